@@ -1,0 +1,438 @@
+/* horsemat: materials from a JSON file to uniform buffers and pixels.
+
+   Calls        Each returns an hm_status. A failure leaves a message for hm_error_message(). The
+                library never aborts, exits or prints.
+   Handles      A typed struct around a 64-bit id; zero is null. A stale, foreign or twice-freed
+                handle is HM_ERROR_INVALID_HANDLE. Objects keep alive what they use, so handles may
+                be destroyed in any order.
+   Descriptors  Zero the struct, set struct_size to its sizeof, then set what you need: zero is
+                always the default. They only ever grow at the end, and are not kept after the call.
+   Threads      Any thread may make any call. Calls on one context take turns, except while they
+                decode or encode images.
+   Units        Right-handed, +Y up. Colours are linear, angles are radians, matrices go column by
+                column, images start at the top row, and text is UTF-8. */
+#ifndef HORSEMAT_H
+#define HORSEMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(HM_BUILD_SHARED)
+#define HM_API __declspec(dllexport)
+#elif defined(__GNUC__)
+#define HM_API __attribute__((visibility("default")))
+#else
+#define HM_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HM_VERSION_MAJOR 0
+#define HM_VERSION_MINOR 1
+#define HM_VERSION_PATCH 0
+
+/* ---- Status ------------------------------------------------------------------------------------------ */
+
+typedef enum hm_status {
+    HM_OK = 0,
+    HM_ERROR_INVALID_ARGUMENT = 1,
+    HM_ERROR_INVALID_HANDLE = 2,
+    HM_ERROR_OUT_OF_MEMORY = 3,
+    HM_ERROR_NOT_FOUND = 4,    /* a file, or a name in a library */
+    HM_ERROR_IO = 5,           /* a file could not be read or written */
+    HM_ERROR_INVALID_DATA = 6, /* a document, shader or image has errors */
+    HM_ERROR_UNSUPPORTED = 7,
+    HM_ERROR_LIMIT = 8, /* past a stated limit of size or nesting */
+    HM_ERROR_UNKNOWN_PARAMETER = 9,
+    HM_ERROR_WRONG_TYPE = 10,
+    HM_ERROR_OUT_OF_RANGE = 11,
+    HM_ERROR_NO_DEVICE = 12, /* the message lists each attempt */
+    HM_ERROR_DEVICE = 13,    /* the driver reported an error */
+    HM_ERROR_FORKED = 14     /* this process was forked from one that had used a device */
+} hm_status;
+
+/* The version of the library in use, as "major.minor.patch". */
+HM_API const char *hm_version(void);
+
+/* Why this thread's last failed call failed. Read it before the thread's next call. */
+HM_API const char *hm_error_message(void);
+
+/* ---- Roots and handles ------------------------------------------------------------------------------- */
+
+typedef struct hm_context hm_context; /* owns every handle; needs no GPU */
+typedef struct hm_device hm_device;   /* draws a context's materials */
+
+/* clang-format off */
+typedef struct hm_blob { uint64_t id; } hm_blob;               /* bytes or text that a call made */
+typedef struct hm_report { uint64_t id; } hm_report;           /* diagnostics about files */
+typedef struct hm_shader { uint64_t id; } hm_shader;           /* a parsed .matershader */
+typedef struct hm_texture { uint64_t id; } hm_texture;         /* an image file, or pixels from memory */
+typedef struct hm_material { uint64_t id; } hm_material;       /* a definition, shared by its instances */
+typedef struct hm_instance { uint64_t id; } hm_instance;       /* overrides on a material; what is drawn */
+typedef struct hm_library { uint64_t id; } hm_library;         /* a folder of materials */
+typedef struct hm_mesh { uint64_t id; } hm_mesh;
+typedef struct hm_environment { uint64_t id; } hm_environment; /* light from all around, prefiltered */
+typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed with their instances */
+/* clang-format on */
+
+typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
+
+/* Callbacks may run on any thread that calls the library, and must not call it themselves. */
+typedef struct hm_context_desc {
+    size_t struct_size;
+    /* Receives what is no call's failure: the driver's remarks, a stand-in taking a texture's place. */
+    void (*log)(void *user, hm_severity severity, const char *message);
+    /* Like realloc, and frees when size is 0. Serves horsemat's own allocations, not its dependencies'. */
+    void *(*reallocate)(void *user, void *memory, size_t size);
+    void *user;
+} hm_context_desc;
+
+/* desc may be NULL. */
+HM_API hm_status hm_context_create(const hm_context_desc *desc, hm_context **context);
+
+/* Frees the context with all its handles. Its devices may still be destroyed afterwards. */
+HM_API hm_status hm_context_destroy(hm_context *context);
+
+/* The bytes last until the blob is destroyed, and a zero byte follows them. size may be NULL. */
+HM_API hm_status hm_blob_get(hm_context *context, hm_blob blob, const char **data, size_t *size);
+HM_API hm_status hm_blob_destroy(hm_context *context, hm_blob blob);
+
+/* ---- Diagnostics ------------------------------------------------------------------------------------- */
+
+/* Its strings last until the report is destroyed. */
+typedef struct hm_diagnostic {
+    size_t struct_size;
+    const char *code; /* stable and kebab-case, such as "unknown-parameter" */
+    const char *message;
+    const char *file;
+    const char *pointer; /* a JSON Pointer; NULL outside a JSON document */
+    const char *hint;    /* what to do; may be NULL */
+    uint32_t line;       /* from 1; 0 for the file as a whole */
+    uint32_t column;     /* from 1, in characters; 0 for the line as a whole */
+    hm_severity severity;
+    uint32_t reserved;
+} hm_diagnostic;
+
+/* Calls that read files add every problem they find to the report in their descriptor, each once. */
+HM_API hm_status hm_report_create(hm_context *context, hm_report *report);
+HM_API hm_status hm_report_count(hm_context *context, hm_report report, size_t *count);
+HM_API hm_status hm_report_get(hm_context *context, hm_report report, size_t index,
+                               hm_diagnostic *diagnostic);
+HM_API hm_status hm_report_destroy(hm_context *context, hm_report report);
+
+/* Every code, as a JSON array of {"code", "severity", "meaning", "fix"}. */
+HM_API hm_status hm_diagnostic_codes(hm_context *context, hm_blob *json);
+
+/* ---- Images ------------------------------------------------------------------------------------------ */
+
+typedef enum hm_sample_type { HM_SAMPLE_U8 = 0, HM_SAMPLE_U16 = 1, HM_SAMPLE_F32 = 2 } hm_sample_type;
+
+/* A view of tightly packed pixels with straight alpha. It does not own them. */
+typedef struct hm_image {
+    size_t struct_size;
+    void *pixels;
+    uint32_t width;
+    uint32_t height;
+    uint32_t channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA; 0 is 4 */
+    hm_sample_type type;
+} hm_image;
+
+/* Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file to 1 or 4 channels, at the file's own depth.
+   The pixels belong to *storage. */
+HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *image, hm_blob *storage);
+
+/* Encodes integer samples as PNG, and floats as EXR. */
+HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);
+
+/* Encodes as above and replaces the file atomically. */
+HM_API hm_status hm_image_save(hm_context *context, const hm_image *image, const char *path);
+
+typedef struct hm_texture_desc {
+    size_t struct_size;
+    const char *path;      /* a file, decoded when first drawn; or */
+    const hm_image *image; /* pixels, which are copied */
+    const char *name;      /* while the handle lives, documents may give this in place of a path */
+} hm_texture_desc;
+
+HM_API hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture);
+HM_API hm_status hm_texture_destroy(hm_context *context, hm_texture texture);
+
+/* ---- Loading ----------------------------------------------------------------------------------------- */
+
+typedef enum hm_missing_texture {
+    HM_MISSING_TEXTURE_ERROR = 0,
+    HM_MISSING_TEXTURE_MAGENTA = 1 /* a warning; what is absent or unreadable is drawn in magenta */
+} hm_missing_texture;
+
+/* What to load: a shader, a material or a library. */
+typedef struct hm_load_desc {
+    size_t struct_size;
+    const char *path;
+    /* The contents, if they are not to be read from path. path then only names them and anchors their
+       relative paths, and may be NULL. */
+    const char *text;
+    /* Where paths are tried after the folder of the file that wrote them. The default is the nearest
+       folder above that holds horsemat.toml, else the folder of path. */
+    const char *root;
+    /* Where #include looks after the including file's folder, and before the built-in files. */
+    const char *const *include_paths;
+    hm_report report;
+    uint32_t include_path_count;
+    hm_missing_texture missing_texture;
+} hm_load_desc;
+
+/* ---- Shaders ----------------------------------------------------------------------------------------- */
+
+/* path is a built-in name such as "PBR", or a .matershader file. */
+HM_API hm_status hm_shader_load(hm_context *context, const hm_load_desc *desc, hm_shader *shader);
+HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
+
+/* The parameters with their types, defaults, ranges and std140 offsets, and the keywords, as JSON. */
+HM_API hm_status hm_shader_reflect(hm_context *context, hm_shader shader, hm_blob *json);
+
+/* The JSON Schema of this shader's materials or, for a null shader, of all materials. */
+HM_API hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob *json);
+
+/* ---- Materials --------------------------------------------------------------------------------------- */
+
+/* Loads a material with its parents and shader, and checks that its textures exist. */
+HM_API hm_status hm_material_load(hm_context *context, const hm_load_desc *desc, hm_material *material);
+
+/* Loads new contents into a material. Its instances follow, and keep each override that the new shader
+   has a parameter for. On failure the material stays as it was. */
+HM_API hm_status hm_material_replace(hm_context *context, hm_material material, const hm_load_desc *desc);
+
+/* The absolute paths of the material's parent, grandparent and so on, as a JSON array. */
+HM_API hm_status hm_material_ancestors(hm_context *context, hm_material material, hm_blob *json);
+
+/* A new handle to the material's shader. */
+HM_API hm_status hm_material_shader(hm_context *context, hm_material material, hm_shader *shader);
+HM_API hm_status hm_material_destroy(hm_context *context, hm_material material);
+
+/* Loads and checks every *.material.json under a folder, or one such file. Materials with errors go
+   to the report and do not fail the call; a folder with no materials does. */
+HM_API hm_status hm_library_load(hm_context *context, const hm_load_desc *desc, hm_library *library);
+HM_API hm_status hm_library_count(hm_context *context, hm_library library, size_t *count);
+
+/* Its strings last until the library is destroyed. */
+typedef struct hm_library_entry {
+    size_t struct_size;
+    const char *key; /* the path under the folder, without ".material.json" */
+    const char *path;
+    const char *root; /* the library's */
+    const char *name; /* NULL if the material has errors */
+} hm_library_entry;
+
+/* Entries are sorted by key. */
+HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t index,
+                                hm_library_entry *entry);
+
+/* Finds the material with this key or, if it is unique, this name, and gives a new handle to it and its
+   index. Either may be NULL. Asking for the handle of a material with errors fails with them. */
+HM_API hm_status hm_library_find(hm_context *context, hm_library library, const char *key,
+                                 hm_material *material, size_t *index);
+HM_API hm_status hm_library_destroy(hm_context *context, hm_library library);
+
+/* ---- Instances --------------------------------------------------------------------------------------- */
+
+HM_API hm_status hm_instance_create(hm_context *context, hm_material material, hm_instance *instance);
+HM_API hm_status hm_instance_destroy(hm_context *context, hm_instance instance);
+
+/* Each setter overrides a parameter of this instance only, which reaches the GPU when it is next drawn.
+   They fail with HM_ERROR_UNKNOWN_PARAMETER, HM_ERROR_WRONG_TYPE or HM_ERROR_OUT_OF_RANGE, and then
+   change nothing. */
+HM_API hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name,
+                                       float value);
+
+/* For an Int or a Bool. */
+HM_API hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const char *name,
+                                     int32_t value);
+
+/* For a vector, a colour (3 or 4 numbers) or a matrix (16). */
+HM_API hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
+                                        const float *values, size_t count);
+
+/* If the parameter has a texture already, its options (factor, channel, wrap and so on) stay. */
+HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
+                                         hm_texture texture);
+
+/* Sets any number of parameters, or none on failure. desc->text is a document that has only "parameters". */
+HM_API hm_status hm_instance_set_json(hm_context *context, hm_instance instance, const hm_load_desc *desc);
+
+/* Drops the override of one parameter or, for a NULL name, of all. */
+HM_API hm_status hm_instance_reset(hm_context *context, hm_instance instance, const char *name);
+
+/* The instance as one material document: parents and overrides folded in, and paths absolute. */
+HM_API hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json);
+
+/* The std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives. */
+HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block);
+
+/* ---- Meshes, environments and scenes ----------------------------------------------------------------- */
+
+typedef enum hm_shape {
+    HM_SHAPE_SPHERE =
+        0,              /* radius 1; it shows a texture about once toward +Z, and its poles are at the back */
+    HM_SHAPE_PLANE = 1, /* -1..1 in X and Y, facing +Z */
+    HM_SHAPE_CUBE = 2   /* -1..1 */
+} hm_shape;
+
+/* Counter-clockwise triangles from arrays, which are copied; or, with no positions, a shape. */
+typedef struct hm_mesh_desc {
+    size_t struct_size;
+    const float *positions;  /* 3 a vertex */
+    const float *normals;    /* 3 a vertex; generated if NULL */
+    const float *tangents;   /* 4 a vertex, as in glTF; generated if NULL */
+    const float *uvs;        /* 2 a vertex; (0, 0) is an image's top left */
+    const float *uvs1;       /* the second set; the first if NULL */
+    const float *colors;     /* 4 a vertex; white if NULL */
+    const uint32_t *indices; /* 3 a triangle; the vertices in order if NULL */
+    uint32_t vertex_count;
+    uint32_t index_count;
+    hm_shape shape;
+    uint32_t reserved;
+} hm_mesh_desc;
+
+HM_API hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *desc, hm_mesh *mesh);
+HM_API hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh);
+
+/* An equirectangular file or image: u = 0.5 + atan2(z, x) / 2 pi, v = acos(y) / pi. Integer samples are
+   sRGB. With neither, a uniform sky of the given colour. */
+typedef struct hm_environment_desc {
+    size_t struct_size;
+    const char *path;
+    const hm_image *image;
+    const char *cache_folder; /* keeps the prefiltered result between runs; none if NULL */
+    float color[3];
+    uint32_t reserved;
+} hm_environment_desc;
+
+HM_API hm_status hm_environment_create(hm_context *context, const hm_environment_desc *desc,
+                                       hm_environment *environment);
+HM_API hm_status hm_environment_destroy(hm_context *context, hm_environment environment);
+
+HM_API hm_status hm_scene_create(hm_context *context, hm_scene *scene);
+
+/* transform is 16 numbers, or NULL for the identity. */
+HM_API hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_instance instance,
+                              const float *transform);
+HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
+
+/* ---- Devices ----------------------------------------------------------------------------------------- */
+
+typedef enum hm_backend { HM_BACKEND_DEFAULT = 0, HM_BACKEND_GL = 1 } hm_backend;
+
+typedef struct hm_device_desc {
+    size_t struct_size;
+    /* An "index" from hm_device_list, or part of a "name". The default is the first that works, and
+       hardware comes before software. */
+    const char *adapter;
+    hm_backend backend;
+    uint32_t reserved;
+} hm_device_desc;
+
+/* Tries every way to a device. Gives a JSON array of {"index", "backend", "platform"}, each with either
+   "name", "version" and "software", or "error". */
+HM_API hm_status hm_device_list(hm_context *context, hm_blob *json);
+
+/* Opens a device with no window or display. desc may be NULL. */
+HM_API hm_status hm_device_create(hm_context *context, const hm_device_desc *desc, hm_device **device);
+
+/* The device's entry in hm_device_list. */
+HM_API hm_status hm_device_describe(hm_device *device, hm_blob *json);
+
+/* No other call on the device may be under way. */
+HM_API hm_status hm_device_destroy(hm_device *device);
+
+/* ---- Rendering --------------------------------------------------------------------------------------- */
+
+#define HM_MAX_LIGHTS 64
+
+typedef enum hm_light_type { HM_LIGHT_TYPE_DIRECTIONAL = 0 } hm_light_type;
+
+typedef struct hm_light {
+    size_t struct_size;
+    hm_light_type type;
+    float direction[3]; /* the way the light travels; the default is -Z */
+    float color[3];     /* the default is white */
+    float intensity;    /* the irradiance on a surface that faces it */
+} hm_light;
+
+typedef enum hm_background {
+    HM_BACKGROUND_TRANSPARENT = 0,
+    HM_BACKGROUND_COLOR = 1, /* laid under the picture after tone mapping, so it comes out exact */
+    HM_BACKGROUND_CHECKER = 2
+} hm_background;
+
+typedef enum hm_tone_map {
+    HM_TONE_MAP_NEUTRAL = 0, /* Khronos PBR Neutral */
+    HM_TONE_MAP_REINHARD = 1,
+    HM_TONE_MAP_ACES = 2,
+    HM_TONE_MAP_AGX = 3,
+    HM_TONE_MAP_NONE = 4
+} hm_tone_map;
+
+/* Only the shaded view is exposed and tone mapped. Albedo and emissive are sRGB; the rest are data,
+   written as they are. */
+typedef enum hm_view {
+    HM_VIEW_SHADED = 0,
+    HM_VIEW_ALBEDO = 1,
+    HM_VIEW_NORMAL = 2, /* the world normal * 0.5 + 0.5 */
+    HM_VIEW_ROUGHNESS = 3,
+    HM_VIEW_METALLIC = 4,
+    HM_VIEW_AO = 5,
+    HM_VIEW_EMISSIVE = 6,
+    HM_VIEW_UV = 7,
+    HM_VIEW_TANGENT = 8, /* the world tangent * 0.5 + 0.5 */
+    HM_VIEW_OPACITY = 9
+} hm_view;
+
+typedef struct hm_render_desc {
+    size_t struct_size;
+    /* With no lights and no environment, the built-in studio lights the picture. */
+    const hm_light *lights;
+    hm_environment environment;
+    const char *cache_folder; /* keeps the prefiltered studio between runs; none if NULL */
+    hm_report report;         /* receives the errors of shaders that do not compile; may be null */
+    /* What to draw: a scene, or one instance on a mesh, or one instance on a shape. */
+    hm_scene scene;
+    hm_instance instance;
+    hm_mesh mesh;
+    hm_shape shape;
+    uint32_t light_count;
+    /* While position and target are equal, the camera frames what is drawn. */
+    float camera_position[3];
+    float camera_target[3];
+    float camera_up[3]; /* the default is +Y */
+    float camera_fov;   /* vertical; the default is 30 degrees */
+    hm_background background;
+    float background_color[3];
+    hm_tone_map tone_map;
+    float exposure; /* in stops */
+    hm_view view;
+    float time; /* in seconds, for shaders */
+} hm_render_desc;
+
+/* What one hm_render did. */
+typedef struct hm_render_stats {
+    size_t struct_size;
+    uint64_t material_bytes_uploaded;
+    uint32_t draw_calls;
+    uint32_t programs_compiled;
+    uint32_t textures_loaded;
+    uint32_t device_objects; /* buffers, textures, programs and so on that are alive afterwards */
+} hm_render_stats;
+
+/* Draws an anti-aliased picture into the caller's RGBA pixels: HM_SAMPLE_U8 for tone-mapped sRGB, or
+   HM_SAMPLE_F32 for linear light before tone mapping. stats may be NULL. Threads that share a device
+   decode their textures side by side. */
+HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
+                           hm_render_stats *stats);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,23 @@
+/* Many small allocations that are freed together. Start one as `{.host = host}`.
+
+   When memory runs out, `failed` is set and stays set. The string functions then return "", so code that
+   builds strings may check once, at the end. */
+#pragma once
+
+#include "core/host.h"
+
+#include <stdarg.h>
+
+typedef struct arena {
+    const host *host;
+    struct arena_block *newest;
+    bool failed;
+} arena;
+
+/* Zeroed, and aligned for any type; NULL when memory runs out. */
+void *arena_alloc(arena *arena, size_t size);
+const char *arena_copy(arena *arena, const char *string, size_t length);
+const char *arena_string(arena *arena, const char *string); /* NULL stays NULL */
+const char *arena_format(arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *arena_vformat(arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+void arena_free(arena *arena);

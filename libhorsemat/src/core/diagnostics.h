@@ -1,0 +1,132 @@
+/* Every diagnostic: its name in C, its stable code, its severity, the status that a call fails with, what it
+   means, and how to fix it. Messages, docs/diagnostics.md and the Python package all read this table. */
+#pragma once
+
+#include "core/buffer.h"
+
+/* clang-format off */
+#define DIAGNOSTICS(X) \
+    X(UNREADABLE_FILE, "unreadable-file", ERROR, IO, \
+      "A file or folder exists but could not be read.", \
+      "Check its permissions, and that it is a regular file.") \
+    X(MISSING_SOURCE, "missing-source", ERROR, NOT_FOUND, \
+      "The file or folder that was asked for does not exist.", \
+      "Correct the path.") \
+    X(NO_MATERIALS, "no-materials", ERROR, NOT_FOUND, \
+      "A source holds no material file.", \
+      "Material files are named NAME.material.json. Folders whose names start with a dot are skipped.") \
+    X(LIMIT, "limit-exceeded", ERROR, LIMIT, \
+      "A file is past a stated limit of size, count or nesting.", \
+      "Split it or flatten it.") \
+    X(ENCODING, "invalid-encoding", ERROR, INVALID_DATA, \
+      "A file is not UTF-8 text.", \
+      "Save it as UTF-8. A byte order mark is fine.") \
+    X(JSON_SYNTAX, "invalid-json", ERROR, INVALID_DATA, \
+      "A file is not strict JSON.", \
+      "Remove comments and trailing commas, use double quotes, and write decimals with a point.") \
+    X(DUPLICATE_KEY, "duplicate-key", ERROR, INVALID_DATA, \
+      "An object gives one key twice.", \
+      "Keep one of the two.") \
+    X(UNKNOWN_KEY, "unknown-key", ERROR, INVALID_DATA, \
+      "An object has a key that the format does not.", \
+      "Correct its spelling, or move your own data under \"metadata\".") \
+    X(MISSING_KEY, "missing-key", ERROR, INVALID_DATA, \
+      "A required key is absent.", \
+      "Give a material a \"shader\" or a \"parent\", and a parameter a \"type\" and a \"value\".") \
+    X(WRONG_TYPE, "wrong-type", ERROR, WRONG_TYPE, \
+      "A value is not of the type that its key or parameter takes.", \
+      "Use the type that the message names.") \
+    X(UNKNOWN_VALUE, "unknown-value", ERROR, INVALID_DATA, \
+      "A value is not one of the names that its key takes.", \
+      "Use one of the names in the hint.") \
+    X(OUT_OF_RANGE, "out-of-range", ERROR, OUT_OF_RANGE, \
+      "A number is outside the range of its key or parameter.", \
+      "Bring it into the range that the message gives.") \
+    X(UNSUPPORTED_VERSION, "unsupported-version", ERROR, UNSUPPORTED, \
+      "A file is in a later version of the format.", \
+      "Upgrade horsemat.") \
+    X(SCHEMA, "schema-violation", ERROR, INVALID_DATA, \
+      "A document does not satisfy a JSON Schema.", \
+      "Change the value as the message says.") \
+    X(UNKNOWN_SHADER, "unknown-shader", ERROR, NOT_FOUND, \
+      "\"shader\" is neither a built-in name nor a .matershader path.", \
+      "Correct the name. Letter case counts.") \
+    X(UNKNOWN_PARAMETER, "unknown-parameter", ERROR, UNKNOWN_PARAMETER, \
+      "The shader has no parameter of this name.", \
+      "Correct the name. `horsemat schema SHADER` lists them all.") \
+    X(UNKNOWN_KEYWORD, "unknown-keyword", ERROR, INVALID_DATA, \
+      "The shader has no keyword of this name.", \
+      "Correct the name, or declare it in the shader's Keywords block.") \
+    X(KEYWORD_WITHOUT_TEXTURE, "keyword-without-texture", WARNING, INVALID_DATA, \
+      "A USE_..._MAP keyword is listed, but its parameter has no texture, so it is ignored.", \
+      "Give the parameter a texture, or remove the keyword.") \
+    X(IGNORED_OPTION, "ignored-option", WARNING, INVALID_DATA, \
+      "A texture option has no effect on this parameter.", \
+      "Remove it, or make the shader's property a [Map].") \
+    X(COLOR_ABOVE_ONE, "color-above-one", WARNING, INVALID_DATA, \
+      "A colour that reflects light is brighter than 1, as when it is written on a scale of 0 to 255.", \
+      "Write linear numbers from 0 to 1, or an sRGB string such as \"#c87533\".") \
+    X(COLOR_SPACE, "wrong-color-space", WARNING, INVALID_DATA, \
+      "A data map is marked as sRGB, or a colour map as linear.", \
+      "Remove \"srgb\": the shader knows which each parameter is.") \
+    X(DUPLICATE_NAME, "duplicate-name", WARNING, INVALID_DATA, \
+      "Two materials of a library give the same \"name\", so it finds neither.", \
+      "Rename one, or look them up by path.") \
+    X(DUPLICATE_PATH, "duplicate-path", ERROR, INVALID_DATA, \
+      "Two materials have the same key, or would be written to the same file.", \
+      "Rename one, or pass the folder that holds both.") \
+    X(MISSING_TEXTURE, "missing-texture", ERROR, NOT_FOUND, \
+      "A texture is neither beside the material nor under the library's root.", \
+      "Correct the path, or set the root.") \
+    X(TEXTURE_STAND_IN, "texture-stand-in", WARNING, NOT_FOUND, \
+      "A texture is missing, and magenta stands in for it as was asked.", \
+      "Correct the path, or set the root.") \
+    X(MISSING_SHADER, "missing-shader", ERROR, NOT_FOUND, \
+      "A shader file is neither beside the material nor under the library's root.", \
+      "Correct the path, or set the root.") \
+    X(MISSING_PARENT, "missing-parent", ERROR, NOT_FOUND, \
+      "A parent is neither beside the material nor under the library's root.", \
+      "Give the parent's path, with its .material.json.") \
+    X(PATH_CASE, "path-case", ERROR, NOT_FOUND, \
+      "A path differs from the file on disk in letter case, which works only on some systems.", \
+      "Spell it as the hint does.") \
+    X(PATH_BACKSLASH, "path-backslash", WARNING, INVALID_DATA, \
+      "A path has backslashes. horsemat reads them as slashes, but other programs may not.", \
+      "Use forward slashes.") \
+    X(PARENT_CYCLE, "parent-cycle", ERROR, INVALID_DATA, \
+      "A material is its own ancestor.", \
+      "Remove one \"parent\" from the chain in the message.") \
+    X(SHADER_SYNTAX, "shader-syntax", ERROR, INVALID_DATA, \
+      "A .matershader file does not follow the format.", \
+      "Change it as the message says.") \
+    X(MISSING_INCLUDE, "missing-include", ERROR, NOT_FOUND, \
+      "An #include is not beside its file, on the include paths or built in.", \
+      "Correct the path, or add an include path.") \
+    X(INCLUDE_CYCLE, "include-cycle", ERROR, INVALID_DATA, \
+      "A file includes itself, directly or through others.", \
+      "Remove one #include from the chain, or start the file with #pragma once.") \
+    X(SHADER_COMPILE, "shader-compile", ERROR, INVALID_DATA, \
+      "The GLSL of a shader does not compile.", \
+      "Change it as the compiler's message says.") \
+    X(RENDER_FAILED, "render-failed", ERROR, DEVICE, \
+      "A material could not be drawn, or its picture could not be written.", \
+      "The message names the cause, such as a damaged image or a full disk.")
+
+typedef enum diagnostic_code {
+#define X(name, ...) DIAGNOSTIC_##name,
+    DIAGNOSTICS(X)
+#undef X
+} diagnostic_code;
+/* clang-format on */
+
+typedef struct diagnostic_kind {
+    const char *code, *meaning, *fix;
+    hm_severity severity;
+    hm_status status;
+} diagnostic_kind;
+
+const diagnostic_kind *diagnostic_kind_of(diagnostic_code code);
+const char *diagnostic_severity_name(hm_severity severity);
+
+/* The table as a JSON array. */
+void diagnostics_write(buffer *json);

@@ -1,0 +1,74 @@
+/* Tables that tie the keys of a JSON object to the members of a struct. One table drives reading,
+   merging, writing and the JSON Schema, so these cannot disagree.
+
+   A table ends with a zeroed row. Its struct starts with a `field_set`: bit i says that row i was given. */
+#pragma once
+
+#include "core/json.h"
+
+typedef uint32_t field_set;
+
+enum { FIELDS_MAX = 32 };
+
+typedef enum field_kind {
+    FIELD_BOOL,    /* bool */
+    FIELD_INTEGER, /* int32_t, from `least` to `most`; with `choices`, also a name from `choice_values` */
+    FIELD_NUMBER,  /* float */
+    FIELD_PAIR,    /* float[2] */
+    FIELD_CHOICE,  /* int32_t: an index into `choices` */
+    FIELD_CHOICES, /* int32_t[2]: one choice for both, or a list of two */
+    FIELD_STRUCT,  /* a struct with the table `fields`, which is replaced whole and not merged */
+    /* These keep the node, as a `const cJSON *`, for the table's owner to read and write. */
+    FIELD_STRING,
+    FIELD_LIST,
+    FIELD_OBJECT,
+    FIELD_ANY,
+} field_kind;
+
+typedef struct field {
+    const char *key;
+    field_kind kind;
+    size_t offset, size;
+    const char *help;
+    const char *const *choices;
+    const int32_t *choice_values;
+    int32_t least, most;
+    const struct field *fields;
+} field;
+
+/* Starts a row. */
+#define FIELD(type, member, key_name, field_kind)                              \
+    .key = (key_name), .kind = (field_kind), .offset = offsetof(type, member), \
+    .size = sizeof((type *)0)->member
+
+static inline bool fields_has(field_set given, int row) {
+    return given >> row & 1;
+}
+
+/* The row of `key`. If there is none, reports that at `place`, and returns -1. */
+int fields_find(const field *fields, const char *key, report *report, place place);
+
+/* Reads a row that holds no struct. If the value is wrong, reports that at `place`, and returns false. */
+bool fields_read_value(const field *fields, int row, const cJSON *node, void *target, report *report,
+                       place place);
+
+/* Reads an object, and reports each key or value that is wrong. Those stay as they were in `target`. */
+void fields_read(const field *fields, const json *json, const cJSON *object, void *target);
+
+/* Whether `object` has the key, or an unknown one that fields_read will have offered it for. A required key
+   that is only misspelt or mistyped then needs no second message. */
+bool fields_attempted(const field *fields, const cJSON *object, const char *key);
+
+/* Copies the rows that `source` gives. */
+void fields_merge(const field *fields, const void *source, void *target);
+
+/* Writes the rows that `source` gives, but those that keep a node, as members of an open object. */
+void fields_write(const field *fields, const void *source, buffer *json);
+
+/* Writes the members of one row's schema, or of a whole table's, into an open object. */
+void fields_write_row_schema(const field *row, buffer *json);
+void fields_write_schema(const field *fields, buffer *json);
+
+/* True if `node` is a number that a float can hold; a whole number that an int32_t can hold. */
+bool fields_is_float(const cJSON *node);
+bool fields_is_integer(const cJSON *node);

@@ -1,0 +1,35 @@
+/* What the embedding program provides: memory and a log. A context owns one, and all else borrows it. */
+#pragma once
+
+#include "core/status.h"
+
+typedef struct host {
+    void *(*reallocate)(void *user, void *memory, size_t size); /* NULL: the C library's */
+    void (*log)(void *user, hm_severity severity, const char *message);
+    void *user;
+} host;
+
+/* These return NULL when memory runs out. Only host_alloc zeroes what it returns. */
+void *host_alloc(const host *host, size_t size);
+void *host_alloc_raw(const host *host, size_t size);
+char *host_copy_string(const host *host, const char *string);
+void host_free(const host *host, void *memory);
+
+void host_log(const host *host, hm_severity severity, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* A growable array, empty when zeroed. Release it with host_free(host, array.items). */
+#define ARRAY(type)             \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
+
+/* Makes room for `total` items. False when memory runs out. */
+#define ARRAY_RESERVE(host, array, total) \
+    host_reserve(host, &(array).items, &(array).capacity, total, sizeof *(array).items)
+
+/* Appends one item. False when memory runs out. */
+#define ARRAY_PUSH(host, array, item) \
+    (ARRAY_RESERVE(host, array, (array).count + 1) && ((array).items[(array).count++] = (item), true))
+
+bool host_reserve(const host *host, void *items_address, size_t *capacity, size_t total, size_t item_size);

@@ -1,0 +1,44 @@
+#include "core/object.h"
+
+void *object_create(const host *host, size_t size, void (*finish)(void *self)) {
+    object *self = host_alloc(host, size);
+    if (self) /* The strong references together hold one weak one. */
+        *self = (object){.host = host, .finish = finish, .strong = 1, .weak = 1};
+    return self;
+}
+
+void *object_retain(void *self) {
+    if (self)
+        ((object *)self)->strong++;
+    return self;
+}
+
+void object_release(void *self) {
+    object *base = self;
+    if (!base || --base->strong > 0)
+        return;
+    if (base->finish)
+        base->finish(self);
+    object_unwatch(self);
+}
+
+void *object_watch(void *self) {
+    ((object *)self)->weak++;
+    return self;
+}
+
+void object_unwatch(void *self) {
+    object *base = self;
+    if (--base->weak == 0)
+        host_free(base->host, self);
+}
+
+bool object_is_alive(const void *self) {
+    return ((const object *)self)->strong > 0;
+}
+
+bool object_drop(void *self, void *unused) {
+    (void)unused;
+    object_release(self);
+    return true;
+}

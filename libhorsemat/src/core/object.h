@@ -1,0 +1,27 @@
+/* Reference counting. A counted struct starts with an `object`; its context's lock guards the counts.
+
+   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it
+   and later see that the object has died. */
+#pragma once
+
+#include "core/host.h"
+
+typedef struct object {
+    const host *host;
+    void (*finish)(void *self); /* frees what the struct owns; may be NULL */
+    uint32_t strong, weak;
+} object;
+
+/* A zeroed struct of `size` bytes with one strong reference; NULL when memory runs out. */
+void *object_create(const host *host, size_t size, void (*finish)(void *self));
+
+/* These accept NULL. */
+void *object_retain(void *self);
+void object_release(void *self);
+
+void *object_watch(void *self);
+void object_unwatch(void *self);
+bool object_is_alive(const void *self);
+
+/* For map_drop, over a map whose values are strong references. */
+bool object_drop(void *self, void *unused);

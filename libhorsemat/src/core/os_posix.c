@@ -1,0 +1,236 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
+
+#include "core/os.h"
+
+#include "core/map.h"
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+static hm_status fail_with_errno(void) {
+    int error = errno;
+    char cause[128] = "unknown error";
+    (void)strerror_r(error, cause, sizeof cause);
+    return FAIL(error == ENOENT ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", cause);
+}
+
+os_file_info os_stat(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (os_file_info){.kind = OS_NOTHING};
+    const int64_t change[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL};
+    if (S_ISDIR(status.st_mode))
+        info.kind = OS_FOLDER;
+    info.identity = hash_number(status.st_dev, status.st_ino);
+    info.stamp = hash_bytes(info.identity, change, sizeof change);
+    info.size = (uint64_t)status.st_size;
+    info.modified = status.st_mtim.tv_sec;
+    return info;
+}
+
+static hm_status read_open_file(int file, size_t limit, buffer *contents) {
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return fail_with_errno();
+    if (!S_ISREG(status.st_mode))
+        return FAIL(HM_ERROR_IO, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    if ((uint64_t)status.st_size > limit)
+        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
+
+    size_t start = contents->size, size = (size_t)status.st_size, done = 0;
+    char *room = buffer_extend(contents, size);
+    if (!room)
+        return FAIL_MEMORY();
+    while (done < size) {
+        ssize_t count = read(file, room + done, size - done);
+        if (count == 0)
+            break;
+        if (count < 0 && errno != EINTR)
+            return fail_with_errno();
+        done += (size_t)MAX(count, 0);
+    }
+    buffer_truncate(contents, start + done);
+    return HM_OK;
+}
+
+hm_status os_read_file(const char *path, size_t limit, buffer *contents) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a named pipe must not block us */
+    if (file < 0)
+        return fail_with_errno();
+    hm_status status = read_open_file(file, limit, contents);
+    close(file);
+    return status;
+}
+
+static hm_status write_all(int file, const char *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(file, data + done, size - done);
+        if (count < 0 && errno != EINTR)
+            return fail_with_errno();
+        done += (size_t)MAX(count, 0);
+    }
+    return HM_OK;
+}
+
+static hm_status write_then_rename(const char *draft, const char *path, const void *data, size_t size) {
+    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0)
+        return fail_with_errno();
+    hm_status status = write_all(file, data, size);
+    if (close(file) != 0 && status == HM_OK)
+        status = fail_with_errno();
+    if (status == HM_OK && rename(draft, path) != 0)
+        status = fail_with_errno();
+    if (status != HM_OK)
+        unlink(draft);
+    return status;
+}
+
+hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t unique = hash_number(hash_number((uint64_t)getpid(), (uintptr_t)&now), (uint64_t)now.tv_nsec);
+    buffer draft = {.host = host};
+    buffer_format(&draft, "%s.%08x.part", path, (unsigned)unique);
+    hm_status status = draft.failed ? FAIL_MEMORY() : write_then_rename(draft.data, path, data, size);
+    buffer_free(&draft);
+    return status;
+}
+
+hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const char *name), void *user) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return fail_with_errno();
+    hm_status status = HM_OK;
+    for (struct dirent *entry; status == HM_OK && (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            status = visit(user, entry->d_name);
+    closedir(folder);
+    return status;
+}
+
+void os_make_folder(const char *path) {
+    (void)mkdir(path, 0777);
+}
+
+void os_touch_file(const char *path) {
+    (void)utimensat(AT_FDCWD, path, NULL, 0);
+}
+
+void os_remove_file(const char *path) {
+    (void)unlink(path);
+}
+
+const char *os_current_folder(arena *arena) {
+    char path[PATH_MAX];
+    return getcwd(path, sizeof path) ? arena_string(arena, path) : ".";
+}
+
+struct os_monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+};
+
+os_monitor *os_monitor_create(const host *host) {
+    os_monitor *monitor = host_alloc(host, sizeof *monitor);
+    if (monitor) {
+        pthread_mutex_init(&monitor->mutex, NULL);
+        pthread_cond_init(&monitor->condition, NULL);
+    }
+    return monitor;
+}
+
+void os_monitor_destroy(const host *host, os_monitor *monitor) {
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->mutex);
+    host_free(host, monitor);
+}
+
+void os_monitor_enter(os_monitor *monitor) {
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void os_monitor_leave(os_monitor *monitor) {
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void os_monitor_wait(os_monitor *monitor) {
+    pthread_cond_wait(&monitor->condition, &monitor->mutex);
+}
+
+void os_monitor_wake_all(os_monitor *monitor) {
+    pthread_cond_broadcast(&monitor->condition);
+}
+
+long os_process_id(void) {
+    return getpid();
+}
+
+void os_expect_filling(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const size_t huge_page = (size_t)2 << 20, skipped = -(uintptr_t)memory % huge_page;
+    if (size >= skipped + huge_page)
+        (void)madvise((char *)memory + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+#else
+    (void)memory, (void)size;
+#endif
+}
+
+hm_status os_library_open(const char *name, void **library) {
+    *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    return *library ? HM_OK : FAIL(HM_ERROR_NOT_FOUND, "%s", dlerror());
+}
+
+os_function os_library_function(void *library, const char *name) {
+    void *address = dlsym(library, name);
+    os_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+void *os_locale_enter(void) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return plain ? uselocale(plain) : NULL;
+}
+
+void os_locale_leave(void *previous) {
+    if (previous)
+        freelocale(uselocale(previous));
+}
+
+size_t os_format(char *string, size_t size, const char *format, va_list arguments) {
+    void *locale = os_locale_enter();
+    int length = vsnprintf(string, size, format, arguments);
+    os_locale_leave(locale);
+    return (size_t)MAX(length, 0);
+}
+
+double os_parse_number(const char *string, const char **end) {
+    void *locale = os_locale_enter();
+    char *stop;
+    double number = strtod(string, &stop);
+    os_locale_leave(locale);
+    if (end)
+        *end = stop;
+    return number;
+}

@@ -1,0 +1,107 @@
+#include "core/path.h"
+
+#include "core/names.h"
+#include "core/os.h"
+
+#include <string.h>
+
+enum { LONGEST_PATH = 4096 };
+
+bool path_is_absolute(const char *path) {
+    return path[0] == '/' || (path[0] && path[1] == ':' && path[2] == '/');
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(arena *arena, const char *path) {
+    size_t length = (size_t)(path_name(path) - path);
+    return arena_copy(arena, path, length > 1 ? length - 1 : length);
+}
+
+const char *path_join(arena *arena, const char *folder, const char *path) {
+    while (path[0] == '.' && path[1] == '/')
+        path += 1 + strspn(path + 1, "/");
+    if (!*folder || strcmp(folder, ".") == 0 || path_is_absolute(path))
+        return arena_string(arena, path);
+    if (!*path || strcmp(path, ".") == 0)
+        return arena_string(arena, folder);
+    return arena_format(arena, "%s%s%s", folder, *path_name(folder) ? "/" : "", path);
+}
+
+const char *path_absolute(arena *arena, const char *path) {
+    return path_join(arena, path_is_absolute(path) ? "" : os_current_folder(arena), path);
+}
+
+const char *path_tidy(arena *arena, const char *path) {
+    if (!strstr(path, "/.."))
+        return path;
+    const char *tidy = path[0] == '/' ? "/" : "";
+    for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
+        const char *step = arena_copy(arena, at, strcspn(at, "/"));
+        bool undoes = strcmp(step, "..") == 0 && *path_name(tidy) && strcmp(path_name(tidy), "..") != 0;
+        tidy = undoes ? path_folder(arena, tidy) : path_join(arena, tidy, step);
+        at += strcspn(at, "/");
+    }
+    tidy = *tidy ? tidy : ".";
+    return os_stat(tidy).identity == os_stat(path).identity ? tidy : path;
+}
+
+const char *path_from_user(arena *arena, const char *written) {
+    char *path = arena_alloc(arena, strlen(written) + 1);
+    if (!path)
+        return "";
+    for (size_t i = 0; written[i]; i++)
+        path[i] = (char)(written[i] == '\\' ? '/' : written[i]);
+    return path;
+}
+
+bool path_has_suffix(const char *path, const char *suffix) {
+    size_t length = strlen(path), tail = strlen(suffix);
+    return length >= tail && names_equal_folded(path + length - tail, suffix);
+}
+
+typedef struct name_search {
+    arena *arena;
+    const char *written;
+    size_t *budget;
+    const char *best;
+    size_t distance;
+} name_search;
+
+static hm_status offer_name(void *user, const char *name) {
+    name_search *search = user;
+    if (*search->budget == 0)
+        return HM_ERROR_LIMIT;
+    --*search->budget;
+    names_guess guess = {.written = search->written};
+    /* Folders list in no order, so a tie goes by name. */
+    if (names_guess_offer(&guess, name) &&
+        (!search->best || guess.distance < search->distance ||
+         (guess.distance == search->distance && strcmp(name, search->best) < 0))) {
+        search->best = arena_string(search->arena, name);
+        search->distance = guess.distance;
+    }
+    return HM_OK;
+}
+
+const char *path_nearest(arena *arena, const char *folder, const char *written, size_t *budget) {
+    if (strlen(written) > LONGEST_PATH)
+        return NULL;
+    const char *found = written[0] == '/' ? "/" : "";
+    for (const char *at = written + strspn(written, "/"); *at; at += strspn(at, "/")) {
+        const char *step = arena_copy(arena, at, strcspn(at, "/")), *here = path_join(arena, folder, found);
+        if (os_stat(path_join(arena, here, step)).kind == OS_NOTHING) {
+            name_search search = {arena, step, budget, NULL, 0};
+            if (os_list_folder(*here ? here : ".", offer_name, &search) != HM_OK || !search.best)
+                return NULL;
+            step = search.best;
+        }
+        found = *path_name(found) ? arena_format(arena, "%s/%s", found, step)
+                                  : arena_format(arena, "%s%s", found, step);
+        at += strcspn(at, "/");
+    }
+    return os_stat(path_join(arena, folder, found)).kind == OS_FILE ? found : NULL;
+}

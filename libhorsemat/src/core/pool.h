@@ -1,0 +1,31 @@
+/* The slots behind handles. An id packs the pool's tag, a generation and a slot, so a foreign or stale id
+   is told from a live one without following any pointer. Each live slot holds a strong reference. */
+#pragma once
+
+#include "core/object.h"
+
+typedef struct pool_slot {
+    void *object;
+    uint32_t generation;
+    uint32_t next_free; /* an index plus one */
+    int kind;
+} pool_slot;
+
+typedef struct pool {
+    const host *host;
+    ARRAY(pool_slot) slots;
+    uint32_t first_free; /* an index plus one */
+    uint16_t tag;
+} pool;
+
+void pool_init(pool *pool, const host *host);
+
+/* Takes over the caller's reference, even when it fails. */
+hm_status pool_add(pool *pool, int kind, void *object, uint64_t *id);
+
+/* NULL unless `id` is live, of this pool, and of this kind. */
+void *pool_get(const pool *pool, int kind, uint64_t id);
+
+/* `id` must be live. */
+void pool_remove(pool *pool, uint64_t id);
+void pool_free(pool *pool);

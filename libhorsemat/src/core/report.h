@@ -1,0 +1,46 @@
+/* A list of diagnostics, each with its place. The report copies every string it is given. */
+#pragma once
+
+#include "core/arena.h"
+#include "core/diagnostics.h"
+#include "core/map.h"
+
+typedef struct place {
+    const char *file;
+    const char *pointer;   /* a JSON Pointer, or NULL */
+    uint32_t line, column; /* from 1; 0 if unknown */
+} place;
+
+typedef struct diagnostic {
+    diagnostic_code code;
+    place place;
+    const char *message, *hint;
+} diagnostic;
+
+typedef struct report {
+    arena arena; /* arena.failed: a diagnostic was lost for lack of memory */
+    ARRAY(diagnostic) list;
+    map merged; /* what report_merge has added */
+    size_t errors;
+} report;
+
+void report_init(report *report, const host *host);
+void report_free(report *report);
+
+void report_add(report *report, diagnostic_code code, place place, const char *format, ...) PRINTF_LIKE(4, 5);
+void report_vadd(report *report, diagnostic_code code, place place, const char *format, va_list arguments)
+    PRINTF_LIKE(4, 0);
+
+/* These give the diagnostic just added its hint. report_suggest asks "did you mean" of the nearest name, or
+   else lists them. */
+void report_hint(report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+void report_suggest(report *report, const char *written, const char *const *names);
+
+/* Reports that os_read_file or os_list_folder has just failed on `path`. */
+void report_unreadable(report *report, hm_status status, const char *path);
+
+/* Adds what `into` does not have yet, so a fault in a file that many share is told once. */
+void report_merge(report *into, const report *from);
+
+/* HM_OK if there is no error. Else the first error's status, with all errors as the message. */
+hm_status report_status(const report *report);

@@ -1,0 +1,26 @@
+/* How a function fails: it returns a status, and leaves a message on its thread. */
+#pragma once
+
+#include <horsemat.h>
+#include <stdbool.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                 \
+    do {                          \
+        hm_status tried = (call); \
+        if (tried != HM_OK)       \
+            return tried;         \
+    } while (0)
+
+/* Sets the message and yields the status: `return FAIL(HM_ERROR_IO, "cannot read %s", path)`.
+   The arguments may include status_message(), to add to what a callee said. */
+#define FAIL(status, ...) (status_set_message(__VA_ARGS__), (status))
+#define FAIL_MEMORY() FAIL(HM_ERROR_OUT_OF_MEMORY, "out of memory")
+
+void status_set_message(const char *format, ...) PRINTF_LIKE(1, 2);
+const char *status_message(void);

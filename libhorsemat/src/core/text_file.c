@@ -1,0 +1,70 @@
+#include "core/text_file.h"
+
+#include "core/os.h"
+
+#include <string.h>
+
+/* The length of the well-formed UTF-8 sequence at `at` (Unicode, table 3-7), or 0. */
+static size_t sequence_length(const unsigned char *at) {
+    if (at[0] < 0x80)
+        return at[0] != 0;
+    if (at[0] < 0xC2 || at[0] > 0xF4)
+        return 0;
+    size_t length = 2U + (at[0] >= 0xE0) + (at[0] >= 0xF0);
+    int lowest = at[0] == 0xE0 ? 0xA0 : (at[0] == 0xF0 ? 0x90 : 0x80);
+    int highest = at[0] == 0xED ? 0x9F : (at[0] == 0xF4 ? 0x8F : 0xBF);
+    if (at[1] < lowest || at[1] > highest)
+        return 0;
+    for (size_t i = 2; i < length; i++)
+        if ((at[i] & 0xC0) != 0x80)
+            return 0;
+    return length;
+}
+
+static void drop_mark_and_returns(buffer *text) {
+    size_t kept = 0;
+    for (size_t i = strncmp(text->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < text->size; i++) {
+        if (text->data[i] != '\r')
+            text->data[kept++] = text->data[i];
+        else if (text->data[i + 1] != '\n')
+            text->data[kept++] = '\n';
+    }
+    buffer_truncate(text, kept);
+}
+
+static bool check_encoding(const char *path, const buffer *text, report *report) {
+    const unsigned char *bytes = (const unsigned char *)text->data;
+    size_t valid = 0;
+    for (size_t length; (length = sequence_length(bytes + valid));)
+        valid += length;
+    if (valid == text->size)
+        return true;
+
+    text_cursor cursor = text_cursor_start(text->data);
+    text_cursor_advance(&cursor, valid);
+    place place = {.file = path, .line = cursor.line, .column = cursor.column};
+    if (text->size >= 2 && (bytes[0] + bytes[1] == 0xFF + 0xFE || !bytes[0] != !bytes[1]))
+        report_add(report, DIAGNOSTIC_ENCODING, place, "the file is UTF-16 or UTF-32, not UTF-8");
+    else
+        report_add(report, DIAGNOSTIC_ENCODING, place, "the byte 0x%02X is not UTF-8 text", bytes[valid]);
+    report_hint(report, "save the file as UTF-8");
+    return false;
+}
+
+bool text_file_read(const char *path, const char *given, report *report, buffer *text) {
+    hm_status status = HM_OK;
+    if (!given)
+        status = os_read_file(path, TEXT_FILE_MAX_SIZE, text);
+    else if (strlen(given) > TEXT_FILE_MAX_SIZE)
+        status = FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %d MB", TEXT_FILE_MAX_SIZE >> 20);
+    else
+        buffer_add(text, given);
+    if (status == HM_OK)
+        status = buffer_status(text);
+    if (status != HM_OK) {
+        report_unreadable(report, status, path);
+        return false;
+    }
+    drop_mark_and_returns(text);
+    return check_encoding(path, text, report);
+}

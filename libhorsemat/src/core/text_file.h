@@ -1,0 +1,29 @@
+/* The text of a user's file: UTF-8, with or without a byte order mark, and with any kind of line end. */
+#pragma once
+
+#include "core/report.h"
+
+enum { TEXT_FILE_MAX_SIZE = 16 << 20 };
+
+/* Fills the empty `text` from `given`, or from `path` if that is NULL. The result is valid UTF-8 with no
+   mark and no zero byte, and its lines end in "\n". False if there is none; the report says why. */
+bool text_file_read(const char *path, const char *given, report *report, buffer *text);
+
+/* A position in such a text that knows its line and column. It only moves forward. */
+typedef struct text_cursor {
+    const char *at;
+    uint32_t line, column;
+} text_cursor;
+
+static inline text_cursor text_cursor_start(const char *text) {
+    return (text_cursor){text, 1, 1};
+}
+
+static inline void text_cursor_advance(text_cursor *cursor, size_t bytes) {
+    for (; bytes > 0; bytes--, cursor->at++) {
+        if (*cursor->at == '\n')
+            cursor->line++, cursor->column = 1;
+        else
+            cursor->column += (*cursor->at & 0xC0) != 0x80;
+    }
+}
