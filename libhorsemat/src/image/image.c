@@ -1,0 +1,99 @@
+#include "image/image.h"
+
+#include "core/map.h"
+#include "core/os.h"
+#include "image/codecs.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define READABLE "PNG, JPEG, TGA, BMP, HDR or EXR"
+
+static hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
+    return stb_decode(data, size, "BMP", sink);
+}
+
+/* Formats that we know but do not read have no decoder, and are refused by name. */
+static const struct {
+    const char *signature;
+    hm_status (*decode)(const uint8_t *data, size_t size, sink *sink);
+    const char *refusal;
+} FORMATS[] = {
+    {"\x89PNG", png_decode, NULL},
+    {"\xFF\xD8\xFF", jpeg_decode, NULL},
+    {"#?", radiance_decode, NULL},
+    {"\x76\x2F\x31\x01", exr_decode, NULL},
+    {"BM", bmp_decode, NULL},
+    {"version https://git-lfs", NULL, "it is a Git LFS pointer, not the image; run `git lfs pull`"},
+    {"II*", NULL, "it is a TIFF; save it as " READABLE},
+    {"MM", NULL, "it is a TIFF; save it as " READABLE},
+    {"GIF8", NULL, "it is a GIF; save it as " READABLE},
+    {"RIFF", NULL, "it is a WebP; save it as " READABLE},
+    {"8BPS", NULL, "it is a Photoshop document; save it as " READABLE},
+    {"DDS ", NULL, "it is a DDS; save it as " READABLE},
+    {"\xABKTX", NULL, "it is a KTX; save it as " READABLE},
+};
+
+hm_status image_check_size(uint64_t width, uint64_t height) {
+    if (width == 0 || height == 0)
+        return FAIL(HM_ERROR_INVALID_DATA, "the image has no pixels");
+    if (width > IMAGE_MAX_SIDE || height > IMAGE_MAX_SIDE || width * height > IMAGE_MAX_PIXELS)
+        return FAIL(HM_ERROR_LIMIT,
+                    "the image is %" PRIu64 " x %" PRIu64 ", past the limit of %d a side and %d pixels",
+                    width, height, IMAGE_MAX_SIDE, IMAGE_MAX_PIXELS);
+    return HM_OK;
+}
+
+uint64_t image_hash(const image *image) {
+    const uint32_t shape[] = {image->width, image->height, image->channels, image->type};
+    return hash_bytes(hash_bytes(0, shape, sizeof shape), image->pixels, image_size(image));
+}
+
+void image_free(const host *host, image *image) {
+    host_free(host, image->pixels);
+    image->pixels = NULL;
+}
+
+static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
+    if (size == 0)
+        return FAIL(HM_ERROR_INVALID_DATA, "the file is empty");
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        size_t length = strlen(FORMATS[i].signature);
+        if (size >= length && memcmp(data, FORMATS[i].signature, length) == 0)
+            return FORMATS[i].decode ? FORMATS[i].decode(data, size, sink)
+                                     : FAIL(HM_ERROR_UNSUPPORTED, "%s", FORMATS[i].refusal);
+    }
+    if (stb_recognizes(data, size))
+        return stb_decode(data, size, "TGA", sink);
+    return FAIL(HM_ERROR_UNSUPPORTED, "it is not a " READABLE " image");
+}
+
+hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out) {
+    sink sink = {.host = host, .request = request};
+    return sink_end(&sink, decode(data, size, &sink), out);
+}
+
+hm_status image_load(const host *host, const char *path, image_request request, image *out) {
+    buffer file = {.host = host};
+    hm_status status = os_read_file(path, IMAGE_MAX_FILE_SIZE, &file);
+    if (status == HM_OK)
+        status = image_decode(host, file.data, file.size, request, out);
+    buffer_free(&file);
+    return status;
+}
+
+hm_status image_convert(const host *host, const image *source, image_request request, image *out) {
+    sink sink = {.host = host, .request = request};
+    return sink_end(&sink, sink_add_image(&sink, source), out);
+}
+
+hm_status image_shrink(const host *host, const image *source, image_request request, uint32_t width,
+                       uint32_t height, image *out) {
+    request.srgb &= source->type == HM_SAMPLE_U8;
+    sink sink = {.host = host, .request = request, .out = {.width = width, .height = height}};
+    return sink_end(&sink, sink_add_image(&sink, source), out);
+}
+
+hm_status image_encode(const image *image, buffer *file) {
+    return image->type == HM_SAMPLE_F32 ? exr_encode(image, file) : png_encode(image, file);
+}

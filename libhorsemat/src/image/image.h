@@ -1,0 +1,54 @@
+/* Pixels in memory, top row first, with straight alpha; and reading and writing them as files.
+   Messages give the cause and leave the file's name to the caller. */
+#pragma once
+
+#include "core/buffer.h"
+
+enum { IMAGE_MAX_SIDE = 32768, IMAGE_MAX_PIXELS = 16384 * 16384, IMAGE_MAX_LEVELS = 16 };
+#define IMAGE_MAX_FILE_SIZE ((size_t)2047 << 20)
+
+typedef struct image {
+    void *pixels; /* tightly packed */
+    uint32_t width, height;
+    uint32_t channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA */
+    hm_sample_type type;
+} image;
+
+/* What a decoded image is for. The result has 4 channels, or 1 if it is grey data, and keeps its depth.
+   Colour stays sRGB at 8 bits, and becomes linear at 16. Floats are linear either way. */
+typedef struct image_request {
+    uint32_t limit; /* each side is shrunk to at most this; 0 for no limit */
+    bool srgb;      /* colour, which is averaged in linear light */
+    bool cutout;    /* alpha is coverage, so hidden texels must not tint an average */
+    bool widen;     /* 4 channels even for grey data */
+} image_request;
+
+static inline size_t image_sample_size(hm_sample_type type) {
+    return (size_t)1 << type;
+}
+
+static inline size_t image_row_size(const image *image) {
+    return (size_t)image->width * image->channels * image_sample_size(image->type);
+}
+
+static inline size_t image_size(const image *image) {
+    return image_row_size(image) * image->height;
+}
+
+hm_status image_check_size(uint64_t width, uint64_t height);
+uint64_t image_hash(const image *image);
+void image_free(const host *host, image *image);
+
+/* The format is told from the bytes, not from a name. */
+hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out);
+hm_status image_load(const host *host, const char *path, image_request request, image *out);
+
+/* Treats pixels from memory as image_decode treats a file's. */
+hm_status image_convert(const host *host, const image *source, image_request request, image *out);
+
+/* Averages a decoded image to any size that is no larger. `request` is the one it was decoded with. */
+hm_status image_shrink(const host *host, const image *source, image_request request, uint32_t width,
+                       uint32_t height, image *out);
+
+/* Appends a PNG for integer samples, and an EXR for floats. */
+hm_status image_encode(const image *image, buffer *file);

@@ -1,0 +1,13 @@
+/* An image with its chain of halvings, down to one pixel. */
+#pragma once
+
+#include "image/image.h"
+
+typedef struct mips {
+    image levels[IMAGE_MAX_LEVELS];
+    uint32_t count;
+} mips;
+
+/* Makes the rest from levels[0], which was decoded with `request`. Call mips_free even if it fails. */
+hm_status mips_complete(const host *host, image_request request, mips *mips);
+void mips_free(const host *host, mips *mips);

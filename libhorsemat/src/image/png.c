@@ -1,0 +1,181 @@
+/* PNG on libdeflate. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits, which
+   is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go on
+   to stb_image. */
+#include "image/codecs.h"
+#include "image/png_filter.h"
+
+#include <libdeflate.h>
+#include <string.h>
+
+static const uint8_t SIGNATURE[8] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1A, '\n'};
+static const uint8_t COLOR_TYPE_OF_CHANNELS[] = {[1] = 0, [2] = 4, [3] = 2, [4] = 6};
+
+enum {
+    CHUNK_OVERHEAD = 12, /* length, type and checksum */
+    HEADER_SIZE = 13,
+    DEFLATE_BEST_RATIO = 1032,
+    COMPRESSION_LEVEL = 1,
+};
+
+typedef struct png_file {
+    image shape; /* without pixels; no channels if there is no fast path */
+    unsigned depth;
+    buffer stream; /* the IDAT chunks, joined */
+} png_file;
+
+static uint32_t read_u32(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static void write_u32(uint8_t *at, size_t value) {
+    for (int i = 0; i < 4; i++)
+        at[i] = (uint8_t)(value >> (24 - 8 * i));
+}
+
+static hm_status read_header(const uint8_t *chunk, png_file *png) {
+    if (read_u32(chunk) != HEADER_SIZE || memcmp(chunk + 4, "IHDR", 4) != 0)
+        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file does not start with a header");
+    const uint8_t *header = chunk + 8;
+    png->shape.width = read_u32(header);
+    png->shape.height = read_u32(header + 4);
+    png->depth = header[8];
+    png->shape.type = png->depth == 16 ? HM_SAMPLE_U16 : HM_SAMPLE_U8;
+    bool is_plain = (png->depth == 8 || png->depth == 16) && !header[10] && !header[11] && !header[12];
+    for (uint32_t channels = 1; channels <= 4 && is_plain; channels++)
+        if (COLOR_TYPE_OF_CHANNELS[channels] == header[9])
+            png->shape.channels = channels;
+    return image_check_size(png->shape.width, png->shape.height);
+}
+
+static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
+    if (size >= sizeof SIGNATURE && memcmp(data, SIGNATURE, sizeof SIGNATURE) != 0)
+        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file's line ends were converted, as if it were text");
+    buffer_extend(&png->stream, size); /* so that it never has to move */
+    buffer_truncate(&png->stream, 0);
+    for (size_t at = sizeof SIGNATURE;;) {
+        if (size < at + CHUNK_OVERHEAD || read_u32(data + at) > size - at - CHUNK_OVERHEAD)
+            return FAIL_TRUNCATED("PNG");
+        size_t length = read_u32(data + at);
+        const uint8_t *type = data + at + 4, *body = type + 4;
+        bool is_critical = !(type[0] & 0x20);
+        if (is_critical && libdeflate_crc32(0, type, 4 + length) != read_u32(body + length))
+            return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: a checksum is wrong");
+        if (at == sizeof SIGNATURE)
+            TRY(read_header(data + at, png));
+        else if (memcmp(type, "IDAT", 4) == 0)
+            buffer_add_bytes(&png->stream, body, length);
+        else if (memcmp(type, "tRNS", 4) == 0)
+            png->shape.channels = 0;
+        else if (memcmp(type, "IEND", 4) == 0)
+            return buffer_status(&png->stream);
+        at += CHUNK_OVERHEAD + length;
+    }
+}
+
+static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    if (!inflater)
+        return FAIL_MEMORY();
+    enum libdeflate_result result =
+        libdeflate_zlib_decompress(inflater, png->stream.data, png->stream.size, rows, size, NULL);
+    libdeflate_free_decompressor(inflater);
+    return result == LIBDEFLATE_SUCCESS
+               ? HM_OK
+               : FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
+}
+
+/* `scratch` is three zeroed rows, `pitch` apart. */
+static hm_status pour_rows(const image *shape, const uint8_t *rows, uint8_t *scratch, size_t pitch,
+                           sink *sink) {
+    TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
+    size_t size = image_row_size(shape);
+    uint16_t *native = (uint16_t *)(scratch + 2 * pitch);
+    for (size_t y = 0; y < shape->height; y++, rows += 1 + size) {
+        uint8_t *row = scratch + y % 2 * pitch;
+        if (!png_unfilter(rows[0], rows + 1, scratch + (y + 1) % 2 * pitch, row, size, size / shape->width))
+            return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: row %zu has no known filter", y);
+        for (size_t i = 0; shape->type == HM_SAMPLE_U16 && i < size / 2; i++)
+            native[i] = (uint16_t)(row[2 * i] << 8 | row[2 * i + 1]);
+        sink_add_row(sink, shape->type == HM_SAMPLE_U16 ? (void *)native : row);
+    }
+    return HM_OK;
+}
+
+static hm_status decode_plain(const png_file *png, sink *sink) {
+    size_t row_size = image_row_size(&png->shape), size = (1 + row_size) * png->shape.height;
+    size_t pitch = (row_size + PNG_ROW_SLACK + 63) / 64 * 64;
+    uint8_t *rows = host_alloc_raw(sink->host, size + PNG_ROW_SLACK);
+    uint8_t *scratch = host_alloc(sink->host, 3 * pitch);
+    hm_status status = rows && scratch ? inflate_rows(png, rows, size) : FAIL_MEMORY();
+    if (status == HM_OK)
+        status = pour_rows(&png->shape, rows, scratch, pitch, sink);
+    host_free(sink->host, scratch);
+    host_free(sink->host, rows);
+    return status;
+}
+
+static hm_status decode(const uint8_t *data, size_t size, png_file *png, sink *sink) {
+    TRY(read_chunks(data, size, png));
+    uint64_t least_bits = (uint64_t)png->shape.width * png->shape.height * png->depth;
+    if (least_bits / 8 > (uint64_t)png->stream.size * DEFLATE_BEST_RATIO)
+        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
+    return png->shape.channels ? decode_plain(png, sink) : stb_decode(data, size, "PNG", sink);
+}
+
+hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {
+    png_file png = {.stream = {.host = sink->host}};
+    hm_status status = decode(data, size, &png, sink);
+    buffer_free(&png.stream);
+    return status;
+}
+
+static void add_chunk(buffer *file, const char *type, const void *body, size_t length) {
+    uint8_t *chunk = buffer_extend(file, CHUNK_OVERHEAD + length);
+    if (!chunk)
+        return;
+    write_u32(chunk, length);
+    memcpy(chunk + 4, type, 4);
+    memcpy(chunk + 8, body, length);
+    write_u32(chunk + 8 + length, libdeflate_crc32(0, chunk + 4, 4 + length));
+}
+
+/* Every row takes the Up filter: it suits smooth shading, and costs next to nothing. */
+static void filter_rows(const image *image, uint8_t *restrict out) {
+    size_t size = image_row_size(image);
+    const uint8_t *row = image->pixels;
+    for (uint32_t y = 0; y < image->height; y++, row += size, out += size) {
+        const uint8_t *above = y ? row - size : NULL;
+        *out++ = PNG_FILTER_UP;
+        for (size_t i = 0; i < size; i++)
+            out[i] = (uint8_t)(row[i] - (above ? above[i] : 0));
+        for (size_t i = 0; image->type == HM_SAMPLE_U16 && i < size; i += 2) {
+            uint16_t sample;
+            memcpy(&sample, out + i, 2);
+            out[i] = (uint8_t)(sample >> 8);
+            out[i + 1] = (uint8_t)sample;
+        }
+    }
+}
+
+hm_status png_encode(const image *image, buffer *file) {
+    size_t size = (1 + image_row_size(image)) * image->height;
+    size_t bound = libdeflate_zlib_compress_bound(NULL, size);
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+    uint8_t *rows = host_alloc_raw(file->host, size + bound);
+    if (deflater && rows) {
+        uint8_t header[HEADER_SIZE] = {[8] = (uint8_t)(8 * image_sample_size(image->type)),
+                                       [9] = COLOR_TYPE_OF_CHANNELS[image->channels]};
+        write_u32(header, image->width);
+        write_u32(header + 4, image->height);
+        filter_rows(image, rows);
+        buffer_add_bytes(file, SIGNATURE, sizeof SIGNATURE);
+        add_chunk(file, "IHDR", header, sizeof header);
+        add_chunk(file, "IDAT", rows + size,
+                  libdeflate_zlib_compress(deflater, rows, size, rows + size, bound));
+        add_chunk(file, "IEND", "", 0);
+    }
+    hm_status status = deflater && rows ? buffer_status(file) : FAIL_MEMORY();
+    libdeflate_free_compressor(deflater);
+    host_free(file->host, rows);
+    return status;
+}

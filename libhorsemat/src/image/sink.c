@@ -1,0 +1,250 @@
+#include "image/sink.h"
+
+#include "core/srgb.h"
+
+#include <string.h>
+
+/* Steps of linear light in the encoding table: five to the darkest step of 8-bit sRGB. */
+enum { LINEAR_STEPS = 16384 };
+
+/* The weight of a fully transparent texel, so that an area of nothing else keeps its colour. */
+#define LEAST_COVERAGE (1.0f / 1024)
+
+/* Keeps sums of the brightest floats finite. */
+#define LARGEST_SAMPLE 1e30f
+
+uint32_t sink_side(const sink *sink, uint32_t length) {
+    return sink->request.limit ? MIN(length, sink->request.limit) : length;
+}
+
+static bool has_alpha(const image *image) {
+    return image->channels % 2 == 0;
+}
+
+static float full_scale(hm_sample_type type) {
+    static const float SCALES[] = {UINT8_MAX, UINT16_MAX, 1};
+    return SCALES[type];
+}
+
+static hm_status make_srgb_tables(sink *sink) {
+    float scale = full_scale(sink->source.type);
+    sink->linear = host_alloc_raw(sink->host, ((size_t)scale + 1) * sizeof(float));
+    if (!sink->linear)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i <= (size_t)scale; i++)
+        sink->linear[i] = srgb_to_linear((float)i / scale);
+    if (sink->source.type != HM_SAMPLE_U8)
+        return HM_OK;
+
+    sink->encoded = host_alloc_raw(sink->host, LINEAR_STEPS + 1);
+    if (!sink->encoded)
+        return FAIL_MEMORY();
+    for (size_t code = 0, start = 0; code <= UINT8_MAX; code++) {
+        size_t end = (size_t)(srgb_to_linear(((float)code + 0.5f) / scale) * LINEAR_STEPS) + 1;
+        end = MIN(end, LINEAR_STEPS + 1);
+        memset(sink->encoded + start, (int)code, end - start);
+        start = end;
+    }
+    return HM_OK;
+}
+
+hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t channels, hm_sample_type type) {
+    TRY(image_check_size(width, height));
+    sink->source = (image){NULL, width, height, channels, type};
+    sink->request.srgb &= type != HM_SAMPLE_F32;
+    sink->request.cutout &= has_alpha(&sink->source);
+    image *out = &sink->out;
+    if (!out->width) {
+        out->width = sink_side(sink, width);
+        out->height = sink_side(sink, height);
+    }
+    out->channels =
+        channels > 1 || sink->request.srgb || sink->request.widen || type == HM_SAMPLE_F32 ? 4 : 1;
+    out->type = type;
+    out->pixels = host_alloc_raw(sink->host, image_size(out));
+    if (!out->pixels)
+        return FAIL_MEMORY();
+
+    bool is_plain_copy = out->width == width && out->height == height &&
+                         (type == HM_SAMPLE_U8 || (type == HM_SAMPLE_U16 && !sink->request.srgb));
+    if (is_plain_copy)
+        return HM_OK;
+    sink->request.cutout &= out->width != width || out->height != height;
+    size_t sum_count = (size_t)width * channels + 4; /* every pixel is read as four floats */
+    sink->sums = host_alloc(sink->host, (sum_count + 4 * (size_t)out->width) * sizeof(float));
+    if (!sink->sums)
+        return FAIL_MEMORY();
+    sink->averages = sink->sums + sum_count;
+    return sink->request.srgb ? make_srgb_tables(sink) : HM_OK;
+}
+
+static void *next_output_row(sink *sink) {
+    return (char *)sink->out.pixels + sink->rows_out++ * image_row_size(&sink->out);
+}
+
+/* Widens integer pixels to RGBA. Inlined, so that each depth gets its own loop. */
+static inline void widen_row(const char *from, char *to, const image *source, size_t sample) {
+    size_t channels = source->channels, step = channels >= 3 ? sample : 0;
+    for (uint32_t x = 0; x < source->width; x++, from += channels * sample, to += 4 * sample) {
+        for (size_t c = 0; c < 3; c++)
+            memcpy(to + c * sample, from + c * step, sample);
+        if (channels == 2)
+            memcpy(to + 3 * sample, from + sample, sample);
+        else
+            memset(to + 3 * sample, 0xFF, sample);
+    }
+}
+
+static void copy_row(sink *sink, const void *row) {
+    const image source = sink->source;
+    if (source.channels == sink->out.channels)
+        memcpy(next_output_row(sink), row, image_row_size(&source));
+    else if (source.type == HM_SAMPLE_U8)
+        widen_row(row, next_output_row(sink), &source, 1);
+    else
+        widen_row(row, next_output_row(sink), &source, 2);
+}
+
+static inline float sample_at(const sink *sink, const void *row, size_t index, bool is_color) {
+    if (sink->source.type == HM_SAMPLE_F32) {
+        float value = ((const float *)row)[index];
+        return isnan(value) ? 0 : MAX(MIN(value, LARGEST_SAMPLE), -LARGEST_SAMPLE);
+    }
+    size_t code =
+        sink->source.type == HM_SAMPLE_U8 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
+    return is_color && sink->linear ? sink->linear[code] : (float)code / full_scale(sink->source.type);
+}
+
+static void gather_any_row(sink *sink, const void *row, float weight) {
+    size_t channels = sink->source.channels, colors = channels - has_alpha(&sink->source);
+    for (size_t i = 0; i < sink->source.width * channels; i += channels) {
+        float color_weight = weight;
+        if (colors < channels) {
+            float alpha = sample_at(sink, row, i + colors, false);
+            sink->sums[i + colors] += weight * alpha;
+            if (sink->request.cutout)
+                color_weight *= MAX(alpha, 0) + LEAST_COVERAGE;
+        }
+        for (size_t c = 0; c < colors; c++)
+            sink->sums[i + c] += color_weight * sample_at(sink, row, i + c, true);
+    }
+}
+
+/* Adds a share of a row to the sums. 8-bit maps are nearly all there are, and get loops of their own. */
+static void gather_row(sink *sink, const void *row, float weight) {
+    const uint8_t *restrict bytes = row;
+    const float *restrict linear = sink->linear;
+    float *restrict sums = sink->sums;
+    size_t count = (size_t)sink->source.width * sink->source.channels;
+    if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || (linear && sink->source.channels == 2)) {
+        gather_any_row(sink, row, weight);
+    } else if (!linear) {
+        for (size_t i = 0; i < count; i++)
+            sums[i] += weight / UINT8_MAX * (float)bytes[i];
+    } else if (sink->source.channels == 4) {
+        for (size_t i = 0; i < count; i += 4) {
+            const float pixel[4] = {linear[bytes[i]], linear[bytes[i + 1]], linear[bytes[i + 2]],
+                                    (float)bytes[i + 3] * (1.0f / UINT8_MAX)};
+            for (size_t c = 0; c < 4; c++)
+                sums[i + c] += weight * pixel[c];
+        }
+    } else {
+        for (size_t i = 0; i < count; i++)
+            sums[i] += weight * linear[bytes[i]];
+    }
+}
+
+/* Averages the sums across, to RGBA. Lengths are whole numbers on a scale where a source pixel is out.width
+   long and an output pixel is source.width long, so no error builds up. */
+static inline void average_across(const sink *sink, size_t channels) {
+    const uint32_t short_length = sink->out.width, long_length = sink->source.width;
+    const uint32_t whole_ratio = long_length % short_length ? 0 : long_length / short_length;
+    const float *restrict from = sink->sums;
+    float *restrict to = sink->averages;
+    for (uint32_t x = 0, left = short_length; x < short_length; x++, to += sink->out.channels) {
+        float sum[4] = {0};
+        for (uint32_t i = 0; i < whole_ratio; i++, from += channels)
+            for (size_t c = 0; c < 4; c++)
+                sum[c] += from[c];
+        for (uint32_t needed = whole_ratio ? 0 : long_length, taken; needed > 0; needed -= taken) {
+            taken = MIN(needed, left);
+            for (size_t c = 0; c < 4; c++)
+                sum[c] += (float)taken * from[c];
+            left -= taken;
+            from += left ? 0 : channels;
+            left = left ? left : short_length;
+        }
+        float scale = 1 / (float)(whole_ratio ? whole_ratio : long_length);
+        for (size_t c = 0; c < 3; c++)
+            to[c] = scale * sum[channels >= 3 ? c : 0];
+        to[3] = channels % 2 ? 1 : scale * sum[channels - 1];
+    }
+}
+
+static void store_row(const sink *sink, void *row) {
+    size_t count = (size_t)sink->out.width * sink->out.channels;
+    float *restrict averages = sink->averages;
+    uint8_t *restrict bytes = row;
+    const uint8_t *restrict encoded = sink->encoded;
+    for (size_t i = 0; i < count && sink->request.cutout; i++)
+        if (i % 4 < 3)
+            averages[i] /= MAX(averages[i | 3], 0) + LEAST_COVERAGE;
+    if (sink->out.type == HM_SAMPLE_F32) {
+        memcpy(row, averages, count * sizeof *averages);
+    } else if (sink->out.type == HM_SAMPLE_U16) {
+        for (size_t i = 0; i < count; i++)
+            ((uint16_t *)row)[i] = (uint16_t)MIN((int)(averages[i] * UINT16_MAX + 0.5f), UINT16_MAX);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            bytes[i] = (uint8_t)MIN((int)(averages[i] * UINT8_MAX + 0.5f), UINT8_MAX);
+        for (size_t i = 0; encoded && i < count; i += 4)
+            for (size_t c = i; c < i + 3; c++)
+                bytes[c] = encoded[MIN((int)(averages[c] * LINEAR_STEPS + 0.5f), LINEAR_STEPS)];
+    }
+}
+
+static void emit_row(sink *sink) {
+    if (sink->source.channels == 1) /* a constant count lets the compiler keep the sums in registers */
+        average_across(sink, 1);
+    else if (sink->source.channels == 2)
+        average_across(sink, 2);
+    else if (sink->source.channels == 3)
+        average_across(sink, 3);
+    else
+        average_across(sink, 4);
+    store_row(sink, next_output_row(sink));
+    memset(sink->sums, 0, (size_t)sink->source.width * sink->source.channels * sizeof(float));
+}
+
+void sink_add_row(sink *sink, const void *row) {
+    if (!sink->sums) {
+        copy_row(sink, row);
+        return;
+    }
+    /* The same scale as in average_across, downward. */
+    uint32_t top = sink->rows_in++ * sink->out.height, bottom = top + sink->out.height;
+    uint32_t border = (sink->rows_out + 1) * sink->source.height;
+    gather_row(sink, row, (float)(MIN(bottom, border) - top) / (float)sink->source.height);
+    if (bottom >= border)
+        emit_row(sink);
+    if (bottom > border)
+        gather_row(sink, row, (float)(bottom - border) / (float)sink->source.height);
+}
+
+hm_status sink_add_image(sink *sink, const image *source) {
+    TRY(sink_begin(sink, source->width, source->height, source->channels, source->type));
+    for (uint32_t y = 0; y < source->height; y++)
+        sink_add_row(sink, (const char *)source->pixels + y * image_row_size(source));
+    return HM_OK;
+}
+
+hm_status sink_end(sink *sink, hm_status status, image *out) {
+    host_free(sink->host, sink->sums);
+    host_free(sink->host, sink->linear);
+    host_free(sink->host, sink->encoded);
+    if (status == HM_OK)
+        *out = sink->out;
+    else
+        image_free(sink->host, &sink->out);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* Where decoders pour their rows. The sink converts and shrinks them as they come, with an exact box
+   filter, so a large map is never held whole in its final form. */
+#pragma once
+
+#include "image/image.h"
+
+typedef struct sink {
+    const host *host;
+    image_request request;
+    image out; /* set its width and height before sink_begin to choose them */
+
+    image source; /* without pixels */
+    uint32_t rows_in, rows_out;
+    float *sums;      /* the output row being gathered, in linear light, still at the source's width */
+    float *averages;  /* the same at the output's width */
+    float *linear;    /* from an sRGB sample */
+    uint8_t *encoded; /* from linear light, for 8-bit colour */
+} sink;
+
+/* The size that a side of `length` will come out at. */
+uint32_t sink_side(const sink *sink, uint32_t length);
+
+/* Checks the size against the limits before it allocates. */
+hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t channels, hm_sample_type type);
+
+/* Takes the next row, in the machine's byte order. */
+void sink_add_row(sink *sink, const void *row);
+
+/* sink_begin, and every row. */
+hm_status sink_add_image(sink *sink, const image *source);
+
+/* Frees the sink, and hands over its image if `status` is HM_OK. Returns `status`. */
+hm_status sink_end(sink *sink, hm_status status, image *out);

@@ -1,0 +1,128 @@
+#include "mesh/frames.h"
+
+#include "core/map.h"
+
+/* The vertex `step` corners further round the triangle that `corner` is in. */
+static vertex *vertex_at(const mesh *mesh, size_t corner, size_t step) {
+    return &mesh->vertices.items[mesh->indices.items[corner / 3 * 3 + (corner + step) % 3]];
+}
+
+static void edges_at(const mesh *mesh, size_t corner, vec3 edges[2]) {
+    for (size_t i = 0; i < 2; i++)
+        glm_vec3_sub(vertex_at(mesh, corner, i + 1)->position, vertex_at(mesh, corner, 0)->position,
+                     edges[i]);
+}
+
+/* cglm's own gives zero for any vector shorter than epsilon, as in a model in kilometres. */
+static void normalize(vec3 vector) {
+    float length = glm_vec3_norm(vector);
+    glm_vec3_scale(vector, length > FLT_MIN ? 1 / length : 0, vector);
+}
+
+static float angle_between(vec3 a, vec3 b) {
+    return acosf(glm_clamp(glm_vec3_dot(a, b), -1, 1));
+}
+
+void frames_add_normals(mesh *mesh) {
+    for (size_t corner = 0; corner < mesh->indices.count; corner++) {
+        vec3 edges[2], normal;
+        edges_at(mesh, corner, edges);
+        normalize(edges[0]);
+        normalize(edges[1]);
+        glm_vec3_cross(edges[0], edges[1], normal);
+        normalize(normal);
+        glm_vec3_muladds(normal, angle_between(edges[0], edges[1]), vertex_at(mesh, corner, 0)->normal);
+    }
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        normalize(mesh->vertices.items[i].normal);
+}
+
+/* Makes `vector` a unit vector in the plane of `normal`, or zero. */
+static void flatten(vec3 normal, vec3 vector) {
+    vec3 unit;
+    glm_vec3_copy(normal, unit);
+    normalize(unit);
+    glm_vec3_muladds(unit, -glm_vec3_dot(unit, vector), vector);
+    normalize(vector);
+}
+
+/* A corner's vote: the way u grows, scaled by the corner's angle. Returns the handedness, or 0 if the
+   triangle has no area in the texture. */
+static float corner_tangent(const mesh *mesh, size_t corner, vec3 tangent) {
+    vertex *here = vertex_at(mesh, corner, 0);
+    vec3 edges[2];
+    vec2 steps[2];
+    edges_at(mesh, corner, edges);
+    for (size_t i = 0; i < 2; i++)
+        glm_vec2_sub(vertex_at(mesh, corner, i + 1)->uv, here->uv, steps[i]);
+    float winding = glm_signf(glm_vec2_cross(steps[0], steps[1]));
+    glm_vec3_scale(edges[0], winding * steps[1][1], tangent);
+    glm_vec3_muladds(edges[1], -winding * steps[0][1], tangent);
+    flatten(here->normal, tangent);
+    flatten(here->normal, edges[0]);
+    flatten(here->normal, edges[1]);
+    glm_vec3_scale(tangent, angle_between(edges[0], edges[1]), tangent);
+    return -winding; /* v runs down the image */
+}
+
+/* Gives each vertex the handedness of its triangles, and a twin where they disagree. */
+static hm_status split_folds(mesh *mesh) {
+    const host *host = mesh->base.host;
+    uint32_t *twins = host_alloc(host, mesh->vertices.count * sizeof *twins);
+    bool ok = twins != NULL;
+    for (size_t corner = 0; ok && corner < mesh->indices.count; corner++) {
+        vec3 unused;
+        float side = corner_tangent(mesh, corner, unused);
+        uint32_t *index = &mesh->indices.items[corner];
+        vertex twin = mesh->vertices.items[*index];
+        if (twin.tangent[3] == 0) {
+            mesh->vertices.items[*index].tangent[3] = side;
+        } else if (twin.tangent[3] == -side) {
+            twin.tangent[3] = side;
+            if (!twins[*index] && (ok = ARRAY_PUSH(host, mesh->vertices, twin)))
+                twins[*index] = (uint32_t)mesh->vertices.count - 1;
+            *index = twins[*index];
+        }
+    }
+    host_free(host, twins);
+    return ok ? HM_OK : FAIL_MEMORY();
+}
+
+/* Vertices that agree in all that matters share a tangent, however the mesh is indexed. */
+static uint64_t group_of(const vertex *vertex) {
+    const float *p = vertex->position, *n = vertex->normal;
+    float key[] = {p[0], p[1], p[2], n[0], n[1], n[2], vertex->uv[0], vertex->uv[1], vertex->tangent[3]};
+    for (size_t i = 0; i < COUNT_OF(key); i++)
+        key[i] += 0.0f; /* turns -0 into 0 */
+    return hash_bytes(0, key, sizeof key);
+}
+
+static hm_status sum_votes(mesh *mesh, map *leaders) {
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        if (!map_put(leaders, group_of(&mesh->vertices.items[i]), &mesh->vertices.items[i]))
+            return FAIL_MEMORY();
+    for (size_t corner = 0; corner < mesh->indices.count; corner++) {
+        vertex *leader = map_get(leaders, group_of(vertex_at(mesh, corner, 0)));
+        vec3 vote;
+        corner_tangent(mesh, corner, vote);
+        glm_vec3_add(leader->tangent, vote, leader->tangent);
+    }
+    /* A leader is the last of its group, so the others read it before it is finished. */
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        vertex *each = &mesh->vertices.items[i], *leader = map_get(leaders, group_of(each));
+        glm_vec3_copy(leader->tangent, each->tangent);
+        if (glm_vec3_norm2(each->tangent) == 0)
+            each->tangent[fabsf(each->normal[0]) < fabsf(each->normal[2]) ? 0 : 2] = 1;
+        flatten(each->normal, each->tangent);
+        each->tangent[3] = each->tangent[3] < 0 ? -1 : 1;
+    }
+    return HM_OK;
+}
+
+hm_status frames_add_tangents(mesh *mesh) {
+    TRY(split_folds(mesh));
+    map leaders = {.host = mesh->base.host};
+    hm_status status = sum_votes(mesh, &leaders);
+    map_free(&leaders);
+    return status;
+}

@@ -1,0 +1,83 @@
+#include "mesh/mesh.h"
+
+#include "mesh/frames.h"
+
+#include <string.h>
+
+static void finish(void *self) {
+    mesh *mesh = self;
+    host_free(mesh->base.host, mesh->vertices.items);
+    host_free(mesh->base.host, mesh->indices.items);
+}
+
+mesh *mesh_create(const host *host) {
+    return object_create(host, sizeof(mesh), finish);
+}
+
+void mesh_measure(mesh *mesh) {
+    glm_aabb_invalidate(mesh->bounds);
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        glm_vec3_minv(mesh->bounds[0], mesh->vertices.items[i].position, mesh->bounds[0]);
+        glm_vec3_maxv(mesh->bounds[1], mesh->vertices.items[i].position, mesh->bounds[1]);
+    }
+    vec3 center;
+    glm_aabb_center(mesh->bounds, center);
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        mesh->view_radius =
+            fmaxf(mesh->view_radius, glm_vec3_distance(center, mesh->vertices.items[i].position));
+    glm_vec3_copy(GLM_ZUP, mesh->view_direction);
+}
+
+static hm_status copy_attribute(mesh *mesh, const char *name, const float *values, size_t offset,
+                                size_t count) {
+    for (size_t i = 0; values && i < mesh->vertices.count; i++, values += count) {
+        for (size_t c = 0; c < count; c++)
+            if (!isfinite(values[c]))
+                return FAIL(HM_ERROR_INVALID_ARGUMENT, "the mesh's %s are not finite at vertex %zu", name, i);
+        memcpy((char *)&mesh->vertices.items[i] + offset, values, count * sizeof *values);
+    }
+    return HM_OK;
+}
+
+static hm_status fill(mesh *mesh, const hm_mesh_desc *desc, size_t index_count) {
+    const host *host = mesh->base.host;
+    if (!ARRAY_RESERVE(host, mesh->vertices, desc->vertex_count) ||
+        !ARRAY_RESERVE(host, mesh->indices, index_count))
+        return FAIL_MEMORY();
+    for (uint32_t i = 0; i < desc->vertex_count; i++)
+        mesh->vertices.items[mesh->vertices.count++] = (vertex){.color = {1, 1, 1, 1}};
+    for (uint32_t i = 0; i < index_count; i++) {
+        uint32_t index = desc->indices ? desc->indices[i] : i;
+        if (index >= desc->vertex_count)
+            return FAIL(HM_ERROR_INVALID_ARGUMENT, "the mesh has %u vertices, but an index of %u",
+                        desc->vertex_count, index);
+        mesh->indices.items[mesh->indices.count++] = index;
+    }
+    TRY(copy_attribute(mesh, "positions", desc->positions, offsetof(vertex, position), 3));
+    TRY(copy_attribute(mesh, "normals", desc->normals, offsetof(vertex, normal), 3));
+    TRY(copy_attribute(mesh, "tangents", desc->tangents, offsetof(vertex, tangent), 4));
+    TRY(copy_attribute(mesh, "uvs", desc->uvs, offsetof(vertex, uv), 2));
+    TRY(copy_attribute(mesh, "second uvs", desc->uvs1 ? desc->uvs1 : desc->uvs, offsetof(vertex, uv1), 2));
+    TRY(copy_attribute(mesh, "colors", desc->colors, offsetof(vertex, color), 4));
+    mesh_measure(mesh);
+    if (!desc->normals)
+        frames_add_normals(mesh);
+    return desc->tangents ? HM_OK : frames_add_tangents(mesh);
+}
+
+hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out) {
+    size_t index_count = desc->indices ? desc->index_count : desc->vertex_count;
+    if (index_count == 0 || index_count % 3 != 0)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a mesh needs whole triangles, but has %zu corners",
+                    index_count);
+    if (desc->vertex_count > MESH_MAX_VERTICES || index_count / 6 > MESH_MAX_VERTICES)
+        return FAIL(HM_ERROR_LIMIT, "a mesh may have %d vertices, and twice as many triangles",
+                    MESH_MAX_VERTICES);
+    mesh *mesh = mesh_create(host);
+    hm_status status = mesh ? fill(mesh, desc, index_count) : FAIL_MEMORY();
+    if (status == HM_OK)
+        *out = mesh;
+    else
+        object_release(mesh);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* Indexed triangles in the one vertex layout that every shader reads. A mesh never changes once made. */
+#pragma once
+
+#include "core/object.h"
+
+#include <cglm/cglm.h>
+
+enum { MESH_MAX_VERTICES = 1 << 26 };
+
+/* In the order of the attribute locations. The bitangent, cross(normal, tangent.xyz) * tangent.w, points up
+   the image, toward smaller v. */
+typedef struct vertex {
+    float position[3];
+    float normal[3];
+    float tangent[4];
+    float uv[2];
+    float uv1[2];
+    float color[4];
+} vertex;
+
+typedef struct mesh {
+    object base;
+    ARRAY(vertex) vertices;
+    ARRAY(uint32_t) indices;
+    vec3 bounds[2];
+    /* How to frame it: from which side of the centre of its bounds, and how large a ball to keep in view. */
+    vec3 view_direction;
+    float view_radius;
+    /* The most length that one unit of u or v covers, which bounds how sharp a map need be; 0 if unknown. */
+    float length_per_uv;
+} mesh;
+
+/* An empty mesh to fill; NULL when memory runs out. */
+mesh *mesh_create(const host *host);
+
+/* Sets the bounds and the framing from the vertices. */
+void mesh_measure(mesh *mesh);
+
+hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);
