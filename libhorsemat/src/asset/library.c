@@ -1,0 +1,173 @@
+#include "asset/library.h"
+
+#include "core/names.h"
+#include "core/os.h"
+#include "core/path.h"
+#include "material/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FOLDER_DEPTH = 64 };
+
+typedef struct folder_walk {
+    library *library;
+    loader *loader;
+    const char *path, *key; /* of this folder */
+    uint64_t identity;
+    const struct folder_walk *outer;
+    int depth;
+} folder_walk;
+
+static void finish(void *self) {
+    library *library = self;
+    for (size_t i = 0; i < library->entries.count; i++)
+        object_release(library->entries.items[i].definition);
+    host_free(library->base.host, library->entries.items);
+    arena_free(&library->arena);
+}
+
+static void add_entry(library *library, const char *path, const char *key) {
+    size_t suffix = path_has_suffix(key, MATERIAL_SUFFIX) ? strlen(MATERIAL_SUFFIX) : 0;
+    library_entry entry = {.key = arena_copy(&library->arena, key, strlen(key) - suffix),
+                           .path = arena_string(&library->arena, path)};
+    library->arena.failed |= !ARRAY_PUSH(library->base.host, library->entries, entry);
+}
+
+static hm_status visit(void *user, const char *name);
+
+static void walk_folder(folder_walk *walk) {
+    for (const folder_walk *outer = walk->outer; outer; outer = outer->outer)
+        if (outer->identity == walk->identity)
+            return; /* a link back up, to what we are listing already */
+    hm_status status = walk->depth > MOST_FOLDER_DEPTH
+                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MOST_FOLDER_DEPTH)
+                           : os_list_folder(walk->path, visit, walk);
+    if (status != HM_OK)
+        report_unreadable(&walk->loader->report, status, walk->path);
+}
+
+static hm_status visit(void *user, const char *name) {
+    const folder_walk *walk = user;
+    if (name[0] == '.') /* version control, and the "._" twins that macOS leaves */
+        return HM_OK;
+    arena arena = {.host = walk->library->base.host};
+    const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
+    os_file_info info = os_stat(path);
+    if (info.kind == OS_FOLDER)
+        walk_folder(
+            &(folder_walk){walk->library, walk->loader, path, key, info.identity, walk, walk->depth + 1});
+    else if (path_has_suffix(name, MATERIAL_SUFFIX))
+        add_entry(walk->library, path, key);
+    walk->library->arena.failed |= arena.failed;
+    arena_free(&arena);
+    return HM_OK;
+}
+
+static int compare_entries(const void *a, const void *b) {
+    const library_entry *x = a, *y = b;
+    return strcmp(x->key, y->key) ? strcmp(x->key, y->key) : strcmp(x->path, y->path);
+}
+
+static hm_status list_entries(library *library, loader *loader, const char *path) {
+    os_file_info info = os_stat(path);
+    if (info.kind == OS_FOLDER)
+        walk_folder(&(folder_walk){
+            .library = library, .loader = loader, .path = path, .key = "", .identity = info.identity});
+    else if (info.kind == OS_NOTHING)
+        report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
+    else if (path_has_suffix(path, ".json"))
+        add_entry(library, path, path_name(path));
+    if (library->entries.count) {
+        qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
+    } else if (!loader->report.errors) {
+        report_add(&loader->report, DIAGNOSTIC_NO_MATERIALS, (place){.file = path},
+                   info.kind == OS_FOLDER ? "this folder holds no material" : "this is not a material file");
+        report_hint(&loader->report, "material files are named NAME" MATERIAL_SUFFIX);
+    }
+    loader->arena.failed |= library->arena.failed;
+    /* A subfolder that cannot be read does not stop the rest. */
+    hm_status status = loader_end_item(loader);
+    return library->entries.count && status != HM_ERROR_OUT_OF_MEMORY ? HM_OK : status;
+}
+
+static void check_name(loader *loader, library_entry *entry, map *names) {
+    uint64_t key = hash_string(0, entry->name);
+    const library_entry *first = map_get(names, key);
+    if (first)
+        report_add(&loader->report, DIAGNOSTIC_DUPLICATE_NAME,
+                   (place){.file = entry->path, .pointer = "/name"}, "the name \"%s\" is also that of %s",
+                   entry->name, first->path);
+    else
+        loader->arena.failed |= !map_put(names, key, entry);
+}
+
+static hm_status load_entries(library *library, loader *loader, map *names) {
+    for (size_t i = 0; i < library->entries.count; i++) {
+        library_entry *entry = &library->entries.items[i];
+        if (i > 0 && strcmp(entry->key, entry[-1].key) == 0)
+            report_add(&loader->report, DIAGNOSTIC_DUPLICATE_PATH, (place){.file = entry->path},
+                       "this file has the same key as %s", entry[-1].path);
+        entry->definition = load_material(loader, entry->path, NULL);
+        if (entry->definition) {
+            entry->name = arena_string(&library->arena, entry->definition->name);
+            if (entry->definition->is_named)
+                check_name(loader, entry, names);
+        }
+        entry->status = loader_end_item(loader);
+        if (entry->status != HM_OK)
+            entry->message = arena_string(&library->arena, status_message());
+        if (entry->status == HM_ERROR_OUT_OF_MEMORY || library->arena.failed)
+            return FAIL_MEMORY();
+    }
+    return HM_OK;
+}
+
+hm_status library_load(loader *loader, const char *path, library **out) {
+    const host *host = loader->assets->host;
+    library *library = object_create(host, sizeof *library, finish);
+    if (!library)
+        return FAIL_MEMORY();
+    library->arena.host = host;
+    library->root = arena_string(&library->arena, loader->root);
+    map names = {.host = host};
+    hm_status status = list_entries(library, loader, path);
+    if (status == HM_OK)
+        status = load_entries(library, loader, &names);
+    map_free(&names);
+    if (status == HM_OK)
+        *out = library;
+    else
+        object_release(library);
+    return status;
+}
+
+static int compare_key(const void *key, const void *entry) {
+    return strcmp(key, ((const library_entry *)entry)->key);
+}
+
+hm_status library_find(const library *library, const char *key, size_t *index) {
+    const library_entry *entries = library->entries.items;
+    const library_entry *found = bsearch(key, entries, library->entries.count, sizeof *entries, compare_key);
+    for (size_t i = 0, by_key = found != NULL; !by_key && i < library->entries.count; i++) {
+        if (!entries[i].name || strcmp(entries[i].name, key) != 0)
+            continue;
+        if (found)
+            return FAIL(HM_ERROR_NOT_FOUND, "both \"%s\" and \"%s\" are named \"%s\"; ask for one by its key",
+                        found->key, entries[i].key, key);
+        found = &entries[i];
+    }
+    if (found) {
+        *index = (size_t)(found - entries);
+        return HM_OK;
+    }
+    names_guess guess = {.written = key};
+    for (size_t i = 0; i < library->entries.count; i++) {
+        names_guess_offer(&guess, entries[i].key);
+        if (entries[i].name)
+            names_guess_offer(&guess, entries[i].name);
+    }
+    if (guess.best)
+        return FAIL(HM_ERROR_NOT_FOUND, "the library has no \"%s\"; did you mean \"%s\"?", key, guess.best);
+    return FAIL(HM_ERROR_NOT_FOUND, "the library has no \"%s\"", key);
+}

@@ -1,0 +1,187 @@
+#include "asset/load.h"
+
+#include "core/names.h"
+#include "core/os.h"
+#include "core/path.h"
+#include "material/match.h"
+#include "shader/builtin.h"
+
+#include <string.h>
+
+/* A material whose parent is being loaded. */
+typedef struct descendant {
+    const char *path;
+    uint64_t identity;
+    const struct descendant *child;
+    int generation;
+} descendant;
+
+static bool is_builtin(const char *name) {
+    return names_find(builtin_shader_names(), name) >= 0;
+}
+
+static void report_unknown_shader(loader *loader, const char *name, place place) {
+    report_add(&loader->report, DIAGNOSTIC_UNKNOWN_SHADER, place,
+               "\"%s\" is not a built-in shader, or the path of a " SHADER_SUFFIX " file", name);
+    report_suggest(&loader->report, name, builtin_shader_names());
+}
+
+shader *load_shader(loader *loader, const char *path, const char *text) {
+    if (text)
+        return shader_load(loader->assets->host, path, text, loader->include_paths, &loader->report);
+    if (is_builtin(path) || path_has_suffix(path, SHADER_SUFFIX))
+        return assets_shader(loader->assets, path, loader->include_paths, &loader->report);
+    report_unknown_shader(loader, path, (place){.file = path});
+    return NULL;
+}
+
+static shader *load_named_shader(loader *loader, const document *document) {
+    const char *name = document->shader->valuestring;
+    if (path_has_suffix(name, SHADER_SUFFIX)) {
+        name = loader_resolve(loader, &document->json, document->shader, DIAGNOSTIC_MISSING_SHADER, "shader");
+    } else if (!is_builtin(name)) {
+        report_unknown_shader(loader, name, json_place(&document->json, document->shader));
+        /* The likely shader serves to check the rest. */
+        name = names_nearest(builtin_shader_names(), name);
+    }
+    return name ? load_shader(loader, name, NULL) : NULL;
+}
+
+/* Adds the texture that `node` names, if it is found or may be missing. */
+static void add_layer(loader *loader, const json *json, const cJSON *node, setting *setting) {
+    const host *host = loader->assets->host;
+    texture *texture = object_retain(assets_named_texture(loader->assets, node->valuestring));
+    if (!texture) {
+        diagnostic_code missing =
+            loader->stands_in ? DIAGNOSTIC_TEXTURE_STAND_IN : DIAGNOSTIC_MISSING_TEXTURE;
+        const char *path = loader_resolve(loader, json, node, missing, "texture");
+        if (!path)
+            path = path_join(&loader->arena, path_folder(&loader->arena, json->file),
+                             path_from_user(&loader->arena, node->valuestring));
+        if ((texture = texture_from_file(host, path, NULL)))
+            texture->stands_in = loader->stands_in;
+    }
+    loader->arena.failed |= !setting_add_layer(host, setting, texture);
+}
+
+/* With no shader in `settings`, this only checks. */
+static void add_parameters(loader *loader, const document *document, settings *settings) {
+    for (const cJSON *node = document->parameters ? document->parameters->child : NULL; node;
+         node = node->next) {
+        setting setting;
+        if (!match_parameter(&document->json, node, settings->shader, &setting))
+            continue;
+        const cJSON *paths = setting.entry.type == VALUE_TEXTURE ? setting.entry.value : NULL;
+        if (cJSON_IsString(paths))
+            add_layer(loader, &document->json, paths, &setting);
+        for (const cJSON *path = paths ? paths->child : NULL; path; path = path->next)
+            add_layer(loader, &document->json, path, &setting);
+        setting.entry.value = setting.entry.factor = NULL;
+        loader->arena.failed |= !settings_put(settings, &setting);
+    }
+}
+
+static const char *describe_cycle(arena *arena, const descendant *material, uint64_t first) {
+    if (material->identity == first)
+        return path_name(material->path);
+    return arena_format(arena, "%s -> %s", describe_cycle(arena, material->child, first),
+                        path_name(material->path));
+}
+
+static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition);
+
+static void apply_parent(loader *loader, const document *document, const descendant *material,
+                         definition *definition) {
+    const json *json = &document->json;
+    const char *path = loader_resolve(loader, json, document->parent, DIAGNOSTIC_MISSING_PARENT, "parent");
+    if (!path) {
+        if (!path_has_suffix(document->parent->valuestring, ".json"))
+            report_hint(&loader->report, "a parent is a path, such as \"%s" MATERIAL_SUFFIX "\"",
+                        document->parent->valuestring);
+        return;
+    }
+    descendant parent = {path, os_stat(path).identity, material, material->generation + 1};
+    for (const descendant *each = material; each; each = each->child) {
+        if (each->identity == parent.identity) {
+            report_add(&loader->report, DIAGNOSTIC_PARENT_CYCLE, json_place(json, document->parent),
+                       "the parents form a cycle: %s -> %s",
+                       describe_cycle(&loader->arena, material, parent.identity), path_name(path));
+            return;
+        }
+    }
+    loader->arena.failed |=
+        !definition_add_ancestor(definition, path_tidy(&loader->arena, path_absolute(&loader->arena, path)));
+    if (parent.generation > LOAD_MAX_ANCESTORS)
+        report_add(&loader->report, DIAGNOSTIC_LIMIT, json_place(json, document->parent),
+                   "a material may have %d ancestors", LOAD_MAX_ANCESTORS);
+    else
+        apply_file(loader, &parent, NULL, definition);
+}
+
+static void apply_shader(loader *loader, const document *document, definition *definition) {
+    const cJSON *root = document->json.root;
+    if (document->shader) {
+        shader *shader = load_named_shader(loader, document);
+        if (shader)
+            definition_set_shader(definition, shader);
+        else
+            settings_free(&definition->settings), definition->keywords = 0;
+        object_release(shader);
+    } else if (!fields_attempted(DOCUMENT_FIELDS, root, "shader") &&
+               !fields_attempted(DOCUMENT_FIELDS, root, "parent")) {
+        report_add(&loader->report, DIAGNOSTIC_MISSING_KEY, json_place(&document->json, root),
+                   "a material needs a \"shader\" or a \"parent\"");
+        report_hint(&loader->report, "add \"shader\": \"PBR\"");
+    }
+}
+
+static void apply_name(loader *loader, const document *document, definition *definition) {
+    const char *name = path_name(document->json.file), *dot = strrchr(name, '.');
+    size_t length = dot ? (size_t)(dot - name) : strlen(name);
+    if (path_has_suffix(name, MATERIAL_SUFFIX))
+        length = strlen(name) - strlen(MATERIAL_SUFFIX);
+    name = document->name ? document->name->valuestring : arena_copy(&loader->arena, name, length);
+    definition->is_named = document->name != NULL;
+    definition->name = host_copy_string(definition->base.host, name);
+    loader->arena.failed |= !definition->name;
+}
+
+/* Lays a file, after its ancestors, over the definition. */
+static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition) {
+    document document;
+    if (document_read(&document, material->path, text, &loader->report)) {
+        if (document.parent)
+            apply_parent(loader, &document, material, definition);
+        apply_shader(loader, &document, definition);
+        add_parameters(loader, &document, &definition->settings);
+        if (document.keywords && definition->settings.shader)
+            definition->keywords = match_keywords(&document, &definition->settings);
+        fields_merge(STATE_FIELDS, &document.states, &definition->states);
+        if (!material->child)
+            apply_name(loader, &document, definition);
+    }
+    document_free(&document);
+}
+
+definition *load_material(loader *loader, const char *path, const char *text) {
+    definition *definition = definition_create(loader->assets->host);
+    loader->arena.failed |= !definition;
+    if (definition)
+        apply_file(loader, &(descendant){.path = path, .identity = os_stat(path).identity}, text, definition);
+    if (!loader->report.errors && !loader->report.arena.failed && !loader->arena.failed)
+        return definition;
+    object_release(definition);
+    return NULL;
+}
+
+void load_overrides(loader *loader, const char *path, const char *text, settings *settings) {
+    document document;
+    if (document_read(&document, path, text, &loader->report)) {
+        for (const cJSON *member = document.json.root->child; member; member = member->next)
+            if (strcmp(member->string, "parameters") != 0 && !loader->report.errors)
+                report_add(&loader->report, DIAGNOSTIC_UNKNOWN_KEY, json_key_place(&document.json, member),
+                           "an instance overrides only \"parameters\"");
+        add_parameters(loader, &document, settings);
+    }
+    document_free(&document);
+}

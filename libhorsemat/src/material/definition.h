@@ -1,0 +1,27 @@
+/* A material as its files define it, with its parents folded in. Its instances share it. */
+#pragma once
+
+#include "material/settings.h"
+
+typedef struct definition {
+    object base;
+    char *name;
+    bool is_named;           /* by its document, and not only by its file */
+    ARRAY(char *) ancestors; /* absolute paths, the parent first */
+    settings settings;
+    keyword_set keywords; /* without those that textures turn on */
+    states states;        /* only those that the documents give */
+    uint32_t revision;
+} definition;
+
+/* With no shader yet; NULL when memory runs out. */
+definition *definition_create(const host *host);
+
+/* False when memory runs out. */
+bool definition_add_ancestor(definition *definition, const char *path);
+
+/* Keeps the values and keywords that the new shader has too. */
+void definition_set_shader(definition *definition, shader *shader);
+
+/* Gives `definition` the contents of `fresh`, which is released. */
+void definition_replace(definition *definition, struct definition *fresh);

@@ -1,0 +1,24 @@
+/* The material file, read by itself: its keys, and all that can be checked without its shader, its parent or
+   any other file. */
+#pragma once
+
+#include "shader/states.h"
+
+#define MATERIAL_SUFFIX ".material.json"
+
+enum { DOCUMENT_VERSION = 1 };
+
+/* The nodes are NULL where the key is absent or of the wrong type. */
+typedef struct document {
+    field_set given;
+    const cJSON *schema, *version, *name, *shader, *parent, *parameters, *keywords, *metadata;
+    states states;
+    json json;
+} document;
+
+extern const field DOCUMENT_FIELDS[];
+
+/* Reads `text`, or the file if that is NULL. False if there is nothing more to check; true if there is,
+   even though the report may have gained errors. Call document_free either way. */
+bool document_read(document *document, const char *file, const char *text, report *report);
+void document_free(document *document);

@@ -1,0 +1,85 @@
+/* One entry of a document's "parameters", read without knowing the shader. */
+#pragma once
+
+#include "core/fields.h"
+#include "shader/property.h"
+
+enum { ENTRY_MAX_LAYERS = 256 };
+
+typedef enum value_type {
+    VALUE_TEXTURE,
+    VALUE_SCALAR,
+    VALUE_COLOR,
+    VALUE_VEC3,
+    VALUE_VEC4,
+    VALUE_VEC2,
+    VALUE_INT,
+    VALUE_BOOL,
+    VALUE_MAT4,
+    VALUE_TYPE_COUNT
+} value_type;
+
+typedef enum wrap_mode { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } wrap_mode;
+typedef enum filter_mode { FILTER_LINEAR, FILTER_NEAREST } filter_mode;
+typedef enum normal_convention { CONVENTION_OPENGL, CONVENTION_DIRECTX } normal_convention;
+
+/* As KHR_texture_transform. */
+typedef struct uv_transform {
+    field_set given;
+    float offset[2], rotation, scale[2];
+} uv_transform;
+
+/* The rows of ENTRY_FIELDS. */
+enum {
+    ENTRY_TYPE,
+    ENTRY_VALUE,
+    ENTRY_FACTOR,
+    ENTRY_CHANNEL,
+    ENTRY_INVERT,
+    ENTRY_CONVENTION,
+    ENTRY_UV_SET,
+    ENTRY_TRANSFORM,
+    ENTRY_LAYER,
+    ENTRY_SRGB,
+    ENTRY_WRAP,
+    ENTRY_FILTER,
+    ENTRY_ANISOTROPY,
+    ENTRY_ROW_COUNT
+};
+
+typedef struct entry {
+    field_set given;
+    value_type type;
+    const cJSON *value, *factor; /* only while the document lasts */
+    int32_t channel;             /* 0 to 3 */
+    normal_convention convention;
+    int32_t uv_set, layer, anisotropy;
+    uv_transform transform;
+    wrap_mode wrap[2];
+    filter_mode filter;
+    bool invert, srgb;
+
+    /* The value or, for a texture, the factor. */
+    property_value numbers;
+    uint32_t count;
+} entry;
+
+extern const field ENTRY_FIELDS[];
+
+/* An entry of this type with every option at its default. */
+entry entry_default(value_type type);
+
+/* False if it is too broken to be held against a property. */
+bool entry_read(entry *entry, const json *json, const cJSON *node);
+
+const char *entry_type_name(value_type type);
+
+/* The JSON Schema of "value" for this type. */
+const char *entry_value_schema(value_type type);
+
+/* The types that a property takes, as a bit each; and their names, ending with NULL. */
+uint32_t entry_types_for(const property *property);
+void entry_type_names_for(const property *property, const char *names[VALUE_TYPE_COUNT + 1]);
+
+/* The type that a constant of this property is written as. */
+value_type entry_usual_type(const property *property);

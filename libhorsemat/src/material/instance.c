@@ -1,0 +1,138 @@
+#include "material/instance.h"
+
+#include <string.h>
+
+static void finish(void *self) {
+    instance *instance = self;
+    settings_free(&instance->overrides);
+    object_release(instance->definition);
+}
+
+instance *instance_create(definition *definition) {
+    instance *instance = object_create(definition->base.host, sizeof *instance, finish);
+    if (instance) {
+        instance->definition = object_retain(definition);
+        instance->definition_revision = definition->revision;
+        instance->revision = 1;
+        settings_adopt(&instance->overrides, definition->settings.shader);
+    }
+    return instance;
+}
+
+void instance_sync(instance *instance) {
+    if (instance->definition_revision == instance->definition->revision)
+        return;
+    instance->definition_revision = instance->definition->revision;
+    instance->revision++;
+    settings_adopt(&instance->overrides, instance->definition->settings.shader);
+}
+
+const setting *instance_setting(const instance *instance, const property *property) {
+    const setting *override = settings_find(&instance->overrides, property);
+    return override ? override : settings_find(&instance->definition->settings, property);
+}
+
+keyword_set instance_keywords(const instance *instance) {
+    const shader *shader = instance_shader(instance);
+    keyword_set keywords = instance->definition->keywords;
+    for (size_t i = 0; i < shader->properties.count; i++) {
+        const property *property = &shader->properties.items[i];
+        const setting *setting =
+            property->flags & PROPERTY_IS_MAP ? instance_setting(instance, property) : NULL;
+        if (setting && setting->layers.count)
+            keywords |= (keyword_set)1 << property->keyword;
+    }
+    return keywords;
+}
+
+states instance_states(const instance *instance) {
+    return states_resolve(&instance_shader(instance)->states, &instance->definition->states);
+}
+
+static hm_status find_property(const instance *instance, const char *name, const property **property) {
+    const shader *shader = instance_shader(instance);
+    if ((*property = shader_find_property(shader, name)))
+        return HM_OK;
+    const char *nearest = shader_guess_property(shader, name);
+    if (nearest)
+        return FAIL(HM_ERROR_UNKNOWN_PARAMETER, "%s has no parameter \"%s\"; did you mean \"%s\"?",
+                    shader->name, name, nearest);
+    return FAIL(HM_ERROR_UNKNOWN_PARAMETER, "%s has no parameter \"%s\"", shader->name, name);
+}
+
+static hm_status fail_type(const property *property, const char *given) {
+    return FAIL(HM_ERROR_WRONG_TYPE, "\"%s\" is a %s, and cannot take %s", property->name,
+                property_type_of(property->type)->name, given);
+}
+
+static hm_status override(instance *instance, setting *setting) {
+    instance->revision++;
+    return settings_put(&instance->overrides, setting) ? HM_OK : FAIL_MEMORY();
+}
+
+static hm_status override_in_range(instance *instance, setting *setting) {
+    if (property_find_stray(setting->property, &setting->entry.numbers) < 0)
+        return override(instance, setting);
+    arena arena = {.host = instance->base.host};
+    status_set_message("\"%s\" must be %s", setting->property->name,
+                       property_describe_range(setting->property, &arena));
+    arena_free(&arena);
+    return HM_ERROR_OUT_OF_RANGE;
+}
+
+hm_status instance_set_floats(instance *instance, const char *name, const float *values, size_t count) {
+    const property *property;
+    TRY(find_property(instance, name, &property));
+    bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
+    if (count == 0 || property_is_integer(property) ||
+        (count != property_type_of(property->type)->words && !is_rgb))
+        return fail_type(property, count == 1 ? "one float" : "that many floats");
+    setting setting = setting_constant(property);
+    setting.entry.numbers.floats[3] = 1;
+    memcpy(setting.entry.numbers.floats, values, count * sizeof *values);
+    return override_in_range(instance, &setting);
+}
+
+hm_status instance_set_integer(instance *instance, const char *name, int32_t value) {
+    const property *property;
+    TRY(find_property(instance, name, &property));
+    if (!property_is_integer(property))
+        return fail_type(property, "an integer");
+    setting setting = setting_constant(property);
+    setting.entry.numbers.integer = property->type == PROPERTY_BOOL ? value != 0 : value;
+    return override_in_range(instance, &setting);
+}
+
+hm_status instance_set_texture(instance *instance, const char *name, texture *texture) {
+    const property *property;
+    TRY(find_property(instance, name, &property));
+    if (!property_takes_texture(property) || property->type == PROPERTY_TEXTURE_CUBE)
+        return fail_type(property, "one image");
+    setting setting = setting_texture(property);
+    const struct setting *current = instance_setting(instance, property);
+    if (current && current->layers.count)
+        setting.entry = current->entry;
+    setting.entry.layer = 0;
+    setting.entry.given &= ~(1U << ENTRY_LAYER);
+    if (!setting_add_layer(instance->base.host, &setting, object_retain(texture)))
+        return FAIL_MEMORY();
+    return override(instance, &setting);
+}
+
+hm_status instance_set_all(instance *instance, settings *settings) {
+    if (!ARRAY_RESERVE(instance->base.host, instance->overrides.list,
+                       instance->overrides.list.count + settings->list.count))
+        return FAIL_MEMORY();
+    while (settings->list.count)
+        TRY(override(instance, &settings->list.items[--settings->list.count]));
+    return HM_OK;
+}
+
+hm_status instance_reset(instance *instance, const char *name) {
+    const property *property = NULL;
+    if (name)
+        TRY(find_property(instance, name, &property));
+    settings_remove(&instance->overrides, property);
+    instance->revision++;
+    return HM_OK;
+}

@@ -1,0 +1,35 @@
+/* A definition with some of its values overridden. It holds only those. */
+#pragma once
+
+#include "material/definition.h"
+
+typedef struct instance {
+    object base;
+    definition *definition; /* a strong reference */
+    settings overrides;
+    uint32_t definition_revision;
+    uint64_t revision; /* moves whenever what the instance shows may have changed */
+} instance;
+
+/* NULL when memory runs out. */
+instance *instance_create(definition *definition);
+
+/* Catches up with a definition that has been replaced. Call it before any of the rest. */
+void instance_sync(instance *instance);
+
+static inline shader *instance_shader(const instance *instance) {
+    return instance->overrides.shader;
+}
+
+/* The override, else the definition's, else NULL for the shader's default. */
+const setting *instance_setting(const instance *instance, const property *property);
+keyword_set instance_keywords(const instance *instance);
+states instance_states(const instance *instance);
+
+hm_status instance_set_floats(instance *instance, const char *name, const float *values, size_t count);
+hm_status instance_set_integer(instance *instance, const char *name, int32_t value);
+hm_status instance_set_texture(instance *instance, const char *name, texture *texture);
+
+/* Moves all of `settings`, which are for the same shader, into the overrides; or none, on failure. */
+hm_status instance_set_all(instance *instance, settings *settings);
+hm_status instance_reset(instance *instance, const char *name);

@@ -1,0 +1,54 @@
+#include "material/pack.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The matrix that takes a normal map's X and Y to the mesh's tangent space, column by column. It undoes the
+   texture's rotation and mirroring, so that bumps still stand out. */
+static void pack_normal_matrix(const entry *entry, float matrix[4]) {
+    const uv_transform *transform = &entry->transform;
+    float cosine = cosf(transform->rotation), sine = sinf(transform->rotation);
+    float x = entry->numbers.floats[0] * copysignf(1, transform->scale[0]);
+    float y = entry->numbers.floats[0] * copysignf(1, transform->scale[1]);
+    float green = entry->convention == CONVENTION_DIRECTX ? -1 : 1;
+    matrix[0] = x * cosine;
+    matrix[1] = -y * sine;
+    matrix[2] = x * sine * green;
+    matrix[3] = y * cosine * green;
+}
+
+/* What Library/Maps.glsl reads. */
+static void pack_options(const setting *setting, float rows[OPTION_ROWS_MAX][4]) {
+    const entry *entry = &setting->entry;
+    const uv_transform *transform = &entry->transform;
+    float cosine = cosf(transform->rotation), sine = sinf(transform->rotation);
+    const float u[4] = {cosine * transform->scale[0], sine * transform->scale[1], transform->offset[0],
+                        (float)entry->uv_set};
+    const float v[4] = {-sine * transform->scale[0], cosine * transform->scale[1], transform->offset[1],
+                        entry->invert};
+    memcpy(rows[OPTION_U], u, sizeof u);
+    memcpy(rows[OPTION_V], v, sizeof v);
+    if (setting->property->flags & PROPERTY_IS_NORMAL)
+        pack_normal_matrix(entry, rows[OPTION_CHANNEL]);
+    else if (setting->property->type == PROPERTY_FLOAT || fields_has(entry->given, ENTRY_CHANNEL))
+        rows[OPTION_CHANNEL][entry->channel] = 1;
+    memcpy(rows[OPTION_FACTOR], entry->numbers.floats, sizeof rows[OPTION_FACTOR]);
+    rows[OPTION_LAYER][0] = (float)entry->layer;
+}
+
+void pack_instance(const instance *instance, void *block) {
+    const shader *shader = instance_shader(instance);
+    memset(block, 0, shader->block_size);
+    for (size_t i = 0; i < shader->properties.count; i++) {
+        const property *property = &shader->properties.items[i];
+        const setting *given = instance_setting(instance, property);
+        memcpy((char *)block + property->offset, given ? &given->entry.numbers : &property->initial,
+               sizeof(float) * property_type_of(property->type)->words);
+        if (!property_is_texture(property) && !(given && given->layers.count))
+            continue;
+        float rows[OPTION_ROWS_MAX][4] = {{0}};
+        setting plain = setting_texture(property);
+        pack_options(given ? given : &plain, rows);
+        memcpy((char *)block + property->options_offset, rows, property->option_rows * sizeof rows[0]);
+    }
+}

@@ -1,0 +1,25 @@
+/* Where one image comes from: a file, which is read only when it is drawn, or pixels from memory.
+   It never changes once made, so any thread may decode it. */
+#pragma once
+
+#include "core/object.h"
+#include "image/image.h"
+
+typedef struct texture {
+    object base;
+    char *path;     /* absolute; NULL for pixels */
+    char *name;     /* what documents may call it; may be NULL */
+    image image;    /* the pixels, as they were given */
+    uint64_t hash;  /* of the pixels */
+    bool stands_in; /* draw magenta if the file cannot be read, and do not fail */
+} texture;
+
+/* `name` may be NULL. These return NULL when memory runs out. */
+texture *texture_from_file(const host *host, const char *path, const char *name);
+texture *texture_from_image(const host *host, const image *image, const char *name);
+
+/* Equal for the same pixels, or for the same file as it is now. */
+uint64_t texture_stamp(const texture *texture);
+
+/* A failure's message names the file. */
+hm_status texture_decode(const texture *texture, image_request request, image *out);

@@ -1,0 +1,157 @@
+#include "shader/include.h"
+
+#include "core/names.h"
+#include "core/os.h"
+#include "core/path.h"
+#include "shader/builtin.h"
+#include "shader/lexer.h"
+
+#include <string.h>
+
+/* A file that is being expanded. */
+typedef struct open_file {
+    const char *path;
+    uint64_t identity;
+    const struct open_file *includer;
+    int depth;
+} open_file;
+
+static void expand(includer *includer, const open_file *file, text_cursor start, size_t length, source *out);
+
+static uint64_t identity_of(const char *path) {
+    return builtin_find(path) ? hash_string(0, path) : os_stat(path).identity;
+}
+
+static const char *try_folder(includer *includer, const char *folder, const char *name) {
+    const char *path = path_join(includer->arena, folder, name);
+    if (strncmp(folder, BUILTIN_FOLDER, strlen(BUILTIN_FOLDER)) == 0)
+        return builtin_find(path) ? builtin_find(path)->path : NULL;
+    os_file_info info = os_stat(path);
+    path = info.kind == OS_FILE ? path_tidy(includer->arena, path) : path;
+    if (includer->dependencies)
+        includer->arena->failed |=
+            !ARRAY_PUSH(includer->arena->host, *includer->dependencies, ((dependency){path, info.stamp}));
+    return info.kind == OS_FILE ? path : NULL;
+}
+
+static const char *find(includer *includer, const char *from, const char *name) {
+    const char *path = try_folder(includer, path_folder(includer->arena, from), name);
+    for (size_t i = 0; !path && i < includer->paths.count; i++)
+        path = try_folder(includer, includer->paths.folders[i], name);
+    return path ? path : try_folder(includer, BUILTIN_FOLDER, name);
+}
+
+static const char *describe_chain(arena *arena, const open_file *file, uint64_t from) {
+    if (file->identity == from || !file->includer)
+        return path_name(file->path);
+    return arena_format(arena, "%s -> %s", describe_chain(arena, file->includer, from),
+                        path_name(file->path));
+}
+
+static bool may_open(includer *includer, const open_file *file, place place, const source *out) {
+    for (const open_file *outer = file->includer; outer; outer = outer->includer) {
+        if (outer->identity == file->identity) {
+            report_add(
+                includer->report, DIAGNOSTIC_INCLUDE_CYCLE, place, "the includes form a cycle: %s -> %s",
+                describe_chain(includer->arena, file->includer, file->identity), path_name(file->path));
+            return false;
+        }
+    }
+    if (file->depth <= INCLUDE_MAX_DEPTH && out->text.size <= TEXT_FILE_MAX_SIZE &&
+        includer->count < INCLUDE_MAX_COUNT)
+        return true;
+    report_add(includer->report, DIAGNOSTIC_LIMIT, place,
+               "includes may nest %d deep, number %d, and add %d MB", INCLUDE_MAX_DEPTH, INCLUDE_MAX_COUNT,
+               TEXT_FILE_MAX_SIZE >> 20);
+    includer->count = INCLUDE_MAX_COUNT;
+    return false;
+}
+
+static void report_missing(includer *includer, const open_file *from, const char *name, place place) {
+    report_add(includer->report, DIAGNOSTIC_MISSING_INCLUDE, place, "cannot find \"%s\"", name);
+    size_t budget = PATH_GUESS_BUDGET;
+    const char *nearest =
+        path_nearest(includer->arena, path_folder(includer->arena, from->path), name, &budget);
+    names_guess guess = {.written = name};
+    for (const builtin_file *file = builtin_files(); file->path; file++)
+        names_guess_offer(&guess, file->path + strlen(BUILTIN_FOLDER "/"));
+    if (nearest || guess.best)
+        report_hint(includer->report, "did you mean \"%s\"?", nearest ? nearest : guess.best);
+}
+
+static void include(includer *includer, const open_file *from, const char *name, place place, source *out) {
+    if (++includer->count > INCLUDE_MAX_COUNT)
+        return;
+    const char *path = find(includer, from->path, name);
+    if (!path) {
+        report_missing(includer, from, name, place);
+        return;
+    }
+    open_file file = {path, identity_of(path), from, from->depth + 1};
+    if (map_get(&includer->once, file.identity) || !may_open(includer, &file, place, out))
+        return;
+    buffer text = {.host = includer->arena->host};
+    const builtin_file *builtin = builtin_find(path);
+    if (text_file_read(path, builtin ? builtin->text : NULL, includer->report, &text))
+        expand(includer, &file, text_cursor_start(text.data), text.size, out);
+    buffer_free(&text);
+}
+
+/* Copies text line by line. Columns are kept, so that compilers' messages have the author's. */
+static void copy_lines(const char *file, text_cursor from, const char *end, source *out) {
+    while (from.at < end) {
+        size_t length = MIN(strcspn(from.at, "\n"), (size_t)(end - from.at));
+        source_add(out, (source_origin){file, from.line}, "%*s%.*s", (int)from.column - 1, "", (int)length,
+                   from.at);
+        from = (text_cursor){from.at + length + 1, from.line + 1, 1};
+        if (from.at > end)
+            break;
+    }
+}
+
+/* Reads "name" or <name> after #include; NULL if neither follows. */
+static const char *read_name(arena *arena, text_cursor *cursor) {
+    const char *open = cursor->at + strspn(cursor->at, " \t");
+    if (*open != '"' && *open != '<')
+        return NULL;
+    size_t length = strcspn(open + 1, *open == '"' ? "\"\n" : ">\n");
+    if (open[1 + length] != (*open == '"' ? '"' : '>'))
+        return NULL;
+    text_cursor_advance(cursor, (size_t)(open - cursor->at) + length + 2);
+    return path_from_user(arena, arena_copy(arena, open + 1, length));
+}
+
+static void expand(includer *includer, const open_file *file, text_cursor start, size_t length, source *out) {
+    const char *end = start.at + length;
+    text_cursor cursor = start;
+    for (token hash; (hash = lexer_next(&cursor)).start.at < end;) {
+        if (!token_is(hash, "#"))
+            continue;
+        text_cursor after = cursor;
+        token directive = lexer_next(&after);
+        bool is_include = token_is(directive, "include");
+        if (!is_include && !(token_is(directive, "pragma") && token_is(lexer_next(&after), "once")))
+            continue;
+        copy_lines(file->path, start, hash.start.at, out);
+        place place = {.file = file->path, .line = hash.start.line, .column = hash.start.column};
+        const char *name = is_include ? read_name(includer->arena, &after) : NULL;
+        if (name)
+            include(includer, file, name, place, out);
+        else if (is_include)
+            report_add(includer->report, DIAGNOSTIC_SHADER_SYNTAX, place, "expected #include \"file\"");
+        else
+            includer->arena->failed |= !map_put(&includer->once, file->identity, includer);
+        start = cursor = after;
+    }
+    copy_lines(file->path, start, end, out);
+}
+
+void include_expand(includer *includer, const char *file, text_cursor start, size_t length, source *out) {
+    expand(includer, &(open_file){.path = file, .identity = identity_of(file)}, start, length, out);
+}
+
+void include_builtin(const char *name, source *out) {
+    for (const builtin_file *file = builtin_files(); file->path; file++)
+        if (strcmp(file->path + strlen(BUILTIN_FOLDER "/"), name) == 0)
+            copy_lines(file->path, text_cursor_start(file->text), file->text + strlen(file->text), out);
+}

@@ -1,0 +1,18 @@
+/* Tokens, as both the .matershader format and GLSL have them. White space and comments are skipped. */
+#pragma once
+
+#include "core/text_file.h"
+
+typedef enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_SYMBOL } token_kind;
+
+typedef struct token {
+    token_kind kind;
+    text_cursor start;
+    size_t length; /* a string's includes its quotes; a quote that is not closed is a symbol */
+} token;
+
+token lexer_next(text_cursor *cursor);
+bool token_is(token token, const char *text);
+
+/* Whether `word` is a token of `text`. */
+bool lexer_mentions(const char *text, const char *word);

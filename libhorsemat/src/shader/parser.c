@@ -1,0 +1,201 @@
+#include "shader/parser.h"
+
+#include "core/names.h"
+#include "core/os.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 100 };
+
+place parser_place(const parser *parser, token token) {
+    return (place){.file = parser->shader->path, .line = token.start.line, .column = token.start.column};
+}
+
+bool parser_refuse(parser *parser, token token, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report_vadd(parser->report, DIAGNOSTIC_SHADER_SYNTAX, parser_place(parser, token), format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool parser_expected(parser *parser, const char *what) {
+    token found = parser->token;
+    if (found.kind == TOKEN_END)
+        return parser_refuse(parser, found, "expected %s, but the file ends", what);
+    return parser_refuse(parser, found, "expected %s, not \"%.*s\"", what, LONGEST_NAME,
+                         parser_text(parser, found));
+}
+
+token parser_take(parser *parser) {
+    token taken = parser->token;
+    parser->token = lexer_next(&parser->cursor);
+    return taken;
+}
+
+bool parser_accept(parser *parser, const char *text) {
+    if (!token_is(parser->token, text))
+        return false;
+    parser_take(parser);
+    return true;
+}
+
+bool parser_expect(parser *parser, const char *text) {
+    return parser_accept(parser, text) ||
+           parser_expected(parser, arena_format(&parser->shader->arena, "\"%s\"", text));
+}
+
+const char *parser_text(parser *parser, token token) {
+    size_t quote = token.kind == TOKEN_STRING;
+    return arena_copy(&parser->shader->arena, token.start.at + quote, token.length - 2 * quote);
+}
+
+bool parser_number(parser *parser, double *number) {
+    bool is_negative = parser_accept(parser, "-");
+    token digits = parser->token;
+    if (digits.kind != TOKEN_NUMBER)
+        return parser_expected(parser, "a number");
+    const char *end;
+    *number = (is_negative ? -1 : 1) * os_parse_number(digits.start.at, &end);
+    if (end + (*end == 'f') != digits.start.at + digits.length || fabs(*number) > FLT_MAX)
+        return parser_expected(parser, "a number");
+    parser_take(parser);
+    return true;
+}
+
+bool parser_check_name(parser *parser, token name) {
+    const char *text = parser_text(parser, name),
+               *prefix = arena_copy(&parser->shader->arena, text, MIN(strlen(text), 3));
+    if (name.length > LONGEST_NAME)
+        return parser_refuse(parser, name, "a name may be %d letters long", LONGEST_NAME);
+    if (names_equal_folded(prefix, "hm_") || names_equal_folded(prefix, "gl_") || strstr(text, "__") ||
+        strcmp(text, "_") == 0)
+        return parser_refuse(parser, name,
+                             "\"%s\" is reserved: names may not start with hm_ or gl_, or hold __", text);
+    return true;
+}
+
+int parser_add_keyword(parser *parser, const char *keyword, token at) {
+    const char **keywords = parser->shader->keywords;
+    int index = 0;
+    while (keywords[index] && strcmp(keywords[index], keyword) != 0)
+        index++;
+    if (index == SHADER_MAX_KEYWORDS) {
+        report_add(parser->report, DIAGNOSTIC_LIMIT, parser_place(parser, at),
+                   "a shader may have %d keywords, counting one for each [Map]", SHADER_MAX_KEYWORDS);
+        return -1;
+    }
+    keywords[index] = keyword;
+    return index;
+}
+
+static bool parse_keyword(parser *parser) {
+    if (parser->token.kind != TOKEN_WORD)
+        return parser_expected(parser, "a keyword or \"}\"");
+    token name = parser_take(parser);
+    return parser_check_name(parser, name) &&
+           parser_add_keyword(parser, parser_text(parser, name), name) >= 0;
+}
+
+/* `cull_mode = none`. The value is dressed as JSON, so that it is checked as a material's would be. */
+static bool parse_state(parser *parser) {
+    if (parser->token.kind != TOKEN_WORD)
+        return parser_expected(parser, "a state or \"}\"");
+    token key = parser_take(parser);
+    if (!parser_accept(parser, "="))
+        parser_accept(parser, ":");
+    place place = parser_place(parser, parser->token);
+    cJSON value = {.type = cJSON_Number};
+    if (parser_accept(parser, "true"))
+        value.type = cJSON_True;
+    else if (parser_accept(parser, "false"))
+        value.type = cJSON_False;
+    else if (parser->token.kind == TOKEN_WORD || parser->token.kind == TOKEN_STRING)
+        value =
+            (cJSON){.type = cJSON_String, .valuestring = (char *)parser_text(parser, parser_take(parser))};
+    else if (!parser_number(parser, &value.valuedouble))
+        return false;
+
+    int row = fields_find(STATE_FIELDS, parser_text(parser, key), parser->report, parser_place(parser, key));
+    if (row >= 0)
+        fields_read_value(STATE_FIELDS, row, &value, &parser->shader->states, parser->report, place);
+    return true;
+}
+
+typedef bool entry_parser(parser *parser);
+
+static bool parse_entries(parser *parser, entry_parser *parse_entry) {
+    if (!parser_expect(parser, "{"))
+        return false;
+    while (!parser_accept(parser, "}")) {
+        if (!parse_entry(parser))
+            return false;
+        if (!parser_accept(parser, ","))
+            parser_accept(parser, ";");
+    }
+    return true;
+}
+
+static bool parse_code(parser *parser, token name, code_block block) {
+    text_cursor start = parser->cursor;
+    if (!parser_expect(parser, "{"))
+        return false;
+    token last = parser->token;
+    for (int depth = 1; depth > 0; depth += token_is(last, "{") - token_is(last, "}")) {
+        last = parser_take(parser);
+        if (last.kind == TOKEN_END)
+            return parser_refuse(parser, name, "this block's \"{\" is never closed");
+    }
+    shader *shader = parser->shader;
+    shader->code_places[block] = parser_place(parser, name);
+    include_expand(&parser->includer, shader->path, start, (size_t)(last.start.at - start.at),
+                   &shader->code[block]);
+    map_free(&parser->includer.once);
+    return true;
+}
+
+/* The blocks of GLSL come first, in the order of code_block. */
+static const char *const BLOCK_NAMES[] = {"Common",     "Surface",  "Light",  "Ambient",
+                                          "Properties", "Keywords", "States", NULL};
+static entry_parser *const ENTRY_PARSERS[] = {parser_property, parse_keyword, parse_state};
+
+static bool parse_blocks(parser *parser) {
+    uint32_t seen = 0;
+    while (parser->token.kind != TOKEN_END) {
+        if (parser->token.kind != TOKEN_WORD)
+            return parser_expected(parser, "a block such as Properties { } or Surface { }");
+        token name = parser_take(parser);
+        const char *text = parser_text(parser, name);
+        int block = names_find(BLOCK_NAMES, text);
+        if (block < 0) {
+            parser_refuse(parser, name, "unknown block \"%s\"", text);
+            report_suggest(parser->report, text, BLOCK_NAMES);
+            return false;
+        }
+        if (seen >> block & 1)
+            return parser_refuse(parser, name, "a shader has one %s block", text);
+        seen |= 1U << block;
+        if (!(block < CODE_BLOCK_COUNT ? parse_code(parser, name, (code_block)block)
+                                       : parse_entries(parser, ENTRY_PARSERS[block - CODE_BLOCK_COUNT])))
+            return false;
+    }
+    return true;
+}
+
+bool parser_run(shader *shader, const char *text, include_paths paths, report *report) {
+    parser parser = {.shader = shader,
+                     .report = report,
+                     .includer = {.arena = &shader->arena,
+                                  .report = report,
+                                  .paths = paths,
+                                  .dependencies = &shader->dependencies,
+                                  .once = {.host = shader->base.host}},
+                     .cursor = text_cursor_start(text)};
+    size_t errors = report->errors;
+    parser_take(&parser);
+    if (parse_blocks(&parser) && !shader_has(shader, CODE_SURFACE))
+        parser_refuse(&parser, parser.token, "the shader has no Surface block");
+    return report->errors == errors && !shader->arena.failed;
+}

@@ -1,0 +1,96 @@
+/* A shader's parameter. Its uniform, its schema and the checks on its values all derive from this. */
+#pragma once
+
+#include "core/report.h"
+
+typedef enum property_type {
+    PROPERTY_FLOAT,
+    PROPERTY_INT,
+    PROPERTY_BOOL,
+    PROPERTY_VECTOR2,
+    PROPERTY_VECTOR3,
+    PROPERTY_VECTOR4,
+    PROPERTY_COLOR,
+    PROPERTY_MATRIX,
+    PROPERTY_TEXTURE_2D,
+    PROPERTY_TEXTURE_ARRAY,
+    PROPERTY_TEXTURE_CUBE,
+    PROPERTY_TYPE_COUNT
+} property_type;
+
+typedef struct property_type_info {
+    const char *name, *glsl;
+    uint32_t words;     /* 4 bytes each; 0 for a texture */
+    uint32_t alignment; /* in std140 */
+} property_type_info;
+
+const property_type_info *property_type_of(property_type type);
+
+/* What a texture property shows when the material gives it nothing. */
+typedef enum plain_texture { PLAIN_WHITE, PLAIN_BLACK, PLAIN_GREY, PLAIN_NORMAL } plain_texture;
+
+const char *const *property_plain_texture_names(void);
+
+enum {
+    PROPERTY_IS_MAP = 1 << 0,       /* takes a constant or a texture */
+    PROPERTY_IS_NORMAL = 1 << 1,    /* its texture is a tangent-space normal map */
+    PROPERTY_IS_OCCLUSION = 1 << 2, /* its factor fades toward 1, not 0 */
+    PROPERTY_IS_SRGB = 1 << 3,      /* its texture is colour */
+    PROPERTY_IS_LINEAR = 1 << 4,    /* its texture is data */
+    PROPERTY_IS_HDR = 1 << 5,       /* a colour that may be brighter than 1 */
+};
+
+/* The contents of a uniform. An Int or a Bool is `integer`. */
+typedef union property_value {
+    float floats[16];
+    int32_t integer;
+} property_value;
+
+/* The rows of vec4 that carry a texture's options to its accessor; see Library/Maps.glsl. A [Map] has the
+   first three, and keeps its factor where its constant would be. */
+enum { OPTION_U, OPTION_V, OPTION_CHANNEL, OPTION_FACTOR, OPTION_LAYER, OPTION_ROWS_MAX };
+
+typedef struct property {
+    const char *name;
+    const char *label, *group, *help; /* may be NULL */
+    place place;
+    property_type type;
+    uint32_t flags;
+    float least, most; /* infinite where there is no bound */
+    property_value initial;
+    plain_texture plain;
+    int keyword; /* of a [Map]: the index of its USE_<NAME>_MAP */
+
+    uint32_t offset; /* in the uniform block, unless it is a texture */
+    uint32_t options_offset, option_rows;
+} property;
+
+static inline bool property_is_texture(const property *property) {
+    return property->type >= PROPERTY_TEXTURE_2D;
+}
+
+static inline bool property_is_integer(const property *property) {
+    return property->type == PROPERTY_INT || property->type == PROPERTY_BOOL;
+}
+
+static inline bool property_takes_texture(const property *property) {
+    return property_is_texture(property) || property->flags & PROPERTY_IS_MAP;
+}
+
+/* The name without its leading underscores, as in keywords and accessors. */
+const char *property_bare_name(const property *property);
+
+/* Whether its texture is colour, unless the material says otherwise. */
+bool property_is_srgb(const property *property);
+
+/* The index of the first number of `value` that is out of range or not finite, or -1. */
+int property_find_stray(const property *property, const property_value *value);
+
+/* "from 0 to 1", "at least 0". */
+const char *property_describe_range(const property *property, arena *arena);
+
+/* Reads "#rrggbb" or "#rrggbbaa" as linear RGBA. */
+bool property_parse_hex_color(const char *text, float rgba[4]);
+
+void property_write_value(const property *property, const property_value *value, const char *key,
+                          buffer *json);

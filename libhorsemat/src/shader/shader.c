@@ -1,0 +1,106 @@
+#include "shader/shader.h"
+
+#include "core/names.h"
+#include "core/os.h"
+#include "core/path.h"
+#include "shader/builtin.h"
+#include "shader/layout.h"
+#include "shader/parser.h"
+
+#include <string.h>
+
+static void finish(void *self) {
+    shader *shader = self;
+    for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
+        source_free(&shader->code[i]);
+    host_free(shader->base.host, shader->properties.items);
+    host_free(shader->base.host, shader->dependencies.items);
+    arena_free(&shader->arena);
+}
+
+/* Returns the text, if the name is a built-in one. */
+static const char *set_names(shader *shader, const char *path) {
+    arena *arena = &shader->arena;
+    shader->is_builtin = names_find(builtin_shader_names(), path) >= 0;
+    if (shader->is_builtin) {
+        shader->name = shader->reference = arena_string(arena, path);
+        shader->path = arena_format(arena, BUILTIN_FOLDER "/%s" SHADER_SUFFIX, path);
+        return arena->failed ? "" : builtin_find(shader->path)->text;
+    }
+    const char *name = path_name(path);
+    size_t suffix = path_has_suffix(name, SHADER_SUFFIX) ? strlen(SHADER_SUFFIX) : 0;
+    shader->name = arena_copy(arena, name, strlen(name) - suffix);
+    shader->path = arena_string(arena, path);
+    shader->reference = path_tidy(arena, path_absolute(arena, path));
+    return NULL;
+}
+
+static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
+    const char *builtin = set_names(shader, path);
+    if (!builtin && !given) {
+        dependency self = {shader->path, os_stat(path).stamp};
+        shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->dependencies, self);
+    }
+    buffer text = {.host = shader->base.host};
+    if (text_file_read(shader->path, given ? given : builtin, report, &text) &&
+        parser_run(shader, text.data, paths, report))
+        layout_assign(shader, report);
+    shader->hash = hash_bytes(0, buffer_text(&text), text.size);
+    buffer_free(&text);
+    for (size_t i = 0; i < CODE_BLOCK_COUNT; i++) {
+        shader->hash = hash_string(shader->hash, shader->code[i].text.data);
+        report->arena.failed |= shader->code[i].text.failed;
+    }
+    report->arena.failed |= shader->arena.failed;
+}
+
+shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
+                    report *report) {
+    shader *shader = object_create(host, sizeof *shader, finish);
+    if (!shader) {
+        report->arena.failed = true;
+        return NULL;
+    }
+    shader->arena.host = host;
+    for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
+        source_init(&shader->code[i], host);
+    size_t errors = report->errors;
+    build(shader, path, text, paths, report);
+    if (report->errors == errors && !report->arena.failed)
+        return shader;
+    object_release(shader);
+    return NULL;
+}
+
+bool shader_is_current(const shader *shader) {
+    for (size_t i = 0; i < shader->dependencies.count; i++)
+        if (os_stat(shader->dependencies.items[i].path).stamp != shader->dependencies.items[i].stamp)
+            return false;
+    return true;
+}
+
+const property *shader_find_property(const shader *shader, const char *name) {
+    for (size_t i = 0; i < shader->properties.count; i++)
+        if (strcmp(shader->properties.items[i].name, name) == 0)
+            return &shader->properties.items[i];
+    return NULL;
+}
+
+const char *shader_guess_property(const shader *shader, const char *name) {
+    /* What other programs call our parameters. */
+    static const char *const SYNONYMS[][2] = {
+        {"base_color", "albedo"},    {"diffuse", "albedo"},      {"color", "albedo"},
+        {"albedo_map", "albedo"},    {"metalness", "metallic"},  {"occlusion", "ao"},
+        {"ambient_occlusion", "ao"}, {"emission", "emissive"},   {"alpha", "opacity"},
+        {"normal_map", "normal"},    {"displacement", "height"},
+    };
+    names_guess guess = {.written = name};
+    const char *best = NULL;
+    for (size_t i = 0; i < shader->properties.count; i++)
+        if (names_guess_offer(&guess, shader->properties.items[i].name))
+            best = guess.best;
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
+        if (shader_find_property(shader, SYNONYMS[i][1]) && names_guess_offer(&guess, SYNONYMS[i][0]))
+            best = SYNONYMS[i][1];
+    return best;
+}

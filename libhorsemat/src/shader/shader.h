@@ -1,0 +1,54 @@
+/* A parsed .matershader: its parameters and their layout, its keywords and states, and its GLSL with the
+   includes expanded. It needs no GPU, and never changes once made. */
+#pragma once
+
+#include "core/object.h"
+#include "shader/include.h"
+#include "shader/property.h"
+#include "shader/states.h"
+
+#define SHADER_SUFFIX ".matershader"
+
+enum { SHADER_MAX_PROPERTIES = 256, SHADER_MAX_KEYWORDS = 64, SHADER_MAX_BLOCK_SIZE = 16384 };
+
+/* Bit i stands for keywords[i]. */
+typedef uint64_t keyword_set;
+
+typedef enum code_block { CODE_COMMON, CODE_SURFACE, CODE_LIGHT, CODE_AMBIENT, CODE_BLOCK_COUNT } code_block;
+
+typedef struct shader {
+    object base;
+    arena arena;
+    const char *name;      /* "PBR", or the file's stem */
+    const char *path;      /* as it was given */
+    const char *reference; /* what a material's "shader" would say: the built-in name, or the absolute path */
+    bool is_builtin;
+    uint64_t hash; /* of all that its programs are made from */
+
+    ARRAY(property) properties;
+    uint32_t block_size;
+    const char *keywords[SHADER_MAX_KEYWORDS + 1];
+    keyword_set map_keywords; /* those that a texture turns on */
+    states states;
+
+    source code[CODE_BLOCK_COUNT];
+    place code_places[CODE_BLOCK_COUNT]; /* no file where there is no such block */
+    dependencies dependencies;
+} shader;
+
+/* `path` is a built-in name or a file; `text`, if not NULL, is that file's contents. NULL if the report has
+   gained errors. */
+shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
+                    report *report);
+
+/* Whether every file it was made from is as it was. */
+bool shader_is_current(const shader *shader);
+
+static inline bool shader_has(const shader *shader, code_block block) {
+    return shader->code_places[block].file != NULL;
+}
+
+const property *shader_find_property(const shader *shader, const char *name);
+
+/* The property that `name` was most likely meant to be, or NULL. */
+const char *shader_guess_property(const shader *shader, const char *name);

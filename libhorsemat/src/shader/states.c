@@ -1,0 +1,52 @@
+#include "shader/states.h"
+
+enum {
+    QUEUE_BACKGROUND = 1000,
+    QUEUE_OPAQUE = 2000,
+    QUEUE_MASK = 2450,
+    QUEUE_BLENDED = 3000,
+    QUEUE_OVERLAY = 4000
+};
+
+static const char *const CULL_MODES[] = {"back", "front", "none", NULL};
+static const char *const DEPTH_FUNCS[] = {"less_equal",    "less",   "equal", "not_equal", "greater",
+                                          "greater_equal", "always", "never", NULL};
+static const char *const BLEND_MODES[] = {"opaque",   "mask",     "alpha", "premultiplied",
+                                          "additive", "multiply", NULL};
+static const char *const QUEUES[] = {"background", "opaque", "mask", "transparent", "overlay", NULL};
+static const int32_t QUEUE_VALUES[] = {QUEUE_BACKGROUND, QUEUE_OPAQUE, QUEUE_MASK, QUEUE_BLENDED,
+                                       QUEUE_OVERLAY};
+
+#define STATE(member, kind) FIELD(states, member, #member, kind)
+
+const field STATE_FIELDS[] = {
+    {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES,
+     .help = "Which faces are not drawn. Default: back."},
+    {STATE(depth_test, FIELD_BOOL), .help = "Whether nearer surfaces hide this one. Default: true."},
+    {STATE(depth_write, FIELD_BOOL),
+     .help = "Whether this surface hides others. Default: true unless blended."},
+    {STATE(depth_func, FIELD_CHOICE), .choices = DEPTH_FUNCS, .help = "The depth test. Default: less_equal."},
+    {STATE(blend_mode, FIELD_CHOICE), .choices = BLEND_MODES, .help = "How opacity shows. Default: opaque."},
+    {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .most = 5000,
+     .help =
+         "Lower queues draw first. The names are 1000, 2000, 2450, 3000 and 4000. Default: by blend_mode."},
+    {STATE(cast_shadows, FIELD_BOOL), .help = "Default: true unless blended."},
+    {STATE(receive_shadows, FIELD_BOOL), .help = "Default: true."},
+    {0},
+};
+
+states states_resolve(const states *of_shader, const states *of_material) {
+    states given = *of_shader;
+    fields_merge(STATE_FIELDS, of_material, &given);
+    bool is_solid = !states_is_blended(given.blend_mode);
+    states all = {.given = (1U << (COUNT_OF(STATE_FIELDS) - 1)) - 1,
+                  .render_queue = given.blend_mode == BLEND_MASK ? QUEUE_MASK : QUEUE_OPAQUE,
+                  .depth_test = true,
+                  .depth_write = is_solid,
+                  .cast_shadows = is_solid,
+                  .receive_shadows = true};
+    if (!is_solid)
+        all.render_queue = QUEUE_BLENDED;
+    fields_merge(STATE_FIELDS, &given, &all);
+    return all;
+}

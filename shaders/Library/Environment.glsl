@@ -1,0 +1,35 @@
+// Reads the atlas of prefiltered octahedral tiles that src/render/environment.c makes.
+HM_TEXTURE(0, 1) uniform sampler2D hm_environment;
+
+const float HM_ROUGHEST_TILE = 8.0;
+const float HM_IRRADIANCE_TILE = 9.0;
+
+// From 0 to 1 across a tile.
+vec2 hm_octahedral(vec3 d) {
+    vec2 p = d.xz / max(abs(d.x) + abs(d.y) + abs(d.z), 1e-20);
+    vec2 folded = (1.0 - abs(p.yx)) * vec2(p.x < 0.0 ? -1.0 : 1.0, p.y < 0.0 ? -1.0 : 1.0);
+    return 0.5 + 0.5 * (d.y < 0.0 ? folded : p);
+}
+
+vec3 hm_read_tile(vec2 point, float tile) {
+    float span = tile < 1.5 ? 512.0 - 256.0 * tile : (tile < 2.5 ? 128.0 : 64.0);
+    float row = floor((tile - 3.0) / 4.0);
+    vec2 corner = tile < 2.5 ? vec2(1024.0 - 2.0 * span + tile, 0.0)
+                             : vec2(513.0, 257.0) + 65.0 * vec2(tile - 3.0 - 4.0 * row, row);
+    return textureLod(hm_environment, (corner + 0.5 + span * point) / vec2(899.0, 513.0), 0.0).rgb;
+}
+
+// Over pi: what a white Lambert surface shows.
+vec3 hm_irradiance(vec3 n) {
+    return hm_read_tile(hm_octahedral(n), HM_IRRADIANCE_TILE);
+}
+
+// The environment toward `d`, blurred by a GGX lobe.
+vec3 hm_radiance(vec3 d, float alpha) {
+    float level = sqrt(min(alpha, 1.0)) * HM_ROUGHEST_TILE;
+    float tile = min(floor(level), HM_ROUGHEST_TILE - 1.0);
+    vec2 point = hm_octahedral(d);
+    // A lobe's width goes with alpha, so the blend does too.
+    float blend = (level * level - tile * tile) / (2.0 * tile + 1.0);
+    return mix(hm_read_tile(point, tile), hm_read_tile(point, tile + 1.0), blend);
+}
