@@ -1,0 +1,78 @@
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+add_custom_command(
+    OUTPUT ${generated}/src/gl.c
+    COMMAND ${Python_EXECUTABLE} -m glad --quiet --reproducible --out-path ${generated} --api gl:core=3.3,egl=1.5
+            --extensions ${CMAKE_CURRENT_SOURCE_DIR}/cmake/gl_extensions.txt c --mx
+    DEPENDS cmake/gl_extensions.txt)
+
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.h)
+add_custom_command(
+    OUTPUT ${generated}/embedded.c
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/cmake/embed.py ${PROJECT_SOURCE_DIR}/shaders
+            ${CMAKE_CURRENT_SOURCE_DIR}/src ${generated}/embedded.c
+    DEPENDS cmake/embed.py ${shaders} ${sources})
+
+# The objects serve both libraries, and the tests that reach inside.
+add_library(horsemat_objects OBJECT ${sources} ${generated}/embedded.c ${generated}/src/gl.c)
+set_target_properties(horsemat_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_include_directories(horsemat_objects PUBLIC include src)
+target_include_directories(horsemat_objects SYSTEM PUBLIC ${generated}/include)
+target_compile_definitions(horsemat_objects PUBLIC _POSIX_C_SOURCE=200809L CGLM_ALL_UNALIGNED EGL_NO_X11)
+target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno)
+target_link_libraries(horsemat_objects PUBLIC horsemat_dependencies ${HORSEMAT_LINKED})
+set_source_files_properties(${generated}/src/gl.c PROPERTIES COMPILE_OPTIONS -w)
+
+add_library(horsemat SHARED $<TARGET_OBJECTS:horsemat_objects>)
+add_library(horsemat::horsemat ALIAS horsemat)
+target_link_libraries(horsemat PRIVATE ${HORSEMAT_LINKED})
+set(public_include $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(horsemat INTERFACE ${public_include})
+if(NOT APPLE)
+    target_link_options(horsemat PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
+endif()
+
+if(SKBUILD)
+    add_custom_command(
+        OUTPUT ${generated}/_ffi.py
+        COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/cmake/make_ffi.py
+                ${CMAKE_CURRENT_SOURCE_DIR}/include/horsemat.h ${generated}/_ffi.py
+        DEPENDS cmake/make_ffi.py include/horsemat.h)
+    add_custom_target(horsemat_ffi ALL DEPENDS ${generated}/_ffi.py)
+    set_target_properties(horsemat PROPERTIES SUFFIX .so)
+    install(TARGETS horsemat LIBRARY DESTINATION horsemat)
+    install(FILES ${generated}/_ffi.py DESTINATION horsemat)
+    install(DIRECTORY ${PROJECT_SOURCE_DIR}/schema DESTINATION horsemat)
+    return()
+endif()
+
+set_target_properties(horsemat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+
+# The archive holds one object whose inner names are local, so that they cannot clash with the host's.
+if(APPLE)
+    set(localize "")
+else()
+    set(localize COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=hm_* ${generated}/horsemat.o)
+endif()
+add_custom_command(
+    OUTPUT ${generated}/horsemat.o
+    COMMAND ${CMAKE_LINKER} -r -o ${generated}/horsemat.o $<TARGET_OBJECTS:horsemat_objects>
+    ${localize}
+    DEPENDS horsemat_objects $<TARGET_OBJECTS:horsemat_objects>
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_library(horsemat_static STATIC ${generated}/horsemat.o)
+add_library(horsemat::static ALIAS horsemat_static)
+set_target_properties(horsemat_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME horsemat EXPORT_NAME static)
+target_link_libraries(horsemat_static INTERFACE ${HORSEMAT_LINKED})
+target_include_directories(horsemat_static INTERFACE ${public_include})
+
+include(cmake/Install.cmake)
+
+if(HORSEMAT_TESTS)
+    add_subdirectory(tests)
+endif()

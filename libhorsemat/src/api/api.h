@@ -1,0 +1,70 @@
+/* What the exported functions share: the context, its lock, and checking handles and descriptors.
+
+   Each exported function is a thin shell around a static one, which runs with the lock held. */
+#pragma once
+
+#include "asset/loader.h"
+#include "core/os.h"
+#include "core/pool.h"
+#include "preview/preview.h"
+
+struct hm_context {
+    host host;
+    os_monitor *lock;
+    pool handles;
+    assets assets;
+    preview preview;
+    uint32_t users; /* the caller, until hm_context_destroy, and each device */
+};
+
+typedef enum handle_kind {
+    HANDLE_BLOB,
+    HANDLE_REPORT,
+    HANDLE_SHADER,
+    HANDLE_TEXTURE,
+    HANDLE_MATERIAL,
+    HANDLE_INSTANCE,
+    HANDLE_LIBRARY,
+    HANDLE_MESH,
+    HANDLE_ENVIRONMENT,
+    HANDLE_SCENE,
+} handle_kind;
+
+/* Evaluates `call` with the context's lock held. */
+#define LOCKED(context, call) \
+    ((context) ? api_leave(context, (os_monitor_enter((context)->lock), (call))) : FAIL_NULL(context))
+
+#define FAIL_NULL(argument) FAIL(HM_ERROR_INVALID_ARGUMENT, #argument " is NULL")
+
+/* Returns from the calling function if a pointer is NULL. */
+#define REQUIRE(argument) TRY((argument) ? HM_OK : FAIL_NULL(argument))
+
+/* Declares `name` as the object behind a handle, or returns from the calling function. */
+#define GET(type, name, kind, handle)                                                                     \
+    type *name = pool_get(&context->handles, kind, (handle).id); /* NOLINT(bugprone-macro-parentheses) */ \
+    if (!(name))                                                                                          \
+    return api_fail_handle(kind, (handle).id), HM_ERROR_INVALID_HANDLE
+
+hm_status api_leave(hm_context *context, hm_status status);
+void api_fail_handle(handle_kind kind, uint64_t id);
+
+/* Gives an object a handle, and takes over its reference. A NULL object means that memory ran out. */
+hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t *id);
+hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id);
+
+/* Drops one user, and frees the context after the last. The lock is held on entry, and not on return. */
+void api_leave_for_good(hm_context *context);
+
+/* Copy a struct that starts with struct_size, from and to a caller who may have been built against another
+   version. `given` may be NULL to read all defaults. */
+hm_status api_read_struct(const void *given, void *known, size_t size);
+hm_status api_write_struct(void *given, const void *known, size_t size);
+
+/* Gives a buffer's contents a handle, and empties it. Frees it instead if `status` is a failure. */
+hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *blob);
+
+/* NULL for a null handle. */
+hm_status api_get_report(hm_context *context, hm_report handle, report **out);
+
+/* Checks a caller's image. */
+hm_status api_read_image(const hm_image *given, image *out);

@@ -1,0 +1,117 @@
+/* The context, and the checks that all exported functions make. */
+#include "api/api.h"
+
+#include <string.h>
+
+#define STRING_OF(number) #number
+#define VERSION_OF(major, minor, patch) STRING_OF(major) "." STRING_OF(minor) "." STRING_OF(patch)
+
+/* No descriptor will grow this large: a struct_size past it was never set. */
+enum { LARGEST_STRUCT = 4096 };
+
+const char *hm_version(void) {
+    return VERSION_OF(HM_VERSION_MAJOR, HM_VERSION_MINOR, HM_VERSION_PATCH);
+}
+
+const char *hm_error_message(void) {
+    return status_message();
+}
+
+hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
+    hm_context_desc desc;
+    REQUIRE(out);
+    TRY(api_read_struct(given, &desc, sizeof desc));
+    const host host = {desc.reallocate, desc.log, desc.user};
+    hm_context *context = host_alloc(&host, sizeof *context);
+    if (!context || !(context->lock = os_monitor_create(&host))) {
+        host_free(&host, context);
+        return FAIL_MEMORY();
+    }
+    context->host = host;
+    context->users = 1;
+    context->preview.host = &context->host;
+    pool_init(&context->handles, &context->host);
+    assets_init(&context->assets, &context->host);
+    *out = context;
+    return HM_OK;
+}
+
+hm_status hm_context_destroy(hm_context *context) {
+    REQUIRE(context);
+    os_monitor_enter(context->lock);
+    assets_free(&context->assets);
+    pool_free(&context->handles);
+    api_leave_for_good(context);
+    return HM_OK;
+}
+
+void api_leave_for_good(hm_context *context) {
+    bool is_last = --context->users == 0;
+    os_monitor_leave(context->lock);
+    if (!is_last)
+        return;
+    const host host = context->host;
+    preview_free(&context->preview);
+    pool_free(&context->handles);
+    os_monitor_destroy(&host, context->lock);
+    host_free(&host, context);
+}
+
+hm_status api_leave(hm_context *context, hm_status status) {
+    os_monitor_leave(context->lock);
+    return status;
+}
+
+void api_fail_handle(handle_kind kind, uint64_t id) {
+    static const char *const NAMES[] = {"blob",     "report",  "shader", "texture",     "material",
+                                        "instance", "library", "mesh",   "environment", "scene"};
+    status_set_message("the %s handle is %s", NAMES[kind],
+                       id ? "destroyed, or of another context or kind" : "null");
+}
+
+hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t *id) {
+    return object ? pool_add(&context->handles, (int)kind, object, id) : FAIL_MEMORY();
+}
+
+static hm_status destroy(hm_context *context, handle_kind kind, uint64_t id) {
+    GET(void, object, kind, (hm_blob){id});
+    if (kind == HANDLE_TEXTURE)
+        assets_forget_texture(&context->assets, object);
+    pool_remove(&context->handles, id);
+    return HM_OK;
+}
+
+hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id) {
+    return LOCKED(context, destroy(context, kind, id));
+}
+
+static hm_status read_size(const void *given, size_t *size) {
+    memcpy(size, given, sizeof *size);
+    if (*size < sizeof *size || *size > LARGEST_STRUCT)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a struct_size is %zu; set it to the sizeof its struct",
+                    *size);
+    return HM_OK;
+}
+
+hm_status api_read_struct(const void *given, void *known, size_t size) {
+    memset(known, 0, size);
+    if (!given)
+        return HM_OK;
+    size_t given_size;
+    TRY(read_size(given, &given_size));
+    for (size_t i = size; i < given_size; i++)
+        if (((const char *)given)[i])
+            return FAIL(HM_ERROR_UNSUPPORTED, "a descriptor sets a field that is newer than horsemat %s",
+                        hm_version());
+    memcpy(known, given, MIN(size, given_size));
+    return HM_OK;
+}
+
+hm_status api_write_struct(void *given, const void *known, size_t size) {
+    size_t given_size;
+    TRY(read_size(given, &given_size));
+    memset(given, 0, given_size);
+    memcpy(given, known, MIN(size, given_size));
+    memcpy(given, &given_size, sizeof given_size);
+    return HM_OK;
+}

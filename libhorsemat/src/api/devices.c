@@ -1,0 +1,54 @@
+#include "api/devices.h"
+
+#include "gpu/adapters.h"
+
+static hm_status list(hm_context *context, hm_blob *out) {
+    buffer json = {.host = &context->host};
+    return api_add_blob(context, adapters_list(&context->host, &json), &json, out);
+}
+
+hm_status hm_device_list(hm_context *context, hm_blob *json) {
+    TRY(adapters_check_process());
+    return LOCKED(context, list(context, json));
+}
+
+static hm_status create(hm_context *context, const hm_device_desc *given, hm_device **out) {
+    hm_device_desc desc;
+    hm_device device = {.context = context};
+    REQUIRE(out);
+    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(adapters_open(&context->host, desc.backend, desc.adapter, &device.gpu));
+    TRY(renderer_create(device.gpu, context->lock, &device.renderer));
+    if (!(*out = host_alloc(&context->host, sizeof device))) {
+        renderer_destroy(device.renderer);
+        return FAIL_MEMORY();
+    }
+    **out = device;
+    context->users++;
+    return HM_OK;
+}
+
+hm_status hm_device_create(hm_context *context, const hm_device_desc *desc, hm_device **device) {
+    TRY(adapters_check_process());
+    return LOCKED(context, create(context, desc, device));
+}
+
+hm_status hm_device_describe(hm_device *device, hm_blob *json) {
+    REQUIRE(device);
+    hm_context *context = device->context;
+    buffer text = {.host = &context->host};
+    adapters_describe(&device->gpu->adapter, NULL, &text);
+    os_monitor_enter(context->lock);
+    return api_leave(context, api_add_blob(context, HM_OK, &text, json));
+}
+
+hm_status hm_device_destroy(hm_device *device) {
+    REQUIRE(device);
+    TRY(adapters_check_process());
+    hm_context *context = device->context;
+    os_monitor_enter(context->lock);
+    renderer_destroy(device->renderer);
+    host_free(&context->host, device);
+    api_leave_for_good(context);
+    return HM_OK;
+}

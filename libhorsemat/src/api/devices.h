@@ -1,0 +1,10 @@
+#pragma once
+
+#include "api/api.h"
+#include "render/renderer.h"
+
+struct hm_device {
+    hm_context *context;
+    gpu *gpu; /* the renderer's */
+    renderer *renderer;
+};

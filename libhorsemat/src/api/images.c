@@ -1,0 +1,82 @@
+/* Images and textures. Decoding and encoding need no lock. */
+#include "api/api.h"
+
+hm_status api_read_image(const hm_image *given, image *out) {
+    hm_image image;
+    TRY(api_read_struct(given, &image, sizeof image));
+    REQUIRE(image.pixels);
+    if (image.channels > 4 || (unsigned)image.type > HM_SAMPLE_F32)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT,
+                    "an image has 1 to 4 channels, and one of the HM_SAMPLE types");
+    *out = (struct image){image.pixels, image.width, image.height, image.channels ? image.channels : 4,
+                          image.type};
+    return image_check_size(image.width, image.height);
+}
+
+hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm_blob *storage) {
+    REQUIRE(context);
+    REQUIRE(path);
+    REQUIRE(out);
+    image decoded;
+    hm_status status = image_load(&context->host, path, (image_request){0}, &decoded);
+    if (status != HM_OK)
+        return FAIL(status, "%s: %s", path, status_message());
+    buffer pixels = {.host = &context->host};
+    buffer_add_bytes(&pixels, decoded.pixels, image_size(&decoded));
+    image_free(&context->host, &decoded);
+    hm_image known = {0, pixels.data, decoded.width, decoded.height, decoded.channels, decoded.type};
+    return LOCKED(context,
+                  api_add_blob(context, api_write_struct(out, &known, sizeof known), &pixels, storage));
+}
+
+static hm_status encode(const hm_image *given, buffer *file) {
+    image image;
+    TRY(api_read_image(given, &image));
+    return image_encode(&image, file);
+}
+
+hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *out) {
+    REQUIRE(context);
+    buffer file = {.host = &context->host};
+    hm_status status = encode(image, &file);
+    return LOCKED(context, api_add_blob(context, status, &file, out));
+}
+
+hm_status hm_image_save(hm_context *context, const hm_image *image, const char *path) {
+    REQUIRE(context);
+    REQUIRE(path);
+    buffer file = {.host = &context->host};
+    hm_status status = encode(image, &file);
+    if (status == HM_OK && (status = os_replace_file(&context->host, path, file.data, file.size)) != HM_OK)
+        status_set_message("cannot write %s: %s", path, status_message());
+    buffer_free(&file);
+    return status;
+}
+
+static hm_status create_texture(hm_context *context, const hm_texture_desc *given, hm_texture *out) {
+    hm_texture_desc desc;
+    image image;
+    REQUIRE(out);
+    TRY(api_read_struct(given, &desc, sizeof desc));
+    if (!desc.path == !desc.image)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a texture needs either a path or an image");
+    if (desc.path && os_stat(desc.path).kind != OS_FILE)
+        return FAIL(HM_ERROR_NOT_FOUND, "cannot find the texture \"%s\"", desc.path);
+    if (desc.image)
+        TRY(api_read_image(desc.image, &image));
+    texture *texture = desc.path ? texture_from_file(&context->host, desc.path, desc.name)
+                                 : texture_from_image(&context->host, &image, desc.name);
+    TRY(api_add(context, HANDLE_TEXTURE, texture, &out->id));
+    hm_status status = desc.name ? assets_name_texture(&context->assets, texture) : HM_OK;
+    if (status != HM_OK)
+        pool_remove(&context->handles, out->id);
+    return status;
+}
+
+hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture) {
+    return LOCKED(context, create_texture(context, desc, texture));
+}
+
+hm_status hm_texture_destroy(hm_context *context, hm_texture texture) {
+    return api_destroy(context, HANDLE_TEXTURE, texture.id);
+}

@@ -1,0 +1,112 @@
+#include "api/loading.h"
+#include "asset/load.h"
+#include "material/describe.h"
+#include "material/pack.h"
+
+/* Declares `instance`, caught up with its material. */
+#define GET_INSTANCE(handle)                          \
+    GET(instance, instance, HANDLE_INSTANCE, handle); \
+    instance_sync(instance)
+
+static hm_status create(hm_context *context, hm_material handle, hm_instance *out) {
+    GET(definition, material, HANDLE_MATERIAL, handle);
+    REQUIRE(out);
+    return api_add(context, HANDLE_INSTANCE, instance_create(material), &out->id);
+}
+
+hm_status hm_instance_create(hm_context *context, hm_material material, hm_instance *instance) {
+    return LOCKED(context, create(context, material, instance));
+}
+
+hm_status hm_instance_destroy(hm_context *context, hm_instance instance) {
+    return api_destroy(context, HANDLE_INSTANCE, instance.id);
+}
+
+static hm_status set_floats(hm_context *context, hm_instance handle, const char *name, const float *values,
+                            size_t count) {
+    GET_INSTANCE(handle);
+    REQUIRE(name);
+    REQUIRE(values);
+    return instance_set_floats(instance, name, values, count);
+}
+
+hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
+                                 const float *values, size_t count) {
+    return LOCKED(context, set_floats(context, instance, name, values, count));
+}
+
+hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name, float value) {
+    return hm_instance_set_floats(context, instance, name, &value, 1);
+}
+
+static hm_status set_int(hm_context *context, hm_instance handle, const char *name, int32_t value) {
+    GET_INSTANCE(handle);
+    REQUIRE(name);
+    return instance_set_integer(instance, name, value);
+}
+
+hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const char *name, int32_t value) {
+    return LOCKED(context, set_int(context, instance, name, value));
+}
+
+static hm_status set_texture(hm_context *context, hm_instance handle, const char *name, hm_texture image) {
+    GET_INSTANCE(handle);
+    GET(texture, texture, HANDLE_TEXTURE, image);
+    REQUIRE(name);
+    return instance_set_texture(instance, name, texture);
+}
+
+hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
+                                  hm_texture texture) {
+    return LOCKED(context, set_texture(context, instance, name, texture));
+}
+
+static hm_status set_json(hm_context *context, hm_instance handle, const hm_load_desc *desc) {
+    GET_INSTANCE(handle);
+    loading loading;
+    TRY(loading_begin(&loading, context, desc, "<overrides>"));
+    settings settings = {0};
+    settings_adopt(&settings, instance_shader(instance));
+    load_overrides(&loading.loader, loading.desc.path, loading.desc.text, &settings);
+    hm_status status = loading_end(&loading, NULL);
+    if (status == HM_OK)
+        status = instance_set_all(instance, &settings);
+    settings_free(&settings);
+    return status;
+}
+
+hm_status hm_instance_set_json(hm_context *context, hm_instance instance, const hm_load_desc *desc) {
+    return LOCKED(context, set_json(context, instance, desc));
+}
+
+static hm_status reset(hm_context *context, hm_instance handle, const char *name) {
+    GET_INSTANCE(handle);
+    return instance_reset(instance, name);
+}
+
+hm_status hm_instance_reset(hm_context *context, hm_instance instance, const char *name) {
+    return LOCKED(context, reset(context, instance, name));
+}
+
+static hm_status describe(hm_context *context, hm_instance handle, hm_blob *out) {
+    GET_INSTANCE(handle);
+    buffer json = {.host = &context->host};
+    describe_instance(instance, &json);
+    return api_add_blob(context, HM_OK, &json, out);
+}
+
+hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json) {
+    return LOCKED(context, describe(context, instance, json));
+}
+
+static hm_status pack(hm_context *context, hm_instance handle, hm_blob *out) {
+    GET_INSTANCE(handle);
+    buffer block = {.host = &context->host};
+    if (buffer_extend(&block, instance_shader(instance)->block_size))
+        pack_instance(instance, block.data);
+    return api_add_blob(context, HM_OK, &block, out);
+}
+
+hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block) {
+    return LOCKED(context, pack(context, instance, block));
+}

@@ -1,0 +1,16 @@
+/* The start and the end of every call that takes an hm_load_desc. */
+#pragma once
+
+#include "api/api.h"
+
+typedef struct loading {
+    hm_load_desc desc; /* with a path, even if only text was given */
+    loader loader;
+} loading;
+
+/* `unnamed` is the path of text that comes without one. If this succeeds, call loading_end. */
+hm_status loading_begin(loading *loading, hm_context *context, const hm_load_desc *given,
+                        const char *unnamed);
+
+/* Returns the status of the diagnostics. If that is a failure, it releases `loaded`. */
+hm_status loading_end(loading *loading, void *loaded);

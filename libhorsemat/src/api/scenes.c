@@ -1,0 +1,71 @@
+/* Meshes, environments and scenes. The first two are slow to make, and are made outside the lock. */
+#include "api/api.h"
+
+hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh *out) {
+    hm_mesh_desc desc;
+    mesh *mesh;
+    REQUIRE(context);
+    REQUIRE(out);
+    TRY(api_read_struct(given, &desc, sizeof desc));
+    if (desc.positions)
+        TRY(mesh_from_arrays(&context->host, &desc, &mesh));
+    else if ((unsigned)desc.shape < SHAPE_COUNT)
+        TRY(shape_create(&context->host, desc.shape, 1, &mesh));
+    else
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no shape %d", (int)desc.shape);
+    return LOCKED(context, api_add(context, HANDLE_MESH, mesh, &out->id));
+}
+
+hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh) {
+    return api_destroy(context, HANDLE_MESH, mesh.id);
+}
+
+static hm_status make_environment(const host *host, const hm_environment_desc *desc, environment **out) {
+    if (desc->path)
+        return environment_from_file(host, desc->path, desc->cache_folder, out);
+    if (desc->image) {
+        image panorama;
+        TRY(api_read_image(desc->image, &panorama));
+        return environment_from_image(host, &panorama, desc->cache_folder, out);
+    }
+    for (size_t c = 0; c < 3; c++)
+        if (!isfinite(desc->color[c]) || desc->color[c] < 0)
+            return FAIL(HM_ERROR_OUT_OF_RANGE, "an environment's colour must be finite, and not negative");
+    return environment_from_color(host, desc->color, out);
+}
+
+hm_status hm_environment_create(hm_context *context, const hm_environment_desc *given, hm_environment *out) {
+    hm_environment_desc desc;
+    environment *environment;
+    REQUIRE(context);
+    REQUIRE(out);
+    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(make_environment(&context->host, &desc, &environment));
+    return LOCKED(context, api_add(context, HANDLE_ENVIRONMENT, environment, &out->id));
+}
+
+hm_status hm_environment_destroy(hm_context *context, hm_environment environment) {
+    return api_destroy(context, HANDLE_ENVIRONMENT, environment.id);
+}
+
+hm_status hm_scene_create(hm_context *context, hm_scene *scene) {
+    REQUIRE(scene);
+    return LOCKED(context, api_add(context, HANDLE_SCENE, scene_create(&context->host), &scene->id));
+}
+
+static hm_status add(hm_context *context, hm_scene handle, hm_mesh shape, hm_instance material,
+                     const float *transform) {
+    GET(scene, scene, HANDLE_SCENE, handle);
+    GET(mesh, mesh, HANDLE_MESH, shape);
+    GET(instance, instance, HANDLE_INSTANCE, material);
+    return scene_add(scene, mesh, instance, transform);
+}
+
+hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_instance instance,
+                       const float *transform) {
+    return LOCKED(context, add(context, scene, mesh, instance, transform));
+}
+
+hm_status hm_scene_destroy(hm_context *context, hm_scene scene) {
+    return api_destroy(context, HANDLE_SCENE, scene.id);
+}

@@ -1,0 +1,16 @@
+/* The OpenGL 3.3 backend. Its libraries are loaded at run time, so nothing else needs them installed. */
+#pragma once
+
+#include "gpu/gpu.h"
+
+#define GL_BACKEND_INSTALL_HINT                                              \
+    "Install a GPU's OpenGL driver, or Mesa, which also draws on the CPU:\n" \
+    "  Debian, Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri\n"   \
+    "  Fedora:         dnf install mesa-libEGL mesa-dri-drivers\n"           \
+    "  macOS:          brew install glfw"
+
+/* How many ways to a context there are to try, best first. */
+uint32_t gl_backend_count(void);
+
+/* Names the backend and platform in `adapter` even when it fails. */
+hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);

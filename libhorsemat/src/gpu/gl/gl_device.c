@@ -1,0 +1,140 @@
+#include "gpu/gl/gl_device.h"
+
+#include "gpu/gl/gl_backend.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id, GLenum severity,
+                                          GLsizei length, const GLchar *message, const void *user) {
+    (void)id, (void)length;
+    gl_device *device = (gl_device *)user;
+    if (source == GL_DEBUG_SOURCE_SHADER_COMPILER) /* the compile log has these, with our line map */
+        return;
+    if (type == GL_DEBUG_TYPE_ERROR && !device->error[0])
+        (void)snprintf(device->error, sizeof device->error, "%s", message);
+    else if (severity != GL_DEBUG_SEVERITY_NOTIFICATION)
+        host_log(device->base.host,
+                 severity == GL_DEBUG_SEVERITY_HIGH ? HM_SEVERITY_WARNING : HM_SEVERITY_INFO, "OpenGL: %s",
+                 message);
+}
+
+static hm_status begin(gpu *gpu) {
+    gl_device *device = (gl_device *)gpu;
+    device->error[0] = '\0';
+    return device->context->enter(device->context)
+               ? HM_OK
+               : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current on this thread");
+}
+
+static hm_status end(gpu *gpu) {
+    gl_device *device = (gl_device *)gpu;
+    GLenum code = device->gl.GetError();
+    device->context->leave(device->context);
+    if (code == GL_NO_ERROR && !device->error[0])
+        return HM_OK;
+    return FAIL(code == GL_OUT_OF_MEMORY ? HM_ERROR_OUT_OF_MEMORY : HM_ERROR_DEVICE, "OpenGL error 0x%X. %s",
+                code, device->error);
+}
+
+/* Destroying the context frees whatever is still in it. */
+static void close_device(gpu *gpu) {
+    gl_device *device = (gl_device *)gpu;
+    if (device->context)
+        device->context->destroy(device->context, gpu->host);
+    host_free(gpu->host, device);
+}
+
+static const gpu_api API = {
+    .close = close_device,
+    .begin = begin,
+    .end = end,
+    .buffer_create = gl_buffer_create,
+    .buffer_write = gl_buffer_write,
+    .texture_create = gl_texture_create,
+    .texture_write = gl_texture_write,
+    .texture_read = gl_texture_read,
+    .sampler_create = gl_sampler_create,
+    .program_create = gl_program_create,
+    .pipeline_create = gl_pipeline_create,
+    .destroy = gl_destroy,
+    .pass_begin = gl_pass_begin,
+    .set_pipeline = gl_set_pipeline,
+    .set_bindings = gl_set_bindings,
+    .draw = gl_draw,
+    .pass_end = gl_pass_end,
+};
+
+static GLADapiproc find_function(void *context, const char *name) {
+    return ((gl_context *)context)->find(context, name);
+}
+
+static uint32_t limit_of(const GladGLContext *gl, GLenum name) {
+    GLint value = 0;
+    gl->GetIntegerv(name, &value);
+    return (uint32_t)value;
+}
+
+static void describe(gl_device *device, gpu_adapter *adapter) {
+    static const char *const SOFTWARE[] = {"llvmpipe", "softpipe", "SwiftShader", "Software"};
+    const GladGLContext *gl = &device->gl;
+    (void)snprintf(adapter->name, sizeof adapter->name, "%s", gl->GetString(GL_RENDERER));
+    (void)snprintf(adapter->version, sizeof adapter->version, "OpenGL %s", gl->GetString(GL_VERSION));
+    for (size_t i = 0; i < COUNT_OF(SOFTWARE); i++)
+        adapter->is_software |= strstr(adapter->name, SOFTWARE[i]) != NULL;
+    device->base.adapter = *adapter;
+    device->base.limits = (gpu_limits){
+        .block_alignment = limit_of(gl, GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT),
+        .texture_side = limit_of(gl, GL_MAX_TEXTURE_SIZE),
+        .texture_layers = limit_of(gl, GL_MAX_ARRAY_TEXTURE_LAYERS),
+        .textures = limit_of(gl, GL_MAX_TEXTURE_IMAGE_UNITS),
+        .samples =
+            MIN(limit_of(gl, GL_MAX_COLOR_TEXTURE_SAMPLES), limit_of(gl, GL_MAX_DEPTH_TEXTURE_SAMPLES)),
+    };
+}
+
+static hm_status set_up(gl_device *device, gpu_adapter *adapter) {
+    TRY(begin(&device->base));
+    GladGLContext *gl = &device->gl;
+    if (gladLoadGLContextUserPtr(gl, find_function, device->context) < GLAD_MAKE_VERSION(3, 3)) {
+        device->context->leave(device->context);
+        return FAIL(HM_ERROR_NO_DEVICE, "the driver is older than OpenGL 3.3");
+    }
+    describe(device, adapter);
+    if (gl->KHR_debug) {
+        gl->Enable(GL_DEBUG_OUTPUT);
+        gl->Enable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
+        gl->DebugMessageCallback(on_debug_message, device);
+    }
+    gl->Enable(GL_TEXTURE_CUBE_MAP_SEAMLESS);
+    gl->Disable(GL_DITHER);
+    gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
+    gl->GenFramebuffers(1, &device->framebuffer);
+    gl->GenVertexArrays(1, &device->vertex_array);
+    gl->GenVertexArrays(1, &device->empty_vertex_array);
+    return end(&device->base);
+}
+
+uint32_t gl_backend_count(void) {
+    return egl_context_count() + 1;
+}
+
+hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out) {
+    adapter->backend = "gl";
+    adapter->platform = "GLFW hidden window";
+    gl_device *device = host_alloc(host, sizeof *device);
+    if (!device)
+        return FAIL_MEMORY();
+    device->base = (gpu){.api = &API, .host = host};
+    hm_status status = index < egl_context_count()
+                           ? egl_context_open(host, index, &adapter->platform, &device->context)
+                           : glfw_context_open(host, &device->context);
+    if (status == HM_OK)
+        status = set_up(device, adapter);
+    if (status == HM_OK)
+        *out = &device->base;
+    else
+        close_device(&device->base);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* What the files of the OpenGL backend share. */
+#pragma once
+
+#include "gpu/gl/gl_context.h"
+#include "gpu/gpu.h"
+
+#include <glad/gl.h>
+
+typedef struct gl_device {
+    gpu base;
+    GladGLContext gl;
+    gl_context *context;
+    GLuint framebuffer, vertex_array, empty_vertex_array;
+    char error[512]; /* the first since `begin`; empty if there was none */
+} gl_device;
+
+static inline GladGLContext *gl_of(gpu *gpu) {
+    return &((gl_device *)gpu)->gl;
+}
+
+typedef enum gl_kind { KIND_BUFFER, KIND_TEXTURE, KIND_SAMPLER, KIND_PROGRAM, KIND_PIPELINE } gl_kind;
+
+typedef struct gl_resource {
+    gl_kind kind;
+    GLuint name;
+} gl_resource;
+
+struct gpu_buffer {
+    gl_resource base;
+};
+
+struct gpu_texture {
+    gl_resource base;
+    gpu_texture_desc desc;
+    GLenum target;
+};
+
+struct gpu_sampler {
+    gl_resource base;
+};
+
+struct gpu_program {
+    gl_resource base;
+};
+
+struct gpu_pipeline {
+    gl_resource base;
+    gpu_pipeline_desc desc;
+};
+
+/* A set's block binds at the set's number, and its textures at consecutive units from here. */
+static inline GLuint gl_first_unit(bind_set set) {
+    return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
+}
+
+/* A zeroed resource of `size` bytes; NULL when memory runs out. */
+void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);
+
+hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
+void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
+hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
+void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
+void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels);
+hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
+hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
+void gl_destroy(gpu *gpu, void *resource);
+
+void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc);
+void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline);
+void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
+void gl_draw(gpu *gpu, const gpu_draw *draw);
+void gl_pass_end(gpu *gpu);

@@ -1,0 +1,145 @@
+/* Buffers, textures and samplers. */
+#include "gpu/gl/gl_device.h"
+
+static const struct {
+    GLint internal;
+    GLenum layout, type;
+} FORMATS[] = {
+    [GPU_R8] = {GL_R8, GL_RED, GL_UNSIGNED_BYTE},
+    [GPU_R16] = {GL_R16, GL_RED, GL_UNSIGNED_SHORT},
+    [GPU_RGBA8] = {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    [GPU_SRGBA8] = {GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE},
+    [GPU_RGBA16] = {GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT},
+    [GPU_RGBA16F] = {GL_RGBA16F, GL_RGBA, GL_HALF_FLOAT},
+    [GPU_RGBA32F] = {GL_RGBA32F, GL_RGBA, GL_FLOAT},
+    [GPU_DEPTH] = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
+};
+
+void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size) {
+    gl_resource *resource = host_alloc(gpu->host, size);
+    if (resource) {
+        resource->kind = kind;
+        gpu->resource_count++;
+    }
+    return resource;
+}
+
+void gl_destroy(gpu *gpu, void *resource) {
+    const GladGLContext *gl = gl_of(gpu);
+    gl_resource *base = resource;
+    if (!base)
+        return;
+    if (base->kind == KIND_BUFFER)
+        gl->DeleteBuffers(1, &base->name);
+    else if (base->kind == KIND_TEXTURE)
+        gl->DeleteTextures(1, &base->name);
+    else if (base->kind == KIND_SAMPLER)
+        gl->DeleteSamplers(1, &base->name);
+    else if (base->kind == KIND_PROGRAM)
+        gl->DeleteProgram(base->name);
+    gpu->resource_count--;
+    host_free(gpu->host, resource);
+}
+
+/* Buffers are filled through the copy target, which disturbs no other binding. */
+hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out) {
+    const GladGLContext *gl = gl_of(gpu);
+    if (!(*out = gl_resource_create(gpu, KIND_BUFFER, sizeof **out)))
+        return FAIL_MEMORY();
+    gl->GenBuffers(1, &(*out)->base.name);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, (*out)->base.name);
+    gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data,
+                   use == GPU_UNIFORMS ? GL_DYNAMIC_DRAW : GL_STATIC_DRAW);
+    return HM_OK;
+}
+
+void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data) {
+    const GladGLContext *gl = gl_of(gpu);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, buffer->base.name);
+    gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+}
+
+static GLsizei side_at(uint32_t side, uint32_t level) {
+    return (GLsizei)MAX(side >> level, 1);
+}
+
+/* The target that one layer of a 2D or cube texture is filled through. */
+static GLenum face_target(const gpu_texture *texture, uint32_t layer) {
+    return texture->target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer : texture->target;
+}
+
+static void allocate_levels(const GladGLContext *gl, const gpu_texture *texture) {
+    const gpu_texture_desc *desc = &texture->desc;
+    GLint internal = FORMATS[desc->format].internal;
+    GLenum layout = FORMATS[desc->format].layout, type = FORMATS[desc->format].type;
+    gl->TexParameteri(texture->target, GL_TEXTURE_MAX_LEVEL, (GLint)desc->levels - 1);
+    if (layout == GL_RED)
+        gl->TexParameteriv(texture->target, GL_TEXTURE_SWIZZLE_RGBA,
+                           (GLint[]){GL_RED, GL_RED, GL_RED, GL_ONE});
+    for (uint32_t level = 0; level < desc->levels; level++) {
+        GLsizei width = side_at(desc->width, level), height = side_at(desc->height, level);
+        if (desc->kind == GPU_TEXTURE_ARRAY)
+            gl->TexImage3D(texture->target, (GLint)level, internal, width, height, (GLsizei)desc->layers, 0,
+                           layout, type, NULL);
+        for (uint32_t layer = 0; layer < desc->layers && desc->kind != GPU_TEXTURE_ARRAY; layer++)
+            gl->TexImage2D(face_target(texture, layer), (GLint)level, internal, width, height, 0, layout,
+                           type, NULL);
+    }
+}
+
+hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out) {
+    static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
+    const GladGLContext *gl = gl_of(gpu);
+    gpu_texture *texture = *out = gl_resource_create(gpu, KIND_TEXTURE, sizeof *texture);
+    if (!texture)
+        return FAIL_MEMORY();
+    texture->desc = *desc;
+    texture->desc.layers = MAX(desc->layers, 1);
+    texture->desc.levels = MAX(desc->levels, 1);
+    texture->target = desc->samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : TARGETS[desc->kind];
+    gl->GenTextures(1, &texture->base.name);
+    gl->BindTexture(texture->target, texture->base.name);
+    if (desc->samples > 1)
+        gl->TexImage2DMultisample(texture->target, (GLsizei)desc->samples,
+                                  (GLenum)FORMATS[desc->format].internal, (GLsizei)desc->width,
+                                  (GLsizei)desc->height, GL_TRUE);
+    else
+        allocate_levels(gl, texture);
+    return HM_OK;
+}
+
+void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels) {
+    const GladGLContext *gl = gl_of(gpu);
+    const gpu_texture_desc *desc = &texture->desc;
+    GLsizei width = side_at(desc->width, level), height = side_at(desc->height, level);
+    GLenum layout = FORMATS[desc->format].layout, type = FORMATS[desc->format].type;
+    gl->BindTexture(texture->target, texture->base.name);
+    if (desc->kind == GPU_TEXTURE_ARRAY)
+        gl->TexSubImage3D(texture->target, (GLint)level, 0, 0, (GLint)layer, width, height, 1, layout, type,
+                          pixels);
+    else
+        gl->TexSubImage2D(face_target(texture, layer), (GLint)level, 0, 0, width, height, layout, type,
+                          pixels);
+}
+
+void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
+    const GladGLContext *gl = gl_of(gpu);
+    gl->BindTexture(texture->target, texture->base.name);
+    gl->GetTexImage(texture->target, 0, FORMATS[texture->desc.format].layout,
+                    FORMATS[texture->desc.format].type, pixels);
+}
+
+hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out) {
+    static const GLint WRAPS[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
+    const GladGLContext *gl = gl_of(gpu);
+    if (!(*out = gl_resource_create(gpu, KIND_SAMPLER, sizeof **out)))
+        return FAIL_MEMORY();
+    gl->GenSamplers(1, &(*out)->base.name);
+    GLuint name = (*out)->base.name;
+    GLint filter = desc->filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
+    gl->SamplerParameteri(name, GL_TEXTURE_WRAP_S, WRAPS[desc->wrap[0]]);
+    gl->SamplerParameteri(name, GL_TEXTURE_WRAP_T, WRAPS[desc->wrap[1]]);
+    gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);
+    gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER, desc->has_mips ? GL_LINEAR_MIPMAP_LINEAR : filter);
+    return HM_OK;
+}

@@ -1,0 +1,144 @@
+/* The device interface, shaped like the explicit APIs: resources that do not change shape, pipelines that
+   hold all state, bind sets, and passes.
+
+   Clip space has Y down, so row 0 of every target is the top of the picture. A front face is
+   counter-clockwise in that picture. One thread at a time uses a device, between `begin` and `end`. */
+#pragma once
+
+#include "material/entry.h"
+#include "shader/interface.h"
+#include "shader/variant.h"
+
+enum { GPU_MAX_SET_TEXTURES = 32 };
+
+typedef struct gpu gpu;
+typedef struct gpu_buffer gpu_buffer;
+typedef struct gpu_texture gpu_texture;
+typedef struct gpu_sampler gpu_sampler;
+typedef struct gpu_program gpu_program;
+typedef struct gpu_pipeline gpu_pipeline;
+
+typedef enum gpu_buffer_use { GPU_VERTICES, GPU_INDICES, GPU_UNIFORMS } gpu_buffer_use;
+
+typedef enum gpu_format {
+    GPU_R8, /* one-channel formats sample as grey */
+    GPU_R16,
+    GPU_RGBA8,
+    GPU_SRGBA8,
+    GPU_RGBA16,
+    GPU_RGBA16F,
+    GPU_RGBA32F,
+    GPU_DEPTH,
+} gpu_format;
+
+typedef enum gpu_texture_kind { GPU_TEXTURE_2D, GPU_TEXTURE_ARRAY, GPU_TEXTURE_CUBE } gpu_texture_kind;
+
+typedef struct gpu_texture_desc {
+    gpu_texture_kind kind;
+    gpu_format format;
+    uint32_t width, height;
+    uint32_t layers, levels, samples; /* 0 is 1 */
+} gpu_texture_desc;
+
+typedef struct gpu_sampler_desc {
+    wrap_mode wrap[2];
+    filter_mode filter; /* when magnifying */
+    uint32_t has_mips;
+} gpu_sampler_desc;
+
+/* The GLSL names in one bind set; NULL where there is nothing. */
+typedef struct gpu_set_layout {
+    const char *block;
+    const char *textures[GPU_MAX_SET_TEXTURES];
+} gpu_set_layout;
+
+typedef struct gpu_program_desc {
+    const source *stages[STAGE_COUNT];
+    gpu_set_layout sets[SET_COUNT];
+    const char *file; /* takes the errors that have no place of their own */
+    report *report;
+} gpu_program_desc;
+
+/* Without padding, so that it can be hashed. */
+typedef struct gpu_pipeline_desc {
+    gpu_program *program;
+    cull_mode cull_mode;
+    uint32_t is_mirrored; /* front faces are clockwise */
+    blend_mode blend_mode;
+    depth_func depth_func; /* DEPTH_ALWAYS for no test */
+    uint32_t depth_write;
+    gpu_format color_format;
+    uint32_t samples;
+    uint32_t
+        has_vertices; /* in the layout of `vertex`; else the shader makes its own, and there is no depth */
+} gpu_pipeline_desc;
+
+typedef struct gpu_bind_set {
+    gpu_buffer *block; /* may be NULL */
+    size_t block_offset, block_size;
+    uint32_t texture_count;
+    struct {
+        gpu_texture *texture;
+        gpu_sampler *sampler;
+    } textures[GPU_MAX_SET_TEXTURES];
+} gpu_bind_set;
+
+/* Colour starts as transparent black, and depth as far away. */
+typedef struct gpu_pass_desc {
+    gpu_texture *color;
+    gpu_texture *depth; /* may be NULL */
+} gpu_pass_desc;
+
+typedef struct gpu_draw {
+    gpu_buffer *vertices, *indices; /* NULL for a pipeline without vertices */
+    uint32_t count;
+} gpu_draw;
+
+typedef struct gpu_api {
+    void (*close)(gpu *gpu);
+
+    /* `end` gives the first error that the driver raised since `begin`. */
+    hm_status (*begin)(gpu *gpu);
+    hm_status (*end)(gpu *gpu);
+
+    /* Outside passes. A buffer's `data` may be NULL. Pixels are tightly packed, top row first. */
+    hm_status (*buffer_create)(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
+    void (*buffer_write)(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
+    hm_status (*texture_create)(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
+    void (*texture_write)(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
+    void (*texture_read)(gpu *gpu, gpu_texture *texture, void *pixels);
+    hm_status (*sampler_create)(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
+    hm_status (*program_create)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+    hm_status (*pipeline_create)(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
+    void (*destroy)(gpu *gpu, void *resource); /* of any kind, or NULL */
+
+    void (*pass_begin)(gpu *gpu, const gpu_pass_desc *desc);
+    void (*set_pipeline)(gpu *gpu, gpu_pipeline *pipeline);
+    void (*set_bindings)(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
+    void (*draw)(gpu *gpu, const gpu_draw *draw);
+    void (*pass_end)(gpu *gpu);
+} gpu_api;
+
+typedef struct gpu_limits {
+    uint32_t block_alignment; /* of block_offset */
+    uint32_t texture_side, texture_layers;
+    uint32_t textures; /* in one program */
+    uint32_t samples;
+} gpu_limits;
+
+/* One way to a device. */
+typedef struct gpu_adapter {
+    uint32_t index;
+    const char *backend, *platform;
+    char name[128], version[128];
+    bool is_software;
+} gpu_adapter;
+
+/* A backend's device starts with this. */
+struct gpu {
+    const gpu_api *api;
+    const host *host;
+    gpu_adapter adapter;
+    gpu_limits limits;
+    uint32_t resource_count;
+};

@@ -1,0 +1,8 @@
+/* The second factor of the split sum: how much a GGX surface reflects in one bounce, as F0 * r + F90 * g.
+
+   Across, sqrt(N.V) runs from 0 to 1; down, roughness does. The outer texels lie right on those ends. */
+#pragma once
+
+enum { BRDF_TABLE_SIDE = 32 };
+
+void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]);

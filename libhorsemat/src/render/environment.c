@@ -1,0 +1,163 @@
+#include "render/environment.h"
+
+#include "core/disk_cache.h"
+#include "core/map.h"
+#include "core/os.h"
+#include "core/srgb.h"
+#include "render/octahedral.h"
+#include "render/panorama.h"
+#include "render/prefilter.h"
+
+enum {
+    ROUGHEST_TILE = 8,
+    IRRADIANCE_TILE = 9,
+    ATLAS_WIDTH = 899,
+    ATLAS_HEIGHT = 513,
+    PITCH = 4 * ATLAS_WIDTH
+};
+
+/* A panorama has no more detail than this to give the sharpest tile. */
+enum { PANORAMA_WIDTH = 1024, PANORAMA_HEIGHT = 512 };
+
+static const image_request PANORAMA_REQUEST = {.limit = PANORAMA_WIDTH, .srgb = true};
+
+static uint32_t tile_side(uint32_t tile) {
+    return (512U >> MIN(tile, 3)) + 1;
+}
+
+/* The three large tiles lie along the top, and the small ones under the second, in rows of four. */
+static float *tile_start(const image *atlas, uint32_t tile) {
+    size_t x = tile < 3 ? 1024 - (1024U >> tile) + tile : 513 + 65 * ((tile - 3) % 4);
+    size_t y = tile < 3 ? 0 : 257 + 65 * ((tile - 3) / 4);
+    return (float *)atlas->pixels + y * PITCH + 4 * x;
+}
+
+static void finish(void *self) {
+    environment *environment = self;
+    image_free(environment->base.host, &environment->atlas);
+}
+
+static hm_status create(const host *host, uint32_t width, uint32_t height, environment **out) {
+    environment *environment = object_create(host, sizeof *environment, finish);
+    if (!environment)
+        return FAIL_MEMORY();
+    environment->atlas = (image){NULL, width, height, 4, HM_SAMPLE_F32};
+    if (!(environment->atlas.pixels = host_alloc(host, image_size(&environment->atlas)))) {
+        object_release(environment);
+        return FAIL_MEMORY();
+    }
+    *out = environment;
+    return HM_OK;
+}
+
+/* Every tile would be this colour, so one texel does for the atlas. */
+hm_status environment_from_color(const host *host, const float color[3], environment **out) {
+    TRY(create(host, 1, 1, out));
+    glm_vec3_copy((float *)color, (*out)->atlas.pixels);
+    return HM_OK;
+}
+
+static void fill_mirror_tile(const image *panorama, float *tile) {
+    for (uint32_t y = 0; y < tile_side(0); y++) {
+        for (uint32_t x = 0; x < tile_side(0); x++) {
+            vec3 direction;
+            octahedral_texel_direction(x, y, tile_side(0), direction);
+            panorama_sample_direction(panorama, direction, tile + (size_t)y * PITCH + 4 * (size_t)x);
+        }
+    }
+}
+
+static hm_status from_panorama(const host *host, const image *panorama, environment **out) {
+    prefilter *prefilter = prefilter_create(host, panorama);
+    hm_status status = prefilter ? create(host, ATLAS_WIDTH, ATLAS_HEIGHT, out) : FAIL_MEMORY();
+    if (status == HM_OK) {
+        const image *atlas = &(*out)->atlas;
+        fill_mirror_tile(panorama, tile_start(atlas, 0));
+        for (uint32_t tile = 1; tile <= IRRADIANCE_TILE; tile++) {
+            float alpha = tile == IRRADIANCE_TILE ? PREFILTER_COSINE : glm_pow2((float)tile / ROUGHEST_TILE);
+            prefilter_fill(prefilter, alpha, tile_side(tile), tile_start(atlas, tile), PITCH);
+        }
+    }
+    prefilter_destroy(host, prefilter);
+    return status;
+}
+
+/* Turns an image that was decoded as colour into floats. */
+static hm_status convert_to_floats(const host *host, image *decoded) {
+    if (decoded->type == HM_SAMPLE_F32)
+        return HM_OK;
+    size_t count = 4 * (size_t)decoded->width * decoded->height;
+    float *floats = host_alloc_raw(host, count * sizeof *floats);
+    if (!floats)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < count; i++)
+        floats[i] = decoded->type == HM_SAMPLE_U8
+                        ? srgb_to_linear((float)((uint8_t *)decoded->pixels)[i] / UINT8_MAX)
+                        : (float)((uint16_t *)decoded->pixels)[i] / UINT16_MAX;
+    image_free(host, decoded);
+    decoded->pixels = floats;
+    decoded->type = HM_SAMPLE_F32;
+    return HM_OK;
+}
+
+/* Frees `decoded`. */
+static hm_status from_decoded(const host *host, image *decoded, environment **out) {
+    image shrunk = {0};
+    hm_status status = convert_to_floats(host, decoded);
+    if (status == HM_OK && decoded->height > PANORAMA_HEIGHT)
+        status = image_shrink(host, decoded, PANORAMA_REQUEST, decoded->width, PANORAMA_HEIGHT, &shrunk);
+    if (status == HM_OK)
+        status = from_panorama(host, shrunk.pixels ? &shrunk : decoded, out);
+    image_free(host, &shrunk);
+    image_free(host, decoded);
+    return status;
+}
+
+static hm_status from_cached(buffer *cached, environment **out) {
+    hm_status status = create(cached->host, 1, 1, out);
+    if (status != HM_OK) {
+        buffer_free(cached);
+        return status;
+    }
+    image_free(cached->host, &(*out)->atlas);
+    (*out)->atlas = (image){cached->data, ATLAS_WIDTH, ATLAS_HEIGHT, 4, HM_SAMPLE_F32};
+    return HM_OK;
+}
+
+hm_status environment_from_painter(const host *host, environment_painter *paint, const void *user,
+                                   uint64_t key, const char *cache, environment **out) {
+    key = hash_string(key, "environment");
+    buffer cached = {.host = host};
+    if (disk_cache_get(cache, key, &cached) && cached.size == sizeof(float) * PITCH * ATLAS_HEIGHT)
+        return from_cached(&cached, out);
+    buffer_free(&cached);
+    image decoded;
+    TRY(paint(host, user, &decoded));
+    TRY(from_decoded(host, &decoded, out));
+    disk_cache_put(host, cache, key, (*out)->atlas.pixels, image_size(&(*out)->atlas));
+    return HM_OK;
+}
+
+static hm_status paint_image(const host *host, const void *source, image *panorama) {
+    return image_convert(host, source, PANORAMA_REQUEST, panorama);
+}
+
+hm_status environment_from_image(const host *host, const image *panorama, const char *cache,
+                                 environment **out) {
+    return environment_from_painter(host, paint_image, panorama, image_hash(panorama), cache, out);
+}
+
+static hm_status paint_file(const host *host, const void *contents, image *panorama) {
+    const buffer *file = contents;
+    return image_decode(host, file->data, file->size, PANORAMA_REQUEST, panorama);
+}
+
+hm_status environment_from_file(const host *host, const char *path, const char *cache, environment **out) {
+    buffer file = {.host = host};
+    hm_status status = os_read_file(path, IMAGE_MAX_FILE_SIZE, &file);
+    if (status == HM_OK)
+        status = environment_from_painter(host, paint_file, &file, hash_bytes(0, file.data, file.size), cache,
+                                          out);
+    buffer_free(&file);
+    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", path, status_message());
+}

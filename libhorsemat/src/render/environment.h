@@ -1,0 +1,25 @@
+/* Light from all around, prefiltered on the CPU so that every backend shares the result.
+
+   It is an atlas of octahedral tiles: one for each eighth of roughness, from a mirror to 1, and then the
+   irradiance. Library/Environment.glsl knows the same layout. It never changes once made. */
+#pragma once
+
+#include "core/object.h"
+#include "image/image.h"
+
+typedef struct environment {
+    object base;
+    image atlas;
+} environment;
+
+/* These touch nothing shared, and need no lock. `cache` is a disk cache's folder, or NULL. */
+hm_status environment_from_color(const host *host, const float color[3], environment **out);
+hm_status environment_from_image(const host *host, const image *panorama, const char *cache,
+                                 environment **out);
+hm_status environment_from_file(const host *host, const char *path, const char *cache, environment **out);
+
+/* For a panorama that is computed: `paint` makes it, with 4 channels, unless the result
+   for `key` is in the cache. */
+typedef hm_status environment_painter(const host *host, const void *user, image *panorama);
+hm_status environment_from_painter(const host *host, environment_painter *paint, const void *user,
+                                   uint64_t key, const char *cache, environment **out);

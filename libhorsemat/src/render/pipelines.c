@@ -1,0 +1,108 @@
+#include "render/pipelines.h"
+
+#include "shader/uniforms.h"
+
+enum { PROGRAMS_KEPT = 512 };
+
+void pipelines_init(pipelines *cache, gpu *gpu) {
+    const map empty = {.host = gpu->host};
+    *cache = (pipelines){gpu, empty, empty, empty};
+}
+
+static bool drop_resource(void *resource, void *user) {
+    gpu *gpu = user;
+    gpu->api->destroy(gpu, resource);
+    return true;
+}
+
+static void clear(pipelines *cache, map *resources) {
+    map_drop(resources, drop_resource, cache->gpu);
+    map_free(resources);
+}
+
+void pipelines_free(pipelines *cache) {
+    clear(cache, &cache->pipelines);
+    clear(cache, &cache->programs);
+    clear(cache, &cache->samplers);
+}
+
+void pipelines_trim(pipelines *cache) {
+    if (cache->programs.count > PROGRAMS_KEPT)
+        pipelines_free(cache);
+}
+
+static hm_status keep(pipelines *cache, map *resources, uint64_t key, void *resource) {
+    if (map_put(resources, key, resource))
+        return HM_OK;
+    cache->gpu->api->destroy(cache->gpu, resource);
+    return FAIL_MEMORY();
+}
+
+gpu_program *pipelines_find_program(const pipelines *cache, uint64_t key) {
+    return map_get(&cache->programs, key);
+}
+
+hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_program_desc *desc,
+                                gpu_program **out) {
+    for (stage stage = 0; stage < STAGE_COUNT; stage++)
+        if (desc->stages[stage])
+            TRY(buffer_status(&desc->stages[stage]->text));
+    TRY(cache->gpu->api->program_create(cache->gpu, desc, out));
+    return keep(cache, &cache->programs, key, *out);
+}
+
+static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *arena,
+                              gpu_set_layout sets[SET_COUNT]) {
+    for (bind_set set = 0; set < SET_COUNT; set++)
+        sets[set].block = interface_block_name(set);
+    for (frame_texture texture = 0; texture < FRAME_TEXTURE_COUNT; texture++)
+        sets[SET_FRAME].textures[texture] = interface_frame_texture_name(texture);
+    const shader *shader = variant->shader;
+    uint32_t count = 0, most = MIN(gpu->limits.textures - FRAME_TEXTURE_COUNT, GPU_MAX_SET_TEXTURES);
+    for (size_t i = 0; i < shader->properties.count; i++) {
+        if (!variant_samples(variant, &shader->properties.items[i]))
+            continue;
+        if (count == most)
+            return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", most);
+        sets[SET_MATERIAL].textures[count++] = uniforms_sampler_name(&shader->properties.items[i], arena);
+    }
+    return arena->failed ? FAIL_MEMORY() : HM_OK;
+}
+
+hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out) {
+    uint64_t key = variant_key(variant);
+    if ((*out = pipelines_find_program(cache, key)))
+        return HM_OK;
+    arena arena = {.host = cache->gpu->host};
+    source sources[STAGE_COUNT];
+    gpu_program_desc desc = {.file = variant->shader->path, .report = frame->report};
+    for (stage stage = 0; stage < STAGE_COUNT; stage++) {
+        source_init(&sources[stage], arena.host);
+        variant_generate(variant, stage, &sources[stage]);
+        desc.stages[stage] = &sources[stage];
+    }
+    hm_status status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
+    if (status == HM_OK)
+        status = pipelines_add_program(cache, key, &desc, out);
+    frame->stats.programs_compiled += status == HM_OK;
+    for (stage stage = 0; stage < STAGE_COUNT; stage++)
+        source_free(&sources[stage]);
+    arena_free(&arena);
+    return status;
+}
+
+hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
+    uint64_t key = hash_bytes(0, desc, sizeof *desc);
+    if ((*out = map_get(&cache->pipelines, key)))
+        return HM_OK;
+    TRY(cache->gpu->api->pipeline_create(cache->gpu, desc, out));
+    return keep(cache, &cache->pipelines, key, *out);
+}
+
+hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_sampler **out) {
+    uint64_t key = hash_bytes(0, desc, sizeof *desc);
+    if ((*out = map_get(&cache->samplers, key)))
+        return HM_OK;
+    TRY(cache->gpu->api->sampler_create(cache->gpu, desc, out));
+    return keep(cache, &cache->samplers, key, *out);
+}

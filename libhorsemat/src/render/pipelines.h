@@ -1,0 +1,25 @@
+/* A device's programs, pipelines and samplers: each made when first asked for, and then shared. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "render/frame.h"
+
+typedef struct pipelines {
+    gpu *gpu;
+    map programs, pipelines, samplers;
+} pipelines;
+
+void pipelines_init(pipelines *cache, gpu *gpu);
+void pipelines_free(pipelines *cache);
+
+/* Between frames. Editing shaders all day makes new programs without end; this lets the old ones go. */
+void pipelines_trim(pipelines *cache);
+
+/* A program that the caller describes. `key` is equal for equal programs. */
+gpu_program *pipelines_find_program(const pipelines *cache, uint64_t key);
+hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_program_desc *desc,
+                                gpu_program **out);
+
+hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out);
+hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out);
+hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_sampler **out);

@@ -1,0 +1,49 @@
+/* A device's textures, keyed by what they are made from: a file that many materials use is decoded once, and
+   a file that has changed on disk is decoded again. The least recently drawn go when the cache is full.
+
+   A texture is first asked for, then decoded outside the context's lock by the thread that asked first, and
+   uploaded when a frame draws it. */
+#pragma once
+
+#include "core/os.h"
+#include "gpu/gpu.h"
+#include "image/mips.h"
+#include "material/texture.h"
+
+typedef struct texture_need {
+    texture *const *layers;
+    uint32_t layer_count;
+    gpu_texture_kind kind;
+    image_request request;
+} texture_need;
+
+typedef struct cached_texture cached_texture;
+
+typedef struct texture_cache {
+    gpu *gpu;
+    os_monitor *lock; /* the context's */
+    map entries;
+    uint64_t frame; /* counts calls of texture_cache_trim */
+} texture_cache;
+
+/* One thread's round of asking. Start it zeroed. */
+typedef struct texture_round {
+    ARRAY(cached_texture *) claimed; /* for this thread to decode */
+    bool is_waiting;                 /* for what another thread has claimed */
+} texture_round;
+
+void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock);
+void texture_cache_free(texture_cache *cache);
+
+hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, texture_round *round,
+                            cached_texture **out);
+
+/* Ends a round, whose asking gave `status`. If anything was not ready, this releases the lock while it
+   decodes or waits, and sets *again: all that was asked for is then stale, and must be asked for anew. */
+hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_status status,
+                               uint32_t *decoded, bool *again);
+
+hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_texture **out);
+
+/* Ends a frame. What it drew stays, however large. */
+void texture_cache_trim(texture_cache *cache);
