@@ -1,0 +1,46 @@
+"""The command line. Each command parses its arguments, calls the function of the same job, and prints."""
+
+from __future__ import annotations
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from .. import DeviceError, Error, UsageError, __version__
+from .._report import printable
+from .demo import demo
+from .doctor import doctor
+from .render import render
+from .schema import schema
+from .validate import validate
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(
+                    errors="backslashreplace"
+                )  # a file's name may not fit the terminal's encoding
+        try:
+            return super().invoke(ctx)
+        except Error as error:
+            prefix = "" if error.diagnostics else "error: "
+            click.echo(prefix + "\n".join(map(printable, str(error).splitlines())), err=True)
+            ctx.exit(1 if error.diagnostics and not isinstance(error, DeviceError | UsageError) else 2)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, validate, render, schema, doctor],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, message="horsemat %(version)s")
+def main() -> None:
+    """Validate material libraries and render thumbnails, with no display.
+
+    The exit status is 0 if all is fine; 1 if some input has errors, and the rest was still done; and 2 for wrong
+    usage, or if nothing can run.
+    """

@@ -1,0 +1,35 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+import horsemat as hm
+
+from .._batch.sheet import contact_sheet
+from .._batch.signature import require_replaceable, write_signed
+from . import shared
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    default="horsemat-demo",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to.",
+)
+def demo(output: Path) -> None:
+    """Validate and render the bundled materials, with a contact sheet."""
+    report = hm.validate(hm.presets)
+    if report.ok:
+        with shared.progress_bar("Rendering") as progress:
+            report = hm.thumbnails(hm.presets, output, progress=progress)
+    shared.print_report(report)
+    if report.outputs:
+        sheet = output / "contact-sheet.png"
+        require_replaceable(sheet)
+        write_signed(sheet, contact_sheet({path.stem: path for path in report.outputs})._encode(".png"))
+        click.echo(f"Their files are in {hm.presets.path}\nOpen {sheet}")
+    shared.finish(report)

@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import horsemat as hm
+
+from .._native import choices
+from .._report import plural, printable
+from . import shared
+from .values import camera, color_or_name, lights, size
+
+
+def _choice(enum: str) -> click.Choice[str]:
+    return click.Choice([name for name in choices(enum) if name != "default"], case_sensitive=False)
+
+
+@click.command()
+@shared.sources_argument
+@click.option(
+    "-o", "--output", required=True, type=click.Path(file_okay=False), help="The folder to write to."
+)
+@click.option("--size", default="256", metavar="N|WxH", callback=size, show_default=True, help="In pixels.")
+@click.option("--shape", type=_choice("shape"), help="[default: sphere]")
+@click.option(
+    "--environment",
+    metavar="FILE|COLOUR",
+    callback=color_or_name,
+    help="An equirectangular image, or a uniform sky. It replaces the studio, as lights do.",
+)
+@click.option(
+    "--light",
+    "lights",
+    multiple=True,
+    metavar="'TYPE KEY=VALUE...'",
+    callback=lights,
+    help="Such as 'directional direction=1,-1,-1 intensity=3'. May be repeated.",
+)
+@click.option("--camera", metavar="'KEY=VALUE...'", callback=camera, help="Such as 'position=0,2,4 fov=35'.")
+@click.option(
+    "--background",
+    metavar="COLOUR|checker",
+    callback=color_or_name,
+    help="A colour is '#rrggbb', white, black, or linear R,G,B. [default: transparent]",
+)
+@click.option("--tone-map", type=_choice("tone_map"), help="[default: neutral]")
+@click.option("--exposure", type=float, help="In stops.")
+@click.option("--view", type=_choice("view"), help="[default: shaded]")
+@click.option("--hdr", is_flag=True, help="Write linear EXR files, with no tone map.")
+@click.option("--time", type=float, help="In seconds, for shaders that move.")
+@click.option("--backend", type=_choice("backend"), help="[default: gl]")
+@click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="Materials to work on at once. [default: by the cores]"
+)
+@click.option("--force", is_flag=True, help="Also overwrite files that horsemat did not draw.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache on disk.")
+@shared.root_option
+@shared.include_option
+@shared.format_option
+def render(sources: tuple[str, ...], output: str, form: str, no_cache: bool, **options: Any) -> None:
+    """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png."""
+    given = {name: value for name, value in options.items() if value is not None}
+    with shared.progress_bar("Rendering") as progress:
+        report = hm.thumbnails(sources, output, cache=not no_cache, progress=progress, **given)
+    shared.print_report(report, form, f"; {plural(len(report.outputs), 'picture')} in {printable(output)}")
+    shared.finish(report)

@@ -1,0 +1,153 @@
+"""Pixels in memory."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._errors import UsageError
+from ._files import StrPath, as_path, write_atomically
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+# By hm_sample_type, in NumPy's spelling.
+_SAMPLE_TYPES = ("u1", "u2", "f4")
+
+
+@dataclass(frozen=True)
+class RenderStats:
+    """What one render did. `device_objects` counts the buffers, textures and programs alive afterwards."""
+
+    draw_calls: int
+    programs_compiled: int
+    textures_loaded: int
+    material_bytes_uploaded: int
+    device_objects: int
+
+
+class Image:
+    """Pixels, top row first, with straight alpha. It never changes, and shows itself in Jupyter.
+
+    >>> image = hm.render(gold)
+    >>> image.save("gold.png")
+    >>> numpy.asarray(image).shape
+    (256, 256, 4)
+    """
+
+    stats: RenderStats | None = None
+    """Set on what `render` returns."""
+
+    def __init__(self, pixels: ArrayLike) -> None:
+        """Copies an H x W array, or one with 1 to 4 channels, of uint8, uint16 or floats; or a Pillow image."""
+        import numpy as np
+
+        if getattr(pixels, "mode", None) in ("1", "P", "PA", "CMYK", "YCbCr"):
+            pixels = pixels.convert("RGBA")  # type: ignore[union-attr]
+        array = np.asarray(pixels)
+        sample = "f4" if array.dtype.kind == "f" else array.dtype.str[1:]
+        if sample not in _SAMPLE_TYPES:
+            raise UsageError(f"pixels are uint8, uint16 or floats, not {array.dtype}")
+        if array.ndim not in (2, 3) or not array.size or np.atleast_3d(array).shape[2] > 4:
+            raise UsageError(f"pixels are H x W, with up to 4 channels, not of shape {array.shape}")
+        self._shape: tuple[int, ...] = np.atleast_3d(array).shape
+        self._sample = sample
+        self._data: bytes | bytearray = array.astype(sample).tobytes()
+
+    @classmethod
+    def _of(cls, data: bytes | bytearray, shape: tuple[int, ...], sample: str) -> Image:
+        image = cls.__new__(cls)
+        image._data, image._shape, image._sample = data, shape, sample
+        return image
+
+    @classmethod
+    def open(cls, path: StrPath) -> Image:
+        """Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file to 1 or 4 channels, at the file's own depth."""
+        out = _native.Struct("image")
+        storage = _native.create("blob", "image_load", as_path(path), out)
+        found, sample = out.pointer, _SAMPLE_TYPES[out.pointer.type]
+        data = _native.copy_bytes(found.pixels, found.height * found.width * found.channels * int(sample[1]))
+        del storage
+        return cls._of(data, (found.height, found.width, found.channels), sample)
+
+    @property
+    def width(self) -> int:
+        return self._shape[1]
+
+    @property
+    def height(self) -> int:
+        return self._shape[0]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.width, self.height
+
+    def save(self, path: StrPath) -> None:
+        """Writes .png, .jpg, .webp or, for floats, .exr. Floats in any other format are clipped, and made sRGB."""
+        path = as_path(path)
+        write_atomically(path, self._encode(path.suffix.lower()))
+
+    def _struct(self) -> _native.Struct:
+        height, width, channels = self._shape
+        return _native.Struct(
+            "image",
+            pixels=_native.view(self._data),
+            width=width,
+            height=height,
+            channels=channels,
+            type=_SAMPLE_TYPES.index(self._sample),
+        )
+
+    def _encode(self, suffix: str) -> bytes:
+        if suffix == self._lossless_suffix():
+            return _native.call_for_bytes("image_encode", self._struct())
+        if suffix == ".exr":
+            raise UsageError("EXR holds linear floats: render with hdr=True")
+        if suffix == ".png":
+            return self._as_bytes()._encode(suffix)
+        if suffix not in (".jpg", ".jpeg", ".webp"):
+            raise UsageError(
+                f"an image is saved as .png, .jpg, .webp or .exr, not {suffix or 'with no suffix'}"
+            )
+        import PIL.Image
+
+        mode = ("L", "LA", "RGB", "RGBA")[self._shape[2] - 1]
+        picture = PIL.Image.frombytes(mode, self.size, bytes(self._as_bytes()._data)).convert("RGBA")
+        if suffix != ".webp":  # JPEG has no alpha
+            picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", self.size, "white"), picture).convert(
+                "RGB"
+            )
+        file = io.BytesIO()
+        picture.save(file, "WEBP" if suffix == ".webp" else "JPEG", quality=92, subsampling=0)
+        return file.getvalue()
+
+    def _lossless_suffix(self) -> str:
+        return ".exr" if self._sample == "f4" else ".png"
+
+    def _as_bytes(self) -> Image:
+        if self._sample == "u1":
+            return self
+        import numpy as np
+
+        if self._sample == "u2":
+            return Image(np.rint(np.asarray(self) / 257).astype(np.uint8))
+        values = np.nan_to_num(np.asarray(self)).clip(0, 1)
+        color = values[..., : 3 if self._shape[2] >= 3 else 1]
+        color[:] = np.where(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+        return Image(np.rint(values * 255).astype(np.uint8))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        array = np.frombuffer(memoryview(self._data).toreadonly(), self._sample).reshape(self._shape)
+        return array.astype(dtype or array.dtype, copy=bool(copy))
+
+    def _repr_png_(self) -> bytes:
+        return self._encode(".png")
+
+    def __repr__(self) -> str:
+        depth = {"u1": "uint8", "u2": "uint16", "f4": "float32"}[self._sample]
+        return f"<Image {self.width} x {self.height}, {self._shape[2]} x {depth}>"

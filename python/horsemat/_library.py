@@ -1,0 +1,160 @@
+"""Folders of materials."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+from . import _native
+from ._errors import InputError, NotFoundError, UsageError
+from ._files import StrPath
+from ._material import Material, load_from
+from ._origin import MissingTexture, Origin
+from ._report import Diagnostic, Report, in_reading_order, plural
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    origin: Origin
+    is_sound: bool
+
+    @property
+    def path(self) -> Path:
+        assert self.origin.path
+        return self.origin.path
+
+
+def _open(origin: Origin, found: list[Diagnostic]) -> tuple[_native.Handle, list[Entry]]:
+    with _native.reporting(found) as report:
+        handle = _native.create("library", "library_load", origin.desc(report))
+    out, entries, root = _native.Struct("library_entry"), [], None
+    for index in range(_native.call_for_size("library_count", handle)):
+        _native.call("library_get", handle, index, out)
+        root = root or Path(_native.text(out.pointer.root) or "")
+        own = replace(origin, path=Path(_native.text(out.pointer.path) or ""), root=root)
+        entries.append(Entry(_native.text(out.pointer.key) or "", own, bool(out.pointer.name)))
+    return handle, entries
+
+
+class Library(Mapping[str, Material]):
+    """The materials under a folder, by their relative paths without ".material.json". A unique name works too.
+
+    They are all checked up front. One that has errors raises them when it is asked for, and `report` lists all.
+    The other arguments are as for `load`.
+
+    >>> library = hm.Library("materials/")
+    >>> hm.render(library["metals/copper"])
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        *,
+        root: StrPath | None = None,
+        include_paths: Iterable[StrPath] = (),
+        missing_texture: MissingTexture = "error",
+    ) -> None:
+        origin, found = Origin.of(folder, root, include_paths, missing_texture), list[Diagnostic]()
+        self._handle, entries = _open(origin, found)
+        self._origin = origin.absolute()
+        self._entries = [replace(entry, origin=entry.origin.absolute()) for entry in entries]
+        self._report = Report(len(entries), in_reading_order(found))
+        self._materials: dict[int, Material] = {}
+
+    @property
+    def path(self) -> Path:
+        assert self._origin.path
+        return self._origin.path
+
+    @property
+    def report(self) -> Report:
+        """What checking the materials found."""
+        return self._report
+
+    def _index(self, key: object) -> int:
+        if not isinstance(key, str):
+            raise NotFoundError(f"a library's keys are strings, not {key!r}")
+        try:
+            return _native.call_for_size("library_find", self._handle, key, None)
+        except (InputError, UsageError) as error:
+            raise NotFoundError(str(error)) from None
+
+    def __getitem__(self, key: str) -> Material:
+        index = self._index(key)
+        if index not in self._materials:
+            self._materials.setdefault(index, load_from(self._entries[index].origin))
+        return self._materials[index]
+
+    def __contains__(self, key: object) -> bool:
+        try:
+            self._index(key)
+        except NotFoundError:
+            return False
+        return True
+
+    def __iter__(self) -> Iterator[str]:
+        return (entry.key for entry in self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return f"<Library of {plural(len(self), 'material')} in {self.path}>"
+
+
+class _Presets(Library):
+    """The bundled materials. Each look-up gives a fresh one, so changing it harms no other code.
+
+    >>> hm.render(hm.presets["gold"])
+    """
+
+    FOLDER = Path(__file__).with_name("_presets")
+
+    def __init__(self) -> None:
+        self._origin = Origin(self.FOLDER, self.FOLDER)
+
+    @functools.cached_property
+    def _library(self) -> Library:
+        return Library(self.FOLDER, root=self.FOLDER)
+
+    def __getattr__(self, name: str) -> object:
+        """The folder is read at first use, not at import."""
+        if name in ("_handle", "_entries", "_report"):
+            return getattr(self._library, name)
+        raise AttributeError(f"a library has no attribute {name!r}; look a material up as presets[{name!r}]")
+
+    def __getitem__(self, key: str) -> Material:
+        return load_from(self._entries[self._index(key)].origin)
+
+
+presets: Library = _Presets()
+
+Sources: TypeAlias = "StrPath | Library | Iterable[StrPath | Library]"
+
+
+def scan(
+    sources: Sources, root: StrPath | None, include_paths: Iterable[StrPath]
+) -> tuple[list[Entry], list[Diagnostic]]:
+    """Every material file in the sources, each once, and what the C library finds wrong with them."""
+    listed = [sources] if isinstance(sources, str | os.PathLike | Library) else sources
+    if not isinstance(listed, Iterable) or isinstance(listed, Material) or not (listed := list(listed)):
+        raise UsageError(f"expected one or more material files or folders, not {sources!r}")
+    include_paths = list(include_paths)
+    entries: dict[Path, Entry] = {}
+    diagnostics: list[Diagnostic] = []
+    for source in listed:
+        found: list[Diagnostic] = []
+        origin = (
+            source._origin if isinstance(source, Library) else Origin.of(source, root, include_paths, "error")
+        )
+        with contextlib.suppress(InputError):  # `found` has it
+            for entry in _open(origin, found)[1]:
+                entries.setdefault(entry.path.absolute(), entry)
+        diagnostics += found
+    return list(entries.values()), diagnostics

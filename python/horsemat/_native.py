@@ -1,0 +1,210 @@
+"""The one module that touches CFFI: calls, structs and handles, and statuses turned into exceptions."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+import os
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from . import _ffi
+from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError, did_you_mean
+from ._report import Diagnostic, Severity
+
+ffi = _ffi.ffi
+_lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(Path(_ffi.__file__).with_name("libhorsemat.so")))
+
+VERSION: str = ffi.string(_lib.hm_version()).decode()
+
+_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+_EXCEPTIONS: dict[int, type[Error]] = {
+    _lib.HM_ERROR_INVALID_ARGUMENT: UsageError,
+    _lib.HM_ERROR_WRONG_TYPE: UsageError,
+    _lib.HM_ERROR_OUT_OF_RANGE: UsageError,
+    _lib.HM_ERROR_UNKNOWN_PARAMETER: NotFoundError,
+    _lib.HM_ERROR_INVALID_HANDLE: Error,
+    _lib.HM_ERROR_OUT_OF_MEMORY: Error,
+    _lib.HM_ERROR_NO_DEVICE: DeviceError,
+    _lib.HM_ERROR_DEVICE: DeviceError,
+    _lib.HM_ERROR_FORKED: DeviceError,
+}
+
+# The collector can run anywhere, even inside a callback that holds the context's lock. So finalisers only queue
+# their handles here, and the next call destroys them.
+_garbage: deque[tuple[Any, ...]] = deque()
+
+
+def text(pointer: Any) -> str | None:
+    return os.fsdecode(ffi.string(pointer)) if pointer else None
+
+
+def _log(_user: Any, severity: int, message: Any) -> None:
+    import logging
+
+    level = (logging.ERROR, logging.WARNING, logging.INFO)[severity]
+    logging.getLogger("horsemat").log(level, "%s", text(message))
+
+
+def _check(status: int) -> None:
+    if status:
+        raise _EXCEPTIONS.get(status, InputError)(text(_lib.hm_error_message()) or "")
+
+
+class Handle:
+    """Owns one handle, or a device. Pass `handle.out` to the call that makes it."""
+
+    __slots__ = ("_destroy", "out")
+
+    def __init__(self, kind: str) -> None:
+        self.out = ffi.new("hm_device **" if kind == "device" else f"hm_{kind} *")
+        self._destroy = (getattr(_lib, f"hm_{kind}_destroy"), *([] if kind == "device" else [_context]))
+
+    def __del__(self, queue: deque[tuple[Any, ...]] = _garbage) -> None:
+        queue.append((*self._destroy, self.out[0]))
+
+
+class Struct:
+    """A struct with its struct_size set, which keeps alive whatever its fields point to."""
+
+    def __init__(self, name: str, **fields: Any) -> None:
+        self._kept: list[Any] = []
+        self.pointer = ffi.new(f"hm_{name} *")
+        self.pointer.struct_size = ffi.sizeof(self.pointer[0])
+        for key, value in fields.items():
+            try:
+                if value is not None:
+                    setattr(self.pointer, key, _to_c(value, self._kept))
+            except (TypeError, IndexError, OverflowError):
+                raise UsageError(f"{key.replace('_', ' ')} cannot be {value!r}") from None
+
+
+def _to_c(value: Any, kept: list[Any]) -> Any:
+    kept.append(value)
+    if isinstance(value, Handle):
+        return value.out[0]
+    if isinstance(value, Struct):
+        return value.pointer
+    if isinstance(value, str | os.PathLike):
+        encoded = os.fsencode(value)
+        if b"\0" in encoded:
+            raise UsageError(f"{value!r} holds a null character")
+        kept.append(ffi.new("char[]", encoded))
+    elif isinstance(value, list) and value and isinstance(value[0], Struct):
+        kept.append(
+            ffi.new(ffi.getctype(ffi.typeof(value[0].pointer).item, "[]"), [s.pointer[0] for s in value])
+        )
+    elif isinstance(value, list) and value and isinstance(value[0], str | os.PathLike):
+        kept.append(ffi.new("char *[]", [_to_c(each, kept) for each in value]))
+    else:
+        return ffi.NULL if value is None or (isinstance(value, list) and not value) else value
+    return kept[-1]
+
+
+def view(data: Any, item: str = "char") -> Any:
+    """A pointer into a buffer, for a struct's field."""
+    return ffi.from_buffer(f"{item}[]", data)
+
+
+def copy_bytes(pointer: Any, size: int) -> bytes:
+    return bytes(ffi.buffer(pointer, size))
+
+
+def collect_garbage() -> None:
+    while _garbage:
+        with contextlib.suppress(IndexError):  # another thread took the last
+            destroy, *arguments = _garbage.popleft()
+            destroy(*arguments)
+
+
+def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
+    """Calls hm_NAME on the context, or on a device."""
+    collect_garbage()
+    kept: list[Any] = []
+    root = _context if device is None else device.out[0]
+    _check(getattr(_lib, f"hm_{name}")(root, *[_to_c(each, kept) for each in arguments]))
+
+
+def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:
+    """Makes a call whose last argument receives a handle."""
+    handle = Handle(kind)
+    call(name, *arguments, handle.out, device=device)
+    return handle
+
+
+def call_for_size(name: str, *arguments: Any) -> int:
+    size = ffi.new("size_t *")
+    call(name, *arguments, size)
+    return int(size[0])
+
+
+def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> bytes:
+    blob, data = create("blob", name, *arguments, device=device), ffi.new("char **")
+    size = call_for_size("blob_get", blob, data)
+    return copy_bytes(data[0], size)
+
+
+def call_for_json(name: str, *arguments: Any, device: Handle | None = None) -> Any:
+    return json.loads(os.fsdecode(call_for_bytes(name, *arguments, device=device)))
+
+
+@functools.cache
+def choices(enum: str) -> dict[str, int]:
+    """The values of hm_ENUM, by their names in lower case."""
+    names = ffi.typeof(f"hm_{enum}").elements
+    return {name.lower().removeprefix(f"hm_{enum}_"): value for value, name in sorted(names.items())}
+
+
+def choice(enum: str, name: object) -> int:
+    if not isinstance(name, str) or name not in choices(enum):
+        raise UsageError(
+            f"there is no {enum.replace('_', ' ')} {name!r}; {did_you_mean(name, choices(enum))}"
+        )
+    return choices(enum)[name]
+
+
+def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
+    out = Struct("diagnostic")
+    call("report_get", report, index, out)
+    found = out.pointer
+    return Diagnostic(
+        code=text(found.code) or "",
+        severity=_SEVERITIES[found.severity],
+        message=text(found.message) or "",
+        file=text(found.file) or "",
+        line=found.line or None,
+        column=found.column or None,
+        pointer=text(found.pointer),
+        hint=text(found.hint),
+    )
+
+
+@contextlib.contextmanager
+def reporting(found: list[Diagnostic]) -> Iterator[Handle]:
+    """A report to pass to calls. Its diagnostics go to `found`, and its errors raise InputError."""
+    report = create("report", "report_create")
+    try:
+        try:
+            yield report
+        finally:
+            found += [_read_diagnostic(report, i) for i in range(call_for_size("report_count", report))]
+    except Error:
+        errors = [each for each in found if each.severity == "error"]
+        if errors:
+            raise InputError("\n".join(map(str, errors)), found) from None
+        raise
+
+
+def _create_context() -> tuple[Any, Any]:
+    log = ffi.callback("void(void *, hm_severity, const char *)", _log)
+    context = ffi.new("hm_context **")
+    _check(_lib.hm_context_create(Struct("context_desc", log=log).pointer, context))
+    return context[0], log
+
+
+# It lasts as long as the process, so objects may be collected in any order, even at exit.
+_context, _log_callback = _create_context()

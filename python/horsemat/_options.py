@@ -1,0 +1,94 @@
+"""The options of a render, and their translation for the C library."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from . import _native
+from ._cache import cache_folder
+from ._color import Color, is_color, linear_rgb
+from ._environment import environment_handle
+from ._errors import UsageError, did_you_mean
+from ._mesh import Mesh
+from ._stage import Camera, Light
+
+LARGEST_SIZE = 8192
+
+
+class RenderOptions(TypedDict, total=False):
+    """`hm.render` describes each."""
+
+    size: int | tuple[int, int]
+    shape: str | Mesh
+    camera: Camera | None
+    lights: Sequence[Light] | None
+    environment: Any
+    background: Color | None
+    tone_map: str
+    exposure: float
+    view: str
+    hdr: bool
+    time: float
+    cache: bool
+
+
+def picture_size(options: RenderOptions) -> tuple[int, int]:
+    size: Any = options.get("size", 256)
+    try:
+        width, height = map(operator.index, size if isinstance(size, tuple | list) else (size, size))
+    except (TypeError, ValueError):
+        raise UsageError(f"size is a whole number or (width, height), not {size!r}") from None
+    if not (0 < width <= LARGEST_SIZE and 0 < height <= LARGEST_SIZE):
+        raise UsageError(f"a picture is 1 to {LARGEST_SIZE} pixels a side, not {size!r}")
+    return width, height
+
+
+def _background_fields(background: Any) -> dict[str, Any]:
+    if is_color(background):
+        return {
+            "background": _native.choice("background", "color"),
+            "background_color": linear_rgb(background),
+        }
+    names = [name for name in _native.choices("background") if name != "color"]
+    if background is not None and background not in names:
+        raise UsageError(
+            f"the background is a colour or a name, not {background!r}; {did_you_mean(background, names)}"
+        )
+    return {"background": _native.choice("background", background or "transparent")}
+
+
+def _lighting_fields(lights: Any, environment: Any, cache: Path | None) -> dict[str, Any]:
+    if lights is not None and environment is None:
+        environment = (0, 0, 0)  # even an empty list replaces the studio
+    lights = list(lights) if isinstance(lights, list | tuple) else [] if lights is None else [lights]
+    if not all(isinstance(light, Light) for light in lights):
+        raise UsageError("lights is a list of lights, such as [hm.DirectionalLight()]")
+    return {
+        "lights": [light._struct() for light in lights],
+        "light_count": len(lights),
+        "environment": None if environment is None else environment_handle(environment, cache),
+    }
+
+
+def desc_fields(options: RenderOptions) -> dict[str, Any]:
+    """The fields of an hm_render_desc, but for what is drawn."""
+    for name in options.keys() - RenderOptions.__annotations__.keys():
+        raise UsageError(f"there is no option {name!r}; {did_you_mean(name, RenderOptions.__annotations__)}")
+    shape, camera = options.get("shape", "sphere"), options.get("camera")
+    cache = cache_folder() if options.get("cache", True) else None
+    if not isinstance(camera, Camera | None):
+        raise UsageError(f"camera is an hm.Camera, not {camera!r}")
+    return {
+        **({"mesh": shape._handle} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}),
+        **(camera._fields() if camera else {}),
+        **_background_fields(options.get("background")),
+        **_lighting_fields(options.get("lights"), options.get("environment"), cache),
+        "cache_folder": cache,
+        "tone_map": _native.choice("tone_map", options.get("tone_map", "neutral") or "none"),
+        "view": _native.choice("view", options.get("view", "shaded")),
+        "exposure": options.get("exposure"),
+        "time": options.get("time"),
+    }

@@ -1,0 +1,138 @@
+"""Devices, and drawing with them."""
+
+from __future__ import annotations
+
+import os
+import threading
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._errors import UsageError
+from ._files import StrPath
+from ._image import Image, RenderStats
+from ._material import Material, load
+from ._options import RenderOptions, desc_fields, picture_size
+from ._scene import Scene
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+@dataclass(frozen=True)
+class Device:
+    """One way to a graphics device. It has either a `name` and a `version`, or the `error` that trying it gave."""
+
+    index: int
+    backend: str
+    platform: str
+    name: str | None = None
+    version: str | None = None
+    software: bool = False
+    error: str | None = None
+
+
+def _subject_fields(subject: Material | Scene | StrPath) -> dict[str, Any]:
+    if isinstance(subject, str | os.PathLike):
+        subject = load(subject)
+    if isinstance(subject, Scene):
+        return {"scene": subject._handle}
+    if isinstance(subject, Material):
+        return {"instance": subject._instance}
+    raise UsageError(f"expected a Material, a Scene or a material file, not {subject!r}")
+
+
+class Renderer:
+    """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
+
+    `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
+    without that the first device that works, hardware before software.
+
+    >>> with hm.Renderer(device="llvmpipe") as renderer:
+    ...     image = renderer.render(gold, size=512)
+    """
+
+    def __init__(self, backend: str = "gl", device: int | str | None = None) -> None:
+        adapter = os.environ.get("HORSEMAT_DEVICE") if device is None else str(device)
+        desc = _native.Struct("device_desc", backend=_native.choice("backend", backend), adapter=adapter)
+        self._handle: _native.Handle | None = _native.create("device", "device_create", desc)
+        self._device = Device(**_native.call_for_json("device_describe", device=self._handle))
+
+    @staticmethod
+    def devices() -> list[Device]:
+        """Tries every way to a device, best first."""
+        return [Device(**facts) for facts in _native.call_for_json("device_list")]
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
+        """As `hm.render`."""
+        handle = self._handle  # our own reference, in case another thread closes the renderer
+        if handle is None:
+            raise UsageError("this renderer is closed")
+        width, height = picture_size(options)
+        sample = "f4" if options.get("hdr") else "u1"
+        image = Image._of(bytearray(height * width * 4 * int(sample[1])), (height, width, 4), sample)
+        stats = _native.Struct("render_stats")
+        described = desc_fields(options) | _subject_fields(subject)
+        with _native.reporting([]) as report:
+            desc = _native.Struct("render_desc", report=report, **described)
+            _native.call("render", desc, image._struct(), stats, device=handle)
+        image.stats = RenderStats(*(getattr(stats.pointer, field.name) for field in fields(RenderStats)))
+        return image
+
+    def close(self) -> None:
+        """Frees the device now, and does not wait for the garbage collector."""
+        self._handle = None
+        _native.collect_garbage()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Renderer on {self.device.name}{'' if self._handle else ', closed'}>"
+
+
+_defaults: dict[tuple[str, int | str | None], Renderer] = {}
+_defaults_lock = threading.Lock()
+
+
+def default_renderer(backend: str, device: int | str | None) -> Renderer:
+    with _defaults_lock:
+        if (backend, device) not in _defaults:
+            _defaults[backend, device] = Renderer(backend, device)
+        return _defaults[backend, device]
+
+
+def render(
+    subject: Material | Scene | StrPath,
+    *,
+    backend: str = "gl",
+    device: int | str | None = None,
+    **options: Unpack[RenderOptions],
+) -> Image:
+    """Draws a material, a material file or a scene, with no display.
+
+    size         256, or (width, height)
+    shape        "sphere", "plane", "cube", or a Mesh
+    camera       a Camera; by default the subject is framed
+    lights       a list of lights
+    environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.
+                 With neither lights nor environment, the built-in studio lights the picture.
+    background   None for transparent, a colour, or "checker"
+    tone_map     "neutral", "reinhard", "aces", "agx" or "none"
+    exposure     in stops
+    view         "shaded", "albedo", "normal", "tangent", "roughness", "metallic", "ao", "emissive", "opacity", "uv"
+    hdr          True gives float32 linear light, before tone mapping
+    time         in seconds, for shaders that move
+    cache        False neither reads nor writes the cache on disk
+    backend, device   as for Renderer
+
+    >>> hm.render(gold, size=512, environment="sky.hdr", background="#ffffff").save("gold.png")
+    """
+    return default_renderer(backend, device).render(subject, **options)

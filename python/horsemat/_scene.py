@@ -1,0 +1,44 @@
+"""Several meshes in one picture."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from . import _native
+from ._errors import UsageError
+from ._material import Material
+from ._mesh import Mesh
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+
+def _columns(transform: ArrayLike) -> list[float]:
+    import numpy as np
+
+    try:
+        matrix = np.asarray(transform, float)
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
+    if matrix.shape != (4, 4):
+        raise UsageError("a transform is a 4 x 4 matrix of numbers")
+    return list(matrix.T.flat)
+
+
+class Scene:
+    """Meshes with their materials. A later change to a material shows in the next render.
+
+    >>> scene = hm.Scene()
+    >>> scene.add(hm.Mesh.shape("cube"), gold, transform=numpy.eye(4))
+    >>> hm.render(scene, camera=hm.Camera(position=(3, 2, 5)))
+    """
+
+    def __init__(self) -> None:
+        self._handle = _native.create("scene", "scene_create")
+
+    def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> None:
+        """`transform` is 4 x 4, with the translation in the last column."""
+        if not isinstance(mesh, Mesh) or not isinstance(material, Material):
+            raise UsageError("a scene takes a Mesh and then a Material")
+        columns = None if transform is None else _columns(transform)
+        _native.call("scene_add", self._handle, mesh._handle, material._instance, columns)
