@@ -48,6 +48,7 @@ if(SKBUILD)
     install(TARGETS horsemat LIBRARY DESTINATION horsemat)
     install(FILES ${generated}/_ffi.py DESTINATION horsemat)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/schema DESTINATION horsemat)
+    include(cmake/Notices.cmake)
     return()
 endif()
 

@@ -11,6 +11,7 @@ from ._errors import UsageError
 from ._files import StrPath, as_path, write_atomically
 
 if TYPE_CHECKING:
+    import PIL.Image
     from numpy.typing import ArrayLike
 
 # By hm_sample_type, in NumPy's spelling.
@@ -40,7 +41,7 @@ class Image:
     stats: RenderStats | None = None
     """Set on what `render` returns."""
 
-    def __init__(self, pixels: ArrayLike) -> None:
+    def __init__(self, pixels: ArrayLike | PIL.Image.Image) -> None:
         """Copies an H x W array, or one with 1 to 4 channels, of uint8, uint16 or floats; or a Pillow image."""
         import numpy as np
 

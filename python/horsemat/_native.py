@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import _ffi
+from . import _ffi  # type: ignore[attr-defined]  # generated from horsemat.h by the build
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError, did_you_mean
 from ._report import Diagnostic, Severity
 
@@ -71,7 +71,7 @@ class Handle:
 class Struct:
     """A struct with its struct_size set, which keeps alive whatever its fields point to."""
 
-    def __init__(self, name: str, **fields: Any) -> None:
+    def __init__(self, name: str, /, **fields: Any) -> None:
         self._kept: list[Any] = []
         self.pointer = ffi.new(f"hm_{name} *")
         self.pointer.struct_size = ffi.sizeof(self.pointer[0])

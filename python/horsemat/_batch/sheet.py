@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 
 from .._image import Image
 
 _PAPER, _INK = (36, 37, 41), (214, 216, 222)
 
 
-def contact_sheet(pictures: Mapping[str, Path]) -> Image:
+def contact_sheet(pictures: Mapping[str, Image]) -> Image:
     """A grid of pictures that are all one size, each over its label."""
     import PIL.Image
     import PIL.ImageDraw
     import PIL.ImageFont
 
-    tiles = {label: PIL.Image.open(path).convert("RGBA") for label, path in pictures.items()}
+    tiles = {
+        label: PIL.Image.frombytes("RGBA", each.size, bytes(each._data)) for label, each in pictures.items()
+    }
     width, height = next(iter(tiles.values())).size
     text_size = max(width // 14, 10)
     margin, pitch = text_size, height + 2 * text_size

@@ -30,6 +30,8 @@ def demo(output: Path) -> None:
     if report.outputs:
         sheet = output / "contact-sheet.png"
         require_replaceable(sheet)
-        write_signed(sheet, contact_sheet({path.stem: path for path in report.outputs})._encode(".png"))
+        write_signed(
+            sheet, contact_sheet({path.stem: hm.Image.open(path) for path in report.outputs})._encode(".png")
+        )
         click.echo(f"Their files are in {hm.presets.path}\nOpen {sheet}")
     shared.finish(report)

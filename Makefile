@@ -1,0 +1,64 @@
+# make demo   sets up what is missing, builds, and renders the bundled materials
+# make test   the same set-up, and then every check
+.PHONY: demo setup test test-setup lint test-c test-python test-sanitized format generate wheel clean
+.NOTPARALLEL:
+
+BIN := $(CURDIR)/.venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+C_FILES := $(shell find libhorsemat -name '*.[ch]')
+CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
+CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
+SANITIZED := build/sanitized
+
+demo: setup
+	$(BIN)/horsemat demo -o horsemat-demo
+
+setup:
+	tools/install-packages.sh
+	test -x $(BIN)/pip || python3 -m venv .venv
+	$(PIP) install 'scikit-build-core>=0.11' 'glad2>=2.0.6' cffi
+	$(PIP) install --no-build-isolation --config-settings=build-dir=build/python .
+
+test: lint test-c test-python test-sanitized
+
+test-setup: setup
+	tools/install-packages.sh test
+	$(PIP) install -r tools/requirements.txt
+	cmake -S . -B $(SANITIZED) -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
+	    -DHORSEMAT_TESTS=ON -DHORSEMAT_WERROR=ON -DHORSEMAT_SANITIZE=address,undefined
+	cmake --build $(SANITIZED)
+
+lint: test-setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+	@echo $(filter %.c,$(C_FILES)) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
+	    --extra-arg=-fno-caret-diagnostics
+
+test-c: test-setup
+	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
+
+test-python: test-setup
+	$(BIN)/pytest
+
+# The Python tests again, over the library built with ASan and UBSan. The C tests look for leaks.
+test-sanitized: test-setup
+	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
+	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
+	    $(BIN)/pytest --capture=sys -m 'not unsanitized'
+
+format: test-setup
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+	@$(CLANG_FORMAT) -i $(C_FILES)
+
+# Rewrites the committed files that derive from the library: schemas, reference pages and pictures.
+generate: setup
+	$(BIN)/python tools/generate.py --pictures
+
+wheel: test-setup
+	tools/build-wheel.sh $(BIN)/python dist
+
+clean:
+	rm -rf .venv build dist horsemat-demo

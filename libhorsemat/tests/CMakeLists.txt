@@ -1,0 +1,17 @@
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(file ${tests})
+    get_filename_component(name ${file} NAME_WE)
+    add_executable(${name} ${file})
+    target_compile_options(${name} PRIVATE ${HORSEMAT_WARNINGS})
+    target_compile_definitions(${name} PRIVATE PRESETS="${PROJECT_SOURCE_DIR}/python/horsemat/_presets")
+    target_link_libraries(${name} horsemat_objects)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                         "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
+endforeach()
+
+# For the warnings and the linter. The Python tests build the examples against the installed package, and run them.
+file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
+add_library(examples OBJECT ${examples})
+target_compile_options(examples PRIVATE ${HORSEMAT_WARNINGS})
+target_link_libraries(examples horsemat)

@@ -1,0 +1,96 @@
+/* Fails each allocation of a piece of work in turn. Each must end in HM_ERROR_OUT_OF_MEMORY or in the usual
+   result, and leak nothing. */
+#include "check.h"
+
+#include "core/status.h"
+
+typedef struct heap {
+    long until_failure, live;
+} heap;
+
+static void *reallocate(void *user, void *memory, size_t size) {
+    heap *heap = user;
+    if (size == 0) {
+        heap->live--;
+        free(memory);
+        return NULL;
+    }
+    if (heap->until_failure-- == 0)
+        return NULL;
+    heap->live += !memory;
+    return realloc(memory, size);
+}
+
+static hm_status load_and_describe(hm_context *context) {
+    hm_material material;
+    hm_instance instance;
+    hm_blob blob;
+    TRY(hm_material_load(context, DESC(load_desc, .path = PRESETS "/brick.material.json"), &material));
+    TRY(hm_instance_create(context, material, &instance));
+    TRY(hm_instance_set_float(context, instance, "metallic", 1));
+    TRY(hm_instance_describe(context, instance, &blob));
+    return hm_shader_schema(context, (hm_shader){0}, &blob);
+}
+
+static hm_status report_errors(hm_context *context) {
+    hm_report report;
+    hm_material material;
+    TRY(hm_report_create(context, &report));
+    const char *text =
+        JSON({"parent" : "../_presets/wod.material.json", "shader" : "PBR", "keywords" : ["X"], "nmae" : 1});
+    return hm_material_load(
+        context, DESC(load_desc, .path = PRESETS "/x.json", .text = text, .report = report), &material);
+}
+
+static hm_status load_library(hm_context *context) {
+    hm_library library;
+    return hm_library_load(context, DESC(load_desc, .path = PRESETS "/gold.material.json"), &library);
+}
+
+static hm_status draw(hm_context *context) {
+    uint8_t pixels[4][4][4] = {0};
+    const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
+    hm_render_desc desc = {.struct_size = sizeof desc};
+    hm_material material;
+    hm_texture texture;
+    hm_device *device;
+    TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    TRY(hm_instance_create(context, material, &desc.instance));
+    TRY(hm_texture_create(context, DESC(texture_desc, .image = image), &texture));
+    TRY(hm_instance_set_texture(context, desc.instance, "albedo", texture));
+    TRY(hm_mesh_create(context,
+                       DESC(mesh_desc, .positions = (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, .vertex_count = 3),
+                       &desc.mesh));
+    TRY(hm_environment_create(context, NULL, &desc.environment));
+    TRY(hm_device_create(context, NULL, &device));
+    hm_status status = hm_render(device, &desc, image, NULL);
+    if (status == HM_ERROR_OUT_OF_MEMORY) /* the device is still sound */
+        OK(hm_render(device, &desc, image, NULL));
+    OK(hm_device_destroy(device));
+    return status;
+}
+
+static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_status usual) {
+    for (long doomed = 0;; doomed++) {
+        heap heap = {doomed, 0};
+        hm_context *context;
+        hm_status status =
+            hm_context_create(DESC(context_desc, .reallocate = reallocate, .user = &heap), &context);
+        if (status == HM_OK) {
+            status = work(context);
+            OK(hm_context_destroy(context));
+        }
+        CHECK(heap.live == 0);
+        CHECK(status == usual || (status == HM_ERROR_OUT_OF_MEMORY && heap.until_failure < 0));
+        if (heap.until_failure >= 0)
+            return;
+    }
+}
+
+int main(void) {
+    fail_each_allocation(load_and_describe, HM_OK);
+    fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
+    fail_each_allocation(load_library, HM_OK);
+    fail_each_allocation(draw, HM_OK);
+    return 0;
+}

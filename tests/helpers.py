@@ -1,0 +1,112 @@
+import json
+import math
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+import horsemat as hm
+
+ROOT = Path(__file__).parent.parent
+
+# From here the plane fills the picture exactly.
+FLAT_ON = hm.Camera(position=(0, 0, 1 / math.tan(math.radians(15))))
+
+
+def to_linear(encoded):
+    encoded = np.asarray(encoded, float)
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(linear):
+    linear = np.clip(linear, 0, 1)
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def unit(vectors):
+    vectors = np.asarray(vectors, float)
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def pixels(subject, **options):
+    return np.asarray(hm.render(subject, **{"size": 32, "tone_map": "none", **options}))
+
+
+def flat(subject, **options):
+    return pixels(subject, **{"shape": "plane", "camera": FLAT_ON, **options})
+
+
+def middle(subject, **options):
+    """The pixel at the very centre of the plane."""
+    return flat(subject, **{"size": 9, **options})[4, 4]
+
+
+def plane_points(size):
+    """Where each pixel of `flat` lies."""
+    steps = (np.arange(size) + 0.5) / size * 2 - 1
+    return np.dstack([*np.meshgrid(steps, -steps), np.zeros((size, size))])
+
+
+def texel(*values, dtype=np.uint8):
+    return np.full((4, 4, len(values)), values, dtype)
+
+
+def write(path, contents):
+    """Text, bytes, an array as an image, or anything else as JSON."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(contents, np.ndarray):
+        PIL.Image.fromarray(contents.squeeze(2) if contents.shape[2:] == (1,) else contents).save(path)
+    elif isinstance(contents, bytes):
+        path.write_bytes(contents)
+    else:
+        path.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=2), "utf-8")
+    return path
+
+
+def document(shader="PBR", **parameters):
+    """Numbers are scalars, strings are textures, and dicts are whole entries."""
+    entries = {
+        name: value
+        if isinstance(value, dict)
+        else {"type": "texture" if isinstance(value, str) else "scalar", "value": value}
+        for name, value in parameters.items()
+    }
+    return {"shader": shader, "parameters": entries}
+
+
+def run(*command, check=False, **environment):
+    result = subprocess.run(
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=600,
+        env=os.environ | environment,
+    )
+    assert "Traceback" not in result.stderr, result.stderr
+    assert result.returncode == 0 or not check, result.stdout + result.stderr
+    return result
+
+
+def cli(*arguments, **environment):
+    return run(sys.executable, "-m", "horsemat", *arguments, **environment)
+
+
+def script(code, *, prefix=(), **environment):
+    """What a Python program prints, run in a process of its own."""
+    path = write("script.py", "import horsemat as hm\n" + textwrap.dedent(code))
+    return run(*prefix, sys.executable, path, check=True, **environment).stdout
+
+
+def without_egl():
+    """Variables under which libEGL cannot be loaded."""
+    return {"LD_LIBRARY_PATH": str(write("no-egl/libEGL.so.1", "").parent.absolute())}
+
+
+def without_gl():
+    return {**without_egl(), "DISPLAY": "", "WAYLAND_DISPLAY": ""}

@@ -1,0 +1,155 @@
+"""Lamps and environments."""
+
+import itertools
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import horsemat as hm
+from helpers import FLAT_ON, flat, middle, pixels, plane_points, unit, write
+
+LAMBERT = {"albedo": (1, 1, 1), "specular": 0}
+MIRROR = {"albedo": (1, 1, 1), "metallic": 1, "roughness": 0}
+
+
+def directions(height):
+    """Of each texel of a panorama, and its solid angle."""
+    down, around = np.meshgrid(
+        (np.arange(height) + 0.5) / height, (np.arange(2 * height) + 0.5) / height - 1, indexing="ij"
+    )
+    down, around = np.pi * down, np.pi * around
+    return np.dstack([np.sin(down) * np.cos(around), np.cos(down), np.sin(down) * np.sin(around)]), np.sin(
+        down
+    ) * (np.pi / height) ** 2
+
+
+def test_a_white_lambert_surface_shows_intensity_over_pi():
+    light = hm.DirectionalLight(direction=(0, -3, -4), color=(1, 0.5, 0), intensity=3)
+    expected = 3 * 0.8 / np.pi * np.array([1, 0.5, 0])
+    assert middle(hm.Material(**LAMBERT), lights=[light], hdr=True)[:3] == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_light_from_behind_gives_nothing():
+    assert not flat(hm.Material(), lights=[hm.DirectionalLight(direction=(0, 0, 1))], hdr=True)[..., :3].any()
+
+
+@pytest.mark.parametrize("roughness", [0.1, 0.2])
+def test_a_highlight_is_ggx_smith_schlick(roughness):
+    """So smooth a surface loses next to nothing for later bounces to give back."""
+    f0, light, alpha = np.array([1, 0.7, 0.3]), unit((0.1, 0.05, 1)), roughness**2
+    view = unit(FLAT_ON.position - plane_points(65))
+    half = unit(view + light)
+    ggx = alpha**2 / (np.pi * (half[..., 2] ** 2 * (alpha**2 - 1) + 1) ** 2)
+    masking = [(np.sqrt(1 + alpha**2 * (1 / z**2 - 1)) - 1) / 2 for z in (view[..., 2], light[2])]
+    fresnel = f0 + (1 - f0) * (1 - (view * half).sum(-1, keepdims=True)) ** 5
+    expected = fresnel * (ggx / (1 + masking[0] + masking[1]) / (4 * view[..., 2]))[..., None]
+    material = hm.Material(albedo=f0, metallic=1, roughness=roughness)
+    shown = flat(material, lights=[hm.DirectionalLight(-light)], hdr=True, size=65)[..., :3]
+    assert np.allclose(shown, expected, rtol=0.01, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "sky", [(0.5, 0.5, 0.5), hm.Image(np.full((8, 16, 3), 0.5))], ids=["colour", "image"]
+)
+def test_white_vanishes_in_a_uniform_sky(sky):
+    for roughness, metallic in itertools.product(np.linspace(0, 1, 7), (0, 0.3, 0.6, 1)):
+        shown = pixels(
+            hm.Material(albedo=1, roughness=roughness, metallic=metallic), environment=sky, hdr=True
+        )
+        assert np.abs(shown[shown[..., 3] > 0][:, :3] / 0.5 - 1).max() < 0.02
+
+
+@pytest.mark.parametrize("roughness", [0.5, 1])
+def test_a_rough_white_metal_returns_all_of_a_lamps_light(roughness):
+    """By reciprocity, lamps from all directions add up to the uniform sky."""
+    toward, area = directions(24)
+    lights = [
+        hm.DirectionalLight(-d, intensity=a)
+        for d, a in zip(toward.reshape(-1, 3), area.flat, strict=True)
+        if d[2] > 0
+    ]
+    material = hm.Material(albedo=1, metallic=1, roughness=roughness)
+    total = sum(middle(material, lights=lights[i : i + 32], hdr=True)[0] for i in range(0, len(lights), 32))
+    assert total == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("toward", [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (1, 2, 3), (-2, -1, -3)])
+def test_the_environment_is_mapped_as_the_convention_says(toward):
+    sky, camera = hm.Image(1 + directions(64)[0]), hm.Camera(position=4 * unit(toward), fov=2)
+    shown = pixels(hm.Material(**MIRROR), environment=sky, camera=camera, hdr=True, size=9)[4, 4, :3]
+    assert shown == pytest.approx(1 + unit(toward), abs=0.02)
+
+
+def test_a_sun_of_100000_keeps_its_energy_and_makes_no_holes():
+    toward, area = directions(256)
+    sky = np.zeros((256, 512, 3))
+    sky[100, 400] = 100_000
+    hm.Image(sky).save("sun.exr")
+    expected = 100_000 * area[100, 400] * toward[100, 400, 2] / np.pi
+    assert middle(hm.Material(**LAMBERT), environment="sun.exr", hdr=True)[0] == pytest.approx(
+        expected, rel=0.01
+    )
+    for roughness in (0, 0.1, 0.5):
+        material = hm.Material(**{**MIRROR, "roughness": roughness})
+        linear = pixels(material, environment="sun.exr", hdr=True, size=256)
+        assert np.isfinite(linear).all() and linear.min() >= 0
+        shown = pixels(material, environment="sun.exr", tone_map="neutral", size=256)
+        assert shown.reshape(-1, 4)[linear[..., 0].argmax(), 0] >= 250
+
+
+def test_an_unlit_texel_of_100000_is_white_and_not_black():
+    material = hm.Material("Unlit", albedo=hm.Texture(np.full((2, 2, 3), 100_000.0)))
+    assert middle(material, hdr=True)[0] == pytest.approx(100_000)
+    assert middle(material, tone_map="neutral")[0] == 255
+
+
+def test_ao_dims_the_environment_but_not_lamps():
+    material = hm.Material(ao=0.25, **LAMBERT)
+    assert middle(material, environment=(1, 1, 1), hdr=True)[0] == pytest.approx(0.25)
+    assert middle(material, lights=[hm.DirectionalLight(intensity=np.pi)], hdr=True)[0] == pytest.approx(1)
+
+
+def test_lights_or_an_environment_replace_the_whole_studio():
+    assert middle(hm.Material())[0] > 100
+    for options in (
+        {"lights": []},
+        {"environment": (0, 0, 0)},
+        {"lights": [hm.DirectionalLight(color=(0, 0, 0))]},
+    ):
+        assert middle(hm.Material(), **options)[0] == 0
+
+
+def test_too_many_lights_is_an_error():
+    with pytest.raises(hm.Error, match="64 lights"):
+        hm.render(hm.Material(), lights=[hm.DirectionalLight()] * 65)
+
+
+def test_the_disk_cache_is_used_and_survives_damage(monkeypatch):
+    monkeypatch.setenv("HORSEMAT_CACHE_DIR", "cache/deep")
+    sky = np.random.default_rng(0).random((8, 16, 3))
+    fresh = pixels(hm.Material(), environment=sky, cache=False)
+    assert not Path("cache").exists()
+    assert np.array_equal(pixels(hm.Material(), environment=sky), fresh)
+    (entry,) = Path("cache/deep").iterdir()
+    stored, inode = entry.read_bytes(), entry.stat().st_ino
+    assert np.array_equal(pixels(hm.Material(), environment=sky), fresh) and entry.stat().st_ino == inode
+    write(entry, stored[:-100_000] + bytes(100_000))
+    assert np.array_equal(pixels(hm.Material(), environment=sky), fresh) and entry.read_bytes() == stored
+
+
+@pytest.mark.parametrize(("name", "most"), [("venice_sunset_1k", 4), ("studio_small_03_1k", 14)])
+def test_error_against_a_path_tracer(shared, name, most):
+    measure = SimpleNamespace(**runpy.run_path(str(shared / "reference/measure.py")))
+    options = {
+        "environment": shared / f"corpus/hdri/{name}.hdr",
+        "camera": hm.Camera(**measure.CAMERA),
+        "hdr": True,
+    }
+    errors = [
+        measure.error(pixels(hm.Material(**parameters), size=measure.SIZE, **options), reference)
+        for _, parameters, reference in measure.references(shared / f"reference/{name}.npz")
+    ]
+    assert np.mean(errors) <= most

@@ -1,0 +1,90 @@
+"""What users install, used outside the checkout."""
+
+import re
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import horsemat as hm
+from helpers import ROOT, run, without_gl, write
+
+pytestmark = pytest.mark.unsanitized
+
+HEADER = ROOT / "libhorsemat/include/horsemat.h"
+EXAMPLES = ROOT / "libhorsemat/examples"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An install that has been moved, and whose build is gone."""
+    folder = tmp_path_factory.mktemp("cmake")
+    options = [f"-DPython_EXECUTABLE={sys.executable}", "-DCMAKE_INSTALL_LIBDIR=lib", "-DHORSEMAT_WERROR=ON"]
+    run("cmake", "-S", ROOT, "-B", folder / "build", "-G", "Ninja", *options, check=True)
+    run("cmake", "--build", folder / "build", check=True)
+    run("cmake", "--install", folder / "build", "--prefix", folder / "first", check=True)
+    shutil.rmtree(folder / "build")
+    return (folder / "first").rename(folder / "moved")
+
+
+def assert_draws_brick(*command, **environment):
+    run(*command, hm.presets["brick"].path, "brick.png", check=True, **environment)
+    assert np.array_equal(hm.Image.open("brick.png"), hm.render(hm.presets["brick"]))
+    Path("brick.png").unlink()
+
+
+@pytest.mark.parametrize(
+    ("library", "flag"), [("libhorsemat.so", "--dynamic"), ("libhorsemat.a", "--extern-only")]
+)
+def test_exactly_the_headers_functions_are_exported(prefix, library, flag):
+    listed = run("nm", flag, "--defined-only", prefix / "lib" / library, check=True).stdout
+    assert set(re.findall(r" [A-Z] (\w+)", listed)) == set(
+        re.findall(r"HM_API [^(#]*\b(hm_\w+)\(", HEADER.read_text())
+    )
+
+
+@pytest.mark.parametrize(
+    ("compiler", "language"), [("cc", ["-xc", "-std=c99"]), ("c++", ["-xc++", "-std=c++11"])]
+)
+def test_the_header_is_c99_and_cpp_with_no_implicit_padding(compiler, language):
+    source = write("use.c", '#include "horsemat.h"\n')
+    flags = ["-Wall", "-Wextra", "-Wpadded", "-pedantic", "-Werror", "-fsyntax-only", f"-I{HEADER.parent}"]
+    assert run(compiler, *language, *flags, source).stderr == ""
+
+
+def test_the_example_builds_with_cmake(prefix):
+    run("cmake", "-S", EXAMPLES, "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", check=True)
+    run("cmake", "--build", "build", check=True)
+    assert_draws_brick("build/thumbnail")
+    assert_draws_brick("build/thumbnail_static")
+
+
+def test_the_example_builds_with_pkg_config(prefix):
+    flags = run(
+        "pkg-config", "--cflags", "--libs", "horsemat", check=True, PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
+    )
+    run("cc", EXAMPLES / "thumbnail.c", *flags.stdout.split(), "-o", "thumbnail", check=True)
+    assert_draws_brick("./thumbnail", LD_LIBRARY_PATH=f"{prefix}/lib")
+
+
+def test_a_repaired_wheel_carries_what_it_needs():
+    run(ROOT / "tools/build-wheel.sh", sys.executable, "dist", check=True)
+    (wheel,) = Path("dist").iterdir()
+    assert "-py3-none-manylinux" in wheel.name
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert {"horsemat/py.typed", "horsemat/schema/material.schema.json"} <= set(names)
+    assert any(name.endswith("/licenses/libcjson-dev.txt") for name in names)
+    bundled = re.findall(r"horsemat\.libs/lib([a-zA-Z-]+?)-\w+\.so", " ".join(names))
+    assert bundled and all(name.lower() in (ROOT / "NOTICES.md").read_text().lower() for name in bundled)
+
+    run(sys.executable, "-m", "venv", "env", check=True)
+    run("env/bin/pip", "install", wheel, check=True)
+    (library,) = Path("env").glob("lib/*/site-packages/horsemat/libhorsemat.so")
+    assert re.search(r"libcjson\S* => \S*horsemat\.libs", run("ldd", library, check=True).stdout)
+    run("env/bin/horsemat", "demo", "-o", "out", check=True)
+    assert np.array_equal(hm.Image.open("out/brick.png"), hm.render(hm.presets["brick"]))
+    run("env/bin/horsemat", "validate", hm.presets.path, check=True, **without_gl())

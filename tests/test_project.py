@@ -1,0 +1,48 @@
+"""The rules that the repository keeps."""
+
+import re
+import runpy
+
+import pytest
+
+from helpers import ROOT
+
+LAYERS = ["core", "image", "mesh", "shader", "material", "asset", "gpu", "render", "preview", "api"]
+SOURCES = ROOT / "libhorsemat/src"
+
+
+def test_a_folder_includes_only_folders_above_it():
+    assert sorted(path.name for path in SOURCES.iterdir()) == sorted(LAYERS)
+    for path in SOURCES.rglob("*.[ch]"):
+        layer = LAYERS.index(path.relative_to(SOURCES).parts[0])
+        assert all(
+            LAYERS.index(name) <= layer for name in re.findall(r'#include "(\w+)/', path.read_text())
+        ), path
+
+
+def test_no_gl_name_appears_outside_its_backend():
+    pattern = re.compile(r"\b(GL_(?!BACKEND)[A-Z]|EGL_|GL[a-z]{3,}\b|(gl|egl|glfw)[A-Z])|<glad/")
+    outside = [path for path in SOURCES.rglob("*.[ch]") if path.parent.name != "gl"]
+    assert [path.name for path in outside if pattern.search(path.read_text())] == []
+
+
+def test_one_module_touches_cffi():
+    users = [path.name for path in (ROOT / "python").rglob("*.py") if re.search(r"ffi\b", path.read_text())]
+    assert users == ["_native.py"]
+
+
+def test_generated_files_have_not_drifted():
+    for name, text in runpy.run_path(str(ROOT / "tools/generate.py"))["text_files"]().items():
+        assert (ROOT / name).read_text("utf-8") == text, f"run `make generate` to update {name}"
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
+)
+def test_a_pages_links_lead_somewhere_and_its_python_runs(page):
+    text = page.read_text("utf-8")
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+    names = {}
+    for sample in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
+        exec(sample, names)
