@@ -117,6 +117,6 @@ def save(document: dict[str, Any], resolved: dict[str, Any], path: Path, *, move
                 entry["value"] = [relocate(each, place, name) for each, place in pairs]
             else:
                 entry["value"] = relocate(entry["value"], found, name)
-    files[path] = os.fsencode(_pretty(saved))
+    files[path] = _pretty(saved).encode(errors="surrogateescape")
     for file, data in files.items():
         write_atomically(file, data, durable=True)

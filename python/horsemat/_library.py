@@ -36,9 +36,9 @@ def _open(origin: Origin, found: list[Diagnostic]) -> tuple[_native.Handle, list
     out, entries, root = _native.Struct("library_entry"), [], None
     for index in range(_native.call_for_size("library_count", handle)):
         _native.call("library_get", handle, index, out)
-        root = root or Path(_native.text(out.pointer.root) or "")
-        own = replace(origin, path=Path(_native.text(out.pointer.path) or ""), root=root)
-        entries.append(Entry(_native.text(out.pointer.key) or "", own, bool(out.pointer.name)))
+        root = root or Path(_native.path_text(out.pointer.root))
+        own = replace(origin, path=Path(_native.path_text(out.pointer.path)), root=root)
+        entries.append(Entry(_native.path_text(out.pointer.key), own, bool(out.pointer.name)))
     return handle, entries
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
 import json
 import os
 from collections import deque
@@ -11,10 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import _ffi  # type: ignore[attr-defined]  # generated from horsemat.h by the build
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError, did_you_mean
 from ._report import Diagnostic, Severity
 
+_ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
 ffi = _ffi.ffi
 _lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(Path(_ffi.__file__).with_name("libhorsemat.so")))
 
@@ -40,7 +41,11 @@ _garbage: deque[tuple[Any, ...]] = deque()
 
 
 def text(pointer: Any) -> str | None:
-    return os.fsdecode(ffi.string(pointer)) if pointer else None
+    return ffi.string(pointer).decode(errors="surrogateescape") if pointer else None
+
+
+def path_text(pointer: Any) -> str:
+    return os.fsdecode(ffi.string(pointer))
 
 
 def _log(_user: Any, severity: int, message: Any) -> None:
@@ -90,7 +95,7 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
     if isinstance(value, Struct):
         return value.pointer
     if isinstance(value, str | os.PathLike):
-        encoded = os.fsencode(value)
+        encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
         if b"\0" in encoded:
             raise UsageError(f"{value!r} holds a null character")
         kept.append(ffi.new("char[]", encoded))
@@ -149,7 +154,7 @@ def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> 
 
 
 def call_for_json(name: str, *arguments: Any, device: Handle | None = None) -> Any:
-    return json.loads(os.fsdecode(call_for_bytes(name, *arguments, device=device)))
+    return json.loads(call_for_bytes(name, *arguments, device=device).decode(errors="surrogateescape"))
 
 
 @functools.cache

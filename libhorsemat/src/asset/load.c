@@ -72,7 +72,7 @@ static void add_parameters(loader *loader, const document *document, settings *s
         if (!match_parameter(&document->json, node, settings->shader, &setting))
             continue;
         const cJSON *paths = setting.entry.type == VALUE_TEXTURE ? setting.entry.value : NULL;
-        if (cJSON_IsString(paths))
+        if (paths && !paths->child)
             add_layer(loader, &document->json, paths, &setting);
         for (const cJSON *path = paths ? paths->child : NULL; path; path = path->next)
             add_layer(loader, &document->json, path, &setting);

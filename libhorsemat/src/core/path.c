@@ -94,7 +94,8 @@ const char *path_nearest(arena *arena, const char *folder, const char *written, 
     for (const char *at = written + strspn(written, "/"); *at; at += strspn(at, "/")) {
         const char *step = arena_copy(arena, at, strcspn(at, "/")), *here = path_join(arena, folder, found);
         if (os_stat(path_join(arena, here, step)).kind == OS_NOTHING) {
-            name_search search = {arena, step, budget, NULL, 0};
+            name_search search = {.arena = arena, .written = step};
+            search.budget = budget;
             if (os_list_folder(*here ? here : ".", offer_name, &search) != HM_OK || !search.best)
                 return NULL;
             step = search.best;

@@ -69,7 +69,7 @@ void preview_aim(frame *frame, mesh *subject) {
     if (glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
         frame_scene(frame, subject);
     float depth = subject ? nearest_depth(frame->camera, subject) : 0;
-    if (depth > 0)
+    if (subject && depth > 0)
         frame->pixels_per_uv =
             subject->length_per_uv * (float)frame->target.height / (2 * tanf(frame->camera.fov / 2) * depth);
 }

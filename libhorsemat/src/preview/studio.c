@@ -34,7 +34,7 @@ static float box_radiance(soft_box box, vec3 direction) {
 
 /* A pool of light on the floor that fades into a dark horizon, and walls that are bright on the key's side
    and dark on the other. Polished metal shows only what is around it, so the room needs that contrast. */
-static float room_radiance(vec3 direction) {
+static float room_radiance(const vec3 direction) {
     float height = direction[1],
           key_side = glm_smoothstep(-0.7f, 0.9f, 0.35f * direction[2] - 0.94f * direction[0]);
     float floor = glm_lerp(0.04f, 0.50f, glm_smoothstep(0.08f, 0.95f, -height)) * (0.7f + 0.5f * key_side);
