@@ -99,6 +99,11 @@ def test_every_png_filter(color_type, planes, depth):
     assert np.array_equal(rgba(hm.Image.open(path)), by_pypng(path))
 
 
+def run_length_bmp(depth, runs):
+    header = struct.pack("<IiiHHIIiiII", 40, 6, 2, 1, depth, {8: 1, 4: 2}[depth], len(runs), 0, 0, 16, 0)
+    return b"BM" + struct.pack("<III", 118 + len(runs), 0, 118) + header + NOISE.tobytes()[:64] + runs
+
+
 SAMPLES = {
     "png": encoded(NOISE, "PNG", "RGB"),
     "png palette with tRNS": encoded(NOISE, "PNG", "P"),
@@ -109,6 +114,9 @@ SAMPLES = {
     "tga": encoded(NOISE, "TGA", "RGBA"),
     "tga run-length": encoded(NOISE, "TGA", "RGB", compression="tga_rle"),
     "bmp": encoded(NOISE, "BMP", "RGB"),
+    "bmp run-length": run_length_bmp(8, bytes([3, 1, 0, 3, 2, 3, 4, 0, 0, 0, 6, 9, 0, 0, 0, 1])),
+    "bmp run-length 4": run_length_bmp(4, bytes([2, 0x12, 0, 4, 0x34, 0x56, 0, 0, 6, 0x9A, 0, 0, 0, 1])),
+    "bmp one bit": encoded(NOISE, "BMP", "1"),
     "bmp palette": encoded(NOISE[..., :3], "BMP", "P"),
 }
 

@@ -7,10 +7,11 @@
 
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status jpeg_decode(const uint8_t *data, size_t size, sink *sink);
+hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status radiance_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status exr_decode(const uint8_t *data, size_t size, sink *sink);
 
-/* BMP, TGA, and the PNGs that png_decode has no fast path for. `format` is for messages. */
+/* TGA, and the PNGs that png_decode has no fast path for. `format` is for messages. */
 hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink *sink);
 
 /* TGA has no signature, so this judges whether the header makes sense. */

@@ -9,10 +9,6 @@
 
 #define READABLE "PNG, JPEG, TGA, BMP, HDR or EXR"
 
-static hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
-    return stb_decode(data, size, "BMP", sink);
-}
-
 /* Formats that we know but do not read have no decoder, and are refused by name. */
 static const struct {
     const char *signature;

@@ -1,4 +1,4 @@
-/* BMP, TGA and the rarer kinds of PNG, on the system's stb_image. */
+/* TGA and the rarer kinds of PNG, on the system's stb_image. */
 #include "image/codecs.h"
 
 #include <string.h>
@@ -7,14 +7,13 @@
 #define STB_IMAGE_IMPLEMENTATION
 #endif
 #define STBI_ONLY_PNG
-#define STBI_ONLY_BMP
 #define STBI_ONLY_TGA
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #define STBI_ASSERT(condition) ((void)0) /* the library never aborts */
 #include <stb_image.h>
 
-/* A TGA run makes 128 pixels of 2 bytes, and nothing in BMP does better. */
+/* A TGA run makes 128 pixels of 2 bytes. */
 enum { MOST_PIXELS_PER_BYTE = 64 };
 
 /* stb_image takes zeros for whatever a file lacks, so we feed it ourselves to see it run out. */
@@ -53,11 +52,10 @@ bool stb_recognizes(const uint8_t *data, size_t size) {
 static hm_status check_header(const uint8_t *data, size_t size, const char *format) {
     int width, height;
     if (!stbi_info_from_memory(data, (int)size, &width, &height, NULL))
-        return FAIL(HM_ERROR_INVALID_DATA, "the %s file is damaged, or of a kind that is not supported%s",
-                    format, strcmp(format, "BMP") == 0 ? ", such as run-length encoded" : "");
-    uint64_t rows = (uint64_t)(height < 0 ? -(int64_t)height : height); /* a top-down BMP's is negative */
-    TRY(image_check_size((uint64_t)width, rows));
-    if (strcmp(format, "PNG") != 0 && (uint64_t)width * rows > (uint64_t)size * MOST_PIXELS_PER_BYTE)
+        return FAIL(HM_ERROR_INVALID_DATA, "the %s file is damaged", format);
+    TRY(image_check_size((uint64_t)width, (uint64_t)height));
+    if (strcmp(format, "TGA") == 0 &&
+        (uint64_t)width * (uint64_t)height > (uint64_t)size * MOST_PIXELS_PER_BYTE)
         return FAIL_TRUNCATED(format);
     return HM_OK;
 }
