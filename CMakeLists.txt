@@ -6,6 +6,7 @@ string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
 list(JOIN version_numbers . version)
 project(horsemat VERSION ${version} LANGUAGES C DESCRIPTION "Materials from a JSON file to uniform buffers and pixels")
 
+option(HORSEMAT_COMPILER "Build the shader compiler, on glslang and SPIRV-Cross" ON)
 option(HORSEMAT_TESTS "Build the C tests" OFF)
 option(HORSEMAT_WERROR "Treat warnings as errors" OFF)
 set(HORSEMAT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")

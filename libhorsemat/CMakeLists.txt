@@ -37,6 +37,11 @@ if(NOT APPLE)
     target_link_options(horsemat PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
 endif()
 
+if(HORSEMAT_COMPILER)
+    add_subdirectory(compiler)
+    install(TARGETS horsemat_compiler LIBRARY DESTINATION $<IF:$<BOOL:${SKBUILD}>,horsemat,${CMAKE_INSTALL_LIBDIR}>)
+endif()
+
 if(SKBUILD)
     add_custom_command(
         OUTPUT ${generated}/_ffi.py

@@ -32,6 +32,19 @@ horsemat_need(libdeflate HEADER libdeflate.h LIBRARY deflate APT libdeflate-dev 
 horsemat_need(tinyexr HEADER tinyexr.h LIBRARY tinyexr APT libtinyexr-dev DNF tinyexr-devel BREW tinyexr)
 horsemat_need(xxHash HEADER xxhash.h APT libxxhash-dev DNF xxhash-devel BREW xxhash)
 
+if(HORSEMAT_COMPILER)
+    set(core_linked ${HORSEMAT_LINKED})
+    set(core_flags ${HORSEMAT_LINK_FLAGS})
+    set(HORSEMAT_LINKED "")
+    horsemat_need(glslang HEADER glslang/Public/resource_limits_c.h LIBRARY glslang
+                  APT glslang-dev DNF glslang-devel BREW glslang)
+    horsemat_need(SPIRV-Cross HEADER spirv_cross_c.h SUFFIX spirv_cross LIBRARY spirv-cross-c-shared
+                  APT libspirv-cross-c-shared-dev DNF spirv-cross-devel BREW spirv-cross)
+    set(HORSEMAT_COMPILER_LINKED ${HORSEMAT_LINKED})
+    set(HORSEMAT_LINKED ${core_linked})
+    set(HORSEMAT_LINK_FLAGS ${core_flags})
+endif()
+
 if(missing)
     message(FATAL_ERROR "horsemat needs these libraries:${missing}\n"
                         "  Debian, Ubuntu: apt install${missing_APT}\n"

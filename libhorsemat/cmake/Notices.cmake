@@ -1,6 +1,7 @@
 # A wheel carries other projects' code, so it carries their licences too: those of the very versions that it was built
 # with, as the system's packages give them. NOTICES.md is the summary.
-set(patterns libcjson-dev libcglm-dev libstb-dev libjpeg*turbo* libdeflate-dev libtinyexr-dev libxxhash-dev)
+set(patterns libcjson-dev libcglm-dev libstb-dev libjpeg*turbo* libdeflate-dev libtinyexr-dev libxxhash-dev
+             glslang-dev spirv-tools libspirv-cross-c-shared-dev)
 list(TRANSFORM patterns REPLACE ".+" "/usr/share/doc/\\0/copyright")
 file(GLOB notices ${patterns})
 foreach(notice ${notices})

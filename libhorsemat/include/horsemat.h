@@ -107,10 +107,11 @@ typedef struct hm_diagnostic {
     const char *code; /* stable and kebab-case, such as "unknown-parameter" */
     const char *message;
     const char *file;
-    const char *pointer; /* a JSON Pointer; NULL outside a JSON document */
-    const char *hint;    /* what to do; may be NULL */
-    uint32_t line;       /* from 1; 0 for the file as a whole */
-    uint32_t column;     /* from 1, in characters; 0 for the line as a whole */
+    const char *pointer;     /* a JSON Pointer; NULL outside a JSON document */
+    const char *hint;        /* what to do; may be NULL */
+    const char *source_line; /* the text of the line; may be NULL */
+    uint32_t line;           /* from 1; 0 for the file as a whole */
+    uint32_t column;         /* from 1, in characters; 0 for the line as a whole */
     hm_severity severity;
     uint32_t reserved;
 } hm_diagnostic;
@@ -189,8 +190,85 @@ typedef struct hm_load_desc {
 HM_API hm_status hm_shader_load(hm_context *context, const hm_load_desc *desc, hm_shader *shader);
 HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
 
-/* The parameters with their types, defaults, ranges and std140 offsets, and the keywords, as JSON. */
-HM_API hm_status hm_shader_reflect(hm_context *context, hm_shader shader, hm_blob *json);
+typedef enum hm_parameter_type {
+    HM_PARAMETER_TYPE_FLOAT = 0,
+    HM_PARAMETER_TYPE_INT = 1,
+    HM_PARAMETER_TYPE_BOOL = 2, /* 4 bytes */
+    HM_PARAMETER_TYPE_VECTOR2 = 3,
+    HM_PARAMETER_TYPE_VECTOR3 = 4,
+    HM_PARAMETER_TYPE_VECTOR4 = 5,
+    HM_PARAMETER_TYPE_COLOR = 6,
+    HM_PARAMETER_TYPE_MATRIX = 7,
+    HM_PARAMETER_TYPE_TEXTURE_2D = 8,
+    HM_PARAMETER_TYPE_TEXTURE_2D_ARRAY = 9,
+    HM_PARAMETER_TYPE_TEXTURE_CUBE = 10
+} hm_parameter_type;
+
+/* Its pointers last until the shader's handle is destroyed. */
+typedef struct hm_parameter {
+    size_t struct_size;
+    const char *name;
+    const char *keyword;       /* that a texture turns on, for a [Map]; else NULL */
+    const void *default_value; /* `size` bytes, as they stand in the block */
+    hm_parameter_type type;
+    uint32_t offset; /* in the material's std140 block */
+    uint32_t size;   /* 0 for a texture */
+    float min, max;  /* infinite where there is no bound */
+    uint32_t reserved;
+} hm_parameter;
+
+/* Parameters are in the order of the Properties block. */
+HM_API hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count);
+HM_API hm_status hm_shader_parameter(hm_context *context, hm_shader shader, size_t index,
+                                     hm_parameter *parameter);
+
+/* One program of a shader. */
+typedef struct hm_variant_desc {
+    size_t struct_size;
+    const char *const *keywords;
+    const char *blend_mode; /* as in a material's "states"; the default is the shader's */
+    hm_report report;
+    uint32_t keyword_count;
+    uint32_t glsl_version; /* for HM_TARGET_GLSL; the default is the least that will do, from 330 */
+} hm_variant_desc;
+
+/* As JSON: the parameters, keywords, states, stages, vertex inputs and includes, and where the variant's
+   blocks and textures bind in each API. variant may be NULL, here and below. */
+HM_API hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                                   hm_blob *json);
+
+/* A header with the material's uniform block as a C struct, and its defaults. */
+HM_API hm_status hm_shader_c_header(hm_context *context, hm_shader shader, hm_blob *text);
+
+typedef enum hm_stage {
+    HM_STAGE_VERTEX = 0,
+    HM_STAGE_TESS_CONTROL = 1,
+    HM_STAGE_TESS_EVAL = 2,
+    HM_STAGE_GEOMETRY = 3,
+    HM_STAGE_FRAGMENT = 4
+} hm_stage;
+
+#define HM_STAGE_COUNT 5
+
+typedef enum hm_target {
+    HM_TARGET_SOURCE = 0, /* the GLSL that horsemat itself gives OpenGL, unchecked */
+    HM_TARGET_GLSL = 1,
+    HM_TARGET_ESSL = 2,  /* GLSL ES 300 */
+    HM_TARGET_SPIRV = 3, /* for Vulkan 1.0 */
+    HM_TARGET_HLSL = 4,  /* shader model 5.1 and up */
+    HM_TARGET_MSL = 5    /* Metal 2.0 */
+} hm_target;
+
+/* Gives a blob for each stage that the shader has, and null handles for the rest. But for HM_TARGET_SOURCE,
+   this and the next two load libhorsemat_compiler, from beside this library or from the system's folders. */
+HM_API hm_status hm_shader_compile(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                                   hm_target target, hm_blob stages[HM_STAGE_COUNT]);
+
+/* Checks that the variant's GLSL compiles and links, with no GPU. */
+HM_API hm_status hm_shader_check(hm_context *context, hm_shader shader, const hm_variant_desc *variant);
+
+/* Text that changes whenever the same shader might compile differently. */
+HM_API hm_status hm_compiler_version(hm_context *context, hm_blob *text);
 
 /* The JSON Schema of this shader's materials or, for a null shader, of all materials. */
 HM_API hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob *json);
@@ -221,8 +299,9 @@ typedef struct hm_library_entry {
     size_t struct_size;
     const char *key; /* the path under the folder, without ".material.json" */
     const char *path;
-    const char *root; /* the library's */
-    const char *name; /* NULL if the material has errors */
+    const char *root;   /* the library's */
+    const char *name;   /* NULL if the material has errors */
+    const char *shader; /* a built-in name or an absolute path; NULL likewise */
 } hm_library_entry;
 
 /* Entries are sorted by key. */
@@ -266,6 +345,9 @@ HM_API hm_status hm_instance_reset(hm_context *context, hm_instance instance, co
 
 /* The instance as one material document: parents and overrides folded in, and paths absolute. */
 HM_API hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json);
+
+/* Its variant and states, as a JSON object of "keywords", those of its textures too, and every state. */
+HM_API hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob *json);
 
 /* The std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives. */
 HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block);
@@ -421,6 +503,8 @@ typedef struct hm_render_stats {
     uint64_t material_bytes_uploaded;
     uint32_t draw_calls;
     uint32_t programs_compiled;
+    uint32_t programs; /* variants that the device holds afterwards */
+    uint32_t reserved;
     uint32_t textures_loaded;
     uint32_t device_objects; /* buffers, textures, programs and so on that are alive afterwards */
 } hm_render_stats;
@@ -430,6 +514,9 @@ typedef struct hm_render_stats {
    decode their textures side by side. */
 HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
                            hm_render_stats *stats);
+
+/* Compiles the variants that hm_render would need for this description, and reads no texture. */
+HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
 
 #ifdef __cplusplus
 }

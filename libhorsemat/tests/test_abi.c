@@ -118,6 +118,25 @@ static void test_a_library_finds_materials(hm_context *context) {
     FAILS(hm_library_find(context, library, "golt", &material, NULL), NOT_FOUND);
 }
 
+static void test_a_shader_is_reflected_and_exported(hm_context *context) {
+    hm_shader shader;
+    size_t count;
+    hm_parameter parameter = {.struct_size = sizeof parameter};
+    const char *text = "Properties { a (Vector3) [Map] b (Range(1, 4)) = 2 } Surface { }";
+    OK(hm_shader_load(context, DESC(load_desc, .text = text), &shader));
+    OK(hm_shader_parameter_count(context, shader, &count));
+    OK(hm_shader_parameter(context, shader, 1, &parameter));
+    CHECK(count == 2 && parameter.offset == 12 && parameter.size == 4 && parameter.max == 4);
+    CHECK(*(const float *)parameter.default_value == 2 && strcmp(parameter.keyword, "USE_B_MAP") == 0);
+    FAILS(hm_shader_parameter(context, shader, 2, &parameter), OUT_OF_RANGE);
+
+    hm_blob stages[HM_STAGE_COUNT];
+    const hm_variant_desc *variant = DESC(variant_desc, .keywords = &parameter.keyword, .keyword_count = 1);
+    OK(hm_shader_compile(context, shader, variant, HM_TARGET_SOURCE, stages));
+    OK(hm_blob_get(context, stages[HM_STAGE_FRAGMENT], &text, NULL));
+    CHECK(strstr(text, "#define USE_B_MAP") && stages[HM_STAGE_GEOMETRY].id == 0);
+}
+
 static void test_a_device_may_outlive_its_context(void) {
     hm_context *context;
     hm_device *device;
@@ -143,6 +162,7 @@ int main(void) {
     test_overrides_survive_a_new_shader_by_name(context);
     test_a_new_texture_keeps_the_options(context);
     test_a_library_finds_materials(context);
+    test_a_shader_is_reflected_and_exported(context);
     OK(hm_context_destroy(context));
     test_a_device_may_outlive_its_context();
     return 0;

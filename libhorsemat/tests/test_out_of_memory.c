@@ -47,6 +47,17 @@ static hm_status load_library(hm_context *context) {
     return hm_library_load(context, DESC(load_desc, .path = PRESETS "/gold.material.json"), &library);
 }
 
+static hm_status export_shader(hm_context *context) {
+    hm_shader shader;
+    hm_blob blob, stages[HM_STAGE_COUNT];
+    const char *text = "Properties { a (Int) } Common { #include \"Common/Noise.glsl\" }"
+                       "FragmentShader { in float b; out vec4 c; void main() { } }";
+    TRY(hm_shader_load(context, DESC(load_desc, .text = text), &shader));
+    TRY(hm_shader_reflect(context, shader, NULL, &blob));
+    TRY(hm_shader_c_header(context, shader, &blob));
+    return hm_shader_compile(context, shader, NULL, HM_TARGET_SOURCE, stages);
+}
+
 static hm_status draw(hm_context *context) {
     uint8_t pixels[4][4][4] = {0};
     const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
@@ -91,6 +102,7 @@ int main(void) {
     fail_each_allocation(load_and_describe, HM_OK);
     fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
     fail_each_allocation(load_library, HM_OK);
+    fail_each_allocation(export_shader, HM_OK);
     fail_each_allocation(draw, HM_OK);
     return 0;
 }

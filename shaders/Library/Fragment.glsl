@@ -1,25 +1,13 @@
 // What every fragment stage starts and ends with.
-in vec3 v_position;
-in vec3 v_normal;
-in vec4 v_tangent;
-in vec2 v_uv;
-in vec2 v_uv1;
-in vec4 v_color;
-
 layout(location = 0) out vec4 outputColor;
-
-vec3 normal;
-vec3 viewDir;
-vec3 lightDir;
 
 float hm_facing() {
     return gl_FrontFacing ? 1.0 : -1.0;
 }
 
 void hm_begin_fragment() {
-    normal = hm_normalize(v_normal) * hm_facing();
-    viewDir = hm_normalize(hm_camera_position - v_position);
-    lightDir = hm_lights[0].toward.xyz;
+    hm_set_givens();
+    normal *= hm_facing();
 }
 
 // The interpolated vectors go in as they are, which is what MikkTSpace bakers expect.

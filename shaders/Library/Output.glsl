@@ -2,10 +2,6 @@
 // averaged, or one bright sample would fill its pixel and bring the jagged edge back.
 #ifdef HM_VERTEX
 
-#ifdef VULKAN
-#define gl_VertexID gl_VertexIndex
-#endif
-
 void main() {
     gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
 }

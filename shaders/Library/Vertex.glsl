@@ -5,19 +5,13 @@ layout(location = 3) in vec2 a_uv;
 layout(location = 4) in vec2 a_uv1;
 layout(location = 5) in vec4 a_color;
 
-out vec3 v_position;
-out vec3 v_normal;
-out vec4 v_tangent;
-out vec2 v_uv;
-out vec2 v_uv1;
-out vec4 v_color;
-
-void main() {
+void hm_transform_vertex() {
     v_position = (hm_world_from_object * vec4(a_position, 1.0)).xyz;
     v_normal = hm_normalize(mat3(hm_normal_matrix) * a_normal);
     v_tangent = vec4(hm_normalize(mat3(hm_world_from_object) * a_tangent.xyz), a_tangent.w * hm_normal_matrix[0].w);
     v_uv = a_uv;
     v_uv1 = a_uv1;
     v_color = a_color;
-    gl_Position = hm_clip_from_world * vec4(v_position, 1.0);
+    gl_Position = hm_project();
+    hm_set_givens();
 }

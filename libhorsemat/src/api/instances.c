@@ -88,15 +88,20 @@ hm_status hm_instance_reset(hm_context *context, hm_instance instance, const cha
     return LOCKED(context, reset(context, instance, name));
 }
 
-static hm_status describe(hm_context *context, hm_instance handle, hm_blob *out) {
+static hm_status describe(hm_context *context, hm_instance handle, void (*write)(const instance *, buffer *),
+                          hm_blob *out) {
     GET_INSTANCE(handle);
     buffer json = {.host = &context->host};
-    describe_instance(instance, &json);
+    write(instance, &json);
     return api_add_blob(context, HM_OK, &json, out);
 }
 
 hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json) {
-    return LOCKED(context, describe(context, instance, json));
+    return LOCKED(context, describe(context, instance, describe_instance, json));
+}
+
+hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob *json) {
+    return LOCKED(context, describe(context, instance, describe_variant, json));
 }
 
 static hm_status pack(hm_context *context, hm_instance handle, hm_blob *out) {

@@ -95,7 +95,8 @@ static hm_status get_entry(hm_context *context, hm_library handle, size_t index,
     hm_library_entry known = {.key = entry->key,
                               .path = entry->path,
                               .root = library->root,
-                              .name = entry->status == HM_OK ? entry->name : NULL};
+                              .name = entry->status == HM_OK ? entry->name : NULL,
+                              .shader = entry->status == HM_OK ? entry->shader : NULL};
     return api_write_struct(out, &known, sizeof known);
 }
 

@@ -130,11 +130,11 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, frame *fram
     return status;
 }
 
-hm_status hm_render(hm_device *device, const hm_render_desc *given, const hm_image *target,
-                    hm_render_stats *stats) {
+static hm_status render(hm_device *device, const hm_render_desc *given, const hm_image *target,
+                        bool is_rehearsal, hm_render_stats *stats) {
     hm_render_desc desc;
     report report;
-    frame frame = {.report = &report};
+    frame frame = {.report = &report, .is_rehearsal = is_rehearsal};
     REQUIRE(device);
     TRY(adapters_check_process());
     TRY(api_read_struct(given, &desc, sizeof desc));
@@ -150,4 +150,16 @@ hm_status hm_render(hm_device *device, const hm_render_desc *given, const hm_ima
     os_monitor_leave(context->lock);
     report_free(&report);
     return status == HM_OK && stats ? api_write_struct(stats, &frame.stats, sizeof frame.stats) : status;
+}
+
+hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
+                    hm_render_stats *stats) {
+    return render(device, desc, target, false, stats);
+}
+
+/* It really draws, since drivers put off most of their compiling until then. */
+hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats) {
+    uint8_t pixels[8][8][4];
+    const hm_image target = {.struct_size = sizeof target, .pixels = pixels, .width = 8, .height = 8};
+    return render(device, desc, &target, true, stats);
 }

@@ -1,8 +1,8 @@
 #include "api/loading.h"
 #include "asset/load.h"
+#include "material/c_header.h"
 #include "material/schema.h"
 #include "shader/builtin.h"
-#include "shader/reflect.h"
 
 enum { MOST_BUILTINS = 8 };
 
@@ -23,16 +23,50 @@ hm_status hm_shader_destroy(hm_context *context, hm_shader shader) {
     return api_destroy(context, HANDLE_SHADER, shader.id);
 }
 
-static hm_status write_json(hm_context *context, hm_shader handle, void (*write)(const shader *, buffer *),
-                            hm_blob *out) {
+static hm_status count_parameters(hm_context *context, hm_shader handle, size_t *count) {
     GET(const shader, shader, HANDLE_SHADER, handle);
-    buffer json = {.host = &context->host};
-    write(shader, &json);
-    return api_add_blob(context, HM_OK, &json, out);
+    REQUIRE(count);
+    *count = shader->properties.count;
+    return HM_OK;
 }
 
-hm_status hm_shader_reflect(hm_context *context, hm_shader shader, hm_blob *json) {
-    return LOCKED(context, write_json(context, shader, reflect_write, json));
+hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count) {
+    return LOCKED(context, count_parameters(context, shader, count));
+}
+
+static hm_status get_parameter(hm_context *context, hm_shader handle, size_t index, hm_parameter *out) {
+    _Static_assert((int)HM_PARAMETER_TYPE_TEXTURE_CUBE == PROPERTY_TEXTURE_CUBE, "the two lists are one");
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    REQUIRE(out);
+    if (index >= shader->properties.count)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "%s has %zu parameters", shader->name, shader->properties.count);
+    const property *property = &shader->properties.items[index];
+    hm_parameter known = {.name = property->name,
+                          .keyword =
+                              property->flags & PROPERTY_IS_MAP ? shader->keywords[property->keyword] : NULL,
+                          .default_value = &property->initial,
+                          .type = (hm_parameter_type)property->type,
+                          .offset = property->offset,
+                          .size = 4 * property_type_of(property->type)->words,
+                          .min = property->least,
+                          .max = property->most};
+    return api_write_struct(out, &known, sizeof known);
+}
+
+hm_status hm_shader_parameter(hm_context *context, hm_shader shader, size_t index, hm_parameter *parameter) {
+    return LOCKED(context, get_parameter(context, shader, index, parameter));
+}
+
+static hm_status write_text(hm_context *context, hm_shader handle, void (*write)(const shader *, buffer *),
+                            hm_blob *out) {
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    buffer text = {.host = &context->host};
+    write(shader, &text);
+    return api_add_blob(context, HM_OK, &text, out);
+}
+
+hm_status hm_shader_c_header(hm_context *context, hm_shader shader, hm_blob *text) {
+    return LOCKED(context, write_text(context, shader, c_header_write, text));
 }
 
 static hm_status write_base_schema(hm_context *context, hm_blob *out) {
@@ -53,6 +87,6 @@ static hm_status write_base_schema(hm_context *context, hm_blob *out) {
 }
 
 hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob *json) {
-    return LOCKED(context, shader.id ? write_json(context, shader, schema_write_for_shader, json)
+    return LOCKED(context, shader.id ? write_text(context, shader, schema_write_for_shader, json)
                                      : write_base_schema(context, json));
 }

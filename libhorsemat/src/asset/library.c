@@ -111,6 +111,7 @@ static hm_status load_entries(library *library, loader *loader, map *names) {
         entry->definition = load_material(loader, entry->path, NULL);
         if (entry->definition) {
             entry->name = arena_string(&library->arena, entry->definition->name);
+            entry->shader = arena_string(&library->arena, entry->definition->settings.shader->reference);
             if (entry->definition->is_named)
                 check_name(loader, entry, names);
         }

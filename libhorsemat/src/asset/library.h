@@ -5,9 +5,9 @@
 
 typedef struct library_entry {
     const char *key, *path;
-    definition *definition; /* a strong reference; NULL if the material has errors */
-    const char *name;       /* the definition's, when it was loaded */
-    hm_status status;       /* and why not */
+    definition *definition;    /* a strong reference; NULL if the material has errors */
+    const char *name, *shader; /* the definition's, when it was loaded */
+    hm_status status;          /* and why not */
     const char *message;
 } library_entry;
 

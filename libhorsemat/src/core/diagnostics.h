@@ -108,6 +108,12 @@
     X(SHADER_COMPILE, "shader-compile", ERROR, INVALID_DATA, \
       "The GLSL of a shader does not compile.", \
       "Change it as the compiler's message says.") \
+    X(UNSUPPORTED_STAGE, "unsupported-stage", ERROR, UNSUPPORTED, \
+      "A shader has a geometry or tessellation stage, and the target or the device has none.", \
+      "Choose another target or device, or move the work into a Displace block.") \
+    X(COMPILE_FAILED, "compile-failed", ERROR, IO, \
+      "A shader's files could not be written, or a vendor's compiler refused them.", \
+      "The message names the cause.") \
     X(RENDER_FAILED, "render-failed", ERROR, DEVICE, \
       "A material could not be drawn, or its picture could not be written.", \
       "The message names the cause, such as a damaged image or a full disk.")

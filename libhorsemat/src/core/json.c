@@ -1,7 +1,6 @@
 #include "core/json.h"
 
 #include "core/os.h"
-#include "core/text_file.h"
 
 #include <string.h>
 
@@ -29,7 +28,7 @@ static void drop_repeated_keys(json *json, cJSON *node, map *seen) {
             if (first) {
                 report_add(json->report, DIAGNOSTIC_DUPLICATE_KEY, json_key_place(json, child),
                            "\"%s\" is given twice", child->string);
-                report_hint(json->report, "the first is on line %u", position_of(json, first)->key_line);
+                report_hint(json->report, "the first is on line %u", position_of(json, first)->key.line);
                 cJSON_Delete(cJSON_DetachItemViaPointer(node, child));
                 continue;
             }
@@ -56,16 +55,14 @@ static bool build_tree(json *json, const buffer *text) {
 }
 
 bool json_read(json *json, const char *file, const char *text, report *report) {
-    *json = (struct json){.file = file, .report = report};
-    buffer clean = {.host = report->arena.host};
-    bool read =
-        text_file_read(file, text, report, &clean) && json_scan(json, clean.data) && build_tree(json, &clean);
-    buffer_free(&clean);
-    return read;
+    *json = (struct json){.file = file, .report = report, .text = {.host = report->arena.host}};
+    return text_file_read(file, text, report, &json->text) && json_scan(json, json->text.data) &&
+           build_tree(json, &json->text);
 }
 
 void json_free(json *json) {
     cJSON_Delete(json->root);
+    buffer_free(&json->text);
     host_free(json->report->arena.host, json->positions.items);
 }
 
@@ -86,24 +83,23 @@ static void write_pointer(const json *json, const cJSON *node, buffer *pointer) 
     }
 }
 
-place json_place(const json *json, const cJSON *node) {
+static place place_at(const json *json, const cJSON *node, text_cursor cursor) {
     arena *arena = &json->report->arena;
     buffer pointer = {.host = arena->host};
     write_pointer(json, node, &pointer);
-    const json_position *position = position_of(json, node);
-    place place = {json->file, arena_string(arena, buffer_text(&pointer)), position->line, position->column};
+    place place = text_cursor_place(cursor, json->file);
+    place.pointer = arena_string(arena, buffer_text(&pointer));
     arena->failed |= pointer.failed;
     buffer_free(&pointer);
     return place;
 }
 
+place json_place(const json *json, const cJSON *node) {
+    return place_at(json, node, position_of(json, node)->value);
+}
+
 place json_key_place(const json *json, const cJSON *node) {
-    place place = json_place(json, node);
-    if (node->string) {
-        place.line = position_of(json, node)->key_line;
-        place.column = position_of(json, node)->key_column;
-    }
-    return place;
+    return place_at(json, node, position_of(json, node)->key);
 }
 
 const char *json_describe(const cJSON *node) {

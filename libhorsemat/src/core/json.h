@@ -4,7 +4,7 @@
    RFC 8259 and notes where each value starts, and the tree's nodes are then paired with those notes. */
 #pragma once
 
-#include "core/report.h"
+#include "core/text_file.h"
 
 #include <cJSON.h>
 
@@ -13,13 +13,13 @@ enum { JSON_MAX_DEPTH = 64 };
 typedef struct json_position {
     const cJSON *parent;
     uint32_t index; /* among the parent's children */
-    uint32_t line, column;
-    uint32_t key_line, key_column;
+    text_cursor value, key;
 } json_position;
 
 typedef struct json {
     const char *file; /* borrowed, like the report */
     report *report;
+    buffer text;
     cJSON *root;
     ARRAY(json_position) positions; /* in the order of the text */
 } json;

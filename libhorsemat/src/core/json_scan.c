@@ -1,7 +1,6 @@
 /* Holds a text to the grammar of RFC 8259, and names the usual ways in which people stray from it. */
 #include "core/json.h"
 #include "core/os.h"
-#include "core/text_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,8 +17,7 @@ typedef struct scanner {
 } scanner;
 
 static place here(const scanner *scanner) {
-    return (place){
-        .file = scanner->json->file, .line = scanner->cursor.line, .column = scanner->cursor.column};
+    return text_cursor_place(scanner->cursor, scanner->json->file);
 }
 
 static bool refuse(scanner *scanner, const char *message, const char *hint) {
@@ -185,11 +183,7 @@ static bool scan_container(scanner *scanner, bool is_object, int depth) {
 
 static bool scan_value(scanner *scanner, const text_cursor *key, int depth) {
     json *json = scanner->json;
-    json_position position = {.line = scanner->cursor.line, .column = scanner->cursor.column};
-    if (key) {
-        position.key_line = key->line;
-        position.key_column = key->column;
-    }
+    json_position position = {.value = scanner->cursor, .key = key ? *key : scanner->cursor};
     if (!ARRAY_PUSH(json->report->arena.host, json->positions, position)) {
         json->report->arena.failed = true;
         return false;

@@ -61,6 +61,9 @@ void os_expect_filling(void *memory, size_t size);
 typedef void (*os_function)(void);
 
 hm_status os_library_open(const char *name, void **library);
+
+/* Looks beside libhorsemat first, and then where the system does. */
+hm_status os_library_open_sibling(arena *arena, const char *name, void **library);
 os_function os_library_function(void *library, const char *name);
 
 /* ---- Numbers as text, with a decimal point whatever the host's locale ---- */

@@ -1,8 +1,9 @@
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise and dladdr */
 
 #include "core/os.h"
 
 #include "core/map.h"
+#include "core/path.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -27,9 +28,7 @@
 
 static hm_status fail_with_errno(void) {
     int error = errno;
-    char cause[128] = "unknown error";
-    (void)strerror_r(error, cause, sizeof cause);
-    return FAIL(error == ENOENT ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", cause);
+    return FAIL(error == ENOENT ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", strerror(error));
 }
 
 os_file_info os_stat(const char *path) {
@@ -199,6 +198,14 @@ void os_expect_filling(void *memory, size_t size) {
 hm_status os_library_open(const char *name, void **library) {
     *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     return *library ? HM_OK : FAIL(HM_ERROR_NOT_FOUND, "%s", dlerror());
+}
+
+hm_status os_library_open_sibling(arena *arena, const char *name, void **library) {
+    static const char INSIDE = 0;
+    Dl_info own;
+    const char *beside =
+        dladdr(&INSIDE, &own) ? path_join(arena, path_folder(arena, own.dli_fname), name) : name;
+    return os_library_open(os_stat(beside).kind == OS_FILE ? beside : name, library);
 }
 
 os_function os_library_function(void *library, const char *name) {

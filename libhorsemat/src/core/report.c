@@ -5,6 +5,14 @@
 /* Longer lists of names are no help as a hint. */
 enum { MOST_NAMES_LISTED = 16 };
 
+/* The length of a line that is worth showing; 0 for one as long as a minified file's. */
+static size_t shown_length(const char *line) {
+    size_t length = 0;
+    while (line && length <= PLACE_LONGEST_LINE && line[length] && line[length] != '\n')
+        length++;
+    return length <= PLACE_LONGEST_LINE ? length : 0;
+}
+
 void report_init(report *report, const host *host) {
     *report = (struct report){.arena = {.host = host}, .merged = {.host = host}};
 }
@@ -23,6 +31,7 @@ void report_vadd(report *report, diagnostic_code code, place place, const char *
     arena *arena = &report->arena;
     place.file = arena_string(arena, place.file);
     place.pointer = arena_string(arena, place.pointer);
+    place.text = shown_length(place.text) ? arena_copy(arena, place.text, shown_length(place.text)) : NULL;
     diagnostic added = {.code = code, .place = place, .message = arena_vformat(arena, format, arguments)};
     report->errors += is_error(&added);
     if (!ARRAY_PUSH(arena->host, report->list, added))
@@ -98,6 +107,8 @@ static void write_diagnostic(const diagnostic *diagnostic, buffer *text) {
         buffer_format(text, ":%u", diagnostic->place.column);
     buffer_format(text, ": %s %s: %s", diagnostic_severity_name(kind->severity), kind->code,
                   diagnostic->message);
+    if (diagnostic->place.text)
+        buffer_format(text, "\n%5u | %s", diagnostic->place.line, diagnostic->place.text);
     if (diagnostic->hint)
         buffer_format(text, "\n  hint: %s", diagnostic->hint);
 }

@@ -5,10 +5,13 @@
 #include "core/diagnostics.h"
 #include "core/map.h"
 
+enum { PLACE_LONGEST_LINE = 240 };
+
 typedef struct place {
     const char *file;
     const char *pointer;   /* a JSON Pointer, or NULL */
     uint32_t line, column; /* from 1; 0 if unknown */
+    const char *text;      /* the line, up to its newline; may be NULL */
 } place;
 
 typedef struct diagnostic {

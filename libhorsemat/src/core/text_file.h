@@ -11,19 +11,23 @@ bool text_file_read(const char *path, const char *given, report *report, buffer 
 
 /* A position in such a text that knows its line and column. It only moves forward. */
 typedef struct text_cursor {
-    const char *at;
+    const char *at, *line_start;
     uint32_t line, column;
 } text_cursor;
 
 static inline text_cursor text_cursor_start(const char *text) {
-    return (text_cursor){text, 1, 1};
+    return (text_cursor){text, text, 1, 1};
 }
 
 static inline void text_cursor_advance(text_cursor *cursor, size_t bytes) {
     for (; bytes > 0; bytes--, cursor->at++) {
         if (*cursor->at == '\n')
-            cursor->line++, cursor->column = 1;
+            cursor->line++, cursor->column = 1, cursor->line_start = cursor->at + 1;
         else
             cursor->column += (*cursor->at & 0xC0) != 0x80;
     }
+}
+
+static inline place text_cursor_place(text_cursor cursor, const char *file) {
+    return (place){.file = file, .line = cursor.line, .column = cursor.column, .text = cursor.line_start};
 }

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "material/entry.h"
+#include "shader/generate.h"
 #include "shader/interface.h"
-#include "shader/variant.h"
 
 enum { GPU_MAX_SET_TEXTURES = 32 };
 
@@ -53,7 +53,7 @@ typedef struct gpu_set_layout {
 } gpu_set_layout;
 
 typedef struct gpu_program_desc {
-    const source *stages[STAGE_COUNT];
+    const program_source *source;
     gpu_set_layout sets[SET_COUNT];
     const char *file; /* takes the errors that have no place of their own */
     report *report;
@@ -124,6 +124,7 @@ typedef struct gpu_limits {
     uint32_t texture_side, texture_layers;
     uint32_t textures; /* in one program */
     uint32_t samples;
+    bool has_tessellation;
 } gpu_limits;
 
 /* One way to a device. */

@@ -1,6 +1,7 @@
 #include "material/describe.h"
 
 #include "core/json_write.h"
+#include "shader/variant.h"
 
 static void describe_texture(const setting *setting, buffer *json) {
     const property *property = setting->property;
@@ -52,13 +53,17 @@ void describe_instance(const instance *instance, buffer *json) {
     json_put_string(json, "name", definition->name);
     json_put_string(json, "shader", shader->reference);
     describe_parameters(instance, json);
-    json_open(json, "keywords", '[');
-    for (size_t i = 0; shader->keywords[i]; i++)
-        if (definition->keywords >> i & 1)
-            json_put_string(json, NULL, shader->keywords[i]);
-    json_close(json, ']');
+    variant_write_keywords(shader, definition->keywords, "keywords", json);
     json_open(json, "states", '{');
     fields_write(STATE_FIELDS, &definition->states, json);
     json_close(json, '}');
+    json_close(json, '}');
+}
+
+void describe_variant(const instance *instance, buffer *json) {
+    states states = instance_states(instance);
+    json_open(json, NULL, '{');
+    variant_write_keywords(instance_shader(instance), instance_keywords(instance), "keywords", json);
+    fields_write(STATE_FIELDS, &states, json);
     json_close(json, '}');
 }

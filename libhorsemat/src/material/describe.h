@@ -1,6 +1,10 @@
-/* An instance as one material document, with its parents and overrides folded in and its paths absolute. */
+/* An instance as JSON. */
 #pragma once
 
 #include "material/instance.h"
 
+/* As one material document, with its parents and overrides folded in and its paths absolute. */
 void describe_instance(const instance *instance, buffer *json);
+
+/* What an engine needs to draw it: all its keywords, and all its states. */
+void describe_variant(const instance *instance, buffer *json);

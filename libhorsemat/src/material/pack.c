@@ -36,19 +36,27 @@ static void pack_options(const setting *setting, float rows[OPTION_ROWS_MAX][4])
     rows[OPTION_LAYER][0] = (float)entry->layer;
 }
 
+static void pack_property(const property *property, const setting *given, void *block) {
+    memcpy((char *)block + property->offset, given ? &given->entry.numbers : &property->initial,
+           sizeof(float) * property_type_of(property->type)->words);
+    if (!property->option_rows)
+        return;
+    float rows[OPTION_ROWS_MAX][4] = {{0}};
+    setting plain = setting_texture(property);
+    pack_options(given && given->layers.count ? given : &plain, rows);
+    memcpy((char *)block + property->options_offset, rows, property->option_rows * sizeof rows[0]);
+}
+
 void pack_instance(const instance *instance, void *block) {
     const shader *shader = instance_shader(instance);
     memset(block, 0, shader->block_size);
-    for (size_t i = 0; i < shader->properties.count; i++) {
-        const property *property = &shader->properties.items[i];
-        const setting *given = instance_setting(instance, property);
-        memcpy((char *)block + property->offset, given ? &given->entry.numbers : &property->initial,
-               sizeof(float) * property_type_of(property->type)->words);
-        if (!property_is_texture(property) && !(given && given->layers.count))
-            continue;
-        float rows[OPTION_ROWS_MAX][4] = {{0}};
-        setting plain = setting_texture(property);
-        pack_options(given ? given : &plain, rows);
-        memcpy((char *)block + property->options_offset, rows, property->option_rows * sizeof rows[0]);
-    }
+    for (size_t i = 0; i < shader->properties.count; i++)
+        pack_property(&shader->properties.items[i], instance_setting(instance, &shader->properties.items[i]),
+                      block);
+}
+
+void pack_defaults(const shader *shader, void *block) {
+    memset(block, 0, shader->block_size);
+    for (size_t i = 0; i < shader->properties.count; i++)
+        pack_property(&shader->properties.items[i], NULL, block);
 }

@@ -3,5 +3,6 @@
 
 #include "material/instance.h"
 
-/* Fills all of the shader's block_size bytes. */
+/* These fill all of the shader's block_size bytes. */
 void pack_instance(const instance *instance, void *block);
+void pack_defaults(const shader *shader, void *block);

@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+#define ATTRIBUTE(member) \
+    { "a_" #member, sizeof((vertex *)0)->member / sizeof(float), offsetof(vertex, member) }
+
+const struct vertex_attribute VERTEX_ATTRIBUTES[VERTEX_ATTRIBUTE_COUNT] = {
+    ATTRIBUTE(position), ATTRIBUTE(normal), ATTRIBUTE(tangent),
+    ATTRIBUTE(uv),       ATTRIBUTE(uv1),    ATTRIBUTE(color)};
+
 static void finish(void *self) {
     mesh *mesh = self;
     host_free(mesh->base.host, mesh->vertices.items);

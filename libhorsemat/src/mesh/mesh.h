@@ -18,6 +18,13 @@ typedef struct vertex {
     float color[4];
 } vertex;
 
+enum { VERTEX_ATTRIBUTE_COUNT = 6 };
+
+extern const struct vertex_attribute {
+    const char *name; /* in GLSL */
+    uint32_t floats, offset;
+} VERTEX_ATTRIBUTES[VERTEX_ATTRIBUTE_COUNT];
+
 typedef struct mesh {
     object base;
     ARRAY(vertex) vertices;

@@ -13,6 +13,7 @@ typedef struct frame {
     uint32_t light_count;
     float time;
     hm_view view;
+    bool is_rehearsal; /* only for its programs, so no texture is read */
     /* At most this many pixels lie along one unit of u or v; 0 if that is unknown. Maps are shrunk to it. */
     float pixels_per_uv;
 

@@ -58,15 +58,15 @@ hm_status output_prepare(output *output, const frame *frame) {
     return gpu->api->texture_create(gpu, &desc, &output->picture);
 }
 
-static void generate(const output_variant *variant, stage stage, source *out) {
+static void generate(const output_variant *variant, hm_stage stage, source *out) {
     static const char *const TONE_MAPS[] = {"neutral", "reinhard", "aces", "agx", "none"};
-    variant_begin_stage(stage, out);
+    generate_prologue(stage, 330, out);
     source_add(out, GENERATED, "#define HM_SAMPLES %u", variant->samples);
     source_add(out, GENERATED, "#define HM_TONE_MAP hm_tone_map_%s", TONE_MAPS[variant->tone_map]);
     source_add(out, GENERATED, "#define HM_IS_FLOAT %u", variant->is_float);
     source_add(out, GENERATED, "#define HM_IS_DATA %u", variant->is_data);
-    include_builtin("Library/ToneMaps.glsl", out);
-    include_builtin("Library/Output.glsl", out);
+    include_builtin("ToneMaps", out);
+    include_builtin("Output", out);
 }
 
 static hm_status find_program(const output *output, pipelines *pipelines, const frame *frame,
@@ -81,18 +81,17 @@ static hm_status find_program(const output *output, pipelines *pipelines, const 
     uint64_t key = hash_bytes(0, &variant, sizeof variant);
     if ((*out = pipelines_find_program(pipelines, key)))
         return HM_OK;
-    source vertex, fragment;
-    source_init(&vertex, output->gpu->host);
-    source_init(&fragment, output->gpu->host);
-    generate(&variant, STAGE_VERTEX, &vertex);
-    generate(&variant, STAGE_FRAGMENT, &fragment);
-    gpu_program_desc desc = {.stages = {[STAGE_VERTEX] = &vertex, [STAGE_FRAGMENT] = &fragment},
+    program_source source;
+    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
+        source_init(&source.stages[stage], output->gpu->host);
+    generate(&variant, HM_STAGE_VERTEX, &source.stages[HM_STAGE_VERTEX]);
+    generate(&variant, HM_STAGE_FRAGMENT, &source.stages[HM_STAGE_FRAGMENT]);
+    gpu_program_desc desc = {.source = &source,
                              .sets[SET_FRAME] = {"hm_Output", {"hm_scene"}},
                              .file = "the output pass",
                              .report = frame->report};
     hm_status status = pipelines_add_program(pipelines, key, &desc, out);
-    source_free(&vertex);
-    source_free(&fragment);
+    generate_free(&source);
     return status;
 }
 

@@ -6,7 +6,7 @@ enum { PROGRAMS_KEPT = 512 };
 
 void pipelines_init(pipelines *cache, gpu *gpu) {
     const map empty = {.host = gpu->host};
-    *cache = (pipelines){gpu, empty, empty, empty};
+    *cache = (pipelines){gpu, empty, empty, empty, 0};
 }
 
 static bool drop_resource(void *resource, void *user) {
@@ -24,6 +24,7 @@ void pipelines_free(pipelines *cache) {
     clear(cache, &cache->pipelines);
     clear(cache, &cache->programs);
     clear(cache, &cache->samplers);
+    cache->variant_count = 0;
 }
 
 void pipelines_trim(pipelines *cache) {
@@ -44,9 +45,8 @@ gpu_program *pipelines_find_program(const pipelines *cache, uint64_t key) {
 
 hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_program_desc *desc,
                                 gpu_program **out) {
-    for (stage stage = 0; stage < STAGE_COUNT; stage++)
-        if (desc->stages[stage])
-            TRY(buffer_status(&desc->stages[stage]->text));
+    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
+        TRY(buffer_status(&desc->source->stages[stage].text));
     TRY(cache->gpu->api->program_create(cache->gpu, desc, out));
     return keep(cache, &cache->programs, key, *out);
 }
@@ -73,20 +73,24 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
     uint64_t key = variant_key(variant);
     if ((*out = pipelines_find_program(cache, key)))
         return HM_OK;
-    arena arena = {.host = cache->gpu->host};
-    source sources[STAGE_COUNT];
-    gpu_program_desc desc = {.file = variant->shader->path, .report = frame->report};
-    for (stage stage = 0; stage < STAGE_COUNT; stage++) {
-        source_init(&sources[stage], arena.host);
-        variant_generate(variant, stage, &sources[stage]);
-        desc.stages[stage] = &sources[stage];
+    const shader *shader = variant->shader;
+    if (shader_has_stage(shader, HM_STAGE_TESS_EVAL) && !cache->gpu->limits.has_tessellation) {
+        report_add(frame->report, DIAGNOSTIC_UNSUPPORTED_STAGE,
+                   shader->code_places[code_of_stage(HM_STAGE_TESS_CONTROL)],
+                   "this device, %s, has no tessellation stages", cache->gpu->adapter.name);
+        return report_status(frame->report);
     }
-    hm_status status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
+    arena arena = {.host = cache->gpu->host};
+    program_source source;
+    gpu_program_desc desc = {.source = &source, .file = shader->path, .report = frame->report};
+    hm_status status = generate_program(variant, DIALECT_OPENGL, &source);
+    if (status == HM_OK)
+        status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
     if (status == HM_OK)
         status = pipelines_add_program(cache, key, &desc, out);
     frame->stats.programs_compiled += status == HM_OK;
-    for (stage stage = 0; stage < STAGE_COUNT; stage++)
-        source_free(&sources[stage]);
+    cache->variant_count += status == HM_OK;
+    generate_free(&source);
     arena_free(&arena);
     return status;
 }

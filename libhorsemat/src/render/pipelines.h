@@ -7,6 +7,7 @@
 typedef struct pipelines {
     gpu *gpu;
     map programs, pipelines, samplers;
+    size_t variant_count; /* of the programs */
 } pipelines;
 
 void pipelines_init(pipelines *cache, gpu *gpu);

@@ -41,7 +41,7 @@ static hm_status add_texture(builder *builder, const queued_material *material, 
 
     queued_texture queued = {.sampler.has_mips = true};
     const setting *setting = instance_setting(material->instance, property);
-    if (setting) {
+    if (setting && !builder->frame->is_rehearsal) {
         const entry *entry = &setting->entry;
         need.layers = setting->layers.items + (need.kind == GPU_TEXTURE_2D ? entry->layer : 0);
         need.layer_count = need.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;

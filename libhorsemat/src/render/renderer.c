@@ -199,6 +199,7 @@ static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
     pipelines_trim(&renderer->pipelines);
     hm_status status = draw_queue(renderer, frame, queue);
     texture_cache_trim(&renderer->textures);
+    frame->stats.programs = (uint32_t)renderer->pipelines.variant_count;
     frame->stats.device_objects = gpu->resource_count;
     hm_status ended = gpu->api->end(gpu);
     return ended == HM_OK ? status : ended;

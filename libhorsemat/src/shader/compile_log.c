@@ -44,7 +44,9 @@ static remark parse_remark(const char *at) {
         at += strcspn(at, ":\n");
         at += strspn(at, ": ");
     }
-    remark.text = at;
+    skip(&at, "'' : "); /* glslang's way to name no token */
+    remark.text = at + strspn(at, " ");
+    remark.is_error &= !skip(&at, "compilation terminated");
     return remark;
 }
 
@@ -53,17 +55,18 @@ void compile_log_report(const char *log, const source *source, const char *file,
     unsigned long previous = 0;
     for (const char *line = log; *line; line += strcspn(line, "\n"), line += *line == '\n') {
         remark remark = parse_remark(line);
+        int length = (int)strcspn(remark.text, "\n");
+        while (length > 0 && remark.text[length - 1] == ' ')
+            length--;
         /* Further errors on a line follow from its first. */
         if (!remark.is_error || (report->errors > errors && (remark.line == previous || !remark.line)))
             continue;
         previous = remark.line;
-        source_origin origin = source ? source_origin_of(source, remark.line) : GENERATED;
-        place place = {.file = file};
-        if (origin.file)
-            place =
-                (struct place){.file = origin.file, .line = origin.line, .column = (uint32_t)remark.column};
-        report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s", (int)strcspn(remark.text, "\n"),
-                   remark.text);
+        place place = source ? source_origin_of(source, remark.line) : GENERATED;
+        place.column = place.column ? place.column : (uint32_t)remark.column;
+        if (!place.file)
+            place = (struct place){.file = file};
+        report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s", length, remark.text);
     }
     if (report->errors == errors)
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, (place){.file = file}, "%s",

@@ -6,6 +6,7 @@
 #include "shader/builtin.h"
 #include "shader/lexer.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* A file that is being expanded. */
@@ -22,23 +23,23 @@ static uint64_t identity_of(const char *path) {
     return builtin_find(path) ? hash_string(0, path) : os_stat(path).identity;
 }
 
-static const char *try_folder(includer *includer, const char *folder, const char *name) {
+static const char *try_folder(includer *includer, const char *from, const char *folder, const char *name) {
     const char *path = path_join(includer->arena, folder, name);
     if (strncmp(folder, BUILTIN_FOLDER, strlen(BUILTIN_FOLDER)) == 0)
         return builtin_find(path) ? builtin_find(path)->path : NULL;
     os_file_info info = os_stat(path);
     path = info.kind == OS_FILE ? path_tidy(includer->arena, path) : path;
     if (includer->dependencies)
-        includer->arena->failed |=
-            !ARRAY_PUSH(includer->arena->host, *includer->dependencies, ((dependency){path, info.stamp}));
+        includer->arena->failed |= !ARRAY_PUSH(includer->arena->host, *includer->dependencies,
+                                               ((dependency){path, from, info.stamp}));
     return info.kind == OS_FILE ? path : NULL;
 }
 
 static const char *find(includer *includer, const char *from, const char *name) {
-    const char *path = try_folder(includer, path_folder(includer->arena, from), name);
+    const char *path = try_folder(includer, from, path_folder(includer->arena, from), name);
     for (size_t i = 0; !path && i < includer->paths.count; i++)
-        path = try_folder(includer, includer->paths.folders[i], name);
-    return path ? path : try_folder(includer, BUILTIN_FOLDER, name);
+        path = try_folder(includer, from, includer->paths.folders[i], name);
+    return path ? path : try_folder(includer, from, BUILTIN_FOLDER, name);
 }
 
 static const char *describe_chain(arena *arena, const open_file *file, uint64_t from) {
@@ -48,7 +49,7 @@ static const char *describe_chain(arena *arena, const open_file *file, uint64_t 
                         path_name(file->path));
 }
 
-static bool may_open(includer *includer, const open_file *file, place place, const source *out) {
+static bool may_open(includer *includer, const open_file *file, place place) {
     for (const open_file *outer = file->includer; outer; outer = outer->includer) {
         if (outer->identity == file->identity) {
             report_add(
@@ -57,7 +58,7 @@ static bool may_open(includer *includer, const open_file *file, place place, con
             return false;
         }
     }
-    if (file->depth <= INCLUDE_MAX_DEPTH && out->text.size <= TEXT_FILE_MAX_SIZE &&
+    if (file->depth <= INCLUDE_MAX_DEPTH && includer->bytes <= TEXT_FILE_MAX_SIZE &&
         includer->count < INCLUDE_MAX_COUNT)
         return true;
     report_add(includer->report, DIAGNOSTIC_LIMIT, place,
@@ -88,24 +89,27 @@ static void include(includer *includer, const open_file *from, const char *name,
         return;
     }
     open_file file = {path, identity_of(path), from, from->depth + 1};
-    if (map_get(&includer->once, file.identity) || !may_open(includer, &file, place, out))
+    const source *holder = map_get(&includer->once, file.identity);
+    if (holder == out || holder == includer->common || !may_open(includer, &file, place))
         return;
     buffer text = {.host = includer->arena->host};
     const builtin_file *builtin = builtin_find(path);
-    if (text_file_read(path, builtin ? builtin->text : NULL, includer->report, &text))
-        expand(includer, &file, text_cursor_start(text.data), text.size, out);
+    bool is_read = text_file_read(path, builtin ? builtin->text : NULL, includer->report, &text);
+    const char *kept = arena_string(includer->arena, buffer_text(&text));
+    includer->bytes += text.size;
+    if (is_read)
+        expand(includer, &file, text_cursor_start(kept), strlen(kept), out);
     buffer_free(&text);
 }
 
 /* Copies text line by line. Columns are kept, so that compilers' messages have the author's. */
 static void copy_lines(const char *file, text_cursor from, const char *end, source *out) {
-    while (from.at < end) {
+    while (from.at < end && *from.at) {
         size_t length = MIN(strcspn(from.at, "\n"), (size_t)(end - from.at));
-        source_add(out, (source_origin){file, from.line}, "%*s%.*s", (int)from.column - 1, "", (int)length,
+        place origin = {.file = file, .line = from.line, .text = from.line_start};
+        source_add(out, origin, "%*s%.*s", (int)MIN(from.column - 1, PLACE_LONGEST_LINE), "", (int)length,
                    from.at);
-        from = (text_cursor){from.at + length + 1, from.line + 1, 1};
-        if (from.at > end)
-            break;
+        text_cursor_advance(&from, length + (from.at + length < end && from.at[length]));
     }
 }
 
@@ -124,7 +128,7 @@ static const char *read_name(arena *arena, text_cursor *cursor) {
 static void expand(includer *includer, const open_file *file, text_cursor start, size_t length, source *out) {
     const char *end = start.at + length;
     text_cursor cursor = start;
-    for (token hash; (hash = lexer_next(&cursor)).start.at < end;) {
+    for (token hash; (hash = lexer_next(&cursor)).start.at < end && hash.kind != TOKEN_END;) {
         if (!token_is(hash, "#"))
             continue;
         text_cursor after = cursor;
@@ -133,14 +137,14 @@ static void expand(includer *includer, const open_file *file, text_cursor start,
         if (!is_include && !(token_is(directive, "pragma") && token_is(lexer_next(&after), "once")))
             continue;
         copy_lines(file->path, start, hash.start.at, out);
-        place place = {.file = file->path, .line = hash.start.line, .column = hash.start.column};
+        place place = text_cursor_place(hash.start, file->path);
         const char *name = is_include ? read_name(includer->arena, &after) : NULL;
         if (name)
             include(includer, file, name, place, out);
         else if (is_include)
             report_add(includer->report, DIAGNOSTIC_SHADER_SYNTAX, place, "expected #include \"file\"");
         else
-            includer->arena->failed |= !map_put(&includer->once, file->identity, includer);
+            includer->arena->failed |= !map_put(&includer->once, file->identity, out);
         start = cursor = after;
     }
     copy_lines(file->path, start, end, out);
@@ -151,7 +155,8 @@ void include_expand(includer *includer, const char *file, text_cursor start, siz
 }
 
 void include_builtin(const char *name, source *out) {
-    for (const builtin_file *file = builtin_files(); file->path; file++)
-        if (strcmp(file->path + strlen(BUILTIN_FOLDER "/"), name) == 0)
-            copy_lines(file->path, text_cursor_start(file->text), file->text + strlen(file->text), out);
+    char path[64];
+    (void)snprintf(path, sizeof path, BUILTIN_FOLDER "/Library/%s.glsl", name);
+    const builtin_file *file = builtin_find(path);
+    copy_lines(file->path, text_cursor_start(file->text), file->text + strlen(file->text), out);
 }

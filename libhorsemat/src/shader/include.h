@@ -16,22 +16,27 @@ typedef struct include_paths {
 /* A file that was read, or one that would have been read had it existed. */
 typedef struct dependency {
     const char *path;
-    uint64_t stamp; /* 0 if it did not exist */
+    const char *includer; /* NULL for the shader's own file */
+    uint64_t stamp;       /* 0 if it did not exist */
 } dependency;
 
 typedef ARRAY(dependency) dependencies;
 
 typedef struct includer {
-    arena *arena; /* keeps the paths that origins and dependencies point to */
+    arena *arena; /* keeps the paths and texts that origins and dependencies point to */
     report *report;
     include_paths paths;
     dependencies *dependencies; /* may be NULL */
-    size_t count;
-    map once; /* the files that said #pragma once */
+    size_t count, bytes;
+    /* The files that said #pragma once, and the output they went to. They are left out of that output, and if
+       it is `common`, of all. */
+    map once;
+    const source *common;
 } includer;
 
-/* Appends the `length` bytes of `file` at `start` to `out`, with their includes. */
+/* Appends the `length` bytes of `file` at `start` to `out`, with their includes. The text must outlast `out`.
+ */
 void include_expand(includer *includer, const char *file, text_cursor start, size_t length, source *out);
 
-/* Appends a built-in file that has no includes, named as an #include would name it. */
+/* Appends shaders/Library/NAME.glsl, which has no includes of its own. */
 void include_builtin(const char *name, source *out);

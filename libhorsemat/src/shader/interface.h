@@ -1,6 +1,8 @@
-/* What generated GLSL and the renderer agree on: the uniform blocks and textures, and where they bind.
-   The blocks' members are in shaders/Library/Frame.glsl. */
+/* What generated GLSL, the renderer and engines agree on: the uniform blocks and textures, and where they
+ * bind. */
 #pragma once
+
+#include "core/status.h"
 
 /* Bind sets, from the one that changes least often. Each has one uniform block, at binding 0, and then its
    textures. */
@@ -8,12 +10,39 @@ typedef enum bind_set { SET_FRAME, SET_MATERIAL, SET_OBJECT, SET_COUNT } bind_se
 
 typedef enum frame_texture { FRAME_ENVIRONMENT, FRAME_BRDF_TABLE, FRAME_TEXTURE_COUNT } frame_texture;
 
-static inline const char *interface_block_name(bind_set set) {
-    static const char *const NAMES[SET_COUNT] = {"hm_Frame", "hm_Material", "hm_Object"};
-    return NAMES[set];
+const char *interface_block_name(bind_set set);
+const char *interface_frame_texture_name(frame_texture texture);
+
+/* Where an API has no sets, their textures are numbered on from here. */
+static inline uint32_t interface_first_unit(bind_set set) {
+    return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
 }
 
-static inline const char *interface_frame_texture_name(frame_texture texture) {
-    static const char *const NAMES[FRAME_TEXTURE_COUNT] = {"hm_environment", "hm_brdf_table"};
-    return NAMES[texture];
-}
+/* The std140 twins of the blocks in shaders/Library/Frame.glsl. */
+
+typedef struct light_block {
+    float toward[4];
+    float color[4]; /* times intensity */
+} light_block;
+
+typedef struct frame_block {
+    float clip_from_world[4][4];
+    float camera_position[3];
+    float time;
+    int32_t light_count;
+    float padding[3];
+    light_block lights[HM_MAX_LIGHTS];
+} frame_block;
+
+typedef struct object_block {
+    float world_from_object[4][4];
+    float normal_matrix[3][4]; /* [0][3] is -1 if the transform mirrors, else 1 */
+} object_block;
+
+typedef struct block_member {
+    const char *name, *type;
+    size_t offset, size;
+} block_member;
+
+/* Of the frame's or the object's block. Ends with a zeroed row. */
+const block_member *interface_members(bind_set set);

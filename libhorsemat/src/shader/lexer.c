@@ -54,7 +54,8 @@ token lexer_next(text_cursor *cursor) {
 }
 
 bool token_is(token token, const char *text) {
-    return token.length == strlen(text) && memcmp(token.start.at, text, token.length) == 0;
+    return token.length == strlen(text) && token.length > 0 &&
+           memcmp(token.start.at, text, token.length) == 0;
 }
 
 bool lexer_mentions(const char *text, const char *word) {

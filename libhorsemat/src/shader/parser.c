@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/os.h"
+#include "shader/declarations.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,7 +11,7 @@
 enum { LONGEST_NAME = 100 };
 
 place parser_place(const parser *parser, token token) {
-    return (place){.file = parser->shader->path, .line = token.start.line, .column = token.start.column};
+    return text_cursor_place(token.start, parser->shader->path);
 }
 
 bool parser_refuse(parser *parser, token token, const char *format, ...) {
@@ -138,6 +139,7 @@ static bool parse_entries(parser *parser, entry_parser *parse_entry) {
     return true;
 }
 
+/* Only finds the block's end. Its includes wait until Common's have been seen. */
 static bool parse_code(parser *parser, token name, code_block block) {
     text_cursor start = parser->cursor;
     if (!parser_expect(parser, "{"))
@@ -148,18 +150,31 @@ static bool parse_code(parser *parser, token name, code_block block) {
         if (last.kind == TOKEN_END)
             return parser_refuse(parser, name, "this block's \"{\" is never closed");
     }
-    shader *shader = parser->shader;
-    shader->code_places[block] = parser_place(parser, name);
-    include_expand(&parser->includer, shader->path, start, (size_t)(last.start.at - start.at),
-                   &shader->code[block]);
-    map_free(&parser->includer.once);
+    parser->shader->code_places[block] = parser_place(parser, name);
+    parser->code[block] = (token){.start = start, .length = (size_t)(last.start.at - start.at)};
     return true;
 }
 
 /* The blocks of GLSL come first, in the order of code_block. */
-static const char *const BLOCK_NAMES[] = {"Common",     "Surface",  "Light",  "Ambient",
-                                          "Properties", "Keywords", "States", NULL};
+static const char *const BLOCK_NAMES[] = {"Common",
+                                          "Surface",
+                                          "Light",
+                                          "Ambient",
+                                          "Displace",
+                                          "VertexShader",
+                                          "TessControlShader",
+                                          "TessEvalShader",
+                                          "GeometryShader",
+                                          "FragmentShader",
+                                          "Properties",
+                                          "Keywords",
+                                          "States",
+                                          NULL};
 static entry_parser *const ENTRY_PARSERS[] = {parser_property, parse_keyword, parse_state};
+
+const char *shader_block_name(code_block block) {
+    return BLOCK_NAMES[block];
+}
 
 static bool parse_blocks(parser *parser) {
     uint32_t seen = 0;
@@ -184,6 +199,43 @@ static bool parse_blocks(parser *parser) {
     return true;
 }
 
+#define STAGE_BLOCK(name) (CODE_FIRST_STAGE + HM_STAGE_##name)
+
+static bool check_blocks(parser *parser) {
+    static const struct {
+        code_block block, other;
+        bool needs; /* or else excludes */
+    } RULES[] = {
+        {STAGE_BLOCK(FRAGMENT), CODE_SURFACE, false},
+        {STAGE_BLOCK(VERTEX), CODE_DISPLACE, false},
+        {CODE_LIGHT, CODE_SURFACE, true},
+        {CODE_AMBIENT, CODE_SURFACE, true},
+        {STAGE_BLOCK(TESS_CONTROL), STAGE_BLOCK(TESS_EVAL), true},
+        {STAGE_BLOCK(TESS_EVAL), STAGE_BLOCK(TESS_CONTROL), true},
+    };
+    const shader *shader = parser->shader;
+    for (size_t i = 0; i < COUNT_OF(RULES); i++) {
+        if (shader_has(shader, RULES[i].block) && shader_has(shader, RULES[i].other) != RULES[i].needs) {
+            report_add(parser->report, DIAGNOSTIC_SHADER_SYNTAX, shader->code_places[RULES[i].block],
+                       RULES[i].needs ? "%s needs a %s block too" : "a shader has either %s or %s, not both",
+                       BLOCK_NAMES[RULES[i].block], BLOCK_NAMES[RULES[i].other]);
+            return false;
+        }
+    }
+    return shader_has(shader, CODE_SURFACE) || shader_has(shader, STAGE_BLOCK(FRAGMENT)) ||
+           parser_refuse(parser, parser->token, "a shader needs a Surface or a FragmentShader block");
+}
+
+static void expand_code(parser *parser) {
+    shader *shader = parser->shader;
+    for (code_block block = 0; block < CODE_BLOCK_COUNT; block++)
+        if (shader_has(shader, block))
+            include_expand(&parser->includer, shader->path, parser->code[block].start,
+                           parser->code[block].length, &shader->code[block]);
+    map_free(&parser->includer.once);
+    declarations_adapt(shader);
+}
+
 bool parser_run(shader *shader, const char *text, include_paths paths, report *report) {
     parser parser = {.shader = shader,
                      .report = report,
@@ -191,11 +243,12 @@ bool parser_run(shader *shader, const char *text, include_paths paths, report *r
                                   .report = report,
                                   .paths = paths,
                                   .dependencies = &shader->dependencies,
-                                  .once = {.host = shader->base.host}},
+                                  .once = {.host = shader->base.host},
+                                  .common = &shader->code[CODE_COMMON]},
                      .cursor = text_cursor_start(text)};
     size_t errors = report->errors;
     parser_take(&parser);
-    if (parse_blocks(&parser) && !shader_has(shader, CODE_SURFACE))
-        parser_refuse(&parser, parser.token, "the shader has no Surface block");
+    if (parse_blocks(&parser) && check_blocks(&parser))
+        expand_code(&parser);
     return report->errors == errors && !shader->arena.failed;
 }

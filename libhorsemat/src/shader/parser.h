@@ -4,7 +4,7 @@
 #include "shader/lexer.h"
 #include "shader/shader.h"
 
-/* Fills an empty shader. False if the report has gained errors. */
+/* Fills an empty shader, whose arena holds `text`. False if the report has gained errors. */
 bool parser_run(shader *shader, const char *text, include_paths paths, report *report);
 
 /* ---- Shared by the files of the parser ---- */
@@ -13,8 +13,9 @@ typedef struct parser {
     shader *shader;
     report *report;
     includer includer;
-    token token;        /* the next one */
-    text_cursor cursor; /* just after it */
+    token token;                  /* the next one */
+    text_cursor cursor;           /* just after it */
+    token code[CODE_BLOCK_COUNT]; /* the text of each block of GLSL */
 } parser;
 
 place parser_place(const parser *parser, token token);

@@ -1,6 +1,9 @@
 #include "shader/reflect.h"
 
 #include "core/json_write.h"
+#include "core/path.h"
+#include "mesh/mesh.h"
+#include "shader/bindings.h"
 #include "shader/uniforms.h"
 
 #include <math.h>
@@ -52,7 +55,52 @@ static void write_property(const shader *shader, const property *property, arena
     json_close(json, '}');
 }
 
-void reflect_write(const shader *shader, buffer *json) {
+static void write_inputs(buffer *json) {
+    json_open(json, "vertex_inputs", '[');
+    for (size_t i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++) {
+        json_open(json, NULL, '{');
+        json_put_string(json, "name", VERTEX_ATTRIBUTES[i].name);
+        json_put_integer(json, "location", (int64_t)i);
+        json_put_integer(json, "floats", VERTEX_ATTRIBUTES[i].floats);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_stages(const shader *shader, buffer *json) {
+    static const char *const NAMES[HM_STAGE_COUNT] = {"vert", "tesc", "tese", "geom", "frag"};
+    json_open(json, "stages", '[');
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++)
+        if (shader_has_stage(shader, stage))
+            json_put_string(json, NULL, NAMES[stage]);
+    json_close(json, ']');
+}
+
+/* The edges of the graph of includes. Built-in files are left out. */
+static void write_includes(const shader *shader, arena *arena, buffer *json) {
+    json_open(json, "includes", '[');
+    for (size_t i = 0; i < shader->dependencies.count; i++) {
+        const dependency *each = &shader->dependencies.items[i];
+        if (!each->includer || !each->stamp)
+            continue;
+        json_open(json, NULL, '{');
+        json_put_string(json, "file", path_tidy(arena, path_absolute(arena, each->path)));
+        json_put_string(json, "from", path_tidy(arena, path_absolute(arena, each->includer)));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_variant(const variant *variant, buffer *json) {
+    json_open(json, "variant", '{');
+    variant_write_keywords(variant->shader, variant->keywords, "keywords", json);
+    json_put_string(json, "blend_mode", states_blend_name(variant->blend_mode));
+    json_close(json, '}');
+    bindings_write(variant, json);
+}
+
+void reflect_write(const variant *variant, buffer *json) {
+    const shader *shader = variant->shader;
     arena arena = {.host = json->host};
     json_open(json, NULL, '{');
     json_put_integer(json, "version", 1);
@@ -68,6 +116,10 @@ void reflect_write(const shader *shader, buffer *json) {
     states all = states_resolve(&shader->states, &(states){0});
     fields_write(STATE_FIELDS, &all, json);
     json_close(json, '}');
+    write_stages(shader, json);
+    write_inputs(json);
+    write_includes(shader, &arena, json);
+    write_variant(variant, json);
     json_close(json, '}');
     json->failed |= arena.failed;
     arena_free(&arena);

@@ -1,6 +1,6 @@
 /* A shader's description as JSON, for tools and engines. */
 #pragma once
 
-#include "shader/shader.h"
+#include "shader/variant.h"
 
-void reflect_write(const shader *shader, buffer *json);
+void reflect_write(const variant *variant, buffer *json);

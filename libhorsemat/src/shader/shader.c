@@ -13,6 +13,7 @@ static void finish(void *self) {
     shader *shader = self;
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
         source_free(&shader->code[i]);
+    source_free(&shader->extensions);
     host_free(shader->base.host, shader->properties.items);
     host_free(shader->base.host, shader->dependencies.items);
     arena_free(&shader->arena);
@@ -38,12 +39,12 @@ static const char *set_names(shader *shader, const char *path) {
 static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
     const char *builtin = set_names(shader, path);
     if (!builtin && !given) {
-        dependency self = {shader->path, os_stat(path).stamp};
+        dependency self = {shader->path, NULL, os_stat(path).stamp};
         shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->dependencies, self);
     }
     buffer text = {.host = shader->base.host};
     if (text_file_read(shader->path, given ? given : builtin, report, &text) &&
-        parser_run(shader, text.data, paths, report))
+        parser_run(shader, arena_string(&shader->arena, text.data), paths, report))
         layout_assign(shader, report);
     shader->hash = hash_bytes(0, buffer_text(&text), text.size);
     buffer_free(&text);
@@ -51,7 +52,8 @@ static void build(shader *shader, const char *path, const char *given, include_p
         shader->hash = hash_string(shader->hash, shader->code[i].text.data);
         report->arena.failed |= shader->code[i].text.failed;
     }
-    report->arena.failed |= shader->arena.failed;
+    shader->hash = hash_number(hash_string(shader->hash, shader->extensions.text.data), shader->glsl_version);
+    report->arena.failed |= shader->arena.failed || shader->extensions.text.failed;
 }
 
 shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
@@ -64,6 +66,7 @@ shader *shader_load(const host *host, const char *path, const char *text, includ
     shader->arena.host = host;
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
         source_init(&shader->code[i], host);
+    source_init(&shader->extensions, host);
     size_t errors = report->errors;
     build(shader, path, text, paths, report);
     if (report->errors == errors && !report->arena.failed)

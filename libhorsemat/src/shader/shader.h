@@ -14,7 +14,19 @@ enum { SHADER_MAX_PROPERTIES = 256, SHADER_MAX_KEYWORDS = 64, SHADER_MAX_BLOCK_S
 /* Bit i stands for keywords[i]. */
 typedef uint64_t keyword_set;
 
-typedef enum code_block { CODE_COMMON, CODE_SURFACE, CODE_LIGHT, CODE_AMBIENT, CODE_BLOCK_COUNT } code_block;
+typedef enum code_block {
+    CODE_COMMON,
+    CODE_SURFACE,
+    CODE_LIGHT,
+    CODE_AMBIENT,
+    CODE_DISPLACE,
+    CODE_FIRST_STAGE, /* and one for each hm_stage */
+    CODE_BLOCK_COUNT = CODE_FIRST_STAGE + HM_STAGE_COUNT
+} code_block;
+
+static inline code_block code_of_stage(hm_stage stage) {
+    return (code_block)(CODE_FIRST_STAGE + (int)stage);
+}
 
 typedef struct shader {
     object base;
@@ -33,6 +45,9 @@ typedef struct shader {
 
     source code[CODE_BLOCK_COUNT];
     place code_places[CODE_BLOCK_COUNT]; /* no file where there is no such block */
+    bool defines_main[CODE_BLOCK_COUNT];
+    source extensions;     /* the #extension lines, which must come first */
+    uint32_t glsl_version; /* the highest #version, and at least 330 */
     dependencies dependencies;
 } shader;
 
@@ -47,6 +62,13 @@ bool shader_is_current(const shader *shader);
 static inline bool shader_has(const shader *shader, code_block block) {
     return shader->code_places[block].file != NULL;
 }
+
+static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
+    return stage == HM_STAGE_VERTEX || stage == HM_STAGE_FRAGMENT || shader_has(shader, code_of_stage(stage));
+}
+
+/* "GeometryShader". */
+const char *shader_block_name(code_block block);
 
 const property *shader_find_property(const shader *shader, const char *name);
 

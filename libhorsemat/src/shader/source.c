@@ -12,7 +12,7 @@ void source_free(source *source) {
     source_init(source, source->text.host);
 }
 
-void source_add(source *source, source_origin origin, const char *format, ...) {
+void source_add(source *source, place origin, const char *format, ...) {
     size_t start = source->text.size;
     va_list arguments;
     va_start(arguments, format);
@@ -30,6 +30,6 @@ void source_append(source *source, const struct source *more) {
         source->text.failed |= !ARRAY_PUSH(source->text.host, source->origins, more->origins.items[i]);
 }
 
-source_origin source_origin_of(const source *source, size_t line) {
+place source_origin_of(const source *source, size_t line) {
     return line >= 1 && line <= source->origins.count ? source->origins.items[line - 1] : GENERATED;
 }

@@ -35,6 +35,10 @@ const field STATE_FIELDS[] = {
     {0},
 };
 
+const char *states_blend_name(blend_mode mode) {
+    return BLEND_MODES[mode];
+}
+
 states states_resolve(const states *of_shader, const states *of_material) {
     states given = *of_shader;
     fields_merge(STATE_FIELDS, of_material, &given);

@@ -36,6 +36,8 @@ typedef struct states {
 
 extern const field STATE_FIELDS[];
 
+const char *states_blend_name(blend_mode mode);
+
 static inline bool states_is_blended(blend_mode mode) {
     return mode >= BLEND_ALPHA;
 }

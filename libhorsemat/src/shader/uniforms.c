@@ -6,7 +6,7 @@
 static const char *const GIVEN_NAMES[] = {
     "v_position", "v_normal", "v_tangent", "v_uv",        "v_uv1",  "v_color", "a_position", "a_normal",
     "a_tangent",  "a_uv",     "a_uv1",     "a_color",     "normal", "viewDir", "lightDir",   "lightColor",
-    "time",       "surface",  "Surface",   "outputColor", "main",   NULL,
+    "time",       "surface",  "Surface",   "outputColor", "main",   "texture", NULL,
 };
 
 static bool keeps_its_name(const property *property) {
@@ -27,10 +27,6 @@ const char *uniforms_options_name(const property *property, arena *arena) {
     return arena_format(arena, "hm_options_%s", property_bare_name(property));
 }
 
-static source_origin origin_of(const property *property) {
-    return (source_origin){property->place.file, property->place.line};
-}
-
 static void declare_block(const shader *shader, arena *arena, source *out) {
     if (shader->block_size == 0)
         return;
@@ -38,13 +34,13 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
         if (!property_is_texture(property))
-            source_add(out, origin_of(property), "    %s %s;", property_type_of(property->type)->glsl,
+            source_add(out, property->place, "    %s %s;", property_type_of(property->type)->glsl,
                        uniforms_value_name(property, arena));
     }
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
         if (property->option_rows)
-            source_add(out, origin_of(property), "    vec4 %s[%u];", uniforms_options_name(property, arena),
+            source_add(out, property->place, "    vec4 %s[%u];", uniforms_options_name(property, arena),
                        property->option_rows);
     }
     source_add(out, GENERATED, "};");
@@ -75,7 +71,7 @@ static const char *sampling_expression(const property *property, arena *arena) {
 
 static void declare_accessor(const variant *variant, const property *property, arena *arena, source *out) {
     const char *name = property_bare_name(property), *type = property_type_of(property->type)->glsl;
-    source_origin origin = origin_of(property);
+    place origin = property->place;
     if (property->option_rows && variant_samples(variant, property)) {
         if (property_is_texture(property))
             type = property->flags & PROPERTY_IS_NORMAL ? "vec3" : "vec4";
@@ -99,7 +95,7 @@ void uniforms_declare(const variant *variant, source *out) {
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
         if (variant_samples(variant, property))
-            source_add(out, origin_of(property), "HM_TEXTURE(%d, %d) uniform %s %s;", SET_MATERIAL, ++slot,
+            source_add(out, property->place, "HM_TEXTURE(%d, %d) uniform %s %s;", SET_MATERIAL, ++slot,
                        property_is_texture(property) ? property_type_of(property->type)->glsl : "sampler2D",
                        uniforms_sampler_name(property, &arena));
         declare_accessor(variant, property, &arena, out);

@@ -1,9 +1,7 @@
-/* One program of a shader, and its GLSL. */
+/* One program of a shader. */
 #pragma once
 
 #include "shader/shader.h"
-
-typedef enum stage { STAGE_VERTEX, STAGE_FRAGMENT, STAGE_COUNT } stage;
 
 enum { VIEW_COUNT = HM_VIEW_OPACITY + 1 };
 
@@ -14,14 +12,14 @@ typedef struct variant {
     hm_view view;
 } variant;
 
+/* From the names in a descriptor. Those that are unknown go to the report. */
+variant variant_from_names(const shader *shader, const hm_variant_desc *desc, report *report);
+
 /* Equal for variants that have the same GLSL, even from two loads of a shader. */
 uint64_t variant_key(const variant *variant);
 
 /* Whether the property has a sampler here. The samplers take the material set's slots in property order. */
 bool variant_samples(const variant *variant, const property *property);
 
-/* Appends GLSL 330. */
-void variant_generate(const variant *variant, stage stage, source *out);
-
-/* Appends only the version line and the macros that all our GLSL starts from. */
-void variant_begin_stage(stage stage, source *out);
+/* Writes the names of `keywords` as a JSON array. */
+void variant_write_keywords(const shader *shader, keyword_set keywords, const char *key, buffer *json);

@@ -84,6 +84,7 @@ static void describe(gl_device *device, gpu_adapter *adapter) {
         adapter->is_software |= strstr(adapter->name, SOFTWARE[i]) != NULL;
     device->base.adapter = *adapter;
     device->base.limits = (gpu_limits){
+        .has_tessellation = gl->ARB_tessellation_shader,
         .block_alignment = limit_of(gl, GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT),
         .texture_side = limit_of(gl, GL_MAX_TEXTURE_SIZE),
         .texture_layers = limit_of(gl, GL_MAX_ARRAY_TEXTURE_LAYERS),

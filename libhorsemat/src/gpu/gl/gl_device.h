@@ -11,7 +11,8 @@ typedef struct gl_device {
     GladGLContext gl;
     gl_context *context;
     GLuint framebuffer, vertex_array, empty_vertex_array;
-    char error[512]; /* the first since `begin`; empty if there was none */
+    GLenum primitive; /* of the pipeline in use */
+    char error[512];  /* the first since `begin`; empty if there was none */
 } gl_device;
 
 static inline GladGLContext *gl_of(gpu *gpu) {
@@ -41,17 +42,13 @@ struct gpu_sampler {
 
 struct gpu_program {
     gl_resource base;
+    bool is_tessellated;
 };
 
 struct gpu_pipeline {
     gl_resource base;
     gpu_pipeline_desc desc;
 };
-
-/* A set's block binds at the set's number, and its textures at consecutive units from here. */
-static inline GLuint gl_first_unit(bind_set set) {
-    return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
-}
 
 /* A zeroed resource of `size` bytes; NULL when memory runs out. */
 void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);

@@ -16,15 +16,6 @@ static const GLenum BLEND_FACTORS[][4] = {
     [BLEND_MULTIPLY] = {GL_ZERO, GL_SRC_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
 };
 
-#define ATTRIBUTE(member) \
-    { sizeof((vertex *)0)->member / sizeof(float), offsetof(vertex, member) }
-
-static const struct {
-    GLint count;
-    size_t offset;
-} ATTRIBUTES[] = {ATTRIBUTE(position), ATTRIBUTE(normal), ATTRIBUTE(tangent),
-                  ATTRIBUTE(uv),       ATTRIBUTE(uv1),    ATTRIBUTE(color)};
-
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
     if (!(*out = gl_resource_create(gpu, KIND_PIPELINE, sizeof **out)))
         return FAIL_MEMORY();
@@ -55,10 +46,11 @@ static void set_enabled(const GladGLContext *gl, GLenum capability, bool enabled
 }
 
 void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
-    const gl_device *device = (gl_device *)gpu;
+    gl_device *device = (gl_device *)gpu;
     const GladGLContext *gl = &device->gl;
     const gpu_pipeline_desc *desc = &pipeline->desc;
     gl->UseProgram(desc->program->base.name);
+    device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
     gl->BindVertexArray(desc->has_vertices ? device->vertex_array : device->empty_vertex_array);
 
     /* OpenGL takes row 0 for the bottom, so it sees every winding reversed. */
@@ -82,9 +74,9 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
                             (GLintptr)bindings->block_offset, (GLsizeiptr)bindings->block_size);
     for (GLuint i = 0; i < bindings->texture_count; i++) {
         const gpu_texture *texture = bindings->textures[i].texture;
-        gl->ActiveTexture(GL_TEXTURE0 + gl_first_unit(set) + i);
+        gl->ActiveTexture(GL_TEXTURE0 + interface_first_unit(set) + i);
         gl->BindTexture(texture->target, texture->base.name);
-        gl->BindSampler(gl_first_unit(set) + i, bindings->textures[i].sampler->base.name);
+        gl->BindSampler(interface_first_unit(set) + i, bindings->textures[i].sampler->base.name);
     }
 }
 
@@ -95,11 +87,12 @@ void gl_draw(gpu *gpu, const gpu_draw *draw) {
         return;
     }
     gl->BindBuffer(GL_ARRAY_BUFFER, draw->vertices->base.name);
-    for (GLuint i = 0; i < COUNT_OF(ATTRIBUTES); i++) {
+    for (GLuint i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++) {
         gl->EnableVertexAttribArray(i);
-        gl->VertexAttribPointer(i, ATTRIBUTES[i].count, GL_FLOAT, GL_FALSE, sizeof(vertex),
-                                (const void *)ATTRIBUTES[i].offset); /* NOLINT(performance-no-int-to-ptr) */
+        gl->VertexAttribPointer(
+            i, (GLint)VERTEX_ATTRIBUTES[i].floats, GL_FLOAT, GL_FALSE, sizeof(vertex),
+            (const void *)(size_t)VERTEX_ATTRIBUTES[i].offset); /* NOLINT(performance-no-int-to-ptr) */
     }
     gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
-    gl->DrawElements(GL_TRIANGLES, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL);
+    gl->DrawElements(((gl_device *)gpu)->primitive, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL);
 }

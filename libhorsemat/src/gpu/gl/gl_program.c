@@ -4,11 +4,13 @@
 
 enum { LOG_SIZE = 8192 };
 
-static const GLenum STAGE_TYPES[STAGE_COUNT] = {
-    [STAGE_VERTEX] = GL_VERTEX_SHADER, [STAGE_FRAGMENT] = GL_FRAGMENT_SHADER};
+static const GLenum STAGE_TYPES[HM_STAGE_COUNT] = {GL_VERTEX_SHADER, GL_TESS_CONTROL_SHADER,
+                                                   GL_TESS_EVALUATION_SHADER, GL_GEOMETRY_SHADER,
+                                                   GL_FRAGMENT_SHADER};
 
-static bool attach_stage(const GladGLContext *gl, GLuint program, stage stage, const gpu_program_desc *desc) {
-    const GLchar *text = buffer_text(&desc->stages[stage]->text);
+static bool attach_stage(const GladGLContext *gl, GLuint program, hm_stage stage,
+                         const gpu_program_desc *desc) {
+    const GLchar *text = desc->source->stages[stage].text.data;
     GLuint shader = gl->CreateShader(STAGE_TYPES[stage]);
     gl->ShaderSource(shader, 1, &text, NULL);
     gl->CompileShader(shader);
@@ -19,15 +21,15 @@ static bool attach_stage(const GladGLContext *gl, GLuint program, stage stage, c
     } else {
         char log[LOG_SIZE] = "";
         gl->GetShaderInfoLog(shader, sizeof log, NULL, log);
-        compile_log_report(log, desc->stages[stage], desc->file, desc->report);
+        compile_log_report(log, &desc->source->stages[stage], desc->file, desc->report);
     }
     gl->DeleteShader(shader);
     return compiled;
 }
 
 static bool build(const GladGLContext *gl, GLuint program, const gpu_program_desc *desc) {
-    for (stage stage = 0; stage < STAGE_COUNT; stage++)
-        if (desc->stages[stage] && !attach_stage(gl, program, stage, desc))
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++)
+        if (desc->source->stages[stage].text.size && !attach_stage(gl, program, stage, desc))
             return false;
     gl->LinkProgram(program);
     GLint linked = GL_FALSE;
@@ -49,7 +51,7 @@ static void assign_bindings(const GladGLContext *gl, GLuint program, const gpu_s
             gl->UniformBlockBinding(program, block, set);
         for (GLuint i = 0; i < GPU_MAX_SET_TEXTURES && sets[set].textures[i]; i++)
             gl->Uniform1i(gl->GetUniformLocation(program, sets[set].textures[i]),
-                          (GLint)(gl_first_unit(set) + i));
+                          (GLint)(interface_first_unit(set) + i));
     }
 }
 
@@ -59,6 +61,7 @@ hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program 
     if (!program)
         return FAIL_MEMORY();
     program->base.name = gl->CreateProgram();
+    program->is_tessellated = desc->source->stages[HM_STAGE_TESS_EVAL].text.size > 0;
     if (!build(gl, program->base.name, desc)) {
         gl_destroy(gpu, program);
         return report_status(desc->report);

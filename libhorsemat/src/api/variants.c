@@ -1,0 +1,98 @@
+/* Reflecting, checking and exporting one variant of a shader. */
+#include "api/api.h"
+#include "core/disk_cache.h"
+#include "shader/export.h"
+#include "shader/reflect.h"
+
+#include <inttypes.h>
+
+typedef struct request {
+    hm_variant_desc desc;
+    variant variant;
+    report report, *shared;
+} request;
+
+/* If this succeeds, call `end`. */
+static hm_status begin(request *request, hm_context *context, hm_shader handle,
+                       const hm_variant_desc *given) {
+    const hm_variant_desc *desc = &request->desc;
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    TRY(api_read_struct(given, &request->desc, sizeof *desc));
+    TRY(api_get_report(context, desc->report, &request->shared));
+    for (uint32_t i = 0; i < desc->keyword_count; i++)
+        REQUIRE(desc->keywords && desc->keywords[i]);
+    uint32_t version = desc->glsl_version;
+    if (version && version != 330 && (version < 400 || version > 460 || version % 10))
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "the GLSL version is 330, or 400 to 460, not %u", version);
+    report_init(&request->report, &context->host);
+    request->variant = variant_from_names(shader, desc, &request->report);
+    return HM_OK;
+}
+
+static hm_status end(request *request, hm_status status) {
+    if (request->shared)
+        report_merge(request->shared, &request->report);
+    report_free(&request->report);
+    return status;
+}
+
+static hm_status reflect(hm_context *context, hm_shader shader, const hm_variant_desc *desc, hm_blob *out) {
+    request request;
+    TRY(begin(&request, context, shader, desc));
+    buffer json = {.host = &context->host};
+    reflect_write(&request.variant, &json);
+    return api_add_blob(context, end(&request, report_status(&request.report)), &json, out);
+}
+
+hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                            hm_blob *json) {
+    return LOCKED(context, reflect(context, shader, variant, json));
+}
+
+static hm_status check(hm_context *context, hm_shader shader, const hm_variant_desc *desc) {
+    request request;
+    TRY(begin(&request, context, shader, desc));
+    return end(&request, export_variant(&request.variant, HM_TARGET_SOURCE, 0, &request.report, NULL));
+}
+
+hm_status hm_shader_check(hm_context *context, hm_shader shader, const hm_variant_desc *variant) {
+    return LOCKED(context, check(context, shader, variant));
+}
+
+static hm_status compile(hm_context *context, hm_shader shader, const hm_variant_desc *desc, hm_target target,
+                         hm_blob out[HM_STAGE_COUNT]) {
+    request request;
+    buffer stages[HM_STAGE_COUNT];
+    REQUIRE(out);
+    for (size_t i = 0; i < HM_STAGE_COUNT; i++) {
+        out[i].id = 0;
+        stages[i] = (buffer){.host = &context->host};
+    }
+    if ((unsigned)target > HM_TARGET_MSL)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no target %d", (int)target);
+    TRY(begin(&request, context, shader, desc));
+    hm_status status = end(&request, export_variant(&request.variant, target, request.desc.glsl_version,
+                                                    &request.report, stages));
+    for (size_t i = 0; i < HM_STAGE_COUNT; i++)
+        if (stages[i].size || stages[i].failed)
+            status = api_add_blob(context, status, &stages[i], &out[i]);
+    for (size_t i = 0; i < HM_STAGE_COUNT && status != HM_OK; i++) {
+        if (out[i].id)
+            pool_remove(&context->handles, out[i].id);
+        out[i].id = 0;
+    }
+    return status;
+}
+
+hm_status hm_shader_compile(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                            hm_target target, hm_blob stages[HM_STAGE_COUNT]) {
+    return LOCKED(context, compile(context, shader, variant, target, stages));
+}
+
+hm_status hm_compiler_version(hm_context *context, hm_blob *out) {
+    REQUIRE(context);
+    buffer text = {.host = &context->host};
+    buffer_format(&text, "horsemat %s+%016" PRIx64 "; ", hm_version(), BUILD_HASH);
+    hm_status status = export_describe_compiler(&text);
+    return LOCKED(context, api_add_blob(context, status, &text, out));
+}

@@ -1,0 +1,31 @@
+/* The interface of libhorsemat_compiler, which wraps glslang and SPIRV-Cross. They are many times our size,
+   and only exporting and checking shaders need them. This is no public ABI: the two libraries ship together.
+ */
+#pragma once
+
+#include "shader/interface.h"
+
+#define COMPILER_LIBRARY "libhorsemat_compiler.so"
+#define COMPILER_ENTRY "hm_compiler_entry"
+
+enum { COMPILER_INTERFACE_VERSION = 1 };
+
+typedef struct compiler_job {
+    /* For HM_TARGET_SOURCE these are OpenGL's GLSL, and are only checked. For the rest they are Vulkan's. */
+    const char *sources[HM_STAGE_COUNT];
+    hm_target target;
+    uint32_t glsl_version;
+    uint32_t first_units[SET_COUNT];
+    void *user;
+    void (*emit)(void *user, hm_stage stage, const void *data, size_t size);
+    void (*complain)(void *user, int stage, const char *log); /* stage is -1 if the log has no lines of one */
+} compiler_job;
+
+typedef struct compiler {
+    uint32_t interface_version;
+    const char *glslang_version;
+    void (*cross_version)(unsigned *major, unsigned *minor, unsigned *patch);
+    bool (*run)(const compiler_job *job);
+} compiler;
+
+typedef const compiler *compiler_entry(void);

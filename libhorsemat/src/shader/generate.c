@@ -1,0 +1,129 @@
+#include "shader/generate.h"
+
+#include "shader/uniforms.h"
+#include "shader/varyings.h"
+
+enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
+
+static const struct {
+    const char *macro;
+    const char *layout; /* for a stage of statements; one that defines main gives its own */
+    const char *library[6];
+} STAGES[HM_STAGE_COUNT] = {
+    [HM_STAGE_VERTEX] = {"VERTEX", "", {"Vertex"}},
+    [HM_STAGE_TESS_CONTROL] = {"TESS_CONTROL", "layout(vertices = 3) out;", {"Primitives"}},
+    [HM_STAGE_TESS_EVAL] = {"TESS_EVAL", "layout(triangles, equal_spacing, HM_WINDING) in;", {"Primitives"}},
+    [HM_STAGE_GEOMETRY] = {"GEOMETRY",
+                           "layout(triangles) in; layout(triangle_strip, max_vertices = 24) out;",
+                           {"Primitives"}},
+    [HM_STAGE_FRAGMENT] = {"FRAGMENT", "", {"Fragment", "Surface", "Environment", "Shading"}},
+};
+
+/* The blocks of statements, and the functions that they become. The library's main calls them. */
+static const struct {
+    code_block block;
+    hm_stage stage;
+    const char *macro, *signature;
+} HOOKS[] = {
+    {CODE_DISPLACE, HM_STAGE_VERTEX, "DISPLACE", "void hm_displace()"},
+    {CODE_SURFACE, HM_STAGE_FRAGMENT, "SURFACE", "void hm_surface(inout Surface surface)"},
+    {CODE_LIGHT, HM_STAGE_FRAGMENT, "LIGHT",
+     "void hm_light(Surface surface, vec3 normal, vec3 lightDir, vec3 lightColor, inout vec3 reflected)"},
+    {CODE_AMBIENT, HM_STAGE_FRAGMENT, "AMBIENT",
+     "void hm_ambient(Surface surface, vec3 normal, vec3 irradiance, inout vec3 reflected)"},
+};
+
+void generate_prologue(hm_stage stage, uint32_t version, source *out) {
+    source_add(out, GENERATED, "#version %u core", version);
+    source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
+    include_builtin("Bindings", out);
+}
+
+static void add_defines(const variant *variant, hm_stage stage, source *out) {
+    static const char *const VIEWS[VIEW_COUNT] = {"SHADED", "ALBEDO",   "NORMAL", "ROUGHNESS", "METALLIC",
+                                                  "AO",     "EMISSIVE", "UV",     "TANGENT",   "OPACITY"};
+    static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
+    const shader *shader = variant->shader;
+    source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
+    source_add(out, GENERATED, "#define HM_BLEND_%s 1", BLENDS[variant->blend_mode]);
+    source_add(out, GENERATED, "#define HM_VIEW_%s 1", VIEWS[variant->view]);
+    for (size_t i = 0; i < COUNT_OF(HOOKS); i++)
+        if (shader_has(shader, HOOKS[i].block))
+            source_add(out, GENERATED, "#define HM_HAS_%s 1", HOOKS[i].macro);
+    if (shader_has(shader, code_of_stage(stage)))
+        source_add(out, GENERATED, "#define HM_HAS_%s 1",
+                   shader->defines_main[code_of_stage(stage)] ? "MAIN" : "STATEMENTS");
+    for (size_t i = 0; shader->keywords[i]; i++)
+        if (variant->keywords >> i & 1)
+            source_add(out, GENERATED, "#define %s 1", shader->keywords[i]);
+}
+
+static void add_function(const shader *shader, code_block block, const char *signature, source *out) {
+    source_add(out, shader->code_places[block], "%s {", signature);
+    source_append(out, &shader->code[block]);
+    /* A semicolon missing from the last statement is noticed only here. */
+    source_add(out, source_origin_of(out, out->origins.count), "}");
+}
+
+static void add_authors_code(const shader *shader, hm_stage stage, source *out) {
+    include_builtin("BeforeCommon", out);
+    source_append(out, &shader->code[CODE_COMMON]);
+    source_add(out, source_origin_of(out, out->origins.count), "const int HM_END_OF_COMMON = 0;");
+    include_builtin("AfterCommon", out);
+    for (size_t i = 0; i < COUNT_OF(HOOKS); i++)
+        if (HOOKS[i].stage == stage && shader_has(shader, HOOKS[i].block))
+            add_function(shader, HOOKS[i].block, HOOKS[i].signature, out);
+
+    code_block own = code_of_stage(stage);
+    if (shader->defines_main[own]) {
+        source_add(out, GENERATED, "#define main hm_stage");
+        source_append(out, &shader->code[own]);
+        source_add(out, GENERATED, "#undef main");
+    } else if (shader_has(shader, own)) {
+        add_function(shader, own, "void hm_stage()", out);
+    }
+}
+
+/* The default vertex stage stays clear of the material, and of Common. */
+static bool has_authors_code(const shader *shader, hm_stage stage) {
+    return stage != HM_STAGE_VERTEX || shader_has(shader, CODE_DISPLACE) ||
+           shader_has(shader, code_of_stage(stage));
+}
+
+static void generate_stage(const variant *variant, dialect dialect, hm_stage stage, source *out) {
+    const shader *shader = variant->shader;
+    uint32_t least = stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
+    generate_prologue(stage, MAX(shader->glsl_version, dialect == DIALECT_VULKAN ? VULKAN_VERSION : least),
+                      out);
+    source_append(out, &shader->extensions);
+    add_defines(variant, stage, out);
+    if (!shader->defines_main[code_of_stage(stage)])
+        source_add(out, GENERATED, "%s", STAGES[stage].layout);
+    varyings_declare(shader, stage, out);
+    include_builtin("Frame", out);
+    include_builtin("Maps", out);
+    for (const char *const *name = STAGES[stage].library; *name; name++)
+        include_builtin(*name, out);
+    if (has_authors_code(shader, stage)) {
+        uniforms_declare(variant, out);
+        add_authors_code(shader, stage, out);
+    }
+    include_builtin(
+        stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE) ? "SurfaceMain" : "StageMain", out);
+}
+
+hm_status generate_program(const variant *variant, dialect dialect, program_source *out) {
+    bool failed = false;
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++) {
+        source_init(&out->stages[stage], variant->shader->base.host);
+        if (shader_has_stage(variant->shader, stage))
+            generate_stage(variant, dialect, stage, &out->stages[stage]);
+        failed |= out->stages[stage].text.failed;
+    }
+    return failed ? FAIL_MEMORY() : HM_OK;
+}
+
+void generate_free(program_source *program) {
+    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
+        source_free(&program->stages[stage]);
+}

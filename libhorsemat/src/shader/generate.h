@@ -1,0 +1,18 @@
+/* A variant's GLSL: our library, the uniforms, and the author's blocks, as one text for each stage. */
+#pragma once
+
+#include "shader/variant.h"
+
+typedef enum dialect { DIALECT_OPENGL, DIALECT_VULKAN } dialect;
+
+/* A stage that the shader lacks is empty. */
+typedef struct program_source {
+    source stages[HM_STAGE_COUNT];
+} program_source;
+
+/* Call generate_free even if it fails. */
+hm_status generate_program(const variant *variant, dialect dialect, program_source *out);
+void generate_free(program_source *program);
+
+/* Appends only the version line and the macros that all our GLSL starts from. */
+void generate_prologue(hm_stage stage, uint32_t version, source *out);

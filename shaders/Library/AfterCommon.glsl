@@ -1,0 +1,4 @@
+#undef dFdx
+#undef dFdy
+#undef fwidth
+#undef discard

@@ -1,0 +1,18 @@
+// For the stages between the vertex and the fragment stage.
+#ifdef HM_TESS_CONTROL
+// Splits each edge of the triangle into this many.
+void set_tessellation(float level) {
+    gl_TessLevelInner[0] = level;
+    gl_TessLevelOuter[0] = level;
+    gl_TessLevelOuter[1] = level;
+    gl_TessLevelOuter[2] = level;
+}
+#endif
+
+#ifdef HM_GEOMETRY
+// Emits a vertex at v_position. copy_vertex(i) starts the next.
+void emit_vertex() {
+    gl_Position = hm_project();
+    EmitVertex();
+}
+#endif

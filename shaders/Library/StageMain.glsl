@@ -1,0 +1,38 @@
+// The main of every stage but a Surface shader's fragment stage. hm_stage() is the author's statements, or the
+// author's own main.
+void main() {
+#if defined(HM_VERTEX)
+    hm_transform_vertex();
+#elif defined(HM_TESS_CONTROL)
+    copy_vertex(gl_InvocationID);
+    hm_set_givens();
+    hm_pass_on();
+    gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
+    set_tessellation(1.0);
+#elif defined(HM_TESS_EVAL)
+    hm_interpolate();
+    hm_set_givens();
+    gl_Position = hm_project();
+#elif defined(HM_GEOMETRY)
+    copy_vertex(0);
+    hm_set_givens();
+#else
+    hm_begin_fragment();
+    outputColor = vec4(0.0, 0.0, 0.0, 1.0);
+#endif
+
+#if defined(HM_HAS_STATEMENTS) || defined(HM_HAS_MAIN)
+    hm_stage();
+#endif
+
+#if defined(HM_VERTEX) && defined(HM_HAS_DISPLACE)
+    hm_displace();
+    gl_Position = hm_project();
+#elif defined(HM_TESS_CONTROL) && defined(HM_HAS_STATEMENTS)
+    hm_pass_on();
+#elif defined(HM_TESS_EVAL) && defined(HM_HAS_STATEMENTS)
+    gl_Position = hm_project();
+#elif defined(HM_FRAGMENT)
+    outputColor = hm_end_fragment(outputColor, 0.5);
+#endif
+}
