@@ -6,6 +6,7 @@
 """
 
 from ._batch import thumbnails
+from ._compile import compile_shaders
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError
 from ._image import Image, RenderStats
 from ._library import Library, presets
@@ -43,6 +44,7 @@ __all__ = [
     "Shader",
     "Texture",
     "UsageError",
+    "compile_shaders",
     "load",
     "presets",
     "render",

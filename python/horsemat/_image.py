@@ -20,10 +20,11 @@ _SAMPLE_TYPES = ("u1", "u2", "f4")
 
 @dataclass(frozen=True)
 class RenderStats:
-    """What one render did. `device_objects` counts the buffers, textures and programs alive afterwards."""
+    """What one render did. `programs` and `device_objects` count the variants, and all objects, held afterwards."""
 
     draw_calls: int
     programs_compiled: int
+    programs: int
     textures_loaded: int
     material_bytes_uploaded: int
     device_objects: int

@@ -22,7 +22,12 @@ from ._report import Diagnostic, Report, in_reading_order, plural
 class Entry:
     key: str
     origin: Origin
-    is_sound: bool
+    shader: str | None
+    """A built-in name or an absolute path; None if the material has errors."""
+
+    @property
+    def is_sound(self) -> bool:
+        return self.shader is not None
 
     @property
     def path(self) -> Path:
@@ -38,7 +43,7 @@ def _open(origin: Origin, found: list[Diagnostic]) -> tuple[_native.Handle, list
         _native.call("library_get", handle, index, out)
         root = root or Path(_native.path_text(out.pointer.root))
         own = replace(origin, path=Path(_native.path_text(out.pointer.path)), root=root)
-        entries.append(Entry(_native.path_text(out.pointer.key), own, bool(out.pointer.name)))
+        entries.append(Entry(_native.path_text(out.pointer.key), own, _native.text(out.pointer.shader)))
     return handle, entries
 
 
@@ -138,17 +143,21 @@ presets: Library = _Presets()
 Sources: TypeAlias = "StrPath | Library | Iterable[StrPath | Library]"
 
 
+def as_list(sources: Sources) -> list[StrPath | Library]:
+    listed = [sources] if isinstance(sources, str | os.PathLike | Library) else sources
+    if not isinstance(listed, Iterable) or isinstance(listed, Material) or not (listed := list(listed)):
+        raise UsageError(f"expected one or more files or folders, not {sources!r}")
+    return listed
+
+
 def scan(
     sources: Sources, root: StrPath | None, include_paths: Iterable[StrPath]
 ) -> tuple[list[Entry], list[Diagnostic]]:
     """Every material file in the sources, each once, and what the C library finds wrong with them."""
-    listed = [sources] if isinstance(sources, str | os.PathLike | Library) else sources
-    if not isinstance(listed, Iterable) or isinstance(listed, Material) or not (listed := list(listed)):
-        raise UsageError(f"expected one or more material files or folders, not {sources!r}")
     include_paths = list(include_paths)
     entries: dict[Path, Entry] = {}
     diagnostics: list[Diagnostic] = []
-    for source in listed:
+    for source in as_list(sources):
         found: list[Diagnostic] = []
         origin = (
             source._origin if isinstance(source, Library) else Origin.of(source, root, include_paths, "error")

@@ -147,10 +147,24 @@ def call_for_size(name: str, *arguments: Any) -> int:
     return int(size[0])
 
 
-def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> bytes:
-    blob, data = create("blob", name, *arguments, device=device), ffi.new("char **")
+def _contents(blob: Handle) -> bytes:
+    data = ffi.new("char **")
     size = call_for_size("blob_get", blob, data)
     return copy_bytes(data[0], size)
+
+
+def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> bytes:
+    return _contents(create("blob", name, *arguments, device=device))
+
+
+def call_for_stages(name: str, *arguments: Any) -> list[bytes]:
+    """Those that the shader has, in order."""
+    stages = ffi.new("hm_blob[]", _lib.HM_STAGE_COUNT)
+    call(name, *arguments, stages)
+    blobs = [Handle("blob") for _ in stages]
+    for blob, stage in zip(blobs, stages, strict=True):
+        blob.out[0] = stage
+    return [_contents(blob) for blob in blobs if blob.out.id]
 
 
 def call_for_json(name: str, *arguments: Any, device: Handle | None = None) -> Any:
@@ -185,6 +199,7 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
         column=found.column or None,
         pointer=text(found.pointer),
         hint=text(found.hint),
+        source_line=text(found.source_line),
     )
 
 

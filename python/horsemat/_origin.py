@@ -67,7 +67,10 @@ class Origin:
                 result = call(self.desc(report, _document.to_text(document)))
         except InputError:
             own = (str(self.path), "<material>", "<overrides>")
-            found = [replace(d, file="", line=None, column=None) if d.file in own else d for d in found]
+            found = [
+                replace(d, file="", line=None, column=None, source_line=None) if d.file in own else d
+                for d in found
+            ]
             kind = InputError if all(d.file for d in found) else UsageError
             raise kind("\n".join(str(d) for d in found if d.severity == "error"), found) from None
         for each in found:

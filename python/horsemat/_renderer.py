@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from . import _native
 from ._errors import UsageError
 from ._files import StrPath
 from ._image import Image, RenderStats
+from ._library import Library
 from ._material import Material, load
 from ._options import RenderOptions, desc_fields, picture_size
 from ._scene import Scene
@@ -67,21 +69,37 @@ class Renderer:
     def device(self) -> Device:
         return self._device
 
-    def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
-        """As `hm.render`."""
+    def _submit(
+        self, call: str, subject: Material | Scene | StrPath, options: RenderOptions, *target: Any
+    ) -> RenderStats:
         handle = self._handle  # our own reference, in case another thread closes the renderer
         if handle is None:
             raise UsageError("this renderer is closed")
-        width, height = picture_size(options)
-        sample = "f4" if options.get("hdr") else "u1"
-        image = Image._of(bytearray(height * width * 4 * int(sample[1])), (height, width, 4), sample)
         stats = _native.Struct("render_stats")
         described = desc_fields(options) | _subject_fields(subject)
         with _native.reporting([]) as report:
-            desc = _native.Struct("render_desc", report=report, **described)
-            _native.call("render", desc, image._struct(), stats, device=handle)
-        image.stats = RenderStats(*(getattr(stats.pointer, field.name) for field in fields(RenderStats)))
+            _native.call(
+                call, _native.Struct("render_desc", report=report, **described), *target, stats, device=handle
+            )
+        return RenderStats(*(getattr(stats.pointer, field.name) for field in fields(RenderStats)))
+
+    def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
+        """As `hm.render`."""
+        width, height = picture_size(options)
+        sample = "f4" if options.get("hdr") else "u1"
+        image = Image._of(bytearray(height * width * 4 * int(sample[1])), (height, width, 4), sample)
+        image.stats = self._submit("render", subject, options, image._struct())
         return image
+
+    def warm_up(
+        self,
+        subjects: Material | Scene | Library | Iterable[Material | Scene],
+        **options: Unpack[RenderOptions],
+    ) -> int:
+        """Compiles now the variants that rendering these would, and returns how many were new. It reads no texture."""
+        listed = subjects.values() if isinstance(subjects, Library) else subjects
+        listed = [listed] if isinstance(listed, Material | Scene) else listed
+        return sum(self._submit("warm_up", each, options).programs_compiled for each in listed)
 
     def close(self) -> None:
         """Frees the device now, and does not wait for the garbage collector."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +15,8 @@ class Diagnostic:
 
     >>> print(report.diagnostics[0])
     iron.material.json:9:5: error unknown-parameter: PBR has no parameter "roughnes"
+        9 |     "roughnes": {"type": "scalar", "value": 0.5}
+          |     ^
       hint: did you mean "roughness"?
     """
 
@@ -26,10 +28,14 @@ class Diagnostic:
     column: int | None = None
     pointer: str | None = None
     hint: str | None = None
+    source_line: str | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
         lines = [f"{place}{': ' if place else ''}{self.severity} {self.code}: {self.message}"]
+        if self.source_line:
+            lines.append(f"{self.line:5} | {self.source_line.replace(chr(9), ' ')}")
+            lines += [f"      | {'^':>{self.column}}"] if self.column else []
         if self.hint:
             lines.append(f"  hint: {self.hint}")
         return "\n".join(map(printable, lines))
@@ -46,7 +52,7 @@ def plural(count: int, noun: str) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """What a run over many files found, and the `outputs` that it wrote.
+    """What a run over many files found, the `outputs` that it wrote, and those that were `up_to_date`.
 
     >>> report = hm.validate("materials/")
     >>> if not report.ok:
@@ -56,6 +62,7 @@ class Report:
     files: int
     diagnostics: tuple[Diagnostic, ...] = ()
     outputs: tuple[Path, ...] = ()
+    up_to_date: tuple[Path, ...] = ()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -75,12 +82,15 @@ class Report:
         return {
             "version": 1,
             "summary": {"files": self.files, "errors": len(self.errors), "warnings": len(self.warnings)},
-            "diagnostics": [asdict(each) for each in self.diagnostics],
+            "diagnostics": [
+                {key: value for key, value in asdict(each).items() if key != "source_line"}
+                for each in self.diagnostics
+            ],
         }
 
     def _summary(self) -> str:
         counts = plural(len(self.errors), "error"), plural(len(self.warnings), "warning")
-        return f"{plural(self.files, 'material')}: {', '.join(counts)}"
+        return f"{plural(self.files, 'file')}: {', '.join(counts)}"
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.diagnostics), self._summary()])

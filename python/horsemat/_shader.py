@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _native
 from ._files import StrPath, as_path
+
+SUFFIX = ".matershader"
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,53 @@ class Shader:
         shader._include_paths, shader._handle = [], _native.create("shader", "material_shader", material)
         return shader
 
-    def reflection(self) -> dict[str, Any]:
-        """All that is known of it, ready for `json.dump`."""
-        return dict(_native.call_for_json("shader_reflect", self._handle))
+    def _for_variant(
+        self, call: Callable[[_native.Struct], _T], keywords: Iterable[str], **fields: Any
+    ) -> _T:
+        names = [keywords] if isinstance(keywords, str) else list(keywords)
+        with _native.reporting([]) as report:
+            return call(
+                _native.Struct(
+                    "variant_desc", keywords=names, keyword_count=len(names), report=report, **fields
+                )
+            )
+
+    def reflection(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> dict[str, Any]:
+        """All that is known of it, and where one variant's blocks and textures bind, ready for `json.dump`."""
+        call = functools.partial(_native.call_for_json, "shader_reflect", self._handle)
+        return dict(self._for_variant(call, keywords, blend_mode=blend_mode))
+
+    def check(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> None:
+        """Raises InputError if the variant's GLSL does not compile. It needs no GPU."""
+        self._for_variant(
+            functools.partial(_native.call, "shader_check", self._handle), keywords, blend_mode=blend_mode
+        )
+
+    def compile(
+        self,
+        target: str,
+        *,
+        keywords: Iterable[str] = (),
+        blend_mode: str | None = None,
+        glsl_version: int | None = None,
+    ) -> dict[str, bytes]:
+        """One variant, by stage, as "glsl", "essl", "spirv", "hlsl" or "msl"; or "source", the GLSL that we run.
+
+        >>> hm.Shader("PBR").compile("spirv", keywords=["USE_NORMAL_MAP"]).keys()
+        dict_keys(['vert', 'frag'])
+        """
+        number = _native.choice("target", target)
+        stages = self._for_variant(
+            lambda variant: _native.call_for_stages("shader_compile", self._handle, variant, number),
+            keywords,
+            blend_mode=blend_mode,
+            glsl_version=glsl_version,
+        )
+        return dict(zip(self._facts["stages"], stages, strict=True))
+
+    def c_header(self) -> str:
+        """Its uniform block as a C struct, with static assertions and its defaults."""
+        return _native.call_for_bytes("shader_c_header", self._handle).decode()
 
     def schema(self) -> dict[str, Any]:
         """The JSON Schema of its materials."""
@@ -87,6 +136,12 @@ class Shader:
     @property
     def keywords(self) -> tuple[str, ...]:
         return tuple(self._facts["keywords"])
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Its own file and all that it includes, but for those that are built in."""
+        paths = map(Path, [self._facts["shader"], *(edge["file"] for edge in self._facts["includes"])])
+        return tuple(dict.fromkeys(path for path in paths if path.is_absolute()))
 
     def __repr__(self) -> str:
         return f"Shader({self._facts['shader']!r})"

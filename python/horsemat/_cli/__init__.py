@@ -10,6 +10,7 @@ import click
 
 from .. import DeviceError, Error, UsageError, __version__
 from .._report import printable
+from .compile import compile_command
 from .demo import demo
 from .doctor import doctor
 from .render import render
@@ -34,7 +35,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, validate, render, schema, doctor],
+    commands=[demo, validate, render, compile_command, schema, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="horsemat %(version)s")

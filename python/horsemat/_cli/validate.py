@@ -19,7 +19,7 @@ from . import shared
 )
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 def validate(sources: tuple[str, ...], form: str, strict: bool, **options: Any) -> None:
-    """Check material files, and folders of them."""
+    """Check material files, folders of them, and shader files."""
     report = hm.validate(sources, **options)
     shared.print_report(report, form)
     shared.finish(report, strict=strict)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._files import StrPath
-from .._library import Sources, scan
+from .._library import Library, Sources, as_list, scan
 from .._report import Report, in_reading_order
+from .._shader import SUFFIX
 from .schemas import check_schema
+from .shaders import check_file, check_used_variants
 
 
 def validate(
@@ -17,17 +19,26 @@ def validate(
     include_paths: Iterable[StrPath] = (),
     fast: bool = False,
 ) -> Report:
-    """Checks material files, and folders of them, and reports every problem with its place.
+    """Checks material files, folders of them and shader files, and reports every problem with its place.
 
     It checks each document, what it means to its shader, and that its files exist. Unless `fast`, it then holds
-    each to the published JSON Schema. `root` and `include_paths` are as for `load`.
+    each to the published JSON Schema, and compiles each variant of a custom shader that is in use. `root` and
+    `include_paths` are as for `load`.
 
     >>> report = hm.validate("materials/")
     >>> report.ok
     True
     """
-    entries, diagnostics = scan(sources, root, include_paths)
+    listed, include_paths = as_list(sources), list(include_paths)
+    shaders = [
+        each for each in listed if not isinstance(each, Library) and str(each).lower().endswith(SUFFIX)
+    ]
+    others = [each for each in listed if isinstance(each, Library) or each not in shaders]
+    entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
+    for path in shaders:
+        check_file(path, include_paths, fast, diagnostics)
     if not fast:
         # The schema would only repeat what is known of a file with errors.
         diagnostics += check_schema(entry.path for entry in entries if entry.is_sound)
-    return Report(len(entries), in_reading_order(diagnostics))
+        check_used_variants(entries, diagnostics)
+    return Report(len(entries) + len(shaders), in_reading_order(diagnostics))

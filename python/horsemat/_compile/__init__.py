@@ -1,0 +1,76 @@
+"""Exporting shaders to files, incrementally."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from .._errors import InputError, UsageError, did_you_mean
+from .._files import StrPath, as_path, write_atomically
+from .._library import Sources
+from .._report import Diagnostic, Report, in_reading_order
+from .plan import plan_units
+from .steps import TARGETS, index_step, steps_for
+from .store import Store
+
+
+def _make_escaped(path: Path) -> str:
+    return path.as_posix().replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#").replace(":", "\\:")
+
+
+def _write_depfile(path: Path, outputs: list[Path], inputs: list[Path]) -> None:
+    """The empty rules keep Make going when an input has been deleted."""
+    names = [_make_escaped(each) for each in dict.fromkeys(inputs)]
+    rules = [f"{' '.join(map(_make_escaped, outputs))}: {' '.join(names)}", *(f"{name}:" for name in names)]
+    write_atomically(path, "".join(f"{rule}\n" for rule in rules).encode(errors="surrogateescape"))
+
+
+def compile_shaders(
+    shaders: StrPath | Iterable[StrPath],
+    output: StrPath,
+    *,
+    target: str | Iterable[str] = "spirv",
+    keywords: Iterable[str] = (),
+    blend_mode: str | None = None,
+    materials: Sources | None = None,
+    root: StrPath | None = None,
+    include_paths: Iterable[StrPath] = (),
+    glsl_version: int | None = None,
+    depfile: StrPath | None = None,
+    force: bool = False,
+) -> Report:
+    """Writes NAME.vert.spv, NAME.frag.spv and so on, and NAME.reflect.json, for built-in names, files or folders.
+
+    `target` is one or more of "glsl", "essl", "spirv", "hlsl", "msl" and "c-header". The variant is chosen by
+    `keywords` and `blend_mode`; or it is each one that `materials` use, of their own shaders if `shaders` is empty.
+    Only what has changed is compiled. A file that horsemat did not write is overwritten only with `force`, which also
+    compiles everything. `depfile` is written for Make or Ninja.
+
+    >>> hm.compile_shaders("rim.matershader", "build/", target=["spirv", "c-header"]).ok
+    True
+    """
+    targets = [target] if isinstance(target, str) else list(dict.fromkeys(target))
+    keywords = (keywords,) if isinstance(keywords, str) else tuple(keywords)
+    for unknown in set(targets) - set(TARGETS):
+        raise UsageError(f"there is no target {unknown!r}; {did_you_mean(unknown, TARGETS)}")
+    if materials is not None and (keywords or blend_mode):
+        raise UsageError("choose variants by keywords and blend mode, or by materials, not both")
+
+    diagnostics: list[Diagnostic] = []
+    plan = plan_units(shaders, keywords, blend_mode, materials, root, list(include_paths), diagnostics)
+    store = Store(as_path(output), force)
+    for unit in plan.units:
+        for step in steps_for(unit, targets, glsl_version):
+            try:
+                store.run(step)
+            except InputError as error:
+                diagnostics += error.diagnostics or [
+                    Diagnostic("compile-failed", "error", str(error), unit.source)
+                ]
+    if materials is not None and plan.units:
+        store.run(index_step(plan.units))
+    report = Report(plan.files, in_reading_order(diagnostics), tuple(store.written), tuple(store.up_to_date))
+    if depfile is not None and report.ok:
+        store.touch_older_than(plan.inputs)
+        _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan.inputs)
+    return report

@@ -1,0 +1,116 @@
+"""Which variants of which shaders to compile, and under what names."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .. import _native
+from .._errors import InputError, UsageError
+from .._files import StrPath, as_path
+from .._library import Sources, scan
+from .._material import load_from
+from .._report import Diagnostic
+from .._shader import SUFFIX, Shader
+from .._variants import Usage, Variant, usages
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One variant of one shader. Names are relative to the output folder, and have no suffix."""
+
+    shader: Shader
+    source: str
+    shader_name: str
+    name: str
+    variant: Variant
+    materials: list[str]
+
+
+@dataclass
+class Plan:
+    units: list[Unit] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)
+    files: int = 0
+
+
+def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iterator[tuple[Path, Path]]:
+    """Each, with the folder under the output that mirrors its own."""
+    for source in map(as_path, sources):
+        if not source.is_dir():
+            yield source, Path()
+            continue
+        found = [
+            path.relative_to(source) for path in sorted(source.rglob("*")) if path.suffix.lower() == SUFFIX
+        ]
+        found = [path for path in found if not any(part.startswith(".") for part in path.parts)]
+        if not found:
+            diagnostics.append(
+                Diagnostic("missing-source", "error", f"this folder holds no {SUFFIX} file", str(source))
+            )
+        yield from ((source / path, path.parent) for path in found)
+
+
+def _variant_name(name: str, shader: Shader, variant: Variant) -> str:
+    """Keywords spelt out would soon be too long for a file's name."""
+    if variant == Variant((), shader._facts["variant"]["blend_mode"]):
+        return name
+    return f"{name}-{hashlib.sha256(repr((sorted(variant.keywords), variant.blend_mode)).encode()).hexdigest()[:8]}"
+
+
+def _used_variants(
+    materials: Sources,
+    root: StrPath | None,
+    include_paths: list[StrPath],
+    plan: Plan,
+    diagnostics: list[Diagnostic],
+) -> dict[str, Usage]:
+    entries, found = scan(materials, root, include_paths)
+    diagnostics += [each for each in found if each.severity == "error"]
+    used = usages(entries, diagnostics)
+    for entry in (entry for entry in entries if entry.is_sound):
+        ancestors = _native.call_for_json("material_ancestors", load_from(entry.origin)._definition)
+        plan.inputs += [entry.path, *map(Path, ancestors)]
+    return used
+
+
+def plan_units(
+    shaders: StrPath | Iterable[StrPath],
+    keywords: tuple[str, ...],
+    blend_mode: str | None,
+    materials: Sources | None,
+    root: StrPath | None,
+    include_paths: list[StrPath],
+    diagnostics: list[Diagnostic],
+) -> Plan:
+    plan, owners = Plan(), dict[str, str]()
+    sources = [shaders] if isinstance(shaders, str | os.PathLike) else list(shaders)
+    if not sources and materials is None:
+        raise UsageError("give some shaders, or the materials whose shaders to compile")
+    used = {} if materials is None else _used_variants(materials, root, include_paths, plan, diagnostics)
+    for path, folder in _shader_files(sources or list(used), diagnostics):
+        plan.files += 1
+        try:
+            shader = Shader(path, include_paths=include_paths)
+        except InputError as error:
+            diagnostics += error.diagnostics
+            continue
+        name, reference = (folder / shader.name).as_posix(), shader._facts["shader"]
+        if name in owners:
+            if owners[name] != reference:
+                message = f"its files, {name}.*, would also be those of {owners[name]}"
+                diagnostics.append(Diagnostic("duplicate-path", "error", message, str(path)))
+            continue
+        owners[name] = reference
+        plan.inputs += shader.files
+        if reference in used:
+            for variant, keys in used[reference].variants.items():
+                plan.units.append(
+                    Unit(shader, str(path), name, _variant_name(name, shader, variant), variant, keys)
+                )
+        else:
+            plan.units.append(Unit(shader, str(path), name, name, Variant(keywords, blend_mode), []))
+    return plan

@@ -1,0 +1,68 @@
+"""The files of each target."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+from .. import _native
+from . import vendors
+from .plan import Unit
+from .store import Step
+
+_SUFFIXES = {"glsl": "glsl", "essl": "essl", "spirv": "spv", "hlsl": "hlsl", "msl": "metal"}
+
+TARGETS = (*_SUFFIXES, "c-header")
+
+
+def _plain_step(file: str, text: Callable[[], str]) -> Step:
+    """For a file so quick to make that its contents are their own key."""
+    contents = functools.cache(lambda: text().encode(errors="surrogateescape"))
+    return Step(file, lambda: [contents()], lambda: {file: contents()})
+
+
+def _reflection(unit: Unit) -> str:
+    """Without this machine's paths, so that it is the same wherever it is built."""
+    facts = unit.shader.reflection(**asdict(unit.variant))
+    del facts["shader"], facts["includes"]
+    return json.dumps(facts, indent=2) + "\n"
+
+
+def _stages_step(unit: Unit, target: str, glsl_version: int | None) -> Step:
+    tool = vendors.find(target)
+
+    def key() -> list[bytes]:
+        expanded = unit.shader.compile("source", **asdict(unit.variant))
+        settings = repr((target, glsl_version, tool and tool.identity())).encode()
+        return [_native.call_for_bytes("compiler_version"), settings, *expanded.values()]
+
+    def make() -> dict[str, bytes]:
+        stages = unit.shader.compile(target, glsl_version=glsl_version, **asdict(unit.variant))
+        files = {f"{unit.name}.{stage}.{_SUFFIXES[target]}": code for stage, code in stages.items()}
+        if tool:
+            files |= {
+                f"{unit.name}.{stage}.{tool.suffix}": tool.run(stage, code) for stage, code in stages.items()
+            }
+        return files
+
+    return Step(f"{unit.name}.{target}", key, make)
+
+
+def steps_for(unit: Unit, targets: list[str], glsl_version: int | None) -> Iterator[Step]:
+    for target in targets:
+        if target == "c-header":
+            yield _plain_step(f"{unit.shader_name}.h", unit.shader.c_header)
+        else:
+            yield _stages_step(unit, target, glsl_version)
+    yield _plain_step(f"{unit.name}.reflect.json", lambda: _reflection(unit))
+
+
+def index_step(units: list[Unit]) -> Step:
+    """variants.json, which says whose files each material draws with."""
+    index = {key: unit.name for unit in units for key in unit.materials}
+    return _plain_step(
+        "variants.json",
+        lambda: json.dumps({"version": 1, "materials": index}, indent=2, sort_keys=True) + "\n",
+    )
