@@ -109,7 +109,7 @@ def test_an_executor_gives_the_same_pictures(library):
 
 
 def test_validate_prints_json_and_sets_the_exit_status(library):
-    assert cli("validate", library).stdout == "2 materials: 0 errors, 0 warnings\n"
+    assert cli("validate", library).stdout == "2 files: 0 errors, 0 warnings\n"
     write("lib/warn.material.json", {"shader": "PBR", "keywords": ["USE_AO_MAP"]})
     assert [cli("validate", library, *flags).returncode for flags in ([], ["--strict"])] == [0, 1]
     write("lib/bad.material.json", '{"shader": "PRB"}')
@@ -183,7 +183,7 @@ def test_real_texture_sets_validate_and_render(shared):
                 for role, c in [("ao", "r"), ("roughness", "g"), ("metallic", "b")]
             }
         hm.Material(**maps).save(f"sets/{folder.name}.material.json")
-    assert cli("validate", "sets", "--strict").stdout == "4 materials: 0 errors, 0 warnings\n"
+    assert cli("validate", "sets", "--strict").stdout == "4 files: 0 errors, 0 warnings\n"
     for sky in [None, *(shared / "corpus/hdri").iterdir()]:
         outputs = hm.thumbnails("sets", "out", environment=sky).outputs
         assert len(outputs) == 4 and all(read(path)[96:160, 96:160, :3].std() > 1 for path in outputs)

@@ -58,6 +58,7 @@ def test_a_diagnostic_has_its_place_and_a_hint():
     assert found.pointer == "/parameters/roughnes"
     assert str(found) == (
         f'm.material.json:2:{found.column}: error unknown-parameter: PBR has no parameter "roughnes"\n'
+        f"    2 | {text.splitlines()[1]}\n      | {' ' * (found.column - 1)}^\n"
         '  hint: did you mean "roughness"?'
     )
 
@@ -167,7 +168,7 @@ def test_a_diagnostic_has_its_place_and_a_hint():
 def test_one_mistake_gives_one_message(contents, code, pointer, said):
     (found,) = findings(contents)
     assert (found.code, found.pointer) == (code, pointer)
-    assert said in str(found)
+    assert said in f"{found.message} {found.hint}"
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,7 @@ def test_one_mistake_gives_one_message(contents, code, pointer, said):
 def test_what_is_not_strict_json_is_named(text, code, column, said):
     (found,) = findings(text)
     assert (found.code, found.line, found.column) == (code, 1, column)
-    assert said in str(found)
+    assert said in f"{found.message} {found.hint}"
 
 
 def test_every_problem_is_collected():

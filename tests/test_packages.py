@@ -78,7 +78,7 @@ def test_a_repaired_wheel_carries_what_it_needs():
         names = archive.namelist()
     assert {"horsemat/py.typed", "horsemat/schema/material.schema.json"} <= set(names)
     assert any(name.endswith("/licenses/libcjson-dev.txt") for name in names)
-    bundled = re.findall(r"horsemat\.libs/lib([a-zA-Z-]+?)-\w+\.so", " ".join(names))
+    bundled = re.findall(r"horsemat\.libs/lib([a-zA-Z]+)-", " ".join(names))
     assert bundled and all(name.lower() in (ROOT / "NOTICES.md").read_text().lower() for name in bundled)
 
     run(sys.executable, "-m", "venv", "env", check=True)
@@ -87,4 +87,5 @@ def test_a_repaired_wheel_carries_what_it_needs():
     assert re.search(r"libcjson\S* => \S*horsemat\.libs", run("ldd", library, check=True).stdout)
     run("env/bin/horsemat", "demo", "-o", "out", check=True)
     assert np.array_equal(hm.Image.open("out/brick.png"), hm.render(hm.presets["brick"]))
+    run("env/bin/horsemat", "compile", "PBR", "-o", "out", "--target", "hlsl", check=True, **without_gl())
     run("env/bin/horsemat", "validate", hm.presets.path, check=True, **without_gl())

@@ -65,6 +65,9 @@ def save_sheet(name, pictures):
 
 def write_pictures():
     save_sheet("presets", {name: hm.render(material) for name, material in hm.presets.items()})
+    save_sheet(
+        "shaders", {name: hm.render(each) for name, each in hm.Library(ROOT / "examples/shaders").items()}
+    )
 
 
 if __name__ == "__main__":
