@@ -257,6 +257,13 @@ def test_a_library_chooses_the_variants(sources):
     assert "hm_map_ao" in Path(f"out/{names['mapped']}.frag.glsl").read_text()
 
 
+def test_a_depfile_replaces_only_a_depfile(sources):
+    for _ in range(2):
+        assert hm.compile_shaders("src/a.matershader", "out", depfile="a.d").ok
+    with pytest.raises(hm.InputError, match="--force"):
+        hm.compile_shaders("src/a.matershader", "out", depfile="src/a.matershader")
+
+
 def test_an_unknown_keyword_is_diagnosed():
     result = cli("compile", "PBR", "-o", "out", "--target", "spirv", "-k", "USE_NORMAL_MAPP")
     assert result.returncode == 1 and 'did you mean "USE_NORMAL_MAP"' in result.stdout

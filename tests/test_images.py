@@ -143,6 +143,14 @@ def exr_sample():
     return Path("sample.exr").read_bytes()
 
 
+def test_the_order_that_pixels_are_stored_in_changes_nothing():
+    header = {"lineOrder": OpenEXR.DECREASING_Y, "compression": OpenEXR.ZIPS_COMPRESSION}
+    OpenEXR.File(header, {"RGB": NOISE[..., :3].astype(np.float32)}).write("a.exr")
+    assert np.array_equal(np.asarray(hm.Image.open("a.exr"))[..., :3], NOISE[..., :3])
+    path = write("a.tga", SAMPLES["tga"][:17] + bytes([SAMPLES["tga"][17] | 0x10]) + SAMPLES["tga"][18:])
+    assert np.array_equal(hm.Image.open(path), NOISE[:, ::-1])
+
+
 def test_exr_in_and_out():
     image = hm.Image.open(write("a.exr", exr_sample()))
     assert np.array_equal(np.asarray(image)[..., :3], NOISE[..., :3])
@@ -169,6 +177,7 @@ def test_a_truncated_file_is_an_error_or_whole(kind):
         (b"hello, world, hello again", "not a PNG"),
         (SAMPLES["png"][:60] + b"X" + SAMPLES["png"][61:], "checksum"),
         (png_file(100_000, 100_000, 8, 2, b"0"), "past the limit"),
+        (png_file(1, 1, 1, 0, bytes(10**7)), "do not decompress"),
         (png_file(16_000, 16_000, 8, 2, b"0"), "too little data"),
         (SAMPLES["jpeg"].replace(struct.pack(">HH", 13, 21), struct.pack(">HH", 16_000, 16_000)), "JPEG"),
     ],

@@ -130,6 +130,15 @@ def test_a_library_finds_materials_by_key_and_by_unique_name():
         library["metal/gold"]
 
 
+def test_links_that_multiply_are_refused():
+    write("d24/m.material.json", document())
+    for level in range(24):
+        Path(f"d{level}").mkdir()
+        for name in "ab":
+            Path(f"d{level}/{name}").symlink_to(f"../d{level + 1}")
+    assert {found.code for found in hm.validate("d0", fast=True).diagnostics} == {"limit-exceeded"}
+
+
 def test_load_points_to_library_for_a_folder():
     with pytest.raises(hm.Error, match=r"hm\.Library"):
         hm.load(".")

@@ -223,6 +223,39 @@ def test_a_whole_fragment_stage_may_name_its_own_output_and_varyings():
     assert linear(subject) == pytest.approx([0.5, 0.5, 3])
 
 
+def test_glsl_written_for_opengl_means_the_same_in_every_command():
+    write("once.glsl", "#pragma once\nfloat noise3(vec3 p) { return p.z; }")
+    subject = material(r"""
+        Properties { min (Float) = 2 map (Texture2D) }
+        Common {
+            #ifdef GL_NOT_AN_extension
+            #extension GL_NOT_AN_extension : require
+            #include "once.glsl"
+            #else
+            #include "once.glsl"
+            #endif
+            #include "once.glsl"
+            #define TWICE(x) \
+                (get_min() * x)
+        }
+        VertexShader { layout(location = 0) in vec3 aPos; void main() { gl_Position = vec4(aPos, 1.0); } }
+        FragmentShader {
+            uniform sampler2D map;
+            void main() {
+                float facing = noise3(normalize(cross(dFdx(v_position), dFdy(v_position))));
+                gl_FragColor = vec4(TWICE(facing), floor(gl_FragCoord.y), texture2D(map, v_uv).r - v_uv.y, 1.0);
+            }
+        }
+    """)
+    assert flat(subject, hdr=True, size=4)[0, 0] == pytest.approx([2, 3, 0.875, 1])
+    assert hm.validate("s.matershader").ok and hm.compile_shaders("s.matershader", "out", target="hlsl").ok
+
+
+def test_an_expression_that_would_crash_a_compiler_is_refused():
+    path = write("s.matershader", "Surface { surface.ao = time" + " + time" * 100_000 + "; }")
+    assert "too long" in hm.validate(path).diagnostics[0].message
+
+
 def test_a_device_without_tessellation_says_so():
     write("s.matershader", "TessControlShader { }\nTessEvalShader { } Surface { }")
     code = """
@@ -278,6 +311,16 @@ def test_includes_are_sought_beside_the_file_then_on_the_paths_then_built_in():
         ("Properties { gl_a (Float) }", 14, "reserved"),
         ("States { cull_mode = bakc } Surface { }", 22, 'did you mean "back"'),
         ('Surface { #include "Common/Noize.glsl" }', 11, 'did you mean "Common/Noise.glsl"'),
+        ("Properties { a (2D) }", 17, 'did you mean "Texture2D"'),
+        ("Surface { } Common { uniform mat4 mvp; }", 35, "declare it in Properties"),
+        ("FragmentShader { in vec2 uv; void main() { } }", 26, "no earlier stage"),
+        ("FragmentShader { out vec4 a; out vec4 b; void main() { } }", 39, "one output"),
+        (
+            "Surface { } VertexShader { layout(location = 1) in vec2 uv; void main() { } }",
+            57,
+            "vec3 a_normal",
+        ),
+        ("Surface { } VertexShader { out float a, b; void main() { } }", 41, "several variables"),
         ("Surface { #include nothing }", 11, 'expected #include "file"'),
     ],
 )

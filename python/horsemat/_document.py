@@ -36,7 +36,8 @@ _ENTRY_TYPES = {
 def to_entry(name: str, value: Any, property_type: str | None) -> dict[str, Any]:
     """A Python value as a member of "parameters". The C library judges it."""
     is_file = isinstance(value, os.PathLike) or (isinstance(value, str) and not value.startswith("#"))
-    if is_file or isinstance(value, Image):
+    is_picture = hasattr(value, "getpixel") or (getattr(value, "ndim", 0) >= 2 and property_type != "Matrix")
+    if is_file or is_picture or isinstance(value, Image):
         value = Texture(value)
     if isinstance(value, Texture):
         return _texture.to_entry(value)

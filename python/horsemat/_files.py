@@ -18,6 +18,10 @@ def as_path(value: object) -> Path:
     return Path(os.path.expanduser(value))  # noqa: PTH111 (Path's own raises on an unknown user)
 
 
+def is_folder(path: StrPath) -> bool:
+    return os.path.isdir(as_path(path))  # noqa: PTH112 (Path's own raises on a name that is too long)
+
+
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
     """Readers see the old file or the new one, never a part. With `durable`, so does a machine that loses power."""
     target = Path(os.path.realpath(path))  # write through a link, not over it

@@ -46,9 +46,12 @@ class Image:
         """Copies an H x W array, or one with 1 to 4 channels, of uint8, uint16 or floats; or a Pillow image."""
         import numpy as np
 
-        if getattr(pixels, "mode", None) in ("1", "P", "PA", "CMYK", "YCbCr"):
+        if getattr(pixels, "mode", None) not in (None, "L", "LA", "RGB", "RGBA", "I;16", "I;16B", "I", "F"):
             pixels = pixels.convert("RGBA")  # type: ignore[union-attr]
-        array = np.asarray(pixels)
+        try:
+            array = np.asarray(pixels)
+        except ValueError as error:
+            raise UsageError(f"pixels are an array with rows of one length: {error}") from None
         sample = "f4" if array.dtype.kind == "f" else array.dtype.str[1:]
         if sample not in _SAMPLE_TYPES:
             raise UsageError(f"pixels are uint8, uint16 or floats, not {array.dtype}")

@@ -12,7 +12,7 @@ from typing import Any
 
 from . import _document, _native
 from ._errors import DeviceError, InputError, NotFoundError, UsageError, did_you_mean
-from ._files import StrPath, as_path
+from ._files import StrPath, as_path, is_folder
 from ._origin import MissingTexture, Origin
 from ._shader import Shader
 
@@ -176,6 +176,8 @@ class Material:
         Textures from memory are written beside it.
         """
         path = as_path(path)
+        if path.suffix.lower() != ".json":
+            raise UsageError(f"a material is saved as NAME.material.json, not as {path.name}")
         ancestors = _native.call_for_json("material_ancestors", self._definition)
         if os.path.realpath(path) in map(os.path.realpath, ancestors):
             raise UsageError(f"{path} is an ancestor of this material, which would become its own parent")
@@ -235,6 +237,6 @@ def load(
 
     >>> copper = hm.load("worn_copper.material.json")
     """
-    if as_path(path).is_dir():
+    if is_folder(path):
         raise UsageError(f"{path} is a folder; hm.Library({os.fspath(path)!r}) opens all its materials")
     return load_from(Origin.of(path, root, include_paths, missing_texture))

@@ -69,6 +69,9 @@ class Handle:
         self.out = ffi.new("hm_device **" if kind == "device" else f"hm_{kind} *")
         self._destroy = (getattr(_lib, f"hm_{kind}_destroy"), *([] if kind == "device" else [_context]))
 
+    def __reduce__(self) -> str:
+        raise UsageError("this object holds a resource of this process, and cannot be copied or pickled")
+
     def __del__(self, queue: deque[tuple[Any, ...]] = _garbage) -> None:
         queue.append((*self._destroy, self.out[0]))
 

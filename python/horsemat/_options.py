@@ -38,7 +38,7 @@ class RenderOptions(TypedDict, total=False):
 def picture_size(options: RenderOptions) -> tuple[int, int]:
     size: Any = options.get("size", 256)
     try:
-        width, height = map(operator.index, size if isinstance(size, tuple | list) else (size, size))
+        width, height = map(operator.index, size if hasattr(size, "__len__") else (size, size))
     except (TypeError, ValueError):
         raise UsageError(f"size is a whole number or (width, height), not {size!r}") from None
     if not (0 < width <= LARGEST_SIZE and 0 < height <= LARGEST_SIZE):

@@ -143,8 +143,19 @@ class Shader:
         paths = map(Path, [self._facts["shader"], *(edge["file"] for edge in self._facts["includes"])])
         return tuple(dict.fromkeys(path for path in paths if path.is_absolute()))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Shader, include_paths=self._include_paths), (self._facts["shader"],)
+
     def __repr__(self) -> str:
         return f"Shader({self._facts['shader']!r})"
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The shader files, but for hidden ones."""
+    found = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() == SUFFIX]
+    return [
+        path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
 
 
 def base_schema() -> dict[str, Any]:

@@ -7,8 +7,18 @@
 #define gl_VertexID gl_VertexIndex
 #define gl_InstanceID gl_InstanceIndex
 #else
+#extension GL_ARB_shading_language_420pack : enable // for continued lines
 #define HM_BLOCK(group) layout(std140)
 #define HM_TEXTURE(group, slot)
 #define HM_LOCATION(slot)
 #define HM_WINDING ccw
 #endif
+
+// Compilers disagree on these old names, so they are made to mean one thing.
+#define texture2D texture
+#define textureCube texture
+#define gl_FragColor outputColor
+#define noise1 hm_noise1
+#define noise2 hm_noise2
+#define noise3 hm_noise3
+#define noise4 hm_noise4

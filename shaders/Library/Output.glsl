@@ -16,8 +16,10 @@ HM_BLOCK(0) uniform hm_Output {
 
 #if HM_SAMPLES > 1
 HM_TEXTURE(0, 1) uniform sampler2DMS hm_scene;
+#define HM_ROWS textureSize(hm_scene).y
 #else
 HM_TEXTURE(0, 1) uniform sampler2D hm_scene;
+#define HM_ROWS textureSize(hm_scene, 0).y
 #endif
 
 layout(location = 0) out vec4 hm_picture;
@@ -40,9 +42,11 @@ vec4 hm_develop(vec4 stored) {
 }
 
 void main() {
+    // The scene was drawn bottom row first, and the picture is top row first.
+    ivec2 at = ivec2(gl_FragCoord.x, float(HM_ROWS) - gl_FragCoord.y);
     vec4 color = vec4(0.0);
     for (int i = 0; i < HM_SAMPLES; i++)
-        color += hm_develop(texelFetch(hm_scene, ivec2(gl_FragCoord.xy), i)) / float(HM_SAMPLES);
+        color += hm_develop(texelFetch(hm_scene, at, i)) / float(HM_SAMPLES);
 
     vec2 square = floor(gl_FragCoord.xy / hm_checker_side);
     vec4 background = fract(0.5 * (square.x + square.y)) < 0.25 ? hm_background[0] : hm_background[1];

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FOLDER_DEPTH = 64 };
+/* Links may lead to one folder by several ways, but links to links multiply. */
+enum { MOST_FOLDER_DEPTH = 64, MOST_VISITS = 16 };
 
 typedef struct folder_walk {
     library *library;
@@ -17,6 +18,7 @@ typedef struct folder_walk {
     uint64_t identity;
     const struct folder_walk *outer;
     int depth;
+    map *visits; /* a count for each folder */
 } folder_walk;
 
 static void finish(void *self) {
@@ -40,6 +42,14 @@ static void walk_folder(folder_walk *walk) {
     for (const folder_walk *outer = walk->outer; outer; outer = outer->outer)
         if (outer->identity == walk->identity)
             return; /* a link back up, to what we are listing already */
+    int *visits = map_get(walk->visits, walk->identity);
+    if (!visits && (visits = arena_alloc(&walk->loader->arena, sizeof *visits)))
+        walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
+    if (!visits || ++*visits > MOST_VISITS) {
+        report_add(&walk->loader->report, DIAGNOSTIC_LIMIT, (place){.file = walk->path},
+                   "links lead to this folder by more than %d ways", MOST_VISITS);
+        return;
+    }
     hm_status status = walk->depth > MOST_FOLDER_DEPTH
                            ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MOST_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
@@ -55,8 +65,8 @@ static hm_status visit(void *user, const char *name) {
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
     os_file_info info = os_stat(path);
     if (info.kind == OS_FOLDER)
-        walk_folder(
-            &(folder_walk){walk->library, walk->loader, path, key, info.identity, walk, walk->depth + 1});
+        walk_folder(&(folder_walk){walk->library, walk->loader, path, key, info.identity, walk,
+                                   walk->depth + 1, walk->visits});
     else if (path_has_suffix(name, MATERIAL_SUFFIX))
         add_entry(walk->library, path, key);
     walk->library->arena.failed |= arena.failed;
@@ -71,13 +81,19 @@ static int compare_entries(const void *a, const void *b) {
 
 static hm_status list_entries(library *library, loader *loader, const char *path) {
     os_file_info info = os_stat(path);
+    map visits = {.host = library->base.host};
     if (info.kind == OS_FOLDER)
-        walk_folder(&(folder_walk){
-            .library = library, .loader = loader, .path = path, .key = "", .identity = info.identity});
+        walk_folder(&(folder_walk){.library = library,
+                                   .loader = loader,
+                                   .path = path,
+                                   .key = "",
+                                   .identity = info.identity,
+                                   .visits = &visits});
     else if (info.kind == OS_NOTHING)
         report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
     else if (path_has_suffix(path, ".json"))
         add_entry(library, path, path_name(path));
+    map_free(&visits);
     if (library->entries.count) {
         qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
     } else if (!loader->report.errors) {

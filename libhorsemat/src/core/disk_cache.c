@@ -28,7 +28,7 @@ static const char *path_of(arena *arena, const char *folder, uint64_t key) {
 }
 
 bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
-    if (!folder)
+    if (!folder || !*folder)
         return false;
     arena arena = {.host = contents->host};
     const char *path = path_of(&arena, folder, key);
@@ -82,7 +82,7 @@ static void make_folders(arena *arena, const char *folder) {
 }
 
 void disk_cache_put(const host *host, const char *folder, uint64_t key, const void *data, size_t size) {
-    if (!folder)
+    if (!folder || !*folder)
         return;
     arena arena = {.host = host};
     buffer file = {.host = host};

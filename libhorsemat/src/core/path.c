@@ -36,7 +36,7 @@ const char *path_absolute(arena *arena, const char *path) {
 }
 
 const char *path_tidy(arena *arena, const char *path) {
-    if (!strstr(path, "/.."))
+    if (!strstr(path, "/..") || strlen(path) > LONGEST_PATH)
         return path;
     const char *tidy = path[0] == '/' ? "/" : "";
     for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {

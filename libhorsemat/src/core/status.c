@@ -12,8 +12,10 @@ void status_set_message(const char *format, ...) {
     char fresh[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    os_format(fresh, sizeof fresh, format, arguments);
+    size_t length = os_format(fresh, sizeof fresh, format, arguments);
     va_end(arguments);
+    for (size_t end = sizeof fresh - 1; length >= sizeof fresh && end > 0 && fresh[end - 1] & 0x80; end--)
+        fresh[end - 1] = '\0'; /* no half of a character */
     memcpy(message, fresh, strlen(fresh) + 1);
 }
 

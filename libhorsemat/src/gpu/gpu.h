@@ -1,8 +1,8 @@
 /* The device interface, shaped like the explicit APIs: resources that do not change shape, pipelines that
    hold all state, bind sets, and passes.
 
-   Clip space has Y down, so row 0 of every target is the top of the picture. A front face is
-   counter-clockwise in that picture. One thread at a time uses a device, between `begin` and `end`. */
+   Clip space is OpenGL's, which is what authors' GLSL expects: Y is up, row 0 of a target is at Y = -1, and a
+   front face is counter-clockwise. One thread at a time uses a device, between `begin` and `end`. */
 #pragma once
 
 #include "material/entry.h"
@@ -101,7 +101,7 @@ typedef struct gpu_api {
     hm_status (*begin)(gpu *gpu);
     hm_status (*end)(gpu *gpu);
 
-    /* Outside passes. A buffer's `data` may be NULL. Pixels are tightly packed, top row first. */
+    /* Outside passes. A buffer's `data` may be NULL. Pixels are tightly packed, from row 0. */
     hm_status (*buffer_create)(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
     void (*buffer_write)(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
     hm_status (*texture_create)(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);

@@ -13,7 +13,7 @@ static hm_status fail_with(const char *cause) {
     return HM_ERROR_INVALID_DATA;
 }
 
-static hm_status check_header(const uint8_t *data, size_t size, int *channels) {
+static hm_status check_header(const uint8_t *data, size_t size, int *channels, bool *is_flipped) {
     EXRVersion version;
     if (ParseEXRVersionFromMemory(&version, data, size) != TINYEXR_SUCCESS)
         return fail_with(NULL);
@@ -26,9 +26,14 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels) {
     hm_status status;
     if (ParseEXRHeaderFromMemory(&header, &version, data, size, &cause) == TINYEXR_SUCCESS) {
         *channels = header.num_channels;
+        *is_flipped = !header.tiled && header.line_order == 1;
         EXRBox2i box = header.data_window;
         status = image_check_size((uint64_t)((int64_t)box.max_x - box.min_x + 1),
                                   (uint64_t)((int64_t)box.max_y - box.min_y + 1));
+        for (int i = 0; i < header.num_channels; i++)
+            if (header.channels[i].pixel_type == TINYEXR_PIXELTYPE_UINT &&
+                strlen(header.channels[i].name) == 1)
+                status = FAIL(HM_ERROR_UNSUPPORTED, "the EXR file holds integers; save it as half or float");
     } else if (cause && strstr(cause, "ompression")) {
         FreeEXRErrorMessage(cause);
         status =
@@ -42,7 +47,8 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels) {
 
 hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
     int width, height, channels = 0;
-    TRY(check_header(data, size, &channels));
+    bool is_flipped = false; /* tinyexr turns a file over if its rows are stored bottom first */
+    TRY(check_header(data, size, &channels, &is_flipped));
     float *pixels = NULL;
     const char *cause = NULL;
     if (LoadEXRFromMemory(&pixels, &width, &height, data, size, &cause) != TINYEXR_SUCCESS)
@@ -53,7 +59,10 @@ hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
         for (size_t i = 0; i < (size_t)decoded.width * decoded.height; i++)
             pixels[i] = pixels[4 * i];
     }
-    hm_status status = sink_add_image(sink, &decoded);
+    hm_status status = sink_begin(sink, decoded.width, decoded.height, decoded.channels, decoded.type);
+    for (size_t y = 0; status == HM_OK && y < decoded.height; y++)
+        sink_add_row(sink,
+                     (char *)pixels + (is_flipped ? decoded.height - 1 - y : y) * image_row_size(&decoded));
     free(pixels);
     return status;
 }

@@ -72,12 +72,13 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     }
 }
 
-static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size) {
+/* With no `used`, the rows must fill `size` exactly. */
+static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, size_t *used) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater)
         return FAIL_MEMORY();
     enum libdeflate_result result =
-        libdeflate_zlib_decompress(inflater, png->stream.data, png->stream.size, rows, size, NULL);
+        libdeflate_zlib_decompress(inflater, png->stream.data, png->stream.size, rows, size, used);
     libdeflate_free_decompressor(inflater);
     return result == LIBDEFLATE_SUCCESS
                ? HM_OK
@@ -106,11 +107,20 @@ static hm_status decode_plain(const png_file *png, sink *sink) {
     size_t pitch = (row_size + PNG_ROW_SLACK + 63) / 64 * 64;
     uint8_t *rows = host_alloc_raw(sink->host, size + PNG_ROW_SLACK);
     uint8_t *scratch = host_alloc(sink->host, 3 * pitch);
-    hm_status status = rows && scratch ? inflate_rows(png, rows, size) : FAIL_MEMORY();
+    hm_status status = rows && scratch ? inflate_rows(png, rows, size, NULL) : FAIL_MEMORY();
     if (status == HM_OK)
         status = pour_rows(&png->shape, rows, scratch, pitch, sink);
     host_free(sink->host, scratch);
     host_free(sink->host, rows);
+    return status;
+}
+
+/* stb_image inflates all that it is given, however little of it the image needs. */
+static hm_status check_inflated_size(const png_file *png, const host *host) {
+    size_t most = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
+    uint8_t *rows = host_alloc_raw(host, most);
+    hm_status status = rows ? inflate_rows(png, rows, most, &used) : FAIL_MEMORY();
+    host_free(host, rows);
     return status;
 }
 
@@ -119,7 +129,10 @@ static hm_status decode(const uint8_t *data, size_t size, png_file *png, sink *s
     uint64_t least_bits = (uint64_t)png->shape.width * png->shape.height * png->depth;
     if (least_bits / 8 > (uint64_t)png->stream.size * DEFLATE_BEST_RATIO)
         return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
-    return png->shape.channels ? decode_plain(png, sink) : stb_decode(data, size, "PNG", sink);
+    if (png->shape.channels)
+        return decode_plain(png, sink);
+    TRY(check_inflated_size(png, sink->host));
+    return stb_decode(data, size, "PNG", sink);
 }
 
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {

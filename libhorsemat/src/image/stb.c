@@ -60,6 +60,17 @@ static hm_status check_header(const uint8_t *data, size_t size, const char *form
     return HM_OK;
 }
 
+/* For a TGA whose pixels run right to left, which stb_image does not notice. */
+static void mirror(uint8_t *pixels, size_t width, size_t height, size_t channels) {
+    for (uint8_t *row = pixels; row < pixels + width * height * channels; row += width * channels) {
+        for (size_t i = 0; i < width / 2 * channels; i++) {
+            uint8_t *twin = row + (width - 1 - i / channels) * channels + i % channels, kept = *twin;
+            *twin = row[i];
+            row[i] = kept;
+        }
+    }
+}
+
 hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink *sink) {
     TRY(check_header(data, size, format));
     const stbi_io_callbacks callbacks = {feed_read, feed_skip, feed_is_over};
@@ -69,6 +80,8 @@ hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink 
     void *pixels = is_deep
                        ? (void *)stbi_load_16_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0)
                        : stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0);
+    if (pixels && strcmp(format, "TGA") == 0 && size > 17 && data[17] & 0x10)
+        mirror(pixels, (size_t)width, (size_t)height, (size_t)channels);
     hm_status status;
     if (feed.ran_out)
         status = FAIL_TRUNCATED(format);

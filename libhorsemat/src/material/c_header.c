@@ -15,7 +15,8 @@ static const char RESERVED[] = "_Alignas _Alignof _Atomic _Bool _Complex _Generi
                                "export far friend int32_t linux mutable near new not not_eq nullptr offsetof "
                                "operator or or_eq private protected "
                                "register requires restrict signed static_assert throw try typeid typename "
-                               "typeof unix virtual xor xor_eq";
+                               "typeof unix virtual xor xor_eq "
+                               "class default long short switch template";
 
 typedef struct writer {
     const char *type; /* the struct's name */

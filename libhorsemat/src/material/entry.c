@@ -160,7 +160,8 @@ static bool read_value(entry *entry, const json *json, const cJSON *node) {
     bool is_texture = entry->type == VALUE_TEXTURE;
     if (!(is_texture ? read_paths(entry->value) : read_numbers(entry, entry->type, entry->value))) {
         report_add(json->report, DIAGNOSTIC_WRONG_TYPE, json_place(json, entry->value),
-                   "the value of type \"%s\" is %s", TYPE_NAMES[entry->type], TYPES[entry->type].expected);
+                   "the value of \"%s\", of type \"%s\", must be %s", node->string, TYPE_NAMES[entry->type],
+                   TYPES[entry->type].expected);
         if (cJSON_IsString(entry->value) && entry->value->valuestring[0] != '#' && !is_texture)
             report_hint(json->report, "write numbers without quotes; a file needs \"type\": \"texture\"");
         return false;

@@ -18,6 +18,5 @@ void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 ou
     mat4 view, projection;
     glm_look(camera.position, forward, camera.up, view);
     glm_perspective(camera.fov, aspect, near, far, projection);
-    projection[1][1] = -projection[1][1];
     glm_mat4_mul(projection, view, out);
 }

@@ -207,7 +207,10 @@ static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
 
 hm_status renderer_draw(renderer *renderer, frame *frame) {
     queue queue = {0};
+    texture_hold hold;
+    texture_cache_hold(&renderer->textures, &hold);
     hm_status status = queue_build(&queue, frame, &renderer->textures, &renderer->plain);
+    texture_cache_unhold(&renderer->textures, &hold);
     if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);

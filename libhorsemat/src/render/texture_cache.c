@@ -42,6 +42,18 @@ void texture_cache_free(texture_cache *cache) {
     map_free(&cache->entries);
 }
 
+void texture_cache_hold(texture_cache *cache, texture_hold *hold) {
+    *hold = (texture_hold){cache->frame, cache->holds};
+    cache->holds = hold;
+}
+
+void texture_cache_unhold(texture_cache *cache, const texture_hold *hold) {
+    texture_hold **link = &cache->holds;
+    while (*link != hold)
+        link = &(*link)->older;
+    *link = hold->older;
+}
+
 static uint64_t key_of(const texture_need *need) {
     const uint32_t use[] = {need->kind, need->request.limit, need->request.srgb, need->request.cutout};
     uint64_t key = hash_bytes(0, use, sizeof use);
@@ -172,13 +184,16 @@ hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_
     return HM_OK;
 }
 
-/* The least recently drawn of what the last frames did not draw, if that is over budget. */
+/* The least recently drawn of what no frame is using, if that is over budget. */
 static cached_texture *find_victim(const texture_cache *cache) {
     cached_texture *oldest = NULL;
     size_t idle_cost = 0;
+    uint64_t in_use_since = cache->frame;
+    for (const texture_hold *hold = cache->holds; hold; hold = hold->older)
+        in_use_since = hold->since;
     for (size_t i = 0; i < cache->entries.capacity; i++) {
         cached_texture *entry = cache->entries.slots[i].value;
-        if (!entry || !entry->is_decoded || entry->last_frame == cache->frame)
+        if (!entry || !entry->is_decoded || entry->last_frame >= in_use_since)
             continue;
         idle_cost += MAX(entry->cost, LEAST_COST);
         if (!oldest || entry->last_frame < oldest->last_frame)

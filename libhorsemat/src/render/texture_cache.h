@@ -19,7 +19,15 @@ typedef struct texture_need {
 
 typedef struct cached_texture cached_texture;
 
+/* While one of these is held, nothing that is asked for is let go, so threads cannot undo each other's work.
+ */
+typedef struct texture_hold {
+    uint64_t since;
+    struct texture_hold *older;
+} texture_hold;
+
 typedef struct texture_cache {
+    texture_hold *holds; /* the newest first */
     gpu *gpu;
     os_monitor *lock; /* the context's */
     map entries;
@@ -34,6 +42,9 @@ typedef struct texture_round {
 
 void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock);
 void texture_cache_free(texture_cache *cache);
+
+void texture_cache_hold(texture_cache *cache, texture_hold *hold);
+void texture_cache_unhold(texture_cache *cache, const texture_hold *hold);
 
 hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, texture_round *round,
                             cached_texture **out);

@@ -1,5 +1,7 @@
 #include "shader/compile_log.h"
 
+#include "shader/builtin.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +58,8 @@ void compile_log_report(const char *log, const source *source, const char *file,
     for (const char *line = log; *line; line += strcspn(line, "\n"), line += *line == '\n') {
         remark remark = parse_remark(line);
         int length = (int)strcspn(remark.text, "\n");
+        bool goes_on = length > 0 && remark.text[length - 1] == ':' && remark.text[length];
+        const char *rest = goes_on ? remark.text + length + strspn(remark.text + length, "\n ") : "";
         while (length > 0 && remark.text[length - 1] == ' ')
             length--;
         /* Further errors on a line follow from its first. */
@@ -66,7 +70,10 @@ void compile_log_report(const char *log, const source *source, const char *file,
         place.column = place.column ? place.column : (uint32_t)remark.column;
         if (!place.file)
             place = (struct place){.file = file};
-        report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s", length, remark.text);
+        report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s%s%.*s", length, remark.text,
+                   goes_on ? " " : "", (int)strcspn(rest, "\n"), rest);
+        if (strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+            report_hint(report, "a macro or a name in %s may clash with one on this line", file);
     }
     if (report->errors == errors)
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, (place){.file = file}, "%s",

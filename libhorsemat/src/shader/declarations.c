@@ -1,6 +1,6 @@
 #include "shader/declarations.h"
 
-#include "core/names.h"
+#include "mesh/mesh.h"
 #include "shader/lexer.h"
 #include "shader/varyings.h"
 
@@ -9,28 +9,39 @@
 
 enum { LEAST_VERSION = 330, MOST_SLOTS = 64 };
 
-static const char *const OUR_DECLARATIONS[] = {"a_position", "a_normal",    "a_tangent", "a_uv", "a_uv1",
-                                               "a_color",    "outputColor", "time",      NULL};
+/* Compilers recurse over an expression, and run out of stack on one far past these. */
+enum { LONGEST_EXPRESSION = 4000, DEEPEST_NESTING = 100 };
 
 typedef struct adapter {
     shader *shader;
+    report *report;
     arena arena;
-    map locations; /* by name */
+    map locations; /* of the author's own varyings, by name */
     uint32_t next_location;
 
     code_block block;
     buffer text;        /* the block's new text */
     const char *copied; /* how far the old one has been taken over */
     source aliases;
+    int open_conditions;
+    const char *color_name;
 } adapter;
 
 /* A statement at the top level, as far as we care. */
 typedef struct declaration {
-    token first, storage, name; /* storage is in, out or uniform; an interface block's name is its type's */
+    token first, storage, type,
+        name; /* storage is in, out or uniform; an interface block's name is its type's */
     uint32_t slots;
-    bool has_location, has_members, is_array;
-    long length; /* of the array, if that is a plain number */
+    bool has_location, has_members, is_array, is_list;
+    long location, length;
 } declaration;
+
+static void refuse(adapter *adapter, token at, const char *message, const char *hint) {
+    place place = source_origin_of(&adapter->shader->code[adapter->block], at.start.line);
+    place.column = at.start.column;
+    report_add(adapter->report, DIAGNOSTIC_SHADER_SYNTAX, place, "%s", message);
+    report_hint(adapter->report, "%s", hint);
+}
 
 static void copy_until(adapter *adapter, const char *end) {
     buffer_add_bytes(&adapter->text, adapter->copied, (size_t)(end - adapter->copied));
@@ -51,68 +62,127 @@ static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
         end += 1 + strcspn(end + 1, "\n");
     text_cursor after = *cursor;
     token directive = lexer_next(&after);
+    adapter->open_conditions += lexer_opens_condition(directive) - token_is(directive, "endif");
     if (token_is(directive, "version"))
         shader->glsl_version = MAX(shader->glsl_version, (uint32_t)strtoul(after.at, NULL, 10));
-    if (token_is(directive, "extension"))
+    if (token_is(directive, "extension")) { /* away from its #ifdef, it can only be a wish */
+        size_t length =
+            adapter->open_conditions ? strcspn(hash.start.at, ":\n") : (size_t)(end - hash.start.at);
         source_add(&shader->extensions, source_origin_of(&shader->code[adapter->block], hash.start.line),
-                   "%.*s", (int)(end - hash.start.at), hash.start.at);
-    if (token_is(directive, "version") || token_is(directive, "extension"))
+                   "%.*s%s", (int)length, hash.start.at, adapter->open_conditions ? ": enable" : "");
+    }
+    if (token_is(directive, "version") || token_is(directive, "extension") || token_is(directive, "line"))
         blank(adapter, hash.start.at, end);
     text_cursor_advance(cursor, (size_t)(end - cursor->at));
 }
 
-static void assign_location(adapter *adapter, const declaration *found, const char *name) {
+static void alias(adapter *adapter, const char *name, const char *prefix, const char *ours) {
+    if (*prefix || strcmp(name, ours) != 0)
+        source_add(&adapter->aliases, GENERATED, "#undef %s\n#define %s %s%s", name, name, prefix, ours);
+}
+
+static void adapt_attribute(adapter *adapter, const declaration *found, const char *name) {
+    for (long i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++) {
+        bool is_meant =
+            strcmp(name, VERTEX_ATTRIBUTES[i].name) == 0 || (found->has_location && found->location == i);
+        if (is_meant &&
+            token_is(found->type, arena_format(&adapter->arena, "vec%u", VERTEX_ATTRIBUTES[i].floats))) {
+            alias(adapter, name, "", VERTEX_ATTRIBUTES[i].name);
+            return;
+        }
+    }
+    refuse(adapter, found->name, "meshes have no such attribute",
+           "from location 0 they are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 a_uv, vec2 a_uv1, "
+           "vec4 a_color");
+}
+
+static void adapt_color(adapter *adapter, const declaration *found, const char *name) {
+    if (!token_is(found->type, "vec4") || found->is_array ||
+        (adapter->color_name && strcmp(adapter->color_name, name) != 0))
+        refuse(adapter, found->name, "a fragment stage has one output, a vec4",
+               "write linear RGB and straight alpha to it");
+    adapter->color_name = name;
+    alias(adapter, name, "", "outputColor");
+}
+
+/* Stages are adapted in their order, so an input's output has been seen by now. */
+static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
+    if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
+        refuse(adapter, found->name, "no earlier stage has this output",
+               "declare it there, or use a given one such as v_uv");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
         *location = adapter->next_location;
         adapter->next_location += found->slots * (uint32_t)MIN(MAX(found->length, 1), MOST_SLOTS);
         adapter->arena.failed |= !map_put(&adapter->locations, hash_string(0, name), location);
     }
     copy_until(adapter, found->first.start.at);
-    buffer_format(&adapter->text, "HM_LOCATION(%u) ", location ? *location : 0);
+    if (!found->has_location)
+        buffer_format(&adapter->text, "HM_LOCATION(%u) ", location ? *location : 0);
 }
 
 static void adapt_declaration(adapter *adapter, const declaration *found, const char *end) {
     const char *name = arena_copy(&adapter->arena, found->name.start.at, found->name.length);
-    bool is_input = token_is(found->storage, "in"), is_output = token_is(found->storage, "out");
-    bool is_color = is_output && adapter->block == code_of_stage(HM_STAGE_FRAGMENT);
-    if (varyings_is_given(name) || names_find(OUR_DECLARATIONS, name) >= 0 || is_color) {
-        blank(adapter, found->first.start.at, end);
-        if (is_color && strcmp(name, "outputColor") != 0)
-            source_add(&adapter->aliases, GENERATED, "#define %s outputColor", name);
-        else if (found->is_array && varyings_is_given(name))
-            source_add(&adapter->aliases, GENERATED, "#undef %s\n#define %s %s%s", name, name,
-                       is_input ? "in_" : "hm_control_", name + 2);
-    } else if ((is_input || is_output) && !found->has_location && strcmp(name, "gl_PerVertex") != 0) {
-        assign_location(adapter, found, name);
+    bool is_input = token_is(found->storage, "in");
+    if (strcmp(name, "gl_PerVertex") == 0)
+        return;
+    if (found->is_list) {
+        refuse(adapter, found->name, "this declares several variables at once",
+               "give each a declaration of its own");
+    } else if (token_is(found->storage, "uniform")) {
+        if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
+            refuse(adapter, found->name, "nothing would give this uniform a value",
+                   "declare it in Properties, or use a given one such as hm_clip_from_world");
+    } else if (varyings_is_given(name)) {
+        if (found->is_array)
+            alias(adapter, name, is_input ? "in_" : "hm_control_", name + 2);
+    } else if (is_input && adapter->block == code_of_stage(HM_STAGE_VERTEX)) {
+        adapt_attribute(adapter, found, name);
+    } else if (!is_input && adapter->block == code_of_stage(HM_STAGE_FRAGMENT)) {
+        adapt_color(adapter, found, name);
+    } else {
+        adapt_own_varying(adapter, found, name);
+        return;
     }
+    blank(adapter, found->first.start.at, end);
 }
 
 static void note_token(declaration *found, token each, token previous, int braces, int parentheses) {
-    found->has_location |= token_is(each, "location");
+    if (each.kind == TOKEN_NUMBER && found->has_location && found->location < 0)
+        found->location = strtol(each.start.at, NULL, 10);
+    if (token_is(each, "location"))
+        found->has_location = true, found->location = -1;
     if (parentheses > 0)
         return;
     if (token_is(each, "in") || token_is(each, "out") || token_is(each, "uniform"))
         found->storage = each;
     else if (each.kind == TOKEN_WORD && braces == 0 && !found->has_members && !found->is_array)
-        found->name = each;
+        found->type = found->name, found->name = each;
     if (each.kind == TOKEN_WORD && each.length >= 4 && memcmp(each.start.at, "mat", 3) == 0)
         found->slots += 3;
     if (each.kind == TOKEN_NUMBER && token_is(previous, "["))
         found->length = strtol(each.start.at, NULL, 10);
-    found->slots += token_is(each, ";") && (braces > 0 || !found->has_members);
+    found->slots += (token_is(each, ";") || token_is(each, ",")) && (braces > 0 || !found->has_members);
     found->has_members |= token_is(each, "{");
     found->is_array |= token_is(each, "[") && braces == 0;
+    found->is_list |= token_is(each, ",") && braces == 0;
 }
 
 static void adapt_block(adapter *adapter) {
     text_cursor cursor = text_cursor_start(adapter->copied);
     declaration found = {0};
-    int braces = 0, parentheses = 0;
-    for (token each, previous = {0}; (each = lexer_next(&cursor)).kind != TOKEN_END; previous = each) {
+    token previous = {0};
+    int braces = 0, parentheses = 0, run = 0;
+    for (token each; (each = lexer_next(&cursor)).kind != TOKEN_END; previous = each) {
         if (token_is(each, "#")) {
             adapt_directive(adapter, each, &cursor);
             continue;
+        }
+        run = token_is(each, ";") || (token_is(each, ",") && parentheses <= 2) ? 0 : run + 1;
+        if (run > LONGEST_EXPRESSION || braces + parentheses > DEEPEST_NESTING) {
+            refuse(adapter, each, "this code is too long or too deeply nested for a compiler",
+                   "split it into statements");
+            return;
         }
         found.first = found.first.length ? found.first : each;
         note_token(&found, each, previous, braces, parentheses);
@@ -127,12 +197,14 @@ static void adapt_block(adapter *adapter) {
         if (is_end || (braces == 0 && token_is(each, "}") && !found.storage.length))
             found = (declaration){0};
     }
+    if (adapter->open_conditions > 0)
+        refuse(adapter, previous, "an #if of this block has no #endif", "close it before the block ends");
     copy_until(adapter, cursor.at);
 }
 
-void declarations_adapt(shader *shader) {
+void declarations_adapt(shader *shader, report *report) {
     const host *host = shader->base.host;
-    adapter adapter = {shader, {.host = host}, {.host = host}, .next_location = VARYING_COUNT};
+    adapter adapter = {shader, report, {.host = host}, {.host = host}, .next_location = VARYING_COUNT};
     shader->glsl_version = LEAST_VERSION;
     for (adapter.block = 0; adapter.block < CODE_BLOCK_COUNT; adapter.block++) {
         source *code = &shader->code[adapter.block];
@@ -140,6 +212,7 @@ void declarations_adapt(shader *shader) {
             continue;
         adapter.text = (buffer){.host = host};
         adapter.copied = code->text.data;
+        adapter.open_conditions = 0;
         source_init(&adapter.aliases, host);
         adapt_block(&adapter);
         buffer_free(&code->text);

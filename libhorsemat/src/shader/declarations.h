@@ -2,9 +2,10 @@
    it.
 
    GLSL written for elsewhere has its own #version, and declares what we declare too. Those lines are blanked.
-   Varyings of the author's own get locations, the same in every stage, which Vulkan needs. No line moves. */
+   Varyings of the author's own get locations, the same in every stage, which Vulkan needs. No line moves.
+   What nothing would feed, such as a uniform that is no property, is an error. */
 #pragma once
 
 #include "shader/shader.h"
 
-void declarations_adapt(shader *shader);
+void declarations_adapt(shader *shader, report *report);

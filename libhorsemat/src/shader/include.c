@@ -6,6 +6,7 @@
 #include "shader/builtin.h"
 #include "shader/lexer.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,9 +16,10 @@ typedef struct open_file {
     uint64_t identity;
     const struct open_file *includer;
     int depth;
+    bool is_once; /* it has said #pragma once */
 } open_file;
 
-static void expand(includer *includer, const open_file *file, text_cursor start, size_t length, source *out);
+static void expand(includer *includer, open_file *file, text_cursor start, size_t length, source *out);
 
 static uint64_t identity_of(const char *path) {
     return builtin_find(path) ? hash_string(0, path) : os_stat(path).identity;
@@ -51,6 +53,8 @@ static const char *describe_chain(arena *arena, const open_file *file, uint64_t 
 
 static bool may_open(includer *includer, const open_file *file, place place) {
     for (const open_file *outer = file->includer; outer; outer = outer->includer) {
+        if (outer->identity == file->identity && outer->is_once)
+            return false;
         if (outer->identity == file->identity) {
             report_add(
                 includer->report, DIAGNOSTIC_INCLUDE_CYCLE, place, "the includes form a cycle: %s -> %s",
@@ -88,7 +92,7 @@ static void include(includer *includer, const open_file *from, const char *name,
         report_missing(includer, from, name, place);
         return;
     }
-    open_file file = {path, identity_of(path), from, from->depth + 1};
+    open_file file = {path, identity_of(path), from, from->depth + 1, false};
     const source *holder = map_get(&includer->once, file.identity);
     if (holder == out || holder == includer->common || !may_open(includer, &file, place))
         return;
@@ -113,6 +117,15 @@ static void copy_lines(const char *file, text_cursor from, const char *end, sour
     }
 }
 
+/* Only the compiler knows whether an #ifdef around the file holds, so #pragma once becomes a guard. Where
+   there is no such doubt, later includes of the file are skipped outright. */
+static void open_guard(includer *includer, open_file *file, uint64_t name, source *out) {
+    source_add(out, GENERATED, "#ifndef HM_ONCE_%" PRIX64 "\n#define HM_ONCE_%" PRIX64, name, name);
+    file->is_once = true;
+    if (includer->open_conditions == 0)
+        includer->arena->failed |= !map_put(&includer->once, file->identity, out);
+}
+
 /* Reads "name" or <name> after #include; NULL if neither follows. */
 static const char *read_name(arena *arena, text_cursor *cursor) {
     const char *open = cursor->at + strspn(cursor->at, " \t");
@@ -125,14 +138,15 @@ static const char *read_name(arena *arena, text_cursor *cursor) {
     return path_from_user(arena, arena_copy(arena, open + 1, length));
 }
 
-static void expand(includer *includer, const open_file *file, text_cursor start, size_t length, source *out) {
-    const char *end = start.at + length;
+static void expand(includer *includer, open_file *file, text_cursor start, size_t length, source *out) {
+    const char *first = start.at, *end = first + length;
     text_cursor cursor = start;
     for (token hash; (hash = lexer_next(&cursor)).start.at < end && hash.kind != TOKEN_END;) {
         if (!token_is(hash, "#"))
             continue;
         text_cursor after = cursor;
         token directive = lexer_next(&after);
+        includer->open_conditions += lexer_opens_condition(directive) - token_is(directive, "endif");
         bool is_include = token_is(directive, "include");
         if (!is_include && !(token_is(directive, "pragma") && token_is(lexer_next(&after), "once")))
             continue;
@@ -143,11 +157,13 @@ static void expand(includer *includer, const open_file *file, text_cursor start,
             include(includer, file, name, place, out);
         else if (is_include)
             report_add(includer->report, DIAGNOSTIC_SHADER_SYNTAX, place, "expected #include \"file\"");
-        else
-            includer->arena->failed |= !map_put(&includer->once, file->identity, out);
+        else if (!file->is_once)
+            open_guard(includer, file, hash_bytes(0, first, length), out);
         start = cursor = after;
     }
     copy_lines(file->path, start, end, out);
+    if (file->is_once)
+        source_add(out, source_origin_of(out, out->origins.count), "#endif");
 }
 
 void include_expand(includer *includer, const char *file, text_cursor start, size_t length, source *out) {

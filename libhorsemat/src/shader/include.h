@@ -28,6 +28,7 @@ typedef struct includer {
     include_paths paths;
     dependencies *dependencies; /* may be NULL */
     size_t count, bytes;
+    int open_conditions;
     /* The files that said #pragma once, and the output they went to. They are left out of that output, and if
        it is `common`, of all. */
     map once;

@@ -10,8 +10,10 @@ const char *interface_frame_texture_name(frame_texture texture) {
     return NAMES[texture];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define MEMBER(block, prefix, member, type) \
     { prefix #member, type, offsetof(block, member), sizeof((block *)0)->member }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const block_member *interface_members(bind_set set) {
     static const block_member FRAME[] = {

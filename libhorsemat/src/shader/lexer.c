@@ -58,6 +58,10 @@ bool token_is(token token, const char *text) {
            memcmp(token.start.at, text, token.length) == 0;
 }
 
+bool lexer_opens_condition(token directive) {
+    return token_is(directive, "if") || token_is(directive, "ifdef") || token_is(directive, "ifndef");
+}
+
 bool lexer_mentions(const char *text, const char *word) {
     if (!strstr(text, word))
         return false;

@@ -14,5 +14,8 @@ typedef struct token {
 token lexer_next(text_cursor *cursor);
 bool token_is(token token, const char *text);
 
+/* Whether a directive is #if, #ifdef or #ifndef. */
+bool lexer_opens_condition(token directive);
+
 /* Whether `word` is a token of `text`. */
 bool lexer_mentions(const char *text, const char *word);

@@ -233,7 +233,7 @@ static void expand_code(parser *parser) {
             include_expand(&parser->includer, shader->path, parser->code[block].start,
                            parser->code[block].length, &shader->code[block]);
     map_free(&parser->includer.once);
-    declarations_adapt(shader);
+    declarations_adapt(shader, parser->report);
 }
 
 bool parser_run(shader *shader, const char *text, include_paths paths, report *report) {

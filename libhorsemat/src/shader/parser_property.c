@@ -50,7 +50,7 @@ static bool parse_string(parser *parser, const char **out) {
 /* The index of the name that the next token gives, in any letter case; or -1, after reporting it. */
 static int parse_name(parser *parser, const char *what, const char *const *names) {
     token token = parser->token;
-    if (token.kind != TOKEN_WORD && token.kind != TOKEN_STRING) {
+    if (token.kind == TOKEN_END || token.kind == TOKEN_SYMBOL) {
         parser_expected(parser, arena_format(&parser->shader->arena, "the %s", what));
         return -1;
     }
@@ -59,7 +59,9 @@ static int parse_name(parser *parser, const char *what, const char *const *names
         if (names_equal_folded(names[i], text))
             return i;
     parser_refuse(parser, token, "unknown %s \"%s\"", what, text);
-    report_suggest(parser->report, text, names);
+    report_suggest(
+        parser->report,
+        token.kind == TOKEN_NUMBER ? arena_format(&parser->shader->arena, "Texture%s", text) : text, names);
     return -1;
 }
 

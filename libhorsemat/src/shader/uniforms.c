@@ -1,16 +1,21 @@
 #include "shader/uniforms.h"
 
-#include "core/names.h"
 #include "shader/interface.h"
+#include "shader/lexer.h"
 
-static const char *const GIVEN_NAMES[] = {
-    "v_position", "v_normal", "v_tangent", "v_uv",        "v_uv1",  "v_color", "a_position", "a_normal",
-    "a_tangent",  "a_uv",     "a_uv1",     "a_color",     "normal", "viewDir", "lightDir",   "lightColor",
-    "time",       "surface",  "Surface",   "outputColor", "main",   "texture", NULL,
-};
+/* The given variables; the functions that we call after the block; and GLSL's keywords that read like names.
+ */
+static const char TAKEN_NAMES[] =
+    "v_position v_normal v_tangent v_uv v_uv1 v_color a_position a_normal a_tangent a_uv a_uv1 a_color "
+    "normal viewDir "
+    "lightDir lightColor time surface Surface outputColor main texture min max dot clamp fract mix active "
+    "attribute "
+    "buffer cast class common default external filter fixed flat half input interface layout long output "
+    "partition "
+    "patch precise precision resource sample shared short smooth switch template uniform varying";
 
 static bool keeps_its_name(const property *property) {
-    return !(property->flags & PROPERTY_IS_MAP) && names_find(GIVEN_NAMES, property->name) < 0;
+    return !(property->flags & PROPERTY_IS_MAP) && !lexer_mentions(TAKEN_NAMES, property->name);
 }
 
 const char *uniforms_value_name(const property *property, arena *arena) {

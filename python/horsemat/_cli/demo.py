@@ -20,16 +20,18 @@ from . import shared
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to write to.",
 )
-def demo(output: Path) -> None:
+@click.option("--force", is_flag=True, help="Also overwrite files that horsemat did not draw.")
+def demo(output: Path, force: bool) -> None:
     """Validate and render the bundled materials, with a contact sheet."""
     report = hm.validate(hm.presets)
     if report.ok:
         with shared.progress_bar("Rendering") as progress:
-            report = hm.thumbnails(hm.presets, output, progress=progress)
+            report = hm.thumbnails(hm.presets, output, force=force, progress=progress)
     shared.print_report(report)
     if report.outputs:
         sheet = output / "contact-sheet.png"
-        require_replaceable(sheet)
+        if not force:
+            require_replaceable(sheet)
         write_signed(
             sheet, contact_sheet({path.stem: hm.Image.open(path) for path in report.outputs})._encode(".png")
         )

@@ -28,10 +28,10 @@ def _build(kind: Any, words: list[str]) -> Any:
     values = {}
     for word in words:
         name, _, text = word.partition("=")
-        if name not in names or not text:
-            raise click.BadParameter(
-                f"{word!r} is not KEY=VALUE with a known key; {did_you_mean(name, names)}"
-            )
+        if not text:
+            raise click.BadParameter(f"{word!r} is not KEY=VALUE")
+        if name not in names:
+            raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, names)}")
         values[name] = _numbers_or_text(text)
     return kind(**values)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,8 +20,13 @@ def _make_escaped(path: Path) -> str:
     return path.as_posix().replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#").replace(":", "\\:")
 
 
-def _write_depfile(path: Path, outputs: list[Path], inputs: list[Path]) -> None:
+def _write_depfile(path: Path, outputs: list[Path], inputs: list[Path], force: bool) -> None:
     """The empty rules keep Make going when an input has been deleted."""
+    with contextlib.suppress(OSError):
+        if not force and not re.fullmatch(
+            rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?", path.read_bytes()
+        ):
+            raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
     names = [_make_escaped(each) for each in dict.fromkeys(inputs)]
     rules = [f"{' '.join(map(_make_escaped, outputs))}: {' '.join(names)}", *(f"{name}:" for name in names)]
     write_atomically(path, "".join(f"{rule}\n" for rule in rules).encode(errors="surrogateescape"))
@@ -72,5 +79,5 @@ def compile_shaders(
     report = Report(plan.files, in_reading_order(diagnostics), tuple(store.written), tuple(store.up_to_date))
     if depfile is not None and report.ok:
         store.touch_older_than(plan.inputs)
-        _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan.inputs)
+        _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan.inputs, force)
     return report

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from .. import _native
 from .._errors import InputError, UsageError
-from .._files import StrPath, as_path
+from .._files import StrPath, as_path, is_folder
 from .._library import Sources, scan
 from .._material import load_from
 from .._report import Diagnostic
-from .._shader import SUFFIX, Shader
+from .._shader import SUFFIX, Shader, files_under
 from .._variants import Usage, Variant, usages
 
 
@@ -40,18 +40,15 @@ class Plan:
 def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iterator[tuple[Path, Path]]:
     """Each, with the folder under the output that mirrors its own."""
     for source in map(as_path, sources):
-        if not source.is_dir():
+        if not is_folder(source):
             yield source, Path()
             continue
-        found = [
-            path.relative_to(source) for path in sorted(source.rglob("*")) if path.suffix.lower() == SUFFIX
-        ]
-        found = [path for path in found if not any(part.startswith(".") for part in path.parts)]
+        found = files_under(source)
         if not found:
             diagnostics.append(
                 Diagnostic("missing-source", "error", f"this folder holds no {SUFFIX} file", str(source))
             )
-        yield from ((source / path, path.parent) for path in found)
+        yield from ((path, path.parent.relative_to(source)) for path in found)
 
 
 def _variant_name(name: str, shader: Shader, variant: Variant) -> str:
@@ -70,7 +67,11 @@ def _used_variants(
 ) -> dict[str, Usage]:
     entries, found = scan(materials, root, include_paths)
     diagnostics += [each for each in found if each.severity == "error"]
-    used = usages(entries, diagnostics)
+    keys: dict[str, Path] = {}
+    for entry in (entry for entry in entries if keys.setdefault(entry.key, entry.path) != entry.path):
+        message = f"this file has the same key as {keys[entry.key]}"
+        diagnostics.append(Diagnostic("duplicate-path", "error", message, str(entry.path)))
+    used = usages((entry for entry in entries if keys[entry.key] == entry.path), diagnostics)
     for entry in (entry for entry in entries if entry.is_sound):
         ancestors = _native.call_for_json("material_ancestors", load_from(entry.origin)._definition)
         plan.inputs += [entry.path, *map(Path, ancestors)]

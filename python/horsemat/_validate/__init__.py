@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from .._files import StrPath
+from .._files import StrPath, is_folder
 from .._library import Library, Sources, as_list, scan
 from .._report import Report, in_reading_order
-from .._shader import SUFFIX
+from .._shader import SUFFIX, files_under
 from .schemas import check_schema
 from .shaders import check_file, check_used_variants
 
@@ -35,6 +36,10 @@ def validate(
     ]
     others = [each for each in listed if isinstance(each, Library) or each not in shaders]
     entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
+    for empty in [each for each in diagnostics if each.code == "no-materials" and is_folder(each.file)]:
+        if found := files_under(Path(empty.file)):  # a folder of shaders alone
+            diagnostics.remove(empty)
+            shaders += found
     for path in shaders:
         check_file(path, include_paths, fast, diagnostics)
     if not fast:

@@ -4,7 +4,7 @@
 #include "core/os.h"
 
 typedef struct gl_context {
-    /* Makes it current on this thread; and puts back whatever was current before. */
+    /* Makes it current on this thread; and puts back the context of its own kind that was current before. */
     bool (*enter)(struct gl_context *self);
     void (*leave)(struct gl_context *self);
     os_function (*find)(struct gl_context *self, const char *name);

@@ -24,12 +24,15 @@ static hm_status begin(gpu *gpu) {
     device->error[0] = '\0';
     return device->context->enter(device->context)
                ? HM_OK
-               : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current on this thread");
+               : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
+                                       "current on this thread, release it, or render on another");
 }
 
 static hm_status end(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     GLenum code = device->gl.GetError();
+    for (int flags = 8; code != GL_NO_ERROR && flags > 0; flags--) /* a driver may keep several */
+        device->gl.GetError();
     device->context->leave(device->context);
     if (code == GL_NO_ERROR && !device->error[0])
         return HM_OK;

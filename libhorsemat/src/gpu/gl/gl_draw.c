@@ -53,8 +53,7 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
     gl->BindVertexArray(desc->has_vertices ? device->vertex_array : device->empty_vertex_array);
 
-    /* OpenGL takes row 0 for the bottom, so it sees every winding reversed. */
-    gl->FrontFace(desc->is_mirrored ? GL_CCW : GL_CW);
+    gl->FrontFace(desc->is_mirrored ? GL_CW : GL_CCW);
     set_enabled(gl, GL_CULL_FACE, desc->cull_mode != CULL_NONE);
     gl->CullFace(desc->cull_mode == CULL_FRONT ? GL_FRONT : GL_BACK);
 

@@ -41,6 +41,15 @@ void gl_destroy(gpu *gpu, void *resource) {
     host_free(gpu->host, resource);
 }
 
+/* Storage that could not be had must not be kept as if it were there. Destroys the resource if so. */
+static hm_status check_storage(gpu *gpu, void *resource) {
+    GLenum code = gl_of(gpu)->GetError();
+    if (code == GL_NO_ERROR)
+        return HM_OK;
+    gl_destroy(gpu, resource);
+    return FAIL(HM_ERROR_DEVICE, "the device could not allocate memory (OpenGL error 0x%X)", code);
+}
+
 /* Buffers are filled through the copy target, which disturbs no other binding. */
 hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out) {
     const GladGLContext *gl = gl_of(gpu);
@@ -50,7 +59,9 @@ hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, (*out)->base.name);
     gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data,
                    use == GPU_UNIFORMS ? GL_DYNAMIC_DRAW : GL_STATIC_DRAW);
-    return HM_OK;
+    hm_status status = check_storage(gpu, *out);
+    *out = status == HM_OK ? *out : NULL;
+    return status;
 }
 
 void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data) {
@@ -105,7 +116,9 @@ hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture 
                                   (GLsizei)desc->height, GL_TRUE);
     else
         allocate_levels(gl, texture);
-    return HM_OK;
+    hm_status status = check_storage(gpu, texture);
+    *out = status == HM_OK ? texture : NULL;
+    return status;
 }
 
 void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels) {

@@ -10,6 +10,7 @@
 
 /* The little of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
 #define GLFW_FUNCTIONS(X)                                                                           \
+    X(void, InitHint, (int hint, int value))                                                        \
     X(int, Init, (void))                                                                            \
     X(int, GetError, (const char **description))                                                    \
     X(void, DefaultWindowHints, (void))                                                             \
@@ -79,6 +80,7 @@ static hm_status fail_with_error(const glfw_context *self) {
 hm_status glfw_context_open(const host *host, gl_context **out) {
     glfw_context self = {.base = {enter, leave, find, destroy}};
     TRY(load(&self));
+    self.InitHint(0x51001, 0); /* GLFW_COCOA_CHDIR_RESOURCES: the working folder is not ours to change */
     if (!self.Init())
         return fail_with_error(&self);
     self.DefaultWindowHints();
