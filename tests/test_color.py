@@ -72,6 +72,18 @@ def test_blending_is_in_linear_light(mode, formula):
     assert middle(scene, hdr=True) == pytest.approx([*formula(top, under), 1], abs=1e-5)
 
 
+def test_multiply_tints_a_colour_background():
+    shown = middle(unlit((1, 0.5, 0.25), "multiply"), background=(0.4, 0.8, 0.8), hdr=True)
+    assert shown == pytest.approx([0.4, 0.4, 0.2, 1], abs=1e-4)
+
+
+def test_a_cutouts_edge_is_anti_aliased_and_stays_white():
+    slope = np.add.outer(np.linspace(0, 0.3, 64), np.linspace(0, 0.7, 64))
+    picture = flat(unlit(1, "mask", opacity=hm.Texture(slope, wrap="clamp")))
+    assert len(np.unique(picture[..., 3])) >= 4 and (picture[picture[..., 3] > 0][:, :3] == 255).all()
+    assert picture[..., 3].mean() == pytest.approx(127.5, abs=3)
+
+
 def test_blended_draws_go_back_to_front():
     scene = hm.Scene()
     for depth, color in [(0.5, (1, 0, 0)), (0, (0, 1, 0))]:

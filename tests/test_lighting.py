@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+import formulas
 import horsemat as hm
 from helpers import FLAT_ON, flat, middle, pixels, plane_points, unit, write
 
@@ -54,10 +55,20 @@ def test_a_highlight_is_ggx_smith_schlick(roughness):
 @pytest.mark.parametrize(
     "sky", [(0.5, 0.5, 0.5), hm.Image(np.full((8, 16, 3), 0.5))], ids=["colour", "image"]
 )
-def test_white_vanishes_in_a_uniform_sky(sky):
-    for roughness, metallic in itertools.product(np.linspace(0, 1, 7), (0, 0.3, 0.6, 1)):
+@pytest.mark.parametrize("quality", ["fast", "high"])
+def test_white_vanishes_in_a_uniform_sky(sky, quality):
+    for roughness, metallic, coat in itertools.product(np.linspace(0, 1, 7), (0, 0.3, 0.6, 1), (0, 1)):
         shown = pixels(
-            hm.Material(albedo=1, roughness=roughness, metallic=metallic), environment=sky, hdr=True
+            hm.Material(
+                albedo=1,
+                roughness=roughness,
+                metallic=metallic,
+                clearcoat=coat,
+                clearcoat_roughness=1 - roughness,
+            ),
+            quality=quality,
+            environment=sky,
+            hdr=True,
         )
         assert np.abs(shown[shown[..., 3] > 0][:, :3] / 0.5 - 1).max() < 0.02
 
@@ -78,9 +89,57 @@ def test_a_rough_white_metal_returns_all_of_a_lamps_light(roughness):
 
 @pytest.mark.parametrize("toward", [(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (1, 2, 3), (-2, -1, -3)])
 def test_the_environment_is_mapped_as_the_convention_says(toward):
-    sky, camera = hm.Image(1 + directions(64)[0]), hm.Camera(position=4 * unit(toward), fov=2)
+    sky, camera = hm.Image(1 + directions(256)[0]), hm.Camera(position=4 * unit(toward), fov=2)
     shown = pixels(hm.Material(**MIRROR), environment=sky, camera=camera, hdr=True, size=9)[4, 4, :3]
     assert shown == pytest.approx(1 + unit(toward), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        {"sheen_color": 1, "sheen_roughness": 0.5},
+        {"transmission": 1, "thickness": 1},
+        {"anisotropy": 1, "metallic": 1},
+        {"subsurface": 1},
+        {"iridescence": 1, "metallic": 1},
+    ],
+    ids=lambda layer: next(iter(layer)),
+)
+def test_no_layer_makes_or_loses_light(layer):
+    shown = pixels(hm.Material(albedo=1, **layer), environment=(0.5, 0.5, 0.5), hdr=True)
+    assert np.abs(shown[shown[..., 3] > 0][:, :3] / 0.5 - 1).max() < 0.02
+
+
+@pytest.mark.parametrize(("roughness", "anisotropy"), [(0.3, 0), (0.6, 0), (0.3, 0.6)])
+def test_high_quality_is_the_lobe_integrated_over_the_sky(roughness, anisotropy):
+    toward, area = directions(128)
+    sky = 0.05 + 60 * (toward @ unit((-1, 0.5, 1)) > 0.97) + 4 * (toward[..., 1] < -0.6)
+    view, alpha = unit((1, 0.2, 0.7)), (roughness**2 + (1 - roughness**2) * anisotropy**2, roughness**2)
+    lobe = formulas.ggx_lobe(toward, view, alpha) * area
+    lambert = np.maximum(toward[..., 2], 0) * area / np.pi
+    expected = (lobe * sky).sum() + (1 - lobe.sum()) * (lambert * sky).sum()
+    material = hm.Material(albedo=1, metallic=1, roughness=roughness, anisotropy=anisotropy)
+    options = {
+        "camera": hm.Camera(9 * view, fov=0.5),
+        "environment": sky,
+        "quality": "high",
+        "hdr": True,
+        "size": 8,
+    }
+    assert flat(material, **options)[..., 0].mean() == pytest.approx(expected, rel=0.04)
+
+
+@pytest.mark.parametrize("quality", ["fast", "high"])
+def test_the_environment_can_be_turned_and_scaled(quality):
+    sky = np.random.default_rng(0).random((4, 8, 3)).repeat(16, 0).repeat(16, 1)
+    options = {"background": "environment", "hdr": True, "quality": quality}
+    turned = pixels(
+        hm.Material(**MIRROR), environment=sky, environment_rotation=90, environment_intensity=2, **options
+    )
+    # A quarter turn counter-clockwise takes what lay at +Z to +X, where u is a quarter less.
+    rolled = pixels(hm.Material(**MIRROR), environment=2 * np.roll(sky, -32, axis=1), **options)
+    assert np.abs(turned - rolled).mean() < 0.005
+    assert not middle(hm.Material(), environment=sky, environment_intensity=0, quality=quality)[:3].any()
 
 
 def test_a_sun_of_100000_keeps_its_energy_and_makes_no_holes():
@@ -140,8 +199,16 @@ def test_the_disk_cache_is_used_and_survives_damage(monkeypatch):
     assert np.array_equal(pixels(hm.Material(), environment=sky), fresh) and entry.read_bytes() == stored
 
 
-@pytest.mark.parametrize(("name", "most"), [("venice_sunset_1k", 4), ("studio_small_03_1k", 14)])
-def test_error_against_a_path_tracer(shared, name, most):
+@pytest.mark.parametrize(
+    ("name", "quality", "most"),
+    [
+        ("venice_sunset_1k", "fast", 4),
+        ("studio_small_03_1k", "fast", 14),
+        ("venice_sunset_1k", "high", 2),
+        ("studio_small_03_1k", "high", 5),
+    ],
+)
+def test_error_against_a_path_tracer(shared, name, quality, most):
     measure = SimpleNamespace(**runpy.run_path(str(shared / "reference/measure.py")))
     options = {
         "environment": shared / f"corpus/hdri/{name}.hdr",
@@ -149,7 +216,9 @@ def test_error_against_a_path_tracer(shared, name, most):
         "hdr": True,
     }
     errors = [
-        measure.error(pixels(hm.Material(**parameters), size=measure.SIZE, **options), reference)
+        measure.error(
+            pixels(hm.Material(**parameters), size=measure.SIZE, quality=quality, **options), reference
+        )
         for _, parameters, reference in measure.references(shared / f"reference/{name}.npz")
     ]
     assert np.mean(errors) <= most

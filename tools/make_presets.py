@@ -34,6 +34,37 @@ PLAIN = {
     "plastic_yellow": {"albedo": (0.8, 0.52, 0.02), "roughness": 0.52},
     "obsidian": {"albedo": (0.012, 0.012, 0.016), "roughness": 0.05},
     "rubber": {"albedo": (0.023, 0.023, 0.023), "roughness": 0.7},
+    "glass": {
+        "albedo": (0.984, 0.995, 0.995),
+        "roughness": 0.02,
+        "ior": 1.52,
+        "transmission": 1,
+        "thickness": 2,
+        "attenuation_color": (0.8, 0.95, 0.92),
+        "attenuation_distance": 2,
+    },
+    "car_paint": {
+        "albedo": (0.02, 0.09, 0.42),
+        "metallic": 0.85,
+        "roughness": 0.42,
+        "clearcoat": 1,
+        "clearcoat_roughness": 0.03,
+    },
+    "velvet": {
+        "albedo": (0.06, 0.002, 0.012),
+        "roughness": 1,
+        "specular": 0,
+        "sheen_color": (1, 0.22, 0.3),
+        "sheen_roughness": 0.42,
+    },
+    "pearl": {
+        "albedo": (0.8, 0.75, 0.7),
+        "metallic": 0.55,
+        "roughness": 0.28,
+        "iridescence": 0.8,
+        "iridescence_ior": 1.5,
+        "iridescence_thickness": 420,
+    },
     "terracotta": {"albedo": (0.555, 0.212, 0.11), "roughness": 0.8},
 }
 
@@ -175,7 +206,42 @@ def tiles():
     }
 
 
-TEXTURED = [rusted_iron, wood, brick, fabric, marble, concrete, hammered_copper, leather, tiles]
+def brushed_metal():
+    lines = noise(31, 60, 0.4, stretch=40)
+    return {
+        "albedo": np.multiply.outer(0.85 + 0.05 * lines, (0.669, 0.639, 0.598)),
+        "metallic": 1,
+        "roughness": 0.25 + 0.025 * lines,
+        "anisotropy": 0.55,
+        "anisotropy_rotation": 1.5708,  # highlights stretch across the scratches
+    }
+
+
+def jade():
+    cloud = ramp(-1.8, 2.2, noise(32, 2, 1.7) + 0.25 * noise(33, 10, 1.2))
+    return {
+        "albedo": mix((0.015, 0.2, 0.07), (0.3, 0.62, 0.36), cloud),
+        "roughness": 0.12,
+        "ior": 1.62,
+        "subsurface": 1,
+        "subsurface_color": (0.55, 1, 0.7),
+        "subsurface_radius": 0.9,
+    }
+
+
+TEXTURED = [
+    brushed_metal,
+    jade,
+    rusted_iron,
+    wood,
+    brick,
+    fabric,
+    marble,
+    concrete,
+    hammered_copper,
+    leather,
+    tiles,
+]
 
 
 def normals_of(height):

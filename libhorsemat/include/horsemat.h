@@ -358,7 +358,10 @@ typedef enum hm_shape {
     HM_SHAPE_SPHERE =
         0,              /* radius 1; it shows a texture about once toward +Z, and its poles are at the back */
     HM_SHAPE_PLANE = 1, /* -1..1 in X and Y, facing +Z */
-    HM_SHAPE_CUBE = 2   /* -1..1 */
+    HM_SHAPE_CUBE = 2,  /* -1..1 */
+    HM_SHAPE_CYLINDER = 3,  /* radius 1, and -1..1 along Y */
+    HM_SHAPE_TORUS = 4,     /* around Y, with an outer radius of 1 */
+    HM_SHAPE_SHADERBALL = 5 /* a ball with a groove and a hollow, on a foot; within -1..1 */
 } hm_shape;
 
 /* Counter-clockwise triangles from arrays, which are copied; or, with no positions, a shape. */
@@ -432,20 +435,31 @@ HM_API hm_status hm_device_destroy(hm_device *device);
 
 #define HM_MAX_LIGHTS 64
 
-typedef enum hm_light_type { HM_LIGHT_TYPE_DIRECTIONAL = 0 } hm_light_type;
+typedef enum hm_light_type {
+    HM_LIGHT_TYPE_DIRECTIONAL = 0,
+    HM_LIGHT_TYPE_POINT = 1,
+    HM_LIGHT_TYPE_SPOT = 2
+} hm_light_type;
 
 typedef struct hm_light {
     size_t struct_size;
     hm_light_type type;
     float direction[3]; /* the way the light travels; the default is -Z */
     float color[3];     /* the default is white */
-    float intensity;    /* the irradiance on a surface that faces it */
+    float intensity;    /* the irradiance on a surface that faces it, before attenuation */
+    float position[3];
+    float range;           /* where it has faded to nothing; the default is never */
+    float attenuation[3];  /* c, l and q of 1 / (c + l d + q d^2); the default is 1 / d^2 */
+    float inner_cone;      /* from a spot's axis: it is at full strength out to here, */
+    float outer_cone;      /* and gone here; the default is 45 degrees, and the most is 90 */
+    uint32_t cast_shadows; /* for directional and spot lights */
 } hm_light;
 
 typedef enum hm_background {
     HM_BACKGROUND_TRANSPARENT = 0,
     HM_BACKGROUND_COLOR = 1, /* laid under the picture after tone mapping, so it comes out exact */
-    HM_BACKGROUND_CHECKER = 2
+    HM_BACKGROUND_CHECKER = 2,
+    HM_BACKGROUND_ENVIRONMENT = 3
 } hm_background;
 
 typedef enum hm_tone_map {
@@ -456,7 +470,7 @@ typedef enum hm_tone_map {
     HM_TONE_MAP_NONE = 4
 } hm_tone_map;
 
-/* Only the shaded view is exposed and tone mapped. Albedo and emissive are sRGB; the rest are data,
+/* Shaded, diffuse and specular are exposed and tone mapped. Albedo and emissive are sRGB; the rest are data,
    written as they are. */
 typedef enum hm_view {
     HM_VIEW_SHADED = 0,
@@ -468,8 +482,15 @@ typedef enum hm_view {
     HM_VIEW_EMISSIVE = 6,
     HM_VIEW_UV = 7,
     HM_VIEW_TANGENT = 8, /* the world tangent * 0.5 + 0.5 */
-    HM_VIEW_OPACITY = 9
+    HM_VIEW_OPACITY = 9,
+    HM_VIEW_DIFFUSE = 10, /* the light from under the surface */
+    HM_VIEW_SPECULAR = 11
 } hm_view;
+
+typedef enum hm_quality {
+    HM_QUALITY_FAST = 0,
+    HM_QUALITY_HIGH = 1 /* shades four times a pixel, and integrates the true lobe over the environment */
+} hm_quality;
 
 typedef struct hm_render_desc {
     size_t struct_size;
@@ -495,6 +516,12 @@ typedef struct hm_render_desc {
     float exposure; /* in stops */
     hm_view view;
     float time; /* in seconds, for shaders */
+    hm_quality quality;
+    float environment_rotation;  /* counter-clockwise about +Y */
+    float environment_intensity; /* the default is 1 */
+    float bloom;                 /* the share of light that is spread into a glow, 0 to 1 */
+    uint32_t ground;             /* if not 0, an unseen floor under what is drawn catches its shadow */
+    uint32_t reserved;
 } hm_render_desc;
 
 /* What one hm_render did. */
@@ -504,7 +531,7 @@ typedef struct hm_render_stats {
     uint32_t draw_calls;
     uint32_t programs_compiled;
     uint32_t programs; /* variants that the device holds afterwards */
-    uint32_t reserved;
+    uint32_t lights;   /* those in range of the scene */
     uint32_t textures_loaded;
     uint32_t device_objects; /* buffers, textures, programs and so on that are alive afterwards */
 } hm_render_stats;

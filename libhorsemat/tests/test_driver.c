@@ -3,7 +3,6 @@
 
 #include "gpu/adapters.h"
 #include "gpu/gl/gl_device.h"
-#include "render/blocks.h"
 #include "render/pipelines.h"
 #include "shader/uniforms.h"
 

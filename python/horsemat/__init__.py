@@ -17,7 +17,7 @@ from ._renderer import Device, Renderer, render
 from ._report import Diagnostic, Report
 from ._scene import Scene
 from ._shader import Parameter, Shader
-from ._stage import Camera, DirectionalLight
+from ._stage import Camera, DirectionalLight, PointLight, SpotLight
 from ._texture import Texture
 from ._validate import validate
 
@@ -37,11 +37,13 @@ __all__ = [
     "Mesh",
     "NotFoundError",
     "Parameter",
+    "PointLight",
     "RenderStats",
     "Renderer",
     "Report",
     "Scene",
     "Shader",
+    "SpotLight",
     "Texture",
     "UsageError",
     "compile_shaders",

@@ -20,11 +20,15 @@ _SAMPLE_TYPES = ("u1", "u2", "f4")
 
 @dataclass(frozen=True)
 class RenderStats:
-    """What one render did. `programs` and `device_objects` count the variants, and all objects, held afterwards."""
+    """What one render did. `programs` and `device_objects` count the variants, and all objects, held afterwards.
+
+    `lights` counts those in range of the scene.
+    """
 
     draw_calls: int
     programs_compiled: int
     programs: int
+    lights: int
     textures_loaded: int
     material_bytes_uploaded: int
     device_objects: int

@@ -13,9 +13,12 @@ from ._color import Color, is_color, linear_rgb
 from ._environment import environment_handle
 from ._errors import UsageError, did_you_mean
 from ._mesh import Mesh
-from ._stage import Camera, Light
+from ._stage import Camera, Light, radians
 
 LARGEST_SIZE = 8192
+
+_USUAL_BLOOM = 0.06
+_NEXT_TO_NOTHING = 1e-37  # C would take 0 for its default
 
 
 class RenderOptions(TypedDict, total=False):
@@ -26,6 +29,11 @@ class RenderOptions(TypedDict, total=False):
     camera: Camera | None
     lights: Sequence[Light] | None
     environment: Any
+    environment_rotation: float
+    environment_intensity: float
+    ground: bool
+    bloom: float
+    quality: str
     background: Color | None
     tone_map: str
     exposure: float
@@ -89,6 +97,11 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
         "cache_folder": cache,
         "tone_map": _native.choice("tone_map", options.get("tone_map", "neutral") or "none"),
         "view": _native.choice("view", options.get("view", "shaded")),
+        "quality": _native.choice("quality", options.get("quality", "fast")),
+        "environment_rotation": radians(options.get("environment_rotation", 0), "environment_rotation"),
+        "environment_intensity": options.get("environment_intensity", 1) or _NEXT_TO_NOTHING,
+        "ground": bool(options.get("ground")),
+        "bloom": _USUAL_BLOOM if options.get("bloom") is True else options.get("bloom"),
         "exposure": options.get("exposure"),
         "time": options.get("time"),
     }

@@ -136,16 +136,21 @@ def render(
 ) -> Image:
     """Draws a material, a material file or a scene, with no display.
 
-    size         256, or (width, height)
-    shape        "sphere", "plane", "cube", or a Mesh
+    size         256, or (width, height), up to 8192
+    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", or a Mesh
     camera       a Camera; by default the subject is framed
-    lights       a list of lights
+    lights       a list of DirectionalLight, PointLight and SpotLight
     environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.
                  With neither lights nor environment, the built-in studio lights the picture.
-    background   None for transparent, a colour, or "checker"
+    environment_rotation, environment_intensity    degrees about +Y, and a factor
+    background   None for transparent, a colour, "checker" or "environment"
+    ground       True for an unseen floor that catches a soft shadow
+    quality      "fast", or "high": slower, and close to a path tracer
     tone_map     "neutral", "reinhard", "aces", "agx" or "none"
     exposure     in stops
-    view         "shaded", "albedo", "normal", "tangent", "roughness", "metallic", "ao", "emissive", "opacity", "uv"
+    bloom        True, or the share of light that is spread into a glow
+    view         "shaded", "diffuse", "specular"; or "albedo", "normal", "tangent", "roughness", "metallic", "ao",
+                 "emissive", "opacity", "uv"
     hdr          True gives float32 linear light, before tone mapping
     time         in seconds, for shaders that move
     cache        False neither reads nor writes the cache on disk

@@ -4,8 +4,9 @@ HM_TEXTURE(0, 1) uniform sampler2D hm_environment;
 const float HM_ROUGHEST_TILE = 8.0;
 const float HM_IRRADIANCE_TILE = 9.0;
 
-// From 0 to 1 across a tile.
+// Where a direction in the world lies on a tile, from 0 to 1.
 vec2 hm_octahedral(vec3 d) {
+    d.xz = mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x) * d.xz;
     vec2 p = d.xz / max(abs(d.x) + abs(d.y) + abs(d.z), 1e-20);
     vec2 folded = (1.0 - abs(p.yx)) * vec2(p.x < 0.0 ? -1.0 : 1.0, p.y < 0.0 ? -1.0 : 1.0);
     return 0.5 + 0.5 * (d.y < 0.0 ? folded : p);
@@ -16,7 +17,8 @@ vec3 hm_read_tile(vec2 point, float tile) {
     float row = floor((tile - 3.0) / 4.0);
     vec2 corner = tile < 2.5 ? vec2(1024.0 - 2.0 * span + tile, 0.0)
                              : vec2(513.0, 257.0) + 65.0 * vec2(tile - 3.0 - 4.0 * row, row);
-    return textureLod(hm_environment, (corner + 0.5 + span * point) / vec2(899.0, 513.0), 0.0).rgb;
+    vec2 uv = (corner + 0.5 + span * point) / vec2(899.0, 513.0);
+    return textureLod(hm_environment, uv, 0.0).rgb * hm_environment_intensity;
 }
 
 // Over pi: what a white Lambert surface shows.

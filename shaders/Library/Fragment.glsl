@@ -16,18 +16,44 @@ vec3 hm_world_from_tangent(vec3 v) {
     return hm_normalize(v.x * v_tangent.xyz + v.y * bitangent + v.z * v_normal) * hm_facing();
 }
 
+// The background's colour at a place in clip space. `blur` is in its squares.
+vec4 hm_backdrop_at(vec2 clip, float blur) {
+    vec2 squares = (0.5 + vec2(0.5, -0.5) * clip) * hm_backdrop_squares;
+    vec2 width = max(fwidth(squares), 1e-3) + blur;
+    vec2 wave = clamp(sin(HM_PI * squares) / (0.5 * HM_PI * width), -1.0, 1.0) * exp(-width * width);
+    return mix(hm_backdrop[1], hm_backdrop[0], 0.5 + 0.5 * wave.x * wave.y);
+}
+
+#if defined(HM_BLEND_MULTIPLY) && defined(HM_OWN_BLENDING)
+layout(location = 0, index = 1) out vec4 hm_filter;
+#endif
+
 // Shapes a colour with straight alpha for the blend mode.
 vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.a = clamp(color.a, 0.0, 1.0);
-#if defined(HM_BLEND_MASK)
+#if defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
+    // Alpha becomes the share of samples covered, and this makes it rise over one pixel.
+    float slope = fwidth(color.a);
+    color.a = slope > 0.0 ? clamp((color.a - cutoff) / slope + 0.5, 0.0, 1.0) : step(cutoff, color.a);
+    if (color.a < 0.1)
+        discard;
+#elif defined(HM_BLEND_MASK)
     if (color.a < cutoff)
         discard;
-#endif
-#if defined(HM_BLEND_OPAQUE) || defined(HM_BLEND_MASK)
+    color.a = 1.0;
+#elif defined(HM_BLEND_OPAQUE)
     color.a = 1.0;
 #elif defined(HM_BLEND_MULTIPLY)
     color.rgb = mix(vec3(1.0), color.rgb, color.a);
-    color.a = 1.0 - clamp(dot(color.rgb, vec3(0.2126, 0.7152, 0.0722)), 0.0, 1.0);
+    float clear = clamp(min(min(color.r, color.g), color.b), 0.0, 1.0);
+    color.a = 1.0 - clear;
+#ifdef HM_OWN_BLENDING
+    // The background is laid under later, through alpha, which has no colour. So this adds the rest of the tint.
+    hm_filter = color;
+    vec4 behind = hm_screen_from_world * vec4(v_position, 1.0);
+    behind = hm_backdrop_at(behind.xy / behind.w, 0.0);
+    color.rgb = (color.rgb - clear) * (behind.a == 1.0 ? behind.rgb : vec3(1.0));
+#endif
 #endif
     return color;
 }

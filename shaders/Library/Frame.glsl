@@ -2,15 +2,24 @@
 const float HM_PI = 3.14159265358979;
 
 struct hm_Light {
-    vec4 toward;
-    vec4 color; // times intensity
+    vec4 position;    // with w = 0, the direction toward a far lamp
+    vec4 color;       // times intensity; w is 1 / range, or 0
+    vec4 axis;        // toward the lamp, along a spot's cone, times the cone's slope; w is its offset
+    vec4 attenuation; // constant, linear, quadratic; w is a shadow texel's size, at distance 1 from a spot
+    vec4 shadow_tile; // its corners in the shadow map; all 0 for a lamp that casts none
+    mat4 shadow_from_world;
 };
 
 HM_BLOCK(0) uniform hm_Frame {
     mat4 hm_clip_from_world;
+    mat4 hm_screen_from_world; // the camera's, even where the one above is a lamp's or a part of the picture's
     vec3 hm_camera_position;
     float time;
+    vec2 hm_environment_turn; // the cosine and sine of its rotation about +Y
+    float hm_environment_intensity;
     int hm_light_count;
+    vec4 hm_backdrop[2]; // the background's two colours; alpha is 0 with none, and 0.5 if only glass shows them
+    vec2 hm_backdrop_squares; // across and down the picture
     hm_Light hm_lights[HM_MAX_LIGHTS];
 };
 
@@ -24,7 +33,23 @@ vec3 hm_normalize(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
 
-// World-space unit vectors that point away from the surface, and the first light's colour times its intensity.
+float hm_max3(vec3 v) {
+    return max(max(v.x, v.y), v.z);
+}
+
+// The irradiance of a lamp on a surface here that faces it, and the direction toward it.
+vec3 hm_lamp(int index, out vec3 toward) {
+    vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
+    vec3 offset = position.xyz - v_position * position.w;
+    float squared = max(dot(offset, offset), 1e-12), reach = sqrt(squared);
+    toward = offset / reach;
+    float beyond = squared * color.w * color.w;
+    float window = clamp(1.0 - beyond * beyond, 0.0, 1.0);
+    float cone = clamp(dot(axis.xyz, toward) + axis.w, 0.0, 1.0);
+    return color.rgb * (window * cone * cone / dot(hm_lights[index].attenuation.xyz, vec3(1.0, reach, squared)));
+}
+
+// World-space unit vectors that point away from the surface, and what arrives of the first lamp.
 vec3 normal;
 vec3 viewDir;
 vec3 lightDir;
@@ -33,10 +58,15 @@ vec3 lightColor;
 void hm_set_givens() {
     normal = hm_normalize(v_normal);
     viewDir = hm_normalize(hm_camera_position - v_position);
-    lightDir = hm_lights[0].toward.xyz;
-    lightColor = hm_lights[0].color.rgb;
+    lightColor = hm_lamp(0, lightDir);
 }
 
 vec4 hm_project() {
     return hm_clip_from_world * vec4(v_position, 1.0);
 }
+
+#if defined(HM_FRAGMENT) && defined(HM_LAYER_HEIGHT)
+// Parallax moves the coordinates that every later line reads.
+vec2 hm_uv_shift = vec2(0.0);
+#define v_uv (v_uv + hm_uv_shift)
+#endif

@@ -12,6 +12,9 @@ HM_BLOCK(0) uniform hm_Output {
     vec4 hm_background[2];
     float hm_exposure_scale;
     float hm_checker_side;
+    float hm_bloom;
+    float hm_first_row; // of this band of the picture
+    vec2 hm_picture_size;
 };
 
 #if HM_SAMPLES > 1
@@ -24,14 +27,32 @@ HM_TEXTURE(0, 1) uniform sampler2D hm_scene;
 
 layout(location = 0) out vec4 hm_picture;
 
+#if HM_HAS_BLOOM
+HM_TEXTURE(0, 2) uniform sampler2D hm_glow;
+
+// A sum of ever wider blurs, each twice the last, up to a tenth of the picture.
+vec3 hm_blurred(vec2 uv) {
+    vec2 size = vec2(textureSize(hm_glow, 0));
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < 6 * 16; i++) {
+        float texel = max(size.x, size.y) / 16.0 / exp2(float(i / 16)), turn = 2.39996 * float(i);
+        vec2 offset = 0.42 * sqrt(float(i % 16) + 0.5) * texel * vec2(cos(turn), sin(turn));
+        vec2 at = uv + offset / size;
+        vec3 tap = textureLod(hm_glow, at, log2(texel)).rgb;
+        sum += mix(clamp(tap, 0.0, 1e30), vec3(0.0), isnan(tap));
+    }
+    return sum / (6.0 * 16.0);
+}
+#endif
+
 vec3 hm_srgb_encode(vec3 c) {
     return mix(1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, 12.92 * c, lessThanEqual(c, vec3(0.0031308)));
 }
 
-vec4 hm_develop(vec4 stored) {
+vec4 hm_develop(vec4 stored, vec3 glow) {
     // Half floats overflow to infinity, and a custom shader may write anything.
     vec3 color = mix(clamp(stored.rgb, 0.0, HM_IS_FLOAT == 1 ? 1e30 : 65504.0), vec3(0.0), isnan(stored.rgb));
-    color *= hm_exposure_scale;
+    color = min(mix(color, glow, hm_bloom) * hm_exposure_scale, 1e30);
 #if HM_IS_FLOAT
     return vec4(color, stored.a);
 #else
@@ -43,12 +64,19 @@ vec4 hm_develop(vec4 stored) {
 
 void main() {
     // The scene was drawn bottom row first, and the picture is top row first.
-    ivec2 at = ivec2(gl_FragCoord.x, float(HM_ROWS) - gl_FragCoord.y);
+    vec2 pixel = gl_FragCoord.xy + vec2(0.0, hm_first_row);
+    vec3 glow = vec3(0.0);
+#if HM_HAS_BLOOM
+    glow = hm_blurred(vec2(pixel.x, hm_picture_size.y - pixel.y) / hm_picture_size);
+#endif
+    const int COUNT = HM_SCALE * HM_SCALE * HM_SAMPLES;
     vec4 color = vec4(0.0);
-    for (int i = 0; i < HM_SAMPLES; i++)
-        color += hm_develop(texelFetch(hm_scene, at, i)) / float(HM_SAMPLES);
+    for (int i = 0; i < COUNT; i++) {
+        ivec2 at = HM_SCALE * ivec2(gl_FragCoord.xy) + ivec2(i / HM_SAMPLES % HM_SCALE, i / HM_SAMPLES / HM_SCALE);
+        color += hm_develop(texelFetch(hm_scene, ivec2(at.x, HM_ROWS - 1 - at.y), i % HM_SAMPLES), glow) / float(COUNT);
+    }
 
-    vec2 square = floor(gl_FragCoord.xy / hm_checker_side);
+    vec2 square = floor(pixel / hm_checker_side);
     vec4 background = fract(0.5 * (square.x + square.y)) < 0.25 ? hm_background[0] : hm_background[1];
 #if HM_IS_DATA && !HM_IS_FLOAT
     background.rgb = hm_srgb_encode(background.rgb);

@@ -1,100 +1,155 @@
-// The reflection model. docs/shading.md derives each formula.
-HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
+// Stacks the lobes. From the top: clearcoat, sheen, the microfacets, and under them diffuse or transmitted light.
 
-// A lamp is a point, so a perfect mirror would never show it.
-const float HM_LEAST_LAMP_ROUGHNESS = 0.045;
+struct hm_Reflected {
+    vec3 diffuse; // from under the surface
+    vec3 specular;
+};
 
 // What all lights share at one point.
 struct hm_Shading {
     vec3 n;
     float n_dot_v;
-    float alpha;
-    vec3 f0;
-    float f90;
-    vec3 glossy;    // the share of light that leaves after one bounce off the microfacets
+    hm_Lobe lobe;
+    vec3 f0, f90;
+    // Shares of the light that reaches the microfacets.
+    vec3 glossy;    // leaves after one bounce
     vec3 scattered; // after several
-    vec3 diffuse;   // from under the surface
+    vec3 entering;  // goes under the surface, and is not absorbed there
+    // Shares of all the light.
+    float coat;
+    vec3 sheen;
+    float base; // reaches the microfacets
+    hm_Lobe coat_lobe;
 };
 
-// `cross` keeps 1 - (n.h)^2 exact where n.h is nearly 1, which is where the peak is.
-float hm_ggx(vec3 n, vec3 h, float alpha) {
-    vec3 off_peak = cross(n, h);
-    float tilt = dot(n, h) * alpha;
-    float k = alpha / max(dot(off_peak, off_peak) + tilt * tilt, 1e-12);
-    return k * k / HM_PI;
+hm_Lobe hm_base_lobe(Surface s, vec3 n) {
+    float alpha = s.roughness * s.roughness;
+#ifdef HM_LAYER_ANISOTROPY
+    float cosine = cos(s.anisotropy_rotation), sine = sin(s.anisotropy_rotation), strength = clamp(s.anisotropy, 0.0, 1.0);
+    vec2 along = mat2(cosine, sine, -sine, cosine) * (2.0 * s.anisotropy_direction - 1.0);
+    return hm_lobe(n, hm_world_from_tangent(vec3(along, 0.0)), vec2(mix(alpha, 1.0, strength * strength), alpha));
+#else
+    return hm_lobe(n, v_tangent.xyz, vec2(alpha));
+#endif
 }
 
-// Height-correlated Smith, over 4 (n.l)(n.v).
-float hm_visibility(float n_dot_l, float n_dot_v, float alpha) {
-    float a2 = alpha * alpha;
-    return 0.5 / (n_dot_l * sqrt(a2 + (1.0 - a2) * n_dot_v * n_dot_v) +
-                  n_dot_v * sqrt(a2 + (1.0 - a2) * n_dot_l * n_dot_l));
-}
+// Metal and dielectric each keep their own energy, so any mix of the two does.
+void hm_share_base(Surface s, inout hm_Shading shading) {
+    vec3 dielectric[2] = vec3[](min(hm_f0_between(vec3(s.ior), 1.0) * s.specular_color, 1.0) * s.specular, vec3(s.specular));
+    vec3 metal[2] = vec3[](min(s.albedo, 1.0), vec3(1.0)); // F0 and F90
+#ifdef HM_LAYER_IRIDESCENCE
+    float depth = mix(s.iridescence_thickness_min, s.iridescence_thickness, s.iridescence_thickness_mix);
+    float ior = clamp(s.iridescence_ior, 1.0, 100.0), strength = depth > 0.0 ? clamp(s.iridescence, 0.0, 1.0) : 0.0;
+    vec3 on_dielectric = hm_thin_film(dielectric[0], ior, max(depth, 0.0), shading.n_dot_v);
+    vec3 on_metal = hm_thin_film(metal[0], ior, max(depth, 0.0), shading.n_dot_v);
+    for (int i = 0; i < 2; i++) {
+        dielectric[i] = mix(dielectric[i], on_dielectric, strength);
+        metal[i] = mix(metal[i], on_metal, strength);
+    }
+#endif
+    shading.f0 = mix(dielectric[0], metal[0], s.metallic);
+    shading.f90 = mix(dielectric[1], metal[1], s.metallic);
 
-vec3 hm_fresnel(vec3 f0, float f90, float cosine) {
-    float edge = clamp(1.0 - cosine, 0.0, 1.0);
-    float edge2 = edge * edge;
-    return mix(f0, vec3(f90), edge2 * edge2 * edge);
-}
-
-// The share of light that one bounce reflects is f0 * x + f90 * y.
-vec2 hm_split_sum(float n_dot_v, float roughness) {
-    return textureLod(hm_brdf_table, (0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness)) / 32.0, 0.0).xy;
-}
-
-// What the first bounce loses to other microfacets, and later bounces give back: a geometric series in the
-// mean Fresnel term.
-vec3 hm_scattered(vec3 f0, float f90, vec2 sums) {
-    float lost = 1.0 - sums.x - sums.y;
-    vec3 mean = f0 + (f90 - f0) / 21.0;
-    return (f0 * sums.x + f90 * sums.y) * mean * lost / (1.0 - mean * lost);
+    // A stretched lobe reflects about what a round one does with the root mean square of its alphas.
+    vec2 shares = hm_reflected_shares(shading.n_dot_v, sqrt(length(shading.lobe.alpha) / sqrt(2.0))).xy;
+    vec3 dielectric_scattered = hm_scattered(dielectric[0], dielectric[1], shares);
+    float reflected = hm_max3(dielectric[0] * shares.x + dielectric[1] * shares.y + dielectric_scattered);
+    shading.glossy = shading.f0 * shares.x + shading.f90 * shares.y;
+    shading.scattered = mix(dielectric_scattered, hm_scattered(metal[0], metal[1], shares), s.metallic);
+    shading.entering = s.albedo * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
 }
 
 hm_Shading hm_prepare_shading(Surface s, vec3 n) {
     hm_Shading shading;
-    shading.n = n;
-    shading.n_dot_v = clamp(dot(n, viewDir), 1e-4, 1.0);
-    shading.alpha = s.roughness * s.roughness;
-
-    float contrast = (s.ior - 1.0) / (s.ior + 1.0);
-    vec3 dielectric_f0 = vec3(min(contrast * contrast, 1.0) * s.specular);
-    vec3 metal_f0 = min(s.albedo, 1.0);
-    shading.f0 = mix(dielectric_f0, metal_f0, s.metallic);
-    shading.f90 = mix(s.specular, 1.0, s.metallic);
-
-    // Metal and dielectric each keep their own energy, so any mix of the two does.
-    vec2 sums = hm_split_sum(shading.n_dot_v, s.roughness);
-    vec3 dielectric_scattered = hm_scattered(dielectric_f0, s.specular, sums);
-    vec3 reflected = dielectric_f0 * sums.x + s.specular * sums.y + dielectric_scattered;
-    shading.glossy = shading.f0 * sums.x + shading.f90 * sums.y;
-    shading.scattered = mix(dielectric_scattered, hm_scattered(metal_f0, 1.0, sums), s.metallic);
-    shading.diffuse = s.albedo * (1.0 - s.metallic) * (1.0 - reflected);
+    shading.n = hm_visible_normal(n);
+    shading.n_dot_v = clamp(dot(shading.n, viewDir), 1e-4, 1.0);
+    shading.lobe = shading.coat_lobe = hm_base_lobe(s, shading.n);
+    hm_share_base(s, shading);
+    shading.coat = 0.0;
+    shading.sheen = vec3(0.0);
+#ifdef HM_LAYER_CLEARCOAT
+    vec3 coat_n = hm_visible_normal(hm_world_from_tangent(hm_or_flat(s.clearcoat_normal)));
+    shading.coat_lobe = hm_lobe(coat_n, v_tangent.xyz, vec2(min(s.clearcoat_roughness * s.clearcoat_roughness, 1.0)));
+    shading.coat = clamp(s.clearcoat, 0.0, 1.0) * hm_fresnel(vec3(0.04), vec3(1.0), dot(coat_n, viewDir)).x;
+#endif
+#ifdef HM_LAYER_SHEEN
+    float share = hm_reflected_shares(shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0)).z;
+    shading.sheen = clamp(s.sheen_color, 0.0, 1.0) * share * (1.0 - shading.coat);
+#endif
+    shading.base = 1.0 - shading.coat - hm_max3(shading.sheen);
     return shading;
 }
 
-// The radiance that a lamp of unit irradiance gives.
-vec3 hm_shade_lamp(hm_Shading shading, vec3 l) {
-    float n_dot_l = clamp(dot(shading.n, l), 0.0, 1.0);
-    float alpha = max(shading.alpha, HM_LEAST_LAMP_ROUGHNESS * HM_LEAST_LAMP_ROUGHNESS);
-    vec3 h = hm_normalize(l + viewDir);
-    vec3 glossy = hm_fresnel(shading.f0, shading.f90, dot(viewDir, h)) * hm_ggx(shading.n, h, alpha) *
-                  hm_visibility(n_dot_l, shading.n_dot_v, alpha);
-    return (glossy + (shading.scattered + shading.diffuse) / HM_PI) * n_dot_l;
+// Of what enters the surface, how much a lamp sends toward the eye.
+vec3 hm_lamp_from_under(Surface s, hm_Shading shading, vec3 l) {
+    float n_dot_l = dot(shading.n, l);
+    vec3 leaving = vec3(max(n_dot_l, 0.0));
+#ifdef HM_LAYER_SUBSURFACE
+    vec3 wrap = hm_subsurface_wrap(s);
+    vec3 spread = mix(hm_wrapped(n_dot_l, wrap), vec3(max(-dot(viewDir, l), 0.0)), hm_translucency(wrap, shading.n_dot_v));
+    leaving = mix(leaving, spread, clamp(s.subsurface, 0.0, 1.0));
+#endif
+    leaving /= HM_PI;
+#ifdef HM_LAYER_TRANSMISSION
+    // A lamp behind a thin wall shows as its mirror image in front would.
+    float glint = hm_glint(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
+    leaving = mix(leaving, glint * hm_unabsorbed(s), clamp(s.transmission, 0.0, 1.0));
+#endif
+    return leaving;
+}
+
+void hm_add_lamp(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Reflected sum) {
+    float v_dot_h = dot(viewDir, hm_normalize(l + viewDir));
+#ifdef CLASSIC_BRDF
+    vec3 fresnel = hm_fresnel(mix(vec3(0.04), s.albedo, s.metallic), vec3(1.0), v_dot_h);
+    vec3 entering = (1.0 - fresnel) * (1.0 - s.metallic) * s.albedo;
+    vec3 specular = fresnel * hm_classic_glint(shading.lobe, l, s.roughness);
+#else
+    vec3 entering = shading.entering;
+    vec3 specular = hm_fresnel(shading.f0, shading.f90, v_dot_h) * hm_glint(shading.lobe, l) +
+                    shading.scattered * max(dot(shading.n, l), 0.0) / HM_PI;
+#endif
+    specular *= shading.base;
+#ifdef HM_LAYER_SHEEN
+    specular += clamp(s.sheen_color, 0.0, 1.0) * (1.0 - shading.coat) *
+                hm_sheen(shading.n, l, shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0));
+#endif
+#ifdef HM_LAYER_CLEARCOAT
+    specular += shading.coat * hm_glint(shading.coat_lobe, l);
+#endif
+    sum.specular += light * specular;
+    sum.diffuse += light * shading.base * entering * hm_lamp_from_under(s, shading, l);
 }
 
 // A glossy lobe is narrower than the hemisphere that `ao` was measured over, so less of it is hidden.
-float hm_glossy_occlusion(hm_Shading shading, float ao) {
-    return clamp(pow(shading.n_dot_v + ao, exp2(-16.0 * shading.alpha - 1.0)) - 1.0 + ao, 0.0, 1.0);
+float hm_glossy_occlusion(float n_dot_v, float alpha, float ao) {
+    return clamp(pow(n_dot_v + ao, exp2(-16.0 * alpha - 1.0)) - 1.0 + ao, 0.0, 1.0);
 }
 
-vec3 hm_shade_environment(hm_Shading shading, vec3 irradiance, float ao) {
-    vec3 mirror = reflect(-viewDir, shading.n);
-    // A pixel sees a spread of directions, which blurs the reflection as roughness would.
-    vec3 across = dFdx(mirror), down = dFdy(mirror);
-    float alpha = sqrt(shading.alpha * shading.alpha + min(0.02 * (dot(across, across) + dot(down, down)), 0.01));
-    // A rough lobe leans from the mirror direction toward the normal.
-    float gloss = 1.0 - shading.alpha;
-    vec3 dominant = mix(shading.n, mirror, gloss * (sqrt(gloss) + shading.alpha));
-    return shading.glossy * hm_radiance(dominant, alpha) * hm_glossy_occlusion(shading, ao) +
-           (shading.scattered + shading.diffuse) * irradiance * ao;
+vec3 hm_environment_from_under(Surface s, hm_Shading shading, vec3 irradiance) {
+    vec3 leaving = irradiance;
+#ifdef HM_LAYER_SUBSURFACE
+    // A wrapped lobe is the cosine lobe, and a share of the one behind.
+    vec3 wrap = hm_subsurface_wrap(s);
+    vec3 around = mix(irradiance, hm_irradiance(-shading.n), 0.5 * wrap / (1.0 + wrap));
+    vec3 through = hm_irradiance(-viewDir - shading.n);
+    leaving = mix(leaving, mix(around, through, hm_translucency(wrap, shading.n_dot_v)), clamp(s.subsurface, 0.0, 1.0));
+#endif
+    leaving *= s.ao;
+#ifdef HM_LAYER_TRANSMISSION
+    leaving = mix(leaving, hm_seen_through(s, shading.n) * hm_unabsorbed(s), clamp(s.transmission, 0.0, 1.0));
+#endif
+    return leaving;
+}
+
+void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
+    vec3 irradiance = hm_irradiance(shading.n);
+    vec3 glossy = shading.glossy * hm_reflection(shading.lobe, shading.f0, shading.f90) *
+                  hm_glossy_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao);
+    sum.specular += shading.base * glossy + (shading.base * shading.scattered + shading.sheen) * irradiance * s.ao;
+#ifdef HM_LAYER_CLEARCOAT
+    sum.specular += shading.coat * hm_reflection(shading.coat_lobe, vec3(1.0), vec3(1.0)) *
+                    hm_glossy_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
+#endif
+    sum.diffuse += shading.base * shading.entering * hm_environment_from_under(s, shading, irradiance);
 }

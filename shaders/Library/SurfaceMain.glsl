@@ -1,34 +1,42 @@
 // The fragment stage of every Surface shader.
 
-// A normal map can turn the normal away from the eye. This tips it back to the horizon.
-vec3 hm_visible_normal(vec3 n) {
-    return hm_normalize(n - viewDir * min(dot(n, viewDir) - 1e-3, 0.0));
-}
-
 vec3 hm_shade(Surface s, vec3 n) {
     hm_Shading shading = hm_prepare_shading(s, n);
-    vec3 color = s.emissive * s.emissive_strength;
+    hm_Reflected sum = hm_Reflected(vec3(0.0), vec3(0.0));
     for (int i = 0; i < hm_light_count; i++) {
-        vec3 reflected = vec3(0.0);
+        vec3 toward;
+        vec3 light = hm_lamp(i, toward);
+        light *= hm_shadow(i, toward);
 #ifdef HM_HAS_LIGHT
-        hm_light(s, n, hm_lights[i].toward.xyz, hm_lights[i].color.rgb, reflected);
+        vec3 reflected = vec3(0.0);
+        hm_light(s, shading.n, toward, light, reflected);
+        sum.diffuse += reflected;
 #else
-        reflected = hm_shade_lamp(shading, hm_lights[i].toward.xyz) * hm_lights[i].color.rgb;
+        hm_add_lamp(s, shading, toward, light, sum);
 #endif
-        color += reflected;
     }
-    vec3 ambient = vec3(0.0);
 #ifdef HM_HAS_AMBIENT
-    hm_ambient(s, n, hm_irradiance(n), ambient);
+    vec3 ambient = vec3(0.0);
+    hm_ambient(s, shading.n, hm_irradiance(shading.n), ambient);
+    sum.diffuse += ambient;
 #else
-    ambient = hm_shade_environment(shading, hm_irradiance(n), s.ao);
+    hm_add_environment(s, shading, sum);
 #endif
-    return color + ambient;
+
+#if defined(HM_VIEW_DIFFUSE) || (defined(HM_VIEW_SPECULAR) && defined(HM_HOOKS_SPLIT_VIEWS))
+    return sum.diffuse;
+#elif defined(HM_VIEW_SPECULAR)
+    return sum.specular;
+#else
+    return sum.diffuse + sum.specular + s.emissive * s.emissive_strength * (1.0 - shading.coat);
+#endif
 }
 
 vec3 hm_view(Surface s) {
     vec3 n = hm_world_from_tangent(s.normal);
-#if defined(HM_VIEW_ALBEDO)
+#if defined(HM_CASTER)
+    return vec3(0.0);
+#elif defined(HM_VIEW_ALBEDO)
     return s.albedo;
 #elif defined(HM_VIEW_NORMAL)
     return 0.5 + 0.5 * n;
@@ -47,14 +55,42 @@ vec3 hm_view(Surface s) {
 #elif defined(HM_VIEW_UV)
     return vec3(fract(v_uv), 0.0);
 #else
-    return hm_shade(s, hm_visible_normal(n));
+    return hm_shade(s, n);
 #endif
 }
 
+#ifdef HM_LAYER_HEIGHT
+// Follows the line of sight down through the height field, and shifts the UVs to where it lands. Of each run of the
+// Surface block, the compiler keeps only what the height needs.
+void hm_apply_parallax() {
+    const int STEPS = 20;
+    vec3 view = vec3(dot(viewDir, hm_world_from_tangent(vec3(1.0, 0.0, 0.0))),
+                     dot(viewDir, hm_world_from_tangent(vec3(0.0, 1.0, 0.0))), dot(viewDir, normal));
+    vec2 slant = vec2(-view.x, view.y) / max(view.z, 0.2); // v runs down the image
+    vec2 path = vec2(0.0);
+    float landing = -1.0, last_gap = 0.0;
+    for (int i = 0; i <= STEPS; i++) {
+        float depth = float(i) / float(STEPS);
+        hm_uv_shift = path * depth;
+        Surface probe = hm_default_surface();
+        hm_surface(probe);
+        path = i == 0 ? slant * probe.height_scale : path;
+        float gap = 1.0 - clamp(probe.height, 0.0, 1.0) - depth;
+        if (landing < 0.0 && gap <= 1e-6)
+            landing = max(depth + gap / max(last_gap - gap, 1e-6) / float(STEPS), 0.0);
+        last_gap = gap;
+    }
+    hm_uv_shift = path * max(landing, 0.0);
+}
+#endif
+
 void main() {
     hm_begin_fragment();
+#ifdef HM_LAYER_HEIGHT
+    hm_apply_parallax();
+#endif
     Surface surface = hm_default_surface();
     hm_surface(surface);
-    hm_clamp_surface(surface);
+    hm_settle_surface(surface);
     outputColor = hm_end_fragment(vec4(hm_view(surface), surface.opacity), surface.alpha_cutoff);
 }

@@ -30,6 +30,7 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     context->host = host;
     context->users = 1;
     context->preview.host = &context->host;
+    context->preview.props.assets = &context->assets;
     pool_init(&context->handles, &context->host);
     assets_init(&context->assets, &context->host);
     *out = context;

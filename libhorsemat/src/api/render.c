@@ -26,10 +26,19 @@ static void use_if_zero(float vector[3], vec3 usual) {
 
 static hm_status read_light(const void *given, hm_light *light) {
     TRY(api_read_struct(given, light, sizeof *light));
-    TRY(check_choice("light type", light->type, HM_LIGHT_TYPE_DIRECTIONAL));
+    TRY(check_choice("light type", light->type, HM_LIGHT_TYPE_SPOT));
     TRY(check_numbers("a light's direction", light->direction, 3, -INFINITY));
     TRY(check_numbers("a light's colour", light->color, 3, 0));
     TRY(check_numbers("a light's intensity", &light->intensity, 1, 0));
+    TRY(check_numbers("a light's position", light->position, 3, -INFINITY));
+    TRY(check_numbers("a light's range", &light->range, 1, 0));
+    TRY(check_numbers("a light's attenuation", light->attenuation, 3, 0));
+    light->outer_cone = light->outer_cone == 0 ? GLM_PI_4f : light->outer_cone;
+    if (!(light->inner_cone >= 0 && light->inner_cone <= light->outer_cone && light->outer_cone <= GLM_PI_2f))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "a spot's cones must be 0 <= inner <= outer <= 90 degrees");
+    if (light->cast_shadows && light->type == HM_LIGHT_TYPE_POINT)
+        return FAIL(HM_ERROR_UNSUPPORTED, "a point light casts no shadows; use a spot light");
+    use_if_zero(light->attenuation, GLM_ZUP);
     use_if_zero(light->direction, (vec3){0, 0, -1});
     use_if_zero(light->color, GLM_VEC3_ONE);
     return HM_OK;
@@ -66,7 +75,7 @@ static hm_status read_output(hm_render_desc *desc, const hm_image *target, frame
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a target is RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32");
     if (MAX(frame->target.width, frame->target.height) > LARGEST_PICTURE)
         return FAIL(HM_ERROR_LIMIT, "a picture may be %d pixels a side", LARGEST_PICTURE);
-    TRY(check_choice("background", desc->background, HM_BACKGROUND_CHECKER));
+    TRY(check_choice("background", desc->background, HM_BACKGROUND_ENVIRONMENT));
     TRY(check_choice("tone map", desc->tone_map, HM_TONE_MAP_NONE));
     TRY(check_choice("view", desc->view, VIEW_COUNT - 1));
     TRY(check_numbers("the background's colour", desc->background_color, 3, 0));
@@ -79,6 +88,19 @@ static hm_status read_output(hm_render_desc *desc, const hm_image *target, frame
     frame->exposure = desc->exposure;
     frame->view = desc->view;
     frame->time = desc->time;
+    return HM_OK;
+}
+
+static hm_status read_effects(const hm_render_desc *desc, frame *frame) {
+    TRY(check_choice("quality", desc->quality, HM_QUALITY_HIGH));
+    TRY(check_numbers("the environment's rotation", &desc->environment_rotation, 1, -INFINITY));
+    TRY(check_numbers("the environment's intensity", &desc->environment_intensity, 1, 0));
+    if (!(desc->bloom >= 0 && desc->bloom <= 1))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "bloom must be from 0 to 1");
+    frame->quality = desc->quality;
+    frame->environment_rotation = desc->environment_rotation;
+    frame->environment_intensity = desc->environment_intensity > 0 ? desc->environment_intensity : 1;
+    frame->bloom = desc->bloom;
     return HM_OK;
 }
 
@@ -106,8 +128,7 @@ static hm_status read_scene(hm_context *context, const hm_render_desc *desc, fra
             return FAIL_MEMORY();
         TRY(scene_add(frame->scene, subject, instance, NULL));
     }
-    preview_aim(frame, subject);
-    return HM_OK;
+    return preview_stage(&context->preview, frame, subject, desc->ground != 0);
 }
 
 static hm_status draw(hm_device *device, const hm_render_desc *desc, frame *frame) {
@@ -120,7 +141,6 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, frame *fram
     }
     frame->cache_folder = desc->cache_folder;
     TRY(read_scene(context, desc, frame));
-    TRY(preview_light(&context->preview, frame));
     object_retain(frame->environment);
     hm_status status = renderer_draw(device->renderer, frame);
     object_release(frame->environment);
@@ -139,6 +159,7 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
     TRY(adapters_check_process());
     TRY(api_read_struct(given, &desc, sizeof desc));
     TRY(read_output(&desc, target, &frame));
+    TRY(read_effects(&desc, &frame));
     TRY(read_camera(&desc, &frame.camera));
     TRY(read_lights(&desc, &frame));
 

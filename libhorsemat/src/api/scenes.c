@@ -20,13 +20,24 @@ hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh) {
     return api_destroy(context, HANDLE_MESH, mesh.id);
 }
 
+/* Releases the environment if `source` is NULL, as it is when memory has run out. */
+static hm_status keep_source(environment *environment, texture *source) {
+    environment->source = source;
+    if (!source)
+        object_release(environment);
+    return source ? HM_OK : FAIL_MEMORY();
+}
+
 static hm_status make_environment(const host *host, const hm_environment_desc *desc, environment **out) {
-    if (desc->path)
-        return environment_from_file(host, desc->path, desc->cache_folder, out);
+    if (desc->path) {
+        TRY(environment_from_file(host, desc->path, desc->cache_folder, out));
+        return keep_source(*out, texture_from_file(host, desc->path, NULL));
+    }
     if (desc->image) {
         image panorama;
         TRY(api_read_image(desc->image, &panorama));
-        return environment_from_image(host, &panorama, desc->cache_folder, out);
+        TRY(environment_from_image(host, &panorama, desc->cache_folder, out));
+        return keep_source(*out, texture_from_image(host, &panorama, NULL));
     }
     for (size_t c = 0; c < 3; c++)
         if (!isfinite(desc->color[c]) || desc->color[c] < 0)

@@ -44,6 +44,8 @@ typedef struct gpu_sampler_desc {
     wrap_mode wrap[2];
     filter_mode filter; /* when magnifying */
     uint32_t has_mips;
+    uint32_t anisotropy; /* ignored where the driver cannot do it right */
+    uint32_t compares;   /* for a shadow map */
 } gpu_sampler_desc;
 
 /* The GLSL names in one bind set; NULL where there is nothing. */
@@ -63,11 +65,11 @@ typedef struct gpu_program_desc {
 typedef struct gpu_pipeline_desc {
     gpu_program *program;
     cull_mode cull_mode;
-    uint32_t is_mirrored; /* front faces are clockwise */
-    blend_mode blend_mode;
+    uint32_t is_mirrored;  /* front faces are clockwise */
+    blend_mode blend_mode; /* a multisampled mask is alpha to coverage; multiply takes a second colour */
     depth_func depth_func; /* DEPTH_ALWAYS for no test */
     uint32_t depth_write;
-    gpu_format color_format;
+    gpu_format color_format; /* GPU_DEPTH for none */
     uint32_t samples;
     uint32_t
         has_vertices; /* in the layout of `vertex`; else the shader makes its own, and there is no depth */
@@ -78,15 +80,16 @@ typedef struct gpu_bind_set {
     size_t block_offset, block_size;
     uint32_t texture_count;
     struct {
-        gpu_texture *texture;
+        gpu_texture *texture; /* may be NULL, if the program does not read it */
         gpu_sampler *sampler;
     } textures[GPU_MAX_SET_TEXTURES];
 } gpu_bind_set;
 
 /* Colour starts as transparent black, and depth as far away. */
 typedef struct gpu_pass_desc {
-    gpu_texture *color;
-    gpu_texture *depth; /* may be NULL */
+    gpu_texture *color, *depth;   /* either may be NULL */
+    uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
+    bool keeps;                   /* what the targets hold, and does not clear them */
 } gpu_pass_desc;
 
 typedef struct gpu_draw {
@@ -101,12 +104,14 @@ typedef struct gpu_api {
     hm_status (*begin)(gpu *gpu);
     hm_status (*end)(gpu *gpu);
 
-    /* Outside passes. A buffer's `data` may be NULL. Pixels are tightly packed, from row 0. */
+    /* Outside passes, and in order with them. A buffer's `data` may be NULL. Pixels are tightly packed, from
+     * row 0. */
     hm_status (*buffer_create)(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
     void (*buffer_write)(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
     hm_status (*texture_create)(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
     void (*texture_write)(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
     void (*texture_read)(gpu *gpu, gpu_texture *texture, void *pixels);
+    void (*texture_make_mips)(gpu *gpu, gpu_texture *texture);
     hm_status (*sampler_create)(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
     hm_status (*program_create)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
     hm_status (*pipeline_create)(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);

@@ -37,10 +37,11 @@ keyword_set instance_keywords(const instance *instance) {
     keyword_set keywords = instance->definition->keywords;
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
-        const setting *setting =
-            property->flags & PROPERTY_IS_MAP ? instance_setting(instance, property) : NULL;
-        if (setting && setting->layers.count)
+        const setting *setting = instance_setting(instance, property);
+        if (setting && setting->layers.count && property->flags & PROPERTY_IS_MAP)
             keywords |= (keyword_set)1 << property->keyword;
+        if (setting && property->switch_name && !setting_is_default(setting))
+            keywords |= (keyword_set)1 << property->switch_keyword;
     }
     return keywords;
 }
@@ -106,7 +107,7 @@ hm_status instance_set_integer(instance *instance, const char *name, int32_t val
 hm_status instance_set_texture(instance *instance, const char *name, texture *texture) {
     const property *property;
     TRY(find_property(instance, name, &property));
-    if (!property_takes_texture(property) || property->type == PROPERTY_TEXTURE_CUBE)
+    if (!property_takes_texture(property))
         return fail_type(property, "one image");
     setting setting = setting_texture(property);
     const struct setting *current = instance_setting(instance, property);

@@ -89,9 +89,10 @@ static bool match_factor(const matcher *matcher) {
 static bool check_layers(const matcher *matcher) {
     const entry *entry = matcher->entry;
     int count = cJSON_IsArray(entry->value) ? cJSON_GetArraySize(entry->value) : 1;
-    if (matcher->property->type == PROPERTY_TEXTURE_CUBE && count != 6)
+    if (matcher->property->type == PROPERTY_TEXTURE_CUBE && count != 6 && cJSON_IsArray(entry->value))
         report_add(matcher->report, DIAGNOSTIC_WRONG_TYPE, place_of(matcher, ENTRY_VALUE),
-                   "\"%s\" takes a list of six faces: +X, -X, +Y, -Y, +Z, -Z", matcher->property->name);
+                   "\"%s\" takes an equirectangular image, or a list of six faces: +X, -X, +Y, -Y, +Z, -Z",
+                   matcher->property->name);
     else if (entry->layer >= count)
         report_add(matcher->report, DIAGNOSTIC_OUT_OF_RANGE, place_of(matcher, ENTRY_LAYER),
                    "\"layer\" must be from 0 to %d, not %d", count - 1, entry->layer);

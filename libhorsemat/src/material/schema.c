@@ -62,7 +62,7 @@ static void write_value_limits(const property *property, buffer *json) {
     if (!property_is_texture(property))
         property_write_value(property, &property->initial, "default", json);
     if (property->type == PROPERTY_TEXTURE_CUBE) {
-        json_put_raw(json, NULL, "\"type\":\"array\",\"minItems\":6,\"maxItems\":6");
+        json_put_raw(json, NULL, "\"minItems\":6,\"maxItems\":6");
     } else if (property_type_of(property->type)->words == 1) {
         write_range(property, json);
     } else if (isfinite(property->least) || isfinite(property->most)) {

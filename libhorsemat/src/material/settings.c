@@ -1,5 +1,7 @@
 #include "material/settings.h"
 
+#include <string.h>
+
 setting setting_constant(const property *property) {
     setting setting = {.property = property, .entry = entry_default(entry_usual_type(property))};
     setting.entry.numbers = property->initial;
@@ -11,6 +13,12 @@ setting setting_texture(const property *property) {
     setting.entry.numbers = (property_value){.floats = {1, 1, 1, 1}};
     setting.entry.srgb = property_is_srgb(property);
     return setting;
+}
+
+bool setting_is_default(const setting *setting) {
+    size_t size = sizeof(float) * property_type_of(setting->property->type)->words;
+    return !setting->layers.count &&
+           memcmp(setting->entry.numbers.floats, setting->property->initial.floats, size) == 0;
 }
 
 bool setting_add_layer(const host *host, setting *setting, texture *texture) {

@@ -20,6 +20,8 @@ typedef struct settings {
 setting setting_constant(const property *property);
 setting setting_texture(const property *property);
 
+bool setting_is_default(const setting *setting);
+
 /* Takes over the reference, even when it returns false for lack of memory. `texture` may be NULL for that. */
 bool setting_add_layer(const host *host, setting *setting, texture *texture);
 void setting_free(const host *host, setting *setting);

@@ -1,5 +1,6 @@
 #include "mesh/mesh.h"
 
+#include "core/map.h"
 #include "mesh/frames.h"
 
 #include <string.h>
@@ -22,6 +23,8 @@ mesh *mesh_create(const host *host) {
 }
 
 void mesh_measure(mesh *mesh) {
+    mesh->hash = hash_bytes(hash_bytes(0, mesh->vertices.items, mesh->vertices.count * sizeof(vertex)),
+                            mesh->indices.items, mesh->indices.count * sizeof(uint32_t));
     glm_aabb_invalidate(mesh->bounds);
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         glm_vec3_minv(mesh->bounds[0], mesh->vertices.items[i].position, mesh->bounds[0]);

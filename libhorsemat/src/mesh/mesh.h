@@ -29,10 +29,12 @@ typedef struct mesh {
     object base;
     ARRAY(vertex) vertices;
     ARRAY(uint32_t) indices;
+    uint64_t hash; /* of its triangles */
     vec3 bounds[2];
     /* How to frame it: from which side of the centre of its bounds, and how large a ball to keep in view. */
     vec3 view_direction;
     float view_radius;
+    bool is_convex; /* known to be, so that it cannot shadow itself */
     /* The most length that one unit of u or v covers, which bounds how sharp a map need be; 0 if unknown. */
     float length_per_uv;
 } mesh;
@@ -40,7 +42,7 @@ typedef struct mesh {
 /* An empty mesh to fill; NULL when memory runs out. */
 mesh *mesh_create(const host *host);
 
-/* Sets the bounds and the framing from the vertices. */
+/* Sets the hash, the bounds and the framing from the vertices. */
 void mesh_measure(mesh *mesh);
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);

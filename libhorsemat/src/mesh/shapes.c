@@ -1,5 +1,7 @@
 #include "mesh/shapes.h"
 
+#include "mesh/frames.h"
+
 typedef struct builder {
     mesh *mesh;
     uint32_t segments; /* in a full circle */
@@ -102,13 +104,114 @@ static void build_cube(builder *builder) {
         add_patch(builder, face_surface, &FACES[i], 1, 1);
 }
 
+/* A stretch of a profile, turned about Y. Profiles are (radius, height), and run down the outside. */
+typedef struct turning {
+    vec2 from,
+        to; /* a straight stretch; or with a `bend`, the arc's centre, and its first and last angle from +Y */
+    float bend;    /* the arc's radius */
+    float repeats; /* of a texture around it; or 0 to lay the texture over it from above, around the axis */
+    float v_from, v_to; /* or then the distance from the texture's middle */
+    bool is_tilted;     /* toward the camera, as the shader ball's head is */
+} turning;
+
+static void turned_surface(const void *settings, float s, float t, vertex *out) {
+    turning turning = *(const struct turning *)settings;
+    vec2 point, normal = {turning.from[1] - turning.to[1], turning.to[0] - turning.from[0]};
+    glm_vec2_lerp(turning.from, turning.to, t, point);
+    glm_vec2_normalize(normal);
+    if (turning.bend > 0) {
+        float angle = glm_lerp(turning.to[0], turning.to[1], t),
+              outward = glm_signf(turning.to[1] - turning.to[0]);
+        glm_vec2_copy((vec2){turning.from[0] + turning.bend * sinf(angle),
+                             turning.from[1] + turning.bend * cosf(angle)},
+                      point);
+        glm_vec2_copy((vec2){outward * sinf(angle), outward * cosf(angle)}, normal);
+    }
+    float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), x = sinf(around), z = cosf(around);
+    float v = glm_lerp(turning.v_from, turning.v_to, t);
+    glm_vec3_copy((vec3){point[0] * x, point[1], point[0] * z}, out->position);
+    glm_vec3_copy((vec3){normal[0] * x, normal[1], normal[0] * z}, out->normal);
+    glm_vec2_copy(turning.repeats > 0 ? (vec2){turning.repeats * (s - 0.5f) + 0.5f, v}
+                                      : (vec2){0.5f + v * x, 0.5f + v * z},
+                  out->uv);
+    out->tangent[3] = 0; /* left to frames_add_tangents */
+    for (int i = 0; i < 2 && turning.is_tilted; i++) {
+        float *vector = i ? out->normal : out->position;
+        glm_vec3_rotate(vector, 1.05f, GLM_XUP);
+        glm_vec3_rotate(vector, 0.42f, GLM_YUP);
+        vector[1] += i ? 0 : 0.17f;
+    }
+}
+
+static void add_turnings(builder *builder, const turning *turnings, size_t count) {
+    for (const turning *each = turnings; each < turnings + count; each++) {
+        float turns =
+            each->bend > 0 ? fabsf(each->to[1] - each->to[0]) / (2 * GLM_PIf) * sqrtf(each->bend) : 0;
+        add_patch(builder, turned_surface, each, builder->segments,
+                  2 + (uint32_t)(turns * (float)builder->segments));
+    }
+    builder->failed = builder->failed || frames_add_tangents(builder->mesh) != HM_OK;
+}
+
+static void build_cylinder(builder *builder) {
+    static const turning PROFILE[] = {
+        {{0, 1}, {1, 1}, .v_to = 0.5f},
+        {{1, 1}, {1, -1}, .repeats = 3, .v_to = 1},
+        {{1, -1}, {0, -1}, .v_from = 0.5f},
+    };
+    add_turnings(builder, PROFILE, COUNT_OF(PROFILE));
+}
+
+static void build_torus(builder *builder) {
+    add_turnings(builder, &(turning){{0.68f, 0}, {-GLM_PI_2f, 3 * GLM_PI_2f}, 0.32f, .repeats = 2, .v_to = 1},
+                 1);
+}
+
+/* A ball shows a material's colour, and little else. This one adds what tells materials apart: a bead in a
+   hollow, a thin lip, a groove, and a flat foot with a rounded edge. */
+static void build_shader_ball(builder *builder) {
+    static const turning PROFILE[] = {
+        {{0, 0.36f}, {0, 1.1f}, 0.4f, .v_to = 0.17f, .is_tilted = true}, /* bead */
+        {{0.35648f, 0.54144f},
+         {0.47f, 0.54144f},
+         .v_from = 0.17f,
+         .v_to = 0.214f,
+         .is_tilted = true}, /* hollow */
+        {{0.47f, 0.54144f}, {0.47f, 0.62801f}, .v_from = 0.214f, .v_to = 0.247f, .is_tilted = true},
+        {{0.5f, 0.62801f},
+         {-GLM_PI_2f, 0.67241f},
+         0.03f,
+         .v_from = 0.247f,
+         .v_to = 0.273f,
+         .is_tilted = true}, /* lip */
+        {{0, 0}, {0.67241f, 1.3f}, 0.83274f, .v_from = 0.273f, .v_to = 0.474f, .is_tilted = true},
+        {{0.80239f, 0.22276f},
+         {0.76f, 0.18f},
+         .v_from = 0.474f,
+         .v_to = 0.497f,
+         .is_tilted = true}, /* groove */
+        {{0.76f, 0.18f}, {0.82062f, 0.14154f}, .v_from = 0.497f, .v_to = 0.524f, .is_tilted = true},
+        {{0, 0}, {1.4f, GLM_PIf}, 0.83274f, .v_from = 0.524f, .v_to = 1.08f, .is_tilted = true},
+        {{0.46f, -0.64f}, {-0.9f, -GLM_PIf}, 0.17f, .repeats = 2, .v_to = 0.16f},         /* neck */
+        {{0.46f, -0.81f}, {0.68f, -0.81f}, .repeats = 2, .v_from = 0.16f, .v_to = 0.25f}, /* foot */
+        {{0.68f, -0.89f}, {0, GLM_PI_2f}, 0.08f, .repeats = 2, .v_from = 0.25f, .v_to = 0.3f},
+        {{0.76f, -0.89f}, {0.76f, -1}, .repeats = 2, .v_from = 0.3f, .v_to = 0.345f},
+        {{0.76f, -1}, {0, -1}, .v_from = 0.3f},
+    };
+    add_turnings(builder, PROFILE, COUNT_OF(PROFILE));
+}
+
 static const struct {
     void (*build)(builder *builder);
     float view_direction[3], view_radius, length_per_uv;
+    bool is_convex;
 } SHAPES[SHAPE_COUNT] = {
-    [HM_SHAPE_SPHERE] = {build_sphere, {0, 0, 1}, 1, 2 * GLM_PIf / 3 * (1 + POLE_SLIDE)},
-    [HM_SHAPE_PLANE] = {build_plane, {0, 0, 1}, 1, 2},
-    [HM_SHAPE_CUBE] = {build_cube, {0.52f, 0.42f, 0.74f}, 1.7f, 2},
+    [HM_SHAPE_SPHERE] = {build_sphere, {0, 0, 1}, 1, 2 * GLM_PIf / 3 * (1 + POLE_SLIDE), true},
+    [HM_SHAPE_PLANE] = {build_plane, {0, 0, 1}, 1, 2, true},
+    [HM_SHAPE_CUBE] = {build_cube, {0.52f, 0.42f, 0.74f}, 1.7f, 2, true},
+    [HM_SHAPE_CYLINDER] = {build_cylinder, {0, 0.38f, 0.92f}, 1.4f, 2.1f, true},
+    [HM_SHAPE_TORUS] = {build_torus, {0, 0.66f, 0.75f}, 1, GLM_PIf, false},
+    [HM_SHAPE_SHADERBALL] = {build_shader_ball, {0, 0.2f, 0.98f}, 1.22f, 2.6f, false},
 };
 
 uint32_t shape_detail_for(uint32_t pixels) {
@@ -127,6 +230,7 @@ hm_status shape_create(const host *host, hm_shape shape, uint32_t detail, mesh *
     glm_vec3_normalize_to((float *)SHAPES[shape].view_direction, builder.mesh->view_direction);
     builder.mesh->view_radius = SHAPES[shape].view_radius;
     builder.mesh->length_per_uv = SHAPES[shape].length_per_uv;
+    builder.mesh->is_convex = SHAPES[shape].is_convex;
     *out = builder.mesh;
     return HM_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "mesh/mesh.h"
 
-enum { SHAPE_COUNT = HM_SHAPE_CUBE + 1, SHAPE_DETAIL_COUNT = 3 };
+enum { SHAPE_COUNT = HM_SHAPE_SHADERBALL + 1, SHAPE_DETAIL_COUNT = 3 };
 
 /* The least detail whose outline stays within a quarter pixel of the true one, in a picture this large. */
 uint32_t shape_detail_for(uint32_t pixels);

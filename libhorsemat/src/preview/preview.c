@@ -1,5 +1,6 @@
 #include "preview/preview.h"
 
+#include "preview/ground.h"
 #include "preview/studio.h"
 
 /* At 30 degrees, this puts the camera 4.2 from a unit sphere. */
@@ -11,6 +12,7 @@ void preview_free(preview *preview) {
             object_release(preview->shapes[shape][detail]);
     object_release(preview->studio);
     object_release(preview->darkness);
+    props_free(&preview->props);
     *preview = (struct preview){.host = preview->host};
 }
 
@@ -23,12 +25,17 @@ hm_status preview_shape(preview *preview, hm_shape shape, const image *target, m
     return HM_OK;
 }
 
-hm_status preview_light(preview *preview, frame *frame) {
+/* With no lights and no environment, that is the studio. With only lights, it is darkness. */
+static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
     if (frame->environment)
         return HM_OK;
-    bool is_studio = frame->light_count == 0;
-    if (is_studio)
-        frame->lights[frame->light_count++] = studio_key_lamp();
+    bool is_studio = frame->is_studio = frame->light_count == 0;
+    if (is_studio) {
+        hm_light *key = &frame->lights[frame->light_count++];
+        *key = studio_key_lamp();
+        key->cast_shadows = can_shadow_itself;
+        glm_vec3_rotate(key->direction, frame->environment_rotation, GLM_YUP);
+    }
     if (is_studio && !preview->studio)
         TRY(studio_create_environment(preview->host, frame->cache_folder, &preview->studio));
     if (!is_studio && !preview->darkness)
@@ -37,19 +44,21 @@ hm_status preview_light(preview *preview, frame *frame) {
     return HM_OK;
 }
 
-static void frame_scene(frame *frame, mesh *subject) {
+static void frame_scene(frame *frame, mesh *subject, float radius, bool has_ground) {
     camera *camera = &frame->camera;
-    scene *scene = frame->scene;
-    float radius = 0;
-    if (scene->items.count) {
-        glm_aabb_center(scene->bounds, camera->target);
-        radius = subject ? subject->view_radius : glm_aabb_radius(scene->bounds);
+    vec3 direction;
+    glm_vec3_copy(subject ? subject->view_direction : GLM_ZUP, direction);
+    glm_aabb_center(frame->subject_bounds, camera->target);
+    if (has_ground) { /* from above, and far enough back for all of the soft shadow */
+        direction[1] = fmaxf(direction[1], 0.3f);
+        glm_vec3_normalize(direction);
+        camera->target[1] -= 0.2f * radius;
+        radius *= 0.92f * GROUND_SHADOW_REACH;
     }
     float aspect = (float)frame->target.width / (float)frame->target.height;
     float half_angle = atanf(tanf(camera->fov / 2) * fminf(aspect, 1));
-    float distance = FRAMING_MARGIN * (radius > 0 ? radius : 1) / sinf(half_angle);
     glm_vec3_copy(camera->target, camera->position);
-    glm_vec3_muladds(subject ? subject->view_direction : GLM_ZUP, distance, camera->position);
+    glm_vec3_muladds(direction, FRAMING_MARGIN * radius / sinf(half_angle), camera->position);
 }
 
 /* How near to the plane of the camera the bounds of the subject come. */
@@ -65,11 +74,35 @@ static float nearest_depth(camera camera, mesh *subject) {
     return depth - glm_vec3_dot(half, forward);
 }
 
-void preview_aim(frame *frame, mesh *subject) {
+static hm_status add_props(preview *preview, frame *frame, float radius, bool has_ground) {
+    bool has_sky = frame->background == HM_BACKGROUND_ENVIRONMENT && frame_is_lit(frame);
+    if (!has_ground && !has_sky)
+        return HM_OK;
+    scene *copy = scene_copy(frame->scene);
+    if (!copy)
+        return FAIL_MEMORY();
+    object_release(frame->scene);
+    frame->scene = copy;
+    if (has_ground)
+        TRY(props_add_ground(&preview->props, frame, radius));
+    mesh *cube;
+    TRY(preview_shape(preview, HM_SHAPE_CUBE, &frame->target, &cube));
+    return has_sky ? props_add_sky(&preview->props, frame, cube) : HM_OK;
+}
+
+hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_ground) {
+    for (size_t i = 0; i < 2 && frame->scene->items.count; i++)
+        glm_vec3_copy(frame->scene->bounds[i], frame->subject_bounds[i]);
+    float radius = subject ? subject->view_radius : glm_aabb_radius(frame->subject_bounds);
+    radius = radius > 0 ? radius : 1;
+    has_ground &= frame->scene->items.count > 0;
     if (glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
-        frame_scene(frame, subject);
+        frame_scene(frame, subject, radius, has_ground);
     float depth = subject ? nearest_depth(frame->camera, subject) : 0;
     if (subject && depth > 0)
-        frame->pixels_per_uv =
-            subject->length_per_uv * (float)frame->target.height / (2 * tanf(frame->camera.fov / 2) * depth);
+        frame->pixels_per_uv = subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) /
+                               (2 * tanf(frame->camera.fov / 2) * depth);
+    /* Over a ground, the key lamp's hard shadow would belie its soft box. */
+    TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
+    return add_props(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
 }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "mesh/shapes.h"
-#include "render/frame.h"
+#include "preview/props.h"
 
 typedef struct preview {
     const host *host;
     mesh *shapes[SHAPE_COUNT][SHAPE_DETAIL_COUNT];
     environment *studio, *darkness;
+    props props;
 } preview;
 
 void preview_free(preview *preview);
@@ -16,9 +17,6 @@ void preview_free(preview *preview);
 /* Borrowed, at the detail that `target` needs. */
 hm_status preview_shape(preview *preview, hm_shape shape, const image *target, mesh **out);
 
-/* With no lights and no environment, gives the frame the studio. With only lights, it gives it darkness. */
-hm_status preview_light(preview *preview, frame *frame);
-
-/* If the camera stands on its target, frames the scene. `subject` is the scene's one mesh if that is drawn
-   where it was modelled, else NULL; with it, this also works out how sharp the maps must be. */
-void preview_aim(frame *frame, mesh *subject);
+/* Lights the frame, aims its camera, and adds the sky and the ground. `subject` is the scene's one mesh if
+   that is drawn where it was modelled, else NULL. The frame's scene may be swapped for a copy. */
+hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_ground);

@@ -1,6 +1,6 @@
 #include "preview/studio.h"
 
-#include "render/panorama.h"
+#include "image/panorama.h"
 
 enum { WIDTH = 512, HEIGHT = 256 };
 

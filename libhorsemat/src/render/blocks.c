@@ -1,21 +1,46 @@
 #include "render/blocks.h"
 
-static void pack_light(hm_light light, light_block *block) {
-    glm_vec3_scale(light.direction, -1 / glm_vec3_norm(light.direction), block->toward);
-    glm_vec3_scale(light.color, light.intensity, block->color);
+void blocks_pack_background(const frame *frame, hm_background background, float colors[2][4]) {
+    static const float CHECKER[2] = {0.6038f, 0.3185f}; /* sRGB 204 and 153 */
+    bool is_checker = background == HM_BACKGROUND_CHECKER,
+         is_shown = is_checker || background == HM_BACKGROUND_COLOR;
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t c = 0; c < 3; c++)
+            colors[i][c] = is_checker ? CHECKER[i] : frame->background_color[c] * (float)is_shown;
+        colors[i][3] = is_shown;
+    }
+}
+
+float blocks_checker_side(const frame *frame) {
+    uint32_t side = MIN(frame->target.width, frame->target.height) / 16;
+    return (float)MAX(side, 1);
+}
+
+/* With nothing behind it, glass would not look like glass. So the studio has a chequered card, which only
+ * glass shows. */
+static void pack_backdrop(const frame *frame, frame_block *block) {
+    bool has_card = frame->is_studio && frame->background == HM_BACKGROUND_TRANSPARENT;
+    blocks_pack_background(frame, has_card ? HM_BACKGROUND_CHECKER : frame->background, block->backdrop);
+    for (size_t i = 0; i < 2 && has_card; i++)
+        glm_vec4_copy(i ? (vec4){0.12f, 0.12f, 0.12f, 0.5f} : (vec4){0.34f, 0.34f, 0.34f, 0.5f},
+                      block->backdrop[i]);
+    float side = blocks_checker_side(frame) * (has_card ? 1.5f : 1);
+    block->backdrop_squares[0] = (float)frame->target.width / side;
+    block->backdrop_squares[1] = (float)frame->target.height / side;
 }
 
 void blocks_pack_frame(const frame *frame, frame_block *block) {
-    *block = (frame_block){.time = frame->time, .light_count = (int32_t)frame->light_count};
+    *block = (frame_block){
+        .time = frame->time,
+        .environment_turn = {cosf(frame->environment_rotation), sinf(frame->environment_rotation)},
+        .environment_intensity = frame->environment_intensity};
     vec3 nothing[2] = {{0}};
     camera camera = frame->camera;
     camera_clip_from_world(camera, (float)frame->target.width / (float)frame->target.height,
-                           frame->scene->items.count ? frame->scene->bounds : nothing,
-                           block->clip_from_world);
+                           glm_aabb_isvalid(frame->scene->bounds) ? frame->scene->bounds : nothing,
+                           block->screen_from_world);
     glm_vec3_copy(camera.position, block->camera_position);
-    block->lights[0].toward[1] = 1; /* with no lamp, lightDir points up */
-    for (size_t i = 0; i < frame->light_count; i++)
-        pack_light(frame->lights[i], &block->lights[i]);
+    pack_backdrop(frame, block);
 }
 
 /* The cofactors are the inverse transpose up to scale, and exist even for a flattened object. */

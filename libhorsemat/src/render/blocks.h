@@ -4,6 +4,11 @@
 #include "render/frame.h"
 #include "shader/interface.h"
 
+/* The background's two colours, which differ for the checker; transparent if it is no colour. */
+void blocks_pack_background(const frame *frame, hm_background background, float colors[2][4]);
+float blocks_checker_side(const frame *frame);
+
+/* All but the lamps, and the matrix of the pass. */
 void blocks_pack_frame(const frame *frame, frame_block *block);
 void blocks_pack_object(mat4 transform, object_block *block);
 

@@ -47,3 +47,41 @@ void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]) {
         }
     }
 }
+
+/* The same lobe as hm_sheen in Library/Layers.glsl. */
+static float sheen_fit(float x, float alpha) {
+    float t = glm_pow2(1 - alpha);
+    return glm_lerp(21.5473f, 25.3245f, t) /
+               (1 + glm_lerp(3.82987f, 3.32435f, t) * powf(x, glm_lerp(0.19823f, 0.16801f, t))) +
+           glm_lerp(-1.97760f, -1.27393f, t) * x + glm_lerp(-4.32054f, -4.85967f, t);
+}
+
+static float sheen_lambda(float cosine, float alpha) {
+    return expf(cosine < 0.5f ? sheen_fit(cosine, alpha)
+                              : 2 * sheen_fit(0.5f, alpha) - sheen_fit(1 - cosine, alpha));
+}
+
+/* Over a grid of directions that is dense toward the horizon, where the lobe is. */
+static float integrate_sheen(float view_z, float alpha) {
+    enum { STEPS = 24 };
+    float sum = 0, view_x = sqrtf(1 - view_z * view_z), view_lambda = sheen_lambda(view_z, alpha);
+    for (int i = 0; i < STEPS; i++) {
+        float root = ((float)i + 0.5f) / STEPS, z = root * root;
+        float visibility = 1 / ((1 + view_lambda + sheen_lambda(z, alpha)) * 4 * view_z);
+        for (int j = 0; j < STEPS; j++) {
+            float view_dot_light =
+                view_x * sqrtf(1 - z * z) * cosf(GLM_PIf * ((float)j + 0.5f) / STEPS) + view_z * z;
+            float sine_squared = fmaxf(1 - glm_pow2(view_z + z) / (2 + 2 * view_dot_light), 0);
+            sum +=
+                (2 + 1 / alpha) * powf(sine_squared, 0.5f / alpha) * visibility * 2 * root / (STEPS * STEPS);
+        }
+    }
+    return fminf(sum, 1);
+}
+
+void brdf_table_add_sheen(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]) {
+    for (int y = 0; y < BRDF_TABLE_SIDE; y++)
+        for (int x = 0; x < BRDF_TABLE_SIDE; x++)
+            table[y][x][2] = integrate_sheen(fmaxf(glm_pow2((float)x / (BRDF_TABLE_SIDE - 1)), 1e-3f),
+                                             glm_pow2(fmaxf((float)y / (BRDF_TABLE_SIDE - 1), 0.07f)));
+}

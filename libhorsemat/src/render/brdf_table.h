@@ -6,3 +6,6 @@
 enum { BRDF_TABLE_SIDE = 32 };
 
 void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]);
+
+/* Adds, as b, how much sheen reflects. It is slower than the rest, and few materials need it. */
+void brdf_table_add_sheen(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]);

@@ -3,9 +3,8 @@
 #include "core/disk_cache.h"
 #include "core/map.h"
 #include "core/os.h"
-#include "core/srgb.h"
+#include "image/panorama.h"
 #include "render/octahedral.h"
-#include "render/panorama.h"
 #include "render/prefilter.h"
 
 enum {
@@ -15,6 +14,9 @@ enum {
     ATLAS_HEIGHT = 513,
     PITCH = 4 * ATLAS_WIDTH
 };
+
+/* As Library/Reflections.glsl has them. */
+enum { BRIGHT_COUNT = 256, BRIGHT_COLUMN = 513, BRIGHT_ROW = 400 };
 
 /* A panorama has no more detail than this to give the sharpest tile. */
 enum { PANORAMA_WIDTH = 1024, PANORAMA_HEIGHT = 512 };
@@ -35,6 +37,7 @@ static float *tile_start(const image *atlas, uint32_t tile) {
 static void finish(void *self) {
     environment *environment = self;
     image_free(environment->base.host, &environment->atlas);
+    object_release(environment->source);
 }
 
 static hm_status create(const host *host, uint32_t width, uint32_t height, environment **out) {
@@ -67,12 +70,40 @@ static void fill_mirror_tile(const image *panorama, float *tile) {
     }
 }
 
+/* The light in one texel of the mirror tile, which are taken in Z order so that neighbours stay together. */
+static double texel_power(const float *tile, uint32_t order, vec3 direction) {
+    uint32_t x = 0, y = 0;
+    for (uint32_t bit = 0; bit < 9; bit++) {
+        x |= (order >> bit & 1U << bit);
+        y |= (order >> (bit + 1) & 1U << bit);
+    }
+    octahedral_texel_direction(x, y, tile_side(0), direction);
+    double spread = fabsf(direction[0]) + fabsf(direction[1]) + fabsf(direction[2]);
+    const float *texel = tile + (size_t)y * PITCH + 4 * (size_t)x;
+    return ((double)texel[0] + texel[1] + texel[2]) * spread * spread * spread * 4 / (512 * 512);
+}
+
+/* Directions that each stand for an equal share of the light, with the whole as their w. */
+static void list_bright_directions(const image *atlas) {
+    vec4 *list = (vec4 *)((float *)atlas->pixels + (size_t)BRIGHT_ROW * PITCH) + BRIGHT_COLUMN;
+    vec3 direction;
+    double total = 0, passed = 0;
+    for (uint32_t order = 0; order < 512 * 512; order++)
+        total += texel_power(atlas->pixels, order, direction);
+    for (uint32_t order = 0, count = 0; order < 512 * 512; order++) {
+        passed += texel_power(atlas->pixels, order, direction);
+        for (; count < BRIGHT_COUNT && (count + 0.5) / BRIGHT_COUNT * total <= passed; count++)
+            glm_vec4(direction, (float)total, list[count]);
+    }
+}
+
 static hm_status from_panorama(const host *host, const image *panorama, environment **out) {
     prefilter *prefilter = prefilter_create(host, panorama);
     hm_status status = prefilter ? create(host, ATLAS_WIDTH, ATLAS_HEIGHT, out) : FAIL_MEMORY();
     if (status == HM_OK) {
         const image *atlas = &(*out)->atlas;
         fill_mirror_tile(panorama, tile_start(atlas, 0));
+        list_bright_directions(atlas);
         for (uint32_t tile = 1; tile <= IRRADIANCE_TILE; tile++) {
             float alpha = tile == IRRADIANCE_TILE ? PREFILTER_COSINE : glm_pow2((float)tile / ROUGHEST_TILE);
             prefilter_fill(prefilter, alpha, tile_side(tile), tile_start(atlas, tile), PITCH);
@@ -82,28 +113,10 @@ static hm_status from_panorama(const host *host, const image *panorama, environm
     return status;
 }
 
-/* Turns an image that was decoded as colour into floats. */
-static hm_status convert_to_floats(const host *host, image *decoded) {
-    if (decoded->type == HM_SAMPLE_F32)
-        return HM_OK;
-    size_t count = 4 * (size_t)decoded->width * decoded->height;
-    float *floats = host_alloc_raw(host, count * sizeof *floats);
-    if (!floats)
-        return FAIL_MEMORY();
-    for (size_t i = 0; i < count; i++)
-        floats[i] = decoded->type == HM_SAMPLE_U8
-                        ? srgb_to_linear((float)((uint8_t *)decoded->pixels)[i] / UINT8_MAX)
-                        : (float)((uint16_t *)decoded->pixels)[i] / UINT16_MAX;
-    image_free(host, decoded);
-    decoded->pixels = floats;
-    decoded->type = HM_SAMPLE_F32;
-    return HM_OK;
-}
-
 /* Frees `decoded`. */
 static hm_status from_decoded(const host *host, image *decoded, environment **out) {
     image shrunk = {0};
-    hm_status status = convert_to_floats(host, decoded);
+    hm_status status = panorama_make_linear(host, true, decoded);
     if (status == HM_OK && decoded->height > PANORAMA_HEIGHT)
         status = image_shrink(host, decoded, PANORAMA_REQUEST, decoded->width, PANORAMA_HEIGHT, &shrunk);
     if (status == HM_OK)

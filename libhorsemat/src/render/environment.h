@@ -1,16 +1,21 @@
 /* Light from all around, prefiltered on the CPU so that every backend shares the result.
 
    It is an atlas of octahedral tiles: one for each eighth of roughness, from a mirror to 1, and then the
-   irradiance. Library/Environment.glsl knows the same layout. It never changes once made. */
+   irradiance; and a list of its bright directions. Library/Environment.glsl knows the same layout. It never
+   changes once made. */
 #pragma once
 
-#include "core/object.h"
-#include "image/image.h"
+#include "material/texture.h"
 
 typedef struct environment {
     object base;
     image atlas;
+    texture *source; /* what it was made from, for a sharp sky; a strong reference, or NULL */
 } environment;
+
+static inline bool environment_is_uniform(const environment *environment) {
+    return environment->atlas.width == 1;
+}
 
 /* These touch nothing shared, and need no lock. `cache` is a disk cache's folder, or NULL. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out);

@@ -8,7 +8,11 @@
 typedef struct frame {
     scene *scene;
     camera camera;
+    vec3 subject_bounds[2]; /* the scene's, without the ground; a point if it is empty */
     environment *environment;
+    float environment_rotation, environment_intensity;
+    bool is_studio;
+    hm_quality quality;
     hm_light lights[HM_MAX_LIGHTS];
     uint32_t light_count;
     float time;
@@ -20,10 +24,20 @@ typedef struct frame {
     hm_background background;
     float background_color[3];
     hm_tone_map tone_map;
-    float exposure;
+    float exposure, bloom;
     image target; /* RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32 */
 
     const char *cache_folder; /* may be NULL */
     report *report;           /* for shaders' errors */
     hm_render_stats stats;
 } frame;
+
+/* Whether the view shows light, and not a property of the surface. */
+static inline bool frame_is_lit(const frame *frame) {
+    return frame->view == HM_VIEW_SHADED || frame->view == HM_VIEW_DIFFUSE || frame->view == HM_VIEW_SPECULAR;
+}
+
+/* The pixels that are shaded along each side of one in the picture. */
+static inline uint32_t frame_scale(const frame *frame) {
+    return frame->quality == HM_QUALITY_HIGH ? 2 : 1;
+}

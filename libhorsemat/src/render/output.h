@@ -1,19 +1,17 @@
-/* The targets that a frame is drawn into, and the pass that turns their linear samples into the picture. */
+/* The pass that turns a band of the scene's linear samples into rows of the picture. */
 #pragma once
 
 #include "render/pipelines.h"
+#include "render/targets.h"
 
 typedef struct output {
     gpu *gpu;
-    gpu_texture_desc color_desc;
-    gpu_texture *color, *depth; /* multisampled */
-    gpu_texture *picture;
+    target picture;
     gpu_buffer *block;
 } output;
 
-/* Makes the targets fit the frame. They are kept for the next one. */
-hm_status output_prepare(output *output, const frame *frame);
-
-/* Tone maps, anti-aliases and lays the background under, into frame->target. */
-hm_status output_finish(output *output, pipelines *pipelines, frame *frame);
+/* Tone maps, anti-aliases and lays the background under, into frame->target from `first_row` down. `glow` is
+   the whole picture with mips, if the frame has bloom. */
+hm_status output_write_band(output *output, pipelines *pipelines, frame *frame, const target *scene,
+                            gpu_texture *glow, uint32_t first_row);
 void output_free(output *output);

@@ -1,7 +1,7 @@
 #include "render/prefilter.h"
 
+#include "image/panorama.h"
 #include "render/octahedral.h"
-#include "render/panorama.h"
 
 enum {
     COARSEST = 16, /* cells across the square */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* No map is shrunk below this, so that small pictures share their textures. */
-enum { LEAST_LIMIT = 256, CUBE_FACES = 6 };
+enum { LEAST_LIMIT = 256 };
 
 typedef struct builder {
     queue *queue;
@@ -17,11 +17,12 @@ typedef struct builder {
 
 /* The longest side that the picture can show of this map. Only the built-in shaders are known to read their
    maps at the mesh's own UVs. */
-static uint32_t choose_limit(const builder *builder, const queued_material *material, const entry *entry) {
+static uint32_t choose_limit(const builder *builder, const queued_material *material, const entry *entry,
+                             gpu_texture_kind kind) {
     uint32_t largest = builder->cache->gpu->limits.texture_side;
     float repeats = fminf(fabsf(entry->transform.scale[0]), fabsf(entry->transform.scale[1]));
     if (builder->frame->pixels_per_uv == 0 || !material->variant.shader->is_builtin ||
-        entry->filter == FILTER_NEAREST)
+        entry->filter == FILTER_NEAREST || kind != GPU_TEXTURE_2D)
         return largest;
     uint32_t limit = LEAST_LIMIT;
     while (limit < largest && (float)limit * repeats < builder->frame->pixels_per_uv)
@@ -45,12 +46,13 @@ static hm_status add_texture(builder *builder, const queued_material *material, 
         const entry *entry = &setting->entry;
         need.layers = setting->layers.items + (need.kind == GPU_TEXTURE_2D ? entry->layer : 0);
         need.layer_count = need.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;
-        need.request.limit = choose_limit(builder, material, entry);
+        need.request.limit = choose_limit(builder, material, entry, need.kind);
         need.request.srgb = entry->srgb;
         need.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
                               material->states.blend_mode != BLEND_OPAQUE &&
                               material->states.blend_mode != BLEND_PREMULTIPLIED;
-        queued.sampler = (gpu_sampler_desc){{entry->wrap[0], entry->wrap[1]}, entry->filter, true};
+        queued.sampler = (gpu_sampler_desc){
+            {entry->wrap[0], entry->wrap[1]}, entry->filter, true, .anisotropy = (uint32_t)entry->anisotropy};
     }
     TRY(texture_cache_ask(builder->cache, &need, &builder->round, &queued.cached));
     return ARRAY_PUSH(builder->queue->host, builder->queue->textures, queued) ? HM_OK : FAIL_MEMORY();
@@ -68,12 +70,13 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     *material = (queued_material){
         .instance = instance, .states = instance_states(instance), .first_texture = queue->textures.count};
     /* The other views show the surface itself, which blending would mix with what is behind. */
-    if (builder->frame->view != HM_VIEW_SHADED && states_is_blended(material->states.blend_mode)) {
+    if (!frame_is_lit(builder->frame) && states_is_blended(material->states.blend_mode)) {
         material->states.blend_mode = BLEND_OPAQUE;
         material->states.depth_write = true;
     }
     material->variant =
-        (variant){shader, instance_keywords(instance), material->states.blend_mode, builder->frame->view};
+        (variant){shader, instance_keywords(instance), material->states.blend_mode, builder->frame->view, 0};
+    material->is_glass = variant_has_layer(&material->variant, LAYER_TRANSMISSION);
     for (size_t i = 0; i < shader->properties.count; i++)
         if (variant_samples(&material->variant, &shader->properties.items[i]))
             TRY(add_texture(builder, material, &shader->properties.items[i]));

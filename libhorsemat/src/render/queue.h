@@ -17,9 +17,9 @@ typedef struct queued_material {
     instance *instance;
     variant variant;
     states states;
+    bool is_glass;
     size_t first_texture, texture_count;
     /* Filled in by the renderer. */
-    gpu_program *program;
     gpu_buffer *block;
 } queued_material;
 
@@ -29,7 +29,8 @@ typedef struct queued_draw {
     queued_material *material;
     cull_mode cull_mode;
     /* Filled in by the renderer. */
-    gpu_pipeline *pipeline;
+    bool is_mirrored;
+    gpu_pipeline *pipeline; /* of the pass under way */
     gpu_draw geometry;
 } queued_draw;
 

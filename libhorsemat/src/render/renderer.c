@@ -2,9 +2,12 @@
 
 #include "render/blocks.h"
 #include "render/brdf_table.h"
+#include "render/lights.h"
 #include "render/output.h"
-#include "render/queue.h"
-#include "render/residents.h"
+#include "render/passes.h"
+
+/* A large picture is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
+enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, LARGEST_COPY = 2048 };
 
 struct renderer {
     gpu *gpu;
@@ -14,8 +17,10 @@ struct renderer {
     plain_textures plain;
     output output;
     gpu_texture *brdf_table;
-    gpu_buffer *blocks; /* the frame's, and then each draw's */
-    size_t blocks_size;
+    bool table_has_sheen;
+    passes passes;
+    target shadow_map;
+    canvas scene, behind, glow;
 };
 
 static hm_status create_plain_textures(const host *host, plain_textures *plain) {
@@ -37,6 +42,8 @@ hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
         return FAIL_MEMORY();
     }
     renderer->gpu = renderer->output.gpu = gpu;
+    renderer->passes =
+        (passes){.gpu = gpu, .pipelines = &renderer->pipelines, .residents = &renderer->residents};
     pipelines_init(&renderer->pipelines, gpu);
     residents_init(&renderer->residents, gpu);
     texture_cache_init(&renderer->textures, gpu, lock);
@@ -52,7 +59,11 @@ void renderer_destroy(renderer *renderer) {
     gpu *gpu = renderer->gpu;
     /* Without its context, the calls below would reach whatever other one is current. */
     if (gpu->api->begin(gpu) == HM_OK) {
-        gpu->api->destroy(gpu, renderer->blocks);
+        gpu->api->destroy(gpu, renderer->passes.blocks);
+        target_free(gpu, &renderer->shadow_map);
+        canvas_free(gpu, &renderer->scene);
+        canvas_free(gpu, &renderer->behind);
+        canvas_free(gpu, &renderer->glow);
         gpu->api->destroy(gpu, renderer->brdf_table);
         output_free(&renderer->output);
         texture_cache_free(&renderer->textures);
@@ -66,19 +77,9 @@ void renderer_destroy(renderer *renderer) {
     gpu->api->close(gpu);
 }
 
-static size_t aligned(const renderer *renderer, size_t size) {
-    size_t alignment = renderer->gpu->limits.block_alignment;
-    return (size + alignment - 1) / alignment * alignment;
-}
-
-static size_t object_block_offset(const renderer *renderer, size_t draw) {
-    return aligned(renderer, sizeof(frame_block)) + draw * aligned(renderer, sizeof(object_block));
-}
-
 static hm_status prepare_materials(renderer *renderer, frame *frame, queue *queue) {
     for (size_t i = 0; i < queue->materials.count; i++) {
         queued_material *material = &queue->materials.items[i];
-        TRY(pipelines_variant(&renderer->pipelines, &material->variant, frame, &material->program));
         TRY(residents_block(&renderer->residents, material->instance, &frame->stats, &material->block));
     }
     for (size_t i = 0; i < queue->textures.count; i++) {
@@ -89,107 +90,130 @@ static hm_status prepare_materials(renderer *renderer, frame *frame, queue *queu
     return HM_OK;
 }
 
-static hm_status prepare_draw(renderer *renderer, queued_draw *draw, object_block *block) {
-    const states *states = &draw->material->states;
-    blocks_pack_object(draw->item->transform, block);
-    gpu_pipeline_desc desc = {.program = draw->material->program,
-                              .cull_mode = draw->cull_mode,
-                              .is_mirrored = blocks_is_mirrored(block),
-                              .blend_mode = states->blend_mode,
-                              .depth_func = states->depth_test ? states->depth_func : DEPTH_ALWAYS,
-                              .depth_write = states->depth_test && states->depth_write,
-                              .color_format = renderer->output.color_desc.format,
-                              .samples = renderer->output.color_desc.samples,
-                              .has_vertices = true};
-    TRY(pipelines_get(&renderer->pipelines, &desc, &draw->pipeline));
-    return residents_mesh(&renderer->residents, draw->item->mesh, &draw->geometry);
+static bool has_layer(const queue *queue, layer layer) {
+    for (size_t i = 0; i < queue->materials.count; i++)
+        if (variant_has_layer(&queue->materials.items[i].variant, layer))
+            return true;
+    return false;
 }
 
-static hm_status upload_blocks(renderer *renderer, const void *bytes, size_t size) {
-    gpu *gpu = renderer->gpu;
-    if (renderer->blocks_size < size) {
-        gpu->api->destroy(gpu, renderer->blocks);
-        renderer->blocks_size = 0;
-        TRY(gpu->api->buffer_create(gpu, GPU_UNIFORMS, size, NULL, &renderer->blocks));
-        renderer->blocks_size = size;
+static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
+    if (renderer->brdf_table && (renderer->table_has_sheen || !needs_sheen))
+        return HM_OK;
+    float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4];
+    brdf_table_fill(table);
+    if (needs_sheen)
+        brdf_table_add_sheen(table);
+    renderer->table_has_sheen = needs_sheen;
+    renderer->gpu->api->destroy(renderer->gpu, renderer->brdf_table);
+    return residents_upload_floats(renderer->gpu,
+                                   &(image){table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
+                                   &renderer->brdf_table);
+}
+
+/* Lets the passes from here on read a texture. */
+static hm_status provide(renderer *renderer, frame_texture slot, gpu_texture *texture) {
+    gpu_sampler_desc sampler = {{WRAP_CLAMP, WRAP_CLAMP},
+                                .has_mips = slot == FRAME_SCENE_COLOR,
+                                .compares = slot == FRAME_SHADOW_MAP};
+    renderer->passes.frame_set.textures[slot].texture = texture;
+    return pipelines_sampler(&renderer->pipelines, &sampler,
+                             &renderer->passes.frame_set.textures[slot].sampler);
+}
+
+static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, shadow_plan *plan) {
+    TRY(target_fit(
+        renderer->gpu, &renderer->shadow_map,
+        (gpu_texture_desc){.format = GPU_DEPTH, .width = plan->map_side, .height = plan->map_side}));
+    for (size_t i = 0; i < plan->count; i++) {
+        shadow_view *view = &plan->views[i];
+        pass pass = {.kind = PASS_SHADOW,
+                     .format = GPU_DEPTH,
+                     .samples = 1,
+                     .targets = {NULL, renderer->shadow_map.texture, view->x, view->y, plan->tile_side,
+                                 plan->tile_side, i > 0}};
+        glm_mat4_copy(view->clip_from_world, pass.clip_from_world);
+        TRY(passes_run(&renderer->passes, &pass, frame, queue));
     }
-    gpu->api->buffer_write(gpu, renderer->blocks, 0, size, bytes);
+    return provide(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
+}
+
+static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, const canvas *canvas,
+                         mat4 clip_from_world) {
+    pass pass = {.kind = kind,
+                 .targets = {.color = canvas->color.texture, .depth = canvas->depth.texture},
+                 .format = canvas->color.desc.format,
+                 .samples = canvas->color.desc.samples};
+    glm_mat4_copy(clip_from_world, pass.clip_from_world);
+    return passes_run(&renderer->passes, &pass, frame, queue);
+}
+
+/* The whole picture with mips, for effects that look sideways. Twice its size stands in for multisampling. */
+static hm_status draw_copy(renderer *renderer, frame *frame, queue *queue, pass_kind kind, canvas *canvas,
+                           mat4 clip_from_world) {
+    uint32_t longest = MAX(frame->target.width, frame->target.height), side = MIN(2 * longest, LARGEST_COPY);
+    gpu_texture_desc desc = {.format = GPU_RGBA32F,
+                             .width = MAX(frame->target.width * side / longest, 1),
+                             .height = MAX(frame->target.height * side / longest, 1),
+                             .samples = 1};
+    while (side >> desc.levels)
+        desc.levels++;
+    TRY(canvas_fit(renderer->gpu, canvas, desc));
+    TRY(draw_on(renderer, frame, queue, kind, canvas, clip_from_world));
+    renderer->gpu->api->texture_make_mips(renderer->gpu, canvas->color.texture);
     return HM_OK;
 }
 
-static hm_status prepare_draws(renderer *renderer, const frame *frame, queue *queue) {
-    size_t size = object_block_offset(renderer, queue->draws.count);
-    char *bytes = host_alloc(queue->host, size);
-    if (!bytes)
-        return FAIL_MEMORY();
-    blocks_pack_frame(frame, (frame_block *)bytes);
-    hm_status status = HM_OK;
-    for (size_t i = 0; status == HM_OK && i < queue->draws.count; i++)
-        status = prepare_draw(renderer, &queue->draws.items[i],
-                              (object_block *)(bytes + object_block_offset(renderer, i)));
-    if (status == HM_OK)
-        status = upload_blocks(renderer, bytes, size);
-    host_free(queue->host, bytes);
-    return status;
-}
-
-static hm_status prepare_frame_set(renderer *renderer, const frame *frame, gpu_bind_set *set) {
-    if (!renderer->brdf_table) {
-        float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4];
-        brdf_table_fill(table);
-        TRY(residents_upload_floats(renderer->gpu,
-                                    &(image){table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
-                                    &renderer->brdf_table));
+static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_texture *glow,
+                            mat4 screen_from_world) {
+    uint32_t scale = frame_scale(frame), width = frame->target.width, height = frame->target.height;
+    uint32_t rows = MIN(height, BAND_PIXELS / (scale * scale * width));
+    TRY(canvas_fit(
+        renderer->gpu, &renderer->scene,
+        (gpu_texture_desc){.format = frame->target.type == HM_SAMPLE_F32 ? GPU_RGBA32F : GPU_RGBA16F,
+                           .width = scale * width,
+                           .height = scale * rows,
+                           .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
+    for (uint32_t next = 0; next < height; next += rows) {
+        uint32_t first = MIN(next, height - rows); /* the last band overlaps, so that all are one size */
+        mat4 clip_from_world = GLM_MAT4_IDENTITY_INIT;
+        clip_from_world[1][1] = (float)height / (float)rows;
+        clip_from_world[3][1] = ((float)(2 * first + rows) - (float)height) / (float)rows;
+        glm_mat4_mul(clip_from_world, screen_from_world, clip_from_world);
+        TRY(draw_on(renderer, frame, queue, PASS_ALL, &renderer->scene, clip_from_world));
+        TRY(output_write_band(&renderer->output, &renderer->pipelines, frame, &renderer->scene.color, glow,
+                              first));
     }
-    *set = (gpu_bind_set){
-        .block = renderer->blocks, .block_size = sizeof(frame_block), .texture_count = FRAME_TEXTURE_COUNT};
-    set->textures[FRAME_BRDF_TABLE].texture = renderer->brdf_table;
-    TRY(residents_environment(&renderer->residents, frame->environment,
-                              &set->textures[FRAME_ENVIRONMENT].texture));
-    for (size_t i = 0; i < FRAME_TEXTURE_COUNT; i++)
-        TRY(pipelines_sampler(&renderer->pipelines, &(gpu_sampler_desc){.wrap = {WRAP_CLAMP, WRAP_CLAMP}},
-                              &set->textures[i].sampler));
     return HM_OK;
-}
-
-static void bind_material(gpu *gpu, const queue *queue, const queued_material *material) {
-    gpu_bind_set set = {.block = material->block,
-                        .block_size = material->variant.shader->block_size,
-                        .texture_count = (uint32_t)material->texture_count};
-    for (size_t i = 0; i < material->texture_count; i++) {
-        set.textures[i].texture = queue->textures.items[material->first_texture + i].texture;
-        set.textures[i].sampler = queue->textures.items[material->first_texture + i].gpu_sampler;
-    }
-    gpu->api->set_bindings(gpu, SET_MATERIAL, &set);
-}
-
-static void record_draws(renderer *renderer, const queue *queue, const gpu_bind_set *frame_set) {
-    gpu *gpu = renderer->gpu;
-    gpu_bind_set object_set = {.block = renderer->blocks, .block_size = sizeof(object_block)};
-    gpu->api->pass_begin(gpu, &(gpu_pass_desc){renderer->output.color, renderer->output.depth});
-    gpu->api->set_bindings(gpu, SET_FRAME, frame_set);
-    for (size_t i = 0; i < queue->draws.count; i++) {
-        const queued_draw *draw = &queue->draws.items[i];
-        if (i == 0 || draw->pipeline != draw[-1].pipeline)
-            gpu->api->set_pipeline(gpu, draw->pipeline);
-        if (i == 0 || draw->material != draw[-1].material)
-            bind_material(gpu, queue, draw->material);
-        object_set.block_offset = object_block_offset(renderer, i);
-        gpu->api->set_bindings(gpu, SET_OBJECT, &object_set);
-        gpu->api->draw(gpu, &draw->geometry);
-    }
-    gpu->api->pass_end(gpu);
 }
 
 static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
-    gpu_bind_set frame_set;
-    TRY(output_prepare(&renderer->output, frame));
+    frame_block block;
+    shadow_plan shadows;
+    gpu_texture *environment;
+    lights_cull(frame);
+    frame->stats.lights = frame->light_count;
+    blocks_pack_frame(frame, &block);
+    lights_pack(frame, renderer->gpu->limits.texture_side, &block, &shadows);
     TRY(prepare_materials(renderer, frame, queue));
-    TRY(prepare_draws(renderer, frame, queue));
-    TRY(prepare_frame_set(renderer, frame, &frame_set));
-    record_draws(renderer, queue, &frame_set);
-    frame->stats.draw_calls = (uint32_t)queue->draws.count;
-    return output_finish(&renderer->output, &renderer->pipelines, frame);
+    TRY(passes_begin_frame(&renderer->passes, &block, queue));
+    TRY(prepare_brdf_table(renderer, has_layer(queue, LAYER_SHEEN)));
+    TRY(provide(renderer, FRAME_BRDF_TABLE, renderer->brdf_table));
+    TRY(residents_environment(&renderer->residents, frame->environment, &environment));
+    TRY(provide(renderer, FRAME_ENVIRONMENT, environment));
+
+    if (shadows.count)
+        TRY(draw_shadows(renderer, frame, queue, &shadows));
+    if (frame_is_lit(frame) && has_layer(queue, LAYER_TRANSMISSION) &&
+        passes_would_draw(PASS_BEHIND, queue)) {
+        TRY(draw_copy(renderer, frame, queue, PASS_BEHIND, &renderer->behind, block.screen_from_world));
+        TRY(provide(renderer, FRAME_SCENE_COLOR, renderer->behind.color.texture));
+    }
+    bool has_bloom = frame_is_lit(frame) && frame->bloom > 0;
+    if (has_bloom)
+        TRY(draw_copy(renderer, frame, queue, PASS_ALL, &renderer->glow, block.screen_from_world));
+    return draw_bands(renderer, frame, queue, has_bloom ? renderer->glow.color.texture : NULL,
+                      block.screen_from_world);
 }
 
 static hm_status submit(renderer *renderer, frame *frame, queue *queue) {

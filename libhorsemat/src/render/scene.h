@@ -8,6 +8,7 @@ typedef struct scene_item {
     mesh *mesh; /* strong references */
     instance *instance;
     mat4 transform;
+    bool is_backdrop; /* the sky, which has no place and is not seen through glass by its pixels */
 } scene_item;
 
 typedef struct scene {
@@ -18,6 +19,10 @@ typedef struct scene {
 
 /* NULL when memory runs out. */
 scene *scene_create(const host *host);
+
+/* A scene with the same items; NULL when memory runs out. */
+scene *scene_copy(const scene *scene);
+hm_status scene_add_backdrop(scene *scene, mesh *mesh, instance *instance);
 
 /* `transform` is 16 numbers, or NULL for the identity. */
 hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform);

@@ -1,6 +1,8 @@
 #include "render/texture_cache.h"
 
-enum { BUDGET = 64 << 20, LEAST_COST = 16 << 10 };
+#include "image/panorama.h"
+
+enum { BUDGET = 64 << 20, LEAST_COST = 16 << 10, LARGEST_FACE = 1024 };
 
 typedef struct cached_layer {
     texture *source; /* a strong reference, until it is decoded */
@@ -10,7 +12,7 @@ typedef struct cached_layer {
 struct cached_texture {
     uint64_t key, last_frame;
     size_t cost;
-    bool is_decoded;
+    bool is_decoded, is_panorama;
     gpu_texture *texture;
     gpu_texture_kind kind;
     image_request request;
@@ -65,15 +67,16 @@ static uint64_t key_of(const texture_need *need) {
 static cached_texture *claim(texture_cache *cache, const texture_need *need, uint64_t key,
                              texture_round *round) {
     const host *host = cache->gpu->host;
-    cached_texture *entry = host_alloc(host, sizeof *entry + need->layer_count * sizeof(cached_layer));
+    uint32_t count = need->kind == GPU_TEXTURE_CUBE ? CUBE_FACES : need->layer_count;
+    cached_texture *entry = host_alloc(host, sizeof *entry + count * sizeof(cached_layer));
     if (!entry || !ARRAY_RESERVE(host, round->claimed, round->claimed.count + 1) ||
         !map_put(&cache->entries, key, entry)) {
         host_free(host, entry);
         return NULL;
     }
-    *entry = (cached_texture){
-        .key = key, .kind = need->kind, .request = need->request, .layer_count = need->layer_count};
-    entry->request.widen = need->layer_count > 1;
+    *entry = (cached_texture){.key = key, .kind = need->kind, .request = need->request, .layer_count = count};
+    entry->is_panorama = count != need->layer_count;
+    entry->request.widen = count > 1;
     for (uint32_t i = 0; i < need->layer_count; i++)
         entry->layers[i].source = object_retain(need->layers[i]);
     round->claimed.items[round->claimed.count++] = entry;
@@ -108,8 +111,27 @@ static hm_status decode_layers(const host *host, cached_texture *entry) {
     return HM_OK;
 }
 
+/* For a cube that is given one equirectangular image. */
+static hm_status decode_panorama(const host *host, cached_texture *entry) {
+    image panorama;
+    TRY(texture_decode(entry->layers[0].source,
+                       (image_request){4 * LARGEST_FACE, entry->request.srgb, .widen = true}, &panorama));
+    uint32_t side = 16;
+    while (side < LARGEST_FACE && side < panorama.width / 3)
+        side *= 2;
+    hm_status status = panorama_make_linear(host, entry->request.srgb, &panorama);
+    for (uint32_t face = 0; face < entry->layer_count && status == HM_OK; face++) {
+        mips *mips = &entry->layers[face].mips;
+        status = panorama_cube_face(host, &panorama, face, side, &mips->levels[0]);
+        status = status == HM_OK ? mips_complete(host, entry->request, mips) : status;
+        entry->cost += image_size(&mips->levels[0]) / 3 * 4;
+    }
+    image_free(host, &panorama);
+    return status;
+}
+
 static hm_status decode(const host *host, cached_texture *entry) {
-    hm_status status = decode_layers(host, entry);
+    hm_status status = entry->is_panorama ? decode_panorama(host, entry) : decode_layers(host, entry);
     if (status == HM_OK || status == HM_ERROR_OUT_OF_MEMORY || !entry->layers[0].source->stands_in)
         return status;
     host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());

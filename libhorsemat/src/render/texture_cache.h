@@ -10,8 +10,10 @@
 #include "image/mips.h"
 #include "material/texture.h"
 
+enum { CUBE_FACES = 6 };
+
 typedef struct texture_need {
-    texture *const *layers;
+    texture *const *layers; /* a cube has its faces, or one panorama */
     uint32_t layer_count;
     gpu_texture_kind kind;
     image_request request;

@@ -49,7 +49,7 @@ static void write_texture(const char *name, const property *property, bind_set s
 /* Returns how many the material has. */
 static uint32_t write_textures(const variant *variant, arena *arena, buffer *json) {
     json_open(json, "textures", '[');
-    for (frame_texture texture = 0; texture < FRAME_TEXTURE_COUNT; texture++)
+    for (frame_texture texture = 0; (int)texture < FRAME_EXPORTED_COUNT; texture++)
         write_texture(interface_frame_texture_name(texture), NULL, SET_FRAME, texture, json);
     uint32_t count = 0;
     for (size_t i = 0; i < variant->shader->properties.count; i++) {
@@ -119,7 +119,7 @@ static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *j
 
 void bindings_write(const variant *variant, buffer *json) {
     arena arena = {.host = json->host};
-    set_shape sets[SET_COUNT] = {[SET_FRAME] = {sizeof(frame_block), FRAME_TEXTURE_COUNT},
+    set_shape sets[SET_COUNT] = {[SET_FRAME] = {sizeof(frame_block), FRAME_EXPORTED_COUNT},
                                  [SET_MATERIAL] = {variant->shader->block_size, 0},
                                  [SET_OBJECT] = {sizeof(object_block), 0}};
     json_open(json, "blocks", '[');

@@ -8,7 +8,7 @@ enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
 static const struct {
     const char *macro;
     const char *layout; /* for a stage of statements; one that defines main gives its own */
-    const char *library[6];
+    const char *library[12];
 } STAGES[HM_STAGE_COUNT] = {
     [HM_STAGE_VERTEX] = {"VERTEX", "", {"Vertex"}},
     [HM_STAGE_TESS_CONTROL] = {"TESS_CONTROL", "layout(vertices = 3) out;", {"Primitives"}},
@@ -16,7 +16,10 @@ static const struct {
     [HM_STAGE_GEOMETRY] = {"GEOMETRY",
                            "layout(triangles) in; layout(triangle_strip, max_vertices = 24) out;",
                            {"Primitives"}},
-    [HM_STAGE_FRAGMENT] = {"FRAGMENT", "", {"Fragment", "Surface", "Environment", "Shading"}},
+    [HM_STAGE_FRAGMENT] = {"FRAGMENT",
+                           "",
+                           {"Fragment", "Surface", "Environment", "Shadows", "Microfacets", "Layers",
+                            "Reflections", "Transmission", "Shading"}},
 };
 
 /* The blocks of statements, and the functions that they become. The library's main calls them. */
@@ -40,13 +43,21 @@ void generate_prologue(hm_stage stage, uint32_t version, source *out) {
 }
 
 static void add_defines(const variant *variant, hm_stage stage, source *out) {
-    static const char *const VIEWS[VIEW_COUNT] = {"SHADED", "ALBEDO",   "NORMAL", "ROUGHNESS", "METALLIC",
-                                                  "AO",     "EMISSIVE", "UV",     "TANGENT",   "OPACITY"};
+    static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
+                                                  "METALLIC", "AO",      "EMISSIVE", "UV",
+                                                  "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
+    static const char *const FEATURES[] = {"CASTER", "SHADOWS", "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
     source_add(out, GENERATED, "#define HM_BLEND_%s 1", BLENDS[variant->blend_mode]);
     source_add(out, GENERATED, "#define HM_VIEW_%s 1", VIEWS[variant->view]);
+    for (size_t i = 0; i < COUNT_OF(FEATURES); i++)
+        if (variant->features >> i & 1)
+            source_add(out, GENERATED, "#define HM_%s 1", FEATURES[i]);
+    for (layer layer = 0; layer < LAYER_COUNT; layer++)
+        if (variant_has_layer(variant, layer))
+            source_add(out, GENERATED, "#define HM_LAYER_%s 1", LAYERS[layer].keyword + sizeof "USE_" - 1);
     for (size_t i = 0; i < COUNT_OF(HOOKS); i++)
         if (shader_has(shader, HOOKS[i].block))
             source_add(out, GENERATED, "#define HM_HAS_%s 1", HOOKS[i].macro);

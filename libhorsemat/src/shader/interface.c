@@ -6,7 +6,8 @@ const char *interface_block_name(bind_set set) {
 }
 
 const char *interface_frame_texture_name(frame_texture texture) {
-    static const char *const NAMES[FRAME_TEXTURE_COUNT] = {"hm_environment", "hm_brdf_table"};
+    static const char *const NAMES[FRAME_TEXTURE_COUNT] = {"hm_environment", "hm_brdf_table", "hm_shadow_map",
+                                                           "hm_scene_color"};
     return NAMES[texture];
 }
 
@@ -18,9 +19,14 @@ const char *interface_frame_texture_name(frame_texture texture) {
 const block_member *interface_members(bind_set set) {
     static const block_member FRAME[] = {
         MEMBER(frame_block, "hm_", clip_from_world, "mat4"),
+        MEMBER(frame_block, "hm_", screen_from_world, "mat4"),
         MEMBER(frame_block, "hm_", camera_position, "vec3"),
         MEMBER(frame_block, "", time, "float"),
+        MEMBER(frame_block, "hm_", environment_turn, "vec2"),
+        MEMBER(frame_block, "hm_", environment_intensity, "float"),
         MEMBER(frame_block, "hm_", light_count, "int"),
+        MEMBER(frame_block, "hm_", backdrop, "vec4[]"),
+        MEMBER(frame_block, "hm_", backdrop_squares, "vec2"),
         MEMBER(frame_block, "hm_", lights, "hm_Light[]"),
         {0},
     };

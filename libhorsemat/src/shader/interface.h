@@ -8,7 +8,16 @@
    textures. */
 typedef enum bind_set { SET_FRAME, SET_MATERIAL, SET_OBJECT, SET_COUNT } bind_set;
 
-typedef enum frame_texture { FRAME_ENVIRONMENT, FRAME_BRDF_TABLE, FRAME_TEXTURE_COUNT } frame_texture;
+/* Exported shaders have only the first two. */
+typedef enum frame_texture {
+    FRAME_ENVIRONMENT,
+    FRAME_BRDF_TABLE,
+    FRAME_SHADOW_MAP,
+    FRAME_SCENE_COLOR,
+    FRAME_TEXTURE_COUNT
+} frame_texture;
+
+enum { FRAME_EXPORTED_COUNT = FRAME_SHADOW_MAP };
 
 const char *interface_block_name(bind_set set);
 const char *interface_frame_texture_name(frame_texture texture);
@@ -21,16 +30,17 @@ static inline uint32_t interface_first_unit(bind_set set) {
 /* The std140 twins of the blocks in shaders/Library/Frame.glsl. */
 
 typedef struct light_block {
-    float toward[4];
-    float color[4]; /* times intensity */
+    float position[4], color[4], axis[4], attenuation[4], shadow_tile[4];
+    float shadow_from_world[4][4];
 } light_block;
 
 typedef struct frame_block {
-    float clip_from_world[4][4];
-    float camera_position[3];
-    float time;
+    float clip_from_world[4][4], screen_from_world[4][4];
+    float camera_position[3], time;
+    float environment_turn[2], environment_intensity;
     int32_t light_count;
-    float padding[3];
+    float backdrop[2][4];
+    float backdrop_squares[2], padding[2];
     light_block lights[HM_MAX_LIGHTS];
 } frame_block;
 

@@ -12,7 +12,7 @@ static uint32_t place_member(uint32_t *end, uint32_t alignment, uint32_t size) {
 
 /* A texture that the GLSL samples by itself has no use for options. */
 static uint32_t count_option_rows(shader *shader, const property *property) {
-    if (property->flags & PROPERTY_IS_MAP)
+    if (property->flags & PROPERTY_IS_MAP && !property_is_texture(property))
         return OPTION_CHANNEL + 1;
     if (property->type != PROPERTY_TEXTURE_2D && property->type != PROPERTY_TEXTURE_ARRAY)
         return 0;

@@ -20,7 +20,7 @@ typedef struct attribute {
 } attribute;
 
 static const attribute ATTRIBUTES[] = {
-    {"Map", FLOAT_TYPES, .flag = PROPERTY_IS_MAP},
+    {"Map", FLOAT_TYPES | TEXTURE_TYPES, .flag = PROPERTY_IS_MAP},
     {"Normal", TYPE(VECTOR3) | TYPE(TEXTURE_2D) | TYPE(TEXTURE_ARRAY), .flag = PROPERTY_IS_NORMAL},
     {"Occlusion", TYPE(FLOAT), .flag = PROPERTY_IS_OCCLUSION},
     {"sRGB", FLOAT_TYPES | TEXTURE_TYPES, .flag = PROPERTY_IS_SRGB},
@@ -28,6 +28,7 @@ static const attribute ATTRIBUTES[] = {
     {"HDR", TYPE(COLOR), .flag = PROPERTY_IS_HDR},
     {"Min", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, least)},
     {"Max", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, most)},
+    {"Switch", ~0U, .text = offsetof(property, switch_name)},
     {"Label", ~0U, .text = offsetof(property, label)},
     {"Group", ~0U, .text = offsetof(property, group)},
     {"Help", ~0U, .text = offsetof(property, help)},
@@ -41,7 +42,7 @@ static bool parse_float(parser *parser, float *out) {
 }
 
 static bool parse_string(parser *parser, const char **out) {
-    if (parser->token.kind != TOKEN_STRING)
+    if (parser->token.kind != TOKEN_STRING && parser->token.kind != TOKEN_WORD)
         return parser_expected(parser, "text in double quotes");
     *out = parser_text(parser, parser_take(parser));
     return true;
@@ -205,6 +206,15 @@ static bool add(parser *parser, property *property, token name) {
         if (property->keyword < 0)
             return false;
         shader->map_keywords |= (keyword_set)1 << property->keyword;
+    }
+    if (property->switch_name) {
+        text_cursor cursor = text_cursor_start(property->switch_name);
+        token word = lexer_next(&cursor);
+        if (word.kind != TOKEN_WORD || word.length != strlen(property->switch_name))
+            return parser_refuse(parser, name, "[Switch] takes a keyword");
+        if ((property->switch_keyword = parser_add_keyword(parser, property->switch_name, name)) < 0)
+            return false;
+        shader->switch_keywords |= (keyword_set)1 << property->switch_keyword;
     }
     shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->properties, *property);
     return !shader->arena.failed;

@@ -32,7 +32,7 @@ typedef enum plain_texture { PLAIN_WHITE, PLAIN_BLACK, PLAIN_GREY, PLAIN_NORMAL 
 const char *const *property_plain_texture_names(void);
 
 enum {
-    PROPERTY_IS_MAP = 1 << 0,       /* takes a constant or a texture */
+    PROPERTY_IS_MAP = 1 << 0,       /* takes a constant or a texture; a texture gets a keyword */
     PROPERTY_IS_NORMAL = 1 << 1,    /* its texture is a tangent-space normal map */
     PROPERTY_IS_OCCLUSION = 1 << 2, /* its factor fades toward 1, not 0 */
     PROPERTY_IS_SRGB = 1 << 3,      /* its texture is colour */
@@ -59,6 +59,8 @@ typedef struct property {
     float least, most; /* infinite where there is no bound */
     property_value initial;
     plain_texture plain;
+    const char *switch_name; /* of a [Switch]: its keyword; else NULL */
+    int switch_keyword;
     int keyword; /* of a [Map]: the index of its USE_<NAME>_MAP */
 
     uint32_t offset; /* in the uniform block, unless it is a texture */

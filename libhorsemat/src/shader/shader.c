@@ -51,6 +51,8 @@ static void build(shader *shader, const char *path, const char *given, include_p
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++) {
         shader->hash = hash_string(shader->hash, shader->code[i].text.data);
         report->arena.failed |= shader->code[i].text.failed;
+        if (i == CODE_SURFACE || (i == CODE_COMMON && shader_has(shader, CODE_SURFACE)))
+            shader->layers |= layers_written_by(buffer_text(&shader->code[i].text));
     }
     shader->hash = hash_number(hash_string(shader->hash, shader->extensions.text.data), shader->glsl_version);
     report->arena.failed |= shader->arena.failed || shader->extensions.text.failed;

@@ -15,7 +15,8 @@ static const char TAKEN_NAMES[] =
     "patch precise precision resource sample shared short smooth switch template uniform varying";
 
 static bool keeps_its_name(const property *property) {
-    return !(property->flags & PROPERTY_IS_MAP) && !lexer_mentions(TAKEN_NAMES, property->name);
+    return (property_is_texture(property) || !(property->flags & PROPERTY_IS_MAP)) &&
+           !lexer_mentions(TAKEN_NAMES, property->name);
 }
 
 const char *uniforms_value_name(const property *property, arena *arena) {

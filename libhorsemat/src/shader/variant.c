@@ -26,8 +26,14 @@ variant variant_from_names(const shader *shader, const hm_variant_desc *desc, re
 }
 
 uint64_t variant_key(const variant *variant) {
-    const uint64_t parts[] = {variant->shader->hash, variant->keywords, variant->blend_mode, variant->view};
+    const uint64_t parts[] = {variant->shader->hash, variant->keywords, variant->blend_mode, variant->view,
+                              variant->features};
     return hash_bytes(0, parts, sizeof parts);
+}
+
+bool variant_has_layer(const variant *variant, layer layer) {
+    int keyword = names_find(variant->shader->keywords, LAYERS[layer].keyword);
+    return variant->shader->layers >> layer & 1 && (keyword < 0 || variant->keywords >> keyword & 1);
 }
 
 bool variant_samples(const variant *variant, const property *property) {

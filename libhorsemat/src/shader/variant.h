@@ -3,13 +3,23 @@
 
 #include "shader/shader.h"
 
-enum { VIEW_COUNT = HM_VIEW_OPACITY + 1 };
+enum { VIEW_COUNT = HM_VIEW_SPECULAR + 1 };
+
+/* What the renderer adds to a variant. An exported one has none of these. */
+enum {
+    FEATURE_CASTER = 1 << 0, /* it is drawn into a shadow map */
+    FEATURE_SHADOWS = 1 << 1,
+    FEATURE_SCENE_COLOR = 1 << 2,
+    FEATURE_TRUE_LOBE = 1 << 3,
+    FEATURE_OWN_BLENDING = 1 << 4, /* alpha to coverage, or a second colour */
+};
 
 typedef struct variant {
     const shader *shader;
     keyword_set keywords;
     blend_mode blend_mode;
     hm_view view;
+    uint32_t features;
 } variant;
 
 /* From the names in a descriptor. Those that are unknown go to the report. */
@@ -17,6 +27,9 @@ variant variant_from_names(const shader *shader, const hm_variant_desc *desc, re
 
 /* Equal for variants that have the same GLSL, even from two loads of a shader. */
 uint64_t variant_key(const variant *variant);
+
+/* Whether the layer's code is compiled in: the shader writes to it, and has not switched it off. */
+bool variant_has_layer(const variant *variant, layer layer);
 
 /* Whether the property has a sampler here. The samplers take the material set's slots in property order. */
 bool variant_samples(const variant *variant, const property *property);

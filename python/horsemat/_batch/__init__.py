@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .._errors import UsageError
+from .._errors import UsageError, did_you_mean
 from .._files import StrPath, as_path
 from .._library import Entry, Sources, scan
 from .._options import RenderOptions, desc_fields, picture_size
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from typing_extensions import Unpack
+
+IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr")
 
 
 def _plan(
@@ -60,6 +62,7 @@ def thumbnails(
     *,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    image_format: str | None = None,
     force: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -68,7 +71,9 @@ def thumbnails(
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Report:
-    """Draws each material in the sources: SOURCE/a/b.material.json becomes OUTPUT/a/b.png, or .exr with `hdr`.
+    """Draws each material in the sources: SOURCE/a/b.material.json becomes OUTPUT/a/b.png.
+
+    `image_format` may be "png", "jpg", "webp" or, as it is with `hdr`, "exr".
 
     A material with errors is reported, and the rest are still drawn. A file that horsemat did not draw is
     overwritten only with `force`. The work goes to `jobs` threads, or to an `executor`, whose processes must be
@@ -77,13 +82,21 @@ def thumbnails(
 
     >>> report = hm.thumbnails("materials/", "thumbs/", size=256)
     >>> report.ok, len(report.outputs)
-    (True, 24)
+    (True, 30)
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {jobs}")
+    image_format = image_format or ("exr" if options.get("hdr") else "png")
+    if image_format not in IMAGE_FORMATS:
+        raise UsageError(
+            f"there is no image format {image_format!r}; {did_you_mean(image_format, IMAGE_FORMATS)}"
+        )
+    if options.get("hdr") and image_format != "exr":
+        raise UsageError(f"hdr pictures are exr, not {image_format}")
+    options["hdr"] = image_format == "exr"
     picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
     entries, diagnostics = scan(sources, root, include_paths)
-    plan = _plan(entries, as_path(output), ".exr" if options.get("hdr") else ".png", diagnostics)
+    plan = _plan(entries, as_path(output), f".{image_format}", diagnostics)
     work = [Job(entry.origin, target, force, backend, device, options) for target, entry in plan.items()]
     outputs = []
     for done, (job, problems) in enumerate(_run(work, executor, jobs), 1):

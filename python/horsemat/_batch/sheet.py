@@ -10,7 +10,7 @@ from .._image import Image
 _PAPER, _INK = (36, 37, 41), (214, 216, 222)
 
 
-def contact_sheet(pictures: Mapping[str, Image]) -> Image:
+def contact_sheet(pictures: Mapping[str, Image], columns: int | None = None) -> Image:
     """A grid of pictures that are all one size, each over its label."""
     import PIL.Image
     import PIL.ImageDraw
@@ -22,7 +22,7 @@ def contact_sheet(pictures: Mapping[str, Image]) -> Image:
     width, height = next(iter(tiles.values())).size
     text_size = max(width // 14, 10)
     margin, pitch = text_size, height + 2 * text_size
-    columns = min(math.ceil(math.sqrt(1.5 * len(tiles))), len(tiles))
+    columns = columns or min(math.ceil(math.sqrt(1.2 * len(tiles))), len(tiles))
     rows = math.ceil(len(tiles) / columns)
     sheet = PIL.Image.new("RGB", (columns * width + 2 * margin, rows * pitch + 2 * margin), _PAPER)
     pen, font = PIL.ImageDraw.Draw(sheet), PIL.ImageFont.load_default(text_size)

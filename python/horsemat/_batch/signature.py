@@ -16,7 +16,7 @@ _TEXT = b"tEXtSoftware\0horsemat"
 _CHUNK = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT))
 _AFTER_HEADER = 33
 
-# Nothing in an EXR file points past its last row, so the signature goes there.
+# Readers of EXR, JPEG and WebP stop where the picture ends, so there the signature comes after it.
 _TRAILER = b"Software\0horsemat"
 
 

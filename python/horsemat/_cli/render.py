@@ -6,6 +6,7 @@ import click
 
 import horsemat as hm
 
+from .._batch import IMAGE_FORMATS
 from .._native import choices
 from .._report import plural, printable
 from . import shared
@@ -35,15 +36,23 @@ def _choice(enum: str) -> click.Choice[str]:
     multiple=True,
     metavar="'TYPE KEY=VALUE...'",
     callback=lights,
-    help="Such as 'directional direction=1,-1,-1 intensity=3'. May be repeated.",
+    help="Directional, point or spot, such as 'point position=2,2,3 intensity=40'. May be repeated.",
 )
 @click.option("--camera", metavar="'KEY=VALUE...'", callback=camera, help="Such as 'position=0,2,4 fov=35'.")
 @click.option(
     "--background",
-    metavar="COLOUR|checker",
+    metavar="COLOUR|checker|environment",
     callback=color_or_name,
     help="A colour is '#rrggbb', white, black, or linear R,G,B. [default: transparent]",
 )
+@click.option("--environment-rotation", type=float, help="In degrees, about +Y.")
+@click.option("--environment-intensity", type=float, help="Multiplies the environment.")
+@click.option("--ground", is_flag=True, help="Add an unseen floor that catches a soft shadow.")
+@click.option(
+    "--quality", type=_choice("quality"), help="High is slower, and close to a path tracer. [default: fast]"
+)
+@click.option("--bloom", type=float, help="The share of light that is spread into a glow, such as 0.06.")
+@click.option("--image-format", type=click.Choice(IMAGE_FORMATS, case_sensitive=False), help="[default: png]")
 @click.option("--tone-map", type=_choice("tone_map"), help="[default: neutral]")
 @click.option("--exposure", type=float, help="In stops.")
 @click.option("--view", type=_choice("view"), help="[default: shaded]")

@@ -12,7 +12,7 @@ import horsemat as hm
 
 from .._errors import did_you_mean
 
-_LIGHTS = {"directional": hm.DirectionalLight}
+_LIGHTS = {"directional": hm.DirectionalLight, "point": hm.PointLight, "spot": hm.SpotLight}
 
 
 def _numbers_or_text(text: str) -> Any:
@@ -21,6 +21,10 @@ def _numbers_or_text(text: str) -> Any:
     except ValueError:
         return text
     return numbers[0] if len(numbers) == 1 else numbers
+
+
+def _flag(text: str) -> bool:
+    return bool(click.BOOL.convert(text, None, None))
 
 
 def _build(kind: Any, words: list[str]) -> Any:
@@ -32,7 +36,7 @@ def _build(kind: Any, words: list[str]) -> Any:
             raise click.BadParameter(f"{word!r} is not KEY=VALUE")
         if name not in names:
             raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, names)}")
-        values[name] = _numbers_or_text(text)
+        values[name] = _flag(text) if name == "cast_shadows" else _numbers_or_text(text)
     return kind(**values)
 
 

@@ -57,6 +57,7 @@ static const gpu_api API = {
     .texture_create = gl_texture_create,
     .texture_write = gl_texture_write,
     .texture_read = gl_texture_read,
+    .texture_make_mips = gl_texture_make_mips,
     .sampler_create = gl_sampler_create,
     .program_create = gl_program_create,
     .pipeline_create = gl_pipeline_create,

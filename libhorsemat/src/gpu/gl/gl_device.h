@@ -58,6 +58,7 @@ void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, c
 hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
 void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
 void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels);
+void gl_texture_make_mips(gpu *gpu, gpu_texture *texture);
 hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
 hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);

@@ -13,7 +13,7 @@ static const GLenum BLEND_FACTORS[][4] = {
     [BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
     [BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
     [BLEND_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
-    [BLEND_MULTIPLY] = {GL_ZERO, GL_SRC_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [BLEND_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
 };
 
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
@@ -32,9 +32,14 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     gl->BindFramebuffer(GL_FRAMEBUFFER, ((gl_device *)gpu)->framebuffer);
     attach(gl, GL_COLOR_ATTACHMENT0, desc->color);
     attach(gl, GL_DEPTH_ATTACHMENT, desc->depth);
-    gl->Viewport(0, 0, (GLsizei)desc->color->desc.width, (GLsizei)desc->color->desc.height);
+    gl->DrawBuffer(desc->color ? GL_COLOR_ATTACHMENT0 : GL_NONE);
+    gl->ReadBuffer(GL_NONE);
+    const gpu_texture_desc *whole = &(desc->color ? desc->color : desc->depth)->desc;
+    gl->Viewport((GLint)desc->x, (GLint)desc->y, (GLsizei)(desc->width ? desc->width : whole->width),
+                 (GLsizei)(desc->width ? desc->height : whole->height));
     gl->DepthMask(GL_TRUE);
-    gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    if (!desc->keeps)
+        gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }
 
 void gl_pass_end(gpu *gpu) {
@@ -61,6 +66,8 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     gl->DepthFunc(DEPTH_FUNCS[desc->depth_func]);
     gl->DepthMask(desc->depth_write != 0);
 
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->blend_mode == BLEND_MASK && desc->samples > 1);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->blend_mode == BLEND_MASK && desc->samples > 1);
     const GLenum *factors = BLEND_FACTORS[desc->blend_mode];
     set_enabled(gl, GL_BLEND, states_is_blended(desc->blend_mode));
     gl->BlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
@@ -74,8 +81,9 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     for (GLuint i = 0; i < bindings->texture_count; i++) {
         const gpu_texture *texture = bindings->textures[i].texture;
         gl->ActiveTexture(GL_TEXTURE0 + interface_first_unit(set) + i);
-        gl->BindTexture(texture->target, texture->base.name);
-        gl->BindSampler(interface_first_unit(set) + i, bindings->textures[i].sampler->base.name);
+        gl->BindTexture(texture ? texture->target : GL_TEXTURE_2D, texture ? texture->base.name : 0);
+        gl->BindSampler(interface_first_unit(set) + i,
+                        texture ? bindings->textures[i].sampler->base.name : 0);
     }
 }
 

@@ -142,6 +142,11 @@ void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
                     FORMATS[texture->desc.format].type, pixels);
 }
 
+void gl_texture_make_mips(gpu *gpu, gpu_texture *texture) {
+    gl_of(gpu)->BindTexture(texture->target, texture->base.name);
+    gl_of(gpu)->GenerateMipmap(texture->target);
+}
+
 hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out) {
     static const GLint WRAPS[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
     const GladGLContext *gl = gl_of(gpu);
@@ -154,5 +159,10 @@ hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler 
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_T, WRAPS[desc->wrap[1]]);
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);
     gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER, desc->has_mips ? GL_LINEAR_MIPMAP_LINEAR : filter);
+    gl->SamplerParameteri(name, GL_TEXTURE_COMPARE_MODE,
+                          desc->compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
+    /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
+    if (desc->anisotropy > 1 && gl->EXT_texture_filter_anisotropic && !gpu->adapter.is_software)
+        gl->SamplerParameterf(name, GL_TEXTURE_MAX_ANISOTROPY_EXT, (float)desc->anisotropy);
     return HM_OK;
 }

@@ -1,0 +1,58 @@
+#include "preview/props.h"
+
+#include "preview/ground.h"
+#include "shader/builtin.h"
+
+void props_free(props *props) {
+    object_release(props->ground_material);
+    object_release(props->ground);
+}
+
+/* Releases `shader`, which is NULL if the report says why. */
+static hm_status instantiate(const host *host, shader *shader, const report *report, instance **out) {
+    definition *definition = shader ? definition_create(host) : NULL;
+    if (definition)
+        definition_set_shader(definition, shader);
+    *out = definition ? instance_create(definition) : NULL;
+    object_release(definition);
+    object_release(shader);
+    TRY(report_status(report));
+    return *out ? HM_OK : FAIL_MEMORY();
+}
+
+hm_status props_add_ground(props *props, frame *frame, float radius) {
+    const host *host = props->assets->host;
+    const builtin_file *file = builtin_find(BUILTIN_FOLDER "/Library/Ground" SHADER_SUFFIX);
+    if (!props->ground_material)
+        TRY(instantiate(host, shader_load(host, file->path, file->text, (include_paths){0}, frame->report),
+                        frame->report, &props->ground_material));
+    uint64_t key = hash_bytes(ground_key(frame->scene), &radius, sizeof radius);
+    if (!props->ground || props->ground_key != key) {
+        object_release(props->ground);
+        props->ground = NULL;
+        TRY(ground_create(frame->scene, radius, &props->ground));
+        props->ground_key = key;
+    }
+    return scene_add(frame->scene, props->ground, props->ground_material, NULL);
+}
+
+static hm_status show_environment(instance *sky, const frame *frame) {
+    if (!frame->environment
+             ->source) /* the shader then reads the prefiltered one, which is turned and scaled already */
+        return HM_OK;
+    TRY(instance_set_texture(sky, "environment", frame->environment->source));
+    TRY(instance_set_floats(sky, "rotation", &frame->environment_rotation, 1));
+    return instance_set_floats(sky, "intensity", &frame->environment_intensity, 1);
+}
+
+hm_status props_add_sky(props *props, frame *frame, mesh *cube) {
+    instance *sky;
+    TRY(instantiate(props->assets->host,
+                    assets_shader(props->assets, "Skybox", (include_paths){0}, frame->report), frame->report,
+                    &sky));
+    hm_status status = show_environment(sky, frame);
+    if (status == HM_OK)
+        status = scene_add_backdrop(frame->scene, cube, sky);
+    object_release(sky);
+    return status;
+}

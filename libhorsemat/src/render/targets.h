@@ -1,0 +1,20 @@
+/* A texture to draw into, which is kept from frame to frame while its shape stays the same. */
+#pragma once
+
+#include "gpu/gpu.h"
+
+typedef struct target {
+    gpu_texture_desc desc;
+    gpu_texture *texture;
+} target;
+
+hm_status target_fit(gpu *gpu, target *target, gpu_texture_desc desc);
+void target_free(gpu *gpu, target *target);
+
+/* A colour target with a depth target of its shape. */
+typedef struct canvas {
+    target color, depth;
+} canvas;
+
+hm_status canvas_fit(gpu *gpu, canvas *canvas, gpu_texture_desc color);
+void canvas_free(gpu *gpu, canvas *canvas);
