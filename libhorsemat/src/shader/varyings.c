@@ -17,11 +17,14 @@ bool varyings_is_given(const char *name) {
 /* What the names of a stage's outputs start with. The last one before the fragment stage has the plain "v_".
  */
 static const char *output_prefix(const shader *shader, hm_stage stage) {
-    static const char *const PREFIXES[] = {"hm_vertex_", "hm_control_", "hm_evaluated_", "v_", "v_"};
+    bool is_last = true;
     for (hm_stage later = stage + 1; later < HM_STAGE_FRAGMENT; later++)
-        if (shader_has_stage(shader, later))
-            return PREFIXES[stage];
-    return "v_";
+        is_last &= !shader_has_stage(shader, later);
+    if (is_last)
+        return "v_";
+    if (stage == HM_STAGE_VERTEX)
+        return "hm_vertex_";
+    return stage == HM_STAGE_TESS_CONTROL ? "hm_control_" : "hm_evaluated_";
 }
 
 static void declare_one(const shader *shader, hm_stage stage, int location, source *out) {
