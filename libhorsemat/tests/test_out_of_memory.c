@@ -36,8 +36,13 @@ static hm_status report_errors(hm_context *context) {
     hm_report report;
     hm_material material;
     TRY(hm_report_create(context, &report));
-    const char *text =
-        JSON({"parent" : "../_presets/wod.material.json", "shader" : "PBR", "keywords" : ["X"], "nmae" : 1});
+    const char *text = JSON({
+        "parent" : "../_presets/wod.material.json",
+        "shader" : "PBR",
+        "parameters" : {"ao" : {"type" : "texture", "value" : "Textures/brick_AO.jpg"}},
+        "keywords" : ["X"],
+        "nmae" : 1
+    });
     return hm_material_load(
         context, DESC(load_desc, .path = PRESETS "/x.json", .text = text, .report = report), &material);
 }
@@ -51,6 +56,7 @@ static hm_status export_shader(hm_context *context) {
     hm_shader shader;
     hm_blob blob, stages[HM_STAGE_COUNT];
     const char *text = "Properties { a (Int) } Common { #include \"Common/Noise.glsl\" }"
+                       "VertexShader { out float b; void main() { } }"
                        "FragmentShader { in float b; out vec4 c; void main() { } }";
     TRY(hm_shader_load(context, DESC(load_desc, .text = text), &shader));
     TRY(hm_shader_reflect(context, shader, NULL, &blob));
