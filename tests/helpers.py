@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -77,6 +78,44 @@ def document(shader="PBR", **parameters):
         for name, value in parameters.items()
     }
     return {"shader": shader, "parameters": entries}
+
+
+def bumps(side=64, seed=0):
+    """The green-up normal map of smooth hills, by the formula n = (-dh/dx, -dh/dy, 1) with Y up."""
+    rng, (y, x) = np.random.default_rng(seed), np.indices((side, side)) / side * 2 * np.pi
+    height = sum(np.sin(a * x + b * y + phase) for a, b, phase in rng.integers(-5, 6, (8, 3))) * side / 200
+    down, across = np.gradient(height)
+    return np.rint(127.5 + 127.5 * unit(np.dstack([-across, down, np.ones_like(height)]))).astype(np.uint8)
+
+
+def mottled(*values, size=(16, 16), seed=0):
+    """Around one texel, but not constant."""
+    noise = np.random.default_rng(seed).integers(-8, 9, (size[1], size[0], 1))
+    return np.clip(noise + values, 0, 255).astype(np.uint8)
+
+
+def describe_texture_sets(shared):
+    """Copies the corpus's texture sets to sets/, each with a material."""
+    roles = {
+        "albedo": ["*diff*", "*Color*"],
+        "normal": ["*nor_gl*", "*NormalGL*", "*_Normal.*"],
+        "roughness": ["*rough_*", "*_Roughness*"],
+        "metallic": ["*Metalness*"],
+        "height": ["*Displacement*"],
+    }
+    for source in (path for path in (shared / "corpus/texture-sets").iterdir() if path.is_dir()):
+        folder = Path("sets", source.name)
+        folder.mkdir(parents=True)
+        for file in source.iterdir():
+            shutil.copyfile(file, folder / file.name)
+        maps = {
+            role: path for role, patterns in roles.items() for each in patterns for path in folder.glob(each)
+        }
+        for packed in [*folder.glob("*_arm_*"), *folder.glob("*OcclusionRoughMetal*")]:
+            channels = {"ao": "r", "roughness": "g", "metallic": "b"}
+            maps |= {role: hm.Texture(packed, channel=c) for role, c in channels.items()}
+        states = {"blend_mode": "alpha"} if "Lenses" in folder.name else None
+        hm.Material(states=states, **maps).save(f"sets/{folder.name}.material.json")
 
 
 def run(*command, check=False, **environment):

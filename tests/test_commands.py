@@ -12,7 +12,7 @@ import PIL.Image
 import pytest
 
 import horsemat as hm
-from helpers import cli, document, texel, write
+from helpers import cli, describe_texture_sets, document, texel, write
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_an_executor_gives_the_same_pictures(library):
 
 
 def test_validate_prints_json_and_sets_the_exit_status(library):
-    assert cli("validate", library).stdout == "2 files: 0 errors, 0 warnings\n"
+    assert cli("validate", library).stdout.endswith("2 files: 0 errors, 0 warnings, 1 note\n")
     write("lib/warn.material.json", {"shader": "PBR", "keywords": ["USE_AO_MAP"]})
     assert [cli("validate", library, *flags).returncode for flags in ([], ["--strict"])] == [0, 1]
     write("lib/bad.material.json", '{"shader": "PRB"}')
@@ -166,24 +166,8 @@ def test_demo_and_doctor():
     assert hm.Renderer().device.name in cli("doctor").stdout
 
 
-def test_real_texture_sets_validate_and_render(shared):
-    roles = {
-        "albedo": ["*diff*", "*Color*"],
-        "normal": ["*nor_gl*", "*NormalGL*", "*_Normal.*"],
-        "roughness": ["*rough_*", "*_Roughness*"],
-        "metallic": ["*Metalness*"],
-    }
-    for folder in (path for path in (shared / "corpus/texture-sets").iterdir() if path.is_dir()):
-        maps = {
-            role: path for role, patterns in roles.items() for each in patterns for path in folder.glob(each)
-        }
-        for packed in [*folder.glob("*_arm_*"), *folder.glob("*OcclusionRoughMetal*")]:
-            maps |= {
-                role: hm.Texture(packed, channel=c)
-                for role, c in [("ao", "r"), ("roughness", "g"), ("metallic", "b")]
-            }
-        hm.Material(**maps).save(f"sets/{folder.name}.material.json")
-    assert cli("validate", "sets", "--strict").stdout == "4 files: 0 errors, 0 warnings\n"
+def test_real_texture_sets_render(shared):
+    describe_texture_sets(shared)
     for sky in [None, *(shared / "corpus/hdri").iterdir()]:
         outputs = hm.thumbnails("sets", "out", environment=sky).outputs
         assert len(outputs) == 4 and all(read(path)[96:160, 96:160, :3].std() > 1 for path in outputs)

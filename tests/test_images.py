@@ -23,7 +23,8 @@ def rgba(image):
     """On a scale of 0 to 1."""
     array = np.asarray(image)
     array = array / (np.iinfo(array.dtype).max if array.dtype.kind == "u" else 1)
-    return array if array.shape[2] == 4 else np.dstack([array] * 3 + [np.ones_like(array)])
+    color = array[..., [0, 1, 2] if array.shape[2] >= 3 else [0, 0, 0]]
+    return np.dstack([color, np.ones_like(array[..., 0]) if array.shape[2] % 2 else array[..., -1]])
 
 
 def by_pypng(path):

@@ -110,6 +110,7 @@ typedef struct hm_diagnostic {
     const char *pointer;     /* a JSON Pointer; NULL outside a JSON document */
     const char *hint;        /* what to do; may be NULL */
     const char *source_line; /* the text of the line; may be NULL */
+    const char *replacement; /* for the string at pointer, if there is one right answer; else NULL */
     uint32_t line;           /* from 1; 0 for the file as a whole */
     uint32_t column;         /* from 1, in characters; 0 for the line as a whole */
     hm_severity severity;
@@ -140,8 +141,8 @@ typedef struct hm_image {
     hm_sample_type type;
 } hm_image;
 
-/* Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file to 1 or 4 channels, at the file's own depth.
-   The pixels belong to *storage. */
+/* Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file at its own depth, to its own channels or, for floats, to
+   RGBA. The pixels belong to *storage. */
 HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *image, hm_blob *storage);
 
 /* Encodes integer samples as PNG, and floats as EXR. */
@@ -299,7 +300,7 @@ typedef struct hm_library_entry {
     size_t struct_size;
     const char *key; /* the path under the folder, without ".material.json" */
     const char *path;
-    const char *root;   /* the library's */
+    const char *root;   /* where its paths are tried second */
     const char *name;   /* NULL if the material has errors */
     const char *shader; /* a built-in name or an absolute path; NULL likewise */
 } hm_library_entry;

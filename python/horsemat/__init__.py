@@ -7,6 +7,7 @@
 
 from ._batch import thumbnails
 from ._compile import compile_shaders
+from ._diff import Change, Diff, diff
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError
 from ._image import Image, RenderStats
 from ._library import Library, presets
@@ -25,9 +26,11 @@ __version__: str = _VERSION
 
 __all__ = [
     "Camera",
+    "Change",
     "Device",
     "DeviceError",
     "Diagnostic",
+    "Diff",
     "DirectionalLight",
     "Error",
     "Image",
@@ -47,6 +50,7 @@ __all__ = [
     "Texture",
     "UsageError",
     "compile_shaders",
+    "diff",
     "load",
     "presets",
     "render",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,6 +21,37 @@ def as_path(value: object) -> Path:
 
 def is_folder(path: StrPath) -> bool:
     return os.path.isdir(as_path(path))  # noqa: PTH112 (Path's own raises on a name that is too long)
+
+
+def absolute(path: StrPath) -> str:
+    """Without ".." steps, so that it serves as a key."""
+    return os.path.abspath(path)  # noqa: PTH100 (Path's own keeps them)
+
+
+def shown(path: StrPath) -> str:
+    """As messages give it: relative, if it is under the working folder."""
+    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)
+
+
+def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """Sorted, and without hidden ones. `suffixes` are in lower case."""
+    found = []
+    for here, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        wanted = (name for name in names if name[0] != "." and name[name.rfind(".") :].lower() in suffixes)
+        found += [Path(here, name) for name in wanted]
+    return sorted(found)
+
+
+def content_hash(path: StrPath) -> str:
+    """Raises OSError."""
+    import hashlib
+
+    digest = hashlib.sha256()
+    with Path(path).open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:

@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _native
+from ._color import to_srgb
 from ._errors import UsageError
 from ._files import StrPath, as_path, write_atomically
 
 if TYPE_CHECKING:
     import PIL.Image
     from numpy.typing import ArrayLike
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr")
+"""Of the files that the C library reads."""
 
 # By hm_sample_type, in NumPy's spelling.
 _SAMPLE_TYPES = ("u1", "u2", "f4")
@@ -63,23 +67,26 @@ class Image:
             raise UsageError(f"pixels are H x W, with up to 4 channels, not of shape {array.shape}")
         self._shape: tuple[int, ...] = np.atleast_3d(array).shape
         self._sample = sample
-        self._data: bytes | bytearray = array.astype(sample).tobytes()
+        self._data: bytes | bytearray | memoryview = array.astype(sample).tobytes()
 
     @classmethod
-    def _of(cls, data: bytes | bytearray, shape: tuple[int, ...], sample: str) -> Image:
+    def _of(cls, data: bytes | bytearray | memoryview, shape: tuple[int, ...], sample: str) -> Image:
         image = cls.__new__(cls)
         image._data, image._shape, image._sample = data, shape, sample
         return image
 
     @classmethod
     def open(cls, path: StrPath) -> Image:
-        """Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file to 1 or 4 channels, at the file's own depth."""
+        """Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file, to its own depth and channels. Floats come as RGBA."""
         out = _native.Struct("image")
         storage = _native.create("blob", "image_load", as_path(path), out)
         found, sample = out.pointer, _SAMPLE_TYPES[out.pointer.type]
-        data = _native.copy_bytes(found.pixels, found.height * found.width * found.channels * int(sample[1]))
-        del storage
+        size = found.height * found.width * found.channels * int(sample[1])
+        data = _native.borrow(found.pixels, size, storage)
         return cls._of(data, (found.height, found.width, found.channels), sample)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_data": bytes(self._data)}
 
     @property
     def width(self) -> int:
@@ -145,7 +152,7 @@ class Image:
             return Image(np.rint(np.asarray(self) / 257).astype(np.uint8))
         values = np.nan_to_num(np.asarray(self)).clip(0, 1)
         color = values[..., : 3 if self._shape[2] >= 3 else 1]
-        color[:] = np.where(color <= 0.0031308, 12.92 * color, 1.055 * color ** (1 / 2.4) - 0.055)
+        color[:] = to_srgb(color)
         return Image(np.rint(values * 255).astype(np.uint8))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from . import _native
 from ._errors import InputError, NotFoundError, UsageError
-from ._files import StrPath
+from ._files import StrPath, absolute
 from ._material import Material, load_from
 from ._origin import MissingTexture, Origin
 from ._report import Diagnostic, Report, in_reading_order, plural
@@ -20,8 +20,13 @@ from ._report import Diagnostic, Report, in_reading_order, plural
 
 @dataclass(frozen=True)
 class Entry:
+    """A material file that a source holds. There may be very many, so their Paths are made when asked for."""
+
     key: str
-    origin: Origin
+    file: str
+    root: str
+    source: Origin
+    name: str | None
     shader: str | None
     """A built-in name or an absolute path; None if the material has errors."""
 
@@ -31,19 +36,22 @@ class Entry:
 
     @property
     def path(self) -> Path:
-        assert self.origin.path
-        return self.origin.path
+        return Path(self.file)
+
+    @property
+    def origin(self) -> Origin:
+        return replace(self.source, path=self.path, root=Path(self.root))
 
 
 def _open(origin: Origin, found: list[Diagnostic]) -> tuple[_native.Handle, list[Entry]]:
     with _native.reporting(found) as report:
         handle = _native.create("library", "library_load", origin.desc(report))
-    out, entries, root = _native.Struct("library_entry"), [], None
+    out, entries = _native.Struct("library_entry"), []
     for index in range(_native.call_for_size("library_count", handle)):
         _native.call("library_get", handle, index, out)
-        root = root or Path(_native.path_text(out.pointer.root))
-        own = replace(origin, path=Path(_native.path_text(out.pointer.path)), root=root)
-        entries.append(Entry(_native.path_text(out.pointer.key), own, _native.text(out.pointer.shader)))
+        each = out.pointer
+        key, file, root = map(_native.path_text, (each.key, each.path, each.root))
+        entries.append(Entry(key, file, root, origin, _native.text(each.name), _native.text(each.shader)))
     return handle, entries
 
 
@@ -68,7 +76,8 @@ class Library(Mapping[str, Material]):
         origin, found = Origin.of(folder, root, include_paths, missing_texture), list[Diagnostic]()
         self._handle, entries = _open(origin, found)
         self._origin = origin.absolute()
-        self._entries = [replace(entry, origin=entry.origin.absolute()) for entry in entries]
+        self._origins = {entry.key: entry.origin.absolute() for entry in entries}
+        self._keys = [entry.key for entry in entries]
         self._report = Report(len(entries), in_reading_order(found))
         self._materials: dict[int, Material] = {}
 
@@ -93,7 +102,7 @@ class Library(Mapping[str, Material]):
     def __getitem__(self, key: str) -> Material:
         index = self._index(key)
         if index not in self._materials:
-            self._materials.setdefault(index, load_from(self._entries[index].origin))
+            self._materials.setdefault(index, load_from(self._origins[self._keys[index]]))
         return self._materials[index]
 
     def __contains__(self, key: object) -> bool:
@@ -104,10 +113,10 @@ class Library(Mapping[str, Material]):
         return True
 
     def __iter__(self) -> Iterator[str]:
-        return (entry.key for entry in self._entries)
+        return iter(self._keys)
 
     def __len__(self) -> int:
-        return len(self._entries)
+        return len(self._keys)
 
     def __repr__(self) -> str:
         return f"<Library of {plural(len(self), 'material')} in {self.path}>"
@@ -130,12 +139,12 @@ class _Presets(Library):
 
     def __getattr__(self, name: str) -> object:
         """The folder is read at first use, not at import."""
-        if name in ("_handle", "_entries", "_report"):
+        if name in ("_handle", "_origins", "_keys", "_report"):
             return getattr(self._library, name)
         raise AttributeError(f"a library has no attribute {name!r}; look a material up as presets[{name!r}]")
 
     def __getitem__(self, key: str) -> Material:
-        return load_from(self._entries[self._index(key)].origin)
+        return load_from(self._origins[self._keys[self._index(key)]])
 
 
 presets: Library = _Presets()
@@ -151,19 +160,24 @@ def as_list(sources: Sources) -> list[StrPath | Library]:
 
 
 def scan(
-    sources: Sources, root: StrPath | None, include_paths: Iterable[StrPath]
+    sources: Sources,
+    root: StrPath | None,
+    include_paths: Iterable[StrPath],
+    missing_texture: MissingTexture = "error",
 ) -> tuple[list[Entry], list[Diagnostic]]:
     """Every material file in the sources, each once, and what the C library finds wrong with them."""
     include_paths = list(include_paths)
-    entries: dict[Path, Entry] = {}
+    entries: dict[str, Entry] = {}
     diagnostics: list[Diagnostic] = []
     for source in as_list(sources):
         found: list[Diagnostic] = []
         origin = (
-            source._origin if isinstance(source, Library) else Origin.of(source, root, include_paths, "error")
+            source._origin
+            if isinstance(source, Library)
+            else Origin.of(source, root, include_paths, missing_texture)
         )
         with contextlib.suppress(InputError):  # `found` has it
             for entry in _open(origin, found)[1]:
-                entries.setdefault(entry.path.absolute(), entry)
+                entries.setdefault(absolute(entry.file), entry)
         diagnostics += found
     return list(entries.values()), diagnostics

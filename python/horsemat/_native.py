@@ -118,8 +118,9 @@ def view(data: Any, item: str = "char") -> Any:
     return ffi.from_buffer(f"{item}[]", data)
 
 
-def copy_bytes(pointer: Any, size: int) -> bytes:
-    return bytes(ffi.buffer(pointer, size))
+def borrow(pointer: Any, size: int, owner: Handle) -> memoryview:
+    """Memory that belongs to a handle, which then lives for as long as the view does."""
+    return memoryview(ffi.buffer(ffi.gc(pointer, lambda _: owner), size))
 
 
 def collect_garbage() -> None:
@@ -153,7 +154,7 @@ def call_for_size(name: str, *arguments: Any) -> int:
 def _contents(blob: Handle) -> bytes:
     data = ffi.new("char **")
     size = call_for_size("blob_get", blob, data)
-    return copy_bytes(data[0], size)
+    return bytes(ffi.buffer(data[0], size))
 
 
 def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> bytes:
@@ -203,6 +204,7 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
         pointer=text(found.pointer),
         hint=text(found.hint),
         source_line=text(found.source_line),
+        _replacement=text(found.replacement),
     )
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "info"]
+
+_JSON_KEYS = ("code", "severity", "message", "file", "line", "column", "pointer", "hint")
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,17 @@ class Diagnostic:
     pointer: str | None = None
     hint: str | None = None
     source_line: str | None = field(default=None, compare=False, repr=False)
+    _replacement: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def _place(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in _JSON_KEYS}
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        lines = [f"{place}{': ' if place else ''}{self.severity} {self.code}: {self.message}"]
+        lines = [f"{self._place}{': ' if self._place else ''}{self.severity} {self.code}: {self.message}"]
         if self.source_line:
             lines.append(f"{self.line:5} | {self.source_line.replace(chr(9), ' ')}")
             lines += [f"      | {'^':>{self.column}}"] if self.column else []
@@ -43,6 +53,8 @@ class Diagnostic:
 
 def printable(text: str) -> str:
     """Text from users' files, with what could steer a terminal spelt out."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
@@ -54,6 +66,8 @@ def plural(count: int, noun: str) -> str:
 class Report:
     """What a run over many files found, the `outputs` that it wrote, and those that were `up_to_date`.
 
+    `stages` names the checks that a validation ran. It shows as a table in Jupyter.
+
     >>> report = hm.validate("materials/")
     >>> if not report.ok:
     ...     print(report)
@@ -63,6 +77,8 @@ class Report:
     diagnostics: tuple[Diagnostic, ...] = ()
     outputs: tuple[Path, ...] = ()
     up_to_date: tuple[Path, ...] = ()
+    stages: tuple[str, ...] = ()
+    strict: bool = False
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -74,31 +90,47 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether there is no error. Warnings do not count."""
-        return not self.errors
+        """Whether there is no error and, if the report is `strict`, no warning."""
+        return not self.errors and not (self.strict and self.warnings)
 
     def to_dict(self) -> dict[str, Any]:
         """What `--format json` prints."""
         return {
             "version": 1,
             "summary": {"files": self.files, "errors": len(self.errors), "warnings": len(self.warnings)},
-            "diagnostics": [
-                {key: value for key, value in asdict(each).items() if key != "source_line"}
-                for each in self.diagnostics
-            ],
+            **({"stages": list(self.stages)} if self.stages else {}),
+            "diagnostics": [each._to_dict() for each in self.diagnostics],
         }
 
+    def to_sarif(self) -> dict[str, Any]:
+        """What `--format sarif` prints: a SARIF 2.1.0 log."""
+        from ._report_formats import sarif
+
+        return sarif(self)
+
     def _summary(self) -> str:
-        counts = plural(len(self.errors), "error"), plural(len(self.warnings), "warning")
-        return f"{plural(self.files, 'file')}: {', '.join(counts)}"
+        notes = len(self.diagnostics) - len(self.errors) - len(self.warnings)
+        counts = [plural(len(self.errors), "error"), plural(len(self.warnings), "warning")]
+        return f"{plural(self.files, 'file')}: {', '.join(counts + [plural(notes, 'note')] * bool(notes))}"
 
     def __str__(self) -> str:
-        return "\n".join([*map(str, self.diagnostics), self._summary()])
+        from ._report_formats import text
+
+        return text(self)
+
+    def _repr_html_(self) -> str:
+        from ._report_formats import table
+
+        return table(self)
 
     def __repr__(self) -> str:
         return f"<Report of {self._summary()}>"
 
 
-def in_reading_order(diagnostics: list[Diagnostic]) -> tuple[Diagnostic, ...]:
+def in_reading_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
     """By file and place, each once."""
-    return tuple(sorted(dict.fromkeys(diagnostics), key=lambda d: (d.file, d.line or 0, d.column or 0)))
+    return tuple(
+        sorted(
+            dict.fromkeys(diagnostics), key=lambda d: (d.file, d.line or 0, d.column or 0, d.code, d.message)
+        )
+    )

@@ -150,12 +150,9 @@ class Shader:
         return f"Shader({self._facts['shader']!r})"
 
 
-def files_under(folder: Path) -> list[Path]:
-    """The shader files, but for hidden ones."""
-    found = [path for path in sorted(folder.rglob("*")) if path.suffix.lower() == SUFFIX]
-    return [
-        path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+@functools.cache
+def built_in(name: str) -> Shader:
+    return Shader(name)
 
 
 def base_schema() -> dict[str, Any]:

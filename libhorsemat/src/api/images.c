@@ -18,12 +18,10 @@ hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm
     REQUIRE(path);
     REQUIRE(out);
     image decoded;
-    hm_status status = image_load(&context->host, path, (image_request){0}, &decoded);
+    hm_status status = image_load(&context->host, path, (image_request){.as_is = true}, &decoded);
     if (status != HM_OK)
         return FAIL(status, "%s: %s", path, status_message());
-    buffer pixels = {.host = &context->host};
-    buffer_add_bytes(&pixels, decoded.pixels, image_size(&decoded));
-    image_free(&context->host, &decoded);
+    buffer pixels = buffer_adopt(&context->host, decoded.pixels, image_size(&decoded));
     hm_image known = {0, pixels.data, decoded.width, decoded.height, decoded.channels, decoded.type};
     return LOCKED(context,
                   api_add_blob(context, api_write_struct(out, &known, sizeof known), &pixels, storage));

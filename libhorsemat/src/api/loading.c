@@ -1,7 +1,5 @@
 #include "api/loading.h"
 
-#include "core/path.h"
-
 hm_status loading_begin(loading *loading, hm_context *context, const hm_load_desc *given,
                         const char *unnamed) {
     hm_load_desc *desc = &loading->desc;
@@ -14,12 +12,7 @@ hm_status loading_begin(loading *loading, hm_context *context, const hm_load_des
     for (uint32_t i = 0; i < desc->include_path_count; i++)
         REQUIRE(desc->include_paths && desc->include_paths[i]);
 
-    arena arena = {.host = &context->host};
-    bool is_folder = os_stat(desc->path).kind == OS_FOLDER;
-    loader_init(&loading->loader, &context->assets, desc,
-                is_folder ? desc->path : path_folder(&arena, desc->path), shared);
-    loading->loader.lasting.failed |= arena.failed;
-    arena_free(&arena);
+    loader_init(&loading->loader, &context->assets, desc, shared);
     return HM_OK;
 }
 

@@ -94,7 +94,7 @@ static hm_status get_entry(hm_context *context, hm_library handle, size_t index,
     const library_entry *entry = &library->entries.items[index];
     hm_library_entry known = {.key = entry->key,
                               .path = entry->path,
-                              .root = library->root,
+                              .root = entry->root,
                               .name = entry->status == HM_OK ? entry->name : NULL,
                               .shader = entry->status == HM_OK ? entry->shader : NULL};
     return api_write_struct(out, &known, sizeof known);

@@ -54,6 +54,7 @@ static hm_status get(hm_context *context, hm_report handle, size_t index, hm_dia
                            .pointer = each->place.pointer,
                            .hint = each->hint,
                            .source_line = each->place.text,
+                           .replacement = each->replacement,
                            .line = each->place.line,
                            .column = each->place.column,
                            .severity = kind->severity};

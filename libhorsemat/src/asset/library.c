@@ -14,7 +14,7 @@ enum { MOST_FOLDER_DEPTH = 64, MOST_VISITS = 16 };
 typedef struct folder_walk {
     library *library;
     loader *loader;
-    const char *path, *key; /* of this folder */
+    const char *path, *key, *root; /* of this folder */
     uint64_t identity;
     const struct folder_walk *outer;
     int depth;
@@ -29,10 +29,11 @@ static void finish(void *self) {
     arena_free(&library->arena);
 }
 
-static void add_entry(library *library, const char *path, const char *key) {
+static void add_entry(library *library, const char *path, const char *key, const char *root) {
     size_t suffix = path_has_suffix(key, MATERIAL_SUFFIX) ? strlen(MATERIAL_SUFFIX) : 0;
     library_entry entry = {.key = arena_copy(&library->arena, key, strlen(key) - suffix),
-                           .path = arena_string(&library->arena, path)};
+                           .path = arena_string(&library->arena, path),
+                           .root = root};
     library->arena.failed |= !ARRAY_PUSH(library->base.host, library->entries, entry);
 }
 
@@ -50,6 +51,9 @@ static void walk_folder(folder_walk *walk) {
                    "links lead to this folder by more than %d ways", MOST_VISITS);
         return;
     }
+    if (!walk->loader->is_root_given &&
+        os_stat(path_join(&walk->loader->arena, walk->path, ROOT_MARKER)).kind == OS_FILE)
+        walk->root = arena_string(&walk->library->arena, walk->path);
     hm_status status = walk->depth > MOST_FOLDER_DEPTH
                            ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MOST_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
@@ -65,10 +69,10 @@ static hm_status visit(void *user, const char *name) {
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
     os_file_info info = os_stat(path);
     if (info.kind == OS_FOLDER)
-        walk_folder(&(folder_walk){walk->library, walk->loader, path, key, info.identity, walk,
+        walk_folder(&(folder_walk){walk->library, walk->loader, path, key, walk->root, info.identity, walk,
                                    walk->depth + 1, walk->visits});
     else if (path_has_suffix(name, MATERIAL_SUFFIX))
-        add_entry(walk->library, path, key);
+        add_entry(walk->library, path, key, walk->root);
     walk->library->arena.failed |= arena.failed;
     arena_free(&arena);
     return HM_OK;
@@ -81,18 +85,20 @@ static int compare_entries(const void *a, const void *b) {
 
 static hm_status list_entries(library *library, loader *loader, const char *path) {
     os_file_info info = os_stat(path);
+    const char *root = arena_string(&library->arena, loader->root);
     map visits = {.host = library->base.host};
     if (info.kind == OS_FOLDER)
         walk_folder(&(folder_walk){.library = library,
                                    .loader = loader,
                                    .path = path,
                                    .key = "",
+                                   .root = root,
                                    .identity = info.identity,
                                    .visits = &visits});
     else if (info.kind == OS_NOTHING)
         report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
     else if (path_has_suffix(path, ".json"))
-        add_entry(library, path, path_name(path));
+        add_entry(library, path, path_name(path), root);
     map_free(&visits);
     if (library->entries.count) {
         qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
@@ -108,12 +114,13 @@ static hm_status list_entries(library *library, loader *loader, const char *path
 }
 
 static void check_name(loader *loader, library_entry *entry, map *names) {
-    uint64_t key = hash_string(0, entry->name);
+    uint64_t key = hash_string(hash_string(0, entry->root), entry->name);
     const library_entry *first = map_get(names, key);
     if (first)
-        report_add(&loader->report, DIAGNOSTIC_DUPLICATE_NAME,
-                   (place){.file = entry->path, .pointer = "/name"}, "the name \"%s\" is also that of %s",
-                   entry->name, first->path);
+        report_add(
+            &loader->report, DIAGNOSTIC_DUPLICATE_NAME,
+            (place){entry->path, "/name", entry->definition->name_line, entry->definition->name_column, NULL},
+            "the name \"%s\" is also that of %s", entry->name, first->path);
     else
         loader->arena.failed |= !map_put(names, key, entry);
 }
@@ -124,11 +131,12 @@ static hm_status load_entries(library *library, loader *loader, map *names) {
         if (i > 0 && strcmp(entry->key, entry[-1].key) == 0)
             report_add(&loader->report, DIAGNOSTIC_DUPLICATE_PATH, (place){.file = entry->path},
                        "this file has the same key as %s", entry[-1].path);
+        loader->root = entry->root;
         entry->definition = load_material(loader, entry->path, NULL);
         if (entry->definition) {
             entry->name = arena_string(&library->arena, entry->definition->name);
             entry->shader = arena_string(&library->arena, entry->definition->settings.shader->reference);
-            if (entry->definition->is_named)
+            if (entry->definition->name_line)
                 check_name(loader, entry, names);
         }
         entry->status = loader_end_item(loader);
@@ -146,7 +154,6 @@ hm_status library_load(loader *loader, const char *path, library **out) {
     if (!library)
         return FAIL_MEMORY();
     library->arena.host = host;
-    library->root = arena_string(&library->arena, loader->root);
     map names = {.host = host};
     hm_status status = list_entries(library, loader, path);
     if (status == HM_OK)

@@ -4,7 +4,7 @@
 #include "asset/load.h"
 
 typedef struct library_entry {
-    const char *key, *path;
+    const char *key, *path, *root;
     definition *definition;    /* a strong reference; NULL if the material has errors */
     const char *name, *shader; /* the definition's, when it was loaded */
     hm_status status;          /* and why not */
@@ -14,7 +14,6 @@ typedef struct library_entry {
 typedef struct library {
     object base;
     arena arena;
-    const char *root;
     ARRAY(library_entry) entries; /* sorted by key */
 } library;
 

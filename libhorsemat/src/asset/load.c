@@ -141,7 +141,11 @@ static void apply_name(loader *loader, const document *document, definition *def
     if (path_has_suffix(name, MATERIAL_SUFFIX))
         length = strlen(name) - strlen(MATERIAL_SUFFIX);
     name = document->name ? document->name->valuestring : arena_copy(&loader->arena, name, length);
-    definition->is_named = document->name != NULL;
+    if (document->name) {
+        place place = json_place(&document->json, document->name);
+        definition->name_line = place.line;
+        definition->name_column = place.column;
+    }
     definition->name = host_copy_string(definition->base.host, name);
     loader->arena.failed |= !definition->name;
 }
@@ -157,8 +161,10 @@ static void apply_file(loader *loader, const descendant *material, const char *t
         if (document.keywords && definition->settings.shader)
             definition->keywords = match_keywords(&document, &definition->settings);
         fields_merge(STATE_FIELDS, &document.states, &definition->states);
-        if (!material->child)
+        if (!material->child) {
             apply_name(loader, &document, definition);
+            match_opacity(&document, definition);
+        }
     }
     document_free(&document);
 }

@@ -1,44 +1,51 @@
 #include "asset/loader.h"
 
-#include "core/names.h"
 #include "core/os.h"
 #include "core/path.h"
 
 #include <string.h>
 
-static const char *find_root(arena *arena, const char *folder) {
-    const char *here = *folder ? folder : ".";
+static const char *find_marked_root(arena *arena, const char *here) {
     for (uint64_t below = 0, identity; (identity = os_stat(here).identity) && identity != below;
          below = identity) {
         if (os_stat(path_join(arena, here, ROOT_MARKER)).kind == OS_FILE)
             return here;
         here = path_tidy(arena, path_join(arena, here, ".."));
     }
-    return arena_string(arena, *folder ? folder : ".");
+    return NULL;
 }
 
-void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, const char *folder,
-                 report *shared) {
+void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, report *shared) {
+    const host *host = assets->host;
     *loader = (struct loader){.assets = assets,
+                              .is_root_given = desc->root != NULL,
+                              .is_from_file = !desc->text,
                               .include_paths = {desc->include_paths, desc->include_path_count},
                               .stands_in = desc->missing_texture == HM_MISSING_TEXTURE_MAGENTA,
                               .shared = shared,
                               .guess_budget = PATH_GUESS_BUDGET,
-                              .lasting = {.host = assets->host},
-                              .arena = {.host = assets->host}};
-    report_init(&loader->report, assets->host);
-    loader->root =
-        desc->root ? desc->root : find_root(&loader->lasting, arena_string(&loader->lasting, folder));
+                              .spelling = {.arena.host = host, .names.host = host},
+                              .lasting = {.host = host},
+                              .arena = {.host = host}};
+    report_init(&loader->report, host);
+    bool is_folder = os_stat(desc->path).kind == OS_FOLDER;
+    const char *folder = is_folder ? desc->path : path_folder(&loader->lasting, desc->path);
+    folder = *folder ? folder : ".";
+    const char *root = desc->root ? desc->root : find_marked_root(&loader->lasting, folder);
+    loader->is_root_known = root || is_folder;
+    loader->root = root ? root : folder;
 }
 
 void loader_free(loader *loader) {
     report_free(&loader->report);
     arena_free(&loader->arena);
     arena_free(&loader->lasting);
+    spelling_free(&loader->spelling);
 }
 
 hm_status loader_end_item(loader *loader) {
-    loader->report.arena.failed |= loader->arena.failed || loader->lasting.failed;
+    loader->report.arena.failed |=
+        loader->arena.failed || loader->lasting.failed || loader->spelling.arena.failed;
     if (loader->shared && !loader->report.arena.failed) {
         report_merge(loader->shared, &loader->report);
         loader->report.arena.failed |= loader->shared->arena.failed;
@@ -50,23 +57,32 @@ hm_status loader_end_item(loader *loader) {
     return status;
 }
 
-static void report_missing(loader *loader, const char *const folders[2], const char *written, place place,
-                           diagnostic_code missing, const char *what) {
-    report *report = &loader->report;
-    const char *nearest = path_nearest(&loader->arena, folders[0], written, &loader->guess_budget);
-    if (!nearest && folders[1])
-        nearest = path_nearest(&loader->arena, folders[1], written, &loader->guess_budget);
-    if (nearest && names_equal_folded(nearest, written))
-        report_add(report, missing == DIAGNOSTIC_TEXTURE_STAND_IN ? missing : DIAGNOSTIC_PATH_CASE, place,
-                   "\"%s\" differs in letter case from the file on disk", written);
-    else
-        report_add(report, missing, place, "cannot find the %s \"%s\"", what, written);
+/* A path in a document. */
+typedef struct reference {
+    const json *json;
+    const cJSON *node;
+    const char *path;       /* as it is written, but with forward slashes */
+    const char *folders[2]; /* where it is tried; the second may be NULL */
+    diagnostic_code missing;
+} reference;
 
+static place place_of(const reference *reference) {
+    return json_place(reference->json, reference->node);
+}
+
+static void hint_at_missing(loader *loader, const reference *reference) {
+    report *report = &loader->report;
+    const char *const *folders = reference->folders, *path = reference->path;
+    const char *nearest = path_nearest(&loader->arena, folders[0], path, &loader->guess_budget);
+    if (!nearest && folders[1])
+        nearest = path_nearest(&loader->arena, folders[1], path, &loader->guess_budget);
     if (nearest)
         report_hint(report, "did you mean \"%s\"?", nearest);
-    else if (strstr(written, "://"))
+    else if (strpbrk(path, "\b\f\n\r\t"))
+        report_hint(report, "in JSON a backslash starts an escape, such as \\n; use forward slashes");
+    else if (strstr(path, "://"))
         report_hint(report, "horsemat never fetches a URI; download the file, and give its path");
-    else if (path_is_absolute(written))
+    else if (path_is_absolute(path))
         report_hint(report, "write the path relative to the material, so that it works on any machine");
     else if (folders[1])
         report_hint(report, "looked in \"%s\" and in the root, \"%s\"", folders[0], folders[1]);
@@ -74,24 +90,60 @@ static void report_missing(loader *loader, const char *const folders[2], const c
         report_hint(report, "looked in \"%s\", which is also the library's root", folders[0]);
 }
 
+/* True if the file is under `folder` in another letter case, which is then reported. */
+static bool check_case(loader *loader, const reference *reference, const char *folder) {
+    const char *spelt = spelling_on_disk(&loader->spelling, &loader->arena, folder, reference->path);
+    if (!spelt || strcmp(spelt, reference->path) == 0 ||
+        os_stat(path_join(&loader->arena, folder, spelt)).kind != OS_FILE)
+        return false;
+    bool stands_in = reference->missing == DIAGNOSTIC_TEXTURE_STAND_IN;
+    report_add(&loader->report, stands_in ? reference->missing : DIAGNOSTIC_PATH_CASE, place_of(reference),
+               "\"%s\" differs in letter case from the file on disk", reference->path);
+    report_correct(&loader->report, spelt);
+    return true;
+}
+
+/* Whether the path would still work in a copy of the library on another machine. */
+static void check_portability(loader *loader, const reference *reference, const char *found) {
+    report *report = &loader->report;
+    if (strchr(reference->node->valuestring, '\\')) {
+        report_add(report, DIAGNOSTIC_PATH_BACKSLASH, place_of(reference), "this path has backslashes");
+        report_correct(report, reference->path);
+    }
+    if (!loader->is_from_file)
+        return;
+    if (path_is_absolute(reference->path)) {
+        report_add(report, DIAGNOSTIC_PATH_ABSOLUTE, place_of(reference), "this path is absolute");
+        report_hint(report, "write it relative to the material, so that it works on any machine");
+    } else if (loader->is_root_known && strstr(reference->path, "../") &&
+               !path_is_within(&loader->arena, found, loader->root) &&
+               path_is_within(&loader->arena, reference->json->file, loader->root)) {
+        report_add(report, DIAGNOSTIC_PATH_OUTSIDE_LIBRARY, place_of(reference),
+                   "this path leaves the library's root, \"%s\"", loader->root);
+        report_hint(report, "move the file in, or put " ROOT_MARKER " in a folder that holds both");
+    }
+}
+
 const char *loader_resolve(loader *loader, const json *json, const cJSON *node, diagnostic_code missing,
                            const char *what) {
     arena *arena = &loader->arena;
-    const char *written = path_from_user(arena, node->valuestring), *beside = path_folder(arena, json->file);
-    const char *folders[2] = {*beside ? beside : ".", loader->root};
+    const char *path = path_from_user(arena, node->valuestring), *beside = path_folder(arena, json->file);
+    reference reference = {json, node, path, {*beside ? beside : ".", loader->root}, missing};
+    const char **folders = reference.folders;
     for (size_t i = 0; i < 2; i++) {
-        const char *path = path_join(arena, folders[i], written);
-        if (os_stat(path).kind != OS_FILE)
+        const char *found = path_join(arena, folders[i], path);
+        if (os_stat(found).kind != OS_FILE)
             continue;
-        if (strchr(node->valuestring, '\\')) {
-            report_add(&loader->report, DIAGNOSTIC_PATH_BACKSLASH, json_place(json, node),
-                       "this path has backslashes");
-            report_hint(&loader->report, "write \"%s\"", written);
-        }
-        return path_tidy(arena, path);
+        if (spelling_is_lax(arena, folders[i], path) && check_case(loader, &reference, folders[i]))
+            return NULL;
+        check_portability(loader, &reference, found);
+        return path_tidy(arena, found);
     }
+    if (check_case(loader, &reference, folders[0]) || check_case(loader, &reference, folders[1]))
+        return NULL;
     if (os_stat(folders[0]).identity == os_stat(folders[1]).identity)
         folders[1] = NULL;
-    report_missing(loader, folders, written, json_place(json, node), missing, what);
+    report_add(&loader->report, missing, place_of(&reference), "cannot find the %s \"%s\"", what, path);
+    hint_at_missing(loader, &reference);
     return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asset/assets.h"
+#include "asset/spelling.h"
 #include "core/json.h"
 
 #define ROOT_MARKER "horsemat.toml"
@@ -9,10 +10,14 @@
 typedef struct loader {
     assets *assets;
     const char *root;
+    bool is_root_given; /* by the caller, so that no marker moves it */
+    bool is_root_known; /* and not merely the folder of the one file that is loaded */
+    bool is_from_file;  /* paths in text from memory are the program's own, and need not be portable */
     include_paths include_paths;
     bool stands_in; /* for missing textures */
     report *shared; /* the caller's; may be NULL */
     size_t guess_budget;
+    spelling spelling;
     arena lasting;
 
     /* These last for one item, such as one material of a library. */
@@ -20,9 +25,7 @@ typedef struct loader {
     report report;
 } loader;
 
-/* `folder` is where the search for the root starts. */
-void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, const char *folder,
-                 report *shared);
+void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, report *shared);
 void loader_free(loader *loader);
 
 /* Ends an item: passes its diagnostics on to the caller's report, and returns their status. */

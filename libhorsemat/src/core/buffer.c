@@ -5,6 +5,12 @@
 #include <float.h>
 #include <string.h>
 
+buffer buffer_adopt(const host *host, void *data, size_t size) {
+    buffer buffer = {.host = host, .data = data, .size = size, .capacity = size};
+    buffer_extend(&buffer, 0); /* for the zero byte */
+    return buffer;
+}
+
 void *buffer_extend(buffer *buffer, size_t size) {
     if (buffer->failed ||
         !host_reserve(buffer->host, &buffer->data, &buffer->capacity, buffer->size + size + 1, 1)) {

@@ -15,6 +15,9 @@ typedef struct buffer {
     bool failed;
 } buffer;
 
+/* Takes over memory from the host's allocator. */
+buffer buffer_adopt(const host *host, void *data, size_t size);
+
 /* Adds `size` bytes for the caller to fill, and returns them; NULL when memory runs out. */
 void *buffer_extend(buffer *buffer, size_t size);
 void buffer_truncate(buffer *buffer, size_t size);

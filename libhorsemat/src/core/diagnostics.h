@@ -69,6 +69,9 @@
     X(COLOR_SPACE, "wrong-color-space", WARNING, INVALID_DATA, \
       "A data map is marked as sRGB, or a colour map as linear.", \
       "Remove \"srgb\": the shader knows which each parameter is.") \
+    X(OPACITY_IGNORED, "opacity-ignored", WARNING, INVALID_DATA, \
+      "A material gives an opacity, but its blend mode is opaque, which ignores it.", \
+      "Set \"blend_mode\" to \"alpha\" or \"mask\" in \"states\", or remove the opacity.") \
     X(DUPLICATE_NAME, "duplicate-name", WARNING, INVALID_DATA, \
       "Two materials of a library give the same \"name\", so it finds neither.", \
       "Rename one, or look them up by path.") \
@@ -93,6 +96,12 @@
     X(PATH_BACKSLASH, "path-backslash", WARNING, INVALID_DATA, \
       "A path has backslashes. horsemat reads them as slashes, but other programs may not.", \
       "Use forward slashes.") \
+    X(PATH_ABSOLUTE, "path-absolute", WARNING, INVALID_DATA, \
+      "A path is absolute, so the material works only on machines that are laid out alike.", \
+      "Write it relative to the material, or to the library's root.") \
+    X(PATH_OUTSIDE_LIBRARY, "path-outside-library", WARNING, INVALID_DATA, \
+      "A path leaves the library's root, so a copy of the library would lack the file.", \
+      "Move the file in, or put horsemat.toml in a folder that holds both.") \
     X(PARENT_CYCLE, "parent-cycle", ERROR, INVALID_DATA, \
       "A material is its own ancestor.", \
       "Remove one \"parent\" from the chain in the message.") \
@@ -108,6 +117,75 @@
     X(SHADER_COMPILE, "shader-compile", ERROR, INVALID_DATA, \
       "The GLSL of a shader does not compile.", \
       "Change it as the compiler's message says.") \
+    X(UNREADABLE_IMAGE, "unreadable-image", ERROR, INVALID_DATA, \
+      "A texture is damaged, cut short, or in a format that horsemat does not read.", \
+      "Export or download it again. The message names the cause.") \
+    X(LFS_POINTER, "lfs-pointer", ERROR, INVALID_DATA, \
+      "A texture is a Git LFS pointer, and not the image that it stands for.", \
+      "Run `git lfs pull`. In CI, check out with LFS turned on.") \
+    X(UNUSED_TEXTURE, "unused-texture", INFO, INVALID_DATA, \
+      "No material uses an image that is in the library.", \
+      "Delete it, or move it out of the library.") \
+    X(DUPLICATE_TEXTURE, "duplicate-texture", INFO, INVALID_DATA, \
+      "Two textures that are in use have the same bytes.", \
+      "Point the materials at one, and delete the other.") \
+    X(NOT_A_NORMAL_MAP, "not-a-normal-map", WARNING, INVALID_DATA, \
+      "The texels of a normal map are not tangent-space directions.", \
+      "Check that the path names the normal map. A height map belongs in \"height\".") \
+    X(NORMAL_NOT_UNIT, "normal-not-unit", WARNING, INVALID_DATA, \
+      "The vectors of a normal map are far from unit length.", \
+      "Normalise it after blending or painting, and export it as data, with no sRGB curve.") \
+    X(NORMAL_SKEWED, "normal-skewed", WARNING, INVALID_DATA, \
+      "A normal map leans to one side on average, which tilts the whole surface.", \
+      "Bake or export it again as data. A flat texel is (128, 128, 255).") \
+    X(NORMAL_GREEN_FLIPPED, "normal-green-flipped", WARNING, INVALID_DATA, \
+      "The slopes of a normal map form a surface only if its green is read the other way.", \
+      "Change its \"convention\" as the hint says.") \
+    X(NORMAL_MAP_MISPLACED, "normal-map-misplaced", WARNING, INVALID_DATA, \
+      "A normal map is given to a parameter that is not a normal.", \
+      "Check that two paths are not swapped.") \
+    X(ALBEDO_IMPLAUSIBLE, "albedo-implausible", WARNING, INVALID_DATA, \
+      "Much of a non-metal is darker than charcoal or brighter than fresh snow.", \
+      "Keep albedo within about 30 to 245 in sRGB, and paint no light or shadow into it.") \
+    X(METAL_TOO_DARK, "metal-too-dark", WARNING, INVALID_DATA, \
+      "Much of a bare metal reflects less than any real one.", \
+      "Brighten its albedo, or mark dirt, rust and paint as non-metal.") \
+    X(METALLIC_IN_BETWEEN, "metallic-in-between", WARNING, INVALID_DATA, \
+      "Most of a metalness map is neither 0 nor 1, as no real surface is.", \
+      "Keep greys for thin edges and dust, and check that it is the right map and channel.") \
+    X(CONSTANT_MAP, "constant-map", INFO, INVALID_DATA, \
+      "A map has one value all over.", \
+      "Give the value itself, as the hint does, and save the memory.") \
+    X(COLOR_IN_GREY_MAP, "color-in-grey-map", WARNING, INVALID_DATA, \
+      "A parameter that takes one number is given a colour image, and reads only its red.", \
+      "If it is a packed map, name its \"channel\". Else check the path.") \
+    X(UNUSED_ALPHA, "unused-alpha", INFO, INVALID_DATA, \
+      "A texture has an alpha channel that is blank, or that no material reads.", \
+      "Save it without alpha, or use a blend mode that shows it.") \
+    X(ASPECT_MISMATCH, "aspect-mismatch", WARNING, INVALID_DATA, \
+      "Two maps that lie over each other have different aspect ratios.", \
+      "Check that both belong to the same set, and that neither was cropped.") \
+    X(INVALID_CONFIG, "invalid-config", ERROR, INVALID_DATA, \
+      "The house rules, or the schema that they name, cannot be used.", \
+      "Change the file as the message says.") \
+    X(TEXTURE_TOO_LARGE, "texture-too-large", ERROR, INVALID_DATA, \
+      "A texture has a side longer than the house rule max_texture_size.", \
+      "Shrink it, or raise the limit for its folder.") \
+    X(NOT_POWER_OF_TWO, "not-power-of-two", ERROR, INVALID_DATA, \
+      "The house rule power_of_two is on, and a side of a texture is not one.", \
+      "Resize it.") \
+    X(OVER_MEMORY_BUDGET, "over-memory-budget", ERROR, INVALID_DATA, \
+      "Textures take more memory than the house rule max_material_mb or max_library_mb.", \
+      "Shrink or pack them, or replace constant maps with values.") \
+    X(SHADER_NOT_ALLOWED, "shader-not-allowed", ERROR, INVALID_DATA, \
+      "A material's shader is not in the house rule allowed_shaders.", \
+      "Use one that is.") \
+    X(NAME_NOT_ALLOWED, "name-not-allowed", ERROR, INVALID_DATA, \
+      "A material's name does not match the house rule name_pattern.", \
+      "Rename it.") \
+    X(WRITE_FAILED, "write-failed", ERROR, IO, \
+      "A file could not be written.", \
+      "The message names the cause, such as a read-only file or a full disk.") \
     X(UNSUPPORTED_STAGE, "unsupported-stage", ERROR, UNSUPPORTED, \
       "A shader has a geometry or tessellation stage, and the target or the device has none.", \
       "Choose another target or device, or move the work into a Displace block.") \

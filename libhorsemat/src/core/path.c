@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { LONGEST_PATH = 4096 };
-
 bool path_is_absolute(const char *path) {
     return path[0] == '/' || (path[0] && path[1] == ':' && path[2] == '/');
 }
@@ -36,7 +34,7 @@ const char *path_absolute(arena *arena, const char *path) {
 }
 
 const char *path_tidy(arena *arena, const char *path) {
-    if (!strstr(path, "/..") || strlen(path) > LONGEST_PATH)
+    if (!strstr(path, "/..") || strlen(path) > PATH_LONGEST)
         return path;
     const char *tidy = path[0] == '/' ? "/" : "";
     for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
@@ -47,6 +45,18 @@ const char *path_tidy(arena *arena, const char *path) {
     }
     tidy = *tidy ? tidy : ".";
     return os_stat(tidy).identity == os_stat(path).identity ? tidy : path;
+}
+
+bool path_is_within(arena *arena, const char *path, const char *folder) {
+    uint64_t wanted = os_stat(folder).identity;
+    path = path_tidy(arena, path_absolute(arena, path));
+    /* What precedes a ".." that tidying has left is not above the file. */
+    while (*path_name(path) && strcmp(path_name(path), "..") != 0) {
+        path = path_folder(arena, path);
+        if (os_stat(path).identity == wanted)
+            return true;
+    }
+    return false;
 }
 
 const char *path_from_user(arena *arena, const char *written) {
@@ -88,7 +98,7 @@ static hm_status offer_name(void *user, const char *name) {
 }
 
 const char *path_nearest(arena *arena, const char *folder, const char *written, size_t *budget) {
-    if (strlen(written) > LONGEST_PATH)
+    if (strlen(written) > PATH_LONGEST)
         return NULL;
     const char *found = written[0] == '/' ? "/" : "";
     for (const char *at = written + strspn(written, "/"); *at; at += strspn(at, "/")) {

@@ -3,6 +3,8 @@
 
 #include "core/arena.h"
 
+enum { PATH_LONGEST = 4096 };
+
 bool path_is_absolute(const char *path);
 
 /* What follows the last slash. */
@@ -17,6 +19,9 @@ const char *path_absolute(arena *arena, const char *path);
 
 /* The path of an existing file without its "name/.." steps, if that is still the same file. */
 const char *path_tidy(arena *arena, const char *path);
+
+/* Whether an existing file is under `folder`. A link counts as being where it stands. */
+bool path_is_within(arena *arena, const char *path, const char *folder);
 
 /* A path as a user wrote it in a file, with any backslashes turned to slashes. */
 const char *path_from_user(arena *arena, const char *written);

@@ -54,6 +54,12 @@ void report_hint(report *report, const char *format, ...) {
     va_end(arguments);
 }
 
+void report_correct(report *report, const char *replacement) {
+    report_hint(report, "write \"%s\"", replacement);
+    if (!report->arena.failed)
+        report->list.items[report->list.count - 1].replacement = arena_string(&report->arena, replacement);
+}
+
 void report_suggest(report *report, const char *written, const char *const *names) {
     const char *nearest = names_nearest(names, written);
     if (nearest) {
@@ -93,7 +99,9 @@ void report_merge(report *into, const report *from) {
             continue;
         into->arena.failed |= !map_put(&into->merged, key, into);
         report_add(into, each->code, each->place, "%s", each->message);
-        if (each->hint)
+        if (each->replacement)
+            report_correct(into, each->replacement);
+        else if (each->hint)
             report_hint(into, "%s", each->hint);
     }
 }

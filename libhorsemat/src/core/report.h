@@ -18,6 +18,7 @@ typedef struct diagnostic {
     diagnostic_code code;
     place place;
     const char *message, *hint;
+    const char *replacement; /* for the string at the place, where there is exactly one right answer */
 } diagnostic;
 
 typedef struct report {
@@ -38,6 +39,9 @@ void report_vadd(report *report, diagnostic_code code, place place, const char *
    else lists them. */
 void report_hint(report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_suggest(report *report, const char *written, const char *const *names);
+
+/* Gives the diagnostic just added a replacement, and that as its hint. */
+void report_correct(report *report, const char *replacement);
 
 /* Reports that os_read_file or os_list_folder has just failed on `path`. */
 void report_unreadable(report *report, hm_status status, const char *path);

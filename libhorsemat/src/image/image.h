@@ -21,6 +21,7 @@ typedef struct image_request {
     bool srgb;      /* colour, which is averaged in linear light */
     bool cutout;    /* alpha is coverage, so hidden texels must not tint an average */
     bool widen;     /* 4 channels even for grey data */
+    bool as_is;     /* integer samples keep the file's channels; only with none of the above */
 } image_request;
 
 static inline size_t image_sample_size(hm_sample_type type) {

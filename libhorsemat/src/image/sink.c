@@ -60,6 +60,8 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
     }
     out->channels =
         channels > 1 || sink->request.srgb || sink->request.widen || type == HM_SAMPLE_F32 ? 4 : 1;
+    if (sink->request.as_is && type != HM_SAMPLE_F32)
+        out->channels = channels;
     out->type = type;
     out->pixels = host_alloc_raw(sink->host, image_size(out));
     if (!out->pixels)

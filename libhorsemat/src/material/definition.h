@@ -6,8 +6,8 @@
 typedef struct definition {
     object base;
     char *name;
-    bool is_named;           /* by its document, and not only by its file */
-    ARRAY(char *) ancestors; /* absolute paths, the parent first */
+    uint32_t name_line, name_column; /* 0 if it is named only by its file */
+    ARRAY(char *) ancestors;         /* absolute paths, the parent first */
     settings settings;
     keyword_set keywords; /* without those that textures turn on */
     states states;        /* only those that the documents give */

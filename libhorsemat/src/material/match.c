@@ -183,3 +183,30 @@ keyword_set match_keywords(const document *document, const settings *settings) {
     }
     return keywords;
 }
+
+void match_opacity(const document *document, const definition *definition) {
+    static const struct {
+        const char *name;
+        property_type type;
+        int component;
+    } CARRIERS[] = {{"opacity", PROPERTY_FLOAT, 0}, {"albedo", PROPERTY_COLOR, 3}};
+    const shader *shader = definition->settings.shader;
+    /* After an error, the blend mode may be what was misspelt. */
+    if (!shader || document->json.report->errors ||
+        states_resolve(&shader->states, &definition->states).blend_mode != BLEND_OPAQUE)
+        return;
+    for (size_t i = 0; i < COUNT_OF(CARRIERS); i++) {
+        const cJSON *node = cJSON_GetObjectItemCaseSensitive(document->parameters, CARRIERS[i].name);
+        const setting *setting =
+            node ? settings_find(&definition->settings, shader_find_property(shader, node->string)) : NULL;
+        if (!setting || setting->property->type != CARRIERS[i].type)
+            continue;
+        bool is_map = setting->layers.count && CARRIERS[i].type == PROPERTY_FLOAT;
+        if (!is_map && setting->entry.numbers.floats[CARRIERS[i].component] >= 1)
+            continue;
+        report_add(document->json.report, DIAGNOSTIC_OPACITY_IGNORED, json_key_place(&document->json, node),
+                   "%s\"%s\" has no effect, since the blend mode is opaque",
+                   CARRIERS[i].component ? "the alpha of " : "", node->string);
+        report_hint(document->json.report, "set \"blend_mode\" to \"alpha\" or \"mask\" in \"states\"");
+    }
+}

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._codes import diagnostic
 from .._errors import UsageError, did_you_mean
 from .._files import StrPath, as_path
 from .._library import Entry, Sources, scan
 from .._options import RenderOptions, desc_fields, picture_size
+from .._origin import MissingTexture
+from .._parallel import Progress, run_all, worker_count
 from .._report import Diagnostic, Report, in_reading_order
 from .job import Job
 
@@ -31,29 +33,8 @@ def _plan(
         if first is not entry:
             message = f"its picture, {entry.key}{suffix}, would also be that of {first.path}"
             hint = "pass the folder that holds both"
-            diagnostics.append(Diagnostic("duplicate-path", "error", message, str(entry.path), hint=hint))
+            diagnostics.append(diagnostic("duplicate-path", entry.path, message, hint))
     return plan
-
-
-def _run(
-    work: list[Job], executor: Executor | None, jobs: int | None
-) -> Iterator[tuple[Job, list[Diagnostic]]]:
-    """Each job with its outcome, as they finish."""
-    from concurrent.futures import ThreadPoolExecutor, as_completed
-
-    # Threads decode and encode side by side, and take turns to draw.
-    pool = executor or ThreadPoolExecutor(jobs or min(os.cpu_count() or 1, 16) + 1)
-    futures = {}
-    try:
-        for job in work:
-            futures[pool.submit(Job.run, job)] = job
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    finally:
-        for future in futures:
-            future.cancel()
-        if executor is None:
-            pool.shutdown()
 
 
 def thumbnails(
@@ -62,11 +43,12 @@ def thumbnails(
     *,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    missing_texture: MissingTexture = "error",
     image_format: str | None = None,
     force: bool = False,
     jobs: int | None = None,
     executor: Executor | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     backend: str = "gl",
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
@@ -84,8 +66,7 @@ def thumbnails(
     >>> report.ok, len(report.outputs)
     (True, 30)
     """
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"jobs must be at least 1, not {jobs}")
+    jobs = worker_count(jobs)
     image_format = image_format or ("exr" if options.get("hdr") else "png")
     if image_format not in IMAGE_FORMATS:
         raise UsageError(
@@ -95,14 +76,12 @@ def thumbnails(
         raise UsageError(f"hdr pictures are exr, not {image_format}")
     options["hdr"] = image_format == "exr"
     picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
-    entries, diagnostics = scan(sources, root, include_paths)
+    entries, diagnostics = scan(sources, root, include_paths, missing_texture)
     plan = _plan(entries, as_path(output), f".{image_format}", diagnostics)
     work = [Job(entry.origin, target, force, backend, device, options) for target, entry in plan.items()]
     outputs = []
-    for done, (job, problems) in enumerate(_run(work, executor, jobs), 1):
+    for job, problems in run_all(Job.run, work, executor, jobs, progress):
         diagnostics += problems
         if not problems:
             outputs.append(job.target)
-        if progress:
-            progress(done, len(work))
     return Report(len(entries), in_reading_order(diagnostics), tuple(sorted(outputs)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._codes import diagnostic
 from .._errors import InputError
 from .._material import load_from
 from .._options import RenderOptions
@@ -32,5 +33,5 @@ class Job:
             write_signed(self.target, image._encode(self.target.suffix))
         except InputError as error:
             errors = [each for each in error.diagnostics if each.severity == "error"]
-            return errors or [Diagnostic("render-failed", "error", str(error), str(self.origin.path))]
+            return errors or [diagnostic("render-failed", str(self.origin.path), str(error))]
         return []

@@ -27,7 +27,7 @@ def write_signed(path: Path, picture: bytes) -> None:
         write_atomically(path, picture + _TRAILER)
 
 
-def _is_signed(path: Path) -> bool:
+def is_signed(path: Path) -> bool:
     with path.open("rb") as file:
         if path.suffix == ".png":
             return file.read(_AFTER_HEADER + len(_CHUNK))[_AFTER_HEADER:] == _CHUNK
@@ -37,7 +37,7 @@ def _is_signed(path: Path) -> bool:
 
 def require_replaceable(path: Path) -> None:
     try:
-        if path.exists() and not (path.is_file() and _is_signed(path)):
+        if path.exists() and not (path.is_file() and is_signed(path)):
             raise InputError(f"{path} exists, and horsemat did not draw it; use --force to overwrite it")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

@@ -12,6 +12,7 @@ from .. import DeviceError, Error, UsageError, __version__
 from .._report import printable
 from .compile import compile_command
 from .demo import demo
+from .diff import diff
 from .doctor import doctor
 from .render import render
 from .schema import schema
@@ -35,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, validate, render, compile_command, schema, doctor],
+    commands=[demo, validate, render, diff, compile_command, schema, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="horsemat %(version)s")

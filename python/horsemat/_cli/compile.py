@@ -12,9 +12,7 @@ from . import shared
 
 @click.command("compile")
 @click.argument("shaders", nargs=-1, type=click.Path(readable=False), metavar="SHADER...")
-@click.option(
-    "-o", "--output", required=True, type=click.Path(file_okay=False), help="The folder to write to."
-)
+@shared.output_option
 @click.option(
     "--target",
     required=True,

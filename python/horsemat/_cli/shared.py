@@ -6,16 +6,20 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterator
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
-from .. import Report
+from .. import Report, _report_formats
 
 _COLORS = {"error": "red", "warning": "yellow", "info": "blue"}
 
 sources_argument = click.argument(
     "sources", nargs=-1, required=True, type=click.Path(readable=False), metavar="SRC..."
+)
+
+output_option = click.option(
+    "-o", "--output", required=True, type=click.Path(file_okay=False), help="The folder to write to."
 )
 
 root_option = click.option(
@@ -34,28 +38,50 @@ include_option = click.option(
 )
 
 format_option = click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="How to print the report."
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "sarif", "github"]),
+    default="text",
+    help="How to print the report.",
 )
+
+
+existing_file = click.Path(exists=True, dir_okay=False)
+
+config_option = click.option(
+    "--config",
+    type=existing_file,
+    help="A file of settings. [default: the nearest horsemat.toml or pyproject.toml]",
+)
+
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="How many files to work on at once. [default: the cores]"
+)
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def _colored(label: str, severity: str) -> str:
+    return click.style(label, fg=_COLORS[severity], bold=True)
+
+
 def print_report(report: Report, form: str = "text", outcome: str = "") -> None:
-    if form == "json":
-        print_json(report.to_dict())
-        return
-    for each in report.diagnostics:
-        label = f"{each.severity} {each.code}:"
-        click.echo(str(each).replace(label, click.style(label, fg=_COLORS[each.severity], bold=True), 1))
-    click.echo(report._summary() + outcome)
+    if form == "text":
+        click.echo(_report_formats.text(report, outcome, _colored))
+    elif form == "github":
+        click.echo(_report_formats.github(report, outcome))
+    else:
+        print_json(report.to_dict() if form == "json" else report.to_sarif())
 
 
-def finish(report: Report, *, strict: bool = False) -> NoReturn:
-    if not report.files:
-        sys.exit(2)
-    sys.exit(1 if report.errors or (strict and report.warnings) else 0)
+def finish(report: Report) -> NoReturn:
+    sys.exit(2 if not report.files else 0 if report.ok else 1)
 
 
 @contextlib.contextmanager

@@ -6,6 +6,7 @@ import click
 
 import horsemat as hm
 
+from .._report import plural
 from . import shared
 
 
@@ -14,12 +15,19 @@ from . import shared
 @shared.root_option
 @shared.include_option
 @shared.format_option
-@click.option(
-    "--fast", is_flag=True, help="Run only the checks in C: documents, their meaning, and that files exist."
-)
+@click.option("--fast", is_flag=True, help="Check only documents, their meaning, and their paths.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
-def validate(sources: tuple[str, ...], form: str, strict: bool, **options: Any) -> None:
+@click.option("--fix", is_flag=True, help="Repair paths' letter case and slashes, and change no other byte.")
+@click.option(
+    "--schema", type=shared.existing_file, help="A JSON Schema that every material must satisfy as well."
+)
+@shared.config_option
+@shared.jobs_option
+def validate(sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Check material files, folders of them, and shader files."""
-    report = hm.validate(sources, **options)
-    shared.print_report(report, form)
-    shared.finish(report, strict=strict)
+    with shared.progress_bar("Reading textures") as progress:
+        report = hm.validate(sources, progress=progress, **options)
+    shared.print_report(
+        report, form, f"; {plural(len(report.outputs), 'file')} fixed" if options["fix"] else ""
+    )
+    shared.finish(report)

@@ -40,7 +40,9 @@ def _build(kind: Any, words: list[str]) -> Any:
     return kind(**values)
 
 
-def size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+def size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
     found = re.fullmatch(r"(\d{1,9})(?:[xX,](\d{1,9}))?", text)
     if not found:
         raise click.BadParameter(f"{text!r} is not like 256 or 640x480")

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from .._codes import diagnostic
 from .._errors import InputError, UsageError, did_you_mean
 from .._files import StrPath, as_path, write_atomically
 from .._library import Sources
@@ -71,9 +72,7 @@ def compile_shaders(
             try:
                 store.run(step)
             except InputError as error:
-                diagnostics += error.diagnostics or [
-                    Diagnostic("compile-failed", "error", str(error), unit.source)
-                ]
+                diagnostics += error.diagnostics or [diagnostic("compile-failed", unit.source, str(error))]
     if materials is not None and plan.units:
         store.run(index_step(plan.units))
     report = Report(plan.files, in_reading_order(diagnostics), tuple(store.written), tuple(store.up_to_date))

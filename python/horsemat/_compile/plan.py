@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import _native
+from .._codes import diagnostic
 from .._errors import InputError, UsageError
-from .._files import StrPath, as_path, is_folder
+from .._files import StrPath, as_path, files_under, is_folder
 from .._library import Sources, scan
 from .._material import load_from
 from .._report import Diagnostic
-from .._shader import SUFFIX, Shader, files_under
+from .._shader import SUFFIX, Shader
 from .._variants import Usage, Variant, usages
 
 
@@ -43,11 +44,9 @@ def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iter
         if not is_folder(source):
             yield source, Path()
             continue
-        found = files_under(source)
+        found = files_under(source, [SUFFIX])
         if not found:
-            diagnostics.append(
-                Diagnostic("missing-source", "error", f"this folder holds no {SUFFIX} file", str(source))
-            )
+            diagnostics.append(diagnostic("missing-source", source, f"this folder holds no {SUFFIX} file"))
         yield from ((path, path.parent.relative_to(source)) for path in found)
 
 
@@ -70,7 +69,7 @@ def _used_variants(
     keys: dict[str, Path] = {}
     for entry in (entry for entry in entries if keys.setdefault(entry.key, entry.path) != entry.path):
         message = f"this file has the same key as {keys[entry.key]}"
-        diagnostics.append(Diagnostic("duplicate-path", "error", message, str(entry.path)))
+        diagnostics.append(diagnostic("duplicate-path", entry.path, message))
     used = usages((entry for entry in entries if keys[entry.key] == entry.path), diagnostics)
     for entry in (entry for entry in entries if entry.is_sound):
         ancestors = _native.call_for_json("material_ancestors", load_from(entry.origin)._definition)
@@ -103,7 +102,7 @@ def plan_units(
         if name in owners:
             if owners[name] != reference:
                 message = f"its files, {name}.*, would also be those of {owners[name]}"
-                diagnostics.append(Diagnostic("duplicate-path", "error", message, str(path)))
+                diagnostics.append(diagnostic("duplicate-path", path, message))
             continue
         owners[name] = reference
         plan.inputs += shader.files

@@ -2,15 +2,46 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .._files import StrPath, is_folder
-from .._library import Library, Sources, as_list, scan
-from .._report import Report, in_reading_order
-from .._shader import SUFFIX, files_under
-from .schemas import check_schema
-from .shaders import check_file, check_used_variants
+from .._config import Configs
+from .._errors import UsageError
+from .._files import StrPath, absolute, as_path, files_under, is_folder
+from .._library import Entry, Library, Sources, as_list, scan
+from .._parallel import Progress, run_all, worker_count
+from .._report import Diagnostic, Report, in_reading_order
+from .._shader import SUFFIX
+from .fix import apply_fixes
+from .house import regrade
+from .shaders import check_file
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_FAST_STAGES = ("documents", "meaning", "paths")
+_LATER_STAGES = ("schema", "images", "pixels", "shaders")
+
+
+def _gather(
+    sources: Sources, root: StrPath | None, include_paths: list[StrPath]
+) -> tuple[list[Entry], list[StrPath], list[Diagnostic]]:
+    """The materials, the shader files that are sources in their own right, and what the C library finds."""
+    shaders: list[StrPath] = []
+    others: list[StrPath | Library] = []
+    for each in as_list(sources):
+        if not isinstance(each, Library) and str(each).lower().endswith(SUFFIX):
+            shaders.append(each)
+        else:
+            others.append(each)
+    entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
+    for empty in [each for each in diagnostics if each.code == "no-materials" and is_folder(each.file)]:
+        if found := files_under(Path(empty.file), [SUFFIX]):  # a folder of shaders alone
+            diagnostics.remove(empty)
+            shaders += found
+    return entries, shaders, diagnostics
 
 
 def validate(
@@ -19,31 +50,53 @@ def validate(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     fast: bool = False,
+    strict: bool = False,
+    fix: bool = False,
+    schema: StrPath | None = None,
+    config: StrPath | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
 ) -> Report:
     """Checks material files, folders of them and shader files, and reports every problem with its place.
 
-    It checks each document, what it means to its shader, and that its files exist. Unless `fast`, it then holds
-    each to the published JSON Schema, and compiles each variant of a custom shader that is in use. `root` and
-    `include_paths` are as for `load`.
+    fast      check only documents, their meaning and their paths; not schemas, images, pixels, shaders or budgets
+    strict    warnings too make the report not `ok`
+    fix       first repair paths' letter case and slashes; the report's `outputs` are the files that changed
+    schema    a JSON Schema of your own, which every document must satisfy as well
+    config    a file of house rules, in place of the nearest horsemat.toml or pyproject.toml
+    root, include_paths         as for `load`
+    jobs, executor, progress    as for `thumbnails`; they serve to decode images
 
     >>> report = hm.validate("materials/")
     >>> report.ok
     True
     """
-    listed, include_paths = as_list(sources), list(include_paths)
-    shaders = [
-        each for each in listed if not isinstance(each, Library) and str(each).lower().endswith(SUFFIX)
-    ]
-    others = [each for each in listed if isinstance(each, Library) or each not in shaders]
-    entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
-    for empty in [each for each in diagnostics if each.code == "no-materials" and is_folder(each.file)]:
-        if found := files_under(Path(empty.file)):  # a folder of shaders alone
-            diagnostics.remove(empty)
-            shaders += found
+    if fast and schema is not None:
+        raise UsageError("a fast check runs no schema; leave out one of the two")
+    sources, include_paths, jobs = as_list(sources), list(include_paths), worker_count(jobs)
+    configs, fixed, failures = Configs(config), list[Path](), list[Diagnostic]()
+    entries, shaders, found = _gather(sources, root, include_paths)
+    # A parent or shader that is found at last may show more to repair.
+    while fix and (
+        changed := apply_fixes(regrade(found, configs), {absolute(e.file) for e in entries}, failures)
+    ):
+        fixed += changed
+        entries, shaders, found = _gather(sources, root, include_paths)
     for path in shaders:
-        check_file(path, include_paths, fast, diagnostics)
-    if not fast:
-        # The schema would only repeat what is known of a file with errors.
-        diagnostics += check_schema(entry.path for entry in entries if entry.is_sound)
-        check_used_variants(entries, diagnostics)
-    return Report(len(entries) + len(shaders), in_reading_order(diagnostics))
+        check_file(path, include_paths, fast, found)
+    rules = {configs.of(entry.file) for entry in entries}
+    stages: tuple[str, ...] = _FAST_STAGES if entries or shaders else ()
+    if stages and not fast:
+        from .full import check_fully
+
+        spread = functools.partial(run_all, executor=executor, jobs=jobs, progress=progress)
+        found += check_fully(entries, configs, None if schema is None else str(as_path(schema)), spread)
+        stages += _LATER_STAGES + ("house-rules",) * (schema is not None or any(each.table for each in rules))
+    return Report(
+        files=len(entries) + len(shaders),
+        diagnostics=in_reading_order([*regrade(found + failures, configs), *configs.diagnostics]),
+        outputs=tuple(sorted(set(fixed))),
+        stages=stages,
+        strict=strict or any(each.table.get("strict") for each in rules),
+    )

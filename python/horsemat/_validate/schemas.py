@@ -1,32 +1,108 @@
-"""Holding documents to the JSON Schema."""
+"""Holding documents to the published JSON Schema, and to a studio's own."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.exceptions import best_match
+from jsonschema.validators import validator_for
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from .._codes import diagnostic
+from .._json_places import pointer_of
 from .._report import Diagnostic
 from .._shader import base_schema
+from .subject import at_value
+
+_LONGEST_MESSAGE = 200
 
 
-def _pointer(steps: Iterable[str | int]) -> str:
-    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+def _violations(validator: Any, document: Any, file: str, hint: str | None = None) -> Iterator[Diagnostic]:
+    """At most one for each value."""
+    faults = [best_match([each]) for each in validator.iter_errors(document)]
+    for pointer, fault in {pointer_of(each.absolute_path): each for each in reversed(faults)}.items():
+        message = fault.message
+        if len(message) > _LONGEST_MESSAGE:
+            message = f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 2 :]}"
+        yield at_value("schema-violation", file, pointer, message, hint)
 
 
-def check_schema(paths: Iterable[Path]) -> Iterator[Diagnostic]:
-    from jsonschema import Draft202012Validator
+class PublishedSchema:
+    """It judges each parameter and each other key apart from the rest, so what has passed once is not tried again.
 
-    validator = Draft202012Validator(base_schema())
-    for path in paths:
+    Libraries repeat themselves, and jsonschema is by far the slowest check of a document.
+    """
+
+    def __init__(self) -> None:
+        self._validator = Draft202012Validator(base_schema())
+        self._passed: set[str] = set()
+
+    def check(self, document: Mapping[str, Any], file: str) -> list[Diagnostic]:
+        fresh: set[str] = set()
+
+        def untried(members: Mapping[str, Any], scope: str) -> dict[str, Any]:
+            marks = {
+                key: f"{document.get('shader')}{scope}{key!r}{value!r}" for key, value in members.items()
+            }
+            fresh.update(marks.values())
+            return {key: members[key] for key, mark in marks.items() if mark not in self._passed}
+
+        rest = {key: value for key, value in document.items() if key not in ("parameters", "metadata")}
+        part = untried(rest, "/") | {key: document[key] for key in ("shader", "parent") if key in document}
+        part["parameters"] = untried(document.get("parameters", {}), "/parameters/")
+        found = list(_violations(self._validator, part, file))
+        if not found:
+            self._passed |= fresh
+        return found
+
+
+def _retrieve(uri: str) -> Resource[Any]:
+    parts = urlsplit(uri)
+    if parts.scheme != "file" or parts.netloc:
+        raise ValueError("horsemat never fetches a URI")
+    return Resource.from_contents(json.loads(Path(url2pathname(parts.path)).read_bytes()), DRAFT202012)
+
+
+class StudioSchema:
+    """A schema file, in any draft. Its "$ref" may name files, and is never fetched."""
+
+    def __init__(self, file: str, diagnostics: list[Diagnostic]) -> None:
+        self._file, self._validator = file, None
         try:
-            document = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            yield Diagnostic(
-                "unreadable-file", "error", f"changed while it was being checked: {error}", str(path)
-            )
-            continue
-        for fault in validator.iter_errors(document):
-            yield Diagnostic(
-                "schema-violation", "error", fault.message, str(path), pointer=_pointer(fault.absolute_path)
-            )
+            if not Path(file).is_file():
+                raise ValueError("there is no such file")
+            schema = json.loads(Path(file).read_bytes())
+            if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+                raise ValueError("a schema is an object, and its $schema a string")
+            kind = validator_for(schema, Draft202012Validator)
+            kind.check_schema(schema)
+        except (OSError, ValueError, RecursionError, SchemaError) as error:
+            diagnostics.append(self._unusable(getattr(error, "message", error)))
+            return
+        uri = Path(file).absolute().as_uri()
+        registry: Registry[Any] = Registry(retrieve=_retrieve)  # type: ignore[call-arg]
+        registry = registry.with_resource(uri, Resource.from_contents(schema, DRAFT202012))
+        self._validator = kind({"$ref": uri}, registry=registry)
+
+    def _unusable(self, cause: object) -> Diagnostic:
+        return diagnostic("invalid-config", self._file, f"this schema cannot be used: {cause}")
+
+    def check(self, document: Any, file: str) -> list[Diagnostic]:
+        if self._validator is None:
+            return []
+        try:
+            return list(_violations(self._validator, document, file, f"required by {self._file}"))
+        except Unresolvable as error:
+            cause = f"its $ref {error.ref!r} is not in it or in a JSON file, and horsemat never fetches a URI"
+        except RecursionError:
+            cause = "its $ref leads to itself"
+        self._validator = None
+        return [self._unusable(cause)]

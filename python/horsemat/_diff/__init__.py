@@ -1,0 +1,86 @@
+"""What a change did to a library."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from numbers import Real
+from typing import TYPE_CHECKING
+
+from .._errors import InputError, UsageError
+from .._files import StrPath
+from .._library import Library, scan
+from .._options import RenderOptions, desc_fields, picture_size
+from .._parallel import Progress, run_all
+from .._report import Diagnostic, in_reading_order
+from .compare import Pair, Version, pair_up
+from .result import Change, Diff
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from typing_extensions import Unpack
+
+__all__ = ["Change", "Diff", "diff"]
+
+
+def _read(
+    source: StrPath | Library, include_paths: list[StrPath]
+) -> tuple[dict[str, Version], list[Diagnostic]]:
+    entries, found = scan(source, None, include_paths)
+    errors = [each for each in found if each.severity == "error"]
+    if not entries:
+        raise InputError("\n".join(map(str, errors)))
+    digests: dict[str, str] = {}
+    return {entry.key: Version.of(entry, digests) for entry in entries}, errors
+
+
+def _order(change: Change) -> tuple[float, str]:
+    """What cannot be measured comes first, since it must be looked at."""
+    unmeasured = {"broken": 1e9, "removed": 1e8, "added": -1, "renamed": -2}.get(change.kind, 1e7)
+    return -(unmeasured if change.visibility is None else change.visibility), change.key
+
+
+def diff(
+    old: StrPath | Library,
+    new: StrPath | Library,
+    *,
+    threshold: float | None = None,
+    fast: bool = False,
+    include_paths: Iterable[StrPath] = (),
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    backend: str = "gl",
+    device: int | str | None = None,
+    **options: Unpack[RenderOptions],
+) -> Diff:
+    """Compares two versions of a library, or of one material file.
+
+    It finds the materials that changed, directly or through a parent, a texture or a shader's files. Unless `fast`,
+    it draws each before and after, and measures how visible the change is. With a `threshold`, the result is not
+    `ok` if a change is more visible than that, or a material is removed. The other arguments are as for
+    `thumbnails`.
+
+    >>> changes = hm.diff("main/materials", "branch/materials", threshold=2)
+    >>> changes.save("diff.html")
+    """
+    if threshold is not None and (fast or not isinstance(threshold, Real) or not threshold >= 0):
+        raise UsageError("a threshold is a number from 0, and needs the pictures that fast leaves out")
+    if options.get("hdr"):
+        raise UsageError("a comparison is of tone-mapped pictures, not hdr")
+    picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
+    include_paths = list(include_paths)
+    (before, _), (after, errors) = _read(old, include_paths), _read(new, include_paths)
+    pairs: list[Pair] = list(pair_up(before, after))
+    changes = [pair.change for pair in pairs if fast]
+    if not fast:
+        from .pictures import Painter
+
+        for _, (change, problems) in run_all(
+            Painter(backend, device, options), pairs, executor, jobs, progress
+        ):
+            changes.append(replace(change, kind="broken") if problems else change)
+            errors += problems
+    unchanged = len(after) - sum(change.kind != "removed" for change in changes)
+    return Diff(tuple(sorted(changes, key=_order)), unchanged, in_reading_order(errors), threshold)

@@ -1,0 +1,71 @@
+"""Drawing a change, and measuring how visible it is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._codes import diagnostic
+from .._color import to_linear
+from .._errors import InputError
+from .._image import Image
+from .._library import Entry
+from .._material import load_from
+from .._options import RenderOptions
+from .._pixels import Array
+from .._renderer import default_renderer
+from .._report import Diagnostic
+from .compare import Pair
+from .result import Change
+
+# From linear sRGB to XYZ (IEC 61966-2-1), each row over the white point's.
+_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_TO_XYZ /= _TO_XYZ.sum(1, keepdims=True)
+
+# Delta E, and the colour that shows it.
+_HEAT = {0: (16, 16, 20), 2: (50, 30, 110), 8: (190, 50, 100), 20: (250, 150, 30), 40: (255, 250, 200)}
+
+
+def _lab(picture: Array) -> Array:
+    """Over a checker, so that a change of opacity shows."""
+    rows, columns = np.indices(picture.shape[:2]) // 16
+    alpha, behind = picture[..., 3:] / 255, np.where((rows + columns) % 2, 0.4, 0.8)[..., None]
+    xyz = to_linear(alpha * picture[..., :3] / 255 + (1 - alpha) * behind) @ _TO_XYZ.T
+    x, y, z = np.moveaxis(np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (29 / 6) ** 2 / 3 + 4 / 29), 2, 0)
+    return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def _difference(before: Array, after: Array) -> tuple[float, Image]:
+    distance = np.linalg.norm(_lab(before) - _lab(after), axis=2)
+    cover = np.maximum(before[..., 3], after[..., 3])
+    heat = [np.interp(distance, list(_HEAT), channel) for channel in zip(*_HEAT.values(), strict=True)]
+    visibility = np.sqrt(np.sum(distance**2) / max(np.count_nonzero(cover), 1))
+    return float(visibility), Image(np.dstack([*heat, cover]).astype(np.uint8))
+
+
+@dataclass(frozen=True)
+class Painter:
+    backend: str
+    device: int | str | None
+    options: RenderOptions
+
+    def _draw(self, entry: Entry | None, problems: list[Diagnostic]) -> Image | None:
+        if entry is None:
+            return None
+        try:
+            return default_renderer(self.backend, self.device).render(load_from(entry.origin), **self.options)
+        except InputError as error:
+            problems += error.diagnostics or [diagnostic("render-failed", entry.file, str(error))]
+            return None
+
+    def __call__(self, pair: Pair) -> tuple[Change, list[Diagnostic]]:
+        """The change with its pictures, and the errors of its new side."""
+        change, problems = pair.change, list[Diagnostic]()
+        before, after = self._draw(pair.old, []), self._draw(pair.new, problems)
+        pictures = {"Before": before, "After": after}
+        if before and after:
+            visibility, pictures["Difference"] = _difference(np.asarray(before), np.asarray(after))
+            change = replace(change, visibility=visibility)
+        encoded = {label: each._encode(".webp") for label, each in pictures.items() if each}
+        return replace(change, _pictures=encoded), problems

@@ -1,0 +1,43 @@
+"""HTML pages that stand alone. They say that horsemat wrote them, so that it replaces its own and no other."""
+
+from __future__ import annotations
+
+import html
+from pathlib import Path
+
+from ._errors import InputError
+from ._files import write_atomically
+from ._report import printable
+
+_START = (
+    b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="generator" content="horsemat">\n'
+)
+
+_HEAD = """<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+<style>
+:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
+body { max-width: 1150px; margin: 24px auto; padding: 0 16px }
+</style>
+"""
+
+
+def escaped(text: str) -> str:
+    """Users' text, for an element's contents. In Jupyter, MathJax would set what is between two dollar signs."""
+    return html.escape(printable(text)).replace("$", "<span>$</span>")
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_START)) == _START
+
+
+def save_page(path: Path, title: str, body: str, *, force: bool) -> None:
+    try:
+        if not force and path.exists() and not (path.is_file() and _is_ours(path)):
+            raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    write_atomically(
+        path, _START + f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>\n{body}\n</html>\n".encode()
+    )

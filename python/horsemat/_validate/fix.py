@@ -1,0 +1,60 @@
+"""Repairing what has exactly one right answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from pathlib import Path
+
+from .._codes import diagnostic
+from .._errors import InputError
+from .._files import absolute, write_atomically
+from .._json_places import find
+from .._report import Diagnostic
+
+# How one character is written in a JSON string. The first kind is a surrogate pair.
+_CHARACTER = re.compile(r'\\u[dD][89abAB]..\\u....|\\u....|\\.|[^"\\]')
+
+
+def _repaired(text: str, pointer: str, right: str) -> str:
+    """Only letter case and slashes change, so the characters pair up, and those that are right keep their bytes."""
+    start = find(text, pointer)
+    if start is None or text[start] != '"':
+        return text
+    end = json.JSONDecoder().raw_decode(text, start)[1]
+    written = _CHARACTER.findall(text, start + 1, end - 1)
+    if len(written) != len(right):
+        return text
+    kept = (old if json.loads(f'"{old}"') == new else new for old, new in zip(written, right, strict=True))
+    return text[: start + 1] + "".join(kept) + text[end - 1 :]
+
+
+def _fix_file(path: Path, repairs: Iterable[Diagnostic]) -> bool:
+    if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+        raise InputError("it is read-only")
+    text = before = path.read_bytes().decode()
+    for each in repairs:
+        text = _repaired(text, each.pointer or "", each._replacement or "")
+    if text != before:
+        write_atomically(path, text.encode(), durable=True)
+    return text != before
+
+
+def apply_fixes(
+    diagnostics: Iterable[Diagnostic], own: Container[str], failures: list[Diagnostic]
+) -> list[Path]:
+    """Changes only the files in `own`, which has absolute paths, and returns those that it has changed."""
+    repairs: defaultdict[str, list[Diagnostic]] = defaultdict(list)
+    for each in diagnostics:
+        if each._replacement and absolute(each.file) in own:
+            repairs[each.file].append(each)
+    fixed = []
+    for file, its in repairs.items():
+        try:
+            fixed += [Path(file)] * _fix_file(Path(file), its)
+        except (OSError, ValueError, InputError) as error:
+            failures.append(diagnostic("write-failed", file, f"cannot be fixed: {error}"))
+    return fixed

@@ -1,0 +1,33 @@
+"""Every check of textures, with each image decoded once."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from .._config import Configs
+from .._pixels import Facts
+from .._report import Diagnostic
+from .house import check_budgets
+from .images import check_readable, find_duplicates
+from .maps import check_maps, reads_alpha
+from .physics import check_physics
+from .subject import Subject
+
+
+def check_textures(
+    subjects: Sequence[Subject],
+    configs: Configs,
+    examine_all: Callable[[list[str]], Iterable[tuple[str, Facts | str]]],
+) -> Iterator[Diagnostic]:
+    files = {file for subject in subjects for each in subject.maps for file in each.files}
+    results = dict(examine_all(sorted(filter(os.path.isfile, files))))
+    facts = {file: each for file, each in results.items() if isinstance(each, Facts)}
+    failures = {file: each for file, each in results.items() if isinstance(each, str)}
+    alpha_read = {each.file for subject in subjects for each in subject.maps if reads_alpha(each, subject)}
+    for subject in subjects:
+        yield from check_readable(subject, failures)
+        yield from check_maps(subject, facts, alpha_read)
+        yield from check_physics(subject, facts)
+    yield from find_duplicates(facts)
+    yield from check_budgets(subjects, facts, configs)

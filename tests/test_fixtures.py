@@ -1,0 +1,32 @@
+"""Each code has a folder under fixtures/, whose expected.txt is a transcript of commands and what they print."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from helpers import ROOT, run
+from horsemat._cli import main
+from horsemat._codes import kinds
+
+
+def replay(commands):
+    lines = []
+    for command in commands:
+        program, *arguments = shlex.split(command)
+        result = (
+            CliRunner().invoke(main, arguments, catch_exceptions=False) if program == "horsemat" else None
+        )
+        lines += [f"$ {command}\n", (result or run(program, *arguments, check=True)).stdout]
+    return "".join(lines).replace(f"{Path.cwd()}/", "")
+
+
+@pytest.mark.parametrize("code", kinds())
+def test_a_codes_fixture_gives_its_expected_report(code, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/fixtures" / code, "fixture"))
+    expected = Path("expected.txt").read_text("utf-8")
+    assert f" {code}: " in expected
+    assert replay(re.findall(r"(?m)^\$ (.*)", expected)) == expected
