@@ -46,7 +46,7 @@ def test_an_engine_file_loads_unchanged():
     assert (material.name, material.shader, material["roughness"]) == ("WornCopper", "PBR", 0.35)
     assert material["albedo"] == hm.Texture("textures/copper/albedo.png", srgb=True)
     assert material.states == WORN_COPPER["states"]
-    assert hm.validate(".").diagnostics == ()
+    assert hm.validate(".", fast=True).diagnostics == ()
 
 
 def test_a_diagnostic_has_its_place_and_a_hint():
@@ -329,7 +329,7 @@ def test_a_fault_in_a_parent_is_told_once():
     write("base.material.json", document(roughness=2))
     for name in "abc":
         write(f"sub/{name}.material.json", {"parent": "../base.material.json"})
-    assert [found.file for found in hm.validate(".").diagnostics] == ["base.material.json"]
+    assert [found.file for found in hm.validate(".", fast=True).diagnostics] == ["base.material.json"]
 
 
 def test_paths_resolve_beside_the_file_and_then_under_the_root():

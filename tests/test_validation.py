@@ -416,3 +416,54 @@ def test_a_source_that_is_no_material_never_passes(source, flags):
     write("good.material.json", document())
     result = cli("validate", source, "good.material.json", *flags)
     assert result.returncode == 1 and result.stdout.startswith(source)
+
+
+# What must not slip through
+
+
+def test_a_missing_texture_does_not_excuse_a_material_from_the_other_checks():
+    write("horsemat.toml", 'ignore = ["missing-texture"]\nname_pattern = "M_.*"')
+    write("a.material.json", document(albedo="gone.png"))
+    assert codes() == ["name-not-allowed"]
+
+
+def test_fix_leaves_links_and_what_is_behind_them_alone():
+    for folder, name in (("outside", "wood.png"), ("library", "Wood.png")):
+        write(f"{folder}/{name}", mottled(128, 90, 60))
+    before = write("outside/a.material.json", document(albedo="wood.png")).read_bytes()
+    Path("library/a.material.json").symlink_to("../outside/a.material.json")
+    assert not hm.validate(["library", "outside"], fix=True).outputs
+    assert Path("outside/a.material.json").read_bytes() == before
+
+
+def test_strict_holds_only_for_the_library_that_asks_for_it():
+    write("a/horsemat.toml", "strict = true")
+    write("a/m.material.json", document())
+    write("b/m.material.json", document(opacity=0.5))
+    assert hm.validate(["a", "b"]).ok
+    write("a/m.material.json", document(opacity=0.5))
+    assert [each.file for each in hm.validate(["a", "b"]).errors] == ["a/m.material.json"]
+
+
+def test_a_name_is_repeated_across_sources_of_one_library():
+    files = [write(f"{stem}.material.json", document() | {"name": "Oak"}) for stem in "ab"]
+    assert codes(files) == ["duplicate-name"]
+
+
+def test_a_child_that_hides_its_parents_opacity_is_warned():
+    write("glass.material.json", document(opacity=0.5) | {"states": {"blend_mode": "alpha"}})
+    write("child.material.json", {"parent": "glass.material.json", "states": {"blend_mode": "opaque"}})
+    assert codes() == ["opacity-ignored"]
+
+
+def test_a_shader_that_no_material_uses_is_still_checked():
+    write("a.material.json", document())
+    write("spare.matershader", "Surface { surface.albedo = nothing; }")
+    assert [each.file for each in hm.validate(".").errors] == ["spare.matershader"]
+
+
+@pytest.mark.parametrize("target", [[1], {"required": 3}, {"properties": {"shader": {"pattern": "("}}}])
+def test_a_schema_that_refers_to_a_broken_one_is_reported(target):
+    write("other.json", target)
+    write("a.material.json", document())
+    assert codes(schema=write("studio.json", {"$ref": "other.json"})) == ["invalid-config"]

@@ -96,6 +96,7 @@ _OVERRIDE_KEYS = _BY_PATH | {"paths": _texts}
 def matches(relative: str, pattern: str) -> bool:
     """A pattern takes a file, or a folder with all that is under it. "*" crosses slashes."""
     pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
+    pattern = "*" if pattern in ("", ".") else pattern
     spellings = {pattern, pattern.replace("**/", "")}
     return any(fnmatchcase(relative, each + tail) for each in spellings for tail in ("", "/*"))
 

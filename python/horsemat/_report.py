@@ -111,6 +111,7 @@ class Report:
     def _summary(self) -> str:
         notes = len(self.diagnostics) - len(self.errors) - len(self.warnings)
         counts = [plural(len(self.errors), "error"), plural(len(self.warnings), "warning")]
+        counts[1] += " (strict)" if self.strict and self.warnings else ""
         return f"{plural(self.files, 'file')}: {', '.join(counts + [plural(notes, 'note')] * bool(notes))}"
 
     def __str__(self) -> str:

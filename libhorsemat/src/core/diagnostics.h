@@ -165,6 +165,15 @@
     X(ASPECT_MISMATCH, "aspect-mismatch", WARNING, INVALID_DATA, \
       "Two maps that lie over each other have different aspect ratios.", \
       "Check that both belong to the same set, and that neither was cropped.") \
+    X(NOT_CHECKED, "not-checked", WARNING, INVALID_DATA, \
+      "House rules excuse an error that stops a material from loading, so the later stages cannot check it.", \
+      "Mend that error, or ignore this code too.") \
+    X(LAYER_MISMATCH, "layer-mismatch", ERROR, INVALID_DATA, \
+      "The layers of a texture differ in size or depth, or a cube's faces are not square.", \
+      "Export them all alike.") \
+    X(MISSING_CHANNEL, "missing-channel", WARNING, INVALID_DATA, \
+      "A texture is read through its alpha, and its image has none.", \
+      "Name the right channel, or export the image with alpha.") \
     X(INVALID_CONFIG, "invalid-config", ERROR, INVALID_DATA, \
       "The house rules, or the schema that they name, cannot be used.", \
       "Change the file as the message says.") \

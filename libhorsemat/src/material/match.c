@@ -195,10 +195,13 @@ void match_opacity(const document *document, const definition *definition) {
     if (!shader || document->json.report->errors ||
         states_resolve(&shader->states, &definition->states).blend_mode != BLEND_OPAQUE)
         return;
+    const cJSON *own_mode = cJSON_GetObjectItemCaseSensitive(
+        cJSON_GetObjectItemCaseSensitive(document->json.root, "states"), "blend_mode");
     for (size_t i = 0; i < COUNT_OF(CARRIERS); i++) {
         const cJSON *node = cJSON_GetObjectItemCaseSensitive(document->parameters, CARRIERS[i].name);
-        const setting *setting =
-            node ? settings_find(&definition->settings, shader_find_property(shader, node->string)) : NULL;
+        node = node ? node : own_mode; /* which then hides a parent's opacity */
+        const property *property = shader_find_property(shader, CARRIERS[i].name);
+        const setting *setting = node && property ? settings_find(&definition->settings, property) : NULL;
         if (!setting || setting->property->type != CARRIERS[i].type)
             continue;
         bool is_map = setting->layers.count && CARRIERS[i].type == PROPERTY_FLOAT;
@@ -206,7 +209,7 @@ void match_opacity(const document *document, const definition *definition) {
             continue;
         report_add(document->json.report, DIAGNOSTIC_OPACITY_IGNORED, json_key_place(&document->json, node),
                    "%s\"%s\" has no effect, since the blend mode is opaque",
-                   CARRIERS[i].component ? "the alpha of " : "", node->string);
+                   CARRIERS[i].component ? "the alpha of " : "", CARRIERS[i].name);
         report_hint(document->json.report, "set \"blend_mode\" to \"alpha\" or \"mask\" in \"states\"");
     }
 }

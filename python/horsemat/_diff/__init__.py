@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING
 
+from .._config import Configs
 from .._errors import InputError, UsageError
 from .._files import StrPath
 from .._library import Library, scan
 from .._options import RenderOptions, desc_fields, picture_size
 from .._parallel import Progress, run_all
 from .._report import Diagnostic, in_reading_order
+from .._validate.house import regrade
 from .compare import Pair, Version, pair_up
 from .result import Change, Diff
 
@@ -25,12 +28,17 @@ __all__ = ["Change", "Diff", "diff"]
 
 
 def _read(
-    source: StrPath | Library, include_paths: list[StrPath]
+    source: StrPath | Library, include_paths: list[StrPath], configs: Configs
 ) -> tuple[dict[str, Version], list[Diagnostic]]:
     entries, found = scan(source, None, include_paths)
-    errors = [each for each in found if each.severity == "error"]
     if not entries:
-        raise InputError("\n".join(map(str, errors)))
+        raise InputError("\n".join(map(str, found)))
+    # Rules may excuse an error. Those that they make of warnings are for `validate` to report.
+    errors = [
+        each
+        for each in regrade((d for d in found if d.severity == "error"), configs)
+        if each.severity == "error"
+    ]
     digests: dict[str, str] = {}
     return {entry.key: Version.of(entry, digests) for entry in entries}, errors
 
@@ -65,13 +73,13 @@ def diff(
     >>> changes = hm.diff("main/materials", "branch/materials", threshold=2)
     >>> changes.save("diff.html")
     """
-    if threshold is not None and (fast or not isinstance(threshold, Real) or not threshold >= 0):
+    if threshold is not None and (fast or not isinstance(threshold, Real) or not 0 <= threshold < math.inf):
         raise UsageError("a threshold is a number from 0, and needs the pictures that fast leaves out")
     if options.get("hdr"):
         raise UsageError("a comparison is of tone-mapped pictures, not hdr")
     picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
     include_paths = list(include_paths)
-    (before, _), (after, errors) = _read(old, include_paths), _read(new, include_paths)
+    (before, _), (after, errors) = (_read(each, include_paths, Configs()) for each in (old, new))
     pairs: list[Pair] = list(pair_up(before, after))
     changes = [pair.change for pair in pairs if fast]
     if not fast:

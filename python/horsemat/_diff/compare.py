@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +64,10 @@ class Version:
     def of(cls, entry: Entry, digests: dict[str, str]) -> Version:
         def file(path: str, is_text: bool = False) -> File:
             digests[path] = digests.get(path) or _digest(path, is_text)
-            return File(os.path.relpath(path, entry.root), digests[path])
+            relative = os.path.relpath(
+                path, entry.root
+            )  # beyond the root, the way there differs between copies
+            return File(f".../{Path(path).name}" if relative.startswith("../") else relative, digests[path])
 
         try:
             resolved = Resolved(load_from(entry.origin))
@@ -96,9 +99,10 @@ class Version:
 
     @property
     def looks(self) -> str:
-        """Equal for two that must draw alike."""
+        """Equal for two that differ only in their files' names."""
+        blank = replace(self, facts={"name": self.entry.key.rpartition("/")[2]})
         return repr(
-            sorted((key, _contents(self.get(key))) for key in self.facts.keys() - {"name", "metadata"})
+            sorted((key, _contents(value)) for key, value in self.facts.items() if value != blank.get(key))
         )
 
 

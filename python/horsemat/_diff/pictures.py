@@ -63,6 +63,8 @@ class Painter:
         """The change with its pictures, and the errors of its new side."""
         change, problems = pair.change, list[Diagnostic]()
         before, after = self._draw(pair.old, []), self._draw(pair.new, problems)
+        if change.kind == "changed" and after and not before:
+            change = replace(change, kind="mended")
         pictures = {"Before": before, "After": after}
         if before and after:
             visibility, pictures["Difference"] = _difference(np.asarray(before), np.asarray(after))

@@ -14,8 +14,8 @@ from .._library import Entry, Library, Sources, as_list, scan
 from .._parallel import Progress, run_all, worker_count
 from .._report import Diagnostic, Report, in_reading_order
 from .._shader import SUFFIX
-from .fix import apply_fixes
-from .house import regrade
+from .fix import apply_fixes, files_within
+from .house import find_repeated_names, regrade
 from .shaders import check_file
 
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 
 _FAST_STAGES = ("documents", "meaning", "paths")
 _LATER_STAGES = ("schema", "images", "pixels", "shaders")
+_MOST_FIX_ROUNDS = 40  # more than a material has ancestors
+
+
+def _path_of(source: StrPath | Library) -> str:
+    return str(source.path if isinstance(source, Library) else as_path(source))
 
 
 def _gather(
@@ -37,10 +42,13 @@ def _gather(
         else:
             others.append(each)
     entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
-    for empty in [each for each in diagnostics if each.code == "no-materials" and is_folder(each.file)]:
-        if found := files_under(Path(empty.file), [SUFFIX]):  # a folder of shaders alone
-            diagnostics.remove(empty)
+    used = {entry.shader for entry in entries}
+    for folder in filter(is_folder, map(_path_of, others)):
+        if found := [each for each in files_under(Path(folder), [SUFFIX]) if absolute(each) not in used]:
+            diagnostics = [each for each in diagnostics if (each.code, each.file) != ("no-materials", folder)]
             shaders += found
+    if len(others) > 1:
+        diagnostics += find_repeated_names(entries)
     return entries, shaders, diagnostics
 
 
@@ -78,9 +86,10 @@ def validate(
     configs, fixed, failures = Configs(config), list[Path](), list[Diagnostic]()
     entries, shaders, found = _gather(sources, root, include_paths)
     # A parent or shader that is found at last may show more to repair.
-    while fix and (
-        changed := apply_fixes(regrade(found, configs), {absolute(e.file) for e in entries}, failures)
-    ):
+    for _ in range(_MOST_FIX_ROUNDS * fix):
+        own = files_within((entry.file for entry in entries), map(_path_of, sources))
+        if not (changed := apply_fixes(regrade(found, configs), own, failures)):
+            break
         fixed += changed
         entries, shaders, found = _gather(sources, root, include_paths)
     for path in shaders:
@@ -91,12 +100,13 @@ def validate(
         from .full import check_fully
 
         spread = functools.partial(run_all, executor=executor, jobs=jobs, progress=progress)
-        found += check_fully(entries, configs, None if schema is None else str(as_path(schema)), spread)
+        own_schema = None if schema is None else str(as_path(schema))
+        found += check_fully(entries, map(_path_of, sources), configs, own_schema, spread)
         stages += _LATER_STAGES + ("house-rules",) * (schema is not None or any(each.table for each in rules))
     return Report(
         files=len(entries) + len(shaders),
         diagnostics=in_reading_order([*regrade(found + failures, configs), *configs.diagnostics]),
         outputs=tuple(sorted(set(fixed))),
         stages=stages,
-        strict=strict or any(each.table.get("strict") for each in rules),
+        strict=strict,
     )

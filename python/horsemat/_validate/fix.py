@@ -43,6 +43,19 @@ def _fix_file(path: Path, repairs: Iterable[Diagnostic]) -> bool:
     return text != before
 
 
+def files_within(files: Iterable[str], sources: Iterable[str]) -> set[str]:
+    """Absolute, and without links and what lies behind a link that leaves the sources.
+
+    A link's paths are read from its own folder, so what is right for it may be wrong for the file behind it.
+    """
+    real_sources = set(map(os.path.realpath, sources))
+    return {
+        absolute(file)
+        for file in files
+        if not Path(file).is_symlink() and any(map(Path(os.path.realpath(file)).is_relative_to, real_sources))
+    }
+
+
 def apply_fixes(
     diagnostics: Iterable[Diagnostic], own: Container[str], failures: list[Diagnostic]
 ) -> list[Path]:

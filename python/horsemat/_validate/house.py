@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from .._codes import diagnostic
 from .._config import Config, Configs, matches
-from .._files import shown
+from .._files import absolute, shown
+from .._json_places import place
 from .._library import Entry
 from .._report import Diagnostic
 from .subject import Subject, at_value
@@ -25,8 +27,24 @@ _MEGABYTE = 1 << 20
 def regrade(diagnostics: Iterable[Diagnostic], configs: Configs) -> Iterator[Diagnostic]:
     for each in diagnostics:
         grade = configs.settings(each.file)["severity"].get(each.code, each.severity)
+        if grade == "warning" and configs.of(each.file).table.get("strict"):
+            grade = "error"
         if grade != "ignore":
             yield each if grade == each.severity else replace(each, severity=grade)
+
+
+def find_repeated_names(entries: Iterable[Entry]) -> Iterator[Diagnostic]:
+    """Between sources of one library. Within a source the C library finds them."""
+    groups: defaultdict[tuple[str, str | None], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[absolute(entry.root), entry.name].append(entry)
+    for (_, name), group in groups.items():
+        if name is not None and len({each.source for each in group}) > 1:
+            first, *rest = [each for each in group if place(each.file, "/name").get("line")] or group[:1]
+            for entry in (each for each in rest if each.source != first.source):
+                yield at_value(
+                    "duplicate-name", entry.file, "/name", f'the name "{name}" is also that of {first.file}'
+                )
 
 
 def check_naming(entry: Entry, config: Config) -> Iterator[Diagnostic]:
@@ -65,9 +83,9 @@ def _check_sizes(subject: Subject, facts: Mapping[str, Facts], config: Config) -
             size = f'"{Path(file).name}" is {sides[0]} x {sides[1]}'
             if max(sides) > rules.get("max_texture_size", max(sides)):
                 message = f"{size}, and max_texture_size is {rules['max_texture_size']}"
-                yield subject.about(map_, "texture-too-large", message, file=file)
+                yield subject.under_rule(map_, "texture-too-large", message, file)
             if rules.get("power_of_two") and any(side & (side - 1) for side in sides):
-                yield subject.about(map_, "not-power-of-two", f"{size}, and power_of_two is on", file=file)
+                yield subject.under_rule(map_, "not-power-of-two", f"{size}, and power_of_two is on", file)
 
 
 def check_budgets(
@@ -77,7 +95,8 @@ def check_budgets(
     for subject in subjects:
         config = configs.of(subject.file)
         yield from _check_sizes(subject, facts, config)
-        sizes = {file: facts[file].memory for each in subject.maps for file in each.files if file in facts}
+        files = {file for each in subject.maps for file in each.files if file in facts}
+        sizes = {os.path.realpath(file): facts[file].memory for file in files}
         totals[config] |= sizes
         if budget := config.settings(subject.file).get("max_material_mb"):
             yield from _over_budget(subject.file, "its", sizes, "max_material_mb", budget)

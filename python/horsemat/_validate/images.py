@@ -35,6 +35,24 @@ def check_readable(subject: Subject, failures: Mapping[str, str]) -> Iterator[Di
             yield subject.about(map_, code, f'"{shown(file)}" cannot be used: {failures[file]}', file=file)
 
 
+def check_layers(subject: Subject, facts: Mapping[str, Facts]) -> Iterator[Diagnostic]:
+    for map_ in (each for each in subject.maps if len(each.files) > 1):
+        forms = {
+            file: f"{each.width} x {each.height}, {8 * each.sample_size} bits"
+            for file in map_.files
+            if (each := facts.get(file))
+        }
+        first = next(iter(forms), "")
+        for file, form in forms.items():
+            if form != forms[first]:
+                message = f'"{Path(file).name}" is {form}, but "{Path(first).name}" is {forms[first]}'
+                yield subject.about(map_, "layer-mismatch", message, file=file)
+        if first and map_.type == "TextureCube" and facts[first].width != facts[first].height:
+            yield subject.about(
+                map_, "layer-mismatch", f"a cube's faces are square, not {forms[first]}", file=first
+            )
+
+
 def find_unused(roots: Iterable[str], used: Iterable[str], broken: Iterable[Path]) -> Iterator[Diagnostic]:
     """What a `broken` material uses is not known, so any name that one of them mentions counts as used."""
     real = set(map(os.path.realpath, used))

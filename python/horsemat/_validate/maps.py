@@ -82,6 +82,8 @@ def _judge_green(map_: Map, facts: Facts, name: str) -> Finding | None:
 
 
 def _judge_slot(map_: Map, facts: Facts, name: str, subject: Subject) -> Finding | None:
+    if map_.options["channel"] == "a" and facts.channels % 2:
+        return "missing-channel", f'"{map_.name}" reads the alpha of {name}, which has none', "it counts as 1"
     if map_.options["channel"] or map_.type not in ("Color", "Float"):
         return None
     if facts.directions.is_normal_map:

@@ -26,9 +26,13 @@ _LONGEST_MESSAGE = 200
 
 
 def _violations(validator: Any, document: Any, file: str, hint: str | None = None) -> Iterator[Diagnostic]:
-    """At most one for each value."""
+    """At most one for each value, and one for each key that is missing."""
     faults = [best_match([each]) for each in validator.iter_errors(document)]
-    for pointer, fault in {pointer_of(each.absolute_path): each for each in reversed(faults)}.items():
+    firsts = {
+        (pointer_of(each.absolute_path), each.message if each.validator == "required" else ""): each
+        for each in reversed(faults)
+    }
+    for (pointer, _), fault in firsts.items():
         message = fault.message
         if len(message) > _LONGEST_MESSAGE:
             message = f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 2 :]}"
@@ -104,5 +108,7 @@ class StudioSchema:
             cause = f"its $ref {error.ref!r} is not in it or in a JSON file, and horsemat never fetches a URI"
         except RecursionError:
             cause = "its $ref leads to itself"
+        except Exception as error:  # jsonschema raises anything at all for a $ref to what is not a schema
+            cause = f"a $ref leads to something that is not a valid schema: {error}"
         self._validator = None
         return [self._unusable(cause)]

@@ -65,3 +65,10 @@ class Subject:
         pointer = _json_places.pointer_of(["parameters", map_.name, "value", *layer])
         found = (at_value(code, each, pointer, message, hint) for each in [self.file, *self.ancestors])
         return next((each for each in found if each.line), diagnostic(code, self.file, message, hint))
+
+    def under_rule(self, map_: Map, code: str, message: str, file: str) -> Diagnostic:
+        """Rules go by this material's path, so the fault is its own, even where a parent gives the map."""
+        found = self.about(map_, code, message, file=file)
+        if found.file == self.file:
+            return found
+        return at_value(code, self.file, "/parent", message, f'"{map_.name}" comes from {found.file}')

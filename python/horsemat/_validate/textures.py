@@ -9,7 +9,7 @@ from .._config import Configs
 from .._pixels import Facts
 from .._report import Diagnostic
 from .house import check_budgets
-from .images import check_readable, find_duplicates
+from .images import check_layers, check_readable, find_duplicates
 from .maps import check_maps, reads_alpha
 from .physics import check_physics
 from .subject import Subject
@@ -27,6 +27,7 @@ def check_textures(
     alpha_read = {each.file for subject in subjects for each in subject.maps if reads_alpha(each, subject)}
     for subject in subjects:
         yield from check_readable(subject, failures)
+        yield from check_layers(subject, facts)
         yield from check_maps(subject, facts, alpha_read)
         yield from check_physics(subject, facts)
     yield from find_duplicates(facts)
