@@ -141,9 +141,13 @@ typedef struct hm_image {
     hm_sample_type type;
 } hm_image;
 
-/* Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file at its own depth, to its own channels or, for floats, to
-   RGBA. The pixels belong to *storage. */
+/* Decodes a PNG, JPEG, TGA, BMP, HDR, EXR, DDS or KTX2 file at its own depth, to its own channels or, for
+   floats, to RGBA. The pixels belong to *storage. */
 HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *image, hm_blob *storage);
+
+/* The same, from a file's bytes. */
+HM_API hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *image,
+                                 hm_blob *storage);
 
 /* Encodes integer samples as PNG, and floats as EXR. */
 HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);

@@ -7,6 +7,7 @@
 
 from ._batch import thumbnails
 from ._compile import compile_shaders
+from ._convert import convert
 from ._diff import Change, Diff, diff
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError
 from ._image import Image, RenderStats
@@ -50,6 +51,7 @@ __all__ = [
     "Texture",
     "UsageError",
     "compile_shaders",
+    "convert",
     "diff",
     "load",
     "presets",

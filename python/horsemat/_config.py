@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ._codes import diagnostic, kinds
-from ._errors import did_you_mean
+from ._errors import UsageError, did_you_mean
 from ._files import StrPath, absolute, as_path, shown
 from ._report import Diagnostic
 
@@ -74,6 +74,16 @@ def _grades(value: Any) -> None:
             raise _Mistake(f"gives {code} the grade {grade!r}", did_you_mean(grade, _GRADES), code)
 
 
+def _patterns(value: Any) -> None:
+    from ._convert.naming import check_patterns
+
+    _expect(isinstance(value, dict), 'a table, such as { "*_farbe" = "albedo" }')
+    try:
+        check_patterns(value)
+    except UsageError as error:
+        raise _Mistake(f"are wrong: {error}") from None
+
+
 def _tables(value: Any) -> None:
     is_right = isinstance(value, list) and all(isinstance(each, dict) and "paths" in each for each in value)
     _expect(is_right, "a list of tables that each have paths, written as [[overrides]]")
@@ -89,7 +99,12 @@ _BY_PATH: dict[str, Callable[[Any], None]] = {
     "name_pattern": _pattern,
     "schema": _text,
 }
-_TOP_KEYS = _BY_PATH | {"max_library_mb": _amount, "strict": _flag, "overrides": _tables}
+_TOP_KEYS = _BY_PATH | {
+    "max_library_mb": _amount,
+    "strict": _flag,
+    "overrides": _tables,
+    "patterns": _patterns,
+}
 _OVERRIDE_KEYS = _BY_PATH | {"paths": _texts}
 
 

@@ -79,7 +79,7 @@ def to_text(document: Mapping[str, Any], indent: int | None = None) -> str:
         raise UsageError(f"a material cannot hold this: {error}") from None
 
 
-def _pretty(document: Mapping[str, Any]) -> str:
+def pretty(document: Mapping[str, Any]) -> str:
     """Indented, with each list of numbers on one line."""
     text = to_text(document, indent=2)
     return re.sub(r"\[\n[-+\d.e,\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text) + "\n"
@@ -118,6 +118,6 @@ def save(document: dict[str, Any], resolved: dict[str, Any], path: Path, *, move
                 entry["value"] = [relocate(each, place, name) for each, place in pairs]
             else:
                 entry["value"] = relocate(entry["value"], found, name)
-    files[path] = _pretty(saved).encode(errors="surrogateescape")
+    files[path] = pretty(saved).encode(errors="surrogateescape")
     for file, data in files.items():
         write_atomically(file, data, durable=True)

@@ -40,6 +40,8 @@ def did_you_mean(written: object, names: Iterable[str]) -> str:
     """The end of a message about a name that is not one of `names`."""
     import difflib
 
-    names = list(names)
-    nearest = difflib.get_close_matches(str(written).lower(), names, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else "use " + ", ".join(map(repr, names))
+    known = {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(written).lower(), known, n=1)
+    return (
+        f"did you mean {known[nearest[0]]!r}?" if nearest else "use " + ", ".join(map(repr, known.values()))
+    )

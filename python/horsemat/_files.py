@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
@@ -33,14 +33,25 @@ def shown(path: StrPath) -> str:
     return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)
 
 
-def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
-    """Sorted, and without hidden ones. `suffixes` are in lower case."""
-    found = []
+def each_file_under(folder: Path, suffixes: Container[str]) -> Iterator[Path]:
+    """But for hidden ones. `suffixes` are in lower case."""
     for here, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         wanted = (name for name in names if name[0] != "." and name[name.rfind(".") :].lower() in suffixes)
-        found += [Path(here, name) for name in wanted]
-    return sorted(found)
+        yield from (Path(here, name) for name in wanted)
+
+
+def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
+    return sorted(each_file_under(folder, suffixes))
+
+
+def stamp_of(path: StrPath) -> tuple[int, ...]:
+    """It changes when the file does. Empty if there is none."""
+    try:
+        facts = os.stat(path)  # noqa: PTH116 (called for each file)
+    except (OSError, ValueError):
+        return ()
+    return facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino
 
 
 def content_hash(path: StrPath) -> str:

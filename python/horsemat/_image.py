@@ -15,8 +15,11 @@ if TYPE_CHECKING:
     import PIL.Image
     from numpy.typing import ArrayLike
 
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dds", ".ktx2")
 """Of the files that the C library reads."""
+
+FOREIGN_SUFFIXES = (".tif", ".tiff", ".gif", ".webp")
+"""Of the files that Pillow reads for a conversion."""
 
 # By hm_sample_type, in NumPy's spelling.
 _SAMPLE_TYPES = ("u1", "u2", "f4")
@@ -77,9 +80,17 @@ class Image:
 
     @classmethod
     def open(cls, path: StrPath) -> Image:
-        """Decodes a PNG, JPEG, TGA, BMP, HDR or EXR file, to its own depth and channels. Floats come as RGBA."""
+        """Decodes any image file that a material can use, to its own depth and channels. Floats come as RGBA."""
+        return cls._decoded("image_load", as_path(path))
+
+    @classmethod
+    def _from_bytes(cls, data: bytes | memoryview) -> Image:
+        return cls._decoded("image_decode", _native.view(data), len(data))
+
+    @classmethod
+    def _decoded(cls, call: str, *source: Any) -> Image:
         out = _native.Struct("image")
-        storage = _native.create("blob", "image_load", as_path(path), out)
+        storage = _native.create("blob", call, *source, out)
         found, sample = out.pointer, _SAMPLE_TYPES[out.pointer.type]
         size = found.height * found.width * found.channels * int(sample[1])
         data = _native.borrow(found.pixels, size, storage)

@@ -52,6 +52,10 @@ def place(path: StrPath, pointer: str) -> dict[str, Any]:
         text = Path(path).read_text("utf-8-sig")
     except (OSError, ValueError):
         text = ""
+    return place_in(text, pointer)
+
+
+def place_in(text: str, pointer: str) -> dict[str, Any]:
     if (at := find(text, pointer)) is None:
         return {"pointer": pointer}
     start = text.rfind("\n", 0, at) + 1

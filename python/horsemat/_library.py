@@ -5,14 +5,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from . import _native
 from ._errors import InputError, NotFoundError, UsageError
-from ._files import StrPath, absolute
+from ._files import StrPath, absolute, as_path
 from ._material import Material, load_from
 from ._origin import MissingTexture, Origin
 from ._report import Diagnostic, Report, in_reading_order, plural
@@ -59,7 +59,7 @@ class Library(Mapping[str, Material]):
     """The materials under a folder, by their relative paths without ".material.json". A unique name works too.
 
     They are all checked up front. One that has errors raises them when it is asked for, and `report` lists all.
-    The other arguments are as for `load`.
+    A source with no material file is imported, as `convert` would. The other arguments are as for `load`.
 
     >>> library = hm.Library("materials/")
     >>> hm.render(library["metals/copper"])
@@ -73,13 +73,27 @@ class Library(Mapping[str, Material]):
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
     ) -> None:
-        origin, found = Origin.of(folder, root, include_paths, missing_texture), list[Diagnostic]()
-        self._handle, entries = _open(origin, found)
+        origin = Origin.of(folder, root, include_paths, missing_texture)
         self._origin = origin.absolute()
-        self._origins = {entry.key: entry.origin.absolute() for entry in entries}
-        self._keys = [entry.key for entry in entries]
-        self._report = Report(len(entries), in_reading_order(found))
         self._materials: dict[int, Material] = {}
+        self._loaders: list[Callable[[], Material]]
+        self._find: Callable[[str], int]
+        (self._import if origin.is_foreign else self._scan)(origin)
+
+    def _scan(self, origin: Origin) -> None:
+        found: list[Diagnostic] = []
+        handle, entries = _open(origin, found)
+        self._keys = [entry.key for entry in entries]
+        self._loaders = [functools.partial(load_from, entry.origin.absolute()) for entry in entries]
+        self._find = lambda key: _native.call_for_size("library_find", handle, key, None)
+        self._report = Report(len(entries), in_reading_order(found))
+
+    def _import(self, origin: Origin) -> None:
+        from ._convert.in_memory import index_of, list_materials
+
+        listed, self._report = list_materials(origin)
+        self._keys, self._loaders = [each.key for each in listed], [each.load for each in listed]
+        self._find = index_of(listed)
 
     @property
     def path(self) -> Path:
@@ -95,14 +109,14 @@ class Library(Mapping[str, Material]):
         if not isinstance(key, str):
             raise NotFoundError(f"a library's keys are strings, not {key!r}")
         try:
-            return _native.call_for_size("library_find", self._handle, key, None)
+            return self._find(key)
         except (InputError, UsageError) as error:
             raise NotFoundError(str(error)) from None
 
     def __getitem__(self, key: str) -> Material:
         index = self._index(key)
         if index not in self._materials:
-            self._materials.setdefault(index, load_from(self._origins[self._keys[index]]))
+            self._materials.setdefault(index, self._loaders[index]())
         return self._materials[index]
 
     def __contains__(self, key: object) -> bool:
@@ -139,12 +153,12 @@ class _Presets(Library):
 
     def __getattr__(self, name: str) -> object:
         """The folder is read at first use, not at import."""
-        if name in ("_handle", "_origins", "_keys", "_report"):
+        if name in ("_find", "_loaders", "_keys", "_report"):
             return getattr(self._library, name)
         raise AttributeError(f"a library has no attribute {name!r}; look a material up as presets[{name!r}]")
 
     def __getitem__(self, key: str) -> Material:
-        return load_from(self._origins[self._keys[self._index(key)]])
+        return self._loaders[self._index(key)]()
 
 
 presets: Library = _Presets()
@@ -157,6 +171,10 @@ def as_list(sources: Sources) -> list[StrPath | Library]:
     if not isinstance(listed, Iterable) or isinstance(listed, Material) or not (listed := list(listed)):
         raise UsageError(f"expected one or more files or folders, not {sources!r}")
     return listed
+
+
+def path_of(source: StrPath | Library) -> Path:
+    return source.path if isinstance(source, Library) else as_path(source)
 
 
 def scan(

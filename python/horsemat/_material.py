@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import MappingProxyType
@@ -232,11 +233,29 @@ def load(
 ) -> Material:
     """Loads one material file, or raises InputError with all that is wrong with it.
 
+    Anything that `convert` takes will do too, if it holds one material.
+
     Its paths are tried beside it and then under `root`, which defaults to the nearest folder above that holds
     horsemat.toml. With `missing_texture="magenta"`, a texture that is absent or unreadable is drawn in magenta.
 
     >>> copper = hm.load("worn_copper.material.json")
     """
-    if is_folder(path):
-        raise UsageError(f"{path} is a folder; hm.Library({os.fspath(path)!r}) opens all its materials")
-    return load_from(Origin.of(path, root, include_paths, missing_texture))
+    origin, advice = (
+        Origin.of(path, root, include_paths, missing_texture),
+        f"hm.Library({os.fspath(path)!r}) opens",
+    )
+    if not origin.is_foreign:
+        if is_folder(path):
+            raise UsageError(f"{path} is a folder; {advice} all its materials")
+        return load_from(origin)
+    from ._convert.in_memory import list_materials
+
+    listed, report = list_materials(origin)
+    if len(listed) > 1:
+        raise UsageError(f"{path} holds {len(listed)} materials; {advice} them all")
+    material = listed[0].load()
+    if report.errors:
+        raise InputError("\n".join(map(str, report.errors)), report.diagnostics)
+    for each in (each for each in report.warnings if each.code != "texture-stand-in"):
+        warnings.warn(str(each), stacklevel=2)
+    return material

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._errors import UsageError
+from ._files import StrPath, as_path
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -84,6 +85,13 @@ class Mesh:
         mesh = cls.__new__(cls)
         mesh.__setstate__({"shape": _native.choice("shape", name)})
         return mesh
+
+    @classmethod
+    def load(cls, path: StrPath) -> Mesh:
+        """All the triangles of an OBJ, glTF or GLB file."""
+        from ._convert.meshes import load_mesh
+
+        return load_mesh(as_path(path))
 
     def __getstate__(self) -> dict[str, Any]:
         return self._fields

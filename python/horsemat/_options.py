@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import operator
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypedDict
@@ -12,6 +14,7 @@ from ._cache import cache_folder
 from ._color import Color, is_color, linear_rgb
 from ._environment import environment_handle
 from ._errors import UsageError, did_you_mean
+from ._files import StrPath, as_path, stamp_of
 from ._mesh import Mesh
 from ._stage import Camera, Light, radians
 
@@ -25,7 +28,7 @@ class RenderOptions(TypedDict, total=False):
     """`hm.render` describes each."""
 
     size: int | tuple[int, int]
-    shape: str | Mesh
+    shape: StrPath | Mesh
     camera: Camera | None
     lights: Sequence[Light] | None
     environment: Any
@@ -81,6 +84,18 @@ def _lighting_fields(lights: Any, environment: Any, cache: Path | None) -> dict[
     }
 
 
+@functools.lru_cache(maxsize=2)
+def _mesh_in(path: Path, _stamp: object) -> Mesh:
+    return Mesh.load(path)
+
+
+def _shape_fields(shape: Any) -> dict[str, Any]:
+    if isinstance(shape, os.PathLike) or (isinstance(shape, str) and "." in shape):
+        path = as_path(shape).absolute()
+        shape = _mesh_in(path, stamp_of(path))
+    return {"mesh": shape._handle} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}
+
+
 def desc_fields(options: RenderOptions) -> dict[str, Any]:
     """The fields of an hm_render_desc, but for what is drawn."""
     for name in options.keys() - RenderOptions.__annotations__.keys():
@@ -90,7 +105,7 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
     if not isinstance(camera, Camera | None):
         raise UsageError(f"camera is an hm.Camera, not {camera!r}")
     return {
-        **({"mesh": shape._handle} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}),
+        **_shape_fields(shape),
         **(camera._fields() if camera else {}),
         **_background_fields(options.get("background")),
         **_lighting_fields(options.get("lights"), options.get("environment"), cache),

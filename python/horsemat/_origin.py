@@ -38,6 +38,13 @@ class Origin:
             raise UsageError(f"the root {root} is not a folder")
         return cls(as_path(path), None if root is None else as_path(root), folders, missing_texture)
 
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it is to be imported: a file of another format, or a folder with those and no material file."""
+        from ._convert.sources import is_foreign
+
+        return self.path is not None and self.path.suffix != ".json" and is_foreign(self.path)
+
     def absolute(self) -> Origin:
         """The same, wherever the working folder moves to."""
         return replace(self, path=self.path and self.path.absolute(), root=self.root and self.root.absolute())

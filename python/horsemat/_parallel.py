@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -26,6 +27,35 @@ def worker_count(jobs: int | None) -> int:
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise UsageError(f"jobs must be at least 1, not {jobs!r}")
     return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+class InOrder:
+    """As `map`, over an executor. Results may be large, so few are held at once. Progress adds up over its calls."""
+
+    def __init__(self, executor: Executor | None, jobs: int | None, progress: Progress | None) -> None:
+        self._executor, self._jobs, self._progress = executor, worker_count(jobs), progress
+        self._done = 0
+
+    def __call__(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool, total = self._executor or ThreadPoolExecutor(self._jobs), self._done + len(items)
+        ahead = 4 * self._jobs if self._executor is None else _MOST_PENDING // 4
+        waiting, pending = iter(items), deque["Future[_Result]"]()
+        try:
+            while self._done < total:
+                pending += (
+                    pool.submit(function, each) for each in itertools.islice(waiting, ahead - len(pending))
+                )
+                yield pending.popleft().result()
+                self._done += 1
+                if self._progress:
+                    self._progress(self._done, total)
+        finally:
+            for future in pending:
+                future.cancel()
+            if self._executor is None:
+                pool.shutdown()
 
 
 def run_all(

@@ -66,18 +66,22 @@ class Facts:
         return self.width * self.height * (1 if self.channels == 1 else 4) * self.sample_size * 4 // 3
 
 
-def _full_scale(texels: Array) -> int:
+def full_scale(texels: Array) -> int:
     return int(np.iinfo(texels.dtype).max) if texels.dtype.kind == "u" else 1
 
 
 def as_rgba(texels: Array) -> Array:
     """Floats from 0 to 1, of an array whose last axis has 1 to 4 channels."""
-    scale, channels = _full_scale(texels), texels.shape[-1]
+    scale, channels = full_scale(texels), texels.shape[-1]
     rgba = np.ones((*texels.shape[:-1], 4), np.float32)
     rgba[..., :3] = texels[..., : 3 if channels >= 3 else 1] / np.float32(scale)
     if channels % 2 == 0:
         rgba[..., 3] = texels[..., -1] / np.float32(scale)
     return rgba
+
+
+def rebuilt_z(x: Array, y: Array) -> Array:
+    return np.asarray(np.sqrt(np.maximum(1 - x * x - y * y, 0)))
 
 
 def _grid(pixels: Array, side: int) -> Array:
@@ -107,7 +111,7 @@ def _agreement(pixels: Array) -> float | None:
     if min(pixels.shape[:2]) < 8:
         return None
     tiles = _tiles(pixels)
-    x, y = (np.clip(tiles[..., each] * np.float32(2 / _full_scale(pixels)) - 1, -1, 1) for each in (0, 1))
+    x, y = (np.clip(tiles[..., each] * np.float32(2 / full_scale(pixels)) - 1, -1, 1) for each in (0, 1))
     slopes = np.stack([-x, y]) / np.sqrt(np.maximum(1 - x * x - y * y, 0.1))
     votes, voters, best_turnout = 0, 0, 0.0
     for _ in range(3):
@@ -128,6 +132,8 @@ def _directions(pixels: Array, texels: Array) -> Directions:
     colors = texels[..., :3].reshape(-1, 3).clip(-4, 4)
     shown = colors.max(1) > 0.03
     vectors = 2 * (colors[shown] if shown.any() else colors) - 1
+    if not colors[:, 2].any() and np.abs(vectors[:, :2].mean(0)).max() < 0.25:  # two channels, as in BC5
+        vectors[:, 2] = rebuilt_z(vectors[:, 0], vectors[:, 1])
     lengths = np.linalg.norm(vectors, axis=1)
     outward = float(np.mean((vectors[:, 2] > np.abs(vectors[:, :2]).max(1)) & (np.abs(lengths - 1) < 0.5)))
     lean_x, lean_y = map(float, np.median(vectors[:, :2], axis=0))

@@ -134,10 +134,10 @@ def render(
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Image:
-    """Draws a material, a material file or a scene, with no display.
+    """Draws a material, a file that `load` takes, or a scene, with no display.
 
     size         256, or (width, height), up to 8192
-    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", or a Mesh
+    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", a Mesh, or an OBJ, glTF or GLB file
     camera       a Camera; by default the subject is framed
     lights       a list of DirectionalLight, PointLight and SpotLight
     environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.

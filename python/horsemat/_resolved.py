@@ -49,7 +49,7 @@ class Map:
         return self.options["uv_set"], *transform["offset"], transform["rotation"], *transform["scale"]
 
 
-def _map(entry: dict[str, Any], facts: dict[str, Any]) -> Map:
+def map_of(entry: dict[str, Any], facts: dict[str, Any]) -> Map:
     options = {key: entry.get(key, default) for key, default in _OPTION_DEFAULTS.items()}
     options["srgb"] = entry.get("srgb", facts["srgb"])
     options["transform"] = _TRANSFORM_DEFAULTS | entry.get("transform", {})
@@ -76,7 +76,7 @@ class Resolved:
         values = {}
         for facts in self.shader._facts["parameters"]:
             entry = self.document["parameters"].get(facts["name"], {"type": None, "value": facts["default"]})
-            values[facts["name"]] = _map(entry, facts) if entry["type"] == "texture" else entry["value"]
+            values[facts["name"]] = map_of(entry, facts) if entry["type"] == "texture" else entry["value"]
         return values
 
     @functools.cached_property

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._errors import UsageError
+from ._files import StrPath
 from ._material import Material
 from ._mesh import Mesh
+from ._origin import MissingTexture, Origin
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -35,6 +37,13 @@ class Scene:
 
     def __init__(self) -> None:
         self._handle = _native.create("scene", "scene_create")
+
+    @classmethod
+    def load(cls, path: StrPath, *, missing_texture: MissingTexture = "error") -> Scene:
+        """A static model with its own materials, from an OBJ, glTF or GLB file."""
+        from ._convert.meshes import load_model
+
+        return load_model(Origin.of(path, None, (), missing_texture)).scene
 
     def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> None:
         """`transform` is 4 x 4, with the translation in the last column."""

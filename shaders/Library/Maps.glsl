@@ -31,7 +31,9 @@ vec4 hm_as_color(vec4 texel, vec4 v, vec4 channel) {
 }
 
 // `turn` is a 2 x 2 matrix with the factor, the convention and the UV transform's rotation in it.
+// Two-channel formats, such as BC5, have a blue of 0, and their Z follows from X and Y.
 vec3 hm_as_normal(vec4 texel, vec4 v, vec4 turn) {
     vec3 n = 2.0 * (v.w > 0.5 ? 1.0 - texel.xyz : texel.xyz) - 1.0;
+    n.z = texel.z == 0.0 ? sqrt(max(1.0 - dot(n.xy, n.xy), 0.0)) : n.z;
     return hm_normalize(vec3(mat2(turn.xy, turn.zw) * n.xy, max(n.z, 1e-3)));
 }

@@ -13,6 +13,13 @@ hm_status api_read_image(const hm_image *given, image *out) {
     return image_check_size(image.width, image.height);
 }
 
+static hm_status hand_over(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage) {
+    buffer pixels = buffer_adopt(&context->host, decoded->pixels, image_size(decoded));
+    hm_image known = {0, pixels.data, decoded->width, decoded->height, decoded->channels, decoded->type};
+    return LOCKED(context,
+                  api_add_blob(context, api_write_struct(out, &known, sizeof known), &pixels, storage));
+}
+
 hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm_blob *storage) {
     REQUIRE(context);
     REQUIRE(path);
@@ -21,10 +28,17 @@ hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm
     hm_status status = image_load(&context->host, path, (image_request){.as_is = true}, &decoded);
     if (status != HM_OK)
         return FAIL(status, "%s: %s", path, status_message());
-    buffer pixels = buffer_adopt(&context->host, decoded.pixels, image_size(&decoded));
-    hm_image known = {0, pixels.data, decoded.width, decoded.height, decoded.channels, decoded.type};
-    return LOCKED(context,
-                  api_add_blob(context, api_write_struct(out, &known, sizeof known), &pixels, storage));
+    return hand_over(context, &decoded, out, storage);
+}
+
+hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *out,
+                          hm_blob *storage) {
+    REQUIRE(context);
+    REQUIRE(file);
+    REQUIRE(out);
+    image decoded;
+    TRY(image_decode(&context->host, file, size, (image_request){.as_is = true}, &decoded));
+    return hand_over(context, &decoded, out, storage);
 }
 
 static hm_status encode(const hm_image *given, buffer *file) {

@@ -192,6 +192,33 @@
     X(NAME_NOT_ALLOWED, "name-not-allowed", ERROR, INVALID_DATA, \
       "A material's name does not match the house rule name_pattern.", \
       "Rename it.") \
+    X(INVALID_SOURCE, "invalid-source", ERROR, INVALID_DATA, \
+      "A file to import breaks its format's rules.", \
+      "Mend it as the message says, or export it again.") \
+    X(MISSING_EXTRA, "missing-extra", ERROR, UNSUPPORTED, \
+      "A format needs an optional package that is not installed.", \
+      "Run the install command that the message gives.") \
+    X(DROPPED_FEATURE, "dropped-feature", WARNING, INVALID_DATA, \
+      "A conversion leaves out something that the other side cannot hold.", \
+      "Bake it into a texture, or choose a format that has it.") \
+    X(APPROXIMATED, "approximated", INFO, INVALID_DATA, \
+      "A conversion gives the nearest thing that the other side can hold.", \
+      "Look at the result, and adjust it if need be.") \
+    X(GUESSED, "guessed", INFO, INVALID_DATA, \
+      "A source leaves something open, and the conversion chose the likely meaning.", \
+      "Check the choice, and change the result if it is wrong.") \
+    X(SUSPECT_VALUE, "suspect-value", WARNING, INVALID_DATA, \
+      "A source has a value that cannot be what was meant, and the conversion changed it.", \
+      "Correct the source.") \
+    X(PATH_GUESSED, "path-guessed", WARNING, INVALID_DATA, \
+      "A source's path names no file, and the one file that nearly matches was taken.", \
+      "Correct the path in the source.") \
+    X(UNUSED_FILE, "unused-file", INFO, INVALID_DATA, \
+      "A file among the sources became part of no material.", \
+      "If it is a map, rename it or add a pattern for its name.") \
+    X(OUTPUT_EXISTS, "output-exists", ERROR, IO, \
+      "A different file is where a conversion would write, so it was left alone.", \
+      "Pass --force to overwrite it, or choose another folder.") \
     X(WRITE_FAILED, "write-failed", ERROR, IO, \
       "A file could not be written.", \
       "The message names the cause, such as a read-only file or a full disk.") \

@@ -17,10 +17,7 @@ typedef struct bitmap {
 } bitmap;
 
 static uint32_t read_number(const uint8_t *at, size_t size) {
-    uint32_t number = 0;
-    while (size-- > 0)
-        number = number << 8 | at[size];
-    return number;
+    return (uint32_t)little_endian(at, size);
 }
 
 static void read_masks(const uint8_t *data, uint32_t header_size, bitmap *bitmap) {

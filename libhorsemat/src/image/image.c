@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define READABLE "PNG, JPEG, TGA, BMP, HDR or EXR"
+#define READABLE "PNG, JPEG, TGA, BMP, HDR, EXR, DDS or KTX2"
 
 /* Formats that we know but do not read have no decoder, and are refused by name. */
 static const struct {
@@ -20,14 +20,15 @@ static const struct {
     {"#?", radiance_decode, NULL},
     {"\x76\x2F\x31\x01", exr_decode, NULL},
     {"BM", bmp_decode, NULL},
+    {"DDS ", dds_decode, NULL},
+    {"\xABKTX 20", ktx2_decode, NULL},
     {"version https://git-lfs", NULL, "it is a Git LFS pointer, not the image; run `git lfs pull`"},
     {"II*", NULL, "it is a TIFF; save it as " READABLE},
     {"MM", NULL, "it is a TIFF; save it as " READABLE},
     {"GIF8", NULL, "it is a GIF; save it as " READABLE},
     {"RIFF", NULL, "it is a WebP; save it as " READABLE},
     {"8BPS", NULL, "it is a Photoshop document; save it as " READABLE},
-    {"DDS ", NULL, "it is a DDS; save it as " READABLE},
-    {"\xABKTX", NULL, "it is a KTX; save it as " READABLE},
+    {"\xABKTX", NULL, "it is a KTX 1; save it as " READABLE},
 };
 
 hm_status image_check_size(uint64_t width, uint64_t height) {

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._codes import diagnostic
+from .._convert.gather import gather
+from .._convert.options import Options
 from .._errors import UsageError, did_you_mean
 from .._files import StrPath, as_path
-from .._library import Entry, Sources, scan
+from .._library import Entry, Sources
 from .._options import RenderOptions, desc_fields, picture_size
-from .._origin import MissingTexture
-from .._parallel import Progress, run_all, worker_count
+from .._origin import MissingTexture, Origin
+from .._parallel import InOrder, Progress, run_all, worker_count
 from .._report import Diagnostic, Report, in_reading_order
-from .job import Job
+from .job import Studio
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -24,17 +25,15 @@ if TYPE_CHECKING:
 IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr")
 
 
-def _plan(
-    entries: list[Entry], folder: Path, suffix: str, diagnostics: list[Diagnostic]
-) -> dict[Path, Entry]:
-    plan: dict[Path, Entry] = {}
+def _plan(entries: list[Entry], suffix: str, diagnostics: list[Diagnostic]) -> list[tuple[str, Origin]]:
+    plan: dict[str, Entry] = {}
     for entry in (entry for entry in entries if entry.is_sound):
-        first = plan.setdefault(folder / f"{entry.key}{suffix}", entry)
+        first = plan.setdefault(entry.key, entry)
         if first is not entry:
             message = f"its picture, {entry.key}{suffix}, would also be that of {first.path}"
             hint = "pass the folder that holds both"
             diagnostics.append(diagnostic("duplicate-path", entry.path, message, hint))
-    return plan
+    return [(key, entry.origin) for key, entry in plan.items()]
 
 
 def thumbnails(
@@ -44,6 +43,7 @@ def thumbnails(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     missing_texture: MissingTexture = "error",
+    model: bool = False,
     image_format: str | None = None,
     force: bool = False,
     jobs: int | None = None,
@@ -55,6 +55,7 @@ def thumbnails(
 ) -> Report:
     """Draws each material in the sources: SOURCE/a/b.material.json becomes OUTPUT/a/b.png.
 
+    Anything that `convert` takes will do as a source. With `model`, each OBJ, glTF or GLB file is drawn whole.
     `image_format` may be "png", "jpg", "webp" or, as it is with `hdr`, "exr".
 
     A material with errors is reported, and the rest are still drawn. A file that horsemat did not draw is
@@ -76,12 +77,18 @@ def thumbnails(
         raise UsageError(f"hdr pictures are exr, not {image_format}")
     options["hdr"] = image_format == "exr"
     picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
-    entries, diagnostics = scan(sources, root, include_paths, missing_texture)
-    plan = _plan(entries, as_path(output), f".{image_format}", diagnostics)
-    work = [Job(entry.origin, target, force, backend, device, options) for target, entry in plan.items()]
-    outputs = []
-    for job, problems in run_all(Job.run, work, executor, jobs, progress):
-        diagnostics += problems
-        if not problems:
-            outputs.append(job.target)
-    return Report(len(entries), in_reading_order(diagnostics), tuple(sorted(outputs)))
+    origin = Origin.of(".", root, include_paths, missing_texture)
+    studio = Studio(as_path(output), f".{image_format}", origin, force, backend, device, options)
+    gathered = gather(sources, origin, Options(), excluding=studio.folder, for_thumbnails=True, models=model)
+    diagnostics = gathered.problems
+    work = _plan(gathered.entries, studio.suffix, diagnostics)
+    results = [drawn for _, drawn in run_all(studio.draw_file, work, executor, jobs, progress)]
+    if gathered.found.documents or gathered.found.pictures:
+        from .imports import draw_imports
+
+        spread = InOrder(executor, jobs, progress)
+        results += draw_imports(gathered.found, gathered.options, studio, spread, as_models=model)
+    diagnostics += [each for drawn in results for each in drawn.diagnostics]
+    outputs = sorted(drawn.picture for drawn in results if drawn.picture)
+    files = len(gathered.entries) + gathered.found.count
+    return Report(files, in_reading_order(diagnostics), tuple(outputs))

@@ -11,6 +11,7 @@ import click
 from .. import DeviceError, Error, UsageError, __version__
 from .._report import printable
 from .compile import compile_command
+from .convert import convert
 from .demo import demo
 from .diff import diff
 from .doctor import doctor
@@ -36,12 +37,12 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, validate, render, diff, compile_command, schema, doctor],
+    commands=[demo, validate, render, convert, diff, compile_command, schema, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="horsemat %(version)s")
 def main() -> None:
-    """Validate material libraries and render thumbnails, with no display.
+    """Validate, convert and render material libraries, with no display.
 
     The exit status is 0 if all is fine; 1 if some input has errors, and the rest was still done; and 2 for wrong
     usage, or if nothing can run.

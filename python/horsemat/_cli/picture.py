@@ -18,7 +18,12 @@ def _choice(enum: str) -> click.Choice[str]:
 
 _OPTIONS = (
     click.option("--size", metavar="N|WxH", callback=size, help="In pixels. [default: 256]"),
-    click.option("--shape", type=_choice("shape"), help="[default: sphere]"),
+    click.option(
+        "--shape",
+        metavar="NAME|FILE",
+        callback=lambda _c, _o, name: name and (name if "." in name else name.lower()),
+        help=f"{', '.join(choices('shape'))}, or an OBJ, glTF or GLB file. [default: sphere]",
+    ),
     click.option(
         "--environment",
         metavar="FILE|COLOUR",

@@ -23,13 +23,17 @@ from .picture import picture_options
     type=click.Choice(["error", "magenta"]),
     help="Magenta draws the rest of such a material. [default: error]",
 )
+@click.option("--model", is_flag=True, help="Draw each OBJ, glTF or GLB file whole, with its own materials.")
 @click.option("--force", is_flag=True, help="Also overwrite files that horsemat did not draw.")
 @shared.jobs_option
 @shared.root_option
 @shared.include_option
 @shared.format_option
 def render(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
-    """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png."""
+    """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png.
+
+    Anything that `horsemat convert` takes will do as a source.
+    """
     with shared.progress_bar("Rendering") as progress:
         report = hm.thumbnails(sources, output, progress=progress, **shared.given(options))
     shared.print_report(report, form, f"; {plural(len(report.outputs), 'picture')} in {printable(output)}")

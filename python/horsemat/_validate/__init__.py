@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .._config import Configs
 from .._errors import UsageError
 from .._files import StrPath, absolute, as_path, files_under, is_folder
-from .._library import Entry, Library, Sources, as_list, scan
+from .._library import Entry, Library, Sources, as_list, path_of, scan
 from .._parallel import Progress, run_all, worker_count
 from .._report import Diagnostic, Report, in_reading_order
 from .._shader import SUFFIX
@@ -26,10 +26,6 @@ _LATER_STAGES = ("schema", "images", "pixels", "shaders")
 _MOST_FIX_ROUNDS = 40  # more than a material has ancestors
 
 
-def _path_of(source: StrPath | Library) -> str:
-    return str(source.path if isinstance(source, Library) else as_path(source))
-
-
 def _gather(
     sources: Sources, root: StrPath | None, include_paths: list[StrPath]
 ) -> tuple[list[Entry], list[StrPath], list[Diagnostic]]:
@@ -43,7 +39,7 @@ def _gather(
             others.append(each)
     entries, diagnostics = scan(others, root, include_paths) if others else ([], [])
     used = {entry.shader for entry in entries}
-    for folder in filter(is_folder, map(_path_of, others)):
+    for folder in filter(is_folder, map(str, map(path_of, others))):
         if found := [each for each in files_under(Path(folder), [SUFFIX]) if absolute(each) not in used]:
             diagnostics = [each for each in diagnostics if (each.code, each.file) != ("no-materials", folder)]
             shaders += found
@@ -87,7 +83,7 @@ def validate(
     entries, shaders, found = _gather(sources, root, include_paths)
     # A parent or shader that is found at last may show more to repair.
     for _ in range(_MOST_FIX_ROUNDS * fix):
-        own = files_within((entry.file for entry in entries), map(_path_of, sources))
+        own = files_within((entry.file for entry in entries), map(str, map(path_of, sources)))
         if not (changed := apply_fixes(regrade(found, configs), own, failures)):
             break
         fixed += changed
@@ -101,7 +97,7 @@ def validate(
 
         spread = functools.partial(run_all, executor=executor, jobs=jobs, progress=progress)
         own_schema = None if schema is None else str(as_path(schema))
-        found += check_fully(entries, map(_path_of, sources), configs, own_schema, spread)
+        found += check_fully(entries, map(str, map(path_of, sources)), configs, own_schema, spread)
         stages += _LATER_STAGES + ("house-rules",) * (schema is not None or any(each.table for each in rules))
     return Report(
         files=len(entries) + len(shaders),

@@ -1,0 +1,86 @@
+/* DirectDraw Surface files, with the old header or the Direct3D 10 one. */
+#include "image/codecs.h"
+#include "image/texels.h"
+
+#include <string.h>
+
+enum { HEADER_SIZE = 128, DX10_HEADER_SIZE = 148 };
+enum { HAS_ALPHA = 1, HAS_FOURCC = 4, IS_CUBE_OR_VOLUME = 0x200200, DX10_IS_CUBE = 4, DX10_VOLUME = 4 };
+
+static const struct {
+    char code[5];
+    uint32_t dxgi;
+} FOURCCS[] = {{"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80}, {"BC4S", 81},
+               {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}, {"\x24", 11}, {"\x72", 41}, {"\x74", 2}};
+
+static uint32_t field(const uint8_t *data, size_t at) {
+    return (uint32_t)little_endian(data + at, 4);
+}
+
+/* The old header gives plain texels by their channels' masks. Those that are whole bytes are read. */
+static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
+    uint32_t depth = field(data, 88), alpha = field(data, 80) & HAS_ALPHA ? field(data, 104) : 0;
+    const uint32_t masks[4] = {field(data, 92), field(data, 96), field(data, 100), alpha};
+    bool is_grey = !masks[1] || masks[1] == masks[0], is_deep = masks[0] == 0xFFFF;
+    size_t width = is_deep ? 16 : 8, count = depth / width;
+    if (depth % width || count < 1 || depth > 32 || !masks[0])
+        return false;
+    *format = (texel_format){.channels = (uint8_t)((is_grey ? 1 : 3) + (alpha != 0)),
+                             .type = is_deep ? HM_SAMPLE_U16 : HM_SAMPLE_U8,
+                             .size = (uint8_t)(depth / 8),
+                             .order = memset(order, '-', count)};
+    for (size_t c = 0; c < 4; c += is_grey ? 3 : 1) {
+        size_t i = 0;
+        while (i < count && masks[c] != ((1u << width) - 1) << (i * width))
+            i++;
+        if (i < count)
+            order[i] = "0123"[MIN(c, format->channels - 1u)];
+        else if (masks[c])
+            return false;
+    }
+    return true;
+}
+
+static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_format **out) {
+    uint32_t dxgi = is_dx10 ? field(data, HEADER_SIZE) : 0;
+    for (size_t i = 0; i < COUNT_OF(FOURCCS); i++)
+        if (memcmp(data + 84, FOURCCS[i].code, 4) == 0)
+            dxgi = FOURCCS[i].dxgi;
+    if ((*out = texels_find_dxgi(dxgi)))
+        return HM_OK;
+    if (dxgi >= 94 && dxgi <= 96)
+        return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file holds BC6H, which is not supported; use EXR or HDR");
+    return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's %s %u is not supported; " TEXEL_FORMATS_READ,
+                is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : field(data, 84));
+}
+
+hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
+    bool has_code = size >= HEADER_SIZE && field(data, 80) & HAS_FOURCC;
+    bool is_dx10 = has_code && memcmp(data + 84, "DX10", 4) == 0;
+    uint64_t at = is_dx10 ? DX10_HEADER_SIZE : HEADER_SIZE;
+    if (size < at)
+        return FAIL_TRUNCATED("DDS");
+    if (field(data, 112) & IS_CUBE_OR_VOLUME ||
+        (is_dx10 &&
+         (field(data, 132) == DX10_VOLUME || field(data, 136) & DX10_IS_CUBE || field(data, 140) > 1)))
+        return FAIL_LAYERED("DDS");
+    char order[5] = "";
+    texel_format plain;
+    texel_level full = {&plain, field(data, 16), field(data, 12), false};
+    TRY(image_check_size(full.width, full.height));
+    if (has_code)
+        TRY(find_format(data, is_dx10, &full.format));
+    else if (!describe_masks(data, &plain, order))
+        return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are not whole bytes; " TEXEL_FORMATS_READ);
+
+    texel_level level = full;
+    for (uint32_t i = 1; i < field(data, 28); i++) {
+        uint64_t skipped = texels_size(&level);
+        if (!texels_descend(&level, &full, sink))
+            break;
+        at += skipped;
+    }
+    if (at + texels_size(&level) > size)
+        return FAIL_TRUNCATED("DDS");
+    return texels_decode(&level, data + at, sink);
+}

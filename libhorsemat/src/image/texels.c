@@ -1,0 +1,105 @@
+#include "image/texels.h"
+
+#include <string.h>
+
+static const texel_format FORMATS[] = {
+    {{9, 15}, {61}, 1, HM_SAMPLE_U8, 1, NULL, "0"},
+    {{16, 22}, {49}, 3, HM_SAMPLE_U8, 2, NULL, "01"},
+    {{23, 29}, {0}, 3, HM_SAMPLE_U8, 3, NULL, "012"},
+    {{30, 36}, {0}, 3, HM_SAMPLE_U8, 3, NULL, "210"},
+    {{37, 43}, {27, 28, 29}, 4, HM_SAMPLE_U8, 4, NULL, "0123"},
+    {{44, 50}, {87, 90, 91}, 4, HM_SAMPLE_U8, 4, NULL, "2103"},
+    {{0}, {88, 92, 93}, 3, HM_SAMPLE_U8, 4, NULL, "210-"},
+    {{70}, {56}, 1, HM_SAMPLE_U16, 2, NULL, "0"},
+    {{77}, {35}, 3, HM_SAMPLE_U16, 4, NULL, "01"},
+    {{91}, {11}, 4, HM_SAMPLE_U16, 8, NULL, "0123"},
+    {{100}, {41}, 1, HM_SAMPLE_F32, 4, NULL, "0"},
+    {{109}, {2}, 4, HM_SAMPLE_F32, 16, NULL, "0123"},
+    {{131, 132}, {0}, 3, HM_SAMPLE_U8, 8, bc1_decode, NULL},
+    {{133, 134}, {70, 71, 72}, 4, HM_SAMPLE_U8, 8, bc1_decode, NULL},
+    {{135, 136}, {73, 74, 75}, 4, HM_SAMPLE_U8, 16, bc2_decode, NULL},
+    {{137, 138}, {76, 77, 78}, 4, HM_SAMPLE_U8, 16, bc3_decode, NULL},
+    {{139}, {79, 80}, 1, HM_SAMPLE_U8, 8, bc4_decode, NULL},
+    {{140}, {81}, 1, HM_SAMPLE_U8, 8, bc4_signed_decode, NULL},
+    {{141}, {82, 83}, 3, HM_SAMPLE_U8, 16, bc5_decode, NULL},
+    {{142}, {84}, 3, HM_SAMPLE_U8, 16, bc5_signed_decode, NULL},
+    {{145, 146}, {97, 98, 99}, 4, HM_SAMPLE_U8, 16, bc7_decode, NULL},
+};
+
+const texel_format *texels_find_vulkan(uint32_t number) {
+    for (const texel_format *each = FORMATS; number && each < FORMATS + COUNT_OF(FORMATS); each++)
+        if (each->vulkan[0] == number || each->vulkan[1] == number)
+            return each;
+    return NULL;
+}
+
+const texel_format *texels_find_dxgi(uint32_t number) {
+    for (const texel_format *each = FORMATS; number && each < FORMATS + COUNT_OF(FORMATS); each++)
+        if (each->dxgi[0] == number || each->dxgi[1] == number || each->dxgi[2] == number)
+            return each;
+    return NULL;
+}
+
+static uint32_t block_side(const texel_level *level) {
+    return level->format->decode ? 4 : 1;
+}
+
+static uint64_t blocks_along(const texel_level *level, uint64_t length) {
+    return (length + block_side(level) - 1) / block_side(level);
+}
+
+uint64_t texels_size(const texel_level *level) {
+    return blocks_along(level, level->width) * blocks_along(level, level->height) * level->format->size;
+}
+
+bool texels_descend(texel_level *level, const texel_level *full, const sink *sink) {
+    uint32_t width = MAX(level->width / 2, 1), height = MAX(level->height / 2, 1);
+    if (width < sink_side(sink, full->width) || height < sink_side(sink, full->height) ||
+        (width == level->width && height == level->height))
+        return false;
+    level->width = width;
+    level->height = height;
+    return true;
+}
+
+static void unpack_row(const texel_level *level, const uint8_t *from, uint8_t *to) {
+    const texel_format *format = level->format;
+    size_t sample = image_sample_size(format->type);
+    for (uint32_t x = 0; x < level->width; x++, to += format->channels * sample)
+        for (const char *place = format->order; *place; place++, from += sample)
+            if (*place != '-')
+                memcpy(to + (size_t)(*place - '0') * sample, from, sample);
+}
+
+static void unpack_blocks(const texel_level *level, const uint8_t *from, uint8_t *to, size_t pitch) {
+    const texel_format *format = level->format;
+    uint8_t texels[16][4] = {{0}};
+    for (size_t x = 0; x < level->width; x += 4, from += format->size) {
+        format->decode(from, texels);
+        for (size_t i = 0; i < 16; i++)
+            for (size_t c = 0; c < format->channels; c++)
+                to[i / 4 * pitch + (x + i % 4) * format->channels + c] = texels[i][c];
+    }
+}
+
+hm_status texels_decode(const texel_level *level, const uint8_t *data, sink *sink) {
+    const texel_format *format = level->format;
+    TRY(sink_begin(sink, level->width, level->height, format->channels, format->type));
+    size_t side = block_side(level), across = blocks_along(level, level->width), held = SIZE_MAX;
+    size_t pitch = across * side * format->channels * image_sample_size(format->type);
+    uint8_t *band = host_alloc(sink->host, side * pitch);
+    if (!band)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < level->height; i++) {
+        size_t y = level->is_bottom_up ? level->height - 1 - i : i;
+        const uint8_t *from = data + y / side * across * format->size;
+        if (!format->decode)
+            unpack_row(level, from, band);
+        else if (y / side != held)
+            unpack_blocks(level, from, band, pitch);
+        held = y / side;
+        sink_add_row(sink, band + y % side * pitch);
+    }
+    host_free(sink->host, band);
+    return HM_OK;
+}

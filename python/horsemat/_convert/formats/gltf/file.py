@@ -1,0 +1,188 @@
+"""A glTF file's JSON, read with its types checked, and its buffers and images."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import json
+import math
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+from urllib.parse import unquote, unquote_to_bytes
+
+from ...._errors import InputError
+from ...._json_places import place_in, pointer_of
+from ...picture import Picture
+from ...reading import LARGEST_BINARY, Place, Reading
+
+_Choice = TypeVar("_Choice")
+
+_KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false", int: "a whole number"}
+_LOCATING_BUDGET = 1 << 26  # characters searched for line numbers, after which a pointer must do
+
+
+class Node:
+    """An object in the JSON, which knows its place."""
+
+    def __init__(self, file: File, members: dict[str, Any], pointer: str = "") -> None:
+        self.file, self.members, self.pointer = file, members, pointer
+
+    def place(self, *steps: str | int) -> Place:
+        return {"pointer": self.pointer + pointer_of(steps)}
+
+    def error(self, key: str, what: str) -> InputError:
+        return self.file.reading.error(f"{self.pointer}/{key} {what}".lstrip("/"), **self.place(key))
+
+    def __contains__(self, key: str) -> bool:
+        return self.members.get(key) is not None
+
+    def get(self, key: str, kind: type, default: Any = None) -> Any:
+        """With no default, it is required."""
+        if key not in self:
+            if default is None:
+                raise self.error(key, "is missing")
+            return default
+        value = self.members[key]
+        value = int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
+        if type(value) is not kind or (isinstance(value, int) and not 0 <= value < 1 << 48):
+            raise self.error(key, f"must be {_KINDS[kind]}{' from 0' * (kind is int)}")
+        return value
+
+    def numbers(self, key: str, *default: float) -> list[float]:
+        """As many as the default has."""
+        if key not in self:
+            return list(default)
+        given = self.members[key] if len(default) > 1 else [self.members[key]]
+        is_right = isinstance(given, list) and len(given) == len(default)
+        if not is_right or not all(type(each) in (int, float) and abs(each) < 3.5e38 for each in given):
+            raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
+        return list(given)
+
+    def choice(self, key: str, choices: Mapping[Any, _Choice], default: Any = None) -> _Choice:
+        given = self.get(key, type(next(iter(choices))), default)
+        if given not in choices:
+            raise self.error(key, f"must be one of {', '.join(map(str, choices))}, not {given}")
+        return choices[given]
+
+    def child(self, *keys: str) -> Node:
+        """Empty if it is absent."""
+        node = Node(self.file, self.get(keys[0], dict, {}), self.place(keys[0])["pointer"])
+        return node.child(*keys[1:]) if keys[1:] else node
+
+    def item(self, key: str, index: int) -> Node:
+        members = self.members[key][index]
+        if not isinstance(members, dict):
+            raise self.error(key, "must be a list of objects")
+        return Node(self.file, members, self.place(key, index)["pointer"])
+
+    def items(self, key: str) -> Iterator[Node]:
+        return (self.item(key, index) for index in range(len(self.get(key, list, []))))
+
+    def _one_of(self, key: str, index: Any, collection: str) -> Node:
+        count = len(self.file.root.get(collection, list, []))
+        if type(index) is not int or not 0 <= index < count:
+            raise self.error(key, f"is {index}, and the file has {count} {collection}")
+        return self.file.root.item(collection, index)
+
+    def follow(self, key: str, collection: str) -> Node:
+        """What an index refers to."""
+        return self._one_of(key, self.get(key, int), collection)
+
+    def follow_all(self, key: str, collection: str) -> list[Node]:
+        return [self._one_of(key, index, collection) for index in self.get(key, list, [])]
+
+
+class File:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self._buffers: dict[str, memoryview] = {}
+        data = memoryview(reading.contents(most=LARGEST_BINARY))
+        is_binary = bytes(data[:4]) == b"glTF"
+        source, self._binary = self._chunks(data) if is_binary else (data, None)
+        self._text, self._searched = reading.text(source).rstrip("\0"), math.inf if is_binary else 0
+        try:
+            members = json.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            place = (
+                {"line": error.lineno, "column": error.colno}
+                if isinstance(error, json.JSONDecodeError)
+                else {}
+            )
+            cause = (
+                "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            )
+            raise reading.error(f"this is not JSON: {cause}", None, "invalid-json", **place) from None
+        reading.locate = self._locate
+        self.root = Node(self, members if isinstance(members, dict) else {})
+        version = self.root.child("asset").get("version", str)
+        if not version.startswith("2"):
+            raise reading.error(f"this is glTF {version}, and only 2 is read", None, "unsupported-version")
+
+    def _locate(self, pointer: str) -> Place:
+        self._searched += len(self._text)
+        return place_in(self._text, pointer) if self._searched < _LOCATING_BUDGET else {"pointer": pointer}
+
+    def _chunks(self, data: memoryview) -> tuple[memoryview, memoryview | None]:
+        version, length = struct.unpack_from("<2I", data, 4) if len(data) >= 20 else (2, 20)
+        if version != 2:
+            raise self.reading.error(
+                f"this is GLB {version}, and only 2 is read", None, "unsupported-version"
+            )
+        chunks, at = dict[bytes, memoryview](), 12
+        while at + 8 <= length <= len(data):
+            size, kind = struct.unpack_from("<I4s", data, at)
+            chunks.setdefault(kind, data[at + 8 : at + 8 + size])
+            at += 8 + size
+        if max(at, length) > len(data) or b"JSON" not in chunks:
+            raise self.reading.error("the GLB file is cut short, or its header is damaged")
+        return chunks[b"JSON"], chunks.get(b"BIN\0")
+
+    def _path(self, uri: str) -> str:
+        """Some exporters do not escape a file's name, and a percent sign in it then stands for itself."""
+        is_literal = "%" in uri and os.path.isfile(self.reading.path.parent / uri)  # noqa: PTH113 (never raises)
+        decoded = unquote(uri, errors="surrogateescape").removeprefix("file://")
+        return uri if is_literal and not os.path.isfile(self.reading.path.parent / decoded) else decoded  # noqa: PTH113
+
+    def _data_uri(self, node: Node) -> bytes:
+        head, _, body = node.get("uri", str).partition(",")
+        try:
+            return (
+                base64.b64decode(unquote_to_bytes(body) + b"==")
+                if head.endswith(";base64")
+                else unquote_to_bytes(body)
+            )
+        except (binascii.Error, UnicodeError):
+            raise node.error("uri", "is not valid Base64") from None
+
+    def _buffer(self, buffer: Node) -> bytes | memoryview:
+        if "uri" not in buffer and self._binary is not None:
+            return self._binary
+        uri = buffer.get("uri", str)
+        if uri.startswith("data:"):
+            return self._data_uri(buffer)
+        if path := self.reading.find(self._path(uri), **buffer.place("uri")):
+            return self.reading.contents(path, LARGEST_BINARY)
+        raise buffer.error("uri", f'names "{uri}", which cannot be found')
+
+    def view(self, view: Node) -> memoryview:
+        buffer = view.follow("buffer", "buffers")
+        if buffer.pointer not in self._buffers:
+            self._buffers[buffer.pointer] = memoryview(self._buffer(buffer))
+        start, length = view.get("byteOffset", int, 0), view.get("byteLength", int)
+        if start + length > len(self._buffers[buffer.pointer]):
+            raise view.error("byteLength", "runs past the end of its buffer")
+        return self._buffers[buffer.pointer][start : start + length]
+
+    def picture(self, image: Node) -> Picture:
+        uri = image.get("uri", str, "" if "bufferView" in image else None)
+        if uri and not uri.startswith("data:"):
+            return self.reading.picture(self._path(uri), **image.place("uri"))
+        name = image.get("name", str, "") or f"image_{image.pointer.rpartition('/')[2]}"
+        name = name if name.lower().endswith((".png", ".jpg", ".jpeg")) else f"{name}.png"
+
+        def data() -> bytes | memoryview:
+            return self._data_uri(image) if uri else self.view(image.follow("bufferView", "bufferViews"))
+
+        return self.reading.embedded(image.pointer, name, data, **image.place())

@@ -1,0 +1,226 @@
+"""Evaluating a MaterialX node graph to values. A node that is itself a graph is followed inside."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...._color import to_linear
+from ...picture import Picture
+from ...reading import Reading
+from ...value import Formula, Placement, Tap, Value
+from ..networks import Unsupported
+from .operators import OPERATORS
+
+_WIDTHS = {"vector2": 2, "vector3": 3, "color3": 3, "vector4": 4, "color4": 4}
+_WRAPS = {"periodic": "repeat", "repeat": "repeat", "mirror": "mirror", "useMetadata": "repeat"}
+_LINEAR = ("", "none", "data", "raw", "lin_rec709", "lin_rec709_scene", "lin_srgb")
+_SRGB = ("srgb_texture", "srgb_tx", "srgb_rec709_scene", "srgb")
+_FROM_ACESCG = [
+    [1.705051, -0.621792, -0.083259],
+    [-0.130256, 1.140805, -0.010548],
+    [-0.024003, -0.128969, 1.152972],
+]
+_AXES = {"tangent": Value(1, 0, 0), "bitangent": Value(0, 1, 0), "normal": Value(0, 0, 1)}
+_FRAME = {f"{name[0].upper()}world": axis for name, axis in _AXES.items()}
+_MOST_STEPS, _DEEPEST = 20_000, 100
+
+# A UV coordinate is a tap of this picture, so that arithmetic works on it too.
+_UV = Picture("the UVs")
+
+
+def _coordinates(uv_set: int) -> Value:
+    return Value.texel(_UV, False, Placement(uv_set))[:2]
+
+
+def _at(channel: Any, uv: tuple[float, float], known: dict[Formula, float]) -> float:
+    if isinstance(channel, Formula):
+        if channel not in known:
+            known[channel] = float(channel.function(*(_at(each, uv, known) for each in channel.operands)))
+        return known[channel]
+    return float(uv[channel.channel] * channel.scale + channel.bias if isinstance(channel, Tap) else channel)
+
+
+def _placement(uv: Value) -> Placement:
+    """Probes the coordinates for the scale, turn and shift that they are."""
+    if any(tap.picture is not _UV for tap in uv.taps):
+        raise Unsupported("UVs that a texture distorts")
+    probes = ((0, 0), (1, 0), (0, 1), (0.37, -1.73))
+    with np.errstate(all="ignore"):
+        origin, along, up, other = np.array(
+            [[_at(each, at, {}) for each in uv.widened(2).channels] for at in probes]
+        )
+        along, up = along - origin, up - origin
+        is_square = abs(along @ up) <= 1e-5 * np.linalg.norm(along) * np.linalg.norm(up)
+        if not is_square or not np.allclose(origin + 0.37 * along - 1.73 * up, other, atol=1e-5):
+            raise Unsupported("UVs that are sheared or bent")
+    is_mirrored = along[0] < 0 < up[1]
+    turn = math.atan2(*(-along if is_mirrored else along)[::-1])
+    scale = along @ [math.cos(turn), math.sin(turn)], up @ [-math.sin(turn), math.cos(turn)]
+    uv_set = max((tap.placement.uv_set for tap in uv.taps), default=0)
+    return Placement.from_v_up(map(float, scale), turn, map(float, origin), uv_set=min(uv_set, 1))
+
+
+@dataclass(eq=False)
+class _Scope:
+    """The inside of one use of a node that is a graph, or else the document."""
+
+    caller: Any = None
+    outer: _Scope | None = None
+    known: dict[tuple[str, str], Value] = field(default_factory=dict)
+
+
+class Graph:
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._top = reading, _Scope()
+        self._steps = self._depth = 0
+        self._is_direction = False
+
+    def input(self, node: Any, name: str) -> Value:
+        """Directions are in tangent space, so only an input that is one may come from the mesh's frame."""
+        self._is_direction = name.endswith(tuple(_AXES))
+        return self._input(node, name, self._top)
+
+    def default(self, node: Any, name: str) -> Value:
+        port = node.getNodeDef().getActiveInput(name)
+        return self._value(port, self._top) if port else Value(0)
+
+    def _source(self, node: Any, name: str, scope: _Scope) -> tuple[Any, _Scope]:
+        """The port that gives an input its value or its connection, through any interfaces."""
+        port = node.getInput(name)
+        if not port or not any(
+            map(port.hasAttribute, ("value", "nodename", "nodegraph", "output", "interfacename"))
+        ):
+            port = node.getNodeDef().getActiveInput(name)
+        if port and port.hasInterfaceName():
+            if scope.outer:
+                return self._source(scope.caller, port.getInterfaceName(), scope.outer)
+            port = port.getInterfaceInput()
+        if not port:
+            raise Unsupported(f'an input "{name}" that is not defined')
+        return port, scope
+
+    def _text(self, node: Any, name: str, scope: _Scope) -> Any:
+        """The port that holds a string or a file's name."""
+        port, scope = self._source(node, name, scope)
+        held = port.getConnectedNode()
+        if held and held.getCategory() in ("constant", "dot") and held.getActiveInputs():
+            port = self._source(held, held.getActiveInputs()[0].getName(), scope)[0]
+        return port
+
+    def _input(self, node: Any, name: str, scope: _Scope) -> Value:
+        return self._value(*self._source(node, name, scope))
+
+    def _value(self, port: Any, scope: _Scope) -> Value:
+        self._steps, self._depth = self._steps + 1, self._depth + 1
+        try:
+            if self._steps > _MOST_STEPS or self._depth > _DEEPEST:
+                raise Unsupported("a graph that is a loop, or is too large")
+            if port.getNodeName():
+                node = port.getConnectedNode()
+                if not node:
+                    raise Unsupported(f'a node "{port.getNodeName()}" that does not exist')
+                return self._output(node, port.getOutputString(), scope)
+            if port.hasAttribute("nodegraph") or port.hasOutputString():
+                if not (output := port.getConnectedOutput()):
+                    raise Unsupported("a graph's output that does not exist")
+                return self._value(output, scope)
+            if port.hasInterfaceName() and scope.outer:
+                return self._input(scope.caller, port.getInterfaceName(), scope.outer)
+            return self._constant(port)
+        finally:
+            self._depth -= 1
+
+    def _constant(self, port: Any) -> Value:
+        text, kind = port.getValueString().strip(), port.getType()
+        if not text:
+            given = port.getAttribute("defaultgeomprop")
+            return _coordinates(0) if given == "UV0" else _FRAME.get(given, Value(0))
+        try:
+            value = Value(*map(float, text.replace("true", "1").replace("false", "0").split(",")))
+        except ValueError:
+            raise Unsupported(f'the {kind} "{text[:40]}"') from None
+        if not all(map(math.isfinite, value.channels)) or len(value) not in (1, _WIDTHS.get(kind, 1)):  # type: ignore[arg-type]
+            raise Unsupported(f'the {kind} "{text[:40]}"')
+        space = port.getActiveColorSpace() if kind.startswith("color") else ""
+        color = np.array(value.widened(3).numbers)
+        if space in _LINEAR:
+            return value
+        if space in _SRGB:
+            color = to_linear(color)
+        elif gamma := re.fullmatch(r"g(?:amma)?(\d\d)(_rec709\w*)?", space):
+            color = np.abs(color) ** (int(gamma[1]) / 10)
+        elif space in ("acescg", "lin_ap1", "lin_ap1_scene"):
+            color = (_FROM_ACESCG @ color).clip(0)
+        else:
+            self._reading.note("approximated", f"colours in {space} are taken as linear Rec. 709")
+        return Value(*color, value[3:])
+
+    def _output(self, node: Any, output: str, scope: _Scope) -> Value:
+        key = node.getNamePath(), output
+        if key not in scope.known:
+            definition = node.getNodeDef()
+            if not definition:
+                raise Unsupported(f"a {node.getCategory()} node that has no definition")
+            ports = definition.getActiveOutputs()
+            port = next((each for each in ports if each.getName() == output), ports[0])
+            scope.known[key] = self._compute(node, port.getName(), scope).widened(
+                _WIDTHS.get(port.getType(), 1)
+            )
+        return scope.known[key]
+
+    def _compute(self, node: Any, output: str, scope: _Scope) -> Value:
+        category = node.getCategory()
+        if category in OPERATORS:
+            return OPERATORS[category](lambda name: self._input(node, name, scope))
+        if category == "image":
+            return self._image(node, scope)
+        if category in _AXES and self._is_direction:
+            return _AXES[category]
+        if category == "texcoord":
+            return _coordinates(int(sum(self._input(node, "index", scope).numbers)))
+        if category in ("geompropvalue", "UsdPrimvarReader") and node.getType() == "vector2":
+            return _coordinates(0)
+        inside = node.getNodeDef().getImplementation()
+        if not inside or inside.getCategory() != "nodegraph" or not inside.getOutput(output):
+            raise Unsupported(f"a {category} node")
+        return self._value(inside.getOutput(output), _Scope(node, scope))
+
+    def _is_srgb(self, file: Any, picture: Picture, kind: str) -> bool:
+        space = file.getActiveColorSpace()
+        if not kind.startswith("color"):
+            return False
+        if not space:
+            self._reading.note("guessed", f'"{picture.name}" has no colour space, and is taken as sRGB')
+        elif space not in _LINEAR + _SRGB:
+            self._reading.note("approximated", f'"{picture.name}" is in {space}, and is taken as Rec. 709')
+        return not space or not (space in _LINEAR or space.startswith(("lin", "aces")))
+
+    def _image(self, node: Any, scope: _Scope) -> Value:
+        file = self._text(node, "file", scope)
+        if not file.getValueString():
+            return self._input(node, "default", scope)
+        modes = [self._text(node, f"{axis}addressmode", scope).getValueString() for axis in "uv"]
+        if {"constant", "black"} & set(modes):
+            self._reading.note("approximated", "a constant border around an image becomes its clamped edge")
+        placement = replace(
+            _placement(self._input(node, "texcoord", scope)),
+            wrap=tuple(_WRAPS.get(mode, "clamp") for mode in modes),
+            filter="nearest"
+            if self._text(node, "filtertype", scope).getValueString() == "closest"
+            else "linear",
+        )
+        home = file.getActiveSourceUri()
+        picture = self._reading.picture(file.getResolvedValueString(), Path(home).parent if home else None)
+        return Value.texel(picture, self._is_srgb(file, picture, node.getType()), placement)
+
+
+def without_uvs(value: Value) -> Value:
+    if any(tap.picture is _UV for tap in value.taps):
+        raise Unsupported("a procedural pattern")
+    return value

@@ -1,0 +1,172 @@
+"""From an MTL material to a surface, with the habits of the programs that write them."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ...._shader import built_in
+from ...guesses import bind_bump, coverage
+from ...reading import Pending, Reading
+from ...surface import Surface, roughness_of
+from ...value import Value, apply, as_normal
+from .statements import PBR_NUMBERS, Statement, Statements, statements_in
+
+_ALIASES = {
+    "bump": "map_bump",
+    "map_disp": "disp",
+    "map_norm": "norm",
+    "map_kn": "norm",
+    "map_normal": "norm",
+}
+_ALIASES |= {
+    "refl": "map_refl",
+    "map_opacity": "map_d",
+    "map_tr": "map_d",
+    "kt": "tf",
+    "map_emissive": "map_ke",
+}
+_PACKED = {"map_orm": ("ao", "roughness", "metallic"), "map_rma": ("roughness", "metallic", "ao")}
+
+
+def _read_opacity(given: Statements, surface: Surface) -> None:
+    places = {key: each.place for key, each in given.statements.items()}
+    dissolve, clear, filter_ = given.number("d"), given.number("Tr"), given.value("Tf", 3)
+    if dissolve is None and clear == 1:
+        given.reading.note("suspect-value", "Tr 1 would hide it, and is taken to mean opaque", **places["tr"])
+    elif dissolve is None and clear is not None:
+        dissolve = 1 - clear
+    if filter_ is not None and (mean := sum(filter_.numbers) / 3) > 0:
+        if given.is_blender and surface.kind == "PBR":
+            surface["transmission"] = mean
+        elif dissolve is None and clear is None and mean < 1:
+            given.reading.note("guessed", f"Tf {filter_} is its opacity, as Maya writes it", **places["tf"])
+            dissolve = mean
+        elif np.ptp(filter_.numbers):
+            given.reading.note("dropped-feature", f"the tint Tf {filter_} is left out", **places["tf"])
+    surface["opacity"] = 1 if dissolve is None else dissolve
+    if map_ := given.map("map_d"):
+        texel = map_.number() if "imfchan" in map_.options else coverage(map_.picture, map_.placement)
+        surface["opacity"] = texel * (dissolve or 1)
+    surface.blend_if_clear()
+
+
+def _read_relief(given: Statements, surface: Surface) -> None:
+    normal, bump, reading = given.map("norm"), given.map("map_bump"), given.reading
+    if bump and not (normal and normal.picture is bump.picture):
+        relief = Surface()
+        bind_bump(relief, bump.picture, bump.placement, bump.numbers("bm", 1)[0], reading.note)
+        if relief.values.keys() <= surface.facts.keys() and not (normal and "normal" in relief.values):
+            surface.values |= relief.values
+        else:
+            reading.note("dropped-feature", f'the bump map "{bump.picture.name}" is left out')
+    if normal:
+        surface["normal"] = as_normal(normal.texel(), normal.numbers("bm", 1)[0])
+    if surface.kind == "PBR" and "height" not in surface.values and (height := given.map("disp")):
+        surface["height"] = Value.texel(height.picture, False, height.placement)[0]
+        reading.note("approximated", "displacement becomes parallax")
+
+
+def _read_highlight(given: Statements, surface: Surface, has_highlight: bool) -> None:
+    note, roughness, exponent = given.reading.note, given.mapped("Pr"), given.value("Ns")
+    if roughness is None and (map_ := given.map("map_Ns")):
+        roughness = map_.number() if given.is_blender else 1 - map_.number()
+        note("guessed", f"map_Ns is {'roughness, as Blender writes it' if given.is_blender else 'gloss'}")
+    elif roughness is None and exponent is not None and given.is_blender:
+        roughness = 1 - apply(np.sqrt, (exponent / 1000).clamped())
+    elif roughness is None and exponent is not None:
+        roughness = roughness_of(exponent)
+        note("approximated", f"Ns {exponent} becomes roughness {roughness}")
+    surface["roughness"] = 0.5 if roughness is None else roughness
+    is_physical, specular = given.is_blender or "Pm" in given or "map_Pm" in given, given.mapped("Ks", 3)
+    if specular is not None and specular.taps:
+        surface["specular_color"] = specular.clamped()
+    elif specular is not None and given.is_blender:
+        surface["specular"] = (specular.total() * (2 / 3)).clamped()
+    elif not is_physical and (not has_highlight or (specular is not None and specular.equals(0))):
+        surface["specular"] = 0
+    elif specular is not None and not specular.equals(0):
+        note("approximated", f"Ks {specular} becomes the reflection of a usual non-metal")
+
+
+def _read_physical(given: Statements, surface: Surface) -> None:
+    for key, name in (PBR_NUMBERS | {"Ps": "sheen_color"}).items():
+        if (value := given.mapped(key)) is not None:
+            surface[name] = value
+    if "sheen_color" in surface.values:
+        surface["sheen_roughness"] = 0.5
+    surface["anisotropy_rotation"] = (given.number("anisor") or 0) * 2 * np.pi
+    if (ior := given.number("Ni") or 0) > 1:  # many write 0 or 1 when they have none
+        surface["ior"] = ior
+    if given.is_blender and "metallic" not in surface.values and (map_ := given.map("map_refl")):
+        surface["metallic"] = map_.number()
+        given.reading.note("guessed", "the reflection map is metalness, as Blender writes it")
+    if map_ := given.map("map_ao"):
+        surface["ao"] = map_.number()
+    for key, names in _PACKED.items():
+        if map_ := given.map(key):
+            surface.set_all(**dict(zip(names, map_.texel(), strict=False)))
+    surface.drop_idle_layers()
+
+
+def _build(statements: dict[str, Statement], reading: Reading, is_blender: bool, shader: str) -> Surface:
+    given, surface = Statements(reading, is_blender, dict(statements)), Surface(built_in(shader))
+    has_highlight = given.number("illum") not in (0, 1)
+    for key, name in (("Kd", "albedo"), ("Ke", "emissive")):
+        if (value := given.mapped(key, 3)) is not None:
+            surface[name] = value
+    ambient = given.value("Ka", 3)
+    if shader == "Phong":
+        for name, value in (
+            ("ambient", ambient),
+            ("specular", given.mapped("Ks", 3)),
+            ("shininess", given.value("Ns")),
+        ):
+            if value is not None:
+                surface[name] = value[0] if value.taps else value.total() / len(value)
+        surface["specular"] *= has_highlight
+    else:
+        _read_highlight(given, surface, has_highlight)
+        _read_physical(given, surface)
+        if ambient is not None and not ambient.equals(0) and not is_blender:
+            reading.note("approximated", f"Ka {ambient} is left to the environment's light")
+    _read_opacity(given, surface)
+    _read_relief(given, surface)
+    if left := list(given.statements.values()):
+        names = ", ".join(each.keyword[:40] for each in left[:12])
+        reading.note("dropped-feature", f"{shader} has no place for {names}", **left[0].place)
+    return surface
+
+
+def libraries(reading: Reading, text: str) -> Iterator[Path]:
+    """Those that an OBJ file names. A line may have several, or one with spaces in its name."""
+    for found in dict.fromkeys(re.findall(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text)):
+        for name in re.split(r"(?i)(?<=\.mtl)\s+", found.replace('"', "").strip()):
+            if path := reading.find(name):
+                yield path
+            else:
+                reading.note("missing-source", f'cannot find the material library "{name}"')
+
+
+def read(reading: Reading, shader: str = "PBR") -> Iterator[Pending]:
+    text = reading.text()
+    if reading.path.suffix.lower() == ".obj":
+        for path in list(libraries(reading, text)):
+            with reading.inside(path):
+                yield from read(reading, shader)
+        return
+    is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", text[:1024]))
+    materials: list[tuple[Statement, dict[str, Statement]]] = []
+    for statement in statements_in(text):
+        key = statement.keyword.lower()
+        if key == "newmtl":
+            materials.append((statement, {}))
+        elif materials:
+            materials[-1][1][_ALIASES.get(key, key)] = statement
+    for index, (head, statements) in enumerate(materials):
+        build = functools.partial(_build, statements, reading, is_blender, shader)
+        yield Pending(head.rest or f"material_{index}", build, head.place)

@@ -1,0 +1,155 @@
+"""Reading sources, and doing something with each material in them where it was read."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from .._errors import InputError
+from .._files import absolute, shown
+from .._report import Diagnostic
+from . import formats
+from .archive import unpacked
+from .extras import MissingExtra
+from .names import Names, safe
+from .options import Options
+from .reading import Pending, Reading, Tiled
+from .sources import Found, Source
+from .surface import Surface
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`group` is its source's key, and `errors` are those that still left a material, such as a missing texture."""
+
+    key: str
+    group: str
+    surface: Surface
+    reading: Reading
+    errors: list[Diagnostic]
+
+
+@dataclass
+class Outcome(Generic[_Result]):
+    results: list[_Result] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+
+
+Spread: TypeAlias = Callable[[Callable[[Source], Any], Sequence[Source]], Iterable[Any]]
+"""As `map`, but maybe in parallel."""
+
+
+def failure(error: Exception, reading: Reading) -> list[Diagnostic]:
+    if isinstance(error, InputError) and error.diagnostics:
+        return [each for each in error.diagnostics if each.severity == "error"]
+    if isinstance(error, RecursionError):
+        return list(reading.error("it nests too deeply", code="limit-exceeded").diagnostics)
+    code = "missing-extra" if isinstance(error, MissingExtra) else "unreadable-image"
+    return list(reading.error(str(error), code=code).diagnostics)
+
+
+def build(pending: Pending, reading: Reading, *, is_trusted: bool = False) -> Surface:
+    reading.material = pending
+    surface = pending.build()
+    surface.name = pending.name.encode(errors="replace").decode().replace("\0", "")
+    if not is_trusted:
+        surface.bring_into_range(reading.note)
+    return surface
+
+
+@dataclass(frozen=True)
+class Importer(Generic[_Result]):
+    """It can be pickled, if the action can."""
+
+    action: Callable[[Imported], _Result]
+    options: Options
+    is_temporary: bool = False
+
+    def _list(self, source: Source, reading: Reading) -> Any:
+        """Its Pending materials."""
+        if source.origin or source.textures:
+            return formats.module("native" if source.origin else "texture_set").read(
+                reading, source.origin or source.textures
+            )
+        name = formats.READERS[source.path.suffix.lower()]
+        return formats.module(name).read(reading, *[self.options.shader] * (name == "mtl"))
+
+    def _one(self, source: Source, pending: Pending, reading: Reading, names: Names) -> list[_Result]:
+        start = len(reading.diagnostics)
+        try:
+            surface = build(pending, reading, is_trusted=bool(source.origin))
+            stem = names.claim(safe(surface.name))
+            surface.name = surface.name if stem == safe(surface.name) else stem
+            key = (
+                source.key + f".{reading.tile}" * bool(reading.tile)
+                if source.is_single
+                else f"{source.key}/{stem}"
+            )
+            errors = [each for each in reading.diagnostics[start:] if each.severity == "error"]
+            return [self.action(Imported(key, source.key, surface, reading, errors))]
+        except Tiled as tiled:
+            del reading.diagnostics[start:]
+            reading.note(
+                "approximated", f"each UDIM tile becomes a material: {', '.join(map(str, tiled.tiles))}"
+            )
+            results = []
+            for reading.tile in tiled.tiles:
+                results += self._one(
+                    source, replace(pending, name=f"{pending.name}.{reading.tile}"), reading, names
+                )
+            return results
+        except (InputError, MissingExtra, RecursionError) as error:
+            reading.diagnostics += failure(error, reading)
+            return []
+        finally:
+            reading.material = reading.tile = None
+
+    def _archive(self, source: Source, reading: Reading, outcome: Outcome[_Result]) -> None:
+        with unpacked(reading) as folder:
+            found = Found()
+            found.add(folder)
+            for nested in [each for each in found.documents if each.path.suffix.lower() == ".zip"]:
+                found.documents.remove(nested)
+                reading.note("unused-file", f'the archive "{nested.path.name}" in it is not opened')
+
+            def spread(run: Callable[[Source], Any], sources: Sequence[Source]) -> Iterator[Any]:
+                return (run(replace(each, key=posixpath.join(source.key, each.key))) for each in sources)
+
+            for inner in replace(self, is_temporary=True).walk(found, spread):
+                outcome.results += inner.results
+                for each in inner.diagnostics:
+                    file = absolute(each.file).replace(str(folder), shown(source.path))
+                    reading.diagnostics.append(
+                        replace(each, file=file, message=each.message.replace(f"{folder}/", ""))
+                    )
+
+    def run(self, source: Source) -> Outcome[_Result]:
+        reading, outcome = Reading(source.path, is_temporary=self.is_temporary), Outcome[_Result]()
+        try:
+            if source.path.suffix.lower() == ".zip":
+                self._archive(source, reading, outcome)
+            else:
+                names = Names()
+                for pending in self._list(source, reading):
+                    outcome.results += self._one(source, pending, reading, names)
+        except (InputError, MissingExtra, RecursionError) as error:
+            reading.diagnostics += failure(error, reading)
+        if not outcome.results and not any(each.severity == "error" for each in reading.diagnostics):
+            reading.note("unused-file", "it holds no material")
+        return Outcome(outcome.results, reading.diagnostics, reading.used)
+
+    def walk(self, found: Found, spread: Spread) -> Iterator[Outcome[_Result]]:
+        """The documents, then the sets of pictures that they leave, and last a list of what is unused."""
+        used: set[str] = set()
+        for outcome in spread(self.run, found.documents):
+            used |= outcome.used
+            yield outcome
+        for outcome in spread(self.run, found.sets(used, self.options.patterns)):
+            used |= outcome.used
+            yield outcome
+        yield Outcome(diagnostics=found.diagnostics + found.unused(used))

@@ -1,0 +1,161 @@
+"""The triangles of a glTF file's scene, in its rest pose."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..._pixels import Array
+from ..formats.gltf.file import File, Node
+from ..formats.gltf.read import materials_of, surface_of
+from ..reading import Pending, Reading
+from .part import MOST_TRIANGLES, Part, Shape
+
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_ATTRIBUTES = {
+    "POSITION": ("positions", 3),
+    "NORMAL": ("normals", 3),
+    "TANGENT": ("tangents", 4),
+    "TEXCOORD_0": ("uvs", 2),
+    "TEXCOORD_1": ("uvs1", 2),
+    "COLOR_0": ("colors", 4),
+}
+_COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_TRIANGLES, _STRIP = 4, 5
+
+
+def _rows(owner: Node, count: int, width: int, component: str) -> Array:
+    view, size = owner.follow("bufferView", "bufferViews"), np.dtype(component).itemsize
+    data, start = owner.file.view(view), owner.get("byteOffset", int, 0)
+    stride = view.get("byteStride", int, 0) or width * size
+    if start + max(count - 1, 0) * stride + width * size * bool(count) > len(data):
+        raise owner.error("bufferView", f"is too short for {count} elements")
+    return np.ndarray((count, width), component, data, start, (stride, size))
+
+
+def _array(accessor: Node) -> Array:
+    count, width = accessor.get("count", int), accessor.choice("type", _WIDTHS)
+    component = accessor.choice("componentType", _COMPONENTS)
+    if count > 3 * MOST_TRIANGLES:
+        raise accessor.error("count", f"is past the limit of {3 * MOST_TRIANGLES}")
+    has_data = "bufferView" in accessor
+    array = _rows(accessor, count, width, component) if has_data else np.zeros((count, width), component)
+    if "sparse" in accessor:
+        sparse, array = accessor.child("sparse"), array.copy()
+        changed, listed = sparse.get("count", int), sparse.child("indices")
+        at = _rows(listed, changed, 1, listed.choice("componentType", _COMPONENTS))[:, 0].astype(int)
+        if changed and not 0 <= at.min() <= at.max() < count:
+            raise sparse.error("indices", "run past the accessor's end")
+        array[at] = _rows(sparse.child("values"), changed, width, component)
+    if accessor.get("normalized", bool, False) and array.dtype.kind != "f":
+        return np.asarray(np.maximum(array / np.float32(np.iinfo(array.dtype).max), -1))
+    return array
+
+
+def _attributes(primitive: Node, weights: list[float]) -> dict[str, Array]:
+    given, arrays = primitive.child("attributes"), dict[str, "Array"]()
+    for key, (name, width) in ((key, facts) for key, facts in _ATTRIBUTES.items() if key in given):
+        array = _array(given.follow(key, "accessors")).astype(np.float32)
+        if name == "colors" and array.shape[1] == 3:
+            array = np.pad(array, ((0, 0), (0, 1)), constant_values=1)
+        if array.shape != (len(arrays.get("positions", array)), width) or not np.isfinite(array).all():
+            raise given.error(key, f"must have {width} finite numbers for each vertex")
+        for weight, target in zip(weights, primitive.items("targets"), strict=False):
+            if (
+                weight
+                and key in target
+                and len(shift := _array(target.follow(key, "accessors"))) == len(array)
+            ):
+                array[:, : shift.shape[1]] += weight * shift[:, :width]
+        arrays[name] = array
+    return arrays
+
+
+def _shape(primitive: Node, weights: list[float]) -> Shape | None:
+    mode, attributes = primitive.get("mode", int, _TRIANGLES), _attributes(primitive, weights)
+    if mode < _TRIANGLES or "positions" not in attributes:
+        primitive.file.reading.note("dropped-feature", "points and lines are not drawn", **primitive.place())
+        return None
+    count = len(attributes["positions"])
+    listed = (
+        _array(primitive.follow("indices", "accessors"))[:, 0].astype(int)
+        if "indices" in primitive
+        else np.arange(count)
+    )
+    if len(listed) and not 0 <= listed.min() <= listed.max() < count:
+        raise primitive.error("indices", f"run past the {count} vertices")
+    at = np.arange(max(len(listed) - 2, 0))
+    if mode == _TRIANGLES:
+        indices = listed[: len(listed) // 3 * 3].reshape(-1, 3)
+    else:
+        indices = listed[
+            np.stack(
+                [at, at + 1 + at % 2, at + 2 - at % 2] if mode == _STRIP else [at + 1, at + 2, 0 * at], 1
+            )
+        ]
+    return Shape(attributes, indices) if "normals" in attributes else Shape(attributes, indices).faceted()
+
+
+def _local_matrix(node: Node) -> Array:
+    matrix = np.reshape(node.numbers("matrix", *np.eye(4).flat), (4, 4)).T.astype(float)
+    if "matrix" not in node:
+        *axis, w = node.numbers("rotation", 0, 0, 0, 1)
+        cross = np.cross(np.eye(3), axis)
+        turn = np.eye(3) + 2 * (w * cross + cross @ cross) / max(np.dot(axis, axis) + w * w, 1e-30)
+        matrix[:3, :3], matrix[:3, 3] = (
+            turn * node.numbers("scale", 1, 1, 1),
+            node.numbers("translation", 0, 0, 0),
+        )
+    return matrix
+
+
+def _placed_nodes(root: Node) -> Iterator[tuple[Node, Array]]:
+    scenes = [root.follow("scene", "scenes")] if "scene" in root else list(root.items("scenes"))
+    waiting, seen = (
+        [(node, np.eye(4)) for scene in scenes[:1] for node in scene.follow_all("nodes", "nodes")],
+        set(),
+    )
+    while waiting:
+        node, above = waiting.pop()
+        if node.pointer in seen:
+            raise node.file.reading.error(
+                f"{node.pointer[1:]} has two parents, or is its own", **node.place()
+            )
+        seen.add(node.pointer)
+        with np.errstate(all="ignore"):
+            matrix = above @ _local_matrix(node)
+        if not np.all(np.abs(matrix) < 1e30):
+            raise node.file.reading.error(f"the transform of {node.pointer[1:]} is too large", **node.place())
+        waiting += [(child, matrix) for child in node.follow_all("children", "nodes")]
+        yield node, matrix
+
+
+def read(reading: Reading, _with_materials: bool) -> Iterator[Part]:
+    file, shapes = File(reading), dict[str, "Shape | None"]()
+    for name in (name for name in file.root.get("extensionsRequired", list, []) if name in _COMPRESSIONS):
+        raise reading.error(f"its meshes need {name}, which is not supported", "export it uncompressed")
+    materials = {each.place["pointer"]: each for each in materials_of(file)}
+    plain = Pending("default", functools.partial(surface_of, Node(file, {})))
+    for node, matrix in ((node, matrix) for node, matrix in _placed_nodes(file.root) if "mesh" in node):
+        if "skin" in node or "EXT_mesh_gpu_instancing" in node.child("extensions"):
+            reading.note("dropped-feature", "skins and instancing are not applied")
+        mesh = node.follow("mesh", "meshes")
+        count = len(mesh.get("weights", list, []))
+        weights = (
+            mesh.numbers("weights", *[0] * count)
+            if count > 1
+            else [w for w in mesh.get("weights", list, []) if type(w) in (int, float)]
+        )
+        for primitive in mesh.items("primitives"):
+            if primitive.pointer not in shapes:
+                shapes[primitive.pointer] = _shape(primitive, weights)
+            material = (
+                materials[primitive.follow("material", "materials").pointer]
+                if "material" in primitive
+                else plain
+            )
+            if (shape := shapes[primitive.pointer]) and np.linalg.det(matrix):
+                yield Part(shape, np.eye(4) if "skin" in node else matrix, material)

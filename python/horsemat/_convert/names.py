@@ -1,0 +1,41 @@
+"""File names that are safe on every system, made from whatever users called things."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_LONGEST = 120  # bytes, which leaves room for a suffix and a number
+_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+def safe(name: str, otherwise: str = "material") -> str:
+    """One step of a path. It also needs no quoting in JSON, XML, MTL or USD."""
+    name = re.sub(r"[^\w .()+,-]+", "_", unicodedata.normalize("NFC", name))
+    name = re.sub(r"\.\.+", "_", name).encode()[:_LONGEST].decode(errors="ignore").strip(" ._-")
+    return f"_{name}" if _DEVICES.match(name) else name or otherwise
+
+
+def identifier(name: str) -> str:
+    """For MaterialX and USD."""
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"^(?=\d)", "M_", re.sub(r"\W+", "_", plain).strip("_")) or "material"
+
+
+class Names:
+    """Hands out names that differ by more than letter case."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._uses = dict.fromkeys(map(str.casefold, taken), 1)
+
+    def reserve(self, names: Iterable[str]) -> None:
+        self._uses = dict.fromkeys(map(str.casefold, names), 1) | self._uses
+
+    def claim(self, stem: str, suffix: str = "") -> str:
+        name, first = stem + suffix, (stem + suffix).casefold()
+        while name.casefold() in self._uses:
+            self._uses[first] += 1
+            name = f"{stem}-{self._uses[first]}{suffix}"
+        self._uses[name.casefold()] = 1
+        return name

@@ -1,0 +1,174 @@
+"""Grouping pictures into materials by their names alone."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from .._errors import UsageError, did_you_mean
+
+NUMBERS = (
+    "ao",
+    "roughness",
+    "gloss",
+    "metallic",
+    "height",
+    "opacity",
+    "transmission",
+    "clearcoat",
+    "anisotropy",
+)
+"""The roles that one channel can have. A packed map's role is a list of these, with "-" for a channel to skip."""
+
+# The words for each role, the most telling first.
+_WORDS = {
+    "albedo": "basecolor basecolour albedotransparency albedo basemap color colour col alb bc diffuse diff dif",
+    "normal-opengl": "normalgl normalogl normalopengl norgl nrmgl",
+    "normal-directx": "normaldx normaldirectx nordx nrmdx",
+    "normal": "normal normalmap normals norm nor nrm nrml",
+    "roughness": "roughness rough rgh",
+    "gloss": "glossiness gloss smoothness",
+    "metallic": "metallic metalness metalic metal mtl",
+    "ao": "ambientocclusion mixedao occlusion ao occ",
+    "height": "displacement height heightmap disp displace",
+    "bump": "bump bumpmap",
+    "opacity": "opacity opacitymask alpha alphamasked transparency",
+    "emissive": "emissive emissivecolor emission emissioncolor emissionbw emit",
+    "specular": "specular spec refl reflection",
+    "specular-gloss": "specularglossiness specularsmoothness specgloss",
+    "transmission": "transmission",
+    "clearcoat": "clearcoat",
+    "anisotropy": "anisotropystrength",
+    "mask": "mask",
+    "ao,roughness,metallic": "occlusionroughnessmetallic occlusionroughmetal orm arm aorm",
+    "roughness,metallic,ao": "rma rmao",
+    "metallic,roughness,ao": "mra mrao",
+    "ao,roughness,height": "ord ordp",
+    "-,roughness,metallic": "metallicroughness roughnessmetallic metalrough",
+    "metallic,-,-,gloss": "metallicsmoothness metallicgloss",
+    "metallic,ao,-,gloss": "maskmap",
+    "other": "translucency cavity curvature fuzz sss idmap thickness specularlevel anisotropyrotation bentnormal",
+}
+_LETTERS = {"a": "albedo", "d": "albedo", "n": "normal", "r": "roughness", "m": "metallic", "e": "emissive"}
+_LETTERS |= {"h": "height", "o": "ao", "s": "specular"}
+_ROLES = {word: (role, rank) for role, words in _WORDS.items() for rank, word in enumerate(words.split())}
+_ROLES |= {letter: (role, 50 + rank) for rank, (letter, role) in enumerate(_LETTERS.items())}
+
+_QUALIFIER = re.compile(
+    r"(?i)(?P<k>\d{1,2})k|(?P<side>256|512|1024|2048|4096|8192)|var(?P<variant>\d+)|jpe?g|png|exr|tiff?|tga|(8|16|32)bit"
+)
+_TILE = re.compile(r"\.(1[01]\d\d)$|_(10(?!24)\d\d)$")
+
+
+@dataclass(frozen=True)
+class Named:
+    """One way to read a file's name."""
+
+    path: Path
+    name: str
+    role: str
+    word: str = ""
+    rank: int = 0
+    side: int = 0
+    variant: str = ""
+    is_last: bool = True
+    """Whether the role's word ends the name, but for qualifiers."""
+
+    @property
+    def group(self) -> str:
+        return re.sub(r"[\W_]+", " ", self.name).casefold()
+
+
+@dataclass(frozen=True)
+class TextureSet:
+    name: str
+    maps: tuple[Named, ...]
+    """The best first."""
+
+
+def check_patterns(patterns: Mapping[str, str]) -> None:
+    roles = [role for role in _WORDS if "," not in role and role != "other"]
+    for pattern, role in patterns.items():
+        if not isinstance(pattern, str) or pattern.count("*") != 1 or not isinstance(role, str):
+            raise UsageError(f"a pattern has one * for the material's name, and a role; {pattern!r} has not")
+        parts, known = role.split(","), [*NUMBERS, "-"] if "," in role else roles
+        for part in (part for part in parts if part not in known or len(parts) > 4):
+            raise UsageError(f"{role!r} is no role for {pattern!r}; {did_you_mean(part, known)}")
+
+
+def _qualified(path: Path, words: list[str], tile: str, **rest: object) -> Named:
+    found = {word: _QUALIFIER.fullmatch(word) for word in words}
+    given = [each for each in found.values() if each]
+    kept = [word for word in words if not found[word]]
+    as_written = re.search(r"[\s_.-]+".join(map(re.escape, kept)), path.stem)
+    return Named(
+        path,
+        (as_written[0] if as_written else "_".join(kept)) + tile,
+        side=max((int(each["k"] or 0) * 1024 + int(each["side"] or 0) for each in given), default=0),
+        variant="".join(each[0] for each in given if each["variant"]),
+        **rest,  # type: ignore[arg-type]
+    )
+
+
+def _split(path: Path) -> tuple[list[str], str]:
+    tile = _TILE.search(path.stem)
+    return re.findall(r"[^\s_.-]+", _TILE.sub("", path.stem)), f".{tile[1] or tile[2]}" if tile else ""
+
+
+def _readings(path: Path, words: list[str], tile: str) -> Iterator[Named]:
+    """From the right, and the longest first."""
+    for end in range(len(words), 0, -1):
+        for start in range(max(end - 3, 0), end):
+            word = re.sub(r"(?<=\D{3})\d{1,2}$", "", "".join(words[start:end]).lower())
+            if word in _ROLES and (len(word) > 1 or start):
+                role, rank = _ROLES[word]
+                is_last = all(map(_QUALIFIER.fullmatch, words[end:]))
+                yield _qualified(
+                    path, words[:start] + words[end:], tile, role=role, word=word, rank=rank, is_last=is_last
+                )
+
+
+def _all_readings(path: Path, patterns: Mapping[str, str]) -> list[Named]:
+    for pattern, role in patterns.items():
+        expression = "(.*)".join(map(re.escape, pattern.split("*")))
+        if found := re.fullmatch(expression, path.stem, re.I) or re.fullmatch(expression, path.name, re.I):
+            return [_qualified(path, *_split(Path(f"{found[1] or '_'}.x")), role=role, rank=-1)]
+    words, tile = _split(path)
+    readings = list(_readings(path, words, tile))
+    if not any(each.is_last for each in readings) and words:  # as in BrickWallNormal
+        for cut in (found.start() for found in re.finditer(r"(?<=[a-z\d])[A-Z]\w", words[-1])):
+            split = [*words[:-1], words[-1][:cut], words[-1][cut:]]
+            readings += [each for each in _readings(path, split, tile) if each.is_last]
+    return readings
+
+
+def group(files: Iterable[Path], patterns: Mapping[str, str]) -> list[TextureSet]:
+    """The files are of one folder. A name may hold several roles' words, as Metal_Color does: siblings decide."""
+    readings = {path: _all_readings(path, patterns) for path in files}
+    roles: dict[str, set[str]] = defaultdict(set)
+    for each in (each for listed in readings.values() for each in listed):
+        roles[each.group].add(each.role)
+    groups: dict[str, list[Named]] = defaultdict(list)
+    for path, listed in readings.items():
+        whole = _qualified(path, *_split(path), role="")
+        best = max(listed, key=lambda each: (each.rank < 0, len(roles[each.group])), default=None)
+        if best is None or (best.rank >= 0 and len(roles.get(whole.group, ())) > len(roles[best.group])):
+            continue  # a preview has the set's own name
+        is_plain = best.is_last and (len(best.word) != 1 or path.name.startswith("T_"))
+        if is_plain or len(roles[best.group]) > 1:
+            groups[best.group].append(best)
+    return [each for maps in groups.values() for each in _variants(maps)]
+
+
+def _variants(maps: list[Named]) -> Iterator[TextureSet]:
+    maps = sorted(
+        maps, key=lambda each: (-each.side, each.rank, each.path.suffix.lower() != ".png", each.path)
+    )
+    if all(each.role in ("other", "specular") for each in maps):
+        return
+    for variant in sorted({each.variant for each in maps} - {""}) or [""]:
+        own = tuple(each for each in maps if each.variant in ("", variant))
+        yield TextureSet("_".join(filter(None, (maps[0].name, variant))), own)

@@ -1,0 +1,132 @@
+"""An image that a source refers to, holds, or was baked into. It is read only when its bytes or texels are needed."""
+
+from __future__ import annotations
+
+import functools
+import io
+import weakref
+from pathlib import Path
+
+import numpy as np
+
+from .._errors import InputError
+from .._image import FOREIGN_SUFFIXES, Image
+from .._pixels import Array
+
+_SIGNATURES = {
+    b"\x89PNG": ".png",
+    b"\xff\xd8\xff": ".jpg",
+    b"#?": ".hdr",
+    b"v/1\x01": ".exr",
+    b"BM": ".bmp",
+    b"DDS ": ".dds",
+    b"\xabKTX 20": ".ktx2",
+    b"II*": ".tif",
+    b"MM\0*": ".tif",
+    b"GIF8": ".gif",
+    b"RIFF": ".webp",
+    b"version https://git-lfs": ".lfs",
+}
+_TIFF_DEPTHS = 258
+
+
+class Picture:
+    """With no path, data or image it is absent, and only its `name` is known."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        path: Path | None = None,
+        data: bytes | memoryview | None = None,
+        image: Image | None = None,
+    ) -> None:
+        self.name, self.path = name, path
+        self._data, self._made = data, image
+        self._decoded: weakref.ref[Image] | None = None  # shared while in use, and no longer
+
+    @property
+    def is_absent(self) -> bool:
+        return self.path is None and self._data is None and self._made is None
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0] or self.name
+
+    @functools.cached_property
+    def suffix(self) -> str | None:
+        """By its contents. None if they are of no kind that we know."""
+        if self._made:
+            return self._made._lossless_suffix()
+        head = bytes(self.contents(32))
+        told = (suffix for signature, suffix in _SIGNATURES.items() if head.startswith(signature))
+        return next(told, ".tga" if head and self.name.lower().endswith(".tga") else None)
+
+    def contents(self, most: int | None = None) -> bytes | memoryview:
+        if self._made:
+            return self._made._encode(self._made._lossless_suffix())
+        if self.path is None:
+            return (self._data or b"")[:most]
+        try:
+            with self.path.open("rb") as file:
+                return file.read(most)
+        except OSError as error:
+            raise InputError(f'cannot read "{self.name}": {error.strerror}') from None
+
+    def image(self) -> Image:
+        image = self._made or (self._decoded and self._decoded())
+        if not image:
+            contents = self.contents()
+            try:
+                image = (
+                    _by_pillow(contents) if self.suffix in FOREIGN_SUFFIXES else Image._from_bytes(contents)
+                )
+            except InputError as error:
+                raise InputError(f'cannot read "{self.name}": {error}') from None
+            self._decoded = weakref.ref(image)
+        return image
+
+    def pixels(self) -> Array:
+        return np.asarray(self.image())
+
+    @functools.cached_property
+    def is_grey(self) -> bool:
+        return not self.is_absent and self.pixels().shape[2] < 3
+
+    @functools.cached_property
+    def has_alpha(self) -> bool:
+        """Whether any texel is less than opaque."""
+        if self.is_absent or self.suffix == ".jpg":
+            return False
+        if self.suffix == ".png" and not self._made:
+            head, found, _ = bytes(self.contents(1 << 16)).partition(b"IDAT")
+            if found and head[25:26] < b"\4" and b"tRNS" not in head:
+                return False
+        pixels = self.pixels()
+        opaque = 1 if pixels.dtype.kind == "f" else np.iinfo(pixels.dtype).max
+        return pixels.shape[2] % 2 == 0 and bool(pixels[..., -1].min() < opaque)
+
+    @property
+    def loses_depth(self) -> bool:
+        """Pillow reads only the high byte of a 16-bit colour TIFF."""
+        import PIL.TiffImagePlugin
+
+        try:
+            with PIL.TiffImagePlugin.TiffImageFile(self.path or io.BytesIO(self.contents())) as file:
+                return file.mode.startswith("RGB") and max(file.tag_v2[_TIFF_DEPTHS]) > 8
+        except (OSError, SyntaxError, ValueError, KeyError):
+            return False
+
+
+def _by_pillow(contents: bytes | memoryview) -> Image:
+    import PIL.GifImagePlugin
+    import PIL.TiffImagePlugin
+    import PIL.WebPImagePlugin
+
+    try:
+        with PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
+            return Image(np.asarray(file).clip(0, 65535).astype(np.uint16) if file.mode == "I" else file)
+    except PIL.UnidentifiedImageError:
+        raise InputError("it is damaged, or of a kind that Pillow does not read") from None
+    except Exception as error:  # Pillow's readers raise many kinds
+        raise InputError(str(error) or type(error).__name__) from None
