@@ -149,3 +149,26 @@ def without_egl():
 
 def without_gl():
     return {**without_egl(), "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+
+
+def gltf(materials, image=None, sampler=None):
+    """Writes in/a.gltf, whose texture 0 is the image."""
+    members = {
+        "asset": {"version": "2.0"},
+        "materials": materials if isinstance(materials, list) else [materials],
+    }
+    if image:
+        members |= {
+            "images": [{"uri": image}],
+            "samplers": [sampler or {}],
+            "textures": [{"source": 0, "sampler": 0}],
+        }
+    return write("in/a.gltf", members)
+
+
+def imported(source, **options):
+    """The one material that a source converts to, and the report."""
+    report = hm.convert(source, "out", **options)
+    assert report.ok, report
+    (material,) = hm.Library("out").values()
+    return material, report

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,10 +18,15 @@ def replay(commands):
     lines = []
     for command in commands:
         program, *arguments = shlex.split(command)
-        result = (
-            CliRunner().invoke(main, arguments, catch_exceptions=False) if program == "horsemat" else None
-        )
-        lines += [f"$ {command}\n", (result or run(program, *arguments, check=True)).stdout]
+        if program == "horsemat":
+            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        else:
+            result = (
+                run(sys.executable, *arguments)
+                if program == "python"
+                else run(program, *arguments, check=True)
+            )
+        lines += [f"$ {command}\n", result.stdout]
     return "".join(lines).replace(f"{Path.cwd()}/", "")
 
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum { HEADER_SIZE = 128, DX10_HEADER_SIZE = 148 };
-enum { HAS_ALPHA = 1, HAS_FOURCC = 4, IS_CUBE_OR_VOLUME = 0x200200, DX10_IS_CUBE = 4, DX10_VOLUME = 4 };
+enum { HAS_ALPHA = 1, HAS_FOURCC = 4, IS_LUMINANCE = 0x20000 };
+enum { IS_CUBE_OR_VOLUME = 0x200200, DX10_IS_CUBE = 4, DX10_VOLUME = 4 };
 
 static const struct {
     char code[5];
@@ -20,7 +21,9 @@ static uint32_t field(const uint8_t *data, size_t at) {
 /* The old header gives plain texels by their channels' masks. Those that are whole bytes are read. */
 static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
     uint32_t depth = field(data, 88), alpha = field(data, 80) & HAS_ALPHA ? field(data, 104) : 0;
-    const uint32_t masks[4] = {field(data, 92), field(data, 96), field(data, 100), alpha};
+    uint32_t masks[4] = {field(data, 92), field(data, 96), field(data, 100), alpha};
+    if (field(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* whose masks some writers get wrong */
+        memcpy(masks, (uint32_t[]){0xFF, 0, 0, alpha ? 0xFF00 : 0}, sizeof masks);
     bool is_grey = !masks[1] || masks[1] == masks[0], is_deep = masks[0] == 0xFFFF;
     size_t width = is_deep ? 16 : 8, count = depth / width;
     if (depth % width || count < 1 || depth > 32 || !masks[0])

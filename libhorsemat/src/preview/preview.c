@@ -57,8 +57,15 @@ static void frame_scene(frame *frame, mesh *subject, float radius, bool has_grou
     }
     float aspect = (float)frame->target.width / (float)frame->target.height;
     float half_angle = atanf(tanf(camera->fov / 2) * fminf(aspect, 1));
+    float distance = FRAMING_MARGIN * radius / sinf(half_angle);
+    vec3 half;
+    glm_vec3_sub(frame->subject_bounds[1], camera->target, half);
+    float reach = fmaxf(half[0] / aspect, half[1]);
+    if (!subject && !has_ground &&
+        reach > 0) /* a scene is seen along Z, where its box fits closer than its ball */
+        distance = fminf(distance, FRAMING_MARGIN * reach / tanf(camera->fov / 2) + half[2]);
     glm_vec3_copy(camera->target, camera->position);
-    glm_vec3_muladds(direction, FRAMING_MARGIN * radius / sinf(half_angle), camera->position);
+    glm_vec3_muladds(direction, distance, camera->position);
 }
 
 /* How near to the plane of the camera the bounds of the subject come. */

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +13,7 @@ from .._files import absolute, shown
 from .._report import Diagnostic
 from . import formats
 from .archive import unpacked
-from .extras import MissingExtra
+from .extras import MissingExtra, require
 from .names import Names, safe
 from .options import Options
 from .reading import Pending, Reading, Tiled
@@ -51,6 +52,13 @@ def failure(error: Exception, reading: Reading) -> list[Diagnostic]:
         return list(reading.error("it nests too deeply", code="limit-exceeded").diagnostics)
     code = "missing-extra" if isinstance(error, MissingExtra) else "unreadable-image"
     return list(reading.error(str(error), code=code).diagnostics)
+
+
+def _preload_usd(found: Found) -> None:
+    """Importing USD deadlocks if another thread loads a library meanwhile, so it is done before there are any."""
+    if any(each.path.suffix.lower().startswith((".usd", ".zip")) for each in found.documents):
+        with contextlib.suppress(MissingExtra):
+            require("pxr.UsdUtils")
 
 
 def build(pending: Pending, reading: Reading, *, is_trusted: bool = False) -> Surface:
@@ -145,6 +153,7 @@ class Importer(Generic[_Result]):
 
     def walk(self, found: Found, spread: Spread) -> Iterator[Outcome[_Result]]:
         """The documents, then the sets of pictures that they leave, and last a list of what is unused."""
+        _preload_usd(found)
         used: set[str] = set()
         for outcome in spread(self.run, found.documents):
             used |= outcome.used

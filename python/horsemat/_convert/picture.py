@@ -120,8 +120,6 @@ class Picture:
 
 def _by_pillow(contents: bytes | memoryview) -> Image:
     import PIL.GifImagePlugin
-    import PIL.TiffImagePlugin
-    import PIL.WebPImagePlugin
 
     try:
         with PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:

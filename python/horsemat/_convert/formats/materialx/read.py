@@ -40,6 +40,13 @@ def surface_from(shader: Any, displacement: Any, reading: Reading) -> Surface:
     if not shader:
         reading.note("dropped-feature", "it has no surface shader, and becomes plain grey")
         return Surface()
+    try:
+        return _evaluate(shader, displacement, reading)
+    except require("MaterialX").Exception as error:
+        raise reading.error(str(error)) from None
+
+
+def _evaluate(shader: Any, displacement: Any, reading: Reading) -> Surface:
     _define(shader)
     graph = Graph(reading)
     model = shader.getCategory() if shader.getNodeDef() else f'"{shader.getCategory()}"'

@@ -13,11 +13,10 @@ from ...reading import Place, Reading
 from ...value import Placement, Value
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
-_NUMERIC_OPTION = (
-    rf"-(o|s|t|mm|bm|boost|texres)((?:\s+{_NUMBER}){{1,3}}?)(?=\s+-[a-z]|\s*$|\s+(?!{_NUMBER}(?:\s|$)))"
-)
+_ARGUMENT = rf"\s+{_NUMBER}(?!\S)"
 _OPTION = re.compile(
-    rf"(?i)(?<!\S)(?:{_NUMERIC_OPTION}|-(clamp|blendu|blendv|cc|imfchan|type|colorspace)\s+(\S+))"
+    rf"(?i)(?<!\S)-(?:[ost](?:{_ARGUMENT}){{1,3}}|mm(?:{_ARGUMENT}){{1,2}}|(?:bm|boost|texres){_ARGUMENT}"
+    r"|(?:clamp|blendu|blendv|cc|imfchan|type|colorspace)\s+\S+)"
 )
 _CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
 PBR_NUMBERS = {"Pm": "metallic", "Pc": "clearcoat", "Pcr": "clearcoat_roughness", "aniso": "anisotropy"}
@@ -98,8 +97,8 @@ class Statements:
         if not (statement := self.statements.pop(key.lower(), None)):
             return None
         rest, options = re.sub(r"\s#\s.*", "", statement.rest[:8192]), {}
-        for found in _OPTION.finditer(rest):
-            options[(found[1] or found[3]).lower()] = (found[2] or found[4]).split()
+        for option, *arguments in (each[1:].lower().split() for each in _OPTION.findall(rest)):
+            options[option] = arguments
         name = _OPTION.sub("", rest).strip().strip('"')
         if not name.strip("."):  # Blender writes a dot for an image that has no file
             self.reading.note("suspect-value", f"{statement.keyword} names no file", **statement.place)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +18,21 @@ from .. import materialx
 from ..materialx.library import new_document
 from ..materialx.read import surface_from
 from ..networks import surface_of
+from .lock import USD_LOCK
 from .preview import Network, asset_path, first_value, producer
+
+
+@contextlib.contextmanager
+def _translating_errors(reading: Reading) -> Iterator[None]:
+    try:
+        try:
+            yield
+        except require("pxr.Tf").ErrorException as error:
+            cause = " ".join(str(error).rpartition(" : ")[2].strip("'\n\t ").split())[:300]
+            line = re.search(r"(?:line |\.usda?:)(\d+)", cause)
+            raise reading.error(f"USD cannot read it: {cause}", line=line and int(line[1])) from None
+    except UnicodeError:
+        raise reading.error("its name or its text is not UTF-8", None, "invalid-encoding") from None
 
 
 def _open(reading: Reading) -> Any:
@@ -25,15 +41,11 @@ def _open(reading: Reading) -> Any:
         raise reading.error(
             "USD does not allow a byte order mark", "save it as UTF-8 without one", "invalid-encoding"
         )
-    try:
-        # The layer cache could hold an earlier state of the file.
-        layer = require("pxr.Sdf").Layer.FindOrOpen(str(reading.path.absolute()))
-        layer.Reload()
-        return require("pxr.Usd").Stage.Open(layer)
-    except (require("pxr.Tf").ErrorException, AttributeError, TypeError, UnicodeError) as error:
-        cause = " ".join(str(error).rpartition(" : ")[2].strip("'\n\t ").split())[:300]
-        line = re.search(r"(?:line |\.usda?:)(\d+)", cause)
-        raise reading.error(f"USD cannot read it: {cause}", line=line and int(line[1])) from None
+    layer = require("pxr.Sdf").Layer.FindOrOpen(os.fsencode(reading.path.absolute()).decode())
+    if not layer:
+        raise reading.error("USD cannot read it")
+    layer.Reload()  # USD's cache may hold an earlier state of the file
+    return require("pxr.Usd").Stage.Open(layer)
 
 
 def _as_materialx(shader: Any, document: Any, nodes: dict[Any, Any]) -> Any:
@@ -121,9 +133,8 @@ def _referenced_documents(stage: Any, reading: Reading) -> Iterator[Path]:
                 yield path
 
 
-def read(reading: Reading) -> Iterator[Pending]:
+def _list(reading: Reading) -> Iterator[Pending]:
     usd, shade = require("pxr.Usd"), require("pxr.UsdShade")
-    quiet = require("pxr.UsdUtils").CoalescingDiagnosticDelegate()  # or USD prints its warnings
     stage = _open(reading)
     documents = list(dict.fromkeys(_referenced_documents(stage, reading)))
     reading.used.update(layer.realPath for layer in stage.GetUsedLayers())
@@ -131,11 +142,21 @@ def read(reading: Reading) -> Iterator[Pending]:
     for prim in (*stage.TraverseAll(), *sorted(prototypes, key=lambda each: each.GetName())):
         material = shade.Material(prim)
         if material and prim.IsActive() and (not documents or _terminal(material, "surface", "", "mtlx")):
-            yield Pending(prim.GetName(), functools.partial(_build, material, reading))
+            yield Pending(
+                prim.GetName(), functools.partial(_translating_errors(reading)(_build), material, reading)
+            )
     for path in documents:
         with reading.inside(path):
             try:
                 yield from materialx.read(reading)
             except MissingExtra as error:
                 reading.note("missing-extra", str(error))
-    del quiet
+
+
+def read(reading: Reading) -> Iterator[Pending]:
+    with USD_LOCK, _translating_errors(reading):
+        quiet = require("pxr.UsdUtils").CoalescingDiagnosticDelegate()  # or USD prints its warnings
+        try:
+            yield from _list(reading)
+        finally:
+            del quiet

@@ -14,6 +14,7 @@ from ...picture import Picture
 from ...surface import Surface, as_standard, report_beyond
 from ...value import Placement, Value
 from ..networks import PREVIEW_INPUTS
+from .lock import USD_LOCK
 
 
 class _Builder:
@@ -99,7 +100,7 @@ class _Builder:
         )
 
 
-def write(surface: Surface, writing: Writing) -> bytes:
+def _write(surface: Surface, writing: Writing) -> bytes:
     surface, builder = as_standard(surface, writing.note), _Builder(identifier(surface.name), writing)
     wanted = {
         "albedo",
@@ -130,3 +131,8 @@ def write(surface: Surface, writing: Writing) -> bytes:
     held += ["emissive_strength"] + ["blend_mode"] * (surface.blend_mode in ("alpha", "mask"))
     report_beyond(surface, held, "UsdPreviewSurface", writing.note)
     return str(builder.stage.GetRootLayer().ExportToString()).encode()
+
+
+def write(surface: Surface, writing: Writing) -> bytes:
+    with USD_LOCK:
+        return _write(surface, writing)

@@ -1,0 +1,183 @@
+"""How a batch conversion behaves, whatever the formats."""
+
+import multiprocessing
+import random
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import horsemat as hm
+from helpers import cli, gltf, mottled, write
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if path.is_file()
+    }
+
+
+@pytest.fixture(autouse=True)
+def downloads(in_a_fresh_folder):
+    for name in ("a/wood.png", "b/copy.png", "set/rock_color.png"):
+        write(f"in/{name}", mottled(150, 100, 50))
+    write("in/set/rock_rough.png", mottled(100))
+    write("in/a/one.mtl", "newmtl wood\nmap_Kd wood.png\nnewmtl plain\nKd 1 0 0")
+    write("in/b/two.mtl", "newmtl twin\nmap_Kd copy.png")
+
+
+def test_output_is_deterministic_relocatable_and_has_each_texture_once():
+    before = contents("in")
+    report = hm.convert("in", "first", jobs=1)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
+        hm.convert(Path("in").absolute(), "second", executor=executor)
+    assert contents("first") == contents("second") and contents("in") == before and report.files == 3
+    assert sorted(contents("first")) == [
+        "a/one/plain.material.json",
+        "a/one/wood.material.json",
+        "a/textures/one/wood.png",
+        "b/two/twin.material.json",
+        "set/rock.material.json",
+        "set/textures/rock/rock_rough.png",
+    ]
+    shutil.rmtree("in")
+    assert hm.validate(Path("first").rename("moved")).ok
+
+
+def test_a_different_file_is_overwritten_only_with_force():
+    hm.convert("in", "in/out")
+    assert (hm.convert("in", "in/out").outputs, hm.convert("in", "in/out").ok) == ((), True)
+    edited = write("in/out/a/textures/one/wood.png", b"mine")
+    assert {each.code for each in hm.convert("in", "in/out").errors} == {"output-exists"}
+    assert edited.read_bytes() == b"mine"
+    assert hm.convert("in", "in/out", force=True).outputs == (edited,)
+
+
+def test_not_even_force_overwrites_a_source():
+    before = contents("in")
+    report = hm.convert(write("in/m.material.json", '{"shader":"PBR"}'), "in", force=True)
+    assert (
+        "one of the sources" in str(report) and Path("in/m.material.json").read_text() == '{"shader":"PBR"}'
+    )
+    with pytest.raises(hm.UsageError, match="folder of its own"):
+        hm.convert("in", "in")
+    assert contents("in").items() >= before.items()
+
+
+def test_a_dry_run_lists_what_a_real_one_writes():
+    result = cli("convert", "in", "-o", "out", "--dry-run")
+    assert result.returncode == 0 and not Path("out").exists()
+    assert all(f"would write {path}\n" in result.stdout for path in hm.convert("in", "out").outputs)
+
+
+def test_names_become_safe_and_distinct():
+    names = [
+        "",
+        "../../evil",
+        "a",
+        "A",
+        "a",
+        "a-2",
+        "/etc/x",
+        "CON",
+        ".hidden",
+        "é" * 400,
+        "x\0y",
+        "\ud800",
+        "..",
+    ]
+    report = hm.convert(gltf([{"name": name} for name in names]), "deep/out")
+    assert report.ok and {path.parent for path in report.outputs} == {Path("deep/out/a")}
+    assert len({path.name.casefold() for path in report.outputs}) == len(hm.Library("deep/out")) == len(names)
+    assert hm.validate("deep/out", fast=True).diagnostics == ()
+
+
+def test_a_link_does_not_lead_a_write_out_of_the_output():
+    Path("elsewhere").mkdir(), Path("out").mkdir(), Path("out/a").symlink_to("../elsewhere")
+    assert not hm.convert("in", "out").ok and contents("elsewhere") == {}
+
+
+@pytest.mark.parametrize("to", ["horsemat", "gltf", "glb", "mtl", "materialx", "usd"])
+def test_an_absent_texture_is_reported_and_still_referred_to(to):
+    report = hm.convert(
+        write("x.mtl", "newmtl m\nmap_Kd gone.png\nmap_Pr http://example.invalid/r.png"), "out", to=to
+    )
+    assert [each.code for each in report.diagnostics] == ["missing-texture"] * 2
+    written = next(Path("out/x").iterdir()).read_bytes()
+    assert b"gone.png" in written and b"r.png" in written
+
+
+def test_one_bad_file_does_not_stop_the_rest():
+    for name in ("x.gltf", "x.glb", "x.mtlx", "x.usda", "x.usdc", "x.usdz", "x.zip", "x.material.json"):
+        write(f"in/bad/{name}", b"glTF\2\0\0\0" + bytes(range(200)))
+    result = cli("convert", "in", "nowhere", "-o", "out", "--format", "json")
+    assert result.returncode == 1 and result.stdout.count('"severity": "error"') == 9 and result.stderr == ""
+    assert len(hm.Library("out")) == 4
+
+
+@pytest.mark.parametrize("to", ["gltf", "glb", "mtl", "materialx", "usd"])
+def test_damaged_sources_give_diagnostics_and_never_exceptions(to):
+    hm.convert(hm.presets.path / "brick.material.json", "made", to=to, max_size=4)
+    path, rng = next(Path("made").glob("brick.*")), random.Random(to)
+    whole, outcomes = path.read_bytes(), set()
+    for _ in range(60):
+        at = rng.randrange(min(len(whole), 4000))
+        patch = rng.choice([b"", b"0", b"-", b'"', b"9e99", b"[]", b"\xff", b"nan", b"x"])
+        path.write_bytes(whole[:at] + patch + rng.choice([whole[at + len(patch) :], whole[at + 5 :], b""]))
+        outcomes.add(hm.convert(path, "out", dry_run=True).ok)
+    assert False in outcomes
+
+
+@pytest.mark.parametrize(
+    ("module", "extra", "suffix"), [("MaterialX", "materialx", "mtlx"), ("pxr", "usd", "usda")]
+)
+def test_a_missing_extra_gives_the_install_command(module, extra, suffix):
+    write(f"hidden/{module}/__init__.py", "raise ImportError")
+    write(f"in/x.{suffix}", "")
+    command, hidden = f"pip install 'horsemat[{extra}]'", {"PYTHONPATH": str(Path("hidden").absolute())}
+    reading, writing = (
+        cli("convert", "in", "-o", "out", **hidden),
+        cli("convert", "in", "-o", "o", "--to", extra, **hidden),
+    )
+    assert (reading.returncode, writing.returncode, len(hm.Library("out"))) == (1, 2, 4)
+    assert command in reading.stdout and command in writing.stderr
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"to": "fbx"}, {"to": "gltf", "texture_format": "dds"}, {"max_size": 0}, {"compression": "bc1"}],
+)
+def test_wrong_options_are_refused_before_anything_is_written(options):
+    with pytest.raises(hm.UsageError):
+        hm.convert("in", "out", **options)
+    assert not Path("out").exists()
+
+
+def test_sources_load_and_render_with_no_conversion():
+    assert hm.load("in/b/two.mtl").name == "twin" and hm.load("in/set").name == "rock"
+    with pytest.raises(hm.UsageError, match=r"2 materials; hm.Library"):
+        hm.load("in/a/one.mtl")
+    assert hm.Library("in/a/one.mtl")["plain"]["albedo"] == (1, 0, 0)
+    keys = ["a/one/wood", "a/one/plain", "b/two/twin", "set/rock"]
+    assert list(hm.Library("in")) == keys
+    (
+        hm.convert("in", "out"),
+        hm.thumbnails("out", "converted", size=16),
+        hm.thumbnails("in", "direct", size=16),
+    )
+    for key in keys:
+        assert bytes(hm.Image.open(f"direct/{key}.png")._data) == bytes(
+            hm.Image.open(f"converted/{key}.png")._data
+        )
+
+
+def test_an_absent_texture_stops_a_picture_unless_magenta_may_stand_in():
+    path = write("x.mtl", "newmtl m\nmap_Kd gone.png")
+    with pytest.raises(hm.InputError, match=r"x\.mtl:2: error missing-texture"):
+        hm.load(path)
+    assert not hm.thumbnails(path, "out", size=8).outputs
+    report = hm.thumbnails(path, "out", size=8, missing_texture="magenta")
+    assert report.ok and report.outputs == (Path("out/x/m.png"),)
