@@ -342,7 +342,7 @@ def test_usd_in_each_form(suffix, wood):
     material, report = imported("a.usdz" if suffix == "usdz" else path.with_suffix(f".{suffix}"))
     assert material["roughness"] == 0.75 and material["albedo"].wrap == ("mirror", "repeat")
     assert material["albedo"].source.read_bytes() == wood.read_bytes() and not report.diagnostics
-    # Turning the UVs counter-clockwise turns the picture clockwise. U then runs below 0, and is mirrored.
+    # Turning the UVs counter-clockwise turns the picture clockwise. U is then below 0, and mirrored.
     seen = flat(material, view="albedo", size=16)[..., :3].astype(int)
     assert np.abs(seen - np.rot90(mottled(150, 100, 50)[:, ::-1], -1)).max() <= 1
 

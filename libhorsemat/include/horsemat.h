@@ -357,6 +357,12 @@ HM_API hm_status hm_instance_variant(hm_context *context, hm_instance instance, 
 /* The std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives. */
 HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block);
 
+/* A hash of all that the instance looks like: its values, states and shader, its textures' contents, and this
+   build of the library. Names and paths do not count. cache_folder, which may be NULL, remembers the hashes
+   of large files. */
+HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
+                                    uint64_t *digest);
+
 /* ---- Meshes, environments and scenes ----------------------------------------------------------------- */
 
 typedef enum hm_shape {
@@ -502,7 +508,7 @@ typedef struct hm_render_desc {
     /* With no lights and no environment, the built-in studio lights the picture. */
     const hm_light *lights;
     hm_environment environment;
-    const char *cache_folder; /* keeps the prefiltered studio between runs; none if NULL */
+    const char *cache_folder; /* keeps the studio and shrunk textures between runs; none if NULL */
     hm_report report;         /* receives the errors of shaders that do not compile; may be null */
     /* What to draw: a scene, or one instance on a mesh, or one instance on a shape. */
     hm_scene scene;
@@ -526,7 +532,7 @@ typedef struct hm_render_desc {
     float environment_intensity; /* the default is 1 */
     float bloom;                 /* the share of light that is spread into a glow, 0 to 1 */
     uint32_t ground;             /* if not 0, an unseen floor under what is drawn catches its shadow */
-    uint32_t reserved;
+    float turn; /* of what is drawn, counter-clockwise about +Y. If not 0, a scene is framed for any turn. */
 } hm_render_desc;
 
 /* What one hm_render did. */

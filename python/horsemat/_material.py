@@ -57,6 +57,17 @@ class Material:
         )
         self._attach(definition, document, origin)
 
+    @classmethod
+    def _only_to_draw(cls, origin: Origin) -> Material:
+        """Without its document, which is most of what loading costs."""
+        material = cls.__new__(cls)
+        try:
+            definition = _native.create("material", "material_load", origin.desc(None))
+        except InputError:
+            return load_from(origin)  # which has the diagnostics
+        material._instance = _native.create("instance", "instance_create", definition)
+        return material
+
     def _attach(self, definition: _native.Handle, document: dict[str, Any], origin: Origin) -> None:
         # Instances share these three with the material that they came from.
         self._definition, self._document, self._origin = definition, document, origin.absolute()

@@ -145,8 +145,8 @@ def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) 
     return handle
 
 
-def call_for_size(name: str, *arguments: Any) -> int:
-    size = ffi.new("size_t *")
+def call_for_size(name: str, *arguments: Any, kind: str = "size_t") -> int:
+    size = ffi.new(f"{kind} *")
     call(name, *arguments, size)
     return int(size[0])
 

@@ -15,6 +15,7 @@ from ._color import Color, is_color, linear_rgb
 from ._environment import environment_handle
 from ._errors import UsageError, did_you_mean
 from ._files import StrPath, as_path, stamp_of
+from ._image import Image
 from ._mesh import Mesh
 from ._stage import Camera, Light, radians
 
@@ -43,6 +44,7 @@ class RenderOptions(TypedDict, total=False):
     view: str
     hdr: bool
     time: float
+    turn: float
     cache: bool
 
 
@@ -89,8 +91,12 @@ def _mesh_in(path: Path, _stamp: object) -> Mesh:
     return Mesh.load(path)
 
 
+def is_mesh_file(shape: Any) -> bool:
+    return isinstance(shape, os.PathLike) or (isinstance(shape, str) and "." in shape)
+
+
 def _shape_fields(shape: Any) -> dict[str, Any]:
-    if isinstance(shape, os.PathLike) or (isinstance(shape, str) and "." in shape):
+    if is_mesh_file(shape):
         path = as_path(shape).absolute()
         shape = _mesh_in(path, stamp_of(path))
     return {"mesh": shape._handle} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}
@@ -119,4 +125,15 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
         "bloom": _USUAL_BLOOM if options.get("bloom") is True else options.get("bloom"),
         "exposure": options.get("exposure"),
         "time": options.get("time"),
+        "turn": radians(options.get("turn", 0), "turn"),
     }
+
+
+def check_options(options: RenderOptions) -> None:
+    """So that a wrong option is one error, and not one for each material. It prefilters no environment."""
+    picture_size(options)
+    if isinstance(environment := options.get("environment"), Path | Image):
+        if isinstance(environment, Path):
+            Image.open(environment)
+        options = {**options, "environment": None}
+    _native.Struct("render_desc", **desc_fields(options))

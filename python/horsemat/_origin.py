@@ -49,7 +49,7 @@ class Origin:
         """The same, wherever the working folder moves to."""
         return replace(self, path=self.path and self.path.absolute(), root=self.root and self.root.absolute())
 
-    def desc(self, report: _native.Handle, text: str | None = None) -> _native.Struct:
+    def desc(self, report: _native.Handle | None, text: str | None = None) -> _native.Struct:
         return _native.Struct(
             "load_desc",
             path=self.path,

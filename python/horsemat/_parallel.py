@@ -1,12 +1,13 @@
-"""Spreading work over an executor."""
+"""Spreading work over threads, workers of our own, or an executor."""
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
 from ._errors import UsageError
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
 Progress: TypeAlias = Callable[[int, int], None]
+Lost: TypeAlias = Callable[[Any, str], Any]
+Where: TypeAlias = Literal["here", "threads", "workers"]
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -29,33 +32,111 @@ def worker_count(jobs: int | None) -> int:
     return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-class InOrder:
-    """As `map`, over an executor. Results may be large, so few are held at once. Progress adds up over its calls."""
+@functools.lru_cache(maxsize=2)
+def _unpickled(data: bytes) -> Any:
+    import pickle
 
-    def __init__(self, executor: Executor | None, jobs: int | None, progress: Progress | None) -> None:
-        self._executor, self._jobs, self._progress = executor, worker_count(jobs), progress
+    return pickle.loads(data)
+
+
+def _call_pickled(function: bytes, item: Any) -> Any:
+    """The function is made once in each process, and so are the meshes and environments that it holds."""
+    return _unpickled(function)(item)
+
+
+class Spreader:
+    """As `map`, in parallel. Progress adds up over its calls. `ahead` bounds the results held for each core."""
+
+    def __init__(
+        self,
+        executor: Executor | None,
+        jobs: int | None,
+        progress: Progress | None,
+        *,
+        time_limit: float | None = None,
+        ahead: int = _MOST_PENDING,
+    ) -> None:
+        self.executor, self.jobs = executor, worker_count(jobs)
+        self._progress, self._time_limit, self._ahead = progress, time_limit, ahead
         self._done = 0
 
-    def __call__(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
-        from concurrent.futures import ThreadPoolExecutor
+    def _on_workers(self, function: Callable[[Any], Any], items: Sequence[Any], lost: Lost) -> Iterator[Any]:
+        from ._workers.team import Team
 
-        pool, total = self._executor or ThreadPoolExecutor(self._jobs), self._done + len(items)
-        ahead = 4 * self._jobs if self._executor is None else _MOST_PENDING // 4
-        waiting, pending = iter(items), deque["Future[_Result]"]()
+        count = min(self.jobs, len(items))
+        share = worker_count(None) // count
+        # Mesa's threads, and NumPy's, would only fight over cores that are all busy already.
+        threads = {"LP_NUM_THREADS": str(share if share > 1 else 0), "OPENBLAS_NUM_THREADS": "1"}
+        return Team(function, items, lost, self._time_limit, threads | dict(os.environ)).run(
+            count, count * self._ahead
+        )
+
+    def _on_executor(
+        self, pool: Executor, function: Callable[[Any], Any], items: Sequence[Any], lost: Lost
+    ) -> Iterator[Any]:
+        from concurrent.futures import BrokenExecutor, Future
+
+        def submit(item: Any) -> Future[Any]:
+            try:
+                return pool.submit(function, item)
+            except BrokenExecutor as error:
+                failed = Future[Any]()
+                failed.set_exception(error)
+                return failed
+
+        waiting, pending = iter(items), deque["Future[Any]"]()
         try:
-            while self._done < total:
-                pending += (
-                    pool.submit(function, each) for each in itertools.islice(waiting, ahead - len(pending))
+            for item in items:
+                pending += map(
+                    submit, itertools.islice(waiting, min(64 * self._ahead, _MOST_PENDING) - len(pending))
                 )
-                yield pending.popleft().result()
-                self._done += 1
-                if self._progress:
-                    self._progress(self._done, total)
+                error = pending[0].exception()
+                is_lost = (
+                    isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"
+                )  # Dask's
+                yield (
+                    lost(item, f"its worker died ({type(error).__name__})")
+                    if is_lost
+                    else pending[0].result()
+                )
+                pending.popleft()
         finally:
             for future in pending:
                 future.cancel()
-            if self._executor is None:
-                pool.shutdown()
+
+    def _results(
+        self, function: Callable[[Any], Any], items: Sequence[Any], lost: Lost, where: Where
+    ) -> Iterator[Any]:
+        if self.executor:
+            import pickle
+
+            yield from self._on_executor(
+                self.executor, functools.partial(_call_pickled, pickle.dumps(function)), items, lost
+            )
+        elif where == "workers":
+            yield from self._on_workers(function, items, lost)
+        elif where == "threads" and min(len(items), self.jobs) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(self.jobs) as pool:
+                yield from self._on_executor(pool, function, items, lost)
+        else:
+            yield from map(function, items)
+
+    def __call__(
+        self,
+        function: Callable[[_Item], _Result],
+        items: Sequence[_Item],
+        lost: Callable[[_Item, str], _Result],
+        where: Where,
+    ) -> Iterator[_Result]:
+        """`lost` gives the result of an item whose worker died or hung. `where` counts if there is no executor."""
+        total = self._done + len(items)
+        for result in self._results(function, items, lost, where) if items else ():
+            self._done += 1
+            if self._progress:
+                self._progress(self._done, total)
+            yield result
 
 
 def run_all(

@@ -153,6 +153,7 @@ def render(
                  "emissive", "opacity", "uv"
     hdr          True gives float32 linear light, before tone mapping
     time         in seconds, for shaders that move
+    turn         degrees that the subject is turned about +Y
     cache        False neither reads nor writes the cache on disk
     backend, device   as for Renderer
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -126,6 +126,19 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report of {self._summary()}>"
+
+
+def as_shown(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Workers are given absolute paths. This makes those under the working folder relative again."""
+    here = str(Path.cwd() / "x")[:-1]
+    return [
+        replace(
+            each,
+            file=each.file.removeprefix(here),
+            message=each.message.replace(here, "") if here[1:] else each.message,
+        )
+        for each in diagnostics
+    ]
 
 
 def in_reading_order(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:

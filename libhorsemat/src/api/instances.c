@@ -1,6 +1,7 @@
 #include "api/loading.h"
 #include "asset/load.h"
 #include "material/describe.h"
+#include "material/digest.h"
 #include "material/pack.h"
 
 /* Declares `instance`, caught up with its material. */
@@ -114,4 +115,16 @@ static hm_status pack(hm_context *context, hm_instance handle, hm_blob *out) {
 
 hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block) {
     return LOCKED(context, pack(context, instance, block));
+}
+
+static hm_status find_digest(hm_context *context, hm_instance handle, const char *cache, uint64_t *out) {
+    REQUIRE(out);
+    GET_INSTANCE(handle);
+    *out = digest_instance(instance, cache);
+    return HM_OK;
+}
+
+hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
+                             uint64_t *digest) {
+    return LOCKED(context, find_digest(context, instance, cache_folder, digest));
 }

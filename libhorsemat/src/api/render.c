@@ -97,6 +97,8 @@ static hm_status read_effects(const hm_render_desc *desc, frame *frame) {
     TRY(check_numbers("the environment's intensity", &desc->environment_intensity, 1, 0));
     if (!(desc->bloom >= 0 && desc->bloom <= 1))
         return FAIL(HM_ERROR_OUT_OF_RANGE, "bloom must be from 0 to 1");
+    TRY(check_numbers("the turn", &desc->turn, 1, -INFINITY));
+    frame->turn = desc->turn;
     frame->quality = desc->quality;
     frame->environment_rotation = desc->environment_rotation;
     frame->environment_intensity = desc->environment_intensity > 0 ? desc->environment_intensity : 1;

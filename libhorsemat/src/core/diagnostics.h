@@ -228,6 +228,9 @@
     X(COMPILE_FAILED, "compile-failed", ERROR, IO, \
       "A shader's files could not be written, or a vendor's compiler refused them.", \
       "The message names the cause.") \
+    X(WORKER_LOST, "worker-lost", ERROR, INVALID_DATA, \
+      "The process that worked on a material crashed, or passed the time limit. The rest of the run went on.", \
+      "Look for an endless loop in its shader, or for a lack of memory. --time-limit allows longer.") \
     X(RENDER_FAILED, "render-failed", ERROR, DEVICE, \
       "A material could not be drawn, or its picture could not be written.", \
       "The message names the cause, such as a damaged image or a full disk.")

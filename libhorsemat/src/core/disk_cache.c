@@ -10,7 +10,8 @@
 
 #define SUFFIX ".hmcache"
 
-enum { FOLDER_LIMIT = 512 << 20 };
+/* Listing the folder is slow, so it is trimmed about once for each 1/TRIMS of the limit that is written. */
+enum { USUAL_LIMIT_MB = 2048, LARGEST_ENTRY = 128 << 20, LEAST_COST = 4096, TRIMS = 32 };
 
 typedef struct listed_file {
     const char *path;
@@ -33,7 +34,7 @@ bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
     arena arena = {.host = contents->host};
     const char *path = path_of(&arena, folder, key);
     uint64_t checksum;
-    bool is_sound = os_read_file(path, FOLDER_LIMIT, contents) == HM_OK && contents->size >= sizeof checksum;
+    bool is_sound = os_read_file(path, LARGEST_ENTRY, contents) == HM_OK && contents->size >= sizeof checksum;
     if (is_sound) {
         size_t size = contents->size - sizeof checksum;
         memcpy(&checksum, contents->data + size, sizeof checksum);
@@ -63,12 +64,18 @@ static int newest_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-static void trim(arena *arena, const char *folder) {
+static uint64_t folder_limit(void) {
+    const char *given = getenv("HORSEMAT_CACHE_MB"), *end;
+    double megabytes = given && *given ? os_parse_number(given, &end) : USUAL_LIMIT_MB;
+    return (uint64_t)((megabytes >= 0 && megabytes < 1e9 ? megabytes : USUAL_LIMIT_MB) * (1 << 20));
+}
+
+static void trim(arena *arena, const char *folder, uint64_t limit) {
     listing listing = {.arena = arena, .folder = folder};
     if (os_list_folder(folder, list_file, &listing) == HM_OK && listing.files.count) {
         qsort(listing.files.items, listing.files.count, sizeof(listed_file), newest_first);
         for (uint64_t i = 0, total = 0; i < listing.files.count; i++)
-            if ((total += listing.files.items[i].info.size) > FOLDER_LIMIT)
+            if ((total += MAX(listing.files.items[i].info.size, LEAST_COST)) > limit - limit / 8)
                 os_remove_file(listing.files.items[i].path);
     }
     host_free(arena->host, listing.files.items);
@@ -81,22 +88,26 @@ static void make_folders(arena *arena, const char *folder) {
     }
 }
 
-void disk_cache_put(const host *host, const char *folder, uint64_t key, const void *data, size_t size) {
-    if (!folder || !*folder)
+void disk_cache_put(const host *host, const char *folder, uint64_t key, const void *data, size_t size,
+                    const void *tail, size_t tail_size) {
+    uint64_t limit = folder_limit();
+    if (!folder || !*folder || size > limit / 2)
         return;
     arena arena = {.host = host};
     buffer file = {.host = host};
-    uint64_t checksum = hash_bytes(key, data, size);
-    char *bytes = buffer_extend(&file, size + sizeof checksum);
+    buffer_extend(&file, size + tail_size + sizeof key); /* so that it never has to move */
+    buffer_truncate(&file, 0);
+    buffer_add_bytes(&file, data, size);
+    buffer_add_bytes(&file, tail_size ? tail : "", tail_size);
+    uint64_t checksum = hash_bytes(key, file.data, file.size);
+    buffer_add_bytes(&file, &checksum, sizeof checksum);
     const char *path = path_of(&arena, folder, key);
-    if (bytes && !arena.failed) {
-        memcpy(bytes, data, size);
-        memcpy(bytes + size, &checksum, sizeof checksum);
+    if (!file.failed && !arena.failed) {
         make_folders(&arena, folder);
-        if (os_replace_file(host, path, file.data, file.size) == HM_OK)
-            trim(&arena, folder);
-        else
+        if (os_replace_file(host, path, file.data, file.size) != HM_OK)
             host_log(host, HM_SEVERITY_INFO, "cannot write to the cache in %s: %s", folder, status_message());
+        else if (checksum % (limit / TRIMS + 1) < MAX(size, LEAST_COST))
+            trim(&arena, folder, limit);
     }
     buffer_free(&file);
     arena_free(&arena);

@@ -13,5 +13,7 @@ extern const uint64_t BUILD_HASH;
 /* Fills the empty `contents`, if there is a sound entry. */
 bool disk_cache_get(const char *folder, uint64_t key, buffer *contents);
 
-/* The least recently used entries go when the folder is past its limit. */
-void disk_cache_put(const host *host, const char *folder, uint64_t key, const void *data, size_t size);
+/* The entry is `data` and then `tail`, which may be empty. The least recently used entries go when the folder
+   is past its limit, which is HORSEMAT_CACHE_MB if that is set. */
+void disk_cache_put(const host *host, const char *folder, uint64_t key, const void *data, size_t size,
+                    const void *tail, size_t tail_size);

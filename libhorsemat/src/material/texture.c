@@ -1,9 +1,14 @@
 #include "material/texture.h"
 
+#include "core/disk_cache.h"
+#include "core/map.h"
 #include "core/os.h"
 #include "core/path.h"
 
 #include <string.h>
+
+/* A smaller file is as quick to decode as to look up. */
+enum { LEAST_CACHED_FILE = 16 << 10, LARGEST_CACHED_SIDE = 2048 };
 
 static void finish(void *self) {
     texture *texture = self;
@@ -51,9 +56,55 @@ uint64_t texture_stamp(const texture *texture) {
     return texture->path ? os_stat(texture->path).stamp : texture->hash;
 }
 
-hm_status texture_decode(const texture *texture, image_request request, image *out) {
+uint64_t texture_digest(const texture *texture, const char *cache_folder) {
+    if (!texture->path)
+        return texture->hash;
+    os_file_info before = os_stat(texture->path);
+    cache_folder = before.size < LEAST_CACHED_FILE ? NULL : cache_folder;
+    uint64_t key = hash_string(before.stamp, texture->path), digest = 0;
+    buffer contents = {.host = texture->base.host};
+    if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {
+        memcpy(&digest, contents.data, sizeof digest);
+    } else if (os_read_file(texture->path, IMAGE_MAX_FILE_SIZE, &contents) == HM_OK) {
+        digest = hash_bytes(1, contents.data, contents.size);
+        if (os_stat(texture->path).stamp == before.stamp)
+            disk_cache_put(texture->base.host, cache_folder, key, &digest, sizeof digest, NULL, 0);
+    }
+    buffer_free(&contents);
+    return digest;
+}
+
+/* An entry is the pixels, and then the rest of the `image`. */
+static bool read_shrunk(const host *host, const char *cache_folder, uint64_t key, image *out) {
+    buffer entry = {.host = host};
+    if (!disk_cache_get(cache_folder, key, &entry))
+        return false;
+    memcpy(out, entry.data + entry.size - sizeof *out, sizeof *out);
+    out->pixels = entry.data;
+    return true;
+}
+
+static hm_status decode_file(const texture *texture, image_request request, const char *cache_folder,
+                             image *out) {
+    const host *host = texture->base.host;
+    os_file_info before = os_stat(texture->path);
+    if (!cache_folder || before.size < LEAST_CACHED_FILE || request.limit > LARGEST_CACHED_SIDE)
+        return image_load(host, texture->path, request, out);
+    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.widen};
+    uint64_t key = hash_bytes(texture_digest(texture, cache_folder), use, sizeof use);
+    if (read_shrunk(host, cache_folder, key, out))
+        return HM_OK;
+    TRY(image_load(host, texture->path, request, out));
+    const image shape = {NULL, out->width, out->height, out->channels, out->type};
+    if (os_stat(texture->path).stamp == before.stamp)
+        disk_cache_put(host, cache_folder, key, out->pixels, image_size(out), &shape, sizeof shape);
+    return HM_OK;
+}
+
+hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder,
+                         image *out) {
     if (!texture->path)
         return image_convert(texture->base.host, &texture->image, request, out);
-    hm_status status = image_load(texture->base.host, texture->path, request, out);
+    hm_status status = decode_file(texture, request, cache_folder, out);
     return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture->path, status_message());
 }

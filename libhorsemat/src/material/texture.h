@@ -21,5 +21,9 @@ texture *texture_from_image(const host *host, const image *image, const char *na
 /* Equal for the same pixels, or for the same file as it is now. */
 uint64_t texture_stamp(const texture *texture);
 
-/* A failure's message names the file. */
-hm_status texture_decode(const texture *texture, image_request request, image *out);
+/* Equal for the same pixels or the same bytes, wherever they are. 0 for a file that cannot be read. The disk
+   cache may be NULL, here and below. */
+uint64_t texture_digest(const texture *texture, const char *cache_folder);
+
+/* A file that was shrunk is kept in the cache. A failure's message names the file. */
+hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder, image *out);

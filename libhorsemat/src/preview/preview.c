@@ -61,11 +61,31 @@ static void frame_scene(frame *frame, mesh *subject, float radius, bool has_grou
     vec3 half;
     glm_vec3_sub(frame->subject_bounds[1], camera->target, half);
     float reach = fmaxf(half[0] / aspect, half[1]);
-    if (!subject && !has_ground &&
+    if (!subject && !has_ground && frame->turn == 0 &&
         reach > 0) /* a scene is seen along Z, where its box fits closer than its ball */
         distance = fminf(distance, FRAMING_MARGIN * reach / tanf(camera->fov / 2) + half[2]);
     glm_vec3_copy(camera->target, camera->position);
     glm_vec3_muladds(direction, distance, camera->position);
+}
+
+static void orbit(vec3 point, vec3 center, float angle) {
+    glm_vec3_sub(point, center, point);
+    glm_vec3_rotate(point, angle, GLM_YUP);
+    glm_vec3_add(point, center, point);
+}
+
+/* Turns all else the other way, which leaves the scene as it is. */
+static void turn(frame *frame) {
+    vec3 center;
+    glm_aabb_center(frame->subject_bounds, center);
+    orbit(frame->camera.position, center, -frame->turn);
+    orbit(frame->camera.target, center, -frame->turn);
+    glm_vec3_rotate(frame->camera.up, -frame->turn, GLM_YUP);
+    for (uint32_t i = 0; i < frame->light_count; i++) {
+        orbit(frame->lights[i].position, center, -frame->turn);
+        glm_vec3_rotate(frame->lights[i].direction, -frame->turn, GLM_YUP);
+    }
+    frame->environment_rotation -= frame->turn;
 }
 
 /* How near to the plane of the camera the bounds of the subject come. */
@@ -109,6 +129,8 @@ hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_
     if (subject && depth > 0)
         frame->pixels_per_uv = subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) /
                                (2 * tanf(frame->camera.fov / 2) * depth);
+    if (frame->turn != 0)
+        turn(frame);
     /* Over a ground, the key lamp's hard shadow would belie its soft box. */
     TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
     return add_props(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);

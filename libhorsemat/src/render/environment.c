@@ -147,7 +147,7 @@ hm_status environment_from_painter(const host *host, environment_painter *paint,
     image decoded;
     TRY(paint(host, user, &decoded));
     TRY(from_decoded(host, &decoded, out));
-    disk_cache_put(host, cache, key, (*out)->atlas.pixels, image_size(&(*out)->atlas));
+    disk_cache_put(host, cache, key, (*out)->atlas.pixels, image_size(&(*out)->atlas), NULL, 0);
     return HM_OK;
 }
 

@@ -15,7 +15,7 @@ typedef struct frame {
     hm_quality quality;
     hm_light lights[HM_MAX_LIGHTS];
     uint32_t light_count;
-    float time;
+    float time, turn;
     hm_view view;
     bool is_rehearsal; /* only for its programs, so no texture is read */
     /* At most this many pixels lie along one unit of u or v; 0 if that is unknown. Maps are shrunk to it. */

@@ -137,7 +137,8 @@ static int compare_draws(const void *a, const void *b) {
 hm_status queue_build(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain) {
     queue->host = cache->gpu->host;
     for (bool again = true; again;) {
-        builder builder = {queue, frame, cache, plain, .materials = {.host = queue->host}};
+        builder builder = {
+            queue, frame, cache, plain, .round = {frame->cache_folder}, .materials = {.host = queue->host}};
         hm_status status = add_items(&builder);
         map_free(&builder.materials);
         TRY(texture_cache_settle(cache, &builder.round, status, &frame->stats.textures_loaded, &again));

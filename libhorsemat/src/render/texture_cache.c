@@ -94,12 +94,12 @@ hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, text
     return HM_OK;
 }
 
-static hm_status decode_layers(const host *host, cached_texture *entry) {
+static hm_status decode_layers(const host *host, const char *folder, cached_texture *entry) {
     const image *first = &entry->layers[0].mips.levels[0];
     for (uint32_t i = 0; i < entry->layer_count; i++) {
         cached_layer *layer = &entry->layers[i];
         image *image = &layer->mips.levels[0];
-        TRY(texture_decode(layer->source, entry->request, image));
+        TRY(texture_decode(layer->source, entry->request, folder, image));
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (entry->kind == GPU_TEXTURE_CUBE && image->width != image->height))
             return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
@@ -112,10 +112,11 @@ static hm_status decode_layers(const host *host, cached_texture *entry) {
 }
 
 /* For a cube that is given one equirectangular image. */
-static hm_status decode_panorama(const host *host, cached_texture *entry) {
+static hm_status decode_panorama(const host *host, const char *folder, cached_texture *entry) {
     image panorama;
     TRY(texture_decode(entry->layers[0].source,
-                       (image_request){4 * LARGEST_FACE, entry->request.srgb, .widen = true}, &panorama));
+                       (image_request){4 * LARGEST_FACE, entry->request.srgb, .widen = true}, folder,
+                       &panorama));
     uint32_t side = 16;
     while (side < LARGEST_FACE && side < panorama.width / 3)
         side *= 2;
@@ -130,8 +131,9 @@ static hm_status decode_panorama(const host *host, cached_texture *entry) {
     return status;
 }
 
-static hm_status decode(const host *host, cached_texture *entry) {
-    hm_status status = entry->is_panorama ? decode_panorama(host, entry) : decode_layers(host, entry);
+static hm_status decode(const host *host, const char *folder, cached_texture *entry) {
+    hm_status status =
+        entry->is_panorama ? decode_panorama(host, folder, entry) : decode_layers(host, folder, entry);
     if (status == HM_OK || status == HM_ERROR_OUT_OF_MEMORY || !entry->layers[0].source->stands_in)
         return status;
     host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
@@ -150,7 +152,8 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
     size_t done = 0;
     if (status == HM_OK && round->claimed.count) {
         os_monitor_leave(cache->lock);
-        while (done < round->claimed.count && (status = decode(host, round->claimed.items[done])) == HM_OK)
+        while (done < round->claimed.count &&
+               (status = decode(host, round->cache_folder, round->claimed.items[done])) == HM_OK)
             done++;
         os_monitor_enter(cache->lock);
     } else if (status == HM_OK && round->is_waiting) {

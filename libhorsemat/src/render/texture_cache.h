@@ -36,8 +36,9 @@ typedef struct texture_cache {
     uint64_t frame; /* counts calls of texture_cache_trim */
 } texture_cache;
 
-/* One thread's round of asking. Start it zeroed. */
+/* One thread's round of asking. Start the rest of it zeroed. */
 typedef struct texture_round {
+    const char *cache_folder;        /* may be NULL */
     ARRAY(cached_texture *) claimed; /* for this thread to decode */
     bool is_waiting;                 /* for what another thread has claimed */
 } texture_round;

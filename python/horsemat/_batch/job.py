@@ -1,82 +1,141 @@
-"""Drawing one thumbnail. All this can be pickled, so any executor can run it."""
+"""Drawing one material's pictures. All this can be pickled, so any executor can run it."""
 
 from __future__ import annotations
 
+import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .. import _native
 from .._codes import diagnostic
 from .._errors import InputError
-from .._material import Material, load_from
-from .._options import RenderOptions
+from .._files import content_hash
+from .._material import Material
 from .._origin import Origin
-from .._renderer import default_renderer
+from .._renderer import Renderer, default_renderer
 from .._report import Diagnostic
 from .._scene import Scene
-from .signature import require_replaceable, write_signed
+from .._workers.context import Lost, checkpoint, current
+from .shots import Shot
+from .signature import recorded, require_replaceable, write_signed
 
 if TYPE_CHECKING:
     from .._convert.importing import Imported
     from .._convert.sources import Source
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drawn:
-    """`picture` is None if there are errors."""
+    """Pictures are named from the output folder."""
 
-    picture: Path | None
+    written: list[str] = field(default_factory=list)
+    up_to_date: list[str] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+@functools.cache
+def _gpus(backend: str) -> list[int]:
+    """The indices of a machine's GPUs, if it has several. Listing devices is slow, so their files are counted first."""
+    nodes = (list(Path("/dev").glob(pattern)) for pattern in ("dri/renderD*", "nvidia[0-9]*"))
+    if max(map(len, nodes)) < 2:
+        return []
+    usable = [
+        each for each in Renderer.devices() if each.backend == backend and each.name and not each.software
+    ]
+    return [each.index for each in usable if each.platform == usable[0].platform]
 
 
 @dataclass(frozen=True)
 class Studio:
-    """What all the pictures of a run share."""
+    """What all the pictures of a run share. Its paths are absolute."""
 
-    folder: Path
-    suffix: str
+    folder: str
+    shots: list[Shot]
     origin: Origin
     force: bool
     backend: str
     device: int | str | None
-    options: RenderOptions
+    cache: str | None
 
-    def _draw(self, key: str, source: Path, load: Callable[[], Material | Scene]) -> Drawn:
+    def _renderer(self) -> Renderer:
+        is_free = self.device is None and current.announce and not os.environ.get("HORSEMAT_DEVICE")
+        gpus = _gpus(self.backend) if is_free else []
+        return default_renderer(self.backend, gpus[current.number % len(gpus)] if gpus else self.device)
+
+    def _digest(self, material: Material) -> str:
+        return str(_native.call_for_size("instance_digest", material._instance, self.cache, kind="uint64_t"))
+
+    def _load(self, file: str, origin: Origin) -> tuple[Material, str]:
+        material = Material._only_to_draw(replace(origin, path=Path(file)))
+        return material, self._digest(material)
+
+    def _shoot(self, subject: Material | Scene, shot: Shot, name: str, digest: str) -> None:
+        target, images = Path(self.folder, name), []
+        if not self.force:
+            require_replaceable(target)
+        for frame in range(shot.frames):
+            if frame or shot is not self.shots[0]:
+                checkpoint(name.removesuffix(shot.ending))
+            images.append(self._renderer().render(subject, **shot.frame_options(frame)))
+        write_signed(target, shot.encode(images), digest)
+
+    def _draw(self, key: str, source: Path | str, load: Callable[[], tuple[Material | Scene, str]]) -> Drawn:
         """What would fail every picture, such as having no device, is raised."""
-        target = self.folder / f"{key}{self.suffix}"
+        drawn = Drawn()
         try:
-            if not self.force:
-                require_replaceable(target)
-            image = default_renderer(self.backend, self.device).render(load(), **self.options)
-            write_signed(target, image._encode(self.suffix))
+            if key in current.fatal:
+                raise Lost(current.fatal[key])
+            subject, identity = load()
+            for shot in self.shots:
+                name, digest = key + shot.ending, shot.digest(identity)
+                if not self.force and recorded(f"{self.folder}/{name}") == digest:
+                    drawn.up_to_date.append(name)
+                else:
+                    self._shoot(subject, shot, name, digest)
+                    drawn.written.append(name)
         except InputError as error:
             errors = [each for each in error.diagnostics if each.severity == "error"]
-            return Drawn(None, errors or [diagnostic("render-failed", source, str(error))])
-        return Drawn(target)
+            code = "worker-lost" if isinstance(error, Lost) else "render-failed"
+            drawn.diagnostics = errors or [diagnostic(code, source, str(error))]
+        return drawn
 
-    def draw_file(self, job: tuple[str, Origin]) -> Drawn:
-        key, origin = job
-        assert origin.path
-        return self._draw(key, origin.path, lambda: load_from(origin))
+    def is_up_to_date(self, key: str, file: str, origin: Origin) -> bool:
+        found = [recorded(f"{self.folder}/{key}{shot.ending}") for shot in self.shots if not self.force]
+        try:
+            identity = found and all(found) and self._load(file, origin)[1]
+        except InputError:
+            return False
+        return isinstance(identity, str) and found == [shot.digest(identity) for shot in self.shots]
+
+    def draw_file(self, job: tuple[str, str, Origin]) -> Drawn:
+        key, file, origin = job
+        return self._draw(key, file, functools.partial(self._load, file, origin))
 
     def draw_imported(self, each: Imported) -> Drawn:
         from .._convert.in_memory import as_material
 
-        return self._draw(
-            each.key,
-            each.reading.path,
-            lambda: as_material(each.surface, each.reading, each.errors, self.origin),
-        )
+        def load() -> tuple[Material, str]:
+            material = as_material(each.surface, each.reading, each.errors, self.origin)
+            return material, self._digest(material)
+
+        return self._draw(each.key, each.reading.path, load)
 
     def draw_model(self, source: Source) -> Drawn:
         from .._convert.meshes import load_model
 
-        def load() -> Scene:
+        def load() -> tuple[Scene, str]:
             model = load_model(replace(self.origin, path=source.path))
             notes.extend(model.diagnostics)
-            return model.scene
+            return model.scene, repr([*map(content_hash, model.files), *map(self._digest, model.materials)])
 
         notes: list[Diagnostic] = []
         drawn = self._draw(source.key, source.path, load)
-        return replace(drawn, diagnostics=drawn.diagnostics + notes)
+        drawn.diagnostics += notes
+        return drawn
+
+
+def lost_picture(file: Path | str, cause: str) -> Drawn:
+    return Drawn(diagnostics=[diagnostic("worker-lost", file, cause)])

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections.abc import Mapping
+from pathlib import Path
 
+from .._codes import diagnostic
+from .._errors import InputError
 from .._image import Image
+from .._report import printable
+from .job import Drawn, Studio
+from .signature import recorded, require_replaceable, write_signed
 
+_ON_A_SHEET, _LARGEST_TILE = 120, 256
 _PAPER, _INK = (36, 37, 41), (214, 216, 222)
 
 
 def contact_sheet(pictures: Mapping[str, Image], columns: int | None = None) -> Image:
-    """A grid of pictures that are all one size, each over its label."""
+    """A grid of pictures of RGBA bytes, each over its label."""
     import PIL.Image
     import PIL.ImageDraw
     import PIL.ImageFont
@@ -19,7 +27,7 @@ def contact_sheet(pictures: Mapping[str, Image], columns: int | None = None) -> 
     tiles = {
         label: PIL.Image.frombytes("RGBA", each.size, bytes(each._data)) for label, each in pictures.items()
     }
-    width, height = next(iter(tiles.values())).size
+    width, height = map(max, zip(*(tile.size for tile in tiles.values()), strict=True))
     text_size = max(width // 14, 10)
     margin, pitch = text_size, height + 2 * text_size
     columns = columns or min(math.ceil(math.sqrt(1.2 * len(tiles))), len(tiles))
@@ -28,6 +36,41 @@ def contact_sheet(pictures: Mapping[str, Image], columns: int | None = None) -> 
     pen, font = PIL.ImageDraw.Draw(sheet), PIL.ImageFont.load_default(text_size)
     for index, (label, tile) in enumerate(tiles.items()):
         x, y = margin + index % columns * width, margin + index // columns * pitch
-        sheet.paste(tile, (x, y), tile)
+        sheet.paste(tile, (x + (width - tile.width) // 2, y + (height - tile.height) // 2), tile)
+        label = printable(label)
+        while len(label) > 4 and pen.textlength(label, font) > width - 4:  # the end of a path tells most
+            label = "…" + label[2:]
         pen.text((x + width / 2, y + height + text_size / 2), label, _INK, font, anchor="mm")
     return Image(sheet)
+
+
+def _tile(path: Path) -> Image:
+    import PIL.Image
+
+    with PIL.Image.open(path) as file:
+        tile = file.convert("RGBA")
+    tile.thumbnail((_LARGEST_TILE, _LARGEST_TILE))
+    return Image(tile)
+
+
+def write_sheets(studio: Studio, names: list[str]) -> Drawn:
+    """Of the pictures with these names in the output folder."""
+    drawn, folder = Drawn(), Path(studio.folder)
+    for number, start in enumerate(range(0, len(names), _ON_A_SHEET), 1):
+        own, name = names[start : start + _ON_A_SHEET], f"contact-sheet{f'-{number}' * (number > 1)}.png"
+        facts = ascii([(each, recorded(str(folder / each))) for each in own])
+        digest = hashlib.blake2b(facts.encode(), digest_size=8).hexdigest()
+        try:
+            if name in names:
+                raise InputError("a material's picture has this name")
+            if not studio.force and recorded(str(folder / name)) == digest:
+                drawn.up_to_date.append(name)
+                continue
+            if not studio.force:
+                require_replaceable(folder / name)
+            tiles = {each.rpartition(".")[0]: _tile(folder / each) for each in own}
+            write_signed(folder / name, contact_sheet(tiles)._encode(".png"), digest)
+            drawn.written.append(name)
+        except (InputError, OSError) as error:
+            drawn.diagnostics.append(diagnostic("write-failed", folder / name, str(error)))
+    return drawn

@@ -1,10 +1,12 @@
-"""Pictures that horsemat draws say so, so that it replaces its own and never a user's.
+"""Each picture that horsemat draws says so, with a digest of all that it was drawn from.
 
-Without this, `horsemat render materials -o materials` would put brick's thumbnail over the texture brick.png.
+So it is redrawn only when that changes. And `horsemat render materials -o materials` does not put brick's thumbnail
+over the texture brick.png.
 """
 
 from __future__ import annotations
 
+import os
 import struct
 import zlib
 from pathlib import Path
@@ -12,32 +14,37 @@ from pathlib import Path
 from .._errors import InputError
 from .._files import write_atomically
 
-_TEXT = b"tEXtSoftware\0horsemat"
-_CHUNK = struct.pack(">I", len(_TEXT) - 4) + _TEXT + struct.pack(">I", zlib.crc32(_TEXT))
+_MARK, _DIGITS = b"Software\0horsemat ", 16
 _AFTER_HEADER = 33
-
-# Readers of EXR, JPEG and WebP stop where the picture ends, so there the signature comes after it.
-_TRAILER = b"Software\0horsemat"
+_PNG_END = b"IEND\xaeB`\x82"
 
 
-def write_signed(path: Path, picture: bytes) -> None:
+def write_signed(path: Path, picture: bytes, digest: str = "") -> None:
+    text = _MARK + digest.encode().ljust(_DIGITS, b"0")
     if path.suffix == ".png":
-        write_atomically(path, picture[:_AFTER_HEADER] + _CHUNK + picture[_AFTER_HEADER:])
-    else:
-        write_atomically(path, picture + _TRAILER)
+        chunk = struct.pack(">I4s", len(text), b"tEXt") + text + struct.pack(">I", zlib.crc32(b"tEXt" + text))
+        write_atomically(path, picture[:_AFTER_HEADER] + chunk + picture[_AFTER_HEADER:])
+    else:  # readers of the other formats stop where the picture ends
+        write_atomically(path, picture + text)
 
 
-def is_signed(path: Path) -> bool:
-    with path.open("rb") as file:
-        if path.suffix == ".png":
-            return file.read(_AFTER_HEADER + len(_CHUNK))[_AFTER_HEADER:] == _CHUNK
-        file.seek(max(path.stat().st_size - len(_TRAILER), 0))
-        return file.read() == _TRAILER
+def recorded(path: str) -> str | None:
+    """The digest; "" for a picture of ours that is cut short; None for any other file, or for none."""
+    size = len(_MARK) + _DIGITS
+    try:
+        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            tail = os.pread(file, size, max(os.fstat(file).st_size - size, 0))
+            text = os.pread(file, size, _AFTER_HEADER + 8) if path.endswith(".png") else tail
+        finally:
+            os.close(file)
+    except (OSError, ValueError):
+        return None
+    if not text.startswith(_MARK):
+        return None
+    return text[len(_MARK) :].decode("latin-1") if text is tail or tail.endswith(_PNG_END) else ""
 
 
 def require_replaceable(path: Path) -> None:
-    try:
-        if path.exists() and not (path.is_file() and is_signed(path)):
-            raise InputError(f"{path} exists, and horsemat did not draw it; use --force to overwrite it")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if recorded(str(path)) is None and os.path.exists(path):  # noqa: PTH110 (never raises)
+        raise InputError(f"{path} exists, and horsemat did not draw it; use --force to overwrite it")

@@ -53,6 +53,7 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--force", is_flag=True, help="Overwrite different files, though never a source.")
 @click.option("--dry-run", is_flag=True, help="List what would be written, and write nothing.")
 @shared.jobs_option
+@shared.scheduler_option
 @shared.root_option
 @shared.include_option
 @shared.format_option

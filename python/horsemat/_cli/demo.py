@@ -6,8 +6,6 @@ import click
 
 import horsemat as hm
 
-from .._batch.sheet import contact_sheet
-from .._batch.signature import require_replaceable, write_signed
 from . import shared
 
 
@@ -26,14 +24,8 @@ def demo(output: Path, force: bool) -> None:
     report = hm.validate(hm.presets)
     if report.ok:
         with shared.progress_bar("Rendering") as progress:
-            report = hm.thumbnails(hm.presets, output, force=force, progress=progress)
+            report = hm.thumbnails(hm.presets, output, sheet=True, force=force, progress=progress)
     shared.print_report(report)
-    if report.outputs:
-        sheet = output / "contact-sheet.png"
-        if not force:
-            require_replaceable(sheet)
-        write_signed(
-            sheet, contact_sheet({path.stem: hm.Image.open(path) for path in report.outputs})._encode(".png")
-        )
-        click.echo(f"Their files are in {hm.presets.path}\nOpen {sheet}")
+    if report.ok:
+        click.echo(f"Their files are in {hm.presets.path}\nOpen {output / 'contact-sheet.png'}")
     shared.finish(report)

@@ -27,7 +27,7 @@ from .picture import picture_options
     "--format", "form", type=click.Choice(["text", "json"]), default="text", help="How to print them."
 )
 @click.option("--force", is_flag=True, help="Also overwrite a page that horsemat did not write.")
-@picture_options
+@picture_options()
 @shared.jobs_option
 @shared.include_option
 def diff(old: str, new: str, output: str | None, form: str, force: bool, **options: Any) -> None:

@@ -16,14 +16,31 @@ def _choice(enum: str) -> click.Choice[str]:
     return click.Choice([name for name in choices(enum) if name != "default"], case_sensitive=False)
 
 
+def _shape(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    return name if name is None or "." in name else name.lower()
+
+
+_VARIED: dict[str, dict[str, Any]] = {
+    "size": {"metavar": "N|WxH", "callback": size, "help": "In pixels. [default: 256]"},
+    "shape": {
+        "metavar": "NAME|FILE",
+        "callback": _shape,
+        "help": f"{', '.join(choices('shape'))}, or an OBJ, glTF or GLB file. [default: sphere]",
+    },
+    "view": {"type": _choice("view"), "callback": lambda _c, _o, name: name, "help": "[default: shaded]"},
+}
+
+
+def _repeatable(name: str, callback: Callable[..., Any], help: str, **rest: Any) -> Any:
+    def each(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+        return [callback(context, option, text) for text in given] or None
+
+    return click.option(
+        f"--{name}", f"{name}s", multiple=True, callback=each, help=f"May be repeated. {help}", **rest
+    )
+
+
 _OPTIONS = (
-    click.option("--size", metavar="N|WxH", callback=size, help="In pixels. [default: 256]"),
-    click.option(
-        "--shape",
-        metavar="NAME|FILE",
-        callback=lambda _c, _o, name: name and (name if "." in name else name.lower()),
-        help=f"{', '.join(choices('shape'))}, or an OBJ, glTF or GLB file. [default: sphere]",
-    ),
     click.option(
         "--environment",
         metavar="FILE|COLOUR",
@@ -58,8 +75,8 @@ _OPTIONS = (
     click.option("--bloom", type=float, help="The share of light that is spread into a glow, such as 0.06."),
     click.option("--tone-map", type=_choice("tone_map"), help="[default: neutral]"),
     click.option("--exposure", type=float, help="In stops."),
-    click.option("--view", type=_choice("view"), help="[default: shaded]"),
     click.option("--time", type=float, help="In seconds, for shaders that move."),
+    click.option("--turn", type=float, help="Degrees that the subject is turned about +Y."),
     click.option("--backend", type=_choice("backend"), help="[default: gl]"),
     click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them."),
     click.option(
@@ -72,5 +89,12 @@ _OPTIONS = (
 )
 
 
-def picture_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return functools.reduce(lambda decorated, option: option(decorated), reversed(_OPTIONS), command)
+def picture_options(*, several: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """With `several`, the command gets lists of sizes, shapes and views."""
+    varied = [
+        _repeatable(name, **each) if several else click.option(f"--{name}", **each)
+        for name, each in _VARIED.items()
+    ]
+    return lambda command: functools.reduce(
+        lambda done, option: option(done), reversed([*varied, *_OPTIONS]), command
+    )

@@ -6,7 +6,7 @@ import click
 
 import horsemat as hm
 
-from .._batch import IMAGE_FORMATS
+from .._batch.shots import IMAGE_FORMATS
 from .._report import plural, printable
 from . import shared
 from .picture import picture_options
@@ -15,8 +15,14 @@ from .picture import picture_options
 @click.command()
 @shared.sources_argument
 @shared.output_option
-@picture_options
-@click.option("--image-format", type=click.Choice(IMAGE_FORMATS, case_sensitive=False), help="[default: png]")
+@picture_options(several=True)
+@click.option("--turntable", type=int, metavar="FRAMES", help="Write an animation of one turn.")
+@click.option("--sheet", is_flag=True, help="Add labelled contact sheets.")
+@click.option(
+    "--image-format",
+    type=click.Choice(IMAGE_FORMATS, case_sensitive=False),
+    help="[default: png; webp if it moves]",
+)
 @click.option("--hdr", is_flag=True, help="Write linear EXR files, with no tone map.")
 @click.option(
     "--missing-texture",
@@ -24,8 +30,12 @@ from .picture import picture_options
     help="Magenta draws the rest of such a material. [default: error]",
 )
 @click.option("--model", is_flag=True, help="Draw each OBJ, glTF or GLB file whole, with its own materials.")
-@click.option("--force", is_flag=True, help="Also overwrite files that horsemat did not draw.")
+@click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not draw.")
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="For one picture. [default: 60, more if large]"
+)
 @shared.jobs_option
+@shared.scheduler_option
 @shared.root_option
 @shared.include_option
 @shared.format_option
@@ -36,5 +46,8 @@ def render(sources: tuple[str, ...], output: str, form: str, **options: Any) -> 
     """
     with shared.progress_bar("Rendering") as progress:
         report = hm.thumbnails(sources, output, progress=progress, **shared.given(options))
-    shared.print_report(report, form, f"; {plural(len(report.outputs), 'picture')} in {printable(output)}")
+    kept = f", and {len(report.up_to_date)} up to date" * bool(report.up_to_date)
+    shared.print_report(
+        report, form, f"; {plural(len(report.outputs), 'picture')} in {printable(output)}{kept}"
+    )
     shared.finish(report)

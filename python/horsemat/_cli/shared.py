@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from .. import Report, _report_formats
+from .. import Report, UsageError, _report_formats
 
 _COLORS = {"error": "red", "warning": "yellow", "info": "blue"}
 
@@ -59,6 +59,29 @@ jobs_option = click.option(
 )
 
 
+def _connect(context: click.Context, _option: click.Parameter, address: str | None) -> Any:
+    if address is None:
+        return None
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--scheduler needs an optional package: pip install 'horsemat[dask]'") from None
+    try:
+        client = context.with_resource(Client(address, timeout=10, set_as_default=False))
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    return client.get_executor(pure=False)
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    "executor",
+    metavar="ADDRESS",
+    callback=_connect,
+    help="Spread the work over a Dask cluster.",
+)
+
+
 def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
@@ -91,9 +114,13 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         yield None
         return
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    def update(done: int, total: int) -> None:
+        rate = bar.tasks[0].speed
+        bar.update(task, completed=done, total=total, rate=f"{rate:.1f}/s" if rate else "")
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[rate]}")
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task(label, total=None, rate="")
+        yield update

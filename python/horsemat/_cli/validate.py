@@ -23,6 +23,7 @@ from . import shared
 )
 @shared.config_option
 @shared.jobs_option
+@shared.scheduler_option
 def validate(sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Check material files, folders of them, and shader files."""
     with shared.progress_bar("Reading textures") as progress:

@@ -13,7 +13,7 @@ from .._errors import UsageError
 from .._files import StrPath, as_path, is_folder
 from .._library import Sources, as_list, path_of
 from .._origin import Origin
-from .._parallel import InOrder, Progress
+from .._parallel import Progress, Spreader
 from .._report import Report
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def convert(
     check_patterns(options.patterns)
     if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
         require(package)
-    listed, folder, spread = as_list(sources), as_path(output), InOrder(executor, jobs, progress)
+    listed, folder, spread = as_list(sources), as_path(output), Spreader(executor, jobs, progress, ahead=4)
     if os.path.lexists(folder) and not is_folder(folder):
         raise UsageError(f"the output {folder} is not a folder")
     if os.path.realpath(folder) in (os.path.realpath(path_of(each)) for each in listed):

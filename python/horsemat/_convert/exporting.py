@@ -6,12 +6,13 @@ import functools
 import os
 from pathlib import Path
 
-from .._report import Report, in_reading_order
+from .._parallel import Spreader
+from .._report import Report, as_shown, in_reading_order
 from . import formats
 from .bundle import Bundle, Writing
 from .destination import Destination
 from .gather import Gathered
-from .importing import Imported, Importer, Spread
+from .importing import Imported, Importer
 from .options import Options
 
 
@@ -21,7 +22,7 @@ def _export(options: Options, imported: Imported) -> tuple[Bundle, str]:
     return Writing(options, target.images, imported.reading.note).bundle(imported.key, write), imported.group
 
 
-def export_all(gathered: Gathered, folder: Path, spread: Spread, *, force: bool, dry_run: bool) -> Report:
+def export_all(gathered: Gathered, folder: Path, spread: Spreader, *, force: bool, dry_run: bool) -> Report:
     found, options = gathered.found, gathered.options
     target = formats.TARGETS[options.to]
     destination = Destination(folder, target.suffix, target.spell, force=force, dry_run=dry_run)
@@ -29,7 +30,7 @@ def export_all(gathered: Gathered, folder: Path, spread: Spread, *, force: bool,
     destination.inputs.update(map(os.path.realpath, (*pictures, *(each.path for each in found.documents))))
     diagnostics = list(gathered.problems)
     for outcome in Importer(functools.partial(_export, options), options).walk(found, spread):
-        diagnostics += outcome.diagnostics
+        diagnostics += as_shown(outcome.diagnostics)
         destination.inputs.update(map(os.path.realpath, outcome.used))
         for bundle, group in outcome.results:
             destination.add(bundle, group)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeVar
 
+from .._codes import diagnostic
 from .._errors import InputError
-from .._files import absolute, shown
+from .._files import absolute, shown, stamp_of
+from .._parallel import Spreader, Where
 from .._report import Diagnostic
+from .._workers.context import Lost, checkpoint
 from . import formats
 from .archive import unpacked
 from .extras import MissingExtra, require
@@ -41,8 +44,17 @@ class Outcome(Generic[_Result]):
     used: set[str] = field(default_factory=set)
 
 
-Spread: TypeAlias = Callable[[Callable[[Source], Any], Sequence[Source]], Iterable[Any]]
-"""As `map`, but maybe in parallel."""
+# Below both, workers would take longer to start than they save.
+_MANY_SOURCES, _MANY_BYTES = 24, 8 << 20
+
+
+def where_to_read(sources: Sequence[Source]) -> Where:
+    """Never on threads, which gain little on Python's work, and which USD does not like."""
+    files = (
+        each.path for source in sources for each in (source.textures.maps if source.textures else [source])
+    )
+    is_large = len(sources) >= _MANY_SOURCES or sum(sum(stamp_of(each)[:1]) for each in files) >= _MANY_BYTES
+    return "workers" if is_large and len(sources) > 1 else "here"
 
 
 def failure(error: Exception, reading: Reading) -> list[Diagnostic]:
@@ -50,12 +62,13 @@ def failure(error: Exception, reading: Reading) -> list[Diagnostic]:
         return [each for each in error.diagnostics if each.severity == "error"]
     if isinstance(error, RecursionError):
         return list(reading.error("it nests too deeply", code="limit-exceeded").diagnostics)
-    code = "missing-extra" if isinstance(error, MissingExtra) else "unreadable-image"
+    codes: dict[type, str] = {MissingExtra: "missing-extra", Lost: "worker-lost"}
+    code = codes.get(type(error), "unreadable-image")
     return list(reading.error(str(error), code=code).diagnostics)
 
 
 def _preload_usd(found: Found) -> None:
-    """Importing USD deadlocks if another thread loads a library meanwhile, so it is done before there are any."""
+    """Importing USD deadlocks if another thread loads a library meanwhile, as an executor's may."""
     if any(each.path.suffix.lower().startswith((".usd", ".zip")) for each in found.documents):
         with contextlib.suppress(MissingExtra):
             require("pxr.UsdUtils")
@@ -70,6 +83,10 @@ def build(pending: Pending, reading: Reading, *, is_trusted: bool = False) -> Su
     return surface
 
 
+def _lost(source: Source, cause: str) -> Outcome[Any]:
+    return Outcome(diagnostics=[diagnostic("worker-lost", source.path, cause)])
+
+
 @dataclass(frozen=True)
 class Importer(Generic[_Result]):
     """It can be pickled, if the action can."""
@@ -77,6 +94,7 @@ class Importer(Generic[_Result]):
     action: Callable[[Imported], _Result]
     options: Options
     is_temporary: bool = False
+    prefix: str = ""
 
     def _list(self, source: Source, reading: Reading) -> Any:
         """Its Pending materials."""
@@ -90,6 +108,8 @@ class Importer(Generic[_Result]):
     def _one(self, source: Source, pending: Pending, reading: Reading, names: Names) -> list[_Result]:
         start = len(reading.diagnostics)
         try:
+            reading.material = pending
+            checkpoint(f"{source.key}: {pending.name} {pending.place}")
             surface = build(pending, reading, is_trusted=bool(source.origin))
             stem = names.claim(safe(surface.name))
             surface.name = surface.name if stem == safe(surface.name) else stem
@@ -125,10 +145,9 @@ class Importer(Generic[_Result]):
                 found.documents.remove(nested)
                 reading.note("unused-file", f'the archive "{nested.path.name}" in it is not opened')
 
-            def spread(run: Callable[[Source], Any], sources: Sequence[Source]) -> Iterator[Any]:
-                return (run(replace(each, key=posixpath.join(source.key, each.key))) for each in sources)
-
-            for inner in replace(self, is_temporary=True).walk(found, spread):
+            for inner in replace(self, is_temporary=True, prefix=source.key).walk(
+                found, Spreader(None, 1, None)
+            ):
                 outcome.results += inner.results
                 for each in inner.diagnostics:
                     file = absolute(each.file).replace(str(folder), shown(source.path))
@@ -151,14 +170,20 @@ class Importer(Generic[_Result]):
             reading.note("unused-file", "it holds no material")
         return Outcome(outcome.results, reading.diagnostics, reading.used)
 
-    def walk(self, found: Found, spread: Spread) -> Iterator[Outcome[_Result]]:
+    def walk(self, found: Found, spread: Spreader) -> Iterator[Outcome[_Result]]:
         """The documents, then the sets of pictures that they leave, and last a list of what is unused."""
-        _preload_usd(found)
+
+        def run_all(sources: list[Source]) -> Iterator[Outcome[_Result]]:
+            placed = [replace(each, key=posixpath.join(self.prefix, each.key)) for each in sources]
+            for outcome in spread(
+                self.run, placed, _lost, "here" if self.is_temporary else where_to_read(placed)
+            ):
+                used.update(outcome.used)
+                yield outcome
+
+        if spread.executor:
+            _preload_usd(found)
         used: set[str] = set()
-        for outcome in spread(self.run, found.documents):
-            used |= outcome.used
-            yield outcome
-        for outcome in spread(self.run, found.sets(used, self.options.patterns)):
-            used |= outcome.used
-            yield outcome
+        yield from run_all(found.documents)
+        yield from run_all(found.sets(used, self.options.patterns))
         yield Outcome(diagnostics=found.diagnostics + found.unused(used))

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from .._errors import Error, InputError, UsageError, did_you_mean
 from .._image import SUFFIXES, Image
 from .._material import Material
 from .._origin import Origin
+from .._parallel import Spreader
 from .._report import Diagnostic, Report, in_reading_order
 from .engine import Use
 from .formats import native
@@ -81,6 +83,13 @@ def index_of(listed: list[Listed]) -> Callable[[str], int]:
     return find
 
 
+class _Here(Spreader):
+    """Surfaces cannot leave the process that read them."""
+
+    def _results(self, function: Callable[[Any], Any], items: Sequence[Any], *_: Any) -> Iterator[Any]:
+        return map(function, items)
+
+
 def list_materials(origin: Origin) -> tuple[list[Listed], Report]:
     """A single document's are keyed by their own names. Raises InputError if there are none."""
     assert origin.path
@@ -96,7 +105,7 @@ def list_materials(origin: Origin) -> tuple[list[Listed], Report]:
     is_one_file = not origin.path.is_dir()
     gathered = gather([origin.path], origin, Options())
     outcomes = [
-        *Importer(keep, gathered.options).walk(gathered.found, map),
+        *Importer(keep, gathered.options).walk(gathered.found, _Here(None, 1, None)),
         Outcome(diagnostics=gathered.problems),
     ]
     listed = [each for outcome in outcomes for each in outcome.results]

@@ -79,7 +79,9 @@ class Found:
 
     def add_materials(self, entries: Iterable[Entry]) -> None:
         for entry in (each for each in entries if self._is_new(each.file)):
-            self.documents.append(Source(self._names.claim(entry.key), entry.path, entry.origin))
+            self.documents.append(
+                Source(self._names.claim(entry.key), entry.path.absolute(), entry.origin.absolute())
+            )
             self.count += 1
 
     def reserve(self, keys: Iterable[str]) -> None:
@@ -95,6 +97,7 @@ class Found:
             if models
             else [each for each in _DOCUMENTS if each != ".obj"] + [*PICTURES] * with_pictures
         )
+        source = Path(absolute(source))  # for workers that are elsewhere
         top, files = (source, files_under(source, wanted)) if is_folder(source) else (source.parent, [source])
         if excluding and is_inside(excluding, source):
             files = [each for each in files if not is_inside(each, excluding)]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .._batch.signature import is_signed
+from .._batch.signature import recorded
 from .._codes import diagnostic
 from .._errors import InputError
 from .._files import content_hash, files_under, shown
@@ -67,7 +67,7 @@ def find_unused(roots: Iterable[str], used: Iterable[str], broken: Iterable[Path
             with contextlib.suppress(OSError):
                 if os.path.realpath(path) in real or path.name.lower() in mentioned:
                     continue
-                if path.is_file() and not is_signed(path):
+                if path.is_file() and not (recorded(str(path)) is not None):
                     yield diagnostic("unused-texture", path, "no material uses this image")
 
 

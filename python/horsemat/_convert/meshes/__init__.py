@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._errors import InputError
+from ..._material import Material
 from ..._mesh import Mesh
 from ..._origin import Origin
 from ..._report import Diagnostic
@@ -16,6 +17,7 @@ from ..._scene import Scene
 from ..importing import build, failure
 from ..in_memory import as_material
 from ..reading import Reading, Tiled
+from ..sources import PICTURES
 from . import gltf, obj
 from .part import MOST_TRIANGLES, Part
 
@@ -58,6 +60,9 @@ def load_mesh(path: Path) -> Mesh:
 @dataclass(frozen=True)
 class Model:
     scene: Scene
+    materials: list[Material]
+    files: list[str]
+    """Those that its geometry may be in."""
     diagnostics: list[Diagnostic]
 
 
@@ -82,4 +87,5 @@ def load_model(origin: Origin) -> Model:
         if id(part.shape) not in meshes:
             meshes[id(part.shape)] = Mesh(indices=part.shape.indices, **part.shape.attributes)
         scene.add(meshes[id(part.shape)], materials[id(part.material)], part.transform)
-    return Model(scene, reading.diagnostics)
+    buffers = sorted(each for each in reading.used if not each.lower().endswith(PICTURES))
+    return Model(scene, list(materials.values()), [str(origin.path), *buffers], reading.diagnostics)

@@ -1,0 +1,57 @@
+"""The worker's side."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import Any, NoReturn
+
+from . import wire
+from .context import current
+
+GRACE_SECONDS = 0.25
+
+
+def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoReturn:
+    """When the parent hangs up or dies, a write that is under way may clean up, and a hung driver is not waited for."""
+    try:
+        while True:
+            inbox.put(wire.receive(link))
+    except OSError:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        os._exit(1)
+
+
+def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
+    function: Any = None
+    while True:
+        kind, *rest = pickle.loads(inbox.get(timeout=wire.IDLE_SECONDS))
+        try:
+            if kind == "function":
+                current.number, folder, pickled = rest
+                os.chdir(folder)
+                function = pickle.loads(pickled)
+                wire.send(link, "ready", None)
+            else:
+                item, current.fatal = rest
+                wire.send(link, "done", function(item))
+        except Exception as error:
+            wire.send(link, "raised", error)
+
+
+def main(descriptor: int) -> NoReturn:
+    link, inbox = socket.socket(fileno=descriptor), queue.SimpleQueue[bytearray]()
+    current.announce = lambda step: wire.send(link, "step", step)
+    try:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        threading.Thread(target=_listen, args=(link, inbox), daemon=True).start()
+        _work(link, inbox)
+    finally:
+        os._exit(0)  # tearing a driver down takes time, and gains nothing
