@@ -105,7 +105,7 @@ def test_an_absent_texture_is_reported_and_still_referred_to(to):
     report = hm.convert(
         write("x.mtl", "newmtl m\nmap_Kd gone.png\nmap_Pr http://example.invalid/r.png"), "out", to=to
     )
-    assert [each.code for each in report.diagnostics] == ["missing-texture"] * 2
+    assert [each.code for each in report.errors] == ["missing-texture"] * 2
     written = next(Path("out/x").iterdir()).read_bytes()
     assert b"gone.png" in written and b"r.png" in written
 
@@ -127,7 +127,8 @@ def test_damaged_sources_give_diagnostics_and_never_exceptions(to):
         at = rng.randrange(min(len(whole), 4000))
         patch = rng.choice([b"", b"0", b"-", b'"', b"9e99", b"[]", b"\xff", b"nan", b"x"])
         path.write_bytes(whole[:at] + patch + rng.choice([whole[at + len(patch) :], whole[at + 5 :], b""]))
-        outcomes.add(hm.convert(path, "out", dry_run=True).ok)
+        outcomes.add((report := hm.convert(path, "out", dry_run=True)).ok)
+        assert "horsemat failed" not in str(report)
     assert False in outcomes
 
 

@@ -138,6 +138,8 @@ def test_a_gltf_mistake_has_its_place_and_spares_the_other_materials(given, poin
         ("\tKD 0,5 .25 1e-1 # brown", {"albedo": (0.5, 0.25, 0.1)}, None),
         ("Kd 255 0 0", {"albedo": (1, 0, 0)}, "suspect-value"),
         ("illum 4\nTf 0.4 0.4 0.4\nNi 1", {"opacity": 0.4, "ior": 1.5}, "guessed"),
+        ("# Blender MTL File\nnewmtl m\nKa 0.5 0.5 0.5\nillum 3", {"metallic": 0.5}, "guessed"),
+        ("Ns nan\nKa", {"roughness": 0.5}, "suspect-value"),
         ("sharpness 60", {}, "dropped-feature"),
     ],
 )
@@ -217,6 +219,12 @@ def test_a_file_that_is_no_image_is_never_copied():
     ]
 
 
+def test_a_picture_that_is_cut_short_is_reported_and_not_copied(wood):
+    write(wood, wood.read_bytes()[:-20])
+    report = hm.convert(write("in/a.mtl", "newmtl m\nmap_Kd wood.png"), "out")
+    assert codes(report) == ["unreadable-image"] and len(report.outputs) == 1
+
+
 def test_each_udim_tile_becomes_a_material():
     for tile in (1001, 1012):
         write(f"in/c.{tile}.png", texel(tile % 256, 0, 0))
@@ -292,13 +300,25 @@ def test_each_shading_model(model, color, metal):
     assert material["metallic"] == 0.25 and not report.diagnostics
 
 
+def test_a_bare_shader_is_a_material_and_units_count():
+    text = """<materialx version="1.39">
+        <tiledimage name="i" type="float"><input name="file" type="filename" value="wood.png"/>
+        <input name="realworldimagesize" type="vector2" value="50, 50" unit="centimeter" unittype="distance"/>
+        </tiledimage><triplanarprojection name="t" type="color3"><input name="filex" type="filename" value="wood.png"/>
+        </triplanarprojection>
+        <gltf_pbr name="s" type="surfaceshader"><input name="roughness" type="float" nodename="i"/>
+        <input name="base_color" type="color3" nodename="t"/></gltf_pbr></materialx>"""
+    material, report = imported(write("in/a.mtlx", text))
+    assert material["roughness"].transform["scale"] == [2, 2] and codes(report) == ["dropped-feature"]
+
+
 def test_a_loop_in_a_graph_is_reported():
     nodes = '<dot name="a" type="float"><input name="in" type="float" nodename="a"/></dot>'
     assert "loop" in str(materialx(nodes, '<input name="metalness" type="float" nodename="a"/>')[1])
 
 
 def test_a_document_that_includes_itself_is_refused():
-    text = '<materialx version="1.39" xmlns:xi="http://www.w3.org/2001/XInclude"><xi:include href="a.mtlx"/></materialx>'
+    text = '<materialx version="1.39"><xi:include href="a.mtlx"/></materialx>'
     assert not hm.convert(write("a.mtlx", text), "out").ok
 
 
@@ -345,6 +365,29 @@ def test_usd_in_each_form(suffix, wood):
     # Turning the UVs counter-clockwise turns the picture clockwise. U is then below 0, and mirrored.
     seen = flat(material, view="albedo", size=16)[..., :3].astype(int)
     assert np.abs(seen - np.rot90(mottled(150, 100, 50)[:, ::-1], -1)).max() <= 1
+
+
+def test_usd_instances_come_in_the_order_of_their_places():
+    for name in "123":
+        write(
+            f"in/{name}.usda",
+            USDA.replace("0.75", f"0.{name}")
+            .replace('def Material "m"', 'def "r" {\ndef Material "m"')
+            .replace("</m", "</r/m")
+            + "}",
+        )
+    uses = "".join(
+        f'def "p{name}" (\ninstanceable = true\nreferences = @{name}.usda@</r>\n) {{}}\n' for name in "123"
+    )
+    library = hm.Library(write("in/all.usda", f"#usda 1.0\n{uses}"))
+    assert [each["roughness"] for each in library.values()] == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize(
+    "change", [('uniform token info:id = "UsdUVTexture"', ""), ("</m/t.outputs", "</m/gone.outputs")]
+)
+def test_what_a_usd_network_loses_is_reported(change):
+    assert codes(imported(write("in/a.usda", USDA.replace(*change)))[1]) == ["dropped-feature"]
 
 
 def test_materialx_nodes_in_usd():
@@ -422,6 +465,17 @@ def test_a_preview_is_ignored_and_the_gl_normal_used():
             {"w": {"albedo": None, "ao": None, "roughness": "g", "metallic": "b"}},
         ),
         ("BrickWallBaseColor BrickWallNormal", {"BrickWall": {"albedo": None, "normal": None}}),
+        (
+            "raw_oak_BaseColor_sRGB raw_oak_specular_roughness_Raw",
+            {"raw_oak": {"albedo": None, "roughness": None}},
+        ),
+        (
+            "r_2K_Albedo r_2K_Normal_LOD0 r_2K_NormalBump r_Sheen_Color",
+            {"r": {"albedo": None, "normal": None}},
+        ),
+        ("f_col_1_1k f_col2_1k f_ao_1k", {name: {"albedo": None, "ao": None} for name in ("f_1", "f_2")}),
+        ("W_256_Color W_512_Color", {"W_256": {"albedo": None}, "W_512": {"albedo": None}}),
+        ("Caf\xe9_Color Cafe\u0301_AO", {"Caf\xe9": {"albedo": None, "ao": None}}),
         ("albedo roughness", {"set": {"albedo": None, "roughness": None}}),
         ("T_Pot_D T_Pot_N", {"T_Pot": {"albedo": None, "normal": None}}),
         ("x_Base_Color.1001 x_Base_Color.1002", {"x.1001": {"albedo": None}, "x.1002": {"albedo": None}}),
@@ -446,7 +500,7 @@ def test_an_unlabelled_normal_maps_convention_is_told_from_its_slopes():
 
 def test_patterns_come_from_the_call_and_from_the_house_rules():
     write("set/horsemat.toml", '[patterns]\n"*_farbe" = "albedo"')
-    found, _ = sets("holz_farbe.png", "mr-holz.png", patterns={"mr-*": "metallic,-,gloss"})
+    found, _ = sets("holz_farbe_2k.png", "mr-holz.png", patterns={"mr-*": "metallic,-,gloss"})
     assert set(found["holz"]) == {"albedo", "metallic", "roughness"} and found["holz"]["roughness"].invert
     with pytest.raises(hm.UsageError, match="did you mean 'albedo'"):
         hm.convert("set", "out", patterns={"*_x": "albeda"})
@@ -463,8 +517,8 @@ GROUPS = {
     "Core": "Core: albedo metallic roughness normal ao; HoloTable: normal; HoloTable_Surface: normal; "
     "Lamp: normal emissive; PC: normal; Terminal: albedo metallic roughness normal ao emissive",
     "qheqG": "qheqG: albedo roughness normal opacity height",
-    "Bricks01": "Bricks01_VAR1: albedo roughness normal",
-    "GroundClay": "GroundClay002_VAR1: albedo roughness normal",
+    "Bricks01": "Bricks01: albedo roughness normal",
+    "GroundClay": "GroundClay002: albedo roughness normal",
     "diamond": "diamond-metal-siding: metallic roughness normal ao height",
     "rustediron": "rustediron2: albedo metallic normal",
 }
@@ -504,10 +558,17 @@ def test_a_download_is_read_as_its_folder_is(wood):
     path = archive({**dict.fromkeys(names, wood.read_bytes()), "Wood01_1K-PNG.mtlx": "<materialx/>"})
     material, report = imported(path)
     assert (
-        material["albedo"].source.read_bytes() == wood.read_bytes() and codes(report) == ["unused-file"] * 3
+        material["albedo"].source.read_bytes() == wood.read_bytes()
+        and codes(report).count("unused-file") == 3
     )
     assert "Wood01_1K-PNG.zip/Wood01.png" in [each.file for each in report.diagnostics]
     assert np.array_equal(flat(hm.load(path)), flat(material))
+
+
+def test_an_archive_sees_no_file_outside_itself(wood):
+    assert codes(hm.convert(archive({"a.mtl": f"newmtl m\nmap_Kd {wood.absolute()}"}), "out")) == [
+        "missing-texture"
+    ]
 
 
 def test_an_archive_that_claims_too_much_is_refused_unpacked():

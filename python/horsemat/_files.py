@@ -28,6 +28,10 @@ def absolute(path: StrPath) -> str:
     return os.path.abspath(path)  # noqa: PTH100 (Path's own keeps them)
 
 
+def is_inside(path: StrPath, folder: StrPath) -> bool:
+    return absolute(path).startswith(absolute(folder).rstrip(os.sep) + os.sep)
+
+
 def shown(path: StrPath) -> str:
     """As messages give it: relative, if it is under the working folder."""
     return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)

@@ -49,6 +49,11 @@ static void frame_scene(frame *frame, mesh *subject, float radius, bool has_grou
     vec3 direction;
     glm_vec3_copy(subject ? subject->view_direction : GLM_ZUP, direction);
     glm_aabb_center(frame->subject_bounds, camera->target);
+    vec3 half;
+    glm_vec3_sub(frame->subject_bounds[1], camera->target, half);
+    if (!subject &&
+        fminf(half[0], half[1]) < 0.02f * half[2]) /* or a floor or a side wall would be edge on */
+        glm_vec3_copy(half[1] < half[0] ? (vec3){0, 0.8f, 0.6f} : (vec3){0.8f, 0, 0.6f}, direction);
     if (has_ground) { /* from above, and far enough back for all of the soft shadow */
         direction[1] = fmaxf(direction[1], 0.3f);
         glm_vec3_normalize(direction);
@@ -58,10 +63,8 @@ static void frame_scene(frame *frame, mesh *subject, float radius, bool has_grou
     float aspect = (float)frame->target.width / (float)frame->target.height;
     float half_angle = atanf(tanf(camera->fov / 2) * fminf(aspect, 1));
     float distance = FRAMING_MARGIN * radius / sinf(half_angle);
-    vec3 half;
-    glm_vec3_sub(frame->subject_bounds[1], camera->target, half);
     float reach = fmaxf(half[0] / aspect, half[1]);
-    if (!subject && !has_ground && frame->turn == 0 &&
+    if (!subject && !has_ground && frame->turn == 0 && direction[2] == 1 &&
         reach > 0) /* a scene is seen along Z, where its box fits closer than its ball */
         distance = fminf(distance, FRAMING_MARGIN * reach / tanf(camera->fov / 2) + half[2]);
     glm_vec3_copy(camera->target, camera->position);

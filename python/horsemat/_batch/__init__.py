@@ -118,6 +118,8 @@ def thumbnails(
     choice("backend", backend)
     if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
         raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
+    if model and (shapes or "shape" in options):
+        raise UsageError("a model has its own shape")
     several = {"size": sizes, "shape": shapes, "view": views}
     shots = plan_shots(options, several, image_format, turntable, (backend, device))
     if sheet and shots[0].options["hdr"]:

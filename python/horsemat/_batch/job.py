@@ -18,9 +18,9 @@ from .._origin import Origin
 from .._renderer import Renderer, default_renderer
 from .._report import Diagnostic
 from .._scene import Scene
+from .._signature import recorded, require_replaceable, write_signed
 from .._workers.context import Lost, checkpoint, current
 from .shots import Shot
-from .signature import recorded, require_replaceable, write_signed
 
 if TYPE_CHECKING:
     from .._convert.importing import Imported

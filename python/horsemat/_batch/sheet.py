@@ -11,8 +11,8 @@ from .._codes import diagnostic
 from .._errors import InputError
 from .._image import Image
 from .._report import printable
+from .._signature import recorded, require_replaceable, write_signed
 from .job import Drawn, Studio
-from .signature import recorded, require_replaceable, write_signed
 
 _ON_A_SHEET, _LARGEST_TILE = 120, 256
 _PAPER, _INK = (36, 37, 41), (214, 216, 222)

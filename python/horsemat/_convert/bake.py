@@ -129,6 +129,10 @@ def bake(channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, 
     rest, given = zip(*(_split_factor(each, ceiling) for each in channels), strict=True)
     factors, rest = list(given), rest[:3] if rest[3:] == (1,) else rest
     if all(tap.picture.is_absent for tap in taps):
+        note(
+            "dropped-feature",
+            f'{name} cannot be repacked without "{taps[0].picture.name}", and reads it as it is',
+        )
         return Packed(taps[0].picture, taps[0].placement, list(map(tidy, factors)), srgb)
     canvas = _Canvas(taps, name, note)
     pixels = np.empty((canvas.height, canvas.width, len(rest)), np.uint16 if canvas.is_deep else np.uint8)
@@ -136,6 +140,8 @@ def bake(channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, 
         if plane.max() > 1.002 and ceiling > 1:
             factors[index] *= float(plane.max())
             plane /= plane.max()
+        if plane.max() > 1.01:
+            note("approximated", f"{name} is clipped at 1")
         plane.clip(0, 1, out=plane)
         pixels[..., index] = np.rint((to_srgb(plane) if srgb and index < 3 else plane) * full_scale(pixels))
     picture = Picture(f"{taps[0].picture.stem}_{name}.png", image=Image(pixels))

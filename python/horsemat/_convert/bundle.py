@@ -85,7 +85,7 @@ class Writing:
             stem = stem.replace(" ", "_")  # many readers of other formats stop at a space
         if picture.is_absent:
             suffix = safe(picture.name[len(picture.stem) :], "")
-            return Attachment(stem, suffix and f".{suffix}", "", None)
+            return Attachment(stem, suffix and f".{suffix}", f"{picture.expected} {picture.name}", None)
         suffix, contents = prepare(picture, self._uses[picture], self.options, self._takes, self.note)
         if contents is None and picture.path:
             try:

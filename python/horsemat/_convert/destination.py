@@ -37,7 +37,7 @@ class Destination:
         self.diagnostics: list[Diagnostic] = []
 
     def _place(self, attachment: Attachment, home: str) -> str:
-        key = attachment.digest or f"{home}/{attachment.stem}{attachment.suffix}"
+        key = attachment.digest
         if key not in self._places:
             stem = posixpath.join(home if attachment.folder is None else attachment.folder, attachment.stem)
             self._places[key] = self._names.claim(stem, attachment.suffix)
@@ -77,7 +77,7 @@ class Destination:
                     write_atomically(path, contents)
                 self.written.append(path)
                 self._settled.add(place)
-        except (OSError, InputError) as error:
+        except (OSError, InputError, UnicodeError) as error:
             raise _Refusal("write-failed", path, getattr(error, "strerror", None) or str(error)) from None
 
     def add(self, bundle: Bundle, group: str) -> None:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .._codes import diagnostic
-from .._files import absolute, is_folder, shown
+from .._files import absolute, is_folder, is_inside, shown
 from .._library import Entry, Sources, as_list, path_of, scan
 from .._origin import Origin
 from .._report import Diagnostic
 from .options import Options
-from .sources import Found, is_importable, is_inside
+from .sources import Found, is_importable
 
 
 @dataclass
@@ -69,7 +69,10 @@ def gather(
         if os.path.exists(path) and (is_folder(path) or is_importable(path)):  # noqa: PTH110
             with_pictures = not (for_thumbnails and is_library)
             count = gathered.found.add(path, models=models, with_pictures=with_pictures, excluding=excluding)
-        if count and gathered.found.pictures:
+        if count and (
+            gathered.found.pictures
+            or any(each.path.suffix.lower() == ".zip" for each in gathered.found.documents)
+        ):
             gathered.add_patterns(path if is_folder(path) else path.parent)
         elif not count and not is_library:
             gathered.problems.append(_nothing_in(path, models))

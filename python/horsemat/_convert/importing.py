@@ -6,10 +6,11 @@ import contextlib
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .._codes import diagnostic
-from .._errors import InputError
+from .._errors import Error, InputError
 from .._files import absolute, shown, stamp_of
 from .._parallel import Spreader, Where
 from .._report import Diagnostic
@@ -62,9 +63,19 @@ def failure(error: Exception, reading: Reading) -> list[Diagnostic]:
         return [each for each in error.diagnostics if each.severity == "error"]
     if isinstance(error, RecursionError):
         return list(reading.error("it nests too deeply", code="limit-exceeded").diagnostics)
-    codes: dict[type, str] = {MissingExtra: "missing-extra", Lost: "worker-lost"}
-    code = codes.get(type(error), "unreadable-image")
-    return list(reading.error(str(error), code=code).diagnostics)
+    codes: dict[type, str] = {
+        MissingExtra: "missing-extra",
+        Lost: "worker-lost",
+        InputError: "unreadable-image",
+    }
+    if type(error) in codes:
+        return list(reading.error(str(error), code=codes[type(error)]).diagnostics)
+    if isinstance(error, Error):  # such as having no device, which would fail every source
+        raise error
+    message = f"horsemat failed on it: {type(error).__name__}: {error}"
+    return list(
+        reading.error(message, "this is a fault in horsemat, or in a package that it uses").diagnostics
+    )
 
 
 def _preload_usd(found: Found) -> None:
@@ -93,7 +104,8 @@ class Importer(Generic[_Result]):
 
     action: Callable[[Imported], _Result]
     options: Options
-    is_temporary: bool = False
+    archive: Path | None = None
+    """Where the zip file that is being read was unpacked."""
     prefix: str = ""
 
     def _list(self, source: Source, reading: Reading) -> Any:
@@ -131,7 +143,7 @@ class Importer(Generic[_Result]):
                     source, replace(pending, name=f"{pending.name}.{reading.tile}"), reading, names
                 )
             return results
-        except (InputError, MissingExtra, RecursionError) as error:
+        except Exception as error:
             reading.diagnostics += failure(error, reading)
             return []
         finally:
@@ -145,7 +157,7 @@ class Importer(Generic[_Result]):
                 found.documents.remove(nested)
                 reading.note("unused-file", f'the archive "{nested.path.name}" in it is not opened')
 
-            for inner in replace(self, is_temporary=True, prefix=source.key).walk(
+            for inner in replace(self, archive=folder, prefix=source.key).walk(
                 found, Spreader(None, 1, None)
             ):
                 outcome.results += inner.results
@@ -156,7 +168,7 @@ class Importer(Generic[_Result]):
                     )
 
     def run(self, source: Source) -> Outcome[_Result]:
-        reading, outcome = Reading(source.path, is_temporary=self.is_temporary), Outcome[_Result]()
+        reading, outcome = Reading(source.path, self.archive), Outcome[_Result]()
         try:
             if source.path.suffix.lower() == ".zip":
                 self._archive(source, reading, outcome)
@@ -164,10 +176,10 @@ class Importer(Generic[_Result]):
                 names = Names()
                 for pending in self._list(source, reading):
                     outcome.results += self._one(source, pending, reading, names)
-        except (InputError, MissingExtra, RecursionError) as error:
+        except Exception as error:
             reading.diagnostics += failure(error, reading)
         if not outcome.results and not any(each.severity == "error" for each in reading.diagnostics):
-            reading.note("unused-file", "it holds no material")
+            reading.note("unused-file", "it holds no material that horsemat knows")
         return Outcome(outcome.results, reading.diagnostics, reading.used)
 
     def walk(self, found: Found, spread: Spreader) -> Iterator[Outcome[_Result]]:
@@ -175,9 +187,7 @@ class Importer(Generic[_Result]):
 
         def run_all(sources: list[Source]) -> Iterator[Outcome[_Result]]:
             placed = [replace(each, key=posixpath.join(self.prefix, each.key)) for each in sources]
-            for outcome in spread(
-                self.run, placed, _lost, "here" if self.is_temporary else where_to_read(placed)
-            ):
+            for outcome in spread(self.run, placed, _lost, "here" if self.archive else where_to_read(placed)):
                 used.update(outcome.used)
                 yield outcome
 

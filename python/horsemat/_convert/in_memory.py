@@ -30,7 +30,7 @@ def as_material(surface: Surface, reading: Reading, errors: Iterable[Diagnostic]
 
     def refer(picture: Picture, _use: Use) -> Path | Image:
         if picture.is_absent:
-            return reading.path.absolute() / "absent"
+            return (picture.expected or reading.path / picture.name).absolute()
         return picture.path if picture.path and picture.suffix in SUFFIXES else picture.image()
 
     if (errors := list(errors)) and origin.missing_texture == "error":

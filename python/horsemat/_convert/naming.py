@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._errors import UsageError, did_you_mean
@@ -19,6 +20,7 @@ NUMBERS = (
     "opacity",
     "transmission",
     "clearcoat",
+    "clearcoat_roughness",
     "anisotropy",
 )
 """The roles that one channel can have. A packed map's role is a list of these, with "-" for a channel to skip."""
@@ -28,8 +30,8 @@ _WORDS = {
     "albedo": "basecolor basecolour albedotransparency albedo basemap color colour col alb bc diffuse diff dif",
     "normal-opengl": "normalgl normalogl normalopengl norgl nrmgl",
     "normal-directx": "normaldx normaldirectx nordx nrmdx",
-    "normal": "normal normalmap normals norm nor nrm nrml",
-    "roughness": "roughness rough rgh",
+    "normal": "normal normalmap normals norm nor nrm nrml normalbump",
+    "roughness": "roughness rough rgh specularroughness",
     "gloss": "glossiness gloss smoothness",
     "metallic": "metallic metalness metalic metal mtl",
     "ao": "ambientocclusion mixedao occlusion ao occ",
@@ -40,7 +42,9 @@ _WORDS = {
     "specular": "specular spec refl reflection",
     "specular-gloss": "specularglossiness specularsmoothness specgloss",
     "transmission": "transmission",
-    "clearcoat": "clearcoat",
+    "clearcoat": "clearcoat coat coatweight",
+    "clearcoat_roughness": "clearcoatroughness coatroughness",
+    "height,roughness": "dpr",
     "anisotropy": "anisotropystrength",
     "mask": "mask",
     "ao,roughness,metallic": "occlusionroughnessmetallic occlusionroughmetal orm arm aorm",
@@ -50,16 +54,27 @@ _WORDS = {
     "-,roughness,metallic": "metallicroughness roughnessmetallic metalrough",
     "metallic,-,-,gloss": "metallicsmoothness metallicgloss",
     "metallic,ao,-,gloss": "maskmap",
-    "other": "translucency cavity curvature fuzz sss idmap thickness specularlevel anisotropyrotation bentnormal",
+    "other": "translucency cavity curvature fuzz sss idmap thickness specularlevel anisotropyrotation bentnormal "
+    "roughao specularcolor specior sheencolor sheenroughness coatcolor coatnormal subsurfacecolor scattering",
 }
-_LETTERS = {"a": "albedo", "d": "albedo", "n": "normal", "r": "roughness", "m": "metallic", "e": "emissive"}
+_LETTERS = {
+    "a": "albedo",
+    "b": "albedo",
+    "d": "albedo",
+    "n": "normal",
+    "r": "roughness",
+    "m": "metallic",
+    "e": "emissive",
+}
 _LETTERS |= {"h": "height", "o": "ao", "s": "specular"}
 _ROLES = {word: (role, rank) for role, words in _WORDS.items() for rank, word in enumerate(words.split())}
 _ROLES |= {letter: (role, 50 + rank) for rank, (letter, role) in enumerate(_LETTERS.items())}
 
 _QUALIFIER = re.compile(
-    r"(?i)(?P<k>\d{1,2})k|(?P<side>256|512|1024|2048|4096|8192)|var(?P<variant>\d+)|jpe?g|png|exr|tiff?|tga|(8|16|32)bit"
+    r"(?i)(?P<k>\d{1,2})k|(?P<side>1024|2048|4096|8192)|var(?P<variant>\d+)|jpe?g|png|exr|tiff?|tga|(8|16|32)bit"
 )
+# These are part of a name, unless they follow the word for its role.
+_AFTERWORD = re.compile(r"(?i)srgb|raw|linear|utility|texture|aces(cg)?|lod\d|256|512|\d{1,2}")
 _TILE = re.compile(r"\.(1[01]\d\d)$|_(10(?!24)\d\d)$")
 
 
@@ -79,7 +94,7 @@ class Named:
 
     @property
     def group(self) -> str:
-        return re.sub(r"[\W_]+", " ", self.name).casefold()
+        return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFC", self.name)).casefold()
 
 
 @dataclass(frozen=True)
@@ -122,20 +137,30 @@ def _readings(path: Path, words: list[str], tile: str) -> Iterator[Named]:
     """From the right, and the longest first."""
     for end in range(len(words), 0, -1):
         for start in range(max(end - 3, 0), end):
-            word = re.sub(r"(?<=\D{3})\d{1,2}$", "", "".join(words[start:end]).lower())
-            if word in _ROLES and (len(word) > 1 or start):
-                role, rank = _ROLES[word]
-                is_last = all(map(_QUALIFIER.fullmatch, words[end:]))
-                yield _qualified(
-                    path, words[:start] + words[end:], tile, role=role, word=word, rank=rank, is_last=is_last
-                )
+            written = "".join(words[start:end]).lower()
+            word = re.sub(r"(?<=\D{3})\d{1,2}$", "", written)
+            if word not in _ROLES or (len(word) == 1 and not start):
+                continue
+            (role, rank), after = (
+                _ROLES[word],
+                [each for each in words[end:] if not _AFTERWORD.fullmatch(each)],
+            )
+            is_last = all(map(_QUALIFIER.fullmatch, after))
+            named = _qualified(
+                path, words[:start] + after, tile, role=role, word=word, rank=rank, is_last=is_last
+            )
+            number = written[len(word) :] if role == "albedo" and written[len(word) :] != "16" else ""
+            yield replace(named, variant=named.variant or number)
 
 
 def _all_readings(path: Path, patterns: Mapping[str, str]) -> list[Named]:
     for pattern, role in patterns.items():
         expression = "(.*)".join(map(re.escape, pattern.split("*")))
-        if found := re.fullmatch(expression, path.stem, re.I) or re.fullmatch(expression, path.name, re.I):
-            return [_qualified(path, *_split(Path(f"{found[1] or '_'}.x")), role=role, rank=-1)]
+        tail = rf"(?P<tail>(?:[\s_.-]+(?:{_QUALIFIER.pattern.removeprefix('(?i)')}))*)"
+        if found := re.fullmatch(expression + tail, path.stem, re.I) or re.fullmatch(
+            expression + tail, path.name, re.I
+        ):
+            return [_qualified(path, *_split(Path(f"{found[1]}_{found['tail']}.x")), role=role, rank=-1)]
     words, tile = _split(path)
     readings = list(_readings(path, words, tile))
     if not any(each.is_last for each in readings) and words:  # as in BrickWallNormal
@@ -169,6 +194,9 @@ def _variants(maps: list[Named]) -> Iterator[TextureSet]:
     )
     if all(each.role in ("other", "specular") for each in maps):
         return
-    for variant in sorted({each.variant for each in maps} - {""}) or [""]:
-        own = tuple(each for each in maps if each.variant in ("", variant))
-        yield TextureSet("_".join(filter(None, (maps[0].name, variant))), own)
+    variants = sorted({each.variant for each in maps if each.role == "albedo" or each.variant[:1].isalpha()})
+    for variant in variants or [""]:
+        own = sorted(
+            (each for each in maps if each.variant in ("", variant)), key=lambda each: not each.variant
+        )
+        yield TextureSet("_".join(filter(None, (maps[0].name, variant * (len(variants) > 1)))), tuple(own))

@@ -27,11 +27,12 @@ _SIGNATURES = {
     b"RIFF": ".webp",
     b"version https://git-lfs": ".lfs",
 }
+_ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
 _TIFF_DEPTHS = 258
 
 
 class Picture:
-    """With no path, data or image it is absent, and only its `name` is known."""
+    """With no path, data or image it is absent, and only its `name` and where it was `expected` are known."""
 
     def __init__(
         self,
@@ -40,8 +41,9 @@ class Picture:
         path: Path | None = None,
         data: bytes | memoryview | None = None,
         image: Image | None = None,
+        expected: Path | None = None,
     ) -> None:
-        self.name, self.path = name, path
+        self.name, self.path, self.expected = name, path, expected
         self._data, self._made = data, image
         self._decoded: weakref.ref[Image] | None = None  # shared while in use, and no longer
 
@@ -85,6 +87,22 @@ class Picture:
                 raise InputError(f'cannot read "{self.name}": {error}') from None
             self._decoded = weakref.ref(image)
         return image
+
+    @functools.cached_property
+    def damage(self) -> str | None:
+        """A file that is only copied is never decoded, so one that does not end as it should is decoded here."""
+        try:
+            if self.path:
+                with self.path.open("rb") as file:
+                    file.seek(max(self.path.stat().st_size - 8, 0))
+                    tail = file.read()
+            else:
+                tail = bytes(self.contents()[-8:])
+            if not tail.endswith(_ENDINGS.get(self.suffix or "", b"")):
+                self.image()
+        except (InputError, OSError) as error:
+            return str(error)
+        return None
 
     def pixels(self) -> Array:
         return np.asarray(self.image())

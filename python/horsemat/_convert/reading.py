@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from .._codes import diagnostic
 from .._errors import InputError
-from .._files import absolute, shown
+from .._files import absolute, is_inside, shown
 from .._report import Diagnostic
 from .picture import Picture
 from .surface import Surface
@@ -59,8 +59,9 @@ def _tile_name(found: re.Match[str], tile: int) -> str:
 
 
 class Reading:
-    def __init__(self, path: Path, *, is_temporary: bool = False) -> None:
-        self.path, self.is_temporary = path, is_temporary
+    def __init__(self, path: Path, archive: Path | None = None) -> None:
+        """A source in an unpacked `archive` sees no file outside it, and holds on to none inside."""
+        self.path, self._archive = path, archive
         self.diagnostics: list[Diagnostic] = []
         self.used: set[str] = set()
         """The absolute paths of the files that it refers to."""
@@ -138,7 +139,8 @@ class Reading:
     def _search(self, folder: Path, written: str) -> Path | None:
         name = PurePosixPath(written).name
         tries = (written, *(f"{each}/{name}" for each in _USUAL_FOLDERS))
-        return next(filter(None, (self._spelt_otherwise(folder, each) for each in tries)), None)
+        found = filter(None, (self._spelt_otherwise(folder, each) for each in tries))
+        return next((each for each in found if not self._archive or is_inside(each, self._archive)), None)
 
     def find(self, written: str, folder: Path | None = None, **place: Any) -> Path | None:
         """The file that a source means by a path. A URL is never fetched."""
@@ -153,19 +155,24 @@ class Reading:
         return found
 
     def picture(self, written: str, folder: Path | None = None, **place: Any) -> Picture:
-        if _TILE.search(written):
-            written = self._one_tile(written, folder or self.path.parent)
+        folder = folder or self.path.parent
+        written = self.one_tile(written, lambda each: self._search(folder, each.replace("\\", "/")))
         path = self.find(written, folder, **place)
         if path:
             return self.picture_at(path, **place)
         name = re.split(r"[/\\]", written)[-1]
-        hint = "the material still refers to it, among the converted textures"
+        is_garbled = re.search("[\udc80-\udcff]", written)
+        hint = (
+            "save this file as UTF-8"
+            if is_garbled
+            else "the material keeps its reference; supply it, and convert again"
+        )
         self.note("missing-texture", f'cannot find the texture "{written}"', hint, **place)
-        return self._pictures.setdefault((folder, written), Picture(name))
+        return self._pictures.setdefault((folder, written), Picture(name, expected=folder / written))
 
     def picture_at(self, path: Path, **place: Any) -> Picture:
         self.used.add(absolute(path))
-        if self.is_temporary:
+        if self._archive:
             return self.embedded(
                 absolute(path), path.name, lambda: self.contents(path, LARGEST_BINARY), **place
             )
@@ -185,21 +192,22 @@ class Reading:
             self.note(
                 "unreadable-image", f'"{picture.name}" is no kind of image that horsemat reads', **place
             )
+        elif picture.damage:
+            self.note("unreadable-image", picture.damage, **place)
         else:
             if picture.suffix == ".tif" and picture.loses_depth:
                 self.note(
                     "approximated", f'"{picture.name}" is read at 8 bits, not 16', "save it as PNG", **place
                 )
             return picture
-        return self._pictures.setdefault(picture, Picture(picture.name))
+        return self._pictures.setdefault(picture, Picture(picture.name, expected=picture.path))
 
-    def _one_tile(self, written: str, folder: Path) -> str:
+    def one_tile(self, written: str, exists: Callable[[str], object]) -> str:
+        """A path with the present UDIM tile filled in, if it has a place for one."""
+
         def spelt(tile: int) -> str:
             return _TILE.sub(lambda found: _tile_name(found, tile), written)
 
-        if self.tile is None:
-            tiles = [
-                tile for tile in range(1001, 1201) if self._search(folder, spelt(tile).replace("\\", "/"))
-            ]
-            raise Tiled(tiles or [1001])
-        return spelt(self.tile)
+        if self.tile is None and _TILE.search(written):
+            raise Tiled([tile for tile in range(1001, 1201) if exists(spelt(tile))] or [1001])
+        return spelt(self.tile or 0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections import defaultdict
@@ -12,11 +11,12 @@ from pathlib import Path
 
 from .._codes import diagnostic
 from .._document import SUFFIX
-from .._files import absolute, each_file_under, files_under, is_folder, shown
+from .._files import absolute, each_file_under, files_under, is_folder, is_inside, shown
 from .._image import FOREIGN_SUFFIXES, SUFFIXES
 from .._library import Entry
 from .._origin import Origin
 from .._report import Diagnostic
+from .._signature import recorded
 from .formats import READERS
 from .names import Names, safe
 from .naming import TextureSet, group
@@ -28,10 +28,6 @@ _DOCUMENTS = (*READERS, ".zip")
 
 def is_importable(path: Path) -> bool:
     return path.suffix.lower() in (*_DOCUMENTS, *PICTURES) and not is_folder(path)
-
-
-def is_inside(path: Path | str, folder: Path) -> bool:
-    return absolute(path).startswith(absolute(folder).rstrip(os.sep) + os.sep)
 
 
 def is_foreign(path: Path) -> bool:
@@ -122,7 +118,7 @@ class Found:
         """But for those that share a file with a document, which says better how they go together."""
         sources, names = [], Names(each.key for each in self.documents if each.is_single)
         for (folder, path), files in self.pictures.items():
-            for found in group(files, patterns):
+            for found in group((each for each in files if recorded(str(each)) is None), patterns):
                 if not any(absolute(each.path) in used for each in found.maps):
                     name = found.name if found.name[:1] not in "." else Path(absolute(path)).name + found.name
                     key = names.claim(posixpath.join(folder, safe(name)))

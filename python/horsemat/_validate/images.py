@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .._batch.signature import recorded
 from .._codes import diagnostic
 from .._errors import InputError
 from .._files import content_hash, files_under, shown
 from .._image import SUFFIXES, Image
 from .._pixels import Facts, measure
 from .._report import Diagnostic
+from .._signature import recorded
 from .subject import Subject
 
 

@@ -13,8 +13,12 @@ from ..reading import Note
 from ..surface import Surface, from_specular
 from ..value import Tap, Value, apply, mix, tidy
 
-_DEEPEST_PARALLAX = 0.1
+_DEEPEST_PARALLAX = 0.5
 _SOLID = 1.0  # the thickness of a closed object, which only its mesh could tell
+
+
+def uv_set_named(name: object) -> int:
+    return int(str(name) in ("st1", "st_1", "uv1", "UV1", "UVMap_001", "map2"))
 
 
 class Unsupported(Exception):
@@ -258,9 +262,12 @@ def add_displacement(surface: Surface, distance: Value, note: Note) -> None:
     tap = distance.channels[0]
     if isinstance(tap, Tap) and len(distance) == 1 and surface.kind == "PBR":
         surface["height"] = (distance - min(tap.bias, tap.bias + tap.scale)) / abs(tap.scale)
-        if abs(tap.scale) <= _DEEPEST_PARALLAX:
+        if abs(tap.scale) <= _DEEPEST_PARALLAX:  # else it is in the mesh's units, which UVs do not share
             surface["height_scale"] = tidy(abs(tap.scale))
-        note("approximated", "displacement becomes parallax")
+        note(
+            "approximated",
+            f"displacement by {abs(tap.scale):g} becomes parallax by {surface['height_scale']}",
+        )
     elif not distance.equals(0):
         note("dropped-feature", "displacement that is not one plain map is left out")
 

@@ -106,10 +106,17 @@ def _read_opacity(maps: _Maps, surface: Surface, albedo: Picture | None, reading
 
 def _build(given: TextureSet, reading: Reading) -> Surface:
     maps, surface = _Maps(given, reading), Surface()
+    if len(given.maps) == 1 and given.maps[0].rank >= 0:
+        reading.note(
+            "guessed", f'"{given.maps[0].path.name}" is its {given.maps[0].role} map, and it has no other'
+        )
     maps.settle_mask()
     for name in (name for name in NUMBERS if name != "gloss"):
         if (value := maps.number(name, *["gloss"] * (name == "roughness"))) is not None:
             surface[name] = value
+    if "roughness" not in surface.values and (metal := maps.take("metallic")) and metal.has_alpha:
+        surface["roughness"] = 1 - _texel(metal)[3]
+        reading.note("guessed", f'the alpha of "{metal.name}" is smoothness, as in Unity')
     if albedo := maps.take("albedo"):
         surface["albedo"] = _texel(albedo, True)
         if "metallic" not in surface.values and not albedo.is_absent:

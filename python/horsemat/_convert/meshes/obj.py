@@ -63,7 +63,7 @@ class _File:
         self._material, self._is_smooth = "", False
         held = ""
         for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-            if line.endswith("\\"):
+            if line.endswith("\\") and "#" not in line:
                 held += line[:-1] + " "
                 continue
             try:
@@ -79,7 +79,7 @@ class _File:
         """Counting from 1, with 0 for none."""
         found: list[int] = []
         for part, listed in zip((*word.split("/"), "", ""), self.lists.values(), strict=False):
-            index = int(part or 0)
+            index = int(part or 0) if listed or not found else 0
             if abs(index) > len(listed) or not (index or found):
                 raise IndexError
             found.append(index + len(listed) + 1 if index < 0 else index)
@@ -89,6 +89,8 @@ class _File:
         key, *words = line.partition("#")[0].split() or [""]
         if key in _LISTS:
             numbers = [float(word.replace(",", ".")) for word in words]
+            if key != "v" and not abs(sum(numbers)) < 1e30:  # as exporters write for a face with no area
+                numbers = [0.0, 0.0, 1.0]
             if len(numbers) < _LISTS[key] or not abs(sum(numbers)) < 1e30:
                 raise ValueError
             self.lists[key].append(

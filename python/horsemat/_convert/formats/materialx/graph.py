@@ -14,7 +14,7 @@ from ...._color import to_linear
 from ...picture import Picture
 from ...reading import Reading
 from ...value import Formula, Placement, Tap, Value
-from ..networks import Unsupported
+from ..networks import Unsupported, uv_set_named
 from .operators import OPERATORS
 
 _WIDTHS = {"vector2": 2, "vector3": 3, "color3": 3, "vector4": 4, "color4": 4}
@@ -28,6 +28,8 @@ _FROM_ACESCG = [
 ]
 _AXES = {"tangent": Value(1, 0, 0), "bitangent": Value(0, 1, 0), "normal": Value(0, 0, 1)}
 _FRAME = {f"{name[0].upper()}world": axis for name, axis in _AXES.items()}
+_METRES = {"nanometer": 1e-9, "micron": 1e-6, "millimeter": 1e-3, "centimeter": 0.01, "kilometer": 1e3}
+_METRES |= {"inch": 0.0254, "foot": 0.3048, "yard": 0.9144}
 _MOST_STEPS, _DEEPEST = 20_000, 100
 
 # A UV coordinate is a tap of this picture, so that arithmetic works on it too.
@@ -63,7 +65,7 @@ def _placement(uv: Value) -> Placement:
     turn = math.atan2(*(-along if is_mirrored else along)[::-1])
     scale = along @ [math.cos(turn), math.sin(turn)], up @ [-math.sin(turn), math.cos(turn)]
     uv_set = max((tap.placement.uv_set for tap in uv.taps), default=0)
-    return Placement.from_v_up(map(float, scale), turn, map(float, origin), uv_set=min(uv_set, 1))
+    return Placement.from_v_up(map(float, scale), turn, map(float, origin), uv_set=uv_set)
 
 
 @dataclass(eq=False)
@@ -73,6 +75,15 @@ class _Scope:
     caller: Any = None
     outer: _Scope | None = None
     known: dict[tuple[str, str], Value] = field(default_factory=dict)
+
+
+def define(node: Any) -> Any:
+    """Its definition. An input of the wrong name or type, as older documents have, hides that from the package."""
+    if not node.getNodeDef():
+        known = node.getDocument().getMatchingNodeDefs(node.getCategory())
+        if fitting := [each for each in known if each.getType() == node.getType()]:
+            node.setNodeDefString(max(fitting, key=lambda each: each.getDefaultVersion()).getName())
+    return node.getNodeDef()
 
 
 class Graph:
@@ -87,7 +98,7 @@ class Graph:
         return self._input(node, name, self._top)
 
     def default(self, node: Any, name: str) -> Value:
-        port = node.getNodeDef().getActiveInput(name)
+        port, self._is_direction = node.getNodeDef().getActiveInput(name), True
         return self._value(port, self._top) if port else Value(0)
 
     def _source(self, node: Any, name: str, scope: _Scope) -> tuple[Any, _Scope]:
@@ -140,6 +151,8 @@ class Graph:
         text, kind = port.getValueString().strip(), port.getType()
         if not text:
             given = port.getAttribute("defaultgeomprop")
+            if given and given != "UV0" and not (given in _FRAME and self._is_direction):
+                raise Unsupported("the mesh's positions or normals")
             return _coordinates(0) if given == "UV0" else _FRAME.get(given, Value(0))
         try:
             value = Value(*map(float, text.replace("true", "1").replace("false", "0").split(",")))
@@ -147,6 +160,8 @@ class Graph:
             raise Unsupported(f'the {kind} "{text[:40]}"') from None
         if not all(map(math.isfinite, value.channels)) or len(value) not in (1, _WIDTHS.get(kind, 1)):  # type: ignore[arg-type]
             raise Unsupported(f'the {kind} "{text[:40]}"')
+        if port.getUnit() in _METRES:
+            return value * _METRES[port.getUnit()]
         space = port.getActiveColorSpace() if kind.startswith("color") else ""
         color = np.array(value.widened(3).numbers)
         if space in _LINEAR:
@@ -164,7 +179,7 @@ class Graph:
     def _output(self, node: Any, output: str, scope: _Scope) -> Value:
         key = node.getNamePath(), output
         if key not in scope.known:
-            definition = node.getNodeDef()
+            definition = define(node)
             if not definition:
                 raise Unsupported(f"a {node.getCategory()} node that has no definition")
             ports = definition.getActiveOutputs()
@@ -176,16 +191,29 @@ class Graph:
 
     def _compute(self, node: Any, output: str, scope: _Scope) -> Value:
         category = node.getCategory()
+        if (
+            category == "normalmap"
+            and node.getInput("space")
+            and node.getInput("space").getValueString() == "object"
+        ):
+            raise Unsupported("a normal map in object space")
         if category in OPERATORS:
             return OPERATORS[category](lambda name: self._input(node, name, scope))
         if category == "image":
             return self._image(node, scope)
+        if category == "geomcolor":  # the built-in shaders multiply by it themselves
+            return Value(1)
+        if category == "transformnormal":
+            raise Unsupported("a normal in object space")
         if category in _AXES and self._is_direction:
             return _AXES[category]
         if category == "texcoord":
-            return _coordinates(int(sum(self._input(node, "index", scope).numbers)))
-        if category in ("geompropvalue", "UsdPrimvarReader") and node.getType() == "vector2":
-            return _coordinates(0)
+            index = int(sum(self._input(node, "index", scope).numbers))
+            if index not in (0, 1):
+                self._reading.note("dropped-feature", f"UV set {index} becomes 1, the last there is")
+            return _coordinates(int(index != 0))
+        if category == "geompropvalue" and node.getType() == "vector2":
+            return _coordinates(uv_set_named(self._text(node, "geomprop", scope).getValueString()))
         inside = node.getNodeDef().getImplementation()
         if not inside or inside.getCategory() != "nodegraph" or not inside.getOutput(output):
             raise Unsupported(f"a {category} node")

@@ -13,7 +13,7 @@ from ...reading import Pending, Reading
 from ...surface import Surface
 from ...value import Value
 from ..networks import Inputs, add_displacement, surface_of
-from .graph import Graph, without_uvs
+from .graph import Graph, define, without_uvs
 from .library import new_document
 
 _MOST_INCLUDES = 256
@@ -27,15 +27,6 @@ def _inputs(node: Any, graph: Graph, reading: Reading) -> Inputs:
     return Inputs(given, evaluate, functools.partial(graph.default, node), reading.note)
 
 
-def _define(node: Any) -> None:
-    """An input of the wrong name or type, as older documents have, hides a node's definition from the package."""
-    if not node.getNodeDef():
-        known = node.getDocument().getMatchingNodeDefs(node.getCategory())
-        fitting = [each for each in known if each.getType() == node.getType()]
-        if fitting:
-            node.setNodeDefString(max(fitting, key=lambda each: each.getDefaultVersion()).getName())
-
-
 def surface_from(shader: Any, displacement: Any, reading: Reading) -> Surface:
     if not shader:
         reading.note("dropped-feature", "it has no surface shader, and becomes plain grey")
@@ -47,9 +38,8 @@ def surface_from(shader: Any, displacement: Any, reading: Reading) -> Surface:
 
 
 def _evaluate(shader: Any, displacement: Any, reading: Reading) -> Surface:
-    _define(shader)
     graph = Graph(reading)
-    model = shader.getCategory() if shader.getNodeDef() else f'"{shader.getCategory()}"'
+    model = shader.getCategory() if define(shader) else f'"{shader.getCategory()}"'
     surface = surface_of(model, _inputs(shader, graph, reading))
     if displacement and displacement.getCategory() == "displacement" and displacement.getNodeDef():
         inputs = _inputs(displacement, graph, reading)
@@ -96,12 +86,12 @@ def read(reading: Reading) -> Iterator[Pending]:
         lines |= {
             name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
         }
-    bound = set()
-    for material in document.getMaterialNodes():
-        shader, displacement = map(material.getConnectedNode, ("surfaceshader", "displacementshader"))
-        bound.add(shader and shader.getNamePath())
-        build = functools.partial(surface_from, shader, displacement, reading)
-        yield Pending(material.getName(), build, lines.get(shader and shader.getName(), {}))
-    for shader in document.getNodesOfType("surfaceshader") if not bound else ():
-        build = functools.partial(surface_from, shader, None, reading)
-        yield Pending(shader.getName(), build, lines.get(shader.getName(), {}))
+    graphs = [
+        each for each in document.getChildren() if each.getCategory() == "nodegraph" and not each.getNodeDef()
+    ]
+    nodes = [node for holder in (document, *graphs) for node in holder.getNodes()]
+    materials = [node for node in nodes if node.getCategory() == "surfacematerial"]
+    for node in materials or [node for node in nodes if node.getType() == "surfaceshader"]:
+        shader = node.getConnectedNode("surfaceshader") if materials else node
+        build = functools.partial(surface_from, shader, node.getConnectedNode("displacementshader"), reading)
+        yield Pending(node.getName(), build, lines.get(shader and shader.getName(), {}))

@@ -115,7 +115,8 @@ def _read_physical(given: Statements, surface: Surface) -> None:
 
 def _build(statements: dict[str, Statement], reading: Reading, is_blender: bool, shader: str) -> Surface:
     given, surface = Statements(reading, is_blender, dict(statements)), Surface(built_in(shader))
-    has_highlight = given.number("illum") not in (0, 1)
+    model = given.number("illum")
+    has_highlight = model not in (0, 1)
     for key, name in (("Kd", "albedo"), ("Ke", "emissive")):
         if (value := given.mapped(key, 3)) is not None:
             surface[name] = value
@@ -132,7 +133,15 @@ def _build(statements: dict[str, Statement], reading: Reading, is_blender: bool,
     else:
         _read_highlight(given, surface, has_highlight)
         _read_physical(given, surface)
-        if ambient is not None and not ambient.equals(0) and not is_blender:
+        if (
+            ambient is not None
+            and is_blender
+            and model in (3, 6)
+            and not {"pm", "map_pm", "map_refl"} & statements.keys()
+        ):
+            surface["metallic"] = ambient[0]
+            reading.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
+        elif ambient is not None and not ambient.equals(0) and not is_blender:
             reading.note("approximated", f"Ka {ambient} is left to the environment's light")
     _read_opacity(given, surface)
     _read_relief(given, surface)
@@ -145,7 +154,7 @@ def _build(statements: dict[str, Statement], reading: Reading, is_blender: bool,
 def libraries(reading: Reading, text: str) -> Iterator[Path]:
     """Those that an OBJ file names. A line may have several, or one with spaces in its name."""
     for found in dict.fromkeys(re.findall(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text)):
-        for name in re.split(r"(?i)(?<=\.mtl)\s+", found.replace('"', "").strip()):
+        for name in re.split(r"(?i)(?<=\.mtl)\s+", re.sub(r'"|\s#.*', "", found).strip()):
             if path := reading.find(name):
                 yield path
             else:

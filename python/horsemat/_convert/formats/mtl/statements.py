@@ -33,7 +33,7 @@ def statements_in(text: str) -> Iterator[Statement]:
     held, start = "", 0
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text + "\n"), 1):
         start = start if held else number
-        if line.endswith(" \\"):
+        if line.endswith(" \\") and "#" not in line:
             held += line[:-1]
             continue
         words, held = (held + line).replace("\ufeff", "").split(None, 1), ""
@@ -82,7 +82,11 @@ class Statements:
         words = [word.rstrip(",") for word in statement.rest.partition("#")[0].removeprefix("-halo").split()]
         if words[:1] in (["spectral"], ["xyz"]):
             self.reading.note("dropped-feature", f"{key} {words[0]} is left out", **statement.place)
-        elif not words or not all(re.fullmatch(_NUMBER, word) for word in words):
+        elif not words or any(word.lower().lstrip("-").startswith(("nan", "inf")) for word in words):
+            self.reading.note(
+                "suspect-value", f"{key} has no usable number, and is left out", **statement.place
+            )
+        elif not all(re.fullmatch(_NUMBER, word) for word in words):
             message = f'{key} needs {"numbers" if count > 1 else "a number"}, not "{statement.rest[:80]}"'
             raise self.reading.error(message, **statement.place)
         else:
@@ -96,7 +100,7 @@ class Statements:
     def map(self, key: str) -> _Map | None:
         if not (statement := self.statements.pop(key.lower(), None)):
             return None
-        rest, options = re.sub(r"\s#\s.*", "", statement.rest[:8192]), {}
+        rest, options = re.sub(r"(\.\w+)\s+#.*", r"\1", statement.rest[:8192]), {}
         for option, *arguments in (each[1:].lower().split() for each in _OPTION.findall(rest)):
             options[option] = arguments
         name = _OPTION.sub("", rest).strip().strip('"')

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import posixpath
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from ...extras import require
 from ...picture import Picture
 from ...reading import LARGEST_BINARY, Reading
 from ...value import Placement, Value
-from ..networks import Inputs, Unsupported
+from ..networks import Inputs, Unsupported, uv_set_named
 
 _DEFAULTS = {
     "diffuseColor": Value(0.18, 0.18, 0.18),
@@ -25,7 +26,6 @@ _DEFAULTS = {
 }
 _OUTPUTS = {"r": slice(0, 1), "g": slice(1, 2), "b": slice(2, 3), "a": slice(3, 4), "rgb": slice(0, 3)}
 _WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
-_SECOND_UV_SETS = ("st1", "st_1", "uv1", "UVMap_001", "map2")
 
 
 def producer(port: Any) -> tuple[Any, Any]:
@@ -35,6 +35,10 @@ def producer(port: Any) -> tuple[Any, Any]:
         return None, None
     is_output = found[0].GetName().startswith("outputs:")
     return found[0], require("pxr.UsdShade").Shader(found[0].GetPrim()) if is_output else None
+
+
+def kind_of(shader: Any) -> str:
+    return str(shader.GetShaderId() or "custom")
 
 
 def first_value(attribute: Any) -> Any:
@@ -65,7 +69,12 @@ def asset_path(attribute: Any) -> str:
     if resolved or not written:
         return resolved
     layer = attribute.GetPropertyStack(require("pxr.Usd").TimeCode.EarliestTime())[0].layer
-    return written if "://" in written or written[1:2] == ":" else str(Path(layer.realPath).parent / written)
+    if "://" in written or written[1:2] == ":":
+        return written
+    package, inner = require("pxr.Ar").SplitPackageRelativePathOuter(layer.realPath)
+    if inner or package.lower().endswith(".usdz"):
+        return f"{package}[{posixpath.normpath(posixpath.join(posixpath.dirname(inner), written))}]"
+    return str(Path(package).parent / written)
 
 
 class Network:
@@ -73,7 +82,11 @@ class Network:
         self._reading = reading
 
     def inputs(self, shader: Any) -> Inputs:
-        given = [port.GetBaseName() for port in shader.GetInputs() if producer(port)[0]]
+        given = [
+            port.GetBaseName()
+            for port in shader.GetInputs()
+            if producer(port)[0] or port.GetAttr().HasAuthoredConnections()
+        ]
 
         def evaluate(name: str) -> Value:
             return self._value(shader.GetInput(name), name.endswith("Color"))
@@ -87,20 +100,22 @@ class Network:
 
     def _value(self, port: Any, is_color: bool) -> Value:
         attribute, shader = producer(port)
+        if not attribute:
+            raise Unsupported("a shader that does not exist")
         if not shader:
             return _numbers(first_value(attribute))
-        kind = shader.GetShaderId()
+        kind = kind_of(shader)
         if kind == "UsdUVTexture":
             return self._texture(shader, is_color)[_OUTPUTS.get(attribute.GetBaseName(), slice(None))]
         if kind.startswith("UsdPrimvarReader"):
             raise Unsupported(f'the mesh\'s "{_setting(shader, "varname", "")}"')
-        raise Unsupported(f"a {kind or 'custom'} shader")
+        raise Unsupported(f"a {kind} shader")
 
     def _placement(self, port: Any, depth: int = 0) -> Placement:
         shader = producer(port)[1]
-        kind = shader.GetShaderId() if shader else "UsdPrimvarReader"
+        kind = kind_of(shader) if shader else "UsdPrimvarReader"
         if kind.startswith("UsdPrimvarReader"):
-            return Placement(int(bool(shader) and str(_setting(shader, "varname", "")) in _SECOND_UV_SETS))
+            return Placement(uv_set_named(shader and _setting(shader, "varname", "")))
         if (
             kind != "UsdTransform2d"
             or depth
@@ -120,14 +135,17 @@ class Network:
         if not inner:
             return self._reading.picture(path)
 
-        def contents() -> bytes:
-            try:
-                with zipfile.ZipFile(package) as archive, archive.open(inner) as file:
-                    return file.read(LARGEST_BINARY)
-            except (OSError, KeyError, zipfile.BadZipFile) as error:
-                raise self._reading.error(f'cannot read "{inner}" from the package: {error}') from None
-
-        return self._reading.embedded(path, Path(inner).name, contents)
+        try:
+            with zipfile.ZipFile(package) as archive:
+                inner = self._reading.one_tile(inner, archive.namelist().__contains__)
+                if inner not in archive.namelist():
+                    return self._reading.picture(f"{package}/{inner}")
+                with archive.open(inner) as file:
+                    return self._reading.embedded(
+                        (package, inner), Path(inner).name, lambda: file.read(LARGEST_BINARY)
+                    )
+        except (OSError, EOFError, zipfile.BadZipFile) as error:
+            raise self._reading.error(f'cannot read "{inner}" from the package: {error}') from None
 
     def _texture(self, shader: Any, is_color: bool) -> Value:
         attribute = producer(shader.GetInput("file"))[0]

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import os
 import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from ..materialx.library import new_document
 from ..materialx.read import surface_from
 from ..networks import surface_of
 from .lock import USD_LOCK
-from .preview import Network, asset_path, first_value, producer
+from .preview import Network, asset_path, first_value, kind_of, producer
 
 
 @contextlib.contextmanager
@@ -41,6 +42,8 @@ def _open(reading: Reading) -> Any:
         raise reading.error(
             "USD does not allow a byte order mark", "save it as UTF-8 without one", "invalid-encoding"
         )
+    if head.startswith(b"PK") and not zipfile.is_zipfile(reading.path):
+        raise reading.error("the package is cut short")
     layer = require("pxr.Sdf").Layer.FindOrOpen(os.fsencode(reading.path.absolute()).decode())
     if not layer:
         raise reading.error("USD cannot read it")
@@ -52,12 +55,10 @@ def _as_materialx(shader: Any, document: Any, nodes: dict[Any, Any]) -> Any:
     """Copies a shader, and all that feeds it, into a MaterialX document."""
     if shader.GetPath() in nodes:
         return nodes[shader.GetPath()]
-    definition = document.getNodeDef(shader.GetShaderId() or "?")
+    definition = document.getNodeDef(kind_of(shader))
     name = f"node{len(nodes)}"
     node = (
-        document.addNodeInstance(definition, name)
-        if definition
-        else document.addNode(shader.GetShaderId(), name)
+        document.addNodeInstance(definition, name) if definition else document.addNode(kind_of(shader), name)
     )
     nodes[shader.GetPath()] = node
     for port in shader.GetInputs() if definition else ():
@@ -102,22 +103,17 @@ def _decode_bare_normal(surface: Surface, reading: Reading) -> None:
 
 def _build(material: Any, reading: Reading) -> Surface:
     shader = _terminal(material, "surface", "", "mtlx")
-    if any(
-        len(material.GetPrim().GetVariantSet(name).GetVariantNames()) > 1
-        for name in material.GetPrim().GetVariantSets().GetNames()
-    ):
-        reading.note("dropped-feature", "only the variant that is selected is read")
     if not shader:
         reading.note(
             "dropped-feature", "it has no UsdPreviewSurface or MaterialX shader, and becomes plain grey"
         )
         return Surface()
-    if shader.GetShaderId().startswith("ND_"):
+    if kind_of(shader).startswith("ND_"):
         document, nodes = new_document(), dict[Any, Any]()
         displacement = _terminal(material, "displacement", "mtlx")
         shaders = (each and _as_materialx(each, document, nodes) for each in (shader, displacement))
         return surface_from(next(shaders), next(shaders), reading)
-    surface = surface_of(shader.GetShaderId(), Network(reading).inputs(shader))
+    surface = surface_of(kind_of(shader), Network(reading).inputs(shader))
     _decode_bare_normal(surface, reading)
     return surface
 
@@ -127,10 +123,24 @@ def _referenced_documents(stage: Any, reading: Reading) -> Iterator[Path]:
     for layer in sorted(stage.GetUsedLayers(), key=lambda each: each.realPath):
         for written in sorted(layer.GetCompositionAssetDependencies()):
             found = layer.ComputeAbsolutePath(written)
-            if not require("pxr.Ar").GetResolver().Resolve(found):
-                reading.note("dropped-feature", f'cannot find the layer "{written}"')
-            elif written.lower().endswith(".mtlx") and (path := reading.find(found)):
+            if written.lower().endswith(".mtlx") and (path := reading.find(found)):
                 yield path
+            elif written.lower().endswith(".mtlx"):
+                reading.note("dropped-feature", f'cannot open the document "{written}"')
+    for error in (str(each) for each in stage.GetCompositionErrors() if ".mtlx" not in str(each).lower()):
+        reading.note("dropped-feature", f"USD leaves out part of it: {' '.join(error.split())[:300]}")
+
+
+def _first_instance(prototype: Any) -> str:
+    """USD numbers prototypes differently in each run, so they are ordered by where they are used."""
+
+    def place(prim: Any) -> str:
+        if not prim.IsInPrototype():
+            return str(prim.GetPath())
+        outer = prim.GetPath().GetPrefixes()[0]
+        return _first_instance(prim.GetStage().GetPrimAtPath(outer)) + str(prim.GetPath())[len(str(outer)) :]
+
+    return min(map(place, prototype.GetInstances()))
 
 
 def _list(reading: Reading) -> Iterator[Pending]:
@@ -138,9 +148,14 @@ def _list(reading: Reading) -> Iterator[Pending]:
     stage = _open(reading)
     documents = list(dict.fromkeys(_referenced_documents(stage, reading)))
     reading.used.update(layer.realPath for layer in stage.GetUsedLayers())
-    prototypes = (prim for each in stage.GetPrototypes() for prim in usd.PrimRange(each))
-    for prim in (*stage.TraverseAll(), *sorted(prototypes, key=lambda each: each.GetName())):
-        material = shade.Material(prim)
+    prototypes = sorted(stage.GetPrototypes(), key=_first_instance)
+    for prim in (*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))):
+        material, sets = shade.Material(prim), prim.GetVariantSets()
+        for name in (name for name in sets.GetNames() if sets.GetVariantSet(name).GetVariantNames()[1:]):
+            reading.note(
+                "dropped-feature",
+                f'of the variants of "{name}" on "{prim.GetName()}", only the selected one is read',
+            )
         if material and prim.IsActive() and (not documents or _terminal(material, "surface", "", "mtlx")):
             yield Pending(
                 prim.GetName(), functools.partial(_translating_errors(reading)(_build), material, reading)

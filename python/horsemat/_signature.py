@@ -11,8 +11,8 @@ import struct
 import zlib
 from pathlib import Path
 
-from .._errors import InputError
-from .._files import write_atomically
+from ._errors import InputError
+from ._files import write_atomically
 
 _MARK, _DIGITS = b"Software\0horsemat ", 16
 _AFTER_HEADER = 33
