@@ -24,7 +24,7 @@ set_target_properties(horsemat_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C
 target_include_directories(horsemat_objects PUBLIC include src)
 target_include_directories(horsemat_objects SYSTEM PUBLIC ${generated}/include)
 target_compile_definitions(horsemat_objects PUBLIC _POSIX_C_SOURCE=200809L CGLM_ALL_UNALIGNED EGL_NO_X11)
-target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno)
+target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno -fno-trapping-math)
 target_link_libraries(horsemat_objects PUBLIC horsemat_dependencies ${HORSEMAT_LINKED})
 set_source_files_properties(${generated}/src/gl.c PROPERTIES COMPILE_OPTIONS -w)
 

@@ -73,9 +73,9 @@ def test_a_users_picture_is_overwritten_only_by_force(library):
     texture = Path("lib/brick.png").read_bytes()
     for _ in range(2):
         report = hm.thumbnails(library, library, size=8)
-        assert [path.name for path in report.outputs] == ["gold é.png"] and "--force" in report.errors[
-            0
-        ].message
+        assert [path.name for path in report.outputs + report.up_to_date] == [
+            "gold é.png"
+        ] and "--force" in report.errors[0].message
     assert Path("lib/brick.png").read_bytes() == texture
     assert hm.thumbnails(library, library, size=8, force=True).ok
 

@@ -242,8 +242,8 @@ def test_the_bands_of_a_large_picture_meet_exactly():
 @pytest.mark.parametrize("form", ["jpg", "webp"])
 def test_other_image_formats(form):
     hm.presets["brick"].save("lib/brick.material.json")
-    for _ in range(2):
-        (path,) = hm.thumbnails("lib", "out", image_format=form, background="white").outputs
+    (path,) = hm.thumbnails("lib", "out", image_format=form, background="white").outputs
+    assert hm.thumbnails("lib", "out", image_format=form, background="white").up_to_date == (path,)
     with PIL.Image.open(path) as image:
         shown = np.asarray(image.convert("RGB"), int)
     assert np.abs(shown - np.asarray(hm.render(hm.presets["brick"], background="white"))[..., :3]).mean() < 2

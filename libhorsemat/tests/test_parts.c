@@ -1,6 +1,7 @@
 /* Parts that have paths the public calls cannot choose between. The random numbers are seeded. */
 #include "check.h"
 
+#include "core/cpu.h"
 #include "core/map.h"
 #include "image/png_filter.h"
 
@@ -12,18 +13,23 @@ static uint32_t next_random(uint64_t *state) {
 }
 
 static void test_simd_unfiltering_equals_the_portable(void) {
-    enum { SIZE = 240 };
+    enum { PITCH = 240 + 2 * PNG_ROW_MARGIN, START = PITCH + PNG_ROW_MARGIN };
     uint64_t state = 1;
-    uint8_t row[SIZE + PNG_ROW_SLACK], above[sizeof row], fast[sizeof row], portable[sizeof row];
-    for (size_t round = 0; round < 4000; round++) {
+    for (size_t round = 0; round < 300 && cpu_is_wide(); round++) {
+        uint8_t fast[(PNG_BAND_ROWS + 1) * PITCH] = {0}, portable[sizeof fast];
         const size_t steps[] = {1, 2, 3, 4, 6, 8}, step = steps[round % 6];
-        for (size_t i = 0; i < sizeof row; i++) {
-            row[i] = (uint8_t)next_random(&state);
-            above[i] = (uint8_t)next_random(&state);
-        }
-        CHECK(png_unfilter((int)(round % 5), row, above, fast, SIZE, step));
-        CHECK(png_unfilter_portable((int)(round % 5), row, above, portable, SIZE, step));
-        CHECK(memcmp(fast, portable, SIZE) == 0);
+        png_band band = {fast + START, PITCH, step * (1 + next_random(&state) % 30), step, {0}};
+        for (size_t i = 0; i < (PNG_BAND_ROWS + 1) * band.size; i++) /* small values make ties */
+            fast[i / band.size * PITCH + PNG_ROW_MARGIN + i % band.size] =
+                (uint8_t)(next_random(&state) % (round % 4 ? 256 : 3));
+        for (size_t y = 0; y < PNG_BAND_ROWS; y++)
+            band.filters[y] = (uint8_t)(next_random(&state) % 5);
+        memcpy(portable, fast, sizeof fast);
+        png_unfilter(&band, true);
+        band.rows = portable + START;
+        png_unfilter(&band, false);
+        for (size_t y = 0; y < PNG_BAND_ROWS; y++)
+            CHECK(memcmp(fast + START + y * PITCH, portable + START + y * PITCH, band.size) == 0);
     }
 }
 

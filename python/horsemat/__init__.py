@@ -5,10 +5,8 @@
 >>> hm.render(gold, size=256).save("gold.png")
 """
 
-from ._batch import thumbnails
-from ._compile import compile_shaders
-from ._convert import convert
-from ._diff import Change, Diff, diff
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
 from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError
 from ._image import Image, RenderStats
 from ._library import Library, presets
@@ -21,7 +19,24 @@ from ._scene import Scene
 from ._shader import Parameter, Shader
 from ._stage import Camera, DirectionalLight, PointLight, SpotLight
 from ._texture import Texture
-from ._validate import validate
+
+if _TYPE_CHECKING:
+    from ._batch import thumbnails
+    from ._compile import compile_shaders
+    from ._convert import convert
+    from ._diff import Change, Diff, diff
+    from ._validate import validate
+
+# Imported when first used, so that a command or a worker starts quickly.
+_LAZY = {
+    "Change": "_diff",
+    "Diff": "_diff",
+    "compile_shaders": "_compile",
+    "convert": "_convert",
+    "diff": "_diff",
+    "thumbnails": "_batch",
+    "validate": "_validate",
+}
 
 __version__: str = _VERSION
 
@@ -60,7 +75,28 @@ __all__ = [
     "validate",
 ]
 
-# Tracebacks, help and pickles then use the public names, so the private modules are free to move.
-for _name in __all__:
-    if callable(globals()[_name]):
-        globals()[_name].__module__ = __name__
+
+def _publish(name: str, value: object) -> object:
+    """Tracebacks, help and pickles then use the public name, so the private modules are free to move."""
+    if callable(value):
+        value.__module__ = __name__
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return _publish(name, getattr(import_module(f"{__name__}.{_LAZY[name]}"), name))
+
+
+for _name in set(__all__) - set(_LAZY):
+    _publish(_name, globals()[_name])

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from pathlib import Path
+
+_as_path = functools.lru_cache(maxsize=1)(Path)  # it is asked for at every render
 
 
 def cache_folder() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
-    return Path(os.environ.get("HORSEMAT_CACHE_DIR") or Path(base, "horsemat"))
+    return _as_path(os.environ.get("HORSEMAT_CACHE_DIR") or f"{base}/horsemat")

@@ -70,18 +70,22 @@ def content_hash(path: StrPath) -> str:
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Readers see the old file or the new one, never a part. With `durable`, so does a machine that loses power."""
-    target = Path(os.path.realpath(path))  # write through a link, not over it
+    """Readers see the old file or the new one, never a part. With `durable`, so does a machine that loses power.
+
+    It writes through a link, not over it.
+    """
+    target = Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
     draft = target.with_name(f".horsemat-{os.urandom(6).hex()}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if not os.path.isdir(target.parent):  # noqa: PTH112
+            target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             file.write(data)
+            with contextlib.suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), target.stat().st_mode)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except BaseException as error:
         with contextlib.suppress(OSError):

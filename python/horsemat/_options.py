@@ -48,8 +48,21 @@ class RenderOptions(TypedDict, total=False):
     cache: bool
 
 
+USUAL_OPTIONS: dict[str, Any] = {
+    **dict.fromkeys(("camera", "lights", "environment", "background")),
+    **dict.fromkeys(("environment_rotation", "ground", "bloom", "exposure", "hdr", "time", "turn"), 0),
+    "size": 256,
+    "shape": "sphere",
+    "environment_intensity": 1,
+    "quality": "fast",
+    "tone_map": "neutral",
+    "view": "shaded",
+    "cache": True,
+}
+
+
 def picture_size(options: RenderOptions) -> tuple[int, int]:
-    size: Any = options.get("size", 256)
+    size: Any = options.get("size", USUAL_OPTIONS["size"])
     try:
         width, height = map(operator.index, size if hasattr(size, "__len__") else (size, size))
     except (TypeError, ValueError):
@@ -106,34 +119,33 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
     """The fields of an hm_render_desc, but for what is drawn."""
     for name in options.keys() - RenderOptions.__annotations__.keys():
         raise UsageError(f"there is no option {name!r}; {did_you_mean(name, RenderOptions.__annotations__)}")
-    shape, camera = options.get("shape", "sphere"), options.get("camera")
-    cache = cache_folder() if options.get("cache", True) else None
+    given = USUAL_OPTIONS | dict(options)
+    shape, camera = given["shape"], given["camera"]
+    cache = cache_folder() if given["cache"] else None
     if not isinstance(camera, Camera | None):
         raise UsageError(f"camera is an hm.Camera, not {camera!r}")
     return {
         **_shape_fields(shape),
         **(camera._fields() if camera else {}),
-        **_background_fields(options.get("background")),
-        **_lighting_fields(options.get("lights"), options.get("environment"), cache),
+        **_background_fields(given["background"]),
+        **_lighting_fields(given["lights"], given["environment"], cache),
         "cache_folder": cache,
-        "tone_map": _native.choice("tone_map", options.get("tone_map", "neutral") or "none"),
-        "view": _native.choice("view", options.get("view", "shaded")),
-        "quality": _native.choice("quality", options.get("quality", "fast")),
-        "environment_rotation": radians(options.get("environment_rotation", 0), "environment_rotation"),
-        "environment_intensity": options.get("environment_intensity", 1) or _NEXT_TO_NOTHING,
-        "ground": bool(options.get("ground")),
-        "bloom": _USUAL_BLOOM if options.get("bloom") is True else options.get("bloom"),
-        "exposure": options.get("exposure"),
-        "time": options.get("time"),
-        "turn": radians(options.get("turn", 0), "turn"),
+        "tone_map": _native.choice("tone_map", given["tone_map"] or "none"),
+        "view": _native.choice("view", given["view"]),
+        "quality": _native.choice("quality", given["quality"]),
+        "environment_rotation": radians(given["environment_rotation"], "environment_rotation"),
+        "environment_intensity": given["environment_intensity"] or _NEXT_TO_NOTHING,
+        "ground": bool(given["ground"]),
+        "bloom": _USUAL_BLOOM if given["bloom"] is True else given["bloom"],
+        "exposure": given["exposure"],
+        "time": given["time"],
+        "turn": radians(given["turn"], "turn"),
     }
 
 
 def check_options(options: RenderOptions) -> None:
     """So that a wrong option is one error, and not one for each material. It prefilters no environment."""
     picture_size(options)
-    if isinstance(environment := options.get("environment"), Path | Image):
-        if isinstance(environment, Path):
-            Image.open(environment)
+    if isinstance(options.get("environment"), Path | Image):
         options = {**options, "environment": None}
     _native.Struct("render_desc", **desc_fields(options))

@@ -67,6 +67,8 @@ class Spreader:
         share = worker_count(None) // count
         # Mesa's threads, and NumPy's, would only fight over cores that are all busy already.
         threads = {"LP_NUM_THREADS": str(share if share > 1 else 0), "OPENBLAS_NUM_THREADS": "1"}
+        # Or glibc would hand each decoded map's memory back, and fault it in again for the next.
+        threads |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
         return Team(function, items, lost, self._time_limit, threads | dict(os.environ)).run(
             count, count * self._ahead
         )

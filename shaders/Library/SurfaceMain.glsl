@@ -1,9 +1,17 @@
 // The fragment stage of every Surface shader.
 
+#if defined(HM_NO_LAMP)
+#define HM_LAMPS 0
+#elif defined(HM_ONE_LAMP)
+#define HM_LAMPS 1
+#else
+#define HM_LAMPS hm_light_count
+#endif
+
 vec3 hm_shade(Surface s, vec3 n) {
     hm_Shading shading = hm_prepare_shading(s, n);
     hm_Reflected sum = hm_Reflected(vec3(0.0), vec3(0.0));
-    for (int i = 0; i < hm_light_count; i++) {
+    for (int i = 0; i < HM_LAMPS; i++) {
         vec3 toward;
         vec3 light = hm_lamp(i, toward);
         light *= hm_shadow(i, toward);

@@ -71,8 +71,9 @@ typedef struct gpu_pipeline_desc {
     uint32_t depth_write;
     gpu_format color_format; /* GPU_DEPTH for none */
     uint32_t samples;
-    uint32_t
-        has_vertices; /* in the layout of `vertex`; else the shader makes its own, and there is no depth */
+    uint32_t has_vertices; /* in the layout of `vertex`; else the shader makes its own */
+    uint32_t has_depth;    /* whether the pass has a depth target */
+    uint32_t padding;
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {

@@ -1,12 +1,10 @@
 /* JPEG on libjpeg-turbo, a row at a time. */
 #include "image/codecs.h"
 
-#include <setjmp.h>
-#include <stdio.h> /* jpeglib.h needs FILE */
-
-#include <jpeglib.h>
+#include "image/jpeg_shrink.h"
 
 #include <jerror.h>
+#include <setjmp.h>
 
 /* Encoders write about ten. Each scan walks the whole image, so a small file of thousands would hang us. */
 enum { MOST_SCANS = 256 };
@@ -43,11 +41,9 @@ static void on_progress(j_common_ptr jpeg) {
     }
 }
 
-/* Data maps are shrunk inside the inverse DCT, which is nearly free. That averages the stored values, so
-   colour, which must be averaged in linear light, is left to the sink. */
 static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const sink *sink) {
     uint32_t width = jpeg->image_width, height = jpeg->image_height;
-    unsigned divisor = sink->request.srgb ? 1 : 8;
+    unsigned divisor = 8;
     /* A side that does not divide evenly would gain part of a pixel, and no longer tile. */
     while (divisor > 1 && (width % divisor || height % divisor || width / divisor < sink_side(sink, width) ||
                            height / divisor < sink_side(sink, height)))
@@ -70,7 +66,17 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     bool is_cmyk = jpeg->out_color_space == JCS_CMYK;
     if (!is_cmyk && jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
         return FAIL(HM_ERROR_UNSUPPORTED, "the JPEG file is not grey, RGB or CMYK");
-    jpeg->scale_denom = choose_divisor(jpeg, sink);
+    unsigned divisor = choose_divisor(jpeg, sink);
+    image shrunk;
+    if (divisor > 1 && jpeg_shrink(sink->host, jpeg, divisor, sink->request.srgb, &shrunk)) {
+        hm_status status = sink_add_image(sink, &shrunk);
+        image_free(sink->host, &shrunk);
+        return status;
+    }
+    /* libjpeg averages the stored values, so colour is left to the sink, which does it in linear light. */
+    jpeg->scale_denom = sink->request.srgb ? 1 : divisor;
+    /* Smooth chroma is lost in the averaging, and libjpeg is much faster without. */
+    jpeg->do_fancy_upsampling = sink_side(sink, jpeg->image_width) > jpeg->image_width / 4;
     jpeg_start_decompress(jpeg);
 
     uint32_t channels = (uint32_t)jpeg->output_components;

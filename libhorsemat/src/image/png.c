@@ -1,6 +1,7 @@
 /* PNG on libdeflate. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits, which
    is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go on
    to stb_image. */
+#include "core/cpu.h"
 #include "image/codecs.h"
 #include "image/png_filter.h"
 
@@ -85,31 +86,46 @@ static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, s
                : FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
 }
 
-/* `scratch` is three zeroed rows, `pitch` apart. */
-static hm_status pour_rows(const image *shape, const uint8_t *rows, uint8_t *scratch, size_t pitch,
-                           sink *sink) {
+/* `band` has a row above its first, and one more after its last, for 16-bit samples in the machine's order.
+ */
+static hm_status pour_rows(const image *shape, const uint8_t *rows, png_band *band, sink *sink) {
     TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
-    size_t size = image_row_size(shape);
-    uint16_t *native = (uint16_t *)(scratch + 2 * pitch);
-    for (size_t y = 0; y < shape->height; y++, rows += 1 + size) {
-        uint8_t *row = scratch + y % 2 * pitch;
-        if (!png_unfilter(rows[0], rows + 1, scratch + (y + 1) % 2 * pitch, row, size, size / shape->width))
-            return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: row %zu has no known filter", y);
-        for (size_t i = 0; shape->type == HM_SAMPLE_U16 && i < size / 2; i++)
-            native[i] = (uint16_t)(row[2 * i] << 8 | row[2 * i + 1]);
-        sink_add_row(sink, shape->type == HM_SAMPLE_U16 ? (void *)native : row);
+    const size_t size = band->size, pitch = band->pitch;
+    uint16_t *native = (uint16_t *)(band->rows + PNG_BAND_ROWS * pitch);
+    const bool is_wide = cpu_is_wide();
+    for (size_t top = 0; top < shape->height; top += PNG_BAND_ROWS) {
+        size_t count = MIN(shape->height - top, PNG_BAND_ROWS);
+        memset(band->filters, PNG_FILTER_NONE, sizeof band->filters);
+        for (size_t y = 0; y < count; y++, rows += 1 + size) {
+            if ((band->filters[y] = rows[0]) > PNG_FILTER_PAETH)
+                return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: row %zu has no known filter",
+                            top + y);
+            memcpy(band->rows + y * pitch, rows + 1, size);
+        }
+        png_unfilter(band, is_wide);
+        for (const uint8_t *row = band->rows; row < band->rows + count * pitch; row += pitch) {
+            for (size_t i = 0; shape->type == HM_SAMPLE_U16 && i < size / 2; i++)
+                native[i] = (uint16_t)(row[2 * i] << 8 | row[2 * i + 1]);
+            sink_add_row(sink, shape->type == HM_SAMPLE_U16 ? (const void *)native : row);
+        }
+        memcpy(band->rows - pitch, band->rows + (count - 1) * pitch, size);
     }
     return HM_OK;
 }
 
 static hm_status decode_plain(const png_file *png, sink *sink) {
     size_t row_size = image_row_size(&png->shape), size = (1 + row_size) * png->shape.height;
-    size_t pitch = (row_size + PNG_ROW_SLACK + 63) / 64 * 64;
-    uint8_t *rows = host_alloc_raw(sink->host, size + PNG_ROW_SLACK);
-    uint8_t *scratch = host_alloc(sink->host, 3 * pitch);
+    /* An odd number of cache lines apart, so that the rows do not all fall into one set. */
+    png_band band = {.pitch = (((row_size + 2 * (size_t)PNG_ROW_MARGIN) / 64 + 1) | 1) * 64,
+                     .size = row_size,
+                     .step = row_size / png->shape.width};
+    uint8_t *rows = host_alloc_raw(sink->host, size);
+    uint8_t *scratch = host_alloc(sink->host, (PNG_BAND_ROWS + 2) * band.pitch);
     hm_status status = rows && scratch ? inflate_rows(png, rows, size, NULL) : FAIL_MEMORY();
-    if (status == HM_OK)
-        status = pour_rows(&png->shape, rows, scratch, pitch, sink);
+    if (status == HM_OK) {
+        band.rows = scratch + band.pitch + PNG_ROW_MARGIN;
+        status = pour_rows(&png->shape, rows, &band, sink);
+    }
     host_free(sink->host, scratch);
     host_free(sink->host, rows);
     return status;

@@ -1,11 +1,8 @@
 #include "image/png_filter.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "core/cpu.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include <string.h>
 
 /* Whichever of the three is nearest to left + up - corner, rearranged so that little waits on `left`. */
 static inline int paeth(int left, int up, int corner) {
@@ -16,8 +13,8 @@ static inline int paeth(int left, int up, int corner) {
 }
 
 /* One channel at a time, so that the neighbours stay in registers. */
-static inline void unfilter_channels(int filter, const uint8_t *restrict row, const uint8_t *restrict above,
-                                     uint8_t *restrict out, size_t size, size_t step) {
+static ALWAYS_INLINE void unfilter_channels(int filter, uint8_t *restrict row, const uint8_t *restrict above,
+                                            size_t size, size_t step) {
     for (size_t channel = 0; channel < step; channel++) {
         int left = 0, corner = 0;
         for (size_t i = channel; i < size; i += step) {
@@ -26,80 +23,115 @@ static inline void unfilter_channels(int filter, const uint8_t *restrict row, co
                 predicted = (left + above[i]) / 2;
             if (filter == PNG_FILTER_PAETH)
                 predicted = paeth(left, above[i], corner);
-            left = out[i] = (uint8_t)(row[i] + predicted);
+            left = row[i] = (uint8_t)(row[i] + predicted);
             corner = above[i];
         }
     }
 }
 
-bool png_unfilter_portable(int filter, const uint8_t *restrict row, const uint8_t *restrict above,
-                           uint8_t *restrict out, size_t size, size_t step) {
-    switch (filter) {
-    case PNG_FILTER_NONE:
-        memcpy(out, row, size);
-        return true;
-    case PNG_FILTER_UP:
-        for (size_t i = 0; i < size; i++)
-            out[i] = (uint8_t)(row[i] + above[i]);
-        return true;
-    case PNG_FILTER_SUB:
-        unfilter_channels(PNG_FILTER_SUB, row, above, out, size, step);
-        return true;
-    case PNG_FILTER_AVERAGE:
-        unfilter_channels(PNG_FILTER_AVERAGE, row, above, out, size, step);
-        return true;
-    case PNG_FILTER_PAETH:
-        unfilter_channels(PNG_FILTER_PAETH, row, above, out, size, step);
-        return true;
-    default:
-        return false;
+static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restrict above, size_t size,
+                         size_t step) {
+    for (size_t i = 0; filter == PNG_FILTER_UP && i < size; i++)
+        row[i] = (uint8_t)(row[i] + above[i]);
+    if (filter == PNG_FILTER_SUB)
+        unfilter_channels(PNG_FILTER_SUB, row, above, size, step);
+    if (filter == PNG_FILTER_AVERAGE)
+        unfilter_channels(PNG_FILTER_AVERAGE, row, above, size, step);
+    if (filter == PNG_FILTER_PAETH)
+        unfilter_channels(PNG_FILTER_PAETH, row, above, size, step);
+}
+
+#ifdef __x86_64__
+
+/* A byte waits on its neighbours to the left and above, so a row cannot be done in parallel, but a diagonal
+   can. Here each row has a lane, and runs one pixel behind the row above. */
+#include <immintrin.h>
+
+enum { CHUNK = 16, LONGEST_STEP = 8 };
+
+/* Of the two 16 x 16 squares of bytes that the vectors' halves make. */
+WIDE static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
+#pragma GCC unroll 4
+    for (size_t round = 0; round < 4; round++) {
+        __m256i mixed[CHUNK];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < CHUNK / 2; i++) {
+            mixed[2 * i] = _mm256_unpacklo_epi8(square[i], square[i + CHUNK / 2]);
+            mixed[2 * i + 1] = _mm256_unpackhi_epi8(square[i], square[i + CHUNK / 2]);
+        }
+#pragma GCC unroll 16
+        for (size_t i = 0; i < CHUNK; i++)
+            square[i] = mixed[i];
     }
 }
 
-#ifdef __SSE2__
-
-static inline __m128i load_lanes(const uint8_t *bytes) {
-    return _mm_unpacklo_epi8(_mm_loadl_epi64((const __m128i *)bytes), _mm_setzero_si128());
+WIDE static ALWAYS_INLINE __m256i distance(__m256i a, __m256i b) {
+    return _mm256_sub_epi8(_mm256_max_epu8(a, b), _mm256_min_epu8(a, b));
 }
 
-static inline __m128i choose(__m128i mask, __m128i if_set, __m128i if_clear) {
-    return _mm_or_si128(_mm_and_si128(mask, if_set), _mm_andnot_si128(mask, if_clear));
+WIDE static ALWAYS_INLINE __m256i is_at_most(__m256i a, __m256i b) {
+    return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
 }
 
-static inline __m128i paeth_lanes(__m128i left, __m128i up, __m128i corner) {
-    __m128i threshold = _mm_sub_epi16(_mm_sub_epi16(_mm_mullo_epi16(corner, _mm_set1_epi16(3)), up), left);
-    __m128i low = _mm_min_epi16(left, up), high = _mm_max_epi16(left, up);
-    return choose(_mm_cmpgt_epi16(threshold, low), choose(_mm_cmpgt_epi16(high, threshold), corner, low),
-                  high);
+/* `uses` has a mask of the lanes for each filter. */
+WIDE static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corner, const __m256i uses[5]) {
+    __m256i to_left = distance(up, corner), to_up = distance(left, corner);
+    /* With the corner on one side of both, it is never the nearest. */
+    __m256i is_outside = _mm256_cmpeq_epi8(is_at_most(left, corner), is_at_most(up, corner));
+    __m256i to_corner = _mm256_or_si256(distance(to_left, to_up), is_outside);
+    __m256i nearer = _mm256_blendv_epi8(up, left, is_at_most(to_left, to_up));
+    __m256i nearest =
+        _mm256_blendv_epi8(corner, nearer, is_at_most(_mm256_min_epu8(to_left, to_up), to_corner));
+    __m256i odd = _mm256_and_si256(_mm256_xor_si256(left, up), _mm256_set1_epi8(1));
+    __m256i average = _mm256_sub_epi8(_mm256_avg_epu8(left, up), odd);
+    __m256i plain = _mm256_or_si256(_mm256_and_si256(left, uses[PNG_FILTER_SUB]),
+                                    _mm256_and_si256(up, uses[PNG_FILTER_UP]));
+    plain = _mm256_or_si256(plain, _mm256_and_si256(average, uses[PNG_FILTER_AVERAGE]));
+    return _mm256_or_si256(plain, _mm256_and_si256(nearest, uses[PNG_FILTER_PAETH]));
 }
 
-/* One pixel at a time, with a 16-bit lane for each of its bytes. The next pixel overwrites the spare lanes.
- */
-static inline void unfilter_pixels(int filter, const uint8_t *row, const uint8_t *above, uint8_t *out,
-                                   size_t size, size_t step) {
-    __m128i left = _mm_setzero_si128(), corner = left;
-    for (size_t i = 0; i < size; i += step) {
-        __m128i up = load_lanes(above + i), predicted = left;
-        if (filter == PNG_FILTER_AVERAGE)
-            predicted = _mm_srli_epi16(_mm_add_epi16(left, up), 1);
-        if (filter == PNG_FILTER_PAETH)
-            predicted = paeth_lanes(left, up, corner);
-        left = _mm_add_epi8(load_lanes(row + i), predicted);
-        corner = up;
-        _mm_storel_epi64((__m128i *)(out + i), _mm_packus_epi16(left, left));
+WIDE static void unfilter_diagonals(const png_band *band) {
+    const size_t step = band->step, lane_pitch = band->pitch - step;
+    const uint8_t *above = band->rows - band->pitch;
+    /* Each starts with the last few of the chunk before. */
+    __m256i done[LONGEST_STEP + CHUNK] = {{0}}, ups[LONGEST_STEP + CHUNK] = {{0}}, uses[5], square[CHUNK];
+    for (size_t filter = 0; filter < 5; filter++)
+        uses[filter] = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)band->filters),
+                                         _mm256_set1_epi8((char)filter));
+    for (size_t at = 0; at < band->size + (PNG_BAND_ROWS - 1) * step; at += CHUNK) {
+        uint8_t *low = band->rows + at, *high = low + CHUNK * lane_pitch;
+        for (size_t i = 0; i < CHUNK; i++)
+            square[i] =
+                _mm256_loadu2_m128i((__m128i *)(high + i * lane_pitch), (__m128i *)(low + i * lane_pitch));
+        transpose(square);
+        for (size_t i = 0, now = LONGEST_STEP; i < CHUNK; i++, now++) {
+            __m256i left = done[now - step];
+            __m256i entering = _mm256_permute2x128_si256(_mm256_set1_epi8((char)above[at + i]), left, 0x20);
+            ups[now] = _mm256_alignr_epi8(left, entering, 15);
+            square[i] = done[now] =
+                _mm256_add_epi8(square[i], predict(left, ups[now], ups[now - step], uses));
+        }
+        for (size_t i = 0; i < LONGEST_STEP; i++)
+            done[i] = done[CHUNK + i], ups[i] = ups[CHUNK + i];
+        transpose(square);
+        for (size_t i = 0; i < CHUNK; i++)
+            _mm256_storeu2_m128i((__m128i *)(high + i * lane_pitch), (__m128i *)(low + i * lane_pitch),
+                                 square[i]);
     }
 }
 
 #endif
 
-bool png_unfilter(int filter, const uint8_t *row, const uint8_t *above, uint8_t *out, size_t size,
-                  size_t step) {
-#ifdef __SSE2__
-    if (step > 1 &&
-        (filter == PNG_FILTER_SUB || filter == PNG_FILTER_AVERAGE || filter == PNG_FILTER_PAETH)) {
-        unfilter_pixels(filter, row, above, out, size, step);
-        return true;
+void png_unfilter(const png_band *band, bool is_wide) {
+#ifdef __x86_64__
+    if (is_wide) {
+        unfilter_diagonals(band);
+        return;
     }
 #endif
-    return png_unfilter_portable(filter, row, above, out, size, step);
+    (void)is_wide;
+    for (size_t y = 0; y < PNG_BAND_ROWS; y++) {
+        uint8_t *row = band->rows + y * band->pitch;
+        unfilter_row(band->filters[y], row, row - band->pitch, band->size, band->step);
+    }
 }

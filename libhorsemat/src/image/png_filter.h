@@ -7,14 +7,16 @@
 
 enum { PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVERAGE, PNG_FILTER_PAETH };
 
-/* Every row must be followed by this many bytes that may be read, and in `out` overwritten. */
-enum { PNG_ROW_SLACK = 8 };
+/* A band has this many rows. Each has room before and after it. */
+enum { PNG_BAND_ROWS = 32, PNG_ROW_MARGIN = 8 * PNG_BAND_ROWS + 64 };
 
-/* `above` is the previous result, or zeros. `step` is the bytes in a pixel, 1 to 8. False for an unknown
-   filter. */
-bool png_unfilter(int filter, const uint8_t *row, const uint8_t *above, uint8_t *out, size_t size,
-                  size_t step);
+typedef struct png_band {
+    uint8_t *rows; /* the first. The one above it is already unfiltered, or zeros, and every margin before is
+                      zeros */
+    size_t pitch, size; /* in bytes */
+    size_t step;        /* the bytes in a pixel, 1 to 8 */
+    uint8_t filters[PNG_BAND_ROWS];
+} png_band;
 
-/* The same without SIMD. */
-bool png_unfilter_portable(int filter, const uint8_t *row, const uint8_t *above, uint8_t *out, size_t size,
-                           size_t step);
+/* In place. It may write to the margins after the rows. */
+void png_unfilter(const png_band *band, bool is_wide);

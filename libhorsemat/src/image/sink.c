@@ -1,11 +1,12 @@
 #include "image/sink.h"
 
+#include "core/cpu.h"
 #include "core/srgb.h"
 
 #include <string.h>
 
 /* Steps of linear light in the encoding table: five to the darkest step of 8-bit sRGB. */
-enum { LINEAR_STEPS = 16384 };
+enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
 /* The weight of a fully transparent texel, so that an area of nothing else keeps its colour. */
 #define LEAST_COVERAGE (1.0f / 1024)
@@ -48,6 +49,21 @@ static hm_status make_srgb_tables(sink *sink) {
     return HM_OK;
 }
 
+static void choose_box(sink *sink) {
+    const image *source = &sink->source, *out = &sink->out;
+    uint32_t side = source->width / out->width;
+    bool is_square = out->width * side == source->width && out->height * side == source->height;
+    bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
+    if (!is_square || side > BOX_LARGEST_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
+        source->channels == 2 || sink->request.cutout || is_widened)
+        return;
+    for (size_t i = 0; sink->linear && i < COUNT_OF(sink->box_linear); i++)
+        sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
+    sink->box = (box){
+        side,          source->channels, out->width, cpu_is_wide(), sink->linear ? sink->box_linear : NULL,
+        sink->encoded, sink->sums};
+}
+
 hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t channels, hm_sample_type type) {
     TRY(image_check_size(width, height));
     sink->source = (image){NULL, width, height, channels, type};
@@ -77,7 +93,10 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
     if (!sink->sums)
         return FAIL_MEMORY();
     sink->averages = sink->sums + sum_count;
-    return sink->request.srgb ? make_srgb_tables(sink) : HM_OK;
+    if (sink->request.srgb)
+        TRY(make_srgb_tables(sink));
+    choose_box(sink);
+    return HM_OK;
 }
 
 static void *next_output_row(sink *sink) {
@@ -221,6 +240,12 @@ static void emit_row(sink *sink) {
 void sink_add_row(sink *sink, const void *row) {
     if (!sink->sums) {
         copy_row(sink, row);
+        return;
+    }
+    if (sink->box.side) {
+        box_add_row(&sink->box, row);
+        if (++sink->rows_in % sink->box.side == 0)
+            box_emit_row(&sink->box, next_output_row(sink));
         return;
     }
     /* The same scale as in average_across, downward. */

@@ -2,7 +2,7 @@
    filter, so a large map is never held whole in its final form. */
 #pragma once
 
-#include "image/image.h"
+#include "image/box.h"
 
 typedef struct sink {
     const host *host;
@@ -15,6 +15,8 @@ typedef struct sink {
     float *averages;  /* the same at the output's width */
     float *linear;    /* from an sRGB sample */
     uint8_t *encoded; /* from linear light, for 8-bit colour */
+    box box;          /* does the work instead, if it has a side */
+    uint32_t box_linear[256];
 } sink;
 
 /* The size that a side of `length` will come out at. */

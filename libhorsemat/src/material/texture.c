@@ -53,7 +53,10 @@ texture *texture_from_image(const host *host, const image *image, const char *na
 }
 
 uint64_t texture_stamp(const texture *texture) {
-    return texture->path ? os_stat(texture->path).stamp : texture->hash;
+    if (!texture->path)
+        return texture->hash;
+    os_file_info info = os_stat(texture->path);
+    return info.kind == OS_NOTHING ? hash_string(0, texture->path) : info.stamp;
 }
 
 uint64_t texture_digest(const texture *texture, const char *cache_folder) {

@@ -79,6 +79,8 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
     if (frame->quality == HM_QUALITY_HIGH && !environment_is_uniform(frame->environment) &&
         frame_is_lit(frame))
         variant.features |= FEATURE_TRUE_LOBE;
+    if (passes->gpu->adapter.is_software && frame_is_lit(frame) && frame->light_count < 2)
+        variant.features |= frame->light_count ? FEATURE_ONE_LAMP : FEATURE_NO_LAMP;
     return variant;
 }
 
@@ -93,7 +95,8 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, q
                               .depth_write = is_shadow || (states->depth_test && states->depth_write),
                               .color_format = pass->format,
                               .samples = pass->samples,
-                              .has_vertices = true};
+                              .has_vertices = true,
+                              .has_depth = pass->targets.depth != NULL};
     if (is_shadow)
         desc.depth_func = DEPTH_LESS_EQUAL;
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));

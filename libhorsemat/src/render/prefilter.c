@@ -1,5 +1,6 @@
 #include "render/prefilter.h"
 
+#include "core/cpu.h"
 #include "image/panorama.h"
 #include "render/octahedral.h"
 
@@ -31,6 +32,7 @@ struct prefilter {
     cell cells[CELL_COUNT];
     const cell *chosen[FINEST * FINEST];
     size_t chosen_count;
+    bool is_wide;
 };
 
 /* A square of output texels, laid out for the compiler to vectorise. */
@@ -69,6 +71,7 @@ prefilter *prefilter_create(const host *host, const image *panorama) {
     for (size_t level = 0, start = 0, side = COARSEST; level < LEVELS;
          level++, start += side * side, side *= 2)
         tree->levels[level] = &tree->cells[start];
+    tree->is_wide = cpu_is_wide();
     bin_panorama(tree->levels[LEVELS - 1], panorama);
     for (size_t level = LEVELS - 1, side = FINEST; level > 0; level--, side /= 2) {
         for (size_t i = 0; i < side * side; i++) {
@@ -109,8 +112,8 @@ static void choose_cells(prefilter *tree, block *block, size_t level, size_t x, 
 
 /* With the view along the normal, D depends on (1 + cosine) / 2, and Smith's visibility is close to
    1 / (cosine + mix(cosine, 1, alpha)). Constant factors cancel against the summed areas. */
-static inline void gather(const prefilter *tree, block *restrict block, float alpha, bool is_cosine) {
-    float slope = 0.5f * (1 - alpha * alpha);
+static ALWAYS_INLINE void gather(const prefilter *tree, block *restrict block, float alpha, bool is_cosine) {
+    float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
     for (size_t c = 0; c < tree->chosen_count; c++) {
         const cell cell = *tree->chosen[c];
         for (size_t i = 0; i < BLOCK_TEXELS; i++) {
@@ -118,7 +121,7 @@ static inline void gather(const prefilter *tree, block *restrict block, float al
                 block->x[i] * cell.center[0] + block->y[i] * cell.center[1] + block->z[i] * cell.center[2];
             float weight = cosine = 0.5f * (cosine + fabsf(cosine));
             if (!is_cosine) {
-                float spread = 1 + slope * (1 - cosine) / (alpha * alpha);
+                float spread = 1 + slope * (1 - cosine);
                 weight /= spread * spread * ((2 - alpha) * cosine + alpha);
             }
             for (size_t k = 0; k < 3; k++)
@@ -126,6 +129,17 @@ static inline void gather(const prefilter *tree, block *restrict block, float al
             block->sums[3][i] += weight * cell.area;
         }
     }
+}
+
+static ALWAYS_INLINE void gather_lobe(const prefilter *tree, block *block, float alpha) {
+    if (alpha == PREFILTER_COSINE)
+        gather(tree, block, 1, true);
+    else
+        gather(tree, block, alpha, false);
+}
+
+WIDE static void gather_lobe_wide(const prefilter *tree, block *block, float alpha) {
+    gather_lobe(tree, block, alpha);
 }
 
 static void fill_block(prefilter *tree, float alpha, uint32_t side, const uint32_t corner[2], float *tile,
@@ -147,10 +161,7 @@ static void fill_block(prefilter *tree, float alpha, uint32_t side, const uint32
     tree->chosen_count = 0;
     for (size_t i = 0; i < (size_t)COARSEST * COARSEST; i++)
         choose_cells(tree, &block, 0, i % COARSEST, i / COARSEST);
-    if (alpha == PREFILTER_COSINE)
-        gather(tree, &block, 1, true);
-    else
-        gather(tree, &block, alpha, false);
+    tree->is_wide ? gather_lobe_wide(tree, &block, alpha) : gather_lobe(tree, &block, alpha);
     for (size_t i = 0; i < BLOCK_TEXELS; i++)
         for (size_t k = 0; k < 4; k++)
             tile[y[i] * pitch + 4 * (size_t)x[i] + k] = block.sums[k][i] / block.sums[3][i];

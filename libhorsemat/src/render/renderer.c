@@ -138,10 +138,21 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
     return provide(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
 }
 
+/* The near side of one convex mesh cannot hide itself. */
+static bool needs_depth(const queue *queue) {
+    if (queue->draws.count != 1)
+        return true;
+    const queued_draw *draw = &queue->draws.items[0];
+    return !draw->item->mesh->is_convex || draw->cull_mode != CULL_BACK ||
+           !draw->material->variant.shader->is_builtin ||
+           draw->material->states.depth_func != DEPTH_LESS_EQUAL;
+}
+
 static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, const canvas *canvas,
                          mat4 clip_from_world) {
     pass pass = {.kind = kind,
-                 .targets = {.color = canvas->color.texture, .depth = canvas->depth.texture},
+                 .targets = {.color = canvas->color.texture,
+                             .depth = needs_depth(queue) ? canvas->depth.texture : NULL},
                  .format = canvas->color.desc.format,
                  .samples = canvas->color.desc.samples};
     glm_mat4_copy(clip_from_world, pass.clip_from_world);

@@ -2,7 +2,9 @@
 
 #include "image/panorama.h"
 
-enum { BUDGET = 64 << 20, LEAST_COST = 16 << 10, LARGEST_FACE = 1024 };
+/* The budget is for textures that the last frame did not use. Fresh memory is slow to fault in, so it is
+ * small. */
+enum { BUDGET = 16 << 20, LEAST_COST = 16 << 10, LARGEST_FACE = 1024 };
 
 typedef struct cached_layer {
     texture *source; /* a strong reference, until it is decoded */

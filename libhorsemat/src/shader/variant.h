@@ -12,6 +12,8 @@ enum {
     FEATURE_SCENE_COLOR = 1 << 2,
     FEATURE_TRUE_LOBE = 1 << 3,
     FEATURE_OWN_BLENDING = 1 << 4, /* alpha to coverage, or a second colour */
+    FEATURE_NO_LAMP = 1 << 5,      /* a software driver runs a loop's body once at least, and slowly */
+    FEATURE_ONE_LAMP = 1 << 6,
 };
 
 typedef struct variant {

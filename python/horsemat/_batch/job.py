@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,9 +13,10 @@ from typing import TYPE_CHECKING
 
 from .. import _native
 from .._codes import diagnostic
-from .._errors import InputError
+from .._errors import Error, InputError, UsageError
 from .._files import content_hash
 from .._material import Material
+from .._options import desc_fields
 from .._origin import Origin
 from .._renderer import Renderer, default_renderer
 from .._report import Diagnostic
@@ -48,6 +51,11 @@ def _gpus(backend: str) -> list[int]:
     return [each.index for each in usable if each.platform == usable[0].platform]
 
 
+def _start_device(backend: str, device: int | str | None) -> None:
+    with contextlib.suppress(Error):  # whoever asks next is told
+        default_renderer(backend, device)
+
+
 @dataclass(frozen=True)
 class Studio:
     """What all the pictures of a run share. Its paths are absolute."""
@@ -60,10 +68,21 @@ class Studio:
     device: int | str | None
     cache: str | None
 
+    @functools.cached_property
     def _renderer(self) -> Renderer:
+        """The environment is prefiltered meanwhile. If that fails, the whole run does."""
         is_free = self.device is None and current.announce and not os.environ.get("HORSEMAT_DEVICE")
         gpus = _gpus(self.backend) if is_free else []
-        return default_renderer(self.backend, gpus[current.number % len(gpus)] if gpus else self.device)
+        device = gpus[current.number % len(gpus)] if gpus else self.device
+        starting = threading.Thread(target=_start_device, args=(self.backend, device))
+        starting.start()
+        try:
+            desc_fields(self.shots[0].options)
+        except InputError as error:
+            raise UsageError(str(error)) from None
+        finally:
+            starting.join()
+        return default_renderer(self.backend, device)
 
     def _digest(self, material: Material) -> str:
         return str(_native.call_for_size("instance_digest", material._instance, self.cache, kind="uint64_t"))
@@ -79,7 +98,7 @@ class Studio:
         for frame in range(shot.frames):
             if frame or shot is not self.shots[0]:
                 checkpoint(name.removesuffix(shot.ending))
-            images.append(self._renderer().render(subject, **shot.frame_options(frame)))
+            images.append(self._renderer.render(subject, **shot.frame_options(frame)))
         write_signed(target, shot.encode(images), digest)
 
     def _draw(self, key: str, source: Path | str, load: Callable[[], tuple[Material | Scene, str]]) -> Drawn:

@@ -17,7 +17,7 @@ from .._files import absolute, as_path, content_hash
 from .._image import Image
 from .._mesh import Mesh
 from .._native import VERSION
-from .._options import RenderOptions, check_options, is_mesh_file, picture_size
+from .._options import USUAL_OPTIONS, RenderOptions, check_options, is_mesh_file, picture_size
 
 IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
 _ANIMATED_FORMATS = ("webp", "png", "gif")
@@ -131,10 +131,8 @@ def plan_shots(
         labels = [
             _label(name, value, index) for name, (index, value) in picked.items() if len(axes[name]) > 1
         ]
-        facts = {
-            name: _identity(value)
-            for name, value in sorted({**own, "size": picture_size(own), "cache": None}.items())
-        }
+        settled = USUAL_OPTIONS | {**own, "size": picture_size(own), "cache": None}
+        facts = {name: _identity(value) for name, value in sorted(settled.items())}
         ending = ".".join(["", *labels, image_format])
         if ending in shots:
             raise UsageError(f"two pictures of each material would be NAME{ending}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import sys
 from typing import Any
@@ -10,17 +11,22 @@ import click
 
 from .. import DeviceError, Error, UsageError, __version__
 from .._report import printable
-from .compile import compile_command
-from .convert import convert
-from .demo import demo
-from .diff import diff
-from .doctor import doctor
-from .render import render
-from .schema import schema
-from .validate import validate
+
+_NAMES = ("demo", "validate", "render", "convert", "diff", "compile", "schema", "doctor")
 
 
 class _Commands(click.Group):
+    """Each command is the one in the module of its name, which is imported only if it is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _NAMES:
+            return None
+        members = vars(importlib.import_module(f"{__name__}.{cmd_name}")).values()
+        return next(each for each in members if isinstance(each, click.Command))
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -37,7 +43,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, validate, render, convert, diff, compile_command, schema, doctor],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="horsemat %(version)s")

@@ -1,0 +1,16 @@
+/* Choosing between portable code and its twin for wider instructions. Both give the same bytes. */
+#pragma once
+
+#include <stdbool.h>
+
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
+
+/* A function with this may be called only if cpu_is_wide(). It leaves out FMA, which rounds differently. */
+#ifdef __x86_64__
+#define WIDE __attribute__((target("avx2,bmi2")))
+#else
+#define WIDE
+#endif
+
+/* False with HORSEMAT_PORTABLE set. */
+bool cpu_is_wide(void);

@@ -1,0 +1,101 @@
+#include "image/box.h"
+
+#include "core/cpu.h"
+
+#include <string.h>
+
+/* The loops below are inlined with constants, so that the compiler unrolls and vectorises each. */
+#define FOR_THE_BOX(function, box, row)                \
+    do {                                               \
+        uint32_t side = (box)->side;                   \
+        if ((box)->channels == 1)                      \
+            side == 2   ? function(box, row, 1, 2)     \
+            : side == 4 ? function(box, row, 1, 4)     \
+                        : function(box, row, 1, side); \
+        else if ((box)->channels == 3)                 \
+            side == 2   ? function(box, row, 3, 2)     \
+            : side == 4 ? function(box, row, 3, 4)     \
+                        : function(box, row, 3, side); \
+        else                                           \
+            side == 2   ? function(box, row, 4, 2)     \
+            : side == 4 ? function(box, row, 4, 4)     \
+                        : function(box, row, 4, side); \
+    } while (0)
+
+/* Colour is summed across as it is looked up, to one sum for each sample of the result. */
+static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row, size_t channels,
+                                     size_t side) {
+    const uint32_t *restrict linear = box->linear;
+    uint32_t *restrict sums = box->sums;
+    for (size_t x = 0, width = box->width; x < width; x++, row += side * channels) {
+#pragma GCC unroll 4
+        for (size_t c = 0; c < channels; c++) {
+            uint32_t sum = 0;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < side; i++)
+                sum += c < 3 ? linear[row[i * channels + c]] : row[i * channels + c];
+            sums[x * channels + c] += sum;
+        }
+    }
+}
+
+static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
+    const uint32_t *restrict sums = box->sums, shift = 2 * (uint32_t)__builtin_ctzl(side);
+    const uint8_t *restrict encoded = box->encoded;
+    for (size_t x = 0, width = box->width; x < width; x++, sums += channels, row += 4) {
+        for (size_t c = 0; c < 3; c++)
+            row[c] = encoded[((sums[channels > 1 ? c : 0] >> shift) + 2) / 4];
+        row[3] = channels == 4 ? (uint8_t)((sums[3] + side * side / 2) >> shift) : UINT8_MAX;
+    }
+    memset(box->sums, 0, box->width * channels * sizeof(uint32_t));
+}
+
+/* Data is summed down, and only then across. Halves round to even, so that mips do not drift upward. */
+static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
+    const uint16_t *restrict sums = box->sums;
+    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)__builtin_ctzl(side);
+    for (size_t x = 0; x < width; x++) {
+#pragma GCC unroll 4
+        for (size_t c = 0; c < stored; c++) {
+            uint16_t sum = 0;
+#pragma GCC unroll 4
+            for (size_t i = 0; c < channels && i < side; i++)
+                sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
+            sum = (uint16_t)(sum + side * side / 2 - 1 + (sum >> shift & 1));
+            row[x * stored + c] = c < channels ? (uint8_t)(sum >> shift) : UINT8_MAX;
+        }
+    }
+    memset(box->sums, 0, width * side * channels * sizeof(uint16_t));
+}
+
+static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
+    uint16_t *restrict sums = box->sums;
+    if (box->linear)
+        FOR_THE_BOX(add_colors, box, row);
+    for (size_t i = 0, count = box->linear ? 0 : (size_t)box->width * box->side * box->channels; i < count;
+         i++)
+        sums[i] = (uint16_t)(sums[i] + row[i]);
+}
+
+static ALWAYS_INLINE void emit_row(const box *box, uint8_t *row) {
+    if (box->linear)
+        FOR_THE_BOX(emit_colors, box, row);
+    else
+        FOR_THE_BOX(emit_data, box, row);
+}
+
+WIDE static void add_row_wide(const box *box, const uint8_t *row) {
+    add_row(box, row);
+}
+
+WIDE static void emit_row_wide(const box *box, uint8_t *row) {
+    emit_row(box, row);
+}
+
+void box_add_row(const box *box, const uint8_t *row) {
+    box->is_wide ? add_row_wide(box, row) : add_row(box, row);
+}
+
+void box_emit_row(const box *box, uint8_t *row) {
+    box->is_wide ? emit_row_wide(box, row) : emit_row(box, row);
+}
