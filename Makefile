@@ -1,6 +1,6 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-python test-sanitized format generate wheel clean
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-sanitized format generate wheel clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
@@ -19,7 +19,7 @@ setup:
 	$(PIP) install 'scikit-build-core>=0.11' 'glad2>=2.0.6' cffi
 	$(PIP) install --no-build-isolation --config-settings=build-dir=build/python .
 
-test: lint test-c test-python test-sanitized
+test: lint test-c test-threads test-python test-sanitized
 
 test-setup: setup
 	tools/install-packages.sh test
@@ -38,6 +38,14 @@ lint: test-setup
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
+
+# Mesa's own threads are kept out of it. ThreadSanitizer cannot start with the address randomisation of newer kernels.
+test-threads: test-setup
+	cmake -S . -B build/threads -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DHORSEMAT_TESTS=ON \
+	    -DHORSEMAT_COMPILER=OFF -DHORSEMAT_SANITIZE=thread
+	cmake --build build/threads --target test_threads
+	LP_NUM_THREADS=0 MESA_SHADER_CACHE_DISABLE=true TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_threads
 
 test-python: test-setup
 	$(BIN)/pytest

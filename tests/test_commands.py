@@ -104,7 +104,7 @@ def test_an_executor_gives_the_same_pictures(library):
             progress=lambda *step: steps.append(step),
         )
     local = hm.thumbnails(hm.Library(library), "b", shape="cube", jobs=1)
-    assert [path.read_bytes() for path in spread.outputs] == [path.read_bytes() for path in local.outputs]
+    assert np.array_equal(list(map(hm.Image.open, spread.outputs)), list(map(hm.Image.open, local.outputs)))
     assert steps == [(1, 2), (2, 2)]
 
 

@@ -9,3 +9,13 @@ target_link_libraries(thumbnail horsemat::horsemat)
 
 add_executable(thumbnail_static thumbnail.c)
 target_link_libraries(thumbnail_static horsemat::static)
+
+add_executable(crowd crowd.c)
+target_link_libraries(crowd horsemat::horsemat)
+
+find_package(glfw3 QUIET)
+find_package(OpenGL QUIET)
+if(glfw3_FOUND AND OpenGL_FOUND)
+    add_executable(embedded embedded.c)
+    target_link_libraries(embedded horsemat::horsemat glfw OpenGL::GL m)
+endif()

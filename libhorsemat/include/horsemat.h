@@ -79,7 +79,8 @@ typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed 
 
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
 
-/* Callbacks may run on any thread that calls the library, and must not call it themselves. */
+/* Callbacks may run on any thread that calls the library, and on its own two, and must not call it
+ * themselves. */
 typedef struct hm_context_desc {
     size_t struct_size;
     /* Receives what is no call's failure: the driver's remarks, a stand-in taking a texture's place. */
@@ -87,6 +88,12 @@ typedef struct hm_context_desc {
     /* Like realloc, and frees when size is 0. Serves horsemat's own allocations, not its dependencies'. */
     void *(*reallocate)(void *user, void *memory, size_t size);
     void *user;
+    /* Files of the host's own, such as those in a pack; give both callbacks or neither. Each path is asked
+       for here before it is sought on disk, with no "." or ".." steps. find_file returns 0 for a file that is
+       not the host's. Otherwise it gives the size and, for reloading, may give a version that changes with
+       the contents. read_file returns 0 if it fails. Only folders on disk can be libraries. */
+    int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
+    int (*read_file)(void *user, const char *path, void *bytes, size_t size);
 } hm_context_desc;
 
 /* desc may be NULL. */
@@ -160,6 +167,9 @@ typedef struct hm_texture_desc {
     const char *path;      /* a file, decoded when first drawn; or */
     const hm_image *image; /* pixels, which are copied */
     const char *name;      /* while the handle lives, documents may give this in place of a path */
+    /* Or the name of an OpenGL texture, for a device in the host's context. It is sampled with its own
+       parameters and format, its first row is the top, and it must outlive its use. */
+    uint64_t native;
 } hm_texture_desc;
 
 HM_API hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture);
@@ -342,6 +352,34 @@ HM_API hm_status hm_instance_set_floats(hm_context *context, hm_instance instanc
 HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
                                          hm_texture texture);
 
+/* For a colour whose red, green and blue are sRGB, from 0 to 1. */
+HM_API hm_status hm_instance_set_srgb(hm_context *context, hm_instance instance, const char *name,
+                                      const float *values, size_t count);
+
+/* The value now: the override, the material's or the default. With a texture, it is the factor. */
+HM_API hm_status hm_instance_get_floats(hm_context *context, hm_instance instance, const char *name,
+                                        float *values, size_t count);
+HM_API hm_status hm_instance_get_int(hm_context *context, hm_instance instance, const char *name,
+                                     int32_t *value);
+
+/* A new handle, or a null one if the parameter has no texture. */
+HM_API hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, const char *name,
+                                         hm_texture *texture);
+
+/* Stands for a name in the calls below, which then skip the search. It serves any instance of this context
+   whose shader has that parameter, even after a reload. */
+HM_API hm_status hm_parameter_index(hm_context *context, const char *name, uint32_t *index);
+HM_API hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, uint32_t index,
+                                           const float *values, size_t count);
+HM_API hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, uint32_t index,
+                                        int32_t value);
+HM_API hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, uint32_t index,
+                                            hm_texture texture);
+HM_API hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, uint32_t index,
+                                           float *values, size_t count);
+HM_API hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, uint32_t index,
+                                        int32_t *value);
+
 /* Sets any number of parameters, or none on failure. desc->text is a document that has only "parameters". */
 HM_API hm_status hm_instance_set_json(hm_context *context, hm_instance instance, const hm_load_desc *desc);
 
@@ -362,6 +400,20 @@ HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_
    of large files. */
 HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
                                     uint64_t *digest);
+
+/* ---- Hot reload -------------------------------------------------------------------------------------- */
+
+/* Starts a thread that looks at the files of every material this often (0 is 100): its own, its parents', its
+   shader's, its includes and its textures. What has changed is read, checked and, on devices that horsemat
+   owns, compiled on that thread. */
+HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
+
+/* Call it between frames. It swaps in what is ready: handles stay valid, and overrides are kept by name. A
+   broken edit leaves the last good version, and goes to the report or, if that is null, to the log. changed
+   may be NULL, and counts the materials that may now look different. A texture swaps itself in once it is
+   loaded. */
+HM_API hm_status hm_reload_apply(hm_context *context, hm_report report, size_t *changed);
+HM_API hm_status hm_reload_stop(hm_context *context);
 
 /* ---- Meshes, environments and scenes ----------------------------------------------------------------- */
 
@@ -414,11 +466,22 @@ HM_API hm_status hm_scene_create(hm_context *context, hm_scene *scene);
 /* transform is 16 numbers, or NULL for the identity. */
 HM_API hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_instance instance,
                               const float *transform);
+
+/* Gives an item a new transform. Items count from 0, in the order they were added. */
+HM_API hm_status hm_scene_move(hm_context *context, hm_scene scene, size_t index, const float *transform);
+HM_API hm_status hm_scene_count(hm_context *context, hm_scene scene, size_t *count);
+HM_API hm_status hm_scene_clear(hm_context *context, hm_scene scene);
+
+/* A new scene that looks the same, in which the meshes of up to 4096 vertices that share an instance are one.
+   Those that blend, or whose shader needs each object's own place, stay apart. */
+HM_API hm_status hm_scene_merge(hm_context *context, hm_scene scene, hm_scene *merged);
 HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
 
 /* ---- Devices ----------------------------------------------------------------------------------------- */
 
 typedef enum hm_backend { HM_BACKEND_DEFAULT = 0, HM_BACKEND_GL = 1 } hm_backend;
+
+typedef void (*hm_function)(void);
 
 typedef struct hm_device_desc {
     size_t struct_size;
@@ -426,6 +489,12 @@ typedef struct hm_device_desc {
        hardware comes before software. */
     const char *adapter;
     hm_backend backend;
+    uint32_t block_alignment; /* raises the driver's alignment of uniform blocks, as a test of another's */
+    /* With this, such as glfwGetProcAddress, the device lives in the host's current OpenGL context. That must
+       be 3.3 or later, and current for every call on the device. Each call then puts the host's state back,
+     */
+    hm_function (*gl_loader)(const char *name);
+    uint32_t leaves_state; /* unless this is set. */
     uint32_t reserved;
 } hm_device_desc;
 
@@ -438,6 +507,9 @@ HM_API hm_status hm_device_create(hm_context *context, const hm_device_desc *des
 
 /* The device's entry in hm_device_list. */
 HM_API hm_status hm_device_describe(hm_device *device, hm_blob *json);
+
+/* Frees every texture that no frame under way is using. Each is loaded again if it is drawn again. */
+HM_API hm_status hm_device_trim(hm_device *device);
 
 /* No other call on the device may be under way. */
 HM_API hm_status hm_device_destroy(hm_device *device);
@@ -503,6 +575,18 @@ typedef enum hm_quality {
     HM_QUALITY_HIGH = 1 /* shades four times a pixel, and integrates the true lobe over the environment */
 } hm_quality;
 
+typedef enum hm_batching {
+    HM_BATCHING_INSTANCES = 0, /* one draw for a mesh in many materials that differ only in numbers */
+    HM_BATCHING_ARRAYS = 1,    /* or in textures of one size, which then stay in main memory too */
+    HM_BATCHING_NONE = 2
+} hm_batching;
+
+typedef enum hm_loading {
+    HM_LOADING_LAZY = 0,      /* a frame waits for the textures that it is the first to need */
+    HM_LOADING_EAGER = 1,     /* the same, and hm_warm_up loads them too */
+    HM_LOADING_BACKGROUND = 2 /* a thread loads them, and a plain stand-in shows meanwhile */
+} hm_loading;
+
 typedef struct hm_render_desc {
     size_t struct_size;
     /* With no lights and no environment, the built-in studio lights the picture. */
@@ -533,9 +617,15 @@ typedef struct hm_render_desc {
     float bloom;                 /* the share of light that is spread into a glow, 0 to 1 */
     uint32_t ground;             /* if not 0, an unseen floor under what is drawn catches its shadow */
     float turn; /* of what is drawn, counter-clockwise about +Y. If not 0, a scene is framed for any turn. */
+    /* The host's own projection times its view, to OpenGL's clip space. camera_position must go with it. */
+    const float *clip_from_world;
+    hm_batching batching;
+    hm_loading loading;
+    uint32_t linear_output; /* a host's framebuffer gets linear light, and not tone-mapped sRGB */
+    uint32_t reserved;
 } hm_render_desc;
 
-/* What one hm_render did. */
+/* What one frame did. */
 typedef struct hm_render_stats {
     size_t struct_size;
     uint64_t material_bytes_uploaded;
@@ -545,6 +635,13 @@ typedef struct hm_render_stats {
     uint32_t lights;   /* those in range of the scene */
     uint32_t textures_loaded;
     uint32_t device_objects; /* buffers, textures, programs and so on that are alive afterwards */
+    uint64_t bytes_uploaded; /* of all kinds */
+    uint32_t program_binds;
+    uint32_t texture_binds;
+    uint32_t culled;           /* objects outside the camera's view */
+    uint32_t textures_pending; /* still loading in the background */
+    uint32_t textures;         /* that the device holds afterwards */
+    uint32_t reserved;
 } hm_render_stats;
 
 /* Draws an anti-aliased picture into the caller's RGBA pixels: HM_SAMPLE_U8 for tone-mapped sRGB, or
@@ -553,8 +650,27 @@ typedef struct hm_render_stats {
 HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
                            hm_render_stats *stats);
 
-/* Compiles the variants that hm_render would need for this description, and reads no texture. */
+/* Compiles the variants that hm_render would need for this description, and reads no texture unless its
+ * loading is eager. */
 HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
+
+/* ---- In the host's context --------------------------------------------------------------------------- */
+
+/* Sorts and draws into the framebuffer and viewport that are bound, over their colour and depth. The
+   background, unless it is the environment, and bloom are the host's to draw. */
+HM_API hm_status hm_submit(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
+
+/* For a host that draws by itself. desc gives clip_from_world, the camera's position and the lights, and
+ * nothing to draw. No shadows are cast. */
+HM_API hm_status hm_frame_begin(hm_device *device, const hm_render_desc *desc);
+
+/* Sets the program, uniform blocks, textures, culling, depth test and blending for the host's next draws.
+   transform is 16 numbers, or NULL. Vertex attributes are at: 0 position, 1 normal, 2 tangent, 3 and 4 UVs, 5
+   colour. */
+HM_API hm_status hm_bind(hm_device *device, hm_instance instance, const float *transform);
+
+/* Puts back the state that hm_frame_begin found. stats may be NULL. */
+HM_API hm_status hm_frame_end(hm_device *device, hm_render_stats *stats);
 
 #ifdef __cplusplus
 }

@@ -48,6 +48,31 @@ static void test_bad_handles_are_errors(hm_context *context) {
     OK(hm_context_destroy(other));
 }
 
+static void test_getters_and_indices(hm_context *context) {
+    hm_instance pbr = instantiate(context, load(context, JSON({"shader" : "PBR"})));
+    hm_instance phong = instantiate(context, load(context, JSON({"shader" : "Phong"})));
+    uint32_t opacity, metallic;
+    float color[4], number;
+    hm_texture texture;
+    OK(hm_parameter_index(context, "opacity", &opacity));
+    OK(hm_parameter_index(context, "metallic", &metallic));
+    OK(hm_instance_set_floats_at(context, pbr, opacity, &(float){0.25f}, 1));
+    OK(hm_instance_set_floats_at(context, phong, opacity, &(float){0.75f}, 1));
+    OK(hm_instance_get_floats(context, pbr, "opacity", &number, 1));
+    CHECK(number == 0.25f && describes(context, phong, "0.75"));
+    OK(hm_instance_reset(context, pbr, "opacity"));
+    OK(hm_instance_get_floats_at(context, pbr, opacity, &number, 1));
+    CHECK(number == 1);
+    FAILS(hm_instance_get_floats_at(context, phong, metallic, &number, 1), UNKNOWN_PARAMETER);
+    FAILS(hm_instance_get_floats_at(context, pbr, 999, &number, 1), INVALID_ARGUMENT);
+    FAILS(hm_instance_get_int_at(context, pbr, opacity, &(int32_t){0}), WRONG_TYPE);
+    OK(hm_instance_set_srgb(context, pbr, "albedo", (float[]){0.5f, 0, 1, 0.5f}, 4));
+    OK(hm_instance_get_floats(context, pbr, "albedo", color, 4));
+    CHECK(color[0] > 0.2140f && color[0] < 0.2141f && color[3] == 0.5f);
+    OK(hm_instance_get_texture(context, pbr, "albedo", &texture));
+    CHECK(texture.id == 0);
+}
+
 static void test_descriptors_may_be_older_or_newer(hm_context *context) {
     hm_material material;
     struct {
@@ -157,6 +182,7 @@ int main(void) {
     hm_context *context;
     OK(hm_context_create(NULL, &context));
     test_bad_handles_are_errors(context);
+    test_getters_and_indices(context);
     test_descriptors_may_be_older_or_newer(context);
     test_a_failed_setter_changes_nothing(context);
     test_overrides_survive_a_new_shader_by_name(context);

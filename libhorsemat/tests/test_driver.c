@@ -88,7 +88,7 @@ static void test_a_driver_error_fails_the_call(gpu *gpu) {
 
 int main(void) {
     gpu *gpu;
-    OK(adapters_open(&HOST, HM_BACKEND_GL, NULL, &gpu));
+    OK(adapters_open(&HOST, &(hm_device_desc){0}, &gpu));
     OK(gpu->api->begin(gpu));
     test_offsets_equal_the_drivers(gpu);
     OK(gpu->api->end(gpu));

@@ -87,6 +87,42 @@ static hm_status draw(hm_context *context) {
     return status;
 }
 
+static hm_status draw_batches(hm_context *context, hm_device *device) {
+    uint8_t pixels[4][4][4] = {0};
+    const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
+    hm_render_desc desc = {.struct_size = sizeof desc, .batching = HM_BATCHING_ARRAYS};
+    hm_material material;
+    hm_mesh mesh;
+    hm_scene scene;
+    uint32_t albedo;
+    TRY(hm_parameter_index(context, "albedo", &albedo));
+    TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    TRY(hm_mesh_create(context, DESC(mesh_desc, .shape = HM_SHAPE_PLANE), &mesh));
+    TRY(hm_environment_create(context, NULL, &desc.environment));
+    TRY(hm_scene_create(context, &scene));
+    for (uint8_t i = 0; i < 2; i++) {
+        hm_instance instance;
+        hm_texture texture;
+        pixels[0][0][0] = i;
+        TRY(hm_instance_create(context, material, &instance));
+        TRY(hm_texture_create(context, DESC(texture_desc, .image = image), &texture));
+        TRY(hm_instance_set_texture_at(context, instance, albedo, texture));
+        TRY(hm_instance_get_texture(context, instance, "albedo", &texture));
+        TRY(hm_scene_add(context, scene, mesh, instance, NULL));
+    }
+    TRY(hm_scene_merge(context, scene, &desc.scene));
+    return hm_render(device, &desc, image, NULL);
+}
+
+static hm_status run_an_engine(hm_context *context) {
+    hm_device *device;
+    TRY(hm_device_create(context, NULL, &device));
+    hm_status status = draw_batches(context, device);
+    OK(hm_device_trim(device));
+    OK(hm_device_destroy(device));
+    return status;
+}
+
 static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_status usual) {
     for (long doomed = 0;; doomed++) {
         heap heap = {doomed, 0};
@@ -110,5 +146,6 @@ int main(void) {
     fail_each_allocation(load_library, HM_OK);
     fail_each_allocation(export_shader, HM_OK);
     fail_each_allocation(draw, HM_OK);
+    fail_each_allocation(run_an_engine, HM_OK);
     return 0;
 }

@@ -19,6 +19,7 @@ from ._scene import Scene
 from ._shader import Parameter, Shader
 from ._stage import Camera, DirectionalLight, PointLight, SpotLight
 from ._texture import Texture
+from ._watcher import Watcher
 
 if _TYPE_CHECKING:
     from ._batch import thumbnails
@@ -65,6 +66,7 @@ __all__ = [
     "SpotLight",
     "Texture",
     "UsageError",
+    "Watcher",
     "compile_shaders",
     "convert",
     "diff",

@@ -29,7 +29,7 @@ _SAMPLE_TYPES = ("u1", "u2", "f4")
 class RenderStats:
     """What one render did. `programs` and `device_objects` count the variants, and all objects, held afterwards.
 
-    `lights` counts those in range of the scene.
+    So does `textures`. `lights` counts those in range of the scene, and `culled` the objects out of view.
     """
 
     draw_calls: int
@@ -39,6 +39,12 @@ class RenderStats:
     textures_loaded: int
     material_bytes_uploaded: int
     device_objects: int
+    bytes_uploaded: int
+    program_binds: int
+    texture_binds: int
+    culled: int
+    textures_pending: int
+    textures: int
 
 
 class Image:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import json
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+import weakref
+from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import Any, ClassVar
 
 from . import _document, _native
 from ._errors import DeviceError, InputError, NotFoundError, UsageError, did_you_mean
@@ -27,6 +29,9 @@ class Material:
     >>> gold["roughness"] = 0.2
     >>> rough = gold.instance(roughness=0.8)
     """
+
+    _from_files: ClassVar[weakref.WeakSet[Material]] = weakref.WeakSet()
+    """Those whose document is still their file's."""
 
     def __init__(
         self,
@@ -73,6 +78,7 @@ class Material:
         self._definition, self._document, self._origin = definition, document, origin.absolute()
         self._instance = _native.create("instance", "instance_create", definition)
         self._overrides: dict[str, Any] | None = None
+        self._original: Material | None = None
 
     def instance(self, **parameters: Any) -> Material:
         """A material that holds only its overrides, and follows later changes to the rest.
@@ -82,6 +88,7 @@ class Material:
         instance = Material.__new__(Material)
         instance._attach(self._definition, self._document, self._origin)
         instance._overrides = {}
+        instance._original = self  # which keeps their document up to date
         instance._set({**(self._overrides or {}), **_entries(self._shader(), parameters)}, parameters)
         return instance
 
@@ -108,6 +115,19 @@ class Material:
             document, lambda desc: _native.call("material_replace", self._definition, desc), about
         )
         self._document["parameters"] = entries
+        self._from_files.discard(self)
+
+    @classmethod
+    def _reread_all(cls, broken: Container[str]) -> None:
+        """After a reload, so that `save` and `metadata` follow the files too."""
+        for each in list(cls._from_files):
+            assert each.path
+            with contextlib.suppress(OSError, ValueError, RecursionError):
+                if str(each.path) not in broken and isinstance(
+                    fresh := json.loads(each.path.read_bytes()), dict
+                ):
+                    each._document.clear()  # in place, since instances share it
+                    each._document.update(fresh)
 
     @property
     def name(self) -> str:
@@ -148,6 +168,7 @@ class Material:
     @metadata.setter
     def metadata(self, value: Any) -> None:
         self._document["metadata"] = value
+        self._from_files.discard(self)
 
     def _require(self, name: str) -> None:
         shader = self._shader()
@@ -232,6 +253,7 @@ def load_from(origin: Origin) -> Material:
         raise InputError(f"{origin.path} changed while it was being read: {error}") from None
     material = Material.__new__(Material)
     material._attach(definition, document, origin)
+    Material._from_files.add(material)
     return material
 
 

@@ -45,6 +45,8 @@ class RenderOptions(TypedDict, total=False):
     hdr: bool
     time: float
     turn: float
+    batching: str
+    loading: str
     cache: bool
 
 
@@ -58,6 +60,8 @@ USUAL_OPTIONS: dict[str, Any] = {
     "tone_map": "neutral",
     "view": "shaded",
     "cache": True,
+    "batching": "instances",
+    "loading": "lazy",
 }
 
 
@@ -135,6 +139,8 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
         "quality": _native.choice("quality", given["quality"]),
         "environment_rotation": radians(given["environment_rotation"], "environment_rotation"),
         "environment_intensity": given["environment_intensity"] or _NEXT_TO_NOTHING,
+        "batching": _native.choice("batching", given["batching"]),
+        "loading": _native.choice("loading", given["loading"]),
         "ground": bool(given["ground"]),
         "bloom": _USUAL_BLOOM if given["bloom"] is True else given["bloom"],
         "exposure": given["exposure"],

@@ -96,10 +96,15 @@ class Renderer:
         subjects: Material | Scene | Library | Iterable[Material | Scene],
         **options: Unpack[RenderOptions],
     ) -> int:
-        """Compiles now the variants that rendering these would, and returns how many were new. It reads no texture."""
+        """Compiles now the variants that rendering these would, and returns how many were new."""
         listed = subjects.values() if isinstance(subjects, Library) else subjects
         listed = [listed] if isinstance(listed, Material | Scene) else listed
         return sum(self._submit("warm_up", each, options).programs_compiled for each in listed)
+
+    def trim(self) -> None:
+        """Frees the textures that it holds. Each is loaded again if it is drawn again."""
+        if handle := self._handle:
+            _native.call("device_trim", device=handle)
 
     def close(self) -> None:
         """Frees the device now, and does not wait for the garbage collector."""
@@ -154,6 +159,8 @@ def render(
     hdr          True gives float32 linear light, before tone mapping
     time         in seconds, for shaders that move
     turn         degrees that the subject is turned about +Y
+    batching     "instances"; "arrays", which also joins materials whose textures are of one size; or "none"
+    loading      "lazy"; "eager", with which `warm_up` loads textures too; or "background", with stand-ins meanwhile
     cache        False neither reads nor writes the cache on disk
     backend, device   as for Renderer
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from . import _native
@@ -45,9 +46,28 @@ class Scene:
 
         return load_model(Origin.of(path, None, (), missing_texture)).scene
 
-    def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> None:
-        """`transform` is 4 x 4, with the translation in the last column."""
+    def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> int:
+        """`transform` is 4 x 4, with the translation in the last column. Returns the item's index."""
         if not isinstance(mesh, Mesh) or not isinstance(material, Material):
             raise UsageError("a scene takes a Mesh and then a Material")
         columns = None if transform is None else _columns(transform)
         _native.call("scene_add", self._handle, mesh._handle, material._instance, columns)
+        return len(self) - 1
+
+    def __len__(self) -> int:
+        return _native.call_for_size("scene_count", self._handle)
+
+    def move(self, index: int, transform: ArrayLike) -> None:
+        """Gives an item a new transform."""
+        if not isinstance(index, Integral) or index < 0:
+            raise UsageError(f"an item's index is what `add` returned, not {index!r}")
+        _native.call("scene_move", self._handle, index, _columns(transform))
+
+    def clear(self) -> None:
+        _native.call("scene_clear", self._handle)
+
+    def merged(self) -> Scene:
+        """A scene that looks the same, in which the small meshes of each opaque material are one."""
+        merged = Scene()
+        merged._handle = _native.create("scene", "scene_merge", self._handle)
+        return merged

@@ -31,6 +31,10 @@ layout(location = 0, index = 1) out vec4 hm_filter;
 // Shapes a colour with straight alpha for the blend mode.
 vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.a = clamp(color.a, 0.0, 1.0);
+#ifdef HM_DISPLAY
+    color.rgb = mix(clamp(color.rgb, 0.0, 65504.0), vec3(0.0), isnan(color.rgb));
+    color.rgb = hm_srgb_encode(HM_TONE_MAP(min(color.rgb * hm_exposure_scale, 1e9)));
+#endif
 #if defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
     // Alpha becomes the share of samples covered, and this makes it rise over one pixel.
     float slope = fwidth(color.a);

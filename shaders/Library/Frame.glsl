@@ -20,13 +20,23 @@ HM_BLOCK(0) uniform hm_Frame {
     int hm_light_count;
     vec4 hm_backdrop[2]; // the background's two colours; alpha is 0 with none, and 0.5 if only glass shows them
     vec2 hm_backdrop_squares; // across and down the picture
+    float hm_exposure_scale; // for a stage that tone maps by itself
     hm_Light hm_lights[HM_MAX_LIGHTS];
 };
 
+#if defined(HM_BATCHED) && defined(HM_VERTEX)
+// The same block as attributes of an instance, with where its material is in the table.
+layout(location = 6) in mat4 hm_world_from_object;
+layout(location = 10) in mat3x4 hm_normal_matrix;
+HM_LOCATION(15) flat out int hm_row;
+#elif defined(HM_BATCHED)
+HM_LOCATION(15) flat in int hm_row;
+#else
 HM_BLOCK(2) uniform hm_Object {
     mat4 hm_world_from_object;
     mat3x4 hm_normal_matrix; // [0].w is -1 if the transform mirrors, else 1
 };
+#endif
 
 // A zero vector stays zero, where normalize() would give NaN.
 vec3 hm_normalize(vec3 v) {

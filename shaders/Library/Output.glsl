@@ -45,10 +45,6 @@ vec3 hm_blurred(vec2 uv) {
 }
 #endif
 
-vec3 hm_srgb_encode(vec3 c) {
-    return mix(1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, 12.92 * c, lessThanEqual(c, vec3(0.0031308)));
-}
-
 vec4 hm_develop(vec4 stored, vec3 glow) {
     // Half floats overflow to infinity, and a custom shader may write anything.
     vec3 color = mix(clamp(stored.rgb, 0.0, HM_IS_FLOAT == 1 ? 1e30 : 65504.0), vec3(0.0), isnan(stored.rgb));

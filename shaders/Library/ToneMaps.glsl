@@ -38,3 +38,7 @@ vec3 hm_tone_map_agx(vec3 c) {
     vec3 curve = (((((15.5 * x - 40.14) * x + 31.96) * x - 6.868) * x + 0.4298) * x + 0.1191) * x - 0.00232;
     return pow(clamp(curve * OUTSET, 1e-6, 1.0), vec3(2.2));
 }
+
+vec3 hm_srgb_encode(vec3 c) {
+    return mix(1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055, 12.92 * c, lessThanEqual(c, vec3(0.0031308)));
+}

@@ -12,6 +12,9 @@ void hm_transform_vertex() {
     v_uv = a_uv;
     v_uv1 = a_uv1;
     v_color = a_color;
+#ifdef HM_BATCHED
+    hm_row = int(hm_normal_matrix[1].w);
+#endif
     gl_Position = hm_project();
     hm_set_givens();
 }

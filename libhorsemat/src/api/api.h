@@ -3,7 +3,7 @@
    Each exported function is a thin shell around a static one, which runs with the lock held. */
 #pragma once
 
-#include "asset/loader.h"
+#include "asset/watcher.h"
 #include "core/os.h"
 #include "core/pool.h"
 #include "preview/preview.h"
@@ -14,6 +14,15 @@ struct hm_context {
     pool handles;
     assets assets;
     preview preview;
+    watcher watcher;
+    hm_device *devices; /* a list */
+    /* By index, each with where it was last found. */
+    ARRAY(struct known_parameter {
+        char *name;
+        uint64_t shader_hash;
+        size_t position;
+    })
+    parameters;
     uint32_t users; /* the caller, until hm_context_destroy, and each device */
 };
 

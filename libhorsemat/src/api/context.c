@@ -21,7 +21,9 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     hm_context_desc desc;
     REQUIRE(out);
     TRY(api_read_struct(given, &desc, sizeof desc));
-    const host host = {desc.reallocate, desc.log, desc.user};
+    if (!desc.find_file != !desc.read_file)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "find_file and read_file go together");
+    const host host = {desc.reallocate, desc.log, desc.user, desc.find_file, desc.read_file};
     hm_context *context = host_alloc(&host, sizeof *context);
     if (!context || !(context->lock = os_monitor_create(&host))) {
         host_free(&host, context);
@@ -33,6 +35,8 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     context->preview.props.assets = &context->assets;
     pool_init(&context->handles, &context->host);
     assets_init(&context->assets, &context->host);
+    context->watcher = (watcher){.assets = &context->assets, .lock = context->lock};
+    report_init(&context->watcher.report, &context->host);
     *out = context;
     return HM_OK;
 }
@@ -40,6 +44,7 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
 hm_status hm_context_destroy(hm_context *context) {
     REQUIRE(context);
     os_monitor_enter(context->lock);
+    watcher_stop(&context->watcher);
     assets_free(&context->assets);
     pool_free(&context->handles);
     api_leave_for_good(context);
@@ -52,6 +57,10 @@ void api_leave_for_good(hm_context *context) {
     if (!is_last)
         return;
     const host host = context->host;
+    for (size_t i = 0; i < context->parameters.count; i++)
+        host_free(&host, context->parameters.items[i].name);
+    host_free(&host, context->parameters.items);
+    report_free(&context->watcher.report);
     preview_free(&context->preview);
     pool_free(&context->handles);
     os_monitor_destroy(&host, context->lock);
@@ -76,7 +85,7 @@ hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t 
 
 static hm_status destroy(hm_context *context, handle_kind kind, uint64_t id) {
     GET(void, object, kind, (hm_blob){id});
-    if (kind == HANDLE_TEXTURE)
+    if (kind == HANDLE_TEXTURE && --((texture *)object)->handle_count == 0)
         assets_forget_texture(&context->assets, object);
     pool_remove(&context->handles, id);
     return HM_OK;

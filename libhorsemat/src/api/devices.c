@@ -14,16 +14,17 @@ hm_status hm_device_list(hm_context *context, hm_blob *json) {
 
 static hm_status create(hm_context *context, const hm_device_desc *given, hm_device **out) {
     hm_device_desc desc;
-    hm_device device = {.context = context};
+    hm_device device = {.context = context, .next = context->devices};
     REQUIRE(out);
     TRY(api_read_struct(given, &desc, sizeof desc));
-    TRY(adapters_open(&context->host, desc.backend, desc.adapter, &device.gpu));
+    TRY(adapters_open(&context->host, &desc, &device.gpu));
     TRY(renderer_create(device.gpu, context->lock, &device.renderer));
     if (!(*out = host_alloc(&context->host, sizeof device))) {
         renderer_destroy(device.renderer);
         return FAIL_MEMORY();
     }
     **out = device;
+    context->devices = *out;
     context->users++;
     return HM_OK;
 }
@@ -42,11 +43,21 @@ hm_status hm_device_describe(hm_device *device, hm_blob *json) {
     return api_leave(context, api_add_blob(context, HM_OK, &text, json));
 }
 
+hm_status hm_device_trim(hm_device *device) {
+    REQUIRE(device);
+    TRY(adapters_check_process());
+    return LOCKED(device->context, renderer_trim(device->renderer));
+}
+
 hm_status hm_device_destroy(hm_device *device) {
     REQUIRE(device);
     TRY(adapters_check_process());
     hm_context *context = device->context;
     os_monitor_enter(context->lock);
+    hm_device **link = &context->devices;
+    while (*link != device)
+        link = &(*link)->next;
+    *link = device->next;
     renderer_destroy(device->renderer);
     host_free(&context->host, device);
     api_leave_for_good(context);

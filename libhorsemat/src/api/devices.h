@@ -7,4 +7,5 @@ struct hm_device {
     hm_context *context;
     gpu *gpu; /* the renderer's */
     renderer *renderer;
+    hm_device *next;
 };

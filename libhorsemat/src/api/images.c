@@ -1,5 +1,6 @@
 /* Images and textures. Decoding and encoding need no lock. */
 #include "api/api.h"
+#include "core/files.h"
 
 hm_status api_read_image(const hm_image *given, image *out) {
     hm_image image;
@@ -70,15 +71,17 @@ static hm_status create_texture(hm_context *context, const hm_texture_desc *give
     image image;
     REQUIRE(out);
     TRY(api_read_struct(given, &desc, sizeof desc));
-    if (!desc.path == !desc.image)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a texture needs either a path or an image");
-    if (desc.path && os_stat(desc.path).kind != OS_FILE)
+    if (!!desc.path + !!desc.image + !!desc.native != 1)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a texture needs one of a path, an image and a native name");
+    if (desc.path && files_stat(&context->host, desc.path).kind != OS_FILE)
         return FAIL(HM_ERROR_NOT_FOUND, "cannot find the texture \"%s\"", desc.path);
     if (desc.image)
         TRY(api_read_image(desc.image, &image));
-    texture *texture = desc.path ? texture_from_file(&context->host, desc.path, desc.name)
-                                 : texture_from_image(&context->host, &image, desc.name);
+    texture *texture = desc.path    ? texture_from_file(&context->host, desc.path, desc.name)
+                       : desc.image ? texture_from_image(&context->host, &image, desc.name)
+                                    : texture_from_native(&context->host, desc.native, desc.name);
     TRY(api_add(context, HANDLE_TEXTURE, texture, &out->id));
+    texture->handle_count = 1;
     hm_status status = desc.name ? assets_name_texture(&context->assets, texture) : HM_OK;
     if (status != HM_OK)
         pool_remove(&context->handles, out->id);

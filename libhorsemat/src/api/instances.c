@@ -23,45 +23,6 @@ hm_status hm_instance_destroy(hm_context *context, hm_instance instance) {
     return api_destroy(context, HANDLE_INSTANCE, instance.id);
 }
 
-static hm_status set_floats(hm_context *context, hm_instance handle, const char *name, const float *values,
-                            size_t count) {
-    GET_INSTANCE(handle);
-    REQUIRE(name);
-    REQUIRE(values);
-    return instance_set_floats(instance, name, values, count);
-}
-
-hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
-                                 const float *values, size_t count) {
-    return LOCKED(context, set_floats(context, instance, name, values, count));
-}
-
-hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name, float value) {
-    return hm_instance_set_floats(context, instance, name, &value, 1);
-}
-
-static hm_status set_int(hm_context *context, hm_instance handle, const char *name, int32_t value) {
-    GET_INSTANCE(handle);
-    REQUIRE(name);
-    return instance_set_integer(instance, name, value);
-}
-
-hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const char *name, int32_t value) {
-    return LOCKED(context, set_int(context, instance, name, value));
-}
-
-static hm_status set_texture(hm_context *context, hm_instance handle, const char *name, hm_texture image) {
-    GET_INSTANCE(handle);
-    GET(texture, texture, HANDLE_TEXTURE, image);
-    REQUIRE(name);
-    return instance_set_texture(instance, name, texture);
-}
-
-hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
-                                  hm_texture texture) {
-    return LOCKED(context, set_texture(context, instance, name, texture));
-}
-
 static hm_status set_json(hm_context *context, hm_instance handle, const hm_load_desc *desc) {
     GET_INSTANCE(handle);
     loading loading;
@@ -78,15 +39,6 @@ static hm_status set_json(hm_context *context, hm_instance handle, const hm_load
 
 hm_status hm_instance_set_json(hm_context *context, hm_instance instance, const hm_load_desc *desc) {
     return LOCKED(context, set_json(context, instance, desc));
-}
-
-static hm_status reset(hm_context *context, hm_instance handle, const char *name) {
-    GET_INSTANCE(handle);
-    return instance_reset(instance, name);
-}
-
-hm_status hm_instance_reset(hm_context *context, hm_instance instance, const char *name) {
-    return LOCKED(context, reset(context, instance, name));
 }
 
 static hm_status describe(hm_context *context, hm_instance handle, void (*write)(const instance *, buffer *),

@@ -10,11 +10,19 @@ static hm_status load_definition(hm_context *context, const hm_load_desc *desc, 
     return loading_end(&loading, *out);
 }
 
+/* Takes over the reference. */
+static hm_status add_material(hm_context *context, definition *definition, hm_material *out) {
+    if (assets_list_definition(&context->assets, definition))
+        return api_add(context, HANDLE_MATERIAL, definition, &out->id);
+    object_release(definition);
+    return FAIL_MEMORY();
+}
+
 static hm_status load(hm_context *context, const hm_load_desc *desc, hm_material *out) {
     definition *definition;
     REQUIRE(out);
     TRY(load_definition(context, desc, &definition));
-    return api_add(context, HANDLE_MATERIAL, definition, &out->id);
+    return add_material(context, definition, out);
 }
 
 hm_status hm_material_load(hm_context *context, const hm_load_desc *desc, hm_material *material) {
@@ -115,7 +123,7 @@ static hm_status find(hm_context *context, hm_library handle, const char *key, h
     const library_entry *entry = &library->entries.items[found];
     if (out && entry->status != HM_OK)
         return FAIL(entry->status, "%s", entry->message);
-    return out ? api_add(context, HANDLE_MATERIAL, object_retain(entry->definition), &out->id) : HM_OK;
+    return out ? add_material(context, object_retain(entry->definition), out) : HM_OK;
 }
 
 hm_status hm_library_find(hm_context *context, hm_library library, const char *key, hm_material *material,

@@ -77,6 +77,51 @@ hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_ins
     return LOCKED(context, add(context, scene, mesh, instance, transform));
 }
 
+static hm_status move(hm_context *context, hm_scene handle, size_t index, const float *transform) {
+    GET(scene, scene, HANDLE_SCENE, handle);
+    return scene_move(scene, index, transform);
+}
+
+hm_status hm_scene_move(hm_context *context, hm_scene scene, size_t index, const float *transform) {
+    return LOCKED(context, move(context, scene, index, transform));
+}
+
+static hm_status count_items(hm_context *context, hm_scene handle, size_t *count) {
+    GET(const scene, scene, HANDLE_SCENE, handle);
+    REQUIRE(count);
+    *count = scene->items.count;
+    return HM_OK;
+}
+
+hm_status hm_scene_count(hm_context *context, hm_scene scene, size_t *count) {
+    return LOCKED(context, count_items(context, scene, count));
+}
+
+static hm_status clear(hm_context *context, hm_scene handle) {
+    GET(scene, scene, HANDLE_SCENE, handle);
+    scene_clear(scene);
+    return HM_OK;
+}
+
+hm_status hm_scene_clear(hm_context *context, hm_scene scene) {
+    return LOCKED(context, clear(context, scene));
+}
+
+static hm_status merge(hm_context *context, hm_scene handle, hm_scene *out) {
+    GET(const scene, from, HANDLE_SCENE, handle);
+    REQUIRE(out);
+    scene *merged = scene_create(&context->host);
+    hm_status status = merged ? scene_merge(from, merged) : FAIL_MEMORY();
+    if (status == HM_OK)
+        return api_add(context, HANDLE_SCENE, merged, &out->id);
+    object_release(merged);
+    return status;
+}
+
+hm_status hm_scene_merge(hm_context *context, hm_scene scene, hm_scene *merged) {
+    return LOCKED(context, merge(context, scene, merged));
+}
+
 hm_status hm_scene_destroy(hm_context *context, hm_scene scene) {
     return api_destroy(context, HANDLE_SCENE, scene.id);
 }

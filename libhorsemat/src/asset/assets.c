@@ -14,6 +14,11 @@ void assets_free(assets *assets) {
     map_drop(&assets->shaders, object_drop, NULL);
     map_free(&assets->shaders);
     map_free(&assets->named_textures);
+    while (assets->definitions.count)
+        object_unwatch(assets->definitions.items[--assets->definitions.count]);
+    host_free(assets->host, assets->definitions.items);
+    assets->definitions.items = NULL;
+    assets->definitions.capacity = 0;
 }
 
 static bool drop_if_unused(void *value, void *user) {
@@ -51,4 +56,42 @@ void assets_forget_texture(assets *assets, const texture *texture) {
 
 texture *assets_named_texture(const assets *assets, const char *name) {
     return map_get(&assets->named_textures, hash_string(0, name));
+}
+
+bool assets_borrow_names(assets *assets, const struct assets *from) {
+    for (size_t i = 0; i < from->named_textures.capacity; i++) {
+        texture *each = from->named_textures.slots[i].value;
+        if (each && assets_name_texture(assets, each) != HM_OK)
+            return false;
+        object_retain(each);
+    }
+    return true;
+}
+
+void assets_return_names(assets *assets) {
+    map_drop(&assets->named_textures, object_drop, NULL);
+}
+
+static void forget_dead_definitions(assets *assets) {
+    size_t kept = 0;
+    for (size_t i = 0; i < assets->definitions.count; i++) {
+        definition *each = assets->definitions.items[i];
+        if (object_is_alive(each))
+            assets->definitions.items[kept++] = each;
+        else
+            object_unwatch(each);
+    }
+    assets->definitions.count = kept;
+}
+
+bool assets_list_definition(assets *assets, definition *definition) {
+    if (definition->is_listed)
+        return true;
+    if (assets->definitions.count == assets->definitions.capacity) {
+        forget_dead_definitions(assets);
+        if (!ARRAY_RESERVE(assets->host, assets->definitions, 2 * assets->definitions.count + 1))
+            return false;
+    }
+    assets->definitions.items[assets->definitions.count++] = object_watch(definition);
+    return definition->is_listed = true;
 }

@@ -1,13 +1,13 @@
 /* What a context remembers between loads: its parsed shaders, and the textures that have names. */
 #pragma once
 
-#include "material/texture.h"
-#include "shader/shader.h"
+#include "material/definition.h"
 
 typedef struct assets {
     const host *host;
-    map shaders;        /* strong references */
-    map named_textures; /* borrowed from their handles */
+    map shaders;                     /* strong references */
+    map named_textures;              /* borrowed from their handles */
+    ARRAY(definition *) definitions; /* weak references to those that have had a handle */
 } assets;
 
 void assets_init(assets *assets, const host *host);
@@ -21,3 +21,11 @@ shader *assets_shader(assets *assets, const char *path, include_paths paths, rep
 hm_status assets_name_texture(assets *assets, texture *texture);
 void assets_forget_texture(assets *assets, const texture *texture);
 texture *assets_named_texture(const assets *assets, const char *name);
+
+/* Lends the named textures to assets that another thread uses. False when memory runs out; return them even
+ * so. */
+bool assets_borrow_names(assets *assets, const struct assets *from);
+void assets_return_names(assets *assets);
+
+/* False when memory runs out. */
+bool assets_list_definition(assets *assets, definition *definition);

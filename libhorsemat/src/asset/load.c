@@ -1,7 +1,8 @@
 #include "asset/load.h"
 
+#include "asset/recipe.h"
+#include "core/files.h"
 #include "core/names.h"
-#include "core/os.h"
 #include "core/path.h"
 #include "material/match.h"
 #include "shader/builtin.h"
@@ -100,7 +101,8 @@ static void apply_parent(loader *loader, const document *document, const descend
                         document->parent->valuestring);
         return;
     }
-    descendant parent = {path, os_stat(path).identity, material, material->generation + 1};
+    descendant parent = {path, files_stat(loader->assets->host, path).identity, material,
+                         material->generation + 1};
     for (const descendant *each = material; each; each = each->child) {
         if (each->identity == parent.identity) {
             report_add(&loader->report, DIAGNOSTIC_PARENT_CYCLE, json_place(json, document->parent),
@@ -152,6 +154,10 @@ static void apply_name(loader *loader, const document *document, definition *def
 
 /* Lays a file, after its ancestors, over the definition. */
 static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition) {
+    recipe *recipe = definition->recipe;
+    if (!text)
+        recipe_add(recipe, &recipe->documents, material->path,
+                   files_stat(loader->assets->host, material->path).stamp);
     document document;
     if (document_read(&document, material->path, text, &loader->report)) {
         if (document.parent)
@@ -169,11 +175,28 @@ static void apply_file(loader *loader, const descendant *material, const char *t
     document_free(&document);
 }
 
+static void complete_recipe(recipe *recipe, const settings *settings) {
+    recipe->shader = object_retain(settings->shader);
+    for (size_t i = 0; i < settings->list.count; i++) {
+        for (size_t layer = 0; layer < settings->list.items[i].layers.count; layer++) {
+            const texture *texture = settings->list.items[i].layers.items[layer];
+            if (texture->path)
+                recipe_add(recipe, &recipe->pictures, texture->path,
+                           files_stat(recipe->base.host, texture->path).stamp);
+        }
+    }
+}
+
 definition *load_material(loader *loader, const char *path, const char *text) {
-    definition *definition = definition_create(loader->assets->host);
-    loader->arena.failed |= !definition;
-    if (definition)
-        apply_file(loader, &(descendant){.path = path, .identity = os_stat(path).identity}, text, definition);
+    const host *host = loader->assets->host;
+    definition *definition = definition_create(host);
+    recipe *recipe = definition ? definition->recipe = recipe_create(loader, path, text) : NULL;
+    if (recipe) {
+        apply_file(loader, &(descendant){.path = path, .identity = files_stat(host, path).identity}, text,
+                   definition);
+        complete_recipe(recipe, &definition->settings);
+    }
+    loader->arena.failed |= !recipe || recipe->arena.failed;
     if (!loader->report.errors && !loader->report.arena.failed && !loader->arena.failed)
         return definition;
     object_release(definition);

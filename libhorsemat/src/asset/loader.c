@@ -1,6 +1,6 @@
 #include "asset/loader.h"
 
-#include "core/os.h"
+#include "core/files.h"
 #include "core/path.h"
 
 #include <string.h>
@@ -132,7 +132,7 @@ const char *loader_resolve(loader *loader, const json *json, const cJSON *node, 
     const char **folders = reference.folders;
     for (size_t i = 0; i < 2; i++) {
         const char *found = path_join(arena, folders[i], path);
-        if (os_stat(found).kind != OS_FILE)
+        if (files_stat(loader->assets->host, found).kind != OS_FILE)
             continue;
         if (spelling_is_lax(arena, folders[i], path) && check_case(loader, &reference, folders[i]))
             return NULL;

@@ -1,4 +1,5 @@
-/* What the embedding program provides: memory and a log. A context owns one, and all else borrows it. */
+/* What the embedding program provides: memory, a log and files. A context owns one, and all else borrows it.
+ */
 #pragma once
 
 #include "core/status.h"
@@ -7,6 +8,8 @@ typedef struct host {
     void *(*reallocate)(void *user, void *memory, size_t size); /* NULL: the C library's */
     void (*log)(void *user, hm_severity severity, const char *message);
     void *user;
+    int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version); /* may be NULL */
+    int (*read_file)(void *user, const char *path, void *bytes, size_t size);
 } host;
 
 /* These return NULL when memory runs out. Only host_alloc zeroes what it returns. */

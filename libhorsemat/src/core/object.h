@@ -9,7 +9,8 @@
 typedef struct object {
     const host *host;
     void (*finish)(void *self); /* frees what the struct owns; may be NULL */
-    uint32_t strong, weak;
+    _Atomic uint32_t strong;    /* the watcher takes and drops these without the lock */
+    uint32_t weak;
 } object;
 
 /* A zeroed struct of `size` bytes with one strong reference; NULL when memory runs out. */

@@ -50,6 +50,17 @@ void os_monitor_leave(os_monitor *monitor);
 void os_monitor_wait(os_monitor *monitor);
 void os_monitor_wake_all(os_monitor *monitor);
 
+/* Returns early once another thread has set *flag and woken it. */
+void os_monitor_wait_unless(os_monitor *monitor, uint32_t milliseconds, const bool *flag);
+
+typedef struct os_thread os_thread;
+
+hm_status os_thread_start(const host *host, void (*run)(void *user), void *user, os_thread **out);
+
+/* Wakes a thread that has been told to end, and waits for it outside the monitor. *thread may be NULL, and is
+ * then. */
+void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered);
+
 long os_process_id(void);
 
 /* Says that a large allocation is about to be filled, so that it may be mapped in a few huge pages and not by

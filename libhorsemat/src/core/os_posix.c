@@ -181,6 +181,52 @@ void os_monitor_wake_all(os_monitor *monitor) {
     pthread_cond_broadcast(&monitor->condition);
 }
 
+void os_monitor_wait_unless(os_monitor *monitor, uint32_t milliseconds, const bool *flag) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * 1000000;
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    while (!*flag && pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &until) == 0)
+        continue;
+}
+
+struct os_thread {
+    pthread_t handle;
+    long process;
+    void (*run)(void *user);
+    void *user;
+};
+
+static void *run_thread(void *self) {
+    ((os_thread *)self)->run(((os_thread *)self)->user);
+    return NULL;
+}
+
+hm_status os_thread_start(const host *host, void (*run)(void *user), void *user, os_thread **out) {
+    os_thread *thread = host_alloc(host, sizeof *thread);
+    if (!thread)
+        return FAIL_MEMORY();
+    *thread = (os_thread){.process = os_process_id(), .run = run, .user = user};
+    if (pthread_create(&thread->handle, NULL, run_thread, thread) != 0) {
+        host_free(host, thread);
+        return FAIL(HM_ERROR_OUT_OF_MEMORY, "a thread cannot be started");
+    }
+    *out = thread;
+    return HM_OK;
+}
+
+void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered) {
+    os_thread *own = *thread;
+    *thread = NULL;
+    if (own && own->process == os_process_id()) { /* a forked child has no such thread */
+        os_monitor_wake_all(entered);
+        os_monitor_leave(entered);
+        pthread_join(own->handle, NULL);
+        os_monitor_enter(entered);
+    }
+    host_free(host, own);
+}
+
 long os_process_id(void) {
     return getpid();
 }

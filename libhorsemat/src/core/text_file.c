@@ -1,6 +1,6 @@
 #include "core/text_file.h"
 
-#include "core/os.h"
+#include "core/files.h"
 
 #include <string.h>
 
@@ -54,7 +54,7 @@ static bool check_encoding(const char *path, const buffer *text, report *report)
 bool text_file_read(const char *path, const char *given, report *report, buffer *text) {
     hm_status status = HM_OK;
     if (!given)
-        status = os_read_file(path, TEXT_FILE_MAX_SIZE, text);
+        status = files_read(path, TEXT_FILE_MAX_SIZE, text);
     else if (strlen(given) > TEXT_FILE_MAX_SIZE)
         status = FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %d MB", TEXT_FILE_MAX_SIZE >> 20);
     else

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGEST_ALIGNMENT = 4096 };
+
 /* Process-wide, like the drivers' own state. */
 static atomic_long process_with_drivers;
 
@@ -67,13 +69,20 @@ static hm_status try_each(const host *host, const char *wanted, buffer *attempts
                 buffer_text(attempts));
 }
 
-hm_status adapters_open(const host *host, hm_backend backend, const char *wanted, gpu **out) {
-    if (backend != HM_BACKEND_DEFAULT && backend != HM_BACKEND_GL)
-        return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)backend);
+hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out) {
+    if (desc->backend != HM_BACKEND_DEFAULT && desc->backend != HM_BACKEND_GL)
+        return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
+    if (desc->block_alignment > LARGEST_ALIGNMENT || desc->block_alignment & (desc->block_alignment - 1))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "a block alignment is a power of two, up to %d",
+                    LARGEST_ALIGNMENT);
     TRY(claim_process());
     buffer attempts = {.host = host};
-    hm_status status = try_each(host, wanted && *wanted ? wanted : NULL, &attempts, out);
+    const char *wanted = desc->adapter && *desc->adapter ? desc->adapter : NULL;
+    hm_status status =
+        desc->gl_loader ? gl_backend_adopt(host, desc, out) : try_each(host, wanted, &attempts, out);
     buffer_free(&attempts);
+    if (status == HM_OK)
+        (*out)->limits.block_alignment = MAX(MAX((*out)->limits.block_alignment, desc->block_alignment), 16);
     return status;
 }
 

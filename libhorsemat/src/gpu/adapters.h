@@ -4,7 +4,7 @@
 #include "gpu/gpu.h"
 
 /* `wanted` is as hm_device_desc's adapter. */
-hm_status adapters_open(const host *host, hm_backend backend, const char *wanted, gpu **out);
+hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out);
 
 /* As hm_device_list, and one entry of it. */
 hm_status adapters_list(const host *host, buffer *json);

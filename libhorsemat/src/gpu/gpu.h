@@ -18,7 +18,7 @@ typedef struct gpu_sampler gpu_sampler;
 typedef struct gpu_program gpu_program;
 typedef struct gpu_pipeline gpu_pipeline;
 
-typedef enum gpu_buffer_use { GPU_VERTICES, GPU_INDICES, GPU_UNIFORMS } gpu_buffer_use;
+typedef enum gpu_buffer_use { GPU_VERTICES, GPU_INDICES, GPU_UNIFORMS, GPU_INSTANCES } gpu_buffer_use;
 
 typedef enum gpu_format {
     GPU_R8, /* one-channel formats sample as grey */
@@ -73,7 +73,7 @@ typedef struct gpu_pipeline_desc {
     uint32_t samples;
     uint32_t has_vertices; /* in the layout of `vertex`; else the shader makes its own */
     uint32_t has_depth;    /* whether the pass has a depth target */
-    uint32_t padding;
+    uint32_t is_instanced; /* with an object_block for each instance */
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {
@@ -91,11 +91,15 @@ typedef struct gpu_pass_desc {
     gpu_texture *color, *depth;   /* either may be NULL */
     uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
     bool keeps;                   /* what the targets hold, and does not clear them */
+    bool is_hosts;                /* the host's framebuffer and viewport instead, as `begin` found them */
 } gpu_pass_desc;
 
 typedef struct gpu_draw {
     gpu_buffer *vertices, *indices; /* NULL for a pipeline without vertices */
     uint32_t count;
+    uint32_t instance_count;
+    gpu_buffer *instances; /* for an instanced pipeline */
+    size_t instance_offset;
 } gpu_draw;
 
 typedef struct gpu_api {
@@ -123,6 +127,13 @@ typedef struct gpu_api {
     void (*set_bindings)(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
     void (*draw)(gpu *gpu, const gpu_draw *draw);
     void (*pass_end)(gpu *gpu);
+
+    /* These fail, or do nothing, unless the device is hosted. The host's state is normally put back at each
+       `end`. Between lend(true) and lend(false) it is not: the host draws with the pipeline and bindings that
+       were set. */
+    hm_status (*texture_wrap)(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
+    void (*describe_hosts_target)(gpu *gpu, gpu_texture_desc *out);
+    void (*lend)(gpu *gpu, bool is_lent);
 } gpu_api;
 
 typedef struct gpu_limits {
@@ -147,5 +158,15 @@ struct gpu {
     const host *host;
     gpu_adapter adapter;
     gpu_limits limits;
+    bool is_hosted; /* in the host's context, on the host's thread */
     uint32_t resource_count;
+    struct gpu_counts { /* of what really reached the driver */
+        uint64_t bytes_uploaded;
+        uint32_t program_binds, texture_binds;
+    } counts;
 };
+
+static inline size_t gpu_aligned(const gpu *gpu, size_t size) {
+    size_t alignment = gpu->limits.block_alignment;
+    return (size + alignment - 1) / alignment * alignment;
+}

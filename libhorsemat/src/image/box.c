@@ -45,7 +45,7 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
     for (size_t x = 0, width = box->width; x < width; x++, sums += channels, row += 4) {
         for (size_t c = 0; c < 3; c++)
             row[c] = encoded[((sums[channels > 1 ? c : 0] >> shift) + 2) / 4];
-        row[3] = channels == 4 ? (uint8_t)((sums[3] + side * side / 2) >> shift) : UINT8_MAX;
+        row[3] = (uint8_t)(channels == 4 ? (sums[3] + side * side / 2) >> shift : UINT8_MAX);
     }
     memset(box->sums, 0, box->width * channels * sizeof(uint32_t));
 }
@@ -62,7 +62,7 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
             for (size_t i = 0; c < channels && i < side; i++)
                 sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
             sum = (uint16_t)(sum + side * side / 2 - 1 + (sum >> shift & 1));
-            row[x * stored + c] = c < channels ? (uint8_t)(sum >> shift) : UINT8_MAX;
+            row[x * stored + c] = (uint8_t)(c < channels ? sum >> shift : UINT8_MAX);
         }
     }
     memset(box->sums, 0, width * side * channels * sizeof(uint16_t));

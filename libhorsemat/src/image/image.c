@@ -1,7 +1,7 @@
 #include "image/image.h"
 
+#include "core/files.h"
 #include "core/map.h"
-#include "core/os.h"
 #include "image/codecs.h"
 
 #include <inttypes.h>
@@ -72,7 +72,7 @@ hm_status image_decode(const host *host, const void *data, size_t size, image_re
 
 hm_status image_load(const host *host, const char *path, image_request request, image *out) {
     buffer file = {.host = host};
-    hm_status status = os_read_file(path, IMAGE_MAX_FILE_SIZE, &file);
+    hm_status status = files_read(path, IMAGE_MAX_FILE_SIZE, &file);
     if (status == HM_OK)
         status = image_decode(host, file.data, file.size, request, out);
     buffer_free(&file);

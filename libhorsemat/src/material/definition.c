@@ -1,10 +1,9 @@
 #include "material/definition.h"
 
-#include "core/names.h"
-
 static void finish(void *self) {
     definition *definition = self;
     settings_free(&definition->settings);
+    object_release(definition->recipe);
     for (size_t i = 0; i < definition->ancestors.count; i++)
         host_free(definition->base.host, definition->ancestors.items[i]);
     host_free(definition->base.host, definition->ancestors.items);
@@ -24,15 +23,8 @@ bool definition_add_ancestor(definition *definition, const char *path) {
 }
 
 void definition_set_shader(definition *definition, shader *shader) {
-    keyword_set kept = 0;
-    for (int i = 0; i < SHADER_MAX_KEYWORDS; i++) {
-        int index = definition->keywords >> i & 1
-                        ? names_find(shader->keywords, definition->settings.shader->keywords[i])
-                        : -1;
-        if (index >= 0)
-            kept |= (keyword_set)1 << index;
-    }
-    definition->keywords = kept & ~shader->map_keywords;
+    definition->keywords = shader_carry_keywords(definition->settings.shader, definition->keywords, shader) &
+                           ~shader->map_keywords;
     settings_adopt(&definition->settings, shader);
 }
 
@@ -40,6 +32,7 @@ void definition_replace(definition *definition, struct definition *fresh) {
     struct definition old = *definition, swapped = *fresh;
     swapped.base = old.base;
     swapped.revision = old.revision + 1;
+    swapped.is_listed = old.is_listed;
     old.base = fresh->base;
     *definition = swapped;
     *fresh = old;

@@ -50,7 +50,7 @@ states instance_states(const instance *instance) {
     return states_resolve(&instance_shader(instance)->states, &instance->definition->states);
 }
 
-static hm_status find_property(const instance *instance, const char *name, const property **property) {
+hm_status instance_find_property(const instance *instance, const char *name, const property **property) {
     const shader *shader = instance_shader(instance);
     if ((*property = shader_find_property(shader, name)))
         return HM_OK;
@@ -81,9 +81,8 @@ static hm_status override_in_range(instance *instance, setting *setting) {
     return HM_ERROR_OUT_OF_RANGE;
 }
 
-hm_status instance_set_floats(instance *instance, const char *name, const float *values, size_t count) {
-    const property *property;
-    TRY(find_property(instance, name, &property));
+hm_status instance_set_floats(instance *instance, const property *property, const float *values,
+                              size_t count) {
     bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
     if (count == 0 || property_is_integer(property) ||
         (count != property_type_of(property->type)->words && !is_rgb))
@@ -94,9 +93,7 @@ hm_status instance_set_floats(instance *instance, const char *name, const float 
     return override_in_range(instance, &setting);
 }
 
-hm_status instance_set_integer(instance *instance, const char *name, int32_t value) {
-    const property *property;
-    TRY(find_property(instance, name, &property));
+hm_status instance_set_integer(instance *instance, const property *property, int32_t value) {
     if (!property_is_integer(property))
         return fail_type(property, "an integer");
     setting setting = setting_constant(property);
@@ -104,9 +101,7 @@ hm_status instance_set_integer(instance *instance, const char *name, int32_t val
     return override_in_range(instance, &setting);
 }
 
-hm_status instance_set_texture(instance *instance, const char *name, texture *texture) {
-    const property *property;
-    TRY(find_property(instance, name, &property));
+hm_status instance_set_texture(instance *instance, const property *property, texture *texture) {
     if (!property_takes_texture(property))
         return fail_type(property, "one image");
     setting setting = setting_texture(property);
@@ -118,6 +113,18 @@ hm_status instance_set_texture(instance *instance, const char *name, texture *te
     if (!setting_add_layer(instance->base.host, &setting, object_retain(texture)))
         return FAIL_MEMORY();
     return override(instance, &setting);
+}
+
+hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
+                               void *values, size_t count) {
+    bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
+    if (count == 0 || is_integer != property_is_integer(property) ||
+        (count != property_type_of(property->type)->words && !is_rgb))
+        return FAIL(HM_ERROR_WRONG_TYPE, "\"%s\" is a %s", property->name,
+                    property_type_of(property->type)->name);
+    const setting *setting = instance_setting(instance, property);
+    memcpy(values, setting ? &setting->entry.numbers : &property->initial, count * sizeof(float));
+    return HM_OK;
 }
 
 hm_status instance_set_all(instance *instance, settings *settings) {
@@ -132,7 +139,7 @@ hm_status instance_set_all(instance *instance, settings *settings) {
 hm_status instance_reset(instance *instance, const char *name) {
     const property *property = NULL;
     if (name)
-        TRY(find_property(instance, name, &property));
+        TRY(instance_find_property(instance, name, &property));
     settings_remove(&instance->overrides, property);
     instance->revision++;
     return HM_OK;

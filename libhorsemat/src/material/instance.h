@@ -26,9 +26,16 @@ const setting *instance_setting(const instance *instance, const property *proper
 keyword_set instance_keywords(const instance *instance);
 states instance_states(const instance *instance);
 
-hm_status instance_set_floats(instance *instance, const char *name, const float *values, size_t count);
-hm_status instance_set_integer(instance *instance, const char *name, int32_t value);
-hm_status instance_set_texture(instance *instance, const char *name, texture *texture);
+hm_status instance_find_property(const instance *instance, const char *name, const property **property);
+
+/* Floats, or one integer. */
+hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
+                               void *values, size_t count);
+
+hm_status instance_set_floats(instance *instance, const property *property, const float *values,
+                              size_t count);
+hm_status instance_set_integer(instance *instance, const property *property, int32_t value);
+hm_status instance_set_texture(instance *instance, const property *property, texture *texture);
 
 /* Moves all of `settings`, which are for the same shader, into the overrides; or none, on failure. */
 hm_status instance_set_all(instance *instance, settings *settings);

@@ -1,8 +1,8 @@
 #include "material/texture.h"
 
 #include "core/disk_cache.h"
+#include "core/files.h"
 #include "core/map.h"
-#include "core/os.h"
 #include "core/path.h"
 
 #include <string.h>
@@ -52,25 +52,32 @@ texture *texture_from_image(const host *host, const image *image, const char *na
     return texture;
 }
 
+texture *texture_from_native(const host *host, uint64_t native, const char *name) {
+    texture *texture = create(host, name);
+    if (texture)
+        texture->hash = hash_number(1, texture->native = native);
+    return texture;
+}
+
 uint64_t texture_stamp(const texture *texture) {
     if (!texture->path)
         return texture->hash;
-    os_file_info info = os_stat(texture->path);
+    os_file_info info = files_stat(texture->base.host, texture->path);
     return info.kind == OS_NOTHING ? hash_string(0, texture->path) : info.stamp;
 }
 
 uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (!texture->path)
         return texture->hash;
-    os_file_info before = os_stat(texture->path);
+    os_file_info before = files_stat(texture->base.host, texture->path);
     cache_folder = before.size < LEAST_CACHED_FILE ? NULL : cache_folder;
     uint64_t key = hash_string(before.stamp, texture->path), digest = 0;
     buffer contents = {.host = texture->base.host};
     if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {
         memcpy(&digest, contents.data, sizeof digest);
-    } else if (os_read_file(texture->path, IMAGE_MAX_FILE_SIZE, &contents) == HM_OK) {
+    } else if (files_read(texture->path, IMAGE_MAX_FILE_SIZE, &contents) == HM_OK) {
         digest = hash_bytes(1, contents.data, contents.size);
-        if (os_stat(texture->path).stamp == before.stamp)
+        if (files_stat(texture->base.host, texture->path).stamp == before.stamp)
             disk_cache_put(texture->base.host, cache_folder, key, &digest, sizeof digest, NULL, 0);
     }
     buffer_free(&contents);
@@ -90,7 +97,7 @@ static bool read_shrunk(const host *host, const char *cache_folder, uint64_t key
 static hm_status decode_file(const texture *texture, image_request request, const char *cache_folder,
                              image *out) {
     const host *host = texture->base.host;
-    os_file_info before = os_stat(texture->path);
+    os_file_info before = files_stat(texture->base.host, texture->path);
     if (!cache_folder || before.size < LEAST_CACHED_FILE || request.limit > LARGEST_CACHED_SIDE)
         return image_load(host, texture->path, request, out);
     const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.widen};
@@ -99,13 +106,15 @@ static hm_status decode_file(const texture *texture, image_request request, cons
         return HM_OK;
     TRY(image_load(host, texture->path, request, out));
     const image shape = {NULL, out->width, out->height, out->channels, out->type};
-    if (os_stat(texture->path).stamp == before.stamp)
+    if (files_stat(texture->base.host, texture->path).stamp == before.stamp)
         disk_cache_put(host, cache_folder, key, out->pixels, image_size(out), &shape, sizeof shape);
     return HM_OK;
 }
 
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder,
                          image *out) {
+    if (texture->native)
+        return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
     if (!texture->path)
         return image_convert(texture->base.host, &texture->image, request, out);
     hm_status status = decode_file(texture, request, cache_folder, out);

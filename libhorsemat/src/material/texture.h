@@ -7,16 +7,19 @@
 
 typedef struct texture {
     object base;
-    char *path;     /* absolute; NULL for pixels */
-    char *name;     /* what documents may call it; may be NULL */
-    image image;    /* the pixels, as they were given */
-    uint64_t hash;  /* of the pixels */
+    char *path;      /* absolute; NULL for pixels */
+    char *name;      /* what documents may call it; may be NULL */
+    image image;     /* the pixels, as they were given */
+    uint64_t hash;   /* of the pixels */
+    uint64_t native; /* the host's own texture, if it is not 0 */
+    uint32_t handle_count;
     bool stands_in; /* draw magenta if the file cannot be read, and do not fail */
 } texture;
 
 /* `name` may be NULL. These return NULL when memory runs out. */
 texture *texture_from_file(const host *host, const char *path, const char *name);
 texture *texture_from_image(const host *host, const image *image, const char *name);
+texture *texture_from_native(const host *host, uint64_t native, const char *name);
 
 /* Equal for the same pixels, or for the same file as it is now. */
 uint64_t texture_stamp(const texture *texture);

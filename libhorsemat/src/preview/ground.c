@@ -10,8 +10,8 @@ enum { RINGS = 32, NEAR_RINGS = 28, SPOKES = 72, MOST_TRIANGLES = 40000 };
 uint64_t ground_key(const scene *scene) {
     uint64_t key = 0;
     for (size_t i = 0; i < scene->items.count; i++)
-        key = hash_bytes(hash_number(key, scene->items.items[i].mesh->hash), scene->items.items[i].transform,
-                         sizeof(mat4));
+        key = hash_bytes(hash_number(key, scene->items.items[i].mesh->hash),
+                         scene->items.items[i].object.world_from_object, sizeof(mat4));
     return key;
 }
 
@@ -45,8 +45,8 @@ static void add_occlusion(mesh *ground, scene_item *item, size_t stride, float s
     for (size_t first = 0; first < mesh->indices.count; first += 3 * stride) {
         vec3 corners[3], center = {0}, edges[2], doubled_area;
         for (size_t i = 0; i < 3; i++) {
-            glm_mat4_mulv3(item->transform, mesh->vertices.items[mesh->indices.items[first + i]].position, 1,
-                           corners[i]);
+            glm_mat4_mulv3(item->object.world_from_object,
+                           mesh->vertices.items[mesh->indices.items[first + i]].position, 1, corners[i]);
             glm_vec3_muladds(corners[i], 1.0f / 3, center);
         }
         if (center[1] <= sole)

@@ -121,14 +121,16 @@ static hm_status add_props(preview *preview, frame *frame, float radius, bool ha
 }
 
 hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_ground) {
+    scene_settle(frame->scene);
     for (size_t i = 0; i < 2 && frame->scene->items.count; i++)
         glm_vec3_copy(frame->scene->bounds[i], frame->subject_bounds[i]);
     float radius = subject ? subject->view_radius : glm_aabb_radius(frame->subject_bounds);
     radius = radius > 0 ? radius : 1;
     has_ground &= frame->scene->items.count > 0;
-    if (glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
+    if (!frame->has_projection && glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
         frame_scene(frame, subject, radius, has_ground);
-    float depth = subject ? nearest_depth(frame->camera, subject) : 0;
+    float depth =
+        subject && !frame->has_projection && !frame->is_rehearsal ? nearest_depth(frame->camera, subject) : 0;
     if (subject && depth > 0)
         frame->pixels_per_uv = subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) /
                                (2 * tanf(frame->camera.fov / 2) * depth);

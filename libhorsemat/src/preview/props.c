@@ -40,9 +40,12 @@ static hm_status show_environment(instance *sky, const frame *frame) {
     if (!frame->environment
              ->source) /* the shader then reads the prefiltered one, which is turned and scaled already */
         return HM_OK;
-    TRY(instance_set_texture(sky, "environment", frame->environment->source));
-    TRY(instance_set_floats(sky, "rotation", &frame->environment_rotation, 1));
-    return instance_set_floats(sky, "intensity", &frame->environment_intensity, 1);
+    TRY(instance_set_texture(sky, shader_find_property(instance_shader(sky), "environment"),
+                             frame->environment->source));
+    TRY(instance_set_floats(sky, shader_find_property(instance_shader(sky), "rotation"),
+                            &frame->environment_rotation, 1));
+    return instance_set_floats(sky, shader_find_property(instance_shader(sky), "intensity"),
+                               &frame->environment_intensity, 1);
 }
 
 hm_status props_add_sky(props *props, frame *frame, mesh *cube) {

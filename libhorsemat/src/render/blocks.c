@@ -32,6 +32,7 @@ static void pack_backdrop(const frame *frame, frame_block *block) {
 void blocks_pack_frame(const frame *frame, frame_block *block) {
     *block = (frame_block){
         .time = frame->time,
+        .exposure_scale = frame_is_lit(frame) ? exp2f(frame->exposure) : 1,
         .environment_turn = {cosf(frame->environment_rotation), sinf(frame->environment_rotation)},
         .environment_intensity = frame->environment_intensity};
     vec3 nothing[2] = {{0}};
@@ -39,21 +40,8 @@ void blocks_pack_frame(const frame *frame, frame_block *block) {
     camera_clip_from_world(camera, (float)frame->target.width / (float)frame->target.height,
                            glm_aabb_isvalid(frame->scene->bounds) ? frame->scene->bounds : nothing,
                            block->screen_from_world);
+    if (frame->has_projection)
+        glm_mat4_copy((vec4 *)frame->clip_from_world, block->screen_from_world);
     glm_vec3_copy(camera.position, block->camera_position);
     pack_backdrop(frame, block);
-}
-
-/* The cofactors are the inverse transpose up to scale, and exist even for a flattened object. */
-void blocks_pack_object(mat4 transform, object_block *block) {
-    *block = (object_block){0};
-    glm_mat4_copy(transform, block->world_from_object);
-    float largest = FLT_MIN;
-    for (size_t i = 0; i < 3; i++) {
-        glm_vec3_cross(transform[(i + 1) % 3], transform[(i + 2) % 3], block->normal_matrix[i]);
-        largest = fmaxf(largest, glm_vec3_norm(block->normal_matrix[i]));
-    }
-    float sign = glm_vec3_dot(transform[0], block->normal_matrix[0]) < 0 ? -1 : 1;
-    for (size_t i = 0; i < 3; i++)
-        glm_vec3_scale(block->normal_matrix[i], sign / largest, block->normal_matrix[i]);
-    block->normal_matrix[0][3] = sign;
 }

@@ -10,8 +10,3 @@ float blocks_checker_side(const frame *frame);
 
 /* All but the lamps, and the matrix of the pass. */
 void blocks_pack_frame(const frame *frame, frame_block *block);
-void blocks_pack_object(mat4 transform, object_block *block);
-
-static inline bool blocks_is_mirrored(const object_block *block) {
-    return block->normal_matrix[0][3] < 0;
-}

@@ -1,8 +1,8 @@
 #include "render/environment.h"
 
 #include "core/disk_cache.h"
+#include "core/files.h"
 #include "core/map.h"
-#include "core/os.h"
 #include "image/panorama.h"
 #include "render/octahedral.h"
 #include "render/prefilter.h"
@@ -167,7 +167,7 @@ static hm_status paint_file(const host *host, const void *contents, image *panor
 
 hm_status environment_from_file(const host *host, const char *path, const char *cache, environment **out) {
     buffer file = {.host = host};
-    hm_status status = os_read_file(path, IMAGE_MAX_FILE_SIZE, &file);
+    hm_status status = files_read(path, IMAGE_MAX_FILE_SIZE, &file);
     if (status == HM_OK)
         status = environment_from_painter(host, paint_file, &file, hash_bytes(0, file.data, file.size), cache,
                                           out);

@@ -8,6 +8,11 @@
 typedef struct frame {
     scene *scene;
     camera camera;
+    bool has_projection; /* of the host's own */
+    mat4 clip_from_world;
+    hm_batching batching;
+    hm_loading loading;
+    report *reloads;        /* for textures that fail to reload; NULL unless reloading is on */
     vec3 subject_bounds[2]; /* the scene's, without the ground; a point if it is empty */
     environment *environment;
     float environment_rotation, environment_intensity;
@@ -17,7 +22,7 @@ typedef struct frame {
     uint32_t light_count;
     float time, turn;
     hm_view view;
-    bool is_rehearsal; /* only for its programs, so no texture is read */
+    bool is_rehearsal; /* only for its programs, so no texture is read unless loading is eager */
     /* At most this many pixels lie along one unit of u or v; 0 if that is unknown. Maps are shrunk to it. */
     float pixels_per_uv;
 
@@ -25,6 +30,9 @@ typedef struct frame {
     float background_color[3];
     hm_tone_map tone_map;
     float exposure, bloom;
+    bool is_hosts,
+        is_linear; /* whether it goes to the host's framebuffer, and then whether as linear light */
+    uint32_t hosts_samples;
     image target; /* RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32 */
 
     const char *cache_folder; /* may be NULL */
@@ -35,6 +43,11 @@ typedef struct frame {
 /* Whether the view shows light, and not a property of the surface. */
 static inline bool frame_is_lit(const frame *frame) {
     return frame->view == HM_VIEW_SHADED || frame->view == HM_VIEW_DIFFUSE || frame->view == HM_VIEW_SPECULAR;
+}
+
+/* Whether it is written as it is, with no sRGB curve. */
+static inline bool frame_is_data(const frame *frame) {
+    return !frame_is_lit(frame) && frame->view != HM_VIEW_ALBEDO && frame->view != HM_VIEW_EMISSIVE;
 }
 
 /* The pixels that are shaded along each side of one in the picture. */

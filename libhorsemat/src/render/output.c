@@ -22,15 +22,13 @@ void output_free(output *output) {
 }
 
 static void generate(const output_variant *variant, hm_stage stage, source *out) {
-    static const char *const TONE_MAPS[] = {"neutral", "reinhard", "aces", "agx", "none"};
     generate_prologue(stage, 330, out);
     source_add(out, GENERATED, "#define HM_SAMPLES %u", variant->samples);
-    source_add(out, GENERATED, "#define HM_TONE_MAP hm_tone_map_%s", TONE_MAPS[variant->tone_map]);
     source_add(out, GENERATED, "#define HM_IS_FLOAT %u", variant->is_float);
     source_add(out, GENERATED, "#define HM_IS_DATA %u", variant->is_data);
     source_add(out, GENERATED, "#define HM_SCALE %u", variant->scale);
     source_add(out, GENERATED, "#define HM_HAS_BLOOM %u", variant->has_bloom);
-    include_builtin("ToneMaps", out);
+    generate_tone_map(variant->tone_map, out);
     include_builtin("Output", out);
 }
 
@@ -60,8 +58,7 @@ static hm_status find_pipeline(output *output, pipelines *pipelines, const frame
                               .scale = frame_scale(frame),
                               .tone_map = is_lit && !is_float ? frame->tone_map : HM_TONE_MAP_NONE,
                               .is_float = is_float,
-                              .is_data =
-                                  !is_lit && frame->view != HM_VIEW_ALBEDO && frame->view != HM_VIEW_EMISSIVE,
+                              .is_data = frame_is_data(frame),
                               .has_bloom = has_bloom};
     gpu_pipeline_desc desc = {.cull_mode = CULL_NONE,
                               .depth_func = DEPTH_ALWAYS,

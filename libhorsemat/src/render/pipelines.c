@@ -1,12 +1,13 @@
 #include "render/pipelines.h"
 
+#include "shader/batch.h"
 #include "shader/uniforms.h"
 
 enum { PROGRAMS_KEPT = 512 };
 
 void pipelines_init(pipelines *cache, gpu *gpu) {
     const map empty = {.host = gpu->host};
-    *cache = (pipelines){gpu, empty, empty, empty, 0};
+    *cache = (pipelines){gpu, empty, empty, empty, {0}};
 }
 
 static bool drop_resource(void *resource, void *user) {
@@ -24,7 +25,8 @@ void pipelines_free(pipelines *cache) {
     clear(cache, &cache->pipelines);
     clear(cache, &cache->programs);
     clear(cache, &cache->samplers);
-    cache->variant_count = 0;
+    host_free(cache->gpu->host, cache->variants.items);
+    pipelines_init(cache, cache->gpu);
 }
 
 void pipelines_trim(pipelines *cache) {
@@ -80,6 +82,8 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
                    "this device, %s, has no tessellation stages", cache->gpu->adapter.name);
         return report_status(frame->report);
     }
+    if (!ARRAY_RESERVE(cache->gpu->host, cache->variants, cache->variants.count + 1))
+        return FAIL_MEMORY();
     arena arena = {.host = cache->gpu->host};
     program_source source;
     gpu_program_desc desc = {.source = &source, .file = shader->path, .report = frame->report};
@@ -89,10 +93,26 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
     if (status == HM_OK)
         status = pipelines_add_program(cache, key, &desc, out);
     frame->stats.programs_compiled += status == HM_OK;
-    cache->variant_count += status == HM_OK;
+    if (status == HM_OK)
+        cache->variants.items[cache->variants.count++] = (struct known_variant){shader->hash, *variant};
     generate_free(&source);
     arena_free(&arena);
     return status;
+}
+
+hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, report *report) {
+    for (size_t i = 0, count = cache->variants.count; i < count; i++) {
+        variant variant = cache->variants.items[i].variant;
+        variant.shader = fresh;
+        if (cache->variants.items[i].shader_hash != old->hash ||
+            (variant.features & FEATURE_BATCHED && !batch_is_possible(&variant)))
+            continue;
+        variant.keywords = shader_carry_keywords(old, variant.keywords, fresh);
+        variant.features &= batch_takes_arrays(&variant) ? ~0U : ~(unsigned)FEATURE_ARRAYS;
+        gpu_program *program;
+        TRY(pipelines_variant(cache, &variant, &(frame){.report = report}, &program));
+    }
+    return HM_OK;
 }
 
 hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out) {

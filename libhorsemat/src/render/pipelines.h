@@ -7,7 +7,11 @@
 typedef struct pipelines {
     gpu *gpu;
     map programs, pipelines, samplers;
-    size_t variant_count; /* of the programs */
+    ARRAY(struct known_variant {
+        uint64_t shader_hash;
+        variant variant; /* whose shader may be gone */
+    })
+    variants; /* of the programs */
 } pipelines;
 
 void pipelines_init(pipelines *cache, gpu *gpu);
@@ -22,5 +26,9 @@ hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_progra
                                 gpu_program **out);
 
 hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out);
+
+/* Compiles for a shader each variant that its last version has. */
+hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, report *report);
+
 hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out);
 hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_sampler **out);

@@ -1,7 +1,6 @@
 #include "render/queue.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "shader/batch.h"
 
 /* No map is shrunk below this, so that small pictures share their textures. */
 enum { LEAST_LIMIT = 256 };
@@ -30,24 +29,38 @@ static uint32_t choose_limit(const builder *builder, const queued_material *mate
     return MIN(limit, largest);
 }
 
-static hm_status add_texture(builder *builder, const queued_material *material, const property *property) {
+static plain_texture stand_in_for(const property *property) {
+    if (property->flags & PROPERTY_IS_NORMAL)
+        return PLAIN_NORMAL;
+    if (property_is_texture(property))
+        return property->plain;
+    if (property->flags & PROPERTY_IS_OCCLUSION)
+        return PLAIN_WHITE;
+    return property->initial.floats[0] == 0 ? PLAIN_BLACK : PLAIN_GREY;
+}
+
+static hm_status add_texture(builder *builder, queued_material *material, const property *property) {
     texture *plain[CUBE_FACES];
     for (size_t i = 0; i < CUBE_FACES; i++)
-        plain[i] = builder->plain->items[property->plain];
+        plain[i] = builder->plain->items[stand_in_for(property)];
     texture_need need = {.layers = plain, .layer_count = 1};
     if (property->type == PROPERTY_TEXTURE_CUBE)
         need = (texture_need){.layers = plain, .layer_count = CUBE_FACES, .kind = GPU_TEXTURE_CUBE};
     if (property->type == PROPERTY_TEXTURE_ARRAY)
         need.kind = GPU_TEXTURE_ARRAY;
 
+    need.keeps_pixels = material->is_packable;
+    const texture_need stand_in = need;
     queued_texture queued = {.sampler.has_mips = true};
     const setting *setting = instance_setting(material->instance, property);
-    if (setting && !builder->frame->is_rehearsal) {
+    if (setting && (!builder->frame->is_rehearsal || builder->frame->loading == HM_LOADING_EAGER)) {
         const entry *entry = &setting->entry;
         need.layers = setting->layers.items + (need.kind == GPU_TEXTURE_2D ? entry->layer : 0);
         need.layer_count = need.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;
         need.request.limit = choose_limit(builder, material, entry, need.kind);
         need.request.srgb = entry->srgb;
+        need.is_lasting = builder->frame->pixels_per_uv == 0;
+        material->is_packable &= !need.layers[0]->native;
         need.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
                               material->states.blend_mode != BLEND_OPAQUE &&
                               material->states.blend_mode != BLEND_PREMULTIPLIED;
@@ -55,6 +68,8 @@ static hm_status add_texture(builder *builder, const queued_material *material, 
             {entry->wrap[0], entry->wrap[1]}, entry->filter, true, .anisotropy = (uint32_t)entry->anisotropy};
     }
     TRY(texture_cache_ask(builder->cache, &need, &builder->round, &queued.cached));
+    if (!queued.cached)
+        TRY(texture_cache_ask(builder->cache, &stand_in, &builder->round, &queued.cached));
     return ARRAY_PUSH(builder->queue->host, builder->queue->textures, queued) ? HM_OK : FAIL_MEMORY();
 }
 
@@ -77,6 +92,8 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     material->variant =
         (variant){shader, instance_keywords(instance), material->states.blend_mode, builder->frame->view, 0};
     material->is_glass = variant_has_layer(&material->variant, LAYER_TRANSMISSION);
+    material->is_packable =
+        builder->frame->batching == HM_BATCHING_ARRAYS && batch_takes_arrays(&material->variant);
     for (size_t i = 0; i < shader->properties.count; i++)
         if (variant_samples(&material->variant, &shader->properties.items[i]))
             TRY(add_texture(builder, material, &shader->properties.items[i]));
@@ -84,72 +101,40 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     return HM_OK;
 }
 
-/* From the top: the render queue; whether it is blended; then its distance, farthest first, if so, and its
-   material if not. */
-static uint64_t sort_key(const builder *builder, scene_item *item, const queued_material *material) {
-    uint64_t key = (uint64_t)material->states.render_queue << 33;
-    if (!states_is_blended(material->states.blend_mode))
-        return key | (uint64_t)(material - builder->queue->materials.items);
-    vec3 center;
-    glm_aabb_center(item->mesh->bounds, center);
-    glm_mat4_mulv3(item->transform, center, 1, center);
-    float distance = glm_vec3_distance(center, builder->frame->camera.position);
-    uint32_t bits; /* positive floats sort as their bits do */
-    memcpy(&bits, &distance, sizeof bits);
-    return key | UINT64_C(1) << 32 | ~bits;
-}
-
-static hm_status add_item(builder *builder, scene_item *item) {
-    queue *queue = builder->queue;
-    queued_draw draw = {.item = item};
-    TRY(find_material(builder, item->instance, &draw.material));
-    draw.key = sort_key(builder, item, draw.material);
-    draw.cull_mode = draw.material->states.cull_mode;
-    if (draw.cull_mode == CULL_NONE && states_is_blended(draw.material->states.blend_mode)) {
-        draw.cull_mode = CULL_FRONT; /* its far side first */
-        if (!ARRAY_PUSH(queue->host, queue->draws, draw))
-            return FAIL_MEMORY();
-        draw.cull_mode = CULL_BACK;
-    }
-    return ARRAY_PUSH(queue->host, queue->draws, draw) ? HM_OK : FAIL_MEMORY();
-}
-
 static hm_status add_items(builder *builder) {
     queue *queue = builder->queue;
     scene *scene = builder->frame->scene;
     queue->textures.count = queue->materials.count = queue->draws.count = 0;
-    if (!ARRAY_RESERVE(queue->host, queue->materials, scene->items.count)) /* draws point into it */
+    if (!ARRAY_RESERVE(queue->host, queue->materials, scene->items.count) || /* the map points into it */
+        !ARRAY_RESERVE(queue->host, queue->draws, scene->items.count))
         return FAIL_MEMORY();
-    for (size_t i = 0; i < scene->items.count; i++)
-        TRY(add_item(builder, &scene->items.items[i]));
+    queued_material *material = NULL;
+    for (uint32_t i = 0; i < scene->items.count; i++) {
+        if (!material || material->instance != scene->items.items[i].instance)
+            TRY(find_material(builder, scene->items.items[i].instance, &material));
+        material->item_count++;
+        queue->draws.items[queue->draws.count++] =
+            (queued_draw){0, i, (uint32_t)(material - queue->materials.items)};
+    }
     return HM_OK;
 }
 
-static int compare_draws(const void *a, const void *b) {
-    const queued_draw *x = a, *y = b;
-    if (x->key != y->key)
-        return x->key < y->key ? -1 : 1;
-    if (x->item != y->item)
-        return x->item < y->item ? -1 : 1;
-    return (int)y->cull_mode - (int)x->cull_mode;
-}
-
-hm_status queue_build(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain) {
-    queue->host = cache->gpu->host;
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain) {
     for (bool again = true; again;) {
-        builder builder = {
-            queue, frame, cache, plain, .round = {frame->cache_folder}, .materials = {.host = queue->host}};
+        const texture_round round = {frame->cache_folder, frame->loading == HM_LOADING_BACKGROUND,
+                                     .reloads = frame->reloads};
+        builder builder = {queue, frame, cache, plain, round, {.host = queue->host}};
         hm_status status = add_items(&builder);
         map_free(&builder.materials);
         TRY(texture_cache_settle(cache, &builder.round, status, &frame->stats.textures_loaded, &again));
+        frame->stats.textures_pending += again ? 0 : builder.round.pending;
     }
-    if (queue->draws.count)
-        qsort(queue->draws.items, queue->draws.count, sizeof(queued_draw), compare_draws);
     return HM_OK;
 }
 
 void queue_free(queue *queue) {
-    host_free(queue->host, queue->textures.items);
-    host_free(queue->host, queue->materials.items);
-    host_free(queue->host, queue->draws.items);
+    void *arrays[] = {queue->textures.items, queue->materials.items, queue->groups.items, queue->draws.items,
+                      queue->runs.items};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        host_free(queue->host, arrays[i]);
 }

@@ -1,4 +1,6 @@
-/* A frame's scene as a list of draws in the order they go to the device. */
+/* A frame's scene as a list of draws in the order they go to the device. It is built in three steps: the
+   materials with their textures (queue.c), the groups of those that can be drawn together (groups.c), and the
+   order (order.c). */
 #pragma once
 
 #include "render/frame.h"
@@ -7,9 +9,6 @@
 typedef struct queued_texture {
     cached_texture *cached;
     gpu_sampler_desc sampler;
-    /* Filled in by the renderer. */
-    gpu_texture *texture;
-    gpu_sampler *gpu_sampler;
 } queued_texture;
 
 /* What the draws of one instance share. */
@@ -17,28 +16,49 @@ typedef struct queued_material {
     instance *instance;
     variant variant;
     states states;
-    bool is_glass;
+    bool is_glass, is_packable; /* into arrays */
     size_t first_texture, texture_count;
-    /* Filled in by the renderer. */
-    gpu_buffer *block;
+    uint32_t item_count;
+    uint32_t group, slot; /* its place among the group's materials */
+    uint32_t next;        /* the group's next material, if it has one */
 } queued_material;
+
+/* One material or, for a batch, several that have the same variant, states and bindings. */
+typedef struct queued_group {
+    uint32_t first, last, count, capacity; /* of materials */
+    uint32_t item_count, pipeline;         /* which is equal for groups that have the same */
+    uint32_t features;                     /* that batching adds to the variant */
+    size_t row_size;
+    /* Filled in by the renderer. */
+    gpu_bind_set bindings;
+} queued_group;
 
 typedef struct queued_draw {
     uint64_t key;
-    scene_item *item;
-    queued_material *material;
-    cull_mode cull_mode;
-    /* Filled in by the renderer. */
-    bool is_mirrored;
-    gpu_pipeline *pipeline; /* of the pass under way */
-    gpu_draw geometry;
+    uint32_t item, material;
 } queued_draw;
 
+/* Draws that follow each other and take one call. */
+typedef struct queued_run {
+    uint32_t first, count;
+    const scene_item *item;
+    const queued_material *material;
+    cull_mode cull_mode;
+    bool is_culled; /* so it only casts a shadow */
+    /* Filled in by the renderer. */
+    gpu_pipeline *pipeline; /* of the pass under way */
+    gpu_draw geometry;
+    size_t object_offset;
+} queued_run;
+
+/* Start it zeroed but for its host. */
 typedef struct queue {
     const host *host;
     ARRAY(queued_texture) textures;
     ARRAY(queued_material) materials;
+    ARRAY(queued_group) groups;
     ARRAY(queued_draw) draws;
+    ARRAY(queued_run) runs;
 } queue;
 
 /* What a texture property shows when it is given nothing, by plain_texture. */
@@ -46,7 +66,14 @@ typedef struct plain_textures {
     texture *items[PLAIN_NORMAL + 1];
 } plain_textures;
 
-/* Fills a zeroed queue, and sees that all its textures are decoded. It may release the context's lock on the
-   way; the queue holds for as long as the lock then stays held. Call queue_free even if it fails. */
-hm_status queue_build(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain);
+/* Lists the scene's materials, with a draw for each item, and sees that their textures are decoded or stood
+   in for. It may release the context's lock on the way; the queue holds for as long as the lock then stays
+   held. */
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain);
+
+hm_status queue_group(queue *queue, hm_batching batching);
+
+/* Culls and sorts the draws, and finds the runs. */
+hm_status queue_order(queue *queue, frame *frame, mat4 clip_from_world, bool has_shadows);
+
 void queue_free(queue *queue);

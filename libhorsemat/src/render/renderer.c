@@ -1,27 +1,9 @@
-#include "render/renderer.h"
-
 #include "render/blocks.h"
 #include "render/brdf_table.h"
-#include "render/lights.h"
-#include "render/output.h"
-#include "render/passes.h"
+#include "render/renderer_parts.h"
 
 /* A large picture is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
 enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, LARGEST_COPY = 2048 };
-
-struct renderer {
-    gpu *gpu;
-    pipelines pipelines;
-    residents residents;
-    texture_cache textures;
-    plain_textures plain;
-    output output;
-    gpu_texture *brdf_table;
-    bool table_has_sheen;
-    passes passes;
-    target shadow_map;
-    canvas scene, behind, glow;
-};
 
 static hm_status create_plain_textures(const host *host, plain_textures *plain) {
     static const uint8_t TEXELS[][4] = {[PLAIN_WHITE] = {255, 255, 255, 255},
@@ -42,8 +24,9 @@ hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
         return FAIL_MEMORY();
     }
     renderer->gpu = renderer->output.gpu = gpu;
-    renderer->passes =
-        (passes){.gpu = gpu, .pipelines = &renderer->pipelines, .residents = &renderer->residents};
+    renderer->bindings =
+        (bindings){gpu, &renderer->pipelines, &renderer->residents, .textures = &renderer->textures};
+    renderer->passes = (passes){gpu, &renderer->pipelines, .bindings = &renderer->bindings};
     pipelines_init(&renderer->pipelines, gpu);
     residents_init(&renderer->residents, gpu);
     texture_cache_init(&renderer->textures, gpu, lock);
@@ -57,9 +40,13 @@ hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
 
 void renderer_destroy(renderer *renderer) {
     gpu *gpu = renderer->gpu;
+    if (renderer->is_binding)
+        (void)renderer_end_binding(renderer, &(hm_render_stats){0});
+    texture_cache_stop(&renderer->textures);
     /* Without its context, the calls below would reach whatever other one is current. */
     if (gpu->api->begin(gpu) == HM_OK) {
-        gpu->api->destroy(gpu, renderer->passes.blocks);
+        gpu->api->destroy(gpu, renderer->passes.frame_set.block);
+        bindings_free(&renderer->bindings);
         target_free(gpu, &renderer->shadow_map);
         canvas_free(gpu, &renderer->scene);
         canvas_free(gpu, &renderer->behind);
@@ -75,19 +62,6 @@ void renderer_destroy(renderer *renderer) {
         object_release(renderer->plain.items[i]);
     host_free(gpu->host, renderer);
     gpu->api->close(gpu);
-}
-
-static hm_status prepare_materials(renderer *renderer, frame *frame, queue *queue) {
-    for (size_t i = 0; i < queue->materials.count; i++) {
-        queued_material *material = &queue->materials.items[i];
-        TRY(residents_block(&renderer->residents, material->instance, &frame->stats, &material->block));
-    }
-    for (size_t i = 0; i < queue->textures.count; i++) {
-        queued_texture *texture = &queue->textures.items[i];
-        TRY(texture_cache_upload(&renderer->textures, texture->cached, &texture->texture));
-        TRY(pipelines_sampler(&renderer->pipelines, &texture->sampler, &texture->gpu_sampler));
-    }
-    return HM_OK;
 }
 
 static bool has_layer(const queue *queue, layer layer) {
@@ -121,6 +95,11 @@ static hm_status provide(renderer *renderer, frame_texture slot, gpu_texture *te
                              &renderer->passes.frame_set.textures[slot].sampler);
 }
 
+hm_status renderer_provide_brdf_table(renderer *renderer, const queue *queue) {
+    TRY(prepare_brdf_table(renderer, has_layer(queue, LAYER_SHEEN)));
+    return provide(renderer, FRAME_BRDF_TABLE, renderer->brdf_table);
+}
+
 static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, shadow_plan *plan) {
     TRY(target_fit(
         renderer->gpu, &renderer->shadow_map,
@@ -131,7 +110,7 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
                      .format = GPU_DEPTH,
                      .samples = 1,
                      .targets = {NULL, renderer->shadow_map.texture, view->x, view->y, plan->tile_side,
-                                 plan->tile_side, i > 0}};
+                                 plan->tile_side, .keeps = i > 0}};
         glm_mat4_copy(view->clip_from_world, pass.clip_from_world);
         TRY(passes_run(&renderer->passes, &pass, frame, queue));
     }
@@ -142,7 +121,7 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
 static bool needs_depth(const queue *queue) {
     if (queue->draws.count != 1)
         return true;
-    const queued_draw *draw = &queue->draws.items[0];
+    const queued_run *draw = &queue->runs.items[0];
     return !draw->item->mesh->is_convex || draw->cull_mode != CULL_BACK ||
            !draw->material->variant.shader->is_builtin ||
            draw->material->states.depth_func != DEPTH_LESS_EQUAL;
@@ -198,20 +177,50 @@ static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_
     return HM_OK;
 }
 
+pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world) {
+    hm_tone_map tone_map = frame_is_lit(frame) ? frame->tone_map : HM_TONE_MAP_NONE;
+    pass pass = {
+        .kind = PASS_ALL, .targets.is_hosts = true, .format = GPU_RGBA8, .samples = frame->hosts_samples};
+    if (!frame->is_linear && !frame_is_data(frame))
+        pass.features = FEATURE_DISPLAY | (uint32_t)tone_map << FEATURE_TONE_MAP_SHIFT;
+    glm_mat4_copy(clip_from_world, pass.clip_from_world);
+    return pass;
+}
+
+hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows) {
+    gpu_texture *environment;
+    renderer->gpu->counts = (struct gpu_counts){0};
+    residents_sweep(&renderer->residents);
+    pipelines_trim(&renderer->pipelines);
+    frame->stats.lights = frame->light_count;
+    blocks_pack_frame(frame, block);
+    lights_pack(frame, renderer->gpu->limits.texture_side, block, shadows);
+    glm_mat4_copy(block->screen_from_world, block->clip_from_world);
+    TRY(passes_begin_frame(&renderer->passes, block));
+    TRY(residents_environment(&renderer->residents, frame->environment, &environment));
+    return provide(renderer, FRAME_ENVIRONMENT, environment);
+}
+
+void renderer_end_frame(renderer *renderer, frame *frame) {
+    const gpu *gpu = renderer->gpu;
+    texture_cache_trim(&renderer->textures, false);
+    frame->stats.programs = (uint32_t)renderer->pipelines.variants.count;
+    frame->stats.textures = (uint32_t)renderer->textures.entries.count;
+    frame->stats.device_objects = gpu->resource_count;
+    frame->stats.bytes_uploaded = gpu->counts.bytes_uploaded;
+    frame->stats.program_binds = gpu->counts.program_binds;
+    frame->stats.texture_binds = gpu->counts.texture_binds;
+}
+
 static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
     frame_block block;
     shadow_plan shadows;
-    gpu_texture *environment;
     lights_cull(frame);
-    frame->stats.lights = frame->light_count;
-    blocks_pack_frame(frame, &block);
-    lights_pack(frame, renderer->gpu->limits.texture_side, &block, &shadows);
-    TRY(prepare_materials(renderer, frame, queue));
-    TRY(passes_begin_frame(&renderer->passes, &block, queue));
-    TRY(prepare_brdf_table(renderer, has_layer(queue, LAYER_SHEEN)));
-    TRY(provide(renderer, FRAME_BRDF_TABLE, renderer->brdf_table));
-    TRY(residents_environment(&renderer->residents, frame->environment, &environment));
-    TRY(provide(renderer, FRAME_ENVIRONMENT, environment));
+    TRY(renderer_begin_frame(renderer, frame, &block, &shadows));
+    TRY(renderer_provide_brdf_table(renderer, queue));
+    TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
+    TRY(bindings_prepare_materials(&renderer->bindings, queue, &frame->stats));
+    TRY(bindings_prepare_objects(&renderer->bindings, queue, frame->scene));
 
     if (shadows.count)
         TRY(draw_shadows(renderer, frame, queue, &shadows));
@@ -219,6 +228,10 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
         passes_would_draw(PASS_BEHIND, queue)) {
         TRY(draw_copy(renderer, frame, queue, PASS_BEHIND, &renderer->behind, block.screen_from_world));
         TRY(provide(renderer, FRAME_SCENE_COLOR, renderer->behind.color.texture));
+    }
+    if (frame->is_hosts) {
+        const pass pass = renderer_hosts_pass(frame, block.screen_from_world);
+        return passes_run(&renderer->passes, &pass, frame, queue);
     }
     bool has_bloom = frame_is_lit(frame) && frame->bloom > 0;
     if (has_bloom)
@@ -230,24 +243,45 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
 static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
     gpu *gpu = renderer->gpu;
     TRY(gpu->api->begin(gpu));
-    residents_sweep(&renderer->residents);
-    pipelines_trim(&renderer->pipelines);
     hm_status status = draw_queue(renderer, frame, queue);
-    texture_cache_trim(&renderer->textures);
-    frame->stats.programs = (uint32_t)renderer->pipelines.variant_count;
-    frame->stats.device_objects = gpu->resource_count;
+    renderer_end_frame(renderer, frame);
     hm_status ended = gpu->api->end(gpu);
     return ended == HM_OK ? status : ended;
 }
 
-hm_status renderer_draw(renderer *renderer, frame *frame) {
-    queue queue = {0};
+hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue) {
     texture_hold hold;
     texture_cache_hold(&renderer->textures, &hold);
-    hm_status status = queue_build(&queue, frame, &renderer->textures, &renderer->plain);
+    hm_status status = queue_gather(queue, frame, &renderer->textures, &renderer->plain);
     texture_cache_unhold(&renderer->textures, &hold);
+    return status == HM_OK ? queue_group(queue, frame->batching) : status;
+}
+
+#define REQUIRE_NOT_BINDING(renderer) \
+    TRY((renderer)->is_binding ? FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_end first") : HM_OK)
+
+hm_status renderer_draw(renderer *renderer, frame *frame) {
+    REQUIRE_NOT_BINDING(renderer);
+    queue queue = {.host = renderer->gpu->host};
+    hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);
     return status;
+}
+
+hm_status renderer_trim(renderer *renderer) {
+    REQUIRE_NOT_BINDING(renderer);
+    TRY(renderer->gpu->api->begin(renderer->gpu));
+    residents_sweep(&renderer->residents);
+    texture_cache_trim(&renderer->textures, true);
+    return renderer->gpu->api->end(renderer->gpu);
+}
+
+void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report) {
+    gpu *gpu = renderer->gpu;
+    if (gpu->api->begin(gpu) != HM_OK)
+        return; /* the next frame will say what is wrong */
+    (void)pipelines_recompile(&renderer->pipelines, old, fresh, report);
+    (void)gpu->api->end(gpu);
 }

@@ -14,3 +14,14 @@ void renderer_destroy(renderer *renderer);
 /* Releases the lock while it decodes textures, so the caller must hold references to what the frame borrows.
  */
 hm_status renderer_draw(renderer *renderer, frame *frame);
+
+/* Frees the textures that no frame is using. */
+hm_status renderer_trim(renderer *renderer);
+
+/* As pipelines_recompile. */
+void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report);
+
+/* For a host that draws by itself. The frame is copied, and needs no scene. */
+hm_status renderer_begin_binding(renderer *renderer, const frame *frame);
+hm_status renderer_bind(renderer *renderer, instance *instance, const float *transform, report *report);
+hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats);

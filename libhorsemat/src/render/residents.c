@@ -4,23 +4,27 @@
 
 typedef struct resident {
     void *owner; /* a weak reference */
-    gpu_buffer *vertices, *indices, *block;
+    gpu_buffer *vertices, *indices;
     gpu_texture *texture;
-    /* Of an instance, as it was last uploaded. */
-    uint64_t revision, hash;
-    size_t block_size;
+    /* Of an instance. */
+    uint64_t packed_revision, uploaded_revision;
+    ARRAY(char) packed;
+    block_range range;
 } resident;
 
 void residents_init(residents *residents, gpu *gpu) {
-    *residents = (struct residents){gpu, {.host = gpu->host}};
+    *residents = (struct residents){.gpu = gpu, .by_owner.host = gpu->host};
 }
 
 static bool drop(void *value, void *user) {
     resident *resident = value;
-    gpu *gpu = user;
-    void *resources[] = {resident->vertices, resident->indices, resident->block, resident->texture};
+    residents *residents = user;
+    gpu *gpu = residents->gpu;
+    void *resources[] = {resident->vertices, resident->indices, resident->texture};
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         gpu->api->destroy(gpu, resources[i]);
+    block_pool_give_back(&residents->blocks, &resident->range);
+    host_free(gpu->host, resident->packed.items);
     object_unwatch(resident->owner);
     host_free(gpu->host, resident);
     return true;
@@ -31,12 +35,13 @@ static bool drop_if_orphaned(void *value, void *user) {
 }
 
 void residents_free(residents *residents) {
-    map_drop(&residents->by_owner, drop, residents->gpu);
+    map_drop(&residents->by_owner, drop, residents);
+    block_pool_free(residents->gpu, &residents->blocks);
     map_free(&residents->by_owner);
 }
 
 void residents_sweep(residents *residents) {
-    map_drop(&residents->by_owner, drop_if_orphaned, residents->gpu);
+    map_drop(&residents->by_owner, drop_if_orphaned, residents);
 }
 
 static hm_status find_or_add(residents *residents, void *owner, resident **out) {
@@ -61,7 +66,7 @@ hm_status residents_mesh(residents *residents, mesh *mesh, gpu_draw *out) {
     if (!resident->indices)
         TRY(gpu->api->buffer_create(gpu, GPU_INDICES, mesh->indices.count * sizeof(uint32_t),
                                     mesh->indices.items, &resident->indices));
-    *out = (gpu_draw){resident->vertices, resident->indices, (uint32_t)mesh->indices.count};
+    *out = (gpu_draw){resident->vertices, resident->indices, .count = (uint32_t)mesh->indices.count};
     return HM_OK;
 }
 
@@ -81,34 +86,45 @@ hm_status residents_environment(residents *residents, environment *environment, 
     return HM_OK;
 }
 
-static hm_status update_block(gpu *gpu, resident *resident, const instance *instance,
-                              hm_render_stats *stats) {
-    size_t size = instance_shader(instance)->block_size;
-    if (resident->block_size != size) {
-        gpu->api->destroy(gpu, resident->block);
-        *resident = (struct resident){.owner = resident->owner};
-        if (size)
-            TRY(gpu->api->buffer_create(gpu, GPU_UNIFORMS, size, NULL, &resident->block));
-        resident->block_size = size;
-    }
-    char bytes[SHADER_MAX_BLOCK_SIZE];
-    pack_instance(instance, bytes);
-    uint64_t hash = hash_bytes(0, bytes, size);
-    if (size && hash != resident->hash) {
-        gpu->api->buffer_write(gpu, resident->block, 0, size, bytes);
-        stats->material_bytes_uploaded += size;
-    }
-    resident->hash = hash;
-    resident->revision = instance->revision;
+static hm_status find_packed(residents *residents, instance *instance, resident **out) {
+    TRY(find_or_add(residents, instance, out));
+    resident *resident = *out;
+    if (resident->packed_revision == instance->revision)
+        return HM_OK;
+    if (!ARRAY_RESERVE(residents->gpu->host, resident->packed,
+                       (size_t)instance_shader(instance)->block_size + 1))
+        return FAIL_MEMORY();
+    pack_instance(instance, resident->packed.items);
+    resident->packed_revision = instance->revision;
+    return HM_OK;
+}
+
+hm_status residents_packed(residents *residents, instance *instance, const void **out) {
+    resident *resident;
+    TRY(find_packed(residents, instance, &resident));
+    *out = resident->packed.items;
     return HM_OK;
 }
 
 hm_status residents_block(residents *residents, instance *instance, hm_render_stats *stats,
-                          gpu_buffer **out) {
+                          gpu_bind_set *set) {
     resident *resident;
-    TRY(find_or_add(residents, instance, &resident));
-    if (resident->revision != instance->revision)
-        TRY(update_block(residents->gpu, resident, instance, stats));
-    *out = resident->block;
+    TRY(find_packed(residents, instance, &resident));
+    block_range *range = &resident->range;
+    size_t size = instance_shader(instance)->block_size;
+    if (size == 0)
+        return HM_OK;
+    if (range->size != gpu_aligned(residents->gpu, size)) {
+        block_pool_give_back(&residents->blocks, range);
+        TRY(block_pool_take(residents->gpu, &residents->blocks, size, range));
+    }
+    mirror *page = &residents->blocks.pages.items[range->page];
+    if (resident->uploaded_revision != instance->revision)
+        stats->material_bytes_uploaded +=
+            mirror_write(residents->gpu, page, range->offset, size, resident->packed.items);
+    resident->uploaded_revision = instance->revision;
+    set->block = page->buffer;
+    set->block_offset = range->offset;
+    set->block_size = size;
     return HM_OK;
 }

@@ -1,11 +1,16 @@
 #include "render/scene.h"
 
+void scene_clear(scene *scene) {
+    for (; scene->items.count; scene->items.count--) {
+        object_release(scene->items.items[scene->items.count - 1].mesh);
+        object_release(scene->items.items[scene->items.count - 1].instance);
+    }
+    glm_aabb_invalidate(scene->bounds);
+}
+
 static void finish(void *self) {
     scene *scene = self;
-    for (size_t i = 0; i < scene->items.count; i++) {
-        object_release(scene->items.items[i].mesh);
-        object_release(scene->items.items[i].instance);
-    }
+    scene_clear(scene);
     host_free(scene->base.host, scene->items.items);
 }
 
@@ -37,24 +42,74 @@ scene *scene_copy(const scene *scene) {
     return copy;
 }
 
-hm_status scene_add_backdrop(scene *scene, mesh *mesh, instance *instance) {
-    return push(scene, &(scene_item){mesh, instance, GLM_MAT4_IDENTITY_INIT, true});
+/* The cofactors are the inverse transpose up to scale, and exist even for a flattened object. */
+static void pack_object(mat4 transform, object_block *block) {
+    *block = (object_block){0};
+    glm_mat4_copy(transform, block->world_from_object);
+    float largest = FLT_MIN;
+    for (size_t i = 0; i < 3; i++) {
+        glm_vec3_cross(transform[(i + 1) % 3], transform[(i + 2) % 3], block->normal_matrix[i]);
+        largest = fmaxf(largest, glm_vec3_norm(block->normal_matrix[i]));
+    }
+    float sign = glm_vec3_dot(transform[0], block->normal_matrix[0]) < 0 ? -1 : 1;
+    for (size_t i = 0; i < 3; i++)
+        glm_vec3_scale(block->normal_matrix[i], sign / largest, block->normal_matrix[i]);
+    block->normal_matrix[0][3] = sign;
 }
 
-hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform) {
-    scene_item item = {mesh, instance, GLM_MAT4_IDENTITY_INIT, false};
+hm_status scene_place(scene_item *item, const float *transform) {
+    mat4 matrix = GLM_MAT4_IDENTITY_INIT;
     for (size_t i = 0; transform && i < 16; i++) {
         if (!isfinite(transform[i]))
             return FAIL(HM_ERROR_INVALID_ARGUMENT, "the transform is not finite");
-        if (i % 4 == 3 && fabsf(transform[i] - item.transform[i / 4][3]) > 1e-4f)
+        if (i % 4 == 3 && fabsf(transform[i] - matrix[i / 4][3]) > 1e-4f)
             return FAIL(
                 HM_ERROR_INVALID_ARGUMENT,
                 "the transform's last row must be 0, 0, 0, 1; the translation goes in the last column");
-        item.transform[i / 4][i % 4] = transform[i];
+        matrix[i / 4][i % 4] = transform[i];
     }
-    TRY(push(scene, &item));
-    vec3 bounds[2];
-    glm_aabb_transform(mesh->bounds, item.transform, bounds);
-    glm_aabb_merge(scene->bounds, bounds, scene->bounds);
+    pack_object(matrix, &item->object);
+    item->is_mirrored = item->object.normal_matrix[0][3] < 0;
+    vec3 bounds[2], point[2] = {{0}};
+    glm_aabb_transform(item->mesh ? item->mesh->bounds : point, matrix, bounds);
+    glm_aabb_center(bounds, item->center);
+    glm_vec3_sub(bounds[1], item->center, item->half);
     return HM_OK;
+}
+
+static void take_in(scene *scene, scene_item *item) {
+    vec3 bounds[2];
+    glm_vec3_sub(item->center, item->half, bounds[0]);
+    glm_vec3_add(item->center, item->half, bounds[1]);
+    glm_aabb_merge(scene->bounds, bounds, scene->bounds);
+}
+
+hm_status scene_add_backdrop(scene *scene, mesh *mesh, instance *instance) {
+    scene_item item = {mesh, instance, .is_backdrop = true};
+    TRY(scene_place(&item, NULL));
+    return push(scene, &item);
+}
+
+hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform) {
+    scene_item item = {.mesh = mesh, .instance = instance};
+    TRY(scene_place(&item, transform));
+    TRY(push(scene, &item));
+    take_in(scene, &item);
+    return HM_OK;
+}
+
+hm_status scene_move(scene *scene, size_t index, const float *transform) {
+    if (index >= scene->items.count)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the scene has %zu items", scene->items.count);
+    scene->are_bounds_old = true;
+    return scene_place(&scene->items.items[index], transform);
+}
+
+void scene_settle(scene *scene) {
+    if (!scene->are_bounds_old)
+        return;
+    glm_aabb_invalidate(scene->bounds);
+    for (size_t i = 0; i < scene->items.count; i++)
+        take_in(scene, &scene->items.items[i]);
+    scene->are_bounds_old = false;
 }

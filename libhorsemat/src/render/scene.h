@@ -3,18 +3,22 @@
 
 #include "material/instance.h"
 #include "mesh/mesh.h"
+#include "shader/interface.h"
 
 typedef struct scene_item {
     mesh *mesh; /* strong references */
     instance *instance;
-    mat4 transform;
+    vec3 center, half; /* of its bounds in the world */
+    bool is_mirrored;
     bool is_backdrop; /* the sky, which has no place and is not seen through glass by its pixels */
+    object_block object;
 } scene_item;
 
 typedef struct scene {
     object base;
     ARRAY(scene_item) items;
-    vec3 bounds[2]; /* only while there are items */
+    vec3 bounds[2];      /* only while there are items, and after scene_settle */
+    bool are_bounds_old; /* since an item moved */
 } scene;
 
 /* NULL when memory runs out. */
@@ -24,5 +28,12 @@ scene *scene_create(const host *host);
 scene *scene_copy(const scene *scene);
 hm_status scene_add_backdrop(scene *scene, mesh *mesh, instance *instance);
 
-/* `transform` is 16 numbers, or NULL for the identity. */
+/* `transform` is 16 numbers, or NULL for the identity. An item's mesh may be NULL only here. */
+hm_status scene_place(scene_item *item, const float *transform);
 hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform);
+hm_status scene_move(scene *scene, size_t index, const float *transform);
+void scene_clear(scene *scene);
+void scene_settle(scene *scene);
+
+/* As hm_scene_merge. */
+hm_status scene_merge(const scene *from, scene *into);

@@ -1,49 +1,77 @@
 #include "render/texture_cache.h"
 
-#include "image/panorama.h"
+#include <string.h>
 
-/* The budget is for textures that the last frame did not use. Fresh memory is slow to fault in, so it is
- * small. */
-enum { BUDGET = 16 << 20, LEAST_COST = 16 << 10, LARGEST_FACE = 1024 };
+/* For textures that the last frame did not use: those that are likely to be wanted again, and the rest. Fresh
+   memory is slow to fault in, so the second is small. */
+enum { LASTING_BUDGET = 512 << 20, PASSING_BUDGET = 16 << 20, LEAST_COST = 16 << 10 };
 
-typedef struct cached_layer {
-    texture *source; /* a strong reference, until it is decoded */
-    mips mips;       /* until they are uploaded */
-} cached_layer;
+typedef enum entry_state { CLAIMED, IN_BACKGROUND, READY, FAILED } entry_state;
 
 struct cached_texture {
-    uint64_t key, last_frame;
+    uint64_t key, lineage, last_frame;
     size_t cost;
-    bool is_decoded, is_panorama;
+    entry_state state;
+    texture_need need; /* with strong references, until it is decoded */
+    void *owner;       /* a weak reference, if it is lasting */
     gpu_texture *texture;
-    gpu_texture_kind kind;
-    image_request request;
-    uint32_t layer_count;
-    cached_layer layers[];
+    /* For the background. */
+    cached_texture *next_job;
+    char *cache_folder;
+    report *reloads;
+    mips layers[]; /* until they are uploaded; and after them, the need's */
 };
 
 void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock) {
-    *cache = (texture_cache){.gpu = gpu, .lock = lock, .entries = {.host = gpu->host}};
+    *cache = (texture_cache){
+        .gpu = gpu, .lock = lock, .entries = {.host = gpu->host}, .latest = {.host = gpu->host}};
+}
+
+static void release_sources(cached_texture *entry) {
+    for (uint32_t i = 0; entry->need.layers && i < entry->need.layer_count; i++)
+        object_release(entry->need.layers[i]);
+    entry->need.layers = NULL;
+}
+
+static void set_owner(cached_texture *entry, void *owner) {
+    if (entry->owner)
+        object_unwatch(entry->owner);
+    entry->owner = owner ? object_watch(owner) : NULL;
+}
+
+static void free_pixels(const host *host, cached_texture *entry) {
+    for (uint32_t i = 0; i < texture_pixels_count(&entry->need); i++)
+        mips_free(host, &entry->layers[i]);
 }
 
 static bool drop(void *value, void *user) {
     cached_texture *entry = value;
-    gpu *gpu = user;
-    for (uint32_t i = 0; i < entry->layer_count; i++)
-        mips_free(gpu->host, &entry->layers[i].mips);
-    gpu->api->destroy(gpu, entry->texture);
-    host_free(gpu->host, entry);
+    texture_cache *cache = user;
+    if (map_get(&cache->latest, entry->lineage) == entry)
+        map_remove(&cache->latest, entry->lineage);
+    release_sources(entry);
+    set_owner(entry, NULL);
+    free_pixels(cache->gpu->host, entry);
+    cache->gpu->api->destroy(cache->gpu, entry->texture);
+    host_free(cache->gpu->host, entry->cache_folder);
+    host_free(cache->gpu->host, entry);
     return true;
 }
 
 static void evict(texture_cache *cache, cached_texture *entry) {
     map_remove(&cache->entries, entry->key);
-    drop(entry, cache->gpu);
+    drop(entry, cache);
+}
+
+void texture_cache_stop(texture_cache *cache) {
+    cache->is_closing = true;
+    os_thread_finish(cache->gpu->host, &cache->loader, cache->lock);
 }
 
 void texture_cache_free(texture_cache *cache) {
-    map_drop(&cache->entries, drop, cache->gpu);
+    map_drop(&cache->entries, drop, cache);
     map_free(&cache->entries);
+    map_free(&cache->latest);
 }
 
 void texture_cache_hold(texture_cache *cache, texture_hold *hold) {
@@ -58,94 +86,125 @@ void texture_cache_unhold(texture_cache *cache, const texture_hold *hold) {
     *link = hold->older;
 }
 
-static uint64_t key_of(const texture_need *need) {
-    const uint32_t use[] = {need->kind, need->request.limit, need->request.srgb, need->request.cutout};
-    uint64_t key = hash_bytes(0, use, sizeof use);
-    for (uint32_t i = 0; i < need->layer_count; i++)
-        key = hash_number(hash_number(key, texture_stamp(need->layers[i])), need->layers[i]->stands_in);
-    return key;
-}
-
-static cached_texture *claim(texture_cache *cache, const texture_need *need, uint64_t key,
-                             texture_round *round) {
+static cached_texture *add_entry(texture_cache *cache, const texture_need *need, uint64_t key,
+                                 uint64_t lineage) {
     const host *host = cache->gpu->host;
-    uint32_t count = need->kind == GPU_TEXTURE_CUBE ? CUBE_FACES : need->layer_count;
-    cached_texture *entry = host_alloc(host, sizeof *entry + count * sizeof(cached_layer));
-    if (!entry || !ARRAY_RESERVE(host, round->claimed, round->claimed.count + 1) ||
-        !map_put(&cache->entries, key, entry)) {
+    uint32_t count = texture_pixels_count(need);
+    cached_texture *entry = host_alloc(host, sizeof *entry + count * (sizeof(mips) + sizeof(texture *)));
+    if (!entry || !map_put(&cache->entries, key, entry)) {
         host_free(host, entry);
         return NULL;
     }
-    *entry = (cached_texture){.key = key, .kind = need->kind, .request = need->request, .layer_count = count};
-    entry->is_panorama = count != need->layer_count;
-    entry->request.widen = count > 1;
+    *entry = (cached_texture){.key = key, .lineage = lineage, .need = *need, .last_frame = cache->frame};
+    texture **sources = (texture **)(entry->layers + count);
     for (uint32_t i = 0; i < need->layer_count; i++)
-        entry->layers[i].source = object_retain(need->layers[i]);
-    round->claimed.items[round->claimed.count++] = entry;
+        sources[i] = object_retain(need->layers[i]);
+    entry->need.layers = sources;
     return entry;
+}
+
+/* With no lock. A broken edit keeps the last good version, and so gets no magenta. */
+static hm_status decode(const host *host, cached_texture *entry, const char *cache_folder) {
+    const texture *first = entry->need.layers[0];
+    hm_status status =
+        first->native ? HM_OK : texture_pixels_decode(&entry->need, cache_folder, entry->layers);
+    if (status != HM_OK && status != HM_ERROR_OUT_OF_MEMORY && first->stands_in && !entry->reloads) {
+        host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
+        status = texture_pixels_fill_magenta(&entry->need, entry->layers);
+    }
+    entry->cost = texture_pixels_count(&entry->need) * image_size(&entry->layers[0].levels[0]) / 3 * 4;
+    return status;
+}
+
+static void load_in_background(void *user) {
+    texture_cache *cache = user;
+    os_monitor_enter(cache->lock);
+    while (!cache->is_closing) {
+        cached_texture *entry = cache->first_job;
+        if (!entry) {
+            os_monitor_wait(cache->lock);
+            continue;
+        }
+        cache->first_job = entry->next_job;
+        os_monitor_leave(cache->lock);
+        hm_status status = decode(cache->gpu->host, entry, entry->cache_folder);
+        os_monitor_enter(cache->lock);
+        if (status != HM_OK && entry->reloads && entry->need.layers[0]->path)
+            report_add(entry->reloads, DIAGNOSTIC_UNREADABLE_IMAGE,
+                       (place){.file = entry->need.layers[0]->path}, "%s", status_message());
+        entry->state = status == HM_OK ? READY : FAILED;
+        release_sources(entry);
+        os_monitor_wake_all(cache->lock);
+    }
+    os_monitor_leave(cache->lock);
+}
+
+static hm_status start_job(texture_cache *cache, cached_texture *entry, const char *cache_folder) {
+    if (cache_folder && !(entry->cache_folder = host_copy_string(cache->gpu->host, cache_folder)))
+        return FAIL_MEMORY();
+    if (!cache->loader)
+        TRY(os_thread_start(cache->gpu->host, load_in_background, cache, &cache->loader));
+    entry->state = IN_BACKGROUND;
+    *(cache->first_job ? &cache->last_job->next_job : &cache->first_job) = entry;
+    cache->last_job = entry;
+    os_monitor_wake_all(cache->lock);
+    return HM_OK;
+}
+
+/* The lineage stays the same when a file changes, and the key does not. */
+static uint64_t key_of(const texture_need *need, uint64_t *lineage) {
+    const uint32_t use[] = {need->kind, need->request.limit, need->request.srgb, need->request.cutout,
+                            need->keeps_pixels};
+    uint64_t key = *lineage = hash_bytes(0, use, sizeof use);
+    for (uint32_t i = 0; i < need->layer_count; i++) {
+        key = hash_number(hash_number(key, texture_stamp(need->layers[i])), need->layers[i]->stands_in);
+        *lineage = hash_string(hash_number(*lineage, need->layers[i]->hash), need->layers[i]->path);
+    }
+    return key;
+}
+
+static hm_status begin_loading(texture_cache *cache, cached_texture *entry, texture_round *round,
+                               bool in_background) {
+    hm_status status = HM_OK;
+    if (in_background)
+        status = start_job(cache, entry, round->cache_folder);
+    else if (!ARRAY_PUSH(cache->gpu->host, round->claimed, entry))
+        status = FAIL_MEMORY();
+    if (status != HM_OK)
+        evict(cache, entry);
+    return status;
 }
 
 hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, texture_round *round,
                             cached_texture **out) {
-    uint64_t key = key_of(need);
-    *out = map_get(&cache->entries, key);
-    if (!*out && !(*out = claim(cache, need, key, round)))
-        return FAIL_MEMORY();
-    (*out)->last_frame = cache->frame;
-    round->is_waiting |= !(*out)->is_decoded;
-    return HM_OK;
-}
-
-static hm_status decode_layers(const host *host, const char *folder, cached_texture *entry) {
-    const image *first = &entry->layers[0].mips.levels[0];
-    for (uint32_t i = 0; i < entry->layer_count; i++) {
-        cached_layer *layer = &entry->layers[i];
-        image *image = &layer->mips.levels[0];
-        TRY(texture_decode(layer->source, entry->request, folder, image));
-        if (image->width != first->width || image->height != first->height || image->type != first->type ||
-            (entry->kind == GPU_TEXTURE_CUBE && image->width != image->height))
-            return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
-                        layer->source->path ? layer->source->path : "pixels in memory",
-                        entry->kind == GPU_TEXTURE_CUBE ? ", and a cube's must be square" : "");
-        TRY(mips_complete(host, entry->request, &layer->mips));
-        entry->cost += image_size(image) / 3 * 4;
+    uint64_t lineage, key = key_of(need, &lineage);
+    cached_texture *entry = map_get(&cache->entries, key), *last_good = map_get(&cache->latest, lineage);
+    bool is_reload = last_good && round->reloads;
+    bool may_lag = is_reload || (round->in_background && need->layers[0]->path);
+    if (entry && entry->state == FAILED && !is_reload) { /* try again here, where the error can be returned */
+        evict(cache, entry);
+        entry = NULL;
+        may_lag = false;
     }
-    return HM_OK;
-}
-
-/* For a cube that is given one equirectangular image. */
-static hm_status decode_panorama(const host *host, const char *folder, cached_texture *entry) {
-    image panorama;
-    TRY(texture_decode(entry->layers[0].source,
-                       (image_request){4 * LARGEST_FACE, entry->request.srgb, .widen = true}, folder,
-                       &panorama));
-    uint32_t side = 16;
-    while (side < LARGEST_FACE && side < panorama.width / 3)
-        side *= 2;
-    hm_status status = panorama_make_linear(host, entry->request.srgb, &panorama);
-    for (uint32_t face = 0; face < entry->layer_count && status == HM_OK; face++) {
-        mips *mips = &entry->layers[face].mips;
-        status = panorama_cube_face(host, &panorama, face, side, &mips->levels[0]);
-        status = status == HM_OK ? mips_complete(host, entry->request, mips) : status;
-        entry->cost += image_size(&mips->levels[0]) / 3 * 4;
+    if (!entry) {
+        if (!(entry = add_entry(cache, need, key, lineage)))
+            return FAIL_MEMORY();
+        entry->reloads = is_reload ? round->reloads : NULL;
+        TRY(begin_loading(cache, entry, round, may_lag));
     }
-    image_free(host, &panorama);
-    return status;
-}
-
-static hm_status decode(const host *host, const char *folder, cached_texture *entry) {
-    hm_status status =
-        entry->is_panorama ? decode_panorama(host, folder, entry) : decode_layers(host, folder, entry);
-    if (status == HM_OK || status == HM_ERROR_OUT_OF_MEMORY || !entry->layers[0].source->stands_in)
-        return status;
-    host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
-    const image magenta = {(uint8_t[]){255, 0, 255, 255}, 1, 1, 4, HM_SAMPLE_U8};
-    for (uint32_t i = 0; i < entry->layer_count; i++) {
-        mips_free(host, &entry->layers[i].mips);
-        TRY(image_convert(host, &magenta, entry->request, &entry->layers[i].mips.levels[0]));
-        entry->layers[i].mips.count = 1;
+    entry->last_frame = cache->frame;
+    bool is_lagging = entry->state == FAILED || (entry->state == IN_BACKGROUND && may_lag);
+    round->pending += is_lagging && entry->state == IN_BACKGROUND;
+    round->is_waiting |= entry->state != READY && !is_lagging;
+    if ((*out = is_lagging ? last_good : entry)) {
+        (*out)->last_frame = cache->frame;
+        set_owner(*out, need->is_lasting ? need->layers[0] : NULL);
     }
-    return HM_OK;
+    if (entry->state != READY || entry == last_good)
+        return HM_OK;
+    if (last_good)
+        set_owner(last_good, NULL);
+    return map_put(&cache->latest, lineage, entry) ? HM_OK : FAIL_MEMORY();
 }
 
 hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_status status,
@@ -155,7 +214,7 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
     if (status == HM_OK && round->claimed.count) {
         os_monitor_leave(cache->lock);
         while (done < round->claimed.count &&
-               (status = decode(host, round->cache_folder, round->claimed.items[done])) == HM_OK)
+               (status = decode(host, round->claimed.items[done], round->cache_folder)) == HM_OK)
             done++;
         os_monitor_enter(cache->lock);
     } else if (status == HM_OK && round->is_waiting) {
@@ -163,14 +222,13 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
     }
     for (size_t i = 0; i < round->claimed.count; i++) {
         cached_texture *entry = round->claimed.items[i];
-        for (uint32_t layer = 0; layer < entry->layer_count; layer++)
-            object_release(entry->layers[layer].source);
-        entry->is_decoded = true;
+        entry->state = READY;
         entry->last_frame = cache->frame;
+        *decoded += i < done ? texture_pixels_count(&entry->need) : 0;
         if (i >= done) /* whoever waits for it will try for themselves */
             evict(cache, entry);
-        else
-            *decoded += entry->layer_count;
+        else if (!entry->need.layers[0]->native)
+            release_sources(entry);
     }
     if (round->claimed.count)
         os_monitor_wake_all(cache->lock);
@@ -179,40 +237,56 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
     return status;
 }
 
-static gpu_format format_of(const image *image, bool srgb) {
-    if (image->type == HM_SAMPLE_F32)
-        return GPU_RGBA32F;
-    if (image->type == HM_SAMPLE_U16)
-        return image->channels == 1 ? GPU_R16 : GPU_RGBA16;
-    if (srgb)
-        return GPU_SRGBA8;
-    return image->channels == 1 ? GPU_R8 : GPU_RGBA8;
+uint64_t texture_cache_shape(const cached_texture *entry) {
+    gpu_texture_desc desc =
+        texture_pixels_describe(entry->layers, entry->need.request.srgb, GPU_TEXTURE_2D, 1);
+    return hash_bytes(0, &desc, sizeof desc);
 }
 
 hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_texture **out) {
     gpu *gpu = cache->gpu;
-    if (!entry->texture) {
-        const mips *first = &entry->layers[0].mips;
-        gpu_texture_desc desc = {.kind = entry->kind,
-                                 .format = format_of(&first->levels[0], entry->request.srgb),
-                                 .width = first->levels[0].width,
-                                 .height = first->levels[0].height,
-                                 .layers = entry->layer_count,
-                                 .levels = first->count};
+    const texture_need *need = &entry->need;
+    if (!entry->texture && need->layers) { /* only the host's own still has its source */
+        TRY(gpu->api->texture_wrap(gpu, need->kind, need->layers[0]->native, &entry->texture));
+        release_sources(entry);
+    } else if (!entry->texture) {
+        gpu_texture_desc desc = texture_pixels_describe(entry->layers, need->request.srgb, need->kind,
+                                                        texture_pixels_count(need));
         TRY(gpu->api->texture_create(gpu, &desc, &entry->texture));
-        for (uint32_t layer = 0; layer < desc.layers; layer++) {
-            mips *mips = &entry->layers[layer].mips;
-            for (uint32_t level = 0; level < desc.levels; level++)
-                gpu->api->texture_write(gpu, entry->texture, layer, level, mips->levels[level].pixels);
-            mips_free(gpu->host, mips);
-        }
+        for (uint32_t layer = 0; layer < desc.layers; layer++)
+            texture_pixels_write(gpu, entry->texture, layer, &entry->layers[layer]);
+        if (!need->keeps_pixels)
+            free_pixels(gpu->host, entry);
     }
     *out = entry->texture;
     return HM_OK;
 }
 
-/* The least recently drawn of what no frame is using, if that is over budget. */
-static cached_texture *find_victim(const texture_cache *cache) {
+hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const *layers, uint32_t count,
+                                     gpu_texture **out) {
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < count; i++)
+        key = hash_number(key, layers[i]->key);
+    cached_texture *array = map_get(&cache->entries, key);
+    if (!array && !(array = add_entry(cache, &(texture_need){0}, key, key)))
+        return FAIL_MEMORY();
+    array->state = READY;
+    array->last_frame = cache->frame;
+    array->cost = count * layers[0]->cost;
+    if (!array->texture) {
+        gpu_texture_desc desc = texture_pixels_describe(layers[0]->layers, layers[0]->need.request.srgb,
+                                                        GPU_TEXTURE_ARRAY, count);
+        TRY(cache->gpu->api->texture_create(cache->gpu, &desc, &array->texture));
+        for (uint32_t i = 0; i < count; i++)
+            texture_pixels_write(cache->gpu, array->texture, i, layers[i]->layers);
+    }
+    *out = array->texture;
+    return HM_OK;
+}
+
+/* The least recently drawn of what no frame is using, among the lasting or the rest, if those are over
+ * budget. */
+static cached_texture *find_victim(const texture_cache *cache, bool is_lasting, size_t budget) {
     cached_texture *oldest = NULL;
     size_t idle_cost = 0;
     uint64_t in_use_since = cache->frame;
@@ -220,17 +294,20 @@ static cached_texture *find_victim(const texture_cache *cache) {
         in_use_since = hold->since;
     for (size_t i = 0; i < cache->entries.capacity; i++) {
         cached_texture *entry = cache->entries.slots[i].value;
-        if (!entry || !entry->is_decoded || entry->last_frame >= in_use_since)
+        if (!entry || entry->state < READY || entry->last_frame >= in_use_since ||
+            is_lasting != (entry->owner && object_is_alive(entry->owner)))
             continue;
         idle_cost += MAX(entry->cost, LEAST_COST);
         if (!oldest || entry->last_frame < oldest->last_frame)
             oldest = entry;
     }
-    return idle_cost > BUDGET ? oldest : NULL;
+    return idle_cost > budget ? oldest : NULL;
 }
 
-void texture_cache_trim(texture_cache *cache) {
-    for (cached_texture *victim; (victim = find_victim(cache));)
+void texture_cache_trim(texture_cache *cache, bool to_nothing) {
+    for (cached_texture *victim; (victim = find_victim(cache, true, to_nothing ? 0 : LASTING_BUDGET));)
+        evict(cache, victim);
+    for (cached_texture *victim; (victim = find_victim(cache, false, to_nothing ? 0 : PASSING_BUDGET));)
         evict(cache, victim);
     cache->frame++;
 }

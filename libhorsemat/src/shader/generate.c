@@ -42,12 +42,18 @@ void generate_prologue(hm_stage stage, uint32_t version, source *out) {
     include_builtin("Bindings", out);
 }
 
+void generate_tone_map(hm_tone_map tone_map, source *out) {
+    static const char *const NAMES[] = {"neutral", "reinhard", "aces", "agx", "none"};
+    source_add(out, GENERATED, "#define HM_TONE_MAP hm_tone_map_%s", NAMES[tone_map]);
+    include_builtin("ToneMaps", out);
+}
+
 static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",       "SHADOWS", "SCENE_COLOR", "TRUE_LOBE",
-                                           "OWN_BLENDING", "NO_LAMP", "ONE_LAMP"};
+    static const char *const FEATURES[] = {"CASTER",  "SHADOWS",  "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING",
+                                           "NO_LAMP", "ONE_LAMP", "BATCHED",     "ARRAYS",    "DISPLAY"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -56,6 +62,8 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     for (size_t i = 0; i < COUNT_OF(FEATURES); i++)
         if (variant->features >> i & 1)
             source_add(out, GENERATED, "#define HM_%s 1", FEATURES[i]);
+    if (variant->features & FEATURE_DISPLAY)
+        generate_tone_map((hm_tone_map)(variant->features >> FEATURE_TONE_MAP_SHIFT), out);
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
         if (variant_has_layer(variant, layer))
             source_add(out, GENERATED, "#define HM_LAYER_%s 1", LAYERS[layer].keyword + sizeof "USE_" - 1);

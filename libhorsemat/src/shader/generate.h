@@ -12,6 +12,9 @@ typedef struct program_source {
 
 /* Call generate_free even if it fails. */
 hm_status generate_program(const variant *variant, dialect dialect, program_source *out);
+/* Defines HM_TONE_MAP, and hm_srgb_encode. */
+void generate_tone_map(hm_tone_map tone_map, source *out);
+
 void generate_free(program_source *program);
 
 /* Appends only the version line and the macros that all our GLSL starts from. */

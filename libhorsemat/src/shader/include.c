@@ -1,7 +1,7 @@
 #include "shader/include.h"
 
+#include "core/files.h"
 #include "core/names.h"
-#include "core/os.h"
 #include "core/path.h"
 #include "shader/builtin.h"
 #include "shader/lexer.h"
@@ -21,15 +21,15 @@ typedef struct open_file {
 
 static void expand(includer *includer, open_file *file, text_cursor start, size_t length, source *out);
 
-static uint64_t identity_of(const char *path) {
-    return builtin_find(path) ? hash_string(0, path) : os_stat(path).identity;
+static uint64_t identity_of(const includer *includer, const char *path) {
+    return builtin_find(path) ? hash_string(0, path) : files_stat(includer->arena->host, path).identity;
 }
 
 static const char *try_folder(includer *includer, const char *from, const char *folder, const char *name) {
     const char *path = path_join(includer->arena, folder, name);
     if (strncmp(folder, BUILTIN_FOLDER, strlen(BUILTIN_FOLDER)) == 0)
         return builtin_find(path) ? builtin_find(path)->path : NULL;
-    os_file_info info = os_stat(path);
+    os_file_info info = files_stat(includer->arena->host, path);
     path = info.kind == OS_FILE ? path_tidy(includer->arena, path) : path;
     if (includer->dependencies)
         includer->arena->failed |= !ARRAY_PUSH(includer->arena->host, *includer->dependencies,
@@ -92,7 +92,7 @@ static void include(includer *includer, const open_file *from, const char *name,
         report_missing(includer, from, name, place);
         return;
     }
-    open_file file = {path, identity_of(path), from, from->depth + 1, false};
+    open_file file = {path, identity_of(includer, path), from, from->depth + 1, false};
     const source *holder = map_get(&includer->once, file.identity);
     if (holder == out || holder == includer->common || !may_open(includer, &file, place))
         return;
@@ -167,7 +167,7 @@ static void expand(includer *includer, open_file *file, text_cursor start, size_
 }
 
 void include_expand(includer *includer, const char *file, text_cursor start, size_t length, source *out) {
-    expand(includer, &(open_file){.path = file, .identity = identity_of(file)}, start, length, out);
+    expand(includer, &(open_file){.path = file, .identity = identity_of(includer, file)}, start, length, out);
 }
 
 void include_builtin(const char *name, source *out) {

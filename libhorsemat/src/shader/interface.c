@@ -27,6 +27,7 @@ const block_member *interface_members(bind_set set) {
         MEMBER(frame_block, "hm_", light_count, "int"),
         MEMBER(frame_block, "hm_", backdrop, "vec4[]"),
         MEMBER(frame_block, "hm_", backdrop_squares, "vec2"),
+        MEMBER(frame_block, "hm_", exposure_scale, "float"),
         MEMBER(frame_block, "hm_", lights, "hm_Light[]"),
         {0},
     };

@@ -40,7 +40,7 @@ typedef struct frame_block {
     float environment_turn[2], environment_intensity;
     int32_t light_count;
     float backdrop[2][4];
-    float backdrop_squares[2], padding[2];
+    float backdrop_squares[2], exposure_scale, padding;
     light_block lights[HM_MAX_LIGHTS];
 } frame_block;
 

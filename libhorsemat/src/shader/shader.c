@@ -1,10 +1,11 @@
 #include "shader/shader.h"
 
+#include "core/files.h"
 #include "core/names.h"
-#include "core/os.h"
 #include "core/path.h"
 #include "shader/builtin.h"
 #include "shader/layout.h"
+#include "shader/lexer.h"
 #include "shader/parser.h"
 
 #include <string.h>
@@ -39,7 +40,7 @@ static const char *set_names(shader *shader, const char *path) {
 static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
     const char *builtin = set_names(shader, path);
     if (!builtin && !given) {
-        dependency self = {shader->path, NULL, os_stat(path).stamp};
+        dependency self = {shader->path, NULL, files_stat(shader->base.host, path).stamp};
         shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->dependencies, self);
     }
     buffer text = {.host = shader->base.host};
@@ -51,6 +52,10 @@ static void build(shader *shader, const char *path, const char *given, include_p
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++) {
         shader->hash = hash_string(shader->hash, shader->code[i].text.data);
         report->arena.failed |= shader->code[i].text.failed;
+        shader->reads_object |= lexer_mentions(buffer_text(&shader->code[i].text), "hm_world_from_object") ||
+                                lexer_mentions(buffer_text(&shader->code[i].text), "hm_normal_matrix");
+        shader->moves_vertices |=
+            i >= CODE_DISPLACE && i != code_of_stage(HM_STAGE_FRAGMENT) && shader_has(shader, i);
         if (i == CODE_SURFACE || (i == CODE_COMMON && shader_has(shader, CODE_SURFACE)))
             shader->layers |= layers_written_by(buffer_text(&shader->code[i].text));
     }
@@ -79,7 +84,8 @@ shader *shader_load(const host *host, const char *path, const char *text, includ
 
 bool shader_is_current(const shader *shader) {
     for (size_t i = 0; i < shader->dependencies.count; i++)
-        if (os_stat(shader->dependencies.items[i].path).stamp != shader->dependencies.items[i].stamp)
+        if (files_stat(shader->base.host, shader->dependencies.items[i].path).stamp !=
+            shader->dependencies.items[i].stamp)
             return false;
     return true;
 }
@@ -108,4 +114,13 @@ const char *shader_guess_property(const shader *shader, const char *name) {
         if (shader_find_property(shader, SYNONYMS[i][1]) && names_guess_offer(&guess, SYNONYMS[i][0]))
             best = SYNONYMS[i][1];
     return best;
+}
+
+keyword_set shader_carry_keywords(const shader *from, keyword_set keywords, const shader *to) {
+    keyword_set kept = 0;
+    for (int i = 0; i < SHADER_MAX_KEYWORDS; i++) {
+        int index = keywords >> i & 1 ? names_find(to->keywords, from->keywords[i]) : -1;
+        kept |= index >= 0 ? (keyword_set)1 << index : 0;
+    }
+    return kept;
 }

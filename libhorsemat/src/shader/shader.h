@@ -36,7 +36,8 @@ typedef struct shader {
     const char *path;      /* as it was given */
     const char *reference; /* what a material's "shader" would say: the built-in name, or the absolute path */
     bool is_builtin;
-    uint64_t hash; /* of all that its programs are made from */
+    bool moves_vertices, reads_object; /* or may, for all that its text shows */
+    uint64_t hash;                     /* of all that its programs are made from */
 
     ARRAY(property) properties;
     uint32_t block_size;
@@ -69,6 +70,9 @@ static inline bool shader_has(const shader *shader, code_block block) {
 static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
     return stage == HM_STAGE_VERTEX || stage == HM_STAGE_FRAGMENT || shader_has(shader, code_of_stage(stage));
 }
+
+/* Those of `keywords` that `to` has too, by name. */
+keyword_set shader_carry_keywords(const shader *from, keyword_set keywords, const shader *to);
 
 /* "GeometryShader". */
 const char *shader_block_name(code_block block);

@@ -1,5 +1,6 @@
 #include "shader/uniforms.h"
 
+#include "shader/batch.h"
 #include "shader/interface.h"
 #include "shader/lexer.h"
 
@@ -53,12 +54,13 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
 }
 
 /* The expression that reads a property's texture at `hm_uv`, with every option applied. */
-static const char *sampling_expression(const property *property, arena *arena) {
+static const char *sampling_expression(const variant *variant, const property *property, arena *arena) {
     const char *options = uniforms_options_name(property, arena);
     const char *texel = arena_format(
         arena, "hm_fetch(%s, %s[%d], %s[%d], hm_uv%s)", uniforms_sampler_name(property, arena), options,
         OPTION_U, options, OPTION_V,
         property->type == PROPERTY_TEXTURE_ARRAY ? arena_format(arena, ", %s[%d].x", options, OPTION_LAYER)
+        : variant->features & FEATURE_ARRAYS     ? ", hm_layer"
                                                  : "");
     const char *arguments =
         arena_format(arena, "%s, %s[%d], %s[%d]", texel, options, OPTION_V, options, OPTION_CHANNEL);
@@ -82,7 +84,7 @@ static void declare_accessor(const variant *variant, const property *property, a
         if (property_is_texture(property))
             type = property->flags & PROPERTY_IS_NORMAL ? "vec3" : "vec4";
         source_add(out, origin, "%s get_%s(vec2 hm_uv) { return %s; }", type, name,
-                   sampling_expression(property, arena));
+                   sampling_expression(variant, property, arena));
         source_add(out, origin, "%s get_%s() { return get_%s(hm_uv_set(%s[%d])); }", type, name, name,
                    uniforms_options_name(property, arena), OPTION_U);
     } else if (!property_is_texture(property)) {
@@ -96,13 +98,17 @@ static void declare_accessor(const variant *variant, const property *property, a
 void uniforms_declare(const variant *variant, source *out) {
     const shader *shader = variant->shader;
     arena arena = {.host = out->text.host};
-    declare_block(shader, &arena, out);
+    if (variant->features & FEATURE_BATCHED)
+        batch_declare(variant, &arena, out);
+    else
+        declare_block(shader, &arena, out);
+    const char *map_type = variant->features & FEATURE_ARRAYS ? "sampler2DArray" : "sampler2D";
     int slot = 0;
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
         if (variant_samples(variant, property))
             source_add(out, property->place, "HM_TEXTURE(%d, %d) uniform %s %s;", SET_MATERIAL, ++slot,
-                       property_is_texture(property) ? property_type_of(property->type)->glsl : "sampler2D",
+                       property_is_texture(property) ? property_type_of(property->type)->glsl : map_type,
                        uniforms_sampler_name(property, &arena));
         declare_accessor(variant, property, &arena, out);
     }

@@ -14,6 +14,10 @@ enum {
     FEATURE_OWN_BLENDING = 1 << 4, /* alpha to coverage, or a second colour */
     FEATURE_NO_LAMP = 1 << 5,      /* a software driver runs a loop's body once at least, and slowly */
     FEATURE_ONE_LAMP = 1 << 6,
+    FEATURE_BATCHED = 1 << 7, /* see batch.h */
+    FEATURE_ARRAYS = 1 << 8,
+    FEATURE_DISPLAY = 1 << 9, /* it writes tone-mapped sRGB, by the tone map that is shifted up by: */
+    FEATURE_TONE_MAP_SHIFT = 16,
 };
 
 typedef struct variant {

@@ -112,6 +112,8 @@ def plan_shots(
     device: Any,
 ) -> list[Shot]:
     """One for each combination of the options that have `several` values. A wrong option is refused here, once."""
+    if options.get("loading") == "background":
+        raise UsageError("a thumbnail waits for its textures, so they cannot load in the background")
     if frames is not None and not (isinstance(frames, int) and 2 <= frames <= _MOST_FRAMES):
         raise UsageError(f"a turntable has 2 to {_MOST_FRAMES} frames, not {frames!r}")
     image_format = _choose_format(image_format, bool(options.get("hdr")), frames or 1)

@@ -14,3 +14,6 @@ uint32_t gl_backend_count(void);
 
 /* Names the backend and platform in `adapter` even when it fails. */
 hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);
+
+/* In the host's current context. */
+hm_status gl_backend_adopt(const host *host, const hm_device_desc *desc, gpu **out);

@@ -21,11 +21,22 @@ static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id,
 
 static hm_status begin(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
+    const GladGLContext *gl = &device->gl;
     device->error[0] = '\0';
-    return device->context->enter(device->context)
-               ? HM_OK
-               : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
-                                       "current on this thread, release it, or render on another");
+    device->bound = (struct gl_bound){0};
+    if (!gpu->is_hosted)
+        return device->context->enter(device->context)
+                   ? HM_OK
+                   : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
+                                           "current on this thread, release it, or render on another");
+    for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR; flags--) /* the host's are not ours */
+        continue;
+    gl_state_settle_transfers(gl, &device->hosts_transfers);
+    if (!device->is_lent) {
+        gl_state_save(&device->gl, &gpu->limits, &device->hosts_state);
+        gl_state_settle_drawing(gl);
+    }
+    return HM_OK;
 }
 
 static hm_status end(gpu *gpu) {
@@ -33,16 +44,45 @@ static hm_status end(gpu *gpu) {
     GLenum code = device->gl.GetError();
     for (int flags = 8; code != GL_NO_ERROR && flags > 0; flags--) /* a driver may keep several */
         device->gl.GetError();
-    device->context->leave(device->context);
+    if (gpu->is_hosted)
+        gl_state_restore_transfers(&device->gl, &device->hosts_transfers);
+    else
+        device->context->leave(device->context);
+    if (device->keeps_state && !device->is_lent)
+        gl_state_restore(&device->gl, &device->hosts_state);
     if (code == GL_NO_ERROR && !device->error[0])
         return HM_OK;
     return FAIL(code == GL_OUT_OF_MEMORY ? HM_ERROR_OUT_OF_MEMORY : HM_ERROR_DEVICE, "OpenGL error 0x%X. %s",
                 code, device->error);
 }
 
+static void lend(gpu *gpu, bool is_lent) {
+    gl_device *device = (gl_device *)gpu;
+    device->is_lent = is_lent;
+    if (is_lent)
+        gl_state_save(&device->gl, &gpu->limits, &device->hosts_state);
+    else if (device->keeps_state)
+        gl_state_restore(&device->gl, &device->hosts_state);
+}
+
+static void describe_hosts_target(gpu *gpu, gpu_texture_desc *out) {
+    GLint viewport[4] = {0}, samples = 0;
+    gl_of(gpu)->GetIntegerv(GL_VIEWPORT, viewport);
+    gl_of(gpu)->GetIntegerv(GL_SAMPLES, &samples);
+    *out = (gpu_texture_desc){.format = GPU_RGBA8,
+                              .width = (uint32_t)MAX(viewport[2], 1),
+                              .height = (uint32_t)MAX(viewport[3], 1),
+                              .samples = (uint32_t)MAX(samples, 1)};
+}
+
 /* Destroying the context frees whatever is still in it. */
 static void close_device(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
+    if (gpu->is_hosted && device->framebuffer) {
+        device->gl.DeleteFramebuffers(1, &device->framebuffer);
+        device->gl.DeleteVertexArrays(
+            3, (GLuint[]){device->vertex_array, device->instanced_vertex_array, device->empty_vertex_array});
+    }
     if (device->context)
         device->context->destroy(device->context, gpu->host);
     host_free(gpu->host, device);
@@ -67,6 +107,9 @@ static const gpu_api API = {
     .set_bindings = gl_set_bindings,
     .draw = gl_draw,
     .pass_end = gl_pass_end,
+    .texture_wrap = gl_texture_wrap,
+    .describe_hosts_target = describe_hosts_target,
+    .lend = lend,
 };
 
 static GLADapiproc find_function(void *context, const char *name) {
@@ -98,6 +141,13 @@ static void describe(gl_device *device, gpu_adapter *adapter) {
     };
 }
 
+static void create_objects(gl_device *device) {
+    device->gl.GenFramebuffers(1, &device->framebuffer);
+    device->gl.GenVertexArrays(1, &device->vertex_array);
+    device->gl.GenVertexArrays(1, &device->instanced_vertex_array);
+    device->gl.GenVertexArrays(1, &device->empty_vertex_array);
+}
+
 static hm_status set_up(gl_device *device, gpu_adapter *adapter) {
     TRY(begin(&device->base));
     GladGLContext *gl = &device->gl;
@@ -115,9 +165,7 @@ static hm_status set_up(gl_device *device, gpu_adapter *adapter) {
     gl->Disable(GL_DITHER);
     gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
     gl->PixelStorei(GL_PACK_ALIGNMENT, 1);
-    gl->GenFramebuffers(1, &device->framebuffer);
-    gl->GenVertexArrays(1, &device->vertex_array);
-    gl->GenVertexArrays(1, &device->empty_vertex_array);
+    create_objects(device);
     return end(&device->base);
 }
 
@@ -142,4 +190,21 @@ hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter
     else
         close_device(&device->base);
     return status;
+}
+
+hm_status gl_backend_adopt(const host *host, const hm_device_desc *desc, gpu **out) {
+    gl_device *device = host_alloc(host, sizeof *device);
+    if (!device)
+        return FAIL_MEMORY();
+    device->base = (gpu){.api = &API, .host = host, .is_hosted = true};
+    device->keeps_state = !desc->leaves_state;
+    if (gladLoadGLContext(&device->gl, desc->gl_loader) < GLAD_MAKE_VERSION(3, 3)) {
+        close_device(&device->base);
+        return FAIL(HM_ERROR_NO_DEVICE,
+                    "no OpenGL context of version 3.3 or later is current on this thread");
+    }
+    describe(device, &(gpu_adapter){.backend = "gl", .platform = "the host's context"});
+    create_objects(device);
+    *out = &device->base;
+    return HM_OK;
 }

@@ -2,17 +2,26 @@
 #pragma once
 
 #include "gpu/gl/gl_context.h"
-#include "gpu/gpu.h"
-
-#include <glad/gl.h>
+#include "gpu/gl/gl_state.h"
 
 typedef struct gl_device {
     gpu base;
     GladGLContext gl;
-    gl_context *context;
-    GLuint framebuffer, vertex_array, empty_vertex_array;
+    gl_context *context; /* NULL if it is hosted */
+    GLuint framebuffer, vertex_array, instanced_vertex_array, empty_vertex_array;
     GLenum primitive; /* of the pipeline in use */
     char error[512];  /* the first since `begin`; empty if there was none */
+    /* What is bound, so that it is not bound again. `begin` forgets it. */
+    struct gl_bound {
+        const gpu_program *program;
+        const gpu_pipeline *pipeline;
+        const gpu_buffer *vertices;
+        const void *textures[GL_STATE_UNITS][2]; /* and samplers */
+    } bound;
+    /* For a hosted device. */
+    bool keeps_state, is_lent;
+    gl_state hosts_state;
+    gl_transfer_state hosts_transfers;
 } gl_device;
 
 static inline GladGLContext *gl_of(gpu *gpu) {
@@ -34,6 +43,7 @@ struct gpu_texture {
     gl_resource base;
     gpu_texture_desc desc;
     GLenum target;
+    bool is_hosts;
 };
 
 struct gpu_sampler {
@@ -56,6 +66,7 @@ void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);
 hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
 void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
 hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
+hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
 void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
 void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels);
 void gl_texture_make_mips(gpu *gpu, gpu_texture *texture);

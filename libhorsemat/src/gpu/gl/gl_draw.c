@@ -29,7 +29,15 @@ static void attach(const GladGLContext *gl, GLenum attachment, const gpu_texture
 
 void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     const GladGLContext *gl = gl_of(gpu);
-    gl->BindFramebuffer(GL_FRAMEBUFFER, ((gl_device *)gpu)->framebuffer);
+    gl_device *device = (gl_device *)gpu;
+    device->bound.pipeline = NULL;
+    if (desc->is_hosts) {
+        const GLint *viewport = device->hosts_state.viewport;
+        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->hosts_state.framebuffers[0]);
+        gl->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
+        return;
+    }
+    gl->BindFramebuffer(GL_FRAMEBUFFER, device->framebuffer);
     attach(gl, GL_COLOR_ATTACHMENT0, desc->color);
     attach(gl, GL_DEPTH_ATTACHMENT, desc->depth);
     gl->DrawBuffer(desc->color ? GL_COLOR_ATTACHMENT0 : GL_NONE);
@@ -38,8 +46,10 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     gl->Viewport((GLint)desc->x, (GLint)desc->y, (GLsizei)(desc->width ? desc->width : whole->width),
                  (GLsizei)(desc->width ? desc->height : whole->height));
     gl->DepthMask(GL_TRUE);
-    if (!desc->keeps)
-        gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    if (!desc->keeps && desc->color)
+        gl->ClearBufferfv(GL_COLOR, 0, (GLfloat[4]){0});
+    if (!desc->keeps && desc->depth)
+        gl->ClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
 }
 
 void gl_pass_end(gpu *gpu) {
@@ -50,13 +60,40 @@ static void set_enabled(const GladGLContext *gl, GLenum capability, bool enabled
     (enabled ? gl->Enable : gl->Disable)(capability);
 }
 
+static void use_program(gl_device *device, const gpu_program *program) {
+    if (device->bound.program == program)
+        return;
+    device->bound.program = program;
+    device->base.counts.program_binds++;
+    device->gl.UseProgram(program->base.name);
+    if (program->is_tessellated)
+        device->gl.PatchParameteri(GL_PATCH_VERTICES, 3);
+}
+
+/* For those that the host's vertex arrays leave out. */
+static void default_attributes(const GladGLContext *gl) {
+    static const GLfloat DEFAULTS[VERTEX_ATTRIBUTE_COUNT][4] = {{0}, {0, 0, 1}, {1, 0, 0, 1},
+                                                                {0}, {0},       {1, 1, 1, 1}};
+    for (GLuint i = 1; i < VERTEX_ATTRIBUTE_COUNT; i++)
+        gl->VertexAttrib4fv(i, DEFAULTS[i]);
+}
+
 void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     gl_device *device = (gl_device *)gpu;
     const GladGLContext *gl = &device->gl;
     const gpu_pipeline_desc *desc = &pipeline->desc;
-    gl->UseProgram(desc->program->base.name);
+    if (device->bound.pipeline == pipeline)
+        return;
+    device->bound.pipeline = pipeline;
+    use_program(device, desc->program);
     device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
-    gl->BindVertexArray(desc->has_vertices ? device->vertex_array : device->empty_vertex_array);
+    device->bound.vertices = NULL;
+    if (device->is_lent)
+        default_attributes(gl);
+    else
+        gl->BindVertexArray(desc->is_instanced   ? device->instanced_vertex_array
+                            : desc->has_vertices ? device->vertex_array
+                                                 : device->empty_vertex_array);
 
     gl->FrontFace(desc->is_mirrored ? GL_CW : GL_CCW);
     set_enabled(gl, GL_CULL_FACE, desc->cull_mode != CULL_NONE);
@@ -70,6 +107,7 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->blend_mode == BLEND_MASK && desc->samples > 1);
     const GLenum *factors = BLEND_FACTORS[desc->blend_mode];
     set_enabled(gl, GL_BLEND, states_is_blended(desc->blend_mode));
+    gl->BlendEquation(GL_FUNC_ADD);
     gl->BlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
 }
 
@@ -78,28 +116,48 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     if (bindings->block)
         gl->BindBufferRange(GL_UNIFORM_BUFFER, set, bindings->block->base.name,
                             (GLintptr)bindings->block_offset, (GLsizeiptr)bindings->block_size);
-    for (GLuint i = 0; i < bindings->texture_count; i++) {
+    for (GLuint i = 0, unit = interface_first_unit(set); i < bindings->texture_count; i++, unit++) {
         const gpu_texture *texture = bindings->textures[i].texture;
-        gl->ActiveTexture(GL_TEXTURE0 + interface_first_unit(set) + i);
-        gl->BindTexture(texture ? texture->target : GL_TEXTURE_2D, texture ? texture->base.name : 0);
-        gl->BindSampler(interface_first_unit(set) + i,
-                        texture ? bindings->textures[i].sampler->base.name : 0);
+        const gpu_sampler *sampler = bindings->textures[i].sampler;
+        const void **bound = ((gl_device *)gpu)->bound.textures[unit];
+        if (!texture || (bound[0] == texture && bound[1] == sampler))
+            continue;
+        bound[0] = texture, bound[1] = sampler;
+        gpu->counts.texture_binds++;
+        gl->ActiveTexture(GL_TEXTURE0 + unit);
+        gl->BindTexture(texture->target, texture->base.name);
+        gl->BindSampler(unit, texture->is_hosts ? 0 : sampler->base.name);
     }
 }
 
+static void point_attribute(const GladGLContext *gl, GLuint location, uint32_t floats, size_t stride,
+                            size_t offset) {
+    gl->EnableVertexAttribArray(location);
+    gl->VertexAttribPointer(location, (GLint)floats, GL_FLOAT, GL_FALSE, (GLsizei)stride,
+                            (const void *)offset); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 void gl_draw(gpu *gpu, const gpu_draw *draw) {
-    const GladGLContext *gl = gl_of(gpu);
+    gl_device *device = (gl_device *)gpu;
+    const GladGLContext *gl = &device->gl;
     if (!draw->vertices) {
         gl->DrawArrays(GL_TRIANGLES, 0, (GLsizei)draw->count);
         return;
     }
-    gl->BindBuffer(GL_ARRAY_BUFFER, draw->vertices->base.name);
-    for (GLuint i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++) {
-        gl->EnableVertexAttribArray(i);
-        gl->VertexAttribPointer(
-            i, (GLint)VERTEX_ATTRIBUTES[i].floats, GL_FLOAT, GL_FALSE, sizeof(vertex),
-            (const void *)(size_t)VERTEX_ATTRIBUTES[i].offset); /* NOLINT(performance-no-int-to-ptr) */
+    if (device->bound.vertices != draw->vertices) {
+        device->bound.vertices = draw->vertices;
+        gl->BindBuffer(GL_ARRAY_BUFFER, draw->vertices->base.name);
+        for (GLuint i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++)
+            point_attribute(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex), VERTEX_ATTRIBUTES[i].offset);
+        gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
     }
-    gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
-    gl->DrawElements(((gl_device *)gpu)->primitive, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL);
+    if (draw->instances)
+        gl->BindBuffer(GL_ARRAY_BUFFER, draw->instances->base.name);
+    for (GLuint i = 0; draw->instances && i < sizeof(object_block) / sizeof(vec4); i++) {
+        point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
+                        draw->instance_offset + i * sizeof(vec4));
+        gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
+    }
+    gl->DrawElementsInstanced(device->primitive, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL,
+                              (GLsizei)MAX(draw->instance_count, 1));
 }

@@ -67,6 +67,7 @@ hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program 
         return report_status(desc->report);
     }
     assign_bindings(gl, program->base.name, desc->sets);
+    ((gl_device *)gpu)->bound = (struct gl_bound){0};
     *out = program;
     return HM_OK;
 }

@@ -15,6 +15,15 @@ static const struct {
     [GPU_DEPTH] = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
 };
 
+static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
+
+/* On the first unit, which is never a host's own while it draws with our bindings. */
+static void bind_to_edit(gpu *gpu, const gpu_texture *texture) {
+    ((gl_device *)gpu)->bound.textures[0][0] = NULL;
+    gl_of(gpu)->ActiveTexture(GL_TEXTURE0);
+    gl_of(gpu)->BindTexture(texture->target, texture->base.name);
+}
+
 void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size) {
     gl_resource *resource = host_alloc(gpu->host, size);
     if (resource) {
@@ -29,9 +38,10 @@ void gl_destroy(gpu *gpu, void *resource) {
     gl_resource *base = resource;
     if (!base)
         return;
+    ((gl_device *)gpu)->bound = (struct gl_bound){0};
     if (base->kind == KIND_BUFFER)
         gl->DeleteBuffers(1, &base->name);
-    else if (base->kind == KIND_TEXTURE)
+    else if (base->kind == KIND_TEXTURE && !((gpu_texture *)resource)->is_hosts)
         gl->DeleteTextures(1, &base->name);
     else if (base->kind == KIND_SAMPLER)
         gl->DeleteSamplers(1, &base->name);
@@ -58,7 +68,8 @@ hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void
     gl->GenBuffers(1, &(*out)->base.name);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, (*out)->base.name);
     gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, data,
-                   use == GPU_UNIFORMS ? GL_DYNAMIC_DRAW : GL_STATIC_DRAW);
+                   use == GPU_UNIFORMS || use == GPU_INSTANCES ? GL_DYNAMIC_DRAW : GL_STATIC_DRAW);
+    gpu->counts.bytes_uploaded += data ? size : 0;
     hm_status status = check_storage(gpu, *out);
     *out = status == HM_OK ? *out : NULL;
     return status;
@@ -67,6 +78,7 @@ hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void
 void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data) {
     const GladGLContext *gl = gl_of(gpu);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, buffer->base.name);
+    gpu->counts.bytes_uploaded += size;
     gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
 }
 
@@ -99,7 +111,6 @@ static void allocate_levels(const GladGLContext *gl, const gpu_texture *texture)
 }
 
 hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out) {
-    static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
     const GladGLContext *gl = gl_of(gpu);
     gpu_texture *texture = *out = gl_resource_create(gpu, KIND_TEXTURE, sizeof *texture);
     if (!texture)
@@ -109,7 +120,7 @@ hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture 
     texture->desc.levels = MAX(desc->levels, 1);
     texture->target = desc->samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : TARGETS[desc->kind];
     gl->GenTextures(1, &texture->base.name);
-    gl->BindTexture(texture->target, texture->base.name);
+    bind_to_edit(gpu, texture);
     if (desc->samples > 1)
         gl->TexImage2DMultisample(texture->target, (GLsizei)desc->samples,
                                   (GLenum)FORMATS[desc->format].internal, (GLsizei)desc->width,
@@ -121,12 +132,24 @@ hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture 
     return status;
 }
 
+hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
+    if (!gpu->is_hosted || native > UINT32_MAX || !gl_of(gpu)->IsTexture((GLuint)native))
+        return FAIL(HM_ERROR_INVALID_ARGUMENT,
+                    "a native texture must be one of the context that hosts the device");
+    if (!(*out = gl_resource_create(gpu, KIND_TEXTURE, sizeof **out)))
+        return FAIL_MEMORY();
+    (*out)->base.name = (GLuint)native;
+    (*out)->target = TARGETS[kind];
+    (*out)->is_hosts = true;
+    return HM_OK;
+}
+
 void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels) {
     const GladGLContext *gl = gl_of(gpu);
     const gpu_texture_desc *desc = &texture->desc;
     GLsizei width = side_at(desc->width, level), height = side_at(desc->height, level);
     GLenum layout = FORMATS[desc->format].layout, type = FORMATS[desc->format].type;
-    gl->BindTexture(texture->target, texture->base.name);
+    bind_to_edit(gpu, texture);
     if (desc->kind == GPU_TEXTURE_ARRAY)
         gl->TexSubImage3D(texture->target, (GLint)level, 0, 0, (GLint)layer, width, height, 1, layout, type,
                           pixels);
@@ -137,13 +160,13 @@ void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t l
 
 void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
     const GladGLContext *gl = gl_of(gpu);
-    gl->BindTexture(texture->target, texture->base.name);
+    bind_to_edit(gpu, texture);
     gl->GetTexImage(texture->target, 0, FORMATS[texture->desc.format].layout,
                     FORMATS[texture->desc.format].type, pixels);
 }
 
 void gl_texture_make_mips(gpu *gpu, gpu_texture *texture) {
-    gl_of(gpu)->BindTexture(texture->target, texture->base.name);
+    bind_to_edit(gpu, texture);
     gl_of(gpu)->GenerateMipmap(texture->target);
 }
 

@@ -1,0 +1,58 @@
+/* Draws 10,000 cubes of 100 materials, and says what that took: crowd [OUT.png] */
+#include <horsemat.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ACROSS = 100, SIDE = 512 };
+
+static void check(hm_status status) {
+    if (status != HM_OK) {
+        (void)fprintf(stderr, "%s\n", hm_error_message());
+        exit(1);
+    }
+}
+
+/* A row of cubes that share an instance. The scene keeps what it uses, so the handle can go. */
+static void add_row(hm_context *context, hm_scene scene, hm_mesh cube, hm_material material, int row) {
+    const float along = (float)row / ACROSS, color[] = {along, 0.5f, 1 - along};
+    hm_instance instance;
+    check(hm_instance_create(context, material, &instance));
+    check(hm_instance_set_srgb(context, instance, "albedo", color, 3));
+    check(hm_instance_set_float(context, instance, "roughness", along));
+    for (int column = 0; column < ACROSS; column++) {
+        const float transform[16] = {[0] = 1,        [5] = 1, [10] = 1, [12] = 3 * (float)column,
+                                     3 * (float)row, 0,       1};
+        check(hm_scene_add(context, scene, cube, instance, transform));
+    }
+    check(hm_instance_destroy(context, instance));
+}
+
+int main(int count, char **arguments) {
+    hm_context *context;
+    hm_device *device;
+    hm_material material;
+    hm_mesh cube;
+    hm_render_desc frame = {.struct_size = sizeof frame};
+    check(hm_context_create(NULL, &context));
+    check(hm_device_create(context, NULL, &device));
+    check(hm_material_load(context, &(hm_load_desc){sizeof(hm_load_desc), .text = "{\"shader\": \"PBR\"}"},
+                           &material));
+    check(hm_mesh_create(context, &(hm_mesh_desc){sizeof(hm_mesh_desc), .shape = HM_SHAPE_CUBE}, &cube));
+    check(hm_scene_create(context, &frame.scene));
+    for (int row = 0; row < ACROSS; row++)
+        add_row(context, frame.scene, cube, material, row);
+
+    static unsigned char pixels[SIDE][SIDE][4];
+    const hm_image picture = {.struct_size = sizeof picture, .pixels = pixels, .width = SIDE, .height = SIDE};
+    for (int number = 1; number <= 2; number++) {
+        hm_render_stats stats = {.struct_size = sizeof stats};
+        check(hm_render(device, &frame, &picture, &stats));
+        printf("frame %d: %u draw calls, %lu bytes of materials\n", number, stats.draw_calls,
+               (unsigned long)stats.material_bytes_uploaded);
+    }
+    if (count > 1)
+        check(hm_image_save(context, &picture, arguments[1]));
+    check(hm_device_destroy(device));
+    check(hm_context_destroy(context));
+    return 0;
+}

@@ -1,0 +1,137 @@
+#include "api/frames.h"
+
+#include "shader/variant.h"
+
+#include <string.h>
+
+enum { LARGEST_PICTURE = 8192 };
+
+#define DEFAULT_FOV (GLM_PIf / 6)
+#define LARGEST_EXPOSURE 64
+
+static hm_status check_numbers(const char *name, const float *numbers, size_t count, float least) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]) || numbers[i] < least)
+            return FAIL(HM_ERROR_OUT_OF_RANGE, "%s must be finite%s", name,
+                        least == 0 ? ", and not negative" : "");
+    return HM_OK;
+}
+
+static hm_status check_choice(const char *name, unsigned value, unsigned last) {
+    return value <= last ? HM_OK : FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no %s %d", name, (int)value);
+}
+
+static void use_if_zero(float vector[3], vec3 usual) {
+    if (glm_vec3_norm2(vector) == 0)
+        glm_vec3_copy(usual, vector);
+}
+
+static hm_status read_light(const void *given, hm_light *light) {
+    TRY(api_read_struct(given, light, sizeof *light));
+    TRY(check_choice("light type", light->type, HM_LIGHT_TYPE_SPOT));
+    TRY(check_numbers("a light's direction", light->direction, 3, -INFINITY));
+    TRY(check_numbers("a light's colour", light->color, 3, 0));
+    TRY(check_numbers("a light's intensity", &light->intensity, 1, 0));
+    TRY(check_numbers("a light's position", light->position, 3, -INFINITY));
+    TRY(check_numbers("a light's range", &light->range, 1, 0));
+    TRY(check_numbers("a light's attenuation", light->attenuation, 3, 0));
+    light->outer_cone = light->outer_cone == 0 ? GLM_PI_4f : light->outer_cone;
+    if (!(light->inner_cone >= 0 && light->inner_cone <= light->outer_cone && light->outer_cone <= GLM_PI_2f))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "a spot's cones must be 0 <= inner <= outer <= 90 degrees");
+    if (light->cast_shadows && light->type == HM_LIGHT_TYPE_POINT)
+        return FAIL(HM_ERROR_UNSUPPORTED, "a point light casts no shadows; use a spot light");
+    use_if_zero(light->attenuation, GLM_ZUP);
+    use_if_zero(light->direction, (vec3){0, 0, -1});
+    use_if_zero(light->color, GLM_VEC3_ONE);
+    return HM_OK;
+}
+
+static hm_status read_lights(const hm_render_desc *desc, frame *frame) {
+    if (desc->light_count > HM_MAX_LIGHTS)
+        return FAIL(HM_ERROR_LIMIT, "a frame may have %d lights, not %u", HM_MAX_LIGHTS, desc->light_count);
+    for (const char *at = (const char *)desc->lights; frame->light_count < desc->light_count;
+         at += desc->lights->struct_size) {
+        REQUIRE(desc->lights);
+        TRY(read_light(at, &frame->lights[frame->light_count++]));
+    }
+    return HM_OK;
+}
+
+static hm_status read_camera(hm_render_desc *desc, camera *camera) {
+    TRY(check_numbers("the camera's position", desc->camera_position, 3, -INFINITY));
+    TRY(check_numbers("the camera's target", desc->camera_target, 3, -INFINITY));
+    TRY(check_numbers("the camera's up", desc->camera_up, 3, -INFINITY));
+    if (!(desc->camera_fov >= 0 && desc->camera_fov < GLM_PIf))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the field of view must be between 0 and 180 degrees");
+    use_if_zero(desc->camera_up, GLM_YUP);
+    glm_vec3_copy(desc->camera_position, camera->position);
+    glm_vec3_copy(desc->camera_target, camera->target);
+    glm_vec3_copy(desc->camera_up, camera->up);
+    camera->fov = desc->camera_fov > 0 ? desc->camera_fov : DEFAULT_FOV;
+    return HM_OK;
+}
+
+hm_status frames_read_target(const hm_image *target, frame *frame) {
+    TRY(api_read_image(target, &frame->target));
+    if (frame->target.channels != 4 || frame->target.type == HM_SAMPLE_U16)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a target is RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32");
+    if (MAX(frame->target.width, frame->target.height) > LARGEST_PICTURE)
+        return FAIL(HM_ERROR_LIMIT, "a picture may be %d pixels a side", LARGEST_PICTURE);
+    return HM_OK;
+}
+
+static hm_status read_output(hm_render_desc *desc, frame *frame) {
+    TRY(check_choice("background", desc->background, HM_BACKGROUND_ENVIRONMENT));
+    TRY(check_choice("tone map", desc->tone_map, HM_TONE_MAP_NONE));
+    TRY(check_choice("view", desc->view, VIEW_COUNT - 1));
+    TRY(check_numbers("the background's colour", desc->background_color, 3, 0));
+    TRY(check_numbers("the time", &desc->time, 1, -INFINITY));
+    if (!(fabsf(desc->exposure) <= LARGEST_EXPOSURE))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the exposure must be within %d stops of 0", LARGEST_EXPOSURE);
+    frame->background = desc->background;
+    glm_vec3_copy(desc->background_color, frame->background_color);
+    frame->tone_map = desc->tone_map;
+    frame->exposure = desc->exposure;
+    frame->view = desc->view;
+    frame->time = desc->time;
+    return HM_OK;
+}
+
+static hm_status read_effects(const hm_render_desc *desc, frame *frame) {
+    TRY(check_choice("quality", desc->quality, HM_QUALITY_HIGH));
+    TRY(check_numbers("the environment's rotation", &desc->environment_rotation, 1, -INFINITY));
+    TRY(check_numbers("the environment's intensity", &desc->environment_intensity, 1, 0));
+    if (!(desc->bloom >= 0 && desc->bloom <= 1))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "bloom must be from 0 to 1");
+    TRY(check_numbers("the turn", &desc->turn, 1, -INFINITY));
+    frame->turn = desc->turn;
+    frame->quality = desc->quality;
+    frame->environment_rotation = desc->environment_rotation;
+    frame->environment_intensity = desc->environment_intensity > 0 ? desc->environment_intensity : 1;
+    frame->bloom = desc->bloom;
+    return HM_OK;
+}
+
+static hm_status read_runtime(const hm_render_desc *desc, frame *frame) {
+    TRY(check_choice("batching", desc->batching, HM_BATCHING_NONE));
+    TRY(check_choice("loading", desc->loading, HM_LOADING_BACKGROUND));
+    TRY(check_choice("shape", desc->shape, SHAPE_COUNT - 1));
+    if ((frame->has_projection = desc->clip_from_world != NULL)) {
+        TRY(check_numbers("clip_from_world", desc->clip_from_world, 16, -INFINITY));
+        memcpy(frame->clip_from_world, desc->clip_from_world, sizeof(mat4));
+    }
+    frame->batching = desc->batching;
+    frame->loading = desc->loading;
+    frame->is_linear = desc->linear_output;
+    frame->cache_folder = desc->cache_folder;
+    return HM_OK;
+}
+
+hm_status frames_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame) {
+    TRY(api_read_struct(given, desc, sizeof *desc));
+    TRY(read_output(desc, frame));
+    TRY(read_effects(desc, frame));
+    TRY(read_runtime(desc, frame));
+    TRY(read_camera(desc, &frame->camera));
+    return read_lights(desc, frame);
+}

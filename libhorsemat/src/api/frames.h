@@ -1,0 +1,9 @@
+/* Checks an hm_render_desc, and turns it into a frame. It needs no lock, and leaves the handles to the
+ * caller. */
+#pragma once
+
+#include "api/api.h"
+#include "render/frame.h"
+
+hm_status frames_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame);
+hm_status frames_read_target(const hm_image *target, frame *frame);

@@ -1,0 +1,37 @@
+#include "api/devices.h"
+
+enum { USUAL_MILLISECONDS = 100 };
+
+/* In a host's context, only the host's thread may compile. */
+static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
+    for (hm_device *device = ((hm_context *)user)->devices; device; device = device->next)
+        if (!device->gpu->is_hosted)
+            renderer_recompile(device->renderer, old, fresh, report);
+}
+
+static hm_status start(hm_context *context, uint32_t milliseconds) {
+    context->watcher.verify = compile_on_devices;
+    context->watcher.user = context;
+    return watcher_start(&context->watcher, milliseconds ? milliseconds : USUAL_MILLISECONDS);
+}
+
+hm_status hm_reload_start(hm_context *context, uint32_t milliseconds) {
+    return LOCKED(context, start(context, milliseconds));
+}
+
+hm_status hm_reload_stop(hm_context *context) {
+    return LOCKED(context, (watcher_stop(&context->watcher), HM_OK));
+}
+
+static hm_status apply(hm_context *context, hm_report handle, size_t *changed) {
+    report *report;
+    TRY(api_get_report(context, handle, &report));
+    uint32_t count = watcher_apply(&context->watcher, report);
+    if (changed)
+        *changed = count;
+    return HM_OK;
+}
+
+hm_status hm_reload_apply(hm_context *context, hm_report report, size_t *changed) {
+    return LOCKED(context, apply(context, report, changed));
+}

@@ -1,0 +1,173 @@
+#include "asset/watcher.h"
+
+#include "asset/load.h"
+#include "material/instance.h"
+#include "shader/export.h"
+
+#include <string.h>
+
+/* A failed load is tried again after this many looks, since what mends it may be a file that is not yet
+ * known. */
+enum { PATIENCE = 5 };
+
+/* A file is read only once it has stayed the same between two looks, so that a half-written one seldom is. */
+static bool is_due(recipe *recipe) {
+    uint64_t now = recipe_stamp(recipe, false, true), before = recipe->watch.seen;
+    recipe->watch.seen = now;
+    if (now != before || now == recipe_stamp(recipe, false, false))
+        return false;
+    if (now == recipe->watch.tried && (!recipe->watch.patience || --recipe->watch.patience))
+        return false;
+    recipe->watch.tried = now;
+    return true;
+}
+
+static bool have_pictures_changed(recipe *recipe) {
+    uint64_t before = recipe->watch.pictures ? recipe->watch.pictures : recipe_stamp(recipe, true, false);
+    return (recipe->watch.pictures = recipe_stamp(recipe, true, true)) != before;
+}
+
+/* With glslang, if it is installed. The devices that we own get their say afterwards. */
+static void check_glsl(definition *fresh, report *report) {
+    instance *instance = instance_create(fresh);
+    struct report own;
+    report_init(&own, fresh->base.host);
+    if (instance) {
+        const variant variant = {fresh->settings.shader, instance_keywords(instance),
+                                 instance_states(instance).blend_mode, HM_VIEW_SHADED, 0};
+        (void)export_variant(&variant, HM_TARGET_SOURCE, 0, &own, NULL);
+    }
+    report_merge(report, &own);
+    report_free(&own);
+    object_release(instance);
+}
+
+/* The same fault is told once. */
+static void complain(watcher *watcher, recipe *recipe, const report *found) {
+    uint64_t complaint = recipe->watch.tried;
+    for (size_t i = 0; i < found->list.count; i++)
+        complaint = hash_string(complaint, found->list.items[i].message);
+    if (complaint != recipe->watch.complaint)
+        report_merge(&watcher->report, found);
+    recipe->watch.complaint = complaint;
+    recipe->watch.patience = PATIENCE;
+}
+
+/* With the lock, which it releases meanwhile. `own` is the thread's own assets. */
+static void reload(watcher *watcher, assets *own, struct swap swap) {
+    const hm_load_desc *desc = &swap.recipe->desc;
+    bool has_names = assets_borrow_names(own, watcher->assets);
+    os_monitor_leave(watcher->lock);
+    loader loader;
+    loader_init(&loader, own, desc, NULL);
+    swap.fresh = has_names ? load_material(&loader, desc->path, desc->text) : NULL;
+    const shader *old = swap.recipe->shader, *fresh = swap.fresh ? swap.fresh->settings.shader : old;
+    if (fresh->hash != old->hash)
+        check_glsl(swap.fresh, &loader.report);
+    os_monitor_enter(watcher->lock);
+    if (fresh->hash != old->hash && !loader.report.errors)
+        watcher->verify(watcher->user, old, fresh, &loader.report);
+    swap.recipe->watch.patience = 0;
+    if (swap.fresh && !loader.report.errors && ARRAY_PUSH(own->host, watcher->swaps, swap)) {
+        object_retain(swap.current);
+        object_retain(swap.recipe);
+    } else {
+        complain(watcher, swap.recipe, &loader.report);
+        object_release(swap.fresh);
+    }
+    loader_free(&loader);
+    assets_return_names(own);
+}
+
+static void look(watcher *watcher, assets *own) {
+    ARRAY(swap) all = {0};
+    bool has_room = ARRAY_RESERVE(own->host, all, watcher->assets->definitions.count);
+    for (size_t i = 0; has_room && i < watcher->assets->definitions.count; i++) {
+        definition *each = watcher->assets->definitions.items[i];
+        if (object_is_alive(each))
+            all.items[all.count++] = (swap){object_retain(each), NULL, object_retain(each->recipe)};
+    }
+    os_monitor_leave(watcher->lock);
+    uint32_t changed_pictures = 0;
+    size_t due = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        swap each = all.items[i];
+        changed_pictures += have_pictures_changed(each.recipe);
+        if (is_due(each.recipe)) {
+            all.items[i] = all.items[due];
+            all.items[due++] = each;
+        }
+    }
+    os_monitor_enter(watcher->lock);
+    watcher->changed_pictures += changed_pictures;
+    for (size_t i = 0; i < all.count; i++) {
+        if (i < due && !watcher->is_stopping)
+            reload(watcher, own, all.items[i]);
+        object_release(all.items[i].current);
+        object_release(all.items[i].recipe);
+    }
+    host_free(own->host, all.items);
+}
+
+static void run(void *user) {
+    watcher *watcher = user;
+    assets own;
+    assets_init(&own, watcher->assets->host);
+    os_monitor_enter(watcher->lock);
+    while (!watcher->is_stopping) {
+        look(watcher, &own);
+        os_monitor_wait_unless(watcher->lock, watcher->milliseconds, &watcher->is_stopping);
+    }
+    assets_free(&own);
+    os_monitor_leave(watcher->lock);
+}
+
+hm_status watcher_start(watcher *watcher, uint32_t milliseconds) {
+    if (watcher->is_stopping)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "another thread is stopping the reloading");
+    watcher->milliseconds = milliseconds;
+    return watcher->thread ? HM_OK : os_thread_start(watcher->assets->host, run, watcher, &watcher->thread);
+}
+
+static uint32_t settle_swaps(watcher *watcher, bool applies) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < watcher->swaps.count; i++) {
+        const struct swap *swap = &watcher->swaps.items[i];
+        bool is_fresh = applies && swap->current->recipe == swap->recipe;
+        for (size_t later = i + 1; is_fresh && later < watcher->swaps.count; later++)
+            is_fresh = watcher->swaps.items[later].recipe != swap->recipe;
+        if (is_fresh)
+            definition_replace(swap->current, swap->fresh);
+        else
+            object_release(swap->fresh);
+        if (!applies) /* the thread has ended, and the next must load it again */
+            swap->recipe->watch.tried = 0;
+        count += is_fresh;
+        object_release(swap->current);
+        object_release(swap->recipe);
+    }
+    host_free(watcher->assets->host, watcher->swaps.items);
+    memset(&watcher->swaps, 0, sizeof watcher->swaps);
+    return count;
+}
+
+void watcher_stop(watcher *watcher) {
+    if (!watcher->thread)
+        return;
+    watcher->is_stopping = true;
+    os_thread_finish(watcher->assets->host, &watcher->thread, watcher->lock);
+    watcher->is_stopping = false;
+    settle_swaps(watcher, false);
+}
+
+uint32_t watcher_apply(watcher *watcher, report *into) {
+    uint32_t count = settle_swaps(watcher, true) + watcher->changed_pictures;
+    watcher->changed_pictures = 0;
+    if (into)
+        report_merge(into, &watcher->report);
+    else if (report_status(&watcher->report) != HM_OK)
+        host_log(watcher->assets->host, HM_SEVERITY_ERROR, "%s", status_message());
+    report_free(&watcher->report);
+    report_init(&watcher->report, watcher->assets->host);
+    return count;
+}

@@ -1,0 +1,33 @@
+/* Hot reload. A thread looks at the files of every live material, loads again those that have changed, and
+   holds the results until they are asked for. It reads, parses and checks without the context's lock. */
+#pragma once
+
+#include "asset/recipe.h"
+#include "core/os.h"
+
+/* Called with the lock. It adds to the report what keeps the fresh shader from taking the old one's place. */
+typedef void watcher_verifier(void *user, const shader *old, const shader *fresh, report *report);
+
+typedef struct swap {
+    definition *current, *fresh; /* strong references */
+    recipe *recipe;              /* which `current` had; if it has another now, the swap is stale */
+} swap;
+
+typedef struct watcher {
+    assets *assets;
+    os_monitor *lock;
+    watcher_verifier *verify;
+    void *user;
+    os_thread *thread;
+    bool is_stopping;
+    uint32_t milliseconds, changed_pictures;
+    ARRAY(swap) swaps;
+    report report; /* of what could not be reloaded */
+} watcher;
+
+/* All of these are called with the lock. watcher_stop releases it while it waits. */
+hm_status watcher_start(watcher *watcher, uint32_t milliseconds);
+void watcher_stop(watcher *watcher);
+
+/* Swaps in what is ready, and returns how many materials changed. `into` may be NULL. */
+uint32_t watcher_apply(watcher *watcher, report *into);

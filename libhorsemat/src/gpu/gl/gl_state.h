@@ -1,0 +1,41 @@
+/* The OpenGL state that we touch: saving the host's, setting what we rely on, and putting the host's back. */
+#pragma once
+
+#include "gpu/gpu.h"
+#include "mesh/mesh.h"
+
+#include <glad/gl.h>
+
+enum { GL_STATE_UNITS = FRAME_TEXTURE_COUNT + GPU_MAX_SET_TEXTURES, GL_STATE_TEXTURE_TARGETS = 4 };
+
+/* What uploads disturb. */
+typedef struct gl_transfer_state {
+    GLint pixel_store[12], buffers[3];
+} gl_transfer_state;
+
+typedef struct gl_state {
+    uint32_t enabled; /* a bit for each of the capabilities */
+    GLint program, vertex_array, array_buffer, uniform_buffer, active_texture, framebuffers[2], viewport[4];
+    GLint blend_factors[4], blend_equations[2], cull_face, front_face, depth_func, polygon_mode[2],
+        patch_vertices;
+    GLboolean depth_mask, color_mask[4];
+    GLfloat depth_range[2], attributes[VERTEX_ATTRIBUTE_COUNT][4];
+    struct {
+        GLint buffer;
+        GLint64 start, size;
+    } blocks[SET_COUNT];
+    uint32_t unit_count;
+    struct {
+        GLint textures[GL_STATE_TEXTURE_TARGETS], sampler;
+    } units[GL_STATE_UNITS];
+} gl_state;
+
+void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *state);
+void gl_state_restore(const GladGLContext *gl, const gl_state *state);
+
+/* Saves it too. */
+void gl_state_settle_transfers(const GladGLContext *gl, gl_transfer_state *saved);
+void gl_state_restore_transfers(const GladGLContext *gl, const gl_transfer_state *saved);
+
+/* What no pipeline sets, and every draw of ours relies on. */
+void gl_state_settle_drawing(const GladGLContext *gl);

@@ -1,0 +1,75 @@
+/* Binding materials for a host that draws by itself. */
+#include "render/renderer_parts.h"
+
+static hm_status begin(renderer *renderer, frame *frame) {
+    gpu *gpu = renderer->gpu;
+    frame_block block;
+    shadow_plan shadows;
+    for (uint32_t i = 0; i < frame->light_count; i++)
+        frame->lights[i].cast_shadows = false;
+    TRY(gpu->api->begin(gpu));
+    hm_status status = renderer_begin_frame(renderer, frame, &block, &shadows), ended = gpu->api->end(gpu);
+    return ended == HM_OK ? status : ended;
+}
+
+hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
+    gpu *gpu = renderer->gpu;
+    if (renderer->is_binding)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_end first");
+    if (frame->cache_folder &&
+        !(renderer->bound_cache_folder = host_copy_string(gpu->host, frame->cache_folder)))
+        return FAIL_MEMORY();
+    renderer->is_binding = true;
+    renderer->bound = *frame;
+    renderer->bound.cache_folder = renderer->bound_cache_folder;
+    renderer->bound.batching = HM_BATCHING_NONE;
+    object_retain(frame->environment);
+    gpu->api->lend(gpu, true);
+    hm_status status = begin(renderer, &renderer->bound);
+    if (status != HM_OK)
+        (void)renderer_end_binding(renderer, &(hm_render_stats){0});
+    return status;
+}
+
+static hm_status bind(renderer *renderer, frame *frame, queue *queue) {
+    const pass pass = renderer_hosts_pass(frame, GLM_MAT4_IDENTITY); /* the frame's block has the real one */
+    TRY(renderer_provide_brdf_table(renderer, queue));
+    TRY(bindings_prepare_materials(&renderer->bindings, queue, &frame->stats));
+    return passes_bind(&renderer->passes, &pass, frame, queue);
+}
+
+hm_status renderer_bind(renderer *renderer, instance *instance, const float *transform, report *report) {
+    gpu *gpu = renderer->gpu;
+    if (!renderer->is_binding)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_begin first");
+    scene_item item = {.instance = instance};
+    TRY(scene_place(&item, transform));
+    scene alone = {.items = {&item, 1, 1}};
+    frame *frame = &renderer->bound;
+    frame->scene = &alone;
+    frame->report = report;
+    queue queue = {.host = gpu->host};
+    hm_status status = renderer_queue(renderer, frame, &queue);
+    if (status == HM_OK && (status = gpu->api->begin(gpu)) == HM_OK) {
+        status = bind(renderer, frame, &queue);
+        hm_status ended = gpu->api->end(gpu);
+        status = ended == HM_OK ? status : ended;
+    }
+    frame->scene = NULL;
+    queue_free(&queue);
+    return status;
+}
+
+hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats) {
+    gpu *gpu = renderer->gpu;
+    if (!renderer->is_binding)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_begin first");
+    renderer_end_frame(renderer, &renderer->bound);
+    gpu->api->lend(gpu, false);
+    *stats = renderer->bound.stats;
+    object_release(renderer->bound.environment);
+    host_free(gpu->host, renderer->bound_cache_folder);
+    renderer->bound_cache_folder = NULL;
+    renderer->is_binding = false;
+    return HM_OK;
+}

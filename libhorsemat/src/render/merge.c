@@ -1,0 +1,70 @@
+/* Joining small meshes that have one material. */
+#include "core/map.h"
+#include "render/scene.h"
+#include "shader/batch.h"
+
+enum { LARGEST_SMALL_MESH = 4096, LARGEST_MERGED_MESH = 1 << 20 }; /* in vertices */
+
+/* Blended draws must stay apart to be sorted, and some shaders need each object's own place. */
+static bool may_merge(const scene_item *item) {
+    instance_sync(item->instance);
+    const variant variant = {.shader = instance_shader(item->instance),
+                             .keywords = instance_keywords(item->instance)};
+    return item->mesh->vertices.count <= LARGEST_SMALL_MESH && batch_ignores_object(&variant) &&
+           !states_is_blended(instance_states(item->instance).blend_mode);
+}
+
+static hm_status append(mesh *merged, scene_item item) {
+    const mesh *mesh = item.mesh;
+    const uint32_t first = (uint32_t)merged->vertices.count;
+    if (!ARRAY_RESERVE(merged->base.host, merged->vertices, first + mesh->vertices.count) ||
+        !ARRAY_RESERVE(merged->base.host, merged->indices, merged->indices.count + mesh->indices.count))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < mesh->vertices.count; i++) {
+        vertex moved = mesh->vertices.items[i];
+        vec3 normal = {0};
+        for (size_t c = 0; c < 3; c++)
+            glm_vec3_muladds(item.object.normal_matrix[c], moved.normal[c], normal);
+        glm_vec3_normalize_to(normal, moved.normal);
+        glm_mat4_mulv3(item.object.world_from_object, moved.position, 1, moved.position);
+        glm_mat4_mulv3(item.object.world_from_object, moved.tangent, 0, moved.tangent);
+        glm_vec3_normalize(moved.tangent);
+        moved.tangent[3] *= item.is_mirrored ? -1 : 1;
+        merged->vertices.items[merged->vertices.count++] = moved;
+    }
+    for (size_t i = 0; i < mesh->indices.count; i++)
+        merged->indices.items[merged->indices.count++] =
+            first + mesh->indices.items[item.is_mirrored ? i + 2 - 2 * (i % 3) : i];
+    return HM_OK;
+}
+
+/* `open` holds each instance's mesh that still has room. */
+static hm_status merge_item(const scene_item *item, map *open, scene *into) {
+    if (!may_merge(item))
+        return scene_add(into, item->mesh, item->instance, item->object.world_from_object[0]);
+    mesh *merged = map_get(open, (uintptr_t)item->instance);
+    if (!merged || merged->vertices.count > LARGEST_MERGED_MESH) {
+        merged = mesh_create(into->base.host);
+        hm_status status = merged ? scene_add(into, merged, item->instance, NULL) : FAIL_MEMORY();
+        object_release(merged);
+        TRY(status);
+        if (!map_put(open, (uintptr_t)item->instance, merged))
+            return FAIL_MEMORY();
+    }
+    return append(merged, *item);
+}
+
+hm_status scene_merge(const scene *from, scene *into) {
+    map open = {.host = into->base.host};
+    hm_status status = HM_OK;
+    for (size_t i = 0; status == HM_OK && i < from->items.count; i++)
+        status = merge_item(&from->items.items[i], &open, into);
+    map_free(&open);
+    for (size_t i = 0; status == HM_OK && i < into->items.count; i++) {
+        if (!into->items.items[i].mesh->hash) { /* it is one of the new ones */
+            mesh_measure(into->items.items[i].mesh);
+            status = scene_move(into, i, NULL);
+        }
+    }
+    return status;
+}

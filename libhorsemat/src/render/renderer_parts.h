@@ -1,0 +1,38 @@
+/* What the renderer's files share. */
+#pragma once
+
+#include "render/lights.h"
+#include "render/output.h"
+#include "render/passes.h"
+#include "render/renderer.h"
+
+struct renderer {
+    gpu *gpu;
+    pipelines pipelines;
+    residents residents;
+    texture_cache textures;
+    plain_textures plain;
+    output output;
+    gpu_texture *brdf_table;
+    bool table_has_sheen;
+    bindings bindings;
+    passes passes;
+    target shadow_map;
+    canvas scene, behind, glow;
+    /* While the host draws by itself. */
+    bool is_binding;
+    frame bound;
+    char *bound_cache_folder;
+};
+
+/* Gathers and groups. Free the queue even if it fails. */
+hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
+
+/* These are for between the device's `begin` and `end`. The first uploads what all of a frame's draws share.
+ */
+hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows);
+hm_status renderer_provide_brdf_table(renderer *renderer, const queue *queue);
+void renderer_end_frame(renderer *renderer, frame *frame);
+
+/* The pass that draws into the host's framebuffer. */
+pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world);
