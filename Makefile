@@ -8,6 +8,7 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 C_FILES := $(shell find libhorsemat -name '*.[ch]')
 CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := build/sanitized
 
 demo: setup
@@ -48,13 +49,13 @@ test-threads: test-setup
 	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_threads
 
 test-python: test-setup
-	$(BIN)/pytest
+	$(PYTEST)
 
 # The Python tests again, over the library built with ASan and UBSan. The C tests look for leaks.
 test-sanitized: test-setup
 	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
-	    $(BIN)/pytest --capture=sys -m 'not unsanitized'
+	    $(PYTEST) --capture=sys -m 'not unsanitized'
 
 format: test-setup
 	$(BIN)/ruff check --fix

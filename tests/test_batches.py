@@ -186,7 +186,7 @@ def test_only_what_changed_is_redrawn():
     write("in/shaded.material.json", {"shader": "s.matershader"})
     write("in/child.material.json", {"parent": "m0.material.json"})
     everything = ["child", "m0", "m1", "shaded"]
-    assert (library(2), redrawn(), redrawn(), redrawn(cache=False)) == ("in", everything, [], [])
+    assert (library(2), redrawn(), redrawn(), redrawn(cache=False)) == ("in", everything, [], everything)
     os.utime("in/grain.jpg", (1, 1))
     write("in/child.material.json", {"parent": "m0.material.json", "metadata": "no pixel changes"})
     assert redrawn() == []

@@ -55,11 +55,19 @@ def test_the_header_is_c99_and_cpp_with_no_implicit_padding(compiler, language):
     assert run(compiler, *language, *flags, source).stderr == ""
 
 
-def test_the_example_builds_with_cmake(prefix):
+def test_the_examples_build_with_cmake(prefix):
     run("cmake", "-S", EXAMPLES, "-B", "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", check=True)
     run("cmake", "--build", "build", check=True)
     assert_draws_brick("build/thumbnail")
     assert_draws_brick("build/thumbnail_static")
+
+    frames = re.findall(r"(\d+) draw calls, (\d+) bytes", run("build/crowd", check=True).stdout)
+    assert int(frames[0][0]) <= 5 and int(frames[0][1]) > 0 and frames[1][1] == "0"
+
+    hm.Material("Unlit", albedo=(0, 0, 0)).save("black.material.json")
+    if shutil.which("xvfb-run"):
+        shown = run("xvfb-run", "-a", "build/embedded", "black.material.json", "3", check=True)
+        assert shown.stdout == "the middle is 0 0 0\n"
 
 
 def test_the_example_builds_with_pkg_config(prefix):

@@ -24,16 +24,16 @@ def test_two_materials_drawn_alternately_keep_their_own_values():
 
 def test_a_block_is_uploaded_only_when_it_changes():
     material = hm.Material(roughness=0.2)
-    size = hm.Shader("PBR").reflection()["block_size"]
+    size, renderer = hm.Shader("PBR").reflection()["block_size"], hm.Renderer()
 
     def uploaded():
-        return hm.render(material, size=4).stats.material_bytes_uploaded
+        return renderer.render(material, size=4).stats.material_bytes_uploaded
 
     assert [uploaded(), uploaded()] == [size, 0]
     material["roughness"] = 0.2
     assert uploaded() == 0
     material["roughness"] = 0.3
-    assert uploaded() == size
+    assert 0 < uploaded() <= 16  # the one vec4 that holds it
 
 
 def test_a_variant_is_compiled_once():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import FLAT_ON, ROOT, document, middle, mottled, texel, write
+from helpers import FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, write
 
 LIT = {
     "camera": hm.Camera((0, 0, 4.2)),
@@ -149,7 +149,8 @@ def test_textures_load_lazily_eagerly_or_behind_a_stand_in():
     assert renderer.render(eager, **options).stats.textures_loaded == 0
     late = scene("late.png")
     first = renderer.render(late, loading="background", **options)
-    assert first.stats.textures_pending == 1 and np.asarray(first)[1, 1].tolist() == [128, 128, 128, 255]
+    half = round(255 * float(to_srgb(0.5)))
+    assert first.stats.textures_pending == 1 and np.asarray(first)[1, 1].tolist() == [half, half, half, 255]
     until(lambda: np.asarray(renderer.render(late, loading="background", **options))[1, 1, 0] == 255)
     renderer.trim()
     assert renderer.render(hm.Material(), size=1).stats.textures == 0

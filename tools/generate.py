@@ -4,6 +4,7 @@ The tests fail when the text files differ from what this would write.
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -49,12 +50,34 @@ def built_in_page():
     return page
 
 
+def c_reference_page():
+    """Each paragraph of the header is declarations, under the comment that they share."""
+    header = (ROOT / "libhorsemat/include/horsemat.h").read_text()
+    body = header[header.index("/* ---- Status") : header.rindex("#ifdef __cplusplus")]
+    page = NOTICE + "# C reference\n\nFrom `horsemat.h`. [C](c.md) has the rules that hold for every call.\n"
+    for paragraph in re.sub(r"/\* clang-format \w+ \*/\n", "", body).strip().split("\n\n"):
+        if section := re.match(r"/\* -+ (.+?) -+ \*/", paragraph):
+            page += f"\n## {section[1]}\n"
+            continue
+        comment, code = re.fullmatch(r"(?:/\*(.*?)\*/\n)?(.*)", paragraph, re.DOTALL).groups()
+        code = code.replace("HM_API ", "").replace(
+            "\n" + " " * 16, "\n" + " " * (9 if "HM_API" in code else 16)
+        )
+        prose = " ".join(word for word in (comment or "").split() if word != "*").replace("*", r"\*")
+        page += f"\n```c\n{code}\n```\n" + f"\n{prose}\n" * bool(prose)
+    return page
+
+
 def text_files():
     schemas = {"material": base_schema()} | {name: hm.Shader(name).schema() for name in BUILT_IN}
     files = {
         f"schema/{name}.schema.json": json.dumps(each, indent=2) + "\n" for name, each in schemas.items()
     }
-    return files | {"docs/diagnostics.md": diagnostics_page(), "docs/built-in-shaders.md": built_in_page()}
+    return files | {
+        "docs/diagnostics.md": diagnostics_page(),
+        "docs/built-in-shaders.md": built_in_page(),
+        "docs/c-reference.md": c_reference_page(),
+    }
 
 
 def save_sheet(name, pictures, columns=None):

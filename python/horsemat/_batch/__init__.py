@@ -109,7 +109,7 @@ def thumbnails(
     executor      runs the work instead; its processes must be spawned, not forked
     progress      is called with how many materials are done, and how many are to be drawn
 
-    The other options are those of `render`.
+    The other options are those of `render`. With `cache=False`, pictures that are up to date are redrawn too.
 
     >>> report = hm.thumbnails("materials/", "thumbs/", size=256)
     >>> report.ok, len(report.outputs), len(report.up_to_date)

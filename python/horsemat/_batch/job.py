@@ -68,6 +68,10 @@ class Studio:
     device: int | str | None
     cache: str | None
 
+    @property
+    def redraws(self) -> bool:
+        return self.force or self.cache is None
+
     @functools.cached_property
     def _renderer(self) -> Renderer:
         """The environment is prefiltered meanwhile. If that fails, the whole run does."""
@@ -110,7 +114,7 @@ class Studio:
             subject, identity = load()
             for shot in self.shots:
                 name, digest = key + shot.ending, shot.digest(identity)
-                if not self.force and recorded(f"{self.folder}/{name}") == digest:
+                if not self.redraws and recorded(f"{self.folder}/{name}") == digest:
                     drawn.up_to_date.append(name)
                 else:
                     self._shoot(subject, shot, name, digest)
@@ -122,7 +126,7 @@ class Studio:
         return drawn
 
     def is_up_to_date(self, key: str, file: str, origin: Origin) -> bool:
-        found = [recorded(f"{self.folder}/{key}{shot.ending}") for shot in self.shots if not self.force]
+        found = [recorded(f"{self.folder}/{key}{shot.ending}") for shot in self.shots if not self.redraws]
         try:
             identity = found and all(found) and self._load(file, origin)[1]
         except InputError:

@@ -63,7 +63,7 @@ def write_sheets(studio: Studio, names: list[str]) -> Drawn:
         try:
             if name in names:
                 raise InputError("a material's picture has this name")
-            if not studio.force and recorded(str(folder / name)) == digest:
+            if not studio.redraws and recorded(str(folder / name)) == digest:
                 drawn.up_to_date.append(name)
                 continue
             if not studio.force:

@@ -84,7 +84,7 @@ _OPTIONS = (
         "cache",
         is_flag=True,
         callback=lambda _c, _o, off: not off,
-        help="Neither read nor write the cache on disk.",
+        help="Reuse nothing from earlier runs, and leave the cache on disk alone.",
     ),
 )
 
