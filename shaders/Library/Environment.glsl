@@ -13,12 +13,16 @@ vec2 hm_octahedral(vec3 d) {
 }
 
 vec3 hm_read_tile(vec2 point, float tile) {
+#ifdef HM_NO_SKY
+    return vec3(0.0); // and the compiler drops all that this would have scaled
+#else
     float span = tile < 1.5 ? 512.0 - 256.0 * tile : (tile < 2.5 ? 128.0 : 64.0);
     float row = floor((tile - 3.0) / 4.0);
     vec2 corner = tile < 2.5 ? vec2(1024.0 - 2.0 * span + tile, 0.0)
                              : vec2(513.0, 257.0) + 65.0 * vec2(tile - 3.0 - 4.0 * row, row);
     vec2 uv = (corner + 0.5 + span * point) / vec2(899.0, 513.0);
     return textureLod(hm_environment, uv, 0.0).rgb * hm_environment_intensity;
+#endif
 }
 
 // Over pi: what a white Lambert surface shows.

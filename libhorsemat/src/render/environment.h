@@ -17,6 +17,11 @@ static inline bool environment_is_uniform(const environment *environment) {
     return environment->atlas.width == 1;
 }
 
+static inline bool environment_is_black(const environment *environment) {
+    const float *color = environment->atlas.pixels;
+    return environment_is_uniform(environment) && color[0] == 0 && color[1] == 0 && color[2] == 0;
+}
+
 /* These touch nothing shared, and need no lock. `cache` is a disk cache's folder, or NULL. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out);
 hm_status environment_from_image(const host *host, const image *panorama, const char *cache,

@@ -48,6 +48,8 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
         variant.features |= FEATURE_TRUE_LOBE;
     if (passes->gpu->adapter.is_software && frame_is_lit(frame) && frame->light_count < 2)
         variant.features |= frame->light_count ? FEATURE_ONE_LAMP : FEATURE_NO_LAMP;
+    if (frame_is_lit(frame) && environment_is_black(frame->environment))
+        variant.features |= FEATURE_NO_SKY;
     return variant;
 }
 

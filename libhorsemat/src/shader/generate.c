@@ -52,8 +52,9 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",  "SHADOWS",  "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING",
-                                           "NO_LAMP", "ONE_LAMP", "BATCHED",     "ARRAYS",    "DISPLAY"};
+    static const char *const FEATURES[] = {"CASTER",       "SHADOWS", "SCENE_COLOR", "TRUE_LOBE",
+                                           "OWN_BLENDING", "NO_LAMP", "ONE_LAMP",    "BATCHED",
+                                           "ARRAYS",       "NO_SKY",  "DISPLAY"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);

@@ -16,7 +16,8 @@ enum {
     FEATURE_ONE_LAMP = 1 << 6,
     FEATURE_BATCHED = 1 << 7, /* see batch.h */
     FEATURE_ARRAYS = 1 << 8,
-    FEATURE_DISPLAY = 1 << 9, /* it writes tone-mapped sRGB, by the tone map that is shifted up by: */
+    FEATURE_NO_SKY = 1 << 9,
+    FEATURE_DISPLAY = 1 << 10, /* it writes tone-mapped sRGB, by the tone map that is shifted up by: */
     FEATURE_TONE_MAP_SHIFT = 16,
 };
 
