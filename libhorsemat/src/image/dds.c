@@ -34,7 +34,7 @@ static bool describe_masks(const uint8_t *data, texel_format *format, char order
                              .order = memset(order, '-', count)};
     for (size_t c = 0; c < 4; c += is_grey ? 3 : 1) {
         size_t i = 0;
-        while (i < count && masks[c] != ((1u << width) - 1) << (i * width))
+        while (i < count && masks[c] != (((uint64_t)1 << width) - 1) << (i * width))
             i++;
         if (i < count)
             order[i] = "0123"[MIN(c, format->channels - 1u)];

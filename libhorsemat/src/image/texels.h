@@ -8,8 +8,8 @@
 typedef struct texel_format {
     uint16_t vulkan[2], dxgi[3]; /* its numbers in those APIs, sRGB and typeless ones too; 0 is none */
     uint8_t channels;            /* that it is decoded to */
+    uint8_t size;                /* of a block, or of a texel */
     hm_sample_type type;
-    uint8_t size;          /* of a block, or of a texel */
     block_decoder *decode; /* or else */
     const char *order;     /* the place of each sample in a decoded texel; '-' is padding */
 } texel_format;

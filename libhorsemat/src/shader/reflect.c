@@ -19,6 +19,8 @@ static void write_texture_facts(const shader *shader, const property *property, 
     json_put_bool(json, "normal", property->flags & PROPERTY_IS_NORMAL);
     if (property->flags & PROPERTY_IS_MAP)
         json_put_string(json, "keyword", shader->keywords[property->keyword]);
+    if (property->switch_name)
+        json_put_string(json, "switch", property->switch_name);
     if (property->option_rows) {
         json_open(json, "options", '{');
         json_put_string(json, "uniform", uniforms_options_name(property, arena));

@@ -55,7 +55,7 @@ static void build(shader *shader, const char *path, const char *given, include_p
         shader->reads_object |= lexer_mentions(buffer_text(&shader->code[i].text), "hm_world_from_object") ||
                                 lexer_mentions(buffer_text(&shader->code[i].text), "hm_normal_matrix");
         shader->moves_vertices |=
-            i >= CODE_DISPLACE && i != code_of_stage(HM_STAGE_FRAGMENT) && shader_has(shader, i);
+            i >= CODE_DISPLACE && i != code_of_stage(HM_STAGE_FRAGMENT) && shader_has(shader, (code_block)i);
         if (i == CODE_SURFACE || (i == CODE_COMMON && shader_has(shader, CODE_SURFACE)))
             shader->layers |= layers_written_by(buffer_text(&shader->code[i].text));
     }
