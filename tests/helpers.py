@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
+import pytest
 
 import horsemat as hm
 
@@ -172,3 +174,14 @@ def imported(source, **options):
     assert report.ok, report
     (material,) = hm.Library("out").values()
     return material, report
+
+
+def until(condition):
+    for _ in range(6000):
+        if result := condition():
+            return result
+        time.sleep(0.005)
+    pytest.fail("it never happened")
+
+
+HOSTILE = "<img src=x onerror=alert(1)>"

@@ -1,14 +1,13 @@
 """Scenes of many objects: batching, culling, uploads, loading and reloading."""
 
 import re
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, write
+from helpers import FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, until, write
 
 LIT = {
     "camera": hm.Camera((0, 0, 4.2)),
@@ -129,14 +128,6 @@ def test_small_meshes_of_one_material_merge_into_one_draw():
     apart, merged = (hm.render(each, **LIT) for each in (scene, scene.merged()))
     assert (apart.stats.draw_calls, merged.stats.draw_calls) == (4, 1)
     assert np.abs(np.asarray(apart, int) - np.asarray(merged)).mean() < 0.02
-
-
-def until(condition):
-    for _ in range(6000):
-        if result := condition():
-            return result
-        time.sleep(0.005)
-    pytest.fail("it never happened")
 
 
 def test_textures_load_lazily_eagerly_or_behind_a_stand_in():

@@ -83,7 +83,9 @@ def text_files():
 def save_sheet(name, pictures, columns=None):
     path = ROOT / "docs/images" / f"{name}.webp"
     path.parent.mkdir(exist_ok=True)
-    PIL.Image.fromarray(np.asarray(contact_sheet(pictures, columns))).save(path, quality=88, method=6)
+    PIL.Image.fromarray(np.asarray(contact_sheet([([k], v) for k, v in pictures.items()], columns))).save(
+        path, quality=88, method=6
+    )
 
 
 def sweep(name, values, base, **options):

@@ -6,7 +6,8 @@ packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certi
     libcjson-dev libcglm-dev libstb-dev libjpeg-dev libdeflate-dev libtinyexr-dev libxxhash-dev
     glslang-dev libspirv-cross-c-shared-dev libegl1 libegl-mesa0 libgl1-mesa-dri"
 if [ "${1:-}" = test ]; then
-    packages="$packages git pkg-config glslang-tools spirv-tools spirv-cross locales xvfb xauth libglfw3-dev libgl-dev libglx-mesa0"
+    packages="$packages git pkg-config glslang-tools spirv-tools spirv-cross locales xvfb xauth libglfw3-dev libgl-dev libglx-mesa0
+        xdotool chromium fonts-dejavu-core"
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
 fi

@@ -26,15 +26,24 @@ if _TYPE_CHECKING:
     from ._compile import compile_shaders
     from ._convert import convert
     from ._diff import Change, Diff, diff
+    from ._gallery import gallery
+    from ._grids import channels, compare, sweep
+    from ._live import browse, edit
     from ._validate import validate
 
 # Imported when first used, so that a command or a worker starts quickly.
 _LAZY = {
     "Change": "_diff",
     "Diff": "_diff",
+    "browse": "_live",
+    "channels": "_grids",
+    "compare": "_grids",
     "compile_shaders": "_compile",
     "convert": "_convert",
     "diff": "_diff",
+    "edit": "_live",
+    "gallery": "_gallery",
+    "sweep": "_grids",
     "thumbnails": "_batch",
     "validate": "_validate",
 }
@@ -67,12 +76,18 @@ __all__ = [
     "Texture",
     "UsageError",
     "Watcher",
+    "browse",
+    "channels",
+    "compare",
     "compile_shaders",
     "convert",
     "diff",
+    "edit",
+    "gallery",
     "load",
     "presets",
     "render",
+    "sweep",
     "thumbnails",
     "validate",
 ]

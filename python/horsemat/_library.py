@@ -78,12 +78,14 @@ class Library(Mapping[str, Material]):
         self._materials: dict[int, Material] = {}
         self._loaders: list[Callable[[], Material]]
         self._find: Callable[[str], int]
+        self._files: list[str] = []  # none, if the materials are imported
         (self._import if origin.is_foreign else self._scan)(origin)
 
     def _scan(self, origin: Origin) -> None:
         found: list[Diagnostic] = []
         handle, entries = _open(origin, found)
         self._keys = [entry.key for entry in entries]
+        self._files = [absolute(entry.file) for entry in entries]
         self._loaders = [functools.partial(load_from, entry.origin.absolute()) for entry in entries]
         self._find = lambda key: _native.call_for_size("library_find", handle, key, None)
         self._report = Report(len(entries), in_reading_order(found))
@@ -113,6 +115,11 @@ class Library(Mapping[str, Material]):
         except (InputError, UsageError) as error:
             raise NotFoundError(str(error)) from None
 
+    def _load(self, key: str) -> Material:
+        """The one that has been asked for already, or else a fresh one that is not kept."""
+        index = self._index(key)
+        return self._materials[index] if index in self._materials else self._loaders[index]()
+
     def __getitem__(self, key: str) -> Material:
         index = self._index(key)
         if index not in self._materials:
@@ -132,6 +139,19 @@ class Library(Mapping[str, Material]):
     def __len__(self) -> int:
         return len(self._keys)
 
+    def page(self, number: int) -> object:
+        """A part of it, from 1, for Jupyter to show as a grid. The library itself shows its first."""
+        from ._html import Page, page_count
+
+        if not isinstance(number, int) or not 1 <= number <= page_count(self):
+            raise UsageError(f"this library has pages 1 to {page_count(self)}, not {number!r}")
+        return Page(self, number)
+
+    def _repr_html_(self) -> str:
+        from ._html import Page
+
+        return Page(self, 1)._repr_html_()
+
     def __repr__(self) -> str:
         return f"<Library of {plural(len(self), 'material')} in {self.path}>"
 
@@ -145,7 +165,7 @@ class _Presets(Library):
     FOLDER = Path(__file__).with_name("_presets")
 
     def __init__(self) -> None:
-        self._origin = Origin(self.FOLDER, self.FOLDER)
+        self._origin, self._materials = Origin(self.FOLDER, self.FOLDER), {}
 
     @functools.cached_property
     def _library(self) -> Library:
@@ -153,12 +173,12 @@ class _Presets(Library):
 
     def __getattr__(self, name: str) -> object:
         """The folder is read at first use, not at import."""
-        if name in ("_find", "_loaders", "_keys", "_report"):
+        if name in ("_find", "_loaders", "_keys", "_files", "_report"):
             return getattr(self._library, name)
         raise AttributeError(f"a library has no attribute {name!r}; look a material up as presets[{name!r}]")
 
     def __getitem__(self, key: str) -> Material:
-        return self._loaders[self._index(key)]()
+        return self._load(key)
 
 
 presets: Library = _Presets()

@@ -110,11 +110,14 @@ class Material:
             self._overrides.update(entries)
 
     def _replace(self, entries: dict[str, Any], about: Iterable[str] = ()) -> None:
-        document = {**self._document, "parameters": entries}
+        self._rewrite({**self._document, "parameters": entries}, about)
+
+    def _rewrite(self, document: dict[str, Any], about: Iterable[str] = ()) -> None:
         self._origin.submit(
             document, lambda desc: _native.call("material_replace", self._definition, desc), about
         )
-        self._document["parameters"] = entries
+        self._document.clear()  # in place, since instances share it
+        self._document.update(document)
         self._from_files.discard(self)
 
     @classmethod
@@ -232,6 +235,11 @@ class Material:
         except DeviceError:
             return None  # Jupyter then shows the text
 
+    def _repr_html_(self) -> str:
+        from ._html import of_material
+
+        return of_material(self)
+
     def __repr__(self) -> str:
         given = self._resolved()["parameters"].items()
         values = "".join(f", {name}={_document.from_entry(entry)!r}" for name, entry in given)
@@ -292,3 +300,9 @@ def load(
     for each in (each for each in report.warnings if each.code != "texture-stand-in"):
         warnings.warn(str(each), stacklevel=2)
     return material
+
+
+def as_material(given: Material | StrPath) -> Material:
+    if not isinstance(given, Material | str | os.PathLike):
+        raise UsageError(f"expected a Material or a material file, not {given!r}")
+    return given if isinstance(given, Material) else load(given)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import html
 from pathlib import Path
 
@@ -14,7 +16,6 @@ _START = (
 )
 
 _HEAD = """<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <style>
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { max-width: 1150px; margin: 24px auto; padding: 0 16px }
@@ -32,12 +33,23 @@ def _is_ours(path: Path) -> bool:
         return file.read(len(_START)) == _START
 
 
-def save_page(path: Path, title: str, body: str, *, force: bool) -> None:
+def require_our_page(path: Path, force: bool) -> None:
     try:
         if not force and path.exists() and not (path.is_file() and _is_ours(path)):
             raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    write_atomically(
-        path, _START + f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>\n{body}\n</html>\n".encode()
-    )
+
+
+def save_page(path: Path, title: str, body: str, *, force: bool, script: str = "") -> None:
+    """Its policy lets it load nothing from the network, and run no script but this one."""
+    require_our_page(path, force)
+    policy = "default-src 'none'; img-src data: 'self' file:; style-src 'unsafe-inline'"
+    if script:
+        policy += (
+            f"; script-src 'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+        )
+        body += f"\n<script>{script}</script>"
+    title = html.escape(printable(title))
+    head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n{_HEAD}<title>{title}</title>'
+    write_atomically(path, _START + f"{head}\n<h1>{title}</h1>\n{body}\n</html>\n".encode())

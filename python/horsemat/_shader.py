@@ -146,6 +146,11 @@ class Shader:
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(Shader, include_paths=self._include_paths), (self._facts["shader"],)
 
+    def _repr_html_(self) -> str:
+        from ._html import of_shader
+
+        return of_shader(self)
+
     def __repr__(self) -> str:
         return f"Shader({self._facts['shader']!r})"
 

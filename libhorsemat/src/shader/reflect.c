@@ -19,8 +19,6 @@ static void write_texture_facts(const shader *shader, const property *property, 
     json_put_bool(json, "normal", property->flags & PROPERTY_IS_NORMAL);
     if (property->flags & PROPERTY_IS_MAP)
         json_put_string(json, "keyword", shader->keywords[property->keyword]);
-    if (property->switch_name)
-        json_put_string(json, "switch", property->switch_name);
     if (property->option_rows) {
         json_open(json, "options", '{');
         json_put_string(json, "uniform", uniforms_options_name(property, arena));
@@ -51,6 +49,7 @@ static void write_property(const shader *shader, const property *property, arena
         json_put_bool(json, "hdr", property->flags & PROPERTY_IS_HDR);
     if (property_takes_texture(property))
         write_texture_facts(shader, property, arena, json);
+    put_if_given(json, "switch", property->switch_name);
     put_if_given(json, "label", property->label);
     put_if_given(json, "group", property->group);
     put_if_given(json, "help", property->help);

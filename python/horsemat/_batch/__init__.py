@@ -18,6 +18,7 @@ from .._native import choice
 from .._options import RenderOptions, picture_size
 from .._origin import MissingTexture, Origin
 from .._parallel import Progress, Spreader
+from .._progress import or_notebook_bar
 from .._report import Diagnostic, Report, as_shown, in_reading_order
 from .job import Drawn, Studio, lost_picture
 from .shots import Shot, plan_shots
@@ -125,7 +126,9 @@ def thumbnails(
     if sheet and shots[0].options["hdr"]:
         raise UsageError("a contact sheet is of tone-mapped pictures, not hdr")
     usual_limit = _SECONDS_A_MEGAPIXEL * max(max(map(_pixels, shots)) >> 20, 1)
-    spread = Spreader(executor, jobs, progress, time_limit=time_limit or usual_limit)
+    spread = Spreader(
+        executor, jobs, or_notebook_bar(progress, "Rendering"), time_limit=time_limit or usual_limit
+    )
     folder, origin = as_path(output), Origin.of(".", root, include_paths, missing_texture)
     cache = absolute(cache_folder()) if options.get("cache", True) else None
     studio = Studio(absolute(folder), shots, origin.absolute(), force, backend, device, cache)

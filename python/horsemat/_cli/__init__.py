@@ -12,7 +12,7 @@ import click
 from .. import DeviceError, Error, UsageError, __version__
 from .._report import printable
 
-_NAMES = ("demo", "validate", "render", "convert", "diff", "compile", "schema", "doctor")
+_NAMES = ("demo", "validate", "render", "convert", "diff", "gallery", "view", "compile", "schema", "doctor")
 
 
 class _Commands(click.Group):

@@ -14,6 +14,7 @@ from .._files import StrPath, as_path, is_folder
 from .._library import Sources, as_list, path_of
 from .._origin import Origin
 from .._parallel import Progress, Spreader
+from .._progress import or_notebook_bar
 from .._report import Report
 
 if TYPE_CHECKING:
@@ -74,6 +75,7 @@ def convert(
     check_patterns(options.patterns)
     if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
         require(package)
+    progress = or_notebook_bar(progress, "Converting")
     listed, folder, spread = as_list(sources), as_path(output), Spreader(executor, jobs, progress, ahead=4)
     if os.path.lexists(folder) and not is_folder(folder):
         raise UsageError(f"the output {folder} is not a folder")

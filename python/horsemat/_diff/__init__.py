@@ -14,6 +14,7 @@ from .._files import StrPath
 from .._library import Library, scan
 from .._options import RenderOptions, desc_fields, picture_size
 from .._parallel import Progress, run_all
+from .._progress import or_notebook_bar
 from .._report import Diagnostic, in_reading_order
 from .._validate.house import regrade
 from .compare import Pair, Version, pair_up
@@ -86,7 +87,7 @@ def diff(
         from .pictures import Painter
 
         for _, (change, problems) in run_all(
-            Painter(backend, device, options), pairs, executor, jobs, progress
+            Painter(backend, device, options), pairs, executor, jobs, or_notebook_bar(progress, "Drawing")
         ):
             changes.append(replace(change, kind="broken") if problems else change)
             errors += problems

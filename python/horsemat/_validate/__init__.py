@@ -12,6 +12,7 @@ from .._errors import UsageError
 from .._files import StrPath, absolute, as_path, files_under, is_folder
 from .._library import Entry, Library, Sources, as_list, path_of, scan
 from .._parallel import Progress, run_all, worker_count
+from .._progress import or_notebook_bar
 from .._report import Diagnostic, Report, in_reading_order
 from .._shader import SUFFIX
 from .fix import apply_fixes, files_within
@@ -95,6 +96,7 @@ def validate(
     if stages and not fast:
         from .full import check_fully
 
+        progress = or_notebook_bar(progress, "Checking")
         spread = functools.partial(run_all, executor=executor, jobs=jobs, progress=progress)
         own_schema = None if schema is None else str(as_path(schema))
         found += check_fully(entries, map(str, map(path_of, sources)), configs, own_schema, spread)

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import horsemat as hm
+
+from .._report import printable
+from . import shared
+from .picture import picture_options
+
+
+@click.command()
+@click.argument("source", type=click.Path(exists=True, readable=False), metavar="SRC")
+@shared.output_option
+@click.option("--title", help="[default: the source's name]")
+@picture_options()
+@click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not write.")
+@shared.jobs_option
+@shared.root_option
+@shared.include_option
+@shared.format_option
+def gallery(source: str, output: str, form: str, **options: Any) -> None:
+    """Write a site that shows a library, and needs no server: open DIR/index.html.
+
+    --size is that of each material's large picture, 640 by default.
+    """
+    with shared.progress_bar("Rendering") as progress:
+        report = hm.gallery(source, output, progress=progress, **shared.given(options))
+    shared.print_report(report, form, f"; open {printable(str(report.outputs[0]))}")
+    shared.finish(report)

@@ -1,0 +1,74 @@
+"""Several labelled pictures in one."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from . import _native
+from ._batch.sheet import contact_sheet
+from ._errors import NotFoundError, UsageError, did_you_mean
+from ._files import StrPath
+from ._html import as_text
+from ._image import Image
+from ._material import Material, as_material
+from ._options import RenderOptions
+from ._renderer import render
+
+_TILE, _MOST_TILES, _IN_A_ROW = 160, 1024, 6
+
+
+def _grid(tiles: list[tuple[list[str], Material, dict[str, Any]]], columns: int) -> Image:
+    if not 0 < len(tiles) <= _MOST_TILES:
+        raise UsageError(f"a grid has 1 to {_MOST_TILES} pictures, not {len(tiles)}")
+    if tiles[0][2].get("hdr"):
+        raise UsageError("a grid is of tone-mapped pictures, not hdr")
+    drawn = [(label, render(each, **{"size": _TILE, **options})) for label, each, options in tiles]
+    return contact_sheet(drawn, min(columns, len(tiles)))
+
+
+def _values(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str) or not hasattr(values, "__len__"):
+        raise UsageError(f"{name} takes a list of the values to show, not {values!r}")
+    return list(values)
+
+
+def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
+    """A grid over the values of one parameter, or of two: the first runs across, and the second down.
+
+    The other arguments are options of `render`.
+
+    >>> hm.sweep(gold, roughness=[0, 0.3, 0.6], metallic=[0, 1], size=128)
+    """
+    material = as_material(material)
+    axes = {name: _values(name, arguments.pop(name)) for name in list(arguments) if name in material}
+    for name in arguments.keys() - {*RenderOptions.__annotations__, "backend", "device"}:
+        raise NotFoundError(f"there is no parameter {name!r}; {did_you_mean(name, list(material))}")
+    if len(axes) not in (1, 2):
+        raise UsageError("a sweep is over one or two parameters, such as roughness=[0, 0.5, 1]")
+    tiles = []
+    for values in itertools.islice(itertools.product(*reversed(axes.values())), _MOST_TILES + 1):
+        chosen = dict(zip(axes, reversed(values), strict=True))
+        label = [f"{name} {as_text(value)}" for name, value in chosen.items()]
+        tiles.append((label, material.instance(**chosen), arguments))
+    return _grid(tiles, len(next(iter(axes.values()))))
+
+
+def compare(*materials: Material | StrPath, **options: Any) -> Image:
+    """Materials side by side, under their names. It takes the options of `render`.
+
+    >>> hm.compare(hm.presets["gold"], "brass.material.json", shape="cube")
+    """
+    loaded = map(as_material, materials)
+    return _grid([([each.name], each, {"size": 256, **options}) for each in loaded], _IN_A_ROW)
+
+
+def channels(material: Material | StrPath, **options: Any) -> Image:
+    """Every view of a material: shaded, albedo, normal and so on. It takes the options of `render`.
+
+    >>> hm.channels(hm.presets["brick"])
+    """
+    material = as_material(material)
+    return _grid(
+        [([view], material, {**options, "view": view}) for view in _native.choices("view")], _IN_A_ROW
+    )

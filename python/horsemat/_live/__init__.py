@@ -1,0 +1,47 @@
+"""Materials that follow a hand: the notebook's editor, and the window."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from .._errors import UsageError
+from .._files import StrPath
+from .._library import Library
+from .._material import Material, as_material
+
+if TYPE_CHECKING:
+    from .browser import Browser
+    from .editor import Editor
+
+
+def _require_widgets() -> None:
+    try:
+        import anywidget  # noqa: F401
+    except ImportError:
+        raise UsageError("this needs optional packages: pip install 'horsemat[notebook]'") from None
+
+
+def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Editor:
+    """An inspector for Jupyter, with a live preview. It changes the material in place, or a copy of an instance.
+
+    `environments` are files to choose among. The other arguments are options of `render`. The widget has
+    `material`, `undo()`, `redo()`, `save(path)` and `close()`.
+
+    >>> hm.edit(hm.load("copper.material.json"), shape="shaderball")
+    """
+    _require_widgets()
+    from .editor import Editor
+
+    return Editor(as_material(material), list(environments), options)
+
+
+def browse(library: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
+    """A grid to search in Jupyter. A click opens a material as `edit` does, with these arguments.
+
+    >>> hm.browse("materials/")
+    """
+    _require_widgets()
+    from .browser import Browser
+
+    return Browser(library if isinstance(library, Library) else Library(library), list(environments), options)

@@ -1,0 +1,209 @@
+"""The gallery, diff pages and JupyterLab, in Chromium."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import horsemat as hm
+from helpers import HOSTILE, cli, document, mottled, until, write
+
+pytestmark = [
+    pytest.mark.unsanitized,
+    pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium"),
+]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def page(chromium):
+    """Whatever a test does, no script may fail or raise an alert."""
+    page, faults = chromium.new_page(viewport={"width": 1200, "height": 800}), []
+    page.set_default_timeout(30_000)
+    page.on("dialog", lambda dialog: (faults.append(dialog.type), dialog.accept()))
+    page.on("pageerror", lambda error: page.url.startswith("file:") and faults.append(error))
+    page.on(
+        "request",
+        lambda it: it.url.startswith(("file:", "data:", "blob:", "http://127.0.0.1")) or faults.append(it),
+    )
+    yield page
+    page.close()
+    assert not faults
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+def assert_pictures_load(page, selector):
+    until(
+        lambda: page.locator(selector).evaluate_all(
+            "all => all.length && all.every(each => each.naturalWidth)"
+        )
+    )
+
+
+def test_the_gallery_by_keyboard_and_on_a_phone(page):
+    write("in/metals/café #1 100%.material.json", document(metallic=1))
+    write("in/metals/typo.material.json", document(roughnes=1))
+    write(f"in/{HOSTILE}.material.json", document("Unlit") | {"name": "</script>" + HOSTILE})
+    write("in/wood/oak.material.json", document(roughness=0.75))
+    result = cli("gallery", Path("in").absolute(), "-o", "site", "--title", HOSTILE, "--size", 300)
+    assert result.returncode == 1 and result.stdout.count("unknown-parameter") == 1
+    assert str(Path.cwd()) not in Path("site/index.html").read_text()
+    page.goto(Path("site").rename("moved").absolute().as_uri() + "/index.html")
+    expect(page.locator("h1")).to_have_text(HOSTILE)
+    expect(page.locator(".card").first).to_have_text(HOSTILE)
+    assert_pictures_load(page, ".card img")
+
+    page.keyboard.type("/META\n")
+    expect(page.locator("#count")).to_have_text("2 materials")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog .problems")).to_contain_text('did you mean "roughness"')
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#heading")).to_have_text("metals/café #1 100%")
+    assert_pictures_load(page, "dialog img")
+    page.keyboard.press("Escape")
+    expect(page.locator(".card").first).to_be_focused()
+
+    page.fill("#search", "")
+    page.select_option("#state", "fine")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    page.locator(".card").first.click()
+    expect(page.locator("td").first).to_have_text("</script>" + HOSTILE)
+    assert page.evaluate("[document.documentElement, detail].every(each => each.scrollWidth <= 360)")
+
+
+def test_a_large_gallery_makes_only_the_cards_in_view(page):
+    write("in/m.material.json", document("Unlit"))
+    text = hm.gallery("in", "site").outputs[0].read_text()
+    before, entry, after = text.partition(text.split('"materials":[')[1].split('],"problems":[]}<')[0])
+    many = ",".join(json.dumps(json.loads(entry) | {"key": f"m{index}"}) for index in range(5000))
+    page.goto(write("site/index.html", before + many + after).absolute().as_uri())
+    expect(page.locator("#count")).to_have_text("5,000 materials")
+    first = page.locator(".card").count()
+    page.locator("#end").scroll_into_view_if_needed()
+    until(lambda: page.locator(".card").count() > first)
+    page.fill("#search", "m4999")
+    assert first < 300 and page.locator(".card").all_inner_texts() == ["m4999"]
+
+
+def test_the_gallery_of_the_corpus(page, shared):
+    hm.convert(shared / "corpus/texture-sets", "library")
+    report = hm.gallery("library", "site", size=300)
+    page.goto(report.outputs[0].absolute().as_uri())
+    assert page.locator(".card img").count() == report.files > 0
+    page.locator(".card").first.click()
+    assert_pictures_load(page, "dialog img")
+
+
+def test_a_gallery_replaces_only_its_own_page():
+    write("in/m.material.json", document("Unlit"))
+    write("site/index.html", "mine")
+    assert cli("gallery", "in", "-o", "site").returncode == 2 and os.listdir("site") == ["index.html"]  # noqa: PTH208
+    hm.gallery("in", "site", force=True)
+    assert len(hm.gallery("in", "site").outputs) == 1
+
+
+def test_a_name_in_a_diff_is_text(page):
+    for folder, value in {"old": 0, "new": 1}.items():
+        write(f"{folder}/{HOSTILE}.material.json", document(metallic=value))
+    hm.diff("old", "new").save("diff.html")
+    page.goto(Path("diff.html").absolute().as_uri())
+    expect(page.locator("body")).to_contain_text(HOSTILE)
+
+
+@pytest.fixture
+def lab():
+    """The address of a JupyterLab that serves the working folder, and keeps its settings there."""
+    home = Path(".jupyter").absolute()
+    folders = {
+        name: str(home)
+        for name in ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    }
+    flags = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--LabApp.news_url=None"]
+    flags += [
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    with subprocess.Popen([sys.executable, "-m", "jupyterlab", *flags], env=os.environ | folders) as server:
+        try:
+            facts = json.loads(
+                until(lambda: "".join(each.read_text() for each in home.glob("jpserver-*.json")))
+            )
+            yield lambda name: f"{facts['url']}doc/tree/{name}?token={facts['token']}"
+        finally:
+            server.terminate()
+
+
+def test_editing_in_jupyterlab(page, lab):
+    import nbformat.v4
+
+    def preview():
+        assert_pictures_load(page, ".hm-preview")
+        script = "async each => [...new Uint8Array(await (await fetch(each.src)).arrayBuffer())]"
+        return page.locator(".hm-preview").evaluate(script)
+
+    def drag(thing, *stops):
+        thing.scroll_into_view_if_needed()
+        thing.hover()
+        place = thing.bounding_box()
+        page.mouse.down()
+        for stop in stops:
+            page.mouse.move(place["x"] + place["width"] / 2 + stop, place["y"] + place["height"] / 2, steps=4)
+        page.mouse.up()
+
+    hm.Material(name=HOSTILE, albedo=(0.95, 0.64, 0.54), metallic=1, roughness=0.15).save(
+        "copper.material.json"
+    )
+    cells = [
+        'import horsemat as hm\nhm.load("copper.material.json")',
+        'hm.edit("copper.material.json", shape="shaderball")',
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    page.set_viewport_size({"width": 1100, "height": 1100})
+    page.goto(lab(write("edit.ipynb", notebook).name))
+    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    expect(page.locator(".jp-RenderedHTML b")).to_have_text(HOSTILE)
+
+    first = preview()
+    drag(page.locator(".hm-for-roughness .noUi-handle"), 20, 50, 90)
+    until(lambda: preview() != first)
+    page.get_by_role("button", name="Undo").click()
+    until(lambda: preview() == first)
+    expect(page.locator(".hm-editor").get_by_role("button", name="Undo")).to_be_disabled()
+
+    large = write("large.png", mottled(150, 110, 70, size=(2300, 2300)))
+    assert large.stat().st_size > 4 << 20  # so that it goes in pieces
+    page.locator(".hm-for-albedo input[type=file]").set_input_files(large)
+    until(lambda: preview() != first)
+    second = preview()
+    drag(page.locator(".hm-preview"), 30)
+    until(lambda: preview() != second)
+    page.locator(".hm-editor").get_by_role("button", name="Save").click()
+    until(lambda: "texture" in Path("copper.material.json").read_text())
+    assert hm.validate("copper.material.json").ok
+    assert np.array_equal(
+        hm.Image.open(hm.load("copper.material.json")["albedo"].source), hm.Image.open(large)
+    )
