@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import threading
 from collections.abc import Callable
@@ -39,7 +40,9 @@ class Editor(widgets.Box):
         self._form: Form | None = None
         self._show()
         self._is_stale.set()
-        threading.Thread(target=self._keep_drawing, name="horsemat preview", daemon=True).start()
+        self._thread = threading.Thread(target=self._keep_drawing, name="horsemat preview", daemon=True)
+        self._thread.start()
+        atexit.register(self._stop)  # so that the driver is not unloaded under it
 
     def _make_side(self) -> Any:
         look, menus = self._look, []
@@ -85,12 +88,16 @@ class Editor(widgets.Box):
             self._path.value = shown(self._draft.path)
             self._show()
 
+    def _stop(self) -> None:
+        self._is_open = False
+        self._thread.join()
+
     def close(self) -> None:
         """Stops following the files, and removes the widget."""
-        if getattr(self, "_is_open", False):
-            with self._lock:
-                self._is_open = False
-                controls.close_all(self)
+        if hasattr(self, "_thread") and self._is_open:
+            atexit.unregister(self._stop)
+            self._stop()
+            controls.close_all(self)
 
     def _relook(self, change: Callable[..., None], *arguments: Any) -> None:
         change(*arguments)
@@ -123,8 +130,6 @@ class Editor(widgets.Box):
 
     def _follow_files(self, watcher: Watcher) -> None:
         with self._lock:
-            if not self._is_open:
-                return
             news = watcher.poll()
             if news.files or news.errors:
                 self._problems["reload"] = "\n".join(map(str, news.errors))
