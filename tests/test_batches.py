@@ -74,7 +74,13 @@ def started(*arguments):
         "2",
     ]
     run = subprocess.Popen(
-        [*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        [*command, *arguments],
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # a shell's background job ignores it
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
     while not any(Path("out").glob("*.png")):
         assert run.poll() is None
@@ -405,7 +411,8 @@ def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
                 os.chdir("..")
                 with Client(cluster) as client:
                     executor = client.get_executor(pure=False)
-                    print(len(hm.thumbnails("in", "dask", size=16, executor=executor, progress=kill_once).outputs))
+                    report = hm.thumbnails("in", "dask", size=16, executor=executor, progress=kill_once)
+                    print(len(report.outputs + report.up_to_date))  # a job that is run again finds its picture
                     client.run(os.chdir, "/")
                     print(hm.validate("in", executor=executor).diagnostics == hm.validate("in").diagnostics)
                 flags = ["-o", "converted", "--scheduler", cluster.scheduler_address]
