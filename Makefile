@@ -1,6 +1,6 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-threads test-python test-sanitized format generate wheel clean
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized format generate wheel clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
@@ -10,6 +10,8 @@ CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 SANITIZED := build/sanitized
+RENDERING_TESTS := $(patsubst %,tests/test_%.py,color gpu_textures lighting maps models renderers runtime shaders staging)
+READING_TESTS := $(patsubst %,tests/test_%.py,batches documents images materials)
 
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
@@ -20,7 +22,7 @@ setup:
 	$(PIP) install 'scikit-build-core>=0.11' 'glad2>=2.0.6' cffi
 	$(PIP) install --no-build-isolation --config-settings=build-dir=build/python .
 
-test: lint test-c test-threads test-python test-sanitized
+test: lint test-c test-threads test-python test-vulkan test-sanitized
 
 test-setup: setup
 	tools/install-packages.sh test
@@ -49,13 +51,18 @@ test-threads: test-setup
 	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_threads
 
 test-python: test-setup
-	$(PYTEST)
+	$(PYTEST) --ignore tests/test_backends.py
 
-# The Python tests again, over the library built with ASan and UBSan. The C tests look for leaks.
+test-vulkan: test-setup
+	HORSEMAT_BACKEND=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
+	    VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
+	    $(PYTEST) -m 'not unsanitized' $(RENDERING_TESTS) tests/test_backends.py
+
+# The Python tests that are mostly about C, over the library built with ASan and UBSan. The C tests look for leaks.
 test-sanitized: test-setup
 	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
-	    $(PYTEST) --capture=sys -m 'not unsanitized'
+	    $(PYTEST) --capture=sys -m 'not unsanitized' $(RENDERING_TESTS) $(READING_TESTS)
 
 format: test-setup
 	$(BIN)/ruff check --fix

@@ -10,6 +10,12 @@ add_custom_command(
             --extensions ${CMAKE_CURRENT_SOURCE_DIR}/cmake/gl_extensions.txt c --mx
     DEPENDS cmake/gl_extensions.txt)
 
+add_custom_command(
+    OUTPUT ${generated}/src/vulkan.c
+    COMMAND ${Python_EXECUTABLE} -m glad --quiet --reproducible --out-path ${generated} --api vulkan=1.3
+            --extensions VK_EXT_debug_utils,VK_EXT_depth_clip_control c --mx)
+set(loaders ${generated}/src/gl.c ${generated}/src/vulkan.c)
+
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.h)
 add_custom_command(
@@ -19,14 +25,14 @@ add_custom_command(
     DEPENDS cmake/embed.py ${shaders} ${sources})
 
 # The objects serve both libraries, and the tests that reach inside.
-add_library(horsemat_objects OBJECT ${sources} ${generated}/embedded.c ${generated}/src/gl.c)
+add_library(horsemat_objects OBJECT ${sources} ${generated}/embedded.c ${loaders})
 set_target_properties(horsemat_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(horsemat_objects PUBLIC include src)
 target_include_directories(horsemat_objects SYSTEM PUBLIC ${generated}/include)
 target_compile_definitions(horsemat_objects PUBLIC _POSIX_C_SOURCE=200809L CGLM_ALL_UNALIGNED EGL_NO_X11)
 target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno -fno-trapping-math)
 target_link_libraries(horsemat_objects PUBLIC horsemat_dependencies ${HORSEMAT_LINKED})
-set_source_files_properties(${generated}/src/gl.c PROPERTIES COMPILE_OPTIONS -w)
+set_source_files_properties(${loaders} PROPERTIES COMPILE_OPTIONS -w)
 
 add_library(horsemat SHARED $<TARGET_OBJECTS:horsemat_objects>)
 add_library(horsemat::horsemat ALIAS horsemat)

@@ -23,3 +23,11 @@ def shared():
     if not os.environ.get("HORSEMAT_SHARED"):
         pytest.skip("HORSEMAT_SHARED does not name the folder of third-party files")
     return Path(os.environ["HORSEMAT_SHARED"])
+
+
+@pytest.fixture(autouse=True)
+def validation_layers_say_nothing(caplog):
+    yield
+    assert not [
+        each.getMessage() for each in caplog.get_records("call") if each.getMessage().startswith("Validation")
+    ]

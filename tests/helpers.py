@@ -150,7 +150,14 @@ def without_egl():
 
 
 def without_gl():
-    return {**without_egl(), "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    """Nor Vulkan."""
+    return {
+        **without_egl(),
+        "HORSEMAT_BACKEND": "",
+        "DISPLAY": "",
+        "WAYLAND_DISPLAY": "",
+        "VK_ICD_FILENAMES": "none",
+    }
 
 
 def gltf(materials, image=None, sampler=None):

@@ -154,9 +154,20 @@ def lab():
             server.terminate()
 
 
-def test_editing_in_jupyterlab(page, lab):
+def run_cells(page, lab, cells):
     import nbformat.v4
 
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    page.set_default_timeout(120_000)
+    page.add_locator_handler(page.get_by_role("button", name="Select Kernel"), lambda button: button.click())
+    page.goto(lab(write("edit.ipynb", notebook).name))
+    expect(page.get_by_text("(ipykernel) | Idle")).to_be_visible(timeout=120_000)
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+
+def test_editing_in_jupyterlab(page, lab):
     def preview():
         assert_pictures_load(page, ".hm-preview")
         script = "async each => [...new Uint8Array(await (await fetch(each.src)).arrayBuffer())]"
@@ -178,13 +189,8 @@ def test_editing_in_jupyterlab(page, lab):
         'import horsemat as hm\nhm.load("copper.material.json")',
         'hm.edit("copper.material.json", shape="shaderball")',
     ]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     page.set_viewport_size({"width": 1100, "height": 1100})
-    page.goto(lab(write("edit.ipynb", notebook).name))
-    expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    run_cells(page, lab, cells)
     expect(page.locator(".jp-RenderedHTML b")).to_have_text(HOSTILE)
 
     first = preview()

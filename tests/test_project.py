@@ -21,8 +21,14 @@ def test_a_folder_includes_only_folders_above_it():
 
 
 def test_no_gl_name_appears_outside_its_backend():
-    pattern = re.compile(r"\b(GL_(?!BACKEND)[A-Z]|EGL_|GL[a-z]{3,}\b|(gl|egl|glfw)[A-Z])|<glad/")
+    pattern = re.compile(r"\b(GL_(?!BACKEND)[A-Z]|EGL_|GL[a-z]{3,}\b|(gl|egl|glfw)[A-Z])|<glad/e?gl")
     outside = [path for path in SOURCES.rglob("*.[ch]") if path.parent.name != "gl"]
+    assert [path.name for path in outside if pattern.search(path.read_text())] == []
+
+
+def test_nothing_outside_its_folder_names_vulkan_calls_or_asks_which_backend_it_has():
+    outside = [path for path in SOURCES.rglob("*.[ch]") if "gpu" not in path.relative_to(SOURCES).parts]
+    pattern = re.compile(r"\bvk[A-Z]|gpu/vulkan|HM_BACKEND_|(\.|->)backend\b")
     assert [path.name for path in outside if pattern.search(path.read_text())] == []
 
 

@@ -104,6 +104,7 @@ def test_a_forked_child_is_told_to_spawn():
 
 
 def test_devices_can_be_listed_and_chosen(monkeypatch):
+    monkeypatch.delenv("HORSEMAT_BACKEND", raising=False)
     working = [device for device in hm.Renderer.devices() if not device.error]
     assert hm.Renderer().device == working[0]
     assert hm.Renderer(device=working[-1].index).device == working[-1]

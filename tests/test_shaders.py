@@ -264,7 +264,7 @@ def test_a_device_without_tessellation_says_so():
         except hm.InputError as error:
             print(error)
     """
-    said = script(code, MESA_EXTENSION_OVERRIDE="-GL_ARB_tessellation_shader")
+    said = script(code, MESA_EXTENSION_OVERRIDE="-GL_ARB_tessellation_shader", HORSEMAT_BACKEND="gl")
     assert "s.matershader:1:1: error unsupported-stage" in said and "no tessellation" in said
 
 

@@ -7,7 +7,7 @@ packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certi
     glslang-dev libspirv-cross-c-shared-dev libegl1 libegl-mesa0 libgl1-mesa-dri"
 if [ "${1:-}" = test ]; then
     packages="$packages git pkg-config glslang-tools spirv-tools spirv-cross locales xvfb xauth libglfw3-dev libgl-dev libglx-mesa0
-        xdotool chromium fonts-dejavu-core"
+        mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core"
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
 fi

@@ -479,7 +479,11 @@ HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
 
 /* ---- Devices ----------------------------------------------------------------------------------------- */
 
-typedef enum hm_backend { HM_BACKEND_DEFAULT = 0, HM_BACKEND_GL = 1 } hm_backend;
+typedef enum hm_backend {
+    HM_BACKEND_DEFAULT = 0, /* OpenGL, or Vulkan if there is none */
+    HM_BACKEND_GL = 1,
+    HM_BACKEND_VULKAN = 2 /* needs libhorsemat_compiler, and is only headless */
+} hm_backend;
 
 typedef void (*hm_function)(void);
 

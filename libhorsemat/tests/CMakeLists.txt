@@ -7,8 +7,13 @@ foreach(file ${tests})
     target_link_libraries(${name} horsemat_objects)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT
-                         "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0")
+                         "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0;VK_ICD_FILENAMES=none")
 endforeach()
+
+# Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
+# other tests load none, and this one counts our allocations itself.
+set_tests_properties(test_vulkan PROPERTIES ENVIRONMENT
+                     "ASAN_OPTIONS=detect_leaks=0;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/libhorsemat")
 
 # For the warnings and the linter. The Python tests build the examples against the installed package, and run them.
 file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)

@@ -47,6 +47,7 @@ def _subject_fields(subject: Material | Scene | StrPath) -> dict[str, Any]:
 class Renderer:
     """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
 
+    `backend` is "gl" or "vulkan". The default is HORSEMAT_BACKEND, and without that OpenGL if there is any.
     `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
     without that the first device that works, hardware before software.
 
@@ -54,8 +55,9 @@ class Renderer:
     ...     image = renderer.render(gold, size=512)
     """
 
-    def __init__(self, backend: str = "gl", device: int | str | None = None) -> None:
+    def __init__(self, backend: str | None = None, device: int | str | None = None) -> None:
         adapter = os.environ.get("HORSEMAT_DEVICE") if device is None else str(device)
+        backend = backend or os.environ.get("HORSEMAT_BACKEND") or "default"
         desc = _native.Struct("device_desc", backend=_native.choice("backend", backend), adapter=adapter)
         self._handle: _native.Handle | None = _native.create("device", "device_create", desc)
         self._device = Device(**_native.call_for_json("device_describe", device=self._handle))
@@ -121,11 +123,11 @@ class Renderer:
         return f"<Renderer on {self.device.name}{'' if self._handle else ', closed'}>"
 
 
-_defaults: dict[tuple[str, int | str | None], Renderer] = {}
+_defaults: dict[tuple[str | None, int | str | None], Renderer] = {}
 _defaults_lock = threading.Lock()
 
 
-def default_renderer(backend: str, device: int | str | None) -> Renderer:
+def default_renderer(backend: str | None, device: int | str | None) -> Renderer:
     with _defaults_lock:
         if (backend, device) not in _defaults:
             _defaults[backend, device] = Renderer(backend, device)
@@ -135,7 +137,7 @@ def default_renderer(backend: str, device: int | str | None) -> Renderer:
 def render(
     subject: Material | Scene | StrPath,
     *,
-    backend: str = "gl",
+    backend: str | None = None,
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Image:

@@ -4,12 +4,21 @@
 #include "core/names.h"
 #include "core/os.h"
 #include "gpu/gl/gl_backend.h"
+#include "gpu/vulkan/vulkan_backend.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LARGEST_ALIGNMENT = 4096 };
+
+/* Adapters are numbered through all of these. */
+static const struct backend {
+    hm_backend name;
+    uint32_t (*count)(void);
+    hm_status (*open)(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);
+} BACKENDS[] = {{HM_BACKEND_GL, gl_backend_count, gl_backend_open},
+                {HM_BACKEND_VULKAN, vulkan_backend_count, vulkan_backend_open}};
 
 /* Process-wide, like the drivers' own state. */
 static atomic_long process_with_drivers;
@@ -45,41 +54,58 @@ static bool is_index(const char *wanted) {
     return wanted && wanted[strspn(wanted, "0123456789")] == '\0';
 }
 
-/* Opens the first adapter that will do, and notes each that will not in `attempts`. */
-static hm_status try_each(const host *host, const char *wanted, buffer *attempts, gpu **out) {
-    for (uint32_t index = 0, count = gl_backend_count(); index < count; index++) {
-        if (is_index(wanted) && strtoul(wanted, NULL, 10) != index)
-            continue;
-        gpu_adapter adapter = {.index = index};
-        hm_status status = gl_backend_open(host, index, &adapter, out);
-        if (status == HM_ERROR_OUT_OF_MEMORY)
-            return status;
-        if (status == HM_OK && (!wanted || is_index(wanted) || contains_folded(adapter.name, wanted)))
-            return HM_OK;
-        if (status == HM_OK)
-            (*out)->api->close(*out);
-        buffer_format(attempts, "\n  %u. %s: %s", index, adapter.platform,
-                      status == HM_OK ? adapter.name : status_message());
+/* HM_ERROR_NO_DEVICE if it will not do, which is noted in `attempts`. */
+static hm_status try_one(const host *host, const struct backend *backend, uint32_t index, gpu_adapter adapter,
+                         const char *wanted, buffer *attempts, gpu **out) {
+    if (is_index(wanted) && strtoul(wanted, NULL, 10) != adapter.index)
+        return HM_ERROR_NO_DEVICE;
+    hm_status status = backend->open(host, index, &adapter, out);
+    if (status == HM_ERROR_OUT_OF_MEMORY ||
+        (status == HM_OK && (!wanted || is_index(wanted) || contains_folded(adapter.name, wanted))))
+        return status;
+    if (status == HM_OK)
+        (*out)->api->close(*out);
+    buffer_format(attempts, "\n  %u. %s: %s", adapter.index, adapter.platform,
+                  status == HM_OK ? adapter.name : status_message());
+    return HM_ERROR_NO_DEVICE;
+}
+
+/* Opens the first adapter that will do. A later backend is not loaded if an earlier one serves. */
+static hm_status try_each(const host *host, hm_backend name, const char *wanted, buffer *attempts,
+                          gpu **out) {
+    uint32_t first = 0;
+    for (const struct backend *each = BACKENDS;
+         each != BACKENDS + COUNT_OF(BACKENDS) && (!name || each->name <= name); each++) {
+        uint32_t count = each->count();
+        for (uint32_t i = 0; i < count && (!name || each->name == name); i++) {
+            hm_status status =
+                try_one(host, each, i, (gpu_adapter){.index = first + i}, wanted, attempts, out);
+            if (status != HM_ERROR_NO_DEVICE)
+                return status;
+        }
+        first += count;
     }
     *out = NULL;
     if (wanted)
         return FAIL(HM_ERROR_NO_DEVICE, "no graphics device matches \"%s\"; `horsemat doctor` lists them%s",
                     wanted, buffer_text(attempts));
-    return FAIL(HM_ERROR_NO_DEVICE, "no graphics device could be opened. Tried:%s\n" GL_BACKEND_INSTALL_HINT,
-                buffer_text(attempts));
+    return FAIL(HM_ERROR_NO_DEVICE, "no graphics device could be opened. Tried:%s\n%s", buffer_text(attempts),
+                name == HM_BACKEND_VULKAN ? VULKAN_BACKEND_INSTALL_HINT : GL_BACKEND_INSTALL_HINT);
 }
 
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out) {
-    if (desc->backend != HM_BACKEND_DEFAULT && desc->backend != HM_BACKEND_GL)
+    if ((unsigned)desc->backend > HM_BACKEND_VULKAN)
         return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
+    if (desc->gl_loader && desc->backend == HM_BACKEND_VULKAN)
+        return FAIL(HM_ERROR_UNSUPPORTED, "only OpenGL can draw in a host's context");
     if (desc->block_alignment > LARGEST_ALIGNMENT || desc->block_alignment & (desc->block_alignment - 1))
         return FAIL(HM_ERROR_OUT_OF_RANGE, "a block alignment is a power of two, up to %d",
                     LARGEST_ALIGNMENT);
     TRY(claim_process());
     buffer attempts = {.host = host};
     const char *wanted = desc->adapter && *desc->adapter ? desc->adapter : NULL;
-    hm_status status =
-        desc->gl_loader ? gl_backend_adopt(host, desc, out) : try_each(host, wanted, &attempts, out);
+    hm_status status = desc->gl_loader ? gl_backend_adopt(host, desc, out)
+                                       : try_each(host, desc->backend, wanted, &attempts, out);
     buffer_free(&attempts);
     if (status == HM_OK)
         (*out)->limits.block_alignment = MAX(MAX((*out)->limits.block_alignment, desc->block_alignment), 16);
@@ -104,14 +130,16 @@ void adapters_describe(const gpu_adapter *adapter, const char *error, buffer *js
 hm_status adapters_list(const host *host, buffer *json) {
     TRY(claim_process());
     json_open(json, NULL, '[');
-    for (uint32_t index = 0, count = gl_backend_count(); index < count; index++) {
-        gpu_adapter adapter = {.index = index};
-        gpu *gpu;
-        hm_status status = gl_backend_open(host, index, &adapter, &gpu);
-        adapters_describe(&adapter, status == HM_OK ? NULL : status_message(), json);
-        if (status == HM_OK)
-            gpu->api->close(gpu);
-    }
+    uint32_t index = 0;
+    for (const struct backend *each = BACKENDS; each != BACKENDS + COUNT_OF(BACKENDS); each++)
+        for (uint32_t i = 0, count = each->count(); i < count; i++) {
+            gpu_adapter adapter = {.index = index++};
+            gpu *gpu;
+            hm_status status = each->open(host, i, &adapter, &gpu);
+            adapters_describe(&adapter, status == HM_OK ? NULL : status_message(), json);
+            if (status == HM_OK)
+                gpu->api->close(gpu);
+        }
     json_close(json, ']');
     return HM_OK;
 }

@@ -59,6 +59,7 @@ typedef struct gpu_program_desc {
     gpu_set_layout sets[SET_COUNT];
     const char *file; /* takes the errors that have no place of their own */
     report *report;
+    const char *cache_folder; /* may be NULL */
 } gpu_program_desc;
 
 /* Without padding, so that it can be hashed. */
@@ -128,9 +129,9 @@ typedef struct gpu_api {
     void (*draw)(gpu *gpu, const gpu_draw *draw);
     void (*pass_end)(gpu *gpu);
 
-    /* These fail, or do nothing, unless the device is hosted. The host's state is normally put back at each
-       `end`. Between lend(true) and lend(false) it is not: the host draws with the pipeline and bindings that
-       were set. */
+    /* The first fails unless the device is hosted, and only then may the others be called. The host's state
+       is normally put back at each `end`. Between lend(true) and lend(false) it is not: the host draws with
+       the pipeline and bindings that were set. */
     hm_status (*texture_wrap)(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
     void (*describe_hosts_target)(gpu *gpu, gpu_texture_desc *out);
     void (*lend)(gpu *gpu, bool is_lent);
@@ -158,7 +159,8 @@ struct gpu {
     const host *host;
     gpu_adapter adapter;
     gpu_limits limits;
-    bool is_hosted; /* in the host's context, on the host's thread */
+    dialect dialect; /* of the GLSL that it takes */
+    bool is_hosted;  /* in the host's context, on the host's thread */
     uint32_t resource_count;
     struct gpu_counts { /* of what really reached the driver */
         uint64_t bytes_uploaded;

@@ -21,8 +21,8 @@ void output_free(output *output) {
     output->gpu->api->destroy(output->gpu, output->block);
 }
 
-static void generate(const output_variant *variant, hm_stage stage, source *out) {
-    generate_prologue(stage, 330, out);
+static void generate(const output_variant *variant, dialect dialect, hm_stage stage, source *out) {
+    generate_prologue(dialect, stage, 330, out);
     source_add(out, GENERATED, "#define HM_SAMPLES %u", variant->samples);
     source_add(out, GENERATED, "#define HM_IS_FLOAT %u", variant->is_float);
     source_add(out, GENERATED, "#define HM_IS_DATA %u", variant->is_data);
@@ -40,12 +40,13 @@ static hm_status find_program(const output *output, pipelines *pipelines, const 
     program_source source;
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
         source_init(&source.stages[stage], output->gpu->host);
-    generate(variant, HM_STAGE_VERTEX, &source.stages[HM_STAGE_VERTEX]);
-    generate(variant, HM_STAGE_FRAGMENT, &source.stages[HM_STAGE_FRAGMENT]);
+    generate(variant, output->gpu->dialect, HM_STAGE_VERTEX, &source.stages[HM_STAGE_VERTEX]);
+    generate(variant, output->gpu->dialect, HM_STAGE_FRAGMENT, &source.stages[HM_STAGE_FRAGMENT]);
     gpu_program_desc desc = {.source = &source,
                              .sets[SET_FRAME] = {"hm_Output", {"hm_scene", "hm_glow"}},
                              .file = "the output pass",
-                             .report = frame->report};
+                             .report = frame->report,
+                             .cache_folder = frame->cache_folder};
     hm_status status = pipelines_add_program(pipelines, key, &desc, out);
     generate_free(&source);
     return status;

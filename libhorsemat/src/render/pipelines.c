@@ -86,8 +86,11 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
         return FAIL_MEMORY();
     arena arena = {.host = cache->gpu->host};
     program_source source;
-    gpu_program_desc desc = {.source = &source, .file = shader->path, .report = frame->report};
-    hm_status status = generate_program(variant, DIALECT_OPENGL, &source);
+    gpu_program_desc desc = {.source = &source,
+                             .file = shader->path,
+                             .report = frame->report,
+                             .cache_folder = frame->cache_folder};
+    hm_status status = generate_program(variant, cache->gpu->dialect, &source);
     if (status == HM_OK)
         status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
     if (status == HM_OK)

@@ -63,16 +63,26 @@ static void check_stages(const shader *shader, hm_target target, report *report)
     }
 }
 
-static hm_status run(const variant *variant, compiler_job *job, receiver *receiver) {
+static hm_status run(const host *host, hm_target target, uint32_t version, receiver *receiver) {
+    compiler_job job = {.target = target,
+                        .glsl_version = version,
+                        .user = receiver,
+                        .emit = receive_code,
+                        .complain = receive_errors};
     const compiler *compiler;
-    TRY(open_compiler(variant->shader->base.host, &compiler));
+    TRY(open_compiler(host, &compiler));
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
-        job->sources[stage] = receiver->program->stages[stage].text.data;
+        job.sources[stage] = receiver->program->stages[stage].text.data;
     for (bind_set set = 0; set < SET_COUNT; set++)
-        job->first_units[set] = interface_first_unit(set);
-    if (!compiler->run(job) && !receiver->report->errors)
+        job.first_units[set] = interface_first_unit(set);
+    if (!compiler->run(&job) && !receiver->report->errors)
         return FAIL_MEMORY();
     return report_status(receiver->report);
+}
+
+hm_status export_spirv(const host *host, const program_source *program, const char *file, report *report,
+                       buffer stages[HM_STAGE_COUNT]) {
+    return run(host, HM_TARGET_SPIRV, 0, &(receiver){program, file, report, stages});
 }
 
 hm_status export_variant(const variant *variant, hm_target target, uint32_t version, report *report,
@@ -87,13 +97,9 @@ hm_status export_variant(const variant *variant, hm_target target, uint32_t vers
             if (program.stages[stage].text.size)
                 buffer_add(&stages[stage], program.stages[stage].text.data);
     } else if (status == HM_OK) {
-        receiver receiver = {&program, variant->shader->path, report, stages};
-        compiler_job job = {.target = is_translated ? target : HM_TARGET_SOURCE,
-                            .glsl_version = MAX(version, variant->shader->glsl_version),
-                            .user = &receiver,
-                            .emit = receive_code,
-                            .complain = receive_errors};
-        status = run(variant, &job, &receiver);
+        status = run(variant->shader->base.host, is_translated ? target : HM_TARGET_SOURCE,
+                     MAX(version, variant->shader->glsl_version),
+                     &(receiver){&program, variant->shader->path, report, stages});
     }
     generate_free(&program);
     return status;

@@ -36,8 +36,9 @@ static const struct {
      "void hm_ambient(Surface surface, vec3 normal, vec3 irradiance, inout vec3 reflected)"},
 };
 
-void generate_prologue(hm_stage stage, uint32_t version, source *out) {
-    source_add(out, GENERATED, "#version %u core", version);
+void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out) {
+    source_add(out, GENERATED, "#version %u core",
+               MAX(version, dialect == DIALECT_VULKAN ? VULKAN_VERSION : 0));
     source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
     include_builtin("Bindings", out);
 }
@@ -114,8 +115,7 @@ static bool has_authors_code(const shader *shader, hm_stage stage) {
 static void generate_stage(const variant *variant, dialect dialect, hm_stage stage, source *out) {
     const shader *shader = variant->shader;
     uint32_t least = stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
-    generate_prologue(stage, MAX(shader->glsl_version, dialect == DIALECT_VULKAN ? VULKAN_VERSION : least),
-                      out);
+    generate_prologue(dialect, stage, MAX(shader->glsl_version, least), out);
     source_append(out, &shader->extensions);
     add_defines(variant, stage, out);
     if (!shader->defines_main[code_of_stage(stage)])

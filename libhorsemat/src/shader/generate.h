@@ -18,4 +18,4 @@ void generate_tone_map(hm_tone_map tone_map, source *out);
 void generate_free(program_source *program);
 
 /* Appends only the version line and the macros that all our GLSL starts from. */
-void generate_prologue(hm_stage stage, uint32_t version, source *out);
+void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out);

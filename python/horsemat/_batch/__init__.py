@@ -91,7 +91,7 @@ def thumbnails(
     time_limit: float | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    backend: str = "gl",
+    backend: str | None = None,
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Report:
@@ -116,7 +116,7 @@ def thumbnails(
     >>> report.ok, len(report.outputs), len(report.up_to_date)
     (True, 30, 0)
     """
-    choice("backend", backend)
+    choice("backend", backend or "default")
     if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
         raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
     if model and (shapes or "shape" in options):

@@ -51,7 +51,7 @@ def _gpus(backend: str) -> list[int]:
     return [each.index for each in usable if each.platform == usable[0].platform]
 
 
-def _start_device(backend: str, device: int | str | None) -> None:
+def _start_device(backend: str | None, device: int | str | None) -> None:
     with contextlib.suppress(Error):  # whoever asks next is told
         default_renderer(backend, device)
 
@@ -64,7 +64,7 @@ class Studio:
     shots: list[Shot]
     origin: Origin
     force: bool
-    backend: str
+    backend: str | None
     device: int | str | None
     cache: str | None
 
@@ -76,7 +76,7 @@ class Studio:
     def _renderer(self) -> Renderer:
         """The environment is prefiltered meanwhile. If that fails, the whole run does."""
         is_free = self.device is None and current.announce and not os.environ.get("HORSEMAT_DEVICE")
-        gpus = _gpus(self.backend) if is_free else []
+        gpus = _gpus(self.backend or os.environ.get("HORSEMAT_BACKEND") or "gl") if is_free else []
         device = gpus[current.number % len(gpus)] if gpus else self.device
         starting = threading.Thread(target=_start_device, args=(self.backend, device))
         starting.start()

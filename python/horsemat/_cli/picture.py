@@ -77,7 +77,7 @@ _OPTIONS = (
     click.option("--exposure", type=float, help="In stops."),
     click.option("--time", type=float, help="In seconds, for shaders that move."),
     click.option("--turn", type=float, help="Degrees that the subject is turned about +Y."),
-    click.option("--backend", type=_choice("backend"), help="[default: gl]"),
+    click.option("--backend", type=_choice("backend"), help="[default: gl, or vulkan if there is none]"),
     click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them."),
     click.option(
         "--no-cache",

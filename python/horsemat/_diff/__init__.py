@@ -60,7 +60,7 @@ def diff(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    backend: str = "gl",
+    backend: str | None = None,
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Diff:

@@ -46,7 +46,7 @@ def _difference(before: Array, after: Array) -> tuple[float, Image]:
 
 @dataclass(frozen=True)
 class Painter:
-    backend: str
+    backend: str | None
     device: int | str | None
     options: RenderOptions
 

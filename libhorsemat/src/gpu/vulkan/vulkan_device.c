@@ -1,0 +1,150 @@
+/* Opening and closing a device. */
+#include "gpu/vulkan/vulkan_device.h"
+
+#include "gpu/vulkan/vulkan_backend.h"
+
+#include <stdio.h>
+
+enum { MOST_QUEUE_FAMILIES = 16 };
+
+static VKAPI_ATTR VkBool32 VKAPI_CALL listen(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                             VkDebugUtilsMessageTypeFlagsEXT type,
+                                             const VkDebugUtilsMessengerCallbackDataEXT *message,
+                                             void *user) {
+    vulkan_device *device = user;
+    bool is_error = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
+    (void)type;
+    host_log(device->base.host, is_error ? HM_SEVERITY_ERROR : HM_SEVERITY_WARNING, "%s", message->pMessage);
+    if (is_error && !device->error[0])
+        (void)snprintf(device->error, sizeof device->error, "%s", message->pMessage);
+    return VK_FALSE;
+}
+
+static void close_device(gpu *gpu) {
+    vulkan_device *device = vulkan_of(gpu);
+    if (device->handle) {
+        vulkan_sets_close(device);
+        vulkan_commands_close(device);
+        device->instance.vk.DestroyDevice(device->handle, NULL);
+    }
+    vulkan_instance_close(&device->instance);
+    host_free(gpu->host, device);
+}
+
+static hm_status texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
+    (void)gpu, (void)kind, (void)native, (void)out;
+    return FAIL(HM_ERROR_INVALID_ARGUMENT,
+                "a native texture must be one of the context that hosts the device");
+}
+
+static const gpu_api API = {
+    .close = close_device,
+    .begin = vulkan_begin,
+    .end = vulkan_end,
+    .buffer_create = vulkan_buffer_create,
+    .buffer_write = vulkan_buffer_write,
+    .texture_create = vulkan_texture_create,
+    .texture_write = vulkan_texture_write,
+    .texture_read = vulkan_texture_read,
+    .texture_make_mips = vulkan_texture_make_mips,
+    .sampler_create = vulkan_sampler_create,
+    .program_create = vulkan_program_create,
+    .pipeline_create = vulkan_pipeline_create,
+    .destroy = vulkan_destroy,
+    .pass_begin = vulkan_pass_begin,
+    .set_pipeline = vulkan_set_pipeline,
+    .set_bindings = vulkan_set_bindings,
+    .draw = vulkan_draw,
+    .pass_end = vulkan_pass_end,
+    .texture_wrap = texture_wrap,
+};
+
+static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapter *adapter) {
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    device->instance.vk.GetPhysicalDeviceProperties(physical, &device->properties);
+    device->instance.vk.GetPhysicalDeviceFeatures(physical, &device->features);
+    device->instance.vk.GetPhysicalDeviceMemoryProperties(physical, &device->memory);
+    uint32_t version = device->properties.apiVersion;
+    (void)snprintf(adapter->name, sizeof adapter->name, "%.127s", device->properties.deviceName);
+    (void)snprintf(adapter->version, sizeof adapter->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
+                   VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+    adapter->is_software = device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    device->base.adapter = *adapter;
+    device->base.limits = (gpu_limits){
+        .block_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment,
+        .texture_side = limits->maxImageDimension2D,
+        .texture_layers = limits->maxImageArrayLayers,
+        .textures = MIN(limits->maxPerStageDescriptorSamplers, limits->maxPerStageDescriptorSampledImages),
+        .samples = 4, /* which every device has */
+        .has_tessellation = device->features.tessellationShader};
+}
+
+static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
+    const GladVulkanContext *vk = &device->instance.vk;
+    VkPhysicalDeviceDepthClipControlFeaturesEXT depth = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT};
+    VkPhysicalDeviceDynamicRenderingFeatures rendering = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES, .pNext = &depth};
+    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &rendering};
+    if (device->properties.apiVersion >= VK_API_VERSION_1_3)
+        vk->GetPhysicalDeviceFeatures2(physical, &features);
+    VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
+    uint32_t count = MOST_QUEUE_FAMILIES, family = 0;
+    vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
+        family++;
+    if (family == count || !depth.depthClipControl || !features.features.dualSrcBlend ||
+        !features.features.geometryShader)
+        return FAIL(HM_ERROR_NO_DEVICE,
+                    "%s lacks Vulkan 1.3 graphics, VK_EXT_depth_clip_control, dual-source blending or "
+                    "geometry shaders",
+                    device->properties.deviceName);
+
+    const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                           .queueFamilyIndex = family, .queueCount = 1,
+                                           .pQueuePriorities = &(float){1}};
+    const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                     .pNext = &features,
+                                     .queueCreateInfoCount = 1,
+                                     .pQueueCreateInfos = &queue,
+                                     .enabledExtensionCount = 1,
+                                     .ppEnabledExtensionNames =
+                                         (const char *[]){VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME}};
+    VkDevice handle;
+    TRY(vulkan_status(vk->CreateDevice(physical, &info, NULL, &handle), "open the device"));
+    device->handle = handle;
+    vk->GetDeviceQueue(handle, family, 0, &device->queue);
+    TRY(vulkan_commands_open(device, family));
+    return vulkan_sets_open(device);
+}
+
+static hm_status open_device(vulkan_device *device, uint32_t index, gpu_adapter *adapter) {
+    TRY(vulkan_instance_open(&device->instance, listen, device));
+    if (index >= device->instance.device_count)
+        return FAIL(HM_ERROR_NO_DEVICE, "it has no device");
+    describe(device, device->instance.devices[index], adapter);
+    return create(device, device->instance.devices[index]);
+}
+
+uint32_t vulkan_backend_count(void) {
+    vulkan_instance instance;
+    (void)vulkan_instance_open(&instance, NULL, NULL);
+    vulkan_instance_close(&instance);
+    return MAX(instance.device_count, 1);
+}
+
+hm_status vulkan_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out) {
+    adapter->backend = "vulkan";
+    adapter->platform = "Vulkan";
+    vulkan_device *device = host_alloc(host, sizeof *device);
+    if (!device)
+        return FAIL_MEMORY();
+    device->base = (gpu){.api = &API, .host = host, .dialect = DIALECT_VULKAN};
+    device->sets.host = host;
+    hm_status status = open_device(device, index, adapter);
+    if (status == HM_OK)
+        *out = &device->base;
+    else
+        close_device(&device->base);
+    return status;
+}

@@ -1,0 +1,165 @@
+/* What the files of the Vulkan backend share.
+
+   Commands go into one buffer, which is submitted and waited for at `end`, at a read, and when the staging
+   buffer is full. Between commands every texture is ready to be sampled. */
+#pragma once
+
+#include "core/map.h"
+#include "gpu/gpu.h"
+#include "gpu/vulkan/vulkan_instance.h"
+
+typedef struct vulkan_device vulkan_device;
+
+/* What a resource starts with. Once destroyed, it waits in a list until the commands that use it have run. */
+typedef struct vulkan_resource {
+    void (*free)(vulkan_device *device, void *resource);
+    struct vulkan_resource *next;
+} vulkan_resource;
+
+struct gpu_buffer {
+    vulkan_resource base;
+    VkBuffer handle;
+    VkDeviceMemory memory;
+};
+
+struct gpu_texture {
+    vulkan_resource base;
+    gpu_texture_desc desc;
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkImageView view, target; /* of all of it, and of the level that is drawn into */
+};
+
+struct gpu_sampler {
+    vulkan_resource base;
+    VkSampler handle;
+};
+
+struct gpu_program {
+    vulkan_resource base;
+    VkShaderModule stages[HM_STAGE_COUNT];
+    uint32_t texture_counts[SET_COUNT];
+    VkPipelineLayout layout;
+    VkPipelineCache cache;
+    uint64_t cache_key;
+    size_t cached_size;
+    buffer cache_folder; /* empty for none */
+};
+
+struct gpu_pipeline {
+    vulkan_resource base;
+    VkPipeline handle;
+    const gpu_program *program;
+};
+
+struct vulkan_device {
+    gpu base;
+    vulkan_instance instance;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceFeatures features;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkDevice handle;
+    VkQueue queue;
+
+    VkCommandPool command_pool;
+    VkCommandBuffer commands;
+    VkFence fence;
+    bool is_lost;    /* for good: nothing more is recorded */
+    char error[512]; /* the first since `begin`; empty if there was none */
+    vulkan_resource *destroyed;
+    struct {
+        gpu_buffer buffer;
+        char *bytes;
+        size_t size, used;
+    } staging;
+
+    VkDescriptorSetLayout set_layouts[GPU_MAX_SET_TEXTURES + 1]; /* by the number of textures */
+    ARRAY(VkDescriptorPool) pools;
+    size_t pool_in_use;
+    gpu_bind_set blank; /* stands for what a program does not read, since lavapipe crashes on a gap */
+    map sets;           /* by what they hold */
+
+    /* The pass under way. */
+    gpu_pass_desc pass;
+    const gpu_pipeline *pipeline;
+    gpu_bind_set bindings[SET_COUNT];
+    uint32_t given_sets, stale_sets; /* a bit for each */
+};
+
+static inline vulkan_device *vulkan_of(gpu *gpu) {
+    return (vulkan_device *)gpu;
+}
+
+/* vulkan_commands.c */
+
+hm_status vulkan_commands_open(vulkan_device *device, uint32_t queue_family);
+void vulkan_commands_close(vulkan_device *device);
+hm_status vulkan_begin(gpu *gpu);
+hm_status vulkan_end(gpu *gpu);
+
+/* For calls that return nothing: keeps a failure for `end`, and says whether to go on. */
+bool vulkan_note(vulkan_device *device, hm_status status);
+
+/* Runs what is recorded, and waits for it. */
+void vulkan_flush(vulkan_device *device);
+
+/* Orders all that is recorded before all that follows, and then moves `image`, if there is one. */
+void vulkan_barrier(vulkan_device *device, const VkImageMemoryBarrier *image);
+
+/* Room in the staging buffer, at *offset; NULL after a failure, which is noted. It may flush. */
+void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset);
+
+/* A zeroed resource of `size` bytes; NULL when memory runs out. */
+void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *, void *));
+
+/* Gives `status`. If that is a failure, it destroys *resource and makes it NULL. */
+hm_status vulkan_resource_finish(gpu *gpu, void *resource_address, hm_status status);
+void vulkan_destroy(gpu *gpu, void *resource);
+
+/* vulkan_buffers.c */
+
+hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *needs, bool is_mapped,
+                          VkDeviceMemory *out);
+hm_status vulkan_buffer_init(vulkan_device *device, VkBufferUsageFlags usage, size_t size, bool is_mapped,
+                             gpu_buffer *buffer);
+void vulkan_buffer_free(vulkan_device *device, void *buffer);
+hm_status vulkan_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
+void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
+
+/* vulkan_textures.c */
+
+VkFormat vulkan_format(gpu_format format);
+
+/* Of all its layers and levels. */
+void vulkan_transition(vulkan_device *device, const gpu_texture *texture, VkImageLayout from,
+                       VkImageLayout to);
+hm_status vulkan_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
+void vulkan_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels);
+void vulkan_texture_read(gpu *gpu, gpu_texture *texture, void *pixels);
+void vulkan_texture_make_mips(gpu *gpu, gpu_texture *texture);
+hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
+
+/* vulkan_sets.c */
+
+hm_status vulkan_sets_open(vulkan_device *device);
+hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDescriptorSetLayout *out);
+
+/* One that holds these bindings, which may have been made for an earlier frame. */
+hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
+                         VkDescriptorSet *out);
+void vulkan_sets_forget(vulkan_device *device);
+void vulkan_sets_close(vulkan_device *device);
+
+/* vulkan_program.c and vulkan_pipeline.c */
+
+hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+void vulkan_program_save_cache(vulkan_device *device, gpu_program *program);
+hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
+
+/* vulkan_draw.c */
+
+void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc);
+void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline);
+void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
+void vulkan_draw(gpu *gpu, const gpu_draw *draw);
+void vulkan_pass_end(gpu *gpu);

@@ -1,0 +1,117 @@
+/* Passes and draws. */
+#include "gpu/vulkan/vulkan_device.h"
+
+static VkImageLayout layout_as_target(const gpu_texture *texture) {
+    return texture->desc.format == GPU_DEPTH ? VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL
+                                             : VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL;
+}
+
+static VkRenderingAttachmentInfo attach(vulkan_device *device, const gpu_texture *texture,
+                                        VkClearValue start) {
+    VkRenderingAttachmentInfo info = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                      .loadOp = device->pass.keeps ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                                   : VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                      .clearValue = start};
+    if (texture) {
+        info.imageView = texture->target;
+        info.imageLayout = layout_as_target(texture);
+        vulkan_transition(device, texture, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL, info.imageLayout);
+    }
+    return info;
+}
+
+void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
+    vulkan_device *device = vulkan_of(gpu);
+    const GladVulkanContext *vk = &device->instance.vk;
+    device->pass = *desc;
+    device->pipeline = NULL;
+    device->given_sets = 0;
+    if (device->is_lost)
+        return;
+    const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
+    const VkRect2D whole = {.extent = {either->width, either->height}};
+    const VkRect2D part =
+        desc->width ? (VkRect2D){{(int32_t)desc->x, (int32_t)desc->y}, {desc->width, desc->height}} : whole;
+    const VkRenderingAttachmentInfo color = attach(device, desc->color, (VkClearValue){0});
+    const VkRenderingAttachmentInfo depth =
+        attach(device, desc->depth, (VkClearValue){.depthStencil.depth = 1});
+    const VkRenderingInfo info = {VK_STRUCTURE_TYPE_RENDERING_INFO,
+                                  .renderArea = whole,
+                                  .layerCount = 1,
+                                  .colorAttachmentCount = desc->color != NULL,
+                                  .pColorAttachments = &color,
+                                  .pDepthAttachment = desc->depth ? &depth : NULL};
+    const VkViewport viewport = {(float)part.offset.x,
+                                 (float)part.offset.y,
+                                 (float)part.extent.width,
+                                 (float)part.extent.height,
+                                 0,
+                                 1};
+    vk->CmdBeginRendering(device->commands, &info);
+    vk->CmdSetViewport(device->commands, 0, 1, &viewport);
+    vk->CmdSetScissor(device->commands, 0, 1, &part);
+}
+
+void vulkan_pass_end(gpu *gpu) {
+    vulkan_device *device = vulkan_of(gpu);
+    const gpu_texture *targets[] = {device->pass.color, device->pass.depth};
+    if (device->is_lost)
+        return;
+    device->instance.vk.CmdEndRendering(device->commands);
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (targets[i])
+            vulkan_transition(device, targets[i], layout_as_target(targets[i]),
+                              VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+}
+
+void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
+    vulkan_device *device = vulkan_of(gpu);
+    if (device->is_lost || device->pipeline == pipeline)
+        return;
+    if (!device->pipeline || device->pipeline->program != pipeline->program) {
+        gpu->counts.program_binds++;
+        device->stale_sets = ~0U;
+    }
+    device->pipeline = pipeline;
+    device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
+}
+
+/* They are bound at the draw, since a set's layout is the program's. */
+void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
+    vulkan_device *device = vulkan_of(gpu);
+    device->bindings[set] = *bindings;
+    device->given_sets |= 1U << set;
+    device->stale_sets |= 1U << set;
+}
+
+static hm_status bind_sets(vulkan_device *device) {
+    const gpu_program *program = device->pipeline->program;
+    for (bind_set set = 0; set < SET_COUNT; set++) {
+        if (!((device->given_sets & device->stale_sets) >> set & 1))
+            continue;
+        VkDescriptorSet found;
+        TRY(vulkan_set_for(device, &device->bindings[set], program->texture_counts[set], &found));
+        device->instance.vk.CmdBindDescriptorSets(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                                  program->layout, set, 1, &found, 1,
+                                                  &(uint32_t){(uint32_t)device->bindings[set].block_offset});
+    }
+    device->stale_sets = 0;
+    return HM_OK;
+}
+
+void vulkan_draw(gpu *gpu, const gpu_draw *draw) {
+    vulkan_device *device = vulkan_of(gpu);
+    const GladVulkanContext *vk = &device->instance.vk;
+    if (device->is_lost || !vulkan_note(device, bind_sets(device)))
+        return;
+    if (!draw->vertices) {
+        vk->CmdDraw(device->commands, draw->count, 1, 0, 0);
+        return;
+    }
+    const VkBuffer buffers[] = {draw->vertices->handle,
+                                draw->instances ? draw->instances->handle : VK_NULL_HANDLE};
+    vk->CmdBindVertexBuffers(device->commands, 0, draw->instances ? 2 : 1, buffers,
+                             (VkDeviceSize[]){0, draw->instance_offset});
+    vk->CmdBindIndexBuffer(device->commands, draw->indices->handle, 0, VK_INDEX_TYPE_UINT32);
+    vk->CmdDrawIndexed(device->commands, draw->count, MAX(draw->instance_count, 1), 0, 0, 0);
+}

@@ -1,0 +1,168 @@
+/* Pipelines. This is the one place where the interface's clip space meets Vulkan's. */
+#include "gpu/vulkan/vulkan_device.h"
+#include "mesh/mesh.h"
+
+enum { INSTANCE_ATTRIBUTE_COUNT = sizeof(object_block) / sizeof(float[4]) };
+
+/* Row 0 is at Y = -1 in both, so nothing is flipped. But Vulkan calls that the top, which swaps the names of
+   the windings; and it has to be told that depth starts at -1. */
+static const VkFrontFace FRONT_FACES[] = {VK_FRONT_FACE_CLOCKWISE,
+                                          VK_FRONT_FACE_COUNTER_CLOCKWISE}; /* by is_mirrored */
+static const VkPipelineViewportDepthClipControlCreateInfoEXT DEPTH_RANGE = {
+    VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, .negativeOneToOne = VK_TRUE};
+
+static const VkPipelineViewportStateCreateInfo VIEWPORT = {
+    VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .pNext = &DEPTH_RANGE, .viewportCount = 1,
+    .scissorCount = 1};
+static const VkDynamicState DYNAMIC_STATES[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
+static const VkPipelineDynamicStateCreateInfo DYNAMIC = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+                                                         .dynamicStateCount = COUNT_OF(DYNAMIC_STATES),
+                                                         .pDynamicStates = DYNAMIC_STATES};
+static const VkPipelineTessellationStateCreateInfo PATCHES = {
+    VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
+
+/* All that a VkGraphicsPipelineCreateInfo points to. */
+typedef struct parts {
+    VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
+    uint32_t stage_count;
+    VkVertexInputAttributeDescription attributes[VERTEX_ATTRIBUTE_COUNT + INSTANCE_ATTRIBUTE_COUNT];
+    VkPipelineVertexInputStateCreateInfo input;
+    VkPipelineInputAssemblyStateCreateInfo assembly;
+    VkPipelineRasterizationStateCreateInfo raster;
+    VkPipelineMultisampleStateCreateInfo samples;
+    VkPipelineDepthStencilStateCreateInfo depth;
+    VkPipelineColorBlendAttachmentState factors;
+    VkPipelineColorBlendStateCreateInfo blend;
+    VkFormat color_format;
+    VkPipelineRenderingCreateInfo targets;
+} parts;
+
+static void describe_stages(const gpu_program *program, parts *parts) {
+    static const VkShaderStageFlagBits STAGES[HM_STAGE_COUNT] = {
+        VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+        VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
+        VK_SHADER_STAGE_FRAGMENT_BIT};
+    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
+        if (program->stages[stage])
+            parts->stages[parts->stage_count++] = (VkPipelineShaderStageCreateInfo){
+                VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = STAGES[stage],
+                .module = program->stages[stage], .pName = "main"};
+    parts->assembly = (VkPipelineInputAssemblyStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = program->stages[HM_STAGE_TESS_EVAL] ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                                        : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+}
+
+static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
+    static const VkFormat FLOATS[] = {
+        [2] = VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT};
+    static const VkVertexInputBindingDescription BUFFERS[] = {
+        {0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX},
+        {1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE}};
+    uint32_t count = 0;
+    for (; desc->has_vertices && count < VERTEX_ATTRIBUTE_COUNT; count++)
+        parts->attributes[count] = (VkVertexInputAttributeDescription){
+            count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
+    for (uint32_t i = 0; desc->is_instanced && i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
+        parts->attributes[count] =
+            (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
+    parts->input = (VkPipelineVertexInputStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+        .vertexBindingDescriptionCount = desc->is_instanced ? 2 : desc->has_vertices != 0,
+        .pVertexBindingDescriptions = BUFFERS, .vertexAttributeDescriptionCount = count,
+        .pVertexAttributeDescriptions = parts->attributes};
+}
+
+static void describe_coverage(const vulkan_device *device, const gpu_pipeline_desc *desc, parts *parts) {
+    static const VkCullModeFlags CULLS[] = {[CULL_BACK] = VK_CULL_MODE_BACK_BIT,
+                                            [CULL_FRONT] = VK_CULL_MODE_FRONT_BIT,
+                                            [CULL_NONE] = VK_CULL_MODE_NONE};
+    static const VkCompareOp DEPTH_FUNCS[] = {[DEPTH_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                              [DEPTH_LESS] = VK_COMPARE_OP_LESS,
+                                              [DEPTH_EQUAL] = VK_COMPARE_OP_EQUAL,
+                                              [DEPTH_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
+                                              [DEPTH_GREATER] = VK_COMPARE_OP_GREATER,
+                                              [DEPTH_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
+                                              [DEPTH_ALWAYS] = VK_COMPARE_OP_ALWAYS,
+                                              [DEPTH_NEVER] = VK_COMPARE_OP_NEVER};
+    bool is_cut = desc->blend_mode == BLEND_MASK && desc->samples > 1;
+    parts->raster = (VkPipelineRasterizationStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull_mode],
+        .frontFace = FRONT_FACES[desc->is_mirrored != 0], .lineWidth = 1};
+    parts->samples = (VkPipelineMultisampleStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1), .alphaToCoverageEnable = is_cut,
+        .alphaToOneEnable = is_cut && device->features.alphaToOne};
+    parts->depth = (VkPipelineDepthStencilStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
+        .depthTestEnable = desc->has_depth && (desc->depth_func != DEPTH_ALWAYS || desc->depth_write),
+        .depthWriteEnable = desc->has_depth && desc->depth_write,
+        .depthCompareOp = DEPTH_FUNCS[desc->depth_func]};
+}
+
+static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
+    /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
+    static const VkBlendFactor FACTORS[][4] = {
+        [BLEND_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_FACTOR_ONE,
+                         VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [BLEND_PREMULTIPLIED] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                                 VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [BLEND_ADDITIVE] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ZERO,
+                            VK_BLEND_FACTOR_ONE},
+        [BLEND_MULTIPLY] = {VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_SRC1_COLOR,
+                            VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
+    const VkBlendFactor *factors = FACTORS[desc->blend_mode];
+    bool has_color = desc->color_format != GPU_DEPTH;
+    parts->factors =
+        (VkPipelineColorBlendAttachmentState){states_is_blended(desc->blend_mode),
+                                              factors[0],
+                                              factors[1],
+                                              VK_BLEND_OP_ADD,
+                                              factors[2],
+                                              factors[3],
+                                              VK_BLEND_OP_ADD,
+                                              VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
+                                                  VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
+    parts->blend =
+        (VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                              .attachmentCount = has_color, .pAttachments = &parts->factors};
+    parts->color_format = vulkan_format(desc->color_format);
+    parts->targets = (VkPipelineRenderingCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = has_color,
+        .pColorAttachmentFormats = &parts->color_format,
+        .depthAttachmentFormat = desc->has_depth ? vulkan_format(GPU_DEPTH) : VK_FORMAT_UNDEFINED};
+}
+
+static void free_pipeline(vulkan_device *device, void *pipeline) {
+    device->instance.vk.DestroyPipeline(device->handle, ((gpu_pipeline *)pipeline)->handle, NULL);
+}
+
+hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
+    vulkan_device *device = vulkan_of(gpu);
+    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_pipeline)))
+        return FAIL_MEMORY();
+    (*out)->program = desc->program;
+    parts parts = {0};
+    describe_stages(desc->program, &parts);
+    describe_input(desc, &parts);
+    describe_coverage(device, desc, &parts);
+    describe_targets(desc, &parts);
+    const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                               .pNext = &parts.targets,
+                                               .stageCount = parts.stage_count,
+                                               .pStages = parts.stages,
+                                               .pVertexInputState = &parts.input,
+                                               .pInputAssemblyState = &parts.assembly,
+                                               .pTessellationState = &PATCHES,
+                                               .pViewportState = &VIEWPORT,
+                                               .pRasterizationState = &parts.raster,
+                                               .pMultisampleState = &parts.samples,
+                                               .pDepthStencilState = &parts.depth,
+                                               .pColorBlendState = &parts.blend,
+                                               .pDynamicState = &DYNAMIC,
+                                               .layout = desc->program->layout};
+    VkResult result = device->instance.vk.CreateGraphicsPipelines(device->handle, desc->program->cache, 1,
+                                                                  &info, NULL, &(*out)->handle);
+    vulkan_program_save_cache(device, desc->program);
+    return vulkan_resource_finish(gpu, out, vulkan_status(result, "make a pipeline"));
+}

@@ -1,0 +1,108 @@
+/* The Vulkan backend from inside: that the validation layers are on, and that a driver's failures are errors.
+ */
+#include "check.h"
+
+#include "api/devices.h"
+#include "gpu/vulkan/vulkan_device.h"
+
+#include <string.h>
+
+static int complaints;
+static long allocations;
+
+static void *count_allocation(void *user, void *memory, size_t size) {
+    (void)user;
+    allocations += (size != 0) - (memory != NULL);
+    if (size)
+        return realloc(memory, size);
+    free(memory);
+    return NULL;
+}
+
+static void count_complaint(void *user, hm_severity severity, const char *message) {
+    (void)user, (void)severity, (void)message;
+    complaints++;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL refuse_memory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                                    const VkAllocationCallbacks *callbacks,
+                                                    VkDeviceMemory *memory) {
+    (void)device, (void)info, (void)callbacks, (void)memory;
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL lose_device(VkQueue queue, uint32_t count, const VkSubmitInfo *work,
+                                                  VkFence fence) {
+    (void)queue, (void)count, (void)work, (void)fence;
+    return VK_ERROR_DEVICE_LOST;
+}
+
+/* With a new material and texture each time. */
+static hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
+    static uint8_t pixels[16 * 16 * 4];
+    const hm_image picture = {sizeof picture, pixels, side, side, 4, HM_SAMPLE_U8};
+    hm_material material;
+    hm_instance instance;
+    hm_texture texture;
+    OK(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    OK(hm_instance_create(context, material, &instance));
+    OK(hm_texture_create(context, DESC(texture_desc, .image = &picture), &texture));
+    OK(hm_instance_set_texture(context, instance, "albedo", texture));
+    OK(hm_texture_destroy(context, texture));
+    OK(hm_material_destroy(context, material));
+    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &picture, stats);
+    CHECK(hm_instance_destroy(context, instance) == HM_OK);
+    return status;
+}
+
+static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
+    hm_render_stats stats = {.struct_size = sizeof stats};
+    for (int round = 0; round < 1000; round++) {
+        OK(draw(context, device, 2, &stats));
+        OK(hm_device_trim(device));
+        CHECK(stats.device_objects < 30 && vulkan_of(device->gpu)->pools.count == 1);
+    }
+    CHECK(complaints == 0);
+}
+
+static void test_a_missing_barrier_is_noticed(gpu *gpu) {
+    vulkan_device *device = vulkan_of(gpu);
+    OK(gpu->api->begin(gpu));
+    for (int i = 0; i < 2; i++)
+        device->instance.vk.CmdFillBuffer(device->commands, device->blank.block->handle, 0, 4, 0);
+    FAILS(gpu->api->end(gpu), DEVICE);
+    CHECK(strstr(hm_error_message(), "SYNC-HAZARD") && complaints > 0);
+    complaints = 0;
+}
+
+static void test_failures_are_errors(hm_context *context, hm_device *device) {
+    GladVulkanContext *vk = &vulkan_of(device->gpu)->instance.vk, real = *vk;
+    vk->AllocateMemory = refuse_memory;
+    FAILS(draw(context, device, 16, NULL), DEVICE);
+    CHECK(strstr(hm_error_message(), "out of memory"));
+    *vk = real;
+    OK(draw(context, device, 16, NULL));
+    vk->QueueSubmit = lose_device;
+    for (int i = 0; i < 2; i++, *vk = real) {
+        FAILS(draw(context, device, 16, NULL), DEVICE);
+        CHECK(strstr(hm_error_message(), "lost"));
+    }
+}
+
+int main(void) {
+    hm_context *context;
+    hm_device *device;
+    setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", 1);
+    setenv("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT", 1);
+    OK(hm_context_create(DESC(context_desc, .log = count_complaint, .reallocate = count_allocation),
+                         &context));
+    OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_VULKAN), &device));
+    test_rounds_leak_nothing(context, device);
+    test_a_missing_barrier_is_noticed(device->gpu);
+    test_failures_are_errors(context, device);
+    OK(hm_device_destroy(device));
+    CHECK(complaints == 0); /* the layers list whatever was not destroyed */
+    OK(hm_context_destroy(context));
+    CHECK(allocations == 0);
+    return 0;
+}
