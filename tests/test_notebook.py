@@ -157,6 +157,26 @@ def test_saving_keeps_the_parent_the_metadata_and_the_order(edit):
         editor.save("base.material.json")
 
 
+def test_an_instance_does_not_replace_its_originals_file(edit):
+    editor = edit(hm.load(write("m.material.json", document(roughness=0.3))).instance(roughness=0.9))
+    with pytest.raises(hm.InputError, match="another name"):
+        editor.save()
+    assert editor._state.value == "Not saved"
+
+
+def test_changes_from_elsewhere_are_not_lost(edit):
+    material = hm.load(write("m.material.json", document()))
+    write("m.material.json", document(ao=0.25))
+    earlier, editor = edit(material), edit(material)
+    until(lambda: control(editor, "ao").value == control(earlier, "ao").value == 0.25)
+    material["roughness"] = 0.75
+    control(editor, "metallic").value = 1
+    editor.save("n.material.json")
+    write("m.material.json", document())
+    assert not editor._draft.follow_file()
+    assert [hm.load("n.material.json")[name] for name in ("ao", "roughness", "metallic")] == [0.25, 0.75, 1]
+
+
 def test_a_preset_is_saved_in_the_working_folder(edit):
     edit(hm.presets["gold"]).save()
     assert hm.load("gold.material.json")["metallic"] == 1

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 
 from . import _document, _native
 from ._errors import DeviceError, InputError, NotFoundError, UsageError, did_you_mean
-from ._files import StrPath, as_path, is_folder
+from ._files import StrPath, as_path, is_folder, stamp_of
 from ._origin import MissingTexture, Origin
 from ._shader import Shader
 
@@ -79,6 +79,9 @@ class Material:
         self._instance = _native.create("instance", "instance_create", definition)
         self._overrides: dict[str, Any] | None = None
         self._original: Material | None = None
+        # For editors: its own files as they were last read or written, and its document at that time.
+        self._stamps: dict[Path, tuple[int, ...]] = {}
+        self._stored: dict[str, Any] | None = None
 
     def instance(self, **parameters: Any) -> Material:
         """A material that holds only its overrides, and follows later changes to the rest.
@@ -220,6 +223,7 @@ class Material:
         resolved = {**self._resolved(), "parent": ancestors[0] if ancestors else None}
         moved = not self.path or os.path.realpath(self.path.parent) != os.path.realpath(path.parent)
         _document.save(self._own_document(), resolved, path, moved=moved)
+        self._stamps[path.absolute()], self._stored = stamp_of(path), self._own_document()
 
     def __getstate__(self) -> tuple[dict[str, Any], Origin]:
         return self._own_document(), self._origin
@@ -253,6 +257,7 @@ def _entries(shader: Shader, values: Mapping[str, Any]) -> dict[str, Any]:
 
 def load_from(origin: Origin) -> Material:
     assert origin.path
+    stamp = stamp_of(origin.path)
     with _native.reporting([]) as report:
         definition = _native.create("material", "material_load", origin.desc(report))
     try:
@@ -261,6 +266,7 @@ def load_from(origin: Origin) -> Material:
         raise InputError(f"{origin.path} changed while it was being read: {error}") from None
     material = Material.__new__(Material)
     material._attach(definition, document, origin)
+    material._stamps[origin.path.absolute()], material._stored = stamp, dict(document)
     Material._from_files.add(material)
     return material
 

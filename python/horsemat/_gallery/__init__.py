@@ -16,7 +16,7 @@ from .._errors import InputError, UsageError
 from .._files import StrPath, absolute, as_path
 from .._html import given_values
 from .._library import Library
-from .._options import picture_size
+from .._options import RenderOptions, picture_size
 from .._page import require_our_page, save_page
 from .._parallel import Progress
 from .._report import Diagnostic, Report, in_reading_order, printable
@@ -98,7 +98,7 @@ def gallery(
     """Writes OUTPUT/index.html, which is the first of the report's `outputs`, and its pictures. It needs no server.
 
     The report has what `validate` finds, as the page does. `size` is that of each material's large picture. The
-    other arguments are as for `thumbnails`.
+    other arguments are as for `thumbnails`, with the options of `render`.
 
     >>> hm.gallery("materials/", "site/", shape="shaderball")
     """
@@ -107,6 +107,14 @@ def gallery(
         as_path(output) / "pictures",
         list(include_paths),
     )
+    for name in options.keys() - {
+        *RenderOptions.__annotations__,
+        "backend",
+        "device",
+        "executor",
+        "time_limit",
+    }:
+        raise UsageError(f"a gallery has no option {name!r}")
     require_our_page(page, force)
     lenient: dict[str, Any] = {"root": root, "include_paths": include_paths, "missing_texture": "magenta"}
     library = source if isinstance(source, Library) else Library(source, **lenient)
@@ -130,7 +138,10 @@ def gallery(
     kept = tuple(path for each in drawn for path in each.up_to_date)
     known = {(absolute(each.file), each.line, each.column) for each in checked.diagnostics if each.line}
     failures = [
-        each for each in drawn[0].errors if (absolute(each.file), each.line, each.column) not in known
+        each
+        for report in drawn
+        for each in report.errors
+        if (absolute(each.file), each.line, each.column) not in known
     ]
     diagnostics = in_reading_order([*checked.diagnostics, *failures])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,10 @@ def _require_widgets() -> None:
         raise UsageError("this needs optional packages: pip install 'horsemat[notebook]'") from None
 
 
+def _listed(files: Iterable[StrPath]) -> list[StrPath]:
+    return [files] if isinstance(files, str | os.PathLike) else list(files)
+
+
 def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Editor:
     """An inspector for Jupyter, with a live preview. It changes the material in place, or a copy of an instance.
 
@@ -33,7 +38,7 @@ def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), 
     _require_widgets()
     from .editor import Editor
 
-    return Editor(as_material(material), list(environments), options)
+    return Editor(as_material(material), _listed(environments), options)
 
 
 def browse(library: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
@@ -44,4 +49,6 @@ def browse(library: Library | StrPath, *, environments: Iterable[StrPath] = (), 
     _require_widgets()
     from .browser import Browser
 
-    return Browser(library if isinstance(library, Library) else Library(library), list(environments), options)
+    return Browser(
+        library if isinstance(library, Library) else Library(library), _listed(environments), options
+    )

@@ -15,7 +15,7 @@ from .._renderer import render
 from .._report import plural, printable
 from .controls import button, close_all
 from .editor import Editor
-from .look import device_of
+from .look import Look, device_of
 
 _ON_A_PAGE, _TILE, _REMEMBERED = 16, 104, 256
 
@@ -24,6 +24,7 @@ class Browser(widgets.VBox):
     """What `hm.browse` returns. `editor` is the one that is open, or None."""
 
     def __init__(self, library: Library, environments: list[StrPath], options: dict[str, Any]) -> None:
+        Look(environments, options)  # so that a wrong option is raised now
         self._library, self._environments, self._options = library, environments, options
         self._device = device_of(options)
         self._thumbnail = functools.lru_cache(_REMEMBERED)(self._draw)
@@ -33,9 +34,15 @@ class Browser(widgets.VBox):
         self._search.observe(lambda _change: self._turn_to(0), "value")
         self._back = button("Previous", "The page before", lambda: self._turn_to(self._page - 1))
         self._on = button("Next", "The page after", lambda: self._turn_to(self._page + 1))
+        self._heading = widgets.HTML()
         self._grid, self._opened = widgets.Box(layout={"flex_flow": "row wrap"}), widgets.VBox()
         super().__init__(
-            [widgets.HBox([self._search, self._back, self._on, self._count]), self._grid, self._opened]
+            [
+                widgets.HBox([self._search, self._back, self._on, self._count]),
+                self._grid,
+                self._heading,
+                self._opened,
+            ]
         )
         self._turn_to(0)
 
@@ -71,9 +78,10 @@ class Browser(widgets.VBox):
             self.editor, words = self._editors[key], f"<b>{escaped(key)}</b>"
         except Error as error:
             self.editor, words = None, f"<pre>{'<br>'.join(map(escaped, str(error).splitlines()))}</pre>"
-        self._opened.children = [widgets.HTML(words), *filter(None, [self.editor])]
+        self._heading.value, self._opened.children = words, [self.editor] if self.editor else []
 
     def close(self) -> None:
-        for editor in getattr(self, "_editors", {}).values():
-            editor.close()
-        super().close()
+        if hasattr(self, "_page"):
+            for editor in self._editors.values():
+                editor.close()
+            close_all(self)

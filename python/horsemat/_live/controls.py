@@ -67,7 +67,7 @@ def _color(is_hdr: bool, changed: Changed) -> Control:
         color = [value] * 3 if isinstance(value, int | float) else value
         color, alpha[:] = (linear_rgb(color), []) if isinstance(color, str) else (color[:3], color[3:])
         gain = max(*color, 1) if is_hdr else 1
-        digits = bytes(round(255 * to_srgb(min(each / gain, 1))) for each in color).hex()
+        digits = bytes(round(255 * to_srgb(min(max(each / gain, 0), 1))) for each in color).hex()
         return [f"#{digits}", *[gain] * is_hdr]
 
     def join(text: str, gain: float = 1) -> list[float]:

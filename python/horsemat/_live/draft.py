@@ -27,13 +27,13 @@ class Draft:
     def __init__(self, material: Material) -> None:
         self.material = material if material._overrides is None else copy.copy(material)
         self._now: Document = dict(self.material._document)
-        self._saved = self._now
         self._past: list[Document] = []
         self._future: list[Document] = []
         self._gesture: str | None = None
-        own = material.path if material.path and not is_inside(material.path, presets.path) else None
-        self._stamps = {own: stamp_of(own)} if own else {}
-        self.path = own or Path(f"{material.path.name if material.path else 'new' + _document.SUFFIX}")
+        self._stamps, own = self.material._stamps, self.material.path
+        if own and is_inside(own, presets.path):
+            self._stamps.pop(own, None)
+        self.path = next(reversed(self._stamps), Path(own.name if own else f"new{_document.SUFFIX}"))
 
     @property
     def can_undo(self) -> bool:
@@ -45,7 +45,7 @@ class Draft:
 
     @property
     def is_saved(self) -> bool:
-        return self._now == self._saved
+        return self._now == self.material._stored
 
     def sets(self, name: str) -> bool:
         return name in self._now.get("parameters", {})
@@ -121,18 +121,22 @@ class Draft:
             self._stamps[path] = stamp_of(path)
             raise InputError(f"{path} has changed on disk; save again to overwrite it")
         self.material.save(path)
-        self.path, self._stamps[path], self._saved, self._gesture = path, stamp_of(path), self._now, None
+        self.path, self._gesture = path, None
 
-    def follow_changes(self) -> bool:
-        """Takes in an edit from code or of its file, as a step that can be undone. Says whether there was one."""
-        if self.material._document != self._now:
-            self._step(dict(self.material._document))
-            return True
-        path = self.material.path
-        if path not in self._stamps or (stamp := stamp_of(path)) == self._stamps[path]:
+    def follow_code(self) -> bool:
+        """Takes in a change from code or another editor, as a step that can be undone. Says whether there was one."""
+        if (found := dict(self.material._document)) == self._now:
+            return False
+        self._past.append(self._now)
+        self._now, self._gesture, self._future = found, None, []
+        return True
+
+    def follow_file(self) -> bool:
+        """Likewise for the file that it was loaded from, unless it has since been saved as another."""
+        path = self.path
+        if path != self.material.path or path not in self._stamps or stamp_of(path) == self._stamps[path]:
             return False
         fresh = load_from(self.material._origin)
-        self._stamps[path] = stamp
         self._step(dict(fresh._document))
-        self._saved = self._now
+        self._stamps[path], self.material._stored = fresh._stamps[path], self._now
         return True

@@ -15,6 +15,7 @@ from .._files import StrPath, shown
 from .._material import Material
 from .._page import escaped
 from .._renderer import render
+from .._report import printable
 from .._watcher import Watcher
 from . import controls
 from .controls import box, button
@@ -29,11 +30,13 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 class Editor(widgets.Box):
     """What `hm.edit` returns. A thread draws only the latest state, so changes never queue up behind the preview."""
 
+    _lock = threading.RLock()  # one for all, since two editors may have one material
+
     def __init__(self, material: Material, environments: list[StrPath], options: dict[str, Any]) -> None:
         self._draft, self._look = Draft(material), Look(environments, options)
         self._device = device_of(options)
         self._first = render(self.material, **self._look.options())  # so that a wrong option is raised
-        self._lock, self._is_stale, self._is_open = threading.RLock(), threading.Event(), True
+        self._is_stale, self._is_open = threading.Event(), True
         self._problems: dict[str, str] = {}
         super().__init__([self._make_side(), box("form")])
         self.add_class("hm-editor")
@@ -58,7 +61,7 @@ class Editor(widgets.Box):
             menus.append(box("row", widgets.Label(what.capitalize()), box("value", *menu.parts)))
         self._undo = button("Undo", "Take back the last change", self.undo)
         self._redo = button("Redo", "Make it again", self.redo)
-        self._path = widgets.Text(shown(self._draft.path), tooltip="The file to save to")
+        self._path = widgets.Text(printable(shown(self._draft.path)), tooltip="The file to save to")
         save = button("Save", "Write the file", lambda: self._act(self._draft.save, self._path.value))
         self._state, self._status = widgets.Label(), widgets.HTML()
         saving = box("row", box("value", self._path), save)
@@ -84,6 +87,7 @@ class Editor(widgets.Box):
     def save(self, path: StrPath | None = None) -> None:
         """To the file that the editor names, unless given another. It never replaces another material's."""
         with self._lock:
+            self._draft.follow_code()
             self._draft.save(path or self._path.value)
             self._path.value = shown(self._draft.path)
             self._show()
@@ -115,6 +119,7 @@ class Editor(widgets.Box):
 
     def _act(self, change: Callable[..., None], *arguments: Any) -> None:
         with self._lock:
+            self._draft.follow_code()
             self._attempt("edit", lambda: change(*arguments))
             self._is_stale.set()
             self._show(arguments[0] if change == self._draft.set_value else None)
@@ -133,7 +138,8 @@ class Editor(widgets.Box):
             news = watcher.poll()
             if news.files or news.errors:
                 self._problems["reload"] = "\n".join(map(str, news.errors))
-            if self._attempt("file", self._draft.follow_changes) or news.files:
+            is_changed = self._draft.follow_code()
+            if self._attempt("file", self._draft.follow_file) or is_changed or news.files:
                 self._show()
                 self._is_stale.set()
 

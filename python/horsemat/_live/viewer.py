@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 import textwrap
 import time
 from collections.abc import Callable
@@ -25,7 +26,7 @@ from .look import Look
 
 HELP = """Drag to orbit, and scroll to zoom. Drop a file or folder to open it.
 V view    S shape    E environment    N next material    (Shift goes back)
-R reset the camera    Space run the clock    P screenshot    H help    Q quit"""
+R reset    Space run the clock    P screenshot    H help    Q quit"""
 
 _PAPER, _INK, _ALARM = (36, 37, 41), (214, 216, 222), (255, 140, 130)
 _TEXT_SIZE, _MOST_LINES, _SECONDS_BETWEEN_TRIES = 14, 14, 0.5
@@ -142,6 +143,7 @@ class Viewer:
 
 
 def _write(page: PIL.Image.Image, text: str, ink: tuple[int, int, int], *, at_top: bool) -> None:
+    text = re.sub(r"(?m)^[ \d]+\|.*\n?", "", text)  # a quoted line and its caret need a font of one width
     across, pitch = max(page.width * 2 // _TEXT_SIZE - 4, 8), _TEXT_SIZE + 6
     lines = [part for line in text.splitlines() for part in textwrap.wrap(printable(line), across)][
         :_MOST_LINES
