@@ -29,7 +29,9 @@ function card(material) {
   const { key, hash, state } = material;
   const count = material.problems.filter((each) => each.severity === state).length;
   const flag = count ? [make("small", { className: state }, counted(count, state))] : [];
-  return make("a", { className: "card", href: hash }, picture(material, endings.small), key, ...flag);
+  const parts = key.split("/");
+  const label = [parts.pop(), make("small", {}, parts.join("/")), ...flag];
+  return make("a", { className: "card", href: hash, title: key }, picture(material, endings.small), ...label);
 }
 
 function growTo(count) {
