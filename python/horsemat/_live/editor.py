@@ -35,10 +35,10 @@ class Editor(widgets.Box):
     def __init__(self, material: Material, environments: list[StrPath], options: dict[str, Any]) -> None:
         self._draft, self._look = Draft(material), Look(environments, options)
         self._device = device_of(options)
-        self._first = render(self.material, **self._look.options())  # so that a wrong option is raised
+        first = render(self.material, **self._look.options())  # so that a wrong option is raised
         self._is_stale, self._is_open = threading.Event(), True
         self._problems: dict[str, str] = {}
-        super().__init__([self._make_side(), box("form")])
+        super().__init__([self._make_side(first._repr_png_()), box("form")])
         self.add_class("hm-editor")
         self._form: Form | None = None
         self._show()
@@ -47,14 +47,14 @@ class Editor(widgets.Box):
         self._thread.start()
         atexit.register(self._stop)  # so that the driver is not unloaded under it
 
-    def _make_side(self) -> Any:
+    def _make_side(self, png: bytes) -> Any:
         look, menus = self._look, []
         self._preview = Preview(
             move=functools.partial(self._relook, look.move),
             home=functools.partial(self._relook, look.go_home),
             press=self._draft.end_gesture,
         )
-        self._preview.png = self._first._repr_png_()
+        self._preview.png = png
         for what, names in look.choices.items():
             menu = controls.menu(names, functools.partial(self._relook, look.choose, what))
             menu.show(look.chosen[what])
