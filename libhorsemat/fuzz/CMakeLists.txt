@@ -1,0 +1,13 @@
+# With libFuzzer among the sanitizers these are fuzzers. Otherwise they are tests, of all that fuzzing has found.
+foreach(name document shader image png)
+    add_executable(fuzz_${name} ${name}.c)
+    target_compile_options(fuzz_${name} PRIVATE ${HORSEMAT_WARNINGS})
+    target_link_libraries(fuzz_${name} horsemat_objects)
+    if(HORSEMAT_SANITIZE MATCHES fuzzer)
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_sources(fuzz_${name} PRIVATE replay.c)
+        file(GLOB inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/findings/${name}/*)
+        add_test(NAME replay_${name} COMMAND fuzz_${name} ${inputs})
+    endif()
+endforeach()

@@ -1,0 +1,104 @@
+"""Fuzzes the readers of users' files under ASan and UBSan: fuzz.py [--minutes N] [TARGET...]
+
+It needs clang with libFuzzer, and Atheris. The seeds are the files that the tests write. Inputs that fail are left in
+build/fuzz/found; once one is mended, it belongs in tests/findings, which `make test` replays.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("HORSEMAT_FUZZ_DIR") or ROOT / "build/fuzz")
+LARGEST_INPUT = 16384
+
+# The program in libhorsemat/fuzz, and the seeds' suffixes.
+C_TARGETS = {
+    "document": ("document", [".json"]),
+    "shader": ("shader", [".matershader"]),
+    "png": ("png", [".png"]),
+    "containers": ("image", [".dds", ".ktx2"]),
+    "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".dat"]),
+}
+# Those of tests/fuzz_targets.py.
+PYTHON_TARGETS = {
+    "gltf": [".gltf", ".glb"],
+    "gltf-mesh": [".gltf", ".glb"],
+    "obj": [".obj"],
+    "mtl": [".mtl"],
+    "materialx": [".mtlx"],
+    "usd": [".usda"],
+    "zip": [".zip", ".names"],
+    "config": [".toml"],
+}
+SEEDING_TESTS = "converting documents exporting gpu_textures images importing mesh_files shaders validation"
+
+
+def run(*command: object, **environment: str) -> int:
+    return subprocess.run(list(map(str, command)), env=os.environ | environment, cwd=ROOT).returncode
+
+
+def build(target: str) -> Path:
+    options = [
+        "-DHORSEMAT_SANITIZE=address,undefined,fuzzer-no-link",
+        "-DHORSEMAT_TESTS=ON",
+        "-DHORSEMAT_COMPILER=OFF",
+    ]
+    options += ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS=-O2", f"-DPython_EXECUTABLE={sys.executable}"]
+    folder, clang = BUILD / "build", "clang"
+    failed = run("cmake", "-B", folder, "-G", "Ninja", "--log-level=WARNING", *options, CC=clang)
+    if failed or run("cmake", "--build", folder, "--target", target):
+        sys.exit("the build failed")
+    return folder / "libhorsemat"
+
+
+def seeds(suffixes: list[str]) -> Iterator[bytes]:
+    written = BUILD / "written"
+    if not written.exists():
+        tests = (f"tests/test_{name}.py" for name in SEEDING_TESTS.split())
+        run(sys.executable, "-m", "pytest", "-n", "auto", f"--basetemp={written}", *tests, HORSEMAT_SHARED="")
+    for folder in (written, ROOT / "tests", ROOT / "examples", ROOT / "shaders", ROOT / "python"):
+        for path in folder.rglob("*"):
+            if path.suffix in suffixes and os.path.isfile(path) and path.stat().st_size <= LARGEST_INPUT:  # noqa: PTH113
+                yield path.read_bytes()
+
+
+def fuzz(target: str, minutes: float) -> int:
+    corpus, found = BUILD / "corpus" / target, BUILD / "found" / target
+    corpus.mkdir(parents=True, exist_ok=True)
+    found.mkdir(parents=True, exist_ok=True)
+    for seed in seeds(PYTHON_TARGETS.get(target) or C_TARGETS[target][1]):
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    options = [corpus, f"-artifact_prefix={found}/", f"-max_len={LARGEST_INPUT}", "-timeout=10"]
+    options += [f"-max_total_time={round(60 * minutes)}", "-print_final_stats=1", "-rss_limit_mb=4096"]
+
+    if target in C_TARGETS:
+        program = f"fuzz_{C_TARGETS[target][0]}"
+        return run(build(program) / "fuzz" / program, *options)
+    import atheris
+
+    runtime = Path(atheris.path())  # libFuzzer looks for the mutator as it starts, so that is preloaded too
+    sanitized = {
+        "HORSEMAT_LIBRARY": str(build("horsemat") / "libhorsemat.so"),
+        "LD_PRELOAD": " ".join(
+            map(str, [runtime / "asan_with_fuzzer.so", *runtime.glob("atheris/custom_mutator*")])
+        ),
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+    }
+    status = run(sys.executable, ROOT / "tools/fuzz_python.py", target, found, *options, **sanitized)
+    return status or len(list(found.iterdir()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help=", ".join([*C_TARGETS, *PYTHON_TARGETS]))
+    parser.add_argument("--minutes", type=float, default=10, help="for each")
+    given = parser.parse_args()
+    failed = [each for each in given.targets or [*C_TARGETS, *PYTHON_TARGETS] if fuzz(each, given.minutes)]
+    sys.exit(f"{', '.join(failed)} failed: see {BUILD / 'found'}" if failed else 0)
