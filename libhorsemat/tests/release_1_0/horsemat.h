@@ -1,0 +1,697 @@
+/* horsemat: materials from a JSON file to uniform buffers and pixels.
+
+   Calls        Each returns an hm_status. A failure leaves a message for hm_error_message(). The
+                library never aborts, exits or prints.
+   Handles      A typed struct around a 64-bit id; zero is null. A stale, foreign or twice-freed
+                handle is HM_ERROR_INVALID_HANDLE. Objects keep alive what they use, so handles may
+                be destroyed in any order.
+   Descriptors  Zero the struct, set struct_size to its sizeof, then set what you need: zero is
+                always the default, and `reserved` must stay so. They only ever grow at the end, and are
+                not kept after the call.
+   Threads      Any thread may make any call, but a device in the host's context belongs to that context's
+                thread. Calls on one context take turns, except while they decode or encode images, or
+                check or export shaders.
+   Units        Right-handed, +Y up. Colours are linear, angles are radians, matrices go column by
+                column, images start at the top row, and text is UTF-8. */
+#ifndef HORSEMAT_H
+#define HORSEMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if SIZE_MAX != UINT64_MAX
+#error "horsemat is for 64-bit targets"
+#endif
+
+#if defined(_WIN32) && defined(HM_BUILD_SHARED)
+#define HM_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define HM_API __attribute__((visibility("default")))
+#else
+#define HM_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HM_VERSION_MAJOR 1
+#define HM_VERSION_MINOR 0
+#define HM_VERSION_PATCH 0
+
+/* ---- Status ------------------------------------------------------------------------------------------ */
+
+typedef enum hm_status {
+    HM_OK = 0,
+    HM_ERROR_INVALID_ARGUMENT = 1,
+    HM_ERROR_INVALID_HANDLE = 2,
+    HM_ERROR_OUT_OF_MEMORY = 3,
+    HM_ERROR_NOT_FOUND = 4,    /* a file, or a name in a library */
+    HM_ERROR_IO = 5,           /* a file could not be read or written */
+    HM_ERROR_INVALID_DATA = 6, /* a document, shader or image has errors */
+    HM_ERROR_UNSUPPORTED = 7,
+    HM_ERROR_LIMIT = 8, /* past a stated limit of size or nesting */
+    HM_ERROR_UNKNOWN_PARAMETER = 9,
+    HM_ERROR_WRONG_TYPE = 10,
+    HM_ERROR_OUT_OF_RANGE = 11,
+    HM_ERROR_NO_DEVICE = 12, /* the message lists each attempt */
+    HM_ERROR_DEVICE = 13,    /* the driver reported an error */
+    HM_ERROR_FORKED = 14     /* this process was forked from one that had used a device */
+} hm_status;
+
+/* The version of the library in use, as "major.minor.patch". */
+HM_API const char *hm_version(void);
+
+/* Why this thread's last failed call failed. Read it before the thread's next call. */
+HM_API const char *hm_error_message(void);
+
+/* ---- Roots and handles ------------------------------------------------------------------------------- */
+
+typedef struct hm_context hm_context; /* owns every handle; needs no GPU */
+typedef struct hm_device hm_device;   /* draws a context's materials */
+
+/* clang-format off */
+typedef struct hm_blob { uint64_t id; } hm_blob;               /* bytes or text that a call made */
+typedef struct hm_report { uint64_t id; } hm_report;           /* diagnostics about files */
+typedef struct hm_shader { uint64_t id; } hm_shader;           /* a parsed .matershader */
+typedef struct hm_texture { uint64_t id; } hm_texture;         /* an image file, or pixels from memory */
+typedef struct hm_material { uint64_t id; } hm_material;       /* a definition, shared by its instances */
+typedef struct hm_instance { uint64_t id; } hm_instance;       /* overrides on a material; what is drawn */
+typedef struct hm_library { uint64_t id; } hm_library;         /* a folder of materials */
+typedef struct hm_mesh { uint64_t id; } hm_mesh;
+typedef struct hm_environment { uint64_t id; } hm_environment; /* light from all around, prefiltered */
+typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed with their instances */
+/* clang-format on */
+
+typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
+
+/* Callbacks may run on any thread that calls the library, and on its own. They must not call it. */
+typedef struct hm_context_desc {
+    size_t struct_size;
+    /* Receives what is no call's failure: the driver's remarks, a stand-in taking a texture's place. */
+    void (*log)(void *user, hm_severity severity, const char *message);
+    /* Like realloc, and aligned as it is; frees when size is 0. Serves horsemat's own allocations, not its
+       dependencies'. */
+    void *(*reallocate)(void *user, void *memory, size_t size);
+    void *user;
+    /* Files of the host's own, such as those in a pack; give both callbacks or neither. Each path is asked
+       for here before it is sought on disk, with its "." and "name/.." steps taken out. find_file returns 0
+       for a file that is not the host's. Otherwise it gives the size and, for reloading and the disk cache,
+       may give a version other than 0 that changes with the contents. read_file returns 0 if it fails. Only
+       folders on disk can be libraries. */
+    int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
+    int (*read_file)(void *user, const char *path, void *bytes, size_t size);
+} hm_context_desc;
+
+/* desc may be NULL. */
+HM_API hm_status hm_context_create(const hm_context_desc *desc, hm_context **context);
+
+/* Frees the context with all its handles. Its devices may still be destroyed afterwards, and no more. */
+HM_API hm_status hm_context_destroy(hm_context *context);
+
+/* The bytes last until the blob is destroyed, and a zero byte follows them. size may be NULL. */
+HM_API hm_status hm_blob_get(hm_context *context, hm_blob blob, const char **data, size_t *size);
+HM_API hm_status hm_blob_destroy(hm_context *context, hm_blob blob);
+
+/* ---- Diagnostics ------------------------------------------------------------------------------------- */
+
+/* Its strings last until the report is destroyed. */
+typedef struct hm_diagnostic {
+    size_t struct_size;
+    const char *code; /* stable and kebab-case, such as "unknown-parameter" */
+    const char *message;
+    const char *file;
+    const char *pointer;     /* a JSON Pointer; NULL outside a JSON document */
+    const char *hint;        /* what to do; may be NULL */
+    const char *source_line; /* the text of the line; may be NULL */
+    const char *replacement; /* for the string at pointer, if there is one right answer; else NULL */
+    uint32_t line;           /* from 1; 0 for the file as a whole */
+    uint32_t column;         /* from 1, in characters; 0 for the line as a whole */
+    hm_severity severity;
+    uint32_t reserved;
+} hm_diagnostic;
+
+/* Calls that read files add every problem they find to the report in their descriptor, each once. */
+HM_API hm_status hm_report_create(hm_context *context, hm_report *report);
+HM_API hm_status hm_report_count(hm_context *context, hm_report report, size_t *count);
+HM_API hm_status hm_report_get(hm_context *context, hm_report report, size_t index,
+                               hm_diagnostic *diagnostic);
+HM_API hm_status hm_report_destroy(hm_context *context, hm_report report);
+
+/* Every code, as a JSON array of {"code", "severity", "meaning", "fix"}. */
+HM_API hm_status hm_diagnostic_codes(hm_context *context, hm_blob *json);
+
+/* ---- Images ------------------------------------------------------------------------------------------ */
+
+typedef enum hm_sample_type { HM_SAMPLE_U8 = 0, HM_SAMPLE_U16 = 1, HM_SAMPLE_F32 = 2 } hm_sample_type;
+
+/* A view of tightly packed pixels with straight alpha. It does not own them. */
+typedef struct hm_image {
+    size_t struct_size;
+    void *pixels;
+    uint32_t width;
+    uint32_t height;
+    uint32_t channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA; 0 is 4 */
+    hm_sample_type type;
+} hm_image;
+
+/* Decodes a PNG, JPEG, TGA, BMP, HDR, EXR, DDS or KTX2 file at its own depth, to its own channels or, for
+   floats, to RGBA. The pixels belong to *storage. */
+HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *image, hm_blob *storage);
+
+/* The same, from a file's bytes. */
+HM_API hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *image,
+                                 hm_blob *storage);
+
+/* Encodes integer samples as PNG, and floats as EXR. */
+HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);
+
+/* Encodes as above and replaces the file atomically. */
+HM_API hm_status hm_image_save(hm_context *context, const hm_image *image, const char *path);
+
+typedef struct hm_texture_desc {
+    size_t struct_size;
+    const char *path;      /* a file, decoded when first drawn; or */
+    const hm_image *image; /* pixels, which are copied */
+    const char *name;      /* documents may give it as a path, until it is destroyed or taken over */
+    /* Or the name of an OpenGL texture, for a device in the host's context. It is sampled with its own
+       parameters and format, its first row is the top, and it must outlive its use. */
+    uint64_t native;
+} hm_texture_desc;
+
+HM_API hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture);
+HM_API hm_status hm_texture_destroy(hm_context *context, hm_texture texture);
+
+/* ---- Loading ----------------------------------------------------------------------------------------- */
+
+typedef enum hm_missing_texture {
+    HM_MISSING_TEXTURE_ERROR = 0,
+    HM_MISSING_TEXTURE_MAGENTA = 1 /* a warning; what is absent or unreadable is drawn in magenta */
+} hm_missing_texture;
+
+/* What to load: a shader, a material or a library. */
+typedef struct hm_load_desc {
+    size_t struct_size;
+    const char *path;
+    /* The contents, if they are not to be read from path. path then only names them and anchors their
+       relative paths, and may be NULL. A library has none. */
+    const char *text;
+    /* Where paths are tried after the folder of the file that wrote them. The default is the nearest
+       folder above that holds horsemat.toml, else the folder of path. */
+    const char *root;
+    /* Where #include looks after the including file's folder, and before the built-in files. */
+    const char *const *include_paths;
+    hm_report report;
+    uint32_t include_path_count;
+    hm_missing_texture missing_texture;
+} hm_load_desc;
+
+/* ---- Shaders ----------------------------------------------------------------------------------------- */
+
+/* path is a built-in name such as "PBR", or a .matershader file. */
+HM_API hm_status hm_shader_load(hm_context *context, const hm_load_desc *desc, hm_shader *shader);
+HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
+
+typedef enum hm_parameter_type {
+    HM_PARAMETER_TYPE_FLOAT = 0,
+    HM_PARAMETER_TYPE_INT = 1,
+    HM_PARAMETER_TYPE_BOOL = 2, /* 4 bytes */
+    HM_PARAMETER_TYPE_VECTOR2 = 3,
+    HM_PARAMETER_TYPE_VECTOR3 = 4,
+    HM_PARAMETER_TYPE_VECTOR4 = 5,
+    HM_PARAMETER_TYPE_COLOR = 6,
+    HM_PARAMETER_TYPE_MATRIX = 7,
+    HM_PARAMETER_TYPE_TEXTURE_2D = 8,
+    HM_PARAMETER_TYPE_TEXTURE_2D_ARRAY = 9,
+    HM_PARAMETER_TYPE_TEXTURE_CUBE = 10
+} hm_parameter_type;
+
+/* Its pointers last until the shader's handle is destroyed. */
+typedef struct hm_parameter {
+    size_t struct_size;
+    const char *name;
+    const char *keyword;       /* that a texture turns on, for a [Map]; else NULL */
+    const void *default_value; /* `size` bytes, as they stand in the block */
+    hm_parameter_type type;
+    uint32_t offset; /* in the material's std140 block */
+    uint32_t size;   /* 0 for a texture */
+    float min, max;  /* infinite where there is no bound */
+    uint32_t reserved;
+} hm_parameter;
+
+/* Parameters are in the order of the Properties block. */
+HM_API hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count);
+HM_API hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
+                                         hm_parameter *parameter);
+
+/* One program of a shader. */
+typedef struct hm_variant_desc {
+    size_t struct_size;
+    const char *const *keywords;
+    const char *blend_mode; /* as in a material's "states"; the default is the shader's */
+    hm_report report;
+    uint32_t keyword_count;
+    uint32_t glsl_version; /* for HM_TARGET_GLSL; the default is the least that will do, from 330 */
+} hm_variant_desc;
+
+/* As JSON: the parameters, keywords, states, stages, vertex inputs and includes, and where the variant's
+   blocks and textures bind in each API. variant may be NULL, here and below. */
+HM_API hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                                   hm_blob *json);
+
+/* A header with the material's uniform block as a C struct, and its defaults. */
+HM_API hm_status hm_shader_c_header(hm_context *context, hm_shader shader, hm_blob *text);
+
+typedef enum hm_stage {
+    HM_STAGE_VERTEX = 0,
+    HM_STAGE_TESS_CONTROL = 1,
+    HM_STAGE_TESS_EVAL = 2,
+    HM_STAGE_GEOMETRY = 3,
+    HM_STAGE_FRAGMENT = 4
+} hm_stage;
+
+#define HM_STAGE_COUNT 5
+
+typedef enum hm_target {
+    HM_TARGET_SOURCE = 0, /* the GLSL that horsemat itself gives OpenGL, unchecked */
+    HM_TARGET_GLSL = 1,
+    HM_TARGET_ESSL = 2,  /* GLSL ES 300 */
+    HM_TARGET_SPIRV = 3, /* for Vulkan 1.0 */
+    HM_TARGET_HLSL = 4,  /* shader model 5.1 and up */
+    HM_TARGET_MSL = 5    /* Metal 2.0 */
+} hm_target;
+
+/* Fills an array that is indexed by hm_stage: a blob for each stage that the shader has, and null handles for
+   the rest. Unless the target is HM_TARGET_SOURCE, this and the next two load libhorsemat_compiler, from
+   beside this library or from the system's folders. */
+HM_API hm_status hm_shader_compile(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
+                                   hm_target target, hm_blob *stages, size_t stage_count);
+
+/* Checks that the variant's GLSL compiles and links, with no GPU. */
+HM_API hm_status hm_shader_check(hm_context *context, hm_shader shader, const hm_variant_desc *variant);
+
+/* Text that changes whenever the same shader might compile differently. */
+HM_API hm_status hm_compiler_version(hm_context *context, hm_blob *text);
+
+/* The JSON Schema of this shader's materials or, for a null shader, of all materials. */
+HM_API hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob *json);
+
+/* ---- Materials --------------------------------------------------------------------------------------- */
+
+/* Loads a material with its parents and shader, and checks that its textures exist. */
+HM_API hm_status hm_material_load(hm_context *context, const hm_load_desc *desc, hm_material *material);
+
+/* Loads new contents into a material. Its instances follow, and keep each override that the new shader
+   would accept. On failure the material stays as it was. */
+HM_API hm_status hm_material_replace(hm_context *context, hm_material material, const hm_load_desc *desc);
+
+/* The absolute paths of the material's parent, grandparent and so on, as a JSON array. */
+HM_API hm_status hm_material_ancestors(hm_context *context, hm_material material, hm_blob *json);
+
+/* A new handle to the material's shader. */
+HM_API hm_status hm_material_shader(hm_context *context, hm_material material, hm_shader *shader);
+HM_API hm_status hm_material_destroy(hm_context *context, hm_material material);
+
+/* Loads and checks every *.material.json under a folder, or one such file. Materials with errors go
+   to the report and do not fail the call; a folder with no materials does. */
+HM_API hm_status hm_library_load(hm_context *context, const hm_load_desc *desc, hm_library *library);
+HM_API hm_status hm_library_count(hm_context *context, hm_library library, size_t *count);
+
+/* Its strings last until the library is destroyed. */
+typedef struct hm_library_entry {
+    size_t struct_size;
+    const char *key; /* the path under the folder, without ".material.json" */
+    const char *path;
+    const char *root;   /* where its paths are tried second */
+    const char *name;   /* NULL if the material has errors */
+    const char *shader; /* a built-in name or an absolute path; NULL likewise */
+} hm_library_entry;
+
+/* Entries are sorted by key. */
+HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t index,
+                                hm_library_entry *entry);
+
+/* Finds the material with this key or, if it is unique, this name, and gives a new handle to it and its
+   index. Either may be NULL. Asking for the handle of a material with errors fails with them. */
+HM_API hm_status hm_library_find(hm_context *context, hm_library library, const char *key,
+                                 hm_material *material, size_t *index);
+HM_API hm_status hm_library_destroy(hm_context *context, hm_library library);
+
+/* ---- Instances --------------------------------------------------------------------------------------- */
+
+HM_API hm_status hm_instance_create(hm_context *context, hm_material material, hm_instance *instance);
+HM_API hm_status hm_instance_destroy(hm_context *context, hm_instance instance);
+
+/* Each setter overrides a parameter of this instance only, which reaches the GPU when it is next drawn.
+   They fail with HM_ERROR_UNKNOWN_PARAMETER, HM_ERROR_WRONG_TYPE or HM_ERROR_OUT_OF_RANGE, and then
+   change nothing. */
+HM_API hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name,
+                                       float value);
+
+/* For an Int or a Bool. */
+HM_API hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const char *name,
+                                     int32_t value);
+
+/* For a vector, a colour (3 or 4 numbers) or a matrix (16). */
+HM_API hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
+                                        const float *values, size_t count);
+
+/* If the parameter has a texture already, its options (factor, channel, wrap and so on) stay. */
+HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
+                                         hm_texture texture);
+
+/* For a colour whose red, green and blue are sRGB, from 0 to 1. */
+HM_API hm_status hm_instance_set_srgb(hm_context *context, hm_instance instance, const char *name,
+                                      const float *values, size_t count);
+
+/* The value now: the override, the material's or the default. For a [Map] with a texture, it is the factor.
+ */
+HM_API hm_status hm_instance_get_floats(hm_context *context, hm_instance instance, const char *name,
+                                        float *values, size_t count);
+HM_API hm_status hm_instance_get_int(hm_context *context, hm_instance instance, const char *name,
+                                     int32_t *value);
+
+/* A new handle, or a null one if the parameter has no texture. */
+HM_API hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, const char *name,
+                                         hm_texture *texture);
+
+/* Stands for a name in the calls below, which then skip the search. It serves any instance of this context
+   whose shader has that parameter, even after a reload, and lasts as long as the context. */
+typedef struct hm_parameter_key {
+    uint64_t id;
+} hm_parameter_key;
+
+HM_API hm_status hm_parameter_lookup(hm_context *context, const char *name, hm_parameter_key *key);
+HM_API hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                           const float *values, size_t count);
+HM_API hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                        int32_t value);
+HM_API hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                            hm_texture texture);
+HM_API hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                           float *values, size_t count);
+HM_API hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                        int32_t *value);
+
+/* Sets any number of parameters, or none on failure. desc->text is a document that has only "parameters". */
+HM_API hm_status hm_instance_set_json(hm_context *context, hm_instance instance, const hm_load_desc *desc);
+
+/* Drops the override of one parameter or, for a NULL name, of all. */
+HM_API hm_status hm_instance_reset(hm_context *context, hm_instance instance, const char *name);
+
+/* The instance as one material document: parents and overrides folded in, and paths absolute. */
+HM_API hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json);
+
+/* Its variant and states, as a JSON object of "keywords", those of its textures too, and every state. */
+HM_API hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob *json);
+
+/* Writes the std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives, and
+   their number. With a NULL block it gives only that; too small a capacity is HM_ERROR_OUT_OF_RANGE. */
+HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, void *block, size_t capacity,
+                                  size_t *size);
+
+/* A number that changes whenever the instance's values or its material do, so a host knows when to pack. */
+HM_API hm_status hm_instance_revision(hm_context *context, hm_instance instance, uint64_t *revision);
+
+/* A hash of all that the instance looks like: its values, states and shader, its textures' contents, and this
+   build of the library. Names and paths do not count. cache_folder, which may be NULL, remembers the hashes
+   of large files. */
+HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
+                                    uint64_t *digest);
+
+/* ---- Hot reload -------------------------------------------------------------------------------------- */
+
+/* Starts a thread that looks at the files of every material this often (0 is 100): its own, its parents', its
+   shader's, its includes and its textures. What has changed is read, checked and, on devices that horsemat
+   owns, compiled on that thread. Other calls wait while a device compiles. */
+HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
+
+/* Call it between frames. It swaps in what is ready: handles stay valid, and overrides are kept by name. A
+   broken edit leaves the last good version, and goes to the report or, if that is null, to the log. changed
+   may be NULL, and counts the materials that may now look different. A texture swaps itself in once it is
+   loaded. */
+HM_API hm_status hm_reload_apply(hm_context *context, hm_report report, size_t *changed);
+HM_API hm_status hm_reload_stop(hm_context *context);
+
+/* ---- Meshes, environments and scenes ----------------------------------------------------------------- */
+
+typedef enum hm_shape {
+    HM_SHAPE_SPHERE = 0,    /* radius 1; it shows a texture about once toward +Z */
+    HM_SHAPE_PLANE = 1,     /* -1..1 in X and Y, facing +Z */
+    HM_SHAPE_CUBE = 2,      /* -1..1 */
+    HM_SHAPE_CYLINDER = 3,  /* radius 1, and -1..1 along Y */
+    HM_SHAPE_TORUS = 4,     /* around Y, with an outer radius of 1 */
+    HM_SHAPE_SHADERBALL = 5 /* a ball with a groove and a hollow, on a foot; within -1..1 */
+} hm_shape;
+
+/* Counter-clockwise triangles from arrays, which are copied; or, with no positions, a shape. */
+typedef struct hm_mesh_desc {
+    size_t struct_size;
+    const float *positions;  /* 3 a vertex */
+    const float *normals;    /* 3 a vertex; generated if NULL */
+    const float *tangents;   /* 4 a vertex, as in glTF; generated if NULL */
+    const float *uvs;        /* 2 a vertex; (0, 0) is an image's top left */
+    const float *uvs1;       /* the second set; the first if NULL */
+    const float *colors;     /* 4 a vertex; white if NULL */
+    const uint32_t *indices; /* 3 a triangle; the vertices in order if NULL */
+    uint32_t vertex_count;
+    uint32_t index_count;
+    hm_shape shape;
+    uint32_t reserved;
+} hm_mesh_desc;
+
+HM_API hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *desc, hm_mesh *mesh);
+HM_API hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh);
+
+/* An equirectangular file or image: u = 0.5 + atan2(z, x) / 2 pi, v = acos(y) / pi. Integer samples are
+   sRGB. With neither, a uniform sky of the given colour. */
+typedef struct hm_environment_desc {
+    size_t struct_size;
+    const char *path;
+    const hm_image *image;
+    const char *cache_folder; /* keeps the prefiltered result between runs; none if NULL */
+    float color[3];
+    uint32_t reserved;
+} hm_environment_desc;
+
+HM_API hm_status hm_environment_create(hm_context *context, const hm_environment_desc *desc,
+                                       hm_environment *environment);
+HM_API hm_status hm_environment_destroy(hm_context *context, hm_environment environment);
+
+HM_API hm_status hm_scene_create(hm_context *context, hm_scene *scene);
+
+/* transform is 16 numbers, or NULL for the identity. */
+HM_API hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_instance instance,
+                              const float *transform);
+
+/* Gives an item a new transform. Items count from 0, in the order they were added. */
+HM_API hm_status hm_scene_move(hm_context *context, hm_scene scene, size_t index, const float *transform);
+HM_API hm_status hm_scene_count(hm_context *context, hm_scene scene, size_t *count);
+HM_API hm_status hm_scene_clear(hm_context *context, hm_scene scene);
+
+/* A new scene that looks the same, in which the meshes of up to 4096 vertices that share an instance are one.
+   Those that blend, or whose shader needs each object's own place, stay apart. */
+HM_API hm_status hm_scene_merge(hm_context *context, hm_scene scene, hm_scene *merged);
+HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
+
+/* ---- Devices ----------------------------------------------------------------------------------------- */
+
+typedef enum hm_backend {
+    HM_BACKEND_DEFAULT = 0, /* OpenGL, or Vulkan if there is none */
+    HM_BACKEND_GL = 1,
+    HM_BACKEND_VULKAN = 2 /* needs libhorsemat_compiler, and is only headless */
+} hm_backend;
+
+typedef void (*hm_function)(void);
+
+typedef struct hm_device_desc {
+    size_t struct_size;
+    /* An "index" from hm_device_list, or part of a "name". The default is the first that works, and
+       hardware comes before software. */
+    const char *adapter;
+    /* With this, such as glfwGetProcAddress, the device lives in the host's current OpenGL context. That must
+       be 3.3 or later, and current for every call on the device. */
+    hm_function (*gl_loader)(const char *name);
+    hm_backend backend;
+    uint32_t leaves_state; /* if not 0, calls do not put the host's OpenGL state back */
+} hm_device_desc;
+
+/* Tries every way to a device. Gives a JSON array of {"index", "backend", "platform"}, each with either
+   "name", "version" and "software", or "error". */
+HM_API hm_status hm_device_list(hm_context *context, hm_blob *json);
+
+/* Opens a device with no window or display. desc may be NULL. */
+HM_API hm_status hm_device_create(hm_context *context, const hm_device_desc *desc, hm_device **device);
+
+/* The device's entry in hm_device_list. */
+HM_API hm_status hm_device_describe(hm_device *device, hm_blob *json);
+
+/* Frees every texture that no frame under way is using. Each is loaded again if it is drawn again. */
+HM_API hm_status hm_device_trim(hm_device *device);
+
+/* No other call on the device may be under way. */
+HM_API hm_status hm_device_destroy(hm_device *device);
+
+/* ---- Rendering --------------------------------------------------------------------------------------- */
+
+#define HM_MAX_LIGHTS 64
+
+typedef enum hm_light_type {
+    HM_LIGHT_TYPE_DIRECTIONAL = 0,
+    HM_LIGHT_TYPE_POINT = 1,
+    HM_LIGHT_TYPE_SPOT = 2
+} hm_light_type;
+
+typedef struct hm_light {
+    size_t struct_size;
+    hm_light_type type;
+    float direction[3]; /* the way the light travels; the default is -Z */
+    float color[3];
+    float intensity; /* the irradiance on a surface that faces it, before attenuation */
+    float position[3];
+    float range;           /* where it has faded to nothing; the default is never */
+    float attenuation[3];  /* c, l and q of 1 / (c + l d + q d^2); the default is 1 / d^2 */
+    float inner_cone;      /* from a spot's axis: it is at full strength out to here, */
+    float outer_cone;      /* and gone here; the default is 45 degrees, and the most is 90 */
+    uint32_t cast_shadows; /* for directional and spot lights */
+} hm_light;
+
+typedef enum hm_background {
+    HM_BACKGROUND_TRANSPARENT = 0,
+    HM_BACKGROUND_COLOR = 1, /* laid under the picture after tone mapping, so it comes out exact */
+    HM_BACKGROUND_CHECKER = 2,
+    HM_BACKGROUND_ENVIRONMENT = 3
+} hm_background;
+
+typedef enum hm_tone_map {
+    HM_TONE_MAP_NEUTRAL = 0, /* Khronos PBR Neutral */
+    HM_TONE_MAP_REINHARD = 1,
+    HM_TONE_MAP_ACES = 2,
+    HM_TONE_MAP_AGX = 3,
+    HM_TONE_MAP_NONE = 4
+} hm_tone_map;
+
+/* Shaded, diffuse and specular are exposed and tone mapped. Albedo and emissive are sRGB; the rest are data,
+   written as they are. */
+typedef enum hm_view {
+    HM_VIEW_SHADED = 0,
+    HM_VIEW_ALBEDO = 1,
+    HM_VIEW_NORMAL = 2, /* the world normal * 0.5 + 0.5 */
+    HM_VIEW_ROUGHNESS = 3,
+    HM_VIEW_METALLIC = 4,
+    HM_VIEW_AO = 5,
+    HM_VIEW_EMISSIVE = 6,
+    HM_VIEW_UV = 7,
+    HM_VIEW_TANGENT = 8, /* the world tangent * 0.5 + 0.5 */
+    HM_VIEW_OPACITY = 9,
+    HM_VIEW_DIFFUSE = 10, /* the light from under the surface */
+    HM_VIEW_SPECULAR = 11
+} hm_view;
+
+typedef enum hm_quality {
+    HM_QUALITY_FAST = 0,
+    HM_QUALITY_HIGH = 1 /* shades four times a pixel, and integrates the true lobe over the environment */
+} hm_quality;
+
+typedef enum hm_batching {
+    HM_BATCHING_INSTANCES = 0, /* one draw for a mesh in many materials that differ only in numbers */
+    HM_BATCHING_ARRAYS = 1,    /* or in textures of one size, which then stay in main memory too */
+    HM_BATCHING_NONE = 2
+} hm_batching;
+
+typedef enum hm_loading {
+    HM_LOADING_LAZY = 0,      /* a frame waits for the textures that it is the first to need */
+    HM_LOADING_EAGER = 1,     /* the same, and hm_warm_up loads them too */
+    HM_LOADING_BACKGROUND = 2 /* a thread loads them, and a plain stand-in shows meanwhile */
+} hm_loading;
+
+typedef struct hm_render_desc {
+    size_t struct_size;
+    /* With no lights and no environment, the built-in studio lights the picture. */
+    const hm_light *lights;
+    hm_environment environment;
+    const char *cache_folder; /* keeps the studio and shrunk textures between runs; none if NULL */
+    hm_report report;         /* receives the errors of shaders that do not compile; may be null */
+    /* What to draw: a scene, or one instance on a mesh, or one instance on a shape. */
+    hm_scene scene;
+    hm_instance instance;
+    hm_mesh mesh;
+    hm_shape shape;
+    uint32_t light_count;
+    /* While position and target are equal, the camera frames what is drawn. */
+    float camera_position[3];
+    float camera_target[3];
+    float camera_up[3]; /* the default is +Y */
+    float camera_fov;   /* vertical; the default is 30 degrees */
+    hm_background background;
+    float background_color[3];
+    hm_tone_map tone_map;
+    float exposure; /* in stops */
+    hm_view view;
+    float time; /* in seconds, for shaders */
+    hm_quality quality;
+    float environment_rotation; /* counter-clockwise about +Y */
+    float environment_exposure; /* in stops; -INFINITY turns it off */
+    float bloom;                /* the share of light that is spread into a glow, 0 to 1 */
+    uint32_t ground;            /* if not 0, an unseen floor under what is drawn catches its shadow */
+    float turn; /* of what is drawn, counter-clockwise about +Y. If not 0, a scene is framed for any turn. */
+    /* The host's own projection times its view, to OpenGL's clip space. camera_position must go with it. */
+    const float *clip_from_world;
+    hm_batching batching;
+    hm_loading loading;
+    uint32_t linear_output; /* a host's framebuffer gets linear light, and not tone-mapped sRGB */
+    uint32_t reserved;
+} hm_render_desc;
+
+/* What one frame did. */
+typedef struct hm_render_stats {
+    size_t struct_size;
+    uint64_t material_bytes_uploaded;
+    uint32_t draw_calls;
+    uint32_t programs_compiled;
+    uint32_t programs; /* variants that the device holds afterwards */
+    uint32_t lights;   /* those in range of the scene */
+    uint32_t textures_loaded;
+    uint32_t device_objects; /* buffers, textures, programs and so on that are alive afterwards */
+    uint64_t bytes_uploaded; /* of all kinds */
+    uint32_t program_binds;
+    uint32_t texture_binds;
+    uint32_t culled;           /* objects outside the camera's view */
+    uint32_t textures_pending; /* still loading in the background */
+    uint32_t textures;         /* that the device holds afterwards */
+    uint32_t reserved;
+} hm_render_stats;
+
+/* Draws an anti-aliased picture into the caller's RGBA pixels: HM_SAMPLE_U8 for tone-mapped sRGB, or
+   HM_SAMPLE_F32 for linear light before tone mapping. stats may be NULL. Threads that share a device
+   decode their textures side by side. */
+HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
+                           hm_render_stats *stats);
+
+/* Compiles the variants that hm_render would need for this description, and reads no texture unless its
+   loading is eager. */
+HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
+
+/* ---- In the host's context --------------------------------------------------------------------------- */
+
+/* Sorts and draws into the framebuffer and viewport that are bound, over their colour and depth. The
+   background, unless it is the environment, and bloom are the host's to draw. */
+HM_API hm_status hm_submit(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
+
+/* For a host that draws by itself. desc gives clip_from_world, the camera's position and the lights, and
+   nothing to draw. No shadows are cast. */
+HM_API hm_status hm_frame_begin(hm_device *device, const hm_render_desc *desc);
+
+/* Sets the program, uniform blocks, textures, culling, depth test and blending for the host's next draws.
+   transform is 16 numbers, or NULL. Vertex attributes are at: 0 position, 1 normal, 2 tangent, 3 and 4 UVs, 5
+   colour. */
+HM_API hm_status hm_bind(hm_device *device, hm_instance instance, const float *transform);
+
+/* Puts back the state that hm_frame_begin found. stats may be NULL. */
+HM_API hm_status hm_frame_end(hm_device *device, hm_render_stats *stats);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
