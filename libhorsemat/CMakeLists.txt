@@ -30,6 +30,7 @@ set_target_properties(horsemat_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C
 target_include_directories(horsemat_objects PUBLIC include src)
 target_include_directories(horsemat_objects SYSTEM PUBLIC ${generated}/include)
 target_compile_definitions(horsemat_objects PUBLIC _POSIX_C_SOURCE=200809L CGLM_ALL_UNALIGNED EGL_NO_X11)
+target_compile_definitions(horsemat_objects PRIVATE HM_BUILD_SHARED)
 target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno -fno-trapping-math)
 target_link_libraries(horsemat_objects PUBLIC horsemat_dependencies ${HORSEMAT_LINKED})
 set_source_files_properties(${loaders} PROPERTIES COMPILE_OPTIONS -w)
@@ -63,7 +64,7 @@ if(SKBUILD)
     return()
 endif()
 
-set_target_properties(horsemat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+set_target_properties(horsemat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The archive holds one object whose inner names are local, so that they cannot clash with the host's.
 if(APPLE)
@@ -87,4 +88,5 @@ include(cmake/Install.cmake)
 
 if(HORSEMAT_TESTS)
     add_subdirectory(tests)
+    add_subdirectory(fuzz)
 endif()

@@ -1,6 +1,7 @@
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -192,3 +193,8 @@ def until(condition):
 
 
 HOSTILE = "<img src=x onerror=alert(1)>"
+
+
+def samples(page):
+    """The language and the text of each."""
+    return re.findall(r"```(\w*)\n(.*?)```", Path(ROOT, page).read_text("utf-8"), re.DOTALL)

@@ -51,7 +51,7 @@ def test_reloading_leaks_nothing(renderers):
         return renderers[1].render(material, size=3, view="albedo")
 
     material, counts = hm.Material("Unlit", albedo=write("t.png", np.zeros((4, 4), np.uint8))), set()
-    with hm.Watcher(0.002) as watcher:
+    with hm.Watcher(interval=0.002) as watcher:
         shown()
         for level in range(10, 200, 10):
             write("new.png", np.full((4, 4), level, np.uint8)).rename("t.png")

@@ -170,10 +170,13 @@ def test_a_run_that_is_stopped_leaves_nothing_behind_and_resumes(number):
 def test_workers_take_the_gpus_in_turn(monkeypatch):
     from horsemat._batch import job
 
-    devices = [hm.Device(0, "gl", "EGL device", "A"), hm.Device(1, "gl", "EGL device", "B")]
+    devices = [
+        hm.Device(index=0, backend="gl", platform="EGL device", name="A"),
+        hm.Device(index=1, backend="gl", platform="EGL device", name="B"),
+    ]
     devices += [
-        hm.Device(2, "gl", "EGL device", "soft", software=True),
-        hm.Device(3, "gl", "EGL surfaceless", "A"),
+        hm.Device(index=2, backend="gl", platform="EGL device", name="soft", software=True),
+        hm.Device(index=3, backend="gl", platform="EGL surfaceless", name="A"),
     ]
     monkeypatch.setattr(hm.Renderer, "devices", lambda: devices)
     monkeypatch.setattr(Path, "glob", lambda *_: ["one", "two"])
@@ -423,3 +426,29 @@ def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
     assert all(
         path.read_bytes() == Path("dask", path.name).read_bytes() for path in Path("local").glob("*.png")
     )
+
+
+def test_material_files_and_many_other_sources_are_drawn_in_one_run():
+    write("in/own.material.json", document("Unlit"))
+    for index in range(30):
+        write(f"in/{index}.mtl", "newmtl m\nKd 1 0 0")
+    report = hm.thumbnails("in", "out", size=8)
+    assert report.ok and len(report.outputs) == 31
+
+
+def test_another_layer_or_another_bloom_is_another_picture():
+    def redrawn(layer, **options):
+        write(
+            "in/m.material.json",
+            document(albedo={"type": "texture", "value": ["a.png", "b.png"], "layer": layer}),
+        )
+        return len(hm.thumbnails("in", "out", size=8, **options).outputs)
+
+    write("in/a.png", bumps(8)), write("in/b.png", bumps(8, 1))
+    assert [redrawn(0), redrawn(0), redrawn(1), redrawn(1, bloom=True), redrawn(1, bloom=1)] == [
+        1,
+        0,
+        1,
+        1,
+        1,
+    ]

@@ -110,7 +110,7 @@ def test_the_gallery_of_the_corpus(page, shared):
     hm.convert(shared / "corpus/texture-sets", "library")
     report = hm.gallery("library", "site", size=300)
     page.goto(report.outputs[0].absolute().as_uri())
-    assert page.locator(".card img").count() == report.files > 0
+    assert page.locator(".card img").count() == report.file_count > 0
     page.locator(".card").first.click()
     assert_pictures_load(page, "dialog img")
 

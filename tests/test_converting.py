@@ -3,6 +3,7 @@
 import multiprocessing
 import random
 import shutil
+import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_output_is_deterministic_relocatable_and_has_each_texture_once():
     report = hm.convert("in", "first", jobs=1)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
         hm.convert(Path("in").absolute(), "second", executor=executor)
-    assert contents("first") == contents("second") and contents("in") == before and report.files == 3
+    assert contents("first") == contents("second") and contents("in") == before and report.file_count == 3
     assert sorted(contents("first")) == [
         "a/one/plain.material.json",
         "a/one/wood.material.json",
@@ -182,3 +183,30 @@ def test_an_absent_texture_stops_a_picture_unless_magenta_may_stand_in():
     assert not hm.thumbnails(path, "out", size=8).outputs
     report = hm.thumbnails(path, "out", size=8, missing_texture="magenta")
     assert report.ok and report.outputs == (Path("out/x/m.png"),)
+
+
+def test_force_spares_the_texture_of_a_source_that_is_read_later():
+    write("work/new/wood.png", mottled(200, 0, 0))
+    before = write("work/textures/a/wood.png", mottled(0, 0, 200)).read_bytes()
+    write("work/a.mtl", "newmtl a\nmap_Kd new/wood.png")
+    write("work/b.mtl", "newmtl b\nmap_Kd textures/a/wood.png")
+    report = hm.convert(["work/a.mtl", "work/b.mtl"], "work", force=True)
+    assert Path("work/textures/a/wood.png").read_bytes() == before and "one of the sources" in str(report)
+
+
+@pytest.mark.parametrize(
+    "extras", [{"k": float("nan")}, {"k": "\0"}, {"horsemat": {"parent": "/a.material.json"}}], ids=str
+)
+def test_extras_that_a_material_cannot_hold_are_left_out(extras):
+    report = hm.convert(gltf({"extras": extras}), "out")
+    assert [each.code for each in report.diagnostics] == ["dropped-feature"] and hm.load(*report.outputs)
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "said"),
+    [("a.material.json", zipfile.ZIP_STORED, "material files"), ("a.png", zipfile.ZIP_BZIP2, "Deflate")],
+)
+def test_a_zip_file_that_would_be_misread_is_refused(name, method, said):
+    with zipfile.ZipFile("a.zip", "w", method) as archive:
+        archive.writestr(name, "{}")
+    assert said in hm.convert("a.zip", "out").errors[0].message

@@ -105,3 +105,13 @@ def test_a_side_with_no_materials_is_an_error():
     Path("empty").mkdir()
     result = cli("diff", "old", "empty")
     assert result.returncode == 2 and "no-materials" in result.stderr
+
+
+def test_a_change_to_a_shader_that_never_ends_costs_only_its_own_material(monkeypatch):
+    from test_batches import ENDLESS
+
+    monkeypatch.setattr("horsemat._diff.usual_time_limit", lambda _: 1.5)
+    write("new/endless.matershader", ENDLESS)
+    write("new/endless.material.json", document("endless.matershader"))
+    found = hm.diff("old", "new", size=512)
+    assert [each.code for each in found.diagnostics] == ["worker-lost"] and found.changes[0].kind == "broken"

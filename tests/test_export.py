@@ -189,7 +189,7 @@ def sources():
 
 
 def rebuilt(sources, **options):
-    report = hm.compile_shaders(sources, "out", **options)
+    report = hm.compile_shaders(sources, "out", **{"target": "spirv", **options})
     assert report.ok, report
     return sorted({path.name.split(".")[0] for path in report.outputs})
 
@@ -259,9 +259,9 @@ def test_a_library_chooses_the_variants(sources):
 
 def test_a_depfile_replaces_only_a_depfile(sources):
     for _ in range(2):
-        assert hm.compile_shaders("src/a.matershader", "out", depfile="a.d").ok
+        assert hm.compile_shaders("src/a.matershader", "out", target="spirv", depfile="a.d").ok
     with pytest.raises(hm.InputError, match="--force"):
-        hm.compile_shaders("src/a.matershader", "out", depfile="src/a.matershader")
+        hm.compile_shaders("src/a.matershader", "out", target="spirv", depfile="src/a.matershader")
 
 
 def test_an_unknown_keyword_is_diagnosed():

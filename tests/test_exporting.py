@@ -198,3 +198,22 @@ def test_custom_shaders_and_parents_travel_with_a_library():
         copy = hm.load(f"out/{key}.material.json")
         assert Path.cwd() in Path(copy.shader).parents and difference(original, copy) == 0
     assert hm.load("moved/child.material.json").metadata == {"by": "me"}
+
+
+@pytest.mark.parametrize(("to", "mark"), [("usd", '"sRGB"'), ("materialx", "srgb_texture")])
+def test_a_colour_map_of_floats_is_not_marked_as_srgb(to, mark):
+    for suffix, dtype in ((".png", np.uint8), (".exr", np.float32)):
+        hm.Image(np.ones((4, 4, 3), dtype)).save(f"in/a{suffix}")
+        hm.Material(albedo=f"in/a{suffix}").save("in/m.material.json")
+        written = hm.convert("in/m.material.json", f"out{suffix}", to=to).outputs[0]
+        assert (mark in written.read_text()) == (suffix == ".png")
+
+
+def test_loading_a_usd_file_keeps_the_callers_unsaved_edits():
+    from pxr import Usd
+
+    hm.Material().save("in/m.material.json")
+    (path,) = hm.convert("in", "out", to="usd").outputs
+    stage = Usd.Stage.Open(str(path.absolute()))
+    stage.DefinePrim("/Unsaved")
+    assert hm.load(path) and stage.GetPrimAtPath("/Unsaved")

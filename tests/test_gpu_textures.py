@@ -193,3 +193,18 @@ def test_deep_and_float_maps_keep_their_meaning():
     material = converted("png", albedo="in/a.exr", roughness=texel(32896, dtype=np.uint16))
     assert to_linear(opened(material["albedo"].source)[0, 0, 0] / 65535) == pytest.approx(0.25, abs=1e-4)
     assert opened(material["roughness"].source)[0, 0, 0] == 32896
+
+
+def test_a_shrunk_texture_is_whole_blocks():
+    material = converted(albedo=np.zeros((200, 300, 3), np.uint8), max_size=256)
+    assert opened(material["albedo"].source).shape[:2] == (168, 256)
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"), [(b"KTXswizzle\0bgra\0", "swizzle"), (b"KTXorientation\0ld\0", "left")]
+)
+def test_a_ktx2_key_that_would_change_the_picture_is_not_passed_over(entry, said):
+    data = bytearray(converted("ktx2", albedo=gradient(), compression="none")["albedo"].source.read_bytes())
+    struct.pack_into("<2I", data, 56, len(data), 4 + len(entry))
+    with pytest.raises(hm.InputError, match=said):
+        hm.Image.open(write("a.ktx2", bytes(data) + struct.pack("<I", len(entry)) + entry))

@@ -590,3 +590,25 @@ def test_the_whole_corpus_converts_validates_and_renders(shared):
     library = hm.Library("out", missing_texture="magenta")
     assert len(library) > 450 and json.loads(library[next(iter(library))].path.read_text())
     assert all(np.asarray(hm.render(library[key], size=16))[..., 3].any() for key in list(library)[::25])
+
+
+def test_standard_surface_turns_its_anisotropy_the_other_way_from_gltf():
+    """In MaterialX's own graphs, one gives rotate3d 360 times its turns, and the other minus its degrees."""
+    inputs = "".join(
+        f'<input name="specular_{name}" type="float" value="0.125"/>' for name in ("anisotropy", "rotation")
+    )
+    assert materialx("", inputs)[0]["anisotropy_rotation"] == pytest.approx(-np.pi / 4)
+
+
+def test_a_pair_that_materialx_converts_to_a_colour_has_no_blue():
+    node = '<convert name="c" type="color3"><input name="in" type="vector2" value="0.25, 0.5"/></convert>'
+    inputs = (
+        '<input name="base" type="float" value="1"/><input name="base_color" type="color3" nodename="c"/>'
+    )
+    assert materialx(node, inputs)[0]["albedo"][:3] == (0.25, 0.5, 0)
+
+
+def test_an_mtl_map_may_be_read_by_its_luminance():
+    write("in/r.png", np.full((4, 4, 3), (0, 255, 0), np.uint8))
+    material, _ = imported(write("in/a.mtl", "newmtl a\nmap_Pr -imfchan l r.png"))
+    assert middle(material, view="roughness", hdr=True)[0] == pytest.approx(0.7152, abs=0.003)

@@ -173,3 +173,38 @@ def test_jupyter_shows_a_picture(make):
 
     shown, _ = DisplayFormatter().format(make())
     assert "image/png" in shown
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: hm.Mesh([(0, 0, 0)] * 3, [(0, 1, 2), (0,)]),
+        lambda: hm.Mesh([(0, 0, 0)] * 3, []),
+        lambda: hm.Image(np.zeros((1, 16384), np.uint8)).save("a.webp"),
+        lambda: hm.Material().save("a\0.material.json"),
+        lambda: hm.Material(name="\ud800"),
+        lambda: hm.render(hm.Material(), background=np.zeros((4, 4, 3))),
+        lambda: hm.Scene().move(2**70, np.eye(4)),
+        lambda: hm.PointLight("here"),
+        lambda: hm.compile_shaders("PBR", "out", target=[]),
+        lambda: setattr(hm.Material().instance(), "metadata", 1),
+    ],
+)
+def test_a_wrong_argument_is_a_usage_error(mistake):
+    with pytest.raises(hm.UsageError):
+        mistake()
+
+
+def test_one_thing_serves_for_a_list_and_none_for_the_default():
+    write("inc/a.glsl", "")
+    assert hm.Shader(
+        write("a.matershader", 'Common {\n#include "a.glsl"\n}\nSurface { }'), include_paths="inc"
+    )
+    material, nones = (
+        hm.Material(keywords=None),
+        dict.fromkeys(("environment_intensity", "turn", "size", "view")),
+    )
+    assert (
+        np.array_equal(hm.render(material, **nones), hm.render(material))
+        and dict(material) == material.parameters
+    )

@@ -102,3 +102,30 @@ def test_khronos_texture_settings_show_no_red_cross(shared):
     for path in (shared / "corpus/gltf/TextureSettingsTest").glob("*/*.gl*"):
         red, green, _, _ = pixels(hm.Scene.load(path), view="albedo", size=256).astype(int).transpose(2, 0, 1)
         assert (green > red + 100).sum() > 1000 and not (red > green + 100).any()
+
+
+def test_an_edit_to_a_shapes_buffer_redraws():
+    def redrawn(scale):
+        write("a.bin", (np.array([(0, 0, 0), (1, 0, 0), (0, scale, 0), (1, 1, 0)], "<f4")).tobytes())
+        return len(hm.thumbnails(hm.presets["gold"].path, "out", shape=path, size=8).outputs)
+
+    path = square_gltf(
+        buffers=[{"byteLength": 48, "uri": "a.bin"}],
+        bufferViews=[{"buffer": 0, "byteLength": 48}],
+        meshes=[{"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}],
+    )
+    assert [redrawn(1), redrawn(1), redrawn(2)] == [1, 0, 1]
+
+
+def test_a_nodes_weights_replace_its_meshs_and_it_may_be_scaled_flat():
+    primitive = {"attributes": {"POSITION": 0}, "mode": 5, "targets": [{"POSITION": 0}]}
+    path = square_gltf(
+        {"weights": [-0.5], "scale": [1, 1, 0]}, meshes=[{"primitives": [primitive], "weights": [0]}]
+    )
+    assert flat(hm.Material(), shape=path)[..., 3].mean() == pytest.approx(255 / 4, abs=1)
+
+
+def test_the_edge_between_two_smoothing_groups_is_hard():
+    path = write("a.obj", "v 0 -1 0\nv 0 1 0\nv -1 0 -1\nv 1 0 -1\ns 1\nf 1 2 3\ns 2\nf 2 1 4")
+    normals = 2 * flat(hm.Material(), shape=path, view="normal", hdr=True)[16, [14, 17], 0] - 1
+    assert normals == pytest.approx([-(0.5**0.5), 0.5**0.5], abs=0.01)

@@ -13,7 +13,7 @@ from helpers import FLAT_ON, flat, middle, pixels, plane_points, texel, unit, wr
 ALBEDO = np.array([0.8, 0.5, 0.2])
 
 LIGHTS = {
-    "directional": hm.DirectionalLight((0.2, -0.3, -1), (1, 0.9, 0.8), 2),
+    "directional": hm.DirectionalLight((0.2, -0.3, -1), color=(1, 0.9, 0.8), intensity=2),
     "point": hm.PointLight((0.5, 0.3, 1.5), intensity=4),
     "ranged": hm.PointLight((0.5, 0.3, 1), intensity=4, range=1.8),
     "attenuated": hm.PointLight((-0.5, 0, 2), intensity=4, attenuation=(1, 0.5, 0.25)),

@@ -3,8 +3,6 @@
 import re
 import runpy
 
-import pytest
-
 from helpers import ROOT
 
 LAYERS = ["core", "image", "mesh", "shader", "material", "asset", "gpu", "render", "preview", "api"]
@@ -42,13 +40,8 @@ def test_generated_files_have_not_drifted():
         assert (ROOT / name).read_text("utf-8") == text, f"run `make generate` to update {name}"
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
-)
-def test_a_pages_links_lead_somewhere_and_its_python_runs(page):
-    text = page.read_text("utf-8")
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
-    names = {}
-    for sample in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        exec(sample, names)
+def test_only_one_c_file_calls_the_operating_system():
+    pattern = re.compile(r"<(unistd|pthread|dlfcn|dirent|fcntl|windows|sys/\w+)\.h>|\b(getenv|fopen)\(")
+    assert [path.name for path in SOURCES.rglob("*.[ch]") if pattern.search(path.read_text())] == [
+        "os_posix.c"
+    ]

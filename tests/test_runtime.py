@@ -155,6 +155,10 @@ def test_a_scenes_textures_stay_while_their_materials_live():
     assert renderer.render(hm.Material(), size=1).stats.textures <= 3
 
 
+def by_rename(name, contents):
+    write(f"draft{Path(name).suffix}", contents).rename(name)
+
+
 def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():
     def shader(properties, factor):
         return f"""Properties {{ {properties} own (Float) = 1 [Map] tint (Color) = (1, 1, 1) }}
@@ -163,9 +167,6 @@ def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():
 
     def red():
         return round(float(middle(instance, hdr=True)[0]), 2)
-
-    def by_rename(name, contents):
-        write(f"draft{Path(name).suffix}", contents).rename(name)
 
     (
         write("gain.glsl", "const float GAIN = 1.0;"),
@@ -189,7 +190,7 @@ def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():
         ("t.png", Path("t.png").read_bytes()[:40], "unreadable-image"),
         ("t.png", texel(0), 0),
     ]
-    with hm.Watcher(0.005) as watcher:
+    with hm.Watcher(interval=0.005) as watcher:
         for name, contents, expected in edits:
             before = red()
             by_rename(name, contents)
@@ -215,7 +216,7 @@ def test_bad_handles_are_errors_from_every_function():
         if kind.kind == "struct":
             return {"id": number}
         if kind.kind != "pointer":
-            return 1
+            return 8 if kind.cname == "size_t" else 1
         if kind.item.cname.startswith("struct hm_") and kind.item.cname.endswith(("context", "device")):
             return _context if "context" in kind.item.cname else device.out[0]
         return ffi.new(ffi.getctype(kind.item if kind.item.kind != "void" else ffi.typeof("char"), "[8]"))
@@ -234,3 +235,14 @@ def test_bad_handles_are_errors_from_every_function():
             assert getattr(_lib, name)(*arguments) == _lib.HM_ERROR_INVALID_HANDLE, name
             tried += 1
     assert _lib.hm_context_destroy(other[0]) == 0 and tried > 180
+
+
+def test_a_broken_edit_is_never_saved_in_place_of_the_last_good_version():
+    first, second = (hm.load(write(f"{name}.material.json", document(roughness=0.25))) for name in "ab")
+    with hm.Watcher(interval=0.005) as watcher:
+        by_rename("a.material.json", document(roughness={"value": 1}))
+        until(lambda: watcher.poll().errors)
+        by_rename("b.material.json", document(roughness=0.75))
+        until(lambda: (watcher.poll(), second["roughness"])[1] == 0.75)
+    first.save("kept.material.json")
+    assert hm.load("kept.material.json")["roughness"] == 0.25

@@ -154,7 +154,7 @@ def test_states_are_defaults_that_a_material_overrides():
 def test_the_light_hook_runs_for_each_lamp():
     toon = material("Surface { } Light { reflected = lightColor * step(0.7, dot(normal, lightDir)); }")
     lights = [
-        hm.DirectionalLight((0, y, -1), color)
+        hm.DirectionalLight((0, y, -1), color=color)
         for y, color in [(0, (1, 0, 0)), (0.9, (0, 2, 0)), (1.1, (0, 0, 1))]
     ]
     assert linear(toon, lights=lights) == pytest.approx([1, 2, 0])
@@ -392,7 +392,16 @@ def test_reflection_and_the_schema_need_no_gl():
     )
     shader = hm.Shader("rim.matershader")
     assert shader.parameters["_Rim"] == hm.Parameter(
-        "_Rim", "Float", 1.5, (0, 4), 16, 4, False, "Rim", "Glow", "How bright."
+        name="_Rim",
+        type="Float",
+        default=1.5,
+        range=(0, 4),
+        offset=16,
+        size=4,
+        takes_texture=False,
+        label="Rim",
+        group="Glow",
+        help="How bright.",
     )
     assert shader.keywords == ("USE_PULSE",) and shader.parameters["_Gain"].group == "Glow"
     facts = shader.reflection()
@@ -411,3 +420,29 @@ def test_reflection_and_the_schema_need_no_gl():
 def test_an_option_that_the_glsl_passes_by_is_a_warning():
     with pytest.warns(UserWarning, match=r"get_BaseMap\(\)"):
         material(RIM, _BaseMap=hm.Texture(texel(0), transform={"scale": (2, 2)}))
+
+
+def test_two_files_with_one_text_are_both_included_once():
+    for name, value in (("a", 0.25), ("b", 0.5)):
+        write(f"{name}/lib.glsl", '#pragma once\n#include "own.glsl"\n')
+        write(f"{name}/own.glsl", f"const float {name} = {value};")
+    text = 'Common {\n#include "a/lib.glsl"\n#include "b/lib.glsl"\n}\nSurface { surface.roughness = a + b; }'
+    material = hm.Material(write("s.matershader", text))
+    assert middle(material, view="roughness", hdr=True)[0] == pytest.approx(0.75)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("VertexShader { out vec4 big[60]; void main() { } } FragmentShader { }", "no room"),
+        ("Common { layout(std430) buffer Data { float values[]; }; } Surface { }", "this buffer"),
+        (
+            "GeometryShader { layout(triangle_strip, max_vertices = 200) out; void main() { } } Surface { }",
+            "so many",
+        ),
+        ("Properties { [Switch(HM_CASTER)] a (Float) } Surface { }", "reserved"),
+    ],
+)
+def test_what_some_device_could_not_run_is_refused_on_all(text, said):
+    with pytest.raises(hm.InputError, match=said):
+        hm.Shader(write("s.matershader", text))

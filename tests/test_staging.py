@@ -43,7 +43,7 @@ def assert_shadow_is(share, left, right, bottom, top):
 @pytest.mark.parametrize("height", [0.5, 0.03])
 @pytest.mark.parametrize("other_lamps", [0, 3])
 def test_a_directional_shadow_falls_where_geometry_says(height, other_lamps):
-    others = [hm.DirectionalLight((1, 1, -1), (0, 1, 0), cast_shadows=True)] * other_lamps
+    others = [hm.DirectionalLight((1, 1, -1), color=(0, 1, 0), cast_shadows=True)] * other_lamps
     share = lit_share(
         lambda **k: hm.DirectionalLight((0.6, -0.2, -1), **k),
         hm.Material(states=UNSEEN),
@@ -247,3 +247,18 @@ def test_other_image_formats(form):
     with PIL.Image.open(path) as image:
         shown = np.asarray(image.convert("RGB"), int)
     assert np.abs(shown - np.asarray(hm.render(hm.presets["brick"], background="white"))[..., :3]).mean() < 2
+
+
+def test_batched_objects_stand_on_a_ground_that_has_no_block():
+    scene, material, cube = hm.Scene(), hm.Material(), hm.Mesh.shape("cube")
+    for x in (-2, 2):
+        scene.add(cube, material, np.eye(4) + np.eye(4, k=3) * x)
+    batched, apart = (pixels(scene, ground=True, batching=each).astype(int) for each in ("instances", "none"))
+    assert np.abs(batched - apart).max() <= 1
+
+
+def test_exposure_reaches_light_that_half_floats_cannot_hold():
+    shown = middle(
+        hm.Material(albedo=0, specular=0, emissive=1, emissive_strength=2**17), lights=[], exposure=-18
+    )
+    assert shown[0] == 188

@@ -72,9 +72,7 @@ def test_a_dropped_file_opens_even_if_it_is_mended_later():
         return viewer.picture((400, 400)).getpixel((200, 200))
 
     with hm.Watcher() as watcher:
-        viewer = Viewer(
-            write("a.material.json", unlit("#ff0000")), Look((), {"tone_map": "none"}), (), watcher
-        )
+        viewer = Viewer(write("a.material.json", unlit("#ff0000")), Look((), {"tone_map": "none"}), watcher)
         viewer.drop(write("notes.txt", "not a material"))
         assert middle() == (255, 0, 0)
         viewer.drop(write("b.material.json", "{"))

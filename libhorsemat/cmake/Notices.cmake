@@ -9,3 +9,9 @@ foreach(notice ${notices})
     string(REGEX REPLACE "^/usr/share/doc/(.*)/copyright$" "\\1.txt" name ${notice})
     install(FILES ${text} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${name})
 endforeach()
+
+# Where RPM keeps them.
+set(patterns cjson cglm* stb* libjpeg-turbo libdeflate tinyexr xxhash* glslang spirv-*)
+list(TRANSFORM patterns PREPEND /usr/share/licenses/)
+file(GLOB folders ${patterns})
+install(DIRECTORY ${folders} DESTINATION ${SKBUILD_METADATA_DIR}/licenses)

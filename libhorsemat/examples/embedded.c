@@ -53,13 +53,14 @@ static void draw(hm_device *device, hm_instance instance, GLuint tile, float sec
     /* A camera at (0, 0, 4) that looks down Z. */
     static const float CLIP_FROM_WORLD[16] = {[0] = 3, [5] = 3, [10] = -1, [11] = -1, [14] = 3.8f, [15] = 4};
     const float angle = 0.8f * sinf(seconds), c = cosf(angle), s = sinf(angle);
+    const float transform[16] = {c, 0, -s, 0, 0, 1, 0, 0, s, 0, c, 0, 0, 0, 0, 1};
     const hm_render_desc frame = {sizeof frame, .clip_from_world = CLIP_FROM_WORLD,
                                   .camera_position = {0, 0, 4}, .time = seconds,
                                   .loading = HM_LOADING_BACKGROUND};
     glClearColor(0.1f, 0.1f, 0.12f, 1);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    check(hm_frame_begin(device, &frame));
-    check(hm_bind(device, instance, (float[16]){c, 0, -s, 0, 0, 1, 0, 0, s, 0, c, 0, 0, 0, 0, 1}));
+    check(hm_frame_begin(device, &frame)); /* the camera and the lights */
+    check(hm_bind(device, instance, transform));
     glBindVertexArray(tile);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
     check(hm_frame_end(device, NULL));

@@ -6,9 +6,11 @@
                 handle is HM_ERROR_INVALID_HANDLE. Objects keep alive what they use, so handles may
                 be destroyed in any order.
    Descriptors  Zero the struct, set struct_size to its sizeof, then set what you need: zero is
-                always the default. They only ever grow at the end, and are not kept after the call.
-   Threads      Any thread may make any call. Calls on one context take turns, except while they
-                decode or encode images.
+                always the default, and `reserved` must stay so. They only ever grow at the end, and are
+                not kept after the call.
+   Threads      Any thread may make any call, but a device in the host's context belongs to that context's
+                thread. Calls on one context take turns, except while they decode or encode images, or
+                check or export shaders.
    Units        Right-handed, +Y up. Colours are linear, angles are radians, matrices go column by
                 column, images start at the top row, and text is UTF-8. */
 #ifndef HORSEMAT_H
@@ -17,9 +19,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if SIZE_MAX != UINT64_MAX
+#error "horsemat is for 64-bit targets"
+#endif
+
 #if defined(_WIN32) && defined(HM_BUILD_SHARED)
 #define HM_API __declspec(dllexport)
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define HM_API __attribute__((visibility("default")))
 #else
 #define HM_API
@@ -29,8 +35,8 @@
 extern "C" {
 #endif
 
-#define HM_VERSION_MAJOR 0
-#define HM_VERSION_MINOR 1
+#define HM_VERSION_MAJOR 1
+#define HM_VERSION_MINOR 0
 #define HM_VERSION_PATCH 0
 
 /* ---- Status ------------------------------------------------------------------------------------------ */
@@ -79,19 +85,20 @@ typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed 
 
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
 
-/* Callbacks may run on any thread that calls the library, and on its own two, and must not call it
- * themselves. */
+/* Callbacks may run on any thread that calls the library, and on its own. They must not call it. */
 typedef struct hm_context_desc {
     size_t struct_size;
     /* Receives what is no call's failure: the driver's remarks, a stand-in taking a texture's place. */
     void (*log)(void *user, hm_severity severity, const char *message);
-    /* Like realloc, and frees when size is 0. Serves horsemat's own allocations, not its dependencies'. */
+    /* Like realloc, and aligned as it is; frees when size is 0. Serves horsemat's own allocations, not its
+       dependencies'. */
     void *(*reallocate)(void *user, void *memory, size_t size);
     void *user;
     /* Files of the host's own, such as those in a pack; give both callbacks or neither. Each path is asked
-       for here before it is sought on disk, with no "." or ".." steps. find_file returns 0 for a file that is
-       not the host's. Otherwise it gives the size and, for reloading, may give a version that changes with
-       the contents. read_file returns 0 if it fails. Only folders on disk can be libraries. */
+       for here before it is sought on disk, with its "." and "name/.." steps taken out. find_file returns 0
+       for a file that is not the host's. Otherwise it gives the size and, for reloading and the disk cache,
+       may give a version other than 0 that changes with the contents. read_file returns 0 if it fails. Only
+       folders on disk can be libraries. */
     int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
 } hm_context_desc;
@@ -99,7 +106,7 @@ typedef struct hm_context_desc {
 /* desc may be NULL. */
 HM_API hm_status hm_context_create(const hm_context_desc *desc, hm_context **context);
 
-/* Frees the context with all its handles. Its devices may still be destroyed afterwards. */
+/* Frees the context with all its handles. Its devices may still be destroyed afterwards, and no more. */
 HM_API hm_status hm_context_destroy(hm_context *context);
 
 /* The bytes last until the blob is destroyed, and a zero byte follows them. size may be NULL. */
@@ -166,7 +173,7 @@ typedef struct hm_texture_desc {
     size_t struct_size;
     const char *path;      /* a file, decoded when first drawn; or */
     const hm_image *image; /* pixels, which are copied */
-    const char *name;      /* while the handle lives, documents may give this in place of a path */
+    const char *name;      /* documents may give it as a path, until it is destroyed or taken over */
     /* Or the name of an OpenGL texture, for a device in the host's context. It is sampled with its own
        parameters and format, its first row is the top, and it must outlive its use. */
     uint64_t native;
@@ -187,7 +194,7 @@ typedef struct hm_load_desc {
     size_t struct_size;
     const char *path;
     /* The contents, if they are not to be read from path. path then only names them and anchors their
-       relative paths, and may be NULL. */
+       relative paths, and may be NULL. A library has none. */
     const char *text;
     /* Where paths are tried after the folder of the file that wrote them. The default is the nearest
        folder above that holds horsemat.toml, else the folder of path. */
@@ -234,8 +241,8 @@ typedef struct hm_parameter {
 
 /* Parameters are in the order of the Properties block. */
 HM_API hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count);
-HM_API hm_status hm_shader_parameter(hm_context *context, hm_shader shader, size_t index,
-                                     hm_parameter *parameter);
+HM_API hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
+                                         hm_parameter *parameter);
 
 /* One program of a shader. */
 typedef struct hm_variant_desc {
@@ -274,10 +281,11 @@ typedef enum hm_target {
     HM_TARGET_MSL = 5    /* Metal 2.0 */
 } hm_target;
 
-/* Gives a blob for each stage that the shader has, and null handles for the rest. But for HM_TARGET_SOURCE,
-   this and the next two load libhorsemat_compiler, from beside this library or from the system's folders. */
+/* Fills an array that is indexed by hm_stage: a blob for each stage that the shader has, and null handles for
+   the rest. Unless the target is HM_TARGET_SOURCE, this and the next two load libhorsemat_compiler, from
+   beside this library or from the system's folders. */
 HM_API hm_status hm_shader_compile(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
-                                   hm_target target, hm_blob stages[HM_STAGE_COUNT]);
+                                   hm_target target, hm_blob *stages, size_t stage_count);
 
 /* Checks that the variant's GLSL compiles and links, with no GPU. */
 HM_API hm_status hm_shader_check(hm_context *context, hm_shader shader, const hm_variant_desc *variant);
@@ -294,7 +302,7 @@ HM_API hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob
 HM_API hm_status hm_material_load(hm_context *context, const hm_load_desc *desc, hm_material *material);
 
 /* Loads new contents into a material. Its instances follow, and keep each override that the new shader
-   has a parameter for. On failure the material stays as it was. */
+   would accept. On failure the material stays as it was. */
 HM_API hm_status hm_material_replace(hm_context *context, hm_material material, const hm_load_desc *desc);
 
 /* The absolute paths of the material's parent, grandparent and so on, as a JSON array. */
@@ -356,7 +364,8 @@ HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instan
 HM_API hm_status hm_instance_set_srgb(hm_context *context, hm_instance instance, const char *name,
                                       const float *values, size_t count);
 
-/* The value now: the override, the material's or the default. With a texture, it is the factor. */
+/* The value now: the override, the material's or the default. For a [Map] with a texture, it is the factor.
+ */
 HM_API hm_status hm_instance_get_floats(hm_context *context, hm_instance instance, const char *name,
                                         float *values, size_t count);
 HM_API hm_status hm_instance_get_int(hm_context *context, hm_instance instance, const char *name,
@@ -367,17 +376,21 @@ HM_API hm_status hm_instance_get_texture(hm_context *context, hm_instance instan
                                          hm_texture *texture);
 
 /* Stands for a name in the calls below, which then skip the search. It serves any instance of this context
-   whose shader has that parameter, even after a reload. */
-HM_API hm_status hm_parameter_index(hm_context *context, const char *name, uint32_t *index);
-HM_API hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, uint32_t index,
+   whose shader has that parameter, even after a reload, and lasts as long as the context. */
+typedef struct hm_parameter_key {
+    uint64_t id;
+} hm_parameter_key;
+
+HM_API hm_status hm_parameter_lookup(hm_context *context, const char *name, hm_parameter_key *key);
+HM_API hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                            const float *values, size_t count);
-HM_API hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, uint32_t index,
+HM_API hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                         int32_t value);
-HM_API hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, uint32_t index,
+HM_API hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                             hm_texture texture);
-HM_API hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, uint32_t index,
+HM_API hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                            float *values, size_t count);
-HM_API hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, uint32_t index,
+HM_API hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                         int32_t *value);
 
 /* Sets any number of parameters, or none on failure. desc->text is a document that has only "parameters". */
@@ -392,8 +405,13 @@ HM_API hm_status hm_instance_describe(hm_context *context, hm_instance instance,
 /* Its variant and states, as a JSON object of "keywords", those of its textures too, and every state. */
 HM_API hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob *json);
 
-/* The std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives. */
-HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block);
+/* Writes the std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives, and
+   their number. With a NULL block it gives only that; too small a capacity is HM_ERROR_OUT_OF_RANGE. */
+HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, void *block, size_t capacity,
+                                  size_t *size);
+
+/* A number that changes whenever the instance's values or its material do, so a host knows when to pack. */
+HM_API hm_status hm_instance_revision(hm_context *context, hm_instance instance, uint64_t *revision);
 
 /* A hash of all that the instance looks like: its values, states and shader, its textures' contents, and this
    build of the library. Names and paths do not count. cache_folder, which may be NULL, remembers the hashes
@@ -405,7 +423,7 @@ HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, c
 
 /* Starts a thread that looks at the files of every material this often (0 is 100): its own, its parents', its
    shader's, its includes and its textures. What has changed is read, checked and, on devices that horsemat
-   owns, compiled on that thread. */
+   owns, compiled on that thread. Other calls wait while a device compiles. */
 HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
 
 /* Call it between frames. It swaps in what is ready: handles stay valid, and overrides are kept by name. A
@@ -418,10 +436,9 @@ HM_API hm_status hm_reload_stop(hm_context *context);
 /* ---- Meshes, environments and scenes ----------------------------------------------------------------- */
 
 typedef enum hm_shape {
-    HM_SHAPE_SPHERE =
-        0,              /* radius 1; it shows a texture about once toward +Z, and its poles are at the back */
-    HM_SHAPE_PLANE = 1, /* -1..1 in X and Y, facing +Z */
-    HM_SHAPE_CUBE = 2,  /* -1..1 */
+    HM_SHAPE_SPHERE = 0,    /* radius 1; it shows a texture about once toward +Z */
+    HM_SHAPE_PLANE = 1,     /* -1..1 in X and Y, facing +Z */
+    HM_SHAPE_CUBE = 2,      /* -1..1 */
     HM_SHAPE_CYLINDER = 3,  /* radius 1, and -1..1 along Y */
     HM_SHAPE_TORUS = 4,     /* around Y, with an outer radius of 1 */
     HM_SHAPE_SHADERBALL = 5 /* a ball with a groove and a hollow, on a foot; within -1..1 */
@@ -492,14 +509,11 @@ typedef struct hm_device_desc {
     /* An "index" from hm_device_list, or part of a "name". The default is the first that works, and
        hardware comes before software. */
     const char *adapter;
-    hm_backend backend;
-    uint32_t block_alignment; /* raises the driver's alignment of uniform blocks, as a test of another's */
     /* With this, such as glfwGetProcAddress, the device lives in the host's current OpenGL context. That must
-       be 3.3 or later, and current for every call on the device. Each call then puts the host's state back,
-     */
+       be 3.3 or later, and current for every call on the device. */
     hm_function (*gl_loader)(const char *name);
-    uint32_t leaves_state; /* unless this is set. */
-    uint32_t reserved;
+    hm_backend backend;
+    uint32_t leaves_state; /* if not 0, calls do not put the host's OpenGL state back */
 } hm_device_desc;
 
 /* Tries every way to a device. Gives a JSON array of {"index", "backend", "platform"}, each with either
@@ -532,8 +546,8 @@ typedef struct hm_light {
     size_t struct_size;
     hm_light_type type;
     float direction[3]; /* the way the light travels; the default is -Z */
-    float color[3];     /* the default is white */
-    float intensity;    /* the irradiance on a surface that faces it, before attenuation */
+    float color[3];
+    float intensity; /* the irradiance on a surface that faces it, before attenuation */
     float position[3];
     float range;           /* where it has faded to nothing; the default is never */
     float attenuation[3];  /* c, l and q of 1 / (c + l d + q d^2); the default is 1 / d^2 */
@@ -616,10 +630,10 @@ typedef struct hm_render_desc {
     hm_view view;
     float time; /* in seconds, for shaders */
     hm_quality quality;
-    float environment_rotation;  /* counter-clockwise about +Y */
-    float environment_intensity; /* the default is 1 */
-    float bloom;                 /* the share of light that is spread into a glow, 0 to 1 */
-    uint32_t ground;             /* if not 0, an unseen floor under what is drawn catches its shadow */
+    float environment_rotation; /* counter-clockwise about +Y */
+    float environment_exposure; /* in stops; -INFINITY turns it off */
+    float bloom;                /* the share of light that is spread into a glow, 0 to 1 */
+    uint32_t ground;            /* if not 0, an unseen floor under what is drawn catches its shadow */
     float turn; /* of what is drawn, counter-clockwise about +Y. If not 0, a scene is framed for any turn. */
     /* The host's own projection times its view, to OpenGL's clip space. camera_position must go with it. */
     const float *clip_from_world;
@@ -655,7 +669,7 @@ HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const 
                            hm_render_stats *stats);
 
 /* Compiles the variants that hm_render would need for this description, and reads no texture unless its
- * loading is eager. */
+   loading is eager. */
 HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
 
 /* ---- In the host's context --------------------------------------------------------------------------- */
@@ -665,7 +679,7 @@ HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_re
 HM_API hm_status hm_submit(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
 
 /* For a host that draws by itself. desc gives clip_from_world, the camera's position and the lights, and
- * nothing to draw. No shadows are cast. */
+   nothing to draw. No shadows are cast. */
 HM_API hm_status hm_frame_begin(hm_device *device, const hm_render_desc *desc);
 
 /* Sets the program, uniform blocks, textures, culling, depth test and blending for the host's next draws.

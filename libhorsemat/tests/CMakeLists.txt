@@ -1,3 +1,4 @@
+set(without_vulkan "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0;VK_ICD_FILENAMES=none")
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(file ${tests})
     get_filename_component(name ${file} NAME_WE)
@@ -6,8 +7,7 @@ foreach(file ${tests})
     target_compile_definitions(${name} PRIVATE PRESETS="${PROJECT_SOURCE_DIR}/python/horsemat/_presets")
     target_link_libraries(${name} horsemat_objects)
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT
-                         "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0;VK_ICD_FILENAMES=none")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${without_vulkan}")
 endforeach()
 
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
@@ -20,3 +20,10 @@ file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
 add_library(examples OBJECT ${examples})
 target_compile_options(examples PRIVATE ${HORSEMAT_WARNINGS})
 target_link_libraries(examples horsemat)
+
+# It sees only the header that it was written against, and runs on today's shared library.
+add_executable(client_1_0 release_1_0/client.c)
+target_compile_options(client_1_0 PRIVATE ${HORSEMAT_WARNINGS})
+target_link_libraries(client_1_0 horsemat)
+add_test(NAME client_1_0 COMMAND client_1_0 ${PROJECT_SOURCE_DIR}/tests/release_1_0 ${CMAKE_CURRENT_BINARY_DIR}/client.png)
+set_tests_properties(client_1_0 PROPERTIES ENVIRONMENT "${without_vulkan}")

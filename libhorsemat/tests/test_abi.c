@@ -48,14 +48,14 @@ static void test_bad_handles_are_errors(hm_context *context) {
     OK(hm_context_destroy(other));
 }
 
-static void test_getters_and_indices(hm_context *context) {
+static void test_getters_and_keys(hm_context *context) {
     hm_instance pbr = instantiate(context, load(context, JSON({"shader" : "PBR"})));
     hm_instance phong = instantiate(context, load(context, JSON({"shader" : "Phong"})));
-    uint32_t opacity, metallic;
+    hm_parameter_key opacity, metallic;
     float color[4], number;
     hm_texture texture;
-    OK(hm_parameter_index(context, "opacity", &opacity));
-    OK(hm_parameter_index(context, "metallic", &metallic));
+    OK(hm_parameter_lookup(context, "opacity", &opacity));
+    OK(hm_parameter_lookup(context, "metallic", &metallic));
     OK(hm_instance_set_floats_at(context, pbr, opacity, &(float){0.25f}, 1));
     OK(hm_instance_set_floats_at(context, phong, opacity, &(float){0.75f}, 1));
     OK(hm_instance_get_floats(context, pbr, "opacity", &number, 1));
@@ -64,7 +64,7 @@ static void test_getters_and_indices(hm_context *context) {
     OK(hm_instance_get_floats_at(context, pbr, opacity, &number, 1));
     CHECK(number == 1);
     FAILS(hm_instance_get_floats_at(context, phong, metallic, &number, 1), UNKNOWN_PARAMETER);
-    FAILS(hm_instance_get_floats_at(context, pbr, 999, &number, 1), INVALID_ARGUMENT);
+    FAILS(hm_instance_get_floats_at(context, pbr, (hm_parameter_key){999}, &number, 1), INVALID_ARGUMENT);
     FAILS(hm_instance_get_int_at(context, pbr, opacity, &(int32_t){0}), WRONG_TYPE);
     OK(hm_instance_set_srgb(context, pbr, "albedo", (float[]){0.5f, 0, 1, 0.5f}, 4));
     OK(hm_instance_get_floats(context, pbr, "albedo", color, 4));
@@ -73,7 +73,7 @@ static void test_getters_and_indices(hm_context *context) {
     CHECK(texture.id == 0);
 }
 
-static void test_descriptors_may_be_older_or_newer(hm_context *context) {
+static void test_descriptors_may_be_newer_but_not_malformed(hm_context *context) {
     hm_material material;
     struct {
         hm_load_desc known;
@@ -82,9 +82,9 @@ static void test_descriptors_may_be_older_or_newer(hm_context *context) {
     OK(hm_material_load(context, &desc.known, &material));
     desc.future = 1;
     FAILS(hm_material_load(context, &desc.known, &material), UNSUPPORTED);
-    desc.known.struct_size = offsetof(hm_load_desc, root);
-    desc.known.report.id = 12345; /* past the size, so never read */
-    OK(hm_material_load(context, &desc.known, &material));
+    FAILS(hm_mesh_create(context, DESC(mesh_desc, .reserved = 1), &(hm_mesh){0}), UNSUPPORTED);
+    desc.known.struct_size = sizeof(void *);
+    FAILS(hm_material_load(context, &desc.known, &material), INVALID_ARGUMENT);
     desc.known.struct_size = 0;
     FAILS(hm_material_load(context, &desc.known, &material), INVALID_ARGUMENT);
 }
@@ -150,14 +150,14 @@ static void test_a_shader_is_reflected_and_exported(hm_context *context) {
     const char *text = "Properties { a (Vector3) [Map] b (Range(1, 4)) = 2 } Surface { }";
     OK(hm_shader_load(context, DESC(load_desc, .text = text), &shader));
     OK(hm_shader_parameter_count(context, shader, &count));
-    OK(hm_shader_parameter(context, shader, 1, &parameter));
+    OK(hm_shader_parameter_get(context, shader, 1, &parameter));
     CHECK(count == 2 && parameter.offset == 12 && parameter.size == 4 && parameter.max == 4);
     CHECK(*(const float *)parameter.default_value == 2 && strcmp(parameter.keyword, "USE_B_MAP") == 0);
-    FAILS(hm_shader_parameter(context, shader, 2, &parameter), OUT_OF_RANGE);
+    FAILS(hm_shader_parameter_get(context, shader, 2, &parameter), OUT_OF_RANGE);
 
     hm_blob stages[HM_STAGE_COUNT];
     const hm_variant_desc *variant = DESC(variant_desc, .keywords = &parameter.keyword, .keyword_count = 1);
-    OK(hm_shader_compile(context, shader, variant, HM_TARGET_SOURCE, stages));
+    OK(hm_shader_compile(context, shader, variant, HM_TARGET_SOURCE, stages, HM_STAGE_COUNT));
     OK(hm_blob_get(context, stages[HM_STAGE_FRAGMENT], &text, NULL));
     CHECK(strstr(text, "#define USE_B_MAP") && stages[HM_STAGE_GEOMETRY].id == 0);
 }
@@ -171,10 +171,13 @@ static void test_a_device_may_outlive_its_context(void) {
     OK(hm_device_create(context, NULL, &device));
     hm_instance instance = instantiate(context, load(context, JSON({"shader" : "Unlit"})));
     const hm_render_desc *desc =
-        DESC(render_desc, .instance = instance, .lights = DESC(light, .intensity = 1), .light_count = 1);
+        DESC(render_desc, .instance = instance, .lights = DESC(light, .color = {1, 1, 1}, .intensity = 1),
+             .light_count = 1);
     OK(hm_render(device, desc, image, NULL));
     OK(hm_context_destroy(context));
     FAILS(hm_render(device, desc, image, NULL), INVALID_HANDLE);
+    FAILS(hm_device_describe(device, &(hm_blob){0}), INVALID_HANDLE);
+    FAILS(hm_context_destroy(context), INVALID_HANDLE);
     OK(hm_device_destroy(device));
 }
 
@@ -182,8 +185,8 @@ int main(void) {
     hm_context *context;
     OK(hm_context_create(NULL, &context));
     test_bad_handles_are_errors(context);
-    test_getters_and_indices(context);
-    test_descriptors_may_be_older_or_newer(context);
+    test_getters_and_keys(context);
+    test_descriptors_may_be_newer_but_not_malformed(context);
     test_a_failed_setter_changes_nothing(context);
     test_overrides_survive_a_new_shader_by_name(context);
     test_a_new_texture_keeps_the_options(context);

@@ -1,6 +1,7 @@
 /* A host with its own context, which leaves every state that it can in disorder between our calls. */
 #include "check.h"
 
+#include "api/devices.h"
 #include "gpu/gl/gl_context.h"
 #include "gpu/gl/gl_state.h"
 
@@ -80,6 +81,8 @@ static void dirty_everything(void) {
     dirty_bindings();
     for (size_t i = 0; i < COUNT_OF(harmful); i++)
         gl.Enable(harmful[i]);
+    if (gl.ARB_clip_control)
+        gl.ClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
     gl.Scissor(0, 0, 1, 1);
     gl.LogicOp(GL_CLEAR);
     gl.ColorMask(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
@@ -120,6 +123,8 @@ static void snapshot(GLint values[64]) {
     memset(values, 0, 64 * sizeof *values);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         gl.GetIntegerv(names[i], values + i);
+    if (gl.ARB_clip_control)
+        gl.GetIntegerv(GL_CLIP_ORIGIN, values + 31);
     gl.GetIntegerv(GL_VIEWPORT, values + 32);
     gl.GetIntegerv(GL_COLOR_WRITEMASK, values + 36);
     gl.GetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, 1, values + 40);
@@ -201,6 +206,28 @@ static void test_the_hosts_own_texture(hm_context *context, hm_device *device, h
     CHECK(gl.IsTexture(name));
 }
 
+static void test_linear_light_is_encoded_by_the_hosts_framebuffer(hm_context *context, hm_render_desc desc) {
+    GLuint target;
+    hm_device *device;
+    hm_material material;
+    uint8_t seen[4];
+    gl.GenRenderbuffers(1, &target);
+    gl.BindRenderbuffer(GL_RENDERBUFFER, target);
+    gl.RenderbufferStorage(GL_RENDERBUFFER, GL_SRGB8_ALPHA8, SIDE, SIDE);
+    gl.FramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, target);
+    gl.Enable(GL_FRAMEBUFFER_SRGB);
+    OK(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    OK(hm_instance_create(context, material, &desc.instance));
+    OK(hm_instance_set_floats(context, desc.instance, "albedo", (float[]){0.5f, 0.5f, 0.5f}, 3));
+    OK(hm_device_create(context, DESC(device_desc, .gl_loader = find, .leaves_state = 1), &device));
+    desc.linear_output = 1;
+    OK(hm_submit(device, &desc, NULL));
+    gl.Disable(GL_FRAMEBUFFER_SRGB);
+    gl.ReadPixels(SIDE / 2, SIDE / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+    CHECK(abs(seen[0] - 188) <= 1);
+    OK(hm_device_destroy(device));
+}
+
 int main(void) {
     const host plain = {0};
     const char *platform;
@@ -223,9 +250,11 @@ int main(void) {
         continue;
     CHECK(own_context && own_context->enter(own_context) && gladLoadGLContext(&gl, find));
     make_own_objects();
-    OK(hm_device_create(context, DESC(device_desc, .gl_loader = find, .block_alignment = 256), &device));
+    OK(hm_device_create(context, DESC(device_desc, .gl_loader = find), &device));
+    device->gpu->limits.block_alignment = 256; /* as on many GPUs */
     test_all_three_ways_give_one_picture(device, desc, expected);
     test_the_hosts_own_texture(context, device, desc);
+    test_linear_light_is_encoded_by_the_hosts_framebuffer(context, desc);
     OK(hm_device_destroy(device));
     OK(hm_context_destroy(context));
     own_context->leave(own_context);

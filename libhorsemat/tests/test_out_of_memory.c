@@ -61,7 +61,7 @@ static hm_status export_shader(hm_context *context) {
     TRY(hm_shader_load(context, DESC(load_desc, .text = text), &shader));
     TRY(hm_shader_reflect(context, shader, NULL, &blob));
     TRY(hm_shader_c_header(context, shader, &blob));
-    return hm_shader_compile(context, shader, NULL, HM_TARGET_SOURCE, stages);
+    return hm_shader_compile(context, shader, NULL, HM_TARGET_SOURCE, stages, HM_STAGE_COUNT);
 }
 
 static hm_status draw(hm_context *context) {
@@ -94,8 +94,8 @@ static hm_status draw_batches(hm_context *context, hm_device *device) {
     hm_material material;
     hm_mesh mesh;
     hm_scene scene;
-    uint32_t albedo;
-    TRY(hm_parameter_index(context, "albedo", &albedo));
+    hm_parameter_key albedo;
+    TRY(hm_parameter_lookup(context, "albedo", &albedo));
     TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
     TRY(hm_mesh_create(context, DESC(mesh_desc, .shape = HM_SHAPE_PLANE), &mesh));
     TRY(hm_environment_create(context, NULL, &desc.environment));

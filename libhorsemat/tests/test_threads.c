@@ -21,11 +21,11 @@ static struct {
     const char *path, *contents;
     uint64_t version;
 } pack[] = {
-    {"/pack/a/m.material.json", JSON({"parent" : "base.material.json"}), 0},
-    {"/pack/a/base.material.json", JSON({"shader" : "s.matershader"}), 0},
-    {"/pack/a/s.matershader", SHADER("own (Float) = 1", "1.0"), 0},
-    {"/pack/shared/gain.glsl", "const float GAIN = 1.0;", 0},
-    {"/pack/a/t.hdr", PICTURE("\x40"), 0},
+    {"pack/a/m.material.json", JSON({"parent" : "base.material.json"}), 0},
+    {"pack/a/base.material.json", JSON({"shader" : "s.matershader"}), 0},
+    {"pack/a/s.matershader", SHADER("own (Float) = 1", "1.0"), 0},
+    {"pack/shared/gain.glsl", "const float GAIN = 1.0;", 0},
+    {"pack/a/t.hdr", PICTURE("\x40"), 0},
 };
 
 static int read_file(void *user, const char *path, void *bytes, size_t size) {
@@ -91,13 +91,13 @@ static void edit(size_t file, const char *contents, float red) {
 int main(void) {
     hm_material material;
     pthread_t other;
-    uint32_t own;
+    hm_parameter_key own;
     float kept;
     OK(hm_context_create(DESC(context_desc, .find_file = find_file, .read_file = read_file), &context));
     OK(hm_material_load(context, DESC(load_desc, .path = pack[MATERIAL].path), &material));
     OK(hm_instance_create(context, material, &desc.instance));
     OK(hm_environment_create(context, NULL, &desc.environment));
-    OK(hm_parameter_index(context, "own", &own));
+    OK(hm_parameter_lookup(context, "own", &own));
     OK(hm_instance_set_floats_at(context, desc.instance, own, &(float){0.5f}, 1));
     OK(hm_device_create(context, NULL, &device));
     OK(hm_reload_start(context, 2));

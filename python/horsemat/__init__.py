@@ -19,13 +19,13 @@ from ._scene import Scene
 from ._shader import Parameter, Shader
 from ._stage import Camera, DirectionalLight, PointLight, SpotLight
 from ._texture import Texture
-from ._watcher import Watcher
+from ._watcher import Reloaded, Watcher
 
 if _TYPE_CHECKING:
     from ._batch import thumbnails
     from ._compile import compile_shaders
     from ._convert import convert
-    from ._diff import Change, Diff, diff
+    from ._diff import Change, Detail, Diff, diff
     from ._gallery import gallery
     from ._grids import channels, compare, sweep
     from ._live import browse, edit
@@ -34,6 +34,7 @@ if _TYPE_CHECKING:
 # Imported when first used, so that a command or a worker starts quickly.
 _LAZY = {
     "Change": "_diff",
+    "Detail": "_diff",
     "Diff": "_diff",
     "browse": "_live",
     "channels": "_grids",
@@ -53,6 +54,7 @@ __version__: str = _VERSION
 __all__ = [
     "Camera",
     "Change",
+    "Detail",
     "Device",
     "DeviceError",
     "Diagnostic",
@@ -67,6 +69,7 @@ __all__ = [
     "NotFoundError",
     "Parameter",
     "PointLight",
+    "Reloaded",
     "RenderStats",
     "Renderer",
     "Report",
@@ -93,14 +96,6 @@ __all__ = [
 ]
 
 
-def _publish(name: str, value: object) -> object:
-    """Tracebacks, help and pickles then use the public name, so the private modules are free to move."""
-    if callable(value):
-        value.__module__ = __name__
-    globals()[name] = value
-    return value
-
-
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
 
@@ -112,8 +107,8 @@ if not _TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return _publish(name, getattr(import_module(f"{__name__}.{_LAZY[name]}"), name))
+        return globals().setdefault(name, getattr(import_module(f"{__name__}.{_LAZY[name]}"), name))
 
 
-for _name in set(__all__) - set(_LAZY):
-    _publish(_name, globals()[_name])
+for _kind in (Error, DeviceError, InputError, NotFoundError, UsageError):
+    _kind.__module__ = __name__  # so that tracebacks give the name to catch

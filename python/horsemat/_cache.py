@@ -6,9 +6,11 @@ import functools
 import os
 from pathlib import Path
 
-_as_path = functools.lru_cache(maxsize=1)(Path)  # it is asked for at every render
+from ._files import as_path
+
+_as_path = functools.lru_cache(maxsize=1)(as_path)  # it is asked for at every render
 
 
 def cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
+    base = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     return _as_path(os.environ.get("HORSEMAT_CACHE_DIR") or f"{base}/horsemat")

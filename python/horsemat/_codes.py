@@ -19,4 +19,11 @@ def kinds() -> dict[str, dict[str, Any]]:
 
 
 def diagnostic(code: str, file: StrPath, message: str, hint: str | None = None, **place: Any) -> Diagnostic:
-    return Diagnostic(code, kinds()[code]["severity"], message, os.fspath(file), hint=hint, **place)
+    return Diagnostic(
+        code=code,
+        severity=kinds()[code]["severity"],
+        message=message,
+        file=os.fspath(file),
+        hint=hint,
+        **place,
+    )

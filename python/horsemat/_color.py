@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from ._errors import UsageError
 
-Color: TypeAlias = "str | Sequence[float]"
+Color: TypeAlias = str | Sequence[float]
 
 _NAMES = {"white": "#ffffff", "black": "#000000"}
 

@@ -120,4 +120,4 @@ def save(document: dict[str, Any], resolved: dict[str, Any], path: Path, *, move
                 entry["value"] = relocate(entry["value"], found, name)
     files[path] = pretty(saved).encode(errors="surrogateescape")
     for file, data in files.items():
-        write_atomically(file, data, durable=True)
+        write_atomically(file, data, is_source=True)

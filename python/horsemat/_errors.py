@@ -36,6 +36,14 @@ class DeviceError(Error):
     """No graphics device can be had, or the driver has failed."""
 
 
+def require_known(
+    what: str, given: Iterable[str], names: Iterable[str], kind: type[Error] = UsageError
+) -> None:
+    names = list(names)
+    if unknown := [each for each in given if each not in names]:
+        raise kind(f"there is no {what} {unknown[0]!r}; {did_you_mean(unknown[0], names)}")
+
+
 def did_you_mean(written: object, names: Iterable[str]) -> str:
     """The end of a message about a name that is not one of `names`."""
     import difflib

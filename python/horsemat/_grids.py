@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _native
-from ._batch.sheet import contact_sheet
-from ._errors import NotFoundError, UsageError, did_you_mean
-from ._files import StrPath
+from ._contact_sheet import contact_sheet
+from ._errors import NotFoundError, UsageError, require_known
+from ._files import StrPath, as_several
 from ._html import as_text
 from ._image import Image
 from ._material import Material, as_material
@@ -42,8 +43,12 @@ def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
     """
     material = as_material(material)
     axes = {name: _values(name, arguments.pop(name)) for name in list(arguments) if name in material}
-    for name in arguments.keys() - {*RenderOptions.__annotations__, "backend", "device"}:
-        raise NotFoundError(f"there is no parameter {name!r}; {did_you_mean(name, list(material))}")
+    require_known(
+        "parameter",
+        arguments.keys() - {*RenderOptions.__annotations__, "backend", "device"},
+        material,
+        NotFoundError,
+    )
     if len(axes) not in (1, 2):
         raise UsageError("a sweep is over one or two parameters, such as roughness=[0, 0.5, 1]")
     tiles = []
@@ -54,12 +59,20 @@ def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
     return _grid(tiles, len(next(iter(axes.values()))))
 
 
-def compare(*materials: Material | StrPath, **options: Any) -> Image:
-    """Materials side by side, under their names. It takes the options of `render`.
+def compare(*materials: Material | StrPath | Iterable[Material | StrPath], **options: Any) -> Image:
+    """Materials, or lists or libraries of them, side by side. It takes the options of `render`.
 
     >>> hm.compare(hm.presets["gold"], "brass.material.json", shape="cube")
     """
-    loaded = map(as_material, materials)
+    groups = (
+        each.values()
+        if isinstance(each, Mapping)
+        else [each]
+        if isinstance(each, Material)
+        else as_several(each)
+        for each in materials
+    )
+    loaded = map(as_material, itertools.islice(itertools.chain(*groups), _MOST_TILES + 1))
     return _grid([([each.name], each, {"size": 256, **options}) for each in loaded], _IN_A_ROW)
 
 

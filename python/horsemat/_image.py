@@ -23,9 +23,10 @@ FOREIGN_SUFFIXES = (".tif", ".tiff", ".gif", ".webp")
 
 # By hm_sample_type, in NumPy's spelling.
 _SAMPLE_TYPES = ("u1", "u2", "f4")
+_LARGEST_WEBP = 16383
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RenderStats:
     """What one render did. `programs` and `device_objects` count the variants, and all objects, held afterwards.
 
@@ -147,8 +148,9 @@ class Image:
             )
         import PIL.Image
 
-        mode = ("L", "LA", "RGB", "RGBA")[self._shape[2] - 1]
-        picture = PIL.Image.frombytes(mode, self.size, bytes(self._as_bytes()._data)).convert("RGBA")
+        if suffix == ".webp" and max(self.size) > _LARGEST_WEBP:
+            raise UsageError(f"a WebP file is at most {_LARGEST_WEBP} pixels a side")
+        picture = self._to_pillow().convert("RGBA")
         if suffix != ".webp":  # JPEG has no alpha
             picture = PIL.Image.alpha_composite(PIL.Image.new("RGBA", self.size, "white"), picture).convert(
                 "RGB"
@@ -156,6 +158,14 @@ class Image:
         file = io.BytesIO()
         picture.save(file, "WEBP" if suffix == ".webp" else "JPEG", quality=92, subsampling=0)
         return file.getvalue()
+
+    def _to_pillow(self) -> PIL.Image.Image:
+        """At 8 bits. It shares our memory where it can."""
+        import PIL.Image
+
+        mode = ("L", "LA", "RGB", "RGBA")[self._shape[2] - 1]
+        data: Any = self._as_bytes()._data
+        return PIL.Image.frombuffer(mode, self.size, data, "raw", mode, 0, 1)
 
     def _lossless_suffix(self) -> str:
         return ".exr" if self._sample == "f4" else ".png"

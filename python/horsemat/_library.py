@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from . import _native
 from ._errors import InputError, NotFoundError, UsageError
-from ._files import StrPath, absolute, as_path
+from ._files import StrPath, absolute, as_path, as_several
 from ._material import Material, load_from
 from ._origin import MissingTexture, Origin
 from ._report import Diagnostic, Report, in_reading_order, plural
@@ -35,6 +35,13 @@ class Entry:
         return self.shader is not None
 
     @property
+    def has_own_shader(self) -> bool:
+        return os.sep in (self.shader or "")
+
+    def absolute(self) -> Entry:
+        return replace(self, file=str(self.path.absolute()), root=str(Path(self.root).absolute()))
+
+    @property
     def path(self) -> Path:
         return Path(self.file)
 
@@ -55,6 +62,37 @@ def _open(origin: Origin, found: list[Diagnostic]) -> tuple[_native.Handle, list
     return handle, entries
 
 
+@dataclass(frozen=True)
+class _Contents:
+    keys: list[str]
+    loaders: list[Callable[[], Material]]
+    find: Callable[[str], int]
+    report: Report
+    files: list[str]
+    """None, if the materials are imported."""
+
+    @classmethod
+    def scanned(cls, origin: Origin) -> _Contents:
+        found: list[Diagnostic] = []
+        handle, entries = _open(origin, found)
+        return cls(
+            [entry.key for entry in entries],
+            [functools.partial(load_from, entry.origin.absolute()) for entry in entries],
+            lambda key: _native.call_for_size("library_find", handle, key, None),
+            Report(file_count=len(entries), diagnostics=in_reading_order(found)),
+            [absolute(entry.file) for entry in entries],
+        )
+
+    @classmethod
+    def imported(cls, origin: Origin) -> _Contents:
+        from ._convert.in_memory import index_of, list_materials
+
+        listed, report = list_materials(origin)
+        return cls(
+            [each.key for each in listed], [each.load for each in listed], index_of(listed), report, []
+        )
+
+
 class Library(Mapping[str, Material]):
     """The materials under a folder, by their relative paths without ".material.json". A unique name works too.
 
@@ -67,35 +105,19 @@ class Library(Mapping[str, Material]):
 
     def __init__(
         self,
-        folder: StrPath,
+        source: StrPath,
         *,
         root: StrPath | None = None,
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
     ) -> None:
-        origin = Origin.of(folder, root, include_paths, missing_texture)
+        origin = Origin.of(source, root, include_paths, missing_texture)
         self._origin = origin.absolute()
         self._materials: dict[int, Material] = {}
-        self._loaders: list[Callable[[], Material]]
-        self._find: Callable[[str], int]
-        self._files: list[str] = []  # none, if the materials are imported
-        (self._import if origin.is_foreign else self._scan)(origin)
+        self._contents = _Contents.imported(origin) if origin.is_foreign else _Contents.scanned(origin)
 
-    def _scan(self, origin: Origin) -> None:
-        found: list[Diagnostic] = []
-        handle, entries = _open(origin, found)
-        self._keys = [entry.key for entry in entries]
-        self._files = [absolute(entry.file) for entry in entries]
-        self._loaders = [functools.partial(load_from, entry.origin.absolute()) for entry in entries]
-        self._find = lambda key: _native.call_for_size("library_find", handle, key, None)
-        self._report = Report(len(entries), in_reading_order(found))
-
-    def _import(self, origin: Origin) -> None:
-        from ._convert.in_memory import index_of, list_materials
-
-        listed, self._report = list_materials(origin)
-        self._keys, self._loaders = [each.key for each in listed], [each.load for each in listed]
-        self._find = index_of(listed)
+    # As a Mapping's, these would load every material.
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
     def path(self) -> Path:
@@ -105,25 +127,25 @@ class Library(Mapping[str, Material]):
     @property
     def report(self) -> Report:
         """What checking the materials found."""
-        return self._report
+        return self._contents.report
 
     def _index(self, key: object) -> int:
         if not isinstance(key, str):
             raise NotFoundError(f"a library's keys are strings, not {key!r}")
         try:
-            return self._find(key)
+            return self._contents.find(key)
         except (InputError, UsageError) as error:
             raise NotFoundError(str(error)) from None
 
     def _load(self, key: str) -> Material:
         """The one that has been asked for already, or else a fresh one that is not kept."""
         index = self._index(key)
-        return self._materials[index] if index in self._materials else self._loaders[index]()
+        return self._materials[index] if index in self._materials else self._contents.loaders[index]()
 
     def __getitem__(self, key: str) -> Material:
         index = self._index(key)
         if index not in self._materials:
-            self._materials.setdefault(index, self._loaders[index]())
+            self._materials.setdefault(index, self._contents.loaders[index]())
         return self._materials[index]
 
     def __contains__(self, key: object) -> bool:
@@ -134,10 +156,10 @@ class Library(Mapping[str, Material]):
         return True
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._keys)
+        return iter(self._contents.keys)
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self._contents.keys)
 
     def page(self, number: int) -> object:
         """A part of it, from 1, for Jupyter to show as a grid. The library itself shows its first."""
@@ -162,20 +184,14 @@ class _Presets(Library):
     >>> hm.render(hm.presets["gold"])
     """
 
-    FOLDER = Path(__file__).with_name("_presets")
-
     def __init__(self) -> None:
-        self._origin, self._materials = Origin(self.FOLDER, self.FOLDER), {}
+        folder = Path(__file__).with_name("_presets")
+        self._origin, self._materials = Origin(folder, folder), {}
 
     @functools.cached_property
-    def _library(self) -> Library:
-        return Library(self.FOLDER, root=self.FOLDER)
-
-    def __getattr__(self, name: str) -> object:
+    def _contents(self) -> _Contents:  # type: ignore[override]
         """The folder is read at first use, not at import."""
-        if name in ("_find", "_loaders", "_keys", "_files", "_report"):
-            return getattr(self._library, name)
-        raise AttributeError(f"a library has no attribute {name!r}; look a material up as presets[{name!r}]")
+        return _Contents.scanned(self._origin)
 
     def __getitem__(self, key: str) -> Material:
         return self._load(key)
@@ -183,7 +199,7 @@ class _Presets(Library):
 
 presets: Library = _Presets()
 
-Sources: TypeAlias = "StrPath | Library | Iterable[StrPath | Library]"
+Sources: TypeAlias = StrPath | Library | Iterable[StrPath | Library]
 
 
 def as_list(sources: Sources) -> list[StrPath | Library]:
@@ -204,7 +220,7 @@ def scan(
     missing_texture: MissingTexture = "error",
 ) -> tuple[list[Entry], list[Diagnostic]]:
     """Every material file in the sources, each once, and what the C library finds wrong with them."""
-    include_paths = list(include_paths)
+    include_paths = as_several(include_paths)
     entries: dict[str, Entry] = {}
     diagnostics: list[Diagnostic] = []
     for source in as_list(sources):

@@ -8,14 +8,14 @@ import json
 import os
 import warnings
 import weakref
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, KeysView, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, ClassVar
 
 from . import _document, _native
 from ._errors import DeviceError, InputError, NotFoundError, UsageError, did_you_mean
-from ._files import StrPath, as_path, is_folder, stamp_of
+from ._files import StrPath, as_path, as_several, is_folder, stamp_of
 from ._origin import MissingTexture, Origin
 from ._shader import Shader
 
@@ -30,11 +30,12 @@ class Material:
     >>> rough = gold.instance(roughness=0.8)
     """
 
-    _from_files: ClassVar[weakref.WeakSet[Material]] = weakref.WeakSet()
-    """Those whose document is still their file's."""
+    _from_files: ClassVar[weakref.WeakKeyDictionary[Material, tuple[int, ...]]] = weakref.WeakKeyDictionary()
+    """Those whose document is still their file's, with the stamp that it had."""
 
     def __init__(
         self,
+        /,
         shader: StrPath | Shader = "PBR",
         *,
         name: str | None = None,
@@ -49,7 +50,7 @@ class Material:
             "name": name,
             "shader": Path(reference) if Path(reference).is_absolute() else reference,
             "parameters": _entries(shader, parameters),
-            "keywords": [keywords] if isinstance(keywords, str) else list(keywords),
+            "keywords": as_several(keywords),
             "states": copy.copy(states) or None,
             "metadata": metadata,
         }
@@ -61,6 +62,12 @@ class Material:
             document, lambda desc: _native.create("material", "material_load", desc), about
         )
         self._attach(definition, document, origin)
+
+    @classmethod
+    def _of(cls, document: dict[str, Any], origin: Origin) -> Material:
+        material = cls.__new__(cls)
+        material._build(document, origin)
+        return material
 
     @classmethod
     def _only_to_draw(cls, origin: Origin) -> Material:
@@ -83,7 +90,7 @@ class Material:
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._stored: dict[str, Any] | None = None
 
-    def instance(self, **parameters: Any) -> Material:
+    def instance(self, /, **parameters: Any) -> Material:
         """A material that holds only its overrides, and follows later changes to the rest.
 
         An instance of an instance starts with a copy of its overrides.
@@ -100,6 +107,13 @@ class Material:
 
     def _resolved(self) -> dict[str, Any]:
         return dict(_native.call_for_json("instance_describe", self._instance))
+
+    def _variant(self) -> dict[str, Any]:
+        """Every state, and the keywords with those that textures turn on."""
+        return dict(_native.call_for_json("instance_variant", self._instance))
+
+    def _ancestors(self) -> list[str]:
+        return list(_native.call_for_json("material_ancestors", self._definition))
 
     def _set(self, entries: dict[str, Any], about: Iterable[str]) -> None:
         if self._overrides is None:
@@ -121,19 +135,18 @@ class Material:
         )
         self._document.clear()  # in place, since instances share it
         self._document.update(document)
-        self._from_files.discard(self)
+        self._from_files.pop(self, None)
 
     @classmethod
-    def _reread_all(cls, broken: Container[str]) -> None:
-        """After a reload, so that `save` and `metadata` follow the files too."""
-        for each in list(cls._from_files):
-            assert each.path
-            with contextlib.suppress(OSError, ValueError, RecursionError):
-                if str(each.path) not in broken and isinstance(
-                    fresh := json.loads(each.path.read_bytes()), dict
-                ):
+    def _reread_all(cls) -> None:
+        """After a reload, so that `save` and `metadata` follow the files too. A broken edit changes nothing."""
+        for each, stamp in list(cls._from_files.items()):
+            if each.path and stamp_of(each.path) != stamp:
+                with contextlib.suppress(InputError):
+                    fresh = load_from(each._origin)
                     each._document.clear()  # in place, since instances share it
-                    each._document.update(fresh)
+                    each._document.update(fresh._document)
+                    cls._from_files[each] = cls._from_files.pop(fresh)
 
     @property
     def name(self) -> str:
@@ -173,8 +186,9 @@ class Material:
 
     @metadata.setter
     def metadata(self, value: Any) -> None:
-        self._document["metadata"] = value
-        self._from_files.discard(self)
+        if self._overrides is not None:
+            raise UsageError("an instance has the metadata of its material; set it there")
+        self._rewrite({**self._document, "metadata": value})
 
     def _require(self, name: str) -> None:
         shader = self._shader()
@@ -204,6 +218,10 @@ class Material:
     def __iter__(self) -> Iterator[str]:
         return iter(self._shader().parameters)
 
+    def keys(self) -> KeysView[str]:
+        """The parameters' names, so that `dict(material)` works."""
+        return self._shader().parameters.keys()
+
     def _own_document(self) -> dict[str, Any]:
         if not self._overrides:
             return dict(self._document)
@@ -217,7 +235,7 @@ class Material:
         path = as_path(path)
         if path.suffix.lower() != ".json":
             raise UsageError(f"a material is saved as NAME.material.json, not as {path.name}")
-        ancestors = _native.call_for_json("material_ancestors", self._definition)
+        ancestors = self._ancestors()
         if os.path.realpath(path) in map(os.path.realpath, ancestors):
             raise UsageError(f"{path} is an ancestor of this material, which would become its own parent")
         resolved = {**self._resolved(), "parent": ancestors[0] if ancestors else None}
@@ -267,7 +285,7 @@ def load_from(origin: Origin) -> Material:
     material = Material.__new__(Material)
     material._attach(definition, document, origin)
     material._stamps[origin.path.absolute()], material._stored = stamp, dict(document)
-    Material._from_files.add(material)
+    Material._from_files[material] = stamp
     return material
 
 

@@ -18,8 +18,9 @@ def _attribute(name: str, values: ArrayLike, count: int | None) -> Any:
     import numpy as np
 
     try:
-        array = np.array(values, np.float32, order="C")
-    except (TypeError, ValueError):
+        with np.errstate(over="ignore"):  # C refuses what is not finite
+            array = np.array(values, np.float32, order="C")
+    except (TypeError, ValueError, OverflowError):
         raise UsageError(f"{name} must be an array of numbers") from None
     if name == "colors" and array.ndim == 2:
         if getattr(values, "dtype", None) == np.uint8:
@@ -34,9 +35,13 @@ def _attribute(name: str, values: ArrayLike, count: int | None) -> Any:
 def _indices(values: ArrayLike) -> Any:
     import numpy as np
 
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.empty(0)
     if (
-        array.dtype.kind not in "iu"
+        not array.size
+        or array.dtype.kind not in "iu"
         or array.shape[1:] not in ((), (3,))
         or array.min() < 0
         or array.max() >= 2**32
@@ -91,7 +96,7 @@ class Mesh:
         """All the triangles of an OBJ, glTF or GLB file."""
         from ._convert.meshes import load_mesh
 
-        return load_mesh(as_path(path))
+        return load_mesh(as_path(path))[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return self._fields

@@ -98,7 +98,10 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
     if isinstance(value, Struct):
         return value.pointer
     if isinstance(value, str | os.PathLike):
-        encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
+        try:
+            encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
+        except UnicodeError as error:
+            raise UsageError(f"this text is not Unicode: {error}") from None
         if b"\0" in encoded:
             raise UsageError(f"{value!r} holds a null character")
         kept.append(ffi.new("char[]", encoded))
@@ -135,7 +138,11 @@ def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
     collect_garbage()
     kept: list[Any] = []
     root = _context if device is None else device.out[0]
-    _check(getattr(_lib, f"hm_{name}")(root, *[_to_c(each, kept) for each in arguments]))
+    try:
+        status = getattr(_lib, f"hm_{name}")(root, *[_to_c(each, kept) for each in arguments])
+    except (TypeError, OverflowError) as error:
+        raise UsageError(f"an argument is of the wrong type, or too large: {error}") from None
+    _check(status)
 
 
 def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:
@@ -164,7 +171,7 @@ def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> 
 def call_for_stages(name: str, *arguments: Any) -> list[bytes]:
     """Those that the shader has, in order."""
     stages = ffi.new("hm_blob[]", _lib.HM_STAGE_COUNT)
-    call(name, *arguments, stages)
+    call(name, *arguments, stages, len(stages))
     blobs = [Handle("blob") for _ in stages]
     for blob, stage in zip(blobs, stages, strict=True):
         blob.out[0] = stage

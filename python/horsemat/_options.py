@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import functools
+import math
 import operator
 import os
 from collections.abc import Sequence
+from numbers import Real
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from . import _native
 from ._cache import cache_folder
 from ._color import Color, is_color, linear_rgb
 from ._environment import environment_handle
-from ._errors import UsageError, did_you_mean
-from ._files import StrPath, as_path, stamp_of
+from ._errors import UsageError, did_you_mean, require_known
+from ._files import StrPath, absolute, as_path, stamp_of
 from ._image import Image
 from ._mesh import Mesh
 from ._stage import Camera, Light, radians
@@ -22,7 +23,6 @@ from ._stage import Camera, Light, radians
 LARGEST_SIZE = 8192
 
 _USUAL_BLOOM = 0.06
-_NEXT_TO_NOTHING = 1e-37  # C would take 0 for its default
 
 
 class RenderOptions(TypedDict, total=False):
@@ -66,7 +66,7 @@ USUAL_OPTIONS: dict[str, Any] = {
 
 
 def picture_size(options: RenderOptions) -> tuple[int, int]:
-    size: Any = options.get("size", USUAL_OPTIONS["size"])
+    size: Any = USUAL_OPTIONS["size"] if options.get("size") is None else options["size"]
     try:
         width, height = map(operator.index, size if hasattr(size, "__len__") else (size, size))
     except (TypeError, ValueError):
@@ -83,7 +83,7 @@ def _background_fields(background: Any) -> dict[str, Any]:
             "background_color": linear_rgb(background),
         }
     names = [name for name in _native.choices("background") if name != "color"]
-    if background is not None and background not in names:
+    if background is not None and not (isinstance(background, str) and background in names):
         raise UsageError(
             f"the background is a colour or a name, not {background!r}; {did_you_mean(background, names)}"
         )
@@ -103,28 +103,56 @@ def _lighting_fields(lights: Any, environment: Any, cache: Path | None) -> dict[
     }
 
 
-@functools.lru_cache(maxsize=2)
-def _mesh_in(path: Path, _stamp: object) -> Mesh:
-    return Mesh.load(path)
+def _stops(factor: Any) -> float:
+    if not isinstance(factor, Real) or not 0 <= float(factor) < math.inf:
+        raise UsageError(f"environment_intensity must be finite, and not negative, not {factor!r}")
+    return math.log2(factor) if factor else -math.inf
+
+
+# The last few meshes that were read, each with the stamps of the files that it is in.
+_meshes: dict[Path, tuple[Mesh, dict[str, tuple[int, ...]]]] = {}
+
+
+def _mesh_in(path: Path) -> Mesh:
+    from ._convert.meshes import load_mesh
+
+    found = _meshes.pop(path, None)
+    if not found or any(stamp_of(file) != stamp for file, stamp in found[1].items()):
+        before = stamp_of(path)
+        mesh, buffers = load_mesh(path)
+        found = mesh, {str(path): before, **{file: stamp_of(file) for file in buffers}}
+    for old in list(_meshes)[:-1]:
+        _meshes.pop(old, None)
+    _meshes[path] = found
+    return found[0]
 
 
 def is_mesh_file(shape: Any) -> bool:
     return isinstance(shape, os.PathLike) or (isinstance(shape, str) and "." in shape)
 
 
+def as_shape(shape: Any) -> Any:
+    """A Mesh, or a name."""
+    return _mesh_in(as_path(shape).absolute()) if is_mesh_file(shape) else shape
+
+
 def _shape_fields(shape: Any) -> dict[str, Any]:
-    if is_mesh_file(shape):
-        path = as_path(shape).absolute()
-        shape = _mesh_in(path, stamp_of(path))
     return {"mesh": shape._handle} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}
+
+
+def with_defaults(options: RenderOptions) -> dict[str, Any]:
+    """None means the default, but for the tone map, where it means none."""
+    require_known("option", options, RenderOptions.__annotations__)
+    given = USUAL_OPTIONS | {
+        name: each for name, each in options.items() if each is not None or name == "tone_map"
+    }
+    return given | {"bloom": _USUAL_BLOOM if given["bloom"] is True else given["bloom"]}
 
 
 def desc_fields(options: RenderOptions) -> dict[str, Any]:
     """The fields of an hm_render_desc, but for what is drawn."""
-    for name in options.keys() - RenderOptions.__annotations__.keys():
-        raise UsageError(f"there is no option {name!r}; {did_you_mean(name, RenderOptions.__annotations__)}")
-    given = USUAL_OPTIONS | dict(options)
-    shape, camera = given["shape"], given["camera"]
+    given = with_defaults(options)
+    shape, camera = as_shape(given["shape"]), given["camera"]
     cache = cache_folder() if given["cache"] else None
     if not isinstance(camera, Camera | None):
         raise UsageError(f"camera is an hm.Camera, not {camera!r}")
@@ -138,11 +166,11 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
         "view": _native.choice("view", given["view"]),
         "quality": _native.choice("quality", given["quality"]),
         "environment_rotation": radians(given["environment_rotation"], "environment_rotation"),
-        "environment_intensity": given["environment_intensity"] or _NEXT_TO_NOTHING,
+        "environment_exposure": _stops(given["environment_intensity"]),
         "batching": _native.choice("batching", given["batching"]),
         "loading": _native.choice("loading", given["loading"]),
         "ground": bool(given["ground"]),
-        "bloom": _USUAL_BLOOM if given["bloom"] is True else given["bloom"],
+        "bloom": given["bloom"],
         "exposure": given["exposure"],
         "time": given["time"],
         "turn": radians(given["turn"], "turn"),
@@ -155,3 +183,15 @@ def check_options(options: RenderOptions) -> None:
     if isinstance(options.get("environment"), Path | Image):
         options = {**options, "environment": None}
     _native.Struct("render_desc", **desc_fields(options))
+
+
+def portable(options: dict[str, Any]) -> RenderOptions:
+    """With absolute paths, for workers that are elsewhere; and an Image for an array, which is prefiltered once."""
+    environment = options.get("environment")
+    if isinstance(environment, str | os.PathLike) and not is_color(environment):
+        options["environment"] = Path(absolute(as_path(environment)))
+    elif environment is not None and not is_color(environment) and not isinstance(environment, Image):
+        options["environment"] = Image(environment)
+    if is_mesh_file(options.get("shape")):
+        options["shape"] = Path(absolute(as_path(options["shape"])))
+    return cast(RenderOptions, options)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from . import _document, _native
 from ._errors import InputError, UsageError
-from ._files import StrPath, as_path, is_folder
+from ._files import StrPath, as_path, as_several, is_folder
 from ._report import Diagnostic
 
 MissingTexture = Literal["error", "magenta"]
@@ -33,7 +33,7 @@ class Origin:
         include_paths: Iterable[StrPath],
         missing_texture: MissingTexture,
     ) -> Origin:
-        folders = tuple(as_path(each).absolute() for each in include_paths)
+        folders = tuple(as_path(each).absolute() for each in as_several(include_paths))
         if root is not None and not is_folder(root):
             raise UsageError(f"the root {root} is not a folder")
         return cls(as_path(path), None if root is None else as_path(root), folders, missing_texture)

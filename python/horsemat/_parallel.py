@@ -23,6 +23,7 @@ _Result = TypeVar("_Result")
 
 # Enough to keep a cluster busy, and few enough that memory does not grow with the work.
 _MOST_PENDING = 1024
+_SECONDS_A_MEGAPIXEL = 60
 
 
 def worker_count(jobs: int | None) -> int:
@@ -30,6 +31,11 @@ def worker_count(jobs: int | None) -> int:
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise UsageError(f"jobs must be at least 1, not {jobs!r}")
     return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+def usual_time_limit(pixels: int) -> float:
+    """In seconds, for one picture."""
+    return _SECONDS_A_MEGAPIXEL * max(pixels >> 20, 1)
 
 
 @functools.lru_cache(maxsize=2)
@@ -139,37 +145,3 @@ class Spreader:
             if self._progress:
                 self._progress(self._done, total)
             yield result
-
-
-def run_all(
-    function: Callable[[_Item], _Result],
-    items: Sequence[_Item],
-    executor: Executor | None = None,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Iterator[tuple[_Item, _Result]]:
-    """Each item with its result, as they finish. With no executor, the work goes to `jobs` threads."""
-    if not items:
-        return
-    from concurrent.futures import ThreadPoolExecutor
-    from queue import SimpleQueue
-
-    pool = executor or ThreadPoolExecutor(worker_count(jobs))
-    waiting = iter(items)
-    pending: dict[Future[_Result], _Item] = {}
-    finished: SimpleQueue[Future[_Result]] = SimpleQueue()
-    try:
-        for done in range(1, len(items) + 1):
-            for item in itertools.islice(waiting, _MOST_PENDING - len(pending)):
-                future = pool.submit(function, item)
-                pending[future] = item
-                future.add_done_callback(finished.put)
-            future = finished.get()
-            yield pending.pop(future), future.result()
-            if progress:
-                progress(done, len(items))
-    finally:
-        for future in pending:
-            future.cancel()
-        if executor is None:
-            pool.shutdown()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._errors import UsageError
-from ._files import StrPath
+from ._files import StrPath, as_several
 from ._image import Image, RenderStats
 from ._library import Library
 from ._material import Material, load
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Device:
     """One way to a graphics device. It has either a `name` and a `version`, or the `error` that trying it gave."""
 
@@ -55,7 +55,7 @@ class Renderer:
     ...     image = renderer.render(gold, size=512)
     """
 
-    def __init__(self, backend: str | None = None, device: int | str | None = None) -> None:
+    def __init__(self, backend: str | None = None, *, device: int | str | None = None) -> None:
         adapter = os.environ.get("HORSEMAT_DEVICE") if device is None else str(device)
         backend = backend or os.environ.get("HORSEMAT_BACKEND") or "default"
         desc = _native.Struct("device_desc", backend=_native.choice("backend", backend), adapter=adapter)
@@ -83,7 +83,9 @@ class Renderer:
             _native.call(
                 call, _native.Struct("render_desc", report=report, **described), *target, stats, device=handle
             )
-        return RenderStats(*(getattr(stats.pointer, field.name) for field in fields(RenderStats)))
+        return RenderStats(
+            **{field.name: getattr(stats.pointer, field.name) for field in fields(RenderStats)}
+        )
 
     def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
         """As `hm.render`."""
@@ -95,12 +97,12 @@ class Renderer:
 
     def warm_up(
         self,
-        subjects: Material | Scene | Library | Iterable[Material | Scene],
+        subjects: Material | Scene | StrPath | Library | Iterable[Material | Scene | StrPath],
         **options: Unpack[RenderOptions],
     ) -> int:
         """Compiles now the variants that rendering these would, and returns how many were new."""
         listed = subjects.values() if isinstance(subjects, Library) else subjects
-        listed = [listed] if isinstance(listed, Material | Scene) else listed
+        listed = [listed] if isinstance(listed, Material) else as_several(listed)
         return sum(self._submit("warm_up", each, options).programs_compiled for each in listed)
 
     def trim(self) -> None:
@@ -130,7 +132,7 @@ _defaults_lock = threading.Lock()
 def default_renderer(backend: str | None, device: int | str | None) -> Renderer:
     with _defaults_lock:
         if (backend, device) not in _defaults:
-            _defaults[backend, device] = Renderer(backend, device)
+            _defaults[backend, device] = Renderer(backend, device=device)
         return _defaults[backend, device]
 
 
@@ -168,4 +170,5 @@ def render(
 
     >>> hm.render(gold, size=512, environment="sky.hdr", background="#ffffff").save("gold.png")
     """
+    picture_size(options)  # a wrong one is told before any trouble with the device
     return default_renderer(backend, device).render(subject, **options)

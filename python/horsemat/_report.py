@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ Severity = Literal["error", "warning", "info"]
 _JSON_KEYS = ("code", "severity", "message", "file", "line", "column", "pointer", "hint")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Diagnostic:
     """One problem in a file. `code` is stable, `line` and `column` count from 1, and `pointer` is a JSON Pointer.
 
@@ -62,7 +63,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Report:
     """What a run over many files found, the `outputs` that it wrote, and those that were `up_to_date`.
 
@@ -73,7 +74,7 @@ class Report:
     ...     print(report)
     """
 
-    files: int
+    file_count: int
     diagnostics: tuple[Diagnostic, ...] = ()
     outputs: tuple[Path, ...] = ()
     up_to_date: tuple[Path, ...] = ()
@@ -97,7 +98,7 @@ class Report:
         """What `--format json` prints."""
         return {
             "version": 1,
-            "summary": {"files": self.files, "errors": len(self.errors), "warnings": len(self.warnings)},
+            "summary": {"files": self.file_count, "errors": len(self.errors), "warnings": len(self.warnings)},
             **({"stages": list(self.stages)} if self.stages else {}),
             "diagnostics": [each._to_dict() for each in self.diagnostics],
         }
@@ -112,7 +113,9 @@ class Report:
         notes = len(self.diagnostics) - len(self.errors) - len(self.warnings)
         counts = [plural(len(self.errors), "error"), plural(len(self.warnings), "warning")]
         counts[1] += " (strict)" if self.strict and self.warnings else ""
-        return f"{plural(self.files, 'file')}: {', '.join(counts + [plural(notes, 'note')] * bool(notes))}"
+        return (
+            f"{plural(self.file_count, 'file')}: {', '.join(counts + [plural(notes, 'note')] * bool(notes))}"
+        )
 
     def __str__(self) -> str:
         from ._report_formats import text
@@ -130,7 +133,7 @@ class Report:
 
 def as_shown(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Workers are given absolute paths. This makes those under the working folder relative again."""
-    here = str(Path.cwd() / "x")[:-1]
+    here = os.path.join(Path.cwd(), "")  # noqa: PTH118 (with the last slash)
     return [
         replace(
             each,

@@ -123,7 +123,7 @@ def sarif(report: Report) -> dict[str, Any]:
         "originalUriBaseIds": {"SRCROOT": {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [_sarif_result(each, codes) for each in report.diagnostics],
-        "properties": {"files": report.files, "stages": list(report.stages)},
+        "properties": {"files": report.file_count, "stages": list(report.stages)},
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}

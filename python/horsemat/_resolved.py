@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from . import _native
 from ._material import Material
 from ._shader import Shader, built_in
 
@@ -86,10 +85,10 @@ class Resolved:
     @functools.cached_property
     def states(self) -> dict[str, Any]:
         """Every state."""
-        variant = _native.call_for_json("instance_variant", self.material._instance)
+        variant = self.material._variant()
         return {key: value for key, value in variant.items() if key != "keywords"}
 
     @functools.cached_property
     def ancestors(self) -> list[str]:
         """Absolute paths, the parent first."""
-        return list(_native.call_for_json("material_ancestors", self.material._definition))
+        return list(self.material._ancestors())

@@ -10,14 +10,14 @@ from types import MappingProxyType
 from typing import Any, TypeVar
 
 from . import _native
-from ._files import StrPath, as_path
+from ._files import StrPath, as_path, as_several
 
 SUFFIX = ".matershader"
 
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Parameter:
     """One of a shader's properties. `offset` and `size` are bytes in its std140 block; a texture has none."""
 
@@ -51,7 +51,7 @@ class Shader:
     """
 
     def __init__(self, source: StrPath, *, include_paths: Iterable[StrPath] = ()) -> None:
-        self._include_paths = [as_path(each).absolute() for each in include_paths]
+        self._include_paths = [as_path(each).absolute() for each in as_several(include_paths)]
         with _native.reporting([]) as report:
             desc = _native.Struct(
                 "load_desc",
@@ -71,7 +71,7 @@ class Shader:
     def _for_variant(
         self, call: Callable[[_native.Struct], _T], keywords: Iterable[str], **fields: Any
     ) -> _T:
-        names = [keywords] if isinstance(keywords, str) else list(keywords)
+        names = as_several(keywords)
         with _native.reporting([]) as report:
             return call(
                 _native.Struct(

@@ -12,7 +12,7 @@ import zlib
 from pathlib import Path
 
 from ._errors import InputError
-from ._files import write_atomically
+from ._files import read_ends, write_atomically
 
 _MARK, _DIGITS = b"Software\0horsemat ", 16
 _AFTER_HEADER = 33
@@ -30,16 +30,8 @@ def write_signed(path: Path, picture: bytes, digest: str = "") -> None:
 
 def recorded(path: str) -> str | None:
     """The digest; "" for a picture of ours that is cut short; None for any other file, or for none."""
-    size = len(_MARK) + _DIGITS
-    try:
-        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            tail = os.pread(file, size, max(os.fstat(file).st_size - size, 0))
-            text = os.pread(file, size, _AFTER_HEADER + 8) if path.endswith(".png") else tail
-        finally:
-            os.close(file)
-    except (OSError, ValueError):
-        return None
+    head, tail = read_ends(path, _AFTER_HEADER + 8, len(_MARK) + _DIGITS)
+    text = head if path.endswith(".png") else tail
     if not text.startswith(_MARK):
         return None
     return text[len(_MARK) :].decode("latin-1") if text is tail or tail.endswith(_PNG_END) else ""

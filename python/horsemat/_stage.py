@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -22,6 +22,7 @@ class Camera:
 
     position: Sequence[float] = (0, 0, 4.2)
     target: Sequence[float] = (0, 0, 0)
+    _: KW_ONLY
     fov: float = 30
     up: Sequence[float] = (0, 1, 0)
 
@@ -56,14 +57,25 @@ def _direction(value: Sequence[float]) -> tuple[float, float, float]:
 
 
 def _light(kind: str, color: Color, intensity: float, **fields: Any) -> _native.Struct:
-    rgb = linear_rgb(color)  # C would take black for its default, white
     return _native.Struct(
         "light",
         type=_native.choice("light_type", kind),
-        color=rgb,
-        intensity=intensity if any(rgb) else 0,
+        color=linear_rgb(color),
+        intensity=intensity,
         **fields,
     )
+
+
+class _Lamp:
+    def __post_init__(self) -> None:
+        """So that a mistake shows where it is made, and a list of the caller's cannot change it later."""
+        self._struct()
+        for name, value in vars(self).items():
+            if not isinstance(value, str) and hasattr(value, "__len__"):
+                object.__setattr__(self, name, tuple(map(float, value)))
+
+    def _struct(self) -> _native.Struct:
+        raise NotImplementedError
 
 
 def _falloff(light: PointLight | SpotLight) -> dict[str, Any]:
@@ -79,13 +91,14 @@ def _falloff(light: PointLight | SpotLight) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class DirectionalLight:
+class DirectionalLight(_Lamp):
     """A far lamp, whose light travels along `direction`. A white Lambert surface that faces it shows intensity / pi.
 
     >>> hm.render(gold, lights=[hm.DirectionalLight(direction=(1, -1, -1), intensity=3, cast_shadows=True)])
     """
 
     direction: Sequence[float] = (0, 0, -1)
+    _: KW_ONLY
     color: Color = (1, 1, 1)
     intensity: float = 1
     cast_shadows: bool = False
@@ -102,7 +115,7 @@ class DirectionalLight:
 
 
 @dataclass(frozen=True)
-class PointLight:
+class PointLight(_Lamp):
     """A lamp that falls off as 1 / d**2 or, with `attenuation=(c, l, q)`, as 1 / (c + l * d + q * d**2).
 
     With a `range`, it fades to nothing there.
@@ -111,6 +124,7 @@ class PointLight:
     """
 
     position: Sequence[float] = (0, 0, 4)
+    _: KW_ONLY
     color: Color = (1, 1, 1)
     intensity: float = 1
     range: float | None = None
@@ -121,7 +135,7 @@ class PointLight:
 
 
 @dataclass(frozen=True)
-class SpotLight:
+class SpotLight(_Lamp):
     """A PointLight that is at full strength within `inner_cone` degrees of `direction`, and gone at `outer_cone`.
 
     >>> hm.SpotLight(position=(0, 4, 0), direction=(0, -1, 0), intensity=40, outer_cone=25, cast_shadows=True)
@@ -129,6 +143,7 @@ class SpotLight:
 
     position: Sequence[float] = (0, 0, 4)
     direction: Sequence[float] = (0, 0, -1)
+    _: KW_ONLY
     color: Color = (1, 1, 1)
     intensity: float = 1
     range: float | None = None

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from . import _native
 from ._errors import InputError
 from ._library import Entry
 from ._material import load_from
@@ -25,6 +24,8 @@ class Usage:
 
     shader: Shader
     variants: dict[Variant, list[str]]
+    documents: list[str] = field(default_factory=list)
+    """Those materials' files, and their ancestors'."""
 
 
 def usages(entries: Iterable[Entry], diagnostics: list[Diagnostic]) -> dict[str, Usage]:
@@ -40,7 +41,8 @@ def usages(entries: Iterable[Entry], diagnostics: list[Diagnostic]) -> dict[str,
             continue
         if entry.shader not in found:
             found[entry.shader] = Usage(material._shader(), {})
-        facts = _native.call_for_json("instance_variant", material._instance)
+        found[entry.shader].documents += [entry.file, *material._ancestors()]
+        facts = material._variant()
         variant = Variant(tuple(facts["keywords"]), facts["blend_mode"])
         found[entry.shader].variants.setdefault(variant, []).append(entry.key)
     return found

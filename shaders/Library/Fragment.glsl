@@ -32,7 +32,7 @@ layout(location = 0, index = 1) out vec4 hm_filter;
 vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.a = clamp(color.a, 0.0, 1.0);
 #ifdef HM_DISPLAY
-    color.rgb = mix(clamp(color.rgb, 0.0, 65504.0), vec3(0.0), isnan(color.rgb));
+    color.rgb = mix(clamp(color.rgb, 0.0, 1e18), vec3(0.0), isnan(color.rgb));
     color.rgb = hm_srgb_encode(HM_TONE_MAP(min(color.rgb * hm_exposure_scale, 1e9)));
 #endif
 #if defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)

@@ -47,7 +47,7 @@ vec3 hm_blurred(vec2 uv) {
 
 vec4 hm_develop(vec4 stored, vec3 glow) {
     // Half floats overflow to infinity, and a custom shader may write anything.
-    vec3 color = mix(clamp(stored.rgb, 0.0, HM_IS_FLOAT == 1 ? 1e30 : 65504.0), vec3(0.0), isnan(stored.rgb));
+    vec3 color = mix(clamp(stored.rgb, 0.0, hm_exposure_scale < 1.0 / 64.0 || HM_IS_FLOAT == 1 ? 1e30 : 65504.0), vec3(0.0), isnan(stored.rgb));
     color = min(mix(color, glow, hm_bloom) * hm_exposure_scale, 1e30);
 #if HM_IS_FLOAT
     return vec4(color, stored.a);

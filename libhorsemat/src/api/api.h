@@ -16,13 +16,14 @@ struct hm_context {
     preview preview;
     watcher watcher;
     hm_device *devices; /* a list */
-    /* By index, each with where it was last found. */
+    /* By key, each with where it was last found. */
     ARRAY(struct known_parameter {
         char *name;
         uint64_t shader_hash;
         size_t position;
     })
     parameters;
+    bool is_destroyed;
     uint32_t users; /* the caller, until hm_context_destroy, and each device */
 };
 
@@ -64,10 +65,23 @@ hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id);
 /* Drops one user, and frees the context after the last. The lock is held on entry, and not on return. */
 void api_leave_for_good(hm_context *context);
 
+/* The size of each struct when it was first released, which is the least that a caller can mean. */
+/* clang-format off */
+#define FIRST_SIZE(pointer) _Generic(*(pointer),                                                  \
+    hm_context_desc: 48, hm_device_desc: 32, hm_diagnostic: 80, hm_environment_desc: 48,          \
+    hm_image: 32, hm_library_entry: 48, hm_light: 80, hm_load_desc: 56, hm_mesh_desc: 80,         \
+    hm_parameter: 56, hm_render_desc: 192, hm_render_stats: 72, hm_texture_desc: 40, hm_variant_desc: 40)
+/* clang-format on */
+
 /* Copy a struct that starts with struct_size, from and to a caller who may have been built against another
    version. `given` may be NULL to read all defaults. */
-hm_status api_read_struct(const void *given, void *known, size_t size);
-hm_status api_write_struct(void *given, const void *known, size_t size);
+#define READ_STRUCT(given, known) api_read_struct(given, known, FIRST_SIZE(known), sizeof *(known))
+#define WRITE_STRUCT(given, known) api_write_struct(given, known, FIRST_SIZE(known), sizeof *(known))
+hm_status api_read_struct(const void *given, void *known, size_t least, size_t size);
+hm_status api_write_struct(void *given, const void *known, size_t least, size_t size);
+
+/* For a descriptor's `reserved`, which a later version may give a meaning. */
+hm_status api_check_unused(uint32_t value);
 
 /* Gives a buffer's contents a handle, and empties it. Frees it instead if `status` is a failure. */
 hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *blob);

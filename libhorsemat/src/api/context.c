@@ -20,7 +20,7 @@ const char *hm_error_message(void) {
 hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     hm_context_desc desc;
     REQUIRE(out);
-    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(READ_STRUCT(given, &desc));
     if (!desc.find_file != !desc.read_file)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "find_file and read_file go together");
     const host host = {desc.reallocate, desc.log, desc.user, desc.find_file, desc.read_file};
@@ -43,7 +43,10 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
 
 hm_status hm_context_destroy(hm_context *context) {
     REQUIRE(context);
+    if (context->is_destroyed) /* and kept only by its devices */
+        return FAIL(HM_ERROR_INVALID_HANDLE, "the context is destroyed");
     os_monitor_enter(context->lock);
+    context->is_destroyed = true;
     watcher_stop(&context->watcher);
     assets_free(&context->assets);
     pool_free(&context->handles);
@@ -95,31 +98,35 @@ hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id) {
     return LOCKED(context, destroy(context, kind, id));
 }
 
-static hm_status read_size(const void *given, size_t *size) {
+static hm_status read_size(const void *given, size_t least, size_t *size) {
     memcpy(size, given, sizeof *size);
-    if (*size < sizeof *size || *size > LARGEST_STRUCT)
+    if (*size < least || *size > LARGEST_STRUCT)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a struct_size is %zu; set it to the sizeof its struct",
                     *size);
     return HM_OK;
 }
 
-hm_status api_read_struct(const void *given, void *known, size_t size) {
+hm_status api_check_unused(uint32_t value) {
+    return value ? FAIL(HM_ERROR_UNSUPPORTED, "a descriptor sets a field that is newer than horsemat %s",
+                        hm_version())
+                 : HM_OK;
+}
+
+hm_status api_read_struct(const void *given, void *known, size_t least, size_t size) {
     memset(known, 0, size);
     if (!given)
         return HM_OK;
     size_t given_size;
-    TRY(read_size(given, &given_size));
+    TRY(read_size(given, least, &given_size));
     for (size_t i = size; i < given_size; i++)
-        if (((const char *)given)[i])
-            return FAIL(HM_ERROR_UNSUPPORTED, "a descriptor sets a field that is newer than horsemat %s",
-                        hm_version());
+        TRY(api_check_unused(((const uint8_t *)given)[i]));
     memcpy(known, given, MIN(size, given_size));
     return HM_OK;
 }
 
-hm_status api_write_struct(void *given, const void *known, size_t size) {
+hm_status api_write_struct(void *given, const void *known, size_t least, size_t size) {
     size_t given_size;
-    TRY(read_size(given, &given_size));
+    TRY(read_size(given, least, &given_size));
     memset(given, 0, given_size);
     memcpy(given, known, MIN(size, given_size));
     memcpy(given, &given_size, sizeof given_size);

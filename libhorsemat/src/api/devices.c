@@ -2,6 +2,13 @@
 
 #include "gpu/adapters.h"
 
+hm_status devices_check(const hm_device *device) {
+    REQUIRE(device);
+    TRY(adapters_check_process());
+    return device->context->is_destroyed ? FAIL(HM_ERROR_INVALID_HANDLE, "the device's context is destroyed")
+                                         : HM_OK;
+}
+
 static hm_status list(hm_context *context, hm_blob *out) {
     buffer json = {.host = &context->host};
     return api_add_blob(context, adapters_list(&context->host, &json), &json, out);
@@ -16,7 +23,7 @@ static hm_status create(hm_context *context, const hm_device_desc *given, hm_dev
     hm_device_desc desc;
     hm_device device = {.context = context, .next = context->devices};
     REQUIRE(out);
-    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(READ_STRUCT(given, &desc));
     TRY(adapters_open(&context->host, &desc, &device.gpu));
     TRY(renderer_create(device.gpu, context->lock, &device.renderer));
     if (!(*out = host_alloc(&context->host, sizeof device))) {
@@ -35,7 +42,7 @@ hm_status hm_device_create(hm_context *context, const hm_device_desc *desc, hm_d
 }
 
 hm_status hm_device_describe(hm_device *device, hm_blob *json) {
-    REQUIRE(device);
+    TRY(devices_check(device));
     hm_context *context = device->context;
     buffer text = {.host = &context->host};
     adapters_describe(&device->gpu->adapter, NULL, &text);
@@ -44,8 +51,7 @@ hm_status hm_device_describe(hm_device *device, hm_blob *json) {
 }
 
 hm_status hm_device_trim(hm_device *device) {
-    REQUIRE(device);
-    TRY(adapters_check_process());
+    TRY(devices_check(device));
     return LOCKED(device->context, renderer_trim(device->renderer));
 }
 

@@ -9,3 +9,6 @@ struct hm_device {
     renderer *renderer;
     hm_device *next;
 };
+
+/* Whether calls other than hm_device_destroy may use it. */
+hm_status devices_check(const hm_device *device);

@@ -27,7 +27,7 @@ static void use_if_zero(float vector[3], vec3 usual) {
 }
 
 static hm_status read_light(const void *given, hm_light *light) {
-    TRY(api_read_struct(given, light, sizeof *light));
+    TRY(READ_STRUCT(given, light));
     TRY(check_choice("light type", light->type, HM_LIGHT_TYPE_SPOT));
     TRY(check_numbers("a light's direction", light->direction, 3, -INFINITY));
     TRY(check_numbers("a light's colour", light->color, 3, 0));
@@ -42,7 +42,6 @@ static hm_status read_light(const void *given, hm_light *light) {
         return FAIL(HM_ERROR_UNSUPPORTED, "a point light casts no shadows; use a spot light");
     use_if_zero(light->attenuation, GLM_ZUP);
     use_if_zero(light->direction, (vec3){0, 0, -1});
-    use_if_zero(light->color, GLM_VEC3_ONE);
     return HM_OK;
 }
 
@@ -100,14 +99,15 @@ static hm_status read_output(hm_render_desc *desc, frame *frame) {
 static hm_status read_effects(const hm_render_desc *desc, frame *frame) {
     TRY(check_choice("quality", desc->quality, HM_QUALITY_HIGH));
     TRY(check_numbers("the environment's rotation", &desc->environment_rotation, 1, -INFINITY));
-    TRY(check_numbers("the environment's intensity", &desc->environment_intensity, 1, 0));
+    if (!(desc->environment_exposure <= LARGEST_EXPOSURE))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the environment may be brightened by %d stops", LARGEST_EXPOSURE);
     if (!(desc->bloom >= 0 && desc->bloom <= 1))
         return FAIL(HM_ERROR_OUT_OF_RANGE, "bloom must be from 0 to 1");
     TRY(check_numbers("the turn", &desc->turn, 1, -INFINITY));
     frame->turn = desc->turn;
     frame->quality = desc->quality;
     frame->environment_rotation = desc->environment_rotation;
-    frame->environment_intensity = desc->environment_intensity > 0 ? desc->environment_intensity : 1;
+    frame->environment_intensity = exp2f(desc->environment_exposure);
     frame->bloom = desc->bloom;
     return HM_OK;
 }
@@ -128,7 +128,8 @@ static hm_status read_runtime(const hm_render_desc *desc, frame *frame) {
 }
 
 hm_status frames_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame) {
-    TRY(api_read_struct(given, desc, sizeof *desc));
+    TRY(READ_STRUCT(given, desc));
+    TRY(api_check_unused(desc->reserved));
     TRY(read_output(desc, frame));
     TRY(read_effects(desc, frame));
     TRY(read_runtime(desc, frame));

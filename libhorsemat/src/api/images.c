@@ -4,7 +4,7 @@
 
 hm_status api_read_image(const hm_image *given, image *out) {
     hm_image image;
-    TRY(api_read_struct(given, &image, sizeof image));
+    TRY(READ_STRUCT(given, &image));
     REQUIRE(image.pixels);
     if (image.channels > 4 || (unsigned)image.type > HM_SAMPLE_F32)
         return FAIL(HM_ERROR_INVALID_ARGUMENT,
@@ -17,8 +17,7 @@ hm_status api_read_image(const hm_image *given, image *out) {
 static hm_status hand_over(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage) {
     buffer pixels = buffer_adopt(&context->host, decoded->pixels, image_size(decoded));
     hm_image known = {0, pixels.data, decoded->width, decoded->height, decoded->channels, decoded->type};
-    return LOCKED(context,
-                  api_add_blob(context, api_write_struct(out, &known, sizeof known), &pixels, storage));
+    return LOCKED(context, api_add_blob(context, WRITE_STRUCT(out, &known), &pixels, storage));
 }
 
 hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm_blob *storage) {
@@ -70,7 +69,7 @@ static hm_status create_texture(hm_context *context, const hm_texture_desc *give
     hm_texture_desc desc;
     image image;
     REQUIRE(out);
-    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(READ_STRUCT(given, &desc));
     if (!!desc.path + !!desc.image + !!desc.native != 1)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a texture needs one of a path, an image and a native name");
     if (desc.path && files_stat(&context->host, desc.path).kind != OS_FILE)

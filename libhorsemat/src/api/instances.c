@@ -57,16 +57,31 @@ hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob
     return LOCKED(context, describe(context, instance, describe_variant, json));
 }
 
-static hm_status pack(hm_context *context, hm_instance handle, hm_blob *out) {
+static hm_status pack(hm_context *context, hm_instance handle, void *block, size_t capacity, size_t *size) {
     GET_INSTANCE(handle);
-    buffer block = {.host = &context->host};
-    if (buffer_extend(&block, instance_shader(instance)->block_size))
-        pack_instance(instance, block.data);
-    return api_add_blob(context, HM_OK, &block, out);
+    REQUIRE(size);
+    *size = instance_shader(instance)->block_size;
+    if (block && capacity < *size)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the block takes %zu bytes, not %zu", *size, capacity);
+    if (block)
+        pack_instance(instance, block);
+    return HM_OK;
 }
 
-hm_status hm_instance_pack(hm_context *context, hm_instance instance, hm_blob *block) {
-    return LOCKED(context, pack(context, instance, block));
+hm_status hm_instance_pack(hm_context *context, hm_instance instance, void *block, size_t capacity,
+                           size_t *size) {
+    return LOCKED(context, pack(context, instance, block, capacity, size));
+}
+
+static hm_status get_revision(hm_context *context, hm_instance handle, uint64_t *revision) {
+    GET_INSTANCE(handle);
+    REQUIRE(revision);
+    *revision = instance->revision;
+    return HM_OK;
+}
+
+hm_status hm_instance_revision(hm_context *context, hm_instance instance, uint64_t *revision) {
+    return LOCKED(context, get_revision(context, instance, revision));
 }
 
 static hm_status find_digest(hm_context *context, hm_instance handle, const char *cache, uint64_t *out) {

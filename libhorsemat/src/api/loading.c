@@ -4,7 +4,7 @@ hm_status loading_begin(loading *loading, hm_context *context, const hm_load_des
                         const char *unnamed) {
     hm_load_desc *desc = &loading->desc;
     report *shared;
-    TRY(api_read_struct(given, desc, sizeof *desc));
+    TRY(READ_STRUCT(given, desc));
     TRY(api_get_report(context, desc->report, &shared));
     if (!desc->path && desc->text)
         desc->path = unnamed;

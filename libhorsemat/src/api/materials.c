@@ -74,7 +74,9 @@ static hm_status load_library(hm_context *context, const hm_load_desc *desc, hm_
     library *library;
     REQUIRE(out);
     TRY(loading_begin(&loading, context, desc, NULL));
-    hm_status status = library_load(&loading.loader, loading.desc.path, &library);
+    hm_status status = loading.desc.text
+                           ? FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text")
+                           : library_load(&loading.loader, loading.desc.path, &library);
     loader_free(&loading.loader);
     return status == HM_OK ? api_add(context, HANDLE_LIBRARY, library, &out->id) : status;
 }
@@ -105,7 +107,7 @@ static hm_status get_entry(hm_context *context, hm_library handle, size_t index,
                               .root = entry->root,
                               .name = entry->status == HM_OK ? entry->name : NULL,
                               .shader = entry->status == HM_OK ? entry->shader : NULL};
-    return api_write_struct(out, &known, sizeof known);
+    return WRITE_STRUCT(out, &known);
 }
 
 hm_status hm_library_get(hm_context *context, hm_library library, size_t index, hm_library_entry *entry) {

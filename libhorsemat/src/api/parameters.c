@@ -1,4 +1,4 @@
-/* Getting and setting an instance's parameters, by name or by index. */
+/* Getting and setting an instance's parameters, by name or by key. */
 #include "api/api.h"
 #include "core/srgb.h"
 
@@ -7,11 +7,11 @@
 /* One or the other. */
 typedef struct parameter {
     const char *name;
-    uint32_t index;
+    uint64_t key;
 } parameter;
 
 #define BY_NAME(text) ((parameter){.name = (text)})
-#define BY_INDEX(number) ((parameter){.index = (number)})
+#define BY_KEY(found) ((parameter){.key = (found).id})
 
 static hm_status find(hm_context *context, hm_instance handle, parameter which, instance **found,
                       const property **out) {
@@ -19,10 +19,9 @@ static hm_status find(hm_context *context, hm_instance handle, parameter which, 
     instance_sync(*found = instance);
     if (which.name)
         return instance_find_property(instance, which.name, out);
-    if (which.index == 0 || which.index > context->parameters.count)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                    "a parameter needs a name, or an index from hm_parameter_index");
-    struct known_parameter *known = &context->parameters.items[which.index - 1];
+    if (which.key == 0 || which.key > context->parameters.count)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a parameter needs a name, or a key from hm_parameter_lookup");
+    struct known_parameter *known = &context->parameters.items[which.key - 1];
     const shader *shader = instance_shader(instance);
     if (known->shader_hash != shader->hash) {
         TRY(instance_find_property(instance, known->name, out));
@@ -39,11 +38,11 @@ static hm_status find(hm_context *context, hm_instance handle, parameter which, 
     const property *property; \
     TRY(find(context, handle, which, &instance, &property))
 
-static hm_status index_of(hm_context *context, const char *name, uint32_t *index) {
+static hm_status look_up(hm_context *context, const char *name, hm_parameter_key *key) {
     REQUIRE(name);
-    REQUIRE(index);
-    for (*index = 1; *index <= context->parameters.count; ++*index)
-        if (strcmp(context->parameters.items[*index - 1].name, name) == 0)
+    REQUIRE(key);
+    for (key->id = 1; key->id <= context->parameters.count; key->id++)
+        if (strcmp(context->parameters.items[key->id - 1].name, name) == 0)
             return HM_OK;
     struct known_parameter known = {.name = host_copy_string(&context->host, name)};
     if (known.name && ARRAY_PUSH(&context->host, context->parameters, known))
@@ -52,8 +51,8 @@ static hm_status index_of(hm_context *context, const char *name, uint32_t *index
     return FAIL_MEMORY();
 }
 
-hm_status hm_parameter_index(hm_context *context, const char *name, uint32_t *index) {
-    return LOCKED(context, index_of(context, name, index));
+hm_status hm_parameter_lookup(hm_context *context, const char *name, hm_parameter_key *key) {
+    return LOCKED(context, look_up(context, name, key));
 }
 
 static hm_status set_floats(hm_context *context, hm_instance handle, parameter which, const float *values,
@@ -68,9 +67,9 @@ hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, cons
     return LOCKED(context, set_floats(context, instance, BY_NAME(name), values, count));
 }
 
-hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, uint32_t index,
+hm_status hm_instance_set_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                     const float *values, size_t count) {
-    return LOCKED(context, set_floats(context, instance, BY_INDEX(index), values, count));
+    return LOCKED(context, set_floats(context, instance, BY_KEY(key), values, count));
 }
 
 hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name, float value) {
@@ -103,8 +102,9 @@ hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const c
     return LOCKED(context, set_int(context, instance, BY_NAME(name), value));
 }
 
-hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, uint32_t index, int32_t value) {
-    return LOCKED(context, set_int(context, instance, BY_INDEX(index), value));
+hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                 int32_t value) {
+    return LOCKED(context, set_int(context, instance, BY_KEY(key), value));
 }
 
 static hm_status set_texture(hm_context *context, hm_instance handle, parameter which, hm_texture image) {
@@ -118,9 +118,9 @@ hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, con
     return LOCKED(context, set_texture(context, instance, BY_NAME(name), texture));
 }
 
-hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, uint32_t index,
+hm_status hm_instance_set_texture_at(hm_context *context, hm_instance instance, hm_parameter_key key,
                                      hm_texture texture) {
-    return LOCKED(context, set_texture(context, instance, BY_INDEX(index), texture));
+    return LOCKED(context, set_texture(context, instance, BY_KEY(key), texture));
 }
 
 static hm_status get_numbers(hm_context *context, hm_instance handle, parameter which, bool is_integer,
@@ -135,17 +135,18 @@ hm_status hm_instance_get_floats(hm_context *context, hm_instance instance, cons
     return LOCKED(context, get_numbers(context, instance, BY_NAME(name), false, values, count));
 }
 
-hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, uint32_t index, float *values,
-                                    size_t count) {
-    return LOCKED(context, get_numbers(context, instance, BY_INDEX(index), false, values, count));
+hm_status hm_instance_get_floats_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                    float *values, size_t count) {
+    return LOCKED(context, get_numbers(context, instance, BY_KEY(key), false, values, count));
 }
 
 hm_status hm_instance_get_int(hm_context *context, hm_instance instance, const char *name, int32_t *value) {
     return LOCKED(context, get_numbers(context, instance, BY_NAME(name), true, value, 1));
 }
 
-hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, uint32_t index, int32_t *value) {
-    return LOCKED(context, get_numbers(context, instance, BY_INDEX(index), true, value, 1));
+hm_status hm_instance_get_int_at(hm_context *context, hm_instance instance, hm_parameter_key key,
+                                 int32_t *value) {
+    return LOCKED(context, get_numbers(context, instance, BY_KEY(key), true, value, 1));
 }
 
 static hm_status get_texture(hm_context *context, hm_instance handle, const char *name, hm_texture *out) {

@@ -1,7 +1,6 @@
 /* The calls that draw. */
 #include "api/devices.h"
 #include "api/frames.h"
-#include "gpu/adapters.h"
 
 typedef enum purpose { FOR_PICTURE, FOR_REHEARSAL, FOR_SUBMITTING, FOR_BINDING } purpose;
 
@@ -70,8 +69,7 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
     hm_render_desc desc;
     report report;
     frame frame = {.report = &report, .is_rehearsal = purpose == FOR_REHEARSAL};
-    REQUIRE(device);
-    TRY(adapters_check_process());
+    TRY(devices_check(device));
     TRY(frames_read(given, &desc, &frame));
     TRY(purpose < FOR_SUBMITTING ? frames_read_target(target, &frame) : aim_at_host(device->gpu, &frame));
     if (purpose == FOR_BINDING && !frame.has_projection)
@@ -84,7 +82,7 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
     object_release(frame.scene);
     os_monitor_leave(context->lock);
     report_free(&report);
-    return status == HM_OK && stats ? api_write_struct(stats, &frame.stats, sizeof frame.stats) : status;
+    return status == HM_OK && stats ? WRITE_STRUCT(stats, &frame.stats) : status;
 }
 
 hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
@@ -119,13 +117,13 @@ static hm_status bind(hm_device *device, hm_instance handle, const float *transf
 }
 
 hm_status hm_bind(hm_device *device, hm_instance instance, const float *transform) {
-    REQUIRE(device);
+    TRY(devices_check(device));
     return LOCKED(device->context, bind(device, instance, transform));
 }
 
 hm_status hm_frame_end(hm_device *device, hm_render_stats *stats) {
     hm_render_stats known;
-    REQUIRE(device);
+    TRY(devices_check(device));
     TRY(LOCKED(device->context, renderer_end_binding(device->renderer, &known)));
-    return stats ? api_write_struct(stats, &known, sizeof known) : HM_OK;
+    return stats ? WRITE_STRUCT(stats, &known) : HM_OK;
 }

@@ -58,7 +58,7 @@ static hm_status get(hm_context *context, hm_report handle, size_t index, hm_dia
                            .line = each->place.line,
                            .column = each->place.column,
                            .severity = kind->severity};
-    return api_write_struct(out, &known, sizeof known);
+    return WRITE_STRUCT(out, &known);
 }
 
 hm_status hm_report_get(hm_context *context, hm_report report, size_t index, hm_diagnostic *diagnostic) {

@@ -6,7 +6,8 @@ hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh
     mesh *mesh;
     REQUIRE(context);
     REQUIRE(out);
-    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(READ_STRUCT(given, &desc));
+    TRY(api_check_unused(desc.reserved));
     if (desc.positions)
         TRY(mesh_from_arrays(&context->host, &desc, &mesh));
     else if ((unsigned)desc.shape < SHAPE_COUNT)
@@ -50,7 +51,8 @@ hm_status hm_environment_create(hm_context *context, const hm_environment_desc *
     environment *environment;
     REQUIRE(context);
     REQUIRE(out);
-    TRY(api_read_struct(given, &desc, sizeof desc));
+    TRY(READ_STRUCT(given, &desc));
+    TRY(api_check_unused(desc.reserved));
     TRY(make_environment(&context->host, &desc, &environment));
     return LOCKED(context, api_add(context, HANDLE_ENVIRONMENT, environment, &out->id));
 }

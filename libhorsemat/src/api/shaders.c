@@ -50,10 +50,11 @@ static hm_status get_parameter(hm_context *context, hm_shader handle, size_t ind
                           .size = 4 * property_type_of(property->type)->words,
                           .min = property->least,
                           .max = property->most};
-    return api_write_struct(out, &known, sizeof known);
+    return WRITE_STRUCT(out, &known);
 }
 
-hm_status hm_shader_parameter(hm_context *context, hm_shader shader, size_t index, hm_parameter *parameter) {
+hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
+                                  hm_parameter *parameter) {
     return LOCKED(context, get_parameter(context, shader, index, parameter));
 }
 

@@ -1,6 +1,5 @@
 #include "asset/assets.h"
 
-#include "core/names.h"
 #include "shader/builtin.h"
 
 /* Past this many, the shaders that no material uses are let go. */
@@ -26,7 +25,7 @@ static bool drop_if_unused(void *value, void *user) {
 }
 
 shader *assets_shader(assets *assets, const char *path, include_paths paths, report *report) {
-    if (names_find(builtin_shader_names(), path) >= 0)
+    if (builtin_is_shader(path))
         paths.count = 0;
     uint64_t key = hash_string(0, path);
     for (size_t i = 0; i < paths.count; i++)

@@ -95,6 +95,8 @@ static hm_status list_entries(library *library, loader *loader, const char *path
                                    .root = root,
                                    .identity = info.identity,
                                    .visits = &visits});
+    else if (info.fault)
+        report_unreadable(&loader->report, FAIL(HM_ERROR_IO, "%s", info.fault), path);
     else if (info.kind == OS_NOTHING)
         report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
     else if (path_has_suffix(path, ".json"))

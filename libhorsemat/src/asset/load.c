@@ -17,10 +17,6 @@ typedef struct descendant {
     int generation;
 } descendant;
 
-static bool is_builtin(const char *name) {
-    return names_find(builtin_shader_names(), name) >= 0;
-}
-
 static void report_unknown_shader(loader *loader, const char *name, place place) {
     report_add(&loader->report, DIAGNOSTIC_UNKNOWN_SHADER, place,
                "\"%s\" is not a built-in shader, or the path of a " SHADER_SUFFIX " file", name);
@@ -30,7 +26,7 @@ static void report_unknown_shader(loader *loader, const char *name, place place)
 shader *load_shader(loader *loader, const char *path, const char *text) {
     if (text)
         return shader_load(loader->assets->host, path, text, loader->include_paths, &loader->report);
-    if (is_builtin(path) || path_has_suffix(path, SHADER_SUFFIX))
+    if (builtin_is_shader(path) || path_has_suffix(path, SHADER_SUFFIX))
         return assets_shader(loader->assets, path, loader->include_paths, &loader->report);
     report_unknown_shader(loader, path, (place){.file = path});
     return NULL;
@@ -40,7 +36,7 @@ static shader *load_named_shader(loader *loader, const document *document) {
     const char *name = document->shader->valuestring;
     if (path_has_suffix(name, SHADER_SUFFIX)) {
         name = loader_resolve(loader, &document->json, document->shader, DIAGNOSTIC_MISSING_SHADER, "shader");
-    } else if (!is_builtin(name)) {
+    } else if (!builtin_is_shader(name)) {
         report_unknown_shader(loader, name, json_place(&document->json, document->shader));
         /* The likely shader serves to check the rest. */
         name = names_nearest(builtin_shader_names(), name);
@@ -111,8 +107,7 @@ static void apply_parent(loader *loader, const document *document, const descend
             return;
         }
     }
-    loader->arena.failed |=
-        !definition_add_ancestor(definition, path_tidy(&loader->arena, path_absolute(&loader->arena, path)));
+    loader->arena.failed |= !definition_add_ancestor(definition, files_lasting_path(&loader->arena, path));
     if (parent.generation > LOAD_MAX_ANCESTORS)
         report_add(&loader->report, DIAGNOSTIC_LIMIT, json_place(json, document->parent),
                    "a material may have %d ancestors", LOAD_MAX_ANCESTORS);

@@ -76,7 +76,10 @@ static void hint_at_missing(loader *loader, const reference *reference) {
     const char *nearest = path_nearest(&loader->arena, folders[0], path, &loader->guess_budget);
     if (!nearest && folders[1])
         nearest = path_nearest(&loader->arena, folders[1], path, &loader->guess_budget);
-    if (nearest)
+    const char *fault = os_stat(path_join(&loader->arena, folders[0], path)).fault;
+    if (fault)
+        report_hint(report, "the system says: %s", fault);
+    else if (nearest)
         report_hint(report, "did you mean \"%s\"?", nearest);
     else if (strpbrk(path, "\b\f\n\r\t"))
         report_hint(report, "in JSON a backslash starts an escape, such as \\n; use forward slashes");

@@ -11,8 +11,9 @@ static void finish(void *self) {
     arena_free(&recipe->arena);
 }
 
-static const char *keep_path(arena *arena, const char *path) {
-    return arena_string(arena, path_absolute(arena, path));
+/* The folders of a host's own file are the host's too. */
+static const char *keep_folder(arena *arena, const char *folder, const char *document) {
+    return path_is_absolute(document) ? path_absolute(arena, folder) : arena_string(arena, folder);
 }
 
 recipe *recipe_create(loader *loader, const char *path, const char *text) {
@@ -21,22 +22,23 @@ recipe *recipe_create(loader *loader, const char *path, const char *text) {
         return NULL;
     arena *arena = &recipe->arena;
     *arena = (struct arena){.host = recipe->base.host};
+    path = files_lasting_path(arena, path);
     size_t count = loader->include_paths.count;
     const char **folders = count ? arena_alloc(arena, count * sizeof *folders) : NULL;
     for (size_t i = 0; folders && i < count; i++)
-        folders[i] = keep_path(arena, loader->include_paths.folders[i]);
-    recipe->desc = (hm_load_desc){.path = keep_path(arena, path),
-                                  .text = text ? arena_string(arena, text) : NULL,
-                                  .root = loader->is_root_known ? keep_path(arena, loader->root) : NULL,
-                                  .include_paths = folders,
-                                  .include_path_count = (uint32_t)count,
-                                  .missing_texture = loader->stands_in ? HM_MISSING_TEXTURE_MAGENTA
-                                                                       : HM_MISSING_TEXTURE_ERROR};
+        folders[i] = keep_folder(arena, loader->include_paths.folders[i], path);
+    recipe->desc = (hm_load_desc){
+        .path = path,
+        .text = text ? arena_string(arena, text) : NULL,
+        .root = loader->is_root_known ? keep_folder(arena, loader->root, path) : NULL,
+        .include_paths = folders,
+        .include_path_count = (uint32_t)count,
+        .missing_texture = loader->stands_in ? HM_MISSING_TEXTURE_MAGENTA : HM_MISSING_TEXTURE_ERROR};
     return recipe;
 }
 
 void recipe_add(recipe *recipe, dependencies *list, const char *path, uint64_t stamp) {
-    const dependency file = {keep_path(&recipe->arena, path), NULL, stamp};
+    const dependency file = {files_lasting_path(&recipe->arena, path), NULL, stamp};
     recipe->arena.failed |= !ARRAY_PUSH(recipe->base.host, *list, file);
 }
 

@@ -46,7 +46,7 @@ static const char *find_name(spelling *spelling, const char *folder, const char 
 }
 
 const char *spelling_on_disk(spelling *spelling, arena *arena, const char *folder, const char *written) {
-    char *spelt = strlen(written) <= PATH_LONGEST ? arena_alloc(arena, strlen(written) + 1) : NULL;
+    char *spelt = path_is_plausible(written) ? arena_alloc(arena, strlen(written) + 1) : NULL;
     for (size_t at = 0; spelt && written[at];) {
         size_t length = written[at] == '/' ? 1 : strcspn(written + at, "/");
         const char *step = arena_copy(arena, written + at, length);

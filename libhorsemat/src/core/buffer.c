@@ -6,8 +6,9 @@
 #include <string.h>
 
 buffer buffer_adopt(const host *host, void *data, size_t size) {
-    buffer buffer = {.host = host, .data = data, .size = size, .capacity = size};
-    buffer_extend(&buffer, 0); /* for the zero byte */
+    buffer buffer = {
+        .host = host, .data = data, .size = size}; /* with no capacity, so that it is not doubled */
+    buffer_extend(&buffer, 0);                     /* for the zero byte */
     return buffer;
 }
 

@@ -1,10 +1,11 @@
 #include "core/cpu.h"
 
-#include <stdlib.h>
+#include "core/os.h"
 
 bool cpu_is_wide(void) {
 #ifdef __x86_64__
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && !getenv("HORSEMAT_PORTABLE");
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+           !os_variable("HORSEMAT_PORTABLE");
 #else
     return false;
 #endif

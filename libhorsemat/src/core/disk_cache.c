@@ -52,7 +52,7 @@ bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
 /* Only our own files count, with the drafts that a killed process left of them. */
 static hm_status list_file(void *user, const char *name) {
     listing *listing = user;
-    if (!strstr(name, SUFFIX))
+    if (!path_has_suffix(name, SUFFIX) && !path_has_suffix(name, OS_DRAFT_SUFFIX))
         return HM_OK;
     listed_file file = {.path = path_join(listing->arena, listing->folder, name)};
     file.info = os_stat(file.path);
@@ -65,9 +65,10 @@ static int newest_first(const void *a, const void *b) {
 }
 
 static uint64_t folder_limit(void) {
-    const char *given = getenv("HORSEMAT_CACHE_MB"), *end;
-    double megabytes = given && *given ? os_parse_number(given, &end) : USUAL_LIMIT_MB;
-    return (uint64_t)((megabytes >= 0 && megabytes < 1e9 ? megabytes : USUAL_LIMIT_MB) * (1 << 20));
+    const char *given = os_variable("HORSEMAT_CACHE_MB"), *rest = NULL;
+    double megabytes = given ? os_parse_number(given, &rest) : 0;
+    return (uint64_t)((rest && !*rest && megabytes >= 0 && megabytes < 1e9 ? megabytes : USUAL_LIMIT_MB) *
+                      (1 << 20));
 }
 
 static void trim(arena *arena, const char *folder, uint64_t limit) {
@@ -82,7 +83,7 @@ static void trim(arena *arena, const char *folder, uint64_t limit) {
 }
 
 static void make_folders(arena *arena, const char *folder) {
-    if (*folder && os_stat(folder).kind == OS_NOTHING) {
+    if (*folder && strlen(folder) < PATH_LONGEST && os_stat(folder).kind == OS_NOTHING) {
         make_folders(arena, path_folder(arena, folder));
         os_make_folder(folder);
     }

@@ -3,34 +3,15 @@
 #include "core/map.h"
 #include "core/path.h"
 
-#include <string.h>
-
-/* The host is asked by a path with no "." or ".." steps. Returns whether it has the file. */
+/* Returns whether the host has the file, which it knows as `plain`. */
 static bool find(const host *host, const char *path, char plain[PATH_LONGEST], os_file_info *info) {
-    size_t length = 0, root = path[0] == '/';
-    if (!host->find_file || strlen(path) >= PATH_LONGEST)
+    if (!host->find_file || !path_simplify(path, plain))
         return false;
-    plain[0] = '/';
-    for (size_t size, depth = 0; *path; path += size + (path[size] == '/')) {
-        size = strcspn(path, "/");
-        bool is_up = size == 2 && strncmp(path, "..", 2) == 0;
-        if (is_up && depth) {
-            while (length && plain[root + --length] != '/')
-                continue;
-            depth--;
-        } else if (size > 1 || (size == 1 && *path != '.')) {
-            if (length)
-                plain[root + length++] = '/';
-            memcpy(plain + root + length, path, size);
-            length += size;
-            depth += !is_up;
-        }
-    }
-    plain[root + length] = '\0';
     uint64_t version = 0;
     *info = (os_file_info){.kind = OS_FILE, .identity = hash_string(0, plain)};
     bool is_found = host->find_file(host->user, plain, &info->size, &version);
     info->stamp = hash_number(hash_number(info->identity, version), info->size);
+    info->may_be_stale = version == 0;
     return is_found;
 }
 
@@ -38,6 +19,13 @@ os_file_info files_stat(const host *host, const char *path) {
     char plain[PATH_LONGEST];
     os_file_info info;
     return find(host, path, plain, &info) ? info : os_stat(path);
+}
+
+const char *files_lasting_path(arena *arena, const char *path) {
+    char plain[PATH_LONGEST];
+    os_file_info info;
+    return find(arena->host, path, plain, &info) ? arena_string(arena, plain)
+                                                 : path_tidy(arena, path_absolute(arena, path));
 }
 
 hm_status files_read(const char *path, size_t limit, buffer *contents) {

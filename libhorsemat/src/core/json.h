@@ -8,7 +8,7 @@
 
 #include <cJSON.h>
 
-enum { JSON_MAX_DEPTH = 64 };
+enum { JSON_MAX_DEPTH = 64, JSON_MAX_VALUES = 250000 };
 
 typedef struct json_position {
     const cJSON *parent;

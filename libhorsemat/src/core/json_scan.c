@@ -2,6 +2,7 @@
 #include "core/json.h"
 #include "core/os.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,7 +133,7 @@ static bool scan_number(scanner *scanner, bool is_member) {
         return refuse(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
     if (is_member && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
         return refuse(scanner, "this number has a decimal comma", "use a decimal point");
-    if (at - start > LONGEST_NUMBER || (has_exponent && isinf(os_parse_number(start, NULL))))
+    if (at - start > LONGEST_NUMBER || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
         return refuse(scanner, "this number is too large or too long", NULL);
     text_cursor_advance(&scanner->cursor, (size_t)(at - start));
     return true;
@@ -184,6 +185,11 @@ static bool scan_container(scanner *scanner, bool is_object, int depth) {
 static bool scan_value(scanner *scanner, const text_cursor *key, int depth) {
     json *json = scanner->json;
     json_position position = {.value = scanner->cursor, .key = key ? *key : scanner->cursor};
+    if (json->positions.count == JSON_MAX_VALUES) {
+        report_add(json->report, DIAGNOSTIC_LIMIT, here(scanner), "a file may hold %d values",
+                   JSON_MAX_VALUES);
+        return false;
+    }
     if (!ARRAY_PUSH(json->report->arena.host, json->positions, position)) {
         json->report->arena.failed = true;
         return false;

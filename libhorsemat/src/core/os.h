@@ -15,7 +15,9 @@ typedef struct os_file_info {
     uint64_t identity; /* equal for two paths to one file */
     uint64_t stamp;    /* of the identity and the last change */
     uint64_t size;
-    int64_t modified; /* in seconds */
+    int64_t modified;  /* in seconds */
+    const char *fault; /* why there is nothing, if it is not simply absent */
+    bool may_be_stale; /* the stamp can stay the same through a change */
 } os_file_info;
 
 /* Follows symbolic links. */
@@ -25,7 +27,9 @@ os_file_info os_stat(const char *path);
    caller. */
 hm_status os_read_file(const char *path, size_t limit, buffer *contents);
 
-/* Readers see the old file or the new one, never a part. */
+/* Readers see the old file or the new one, never a part. It writes through a link, and refuses what is not a
+   regular file. A process that is killed meanwhile leaves a hidden draft that ends in OS_DRAFT_SUFFIX. */
+#define OS_DRAFT_SUFFIX ".hmpart"
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size);
 
 /* Calls `visit` with each name but "." and "..", in no order, and stops at its first failure. */
@@ -63,6 +67,9 @@ void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered)
 
 long os_process_id(void);
 
+/* An environment variable; NULL if it is unset or empty. */
+const char *os_variable(const char *name);
+
 /* Says that a large allocation is about to be filled, so that it may be mapped in a few huge pages and not by
    thousands of faults. */
 void os_expect_filling(void *memory, size_t size);
@@ -70,6 +77,12 @@ void os_expect_filling(void *memory, size_t size);
 /* ---- Shared libraries, which stay loaded for good: drivers do not survive unloading ---- */
 
 typedef void (*os_function)(void);
+
+#ifdef __APPLE__
+#define OS_LIBRARY_NAME(name, version) "lib" name "." version ".dylib"
+#else
+#define OS_LIBRARY_NAME(name, version) "lib" name ".so." version
+#endif
 
 hm_status os_library_open(const char *name, void **library);
 

@@ -1,4 +1,6 @@
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise and dladdr */
+/* For madvise, realpath and dladdr. */
+#define _GNU_SOURCE      /* NOLINT(bugprone-reserved-identifier) */
+#define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 
 #include "core/os.h"
 
@@ -24,7 +26,13 @@
 #include <xlocale.h>
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
+#define WAITING_CLOCK CLOCK_REALTIME
+#else
+#define WAITING_CLOCK CLOCK_MONOTONIC
 #endif
+
+/* Our threads run shader compilers, and some systems give a thread as little as 128 KB. */
+enum { THREAD_STACK = 8 << 20 };
 
 static hm_status fail_with_errno(void) {
     int error = errno;
@@ -34,7 +42,7 @@ static hm_status fail_with_errno(void) {
 os_file_info os_stat(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return (os_file_info){.kind = OS_NOTHING};
+        return (os_file_info){.fault = errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno)};
     const int64_t change[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                               status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL};
@@ -95,6 +103,9 @@ static hm_status write_then_rename(const char *draft, const char *path, const vo
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         return fail_with_errno();
+    struct stat old;
+    if (stat(path, &old) == 0)
+        (void)fchmod(file, old.st_mode);
     hm_status status = write_all(file, data, size);
     if (close(file) != 0 && status == HM_OK)
         status = fail_with_errno();
@@ -106,11 +117,17 @@ static hm_status write_then_rename(const char *draft, const char *path, const vo
 }
 
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size) {
+    char real[PATH_MAX];
+    os_file_info old = os_stat(path);
+    if (old.fault || (old.kind != OS_NOTHING && old.kind != OS_FILE))
+        return FAIL(HM_ERROR_IO, "%s", old.fault ? old.fault : "it is not a regular file");
+    if (old.kind == OS_FILE && realpath(path, real))
+        path = real;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t unique = hash_number(hash_number((uint64_t)getpid(), (uintptr_t)&now), (uint64_t)now.tv_nsec);
     buffer draft = {.host = host};
-    buffer_format(&draft, "%s.%08x.part", path, (unsigned)unique);
+    buffer_format(&draft, "%.*s.%08x" OS_DRAFT_SUFFIX, (int)(path_name(path) - path), path, (unsigned)unique);
     hm_status status = draft.failed ? FAIL_MEMORY() : write_then_rename(draft.data, path, data, size);
     buffer_free(&draft);
     return status;
@@ -121,9 +138,11 @@ hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const 
     if (!folder)
         return fail_with_errno();
     hm_status status = HM_OK;
-    for (struct dirent *entry; status == HM_OK && (entry = readdir(folder));)
+    for (struct dirent *entry; status == HM_OK && (errno = 0, entry = readdir(folder));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             status = visit(user, entry->d_name);
+    if (status == HM_OK && errno)
+        status = fail_with_errno();
     closedir(folder);
     return status;
 }
@@ -154,7 +173,13 @@ os_monitor *os_monitor_create(const host *host) {
     os_monitor *monitor = host_alloc(host, sizeof *monitor);
     if (monitor) {
         pthread_mutex_init(&monitor->mutex, NULL);
-        pthread_cond_init(&monitor->condition, NULL);
+        pthread_condattr_t attributes;
+        pthread_condattr_init(&attributes);
+#ifndef __APPLE__
+        pthread_condattr_setclock(&attributes, WAITING_CLOCK);
+#endif
+        pthread_cond_init(&monitor->condition, &attributes);
+        pthread_condattr_destroy(&attributes);
     }
     return monitor;
 }
@@ -183,7 +208,7 @@ void os_monitor_wake_all(os_monitor *monitor) {
 
 void os_monitor_wait_unless(os_monitor *monitor, uint32_t milliseconds, const bool *flag) {
     struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
+    clock_gettime(WAITING_CLOCK, &until);
     int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * 1000000;
     until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
     while (!*flag && pthread_cond_timedwait(&monitor->condition, &monitor->mutex, &until) == 0)
@@ -207,7 +232,12 @@ hm_status os_thread_start(const host *host, void (*run)(void *user), void *user,
     if (!thread)
         return FAIL_MEMORY();
     *thread = (os_thread){.process = os_process_id(), .run = run, .user = user};
-    if (pthread_create(&thread->handle, NULL, run_thread, thread) != 0) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK);
+    int error = pthread_create(&thread->handle, &attributes, run_thread, thread);
+    pthread_attr_destroy(&attributes);
+    if (error) {
         host_free(host, thread);
         return FAIL(HM_ERROR_OUT_OF_MEMORY, "a thread cannot be started");
     }
@@ -229,6 +259,11 @@ void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered)
 
 long os_process_id(void) {
     return getpid();
+}
+
+const char *os_variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }
 
 void os_expect_filling(void *memory, size_t size) {

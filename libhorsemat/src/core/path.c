@@ -33,18 +33,43 @@ const char *path_absolute(arena *arena, const char *path) {
     return path_join(arena, path_is_absolute(path) ? "" : os_current_folder(arena), path);
 }
 
-const char *path_tidy(arena *arena, const char *path) {
-    if (!strstr(path, "/..") || strlen(path) > PATH_LONGEST)
-        return path;
-    const char *tidy = path[0] == '/' ? "/" : "";
-    for (const char *at = path + strspn(path, "/"); *at; at += strspn(at, "/")) {
-        const char *step = arena_copy(arena, at, strcspn(at, "/"));
-        bool undoes = strcmp(step, "..") == 0 && *path_name(tidy) && strcmp(path_name(tidy), "..") != 0;
-        tidy = undoes ? path_folder(arena, tidy) : path_join(arena, tidy, step);
-        at += strcspn(at, "/");
+bool path_simplify(const char *path, char plain[PATH_LONGEST]) {
+    size_t length = 0, root = path[0] == '/';
+    if (strlen(path) >= PATH_LONGEST)
+        return false;
+    plain[0] = '/';
+    for (size_t size, depth = 0; *path; path += size + (path[size] == '/')) {
+        size = strcspn(path, "/");
+        bool is_up = size == 2 && strncmp(path, "..", 2) == 0;
+        if (is_up && depth) {
+            while (length && plain[root + --length] != '/')
+                continue;
+            depth--;
+        } else if (size > 1 || (size == 1 && *path != '.')) {
+            if (length)
+                plain[root + length++] = '/';
+            memcpy(plain + root + length, path, size);
+            length += size;
+            depth += !is_up;
+        }
     }
-    tidy = *tidy ? tidy : ".";
-    return os_stat(tidy).identity == os_stat(path).identity ? tidy : path;
+    plain[root + length] = '\0';
+    return true;
+}
+
+const char *path_tidy(arena *arena, const char *path) {
+    char plain[PATH_LONGEST];
+    if (!strstr(path, "/..") || !path_simplify(path, plain))
+        return path;
+    const char *tidy = *plain ? plain : ".";
+    return os_stat(tidy).identity == os_stat(path).identity ? arena_string(arena, tidy) : path;
+}
+
+bool path_is_plausible(const char *path) {
+    size_t steps = 0;
+    for (const char *at = path; (at = strchr(at, '/')); at++)
+        steps++;
+    return steps <= PATH_MOST_STEPS && strlen(path) < PATH_LONGEST;
 }
 
 bool path_is_within(arena *arena, const char *path, const char *folder) {
@@ -98,7 +123,7 @@ static hm_status offer_name(void *user, const char *name) {
 }
 
 const char *path_nearest(arena *arena, const char *folder, const char *written, size_t *budget) {
-    if (strlen(written) > PATH_LONGEST)
+    if (!path_is_plausible(written))
         return NULL;
     const char *found = written[0] == '/' ? "/" : "";
     for (const char *at = written + strspn(written, "/"); *at; at += strspn(at, "/")) {

@@ -3,7 +3,7 @@
 
 #include "core/arena.h"
 
-enum { PATH_LONGEST = 4096 };
+enum { PATH_LONGEST = 4096, PATH_MOST_STEPS = 64 };
 
 bool path_is_absolute(const char *path);
 
@@ -16,6 +16,12 @@ const char *path_folder(arena *arena, const char *path);
 /* `path` under `folder`, unless it is absolute. ".." stays, since `folder` may hold symbolic links. */
 const char *path_join(arena *arena, const char *folder, const char *path);
 const char *path_absolute(arena *arena, const char *path);
+
+/* Takes out "." and "name/.." steps, by the text alone. False if the path is too long. */
+bool path_simplify(const char *path, char plain[PATH_LONGEST]);
+
+/* Whether it is short enough to be worth a search, step by step, for what was meant. */
+bool path_is_plausible(const char *path);
 
 /* The path of an existing file without its "name/.." steps, if that is still the same file. */
 const char *path_tidy(arena *arena, const char *path);

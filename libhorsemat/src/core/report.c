@@ -27,15 +27,29 @@ static bool is_error(const diagnostic *diagnostic) {
     return diagnostic_kind_of(diagnostic->code)->severity == HM_SEVERITY_ERROR;
 }
 
-void report_vadd(report *report, diagnostic_code code, place place, const char *format, va_list arguments) {
+/* `added` has a message that is already the report's own. */
+static void append(report *report, diagnostic added) {
     arena *arena = &report->arena;
-    place.file = arena_string(arena, place.file);
-    place.pointer = arena_string(arena, place.pointer);
-    place.text = shown_length(place.text) ? arena_copy(arena, place.text, shown_length(place.text)) : NULL;
-    diagnostic added = {.code = code, .place = place, .message = arena_vformat(arena, format, arguments)};
+    size_t shown = shown_length(added.place.text);
+    added.place.file = arena_string(arena, added.place.file);
+    added.place.pointer = arena_string(arena, added.place.pointer);
+    added.place.text = shown ? arena_copy(arena, added.place.text, shown) : NULL;
     report->errors += is_error(&added);
-    if (!ARRAY_PUSH(arena->host, report->list, added))
-        arena->failed = true;
+    arena->failed |= !ARRAY_PUSH(arena->host, report->list, added);
+}
+
+void report_vadd(report *report, diagnostic_code code, place place, const char *format, va_list arguments) {
+    diagnostic added = {.code = code, .place = place};
+    if (report->is_full) {
+        report->errors += is_error(&added);
+        return;
+    }
+    if ((report->is_full = report->list.count >= REPORT_MOST_ADDED))
+        added =
+            (diagnostic){DIAGNOSTIC_LIMIT, place, .message = "there are more problems than can be listed"};
+    else
+        added.message = arena_vformat(&report->arena, format, arguments);
+    append(report, added);
 }
 
 void report_add(report *report, diagnostic_code code, place place, const char *format, ...) {
@@ -46,7 +60,7 @@ void report_add(report *report, diagnostic_code code, place place, const char *f
 }
 
 void report_hint(report *report, const char *format, ...) {
-    if (report->arena.failed)
+    if (report->arena.failed || report->is_full)
         return;
     va_list arguments;
     va_start(arguments, format);
@@ -56,12 +70,12 @@ void report_hint(report *report, const char *format, ...) {
 
 void report_correct(report *report, const char *replacement) {
     report_hint(report, "write \"%s\"", replacement);
-    if (!report->arena.failed)
+    if (!report->arena.failed && !report->is_full)
         report->list.items[report->list.count - 1].replacement = arena_string(&report->arena, replacement);
 }
 
 void report_suggest(report *report, const char *written, const char *const *names) {
-    const char *nearest = names_nearest(names, written);
+    const char *nearest = report->is_full ? NULL : names_nearest(names, written);
     if (nearest) {
         report_hint(report, "did you mean \"%s\"?", nearest);
         return;
@@ -98,11 +112,9 @@ void report_merge(report *into, const report *from) {
         if (map_get(&into->merged, key))
             continue;
         into->arena.failed |= !map_put(&into->merged, key, into);
-        report_add(into, each->code, each->place, "%s", each->message);
-        if (each->replacement)
-            report_correct(into, each->replacement);
-        else if (each->hint)
-            report_hint(into, "%s", each->hint);
+        arena *arena = &into->arena;
+        append(into, (diagnostic){each->code, each->place, arena_string(arena, each->message),
+                                  arena_string(arena, each->hint), arena_string(arena, each->replacement)});
     }
 }
 
@@ -126,7 +138,7 @@ hm_status report_status(const report *report) {
         return FAIL_MEMORY();
     hm_status status = HM_OK;
     buffer text = {.host = report->arena.host};
-    for (size_t i = 0; i < report->list.count; i++) {
+    for (size_t i = 0; i < report->list.count && text.size < STATUS_MESSAGE_SIZE; i++) {
         const diagnostic *each = &report->list.items[i];
         if (!is_error(each))
             continue;

@@ -5,7 +5,7 @@
 #include "core/diagnostics.h"
 #include "core/map.h"
 
-enum { PLACE_LONGEST_LINE = 240 };
+enum { PLACE_LONGEST_LINE = 240, REPORT_MOST_ADDED = 1000 };
 
 typedef struct place {
     const char *file;
@@ -26,6 +26,7 @@ typedef struct report {
     ARRAY(diagnostic) list;
     map merged; /* what report_merge has added */
     size_t errors;
+    bool is_full; /* it only counts what is added, though it still takes merges */
 } report;
 
 void report_init(report *report, const host *host);

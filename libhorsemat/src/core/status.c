@@ -4,12 +4,10 @@
 
 #include <string.h>
 
-enum { MESSAGE_SIZE = 4096 };
-
-static _Thread_local char message[MESSAGE_SIZE];
+static _Thread_local char message[STATUS_MESSAGE_SIZE];
 
 void status_set_message(const char *format, ...) {
-    char fresh[MESSAGE_SIZE];
+    char fresh[STATUS_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     size_t length = os_format(fresh, sizeof fresh, format, arguments);

@@ -7,7 +7,11 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#ifdef __MINGW32__ /* where plain printf means Microsoft's, which has no %zu */
+#define PRINTF_LIKE(string, first) __attribute__((format(gnu_printf, string, first)))
+#else
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#endif
 
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                 \
@@ -21,6 +25,8 @@
    The arguments may include status_message(), to add to what a callee said. */
 #define FAIL(status, ...) (status_set_message(__VA_ARGS__), (status))
 #define FAIL_MEMORY() FAIL(HM_ERROR_OUT_OF_MEMORY, "out of memory")
+
+enum { STATUS_MESSAGE_SIZE = 4096 };
 
 void status_set_message(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *status_message(void);

@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_ALIGNMENT = 4096 };
-
 /* Adapters are numbered through all of these. */
 static const struct backend {
     hm_backend name;
@@ -98,9 +96,6 @@ hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out)
         return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
     if (desc->gl_loader && desc->backend == HM_BACKEND_VULKAN)
         return FAIL(HM_ERROR_UNSUPPORTED, "only OpenGL can draw in a host's context");
-    if (desc->block_alignment > LARGEST_ALIGNMENT || desc->block_alignment & (desc->block_alignment - 1))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "a block alignment is a power of two, up to %d",
-                    LARGEST_ALIGNMENT);
     TRY(claim_process());
     buffer attempts = {.host = host};
     const char *wanted = desc->adapter && *desc->adapter ? desc->adapter : NULL;
@@ -108,7 +103,7 @@ hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out)
                                        : try_each(host, desc->backend, wanted, &attempts, out);
     buffer_free(&attempts);
     if (status == HM_OK)
-        (*out)->limits.block_alignment = MAX(MAX((*out)->limits.block_alignment, desc->block_alignment), 16);
+        (*out)->limits.block_alignment = MAX((*out)->limits.block_alignment, VEC4_SIZE);
     return status;
 }
 

@@ -67,7 +67,7 @@ typedef struct gpu_pipeline_desc {
     gpu_program *program;
     cull_mode cull_mode;
     uint32_t is_mirrored;  /* front faces are clockwise */
-    blend_mode blend_mode; /* a multisampled mask is alpha to coverage; multiply takes a second colour */
+    blend_mode blend_mode; /* multiply takes a second colour */
     depth_func depth_func; /* DEPTH_ALWAYS for no test */
     uint32_t depth_write;
     gpu_format color_format; /* GPU_DEPTH for none */
@@ -75,6 +75,8 @@ typedef struct gpu_pipeline_desc {
     uint32_t has_vertices; /* in the layout of `vertex`; else the shader makes its own */
     uint32_t has_depth;    /* whether the pass has a depth target */
     uint32_t is_instanced; /* with an object_block for each instance */
+    uint32_t is_covering;  /* alpha is the share of samples covered */
+    uint32_t unused;
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {
@@ -93,6 +95,7 @@ typedef struct gpu_pass_desc {
     uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
     bool keeps;                   /* what the targets hold, and does not clear them */
     bool is_hosts;                /* the host's framebuffer and viewport instead, as `begin` found them */
+    bool is_linear;               /* the host's framebuffer encodes to sRGB, if the host has it do so */
 } gpu_pass_desc;
 
 typedef struct gpu_draw {
@@ -121,7 +124,7 @@ typedef struct gpu_api {
     hm_status (*sampler_create)(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
     hm_status (*program_create)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
     hm_status (*pipeline_create)(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
-    void (*destroy)(gpu *gpu, void *resource); /* of any kind, or NULL */
+    void (*destroy)(gpu *gpu, void *resource); /* of any kind, or NULL; even after `begin` has failed */
 
     void (*pass_begin)(gpu *gpu, const gpu_pass_desc *desc);
     void (*set_pipeline)(gpu *gpu, gpu_pipeline *pipeline);
@@ -139,10 +142,11 @@ typedef struct gpu_api {
 
 typedef struct gpu_limits {
     uint32_t block_alignment; /* of block_offset */
-    uint32_t texture_side, texture_layers;
+    uint32_t texture_side;
     uint32_t textures; /* in one program */
     uint32_t samples;
-    bool has_tessellation;
+    bool has_tessellation, has_geometry;
+    bool has_coverage; /* from alpha, which then becomes 1 */
 } gpu_limits;
 
 /* One way to a device. */
@@ -167,6 +171,12 @@ struct gpu {
         uint32_t program_binds, texture_binds;
     } counts;
 };
+
+/* Ends what `begin` began. The driver's error, if there is one, comes before the work's own `status`. */
+static inline hm_status gpu_finish(gpu *gpu, hm_status status) {
+    hm_status ended = gpu->api->end(gpu);
+    return ended == HM_OK ? status : ended;
+}
 
 static inline size_t gpu_aligned(const gpu *gpu, size_t size) {
     size_t alignment = gpu->limits.block_alignment;

@@ -40,7 +40,7 @@ static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row
 }
 
 static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
-    const uint32_t *restrict sums = box->sums, shift = 2 * (uint32_t)__builtin_ctzl(side);
+    const uint32_t *restrict sums = box->sums, shift = 2 * (uint32_t)__builtin_ctzll(side);
     const uint8_t *restrict encoded = box->encoded;
     for (size_t x = 0, width = box->width; x < width; x++, sums += channels, row += 4) {
         for (size_t c = 0; c < 3; c++)
@@ -53,7 +53,7 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
 /* Data is summed down, and only then across. Halves round to even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
-    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)__builtin_ctzl(side);
+    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)__builtin_ctzll(side);
     for (size_t x = 0; x < width; x++) {
 #pragma GCC unroll 4
         for (size_t c = 0; c < stored; c++) {

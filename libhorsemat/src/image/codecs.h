@@ -15,6 +15,10 @@ static inline uint64_t little_endian(const uint8_t *at, size_t size) {
     return number;
 }
 
+static inline uint32_t u32_at(const uint8_t *data, size_t at) {
+    return (uint32_t)little_endian(data + at, 4);
+}
+
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status jpeg_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink);

@@ -14,15 +14,11 @@ static const struct {
 } FOURCCS[] = {{"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80}, {"BC4S", 81},
                {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}, {"\x24", 11}, {"\x72", 41}, {"\x74", 2}};
 
-static uint32_t field(const uint8_t *data, size_t at) {
-    return (uint32_t)little_endian(data + at, 4);
-}
-
 /* The old header gives plain texels by their channels' masks. Those that are whole bytes are read. */
 static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
-    uint32_t depth = field(data, 88), alpha = field(data, 80) & HAS_ALPHA ? field(data, 104) : 0;
-    uint32_t masks[4] = {field(data, 92), field(data, 96), field(data, 100), alpha};
-    if (field(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* whose masks some writers get wrong */
+    uint32_t depth = u32_at(data, 88), alpha = u32_at(data, 80) & HAS_ALPHA ? u32_at(data, 104) : 0;
+    uint32_t masks[4] = {u32_at(data, 92), u32_at(data, 96), u32_at(data, 100), alpha};
+    if (u32_at(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* whose masks some writers get wrong */
         memcpy(masks, (uint32_t[]){0xFF, 0, 0, alpha ? 0xFF00 : 0}, sizeof masks);
     bool is_grey = !masks[1] || masks[1] == masks[0], is_deep = masks[0] == 0xFFFF;
     size_t width = is_deep ? 16 : 8, count = depth / width;
@@ -45,7 +41,7 @@ static bool describe_masks(const uint8_t *data, texel_format *format, char order
 }
 
 static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_format **out) {
-    uint32_t dxgi = is_dx10 ? field(data, HEADER_SIZE) : 0;
+    uint32_t dxgi = is_dx10 ? u32_at(data, HEADER_SIZE) : 0;
     for (size_t i = 0; i < COUNT_OF(FOURCCS); i++)
         if (memcmp(data + 84, FOURCCS[i].code, 4) == 0)
             dxgi = FOURCCS[i].dxgi;
@@ -54,22 +50,22 @@ static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_form
     if (dxgi >= 94 && dxgi <= 96)
         return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file holds BC6H, which is not supported; use EXR or HDR");
     return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's %s %u is not supported; " TEXEL_FORMATS_READ,
-                is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : field(data, 84));
+                is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : u32_at(data, 84));
 }
 
 hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
-    bool has_code = size >= HEADER_SIZE && field(data, 80) & HAS_FOURCC;
+    bool has_code = size >= HEADER_SIZE && u32_at(data, 80) & HAS_FOURCC;
     bool is_dx10 = has_code && memcmp(data + 84, "DX10", 4) == 0;
     uint64_t at = is_dx10 ? DX10_HEADER_SIZE : HEADER_SIZE;
     if (size < at)
         return FAIL_TRUNCATED("DDS");
-    if (field(data, 112) & IS_CUBE_OR_VOLUME ||
+    if (u32_at(data, 112) & IS_CUBE_OR_VOLUME ||
         (is_dx10 &&
-         (field(data, 132) == DX10_VOLUME || field(data, 136) & DX10_IS_CUBE || field(data, 140) > 1)))
+         (u32_at(data, 132) == DX10_VOLUME || u32_at(data, 136) & DX10_IS_CUBE || u32_at(data, 140) > 1)))
         return FAIL_LAYERED("DDS");
     char order[5] = "";
     texel_format plain;
-    texel_level full = {&plain, field(data, 16), field(data, 12), false};
+    texel_level full = {&plain, u32_at(data, 16), u32_at(data, 12), false};
     TRY(image_check_size(full.width, full.height));
     if (has_code)
         TRY(find_format(data, is_dx10, &full.format));
@@ -77,7 +73,7 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
         return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are not whole bytes; " TEXEL_FORMATS_READ);
 
     texel_level level = full;
-    for (uint32_t i = 1; i < field(data, 28); i++) {
+    for (uint32_t i = 1; i < u32_at(data, 28); i++) {
         uint64_t skipped = texels_size(&level);
         if (!texels_descend(&level, &full, sink))
             break;

@@ -96,7 +96,7 @@ static hm_status run(decoder *decoder, const uint8_t *data, size_t size, sink *s
         return HM_ERROR_INVALID_DATA;
     jpeg_create_decompress(&decoder->jpeg);
     decoder->jpeg.progress = &decoder->progress;
-    jpeg_mem_src(&decoder->jpeg, data, size);
+    jpeg_mem_src(&decoder->jpeg, data, (uint32_t)size); /* no file that we read is larger */
     return read_rows(&decoder->jpeg, sink);
 }
 

@@ -6,22 +6,35 @@
 
 enum { LEVELS_AT = 80, LEVEL_ENTRY_SIZE = 24, BASIS_LZ = 1 };
 
-static uint32_t field(const uint8_t *data, size_t at) {
-    return (uint32_t)little_endian(data + at, 4);
+enum { VALUE_SIZE = 5 };
+
+/* Leaves `value` as it is if the key/value list lacks the key. */
+static void find_value(const uint8_t *data, size_t size, const char *key, char value[VALUE_SIZE]) {
+    uint64_t at = u32_at(data, 56), end = MIN(at + u32_at(data, 60), size), key_size = strlen(key) + 1;
+    for (; at + 4 <= end; at += 4 + ((uint64_t)u32_at(data, at) + 3) / 4 * 4) {
+        uint64_t length = MIN(u32_at(data, at), end - at - 4);
+        if (length > key_size && memcmp(data + at + 4, key, key_size) == 0)
+            memcpy(memset(value, 0, VALUE_SIZE), data + at + 4 + key_size,
+                   MIN(length - key_size, VALUE_SIZE - 1));
+    }
 }
 
-/* The key/value list may say that the rows go up. */
-static bool is_bottom_up(const uint8_t *data, size_t size) {
-    static const char UPWARD[] = "KTXorientation\0ru";
-    uint64_t at = field(data, 56), end = MIN(at + field(data, 60), size);
-    for (; at + 4 + sizeof UPWARD - 1 <= end; at += 4 + ((uint64_t)field(data, at) + 3) / 4 * 4)
-        if (memcmp(data + at + 4, UPWARD, sizeof UPWARD - 1) == 0)
-            return true;
-    return false;
+static hm_status read_keys(const uint8_t *data, size_t size, texel_level *full) {
+    /* By the channels that the format decodes to, those that change nothing. */
+    static const char *const IDLE_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
+    char orientation[VALUE_SIZE] = "rd", swizzle[VALUE_SIZE] = "";
+    find_value(data, size, "KTXorientation", orientation);
+    find_value(data, size, "KTXswizzle", swizzle);
+    full->is_bottom_up = orientation[1] == 'u';
+    if (orientation[0] == 'l')
+        return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file's rows run to the left, which is not supported");
+    if (!strstr(IDLE_SWIZZLES[full->format->channels], swizzle))
+        return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file has a KTXswizzle, which is not supported");
+    return HM_OK;
 }
 
 static hm_status read_header(const uint8_t *data, size_t size, texel_level *full) {
-    uint32_t format = field(data, 12), supercompression = field(data, 44);
+    uint32_t format = u32_at(data, 12), supercompression = u32_at(data, 44);
     if (format == 0 || supercompression == BASIS_LZ)
         return FAIL(HM_ERROR_UNSUPPORTED,
                     "the KTX2 file holds Basis Universal (%s), which is not supported; "
@@ -30,24 +43,24 @@ static hm_status read_header(const uint8_t *data, size_t size, texel_level *full
     if (supercompression)
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file is supercompressed with %s, which is not supported",
                     supercompression == 2 ? "Zstandard" : "zlib or a vendor's scheme");
-    if (field(data, 28) > 1 || field(data, 32) > 1 || field(data, 36) > 1)
+    if (u32_at(data, 28) > 1 || u32_at(data, 32) > 1 || u32_at(data, 36) > 1)
         return FAIL_LAYERED("KTX2");
-    *full = (texel_level){texels_find_vulkan(format), field(data, 20), MAX(field(data, 24), 1),
-                          is_bottom_up(data, size)};
+    *full = (texel_level){texels_find_vulkan(format), u32_at(data, 20), MAX(u32_at(data, 24), 1), false};
     if (!full->format)
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file's VkFormat %u is not supported; " TEXEL_FORMATS_READ,
                     format);
+    TRY(read_keys(data, size, full));
     return image_check_size(full->width, full->height);
 }
 
 hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
-    if (size < LEVELS_AT || LEVELS_AT + (uint64_t)LEVEL_ENTRY_SIZE * MAX(field(data, 40), 1) > size)
+    if (size < LEVELS_AT || LEVELS_AT + (uint64_t)LEVEL_ENTRY_SIZE * MAX(u32_at(data, 40), 1) > size)
         return FAIL_TRUNCATED("KTX2");
     texel_level full;
     TRY(read_header(data, size, &full));
     texel_level level = full;
     const uint8_t *entry = data + LEVELS_AT;
-    for (uint32_t i = 1; i < field(data, 40) && texels_descend(&level, &full, sink); i++)
+    for (uint32_t i = 1; i < u32_at(data, 40) && texels_descend(&level, &full, sink); i++)
         entry += LEVEL_ENTRY_SIZE;
     uint64_t at = little_endian(entry, 8);
     if (little_endian(entry + 8, 8) != texels_size(&level))

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_RUN = 127 };
+
 typedef struct reader {
     const uint8_t *at, *end;
 } reader;
@@ -95,6 +97,8 @@ hm_status radiance_decode(const uint8_t *data, size_t size, sink *sink) {
     reader reader = {data, data + size};
     uint64_t width = 0, height = 0;
     TRY(read_header(&reader, &width, &height));
+    if (height * MIN(4 * width, 4 + 8 * (width / LONGEST_RUN)) > remaining(&reader))
+        return FAIL_TRUNCATED("HDR");
     TRY(sink_begin(sink, (uint32_t)width, (uint32_t)height, 3, HM_SAMPLE_F32));
     float *row = host_alloc(sink->host, width * (3 * sizeof(float) + 4));
     hm_status status = row ? pour_rows(&reader, row, sink) : FAIL_MEMORY();

@@ -7,7 +7,8 @@
 /* The options that are not in the uniform block. */
 static uint64_t digest_texture(uint64_t hash, const setting *setting, const char *cache_folder) {
     const entry *entry = &setting->entry;
-    const int32_t options[] = {entry->srgb, entry->wrap[0], entry->wrap[1], entry->filter, entry->anisotropy};
+    const int32_t options[] = {entry->srgb,   entry->wrap[0],    entry->wrap[1],
+                               entry->filter, entry->anisotropy, entry->layer};
     hash = hash_bytes(hash, options, sizeof options);
     for (size_t i = 0; i < setting->layers.count; i++)
         hash = hash_number(hash, texture_digest(setting->layers.items[i], cache_folder));

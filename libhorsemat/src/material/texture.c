@@ -27,9 +27,9 @@ static texture *create(const host *host, const char *name) {
 
 texture *texture_from_file(const host *host, const char *path, const char *name) {
     arena arena = {.host = host};
-    const char *absolute = path_tidy(&arena, path_absolute(&arena, path));
+    const char *lasting = files_lasting_path(&arena, path);
     texture *texture = arena.failed ? NULL : create(host, name);
-    if (texture && !(texture->path = host_copy_string(host, absolute))) {
+    if (texture && !(texture->path = host_copy_string(host, lasting))) {
         object_release(texture);
         texture = NULL;
     }
@@ -70,7 +70,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (!texture->path)
         return texture->hash;
     os_file_info before = files_stat(texture->base.host, texture->path);
-    cache_folder = before.size < LEAST_CACHED_FILE ? NULL : cache_folder;
+    cache_folder = before.size < LEAST_CACHED_FILE || before.may_be_stale ? NULL : cache_folder;
     uint64_t key = hash_string(before.stamp, texture->path), digest = 0;
     buffer contents = {.host = texture->base.host};
     if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {

@@ -7,7 +7,7 @@
 
 typedef struct texture {
     object base;
-    char *path;      /* absolute; NULL for pixels */
+    char *path;      /* absolute, or the host's; NULL for pixels */
     char *name;      /* what documents may call it; may be NULL */
     image image;     /* the pixels, as they were given */
     uint64_t hash;   /* of the pixels */

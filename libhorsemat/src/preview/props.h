@@ -1,4 +1,4 @@
-/* What a picture has besides its subject: the sky behind it, and the ground under it. The last of each is
+/* What a picture has besides its subject: the sky behind it, and the ground under it. The last ground is
  * kept. */
 #pragma once
 

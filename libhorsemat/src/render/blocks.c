@@ -11,6 +11,10 @@ void blocks_pack_background(const frame *frame, hm_background background, float 
     }
 }
 
+float blocks_exposure_scale(const frame *frame) {
+    return frame_is_lit(frame) ? exp2f(frame->exposure) : 1;
+}
+
 float blocks_checker_side(const frame *frame) {
     uint32_t side = MIN(frame->target.width, frame->target.height) / 16;
     return (float)MAX(side, 1);
@@ -32,7 +36,7 @@ static void pack_backdrop(const frame *frame, frame_block *block) {
 void blocks_pack_frame(const frame *frame, frame_block *block) {
     *block = (frame_block){
         .time = frame->time,
-        .exposure_scale = frame_is_lit(frame) ? exp2f(frame->exposure) : 1,
+        .exposure_scale = blocks_exposure_scale(frame),
         .environment_turn = {cosf(frame->environment_rotation), sinf(frame->environment_rotation)},
         .environment_intensity = frame->environment_intensity};
     vec3 nothing[2] = {{0}};

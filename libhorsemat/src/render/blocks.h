@@ -10,3 +10,5 @@ float blocks_checker_side(const frame *frame);
 
 /* All but the lamps, and the matrix of the pass. */
 void blocks_pack_frame(const frame *frame, frame_block *block);
+
+float blocks_exposure_scale(const frame *frame);

@@ -1,6 +1,12 @@
 /* Binding materials for a host that draws by itself. */
 #include "render/renderer_parts.h"
 
+hm_status renderer_check_binding(const renderer *renderer, bool is_wanted) {
+    return renderer->is_binding == is_wanted
+               ? HM_OK
+               : FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_%s first", is_wanted ? "begin" : "end");
+}
+
 static hm_status begin(renderer *renderer, frame *frame) {
     gpu *gpu = renderer->gpu;
     frame_block block;
@@ -8,14 +14,12 @@ static hm_status begin(renderer *renderer, frame *frame) {
     for (uint32_t i = 0; i < frame->light_count; i++)
         frame->lights[i].cast_shadows = false;
     TRY(gpu->api->begin(gpu));
-    hm_status status = renderer_begin_frame(renderer, frame, &block, &shadows), ended = gpu->api->end(gpu);
-    return ended == HM_OK ? status : ended;
+    return gpu_finish(gpu, renderer_begin_frame(renderer, frame, &block, &shadows));
 }
 
 hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
     gpu *gpu = renderer->gpu;
-    if (renderer->is_binding)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_end first");
+    TRY(renderer_check_binding(renderer, false));
     if (frame->cache_folder &&
         !(renderer->bound_cache_folder = host_copy_string(gpu->host, frame->cache_folder)))
         return FAIL_MEMORY();
@@ -40,8 +44,7 @@ static hm_status bind(renderer *renderer, frame *frame, queue *queue) {
 
 hm_status renderer_bind(renderer *renderer, instance *instance, const float *transform, report *report) {
     gpu *gpu = renderer->gpu;
-    if (!renderer->is_binding)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_begin first");
+    TRY(renderer_check_binding(renderer, true));
     scene_item item = {.instance = instance};
     TRY(scene_place(&item, transform));
     scene alone = {.items = {&item, 1, 1}};
@@ -50,11 +53,8 @@ hm_status renderer_bind(renderer *renderer, instance *instance, const float *tra
     frame->report = report;
     queue queue = {.host = gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
-    if (status == HM_OK && (status = gpu->api->begin(gpu)) == HM_OK) {
-        status = bind(renderer, frame, &queue);
-        hm_status ended = gpu->api->end(gpu);
-        status = ended == HM_OK ? status : ended;
-    }
+    if (status == HM_OK && (status = gpu->api->begin(gpu)) == HM_OK)
+        status = gpu_finish(gpu, bind(renderer, frame, &queue));
     frame->scene = NULL;
     queue_free(&queue);
     return status;
@@ -62,8 +62,7 @@ hm_status renderer_bind(renderer *renderer, instance *instance, const float *tra
 
 hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats) {
     gpu *gpu = renderer->gpu;
-    if (!renderer->is_binding)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_begin first");
+    TRY(renderer_check_binding(renderer, true));
     renderer_end_frame(renderer, &renderer->bound);
     gpu->api->lend(gpu, false);
     *stats = renderer->bound.stats;

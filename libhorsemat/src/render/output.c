@@ -79,7 +79,7 @@ hm_status output_write_band(output *output, pipelines *pipelines, frame *frame, 
     gpu_pipeline *pipeline;
     TRY(find_pipeline(output, pipelines, frame, scene, glow != NULL, &pipeline));
 
-    output_block block = {.exposure_scale = frame_is_lit(frame) ? exp2f(frame->exposure) : 1,
+    output_block block = {.exposure_scale = blocks_exposure_scale(frame),
                           .checker_side = blocks_checker_side(frame),
                           .bloom = glow ? frame->bloom : 0,
                           .first_row = (float)first_row,

@@ -37,7 +37,8 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
         variant.blend_mode = variant.blend_mode == BLEND_OPAQUE ? BLEND_OPAQUE : BLEND_MASK;
         return variant;
     }
-    if (variant.blend_mode == BLEND_MULTIPLY || (variant.blend_mode == BLEND_MASK && pass->samples > 1))
+    bool can_cover = pass->samples > 1 && passes->gpu->limits.has_coverage;
+    if (variant.blend_mode == BLEND_MULTIPLY || (variant.blend_mode == BLEND_MASK && can_cover))
         variant.features |= FEATURE_OWN_BLENDING;
     if (passes->frame_set.textures[FRAME_SHADOW_MAP].texture && material->states.receive_shadows)
         variant.features |= FEATURE_SHADOWS;
@@ -68,7 +69,9 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
                               .samples = pass->samples,
                               .has_vertices = true,
                               .has_depth = pass->targets.depth || pass->targets.is_hosts,
-                              .is_instanced = (variant.features & FEATURE_BATCHED) != 0};
+                              .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
+                              .is_covering = variant.blend_mode == BLEND_MASK &&
+                                             variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)
         desc.depth_func = DEPTH_LESS_EQUAL;
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));

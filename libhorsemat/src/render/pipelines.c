@@ -71,17 +71,26 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
     return arena->failed ? FAIL_MEMORY() : HM_OK;
 }
 
+static hm_status check_stages(const gpu *gpu, const shader *shader, report *report) {
+    for (hm_stage stage = HM_STAGE_TESS_CONTROL; stage < HM_STAGE_FRAGMENT; stage++) {
+        bool is_geometry = stage == HM_STAGE_GEOMETRY;
+        if (!shader_has_stage(shader, stage) ||
+            (is_geometry ? gpu->limits.has_geometry : gpu->limits.has_tessellation))
+            continue;
+        report_add(report, DIAGNOSTIC_UNSUPPORTED_STAGE, shader->code_places[code_of_stage(stage)],
+                   "this device, %s, has no %s", gpu->adapter.name,
+                   is_geometry ? "geometry stage" : "tessellation stages");
+        return report_status(report);
+    }
+    return HM_OK;
+}
+
 hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out) {
     uint64_t key = variant_key(variant);
     if ((*out = pipelines_find_program(cache, key)))
         return HM_OK;
     const shader *shader = variant->shader;
-    if (shader_has_stage(shader, HM_STAGE_TESS_EVAL) && !cache->gpu->limits.has_tessellation) {
-        report_add(frame->report, DIAGNOSTIC_UNSUPPORTED_STAGE,
-                   shader->code_places[code_of_stage(HM_STAGE_TESS_CONTROL)],
-                   "this device, %s, has no tessellation stages", cache->gpu->adapter.name);
-        return report_status(frame->report);
-    }
+    TRY(check_stages(cache->gpu, shader, frame->report));
     if (!ARRAY_RESERVE(cache->gpu->host, cache->variants, cache->variants.count + 1))
         return FAIL_MEMORY();
     arena arena = {.host = cache->gpu->host};

@@ -5,6 +5,9 @@
 /* A large picture is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
 enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, LARGEST_COPY = 2048 };
 
+/* In stops. Down to here, the brightest half float is still far above white. */
+#define DARKEST_FOR_HALF_FLOATS (-6)
+
 static hm_status create_plain_textures(const host *host, plain_textures *plain) {
     static const uint8_t TEXELS[][4] = {[PLAIN_WHITE] = {255, 255, 255, 255},
                                         [PLAIN_BLACK] = {0, 0, 0, 255},
@@ -43,21 +46,20 @@ void renderer_destroy(renderer *renderer) {
     if (renderer->is_binding)
         (void)renderer_end_binding(renderer, &(hm_render_stats){0});
     texture_cache_stop(&renderer->textures);
-    /* Without its context, the calls below would reach whatever other one is current. */
-    if (gpu->api->begin(gpu) == HM_OK) {
-        gpu->api->destroy(gpu, renderer->passes.frame_set.block);
-        bindings_free(&renderer->bindings);
-        target_free(gpu, &renderer->shadow_map);
-        canvas_free(gpu, &renderer->scene);
-        canvas_free(gpu, &renderer->behind);
-        canvas_free(gpu, &renderer->glow);
-        gpu->api->destroy(gpu, renderer->brdf_table);
-        output_free(&renderer->output);
-        texture_cache_free(&renderer->textures);
-        residents_free(&renderer->residents);
-        pipelines_free(&renderer->pipelines);
+    bool has_begun = gpu->api->begin(gpu) == HM_OK;
+    gpu->api->destroy(gpu, renderer->passes.frame_set.block);
+    bindings_free(&renderer->bindings);
+    target_free(gpu, &renderer->shadow_map);
+    canvas_free(gpu, &renderer->scene);
+    canvas_free(gpu, &renderer->behind);
+    canvas_free(gpu, &renderer->glow);
+    gpu->api->destroy(gpu, renderer->brdf_table);
+    output_free(&renderer->output);
+    texture_cache_free(&renderer->textures);
+    residents_free(&renderer->residents);
+    pipelines_free(&renderer->pipelines);
+    if (has_begun)
         gpu->api->end(gpu);
-    }
     for (size_t i = 0; i < COUNT_OF(renderer->plain.items); i++)
         object_release(renderer->plain.items[i]);
     host_free(gpu->host, renderer);
@@ -127,8 +129,10 @@ static bool needs_depth(const queue *queue) {
            draw->material->states.depth_func != DEPTH_LESS_EQUAL;
 }
 
-static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, const canvas *canvas,
+static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, canvas *canvas,
                          mat4 clip_from_world) {
+    if (needs_depth(queue))
+        TRY(canvas_fit_depth(renderer->gpu, canvas));
     pass pass = {.kind = kind,
                  .targets = {.color = canvas->color.texture,
                              .depth = needs_depth(queue) ? canvas->depth.texture : NULL},
@@ -148,7 +152,7 @@ static hm_status draw_copy(renderer *renderer, frame *frame, queue *queue, pass_
                              .samples = 1};
     while (side >> desc.levels)
         desc.levels++;
-    TRY(canvas_fit(renderer->gpu, canvas, desc));
+    TRY(target_fit(renderer->gpu, &canvas->color, desc));
     TRY(draw_on(renderer, frame, queue, kind, canvas, clip_from_world));
     renderer->gpu->api->texture_make_mips(renderer->gpu, canvas->color.texture);
     return HM_OK;
@@ -158,12 +162,12 @@ static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_
                             mat4 screen_from_world) {
     uint32_t scale = frame_scale(frame), width = frame->target.width, height = frame->target.height;
     uint32_t rows = MIN(height, BAND_PIXELS / (scale * scale * width));
-    TRY(canvas_fit(
-        renderer->gpu, &renderer->scene,
-        (gpu_texture_desc){.format = frame->target.type == HM_SAMPLE_F32 ? GPU_RGBA32F : GPU_RGBA16F,
-                           .width = scale * width,
-                           .height = scale * rows,
-                           .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
+    bool needs_range = frame->target.type == HM_SAMPLE_F32 || frame->exposure < DARKEST_FOR_HALF_FLOATS;
+    TRY(target_fit(renderer->gpu, &renderer->scene.color,
+                   (gpu_texture_desc){.format = needs_range ? GPU_RGBA32F : GPU_RGBA16F,
+                                      .width = scale * width,
+                                      .height = scale * rows,
+                                      .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
     for (uint32_t next = 0; next < height; next += rows) {
         uint32_t first = MIN(next, height - rows); /* the last band overlaps, so that all are one size */
         mat4 clip_from_world = GLM_MAT4_IDENTITY_INIT;
@@ -179,8 +183,10 @@ static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_
 
 pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world) {
     hm_tone_map tone_map = frame_is_lit(frame) ? frame->tone_map : HM_TONE_MAP_NONE;
-    pass pass = {
-        .kind = PASS_ALL, .targets.is_hosts = true, .format = GPU_RGBA8, .samples = frame->hosts_samples};
+    pass pass = {.kind = PASS_ALL,
+                 .targets = {.is_hosts = true, .is_linear = frame->is_linear},
+                 .format = GPU_RGBA8,
+                 .samples = frame->hosts_samples};
     if (!frame->is_linear && !frame_is_data(frame))
         pass.features = FEATURE_DISPLAY | (uint32_t)tone_map << FEATURE_TONE_MAP_SHIFT;
     glm_mat4_copy(clip_from_world, pass.clip_from_world);
@@ -245,8 +251,7 @@ static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
     TRY(gpu->api->begin(gpu));
     hm_status status = draw_queue(renderer, frame, queue);
     renderer_end_frame(renderer, frame);
-    hm_status ended = gpu->api->end(gpu);
-    return ended == HM_OK ? status : ended;
+    return gpu_finish(gpu, status);
 }
 
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue) {
@@ -257,11 +262,8 @@ hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue) {
     return status == HM_OK ? queue_group(queue, frame->batching) : status;
 }
 
-#define REQUIRE_NOT_BINDING(renderer) \
-    TRY((renderer)->is_binding ? FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_end first") : HM_OK)
-
 hm_status renderer_draw(renderer *renderer, frame *frame) {
-    REQUIRE_NOT_BINDING(renderer);
+    TRY(renderer_check_binding(renderer, false));
     queue queue = {.host = renderer->gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
@@ -271,7 +273,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
 }
 
 hm_status renderer_trim(renderer *renderer) {
-    REQUIRE_NOT_BINDING(renderer);
+    TRY(renderer_check_binding(renderer, false));
     TRY(renderer->gpu->api->begin(renderer->gpu));
     residents_sweep(&renderer->residents);
     texture_cache_trim(&renderer->textures, true);

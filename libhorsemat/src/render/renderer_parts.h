@@ -25,6 +25,9 @@ struct renderer {
     char *bound_cache_folder;
 };
 
+/* Whether it is between hm_frame_begin and hm_frame_end, or not, as a call needs. */
+hm_status renderer_check_binding(const renderer *renderer, bool is_wanted);
+
 /* Gathers and groups. Free the queue even if it fails. */
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
 

@@ -17,11 +17,11 @@ void target_free(gpu *gpu, target *target) {
     target->texture = NULL;
 }
 
-hm_status canvas_fit(gpu *gpu, canvas *canvas, gpu_texture_desc color) {
-    TRY(target_fit(gpu, &canvas->color, color));
-    color.format = GPU_DEPTH;
-    color.levels = 1;
-    return target_fit(gpu, &canvas->depth, color);
+hm_status canvas_fit_depth(gpu *gpu, canvas *canvas) {
+    gpu_texture_desc desc = canvas->color.desc;
+    desc.format = GPU_DEPTH;
+    desc.levels = 1;
+    return target_fit(gpu, &canvas->depth, desc);
 }
 
 void canvas_free(gpu *gpu, canvas *canvas) {

@@ -11,10 +11,10 @@ typedef struct target {
 hm_status target_fit(gpu *gpu, target *target, gpu_texture_desc desc);
 void target_free(gpu *gpu, target *target);
 
-/* A colour target with a depth target of its shape. */
+/* A colour target and, once a pass needs it, a depth target of its shape. */
 typedef struct canvas {
     target color, depth;
 } canvas;
 
-hm_status canvas_fit(gpu *gpu, canvas *canvas, gpu_texture_desc color);
+hm_status canvas_fit_depth(gpu *gpu, canvas *canvas);
 void canvas_free(gpu *gpu, canvas *canvas);

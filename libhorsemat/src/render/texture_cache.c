@@ -1,5 +1,6 @@
 #include "render/texture_cache.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* For textures that the last frame did not use: those that are likely to be wanted again, and the rest. Fresh
@@ -284,30 +285,36 @@ hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const
     return HM_OK;
 }
 
-/* The least recently drawn of what no frame is using, among the lasting or the rest, if those are over
- * budget. */
-static cached_texture *find_victim(const texture_cache *cache, bool is_lasting, size_t budget) {
-    cached_texture *oldest = NULL;
-    size_t idle_cost = 0;
+static bool is_idle(const texture_cache *cache, const cached_texture *entry, bool is_lasting) {
     uint64_t in_use_since = cache->frame;
     for (const texture_hold *hold = cache->holds; hold; hold = hold->older)
         in_use_since = hold->since;
-    for (size_t i = 0; i < cache->entries.capacity; i++) {
-        cached_texture *entry = cache->entries.slots[i].value;
-        if (!entry || entry->state < READY || entry->last_frame >= in_use_since ||
-            is_lasting != (entry->owner && object_is_alive(entry->owner)))
-            continue;
-        idle_cost += MAX(entry->cost, LEAST_COST);
-        if (!oldest || entry->last_frame < oldest->last_frame)
-            oldest = entry;
-    }
-    return idle_cost > budget ? oldest : NULL;
+    return entry && entry->state >= READY && entry->last_frame < in_use_since &&
+           is_lasting == (entry->owner && object_is_alive(entry->owner));
+}
+
+static int newest_first(const void *a, const void *b) {
+    uint64_t x = (*(cached_texture *const *)a)->last_frame, y = (*(cached_texture *const *)b)->last_frame;
+    return (x < y) - (x > y);
+}
+
+/* Of what no frame is using, among the lasting or the rest, it keeps the most recently drawn. */
+static void trim(texture_cache *cache, bool is_lasting, size_t budget) {
+    ARRAY(cached_texture *) idle = {0};
+    for (size_t i = 0; i < cache->entries.capacity; i++)
+        if (is_idle(cache, cache->entries.slots[i].value, is_lasting) &&
+            !ARRAY_PUSH(cache->gpu->host, idle, cache->entries.slots[i].value))
+            break; /* the next frame tries again */
+    if (idle.count)
+        qsort(idle.items, idle.count, sizeof(cached_texture *), newest_first);
+    for (size_t i = 0, cost = 0; i < idle.count; i++)
+        if ((cost += MAX(idle.items[i]->cost, LEAST_COST)) > budget)
+            evict(cache, idle.items[i]);
+    host_free(cache->gpu->host, idle.items);
 }
 
 void texture_cache_trim(texture_cache *cache, bool to_nothing) {
-    for (cached_texture *victim; (victim = find_victim(cache, true, to_nothing ? 0 : LASTING_BUDGET));)
-        evict(cache, victim);
-    for (cached_texture *victim; (victim = find_victim(cache, false, to_nothing ? 0 : PASSING_BUDGET));)
-        evict(cache, victim);
+    trim(cache, true, to_nothing ? 0 : LASTING_BUDGET);
+    trim(cache, false, to_nothing ? 0 : PASSING_BUDGET);
     cache->frame++;
 }

@@ -21,6 +21,9 @@ static hm_status decode_layers(const texture_need *need, const char *folder, mip
             return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
                         source->path ? source->path : "pixels in memory",
                         need->kind == GPU_TEXTURE_CUBE ? ", and a cube's must be square" : "");
+        if ((uint64_t)first->width * first->height * need->layer_count > IMAGE_MAX_PIXELS)
+            return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",
+                        need->layer_count, first->width, first->height, IMAGE_MAX_PIXELS);
         TRY(mips_complete(source->base.host, request_of(need), &layers[i]));
     }
     return HM_OK;

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { VEC4_SIZE = 16 };
-
 bool batch_ignores_object(const variant *variant) {
     return !variant->shader->moves_vertices && !variant->shader->reads_object &&
            !variant_has_layer(variant, LAYER_TRANSMISSION);

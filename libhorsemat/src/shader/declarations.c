@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_VERSION = 330, MOST_SLOTS = 64 };
+enum { LEAST_VERSION = 330 };
 
-/* Compilers recurse over an expression, and run out of stack on one far past these. */
-enum { LONGEST_EXPRESSION = 4000, DEEPEST_NESTING = 100 };
+/* What OpenGL and Vulkan promise of every device. Vulkan's drivers do not check, and may crash past it. */
+enum { MOST_LOCATIONS = 15, MOST_GEOMETRY_COMPONENTS = 1024 };
 
 typedef struct adapter {
     shader *shader;
@@ -25,12 +25,13 @@ typedef struct adapter {
     source aliases;
     int open_conditions;
     const char *color_name;
+    token max_vertices;
 } adapter;
 
 /* A statement at the top level, as far as we care. */
 typedef struct declaration {
     token first, storage, type,
-        name; /* storage is in, out or uniform; an interface block's name is its type's */
+        name; /* storage is in, out, uniform or buffer; an interface block's name is its type's */
     uint32_t slots;
     bool has_location, has_members, is_array, is_list;
     long location, length;
@@ -57,9 +58,7 @@ static void blank(adapter *adapter, const char *start, const char *end) {
 /* After the "#". Moves the cursor past the directive, with its continued lines. */
 static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     shader *shader = adapter->shader;
-    const char *end = cursor->at + strcspn(cursor->at, "\n");
-    while (*end && end[-1] == '\\')
-        end += 1 + strcspn(end + 1, "\n");
+    const char *end = lexer_directive_end(cursor->at);
     text_cursor after = *cursor;
     token directive = lexer_next(&after);
     adapter->open_conditions += lexer_opens_condition(directive) - token_is(directive, "endif");
@@ -107,13 +106,18 @@ static void adapt_color(adapter *adapter, const declaration *found, const char *
 
 /* Stages are adapted in their order, so an input's output has been seen by now. */
 static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
+    uint32_t slots = MIN(found->slots, MOST_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MOST_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
     if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
         refuse(adapter, found->name, "no earlier stage has this output",
                "declare it there, or use a given one such as v_uv");
+    long first = found->has_location ? found->location : (long)adapter->next_location;
+    if (!location && first > MOST_LOCATIONS - (long)slots)
+        refuse(adapter, found->name, "there is no room for this between the stages",
+               "a shader's own variables have locations 6 to 14, each of one vector");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
         *location = adapter->next_location;
-        adapter->next_location += found->slots * (uint32_t)MIN(MAX(found->length, 1), MOST_SLOTS);
+        adapter->next_location += slots;
         adapter->arena.failed |= !map_put(&adapter->locations, hash_string(0, name), location);
     }
     copy_until(adapter, found->first.start.at);
@@ -129,6 +133,9 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
     if (found->is_list) {
         refuse(adapter, found->name, "this declares several variables at once",
                "give each a declaration of its own");
+    } else if (token_is(found->storage, "buffer")) {
+        refuse(adapter, found->name, "nothing would fill this buffer",
+               "give its values as Properties, or as a texture");
     } else if (token_is(found->storage, "uniform")) {
         if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
             refuse(adapter, found->name, "nothing would give this uniform a value",
@@ -156,6 +163,8 @@ static void note_token(declaration *found, token each, token previous, int brace
         return;
     if (token_is(each, "in") || token_is(each, "out") || token_is(each, "uniform"))
         found->storage = each;
+    else if (token_is(each, "{") && braces == 0 && token_is(found->type, "buffer"))
+        found->storage = found->type;
     else if (each.kind == TOKEN_WORD && braces == 0 && !found->has_members && !found->is_array)
         found->type = found->name, found->name = each;
     if (each.kind == TOKEN_WORD && each.length >= 4 && memcmp(each.start.at, "mat", 3) == 0)
@@ -168,22 +177,28 @@ static void note_token(declaration *found, token each, token previous, int brace
     found->is_list |= token_is(each, ",") && braces == 0;
 }
 
+static void check_geometry(adapter *adapter) {
+    token count = adapter->max_vertices;
+    long components = 4 * (1 + (long)adapter->next_location); /* with gl_Position */
+    if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MOST_GEOMETRY_COMPONENTS / components)
+        refuse(adapter, count, "not every device can emit so many vertices",
+               arena_format(&adapter->arena, "use %ld at most", MOST_GEOMETRY_COMPONENTS / components));
+    adapter->max_vertices = (token){0};
+}
+
 static void adapt_block(adapter *adapter) {
     text_cursor cursor = text_cursor_start(adapter->copied);
     declaration found = {0};
     token previous = {0};
-    int braces = 0, parentheses = 0, run = 0;
+    int braces = 0, parentheses = 0;
     for (token each; (each = lexer_next(&cursor)).kind != TOKEN_END; previous = each) {
         if (token_is(each, "#")) {
             adapt_directive(adapter, each, &cursor);
             continue;
         }
-        run = token_is(each, ";") || (token_is(each, ",") && parentheses <= 2) ? 0 : run + 1;
-        if (run > LONGEST_EXPRESSION || braces + parentheses > DEEPEST_NESTING) {
-            refuse(adapter, each, "this code is too long or too deeply nested for a compiler",
-                   "split it into statements");
-            return;
-        }
+        text_cursor ahead = cursor;
+        if (token_is(previous, "max_vertices") && token_is(each, "="))
+            adapter->max_vertices = lexer_next(&ahead);
         found.first = found.first.length ? found.first : each;
         note_token(&found, each, previous, braces, parentheses);
         adapter->shader->defines_main[adapter->block] |=
@@ -199,6 +214,7 @@ static void adapt_block(adapter *adapter) {
     }
     if (adapter->open_conditions > 0)
         refuse(adapter, previous, "an #if of this block has no #endif", "close it before the block ends");
+    check_geometry(adapter);
     copy_until(adapter, cursor.at);
 }
 

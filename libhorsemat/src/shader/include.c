@@ -31,9 +31,8 @@ static const char *try_folder(includer *includer, const char *from, const char *
         return builtin_find(path) ? builtin_find(path)->path : NULL;
     os_file_info info = files_stat(includer->arena->host, path);
     path = info.kind == OS_FILE ? path_tidy(includer->arena, path) : path;
-    if (includer->dependencies)
-        includer->arena->failed |= !ARRAY_PUSH(includer->arena->host, *includer->dependencies,
-                                               ((dependency){path, from, info.stamp}));
+    includer->arena->failed |=
+        !ARRAY_PUSH(includer->arena->host, *includer->dependencies, ((dependency){path, from, info.stamp}));
     return info.kind == OS_FILE ? path : NULL;
 }
 
@@ -51,6 +50,19 @@ static const char *describe_chain(arena *arena, const open_file *file, uint64_t 
                         path_name(file->path));
 }
 
+/* Reports the first time that it is not. */
+static bool is_within_limits(includer *includer, int depth, place place) {
+    if (!includer->is_past_limit &&
+        (depth > INCLUDE_MAX_DEPTH || includer->count > INCLUDE_MAX_COUNT ||
+         includer->bytes > TEXT_FILE_MAX_SIZE || includer->lines > INCLUDE_MAX_LINES)) {
+        report_add(includer->report, DIAGNOSTIC_LIMIT, place,
+                   "a shader may have %d includes, %d deep, and with them %d lines and %d MB",
+                   INCLUDE_MAX_COUNT, INCLUDE_MAX_DEPTH, INCLUDE_MAX_LINES, TEXT_FILE_MAX_SIZE >> 20);
+        includer->is_past_limit = true;
+    }
+    return !includer->is_past_limit;
+}
+
 static bool may_open(includer *includer, const open_file *file, place place) {
     for (const open_file *outer = file->includer; outer; outer = outer->includer) {
         if (outer->identity == file->identity && outer->is_once)
@@ -62,14 +74,7 @@ static bool may_open(includer *includer, const open_file *file, place place) {
             return false;
         }
     }
-    if (file->depth <= INCLUDE_MAX_DEPTH && includer->bytes <= TEXT_FILE_MAX_SIZE &&
-        includer->count < INCLUDE_MAX_COUNT)
-        return true;
-    report_add(includer->report, DIAGNOSTIC_LIMIT, place,
-               "includes may nest %d deep, number %d, and add %d MB", INCLUDE_MAX_DEPTH, INCLUDE_MAX_COUNT,
-               TEXT_FILE_MAX_SIZE >> 20);
-    includer->count = INCLUDE_MAX_COUNT;
-    return false;
+    return true;
 }
 
 static void report_missing(includer *includer, const open_file *from, const char *name, place place) {
@@ -85,7 +90,8 @@ static void report_missing(includer *includer, const open_file *from, const char
 }
 
 static void include(includer *includer, const open_file *from, const char *name, place place, source *out) {
-    if (++includer->count > INCLUDE_MAX_COUNT)
+    includer->count++;
+    if (!is_within_limits(includer, from->depth + 1, place))
         return;
     const char *path = find(includer, from->path, name);
     if (!path) {
@@ -109,7 +115,8 @@ static void include(includer *includer, const open_file *from, const char *name,
 /* Copies text line by line. Columns are kept, so that compilers' messages have the author's. */
 static void copy_lines(const char *file, text_cursor from, const char *end, source *out) {
     while (from.at < end && *from.at) {
-        size_t length = MIN(strcspn(from.at, "\n"), (size_t)(end - from.at));
+        const char *newline = memchr(from.at, '\n', (size_t)(end - from.at));
+        size_t length = (size_t)((newline ? newline : end) - from.at);
         place origin = {.file = file, .line = from.line, .text = from.line_start};
         source_add(out, origin, "%*s%.*s", (int)MIN(from.column - 1, PLACE_LONGEST_LINE), "", (int)length,
                    from.at);
@@ -117,9 +124,20 @@ static void copy_lines(const char *file, text_cursor from, const char *end, sour
     }
 }
 
+/* Files are numbered as they come, so that the GLSL does not depend on where they are. */
+static uint64_t guard_name(includer *includer, uint64_t identity) {
+    uint64_t *name = map_get(&includer->guards, identity);
+    if (!name && (name = arena_alloc(includer->arena, sizeof *name))) {
+        *name = includer->guards.count;
+        includer->arena->failed |= !map_put(&includer->guards, identity, name);
+    }
+    return name ? *name : 0;
+}
+
 /* Only the compiler knows whether an #ifdef around the file holds, so #pragma once becomes a guard. Where
    there is no such doubt, later includes of the file are skipped outright. */
-static void open_guard(includer *includer, open_file *file, uint64_t name, source *out) {
+static void open_guard(includer *includer, open_file *file, source *out) {
+    uint64_t name = guard_name(includer, file->identity);
     source_add(out, GENERATED, "#ifndef HM_ONCE_%" PRIX64 "\n#define HM_ONCE_%" PRIX64, name, name);
     file->is_once = true;
     if (includer->open_conditions == 0)
@@ -139,8 +157,12 @@ static const char *read_name(arena *arena, text_cursor *cursor) {
 }
 
 static void expand(includer *includer, open_file *file, text_cursor start, size_t length, source *out) {
-    const char *first = start.at, *end = first + length;
+    const char *end = start.at + length;
     text_cursor cursor = start;
+    for (const char *at = start.at; at < end; at++)
+        includer->lines += *at == '\n' || *at == '#'; /* a directive gets a line of its own */
+    if (!is_within_limits(includer, file->depth, (place){.file = file->path}))
+        return;
     for (token hash; (hash = lexer_next(&cursor)).start.at < end && hash.kind != TOKEN_END;) {
         if (!token_is(hash, "#"))
             continue;
@@ -158,7 +180,7 @@ static void expand(includer *includer, open_file *file, text_cursor start, size_
         else if (is_include)
             report_add(includer->report, DIAGNOSTIC_SHADER_SYNTAX, place, "expected #include \"file\"");
         else if (!file->is_once)
-            open_guard(includer, file, hash_bytes(0, first, length), out);
+            open_guard(includer, file, out);
         start = cursor = after;
     }
     copy_lines(file->path, start, end, out);

@@ -5,7 +5,7 @@
 #include "core/text_file.h"
 #include "shader/source.h"
 
-enum { INCLUDE_MAX_DEPTH = 32, INCLUDE_MAX_COUNT = 4096 };
+enum { INCLUDE_MAX_DEPTH = 32, INCLUDE_MAX_COUNT = 4096, INCLUDE_MAX_LINES = 200000 };
 
 /* Folders to try after the including file's own, and before the built-in files. */
 typedef struct include_paths {
@@ -26,12 +26,14 @@ typedef struct includer {
     arena *arena; /* keeps the paths and texts that origins and dependencies point to */
     report *report;
     include_paths paths;
-    dependencies *dependencies; /* may be NULL */
-    size_t count, bytes;
+    dependencies *dependencies;
+    size_t count, bytes, lines;
+    bool is_past_limit;
     int open_conditions;
     /* The files that said #pragma once, and the output they went to. They are left out of that output, and if
        it is `common`, of all. */
     map once;
+    map guards; /* a number for each of them */
     const source *common;
 } includer;
 

@@ -2,8 +2,6 @@
 
 #include "shader/lexer.h"
 
-enum { VEC4_SIZE = 16 };
-
 static uint32_t place_member(uint32_t *end, uint32_t alignment, uint32_t size) {
     uint32_t offset = (*end + alignment - 1) / alignment * alignment;
     *end = offset + size;

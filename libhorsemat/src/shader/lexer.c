@@ -58,6 +58,13 @@ bool token_is(token token, const char *text) {
            memcmp(token.start.at, text, token.length) == 0;
 }
 
+const char *lexer_directive_end(const char *at) {
+    const char *end = at + strcspn(at, "\n");
+    while (*end && end > at && end[-1] == '\\')
+        end += 1 + strcspn(end + 1, "\n");
+    return end;
+}
+
 bool lexer_opens_condition(token directive) {
     return token_is(directive, "if") || token_is(directive, "ifdef") || token_is(directive, "ifndef");
 }

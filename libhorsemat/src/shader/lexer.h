@@ -14,6 +14,9 @@ typedef struct token {
 token lexer_next(text_cursor *cursor);
 bool token_is(token token, const char *text);
 
+/* The end of the line that `at` is in, or of the last that continues it. */
+const char *lexer_directive_end(const char *at);
+
 /* Whether a directive is #if, #ifdef or #ifndef. */
 bool lexer_opens_condition(token directive);
 

@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/os.h"
+#include "shader/complexity.h"
 #include "shader/declarations.h"
 
 #include <float.h>
@@ -233,6 +234,8 @@ static void expand_code(parser *parser) {
             include_expand(&parser->includer, shader->path, parser->code[block].start,
                            parser->code[block].length, &shader->code[block]);
     map_free(&parser->includer.once);
+    map_free(&parser->includer.guards);
+    complexity_check(shader, parser->report);
     declarations_adapt(shader, parser->report);
 }
 
@@ -240,6 +243,7 @@ bool parser_run(shader *shader, const char *text, include_paths paths, report *r
     parser parser = {.shader = shader,
                      .report = report,
                      .includer = {.arena = &shader->arena,
+                                  .guards.host = shader->base.host,
                                   .report = report,
                                   .paths = paths,
                                   .dependencies = &shader->dependencies,

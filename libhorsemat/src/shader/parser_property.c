@@ -212,9 +212,10 @@ static bool add(parser *parser, property *property, token name) {
         token word = lexer_next(&cursor);
         if (word.kind != TOKEN_WORD || word.length != strlen(property->switch_name))
             return parser_refuse(parser, name, "[Switch] takes a keyword");
-        if ((property->switch_keyword = parser_add_keyword(parser, property->switch_name, name)) < 0)
+        word.start = (text_cursor){word.start.at, name.start.line_start, name.start.line, name.start.column};
+        if (!parser_check_name(parser, word) ||
+            (property->switch_keyword = parser_add_keyword(parser, property->switch_name, name)) < 0)
             return false;
-        shader->switch_keywords |= (keyword_set)1 << property->switch_keyword;
     }
     shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->properties, *property);
     return !shader->arena.failed;

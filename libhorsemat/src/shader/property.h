@@ -3,6 +3,8 @@
 
 #include "core/report.h"
 
+enum { VEC4_SIZE = 16 };
+
 typedef enum property_type {
     PROPERTY_FLOAT,
     PROPERTY_INT,

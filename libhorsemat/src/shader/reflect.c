@@ -23,7 +23,7 @@ static void write_texture_facts(const shader *shader, const property *property, 
         json_open(json, "options", '{');
         json_put_string(json, "uniform", uniforms_options_name(property, arena));
         json_put_integer(json, "offset", property->options_offset);
-        json_put_integer(json, "size", 16 * (int64_t)property->option_rows);
+        json_put_integer(json, "size", VEC4_SIZE * (int64_t)property->option_rows);
         json_close(json, '}');
     }
 }

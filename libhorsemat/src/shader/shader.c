@@ -23,7 +23,7 @@ static void finish(void *self) {
 /* Returns the text, if the name is a built-in one. */
 static const char *set_names(shader *shader, const char *path) {
     arena *arena = &shader->arena;
-    shader->is_builtin = names_find(builtin_shader_names(), path) >= 0;
+    shader->is_builtin = builtin_is_shader(path);
     if (shader->is_builtin) {
         shader->name = shader->reference = arena_string(arena, path);
         shader->path = arena_format(arena, BUILTIN_FOLDER "/%s" SHADER_SUFFIX, path);
@@ -33,7 +33,7 @@ static const char *set_names(shader *shader, const char *path) {
     size_t suffix = path_has_suffix(name, SHADER_SUFFIX) ? strlen(SHADER_SUFFIX) : 0;
     shader->name = arena_copy(arena, name, strlen(name) - suffix);
     shader->path = arena_string(arena, path);
-    shader->reference = path_tidy(arena, path_absolute(arena, path));
+    shader->reference = files_lasting_path(arena, path);
     return NULL;
 }
 

@@ -42,9 +42,8 @@ typedef struct shader {
     ARRAY(property) properties;
     uint32_t block_size;
     const char *keywords[SHADER_MAX_KEYWORDS + 1];
-    keyword_set map_keywords;    /* those that a texture turns on */
-    keyword_set switch_keywords; /* those that a value other than the default turns on */
-    uint32_t layers;             /* a bit for each that its GLSL writes to */
+    keyword_set map_keywords; /* those that a texture turns on */
+    uint32_t layers;          /* a bit for each that its GLSL writes to */
     states states;
 
     source code[CODE_BLOCK_COUNT];

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,7 +16,7 @@ from .._mesh import Mesh
 from .._native import choice
 from .._options import RenderOptions, picture_size
 from .._origin import MissingTexture, Origin
-from .._parallel import Progress, Spreader
+from .._parallel import Progress, Spreader, usual_time_limit
 from .._progress import or_notebook_bar
 from .._report import Diagnostic, Report, as_shown, in_reading_order
 from .job import Drawn, Studio, lost_picture
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 
 # Below this many pictures of the usual size, workers would take longer to start than they save.
 _WORTH_WORKERS = 12
-_USUAL_PIXELS, _SECONDS_A_MEGAPIXEL = 256 * 256, 60
+_USUAL_PIXELS = 256 * 256
 
 
 def _distinct(entries: list[Entry], ending: str, diagnostics: list[Diagnostic]) -> list[Entry]:
@@ -60,7 +59,7 @@ def _draw_files(entries: list[Entry], studio: Studio, spread: Spreader, is_limit
             yield Drawn(up_to_date=[entry.key + shot.ending for shot in studio.shots])
         else:
             jobs.append(job)
-            has_own_code |= os.sep in (entry.shader or "")
+            has_own_code |= entry.has_own_shader
     work = len(jobs) * sum(shot.frames * max(_pixels(shot) / _USUAL_PIXELS, 1) for shot in studio.shots)
     # Only a worker can be stopped, and a user's shader may never end.
     is_isolated = has_own_code or is_limited or (work >= _WORTH_WORKERS and len(jobs) > 1)
@@ -97,7 +96,8 @@ def thumbnails(
 ) -> Report:
     """Draws each material in the sources: SOURCE/a/b.material.json becomes OUTPUT/a/b.png.
 
-    Anything that `convert` takes will do as a source. A material with errors is reported, and the rest are drawn.
+    Anything that `convert` takes will do as a source. A Library stands for its files, as they are on disk.
+    A material with errors is reported, and the rest are drawn.
 
     model         draws each OBJ, glTF or GLB file whole
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
@@ -125,7 +125,7 @@ def thumbnails(
     shots = plan_shots(options, several, image_format, turntable, (backend, device))
     if sheet and shots[0].options["hdr"]:
         raise UsageError("a contact sheet is of tone-mapped pictures, not hdr")
-    usual_limit = _SECONDS_A_MEGAPIXEL * max(max(map(_pixels, shots)) >> 20, 1)
+    usual_limit = usual_time_limit(max(map(_pixels, shots)))
     spread = Spreader(
         executor, jobs, or_notebook_bar(progress, "Rendering"), time_limit=time_limit or usual_limit
     )
@@ -147,8 +147,12 @@ def thumbnails(
             write_sheets(studio, sorted(name for each in results for name in each.written + each.up_to_date))
         )
     return Report(
-        len(gathered.entries) + gathered.found.count,
-        in_reading_order([*gathered.problems, *as_shown(d for each in results for d in each.diagnostics)]),
-        tuple(folder / name for name in sorted(name for each in results for name in each.written)),
-        tuple(folder / name for name in sorted(name for each in results for name in each.up_to_date)),
+        file_count=len(gathered.entries) + gathered.found.count,
+        diagnostics=in_reading_order(
+            [*gathered.problems, *as_shown(d for each in results for d in each.diagnostics)]
+        ),
+        outputs=tuple(folder / name for name in sorted(name for each in results for name in each.written)),
+        up_to_date=tuple(
+            folder / name for name in sorted(name for each in results for name in each.up_to_date)
+        ),
     )

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .. import _native
 from .._codes import diagnostic
@@ -67,6 +67,9 @@ class Studio:
     backend: str | None
     device: int | str | None
     cache: str | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_renderer"}
 
     @property
     def redraws(self) -> bool:

@@ -5,19 +5,24 @@ from __future__ import annotations
 import hashlib
 import io
 import itertools
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from .._color import is_color
-from .._errors import InputError, UsageError, did_you_mean
-from .._files import absolute, as_path, content_hash
+from .._errors import UsageError, did_you_mean
+from .._files import content_hash
 from .._image import Image
 from .._mesh import Mesh
 from .._native import VERSION
-from .._options import USUAL_OPTIONS, RenderOptions, check_options, is_mesh_file, picture_size
+from .._options import (
+    RenderOptions,
+    as_shape,
+    check_options,
+    picture_size,
+    portable,
+    with_defaults,
+)
 
 IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
 _ANIMATED_FORMATS = ("webp", "png", "gif")
@@ -28,10 +33,7 @@ _TURN_MILLISECONDS = 4000
 def _identity(value: Any) -> Any:
     """What a value means for the picture, in a form that is the same in every process and on every machine."""
     if isinstance(value, Path):
-        try:
-            return content_hash(value)
-        except OSError as error:
-            raise InputError(f"cannot read {value}: {error.strerror}") from None
+        return content_hash(value)
     if isinstance(value, Mesh):
         return {name: _identity(each) for name, each in value._fields.items()}
     if isinstance(value, Image):
@@ -58,31 +60,20 @@ class Shot:
     def frame_options(self, frame: int) -> RenderOptions:
         if self.frames == 1:
             return self.options
-        return {**self.options, "turn": self.options.get("turn", 0) % 360 + 360 + 360 * frame / self.frames}
+        return {
+            **self.options,
+            "turn": (self.options.get("turn") or 0) % 360 + 360 + 360 * frame / self.frames,
+        }
 
     def encode(self, images: list[Image]) -> bytes:
         suffix = self.ending[self.ending.rindex(".") :]
         if self.frames == 1:
             return images[0]._encode(suffix)
-        import PIL.Image
-
-        first, *rest = (PIL.Image.frombytes("RGBA", each.size, bytes(each._data)) for each in images)
+        first, *rest = (each._to_pillow() for each in images)
         file, own = io.BytesIO(), {".webp": {"quality": 90}, ".gif": {"disposal": 2}}.get(suffix, {})
         duration = max(round(_TURN_MILLISECONDS / self.frames), 20)
         first.save(file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **own)
         return file.getvalue()
-
-
-def _portable(options: dict[str, Any]) -> RenderOptions:
-    """With absolute paths, for workers that are elsewhere; and an Image for an array, which is prefiltered once."""
-    environment = options.get("environment")
-    if isinstance(environment, str | os.PathLike) and not is_color(environment):
-        options["environment"] = Path(absolute(as_path(environment)))
-    elif environment is not None and not is_color(environment) and not isinstance(environment, Image):
-        options["environment"] = Image(environment)
-    if is_mesh_file(options.get("shape")):
-        options["shape"] = Path(absolute(as_path(options["shape"])))
-    return cast(RenderOptions, options)
 
 
 def _label(name: str, value: Any, index: int) -> str:
@@ -124,7 +115,7 @@ def plan_shots(
     shots = {}
     for chosen in itertools.product(*(enumerate(each) for each in axes.values())):
         picked = dict(zip(axes, chosen, strict=True))
-        own = _portable(
+        own = portable(
             {**options, **{name: value for name, (_, value) in picked.items()}, "hdr": image_format == "exr"}
         )
         check_options(own)
@@ -133,7 +124,8 @@ def plan_shots(
         labels = [
             _label(name, value, index) for name, (index, value) in picked.items() if len(axes[name]) > 1
         ]
-        settled = USUAL_OPTIONS | {**own, "size": picture_size(own), "cache": None}
+        settled = with_defaults(own) | {"size": picture_size(own), "cache": None}
+        settled["shape"] = as_shape(settled["shape"])
         facts = {name: _identity(value) for name, value in sorted(settled.items())}
         ending = ".".join(["", *labels, image_format])
         if ending in shots:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import io
 import sys
@@ -39,6 +40,18 @@ class _Commands(click.Group):
             prefix = "" if error.diagnostics else "error: "
             click.echo(prefix + "\n".join(map(printable, str(error).splitlines())), err=True)
             ctx.exit(1 if error.diagnostics and not isinstance(error, DeviceError | UsageError) else 2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (
+            OSError
+        ) as error:  # such as a full disk under standard output, or a working folder that is gone
+            place = f"{printable(str(error.filename))}: " if error.filename else ""
+            click.echo(f"error: {place}{error.strerror or error}", err=True)
+            with contextlib.suppress(OSError):
+                sys.stdout.close()  # or Python would try it again as it exits
+            ctx.exit(2)
 
 
 @click.group(
@@ -50,5 +63,5 @@ def main() -> None:
     """Validate, convert and render material libraries, with no display.
 
     The exit status is 0 if all is fine; 1 if some input has errors, and the rest was still done; and 2 for wrong
-    usage, or if nothing can run.
+    usage, or if nothing can run. Ctrl-C gives 130.
     """

@@ -29,6 +29,7 @@ from .picture import picture_options
 @click.option("--force", is_flag=True, help="Also overwrite a page that horsemat did not write.")
 @picture_options()
 @shared.jobs_option
+@shared.scheduler_option
 @shared.include_option
 def diff(old: str, new: str, output: str | None, form: str, force: bool, **options: Any) -> None:
     """Show which materials changed between two versions of a library, in what, and how visibly."""

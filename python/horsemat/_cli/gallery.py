@@ -18,6 +18,7 @@ from .picture import picture_options
 @picture_options()
 @click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not write.")
 @shared.jobs_option
+@shared.scheduler_option
 @shared.root_option
 @shared.include_option
 @shared.format_option

@@ -12,7 +12,7 @@ from .._native import choices
 from .values import camera, color_or_name, lights, size
 
 
-def _choice(enum: str) -> click.Choice[str]:
+def choice_of(enum: str) -> click.Choice[str]:
     return click.Choice([name for name in choices(enum) if name != "default"], case_sensitive=False)
 
 
@@ -27,7 +27,7 @@ _VARIED: dict[str, dict[str, Any]] = {
         "callback": _shape,
         "help": f"{', '.join(choices('shape'))}, or an OBJ, glTF or GLB file. [default: sphere]",
     },
-    "view": {"type": _choice("view"), "callback": lambda _c, _o, name: name, "help": "[default: shaded]"},
+    "view": {"type": choice_of("view"), "callback": lambda _c, _o, name: name, "help": "[default: shaded]"},
 }
 
 
@@ -69,15 +69,15 @@ _OPTIONS = (
     click.option("--ground", is_flag=True, help="Add an unseen floor that catches a soft shadow."),
     click.option(
         "--quality",
-        type=_choice("quality"),
+        type=choice_of("quality"),
         help="High is slower, and close to a path tracer. [default: fast]",
     ),
     click.option("--bloom", type=float, help="The share of light that is spread into a glow, such as 0.06."),
-    click.option("--tone-map", type=_choice("tone_map"), help="[default: neutral]"),
+    click.option("--tone-map", type=choice_of("tone_map"), help="[default: neutral]"),
     click.option("--exposure", type=float, help="In stops."),
     click.option("--time", type=float, help="In seconds, for shaders that move."),
     click.option("--turn", type=float, help="Degrees that the subject is turned about +Y."),
-    click.option("--backend", type=_choice("backend"), help="[default: gl, or vulkan if there is none]"),
+    click.option("--backend", type=choice_of("backend"), help="[default: gl, or vulkan if there is none]"),
     click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them."),
     click.option(
         "--no-cache",

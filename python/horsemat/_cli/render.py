@@ -9,7 +9,7 @@ import horsemat as hm
 from .._batch.shots import IMAGE_FORMATS
 from .._report import plural, printable
 from . import shared
-from .picture import picture_options
+from .picture import choice_of, picture_options
 
 
 @click.command()
@@ -30,6 +30,12 @@ from .picture import picture_options
     help="Magenta draws the rest of such a material. [default: error]",
 )
 @click.option("--model", is_flag=True, help="Draw each OBJ, glTF or GLB file whole, with its own materials.")
+@click.option(
+    "--batching", type=choice_of("batching"), help="How a model's draws are joined. [default: instances]"
+)
+@click.option(
+    "--loading", type=click.Choice(["lazy", "eager"]), help="When textures are read. [default: lazy]"
+)
 @click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not draw.")
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For one picture. [default: 60, more if large]"

@@ -104,7 +104,7 @@ def print_report(report: Report, form: str = "text", outcome: str = "") -> None:
 
 
 def finish(report: Report) -> NoReturn:
-    sys.exit(2 if not report.files else 0 if report.ok else 1)
+    sys.exit(2 if not report.file_count else 0 if report.ok else 1)
 
 
 @contextlib.contextmanager

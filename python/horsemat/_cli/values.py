@@ -28,7 +28,7 @@ def _flag(text: str) -> bool:
 
 
 def _build(kind: Any, words: list[str]) -> Any:
-    names = [field.name for field in dataclasses.fields(kind)]
+    names = {field.name: field.default for field in dataclasses.fields(kind)}
     values = {}
     for word in words:
         name, _, text = word.partition("=")
@@ -36,7 +36,7 @@ def _build(kind: Any, words: list[str]) -> Any:
             raise click.BadParameter(f"{word!r} is not KEY=VALUE")
         if name not in names:
             raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, names)}")
-        values[name] = _flag(text) if name == "cast_shadows" else _numbers_or_text(text)
+        values[name] = _flag(text) if isinstance(names[name], bool) else _numbers_or_text(text)
     return kind(**values)
 
 

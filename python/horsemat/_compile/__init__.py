@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .._codes import diagnostic
-from .._errors import InputError, UsageError, did_you_mean
-from .._files import StrPath, as_path, write_atomically
+from .._errors import InputError, UsageError, require_known
+from .._files import StrPath, as_path, as_several, write_atomically
 from .._library import Sources
 from .._report import Diagnostic, Report, in_reading_order
 from .plan import plan_units
@@ -24,8 +24,10 @@ def _make_escaped(path: Path) -> str:
 def _write_depfile(path: Path, outputs: list[Path], inputs: list[Path], force: bool) -> None:
     """The empty rules keep Make going when an input has been deleted."""
     with contextlib.suppress(OSError):
-        if not force and not re.fullmatch(
-            rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?", path.read_bytes()
+        if (
+            not force
+            and path.is_file()
+            and not re.fullmatch(rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?", path.read_bytes())
         ):
             raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
     names = [_make_escaped(each) for each in dict.fromkeys(inputs)]
@@ -37,7 +39,7 @@ def compile_shaders(
     shaders: StrPath | Iterable[StrPath],
     output: StrPath,
     *,
-    target: str | Iterable[str] = "spirv",
+    target: str | Iterable[str],
     keywords: Iterable[str] = (),
     blend_mode: str | None = None,
     materials: Sources | None = None,
@@ -57,25 +59,28 @@ def compile_shaders(
     >>> hm.compile_shaders("rim.matershader", "build/", target=["spirv", "c-header"]).ok
     True
     """
-    targets = [target] if isinstance(target, str) else list(dict.fromkeys(target))
-    keywords = (keywords,) if isinstance(keywords, str) else tuple(keywords)
-    for unknown in set(targets) - set(TARGETS):
-        raise UsageError(f"there is no target {unknown!r}; {did_you_mean(unknown, TARGETS)}")
+    targets, keywords = list(dict.fromkeys(as_several(target))), tuple(as_several(keywords))
+    require_known("target", targets or [""], TARGETS)
     if materials is not None and (keywords or blend_mode):
         raise UsageError("choose variants by keywords and blend mode, or by materials, not both")
 
     diagnostics: list[Diagnostic] = []
-    plan = plan_units(shaders, keywords, blend_mode, materials, root, list(include_paths), diagnostics)
+    plan = plan_units(shaders, keywords, blend_mode, materials, root, as_several(include_paths), diagnostics)
     store = Store(as_path(output), force)
-    for unit in plan.units:
-        for step in steps_for(unit, targets, glsl_version):
-            try:
-                store.run(step)
-            except InputError as error:
-                diagnostics += error.diagnostics or [diagnostic("compile-failed", unit.source, str(error))]
+    steps = [(step, unit.source) for unit in plan.units for step in steps_for(unit, targets, glsl_version)]
     if materials is not None and plan.units:
-        store.run(index_step(plan.units))
-    report = Report(plan.files, in_reading_order(diagnostics), tuple(store.written), tuple(store.up_to_date))
+        steps.append((index_step(plan.units), str(output)))
+    for step, source in steps:
+        try:
+            store.run(step)
+        except InputError as error:
+            diagnostics += error.diagnostics or [diagnostic("compile-failed", source, str(error))]
+    report = Report(
+        file_count=plan.files,
+        diagnostics=in_reading_order(diagnostics),
+        outputs=tuple(store.written),
+        up_to_date=tuple(store.up_to_date),
+    )
     if depfile is not None and report.ok:
         store.touch_older_than(plan.inputs)
         _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan.inputs, force)

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import _native
 from .._codes import diagnostic
 from .._errors import InputError, UsageError
-from .._files import StrPath, as_path, files_under, is_folder
+from .._files import StrPath, as_path, as_several, files_under, is_folder
 from .._library import Sources, scan
-from .._material import load_from
 from .._report import Diagnostic
 from .._shader import SUFFIX, Shader
 from .._variants import Usage, Variant, usages
@@ -71,9 +68,7 @@ def _used_variants(
         message = f"this file has the same key as {keys[entry.key]}"
         diagnostics.append(diagnostic("duplicate-path", entry.path, message))
     used = usages((entry for entry in entries if keys[entry.key] == entry.path), diagnostics)
-    for entry in (entry for entry in entries if entry.is_sound):
-        ancestors = _native.call_for_json("material_ancestors", load_from(entry.origin)._definition)
-        plan.inputs += [entry.path, *map(Path, ancestors)]
+    plan.inputs += (Path(file) for usage in used.values() for file in usage.documents)
     return used
 
 
@@ -87,7 +82,7 @@ def plan_units(
     diagnostics: list[Diagnostic],
 ) -> Plan:
     plan, owners = Plan(), dict[str, str]()
-    sources = [shaders] if isinstance(shaders, str | os.PathLike) else list(shaders)
+    sources = as_several(shaders)
     if not sources and materials is None:
         raise UsageError("give some shaders, or the materials whose shaders to compile")
     used = {} if materials is None else _used_variants(materials, root, include_paths, plan, diagnostics)

@@ -5,6 +5,7 @@ Each step has a record of its own under .horsemat/, so runs side by side, as und
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
@@ -78,11 +79,13 @@ class Store:
             self.written.append(self._folder / name)
         for name in owned.keys() - files.keys():  # a stage that the shader no longer has
             if _digest_of(self._folder / name) == owned[name]:
-                (self._folder / name).unlink()
+                with contextlib.suppress(OSError):
+                    (self._folder / name).unlink()
 
     def touch_older_than(self, inputs: list[Path]) -> None:
         """Make goes by times. An input that was saved unchanged would otherwise have it call us for ever."""
-        newest = max((path.stat().st_mtime_ns for path in inputs), default=0)
-        for path in self.up_to_date:
-            if path.stat().st_mtime_ns < newest:
-                path.touch()
+        with contextlib.suppress(OSError):  # which at worst has it call us again
+            newest = max((path.stat().st_mtime_ns for path in inputs), default=0)
+            for path in self.up_to_date:
+                if path.stat().st_mtime_ns < newest:
+                    path.touch()

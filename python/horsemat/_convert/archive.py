@@ -10,10 +10,12 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from .._document import SUFFIX
 from .reading import Reading
 
 _MOST_FILES, _MOST_BYTES = 20_000, 16 << 30
 _MOST_EXPANSION, _SMALL = 200, 1 << 30  # uncompressed maps of one colour shrink a thousandfold, but are small
+_ADVICE = "unpack it yourself, and pass the folder"
 
 
 def _unpack(reading: Reading, archive: zipfile.ZipFile, folder: Path) -> None:
@@ -21,7 +23,12 @@ def _unpack(reading: Reading, archive: zipfile.ZipFile, folder: Path) -> None:
     most = min(max(_MOST_EXPANSION * reading.path.stat().st_size, _SMALL), _MOST_BYTES)
     if len(members) > _MOST_FILES or sum(each.file_size for each in members) > most:
         message = f"it unpacks to more than {_MOST_FILES} files or {most >> 20} MB"
-        raise reading.error(message, "unpack it yourself, and pass the folder", "limit-exceeded")
+        raise reading.error(message, _ADVICE, "limit-exceeded")
+    # zipfile holds the other methods to no size.
+    if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
+        raise reading.error("it is compressed by a method other than Deflate", _ADVICE)
+    if any(each.filename.lower().endswith(SUFFIX) for each in members):
+        raise reading.error("it holds material files, which are not read from an archive", _ADVICE)
     for member in members:
         steps = [step for step in member.filename.replace("\\", "/").split("/") if step not in ("", ".")]
         if ".." in steps:

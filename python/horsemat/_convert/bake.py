@@ -17,6 +17,7 @@ from .reading import Note
 from .value import Channel, Formula, Placement, Tap, Value, apply, taps_of, tidy
 
 _BAND = 1 << 18  # texels at a time, so that a long formula's steps stay small
+_HELD = 1 << 24  # texels over all the steps of a band
 _LARGEST_TILED_SIDE = 4096
 
 
@@ -47,6 +48,15 @@ def _wrapped(index: Array, length: int, wrap: str) -> Any:
     return index.clip(0, length - 1) if wrap == "clamp" else index % length
 
 
+def _count_steps(channels: Sequence[Channel]) -> int:
+    seen, waiting = set[Channel](), list(channels)
+    while waiting:
+        if (each := waiting.pop()) not in seen:
+            seen.add(each)
+            waiting += each.operands if isinstance(each, Formula) else ()
+    return len(seen)
+
+
 class _Canvas:
     """The grid of a baked picture. It lies as the least tiled of its taps does."""
 
@@ -61,16 +71,19 @@ class _Canvas:
                 self._pixels[tap.picture].shape[1::-1],
             )
             sizes.append(np.minimum(np.abs(tiling).T @ size, np.maximum(size, _LARGEST_TILED_SIDE)))
-            repeats &= (
-                np.allclose(tiling, tiling.round(), atol=1e-4)
-                and tap.placement.uv_set == self.placement.uv_set
-            )
+            repeats &= np.allclose(tiling, tiling.round(), atol=1e-4) and (
+                tap.placement.uv_set,
+                tap.placement.wrap,
+            ) == (self.placement.uv_set, self.placement.wrap)
         if not repeats:
             note(
                 "approximated",
                 f"the maps of {name} lie differently, and are baked over one tile of the first",
             )
-        self.width, self.height = (max(round(side), 1) for side in np.max(sizes, axis=0))
+        # A wide picture with a tall one would make one far larger than both.
+        sides = np.max(sizes, axis=0).clip(1)
+        sides *= min(np.sqrt(max(np.prod(sizes, axis=1).max(), _LARGEST_TILED_SIDE**2 / 4) / sides.prod()), 1)
+        self.width, self.height = (max(round(side), 1) for side in sides)
         self.is_deep = any(pixels.dtype != np.uint8 for pixels in self._pixels.values())
 
     def _sample(self, tap: Tap, rows: range) -> Any:
@@ -102,7 +115,7 @@ class _Canvas:
 
     def planes(self, channels: Sequence[Channel]) -> Array:
         planes = np.empty((len(channels), self.height, self.width), np.float32)
-        step = max(_BAND // self.width, 1)
+        step = max(min(_BAND, _HELD // _count_steps(channels)) // self.width, 1)
         for top in range(0, self.height, step):
             rows, known = range(top, min(top + step, self.height)), dict["Channel", Any]()
             with np.errstate(all="ignore"):
@@ -184,18 +197,20 @@ def single(value: Value, name: str, note: Note, accepts: Callable[[Tap], bool], 
     return Tap(packed.picture, 0, False, packed.placement, packed.factors[0])
 
 
-def pack_normal(value: Value, name: str, note: Note, *, takes: Sequence[str] = ("factor",)) -> Packed:
-    """The format `takes` some of "factor", "directx" and, where it takes only green down, "only directx"."""
+def pack_normal(
+    value: Value, name: str, note: Note, *, has_factor: bool = True, convention: str = "opengl"
+) -> Packed:
+    """`convention` is "opengl", "directx", or "keep" for a format that takes either."""
     x, y, _ = value.channels
-    wants_directx = "only directx" in takes
+    wants_directx = convention == "directx"
     if isinstance(x, Tap) and isinstance(y, Tap):
         factor, is_directx = x.scale / 2, x.scale * y.scale < 0
         texel = Value.texel(x.picture, False, x.placement)[:3]
         if ((texel * 2 - 1) * Value(factor, -factor if is_directx else factor, 1)) == value:
-            fits = "directx" in takes or is_directx == wants_directx
-            if x.picture.is_absent or (fits and (factor == 1 or "factor" in takes)):
+            fits = convention == "keep" or is_directx == wants_directx
+            if x.picture.is_absent or (fits and (factor == 1 or has_factor)):
                 return Packed(x.picture, x.placement, [tidy(factor)], is_directx=is_directx)
-            if factor == 1 or "factor" in takes:
+            if factor == 1 or has_factor:
                 flipped = Value(texel[0], 1 - texel[1], texel[2]).channels
                 return replace(
                     bake(flipped, False, name, note, 0), factors=[tidy(factor)], is_directx=wants_directx

@@ -9,11 +9,11 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import weakref
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._errors import InputError
 from .._files import content_hash
 from .engine import Use, prepare
 from .names import safe
@@ -45,6 +45,10 @@ class Bundle:
         return re.sub(
             rb"%b(\d+)x" % self.token.encode(), lambda at: os.fsencode(paths[int(at[1])]), self.document
         )
+
+
+# A Picture belongs to the reading of one source, under one set of options.
+_attached: weakref.WeakKeyDictionary[Picture, dict[Use, Attachment]] = weakref.WeakKeyDictionary()
 
 
 class Writing:
@@ -79,7 +83,18 @@ class Writing:
         suffix, contents = prepare(picture, use, self.options, self._takes, self.note)
         return suffix, contents or bytes(picture.contents())
 
+    def is_srgb(self, picture: Picture, use: Use) -> bool:
+        """Whether the file that is written needs decoding. Floats are linear, whatever they are used for."""
+        return use.srgb and not (picture.suffix in (".exr", ".hdr") and self.options.texture_format == "keep")
+
     def _attach(self, picture: Picture) -> Attachment:
+        """Many materials may share a picture, which is then encoded and held once."""
+        known = _attached.setdefault(picture, {})
+        if self._uses[picture] not in known:
+            known[self._uses[picture]] = self._prepare(picture)
+        return known[self._uses[picture]]
+
+    def _prepare(self, picture: Picture) -> Attachment:
         stem = safe(picture.stem, "texture")
         if self.options.to != "horsemat":
             stem = stem.replace(" ", "_")  # many readers of other formats stop at a space
@@ -88,10 +103,7 @@ class Writing:
             return Attachment(stem, suffix and f".{suffix}", f"{picture.expected} {picture.name}", None)
         suffix, contents = prepare(picture, self._uses[picture], self.options, self._takes, self.note)
         if contents is None and picture.path:
-            try:
-                return Attachment(stem, suffix, content_hash(picture.path), picture.path)
-            except OSError as error:
-                raise InputError(f'cannot read "{picture.name}": {error.strerror}') from None
+            return Attachment(stem, suffix, content_hash(picture.path), picture.path)
         contents = contents or bytes(picture.contents())
         return Attachment(stem, suffix, hashlib.sha256(contents).hexdigest(), contents)
 

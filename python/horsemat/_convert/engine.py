@@ -124,6 +124,14 @@ def prepare(
     if options.is_for_gpu:
         if pixels.dtype != np.uint8:
             note("approximated", f'"{picture.name}" is reduced to 8 bits')
+        if options.compression != "none" and ratio < 1:  # to whole blocks, since it is resampled anyway
+            size = max(size[0] // 4 * 4, 4), max(size[1] // 4 * 4, 4)
+        elif options.compression != "none" and (width % 4 or height % 4):
+            note(
+                "approximated",
+                f'"{picture.name}" is {width} x {height}, so its last blocks are padded',
+                "Direct3D 11 and WebGPU take only multiples of 4",
+            )
         return suffix, _for_gpu(_shrunk(_linear(pixels, use), size, use), use, options)
     if ratio < 1 or is_float or use.is_normal:
         kept = [[0], [0, 3], [0, 1, 2], [0, 1, 2, 3]][count - 1]

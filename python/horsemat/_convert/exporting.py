@@ -34,9 +34,10 @@ def export_all(gathered: Gathered, folder: Path, spread: Spreader, *, force: boo
         destination.inputs.update(map(os.path.realpath, outcome.used))
         for bundle, group in outcome.results:
             destination.add(bundle, group)
+    destination.finish()
     return Report(
-        found.count,
-        in_reading_order(diagnostics + destination.diagnostics),
-        tuple(sorted(destination.written)),
-        tuple(sorted(set(destination.up_to_date))),
+        file_count=found.count,
+        diagnostics=in_reading_order(diagnostics + destination.diagnostics),
+        outputs=tuple(sorted(destination.written)),
+        up_to_date=tuple(sorted(set(destination.up_to_date))),
     )

@@ -65,13 +65,13 @@ def gather(
     else:
         gathered.found.add_materials(gathered.entries)
     for path in map(path_of, listed):
-        is_library, count = path in libraries, 0
+        is_library, count, known_before = path in libraries, 0, len(gathered.found.documents)
         if os.path.exists(path) and (is_folder(path) or is_importable(path)):  # noqa: PTH110
             with_pictures = not (for_thumbnails and is_library)
             count = gathered.found.add(path, models=models, with_pictures=with_pictures, excluding=excluding)
         if count and (
             gathered.found.pictures
-            or any(each.path.suffix.lower() == ".zip" for each in gathered.found.documents)
+            or any(each.path.suffix.lower() == ".zip" for each in gathered.found.documents[known_before:])
         ):
             gathered.add_patterns(path if is_folder(path) else path.parent)
         elif not count and not is_library:
@@ -80,8 +80,12 @@ def gather(
 
 
 def _nothing_in(path: Path, models: bool) -> Diagnostic:
-    if not os.path.exists(path):  # noqa: PTH110
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
         return diagnostic("missing-source", shown(path), "there is no such file or folder")
+    except OSError as error:
+        return diagnostic("unreadable-file", shown(path), f"cannot be read: {error.strerror}")
     kinds = "glTF, GLB or OBJ" if models else "material, glTF, MTL, MaterialX, USD, zip or picture"
     return diagnostic(
         "no-materials", shown(path), f"this {'folder holds no' if is_folder(path) else 'is no'} {kinds} file"

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 from .._codes import diagnostic
 from .._errors import Error, InputError
 from .._files import absolute, shown, stamp_of
+from .._material import Material
 from .._parallel import Spreader, Where
 from .._report import Diagnostic
 from .._workers.context import Lost, checkpoint
@@ -85,12 +86,24 @@ def _preload_usd(found: Found) -> None:
             require("pxr.UsdUtils")
 
 
+def _check_metadata(surface: Surface, reading: Reading) -> None:
+    """Other formats allow NaN, null characters and any depth."""
+    try:
+        if surface.metadata is not None:
+            Material("Unlit", metadata=surface.metadata)
+    except Error as error:
+        cause = error.diagnostics[0].message if error.diagnostics else error
+        reading.note("dropped-feature", f"its extras are left out: {cause}")
+        surface.metadata = None
+
+
 def build(pending: Pending, reading: Reading, *, is_trusted: bool = False) -> Surface:
     reading.material = pending
     surface = pending.build()
     surface.name = pending.name.encode(errors="replace").decode().replace("\0", "")
     if not is_trusted:
         surface.bring_into_range(reading.note)
+        _check_metadata(surface, reading)
     return surface
 
 
@@ -115,7 +128,8 @@ class Importer(Generic[_Result]):
                 reading, source.origin or source.textures
             )
         name = formats.READERS[source.path.suffix.lower()]
-        return formats.module(name).read(reading, *[self.options.shader] * (name == "mtl"))
+        read = formats.module(name).read
+        return read(reading, self.options.shader) if name == "mtl" else read(reading)
 
     def _one(self, source: Source, pending: Pending, reading: Reading, names: Names) -> list[_Result]:
         start = len(reading.diagnostics)
@@ -138,10 +152,9 @@ class Importer(Generic[_Result]):
                 "approximated", f"each UDIM tile becomes a material: {', '.join(map(str, tiled.tiles))}"
             )
             results = []
-            for reading.tile in tiled.tiles:
-                results += self._one(
-                    source, replace(pending, name=f"{pending.name}.{reading.tile}"), reading, names
-                )
+            for tile in tiled.tiles:
+                reading.tile = tile
+                results += self._one(source, replace(pending, name=f"{pending.name}.{tile}"), reading, names)
             return results
         except Exception as error:
             reading.diagnostics += failure(error, reading)

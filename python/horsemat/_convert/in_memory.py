@@ -35,9 +35,8 @@ def as_material(surface: Surface, reading: Reading, errors: Iterable[Diagnostic]
 
     if (errors := list(errors)) and origin.missing_texture == "error":
         raise InputError("\n".join(map(str, errors)), errors)
-    material = Material.__new__(Material)
     try:
-        material._build(
+        return Material._of(
             native.document_of(surface, refer, Options(), reading.note), replace(origin, path=None)
         )
     except Error as error:
@@ -46,7 +45,6 @@ def as_material(surface: Surface, reading: Reading, errors: Iterable[Diagnostic]
             for each in failure(InputError(str(error), error.diagnostics), reading)
         ]
         raise InputError("\n".join(map(str, found)), found) from None
-    return material
 
 
 def standing_in(diagnostics: Iterable[Diagnostic], origin: Origin) -> list[Diagnostic]:
@@ -114,4 +112,4 @@ def list_materials(origin: Origin) -> tuple[list[Listed], Report]:
     )
     if not listed:
         raise InputError("\n".join(map(str, diagnostics)), diagnostics)
-    return listed, Report(len(listed), diagnostics)
+    return listed, Report(file_count=len(listed), diagnostics=diagnostics)

@@ -30,7 +30,8 @@ class Names:
         self._uses = dict.fromkeys(map(str.casefold, taken), 1)
 
     def reserve(self, names: Iterable[str]) -> None:
-        self._uses = dict.fromkeys(map(str.casefold, names), 1) | self._uses
+        for name in names:
+            self._uses.setdefault(name.casefold(), 1)
 
     def claim(self, stem: str, suffix: str = "") -> str:
         name, first = stem + suffix, (stem + suffix).casefold()

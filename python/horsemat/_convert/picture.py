@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import io
+import threading
+import warnings
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +33,8 @@ _SIGNATURES = {
 }
 _ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
 _TIFF_DEPTHS = 258
+_MOST_PIXELS = 16384 * 16384
+_pillow_lock = threading.Lock()
 
 
 class Picture:
@@ -130,17 +136,34 @@ class Picture:
         import PIL.TiffImagePlugin
 
         try:
-            with PIL.TiffImagePlugin.TiffImageFile(self.path or io.BytesIO(self.contents())) as file:
+            with (
+                _quiet_pillow(),
+                PIL.TiffImagePlugin.TiffImageFile(self.path or io.BytesIO(self.contents())) as file,
+            ):
                 return file.mode.startswith("RGB") and max(file.tag_v2[_TIFF_DEPTHS]) > 8
         except (OSError, SyntaxError, ValueError, KeyError):
             return False
+
+
+@contextlib.contextmanager
+def _quiet_pillow() -> Iterator[None]:
+    """With our limit on pixels in place of its own, which stops short of a 16K map. It refuses at twice its setting."""
+    import PIL.Image
+
+    with _pillow_lock, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, _MOST_PIXELS // 2
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = usual
 
 
 def _by_pillow(contents: bytes | memoryview) -> Image:
     import PIL.GifImagePlugin
 
     try:
-        with PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
+        with _quiet_pillow(), PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
             return Image(np.asarray(file).clip(0, 65535).astype(np.uint16) if file.mode == "I" else file)
     except PIL.UnidentifiedImageError:
         raise InputError("it is damaged, or of a kind that Pillow does not read") from None

@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING
 
 from .._config import Configs
 from .._errors import InputError, UsageError
-from .._files import StrPath
+from .._files import StrPath, as_several
 from .._library import Library, scan
-from .._options import RenderOptions, desc_fields, picture_size
-from .._parallel import Progress, run_all
+from .._options import RenderOptions, check_options, picture_size, portable
+from .._parallel import Progress, Spreader, usual_time_limit
 from .._progress import or_notebook_bar
-from .._report import Diagnostic, in_reading_order
+from .._report import Diagnostic, as_shown, in_reading_order
 from .._validate.house import regrade
 from .compare import Pair, Version, pair_up
-from .result import Change, Diff
+from .result import Change, Detail, Diff
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from typing_extensions import Unpack
 
-__all__ = ["Change", "Diff", "diff"]
+__all__ = ["Change", "Detail", "Diff", "diff"]
 
 
 def _read(
@@ -78,18 +78,28 @@ def diff(
         raise UsageError("a threshold is a number from 0, and needs the pictures that fast leaves out")
     if options.get("hdr"):
         raise UsageError("a comparison is of tone-mapped pictures, not hdr")
-    picture_size(options), desc_fields(options)  # a wrong option is one error now, not one for each material
-    include_paths = list(include_paths)
+    check_options(options)
+    include_paths = as_several(include_paths)
     (before, _), (after, errors) = (_read(each, include_paths, Configs()) for each in (old, new))
     pairs: list[Pair] = list(pair_up(before, after))
     changes = [pair.change for pair in pairs if fast]
     if not fast:
-        from .pictures import Painter
+        from .pictures import Painter, for_anywhere, lost_change
 
-        for _, (change, problems) in run_all(
-            Painter(backend, device, options), pairs, executor, jobs, or_notebook_bar(progress, "Drawing")
+        bar, pixels = or_notebook_bar(progress, "Drawing"), math.prod(picture_size(options))
+        spread = Spreader(executor, jobs, bar, time_limit=2 * usual_time_limit(pixels))
+        # Only a worker can be stopped, and a user's shader may never end.
+        has_own_code = any(side.has_own_shader for pair in pairs for side in (pair.old, pair.new) if side)
+        painter, placed = Painter(backend, device, portable(dict(options))), list(map(for_anywhere, pairs))
+        for change, problems in spread(
+            painter, placed, lost_change, "workers" if has_own_code else "threads"
         ):
             changes.append(replace(change, kind="broken") if problems else change)
-            errors += problems
+            errors += as_shown(problems)
     unchanged = len(after) - sum(change.kind != "removed" for change in changes)
-    return Diff(tuple(sorted(changes, key=_order)), unchanged, in_reading_order(errors), threshold)
+    return Diff(
+        changes=tuple(sorted(changes, key=_order)),
+        unchanged=unchanged,
+        diagnostics=in_reading_order(errors),
+        threshold=threshold,
+    )

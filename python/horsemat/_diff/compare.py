@@ -129,14 +129,17 @@ def _plain(value: Any) -> Any:
 def _details(key: str, old: Any, new: Any, writer: str | None) -> Iterator[Detail]:
     what = "include" if key.startswith("include.") else key
     if _plain(old) != _plain(new):
-        yield Detail(what, _plain(old), _plain(new), writer)
+        yield Detail(what=what, old=_plain(old), new=_plain(new), through=writer)
     elif isinstance(old, File) and isinstance(new, File):
-        yield Detail(what, new.path, new.path, new.path)
+        yield Detail(what=what, old=new.path, new=new.path, through=new.path)
     if isinstance(old, tuple) and isinstance(new, tuple):
         edited = [b.path for a, b in zip(old[0], new[0], strict=False) if a.path == b.path and a != b]
-        yield from (Detail(what, path, path, path) for path in edited)
+        yield from (Detail(what=what, old=path, new=path, through=path) for path in edited)
         changed = [option for option in old[1] if old[1][option] != new[1][option]]
-        yield from (Detail(f"{what}.{option}", old[1][option], new[1][option], writer) for option in changed)
+        yield from (
+            Detail(what=f"{what}.{option}", old=old[1][option], new=new[1][option], through=writer)
+            for option in changed
+        )
 
 
 @dataclass(frozen=True)
@@ -153,7 +156,7 @@ def _compare(key: str, old: Version, new: Version) -> Iterator[Pair]:
     if not old.is_sound or not new.is_sound:
         if old.facts != new.facts:
             sides = [each.entry if each.is_sound else None for each in (old, new)]
-            yield Pair(Change(key, "mended" if new.is_sound else "broken", old_key=old_key), *sides)
+            yield Pair(Change(key=key, kind="mended" if new.is_sound else "broken", old_key=old_key), *sides)
         return
     details: list[Detail] = []
     for fact in (fact for fact in new.facts | old.facts if old.get(fact) != new.get(fact)):
@@ -162,7 +165,9 @@ def _compare(key: str, old: Version, new: Version) -> Iterator[Pair]:
         writer = (new.writers.get(fact) or old.writers.get(fact)) if is_inherited else None
         details += _details(fact, old.get(fact), new.get(fact), writer)
     if details:
-        yield Pair(Change(key, "changed", tuple(details), old_key=old_key), old.entry, new.entry)
+        yield Pair(
+            Change(key=key, kind="changed", details=tuple(details), old_key=old_key), old.entry, new.entry
+        )
 
 
 def pair_up(before: Mapping[str, Version], after: Mapping[str, Version]) -> Iterator[Pair]:
@@ -177,10 +182,10 @@ def pair_up(before: Mapping[str, Version], after: Mapping[str, Version]) -> Iter
         if key in before:
             yield from _compare(key, before[key], new)
         elif not new.is_sound:
-            yield Pair(Change(key, "broken"), None, None)
+            yield Pair(Change(key=key, kind="broken"), None, None)
         elif twins := gone.get(new.looks):
-            yield Pair(Change(key, "renamed", old_key=twins.pop().entry.key), None, None)
+            yield Pair(Change(key=key, kind="renamed", old_key=twins.pop().entry.key), None, None)
         else:
-            yield Pair(Change(key, "added"), None, new.entry)
+            yield Pair(Change(key=key, kind="added"), None, new.entry)
     for old in (old for versions in gone.values() for old in versions):
-        yield Pair(Change(old.entry.key, "removed"), old.entry if old.is_sound else None, None)
+        yield Pair(Change(key=old.entry.key, kind="removed"), old.entry if old.is_sound else None, None)

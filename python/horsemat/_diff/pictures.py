@@ -44,6 +44,16 @@ def _difference(before: Array, after: Array) -> tuple[float, Image]:
     return float(visibility), Image(np.dstack([*heat, cover]).astype(np.uint8))
 
 
+def for_anywhere(pair: Pair) -> Pair:
+    """With absolute paths, for workers that are elsewhere."""
+    return replace(pair, old=pair.old and pair.old.absolute(), new=pair.new and pair.new.absolute())
+
+
+def lost_change(pair: Pair, cause: str) -> tuple[Change, list[Diagnostic]]:
+    entry = pair.new or pair.old
+    return pair.change, [diagnostic("worker-lost", entry.file if entry else pair.change.key, cause)]
+
+
 @dataclass(frozen=True)
 class Painter:
     backend: str | None

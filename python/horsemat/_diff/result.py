@@ -21,7 +21,7 @@ def _brief(value: Any) -> str:
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "..."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Detail:
     """One difference. `through` is the parent, texture or shader file in which it was made, if not the material."""
 
@@ -38,12 +38,9 @@ class Detail:
         return printable(f"{what}: {_brief(self.old)} -> {_brief(self.new)}{through}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Change:
-    """A material that differs. `visibility` is the RMS of CIELAB delta E over it, where 2 is just noticeable.
-
-    Each of `details` has `what`, `old`, `new` and `through`.
-    """
+    """A material that differs. `visibility` is the RMS of CIELAB delta E over it, where 2 is just noticeable."""
 
     key: str
     kind: Literal["changed", "added", "removed", "renamed", "broken", "mended"]
@@ -61,7 +58,7 @@ class Change:
         return "\n".join([printable(f"{self.key}: {self._verdict}"), *(f"  {each}" for each in self.details)])
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Diff:
     """The `changes`, the most visible first, and the errors of the new side. It shows as pictures in Jupyter.
 

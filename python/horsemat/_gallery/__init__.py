@@ -7,13 +7,14 @@ import itertools
 import json
 import os
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from .._batch import thumbnails
-from .._errors import InputError, UsageError
-from .._files import StrPath, absolute, as_path
+from .._errors import InputError, UsageError, require_known
+from .._files import StrPath, absolute, as_path, as_several
 from .._html import given_values
 from .._library import Library
 from .._options import RenderOptions, picture_size
@@ -92,6 +93,8 @@ def gallery(
     include_paths: Iterable[StrPath] = (),
     force: bool = False,
     jobs: int | None = None,
+    time_limit: float | None = None,
+    executor: Executor | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Report:
@@ -105,23 +108,26 @@ def gallery(
     page, folder, include_paths = (
         as_path(output) / "index.html",
         as_path(output) / "pictures",
-        list(include_paths),
+        as_several(include_paths),
     )
-    for name in options.keys() - {
-        *RenderOptions.__annotations__,
-        "backend",
-        "device",
-        "executor",
-        "time_limit",
-    }:
-        raise UsageError(f"a gallery has no option {name!r}")
+    require_known("option", options, [*RenderOptions.__annotations__, "backend", "device"])
     require_our_page(page, force)
     lenient: dict[str, Any] = {"root": root, "include_paths": include_paths, "missing_texture": "magenta"}
     library = source if isinstance(source, Library) else Library(source, **lenient)
     checked = library.report
-    if library._files:
-        checked = validate(source, root=root, include_paths=include_paths, jobs=jobs)
-    draw = functools.partial(thumbnails, source, folder, force=force, jobs=jobs, progress=progress, **lenient)
+    if library._contents.files:
+        checked = validate(source, root=root, include_paths=include_paths, jobs=jobs, executor=executor)
+    draw = functools.partial(
+        thumbnails,
+        source,
+        folder,
+        force=force,
+        jobs=jobs,
+        time_limit=time_limit,
+        executor=executor,
+        progress=progress,
+        **lenient,
+    )
     large = picture_size({"size": options.pop("size", _LARGE)})
     if max(large) <= _SMALL:
         raise UsageError(f"the large pictures must be larger than the thumbnails, which are {_SMALL} px")
@@ -153,7 +159,8 @@ def gallery(
             "channels": _CHANNELS,
         },
         "materials": [
-            describer.material(key, file) for key, file in itertools.zip_longest(library, library._files)
+            describer.material(key, file)
+            for key, file in itertools.zip_longest(library, library._contents.files)
         ],
         "problems": describer.other_problems(),
     }
@@ -162,4 +169,4 @@ def gallery(
     body += f'<script type="application/json" id="data">{text}</script>'
     title = title or Path(absolute(library.path)).name
     save_page(page, title, body, force=force, script=_asset("gallery.js"))
-    return Report(len(library), diagnostics, (page, *written), kept)
+    return Report(file_count=len(library), diagnostics=diagnostics, outputs=(page, *written), up_to_date=kept)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from .._errors import UsageError
-from .._files import StrPath
+from .._files import StrPath, as_several
 from .._library import Library
 from .._material import Material, as_material
 
@@ -23,10 +22,6 @@ def _require_widgets() -> None:
         raise UsageError("this needs optional packages: pip install 'horsemat[notebook]'") from None
 
 
-def _listed(files: Iterable[StrPath]) -> list[StrPath]:
-    return [files] if isinstance(files, str | os.PathLike) else list(files)
-
-
 def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Editor:
     """An inspector for Jupyter, with a live preview. It changes the material in place, or a copy of an instance.
 
@@ -38,10 +33,10 @@ def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), 
     _require_widgets()
     from .editor import Editor
 
-    return Editor(as_material(material), _listed(environments), options)
+    return Editor(as_material(material), as_several(environments), options)
 
 
-def browse(library: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
+def browse(source: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
     """A grid to search in Jupyter. A click opens a material as `edit` does, with these arguments.
 
     >>> hm.browse("materials/")
@@ -50,5 +45,5 @@ def browse(library: Library | StrPath, *, environments: Iterable[StrPath] = (), 
     from .browser import Browser
 
     return Browser(
-        library if isinstance(library, Library) else Library(library), _listed(environments), options
+        source if isinstance(source, Library) else Library(source), as_several(environments), options
     )

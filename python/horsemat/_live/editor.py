@@ -136,10 +136,10 @@ class Editor(widgets.Box):
     def _follow_files(self, watcher: Watcher) -> None:
         with self._lock:
             news = watcher.poll()
-            if news.files or news.errors:
+            if news.changed or news.errors:
                 self._problems["reload"] = "\n".join(map(str, news.errors))
             is_changed = self._draft.follow_code()
-            if self._attempt("file", self._draft.follow_file) or is_changed or news.files:
+            if self._attempt("file", self._draft.follow_file) or is_changed or news.changed:
                 self._show()
                 self._is_stale.set()
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from .. import _native
 from .._errors import InputError
 from .._files import stamp_of
 from .._html import as_text
@@ -122,7 +121,7 @@ class Form:
             if self._shown.get(name) != (now := (value, self._draft.sets(name))):
                 self._shown[name] = now
                 self._rows[name].show(value, with_control=name != but_for)
-        keywords, variant = material.keywords, _native.call_for_json("instance_variant", material._instance)
+        keywords, variant = material.keywords, material._variant()
         for name, control in self._keywords.items():
             control.show(name in keywords)
         for name, control in self._states.items():

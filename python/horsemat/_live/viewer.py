@@ -36,10 +36,16 @@ class Viewer:
     """`is_stale` says that `picture` would give something new."""
 
     def __init__(
-        self, source: StrPath, look: Look, include_paths: tuple[StrPath, ...], watcher: Watcher
+        self,
+        source: StrPath,
+        look: Look,
+        watcher: Watcher,
+        *,
+        root: StrPath | None = None,
+        include_paths: tuple[StrPath, ...] = (),
     ) -> None:
         self.look, self.is_stale = look, True
-        self._include_paths, self._watcher = include_paths, watcher
+        self._root, self._include_paths, self._watcher = root, include_paths, watcher
         self._material: Material | None = None
         self._last_good: Image | None = None
         self._problem, self._notice = "", HELP
@@ -47,7 +53,9 @@ class Viewer:
         self._open(source)
 
     def _open(self, source: StrPath) -> None:
-        self._library = Library(source, include_paths=self._include_paths, missing_texture="magenta")
+        self._library = Library(
+            source, root=self._root, include_paths=self._include_paths, missing_texture="magenta"
+        )
         self._keys, self._index = list(self._library), 0
         self._load()
 
@@ -104,7 +112,7 @@ class Viewer:
 
     def follow_files(self) -> None:
         news = self._watcher.poll()
-        if self._material and (news.files or news.errors):
+        if self._material and (news.changed or news.errors):
             self._problem, self.is_stale = "\n".join(map(str, news.errors)), True
         if not self._material and time.monotonic() - self._tried > _SECONDS_BETWEEN_TRIES:
             self._load()
@@ -135,7 +143,7 @@ class Viewer:
             self._draw(self._material, size)
         page = PIL.Image.new("RGB", size, _PAPER)
         if good := self._last_good:
-            tile = PIL.Image.frombytes("RGBA", good.size, bytes(good._data))
+            tile = good._to_pillow()
             page.paste(tile, ((size[0] - tile.width) // 2, (size[1] - tile.height) // 2), tile)
         _write(page, self._problem, _ALARM, at_top=True)
         _write(page, self._notice, _INK, at_top=False)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._config import Configs
 from .._errors import UsageError
-from .._files import StrPath, absolute, as_path, files_under, is_folder
+from .._files import StrPath, absolute, as_path, as_several, files_under, is_folder
 from .._library import Entry, Library, Sources, as_list, path_of, scan
-from .._parallel import Progress, run_all, worker_count
+from .._parallel import Progress, Spreader, worker_count
 from .._progress import or_notebook_bar
 from .._report import Diagnostic, Report, in_reading_order
 from .._shader import SUFFIX
@@ -79,7 +78,7 @@ def validate(
     """
     if fast and schema is not None:
         raise UsageError("a fast check runs no schema; leave out one of the two")
-    sources, include_paths, jobs = as_list(sources), list(include_paths), worker_count(jobs)
+    sources, include_paths, jobs = as_list(sources), as_several(include_paths), worker_count(jobs)
     configs, fixed, failures = Configs(config), list[Path](), list[Diagnostic]()
     entries, shaders, found = _gather(sources, root, include_paths)
     # A parent or shader that is found at last may show more to repair.
@@ -96,13 +95,12 @@ def validate(
     if stages and not fast:
         from .full import check_fully
 
-        progress = or_notebook_bar(progress, "Checking")
-        spread = functools.partial(run_all, executor=executor, jobs=jobs, progress=progress)
+        spread = Spreader(executor, jobs, or_notebook_bar(progress, "Checking"))
         own_schema = None if schema is None else str(as_path(schema))
         found += check_fully(entries, map(str, map(path_of, sources)), configs, own_schema, spread)
         stages += _LATER_STAGES + ("house-rules",) * (schema is not None or any(each.table for each in rules))
     return Report(
-        files=len(entries) + len(shaders),
+        file_count=len(entries) + len(shaders),
         diagnostics=in_reading_order([*regrade(found + failures, configs), *configs.diagnostics]),
         outputs=tuple(sorted(set(fixed))),
         stages=stages,

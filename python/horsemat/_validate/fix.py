@@ -33,13 +33,11 @@ def _repaired(text: str, pointer: str, right: str) -> str:
 
 
 def _fix_file(path: Path, repairs: Iterable[Diagnostic]) -> bool:
-    if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
-        raise InputError("it is read-only")
     text = before = path.read_bytes().decode()
     for each in repairs:
         text = _repaired(text, each.pointer or "", each._replacement or "")
     if text != before:
-        write_atomically(path, text.encode(), durable=True)
+        write_atomically(path, text.encode(), is_source=True)
     return text != before
 
 
@@ -67,7 +65,10 @@ def apply_fixes(
     fixed = []
     for file, its in repairs.items():
         try:
-            fixed += [Path(file)] * _fix_file(Path(file), its)
-        except (OSError, ValueError, InputError) as error:
+            if _fix_file(Path(file), its):
+                fixed.append(Path(file))
+        except InputError as error:
+            failures.append(diagnostic("write-failed", file, str(error)))
+        except (OSError, ValueError) as error:
             failures.append(diagnostic("write-failed", file, f"cannot be fixed: {error}"))
     return fixed

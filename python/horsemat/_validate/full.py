@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from .._codes import diagnostic
 from .._config import Configs
@@ -15,9 +14,10 @@ from .._errors import InputError
 from .._files import absolute, shown
 from .._library import Entry
 from .._material import load_from
+from .._parallel import Spreader
 from .._report import Diagnostic
 from .house import check_naming, regrade
-from .images import examine, find_unused
+from .images import find_unused
 from .schemas import PublishedSchema, StudioSchema
 from .shaders import check_used_variants
 from .subject import Subject, has_textures, read_document
@@ -49,7 +49,7 @@ def check_fully(
     sources: Iterable[str],
     configs: Configs,
     schema: str | None,
-    run_all: Callable[..., Any],
+    spread: Spreader,
 ) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     published, studio = PublishedSchema(), functools.cache(lambda file: StudioSchema(file, found))
@@ -71,7 +71,7 @@ def check_fully(
         found += check_naming(entry, config)
         if has_textures(document) and (subject := Subject.of(entry, spellings)):
             subjects.append(subject)
-    found += check_textures(subjects, configs, functools.partial(run_all, examine))
+    found += check_textures(subjects, configs, spread)
     used = (file for subject in subjects for each in subject.maps for file in each.files)
     found += find_unused(_whole_roots(entries, sources), used, broken)
     check_used_variants(entries, found)

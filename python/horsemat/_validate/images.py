@@ -67,7 +67,7 @@ def find_unused(roots: Iterable[str], used: Iterable[str], broken: Iterable[Path
             with contextlib.suppress(OSError):
                 if os.path.realpath(path) in real or path.name.lower() in mentioned:
                     continue
-                if path.is_file() and not (recorded(str(path)) is not None):
+                if path.is_file() and recorded(str(path)) is None:
                     yield diagnostic("unused-texture", path, "no material uses this image")
 
 
@@ -80,6 +80,6 @@ def find_duplicates(files: Iterable[str]) -> Iterator[Diagnostic]:
             by_size[info.st_size].setdefault((info.st_dev, info.st_ino), file)
     firsts: dict[str, str] = {}
     for file in (file for group in by_size.values() if len(group) > 1 for file in group.values()):
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(InputError):
             if (first := firsts.setdefault(content_hash(file), file)) != file:
                 yield diagnostic("duplicate-texture", shown(file), f'this is a copy of "{shown(first)}"')

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from .._config import Configs
+from .._parallel import Spreader
 from .._pixels import Facts
 from .._report import Diagnostic
 from .house import check_budgets
-from .images import check_layers, check_readable, find_duplicates
+from .images import check_layers, check_readable, examine, find_duplicates
 from .maps import check_maps, reads_alpha
 from .physics import check_physics
 from .subject import Subject
@@ -18,10 +19,11 @@ from .subject import Subject
 def check_textures(
     subjects: Sequence[Subject],
     configs: Configs,
-    examine_all: Callable[[list[str]], Iterable[tuple[str, Facts | str]]],
+    spread: Spreader,
 ) -> Iterator[Diagnostic]:
     files = {file for subject in subjects for each in subject.maps for file in each.files}
-    results = dict(examine_all(sorted(filter(os.path.isfile, files))))
+    present = sorted(filter(os.path.isfile, files))
+    results = dict(zip(present, spread(examine, present, lambda _file, cause: cause, "threads"), strict=True))
     facts = {file: each for file, each in results.items() if isinstance(each, Facts)}
     failures = {file: each for file, each in results.items() if isinstance(each, str)}
     alpha_read = {each.file for subject in subjects for each in subject.maps if reads_alpha(each, subject)}

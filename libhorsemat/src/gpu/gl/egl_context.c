@@ -54,7 +54,7 @@ typedef struct egl_context {
 
 static hm_status load(egl *egl) {
     void *library;
-    TRY(os_library_open("libEGL.so.1", &library));
+    TRY(os_library_open(OS_LIBRARY_NAME("EGL", "1"), &library));
     bool is_whole = true;
 #define X(type, name) \
     is_whole &= (egl->name = (PFNEGL##type##PROC)os_library_function(library, "egl" #name)) != NULL;

@@ -19,13 +19,20 @@ static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id,
                  message);
 }
 
+static void save_hosts_state(gl_device *device) {
+    gl_state_save_target(&device->gl, &device->hosts_state);
+    if (device->keeps_state)
+        gl_state_save(&device->gl, &device->base.limits, &device->hosts_state);
+}
+
 static hm_status begin(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     const GladGLContext *gl = &device->gl;
     device->error[0] = '\0';
     device->bound = (struct gl_bound){0};
+    device->is_away = !gpu->is_hosted && !device->context->enter(device->context);
     if (!gpu->is_hosted)
-        return device->context->enter(device->context)
+        return !device->is_away
                    ? HM_OK
                    : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
                                            "current on this thread, release it, or render on another");
@@ -33,7 +40,7 @@ static hm_status begin(gpu *gpu) {
         continue;
     gl_state_settle_transfers(gl, &device->hosts_transfers);
     if (!device->is_lent) {
-        gl_state_save(&device->gl, &gpu->limits, &device->hosts_state);
+        save_hosts_state(device);
         gl_state_settle_drawing(gl);
     }
     return HM_OK;
@@ -50,17 +57,19 @@ static hm_status end(gpu *gpu) {
         device->context->leave(device->context);
     if (device->keeps_state && !device->is_lent)
         gl_state_restore(&device->gl, &device->hosts_state);
+    device->is_lost |= code == GL_OUT_OF_MEMORY;
+    if (device->is_lost)
+        return FAIL(HM_ERROR_DEVICE, "the device ran out of memory, and what it holds is lost; open another");
     if (code == GL_NO_ERROR && !device->error[0])
         return HM_OK;
-    return FAIL(code == GL_OUT_OF_MEMORY ? HM_ERROR_OUT_OF_MEMORY : HM_ERROR_DEVICE, "OpenGL error 0x%X. %s",
-                code, device->error);
+    return FAIL(HM_ERROR_DEVICE, "OpenGL error 0x%X. %s", code, device->error);
 }
 
 static void lend(gpu *gpu, bool is_lent) {
     gl_device *device = (gl_device *)gpu;
     device->is_lent = is_lent;
     if (is_lent)
-        gl_state_save(&device->gl, &gpu->limits, &device->hosts_state);
+        save_hosts_state(device);
     else if (device->keeps_state)
         gl_state_restore(&device->gl, &device->hosts_state);
 }
@@ -132,9 +141,10 @@ static void describe(gl_device *device, gpu_adapter *adapter) {
     device->base.adapter = *adapter;
     device->base.limits = (gpu_limits){
         .has_tessellation = gl->ARB_tessellation_shader,
+        .has_geometry = true,
+        .has_coverage = true,
         .block_alignment = limit_of(gl, GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT),
         .texture_side = limit_of(gl, GL_MAX_TEXTURE_SIZE),
-        .texture_layers = limit_of(gl, GL_MAX_ARRAY_TEXTURE_LAYERS),
         .textures = limit_of(gl, GL_MAX_TEXTURE_IMAGE_UNITS),
         .samples =
             MIN(limit_of(gl, GL_MAX_COLOR_TEXTURE_SAMPLES), limit_of(gl, GL_MAX_DEPTH_TEXTURE_SAMPLES)),

@@ -11,6 +11,8 @@ typedef struct gl_device {
     GLuint framebuffer, vertex_array, instanced_vertex_array, empty_vertex_array;
     GLenum primitive; /* of the pipeline in use */
     char error[512];  /* the first since `begin`; empty if there was none */
+    bool is_away;     /* `begin` failed, so another context may be current */
+    bool is_lost;     /* for good: an upload may have failed */
     /* What is bound, so that it is not bound again. `begin` forgets it. */
     struct gl_bound {
         const gpu_program *program;

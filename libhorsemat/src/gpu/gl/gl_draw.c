@@ -35,6 +35,8 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
         const GLint *viewport = device->hosts_state.viewport;
         gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->hosts_state.framebuffers[0]);
         gl->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
+        if (desc->is_linear && device->hosts_state.encodes_srgb)
+            gl->Enable(GL_FRAMEBUFFER_SRGB);
         return;
     }
     gl->BindFramebuffer(GL_FRAMEBUFFER, device->framebuffer);
@@ -103,8 +105,8 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     gl->DepthFunc(DEPTH_FUNCS[desc->depth_func]);
     gl->DepthMask(desc->depth_write != 0);
 
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->blend_mode == BLEND_MASK && desc->samples > 1);
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->blend_mode == BLEND_MASK && desc->samples > 1);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->is_covering);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->is_covering);
     const GLenum *factors = BLEND_FACTORS[desc->blend_mode];
     set_enabled(gl, GL_BLEND, states_is_blended(desc->blend_mode));
     gl->BlendEquation(GL_FUNC_ADD);

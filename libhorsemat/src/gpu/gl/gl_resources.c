@@ -33,20 +33,24 @@ void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size) {
     return resource;
 }
 
-void gl_destroy(gpu *gpu, void *resource) {
-    const GladGLContext *gl = gl_of(gpu);
-    gl_resource *base = resource;
-    if (!base)
-        return;
-    ((gl_device *)gpu)->bound = (struct gl_bound){0};
+static void delete_name(const GladGLContext *gl, const gl_resource *base) {
     if (base->kind == KIND_BUFFER)
         gl->DeleteBuffers(1, &base->name);
-    else if (base->kind == KIND_TEXTURE && !((gpu_texture *)resource)->is_hosts)
+    else if (base->kind == KIND_TEXTURE && !((const gpu_texture *)base)->is_hosts)
         gl->DeleteTextures(1, &base->name);
     else if (base->kind == KIND_SAMPLER)
         gl->DeleteSamplers(1, &base->name);
     else if (base->kind == KIND_PROGRAM)
         gl->DeleteProgram(base->name);
+}
+
+void gl_destroy(gpu *gpu, void *resource) {
+    gl_device *device = (gl_device *)gpu;
+    if (!resource)
+        return;
+    device->bound = (struct gl_bound){0};
+    if (!device->is_away)
+        delete_name(&device->gl, resource);
     gpu->resource_count--;
     host_free(gpu->host, resource);
 }
@@ -57,7 +61,8 @@ static hm_status check_storage(gpu *gpu, void *resource) {
     if (code == GL_NO_ERROR)
         return HM_OK;
     gl_destroy(gpu, resource);
-    return FAIL(HM_ERROR_DEVICE, "the device could not allocate memory (OpenGL error 0x%X)", code);
+    return code == GL_OUT_OF_MEMORY ? FAIL(HM_ERROR_DEVICE, "the device is out of memory")
+                                    : FAIL(HM_ERROR_DEVICE, "OpenGL error 0x%X", code);
 }
 
 /* Buffers are filled through the copy target, which disturbs no other binding. */

@@ -75,6 +75,8 @@ void gl_state_settle_drawing(const GladGLContext *gl) {
     gl->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
     gl->PolygonMode(GL_FRONT_AND_BACK, GL_FILL);
     gl->DepthRange(0, 1);
+    if (gl->ARB_clip_control)
+        gl->ClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
 }
 
 static void save_bindings(const GladGLContext *gl, gl_state *state) {
@@ -91,6 +93,13 @@ static void save_bindings(const GladGLContext *gl, gl_state *state) {
     }
 }
 
+void gl_state_save_target(const GladGLContext *gl, gl_state *state) {
+    *state = (gl_state){.encodes_srgb = gl->IsEnabled(GL_FRAMEBUFFER_SRGB)};
+    gl->GetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &state->framebuffers[0]);
+    gl->GetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &state->framebuffers[1]);
+    gl->GetIntegerv(GL_VIEWPORT, state->viewport);
+}
+
 void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *state) {
     const struct {
         GLenum name;
@@ -101,9 +110,6 @@ void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *
         {GL_ARRAY_BUFFER_BINDING, &state->array_buffer},
         {GL_UNIFORM_BUFFER_BINDING, &state->uniform_buffer},
         {GL_ACTIVE_TEXTURE, &state->active_texture},
-        {GL_DRAW_FRAMEBUFFER_BINDING, &state->framebuffers[0]},
-        {GL_READ_FRAMEBUFFER_BINDING, &state->framebuffers[1]},
-        {GL_VIEWPORT, state->viewport},
         {GL_BLEND_EQUATION_RGB, &state->blend_equations[0]},
         {GL_BLEND_EQUATION_ALPHA, &state->blend_equations[1]},
         {GL_CULL_FACE_MODE, &state->cull_face},
@@ -111,7 +117,7 @@ void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *
         {GL_DEPTH_FUNC, &state->depth_func},
         {GL_POLYGON_MODE, state->polygon_mode},
     };
-    *state = (gl_state){.unit_count = MIN(limits->textures, GL_STATE_UNITS)};
+    state->unit_count = MIN(limits->textures, GL_STATE_UNITS);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         gl->GetIntegerv(numbers[i].name, numbers[i].value);
     for (size_t i = 0; i < COUNT_OF(BLEND_FACTORS); i++)
@@ -122,6 +128,10 @@ void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *
         gl->GetVertexAttribfv(i, GL_CURRENT_VERTEX_ATTRIB, state->attributes[i]);
     if (limits->has_tessellation)
         gl->GetIntegerv(GL_PATCH_VERTICES, &state->patch_vertices);
+    if (gl->ARB_clip_control) {
+        gl->GetIntegerv(GL_CLIP_ORIGIN, &state->clip_control[0]);
+        gl->GetIntegerv(GL_CLIP_DEPTH_MODE, &state->clip_control[1]);
+    }
     gl->GetBooleanv(GL_DEPTH_WRITEMASK, &state->depth_mask);
     gl->GetBooleanv(GL_COLOR_WRITEMASK, state->color_mask);
     gl->GetFloatv(GL_DEPTH_RANGE, state->depth_range);
@@ -161,6 +171,8 @@ void gl_state_restore(const GladGLContext *gl, const gl_state *state) {
         gl->VertexAttrib4fv(i, state->attributes[i]);
     if (state->patch_vertices)
         gl->PatchParameteri(GL_PATCH_VERTICES, state->patch_vertices);
+    if (gl->ARB_clip_control)
+        gl->ClipControl((GLenum)state->clip_control[0], (GLenum)state->clip_control[1]);
     gl->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
     gl->BlendFuncSeparate((GLenum)factors[0], (GLenum)factors[1], (GLenum)factors[2], (GLenum)factors[3]);
     gl->BlendEquationSeparate((GLenum)state->blend_equations[0], (GLenum)state->blend_equations[1]);

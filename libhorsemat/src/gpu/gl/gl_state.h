@@ -14,8 +14,11 @@ typedef struct gl_transfer_state {
 } gl_transfer_state;
 
 typedef struct gl_state {
+    GLint framebuffers[2], viewport[4];
+    bool encodes_srgb;
+
     uint32_t enabled; /* a bit for each of the capabilities */
-    GLint program, vertex_array, array_buffer, uniform_buffer, active_texture, framebuffers[2], viewport[4];
+    GLint program, vertex_array, array_buffer, uniform_buffer, active_texture, clip_control[2];
     GLint blend_factors[4], blend_equations[2], cull_face, front_face, depth_func, polygon_mode[2],
         patch_vertices;
     GLboolean depth_mask, color_mask[4];
@@ -30,6 +33,8 @@ typedef struct gl_state {
     } units[GL_STATE_UNITS];
 } gl_state;
 
+/* The first saves where the host draws, and the second all the rest. */
+void gl_state_save_target(const GladGLContext *gl, gl_state *state);
 void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *state);
 void gl_state_restore(const GladGLContext *gl, const gl_state *state);
 

@@ -2,11 +2,7 @@
 
 #include <string.h>
 
-#ifdef __APPLE__
-#define GLFW_LIBRARY "libglfw.3.dylib"
-#else
-#define GLFW_LIBRARY "libglfw.so.3"
-#endif
+#define GLFW_LIBRARY OS_LIBRARY_NAME("glfw", "3")
 
 /* The little of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
 #define GLFW_FUNCTIONS(X)                                                                           \

@@ -35,7 +35,7 @@ hm_status vulkan_buffer_init(vulkan_device *device, VkBufferUsageFlags usage, si
     const GladVulkanContext *vk = &device->instance.vk;
     const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = MAX(size, 1),
                                      .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    TRY(vulkan_status(vk->CreateBuffer(device->handle, &info, NULL, &buffer->handle), "make a buffer"));
+    TRY(VULKAN_CREATE(device, Buffer, &info, &buffer->handle, "make a buffer"));
     VkMemoryRequirements needs;
     vk->GetBufferMemoryRequirements(device->handle, buffer->handle, &needs);
     TRY(vulkan_allocate(device, &needs, is_mapped, &buffer->memory));
@@ -59,7 +59,8 @@ hm_status vulkan_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const 
     hm_status status = vulkan_buffer_init(vulkan_of(gpu), USAGES[use], size, false, *out);
     if (status == HM_OK && data)
         vulkan_buffer_write(gpu, *out, 0, size, data);
-    return vulkan_resource_finish(gpu, out, status);
+    *out = vulkan_resource_keep(gpu, *out, status);
+    return status;
 }
 
 void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data) {

@@ -25,13 +25,13 @@ hm_status vulkan_commands_open(vulkan_device *device, uint32_t queue_family) {
     const GladVulkanContext *vk = &device->instance.vk;
     const VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = queue_family};
-    TRY(vulkan_status(vk->CreateCommandPool(device->handle, &pool, NULL, &device->command_pool), "record"));
+    TRY(VULKAN_CREATE(device, CommandPool, &pool, &device->command_pool, "record"));
     const VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                   .commandPool = device->command_pool,
                                                   .commandBufferCount = 1};
     TRY(vulkan_status(vk->AllocateCommandBuffers(device->handle, &commands, &device->commands), "record"));
     const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    TRY(vulkan_status(vk->CreateFence(device->handle, &fence, NULL, &device->fence), "record"));
+    TRY(VULKAN_CREATE(device, Fence, &fence, &device->fence, "record"));
     return start_recording(device);
 }
 
@@ -104,8 +104,9 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     size = (size + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
     if (device->staging.used + size > device->staging.size)
         vulkan_flush(device);
-    if (!vulkan_note(device,
-                     size > device->staging.size ? grow_staging(device, MAX(size, STAGING_SIZE)) : HM_OK))
+    if (size > device->staging.size) /* a resource that is left unfilled would be taken for whole */
+        device->is_lost = !vulkan_note(device, grow_staging(device, MAX(size, STAGING_SIZE)));
+    if (device->is_lost)
         return NULL;
     *offset = device->staging.used;
     device->staging.used += size;
@@ -137,14 +138,11 @@ void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *
     return resource;
 }
 
-hm_status vulkan_resource_finish(gpu *gpu, void *resource_address, hm_status status) {
-    void *resource, *none = NULL;
-    memcpy(&resource, resource_address, sizeof resource);
-    if (status != HM_OK) {
-        vulkan_destroy(gpu, resource);
-        memcpy(resource_address, &none, sizeof none);
-    }
-    return status;
+void *vulkan_resource_keep(gpu *gpu, void *resource, hm_status status) {
+    if (status == HM_OK)
+        return resource;
+    vulkan_destroy(gpu, resource);
+    return NULL;
 }
 
 void vulkan_destroy(gpu *gpu, void *resource) {

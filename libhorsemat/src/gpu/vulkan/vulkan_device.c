@@ -73,10 +73,11 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
     device->base.limits = (gpu_limits){
         .block_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment,
         .texture_side = limits->maxImageDimension2D,
-        .texture_layers = limits->maxImageArrayLayers,
         .textures = MIN(limits->maxPerStageDescriptorSamplers, limits->maxPerStageDescriptorSampledImages),
         .samples = 4, /* which every device has */
-        .has_tessellation = device->features.tessellationShader};
+        .has_tessellation = device->features.tessellationShader,
+        .has_geometry = device->features.geometryShader,
+        .has_coverage = device->features.alphaToOne};
 }
 
 static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
@@ -94,10 +95,10 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
     while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
         family++;
     if (family == count || !depth.depthClipControl || !features.features.dualSrcBlend ||
-        !features.features.geometryShader)
+        !vulkan_has_formats(&device->instance, physical))
         return FAIL(HM_ERROR_NO_DEVICE,
                     "%s lacks Vulkan 1.3 graphics, VK_EXT_depth_clip_control, dual-source blending or "
-                    "geometry shaders",
+                    "filtered 16-bit and 32-bit formats",
                     device->properties.deviceName);
 
     const VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

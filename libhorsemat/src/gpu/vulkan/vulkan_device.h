@@ -60,6 +60,7 @@ struct vulkan_device {
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice handle;
     VkQueue queue;
+    VkResult result; /* of the last VULKAN_CREATE */
 
     VkCommandPool command_pool;
     VkCommandBuffer commands;
@@ -90,6 +91,13 @@ static inline vulkan_device *vulkan_of(gpu *gpu) {
     return (vulkan_device *)gpu;
 }
 
+/* Calls vkCreateKIND. A failure leaves its output undefined, so this makes that null, which is safe to
+ * destroy. */
+#define VULKAN_CREATE(device, kind, info, out, action)                                         \
+    ((device)->result = (device)->instance.vk.Create##kind((device)->handle, info, NULL, out), \
+     *(out) = (device)->result == VK_SUCCESS ? *(out) : VK_NULL_HANDLE,                        \
+     vulkan_status((device)->result, action))
+
 /* vulkan_commands.c */
 
 hm_status vulkan_commands_open(vulkan_device *device, uint32_t queue_family);
@@ -112,8 +120,8 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset);
 /* A zeroed resource of `size` bytes; NULL when memory runs out. */
 void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *, void *));
 
-/* Gives `status`. If that is a failure, it destroys *resource and makes it NULL. */
-hm_status vulkan_resource_finish(gpu *gpu, void *resource_address, hm_status status);
+/* Gives the resource or, if making it has failed, destroys it and gives NULL. */
+void *vulkan_resource_keep(gpu *gpu, void *resource, hm_status status);
 void vulkan_destroy(gpu *gpu, void *resource);
 
 /* vulkan_buffers.c */
@@ -129,6 +137,9 @@ void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t siz
 /* vulkan_textures.c */
 
 VkFormat vulkan_format(gpu_format format);
+
+/* The specification does not promise all that we do with them. */
+bool vulkan_has_formats(const vulkan_instance *instance, VkPhysicalDevice physical);
 
 /* Of all its layers and levels. */
 void vulkan_transition(vulkan_device *device, const gpu_texture *texture, VkImageLayout from,

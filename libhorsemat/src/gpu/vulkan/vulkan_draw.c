@@ -90,10 +90,10 @@ static hm_status bind_sets(vulkan_device *device) {
         if (!((device->given_sets & device->stale_sets) >> set & 1))
             continue;
         VkDescriptorSet found;
+        uint32_t offset = device->bindings[set].block ? (uint32_t)device->bindings[set].block_offset : 0;
         TRY(vulkan_set_for(device, &device->bindings[set], program->texture_counts[set], &found));
         device->instance.vk.CmdBindDescriptorSets(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                                                  program->layout, set, 1, &found, 1,
-                                                  &(uint32_t){(uint32_t)device->bindings[set].block_offset});
+                                                  program->layout, set, 1, &found, 1, &offset);
     }
     device->stale_sets = 0;
     return HM_OK;

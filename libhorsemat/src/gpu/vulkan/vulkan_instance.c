@@ -2,11 +2,7 @@
 
 #include "core/os.h"
 
-#ifdef __APPLE__
-#define LOADER "libvulkan.1.dylib"
-#else
-#define LOADER "libvulkan.so.1"
-#endif
+#define LOADER OS_LIBRARY_NAME("vulkan", "1")
 
 hm_status vulkan_status(VkResult result, const char *action) {
     if (result == VK_SUCCESS)
@@ -71,9 +67,10 @@ hm_status vulkan_instance_open(vulkan_instance *instance, PFN_vkDebugUtilsMessen
             VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = listen,
         .pUserData = user};
+    VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
     if (info.enabledExtensionCount)
-        TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &listener, NULL, &instance->messenger),
-                          "listen"));
+        TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &listener, NULL, &messenger), "listen"));
+    instance->messenger = messenger;
     return list_devices(instance);
 }
 

@@ -73,7 +73,7 @@ static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
         .pVertexAttributeDescriptions = parts->attributes};
 }
 
-static void describe_coverage(const vulkan_device *device, const gpu_pipeline_desc *desc, parts *parts) {
+static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
     static const VkCullModeFlags CULLS[] = {[CULL_BACK] = VK_CULL_MODE_BACK_BIT,
                                             [CULL_FRONT] = VK_CULL_MODE_FRONT_BIT,
                                             [CULL_NONE] = VK_CULL_MODE_NONE};
@@ -85,14 +85,13 @@ static void describe_coverage(const vulkan_device *device, const gpu_pipeline_de
                                               [DEPTH_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
                                               [DEPTH_ALWAYS] = VK_COMPARE_OP_ALWAYS,
                                               [DEPTH_NEVER] = VK_COMPARE_OP_NEVER};
-    bool is_cut = desc->blend_mode == BLEND_MASK && desc->samples > 1;
     parts->raster = (VkPipelineRasterizationStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull_mode],
         .frontFace = FRONT_FACES[desc->is_mirrored != 0], .lineWidth = 1};
     parts->samples = (VkPipelineMultisampleStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1), .alphaToCoverageEnable = is_cut,
-        .alphaToOneEnable = is_cut && device->features.alphaToOne};
+        .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
+        .alphaToCoverageEnable = desc->is_covering, .alphaToOneEnable = desc->is_covering};
     parts->depth = (VkPipelineDepthStencilStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
         .depthTestEnable = desc->has_depth && (desc->depth_func != DEPTH_ALWAYS || desc->depth_write),
@@ -145,7 +144,7 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     parts parts = {0};
     describe_stages(desc->program, &parts);
     describe_input(desc, &parts);
-    describe_coverage(device, desc, &parts);
+    describe_coverage(desc, &parts);
     describe_targets(desc, &parts);
     const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                .pNext = &parts.targets,
@@ -164,5 +163,7 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     VkResult result = device->instance.vk.CreateGraphicsPipelines(device->handle, desc->program->cache, 1,
                                                                   &info, NULL, &(*out)->handle);
     vulkan_program_save_cache(device, desc->program);
-    return vulkan_resource_finish(gpu, out, vulkan_status(result, "make a pipeline"));
+    hm_status status = vulkan_status(result, "make a pipeline");
+    *out = vulkan_resource_keep(gpu, *out, status);
+    return status;
 }

@@ -42,9 +42,7 @@ static hm_status create_modules(vulkan_device *device, const gpu_program_desc *d
                                                .codeSize = code[stage].size,
                                                .pCode = (const void *)code[stage].data};
         if (status == HM_OK && info.codeSize)
-            status = vulkan_status(
-                device->instance.vk.CreateShaderModule(device->handle, &info, NULL, &program->stages[stage]),
-                "load a shader");
+            status = VULKAN_CREATE(device, ShaderModule, &info, &program->stages[stage], "load a shader");
         buffer_free(&code[stage]);
     }
     return status;
@@ -62,9 +60,7 @@ static hm_status create_layout(vulkan_device *device, const gpu_set_layout sets[
     }
     const VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                              .setLayoutCount = SET_COUNT, .pSetLayouts = layouts};
-    return vulkan_status(
-        device->instance.vk.CreatePipelineLayout(device->handle, &info, NULL, &program->layout),
-        "lay out a program");
+    return VULKAN_CREATE(device, PipelineLayout, &info, &program->layout, "lay out a program");
 }
 
 static hm_status load_cache(vulkan_device *device, const char *folder, uint64_t key, gpu_program *program) {
@@ -74,12 +70,12 @@ static hm_status load_cache(vulkan_device *device, const char *folder, uint64_t 
     const VkPipelineCacheCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                             .initialDataSize = program->cached_size,
                                             .pInitialData = saved.data};
-    VkResult result = device->instance.vk.CreatePipelineCache(device->handle, &info, NULL, &program->cache);
+    hm_status status = VULKAN_CREATE(device, PipelineCache, &info, &program->cache, "make a pipeline cache");
     buffer_free(&saved);
     if (folder)
         buffer_add(&program->cache_folder, folder);
     TRY(buffer_status(&program->cache_folder));
-    return vulkan_status(result, "make a pipeline cache");
+    return status;
 }
 
 void vulkan_program_save_cache(vulkan_device *device, gpu_program *program) {
@@ -117,5 +113,7 @@ static hm_status init_program(vulkan_device *device, const gpu_program_desc *des
 hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
     if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_program)))
         return FAIL_MEMORY();
-    return vulkan_resource_finish(gpu, out, init_program(vulkan_of(gpu), desc, *out));
+    hm_status status = init_program(vulkan_of(gpu), desc, *out);
+    *out = vulkan_resource_keep(gpu, *out, status);
+    return status;
 }

@@ -36,8 +36,7 @@ hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDes
         const VkDescriptorSetLayoutCreateInfo info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                       .bindingCount = texture_count + 1,
                                                       .pBindings = bindings};
-        TRY(vulkan_status(device->instance.vk.CreateDescriptorSetLayout(device->handle, &info, NULL,
-                                                                        &device->set_layouts[texture_count]),
+        TRY(VULKAN_CREATE(device, DescriptorSetLayout, &info, &device->set_layouts[texture_count],
                           "lay out a set"));
     }
     *out = device->set_layouts[texture_count];
@@ -52,8 +51,7 @@ static hm_status add_pool(vulkan_device *device) {
     VkDescriptorPool pool;
     if (!ARRAY_RESERVE(device->base.host, device->pools, device->pools.count + 1))
         return FAIL_MEMORY();
-    TRY(vulkan_status(device->instance.vk.CreateDescriptorPool(device->handle, &info, NULL, &pool),
-                      "make a pool of sets"));
+    TRY(VULKAN_CREATE(device, DescriptorPool, &info, &pool, "make a pool of sets"));
     device->pools.items[device->pools.count++] = pool;
     return HM_OK;
 }

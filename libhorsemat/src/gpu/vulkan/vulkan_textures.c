@@ -24,6 +24,24 @@ VkFormat vulkan_format(gpu_format format) {
     return FORMATS[format].format;
 }
 
+bool vulkan_has_formats(const vulkan_instance *instance, VkPhysicalDevice physical) {
+    for (gpu_format format = 0; format < COUNT_OF(FORMATS); format++) {
+        VkFormatFeatureFlags needs = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+        if (format == GPU_DEPTH)
+            needs |= VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+        else
+            needs |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+        if (FORMATS[format].as_target == VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
+            needs |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
+                     VK_FORMAT_FEATURE_BLIT_DST_BIT;
+        VkFormatProperties properties;
+        instance->vk.GetPhysicalDeviceFormatProperties(physical, FORMATS[format].format, &properties);
+        if (needs & ~properties.optimalTilingFeatures)
+            return false;
+    }
+    return true;
+}
+
 static VkImageSubresourceRange levels_of(const gpu_texture *texture, uint32_t first, uint32_t count) {
     VkImageAspectFlags aspect =
         texture->desc.format == GPU_DEPTH ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT;
@@ -60,8 +78,7 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
                                   .subresourceRange = levels_of(texture, 0, levels)};
     if (texture->desc.format == GPU_R8 || texture->desc.format == GPU_R16)
         info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
-    return vulkan_status(device->instance.vk.CreateImageView(device->handle, &info, NULL, out),
-                         "make a texture");
+    return VULKAN_CREATE(device, ImageView, &info, out, "make a texture");
 }
 
 static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
@@ -79,7 +96,7 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
         .samples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                  VK_IMAGE_USAGE_TRANSFER_DST_BIT | as_target};
-    TRY(vulkan_status(vk->CreateImage(device->handle, &info, NULL, &texture->handle), "make a texture"));
+    TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "make a texture"));
     VkMemoryRequirements needs;
     vk->GetImageMemoryRequirements(device->handle, texture->handle, &needs);
     TRY(vulkan_allocate(device, &needs, false, &texture->memory));
@@ -107,7 +124,9 @@ hm_status vulkan_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_text
     (*out)->desc = *desc;
     (*out)->desc.layers = MAX(desc->layers, 1);
     (*out)->desc.levels = MAX(desc->levels, 1);
-    return vulkan_resource_finish(gpu, out, init_texture(vulkan_of(gpu), *out));
+    hm_status status = init_texture(vulkan_of(gpu), *out);
+    *out = vulkan_resource_keep(gpu, *out, status);
+    return status;
 }
 
 static VkExtent3D extent_at(const gpu_texture *texture, uint32_t level) {
@@ -198,6 +217,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .maxAnisotropy = MIN((float)MAX(desc->anisotropy, 1), device->properties.limits.maxSamplerAnisotropy),
         .compareEnable = desc->compares != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
         .maxLod = desc->has_mips ? VK_LOD_CLAMP_NONE : 0};
-    VkResult result = device->instance.vk.CreateSampler(device->handle, &info, NULL, &(*out)->handle);
-    return vulkan_resource_finish(gpu, out, vulkan_status(result, "make a sampler"));
+    hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "make a sampler");
+    *out = vulkan_resource_keep(gpu, *out, status);
+    return status;
 }

@@ -119,8 +119,7 @@ class Entries:
         self._surface, self._refer, self._options, self._note = surface, refer, options, note
 
     def _normal(self, name: str, value: Value) -> Entry:
-        green = {"keep": ["directx"], "opengl": [], "directx": ["only directx"]}[self._options.normals]
-        packed = pack_normal(value, name, self._note, takes=["factor", *green])
+        packed = pack_normal(value, name, self._note, convention=self._options.normals)
         reference = self._refer(packed.picture, Use(is_normal=True))
         convention = "directx" if packed.is_directx else "opengl"
         return _texture(reference, packed.placement, factor=packed.factors[0], convention=convention)

@@ -116,7 +116,7 @@ def _standard_surface(inputs: Inputs) -> Surface:
         alpha = surface["roughness"] * surface["roughness"]
         aspect = apply(np.sqrt, 1 - inputs["specular_anisotropy"].clamped(0, 0.98))
         _add_anisotropy(surface, (alpha / aspect).clamped(), alpha * aspect)
-        surface["anisotropy_rotation"] = inputs["specular_rotation"] * (2 * math.pi)
+        surface["anisotropy_rotation"] = inputs["specular_rotation"] * (-2 * math.pi)  # it turns clockwise
     if inputs.is_on("subsurface"):
         _add_subsurface(surface, inputs, inputs["subsurface"], inputs["subsurface_radius"])
     if inputs.is_on("transmission"):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._errors import InputError
+from ..._errors import InputError, UsageError
 from ..._material import Material
 from ..._mesh import Mesh
 from ..._origin import Origin
@@ -19,7 +19,7 @@ from ..in_memory import as_material
 from ..reading import Reading, Tiled
 from ..sources import PICTURES
 from . import gltf, obj
-from .part import MOST_TRIANGLES, Part
+from .part import MOST_TRIANGLES, Part, Shape
 
 _READERS = {".gltf": gltf.read, ".glb": gltf.read, ".obj": obj.read}
 _FILLS: dict[str, Any] = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
@@ -41,9 +41,21 @@ def _parts(reading: Reading, with_materials: bool) -> list[Part]:
     return parts
 
 
-def load_mesh(path: Path) -> Mesh:
-    """All its parts as one, each where the file puts it."""
-    shapes = [part.shape.moved(part.transform) for part in _parts(Reading(path), False)]
+def _mesh(reading: Reading, shape: Shape) -> Mesh:
+    try:
+        return Mesh(indices=shape.indices, **shape.attributes)
+    except UsageError as error:
+        raise reading.error(str(error)) from None
+
+
+def _buffers(reading: Reading) -> list[str]:
+    return sorted(each for each in reading.used if not each.lower().endswith(PICTURES))
+
+
+def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
+    """All its parts as one, each where the file puts it; and the other files that they are in."""
+    reading = Reading(path)
+    shapes = [part.shape.moved(part.transform) for part in _parts(reading, False)]
     starts = np.cumsum([0, *(len(each.attributes["positions"]) for each in shapes)])
     names = {name for each in shapes for name in each.attributes}
     merged = {}
@@ -54,7 +66,7 @@ def load_mesh(path: Path) -> Mesh:
             [np.broadcast_to(a, (n, np.shape(a)[-1])) for a, n in zip(filled, counts, strict=True)]
         )
     indices = np.vstack([each.indices + start for each, start in zip(shapes, starts, strict=False)])
-    return Mesh(indices=indices, **merged)
+    return _mesh(reading, Shape(merged, indices)), _buffers(reading)
 
 
 @dataclass(frozen=True)
@@ -85,7 +97,6 @@ def load_model(origin: Origin) -> Model:
             errors = (each for each in reading.diagnostics[start:] if each.severity == "error")
             materials[id(part.material)] = as_material(surface, reading, errors, origin)
         if id(part.shape) not in meshes:
-            meshes[id(part.shape)] = Mesh(indices=part.shape.indices, **part.shape.attributes)
+            meshes[id(part.shape)] = _mesh(reading, part.shape)
         scene.add(meshes[id(part.shape)], materials[id(part.material)], part.transform)
-    buffers = sorted(each for each in reading.used if not each.lower().endswith(PICTURES))
-    return Model(scene, list(materials.values()), [str(origin.path), *buffers], reading.diagnostics)
+    return Model(scene, list(materials.values()), [str(origin.path), *_buffers(reading)], reading.diagnostics)

@@ -25,6 +25,7 @@ _ATTRIBUTES = {
 }
 _COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 _TRIANGLES, _STRIP = 4, 5
+_MOST_WITHOUT_DATA = 1 << 22  # elements of an accessor that is zeros, or sparse over zeros
 
 
 def _rows(owner: Node, count: int, width: int, component: str) -> Array:
@@ -39,9 +40,14 @@ def _rows(owner: Node, count: int, width: int, component: str) -> Array:
 def _array(accessor: Node) -> Array:
     count, width = accessor.get("count", int), accessor.choice("type", _WIDTHS)
     component = accessor.choice("componentType", _COMPONENTS)
-    if count > 3 * MOST_TRIANGLES:
-        raise accessor.error("count", f"is past the limit of {3 * MOST_TRIANGLES}")
     has_data = "bufferView" in accessor
+    most = 3 * MOST_TRIANGLES if has_data else _MOST_WITHOUT_DATA
+    if count > most:
+        raise accessor.file.reading.error(
+            f"{accessor.pointer[1:]} is past the limit of {most} elements",
+            code="limit-exceeded",
+            **accessor.place("count"),
+        )
     array = _rows(accessor, count, width, component) if has_data else np.zeros((count, width), component)
     if "sparse" in accessor:
         sparse, array = accessor.child("sparse"), array.copy()
@@ -55,31 +61,34 @@ def _array(accessor: Node) -> Array:
     return array
 
 
-def _attributes(primitive: Node, weights: list[float]) -> dict[str, Array]:
+def _attributes(primitive: Node, weights: tuple[float, ...], used: Array, count: int) -> dict[str, Array]:
+    """Of the `used` vertices alone, since many primitives may share one large accessor."""
     given, arrays = primitive.child("attributes"), dict[str, "Array"]()
     for key, (name, width) in ((key, facts) for key, facts in _ATTRIBUTES.items() if key in given):
-        array = _array(given.follow(key, "accessors")).astype(np.float32)
+        whole = _array(given.follow(key, "accessors"))
+        if len(whole) != count:
+            raise given.error(key, f"must have {width} finite numbers for each vertex")
+        array = whole[used].astype(np.float32)
         if name == "colors" and array.shape[1] == 3:
             array = np.pad(array, ((0, 0), (0, 1)), constant_values=1)
-        if array.shape != (len(arrays.get("positions", array)), width) or not np.isfinite(array).all():
+        if array.shape[1] != width or not np.isfinite(array).all():
             raise given.error(key, f"must have {width} finite numbers for each vertex")
         for weight, target in zip(weights, primitive.items("targets"), strict=False):
-            if (
-                weight
-                and key in target
-                and len(shift := _array(target.follow(key, "accessors"))) == len(array)
-            ):
-                array[:, : shift.shape[1]] += weight * shift[:, :width]
+            if weight and key in target and len(shift := _array(target.follow(key, "accessors"))) == count:
+                array[:, : shift.shape[1]] += weight * shift[used, :width]
         arrays[name] = array
     return arrays
 
 
-def _shape(primitive: Node, weights: list[float]) -> Shape | None:
-    mode, attributes = primitive.get("mode", int, _TRIANGLES), _attributes(primitive, weights)
-    if mode < _TRIANGLES or "positions" not in attributes:
+def _shape(primitive: Node, weights: tuple[float, ...]) -> Shape | None:
+    mode, given = primitive.get("mode", int, _TRIANGLES), primitive.child("attributes")
+    if mode < _TRIANGLES or "POSITION" not in given:
         primitive.file.reading.note("dropped-feature", "points and lines are not drawn", **primitive.place())
         return None
-    count = len(attributes["positions"])
+    positions = given.follow("POSITION", "accessors")
+    count = len(_array(positions))
+    if "bufferView" not in positions and "sparse" not in positions:  # all at the origin
+        return None
     listed = (
         _array(primitive.follow("indices", "accessors"))[:, 0].astype(int)
         if "indices" in primitive
@@ -87,6 +96,8 @@ def _shape(primitive: Node, weights: list[float]) -> Shape | None:
     )
     if len(listed) and not 0 <= listed.min() <= listed.max() < count:
         raise primitive.error("indices", f"run past the {count} vertices")
+    used, listed = np.unique(listed, return_inverse=True)
+    attributes = _attributes(primitive, weights, used, count)
     at = np.arange(max(len(listed) - 2, 0))
     if mode == _TRIANGLES:
         indices = listed[: len(listed) // 3 * 3].reshape(-1, 3)
@@ -134,7 +145,7 @@ def _placed_nodes(root: Node) -> Iterator[tuple[Node, Array]]:
 
 
 def read(reading: Reading, _with_materials: bool) -> Iterator[Part]:
-    file, shapes = File(reading), dict[str, "Shape | None"]()
+    file, shapes = File(reading), dict[tuple[str, tuple[float, ...]], "Shape | None"]()
     for name in (name for name in file.root.get("extensionsRequired", list, []) if name in _COMPRESSIONS):
         raise reading.error(f"its meshes need {name}, which is not supported", "export it uncompressed")
     materials = {each.place["pointer"]: each for each in materials_of(file)}
@@ -143,19 +154,18 @@ def read(reading: Reading, _with_materials: bool) -> Iterator[Part]:
         if "skin" in node or "EXT_mesh_gpu_instancing" in node.child("extensions"):
             reading.note("dropped-feature", "skins and instancing are not applied")
         mesh = node.follow("mesh", "meshes")
-        count = len(mesh.get("weights", list, []))
-        weights = (
-            mesh.numbers("weights", *[0] * count)
-            if count > 1
-            else [w for w in mesh.get("weights", list, []) if type(w) in (int, float)]
-        )
+        weights = tuple((node if "weights" in node else mesh).number_list("weights"))
         for primitive in mesh.items("primitives"):
-            if primitive.pointer not in shapes:
-                shapes[primitive.pointer] = _shape(primitive, weights)
+            if (primitive.pointer, weights) not in shapes:
+                with np.errstate(all="ignore"):  # what is not finite is refused later
+                    shapes[primitive.pointer, weights] = _shape(primitive, weights)
             material = (
                 materials[primitive.follow("material", "materials").pointer]
                 if "material" in primitive
                 else plain
             )
-            if (shape := shapes[primitive.pointer]) and np.linalg.det(matrix):
+            shape, rank = shapes[primitive.pointer, weights], np.linalg.matrix_rank(matrix[:3, :3])
+            if shape and ("skin" in node or rank == 3):
                 yield Part(shape, np.eye(4) if "skin" in node else matrix, material)
+            elif shape and rank == 2:  # flattened, so its normals have no inverse to go through
+                yield Part(shape.moved(matrix).faceted(), np.eye(4), material)

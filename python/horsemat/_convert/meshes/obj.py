@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,8 +12,7 @@ import numpy as np
 
 from ..._color import to_linear
 from ..._pixels import Array
-from ..formats import mtl
-from ..formats.mtl.read import libraries
+from ..formats.mtl.read import libraries, read_library
 from ..reading import LARGEST_BINARY, Pending, Reading
 from ..surface import Surface
 from .part import Part, Shape
@@ -34,7 +34,10 @@ def _clip_ears(points: Array) -> Iterator[tuple[int, int, int]]:
         is_inside = (np.cross(edges, others[:, None] - corners) @ normal >= 0).all(1) & (
             others[:, None] != corners
         ).any(2).all(1)
-        if (np.cross(edges[0], edges[1]) @ normal > 0 and not is_inside.any()) or misses > len(left):
+        if misses > len(left):  # it crosses itself, and has no right answer
+            yield from ((left[0], a, b) for a, b in itertools.pairwise(left[1:]))
+            return
+        if np.cross(edges[0], edges[1]) @ normal > 0 and not is_inside.any():
             yield ear[0], ear[1], ear[2]
             left.remove(ear[1])
             misses = 0
@@ -56,11 +59,11 @@ def _triangulate(polygons: Array, positions: Array) -> Array:
 class _File:
     def __init__(self, reading: Reading, text: str) -> None:
         self.lists: dict[str, list[list[float]]] = {key: [] for key in _LISTS}
-        self.faces: dict[tuple[str, bool], dict[int, list[list[Corner]]]] = defaultdict(
+        self.faces: dict[tuple[str, str], dict[int, list[list[Corner]]]] = defaultdict(
             lambda: defaultdict(list)
         )
-        """By material and smoothness, and then by size."""
-        self._material, self._is_smooth = "", False
+        """By material and smoothing group, and then by size."""
+        self._material = self._group = ""
         held = ""
         for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
             if line.endswith("\\") and "#" not in line:
@@ -97,15 +100,15 @@ class _File:
                 (numbers + [0.0] * 2)[:3] + (numbers[3:6] if len(numbers) >= 6 else [-1.0] * 3)
             )
         elif key == "f" and len(words) > 2:
-            self.faces[self._material, self._is_smooth][len(words)].append(list(map(self._corner, words)))
+            self.faces[self._material, self._group][len(words)].append(list(map(self._corner, words)))
         elif key == "usemtl":
             self._material = line.strip()[len(key) :].strip()
         elif key == "s":
-            self._is_smooth = words[:1] not in (["off"], ["0"])
+            self._group = "" if words[:1] in (["off"], ["0"]) else "".join(words) or "1"
 
     def shapes(self) -> Iterator[tuple[str, Shape]]:
         vertices, uvs, normals = (np.array([[0.0] * 6, *each]) for each in self.lists.values())
-        for (material, is_smooth), sizes in self.faces.items():
+        for (material, group), sizes in self.faces.items():
             triangles = np.concatenate(
                 [_triangulate(np.array(each), vertices[:, :3]) for each in sizes.values()]
             )
@@ -118,7 +121,7 @@ class _File:
             if corners[:, 2].all():
                 attributes["normals"] = normals[corners[:, 2], :3]
             shape = Shape(attributes, indices.reshape(-1, 3))
-            yield material, shape if "normals" in attributes or is_smooth else shape.faceted()
+            yield material, shape if "normals" in attributes or group else shape.faceted()
 
 
 def read(reading: Reading, with_materials: bool) -> Iterator[Part]:
@@ -128,7 +131,7 @@ def read(reading: Reading, with_materials: bool) -> Iterator[Part]:
     )
     for path in list(libraries(reading, text)) if with_materials else ():
         with reading.inside(path):
-            materials |= {each.name: (each, path) for each in mtl.read(reading)}
+            materials |= {each.name: (each, path) for each in read_library(reading)}
     for name, shape in _File(reading, text).shapes():
         if name not in materials:
             materials[name] = Pending(name or "default", Surface), None

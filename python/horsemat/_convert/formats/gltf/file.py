@@ -23,6 +23,10 @@ _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or fal
 _LOCATING_BUDGET = 1 << 26  # characters searched for line numbers, after which a pointer must do
 
 
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 3.4028235e38
+
+
 class Node:
     """An object in the JSON, which knows its place."""
 
@@ -56,8 +60,14 @@ class Node:
             return list(default)
         given = self.members[key] if len(default) > 1 else [self.members[key]]
         is_right = isinstance(given, list) and len(given) == len(default)
-        if not is_right or not all(type(each) in (int, float) and abs(each) < 3.5e38 for each in given):
+        if not is_right or not all(map(_is_number, given)):
             raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
+        return list(given)
+
+    def number_list(self, key: str) -> list[float]:
+        given = self.get(key, list, [])
+        if not all(map(_is_number, given)):
+            raise self.error(key, "must be a list of numbers")
         return list(given)
 
     def choice(self, key: str, choices: Mapping[Any, _Choice], default: Any = None) -> _Choice:

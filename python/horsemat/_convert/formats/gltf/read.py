@@ -6,9 +6,10 @@ import functools
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from ...._errors import Error
+from ...._errors import Error, InputError
 from ...._material import Material
 from ...._origin import Origin
+from ...._shader import SUFFIX as SHADER_SUFFIX
 from ...._shader import built_in
 from ...picture import Picture
 from ...reading import Pending, Reading
@@ -74,7 +75,7 @@ def _owner(material: Node, path: tuple[str, ...]) -> Node:
     return material.child(*path) if path else material
 
 
-def _read_layers(material: Node, surface: Surface, table: tuple[slots.Slot, ...]) -> None:
+def _read_layers(material: Node, surface: Surface, table: list[slots.Slot]) -> None:
     for slot in table:
         owner = _owner(material, slot.owner)
         texel = _texel(owner, slot.texture, slot.srgb)
@@ -118,9 +119,10 @@ def _with_own_extras(surface: Surface, own: Node) -> Surface:
         return file.picture(image) if image else file.reading.picture(name, **own.place())
 
     document = {"shader": surface.kind, **own.members}
-    judged = Material.__new__(Material)
     try:
-        judged._build(document, Origin(Path("/extras"), missing_texture="magenta"))
+        if "parent" in document or str(document["shader"]).lower().endswith(SHADER_SUFFIX):
+            raise InputError("it names another material or a shader file")
+        judged = Material._of(document, Origin(Path("/extras"), missing_texture="magenta"))
     except Error as error:
         cause = error.diagnostics[0].message if error.diagnostics else error
         file.reading.note("dropped-feature", f"extras.horsemat is left out: {cause}", **own.place())
@@ -143,7 +145,9 @@ def surface_of(material: Node) -> Surface:
     surface = Surface(built_in("Unlit" if slots.UNLIT[1] in extensions else "PBR"))
     is_glossy = surface.kind == "PBR" and slots.SPECULAR_GLOSSINESS[1] in extensions
     if surface.kind == "PBR":
-        _read_layers(material, surface, slots.SLOTS[is_glossy:])
+        _read_layers(
+            material, surface, [each for each in slots.SLOTS if not (is_glossy and each.owner == slots.CORE)]
+        )
     if is_glossy:
         color = _read_specular_glossiness(material.child(*slots.SPECULAR_GLOSSINESS), surface)
     else:

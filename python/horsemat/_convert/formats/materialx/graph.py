@@ -90,16 +90,18 @@ class Graph:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._top = reading, _Scope()
         self._steps = self._depth = 0
-        self._is_direction = False
+        self._is_direction = self._is_color = False
 
     def input(self, node: Any, name: str) -> Value:
         """Directions are in tangent space, so only an input that is one may come from the mesh's frame."""
         self._is_direction = name.endswith(tuple(_AXES))
+        port = node.getInput(name)
+        self._is_color = not port or port.getType().startswith("color")
         return self._input(node, name, self._top)
 
     def default(self, node: Any, name: str) -> Value:
         port, self._is_direction = node.getNodeDef().getActiveInput(name), True
-        return self._value(port, self._top) if port else Value(0)
+        return self._constant(port) if port else Value(0)
 
     def _source(self, node: Any, name: str, scope: _Scope) -> tuple[Any, _Scope]:
         """The port that gives an input its value or its connection, through any interfaces."""
@@ -221,7 +223,7 @@ class Graph:
 
     def _is_srgb(self, file: Any, picture: Picture, kind: str) -> bool:
         space = file.getActiveColorSpace()
-        if not kind.startswith("color"):
+        if not kind.startswith("color") or not (space or self._is_color):
             return False
         if not space:
             self._reading.note("guessed", f'"{picture.name}" has no colour space, and is taken as sRGB')

@@ -78,7 +78,7 @@ def _power(get: Get) -> Value:
 OPERATORS: dict[str, Callable[[Get], Value]] = {
     "constant": lambda get: get("value"),
     "dot": lambda get: get("in"),
-    "convert": lambda get: get("in"),
+    "convert": lambda get: Value(get("in"), 0) if len(get("in")) == 2 else get("in"),
     "extract": lambda get: get("in")[int(sum(get("index").numbers)) % len(get("in"))],
     "combine2": lambda get: Value(get("in1"), get("in2")),
     "combine3": lambda get: Value(get("in1"), get("in2"), get("in3")),

@@ -43,7 +43,7 @@ class _Builder:
         image = self.node(
             "image", f"{name}_image", kind, file=("filename", self.writing.picture(picture, use))
         )
-        if use.srgb:
+        if self.writing.is_srgb(picture, use):
             image.getInput("file").setColorSpace("srgb_texture")
         for axis, wrap in zip("uv", placement.wrap, strict=True):
             if wrap != "repeat":

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...._shader import built_in
 from ...guesses import bind_bump, coverage
-from ...reading import Pending, Reading
+from ...reading import LARGEST_BINARY, Pending, Reading
 from ...surface import Surface, roughness_of
 from ...value import Value, apply, as_normal
 from .statements import PBR_NUMBERS, Statement, Statements, statements_in
@@ -162,12 +162,16 @@ def libraries(reading: Reading, text: str) -> Iterator[Path]:
 
 
 def read(reading: Reading, shader: str = "PBR") -> Iterator[Pending]:
-    text = reading.text()
-    if reading.path.suffix.lower() == ".obj":
-        for path in list(libraries(reading, text)):
-            with reading.inside(path):
-                yield from read(reading, shader)
+    if reading.path.suffix.lower() != ".obj":
+        yield from read_library(reading, shader)
         return
+    for path in dict.fromkeys(libraries(reading, reading.text(reading.contents(most=LARGEST_BINARY)))):
+        with reading.inside(path):
+            yield from read_library(reading, shader)
+
+
+def read_library(reading: Reading, shader: str = "PBR") -> Iterator[Pending]:
+    text = reading.text()
     is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", text[:1024]))
     materials: list[tuple[Statement, dict[str, Statement]]] = []
     for statement in statements_in(text):

@@ -19,6 +19,7 @@ _OPTION = re.compile(
     r"|(?:clamp|blendu|blendv|cc|imfchan|type|colorspace)\s+\S+)"
 )
 _CHANNELS = {"r": 0, "g": 1, "b": 2, "m": 3}
+_LUMINANCE = (0.2126, 0.7152, 0.0722)
 PBR_NUMBERS = {"Pm": "metallic", "Pc": "clearcoat", "Pcr": "clearcoat_roughness", "aniso": "anisotropy"}
 
 
@@ -57,7 +58,10 @@ class _Map:
         return Value.texel(self.picture, srgb, self.placement) * gain + base
 
     def number(self) -> Value:
-        return self.texel()[_CHANNELS.get(self.options.get("imfchan", "r")[0].lower(), 0)]
+        channel = self.options.get("imfchan", "r")[0].lower()
+        if channel == "l" and not self.picture.is_absent and not self.picture.is_grey:
+            return (self.texel()[:3] * Value(*_LUMINANCE)).total()
+        return self.texel()[_CHANNELS.get(channel, 0)]
 
 
 def _padded(words: list[str], default: tuple[float, ...]) -> list[float]:

@@ -140,6 +140,8 @@ class Network:
                 inner = self._reading.one_tile(inner, archive.namelist().__contains__)
                 if inner not in archive.namelist():
                     return self._reading.picture(f"{package}/{inner}")
+                if archive.getinfo(inner).compress_type != zipfile.ZIP_STORED:
+                    raise zipfile.BadZipFile("it is compressed, which usdz does not allow")
                 with archive.open(inner) as file:
                     return self._reading.embedded(
                         (package, inner), Path(inner).name, lambda: file.read(LARGEST_BINARY)

@@ -47,7 +47,8 @@ def _open(reading: Reading) -> Any:
     layer = require("pxr.Sdf").Layer.FindOrOpen(os.fsencode(reading.path.absolute()).decode())
     if not layer:
         raise reading.error("USD cannot read it")
-    layer.Reload()  # USD's cache may hold an earlier state of the file
+    if not layer.dirty:  # or it has the caller's unsaved edits
+        layer.Reload()  # USD's cache may hold an earlier state of the file
     return require("pxr.Usd").Stage.Open(layer)
 
 

@@ -66,7 +66,7 @@ class _Builder:
             name,
             "UsdUVTexture",
             file=("Asset", f"./{self.writing.picture(picture, use)}"),
-            sourceColorSpace=("Token", "sRGB" if use.srgb else "raw"),
+            sourceColorSpace=("Token", "sRGB" if self.writing.is_srgb(picture, use) else "raw"),
             st=("Float2", self._uv(name, placement)),
             wrapS=("Token", placement.wrap[0]),
             wrapT=("Token", placement.wrap[1]),
@@ -90,7 +90,7 @@ class _Builder:
             use = Use(frozenset([tap.channel]), tap.srgb)
             return kind, self._texture(name, tap.picture, tap.placement, use, [tap.scale] * 4, [tap.bias] * 4)
         if kind == "Normal3f":  # USD's checks allow no other scale and bias
-            packed, use = pack_normal(value, name, note, takes=()), Use(is_normal=True)
+            packed, use = pack_normal(value, name, note, has_factor=False), Use(is_normal=True)
             return kind, self._texture(
                 name, packed.picture, packed.placement, use, [2, 2, 2, 1], [-1, -1, -1, 0]
             )
@@ -123,6 +123,8 @@ def _write(surface: Surface, writing: Writing) -> bytes:
         values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
         held += ["height", "height_scale"]
     inputs = {name: builder.value(name, value) for name, value in values.items()}
+    if surface.blend_mode == "alpha":  # or the clear parts would keep their highlights, as glass does
+        inputs["opacityMode"] = "Token", "presence"
     shader = builder.shader("surface", "UsdPreviewSurface", **inputs)
     for terminal in ("surface", "displacement")[: 1 + ("displacement" in values)]:
         builder.material.CreateOutput(terminal, builder.types.Token).ConnectToSource(
