@@ -1,0 +1,96 @@
+"""What fuzzing has found, and files that are cut short. The images that C reads are cut in test_images.py."""
+
+import io
+import shutil
+import zipfile
+from pathlib import Path
+
+import PIL.Image
+import pytest
+
+import fuzz_targets
+import horsemat as hm
+from helpers import ROOT, mottled, write
+
+FINDINGS = [path for target in fuzz_targets.TARGETS for path in (ROOT / "tests/findings" / target).glob("*")]
+OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nusemtl a\nf 1/1/1 2/1/1 3/1/1\n"
+
+
+@pytest.mark.parametrize("path", FINDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_what_fuzzing_found_stays_mended(path):
+    fuzz_targets.check(path.parent.name, path.read_bytes())
+
+
+def cuts(whole):
+    return [
+        whole[:length] for length in {*range(0, len(whole), len(whole) // 40 + 1), *range(len(whole))[-6:]}
+    ]
+
+
+def export(to):
+    hm.Material(albedo=write("own/a.png", mottled(200, 100, 50)), metallic=0.25).save("own/a.material.json")
+    assert hm.convert("own", "in", to=to).ok
+    return next(Path("in").glob("a.*"))
+
+
+def sample(suffix):
+    if suffix in ("usdc", "usdz"):
+        from pxr import Sdf, UsdUtils
+
+        text = export("usd")
+        Sdf.Layer.FindOrOpen(str(text)).Export("in/a.usdc")
+        assert UsdUtils.CreateNewUsdzPackage("in/a.usdc", "in/a.usdz")
+        return text.with_suffix(f".{suffix}")
+    if suffix in ("tif", "gif", "webp"):
+        PIL.Image.fromarray(mottled(200, 100, 50)).save(write(f"in/a_albedo.{suffix}", b""))
+        return Path(f"in/a_albedo.{suffix}")
+    if suffix == "zip":
+        with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("a_albedo.png", fuzz_targets.PICTURE)
+        return write("in/a.zip", file.getvalue())
+    return export({"json": "horsemat", "mtlx": "materialx", "usda": "usd"}.get(suffix, suffix))
+
+
+def outcome(path):
+    """What it converts to, or None if that is refused."""
+    shutil.rmtree("out", ignore_errors=True)
+    report = hm.convert(path, "out", jobs=1)
+    fuzz_targets.assert_no_fault(report.diagnostics)
+    assert all(each.file and each.message for each in report.errors)
+    return {each: each.read_bytes() for each in report.outputs} if report.ok and report.outputs else None
+
+
+@pytest.mark.parametrize(
+    "suffix", ["json", "gltf", "glb", "mtlx", "usda", "usdc", "usdz", "zip", "tif", "gif", "webp"]
+)
+def test_a_source_that_is_cut_short_is_refused_or_whole(suffix):
+    path = sample(suffix)
+    whole = outcome(path)
+    assert whole
+    for cut in cuts(path.read_bytes()):
+        assert outcome(write(path, cut)) in (None, whole), len(cut)
+
+
+@pytest.mark.parametrize("target", ["mtl", "obj", "config"])
+def test_a_format_with_no_ending_gives_what_is_left_or_a_reason(target):
+    whole = {"obj": OBJ.encode(), "config": (ROOT / "tests/release_1_0/horsemat.toml").read_bytes()}
+    for cut in cuts(whole.get(target) or export("mtl").read_bytes()):
+        fuzz_targets.check(target, cut)
+
+
+def test_a_shader_that_is_cut_short_is_refused_unless_only_whole_blocks_are_gone():
+    shutil.copytree(ROOT / "tests/release_1_0/shaders", "shaders")
+    path = Path("shaders/surface.matershader")
+    whole = path.read_bytes()
+    for length in range(len(whole)):
+        try:
+            hm.Shader(write(path, whole[:length]))
+            assert whole[:length].count(b"{") == whole[:length].count(b"}")
+        except hm.InputError as error:
+            assert error.diagnostics[0].file == str(path)
+
+
+def test_a_model_whose_buffer_is_cut_short_is_refused():
+    for cut in cuts(export("glb").read_bytes()):
+        with pytest.raises(hm.InputError, match=r"cut\.glb"):
+            hm.Scene.load(write("cut.glb", cut))
