@@ -1,6 +1,6 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized format generate wheel clean
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized fuzz format generate wheel clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
@@ -38,6 +38,7 @@ lint: test-setup
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter %.c,$(C_FILES)) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
 	    --extra-arg=-fno-caret-diagnostics
+	tools/check-windows.sh $(SANITIZED)
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
@@ -63,6 +64,11 @@ test-sanitized: test-setup
 	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
 	    $(PYTEST) --capture=sys -m 'not unsanitized' $(RENDERING_TESTS) $(READING_TESTS)
+
+fuzz: test-setup
+	tools/install-packages.sh fuzz
+	$(PIP) install atheris
+	$(BIN)/python tools/fuzz.py
 
 format: test-setup
 	$(BIN)/ruff check --fix

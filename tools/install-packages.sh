@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian or Ubuntu packages that are missing: install-packages.sh [test]
+# Installs the Debian or Ubuntu packages that are missing: install-packages.sh [test | fuzz]
 set -eu
 
 packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certificates
@@ -7,9 +7,11 @@ packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certi
     glslang-dev libspirv-cross-c-shared-dev libegl1 libegl-mesa0 libgl1-mesa-dri"
 if [ "${1:-}" = test ]; then
     packages="$packages git pkg-config glslang-tools spirv-tools spirv-cross locales xvfb xauth libglfw3-dev libgl-dev libglx-mesa0
-        mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core"
+        mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core gcc-mingw-w64-x86-64-win32"
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
+elif [ "${1:-}" = fuzz ]; then
+    packages="$packages clang libclang-rt-dev"
 fi
 
 if ! command -v apt-get > /dev/null; then
