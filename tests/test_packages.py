@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import ROOT, run, without_gl, write
+from helpers import ROOT, run, samples, without_gl, write
 
 pytestmark = pytest.mark.unsanitized
 
@@ -22,10 +22,15 @@ EXAMPLES = ROOT / "libhorsemat/examples"
 def prefix(tmp_path_factory):
     """An install that has been moved, and whose build is gone."""
     folder = tmp_path_factory.mktemp("cmake")
-    options = [f"-DPython_EXECUTABLE={sys.executable}", "-DCMAKE_INSTALL_LIBDIR=lib", "-DHORSEMAT_WERROR=ON"]
-    run("cmake", "-S", ROOT, "-B", folder / "build", "-G", "Ninja", *options, check=True)
-    run("cmake", "--build", folder / "build", check=True)
-    run("cmake", "--install", folder / "build", "--prefix", folder / "first", check=True)
+    options = f"-G Ninja -DPython_EXECUTABLE={sys.executable} -DCMAKE_INSTALL_LIBDIR=lib -DHORSEMAT_WERROR=ON"
+    (sample,) = (text for _, text in samples("docs/installing.md") if "cmake" in text)
+    commands = sample[sample.index("cmake") :].replace("-S .", f"-S {ROOT} {options}")
+    run(
+        "sh",
+        "-ec",
+        commands.replace("build/c", f"{folder}/build").replace("/opt/horsemat", f"{folder}/first"),
+        check=True,
+    )
     shutil.rmtree(folder / "build")
     return (folder / "first").rename(folder / "moved")
 
@@ -71,11 +76,11 @@ def test_the_examples_build_with_cmake(prefix):
 
 
 def test_the_example_builds_with_pkg_config(prefix):
-    flags = run(
-        "pkg-config", "--cflags", "--libs", "horsemat", check=True, PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig"
-    )
-    run("cc", EXAMPLES / "thumbnail.c", *flags.stdout.split(), "-o", "thumbnail", check=True)
-    assert_draws_brick("./thumbnail", LD_LIBRARY_PATH=f"{prefix}/lib")
+    ((_, sample),) = samples("docs/c.md")
+    shutil.copy(EXAMPLES / "thumbnail.c", "."), shutil.copy(hm.presets["copper"].path, ".")
+    commands = sample.replace("/opt/horsemat", str(prefix))
+    run("sh", "-ec", commands, check=True)
+    assert np.array_equal(hm.Image.open("copper.png"), hm.render(hm.presets["copper"]))
 
 
 def test_a_repaired_wheel_carries_what_it_needs():
