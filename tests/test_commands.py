@@ -171,3 +171,17 @@ def test_real_texture_sets_render(shared):
     for sky in [None, *(shared / "corpus/hdri").iterdir()]:
         outputs = hm.thumbnails("sets", "out", environment=sky).outputs
         assert len(outputs) == 4 and all(read(path)[96:160, 96:160, :3].std() > 1 for path in outputs)
+
+
+def test_a_long_report_ends_with_its_errors_and_a_tally():
+    write("many/a.material.json", {"shader": "PRB"})
+    for index in range(30):
+        write(
+            f"many/b{index}.material.json",
+            {"shader": "PBR", "parameters": {"albedo": {"type": "color", "value": [index + 2] * 3}}},
+        )
+    printed = cli("validate", "many", "--fast").stdout
+    assert printed.count("warning color-above-one:") == 5 and printed.rindex("above-one:") < printed.index(
+        "error"
+    )
+    assert "     30 warning color-above-one\n      1 error unknown-shader\n" in printed

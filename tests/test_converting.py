@@ -3,6 +3,7 @@
 import multiprocessing
 import random
 import shutil
+import sys
 import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -210,3 +211,15 @@ def test_a_zip_file_that_would_be_misread_is_refused(name, method, said):
     with zipfile.ZipFile("a.zip", "w", method) as archive:
         archive.writestr(name, "{}")
     assert said in hm.convert("a.zip", "out").errors[0].message
+
+
+def test_the_pictures_of_a_source_that_waits_for_a_package_are_not_taken_for_a_set(monkeypatch):
+    monkeypatch.setitem(sys.modules, "MaterialX", None)
+    write("in/set/a.mtlx", '<materialx><input value="./rock_color.png"/></materialx>')
+    report = hm.convert("in/set", "out", jobs=1)
+    assert [each.code for each in report.errors] == ["missing-extra"] and not report.outputs
+
+
+def test_sources_may_share_a_materials_name():
+    write("in/b/two.mtl", "newmtl plain")
+    assert hm.convert("in", "out").ok and hm.validate("out", fast=True).diagnostics == ()

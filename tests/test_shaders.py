@@ -446,3 +446,21 @@ def test_two_files_with_one_text_are_both_included_once():
 def test_what_some_device_could_not_run_is_refused_on_all(text, said):
     with pytest.raises(hm.InputError, match=said):
         hm.Shader(write("s.matershader", text))
+
+
+@pytest.mark.parametrize(
+    ("statement", "hint"),
+    [
+        ("surface.ao = _Rough;", "get_Rough()"),
+        ("surface.ao = _Gian;", '"_Gain"'),
+        ("surface.ao = tex2D(_Main, v_uv).r;", "texture"),
+        ("surface.rougness = 1.0;", '"roughness"'),
+        ("float f() { return 1.0; }", "Common"),
+        ("float a = 1.0\nfloat b;", "semicolon"),
+    ],
+)
+def test_a_usual_mistake_gets_advice(statement, hint):
+    text = (
+        f"Properties {{ [Map] _Rough (Float) _Gain (Float) _Main (Texture2D) }}\nSurface {{\n{statement}\n}}"
+    )
+    assert hint in hm.validate(write("s.matershader", text)).errors[0].hint

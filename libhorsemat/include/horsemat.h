@@ -166,7 +166,7 @@ HM_API hm_status hm_image_decode(hm_context *context, const void *file, size_t s
 /* Encodes integer samples as PNG, and floats as EXR. */
 HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);
 
-/* Encodes as above and replaces the file atomically. */
+/* Encodes as above and replaces the file atomically. Its name must end in .png or .exr, to match. */
 HM_API hm_status hm_image_save(hm_context *context, const hm_image *image, const char *path);
 
 typedef struct hm_texture_desc {
@@ -546,13 +546,13 @@ typedef struct hm_light {
     size_t struct_size;
     hm_light_type type;
     float direction[3]; /* the way the light travels; the default is -Z */
-    float color[3];
-    float intensity; /* the irradiance on a surface that faces it, before attenuation */
+    float color[3];     /* this and intensity must both be set: zero is dark */
+    float intensity;    /* the irradiance on a surface that faces it, before attenuation */
     float position[3];
     float range;           /* where it has faded to nothing; the default is never */
     float attenuation[3];  /* c, l and q of 1 / (c + l d + q d^2); the default is 1 / d^2 */
     float inner_cone;      /* from a spot's axis: it is at full strength out to here, */
-    float outer_cone;      /* and gone here; the default is 45 degrees, and the most is 90 */
+    float outer_cone;      /* and gone here; in radians: the default is pi / 4, and the most pi / 2 */
     uint32_t cast_shadows; /* for directional and spot lights */
 } hm_light;
 
@@ -622,7 +622,7 @@ typedef struct hm_render_desc {
     float camera_position[3];
     float camera_target[3];
     float camera_up[3]; /* the default is +Y */
-    float camera_fov;   /* vertical; the default is 30 degrees */
+    float camera_fov;   /* vertical, in radians; the default is pi / 6 */
     hm_background background;
     float background_color[3];
     hm_tone_map tone_map;
@@ -630,7 +630,7 @@ typedef struct hm_render_desc {
     hm_view view;
     float time; /* in seconds, for shaders */
     hm_quality quality;
-    float environment_rotation; /* counter-clockwise about +Y */
+    float environment_rotation; /* in radians, counter-clockwise about +Y */
     float environment_exposure; /* in stops; -INFINITY turns it off */
     float bloom;                /* the share of light that is spread into a glow, 0 to 1 */
     uint32_t ground;            /* if not 0, an unseen floor under what is drawn catches its shadow */

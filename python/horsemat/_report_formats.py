@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import html
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,17 +17,19 @@ from ._native import VERSION
 from ._page import escaped
 from ._report import Diagnostic, Report, printable
 
-_PLACES_LISTED = 4
+_PLACES_LISTED, _LONG_REPORT, _OF_EACH_KIND = 4, 20, 5
 _TABLE_ROWS = 200
 _PROPERTY_SPECIALS = "%\r\n:,"
 _INKS = {"error": "#d1383d", "warning": "#b7791f", "info": "#3b82c4"}
 
 
 def _folded(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
-    """Those that differ only in their place, together."""
+    """Those that differ only in their place, or in the name of their material, together."""
     groups: dict[tuple[str, ...], list[Diagnostic]] = {}
     for each in diagnostics:
-        groups.setdefault((each.code, each.severity, each.message), []).append(each)
+        groups.setdefault((each.code, each.severity, re.sub(r'^"[^"]*": ', "", each.message)), []).append(
+            each
+        )
     return list(groups.values())
 
 
@@ -33,16 +37,35 @@ def _closing(report: Report, outcome: str) -> list[str]:
     return [f"Checked: {', '.join(report.stages)}"] * bool(report.stages) + [report._summary() + outcome]
 
 
+def _abridged(groups: list[list[Diagnostic]]) -> Iterator[list[Diagnostic]]:
+    """Every error, last, where the eye is when a long report ends; and a few of each other kind."""
+    seen = Counter[str]()
+    for group in sorted(
+        groups, key=lambda each: (-list(_INKS).index(each[0].severity), each[0].code == "missing-extra")
+    ):
+        seen[group[0].code] += 1
+        if group[0].severity == "error" or seen[group[0].code] <= _OF_EACH_KIND:
+            yield group
+
+
+def _tally(report: Report) -> list[str]:
+    counts = Counter((each.severity, each.code) for each in report.diagnostics)
+    ordered = sorted(counts, key=lambda kind: (-list(_INKS).index(kind[0]), counts[kind]))
+    return ["In all, as --format json lists:", *(f"{counts[kind]:7} {' '.join(kind)}" for kind in ordered)]
+
+
 def text(report: Report, outcome: str = "", style: Callable[[str, str], str] = lambda label, _: label) -> str:
     """`outcome` ends the last line. `style` may colour a label by its severity."""
-    lines = []
-    for first, *rest in _folded(report.diagnostics):
+    lines, groups = [], _folded(report.diagnostics)
+    is_long = len(groups) > _LONG_REPORT
+    for first, *rest in _abridged(groups) if is_long else groups:
         label = f"{first.severity} {first.code}:"
         lines.append(str(first).replace(label, style(label, first.severity), 1))
-        lines += [f"  also at {printable(each._place)}" for each in rest[:_PLACES_LISTED]]
-        if len(rest) > _PLACES_LISTED:
-            lines.append(f"  and {len(rest) - _PLACES_LISTED} more, which --format json lists")
-    return "\n".join(lines + _closing(report, outcome))
+        others = list(dict.fromkeys(each._place for each in rest if each._place != first._place))
+        lines += [f"  also at {printable(place)}" for place in others[:_PLACES_LISTED]]
+        if unlisted := len(rest) - len(others[:_PLACES_LISTED]):
+            lines.append(f"  and {unlisted} more, which --format json lists")
+    return "\n".join(lines + (_tally(report) if is_long else []) + _closing(report, outcome))
 
 
 def table(report: Report) -> str:

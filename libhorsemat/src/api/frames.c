@@ -37,7 +37,8 @@ static hm_status read_light(const void *given, hm_light *light) {
     TRY(check_numbers("a light's attenuation", light->attenuation, 3, 0));
     light->outer_cone = light->outer_cone == 0 ? GLM_PI_4f : light->outer_cone;
     if (!(light->inner_cone >= 0 && light->inner_cone <= light->outer_cone && light->outer_cone <= GLM_PI_2f))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "a spot's cones must be 0 <= inner <= outer <= 90 degrees");
+        return FAIL(HM_ERROR_OUT_OF_RANGE,
+                    "a spot's cones must be 0 <= inner <= outer <= pi / 2 radians, or 90 degrees");
     if (light->cast_shadows && light->type == HM_LIGHT_TYPE_POINT)
         return FAIL(HM_ERROR_UNSUPPORTED, "a point light casts no shadows; use a spot light");
     use_if_zero(light->attenuation, GLM_ZUP);
@@ -61,7 +62,7 @@ static hm_status read_camera(hm_render_desc *desc, camera *camera) {
     TRY(check_numbers("the camera's target", desc->camera_target, 3, -INFINITY));
     TRY(check_numbers("the camera's up", desc->camera_up, 3, -INFINITY));
     if (!(desc->camera_fov >= 0 && desc->camera_fov < GLM_PIf))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "the field of view must be between 0 and 180 degrees");
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "camera_fov is in radians, and must be from 0 to under pi");
     use_if_zero(desc->camera_up, GLM_YUP);
     glm_vec3_copy(desc->camera_position, camera->position);
     glm_vec3_copy(desc->camera_target, camera->target);

@@ -1,6 +1,7 @@
 /* Images and textures. Decoding and encoding need no lock. */
 #include "api/api.h"
 #include "core/files.h"
+#include "core/path.h"
 
 hm_status api_read_image(const hm_image *given, image *out) {
     hm_image image;
@@ -59,6 +60,9 @@ hm_status hm_image_save(hm_context *context, const hm_image *image, const char *
     REQUIRE(path);
     buffer file = {.host = &context->host};
     hm_status status = encode(image, &file);
+    const char *suffix = status == HM_OK && image->type == HM_SAMPLE_F32 ? ".exr" : ".png";
+    if (status == HM_OK && !path_has_suffix(path, suffix))
+        status = FAIL(HM_ERROR_UNSUPPORTED, "this image is saved as %s, not as %s", suffix, path);
     if (status == HM_OK && (status = os_replace_file(&context->host, path, file.data, file.size)) != HM_OK)
         status_set_message("cannot write %s: %s", path, status_message());
     buffer_free(&file);

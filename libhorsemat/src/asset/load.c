@@ -20,7 +20,14 @@ typedef struct descendant {
 static void report_unknown_shader(loader *loader, const char *name, place place) {
     report_add(&loader->report, DIAGNOSTIC_UNKNOWN_SHADER, place,
                "\"%s\" is not a built-in shader, or the path of a " SHADER_SUFFIX " file", name);
-    report_suggest(&loader->report, name, builtin_shader_names());
+    const char *file = arena_format(&loader->arena, "%s" SHADER_SUFFIX, name);
+    const char *beside = path_join(&loader->arena, path_folder(&loader->arena, place.file), path_name(file));
+    if (files_stat(loader->assets->host, beside).kind == OS_FILE)
+        report_hint(&loader->report, "did you mean \"%s\"?", file);
+    else if (path_has_suffix(name, MATERIAL_SUFFIX))
+        report_hint(&loader->report, "it is a material; `horsemat compile` takes those after --materials");
+    else
+        report_suggest(&loader->report, name, builtin_shader_names());
 }
 
 shader *load_shader(loader *loader, const char *path, const char *text) {

@@ -85,6 +85,8 @@ static void hint_at_missing(loader *loader, const reference *reference) {
         report_hint(report, "in JSON a backslash starts an escape, such as \\n; use forward slashes");
     else if (strstr(path, "://"))
         report_hint(report, "horsemat never fetches a URI; download the file, and give its path");
+    else if (path_is_absolute(path) && !loader->is_from_file)
+        return;
     else if (path_is_absolute(path))
         report_hint(report, "write the path relative to the material, so that it works on any machine");
     else if (folders[1])

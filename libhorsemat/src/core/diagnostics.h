@@ -68,7 +68,7 @@
       "Write linear numbers from 0 to 1, or an sRGB string such as \"#c87533\".") \
     X(COLOR_SPACE, "wrong-color-space", WARNING, INVALID_DATA, \
       "A data map is marked as sRGB, or a colour map as linear.", \
-      "Remove \"srgb\": the shader knows which each parameter is.") \
+      "Remove \"srgb\", unless the file really is stored so: the shader knows what is usual.") \
     X(OPACITY_IGNORED, "opacity-ignored", WARNING, INVALID_DATA, \
       "A material gives an opacity, but its blend mode is opaque, which ignores it.", \
       "Set \"blend_mode\" to \"alpha\" or \"mask\" in \"states\", or remove the opacity.") \

@@ -140,7 +140,9 @@ bool match_parameter(const json *json, const cJSON *node, const shader *shader, 
         report_add(json->report, DIAGNOSTIC_UNKNOWN_PARAMETER, json_key_place(json, node),
                    "%s has no parameter \"%s\"", shader->name, node->string);
         const char *nearest = shader_guess_property(shader, node->string);
-        if (nearest)
+        if (names_find(shader->keywords, node->string) >= 0)
+            report_hint(json->report, "that is a keyword, and goes in \"keywords\"");
+        else if (nearest)
             report_hint(json->report, "did you mean \"%s\"?", nearest);
     }
     matcher matcher = {json, json->report, node, out->property, &out->entry};

@@ -1,9 +1,13 @@
 #include "shader/compile_log.h"
 
+#include "shader/advice.h"
 #include "shader/builtin.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* Each takes a pass over the source. */
+enum { MOST_ADVISED = 8 };
 
 typedef struct remark {
     unsigned long line, column;
@@ -74,6 +78,9 @@ void compile_log_report(const char *log, const source *source, const char *file,
                    goes_on ? " " : "", (int)strcspn(rest, "\n"), rest);
         if (strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
             report_hint(report, "a macro or a name in %s may clash with one on this line", file);
+        else if (source && !report->arena.failed && report->errors <= errors + MOST_ADVISED)
+            advice_give(report, report->list.items[report->list.count - 1].message,
+                        buffer_text(&source->text));
     }
     if (report->errors == errors)
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, (place){.file = file}, "%s",

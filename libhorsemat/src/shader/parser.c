@@ -180,6 +180,9 @@ const char *shader_block_name(code_block block) {
 static bool parse_blocks(parser *parser) {
     uint32_t seen = 0;
     while (parser->token.kind != TOKEN_END) {
+        if (token_is(parser->token, "#"))
+            return parser_refuse(parser, parser->token,
+                                 "a directive goes inside a block, such as Common { }");
         if (parser->token.kind != TOKEN_WORD)
             return parser_expected(parser, "a block such as Properties { } or Surface { }");
         token name = parser_take(parser);

@@ -39,7 +39,7 @@ def write_sheets(studio: Studio, names: list[str]) -> Drawn:
                 continue
             if not studio.force:
                 require_replaceable(folder / name)
-            tiles = [([each.rpartition(".")[0]], _tile(folder / each)) for each in own]
+            tiles = [(each.rpartition(".")[0].split("/")[::-1][:2], _tile(folder / each)) for each in own]
             write_signed(folder / name, contact_sheet(tiles)._encode(".png"), digest)
             drawn.written.append(name)
         except (InputError, OSError) as error:

@@ -21,7 +21,11 @@ def _shape(_context: click.Context, _option: click.Parameter, name: str | None) 
 
 
 _VARIED: dict[str, dict[str, Any]] = {
-    "size": {"metavar": "N|WxH", "callback": size, "help": "In pixels. [default: 256]"},
+    "size": {
+        "metavar": "N|WxH",
+        "callback": size,
+        "help": "In pixels. [default: 256; in a gallery or a window, 640]",
+    },
     "shape": {
         "metavar": "NAME|FILE",
         "callback": _shape,

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,9 +8,23 @@ import click
 import horsemat as hm
 
 from .._batch.shots import IMAGE_FORMATS
+from .._files import is_folder
 from .._report import plural, printable
 from . import shared
 from .picture import choice_of, picture_options
+
+
+def _outcome(report: hm.Report, output: str) -> str:
+    words = f"; {plural(len(report.outputs), 'picture')} in {printable(output)}"
+    if report.up_to_date:
+        words += f", and {len(report.up_to_date)} up to date"
+    if Path(output, "contact-sheet.png") in report.outputs:
+        words += "; see contact-sheet*.png"
+    if lacking := {each.file for each in report.errors if each.code == "missing-texture"}:
+        words += (
+            f"; {plural(len(lacking), 'file')} not drawn for lack of textures: try --missing-texture magenta"
+        )
+    return words
 
 
 @click.command()
@@ -50,10 +65,11 @@ def render(sources: tuple[str, ...], output: str, form: str, **options: Any) -> 
 
     Anything that `horsemat convert` takes will do as a source.
     """
+    if Path(output).suffix[1:].lower() in IMAGE_FORMATS and not is_folder(output):
+        raise click.BadParameter(
+            f"{output} would be a folder, with a picture for each material", param_hint="-o"
+        )
     with shared.progress_bar("Rendering") as progress:
         report = hm.thumbnails(sources, output, progress=progress, **shared.given(options))
-    kept = f", and {len(report.up_to_date)} up to date" * bool(report.up_to_date)
-    shared.print_report(
-        report, form, f"; {plural(len(report.outputs), 'picture')} in {printable(output)}{kept}"
-    )
+    shared.print_report(report, form, _outcome(report, output))
     shared.finish(report)

@@ -144,7 +144,7 @@ def bake(channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, 
     if all(tap.picture.is_absent for tap in taps):
         note(
             "dropped-feature",
-            f'{name} cannot be repacked without "{taps[0].picture.name}", and reads it as it is',
+            f'{name} has to be worked out from "{taps[0].picture.name}", which is absent, so it is wrong for now',
         )
         return Packed(taps[0].picture, taps[0].placement, list(map(tidy, factors)), srgb)
     canvas = _Canvas(taps, name, note)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import posixpath
 from pathlib import Path
 
 from .._parallel import Spreader
@@ -18,6 +19,8 @@ from .options import Options
 
 def _export(options: Options, imported: Imported) -> tuple[Bundle, str]:
     target = formats.TARGETS[options.to]
+    if options.to == "horsemat" and imported.surface.name == posixpath.basename(imported.key):
+        imported.surface.name = ""  # the file's name says it, and may then be another source's too
     write = functools.partial(formats.module(target.module).write, imported.surface)
     return Writing(options, target.images, imported.reading.note).bundle(imported.key, write), imported.group
 

@@ -59,7 +59,9 @@ def gather(
             wanted = (
                 d for d in problems if for_thumbnails or d.code == "unreadable-file"
             )  # or else its job tells
-            gathered.problems += [each for each in wanted if each.code != "no-materials"]
+            gathered.problems += [
+                each for each in wanted if each.code not in ("no-materials", "duplicate-name")
+            ]
     if for_thumbnails:
         gathered.found.reserve(each.key for each in gathered.entries)
     else:
@@ -86,6 +88,9 @@ def _nothing_in(path: Path, models: bool) -> Diagnostic:
         return diagnostic("missing-source", shown(path), "there is no such file or folder")
     except OSError as error:
         return diagnostic("unreadable-file", shown(path), f"cannot be read: {error.strerror}")
+    if path.suffix.lower() == ".matershader":
+        hint = f'a material file can be just {{"shader": "{path.name}"}}'
+        return diagnostic("no-materials", shown(path), "this is a shader, and not a material", hint)
     kinds = "glTF, GLB or OBJ" if models else "material, glTF, MTL, MaterialX, USD, zip or picture"
     return diagnostic(
         "no-materials", shown(path), f"this {'folder holds no' if is_folder(path) else 'is no'} {kinds} file"

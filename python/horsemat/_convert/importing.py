@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,7 +23,7 @@ from .extras import MissingExtra, require
 from .names import Names, safe
 from .options import Options
 from .reading import Pending, Reading, Tiled
-from .sources import Found, Source
+from .sources import PICTURES, Found, Source
 from .surface import Surface
 
 _Result = TypeVar("_Result")
@@ -44,6 +45,8 @@ class Outcome(Generic[_Result]):
     results: list[_Result] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
+    awaited: set[str] = field(default_factory=set)
+    """The file names in a source that needs an optional package. They are not taken for sets meanwhile."""
 
 
 # Below both, workers would take longer to start than they save.
@@ -105,6 +108,13 @@ def build(pending: Pending, reading: Reading, *, is_trusted: bool = False) -> Su
         surface.bring_into_range(reading.note)
         _check_metadata(surface, reading)
     return surface
+
+
+def _pictures_named_in(reading: Reading) -> set[str]:
+    with contextlib.suppress(InputError):
+        text = reading.contents().decode(errors="replace")
+        return {each for each in re.split(r'["@/\\]', text) if each.lower().endswith(PICTURES)}
+    return set()
 
 
 def _lost(source: Source, cause: str) -> Outcome[Any]:
@@ -191,9 +201,11 @@ class Importer(Generic[_Result]):
                     outcome.results += self._one(source, pending, reading, names)
         except Exception as error:
             reading.diagnostics += failure(error, reading)
+            if isinstance(error, MissingExtra):
+                outcome.awaited = _pictures_named_in(reading)
         if not outcome.results and not any(each.severity == "error" for each in reading.diagnostics):
             reading.note("unused-file", "it holds no material that horsemat knows")
-        return Outcome(outcome.results, reading.diagnostics, reading.used)
+        return Outcome(outcome.results, reading.diagnostics, reading.used, outcome.awaited)
 
     def walk(self, found: Found, spread: Spreader) -> Iterator[Outcome[_Result]]:
         """The documents, then the sets of pictures that they leave, and last a list of what is unused."""
@@ -202,11 +214,15 @@ class Importer(Generic[_Result]):
             placed = [replace(each, key=posixpath.join(self.prefix, each.key)) for each in sources]
             for outcome in spread(self.run, placed, _lost, "here" if self.archive else where_to_read(placed)):
                 used.update(outcome.used)
+                awaited.update(outcome.awaited)
                 yield outcome
 
         if spread.executor:
             _preload_usd(found)
-        used: set[str] = set()
+        used, awaited = set[str](), set[str]()
         yield from run_all(found.documents)
+        used.update(
+            absolute(file) for files in found.pictures.values() for file in files if file.name in awaited
+        )
         yield from run_all(found.sets(used, self.options.patterns))
         yield Outcome(diagnostics=found.diagnostics + found.unused(used))

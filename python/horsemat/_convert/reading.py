@@ -165,7 +165,7 @@ class Reading:
         hint = (
             "save this file as UTF-8"
             if is_garbled
-            else "the material keeps its reference; supply it, and convert again"
+            else "the material keeps its reference; supply it, and convert again with --force"
         )
         self.note("missing-texture", f'cannot find the texture "{written}"', hint, **place)
         return self._pictures.setdefault((folder, written), Picture(name, expected=folder / written))

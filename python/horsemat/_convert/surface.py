@@ -136,8 +136,11 @@ def as_standard(surface: Surface, note: Callable[[str, str], None], *held: str) 
     elif surface.kind == "Unlit":
         standard.set_all(emissive=surface["albedo"], albedo=0, specular=0)
     else:
-        kept = f"all but {', '.join(shared)}" if shared else "all its parameters"
-        note("dropped-feature", f"the shader {surface.shader.name} cannot be exported, nor {kept}")
+        kept = f"its {', '.join(shared)}" if shared else "the default values"
+        note(
+            "dropped-feature",
+            f"the shader {surface.shader.name} cannot be exported, so this is PBR with {kept}",
+        )
         return standard
     note("approximated", f"{surface.kind} becomes the nearest physically based material")
     return standard

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .._batch import thumbnails
-from .._errors import InputError, UsageError, require_known
+from .._errors import InputError, require_known
 from .._files import StrPath, absolute, as_path, as_several
 from .._html import given_values
 from .._library import Library
@@ -129,10 +129,9 @@ def gallery(
         **lenient,
     )
     large = picture_size({"size": options.pop("size", _LARGE)})
-    if max(large) <= _SMALL:
-        raise UsageError(f"the large pictures must be larger than the thumbnails, which are {_SMALL} px")
+    small = _SMALL if max(large) > _SMALL else max(large) // 2
     drawn = [
-        draw(sizes=[_SMALL, large], image_format="webp", **options),
+        draw(sizes=[small, large], image_format="webp", **options),
         draw(
             views=_CHANNELS,
             image_format="webp",
@@ -154,7 +153,7 @@ def gallery(
     describer = _Describer(library, diagnostics, {*written, *kept}, folder)
     data = {
         "endings": {
-            "small": _SMALL,
+            "small": small,
             "large": "x".join(map(str, dict.fromkeys(large))),
             "channels": _CHANNELS,
         },

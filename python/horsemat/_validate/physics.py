@@ -63,9 +63,9 @@ def check_physics(subject: Subject, facts: Mapping[str, Facts]) -> Iterator[Diag
     peak, light, name = albedo[:, :3].max(1), luminance(albedo), f'"{Path(maps[0].file).name}"'
     darkest, brightest, darkest_metal = to_linear(np.array([_DARKEST, _BRIGHTEST, _DARKEST_METAL]) / 255)
     extremes = [
-        ("albedo-implausible", (metallic < 0.5) & (peak < darkest), peak, "darker than charcoal (40)"),
-        ("albedo-implausible", (metallic < 0.5) & (light > brightest), light, "brighter than snow (240)"),
-        ("metal-too-dark", (metallic > 0.9) & (peak < darkest_metal), peak, "metal darker than any (170)"),
+        ("albedo-implausible", (metallic < 0.5) & (peak < darkest), peak, "darker than charcoal"),
+        ("albedo-implausible", (metallic < 0.5) & (light > brightest), light, "brighter than snow"),
+        ("metal-too-dark", (metallic > 0.9) & (peak < darkest_metal), peak, "darker than any clean metal"),
     ]
     for code, where, values, what in extremes:
         if where.mean() > _NOTABLE_SHARE:

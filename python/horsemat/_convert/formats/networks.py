@@ -284,7 +284,9 @@ _MODELS: dict[str, Callable[[Inputs], Surface]] = {
 
 def surface_of(model: Any, inputs: Inputs) -> Surface:
     if model not in _MODELS:
-        inputs.note("dropped-feature", f"the shading model {model} has no equivalent, and becomes plain grey")
+        inputs.note(
+            "dropped-feature", f"the shading model {model} has no equivalent, and gets the default values"
+        )
         return Surface()
     surface = _MODELS[model](inputs)
     if surface.kind == "PBR":

@@ -29,7 +29,7 @@ def _inputs(node: Any, graph: Graph, reading: Reading) -> Inputs:
 
 def surface_from(shader: Any, displacement: Any, reading: Reading) -> Surface:
     if not shader:
-        reading.note("dropped-feature", "it has no surface shader, and becomes plain grey")
+        reading.note("dropped-feature", "it has no surface shader, and gets the default values")
         return Surface()
     try:
         return _evaluate(shader, displacement, reading)

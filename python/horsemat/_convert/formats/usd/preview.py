@@ -152,6 +152,9 @@ class Network:
     def _texture(self, shader: Any, is_color: bool) -> Value:
         attribute = producer(shader.GetInput("file"))[0]
         if not attribute or not (path := asset_path(attribute)):
+            self._reading.note(
+                "guessed", f'"{shader.GetPrim().GetName()}" names no file, and gives its fallback'
+            )
             return _numbers(_setting(shader, "fallback", (0, 0, 0, 1))).widened(4)
         modes = [str(_setting(shader, name, "repeat")) for name in ("wrapS", "wrapT")]
         if "black" in modes:

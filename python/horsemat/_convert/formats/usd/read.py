@@ -106,7 +106,7 @@ def _build(material: Any, reading: Reading) -> Surface:
     shader = _terminal(material, "surface", "", "mtlx")
     if not shader:
         reading.note(
-            "dropped-feature", "it has no UsdPreviewSurface or MaterialX shader, and becomes plain grey"
+            "dropped-feature", "it has no UsdPreviewSurface or MaterialX shader, and gets the default values"
         )
         return Surface()
     if kind_of(shader).startswith("ND_"):

@@ -1,0 +1,7 @@
+/* What to do about a compiler's error, for the mistakes that authors usually make. */
+#pragma once
+
+#include "core/report.h"
+
+/* Gives the diagnostic just added a hint, if there is a likely one. `glsl` is all that was compiled. */
+void advice_give(report *report, const char *message, const char *glsl);
