@@ -6,9 +6,9 @@
 #include <string.h>
 
 buffer buffer_adopt(const host *host, void *data, size_t size) {
-    buffer buffer = {
-        .host = host, .data = data, .size = size}; /* with no capacity, so that it is not doubled */
-    buffer_extend(&buffer, 0);                     /* for the zero byte */
+    /* It has no capacity, so making room for the zero byte does not double it. */
+    buffer buffer = {.host = host, .data = data, .size = size};
+    buffer_extend(&buffer, 0);
     return buffer;
 }
 

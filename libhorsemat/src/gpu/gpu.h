@@ -76,7 +76,7 @@ typedef struct gpu_pipeline_desc {
     uint32_t has_depth;    /* whether the pass has a depth target */
     uint32_t is_instanced; /* with an object_block for each instance */
     uint32_t is_covering;  /* alpha is the share of samples covered */
-    uint32_t unused;
+    uint32_t padding;
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {
