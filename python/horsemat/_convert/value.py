@@ -17,10 +17,13 @@ import numpy as np
 from .._pixels import Array
 from .picture import Picture
 
+_LARGEST_FLOAT = 3.402823e38
+
 
 def tidy(number: float) -> float:
-    """To the digits that a 32-bit float has, so that 0.1 is written as 0.1."""
-    return float(f"{round(number, 12):.7g}") + 0.0
+    """To the digits and the range that a 32-bit float has, so that 0.1 is written as 0.1. NaN becomes 0."""
+    held = 0.0 if math.isnan(number) else min(max(number, -_LARGEST_FLOAT), _LARGEST_FLOAT)
+    return float(f"{round(held, 12):.7g}") + 0.0
 
 
 @dataclass(frozen=True)

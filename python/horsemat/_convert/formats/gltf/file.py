@@ -62,13 +62,13 @@ class Node:
         is_right = isinstance(given, list) and len(given) == len(default)
         if not is_right or not all(map(_is_number, given)):
             raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
-        return list(given)
+        return list(map(float, given))
 
     def number_list(self, key: str) -> list[float]:
         given = self.get(key, list, [])
         if not all(map(_is_number, given)):
             raise self.error(key, "must be a list of numbers")
-        return list(given)
+        return list(map(float, given))
 
     def choice(self, key: str, choices: Mapping[Any, _Choice], default: Any = None) -> _Choice:
         given = self.get(key, type(next(iter(choices))), default)
