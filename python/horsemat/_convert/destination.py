@@ -115,9 +115,8 @@ class Destination:
 
     def add(self, bundle: Bundle, group: str) -> None:
         """Its textures go to textures/NAME beside `group`, which is its source's key."""
-        # A path from beside the document does not name its folders, so those may be called anything.
-        *folders, name = group.split("/")
-        name = safe(name).replace(" ", "_")
+        # Other folders' documents may share them, so every step must be safe to write in any format.
+        *folders, name = (safe(step).replace(" ", "_") for step in group.split("/"))
         own = self._names.claim(bundle.key, self._suffix)
         places = [
             self._place(each, posixpath.join(*folders, "textures", name)) for each in bundle.attachments
