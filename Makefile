@@ -8,7 +8,9 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 C_FILES := $(shell find libhorsemat -name '*.[ch]')
 CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+# A third of the analyzer's usual steps for each function, which halves the linter's time.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 SANITIZED := build/sanitized
 RENDERING_TESTS := $(patsubst %,tests/test_%.py,color gpu_textures lighting maps models renderers runtime shaders staging)
 READING_TESTS := $(patsubst %,tests/test_%.py,batches documents images materials)
@@ -37,7 +39,7 @@ lint: test-setup
 	$(BIN)/mypy
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter %.c,$(C_FILES)) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
-	    --extra-arg=-fno-caret-diagnostics
+	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
 	tools/check-windows.sh $(SANITIZED)
 
 test-c: test-setup

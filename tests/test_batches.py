@@ -417,7 +417,7 @@ def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
                     report = hm.thumbnails("in", "dask", size=16, executor=executor, progress=kill_once)
                     print(len(report.outputs + report.up_to_date))  # a job that is run again finds its picture
                     client.run(os.chdir, "/")
-                    print(hm.validate("in", executor=executor).diagnostics == hm.validate("in").diagnostics)
+                    print(hm.validate("in", executor=executor).diagnostics == hm.validate("in").diagnostics, flush=True)
                 flags = ["-o", "converted", "--scheduler", cluster.scheduler_address]
                 subprocess.run([sys.executable, "-m", "horsemat", "convert", "in", *flags], check=True)
     """

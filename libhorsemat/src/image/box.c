@@ -57,9 +57,10 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
     for (size_t x = 0; x < width; x++) {
 #pragma GCC unroll 4
         for (size_t c = 0; c < stored; c++) {
+            const size_t count = c < channels ? side : 0;
             uint16_t sum = 0;
 #pragma GCC unroll 4
-            for (size_t i = 0; c < channels && i < side; i++)
+            for (size_t i = 0; i < count; i++)
                 sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
             sum = (uint16_t)(sum + side * side / 2 - 1 + (sum >> shift & 1));
             row[x * stored + c] = (uint8_t)(c < channels ? sum >> shift : UINT8_MAX);
