@@ -185,3 +185,9 @@ def test_a_long_report_ends_with_its_errors_and_a_tally():
         "error"
     )
     assert "     30 warning color-above-one\n      1 error unknown-shader\n" in printed
+
+
+def test_a_small_gallery_has_its_pictures():
+    write("few/a.material.json", {"shader": "Unlit"})
+    page = hm.gallery("few", "site", size=32).outputs[0].read_text("utf-8")
+    assert "pictures/a" in page and Path("site/pictures/a.16.webp").exists()

@@ -33,7 +33,7 @@ def test_a_sweep_runs_across_and_then_down():
 
 def test_compare_and_channels():
     red, blue = (hm.Material(albedo=each) for each in ("#ff0000", "#0000ff"))
-    assert tile_colors(hm.compare(red, blue, red, view="albedo", size=64), 3, 1) == [
+    assert tile_colors(hm.compare(red, [blue, red], view="albedo", size=64), 3, 1) == [
         [[255, 0, 0], [0, 0, 255], [255, 0, 0]]
     ]
     assert tile_colors(hm.channels(red, size=64), 6, 2)[0][1] == [255, 0, 0]

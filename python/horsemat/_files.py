@@ -102,9 +102,8 @@ def _mode_to_keep(target: Path, is_source: bool) -> int | None:
         return None
     if not stat.S_ISREG(mode):
         raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
-    if is_source and not (
-        mode & 0o222 and os.access(target, os.W_OK)
-    ):  # as Perforce leaves what is not checked out
+    # As Perforce leaves what is not checked out.
+    if is_source and not (mode & 0o222 and os.access(target, os.W_OK)):
         raise OSError(0, "it is read-only")
     return mode
 

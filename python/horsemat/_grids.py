@@ -59,20 +59,19 @@ def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
     return _grid(tiles, len(next(iter(axes.values()))))
 
 
+def _members(given: Any) -> Iterable[Any]:
+    if isinstance(given, Material):
+        return [given]
+    return given.values() if isinstance(given, Mapping) else as_several(given)
+
+
 def compare(*materials: Material | StrPath | Iterable[Material | StrPath], **options: Any) -> Image:
     """Materials, or lists or libraries of them, side by side. It takes the options of `render`.
 
     >>> hm.compare(hm.presets["gold"], "brass.material.json", shape="cube")
     """
-    groups = (
-        each.values()
-        if isinstance(each, Mapping)
-        else [each]
-        if isinstance(each, Material)
-        else as_several(each)
-        for each in materials
-    )
-    loaded = map(as_material, itertools.islice(itertools.chain(*groups), _MOST_TILES + 1))
+    listed = itertools.chain.from_iterable(map(_members, materials))
+    loaded = map(as_material, itertools.islice(listed, _MOST_TILES + 1))
     return _grid([([each.name], each, {"size": 256, **options}) for each in loaded], _IN_A_ROW)
 
 

@@ -69,7 +69,7 @@ class _Contents:
     find: Callable[[str], int]
     report: Report
     files: list[str]
-    """None, if the materials are imported."""
+    """Empty if the materials are imported."""
 
     @classmethod
     def scanned(cls, origin: Origin) -> _Contents:

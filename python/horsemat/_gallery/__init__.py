@@ -35,9 +35,14 @@ class _Describer:
     """Makes the page's data. A site is for sharing, so its paths start at the library."""
 
     def __init__(
-        self, library: Library, diagnostics: Iterable[Diagnostic], pictures: set[Path], folder: Path
+        self,
+        library: Library,
+        diagnostics: Iterable[Diagnostic],
+        pictures: set[Path],
+        folder: Path,
+        small: int,
     ) -> None:
-        self._library, self._pictures, self._folder = library, pictures, folder
+        self._library, self._pictures, self._folder, self._small = library, pictures, folder, small
         top = library.path if library.path.is_dir() else library.path.parent
         self._prefixes = [
             f"{each}{os.sep}" for each in (absolute(top), os.path.relpath(top)) if len(each) > 1
@@ -71,7 +76,7 @@ class _Describer:
         except InputError as error:
             found += error.diagnostics if not found else ()
         self._told.update(found)
-        if self._folder / f"{key}.{_SMALL}.webp" in self._pictures:
+        if self._folder / f"{key}.{self._small}.webp" in self._pictures:
             facts["stem"] = quote(os.fsencode(f"{self._folder.name}/{key}"))
         worst = next(
             (name for name in ("error", "warning") if any(each.severity == name for each in found)), "fine"
@@ -150,7 +155,7 @@ def gallery(
     ]
     diagnostics = in_reading_order([*checked.diagnostics, *failures])
 
-    describer = _Describer(library, diagnostics, {*written, *kept}, folder)
+    describer = _Describer(library, diagnostics, {*written, *kept}, folder, small)
     data = {
         "endings": {
             "small": small,
