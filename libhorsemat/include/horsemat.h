@@ -163,6 +163,29 @@ HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *
 HM_API hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *image,
                                  hm_blob *storage);
 
+/* What an image's texels stand for, which decides how they are averaged. */
+typedef enum hm_image_role {
+    HM_IMAGE_ROLE_DATA = 0,
+    HM_IMAGE_ROLE_COLOR = 1, /* integer samples are sRGB, and are averaged in linear light */
+    HM_IMAGE_ROLE_NORMAL = 2 /* averages are made unit length; a blue of 0 is rebuilt from red and green */
+} hm_image_role;
+
+typedef struct hm_shrink_desc {
+    size_t struct_size;
+    const hm_image *source;
+    uint32_t width;      /* at most the source's, which is the default */
+    uint32_t height;     /* likewise */
+    hm_sample_type type; /* of the result; integers are clipped to the range from 0 to 1 */
+    hm_image_role role;
+    uint32_t alpha_is_coverage; /* if not 0, texels count by their alpha, so hidden colour does not bleed */
+    uint32_t reserved;
+} hm_shrink_desc;
+
+/* Averages an image down to RGBA, with the box filter that makes a device's mips. Halve the result again and
+   again for a mip chain. The pixels belong to *storage. */
+HM_API hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *desc, hm_image *image,
+                                 hm_blob *storage);
+
 /* Encodes integer samples as PNG, and floats as EXR. */
 HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);
 
@@ -177,6 +200,10 @@ typedef struct hm_texture_desc {
     /* Or the name of an OpenGL texture, for a device in the host's context. It is sampled with its own
        parameters and format, its first row is the top, and it must outlive its use. */
     uint64_t native;
+    /* Or the bytes of an image file, such as one inside a GLB, which are copied. Like a file on disk, they
+       are decoded when first drawn, shrunk as they are decoded, and cached. */
+    const void *file;
+    size_t file_size;
 } hm_texture_desc;
 
 HM_API hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture);
@@ -204,6 +231,10 @@ typedef struct hm_load_desc {
     hm_report report;
     uint32_t include_path_count;
     hm_missing_texture missing_texture;
+    /* If not 0, a library also keeps what hm_library_files gives, and its folder may hold only those files.
+     */
+    uint32_t lists_files;
+    uint32_t reserved;
 } hm_load_desc;
 
 /* ---- Shaders ----------------------------------------------------------------------------------------- */
@@ -211,6 +242,11 @@ typedef struct hm_load_desc {
 /* path is a built-in name such as "PBR", or a .matershader file. */
 HM_API hm_status hm_shader_load(hm_context *context, const hm_load_desc *desc, hm_shader *shader);
 HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
+
+/* Gives a number that is equal for two shaders with the same files and contents, as a key for a host's
+ * caches.
+ */
+HM_API hm_status hm_shader_identity(hm_context *context, hm_shader shader, uint64_t *identity);
 
 typedef enum hm_parameter_type {
     HM_PARAMETER_TYPE_FLOAT = 0,
@@ -226,6 +262,15 @@ typedef enum hm_parameter_type {
     HM_PARAMETER_TYPE_TEXTURE_CUBE = 10
 } hm_parameter_type;
 
+/* The bits of hm_parameter.flags. */
+typedef enum hm_parameter_flag {
+    HM_PARAMETER_FLAG_TAKES_TEXTURE = 1,
+    HM_PARAMETER_FLAG_SRGB = 2,      /* its texture is colour, unless the material says otherwise */
+    HM_PARAMETER_FLAG_NORMAL = 4,    /* its texture is a tangent-space normal map */
+    HM_PARAMETER_FLAG_OCCLUSION = 8, /* its texture's factor fades toward 1, not 0 */
+    HM_PARAMETER_FLAG_HDR = 16       /* a colour that may be brighter than 1 */
+} hm_parameter_flag;
+
 /* Its pointers last until the shader's handle is destroyed. */
 typedef struct hm_parameter {
     size_t struct_size;
@@ -236,13 +281,18 @@ typedef struct hm_parameter {
     uint32_t offset; /* in the material's std140 block */
     uint32_t size;   /* 0 for a texture */
     float min, max;  /* infinite where there is no bound */
-    uint32_t reserved;
+    uint32_t flags;
 } hm_parameter;
 
 /* Parameters are in the order of the Properties block. */
 HM_API hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count);
 HM_API hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
                                          hm_parameter *parameter);
+
+/* A shader has at most 64 keywords. A name lasts until the shader's handle is destroyed. */
+HM_API hm_status hm_shader_keyword_count(hm_context *context, hm_shader shader, size_t *count);
+HM_API hm_status hm_shader_keyword_get(hm_context *context, hm_shader shader, size_t index,
+                                       const char **name);
 
 /* One program of a shader. */
 typedef struct hm_variant_desc {
@@ -305,6 +355,9 @@ HM_API hm_status hm_material_load(hm_context *context, const hm_load_desc *desc,
    would accept. On failure the material stays as it was. */
 HM_API hm_status hm_material_replace(hm_context *context, hm_material material, const hm_load_desc *desc);
 
+/* Gives the material's "name" or, if it has none, its file's name without ".material.json". */
+HM_API hm_status hm_material_name(hm_context *context, hm_material material, hm_blob *text);
+
 /* The absolute paths of the material's parent, grandparent and so on, as a JSON array. */
 HM_API hm_status hm_material_ancestors(hm_context *context, hm_material material, hm_blob *json);
 
@@ -335,6 +388,11 @@ HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t 
    index. Either may be NULL. Asking for the handle of a material with errors fails with them. */
 HM_API hm_status hm_library_find(hm_context *context, hm_library library, const char *key,
                                  hm_material *material, size_t *index);
+
+/* For a library that was loaded with lists_files, gives a JSON object of two arrays. "others" has the path
+   under the folder of each file that is no material. "textures" has the absolute path of each texture that a
+   material without errors uses. */
+HM_API hm_status hm_library_files(hm_context *context, hm_library library, hm_blob *json);
 HM_API hm_status hm_library_destroy(hm_context *context, hm_library library);
 
 /* ---- Instances --------------------------------------------------------------------------------------- */
@@ -344,7 +402,8 @@ HM_API hm_status hm_instance_destroy(hm_context *context, hm_instance instance);
 
 /* Each setter overrides a parameter of this instance only, which reaches the GPU when it is next drawn.
    They fail with HM_ERROR_UNKNOWN_PARAMETER, HM_ERROR_WRONG_TYPE or HM_ERROR_OUT_OF_RANGE, and then
-   change nothing. */
+   change nothing. For a [Map] with a texture, the numbers are its factor, which is what the getters read. A
+   factor may be any finite number, and a normal map's may be given as one. */
 HM_API hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name,
                                        float value);
 
@@ -356,7 +415,8 @@ HM_API hm_status hm_instance_set_int(hm_context *context, hm_instance instance, 
 HM_API hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
                                         const float *values, size_t count);
 
-/* If the parameter has a texture already, its options (factor, channel, wrap and so on) stay. */
+/* If the parameter has a texture already, its options (factor, channel, wrap and so on) stay. A null
+   texture takes a [Map]'s texture away, and leaves the shader's default constant. */
 HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
                                          hm_texture texture);
 
@@ -374,6 +434,125 @@ HM_API hm_status hm_instance_get_int(hm_context *context, hm_instance instance, 
 /* A new handle, or a null one if the parameter has no texture. */
 HM_API hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, const char *name,
                                          hm_texture *texture);
+
+typedef enum hm_wrap { HM_WRAP_REPEAT = 0, HM_WRAP_CLAMP = 1, HM_WRAP_MIRROR = 2 } hm_wrap;
+typedef enum hm_filter { HM_FILTER_LINEAR = 0, HM_FILTER_NEAREST = 1 } hm_filter;
+
+/* Whether a normal map's green points up or down. */
+typedef enum hm_convention { HM_CONVENTION_OPENGL = 0, HM_CONVENTION_DIRECTX = 1 } hm_convention;
+
+/* The bits of hm_setting.given, one for each option of a texture in a material file. */
+typedef enum hm_texture_option {
+    HM_TEXTURE_OPTION_FACTOR = 1,
+    HM_TEXTURE_OPTION_CHANNEL = 2,
+    HM_TEXTURE_OPTION_INVERT = 4,
+    HM_TEXTURE_OPTION_CONVENTION = 8,
+    HM_TEXTURE_OPTION_UV_SET = 16,
+    HM_TEXTURE_OPTION_LAYER = 32,
+    HM_TEXTURE_OPTION_SRGB = 64,
+    HM_TEXTURE_OPTION_WRAP = 128,
+    HM_TEXTURE_OPTION_FILTER = 256,
+    HM_TEXTURE_OPTION_ANISOTROPY = 512,
+    HM_TEXTURE_OPTION_OFFSET = 1024,
+    HM_TEXTURE_OPTION_ROTATION = 2048,
+    HM_TEXTURE_OPTION_SCALE = 4096
+} hm_texture_option;
+
+/* How one parameter is set. The fields from `given` on describe its texture, and are zero if it has none. */
+typedef struct hm_setting {
+    size_t struct_size;
+    uint32_t is_set; /* by the instance, its material or an ancestor; if 0, it has the shader's default */
+    uint32_t layer_count; /* of its texture */
+    uint32_t given;       /* the options that were written out; the others hold their defaults */
+    float factor[4];
+    uint32_t channel; /* 0 to 3. A colour reads it only if it is given */
+    uint32_t invert;
+    uint32_t srgb;
+    hm_convention convention;
+    uint32_t uv_set;
+    uint32_t layer;
+    float offset[2], rotation, scale[2]; /* as in KHR_texture_transform */
+    hm_wrap wrap[2];
+    hm_filter filter;
+    uint32_t anisotropy;
+} hm_setting;
+
+HM_API hm_status hm_instance_get_setting(hm_context *context, hm_instance instance, const char *name,
+                                         hm_setting *setting);
+
+/* Gives what a document calls one layer of a parameter's texture: its absolute path, or its name. */
+HM_API hm_status hm_instance_get_texture_path(hm_context *context, hm_instance instance, const char *name,
+                                              size_t layer, hm_blob *text);
+
+typedef enum hm_blend_mode {
+    HM_BLEND_MODE_OPAQUE = 0,
+    HM_BLEND_MODE_MASK = 1,
+    HM_BLEND_MODE_ALPHA = 2,
+    HM_BLEND_MODE_PREMULTIPLIED = 3,
+    HM_BLEND_MODE_ADDITIVE = 4,
+    HM_BLEND_MODE_MULTIPLY = 5
+} hm_blend_mode;
+
+typedef enum hm_cull_mode {
+    HM_CULL_MODE_BACK = 0,
+    HM_CULL_MODE_FRONT = 1,
+    HM_CULL_MODE_NONE = 2
+} hm_cull_mode;
+
+typedef enum hm_depth_func {
+    HM_DEPTH_FUNC_LESS_EQUAL = 0,
+    HM_DEPTH_FUNC_LESS = 1,
+    HM_DEPTH_FUNC_EQUAL = 2,
+    HM_DEPTH_FUNC_NOT_EQUAL = 3,
+    HM_DEPTH_FUNC_GREATER = 4,
+    HM_DEPTH_FUNC_GREATER_EQUAL = 5,
+    HM_DEPTH_FUNC_ALWAYS = 6,
+    HM_DEPTH_FUNC_NEVER = 7
+} hm_depth_func;
+
+/* The render queues that have names. Lower queues draw first. */
+typedef enum hm_render_queue {
+    HM_RENDER_QUEUE_BACKGROUND = 1000,
+    HM_RENDER_QUEUE_OPAQUE = 2000,
+    HM_RENDER_QUEUE_MASK = 2450,
+    HM_RENDER_QUEUE_TRANSPARENT = 3000,
+    HM_RENDER_QUEUE_OVERLAY = 4000
+} hm_render_queue;
+
+/* The bits of hm_states.given. */
+typedef enum hm_state {
+    HM_STATE_CULL_MODE = 1,
+    HM_STATE_DEPTH_TEST = 2,
+    HM_STATE_DEPTH_WRITE = 4,
+    HM_STATE_DEPTH_FUNC = 8,
+    HM_STATE_BLEND_MODE = 16,
+    HM_STATE_RENDER_QUEUE = 32,
+    HM_STATE_CAST_SHADOWS = 64,
+    HM_STATE_RECEIVE_SHADOWS = 128
+} hm_state;
+
+typedef struct hm_states {
+    size_t struct_size;
+    hm_cull_mode cull_mode;
+    uint32_t depth_test;
+    uint32_t depth_write;
+    hm_depth_func depth_func;
+    hm_blend_mode blend_mode;
+    int32_t render_queue; /* 0 to 5000 */
+    uint32_t cast_shadows;
+    uint32_t receive_shadows;
+    uint32_t given; /* the states that the material and its ancestors write out */
+    uint32_t reserved;
+} hm_states;
+
+/* Gives every render state: the material's, else the shader's, else the default for the blend mode. */
+HM_API hm_status hm_instance_get_states(hm_context *context, hm_instance instance, hm_states *states);
+
+/* Bit i stands for the shader's keyword i. `enabled` has those of the variant that is drawn, and `listed`
+   only those that the material lists, without the ones that its values and textures turn on. Either may be
+   NULL. */
+HM_API hm_status hm_instance_get_keywords(hm_context *context, hm_instance instance, uint64_t *enabled,
+                                          uint64_t *listed);
 
 /* Stands for a name in the calls below, which then skip the search. It serves any instance of this context
    whose shader has that parameter, even after a reload, and lasts as long as the context. */

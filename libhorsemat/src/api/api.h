@@ -70,7 +70,8 @@ void api_leave_for_good(hm_context *context);
 #define FIRST_SIZE(pointer) _Generic(*(pointer),                                                  \
     hm_context_desc: 48, hm_device_desc: 32, hm_diagnostic: 80, hm_environment_desc: 48,          \
     hm_image: 32, hm_library_entry: 48, hm_light: 80, hm_load_desc: 56, hm_mesh_desc: 80,         \
-    hm_parameter: 56, hm_render_desc: 192, hm_render_stats: 72, hm_texture_desc: 40, hm_variant_desc: 40)
+    hm_parameter: 56, hm_render_desc: 192, hm_render_stats: 72, hm_setting: 96, hm_shrink_desc: 40,          \
+    hm_states: 48, hm_texture_desc: 40, hm_variant_desc: 40)
 /* clang-format on */
 
 /* Copy a struct that starts with struct_size, from and to a caller who may have been built against another
@@ -85,6 +86,9 @@ hm_status api_check_unused(uint32_t value);
 
 /* Gives a buffer's contents a handle, and empties it. Frees it instead if `status` is a failure. */
 hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *blob);
+
+/* Gives a copy of the text a handle. */
+hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob);
 
 /* NULL for a null handle. */
 hm_status api_get_report(hm_context *context, hm_report handle, report **out);

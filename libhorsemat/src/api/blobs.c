@@ -38,3 +38,9 @@ hm_status hm_blob_get(hm_context *context, hm_blob blob, const char **data, size
 hm_status hm_blob_destroy(hm_context *context, hm_blob blob) {
     return api_destroy(context, HANDLE_BLOB, blob.id);
 }
+
+hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob) {
+    buffer copy = {.host = &context->host};
+    buffer_add(&copy, text);
+    return api_add_blob(context, HM_OK, &copy, blob);
+}

@@ -42,6 +42,29 @@ hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm
     return hand_over(context, &decoded, out, storage);
 }
 
+hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *given, hm_image *out, hm_blob *storage) {
+    hm_shrink_desc desc;
+    image source;
+    REQUIRE(context);
+    REQUIRE(out);
+    TRY(READ_STRUCT(given, &desc));
+    TRY(api_check_unused(desc.reserved));
+    TRY(api_read_image(desc.source, &source));
+    if ((unsigned)desc.type > HM_SAMPLE_F32 || (unsigned)desc.role > HM_IMAGE_ROLE_NORMAL)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no such sample type or role");
+    if (desc.width > source.width || desc.height > source.height)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "an image of %u x %u cannot shrink to %u x %u", source.width,
+                    source.height, desc.width, desc.height);
+    const image_request request = {.srgb = desc.role == HM_IMAGE_ROLE_COLOR,
+                                   .normal = desc.role == HM_IMAGE_ROLE_NORMAL,
+                                   .cutout = desc.alpha_is_coverage};
+    image shrunk = {.width = desc.width ? desc.width : source.width,
+                    .height = desc.height ? desc.height : source.height,
+                    .type = desc.type};
+    TRY(image_shrink_for_file(&context->host, &source, request, &shrunk));
+    return hand_over(context, &shrunk, out, storage);
+}
+
 static hm_status encode(const hm_image *given, buffer *file) {
     image image;
     TRY(api_read_image(given, &image));
@@ -74,14 +97,16 @@ static hm_status create_texture(hm_context *context, const hm_texture_desc *give
     image image;
     REQUIRE(out);
     TRY(READ_STRUCT(given, &desc));
-    if (!!desc.path + !!desc.image + !!desc.native != 1)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a texture needs one of a path, an image and a native name");
+    if (!!desc.path + !!desc.image + !!desc.native + !!desc.file != 1)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT,
+                    "a texture needs one of a path, an image, a native name and a file's bytes");
     if (desc.path && files_stat(&context->host, desc.path).kind != OS_FILE)
         return FAIL(HM_ERROR_NOT_FOUND, "cannot find the texture \"%s\"", desc.path);
     if (desc.image)
         TRY(api_read_image(desc.image, &image));
     texture *texture = desc.path    ? texture_from_file(&context->host, desc.path, desc.name)
                        : desc.image ? texture_from_image(&context->host, &image, desc.name)
+                       : desc.file  ? texture_from_bytes(&context->host, desc.file, desc.file_size, desc.name)
                                     : texture_from_native(&context->host, desc.native, desc.name);
     TRY(api_add(context, HANDLE_TEXTURE, texture, &out->id));
     texture->handle_count = 1;

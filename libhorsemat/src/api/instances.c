@@ -57,6 +57,31 @@ hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob
     return LOCKED(context, describe(context, instance, describe_variant, json));
 }
 
+static hm_status get_states(hm_context *context, hm_instance handle, hm_states *out) {
+    GET_INSTANCE(handle);
+    REQUIRE(out);
+    hm_states known = describe_states(instance);
+    return WRITE_STRUCT(out, &known);
+}
+
+hm_status hm_instance_get_states(hm_context *context, hm_instance instance, hm_states *states) {
+    return LOCKED(context, get_states(context, instance, states));
+}
+
+static hm_status get_keywords(hm_context *context, hm_instance handle, uint64_t *enabled, uint64_t *listed) {
+    GET_INSTANCE(handle);
+    if (enabled)
+        *enabled = instance_keywords(instance);
+    if (listed)
+        *listed = instance->definition->keywords;
+    return HM_OK;
+}
+
+hm_status hm_instance_get_keywords(hm_context *context, hm_instance instance, uint64_t *enabled,
+                                   uint64_t *listed) {
+    return LOCKED(context, get_keywords(context, instance, enabled, listed));
+}
+
 static hm_status pack(hm_context *context, hm_instance handle, void *block, size_t capacity, size_t *size) {
     GET_INSTANCE(handle);
     REQUIRE(size);

@@ -5,6 +5,7 @@ hm_status loading_begin(loading *loading, hm_context *context, const hm_load_des
     hm_load_desc *desc = &loading->desc;
     report *shared;
     TRY(READ_STRUCT(given, desc));
+    TRY(api_check_unused(desc->reserved));
     TRY(api_get_report(context, desc->report, &shared));
     if (!desc->path && desc->text)
         desc->path = unnamed;

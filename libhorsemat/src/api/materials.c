@@ -41,6 +41,15 @@ hm_status hm_material_replace(hm_context *context, hm_material material, const h
     return LOCKED(context, replace(context, material, desc));
 }
 
+static hm_status get_name(hm_context *context, hm_material handle, hm_blob *out) {
+    GET(const definition, material, HANDLE_MATERIAL, handle);
+    return api_add_text(context, material->name, out);
+}
+
+hm_status hm_material_name(hm_context *context, hm_material material, hm_blob *text) {
+    return LOCKED(context, get_name(context, material, text));
+}
+
 static hm_status list_ancestors(hm_context *context, hm_material handle, hm_blob *out) {
     GET(const definition, material, HANDLE_MATERIAL, handle);
     buffer json = {.host = &context->host};
@@ -74,9 +83,10 @@ static hm_status load_library(hm_context *context, const hm_load_desc *desc, hm_
     library *library;
     REQUIRE(out);
     TRY(loading_begin(&loading, context, desc, NULL));
-    hm_status status = loading.desc.text
-                           ? FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text")
-                           : library_load(&loading.loader, loading.desc.path, &library);
+    hm_status status =
+        loading.desc.text
+            ? FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text")
+            : library_load(&loading.loader, loading.desc.path, loading.desc.lists_files, &library);
     loader_free(&loading.loader);
     return status == HM_OK ? api_add(context, HANDLE_LIBRARY, library, &out->id) : status;
 }
@@ -131,6 +141,19 @@ static hm_status find(hm_context *context, hm_library handle, const char *key, h
 hm_status hm_library_find(hm_context *context, hm_library library, const char *key, hm_material *material,
                           size_t *index) {
     return LOCKED(context, find(context, library, key, material, index));
+}
+
+static hm_status list_files(hm_context *context, hm_library handle, hm_blob *out) {
+    GET(const library, library, HANDLE_LIBRARY, handle);
+    if (!library->lists_files)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "this library was loaded without lists_files");
+    buffer json = {.host = &context->host};
+    library_write_files(library, &json);
+    return api_add_blob(context, HM_OK, &json, out);
+}
+
+hm_status hm_library_files(hm_context *context, hm_library library, hm_blob *json) {
+    return LOCKED(context, list_files(context, library, json));
 }
 
 hm_status hm_library_destroy(hm_context *context, hm_library library) {

@@ -1,6 +1,7 @@
 /* Getting and setting an instance's parameters, by name or by key. */
 #include "api/api.h"
 #include "core/srgb.h"
+#include "material/describe.h"
 
 #include <string.h>
 
@@ -109,6 +110,8 @@ hm_status hm_instance_set_int_at(hm_context *context, hm_instance instance, hm_p
 
 static hm_status set_texture(hm_context *context, hm_instance handle, parameter which, hm_texture image) {
     FIND(handle, which);
+    if (!image.id)
+        return instance_set_texture(instance, property, NULL);
     GET(texture, texture, HANDLE_TEXTURE, image);
     return instance_set_texture(instance, property, texture);
 }
@@ -165,6 +168,32 @@ static hm_status get_texture(hm_context *context, hm_instance handle, const char
 hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, const char *name,
                                   hm_texture *texture) {
     return LOCKED(context, get_texture(context, instance, name, texture));
+}
+
+static hm_status get_setting(hm_context *context, hm_instance handle, const char *name, hm_setting *out) {
+    FIND(handle, BY_NAME(name));
+    REQUIRE(out);
+    hm_setting known = describe_setting(instance_setting(instance, property));
+    return WRITE_STRUCT(out, &known);
+}
+
+hm_status hm_instance_get_setting(hm_context *context, hm_instance instance, const char *name,
+                                  hm_setting *setting) {
+    return LOCKED(context, get_setting(context, instance, name, setting));
+}
+
+static hm_status get_texture_path(hm_context *context, hm_instance handle, const char *name, size_t layer,
+                                  hm_blob *out) {
+    FIND(handle, BY_NAME(name));
+    const setting *setting = instance_setting(instance, property);
+    if (!setting || layer >= setting->layers.count)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "\"%s\" has no texture at layer %zu", property->name, layer);
+    return api_add_text(context, texture_label(setting->layers.items[layer]), out);
+}
+
+hm_status hm_instance_get_texture_path(hm_context *context, hm_instance instance, const char *name,
+                                       size_t layer, hm_blob *text) {
+    return LOCKED(context, get_texture_path(context, instance, name, layer, text));
 }
 
 static hm_status reset(hm_context *context, hm_instance handle, const char *name) {

@@ -23,6 +23,19 @@ hm_status hm_shader_destroy(hm_context *context, hm_shader shader) {
     return api_destroy(context, HANDLE_SHADER, shader.id);
 }
 
+static hm_status identify(hm_context *context, hm_shader handle, uint64_t *identity) {
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    REQUIRE(identity);
+    *identity = hash_string(shader->hash, shader->reference);
+    for (size_t i = 0; i < shader->dependencies.count; i++)
+        *identity = hash_string(*identity, shader->dependencies.items[i].path);
+    return HM_OK;
+}
+
+hm_status hm_shader_identity(hm_context *context, hm_shader shader, uint64_t *identity) {
+    return LOCKED(context, identify(context, shader, identity));
+}
+
 static hm_status count_parameters(hm_context *context, hm_shader handle, size_t *count) {
     GET(const shader, shader, HANDLE_SHADER, handle);
     REQUIRE(count);
@@ -32,6 +45,15 @@ static hm_status count_parameters(hm_context *context, hm_shader handle, size_t 
 
 hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count) {
     return LOCKED(context, count_parameters(context, shader, count));
+}
+
+static uint32_t flags_of(const property *property) {
+    bool takes_texture = property_takes_texture(property);
+    return (takes_texture ? HM_PARAMETER_FLAG_TAKES_TEXTURE : 0) |
+           (takes_texture && property_is_srgb(property) ? HM_PARAMETER_FLAG_SRGB : 0) |
+           (property->flags & PROPERTY_IS_NORMAL ? HM_PARAMETER_FLAG_NORMAL : 0) |
+           (property->flags & PROPERTY_IS_OCCLUSION ? HM_PARAMETER_FLAG_OCCLUSION : 0) |
+           (property->flags & PROPERTY_IS_HDR ? HM_PARAMETER_FLAG_HDR : 0);
 }
 
 static hm_status get_parameter(hm_context *context, hm_shader handle, size_t index, hm_parameter *out) {
@@ -49,13 +71,45 @@ static hm_status get_parameter(hm_context *context, hm_shader handle, size_t ind
                           .offset = property->offset,
                           .size = 4 * property_type_of(property->type)->words,
                           .min = property->least,
-                          .max = property->most};
+                          .max = property->most,
+                          .flags = flags_of(property)};
     return WRITE_STRUCT(out, &known);
 }
 
 hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
                                   hm_parameter *parameter) {
     return LOCKED(context, get_parameter(context, shader, index, parameter));
+}
+
+static size_t keyword_count(const shader *shader) {
+    size_t count = 0;
+    while (shader->keywords[count])
+        count++;
+    return count;
+}
+
+static hm_status count_keywords(hm_context *context, hm_shader handle, size_t *count) {
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    REQUIRE(count);
+    *count = keyword_count(shader);
+    return HM_OK;
+}
+
+hm_status hm_shader_keyword_count(hm_context *context, hm_shader shader, size_t *count) {
+    return LOCKED(context, count_keywords(context, shader, count));
+}
+
+static hm_status get_keyword(hm_context *context, hm_shader handle, size_t index, const char **name) {
+    GET(const shader, shader, HANDLE_SHADER, handle);
+    REQUIRE(name);
+    if (index >= keyword_count(shader))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "%s has %zu keywords", shader->name, keyword_count(shader));
+    *name = shader->keywords[index];
+    return HM_OK;
+}
+
+hm_status hm_shader_keyword_get(hm_context *context, hm_shader shader, size_t index, const char **name) {
+    return LOCKED(context, get_keyword(context, shader, index, name));
 }
 
 static hm_status write_text(hm_context *context, hm_shader handle, void (*write)(const shader *, buffer *),

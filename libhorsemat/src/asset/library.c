@@ -1,5 +1,7 @@
 #include "asset/library.h"
 
+#include "asset/recipe.h"
+#include "core/json_write.h"
 #include "core/names.h"
 #include "core/os.h"
 #include "core/path.h"
@@ -26,6 +28,7 @@ static void finish(void *self) {
     for (size_t i = 0; i < library->entries.count; i++)
         object_release(library->entries.items[i].definition);
     host_free(library->base.host, library->entries.items);
+    host_free(library->base.host, library->others.items);
     arena_free(&library->arena);
 }
 
@@ -35,6 +38,11 @@ static void add_entry(library *library, const char *path, const char *key, const
                            .path = arena_string(&library->arena, path),
                            .root = root};
     library->arena.failed |= !ARRAY_PUSH(library->base.host, library->entries, entry);
+}
+
+static void add_other_file(library *library, const char *key) {
+    const char *copy = arena_string(&library->arena, key);
+    library->arena.failed |= !ARRAY_PUSH(library->base.host, library->others, copy);
 }
 
 static hm_status visit(void *user, const char *name);
@@ -73,6 +81,8 @@ static hm_status visit(void *user, const char *name) {
                                    walk->depth + 1, walk->visits});
     else if (path_has_suffix(name, MATERIAL_SUFFIX))
         add_entry(walk->library, path, key, walk->root);
+    else if (walk->library->lists_files)
+        add_other_file(walk->library, key);
     walk->library->arena.failed |= arena.failed;
     arena_free(&arena);
     return HM_OK;
@@ -104,7 +114,7 @@ static hm_status list_entries(library *library, loader *loader, const char *path
     map_free(&visits);
     if (library->entries.count) {
         qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
-    } else if (!loader->report.errors) {
+    } else if (!loader->report.errors && !library->others.count) {
         report_add(&loader->report, DIAGNOSTIC_NO_MATERIALS, (place){.file = path},
                    info.kind == OS_FOLDER ? "this folder holds no material" : "this is not a material file");
         report_hint(&loader->report, "material files are named NAME" MATERIAL_SUFFIX);
@@ -112,7 +122,8 @@ static hm_status list_entries(library *library, loader *loader, const char *path
     loader->arena.failed |= library->arena.failed;
     /* A subfolder that cannot be read does not stop the rest. */
     hm_status status = loader_end_item(loader);
-    return library->entries.count && status != HM_ERROR_OUT_OF_MEMORY ? HM_OK : status;
+    bool has_files = library->entries.count || library->others.count;
+    return has_files && status != HM_ERROR_OUT_OF_MEMORY ? HM_OK : status;
 }
 
 static void check_name(loader *loader, library_entry *entry, map *names) {
@@ -150,12 +161,13 @@ static hm_status load_entries(library *library, loader *loader, map *names) {
     return HM_OK;
 }
 
-hm_status library_load(loader *loader, const char *path, library **out) {
+hm_status library_load(loader *loader, const char *path, bool lists_files, library **out) {
     const host *host = loader->assets->host;
     library *library = object_create(host, sizeof *library, finish);
     if (!library)
         return FAIL_MEMORY();
     library->arena.host = host;
+    library->lists_files = lists_files;
     map names = {.host = host};
     hm_status status = list_entries(library, loader, path);
     if (status == HM_OK)
@@ -166,6 +178,23 @@ hm_status library_load(loader *loader, const char *path, library **out) {
     else
         object_release(library);
     return status;
+}
+
+void library_write_files(const library *library, buffer *json) {
+    json_open(json, NULL, '{');
+    json_open(json, "others", '[');
+    for (size_t i = 0; i < library->others.count; i++)
+        json_put_string(json, NULL, library->others.items[i]);
+    json_close(json, ']');
+    json_open(json, "textures", '[');
+    for (size_t i = 0; i < library->entries.count; i++) {
+        const definition *definition = library->entries.items[i].definition;
+        const recipe *recipe = definition ? definition->recipe : NULL;
+        for (size_t file = 0; recipe && file < recipe->pictures.count; file++)
+            json_put_string(json, NULL, recipe->pictures.items[file].path);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 static int compare_key(const void *key, const void *entry) {

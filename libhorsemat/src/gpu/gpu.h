@@ -41,8 +41,8 @@ typedef struct gpu_texture_desc {
 } gpu_texture_desc;
 
 typedef struct gpu_sampler_desc {
-    wrap_mode wrap[2];
-    filter_mode filter; /* when magnifying */
+    hm_wrap wrap[2];
+    hm_filter filter; /* when magnifying */
     uint32_t has_mips;
     uint32_t anisotropy; /* ignored where the driver cannot do it right */
     uint32_t compares;   /* for a shadow map */
@@ -65,10 +65,10 @@ typedef struct gpu_program_desc {
 /* Without padding, so that it can be hashed. */
 typedef struct gpu_pipeline_desc {
     gpu_program *program;
-    cull_mode cull_mode;
-    uint32_t is_mirrored;  /* front faces are clockwise */
-    blend_mode blend_mode; /* multiply takes a second colour */
-    depth_func depth_func; /* DEPTH_ALWAYS for no test */
+    hm_cull_mode cull_mode;
+    uint32_t is_mirrored;     /* front faces are clockwise */
+    hm_blend_mode blend_mode; /* multiply takes a second colour */
+    hm_depth_func depth_func; /* HM_DEPTH_FUNC_ALWAYS for no test */
     uint32_t depth_write;
     gpu_format color_format; /* GPU_DEPTH for none */
     uint32_t samples;

@@ -93,6 +93,12 @@ hm_status image_shrink(const host *host, const image *source, image_request requ
     return sink_end(&sink, sink_add_image(&sink, source), out);
 }
 
+hm_status image_shrink_for_file(const host *host, const image *source, image_request request, image *out) {
+    request.widen = true;
+    sink sink = {.host = host, .request = request, .is_for_file = true, .out = *out};
+    return sink_end(&sink, sink_add_image(&sink, source), out);
+}
+
 hm_status image_encode(const image *image, buffer *file) {
     return image->type == HM_SAMPLE_F32 ? exr_encode(image, file) : png_encode(image, file);
 }

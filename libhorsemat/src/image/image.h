@@ -20,6 +20,7 @@ typedef struct image_request {
     uint32_t limit; /* each side is shrunk to at most this; 0 for no limit */
     bool srgb;      /* colour, which is averaged in linear light */
     bool cutout;    /* alpha is coverage, so hidden texels must not tint an average */
+    bool normal;    /* unit vectors, whose averages are made unit length again */
     bool widen;     /* 4 channels even for grey data */
     bool as_is;     /* integer samples keep the file's channels; only with none of the above */
 } image_request;
@@ -50,6 +51,9 @@ hm_status image_convert(const host *host, const image *source, image_request req
 /* Averages a decoded image to any size that is no larger. `request` is the one it was decoded with. */
 hm_status image_shrink(const host *host, const image *source, image_request request, uint32_t width,
                        uint32_t height, image *out);
+
+/* Averages an image for a file, as hm_image_shrink does. `out` comes with the size and sample type wanted. */
+hm_status image_shrink_for_file(const host *host, const image *source, image_request request, image *out);
 
 /* Appends a PNG for integer samples, and an EXR for floats. */
 hm_status image_encode(const image *image, buffer *file);

@@ -27,21 +27,22 @@ static float full_scale(hm_sample_type type) {
     return SCALES[type];
 }
 
-static hm_status make_srgb_tables(sink *sink) {
+static hm_status make_decoding_table(sink *sink) {
     float scale = full_scale(sink->source.type);
     sink->linear = host_alloc_raw(sink->host, ((size_t)scale + 1) * sizeof(float));
     if (!sink->linear)
         return FAIL_MEMORY();
     for (size_t i = 0; i <= (size_t)scale; i++)
         sink->linear[i] = srgb_to_linear((float)i / scale);
-    if (sink->source.type != HM_SAMPLE_U8)
-        return HM_OK;
+    return HM_OK;
+}
 
+static hm_status make_encoding_table(sink *sink) {
     sink->encoded = host_alloc_raw(sink->host, LINEAR_STEPS + 1);
     if (!sink->encoded)
         return FAIL_MEMORY();
     for (size_t code = 0, start = 0; code <= UINT8_MAX; code++) {
-        size_t end = (size_t)(srgb_to_linear(((float)code + 0.5f) / scale) * LINEAR_STEPS) + 1;
+        size_t end = (size_t)(srgb_to_linear(((float)code + 0.5f) / UINT8_MAX) * LINEAR_STEPS) + 1;
         end = MIN(end, LINEAR_STEPS + 1);
         memset(sink->encoded + start, (int)code, end - start);
         start = end;
@@ -55,7 +56,8 @@ static void choose_box(sink *sink) {
     bool is_square = out->width * side == source->width && out->height * side == source->height;
     bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
     if (!is_square || side > BOX_LARGEST_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
-        source->channels == 2 || sink->request.cutout || is_widened)
+        out->type != HM_SAMPLE_U8 || source->channels == 2 || sink->request.cutout || sink->request.normal ||
+        is_widened)
         return;
     for (size_t i = 0; sink->linear && i < COUNT_OF(sink->box_linear); i++)
         sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
@@ -64,39 +66,55 @@ static void choose_box(sink *sink) {
         sink->encoded, sink->sums};
 }
 
+static bool is_resized(const sink *sink) {
+    return sink->out.width != sink->source.width || sink->out.height != sink->source.height;
+}
+
+/* Whether every sample comes out as it went in. */
+static bool is_plain_copy(const sink *sink) {
+    hm_sample_type type = sink->source.type;
+    bool becomes_linear = type == HM_SAMPLE_U16 && sink->request.srgb && !sink->is_for_file;
+    return !is_resized(sink) && sink->out.type == type && type != HM_SAMPLE_F32 && !becomes_linear &&
+           !sink->request.normal;
+}
+
+static hm_status prepare_averaging(sink *sink) {
+    const image *source = &sink->source;
+    sink->request.cutout &= is_resized(sink);
+    size_t sum_count = (size_t)source->width * source->channels + 4; /* every pixel is read as four floats */
+    sink->sums = host_alloc(sink->host, (sum_count + 4 * (size_t)sink->out.width) * sizeof(float));
+    if (!sink->sums)
+        return FAIL_MEMORY();
+    sink->averages = sink->sums + sum_count;
+    if (sink->request.srgb && source->type != HM_SAMPLE_F32)
+        TRY(make_decoding_table(sink));
+    if (sink->request.srgb && sink->out.type == HM_SAMPLE_U8)
+        TRY(make_encoding_table(sink));
+    choose_box(sink);
+    return HM_OK;
+}
+
 hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t channels, hm_sample_type type) {
     TRY(image_check_size(width, height));
     sink->source = (image){NULL, width, height, channels, type};
-    sink->request.srgb &= type != HM_SAMPLE_F32;
     sink->request.cutout &= has_alpha(&sink->source);
     image *out = &sink->out;
     if (!out->width) {
         out->width = sink_side(sink, width);
         out->height = sink_side(sink, height);
     }
-    out->channels =
-        channels > 1 || sink->request.srgb || sink->request.widen || type == HM_SAMPLE_F32 ? 4 : 1;
+    out->channels = channels > 1 || sink->request.srgb || sink->request.normal || sink->request.widen ||
+                            type == HM_SAMPLE_F32
+                        ? 4
+                        : 1;
     if (sink->request.as_is && type != HM_SAMPLE_F32)
         out->channels = channels;
-    out->type = type;
+    if (!sink->is_for_file)
+        out->type = type;
     out->pixels = host_alloc_raw(sink->host, image_size(out));
     if (!out->pixels)
         return FAIL_MEMORY();
-
-    bool is_plain_copy = out->width == width && out->height == height &&
-                         (type == HM_SAMPLE_U8 || (type == HM_SAMPLE_U16 && !sink->request.srgb));
-    if (is_plain_copy)
-        return HM_OK;
-    sink->request.cutout &= out->width != width || out->height != height;
-    size_t sum_count = (size_t)width * channels + 4; /* every pixel is read as four floats */
-    sink->sums = host_alloc(sink->host, (sum_count + 4 * (size_t)out->width) * sizeof(float));
-    if (!sink->sums)
-        return FAIL_MEMORY();
-    sink->averages = sink->sums + sum_count;
-    if (sink->request.srgb)
-        TRY(make_srgb_tables(sink));
-    choose_box(sink);
-    return HM_OK;
+    return is_plain_copy(sink) ? HM_OK : prepare_averaging(sink);
 }
 
 static void *next_output_row(sink *sink) {
@@ -136,6 +154,12 @@ static inline float sample_at(const sink *sink, const void *row, size_t index, b
     return is_color && sink->linear ? sink->linear[code] : (float)code / full_scale(sink->source.type);
 }
 
+/* A normal map of two channels, as in BC5, has a blue of 0. This is the blue that its red and green imply. */
+static float rebuilt_blue(float red, float green) {
+    float x = 2 * red - 1, y = 2 * green - 1;
+    return 0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0));
+}
+
 static void gather_any_row(sink *sink, const void *row, float weight) {
     size_t channels = sink->source.channels, colors = channels - has_alpha(&sink->source);
     for (size_t i = 0; i < sink->source.width * channels; i += channels) {
@@ -148,6 +172,9 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
         }
         for (size_t c = 0; c < colors; c++)
             sink->sums[i + c] += color_weight * sample_at(sink, row, i + c, true);
+        if (sink->request.normal && colors == 3 && sample_at(sink, row, i + 2, false) == 0)
+            sink->sums[i + 2] += color_weight * rebuilt_blue(sample_at(sink, row, i, false),
+                                                             sample_at(sink, row, i + 1, false));
     }
 }
 
@@ -157,7 +184,8 @@ static void gather_row(sink *sink, const void *row, float weight) {
     const float *restrict linear = sink->linear;
     float *restrict sums = sink->sums;
     size_t count = (size_t)sink->source.width * sink->source.channels;
-    if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || (linear && sink->source.channels == 2)) {
+    if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || sink->request.normal ||
+        (linear && sink->source.channels == 2)) {
         gather_any_row(sink, row, weight);
     } else if (!linear) {
         for (size_t i = 0; i < count; i++)
@@ -202,6 +230,24 @@ static inline void average_across(const sink *sink, size_t channels) {
     }
 }
 
+static void normalize_row(float *texels, uint32_t width) {
+    for (float *texel = texels; texel < texels + 4 * (size_t)width; texel += 4) {
+        float x = texel[0] - 0.5f, y = texel[1] - 0.5f, z = texel[2] - 0.5f;
+        float scale = 0.5f / MAX(sqrtf(x * x + y * y + z * z), 1e-6f);
+        for (size_t c = 0; c < 3; c++)
+            texel[c] = 0.5f + scale * (texel[c] - 0.5f);
+    }
+}
+
+/* A file's integers hold only 0 to 1. Its 16-bit colour is encoded here, and its 8-bit colour by a table. */
+static void fit_row_to_file(const sink *sink, size_t count) {
+    bool encodes = sink->request.srgb && sink->out.type == HM_SAMPLE_U16;
+    for (size_t i = 0; i < count; i++) {
+        float clipped = MIN(MAX(sink->averages[i], 0), 1);
+        sink->averages[i] = encodes && i % 4 < 3 ? srgb_from_linear(clipped) : clipped;
+    }
+}
+
 static void store_row(const sink *sink, void *row) {
     size_t count = (size_t)sink->out.width * sink->out.channels;
     float *restrict averages = sink->averages;
@@ -210,6 +256,10 @@ static void store_row(const sink *sink, void *row) {
     for (size_t i = 0; i < count && sink->request.cutout; i++)
         if (i % 4 < 3)
             averages[i] /= MAX(averages[i | 3], 0) + LEAST_COVERAGE;
+    if (sink->request.normal && is_resized(sink))
+        normalize_row(averages, sink->out.width);
+    if (sink->is_for_file && sink->out.type != HM_SAMPLE_F32)
+        fit_row_to_file(sink, count);
     if (sink->out.type == HM_SAMPLE_F32) {
         memcpy(row, averages, count * sizeof *averages);
     } else if (sink->out.type == HM_SAMPLE_U16) {

@@ -7,7 +7,8 @@
 typedef struct sink {
     const host *host;
     image_request request;
-    image out; /* set its width and height before sink_begin to choose them */
+    image out;        /* set its width and height before sink_begin to choose them */
+    bool is_for_file; /* `out` has its sample type too, and integer colour stays sRGB at any depth */
 
     image source; /* without pixels */
     uint32_t rows_in, rows_out;

@@ -19,10 +19,6 @@ typedef enum value_type {
     VALUE_TYPE_COUNT
 } value_type;
 
-typedef enum wrap_mode { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } wrap_mode;
-typedef enum filter_mode { FILTER_LINEAR, FILTER_NEAREST } filter_mode;
-typedef enum normal_convention { CONVENTION_OPENGL, CONVENTION_DIRECTX } normal_convention;
-
 /* As KHR_texture_transform. */
 typedef struct uv_transform {
     field_set given;
@@ -52,11 +48,11 @@ typedef struct entry {
     value_type type;
     const cJSON *value, *factor; /* only while the document lasts */
     int32_t channel;             /* 0 to 3 */
-    normal_convention convention;
+    hm_convention convention;
     int32_t uv_set, layer, anisotropy;
     uv_transform transform;
-    wrap_mode wrap[2];
-    filter_mode filter;
+    hm_wrap wrap[2];
+    hm_filter filter;
     bool invert, srgb;
 
     /* The value or, for a texture, the factor. */

@@ -1,5 +1,6 @@
 #include "material/instance.h"
 
+#include <math.h>
 #include <string.h>
 
 static void finish(void *self) {
@@ -81,12 +82,40 @@ static hm_status override_in_range(instance *instance, setting *setting) {
     return HM_ERROR_OUT_OF_RANGE;
 }
 
+/* A colour may leave out its alpha. */
+static bool takes_count(const property *property, size_t count) {
+    bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
+    return count > 0 && (count == property_type_of(property->type)->words || is_rgb);
+}
+
+/* Overrides a textured setting with a copy that has another factor. */
+static hm_status set_factor(instance *instance, const setting *current, const float *values, size_t count) {
+    setting setting = {.property = current->property, .entry = current->entry};
+    setting.entry.given |= 1U << ENTRY_FACTOR;
+    for (size_t i = 0; i < 4; i++) {
+        float factor = count == 1 ? values[0] : i < count ? values[i] : 1;
+        if (!isfinite(factor))
+            return FAIL(HM_ERROR_OUT_OF_RANGE, "the factor of \"%s\" must be finite", setting.property->name);
+        setting.entry.numbers.floats[i] = factor;
+    }
+    for (size_t i = 0; i < current->layers.count; i++) {
+        if (!setting_add_layer(instance->base.host, &setting, object_retain(current->layers.items[i]))) {
+            setting_free(instance->base.host, &setting);
+            return FAIL_MEMORY();
+        }
+    }
+    return override(instance, &setting);
+}
+
 hm_status instance_set_floats(instance *instance, const property *property, const float *values,
                               size_t count) {
-    bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
-    if (count == 0 || property_is_integer(property) ||
-        (count != property_type_of(property->type)->words && !is_rgb))
+    const setting *current = instance_setting(instance, property);
+    bool has_texture = current && current->layers.count;
+    bool is_strength = has_texture && property->flags & PROPERTY_IS_NORMAL && count == 1;
+    if (property_is_integer(property) || !(takes_count(property, count) || is_strength))
         return fail_type(property, count == 1 ? "one float" : "that many floats");
+    if (has_texture)
+        return set_factor(instance, current, values, count);
     setting setting = setting_constant(property);
     setting.entry.numbers.floats[3] = 1;
     memcpy(setting.entry.numbers.floats, values, count * sizeof *values);
@@ -104,7 +133,11 @@ hm_status instance_set_integer(instance *instance, const property *property, int
 hm_status instance_set_texture(instance *instance, const property *property, texture *texture) {
     if (!property_takes_texture(property))
         return fail_type(property, "one image");
-    setting setting = setting_texture(property);
+    if (!texture && property_is_texture(property))
+        return fail_type(property, "a null texture");
+    setting setting = texture ? setting_texture(property) : setting_constant(property);
+    if (!texture)
+        return override(instance, &setting);
     const struct setting *current = instance_setting(instance, property);
     if (current && current->layers.count)
         setting.entry = current->entry;
@@ -117,9 +150,7 @@ hm_status instance_set_texture(instance *instance, const property *property, tex
 
 hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
                                void *values, size_t count) {
-    bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
-    if (count == 0 || is_integer != property_is_integer(property) ||
-        (count != property_type_of(property->type)->words && !is_rgb))
+    if (is_integer != property_is_integer(property) || !takes_count(property, count))
         return FAIL(HM_ERROR_WRONG_TYPE, "\"%s\" is a %s", property->name,
                     property_type_of(property->type)->name);
     const setting *setting = instance_setting(instance, property);

@@ -32,9 +32,12 @@ hm_status instance_find_property(const instance *instance, const char *name, con
 hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
                                void *values, size_t count);
 
+/* Where the property has a texture, the numbers are its factor. */
 hm_status instance_set_floats(instance *instance, const property *property, const float *values,
                               size_t count);
 hm_status instance_set_integer(instance *instance, const property *property, int32_t value);
+
+/* A NULL texture gives a [Map] the shader's default constant. */
 hm_status instance_set_texture(instance *instance, const property *property, texture *texture);
 
 /* Moves all of `settings`, which are for the same shader, into the overrides; or none, on failure. */

@@ -195,7 +195,7 @@ void match_opacity(const document *document, const definition *definition) {
     const shader *shader = definition->settings.shader;
     /* After an error, the blend mode may be what was misspelt. */
     if (!shader || document->json.report->errors ||
-        states_resolve(&shader->states, &definition->states).blend_mode != BLEND_OPAQUE)
+        states_resolve(&shader->states, &definition->states).blend_mode != HM_BLEND_MODE_OPAQUE)
         return;
     const cJSON *own_mode = cJSON_GetObjectItemCaseSensitive(
         cJSON_GetObjectItemCaseSensitive(document->json.root, "states"), "blend_mode");

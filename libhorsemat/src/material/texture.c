@@ -15,6 +15,7 @@ static void finish(void *self) {
     host_free(texture->base.host, texture->path);
     host_free(texture->base.host, texture->name);
     image_free(texture->base.host, &texture->image);
+    host_free(texture->base.host, texture->file.data);
 }
 
 static texture *create(const host *host, const char *name) {
@@ -34,6 +35,24 @@ texture *texture_from_file(const host *host, const char *path, const char *name)
         texture = NULL;
     }
     arena_free(&arena);
+    return texture;
+}
+
+static uint64_t digest_file(const buffer *file) {
+    return hash_bytes(1, buffer_text(file), file->size);
+}
+
+texture *texture_from_bytes(const host *host, const void *data, size_t size, const char *name) {
+    texture *texture = create(host, name);
+    if (!texture)
+        return NULL;
+    texture->file.host = host;
+    buffer_add_bytes(&texture->file, data, size);
+    if (texture->file.failed) {
+        object_release(texture);
+        return NULL;
+    }
+    texture->hash = digest_file(&texture->file);
     return texture;
 }
 
@@ -59,6 +78,10 @@ texture *texture_from_native(const host *host, uint64_t native, const char *name
     return texture;
 }
 
+const char *texture_label(const texture *texture) {
+    return texture->name ? texture->name : texture->path ? texture->path : "(an image in memory)";
+}
+
 uint64_t texture_stamp(const texture *texture) {
     if (!texture->path)
         return texture->hash;
@@ -76,7 +99,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {
         memcpy(&digest, contents.data, sizeof digest);
     } else if (files_read(texture->path, IMAGE_MAX_FILE_SIZE, &contents) == HM_OK) {
-        digest = hash_bytes(1, contents.data, contents.size);
+        digest = digest_file(&contents);
         if (files_stat(texture->base.host, texture->path).stamp == before.stamp)
             disk_cache_put(texture->base.host, cache_folder, key, &digest, sizeof digest, NULL, 0);
     }
@@ -94,19 +117,30 @@ static bool read_shrunk(const host *host, const char *cache_folder, uint64_t key
     return true;
 }
 
-static hm_status decode_file(const texture *texture, image_request request, const char *cache_folder,
-                             image *out) {
+static os_file_info describe_file(const texture *texture) {
+    return texture->path ? files_stat(texture->base.host, texture->path)
+                         : (os_file_info){.size = texture->file.size};
+}
+
+static hm_status decode_file(const texture *texture, image_request request, image *out) {
     const host *host = texture->base.host;
-    os_file_info before = files_stat(texture->base.host, texture->path);
+    return texture->path ? image_load(host, texture->path, request, out)
+                         : image_decode(host, texture->file.data, texture->file.size, request, out);
+}
+
+static hm_status decode_through_cache(const texture *texture, image_request request, const char *cache_folder,
+                                      image *out) {
+    const host *host = texture->base.host;
+    os_file_info before = describe_file(texture);
     if (!cache_folder || before.size < LEAST_CACHED_FILE || request.limit > LARGEST_CACHED_SIDE)
-        return image_load(host, texture->path, request, out);
-    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.widen};
+        return decode_file(texture, request, out);
+    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal, request.widen};
     uint64_t key = hash_bytes(texture_digest(texture, cache_folder), use, sizeof use);
     if (read_shrunk(host, cache_folder, key, out))
         return HM_OK;
-    TRY(image_load(host, texture->path, request, out));
+    TRY(decode_file(texture, request, out));
     const image shape = {NULL, out->width, out->height, out->channels, out->type};
-    if (files_stat(texture->base.host, texture->path).stamp == before.stamp)
+    if (describe_file(texture).stamp == before.stamp)
         disk_cache_put(host, cache_folder, key, out->pixels, image_size(out), &shape, sizeof shape);
     return HM_OK;
 }
@@ -115,8 +149,8 @@ hm_status texture_decode(const texture *texture, image_request request, const ch
                          image *out) {
     if (texture->native)
         return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
-    if (!texture->path)
+    if (!texture_is_encoded(texture))
         return image_convert(texture->base.host, &texture->image, request, out);
-    hm_status status = decode_file(texture, request, cache_folder, out);
-    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture->path, status_message());
+    hm_status status = decode_through_cache(texture, request, cache_folder, out);
+    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture_label(texture), status_message());
 }

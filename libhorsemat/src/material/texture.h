@@ -1,5 +1,5 @@
-/* Where one image comes from: a file, which is read only when it is drawn, or pixels from memory.
-   It never changes once made, so any thread may decode it. */
+/* Where one image comes from: a file or a file's bytes, which are decoded only when they are drawn, or pixels
+   from memory. It never changes once made, so any thread may decode it. */
 #pragma once
 
 #include "core/object.h"
@@ -7,10 +7,11 @@
 
 typedef struct texture {
     object base;
-    char *path;      /* absolute, or the host's; NULL for pixels */
+    char *path;      /* absolute, or the host's; NULL for what is in memory */
     char *name;      /* what documents may call it; may be NULL */
     image image;     /* the pixels, as they were given */
-    uint64_t hash;   /* of the pixels */
+    buffer file;     /* or the bytes of an image file */
+    uint64_t hash;   /* of the pixels or the bytes */
     uint64_t native; /* the host's own texture, if it is not 0 */
     uint32_t handle_count;
     bool stands_in; /* draw magenta if the file cannot be read, and do not fail */
@@ -18,8 +19,17 @@ typedef struct texture {
 
 /* `name` may be NULL. These return NULL when memory runs out. */
 texture *texture_from_file(const host *host, const char *path, const char *name);
+texture *texture_from_bytes(const host *host, const void *data, size_t size, const char *name);
 texture *texture_from_image(const host *host, const image *image, const char *name);
 texture *texture_from_native(const host *host, uint64_t native, const char *name);
+
+/* Whether it has to be decoded, which is slow. */
+static inline bool texture_is_encoded(const texture *texture) {
+    return !texture->image.pixels && !texture->native;
+}
+
+/* What messages and documents call it. */
+const char *texture_label(const texture *texture);
 
 /* Equal for the same pixels, or for the same file as it is now. */
 uint64_t texture_stamp(const texture *texture);

@@ -90,10 +90,10 @@ static hm_status find_runs(queue *queue, const scene *scene) {
                           material,
                           material->states.cull_mode,
                           .is_culled = draw->key & IS_CULLED};
-        if (run.cull_mode == CULL_NONE && states_is_blended(material->states.blend_mode)) {
-            run.cull_mode = CULL_FRONT; /* its far side first */
+        if (run.cull_mode == HM_CULL_MODE_NONE && states_is_blended(material->states.blend_mode)) {
+            run.cull_mode = HM_CULL_MODE_FRONT; /* its far side first */
             TRY(add_run(queue, &run));
-            run.cull_mode = CULL_BACK;
+            run.cull_mode = HM_CULL_MODE_BACK;
         }
         TRY(add_run(queue, &run));
     }

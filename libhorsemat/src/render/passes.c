@@ -34,11 +34,13 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
     variant variant = material->variant;
     if (pass->kind == PASS_SHADOW) {
         variant.features = FEATURE_CASTER;
-        variant.blend_mode = variant.blend_mode == BLEND_OPAQUE ? BLEND_OPAQUE : BLEND_MASK;
+        variant.blend_mode =
+            variant.blend_mode == HM_BLEND_MODE_OPAQUE ? HM_BLEND_MODE_OPAQUE : HM_BLEND_MODE_MASK;
         return variant;
     }
     bool can_cover = pass->samples > 1 && passes->gpu->limits.has_coverage;
-    if (variant.blend_mode == BLEND_MULTIPLY || (variant.blend_mode == BLEND_MASK && can_cover))
+    if (variant.blend_mode == HM_BLEND_MODE_MULTIPLY ||
+        (variant.blend_mode == HM_BLEND_MODE_MASK && can_cover))
         variant.features |= FEATURE_OWN_BLENDING;
     if (passes->frame_set.textures[FRAME_SHADOW_MAP].texture && material->states.receive_shadows)
         variant.features |= FEATURE_SHADOWS;
@@ -60,20 +62,20 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
-    gpu_pipeline_desc desc = {.cull_mode = is_shadow ? CULL_NONE : run->cull_mode,
+    gpu_pipeline_desc desc = {.cull_mode = is_shadow ? HM_CULL_MODE_NONE : run->cull_mode,
                               .is_mirrored = run->item->is_mirrored,
                               .blend_mode = variant.blend_mode,
-                              .depth_func = states->depth_test ? states->depth_func : DEPTH_ALWAYS,
+                              .depth_func = states->depth_test ? states->depth_func : HM_DEPTH_FUNC_ALWAYS,
                               .depth_write = is_shadow || (states->depth_test && states->depth_write),
                               .color_format = pass->format,
                               .samples = pass->samples,
                               .has_vertices = true,
                               .has_depth = pass->targets.depth || pass->targets.is_hosts,
                               .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
-                              .is_covering = variant.blend_mode == BLEND_MASK &&
+                              .is_covering = variant.blend_mode == HM_BLEND_MODE_MASK &&
                                              variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)
-        desc.depth_func = DEPTH_LESS_EQUAL;
+        desc.depth_func = HM_DEPTH_FUNC_LESS_EQUAL;
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));
     return pipelines_get(passes->pipelines, &desc, &run->pipeline);
 }

@@ -21,7 +21,7 @@ static uint32_t choose_limit(const builder *builder, const queued_material *mate
     uint32_t largest = builder->cache->gpu->limits.texture_side;
     float repeats = fminf(fabsf(entry->transform.scale[0]), fabsf(entry->transform.scale[1]));
     if (builder->frame->pixels_per_uv == 0 || !material->variant.shader->is_builtin ||
-        entry->filter == FILTER_NEAREST || kind != GPU_TEXTURE_2D)
+        entry->filter == HM_FILTER_NEAREST || kind != GPU_TEXTURE_2D)
         return largest;
     uint32_t limit = LEAST_LIMIT;
     while (limit < largest && (float)limit * repeats < builder->frame->pixels_per_uv)
@@ -62,8 +62,8 @@ static hm_status add_texture(builder *builder, queued_material *material, const 
         need.is_lasting = builder->frame->pixels_per_uv == 0;
         material->is_packable &= !need.layers[0]->native;
         need.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
-                              material->states.blend_mode != BLEND_OPAQUE &&
-                              material->states.blend_mode != BLEND_PREMULTIPLIED;
+                              material->states.blend_mode != HM_BLEND_MODE_OPAQUE &&
+                              material->states.blend_mode != HM_BLEND_MODE_PREMULTIPLIED;
         queued.sampler = (gpu_sampler_desc){
             {entry->wrap[0], entry->wrap[1]}, entry->filter, true, .anisotropy = (uint32_t)entry->anisotropy};
     }
@@ -86,7 +86,7 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
         .instance = instance, .states = instance_states(instance), .first_texture = queue->textures.count};
     /* The other views show the surface itself, which blending would mix with what is behind. */
     if (!frame_is_lit(builder->frame) && states_is_blended(material->states.blend_mode)) {
-        material->states.blend_mode = BLEND_OPAQUE;
+        material->states.blend_mode = HM_BLEND_MODE_OPAQUE;
         material->states.depth_write = true;
     }
     material->variant =

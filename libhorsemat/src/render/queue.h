@@ -43,7 +43,7 @@ typedef struct queued_run {
     uint32_t first, count;
     const scene_item *item;
     const queued_material *material;
-    cull_mode cull_mode;
+    hm_cull_mode cull_mode;
     bool is_culled; /* so it only casts a shadow */
     /* Filled in by the renderer. */
     gpu_pipeline *pipeline; /* of the pass under way */

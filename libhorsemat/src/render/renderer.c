@@ -89,7 +89,7 @@ static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
 
 /* Lets the passes from here on read a texture. */
 static hm_status provide(renderer *renderer, frame_texture slot, gpu_texture *texture) {
-    gpu_sampler_desc sampler = {{WRAP_CLAMP, WRAP_CLAMP},
+    gpu_sampler_desc sampler = {{HM_WRAP_CLAMP, HM_WRAP_CLAMP},
                                 .has_mips = slot == FRAME_SCENE_COLOR,
                                 .compares = slot == FRAME_SHADOW_MAP};
     renderer->passes.frame_set.textures[slot].texture = texture;
@@ -124,9 +124,9 @@ static bool needs_depth(const queue *queue) {
     if (queue->draws.count != 1)
         return true;
     const queued_run *draw = &queue->runs.items[0];
-    return !draw->item->mesh->is_convex || draw->cull_mode != CULL_BACK ||
+    return !draw->item->mesh->is_convex || draw->cull_mode != HM_CULL_MODE_BACK ||
            !draw->material->variant.shader->is_builtin ||
-           draw->material->states.depth_func != DEPTH_LESS_EQUAL;
+           draw->material->states.depth_func != HM_DEPTH_FUNC_LESS_EQUAL;
 }
 
 static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, canvas *canvas,

@@ -181,7 +181,7 @@ hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, text
     uint64_t lineage, key = key_of(need, &lineage);
     cached_texture *entry = map_get(&cache->entries, key), *last_good = map_get(&cache->latest, lineage);
     bool is_reload = last_good && round->reloads;
-    bool may_lag = is_reload || (round->in_background && need->layers[0]->path);
+    bool may_lag = is_reload || (round->in_background && texture_is_encoded(need->layers[0]));
     if (entry && entry->state == FAILED && !is_reload) { /* try again here, where the error can be returned */
         evict(cache, entry);
         entry = NULL;

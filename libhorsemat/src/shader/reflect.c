@@ -17,6 +17,7 @@ static void write_texture_facts(const shader *shader, const property *property, 
     json_put_string(json, "sampler", uniforms_sampler_name(property, arena));
     json_put_bool(json, "srgb", property_is_srgb(property));
     json_put_bool(json, "normal", property->flags & PROPERTY_IS_NORMAL);
+    json_put_bool(json, "occlusion", property->flags & PROPERTY_IS_OCCLUSION);
     if (property->flags & PROPERTY_IS_MAP)
         json_put_string(json, "keyword", shader->keywords[property->keyword]);
     if (property->option_rows) {

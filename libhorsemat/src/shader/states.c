@@ -1,24 +1,18 @@
 #include "shader/states.h"
 
-enum {
-    QUEUE_BACKGROUND = 1000,
-    QUEUE_OPAQUE = 2000,
-    QUEUE_MASK = 2450,
-    QUEUE_BLENDED = 3000,
-    QUEUE_OVERLAY = 4000
-};
-
 static const char *const CULL_MODES[] = {"back", "front", "none", NULL};
 static const char *const DEPTH_FUNCS[] = {"less_equal",    "less",   "equal", "not_equal", "greater",
                                           "greater_equal", "always", "never", NULL};
 static const char *const BLEND_MODES[] = {"opaque",   "mask",     "alpha", "premultiplied",
                                           "additive", "multiply", NULL};
 static const char *const QUEUES[] = {"background", "opaque", "mask", "transparent", "overlay", NULL};
-static const int32_t QUEUE_VALUES[] = {QUEUE_BACKGROUND, QUEUE_OPAQUE, QUEUE_MASK, QUEUE_BLENDED,
-                                       QUEUE_OVERLAY};
+static const int32_t QUEUE_VALUES[] = {HM_RENDER_QUEUE_BACKGROUND, HM_RENDER_QUEUE_OPAQUE,
+                                       HM_RENDER_QUEUE_MASK, HM_RENDER_QUEUE_TRANSPARENT,
+                                       HM_RENDER_QUEUE_OVERLAY};
 
 #define STATE(member, kind) FIELD(states, member, #member, kind)
 
+/* In the order of hm_state's bits. */
 const field STATE_FIELDS[] = {
     {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES,
      .help = "Which faces are not drawn. Default: back."},
@@ -35,7 +29,7 @@ const field STATE_FIELDS[] = {
     {0},
 };
 
-const char *states_blend_name(blend_mode mode) {
+const char *states_blend_name(hm_blend_mode mode) {
     return BLEND_MODES[mode];
 }
 
@@ -44,13 +38,14 @@ states states_resolve(const states *of_shader, const states *of_material) {
     fields_merge(STATE_FIELDS, of_material, &given);
     bool is_solid = !states_is_blended(given.blend_mode);
     states all = {.given = (1U << (COUNT_OF(STATE_FIELDS) - 1)) - 1,
-                  .render_queue = given.blend_mode == BLEND_MASK ? QUEUE_MASK : QUEUE_OPAQUE,
+                  .render_queue =
+                      given.blend_mode == HM_BLEND_MODE_MASK ? HM_RENDER_QUEUE_MASK : HM_RENDER_QUEUE_OPAQUE,
                   .depth_test = true,
                   .depth_write = is_solid,
                   .cast_shadows = is_solid,
                   .receive_shadows = true};
     if (!is_solid)
-        all.render_queue = QUEUE_BLENDED;
+        all.render_queue = HM_RENDER_QUEUE_TRANSPARENT;
     fields_merge(STATE_FIELDS, &given, &all);
     return all;
 }

@@ -24,7 +24,7 @@ enum {
 typedef struct variant {
     const shader *shader;
     keyword_set keywords;
-    blend_mode blend_mode;
+    hm_blend_mode blend_mode;
     hm_view view;
     uint32_t features;
 } variant;

@@ -3,17 +3,18 @@
 #include "mesh/mesh.h"
 
 static const GLenum DEPTH_FUNCS[] = {
-    [DEPTH_LESS_EQUAL] = GL_LEQUAL,  [DEPTH_LESS] = GL_LESS,       [DEPTH_EQUAL] = GL_EQUAL,
-    [DEPTH_NOT_EQUAL] = GL_NOTEQUAL, [DEPTH_GREATER] = GL_GREATER, [DEPTH_GREATER_EQUAL] = GL_GEQUAL,
-    [DEPTH_ALWAYS] = GL_ALWAYS,      [DEPTH_NEVER] = GL_NEVER,
+    [HM_DEPTH_FUNC_LESS_EQUAL] = GL_LEQUAL, [HM_DEPTH_FUNC_LESS] = GL_LESS,
+    [HM_DEPTH_FUNC_EQUAL] = GL_EQUAL,       [HM_DEPTH_FUNC_NOT_EQUAL] = GL_NOTEQUAL,
+    [HM_DEPTH_FUNC_GREATER] = GL_GREATER,   [HM_DEPTH_FUNC_GREATER_EQUAL] = GL_GEQUAL,
+    [HM_DEPTH_FUNC_ALWAYS] = GL_ALWAYS,     [HM_DEPTH_FUNC_NEVER] = GL_NEVER,
 };
 
 /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
 static const GLenum BLEND_FACTORS[][4] = {
-    [BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [BLEND_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
-    [BLEND_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [HM_BLEND_MODE_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [HM_BLEND_MODE_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [HM_BLEND_MODE_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
+    [HM_BLEND_MODE_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
 };
 
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
@@ -98,10 +99,10 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
                                                  : device->empty_vertex_array);
 
     gl->FrontFace(desc->is_mirrored ? GL_CW : GL_CCW);
-    set_enabled(gl, GL_CULL_FACE, desc->cull_mode != CULL_NONE);
-    gl->CullFace(desc->cull_mode == CULL_FRONT ? GL_FRONT : GL_BACK);
+    set_enabled(gl, GL_CULL_FACE, desc->cull_mode != HM_CULL_MODE_NONE);
+    gl->CullFace(desc->cull_mode == HM_CULL_MODE_FRONT ? GL_FRONT : GL_BACK);
 
-    set_enabled(gl, GL_DEPTH_TEST, desc->depth_func != DEPTH_ALWAYS || desc->depth_write);
+    set_enabled(gl, GL_DEPTH_TEST, desc->depth_func != HM_DEPTH_FUNC_ALWAYS || desc->depth_write);
     gl->DepthFunc(DEPTH_FUNCS[desc->depth_func]);
     gl->DepthMask(desc->depth_write != 0);
 

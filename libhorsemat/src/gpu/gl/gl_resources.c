@@ -182,7 +182,7 @@ hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler 
         return FAIL_MEMORY();
     gl->GenSamplers(1, &(*out)->base.name);
     GLuint name = (*out)->base.name;
-    GLint filter = desc->filter == FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
+    GLint filter = desc->filter == HM_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_S, WRAPS[desc->wrap[0]]);
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_T, WRAPS[desc->wrap[1]]);
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);

@@ -205,7 +205,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
     vulkan_device *device = vulkan_of(gpu);
     if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_sampler)))
         return FAIL_MEMORY();
-    VkFilter filter = desc->filter == FILTER_NEAREST ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
+    VkFilter filter = desc->filter == HM_FILTER_NEAREST ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
     const VkSamplerCreateInfo info = {
         VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .magFilter = filter,
         .minFilter = desc->has_mips ? VK_FILTER_LINEAR : filter,
