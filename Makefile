@@ -12,8 +12,11 @@ CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 SANITIZED := build/sanitized
-RENDERING_TESTS := $(patsubst %,tests/test_%.py,color gpu_textures lighting maps models renderers runtime shaders staging)
-READING_TESTS := $(patsubst %,tests/test_%.py,batches documents images materials)
+BACKEND_TESTS := tests/render/test_backends.py
+RENDERING_TESTS := $(filter-out $(BACKEND_TESTS),$(wildcard tests/render/*.py)) tests/formats/test_gpu_textures.py \
+    tests/model/test_shaders.py
+READING_TESTS := $(filter-out $(RENDERING_TESTS),$(wildcard tests/model/*.py)) tests/sources/test_library.py \
+    tests/tools/test_thumbnails.py
 
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
@@ -54,12 +57,12 @@ test-threads: test-setup
 	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_threads
 
 test-python: test-setup
-	$(PYTEST) --ignore tests/test_backends.py
+	$(PYTEST) --ignore $(BACKEND_TESTS)
 
 test-vulkan: test-setup
 	HORSEMAT_BACKEND=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
 	    VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
-	    $(PYTEST) -m 'not unsanitized' $(RENDERING_TESTS) tests/test_backends.py
+	    $(PYTEST) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
 
 # The Python tests that are mostly about C, over the library built with ASan and UBSan. The C tests look for leaks.
 test-sanitized: test-setup

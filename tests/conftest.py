@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from helpers import mottled, write
+
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "unsanitized: measures memory or builds packages, so not under ASan")
@@ -31,3 +33,8 @@ def validation_layers_say_nothing(caplog):
     assert not [
         each.getMessage() for each in caplog.get_records("call") if each.getMessage().startswith("Validation")
     ]
+
+
+@pytest.fixture
+def wood(in_a_fresh_folder):
+    return write("in/wood.png", mottled(150, 100, 50))

@@ -14,9 +14,10 @@ from pathlib import Path
 
 import horsemat as hm
 from helpers import mottled
+from horsemat._model.image import encode_image
 
 OUTPUTS = ["horsemat", "horsemat", "gltf", "mtl", "materialx", "usd"]
-PICTURE = hm.Image(mottled(128, 128, 200, 200, size=(4, 4)))._encode(".png")
+PICTURE = encode_image(hm.Image(mottled(128, 128, 200, 200, size=(4, 4))), ".png")
 
 
 def assert_no_fault(diagnostics):

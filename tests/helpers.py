@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import os
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -198,3 +200,41 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 def samples(page):
     """The language and the text of each."""
     return re.findall(r"```(\w*)\n(.*?)```", Path(ROOT, page).read_text("utf-8"), re.DOTALL)
+
+
+def codes(report):
+    return sorted(each.code for each in report.diagnostics)
+
+
+def mtl(text, **options):
+    return imported(write("in/a.mtl", text if "newmtl" in text else f"newmtl m\n{text}"), **options)
+
+
+def stored(texture):
+    return np.asarray(hm.Image.open(texture.source))[0, 0].tolist()
+
+
+def materialx(nodes, inputs, model="standard_surface", root='colorspace="lin_rec709"'):
+    text = f"""<?xml version="1.0"?><materialx version="1.38" {root}>{nodes}
+        <{model} name="s" type="surfaceshader">{inputs}</{model}>
+        <surfacematerial name="m" type="material"><input name="surfaceshader" type="surfaceshader" nodename="s"/>
+        </surfacematerial></materialx>"""
+    return imported(write("in/a.mtlx", text))
+
+
+def archive(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, contents in files.items():
+            packed.writestr(name, contents)
+    return write("Wood01_1K-PNG.zip", data.getvalue())
+
+
+ENDLESS = """Surface {
+    float sum = 0.0;
+    for (int i = 0; i < 60000; i++) for (int j = 0; j < 60000; j++) sum += sin(sum + v_uv.x + float(i ^ j));
+    surface.roughness = fract(sum);
+}"""
+
+
+OCCLUSION = "Properties {{ [Map, Occlusion] {name} (Float) = 1 }} Surface {{ surface.ao = get_{name}(); }}"

@@ -1,6 +1,7 @@
-"""Lists the public surface, a fact on each line. A line that a release has listed must stay true for ever.
+"""Lists the public surface, a fact on each line.
 
-After adding to the surface on purpose: python tests/surface.py > tests/surface.txt
+surface.txt has the lines that the last release promised. It is written at a release, by
+`python tests/surface.py > tests/surface.txt`, and a line leaves it only with an upgrade step in CHANGELOG.md.
 """
 
 import dataclasses
@@ -12,12 +13,26 @@ import cffi
 import click
 
 import horsemat as hm
-from horsemat import _cli, _codes, _options
-from horsemat._live.browser import Browser
-from horsemat._live.editor import Editor
+from horsemat._render.options import DEFAULT_OPTIONS
+from horsemat._report.catalog import code_table
+from horsemat._ui import cli
+from horsemat._ui.notebook.browser import Browser
+from horsemat._ui.notebook.editor import Editor
 
 ROOT = Path(__file__).parent.parent
 SPECIAL = ("__getitem__", "__setitem__", "__delitem__", "__iter__", "__len__", "__enter__", "__array__")
+# Users get these from horsemat, and no doc shows how to make one.
+RESULTS = (
+    "Change",
+    "Detail",
+    "Device",
+    "Diagnostic",
+    "Diff",
+    "Parameter",
+    "Reloaded",
+    "RenderStats",
+    "Report",
+)
 
 
 def of_c(header):
@@ -50,7 +65,7 @@ def of_function(name, function):
 
 
 def of_class(name, kind):
-    own = [each for each in kind.__mro__ if each.__module__.startswith("horsemat")]
+    own = [each for each in kind.__mro__ if each.__module__.startswith(("horsemat", "collections.abc"))]
     fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     for member in {*fields, *(each for base in own for each in vars(base))}:
         if callable(value := getattr(kind, member, None)) and not member.startswith("_"):
@@ -62,20 +77,21 @@ def of_class(name, kind):
 def of_python():
     for name in hm.__all__:
         value = getattr(hm, name)
-        yield from of_function(name, value) if callable(value) else [f"Python {name}"]
+        is_called = callable(value) and name not in RESULTS
+        yield from of_function(name, value) if is_called else [f"Python {name}"]
         if inspect.isclass(value):
             yield from of_class(name, value)
             public = (each.__name__ for each in value.__mro__[1:-1] if not each.__name__.startswith("_"))
             yield from (f"Python {name} is {each}" for each in public)
     for name, kind in (("edit()", Editor), ("browse()", Browser)):
         yield from of_class(name, kind)
-    yield from (f"Python option {name}={value!r}" for name, value in _options.USUAL_OPTIONS.items())
+    yield from (f"Python option {name}={value!r}" for name, value in DEFAULT_OPTIONS.items())
 
 
 def of_commands():
-    context = click.Context(_cli.main)
-    for name in _cli.main.list_commands(context):
-        for each in _cli.main.get_command(context, name).params:
+    context = click.Context(cli.main)
+    for name in cli.main.list_commands(context):
+        for each in cli.main.get_command(context, name).params:
             form = (
                 ""
                 if getattr(each, "is_flag", False)
@@ -87,7 +103,7 @@ def of_commands():
 
 
 def of_files():
-    yield from (f"diagnostic {code}" for code in _codes.kinds())
+    yield from (f"diagnostic {code}" for code in code_table())
     for shader in map(hm.Shader, ("PBR", "Phong", "Unlit", "Skybox")):
         yield from (f"shader {shader.name} keyword {each}" for each in shader.keywords)
         for each in shader.parameters.values():

@@ -1,7 +1,7 @@
 """Fuzzes the readers of users' files under ASan and UBSan: fuzz.py [--minutes N] [TARGET...]
 
 It needs clang with libFuzzer, and Atheris. The seeds are the files that the tests write. Inputs that fail are left in
-build/fuzz/found; once one is mended, it belongs in tests/findings, which `make test` replays.
+build/fuzz/found; once one is fixed, it belongs in tests/findings, which `make test` replays.
 """
 
 from __future__ import annotations
@@ -37,7 +37,13 @@ PYTHON_TARGETS = {
     "zip": [".zip", ".names"],
     "config": [".toml"],
 }
-SEEDING_TESTS = "converting documents exporting gpu_textures images importing mesh_files shaders validation"
+SEEDING_TESTS = [
+    "formats",
+    "model",
+    "sources/test_archives.py",
+    "tools/test_convert.py",
+    "tools/test_validate.py",
+]
 
 
 def run(*command: object, **environment: str) -> int:
@@ -61,7 +67,7 @@ def build(target: str) -> Path:
 def seeds(suffixes: list[str]) -> Iterator[bytes]:
     written = BUILD / "written"
     if not written.exists():
-        tests = (f"tests/test_{name}.py" for name in SEEDING_TESTS.split())
+        tests = (f"tests/{name}" for name in SEEDING_TESTS)
         run(sys.executable, "-m", "pytest", "-n", "auto", f"--basetemp={written}", *tests, HORSEMAT_SHARED="")
     for folder in (written, ROOT / "tests", ROOT / "examples", ROOT / "shaders", ROOT / "python"):
         for path in folder.rglob("*"):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import json
+import pkgutil
 import random
 import re
 import sys
@@ -23,10 +24,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 with atheris.instrument_imports(include=["horsemat"]):
     import fuzz_targets
+    import horsemat
 
-    for module in ("exporting", "meshes", "formats.materialx", "formats.usd", "formats.texture_set"):
-        __import__(f"horsemat._convert.{module}")
-    __import__("horsemat._validate")
+    for module in pkgutil.walk_packages(horsemat.__path__, "horsemat."):
+        if module.name.startswith(("horsemat._formats", "horsemat._sources", "horsemat._tools")):
+            __import__(module.name)
 
 NUMBERS = [0, 1, 2, 3, -1, 0.5, -0.5, 255, 65536, 2**31, 2**64, 1e-40, 3e38, -3e38, 1e308]
 WORDS = ["", "nan", "inf", "-inf", "1e999", "..", "/", "\\", "a" * 300, "é\u202e", "<UDIM>", "%00", "1, 2"]

@@ -13,8 +13,8 @@ import PIL.Image
 
 import horsemat as hm
 from horsemat import _native
-from horsemat._batch.sheet import contact_sheet
-from horsemat._shader import base_schema
+from horsemat._model.shader import material_schema
+from horsemat._render.contact_sheet import contact_sheet
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by tools/generate.py. -->\n"
@@ -30,6 +30,18 @@ def diagnostics_page():
     rows = [[f"`{each['code']}`", each["severity"], each["meaning"], each["fix"]] for each in codes]
     intro = "# Diagnostics\n\nEvery problem has one of these codes, which never change.\n\n"
     return NOTICE + intro + table(["Code", "Severity", "Meaning", "Fix"], rows)
+
+
+def codes_module():
+    """The codes as a type, so that mypy checks each one that Python raises."""
+    codes = sorted(each["code"] for each in _native.call_for_json("diagnostic_codes"))
+    head = '"""Every diagnostic\'s code. Written by tools/generate.py."""\n\n'
+    return (
+        head
+        + "from typing import Literal\n\nCode = Literal[\n"
+        + "".join(f'    "{each}",\n' for each in codes)
+        + "]\n"
+    )
 
 
 def parameter_row(parameter):
@@ -69,11 +81,12 @@ def c_reference_page():
 
 
 def text_files():
-    schemas = {"material": base_schema()} | {name: hm.Shader(name).schema() for name in BUILT_IN}
+    schemas = {"material": material_schema()} | {name: hm.Shader(name).schema() for name in BUILT_IN}
     files = {
         f"schema/{name}.schema.json": json.dumps(each, indent=2) + "\n" for name, each in schemas.items()
     }
     return files | {
+        "python/horsemat/_report/codes.py": codes_module(),
         "docs/diagnostics.md": diagnostics_page(),
         "docs/built-in-shaders.md": built_in_page(),
         "docs/c-reference.md": c_reference_page(),

@@ -7,46 +7,52 @@
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError
-from ._image import Image, RenderStats
-from ._library import Library, presets
-from ._material import Material, load
-from ._mesh import Mesh
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import DeviceError, Error, InputError, NotFoundError, UsageError
+from horsemat._model.image import Image, RenderStats
+from horsemat._model.material import Material
+from horsemat._model.mesh import Mesh
+from horsemat._model.scene import Scene
+from horsemat._model.shader import Shader
+from horsemat._model.shader_info import Parameter
+from horsemat._model.texture import Texture
+from horsemat._model.watcher import Reloaded, Watcher
+from horsemat._render.camera import Camera
+from horsemat._render.lights import DirectionalLight, PointLight, SpotLight
+from horsemat._render.renderer import Device, Renderer, render
+from horsemat._report.report import Report
+from horsemat._sources.library import Library, presets
+from horsemat._sources.load import load
+
 from ._native import VERSION as _VERSION
-from ._renderer import Device, Renderer, render
-from ._report import Diagnostic, Report
-from ._scene import Scene
-from ._shader import Parameter, Shader
-from ._stage import Camera, DirectionalLight, PointLight, SpotLight
-from ._texture import Texture
-from ._watcher import Reloaded, Watcher
 
 if _TYPE_CHECKING:
-    from ._batch import thumbnails
-    from ._compile import compile_shaders
-    from ._convert import convert
-    from ._diff import Change, Detail, Diff, diff
-    from ._gallery import gallery
-    from ._grids import channels, compare, sweep
-    from ._live import browse, edit
-    from ._validate import validate
+    from horsemat._tools.compile import compile_shaders
+    from horsemat._tools.convert import convert
+    from horsemat._tools.diff import diff
+    from horsemat._tools.diff.result import Change, Detail, Diff
+    from horsemat._tools.gallery import gallery
+    from horsemat._tools.grids import channels, compare, sweep
+    from horsemat._tools.thumbnails import thumbnails
+    from horsemat._tools.validate import validate
+    from horsemat._ui.notebook import browse, edit
 
 # Imported when first used, so that a command or a worker starts quickly.
 _LAZY = {
-    "Change": "_diff",
-    "Detail": "_diff",
-    "Diff": "_diff",
-    "browse": "_live",
-    "channels": "_grids",
-    "compare": "_grids",
-    "compile_shaders": "_compile",
-    "convert": "_convert",
-    "diff": "_diff",
-    "edit": "_live",
-    "gallery": "_gallery",
-    "sweep": "_grids",
-    "thumbnails": "_batch",
-    "validate": "_validate",
+    "Change": "_tools.diff",
+    "Detail": "_tools.diff",
+    "Diff": "_tools.diff",
+    "browse": "_ui.notebook",
+    "channels": "_tools.grids",
+    "compare": "_tools.grids",
+    "compile_shaders": "_tools.compile",
+    "convert": "_tools.convert",
+    "diff": "_tools.diff",
+    "edit": "_ui.notebook",
+    "gallery": "_tools.gallery",
+    "sweep": "_tools.grids",
+    "thumbnails": "_tools.thumbnails",
+    "validate": "_tools.validate",
 }
 
 __version__: str = _VERSION

@@ -12,8 +12,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ._errors import DeviceError, Error, InputError, NotFoundError, UsageError, did_you_mean
-from ._report import Diagnostic, Severity
+from horsemat._base.diagnostic import Diagnostic, Severity, errors_in
+from horsemat._base.errors import (
+    DeviceError,
+    Error,
+    InputError,
+    NotFoundError,
+    UsageError,
+    did_you_mean,
+    input_error,
+)
 
 _ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
 ffi = _ffi.ffi
@@ -92,7 +100,10 @@ class Struct:
 
 
 def _to_c(value: Any, kept: list[Any]) -> Any:
+    """Convert an argument or a field for CFFI. Whatever the result points to is appended to `kept`."""
     kept.append(value)
+    if type(value) in (bytes, int, float):
+        return value
     if isinstance(value, Handle):
         return value.out[0]
     if isinstance(value, Struct):
@@ -117,16 +128,17 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
 
 
 def view(data: Any, item: str = "char") -> Any:
-    """A pointer into a buffer, for a struct's field."""
+    """Make a pointer into a buffer, for a struct's field."""
     return ffi.from_buffer(f"{item}[]", data)
 
 
 def borrow(pointer: Any, size: int, owner: Handle) -> memoryview:
-    """Memory that belongs to a handle, which then lives for as long as the view does."""
+    """View memory that belongs to a handle, which then lives for as long as the view does."""
     return memoryview(ffi.buffer(ffi.gc(pointer, lambda _: owner), size))
 
 
 def collect_garbage() -> None:
+    """Destroy the handles that finalisers have queued."""
     while _garbage:
         with contextlib.suppress(IndexError):  # another thread took the last
             destroy, *arguments = _garbage.popleft()
@@ -134,7 +146,7 @@ def collect_garbage() -> None:
 
 
 def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
-    """Calls hm_NAME on the context, or on a device."""
+    """Call hm_NAME on the context, or on a device."""
     collect_garbage()
     kept: list[Any] = []
     root = _context if device is None else device.out[0]
@@ -146,21 +158,27 @@ def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
 
 
 def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:
-    """Makes a call whose last argument receives a handle."""
+    """Make a call whose last argument receives a handle."""
     handle = Handle(kind)
     call(name, *arguments, handle.out, device=device)
     return handle
 
 
-def call_for_size(name: str, *arguments: Any, kind: str = "size_t") -> int:
-    size = ffi.new(f"{kind} *")
-    call(name, *arguments, size)
-    return int(size[0])
+def call_for_int(name: str, *arguments: Any, kind: str = "size_t") -> int:
+    """Make a call whose last argument receives an integer of this C type."""
+    result = ffi.new(f"{kind} *")
+    call(name, *arguments, result)
+    return int(result[0])
+
+
+def array(kind: str, length: int) -> Any:
+    """Make a zeroed C array, for a call to fill."""
+    return ffi.new(f"{kind}[]", length)
 
 
 def _contents(blob: Handle) -> bytes:
     data = ffi.new("char **")
-    size = call_for_size("blob_get", blob, data)
+    size = call_for_int("blob_get", blob, data)
     return bytes(ffi.buffer(data[0], size))
 
 
@@ -169,7 +187,7 @@ def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> 
 
 
 def call_for_stages(name: str, *arguments: Any) -> list[bytes]:
-    """Those that the shader has, in order."""
+    """Make a call that gives a blob for each shader stage, and return those that the shader has, in order."""
     stages = ffi.new("hm_blob[]", _lib.HM_STAGE_COUNT)
     call(name, *arguments, stages, len(stages))
     blobs = [Handle("blob") for _ in stages]
@@ -178,18 +196,29 @@ def call_for_stages(name: str, *arguments: Any) -> list[bytes]:
     return [_contents(blob) for blob in blobs if blob.out.id]
 
 
+def call_for_text(name: str, *arguments: Any, device: Handle | None = None) -> str:
+    return call_for_bytes(name, *arguments, device=device).decode(errors="surrogateescape")
+
+
 def call_for_json(name: str, *arguments: Any, device: Handle | None = None) -> Any:
-    return json.loads(call_for_bytes(name, *arguments, device=device).decode(errors="surrogateescape"))
+    return json.loads(call_for_text(name, *arguments, device=device))
 
 
 @functools.cache
 def choices(enum: str) -> dict[str, int]:
-    """The values of hm_ENUM, by their names in lower case."""
-    names = ffi.typeof(f"hm_{enum}").elements
-    return {name.lower().removeprefix(f"hm_{enum}_"): value for value, name in sorted(names.items())}
+    """Map the lower-case names of hm_ENUM to their values."""
+    elements = ffi.typeof(f"hm_{enum}").elements
+    return {name.lower().removeprefix(f"hm_{enum}_"): value for value, name in sorted(elements.items())}
+
+
+@functools.cache
+def names(enum: str) -> dict[int, str]:
+    """Map the values of hm_ENUM to their names in lower case."""
+    return {value: name for name, value in choices(enum).items()}
 
 
 def choice(enum: str, name: object) -> int:
+    """Return the value of hm_ENUM that a user's argument names."""
     if not isinstance(name, str) or name not in choices(enum):
         raise UsageError(
             f"there is no {enum.replace('_', ' ')} {name!r}; {did_you_mean(name, choices(enum))}"
@@ -211,23 +240,22 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
         pointer=text(found.pointer),
         hint=text(found.hint),
         source_line=text(found.source_line),
-        _replacement=text(found.replacement),
+        replacement=text(found.replacement),
     )
 
 
 @contextlib.contextmanager
 def reporting(found: list[Diagnostic]) -> Iterator[Handle]:
-    """A report to pass to calls. Its diagnostics go to `found`, and its errors raise InputError."""
+    """Give a report to pass to calls. Its diagnostics go to `found`, and its errors raise InputError."""
     report = create("report", "report_create")
     try:
         try:
             yield report
         finally:
-            found += [_read_diagnostic(report, i) for i in range(call_for_size("report_count", report))]
+            found += [_read_diagnostic(report, i) for i in range(call_for_int("report_count", report))]
     except Error:
-        errors = [each for each in found if each.severity == "error"]
-        if errors:
-            raise InputError("\n".join(map(str, errors)), found) from None
+        if errors_in(found):
+            raise input_error(found) from None
         raise
 
 

@@ -1,0 +1,75 @@
+"""The exceptions, and helpers for their messages."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from collections.abc import Iterable
+
+from .diagnostic import Diagnostic, errors_in
+
+
+class Error(Exception):
+    """The base of every horsemat exception. `diagnostics` holds the coded problems behind it, if any."""
+
+    def __init__(self, message: str, diagnostics: Iterable[Diagnostic] = ()) -> None:
+        super().__init__(message)
+        self.diagnostics = tuple(diagnostics)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class InputError(Error):
+    """A material, shader or image has errors, or a file cannot be read or written."""
+
+
+class UsageError(Error, ValueError):
+    """An argument is not one that the function takes."""
+
+
+class NotFoundError(Error, KeyError):
+    """A library has no such material, or a shader no such parameter."""
+
+
+class DeviceError(Error):
+    """No graphics device can be had, or the driver has failed."""
+
+
+def input_error(diagnostics: Iterable[Diagnostic]) -> InputError:
+    """Make the exception for these diagnostics. Its message lists the errors among them."""
+    listed = list(diagnostics)
+    return InputError("\n".join(map(str, errors_in(listed) or listed)), listed)
+
+
+def warn(message: str) -> None:
+    """Issue a warning that points at the user's code, however deep in the package it arises."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("horsemat."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
+def require_known(
+    what: str, given: Iterable[str], names: Iterable[str], kind: type[Error] = UsageError
+) -> None:
+    """Raise `kind` for the first of `given` that is not among `names`."""
+    names = list(names)
+    if unknown := [each for each in given if each not in names]:
+        raise kind(f"there is no {what} {unknown[0]!r}; {did_you_mean(unknown[0], names)}")
+
+
+def nearest_name(written: object, names: Iterable[str]) -> str | None:
+    """Find the name that a misspelt one most likely means."""
+    import difflib
+
+    known = {name.lower(): name for name in names}
+    matches = difflib.get_close_matches(str(written).lower(), known, n=1)
+    return known[matches[0]] if matches else None
+
+
+def did_you_mean(written: object, names: Iterable[str]) -> str:
+    """End a message about an unknown name, with the nearest of `names` or else with all of them."""
+    names = list(names)
+    nearest = nearest_name(written, names)
+    return f"did you mean {nearest!r}?" if nearest else "use " + ", ".join(map(repr, names))

@@ -1,0 +1,149 @@
+"""Paths, and reading and writing files safely."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import stat
+from collections.abc import Container, Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from .errors import InputError, UsageError
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Stamp: TypeAlias = tuple[int, ...]
+
+
+def as_path(value: object) -> Path:
+    """Check an argument that is a path, and expand a leading "~"."""
+    if (
+        not isinstance(value, str | os.PathLike)
+        or not isinstance(text := os.fspath(value), str)
+        or not text
+        or "\0" in text
+    ):
+        raise UsageError(f"expected a path, not {value!r}")
+    return Path(os.path.expanduser(value))  # noqa: PTH111 (Path's own raises on an unknown user)
+
+
+def as_list(given: Any) -> list[Any]:
+    """Read an argument that takes one thing or several. Text is one thing, and None is none."""
+    if given is None:
+        return []
+    is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    return list(given) if is_several else [given]
+
+
+def is_folder(path: StrPath) -> bool:
+    return os.path.isdir(as_path(path))  # noqa: PTH112 (Path's own raises on a name that is too long)
+
+
+def absolute(path: StrPath) -> str:
+    """Make a path absolute and free of ".." steps, so that it serves as a key."""
+    return os.path.abspath(path)  # noqa: PTH100 (Path's own keeps them)
+
+
+def is_inside(path: StrPath, folder: StrPath) -> bool:
+    """Tell whether a path lies under a folder, by their text alone."""
+    return absolute(path).startswith(absolute(folder).rstrip(os.sep) + os.sep)
+
+
+def display_path(path: StrPath) -> str:
+    """Spell a path as messages do: relative, if it is under the working folder."""
+    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)
+
+
+def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """List the files under a folder that have one of these lower-case suffixes, skipping hidden ones."""
+    found = []
+    for here, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [
+            Path(here, name) for name in names if not name.startswith(".") and suffix_of(name) in suffixes
+        ]
+    return sorted(found)
+
+
+def suffix_of(name: str) -> str:
+    """Return a name's last suffix in lower case. It is quicker than Path, for long lists of files."""
+    return name[name.rfind(".") :].lower()
+
+
+def file_stamp(path: StrPath) -> Stamp:
+    """Return a value that changes whenever the file does. It is empty if there is no file."""
+    try:
+        info = os.stat(path)  # noqa: PTH116 (called for each file)
+    except (OSError, ValueError):
+        return ()
+    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+
+
+def content_hash(path: StrPath) -> str:
+    """Return the SHA-256 of a file, in hexadecimal."""
+    import hashlib
+
+    digest = hashlib.sha256()
+    try:
+        with Path(path).open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    except OSError as error:
+        raise InputError(f"cannot read {display_path(path)}: {error.strerror}") from None
+    return digest.hexdigest()
+
+
+def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
+    """Read `size` bytes from `start`, and the last `size` bytes. Both are empty if the file cannot be read."""
+    try:
+        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe must not block us
+        try:
+            return os.pread(file, size, start), os.pread(file, size, max(os.fstat(file).st_size - size, 0))
+        finally:
+            os.close(file)
+    except (OSError, ValueError):
+        return b"", b""
+
+
+def _mode_to_keep(target: Path, is_source: bool) -> int | None:
+    """Return the permissions of the file that is about to be replaced, or raise if it must not be."""
+    try:
+        mode = target.stat().st_mode
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(mode):
+        raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
+    # Perforce leaves files read-only until they are checked out.
+    if is_source and not (mode & 0o222 and os.access(target, os.W_OK)):
+        raise OSError(0, "it is read-only")
+    return mode
+
+
+def write_atomically(path: Path, data: bytes, *, is_source: bool = False) -> None:
+    """Write a file so that readers see the old contents or the new, never a part. It writes through a link.
+
+    A source cannot be made again, so it is also flushed to the disk, and is left alone if it is read-only.
+    """
+    target = Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
+    temporary = target.parent / f".{os.urandom(6).hex()}.hmpart"
+    try:
+        mode = _mode_to_keep(target, is_source)
+        if not os.path.isdir(target.parent):  # noqa: PTH112
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with temporary.open("xb") as file:
+            if mode is not None:
+                with contextlib.suppress(OSError):  # not every file system has modes
+                    temporary.chmod(mode)
+            file.write(data)
+            if is_source:
+                file.flush()
+                os.fsync(file.fileno())
+        temporary.replace(target)
+    except BaseException as error:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+        if isinstance(error, OSError):
+            is_blocked = isinstance(error, FileExistsError | NotADirectoryError)
+            cause = "a file is where its folder would be" if is_blocked else error.strerror
+            raise InputError(f"cannot write {path}: {cause}") from error
+        raise

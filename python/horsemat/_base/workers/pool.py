@@ -1,0 +1,147 @@
+"""One function over many items, on workers that are replaced when they are lost."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import pickle
+import selectors
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from horsemat._base.errors import Error
+
+from . import process, wire
+
+_MAX_FAILED_STARTS = 4
+
+
+@dataclass
+class _Task:
+    index: int
+    fatal_steps: dict[str, str] = field(default_factory=dict)
+    """The steps that have lost a worker, each with the cause."""
+
+
+@dataclass
+class _Worker:
+    number: int
+    process: process.Process
+    tasks: deque[_Task] = field(default_factory=deque)
+    is_ready: bool = False
+    step: str | None = None
+    last_heard: float = 0
+
+
+class WorkerPool:
+    """Runs one function over many items.
+
+    `on_lost` gives the result of an item that lost its worker outside any step.
+    """
+
+    def __init__(
+        self,
+        function: Callable[[Any], Any],
+        items: Sequence[Any],
+        on_lost: Callable[[Any, str], Any],
+        time_limit: float | None,
+        environment: dict[str, str],
+    ) -> None:
+        self._function, self._items, self._on_lost = pickle.dumps(function), items, on_lost
+        self._time_limit, self._environment = time_limit, environment
+        self._waiting = deque(map(_Task, range(len(items))))
+        self._workers: dict[int, _Worker] = {}
+        self._results: dict[int, Any] = {}
+        self._selector = selectors.DefaultSelector()
+        self._failed_starts = 0
+
+    def _start_worker(self, number: int) -> None:
+        worker = self._workers[number] = _Worker(number, process.take(self._environment))
+        self._selector.register(worker.process.link, selectors.EVENT_READ, worker)
+        self._send(worker, "function", number, os.getcwd(), self._function)  # noqa: PTH109
+
+    def _send(self, worker: _Worker, *message: Any) -> None:
+        with contextlib.suppress(OSError):  # if it has died, that shows when it is next read
+            wire.send(worker.process.link, *message)
+
+    def _assign_tasks(self, horizon: int) -> None:
+        """Give each worker a task and a spare. Near the end there is no spare, which would leave others idle."""
+        for worker in self._workers.values():
+            depth = 2 if len(self._waiting) > 2 * len(self._workers) else 1
+            while (
+                worker.is_ready
+                and len(worker.tasks) < depth
+                and self._waiting
+                and self._waiting[0].index < horizon
+            ):
+                if not worker.tasks:
+                    worker.last_heard = time.monotonic()
+                worker.tasks.append(task := self._waiting.popleft())
+                self._send(worker, "item", self._items[task.index], task.fatal_steps)
+
+    def _replace(self, worker: _Worker, cause: str | None = None) -> None:
+        self._selector.unregister(worker.process.link)
+        del self._workers[worker.number]
+        worker.process.hang_up()
+        how_it_ended = worker.process.reap()
+        cause = cause or f"its worker process died ({how_it_ended})"
+        if not worker.is_ready:
+            self._failed_starts += 1
+        if self._failed_starts > _MAX_FAILED_STARTS:
+            raise Error(f"worker processes do not start ({how_it_ended})")
+        if worker.tasks and worker.step is not None:
+            worker.tasks[0].fatal_steps[worker.step] = cause
+        elif worker.tasks:
+            index = worker.tasks.popleft().index
+            self._results[index] = self._on_lost(self._items[index], cause)
+        self._waiting = deque(sorted([*worker.tasks, *self._waiting], key=lambda task: task.index))
+        if self._waiting:
+            self._start_worker(worker.number)
+
+    def _receive(self, worker: _Worker) -> None:
+        try:
+            kind, content = pickle.loads(wire.receive(worker.process.link))
+        except OSError:
+            self._replace(worker)
+            return
+        worker.last_heard = time.monotonic()
+        worker.step = content if kind == "step" else None
+        if kind == "raised":
+            raise content
+        if kind == "ready":
+            worker.is_ready, self._failed_starts = True, 0
+        if kind == "done":
+            self._results[worker.tasks.popleft().index] = content
+
+    def _wait(self) -> None:
+        """Handle the next messages. A worker counts as hung only when nothing is waiting to be read from it."""
+        busy = [worker for worker in self._workers.values() if worker.tasks]
+        limit = self._time_limit or float("inf")
+        seconds = min((worker.last_heard + limit - time.monotonic() for worker in busy), default=limit)
+        readable = [key.data for key, _ in self._selector.select(min(max(seconds, 0), 3600))]
+        for worker in busy:
+            if worker not in readable and time.monotonic() > worker.last_heard + limit:
+                self._replace(worker, f"it was stopped at the time limit of {limit:g} s")
+        for worker in readable:
+            self._receive(worker)
+
+    def run(self, count: int, ahead: int) -> Iterator[Any]:
+        """Yield the results in order, from `count` workers. At most `ahead` results are held."""
+        try:
+            for number in range(count):
+                self._start_worker(number)
+            for index in range(len(self._items)):
+                while index not in self._results:
+                    self._assign_tasks(index + ahead)
+                    self._wait()
+                self._assign_tasks(index + 1 + ahead)
+                yield self._results.pop(index)
+        finally:
+            self._selector.close()
+            is_free = {number: each.is_ready and not each.tasks for number, each in self._workers.items()}
+            process.stop(each.process for number, each in self._workers.items() if not is_free[number])
+            for number in sorted(filter(is_free.get, is_free)):
+                process.keep(self._workers[number].process)

@@ -1,0 +1,60 @@
+"""The main loop of a worker process."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import queue
+import signal
+import socket
+import sys
+import threading
+import time
+from typing import Any, NoReturn
+
+from . import wire
+from .context import this_worker
+
+GRACE_SECONDS = 0.25
+
+
+def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoReturn:
+    """Queue the parent's messages, and end the process once the parent hangs up or dies.
+
+    A write that is under way gets a moment to clean up, but a hung driver is not waited for.
+    """
+    try:
+        while True:
+            inbox.put(wire.receive(link))
+    except OSError:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        os._exit(1)
+
+
+def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
+    function: Any = None
+    while True:
+        kind, *rest = pickle.loads(inbox.get(timeout=wire.IDLE_SECONDS))
+        try:
+            if kind == "function":
+                this_worker.number, folder, pickled = rest
+                os.chdir(folder)
+                function = pickle.loads(pickled)
+                wire.send(link, "ready", None)
+            else:
+                item, this_worker.fatal_steps = rest
+                wire.send(link, "done", function(item))
+        except Exception as error:
+            wire.send(link, "raised", error)
+
+
+def main(descriptor: int) -> NoReturn:
+    link, inbox = socket.socket(fileno=descriptor), queue.SimpleQueue[bytearray]()
+    this_worker.announce = lambda step: wire.send(link, "step", step)
+    try:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        threading.Thread(target=_listen, args=(link, inbox), daemon=True).start()
+        _work(link, inbox)
+    finally:
+        os._exit(0)  # tearing a driver down takes time, and gains nothing

@@ -1,0 +1,254 @@
+"""Fitting values to what a format can hold: a source's image as it is where that serves, and otherwise a baked one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from horsemat._base.color import to_linear, to_srgb
+from horsemat._base.floats import round_to_float32
+from horsemat._model.binding import Sampling
+from horsemat._model.image import Image
+from horsemat._model.image_stats import Array, full_scale, rebuilt_z
+
+from .notes import Note
+from .source_image import SourceImage
+from .value import Channel, Formula, Sample, Value, apply, samples_of
+
+_BAND_TEXELS = 1 << 18  # texels at a time, so that a long formula's steps stay small
+_MAX_HELD_TEXELS = 1 << 24  # texels over all the steps of a band
+_MAX_TILED_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class PackedTexture:
+    """A value as one texture: channel i is factors[i] times channel i of the image. A normal map has one factor."""
+
+    image: SourceImage
+    sampling: Sampling
+    factors: list[float]
+    srgb: bool = False
+    is_directx: bool = False
+
+
+def _decode(codes: Array, sample: Sample) -> Array:
+    """Turn an image's stored codes into the values of a sample."""
+
+    def decode(stored: Array) -> Array:
+        linear = to_linear(stored) if sample.srgb and codes.dtype.kind == "u" else stored
+        return np.asarray(linear * sample.scale + sample.bias, np.float32)
+
+    if codes.dtype.kind == "f":
+        return decode(np.nan_to_num(codes))
+    return decode(np.linspace(0, 1, full_scale(codes) + 1)).take(codes)
+
+
+def _wrap_indices(index: Array, length: int, wrap: str) -> Any:
+    if wrap == "mirror":
+        return np.minimum(index % (2 * length), (-1 - index) % (2 * length))
+    return index.clip(0, length - 1) if wrap == "clamp" else index % length
+
+
+def _count_steps(channels: Sequence[Channel]) -> int:
+    """Count the distinct nodes in these channels' formulas."""
+    seen: set[Channel] = set()
+    waiting = list(channels)
+    while waiting:
+        if (each := waiting.pop()) not in seen:
+            seen.add(each)
+            waiting += each.operands if isinstance(each, Formula) else ()
+    return len(seen)
+
+
+class _Canvas:
+    """The grid of a baked image. It lies on the mesh as the least tiled of its samples does."""
+
+    def __init__(self, samples: Sequence[Sample], name: str, note: Note) -> None:
+        present = [sample for sample in samples if not sample.image.is_missing]
+        self._pixels = {sample.image: sample.image.pixels() for sample in present}
+        self.sampling = min(
+            (each.sampling for each in samples), key=lambda each: abs(math.prod(each.transform.scale))
+        )
+        self._to_mesh = np.linalg.pinv(self.sampling.transform.matrix)
+        sizes = []
+        repeats = True
+        for sample in present:
+            tiling = (sample.sampling.transform.matrix @ self._to_mesh)[:2, :2]
+            size = self._pixels[sample.image].shape[1::-1]
+            sizes.append(np.minimum(np.abs(tiling).T @ size, np.maximum(size, _MAX_TILED_SIDE)))
+            is_alike = (sample.sampling.uv_set, sample.sampling.wrap) == (
+                self.sampling.uv_set,
+                self.sampling.wrap,
+            )
+            repeats &= is_alike and np.allclose(tiling, tiling.round(), atol=1e-4)
+        if not repeats:
+            note(
+                "approximated",
+                f"the maps of {name} lie differently, and are baked over one tile of the first",
+            )
+        # A wide image with a tall one would otherwise make one that is far larger than both.
+        sides = np.max(sizes, axis=0).clip(1)
+        sides *= min(np.sqrt(max(np.prod(sizes, axis=1).max(), _MAX_TILED_SIDE**2 / 4) / sides.prod()), 1)
+        self.width, self.height = (max(round(side), 1) for side in sides)
+        self.is_deep = any(pixels.dtype != np.uint8 for pixels in self._pixels.values())
+
+    def _sample(self, sample: Sample, rows: range) -> Any:
+        pixels = self._pixels.get(sample.image)
+        if pixels is None or (sample.channel == 3 and pixels.shape[2] % 2):
+            return sample.scale + sample.bias
+        plane = pixels[..., -1 if sample.channel == 3 else sample.channel if pixels.shape[2] >= 3 else 0]
+        if plane.shape == (self.height, self.width) and sample.sampling.transform == self.sampling.transform:
+            return _decode(plane[rows.start : rows.stop], sample)
+        u, v = (np.arange(self.width) + 0.5) / self.width, (np.array(rows)[:, None] + 0.5) / self.height
+        corners = []
+        matrix = sample.sampling.transform.matrix @ self._to_mesh
+        for (a, b, c), length, wrap in zip(matrix, plane.shape[::-1], sample.sampling.wrap, strict=False):
+            whole, part = np.divmod(((a * u + b * v + c) * length - 0.5).clip(-1e9, 1e9), 1)
+            part = part.round() if sample.sampling.filter == "nearest" else part
+            corners.append(
+                [(_wrap_indices(whole.astype(int) + i, length, wrap), abs(1 - i - part)) for i in (0, 1)]
+            )
+        return sum(_decode(plane[y, x], sample) * wx * wy for x, wx in corners[0] for y, wy in corners[1])
+
+    def _evaluate(self, channel: Channel, rows: range, known: dict[Channel, Any]) -> Any:
+        if isinstance(channel, Sample) and channel not in known:
+            known[channel] = self._sample(channel, rows)
+        elif isinstance(channel, Formula) and channel not in known:
+            known[channel] = channel.function(
+                *(self._evaluate(each, rows, known) for each in channel.operands)
+            )
+        return known.get(channel, channel)
+
+    def planes(self, channels: Sequence[Channel]) -> Array:
+        """Evaluate each channel over the whole grid, a band of rows at a time."""
+        planes = np.empty((len(channels), self.height, self.width), np.float32)
+        step = max(min(_BAND_TEXELS, _MAX_HELD_TEXELS // _count_steps(channels)) // self.width, 1)
+        for top in range(0, self.height, step):
+            rows = range(top, min(top + step, self.height))
+            known: dict[Channel, Any] = {}
+            with np.errstate(all="ignore"):
+                for plane, channel in zip(planes, channels, strict=True):
+                    plane[top : rows.stop] = np.nan_to_num(self._evaluate(channel, rows, known))
+        return planes
+
+
+def _split_factor(channel: Channel | None, max_factor: float) -> tuple[Channel, float]:
+    """Split a channel into what is baked and a factor, so that texels keep their codes wherever they can."""
+    if isinstance(channel, Sample) and channel.bias == 0 and 0 < channel.scale <= max_factor:
+        return replace(channel, scale=1), channel.scale
+    if isinstance(channel, float) and max_factor and 0 <= channel <= max_factor:
+        return 1.0, channel
+    return 1.0 if channel is None else channel, 1
+
+
+def bake(
+    channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, max_factor: float = 1
+) -> PackedTexture:
+    """Evaluate channels into a new image. None stands for a channel that is not read.
+
+    `max_factor` is the largest factor that the format takes, or 0 if it has none. If every image to bake from is
+    missing, the result refers to the first of them.
+    """
+    samples = samples_of(channels)
+    rest, given = zip(*(_split_factor(each, max_factor) for each in channels), strict=True)
+    factors = list(given)
+    if rest[3:] == (1,):
+        rest = rest[:3]
+    if all(sample.image.is_missing for sample in samples):
+        note(
+            "dropped-feature",
+            f'{name} has to be worked out from "{samples[0].image.name}", which is absent, so it is wrong for now',
+        )
+        return PackedTexture(
+            samples[0].image, samples[0].sampling, list(map(round_to_float32, factors)), srgb
+        )
+    canvas = _Canvas(samples, name, note)
+    pixels = np.empty((canvas.height, canvas.width, len(rest)), np.uint16 if canvas.is_deep else np.uint8)
+    for index, plane in enumerate(canvas.planes(rest)):
+        if plane.max() > 1.002 and max_factor > 1:
+            factors[index] *= float(plane.max())
+            plane /= plane.max()
+        if plane.max() > 1.01:
+            note("approximated", f"{name} is clipped at 1")
+        plane.clip(0, 1, out=plane)
+        pixels[..., index] = np.rint((to_srgb(plane) if srgb and index < 3 else plane) * full_scale(pixels))
+    image = SourceImage(f"{samples[0].image.stem}_{name}.png", pixels=Image(pixels))
+    return PackedTexture(image, canvas.sampling, list(map(round_to_float32, factors)), srgb)
+
+
+def _factor_in(
+    first: Sample, channel: Channel | None, index: int, srgb: bool, max_factor: float
+) -> float | None:
+    """Find the factor that takes channel `index` of the first sample's image to `channel`, if there is one."""
+    if channel is None:
+        return 1
+    if isinstance(channel, float):
+        is_free = channel == 0 or (index == 3 and not first.image.has_alpha)
+        return channel if is_free and (channel == 1 or 0 <= channel <= max_factor) and max_factor else None
+    is_direct = (
+        isinstance(channel, Sample)
+        and (channel.image, channel.sampling) == (first.image, first.sampling)
+        and (channel.srgb, round_to_float32(channel.bias)) == (srgb and index < 3, 0)
+        and (channel.channel == index or (srgb and max(index, channel.channel) < 3 and first.image.is_grey))
+    )
+    if (
+        is_direct
+        and isinstance(channel, Sample)
+        and (round_to_float32(channel.scale) == 1 or 0 <= channel.scale <= max_factor)
+    ):
+        return round_to_float32(channel.scale)
+    return None
+
+
+def pack(
+    channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, max_factor: float = 1
+) -> PackedTexture:
+    """Make one texture of these channels, as `bake` does, but keep an image that already has them in these places."""
+    first = samples_of(channels)[0]
+    factors = [_factor_in(first, each, index, srgb, max_factor) for index, each in enumerate(channels)]
+    if None in factors:
+        return bake(channels, srgb, name, note, max_factor)
+    return PackedTexture(first.image, first.sampling, [each or 0.0 for each in factors], srgb)
+
+
+def pack_scalar(
+    value: Value, name: str, note: Note, accepts: Callable[[Sample], bool], max_factor: float = 1
+) -> Sample:
+    """Make a number's value into one sample that the format `accepts`."""
+    channel = value.channels[0]
+    if isinstance(channel, Sample) and accepts(channel):
+        return channel
+    packed = bake([channel], False, name, note, max_factor)
+    return Sample(packed.image, 0, False, packed.sampling, packed.factors[0])
+
+
+def pack_normal(
+    value: Value, name: str, note: Note, *, has_factor: bool = True, convention: str = "opengl"
+) -> PackedTexture:
+    """Make a normal's value into a normal map. `convention` is "opengl", "directx", or "keep" to take either."""
+    x, y, _ = value.channels
+    wants_directx = convention == "directx"
+    if isinstance(x, Sample) and isinstance(y, Sample):
+        factor, is_directx = x.scale / 2, x.scale * y.scale < 0
+        texel = Value.texel(x.image, False, x.sampling)[:3]
+        if ((texel * 2 - 1) * Value(factor, -factor if is_directx else factor, 1)) == value:
+            fits = convention == "keep" or is_directx == wants_directx
+            if x.image.is_missing or (fits and (factor == 1 or has_factor)):
+                return PackedTexture(x.image, x.sampling, [round_to_float32(factor)], is_directx=is_directx)
+            if factor == 1 or has_factor:
+                flipped = Value(texel[0], 1 - texel[1], texel[2]).channels
+                return replace(
+                    bake(flipped, False, name, note, 0),
+                    factors=[round_to_float32(factor)],
+                    is_directx=wants_directx,
+                )
+            is_flat = apply(np.equal, texel[2], 0)  # a map of two channels
+            value = Value(value[:2], value[2] + is_flat * (apply(rebuilt_z, *(texel[:2] * 2 - 1)) + 1))
+    unit = value / apply(np.sqrt, (value * value).total()) * Value(1, -1 if wants_directx else 1, 1)
+    return replace(
+        bake((unit * 0.5 + 0.5).channels, False, name, note, 0), factors=[1], is_directx=wants_directx
+    )

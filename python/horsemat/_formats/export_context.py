@@ -1,0 +1,123 @@
+"""What the writer of one material works with, and what it produces.
+
+A worker cannot know which of its textures another worker has too. So its document holds a token for each file,
+and the paths are put in once the files have their places in the output folder.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import weakref
+from dataclasses import dataclass
+from pathlib import Path
+
+from horsemat._base.files import content_hash
+
+from .filenames import safe_filename
+from .notes import Note
+from .options import ConvertOptions
+from .source_image import SourceImage
+from .target import Target
+from .texture_encode import TextureUse, encode_texture
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that goes with a material. `contents` is a file to copy, or bytes, or None for a missing texture."""
+
+    stem: str
+    suffix: str
+    digest: str
+    contents: Path | bytes | None
+    folder: str | None = None
+    """Where it goes in the output folder. By default it goes among the textures of its source."""
+
+
+@dataclass(frozen=True)
+class ExportedMaterial:
+    """A written material and its files, before they have their places in the output folder."""
+
+    key: str
+    document: bytes
+    token: str
+    attachments: list[Attachment]
+
+    def with_paths(self, paths: list[str]) -> bytes:
+        """Return the document with each token replaced by the path of its attachment."""
+        return re.sub(
+            rb"%b(\d+)x" % self.token.encode(), lambda at: os.fsencode(paths[int(at[1])]), self.document
+        )
+
+
+# A SourceImage belongs to one source, which is converted under one set of options.
+_attached: weakref.WeakKeyDictionary[SourceImage, dict[TextureUse, Attachment]] = weakref.WeakKeyDictionary()
+
+
+class ExportContext:
+    """The state of writing one material."""
+
+    def __init__(self, options: ConvertOptions, target: Target, note: Note) -> None:
+        self.options = options
+        self.note = note
+        self._target = target
+        self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
+        self._attachments: list[SourceImage | Attachment] = []
+        self._uses: dict[SourceImage, TextureUse] = {}
+
+    def _refer(self, item: SourceImage | Attachment) -> str:
+        if item not in self._attachments:
+            self._attachments.append(item)
+        return f"{self._token}{self._attachments.index(item)}x"
+
+    def image(self, image: SourceImage, use: TextureUse) -> str:
+        """Attach a texture, and return the token that stands for its path."""
+        self._uses[image] = self._uses.get(image, use) | use
+        return self._refer(image)
+
+    def file(self, path: str, contents: bytes) -> str:
+        """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
+        folder, _, name = path.rpartition("/")
+        stem, suffix = os.path.splitext(name)  # noqa: PTH122
+        return self._refer(
+            Attachment(stem, suffix, path + hashlib.sha256(contents).hexdigest(), contents, folder)
+        )
+
+    def encoded(self, image: SourceImage, use: TextureUse) -> tuple[str, bytes]:
+        """Return a texture's suffix and contents, for formats that embed them."""
+        suffix, contents = encode_texture(image, use, self.options, self._target.image_suffixes, self.note)
+        return suffix, contents or bytes(image.contents())
+
+    def is_srgb(self, image: SourceImage, use: TextureUse) -> bool:
+        """Tell whether the file that is written is sRGB. Floats are linear, whatever they are used for."""
+        return use.srgb and not (image.suffix in (".exr", ".hdr") and self.options.texture_format == "keep")
+
+    def _attach(self, image: SourceImage) -> Attachment:
+        """Encode an image only once, however many materials share it."""
+        known = _attached.setdefault(image, {})
+        if self._uses[image] not in known:
+            known[self._uses[image]] = self._make_attachment(image)
+        return known[self._uses[image]]
+
+    def _make_attachment(self, image: SourceImage) -> Attachment:
+        stem = safe_filename(image.stem, "texture")
+        if not self._target.allows_spaces:
+            stem = stem.replace(" ", "_")
+        if image.is_missing:
+            suffix = safe_filename(image.name[len(image.stem) :], "")
+            return Attachment(stem, suffix and f".{suffix}", f"{image.expected} {image.name}", None)
+        suffix, contents = encode_texture(
+            image, self._uses[image], self.options, self._target.image_suffixes, self.note
+        )
+        if contents is None and image.path:
+            return Attachment(stem, suffix, content_hash(image.path), image.path)
+        contents = contents or bytes(image.contents())
+        return Attachment(stem, suffix, hashlib.sha256(contents).hexdigest(), contents)
+
+    def finish(self, key: str, document: bytes) -> ExportedMaterial:
+        """Gather the document that a writer made, and the files that it refers to."""
+        attachments = [
+            self._attach(each) if isinstance(each, SourceImage) else each for each in self._attachments
+        ]
+        return ExportedMaterial(key, document, self._token, attachments)

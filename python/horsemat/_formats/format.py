@@ -1,0 +1,53 @@
+"""What a file format gives horsemat. To add one, subclass Format, and list it in registry.py.
+
+A format's class must be quick to import, since every command asks for its suffixes. So its methods import the
+modules that do the work.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar, Protocol
+
+from .target import Target
+
+if TYPE_CHECKING:
+    from .export_context import ExportContext
+    from .geometry import MeshPart
+    from .import_context import ImportContext, PendingMaterial
+    from .surface import Surface
+
+
+class Reader(Protocol):
+    """Anything that lists materials: a format, a texture set, or a material of our own."""
+
+    def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
+        """List the materials in `context.path`, each to be built later so that it can fail alone."""
+
+
+class Format:
+    """A file format. It overrides the methods for which it has suffixes or targets."""
+
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """The files that hold materials, for `read_materials`."""
+    indirect_suffixes: ClassVar[tuple[str, ...]] = ()
+    """Those among them that only name the file that holds their materials, and so are skipped in a folder."""
+    model_suffixes: ClassVar[tuple[str, ...]] = ()
+    """The files that hold meshes, for `read_meshes`."""
+    targets: ClassVar[Mapping[str, Target]] = {}
+    """The ways to write it, for `write`."""
+
+    def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
+        """List the materials in `context.path`, each to be built later so that it can fail alone."""
+        raise NotImplementedError
+
+    def read_meshes(self, context: ImportContext, *, with_materials: bool) -> Iterator[MeshPart]:
+        """List the meshes in `context.path`, each where the file places it."""
+        raise NotImplementedError
+
+    def write(self, surface: Surface, context: ExportContext) -> bytes:
+        """Return one material's document. Its textures and any further files go through `context`."""
+        raise NotImplementedError
+
+    def preload(self) -> None:
+        """Import whatever is not safe to import while other threads run."""

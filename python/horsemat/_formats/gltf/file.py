@@ -1,0 +1,215 @@
+"""A glTF file's JSON, read with its types checked, and its buffers and images."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import json
+import math
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+from urllib.parse import unquote, unquote_to_bytes
+
+from horsemat._base.errors import InputError
+from horsemat._base.location import Place, place_in_text, pointer_of
+from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
+from horsemat._formats.source_image import SourceImage
+
+_Choice = TypeVar("_Choice")
+
+_KINDS = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    bool: "true or false",
+    int: "a whole number from 0",
+}
+_LOCATING_BUDGET = 1 << 26  # characters searched for line numbers, after which a pointer must do
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 3.4028235e38
+
+
+class JsonObject:
+    """An object in the JSON, which knows its place and checks the types of its members."""
+
+    def __init__(self, file: GltfFile, members: dict[str, Any], pointer: str = "") -> None:
+        self.file = file
+        self.members = members
+        self.pointer = pointer
+
+    def place(self, *steps: str | int) -> Place:
+        return {"pointer": self.pointer + pointer_of(steps)}
+
+    def error(self, key: str, what: str) -> InputError:
+        return self.file.context.error(f"{self.pointer}/{key} {what}".lstrip("/"), **self.place(key))
+
+    def __contains__(self, key: str) -> bool:
+        return self.members.get(key) is not None
+
+    def get(self, key: str, kind: type, default: Any = None) -> Any:
+        """Return a member of this type. With no default, it is required."""
+        if key not in self:
+            if default is None:
+                raise self.error(key, "is missing")
+            return default
+        value = self.members[key]
+        value = int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
+        if type(value) is not kind or (isinstance(value, int) and not 0 <= value < 1 << 48):
+            raise self.error(key, f"must be {_KINDS[kind]}")
+        return value
+
+    def numbers(self, key: str, *default: float) -> list[float]:
+        """Return a member that has as many numbers as its default."""
+        if key not in self:
+            return list(default)
+        given = self.members[key] if len(default) > 1 else [self.members[key]]
+        is_right = isinstance(given, list) and len(given) == len(default)
+        if not is_right or not all(map(_is_number, given)):
+            raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
+        return list(map(float, given))
+
+    def number_list(self, key: str) -> list[float]:
+        given = self.get(key, list, [])
+        if not all(map(_is_number, given)):
+            raise self.error(key, "must be a list of numbers")
+        return list(map(float, given))
+
+    def choice(self, key: str, choices: Mapping[Any, _Choice], default: Any = None) -> _Choice:
+        """Return what `choices` has for a member."""
+        given = self.get(key, type(next(iter(choices))), default)
+        if given not in choices:
+            raise self.error(key, f"must be one of {', '.join(map(str, choices))}, not {given}")
+        return choices[given]
+
+    def child(self, *keys: str) -> JsonObject:
+        """Return the object that these keys lead to, which is empty if it is absent."""
+        node = JsonObject(self.file, self.get(keys[0], dict, {}), self.place(keys[0])["pointer"])
+        return node.child(*keys[1:]) if keys[1:] else node
+
+    def item(self, key: str, index: int) -> JsonObject:
+        members = self.members[key][index]
+        if not isinstance(members, dict):
+            raise self.error(key, "must be a list of objects")
+        return JsonObject(self.file, members, self.place(key, index)["pointer"])
+
+    def items(self, key: str) -> Iterator[JsonObject]:
+        return (self.item(key, index) for index in range(len(self.get(key, list, []))))
+
+    def _one_of(self, key: str, index: Any, collection: str) -> JsonObject:
+        count = len(self.file.root.get(collection, list, []))
+        if type(index) is not int or not 0 <= index < count:
+            raise self.error(key, f"is {index}, and the file has {count} {collection}")
+        return self.file.root.item(collection, index)
+
+    def follow(self, key: str, collection: str) -> JsonObject:
+        """Return the object in a top-level `collection` that a member is the index of."""
+        return self._one_of(key, self.get(key, int), collection)
+
+    def follow_all(self, key: str, collection: str) -> list[JsonObject]:
+        return [self._one_of(key, index, collection) for index in self.get(key, list, [])]
+
+
+class GltfFile:
+    """A .gltf or .glb file, with its buffers and images."""
+
+    def __init__(self, context: ImportContext) -> None:
+        self.context = context
+        self._buffers: dict[str, memoryview] = {}
+        data = memoryview(context.contents(limit=MAX_BINARY_SIZE))
+        is_binary = bytes(data[:4]) == b"glTF"
+        source, self._binary = self._chunks(data) if is_binary else (data, None)
+        self._text = context.text(source).rstrip("\0")
+        self._searched = math.inf if is_binary else 0  # lines mean nothing in a GLB
+        try:
+            members = json.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            place: Place = (
+                {"line": error.lineno, "column": error.colno}
+                if isinstance(error, json.JSONDecodeError)
+                else {}
+            )
+            cause = (
+                "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+            )
+            raise context.error(f"this is not JSON: {cause}", None, "invalid-json", **place) from None
+        context.locate = self._locate
+        self.root = JsonObject(self, members if isinstance(members, dict) else {})
+        version = self.root.child("asset").get("version", str)
+        if not version.startswith("2"):
+            raise context.error(f"this is glTF {version}, and only 2 is read", None, "unsupported-version")
+
+    def _locate(self, pointer: str) -> Place:
+        self._searched += len(self._text)
+        return (
+            place_in_text(self._text, pointer) if self._searched < _LOCATING_BUDGET else {"pointer": pointer}
+        )
+
+    def _chunks(self, data: memoryview) -> tuple[memoryview, memoryview | None]:
+        """Split a GLB into its JSON and its binary chunk."""
+        version, length = struct.unpack_from("<2I", data, 4) if len(data) >= 20 else (2, 20)
+        if version != 2:
+            raise self.context.error(
+                f"this is GLB {version}, and only 2 is read", None, "unsupported-version"
+            )
+        chunks: dict[bytes, memoryview] = {}
+        at = 12
+        while at + 8 <= length <= len(data):
+            size, kind = struct.unpack_from("<I4s", data, at)
+            chunks.setdefault(kind, data[at + 8 : at + 8 + size])
+            at += 8 + size
+        if max(at, length) > len(data) or b"JSON" not in chunks:
+            raise self.context.error("the GLB file is cut short, or its header is damaged")
+        return chunks[b"JSON"], chunks.get(b"BIN\0")
+
+    def _path(self, uri: str) -> str:
+        """Decode a URI. Some exporters do not escape a file's name, and a percent sign then stands for itself."""
+        is_literal = "%" in uri and os.path.isfile(self.context.path.parent / uri)  # noqa: PTH113 (never raises)
+        decoded = unquote(uri, errors="surrogateescape").removeprefix("file://")
+        return uri if is_literal and not os.path.isfile(self.context.path.parent / decoded) else decoded  # noqa: PTH113
+
+    def _data_uri(self, node: JsonObject) -> bytes:
+        head, _, body = node.get("uri", str).partition(",")
+        try:
+            return (
+                base64.b64decode(unquote_to_bytes(body) + b"==")
+                if head.endswith(";base64")
+                else unquote_to_bytes(body)
+            )
+        except (binascii.Error, UnicodeError):
+            raise node.error("uri", "is not valid Base64") from None
+
+    def _buffer(self, buffer: JsonObject) -> bytes | memoryview:
+        if "uri" not in buffer and self._binary is not None:
+            return self._binary
+        uri = buffer.get("uri", str)
+        if uri.startswith("data:"):
+            return self._data_uri(buffer)
+        if path := self.context.find(self._path(uri), **buffer.place("uri")):
+            return self.context.contents(path, MAX_BINARY_SIZE)
+        raise buffer.error("uri", f'names "{uri}", which cannot be found')
+
+    def view(self, view: JsonObject) -> memoryview:
+        """Return the bytes of a buffer view."""
+        buffer = view.follow("buffer", "buffers")
+        if buffer.pointer not in self._buffers:
+            self._buffers[buffer.pointer] = memoryview(self._buffer(buffer))
+        start, length = view.get("byteOffset", int, 0), view.get("byteLength", int)
+        if start + length > len(self._buffers[buffer.pointer]):
+            raise view.error("byteLength", "runs past the end of its buffer")
+        return self._buffers[buffer.pointer][start : start + length]
+
+    def image(self, image: JsonObject) -> SourceImage:
+        uri = image.get("uri", str, "" if "bufferView" in image else None)
+        if uri and not uri.startswith("data:"):
+            return self.context.image(self._path(uri), **image.place("uri"))
+        name = image.get("name", str, "") or f"image_{image.pointer.rpartition('/')[2]}"
+        name = name if name.lower().endswith((".png", ".jpg", ".jpeg")) else f"{name}.png"
+
+        def data() -> bytes | memoryview:
+            return self._data_uri(image) if uri else self.view(image.follow("bufferView", "bufferViews"))
+
+        return self.context.embedded(image.pointer, name, data, **image.place())

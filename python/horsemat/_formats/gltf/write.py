@@ -1,0 +1,254 @@
+"""From a surface to a glTF file. What glTF has no place for goes to extras.horsemat, which the reader knows."""
+
+from __future__ import annotations
+
+import math
+import struct
+from typing import Any
+from urllib.parse import quote
+
+from horsemat._base.floats import round_to_float32
+from horsemat._formats.bake import pack, pack_normal, pack_scalar
+from horsemat._formats.export_context import ExportContext
+from horsemat._formats.filenames import UniqueNames, safe_filename
+from horsemat._formats.native.write import surface_document
+from horsemat._formats.source_image import SourceImage
+from horsemat._formats.surface import Surface, to_pbr
+from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.value import Channel, Sample, Value, samples_of
+from horsemat._model.binding import Sampling
+from horsemat._model.document import format_json
+
+from . import slots
+from .sphere import sphere
+
+_WRAP_CODES = {name: code for code, name in slots.WRAPS.items()}
+_ALPHA_MODES = {mode: name for name, mode in slots.BLEND_MODES.items()}
+
+
+def _index_in(items: list[Any], item: Any) -> int:
+    """Return an item's index in a list, adding it if it is new."""
+    if item not in items:
+        items.append(item)
+    return items.index(item)
+
+
+class _Builder:
+    """Builds one glTF material. `written` has the parameters and states that it holds so far."""
+
+    def __init__(self, surface: Surface, context: ExportContext) -> None:
+        self.surface = surface
+        self.context = context
+        self.material: dict[str, Any] = {"name": surface.name}
+        self.lists: dict[str, list[Any]] = {"textures": [], "samplers": []}
+        self.extensions: set[str] = set()
+        self.written: set[str] = set()
+        self.images: dict[SourceImage, tuple[str, TextureUse]] = {}
+        self._image_names = UniqueNames()
+
+    def owner(self, path: tuple[str, ...]) -> dict[str, Any]:
+        """Return the object at a path in the material, creating it, and noting its extension."""
+        members = self.material
+        for key in path:
+            members = members.setdefault(key, {})
+        self.extensions.update(path[1:])
+        return members
+
+    def image_name(self, image: SourceImage, use: TextureUse) -> str:
+        name, known = self.images.get(image) or (
+            self._image_names.claim(safe_filename(image.stem, "image")),
+            use,
+        )
+        self.images[image] = name, known | use
+        return name
+
+    def texture(self, image: SourceImage, sampling: Sampling, use: TextureUse) -> dict[str, Any]:
+        """Add a texture, and return its textureInfo."""
+        self.image_name(image, use)
+        is_smooth = sampling.filter == "linear"
+        sampler = {
+            "magFilter": slots.LINEAR if is_smooth else slots.NEAREST,
+            "minFilter": slots.LINEAR_MIPMAP_LINEAR if is_smooth else slots.NEAREST_MIPMAP_NEAREST,
+            "wrapS": _WRAP_CODES[sampling.wrap[0]],
+            "wrapT": _WRAP_CODES[sampling.wrap[1]],
+        }
+        texture = {
+            "source": list(self.images).index(image),
+            "sampler": _index_in(self.lists["samplers"], sampler),
+        }
+        info: dict[str, Any] = {"index": _index_in(self.lists["textures"], texture)}
+        if sampling.uv_set:
+            info["texCoord"] = sampling.uv_set
+        if not sampling.transform.is_identity:
+            info["extensions"] = {"KHR_texture_transform": sampling.transform.to_json()}
+            self.extensions.add("KHR_texture_transform")
+        return info
+
+    def factors(
+        self, path: tuple[str, ...], key: str, channels: list[Channel | None], srgb: bool, ceiling: float = 1
+    ) -> list[float]:
+        """Add the texture, if one is needed, and return what multiplies each channel."""
+        if not samples_of(channels):
+            return Value(*(1 if each is None else each for each in channels)).clamped(0, ceiling).numbers
+        packed = pack(channels, srgb, key.removesuffix("Texture"), self.context.note, ceiling)
+        read = frozenset(index for index, each in enumerate(channels) if each is not None)
+        use = TextureUse(read, srgb, is_cutout=key == "baseColorTexture" and 3 in read)
+        self.owner(path)[key] = self.texture(packed.image, packed.sampling, use)
+        return packed.factors
+
+    def add_base(self) -> None:
+        surface, mode = self.surface, self.surface.blend_mode
+        alpha = None if mode == "opaque" else surface["opacity"].channels[0]
+        factors = self.factors(slots.CORE, "baseColorTexture", [*surface["albedo"].channels, alpha], True)
+        self.owner(slots.CORE)["baseColorFactor"] = factors
+        if mode != "opaque":
+            self.material["alphaMode"] = _ALPHA_MODES.get(mode, "BLEND")
+            self.written |= {"opacity", "blend_mode"} if mode in _ALPHA_MODES else {"opacity"}
+        if mode == "mask" and not surface["alpha_cutoff"].samples:
+            self.material["alphaCutoff"] = surface["alpha_cutoff"].numbers[0]
+            self.written.add("alpha_cutoff")
+        if surface.states.get("cull_mode") == "none":
+            self.material["doubleSided"] = True
+            self.written.add("cull_mode")
+        self.written.add("albedo")
+
+    def add_slot(self, slot: slots.Slot) -> None:
+        values = {part: self.surface[part.parameter] for part in slot.parts}
+        if slot.owner != slots.CORE and not any(part.parameter in self.surface.values for part in values):
+            return
+        channels: list[Channel | None] = [None] * 4
+        is_mapped = any(value.samples for value in values.values())
+        for part, value in values.items():
+            for index, channel in zip(part.indices, value.channels, strict=True):
+                channels[index] = channel if part.factor or is_mapped else None
+        # A part with no factor needs its whole value in the texels.
+        bare = [channels[index] for part in values if not part.factor for index in part.indices]
+        needs_baking = is_mapped and not all(isinstance(each, Sample) and each.scale == 1 for each in bare)
+        ceiling = 0 if needs_baking else max(part.ceiling for part in values)
+        factors = self.factors(slot.owner, slot.texture, channels, slot.srgb, ceiling)
+        for part in values:
+            if part.factor:
+                numbers = [factors[index] for index in part.indices]
+                self.owner(slot.owner)[part.factor] = numbers if numbers[1:] else numbers[0]
+            if part.factor or is_mapped:
+                self.written.add(part.parameter)
+
+    def add_emission(self) -> None:
+        light = self.surface["emissive"] * self.surface["emissive_strength"]
+        if not light.equals(0, 0, 0):
+            factors = self.factors((), "emissiveTexture", list(light.channels), True, math.inf)
+            given = self.surface["emissive_strength"].numbers
+            strength = max(*factors, *given or [1])
+            self.material["emissiveFactor"] = [round_to_float32(each / strength) for each in factors]
+            if strength != 1:
+                self.owner(slots.EMISSIVE_STRENGTH)["emissiveStrength"] = strength
+        self.written |= {"emissive", "emissive_strength"}
+
+    def add_occlusion(self) -> None:
+        def accepts(sample: Sample) -> bool:
+            fades_to_one = round_to_float32(sample.scale + sample.bias) == 1 and 0 <= sample.scale <= 1
+            return sample.channel == 0 and not sample.srgb and fades_to_one
+
+        if self.surface["ao"].samples:
+            sample = pack_scalar(self.surface["ao"], "occlusion", self.context.note, accepts, 0)
+            info = self.texture(sample.image, sample.sampling, TextureUse(frozenset([0])))
+            self.material["occlusionTexture"] = info | (
+                {} if sample.scale == 1 else {"strength": round_to_float32(sample.scale)}
+            )
+            self.written.add("ao")
+
+    def add_layers(self) -> None:
+        for slot in slots.SLOTS:
+            self.add_slot(slot)
+        for name, (path, key) in slots.NORMALS.items():
+            if self.surface[name].samples:
+                packed = pack_normal(self.surface[name], name, self.context.note)
+                info = self.texture(packed.image, packed.sampling, TextureUse(is_normal=True))
+                self.owner(path)[key] = info | ({} if packed.factors == [1] else {"scale": packed.factors[0]})
+                self.written.add(name)
+        for name, (path, key) in slots.CONSTANTS.items():
+            value = self.surface[name]
+            if (
+                name in self.surface.values
+                and not value.samples
+                and not (name == "ior" and 0 < value.numbers[0] < 1)
+            ):
+                self.owner(path)[key] = value.numbers if len(value) > 1 else value.numbers[0]
+                self.written.add(name)
+        self.add_emission()
+        self.add_occlusion()
+
+    def add_extras(self, original: Surface) -> None:
+        """Keep what glTF has no place for in extras.horsemat. Phong and Skybox are kept there whole."""
+        is_whole = original is not self.surface and original.shader.is_built_in
+        rest = original if is_whole else self.surface
+        unwritten = rest.names_besides(
+            self.written & {"blend_mode", "cull_mode"} if is_whole else self.written
+        )
+        kept = Surface(
+            rest.shader,
+            values={name: value for name, value in rest.values.items() if name in unwritten},
+            others=rest.others,
+            states={
+                key: value for key, value in rest.states.items() if key in unwritten or key == "blend_mode"
+            },
+            keywords=rest.keywords,
+            metadata=rest.metadata,
+        )
+        if unwritten and not is_whole:
+            message = f"glTF has no place for {', '.join(unwritten)}"
+            self.context.note(
+                "dropped-feature", message, "it is kept in extras, where only horsemat reads it"
+            )
+        if unwritten or is_whole or kept.metadata is not None:
+            own = surface_document(kept, self.image_name, self.context.options, self.context.note)
+            self.material["extras"] = {"horsemat": own}
+
+
+def _glb(members: dict[str, Any], data: bytes) -> bytes:
+    text = format_json(members).encode(errors="replace")
+    chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", data + bytes(-len(data) % 4)))
+    body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks)
+    return struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body
+
+
+def write(surface: Surface, context: ExportContext) -> bytes:
+    builder = _Builder(to_pbr(surface, context.note, "Unlit"), context)
+    builder.add_base()
+    if builder.surface.kind == "Unlit":
+        builder.owner(slots.UNLIT)
+        builder.owner(slots.CORE)["metallicFactor"] = 0
+    else:
+        builder.add_layers()
+    builder.add_extras(surface)
+    members, data = sphere()
+    is_binary = context.options.to == "glb"
+    images = []
+    for image, (name, use) in builder.images.items():
+        if is_binary and not image.is_missing:
+            suffix, contents = context.encoded(image, use)
+            kind = "image/jpeg" if suffix == ".jpg" else "image/png"
+            images.append({"name": name, "mimeType": kind, "bufferView": len(members["bufferViews"])})
+            members["bufferViews"].append({"buffer": 0, "byteOffset": len(data), "byteLength": len(contents)})
+            data += contents + bytes(-len(contents) % 4)
+        else:
+            images.append(
+                {
+                    "name": name,
+                    "uri": quote(image.name, errors="replace") if is_binary else context.image(image, use),
+                }
+            )
+    buffer = {"byteLength": len(data), **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
+    lists = {
+        "extensionsUsed": sorted(builder.extensions),
+        "materials": [builder.material],
+        **builder.lists,
+        "images": images,
+    }
+    members = {
+        "asset": {"version": "2.0", "generator": "horsemat"},
+        **{key: each for key, each in lists.items() if each},
+        **members,
+        "buffers": [buffer],
+    }
+    return _glb(members, data) if is_binary else format_json(members).encode(errors="replace")

@@ -1,0 +1,274 @@
+"""What the reader of one source works with: its diagnostics, and finding the files that it names."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import InputError, input_error
+from horsemat._base.files import StrPath, absolute, display_path, is_inside
+from horsemat._base.location import Location, Place
+from horsemat._model.image_files import LFS_SIGNATURE
+from horsemat._report.catalog import diagnostic_at
+from horsemat._report.codes import Code
+
+from .options import ConvertOptions
+from .source_image import SourceImage
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .surface import Surface
+
+
+MAX_TEXT_SIZE = 256 << 20
+MAX_BINARY_SIZE = 2048 << 20
+
+_TILE = re.compile(r"<UDIM>|%\(UDIM\)d|<UVTILE>", re.IGNORECASE)
+# Where a texture is sought when its path leads nowhere, as an artist's absolute path does on another machine.
+_TEXTURE_FOLDERS = (".", "textures", "tex", "maps", "images", "../textures", "../materials/textures", "..")
+
+
+@dataclass(frozen=True)
+class PendingMaterial:
+    """A material that a source holds. It is built apart from the others, so that it fails alone."""
+
+    name: str
+    build: Callable[[], Surface]
+    place: Place = field(default_factory=Place)
+    is_checked: bool = False
+    """Whether the C library has already accepted its values, as it has for a material of our own."""
+
+
+@dataclass(frozen=True)
+class UnpackedArchive:
+    """A zip file, and the temporary folder that it was unpacked into."""
+
+    path: Path
+    folder: Path
+
+    def relabel(self, found: Diagnostic) -> Diagnostic:
+        """Make a diagnostic speak of the archive, and not of the folder."""
+        return replace(
+            found, file=self.label(found.file), message=found.message.replace(f"{self.folder}/", "")
+        )
+
+    def label(self, file: StrPath) -> str:
+        return display_path(absolute(file).replace(str(self.folder), str(self.path)))
+
+
+class HasUdimTiles(Exception):
+    """A material names UDIM tiles, and is to be built again for each of them."""
+
+    def __init__(self, tiles: list[int]) -> None:
+        self.tiles = tiles
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _folded(name: str) -> str:
+    return _composed(name).casefold()
+
+
+def _tile_name(found: re.Match[str], tile: int) -> str:
+    row, column = divmod(tile - 1001, 10)
+    return f"u{column + 1}_v{row + 1}" if found[0].upper() == "<UVTILE>" else str(tile)
+
+
+class ImportContext:
+    """The state of reading one source."""
+
+    def __init__(
+        self, path: Path, options: ConvertOptions | None = None, archive: UnpackedArchive | None = None
+    ) -> None:
+        """Start on a source. One in an unpacked `archive` sees no file outside that, and keeps none open inside."""
+        self.path = path
+        self.options = options or ConvertOptions()
+        self._archive = archive
+        self.diagnostics: list[Diagnostic] = []
+        self.used: set[str] = set()
+        """The absolute paths of the files that it refers to."""
+        self.material: PendingMaterial | None = None
+        self.tile: int | None = None
+        self.locate: Callable[[str], Place] | None = None
+        """Finds the line of a JSON Pointer."""
+        self.image_places: dict[SourceImage, Place] = {}
+        """Where the material that is being read names each of its images."""
+        self._images: dict[Any, SourceImage] = {}
+        self._listings: dict[Path, dict[str, list[str]]] = {}
+
+    @contextlib.contextmanager
+    def inside(self, path: Path) -> Iterator[None]:
+        """Report against another file, which the source refers to, while that is read."""
+        outer, self.path = self.path, path
+        try:
+            yield
+        finally:
+            self.path = outer
+
+    def label(self, path: Path) -> str:
+        """Spell a file's path as messages do."""
+        return self._archive.label(path) if self._archive else display_path(path)
+
+    def location(self, place: Place) -> Location:
+        """Complete a place in the file that is being read. An empty one stands for the material's."""
+        if self.material and not place:
+            place = self.material.place
+        if self.locate and place.keys() == {"pointer"}:
+            place = self.locate(place["pointer"])
+        return Location(self.label(self.path), place)
+
+    def _diagnostic(self, code: Code, message: str, hint: str | None, place: Place) -> Diagnostic:
+        if self.material:
+            message = f'"{self.material.name}": {message}'
+        found = diagnostic_at(code, self.location(place), message, hint)
+        return self._archive.relabel(replace(found, file=str(self.path))) if self._archive else found
+
+    def note(self, code: Code, message: str, hint: str | None = None, **place: Unpack[Place]) -> None:
+        """Report something that does not stop the material. With no place, it has the material's."""
+        self.diagnostics.append(self._diagnostic(code, message, hint, place))
+
+    def error(
+        self, message: str, hint: str | None = None, code: Code = "invalid-source", **place: Unpack[Place]
+    ) -> InputError:
+        """Make the exception for something that does stop the material, or the whole source."""
+        return input_error([self._diagnostic(code, message, hint, place)])
+
+    def contents(
+        self, path: Path | None = None, limit: int = MAX_TEXT_SIZE, first: int | None = None
+    ) -> bytes:
+        """Read a file, which is the source by default, or its `first` bytes."""
+        path = path or self.path
+        try:
+            if not path.is_file():
+                raise self.error(f'"{path.name}" is not a regular file', code="unreadable-file")
+            if path.stat().st_size > limit:
+                raise self.error(
+                    f'"{path.name}" is past the limit of {limit >> 20} MB', code="limit-exceeded"
+                )
+            with path.open("rb") as file:
+                data = file.read(first)
+        except OSError as error:
+            raise self.error(f'cannot read "{path.name}": {error.strerror}', code="unreadable-file") from None
+        if data.startswith(LFS_SIGNATURE):
+            raise self.error(f'"{path.name}" is a Git LFS pointer', "run `git lfs pull`", "lfs-pointer")
+        return data
+
+    def text(self, data: bytes | memoryview | None = None) -> str:
+        """Decode the source, or `data`, as UTF-8."""
+        text = str(self.contents() if data is None else data, "utf-8-sig", "surrogateescape")
+        if "\0" in text[:64].rstrip("\0"):
+            raise self.error("this is UTF-16 or not text at all", "save it as UTF-8", "invalid-encoding")
+        return text
+
+    def _listing(self, folder: Path) -> dict[str, list[str]]:
+        if folder not in self._listings:
+            self._listings[folder] = {}
+            with contextlib.suppress(OSError, ValueError):
+                for name in sorted(os.listdir(folder)):  # noqa: PTH208 (names are wanted)
+                    self._listings[folder].setdefault(_folded(name), []).append(name)
+        return self._listings[folder]
+
+    def _find_ignoring_case(self, folder: Path, written: str) -> Path | None:
+        """Find the one file whose path differs at most in letter case, or in how its accents are composed."""
+        for step in PurePosixPath(written).parts:
+            names = self._listing(folder).get(_folded(step), [])
+            is_exact = step in ("/", "..", *names)
+            if not is_exact and len(names) != 1:
+                return None
+            folder /= step if is_exact else names[0]
+        return folder if os.path.isfile(folder) else None  # noqa: PTH113 (never raises)
+
+    def _search(self, folder: Path, written: str) -> Path | None:
+        name = PurePosixPath(written).name
+        tries = (written, *(f"{each}/{name}" for each in _TEXTURE_FOLDERS))
+        found = filter(None, (self._find_ignoring_case(folder, each) for each in tries))
+        return next(
+            (each for each in found if not self._archive or is_inside(each, self._archive.folder)), None
+        )
+
+    def find(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> Path | None:
+        """Find the file that a source means by a path. A URL is never fetched."""
+        path = written.replace("\\", "/")
+        folder = folder or self.path.parent
+        found = None if re.match(r"\w\w+://", path) else self._search(folder, path)
+        if found and _composed(absolute(found)) != _composed(absolute(folder / path)):
+            self.note(
+                "path-guessed", f'"{written}" is taken to be "{os.path.relpath(found, folder)}"', **place
+            )
+        if found:
+            self.used.add(absolute(found))
+        return found
+
+    def image(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> SourceImage:
+        """Find the image that a source means by a path. One that is missing is reported, and still returned."""
+        folder = folder or self.path.parent
+        written = self.fill_in_tile(written, lambda each: self._search(folder, each.replace("\\", "/")))
+        path = self.find(written, folder, **place)
+        if path:
+            return self.image_at(path, **place)
+        name = re.split(r"[/\\]", written)[-1]
+        is_garbled = re.search("[\udc80-\udcff]", written)
+        hint = (
+            "save this file as UTF-8"
+            if is_garbled
+            else "the material keeps its reference; supply it, and convert again with --force"
+        )
+        self.note("missing-texture", f'cannot find the texture "{written}"', hint, **place)
+        return self._images.setdefault((folder, written), SourceImage(name, expected=folder / written))
+
+    def image_at(self, path: Path, **place: Unpack[Place]) -> SourceImage:
+        """Open an image whose path is known."""
+        self.used.add(absolute(path))
+        key = Path(absolute(path))
+        if key not in self._images:
+            if self._archive:
+                self._images[key] = SourceImage(path.name, data=self.contents(path, MAX_BINARY_SIZE))
+            else:
+                self._images[key] = SourceImage(path.name, path=key)
+            self._images[key].label = self.label(key)
+        return self._check_image(self._images[key], place)
+
+    def embedded(
+        self, key: Any, name: str, data: Callable[[], bytes | memoryview], **place: Unpack[Place]
+    ) -> SourceImage:
+        """Open an image that the source holds. `data` is called only the first time for each `key`."""
+        if key not in self._images:
+            self._images[key] = SourceImage(name, data=data())
+        return self._check_image(self._images[key], place)
+
+    def _check_image(self, image: SourceImage, place: Place) -> SourceImage:
+        """Return the image, or a missing one if its contents are no image, so that they are never copied."""
+        self.image_places[image] = place
+        if image.is_lfs_pointer:
+            self.note("lfs-pointer", f'"{image.name}" is a Git LFS pointer', "run `git lfs pull`", **place)
+        elif image.suffix is None:
+            self.note("unreadable-image", f'"{image.name}" is no kind of image that horsemat reads', **place)
+        elif image.damage:
+            self.note("unreadable-image", image.damage, **place)
+        else:
+            if image.suffix == ".tif" and image.loses_depth:
+                self.note(
+                    "approximated", f'"{image.name}" is read at 8 bits, not 16', "save it as PNG", **place
+                )
+            return image
+        return self._images.setdefault(image, SourceImage(image.name, expected=image.path))
+
+    def fill_in_tile(self, written: str, exists: Callable[[str], object]) -> str:
+        """Put the present UDIM tile into a path that has a place for one. The first such path raises HasUdimTiles."""
+
+        def with_tile(tile: int) -> str:
+            return _TILE.sub(lambda found: _tile_name(found, tile), written)
+
+        if self.tile is None and _TILE.search(written):
+            raise HasUdimTiles([tile for tile in range(1001, 1201) if exists(with_tile(tile))] or [1001])
+        return with_tile(self.tile or 0)

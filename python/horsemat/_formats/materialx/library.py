@@ -1,0 +1,23 @@
+"""MaterialX's own node definitions."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+from horsemat._base.extras import require_extra
+
+
+@functools.cache
+def _definitions() -> Any:
+    mx = require_extra("MaterialX")
+    library = mx.createDocument()
+    mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
+    return library
+
+
+def new_document() -> Any:
+    """Make an empty document that knows the standard nodes."""
+    document = require_extra("MaterialX").createDocument()
+    document.setDataLibrary(_definitions())
+    return document

@@ -1,0 +1,116 @@
+"""MaterialX's arithmetic nodes. The rest of its library is made of these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from horsemat._formats.value import Value, apply, as_normal, mix
+
+Get: TypeAlias = Callable[[str], Value]
+"""Evaluates one of a node's inputs."""
+
+
+def _unary(function: Callable[[Any], Any]) -> Callable[[Get], Value]:
+    return lambda get: apply(function, get("in"))
+
+
+def _binary(function: Callable[[Any, Any], Any]) -> Callable[[Get], Value]:
+    return lambda get: apply(function, get("in1"), get("in2"))
+
+
+def _branch(test: Callable[[Any, Any], Any]) -> Callable[[Get], Value]:
+    def choose(get: Get) -> Value:
+        condition = apply(test, get("value1"), get("value2"))
+        if condition.samples:
+            return apply(np.where, condition, get("in1"), get("in2"))
+        return get("in2" if condition.equals(0) else "in1")
+
+    return choose
+
+
+def _share(get: Get, low: str, high: str) -> Value:
+    return (get("in") - get(low)) / (get(high) - get(low))
+
+
+def _length(vector: Value) -> Value:
+    return apply(np.sqrt, (vector * vector).total())
+
+
+def _rotate(get: Get) -> Value:
+    (x, y), angle = get("in").resized(2), apply(np.radians, get("amount"))
+    cosine, sine = apply(np.cos, angle), apply(np.sin, angle)
+    return Value(x * cosine + y * sine, y * cosine - x * sine)
+
+
+def _normal_map(get: Get) -> Value:
+    return as_normal(get("in"), get("scale"))
+
+
+def _hue(r: Any, g: Any, b: Any) -> Any:
+    most = np.maximum(np.maximum(r, g), b)
+    span = np.maximum(most - np.minimum(np.minimum(r, g), b), 1e-12)
+    return (
+        np.where(r == most, (g - b) / span, np.where(g == most, 2 + (b - r) / span, 4 + (r - g) / span))
+        / 6
+        % 1
+    )
+
+
+def _to_hsv(get: Get) -> Value:
+    r, g, b = get("in").resized(3)
+    most, least = (apply(pick, apply(pick, r, g), b) for pick in (np.maximum, np.minimum))
+    return Value(apply(_hue, r, g, b), (most - least) / apply(np.maximum, most, 1e-12), most, get("in")[3:])
+
+
+def _from_hsv(get: Get) -> Value:
+    hue, saturation, value = get("in").resized(3)
+    pure = apply(lambda h, start: np.clip(np.abs((6 * h + start) % 6 - 3) - 1, 0, 1), hue, Value(0, 4, 2))
+    return Value(mix(1, pure, saturation) * value, get("in")[3:])
+
+
+def _power(get: Get) -> Value:
+    return get("in1") if get("in2").equals(1) else apply(np.power, get("in1"), get("in2"))
+
+
+OPERATORS: dict[str, Callable[[Get], Value]] = {
+    "constant": lambda get: get("value"),
+    "dot": lambda get: get("in"),
+    "convert": lambda get: Value(get("in"), 0) if len(get("in")) == 2 else get("in"),
+    "extract": lambda get: get("in")[int(sum(get("index").numbers)) % len(get("in"))],
+    "combine2": lambda get: Value(get("in1"), get("in2")),
+    "combine3": lambda get: Value(get("in1"), get("in2"), get("in3")),
+    "combine4": lambda get: Value(get("in1"), get("in2"), get("in3"), get("in4")),
+    "add": lambda get: get("in1") + get("in2"),
+    "subtract": lambda get: get("in1") - get("in2"),
+    "multiply": lambda get: get("in1") * get("in2"),
+    "divide": lambda get: get("in1") / get("in2"),
+    "invert": lambda get: get("amount") - get("in"),
+    "mix": lambda get: mix(get("bg"), get("fg"), get("mix")),
+    "clamp": lambda get: get("in").clamped(get("low"), get("high")),
+    "remap": lambda get: _share(get, "inlow", "inhigh") * (get("outhigh") - get("outlow")) + get("outlow"),
+    "smoothstep": lambda get: apply(lambda t: t * t * (3 - 2 * t), _share(get, "low", "high").clamped()),
+    "luminance": lambda get: Value((get("in")[:3] * get("lumacoeffs")).total().resized(3), get("in")[3:]),
+    "dotproduct": lambda get: (get("in1") * get("in2")).total(),
+    "magnitude": lambda get: _length(get("in")),
+    "normalize": lambda get: get("in") / _length(get("in")),
+    "rotate2d": _rotate,
+    "normalmap": _normal_map,
+    "rgbtohsv": _to_hsv,
+    "hsvtorgb": _from_hsv,
+    "power": _power,
+    "min": _binary(np.minimum),
+    "max": _binary(np.maximum),
+    "modulo": _binary(np.mod),
+    "ifequal": _branch(np.equal),
+    "ifgreater": _branch(np.greater),
+    "ifgreatereq": _branch(np.greater_equal),
+    "absval": _unary(np.abs),
+    "ln": _unary(np.log),
+    **{
+        name: _unary(getattr(np, name))
+        for name in ("sqrt", "sign", "floor", "ceil", "round", "sin", "cos", "exp")
+    },
+}

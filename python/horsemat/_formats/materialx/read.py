@@ -1,0 +1,104 @@
+"""From the materials of a MaterialX document to surfaces."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from horsemat._base.extras import require_extra
+from horsemat._base.files import absolute
+from horsemat._formats.import_context import ImportContext, PendingMaterial
+from horsemat._formats.shading_models import Inputs, add_displacement, surface_for_model
+from horsemat._formats.surface import Surface
+from horsemat._formats.value import Value
+
+from .graph import Graph, find_definition, require_no_pattern
+from .library import new_document
+
+_MAX_INCLUDES = 256
+
+
+def _inputs(node: Any, graph: Graph, context: ImportContext) -> Inputs:
+    def evaluate(name: str) -> Value:
+        return require_no_pattern(graph.input(node, name))
+
+    given = [port.getName() for port in node.getInputs()]
+    return Inputs(given, evaluate, functools.partial(graph.default, node), context.note)
+
+
+def surface_from_nodes(shader: Any, displacement: Any, context: ImportContext) -> Surface:
+    """Make a surface from a surface shader node and a displacement node, either of which may be absent."""
+    if not shader:
+        context.note("dropped-feature", "it has no surface shader, and gets the default values")
+        return Surface()
+    try:
+        return _evaluate(shader, displacement, context)
+    except require_extra("MaterialX").Exception as error:
+        raise context.error(str(error)) from None
+
+
+def _evaluate(shader: Any, displacement: Any, context: ImportContext) -> Surface:
+    graph = Graph(context)
+    model = shader.getCategory() if find_definition(shader) else f'"{shader.getCategory()}"'
+    surface = surface_for_model(model, _inputs(shader, graph, context))
+    if displacement and displacement.getCategory() == "displacement" and displacement.getNodeDef():
+        inputs = _inputs(displacement, graph, context)
+        add_displacement(surface, inputs["displacement"] * inputs["scale"], context.note)
+    return surface
+
+
+def _load(context: ImportContext) -> Any:
+    """Parse the source, with its includes read through the context."""
+    mx = require_extra("MaterialX")
+    document = new_document()
+    options = mx.XmlReadOptions()
+    include_count = 0
+
+    def include(library: Any, name: Any, _search: Any, _options: Any) -> None:
+        nonlocal include_count
+        path = context.find(name.asString())
+        if not path:
+            context.note("dropped-feature", f'cannot find the included document "{name.asString()}"')
+        elif (include_count := include_count + 1) > _MAX_INCLUDES:
+            raise context.error(
+                f"it includes more than {_MAX_INCLUDES} documents, or itself", code="limit-exceeded"
+            )
+        else:
+            with context.inside(path):
+                parse(library)
+
+    def parse(into: Any) -> None:
+        text = context.text().encode(errors="replace").decode()
+        try:
+            mx.readFromXmlString(into, text, mx.FileSearchPath(), options)
+        except (mx.Exception, mx.ExceptionParseError, LookupError) as error:
+            at = re.search(r"at character (\d+)", str(error))
+            line = text.encode().count(b"\n", 0, int(at[1])) + 1 if at else None
+            raise context.error(str(error), line=line) from None
+        into.setSourceUri(absolute(context.path).encode(errors="replace").decode())
+
+    options.readXIncludeFunction = include
+    parse(document)
+    return document
+
+
+def read(context: ImportContext) -> Iterator[PendingMaterial]:
+    document = _load(context)
+    lines: dict[str, Any] = {}
+    for number, line in enumerate(context.text().split("\n"), 1):
+        lines |= {
+            name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
+        }
+    graphs = [
+        each for each in document.getChildren() if each.getCategory() == "nodegraph" and not each.getNodeDef()
+    ]
+    nodes = [node for holder in (document, *graphs) for node in holder.getNodes()]
+    materials = [node for node in nodes if node.getCategory() == "surfacematerial"]
+    for node in materials or [node for node in nodes if node.getType() == "surfaceshader"]:
+        shader = node.getConnectedNode("surfaceshader") if materials else node
+        build = functools.partial(
+            surface_from_nodes, shader, node.getConnectedNode("displacementshader"), context
+        )
+        yield PendingMaterial(node.getName(), build, lines.get(shader and shader.getName(), {}))

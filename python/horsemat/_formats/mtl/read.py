@@ -1,0 +1,200 @@
+"""From an MTL material to a surface, with the habits of the programs that write them."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from horsemat._formats.guesses import bind_bump, coverage
+from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext, PendingMaterial
+from horsemat._formats.surface import Surface, roughness_of
+from horsemat._formats.value import Value, apply, as_normal
+from horsemat._model.shader import built_in_shader
+
+from .statements import PBR_NUMBERS, Statement, Statements, statements_in
+
+_ALIASES = {
+    "bump": "map_bump",
+    "map_disp": "disp",
+    "map_norm": "norm",
+    "map_kn": "norm",
+    "map_normal": "norm",
+}
+_ALIASES |= {
+    "refl": "map_refl",
+    "map_opacity": "map_d",
+    "map_tr": "map_d",
+    "kt": "tf",
+    "map_emissive": "map_ke",
+}
+_PACKED = {"map_orm": ("ao", "roughness", "metallic"), "map_rma": ("roughness", "metallic", "ao")}
+
+
+def _read_opacity(given: Statements, surface: Surface) -> None:
+    places = {key: each.place for key, each in given.statements.items()}
+    dissolve = given.number("d")
+    transparency = given.number("Tr")
+    filter_ = given.value("Tf", 3)
+    if dissolve is None and transparency == 1:
+        given.context.note("suspect-value", "Tr 1 would hide it, and is taken to mean opaque", **places["tr"])
+    elif dissolve is None and transparency is not None:
+        dissolve = 1 - transparency
+    if filter_ is not None and (mean := sum(filter_.numbers) / 3) > 0:
+        if given.is_blender and surface.kind == "PBR":
+            surface["transmission"] = mean
+        elif dissolve is None and transparency is None and mean < 1:
+            given.context.note("guessed", f"Tf {filter_} is its opacity, as Maya writes it", **places["tf"])
+            dissolve = mean
+        elif np.ptp(filter_.numbers):
+            given.context.note("dropped-feature", f"the tint Tf {filter_} is left out", **places["tf"])
+    surface["opacity"] = 1 if dissolve is None else dissolve
+    if map_ := given.map("map_d"):
+        texel = map_.number() if "imfchan" in map_.options else coverage(map_.image, map_.sampling)
+        surface["opacity"] = texel * (dissolve or 1)
+    surface.blend_if_transparent()
+
+
+def _read_relief(given: Statements, surface: Surface) -> None:
+    context = given.context
+    normal = given.map("norm")
+    bump = given.map("map_bump")
+    if bump and not (normal and normal.image is bump.image):
+        relief = Surface()
+        bind_bump(relief, bump.image, bump.sampling, bump.numbers("bm", 1)[0], context.note)
+        if relief.values.keys() <= surface.shader.parameters.keys() and not (
+            normal and "normal" in relief.values
+        ):
+            surface.values |= relief.values
+        else:
+            context.note("dropped-feature", f'the bump map "{bump.image.name}" is left out')
+    if normal:
+        surface["normal"] = as_normal(normal.texel(), normal.numbers("bm", 1)[0])
+    if surface.kind == "PBR" and "height" not in surface.values and (height := given.map("disp")):
+        surface["height"] = Value.texel(height.image, False, height.sampling)[0]
+        context.note("approximated", "displacement becomes parallax")
+
+
+def _read_highlight(given: Statements, surface: Surface, has_highlight: bool) -> None:
+    note = given.context.note
+    roughness = given.mapped("Pr")
+    exponent = given.value("Ns")
+    if roughness is None and (map_ := given.map("map_Ns")):
+        roughness = map_.number() if given.is_blender else 1 - map_.number()
+        note("guessed", f"map_Ns is {'roughness, as Blender writes it' if given.is_blender else 'gloss'}")
+    elif roughness is None and exponent is not None and given.is_blender:
+        roughness = 1 - apply(np.sqrt, (exponent / 1000).clamped())
+    elif roughness is None and exponent is not None:
+        roughness = roughness_of(exponent)
+        note("approximated", f"Ns {exponent} becomes roughness {roughness}")
+    surface["roughness"] = 0.5 if roughness is None else roughness
+    is_physical = given.is_blender or "Pm" in given or "map_Pm" in given
+    specular = given.mapped("Ks", 3)
+    if specular is not None and specular.samples:
+        surface["specular_color"] = specular.clamped()
+    elif specular is not None and given.is_blender:
+        surface["specular"] = (specular.total() * (2 / 3)).clamped()
+    elif not is_physical and (not has_highlight or (specular is not None and specular.equals(0))):
+        surface["specular"] = 0
+    elif specular is not None and not specular.equals(0):
+        note("approximated", f"Ks {specular} becomes the reflection of a usual non-metal")
+
+
+def _read_physical(given: Statements, surface: Surface) -> None:
+    for key, name in (PBR_NUMBERS | {"Ps": "sheen_color"}).items():
+        if (value := given.mapped(key)) is not None:
+            surface[name] = value
+    if "sheen_color" in surface.values:
+        surface["sheen_roughness"] = 0.5
+    surface["anisotropy_rotation"] = (given.number("anisor") or 0) * 2 * np.pi
+    if (ior := given.number("Ni") or 0) > 1:  # many write 0 or 1 when they have none
+        surface["ior"] = ior
+    if given.is_blender and "metallic" not in surface.values and (map_ := given.map("map_refl")):
+        surface["metallic"] = map_.number()
+        given.context.note("guessed", "the reflection map is metalness, as Blender writes it")
+    if map_ := given.map("map_ao"):
+        surface["ao"] = map_.number()
+    for key, names in _PACKED.items():
+        if map_ := given.map(key):
+            surface.set_all(**dict(zip(names, map_.texel(), strict=False)))
+    surface.drop_disabled_layers()
+
+
+def _build(
+    statements: dict[str, Statement], context: ImportContext, is_blender: bool, shader: str
+) -> Surface:
+    given = Statements(context, is_blender, dict(statements))
+    surface = Surface(built_in_shader(shader))
+    model = given.number("illum")
+    has_highlight = model not in (0, 1)
+    for key, name in (("Kd", "albedo"), ("Ke", "emissive")):
+        if (value := given.mapped(key, 3)) is not None:
+            surface[name] = value
+    ambient = given.value("Ka", 3)
+    if shader == "Phong":
+        for name, value in (
+            ("ambient", ambient),
+            ("specular", given.mapped("Ks", 3)),
+            ("shininess", given.value("Ns")),
+        ):
+            if value is not None:
+                surface[name] = value[0] if value.samples else value.total() / len(value)
+        if not has_highlight:
+            surface["specular"] = 0
+    else:
+        _read_highlight(given, surface, has_highlight)
+        _read_physical(given, surface)
+        if (
+            ambient is not None
+            and is_blender
+            and model in (3, 6)
+            and not {"pm", "map_pm", "map_refl"} & statements.keys()
+        ):
+            surface["metallic"] = ambient[0]
+            context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
+        elif ambient is not None and not ambient.equals(0) and not is_blender:
+            context.note("approximated", f"Ka {ambient} is left to the environment's light")
+    _read_opacity(given, surface)
+    _read_relief(given, surface)
+    if left := list(given.statements.values()):
+        names = ", ".join(each.keyword[:40] for each in left[:12])
+        context.note("dropped-feature", f"{shader} has no place for {names}", **left[0].place)
+    return surface
+
+
+def find_libraries(context: ImportContext, text: str) -> Iterator[Path]:
+    """Find the MTL files that an OBJ file names. A line may have several, or one with spaces in its name."""
+    for found in dict.fromkeys(re.findall(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text)):
+        for name in re.split(r"(?i)(?<=\.mtl)\s+", re.sub(r'"|\s#.*', "", found).strip()):
+            if path := context.find(name):
+                yield path
+            else:
+                context.note("missing-source", f'cannot find the material library "{name}"')
+
+
+def read(context: ImportContext) -> Iterator[PendingMaterial]:
+    """List the materials of an MTL file, or of those that an OBJ file names."""
+    if context.path.suffix.lower() != ".obj":
+        yield from read_library(context)
+        return
+    for path in dict.fromkeys(find_libraries(context, context.text(context.contents(limit=MAX_BINARY_SIZE)))):
+        with context.inside(path):
+            yield from read_library(context)
+
+
+def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
+    text = context.text()
+    is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", text[:1024]))
+    materials: list[tuple[Statement, dict[str, Statement]]] = []
+    for statement in statements_in(text):
+        key = statement.keyword.lower()
+        if key == "newmtl":
+            materials.append((statement, {}))
+        elif materials:
+            materials[-1][1][_ALIASES.get(key, key)] = statement
+    for index, (head, statements) in enumerate(materials):
+        build = functools.partial(_build, statements, context, is_blender, context.options.shader)
+        yield PendingMaterial(head.rest or f"material_{index}", build, head.place)

@@ -1,0 +1,23 @@
+"""horsemat's own material files. The C library finds and loads them, so this format lists no suffix."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from horsemat._formats.format import Format
+from horsemat._formats.target import Target
+from horsemat._model.document import MATERIAL_SUFFIX
+from horsemat._model.image_files import NATIVE_SUFFIXES
+
+if TYPE_CHECKING:
+    from horsemat._formats.export_context import ExportContext
+    from horsemat._formats.surface import Surface
+
+
+class NativeFormat(Format):
+    targets: ClassVar = {"horsemat": Target(MATERIAL_SUFFIX, NATIVE_SUFFIXES, allows_spaces=True)}
+
+    def write(self, surface: Surface, context: ExportContext) -> bytes:
+        from .write import write
+
+        return write(surface, context)

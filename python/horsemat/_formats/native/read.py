@@ -1,0 +1,79 @@
+"""From a resolved material of our own to a surface."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeAlias
+
+from horsemat._formats.import_context import ImportContext, PendingMaterial
+from horsemat._formats.source_image import SourceImage
+from horsemat._formats.surface import BoundImages, Surface, constant_value
+from horsemat._formats.value import Sample, Value
+from horsemat._model.binding import Layer, TextureBinding
+from horsemat._model.image import Image
+from horsemat._model.material import Material, document_of, resolve_material
+from horsemat._model.resolved import ParameterValue
+
+FindImage: TypeAlias = Callable[[Layer, str], SourceImage]
+"""Gives the image for a layer of the named parameter's texture."""
+
+
+def _texture_value(binding: TextureBinding, image: SourceImage) -> Value:
+    return Value(
+        *binding.evaluate(lambda channel, srgb: Value(Sample(image, channel, srgb, binding.sampling)))
+    )
+
+
+def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
+    """Move the albedo's alpha into the opacity, where a Surface keeps all of its coverage."""
+    sample = alpha.channels[0]
+    if isinstance(sample, Sample) and not sample.image.is_missing and not sample.image.has_alpha:
+        surface["opacity"] *= sample.scale
+    else:
+        surface["opacity"] *= alpha
+
+
+def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_image: FindImage) -> None:
+    """Give a surface the parameters that a material sets."""
+    albedo = Value()
+    for name, setting in given.items():
+        if not surface.width(name):
+            if isinstance(setting, TextureBinding):
+                images = tuple(find_image(layer, name) for layer in setting.layers)
+                surface.others[name] = BoundImages(setting, images)
+            else:
+                surface.others[name] = setting
+            continue
+        if isinstance(setting, TextureBinding):
+            value = _texture_value(setting, find_image(setting.image, name))
+        else:
+            value = constant_value(setting)
+        surface[name] = value
+        if name == "albedo":
+            albedo = value
+    has_alpha = len(albedo) == 4 and albedo[3] != Value(1)
+    if has_alpha and surface.shader.is_built_in and surface.blend_mode != "opaque":
+        _fold_albedo_alpha(surface, albedo[3])
+
+
+def pending_material(material: Material, context: ImportContext) -> PendingMaterial:
+    """Offer a material of our own to a conversion, with its parents folded in."""
+    resolved = resolve_material(material)
+    in_memory: dict[Image, SourceImage] = {}
+
+    def find_image(layer: Layer, name: str) -> SourceImage:
+        if isinstance(layer, Path):
+            return context.image(str(layer))
+        return in_memory.setdefault(layer, SourceImage.from_memory(layer, name))
+
+    def build() -> Surface:
+        surface = Surface(
+            resolved.shader, states=dict(resolved.given_states), keywords=list(resolved.keywords)
+        )
+        surface.metadata = document_of(material).get("metadata")
+        set_parameters(surface, resolved.given, find_image)
+        return surface
+
+    context.used.update(resolved.ancestors, map(str, resolved.shader.files))
+    return PendingMaterial(resolved.name, build, is_checked=True)

@@ -1,0 +1,238 @@
+"""From a surface to a material file. It stands alone: its parents are folded in, and its shader is copied."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from horsemat._base.files import absolute
+from horsemat._base.floats import round_to_float32
+from horsemat._formats.bake import PackedTexture, pack, pack_normal, pack_scalar
+from horsemat._formats.export_context import ExportContext
+from horsemat._formats.filenames import safe_filename
+from horsemat._formats.notes import Note
+from horsemat._formats.options import ConvertOptions
+from horsemat._formats.source_image import SourceImage
+from horsemat._formats.surface import BoundImages, Surface
+from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.value import Channel, Sample, Value
+from horsemat._model.binding import CHANNELS, Sampling
+from horsemat._model.document import Document, format_json, parameter_entry
+from horsemat._model.shader_info import Constant, Parameter, ShaderInfo
+
+Refer: TypeAlias = Callable[[SourceImage, TextureUse], Any]
+"""Gives what a texture's "value" holds for an image."""
+
+_NO_LIMIT = 1e30
+_ORM = ("ao", "roughness", "metallic")
+
+
+def _texture_entry(reference: Any, sampling: Sampling, **options: Any) -> Document:
+    """Write a texture. An option that is None is left out."""
+    given = {key: value for key, value in options.items() if value is not None}
+    return {"type": "texture", "value": reference, **given, **sampling.to_json()}
+
+
+def _undo_inversion(value: Value) -> tuple[Value, bool]:
+    """Turn f * (1 - texel) into f * texel, if all of a value's colour channels are that. Say whether they were."""
+
+    def is_inverted(channel: Channel) -> bool:
+        return (
+            isinstance(channel, Sample)
+            and channel.bias != 0
+            and round_to_float32(channel.bias + channel.scale) == 0
+        )
+
+    colors = [each for each in value.channels[:3] if each != 0]
+    if not colors or not all(map(is_inverted, colors)):
+        return value, False
+    plain = (
+        replace(each, scale=each.bias, bias=0) if isinstance(each, Sample) else each
+        for each in value.channels[:3]
+    )
+    return Value(*plain, value[3:]), True
+
+
+def _scalar_options(parameter: Parameter, sample: Sample) -> tuple[bool, float] | None:
+    """Solve for the `invert` and the `factor` with which a binding evaluates to this sample, if there are any."""
+    if parameter.is_occlusion:
+        fits = round_to_float32(sample.bias + max(sample.scale, 0)) == 1
+        return (sample.scale < 0, round_to_float32(abs(sample.scale))) if fits else None
+    value, invert = _undo_inversion(Value(sample))
+    plain = value.samples[0]
+    return None if round_to_float32(plain.bias) else (invert, round_to_float32(plain.scale))
+
+
+class _ParameterWriter:
+    """Makes the members of "parameters" from a surface's values."""
+
+    def __init__(self, surface: Surface, refer: Refer, options: ConvertOptions, note: Note) -> None:
+        self._surface = surface
+        self._refer = refer
+        self._options = options
+        self._note = note
+
+    def _normal(self, parameter: Parameter, value: Value) -> Document:
+        packed = pack_normal(value, parameter.name, self._note, convention=self._options.normals)
+        return _texture_entry(
+            self._refer(packed.image, TextureUse(is_normal=True)),
+            packed.sampling,
+            factor=None if packed.factors[0] == 1 else packed.factors[0],
+            convention="directx" if packed.is_directx else None,
+        )
+
+    def _scalar(self, parameter: Parameter, value: Value) -> Document:
+        def accepts(sample: Sample) -> bool:
+            if _scalar_options(parameter, sample) is None:
+                return False
+            must_unpack = self._options.channels == "separate" and not sample.image.is_missing
+            return not must_unpack or (sample.channel == 0 and sample.image.is_grey)
+
+        sample = pack_scalar(
+            value, parameter.name, self._note, accepts, 0 if parameter.is_occlusion else _NO_LIMIT
+        )
+        invert, factor = _scalar_options(parameter, sample) or (False, 1)
+        return _texture_entry(
+            self._refer(sample.image, TextureUse(frozenset([sample.channel]), sample.srgb)),
+            sample.sampling,
+            channel=CHANNELS[sample.channel] if sample.channel else None,
+            srgb=None if sample.srgb == parameter.is_srgb else sample.srgb,
+            invert=invert or None,
+            factor=None if factor == 1 else factor,
+        )
+
+    def _vector(self, parameter: Parameter, given: Value) -> Document:
+        """Write a colour or a vector."""
+        value, invert = _undo_inversion(given)
+        first = value.samples[0]
+        colors = [each for each in value.channels[:3] if each != 0]
+        samples = [each for each in colors if isinstance(each, Sample)]
+        is_plain = len(samples) == len(colors)
+        srgb = first.srgb if is_plain else parameter.is_srgb
+        is_grey = is_plain and all(each == replace(first, scale=each.scale, bias=0) for each in samples)
+        if is_grey and len(colors) > 1 and not value[3:].samples:
+            scales = (each.scale if isinstance(each, Sample) else each for each in value.channels)
+            packed = PackedTexture(first.image, first.sampling, Value(*scales).numbers)
+            channel = CHANNELS[first.channel]
+            use = TextureUse(frozenset([first.channel]), srgb)
+        else:
+            is_bounded = parameter.type == "Color" and not parameter.is_hdr
+            max_factor = max([1 if is_bounded else _NO_LIMIT, *(each.scale for each in samples)])
+            channels = [*value.channels, None][: max(len(value), 3)]
+            packed = pack(channels, srgb, parameter.name, self._note, max_factor)
+            channel = None
+            is_cutout = parameter.name == "albedo" and bool(value[3:].samples)
+            use = TextureUse(frozenset(range(len(value))), srgb, is_cutout=is_cutout)
+        has_plain_alpha = parameter.type == "Color" and packed.factors[3:] == [1]
+        factors = packed.factors[: 3 if has_plain_alpha else len(value)]
+        return _texture_entry(
+            self._refer(packed.image, use),
+            packed.sampling,
+            factor=None if set(factors) == {1} else factors,
+            channel=channel,
+            invert=invert or None,
+            srgb=None if srgb == parameter.is_srgb else srgb,
+        )
+
+    def _value(self, parameter: Parameter, value: Value) -> Document:
+        if not value.samples:
+            return parameter_entry(parameter, value.numbers if len(value) > 1 else value.numbers[0])
+        if parameter.is_normal:
+            return self._normal(parameter, value)
+        return self._scalar(parameter, value) if len(value) == 1 else self._vector(parameter, value)
+
+    def _other(self, parameter: Parameter, value: Constant | BoundImages) -> Document:
+        if not isinstance(value, BoundImages):
+            return parameter_entry(parameter, value)
+        use = TextureUse(frozenset(range(4)), value.binding.srgb, parameter.is_normal)
+        files = [self._refer(image, use) for image in value.images]
+        return {
+            "type": "texture",
+            "value": files if len(files) > 1 else files[0],
+            **value.binding.given_options(),
+        }
+
+    def _packed_orm(self) -> dict[str, Value]:
+        """Pack occlusion, roughness and metalness into one map, and return the values that then read from it.
+
+        Constants go in too, so that an engine can read all three. A map that lies otherwise stays apart.
+        """
+        surface = self._surface
+        samples = Value(*(surface[name] for name in reversed(_ORM))).samples
+        if not samples or any(sample.image.is_missing for sample in samples):
+            return {}
+        fitting = [
+            name
+            for name in _ORM
+            if all(each.sampling == samples[0].sampling for each in surface[name].samples)
+        ]
+        mapped = [name for name in fitting if surface[name].samples]
+        if not mapped:
+            return {}
+        channels = [surface[name].channels[0] if name in fitting else None for name in _ORM]
+        packed = pack(channels, False, "orm", self._note, 0)
+        texel = Value.texel(packed.image, False, packed.sampling)
+        return {name: texel[_ORM.index(name)] for name in mapped}
+
+    def _settle_albedo_alpha(self, values: dict[str, Value]) -> None:
+        """Give a textured albedo an alpha, since the shader takes that as opacity whether or not the source did."""
+        alpha = replace(values["albedo"].samples[0], channel=3, srgb=False, scale=1, bias=0)
+        opacity = self._surface["opacity"].channels[0]
+        if not isinstance(opacity, Sample) or opacity != replace(alpha, scale=opacity.scale):
+            values["albedo"] = Value(values["albedo"], 1)
+            return
+        values["albedo"] = Value(values["albedo"], alpha)
+        values["opacity"] = Value(opacity.scale)
+        if opacity.scale == 1:
+            del values["opacity"]
+
+    def write(self) -> Document:
+        surface = self._surface
+        parameters = surface.shader.parameters
+        values = dict(surface.values)
+        if self._options.channels == "orm" and surface.kind == "PBR":
+            values |= self._packed_orm()
+        if (
+            surface.shader.is_built_in
+            and surface.blend_mode != "opaque"
+            and values.get("albedo", Value()).samples
+        ):
+            self._settle_albedo_alpha(values)
+        entries = {name: self._value(parameters[name], value) for name, value in values.items()}
+        entries |= {name: self._other(parameters[name], value) for name, value in surface.others.items()}
+        return {name: entries[name] for name in parameters if name in entries}
+
+
+def surface_document(surface: Surface, refer: Refer, options: ConvertOptions, note: Note) -> Document:
+    """Make the document of a material file from a surface."""
+    members = {
+        "name": surface.name,
+        "shader": surface.kind,
+        "parameters": _ParameterWriter(surface, refer, options, note).write(),
+        "keywords": surface.keywords,
+        "states": surface.states,
+    }
+    document = {key: value for key, value in members.items() if value}
+    return document if surface.metadata is None else {**document, "metadata": surface.metadata}
+
+
+def _copy_shader(shader: ShaderInfo, context: ExportContext) -> str:
+    """Attach a shader and its includes, laid out as they are, in a folder that is named for their contents."""
+    files = {Path(absolute(each)): each.read_bytes() for each in shader.files}
+    top = os.path.commonpath([each.parent for each in files])
+    folder = f"shaders/{safe_filename(shader.name)}-{zlib.crc32(b''.join(files.values())):08x}"
+    copies = [
+        context.file(f"{folder}/{each.relative_to(top).as_posix()}", text) for each, text in files.items()
+    ]
+    return copies[0]
+
+
+def write(surface: Surface, context: ExportContext) -> bytes:
+    document = surface_document(surface, context.image, context.options, context.note)
+    if not surface.shader.is_built_in:
+        document["shader"] = _copy_shader(surface.shader, context)
+    return format_json(document).encode(errors="surrogateescape")

@@ -1,0 +1,16 @@
+"""How readers and writers say what they dropped, approximated or guessed."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from horsemat._report.codes import Code
+
+LOSS_CODES = ("dropped-feature", "approximated", "guessed")
+"""These tell of horsemat's reading of a source, and are no fault of the source."""
+
+
+class Note(Protocol):
+    """Reports something about the material that is being read or written."""
+
+    def __call__(self, code: Code, message: str, hint: str | None = None, /) -> None: ...

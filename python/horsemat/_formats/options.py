@@ -1,0 +1,47 @@
+"""The options of a conversion. They travel to every worker."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from horsemat._base.errors import UsageError, did_you_mean
+
+CHOICES = {
+    "shader": ("PBR", "Phong"),
+    "texture_format": ("keep", "png", "dds", "ktx2"),
+    "compression": ("bc7", "bc1", "none"),
+    "channels": ("keep", "orm", "separate"),
+    "normals": ("keep", "opengl", "directx"),
+}
+
+
+@dataclass(frozen=True)
+class ConvertOptions:
+    """The arguments of `hm.convert` that readers and writers need."""
+
+    to: str = "horsemat"
+    shader: str = "PBR"
+    patterns: Mapping[str, str] = field(default_factory=dict)
+    max_size: int | None = None
+    texture_format: str = "keep"
+    compression: str = "bc7"
+    mips: bool = True
+    channels: str = "keep"
+    normals: str = "keep"
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if (given := getattr(self, name)) not in choices:
+                raise UsageError(f"{name} cannot be {given!r}; {did_you_mean(given, choices)}")
+        if self.max_size is not None and (not isinstance(self.max_size, int) or self.max_size < 1):
+            raise UsageError(f"max_size is a number of pixels from 1, not {self.max_size!r}")
+        if self.to != "horsemat" and (self.is_for_gpu or {self.channels, self.normals} != {"keep"}):
+            raise UsageError(f"{self.to} has its own rules for channels, normals and image formats")
+        if not self.is_for_gpu and (self.compression != "bc7" or not self.mips):
+            raise UsageError("compression and mips are for the texture formats dds and ktx2")
+
+    @property
+    def is_for_gpu(self) -> bool:
+        """Whether textures are written in a container with mips."""
+        return self.texture_format in ("dds", "ktx2")

@@ -1,0 +1,26 @@
+"""The list of formats, and look-ups in it."""
+
+from __future__ import annotations
+
+from .format import Format
+from .gltf import GltfFormat
+from .materialx import MaterialXFormat
+from .mtl import MtlFormat
+from .native import NativeFormat
+from .usd import UsdFormat
+
+FORMATS: tuple[Format, ...] = (
+    NativeFormat(),
+    GltfFormat(),
+    MtlFormat(),
+    MaterialXFormat(),
+    UsdFormat(),
+)
+
+MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}
+MODEL_READERS = {suffix: each for each in FORMATS for suffix in each.model_suffixes}
+WRITERS = {name: each for each in FORMATS for name in each.targets}
+TARGETS = {name: target for each in FORMATS for name, target in each.targets.items()}
+
+ARCHIVE_SUFFIX = ".zip"
+"""An archive is no format of its own: it is read as the folder that it unpacks to."""

@@ -1,0 +1,201 @@
+"""An image that a source refers to, holds, or was baked into. It is read only when its bytes or texels are needed."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import threading
+import warnings
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from horsemat._base.errors import InputError
+from horsemat._model.binding import Layer
+from horsemat._model.image import EncodedImage, Image, decode_image, lossless_file, lossless_suffix
+from horsemat._model.image_files import LFS_SIGNATURE, NATIVE_SUFFIXES, PILLOW_SUFFIXES, sniff_suffix
+
+if TYPE_CHECKING:
+    from horsemat._model.image_stats import Array
+
+_ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
+_TIFF_DEPTHS = 258
+_MAX_PIXELS = 16384 * 16384
+_pillow_lock = threading.Lock()
+
+
+class SourceImage:
+    """An image as a file, as a file's bytes, or as pixels. With none of those it is missing.
+
+    Of a missing one, only the `name` and the path where it was `expected` are known.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        path: Path | None = None,
+        data: bytes | memoryview | None = None,
+        pixels: Image | None = None,
+        expected: Path | None = None,
+    ) -> None:
+        self.name = name
+        self.path = path
+        self.expected = expected
+        self.label: str | None = None
+        """The path that messages give, if it has a file of its own, even one in an archive."""
+        self._data = data
+        self._pixels = pixels
+        # These are shared while they are in use, and no longer.
+        self._decoded: weakref.ref[Image] | None = None
+        self._encoded: weakref.ref[Image] | None = None
+
+    @classmethod
+    def from_memory(cls, image: Image, stem: str) -> SourceImage:
+        """Wrap an image that a Material holds. `stem` names it if it has no name of its own."""
+        if isinstance(image, EncodedImage):
+            return cls(image.name, data=image.data)
+        return cls(stem + lossless_suffix(image), pixels=image)
+
+    @property
+    def is_missing(self) -> bool:
+        return self.path is None and self._data is None and self._pixels is None
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0] or self.name
+
+    @functools.cached_property
+    def suffix(self) -> str | None:
+        """The suffix that its contents call for. None if they are no kind of image that we know."""
+        if self._pixels:
+            return lossless_suffix(self._pixels)
+        return sniff_suffix(bytes(self.contents(32)), self.name)
+
+    @property
+    def is_lfs_pointer(self) -> bool:
+        return self.suffix is None and bytes(self.contents(32)).startswith(LFS_SIGNATURE)
+
+    def contents(self, limit: int | None = None) -> bytes | memoryview:
+        """Return the bytes of its file, or the first `limit` of them."""
+        if self._pixels:
+            return lossless_file(self._pixels)
+        if self.path is None:
+            return (self._data or b"")[:limit]
+        try:
+            with self.path.open("rb") as file:
+                return file.read(limit)
+        except OSError as error:
+            raise InputError(f'cannot read "{self.name}": {error.strerror}') from None
+
+    def decode(self) -> Image:
+        image = self._pixels or (self._decoded and self._decoded())
+        if not image:
+            contents = self.contents()
+            try:
+                image = (
+                    _decode_with_pillow(contents)
+                    if self.suffix in PILLOW_SUFFIXES
+                    else decode_image(contents)
+                )
+            except InputError as error:
+                raise InputError(f'cannot read "{self.name}": {error}') from None
+            self._decoded = weakref.ref(image)
+        return image
+
+    def pixels(self) -> Array:
+        import numpy as np
+
+        return np.asarray(self.decode())
+
+    def as_layer(self) -> Layer:
+        """Return what a Material holds for it. The C library decodes whatever it can, so that is left encoded."""
+        if self._pixels or self.suffix not in NATIVE_SUFFIXES:
+            return self.decode()
+        if self.path:
+            return self.path
+        encoded = (self._encoded and self._encoded()) or EncodedImage(self.contents(), self.name, self.suffix)
+        self._encoded = weakref.ref(encoded)
+        return encoded
+
+    @functools.cached_property
+    def damage(self) -> str | None:
+        """What is wrong with it, if it does not end as its format does and cannot be decoded.
+
+        A file that is only copied is never decoded otherwise.
+        """
+        try:
+            if self.path:
+                with self.path.open("rb") as file:
+                    file.seek(max(self.path.stat().st_size - 8, 0))
+                    tail = file.read()
+            else:
+                tail = bytes(self.contents()[-8:])
+            if not tail.endswith(_ENDINGS.get(self.suffix or "", b"")):
+                self.decode()
+        except (InputError, OSError) as error:
+            return str(error)
+        return None
+
+    @functools.cached_property
+    def is_grey(self) -> bool:
+        return not self.is_missing and self.pixels().shape[2] < 3
+
+    @functools.cached_property
+    def has_alpha(self) -> bool:
+        """Whether any texel is less than opaque."""
+        if self.is_missing or self.suffix == ".jpg":
+            return False
+        if self.suffix == ".png" and not self._pixels:
+            head, found, _ = bytes(self.contents(1 << 16)).partition(b"IDAT")
+            if found and head[25:26] < b"\4" and b"tRNS" not in head:  # the colour type has no alpha
+                return False
+        pixels = self.pixels()
+        opaque = 1 if pixels.dtype.kind == "f" else 256**pixels.itemsize - 1
+        return pixels.shape[2] % 2 == 0 and bool(pixels[..., -1].min() < opaque)
+
+    @property
+    def loses_depth(self) -> bool:
+        """Whether it is a 16-bit colour TIFF, of which Pillow reads only the high bytes."""
+        import PIL.TiffImagePlugin
+
+        try:
+            with (
+                _quiet_pillow(),
+                PIL.TiffImagePlugin.TiffImageFile(self.path or io.BytesIO(self.contents())) as file,
+            ):
+                return file.mode.startswith("RGB") and max(file.tag_v2[_TIFF_DEPTHS]) > 8
+        except (OSError, SyntaxError, ValueError, KeyError):
+            return False
+
+
+@contextlib.contextmanager
+def _quiet_pillow() -> Iterator[None]:
+    """Silence Pillow's warnings, and give it our limit on pixels, since its own stops short of a 16K map.
+
+    It refuses an image at twice its setting.
+    """
+    import PIL.Image
+
+    with _pillow_lock, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, _MAX_PIXELS // 2
+        try:
+            yield
+        finally:
+            PIL.Image.MAX_IMAGE_PIXELS = usual
+
+
+def _decode_with_pillow(contents: bytes | memoryview) -> Image:
+    import numpy as np
+    import PIL.GifImagePlugin
+
+    try:
+        with _quiet_pillow(), PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
+            return Image(np.asarray(file).clip(0, 65535).astype(np.uint16) if file.mode == "I" else file)
+    except PIL.UnidentifiedImageError:
+        raise InputError("it is damaged, or of a kind that Pillow does not read") from None
+    except Exception as error:  # Pillow's readers raise many kinds
+        raise InputError(str(error) or type(error).__name__) from None

@@ -1,0 +1,189 @@
+"""The form that a material has during a conversion. Every format is read into it, and written from it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from horsemat._model.binding import TextureBinding
+from horsemat._model.shader import built_in_shader
+from horsemat._model.shader_info import Constant, Parameter, ShaderInfo, float_count
+
+from .notes import Note
+from .source_image import SourceImage
+from .value import Value, apply
+
+# Each layer's weight, and how the names of the parameters start that show only while it is not zero.
+_LAYERS = {
+    "clearcoat": ("clearcoat_",),
+    "sheen_color": ("sheen_",),
+    "transmission": ("thickness", "attenuation_"),
+    "anisotropy": ("anisotropy_",),
+    "iridescence": ("iridescence_",),
+    "subsurface": ("subsurface_",),
+    "emissive": ("emissive_",),
+}
+
+
+@dataclass(frozen=True)
+class BoundImages:
+    """A texture that is carried over as it is, such as a cube map, with the images of its layers."""
+
+    binding: TextureBinding
+    images: tuple[SourceImage, ...]
+
+
+@dataclass
+class Surface:
+    """A material whose parameters are Values, which can be combined, repacked and baked.
+
+    In built-in shaders a colour has three channels, so all of the coverage is in "opacity". A normal is a vector.
+    """
+
+    shader: ShaderInfo = field(default_factory=lambda: built_in_shader("PBR"))
+    name: str = ""
+    values: dict[str, Value] = field(default_factory=dict)
+    """The parameters that differ from the shader's defaults."""
+    others: dict[str, Constant | BoundImages] = field(default_factory=dict)
+    """The parameters that cannot be Values: integers, matrices and texture properties."""
+    states: dict[str, Any] = field(default_factory=dict)
+    keywords: list[str] = field(default_factory=list)
+    metadata: Any = None
+
+    @property
+    def kind(self) -> str:
+        """Its shader's built-in name, or absolute path."""
+        return self.shader.reference
+
+    @property
+    def blend_mode(self) -> str:
+        return str(self.states.get("blend_mode", self.shader.states["blend_mode"]))
+
+    def width(self, name: str) -> int:
+        """Count a parameter's channels. One that cannot be a Value has none."""
+        parameter = self.shader.parameters[name]
+        if parameter.type == "Color" and self.shader.is_built_in:
+            return 3
+        return 0 if parameter.type == "Matrix" else float_count(parameter)
+
+    def default(self, name: str) -> Value:
+        return constant_value(self.shader.parameters[name].default).resized(self.width(name) or 1)
+
+    def __getitem__(self, name: str) -> Value:
+        return self.values[name] if name in self.values else self.default(name)
+
+    def __setitem__(self, name: str, value: Value | float) -> None:
+        self.values[name] = Value(value).resized(self.width(name) or 1)
+        if self.values[name].equals(*self.default(name).numbers):
+            del self.values[name]
+
+    def set_all(self, **values: Value | float) -> None:
+        for name, value in values.items():
+            self[name] = value
+
+    def drop_disabled_layers(self) -> None:
+        """Forget the parameters of each layer whose weight is zero."""
+        for weight, prefixes in _LAYERS.items():
+            if weight not in self.values:
+                self.values = {
+                    name: each for name, each in self.values.items() if not name.startswith(prefixes)
+                }
+
+    def clamp_to_ranges(self, note: Note) -> None:
+        """Bring each constant into its parameter's range, and report those that were outside it."""
+        for name, value in list(self.values.items()):
+            least, most = value_range(self.shader.parameters[name])
+            if not value.samples and (kept := value.clamped(least, most)) != value:
+                self[name] = kept
+                if not kept.equals(*value.numbers):
+                    note("suspect-value", f"{name} is {value}, which is out of range, and becomes {kept}")
+
+    def blend_if_transparent(self) -> None:
+        """Turn blending on if it has an opacity, for formats that have no blend mode."""
+        if "opacity" in self.values:
+            self.states.setdefault("blend_mode", "alpha")
+
+    def names_besides(self, written: Iterable[str]) -> list[str]:
+        """List the parameters, states and keywords that it gives, other than these."""
+        written = set(written)
+        states = (key for key, value in self.states.items() if value != self.shader.states[key])
+        return [name for name in (*self.values, *self.others, *states, *self.keywords) if name not in written]
+
+
+def constant_value(constant: Constant) -> Value:
+    return Value(*constant) if isinstance(constant, tuple) else Value(constant)
+
+
+def value_range(parameter: Parameter) -> tuple[float, float]:
+    """Return the bounds of a parameter's numbers. A colour that is not HDR ends at 1."""
+    least, most = parameter.range
+    if parameter.type == "Color" and not parameter.is_hdr:
+        most = 1
+    return -math.inf if least is None else least, math.inf if most is None else most
+
+
+def report_unwritten(surface: Surface, written: Iterable[str], format_name: str, note: Note) -> None:
+    """Report all that a surface has besides what was written."""
+    dropped = surface.names_besides(written)
+    if surface.metadata is not None:
+        dropped.append("metadata")
+    if dropped:
+        note("dropped-feature", f"{format_name} has no place for {', '.join(dropped)}")
+
+
+def roughness_of(shininess: Value) -> Value:
+    """Return the roughness whose GGX lobe is as wide as a Blinn-Phong lobe."""
+    return apply(lambda exponent: (2 / (abs(exponent) + 2)) ** 0.25, shininess)
+
+
+def to_pbr(surface: Surface, note: Note, *supported: str) -> Surface:
+    """Return the nearest PBR surface, by the parameters named alike, unless its shader is PBR or `supported`."""
+    if surface.kind in ("PBR", *supported):
+        return surface
+    pbr = Surface(name=surface.name, states=surface.states, metadata=surface.metadata)
+    shared = [
+        name for name in pbr.shader.parameters if name in surface.shader.parameters and surface.width(name)
+    ]
+    pbr.set_all(**{name: surface[name] for name in shared})
+    if surface.kind == "Phong":
+        pbr.set_all(
+            albedo=surface["albedo"] * surface["diffuse"],
+            roughness=roughness_of(surface["shininess"]),
+            specular=(surface["specular"] * 2).clamped(),
+        )
+    elif surface.kind == "Unlit":
+        pbr.set_all(emissive=surface["albedo"], albedo=0, specular=0)
+    else:
+        kept = f"its {', '.join(shared)}" if shared else "the default values"
+        note(
+            "dropped-feature",
+            f"the shader {surface.shader.name} cannot be exported, so this is PBR with {kept}",
+        )
+        return pbr
+    note("approximated", f"{surface.kind} becomes the nearest physically based material")
+    return pbr
+
+
+def from_specular(diffuse: Value, specular: Value) -> tuple[Value, Value]:
+    """Return the albedo and the metalness that reflect as these two colours do, by Khronos's conversion."""
+
+    def brightness(color: Value) -> Value:
+        return apply(np.sqrt, (color * color * Value(0.299, 0.587, 0.114)).total())
+
+    def solve(diffuse: Any, specular: Any) -> Any:
+        b, c = diffuse / (1 - dielectric) + specular - 2 * dielectric, dielectric - specular
+        root = (np.sqrt(np.maximum(b * b - 4 * dielectric * c, 0)) - b) / (2 * dielectric)
+        return np.where(specular < dielectric, 0, np.clip(root, 0, 1))
+
+    dielectric = 0.04
+    diffuse, specular = diffuse.resized(3), specular.resized(3)
+    left = 1 - apply(lambda r, g, b: np.maximum(np.maximum(r, g), b), *specular)
+    metallic = apply(solve, brightness(diffuse) * left, brightness(specular))
+    of_diffuse = diffuse * left / (1 - metallic).clamped(1e-6) / (1 - dielectric)
+    of_specular = (specular - (1 - metallic) * dielectric) / metallic.clamped(1e-6)
+    share = metallic * metallic
+    return (of_diffuse * (1 - share) + of_specular * share).clamped(), metallic

@@ -1,0 +1,21 @@
+"""One way to write a format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    """One way to write a format, which `convert` offers by name."""
+
+    suffix: str
+    image_suffixes: tuple[str, ...]
+    """The kinds of image that its files may refer to."""
+    quote_path: Callable[[str], str] = str
+    """Spells a relative path as its files do."""
+    allows_spaces: bool = False
+    """Whether its textures' names may have spaces. Many readers of other programs stop at one."""
+    needs: str | None = None
+    """The module of an optional package that writing it takes."""

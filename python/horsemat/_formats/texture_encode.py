@@ -1,0 +1,133 @@
+"""Making the file that is wanted from a source's image: its size, its format and its mips, by what it is used for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from horsemat._model.image import Image, Role, SampleType, encode_image, shrink_image
+
+from .gpu_containers import ENCODINGS, write_dds, write_ktx2
+from .notes import Note
+from .options import ConvertOptions
+from .source_image import SourceImage
+
+_CHANNELS_KEPT = ([0], [0, 3], [0, 1, 2], [0, 1, 2, 3])  # of RGBA, for an image of 1 to 4 channels
+
+
+@dataclass(frozen=True)
+class TextureUse:
+    """How a material reads an image."""
+
+    channels: frozenset[int] = frozenset(range(3))
+    srgb: bool = False
+    is_normal: bool = False
+    is_cutout: bool = False
+
+    def __or__(self, other: TextureUse) -> TextureUse:
+        """Combine two uses of one image."""
+        return TextureUse(
+            self.channels | other.channels,
+            self.srgb or other.srgb,
+            self.is_normal and other.is_normal,
+            self.is_cutout or other.is_cutout,
+        )
+
+
+def _shrink(image: Image, size: tuple[int, int], use: TextureUse, sample_type: SampleType) -> Image:
+    role: Role = "normal" if use.is_normal else "color" if use.srgb else "data"
+    return shrink_image(image, size, role, sample_type, alpha_is_coverage=use.is_cutout)
+
+
+def _mip_chain(base: Image, use: TextureUse) -> Iterator[Image]:
+    level = base
+    yield level
+    while level.size != (1, 1):
+        level = _shrink(level, (max(level.width // 2, 1), max(level.height // 2, 1)), use, "u1")
+        yield level
+
+
+def _choose_encoding(use: TextureUse, has_alpha: bool, compression: str) -> str:
+    if compression == "none":
+        return "rgba8"
+    if use.is_normal:
+        return "bc5"
+    if use.channels == {0} and not use.srgb:
+        return "bc4"
+    return "bc3" if compression == "bc1" and has_alpha else compression
+
+
+def _at_least_one_block(image: Image) -> Image:
+    """Stretch any side that is shorter than a compressed block."""
+    repeats = [1 if side >= 4 else 4 for side in image.size]
+    if repeats == [1, 1]:
+        return image
+    return Image(np.asarray(image).repeat(repeats[0], axis=1).repeat(repeats[1], axis=0))
+
+
+def _encode_for_gpu(
+    image: Image, name: str, size: tuple[int, int], use: TextureUse, options: ConvertOptions, note: Note
+) -> bytes:
+    if np.asarray(image).dtype != np.uint8:
+        note("approximated", f'"{name}" is reduced to 8 bits')
+    if (
+        options.compression != "none" and size != image.size
+    ):  # it is resampled anyway, so make it whole blocks
+        size = max(size[0] // 4 * 4, 4), max(size[1] // 4 * 4, 4)
+        image = _at_least_one_block(image)
+    elif options.compression != "none" and (image.width % 4 or image.height % 4):
+        message = f'"{name}" is {image.width} x {image.height}, so its last blocks are padded'
+        note("approximated", message, "Direct3D 11 and WebGPU take only multiples of 4")
+    base = _shrink(image, size, use, "u1")
+    has_alpha = 3 in use.channels and bool(np.asarray(base)[..., 3].min() < 255)
+    encoding = ENCODINGS[_choose_encoding(use, has_alpha, options.compression)]
+    levels = []
+    for level in _mip_chain(base, use) if options.mips else [base]:
+        texels = np.array(level)
+        if not has_alpha:
+            texels[..., 3] = 255
+        levels.append(encoding.encode(texels))
+    write = write_dds if options.texture_format == "dds" else write_ktx2
+    return write(levels, *size, encoding, use.srgb)
+
+
+def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffix: str) -> bytes:
+    pixels = np.asarray(image)
+    is_float = pixels.dtype.kind == "f"
+    if size != image.size or is_float or use.is_normal:
+        sample_type: SampleType = "f4" if suffix == ".exr" else "u1" if pixels.dtype == np.uint8 else "u2"
+        rgba = np.asarray(_shrink(image, size, use, sample_type))
+        image = Image(rgba[..., _CHANNELS_KEPT[pixels.shape[2] - 1]])
+    return encode_image(image, suffix)
+
+
+def encode_texture(
+    source: SourceImage,
+    use: TextureUse,
+    options: ConvertOptions,
+    allowed_suffixes: Container[str],
+    note: Note,
+) -> tuple[str, bytes | None]:
+    """Return the suffix and the contents of the file to write. The contents are None if the source's own will do."""
+    own = source.suffix or ""
+    wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
+    is_same_format = wanted == own and own in allowed_suffixes and not options.is_for_gpu
+    if is_same_format and not options.max_size:
+        return own, None
+    image = source.decode()
+    ratio = min((options.max_size or math.inf) / max(image.size), 1)
+    if is_same_format and ratio == 1:
+        return own, None
+    size = max(round(image.width * ratio), 1), max(round(image.height * ratio), 1)
+    pixels = np.asarray(image)
+    is_float = pixels.dtype.kind == "f"
+    if not options.is_for_gpu and wanted not in (".png", ".jpg"):
+        wanted = ".exr" if is_float and ".exr" in allowed_suffixes else ".png"
+    if is_float and wanted != ".exr" and (pixels.min() < 0 or pixels.max() > 1):
+        note("approximated", f'"{source.name}" is clipped to the range from 0 to 1')
+    if options.is_for_gpu:
+        return wanted, _encode_for_gpu(image, source.name, size, use, options, note)
+    return wanted, _encode_as_image(image, size, use, wanted)

@@ -1,0 +1,143 @@
+"""From a group of images, as vendors and painting programs name them, to a surface."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from horsemat._base.color import luminance, to_linear
+from horsemat._formats import guesses
+from horsemat._formats.import_context import ImportContext, PendingMaterial
+from horsemat._formats.source_image import SourceImage
+from horsemat._formats.surface import Surface, from_specular
+from horsemat._formats.value import Value, as_normal
+from horsemat._model.binding import Sampling
+from horsemat._model.image_stats import measure_image
+
+from .names import SCALAR_ROLES, TextureSet
+
+_UNITY_MASK = "metallic,ao,-,gloss"
+
+
+def _texel(image: SourceImage, srgb: bool = False) -> Value:
+    return Value.texel(image, srgb, Sampling())
+
+
+class _MapsByRole:
+    """The best image for each role. A file is opened only when it is taken, so that the rest count as unused."""
+
+    def __init__(self, given: TextureSet, context: ImportContext) -> None:
+        self._context = context
+        words = {each.word for each in given.maps}
+        self.is_unreal = given.name.startswith("T_")
+        self.best = {}
+        for each in reversed(given.maps):
+            # Megascans has A for albedo beside D for displacement, where others have D for diffuse.
+            self.best["height" if each.word == "d" and "a" in words else each.role] = each
+        for role, each in self.best.items():
+            if len(each.word) == 1:
+                context.note("guessed", f'"{each.path.name}" is its {role}, by one letter')
+
+    def take(self, role: str) -> SourceImage | None:
+        return self._context.image_at(self.best[role].path) if role in self.best else None
+
+    def peek(self, role: str) -> SourceImage:
+        """Return a role's image without marking it as used."""
+        return SourceImage(self.best[role].path.name, path=self.best[role].path)
+
+    def settle_mask(self) -> None:
+        """Decide whether a map named "mask" is Unity's packed map, or an opacity map."""
+        if "mask" in self.best:
+            image = self.peek("mask")
+            is_unity = any(each.word == "albedotransparency" for each in self.best.values())
+            is_unity = is_unity or image.has_alpha or measure_image(image.pixels()).colored > 0.05
+            self.best.setdefault(_UNITY_MASK if is_unity else "opacity", self.best.pop("mask"))
+            meaning = "Unity's: metalness, occlusion, detail and smoothness" if is_unity else "its opacity"
+            self._context.note("guessed", f'the mask "{image.name}" is {meaning}')
+
+    def number(self, *roles: str) -> Value | None:
+        """Read a scalar from a map of its own, or else from a packed one. Gloss comes as roughness."""
+        packings = sorted((each.split(",") for each in self.best), key=len)
+        for parts, role in itertools.product(packings, roles):
+            if role in parts and (image := self.take(",".join(parts))):
+                value = _texel(image)[parts.index(role)]
+                return 1 - value if role == "gloss" else value
+        return None
+
+
+def _has_metal(diffuse: SourceImage, specular: SourceImage) -> bool:
+    """Tell whether any part is metal, which in the specular workflow is black in one map and bright in the other."""
+    dull, bright = (
+        luminance(to_linear(measure_image(each.pixels()).sample.astype(float)))
+        for each in (diffuse, specular)
+    )
+    return bool(np.mean((dull < 0.05) & (bright > 0.3)) > 0.02)
+
+
+def _read_specular(maps: _MapsByRole, surface: Surface, diffuse: SourceImage, context: ImportContext) -> None:
+    packed = maps.take("specular-gloss")
+    if packed and "roughness" not in surface.values:
+        surface["roughness"] = 1 - _texel(packed)[3]
+    is_needed = not packed and "specular" in maps.best and _has_metal(diffuse, maps.peek("specular"))
+    if specular := maps.take("specular") if is_needed else packed:
+        surface["albedo"], surface["metallic"] = from_specular(surface["albedo"], _texel(specular, True))
+        context.note("approximated", "diffuse and specular become albedo and metalness")
+
+
+def _read_relief(maps: _MapsByRole, surface: Surface, context: ImportContext) -> None:
+    if image := maps.take("normal-opengl"):
+        surface["normal"] = as_normal(_texel(image))
+    elif image := maps.take("normal-directx"):
+        surface["normal"] = as_normal(_texel(image), is_directx=True)
+    elif image := maps.take("normal"):
+        surface["normal"] = as_normal(
+            _texel(image), 1, guesses.is_directx(image, maps.is_unreal, context.note)
+        )
+    elif "height" not in surface.values and (image := maps.take("bump")):
+        guesses.bind_bump(surface, image, Sampling(), 1, context.note)
+
+
+def _read_opacity(
+    maps: _MapsByRole, surface: Surface, albedo: SourceImage | None, context: ImportContext
+) -> None:
+    image = maps.take("opacity") or (albedo if albedo and albedo.has_alpha else None)
+    if image and not image.is_missing and (mode := guesses.blend_mode_of(image)) != "opaque":
+        surface["opacity"], surface.states["blend_mode"] = guesses.coverage(image, Sampling()), mode
+        context.note("guessed", f'"{image.name}" {"cuts it out" if mode == "mask" else "makes it blend"}')
+    elif image:
+        surface["opacity"] = 1
+        context.note("guessed", f'"{image.name}" is opaque all over, and is left out')
+    surface.blend_if_transparent()
+
+
+def _build(given: TextureSet, context: ImportContext) -> Surface:
+    maps = _MapsByRole(given, context)
+    surface = Surface()
+    if len(given.maps) == 1 and given.maps[0].rank >= 0:
+        context.note(
+            "guessed", f'"{given.maps[0].path.name}" is its {given.maps[0].role} map, and it has no other'
+        )
+    maps.settle_mask()
+    for name in SCALAR_ROLES:
+        roles = ["roughness", "gloss"] if name == "roughness" else [name]
+        if name != "gloss" and (value := maps.number(*roles)) is not None:
+            surface[name] = value
+    if "roughness" not in surface.values and (metal := maps.take("metallic")) and metal.has_alpha:
+        surface["roughness"] = 1 - _texel(metal)[3]
+        context.note("guessed", f'the alpha of "{metal.name}" is smoothness, as in Unity')
+    if albedo := maps.take("albedo"):
+        surface["albedo"] = _texel(albedo, True)
+        if "metallic" not in surface.values and not albedo.is_missing:
+            _read_specular(maps, surface, albedo, context)
+    if emissive := maps.take("emissive"):
+        surface["emissive"] = _texel(emissive, True)
+    _read_relief(maps, surface, context)
+    _read_opacity(maps, surface, albedo, context)
+    return surface
+
+
+def read(context: ImportContext, given: TextureSet) -> Iterator[PendingMaterial]:
+    yield PendingMaterial(given.name, functools.partial(_build, given, context))

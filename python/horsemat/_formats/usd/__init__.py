@@ -1,0 +1,36 @@
+"""USD, through usd-core."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
+
+from horsemat._base.extras import MissingExtra, require_extra
+from horsemat._formats.format import Format
+from horsemat._formats.target import Target
+
+if TYPE_CHECKING:
+    from horsemat._formats.export_context import ExportContext
+    from horsemat._formats.import_context import ImportContext, PendingMaterial
+    from horsemat._formats.surface import Surface
+
+
+class UsdFormat(Format):
+    suffixes = (".usd", ".usda", ".usdc", ".usdz")
+    targets: ClassVar = {"usd": Target(".usda", (".png", ".jpg", ".exr"), needs="pxr")}
+
+    def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
+        from .read import read
+
+        return read(context)
+
+    def write(self, surface: Surface, context: ExportContext) -> bytes:
+        from .write import write
+
+        return write(surface, context)
+
+    def preload(self) -> None:
+        """Import USD now. Its import deadlocks if another thread loads a library meanwhile."""
+        with contextlib.suppress(MissingExtra):
+            require_extra("pxr.UsdUtils")

@@ -1,0 +1,1 @@
+"""The material model: shaders, materials, textures, images, meshes and scenes."""

@@ -1,0 +1,140 @@
+"""A material's JSON document as Python holds it, and saving it.
+
+Between loading and saving, a path in a document may be a Path, and a texture's may be an Image.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from horsemat._base.errors import UsageError
+from horsemat._base.files import write_atomically
+
+from .binding import Layer
+from .image import Image, lossless_file, lossless_suffix
+from .named_images import name_of_image
+from .resolved import ResolvedMaterial
+from .shader_info import Parameter
+from .texture import Texture, texture_entry
+
+MATERIAL_SUFFIX = ".material.json"
+
+Document: TypeAlias = dict[str, Any]
+
+_ENTRY_TYPES = {
+    "Float": "scalar",
+    "Int": "int",
+    "Bool": "bool",
+    "Vector2": "vec2",
+    "Vector3": "vec3",
+    "Vector4": "vec4",
+    "Color": "color",
+    "Matrix": "mat4",
+}
+
+
+def _is_texture_source(value: Any, parameter_type: str) -> bool:
+    is_file = isinstance(value, os.PathLike) or (isinstance(value, str) and not value.startswith("#"))
+    is_array = getattr(value, "ndim", 0) >= 2 and parameter_type != "Matrix"
+    return is_file or is_array or isinstance(value, Image) or hasattr(value, "getpixel")
+
+
+def parameter_entry(parameter: Parameter, value: Any) -> Document:
+    """Write a Python value as a member of "parameters". The C library judges whether it is valid."""
+    if _is_texture_source(value, parameter.type):
+        value = Texture(value)
+    if isinstance(value, Texture):
+        return texture_entry(value)
+    if parameter.is_texture:
+        raise UsageError(f'"{parameter.name}" takes a texture, not {value!r}')
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        is_rows = parameter.type == "Matrix" and all(hasattr(row, "__len__") for row in value)
+        value = (
+            [number for column in zip(*value, strict=False) for number in column] if is_rows else list(value)
+        )
+    elif parameter.type == "Color" and isinstance(value, int | float) and not isinstance(value, bool):
+        value = [value] * 3
+    return {"type": _ENTRY_TYPES[parameter.type], "value": value}
+
+
+def _json_value(value: Any) -> Any:
+    if isinstance(value, Image):
+        return name_of_image(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{value!r} is not a value that JSON has")
+
+
+def document_text(document: Mapping[str, Any], indent: int | None = None) -> str:
+    try:
+        return json.dumps(document, default=_json_value, allow_nan=False, ensure_ascii=False, indent=indent)
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"a material cannot hold this: {error}") from None
+
+
+def format_json(document: Mapping[str, Any]) -> str:
+    """Write JSON for people to read: indented, with each list of numbers on one line."""
+    text = document_text(document, indent=2)
+    return re.sub(r"\[\n[-+\d.e,\s]+\]", lambda found: f"[{' '.join(found[0][1:-1].split())}]", text) + "\n"
+
+
+class _Relocator:
+    """Rewrites a document's paths for the file that it is saved as, and collects the images to write beside that."""
+
+    def __init__(self, path: Path, is_moved: bool) -> None:
+        self._path = path
+        self._folder = os.path.realpath(path.parent)
+        self._is_moved = is_moved
+        self.images: dict[Path, bytes] = {}
+
+    def __call__(self, written: Any, found: Layer | str, label: str) -> Any:
+        if isinstance(written, Image):
+            return self._store(written, label)
+        if isinstance(found, Image) or not Path(found).is_absolute():
+            return written
+        if isinstance(written, str) and not self._is_moved:
+            return written
+        real = Path(os.path.realpath(Path(found).parent), Path(found).name)
+        return Path(os.path.relpath(real, self._folder)).as_posix()
+
+    def _store(self, image: Image, label: str) -> str:
+        """Name an image's file for its contents, so that it never overwrites a different one."""
+        import hashlib
+
+        data = lossless_file(image)
+        stem = self._path.name.removesuffix(MATERIAL_SUFFIX)
+        name = f"{stem}.{label}.{hashlib.sha256(data).hexdigest()[:12]}{lossless_suffix(image)}"
+        self.images[self._path.with_name(name)] = data
+        return name
+
+
+def save_document(document: Document, resolved: ResolvedMaterial, path: Path, *, is_moved: bool) -> None:
+    """Write a document whose files are where `resolved` says. Relative paths stay as written unless it `is_moved`."""
+    relocate = _Relocator(path, is_moved)
+    saved = dict(document)
+    if "shader" in saved:
+        saved["shader"] = relocate(saved["shader"], resolved.shader.reference, "shader")
+    if "parent" in saved:
+        saved["parent"] = relocate(saved["parent"], resolved.ancestors[0], "parent")
+    if "parameters" in saved:
+        saved["parameters"] = dict(saved["parameters"])
+    for binding in resolved.textures:
+        if entry := saved.get("parameters", {}).get(binding.name):
+            is_list = isinstance(entry["value"], list)
+            pairs = zip(entry["value"] if is_list else [entry["value"]], binding.layers, strict=True)
+            paths = [relocate(written, found, binding.name) for written, found in pairs]
+            saved["parameters"][binding.name] = {**entry, "value": paths if is_list else paths[0]}
+    text = format_json(saved).encode(errors="surrogateescape")
+    for file, data in {**relocate.images, path: text}.items():
+        write_atomically(file, data, is_source=True)

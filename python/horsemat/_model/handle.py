@@ -1,0 +1,157 @@
+"""A material as the C library holds it, read through its typed getters."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from horsemat import _native
+from horsemat._base.floats import from_float32
+
+from .binding import Sampling, TextureBinding, UVTransform
+from .load_options import LoadOptions
+from .named_images import layer_named
+from .resolved import DocumentChain, ParameterValue, ResolvedMaterial
+from .shader import reflect
+from .shader_info import Constant, Parameter, ShaderInfo, float_count
+
+RELOAD_LOCK = threading.RLock()
+"""Held while a material is read by several calls, since a hot reload may swap its shader."""
+
+_STATE_ENUMS = ("cull_mode", "depth_func", "blend_mode", "render_queue")
+
+
+def _flag_names(enum: str, bits: int) -> list[str]:
+    return [name for name, bit in _native.choices(enum).items() if bits & bit]
+
+
+def _floats(stored: Iterable[float]) -> tuple[float, ...]:
+    return tuple(map(from_float32, stored))
+
+
+class MaterialHandle:
+    """An instance of a loaded definition, which is all that drawing needs. It knows nothing of the document."""
+
+    def __init__(self, definition: _native.Handle) -> None:
+        self.definition = definition
+        self.instance = _native.create("instance", "instance_create", definition)
+        self._snapshot: tuple[int, ShaderInfo, dict[str, ParameterValue]] | None = None
+
+    @classmethod
+    def load(cls, options: LoadOptions) -> MaterialHandle:
+        """Load the material file at `options.path`, or raise InputError with all that is wrong with it."""
+        with _native.reporting([]) as report:
+            return cls(_native.create("material", "material_load", options.desc(report)))
+
+    def digest(self, cache_folder: str | None) -> int:
+        """Hash all that it looks like, the contents of its textures included."""
+        return _native.call_for_int("instance_digest", self.instance, cache_folder, kind="uint64_t")
+
+    def name(self) -> str:
+        return _native.call_for_text("material_name", self.definition)
+
+    def shader(self) -> ShaderInfo:
+        return reflect(_native.create("shader", "material_shader", self.definition))
+
+    def parameters(self) -> tuple[ShaderInfo, Mapping[str, ParameterValue]]:
+        """Return its shader, and the parameters that are set. They are read again only after a change."""
+        revision = _native.call_for_int("instance_revision", self.instance, kind="uint64_t")
+        snapshot = self._snapshot
+        if snapshot is None or snapshot[0] != revision:
+            with RELOAD_LOCK:
+                shader = self.shader()
+                snapshot = self._snapshot = revision, shader, self._read_parameters(shader)
+        return snapshot[1], snapshot[2]
+
+    def _read_parameters(self, shader: ShaderInfo) -> dict[str, ParameterValue]:
+        out = _native.Struct("setting")
+        setting = out.pointer
+        values: dict[str, ParameterValue] = {}
+        for name, parameter in shader.parameters.items():
+            _native.call("instance_get_setting", self.instance, name.encode(), out)
+            if setting.layer_count:
+                values[name] = self._read_binding(parameter, setting)
+            elif setting.is_set:
+                values[name] = self._read_constant(parameter)
+        return values
+
+    def _read_constant(self, parameter: Parameter) -> Constant:
+        count = float_count(parameter)
+        if not count:
+            number = _native.call_for_int("instance_get_int", self.instance, parameter.name, kind="int32_t")
+            return bool(number) if parameter.type == "Bool" else number
+        stored = _native.array("float", count)
+        _native.call("instance_get_floats", self.instance, parameter.name, stored, count)
+        numbers = _floats(stored)
+        if parameter.type == "Color" and numbers[3] == 1:
+            return numbers[:3]
+        return numbers if count > 1 else numbers[0]
+
+    def _read_binding(self, parameter: Parameter, setting: Any) -> TextureBinding:
+        given = frozenset(_flag_names("texture_option", setting.given))
+        names = (
+            _native.call_for_text("instance_get_texture_path", self.instance, parameter.name, layer)
+            for layer in range(setting.layer_count)
+        )
+        factor_count = 1 if parameter.is_normal else float_count(parameter) or 4
+        return TextureBinding(
+            parameter=parameter,
+            layers=tuple(map(layer_named, names)),
+            layer=setting.layer,
+            srgb=bool(setting.srgb),
+            channel=setting.channel if "channel" in given else None,
+            invert=bool(setting.invert),
+            factor=_floats(setting.factor)[:factor_count],
+            convention=_native.names("convention")[setting.convention],
+            sampling=Sampling(
+                uv_set=setting.uv_set,
+                transform=UVTransform(
+                    _floats(setting.offset), from_float32(setting.rotation), _floats(setting.scale)
+                ),
+                wrap=tuple(_native.names("wrap")[each] for each in setting.wrap),
+                filter=_native.names("filter")[setting.filter],
+                anisotropy=setting.anisotropy,
+            ),
+            given=given,
+        )
+
+    def states(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return every state, and those that the material and its ancestors give, as a material file spells them."""
+        out = _native.Struct("states")
+        _native.call("instance_get_states", self.instance, out)
+        states: dict[str, Any] = {}
+        for name in _native.choices("state"):
+            number = getattr(out.pointer, name)
+            states[name] = _native.names(name).get(number, number) if name in _STATE_ENUMS else bool(number)
+        return states, {name: states[name] for name in _flag_names("state", out.pointer.given)}
+
+    def keywords(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the keywords that are on, and those among them that the material lists."""
+        bits = _native.array("uint64_t", 2)
+        with RELOAD_LOCK:
+            names = self.shader().keywords
+            _native.call("instance_get_keywords", self.instance, bits, bits + 1)
+        enabled, listed = (
+            tuple(name for index, name in enumerate(names) if mask >> index & 1) for mask in bits
+        )
+        return enabled, listed
+
+    def resolve(self, file: str, unsaved_text: str | None = None) -> ResolvedMaterial:
+        """Take a snapshot. The arguments are those of its DocumentChain."""
+        with RELOAD_LOCK:
+            shader, given = self.parameters()
+            enabled_keywords, keywords = self.keywords()
+            states, given_states = self.states()
+            ancestors = tuple(_native.call_for_json("material_ancestors", self.definition))
+        return ResolvedMaterial(
+            name=self.name(),
+            shader=shader,
+            given=given,
+            keywords=keywords,
+            enabled_keywords=enabled_keywords,
+            states=states,
+            given_states=given_states,
+            ancestors=ancestors,
+            provenance=DocumentChain(file, ancestors, unsaved_text),
+        )

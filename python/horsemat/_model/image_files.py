@@ -1,0 +1,35 @@
+"""The kinds of image file, by their names and by their first bytes."""
+
+NATIVE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dds", ".ktx2")
+"""The files that the C library decodes, and so a material can use."""
+
+PILLOW_SUFFIXES = (".tif", ".tiff", ".gif", ".webp")
+"""The files that Pillow decodes, when another format's material uses them."""
+
+IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, *PILLOW_SUFFIXES)
+
+LFS_SIGNATURE = b"version https://git-lfs"
+"""What a file starts with while Git LFS has not fetched it."""
+
+_SIGNATURES = {
+    b"\x89PNG": ".png",
+    b"\xff\xd8\xff": ".jpg",
+    b"#?": ".hdr",
+    b"v/1\x01": ".exr",
+    b"BM": ".bmp",
+    b"DDS ": ".dds",
+    b"\xabKTX 20": ".ktx2",
+    b"II*": ".tif",
+    b"MM\0*": ".tif",
+    b"GIF8": ".gif",
+    b"RIFF": ".webp",
+}
+
+
+def sniff_suffix(head: bytes, name: str) -> str | None:
+    """Tell an image's true suffix from its first 32 bytes. TGA has no signature, so it goes by the name."""
+    for signature, suffix in _SIGNATURES.items():
+        if head.startswith(signature):
+            return suffix
+    is_tga = head and name.lower().endswith(".tga") and not head.startswith(LFS_SIGNATURE)
+    return ".tga" if is_tga else None

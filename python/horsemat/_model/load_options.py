@@ -1,0 +1,63 @@
+"""What a document's paths are resolved against."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from horsemat import _native
+from horsemat._base.errors import UsageError
+from horsemat._base.files import StrPath, as_list, as_path, is_folder
+
+MissingTexture = Literal["error", "magenta"]
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    """A document's own path, if it has one, and the options that say how the files that it names are found."""
+
+    path: Path | None = None
+    root: Path | None = None
+    include_paths: tuple[Path, ...] = ()
+    missing_texture: MissingTexture = "error"
+
+    @classmethod
+    def from_arguments(
+        cls,
+        root: StrPath | None = None,
+        include_paths: Iterable[StrPath] = (),
+        missing_texture: MissingTexture = "error",
+    ) -> LoadOptions:
+        """Check a public function's arguments."""
+        if root is not None and not is_folder(root):
+            raise UsageError(f"the root {root} is not a folder")
+        _native.choice("missing_texture", missing_texture)
+        folders = tuple(as_path(each).absolute() for each in as_list(include_paths))
+        return cls(None, None if root is None else as_path(root), folders, missing_texture)
+
+    def at(self, path: StrPath | None) -> LoadOptions:
+        """Return the same options for another document."""
+        return replace(self, path=None if path is None else as_path(path))
+
+    def lenient(self) -> LoadOptions:
+        """Return the same options, but with a missing texture no longer an error."""
+        return replace(self, missing_texture="magenta")
+
+    def absolute(self) -> LoadOptions:
+        """Return the same options for any working folder."""
+        return replace(self, path=self.path and self.path.absolute(), root=self.root and self.root.absolute())
+
+    def desc(self, report: _native.Handle | None, **fields: Any) -> _native.Struct:
+        """Make an hm_load_desc."""
+        return _native.Struct(
+            "load_desc",
+            path=self.path,
+            root=self.root,
+            include_paths=list(self.include_paths),
+            include_path_count=len(self.include_paths),
+            missing_texture=_native.choice("missing_texture", self.missing_texture),
+            report=report,
+            **fields,
+        )

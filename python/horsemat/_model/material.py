@@ -1,0 +1,405 @@
+"""Materials, and their instances."""
+
+from __future__ import annotations
+
+import copy
+import functools
+import os
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from horsemat import _native
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import InputError, NotFoundError, UsageError, did_you_mean
+from horsemat._base.files import StrPath, absolute, as_list, as_path, display_path, file_stamp
+
+from .binding import TextureBinding
+from .definition import Definition, submit_document, warn_about_parameters
+from .document import Document, document_text, parameter_entry, save_document
+from .handle import MaterialHandle
+from .image import Image, image_hash
+from .load_options import LoadOptions
+from .resolved import ParameterValue, ResolvedMaterial
+from .shader import Shader, include_paths_of, info_of
+from .shader_info import Parameter, ShaderInfo
+from .texture import texture_from_binding
+
+
+class Material(MutableMapping[str, Any]):
+    """A shader with values for its parameters. It shows as a thumbnail in Jupyter.
+
+    It is a mapping from every parameter of its shader to the value now. A colour is linear numbers or "#rrggbb"; a
+    texture is a Texture or a path; a matrix is 4 x 4. Deleting a parameter puts back the value underneath.
+
+    >>> gold = hm.Material("PBR", albedo=(1.0, 0.77, 0.34), metallic=1, roughness=0.3)
+    >>> gold["roughness"] = 0.2
+    >>> gold.states["cull_mode"] = "none"
+    >>> rough = gold.instance(roughness=0.8)
+    """
+
+    def __init__(
+        self,
+        /,
+        shader: StrPath | Shader = "PBR",
+        *,
+        name: str | None = None,
+        keywords: Iterable[str] = (),
+        states: Mapping[str, Any] | None = None,
+        metadata: Any = None,
+        **parameters: Any,
+    ) -> None:
+        shader = shader if isinstance(shader, Shader) else Shader(shader)
+        info = info_of(shader)
+        document = {
+            "name": name,
+            "shader": info.reference if info.is_built_in else Path(info.reference),
+            "parameters": _entries(info, parameters),
+            "keywords": as_list(keywords) or None,
+            "states": (dict(states) if isinstance(states, Mapping) else states) or None,
+            "metadata": metadata,
+        }
+        document = {key: value for key, value in document.items() if value is not None}
+        found: list[Diagnostic] = []
+        options = LoadOptions(include_paths=include_paths_of(shader))
+        self._attach(Definition.from_document(document, options, found))
+        warn_about_parameters(found, parameters)
+
+    def _attach(self, definition: Definition, overrides: Document | None = None) -> None:
+        self._definition = definition
+        self._handle = MaterialHandle(definition.handle)
+        self._overrides = overrides  # None unless it is an instance
+
+    def instance(self, /, **parameters: Any) -> Material:
+        """Make a material that holds only its overrides, and follows later changes to the rest.
+
+        An instance of an instance starts with a copy of its overrides.
+        """
+        instance = Material.__new__(Material)
+        instance._attach(self._definition, {})
+        instance._set_entries(
+            {**(self._overrides or {}), **_entries(self._handle.shader(), parameters)}, parameters
+        )
+        return instance
+
+    def copy(self) -> Material:
+        """Make a material with the same values, which later changes to this one do not reach.
+
+        It has no file of its own until it is saved.
+        """
+        return material_from_document(copy.deepcopy(document_of(self)), self._definition.options)
+
+    __copy__ = copy
+
+    # ---- Parameters
+
+    def __getitem__(self, name: str) -> Any:
+        shader, given = self._handle.parameters()
+        if name not in shader.parameters:
+            raise NotFoundError(
+                f"{shader.name} has no parameter {name!r}; {did_you_mean(name, shader.parameters)}"
+            )
+        return _public_value(shader.parameters[name], given.get(name))
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self.update({name: value})
+
+    def __delitem__(self, name: str) -> None:
+        """Go back to the value underneath: the original's, the parent's or the shader's."""
+        self[name]  # raises for an unknown name
+        self._reset([name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._handle.parameters()[0].parameters
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._handle.parameters()[0].parameters)
+
+    def __len__(self) -> int:
+        return len(self._handle.parameters()[0].parameters)
+
+    def __bool__(self) -> bool:
+        return True  # even if its shader has no parameters
+
+    def update(self, other: Any = (), /, **parameters: Any) -> None:
+        """Set several parameters, as `dict.update` does. If one value is wrong, none is set."""
+        values = dict(other, **parameters)
+        entries = _entries(self._handle.shader(), values)
+        self._set_entries(entries, values)
+        self._reset(values.keys() - entries.keys())
+
+    def clear(self) -> None:
+        """Delete every value that it sets itself."""
+        self._reset(self._own_entries())
+
+    def popitem(self) -> tuple[str, Any]:
+        """Delete the value that it set last, and return it with its name."""
+        for name in reversed(self._own_entries()):
+            return name, self.pop(name)
+        raise NotFoundError("this material sets no parameter itself")
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        """A snapshot of every parameter's value, defaults included. A texture property that has none is None."""
+        shader, given = self._handle.parameters()
+        return MappingProxyType(
+            {name: _public_value(each, given.get(name)) for name, each in shader.parameters.items()}
+        )
+
+    def _own_entries(self) -> Document:
+        return self._definition.document.get("parameters", {}) if self._overrides is None else self._overrides
+
+    def _set_entries(self, entries: Document, changed: Iterable[str]) -> None:
+        if not entries:
+            return
+        if self._overrides is None:
+            self._definition.replace(
+                {**self._definition.document, "parameters": self._own_entries() | entries}, changed
+            )
+            return
+        found: list[Diagnostic] = []
+        call = functools.partial(_native.call, "instance_set_json", self._handle.instance)
+        submit_document({"parameters": entries}, self._definition.options, call, found)
+        self._overrides |= entries
+        warn_about_parameters(found, changed)
+
+    def _reset(self, names: Iterable[str]) -> None:
+        own = self._own_entries()
+        names = own.keys() & names
+        if self._overrides is not None:
+            for name in names:
+                _native.call("instance_reset", self._handle.instance, name)
+                del own[name]
+        elif names:
+            self._set_key("parameters", {name: entry for name, entry in own.items() if name not in names})
+
+    # ---- The rest of the document
+
+    def _set_key(self, key: str, value: Any) -> None:
+        if self._overrides is not None:
+            raise UsageError(f"an instance has the {key} of its material; set them there, or on a copy()")
+        document = {**self._definition.document, key: value}
+        if value is None:
+            del document[key]
+        self._definition.replace(document)
+
+    @property
+    def name(self) -> str:
+        """Its "name", else its file's name without ".material.json", else "material"."""
+        return self._handle.name() if self.path or "name" in self._definition.document else "material"
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it was loaded from."""
+        return self._definition.options.path
+
+    @property
+    def shader(self) -> str:
+        """A built-in shader's name, or a file's absolute path."""
+        return self._handle.shader().reference
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        """The keywords that it lists, without those that its values and textures turn on. It can be set."""
+        return self._handle.keywords()[1]
+
+    @keywords.setter
+    def keywords(self, names: Iterable[str]) -> None:
+        self._set_key("keywords", as_list(names))
+
+    @property
+    def states(self) -> MutableMapping[str, Any]:
+        """The render states that it and its parents give. Set one by its key, or assign all of its own."""
+        return _States(self)
+
+    @states.setter
+    def states(self, states: Mapping[str, Any] | None) -> None:
+        self._set_key("states", (dict(states) if isinstance(states, Mapping) else states) or None)
+
+    @property
+    def metadata(self) -> Any:
+        """Free-form data, which `save` keeps. It is an empty dict, ready to take keys, if there is none."""
+        return self._definition.metadata
+
+    @metadata.setter
+    def metadata(self, value: Any) -> None:
+        self._set_key("metadata", value)
+
+    # ---- Files
+
+    def save(self, path: StrPath | None = None) -> None:
+        """Write it atomically, with its parent, metadata and key order, and with paths relative to the new file.
+
+        With no path, it goes back to the file that it was loaded from, or else last saved as, unless something else
+        has changed that file meanwhile. Textures from memory are written beside it.
+        """
+        path = self._own_file() if path is None else as_path(path)
+        if path.suffix.lower() != ".json":
+            raise UsageError(f"a material is saved as NAME.material.json, not as {path.name}")
+        document = document_of(self)
+        if document.get("metadata"):  # it may have been changed in place, unchecked
+            Material("Unlit", metadata=document["metadata"])
+        resolved = resolve_material(self)
+        if os.path.realpath(path) in map(os.path.realpath, resolved.ancestors):
+            raise UsageError(f"{path} is an ancestor of this material, which would become its own parent")
+        is_moved = not self.path or os.path.realpath(self.path.parent) != os.path.realpath(path.parent)
+        save_document(document, resolved, path, is_moved=is_moved)
+        if self._overrides is None:
+            self._definition.mark_stored(path, file_stamp(path))
+
+    def _own_file(self) -> Path:
+        stored = self._definition.stored if self._overrides is None else {}
+        if not stored:
+            raise UsageError("this material has no file of its own; give save() a path")
+        path = self.path if self.path in stored else next(reversed(stored))
+        assert path
+        if file_stamp(path) not in ((), stored[path].stamp):
+            raise InputError(f"{path} has changed since it was read; give save() its path to overwrite it")
+        return path
+
+    # ---- Python's protocols
+
+    def __eq__(self, other: object) -> bool:
+        """Compare shaders, values, keywords, states and metadata. Names and parents do not count."""
+        if isinstance(other, Material):
+            return self is other or _comparable(self) == _comparable(other)
+        return super().__eq__(other)
+
+    def __getstate__(self) -> tuple[Document, LoadOptions]:
+        return document_of(self), self._definition.options
+
+    def __setstate__(self, state: tuple[Document, LoadOptions]) -> None:
+        self._attach(Definition.from_document(*state, []))
+
+    def _repr_png_(self) -> bytes | None:
+        from horsemat._ui.html import material_png
+
+        return material_png(self)
+
+    def _repr_html_(self) -> str:
+        from horsemat._ui.html import material_html
+
+        return material_html(self)
+
+    def __repr__(self) -> str:
+        values = "".join(f", {name}={self[name]!r}" for name in self._handle.parameters()[1])
+        return f"Material({self.shader!r}, name={self.name!r}{values})"
+
+
+class _States(MutableMapping[str, Any]):
+    """A live view of a material's states. Deleting one goes back to the parent's, or the shader's."""
+
+    def __init__(self, material: Material) -> None:
+        self._material = material
+
+    def _given(self) -> dict[str, Any]:
+        return self._material._handle.states()[1]
+
+    def _own(self) -> dict[str, Any]:
+        return dict(self._material._definition.document.get("states", {}))
+
+    def __getitem__(self, name: str) -> Any:
+        return self._given()[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._material.states = self._own() | {name: value}
+
+    def __delitem__(self, name: str) -> None:
+        own = self._own()
+        if name not in own:
+            raise NotFoundError(f"this material does not set {name!r} itself")
+        del own[name]
+        self._material.states = own
+
+    def clear(self) -> None:
+        self._material.states = {}
+
+    def __or__(self, other: Mapping[str, Any]) -> dict[str, Any]:
+        return {**self, **other}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._given())
+
+    def __len__(self) -> int:
+        return len(self._given())
+
+    def __repr__(self) -> str:
+        return repr(self._given())
+
+
+def _entries(shader: ShaderInfo, values: Mapping[str, Any]) -> Document:
+    """Write values as members of "parameters". None for a texture property means no texture, and is left out."""
+    entries = {}
+    for name, value in values.items():
+        parameter = shader.parameters.get(name)
+        if parameter is None:  # the C library says that the name is wrong, with the nearest one
+            entries[name] = {"type": "scalar", "value": 0}
+        elif value is not None or not parameter.is_texture:
+            entries[name] = parameter_entry(parameter, value)
+    return entries
+
+
+def _public_value(parameter: Parameter, value: ParameterValue | None) -> Any:
+    if isinstance(value, TextureBinding):
+        return texture_from_binding(value)
+    return parameter.default if value is None and not parameter.is_texture else value
+
+
+def _comparable(material: Material) -> tuple[Any, ...]:
+    def by_contents(value: ParameterValue) -> Any:
+        if not isinstance(value, TextureBinding):
+            return value
+        layers = [image_hash(each) if isinstance(each, Image) else absolute(each) for each in value.layers]
+        return layers, value.options()
+
+    resolved = resolve_material(material)
+    values = [by_contents(resolved[name]) for name in resolved.shader.parameters]
+    return resolved.shader.reference, values, resolved.keywords, resolved.states, material.metadata
+
+
+# ---- For the rest of the package
+
+
+def _from_definition(definition: Definition) -> Material:
+    material = Material.__new__(Material)
+    material._attach(definition)
+    return material
+
+
+def material_from_document(document: Document, options: LoadOptions) -> Material:
+    return _from_definition(Definition.from_document(document, options, []))
+
+
+def material_from_file(options: LoadOptions) -> Material:
+    """Load the material file at `options.path`."""
+    return _from_definition(Definition.from_file(options))
+
+
+def definition_of(material: Material) -> Definition:
+    return material._definition
+
+
+def handle_of(material: Material) -> MaterialHandle:
+    return material._handle
+
+
+def is_instance(material: Material) -> bool:
+    return material._overrides is not None
+
+
+def document_of(material: Material) -> Document:
+    """Return the document that a material would save: its definition's, with an instance's overrides."""
+    document = dict(material._definition.document)
+    if material._overrides:
+        document["parameters"] = document.get("parameters", {}) | material._overrides
+    return document
+
+
+def resolve_material(material: Material, file: str | None = None) -> ResolvedMaterial:
+    """Take a snapshot of a material, which messages call `file`. Where no file holds it, its values have no line."""
+    is_on_disk = material.path and not material._overrides and not material._definition.is_edited
+    file = file or (display_path(material.path) if material.path else f"<{material.name}>")
+    resolved = material._handle.resolve(file, None if is_on_disk else document_text(document_of(material)))
+    return replace(resolved, name=material.name)

@@ -1,0 +1,154 @@
+"""Shaders, as far as they can be known without a GPU."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, TypeVar
+
+from horsemat import _native
+from horsemat._base.files import StrPath, as_list, as_path
+
+from .shader_info import Parameter, ShaderInfo
+
+_T = TypeVar("_T")
+
+_MAX_REFLECTIONS = 256
+_reflections: dict[int, ShaderInfo] = {}
+
+
+class Shader:
+    """A built-in shader such as "PBR", or a .matershader file.
+
+    >>> hm.Shader("PBR").parameters["roughness"].range
+    (0, 1)
+    """
+
+    def __init__(self, source: StrPath, *, include_paths: Iterable[StrPath] = ()) -> None:
+        self._include_paths = [as_path(each).absolute() for each in as_list(include_paths)]
+        with _native.reporting([]) as report:
+            desc = _native.Struct(
+                "load_desc",
+                path=as_path(source),
+                include_paths=self._include_paths,
+                include_path_count=len(self._include_paths),
+                report=report,
+            )
+            self._handle = _native.create("shader", "shader_load", desc)
+
+    @functools.cached_property
+    def _info(self) -> ShaderInfo:
+        return reflect(self._handle)
+
+    def _for_variant(
+        self, call: Callable[[_native.Struct], _T], keywords: Iterable[str], **fields: Any
+    ) -> _T:
+        names = as_list(keywords)
+        with _native.reporting([]) as report:
+            return call(
+                _native.Struct(
+                    "variant_desc", keywords=names, keyword_count=len(names), report=report, **fields
+                )
+            )
+
+    def reflection(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> dict[str, Any]:
+        """Return all that is known of it, and where one variant's blocks and textures bind, ready for `json.dump`."""
+        call = functools.partial(_native.call_for_json, "shader_reflect", self._handle)
+        return dict(self._for_variant(call, keywords, blend_mode=blend_mode))
+
+    def check(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> None:
+        """Raise InputError if the variant's GLSL does not compile. It needs no GPU."""
+        self._for_variant(
+            functools.partial(_native.call, "shader_check", self._handle), keywords, blend_mode=blend_mode
+        )
+
+    def compile(
+        self,
+        target: str,
+        *,
+        keywords: Iterable[str] = (),
+        blend_mode: str | None = None,
+        glsl_version: int | None = None,
+    ) -> dict[str, bytes]:
+        """Compile one variant to "glsl", "essl", "spirv", "hlsl" or "msl", by stage. "source" is the GLSL that we run.
+
+        >>> hm.Shader("PBR").compile("spirv", keywords=["USE_NORMAL_MAP"]).keys()
+        dict_keys(['vert', 'frag'])
+        """
+        number = _native.choice("target", target)
+        stages = self._for_variant(
+            lambda variant: _native.call_for_stages("shader_compile", self._handle, variant, number),
+            keywords,
+            blend_mode=blend_mode,
+            glsl_version=glsl_version,
+        )
+        return dict(zip(self._info.stages, stages, strict=True))
+
+    def c_header(self) -> str:
+        """Write its uniform block as a C struct, with static assertions and its defaults."""
+        return _native.call_for_bytes("shader_c_header", self._handle).decode()
+
+    def schema(self) -> dict[str, Any]:
+        """Return the JSON Schema of its materials."""
+        return dict(_native.call_for_json("shader_schema", self._handle))
+
+    @property
+    def name(self) -> str:
+        return self._info.name
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        """Its parameters by name, in the order of the Properties block."""
+        return MappingProxyType(self._info.parameters)
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        return self._info.keywords
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Its own file and all that it includes, other than the built-in ones."""
+        return self._info.files
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Shader, include_paths=self._include_paths), (self._info.reference,)
+
+    def _repr_html_(self) -> str:
+        from horsemat._ui.html import shader_html
+
+        return shader_html(self)
+
+    def __repr__(self) -> str:
+        return f"Shader({self._info.reference!r})"
+
+
+def reflect(shader: _native.Handle) -> ShaderInfo:
+    """Describe the shader behind a handle. Many materials share each shader, so the result is kept."""
+    identity = _native.call_for_int("shader_identity", shader, kind="uint64_t")
+    info = _reflections.get(identity)
+    if info is None:
+        if len(_reflections) >= _MAX_REFLECTIONS:
+            _reflections.clear()
+        reflection = _native.call_for_json("shader_reflect", shader, None)
+        info = _reflections[identity] = ShaderInfo.from_reflection(reflection)
+    return info
+
+
+def info_of(shader: Shader) -> ShaderInfo:
+    return shader._info
+
+
+def include_paths_of(shader: Shader) -> tuple[Path, ...]:
+    return tuple(shader._include_paths)
+
+
+@functools.cache
+def built_in_shader(name: str) -> ShaderInfo:
+    return Shader(name)._info
+
+
+def material_schema() -> dict[str, Any]:
+    """Return the JSON Schema of all materials."""
+    return dict(_native.call_for_json("shader_schema", {"id": 0}))

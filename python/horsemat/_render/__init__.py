@@ -1,0 +1,1 @@
+"""Drawing one image: devices, options, cameras, lights and environments."""

@@ -1,0 +1,39 @@
+"""Labelled images, side by side."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+from horsemat._base.text import printable
+from horsemat._model.image import Image, to_pillow
+
+_BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
+
+
+def contact_sheet(images: Iterable[tuple[Sequence[str], Image]], columns: int | None = None) -> Image:
+    """Lay out RGBA images in a grid, each over the lines of its label."""
+    import PIL.Image
+    import PIL.ImageDraw
+    import PIL.ImageFont
+
+    tiles = [(lines, to_pillow(each)) for lines, each in images]
+    width, height = map(max, zip(*(tile.size for _, tile in tiles), strict=True))
+    text_size = max(width // 14, 11)
+    margin = text_size
+    leading = text_size * 5 // 4
+    pitch = height + text_size + leading * max(len(lines) for lines, _ in tiles)
+    columns = columns or min(math.ceil(math.sqrt(1.2 * len(tiles))), len(tiles))
+    rows = math.ceil(len(tiles) / columns)
+    sheet = PIL.Image.new("RGB", (columns * width + 2 * margin, rows * pitch + 2 * margin), _BACKGROUND)
+    pen, font = PIL.ImageDraw.Draw(sheet), PIL.ImageFont.load_default(text_size)
+    for index, (lines, tile) in enumerate(tiles):
+        x, y = margin + index % columns * width, margin + index // columns * pitch
+        sheet.paste(tile, (x + (width - tile.width) // 2, y + (height - tile.height) // 2), tile)
+        for row, line in enumerate(map(printable, lines)):
+            while len(line) > 4 and pen.textlength(line, font) > width - 4:  # the end of a path tells most
+                line = "…" + line[2:]
+            pen.text(
+                (x + width / 2, y + height + leading * (row + 0.5)), line, _TEXT_COLOR, font, anchor="mm"
+            )
+    return Image(sheet)

@@ -1,0 +1,189 @@
+"""Devices, and drawing with them."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from horsemat import _native
+from horsemat._base.errors import UsageError
+from horsemat._base.files import StrPath, as_list
+from horsemat._model.handle import MaterialHandle
+from horsemat._model.image import Image, RenderStats, blank_image, image_struct
+from horsemat._model.material import Material, handle_of
+from horsemat._model.scene import Scene, scene_handle
+from horsemat._sources.library import Library
+from horsemat._sources.load import load
+
+from .options import RenderOptions, desc_fields, image_size
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device:
+    """One way to a graphics device. It has either a `name` and a `version`, or the `error` that trying it gave."""
+
+    index: int
+    backend: str
+    platform: str
+    name: str | None = None
+    version: str | None = None
+    software: bool = False
+    error: str | None = None
+
+
+def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dict[str, Any]:
+    if isinstance(subject, str | os.PathLike):
+        subject = load(subject)
+    if isinstance(subject, Scene):
+        return {"scene": scene_handle(subject)}
+    if isinstance(subject, Material):
+        subject = handle_of(subject)
+    if isinstance(subject, MaterialHandle):
+        return {"instance": subject.instance}
+    raise UsageError(f"expected a Material, a Scene or a material file, not {subject!r}")
+
+
+class Renderer:
+    """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
+
+    `backend` is "gl" or "vulkan". The default is HORSEMAT_BACKEND, and without that OpenGL if there is any.
+    `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
+    without that the first device that works, hardware before software.
+
+    >>> with hm.Renderer(device="llvmpipe") as renderer:
+    ...     image = renderer.render(gold, size=512)
+    """
+
+    def __init__(self, backend: str | None = None, *, device: int | str | None = None) -> None:
+        adapter = os.environ.get("HORSEMAT_DEVICE") if device is None else str(device)
+        backend = backend or os.environ.get("HORSEMAT_BACKEND") or "default"
+        desc = _native.Struct("device_desc", backend=_native.choice("backend", backend), adapter=adapter)
+        self._handle: _native.Handle | None = _native.create("device", "device_create", desc)
+        self._device = Device(**_native.call_for_json("device_describe", device=self._handle))
+
+    @staticmethod
+    def devices() -> list[Device]:
+        """Try every way to a device, best first."""
+        return [Device(**facts) for facts in _native.call_for_json("device_list")]
+
+    @property
+    def device(self) -> Device:
+        return self._device
+
+    def _submit(
+        self,
+        call: str,
+        subject: Material | MaterialHandle | Scene | StrPath,
+        options: RenderOptions,
+        *target: Any,
+    ) -> RenderStats:
+        handle = self._handle  # our own reference, in case another thread closes the renderer
+        if handle is None:
+            raise UsageError("this renderer is closed")
+        stats = _native.Struct("render_stats")
+        described = desc_fields(options) | _subject_fields(subject)
+        with _native.reporting([]) as report:
+            _native.call(
+                call, _native.Struct("render_desc", report=report, **described), *target, stats, device=handle
+            )
+        return RenderStats(
+            **{field.name: getattr(stats.pointer, field.name) for field in fields(RenderStats)}
+        )
+
+    def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
+        """Draw as `hm.render` does, on this device."""
+        return draw(self, subject, options)
+
+    def warm_up(
+        self,
+        subjects: Material | Scene | StrPath | Library | Iterable[Material | Scene | StrPath],
+        **options: Unpack[RenderOptions],
+    ) -> int:
+        """Compile now the variants that rendering these would, and return how many were new."""
+        listed = subjects.values() if isinstance(subjects, Library) else subjects
+        listed = [listed] if isinstance(listed, Material) else as_list(listed)
+        return sum(self._submit("warm_up", each, options).programs_compiled for each in listed)
+
+    def trim(self) -> None:
+        """Free the textures that it holds. Each is loaded again if it is drawn again."""
+        if handle := self._handle:
+            _native.call("device_trim", device=handle)
+
+    def close(self) -> None:
+        """Free the device now, without waiting for the garbage collector."""
+        self._handle = None
+        _native.collect_garbage()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Renderer on {self.device.name}{'' if self._handle else ', closed'}>"
+
+
+def draw(
+    renderer: Renderer, subject: Material | MaterialHandle | Scene | StrPath, options: RenderOptions
+) -> Image:
+    """Render as `Renderer.render` does, but also take a bare handle, which is all that a batch loads."""
+    image = blank_image(*image_size(options), "f4" if options.get("hdr") else "u1")
+    image.stats = renderer._submit("render", subject, options, image_struct(image))
+    return image
+
+
+_defaults: dict[tuple[str | None, int | str | None], Renderer] = {}
+_defaults_lock = threading.Lock()
+
+
+def default_renderer(backend: str | None, device: int | str | None) -> Renderer:
+    """Return the renderer that this process shares, for one choice of device."""
+    with _defaults_lock:
+        if (backend, device) not in _defaults:
+            _defaults[backend, device] = Renderer(backend, device=device)
+        return _defaults[backend, device]
+
+
+def render(
+    subject: Material | Scene | StrPath,
+    *,
+    backend: str | None = None,
+    device: int | str | None = None,
+    **options: Unpack[RenderOptions],
+) -> Image:
+    """Draw a material, a file that `load` takes, or a scene, with no display.
+
+    size         256, or (width, height), up to 8192
+    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", a Mesh, or an OBJ, glTF or GLB file
+    camera       a Camera; by default the subject is framed
+    lights       a list of DirectionalLight, PointLight and SpotLight
+    environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.
+                 With neither lights nor environment, the built-in studio lights the subject.
+    environment_rotation, environment_intensity    degrees about +Y, and a factor
+    background   None for transparent, a colour, "checker" or "environment"
+    ground       True for an unseen floor that catches a soft shadow
+    quality      "fast", or "high": slower, and close to a path tracer
+    tone_map     "neutral", "reinhard", "aces", "agx" or "none"
+    exposure     in stops
+    bloom        True, or the share of light that is spread into a glow
+    view         "shaded", "diffuse", "specular"; or "albedo", "normal", "tangent", "roughness", "metallic", "ao",
+                 "emissive", "opacity", "uv"
+    hdr          True gives float32 linear light, before tone mapping
+    time         in seconds, for shaders that move
+    turn         degrees that the subject is turned about +Y
+    batching     "instances"; "arrays", which also joins materials whose textures are of one size; or "none"
+    loading      "lazy"; "eager", with which `warm_up` loads textures too; or "background", with stand-ins meanwhile
+    cache        False neither reads nor writes the cache on disk
+    backend, device   as for Renderer
+
+    >>> hm.render(gold, size=512, environment="sky.hdr", background="#ffffff").save("gold.png")
+    """
+    image_size(options)  # report a wrong size before any trouble with the device
+    return default_renderer(backend, device).render(subject, **options)

@@ -1,0 +1,1 @@
+"""Finding the materials in files, folders and objects, in one way for every command."""

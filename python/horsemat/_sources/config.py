@@ -1,0 +1,257 @@
+"""horsemat.toml, or [tool.horsemat] in pyproject.toml: reading it, and which of its settings hold for a file."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import UsageError, did_you_mean
+from horsemat._base.files import StrPath, absolute, as_path, display_path
+from horsemat._base.location import Place
+from horsemat._formats.texture_set.names import check_patterns
+from horsemat._report.catalog import code_table, diagnostic
+
+_MAX_FILE = 1 << 20
+_SEVERITIES = ("error", "warning", "info", "ignore")
+
+# These mean that nothing was checked, or not as asked, which must never pass.
+_FIXED_CODES = ("missing-source", "no-materials", "invalid-config")
+
+
+class _BadValue(Exception):
+    """A setting is wrong. Its arguments are what is wrong, a hint, and the word to point at if that is not the key."""
+
+
+def _expect(is_right: bool, what: str) -> None:
+    if not is_right:
+        raise _BadValue(f"must be {what}")
+
+
+def _check_flag(value: Any) -> None:
+    _expect(isinstance(value, bool), "true or false")
+
+
+def _check_amount(value: Any) -> None:
+    _expect(type(value) in (int, float) and value > 0 and not math.isnan(min(value, 1)), "a number above 0")
+
+
+def _check_text(value: Any) -> None:
+    _expect(isinstance(value, str) and value != "" and "\0" not in value, "a string")
+
+
+def _check_texts(value: Any) -> None:
+    _expect(isinstance(value, list) and all(isinstance(each, str) for each in value), "a list of strings")
+
+
+def _check_regex(value: Any) -> None:
+    _check_text(value)
+    try:
+        re.compile(value)
+    except (re.error, OverflowError) as error:
+        raise _BadValue(f"is not a regular expression: {error}") from None
+
+
+def _check_codes(value: Any) -> None:
+    _check_texts(value)
+    for code in value:
+        if code not in code_table():
+            raise _BadValue(f"names {code!r}, which is not a code", did_you_mean(code, code_table()), code)
+        if code in _FIXED_CODES:
+            raise _BadValue(f"names {code!r}, which is always an error", None, code)
+
+
+def _check_severities(value: Any) -> None:
+    _expect(isinstance(value, dict), 'a table, such as { constant-map = "warning" }')
+    _check_codes(list(value))
+    for code, grade in value.items():
+        if grade not in _SEVERITIES:
+            raise _BadValue(f"gives {code} the grade {grade!r}", did_you_mean(grade, _SEVERITIES), code)
+
+
+def _check_patterns(value: Any) -> None:
+    _expect(isinstance(value, dict), 'a table, such as { "*_farbe" = "albedo" }')
+    try:
+        check_patterns(value)
+    except UsageError as error:
+        raise _BadValue(f"are wrong: {error}") from None
+
+
+def _check_overrides(value: Any) -> None:
+    is_right = isinstance(value, list) and all(isinstance(each, dict) and "paths" in each for each in value)
+    _expect(is_right, "a list of tables that each have paths, written as [[overrides]]")
+
+
+_PATH_KEYS: dict[str, Callable[[Any], None]] = {
+    "ignore": _check_codes,
+    "severity": _check_severities,
+    "max_texture_size": _check_amount,
+    "max_material_mb": _check_amount,
+    "power_of_two": _check_flag,
+    "allowed_shaders": _check_texts,
+    "name_pattern": _check_regex,
+    "schema": _check_text,
+}
+_TOP_KEYS = _PATH_KEYS | {
+    "max_library_mb": _check_amount,
+    "strict": _check_flag,
+    "overrides": _check_overrides,
+    "patterns": _check_patterns,
+}
+_OVERRIDE_KEYS = _PATH_KEYS | {"paths": _check_texts}
+
+
+def matches_path(relative: str, pattern: str) -> bool:
+    """Tell whether a pattern takes a file, or a folder that the file is under. "*" crosses slashes."""
+    pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
+    pattern = "*" if pattern in ("", ".") else pattern
+    spellings = {pattern, pattern.replace("**/", "")}
+    return any(fnmatchcase(relative, each + tail) for each in spellings for tail in ("", "/*"))
+
+
+@dataclass(frozen=True, eq=False)
+class Config:
+    """One file of house rules. With no file, it is empty."""
+
+    file: str = ""
+    table: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.file).parent
+
+    def relative(self, path: StrPath) -> str:
+        return os.path.relpath(path, self.folder).replace(os.sep, "/")
+
+    def settings(self, path: StrPath) -> dict[str, Any]:
+        """Return the settings for one file. Later overrides win. "ignore" joins "severity", which adds up."""
+        overrides = self.table.get("overrides", [])
+        relative = self.relative(path) if overrides else ""
+        matching = [each for each in overrides if any(matches_path(relative, p) for p in each["paths"])]
+        settings: dict[str, Any] = {"severity": {}}
+        for table in (self.table, *matching):
+            ignored = dict.fromkeys(table.get("ignore", ()), "ignore")
+            settings |= {**table, "severity": settings["severity"] | table.get("severity", {}) | ignored}
+        return settings
+
+
+def _find_mistakes(
+    table: Mapping[str, Any], keys: Mapping[str, Callable[[Any], None]]
+) -> Iterator[tuple[Any, ...]]:
+    """Yield a message, a hint and a word to point at, for each mistake in a table."""
+    for key, value in table.items():
+        if key not in keys:
+            yield f"there is no setting {key!r} here", did_you_mean(key, keys), key
+            continue
+        try:
+            keys[key](value)
+        except _BadValue as bad:
+            what, hint, word = (*bad.args, None, None)[:3]
+            yield f"{key} {what}", hint, word or key
+            continue
+        if key == "overrides":
+            for override in value:
+                yield from _find_mistakes(override, _OVERRIDE_KEYS)
+
+
+def _place(text: str, word: str) -> Place:
+    """Find the first place where a word stands outside a comment."""
+    pattern = re.compile(rf"[^#]*?(?<![\w-])({re.escape(word)})(?![\w-])")
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := pattern.match(line):
+            return {"line": number, "column": found.start(1) + 1, "source_line": line[:240]}
+    return {}
+
+
+def _parse(path: Path) -> tuple[str, Any]:
+    """Return a file's text, and its table of our settings."""
+    if sys.version_info >= (3, 11):
+        import tomllib
+    else:
+        import tomli as tomllib
+    if path.stat().st_size > _MAX_FILE:
+        raise ValueError(f"it is larger than the limit of {_MAX_FILE >> 20} MB")
+    text = path.read_text("utf-8-sig")
+    if path.name != "pyproject.toml":
+        return text, tomllib.loads(text)
+    tools = (
+        tomllib.loads(text).get("tool") if "horsemat" in text else None
+    )  # another project's mistakes are not ours to report
+    return text, tools.get("horsemat", {}) if isinstance(tools, dict) else {}
+
+
+def _read(path: Path, diagnostics: list[Diagnostic]) -> Config | None:
+    """Read a file's rules, or return None if it has none. A file with mistakes gives no rules at all."""
+    file = display_path(path)
+    try:
+        text, table = _parse(path)
+    except (OSError, ValueError, RecursionError) as error:
+        cause = (
+            "it is not UTF-8 text" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
+        )
+        found = re.search(r"at line (\d+), column (\d+)", str(cause))
+        place: Place = {"line": int(found[1]), "column": int(found[2])} if found else {}
+        diagnostics.append(diagnostic("invalid-config", file, f"cannot be read: {cause}", None, **place))
+        return Config()
+    mistakes = (
+        list(_find_mistakes(table, _TOP_KEYS))
+        if isinstance(table, dict)
+        else [("must be a table", None, "horsemat")]
+    )
+    for message, hint, word in mistakes:
+        diagnostics.append(diagnostic("invalid-config", file, message, hint, **_place(text, word)))
+    if mistakes:
+        return Config()
+    return Config(str(path), table) if table else None
+
+
+class Configs:
+    """Finds each file's house rules: those that are `given`, and otherwise the nearest above it."""
+
+    def __init__(self, given: StrPath | None = None) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._given = (
+            None if given is None else _read(Path(absolute(as_path(given))), self.diagnostics) or Config()
+        )
+        self._by_folder: dict[str, Config] = {}
+
+    @property
+    def has_rules(self) -> bool:
+        """Whether any file that it has been asked about has rules."""
+        return any(each.table for each in ([self._given] if self._given else self._by_folder.values()))
+
+    def of_folder(self, folder: str) -> Config:
+        if self._given:
+            return self._given
+        if folder not in self._by_folder:
+            here = Path(absolute(folder or "."))
+            files = (here / name for name in ("horsemat.toml", "pyproject.toml"))
+            found = (_read(file, self.diagnostics) for file in files if os.path.isfile(file))  # noqa: PTH113 (never raises)
+            config = next(filter(None, found), None)
+            self._by_folder[folder] = config or (
+                Config() if here == here.parent else self.of_folder(str(here.parent))
+            )
+        return self._by_folder[folder]
+
+    def of(self, file: str) -> Config:
+        return self.of_folder(file[: file.rfind("/") + 1])
+
+    def settings(self, file: str) -> dict[str, Any]:
+        return self.of(file).settings(file)
+
+
+def apply_severities(diagnostics: Iterable[Diagnostic], configs: Configs) -> Iterator[Diagnostic]:
+    """Give each diagnostic the severity that its file's rules set, and drop those that they ignore."""
+    for each in diagnostics:
+        severity = configs.settings(each.file)["severity"].get(each.code, each.severity)
+        if severity == "warning" and configs.of(each.file).table.get("strict"):
+            severity = "error"
+        if severity != "ignore":
+            yield each if severity == each.severity else replace(each, severity=severity)

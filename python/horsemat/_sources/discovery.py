@@ -1,0 +1,369 @@
+"""Finding what sources hold. Every command starts here, so that they all get the same materials from a folder.
+
+Material files are loaded at once, by the C library. Other documents are only listed, for the importer to read.
+Texture sets come last, since they are made of the images that no document uses.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from horsemat import _native
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import InputError
+from horsemat._base.files import absolute, display_path, is_folder, is_inside, suffix_of
+from horsemat._base.signature import read_signature
+from horsemat._formats.filenames import UniqueNames, safe_filename
+from horsemat._formats.format import Reader
+from horsemat._formats.registry import ARCHIVE_SUFFIX, MATERIAL_READERS, MODEL_READERS
+from horsemat._formats.texture_set import TextureSetReader
+from horsemat._formats.texture_set.names import group_texture_sets
+from horsemat._model.document import MATERIAL_SUFFIX
+from horsemat._model.image_files import IMAGE_SUFFIXES
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.material import Material
+from horsemat._model.shader_info import SHADER_SUFFIX
+from horsemat._report.catalog import diagnostic
+
+from .entries import Entry, FileEntry, ObjectEntry
+
+
+@dataclass(frozen=True)
+class PathSource:
+    """A file or a folder, at `options.path`."""
+
+    options: LoadOptions
+    edits: Mapping[str, Material] = field(default_factory=dict)
+    """Materials that stand in for those on disk, by key."""
+
+    @property
+    def path(self) -> Path:
+        assert self.options.path
+        return self.options.path
+
+
+Source: TypeAlias = PathSource | ObjectEntry
+
+
+@dataclass(frozen=True)
+class ImportJob:
+    """A document, an archive or a texture set to import. It can go to another process."""
+
+    key: str
+    path: Path
+    reader: Reader | None
+    """None for an archive."""
+    source: PathSource
+    is_one_material: bool = False
+    """Whether `key` is its material's. Otherwise its materials' keys lie under that."""
+    files: tuple[Path, ...] = ()
+    """All of its files, if there is more than `path`."""
+
+
+@dataclass
+class ImageFolder:
+    """The images in one folder of a source."""
+
+    key: str
+    path: Path
+    source: PathSource
+    is_in_library: bool
+    """Whether the source has material files."""
+    files: list[Path] = field(default_factory=list)
+
+
+@dataclass
+class Discovery:
+    """What some sources hold."""
+
+    sources: Sequence[Source]
+    patterns: dict[str, str] = field(default_factory=dict)
+    """Roles for the names in texture sets: the caller's, and those of the sources' house rules."""
+    entries: list[Entry] = field(default_factory=list)
+    """The material files and the Materials."""
+    documents: list[ImportJob] = field(default_factory=list)
+    image_folders: list[ImageFolder] = field(default_factory=list)
+    """The folders that have an image which no material file uses."""
+    shaders: list[Path] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+    """The absolute paths of the files that documents refer to. The importer adds to it."""
+    used_by_sets: set[str] = field(default_factory=set)
+    set_count: int = 0
+
+    @property
+    def file_count(self) -> int:
+        """Count the material files, the documents and, once they are imported, the texture sets."""
+        return len(self.entries) + len(self.documents) + self.set_count
+
+    def texture_sets(self) -> list[ImportJob]:
+        """Group the images into sets, once the documents are imported.
+
+        A set that shares a file with a document is left to that document, which says better how the images go
+        together. Among material files, a lone image other than a colour map is a leftover, and no set.
+        """
+        jobs = []
+        names = UniqueNames(entry.key for entry in self.entries)
+        for folder in self.image_folders:
+            for found in group_texture_sets(folder.files, self.patterns):
+                files = tuple(each.path for each in found.maps)
+                is_leftover = folder.is_in_library and len(files) == 1 and found.maps[0].role != "albedo"
+                if is_leftover or any(str(each) in self.used for each in files):
+                    continue
+                name = folder.path.name + found.name if found.name[:1] in ("", ".") else found.name
+                key = names.claim(posixpath.join(folder.key, safe_filename(name)))
+                reader = TextureSetReader(replace(found, name=name))
+                jobs.append(
+                    ImportJob(key, files[0], reader, folder.source, is_one_material=True, files=files)
+                )
+        self.set_count = len(jobs)
+        return jobs
+
+    def unused_images(self) -> list[Diagnostic]:
+        """Report the images that no material has used, once everything is imported."""
+        files = (str(file) for folder in self.image_folders for file in folder.files)
+        unused = (file for file in files if file not in self.used and file not in self.used_by_sets)
+        return [diagnostic("unused-file", display_path(file), "no material uses it") for file in unused]
+
+
+class _Scan(NamedTuple):
+    """One source as the C library finds it."""
+
+    source: PathSource
+    entries: list[FileEntry]
+    others: list[str]
+    """The paths of its other files, under `folder`."""
+    folder: Path
+
+
+def _library_entries(library: _native.Handle, options: LoadOptions) -> list[FileEntry]:
+    out = _native.Struct("library_entry")
+    found = out.pointer
+    entries = []
+    for index in range(_native.call_for_int("library_count", library)):
+        _native.call("library_get", library, index, out)
+        key, file, root = map(_native.path_text, (found.key, found.path, found.root))
+        name, shader = _native.text(found.name), _native.text(found.shader)
+        entries.append(FileEntry(key, file, root, name, shader, options, library))
+    return entries
+
+
+def _names_mentioned_in(file: str) -> set[str]:
+    """Split a broken material into the words that may be the names of its textures."""
+    with contextlib.suppress(OSError):
+        if Path(file).is_file():
+            text = Path(file).read_text("utf-8", "replace").replace("\0", "").lower()
+            return set(re.split(r"""["'\\/]""", text))
+    return set()
+
+
+def _is_companion(document: Path, images: Iterable[Path]) -> bool:
+    """Tell whether a document is one that ambientCG packs with each set, which only repeats what the names say."""
+    if document.suffix.lower() in MODEL_READERS or not re.search(r"(?i)_\d+K-(JPG|PNG)$", document.stem):
+        return False
+    return any(each.stem.startswith(f"{document.stem}_") for each in images)
+
+
+def is_importable(path: Path) -> bool:
+    """Tell by its name whether a file is of another format, an archive or an image."""
+    suffix = path.suffix.lower()
+    return suffix in MATERIAL_READERS or suffix in IMAGE_SUFFIXES or suffix == ARCHIVE_SUFFIX
+
+
+class _Finder:
+    def __init__(self, found: Discovery, output: Path | None, as_models: bool, with_shaders: bool) -> None:
+        self._found = found
+        self._output = output
+        self._as_models = as_models
+        self._with_shaders = with_shaders
+        self._keys = UniqueNames()
+        self._seen: set[str] = set()
+        self._folders: dict[tuple[str, Path], ImageFolder] = {}
+
+    def _is_new(self, path: str) -> bool:
+        is_new = path not in self._seen
+        self._seen.add(path)
+        return is_new
+
+    def _scan(self, source: PathSource) -> _Scan:
+        path = source.path
+        if os.path.exists(path) and not is_folder(path) and path.suffix.lower() != ".json":  # noqa: PTH110 (never raises)
+            return _Scan(source, [], [path.name], Path(absolute(path)).parent)
+        diagnostics: list[Diagnostic] = []
+        entries: list[FileEntry] = []
+        files: dict[str, list[str]] = {"others": [], "textures": []}
+        with contextlib.suppress(InputError):  # `diagnostics` has the cause
+            with _native.reporting(diagnostics) as report:
+                library = _native.create(
+                    "library", "library_load", source.options.desc(report, lists_files=1)
+                )
+            entries = _library_entries(library, source.options)
+            files = _native.call_for_json("library_files", library)
+        self._found.used.update(map(absolute, files["textures"]))
+        others = sorted(files["others"], key=lambda each: each.split("/"))
+        skipped = {each.file for each in entries if each.key in source.edits or self._as_models}
+        if self._output and is_inside(self._output, path):
+            skipped |= {each.file for each in entries if is_inside(each.file, self._output)}
+            entries = [each for each in entries if not is_inside(each.file, self._output)]
+            others = [each for each in others if not is_inside(path / each, self._output)]
+        self._found.diagnostics += [
+            each for each in diagnostics if each.code != "no-materials" and each.file not in skipped
+        ]
+        return _Scan(source, [] if self._as_models else entries, others, Path(absolute(path)))
+
+    def _add_entries(self, scan: _Scan) -> None:
+        for entry in scan.entries:
+            if not self._is_new(absolute(entry.file)):
+                continue
+            edited = scan.source.edits.get(entry.key)
+            if edited is None:
+                self._found.entries.append(entry)
+            else:
+                self._found.entries.append(replace(ObjectEntry.of(entry.key, edited), file=entry.file))
+
+    def _is_wanted(self, suffix: str, is_named: bool) -> bool:
+        if self._as_models:
+            return suffix in MODEL_READERS
+        if suffix in MATERIAL_READERS:
+            return is_named or suffix not in MATERIAL_READERS[suffix].indirect_suffixes
+        return (
+            suffix in IMAGE_SUFFIXES
+            or suffix == ARCHIVE_SUFFIX
+            or (self._with_shaders and suffix == SHADER_SUFFIX)
+        )
+
+    def _add_others(self, scan: _Scan) -> bool:
+        """Sort a source's other files into documents, images and shaders. Say whether it has any."""
+        is_named = not is_folder(scan.source.path)
+        wanted = [each for each in scan.others if self._is_wanted(suffix_of(each), is_named)]
+        documents = []
+        by_folder: dict[str, list[str]] = defaultdict(list)
+        for relative in wanted:
+            folder, _, name = relative.rpartition("/")
+            if not self._is_new(os.path.join(scan.folder, relative)):  # noqa: PTH118 (called for each file)
+                continue
+            if suffix_of(name) in IMAGE_SUFFIXES:
+                by_folder[folder].append(name)
+            elif suffix_of(name) == SHADER_SUFFIX:
+                self._found.shaders.append(scan.source.path if is_named else scan.source.path / relative)
+            else:
+                documents.append((folder, scan.folder / relative))
+        for folder, names in by_folder.items():
+            path = scan.folder / folder
+            if is_named or any(f"{path}{os.sep}{name}" not in self._found.used for name in names):
+                fresh = ImageFolder(folder, path, scan.source, is_in_library=bool(scan.entries))
+                self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
+        if not self._as_models:
+            self._keys.reserve([*by_folder, *(folder for folder, _ in documents)])
+        for folder, file in documents:
+            self._add_document(folder, file, scan.source)
+        return bool(wanted)
+
+    def _add_document(self, folder: str, file: Path, source: PathSource) -> None:
+        images = self._folders.get((folder, file.parent))
+        if images and _is_companion(file, images.files):
+            self._found.diagnostics.append(
+                diagnostic("unused-file", display_path(file), "the set beside it says the same")
+            )
+            return
+        key = self._keys.claim(posixpath.join(folder, safe_filename(file.stem)))
+        self._found.documents.append(ImportJob(key, file, MATERIAL_READERS.get(file.suffix.lower()), source))
+
+    def _settle_images(self) -> None:
+        """Leave out our own thumbnails, and mark the images that material files use under another path."""
+        found = self._found
+        if not self._folders:
+            return
+        real = set(map(os.path.realpath, found.used))
+        # What a broken material uses is not known, so any name that it mentions counts, as does a missing texture's.
+        mentioned = {Path(each).name.lower() for each in real if not os.path.isfile(each)}  # noqa: PTH113 (never raises)
+        for entry in found.entries:
+            if not entry.is_sound:
+                mentioned |= _names_mentioned_in(entry.file)
+        for folder in self._folders.values():
+            folder.files = [each for each in folder.files if read_signature(str(each)) is None]
+            for file in folder.files if real or mentioned else ():
+                if os.path.realpath(file) in real or (
+                    folder.is_in_library and file.name.lower() in mentioned
+                ):
+                    found.used.add(str(file))
+            if any(str(file) not in found.used for file in folder.files):
+                found.image_folders.append(folder)
+
+    def _add_patterns(self) -> None:
+        """Add the patterns in the house rules of each source that may hold a texture set."""
+        found = self._found
+        archives = (job for job in found.documents if job.reader is None)
+        paths = dict.fromkeys(
+            [*(each.source.path for each in found.image_folders), *(job.source.path for job in archives)]
+        )
+        if not paths:
+            return
+        from .config import Configs
+
+        configs = Configs()
+        for path in paths:
+            own = configs.of_folder(str(path if is_folder(path) else path.parent)).table.get("patterns", {})
+            found.patterns |= {
+                pattern: role for pattern, role in own.items() if pattern not in found.patterns
+            }
+        found.diagnostics += configs.diagnostics
+
+    def find(self) -> None:
+        found = self._found
+        scans = []
+        for source in found.sources:
+            if isinstance(source, PathSource):
+                scans.append(self._scan(source))
+                self._add_entries(scans[-1])
+            else:
+                found.entries.append(source)
+        if any(scan.others for scan in scans):
+            self._keys.reserve(
+                name for each in found.entries for name in (each.key, posixpath.dirname(each.key))
+            )
+        for scan in scans:
+            has_others = self._add_others(scan)
+            is_reported = any(each.file == str(scan.source.path) for each in found.diagnostics)
+            if not has_others and not scan.entries and not is_reported:
+                found.diagnostics.append(_nothing_in(scan.source.path, self._as_models))
+        self._settle_images()
+        self._add_patterns()
+
+
+def _nothing_in(path: Path, as_models: bool) -> Diagnostic:
+    file = display_path(path)
+    if path.suffix.lower() == SHADER_SUFFIX:
+        hint = f'a material file can be just {{"shader": "{path.name}"}}'
+        return diagnostic("no-materials", file, "this is a shader, and not a material", hint)
+    subject = "this folder holds no" if is_folder(path) else "this is no"
+    if as_models:
+        return diagnostic("no-materials", file, f"{subject} glTF, GLB or OBJ file")
+    message = f"{subject} material, glTF, MTL, MaterialX, USD, zip or image file"
+    return diagnostic("no-materials", file, message, f"material files are named NAME{MATERIAL_SUFFIX}")
+
+
+def discover(
+    sources: Sequence[Source],
+    *,
+    patterns: Mapping[str, str] | None = None,
+    output: Path | None = None,
+    as_models: bool = False,
+    with_shaders: bool = False,
+) -> Discovery:
+    """Find what the sources hold, each file once.
+
+    `output` is a folder to pass over where it lies inside a source. `as_models` finds only model files, to be drawn
+    whole. `with_shaders` also finds shader files.
+    """
+    found = Discovery(sources, dict(patterns or {}))
+    _Finder(found, output, as_models, with_shaders).find()
+    return found

@@ -1,0 +1,135 @@
+"""The materials that sources hold. Every command works on entries, whatever they came from."""
+
+from __future__ import annotations
+
+import contextlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from horsemat import _native
+from horsemat._base.errors import InputError
+from horsemat._base.files import display_path
+from horsemat._model.handle import MaterialHandle
+from horsemat._model.image import EncodedImage, Image
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.material import Material, definition_of, handle_of, material_from_file, resolve_material
+from horsemat._model.resolved import ResolvedMaterial
+from horsemat._model.shader_info import SHADER_SUFFIX
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(ABC):
+    """One material in a source, which is loaded when it is asked for."""
+
+    key: str
+    """Its path under the source, without a suffix. Outputs are named by it."""
+    file: str
+    """The file that messages about it name."""
+    root: str
+    """The folder of its library."""
+    name: str | None
+    shader: str | None
+    """A built-in name or an absolute path. This and `name` are None if the material has errors."""
+
+    @property
+    def is_sound(self) -> bool:
+        return self.shader is not None
+
+    @property
+    def has_own_shader(self) -> bool:
+        return (self.shader or "").lower().endswith(SHADER_SUFFIX)
+
+    @property
+    def include_paths(self) -> tuple[Path, ...]:
+        """The folders in which its shader's includes are sought."""
+        return ()
+
+    @abstractmethod
+    def load(self) -> Material:
+        """Load it, or raise InputError with all that is wrong with it."""
+
+    def handle(self) -> MaterialHandle:
+        """Load only what drawing it needs."""
+        return handle_of(self.load())
+
+    def resolve(self) -> ResolvedMaterial:
+        return resolve_material(self.load())
+
+    def lenient(self) -> Self:
+        """Return an entry that loads even if a texture is missing."""
+        return self
+
+    def portable(self) -> Entry:
+        """Return an entry that can go to another process, in another working folder."""
+        return ObjectEntry(self.key, self.file, self.root, self.name, self.shader, self.load())
+
+    def image_label(self, image: Image, parameter: str) -> str:
+        """Give one of its images that is in memory a path, for messages."""
+        return f"{self.file}/{image.name if isinstance(image, EncodedImage) else parameter}"
+
+
+@dataclass(frozen=True, eq=False)
+class FileEntry(Entry):
+    """A material file."""
+
+    source: LoadOptions
+    """The options of the source that it was found in."""
+    library: _native.Handle | None = None
+    """The C library's load of that source, which spares reading the file again."""
+
+    @property
+    def include_paths(self) -> tuple[Path, ...]:
+        return self.source.include_paths
+
+    def _options(self) -> LoadOptions:
+        return replace(self.source, path=Path(self.file), root=Path(self.root))
+
+    def load(self) -> Material:
+        return material_from_file(self._options())
+
+    def handle(self) -> MaterialHandle:
+        if self.library and self.is_sound:
+            definition = _native.Handle("material")
+            with contextlib.suppress(InputError):  # another file has the same key
+                _native.call("library_find", self.library, self.key, definition.out, None)
+                return MaterialHandle(definition)
+        return MaterialHandle.load(self._options())
+
+    def resolve(self) -> ResolvedMaterial:
+        return self.handle().resolve(self.file)
+
+    def lenient(self) -> FileEntry:
+        return replace(self, source=self.source.lenient())
+
+    def portable(self) -> FileEntry:
+        file, root = (str(Path(each).absolute()) for each in (self.file, self.root))
+        return FileEntry(self.key, file, root, self.name, self.shader, self.source)
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectEntry(Entry):
+    """A Material, as it is in memory."""
+
+    material: Material
+
+    @classmethod
+    def of(cls, key: str, material: Material) -> ObjectEntry:
+        options = definition_of(material).options
+        file = display_path(options.path) if options.path else f"<{key}>"
+        root = options.root or (options.path.parent if options.path else Path.cwd())
+        return cls(key, file, str(root), material.name, material.shader, material)
+
+    @property
+    def include_paths(self) -> tuple[Path, ...]:
+        return definition_of(self.material).options.include_paths
+
+    def load(self) -> Material:
+        return self.material
+
+    def resolve(self) -> ResolvedMaterial:
+        return resolve_material(self.material, self.file)

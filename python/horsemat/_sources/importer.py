@@ -1,0 +1,305 @@
+"""Reading the documents and texture sets that discovery has listed, and acting on each material where it was read."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.errors import Error, InputError
+from horsemat._base.extras import MissingExtra
+from horsemat._base.files import file_stamp, is_folder
+from horsemat._base.parallel import ParallelMap, Where
+from horsemat._base.workers.context import WorkerLost, checkpoint
+from horsemat._formats.filenames import UniqueNames, safe_filename
+from horsemat._formats.import_context import HasUdimTiles, ImportContext, PendingMaterial, UnpackedArchive
+from horsemat._formats.options import ConvertOptions
+from horsemat._formats.registry import ARCHIVE_SUFFIX, FORMATS
+from horsemat._model.image_files import IMAGE_SUFFIXES
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.material import Material
+from horsemat._report.catalog import diagnostic
+
+from .discovery import Discovery, ImportJob, PathSource, discover
+from .entries import Entry
+from .imported import ImportedEntry
+
+if TYPE_CHECKING:
+    from horsemat._formats.surface import Surface
+
+_Result = TypeVar("_Result")
+
+# Below both, workers would take longer to start than they save.
+_MANY_JOBS = 24
+_MANY_BYTES = 8 << 20
+
+
+@dataclass
+class Outcome(Generic[_Result]):
+    """What importing one job gave."""
+
+    results: list[_Result] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+    """The absolute paths of the files that it refers to."""
+    awaited: set[str] = field(default_factory=set)
+    """The image names in a document that needs an optional package. They are not taken for sets meanwhile."""
+
+
+@dataclass(frozen=True)
+class _EntryReader:
+    """Reads a material of our own, for a conversion."""
+
+    entry: Entry
+
+    def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
+        from horsemat._formats.native.read import pending_material
+
+        yield pending_material(self.entry.load(), context)
+
+
+def job_for(entry: Entry) -> ImportJob:
+    """Make the job that reads a material file or a Material into a surface."""
+    entry = entry.portable()
+    source = PathSource(LoadOptions(Path(entry.root)))
+    return ImportJob(
+        entry.key, Path(entry.file).absolute(), _EntryReader(entry), source, is_one_material=True
+    )
+
+
+def where_to_read(jobs: Sequence[ImportJob]) -> Where:
+    """Choose between this thread and workers. Threads gain little on Python's work, and USD does not like them."""
+    if len(jobs) >= _MANY_JOBS:
+        return "workers"
+    size = sum(sum(file_stamp(file)[:1]) for job in jobs for file in job.files or [job.path])
+    return "workers" if size >= _MANY_BYTES and len(jobs) > 1 else "here"
+
+
+def describe_failure(error: Exception, context: ImportContext) -> list[Diagnostic]:
+    """Turn an exception into diagnostics of the source. One that would fail every source is raised again."""
+    if isinstance(error, InputError) and error.diagnostics:
+        return errors_in(error.diagnostics)
+    if isinstance(error, RecursionError):
+        failure = context.error("it nests too deeply", code="limit-exceeded")
+    elif isinstance(error, MissingExtra):
+        failure = context.error(str(error), code="missing-extra")
+    elif isinstance(error, WorkerLost):
+        failure = context.error(str(error), code="worker-lost")
+    elif isinstance(error, InputError):
+        failure = context.error(str(error), code="unreadable-image")
+    elif isinstance(error, Error):  # such as having no device
+        raise error
+    else:
+        message = f"horsemat failed on it: {type(error).__name__}: {error}"
+        failure = context.error(message, "this is a fault in horsemat, or in a package that it uses")
+    return list(failure.diagnostics)
+
+
+def with_stand_ins(diagnostics: Iterable[Diagnostic], options: LoadOptions) -> list[Diagnostic]:
+    """Make a missing texture only a warning, where magenta may stand in for it."""
+    if options.missing_texture != "magenta":
+        return list(diagnostics)
+    return [
+        replace(each, code="texture-stand-in", severity="warning", hint=None)
+        if each.code in ("missing-texture", "lfs-pointer")
+        else each
+        for each in diagnostics
+    ]
+
+
+def _check_metadata(surface: Surface, context: ImportContext) -> None:
+    """Drop metadata that a material file cannot hold. Other formats allow NaN, null characters and any depth."""
+    try:
+        if surface.metadata is not None:
+            Material("Unlit", metadata=surface.metadata)
+    except Error as error:
+        cause = error.diagnostics[0].message if error.diagnostics else error
+        context.note("dropped-feature", f"its extras are left out: {cause}")
+        surface.metadata = None
+
+
+def build_entry(
+    pending: PendingMaterial, context: ImportContext, key: str, options: LoadOptions
+) -> ImportedEntry:
+    """Build one material's surface, with its values in range."""
+    start = len(context.diagnostics)
+    context.material = pending
+    context.image_places = {}
+    surface = pending.build()
+    surface.name = pending.name.encode(errors="replace").decode().replace("\0", "")
+    if not pending.is_checked:
+        surface.clamp_to_ranges(context.note)
+        _check_metadata(surface, context)
+    assert options.path
+    return ImportedEntry(
+        key=key,
+        file=context.label(context.path),
+        root=str(options.path if is_folder(options.path) else options.path.parent),
+        name=surface.name,
+        shader=surface.kind,
+        group=key,
+        surface=surface,
+        context=context,
+        options=options,
+        location=context.location({}),
+        image_places=context.image_places,
+        errors=errors_in(context.diagnostics[start:]),
+    )
+
+
+def _images_named_in(context: ImportContext) -> set[str]:
+    with contextlib.suppress(InputError):
+        text = context.contents().decode(errors="replace")
+        return {each for each in re.split(r'["@/\\]', text) if each.lower().endswith(IMAGE_SUFFIXES)}
+    return set()
+
+
+def _lost_job(job: ImportJob, cause: str) -> Outcome[Any]:
+    return Outcome(diagnostics=[diagnostic("worker-lost", job.path, cause)])
+
+
+@dataclass(frozen=True)
+class Importer(Generic[_Result]):
+    """Calls `action` on each imported material. It can go to another process, if the action can."""
+
+    action: Callable[[ImportedEntry], _Result]
+    options: ConvertOptions = field(default_factory=ConvertOptions)
+    allows_stand_ins: bool = True
+    """Whether a source that lets magenta stand in gets only a warning for a missing texture."""
+    archive: UnpackedArchive | None = None
+
+    def _build(
+        self, job: ImportJob, pending: PendingMaterial, context: ImportContext, names: UniqueNames
+    ) -> ImportedEntry:
+        entry = build_entry(pending, context, job.key, job.source.options)
+        surface = entry.surface
+        stem = names.claim(safe_filename(surface.name))
+        if stem != safe_filename(surface.name):
+            surface.name = stem
+        if not job.is_one_material:
+            key = f"{job.key}/{stem}"
+        else:
+            key = f"{job.key}.{context.tile}" if context.tile else job.key
+        if key in job.source.edits:
+            from horsemat._formats.native.read import pending_material
+
+            edited = replace(pending_material(job.source.edits[key], context), place=pending.place)
+            entry = build_entry(edited, context, job.key, job.source.options)
+        return replace(entry, key=key, name=entry.surface.name)
+
+    def _import_material(
+        self, job: ImportJob, pending: PendingMaterial, context: ImportContext, names: UniqueNames
+    ) -> list[_Result]:
+        """Act on one material, or on each of its UDIM tiles. Whatever goes wrong stops only this one."""
+        start = len(context.diagnostics)
+        try:
+            context.material = pending
+            checkpoint(f"{job.key}: {pending.name} {pending.place}")
+            entry = self._build(job, pending, context, names)
+            try:
+                return [self.action(entry)]
+            finally:
+                context.diagnostics[start:] = [
+                    replace(each, material=entry.key) for each in context.diagnostics[start:]
+                ]
+        except HasUdimTiles as udim:
+            del context.diagnostics[start:]
+            context.note(
+                "approximated", f"each UDIM tile becomes a material: {', '.join(map(str, udim.tiles))}"
+            )
+            results = []
+            for tile in udim.tiles:
+                context.tile = tile
+                results += self._import_material(
+                    job, replace(pending, name=f"{pending.name}.{tile}"), context, names
+                )
+            return results
+        except Exception as error:
+            context.diagnostics += describe_failure(error, context)
+            return []
+        finally:
+            context.material = context.tile = None
+
+    def _import_archive(self, job: ImportJob, context: ImportContext) -> list[_Result]:
+        from .archive import unpacked
+
+        results = []
+        with unpacked(context) as archive:
+            found = discover([PathSource(LoadOptions(archive.folder))], patterns=self.options.patterns)
+            for nested in [each for each in found.documents if each.reader is None]:
+                found.documents.remove(nested)
+                context.note("unused-file", f'the archive "{nested.path.name}" in it is not opened')
+            for outcome in replace(self, archive=archive).walk(found, None, within=job):
+                results += outcome.results
+                context.diagnostics += outcome.diagnostics
+            leftovers = [
+                each for each in found.diagnostics if each.code != "no-materials"
+            ] + found.unused_images()
+            context.diagnostics += map(archive.relabel, leftovers)
+        return results
+
+    def run(self, job: ImportJob) -> Outcome[_Result]:
+        """Import one job. Nothing that is wrong with it is raised."""
+        context = ImportContext(job.path, self.options, self.archive)
+        outcome = Outcome[_Result](used=context.used)
+        try:
+            if job.reader is None:
+                outcome.results = self._import_archive(job, context)
+            else:
+                names = UniqueNames()
+                for pending in job.reader.read_materials(context):
+                    outcome.results += self._import_material(job, pending, context, names)
+        except Exception as error:
+            context.diagnostics += describe_failure(error, context)
+            if isinstance(error, MissingExtra):
+                outcome.awaited = _images_named_in(context)
+        if not outcome.results and not errors_in(context.diagnostics):
+            context.note("unused-file", "it holds no material that horsemat knows")
+        is_lenient = self.allows_stand_ins
+        outcome.diagnostics = (
+            with_stand_ins(context.diagnostics, job.source.options) if is_lenient else context.diagnostics
+        )
+        return outcome
+
+    def _run_all(
+        self, jobs: list[ImportJob], parallel: ParallelMap | None, within: ImportJob | None
+    ) -> Iterator[Outcome[_Result]]:
+        if within:
+            jobs = [replace(job, key=f"{within.key}/{job.key}", source=within.source) for job in jobs]
+        if parallel is None:
+            return map(self.run, jobs)
+        if parallel.executor:
+            suffixes = {job.path.suffix.lower() for job in jobs}
+            for each in FORMATS:
+                if suffixes & {*each.suffixes, ARCHIVE_SUFFIX}:
+                    each.preload()
+        return parallel(self.run, jobs, _lost_job, where_to_read(jobs))
+
+    def walk(
+        self,
+        found: Discovery,
+        parallel: ParallelMap | None,
+        *,
+        first: Iterable[ImportJob] = (),
+        within: ImportJob | None = None,
+    ) -> Iterator[Outcome[_Result]]:
+        """Import the `first` jobs, then the documents, and then the texture sets that those leave.
+
+        With no `parallel`, it all happens in this thread. `within` is the archive that `found` was made from.
+        """
+        importer = replace(self, options=replace(self.options, patterns=found.patterns))
+        awaited: set[str] = set()
+        for outcome in importer._run_all([*first, *found.documents], parallel, within):
+            found.used |= outcome.used
+            awaited |= outcome.awaited
+            yield outcome
+        found.used.update(
+            str(file) for each in found.image_folders for file in each.files if file.name in awaited
+        )
+        for outcome in importer._run_all(found.texture_sets(), parallel, within):
+            found.used_by_sets |= outcome.used
+            yield outcome

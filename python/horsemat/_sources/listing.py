@@ -1,0 +1,47 @@
+"""All the materials of some sources at once, for the callers that look at them in any order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
+from horsemat._base.errors import input_error
+from horsemat._base.files import is_folder
+
+from .discovery import PathSource, Source, discover
+from .entries import Entry, FileEntry, ObjectEntry
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: list[Entry]
+    """The material files first, by key, and then the imported materials, in the order of their sources."""
+    diagnostics: tuple[Diagnostic, ...]
+    is_one_file: bool
+    """Whether the source is one file or one Material, and not a folder or a list."""
+
+    def short_key(self, entry: Entry) -> str:
+        """Return an entry's key within its source. That leaves out the name of a file that is the whole source."""
+        is_inside_file = (
+            self.is_one_file and not isinstance(entry, FileEntry | ObjectEntry) and "/" in entry.key
+        )
+        return entry.key.partition("/")[2] if is_inside_file else entry.key
+
+
+def list_materials(sources: Sequence[Source]) -> Listing:
+    """Discover and import everything, in this process. Raises InputError if there is no material."""
+    found = discover(sources)
+    entries = list(found.entries)
+    diagnostics = list(found.diagnostics)
+    if found.documents or found.image_folders:
+        from .importer import Importer
+
+        for outcome in Importer(lambda entry: entry).walk(found, None):
+            entries += outcome.results
+            diagnostics += outcome.diagnostics
+        diagnostics += found.unused_images()
+    if not entries:
+        raise input_error(sort_diagnostics(diagnostics))
+    is_one_folder = isinstance(sources[0], PathSource) and is_folder(sources[0].path)
+    return Listing(entries, sort_diagnostics(diagnostics), len(sources) == 1 and not is_one_folder)

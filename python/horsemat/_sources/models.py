@@ -1,0 +1,118 @@
+"""Static models from glTF and OBJ files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import InputError, UsageError, input_error
+from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart
+from horsemat._formats.import_context import HasUdimTiles, ImportContext
+from horsemat._formats.registry import MODEL_READERS
+from horsemat._model.image_files import IMAGE_SUFFIXES
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.material import Material
+from horsemat._model.mesh import Mesh
+from horsemat._model.scene import Scene
+
+from .importer import build_entry, describe_failure
+
+_FILLS: dict[str, Any] = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
+
+
+def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
+    reader = MODEL_READERS.get(context.path.suffix.lower())
+    if reader is None:
+        raise context.error("a model is a glTF, GLB or OBJ file")
+    if not context.path.exists():
+        raise context.error("there is no such file", code="missing-source")
+    parts = []
+    triangles = 0
+    for part in reader.read_meshes(context, with_materials=with_materials):
+        triangles += len(part.geometry.indices)
+        if triangles > MAX_TRIANGLES:
+            raise context.error(f"it has more than {MAX_TRIANGLES} triangles", code="limit-exceeded")
+        if len(part.geometry.indices):
+            parts.append(part)
+    if not parts:
+        raise context.error("it holds no triangles")
+    return parts
+
+
+def _mesh(context: ImportContext, geometry: Geometry) -> Mesh:
+    try:
+        return Mesh(indices=geometry.indices, **geometry.attributes)
+    except UsageError as error:
+        raise context.error(str(error)) from None
+
+
+def _buffers(context: ImportContext) -> list[str]:
+    return sorted(each for each in context.used if not each.lower().endswith(IMAGE_SUFFIXES))
+
+
+def _merge(geometries: list[Geometry]) -> Geometry:
+    """Join geometries. An attribute that some lack is filled in if it has a default, and is otherwise dropped."""
+    counts = [len(each.attributes["positions"]) for each in geometries]
+    attributes = {}
+    for name in {name for each in geometries for name in each.attributes}:
+        if name in _FILLS or all(name in each.attributes for each in geometries):
+            arrays: Iterator[Any] = (each.attributes.get(name, _FILLS.get(name)) for each in geometries)
+            attributes[name] = np.vstack(
+                [
+                    np.broadcast_to(array, (count, np.shape(array)[-1]))
+                    for array, count in zip(arrays, counts, strict=True)
+                ]
+            )
+    starts = np.cumsum([0, *counts[:-1]])
+    return Geometry(
+        attributes, np.vstack([each.indices + start for each, start in zip(geometries, starts, strict=True)])
+    )
+
+
+def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
+    """Read a model as one mesh, with each part where the file puts it. Also list the other files that it is in."""
+    context = ImportContext(path)
+    placed = [part.geometry.moved(part.transform) for part in _read_parts(context, False)]
+    return _mesh(context, _merge(placed)), _buffers(context)
+
+
+@dataclass(frozen=True)
+class Model:
+    scene: Scene
+    materials: list[Material]
+    files: list[str]
+    """The files that its geometry may be in."""
+    diagnostics: list[Diagnostic]
+
+
+def _load_material(part: MeshPart, context: ImportContext, options: LoadOptions) -> Material:
+    try:
+        with context.inside(part.library or context.path):
+            return build_entry(part.material, context, part.material.name, options).load()
+    except HasUdimTiles:
+        raise context.error("a model with UDIM tiles cannot be drawn") from None
+    except InputError as error:
+        raise input_error(describe_failure(error, context)) from None
+
+
+def load_model(options: LoadOptions) -> Model:
+    """Read the model at `options.path`, with its own materials."""
+    assert options.path
+    context = ImportContext(options.path)
+    scene = Scene()
+    meshes: dict[int, Mesh] = {}
+    materials: dict[int, Material] = {}
+    for part in _read_parts(context, True):
+        if id(part.material) not in materials:
+            materials[id(part.material)] = _load_material(part, context, options)
+        if id(part.geometry) not in meshes:
+            meshes[id(part.geometry)] = _mesh(context, part.geometry)
+        scene.add(meshes[id(part.geometry)], materials[id(part.material)], part.transform)
+    return Model(
+        scene, list(materials.values()), [str(options.path), *_buffers(context)], context.diagnostics
+    )

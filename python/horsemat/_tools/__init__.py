@@ -1,0 +1,1 @@
+"""The batch jobs: validate, convert, thumbnails, diff, gallery and compile."""

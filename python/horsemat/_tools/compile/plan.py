@@ -1,0 +1,121 @@
+"""Which variants of which shaders to compile, and under what names."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.errors import InputError, UsageError
+from horsemat._base.files import StrPath, as_list, as_path, files_under, is_folder
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.shader import Shader, info_of
+from horsemat._model.shader_info import SHADER_SUFFIX
+from horsemat._report.catalog import diagnostic
+from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.entries import Entry
+from horsemat._sources.listing import list_materials
+from horsemat._tools.variants import ShaderUsage, Variant, find_shader_usage
+
+
+@dataclass(frozen=True)
+class CompileUnit:
+    """One variant of one shader. Names are relative to the output folder, and have no suffix."""
+
+    shader: Shader
+    source: str
+    shader_name: str
+    name: str
+    variant: Variant
+    materials: list[str]
+
+
+@dataclass
+class CompilePlan:
+    units: list[CompileUnit] = field(default_factory=list)
+    inputs: list[Path] = field(default_factory=list)
+    files: int = 0
+
+
+def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iterator[tuple[Path, Path]]:
+    """Yield each shader, with the folder under the output that mirrors its own."""
+    for source in map(as_path, sources):
+        if not is_folder(source):
+            yield source, Path()
+            continue
+        found = files_under(source, [SHADER_SUFFIX])
+        if not found:
+            diagnostics.append(
+                diagnostic("missing-source", source, f"this folder holds no {SHADER_SUFFIX} file")
+            )
+        yield from ((path, path.parent.relative_to(source)) for path in found)
+
+
+def _variant_name(name: str, shader: Shader, variant: Variant) -> str:
+    """Name a variant by a hash, since its keywords would soon be too long for a file's name."""
+    if variant == Variant((), info_of(shader).states["blend_mode"]):
+        return name
+    return f"{name}-{hashlib.sha256(repr((sorted(variant.keywords), variant.blend_mode)).encode()).hexdigest()[:8]}"
+
+
+def _used_variants(
+    materials: Sources, options: LoadOptions, plan: CompilePlan, diagnostics: list[Diagnostic]
+) -> dict[str, ShaderUsage]:
+    try:
+        listing = list_materials(as_sources(materials, options))
+    except InputError as error:
+        diagnostics += error.diagnostics
+        return {}
+    diagnostics += errors_in(listing.diagnostics)
+    by_key: dict[str, Entry] = {}
+    for entry in listing.entries:
+        first = by_key.setdefault(entry.key, entry)
+        if first is not entry:
+            diagnostics.append(
+                diagnostic("duplicate-path", entry.file, f"this file has the same key as {first.file}")
+            )
+    used = find_shader_usage(by_key.values(), diagnostics)
+    plan.inputs += (Path(file) for usage in used.values() for file in usage.documents if Path(file).is_file())
+    return used
+
+
+def plan_units(
+    shaders: StrPath | Iterable[StrPath],
+    keywords: tuple[str, ...],
+    blend_mode: str | None,
+    materials: Sources | None,
+    options: LoadOptions,
+    diagnostics: list[Diagnostic],
+) -> CompilePlan:
+    plan = CompilePlan()
+    owners: dict[str, str] = {}
+    sources = as_list(shaders)
+    if not sources and materials is None:
+        raise UsageError("give some shaders, or the materials whose shaders to compile")
+    used = {} if materials is None else _used_variants(materials, options, plan, diagnostics)
+    for path, folder in _shader_files(sources or list(used), diagnostics):
+        plan.files += 1
+        try:
+            shader = Shader(path, include_paths=options.include_paths)
+        except InputError as error:
+            diagnostics += error.diagnostics
+            continue
+        name = (folder / shader.name).as_posix()
+        reference = info_of(shader).reference
+        if name in owners:
+            if owners[name] != reference:
+                message = f"its files, {name}.*, would also be those of {owners[name]}"
+                diagnostics.append(diagnostic("duplicate-path", path, message))
+            continue
+        owners[name] = reference
+        plan.inputs += shader.files
+        if reference in used:
+            for variant, keys in used[reference].variants.items():
+                plan.units.append(
+                    CompileUnit(shader, str(path), name, _variant_name(name, shader, variant), variant, keys)
+                )
+        else:
+            plan.units.append(CompileUnit(shader, str(path), name, name, Variant(keywords, blend_mode), []))
+    return plan

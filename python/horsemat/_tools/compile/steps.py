@@ -1,0 +1,69 @@
+"""The files of each target."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+
+from horsemat import _native
+
+from . import vendors
+from .plan import CompileUnit
+from .store import Step
+
+_SUFFIXES = {"glsl": "glsl", "essl": "essl", "spirv": "spv", "hlsl": "hlsl", "msl": "metal"}
+
+SHADER_TARGETS = (*_SUFFIXES, "c-header")
+
+
+def _plain_step(file: str, text: Callable[[], str]) -> Step:
+    """Make the step for a file that is so quick to make that its contents are their own key."""
+    contents = functools.cache(lambda: text().encode(errors="surrogateescape"))
+    return Step(file, lambda: [contents()], lambda: {file: contents()})
+
+
+def _reflection(unit: CompileUnit) -> str:
+    """Write a variant's reflection without this machine's paths, so that it is the same wherever it is built."""
+    reflection = unit.shader.reflection(**asdict(unit.variant))
+    del reflection["shader"], reflection["includes"]
+    return json.dumps(reflection, indent=2) + "\n"
+
+
+def _stages_step(unit: CompileUnit, target: str, glsl_version: int | None) -> Step:
+    tool = vendors.find_tool(target)
+
+    def key() -> list[bytes]:
+        expanded = unit.shader.compile("source", **asdict(unit.variant))
+        settings = repr((target, glsl_version, tool and tool.identity())).encode()
+        return [_native.call_for_bytes("compiler_version"), settings, *expanded.values()]
+
+    def make() -> dict[str, bytes]:
+        stages = unit.shader.compile(target, glsl_version=glsl_version, **asdict(unit.variant))
+        files = {f"{unit.name}.{stage}.{_SUFFIXES[target]}": code for stage, code in stages.items()}
+        if tool:
+            files |= {
+                f"{unit.name}.{stage}.{tool.suffix}": tool.run(stage, code) for stage, code in stages.items()
+            }
+        return files
+
+    return Step(f"{unit.name}.{target}", key, make)
+
+
+def steps_for(unit: CompileUnit, targets: list[str], glsl_version: int | None) -> Iterator[Step]:
+    for target in targets:
+        if target == "c-header":
+            yield _plain_step(f"{unit.shader_name}.h", unit.shader.c_header)
+        else:
+            yield _stages_step(unit, target, glsl_version)
+    yield _plain_step(f"{unit.name}.reflect.json", lambda: _reflection(unit))
+
+
+def index_step(units: list[CompileUnit]) -> Step:
+    """Make the step for variants.json, which says which variant's files each material draws with."""
+    index = {key: unit.name for unit in units for key in unit.materials}
+    return _plain_step(
+        "variants.json",
+        lambda: json.dumps({"version": 1, "materials": index}, indent=2, sort_keys=True) + "\n",
+    )

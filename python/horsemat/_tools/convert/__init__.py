@@ -1,0 +1,86 @@
+"""Converting materials between formats."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from horsemat._base.errors import UsageError, require_known
+from horsemat._base.extras import require_extra
+from horsemat._base.files import StrPath, as_path, is_folder
+from horsemat._base.parallel import ParallelMap, Progress
+from horsemat._base.progress import progress_or_notebook_bar
+from horsemat._formats.options import ConvertOptions
+from horsemat._formats.registry import TARGETS
+from horsemat._formats.texture_set.names import check_patterns
+from horsemat._model.load_options import LoadOptions
+from horsemat._report.report import Report
+from horsemat._sources.arguments import Sources, as_sources, paths_of
+from horsemat._sources.discovery import discover
+
+from .export import export_all
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def convert(
+    sources: Sources,
+    output: StrPath,
+    *,
+    to: str = "horsemat",
+    shader: str = "PBR",
+    patterns: Mapping[str, str] | None = None,
+    max_size: int | None = None,
+    texture_format: str = "keep",
+    compression: str = "bc7",
+    mips: bool = True,
+    channels: str = "keep",
+    normals: str = "keep",
+    force: bool = False,
+    dry_run: bool = False,
+    root: StrPath | None = None,
+    include_paths: Iterable[StrPath] = (),
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Convert material files, glTF, MTL, MaterialX, USD, texture sets and zip files; folders of them; or Materials.
+
+    to              "horsemat", "gltf", "glb", "mtl", "materialx" or "usd"
+    shader          "Phong" reads MTL files as that, and not as "PBR"
+    patterns        roles for names in texture sets, such as {"*_farbe": "albedo", "*_mr": "metallic,roughness"}
+    max_size        shrinks larger textures to this many pixels a side
+    texture_format  "keep", "png", "dds" or "ktx2"
+    compression     in dds and ktx2: "bc7"; "bc1", which is BC3 with alpha; or "none". Normal maps get BC5, and
+                    maps of one channel BC4
+    mips            False leaves them out of dds and ktx2
+    channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
+    normals         "opengl" or "directx" flips green where it is the other way
+    force           overwrites different files, though never a source
+    dry_run         writes nothing; the report's `outputs` are what would be written
+
+    Whatever is dropped, approximated or guessed is in the report. The rest is as for `thumbnails`.
+
+    >>> report = hm.convert(["downloads/", "chair.glb"], "materials/")
+    >>> hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
+    """
+    require_known("format", [to], TARGETS)
+    options = ConvertOptions(
+        to, shader, dict(patterns or {}), max_size, texture_format, compression, mips, channels, normals
+    )
+    check_patterns(options.patterns)
+    if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
+        require_extra(package)
+    parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
+    listed = as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta"))
+    folder = as_path(output)
+    if os.path.lexists(folder) and not is_folder(folder):
+        raise UsageError(f"the output {folder} is not a folder")
+    if os.path.realpath(folder) in map(os.path.realpath, paths_of(listed)):
+        raise UsageError(
+            f"the output {folder} is a source too; give it a folder of its own, such as {folder / 'converted'}"
+        )
+    found = discover(listed, patterns=options.patterns, output=folder)
+    return export_all(found, options, folder, parallel, force=force, dry_run=dry_run)

@@ -1,0 +1,105 @@
+"""What a change did to a library."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import TYPE_CHECKING
+
+from horsemat._base.diagnostic import errors_in, sort_diagnostics
+from horsemat._base.errors import InputError, UsageError
+from horsemat._base.files import StrPath
+from horsemat._base.parallel import ParallelMap, Progress, default_time_limit
+from horsemat._base.progress import progress_or_notebook_bar
+from horsemat._model.load_options import LoadOptions
+from horsemat._render.options import RenderOptions, check_options, image_size, portable_options
+from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.config import Configs, apply_severities
+from horsemat._sources.listing import Listing, list_materials
+
+from .compare import Version, compare_versions, pair_up
+from .result import Change, Detail, Diff
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from typing_extensions import Unpack
+
+__all__ = ["Change", "Detail", "Diff", "diff"]
+
+
+def _list(source: Sources, options: LoadOptions) -> Listing:
+    try:
+        return list_materials(as_sources(source, options))
+    except InputError as error:  # with no diagnostics, it says that nothing could run
+        raise InputError(str(error)) from None
+
+
+def _versions(listing: Listing) -> dict[str, Version]:
+    digests: dict[str, str] = {}
+    versions = (Version(listing.short_key(entry), entry, digests) for entry in listing.entries)
+    return {each.key: each for each in versions}
+
+
+def _order(change: Change) -> tuple[float, str]:
+    """Sort the most visible first. What cannot be measured comes before that, since it must be looked at."""
+    unmeasured = {"broken": 1e9, "removed": 1e8, "added": -1, "renamed": -2}.get(change.kind, 1e7)
+    return -(unmeasured if change.visibility is None else change.visibility), change.key
+
+
+def diff(
+    old: Sources,
+    new: Sources,
+    *,
+    threshold: float | None = None,
+    fast: bool = False,
+    include_paths: Iterable[StrPath] = (),
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    backend: str | None = None,
+    device: int | str | None = None,
+    **options: Unpack[RenderOptions],
+) -> Diff:
+    """Compare two versions of a library or of one material, as files, folders, Libraries or Materials.
+
+    It finds the materials that changed, directly or through a parent, a texture or a shader's files. Unless `fast`,
+    it draws each before and after, and measures how visible the change is. With a `threshold`, the result is not
+    `ok` if a change is more visible than that, or a material is removed. The other arguments are as for
+    `thumbnails`.
+
+    >>> changes = hm.diff("main/materials", "branch/materials", threshold=2)
+    >>> changes.save("diff.html")
+    """
+    if threshold is not None and (fast or not isinstance(threshold, Real) or not 0 <= threshold < math.inf):
+        raise UsageError("a threshold is a number from 0, and needs the images that fast leaves out")
+    if options.get("hdr"):
+        raise UsageError("a comparison is of tone-mapped images, not hdr")
+    check_options(options)
+    load_options = LoadOptions.from_arguments(include_paths=include_paths)
+    old_side, new_side = _list(old, load_options), _list(new, load_options)
+    before, after = _versions(old_side), _versions(new_side)
+    # Rules may excuse an error. Those that they make of warnings are for `validate` to report.
+    errors = errors_in(apply_severities(errors_in(new_side.diagnostics), Configs()))
+    if old_side.is_one_file and new_side.is_one_file and len(before) == len(after) == 1:
+        pairs = list(compare_versions(*before.values(), *after.values()))  # whatever their names
+    else:
+        pairs = list(pair_up(before, after))
+    changes = [pair.change for pair in pairs]
+    if not fast:
+        from .visibility import ChangeRenderer, draw_changes
+
+        time_limit = 2 * default_time_limit(math.prod(image_size(options)))
+        parallel = ParallelMap(
+            executor, jobs, progress_or_notebook_bar(progress, "Drawing"), time_limit=time_limit
+        )
+        renderer = ChangeRenderer(backend, device, portable_options(dict(options)))
+        changes = draw_changes(pairs, renderer, parallel, errors)
+    unchanged = len(after) - sum(change.kind != "removed" for change in changes)
+    return Diff(
+        changes=tuple(sorted(changes, key=_order)),
+        unchanged=unchanged,
+        diagnostics=sort_diagnostics(errors),
+        threshold=threshold,
+    )

@@ -1,0 +1,100 @@
+"""Drawing a change, and measuring how visible it is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from horsemat._base.color import to_linear
+from horsemat._base.diagnostic import Diagnostic, with_display_paths
+from horsemat._base.errors import InputError
+from horsemat._base.parallel import ParallelMap
+from horsemat._model.image import Image, encode_image
+from horsemat._model.image_stats import Array
+from horsemat._render.options import RenderOptions
+from horsemat._render.renderer import default_renderer
+from horsemat._report.catalog import diagnostic
+from horsemat._sources.entries import Entry
+
+from .compare import Pair
+from .result import Change
+
+# From linear sRGB to XYZ (IEC 61966-2-1), each row over the white point's.
+_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_TO_XYZ /= _TO_XYZ.sum(1, keepdims=True)
+
+# Delta E, and the colour that shows it.
+_HEAT = {0: (16, 16, 20), 2: (50, 30, 110), 8: (190, 50, 100), 20: (250, 150, 30), 40: (255, 250, 200)}
+
+
+def _lab(pixels: Array) -> Array:
+    """Convert to CIELAB, over a checker so that a change of opacity shows."""
+    rows, columns = np.indices(pixels.shape[:2]) // 16
+    alpha, behind = pixels[..., 3:] / 255, np.where((rows + columns) % 2, 0.4, 0.8)[..., None]
+    xyz = to_linear(alpha * pixels[..., :3] / 255 + (1 - alpha) * behind) @ _TO_XYZ.T
+    x, y, z = np.moveaxis(np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (29 / 6) ** 2 / 3 + 4 / 29), 2, 0)
+    return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+def _difference(before: Array, after: Array) -> tuple[float, Image]:
+    """Return the RMS of delta E over the material's pixels, and a heat map of it."""
+    distance = np.linalg.norm(_lab(before) - _lab(after), axis=2)
+    cover = np.maximum(before[..., 3], after[..., 3])
+    heat = [np.interp(distance, list(_HEAT), channel) for channel in zip(*_HEAT.values(), strict=True)]
+    visibility = np.sqrt(np.sum(distance**2) / max(np.count_nonzero(cover), 1))
+    return float(visibility), Image(np.dstack([*heat, cover]).astype(np.uint8))
+
+
+def _lost_change(pair: Pair, cause: str) -> tuple[Change, list[Diagnostic]]:
+    entry = pair.new or pair.old
+    return pair.change, [diagnostic("worker-lost", entry.file if entry else pair.change.key, cause)]
+
+
+@dataclass(frozen=True)
+class ChangeRenderer:
+    backend: str | None
+    device: int | str | None
+    options: RenderOptions
+
+    def _draw(self, entry: Entry | None, problems: list[Diagnostic]) -> Image | None:
+        if entry is None:
+            return None
+        try:
+            return default_renderer(self.backend, self.device).render(entry.load(), **self.options)
+        except InputError as error:
+            problems += error.diagnostics or [diagnostic("render-failed", entry.file, str(error))]
+            return None
+
+    def __call__(self, pair: Pair) -> tuple[Change, list[Diagnostic]]:
+        """Return the change with its images and its visibility, and the errors of its new side."""
+        change = pair.change
+        problems: list[Diagnostic] = []
+        before, after = self._draw(pair.old, []), self._draw(pair.new, problems)
+        if change.kind == "changed" and after and not before:
+            change = replace(change, kind="mended")
+        images = {"Before": before, "After": after}
+        if before and after:
+            visibility, images["Difference"] = _difference(np.asarray(before), np.asarray(after))
+            change = replace(change, visibility=visibility)
+        encoded = {label: encode_image(each, ".webp") for label, each in images.items() if each}
+        return replace(change, images=encoded), problems
+
+
+def draw_changes(
+    pairs: list[Pair], renderer: ChangeRenderer, parallel: ParallelMap, errors: list[Diagnostic]
+) -> list[Change]:
+    """Draw and measure each change. One whose new side cannot be drawn is broken, and adds to `errors`."""
+    portable = [
+        Pair(pair.change, pair.old and pair.old.portable(), pair.new and pair.new.portable())
+        for pair in pairs
+    ]
+    # Only a worker can be stopped, and a user's shader may never end.
+    has_own_shader = any(side.has_own_shader for pair in pairs for side in (pair.old, pair.new) if side)
+    changes = []
+    for change, problems in parallel(
+        renderer, portable, _lost_change, "workers" if has_own_shader else "threads"
+    ):
+        changes.append(replace(change, kind="broken") if problems else change)
+        errors += with_display_paths(problems)
+    return changes

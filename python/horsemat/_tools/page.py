@@ -1,0 +1,51 @@
+"""HTML pages that stand alone. They say that horsemat wrote them, so that it replaces its own and no other."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import html
+from pathlib import Path
+
+from horsemat._base.errors import InputError
+from horsemat._base.files import write_atomically
+from horsemat._base.text import printable
+
+_START = (
+    b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="generator" content="horsemat">\n'
+)
+
+_HEAD = """<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
+body { max-width: 1150px; margin: 24px auto; padding: 0 16px }
+</style>
+"""
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_START)) == _START
+
+
+def require_our_page(path: Path, force: bool) -> None:
+    """Raise InputError if there is a file here that horsemat did not write, unless `force`."""
+    try:
+        if not force and path.exists() and not (path.is_file() and _is_ours(path)):
+            raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def save_page(path: Path, title: str, body: str, *, force: bool, script: str = "") -> None:
+    """Write a page whose policy lets it load nothing from the network, and run no script but this one."""
+    require_our_page(path, force)
+    policy = "default-src 'none'; img-src data: 'self' file:; style-src 'unsafe-inline'"
+    if script:
+        policy += (
+            f"; script-src 'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+        )
+        body += f"\n<script>{script}</script>"
+    title = html.escape(printable(title))
+    head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n{_HEAD}<title>{title}</title>'
+    write_atomically(path, _START + f"{head}\n<h1>{title}</h1>\n{body}\n</html>\n".encode())

@@ -1,0 +1,171 @@
+"""Drawing one material's thumbnails. All of this can be pickled, so any executor can run it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.errors import Error, InputError, UsageError
+from horsemat._base.files import StrPath, content_hash
+from horsemat._base.signature import read_signature, require_replaceable, write_signed
+from horsemat._base.workers.context import WorkerLost, checkpoint, this_worker
+from horsemat._model.handle import MaterialHandle
+from horsemat._model.material import handle_of
+from horsemat._model.scene import Scene
+from horsemat._render.options import desc_fields
+from horsemat._render.renderer import Device, Renderer, default_renderer, draw
+from horsemat._report.catalog import diagnostic
+from horsemat._report.codes import Code
+from horsemat._sources.discovery import ImportJob
+from horsemat._sources.entries import Entry
+
+from .specs import ThumbnailSpec
+
+_Load: TypeAlias = Callable[[], tuple[MaterialHandle | Scene, str]]
+"""Loads what is drawn, and gives its digest."""
+
+
+@dataclass
+class BatchResult:
+    """What became of some thumbnails. They are named by their paths under the output folder."""
+
+    written: list[str] = field(default_factory=list)
+    up_to_date: list[str] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+def lost_thumbnail(file: StrPath, cause: str) -> BatchResult:
+    return BatchResult(diagnostics=[diagnostic("worker-lost", file, cause)])
+
+
+@functools.cache
+def _gpus_like(first: Device) -> list[int]:
+    """List the indices of the GPUs that are reached in the same way as this one."""
+    alike = (
+        each
+        for each in Renderer.devices()
+        if (each.backend, each.platform) == (first.backend, first.platform)
+    )
+    return [each.index for each in alike if each.name and not each.software]
+
+
+def _open_renderer(backend: str | None, device: int | str | None) -> Renderer:
+    """Open the chosen device. Where none is chosen, workers take the GPUs in turn."""
+    renderer = default_renderer(backend, device)
+    is_chosen = device is not None or os.environ.get("HORSEMAT_DEVICE")
+    if is_chosen or this_worker.number == 0 or renderer.device.software:  # listing devices is slow
+        return renderer
+    gpus = _gpus_like(renderer.device)
+    index = gpus[this_worker.number % len(gpus)]
+    return renderer if index == renderer.device.index else default_renderer(backend, index)
+
+
+@dataclass(frozen=True)
+class BatchRenderer:
+    """Draws thumbnails with the settings that a whole run shares. Its paths are absolute."""
+
+    folder: str
+    specs: list[ThumbnailSpec]
+    force: bool
+    backend: str | None
+    device: int | str | None
+    cache: str | None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_renderer"}
+
+    @property
+    def redraws(self) -> bool:
+        """Whether thumbnails that are up to date are drawn again."""
+        return self.force or self.cache is None
+
+    @functools.cached_property
+    def _renderer(self) -> Renderer:
+        """Open the device while the environment is prefiltered. If either fails, the whole run does."""
+
+        def open_quietly() -> None:
+            with contextlib.suppress(Error):  # it is tried again below, where the error can be raised
+                _open_renderer(self.backend, self.device)
+
+        opening = threading.Thread(target=open_quietly)
+        opening.start()
+        try:
+            desc_fields(self.specs[0].options)
+        except InputError as error:
+            raise UsageError(str(error)) from None
+        finally:
+            opening.join()
+        return _open_renderer(self.backend, self.device)
+
+    def _write(self, subject: MaterialHandle | Scene, key: str, spec: ThumbnailSpec, digest: str) -> None:
+        target = Path(self.folder, key + spec.ending)
+        if not self.force:
+            require_replaceable(target)
+        images = []
+        for frame in range(spec.frames):
+            if frame or spec is not self.specs[0]:
+                checkpoint(key)  # each image has the whole time limit
+            images.append(draw(self._renderer, subject, spec.frame_options(frame)))
+        write_signed(target, spec.encode(images), digest)
+
+    def _draw(self, key: str, file: StrPath, load: _Load) -> BatchResult:
+        """Draw each thumbnail of one subject. What would fail them all, such as having no device, is raised."""
+        result = BatchResult()
+        try:
+            if key in this_worker.fatal_steps:
+                raise WorkerLost(this_worker.fatal_steps[key])
+            subject, subject_digest = load()
+            for spec in self.specs:
+                name = key + spec.ending
+                digest = spec.digest(subject_digest)
+                if not self.redraws and read_signature(f"{self.folder}/{name}") == digest:
+                    result.up_to_date.append(name)
+                else:
+                    self._write(subject, key, spec, digest)
+                    result.written.append(name)
+        except InputError as error:
+            code: Code = "worker-lost" if isinstance(error, WorkerLost) else "render-failed"
+            result.diagnostics = errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
+        return result
+
+    def _load(self, entry: Entry) -> tuple[MaterialHandle, str]:
+        handle = entry.handle()
+        return handle, str(handle.digest(self.cache))
+
+    def is_up_to_date(self, entry: Entry) -> bool:
+        if self.redraws:
+            return False
+        signatures = [read_signature(f"{self.folder}/{entry.key}{spec.ending}") for spec in self.specs]
+        if not all(signatures):
+            return False
+        try:
+            digest = self._load(entry)[1]
+        except InputError:
+            return False
+        return signatures == [spec.digest(digest) for spec in self.specs]
+
+    def draw_material(self, entry: Entry) -> BatchResult:
+        return self._draw(entry.key, entry.file, functools.partial(self._load, entry))
+
+    def draw_model(self, job: ImportJob) -> BatchResult:
+        from horsemat._sources.importer import with_stand_ins
+        from horsemat._sources.models import load_model
+
+        notes: list[Diagnostic] = []
+
+        def load() -> tuple[Scene, str]:
+            model = load_model(job.source.options.at(job.path))
+            notes.extend(with_stand_ins(model.diagnostics, job.source.options))
+            materials = [handle_of(each).digest(self.cache) for each in model.materials]
+            return model.scene, repr([*map(content_hash, model.files), *materials])
+
+        result = self._draw(job.key, job.path, load)
+        result.diagnostics += notes
+        return result

@@ -1,0 +1,139 @@
+"""The thumbnails that are drawn of each material: one for each size, shape and view."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from horsemat import _native
+from horsemat._base.errors import UsageError, did_you_mean
+from horsemat._base.files import content_hash
+from horsemat._model.image import Image, encode_image, image_hash, to_pillow
+from horsemat._model.mesh import Mesh, mesh_fields
+from horsemat._render.options import (
+    RenderOptions,
+    as_shape,
+    check_options,
+    image_size,
+    portable_options,
+    with_defaults,
+)
+
+IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
+_ANIMATED_FORMATS = ("webp", "png", "gif")
+_MAX_FRAMES = 720
+_MAX_ANIMATED_PIXELS = 1 << 28
+_TURN_MILLISECONDS = 4000
+
+
+def _fingerprint(value: Any) -> Any:
+    """Reduce an option to what it means for the image, in a form that is the same in every process."""
+    if isinstance(value, Path):
+        return content_hash(value)
+    if isinstance(value, Mesh):
+        return {name: _fingerprint(each) for name, each in mesh_fields(value).items()}
+    if isinstance(value, Image):
+        return image_hash(value)
+    if isinstance(value, list | tuple):
+        return list(map(_fingerprint, value))
+    if hasattr(value, "tobytes"):
+        return hashlib.sha256(value.tobytes()).hexdigest()
+    return float(value) if isinstance(value, int) else value
+
+
+@dataclass(frozen=True)
+class ThumbnailSpec:
+    """One thumbnail of each material. `ending` follows the material's key in its name. `frames` is 1 for a still."""
+
+    ending: str
+    options: RenderOptions
+    frames: int
+    settings: bytes
+
+    def digest(self, subject: str) -> str:
+        """Hash these settings with the digest of what is drawn."""
+        return hashlib.blake2b(self.settings + subject.encode(), digest_size=8).hexdigest()
+
+    def frame_options(self, frame: int) -> RenderOptions:
+        if self.frames == 1:
+            return self.options
+        return {
+            **self.options,
+            "turn": (self.options.get("turn") or 0) % 360 + 360 + 360 * frame / self.frames,
+        }
+
+    def encode(self, images: list[Image]) -> bytes:
+        suffix = self.ending[self.ending.rindex(".") :]
+        if self.frames == 1:
+            return encode_image(images[0], suffix)
+        first, *rest = map(to_pillow, images)
+        file = io.BytesIO()
+        own = {".webp": {"quality": 90}, ".gif": {"disposal": 2}}.get(suffix, {})
+        duration = max(round(_TURN_MILLISECONDS / self.frames), 20)
+        first.save(file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **own)
+        return file.getvalue()
+
+
+def _label(name: str, value: Any, index: int) -> str:
+    if name == "size":
+        return "x".join(map(str, dict.fromkeys(image_size({"size": value}))))
+    return f"mesh{index + 1}" if isinstance(value, Mesh) else Path(value).stem
+
+
+def _choose_format(image_format: str | None, hdr: bool, frames: int) -> str:
+    image_format = image_format or ("exr" if hdr else "webp" if frames > 1 else "png")
+    known = _ANIMATED_FORMATS if frames > 1 else [each for each in IMAGE_FORMATS if each != "gif"]
+    if image_format not in known:
+        kind = "turntable" if frames > 1 else "still"
+        raise UsageError(
+            f"a {kind} has no image format {image_format!r}; {did_you_mean(image_format, known)}"
+        )
+    if hdr and image_format != "exr":
+        raise UsageError(f"hdr images are exr, not {image_format}")
+    return image_format
+
+
+def plan_thumbnails(
+    options: RenderOptions,
+    several: dict[str, Sequence[Any] | None],
+    image_format: str | None,
+    frames: int | None,
+    device: Any,
+) -> list[ThumbnailSpec]:
+    """Make a spec for each combination of the options that have `several` values. A wrong option is refused here."""
+    if options.get("loading") == "background":
+        raise UsageError("a thumbnail waits for its textures, so they cannot load in the background")
+    if frames is not None and not (isinstance(frames, int) and 2 <= frames <= _MAX_FRAMES):
+        raise UsageError(f"a turntable has 2 to {_MAX_FRAMES} frames, not {frames!r}")
+    image_format = _choose_format(image_format, bool(options.get("hdr")), frames or 1)
+    axes = {name: values for name, values in several.items() if values is not None}
+    for name, values in axes.items():
+        if name in options or not isinstance(values, list | tuple) or not values:
+            raise UsageError(f"{name}s is a list, and takes the place of {name}")
+    specs = {}
+    for chosen in itertools.product(*(enumerate(each) for each in axes.values())):
+        picked = dict(zip(axes, chosen, strict=True))
+        own = portable_options(
+            {**options, **{name: value for name, (_, value) in picked.items()}, "hdr": image_format == "exr"}
+        )
+        check_options(own)
+        if frames and frames * image_size(own)[0] * image_size(own)[1] > _MAX_ANIMATED_PIXELS:
+            raise UsageError(f"a turntable may have {_MAX_ANIMATED_PIXELS >> 20} million pixels in all")
+        labels = [
+            _label(name, value, index) for name, (index, value) in picked.items() if len(axes[name]) > 1
+        ]
+        settled = with_defaults(own) | {"size": image_size(own), "cache": None}
+        settled["shape"] = as_shape(settled["shape"])
+        fingerprints = {name: _fingerprint(value) for name, value in sorted(settled.items())}
+        ending = ".".join(["", *labels, image_format])
+        if ending in specs:
+            raise UsageError(f"two thumbnails of each material would be NAME{ending}")
+        specs[ending] = ThumbnailSpec(
+            ending, own, frames or 1, repr((_native.VERSION, device, frames, fingerprints)).encode()
+        )
+    return list(specs.values())

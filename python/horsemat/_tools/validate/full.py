@@ -1,0 +1,119 @@
+"""The stages that follow those in C."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.errors import InputError
+from horsemat._base.files import absolute, display_path
+from horsemat._base.location import Location, place_in_file
+from horsemat._base.parallel import ParallelMap
+from horsemat._model.document import document_text
+from horsemat._model.material import document_of
+from horsemat._report.catalog import diagnostic
+from horsemat._sources.config import Config, Configs, apply_severities
+from horsemat._sources.discovery import Discovery
+from horsemat._sources.entries import Entry, ObjectEntry
+
+from .images import find_unused, resolve_to_files
+from .rules import check_naming
+from .schemas import PublishedSchema, StudioSchema
+from .shaders import check_used_variants
+from .textures import Inspected, check_textures
+
+
+def _read_document(entry: Entry) -> Any:
+    """Return a material's document as plain JSON, or None if its file has changed since it was checked."""
+    if isinstance(entry, ObjectEntry):
+        return json.loads(document_text(document_of(entry.material)))
+    with contextlib.suppress(OSError, ValueError, RecursionError):
+        return json.loads(Path(entry.file).read_bytes())
+    return None
+
+
+def _may_have_textures(document: Mapping[str, Any]) -> bool:
+    entries = document.get("parameters", {}).values()
+    return "parent" in document or any(entry["type"] == "texture" for entry in entries)
+
+
+def _despite_missing_textures(entry: Entry, configs: Configs, diagnostics: list[Diagnostic]) -> Entry:
+    """Load a material again with stand-ins, so that a missing texture does not stop the other checks.
+
+    If something else stops them, and the rules excuse that, say so.
+    """
+    lenient = entry.lenient()
+    try:
+        handle = lenient.handle()
+    except InputError as error:
+        if not errors_in(apply_severities(error.diagnostics, configs)):
+            codes = ", ".join(sorted({each.code for each in errors_in(error.diagnostics)}))
+            diagnostics.append(diagnostic("not-checked", entry.file, f"{codes} stops the later stages"))
+        return entry
+    return replace(lenient, name=handle.name(), shader=handle.shader().reference)
+
+
+def inspect_imported(entry: Entry) -> Inspected:
+    """Gather what the later stages need of an imported material, in the process that read it."""
+    return resolve_to_files(entry.lenient())
+
+
+class FullCheck:
+    """Collects materials, and runs the later stages on them."""
+
+    def __init__(self, configs: Configs, schema: str | None) -> None:
+        self._configs = configs
+        self._schema = schema
+        self._published = PublishedSchema()
+        self._diagnostics: list[Diagnostic] = []
+        self._studio_schema = functools.cache(lambda file: StudioSchema(file, self._diagnostics))
+        self._textured: list[Inspected] = []
+        self._sound: list[Entry] = []
+
+    def _check_schemas(self, document: Any, file: str, config: Config) -> list[Diagnostic]:
+        if found := self._published.check(document, file):
+            return found
+        named = config.settings(file).get("schema") if config.table else None
+        own = self._schema or (named and display_path(config.folder / named.replace("\\", "/")))
+        return self._studio_schema(own).check(document, file) if own else []
+
+    def add_entry(self, entry: Entry) -> None:
+        """Take a material file or a Material. One with errors is left out, since a schema would only repeat them."""
+        if not entry.is_sound:
+            entry = _despite_missing_textures(entry, self._configs, self._diagnostics)
+        if entry.name is None or entry.shader is None or (document := _read_document(entry)) is None:
+            return
+        file = entry.file
+        config = self._configs.of(file)
+        self._sound.append(entry)
+        self._diagnostics += self._check_schemas(document, file, config)
+        self._diagnostics += check_naming(
+            file, entry.name, entry.shader, config, lambda key: Location(file, place_in_file(file, f"/{key}"))
+        )
+        if _may_have_textures(document):
+            with contextlib.suppress(InputError):  # its file has changed since it was checked
+                self._textured.append(resolve_to_files(entry))
+
+    def add_imported(self, inspected: Inspected) -> None:
+        material = inspected[0]
+        file = material.provenance.file
+        self._diagnostics += check_naming(
+            file, material.name, material.shader.reference, self._configs.of(file), material.locate
+        )
+        self._textured.append(inspected)
+
+    def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:
+        """Run the checks that need all the materials, and return every diagnostic."""
+        # Ancestors are known by their absolute paths, and are reported as the sources spell them.
+        spellings = {absolute(entry.file): entry.file for entry in found.entries}
+        for each in check_textures(self._textured, self._configs, parallel):
+            self._diagnostics.append(replace(each, file=spellings.get(each.file) or display_path(each.file)))
+        self._diagnostics += find_unused(found)
+        check_used_variants(self._sound, self._diagnostics)
+        return self._diagnostics

@@ -1,0 +1,158 @@
+"""Texture files: whether they decode, whether their layers match, and which are spare."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import InputError
+from horsemat._base.files import absolute, content_hash, display_path, is_folder, read_ends
+from horsemat._model.binding import Layer
+from horsemat._model.image import EncodedImage, Image, decode_image, image_hash
+from horsemat._model.image_files import LFS_SIGNATURE
+from horsemat._model.image_stats import ImageStats, measure_image
+from horsemat._model.resolved import ResolvedMaterial
+from horsemat._report.catalog import diagnostic
+from horsemat._report.codes import Code
+from horsemat._sources.arguments import paths_of
+from horsemat._sources.discovery import Discovery
+from horsemat._sources.entries import Entry
+
+from .findings import StatsByFile, at_texture, file_of, quoted_name
+
+_MAX_REMEMBERED = 256
+
+
+class Unreadable(NamedTuple):
+    """Why an image cannot be used."""
+
+    code: Code
+    cause: str
+
+
+Examined: TypeAlias = ImageStats | Unreadable
+
+_by_hash: dict[str, Examined] = {}
+
+
+def examine_file(path: Path) -> Examined:
+    try:
+        return measure_image(np.asarray(Image.open(path)))
+    except InputError as error:
+        is_pointer = read_ends(str(path), 0, len(LFS_SIGNATURE))[0] == LFS_SIGNATURE
+        return Unreadable(
+            "lfs-pointer" if is_pointer else "unreadable-image", str(error).removeprefix(f"{path}: ")
+        )
+
+
+def _examine_in_memory(image: Image) -> Examined:
+    """Measure an image once, however many of a document's materials share it."""
+    key = image_hash(image)
+    examined = _by_hash.get(key)
+    if examined is None:
+        try:
+            examined = measure_image(
+                np.asarray(decode_image(image.data) if isinstance(image, EncodedImage) else image)
+            )
+        except InputError as error:
+            examined = Unreadable("unreadable-image", str(error))
+        if len(_by_hash) >= _MAX_REMEMBERED:
+            _by_hash.clear()
+        _by_hash[key] = examined
+    return examined
+
+
+def resolve_to_files(entry: Entry) -> tuple[ResolvedMaterial, dict[Layer, Examined]]:
+    """Resolve a material, and examine those of its images that are in memory, which then get paths like the rest."""
+    material = entry.resolve()
+    examined: dict[Layer, Examined] = {}
+    given = dict(material.given)
+    for binding in material.textures:
+        layers = list(binding.layers)
+        for index, layer in enumerate(layers):
+            if isinstance(layer, Image):
+                name = binding.name if len(layers) == 1 else f"{binding.name}[{index}]"
+                layers[index] = Path(absolute(entry.image_label(layer, name)))
+                examined[layers[index]] = _examine_in_memory(layer)
+        given[binding.name] = replace(binding, layers=tuple(layers))
+    return replace(material, given=given), examined
+
+
+def check_readable(material: ResolvedMaterial, examined: Mapping[Layer, Examined]) -> Iterator[Diagnostic]:
+    for binding in material.textures:
+        for layer in binding.layers:
+            if isinstance(fault := examined.get(layer), Unreadable):
+                message = f'"{display_path(file_of(layer))}" cannot be used: {fault.cause}'
+                yield at_texture(material, binding, fault.code, message, layer=layer)
+
+
+def check_layers(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Diagnostic]:
+    """Check that the images of an array or a cube are alike."""
+    for binding in material.textures:
+        layers = [each for each in binding.layers if each in stats]
+        if len(binding.layers) < 2 or not layers:
+            continue
+        forms = [
+            f"{stats[each].width} x {stats[each].height}, {8 * stats[each].sample_size} bits"
+            for each in layers
+        ]
+        for layer, form in zip(layers, forms, strict=True):
+            if form != forms[0]:
+                message = f"{quoted_name(layer)} is {form}, but {quoted_name(layers[0])} is {forms[0]}"
+                yield at_texture(material, binding, "layer-mismatch", message, layer=layer)
+        if binding.parameter.type == "TextureCube" and stats[layers[0]].width != stats[layers[0]].height:
+            message = f"a cube's faces are square, not {forms[0]}"
+            yield at_texture(material, binding, "layer-mismatch", message, layer=layers[0])
+
+
+def find_unused(found: Discovery) -> Iterator[Diagnostic]:
+    """Report the images that no document uses.
+
+    In a library that can be said only if all of its materials are under check. Elsewhere, texture sets count too.
+    """
+    sources = set(map(os.path.realpath, paths_of(found.sources)))
+    roots = {Path(os.path.realpath(root)) for root in {entry.root for entry in found.entries}}
+    whole_roots = [root for root in roots if any(map(root.is_relative_to, sources))]
+    for folder in found.image_folders:
+        is_in_whole_root = any(map(Path(os.path.realpath(folder.path)).is_relative_to, whole_roots))
+        for file in folder.files:
+            if str(file) in found.used:
+                continue
+            spelt = (
+                folder.source.path / folder.key / file.name
+                if is_folder(folder.source.path)
+                else folder.source.path
+            )
+            is_in_set = str(file) in found.used_by_sets
+            if is_in_whole_root and is_in_set:
+                hint = "it is read as part of a texture set; convert that, or remove it"
+                yield diagnostic("unused-texture", spelt, "no material file uses this image", hint)
+            elif is_in_whole_root:
+                yield diagnostic("unused-texture", spelt, "no material uses this image")
+            elif not is_in_set and not folder.is_in_library:
+                yield diagnostic("unused-file", spelt, "no material uses it")
+
+
+def find_duplicates(files: Iterable[Path]) -> Iterator[Diagnostic]:
+    """Report the files that are copies of each other. Links to one file are not copies."""
+    by_size: defaultdict[int, dict[tuple[int, int], str]] = defaultdict(dict)
+    for file in sorted(map(str, files)):
+        with contextlib.suppress(OSError):
+            info = Path(file).stat()
+            by_size[info.st_size].setdefault((info.st_dev, info.st_ino), file)
+    firsts: dict[str, str] = {}
+    for group in by_size.values():
+        for file in group.values() if len(group) > 1 else ():
+            with contextlib.suppress(InputError):
+                if (first := firsts.setdefault(content_hash(file), file)) != file:
+                    yield diagnostic(
+                        "duplicate-texture", display_path(file), f'this is a copy of "{display_path(first)}"'
+                    )

@@ -1,0 +1,194 @@
+"""Checking that each texture's texels suit the parameter that it is bound to."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Container, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from horsemat._base.color import to_linear
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._model.binding import Layer, TextureBinding
+from horsemat._model.image_stats import Array, ImageStats
+from horsemat._model.resolved import ResolvedMaterial
+from horsemat._report.codes import Code
+
+from .findings import StatsByFile, at_texture, quoted_name
+
+Finding: TypeAlias = tuple[Code, str, str]
+"""A code, a message and a hint."""
+
+_CONSTANT_SPREAD = 6.5 / 255  # JPEG's noise on a plain colour
+_SKEWED = math.sin(math.radians(5))
+_ASPECT_SLACK = 1.02
+
+
+def is_constant(stats: ImageStats) -> bool:
+    return bool(np.all(stats.most - stats.least <= _CONSTANT_SPREAD))
+
+
+def evaluate_texels(binding: TextureBinding, stats: ImageStats, texels: Array) -> Array:
+    """Work out the values that a shader gets from RGBA texels of an image. A number keeps a last axis of 1."""
+
+    def read(channel: int, srgb: bool) -> Array:
+        stored = texels[..., channel].astype(np.float32)
+        return np.asarray(to_linear(stored) if srgb and not stats.is_float else stored)
+
+    return np.stack(binding.evaluate(read), axis=-1)
+
+
+def _typical(stats: ImageStats) -> str:
+    """Format the median texel in 8 bits."""
+    return str(tuple(round(255 * float(each)) for each in np.median(stats.sample[..., :3], axis=(0, 1))))
+
+
+def _judge_normal(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+    normals, typical = (
+        stats.as_normals,
+        f"its typical texel is {_typical(stats)}, where flat is (128, 128, 255)",
+    )
+    if stats.colored < 0.01:
+        return (
+            "not-a-normal-map",
+            f"{name} is grey, so it is no normal map",
+            'a height map belongs in "height"',
+        )
+    if normals.outward < 0.5:
+        evidence = f"{normals.outward:.0%} of its texels point out of the surface, and {typical}"
+        hint = "rebuild its blue channel" if stats.most[2] < 0.02 else "check that this is the right file"
+        return "not-a-normal-map", f"{name} is no tangent-space normal map: {evidence}", hint
+    if math.hypot(*normals.lean) > _SKEWED:
+        angle = math.degrees(math.asin(min(math.hypot(*normals.lean) / normals.length, 1)))
+        has_curve = abs(normals.lean[0] - normals.lean[1]) < 0.1 and 0.4 < abs(normals.lean[0]) < 0.65
+        hint = "it went through an sRGB curve; export it as data" if has_curve else "bake or export it again"
+        return "normal-skewed", f"{name} tilts the whole surface by {angle:.0f} degrees: {typical}", hint
+    if normals.unit < 0.7:
+        evidence = f"{1 - normals.unit:.0%} are off by over a tenth, and the median is {normals.length:.2f}"
+        return "normal-not-unit", f"the vectors of {name} are not of length 1: {evidence}", "normalise it"
+    return None
+
+
+def _judge_green(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+    normals, given = stats.as_normals, binding.convention
+    if normals.convention in (None, given) or normals.agreement is None or binding.invert:
+        return None
+    message = (
+        f"{name} is read as {given}, but its slopes form a surface only as {normals.convention}:"
+        f" {(1 + abs(normals.agreement)) / 2:.0%} of its curved texels say so"
+    )
+    return "normal-green-flipped", message, f'set "convention": "{normals.convention}"'
+
+
+def _judge_slot(
+    binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
+) -> Finding | None:
+    if binding.channel == 3 and stats.channels % 2:
+        return (
+            "missing-channel",
+            f'"{binding.name}" reads the alpha of {name}, which has none',
+            "it counts as 1",
+        )
+    if binding.channel is not None or binding.parameter.type not in ("Color", "Float"):
+        return None
+    if stats.as_normals.is_normal_map:
+        evidence = f"{stats.as_normals.unit:.0%} of its texels are unit vectors around {_typical(stats)}"
+        message = f'{name} is given to "{binding.name}", but looks like a normal map: {evidence}'
+        return "normal-map-misplaced", message, "check that two paths are not swapped"
+    is_packed = any(each.image == binding.image and each.channel is not None for each in material.textures)
+    if (
+        binding.parameter.type == "Float"
+        and stats.colored > 0.25
+        and not (binding.parameter.is_occlusion and is_packed)
+    ):
+        message = f'"{binding.name}" reads only the red of {name}, which is {stats.colored:.0%} in colour'
+        return "color-in-grey-map", message, 'if it is a packed map, name its "channel"'
+    return None
+
+
+def _judge_constant(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+    if (
+        not is_constant(stats)
+        or binding.parameter.type not in ("Color", "Float", "Vector3")
+        or len(binding.layers) > 1
+    ):
+        return None
+    if binding.parameter.is_normal:
+        return "constant-map", f"{name} is {_typical(stats)} all over", "it has no relief, so remove it"
+    value: Any = [
+        round(float(each), 3)
+        for each in evaluate_texels(binding, stats, np.median(stats.sample, axis=(0, 1)))
+    ]
+    kind = {"Color": "color", "Float": "scalar", "Vector3": "vec3"}[binding.parameter.type]
+    entry = json.dumps({"type": kind, "value": value[0] if kind == "scalar" else value})
+    return "constant-map", f"{name} is {_typical(stats)} all over", f"write {entry}"
+
+
+def reads_alpha(binding: TextureBinding, material: ResolvedMaterial) -> bool:
+    """Tell whether the shader reads a texture's alpha. A custom shader may read anything."""
+    is_shown = binding.name == "albedo" and material.blend_mode != "opaque" and binding.channel is None
+    return is_shown or binding.channel == 3 or not material.shader.is_built_in
+
+
+def _judge_alpha(
+    binding: TextureBinding, stats: ImageStats, name: str, alpha_read: Container[Layer]
+) -> Finding | None:
+    if stats.channels % 2 or stats.is_float:
+        return None
+    if stats.least[3] == 1:
+        return "unused-alpha", f"the alpha of {name} is opaque all over", "save it without alpha"
+    if binding.image in alpha_read:
+        return None
+    evidence = f"runs from {255 * stats.least[3]:.0f} to {255 * stats.most[3]:.0f}"
+    hint = (
+        'to show it, set "blend_mode" to "mask" or "alpha"'
+        if binding.name == "albedo"
+        else "save it without alpha"
+    )
+    return "unused-alpha", f"the alpha of {name} {evidence}, but no material reads it", hint
+
+
+def _judge_aspect(
+    binding: TextureBinding, stats: StatsByFile, name: str, bindings: list[TextureBinding]
+) -> Finding | None:
+    alike = (
+        each
+        for each in bindings
+        if each.sampling.overlays(binding.sampling) and not is_constant(stats[each.image])
+    )
+    first = next(alike, binding)
+    own, other = stats[binding.image], stats[first.image]
+    ratio = own.width * other.height / (own.height * other.width)
+    if is_constant(own) or max(ratio, 1 / ratio) < _ASPECT_SLACK:
+        return None
+    message = f'{name} is {own.width} x {own.height}, but "{first.name}" is {other.width} x {other.height}'
+    return "aspect-mismatch", message, "check that both belong to the same set"
+
+
+def check_maps(
+    material: ResolvedMaterial, stats: StatsByFile, alpha_read: Container[Layer]
+) -> Iterator[Diagnostic]:
+    """Check each texture of a material. `alpha_read` has the files whose alpha any material reads."""
+    bindings = [
+        each for each in material.textures if each.image in stats and each.parameter.type != "TextureCube"
+    ]
+    overlaid = [
+        each for each in bindings if not each.parameter.type.startswith("Texture")
+    ]  # else it may be a lookup table
+    for binding in bindings:
+        own, name = stats[binding.image], quoted_name(binding.image)
+        misfit = (
+            _judge_normal(binding, own, name)
+            if binding.parameter.is_normal
+            else _judge_slot(binding, own, name, material)
+        )
+        is_normal_map = binding.parameter.is_normal and (not misfit or misfit[0] != "not-a-normal-map")
+        findings = (
+            misfit or _judge_constant(binding, own, name),
+            _judge_green(binding, own, name) if is_normal_map else None,
+            _judge_alpha(binding, own, name, alpha_read),
+            _judge_aspect(binding, stats, name, overlaid) if binding in overlaid else None,
+        )
+        yield from (at_texture(material, binding, *each) for each in findings if each)

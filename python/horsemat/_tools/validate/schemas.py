@@ -1,0 +1,116 @@
+"""Checking documents against the published JSON Schema, and against a studio's own."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.exceptions import best_match
+from jsonschema.validators import validator_for
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.location import pointer_of
+from horsemat._model.shader import material_schema
+from horsemat._report.catalog import diagnostic
+
+from .findings import at_pointer
+
+_MAX_MESSAGE = 200
+
+
+def _violations(validator: Any, document: Any, file: str, hint: str | None = None) -> Iterator[Diagnostic]:
+    """Report at most one violation for each value, and one for each key that is missing."""
+    faults = [best_match([each]) for each in validator.iter_errors(document)]
+    firsts = {
+        (pointer_of(each.absolute_path), each.message if each.validator == "required" else ""): each
+        for each in reversed(faults)
+    }
+    for (pointer, _), fault in firsts.items():
+        message = fault.message
+        if len(message) > _MAX_MESSAGE:
+            message = f"{message[: _MAX_MESSAGE // 2]} ... {message[-_MAX_MESSAGE // 2 :]}"
+        yield at_pointer("schema-violation", file, pointer, message, hint)
+
+
+class PublishedSchema:
+    """Checks each parameter and each other key apart from the rest, so that what has passed once is not tried again.
+
+    Libraries repeat themselves, and jsonschema is by far the slowest check of a document.
+    """
+
+    def __init__(self) -> None:
+        self._validator = Draft202012Validator(material_schema())
+        self._passed: set[str] = set()
+
+    def check(self, document: Mapping[str, Any], file: str) -> list[Diagnostic]:
+        fresh: set[str] = set()
+
+        def untried(members: Mapping[str, Any], scope: str) -> dict[str, Any]:
+            marks = {
+                key: f"{document.get('shader')}{scope}{key!r}{value!r}" for key, value in members.items()
+            }
+            fresh.update(marks.values())
+            return {key: members[key] for key, mark in marks.items() if mark not in self._passed}
+
+        rest = {key: value for key, value in document.items() if key not in ("parameters", "metadata")}
+        part = untried(rest, "/") | {key: document[key] for key in ("shader", "parent") if key in document}
+        part["parameters"] = untried(document.get("parameters", {}), "/parameters/")
+        found = list(_violations(self._validator, part, file))
+        if not found:
+            self._passed |= fresh
+        return found
+
+
+def _retrieve(uri: str) -> Resource[Any]:
+    parts = urlsplit(uri)
+    if parts.scheme != "file" or parts.netloc:
+        raise ValueError("horsemat never fetches a URI")
+    return Resource.from_contents(json.loads(Path(url2pathname(parts.path)).read_bytes()), DRAFT202012)
+
+
+class StudioSchema:
+    """A schema file, in any draft. Its "$ref" may name files, and is never fetched."""
+
+    def __init__(self, file: str, diagnostics: list[Diagnostic]) -> None:
+        self._file = file
+        self._validator: Any = None
+        try:
+            if not Path(file).is_file():
+                raise ValueError("there is no such file")
+            schema = json.loads(Path(file).read_bytes())
+            if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+                raise ValueError("a schema is an object, and its $schema a string")
+            kind = validator_for(schema, Draft202012Validator)
+            kind.check_schema(schema)
+        except (OSError, ValueError, RecursionError, SchemaError) as error:
+            diagnostics.append(self._unusable(getattr(error, "message", error)))
+            return
+        uri = Path(file).absolute().as_uri()
+        registry: Registry[Any] = Registry(retrieve=_retrieve)  # type: ignore[call-arg]
+        registry = registry.with_resource(uri, Resource.from_contents(schema, DRAFT202012))
+        self._validator = kind({"$ref": uri}, registry=registry)
+
+    def _unusable(self, cause: object) -> Diagnostic:
+        return diagnostic("invalid-config", self._file, f"this schema cannot be used: {cause}")
+
+    def check(self, document: Any, file: str) -> list[Diagnostic]:
+        if self._validator is None:
+            return []
+        try:
+            return list(_violations(self._validator, document, file, f"required by {self._file}"))
+        except Unresolvable as error:
+            cause = f"its $ref {error.ref!r} is not in it or in a JSON file, and horsemat never fetches a URI"
+        except RecursionError:
+            cause = "its $ref leads to itself"
+        except Exception as error:  # jsonschema raises anything at all for a $ref to what is not a schema
+            cause = f"a $ref leads to something that is not a valid schema: {error}"
+        self._validator = None
+        return [self._unusable(cause)]

@@ -1,0 +1,1 @@
+"""What people see: Jupyter's displays and widgets, the window, and the command line."""

@@ -1,0 +1,68 @@
+"""The command line. Each command parses its arguments, calls the function of the same job, and prints."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from horsemat import _native
+from horsemat._base.errors import DeviceError, Error, UsageError
+from horsemat._base.text import printable
+
+_NAMES = ("demo", "validate", "render", "convert", "diff", "gallery", "view", "compile", "schema", "doctor")
+
+
+class _Commands(click.Group):
+    """Each command is the one in the module of its name, which is imported only if it is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _NAMES:
+            return None
+        members = vars(importlib.import_module(f"{__name__}.{cmd_name}")).values()
+        return next(each for each in members if isinstance(each, click.Command))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(
+                    errors="backslashreplace"
+                )  # a file's name may not fit the terminal's encoding
+        try:
+            return super().invoke(ctx)
+        except Error as error:
+            prefix = "" if error.diagnostics else "error: "
+            click.echo(prefix + "\n".join(map(printable, str(error).splitlines())), err=True)
+            ctx.exit(1 if error.diagnostics and not isinstance(error, DeviceError | UsageError) else 2)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (
+            OSError
+        ) as error:  # such as a full disk under standard output, or a working folder that is gone
+            place = f"{printable(str(error.filename))}: " if error.filename else ""
+            click.echo(f"error: {place}{error.strerror or error}", err=True)
+            with contextlib.suppress(OSError):
+                sys.stdout.close()  # or Python would try it again as it exits
+            ctx.exit(2)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(_native.VERSION, message="horsemat %(version)s")
+def main() -> None:
+    """Validate, convert and render material libraries, with no display.
+
+    The exit status is 0 if all is fine; 1 if some input has errors, and the rest was still done; and 2 for wrong
+    usage, or if nothing can run. Ctrl-C gives 130.
+    """

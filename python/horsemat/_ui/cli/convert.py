@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from horsemat._base.text import plural, printable
+from horsemat._formats.options import CHOICES
+from horsemat._formats.registry import TARGETS
+from horsemat._tools.convert import convert
+
+from . import shared
+
+
+def _choice(name: str, text: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    choices = tuple(TARGETS) if name == "to" else CHOICES[name]
+    return click.option(
+        f"--{name.replace('_', '-')}",
+        type=click.Choice(choices, case_sensitive=False),
+        default=choices[0],
+        help=f"{text} [default: {choices[0]}]",
+    )
+
+
+def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in each for each in given):
+        raise click.BadParameter("write NAME=ROLE, such as '*_farbe=albedo'")
+    return dict(each.rsplit("=", 1) for each in given)
+
+
+@click.command("convert")
+@shared.sources_argument
+@shared.output_option
+@_choice("to", "The format to write.")
+@_choice("shader", "What MTL materials become.")
+@click.option(
+    "--pattern",
+    "patterns",
+    multiple=True,
+    metavar="NAME=ROLE",
+    callback=_patterns,
+    help="A role for names in texture sets, such as '*_farbe=albedo'. May be repeated.",
+)
+@click.option(
+    "--max-size", type=click.IntRange(min=1), help="Shrink larger textures to this many pixels a side."
+)
+@_choice("texture_format", "What textures are written as.")
+@_choice("compression", "For colour in dds and ktx2. Normal maps get BC5, and single channels BC4.")
+@click.option("--mips/--no-mips", default=True, help="In dds and ktx2. [default: mips]")
+@_choice("channels", "Pack occlusion, roughness and metalness into one map, or unpack every number.")
+@_choice("normals", "Flip green where it is the other way.")
+@click.option("--force", is_flag=True, help="Overwrite different files, though never a source.")
+@click.option("--dry-run", is_flag=True, help="List what would be written, and write nothing.")
+@shared.jobs_option
+@shared.scheduler_option
+@shared.root_option
+@shared.include_option
+@shared.format_option
+def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
+    """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files."""
+    with shared.progress_bar("Converting") as progress:
+        report = convert(sources, output, progress=progress, **options)
+    if options["dry_run"] and form == "text":
+        click.echo("".join(f"would write {printable(str(path))}\n" for path in report.outputs), nl=False)
+    files = (*report.outputs, *report.up_to_date)
+    materials = sum(path.name.endswith(TARGETS[options["to"]].suffix) for path in files)
+    outcome = f"; {plural(materials, 'material')} {'would be in' if options['dry_run'] else 'in'} {printable(output)}"
+    shared.print_report(report, form, outcome)
+    shared.finish(report)

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+import platform
+
+import click
+
+from horsemat import _native
+from horsemat._base.cache import cache_folder
+from horsemat._base.errors import Error
+from horsemat._model.material import Material
+from horsemat._render.renderer import Renderer
+
+
+@click.command("doctor")
+def doctor_command() -> None:
+    """Report versions and graphics devices, and try a render."""
+    click.echo(f"horsemat {_native.VERSION}, Python {platform.python_version()}, {platform.platform()}")
+    click.echo(f"Cache: {cache_folder()}\n\nDevices, for --device or HORSEMAT_DEVICE:")
+    for device in Renderer.devices():
+        kind = "software" if device.software else "hardware"
+        about = (
+            f"not available: {device.error}" if device.error else f"{device.name}, {device.version}, {kind}"
+        )
+        click.echo(f"  {device.index}. {device.platform}: {about}")
+    click.echo("\nValidating needs no device. Rendering: ", nl=False)
+    try:
+        renderer = Renderer()
+        renderer.render(Material("PBR"), size=16)
+    except Error:
+        click.echo("does not work.")
+        raise
+    click.echo(f"works, on device {renderer.device.index}.")

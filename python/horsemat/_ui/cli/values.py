@@ -1,0 +1,70 @@
+"""Callbacks that turn options' text into the values that `hm.render` takes."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from typing import Any
+
+import click
+
+from horsemat._base.errors import did_you_mean
+from horsemat._render.camera import Camera
+from horsemat._render.lights import DirectionalLight, PointLight, SpotLight
+
+_LIGHTS = {"directional": DirectionalLight, "point": PointLight, "spot": SpotLight}
+
+
+def _numbers_or_text(text: str) -> Any:
+    try:
+        numbers = tuple(map(float, text.split(",")))
+    except ValueError:
+        return text
+    return numbers[0] if len(numbers) == 1 else numbers
+
+
+def _flag(text: str) -> bool:
+    return bool(click.BOOL.convert(text, None, None))
+
+
+def _build(kind: Any, words: list[str]) -> Any:
+    names = {field.name: field.default for field in dataclasses.fields(kind)}
+    values = {}
+    for word in words:
+        name, _, text = word.partition("=")
+        if not text:
+            raise click.BadParameter(f"{word!r} is not KEY=VALUE")
+        if name not in names:
+            raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, names)}")
+        values[name] = _flag(text) if isinstance(names[name], bool) else _numbers_or_text(text)
+    return kind(**values)
+
+
+def size(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    found = re.fullmatch(r"(\d{1,9})(?:[xX,](\d{1,9}))?", text)
+    if not found:
+        raise click.BadParameter(f"{text!r} is not like 256 or 640x480")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def color_or_name(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    value = None if text is None else _numbers_or_text(text)
+    return (value,) * 3 if isinstance(value, float) else value
+
+
+def camera(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else _build(Camera, text.split())
+
+
+def lights(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any] | None:
+    built = []
+    for text in texts:
+        kind, *words = text.split() or [""]
+        if kind not in _LIGHTS:
+            raise click.BadParameter(
+                f"a light starts with its type, not {kind!r}; {did_you_mean(kind, _LIGHTS)}"
+            )
+        built.append(_build(_LIGHTS[kind], words))
+    return built or None

@@ -1,0 +1,134 @@
+"""A control for each kind of value. `show` displays one, and `changed` hears only what the user does."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from horsemat._base.color import linear_rgb, to_srgb
+from horsemat._model.shader_info import Parameter
+
+ASSETS = Path(__file__).parent
+
+Changed = Callable[[Any], None]
+
+_LENGTHS = {"Vector2": 2, "Vector3": 3, "Vector4": 4, "Matrix": 16}
+_STEPS_ALONG = 1000
+
+
+class Control:
+    """The widgets for one value. `split` makes their values from the whole, and `join` the whole from theirs."""
+
+    def __init__(
+        self,
+        parts: Sequence[Any],
+        changed: Changed,
+        split: Callable[[Any], Sequence[Any]] = lambda value: [value],
+        join: Callable[..., Any] = lambda value: value,
+    ) -> None:
+        self.parts = parts
+        self._split = split
+        self._is_showing = False
+
+        def hear(_change: object) -> None:
+            if not self._is_showing:
+                changed(join(*(part.value for part in parts)))
+
+        for part in parts:
+            part.observe(hear, "value")
+
+    def show(self, value: Any) -> None:
+        self._is_showing = True
+        try:
+            for part, each in zip(self.parts, self._split(value), strict=True):
+                part.value = each
+        finally:
+            self._is_showing = False
+
+
+def _number(is_whole: bool, least: float | None, most: float | None, changed: Changed) -> Control:
+    if least is None or most is None or least == most:
+        return Control([widgets.IntText() if is_whole else widgets.FloatText(step=0.05)], changed)
+    if is_whole:
+        return Control([widgets.IntSlider(min=least, max=most)], changed)
+    slider = widgets.FloatSlider(
+        min=least, max=most, step=(most - least) / _STEPS_ALONG, readout_format=".3g"
+    )
+    return Control([slider], changed, join=lambda value: float(f"{value:.6g}"))
+
+
+def _color(is_hdr: bool, changed: Changed) -> Control:
+    """Make a colour picker. It holds 8 bits of sRGB, so anything brighter gets a gain beside it. Alpha is kept."""
+    alpha: list[float] = []
+
+    def split(value: Any) -> list[Any]:
+        color = [value] * 3 if isinstance(value, int | float) else value
+        color, alpha[:] = (linear_rgb(color), []) if isinstance(color, str) else (color[:3], color[3:])
+        gain = max(*color, 1) if is_hdr else 1
+        digits = bytes(round(255 * to_srgb(min(max(each / gain, 0), 1))) for each in color).hex()
+        return [f"#{digits}", gain] if is_hdr else [f"#{digits}"]
+
+    def join(text: str, gain: float = 1) -> list[float]:
+        return [*(round(each * gain, 5) for each in linear_rgb(text)), *alpha]
+
+    gains = [widgets.FloatText(step=0.5, tooltip="Gain")] if is_hdr else []
+    return Control([widgets.ColorPicker(concise=True), *gains], changed, split, join)
+
+
+def _numbers(count: int, changed: Changed) -> Control:
+    def split(value: Any) -> Any:
+        return [value] * count if isinstance(value, int | float) else value
+
+    return Control(
+        [widgets.FloatText(step=0.05) for _ in range(count)], changed, split, lambda *each: list(each)
+    )
+
+
+def for_parameter(parameter: Parameter, is_factor: bool, changed: Changed) -> Control | None:
+    """Make the control for a parameter's constant or factor. None means that there is only a texture to choose."""
+    if parameter.is_normal:
+        return _number(False, None, None, changed) if is_factor else None
+    if parameter.type in _LENGTHS:
+        return _numbers(_LENGTHS[parameter.type], changed)
+    makers: dict[str, Callable[[Changed], Control]] = {
+        "Float": functools.partial(_number, False, *((None, None) if is_factor else parameter.range)),
+        "Int": functools.partial(_number, True, *parameter.range),
+        "Bool": switch,
+        "Color": functools.partial(_color, parameter.is_hdr),
+    }
+    return makers[parameter.type](changed) if parameter.type in makers else None
+
+
+def switch(changed: Changed) -> Control:
+    return Control([widgets.Checkbox(indent=False)], changed)
+
+
+def menu(choices: Sequence[Any], changed: Changed) -> Control:
+    """Make a drop-down menu. A value that is not among the choices, such as a queue's number, shows as none of them."""
+    return Control(
+        [widgets.Dropdown(options=choices)], changed, lambda each: [each if each in choices else None]
+    )
+
+
+def button(text: str, tooltip: str, clicked: Callable[[], None]) -> Any:
+    made = widgets.Button(description=text, tooltip=tooltip)
+    made.on_click(lambda _button: clicked())
+    return made
+
+
+def box(style: str, *children: Any) -> Any:
+    """Make a box that has one of the classes in editor.css."""
+    return widgets.Box(children).add_class(f"hm-{style}")
+
+
+def close_all(*each: Any) -> None:
+    """Close widgets with all their parts, which would otherwise live on."""
+    for widget in each:
+        close_all(*getattr(widget, "children", ()))
+        for part in (widget.layout, getattr(widget, "style", None), widget):
+            if part:
+                widgets.Widget.close(part)

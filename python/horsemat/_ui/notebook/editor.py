@@ -1,0 +1,169 @@
+"""The inspector."""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from horsemat._base.errors import Error
+from horsemat._base.files import StrPath, display_path
+from horsemat._base.text import escape_html, printable
+from horsemat._model.image import encode_image
+from horsemat._model.material import Material
+from horsemat._model.watcher import Watcher
+from horsemat._render.renderer import render
+from horsemat._ui.view_state import ViewState, device_options
+
+from . import controls
+from .controls import box, button
+from .form import Form
+from .image_widgets import Preview
+from .session import EditSession
+
+_POLL_SECONDS = 0.2
+
+
+class Editor(widgets.Box):
+    """The widget that `hm.edit` returns. A thread draws only the latest state, so changes never queue up."""
+
+    _lock = threading.RLock()  # one for all, since two editors may have one material
+
+    def __init__(self, material: Material, environments: list[StrPath], options: dict[str, Any]) -> None:
+        self._session = EditSession(material)
+        self._view = ViewState(environments, options)
+        self._device = device_options(options)
+        first = render(self.material, **self._view.options())  # so that a wrong option is raised
+        self._is_stale = threading.Event()
+        self._is_open = True
+        self._problems: dict[str, str] = {}
+        super().__init__([self._make_side(encode_image(first, ".png")), box("form")])
+        self.add_class("hm-editor")
+        self._form: Form | None = None
+        self._show()
+        self._is_stale.set()
+        self._thread = threading.Thread(target=self._keep_drawing, name="horsemat preview", daemon=True)
+        self._thread.start()
+        atexit.register(self._stop)  # so that the driver is not unloaded under it
+
+    def _make_side(self, png: bytes) -> Any:
+        view = self._view
+        menus = []
+        self._preview = Preview(
+            move=functools.partial(self._change_view, view.move),
+            home=functools.partial(self._change_view, view.go_home),
+            press=self._session.end_gesture,
+        )
+        self._preview.png = png
+        for what, names in view.choices.items():
+            menu = controls.menu(names, functools.partial(self._change_view, view.choose, what))
+            menu.show(view.chosen[what])
+            menus.append(box("row", widgets.Label(what.capitalize()), box("value", *menu.parts)))
+        self._undo = button("Undo", "Take back the last change", self.undo)
+        self._redo = button("Redo", "Make it again", self.redo)
+        self._path = widgets.Text(printable(display_path(self._session.path)), tooltip="The file to save to")
+        save = button("Save", "Write the file", lambda: self._act(self._session.save, self._path.value))
+        self._state, self._status = widgets.Label(), widgets.HTML()
+        saving = box("row", box("value", self._path), save)
+        return box(
+            "side",
+            self._preview,
+            *menus,
+            box("row", self._undo, self._redo, self._state),
+            saving,
+            self._status,
+        )
+
+    @property
+    def material(self) -> Material:
+        return self._session.material
+
+    def undo(self) -> None:
+        self._act(self._session.undo)
+
+    def redo(self) -> None:
+        self._act(self._session.redo)
+
+    def save(self, path: StrPath | None = None) -> None:
+        """Save to the file that the editor names, unless given another. It never replaces another material's."""
+        with self._lock:
+            self._session.follow_code()
+            self._session.save(path or self._path.value)
+            self._path.value = display_path(self._session.path)
+            self._show()
+
+    def _stop(self) -> None:
+        self._is_open = False
+        self._thread.join()
+
+    def close(self) -> None:
+        """Stop following the files, and remove the widget."""
+        if hasattr(self, "_thread") and self._is_open:
+            atexit.unregister(self._stop)
+            self._stop()
+            controls.close_all(self)
+
+    def _change_view(self, change: Callable[..., None], *arguments: Any) -> None:
+        change(*arguments)
+        self._is_stale.set()
+
+    def _attempt(self, kind: str, action: Callable[[], Any]) -> Any:
+        """Run an action. Its error stays in view until an action of the same kind succeeds."""
+        try:
+            result, self._problems[kind] = action(), ""
+        except Error as error:
+            result, self._problems[kind] = None, str(error)
+        lines = "\n".join(dict.fromkeys(filter(None, self._problems.copy().values()))).splitlines()
+        self._status.value = (
+            f'<div class="hm-problem">{"<br>".join(map(escape_html, lines))}</div>' if lines else ""
+        )
+        return result
+
+    def _act(self, change: Callable[..., None], *arguments: Any) -> None:
+        with self._lock:
+            self._session.follow_code()
+            self._attempt("edit", lambda: change(*arguments))
+            self._is_stale.set()
+            self._show(arguments[0] if change == self._session.set_value else None)
+
+    def _show(self, skipping: str | None = None) -> None:
+        if not self._form or self._form.shader is not self._session.shader:
+            controls.close_all(*self.children[1].children)
+            self._form = Form(self._session, self._act)
+            self.children[1].children = [self._form.widget]
+        self._form.show(skipping)
+        self._undo.disabled, self._redo.disabled = not self._session.can_undo, not self._session.can_redo
+        self._state.value = "" if self._session.is_saved else "Not saved"
+
+    def _follow_files(self, watcher: Watcher) -> None:
+        with self._lock:
+            news = watcher.poll()
+            if news.changed or news.errors:
+                self._problems["reload"] = "\n".join(map(str, news.errors))
+            is_changed = self._session.follow_code()
+            if self._attempt("file", self._session.follow_file) or is_changed or news.changed:
+                self._show()
+                self._is_stale.set()
+
+    def _draw(self) -> None:
+        image = render(self.material, **self._view.options())
+        self._preview.png = encode_image(image, ".png")
+        if image.stats and image.stats.textures_pending:
+            self._is_stale.set()
+        elif not self._is_stale.is_set():
+            with self._lock:
+                assert self._form
+                self._form.draw_slots(self._device)
+
+    def _keep_drawing(self) -> None:
+        with Watcher() as watcher:
+            while self._is_open:
+                if self._is_stale.wait(_POLL_SECONDS):
+                    self._is_stale.clear()
+                    self._attempt("draw", self._draw)
+                else:
+                    self._follow_files(watcher)

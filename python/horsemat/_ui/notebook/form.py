@@ -1,0 +1,135 @@
+"""The editor's rows, made from a shader's reflection."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from horsemat._base.errors import InputError
+from horsemat._base.files import file_stamp
+from horsemat._model.image import encode_image
+from horsemat._model.material import Material, handle_of
+from horsemat._model.shader import material_schema
+from horsemat._model.shader_info import Parameter
+from horsemat._model.texture import Texture
+from horsemat._render.renderer import render
+from horsemat._tools.value_text import format_value
+
+from . import controls
+from .controls import Control, box
+from .image_widgets import Slot
+from .session import EditSession
+
+Act = Callable[..., None]
+"""Calls a function that changes the session, with its arguments, and then shows the result."""
+
+
+def _row(label: str, tooltip: str | None, *rest: Any) -> Any:
+    return box("row", widgets.Label(label, tooltip=tooltip), *rest)
+
+
+class _ParameterRow:
+    def __init__(self, session: EditSession, parameter: Parameter, act: Act) -> None:
+        name = parameter.name
+        self._session = session
+        self._parameter = parameter
+        self._act = act
+        self._control: Control | None = None
+        self._is_factor: bool | None = None
+        self._drawn_for: object = ()
+        self._value = box("value")
+        self._slots = (
+            [Slot(functools.partial(act, session.set_texture, name))] if parameter.takes_texture else []
+        )
+        self._reset = controls.button("↺", f"Reset {name}", functools.partial(act, session.reset, name))
+        label = parameter.label or name.replace("_", " ").capitalize()
+        self.widget = _row(label, parameter.help, self._value, *self._slots, self._reset).add_class(
+            f"hm-for-{name}"
+        )
+
+    def show(self, value: Any, *, with_control: bool) -> None:
+        name, is_factor = self._parameter.name, isinstance(value, Texture)
+        if is_factor != self._is_factor:
+            changed = functools.partial(self._act, self._session.set_value, name)
+            controls.close_all(*self._value.children)
+            self._control = controls.for_parameter(self._parameter, is_factor, changed)
+            self._is_factor, self._value.children = is_factor, self._control.parts if self._control else ()
+        if self._control and with_control:
+            self._control.show(value if not is_factor else 1 if value.factor is None else value.factor)
+        self._reset.disabled = not self._session.sets(name)
+        for slot in self._slots:
+            now = f"{format_value(value.source)}. " if is_factor else ""
+            slot.label = f"{now}Choose or drop an image for {name}"
+
+    def draw_slot(self, value: Any, device: dict[str, Any]) -> None:
+        source = value.source if isinstance(value, Texture) else None
+        source = source[0] if isinstance(source, tuple) else source
+        identity = source, file_stamp(source) if isinstance(source, Path) else ()
+        if self._slots and identity != self._drawn_for:
+            self._drawn_for = identity
+            try:
+                flat = source and Material("Unlit", albedo=source)
+                image = flat and render(flat, size=64, shape="plane", view="albedo", **device)
+            except InputError:
+                image = None  # the preview says why
+            self._slots[0].png = encode_image(image, ".png") if image else b""
+
+
+def _state_control(schema: dict[str, Any], changed: controls.Changed) -> Control:
+    names = schema.get("anyOf", [schema])[0].get("enum")
+    return controls.menu(names, changed) if names else controls.switch(changed)
+
+
+class Form:
+    """The rows of controls for one `shader`."""
+
+    def __init__(self, session: EditSession, act: Act) -> None:
+        self._session = session
+        shader = self.shader = session.shader
+        self._rows = {name: _ParameterRow(session, each, act) for name, each in shader.parameters.items()}
+        groups: dict[str, list[Any]] = {}
+        for name, row in self._rows.items():
+            groups.setdefault(shader.parameters[name].group or "Parameters", []).append(row.widget)
+
+        automatic = {keyword for each in shader.parameters.values() for keyword in each.keywords}
+        self._keywords = {
+            name: controls.switch(functools.partial(act, session.set_keyword, name))
+            for name in shader.keywords
+            if name not in automatic
+        }
+        states = material_schema()["properties"]["states"]["properties"]
+        self._states = {
+            name: _state_control(schema, functools.partial(act, session.set_state, name))
+            for name, schema in states.items()
+        }
+        for title, own in (("Keywords", self._keywords), ("States", self._states)):
+            for name, control in own.items():
+                tooltip = states.get(name, {}).get("description")
+                groups.setdefault(title, []).append(_row(name, tooltip, box("value", *control.parts)))
+        self.widget = widgets.Accordion(
+            [box("group", *rows) for rows in groups.values()], titles=tuple(groups)
+        )
+        self.widget.selected_index = 0
+        self._shown: dict[str, Any] = {}
+
+    def show(self, skipping: str | None = None) -> None:
+        """Show the material's values. `skipping` is a parameter that the user is dragging, which must not jump back."""
+        material = self._session.material
+        for name, value in material.parameters.items():
+            if self._shown.get(name) != (now := (value, self._session.sets(name))):
+                self._shown[name] = now
+                self._rows[name].show(value, with_control=name != skipping)
+        keywords = material.keywords
+        states = handle_of(material).states()[0]
+        for name, control in self._keywords.items():
+            control.show(name in keywords)
+        for name, control in self._states.items():
+            control.show(states[name])
+
+    def draw_slots(self, device: dict[str, Any]) -> None:
+        for name, (value, _) in self._shown.items():
+            self._rows[name].draw_slot(value, device)

@@ -1,0 +1,46 @@
+"""The two widgets that ipywidgets lacks: an image to drag, and a slot to drop a file on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from .controls import ASSETS
+
+
+class Preview(anywidget.AnyWidget):
+    """The image of the material. It also reports each press in the editor around it, where a new gesture starts."""
+
+    _esm = (ASSETS / "preview.js").read_text()
+    _css = (ASSETS / "editor.css").read_text()
+    png = traitlets.Bytes().tag(sync=True)
+
+    def __init__(self, **handlers: Callable[..., None]) -> None:
+        super().__init__()
+        self.on_msg(lambda _self, message, _buffers: handlers[message["kind"]](*message["values"]))
+
+
+class Slot(anywidget.AnyWidget):
+    """A texture's slot. Files come in pieces, since Jupyter drops a connection that carries a large message."""
+
+    _esm = (ASSETS / "slot.js").read_text()
+    png = traitlets.Bytes().tag(sync=True)
+    label = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, received: Callable[[list[bytes]], None]) -> None:
+        super().__init__()
+        files: list[bytearray] = []
+
+        def hear(_self: object, message: str, buffers: list[Any]) -> None:
+            if message == "file":
+                files.append(bytearray())
+            elif message == "piece":
+                files[-1] += buffers[0]
+            else:
+                whole, files[:] = list(map(bytes, files)), []
+                received(whole)
+
+        self.on_msg(hear)

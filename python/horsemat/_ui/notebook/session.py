@@ -1,0 +1,160 @@
+"""A material that is being edited: its changes, their history, and its file. It knows nothing of widgets."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from horsemat._base.errors import InputError
+from horsemat._base.files import Stamp, StrPath, as_path, file_stamp
+from horsemat._model.definition import Definition
+from horsemat._model.document import MATERIAL_SUFFIX, Document, parameter_entry
+from horsemat._model.image import decode_image
+from horsemat._model.material import Material, definition_of, document_of, handle_of, is_instance
+from horsemat._model.shader_info import ShaderInfo
+from horsemat._model.texture import Texture
+
+# The options that suit a new image too. The rest describe the old one.
+_KEPT_OPTIONS = ("factor", "transform", "uv_set", "wrap", "filter", "anisotropy")
+
+
+class EditSession:
+    """Edits a material in place, or a copy of an instance. Each step of its history is a whole document."""
+
+    def __init__(self, material: Material) -> None:
+        self.material = material.copy() if is_instance(material) else material
+        self._definition = definition_of(self.material)
+        self._now = document_of(self.material)
+        self._past: list[Document] = []
+        self._future: list[Document] = []
+        self._gesture: str | None = None
+        self._warned: dict[Path, Stamp] = {}  # the changes on disk that the user has been told of
+        own = self.material.path
+        self.path = next(
+            reversed(self._definition.stored), Path(own.name if own else f"new{MATERIAL_SUFFIX}")
+        )
+
+    @property
+    def shader(self) -> ShaderInfo:
+        return handle_of(self.material).shader()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    @property
+    def is_saved(self) -> bool:
+        stored = self._definition.stored.get(self.path)
+        return stored is not None and stored.document == self._now
+
+    def sets(self, name: str) -> bool:
+        """Tell whether the material's own document sets a parameter."""
+        return name in self._now.get("parameters", {})
+
+    def _apply(self, document: Document) -> None:
+        self._definition.replace(document)
+        self._now = document
+
+    def _step(self, document: Document, gesture: str | None = None) -> None:
+        """Make a change that can be undone. The changes of one gesture, such as a drag, are one step."""
+        before = self._now
+        if before == document:
+            return
+        self._apply(document)
+        if gesture is None or gesture != self._gesture:
+            self._past.append(before)
+        self._gesture = gesture
+        self._future = []
+
+    def end_gesture(self) -> None:
+        self._gesture = None
+
+    def _move_in_history(self, source: list[Document], other: list[Document]) -> None:
+        if source:
+            before = self._now
+            self._gesture = None
+            self._apply(source[-1])
+            source.pop()
+            other.append(before)
+
+    def undo(self) -> None:
+        self._move_in_history(self._past, self._future)
+
+    def redo(self) -> None:
+        self._move_in_history(self._future, self._past)
+
+    def _put(self, name: str, entry: Document, gesture: str | None = None) -> None:
+        self._step({**self._now, "parameters": {**self._now.get("parameters", {}), name: entry}}, gesture)
+
+    def _entry(self, name: str, value: Any) -> Document:
+        return parameter_entry(self.shader.parameters[name], value)
+
+    def set_value(self, name: str, value: Any) -> None:
+        """Set a parameter's constant or, where it has a texture, its factor."""
+        if isinstance(texture := self.material[name], Texture):
+            entry = self._now["parameters"][name] if self.sets(name) else self._entry(name, texture)
+            self._put(name, {**entry, "factor": value}, name)
+        else:
+            self._put(name, self._entry(name, value), name)
+
+    def set_texture(self, name: str, files: list[bytes]) -> None:
+        """Give a parameter a new image. Several files are the layers of an array, or the faces of a cube."""
+        images = list(map(decode_image, files))
+        old = self.material[name]
+        kept = {key: getattr(old, key) for key in _KEPT_OPTIONS} if isinstance(old, Texture) else {}
+        self._put(name, self._entry(name, Texture(images if len(images) > 1 else images[0], **kept)))
+
+    def reset(self, name: str) -> None:
+        """Put a parameter back to the parent's value, or the shader's."""
+        if self.sets(name):
+            rest = {key: entry for key, entry in self._now["parameters"].items() if key != name}
+            self._step({**self._now, "parameters": rest})
+
+    def set_keyword(self, keyword: str, is_on: bool) -> None:
+        others = [each for each in self.material.keywords if each != keyword]
+        self._step({**self._now, "keywords": [*others, keyword] if is_on else others})
+
+    def set_state(self, name: str, value: Any) -> None:
+        self._step({**self._now, "states": {**self._now.get("states", {}), name: value}})
+
+    def save(self, path: StrPath) -> None:
+        """Save it. That replaces only the material's own file, and those that it has been saved as before."""
+        path = as_path(path).absolute()
+        stored = self._definition.stored.get(path)
+        if stored is None and os.path.lexists(path):
+            raise InputError(f"{path} exists, and is not this material's file; choose another name")
+        stamp = file_stamp(path)
+        if stored and stamp not in ((), stored.stamp, self._warned.get(path)):
+            self._warned[path] = stamp
+            raise InputError(f"{path} has changed on disk; save again to overwrite it")
+        self.material.save(path)
+        self.path = path
+        self._gesture = None
+
+    def follow_code(self) -> bool:
+        """Take in a change from code or from another editor, as a step that can be undone. Say if there was one."""
+        found = document_of(self.material)
+        if found == self._now:
+            return False
+        self._past.append(self._now)
+        self._now = found
+        self._gesture = None
+        self._future = []
+        return True
+
+    def follow_file(self) -> bool:
+        """Take in a change to the file that it was loaded from, unless it has since been saved as another."""
+        stored = self._definition.stored.get(self.path)
+        if self.path != self.material.path or stored is None:
+            return False
+        if file_stamp(self.path) in (stored.stamp, self._warned.get(self.path)):
+            return False
+        fresh = Definition.from_file(self._definition.options)
+        self._step(fresh.document)
+        self._definition.mark_stored(self.path, fresh.stored[self.path].stamp)
+        return True

@@ -1,0 +1,118 @@
+"""The state of a live preview: its shape, lighting, view and camera."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+
+from horsemat import _native
+from horsemat._base.files import StrPath, as_path
+from horsemat._model.mesh import Mesh, mesh_fields
+from horsemat._render.camera import Camera
+from horsemat._render.lights import DirectionalLight
+from horsemat._render.options import RenderOptions, check_options, is_mesh_file
+
+# The radius that holds each shape, and the degrees around and above it from which it is first seen.
+_STARTS = {
+    "sphere": (1, 0, 0),
+    "plane": (1.15, 0, 0),
+    "cube": (1.65, 35, 25),
+    "cylinder": (1.42, 0, 22),
+    "torus": (1, 0, 45),
+    "shaderball": (1.2, 0, 18),
+}
+_MARGIN = 1.08
+_MAX_PITCH = 89
+_MIN_ZOOM = 0.3  # times the starting distance
+_MAX_ZOOM = 8
+_LIGHTINGS: dict[str, dict[str, Any]] = {
+    "studio": {},
+    "overcast": {"environment": (1, 1, 1)},
+    "one light": {"environment": (0.03, 0.03, 0.03), "lights": [DirectionalLight((1, -1, -1), intensity=3)]},
+}
+
+
+def device_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick out those of `render`'s arguments that choose the device."""
+    return {name: value for name, value in options.items() if name in ("backend", "device")}
+
+
+def _toward(yaw: float, pitch: float) -> Any:
+    """Return the unit vector at these degrees around and above the subject."""
+    yaw, pitch = math.radians(yaw), math.radians(pitch)
+    return np.array([math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
+
+
+def _framing(shape: str | Mesh) -> Camera:
+    if isinstance(shape, Mesh) and "shape" in mesh_fields(shape):
+        shape = list(_native.choices("shape"))[mesh_fields(shape)["shape"]]
+    if isinstance(shape, Mesh):
+        points = mesh_fields(shape)["positions"]
+        middle = (points.min(0) + points.max(0)) / 2
+        radius, yaw, pitch = float(np.linalg.norm(points - middle, axis=1).max()) or 1.0, 30, 20
+    else:
+        middle, (radius, yaw, pitch) = np.zeros(3), _STARTS[shape]
+    return Camera(
+        middle + _toward(yaw, pitch) * _MARGIN * radius / math.sin(math.radians(Camera.fov / 2)), middle
+    )
+
+
+class ViewState:
+    """What a preview shows. `choices` has the names for "shape", "environment" and "view", and `chosen` one of each."""
+
+    def __init__(self, environments: Iterable[StrPath], options: Mapping[str, Any]) -> None:
+        rest = self._rest = dict(options)
+        check_options(cast(RenderOptions, {k: v for k, v in rest.items() if k not in device_options(rest)}))
+        self._shapes: dict[str, str | Mesh] = {name: name for name in _STARTS}
+        if not isinstance(shape := rest.pop("shape", "sphere"), str) or is_mesh_file(shape):
+            self._shapes["custom"], shape = Mesh.load(shape) if is_mesh_file(shape) else shape, "custom"
+        own = {name: rest.pop(name) for name in ("environment", "lights") if name in rest}
+        files = {Path(each).name: {"environment": as_path(each).absolute()} for each in environments}
+        self._lightings = ({"custom": own} if own else {}) | _LIGHTINGS | files
+        self.choices = {
+            "shape": list(self._shapes),
+            "environment": list(self._lightings),
+            "view": list(_native.choices("view")),
+        }
+        self.chosen = {
+            "shape": shape,
+            "environment": self.choices["environment"][0],
+            "view": rest.pop("view", "shaded"),
+        }
+        self._home = self._camera = rest.pop("camera", None) or _framing(self._shapes[shape])
+
+    def choose(self, what: str, name: str) -> None:
+        self.chosen[what] = name
+        if what == "shape":
+            self._home = self._camera = _framing(self._shapes[name])
+
+    def cycle(self, what: str, step: int) -> None:
+        names = self.choices[what]
+        self.choose(what, names[(names.index(self.chosen[what]) + step) % len(names)])
+
+    def move(self, across: float = 0, down: float = 0, closer: float = 0) -> None:
+        """Orbit by a drag, which is in widths of the image, and zoom by notches of a wheel."""
+        target = np.array(self._camera.target)
+        offset, usual = self._camera.position - target, math.dist(self._home.position, target)
+        distance = float(np.linalg.norm(offset))
+        yaw = math.degrees(math.atan2(offset[0], offset[2])) - 180 * across
+        pitch = np.clip(math.degrees(math.asin(offset[1] / distance)) + 180 * down, -_MAX_PITCH, _MAX_PITCH)
+        distance = np.clip(distance * 0.9**closer, _MIN_ZOOM * usual, _MAX_ZOOM * usual)
+        self._camera = replace(self._camera, position=target + distance * _toward(yaw, pitch))
+
+    def go_home(self) -> None:
+        self._camera = self._home
+
+    def options(self) -> dict[str, Any]:
+        """Return the options for `render`."""
+        own = {
+            "shape": self._shapes[self.chosen["shape"]],
+            "view": self.chosen["view"],
+            "camera": self._camera,
+        }
+        return self._rest | self._lightings[self.chosen["environment"]] | own

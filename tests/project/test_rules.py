@@ -1,0 +1,32 @@
+"""The rules that the repository keeps."""
+
+import re
+import runpy
+
+from helpers import ROOT
+
+SOURCES = ROOT / "libhorsemat/src"
+
+
+def test_no_gl_name_appears_outside_its_backend():
+    pattern = re.compile(r"\b(GL_(?!BACKEND)[A-Z]|EGL_|GL[a-z]{3,}\b|(gl|egl|glfw)[A-Z])|<glad/e?gl")
+    outside = [path for path in SOURCES.rglob("*.[ch]") if path.parent.name != "gl"]
+    assert [path.name for path in outside if pattern.search(path.read_text())] == []
+
+
+def test_nothing_outside_its_folder_names_vulkan_calls_or_asks_which_backend_it_has():
+    outside = [path for path in SOURCES.rglob("*.[ch]") if "gpu" not in path.relative_to(SOURCES).parts]
+    pattern = re.compile(r"\bvk[A-Z]|gpu/vulkan|HM_BACKEND_|(\.|->)backend\b")
+    assert [path.name for path in outside if pattern.search(path.read_text())] == []
+
+
+def test_generated_files_have_not_drifted():
+    for name, text in runpy.run_path(str(ROOT / "tools/generate.py"))["text_files"]().items():
+        assert (ROOT / name).read_text("utf-8") == text, f"run `make generate` to update {name}"
+
+
+def test_only_one_c_file_calls_the_operating_system():
+    pattern = re.compile(r"<(unistd|pthread|dlfcn|dirent|fcntl|windows|sys/\w+)\.h>|\b(getenv|fopen)\(")
+    assert [path.name for path in SOURCES.rglob("*.[ch]") if pattern.search(path.read_text())] == [
+        "os_posix.c"
+    ]
