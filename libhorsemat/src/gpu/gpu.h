@@ -5,7 +5,6 @@
    front face is counter-clockwise. One thread at a time uses a device, between `begin` and `end`. */
 #pragma once
 
-#include "material/entry.h"
 #include "shader/generate.h"
 #include "shader/interface.h"
 
@@ -40,9 +39,12 @@ typedef struct gpu_texture_desc {
     uint32_t layers, levels, samples; /* 0 is 1 */
 } gpu_texture_desc;
 
+typedef enum gpu_wrap { GPU_WRAP_REPEAT, GPU_WRAP_CLAMP, GPU_WRAP_MIRROR } gpu_wrap;
+typedef enum gpu_filter { GPU_FILTER_LINEAR, GPU_FILTER_NEAREST } gpu_filter;
+
 typedef struct gpu_sampler_desc {
-    hm_wrap wrap[2];
-    hm_filter filter; /* when magnifying */
+    gpu_wrap wrap[2];
+    gpu_filter filter; /* when magnifying */
     uint32_t has_mips;
     uint32_t anisotropy; /* ignored where the driver cannot do it right */
     uint32_t compares;   /* for a shadow map */
@@ -62,13 +64,35 @@ typedef struct gpu_program_desc {
     const char *cache_folder; /* may be NULL */
 } gpu_program_desc;
 
+typedef enum gpu_cull { GPU_CULL_NONE, GPU_CULL_BACK, GPU_CULL_FRONT } gpu_cull;
+
+typedef enum gpu_compare {
+    GPU_COMPARE_ALWAYS,
+    GPU_COMPARE_NEVER,
+    GPU_COMPARE_LESS,
+    GPU_COMPARE_LESS_EQUAL,
+    GPU_COMPARE_EQUAL,
+    GPU_COMPARE_NOT_EQUAL,
+    GPU_COMPARE_GREATER,
+    GPU_COMPARE_GREATER_EQUAL,
+} gpu_compare;
+
+/* Says how a fragment's colour is combined with the target's, which is premultiplied. */
+typedef enum gpu_blend {
+    GPU_BLEND_NONE,          /* source */
+    GPU_BLEND_ALPHA,         /* source * alpha + target * (1 - alpha) */
+    GPU_BLEND_PREMULTIPLIED, /* source + target * (1 - alpha) */
+    GPU_BLEND_ADDITIVE,      /* source * alpha + target */
+    GPU_BLEND_MULTIPLY,      /* source * (1 - target's alpha) + target * the shader's second colour */
+} gpu_blend;
+
 /* Without padding, so that it can be hashed. */
 typedef struct gpu_pipeline_desc {
     gpu_program *program;
-    hm_cull_mode cull_mode;
-    uint32_t is_mirrored;     /* front faces are clockwise */
-    hm_blend_mode blend_mode; /* multiply takes a second colour */
-    hm_depth_func depth_func; /* HM_DEPTH_FUNC_ALWAYS for no test */
+    gpu_cull cull;
+    uint32_t is_mirrored; /* front faces are clockwise */
+    gpu_blend blend;
+    gpu_compare depth_compare; /* GPU_COMPARE_ALWAYS for no test */
     uint32_t depth_write;
     gpu_format color_format; /* GPU_DEPTH for none */
     uint32_t samples;

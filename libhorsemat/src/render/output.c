@@ -61,8 +61,8 @@ static hm_status find_pipeline(output *output, pipelines *pipelines, const frame
                               .is_float = is_float,
                               .is_data = frame_is_data(frame),
                               .has_bloom = has_bloom};
-    gpu_pipeline_desc desc = {.cull_mode = HM_CULL_MODE_NONE,
-                              .depth_func = HM_DEPTH_FUNC_ALWAYS,
+    gpu_pipeline_desc desc = {.cull = GPU_CULL_NONE,
+                              .depth_compare = GPU_COMPARE_ALWAYS,
                               .color_format = is_float ? GPU_RGBA32F : GPU_RGBA8,
                               .samples = 1};
     TRY(target_fit(output->gpu, &output->picture,
@@ -90,9 +90,9 @@ hm_status output_write_band(output *output, pipelines *pipelines, frame *frame, 
     gpu->api->buffer_write(gpu, output->block, 0, sizeof block, &block);
     gpu_bind_set bindings = {
         output->block, 0, sizeof block, 2, {{.texture = scene->texture}, {.texture = glow}}};
-    TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){.filter = HM_FILTER_NEAREST},
+    TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){.filter = GPU_FILTER_NEAREST},
                           &bindings.textures[0].sampler));
-    TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){{HM_WRAP_CLAMP, HM_WRAP_CLAMP}, .has_mips = true},
+    TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP}, .has_mips = true},
                           &bindings.textures[1].sampler));
 
     gpu->api->pass_begin(gpu, &(gpu_pass_desc){.color = output->picture.texture});

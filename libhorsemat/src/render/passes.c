@@ -1,5 +1,29 @@
 #include "render/passes.h"
 
+static const gpu_cull CULLS[] = {
+    [HM_CULL_MODE_BACK] = GPU_CULL_BACK,
+    [HM_CULL_MODE_FRONT] = GPU_CULL_FRONT,
+    [HM_CULL_MODE_NONE] = GPU_CULL_NONE,
+};
+
+static const gpu_compare COMPARES[] = {
+    [HM_DEPTH_FUNC_LESS_EQUAL] = GPU_COMPARE_LESS_EQUAL,
+    [HM_DEPTH_FUNC_LESS] = GPU_COMPARE_LESS,
+    [HM_DEPTH_FUNC_EQUAL] = GPU_COMPARE_EQUAL,
+    [HM_DEPTH_FUNC_NOT_EQUAL] = GPU_COMPARE_NOT_EQUAL,
+    [HM_DEPTH_FUNC_GREATER] = GPU_COMPARE_GREATER,
+    [HM_DEPTH_FUNC_GREATER_EQUAL] = GPU_COMPARE_GREATER_EQUAL,
+    [HM_DEPTH_FUNC_ALWAYS] = GPU_COMPARE_ALWAYS,
+    [HM_DEPTH_FUNC_NEVER] = GPU_COMPARE_NEVER,
+};
+
+/* A masked material needs no blending: its shader discards fragments, or uses alpha to coverage. */
+static const gpu_blend BLENDS[] = {
+    [HM_BLEND_MODE_OPAQUE] = GPU_BLEND_NONE,       [HM_BLEND_MODE_MASK] = GPU_BLEND_NONE,
+    [HM_BLEND_MODE_ALPHA] = GPU_BLEND_ALPHA,       [HM_BLEND_MODE_PREMULTIPLIED] = GPU_BLEND_PREMULTIPLIED,
+    [HM_BLEND_MODE_ADDITIVE] = GPU_BLEND_ADDITIVE, [HM_BLEND_MODE_MULTIPLY] = GPU_BLEND_MULTIPLY,
+};
+
 hm_status passes_begin_frame(passes *passes, const frame_block *block) {
     gpu *gpu = passes->gpu;
     gpu_buffer *buffer = passes->frame_set.block;
@@ -62,20 +86,20 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
-    gpu_pipeline_desc desc = {.cull_mode = is_shadow ? HM_CULL_MODE_NONE : run->cull_mode,
-                              .is_mirrored = run->item->is_mirrored,
-                              .blend_mode = variant.blend_mode,
-                              .depth_func = states->depth_test ? states->depth_func : HM_DEPTH_FUNC_ALWAYS,
-                              .depth_write = is_shadow || (states->depth_test && states->depth_write),
-                              .color_format = pass->format,
-                              .samples = pass->samples,
-                              .has_vertices = true,
-                              .has_depth = pass->targets.depth || pass->targets.is_hosts,
-                              .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
-                              .is_covering = variant.blend_mode == HM_BLEND_MODE_MASK &&
-                                             variant.features & FEATURE_OWN_BLENDING};
+    gpu_pipeline_desc desc = {
+        .cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
+        .is_mirrored = run->item->is_mirrored,
+        .blend = BLENDS[variant.blend_mode],
+        .depth_compare = states->depth_test ? COMPARES[states->depth_func] : GPU_COMPARE_ALWAYS,
+        .depth_write = is_shadow || (states->depth_test && states->depth_write),
+        .color_format = pass->format,
+        .samples = pass->samples,
+        .has_vertices = true,
+        .has_depth = pass->targets.depth || pass->targets.is_hosts,
+        .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
+        .is_covering = variant.blend_mode == HM_BLEND_MODE_MASK && variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)
-        desc.depth_func = HM_DEPTH_FUNC_LESS_EQUAL;
+        desc.depth_compare = GPU_COMPARE_LESS_EQUAL;
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));
     return pipelines_get(passes->pipelines, &desc, &run->pipeline);
 }

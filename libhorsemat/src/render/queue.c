@@ -39,6 +39,18 @@ static plain_texture stand_in_for(const property *property) {
     return property->initial.floats[0] == 0 ? PLAIN_BLACK : PLAIN_GREY;
 }
 
+static gpu_sampler_desc sampler_for(const entry *entry) {
+    static const gpu_wrap WRAPS[] = {[HM_WRAP_REPEAT] = GPU_WRAP_REPEAT,
+                                     [HM_WRAP_CLAMP] = GPU_WRAP_CLAMP,
+                                     [HM_WRAP_MIRROR] = GPU_WRAP_MIRROR};
+    static const gpu_filter FILTERS[] = {
+        [HM_FILTER_LINEAR] = GPU_FILTER_LINEAR, [HM_FILTER_NEAREST] = GPU_FILTER_NEAREST};
+    return (gpu_sampler_desc){.wrap = {WRAPS[entry->wrap[0]], WRAPS[entry->wrap[1]]},
+                              .filter = FILTERS[entry->filter],
+                              .has_mips = true,
+                              .anisotropy = (uint32_t)entry->anisotropy};
+}
+
 static hm_status add_texture(builder *builder, queued_material *material, const property *property) {
     texture *plain[CUBE_FACES];
     for (size_t i = 0; i < CUBE_FACES; i++)
@@ -64,8 +76,7 @@ static hm_status add_texture(builder *builder, queued_material *material, const 
         need.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
                               material->states.blend_mode != HM_BLEND_MODE_OPAQUE &&
                               material->states.blend_mode != HM_BLEND_MODE_PREMULTIPLIED;
-        queued.sampler = (gpu_sampler_desc){
-            {entry->wrap[0], entry->wrap[1]}, entry->filter, true, .anisotropy = (uint32_t)entry->anisotropy};
+        queued.sampler = sampler_for(entry);
     }
     TRY(texture_cache_ask(builder->cache, &need, &builder->round, &queued.cached));
     if (!queued.cached)

@@ -89,7 +89,7 @@ static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
 
 /* Lets the passes from here on read a texture. */
 static hm_status provide(renderer *renderer, frame_texture slot, gpu_texture *texture) {
-    gpu_sampler_desc sampler = {{HM_WRAP_CLAMP, HM_WRAP_CLAMP},
+    gpu_sampler_desc sampler = {{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP},
                                 .has_mips = slot == FRAME_SCENE_COLOR,
                                 .compares = slot == FRAME_SHADOW_MAP};
     renderer->passes.frame_set.textures[slot].texture = texture;

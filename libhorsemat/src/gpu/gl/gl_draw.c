@@ -2,19 +2,19 @@
 #include "gpu/gl/gl_device.h"
 #include "mesh/mesh.h"
 
-static const GLenum DEPTH_FUNCS[] = {
-    [HM_DEPTH_FUNC_LESS_EQUAL] = GL_LEQUAL, [HM_DEPTH_FUNC_LESS] = GL_LESS,
-    [HM_DEPTH_FUNC_EQUAL] = GL_EQUAL,       [HM_DEPTH_FUNC_NOT_EQUAL] = GL_NOTEQUAL,
-    [HM_DEPTH_FUNC_GREATER] = GL_GREATER,   [HM_DEPTH_FUNC_GREATER_EQUAL] = GL_GEQUAL,
-    [HM_DEPTH_FUNC_ALWAYS] = GL_ALWAYS,     [HM_DEPTH_FUNC_NEVER] = GL_NEVER,
+static const GLenum COMPARES[] = {
+    [GPU_COMPARE_LESS_EQUAL] = GL_LEQUAL, [GPU_COMPARE_LESS] = GL_LESS,
+    [GPU_COMPARE_EQUAL] = GL_EQUAL,       [GPU_COMPARE_NOT_EQUAL] = GL_NOTEQUAL,
+    [GPU_COMPARE_GREATER] = GL_GREATER,   [GPU_COMPARE_GREATER_EQUAL] = GL_GEQUAL,
+    [GPU_COMPARE_ALWAYS] = GL_ALWAYS,     [GPU_COMPARE_NEVER] = GL_NEVER,
 };
 
 /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
 static const GLenum BLEND_FACTORS[][4] = {
-    [HM_BLEND_MODE_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [HM_BLEND_MODE_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [HM_BLEND_MODE_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
-    [HM_BLEND_MODE_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
+    [GPU_BLEND_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
 };
 
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
@@ -99,17 +99,17 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
                                                  : device->empty_vertex_array);
 
     gl->FrontFace(desc->is_mirrored ? GL_CW : GL_CCW);
-    set_enabled(gl, GL_CULL_FACE, desc->cull_mode != HM_CULL_MODE_NONE);
-    gl->CullFace(desc->cull_mode == HM_CULL_MODE_FRONT ? GL_FRONT : GL_BACK);
+    set_enabled(gl, GL_CULL_FACE, desc->cull != GPU_CULL_NONE);
+    gl->CullFace(desc->cull == GPU_CULL_FRONT ? GL_FRONT : GL_BACK);
 
-    set_enabled(gl, GL_DEPTH_TEST, desc->depth_func != HM_DEPTH_FUNC_ALWAYS || desc->depth_write);
-    gl->DepthFunc(DEPTH_FUNCS[desc->depth_func]);
+    set_enabled(gl, GL_DEPTH_TEST, desc->depth_compare != GPU_COMPARE_ALWAYS || desc->depth_write);
+    gl->DepthFunc(COMPARES[desc->depth_compare]);
     gl->DepthMask(desc->depth_write != 0);
 
     set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->is_covering);
     set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->is_covering);
-    const GLenum *factors = BLEND_FACTORS[desc->blend_mode];
-    set_enabled(gl, GL_BLEND, states_is_blended(desc->blend_mode));
+    const GLenum *factors = BLEND_FACTORS[desc->blend];
+    set_enabled(gl, GL_BLEND, desc->blend != GPU_BLEND_NONE);
     gl->BlendEquation(GL_FUNC_ADD);
     gl->BlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
 }

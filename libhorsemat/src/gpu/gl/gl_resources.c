@@ -176,13 +176,15 @@ void gl_texture_make_mips(gpu *gpu, gpu_texture *texture) {
 }
 
 hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out) {
-    static const GLint WRAPS[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
+    static const GLint WRAPS[] = {[GPU_WRAP_REPEAT] = GL_REPEAT,
+                                  [GPU_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+                                  [GPU_WRAP_MIRROR] = GL_MIRRORED_REPEAT};
     const GladGLContext *gl = gl_of(gpu);
     if (!(*out = gl_resource_create(gpu, KIND_SAMPLER, sizeof **out)))
         return FAIL_MEMORY();
     gl->GenSamplers(1, &(*out)->base.name);
     GLuint name = (*out)->base.name;
-    GLint filter = desc->filter == HM_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
+    GLint filter = desc->filter == GPU_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_S, WRAPS[desc->wrap[0]]);
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_T, WRAPS[desc->wrap[1]]);
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);

@@ -74,19 +74,19 @@ static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
 }
 
 static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
-    static const VkCullModeFlags CULLS[] = {[HM_CULL_MODE_BACK] = VK_CULL_MODE_BACK_BIT,
-                                            [HM_CULL_MODE_FRONT] = VK_CULL_MODE_FRONT_BIT,
-                                            [HM_CULL_MODE_NONE] = VK_CULL_MODE_NONE};
-    static const VkCompareOp DEPTH_FUNCS[] = {[HM_DEPTH_FUNC_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
-                                              [HM_DEPTH_FUNC_LESS] = VK_COMPARE_OP_LESS,
-                                              [HM_DEPTH_FUNC_EQUAL] = VK_COMPARE_OP_EQUAL,
-                                              [HM_DEPTH_FUNC_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
-                                              [HM_DEPTH_FUNC_GREATER] = VK_COMPARE_OP_GREATER,
-                                              [HM_DEPTH_FUNC_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
-                                              [HM_DEPTH_FUNC_ALWAYS] = VK_COMPARE_OP_ALWAYS,
-                                              [HM_DEPTH_FUNC_NEVER] = VK_COMPARE_OP_NEVER};
+    static const VkCullModeFlags CULLS[] = {[GPU_CULL_BACK] = VK_CULL_MODE_BACK_BIT,
+                                            [GPU_CULL_FRONT] = VK_CULL_MODE_FRONT_BIT,
+                                            [GPU_CULL_NONE] = VK_CULL_MODE_NONE};
+    static const VkCompareOp COMPARES[] = {[GPU_COMPARE_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                           [GPU_COMPARE_LESS] = VK_COMPARE_OP_LESS,
+                                           [GPU_COMPARE_EQUAL] = VK_COMPARE_OP_EQUAL,
+                                           [GPU_COMPARE_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
+                                           [GPU_COMPARE_GREATER] = VK_COMPARE_OP_GREATER,
+                                           [GPU_COMPARE_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
+                                           [GPU_COMPARE_ALWAYS] = VK_COMPARE_OP_ALWAYS,
+                                           [GPU_COMPARE_NEVER] = VK_COMPARE_OP_NEVER};
     parts->raster = (VkPipelineRasterizationStateCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull_mode],
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull],
         .frontFace = FRONT_FACES[desc->is_mirrored != 0], .lineWidth = 1};
     parts->samples = (VkPipelineMultisampleStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -94,26 +94,27 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
         .alphaToCoverageEnable = desc->is_covering, .alphaToOneEnable = desc->is_covering};
     parts->depth = (VkPipelineDepthStencilStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-        .depthTestEnable = desc->has_depth && (desc->depth_func != HM_DEPTH_FUNC_ALWAYS || desc->depth_write),
+        .depthTestEnable =
+            desc->has_depth && (desc->depth_compare != GPU_COMPARE_ALWAYS || desc->depth_write),
         .depthWriteEnable = desc->has_depth && desc->depth_write,
-        .depthCompareOp = DEPTH_FUNCS[desc->depth_func]};
+        .depthCompareOp = COMPARES[desc->depth_compare]};
 }
 
 static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
     /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
     static const VkBlendFactor FACTORS[][4] = {
-        [HM_BLEND_MODE_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-                                 VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
-        [HM_BLEND_MODE_PREMULTIPLIED] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-                                         VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
-        [HM_BLEND_MODE_ADDITIVE] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ZERO,
-                                    VK_BLEND_FACTOR_ONE},
-        [HM_BLEND_MODE_MULTIPLY] = {VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_SRC1_COLOR,
-                                    VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
-    const VkBlendFactor *factors = FACTORS[desc->blend_mode];
+        [GPU_BLEND_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                             VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [GPU_BLEND_PREMULTIPLIED] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                                     VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [GPU_BLEND_ADDITIVE] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ZERO,
+                                VK_BLEND_FACTOR_ONE},
+        [GPU_BLEND_MULTIPLY] = {VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_SRC1_COLOR,
+                                VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
+    const VkBlendFactor *factors = FACTORS[desc->blend];
     bool has_color = desc->color_format != GPU_DEPTH;
     parts->factors =
-        (VkPipelineColorBlendAttachmentState){states_is_blended(desc->blend_mode),
+        (VkPipelineColorBlendAttachmentState){desc->blend != GPU_BLEND_NONE,
                                               factors[0],
                                               factors[1],
                                               VK_BLEND_OP_ADD,

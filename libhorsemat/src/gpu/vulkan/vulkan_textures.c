@@ -199,13 +199,13 @@ static void free_sampler(vulkan_device *device, void *sampler) {
 }
 
 hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out) {
-    static const VkSamplerAddressMode WRAPS[] = {VK_SAMPLER_ADDRESS_MODE_REPEAT,
-                                                 VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                                 VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
+    static const VkSamplerAddressMode WRAPS[] = {[GPU_WRAP_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
+                                                 [GPU_WRAP_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                                 [GPU_WRAP_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
     vulkan_device *device = vulkan_of(gpu);
     if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_sampler)))
         return FAIL_MEMORY();
-    VkFilter filter = desc->filter == HM_FILTER_NEAREST ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
+    VkFilter filter = desc->filter == GPU_FILTER_NEAREST ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
     const VkSamplerCreateInfo info = {
         VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, .magFilter = filter,
         .minFilter = desc->has_mips ? VK_FILTER_LINEAR : filter,
