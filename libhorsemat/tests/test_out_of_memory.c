@@ -52,6 +52,41 @@ static hm_status load_library(hm_context *context) {
     return hm_library_load(context, DESC(load_desc, .path = PRESETS "/gold.material.json"), &library);
 }
 
+static hm_status list_files(hm_context *context) {
+    hm_library library;
+    hm_blob blob;
+    TRY(hm_library_load(context, DESC(load_desc, .path = PRESETS "/textures", .lists_files = 1), &library));
+    TRY(hm_library_files(context, library, &blob));
+    TRY(hm_library_load(context, DESC(load_desc, .path = PRESETS "/brick.material.json", .lists_files = 1),
+                        &library));
+    return hm_library_files(context, library, &blob);
+}
+
+static hm_status change_a_textured_parameter(hm_context *context) {
+    hm_material material;
+    hm_instance instance;
+    hm_blob blob;
+    TRY(hm_material_load(context, DESC(load_desc, .path = PRESETS "/brick.material.json"), &material));
+    TRY(hm_material_name(context, material, &blob));
+    TRY(hm_instance_create(context, material, &instance));
+    TRY(hm_instance_set_texture(context, instance, "ao", (hm_texture){0}));
+    float factor;
+    hm_status status = hm_instance_set_float(context, instance, "roughness", 0.5f);
+    OK(hm_instance_get_floats(context, instance, "roughness", &factor, 1));
+    CHECK(factor == (status == HM_OK ? 0.5f : 1));
+    TRY(status);
+    return hm_instance_get_texture_path(context, instance, "roughness", 0, &blob);
+}
+
+static hm_status shrink(hm_context *context) {
+    uint8_t pixels[2][2][4] = {0};
+    const hm_image *source = DESC(image, .pixels = pixels, .width = 2, .height = 2);
+    hm_blob storage;
+    return hm_image_shrink(context,
+                           DESC(shrink_desc, .source = source, .width = 1, .role = HM_IMAGE_ROLE_COLOR),
+                           DESC(image, .pixels = NULL), &storage);
+}
+
 static hm_status export_shader(hm_context *context) {
     hm_shader shader;
     hm_blob blob, stages[HM_STAGE_COUNT];
@@ -71,10 +106,18 @@ static hm_status draw(hm_context *context) {
     hm_material material;
     hm_texture texture;
     hm_device *device;
+    hm_blob png;
+    hm_texture_desc encoded = {.struct_size = sizeof encoded, .name = "encoded"};
+    const char *bytes;
     TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
     TRY(hm_instance_create(context, material, &desc.instance));
     TRY(hm_texture_create(context, DESC(texture_desc, .image = image), &texture));
     TRY(hm_instance_set_texture(context, desc.instance, "albedo", texture));
+    TRY(hm_image_encode(context, image, &png));
+    OK(hm_blob_get(context, png, &bytes, &encoded.file_size));
+    encoded.file = bytes;
+    TRY(hm_texture_create(context, &encoded, &texture));
+    TRY(hm_instance_set_texture(context, desc.instance, "opacity", texture));
     TRY(hm_mesh_create(context,
                        DESC(mesh_desc, .positions = (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, .vertex_count = 3),
                        &desc.mesh));
@@ -144,6 +187,9 @@ int main(void) {
     fail_each_allocation(load_and_describe, HM_OK);
     fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
     fail_each_allocation(load_library, HM_OK);
+    fail_each_allocation(list_files, HM_OK);
+    fail_each_allocation(change_a_textured_parameter, HM_OK);
+    fail_each_allocation(shrink, HM_OK);
     fail_each_allocation(export_shader, HM_OK);
     fail_each_allocation(draw, HM_OK);
     fail_each_allocation(run_an_engine, HM_OK);

@@ -102,6 +102,9 @@ static hm_status create_texture(hm_context *context, const hm_texture_desc *give
                     "a texture needs one of a path, an image, a native name and a file's bytes");
     if (desc.path && files_stat(&context->host, desc.path).kind != OS_FILE)
         return FAIL(HM_ERROR_NOT_FOUND, "cannot find the texture \"%s\"", desc.path);
+    if (desc.file && desc.file_size > IMAGE_MAX_FILE_SIZE)
+        return FAIL(HM_ERROR_LIMIT, "the texture's file is larger than the limit of %zu MB",
+                    IMAGE_MAX_FILE_SIZE >> 20);
     if (desc.image)
         TRY(api_read_image(desc.image, &image));
     texture *texture = desc.path    ? texture_from_file(&context->host, desc.path, desc.name)

@@ -26,9 +26,7 @@ hm_status hm_shader_destroy(hm_context *context, hm_shader shader) {
 static hm_status identify(hm_context *context, hm_shader handle, uint64_t *identity) {
     GET(const shader, shader, HANDLE_SHADER, handle);
     REQUIRE(identity);
-    *identity = hash_string(shader->hash, shader->reference);
-    for (size_t i = 0; i < shader->dependencies.count; i++)
-        *identity = hash_string(*identity, shader->dependencies.items[i].path);
+    *identity = shader->identity;
     return HM_OK;
 }
 

@@ -93,6 +93,10 @@ static int compare_entries(const void *a, const void *b) {
     return strcmp(x->key, y->key) ? strcmp(x->key, y->key) : strcmp(x->path, y->path);
 }
 
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static hm_status list_entries(library *library, loader *loader, const char *path) {
     os_file_info info = os_stat(path);
     const char *root = arena_string(&library->arena, loader->root);
@@ -112,6 +116,8 @@ static hm_status list_entries(library *library, loader *loader, const char *path
     else if (path_has_suffix(path, ".json"))
         add_entry(library, path, path_name(path), root);
     map_free(&visits);
+    if (library->others.count)
+        qsort(library->others.items, library->others.count, sizeof(const char *), compare_strings);
     if (library->entries.count) {
         qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
     } else if (!loader->report.errors && !library->others.count) {
@@ -180,6 +186,18 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
     return status;
 }
 
+/* Writes the paths of a material's textures, skipping those that `written` already has. */
+static void write_textures(const recipe *recipe, map *written, buffer *json) {
+    for (size_t i = 0; i < recipe->pictures.count; i++) {
+        const char *path = recipe->pictures.items[i].path;
+        uint64_t key = hash_string(0, path);
+        if (map_get(written, key))
+            continue;
+        json->failed |= !map_put(written, key, written);
+        json_put_string(json, NULL, path);
+    }
+}
+
 void library_write_files(const library *library, buffer *json) {
     json_open(json, NULL, '{');
     json_open(json, "others", '[');
@@ -187,12 +205,11 @@ void library_write_files(const library *library, buffer *json) {
         json_put_string(json, NULL, library->others.items[i]);
     json_close(json, ']');
     json_open(json, "textures", '[');
-    for (size_t i = 0; i < library->entries.count; i++) {
-        const definition *definition = library->entries.items[i].definition;
-        const recipe *recipe = definition ? definition->recipe : NULL;
-        for (size_t file = 0; recipe && file < recipe->pictures.count; file++)
-            json_put_string(json, NULL, recipe->pictures.items[file].path);
-    }
+    map written = {.host = json->host};
+    for (size_t i = 0; i < library->entries.count; i++)
+        if (library->entries.items[i].status == HM_OK)
+            write_textures(library->entries.items[i].definition->recipe, &written, json);
+    map_free(&written);
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -203,8 +220,13 @@ static int compare_key(const void *key, const void *entry) {
 
 hm_status library_find(const library *library, const char *key, size_t *index) {
     const library_entry *entries = library->entries.items;
-    const library_entry *found = bsearch(key, entries, library->entries.count, sizeof *entries, compare_key);
-    for (size_t i = 0, by_key = found != NULL; !by_key && i < library->entries.count; i++) {
+    const library_entry *found =
+        entries ? bsearch(key, entries, library->entries.count, sizeof *entries, compare_key) : NULL;
+    if (found) {
+        *index = (size_t)(found - entries);
+        return HM_OK;
+    }
+    for (size_t i = 0; i < library->entries.count; i++) {
         if (!entries[i].name || strcmp(entries[i].name, key) != 0)
             continue;
         if (found)

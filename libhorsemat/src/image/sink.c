@@ -233,7 +233,12 @@ static inline void average_across(const sink *sink, size_t channels) {
 static void normalize_row(float *texels, uint32_t width) {
     for (float *texel = texels; texel < texels + 4 * (size_t)width; texel += 4) {
         float x = texel[0] - 0.5f, y = texel[1] - 0.5f, z = texel[2] - 0.5f;
-        float scale = 0.5f / MAX(sqrtf(x * x + y * y + z * z), 1e-6f);
+        float length = sqrtf(x * x + y * y + z * z);
+        if (length < 1e-6f) { /* Normals that cancel out have no direction, so they become flat. */
+            texel[2] = 1;
+            continue;
+        }
+        float scale = 0.5f / length;
         for (size_t c = 0; c < 3; c++)
             texel[c] = 0.5f + scale * (texel[c] - 0.5f);
     }

@@ -82,22 +82,27 @@ static hm_status override_in_range(instance *instance, setting *setting) {
     return HM_ERROR_OUT_OF_RANGE;
 }
 
-/* A colour may leave out its alpha. */
-static bool takes_count(const property *property, size_t count) {
+/* Checks how many numbers are set or read. A colour may leave out its alpha, and the factor of a normal map
+ * may be one number. */
+static bool takes_count(const property *property, const setting *current, size_t count) {
+    bool has_texture = current && current->layers.count;
     bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
-    return count > 0 && (count == property_type_of(property->type)->words || is_rgb);
+    bool is_strength = has_texture && property->flags & PROPERTY_IS_NORMAL && count == 1;
+    return count > 0 && (count == property_type_of(property->type)->words || is_rgb || is_strength);
 }
 
 /* Overrides a textured setting with a copy that has another factor. */
 static hm_status set_factor(instance *instance, const setting *current, const float *values, size_t count) {
     setting setting = {.property = current->property, .entry = current->entry};
     setting.entry.given |= 1U << ENTRY_FACTOR;
-    for (size_t i = 0; i < 4; i++) {
-        float factor = count == 1 ? values[0] : i < count ? values[i] : 1;
-        if (!isfinite(factor))
+    float *factor = setting.entry.numbers.floats;
+    for (size_t i = 0; i < count; i++) {
+        if (!isfinite(values[i]))
             return FAIL(HM_ERROR_OUT_OF_RANGE, "the factor of \"%s\" must be finite", setting.property->name);
-        setting.entry.numbers.floats[i] = factor;
+        factor[i] = values[i];
     }
+    for (size_t i = count; i < 4; i++)
+        factor[i] = count == 1 ? values[0] : 1;
     for (size_t i = 0; i < current->layers.count; i++) {
         if (!setting_add_layer(instance->base.host, &setting, object_retain(current->layers.items[i]))) {
             setting_free(instance->base.host, &setting);
@@ -110,11 +115,9 @@ static hm_status set_factor(instance *instance, const setting *current, const fl
 hm_status instance_set_floats(instance *instance, const property *property, const float *values,
                               size_t count) {
     const setting *current = instance_setting(instance, property);
-    bool has_texture = current && current->layers.count;
-    bool is_strength = has_texture && property->flags & PROPERTY_IS_NORMAL && count == 1;
-    if (property_is_integer(property) || !(takes_count(property, count) || is_strength))
+    if (property_is_integer(property) || !takes_count(property, current, count))
         return fail_type(property, count == 1 ? "one float" : "that many floats");
-    if (has_texture)
+    if (current && current->layers.count)
         return set_factor(instance, current, values, count);
     setting setting = setting_constant(property);
     setting.entry.numbers.floats[3] = 1;
@@ -135,9 +138,11 @@ hm_status instance_set_texture(instance *instance, const property *property, tex
         return fail_type(property, "one image");
     if (!texture && property_is_texture(property))
         return fail_type(property, "a null texture");
-    setting setting = texture ? setting_texture(property) : setting_constant(property);
-    if (!texture)
-        return override(instance, &setting);
+    if (!texture) {
+        setting constant = setting_constant(property);
+        return override(instance, &constant);
+    }
+    setting setting = setting_texture(property);
     const struct setting *current = instance_setting(instance, property);
     if (current && current->layers.count)
         setting.entry = current->entry;
@@ -150,10 +155,10 @@ hm_status instance_set_texture(instance *instance, const property *property, tex
 
 hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
                                void *values, size_t count) {
-    if (is_integer != property_is_integer(property) || !takes_count(property, count))
+    const setting *setting = instance_setting(instance, property);
+    if (is_integer != property_is_integer(property) || !takes_count(property, setting, count))
         return FAIL(HM_ERROR_WRONG_TYPE, "\"%s\" is a %s", property->name,
                     property_type_of(property->type)->name);
-    const setting *setting = instance_setting(instance, property);
     memcpy(values, setting ? &setting->entry.numbers : &property->initial, count * sizeof(float));
     return HM_OK;
 }

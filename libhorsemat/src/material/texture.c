@@ -82,6 +82,10 @@ const char *texture_label(const texture *texture) {
     return texture->name ? texture->name : texture->path ? texture->path : "(an image in memory)";
 }
 
+const char *texture_origin(const texture *texture) {
+    return texture->path ? texture->path : texture_label(texture);
+}
+
 uint64_t texture_stamp(const texture *texture) {
     if (!texture->path)
         return texture->hash;
@@ -152,5 +156,5 @@ hm_status texture_decode(const texture *texture, image_request request, const ch
     if (!texture_is_encoded(texture))
         return image_convert(texture->base.host, &texture->image, request, out);
     hm_status status = decode_through_cache(texture, request, cache_folder, out);
-    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture_label(texture), status_message());
+    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture_origin(texture), status_message());
 }

@@ -28,8 +28,11 @@ static inline bool texture_is_encoded(const texture *texture) {
     return !texture->image.pixels && !texture->native;
 }
 
-/* What messages and documents call it. */
+/* Returns what a document calls the texture: its name or, if it has none, its path. */
 const char *texture_label(const texture *texture);
+
+/* Returns what an error message calls the texture: its path or, if it has none, its name. */
+const char *texture_origin(const texture *texture);
 
 /* Equal for the same pixels, or for the same file as it is now. */
 uint64_t texture_stamp(const texture *texture);

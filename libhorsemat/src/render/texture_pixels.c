@@ -19,7 +19,7 @@ static hm_status decode_layers(const texture_need *need, const char *folder, mip
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (need->kind == GPU_TEXTURE_CUBE && image->width != image->height))
             return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
-                        texture_label(source),
+                        texture_origin(source),
                         need->kind == GPU_TEXTURE_CUBE ? ", and a cube's must be square" : "");
         if ((uint64_t)first->width * first->height * need->layer_count > IMAGE_MAX_PIXELS)
             return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",

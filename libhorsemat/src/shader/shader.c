@@ -37,6 +37,17 @@ static const char *set_names(shader *shader, const char *path) {
     return NULL;
 }
 
+/* Hashes the contents and the absolute paths, so that the way a path was written does not matter. */
+static uint64_t compute_identity(shader *shader) {
+    uint64_t identity = hash_string(shader->hash, shader->reference);
+    for (size_t i = 0; i < shader->dependencies.count; i++) {
+        const dependency *file = &shader->dependencies.items[i];
+        if (file->includer && file->stamp)
+            identity = hash_string(identity, files_lasting_path(&shader->arena, file->path));
+    }
+    return identity;
+}
+
 static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
     const char *builtin = set_names(shader, path);
     if (!builtin && !given) {
@@ -60,6 +71,7 @@ static void build(shader *shader, const char *path, const char *given, include_p
             shader->layers |= layers_written_by(buffer_text(&shader->code[i].text));
     }
     shader->hash = hash_number(hash_string(shader->hash, shader->extensions.text.data), shader->glsl_version);
+    shader->identity = compute_identity(shader);
     report->arena.failed |= shader->arena.failed || shader->extensions.text.failed;
 }
 

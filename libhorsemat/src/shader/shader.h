@@ -38,6 +38,7 @@ typedef struct shader {
     bool is_builtin;
     bool moves_vertices, reads_object; /* or may, for all that its text shows */
     uint64_t hash;                     /* of all that its programs are made from */
+    uint64_t identity;                 /* what hm_shader_identity gives */
 
     ARRAY(property) properties;
     uint32_t block_size;
