@@ -36,7 +36,7 @@ static bool parse(const compiler_job *job, hm_stage stage, glslang_shader_t **sh
     if (*shader && glslang_shader_preprocess(*shader, &input) && glslang_shader_parse(*shader, &input))
         return true;
     if (*shader)
-        job->complain(job->user, (int)stage, glslang_shader_get_info_log(*shader));
+        job->report_errors(job->user, (int)stage, glslang_shader_get_info_log(*shader));
     return false;
 }
 
@@ -45,8 +45,11 @@ static bool emit(const compiler_job *job, glslang_program_t *program, hm_stage s
     glslang_program_SPIRV_generate(program, STAGES[stage]);
     const uint32_t *words = glslang_program_SPIRV_get_ptr(program);
     size_t count = glslang_program_SPIRV_get_size(program);
-    if (count > earlier && words[earlier] == SpvMagicNumber) /* some versions append to the stages before */
-        words += earlier, count -= earlier;
+    /* Some versions of glslang append a stage to those that were generated before it. */
+    if (count > earlier && words[earlier] == SpvMagicNumber) {
+        words += earlier;
+        count -= earlier;
+    }
     if (job->target != HM_TARGET_SPIRV)
         return cross_translate(job, stage, words, count);
     job->emit(job->user, stage, words, count * sizeof *words);
@@ -56,16 +59,19 @@ static bool emit(const compiler_job *job, glslang_program_t *program, hm_stage s
 static bool build(const compiler_job *job, glslang_program_t *program,
                   glslang_shader_t *shaders[HM_STAGE_COUNT]) {
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++) {
-        if (job->sources[stage] && !parse(job, stage, &shaders[stage]))
+        if (!job->sources[stage])
+            continue;
+        if (!parse(job, stage, &shaders[stage]))
             return false;
-        if (job->sources[stage])
-            glslang_program_add_shader(program, shaders[stage]);
+        glslang_program_add_shader(program, shaders[stage]);
     }
     if (!glslang_program_link(program, rules_of(job))) {
-        job->complain(job->user, -1, glslang_program_get_info_log(program));
+        job->report_errors(job->user, -1, glslang_program_get_info_log(program));
         return false;
     }
-    for (hm_stage stage = 0; stage < HM_STAGE_COUNT && job->target != HM_TARGET_SOURCE; stage++)
+    if (job->target == HM_TARGET_SOURCE)
+        return true;
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++)
         if (job->sources[stage] && !emit(job, program, stage))
             return false;
     return true;

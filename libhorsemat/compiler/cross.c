@@ -80,7 +80,7 @@ bool cross_translate(const compiler_job *job, hm_stage stage, const uint32_t *wo
     if (translated)
         job->emit(job->user, stage, text, strlen(text));
     else
-        job->complain(job->user, -1, spvc_context_get_last_error_string(context));
+        job->report_errors(job->user, -1, spvc_context_get_last_error_string(context));
     spvc_context_destroy(context);
     return translated;
 }

@@ -2,13 +2,13 @@
  */
 #include "fuzz.h"
 
-enum { LARGEST_BLOCK = 16384 };
+enum { MAX_BLOCK = 16384 };
 
-static const char *describe(hm_context *context, hm_material material, char block[LARGEST_BLOCK]) {
+static const char *describe(hm_context *context, hm_material material, char block[MAX_BLOCK]) {
     hm_instance instance;
     hm_blob json;
     OK(hm_instance_create(context, material, &instance));
-    OK(hm_instance_pack(context, instance, block, LARGEST_BLOCK, &(size_t){0}));
+    OK(hm_instance_pack(context, instance, block, MAX_BLOCK, &(size_t){0}));
     OK(hm_instance_variant(context, instance, &json));
     OK(hm_instance_describe(context, instance, &json));
     return fuzz_text(context, json);
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     hm_status status = hm_material_load(context, &desc, &material);
     fuzz_check_report(context, desc.report, status);
     if (status == HM_OK) {
-        char first[LARGEST_BLOCK] = {0}, second[LARGEST_BLOCK] = {0};
+        char first[MAX_BLOCK] = {0}, second[MAX_BLOCK] = {0};
         desc.text = describe(context, material, first);
         OK(hm_material_load(context, &desc, &material));
         describe(context, material, second);

@@ -10,7 +10,7 @@ static cJSON *parse(hm_context *context, hm_blob blob) {
 }
 
 static void generate(hm_context *context, hm_shader shader) {
-    enum { MOST_KEYWORDS = 8 };
+    enum { MAX_KEYWORDS = 8 };
     hm_blob blob, stages[HM_STAGE_COUNT];
     OK(hm_shader_c_header(context, shader, &blob));
     OK(hm_shader_schema(context, shader, &blob));
@@ -18,11 +18,11 @@ static void generate(hm_context *context, hm_shader shader) {
     OK(hm_shader_reflect(context, shader, NULL, &blob));
     cJSON *reflection = parse(context, blob);
 
-    const char *keywords[MOST_KEYWORDS];
+    const char *keywords[MAX_KEYWORDS];
     hm_variant_desc variant = {sizeof variant, .keywords = keywords};
     const cJSON *keyword;
     cJSON_ArrayForEach(keyword, cJSON_GetObjectItem(reflection, "keywords")) {
-        if (variant.keyword_count < MOST_KEYWORDS && cJSON_IsString(keyword))
+        if (variant.keyword_count < MAX_KEYWORDS && cJSON_IsString(keyword))
             keywords[variant.keyword_count++] = keyword->valuestring;
     }
     CHECK(hm_shader_compile(context, shader, NULL, HM_TARGET_SOURCE, stages, HM_STAGE_COUNT) == HM_OK ||

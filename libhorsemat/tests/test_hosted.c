@@ -145,8 +145,8 @@ static void check_state(const GLint before[64]) {
 static void check_picture(picture expected, int tolerance) {
     picture seen;
     gl_transfer_state unused;
-    gl_state_settle_transfers(&gl, &unused);
-    gl_state_settle_drawing(&gl);
+    gl_state_prepare_transfers(&gl, &unused);
+    gl_state_prepare_drawing(&gl);
     gl.ReadPixels(0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, seen);
     for (size_t i = 0; expected && i < sizeof seen; i++)
         CHECK(abs(seen[SIDE - 1 - i / 4 / SIDE][i / 4 % SIDE][i % 4] -

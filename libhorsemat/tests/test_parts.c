@@ -15,7 +15,7 @@ static uint32_t next_random(uint64_t *state) {
 static void test_simd_unfiltering_equals_the_portable(void) {
     enum { PITCH = 240 + 2 * PNG_ROW_MARGIN, START = PITCH + PNG_ROW_MARGIN };
     uint64_t state = 1;
-    for (size_t round = 0; round < 300 && cpu_is_wide(); round++) {
+    for (size_t round = 0; round < 300 && cpu_has_avx2(); round++) {
         uint8_t fast[(PNG_BAND_ROWS + 1) * PITCH] = {0}, portable[sizeof fast];
         const size_t steps[] = {1, 2, 3, 4, 6, 8}, step = steps[round % 6];
         png_band band = {fast + START, PITCH, step * (1 + next_random(&state) % 30), step, {0}};

@@ -69,7 +69,7 @@ static void test_a_missing_barrier_is_noticed(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
     OK(gpu->api->begin(gpu));
     for (int i = 0; i < 2; i++)
-        device->instance.vk.CmdFillBuffer(device->commands, device->blank.block->handle, 0, 4, 0);
+        device->instance.vk.CmdFillBuffer(device->commands, device->dummy.block->handle, 0, 4, 0);
     FAILS(gpu->api->end(gpu), DEVICE);
     CHECK(strstr(hm_error_message(), "SYNC-HAZARD") && complaints > 0);
     complaints = 0;

@@ -6,7 +6,7 @@ float hm_facing() {
 }
 
 void hm_begin_fragment() {
-    hm_set_givens();
+    hm_set_builtins();
     normal *= hm_facing();
 }
 

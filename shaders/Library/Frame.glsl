@@ -48,7 +48,7 @@ float hm_max3(vec3 v) {
 }
 
 // The irradiance of a lamp on a surface here that faces it, and the direction toward it.
-vec3 hm_lamp(int index, out vec3 toward) {
+vec3 hm_incoming_light(int index, out vec3 toward) {
     vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
     vec3 offset = position.xyz - v_position * position.w;
     float squared = max(dot(offset, offset), 1e-12), reach = sqrt(squared);
@@ -65,10 +65,10 @@ vec3 viewDir;
 vec3 lightDir;
 vec3 lightColor;
 
-void hm_set_givens() {
+void hm_set_builtins() {
     normal = hm_normalize(v_normal);
     viewDir = hm_normalize(hm_camera_position - v_position);
-    lightColor = hm_lamp(0, lightDir);
+    lightColor = hm_incoming_light(0, lightDir);
 }
 
 vec4 hm_project() {

@@ -2,7 +2,7 @@
 HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
 
 // A lamp is a point, so a perfect mirror would never show it.
-const float HM_LEAST_ALPHA = 0.045 * 0.045;
+const float HM_MIN_ALPHA = 0.045 * 0.045;
 
 // A GGX lobe: the tangent, bitangent and normal, and alpha along the first two.
 struct hm_Lobe {
@@ -34,9 +34,9 @@ float hm_visibility(vec3 l, vec3 v, vec2 alpha) {
 }
 
 // D * V * (n.l), for a lamp.
-float hm_glint(hm_Lobe lobe, vec3 toward) {
+float hm_specular_term(hm_Lobe lobe, vec3 toward) {
     vec3 l = toward * lobe.frame, v = viewDir * lobe.frame;
-    vec2 alpha = max(lobe.alpha, HM_LEAST_ALPHA);
+    vec2 alpha = max(lobe.alpha, HM_MIN_ALPHA);
     return l.z > 0.0 ? hm_ggx(hm_normalize(l + v), alpha) * hm_visibility(l, v, alpha) * l.z : 0.0;
 }
 
@@ -52,13 +52,13 @@ vec3 hm_f0_between(vec3 ior, float other) {
 }
 
 // One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
-vec3 hm_reflected_shares(float n_dot_v, float roughness) {
+vec3 hm_brdf_lookup(float n_dot_v, float roughness) {
     return textureLod(hm_brdf_table, (0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness)) / 32.0, 0.0).xyz;
 }
 
 // What the first bounce loses to other microfacets, and later bounces give back: a geometric series in the
 // mean Fresnel term.
-vec3 hm_scattered(vec3 f0, vec3 f90, vec2 shares) {
+vec3 hm_multiple_scattering(vec3 f0, vec3 f90, vec2 shares) {
     float lost = max(1.0 - shares.x - shares.y, 0.0);
     vec3 mean = f0 + (f90 - f0) / 21.0;
     return (f0 * shares.x + f90 * shares.y) * mean * lost / (1.0 - mean * lost);
@@ -66,10 +66,10 @@ vec3 hm_scattered(vec3 f0, vec3 f90, vec2 shares) {
 
 #ifdef CLASSIC_BRDF
 // The textbook Cook-Torrance term without Fresnel, times (n.l).
-float hm_classic_glint(hm_Lobe lobe, vec3 toward, float roughness) {
+float hm_classic_specular_term(hm_Lobe lobe, vec3 toward, float roughness) {
     vec3 l = toward * lobe.frame, v = viewDir * lobe.frame;
     float k = (roughness + 1.0) * (roughness + 1.0) / 8.0, n_dot_l = max(l.z, 0.0);
-    float d = hm_ggx(hm_normalize(l + v), vec2(max(roughness * roughness, HM_LEAST_ALPHA)));
+    float d = hm_ggx(hm_normalize(l + v), vec2(max(roughness * roughness, HM_MIN_ALPHA)));
     return d * n_dot_l / (4.0 * mix(n_dot_l, 1.0, k) * mix(v.z, 1.0, k));
 }
 #endif

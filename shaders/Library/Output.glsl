@@ -14,7 +14,7 @@ HM_BLOCK(0) uniform hm_Output {
     float hm_checker_side;
     float hm_bloom;
     float hm_first_row; // of this band of the picture
-    vec2 hm_picture_size;
+    vec2 hm_image_size;
 };
 
 #if HM_SAMPLES > 1
@@ -25,27 +25,27 @@ HM_TEXTURE(0, 1) uniform sampler2D hm_scene;
 #define HM_ROWS textureSize(hm_scene, 0).y
 #endif
 
-layout(location = 0) out vec4 hm_picture;
+layout(location = 0) out vec4 hm_output_color;
 
 #if HM_HAS_BLOOM
-HM_TEXTURE(0, 2) uniform sampler2D hm_glow;
+HM_TEXTURE(0, 2) uniform sampler2D hm_bloom_source;
 
 // A sum of ever wider blurs, each twice the last, up to a tenth of the picture.
 vec3 hm_blurred(vec2 uv) {
-    vec2 size = vec2(textureSize(hm_glow, 0));
+    vec2 size = vec2(textureSize(hm_bloom_source, 0));
     vec3 sum = vec3(0.0);
     for (int i = 0; i < 6 * 16; i++) {
         float texel = max(size.x, size.y) / 16.0 / exp2(float(i / 16)), turn = 2.39996 * float(i);
         vec2 offset = 0.42 * sqrt(float(i % 16) + 0.5) * texel * vec2(cos(turn), sin(turn));
         vec2 at = uv + offset / size;
-        vec3 tap = textureLod(hm_glow, at, log2(texel)).rgb;
+        vec3 tap = textureLod(hm_bloom_source, at, log2(texel)).rgb;
         sum += mix(clamp(tap, 0.0, 1e30), vec3(0.0), isnan(tap));
     }
     return sum / (6.0 * 16.0);
 }
 #endif
 
-vec4 hm_develop(vec4 stored, vec3 glow) {
+vec4 hm_expose_sample(vec4 stored, vec3 glow) {
     // Half floats overflow to infinity, and a custom shader may write anything.
     vec3 color = mix(clamp(stored.rgb, 0.0, hm_exposure_scale < 1.0 / 64.0 || HM_IS_FLOAT == 1 ? 1e30 : 65504.0), vec3(0.0), isnan(stored.rgb));
     color = min(mix(color, glow, hm_bloom) * hm_exposure_scale, 1e30);
@@ -63,13 +63,13 @@ void main() {
     vec2 pixel = gl_FragCoord.xy + vec2(0.0, hm_first_row);
     vec3 glow = vec3(0.0);
 #if HM_HAS_BLOOM
-    glow = hm_blurred(vec2(pixel.x, hm_picture_size.y - pixel.y) / hm_picture_size);
+    glow = hm_blurred(vec2(pixel.x, hm_image_size.y - pixel.y) / hm_image_size);
 #endif
     const int COUNT = HM_SCALE * HM_SCALE * HM_SAMPLES;
     vec4 color = vec4(0.0);
     for (int i = 0; i < COUNT; i++) {
         ivec2 at = HM_SCALE * ivec2(gl_FragCoord.xy) + ivec2(i / HM_SAMPLES % HM_SCALE, i / HM_SAMPLES / HM_SCALE);
-        color += hm_develop(texelFetch(hm_scene, ivec2(at.x, HM_ROWS - 1 - at.y), i % HM_SAMPLES), glow) / float(COUNT);
+        color += hm_expose_sample(texelFetch(hm_scene, ivec2(at.x, HM_ROWS - 1 - at.y), i % HM_SAMPLES), glow) / float(COUNT);
     }
 
     vec2 square = floor(pixel / hm_checker_side);
@@ -86,7 +86,7 @@ void main() {
 #if !HM_IS_DATA && !HM_IS_FLOAT
     color.rgb = hm_srgb_encode(color.rgb);
 #endif
-    hm_picture = color;
+    hm_output_color = color;
 }
 
 #endif

@@ -13,7 +13,7 @@ vec4 hm_bright_direction(int index) {
 }
 
 // A visible normal, by the spherical-cap method of Dupuy and Benyoub.
-vec3 hm_draw_normal(vec3 v, vec2 alpha, vec2 u) {
+vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
     vec3 stretched = normalize(vec3(v.xy * alpha, v.z));
     float z = u.y * (1.0 + stretched.z) - stretched.z, ring = sqrt(max(1.0 - z * z, 0.0));
     vec3 h = stretched + vec3(ring * cos(2.0 * HM_PI * u.x), ring * sin(2.0 * HM_PI * u.x), z);
@@ -33,7 +33,7 @@ vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
         int index = 4 * (i / 2) + part;
         vec4 bright = hm_bright_direction(index);
         vec2 u = vec2(fract(0.618034 * float(index) + jitter.x), (float(index) + jitter.y) / float(4 * HM_LOBE_SAMPLES));
-        vec3 l = i % 2 == 0 ? reflect(-v, hm_draw_normal(v, alpha, u)) : bright.xyz * lobe.frame;
+        vec3 l = i % 2 == 0 ? reflect(-v, hm_sample_visible_normal(v, alpha, u)) : bright.xyz * lobe.frame;
         vec3 h = hm_normalize(l + v), radiance = hm_read_tile(hm_octahedral(lobe.frame * l), 0.0);
         float d = hm_ggx(h, alpha);
         float density = d * masking + dot(radiance, vec3(1.0)) / max(bright.w * hm_environment_intensity, 1e-30);

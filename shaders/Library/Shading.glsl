@@ -34,7 +34,7 @@ hm_Lobe hm_base_lobe(Surface s, vec3 n) {
 }
 
 // Metal and dielectric each keep their own energy, so any mix of the two does.
-void hm_share_base(Surface s, inout hm_Shading shading) {
+void hm_split_base_energy(Surface s, inout hm_Shading shading) {
     vec3 dielectric[2] = vec3[](min(hm_f0_between(vec3(s.ior), 1.0) * s.specular_color, 1.0) * s.specular, vec3(s.specular));
     vec3 metal[2] = vec3[](min(s.albedo, 1.0), vec3(1.0)); // F0 and F90
 #ifdef HM_LAYER_IRIDESCENCE
@@ -51,11 +51,11 @@ void hm_share_base(Surface s, inout hm_Shading shading) {
     shading.f90 = mix(dielectric[1], metal[1], s.metallic);
 
     // A stretched lobe reflects about what a round one does with the root mean square of its alphas.
-    vec2 shares = hm_reflected_shares(shading.n_dot_v, sqrt(length(shading.lobe.alpha) / sqrt(2.0))).xy;
-    vec3 dielectric_scattered = hm_scattered(dielectric[0], dielectric[1], shares);
+    vec2 shares = hm_brdf_lookup(shading.n_dot_v, sqrt(length(shading.lobe.alpha) / sqrt(2.0))).xy;
+    vec3 dielectric_scattered = hm_multiple_scattering(dielectric[0], dielectric[1], shares);
     float reflected = hm_max3(dielectric[0] * shares.x + dielectric[1] * shares.y + dielectric_scattered);
     shading.glossy = shading.f0 * shares.x + shading.f90 * shares.y;
-    shading.scattered = mix(dielectric_scattered, hm_scattered(metal[0], metal[1], shares), s.metallic);
+    shading.scattered = mix(dielectric_scattered, hm_multiple_scattering(metal[0], metal[1], shares), s.metallic);
     shading.entering = s.albedo * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
 }
 
@@ -64,7 +64,7 @@ hm_Shading hm_prepare_shading(Surface s, vec3 n) {
     shading.n = hm_visible_normal(n);
     shading.n_dot_v = clamp(dot(shading.n, viewDir), 1e-4, 1.0);
     shading.lobe = shading.coat_lobe = hm_base_lobe(s, shading.n);
-    hm_share_base(s, shading);
+    hm_split_base_energy(s, shading);
     shading.coat = 0.0;
     shading.sheen = vec3(0.0);
 #ifdef HM_LAYER_CLEARCOAT
@@ -73,7 +73,7 @@ hm_Shading hm_prepare_shading(Surface s, vec3 n) {
     shading.coat = clamp(s.clearcoat, 0.0, 1.0) * hm_fresnel(vec3(0.04), vec3(1.0), dot(coat_n, viewDir)).x;
 #endif
 #ifdef HM_LAYER_SHEEN
-    float share = hm_reflected_shares(shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0)).z;
+    float share = hm_brdf_lookup(shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0)).z;
     shading.sheen = clamp(s.sheen_color, 0.0, 1.0) * share * (1.0 - shading.coat);
 #endif
     shading.base = 1.0 - shading.coat - hm_max3(shading.sheen);
@@ -81,7 +81,7 @@ hm_Shading hm_prepare_shading(Surface s, vec3 n) {
 }
 
 // Of what enters the surface, how much a lamp sends toward the eye.
-vec3 hm_lamp_from_under(Surface s, hm_Shading shading, vec3 l) {
+vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
     float n_dot_l = dot(shading.n, l);
     vec3 leaving = vec3(max(n_dot_l, 0.0));
 #ifdef HM_LAYER_SUBSURFACE
@@ -92,21 +92,21 @@ vec3 hm_lamp_from_under(Surface s, hm_Shading shading, vec3 l) {
     leaving /= HM_PI;
 #ifdef HM_LAYER_TRANSMISSION
     // A lamp behind a thin wall shows as its mirror image in front would.
-    float glint = hm_glint(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
-    leaving = mix(leaving, glint * hm_unabsorbed(s), clamp(s.transmission, 0.0, 1.0));
+    float specular = hm_specular_term(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
+    leaving = mix(leaving, specular * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
 #endif
     return leaving;
 }
 
-void hm_add_lamp(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Reflected sum) {
+void hm_add_light(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Reflected sum) {
     float v_dot_h = dot(viewDir, hm_normalize(l + viewDir));
 #ifdef CLASSIC_BRDF
     vec3 fresnel = hm_fresnel(mix(vec3(0.04), s.albedo, s.metallic), vec3(1.0), v_dot_h);
     vec3 entering = (1.0 - fresnel) * (1.0 - s.metallic) * s.albedo;
-    vec3 specular = fresnel * hm_classic_glint(shading.lobe, l, s.roughness);
+    vec3 specular = fresnel * hm_classic_specular_term(shading.lobe, l, s.roughness);
 #else
     vec3 entering = shading.entering;
-    vec3 specular = hm_fresnel(shading.f0, shading.f90, v_dot_h) * hm_glint(shading.lobe, l) +
+    vec3 specular = hm_fresnel(shading.f0, shading.f90, v_dot_h) * hm_specular_term(shading.lobe, l) +
                     shading.scattered * max(dot(shading.n, l), 0.0) / HM_PI;
 #endif
     specular *= shading.base;
@@ -115,18 +115,18 @@ void hm_add_lamp(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Ref
                 hm_sheen(shading.n, l, shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0));
 #endif
 #ifdef HM_LAYER_CLEARCOAT
-    specular += shading.coat * hm_glint(shading.coat_lobe, l);
+    specular += shading.coat * hm_specular_term(shading.coat_lobe, l);
 #endif
     sum.specular += light * specular;
-    sum.diffuse += light * shading.base * entering * hm_lamp_from_under(s, shading, l);
+    sum.diffuse += light * shading.base * entering * hm_diffuse_from_light(s, shading, l);
 }
 
 // A glossy lobe is narrower than the hemisphere that `ao` was measured over, so less of it is hidden.
-float hm_glossy_occlusion(float n_dot_v, float alpha, float ao) {
+float hm_specular_occlusion(float n_dot_v, float alpha, float ao) {
     return clamp(pow(n_dot_v + ao, exp2(-16.0 * alpha - 1.0)) - 1.0 + ao, 0.0, 1.0);
 }
 
-vec3 hm_environment_from_under(Surface s, hm_Shading shading, vec3 irradiance) {
+vec3 hm_diffuse_from_environment(Surface s, hm_Shading shading, vec3 irradiance) {
     vec3 leaving = irradiance;
 #ifdef HM_LAYER_SUBSURFACE
     // A wrapped lobe is the cosine lobe, and a share of the one behind.
@@ -137,7 +137,7 @@ vec3 hm_environment_from_under(Surface s, hm_Shading shading, vec3 irradiance) {
 #endif
     leaving *= s.ao;
 #ifdef HM_LAYER_TRANSMISSION
-    leaving = mix(leaving, hm_seen_through(s, shading.n) * hm_unabsorbed(s), clamp(s.transmission, 0.0, 1.0));
+    leaving = mix(leaving, hm_transmitted_radiance(s, shading.n) * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
 #endif
     return leaving;
 }
@@ -145,11 +145,11 @@ vec3 hm_environment_from_under(Surface s, hm_Shading shading, vec3 irradiance) {
 void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
     vec3 irradiance = hm_irradiance(shading.n);
     vec3 glossy = shading.glossy * hm_reflection(shading.lobe, shading.f0, shading.f90) *
-                  hm_glossy_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao);
+                  hm_specular_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao);
     sum.specular += shading.base * glossy + (shading.base * shading.scattered + shading.sheen) * irradiance * s.ao;
 #ifdef HM_LAYER_CLEARCOAT
     sum.specular += shading.coat * hm_reflection(shading.coat_lobe, vec3(1.0), vec3(1.0)) *
-                    hm_glossy_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
+                    hm_specular_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
 #endif
-    sum.diffuse += shading.base * shading.entering * hm_environment_from_under(s, shading, irradiance);
+    sum.diffuse += shading.base * shading.entering * hm_diffuse_from_environment(s, shading, irradiance);
 }

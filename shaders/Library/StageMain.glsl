@@ -5,17 +5,17 @@ void main() {
     hm_transform_vertex();
 #elif defined(HM_TESS_CONTROL)
     copy_vertex(gl_InvocationID);
-    hm_set_givens();
-    hm_pass_on();
+    hm_set_builtins();
+    hm_write_outputs();
     gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
     set_tessellation(1.0);
 #elif defined(HM_TESS_EVAL)
     hm_interpolate();
-    hm_set_givens();
+    hm_set_builtins();
     gl_Position = hm_project();
 #elif defined(HM_GEOMETRY)
     copy_vertex(0);
-    hm_set_givens();
+    hm_set_builtins();
 #else
     hm_begin_fragment();
     outputColor = vec4(0.0, 0.0, 0.0, 1.0);
@@ -29,7 +29,7 @@ void main() {
     hm_displace();
     gl_Position = hm_project();
 #elif defined(HM_TESS_CONTROL) && defined(HM_HAS_STATEMENTS)
-    hm_pass_on();
+    hm_write_outputs();
 #elif defined(HM_TESS_EVAL) && defined(HM_HAS_STATEMENTS)
     gl_Position = hm_project();
 #elif defined(HM_FRAGMENT)

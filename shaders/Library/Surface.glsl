@@ -90,7 +90,7 @@ vec3 hm_or_flat(vec3 n) {
 }
 
 // Adds the detail maps, and brings back into range what factors and authors' code may have taken out.
-void hm_settle_surface(inout Surface s) {
+void hm_finalize_surface(inout Surface s) {
 #ifdef HM_LAYER_DETAIL
     s.albedo *= mix(vec3(1.0), 2.0 * s.detail_albedo, s.detail_mask);
     s.roughness += (s.detail_roughness - 0.5) * s.detail_mask;

@@ -1,26 +1,26 @@
 // The fragment stage of every Surface shader.
 
-#if defined(HM_NO_LAMP)
-#define HM_LAMPS 0
-#elif defined(HM_ONE_LAMP)
-#define HM_LAMPS 1
+#if defined(HM_NO_LIGHT)
+#define HM_LIGHT_COUNT 0
+#elif defined(HM_ONE_LIGHT)
+#define HM_LIGHT_COUNT 1
 #else
-#define HM_LAMPS hm_light_count
+#define HM_LIGHT_COUNT hm_light_count
 #endif
 
 vec3 hm_shade(Surface s, vec3 n) {
     hm_Shading shading = hm_prepare_shading(s, n);
     hm_Reflected sum = hm_Reflected(vec3(0.0), vec3(0.0));
-    for (int i = 0; i < HM_LAMPS; i++) {
+    for (int i = 0; i < HM_LIGHT_COUNT; i++) {
         vec3 toward;
-        vec3 light = hm_lamp(i, toward);
+        vec3 light = hm_incoming_light(i, toward);
         light *= hm_shadow(i, toward);
 #ifdef HM_HAS_LIGHT
         vec3 reflected = vec3(0.0);
         hm_light(s, shading.n, toward, light, reflected);
         sum.diffuse += reflected;
 #else
-        hm_add_lamp(s, shading, toward, light, sum);
+        hm_add_light(s, shading, toward, light, sum);
 #endif
     }
 #ifdef HM_HAS_AMBIENT
@@ -99,6 +99,6 @@ void main() {
 #endif
     Surface surface = hm_default_surface();
     hm_surface(surface);
-    hm_settle_surface(surface);
+    hm_finalize_surface(surface);
     outputColor = hm_end_fragment(vec4(hm_view(surface), surface.opacity), surface.alpha_cutoff);
 }

@@ -10,7 +10,7 @@ float hm_world_thickness(Surface s) {
 }
 
 // Beer's law: attenuation_color is what is left after attenuation_distance.
-vec3 hm_unabsorbed(Surface s) {
+vec3 hm_transmittance(Surface s) {
     float distances = s.attenuation_distance > 0.0 ? hm_world_thickness(s) / s.attenuation_distance : 0.0;
     return pow(clamp(s.attenuation_color, 1e-12, 1.0), vec3(min(distances, 1e6)));
 }
@@ -25,7 +25,7 @@ vec2 hm_on_screen(vec3 point) {
     return clip.xy / max(clip.w, 1e-6);
 }
 
-vec3 hm_seen_through(Surface s, vec3 n) {
+vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s), alpha = hm_transmission_alpha(s);
     vec3 inside = refract(-viewDir, n, 1.0 / ior), exit = v_position + inside * thickness;
     // The far side is taken to be that of a slab where the surface is flat, and of a ball where it curves.

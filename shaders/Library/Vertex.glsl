@@ -16,5 +16,5 @@ void hm_transform_vertex() {
     hm_row = int(hm_normal_matrix[1].w);
 #endif
     gl_Position = hm_project();
-    hm_set_givens();
+    hm_set_builtins();
 }

@@ -45,6 +45,7 @@ typedef enum handle_kind {
     ((context) ? api_leave(context, (os_monitor_enter((context)->lock), (call))) : FAIL_NULL(context))
 
 #define FAIL_NULL(argument) FAIL(HM_ERROR_INVALID_ARGUMENT, #argument " is NULL")
+#define FAIL_HANDLE(kind, id) (api_fail_handle(kind, id), HM_ERROR_INVALID_HANDLE)
 
 /* Returns from the calling function if a pointer is NULL. */
 #define REQUIRE(argument) TRY((argument) ? HM_OK : FAIL_NULL(argument))
@@ -53,7 +54,7 @@ typedef enum handle_kind {
 #define GET(type, name, kind, handle)                                                                     \
     type *name = pool_get(&context->handles, kind, (handle).id); /* NOLINT(bugprone-macro-parentheses) */ \
     if (!(name))                                                                                          \
-    return api_fail_handle(kind, (handle).id), HM_ERROR_INVALID_HANDLE
+    return FAIL_HANDLE(kind, (handle).id)
 
 hm_status api_leave(hm_context *context, hm_status status);
 void api_fail_handle(handle_kind kind, uint64_t id);
@@ -63,7 +64,7 @@ hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t 
 hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id);
 
 /* Drops one user, and frees the context after the last. The lock is held on entry, and not on return. */
-void api_leave_for_good(hm_context *context);
+void api_leave_and_release(hm_context *context);
 
 /* The size of each struct when it was first released, which is the least that a caller can mean. */
 /* clang-format off */
@@ -78,8 +79,8 @@ void api_leave_for_good(hm_context *context);
    version. `given` may be NULL to read all defaults. */
 #define READ_STRUCT(given, known) api_read_struct(given, known, FIRST_SIZE(known), sizeof *(known))
 #define WRITE_STRUCT(given, known) api_write_struct(given, known, FIRST_SIZE(known), sizeof *(known))
-hm_status api_read_struct(const void *given, void *known, size_t least, size_t size);
-hm_status api_write_struct(void *given, const void *known, size_t least, size_t size);
+hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t size);
+hm_status api_write_struct(void *given, const void *known, size_t minimum, size_t size);
 
 /* For a descriptor's `reserved`, which a later version may give a meaning. */
 hm_status api_check_unused(uint32_t value);

@@ -5,14 +5,14 @@ typedef struct blob {
     buffer contents;
 } blob;
 
-static void finish(void *self) {
+static void finalize(void *self) {
     buffer_free(&((blob *)self)->contents);
 }
 
 hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *out) {
     if (status == HM_OK)
         status = out ? buffer_status(contents) : FAIL(HM_ERROR_INVALID_ARGUMENT, "the blob to fill is NULL");
-    blob *blob = status == HM_OK ? object_create(&context->host, sizeof *blob, finish) : NULL;
+    blob *blob = status == HM_OK ? object_create(&context->host, sizeof *blob, finalize) : NULL;
     if (!blob) {
         buffer_free(contents);
         return status == HM_OK ? FAIL_MEMORY() : status;

@@ -7,7 +7,7 @@
 #define VERSION_OF(major, minor, patch) STRING_OF(major) "." STRING_OF(minor) "." STRING_OF(patch)
 
 /* No descriptor will grow this large: a struct_size past it was never set. */
-enum { LARGEST_STRUCT = 4096 };
+enum { MAX_STRUCT_SIZE = 4096 };
 
 const char *hm_version(void) {
     return VERSION_OF(HM_VERSION_MAJOR, HM_VERSION_MINOR, HM_VERSION_PATCH);
@@ -32,7 +32,7 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     context->host = host;
     context->users = 1;
     context->preview.host = &context->host;
-    context->preview.props.assets = &context->assets;
+    context->preview.scenery.assets = &context->assets;
     pool_init(&context->handles, &context->host);
     assets_init(&context->assets, &context->host);
     context->watcher = (watcher){.assets = &context->assets, .lock = context->lock};
@@ -50,11 +50,11 @@ hm_status hm_context_destroy(hm_context *context) {
     watcher_stop(&context->watcher);
     assets_free(&context->assets);
     pool_free(&context->handles);
-    api_leave_for_good(context);
+    api_leave_and_release(context);
     return HM_OK;
 }
 
-void api_leave_for_good(hm_context *context) {
+void api_leave_and_release(hm_context *context) {
     bool is_last = --context->users == 0;
     os_monitor_leave(context->lock);
     if (!is_last)
@@ -98,9 +98,9 @@ hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id) {
     return LOCKED(context, destroy(context, kind, id));
 }
 
-static hm_status read_size(const void *given, size_t least, size_t *size) {
+static hm_status read_size(const void *given, size_t minimum, size_t *size) {
     memcpy(size, given, sizeof *size);
-    if (*size < least || *size > LARGEST_STRUCT)
+    if (*size < minimum || *size > MAX_STRUCT_SIZE)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a struct_size is %zu; set it to the sizeof its struct",
                     *size);
     return HM_OK;
@@ -112,21 +112,21 @@ hm_status api_check_unused(uint32_t value) {
                  : HM_OK;
 }
 
-hm_status api_read_struct(const void *given, void *known, size_t least, size_t size) {
+hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t size) {
     memset(known, 0, size);
     if (!given)
         return HM_OK;
     size_t given_size;
-    TRY(read_size(given, least, &given_size));
+    TRY(read_size(given, minimum, &given_size));
     for (size_t i = size; i < given_size; i++)
         TRY(api_check_unused(((const uint8_t *)given)[i]));
     memcpy(known, given, MIN(size, given_size));
     return HM_OK;
 }
 
-hm_status api_write_struct(void *given, const void *known, size_t least, size_t size) {
+hm_status api_write_struct(void *given, const void *known, size_t minimum, size_t size) {
     size_t given_size;
-    TRY(read_size(given, least, &given_size));
+    TRY(read_size(given, minimum, &given_size));
     memset(given, 0, given_size);
     memcpy(given, known, MIN(size, given_size));
     memcpy(given, &given_size, sizeof given_size);

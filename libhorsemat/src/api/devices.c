@@ -66,6 +66,6 @@ hm_status hm_device_destroy(hm_device *device) {
     *link = device->next;
     renderer_destroy(device->renderer);
     host_free(&context->host, device);
-    api_leave_for_good(context);
+    api_leave_and_release(context);
     return HM_OK;
 }

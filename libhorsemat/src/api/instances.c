@@ -28,7 +28,7 @@ static hm_status set_json(hm_context *context, hm_instance handle, const hm_load
     loading loading;
     TRY(loading_begin(&loading, context, desc, "<overrides>"));
     settings settings = {0};
-    settings_adopt(&settings, instance_shader(instance));
+    settings_change_shader(&settings, instance_shader(instance));
     load_overrides(&loading.loader, loading.desc.path, loading.desc.text, &settings);
     hm_status status = loading_end(&loading, NULL);
     if (status == HM_OK)

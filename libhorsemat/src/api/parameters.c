@@ -17,7 +17,8 @@ typedef struct parameter {
 static hm_status find(hm_context *context, hm_instance handle, parameter which, instance **found,
                       const property **out) {
     GET(instance, instance, HANDLE_INSTANCE, handle);
-    instance_sync(*found = instance);
+    instance_sync(instance);
+    *found = instance;
     if (which.name)
         return instance_find_property(instance, which.name, out);
     if (which.key == 0 || which.key > context->parameters.count)

@@ -1,6 +1,6 @@
 #include "api/devices.h"
 
-enum { USUAL_MILLISECONDS = 100 };
+enum { DEFAULT_MILLISECONDS = 100 };
 
 /* In a host's context, only the host's thread may compile. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
@@ -12,15 +12,20 @@ static void compile_on_devices(void *user, const shader *old, const shader *fres
 static hm_status start(hm_context *context, uint32_t milliseconds) {
     context->watcher.verify = compile_on_devices;
     context->watcher.user = context;
-    return watcher_start(&context->watcher, milliseconds ? milliseconds : USUAL_MILLISECONDS);
+    return watcher_start(&context->watcher, milliseconds ? milliseconds : DEFAULT_MILLISECONDS);
 }
 
 hm_status hm_reload_start(hm_context *context, uint32_t milliseconds) {
     return LOCKED(context, start(context, milliseconds));
 }
 
+static hm_status stop(hm_context *context) {
+    watcher_stop(&context->watcher);
+    return HM_OK;
+}
+
 hm_status hm_reload_stop(hm_context *context) {
-    return LOCKED(context, (watcher_stop(&context->watcher), HM_OK));
+    return LOCKED(context, stop(context));
 }
 
 static hm_status apply(hm_context *context, hm_report handle, size_t *changed) {

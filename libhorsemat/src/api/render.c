@@ -1,8 +1,8 @@
 /* The calls that draw. */
 #include "api/devices.h"
-#include "api/frames.h"
+#include "api/render_desc.h"
 
-typedef enum purpose { FOR_PICTURE, FOR_REHEARSAL, FOR_SUBMITTING, FOR_BINDING } purpose;
+typedef enum purpose { FOR_IMAGE, FOR_WARM_UP, FOR_SUBMITTING, FOR_BINDING } purpose;
 
 static hm_status find_subject(hm_context *context, const hm_render_desc *desc, const frame *frame,
                               mesh **out) {
@@ -29,7 +29,7 @@ static hm_status read_scene(hm_context *context, const hm_render_desc *desc, pur
             return FAIL_MEMORY();
         TRY(scene_add(frame->scene, subject, instance, NULL));
     }
-    return preview_stage(&context->preview, frame, subject, desc->ground != 0);
+    return preview_set_up(&context->preview, frame, subject, desc->ground != 0);
 }
 
 static hm_status draw(hm_device *device, const hm_render_desc *desc, purpose purpose, frame *frame) {
@@ -53,14 +53,14 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, purpose pur
     return status;
 }
 
-static hm_status aim_at_host(gpu *gpu, frame *frame) {
+static hm_status use_host_target(gpu *gpu, frame *frame) {
     if (!gpu->is_hosted)
         return FAIL(HM_ERROR_UNSUPPORTED, "this needs a device that was made with a gl_loader");
     gpu_texture_desc target;
-    gpu->api->describe_hosts_target(gpu, &target);
+    gpu->api->describe_host_target(gpu, &target);
     frame->target = (image){NULL, target.width, target.height, 4, HM_SAMPLE_U8};
-    frame->hosts_samples = target.samples;
-    frame->is_hosts = true;
+    frame->host_samples = target.samples;
+    frame->uses_host_target = true;
     return HM_OK;
 }
 
@@ -68,10 +68,11 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
                         purpose purpose, hm_render_stats *stats) {
     hm_render_desc desc;
     report report;
-    frame frame = {.report = &report, .is_rehearsal = purpose == FOR_REHEARSAL};
+    frame frame = {.report = &report, .is_warm_up = purpose == FOR_WARM_UP};
     TRY(devices_check(device));
-    TRY(frames_read(given, &desc, &frame));
-    TRY(purpose < FOR_SUBMITTING ? frames_read_target(target, &frame) : aim_at_host(device->gpu, &frame));
+    TRY(render_desc_read(given, &desc, &frame));
+    TRY(purpose < FOR_SUBMITTING ? render_desc_read_target(target, &frame)
+                                 : use_host_target(device->gpu, &frame));
     if (purpose == FOR_BINDING && !frame.has_projection)
         return FAIL_NULL(clip_from_world);
 
@@ -87,14 +88,14 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
 
 hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
                     hm_render_stats *stats) {
-    return render(device, desc, target, FOR_PICTURE, stats);
+    return render(device, desc, target, FOR_IMAGE, stats);
 }
 
 /* It really draws, since drivers put off most of their compiling until then. */
 hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats) {
     uint8_t pixels[8][8][4];
     const hm_image target = {.struct_size = sizeof target, .pixels = pixels, .width = 8, .height = 8};
-    return render(device, desc, &target, FOR_REHEARSAL, stats);
+    return render(device, desc, &target, FOR_WARM_UP, stats);
 }
 
 hm_status hm_submit(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats) {

@@ -5,7 +5,7 @@ typedef struct shared_report {
     report report;
 } shared_report;
 
-static void finish(void *self) {
+static void finalize(void *self) {
     report_free(&((shared_report *)self)->report);
 }
 
@@ -20,7 +20,7 @@ hm_status api_get_report(hm_context *context, hm_report handle, report **out) {
 
 static hm_status create(hm_context *context, hm_report *out) {
     REQUIRE(out);
-    shared_report *shared = object_create(&context->host, sizeof *shared, finish);
+    shared_report *shared = object_create(&context->host, sizeof *shared, finalize);
     if (shared)
         report_init(&shared->report, &context->host);
     return api_add(context, HANDLE_REPORT, shared, &out->id);

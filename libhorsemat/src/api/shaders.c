@@ -4,7 +4,7 @@
 #include "material/schema.h"
 #include "shader/builtin.h"
 
-enum { MOST_BUILTINS = 8 };
+enum { MAX_BUILTINS = 8 };
 
 static hm_status load(hm_context *context, const hm_load_desc *desc, hm_shader *out) {
     loading loading;
@@ -64,12 +64,12 @@ static hm_status get_parameter(hm_context *context, hm_shader handle, size_t ind
     hm_parameter known = {.name = property->name,
                           .keyword =
                               property->flags & PROPERTY_IS_MAP ? shader->keywords[property->keyword] : NULL,
-                          .default_value = &property->initial,
+                          .default_value = &property->default_value,
                           .type = (hm_parameter_type)property->type,
                           .offset = property->offset,
                           .size = 4 * property_type_of(property->type)->words,
-                          .min = property->least,
-                          .max = property->most,
+                          .min = property->minimum,
+                          .max = property->maximum,
                           .flags = flags_of(property)};
     return WRITE_STRUCT(out, &known);
 }
@@ -123,11 +123,11 @@ hm_status hm_shader_c_header(hm_context *context, hm_shader shader, hm_blob *tex
 }
 
 static hm_status write_base_schema(hm_context *context, hm_blob *out) {
-    shader *builtins[MOST_BUILTINS] = {0};
+    shader *builtins[MAX_BUILTINS] = {0};
     size_t count = 0;
     report report;
     report_init(&report, &context->host);
-    for (const char *const *name = builtin_shader_names(); *name && count < MOST_BUILTINS; name++)
+    for (const char *const *name = builtin_shader_names(); *name && count < MAX_BUILTINS; name++)
         builtins[count++] = assets_shader(&context->assets, *name, (include_paths){0}, &report);
     hm_status status = report_status(&report);
     buffer json = {.host = &context->host};

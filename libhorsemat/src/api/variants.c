@@ -91,7 +91,9 @@ static hm_status compile(hm_context *context, hm_shader shader, const hm_variant
     for (size_t i = 0; i < HM_STAGE_COUNT; i++)
         if (stages[i].size || stages[i].failed)
             status = api_add_blob(context, status, &stages[i], &out[i]);
-    for (size_t i = 0; i < HM_STAGE_COUNT && status != HM_OK; i++) {
+    if (status == HM_OK)
+        return HM_OK;
+    for (size_t i = 0; i < HM_STAGE_COUNT; i++) {
         if (out[i].id)
             pool_remove(&context->handles, out[i].id);
         out[i].id = 0;

@@ -14,7 +14,7 @@ void assets_free(assets *assets) {
     map_free(&assets->shaders);
     map_free(&assets->named_textures);
     while (assets->definitions.count)
-        object_unwatch(assets->definitions.items[--assets->definitions.count]);
+        object_release_weak(assets->definitions.items[--assets->definitions.count]);
     host_free(assets->host, assets->definitions.items);
     assets->definitions.items = NULL;
     assets->definitions.capacity = 0;
@@ -57,7 +57,7 @@ texture *assets_named_texture(const assets *assets, const char *name) {
     return map_get(&assets->named_textures, hash_string(0, name));
 }
 
-bool assets_borrow_names(assets *assets, const struct assets *from) {
+bool assets_retain_named_textures(assets *assets, const struct assets *from) {
     for (size_t i = 0; i < from->named_textures.capacity; i++) {
         texture *each = from->named_textures.slots[i].value;
         if (each && assets_name_texture(assets, each) != HM_OK)
@@ -67,7 +67,7 @@ bool assets_borrow_names(assets *assets, const struct assets *from) {
     return true;
 }
 
-void assets_return_names(assets *assets) {
+void assets_release_named_textures(assets *assets) {
     map_drop(&assets->named_textures, object_drop, NULL);
 }
 
@@ -78,7 +78,7 @@ static void forget_dead_definitions(assets *assets) {
         if (object_is_alive(each))
             assets->definitions.items[kept++] = each;
         else
-            object_unwatch(each);
+            object_release_weak(each);
     }
     assets->definitions.count = kept;
 }
@@ -91,6 +91,7 @@ bool assets_list_definition(assets *assets, definition *definition) {
         if (!ARRAY_RESERVE(assets->host, assets->definitions, 2 * assets->definitions.count + 1))
             return false;
     }
-    assets->definitions.items[assets->definitions.count++] = object_watch(definition);
-    return definition->is_listed = true;
+    assets->definitions.items[assets->definitions.count++] = object_retain_weak(definition);
+    definition->is_listed = true;
+    return true;
 }

@@ -24,8 +24,8 @@ texture *assets_named_texture(const assets *assets, const char *name);
 
 /* Lends the named textures to assets that another thread uses. False when memory runs out; return them even
  * so. */
-bool assets_borrow_names(assets *assets, const struct assets *from);
-void assets_return_names(assets *assets);
+bool assets_retain_named_textures(assets *assets, const struct assets *from);
+void assets_release_named_textures(assets *assets);
 
 /* False when memory runs out. */
 bool assets_list_definition(assets *assets, definition *definition);

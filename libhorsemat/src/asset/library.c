@@ -1,6 +1,6 @@
 #include "asset/library.h"
 
-#include "asset/recipe.h"
+#include "asset/load_record.h"
 #include "core/json_write.h"
 #include "core/names.h"
 #include "core/os.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Links may lead to one folder by several ways, but links to links multiply. */
-enum { MOST_FOLDER_DEPTH = 64, MOST_VISITS = 16 };
+enum { MAX_FOLDER_DEPTH = 64, MAX_VISITS = 16 };
 
 typedef struct folder_walk {
     library *library;
@@ -23,7 +23,7 @@ typedef struct folder_walk {
     map *visits; /* a count for each folder */
 } folder_walk;
 
-static void finish(void *self) {
+static void finalize(void *self) {
     library *library = self;
     for (size_t i = 0; i < library->entries.count; i++)
         object_release(library->entries.items[i].definition);
@@ -54,16 +54,16 @@ static void walk_folder(folder_walk *walk) {
     int *visits = map_get(walk->visits, walk->identity);
     if (!visits && (visits = arena_alloc(&walk->loader->arena, sizeof *visits)))
         walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
-    if (!visits || ++*visits > MOST_VISITS) {
+    if (!visits || ++*visits > MAX_VISITS) {
         report_add(&walk->loader->report, DIAGNOSTIC_LIMIT, (place){.file = walk->path},
-                   "links lead to this folder by more than %d ways", MOST_VISITS);
+                   "links lead to this folder by more than %d ways", MAX_VISITS);
         return;
     }
     if (!walk->loader->is_root_given &&
         os_stat(path_join(&walk->loader->arena, walk->path, ROOT_MARKER)).kind == OS_FILE)
         walk->root = arena_string(&walk->library->arena, walk->path);
-    hm_status status = walk->depth > MOST_FOLDER_DEPTH
-                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MOST_FOLDER_DEPTH)
+    hm_status status = walk->depth > MAX_FOLDER_DEPTH
+                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MAX_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
     if (status != HM_OK)
         report_unreadable(&walk->loader->report, status, walk->path);
@@ -109,8 +109,8 @@ static hm_status list_entries(library *library, loader *loader, const char *path
                                    .root = root,
                                    .identity = info.identity,
                                    .visits = &visits});
-    else if (info.fault)
-        report_unreadable(&loader->report, FAIL(HM_ERROR_IO, "%s", info.fault), path);
+    else if (info.error)
+        report_unreadable(&loader->report, FAIL(HM_ERROR_IO, "%s", info.error), path);
     else if (info.kind == OS_NOTHING)
         report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
     else if (path_has_suffix(path, ".json"))
@@ -169,7 +169,7 @@ static hm_status load_entries(library *library, loader *loader, map *names) {
 
 hm_status library_load(loader *loader, const char *path, bool lists_files, library **out) {
     const host *host = loader->assets->host;
-    library *library = object_create(host, sizeof *library, finish);
+    library *library = object_create(host, sizeof *library, finalize);
     if (!library)
         return FAIL_MEMORY();
     library->arena.host = host;
@@ -187,9 +187,9 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
 }
 
 /* Writes the paths of a material's textures, skipping those that `written` already has. */
-static void write_textures(const recipe *recipe, map *written, buffer *json) {
-    for (size_t i = 0; i < recipe->pictures.count; i++) {
-        const char *path = recipe->pictures.items[i].path;
+static void write_textures(const load_record *record, map *written, buffer *json) {
+    for (size_t i = 0; i < record->textures.count; i++) {
+        const char *path = record->textures.items[i].path;
         uint64_t key = hash_string(0, path);
         if (map_get(written, key))
             continue;
@@ -208,7 +208,7 @@ void library_write_files(const library *library, buffer *json) {
     map written = {.host = json->host};
     for (size_t i = 0; i < library->entries.count; i++)
         if (library->entries.items[i].status == HM_OK)
-            write_textures(library->entries.items[i].definition->recipe, &written, json);
+            write_textures(library->entries.items[i].definition->record, &written, json);
     map_free(&written);
     json_close(json, ']');
     json_close(json, '}');

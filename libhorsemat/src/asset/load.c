@@ -1,6 +1,6 @@
 #include "asset/load.h"
 
-#include "asset/recipe.h"
+#include "asset/load_record.h"
 #include "core/files.h"
 #include "core/names.h"
 #include "core/path.h"
@@ -57,13 +57,13 @@ static void add_layer(loader *loader, const json *json, const cJSON *node, setti
     texture *texture = object_retain(assets_named_texture(loader->assets, node->valuestring));
     if (!texture) {
         diagnostic_code missing =
-            loader->stands_in ? DIAGNOSTIC_TEXTURE_STAND_IN : DIAGNOSTIC_MISSING_TEXTURE;
+            loader->uses_placeholder ? DIAGNOSTIC_TEXTURE_STAND_IN : DIAGNOSTIC_MISSING_TEXTURE;
         const char *path = loader_resolve(loader, json, node, missing, "texture");
         if (!path)
             path = path_join(&loader->arena, path_folder(&loader->arena, json->file),
                              path_from_user(&loader->arena, node->valuestring));
         if ((texture = texture_from_file(host, path, NULL)))
-            texture->stands_in = loader->stands_in;
+            texture->uses_placeholder = loader->uses_placeholder;
     }
     loader->arena.failed |= !setting_add_layer(host, setting, texture);
 }
@@ -114,7 +114,7 @@ static void apply_parent(loader *loader, const document *document, const descend
             return;
         }
     }
-    loader->arena.failed |= !definition_add_ancestor(definition, files_lasting_path(&loader->arena, path));
+    loader->arena.failed |= !definition_add_ancestor(definition, files_stable_path(&loader->arena, path));
     if (parent.generation > LOAD_MAX_ANCESTORS)
         report_add(&loader->report, DIAGNOSTIC_LIMIT, json_place(json, document->parent),
                    "a material may have %d ancestors", LOAD_MAX_ANCESTORS);
@@ -126,10 +126,12 @@ static void apply_shader(loader *loader, const document *document, definition *d
     const cJSON *root = document->json.root;
     if (document->shader) {
         shader *shader = load_named_shader(loader, document);
-        if (shader)
+        if (shader) {
             definition_set_shader(definition, shader);
-        else
-            settings_free(&definition->settings), definition->keywords = 0;
+        } else {
+            settings_free(&definition->settings);
+            definition->keywords = 0;
+        }
         object_release(shader);
     } else if (!fields_attempted(DOCUMENT_FIELDS, root, "shader") &&
                !fields_attempted(DOCUMENT_FIELDS, root, "parent")) {
@@ -156,10 +158,10 @@ static void apply_name(loader *loader, const document *document, definition *def
 
 /* Lays a file, after its ancestors, over the definition. */
 static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition) {
-    recipe *recipe = definition->recipe;
+    load_record *record = definition->record;
     if (!text)
-        recipe_add(recipe, &recipe->documents, material->path,
-                   files_stat(loader->assets->host, material->path).stamp);
+        load_record_add(record, &record->documents, material->path,
+                        files_stat(loader->assets->host, material->path).stamp);
     document document;
     if (document_read(&document, material->path, text, &loader->report)) {
         if (document.parent)
@@ -177,14 +179,14 @@ static void apply_file(loader *loader, const descendant *material, const char *t
     document_free(&document);
 }
 
-static void complete_recipe(recipe *recipe, const settings *settings) {
-    recipe->shader = object_retain(settings->shader);
+static void complete_record(load_record *record, const settings *settings) {
+    record->shader = object_retain(settings->shader);
     for (size_t i = 0; i < settings->list.count; i++) {
         for (size_t layer = 0; layer < settings->list.items[i].layers.count; layer++) {
             const texture *texture = settings->list.items[i].layers.items[layer];
             if (texture->path)
-                recipe_add(recipe, &recipe->pictures, texture->path,
-                           files_stat(recipe->base.host, texture->path).stamp);
+                load_record_add(record, &record->textures, texture->path,
+                                files_stat(record->base.host, texture->path).stamp);
         }
     }
 }
@@ -192,13 +194,14 @@ static void complete_recipe(recipe *recipe, const settings *settings) {
 definition *load_material(loader *loader, const char *path, const char *text) {
     const host *host = loader->assets->host;
     definition *definition = definition_create(host);
-    recipe *recipe = definition ? definition->recipe = recipe_create(loader, path, text) : NULL;
-    if (recipe) {
+    load_record *record = definition ? load_record_create(loader, path, text) : NULL;
+    if (record) {
+        definition->record = record;
         apply_file(loader, &(descendant){.path = path, .identity = files_stat(host, path).identity}, text,
                    definition);
-        complete_recipe(recipe, &definition->settings);
+        complete_record(record, &definition->settings);
     }
-    loader->arena.failed |= !recipe || recipe->arena.failed;
+    loader->arena.failed |= !record || record->arena.failed;
     if (!loader->report.errors && !loader->report.arena.failed && !loader->arena.failed)
         return definition;
     object_release(definition);

@@ -21,17 +21,17 @@ void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, repor
                               .is_root_given = desc->root != NULL,
                               .is_from_file = !desc->text,
                               .include_paths = {desc->include_paths, desc->include_path_count},
-                              .stands_in = desc->missing_texture == HM_MISSING_TEXTURE_MAGENTA,
+                              .uses_placeholder = desc->missing_texture == HM_MISSING_TEXTURE_MAGENTA,
                               .shared = shared,
                               .guess_budget = PATH_GUESS_BUDGET,
-                              .spelling = {.arena.host = host, .names.host = host},
-                              .lasting = {.host = host},
+                              .case_index = {.arena.host = host, .names.host = host},
+                              .call_arena = {.host = host},
                               .arena = {.host = host}};
     report_init(&loader->report, host);
     bool is_folder = os_stat(desc->path).kind == OS_FOLDER;
-    const char *folder = is_folder ? desc->path : path_folder(&loader->lasting, desc->path);
+    const char *folder = is_folder ? desc->path : path_folder(&loader->call_arena, desc->path);
     folder = *folder ? folder : ".";
-    const char *root = desc->root ? desc->root : find_marked_root(&loader->lasting, folder);
+    const char *root = desc->root ? desc->root : find_marked_root(&loader->call_arena, folder);
     loader->is_root_known = root || is_folder;
     loader->root = root ? root : folder;
 }
@@ -39,13 +39,13 @@ void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, repor
 void loader_free(loader *loader) {
     report_free(&loader->report);
     arena_free(&loader->arena);
-    arena_free(&loader->lasting);
-    spelling_free(&loader->spelling);
+    arena_free(&loader->call_arena);
+    case_index_free(&loader->case_index);
 }
 
 hm_status loader_end_item(loader *loader) {
     loader->report.arena.failed |=
-        loader->arena.failed || loader->lasting.failed || loader->spelling.arena.failed;
+        loader->arena.failed || loader->call_arena.failed || loader->case_index.arena.failed;
     if (loader->shared && !loader->report.arena.failed) {
         report_merge(loader->shared, &loader->report);
         loader->report.arena.failed |= loader->shared->arena.failed;
@@ -76,9 +76,9 @@ static void hint_at_missing(loader *loader, const reference *reference) {
     const char *nearest = path_nearest(&loader->arena, folders[0], path, &loader->guess_budget);
     if (!nearest && folders[1])
         nearest = path_nearest(&loader->arena, folders[1], path, &loader->guess_budget);
-    const char *fault = os_stat(path_join(&loader->arena, folders[0], path)).fault;
-    if (fault)
-        report_hint(report, "the system says: %s", fault);
+    const char *error = os_stat(path_join(&loader->arena, folders[0], path)).error;
+    if (error)
+        report_hint(report, "the system says: %s", error);
     else if (nearest)
         report_hint(report, "did you mean \"%s\"?", nearest);
     else if (strpbrk(path, "\b\f\n\r\t"))
@@ -97,13 +97,13 @@ static void hint_at_missing(loader *loader, const reference *reference) {
 
 /* True if the file is under `folder` in another letter case, which is then reported. */
 static bool check_case(loader *loader, const reference *reference, const char *folder) {
-    const char *spelt = spelling_on_disk(&loader->spelling, &loader->arena, folder, reference->path);
+    const char *spelt = path_case_on_disk(&loader->case_index, &loader->arena, folder, reference->path);
     if (!spelt || strcmp(spelt, reference->path) == 0 ||
         os_stat(path_join(&loader->arena, folder, spelt)).kind != OS_FILE)
         return false;
-    bool stands_in = reference->missing == DIAGNOSTIC_TEXTURE_STAND_IN;
-    report_add(&loader->report, stands_in ? reference->missing : DIAGNOSTIC_PATH_CASE, place_of(reference),
-               "\"%s\" differs in letter case from the file on disk", reference->path);
+    bool uses_placeholder = reference->missing == DIAGNOSTIC_TEXTURE_STAND_IN;
+    report_add(&loader->report, uses_placeholder ? reference->missing : DIAGNOSTIC_PATH_CASE,
+               place_of(reference), "\"%s\" differs in letter case from the file on disk", reference->path);
     report_correct(&loader->report, spelt);
     return true;
 }
@@ -139,7 +139,7 @@ const char *loader_resolve(loader *loader, const json *json, const cJSON *node, 
         const char *found = path_join(arena, folders[i], path);
         if (files_stat(loader->assets->host, found).kind != OS_FILE)
             continue;
-        if (spelling_is_lax(arena, folders[i], path) && check_case(loader, &reference, folders[i]))
+        if (path_case_is_ignored(arena, folders[i], path) && check_case(loader, &reference, folders[i]))
             return NULL;
         check_portability(loader, &reference, found);
         return path_tidy(arena, found);

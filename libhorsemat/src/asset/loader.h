@@ -2,7 +2,7 @@
 #pragma once
 
 #include "asset/assets.h"
-#include "asset/spelling.h"
+#include "asset/path_case.h"
 #include "core/json.h"
 
 #define ROOT_MARKER "horsemat.toml"
@@ -14,11 +14,11 @@ typedef struct loader {
     bool is_root_known; /* and not merely the folder of the one file that is loaded */
     bool is_from_file;  /* paths in text from memory are the program's own, and need not be portable */
     include_paths include_paths;
-    bool stands_in; /* for missing textures */
-    report *shared; /* the caller's; may be NULL */
+    bool uses_placeholder; /* for missing textures */
+    report *shared;        /* the caller's; may be NULL */
     size_t guess_budget;
-    spelling spelling;
-    arena lasting;
+    case_index case_index;
+    arena call_arena;
 
     /* These last for one item, such as one material of a library. */
     arena arena;

@@ -8,23 +8,30 @@
 
 /* A failed load is tried again after this many looks, since what mends it may be a file that is not yet
  * known. */
-enum { PATIENCE = 5 };
+enum { RETRY_POLLS = 5 };
 
 /* A file is read only once it has stayed the same between two looks, so that a half-written one seldom is. */
-static bool is_due(recipe *recipe) {
-    uint64_t now = recipe_stamp(recipe, false, true), before = recipe->watch.seen;
-    recipe->watch.seen = now;
-    if (now != before || now == recipe_stamp(recipe, false, false))
+static bool is_due(load_record *record) {
+    uint64_t now = load_record_stamp(record, false, true), before = record->watch.seen;
+    record->watch.seen = now;
+    if (now != before || now == load_record_stamp(record, false, false))
         return false;
-    if (now == recipe->watch.tried && (!recipe->watch.patience || --recipe->watch.patience))
-        return false;
-    recipe->watch.tried = now;
+    if (now == record->watch.tried) {
+        if (record->watch.polls_until_retry == 0)
+            return false;
+        record->watch.polls_until_retry--;
+        if (record->watch.polls_until_retry > 0)
+            return false;
+    }
+    record->watch.tried = now;
     return true;
 }
 
-static bool have_pictures_changed(recipe *recipe) {
-    uint64_t before = recipe->watch.pictures ? recipe->watch.pictures : recipe_stamp(recipe, true, false);
-    return (recipe->watch.pictures = recipe_stamp(recipe, true, true)) != before;
+static bool have_textures_changed(load_record *record) {
+    uint64_t before =
+        record->watch.textures ? record->watch.textures : load_record_stamp(record, true, false);
+    record->watch.textures = load_record_stamp(record, true, true);
+    return record->watch.textures != before;
 }
 
 /* With glslang, if it is installed. The devices that we own get their say afterwards. */
@@ -43,68 +50,69 @@ static void check_glsl(definition *fresh, report *report) {
 }
 
 /* The same fault is told once. */
-static void complain(watcher *watcher, recipe *recipe, const report *found) {
-    uint64_t complaint = recipe->watch.tried;
+static void report_once(watcher *watcher, load_record *record, const report *found) {
+    uint64_t error_hash = record->watch.tried;
     for (size_t i = 0; i < found->list.count; i++)
-        complaint = hash_string(complaint, found->list.items[i].message);
-    if (complaint != recipe->watch.complaint)
+        error_hash = hash_string(error_hash, found->list.items[i].message);
+    if (error_hash != record->watch.error_hash)
         report_merge(&watcher->report, found);
-    recipe->watch.complaint = complaint;
-    recipe->watch.patience = PATIENCE;
+    record->watch.error_hash = error_hash;
+    record->watch.polls_until_retry = RETRY_POLLS;
 }
 
 /* With the lock, which it releases meanwhile. `own` is the thread's own assets. */
 static void reload(watcher *watcher, assets *own, struct swap swap) {
-    const hm_load_desc *desc = &swap.recipe->desc;
-    bool has_names = assets_borrow_names(own, watcher->assets);
+    const hm_load_desc *desc = &swap.record->desc;
+    bool has_names = assets_retain_named_textures(own, watcher->assets);
     os_monitor_leave(watcher->lock);
     loader loader;
     loader_init(&loader, own, desc, NULL);
     swap.fresh = has_names ? load_material(&loader, desc->path, desc->text) : NULL;
-    const shader *old = swap.recipe->shader, *fresh = swap.fresh ? swap.fresh->settings.shader : old;
+    const shader *old = swap.record->shader, *fresh = swap.fresh ? swap.fresh->settings.shader : old;
     if (fresh->hash != old->hash)
         check_glsl(swap.fresh, &loader.report);
     os_monitor_enter(watcher->lock);
     if (fresh->hash != old->hash && !loader.report.errors)
         watcher->verify(watcher->user, old, fresh, &loader.report);
-    swap.recipe->watch.patience = 0;
+    swap.record->watch.polls_until_retry = 0;
     if (swap.fresh && !loader.report.errors && ARRAY_PUSH(own->host, watcher->swaps, swap)) {
         object_retain(swap.current);
-        object_retain(swap.recipe);
+        object_retain(swap.record);
     } else {
-        complain(watcher, swap.recipe, &loader.report);
+        report_once(watcher, swap.record, &loader.report);
         object_release(swap.fresh);
     }
     loader_free(&loader);
-    assets_return_names(own);
+    assets_release_named_textures(own);
 }
 
-static void look(watcher *watcher, assets *own) {
+static void poll_files(watcher *watcher, assets *own) {
     ARRAY(swap) all = {0};
     bool has_room = ARRAY_RESERVE(own->host, all, watcher->assets->definitions.count);
     for (size_t i = 0; has_room && i < watcher->assets->definitions.count; i++) {
         definition *each = watcher->assets->definitions.items[i];
         if (object_is_alive(each))
-            all.items[all.count++] = (swap){object_retain(each), NULL, object_retain(each->recipe)};
+            all.items[all.count++] = (swap){object_retain(each), NULL, object_retain(each->record)};
     }
     os_monitor_leave(watcher->lock);
-    uint32_t changed_pictures = 0;
+    uint32_t changed_textures = 0;
     size_t due = 0;
     for (size_t i = 0; i < all.count; i++) {
         swap each = all.items[i];
-        changed_pictures += have_pictures_changed(each.recipe);
-        if (is_due(each.recipe)) {
+        if (have_textures_changed(each.record))
+            changed_textures++;
+        if (is_due(each.record)) {
             all.items[i] = all.items[due];
             all.items[due++] = each;
         }
     }
     os_monitor_enter(watcher->lock);
-    watcher->changed_pictures += changed_pictures;
+    watcher->changed_textures += changed_textures;
     for (size_t i = 0; i < all.count; i++) {
         if (i < due && !watcher->is_stopping)
             reload(watcher, own, all.items[i]);
         object_release(all.items[i].current);
-        object_release(all.items[i].recipe);
+        object_release(all.items[i].record);
     }
     host_free(own->host, all.items);
 }
@@ -115,7 +123,7 @@ static void run(void *user) {
     assets_init(&own, watcher->assets->host);
     os_monitor_enter(watcher->lock);
     while (!watcher->is_stopping) {
-        look(watcher, &own);
+        poll_files(watcher, &own);
         os_monitor_wait_unless(watcher->lock, watcher->milliseconds, &watcher->is_stopping);
     }
     assets_free(&own);
@@ -129,22 +137,23 @@ hm_status watcher_start(watcher *watcher, uint32_t milliseconds) {
     return watcher->thread ? HM_OK : os_thread_start(watcher->assets->host, run, watcher, &watcher->thread);
 }
 
-static uint32_t settle_swaps(watcher *watcher, bool applies) {
+static uint32_t finish_swaps(watcher *watcher, bool applies) {
     uint32_t count = 0;
     for (size_t i = 0; i < watcher->swaps.count; i++) {
         const struct swap *swap = &watcher->swaps.items[i];
-        bool is_fresh = applies && swap->current->recipe == swap->recipe;
+        bool is_fresh = applies && swap->current->record == swap->record;
         for (size_t later = i + 1; is_fresh && later < watcher->swaps.count; later++)
-            is_fresh = watcher->swaps.items[later].recipe != swap->recipe;
+            is_fresh = watcher->swaps.items[later].record != swap->record;
         if (is_fresh)
             definition_replace(swap->current, swap->fresh);
         else
             object_release(swap->fresh);
         if (!applies) /* the thread has ended, and the next must load it again */
-            swap->recipe->watch.tried = 0;
-        count += is_fresh;
+            swap->record->watch.tried = 0;
+        if (is_fresh)
+            count++;
         object_release(swap->current);
-        object_release(swap->recipe);
+        object_release(swap->record);
     }
     host_free(watcher->assets->host, watcher->swaps.items);
     memset(&watcher->swaps, 0, sizeof watcher->swaps);
@@ -157,12 +166,12 @@ void watcher_stop(watcher *watcher) {
     watcher->is_stopping = true;
     os_thread_finish(watcher->assets->host, &watcher->thread, watcher->lock);
     watcher->is_stopping = false;
-    settle_swaps(watcher, false);
+    finish_swaps(watcher, false);
 }
 
 uint32_t watcher_apply(watcher *watcher, report *into) {
-    uint32_t count = settle_swaps(watcher, true) + watcher->changed_pictures;
-    watcher->changed_pictures = 0;
+    uint32_t count = finish_swaps(watcher, true) + watcher->changed_textures;
+    watcher->changed_textures = 0;
     if (into)
         report_merge(into, &watcher->report);
     else if (report_status(&watcher->report) != HM_OK)

@@ -2,7 +2,7 @@
    holds the results until they are asked for. It reads, parses and checks without the context's lock. */
 #pragma once
 
-#include "asset/recipe.h"
+#include "asset/load_record.h"
 #include "core/os.h"
 
 /* Called with the lock. It adds to the report what keeps the fresh shader from taking the old one's place. */
@@ -10,7 +10,7 @@ typedef void watcher_verifier(void *user, const shader *old, const shader *fresh
 
 typedef struct swap {
     definition *current, *fresh; /* strong references */
-    recipe *recipe;              /* which `current` had; if it has another now, the swap is stale */
+    load_record *record;         /* which `current` had; if it has another now, the swap is stale */
 } swap;
 
 typedef struct watcher {
@@ -20,7 +20,7 @@ typedef struct watcher {
     void *user;
     os_thread *thread;
     bool is_stopping;
-    uint32_t milliseconds, changed_pictures;
+    uint32_t milliseconds, changed_textures;
     ARRAY(swap) swaps;
     report report; /* of what could not be reloaded */
 } watcher;

@@ -5,7 +5,7 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 256, LARGEST_BLOCK = 64 * 1024 };
+enum { FIRST_BLOCK = 256, MAX_BLOCK = 64 * 1024 };
 
 typedef struct arena_block {
     struct arena_block *older;
@@ -17,7 +17,7 @@ void *arena_alloc(arena *arena, size_t size) {
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
-        size_t usual = block ? MIN(2 * block->size, LARGEST_BLOCK) : FIRST_BLOCK;
+        size_t usual = block ? MIN(2 * block->size, MAX_BLOCK) : FIRST_BLOCK;
         block = host_alloc_raw(arena->host, sizeof *block + MAX(size, usual));
         if (!block) {
             arena->failed = true;

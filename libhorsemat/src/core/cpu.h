@@ -5,12 +5,12 @@
 
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 
-/* A function with this may be called only if cpu_is_wide(). It leaves out FMA, which rounds differently. */
+/* A function with this may be called only if cpu_has_avx2(). It leaves out FMA, which rounds differently. */
 #ifdef __x86_64__
-#define WIDE __attribute__((target("avx2,bmi2")))
+#define TARGET_AVX2 __attribute__((target("avx2,bmi2")))
 #else
-#define WIDE
+#define TARGET_AVX2
 #endif
 
 /* False with HORSEMAT_PORTABLE set. */
-bool cpu_is_wide(void);
+bool cpu_has_avx2(void);

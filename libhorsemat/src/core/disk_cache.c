@@ -11,7 +11,7 @@
 #define SUFFIX ".hmcache"
 
 /* Listing the folder is slow, so it is trimmed about once for each 1/TRIMS of the limit that is written. */
-enum { USUAL_LIMIT_MB = 2048, LARGEST_ENTRY = 128 << 20, LEAST_COST = 4096, TRIMS = 32 };
+enum { DEFAULT_LIMIT_MB = 2048, MAX_ENTRY = 128 << 20, MIN_COST = 4096, TRIMS = 32 };
 
 typedef struct listed_file {
     const char *path;
@@ -34,25 +34,25 @@ bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
     arena arena = {.host = contents->host};
     const char *path = path_of(&arena, folder, key);
     uint64_t checksum;
-    bool is_sound = os_read_file(path, LARGEST_ENTRY, contents) == HM_OK && contents->size >= sizeof checksum;
-    if (is_sound) {
+    bool is_valid = os_read_file(path, MAX_ENTRY, contents) == HM_OK && contents->size >= sizeof checksum;
+    if (is_valid) {
         size_t size = contents->size - sizeof checksum;
         memcpy(&checksum, contents->data + size, sizeof checksum);
         buffer_truncate(contents, size);
-        is_sound = checksum == hash_bytes(key, contents->data, size);
+        is_valid = checksum == hash_bytes(key, contents->data, size);
     }
-    if (is_sound)
+    if (is_valid)
         os_touch_file(path);
     else
         buffer_free(contents);
     arena_free(&arena);
-    return is_sound;
+    return is_valid;
 }
 
 /* Only our own files count, with the drafts that a killed process left of them. */
 static hm_status list_file(void *user, const char *name) {
     listing *listing = user;
-    if (!path_has_suffix(name, SUFFIX) && !path_has_suffix(name, OS_DRAFT_SUFFIX))
+    if (!path_has_suffix(name, SUFFIX) && !path_has_suffix(name, OS_TEMPORARY_SUFFIX))
         return HM_OK;
     listed_file file = {.path = path_join(listing->arena, listing->folder, name)};
     file.info = os_stat(file.path);
@@ -67,7 +67,7 @@ static int newest_first(const void *a, const void *b) {
 static uint64_t folder_limit(void) {
     const char *given = os_variable("HORSEMAT_CACHE_MB"), *rest = NULL;
     double megabytes = given ? os_parse_number(given, &rest) : 0;
-    return (uint64_t)((rest && !*rest && megabytes >= 0 && megabytes < 1e9 ? megabytes : USUAL_LIMIT_MB) *
+    return (uint64_t)((rest && !*rest && megabytes >= 0 && megabytes < 1e9 ? megabytes : DEFAULT_LIMIT_MB) *
                       (1 << 20));
 }
 
@@ -76,14 +76,14 @@ static void trim(arena *arena, const char *folder, uint64_t limit) {
     if (os_list_folder(folder, list_file, &listing) == HM_OK && listing.files.count) {
         qsort(listing.files.items, listing.files.count, sizeof(listed_file), newest_first);
         for (uint64_t i = 0, total = 0; i < listing.files.count; i++)
-            if ((total += MAX(listing.files.items[i].info.size, LEAST_COST)) > limit - limit / 8)
+            if ((total += MAX(listing.files.items[i].info.size, MIN_COST)) > limit - limit / 8)
                 os_remove_file(listing.files.items[i].path);
     }
     host_free(arena->host, listing.files.items);
 }
 
 static void make_folders(arena *arena, const char *folder) {
-    if (*folder && strlen(folder) < PATH_LONGEST && os_stat(folder).kind == OS_NOTHING) {
+    if (*folder && strlen(folder) < PATH_MAX_LENGTH && os_stat(folder).kind == OS_NOTHING) {
         make_folders(arena, path_folder(arena, folder));
         os_make_folder(folder);
     }
@@ -107,7 +107,7 @@ void disk_cache_put(const host *host, const char *folder, uint64_t key, const vo
         make_folders(&arena, folder);
         if (os_replace_file(host, path, file.data, file.size) != HM_OK)
             host_log(host, HM_SEVERITY_INFO, "cannot write to the cache in %s: %s", folder, status_message());
-        else if (checksum % (limit / TRIMS + 1) < MAX(size, LEAST_COST))
+        else if (checksum % (limit / TRIMS + 1) < MAX(size, MIN_COST))
             trim(&arena, folder, limit);
     }
     buffer_free(&file);

@@ -50,7 +50,7 @@ static bool parse(const field *row, const cJSON *node, parsed *value) {
         if (!fields_is_integer(node))
             return parse_choice(row, node, value->integers);
         value->integers[0] = (int32_t)node->valuedouble;
-        return value->integers[0] >= row->least && value->integers[0] <= row->most;
+        return value->integers[0] >= row->minimum && value->integers[0] <= row->maximum;
     case FIELD_NUMBER:
         value->numbers[0] = fields_is_float(node) ? (float)node->valuedouble : 0;
         return fields_is_float(node);
@@ -85,7 +85,7 @@ static void explain(const field *row, const cJSON *node, report *report, place p
     } else if (row->kind == FIELD_INTEGER && cJSON_IsNumber(node)) {
         report_add(report, DIAGNOSTIC_OUT_OF_RANGE, place,
                    "\"%s\" is %g, but takes a whole number from %d to %d", row->key, node->valuedouble,
-                   row->least, row->most);
+                   row->minimum, row->maximum);
     } else {
         report_add(report, DIAGNOSTIC_WRONG_TYPE, place, "\"%s\" takes %s, but this is %s", row->key,
                    EXPECTED[row->kind], json_describe(node));

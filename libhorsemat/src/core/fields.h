@@ -32,7 +32,7 @@ typedef struct field {
     const char *help;
     const char *const *choices;
     const int32_t *choice_values;
-    int32_t least, most;
+    int32_t minimum, maximum;
     const struct field *fields;
 } field;
 

@@ -61,8 +61,8 @@ static void write_choice_schema(const field *row, const char *key, buffer *json)
 static void write_alternative_schema(const field *row, buffer *json) {
     if (row->kind == FIELD_INTEGER) {
         json_put_string(json, "type", "integer");
-        json_put_integer(json, "minimum", row->least);
-        json_put_integer(json, "maximum", row->most);
+        json_put_integer(json, "minimum", row->minimum);
+        json_put_integer(json, "maximum", row->maximum);
     } else {
         json_put_raw(json, NULL, "\"type\":\"array\",\"minItems\":2,\"maxItems\":2");
         write_choice_schema(row, "items", json);

@@ -4,7 +4,7 @@
 #include "core/path.h"
 
 /* Returns whether the host has the file, which it knows as `plain`. */
-static bool find(const host *host, const char *path, char plain[PATH_LONGEST], os_file_info *info) {
+static bool find(const host *host, const char *path, char plain[PATH_MAX_LENGTH], os_file_info *info) {
     if (!host->find_file || !path_simplify(path, plain))
         return false;
     uint64_t version = 0;
@@ -16,13 +16,13 @@ static bool find(const host *host, const char *path, char plain[PATH_LONGEST], o
 }
 
 os_file_info files_stat(const host *host, const char *path) {
-    char plain[PATH_LONGEST];
+    char plain[PATH_MAX_LENGTH];
     os_file_info info;
     return find(host, path, plain, &info) ? info : os_stat(path);
 }
 
-const char *files_lasting_path(arena *arena, const char *path) {
-    char plain[PATH_LONGEST];
+const char *files_stable_path(arena *arena, const char *path) {
+    char plain[PATH_MAX_LENGTH];
     os_file_info info;
     return find(arena->host, path, plain, &info) ? arena_string(arena, plain)
                                                  : path_tidy(arena, path_absolute(arena, path));
@@ -30,7 +30,7 @@ const char *files_lasting_path(arena *arena, const char *path) {
 
 hm_status files_read(const char *path, size_t limit, buffer *contents) {
     const host *host = contents->host;
-    char plain[PATH_LONGEST];
+    char plain[PATH_MAX_LENGTH];
     os_file_info info;
     if (!find(host, path, plain, &info))
         return os_read_file(path, limit, contents);

@@ -9,4 +9,4 @@ hm_status files_read(const char *path, size_t limit, buffer *contents);
 
 /* One that still leads to the file when the working folder has changed: the host's name for it, or else
  * absolute. */
-const char *files_lasting_path(arena *arena, const char *path);
+const char *files_stable_path(arena *arena, const char *path);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Every diagnostic under a huge key would otherwise carry a copy of it. */
-enum { LONGEST_POINTER = 512 };
+enum { MAX_POINTER_LENGTH = 512 };
 
 /* cJSON's `valueint` is a deprecated copy of `valuedouble`. Here it holds the index of the position. */
 static json_position *position_of(const json *json, const cJSON *node) {
@@ -78,7 +78,7 @@ static void write_pointer(const json *json, const cJSON *node, buffer *pointer) 
     buffer_add(pointer, "/");
     if (!node->string)
         buffer_format(pointer, "%u", position->index);
-    for (const char *at = node->string; at && *at && pointer->size <= LONGEST_POINTER; at++) {
+    for (const char *at = node->string; at && *at && pointer->size <= MAX_POINTER_LENGTH; at++) {
         if (*at == '~' || *at == '/')
             buffer_add(pointer, *at == '~' ? "~0" : "~1");
         else
@@ -91,7 +91,7 @@ static place place_at(const json *json, const cJSON *node, text_cursor cursor) {
     buffer pointer = {.host = arena->host};
     write_pointer(json, node, &pointer);
     place place = text_cursor_place(cursor, json->file);
-    place.pointer = pointer.size <= LONGEST_POINTER ? arena_string(arena, buffer_text(&pointer)) : NULL;
+    place.pointer = pointer.size <= MAX_POINTER_LENGTH ? arena_string(arena, buffer_text(&pointer)) : NULL;
     arena->failed |= pointer.failed;
     buffer_free(&pointer);
     return place;

@@ -10,7 +10,7 @@
 #define DIGITS "0123456789"
 
 /* The longest number that cJSON reads whole. */
-enum { LONGEST_NUMBER = 63 };
+enum { MAX_NUMBER_LENGTH = 63 };
 
 typedef struct scanner {
     json *json;
@@ -115,25 +115,25 @@ static bool scan_number(scanner *scanner, bool is_member) {
     size_t digits = strspn(at, DIGITS);
     if (digits == 0 && *at != '.' && *at != '+')
         return refuse_unexpected(scanner, "a value");
-    bool sound = digits == 1 || (digits > 1 && *at != '0');
+    bool is_valid = digits == 1 || (digits > 1 && *at != '0');
     at += digits;
     if (*at == '.') {
         digits = strspn(++at, DIGITS);
-        sound &= digits > 0;
+        is_valid &= digits > 0;
         at += digits;
     }
     bool has_exponent = *at == 'e' || *at == 'E';
     if (has_exponent) {
         at += 1 + (at[1] == '+' || at[1] == '-');
         digits = strspn(at, DIGITS);
-        sound &= digits > 0;
+        is_valid &= digits > 0;
         at += digits;
     }
-    if (!sound || *at == 'f')
+    if (!is_valid || *at == 'f')
         return refuse(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
     if (is_member && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
         return refuse(scanner, "this number has a decimal comma", "use a decimal point");
-    if (at - start > LONGEST_NUMBER || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
+    if (at - start > MAX_NUMBER_LENGTH || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
         return refuse(scanner, "this number is too large or too long", NULL);
     text_cursor_advance(&scanner->cursor, (size_t)(at - start));
     return true;

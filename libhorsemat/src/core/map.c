@@ -52,7 +52,8 @@ bool map_put(map *map, uint64_t key, void *value) {
     if (2 * (map->count + 1) > map->capacity && !grow(map))
         return false;
     map_slot *slot = &map->slots[probe(map, key)];
-    map->count += !slot->value;
+    if (!slot->value)
+        map->count++;
     *slot = (map_slot){key, value};
     return true;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LONGEST_GUESSED = 127 };
+enum { MAX_GUESSED_LENGTH = 127 };
 
 char names_lower(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
@@ -13,8 +13,10 @@ char names_upper(char letter) {
 }
 
 bool names_equal_folded(const char *a, const char *b) {
-    while (*a && names_lower(*a) == names_lower(*b))
-        a++, b++;
+    while (*a && names_lower(*a) == names_lower(*b)) {
+        a++;
+        b++;
+    }
     return !*a && !*b;
 }
 
@@ -35,7 +37,7 @@ void names_list(const char *const *names, buffer *text) {
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t rows[3][LONGEST_GUESSED + 1] = {{0}};
+    size_t rows[3][MAX_GUESSED_LENGTH + 1] = {{0}};
     for (size_t j = 0; j <= b_length; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a_length; i++) {
@@ -54,7 +56,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 bool names_guess_offer(names_guess *guess, const char *candidate) {
     size_t written = strlen(guess->written), offered = strlen(candidate);
     size_t allowed = MIN((MAX(written, offered) + 1) / 3, 4);
-    if (MAX(written, offered) > LONGEST_GUESSED || MAX(written, offered) - MIN(written, offered) > allowed)
+    if (MAX(written, offered) > MAX_GUESSED_LENGTH || MAX(written, offered) - MIN(written, offered) > allowed)
         return false;
     size_t distance = edit_distance(guess->written, written, candidate, offered);
     if (distance > allowed || (guess->best && distance >= guess->distance))

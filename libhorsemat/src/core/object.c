@@ -1,9 +1,9 @@
 #include "core/object.h"
 
-void *object_create(const host *host, size_t size, void (*finish)(void *self)) {
+void *object_create(const host *host, size_t size, void (*finalize)(void *self)) {
     object *self = host_alloc(host, size);
     if (self) /* The strong references together hold one weak one. */
-        *self = (object){.host = host, .finish = finish, .strong = 1, .weak = 1};
+        *self = (object){.host = host, .finalize = finalize, .strong = 1, .weak = 1};
     return self;
 }
 
@@ -17,17 +17,17 @@ void object_release(void *self) {
     object *base = self;
     if (!base || --base->strong > 0)
         return;
-    if (base->finish)
-        base->finish(self);
-    object_unwatch(self);
+    if (base->finalize)
+        base->finalize(self);
+    object_release_weak(self);
 }
 
-void *object_watch(void *self) {
+void *object_retain_weak(void *self) {
     ((object *)self)->weak++;
     return self;
 }
 
-void object_unwatch(void *self) {
+void object_release_weak(void *self) {
     object *base = self;
     if (--base->weak == 0)
         host_free(base->host, self);

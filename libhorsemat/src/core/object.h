@@ -8,20 +8,20 @@
 
 typedef struct object {
     const host *host;
-    void (*finish)(void *self); /* frees what the struct owns; may be NULL */
-    _Atomic uint32_t strong;    /* the watcher takes and drops these without the lock */
+    void (*finalize)(void *self); /* frees what the struct owns; may be NULL */
+    _Atomic uint32_t strong;      /* the watcher takes and drops these without the lock */
     uint32_t weak;
 } object;
 
 /* A zeroed struct of `size` bytes with one strong reference; NULL when memory runs out. */
-void *object_create(const host *host, size_t size, void (*finish)(void *self));
+void *object_create(const host *host, size_t size, void (*finalize)(void *self));
 
 /* These accept NULL. */
 void *object_retain(void *self);
 void object_release(void *self);
 
-void *object_watch(void *self);
-void object_unwatch(void *self);
+void *object_retain_weak(void *self);
+void object_release_weak(void *self);
 bool object_is_alive(const void *self);
 
 /* For map_drop, over a map whose values are strong references. */

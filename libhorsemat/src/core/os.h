@@ -16,7 +16,7 @@ typedef struct os_file_info {
     uint64_t stamp;    /* of the identity and the last change */
     uint64_t size;
     int64_t modified;  /* in seconds */
-    const char *fault; /* why there is nothing, if it is not simply absent */
+    const char *error; /* why there is nothing, if it is not simply absent */
     bool may_be_stale; /* the stamp can stay the same through a change */
 } os_file_info;
 
@@ -28,8 +28,8 @@ os_file_info os_stat(const char *path);
 hm_status os_read_file(const char *path, size_t limit, buffer *contents);
 
 /* Readers see the old file or the new one, never a part. It writes through a link, and refuses what is not a
-   regular file. A process that is killed meanwhile leaves a hidden draft that ends in OS_DRAFT_SUFFIX. */
-#define OS_DRAFT_SUFFIX ".hmpart"
+   regular file. A process that is killed meanwhile leaves a hidden draft that ends in OS_TEMPORARY_SUFFIX. */
+#define OS_TEMPORARY_SUFFIX ".hmpart"
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size);
 
 /* Calls `visit` with each name but "." and "..", in no order, and stops at its first failure. */

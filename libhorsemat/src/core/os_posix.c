@@ -42,7 +42,7 @@ static hm_status fail_with_errno(void) {
 os_file_info os_stat(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0)
-        return (os_file_info){.fault = errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno)};
+        return (os_file_info){.error = errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno)};
     const int64_t change[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                               status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
     os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL};
@@ -99,8 +99,8 @@ static hm_status write_all(int file, const char *data, size_t size) {
     return HM_OK;
 }
 
-static hm_status write_then_rename(const char *draft, const char *path, const void *data, size_t size) {
-    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+static hm_status write_then_rename(const char *temporary, const char *path, const void *data, size_t size) {
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         return fail_with_errno();
     struct stat old;
@@ -109,27 +109,28 @@ static hm_status write_then_rename(const char *draft, const char *path, const vo
     hm_status status = write_all(file, data, size);
     if (close(file) != 0 && status == HM_OK)
         status = fail_with_errno();
-    if (status == HM_OK && rename(draft, path) != 0)
+    if (status == HM_OK && rename(temporary, path) != 0)
         status = fail_with_errno();
     if (status != HM_OK)
-        unlink(draft);
+        unlink(temporary);
     return status;
 }
 
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size) {
     char real[PATH_MAX];
     os_file_info old = os_stat(path);
-    if (old.fault || (old.kind != OS_NOTHING && old.kind != OS_FILE))
-        return FAIL(HM_ERROR_IO, "%s", old.fault ? old.fault : "it is not a regular file");
+    if (old.error || (old.kind != OS_NOTHING && old.kind != OS_FILE))
+        return FAIL(HM_ERROR_IO, "%s", old.error ? old.error : "it is not a regular file");
     if (old.kind == OS_FILE && realpath(path, real))
         path = real;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     uint64_t unique = hash_number(hash_number((uint64_t)getpid(), (uintptr_t)&now), (uint64_t)now.tv_nsec);
-    buffer draft = {.host = host};
-    buffer_format(&draft, "%.*s.%08x" OS_DRAFT_SUFFIX, (int)(path_name(path) - path), path, (unsigned)unique);
-    hm_status status = draft.failed ? FAIL_MEMORY() : write_then_rename(draft.data, path, data, size);
-    buffer_free(&draft);
+    buffer temporary = {.host = host};
+    buffer_format(&temporary, "%.*s.%08x" OS_TEMPORARY_SUFFIX, (int)(path_name(path) - path), path,
+                  (unsigned)unique);
+    hm_status status = temporary.failed ? FAIL_MEMORY() : write_then_rename(temporary.data, path, data, size);
+    buffer_free(&temporary);
     return status;
 }
 
@@ -138,9 +139,14 @@ hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const 
     if (!folder)
         return fail_with_errno();
     hm_status status = HM_OK;
-    for (struct dirent *entry; status == HM_OK && (errno = 0, entry = readdir(folder));)
+    while (status == HM_OK) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry)
+            break;
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             status = visit(user, entry->d_name);
+    }
     if (status == HM_OK && errno)
         status = fail_with_errno();
     closedir(folder);
@@ -272,7 +278,8 @@ void os_expect_filling(void *memory, size_t size) {
     if (size >= skipped + huge_page)
         (void)madvise((char *)memory + skipped, (size - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 #else
-    (void)memory, (void)size;
+    (void)memory;
+    (void)size;
 #endif
 }
 

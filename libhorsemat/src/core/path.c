@@ -33,9 +33,9 @@ const char *path_absolute(arena *arena, const char *path) {
     return path_join(arena, path_is_absolute(path) ? "" : os_current_folder(arena), path);
 }
 
-bool path_simplify(const char *path, char plain[PATH_LONGEST]) {
+bool path_simplify(const char *path, char plain[PATH_MAX_LENGTH]) {
     size_t length = 0, root = path[0] == '/';
-    if (strlen(path) >= PATH_LONGEST)
+    if (strlen(path) >= PATH_MAX_LENGTH)
         return false;
     plain[0] = '/';
     for (size_t size, depth = 0; *path; path += size + (path[size] == '/')) {
@@ -50,7 +50,8 @@ bool path_simplify(const char *path, char plain[PATH_LONGEST]) {
                 plain[root + length++] = '/';
             memcpy(plain + root + length, path, size);
             length += size;
-            depth += !is_up;
+            if (!is_up)
+                depth++;
         }
     }
     plain[root + length] = '\0';
@@ -58,7 +59,7 @@ bool path_simplify(const char *path, char plain[PATH_LONGEST]) {
 }
 
 const char *path_tidy(arena *arena, const char *path) {
-    char plain[PATH_LONGEST];
+    char plain[PATH_MAX_LENGTH];
     if (!strstr(path, "/..") || !path_simplify(path, plain))
         return path;
     const char *tidy = *plain ? plain : ".";
@@ -69,7 +70,7 @@ bool path_is_plausible(const char *path) {
     size_t steps = 0;
     for (const char *at = path; (at = strchr(at, '/')); at++)
         steps++;
-    return steps <= PATH_MOST_STEPS && strlen(path) < PATH_LONGEST;
+    return steps <= PATH_MAX_COMPONENTS && strlen(path) < PATH_MAX_LENGTH;
 }
 
 bool path_is_within(arena *arena, const char *path, const char *folder) {

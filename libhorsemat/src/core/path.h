@@ -3,7 +3,7 @@
 
 #include "core/arena.h"
 
-enum { PATH_LONGEST = 4096, PATH_MOST_STEPS = 64 };
+enum { PATH_MAX_LENGTH = 4096, PATH_MAX_COMPONENTS = 64 };
 
 bool path_is_absolute(const char *path);
 
@@ -18,7 +18,7 @@ const char *path_join(arena *arena, const char *folder, const char *path);
 const char *path_absolute(arena *arena, const char *path);
 
 /* Takes out "." and "name/.." steps, by the text alone. False if the path is too long. */
-bool path_simplify(const char *path, char plain[PATH_LONGEST]);
+bool path_simplify(const char *path, char plain[PATH_MAX_LENGTH]);
 
 /* Whether it is short enough to be worth a search, step by step, for what was meant. */
 bool path_is_plausible(const char *path);

@@ -3,14 +3,14 @@
 #include "core/names.h"
 
 /* Longer lists of names are no help as a hint. */
-enum { MOST_NAMES_LISTED = 16 };
+enum { MAX_NAMES_LISTED = 16 };
 
 /* The length of a line that is worth showing; 0 for one as long as a minified file's. */
 static size_t shown_length(const char *line) {
     size_t length = 0;
-    while (line && length <= PLACE_LONGEST_LINE && line[length] && line[length] != '\n')
+    while (line && length <= PLACE_MAX_LINE_LENGTH && line[length] && line[length] != '\n')
         length++;
-    return length <= PLACE_LONGEST_LINE ? length : 0;
+    return length <= PLACE_MAX_LINE_LENGTH ? length : 0;
 }
 
 void report_init(report *report, const host *host) {
@@ -34,17 +34,20 @@ static void append(report *report, diagnostic added) {
     added.place.file = arena_string(arena, added.place.file);
     added.place.pointer = arena_string(arena, added.place.pointer);
     added.place.text = shown ? arena_copy(arena, added.place.text, shown) : NULL;
-    report->errors += is_error(&added);
+    if (is_error(&added))
+        report->errors++;
     arena->failed |= !ARRAY_PUSH(arena->host, report->list, added);
 }
 
 void report_vadd(report *report, diagnostic_code code, place place, const char *format, va_list arguments) {
     diagnostic added = {.code = code, .place = place};
     if (report->is_full) {
-        report->errors += is_error(&added);
+        if (is_error(&added))
+            report->errors++;
         return;
     }
-    if ((report->is_full = report->list.count >= REPORT_MOST_ADDED))
+    report->is_full = report->list.count >= REPORT_MAX_ADDED;
+    if (report->is_full)
         added =
             (diagnostic){DIAGNOSTIC_LIMIT, place, .message = "there are more problems than can be listed"};
     else
@@ -83,7 +86,7 @@ void report_suggest(report *report, const char *written, const char *const *name
     size_t count = 0;
     while (names[count])
         count++;
-    if (count == 0 || count > MOST_NAMES_LISTED)
+    if (count == 0 || count > MAX_NAMES_LISTED)
         return;
     buffer list = {.host = report->arena.host};
     names_list(names, &list);

@@ -5,7 +5,7 @@
 #include "core/diagnostics.h"
 #include "core/map.h"
 
-enum { PLACE_LONGEST_LINE = 240, REPORT_MOST_ADDED = 1000 };
+enum { PLACE_MAX_LINE_LENGTH = 240, REPORT_MAX_ADDED = 1000 };
 
 typedef struct place {
     const char *file;

@@ -12,8 +12,10 @@ void status_set_message(const char *format, ...) {
     va_start(arguments, format);
     size_t length = os_format(fresh, sizeof fresh, format, arguments);
     va_end(arguments);
-    for (size_t end = sizeof fresh - 1; length >= sizeof fresh && end > 0 && fresh[end - 1] & 0x80; end--)
-        fresh[end - 1] = '\0'; /* no half of a character */
+    if (length >= sizeof fresh) { /* The message was cut, and must not end in part of a UTF-8 character. */
+        for (size_t end = sizeof fresh - 1; end > 0 && fresh[end - 1] & 0x80; end--)
+            fresh[end - 1] = '\0';
+    }
     memcpy(message, fresh, strlen(fresh) + 1);
 }
 

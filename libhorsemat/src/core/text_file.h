@@ -21,10 +21,13 @@ static inline text_cursor text_cursor_start(const char *text) {
 
 static inline void text_cursor_advance(text_cursor *cursor, size_t bytes) {
     for (; bytes > 0; bytes--, cursor->at++) {
-        if (*cursor->at == '\n')
-            cursor->line++, cursor->column = 1, cursor->line_start = cursor->at + 1;
-        else
-            cursor->column += (*cursor->at & 0xC0) != 0x80;
+        if (*cursor->at == '\n') {
+            cursor->line++;
+            cursor->column = 1;
+            cursor->line_start = cursor->at + 1;
+        } else if ((*cursor->at & 0xC0) != 0x80) { /* A UTF-8 continuation byte starts no character. */
+            cursor->column++;
+        }
     }
 }
 

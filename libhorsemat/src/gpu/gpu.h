@@ -46,8 +46,8 @@ typedef struct gpu_sampler_desc {
     gpu_wrap wrap[2];
     gpu_filter filter; /* when magnifying */
     uint32_t has_mips;
-    uint32_t anisotropy; /* ignored where the driver cannot do it right */
-    uint32_t compares;   /* for a shadow map */
+    uint32_t anisotropy;    /* ignored where the driver cannot do it right */
+    uint32_t is_comparison; /* for a shadow map */
 } gpu_sampler_desc;
 
 /* The GLSL names in one bind set; NULL where there is nothing. */
@@ -96,10 +96,10 @@ typedef struct gpu_pipeline_desc {
     uint32_t depth_write;
     gpu_format color_format; /* GPU_DEPTH for none */
     uint32_t samples;
-    uint32_t has_vertices; /* in the layout of `vertex`; else the shader makes its own */
-    uint32_t has_depth;    /* whether the pass has a depth target */
-    uint32_t is_instanced; /* with an object_block for each instance */
-    uint32_t is_covering;  /* alpha is the share of samples covered */
+    uint32_t has_vertices;      /* in the layout of `vertex`; else the shader makes its own */
+    uint32_t has_depth;         /* whether the pass has a depth target */
+    uint32_t is_instanced;      /* with an object_block for each instance */
+    uint32_t alpha_to_coverage; /* alpha is the share of samples covered */
     uint32_t padding;
 } gpu_pipeline_desc;
 
@@ -117,8 +117,8 @@ typedef struct gpu_bind_set {
 typedef struct gpu_pass_desc {
     gpu_texture *color, *depth;   /* either may be NULL */
     uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
-    bool keeps;                   /* what the targets hold, and does not clear them */
-    bool is_hosts;                /* the host's framebuffer and viewport instead, as `begin` found them */
+    bool preserves_contents;      /* what the targets hold, and does not clear them */
+    bool uses_host_target;        /* the host's framebuffer and viewport instead, as `begin` found them */
     bool is_linear;               /* the host's framebuffer encodes to sRGB, if the host has it do so */
 } gpu_pass_desc;
 
@@ -160,8 +160,8 @@ typedef struct gpu_api {
        is normally put back at each `end`. Between lend(true) and lend(false) it is not: the host draws with
        the pipeline and bindings that were set. */
     hm_status (*texture_wrap)(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
-    void (*describe_hosts_target)(gpu *gpu, gpu_texture_desc *out);
-    void (*lend)(gpu *gpu, bool is_lent);
+    void (*describe_host_target)(gpu *gpu, gpu_texture_desc *out);
+    void (*set_host_drawing)(gpu *gpu, bool host_is_drawing);
 } gpu_api;
 
 typedef struct gpu_limits {
@@ -170,7 +170,7 @@ typedef struct gpu_limits {
     uint32_t textures; /* in one program */
     uint32_t samples;
     bool has_tessellation, has_geometry;
-    bool has_coverage; /* from alpha, which then becomes 1 */
+    bool has_alpha_to_coverage; /* from alpha, which then becomes 1 */
 } gpu_limits;
 
 /* One way to a device. */

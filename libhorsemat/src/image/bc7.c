@@ -1,4 +1,4 @@
-#include "image/blocks.h"
+#include "image/bcn.h"
 
 #include "image/codecs.h"
 
@@ -74,10 +74,10 @@ static void read_ends(bits *bits, const mode *mode, unsigned ends[6][4]) {
 
 /* As 64ths of the way from one end to the other. */
 static void read_weights(bits *bits, unsigned width, unsigned anchors, unsigned weights[16]) {
-    unsigned most = (1u << width) - 1;
+    unsigned maximum = (1u << width) - 1;
     for (unsigned i = 0; i < 16; i++) {
         bool is_anchor = i == 0 || i == (anchors & 15) || i == anchors >> 4;
-        weights[i] = (64 * take(bits, width - is_anchor) + most / 2) / most;
+        weights[i] = (64 * take(bits, width - is_anchor) + maximum / 2) / maximum;
     }
 }
 

@@ -21,8 +21,8 @@ static uint32_t read_number(const uint8_t *at, size_t size) {
 }
 
 static void read_masks(const uint8_t *data, uint32_t header_size, bitmap *bitmap) {
-    static const uint32_t USUAL[2][4] = {{0xFF0000, 0xFF00, 0xFF, 0xFF000000}, {0x7C00, 0x3E0, 0x1F, 0}};
-    memcpy(bitmap->masks, USUAL[bitmap->depth == 16], sizeof bitmap->masks);
+    static const uint32_t DEFAULTS[2][4] = {{0xFF0000, 0xFF00, 0xFF, 0xFF000000}, {0x7C00, 0x3E0, 0x1F, 0}};
+    memcpy(bitmap->masks, DEFAULTS[bitmap->depth == 16], sizeof bitmap->masks);
     if (bitmap->compression < BIT_FIELDS)
         return;
     size_t count = header_size >= 56 || bitmap->compression == ALPHA_BIT_FIELDS ? 4 : 3;
@@ -58,9 +58,10 @@ static hm_status read_header(const uint8_t *data, size_t size, bitmap *bitmap) {
     bitmap->pitch = ((size_t)bitmap->width * depth + 31) / 32 * 4;
     read_masks(data, header_size, bitmap);
     const uint8_t *entry = data + FILE_HEADER_SIZE + header_size;
-    for (size_t i = 0; i < 256; i++, entry += entry + 3 <= bitmap->pixels ? 4 - is_core : 0)
-        for (size_t c = 0; c < 4; c++)
-            bitmap->palette[i][c] = c < 3 && entry + 3 <= bitmap->pixels ? entry[2 - c] : UINT8_MAX;
+    memset(bitmap->palette, UINT8_MAX, sizeof bitmap->palette);
+    for (size_t i = 0; i < 256 && entry + 3 <= bitmap->pixels; i++, entry += is_core ? 3 : 4)
+        for (size_t c = 0; c < 3; c++)
+            bitmap->palette[i][c] = entry[2 - c];
     return image_check_size(bitmap->width, bitmap->height);
 }
 
@@ -91,10 +92,10 @@ static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
 
 /* Most writers of plain 32-bit files leave the fourth byte zero, and do not mean it as alpha. */
 static bool has_alpha(const bitmap *bitmap) {
-    for (size_t i = 3;
-         bitmap->depth == 32 && bitmap->compression == PLAIN && i < bitmap->pitch * bitmap->height; i += 4)
-        if (bitmap->pixels[i])
-            return true;
+    if (bitmap->depth == 32 && bitmap->compression == PLAIN)
+        for (size_t i = 3; i < bitmap->pitch * bitmap->height; i += 4)
+            if (bitmap->pixels[i])
+                return true;
     return bitmap->compression >= BIT_FIELDS && bitmap->masks[3];
 }
 
@@ -120,7 +121,7 @@ static void unpack_row(const bitmap *bitmap, const uint8_t *row, uint32_t channe
     }
 }
 
-static hm_status pour_rows(const bitmap *bitmap, sink *sink) {
+static hm_status decode_rows(const bitmap *bitmap, sink *sink) {
     size_t last_row = ((size_t)bitmap->width * bitmap->depth + 7) / 8; /* its padding may be missing */
     if (bitmap->pitch * (bitmap->height - 1) + last_row > (size_t)(bitmap->end - bitmap->pixels))
         return FAIL_TRUNCATED("BMP");
@@ -141,7 +142,7 @@ hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
     bitmap bitmap;
     TRY(read_header(data, size, &bitmap));
     if (bitmap.compression != RUNS_OF_8 && bitmap.compression != RUNS_OF_4)
-        return pour_rows(&bitmap, sink);
+        return decode_rows(&bitmap, sink);
     TRY(expand_runs(&bitmap, NULL));
     uint8_t *indices = host_alloc(sink->host, (size_t)bitmap.width * bitmap.height);
     if (!indices)
@@ -151,7 +152,7 @@ hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
     bitmap.end = indices + (size_t)bitmap.width * bitmap.height;
     bitmap.pitch = bitmap.width;
     bitmap.depth = 8;
-    hm_status status = pour_rows(&bitmap, sink);
+    hm_status status = decode_rows(&bitmap, sink);
     host_free(sink->host, indices);
     return status;
 }

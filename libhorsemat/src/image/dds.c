@@ -75,7 +75,7 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     texel_level level = full;
     for (uint32_t i = 1; i < u32_at(data, 28); i++) {
         uint64_t skipped = texels_size(&level);
-        if (!texels_descend(&level, &full, sink))
+        if (!texels_next_mip(&level, &full, sink))
             break;
         at += skipped;
     }

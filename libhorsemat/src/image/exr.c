@@ -6,7 +6,7 @@
 #include <tinyexr.h>
 
 /* Deflate packs 1,032 bytes into one at best, and a sample has two at least. */
-enum { MOST_SAMPLES_PER_BYTE = 1024 };
+enum { MAX_SAMPLES_PER_BYTE = 1024 };
 
 static hm_status fail_with(const char *cause) {
     int length = cause ? (int)strcspn(cause, "\n") : 0;
@@ -34,7 +34,7 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels, b
         uint64_t width = (uint64_t)((int64_t)box.max_x - box.min_x + 1),
                  height = (uint64_t)((int64_t)box.max_y - box.min_y + 1);
         status = image_check_size(width, height);
-        if (status == HM_OK && width * height * (uint64_t)header.num_channels / MOST_SAMPLES_PER_BYTE > size)
+        if (status == HM_OK && width * height * (uint64_t)header.num_channels / MAX_SAMPLES_PER_BYTE > size)
             status = FAIL_TRUNCATED("EXR");
         for (int i = 0; i < header.num_channels; i++)
             if (header.channels[i].pixel_type == TINYEXR_PIXELTYPE_UINT &&

@@ -22,7 +22,7 @@ huffman_code huffman_search(const huffman *table, uint32_t window) {
 }
 
 /* The last code's number may reach past the window, since it is not read. */
-static huffman_leap leap_for(const huffman *table, uint32_t window) {
+static huffman_skip skip_for(const huffman *table, uint32_t window) {
     unsigned bits = 0, advance = 0;
     while (advance < 64 && bits < HUFFMAN_WINDOW &&
            bits + length_of(table, window << bits) <= HUFFMAN_WINDOW) {
@@ -30,10 +30,10 @@ static huffman_leap leap_for(const huffman *table, uint32_t window) {
         bits += code.bits;
         advance += code.advance;
     }
-    return (huffman_leap){(uint8_t)bits, (uint8_t)(bits ? advance : HUFFMAN_END - 1)};
+    return (huffman_skip){(uint8_t)bits, (uint8_t)(bits ? advance : HUFFMAN_END - 1)};
 }
 
-bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool with_leaps) {
+bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool with_skips) {
     uint32_t code = 0, total = 0;
     for (unsigned length = 1; length <= 16; length++, code *= 2) {
         table->offsets[length] = (int32_t)total - (int32_t)code;
@@ -47,8 +47,8 @@ bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbo
     for (uint32_t i = 0; i < WINDOWS; i++) {
         huffman_code found = huffman_search(table, i << (32 - HUFFMAN_WINDOW));
         table->codes[i] = found.bits <= HUFFMAN_WINDOW ? found : (huffman_code){0};
-        if (with_leaps)
-            table->leaps[i] = leap_for(table, i << (32 - HUFFMAN_WINDOW));
+        if (with_skips)
+            table->skips[i] = skip_for(table, i << (32 - HUFFMAN_WINDOW));
     }
     return true;
 }

@@ -17,20 +17,20 @@ typedef struct huffman_code {
 } huffman_code;
 
 /* As many codes as a window holds. HUFFMAN_END is added to `advance` if the last ends the block. */
-typedef struct huffman_leap {
+typedef struct huffman_skip {
     uint8_t bits, advance;
-} huffman_leap;
+} huffman_skip;
 
 typedef struct huffman {
     huffman_code codes[1 << HUFFMAN_WINDOW]; /* of those that a window holds whole */
-    huffman_leap leaps[1 << HUFFMAN_WINDOW];
+    huffman_skip skips[1 << HUFFMAN_WINDOW];
     uint32_t limits[17]; /* by length: the first 16 bits that are no code of it */
     int32_t offsets[17];
     uint8_t symbols[256];
 } huffman;
 
 /* `counts` is by length, from 1. False if the codes do not fit. */
-bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool with_leaps);
+bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool with_skips);
 
 /* For any code, by the next 32 bits. */
 huffman_code huffman_search(const huffman *table, uint32_t window);

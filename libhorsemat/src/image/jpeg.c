@@ -7,7 +7,7 @@
 #include <setjmp.h>
 
 /* Encoders write about ten. Each scan walks the whole image, so a small file of thousands would hang us. */
-enum { MOST_SCANS = 256 };
+enum { MAX_SCANS = 256 };
 
 typedef struct decoder {
     struct jpeg_decompress_struct jpeg; /* first, so that callbacks can find the rest */
@@ -35,8 +35,8 @@ static void on_message(j_common_ptr jpeg, int level) {
 }
 
 static void on_progress(j_common_ptr jpeg) {
-    if (((decoder *)jpeg)->jpeg.input_scan_number > MOST_SCANS) {
-        status_set_message("the JPEG file has more than %d scans", MOST_SCANS);
+    if (((decoder *)jpeg)->jpeg.input_scan_number > MAX_SCANS) {
+        status_set_message("the JPEG file has more than %d scans", MAX_SCANS);
         longjmp(((decoder *)jpeg)->escape, 1);
     }
 }

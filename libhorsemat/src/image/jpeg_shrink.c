@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    MOST_CELLS = 16,
+    MAX_CELLS = 16,
     PADDING = 512,     /* more than one block can take */
     KEPT_FOR_TWO = 10, /* coefficients, for 2 x 2 cells: up to the third frequency along either side */
 };
@@ -17,7 +17,7 @@ enum {
 
 /* A block's variance is known, but not where in it that lies. Past this root mean square, in 8-bit steps, the
    correction is too large to be spread evenly. */
-#define LARGEST_CORRECTION 2.0f
+#define MAX_CORRECTION 2.0f
 
 typedef float quad __attribute__((vector_size(16), aligned(4)));
 
@@ -25,12 +25,13 @@ typedef float quad __attribute__((vector_size(16), aligned(4)));
  * pattern. */
 typedef struct component {
     huffman dc, ac;
-    quad patterns[64 + HUFFMAN_END][MOST_CELLS / 4]; /* in zigzag order, with the quantiser in them */
-    uint32_t blocks[2], cells[2];                    /* across and down: in an MCU, and in a block */
-    float powers[64 + HUFFMAN_END];                  /* the variance that a coefficient of 1 gives */
+    quad patterns[64 + HUFFMAN_END][MAX_CELLS / 4]; /* in zigzag order, with the quantiser in them */
+    uint32_t blocks[2], cells[2];                   /* across and down: in an MCU, and in a block */
+    float powers[64 + HUFFMAN_END];                 /* the variance that a coefficient of 1 gives */
     uint32_t kept;
     int64_t last_dc;
-    float *band, *hidden; /* for one row of MCUs: each cell's mean and, for colour, the variance inside it */
+    float *band,
+        *variances; /* for one row of MCUs: each cell's mean and, for colour, the variance inside it */
 } component;
 
 typedef struct shrinker {
@@ -39,7 +40,7 @@ typedef struct shrinker {
     uint8_t *segment, *segment_end; /* what lies before the next marker, unstuffed */
     bit_reader reader;
     bool is_color;
-    float allowance; /* of squared corrections */
+    float error_budget; /* of squared corrections */
     uint32_t mcus[2], mcu_size[2], pitch;
     component components[3];
 } shrinker;
@@ -116,10 +117,10 @@ static bool begin_segment(shrinker *shrinker) {
 static ALWAYS_INLINE uint32_t skip_rest(const huffman *table, bit_reader *reader, uint32_t k) {
     while (k < 64) {
         bits_refill(reader);
-        huffman_leap leap = table->leaps[reader->bits >> (64 - HUFFMAN_WINDOW)];
-        if (__builtin_expect(k + leap.advance % HUFFMAN_END < 64, 1)) {
-            bits_drop(reader, leap.bits);
-            k += leap.advance;
+        huffman_skip skip = table->skips[reader->bits >> (64 - HUFFMAN_WINDOW)];
+        if (__builtin_expect(k + skip.advance % HUFFMAN_END < 64, 1)) {
+            bits_drop(reader, skip.bits);
+            k += skip.advance;
         } else { /* a full block has no code for its end, so the leap might take in the next block's */
             k += huffman_take(table, reader).advance;
         }
@@ -131,7 +132,7 @@ static ALWAYS_INLINE uint32_t skip_rest(const huffman *table, bit_reader *reader
 static ALWAYS_INLINE bool read_block(component *component, bit_reader *reader, size_t at, size_t pitch,
                                      size_t across, size_t down, bool is_color) {
     const size_t count = (across * down + 3) / 4;
-    quad cells[MOST_CELLS / 4] = {{0}};
+    quad cells[MAX_CELLS / 4] = {{0}};
     bits_refill(reader);
     huffman_code dc = huffman_take(&component->dc, reader);
     component->last_dc += dc.number;
@@ -150,8 +151,9 @@ static ALWAYS_INLINE bool read_block(component *component, bit_reader *reader, s
         component->band[at + i / across * pitch + i % across] = mean + cells[i / 4][i % 4];
         variance -= cells[i / 4][i % 4] * cells[i / 4][i % 4] / (float)(across * down);
     }
-    for (size_t i = 0; is_color && i < across * down; i++)
-        component->hidden[at + i / across * pitch + i % across] = variance;
+    if (is_color)
+        for (size_t i = 0; i < across * down; i++)
+            component->variances[at + i / across * pitch + i % across] = variance;
     return dc.bits && (k == 64 || k > HUFFMAN_END);
 }
 
@@ -163,11 +165,11 @@ static ALWAYS_INLINE bool read_mcu(shrinker *shrinker, uint32_t column, bool is_
         for (size_t y = 0; y < each->blocks[1]; y++) {
             for (size_t x = 0; x < each->blocks[0]; x++) {
                 size_t at = y * down * pitch + (size_t)column * shrinker->mcu_size[0] + x * across;
-                bool is_sound =
+                bool is_valid =
                     across == 2 && down == 2   ? read_block(each, &reader, at, pitch, 2, 2, is_color)
                     : across == 4 && down == 4 ? read_block(each, &reader, at, pitch, 4, 4, is_color)
                                                : read_block(each, &reader, at, pitch, across, down, is_color);
-                if (!is_sound || (reader.next - shrinker->segment_end) * 8 > (ptrdiff_t)reader.count)
+                if (!is_valid || (reader.next - shrinker->segment_end) * 8 > (ptrdiff_t)reader.count)
                     return false;
             }
         }
@@ -193,18 +195,23 @@ static ALWAYS_INLINE float store_row(const shrinker *shrinker, size_t y, uint8_t
     const size_t at = y * shrinker->pitch;
     const float *restrict luma = parts[0].band + at, *restrict blue = parts[1].band + at,
                           *restrict red = parts[2].band + at;
-    const float *restrict in_luma = parts[0].hidden + at, *restrict in_blue = parts[1].hidden + at,
-                          *restrict in_red = parts[2].hidden + at;
-    for (size_t x = 0; shrinker->jpeg->num_components == 1 && x < width; x++)
-        row[x] = to_byte(luma[x], in_luma[x]);
-    for (size_t x = 0; shrinker->jpeg->num_components > 1 && x < width; x++) {
-        row[4 * x] = to_byte(luma[x] + 1.402f * red[x], in_luma[x] + 2 * in_red[x]);
-        row[4 * x + 1] = to_byte(luma[x] - 0.344136f * blue[x] - 0.714136f * red[x], in_luma[x]);
-        row[4 * x + 2] = to_byte(luma[x] + 1.772f * blue[x], in_luma[x] + 3 * in_blue[x]);
-        row[4 * x + 3] = UINT8_MAX;
+    const float *restrict in_luma = parts[0].variances + at, *restrict in_blue = parts[1].variances + at,
+                          *restrict in_red = parts[2].variances + at;
+    if (shrinker->jpeg->num_components == 1) {
+        for (size_t x = 0; x < width; x++)
+            row[x] = to_byte(luma[x], in_luma[x]);
+    } else {
+        for (size_t x = 0; x < width; x++) {
+            row[4 * x] = to_byte(luma[x] + 1.402f * red[x], in_luma[x] + 2 * in_red[x]);
+            row[4 * x + 1] = to_byte(luma[x] - 0.344136f * blue[x] - 0.714136f * red[x], in_luma[x]);
+            row[4 * x + 2] = to_byte(luma[x] + 1.772f * blue[x], in_luma[x] + 3 * in_blue[x]);
+            row[4 * x + 3] = UINT8_MAX;
+        }
     }
+    if (!shrinker->is_color)
+        return 0;
     float sum = 0;
-    for (size_t x = 0; shrinker->is_color && x < width; x += 2) { /* every other is enough to judge by */
+    for (size_t x = 0; x < width; x += 2) { /* every other is enough to judge by */
         float made = correction(luma[x], in_luma[x] + 2 * in_red[x] + 3 * in_blue[x]);
         sum += 2 * made * made;
     }
@@ -215,23 +222,25 @@ static ALWAYS_INLINE bool read_scan(shrinker *shrinker, const image *out) {
     const uint32_t interval = shrinker->jpeg->restart_interval;
     for (uint32_t row = 0, left = 0; row < shrinker->mcus[1]; row++) {
         for (uint32_t column = 0; column < shrinker->mcus[0]; column++, left--) {
-            if (left == 0 && !begin_segment(shrinker))
-                return false;
-            left = left ? left : interval ? interval : UINT32_MAX;
+            if (left == 0) {
+                if (!begin_segment(shrinker))
+                    return false;
+                left = interval ? interval : UINT32_MAX;
+            }
             if (!(shrinker->is_color ? read_mcu(shrinker, column, true) : read_mcu(shrinker, column, false)))
                 return false;
         }
         size_t top = (size_t)row * shrinker->mcu_size[1];
         for (size_t y = 0; y < shrinker->mcu_size[1] && top + y < out->height; y++)
-            shrinker->allowance -=
+            shrinker->error_budget -=
                 store_row(shrinker, y, (uint8_t *)out->pixels + (top + y) * image_row_size(out), out->width);
-        if (shrinker->allowance < 0)
+        if (shrinker->error_budget < 0)
             return false;
     }
     return true;
 }
 
-WIDE static bool read_scan_wide(shrinker *shrinker, const image *out) {
+TARGET_AVX2 static bool read_scan_avx2(shrinker *shrinker, const image *out) {
     return read_scan(shrinker, out);
 }
 
@@ -246,18 +255,18 @@ static bool run(const host *host, shrinker *shrinker, uint32_t divisor, const im
     shrinker->pitch = shrinker->mcus[0] * shrinker->mcu_size[0];
     size_t band = (size_t)shrinker->pitch * shrinker->mcu_size[1];
     float *memory = host_alloc_raw(host, 6 * band * sizeof(float) + jpeg->src->bytes_in_buffer + PADDING);
-    bool is_sound = memory != NULL;
-    for (int i = 0; is_sound && i < 3; i++) {
+    bool is_valid = memory != NULL;
+    for (int i = 0; is_valid && i < 3; i++) {
         shrinker->components[i].band = memset(memory + 2 * (size_t)i * band, 0, 2 * band * sizeof(float));
-        shrinker->components[i].hidden = shrinker->components[i].band + band;
-        is_sound = i >= jpeg->num_components || prepare_component(shrinker, i);
+        shrinker->components[i].variances = shrinker->components[i].band + band;
+        is_valid = i >= jpeg->num_components || prepare_component(shrinker, i);
     }
-    if (is_sound) {
+    if (is_valid) {
         shrinker->segment = (uint8_t *)(memory + 6 * band);
-        is_sound = cpu_is_wide() ? read_scan_wide(shrinker, out) : read_scan(shrinker, out);
+        is_valid = cpu_has_avx2() ? read_scan_avx2(shrinker, out) : read_scan(shrinker, out);
     }
     host_free(host, memory);
-    return is_sound;
+    return is_valid;
 }
 
 bool jpeg_shrink(const host *host, const struct jpeg_decompress_struct *jpeg, uint32_t divisor, bool is_color,
@@ -274,8 +283,7 @@ bool jpeg_shrink(const host *host, const struct jpeg_decompress_struct *jpeg, ui
     if (is_done) {
         shrinker->jpeg = jpeg;
         shrinker->is_color = is_color;
-        shrinker->allowance =
-            LARGEST_CORRECTION * LARGEST_CORRECTION * (float)out->width * (float)out->height;
+        shrinker->error_budget = MAX_CORRECTION * MAX_CORRECTION * (float)out->width * (float)out->height;
         shrinker->from = jpeg->src->next_input_byte;
         shrinker->end = shrinker->from + jpeg->src->bytes_in_buffer;
         is_done = run(host, shrinker, divisor, out);

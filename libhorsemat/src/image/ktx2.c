@@ -21,14 +21,14 @@ static void find_value(const uint8_t *data, size_t size, const char *key, char v
 
 static hm_status read_keys(const uint8_t *data, size_t size, texel_level *full) {
     /* By the channels that the format decodes to, those that change nothing. */
-    static const char *const IDLE_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
+    static const char *const IDENTITY_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
     char orientation[VALUE_SIZE] = "rd", swizzle[VALUE_SIZE] = "";
     find_value(data, size, "KTXorientation", orientation);
     find_value(data, size, "KTXswizzle", swizzle);
     full->is_bottom_up = orientation[1] == 'u';
     if (orientation[0] == 'l')
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file's rows run to the left, which is not supported");
-    if (!strstr(IDLE_SWIZZLES[full->format->channels], swizzle))
+    if (!strstr(IDENTITY_SWIZZLES[full->format->channels], swizzle))
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file has a KTXswizzle, which is not supported");
     return HM_OK;
 }
@@ -60,7 +60,7 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
     TRY(read_header(data, size, &full));
     texel_level level = full;
     const uint8_t *entry = data + LEVELS_AT;
-    for (uint32_t i = 1; i < u32_at(data, 40) && texels_descend(&level, &full, sink); i++)
+    for (uint32_t i = 1; i < u32_at(data, 40) && texels_next_mip(&level, &full, sink); i++)
         entry += LEVEL_ENTRY_SIZE;
     uint64_t at = little_endian(entry, 8);
     if (little_endian(entry + 8, 8) != texels_size(&level))

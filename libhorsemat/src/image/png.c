@@ -88,11 +88,11 @@ static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, s
 
 /* `band` has a row above its first, and one more after its last, for 16-bit samples in the machine's order.
  */
-static hm_status pour_rows(const image *shape, const uint8_t *rows, png_band *band, sink *sink) {
+static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *band, sink *sink) {
     TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
     const size_t size = band->size, pitch = band->pitch;
     uint16_t *native = (uint16_t *)(band->rows + PNG_BAND_ROWS * pitch);
-    const bool is_wide = cpu_is_wide();
+    const bool use_avx2 = cpu_has_avx2();
     for (size_t top = 0; top < shape->height; top += PNG_BAND_ROWS) {
         size_t count = MIN(shape->height - top, PNG_BAND_ROWS);
         memset(band->filters, PNG_FILTER_NONE, sizeof band->filters);
@@ -102,10 +102,11 @@ static hm_status pour_rows(const image *shape, const uint8_t *rows, png_band *ba
                             top + y);
             memcpy(band->rows + y * pitch, rows + 1, size);
         }
-        png_unfilter(band, is_wide);
+        png_unfilter(band, use_avx2);
         for (const uint8_t *row = band->rows; row < band->rows + count * pitch; row += pitch) {
-            for (size_t i = 0; shape->type == HM_SAMPLE_U16 && i < size / 2; i++)
-                native[i] = (uint16_t)(row[2 * i] << 8 | row[2 * i + 1]);
+            if (shape->type == HM_SAMPLE_U16)
+                for (size_t i = 0; i < size / 2; i++)
+                    native[i] = (uint16_t)(row[2 * i] << 8 | row[2 * i + 1]);
             sink_add_row(sink, shape->type == HM_SAMPLE_U16 ? (const void *)native : row);
         }
         memcpy(band->rows - pitch, band->rows + (count - 1) * pitch, size);
@@ -124,7 +125,7 @@ static hm_status decode_plain(const png_file *png, sink *sink) {
     hm_status status = rows && scratch ? inflate_rows(png, rows, size, NULL) : FAIL_MEMORY();
     if (status == HM_OK) {
         band.rows = scratch + band.pitch + PNG_ROW_MARGIN;
-        status = pour_rows(&png->shape, rows, &band, sink);
+        status = decode_rows(&png->shape, rows, &band, sink);
     }
     host_free(sink->host, scratch);
     host_free(sink->host, rows);
@@ -133,9 +134,9 @@ static hm_status decode_plain(const png_file *png, sink *sink) {
 
 /* stb_image inflates all that it is given, however little of it the image needs. */
 static hm_status check_inflated_size(const png_file *png, const host *host) {
-    size_t most = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
-    uint8_t *rows = host_alloc_raw(host, most);
-    hm_status status = rows ? inflate_rows(png, rows, most, &used) : FAIL_MEMORY();
+    size_t maximum = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
+    uint8_t *rows = host_alloc_raw(host, maximum);
+    hm_status status = rows ? inflate_rows(png, rows, maximum, &used) : FAIL_MEMORY();
     host_free(host, rows);
     return status;
 }
@@ -177,7 +178,9 @@ static void filter_rows(const image *image, uint8_t *restrict out) {
         *out++ = PNG_FILTER_UP;
         for (size_t i = 0; i < size; i++)
             out[i] = (uint8_t)(row[i] - (above ? above[i] : 0));
-        for (size_t i = 0; image->type == HM_SAMPLE_U16 && i < size; i += 2) {
+        if (image->type != HM_SAMPLE_U16)
+            continue;
+        for (size_t i = 0; i < size; i += 2) {
             uint16_t sample;
             memcpy(&sample, out + i, 2);
             out[i] = (uint8_t)(sample >> 8);

@@ -31,8 +31,9 @@ static ALWAYS_INLINE void unfilter_channels(int filter, uint8_t *restrict row, c
 
 static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restrict above, size_t size,
                          size_t step) {
-    for (size_t i = 0; filter == PNG_FILTER_UP && i < size; i++)
-        row[i] = (uint8_t)(row[i] + above[i]);
+    if (filter == PNG_FILTER_UP)
+        for (size_t i = 0; i < size; i++)
+            row[i] = (uint8_t)(row[i] + above[i]);
     if (filter == PNG_FILTER_SUB)
         unfilter_channels(PNG_FILTER_SUB, row, above, size, step);
     if (filter == PNG_FILTER_AVERAGE)
@@ -47,10 +48,10 @@ static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restr
    can. Here each row has a lane, and runs one pixel behind the row above. */
 #include <immintrin.h>
 
-enum { CHUNK = 16, LONGEST_STEP = 8 };
+enum { CHUNK = 16, MAX_STEP = 8 };
 
 /* Of the two 16 x 16 squares of bytes that the vectors' halves make. */
-WIDE static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
+TARGET_AVX2 static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
 #pragma GCC unroll 4
     for (size_t round = 0; round < 4; round++) {
         __m256i mixed[CHUNK];
@@ -65,16 +66,17 @@ WIDE static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
     }
 }
 
-WIDE static ALWAYS_INLINE __m256i distance(__m256i a, __m256i b) {
+TARGET_AVX2 static ALWAYS_INLINE __m256i distance(__m256i a, __m256i b) {
     return _mm256_sub_epi8(_mm256_max_epu8(a, b), _mm256_min_epu8(a, b));
 }
 
-WIDE static ALWAYS_INLINE __m256i is_at_most(__m256i a, __m256i b) {
+TARGET_AVX2 static ALWAYS_INLINE __m256i is_at_most(__m256i a, __m256i b) {
     return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
 }
 
 /* `uses` has a mask of the lanes for each filter. */
-WIDE static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corner, const __m256i uses[5]) {
+TARGET_AVX2 static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corner,
+                                                 const __m256i uses[5]) {
     __m256i to_left = distance(up, corner), to_up = distance(left, corner);
     /* With the corner on one side of both, it is never the nearest. */
     __m256i is_outside = _mm256_cmpeq_epi8(is_at_most(left, corner), is_at_most(up, corner));
@@ -90,11 +92,11 @@ WIDE static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corn
     return _mm256_or_si256(plain, _mm256_and_si256(nearest, uses[PNG_FILTER_PAETH]));
 }
 
-WIDE static void unfilter_diagonals(const png_band *band) {
+TARGET_AVX2 static void unfilter_diagonals(const png_band *band) {
     const size_t step = band->step, lane_pitch = band->pitch - step;
     const uint8_t *above = band->rows - band->pitch;
     /* Each starts with the last few of the chunk before. */
-    __m256i done[LONGEST_STEP + CHUNK] = {{0}}, ups[LONGEST_STEP + CHUNK] = {{0}}, uses[5], square[CHUNK];
+    __m256i done[MAX_STEP + CHUNK] = {{0}}, ups[MAX_STEP + CHUNK] = {{0}}, uses[5], square[CHUNK];
     for (size_t filter = 0; filter < 5; filter++)
         uses[filter] = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)band->filters),
                                          _mm256_set1_epi8((char)filter));
@@ -104,15 +106,17 @@ WIDE static void unfilter_diagonals(const png_band *band) {
             square[i] =
                 _mm256_loadu2_m128i((__m128i *)(high + i * lane_pitch), (__m128i *)(low + i * lane_pitch));
         transpose(square);
-        for (size_t i = 0, now = LONGEST_STEP; i < CHUNK; i++, now++) {
+        for (size_t i = 0, now = MAX_STEP; i < CHUNK; i++, now++) {
             __m256i left = done[now - step];
             __m256i entering = _mm256_permute2x128_si256(_mm256_set1_epi8((char)above[at + i]), left, 0x20);
             ups[now] = _mm256_alignr_epi8(left, entering, 15);
             square[i] = done[now] =
                 _mm256_add_epi8(square[i], predict(left, ups[now], ups[now - step], uses));
         }
-        for (size_t i = 0; i < LONGEST_STEP; i++)
-            done[i] = done[CHUNK + i], ups[i] = ups[CHUNK + i];
+        for (size_t i = 0; i < MAX_STEP; i++) {
+            done[i] = done[CHUNK + i];
+            ups[i] = ups[CHUNK + i];
+        }
         transpose(square);
         for (size_t i = 0; i < CHUNK; i++)
             _mm256_storeu2_m128i((__m128i *)(high + i * lane_pitch), (__m128i *)(low + i * lane_pitch),
@@ -122,14 +126,14 @@ WIDE static void unfilter_diagonals(const png_band *band) {
 
 #endif
 
-void png_unfilter(const png_band *band, bool is_wide) {
+void png_unfilter(const png_band *band, bool use_avx2) {
 #ifdef __x86_64__
-    if (is_wide) {
+    if (use_avx2) {
         unfilter_diagonals(band);
         return;
     }
 #endif
-    (void)is_wide;
+    (void)use_avx2;
     for (size_t y = 0; y < PNG_BAND_ROWS; y++) {
         uint8_t *row = band->rows + y * band->pitch;
         unfilter_row(band->filters[y], row, row - band->pitch, band->size, band->step);

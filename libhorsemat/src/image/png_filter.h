@@ -19,4 +19,4 @@ typedef struct png_band {
 } png_band;
 
 /* In place. It may write to the margins after the rows. */
-void png_unfilter(const png_band *band, bool is_wide);
+void png_unfilter(const png_band *band, bool use_avx2);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_RUN = 127 };
+enum { MAX_RUN = 127 };
 
 typedef struct reader {
     const uint8_t *at, *end;
@@ -77,7 +77,7 @@ static hm_status read_row(reader *reader, uint8_t *rgbe, size_t width) {
     return HM_OK;
 }
 
-static hm_status pour_rows(reader *reader, float *row, sink *sink) {
+static hm_status decode_rows(reader *reader, float *row, sink *sink) {
     size_t width = sink->source.width;
     uint8_t *rgbe = (uint8_t *)(row + 3 * width);
     float scales[256] = {0};
@@ -97,11 +97,11 @@ hm_status radiance_decode(const uint8_t *data, size_t size, sink *sink) {
     reader reader = {data, data + size};
     uint64_t width = 0, height = 0;
     TRY(read_header(&reader, &width, &height));
-    if (height * MIN(4 * width, 4 + 8 * (width / LONGEST_RUN)) > remaining(&reader))
+    if (height * MIN(4 * width, 4 + 8 * (width / MAX_RUN)) > remaining(&reader))
         return FAIL_TRUNCATED("HDR");
     TRY(sink_begin(sink, (uint32_t)width, (uint32_t)height, 3, HM_SAMPLE_F32));
     float *row = host_alloc(sink->host, width * (3 * sizeof(float) + 4));
-    hm_status status = row ? pour_rows(&reader, row, sink) : FAIL_MEMORY();
+    hm_status status = row ? decode_rows(&reader, row, sink) : FAIL_MEMORY();
     host_free(sink->host, row);
     return status;
 }

@@ -9,10 +9,10 @@
 enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
 /* The weight of a fully transparent texel, so that an area of nothing else keeps its colour. */
-#define LEAST_COVERAGE (1.0f / 1024)
+#define MIN_COVERAGE (1.0f / 1024)
 
 /* Keeps sums of the brightest floats finite. */
-#define LARGEST_SAMPLE 1e30f
+#define MAX_SAMPLE 1e30f
 
 uint32_t sink_side(const sink *sink, uint32_t length) {
     return sink->request.limit ? MIN(length, sink->request.limit) : length;
@@ -55,14 +55,15 @@ static void choose_box(sink *sink) {
     uint32_t side = source->width / out->width;
     bool is_square = out->width * side == source->width && out->height * side == source->height;
     bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
-    if (!is_square || side > BOX_LARGEST_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
+    if (!is_square || side > BOX_MAX_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
         out->type != HM_SAMPLE_U8 || source->channels == 2 || sink->request.cutout || sink->request.normal ||
         is_widened)
         return;
-    for (size_t i = 0; sink->linear && i < COUNT_OF(sink->box_linear); i++)
-        sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
+    if (sink->linear)
+        for (size_t i = 0; i < COUNT_OF(sink->box_linear); i++)
+            sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
     sink->box = (box){
-        side,          source->channels, out->width, cpu_is_wide(), sink->linear ? sink->box_linear : NULL,
+        side,          source->channels, out->width, cpu_has_avx2(), sink->linear ? sink->box_linear : NULL,
         sink->encoded, sink->sums};
 }
 
@@ -103,10 +104,9 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
         out->width = sink_side(sink, width);
         out->height = sink_side(sink, height);
     }
-    out->channels = channels > 1 || sink->request.srgb || sink->request.normal || sink->request.widen ||
-                            type == HM_SAMPLE_F32
-                        ? 4
-                        : 1;
+    bool needs_rgba =
+        sink->request.srgb || sink->request.normal || sink->request.widen || type == HM_SAMPLE_F32;
+    out->channels = channels > 1 || needs_rgba ? 4 : 1;
     if (sink->request.as_is && type != HM_SAMPLE_F32)
         out->channels = channels;
     if (!sink->is_for_file)
@@ -147,7 +147,7 @@ static void copy_row(sink *sink, const void *row) {
 static inline float sample_at(const sink *sink, const void *row, size_t index, bool is_color) {
     if (sink->source.type == HM_SAMPLE_F32) {
         float value = ((const float *)row)[index];
-        return isnan(value) ? 0 : MAX(MIN(value, LARGEST_SAMPLE), -LARGEST_SAMPLE);
+        return isnan(value) ? 0 : MAX(MIN(value, MAX_SAMPLE), -MAX_SAMPLE);
     }
     size_t code =
         sink->source.type == HM_SAMPLE_U8 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
@@ -161,14 +161,14 @@ static float rebuilt_blue(float red, float green) {
 }
 
 static void gather_any_row(sink *sink, const void *row, float weight) {
-    size_t channels = sink->source.channels, colors = channels - has_alpha(&sink->source);
+    size_t channels = sink->source.channels, colors = has_alpha(&sink->source) ? channels - 1 : channels;
     for (size_t i = 0; i < sink->source.width * channels; i += channels) {
         float color_weight = weight;
         if (colors < channels) {
             float alpha = sample_at(sink, row, i + colors, false);
             sink->sums[i + colors] += weight * alpha;
             if (sink->request.cutout)
-                color_weight *= MAX(alpha, 0) + LEAST_COVERAGE;
+                color_weight *= MAX(alpha, 0) + MIN_COVERAGE;
         }
         for (size_t c = 0; c < colors; c++)
             sink->sums[i + c] += color_weight * sample_at(sink, row, i + c, true);
@@ -258,9 +258,10 @@ static void store_row(const sink *sink, void *row) {
     float *restrict averages = sink->averages;
     uint8_t *restrict bytes = row;
     const uint8_t *restrict encoded = sink->encoded;
-    for (size_t i = 0; i < count && sink->request.cutout; i++)
-        if (i % 4 < 3)
-            averages[i] /= MAX(averages[i | 3], 0) + LEAST_COVERAGE;
+    if (sink->request.cutout)
+        for (size_t i = 0; i < count; i++)
+            if (i % 4 < 3)
+                averages[i] /= MAX(averages[i | 3], 0) + MIN_COVERAGE;
     if (sink->request.normal && is_resized(sink))
         normalize_row(averages, sink->out.width);
     if (sink->is_for_file && sink->out.type != HM_SAMPLE_F32)
@@ -273,9 +274,10 @@ static void store_row(const sink *sink, void *row) {
     } else {
         for (size_t i = 0; i < count; i++)
             bytes[i] = (uint8_t)MIN((int)(averages[i] * UINT8_MAX + 0.5f), UINT8_MAX);
-        for (size_t i = 0; encoded && i < count; i += 4)
-            for (size_t c = i; c < i + 3; c++)
-                bytes[c] = encoded[MIN((int)(averages[c] * LINEAR_STEPS + 0.5f), LINEAR_STEPS)];
+        if (encoded)
+            for (size_t i = 0; i < count; i += 4)
+                for (size_t c = i; c < i + 3; c++)
+                    bytes[c] = encoded[MIN((int)(averages[c] * LINEAR_STEPS + 0.5f), LINEAR_STEPS)];
     }
 }
 

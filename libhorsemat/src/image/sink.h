@@ -2,7 +2,7 @@
    filter, so a large map is never held whole in its final form. */
 #pragma once
 
-#include "image/box.h"
+#include "image/box_filter.h"
 
 typedef struct sink {
     const host *host;

@@ -14,7 +14,7 @@
 #include <stb_image.h>
 
 /* A TGA run makes 128 pixels of 2 bytes. */
-enum { MOST_PIXELS_PER_BYTE = 64 };
+enum { MAX_PIXELS_PER_BYTE = 64 };
 
 /* stb_image takes zeros for whatever a file lacks, so we feed it ourselves to see it run out. */
 typedef struct feed {
@@ -55,17 +55,17 @@ static hm_status check_header(const uint8_t *data, size_t size, const char *form
         return FAIL(HM_ERROR_INVALID_DATA, "the %s file is damaged", format);
     TRY(image_check_size((uint64_t)width, (uint64_t)height));
     if (strcmp(format, "TGA") == 0 &&
-        (uint64_t)width * (uint64_t)height > (uint64_t)size * MOST_PIXELS_PER_BYTE)
+        (uint64_t)width * (uint64_t)height > (uint64_t)size * MAX_PIXELS_PER_BYTE)
         return FAIL_TRUNCATED(format);
     return HM_OK;
 }
 
 /* For a TGA whose pixels run right to left, which stb_image does not notice. */
-static void mirror(uint8_t *pixels, size_t width, size_t height, size_t channels) {
+static void flip_horizontally(uint8_t *pixels, size_t width, size_t height, size_t channels) {
     for (uint8_t *row = pixels; row < pixels + width * height * channels; row += width * channels) {
         for (size_t i = 0; i < width / 2 * channels; i++) {
-            uint8_t *twin = row + (width - 1 - i / channels) * channels + i % channels, kept = *twin;
-            *twin = row[i];
+            uint8_t *opposite = row + (width - 1 - i / channels) * channels + i % channels, kept = *opposite;
+            *opposite = row[i];
             row[i] = kept;
         }
     }
@@ -81,7 +81,7 @@ hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink 
                        ? (void *)stbi_load_16_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0)
                        : stbi_load_from_callbacks(&callbacks, &feed, &width, &height, &channels, 0);
     if (pixels && strcmp(format, "TGA") == 0 && size > 17 && data[17] & 0x10)
-        mirror(pixels, (size_t)width, (size_t)height, (size_t)channels);
+        flip_horizontally(pixels, (size_t)width, (size_t)height, (size_t)channels);
     hm_status status;
     if (feed.ran_out)
         status = FAIL_TRUNCATED(format);

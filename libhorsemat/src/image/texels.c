@@ -52,7 +52,7 @@ uint64_t texels_size(const texel_level *level) {
     return blocks_along(level, level->width) * blocks_along(level, level->height) * level->format->size;
 }
 
-bool texels_descend(texel_level *level, const texel_level *full, const sink *sink) {
+bool texels_next_mip(texel_level *level, const texel_level *full, const sink *sink) {
     uint32_t width = MAX(level->width / 2, 1), height = MAX(level->height / 2, 1);
     if (width < sink_side(sink, full->width) || height < sink_side(sink, full->height) ||
         (width == level->width && height == level->height))

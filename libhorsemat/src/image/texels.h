@@ -2,7 +2,7 @@
    shows the same, and a software driver need not sample blocks. A format of two channels gets a blue of 0. */
 #pragma once
 
-#include "image/blocks.h"
+#include "image/bcn.h"
 #include "image/sink.h"
 
 typedef struct texel_format {
@@ -27,7 +27,7 @@ const texel_format *texels_find_dxgi(uint32_t number);
 uint64_t texels_size(const texel_level *level);
 
 /* Steps to the next mip, unless that is smaller than the sink wants `full` to come out. */
-bool texels_descend(texel_level *level, const texel_level *full, const sink *sink);
+bool texels_next_mip(texel_level *level, const texel_level *full, const sink *sink);
 
 /* `data` has texels_size bytes. */
 hm_status texels_decode(const texel_level *level, const uint8_t *data, sink *sink);

@@ -1,9 +1,9 @@
 #include "material/definition.h"
 
-static void finish(void *self) {
+static void finalize(void *self) {
     definition *definition = self;
     settings_free(&definition->settings);
-    object_release(definition->recipe);
+    object_release(definition->record);
     for (size_t i = 0; i < definition->ancestors.count; i++)
         host_free(definition->base.host, definition->ancestors.items[i]);
     host_free(definition->base.host, definition->ancestors.items);
@@ -11,7 +11,7 @@ static void finish(void *self) {
 }
 
 definition *definition_create(const host *host) {
-    return object_create(host, sizeof(definition), finish);
+    return object_create(host, sizeof(definition), finalize);
 }
 
 bool definition_add_ancestor(definition *definition, const char *path) {
@@ -23,9 +23,9 @@ bool definition_add_ancestor(definition *definition, const char *path) {
 }
 
 void definition_set_shader(definition *definition, shader *shader) {
-    definition->keywords = shader_carry_keywords(definition->settings.shader, definition->keywords, shader) &
+    definition->keywords = shader_remap_keywords(definition->settings.shader, definition->keywords, shader) &
                            ~shader->map_keywords;
-    settings_adopt(&definition->settings, shader);
+    settings_change_shader(&definition->settings, shader);
 }
 
 void definition_replace(definition *definition, struct definition *fresh) {

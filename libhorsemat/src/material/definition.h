@@ -12,7 +12,7 @@ typedef struct definition {
     keyword_set keywords; /* without those that textures turn on */
     states states;        /* only those that the documents give */
     uint32_t revision;
-    void *recipe;   /* a strong reference, for reloading */
+    void *record;   /* a strong reference, for reloading */
     bool is_listed; /* among the context's */
 } definition;
 

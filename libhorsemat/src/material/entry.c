@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#define NUMBERS(least, most) \
-    "\"type\":\"array\",\"minItems\":" #least ",\"maxItems\":" #most ",\"items\":{\"type\":\"number\"}"
+#define NUMBERS(minimum, maximum) \
+    "\"type\":\"array\",\"minItems\":" #minimum ",\"maxItems\":" #maximum ",\"items\":{\"type\":\"number\"}"
 
 static const char *const TYPE_NAMES[VALUE_TYPE_COUNT + 1] = {"texture", "scalar", "color", "vec3", "vec4",
                                                              "vec2",    "int",    "bool",  "mat4"};
 
 static const struct {
-    uint32_t least, most; /* how long a list of numbers is; 0 if it is no list */
+    uint32_t minimum, maximum; /* how long a list of numbers is; 0 if it is no list */
     const char *expected, *schema;
 } TYPES[VALUE_TYPE_COUNT] = {
     [VALUE_TEXTURE] = {0, 0, "a path, or a list of 1 to 256 paths",
@@ -52,17 +52,18 @@ const field ENTRY_FIELDS[ENTRY_ROW_COUNT + 1] = {
     [ENTRY_INVERT] = {KEY(invert, FIELD_BOOL), .help = "Uses 1 minus the texel, as for a gloss map."},
     [ENTRY_CONVENTION] = {KEY(convention, FIELD_CHOICE), CHOICES("opengl", "directx"),
                           .help = "A normal map's green points up (opengl, the default) or down (directx)."},
-    [ENTRY_UV_SET] = {KEY(uv_set, FIELD_INTEGER), .most = 1, .help = "Which of the mesh's UV sets to use."},
+    [ENTRY_UV_SET] = {KEY(uv_set, FIELD_INTEGER), .maximum = 1,
+                      .help = "Which of the mesh's UV sets to use."},
     [ENTRY_TRANSFORM] = {KEY(transform, FIELD_STRUCT), .fields = TRANSFORM_FIELDS,
                          .help = "As KHR_texture_transform."},
-    [ENTRY_LAYER] = {KEY(layer, FIELD_INTEGER), .most = ENTRY_MAX_LAYERS - 1,
+    [ENTRY_LAYER] = {KEY(layer, FIELD_INTEGER), .maximum = ENTRY_MAX_LAYERS - 1,
                      .help = "Picks one of a list of paths."},
     [ENTRY_SRGB] = {KEY(srgb, FIELD_BOOL),
                     .help = "Whether the file holds sRGB colour. Default: as the shader declares."},
     [ENTRY_WRAP] = {KEY(wrap, FIELD_CHOICES), CHOICES("repeat", "clamp", "mirror"),
                     .help = "For both axes, or as [u, v]. Default: repeat."},
     [ENTRY_FILTER] = {KEY(filter, FIELD_CHOICE), CHOICES("linear", "nearest"), .help = "Default: linear."},
-    [ENTRY_ANISOTROPY] = {KEY(anisotropy, FIELD_INTEGER), .least = 1, .most = 16,
+    [ENTRY_ANISOTROPY] = {KEY(anisotropy, FIELD_INTEGER), .minimum = 1, .maximum = 16,
                           .help = "The most samples that anisotropic filtering may take."},
 };
 
@@ -74,18 +75,19 @@ const char *entry_value_schema(value_type type) {
     return TYPES[type].schema;
 }
 
-value_type entry_usual_type(const property *property) {
-    static const value_type USUAL[PROPERTY_TYPE_COUNT] = {
+value_type entry_constant_type(const property *property) {
+    static const value_type DEFAULTS[PROPERTY_TYPE_COUNT] = {
         [PROPERTY_FLOAT] = VALUE_SCALAR, [PROPERTY_INT] = VALUE_INT,      [PROPERTY_BOOL] = VALUE_BOOL,
         [PROPERTY_VECTOR2] = VALUE_VEC2, [PROPERTY_VECTOR3] = VALUE_VEC3, [PROPERTY_VECTOR4] = VALUE_VEC4,
         [PROPERTY_COLOR] = VALUE_COLOR,  [PROPERTY_MATRIX] = VALUE_MAT4,
     };
-    return property_is_texture(property) ? VALUE_TEXTURE : USUAL[property->type];
+    return property_is_texture(property) ? VALUE_TEXTURE : DEFAULTS[property->type];
 }
 
 uint32_t entry_types_for(const property *property) {
-    uint32_t types = 1U << entry_usual_type(property) | (uint32_t)property_takes_texture(property)
-                                                            << VALUE_TEXTURE;
+    uint32_t types = 1U << entry_constant_type(property);
+    if (property_takes_texture(property))
+        types |= 1U << VALUE_TEXTURE;
     if (property->type == PROPERTY_FLOAT)
         types |= 1U << VALUE_INT;
     if (property->type == PROPERTY_COLOR)
@@ -104,14 +106,14 @@ entry entry_default(value_type type) {
     return (entry){.given = 1U << ENTRY_TYPE, .type = type, .transform.scale = {1, 1}};
 }
 
-static bool read_list(entry *entry, const cJSON *node, uint32_t least, uint32_t most) {
+static bool read_list(entry *entry, const cJSON *node, uint32_t minimum, uint32_t maximum) {
     entry->count = 0;
     for (const cJSON *item = cJSON_IsArray(node) ? node->child : NULL; item; item = item->next) {
-        if (!fields_is_float(item) || entry->count == most)
+        if (!fields_is_float(item) || entry->count == maximum)
             return false;
         entry->numbers.floats[entry->count++] = (float)item->valuedouble;
     }
-    return entry->count >= least;
+    return entry->count >= minimum;
 }
 
 static bool is_path(const cJSON *node) {
@@ -134,7 +136,7 @@ static bool read_numbers(entry *entry, value_type type, const cJSON *node) {
         entry->count = 4;
         if (type == VALUE_COLOR && cJSON_IsString(node))
             return property_parse_hex_color(node->valuestring, entry->numbers.floats);
-        return read_list(entry, node, TYPES[type].least, TYPES[type].most);
+        return read_list(entry, node, TYPES[type].minimum, TYPES[type].maximum);
     }
 }
 
@@ -166,12 +168,14 @@ static bool read_value(entry *entry, const json *json, const cJSON *node) {
             report_hint(json->report, "write numbers without quotes; a file needs \"type\": \"texture\"");
         return false;
     }
-    for (int row = ENTRY_VALUE + 1; row < ENTRY_ROW_COUNT && !is_texture; row++)
+    if (is_texture)
+        return read_factor(entry, json);
+    for (int row = ENTRY_VALUE + 1; row < ENTRY_ROW_COUNT; row++)
         if (fields_has(entry->given, row))
             report_add(json->report, DIAGNOSTIC_UNKNOWN_KEY,
                        json_key_place(json, cJSON_GetObjectItemCaseSensitive(node, ENTRY_FIELDS[row].key)),
                        "only a texture takes \"%s\"", ENTRY_FIELDS[row].key);
-    return !is_texture || read_factor(entry, json);
+    return true;
 }
 
 bool entry_read(entry *entry, const json *json, const cJSON *node) {

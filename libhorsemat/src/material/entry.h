@@ -78,4 +78,4 @@ uint32_t entry_types_for(const property *property);
 void entry_type_names_for(const property *property, const char *names[VALUE_TYPE_COUNT + 1]);
 
 /* The type that a constant of this property is written as. */
-value_type entry_usual_type(const property *property);
+value_type entry_constant_type(const property *property);

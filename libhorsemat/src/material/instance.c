@@ -3,19 +3,19 @@
 #include <math.h>
 #include <string.h>
 
-static void finish(void *self) {
+static void finalize(void *self) {
     instance *instance = self;
     settings_free(&instance->overrides);
     object_release(instance->definition);
 }
 
 instance *instance_create(definition *definition) {
-    instance *instance = object_create(definition->base.host, sizeof *instance, finish);
+    instance *instance = object_create(definition->base.host, sizeof *instance, finalize);
     if (instance) {
         instance->definition = object_retain(definition);
         instance->definition_revision = definition->revision;
         instance->revision = 1;
-        settings_adopt(&instance->overrides, definition->settings.shader);
+        settings_change_shader(&instance->overrides, definition->settings.shader);
     }
     return instance;
 }
@@ -25,7 +25,7 @@ void instance_sync(instance *instance) {
         return;
     instance->definition_revision = instance->definition->revision;
     instance->revision++;
-    settings_adopt(&instance->overrides, instance->definition->settings.shader);
+    settings_change_shader(&instance->overrides, instance->definition->settings.shader);
 }
 
 const setting *instance_setting(const instance *instance, const property *property) {
@@ -73,7 +73,7 @@ static hm_status override(instance *instance, setting *setting) {
 }
 
 static hm_status override_in_range(instance *instance, setting *setting) {
-    if (property_find_stray(setting->property, &setting->entry.numbers) < 0)
+    if (property_find_out_of_range(setting->property, &setting->entry.numbers) < 0)
         return override(instance, setting);
     arena arena = {.host = instance->base.host};
     status_set_message("\"%s\" must be %s", setting->property->name,
@@ -159,7 +159,7 @@ hm_status instance_get_numbers(const instance *instance, const property *propert
     if (is_integer != property_is_integer(property) || !takes_count(property, setting, count))
         return FAIL(HM_ERROR_WRONG_TYPE, "\"%s\" is a %s", property->name,
                     property_type_of(property->type)->name);
-    memcpy(values, setting ? &setting->entry.numbers : &property->initial, count * sizeof(float));
+    memcpy(values, setting ? &setting->entry.numbers : &property->default_value, count * sizeof(float));
     return HM_OK;
 }
 

@@ -48,19 +48,19 @@ static bool match_constant(const matcher *matcher) {
         entry->numbers.floats[0] = (float)entry->numbers.integer;
     if (property->type == PROPERTY_COLOR && entry->count == 3)
         entry->numbers.floats[3] = 1;
-    entry->type = entry_usual_type(property);
+    entry->type = entry_constant_type(property);
 
-    int stray = property_find_stray(property, &entry->numbers);
-    if (stray < 0) {
+    int bad_index = property_find_out_of_range(property, &entry->numbers);
+    if (bad_index < 0) {
         check_brightness(matcher, ENTRY_VALUE);
         return true;
     }
     double number =
-        property_is_integer(property) ? entry->numbers.integer : (double)entry->numbers.floats[stray];
+        property_is_integer(property) ? entry->numbers.integer : (double)entry->numbers.floats[bad_index];
     report_add(matcher->report, DIAGNOSTIC_OUT_OF_RANGE, place_of(matcher, ENTRY_VALUE),
                "\"%s\" must be %s, not %g", property->name,
                property_describe_range(property, &matcher->report->arena), number);
-    if (property->most == 1 && number >= 2 && number <= 100)
+    if (property->maximum == 1 && number >= 2 && number <= 100)
         report_hint(matcher->report, "if that is a percentage, write %g", number / 100);
     return false;
 }
@@ -102,11 +102,12 @@ static bool check_layers(const matcher *matcher) {
 }
 
 /* The options that mean nothing to this property, as a bit for each row. */
-static field_set idle_options(const property *property) {
+static field_set ignored_options(const property *property) {
     const field_set read_by_accessor = 1U << ENTRY_FACTOR | 1U << ENTRY_CHANNEL | 1U << ENTRY_INVERT |
                                        1U << ENTRY_CONVENTION | 1U << ENTRY_UV_SET | 1U << ENTRY_TRANSFORM;
     if (!property->option_rows)
-        return read_by_accessor | (field_set)(property->type != PROPERTY_TEXTURE_2D) << ENTRY_LAYER;
+        return property->type == PROPERTY_TEXTURE_2D ? read_by_accessor
+                                                     : read_by_accessor | 1U << ENTRY_LAYER;
     return 1U << (property->flags & PROPERTY_IS_NORMAL ? ENTRY_CHANNEL : ENTRY_CONVENTION);
 }
 
@@ -114,7 +115,7 @@ static void check_options(const matcher *matcher) {
     const property *property = matcher->property;
     entry *entry = matcher->entry;
     for (int row = 0; row < ENTRY_ROW_COUNT; row++) {
-        if (!fields_has(entry->given & idle_options(property), row))
+        if (!fields_has(entry->given & ignored_options(property), row))
             continue;
         report_add(matcher->report, DIAGNOSTIC_IGNORED_OPTION, place_of(matcher, row),
                    "\"%s\" has no effect on \"%s\"", ENTRY_FIELDS[row].key, property->name);

@@ -37,7 +37,7 @@ static void pack_options(const setting *setting, float rows[OPTION_ROWS_MAX][4])
 }
 
 static void pack_property(const property *property, const setting *given, void *block) {
-    memcpy((char *)block + property->offset, given ? &given->entry.numbers : &property->initial,
+    memcpy((char *)block + property->offset, given ? &given->entry.numbers : &property->default_value,
            sizeof(float) * property_type_of(property->type)->words);
     if (!property->option_rows)
         return;

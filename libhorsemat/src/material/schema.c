@@ -51,21 +51,21 @@ static void write_entry(buffer *json) {
 }
 
 static void write_range(const property *property, buffer *json) {
-    if (isfinite(property->least))
-        json_put_float(json, "minimum", property->least);
-    if (isfinite(property->most))
-        json_put_float(json, "maximum", property->most);
+    if (isfinite(property->minimum))
+        json_put_float(json, "minimum", property->minimum);
+    if (isfinite(property->maximum))
+        json_put_float(json, "maximum", property->maximum);
 }
 
 static void write_value_limits(const property *property, buffer *json) {
     json_open(json, "value", '{');
     if (!property_is_texture(property))
-        property_write_value(property, &property->initial, "default", json);
+        property_write_value(property, &property->default_value, "default", json);
     if (property->type == PROPERTY_TEXTURE_CUBE) {
         json_put_raw(json, NULL, "\"minItems\":6,\"maxItems\":6");
     } else if (property_type_of(property->type)->words == 1) {
         write_range(property, json);
-    } else if (isfinite(property->least) || isfinite(property->most)) {
+    } else if (isfinite(property->minimum) || isfinite(property->maximum)) {
         json_open(json, "items", '{');
         write_range(property, json);
         json_close(json, '}');

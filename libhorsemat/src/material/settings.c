@@ -3,8 +3,8 @@
 #include <string.h>
 
 setting setting_constant(const property *property) {
-    setting setting = {.property = property, .entry = entry_default(entry_usual_type(property))};
-    setting.entry.numbers = property->initial;
+    setting setting = {.property = property, .entry = entry_default(entry_constant_type(property))};
+    setting.entry.numbers = property->default_value;
     return setting;
 }
 
@@ -18,7 +18,7 @@ setting setting_texture(const property *property) {
 bool setting_is_default(const setting *setting) {
     size_t size = sizeof(float) * property_type_of(setting->property->type)->words;
     return !setting->layers.count &&
-           memcmp(setting->entry.numbers.floats, setting->property->initial.floats, size) == 0;
+           memcmp(setting->entry.numbers.floats, setting->property->default_value.floats, size) == 0;
 }
 
 bool setting_add_layer(const host *host, setting *setting, texture *texture) {
@@ -65,10 +65,10 @@ static bool fits(const setting *setting, const property *property) {
     if (!property || property->type != setting->property->type)
         return false;
     return setting->layers.count ? property_takes_texture(property)
-                                 : property_find_stray(property, &setting->entry.numbers) < 0;
+                                 : property_find_out_of_range(property, &setting->entry.numbers) < 0;
 }
 
-void settings_adopt(settings *settings, shader *shader) {
+void settings_change_shader(settings *settings, shader *shader) {
     if (shader == settings->shader)
         return;
     for (size_t i = settings->list.count; i-- > 0;) {

@@ -35,5 +35,5 @@ bool settings_put(settings *settings, setting *setting);
 void settings_remove(settings *settings, const property *property);
 
 /* Moves to another shader, keeping each value that it has a like property for. */
-void settings_adopt(settings *settings, shader *shader);
+void settings_change_shader(settings *settings, shader *shader);
 void settings_free(settings *settings);

@@ -8,9 +8,9 @@
 #include <string.h>
 
 /* A smaller file is as quick to decode as to look up. */
-enum { LEAST_CACHED_FILE = 16 << 10, LARGEST_CACHED_SIDE = 2048 };
+enum { MIN_CACHED_FILE = 16 << 10, MAX_CACHED_SIDE = 2048 };
 
-static void finish(void *self) {
+static void finalize(void *self) {
     texture *texture = self;
     host_free(texture->base.host, texture->path);
     host_free(texture->base.host, texture->name);
@@ -19,7 +19,7 @@ static void finish(void *self) {
 }
 
 static texture *create(const host *host, const char *name) {
-    texture *texture = object_create(host, sizeof *texture, finish);
+    texture *texture = object_create(host, sizeof *texture, finalize);
     if (!texture || !name || (texture->name = host_copy_string(host, name)))
         return texture;
     object_release(texture);
@@ -28,9 +28,9 @@ static texture *create(const host *host, const char *name) {
 
 texture *texture_from_file(const host *host, const char *path, const char *name) {
     arena arena = {.host = host};
-    const char *lasting = files_lasting_path(&arena, path);
+    const char *stable_path = files_stable_path(&arena, path);
     texture *texture = arena.failed ? NULL : create(host, name);
-    if (texture && !(texture->path = host_copy_string(host, lasting))) {
+    if (texture && !(texture->path = host_copy_string(host, stable_path))) {
         object_release(texture);
         texture = NULL;
     }
@@ -73,8 +73,10 @@ texture *texture_from_image(const host *host, const image *image, const char *na
 
 texture *texture_from_native(const host *host, uint64_t native, const char *name) {
     texture *texture = create(host, name);
-    if (texture)
-        texture->hash = hash_number(1, texture->native = native);
+    if (texture) {
+        texture->native = native;
+        texture->hash = hash_number(1, native);
+    }
     return texture;
 }
 
@@ -97,7 +99,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (!texture->path)
         return texture->hash;
     os_file_info before = files_stat(texture->base.host, texture->path);
-    cache_folder = before.size < LEAST_CACHED_FILE || before.may_be_stale ? NULL : cache_folder;
+    cache_folder = before.size < MIN_CACHED_FILE || before.may_be_stale ? NULL : cache_folder;
     uint64_t key = hash_string(before.stamp, texture->path), digest = 0;
     buffer contents = {.host = texture->base.host};
     if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {
@@ -136,7 +138,7 @@ static hm_status decode_through_cache(const texture *texture, image_request requ
                                       image *out) {
     const host *host = texture->base.host;
     os_file_info before = describe_file(texture);
-    if (!cache_folder || before.size < LEAST_CACHED_FILE || request.limit > LARGEST_CACHED_SIDE)
+    if (!cache_folder || before.size < MIN_CACHED_FILE || request.limit > MAX_CACHED_SIDE)
         return decode_file(texture, request, out);
     const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal, request.widen};
     uint64_t key = hash_bytes(texture_digest(texture, cache_folder), use, sizeof use);

@@ -14,7 +14,7 @@ typedef struct texture {
     uint64_t hash;   /* of the pixels or the bytes */
     uint64_t native; /* the host's own texture, if it is not 0 */
     uint32_t handle_count;
-    bool stands_in; /* draw magenta if the file cannot be read, and do not fail */
+    bool uses_placeholder; /* draw magenta if the file cannot be read, and do not fail */
 } texture;
 
 /* `name` may be NULL. These return NULL when memory runs out. */

@@ -1,7 +1,7 @@
 #include "mesh/mesh.h"
 
 #include "core/map.h"
-#include "mesh/frames.h"
+#include "mesh/tangents.h"
 
 #include <string.h>
 
@@ -12,14 +12,14 @@ const struct vertex_attribute VERTEX_ATTRIBUTES[VERTEX_ATTRIBUTE_COUNT] = {
     ATTRIBUTE(position), ATTRIBUTE(normal), ATTRIBUTE(tangent),
     ATTRIBUTE(uv),       ATTRIBUTE(uv1),    ATTRIBUTE(color)};
 
-static void finish(void *self) {
+static void finalize(void *self) {
     mesh *mesh = self;
     host_free(mesh->base.host, mesh->vertices.items);
     host_free(mesh->base.host, mesh->indices.items);
 }
 
 mesh *mesh_create(const host *host) {
-    return object_create(host, sizeof(mesh), finish);
+    return object_create(host, sizeof(mesh), finalize);
 }
 
 void mesh_measure(mesh *mesh) {
@@ -71,8 +71,8 @@ static hm_status fill(mesh *mesh, const hm_mesh_desc *desc, size_t index_count) 
     TRY(copy_attribute(mesh, "colors", desc->colors, offsetof(vertex, color), 4));
     mesh_measure(mesh);
     if (!desc->normals)
-        frames_add_normals(mesh);
-    return desc->tangents ? HM_OK : frames_add_tangents(mesh);
+        mesh_generate_normals(mesh);
+    return desc->tangents ? HM_OK : mesh_generate_tangents(mesh);
 }
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out) {

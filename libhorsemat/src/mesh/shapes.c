@@ -1,6 +1,6 @@
 #include "mesh/shapes.h"
 
-#include "mesh/frames.h"
+#include "mesh/tangents.h"
 
 typedef struct builder {
     mesh *mesh;
@@ -105,72 +105,76 @@ static void build_cube(builder *builder) {
 }
 
 /* A stretch of a profile, turned about Y. Profiles are (radius, height), and run down the outside. */
-typedef struct turning {
+typedef struct lathe_segment {
     vec2 from,
         to; /* a straight stretch; or with a `bend`, the arc's centre, and its first and last angle from +Y */
     float bend;    /* the arc's radius */
     float repeats; /* of a texture around it; or 0 to lay the texture over it from above, around the axis */
     float v_from, v_to; /* or then the distance from the texture's middle */
     bool is_tilted;     /* toward the camera, as the shader ball's head is */
-} turning;
+} lathe_segment;
 
-static void turned_surface(const void *settings, float s, float t, vertex *out) {
-    turning turning = *(const struct turning *)settings;
-    vec2 point, normal = {turning.from[1] - turning.to[1], turning.to[0] - turning.from[0]};
-    glm_vec2_lerp(turning.from, turning.to, t, point);
+static void tilt(vec3 vector) {
+    glm_vec3_rotate(vector, 1.05f, GLM_XUP);
+    glm_vec3_rotate(vector, 0.42f, GLM_YUP);
+}
+
+static void lathe_surface(const void *settings, float s, float t, vertex *out) {
+    lathe_segment segment = *(const struct lathe_segment *)settings;
+    vec2 point, normal = {segment.from[1] - segment.to[1], segment.to[0] - segment.from[0]};
+    glm_vec2_lerp(segment.from, segment.to, t, point);
     glm_vec2_normalize(normal);
-    if (turning.bend > 0) {
-        float angle = glm_lerp(turning.to[0], turning.to[1], t),
-              outward = glm_signf(turning.to[1] - turning.to[0]);
-        glm_vec2_copy((vec2){turning.from[0] + turning.bend * sinf(angle),
-                             turning.from[1] + turning.bend * cosf(angle)},
+    if (segment.bend > 0) {
+        float angle = glm_lerp(segment.to[0], segment.to[1], t),
+              outward = glm_signf(segment.to[1] - segment.to[0]);
+        glm_vec2_copy((vec2){segment.from[0] + segment.bend * sinf(angle),
+                             segment.from[1] + segment.bend * cosf(angle)},
                       point);
         glm_vec2_copy((vec2){outward * sinf(angle), outward * cosf(angle)}, normal);
     }
     float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), x = sinf(around), z = cosf(around);
-    float v = glm_lerp(turning.v_from, turning.v_to, t);
+    float v = glm_lerp(segment.v_from, segment.v_to, t);
     glm_vec3_copy((vec3){point[0] * x, point[1], point[0] * z}, out->position);
     glm_vec3_copy((vec3){normal[0] * x, normal[1], normal[0] * z}, out->normal);
-    glm_vec2_copy(turning.repeats > 0 ? (vec2){turning.repeats * (s - 0.5f) + 0.5f, v}
+    glm_vec2_copy(segment.repeats > 0 ? (vec2){segment.repeats * (s - 0.5f) + 0.5f, v}
                                       : (vec2){0.5f + v * x, 0.5f + v * z},
                   out->uv);
-    out->tangent[3] = 0; /* left to frames_add_tangents */
-    for (int i = 0; i < 2 && turning.is_tilted; i++) {
-        float *vector = i ? out->normal : out->position;
-        glm_vec3_rotate(vector, 1.05f, GLM_XUP);
-        glm_vec3_rotate(vector, 0.42f, GLM_YUP);
-        vector[1] += i ? 0 : 0.17f;
+    out->tangent[3] = 0; /* left to mesh_generate_tangents */
+    if (segment.is_tilted) {
+        tilt(out->position);
+        tilt(out->normal);
+        out->position[1] += 0.17f;
     }
 }
 
-static void add_turnings(builder *builder, const turning *turnings, size_t count) {
-    for (const turning *each = turnings; each < turnings + count; each++) {
+static void add_lathe(builder *builder, const lathe_segment *profile, size_t count) {
+    for (const lathe_segment *each = profile; each < profile + count; each++) {
         float turns =
             each->bend > 0 ? fabsf(each->to[1] - each->to[0]) / (2 * GLM_PIf) * sqrtf(each->bend) : 0;
-        add_patch(builder, turned_surface, each, builder->segments,
+        add_patch(builder, lathe_surface, each, builder->segments,
                   2 + (uint32_t)(turns * (float)builder->segments));
     }
-    builder->failed = builder->failed || frames_add_tangents(builder->mesh) != HM_OK;
+    builder->failed = builder->failed || mesh_generate_tangents(builder->mesh) != HM_OK;
 }
 
 static void build_cylinder(builder *builder) {
-    static const turning PROFILE[] = {
+    static const lathe_segment PROFILE[] = {
         {{0, 1}, {1, 1}, .v_to = 0.5f},
         {{1, 1}, {1, -1}, .repeats = 3, .v_to = 1},
         {{1, -1}, {0, -1}, .v_from = 0.5f},
     };
-    add_turnings(builder, PROFILE, COUNT_OF(PROFILE));
+    add_lathe(builder, PROFILE, COUNT_OF(PROFILE));
 }
 
 static void build_torus(builder *builder) {
-    add_turnings(builder, &(turning){{0.68f, 0}, {-GLM_PI_2f, 3 * GLM_PI_2f}, 0.32f, .repeats = 2, .v_to = 1},
-                 1);
+    add_lathe(builder,
+              &(lathe_segment){{0.68f, 0}, {-GLM_PI_2f, 3 * GLM_PI_2f}, 0.32f, .repeats = 2, .v_to = 1}, 1);
 }
 
 /* A ball shows a material's colour, and little else. This one adds what tells materials apart: a bead in a
    hollow, a thin lip, a groove, and a flat foot with a rounded edge. */
 static void build_shader_ball(builder *builder) {
-    static const turning PROFILE[] = {
+    static const lathe_segment PROFILE[] = {
         {{0, 0.36f}, {0, 1.1f}, 0.4f, .v_to = 0.17f, .is_tilted = true}, /* bead */
         {{0.35648f, 0.54144f},
          {0.47f, 0.54144f},
@@ -198,7 +202,7 @@ static void build_shader_ball(builder *builder) {
         {{0.76f, -0.89f}, {0.76f, -1}, .repeats = 2, .v_from = 0.3f, .v_to = 0.345f},
         {{0.76f, -1}, {0, -1}, .v_from = 0.3f},
     };
-    add_turnings(builder, PROFILE, COUNT_OF(PROFILE));
+    add_lathe(builder, PROFILE, COUNT_OF(PROFILE));
 }
 
 static const struct {
@@ -215,7 +219,9 @@ static const struct {
 };
 
 uint32_t shape_detail_for(uint32_t pixels) {
-    return (uint32_t)(pixels > 400) + (uint32_t)(pixels > 1600);
+    if (pixels > 1600)
+        return 2;
+    return pixels > 400 ? 1 : 0;
 }
 
 hm_status shape_create(const host *host, hm_shape shape, uint32_t detail, mesh **out) {

@@ -2,7 +2,7 @@
 
 #include "core/map.h"
 
-enum { RINGS = 32, NEAR_RINGS = 28, SPOKES = 72, MOST_TRIANGLES = 40000 };
+enum { RINGS = 32, NEAR_RINGS = 28, SPOKES = 72, MAX_TRIANGLES = 40000 };
 
 /* Lamps' shadows reach this many radii. */
 #define GROUND_REACH 8
@@ -40,7 +40,7 @@ static float form_factor(vec3 point, vec3 corners[3], vec3 center, vec3 doubled_
 /* A line of sight that meets a closed surface crosses it twice, so each triangle counts half. Those no higher
    than `sole` are left out: the step at their edge is finer than the ground's vertices, and would show as
    teeth. */
-static void add_occlusion(mesh *ground, scene_item *item, size_t stride, float sole) {
+static void add_occlusion(mesh *ground, scene_item *item, size_t stride, float floor_height) {
     const mesh *mesh = item->mesh;
     for (size_t first = 0; first < mesh->indices.count; first += 3 * stride) {
         vec3 corners[3], center = {0}, edges[2], doubled_area;
@@ -49,7 +49,7 @@ static void add_occlusion(mesh *ground, scene_item *item, size_t stride, float s
                            mesh->vertices.items[mesh->indices.items[first + i]].position, 1, corners[i]);
             glm_vec3_muladds(corners[i], 1.0f / 3, center);
         }
-        if (center[1] <= sole)
+        if (center[1] <= floor_height)
             continue;
         glm_vec3_sub(corners[1], corners[0], edges[0]);
         glm_vec3_sub(corners[2], corners[0], edges[1]);
@@ -101,7 +101,7 @@ hm_status ground_create(const scene *scene, float radius, mesh **out) {
     for (size_t i = 0; i < scene->items.count; i++)
         triangles += scene->items.items[i].mesh->indices.count / 3;
     for (size_t i = 0; i < scene->items.count; i++)
-        add_occlusion(ground, &scene->items.items[i], triangles / MOST_TRIANGLES | 1,
+        add_occlusion(ground, &scene->items.items[i], triangles / MAX_TRIANGLES | 1,
                       scene->bounds[0][1] + 1e-5f * radius);
     for (size_t i = 0; i < ground->vertices.count; i++) {
         float *hidden = &ground->vertices.items[i].color[3];

@@ -11,8 +11,8 @@ void preview_free(preview *preview) {
         for (size_t detail = 0; detail < SHAPE_DETAIL_COUNT; detail++)
             object_release(preview->shapes[shape][detail]);
     object_release(preview->studio);
-    object_release(preview->darkness);
-    props_free(&preview->props);
+    object_release(preview->black_environment);
+    scenery_free(&preview->scenery);
     *preview = (struct preview){.host = preview->host};
 }
 
@@ -29,18 +29,19 @@ hm_status preview_shape(preview *preview, hm_shape shape, const image *target, m
 static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
     if (frame->environment)
         return HM_OK;
-    bool is_studio = frame->is_studio = frame->light_count == 0;
+    bool is_studio = frame->light_count == 0;
+    frame->is_studio = is_studio;
     if (is_studio) {
         hm_light *key = &frame->lights[frame->light_count++];
-        *key = studio_key_lamp();
+        *key = studio_key_light();
         key->cast_shadows = can_shadow_itself;
         glm_vec3_rotate(key->direction, frame->environment_rotation, GLM_YUP);
     }
     if (is_studio && !preview->studio)
         TRY(studio_create_environment(preview->host, frame->cache_folder, &preview->studio));
-    if (!is_studio && !preview->darkness)
-        TRY(environment_from_color(preview->host, GLM_VEC3_ZERO, &preview->darkness));
-    frame->environment = is_studio ? preview->studio : preview->darkness;
+    if (!is_studio && !preview->black_environment)
+        TRY(environment_from_color(preview->host, GLM_VEC3_ZERO, &preview->black_environment));
+    frame->environment = is_studio ? preview->studio : preview->black_environment;
     return HM_OK;
 }
 
@@ -104,7 +105,7 @@ static float nearest_depth(camera camera, mesh *subject) {
     return depth - glm_vec3_dot(half, forward);
 }
 
-static hm_status add_props(preview *preview, frame *frame, float radius, bool has_ground) {
+static hm_status add_scenery(preview *preview, frame *frame, float radius, bool has_ground) {
     bool has_sky = frame->background == HM_BACKGROUND_ENVIRONMENT && frame_is_lit(frame);
     if (!has_ground && !has_sky)
         return HM_OK;
@@ -114,23 +115,24 @@ static hm_status add_props(preview *preview, frame *frame, float radius, bool ha
     object_release(frame->scene);
     frame->scene = copy;
     if (has_ground)
-        TRY(props_add_ground(&preview->props, frame, radius));
+        TRY(scenery_add_ground(&preview->scenery, frame, radius));
     mesh *cube;
     TRY(preview_shape(preview, HM_SHAPE_CUBE, &frame->target, &cube));
-    return has_sky ? props_add_sky(&preview->props, frame, cube) : HM_OK;
+    return has_sky ? scenery_add_sky(&preview->scenery, frame, cube) : HM_OK;
 }
 
-hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_ground) {
-    scene_settle(frame->scene);
-    for (size_t i = 0; i < 2 && frame->scene->items.count; i++)
-        glm_vec3_copy(frame->scene->bounds[i], frame->subject_bounds[i]);
+hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has_ground) {
+    scene_update_bounds(frame->scene);
+    if (frame->scene->items.count)
+        for (size_t i = 0; i < 2; i++)
+            glm_vec3_copy(frame->scene->bounds[i], frame->subject_bounds[i]);
     float radius = subject ? subject->view_radius : glm_aabb_radius(frame->subject_bounds);
     radius = radius > 0 ? radius : 1;
     has_ground &= frame->scene->items.count > 0;
     if (!frame->has_projection && glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
         frame_scene(frame, subject, radius, has_ground);
     float depth =
-        subject && !frame->has_projection && !frame->is_rehearsal ? nearest_depth(frame->camera, subject) : 0;
+        subject && !frame->has_projection && !frame->is_warm_up ? nearest_depth(frame->camera, subject) : 0;
     if (subject && depth > 0)
         frame->pixels_per_uv = subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) /
                                (2 * tanf(frame->camera.fov / 2) * depth);
@@ -138,5 +140,5 @@ hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_
         turn(frame);
     /* Over a ground, the key lamp's hard shadow would belie its soft box. */
     TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
-    return add_props(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
+    return add_scenery(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
 }

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "mesh/shapes.h"
-#include "preview/props.h"
+#include "preview/scenery.h"
 
 typedef struct preview {
     const host *host;
     mesh *shapes[SHAPE_COUNT][SHAPE_DETAIL_COUNT];
-    environment *studio, *darkness;
-    props props;
+    environment *studio, *black_environment;
+    scenery scenery;
 } preview;
 
 void preview_free(preview *preview);
@@ -19,4 +19,4 @@ hm_status preview_shape(preview *preview, hm_shape shape, const image *target, m
 
 /* Lights the frame, aims its camera, and adds the sky and the ground. `subject` is the scene's one mesh if
    that is drawn where it was modelled, else NULL. The frame's scene may be swapped for a copy. */
-hm_status preview_stage(preview *preview, frame *frame, mesh *subject, bool has_ground);
+hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has_ground);

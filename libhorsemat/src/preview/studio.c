@@ -44,7 +44,7 @@ static float room_radiance(const vec3 direction) {
     return glm_lerp(floor, walls + ceiling, glm_smoothstep(-0.14f, -0.04f, height));
 }
 
-static hm_status paint(const host *host, const void *unused, image *panorama) {
+static hm_status generate(const host *host, const void *unused, image *panorama) {
     (void)unused;
     *panorama = (image){NULL, WIDTH, HEIGHT, 4, HM_SAMPLE_F32};
     float *texel = panorama->pixels = host_alloc_raw(host, image_size(panorama));
@@ -64,11 +64,11 @@ static hm_status paint(const host *host, const void *unused, image *panorama) {
 }
 
 hm_status studio_create_environment(const host *host, const char *cache, environment **out) {
-    return environment_from_painter(host, paint, NULL, 0, cache, out);
+    return environment_from_generator(host, generate, NULL, 0, cache, out);
 }
 
 /* It shines from inside the key box, so that gloss shows one highlight and not two. */
-hm_light studio_key_lamp(void) {
+hm_light studio_key_light(void) {
     const float *toward = BOXES[0].toward;
     return (hm_light){
         .direction = {-toward[0], -toward[1], -toward[2]}, .color = {1, 1, 1}, .intensity = 0.7f};

@@ -4,4 +4,4 @@
 #include "render/environment.h"
 
 hm_status studio_create_environment(const host *host, const char *cache, environment **out);
-hm_light studio_key_lamp(void);
+hm_light studio_key_light(void);

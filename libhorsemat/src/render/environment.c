@@ -34,14 +34,14 @@ static float *tile_start(const image *atlas, uint32_t tile) {
     return (float *)atlas->pixels + y * PITCH + 4 * x;
 }
 
-static void finish(void *self) {
+static void finalize(void *self) {
     environment *environment = self;
     image_free(environment->base.host, &environment->atlas);
     object_release(environment->source);
 }
 
 static hm_status create(const host *host, uint32_t width, uint32_t height, environment **out) {
-    environment *environment = object_create(host, sizeof *environment, finish);
+    environment *environment = object_create(host, sizeof *environment, finalize);
     if (!environment)
         return FAIL_MEMORY();
     environment->atlas = (image){NULL, width, height, 4, HM_SAMPLE_F32};
@@ -84,7 +84,7 @@ static double texel_power(const float *tile, uint32_t order, vec3 direction) {
 }
 
 /* Directions that each stand for an equal share of the light, with the whole as their w. */
-static void list_bright_directions(const image *atlas) {
+static void list_importance_samples(const image *atlas) {
     vec4 *list = (vec4 *)((float *)atlas->pixels + (size_t)BRIGHT_ROW * PITCH) + BRIGHT_COLUMN;
     vec3 direction;
     double total = 0, passed = 0;
@@ -103,7 +103,7 @@ static hm_status from_panorama(const host *host, const image *panorama, environm
     if (status == HM_OK) {
         const image *atlas = &(*out)->atlas;
         fill_mirror_tile(panorama, tile_start(atlas, 0));
-        list_bright_directions(atlas);
+        list_importance_samples(atlas);
         for (uint32_t tile = 1; tile <= IRRADIANCE_TILE; tile++) {
             float alpha = tile == IRRADIANCE_TILE ? PREFILTER_COSINE : glm_pow2((float)tile / ROUGHEST_TILE);
             prefilter_fill(prefilter, alpha, tile_side(tile), tile_start(atlas, tile), PITCH);
@@ -137,30 +137,30 @@ static hm_status from_cached(buffer *cached, environment **out) {
     return HM_OK;
 }
 
-hm_status environment_from_painter(const host *host, environment_painter *paint, const void *user,
-                                   uint64_t key, const char *cache, environment **out) {
+hm_status environment_from_generator(const host *host, environment_generator *generate, const void *user,
+                                     uint64_t key, const char *cache, environment **out) {
     key = hash_string(key, "environment");
     buffer cached = {.host = host};
     if (disk_cache_get(cache, key, &cached) && cached.size == sizeof(float) * PITCH * ATLAS_HEIGHT)
         return from_cached(&cached, out);
     buffer_free(&cached);
     image decoded;
-    TRY(paint(host, user, &decoded));
+    TRY(generate(host, user, &decoded));
     TRY(from_decoded(host, &decoded, out));
     disk_cache_put(host, cache, key, (*out)->atlas.pixels, image_size(&(*out)->atlas), NULL, 0);
     return HM_OK;
 }
 
-static hm_status paint_image(const host *host, const void *source, image *panorama) {
+static hm_status generate_from_image(const host *host, const void *source, image *panorama) {
     return image_convert(host, source, PANORAMA_REQUEST, panorama);
 }
 
 hm_status environment_from_image(const host *host, const image *panorama, const char *cache,
                                  environment **out) {
-    return environment_from_painter(host, paint_image, panorama, image_hash(panorama), cache, out);
+    return environment_from_generator(host, generate_from_image, panorama, image_hash(panorama), cache, out);
 }
 
-static hm_status paint_file(const host *host, const void *contents, image *panorama) {
+static hm_status generate_from_file(const host *host, const void *contents, image *panorama) {
     const buffer *file = contents;
     return image_decode(host, file->data, file->size, PANORAMA_REQUEST, panorama);
 }
@@ -169,8 +169,8 @@ hm_status environment_from_file(const host *host, const char *path, const char *
     buffer file = {.host = host};
     hm_status status = files_read(path, IMAGE_MAX_FILE_SIZE, &file);
     if (status == HM_OK)
-        status = environment_from_painter(host, paint_file, &file, hash_bytes(0, file.data, file.size), cache,
-                                          out);
+        status = environment_from_generator(host, generate_from_file, &file,
+                                            hash_bytes(0, file.data, file.size), cache, out);
     buffer_free(&file);
     return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", path, status_message());
 }

@@ -30,6 +30,6 @@ hm_status environment_from_file(const host *host, const char *path, const char *
 
 /* For a panorama that is computed: `paint` makes it, with 4 channels, unless the result
    for `key` is in the cache. */
-typedef hm_status environment_painter(const host *host, const void *user, image *panorama);
-hm_status environment_from_painter(const host *host, environment_painter *paint, const void *user,
-                                   uint64_t key, const char *cache, environment **out);
+typedef hm_status environment_generator(const host *host, const void *user, image *panorama);
+hm_status environment_from_generator(const host *host, environment_generator *generate, const void *user,
+                                     uint64_t key, const char *cache, environment **out);

@@ -22,7 +22,7 @@ typedef struct frame {
     uint32_t light_count;
     float time, turn;
     hm_view view;
-    bool is_rehearsal; /* only for its programs, so no texture is read unless loading is eager */
+    bool is_warm_up; /* only for its programs, so no texture is read unless loading is eager */
     /* At most this many pixels lie along one unit of u or v; 0 if that is unknown. Maps are shrunk to it. */
     float pixels_per_uv;
 
@@ -30,9 +30,9 @@ typedef struct frame {
     float background_color[3];
     hm_tone_map tone_map;
     float exposure, bloom;
-    bool is_hosts,
+    bool uses_host_target,
         is_linear; /* whether it goes to the host's framebuffer, and then whether as linear light */
-    uint32_t hosts_samples;
+    uint32_t host_samples;
     image target; /* RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32 */
 
     const char *cache_folder; /* may be NULL */

@@ -1,5 +1,5 @@
 /* Binding materials for a host that draws by itself. */
-#include "render/renderer_parts.h"
+#include "render/renderer_internal.h"
 
 hm_status renderer_check_binding(const renderer *renderer, bool is_wanted) {
     return renderer->is_binding == is_wanted
@@ -28,7 +28,7 @@ hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
     renderer->bound.cache_folder = renderer->bound_cache_folder;
     renderer->bound.batching = HM_BATCHING_NONE;
     object_retain(frame->environment);
-    gpu->api->lend(gpu, true);
+    gpu->api->set_host_drawing(gpu, true);
     hm_status status = begin(renderer, &renderer->bound);
     if (status != HM_OK)
         (void)renderer_end_binding(renderer, &(hm_render_stats){0});
@@ -36,9 +36,9 @@ hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
 }
 
 static hm_status bind(renderer *renderer, frame *frame, queue *queue) {
-    const pass pass = renderer_hosts_pass(frame, GLM_MAT4_IDENTITY); /* the frame's block has the real one */
-    TRY(renderer_provide_brdf_table(renderer, queue));
-    TRY(bindings_prepare_materials(&renderer->bindings, queue, &frame->stats));
+    const pass pass = renderer_host_pass(frame, GLM_MAT4_IDENTITY); /* the frame's block has the real one */
+    TRY(renderer_set_brdf_table(renderer, queue));
+    TRY(draw_data_upload_materials(&renderer->draw_data, queue, &frame->stats));
     return passes_bind(&renderer->passes, &pass, frame, queue);
 }
 
@@ -64,7 +64,7 @@ hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats) {
     gpu *gpu = renderer->gpu;
     TRY(renderer_check_binding(renderer, true));
     renderer_end_frame(renderer, &renderer->bound);
-    gpu->api->lend(gpu, false);
+    gpu->api->set_host_drawing(gpu, false);
     *stats = renderer->bound.stats;
     object_release(renderer->bound.environment);
     host_free(gpu->host, renderer->bound_cache_folder);

@@ -1,6 +1,6 @@
 #include "render/lights.h"
 
-enum { LEAST_TILE = 1024, LARGEST_MAP = 4096, TILE_MARGIN = 4 };
+enum { MIN_TILE_SIDE = 1024, MAX_MAP_SIDE = 4096, TILE_MARGIN = 4 };
 
 /* A shadow map cannot take in half of all directions, so a wider spot's shadows end here. */
 #define WIDEST_SHADOW 1.4f
@@ -22,7 +22,7 @@ void lights_cull(frame *frame) {
     frame->light_count = kept;
 }
 
-/* One formula serves all three kinds; see hm_lamp in Library/Frame.glsl. */
+/* One formula serves all three kinds; see hm_incoming_light in Library/Frame.glsl. */
 static void pack_light(hm_light light, light_block *block) {
     *block = (light_block){.axis[3] = 1, .attenuation[0] = 1};
     vec3 back;
@@ -91,15 +91,16 @@ static void pack_shadow(const frame *frame, hm_light light, shadow_plan *plan, l
 }
 
 static void lay_out_map(const frame *frame, uint32_t largest_texture, shadow_plan *plan) {
-    uint32_t casters = 0, columns = 1, tile = LEAST_TILE;
+    uint32_t casters = 0, columns = 1, tile = MIN_TILE_SIDE;
     for (size_t i = 0; i < frame->light_count; i++)
-        casters += frame->lights[i].cast_shadows != 0;
+        if (frame->lights[i].cast_shadows)
+            casters++;
     while (columns * columns < casters)
         columns *= 2;
     while (tile < 2 * MAX(frame->target.width, frame->target.height))
         tile *= 2;
     plan->count = 0;
-    plan->map_side = MIN(columns * tile, MIN(largest_texture, LARGEST_MAP));
+    plan->map_side = MIN(columns * tile, MIN(largest_texture, MAX_MAP_SIDE));
     plan->tile_side = plan->map_side / columns;
 }
 

@@ -1,12 +1,12 @@
 #include "render/output.h"
 
-#include "render/blocks.h"
+#include "render/frame_uniforms.h"
 
 /* The std140 twin of the block in shaders/Library/Output.glsl. */
 typedef struct output_block {
     float background[2][4];
     float exposure_scale, checker_side, bloom, first_row;
-    float picture_size[2], padding[2];
+    float image_size[2], padding[2];
 } output_block;
 
 /* What picks the pass's program. Without padding, so that it can be hashed. */
@@ -17,7 +17,7 @@ typedef struct output_variant {
 } output_variant;
 
 void output_free(output *output) {
-    target_free(output->gpu, &output->picture);
+    target_free(output->gpu, &output->result);
     output->gpu->api->destroy(output->gpu, output->block);
 }
 
@@ -43,7 +43,7 @@ static hm_status find_program(const output *output, pipelines *pipelines, const 
     generate(variant, output->gpu->dialect, HM_STAGE_VERTEX, &source.stages[HM_STAGE_VERTEX]);
     generate(variant, output->gpu->dialect, HM_STAGE_FRAGMENT, &source.stages[HM_STAGE_FRAGMENT]);
     gpu_program_desc desc = {.source = &source,
-                             .sets[SET_FRAME] = {"hm_Output", {"hm_scene", "hm_glow"}},
+                             .sets[SET_FRAME] = {"hm_Output", {"hm_scene", "hm_bloom_source"}},
                              .file = "the output pass",
                              .report = frame->report,
                              .cache_folder = frame->cache_folder};
@@ -65,42 +65,42 @@ static hm_status find_pipeline(output *output, pipelines *pipelines, const frame
                               .depth_compare = GPU_COMPARE_ALWAYS,
                               .color_format = is_float ? GPU_RGBA32F : GPU_RGBA8,
                               .samples = 1};
-    TRY(target_fit(output->gpu, &output->picture,
-                   (gpu_texture_desc){.format = desc.color_format,
-                                      .width = scene->desc.width / variant.scale,
-                                      .height = scene->desc.height / variant.scale}));
+    TRY(target_ensure(output->gpu, &output->result,
+                      (gpu_texture_desc){.format = desc.color_format,
+                                         .width = scene->desc.width / variant.scale,
+                                         .height = scene->desc.height / variant.scale}));
     TRY(find_program(output, pipelines, frame, &variant, &desc.program));
     return pipelines_get(pipelines, &desc, out);
 }
 
 hm_status output_write_band(output *output, pipelines *pipelines, frame *frame, const target *scene,
-                            gpu_texture *glow, uint32_t first_row) {
+                            gpu_texture *bloom_source, uint32_t first_row) {
     gpu *gpu = output->gpu;
     gpu_pipeline *pipeline;
-    TRY(find_pipeline(output, pipelines, frame, scene, glow != NULL, &pipeline));
+    TRY(find_pipeline(output, pipelines, frame, scene, bloom_source != NULL, &pipeline));
 
-    output_block block = {.exposure_scale = blocks_exposure_scale(frame),
-                          .checker_side = blocks_checker_side(frame),
-                          .bloom = glow ? frame->bloom : 0,
+    output_block block = {.exposure_scale = frame_exposure_scale(frame),
+                          .checker_side = frame_checker_side(frame),
+                          .bloom = bloom_source ? frame->bloom : 0,
                           .first_row = (float)first_row,
-                          .picture_size = {(float)frame->target.width, (float)frame->target.height}};
-    blocks_pack_background(frame, frame->background, block.background);
+                          .image_size = {(float)frame->target.width, (float)frame->target.height}};
+    frame_uniforms_pack_background(frame, frame->background, block.background);
     if (!output->block)
         TRY(gpu->api->buffer_create(gpu, GPU_UNIFORMS, sizeof block, NULL, &output->block));
     gpu->api->buffer_write(gpu, output->block, 0, sizeof block, &block);
     gpu_bind_set bindings = {
-        output->block, 0, sizeof block, 2, {{.texture = scene->texture}, {.texture = glow}}};
+        output->block, 0, sizeof block, 2, {{.texture = scene->texture}, {.texture = bloom_source}}};
     TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){.filter = GPU_FILTER_NEAREST},
                           &bindings.textures[0].sampler));
     TRY(pipelines_sampler(pipelines, &(gpu_sampler_desc){{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP}, .has_mips = true},
                           &bindings.textures[1].sampler));
 
-    gpu->api->pass_begin(gpu, &(gpu_pass_desc){.color = output->picture.texture});
+    gpu->api->pass_begin(gpu, &(gpu_pass_desc){.color = output->result.texture});
     gpu->api->set_pipeline(gpu, pipeline);
     gpu->api->set_bindings(gpu, SET_FRAME, &bindings);
     gpu->api->draw(gpu, &(gpu_draw){.count = 3});
     gpu->api->pass_end(gpu);
-    gpu->api->texture_read(gpu, output->picture.texture,
+    gpu->api->texture_read(gpu, output->result.texture,
                            (char *)frame->target.pixels + first_row * image_row_size(&frame->target));
     return HM_OK;
 }

@@ -37,18 +37,18 @@ hm_status passes_begin_frame(passes *passes, const frame_block *block) {
     return HM_OK;
 }
 
-static bool takes_part(pass_kind kind, const queued_run *run) {
+static bool is_in_pass(pass_kind kind, const queued_run *run) {
     const queued_material *material = run->material;
     if (kind == PASS_SHADOW)
         return material->states.cast_shadows;
-    bool is_opaque =
-        !run->item->is_backdrop && !material->is_glass && !states_is_blended(material->states.blend_mode);
+    bool is_opaque = !run->item->is_backdrop && !material->is_transmissive &&
+                     !states_is_blended(material->states.blend_mode);
     return !run->is_culled && (kind == PASS_ALL || is_opaque);
 }
 
 bool passes_would_draw(pass_kind kind, const queue *queue) {
     for (size_t i = 0; i < queue->runs.count; i++)
-        if (takes_part(kind, &queue->runs.items[i]))
+        if (is_in_pass(kind, &queue->runs.items[i]))
             return true;
     return false;
 }
@@ -62,19 +62,19 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
             variant.blend_mode == HM_BLEND_MODE_OPAQUE ? HM_BLEND_MODE_OPAQUE : HM_BLEND_MODE_MASK;
         return variant;
     }
-    bool can_cover = pass->samples > 1 && passes->gpu->limits.has_coverage;
+    bool has_alpha_to_coverage = pass->samples > 1 && passes->gpu->limits.has_alpha_to_coverage;
     if (variant.blend_mode == HM_BLEND_MODE_MULTIPLY ||
-        (variant.blend_mode == HM_BLEND_MODE_MASK && can_cover))
+        (variant.blend_mode == HM_BLEND_MODE_MASK && has_alpha_to_coverage))
         variant.features |= FEATURE_OWN_BLENDING;
     if (passes->frame_set.textures[FRAME_SHADOW_MAP].texture && material->states.receive_shadows)
         variant.features |= FEATURE_SHADOWS;
-    if (passes->frame_set.textures[FRAME_SCENE_COLOR].texture && material->is_glass)
+    if (passes->frame_set.textures[FRAME_SCENE_COLOR].texture && material->is_transmissive)
         variant.features |= FEATURE_SCENE_COLOR;
     if (frame->quality == HM_QUALITY_HIGH && !environment_is_uniform(frame->environment) &&
         frame_is_lit(frame))
         variant.features |= FEATURE_TRUE_LOBE;
     if (passes->gpu->adapter.is_software && frame_is_lit(frame) && frame->light_count < 2)
-        variant.features |= frame->light_count ? FEATURE_ONE_LAMP : FEATURE_NO_LAMP;
+        variant.features |= frame->light_count ? FEATURE_ONE_LIGHT : FEATURE_NO_LIGHT;
     if (frame_is_lit(frame) && environment_is_black(frame->environment))
         variant.features |= FEATURE_NO_SKY;
     return variant;
@@ -86,18 +86,19 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
-    gpu_pipeline_desc desc = {
-        .cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
-        .is_mirrored = run->item->is_mirrored,
-        .blend = BLENDS[variant.blend_mode],
-        .depth_compare = states->depth_test ? COMPARES[states->depth_func] : GPU_COMPARE_ALWAYS,
-        .depth_write = is_shadow || (states->depth_test && states->depth_write),
-        .color_format = pass->format,
-        .samples = pass->samples,
-        .has_vertices = true,
-        .has_depth = pass->targets.depth || pass->targets.is_hosts,
-        .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
-        .is_covering = variant.blend_mode == HM_BLEND_MODE_MASK && variant.features & FEATURE_OWN_BLENDING};
+    gpu_pipeline_desc desc = {.cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
+                              .is_mirrored = run->item->is_mirrored,
+                              .blend = BLENDS[variant.blend_mode],
+                              .depth_compare =
+                                  states->depth_test ? COMPARES[states->depth_func] : GPU_COMPARE_ALWAYS,
+                              .depth_write = is_shadow || (states->depth_test && states->depth_write),
+                              .color_format = pass->format,
+                              .samples = pass->samples,
+                              .has_vertices = true,
+                              .has_depth = pass->targets.depth || pass->targets.uses_host_target,
+                              .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
+                              .alpha_to_coverage = variant.blend_mode == HM_BLEND_MODE_MASK &&
+                                                   variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)
         desc.depth_compare = GPU_COMPARE_LESS_EQUAL;
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));
@@ -106,14 +107,14 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
 
 static void bind_object(const passes *passes, size_t offset) {
     const gpu_bind_set set = {
-        .block = passes->bindings->alone.buffer, .block_offset = offset, .block_size = sizeof(object_block)};
+        .block = passes->draw_data->alone.buffer, .block_offset = offset, .block_size = sizeof(object_block)};
     passes->gpu->api->set_bindings(passes->gpu, SET_OBJECT, &set);
 }
 
 hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queue) {
     gpu *gpu = passes->gpu;
     for (size_t i = 0; i < queue->runs.count; i++)
-        if (takes_part(pass->kind, &queue->runs.items[i]))
+        if (is_in_pass(pass->kind, &queue->runs.items[i]))
             TRY(find_pipeline(passes, pass, frame, queue, &queue->runs.items[i]));
     gpu->api->buffer_write(gpu, passes->frame_set.block, offsetof(frame_block, clip_from_world), sizeof(mat4),
                            pass->clip_from_world);
@@ -123,7 +124,7 @@ hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queu
     for (size_t i = 0; i < queue->runs.count; i++) {
         queued_run *run = &queue->runs.items[i];
         const queued_group *group = &queue->groups.items[run->material->group];
-        if (!takes_part(pass->kind, run))
+        if (!is_in_pass(pass->kind, run))
             continue;
         if (!last || run->pipeline != last->pipeline)
             gpu->api->set_pipeline(gpu, run->pipeline);
@@ -132,7 +133,7 @@ hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queu
         if (!last || run->material->group != last->material->group)
             gpu->api->set_bindings(gpu, SET_MATERIAL, &group->bindings);
         if (group->features) {
-            run->geometry.instances = passes->bindings->batched.buffer;
+            run->geometry.instances = passes->draw_data->batched.buffer;
             run->geometry.instance_offset = run->object_offset;
             run->geometry.instance_count = run->count;
         } else {
@@ -152,7 +153,7 @@ hm_status passes_bind(passes *passes, const pass *pass, frame *frame, queue *que
     queued_run run = {
         .item = frame->scene->items.items, .material = material, .cull_mode = material->states.cull_mode};
     TRY(find_pipeline(passes, pass, frame, queue, &run));
-    TRY(bindings_prepare_object(passes->bindings, &run.item->object));
+    TRY(draw_data_upload_object(passes->draw_data, &run.item->object));
     gpu->api->set_pipeline(gpu, run.pipeline);
     gpu->api->set_bindings(gpu, SET_FRAME, &passes->frame_set);
     gpu->api->set_bindings(gpu, SET_MATERIAL, &queue->groups.items[0].bindings);

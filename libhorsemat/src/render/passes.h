@@ -2,11 +2,11 @@
  * picture. */
 #pragma once
 
-#include "render/bindings.h"
+#include "render/draw_data.h"
 
 typedef enum pass_kind {
     PASS_SHADOW,
-    PASS_BEHIND, /* the opaque draws */
+    PASS_OPAQUE, /* the opaque draws */
     PASS_ALL,
 } pass_kind;
 
@@ -22,7 +22,7 @@ typedef struct pass {
 typedef struct passes {
     gpu *gpu;
     pipelines *pipelines;
-    bindings *bindings;
+    draw_data *draw_data;
     gpu_bind_set frame_set; /* the renderer adds its textures as they come to be */
 } passes;
 

@@ -60,12 +60,12 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
     for (frame_texture texture = 0; texture < FRAME_TEXTURE_COUNT; texture++)
         sets[SET_FRAME].textures[texture] = interface_frame_texture_name(texture);
     const shader *shader = variant->shader;
-    uint32_t count = 0, most = MIN(gpu->limits.textures - FRAME_TEXTURE_COUNT, GPU_MAX_SET_TEXTURES);
+    uint32_t count = 0, maximum = MIN(gpu->limits.textures - FRAME_TEXTURE_COUNT, GPU_MAX_SET_TEXTURES);
     for (size_t i = 0; i < shader->properties.count; i++) {
         if (!variant_samples(variant, &shader->properties.items[i]))
             continue;
-        if (count == most)
-            return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", most);
+        if (count == maximum)
+            return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", maximum);
         sets[SET_MATERIAL].textures[count++] = uniforms_sampler_name(&shader->properties.items[i], arena);
     }
     return arena->failed ? FAIL_MEMORY() : HM_OK;
@@ -104,9 +104,10 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
         status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
     if (status == HM_OK)
         status = pipelines_add_program(cache, key, &desc, out);
-    frame->stats.programs_compiled += status == HM_OK;
-    if (status == HM_OK)
+    if (status == HM_OK) {
+        frame->stats.programs_compiled++;
         cache->variants.items[cache->variants.count++] = (struct known_variant){shader->hash, *variant};
+    }
     generate_free(&source);
     arena_free(&arena);
     return status;
@@ -119,8 +120,9 @@ hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader 
         if (cache->variants.items[i].shader_hash != old->hash ||
             (variant.features & FEATURE_BATCHED && !batch_is_possible(&variant)))
             continue;
-        variant.keywords = shader_carry_keywords(old, variant.keywords, fresh);
-        variant.features &= batch_takes_arrays(&variant) ? ~0U : ~(unsigned)FEATURE_ARRAYS;
+        variant.keywords = shader_remap_keywords(old, variant.keywords, fresh);
+        if (!batch_takes_arrays(&variant))
+            variant.features &= ~(unsigned)FEATURE_ARRAYS;
         gpu_program *program;
         TRY(pipelines_variant(cache, &variant, &(frame){.report = report}, &program));
     }

@@ -19,7 +19,7 @@ enum {
 #define CELL_SPAN 4.2f
 
 /* A cell is split while it looks larger than this, from the block or within the lobe. */
-#define LARGEST_APPARENT_SIZE 0.4f
+#define MAX_APPARENT_SIZE 0.4f
 
 typedef struct cell {
     vec3 light; /* radiance times area */
@@ -32,7 +32,7 @@ struct prefilter {
     cell cells[CELL_COUNT];
     const cell *chosen[FINEST * FINEST];
     size_t chosen_count;
-    bool is_wide;
+    bool use_avx2;
 };
 
 /* A square of output texels, laid out for the compiler to vectorise. */
@@ -71,7 +71,7 @@ prefilter *prefilter_create(const host *host, const image *panorama) {
     for (size_t level = 0, start = 0, side = COARSEST; level < LEVELS;
          level++, start += side * side, side *= 2)
         tree->levels[level] = &tree->cells[start];
-    tree->is_wide = cpu_is_wide();
+    tree->use_avx2 = cpu_has_avx2();
     bin_panorama(tree->levels[LEVELS - 1], panorama);
     for (size_t level = LEVELS - 1, side = FINEST; level > 0; level--, side /= 2) {
         for (size_t i = 0; i < side * side; i++) {
@@ -102,7 +102,7 @@ static void choose_cells(prefilter *tree, block *block, size_t level, size_t x, 
           gap = glm_vec3_distance(cell->center, block->center) - block->radius;
     if (gap - size > GLM_SQRT2f)
         return; /* below every texel's horizon */
-    if (level + 1 < LEVELS && size > LARGEST_APPARENT_SIZE * MAX(gap, block->lobe_width)) {
+    if (level + 1 < LEVELS && size > MAX_APPARENT_SIZE * MAX(gap, block->lobe_width)) {
         for (size_t i = 0; i < 4; i++)
             choose_cells(tree, block, level + 1, 2 * x + i % 2, 2 * y + i / 2);
     } else {
@@ -119,7 +119,8 @@ static ALWAYS_INLINE void gather(const prefilter *tree, block *restrict block, f
         for (size_t i = 0; i < BLOCK_TEXELS; i++) {
             float cosine =
                 block->x[i] * cell.center[0] + block->y[i] * cell.center[1] + block->z[i] * cell.center[2];
-            float weight = cosine = 0.5f * (cosine + fabsf(cosine));
+            cosine = 0.5f * (cosine + fabsf(cosine)); /* max(cosine, 0), in a form that vectorises */
+            float weight = cosine;
             if (!is_cosine) {
                 float spread = 1 + slope * (1 - cosine);
                 weight /= spread * spread * ((2 - alpha) * cosine + alpha);
@@ -138,7 +139,7 @@ static ALWAYS_INLINE void gather_lobe(const prefilter *tree, block *block, float
         gather(tree, block, alpha, false);
 }
 
-WIDE static void gather_lobe_wide(const prefilter *tree, block *block, float alpha) {
+TARGET_AVX2 static void gather_lobe_avx2(const prefilter *tree, block *block, float alpha) {
     gather_lobe(tree, block, alpha);
 }
 
@@ -151,7 +152,9 @@ static void fill_block(prefilter *tree, float alpha, uint32_t side, const uint32
         x[i] = MIN(corner[0] + i % BLOCK_SIDE, side - 1);
         y[i] = MIN(corner[1] + i / BLOCK_SIDE, side - 1);
         octahedral_texel_direction(x[i], y[i], side, directions[i]);
-        block.x[i] = directions[i][0], block.y[i] = directions[i][1], block.z[i] = directions[i][2];
+        block.x[i] = directions[i][0];
+        block.y[i] = directions[i][1];
+        block.z[i] = directions[i][2];
         glm_vec3_add(block.center, directions[i], block.center);
     }
     glm_vec3_normalize(block.center);
@@ -161,7 +164,10 @@ static void fill_block(prefilter *tree, float alpha, uint32_t side, const uint32
     tree->chosen_count = 0;
     for (size_t i = 0; i < (size_t)COARSEST * COARSEST; i++)
         choose_cells(tree, &block, 0, i % COARSEST, i / COARSEST);
-    tree->is_wide ? gather_lobe_wide(tree, &block, alpha) : gather_lobe(tree, &block, alpha);
+    if (tree->use_avx2)
+        gather_lobe_avx2(tree, &block, alpha);
+    else
+        gather_lobe(tree, &block, alpha);
     for (size_t i = 0; i < BLOCK_TEXELS; i++)
         for (size_t k = 0; k < 4; k++)
             tile[y[i] * pitch + 4 * (size_t)x[i] + k] = block.sums[k][i] / block.sums[3][i];

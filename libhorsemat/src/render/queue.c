@@ -3,13 +3,13 @@
 #include "shader/batch.h"
 
 /* No map is shrunk below this, so that small pictures share their textures. */
-enum { LEAST_LIMIT = 256 };
+enum { MIN_TEXTURE_SIDE = 256 };
 
 typedef struct builder {
     queue *queue;
     frame *frame;
     texture_cache *cache;
-    const plain_textures *plain;
+    const fallback_textures *fallbacks;
     texture_round round;
     map materials; /* by instance */
 } builder;
@@ -23,20 +23,20 @@ static uint32_t choose_limit(const builder *builder, const queued_material *mate
     if (builder->frame->pixels_per_uv == 0 || !material->variant.shader->is_builtin ||
         entry->filter == HM_FILTER_NEAREST || kind != GPU_TEXTURE_2D)
         return largest;
-    uint32_t limit = LEAST_LIMIT;
+    uint32_t limit = MIN_TEXTURE_SIDE;
     while (limit < largest && (float)limit * repeats < builder->frame->pixels_per_uv)
         limit *= 2;
     return MIN(limit, largest);
 }
 
-static plain_texture stand_in_for(const property *property) {
+static fallback_texture fallback_for(const property *property) {
     if (property->flags & PROPERTY_IS_NORMAL)
-        return PLAIN_NORMAL;
+        return FALLBACK_NORMAL;
     if (property_is_texture(property))
-        return property->plain;
+        return property->fallback;
     if (property->flags & PROPERTY_IS_OCCLUSION)
-        return PLAIN_WHITE;
-    return property->initial.floats[0] == 0 ? PLAIN_BLACK : PLAIN_GREY;
+        return FALLBACK_WHITE;
+    return property->default_value.floats[0] == 0 ? FALLBACK_BLACK : FALLBACK_GREY;
 }
 
 static gpu_sampler_desc sampler_for(const entry *entry) {
@@ -52,35 +52,35 @@ static gpu_sampler_desc sampler_for(const entry *entry) {
 }
 
 static hm_status add_texture(builder *builder, queued_material *material, const property *property) {
-    texture *plain[CUBE_FACES];
+    texture *faces[CUBE_FACES];
     for (size_t i = 0; i < CUBE_FACES; i++)
-        plain[i] = builder->plain->items[stand_in_for(property)];
-    texture_need need = {.layers = plain, .layer_count = 1};
+        faces[i] = builder->fallbacks->items[fallback_for(property)];
+    texture_spec spec = {.layers = faces, .layer_count = 1};
     if (property->type == PROPERTY_TEXTURE_CUBE)
-        need = (texture_need){.layers = plain, .layer_count = CUBE_FACES, .kind = GPU_TEXTURE_CUBE};
+        spec = (texture_spec){.layers = faces, .layer_count = CUBE_FACES, .kind = GPU_TEXTURE_CUBE};
     if (property->type == PROPERTY_TEXTURE_ARRAY)
-        need.kind = GPU_TEXTURE_ARRAY;
+        spec.kind = GPU_TEXTURE_ARRAY;
 
-    need.keeps_pixels = material->is_packable;
-    const texture_need stand_in = need;
+    spec.keeps_pixels = material->is_packable;
+    const texture_spec placeholder = spec;
     queued_texture queued = {.sampler.has_mips = true};
     const setting *setting = instance_setting(material->instance, property);
-    if (setting && (!builder->frame->is_rehearsal || builder->frame->loading == HM_LOADING_EAGER)) {
+    if (setting && (!builder->frame->is_warm_up || builder->frame->loading == HM_LOADING_EAGER)) {
         const entry *entry = &setting->entry;
-        need.layers = setting->layers.items + (need.kind == GPU_TEXTURE_2D ? entry->layer : 0);
-        need.layer_count = need.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;
-        need.request.limit = choose_limit(builder, material, entry, need.kind);
-        need.request.srgb = entry->srgb;
-        need.is_lasting = builder->frame->pixels_per_uv == 0;
-        material->is_packable &= !need.layers[0]->native;
-        need.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
+        spec.layers = setting->layers.items + (spec.kind == GPU_TEXTURE_2D ? entry->layer : 0);
+        spec.layer_count = spec.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;
+        spec.request.limit = choose_limit(builder, material, entry, spec.kind);
+        spec.request.srgb = entry->srgb;
+        spec.is_persistent = builder->frame->pixels_per_uv == 0;
+        material->is_packable &= !spec.layers[0]->native;
+        spec.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
                               material->states.blend_mode != HM_BLEND_MODE_OPAQUE &&
                               material->states.blend_mode != HM_BLEND_MODE_PREMULTIPLIED;
         queued.sampler = sampler_for(entry);
     }
-    TRY(texture_cache_ask(builder->cache, &need, &builder->round, &queued.cached));
+    TRY(texture_cache_request(builder->cache, &spec, &builder->round, &queued.cached));
     if (!queued.cached)
-        TRY(texture_cache_ask(builder->cache, &stand_in, &builder->round, &queued.cached));
+        TRY(texture_cache_request(builder->cache, &placeholder, &builder->round, &queued.cached));
     return ARRAY_PUSH(builder->queue->host, builder->queue->textures, queued) ? HM_OK : FAIL_MEMORY();
 }
 
@@ -102,7 +102,7 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     }
     material->variant =
         (variant){shader, instance_keywords(instance), material->states.blend_mode, builder->frame->view, 0};
-    material->is_glass = variant_has_layer(&material->variant, LAYER_TRANSMISSION);
+    material->is_transmissive = variant_has_layer(&material->variant, LAYER_TRANSMISSION);
     material->is_packable =
         builder->frame->batching == HM_BATCHING_ARRAYS && batch_takes_arrays(&material->variant);
     for (size_t i = 0; i < shader->properties.count; i++)
@@ -130,14 +130,14 @@ static hm_status add_items(builder *builder) {
     return HM_OK;
 }
 
-hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain) {
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks) {
     for (bool again = true; again;) {
         const texture_round round = {frame->cache_folder, frame->loading == HM_LOADING_BACKGROUND,
                                      .reloads = frame->reloads};
-        builder builder = {queue, frame, cache, plain, round, {.host = queue->host}};
+        builder builder = {queue, frame, cache, fallbacks, round, {.host = queue->host}};
         hm_status status = add_items(&builder);
         map_free(&builder.materials);
-        TRY(texture_cache_settle(cache, &builder.round, status, &frame->stats.textures_loaded, &again));
+        TRY(texture_cache_finish_round(cache, &builder.round, status, &frame->stats.textures_loaded, &again));
         frame->stats.textures_pending += again ? 0 : builder.round.pending;
     }
     return HM_OK;

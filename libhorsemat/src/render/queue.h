@@ -16,7 +16,7 @@ typedef struct queued_material {
     instance *instance;
     variant variant;
     states states;
-    bool is_glass, is_packable; /* into arrays */
+    bool is_transmissive, is_packable; /* into arrays */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* its place among the group's materials */
@@ -61,15 +61,15 @@ typedef struct queue {
     ARRAY(queued_run) runs;
 } queue;
 
-/* What a texture property shows when it is given nothing, by plain_texture. */
-typedef struct plain_textures {
-    texture *items[PLAIN_NORMAL + 1];
-} plain_textures;
+/* What a texture property shows when it is given nothing, by fallback_texture. */
+typedef struct fallback_textures {
+    texture *items[FALLBACK_NORMAL + 1];
+} fallback_textures;
 
 /* Lists the scene's materials, with a draw for each item, and sees that their textures are decoded or stood
    in for. It may release the context's lock on the way; the queue holds for as long as the lock then stays
    held. */
-hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const plain_textures *plain);
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks);
 
 hm_status queue_group(queue *queue, hm_batching batching);
 

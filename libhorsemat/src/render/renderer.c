@@ -1,20 +1,20 @@
-#include "render/blocks.h"
 #include "render/brdf_table.h"
-#include "render/renderer_parts.h"
+#include "render/frame_uniforms.h"
+#include "render/renderer_internal.h"
 
 /* A large picture is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
-enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, LARGEST_COPY = 2048 };
+enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, MAX_MIPPED_SIDE = 2048 };
 
 /* In stops. Down to here, the brightest half float is still far above white. */
 #define DARKEST_FOR_HALF_FLOATS (-6)
 
-static hm_status create_plain_textures(const host *host, plain_textures *plain) {
-    static const uint8_t TEXELS[][4] = {[PLAIN_WHITE] = {255, 255, 255, 255},
-                                        [PLAIN_BLACK] = {0, 0, 0, 255},
-                                        [PLAIN_GREY] = {128, 128, 128, 255},
-                                        [PLAIN_NORMAL] = {128, 128, 255, 255}};
+static hm_status create_fallback_textures(const host *host, fallback_textures *fallbacks) {
+    static const uint8_t TEXELS[][4] = {[FALLBACK_WHITE] = {255, 255, 255, 255},
+                                        [FALLBACK_BLACK] = {0, 0, 0, 255},
+                                        [FALLBACK_GREY] = {128, 128, 128, 255},
+                                        [FALLBACK_NORMAL] = {128, 128, 255, 255}};
     for (size_t i = 0; i < COUNT_OF(TEXELS); i++)
-        if (!(plain->items[i] =
+        if (!(fallbacks->items[i] =
                   texture_from_image(host, &(image){(void *)TEXELS[i], 1, 1, 4, HM_SAMPLE_U8}, NULL)))
             return FAIL_MEMORY();
     return HM_OK;
@@ -27,13 +27,13 @@ hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
         return FAIL_MEMORY();
     }
     renderer->gpu = renderer->output.gpu = gpu;
-    renderer->bindings =
-        (bindings){gpu, &renderer->pipelines, &renderer->residents, .textures = &renderer->textures};
-    renderer->passes = (passes){gpu, &renderer->pipelines, .bindings = &renderer->bindings};
+    renderer->draw_data =
+        (draw_data){gpu, &renderer->pipelines, &renderer->resource_cache, .textures = &renderer->textures};
+    renderer->passes = (passes){gpu, &renderer->pipelines, .draw_data = &renderer->draw_data};
     pipelines_init(&renderer->pipelines, gpu);
-    residents_init(&renderer->residents, gpu);
+    resource_cache_init(&renderer->resource_cache, gpu);
     texture_cache_init(&renderer->textures, gpu, lock);
-    hm_status status = create_plain_textures(gpu->host, &renderer->plain);
+    hm_status status = create_fallback_textures(gpu->host, &renderer->fallbacks);
     if (status == HM_OK)
         *out = renderer;
     else
@@ -48,20 +48,20 @@ void renderer_destroy(renderer *renderer) {
     texture_cache_stop(&renderer->textures);
     bool has_begun = gpu->api->begin(gpu) == HM_OK;
     gpu->api->destroy(gpu, renderer->passes.frame_set.block);
-    bindings_free(&renderer->bindings);
+    draw_data_free(&renderer->draw_data);
     target_free(gpu, &renderer->shadow_map);
-    canvas_free(gpu, &renderer->scene);
-    canvas_free(gpu, &renderer->behind);
-    canvas_free(gpu, &renderer->glow);
+    framebuffer_free(gpu, &renderer->scene);
+    framebuffer_free(gpu, &renderer->opaque_scene);
+    framebuffer_free(gpu, &renderer->bloom_source);
     gpu->api->destroy(gpu, renderer->brdf_table);
     output_free(&renderer->output);
     texture_cache_free(&renderer->textures);
-    residents_free(&renderer->residents);
+    resource_cache_free(&renderer->resource_cache);
     pipelines_free(&renderer->pipelines);
     if (has_begun)
         gpu->api->end(gpu);
-    for (size_t i = 0; i < COUNT_OF(renderer->plain.items); i++)
-        object_release(renderer->plain.items[i]);
+    for (size_t i = 0; i < COUNT_OF(renderer->fallbacks.items); i++)
+        object_release(renderer->fallbacks.items[i]);
     host_free(gpu->host, renderer);
     gpu->api->close(gpu);
 }
@@ -82,28 +82,28 @@ static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
         brdf_table_add_sheen(table);
     renderer->table_has_sheen = needs_sheen;
     renderer->gpu->api->destroy(renderer->gpu, renderer->brdf_table);
-    return residents_upload_floats(renderer->gpu,
-                                   &(image){table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
-                                   &renderer->brdf_table);
+    return upload_float_texture(renderer->gpu,
+                                &(image){table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
+                                &renderer->brdf_table);
 }
 
 /* Lets the passes from here on read a texture. */
-static hm_status provide(renderer *renderer, frame_texture slot, gpu_texture *texture) {
+static hm_status set_frame_texture(renderer *renderer, frame_texture slot, gpu_texture *texture) {
     gpu_sampler_desc sampler = {{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP},
                                 .has_mips = slot == FRAME_SCENE_COLOR,
-                                .compares = slot == FRAME_SHADOW_MAP};
+                                .is_comparison = slot == FRAME_SHADOW_MAP};
     renderer->passes.frame_set.textures[slot].texture = texture;
     return pipelines_sampler(&renderer->pipelines, &sampler,
                              &renderer->passes.frame_set.textures[slot].sampler);
 }
 
-hm_status renderer_provide_brdf_table(renderer *renderer, const queue *queue) {
+hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue) {
     TRY(prepare_brdf_table(renderer, has_layer(queue, LAYER_SHEEN)));
-    return provide(renderer, FRAME_BRDF_TABLE, renderer->brdf_table);
+    return set_frame_texture(renderer, FRAME_BRDF_TABLE, renderer->brdf_table);
 }
 
 static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, shadow_plan *plan) {
-    TRY(target_fit(
+    TRY(target_ensure(
         renderer->gpu, &renderer->shadow_map,
         (gpu_texture_desc){.format = GPU_DEPTH, .width = plan->map_side, .height = plan->map_side}));
     for (size_t i = 0; i < plan->count; i++) {
@@ -112,11 +112,11 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
                      .format = GPU_DEPTH,
                      .samples = 1,
                      .targets = {NULL, renderer->shadow_map.texture, view->x, view->y, plan->tile_side,
-                                 plan->tile_side, .keeps = i > 0}};
+                                 plan->tile_side, .preserves_contents = i > 0}};
         glm_mat4_copy(view->clip_from_world, pass.clip_from_world);
         TRY(passes_run(&renderer->passes, &pass, frame, queue));
     }
-    return provide(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
+    return set_frame_texture(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
 }
 
 /* The near side of one convex mesh cannot hide itself. */
@@ -129,64 +129,65 @@ static bool needs_depth(const queue *queue) {
            draw->material->states.depth_func != HM_DEPTH_FUNC_LESS_EQUAL;
 }
 
-static hm_status draw_on(renderer *renderer, frame *frame, queue *queue, pass_kind kind, canvas *canvas,
-                         mat4 clip_from_world) {
+static hm_status draw_into(renderer *renderer, frame *frame, queue *queue, pass_kind kind,
+                           framebuffer *framebuffer, mat4 clip_from_world) {
     if (needs_depth(queue))
-        TRY(canvas_fit_depth(renderer->gpu, canvas));
+        TRY(framebuffer_ensure_depth(renderer->gpu, framebuffer));
     pass pass = {.kind = kind,
-                 .targets = {.color = canvas->color.texture,
-                             .depth = needs_depth(queue) ? canvas->depth.texture : NULL},
-                 .format = canvas->color.desc.format,
-                 .samples = canvas->color.desc.samples};
+                 .targets = {.color = framebuffer->color.texture,
+                             .depth = needs_depth(queue) ? framebuffer->depth.texture : NULL},
+                 .format = framebuffer->color.desc.format,
+                 .samples = framebuffer->color.desc.samples};
     glm_mat4_copy(clip_from_world, pass.clip_from_world);
     return passes_run(&renderer->passes, &pass, frame, queue);
 }
 
 /* The whole picture with mips, for effects that look sideways. Twice its size stands in for multisampling. */
-static hm_status draw_copy(renderer *renderer, frame *frame, queue *queue, pass_kind kind, canvas *canvas,
-                           mat4 clip_from_world) {
-    uint32_t longest = MAX(frame->target.width, frame->target.height), side = MIN(2 * longest, LARGEST_COPY);
+static hm_status draw_with_mips(renderer *renderer, frame *frame, queue *queue, pass_kind kind,
+                                framebuffer *framebuffer, mat4 clip_from_world) {
+    uint32_t longest = MAX(frame->target.width, frame->target.height),
+             side = MIN(2 * longest, MAX_MIPPED_SIDE);
     gpu_texture_desc desc = {.format = GPU_RGBA32F,
                              .width = MAX(frame->target.width * side / longest, 1),
                              .height = MAX(frame->target.height * side / longest, 1),
                              .samples = 1};
     while (side >> desc.levels)
         desc.levels++;
-    TRY(target_fit(renderer->gpu, &canvas->color, desc));
-    TRY(draw_on(renderer, frame, queue, kind, canvas, clip_from_world));
-    renderer->gpu->api->texture_make_mips(renderer->gpu, canvas->color.texture);
+    TRY(target_ensure(renderer->gpu, &framebuffer->color, desc));
+    TRY(draw_into(renderer, frame, queue, kind, framebuffer, clip_from_world));
+    renderer->gpu->api->texture_make_mips(renderer->gpu, framebuffer->color.texture);
     return HM_OK;
 }
 
-static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_texture *glow,
+static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_texture *bloom_source,
                             mat4 screen_from_world) {
     uint32_t scale = frame_scale(frame), width = frame->target.width, height = frame->target.height;
     uint32_t rows = MIN(height, BAND_PIXELS / (scale * scale * width));
     bool needs_range = frame->target.type == HM_SAMPLE_F32 || frame->exposure < DARKEST_FOR_HALF_FLOATS;
-    TRY(target_fit(renderer->gpu, &renderer->scene.color,
-                   (gpu_texture_desc){.format = needs_range ? GPU_RGBA32F : GPU_RGBA16F,
-                                      .width = scale * width,
-                                      .height = scale * rows,
-                                      .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
+    TRY(target_ensure(renderer->gpu, &renderer->scene.color,
+                      (gpu_texture_desc){.format = needs_range ? GPU_RGBA32F : GPU_RGBA16F,
+                                         .width = scale * width,
+                                         .height = scale * rows,
+                                         .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
     for (uint32_t next = 0; next < height; next += rows) {
         uint32_t first = MIN(next, height - rows); /* the last band overlaps, so that all are one size */
         mat4 clip_from_world = GLM_MAT4_IDENTITY_INIT;
         clip_from_world[1][1] = (float)height / (float)rows;
         clip_from_world[3][1] = ((float)(2 * first + rows) - (float)height) / (float)rows;
         glm_mat4_mul(clip_from_world, screen_from_world, clip_from_world);
-        TRY(draw_on(renderer, frame, queue, PASS_ALL, &renderer->scene, clip_from_world));
-        TRY(output_write_band(&renderer->output, &renderer->pipelines, frame, &renderer->scene.color, glow,
-                              first));
+        TRY(draw_into(renderer, frame, queue, PASS_ALL, &renderer->scene, clip_from_world));
+        TRY(output_write_band(&renderer->output, &renderer->pipelines, frame, &renderer->scene.color,
+                              bloom_source, first));
     }
     return HM_OK;
 }
 
-pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world) {
+pass renderer_host_pass(const frame *frame, mat4 clip_from_world) {
     hm_tone_map tone_map = frame_is_lit(frame) ? frame->tone_map : HM_TONE_MAP_NONE;
     pass pass = {.kind = PASS_ALL,
-                 .targets = {.is_hosts = true, .is_linear = frame->is_linear},
+                 .targets = {.uses_host_target = true, .is_linear = frame->is_linear},
                  .format = GPU_RGBA8,
-                 .samples = frame->hosts_samples};
+                 .samples = frame->host_samples};
     if (!frame->is_linear && !frame_is_data(frame))
         pass.features = FEATURE_DISPLAY | (uint32_t)tone_map << FEATURE_TONE_MAP_SHIFT;
     glm_mat4_copy(clip_from_world, pass.clip_from_world);
@@ -196,15 +197,15 @@ pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world) {
 hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows) {
     gpu_texture *environment;
     renderer->gpu->counts = (struct gpu_counts){0};
-    residents_sweep(&renderer->residents);
+    resource_cache_sweep(&renderer->resource_cache);
     pipelines_trim(&renderer->pipelines);
     frame->stats.lights = frame->light_count;
-    blocks_pack_frame(frame, block);
+    frame_uniforms_pack(frame, block);
     lights_pack(frame, renderer->gpu->limits.texture_side, block, shadows);
     glm_mat4_copy(block->screen_from_world, block->clip_from_world);
     TRY(passes_begin_frame(&renderer->passes, block));
-    TRY(residents_environment(&renderer->residents, frame->environment, &environment));
-    return provide(renderer, FRAME_ENVIRONMENT, environment);
+    TRY(resource_cache_environment(&renderer->resource_cache, frame->environment, &environment));
+    return set_frame_texture(renderer, FRAME_ENVIRONMENT, environment);
 }
 
 void renderer_end_frame(renderer *renderer, frame *frame) {
@@ -223,26 +224,28 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
     shadow_plan shadows;
     lights_cull(frame);
     TRY(renderer_begin_frame(renderer, frame, &block, &shadows));
-    TRY(renderer_provide_brdf_table(renderer, queue));
+    TRY(renderer_set_brdf_table(renderer, queue));
     TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
-    TRY(bindings_prepare_materials(&renderer->bindings, queue, &frame->stats));
-    TRY(bindings_prepare_objects(&renderer->bindings, queue, frame->scene));
+    TRY(draw_data_upload_materials(&renderer->draw_data, queue, &frame->stats));
+    TRY(draw_data_upload_objects(&renderer->draw_data, queue, frame->scene));
 
     if (shadows.count)
         TRY(draw_shadows(renderer, frame, queue, &shadows));
     if (frame_is_lit(frame) && has_layer(queue, LAYER_TRANSMISSION) &&
-        passes_would_draw(PASS_BEHIND, queue)) {
-        TRY(draw_copy(renderer, frame, queue, PASS_BEHIND, &renderer->behind, block.screen_from_world));
-        TRY(provide(renderer, FRAME_SCENE_COLOR, renderer->behind.color.texture));
+        passes_would_draw(PASS_OPAQUE, queue)) {
+        TRY(draw_with_mips(renderer, frame, queue, PASS_OPAQUE, &renderer->opaque_scene,
+                           block.screen_from_world));
+        TRY(set_frame_texture(renderer, FRAME_SCENE_COLOR, renderer->opaque_scene.color.texture));
     }
-    if (frame->is_hosts) {
-        const pass pass = renderer_hosts_pass(frame, block.screen_from_world);
+    if (frame->uses_host_target) {
+        const pass pass = renderer_host_pass(frame, block.screen_from_world);
         return passes_run(&renderer->passes, &pass, frame, queue);
     }
     bool has_bloom = frame_is_lit(frame) && frame->bloom > 0;
     if (has_bloom)
-        TRY(draw_copy(renderer, frame, queue, PASS_ALL, &renderer->glow, block.screen_from_world));
-    return draw_bands(renderer, frame, queue, has_bloom ? renderer->glow.color.texture : NULL,
+        TRY(draw_with_mips(renderer, frame, queue, PASS_ALL, &renderer->bloom_source,
+                           block.screen_from_world));
+    return draw_bands(renderer, frame, queue, has_bloom ? renderer->bloom_source.color.texture : NULL,
                       block.screen_from_world);
 }
 
@@ -255,10 +258,10 @@ static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
 }
 
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue) {
-    texture_hold hold;
-    texture_cache_hold(&renderer->textures, &hold);
-    hm_status status = queue_gather(queue, frame, &renderer->textures, &renderer->plain);
-    texture_cache_unhold(&renderer->textures, &hold);
+    texture_pin pin;
+    texture_cache_pin(&renderer->textures, &pin);
+    hm_status status = queue_gather(queue, frame, &renderer->textures, &renderer->fallbacks);
+    texture_cache_unpin(&renderer->textures, &pin);
     return status == HM_OK ? queue_group(queue, frame->batching) : status;
 }
 
@@ -275,7 +278,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
 hm_status renderer_trim(renderer *renderer) {
     TRY(renderer_check_binding(renderer, false));
     TRY(renderer->gpu->api->begin(renderer->gpu));
-    residents_sweep(&renderer->residents);
+    resource_cache_sweep(&renderer->resource_cache);
     texture_cache_trim(&renderer->textures, true);
     return renderer->gpu->api->end(renderer->gpu);
 }

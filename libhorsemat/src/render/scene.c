@@ -8,14 +8,14 @@ void scene_clear(scene *scene) {
     glm_aabb_invalidate(scene->bounds);
 }
 
-static void finish(void *self) {
+static void finalize(void *self) {
     scene *scene = self;
     scene_clear(scene);
     host_free(scene->base.host, scene->items.items);
 }
 
 scene *scene_create(const host *host) {
-    scene *scene = object_create(host, sizeof *scene, finish);
+    scene *scene = object_create(host, sizeof *scene, finalize);
     if (scene)
         glm_aabb_invalidate(scene->bounds);
     return scene;
@@ -31,13 +31,15 @@ static hm_status push(scene *scene, const scene_item *item) {
 
 scene *scene_copy(const scene *scene) {
     struct scene *copy = scene_create(scene->base.host);
-    for (size_t i = 0; copy && i < scene->items.count; i++) {
+    if (!copy)
+        return NULL;
+    for (size_t i = 0; i < scene->items.count; i++) {
         if (push(copy, &scene->items.items[i]) != HM_OK) {
             object_release(copy);
             return NULL;
         }
     }
-    for (size_t i = 0; copy && i < 2; i++)
+    for (size_t i = 0; i < 2; i++)
         glm_vec3_copy((float *)scene->bounds[i], copy->bounds[i]);
     return copy;
 }
@@ -77,7 +79,7 @@ hm_status scene_place(scene_item *item, const float *transform) {
     return HM_OK;
 }
 
-static void take_in(scene *scene, scene_item *item) {
+static void extend_bounds(scene *scene, scene_item *item) {
     vec3 bounds[2];
     glm_vec3_sub(item->center, item->half, bounds[0]);
     glm_vec3_add(item->center, item->half, bounds[1]);
@@ -94,22 +96,22 @@ hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *t
     scene_item item = {.mesh = mesh, .instance = instance};
     TRY(scene_place(&item, transform));
     TRY(push(scene, &item));
-    take_in(scene, &item);
+    extend_bounds(scene, &item);
     return HM_OK;
 }
 
 hm_status scene_move(scene *scene, size_t index, const float *transform) {
     if (index >= scene->items.count)
         return FAIL(HM_ERROR_OUT_OF_RANGE, "the scene has %zu items", scene->items.count);
-    scene->are_bounds_old = true;
+    scene->are_bounds_stale = true;
     return scene_place(&scene->items.items[index], transform);
 }
 
-void scene_settle(scene *scene) {
-    if (!scene->are_bounds_old)
+void scene_update_bounds(scene *scene) {
+    if (!scene->are_bounds_stale)
         return;
     glm_aabb_invalidate(scene->bounds);
     for (size_t i = 0; i < scene->items.count; i++)
-        take_in(scene, &scene->items.items[i]);
-    scene->are_bounds_old = false;
+        extend_bounds(scene, &scene->items.items[i]);
+    scene->are_bounds_stale = false;
 }

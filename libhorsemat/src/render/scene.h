@@ -17,8 +17,8 @@ typedef struct scene_item {
 typedef struct scene {
     object base;
     ARRAY(scene_item) items;
-    vec3 bounds[2];      /* only while there are items, and after scene_settle */
-    bool are_bounds_old; /* since an item moved */
+    vec3 bounds[2];        /* only while there are items, and after scene_update_bounds */
+    bool are_bounds_stale; /* since an item moved */
 } scene;
 
 /* NULL when memory runs out. */
@@ -33,7 +33,7 @@ hm_status scene_place(scene_item *item, const float *transform);
 hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform);
 hm_status scene_move(scene *scene, size_t index, const float *transform);
 void scene_clear(scene *scene);
-void scene_settle(scene *scene);
+void scene_update_bounds(scene *scene);
 
 /* As hm_scene_merge. */
 hm_status scene_merge(const scene *from, scene *into);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-hm_status target_fit(gpu *gpu, target *target, gpu_texture_desc desc) {
+hm_status target_ensure(gpu *gpu, target *target, gpu_texture_desc desc) {
     if (target->texture && memcmp(&target->desc, &desc, sizeof desc) == 0)
         return HM_OK;
     target_free(gpu, target);
@@ -17,14 +17,14 @@ void target_free(gpu *gpu, target *target) {
     target->texture = NULL;
 }
 
-hm_status canvas_fit_depth(gpu *gpu, canvas *canvas) {
-    gpu_texture_desc desc = canvas->color.desc;
+hm_status framebuffer_ensure_depth(gpu *gpu, framebuffer *framebuffer) {
+    gpu_texture_desc desc = framebuffer->color.desc;
     desc.format = GPU_DEPTH;
     desc.levels = 1;
-    return target_fit(gpu, &canvas->depth, desc);
+    return target_ensure(gpu, &framebuffer->depth, desc);
 }
 
-void canvas_free(gpu *gpu, canvas *canvas) {
-    target_free(gpu, &canvas->color);
-    target_free(gpu, &canvas->depth);
+void framebuffer_free(gpu *gpu, framebuffer *framebuffer) {
+    target_free(gpu, &framebuffer->color);
+    target_free(gpu, &framebuffer->depth);
 }

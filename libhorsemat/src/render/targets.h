@@ -8,13 +8,13 @@ typedef struct target {
     gpu_texture *texture;
 } target;
 
-hm_status target_fit(gpu *gpu, target *target, gpu_texture_desc desc);
+hm_status target_ensure(gpu *gpu, target *target, gpu_texture_desc desc);
 void target_free(gpu *gpu, target *target);
 
 /* A colour target and, once a pass needs it, a depth target of its shape. */
-typedef struct canvas {
+typedef struct framebuffer {
     target color, depth;
-} canvas;
+} framebuffer;
 
-hm_status canvas_fit_depth(gpu *gpu, canvas *canvas);
-void canvas_free(gpu *gpu, canvas *canvas);
+hm_status framebuffer_ensure_depth(gpu *gpu, framebuffer *framebuffer);
+void framebuffer_free(gpu *gpu, framebuffer *framebuffer);

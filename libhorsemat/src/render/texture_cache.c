@@ -5,15 +5,15 @@
 
 /* For textures that the last frame did not use: those that are likely to be wanted again, and the rest. Fresh
    memory is slow to fault in, so the second is small. */
-enum { LASTING_BUDGET = 512 << 20, PASSING_BUDGET = 16 << 20, LEAST_COST = 16 << 10 };
+enum { PERSISTENT_BUDGET = 512 << 20, TRANSIENT_BUDGET = 16 << 20, MIN_COST = 16 << 10 };
 
 typedef enum entry_state { CLAIMED, IN_BACKGROUND, READY, FAILED } entry_state;
 
 struct cached_texture {
-    uint64_t key, lineage, last_frame;
+    uint64_t key, source_key, last_frame;
     size_t cost;
     entry_state state;
-    texture_need need; /* with strong references, until it is decoded */
+    texture_spec spec; /* with strong references, until it is decoded */
     void *owner;       /* a weak reference, if it is lasting */
     gpu_texture *texture;
     /* For the background. */
@@ -29,27 +29,27 @@ void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock) {
 }
 
 static void release_sources(cached_texture *entry) {
-    for (uint32_t i = 0; entry->need.layers && i < entry->need.layer_count; i++)
-        object_release(entry->need.layers[i]);
-    entry->need.layers = NULL;
+    for (uint32_t i = 0; entry->spec.layers && i < entry->spec.layer_count; i++)
+        object_release(entry->spec.layers[i]);
+    entry->spec.layers = NULL;
 }
 
 static void set_owner(cached_texture *entry, void *owner) {
     if (entry->owner)
-        object_unwatch(entry->owner);
-    entry->owner = owner ? object_watch(owner) : NULL;
+        object_release_weak(entry->owner);
+    entry->owner = owner ? object_retain_weak(owner) : NULL;
 }
 
 static void free_pixels(const host *host, cached_texture *entry) {
-    for (uint32_t i = 0; i < texture_pixels_count(&entry->need); i++)
+    for (uint32_t i = 0; i < texture_pixels_count(&entry->spec); i++)
         mips_free(host, &entry->layers[i]);
 }
 
 static bool drop(void *value, void *user) {
     cached_texture *entry = value;
     texture_cache *cache = user;
-    if (map_get(&cache->latest, entry->lineage) == entry)
-        map_remove(&cache->latest, entry->lineage);
+    if (map_get(&cache->latest, entry->source_key) == entry)
+        map_remove(&cache->latest, entry->source_key);
     release_sources(entry);
     set_owner(entry, NULL);
     free_pixels(cache->gpu->host, entry);
@@ -75,45 +75,46 @@ void texture_cache_free(texture_cache *cache) {
     map_free(&cache->latest);
 }
 
-void texture_cache_hold(texture_cache *cache, texture_hold *hold) {
-    *hold = (texture_hold){cache->frame, cache->holds};
-    cache->holds = hold;
+void texture_cache_pin(texture_cache *cache, texture_pin *pin) {
+    *pin = (texture_pin){cache->frame, cache->pins};
+    cache->pins = pin;
 }
 
-void texture_cache_unhold(texture_cache *cache, const texture_hold *hold) {
-    texture_hold **link = &cache->holds;
-    while (*link != hold)
+void texture_cache_unpin(texture_cache *cache, const texture_pin *pin) {
+    texture_pin **link = &cache->pins;
+    while (*link != pin)
         link = &(*link)->older;
-    *link = hold->older;
+    *link = pin->older;
 }
 
-static cached_texture *add_entry(texture_cache *cache, const texture_need *need, uint64_t key,
-                                 uint64_t lineage) {
+static cached_texture *add_entry(texture_cache *cache, const texture_spec *spec, uint64_t key,
+                                 uint64_t source_key) {
     const host *host = cache->gpu->host;
-    uint32_t count = texture_pixels_count(need);
+    uint32_t count = texture_pixels_count(spec);
     cached_texture *entry = host_alloc(host, sizeof *entry + count * (sizeof(mips) + sizeof(texture *)));
     if (!entry || !map_put(&cache->entries, key, entry)) {
         host_free(host, entry);
         return NULL;
     }
-    *entry = (cached_texture){.key = key, .lineage = lineage, .need = *need, .last_frame = cache->frame};
+    *entry =
+        (cached_texture){.key = key, .source_key = source_key, .spec = *spec, .last_frame = cache->frame};
     texture **sources = (texture **)(entry->layers + count);
-    for (uint32_t i = 0; i < need->layer_count; i++)
-        sources[i] = object_retain(need->layers[i]);
-    entry->need.layers = sources;
+    for (uint32_t i = 0; i < spec->layer_count; i++)
+        sources[i] = object_retain(spec->layers[i]);
+    entry->spec.layers = sources;
     return entry;
 }
 
 /* With no lock. A broken edit keeps the last good version, and so gets no magenta. */
 static hm_status decode(const host *host, cached_texture *entry, const char *cache_folder) {
-    const texture *first = entry->need.layers[0];
+    const texture *first = entry->spec.layers[0];
     hm_status status =
-        first->native ? HM_OK : texture_pixels_decode(&entry->need, cache_folder, entry->layers);
-    if (status != HM_OK && status != HM_ERROR_OUT_OF_MEMORY && first->stands_in && !entry->reloads) {
+        first->native ? HM_OK : texture_pixels_decode(&entry->spec, cache_folder, entry->layers);
+    if (status != HM_OK && status != HM_ERROR_OUT_OF_MEMORY && first->uses_placeholder && !entry->reloads) {
         host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
-        status = texture_pixels_fill_magenta(&entry->need, entry->layers);
+        status = texture_pixels_fill_magenta(&entry->spec, entry->layers);
     }
-    entry->cost = texture_pixels_count(&entry->need) * image_size(&entry->layers[0].levels[0]) / 3 * 4;
+    entry->cost = texture_pixels_count(&entry->spec) * image_size(&entry->layers[0].levels[0]) / 3 * 4;
     return status;
 }
 
@@ -130,9 +131,9 @@ static void load_in_background(void *user) {
         os_monitor_leave(cache->lock);
         hm_status status = decode(cache->gpu->host, entry, entry->cache_folder);
         os_monitor_enter(cache->lock);
-        if (status != HM_OK && entry->reloads && entry->need.layers[0]->path)
+        if (status != HM_OK && entry->reloads && entry->spec.layers[0]->path)
             report_add(entry->reloads, DIAGNOSTIC_UNREADABLE_IMAGE,
-                       (place){.file = entry->need.layers[0]->path}, "%s", status_message());
+                       (place){.file = entry->spec.layers[0]->path}, "%s", status_message());
         entry->state = status == HM_OK ? READY : FAILED;
         release_sources(entry);
         os_monitor_wake_all(cache->lock);
@@ -146,20 +147,24 @@ static hm_status start_job(texture_cache *cache, cached_texture *entry, const ch
     if (!cache->loader)
         TRY(os_thread_start(cache->gpu->host, load_in_background, cache, &cache->loader));
     entry->state = IN_BACKGROUND;
-    *(cache->first_job ? &cache->last_job->next_job : &cache->first_job) = entry;
+    if (cache->first_job)
+        cache->last_job->next_job = entry;
+    else
+        cache->first_job = entry;
     cache->last_job = entry;
     os_monitor_wake_all(cache->lock);
     return HM_OK;
 }
 
 /* The lineage stays the same when a file changes, and the key does not. */
-static uint64_t key_of(const texture_need *need, uint64_t *lineage) {
-    const uint32_t use[] = {need->kind, need->request.limit, need->request.srgb, need->request.cutout,
-                            need->keeps_pixels};
-    uint64_t key = *lineage = hash_bytes(0, use, sizeof use);
-    for (uint32_t i = 0; i < need->layer_count; i++) {
-        key = hash_number(hash_number(key, texture_stamp(need->layers[i])), need->layers[i]->stands_in);
-        *lineage = hash_string(hash_number(*lineage, need->layers[i]->hash), need->layers[i]->path);
+static uint64_t key_of(const texture_spec *spec, uint64_t *source_key) {
+    const uint32_t use[] = {spec->kind, spec->request.limit, spec->request.srgb, spec->request.cutout,
+                            spec->keeps_pixels};
+    uint64_t key = *source_key = hash_bytes(0, use, sizeof use);
+    for (uint32_t i = 0; i < spec->layer_count; i++) {
+        key =
+            hash_number(hash_number(key, texture_stamp(spec->layers[i])), spec->layers[i]->uses_placeholder);
+        *source_key = hash_string(hash_number(*source_key, spec->layers[i]->hash), spec->layers[i]->path);
     }
     return key;
 }
@@ -176,40 +181,42 @@ static hm_status begin_loading(texture_cache *cache, cached_texture *entry, text
     return status;
 }
 
-hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, texture_round *round,
-                            cached_texture **out) {
-    uint64_t lineage, key = key_of(need, &lineage);
-    cached_texture *entry = map_get(&cache->entries, key), *last_good = map_get(&cache->latest, lineage);
+hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, texture_round *round,
+                                cached_texture **out) {
+    uint64_t source_key, key = key_of(spec, &source_key);
+    cached_texture *entry = map_get(&cache->entries, key), *last_good = map_get(&cache->latest, source_key);
     bool is_reload = last_good && round->reloads;
-    bool may_lag = is_reload || (round->in_background && texture_is_encoded(need->layers[0]));
+    bool may_defer = is_reload || (round->in_background && texture_is_encoded(spec->layers[0]));
     if (entry && entry->state == FAILED && !is_reload) { /* try again here, where the error can be returned */
         evict(cache, entry);
         entry = NULL;
-        may_lag = false;
+        may_defer = false;
     }
     if (!entry) {
-        if (!(entry = add_entry(cache, need, key, lineage)))
+        if (!(entry = add_entry(cache, spec, key, source_key)))
             return FAIL_MEMORY();
         entry->reloads = is_reload ? round->reloads : NULL;
-        TRY(begin_loading(cache, entry, round, may_lag));
+        TRY(begin_loading(cache, entry, round, may_defer));
     }
     entry->last_frame = cache->frame;
-    bool is_lagging = entry->state == FAILED || (entry->state == IN_BACKGROUND && may_lag);
-    round->pending += is_lagging && entry->state == IN_BACKGROUND;
-    round->is_waiting |= entry->state != READY && !is_lagging;
-    if ((*out = is_lagging ? last_good : entry)) {
+    bool is_deferred = entry->state == FAILED || (entry->state == IN_BACKGROUND && may_defer);
+    if (is_deferred && entry->state == IN_BACKGROUND)
+        round->pending++;
+    round->is_waiting |= entry->state != READY && !is_deferred;
+    *out = is_deferred ? last_good : entry;
+    if (*out) {
         (*out)->last_frame = cache->frame;
-        set_owner(*out, need->is_lasting ? need->layers[0] : NULL);
+        set_owner(*out, spec->is_persistent ? spec->layers[0] : NULL);
     }
     if (entry->state != READY || entry == last_good)
         return HM_OK;
     if (last_good)
         set_owner(last_good, NULL);
-    return map_put(&cache->latest, lineage, entry) ? HM_OK : FAIL_MEMORY();
+    return map_put(&cache->latest, source_key, entry) ? HM_OK : FAIL_MEMORY();
 }
 
-hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_status status,
-                               uint32_t *decoded, bool *again) {
+hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
+                                     uint32_t *decoded, bool *again) {
     const host *host = cache->gpu->host;
     size_t done = 0;
     if (status == HM_OK && round->claimed.count) {
@@ -225,10 +232,10 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
         cached_texture *entry = round->claimed.items[i];
         entry->state = READY;
         entry->last_frame = cache->frame;
-        *decoded += i < done ? texture_pixels_count(&entry->need) : 0;
+        *decoded += i < done ? texture_pixels_count(&entry->spec) : 0;
         if (i >= done) /* whoever waits for it will try for themselves */
             evict(cache, entry);
-        else if (!entry->need.layers[0]->native)
+        else if (!entry->spec.layers[0]->native)
             release_sources(entry);
     }
     if (round->claimed.count)
@@ -240,23 +247,23 @@ hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_st
 
 uint64_t texture_cache_shape(const cached_texture *entry) {
     gpu_texture_desc desc =
-        texture_pixels_describe(entry->layers, entry->need.request.srgb, GPU_TEXTURE_2D, 1);
+        texture_pixels_describe(entry->layers, entry->spec.request.srgb, GPU_TEXTURE_2D, 1);
     return hash_bytes(0, &desc, sizeof desc);
 }
 
 hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_texture **out) {
     gpu *gpu = cache->gpu;
-    const texture_need *need = &entry->need;
-    if (!entry->texture && need->layers) { /* only the host's own still has its source */
-        TRY(gpu->api->texture_wrap(gpu, need->kind, need->layers[0]->native, &entry->texture));
+    const texture_spec *spec = &entry->spec;
+    if (!entry->texture && spec->layers) { /* only the host's own still has its source */
+        TRY(gpu->api->texture_wrap(gpu, spec->kind, spec->layers[0]->native, &entry->texture));
         release_sources(entry);
     } else if (!entry->texture) {
-        gpu_texture_desc desc = texture_pixels_describe(entry->layers, need->request.srgb, need->kind,
-                                                        texture_pixels_count(need));
+        gpu_texture_desc desc = texture_pixels_describe(entry->layers, spec->request.srgb, spec->kind,
+                                                        texture_pixels_count(spec));
         TRY(gpu->api->texture_create(gpu, &desc, &entry->texture));
         for (uint32_t layer = 0; layer < desc.layers; layer++)
             texture_pixels_write(gpu, entry->texture, layer, &entry->layers[layer]);
-        if (!need->keeps_pixels)
+        if (!spec->keeps_pixels)
             free_pixels(gpu->host, entry);
     }
     *out = entry->texture;
@@ -269,13 +276,13 @@ hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const
     for (uint32_t i = 0; i < count; i++)
         key = hash_number(key, layers[i]->key);
     cached_texture *array = map_get(&cache->entries, key);
-    if (!array && !(array = add_entry(cache, &(texture_need){0}, key, key)))
+    if (!array && !(array = add_entry(cache, &(texture_spec){0}, key, key)))
         return FAIL_MEMORY();
     array->state = READY;
     array->last_frame = cache->frame;
     array->cost = count * layers[0]->cost;
     if (!array->texture) {
-        gpu_texture_desc desc = texture_pixels_describe(layers[0]->layers, layers[0]->need.request.srgb,
+        gpu_texture_desc desc = texture_pixels_describe(layers[0]->layers, layers[0]->spec.request.srgb,
                                                         GPU_TEXTURE_ARRAY, count);
         TRY(cache->gpu->api->texture_create(cache->gpu, &desc, &array->texture));
         for (uint32_t i = 0; i < count; i++)
@@ -285,12 +292,12 @@ hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const
     return HM_OK;
 }
 
-static bool is_idle(const texture_cache *cache, const cached_texture *entry, bool is_lasting) {
+static bool is_idle(const texture_cache *cache, const cached_texture *entry, bool is_persistent) {
     uint64_t in_use_since = cache->frame;
-    for (const texture_hold *hold = cache->holds; hold; hold = hold->older)
-        in_use_since = hold->since;
+    for (const texture_pin *pin = cache->pins; pin; pin = pin->older)
+        in_use_since = pin->since;
     return entry && entry->state >= READY && entry->last_frame < in_use_since &&
-           is_lasting == (entry->owner && object_is_alive(entry->owner));
+           is_persistent == (entry->owner && object_is_alive(entry->owner));
 }
 
 static int newest_first(const void *a, const void *b) {
@@ -299,22 +306,22 @@ static int newest_first(const void *a, const void *b) {
 }
 
 /* Of what no frame is using, among the lasting or the rest, it keeps the most recently drawn. */
-static void trim(texture_cache *cache, bool is_lasting, size_t budget) {
+static void trim(texture_cache *cache, bool is_persistent, size_t budget) {
     ARRAY(cached_texture *) idle = {0};
     for (size_t i = 0; i < cache->entries.capacity; i++)
-        if (is_idle(cache, cache->entries.slots[i].value, is_lasting) &&
+        if (is_idle(cache, cache->entries.slots[i].value, is_persistent) &&
             !ARRAY_PUSH(cache->gpu->host, idle, cache->entries.slots[i].value))
             break; /* the next frame tries again */
     if (idle.count)
         qsort(idle.items, idle.count, sizeof(cached_texture *), newest_first);
     for (size_t i = 0, cost = 0; i < idle.count; i++)
-        if ((cost += MAX(idle.items[i]->cost, LEAST_COST)) > budget)
+        if ((cost += MAX(idle.items[i]->cost, MIN_COST)) > budget)
             evict(cache, idle.items[i]);
     host_free(cache->gpu->host, idle.items);
 }
 
-void texture_cache_trim(texture_cache *cache, bool to_nothing) {
-    trim(cache, true, to_nothing ? 0 : LASTING_BUDGET);
-    trim(cache, false, to_nothing ? 0 : PASSING_BUDGET);
+void texture_cache_trim(texture_cache *cache, bool evicts_all) {
+    trim(cache, true, evicts_all ? 0 : PERSISTENT_BUDGET);
+    trim(cache, false, evicts_all ? 0 : TRANSIENT_BUDGET);
     cache->frame++;
 }

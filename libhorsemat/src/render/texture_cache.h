@@ -14,13 +14,13 @@ typedef struct cached_texture cached_texture;
 
 /* While one of these is held, nothing that is asked for is let go, so threads cannot undo each other's work.
  */
-typedef struct texture_hold {
+typedef struct texture_pin {
     uint64_t since;
-    struct texture_hold *older;
-} texture_hold;
+    struct texture_pin *older;
+} texture_pin;
 
 typedef struct texture_cache {
-    texture_hold *holds; /* the newest first */
+    texture_pin *pins; /* the newest first */
     gpu *gpu;
     os_monitor *lock; /* the context's */
     map entries;
@@ -49,17 +49,17 @@ void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock);
 void texture_cache_stop(texture_cache *cache);
 void texture_cache_free(texture_cache *cache);
 
-void texture_cache_hold(texture_cache *cache, texture_hold *hold);
-void texture_cache_unhold(texture_cache *cache, const texture_hold *hold);
+void texture_cache_pin(texture_cache *cache, texture_pin *pin);
+void texture_cache_unpin(texture_cache *cache, const texture_pin *pin);
 
 /* While a texture loads in the background, this gives its last good version or, with none, NULL. */
-hm_status texture_cache_ask(texture_cache *cache, const texture_need *need, texture_round *round,
-                            cached_texture **out);
+hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, texture_round *round,
+                                cached_texture **out);
 
 /* Ends a round, whose asking gave `status`. If anything was not ready, this releases the lock while it
    decodes or waits, and sets *again: all that was asked for is then stale, and must be asked for anew. */
-hm_status texture_cache_settle(texture_cache *cache, texture_round *round, hm_status status,
-                               uint32_t *decoded, bool *again);
+hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
+                                     uint32_t *decoded, bool *again);
 
 /* For textures that keep their pixels: equal for those that can be layers of one array. */
 uint64_t texture_cache_shape(const cached_texture *entry);
@@ -68,5 +68,5 @@ hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_
 hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const *layers, uint32_t count,
                                      gpu_texture **out);
 
-/* Ends a frame. What it drew stays, however large. With `to_nothing`, all the rest goes. */
-void texture_cache_trim(texture_cache *cache, bool to_nothing);
+/* Ends a frame. What it drew stays, however large. With `evicts_all`, all the rest goes. */
+void texture_cache_trim(texture_cache *cache, bool evicts_all);

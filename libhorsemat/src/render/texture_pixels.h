@@ -7,23 +7,23 @@
 
 enum { CUBE_FACES = 6 };
 
-typedef struct texture_need {
+typedef struct texture_spec {
     texture *const *layers; /* a cube has its faces, or one panorama */
     uint32_t layer_count;
     gpu_texture_kind kind;
     image_request request;
-    bool keeps_pixels; /* after they are uploaded, so that it can join an array */
-    bool is_lasting;   /* it is likely to be drawn again for as long as its material lives */
-} texture_need;
+    bool keeps_pixels;  /* after they are uploaded, so that it can join an array */
+    bool is_persistent; /* it is likely to be drawn again for as long as its material lives */
+} texture_spec;
 
 /* How many `mips` the functions below take. */
-static inline uint32_t texture_pixels_count(const texture_need *need) {
-    return need->kind == GPU_TEXTURE_CUBE ? CUBE_FACES : need->layer_count;
+static inline uint32_t texture_pixels_count(const texture_spec *spec) {
+    return spec->kind == GPU_TEXTURE_CUBE ? CUBE_FACES : spec->layer_count;
 }
 
 /* It needs no lock. Free each of `layers` even if it fails. */
-hm_status texture_pixels_decode(const texture_need *need, const char *cache_folder, mips *layers);
-hm_status texture_pixels_fill_magenta(const texture_need *need, mips *layers);
+hm_status texture_pixels_decode(const texture_spec *spec, const char *cache_folder, mips *layers);
+hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers);
 
 gpu_texture_desc texture_pixels_describe(const mips *first, bool srgb, gpu_texture_kind kind, uint32_t count);
 void texture_pixels_write(gpu *gpu, gpu_texture *texture, uint32_t layer, const mips *mips);

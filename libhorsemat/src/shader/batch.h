@@ -6,7 +6,7 @@
 #include "shader/variant.h"
 
 /* The least that a uniform block may hold on any device. */
-enum { BATCH_TABLE_SIZE = 16384, BATCH_MOST_MATERIALS = 256 };
+enum { BATCH_TABLE_SIZE = 16384, BATCH_MAX_MATERIALS = 256 };
 
 /* Whether a mesh's place matters only to the library's own vertex transform. */
 bool batch_ignores_object(const variant *variant);

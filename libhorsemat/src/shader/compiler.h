@@ -18,7 +18,8 @@ typedef struct compiler_job {
     uint32_t first_units[SET_COUNT];
     void *user;
     void (*emit)(void *user, hm_stage stage, const void *data, size_t size);
-    void (*complain)(void *user, int stage, const char *log); /* stage is -1 if the log has no lines of one */
+    void (*report_errors)(void *user, int stage,
+                          const char *log); /* stage is -1 if the log has no lines of one */
 } compiler_job;
 
 typedef struct compiler {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* In tokens, once macros are expanded. */
-enum { LONGEST_STATEMENT = 16000, LONGEST_PROGRAM = 4000000, DEEPEST_NESTING = 100 };
+enum { MAX_STATEMENT_TOKENS = 16000, MAX_PROGRAM_TOKENS = 4000000, MAX_NESTING = 100 };
 
 /* At most how many tokens a macro makes, and how many times it repeats its arguments. */
 typedef struct growth {
@@ -30,8 +30,8 @@ typedef struct meter {
 /* A run of tokens that is being measured. */
 typedef struct tally {
     growth sum;
-    double scales[DEEPEST_NESTING + 1]; /* how often what is inside each open bracket is repeated */
-    double pending;                     /* by the macro that was just named */
+    double scales[MAX_NESTING + 1]; /* how often what is inside each open bracket is repeated */
+    double pending;                 /* by the macro that was just named */
     int depth;
 } tally;
 
@@ -62,7 +62,7 @@ static void collect_macros(meter *meter, const char *text) {
 
 static bool is_parameter(const macro *macro, token word) {
     text_cursor cursor = macro->parameters;
-    for (int i = 0; i < DEEPEST_NESTING && cursor.at < macro->body.at; i++)
+    for (int i = 0; i < MAX_NESTING && cursor.at < macro->body.at; i++)
         if (key_of(lexer_next(&cursor)) == key_of(word))
             return true;
     return false;
@@ -77,12 +77,13 @@ static void add_token(meter *meter, tally *tally, token each, const macro *owner
     tally->pending = 1;
     tally->sum.tokens += scale;
     if (token_is(each, "(") || token_is(each, "[") || token_is(each, "{")) {
-        if (tally->depth == DEEPEST_NESTING)
-            tally->sum.tokens += LONGEST_PROGRAM;
+        if (tally->depth == MAX_NESTING)
+            tally->sum.tokens += MAX_PROGRAM_TOKENS;
         else
             tally->scales[++tally->depth] = scale * pending;
     } else if (token_is(each, ")") || token_is(each, "]") || token_is(each, "}")) {
-        tally->depth -= tally->depth > 0;
+        if (tally->depth > 0)
+            tally->depth--;
     } else if (owner && each.kind == TOKEN_WORD && is_parameter(owner, each)) {
         tally->sum.repeats += scale;
     } else if (named) {
@@ -96,16 +97,17 @@ static void measure_macro(meter *meter, macro *last) {
     if (last->is_measured) /* or is being: a macro is not expanded within itself */
         return;
     last->is_measured = true;
-    growth most = {++meter->depth > DEEPEST_NESTING ? LONGEST_PROGRAM : 0, 0};
-    for (const macro *each = last; each && most.tokens < LONGEST_PROGRAM; each = each->earlier) {
+    growth maximum = {++meter->depth > MAX_NESTING ? MAX_PROGRAM_TOKENS : 0, 0};
+    for (const macro *each = last; each && maximum.tokens < MAX_PROGRAM_TOKENS; each = each->earlier) {
         tally tally = EMPTY_TALLY;
         text_cursor cursor = each->body;
         for (token token; (token = lexer_next(&cursor)).start.at < each->end;)
             add_token(meter, &tally, token, each);
-        most.tokens = MAX(most.tokens, MIN(tally.sum.tokens, LONGEST_PROGRAM));
-        most.repeats = MAX(most.repeats, MIN(MAX(tally.sum.repeats, tally.pending), LONGEST_PROGRAM));
+        maximum.tokens = MAX(maximum.tokens, MIN(tally.sum.tokens, MAX_PROGRAM_TOKENS));
+        maximum.repeats =
+            MAX(maximum.repeats, MIN(MAX(tally.sum.repeats, tally.pending), MAX_PROGRAM_TOKENS));
     }
-    last->growth = most;
+    last->growth = maximum;
     meter->depth--;
 }
 
@@ -120,14 +122,15 @@ static token find_excess(meter *meter, const char *text, double *total) {
         if (token_is(each, "#")) {
             const char *end = lexer_directive_end(cursor.at);
             bool is_expanded = !token_is(lexer_next(&after), "define");
-            *(current = &directive) = EMPTY_TALLY;
+            directive = EMPTY_TALLY;
+            current = &directive;
             for (token word; is_expanded && (word = lexer_next(&after)).start.at < end;)
                 add_token(meter, current, word, NULL);
             text_cursor_advance(&cursor, (size_t)(end - cursor.at));
         } else {
             add_token(meter, current, each, NULL);
         }
-        if (current->sum.tokens > LONGEST_STATEMENT || *total + current->sum.tokens > LONGEST_PROGRAM)
+        if (current->sum.tokens > MAX_STATEMENT_TOKENS || *total + current->sum.tokens > MAX_PROGRAM_TOKENS)
             break;
         /* A long table is a list, which takes no stack. */
         if (current == &directive || token_is(each, ";") || (token_is(each, ",") && code.depth <= 3)) {
@@ -152,7 +155,7 @@ void complexity_check(const shader *shader, report *report) {
         report_add(report, DIAGNOSTIC_LIMIT, place,
                    "this code is too long or too deeply nested for a compiler");
         report_hint(report, "with macros expanded, a statement may have %d tokens and %d open brackets",
-                    LONGEST_STATEMENT, DEEPEST_NESTING);
+                    MAX_STATEMENT_TOKENS, MAX_NESTING);
         break;
     }
     report->arena.failed |= meter.arena.failed;

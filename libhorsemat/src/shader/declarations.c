@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_VERSION = 330 };
+enum { MIN_VERSION = 330 };
 
 /* What OpenGL and Vulkan promise of every device. Vulkan's drivers do not check, and may crash past it. */
-enum { MOST_LOCATIONS = 15, MOST_GEOMETRY_COMPONENTS = 1024 };
+enum { MAX_LOCATIONS = 15, MAX_GEOMETRY_COMPONENTS = 1024 };
 
 typedef struct adapter {
     shader *shader;
@@ -61,7 +61,7 @@ static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     const char *end = lexer_directive_end(cursor->at);
     text_cursor after = *cursor;
     token directive = lexer_next(&after);
-    adapter->open_conditions += lexer_opens_condition(directive) - token_is(directive, "endif");
+    adapter->open_conditions += lexer_condition_nesting(directive);
     if (token_is(directive, "version"))
         shader->glsl_version = MAX(shader->glsl_version, (uint32_t)strtoul(after.at, NULL, 10));
     if (token_is(directive, "extension")) { /* away from its #ifdef, it can only be a wish */
@@ -106,13 +106,13 @@ static void adapt_color(adapter *adapter, const declaration *found, const char *
 
 /* Stages are adapted in their order, so an input's output has been seen by now. */
 static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
-    uint32_t slots = MIN(found->slots, MOST_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MOST_LOCATIONS);
+    uint32_t slots = MIN(found->slots, MAX_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MAX_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
     if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
         refuse(adapter, found->name, "no earlier stage has this output",
                "declare it there, or use a given one such as v_uv");
     long first = found->has_location ? found->location : (long)adapter->next_location;
-    if (!location && first > MOST_LOCATIONS - (long)slots)
+    if (!location && first > MAX_LOCATIONS - (long)slots)
         refuse(adapter, found->name, "there is no room for this between the stages",
                "a shader's own variables have locations 6 to 14, each of one vector");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
@@ -140,7 +140,7 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
         if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
             refuse(adapter, found->name, "nothing would give this uniform a value",
                    "declare it in Properties, or use a given one such as hm_clip_from_world");
-    } else if (varyings_is_given(name)) {
+    } else if (varyings_is_builtin(name)) {
         if (found->is_array)
             alias(adapter, name, is_input ? "in_" : "hm_control_", name + 2);
     } else if (is_input && adapter->block == code_of_stage(HM_STAGE_VERTEX)) {
@@ -157,21 +157,26 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
 static void note_token(declaration *found, token each, token previous, int braces, int parentheses) {
     if (each.kind == TOKEN_NUMBER && found->has_location && found->location < 0)
         found->location = strtol(each.start.at, NULL, 10);
-    if (token_is(each, "location"))
-        found->has_location = true, found->location = -1;
+    if (token_is(each, "location")) {
+        found->has_location = true;
+        found->location = -1;
+    }
     if (parentheses > 0)
         return;
-    if (token_is(each, "in") || token_is(each, "out") || token_is(each, "uniform"))
+    if (token_is(each, "in") || token_is(each, "out") || token_is(each, "uniform")) {
         found->storage = each;
-    else if (token_is(each, "{") && braces == 0 && token_is(found->type, "buffer"))
+    } else if (token_is(each, "{") && braces == 0 && token_is(found->type, "buffer")) {
         found->storage = found->type;
-    else if (each.kind == TOKEN_WORD && braces == 0 && !found->has_members && !found->is_array)
-        found->type = found->name, found->name = each;
+    } else if (each.kind == TOKEN_WORD && braces == 0 && !found->has_members && !found->is_array) {
+        found->type = found->name;
+        found->name = each;
+    }
     if (each.kind == TOKEN_WORD && each.length >= 4 && memcmp(each.start.at, "mat", 3) == 0)
         found->slots += 3;
     if (each.kind == TOKEN_NUMBER && token_is(previous, "["))
         found->length = strtol(each.start.at, NULL, 10);
-    found->slots += (token_is(each, ";") || token_is(each, ",")) && (braces > 0 || !found->has_members);
+    if ((token_is(each, ";") || token_is(each, ",")) && (braces > 0 || !found->has_members))
+        found->slots++;
     found->has_members |= token_is(each, "{");
     found->is_array |= token_is(each, "[") && braces == 0;
     found->is_list |= token_is(each, ",") && braces == 0;
@@ -180,9 +185,9 @@ static void note_token(declaration *found, token each, token previous, int brace
 static void check_geometry(adapter *adapter) {
     token count = adapter->max_vertices;
     long components = 4 * (1 + (long)adapter->next_location); /* with gl_Position */
-    if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MOST_GEOMETRY_COMPONENTS / components)
+    if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MAX_GEOMETRY_COMPONENTS / components)
         refuse(adapter, count, "not every device can emit so many vertices",
-               arena_format(&adapter->arena, "use %ld at most", MOST_GEOMETRY_COMPONENTS / components));
+               arena_format(&adapter->arena, "use %ld at most", MAX_GEOMETRY_COMPONENTS / components));
     adapter->max_vertices = (token){0};
 }
 
@@ -203,8 +208,8 @@ static void adapt_block(adapter *adapter) {
         note_token(&found, each, previous, braces, parentheses);
         adapter->shader->defines_main[adapter->block] |=
             braces == 0 && token_is(each, "main") && token_is(previous, "void");
-        braces += token_is(each, "{") - token_is(each, "}");
-        parentheses += token_is(each, "(") - token_is(each, ")");
+        braces += token_nesting(each, "{", "}");
+        parentheses += token_nesting(each, "(", ")");
         bool is_end = braces == 0 && token_is(each, ";");
         if (is_end && found.storage.length && found.name.start.at > found.storage.start.at &&
             found.first.start.at >= adapter->copied)
@@ -221,7 +226,7 @@ static void adapt_block(adapter *adapter) {
 void declarations_adapt(shader *shader, report *report) {
     const host *host = shader->base.host;
     adapter adapter = {shader, report, {.host = host}, {.host = host}, .next_location = VARYING_COUNT};
-    shader->glsl_version = LEAST_VERSION;
+    shader->glsl_version = MIN_VERSION;
     for (adapter.block = 0; adapter.block < CODE_BLOCK_COUNT; adapter.block++) {
         source *code = &shader->code[adapter.block];
         if (code->text.failed || !code->text.size)

@@ -68,7 +68,7 @@ static hm_status run(const host *host, hm_target target, uint32_t version, recei
                         .glsl_version = version,
                         .user = receiver,
                         .emit = receive_code,
-                        .complain = receive_errors};
+                        .report_errors = receive_errors};
     const compiler *compiler;
     TRY(open_compiler(host, &compiler));
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)

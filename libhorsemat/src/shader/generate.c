@@ -53,9 +53,9 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",       "SHADOWS", "SCENE_COLOR", "TRUE_LOBE",
-                                           "OWN_BLENDING", "NO_LAMP", "ONE_LAMP",    "BATCHED",
-                                           "ARRAYS",       "NO_SKY",  "DISPLAY"};
+    static const char *const FEATURES[] = {"CASTER",       "SHADOWS",  "SCENE_COLOR", "TRUE_LOBE",
+                                           "OWN_BLENDING", "NO_LIGHT", "ONE_LIGHT",   "BATCHED",
+                                           "ARRAYS",       "NO_SKY",   "DISPLAY"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -114,8 +114,9 @@ static bool has_authors_code(const shader *shader, hm_stage stage) {
 
 static void generate_stage(const variant *variant, dialect dialect, hm_stage stage, source *out) {
     const shader *shader = variant->shader;
-    uint32_t least = stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
-    generate_prologue(dialect, stage, MAX(shader->glsl_version, least), out);
+    uint32_t minimum =
+        stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
+    generate_prologue(dialect, stage, MAX(shader->glsl_version, minimum), out);
     source_append(out, &shader->extensions);
     add_defines(variant, stage, out);
     if (!shader->defines_main[code_of_stage(stage)])

@@ -118,7 +118,7 @@ static void copy_lines(const char *file, text_cursor from, const char *end, sour
         const char *newline = memchr(from.at, '\n', (size_t)(end - from.at));
         size_t length = (size_t)((newline ? newline : end) - from.at);
         place origin = {.file = file, .line = from.line, .text = from.line_start};
-        source_add(out, origin, "%*s%.*s", (int)MIN(from.column - 1, PLACE_LONGEST_LINE), "", (int)length,
+        source_add(out, origin, "%*s%.*s", (int)MIN(from.column - 1, PLACE_MAX_LINE_LENGTH), "", (int)length,
                    from.at);
         text_cursor_advance(&from, length + (from.at + length < end && from.at[length]));
     }
@@ -168,7 +168,7 @@ static void expand(includer *includer, open_file *file, text_cursor start, size_
             continue;
         text_cursor after = cursor;
         token directive = lexer_next(&after);
-        includer->open_conditions += lexer_opens_condition(directive) - token_is(directive, "endif");
+        includer->open_conditions += lexer_condition_nesting(directive);
         bool is_include = token_is(directive, "include");
         if (!is_include && !(token_is(directive, "pragma") && token_is(lexer_next(&after), "once")))
             continue;

@@ -20,10 +20,12 @@ uint32_t layers_written_by(const char *glsl) {
     text_cursor cursor = text_cursor_start(glsl);
     for (token each, previous = {0}; (each = lexer_next(&cursor)).kind != TOKEN_END; previous = each) {
         char field[32] = "";
-        if (token_is(previous, ".") && each.kind == TOKEN_WORD && each.length < sizeof field)
-            memcpy(field, each.start.at, each.length);
-        for (int layer = 0; layer < LAYER_COUNT && *field; layer++)
-            found |= (uint32_t)lexer_mentions(LAYERS[layer].fields, field) << layer;
+        if (!token_is(previous, ".") || each.kind != TOKEN_WORD || each.length >= sizeof field)
+            continue;
+        memcpy(field, each.start.at, each.length);
+        for (int layer = 0; layer < LAYER_COUNT; layer++)
+            if (lexer_mentions(LAYERS[layer].fields, field))
+                found |= 1U << layer;
     }
     return found;
 }

@@ -65,8 +65,16 @@ const char *lexer_directive_end(const char *at) {
     return end;
 }
 
-bool lexer_opens_condition(token directive) {
-    return token_is(directive, "if") || token_is(directive, "ifdef") || token_is(directive, "ifndef");
+int token_nesting(token token, const char *open, const char *close) {
+    if (token_is(token, open))
+        return 1;
+    return token_is(token, close) ? -1 : 0;
+}
+
+int lexer_condition_nesting(token directive) {
+    if (token_is(directive, "ifdef") || token_is(directive, "ifndef"))
+        return 1;
+    return token_nesting(directive, "if", "endif");
 }
 
 bool lexer_mentions(const char *text, const char *word) {

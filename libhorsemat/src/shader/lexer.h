@@ -17,8 +17,11 @@ bool token_is(token token, const char *text);
 /* The end of the line that `at` is in, or of the last that continues it. */
 const char *lexer_directive_end(const char *at);
 
-/* Whether a directive is #if, #ifdef or #ifndef. */
-bool lexer_opens_condition(token directive);
+/* Returns 1 for the token `open`, -1 for `close`, and 0 for any other. */
+int token_nesting(token token, const char *open, const char *close);
+
+/* Returns 1 for #if, #ifdef and #ifndef, -1 for #endif, and 0 for any other directive. */
+int lexer_condition_nesting(token directive);
 
 /* Whether `word` is a token of `text`. */
 bool lexer_mentions(const char *text, const char *word);

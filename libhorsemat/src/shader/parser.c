@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 100 };
+enum { MAX_NAME_LENGTH = 100 };
 
 place parser_place(const parser *parser, token token) {
     return text_cursor_place(token.start, parser->shader->path);
@@ -27,7 +27,7 @@ bool parser_expected(parser *parser, const char *what) {
     token found = parser->token;
     if (found.kind == TOKEN_END)
         return parser_refuse(parser, found, "expected %s, but the file ends", what);
-    return parser_refuse(parser, found, "expected %s, not \"%.*s\"", what, LONGEST_NAME,
+    return parser_refuse(parser, found, "expected %s, not \"%.*s\"", what, MAX_NAME_LENGTH,
                          parser_text(parser, found));
 }
 
@@ -70,8 +70,8 @@ bool parser_number(parser *parser, double *number) {
 bool parser_check_name(parser *parser, token name) {
     const char *text = parser_text(parser, name),
                *prefix = arena_copy(&parser->shader->arena, text, MIN(strlen(text), 3));
-    if (name.length > LONGEST_NAME)
-        return parser_refuse(parser, name, "a name may be %d letters long", LONGEST_NAME);
+    if (name.length > MAX_NAME_LENGTH)
+        return parser_refuse(parser, name, "a name may be %d letters long", MAX_NAME_LENGTH);
     if (names_equal_folded(prefix, "hm_") || names_equal_folded(prefix, "gl_") || strstr(text, "__") ||
         strcmp(text, "_") == 0)
         return parser_refuse(parser, name,
@@ -146,7 +146,7 @@ static bool parse_code(parser *parser, token name, code_block block) {
     if (!parser_expect(parser, "{"))
         return false;
     token last = parser->token;
-    for (int depth = 1; depth > 0; depth += token_is(last, "{") - token_is(last, "}")) {
+    for (int depth = 1; depth > 0; depth += token_nesting(last, "{", "}")) {
         last = parser_take(parser);
         if (last.kind == TOKEN_END)
             return parser_refuse(parser, name, "this block's \"{\" is never closed");

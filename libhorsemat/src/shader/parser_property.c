@@ -26,8 +26,8 @@ static const attribute ATTRIBUTES[] = {
     {"sRGB", FLOAT_TYPES | TEXTURE_TYPES, .flag = PROPERTY_IS_SRGB},
     {"Linear", FLOAT_TYPES | TEXTURE_TYPES, .flag = PROPERTY_IS_LINEAR},
     {"HDR", TYPE(COLOR), .flag = PROPERTY_IS_HDR},
-    {"Min", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, least)},
-    {"Max", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, most)},
+    {"Min", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, minimum)},
+    {"Max", FLOAT_TYPES | TYPE(INT), .number = offsetof(property, maximum)},
     {"Switch", ~0U, .text = offsetof(property, switch_name)},
     {"Label", ~0U, .text = offsetof(property, label)},
     {"Group", ~0U, .text = offsetof(property, group)},
@@ -99,8 +99,9 @@ static bool parse_type(parser *parser, property *property) {
         return false;
     property->type = type == PROPERTY_TYPE_COUNT ? PROPERTY_FLOAT : (property_type)type;
     if (type == PROPERTY_TYPE_COUNT &&
-        !(parser_expect(parser, "(") && parse_float(parser, &property->least) && parser_expect(parser, ",") &&
-          parse_float(parser, &property->most) && parser_expect(parser, ")")))
+        !(parser_expect(parser, "(") && parse_float(parser, &property->minimum) &&
+          parser_expect(parser, ",") && parse_float(parser, &property->maximum) &&
+          parser_expect(parser, ")")))
         return false;
     return parser_expect(parser, ")");
 }
@@ -115,7 +116,7 @@ static bool parse_tuple(parser *parser, property *property) {
         if (!parse_float(parser, &number))
             return false;
         if (count++ < wanted)
-            property->initial.floats[count - 1] = number;
+            property->default_value.floats[count - 1] = number;
     } while (parser_accept(parser, ","));
     if (count != wanted && !(count == 3 && property->type == PROPERTY_COLOR))
         return parser_refuse(parser, open, "a %s takes %s%u numbers, not %u",
@@ -136,41 +137,42 @@ static bool parse_integer(parser *parser, property *property) {
         return start.kind != TOKEN_WORD && parser_refuse(parser, start, "a Bool is true or false");
     if (!fields_is_integer(&number))
         return parser_refuse(parser, start, "an Int takes a whole number of 32 bits");
-    property->initial.integer = (int32_t)number.valuedouble;
+    property->default_value.integer = (int32_t)number.valuedouble;
     return true;
 }
 
 static bool parse_default(parser *parser, property *property) {
     token start = parser->token;
     if (property_is_texture(property)) {
-        int plain = parse_name(parser, "default texture", property_plain_texture_names());
-        property->plain = (plain_texture)MAX(plain, 0);
-        property->flags |= plain == PLAIN_NORMAL ? PROPERTY_IS_NORMAL : 0;
-        return plain >= 0 && (!parser_accept(parser, "{") || parser_expect(parser, "}"));
+        int fallback = parse_name(parser, "default texture", property_fallback_names());
+        property->fallback = (fallback_texture)MAX(fallback, 0);
+        property->flags |= fallback == FALLBACK_NORMAL ? PROPERTY_IS_NORMAL : 0;
+        return fallback >= 0 && (!parser_accept(parser, "{") || parser_expect(parser, "}"));
     }
     if (property_is_integer(property))
         return parse_integer(parser, property);
     if (property->type == PROPERTY_FLOAT)
-        return parse_float(parser, &property->initial.floats[0]);
+        return parse_float(parser, &property->default_value.floats[0]);
     if (property->type == PROPERTY_COLOR && start.kind == TOKEN_STRING)
-        return property_parse_hex_color(parser_text(parser, parser_take(parser)), property->initial.floats) ||
+        return property_parse_hex_color(parser_text(parser, parser_take(parser)),
+                                        property->default_value.floats) ||
                parser_refuse(parser, start, "a colour string is \"#rrggbb\" or \"#rrggbbaa\"");
     return parse_tuple(parser, property);
 }
 
 /* What holds where the file gives no default. */
-static void set_usual_default(property *property) {
+static void set_implicit_default(property *property) {
     for (size_t i = 0; i < 4; i++) {
         if (property->type == PROPERTY_COLOR)
-            property->initial.floats[i] = 1;
+            property->default_value.floats[i] = 1;
         if (property->type == PROPERTY_MATRIX)
-            property->initial.floats[5 * i] = 1;
+            property->default_value.floats[5 * i] = 1;
     }
     if (property->type == PROPERTY_COLOR)
-        property->least = fmaxf(property->least, 0);
+        property->minimum = fmaxf(property->minimum, 0);
     if (property->flags & PROPERTY_IS_NORMAL) {
-        property->initial.floats[2] = 1;
-        property->plain = PLAIN_NORMAL;
+        property->default_value.floats[2] = 1;
+        property->fallback = FALLBACK_NORMAL;
     }
 }
 
@@ -179,7 +181,7 @@ static bool check(parser *parser, const property *property, token name, uint32_t
         if (attributes >> i & 1 && !(ATTRIBUTES[i].types >> property->type & 1))
             return parser_refuse(parser, name, "[%s] cannot stand on a %s", ATTRIBUTES[i].name,
                                  property_type_of(property->type)->name);
-    if (property_find_stray(property, &property->initial) >= 0)
+    if (property_find_out_of_range(property, &property->default_value) >= 0)
         return parser_refuse(parser, name, "the default of \"%s\" must be %s", property->name,
                              property_describe_range(property, &parser->shader->arena));
     for (size_t i = 0; i < parser->shader->properties.count; i++) {
@@ -223,7 +225,7 @@ static bool add(parser *parser, property *property, token name) {
 
 bool parser_property(parser *parser) {
     const shader *shader = parser->shader;
-    property property = {.least = -INFINITY, .most = INFINITY};
+    property property = {.minimum = -INFINITY, .maximum = INFINITY};
     if (shader->properties.count) /* a group lasts until the next one */
         property.group = shader->properties.items[shader->properties.count - 1].group;
     uint32_t attributes = 0;
@@ -242,7 +244,7 @@ bool parser_property(parser *parser) {
     property.place = parser_place(parser, name);
     if (!parse_type(parser, &property))
         return false;
-    set_usual_default(&property);
+    set_implicit_default(&property);
     if (parser_accept(parser, "=") && !parse_default(parser, &property))
         return false;
     return check(parser, &property, name, attributes) && add(parser, &property, name);

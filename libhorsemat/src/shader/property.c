@@ -23,7 +23,7 @@ const property_type_info *property_type_of(property_type type) {
     return &TYPES[type];
 }
 
-const char *const *property_plain_texture_names(void) {
+const char *const *property_fallback_names(void) {
     static const char *const NAMES[] = {"white", "black", "grey", "normal", NULL};
     return NAMES;
 }
@@ -39,22 +39,22 @@ bool property_is_srgb(const property *property) {
            property_is_texture(property);
 }
 
-int property_find_stray(const property *property, const property_value *value) {
+int property_find_out_of_range(const property *property, const property_value *value) {
     for (int i = 0; i < (int)property_type_of(property->type)->words; i++) {
         float number = property_is_integer(property) ? (float)value->integer : value->floats[i];
-        if (!isfinite(number) || number < property->least || number > property->most)
+        if (!isfinite(number) || number < property->minimum || number > property->maximum)
             return i;
     }
     return -1;
 }
 
 const char *property_describe_range(const property *property, arena *arena) {
-    if (isinf(property->most))
-        return isinf(property->least) ? "finite"
-                                      : arena_format(arena, "at least %g", (double)property->least);
-    if (isinf(property->least))
-        return arena_format(arena, "at most %g", (double)property->most);
-    return arena_format(arena, "from %g to %g", (double)property->least, (double)property->most);
+    if (isinf(property->maximum))
+        return isinf(property->minimum) ? "finite"
+                                        : arena_format(arena, "at least %g", (double)property->minimum);
+    if (isinf(property->minimum))
+        return arena_format(arena, "at most %g", (double)property->maximum);
+    return arena_format(arena, "from %g to %g", (double)property->minimum, (double)property->maximum);
 }
 
 bool property_parse_hex_color(const char *text, float rgba[4]) {

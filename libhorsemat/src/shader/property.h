@@ -29,9 +29,14 @@ typedef struct property_type_info {
 const property_type_info *property_type_of(property_type type);
 
 /* What a texture property shows when the material gives it nothing. */
-typedef enum plain_texture { PLAIN_WHITE, PLAIN_BLACK, PLAIN_GREY, PLAIN_NORMAL } plain_texture;
+typedef enum fallback_texture {
+    FALLBACK_WHITE,
+    FALLBACK_BLACK,
+    FALLBACK_GREY,
+    FALLBACK_NORMAL
+} fallback_texture;
 
-const char *const *property_plain_texture_names(void);
+const char *const *property_fallback_names(void);
 
 enum {
     PROPERTY_IS_MAP = 1 << 0,       /* takes a constant or a texture; a texture gets a keyword */
@@ -58,9 +63,9 @@ typedef struct property {
     place place;
     property_type type;
     uint32_t flags;
-    float least, most; /* infinite where there is no bound */
-    property_value initial;
-    plain_texture plain;
+    float minimum, maximum; /* infinite where there is no bound */
+    property_value default_value;
+    fallback_texture fallback;
     const char *switch_name; /* of a [Switch]: its keyword; else NULL */
     int switch_keyword;
     int keyword; /* of a [Map]: the index of its USE_<NAME>_MAP */
@@ -88,7 +93,7 @@ const char *property_bare_name(const property *property);
 bool property_is_srgb(const property *property);
 
 /* The index of the first number of `value` that is out of range or not finite, or -1. */
-int property_find_stray(const property *property, const property_value *value);
+int property_find_out_of_range(const property *property, const property_value *value);
 
 /* "from 0 to 1", "at least 0". */
 const char *property_describe_range(const property *property, arena *arena);

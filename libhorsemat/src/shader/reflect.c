@@ -3,7 +3,7 @@
 #include "core/json_write.h"
 #include "core/path.h"
 #include "mesh/mesh.h"
-#include "shader/bindings.h"
+#include "shader/reflect_bindings.h"
 #include "shader/uniforms.h"
 
 #include <math.h>
@@ -35,17 +35,17 @@ static void write_property(const shader *shader, const property *property, arena
     json_put_string(json, "name", property->name);
     json_put_string(json, "type", type->name);
     if (property_is_texture(property)) {
-        json_put_string(json, "default", property_plain_texture_names()[property->plain]);
+        json_put_string(json, "default", property_fallback_names()[property->fallback]);
     } else {
-        property_write_value(property, &property->initial, "default", json);
+        property_write_value(property, &property->default_value, "default", json);
         json_put_string(json, "uniform", uniforms_value_name(property, arena));
         json_put_integer(json, "offset", property->offset);
         json_put_integer(json, "size", 4 * (int64_t)type->words);
     }
-    if (isfinite(property->least))
-        json_put_float(json, "min", property->least);
-    if (isfinite(property->most))
-        json_put_float(json, "max", property->most);
+    if (isfinite(property->minimum))
+        json_put_float(json, "min", property->minimum);
+    if (isfinite(property->maximum))
+        json_put_float(json, "max", property->maximum);
     if (property->type == PROPERTY_COLOR)
         json_put_bool(json, "hdr", property->flags & PROPERTY_IS_HDR);
     if (property_takes_texture(property))
@@ -98,7 +98,7 @@ static void write_variant(const variant *variant, buffer *json) {
     variant_write_keywords(variant->shader, variant->keywords, "keywords", json);
     json_put_string(json, "blend_mode", states_blend_name(variant->blend_mode));
     json_close(json, '}');
-    bindings_write(variant, json);
+    reflect_write_bindings(variant, json);
 }
 
 void reflect_write(const variant *variant, buffer *json) {

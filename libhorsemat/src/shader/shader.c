@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static void finish(void *self) {
+static void finalize(void *self) {
     shader *shader = self;
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
         source_free(&shader->code[i]);
@@ -33,7 +33,7 @@ static const char *set_names(shader *shader, const char *path) {
     size_t suffix = path_has_suffix(name, SHADER_SUFFIX) ? strlen(SHADER_SUFFIX) : 0;
     shader->name = arena_copy(arena, name, strlen(name) - suffix);
     shader->path = arena_string(arena, path);
-    shader->reference = files_lasting_path(arena, path);
+    shader->reference = files_stable_path(arena, path);
     return NULL;
 }
 
@@ -43,7 +43,7 @@ static uint64_t compute_identity(shader *shader) {
     for (size_t i = 0; i < shader->dependencies.count; i++) {
         const dependency *file = &shader->dependencies.items[i];
         if (file->includer && file->stamp)
-            identity = hash_string(identity, files_lasting_path(&shader->arena, file->path));
+            identity = hash_string(identity, files_stable_path(&shader->arena, file->path));
     }
     return identity;
 }
@@ -77,7 +77,7 @@ static void build(shader *shader, const char *path, const char *given, include_p
 
 shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
                     report *report) {
-    shader *shader = object_create(host, sizeof *shader, finish);
+    shader *shader = object_create(host, sizeof *shader, finalize);
     if (!shader) {
         report->arena.failed = true;
         return NULL;
@@ -128,7 +128,7 @@ const char *shader_guess_property(const shader *shader, const char *name) {
     return best;
 }
 
-keyword_set shader_carry_keywords(const shader *from, keyword_set keywords, const shader *to) {
+keyword_set shader_remap_keywords(const shader *from, keyword_set keywords, const shader *to) {
     keyword_set kept = 0;
     for (int i = 0; i < SHADER_MAX_KEYWORDS; i++) {
         int index = keywords >> i & 1 ? names_find(to->keywords, from->keywords[i]) : -1;

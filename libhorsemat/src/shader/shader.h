@@ -72,7 +72,7 @@ static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
 }
 
 /* Those of `keywords` that `to` has too, by name. */
-keyword_set shader_carry_keywords(const shader *from, keyword_set keywords, const shader *to);
+keyword_set shader_remap_keywords(const shader *from, keyword_set keywords, const shader *to);
 
 /* "GeometryShader". */
 const char *shader_block_name(code_block block);

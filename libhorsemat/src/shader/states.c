@@ -21,7 +21,7 @@ const field STATE_FIELDS[] = {
      .help = "Whether this surface hides others. Default: true unless blended."},
     {STATE(depth_func, FIELD_CHOICE), .choices = DEPTH_FUNCS, .help = "The depth test. Default: less_equal."},
     {STATE(blend_mode, FIELD_CHOICE), .choices = BLEND_MODES, .help = "How opacity shows. Default: opaque."},
-    {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .most = 5000,
+    {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .maximum = 5000,
      .help =
          "Lower queues draw first. The names are 1000, 2000, 2450, 3000 and 4000. Default: by blend_mode."},
     {STATE(cast_shadows, FIELD_BOOL), .help = "Default: true unless blended."},

@@ -12,8 +12,8 @@ enum {
     FEATURE_SCENE_COLOR = 1 << 2,
     FEATURE_TRUE_LOBE = 1 << 3,
     FEATURE_OWN_BLENDING = 1 << 4, /* alpha to coverage, or a second colour */
-    FEATURE_NO_LAMP = 1 << 5,      /* a software driver runs a loop's body once at least, and slowly */
-    FEATURE_ONE_LAMP = 1 << 6,
+    FEATURE_NO_LIGHT = 1 << 5,     /* a software driver runs a loop's body once at least, and slowly */
+    FEATURE_ONE_LIGHT = 1 << 6,
     FEATURE_BATCHED = 1 << 7, /* see batch.h */
     FEATURE_ARRAYS = 1 << 8,
     FEATURE_NO_SKY = 1 << 9,

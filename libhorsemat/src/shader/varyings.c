@@ -7,7 +7,7 @@ static const struct {
 } VARYINGS[VARYING_COUNT] = {{"vec3", "position"}, {"vec3", "normal"}, {"vec4", "tangent"},
                              {"vec2", "uv"},       {"vec2", "uv1"},    {"vec4", "color"}};
 
-bool varyings_is_given(const char *name) {
+bool varyings_is_builtin(const char *name) {
     for (size_t i = 0; i < VARYING_COUNT; i++)
         if (strncmp(name, "v_", 2) == 0 && strcmp(name + 2, VARYINGS[i].name) == 0)
             return true;
@@ -45,7 +45,7 @@ static void declare_one(const shader *shader, hm_stage stage, int location, sour
     bool is_control = stage == HM_STAGE_TESS_CONTROL;
     source_add(out, GENERATED, "HM_LOCATION(%d) out %s %s%s%s;", location, type, own, name,
                is_control ? "[]" : "");
-    if (is_control) /* its outputs are arrays, which hm_pass_on() fills */
+    if (is_control) /* its outputs are arrays, which hm_write_outputs() fills */
         source_add(out, GENERATED, "%s v_%s;", type, name);
     else if (strcmp(own, "v_") != 0)
         source_add(out, GENERATED, "#define v_%s %s%s", name, own, name);
@@ -72,7 +72,7 @@ void varyings_declare(const shader *shader, hm_stage stage, source *out) {
     if (stage != HM_STAGE_VERTEX && stage != HM_STAGE_FRAGMENT)
         add_function("copy_vertex(int i)", "v_@ = in_@[i]", out);
     if (stage == HM_STAGE_TESS_CONTROL)
-        add_function("hm_pass_on()", "hm_control_@[gl_InvocationID] = v_@", out);
+        add_function("hm_write_outputs()", "hm_control_@[gl_InvocationID] = v_@", out);
     if (stage == HM_STAGE_TESS_EVAL)
         add_function("hm_interpolate()",
                      "v_@ = gl_TessCoord.x * in_@[0] + gl_TessCoord.y * in_@[1] + gl_TessCoord.z * in_@[2]",

@@ -10,7 +10,7 @@
 enum { VARYING_COUNT = 6 };
 
 /* Whether `name` is v_uv or one of its kind. */
-bool varyings_is_given(const char *name);
+bool varyings_is_builtin(const char *name);
 
 /* Declares them for one stage; and copy_vertex(i) or hm_interpolate(), where the stage has use for it. */
 void varyings_declare(const shader *shader, hm_stage stage, source *out);

@@ -19,7 +19,7 @@
     X(QUERYAPI, QueryAPI)                   \
     X(QUERYSTRING, QueryString)
 
-enum { MOST_DEVICES = 32 };
+enum { MAX_DEVICES = 32 };
 
 typedef struct egl {
 #define X(type, name) PFNEGL##type##PROC name;
@@ -35,7 +35,7 @@ typedef struct route {
 } route;
 
 typedef struct routes {
-    route items[MOST_DEVICES + 2];
+    route items[MAX_DEVICES + 2];
     uint32_t count;
 } routes;
 
@@ -55,15 +55,15 @@ typedef struct egl_context {
 static hm_status load(egl *egl) {
     void *library;
     TRY(os_library_open(OS_LIBRARY_NAME("EGL", "1"), &library));
-    bool is_whole = true;
+    bool is_complete = true;
 #define X(type, name) \
-    is_whole &= (egl->name = (PFNEGL##type##PROC)os_library_function(library, "egl" #name)) != NULL;
+    is_complete &= (egl->name = (PFNEGL##type##PROC)os_library_function(library, "egl" #name)) != NULL;
     EGL_FUNCTIONS(X)
 #undef X
-    return is_whole ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "libEGL.so.1 is older than EGL 1.4");
+    return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "libEGL.so.1 is older than EGL 1.4");
 }
 
-static bool lists(const char *extensions, const char *name) {
+static bool has_extension(const char *extensions, const char *name) {
     return extensions && strstr(extensions, name);
 }
 
@@ -71,12 +71,12 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
     PFNEGLQUERYDEVICESTRINGEXTPROC describe =
         (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
-    EGLDeviceEXT devices[MOST_DEVICES];
+    EGLDeviceEXT devices[MAX_DEVICES];
     EGLint count = 0;
-    if (!query || !describe || !query(MOST_DEVICES, devices, &count))
+    if (!query || !describe || !query(MAX_DEVICES, devices, &count))
         return;
     for (EGLint i = 0; i < count; i++)
-        if (lists(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software") == software)
+        if (has_extension(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software") == software)
             routes->items[routes->count++] =
                 (route){software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
 }
@@ -85,11 +85,11 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
    as under WSL, and falls back to software by itself. */
 static void find_routes(const egl *egl, routes *routes) {
     const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
-    bool has_devices = lists(extensions, "EGL_EXT_platform_device");
+    bool has_devices = has_extension(extensions, "EGL_EXT_platform_device");
     routes->count = 0;
     if (has_devices)
         add_devices(egl, false, routes);
-    if (lists(extensions, "EGL_MESA_platform_surfaceless"))
+    if (has_extension(extensions, "EGL_MESA_platform_surfaceless"))
         routes->items[routes->count++] = (route){"EGL surfaceless", EGL_PLATFORM_SURFACELESS_MESA, NULL};
     if (has_devices)
         add_devices(egl, true, routes);
@@ -154,11 +154,11 @@ static hm_status create_context(egl_context *self, const route *route) {
     if (self->display == EGL_NO_DISPLAY || !egl->Initialize(self->display, NULL, NULL))
         return fail_at(egl, "no driver answers");
 
-    const EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-                             EGL_NONE};
+    const EGLint config_attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                                        EGL_OPENGL_BIT, EGL_NONE};
     EGLConfig config;
     EGLint count = 0;
-    if (!egl->ChooseConfig(self->display, wishes, &config, 1, &count) || count == 0)
+    if (!egl->ChooseConfig(self->display, config_attributes, &config, 1, &count) || count == 0)
         return fail_at(egl, "the driver offers no desktop OpenGL");
 
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,

@@ -7,7 +7,8 @@
 
 static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id, GLenum severity,
                                           GLsizei length, const GLchar *message, const void *user) {
-    (void)id, (void)length;
+    (void)id;
+    (void)length;
     gl_device *device = (gl_device *)user;
     if (source == GL_DEBUG_SOURCE_SHADER_COMPILER) /* the compile log has these, with our line map */
         return;
@@ -19,10 +20,10 @@ static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id,
                  message);
 }
 
-static void save_hosts_state(gl_device *device) {
-    gl_state_save_target(&device->gl, &device->hosts_state);
+static void save_host_state(gl_device *device) {
+    gl_state_save_target(&device->gl, &device->host_state);
     if (device->keeps_state)
-        gl_state_save(&device->gl, &device->base.limits, &device->hosts_state);
+        gl_state_save(&device->gl, &device->base.limits, &device->host_state);
 }
 
 static hm_status begin(gpu *gpu) {
@@ -30,18 +31,18 @@ static hm_status begin(gpu *gpu) {
     const GladGLContext *gl = &device->gl;
     device->error[0] = '\0';
     device->bound = (struct gl_bound){0};
-    device->is_away = !gpu->is_hosted && !device->context->enter(device->context);
+    device->is_not_current = !gpu->is_hosted && !device->context->enter(device->context);
     if (!gpu->is_hosted)
-        return !device->is_away
+        return !device->is_not_current
                    ? HM_OK
                    : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
                                            "current on this thread, release it, or render on another");
     for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR; flags--) /* the host's are not ours */
         continue;
-    gl_state_settle_transfers(gl, &device->hosts_transfers);
-    if (!device->is_lent) {
-        save_hosts_state(device);
-        gl_state_settle_drawing(gl);
+    gl_state_prepare_transfers(gl, &device->host_transfers);
+    if (!device->host_is_drawing) {
+        save_host_state(device);
+        gl_state_prepare_drawing(gl);
     }
     return HM_OK;
 }
@@ -49,14 +50,15 @@ static hm_status begin(gpu *gpu) {
 static hm_status end(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     GLenum code = device->gl.GetError();
-    for (int flags = 8; code != GL_NO_ERROR && flags > 0; flags--) /* a driver may keep several */
-        device->gl.GetError();
+    if (code != GL_NO_ERROR)
+        for (int flags = 8; flags > 0; flags--) /* a driver may keep several */
+            device->gl.GetError();
     if (gpu->is_hosted)
-        gl_state_restore_transfers(&device->gl, &device->hosts_transfers);
+        gl_state_restore_transfers(&device->gl, &device->host_transfers);
     else
         device->context->leave(device->context);
-    if (device->keeps_state && !device->is_lent)
-        gl_state_restore(&device->gl, &device->hosts_state);
+    if (device->keeps_state && !device->host_is_drawing)
+        gl_state_restore(&device->gl, &device->host_state);
     device->is_lost |= code == GL_OUT_OF_MEMORY;
     if (device->is_lost)
         return FAIL(HM_ERROR_DEVICE, "the device ran out of memory, and what it holds is lost; open another");
@@ -65,16 +67,16 @@ static hm_status end(gpu *gpu) {
     return FAIL(HM_ERROR_DEVICE, "OpenGL error 0x%X. %s", code, device->error);
 }
 
-static void lend(gpu *gpu, bool is_lent) {
+static void set_host_drawing(gpu *gpu, bool host_is_drawing) {
     gl_device *device = (gl_device *)gpu;
-    device->is_lent = is_lent;
-    if (is_lent)
-        save_hosts_state(device);
+    device->host_is_drawing = host_is_drawing;
+    if (host_is_drawing)
+        save_host_state(device);
     else if (device->keeps_state)
-        gl_state_restore(&device->gl, &device->hosts_state);
+        gl_state_restore(&device->gl, &device->host_state);
 }
 
-static void describe_hosts_target(gpu *gpu, gpu_texture_desc *out) {
+static void describe_host_target(gpu *gpu, gpu_texture_desc *out) {
     GLint viewport[4] = {0}, samples = 0;
     gl_of(gpu)->GetIntegerv(GL_VIEWPORT, viewport);
     gl_of(gpu)->GetIntegerv(GL_SAMPLES, &samples);
@@ -117,8 +119,8 @@ static const gpu_api API = {
     .draw = gl_draw,
     .pass_end = gl_pass_end,
     .texture_wrap = gl_texture_wrap,
-    .describe_hosts_target = describe_hosts_target,
-    .lend = lend,
+    .describe_host_target = describe_host_target,
+    .set_host_drawing = set_host_drawing,
 };
 
 static GLADapiproc find_function(void *context, const char *name) {
@@ -142,7 +144,7 @@ static void describe(gl_device *device, gpu_adapter *adapter) {
     device->base.limits = (gpu_limits){
         .has_tessellation = gl->ARB_tessellation_shader,
         .has_geometry = true,
-        .has_coverage = true,
+        .has_alpha_to_coverage = true,
         .block_alignment = limit_of(gl, GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT),
         .texture_side = limit_of(gl, GL_MAX_TEXTURE_SIZE),
         .textures = limit_of(gl, GL_MAX_TEXTURE_IMAGE_UNITS),

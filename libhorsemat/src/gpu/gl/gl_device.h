@@ -9,10 +9,10 @@ typedef struct gl_device {
     GladGLContext gl;
     gl_context *context; /* NULL if it is hosted */
     GLuint framebuffer, vertex_array, instanced_vertex_array, empty_vertex_array;
-    GLenum primitive; /* of the pipeline in use */
-    char error[512];  /* the first since `begin`; empty if there was none */
-    bool is_away;     /* `begin` failed, so another context may be current */
-    bool is_lost;     /* for good: an upload may have failed */
+    GLenum primitive;    /* of the pipeline in use */
+    char error[512];     /* the first since `begin`; empty if there was none */
+    bool is_not_current; /* `begin` failed, so another context may be current */
+    bool is_lost;        /* for good: an upload may have failed */
     /* What is bound, so that it is not bound again. `begin` forgets it. */
     struct gl_bound {
         const gpu_program *program;
@@ -21,9 +21,9 @@ typedef struct gl_device {
         const void *textures[GL_STATE_UNITS][2]; /* and samplers */
     } bound;
     /* For a hosted device. */
-    bool keeps_state, is_lent;
-    gl_state hosts_state;
-    gl_transfer_state hosts_transfers;
+    bool keeps_state, host_is_drawing;
+    gl_state host_state;
+    gl_transfer_state host_transfers;
 } gl_device;
 
 static inline GladGLContext *gl_of(gpu *gpu) {
@@ -45,7 +45,7 @@ struct gpu_texture {
     gl_resource base;
     gpu_texture_desc desc;
     GLenum target;
-    bool is_hosts;
+    bool is_external;
 };
 
 struct gpu_sampler {

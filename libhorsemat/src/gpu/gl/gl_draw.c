@@ -32,11 +32,11 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     const GladGLContext *gl = gl_of(gpu);
     gl_device *device = (gl_device *)gpu;
     device->bound.pipeline = NULL;
-    if (desc->is_hosts) {
-        const GLint *viewport = device->hosts_state.viewport;
-        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->hosts_state.framebuffers[0]);
+    if (desc->uses_host_target) {
+        const GLint *viewport = device->host_state.viewport;
+        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->host_state.framebuffers[0]);
         gl->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
-        if (desc->is_linear && device->hosts_state.encodes_srgb)
+        if (desc->is_linear && device->host_state.encodes_srgb)
             gl->Enable(GL_FRAMEBUFFER_SRGB);
         return;
     }
@@ -49,9 +49,9 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     gl->Viewport((GLint)desc->x, (GLint)desc->y, (GLsizei)(desc->width ? desc->width : whole->width),
                  (GLsizei)(desc->width ? desc->height : whole->height));
     gl->DepthMask(GL_TRUE);
-    if (!desc->keeps && desc->color)
+    if (!desc->preserves_contents && desc->color)
         gl->ClearBufferfv(GL_COLOR, 0, (GLfloat[4]){0});
-    if (!desc->keeps && desc->depth)
+    if (!desc->preserves_contents && desc->depth)
         gl->ClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
 }
 
@@ -60,7 +60,10 @@ void gl_pass_end(gpu *gpu) {
 }
 
 static void set_enabled(const GladGLContext *gl, GLenum capability, bool enabled) {
-    (enabled ? gl->Enable : gl->Disable)(capability);
+    if (enabled)
+        gl->Enable(capability);
+    else
+        gl->Disable(capability);
 }
 
 static void use_program(gl_device *device, const gpu_program *program) {
@@ -91,7 +94,7 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     use_program(device, desc->program);
     device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
     device->bound.vertices = NULL;
-    if (device->is_lent)
+    if (device->host_is_drawing)
         default_attributes(gl);
     else
         gl->BindVertexArray(desc->is_instanced   ? device->instanced_vertex_array
@@ -106,8 +109,8 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     gl->DepthFunc(COMPARES[desc->depth_compare]);
     gl->DepthMask(desc->depth_write != 0);
 
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->is_covering);
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->is_covering);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->alpha_to_coverage);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->alpha_to_coverage);
     const GLenum *factors = BLEND_FACTORS[desc->blend];
     set_enabled(gl, GL_BLEND, desc->blend != GPU_BLEND_NONE);
     gl->BlendEquation(GL_FUNC_ADD);
@@ -125,11 +128,12 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
         const void **bound = ((gl_device *)gpu)->bound.textures[unit];
         if (!texture || (bound[0] == texture && bound[1] == sampler))
             continue;
-        bound[0] = texture, bound[1] = sampler;
+        bound[0] = texture;
+        bound[1] = sampler;
         gpu->counts.texture_binds++;
         gl->ActiveTexture(GL_TEXTURE0 + unit);
         gl->BindTexture(texture->target, texture->base.name);
-        gl->BindSampler(unit, texture->is_hosts ? 0 : sampler->base.name);
+        gl->BindSampler(unit, texture->is_external ? 0 : sampler->base.name);
     }
 }
 
@@ -154,12 +158,13 @@ void gl_draw(gpu *gpu, const gpu_draw *draw) {
             point_attribute(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex), VERTEX_ATTRIBUTES[i].offset);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
     }
-    if (draw->instances)
+    if (draw->instances) {
         gl->BindBuffer(GL_ARRAY_BUFFER, draw->instances->base.name);
-    for (GLuint i = 0; draw->instances && i < sizeof(object_block) / sizeof(vec4); i++) {
-        point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
-                        draw->instance_offset + i * sizeof(vec4));
-        gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
+        for (GLuint i = 0; i < sizeof(object_block) / sizeof(vec4); i++) {
+            point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
+                            draw->instance_offset + i * sizeof(vec4));
+            gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
+        }
     }
     gl->DrawElementsInstanced(device->primitive, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL,
                               (GLsizei)MAX(draw->instance_count, 1));

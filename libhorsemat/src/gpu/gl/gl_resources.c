@@ -36,7 +36,7 @@ void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size) {
 static void delete_name(const GladGLContext *gl, const gl_resource *base) {
     if (base->kind == KIND_BUFFER)
         gl->DeleteBuffers(1, &base->name);
-    else if (base->kind == KIND_TEXTURE && !((const gpu_texture *)base)->is_hosts)
+    else if (base->kind == KIND_TEXTURE && !((const gpu_texture *)base)->is_external)
         gl->DeleteTextures(1, &base->name);
     else if (base->kind == KIND_SAMPLER)
         gl->DeleteSamplers(1, &base->name);
@@ -49,7 +49,7 @@ void gl_destroy(gpu *gpu, void *resource) {
     if (!resource)
         return;
     device->bound = (struct gl_bound){0};
-    if (!device->is_away)
+    if (!device->is_not_current)
         delete_name(&device->gl, resource);
     gpu->resource_count--;
     host_free(gpu->host, resource);
@@ -109,9 +109,10 @@ static void allocate_levels(const GladGLContext *gl, const gpu_texture *texture)
         if (desc->kind == GPU_TEXTURE_ARRAY)
             gl->TexImage3D(texture->target, (GLint)level, internal, width, height, (GLsizei)desc->layers, 0,
                            layout, type, NULL);
-        for (uint32_t layer = 0; layer < desc->layers && desc->kind != GPU_TEXTURE_ARRAY; layer++)
-            gl->TexImage2D(face_target(texture, layer), (GLint)level, internal, width, height, 0, layout,
-                           type, NULL);
+        else
+            for (uint32_t layer = 0; layer < desc->layers; layer++)
+                gl->TexImage2D(face_target(texture, layer), (GLint)level, internal, width, height, 0, layout,
+                               type, NULL);
     }
 }
 
@@ -145,7 +146,7 @@ hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_
         return FAIL_MEMORY();
     (*out)->base.name = (GLuint)native;
     (*out)->target = TARGETS[kind];
-    (*out)->is_hosts = true;
+    (*out)->is_external = true;
     return HM_OK;
 }
 
@@ -190,7 +191,7 @@ hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler 
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);
     gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER, desc->has_mips ? GL_LINEAR_MIPMAP_LINEAR : filter);
     gl->SamplerParameteri(name, GL_TEXTURE_COMPARE_MODE,
-                          desc->compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
+                          desc->is_comparison ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
     /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
     if (desc->anisotropy > 1 && gl->EXT_texture_filter_anisotropic && !gpu->adapter.is_software)
         gl->SamplerParameterf(name, GL_TEXTURE_MAX_ANISOTROPY_EXT, (float)desc->anisotropy);

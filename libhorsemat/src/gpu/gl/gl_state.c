@@ -51,7 +51,7 @@ static const GLenum CAPABILITIES[] = {
 static const GLenum BLEND_FACTORS[4] = {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA,
                                         GL_BLEND_DST_ALPHA};
 
-void gl_state_settle_transfers(const GladGLContext *gl, gl_transfer_state *saved) {
+void gl_state_prepare_transfers(const GladGLContext *gl, gl_transfer_state *saved) {
     for (size_t i = 0; i < COUNT_OF(PIXEL_STORE); i++) {
         gl->GetIntegerv(PIXEL_STORE[i], &saved->pixel_store[i]);
         gl->PixelStorei(PIXEL_STORE[i], i < 2);
@@ -69,7 +69,7 @@ void gl_state_restore_transfers(const GladGLContext *gl, const gl_transfer_state
         gl->BindBuffer(TRANSFER_BUFFERS[i][0], (GLuint)saved->buffers[i]);
 }
 
-void gl_state_settle_drawing(const GladGLContext *gl) {
+void gl_state_prepare_drawing(const GladGLContext *gl) {
     for (size_t i = 0; i < COUNT_OF(CAPABILITIES); i++)
         (i < 2 ? gl->Enable : gl->Disable)(CAPABILITIES[i]);
     gl->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

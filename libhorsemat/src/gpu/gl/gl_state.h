@@ -39,8 +39,8 @@ void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *
 void gl_state_restore(const GladGLContext *gl, const gl_state *state);
 
 /* Saves it too. */
-void gl_state_settle_transfers(const GladGLContext *gl, gl_transfer_state *saved);
+void gl_state_prepare_transfers(const GladGLContext *gl, gl_transfer_state *saved);
 void gl_state_restore_transfers(const GladGLContext *gl, const gl_transfer_state *saved);
 
 /* What no pipeline sets, and every draw of ours relies on. */
-void gl_state_settle_drawing(const GladGLContext *gl);
+void gl_state_prepare_drawing(const GladGLContext *gl);

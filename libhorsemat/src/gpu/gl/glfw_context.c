@@ -36,12 +36,12 @@ typedef struct glfw_context {
 static hm_status load(glfw_context *self) {
     void *library;
     TRY(os_library_open(GLFW_LIBRARY, &library));
-    bool is_whole = true;
+    bool is_complete = true;
 #define X(result, name, parameters) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
-    is_whole &= (self->name = (result(*) parameters)os_library_function(library, "glfw" #name)) != NULL;
+    is_complete &= (self->name = (result(*) parameters)os_library_function(library, "glfw" #name)) != NULL;
     GLFW_FUNCTIONS(X)
 #undef X
-    return is_whole ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, GLFW_LIBRARY " is older than GLFW 3.3");
+    return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, GLFW_LIBRARY " is older than GLFW 3.3");
 }
 
 static bool enter(gl_context *base) {

@@ -59,7 +59,7 @@ hm_status vulkan_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const 
     hm_status status = vulkan_buffer_init(vulkan_of(gpu), USAGES[use], size, false, *out);
     if (status == HM_OK && data)
         vulkan_buffer_write(gpu, *out, 0, size, data);
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }
 

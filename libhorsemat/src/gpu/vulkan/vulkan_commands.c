@@ -7,7 +7,7 @@
 /* The alignment suits every format's texels. */
 enum { STAGING_SIZE = 8 << 20, STAGING_ALIGNMENT = 16 };
 
-bool vulkan_note(vulkan_device *device, hm_status status) {
+bool vulkan_record_status(vulkan_device *device, hm_status status) {
     if (status != HM_OK && !device->error[0])
         (void)snprintf(device->error, sizeof device->error, "%s", status_message());
     return status == HM_OK && !device->is_lost;
@@ -83,7 +83,7 @@ static hm_status run_commands(vulkan_device *device) {
 
 /* Once commands have failed to run, nothing is known of what the resources hold. */
 void vulkan_flush(vulkan_device *device) {
-    device->is_lost = device->is_lost || !vulkan_note(device, run_commands(device));
+    device->is_lost = device->is_lost || !vulkan_record_status(device, run_commands(device));
     if (device->is_lost)
         (void)device->instance.vk.DeviceWaitIdle(device->handle);
     device->staging.used = 0;
@@ -105,7 +105,7 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     if (device->staging.used + size > device->staging.size)
         vulkan_flush(device);
     if (size > device->staging.size) /* a resource that is left unfilled would be taken for whole */
-        device->is_lost = !vulkan_note(device, grow_staging(device, MAX(size, STAGING_SIZE)));
+        device->is_lost = !vulkan_record_status(device, grow_staging(device, MAX(size, STAGING_SIZE)));
     if (device->is_lost)
         return NULL;
     *offset = device->staging.used;
@@ -138,7 +138,7 @@ void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *
     return resource;
 }
 
-void *vulkan_resource_keep(gpu *gpu, void *resource, hm_status status) {
+void *vulkan_resource_or_destroy(gpu *gpu, void *resource, hm_status status) {
     if (status == HM_OK)
         return resource;
     vulkan_destroy(gpu, resource);

@@ -5,12 +5,12 @@
 
 #include <stdio.h>
 
-enum { MOST_QUEUE_FAMILIES = 16 };
+enum { MAX_QUEUE_FAMILIES = 16 };
 
-static VKAPI_ATTR VkBool32 VKAPI_CALL listen(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
-                                             VkDebugUtilsMessageTypeFlagsEXT type,
-                                             const VkDebugUtilsMessengerCallbackDataEXT *message,
-                                             void *user) {
+static VKAPI_ATTR VkBool32 VKAPI_CALL on_debug_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                       VkDebugUtilsMessageTypeFlagsEXT type,
+                                                       const VkDebugUtilsMessengerCallbackDataEXT *message,
+                                                       void *user) {
     vulkan_device *device = user;
     bool is_error = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
     (void)type;
@@ -32,7 +32,10 @@ static void close_device(gpu *gpu) {
 }
 
 static hm_status texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
-    (void)gpu, (void)kind, (void)native, (void)out;
+    (void)gpu;
+    (void)kind;
+    (void)native;
+    (void)out;
     return FAIL(HM_ERROR_INVALID_ARGUMENT,
                 "a native texture must be one of the context that hosts the device");
 }
@@ -77,7 +80,7 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
         .samples = 4, /* which every device has */
         .has_tessellation = device->features.tessellationShader,
         .has_geometry = device->features.geometryShader,
-        .has_coverage = device->features.alphaToOne};
+        .has_alpha_to_coverage = device->features.alphaToOne};
 }
 
 static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
@@ -89,8 +92,8 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
     VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &rendering};
     if (device->properties.apiVersion >= VK_API_VERSION_1_3)
         vk->GetPhysicalDeviceFeatures2(physical, &features);
-    VkQueueFamilyProperties families[MOST_QUEUE_FAMILIES];
-    uint32_t count = MOST_QUEUE_FAMILIES, family = 0;
+    VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
+    uint32_t count = MAX_QUEUE_FAMILIES, family = 0;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
         family++;
@@ -120,7 +123,7 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
 }
 
 static hm_status open_device(vulkan_device *device, uint32_t index, gpu_adapter *adapter) {
-    TRY(vulkan_instance_open(&device->instance, listen, device));
+    TRY(vulkan_instance_open(&device->instance, on_debug_message, device));
     if (index >= device->instance.device_count)
         return FAIL(HM_ERROR_NO_DEVICE, "it has no device");
     describe(device, device->instance.devices[index], adapter);

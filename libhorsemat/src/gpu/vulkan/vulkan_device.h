@@ -77,7 +77,7 @@ struct vulkan_device {
     VkDescriptorSetLayout set_layouts[GPU_MAX_SET_TEXTURES + 1]; /* by the number of textures */
     ARRAY(VkDescriptorPool) pools;
     size_t pool_in_use;
-    gpu_bind_set blank; /* stands for what a program does not read, since lavapipe crashes on a gap */
+    gpu_bind_set dummy; /* stands for what a program does not read, since lavapipe crashes on a gap */
     map sets;           /* by what they hold */
 
     /* The pass under way. */
@@ -106,7 +106,7 @@ hm_status vulkan_begin(gpu *gpu);
 hm_status vulkan_end(gpu *gpu);
 
 /* For calls that return nothing: keeps a failure for `end`, and says whether to go on. */
-bool vulkan_note(vulkan_device *device, hm_status status);
+bool vulkan_record_status(vulkan_device *device, hm_status status);
 
 /* Runs what is recorded, and waits for it. */
 void vulkan_flush(vulkan_device *device);
@@ -121,7 +121,7 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset);
 void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *, void *));
 
 /* Gives the resource or, if making it has failed, destroys it and gives NULL. */
-void *vulkan_resource_keep(gpu *gpu, void *resource, hm_status status);
+void *vulkan_resource_or_destroy(gpu *gpu, void *resource, hm_status status);
 void vulkan_destroy(gpu *gpu, void *resource);
 
 /* vulkan_buffers.c */

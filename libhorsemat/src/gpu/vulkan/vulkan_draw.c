@@ -9,8 +9,8 @@ static VkImageLayout layout_as_target(const gpu_texture *texture) {
 static VkRenderingAttachmentInfo attach(vulkan_device *device, const gpu_texture *texture,
                                         VkClearValue start) {
     VkRenderingAttachmentInfo info = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                                      .loadOp = device->pass.keeps ? VK_ATTACHMENT_LOAD_OP_LOAD
-                                                                   : VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                      .loadOp = device->pass.preserves_contents ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                                                : VK_ATTACHMENT_LOAD_OP_CLEAR,
                                       .clearValue = start};
     if (texture) {
         info.imageView = texture->target;
@@ -102,7 +102,7 @@ static hm_status bind_sets(vulkan_device *device) {
 void vulkan_draw(gpu *gpu, const gpu_draw *draw) {
     vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
-    if (device->is_lost || !vulkan_note(device, bind_sets(device)))
+    if (device->is_lost || !vulkan_record_status(device, bind_sets(device)))
         return;
     if (!draw->vertices) {
         vk->CmdDraw(device->commands, draw->count, 1, 0, 0);

@@ -25,8 +25,8 @@ static hm_status list_devices(vulkan_instance *instance) {
     static const VkPhysicalDeviceType BEST_FIRST[] = {
         VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
         VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, VK_PHYSICAL_DEVICE_TYPE_OTHER, VK_PHYSICAL_DEVICE_TYPE_CPU};
-    VkPhysicalDevice found[VULKAN_MOST_DEVICES];
-    uint32_t count = VULKAN_MOST_DEVICES;
+    VkPhysicalDevice found[VULKAN_MAX_DEVICES];
+    uint32_t count = VULKAN_MAX_DEVICES;
     VkResult result = instance->vk.EnumeratePhysicalDevices(instance->handle, &count, found);
     TRY(vulkan_status(result == VK_INCOMPLETE ? VK_SUCCESS : result, "list its devices"));
     for (size_t rank = 0; rank < COUNT_OF(BEST_FIRST); rank++)
@@ -39,8 +39,8 @@ static hm_status list_devices(vulkan_instance *instance) {
     return HM_OK;
 }
 
-hm_status vulkan_instance_open(vulkan_instance *instance, PFN_vkDebugUtilsMessengerCallbackEXT listen,
-                               void *user) {
+hm_status vulkan_instance_open(vulkan_instance *instance,
+                               PFN_vkDebugUtilsMessengerCallbackEXT on_debug_message, void *user) {
     const GladVulkanContext *vk = &instance->vk;
     void *library;
     *instance = (vulkan_instance){0};
@@ -54,22 +54,23 @@ hm_status vulkan_instance_open(vulkan_instance *instance, PFN_vkDebugUtilsMessen
                                            .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo info = {
         VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
-        .enabledExtensionCount = listen && vk->EXT_debug_utils,
+        .enabledExtensionCount = on_debug_message && vk->EXT_debug_utils,
         .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME}};
     VkInstance handle;
     TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "start"));
     instance->handle = handle;
     gladLoadVulkanContextUserPtr(&instance->vk, NULL, find_function, instance);
 
-    const VkDebugUtilsMessengerCreateInfoEXT listener = {
+    const VkDebugUtilsMessengerCreateInfoEXT messenger_info = {
         VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
         .messageSeverity =
             VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = listen,
+        .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = on_debug_message,
         .pUserData = user};
     VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
     if (info.enabledExtensionCount)
-        TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &listener, NULL, &messenger), "listen"));
+        TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &messenger_info, NULL, &messenger),
+                          "listen"));
     instance->messenger = messenger;
     return list_devices(instance);
 }

@@ -60,12 +60,14 @@ static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
         {0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX},
         {1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE}};
     uint32_t count = 0;
-    for (; desc->has_vertices && count < VERTEX_ATTRIBUTE_COUNT; count++)
-        parts->attributes[count] = (VkVertexInputAttributeDescription){
-            count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
-    for (uint32_t i = 0; desc->is_instanced && i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
-        parts->attributes[count] =
-            (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
+    if (desc->has_vertices)
+        for (; count < VERTEX_ATTRIBUTE_COUNT; count++)
+            parts->attributes[count] = (VkVertexInputAttributeDescription){
+                count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
+    if (desc->is_instanced)
+        for (uint32_t i = 0; i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
+            parts->attributes[count] =
+                (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
     parts->input = (VkPipelineVertexInputStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
         .vertexBindingDescriptionCount = desc->is_instanced ? 2 : desc->has_vertices != 0,
@@ -91,7 +93,7 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
     parts->samples = (VkPipelineMultisampleStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
-        .alphaToCoverageEnable = desc->is_covering, .alphaToOneEnable = desc->is_covering};
+        .alphaToCoverageEnable = desc->alpha_to_coverage, .alphaToOneEnable = desc->alpha_to_coverage};
     parts->depth = (VkPipelineDepthStencilStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
         .depthTestEnable =
@@ -165,6 +167,6 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
                                                                   &info, NULL, &(*out)->handle);
     vulkan_program_save_cache(device, desc->program);
     hm_status status = vulkan_status(result, "make a pipeline");
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }

@@ -114,6 +114,6 @@ hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_prog
     if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_program)))
         return FAIL_MEMORY();
     hm_status status = init_program(vulkan_of(gpu), desc, *out);
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }

@@ -19,12 +19,12 @@ static VkDescriptorType type_at(uint32_t binding) {
 
 hm_status vulkan_sets_open(vulkan_device *device) {
     gpu *gpu = &device->base;
-    gpu_bind_set *blank = &device->blank;
-    blank->block_size = sizeof(float[4]);
-    TRY(vulkan_buffer_create(gpu, GPU_UNIFORMS, blank->block_size, NULL, &blank->block));
+    gpu_bind_set *dummy = &device->dummy;
+    dummy->block_size = sizeof(float[4]);
+    TRY(vulkan_buffer_create(gpu, GPU_UNIFORMS, dummy->block_size, NULL, &dummy->block));
     TRY(vulkan_texture_create(gpu, &(gpu_texture_desc){.width = 1, .height = 1},
-                              &blank->textures[0].texture));
-    return vulkan_sampler_create(gpu, &(gpu_sampler_desc){0}, &blank->textures[0].sampler);
+                              &dummy->textures[0].texture));
+    return vulkan_sampler_create(gpu, &(gpu_sampler_desc){0}, &dummy->textures[0].sampler);
 }
 
 hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDescriptorSetLayout *out) {
@@ -91,15 +91,16 @@ static void fill(vulkan_device *device, VkDescriptorSet set, const contents *con
 
 hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
                          VkDescriptorSet *out) {
-    const gpu_bind_set *with_block = bindings->block ? bindings : &device->blank;
+    const gpu_bind_set *with_block = bindings->block ? bindings : &device->dummy;
     contents contents = {.block = {with_block->block->handle, 0, with_block->block_size}};
     for (uint32_t i = 0; i < texture_count; i++) {
         bool is_given = i < bindings->texture_count && bindings->textures[i].texture;
         contents.textures[i].sampler =
-            (is_given ? bindings->textures[i].sampler : device->blank.textures[0].sampler)->handle;
+            (is_given ? bindings->textures[i].sampler : device->dummy.textures[0].sampler)->handle;
         contents.textures[i].view =
-            (is_given ? bindings->textures[i].texture : device->blank.textures[0].texture)->view;
-        device->base.counts.texture_binds += is_given;
+            (is_given ? bindings->textures[i].texture : device->dummy.textures[0].texture)->view;
+        if (is_given)
+            device->base.counts.texture_binds++;
     }
     uint64_t key =
         hash_bytes(0, &contents, sizeof contents.block + texture_count * sizeof *contents.textures);
@@ -120,9 +121,9 @@ void vulkan_sets_forget(vulkan_device *device) {
 
 /* Every call that draws has waited for its commands, so no set is in use. */
 void vulkan_sets_close(vulkan_device *device) {
-    vulkan_destroy(&device->base, device->blank.block);
-    vulkan_destroy(&device->base, device->blank.textures[0].texture);
-    vulkan_destroy(&device->base, device->blank.textures[0].sampler);
+    vulkan_destroy(&device->base, device->dummy.block);
+    vulkan_destroy(&device->base, device->dummy.textures[0].texture);
+    vulkan_destroy(&device->base, device->dummy.textures[0].sampler);
     for (size_t i = 0; i < device->pools.count; i++)
         device->instance.vk.DestroyDescriptorPool(device->handle, device->pools.items[i], NULL);
     for (size_t i = 0; i < COUNT_OF(device->set_layouts); i++)

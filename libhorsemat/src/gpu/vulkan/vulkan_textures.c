@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define AT_REST VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL
+#define SAMPLED_LAYOUT VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL
 
 static const struct {
     VkFormat format;
@@ -48,8 +48,8 @@ static VkImageSubresourceRange levels_of(const gpu_texture *texture, uint32_t fi
     return (VkImageSubresourceRange){aspect, first, count, 0, texture->desc.layers};
 }
 
-static void move(vulkan_device *device, const gpu_texture *texture, VkImageSubresourceRange range,
-                 VkImageLayout from, VkImageLayout to) {
+static void transition_range(vulkan_device *device, const gpu_texture *texture, VkImageSubresourceRange range,
+                             VkImageLayout from, VkImageLayout to) {
     const VkImageMemoryBarrier barrier = {VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                           .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
                                           .dstAccessMask =
@@ -65,7 +65,7 @@ static void move(vulkan_device *device, const gpu_texture *texture, VkImageSubre
 
 void vulkan_transition(vulkan_device *device, const gpu_texture *texture, VkImageLayout from,
                        VkImageLayout to) {
-    move(device, texture, levels_of(texture, 0, texture->desc.levels), from, to);
+    transition_range(device, texture, levels_of(texture, 0, texture->desc.levels), from, to);
 }
 
 static hm_status create_view(vulkan_device *device, const gpu_texture *texture, uint32_t levels,
@@ -105,7 +105,7 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
     TRY(create_view(device, texture, desc->levels, &texture->view));
     if (as_target)
         TRY(create_view(device, texture, 1, &texture->target));
-    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_UNDEFINED, AT_REST);
+    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_UNDEFINED, SAMPLED_LAYOUT);
     return HM_OK;
 }
 
@@ -125,7 +125,7 @@ hm_status vulkan_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_text
     (*out)->desc.layers = MAX(desc->layers, 1);
     (*out)->desc.levels = MAX(desc->levels, 1);
     hm_status status = init_texture(vulkan_of(gpu), *out);
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }
 
@@ -151,10 +151,10 @@ void vulkan_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32
     if (!staged)
         return;
     memcpy(staged, pixels, size);
-    move(device, texture, part, AT_REST, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    transition_range(device, texture, part, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
     device->instance.vk.CmdCopyBufferToImage(device->commands, device->staging.buffer.handle, texture->handle,
                                              VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &copy);
-    move(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, AT_REST);
+    transition_range(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, SAMPLED_LAYOUT);
 }
 
 void vulkan_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
@@ -164,18 +164,18 @@ void vulkan_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
     const void *staged = vulkan_stage(device, size, &copy.bufferOffset);
     if (!staged)
         return;
-    vulkan_transition(device, texture, AT_REST, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    vulkan_transition(device, texture, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     device->instance.vk.CmdCopyImageToBuffer(device->commands, texture->handle,
                                              VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
                                              device->staging.buffer.handle, 1, &copy);
-    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, AT_REST);
+    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, SAMPLED_LAYOUT);
     vulkan_flush(device);
     memcpy(pixels, staged, size);
 }
 
 void vulkan_texture_make_mips(gpu *gpu, gpu_texture *texture) {
     vulkan_device *device = vulkan_of(gpu);
-    vulkan_transition(device, texture, AT_REST, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+    vulkan_transition(device, texture, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     for (uint32_t level = 1; level < texture->desc.levels && !device->is_lost; level++) {
         VkExtent3D from = extent_at(texture, level - 1), to = extent_at(texture, level);
         const VkImageBlit blit = {{VK_IMAGE_ASPECT_COLOR_BIT, level - 1, 0, texture->desc.layers},
@@ -183,15 +183,15 @@ void vulkan_texture_make_mips(gpu *gpu, gpu_texture *texture) {
                                   {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, texture->desc.layers},
                                   {{0}, {(int32_t)to.width, (int32_t)to.height, 1}}};
         VkImageSubresourceRange part = levels_of(texture, level, 1);
-        move(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-             VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+        transition_range(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                         VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
         device->instance.vk.CmdBlitImage(device->commands, texture->handle,
                                          VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, texture->handle,
                                          VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &blit, VK_FILTER_LINEAR);
-        move(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-             VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+        transition_range(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                         VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     }
-    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, AT_REST);
+    vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, SAMPLED_LAYOUT);
 }
 
 static void free_sampler(vulkan_device *device, void *sampler) {
@@ -215,9 +215,9 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .anisotropyEnable =
             desc->anisotropy > 1 && device->features.samplerAnisotropy && !gpu->adapter.is_software,
         .maxAnisotropy = MIN((float)MAX(desc->anisotropy, 1), device->properties.limits.maxSamplerAnisotropy),
-        .compareEnable = desc->compares != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
+        .compareEnable = desc->is_comparison != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
         .maxLod = desc->has_mips ? VK_LOD_CLAMP_NONE : 0};
     hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "make a sampler");
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }

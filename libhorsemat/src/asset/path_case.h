@@ -5,16 +5,16 @@
 #include "core/arena.h"
 #include "core/map.h"
 
-typedef struct spelling {
+typedef struct case_index {
     arena arena; /* arena.failed: memory ran out */
     map names;
-} spelling;
+} case_index;
 
 /* `written` with each step in the letter case that it has under `folder`. NULL if a step matches nothing, or
    several names. The result lives in `arena`. */
-const char *spelling_on_disk(spelling *spelling, arena *arena, const char *folder, const char *written);
+const char *path_case_on_disk(case_index *case_index, arena *arena, const char *folder, const char *written);
 
 /* Whether a file that opens as `written` would open in another letter case too. */
-bool spelling_is_lax(arena *arena, const char *folder, const char *written);
+bool path_case_is_ignored(arena *arena, const char *folder, const char *written);
 
-void spelling_free(spelling *spelling);
+void case_index_free(case_index *case_index);

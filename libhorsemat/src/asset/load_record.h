@@ -5,23 +5,23 @@
 #include "material/definition.h"
 
 /* It never changes once its material is loaded, but for `watch`. */
-typedef struct recipe {
+typedef struct load_record {
     object base;
     arena arena;
     hm_load_desc desc; /* with absolute paths */
-    dependencies documents, pictures;
+    dependencies documents, textures;
     shader *shader; /* a strong reference */
     /* Only the watcher's thread uses this. */
     struct {
-        uint64_t seen, tried, pictures, complaint;
-        uint32_t patience;
+        uint64_t seen, tried, textures, error_hash;
+        uint32_t polls_until_retry;
     } watch;
-} recipe;
+} load_record;
 
 /* NULL when memory runs out. */
-recipe *recipe_create(loader *loader, const char *path, const char *text);
-void recipe_add(recipe *recipe, dependencies *list, const char *path, uint64_t stamp);
+load_record *load_record_create(loader *loader, const char *path, const char *text);
+void load_record_add(load_record *record, dependencies *list, const char *path, uint64_t stamp);
 
 /* Of the documents and the shader's files, or else of the pictures: as they were loaded, or as they are now.
  */
-uint64_t recipe_stamp(const recipe *recipe, bool of_pictures, bool is_now);
+uint64_t load_record_stamp(const load_record *record, bool of_textures, bool is_now);

@@ -4,4 +4,4 @@
 #include "core/report.h"
 
 /* Gives the diagnostic just added a hint, if there is a likely one. `glsl` is all that was compiled. */
-void advice_give(report *report, const char *message, const char *glsl);
+void compile_hints_add(report *report, const char *message, const char *glsl);

@@ -112,13 +112,13 @@ hm_status queue_order(queue *queue, frame *frame, mat4 clip_from_world, bool has
         const queued_material *material = &queue->materials.items[draw.material];
         draw.key = key_of(queue, item, material, frame->camera.position);
         bool has_bounds =
-            !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_rehearsal;
+            !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_warm_up;
         if (has_bounds && is_outside(item, planes)) {
             frame->stats.culled++;
             if (!has_shadows || !material->states.cast_shadows)
                 continue;
-            draw.key =
-                states_is_blended(material->states.blend_mode) ? draw.key : draw.key & ~bits_of(~0U, 13, 2);
+            if (!states_is_blended(material->states.blend_mode))
+                draw.key &= ~bits_of(~0U, 13, 2);
             draw.key |= IS_CULLED;
         }
         queue->draws.items[kept++] = draw;

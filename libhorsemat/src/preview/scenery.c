@@ -1,11 +1,11 @@
-#include "preview/props.h"
+#include "preview/scenery.h"
 
 #include "preview/ground.h"
 #include "shader/builtin.h"
 
-void props_free(props *props) {
-    object_release(props->ground_material);
-    object_release(props->ground);
+void scenery_free(scenery *scenery) {
+    object_release(scenery->ground_material);
+    object_release(scenery->ground);
 }
 
 /* Releases `shader`, which is NULL if the report says why. */
@@ -20,20 +20,20 @@ static hm_status instantiate(const host *host, shader *shader, const report *rep
     return *out ? HM_OK : FAIL_MEMORY();
 }
 
-hm_status props_add_ground(props *props, frame *frame, float radius) {
-    const host *host = props->assets->host;
+hm_status scenery_add_ground(scenery *scenery, frame *frame, float radius) {
+    const host *host = scenery->assets->host;
     const builtin_file *file = builtin_find(BUILTIN_FOLDER "/Library/Ground" SHADER_SUFFIX);
-    if (!props->ground_material)
+    if (!scenery->ground_material)
         TRY(instantiate(host, shader_load(host, file->path, file->text, (include_paths){0}, frame->report),
-                        frame->report, &props->ground_material));
+                        frame->report, &scenery->ground_material));
     uint64_t key = hash_bytes(ground_key(frame->scene), &radius, sizeof radius);
-    if (!props->ground || props->ground_key != key) {
-        object_release(props->ground);
-        props->ground = NULL;
-        TRY(ground_create(frame->scene, radius, &props->ground));
-        props->ground_key = key;
+    if (!scenery->ground || scenery->ground_key != key) {
+        object_release(scenery->ground);
+        scenery->ground = NULL;
+        TRY(ground_create(frame->scene, radius, &scenery->ground));
+        scenery->ground_key = key;
     }
-    return scene_add(frame->scene, props->ground, props->ground_material, NULL);
+    return scene_add(frame->scene, scenery->ground, scenery->ground_material, NULL);
 }
 
 static hm_status show_environment(instance *sky, const frame *frame) {
@@ -48,11 +48,11 @@ static hm_status show_environment(instance *sky, const frame *frame) {
                                &frame->environment_intensity, 1);
 }
 
-hm_status props_add_sky(props *props, frame *frame, mesh *cube) {
+hm_status scenery_add_sky(scenery *scenery, frame *frame, mesh *cube) {
     instance *sky;
-    TRY(instantiate(props->assets->host,
-                    assets_shader(props->assets, "Skybox", (include_paths){0}, frame->report), frame->report,
-                    &sky));
+    TRY(instantiate(scenery->assets->host,
+                    assets_shader(scenery->assets, "Skybox", (include_paths){0}, frame->report),
+                    frame->report, &sky));
     hm_status status = show_environment(sky, frame);
     if (status == HM_OK)
         status = scene_add_backdrop(frame->scene, cube, sky);

@@ -3,14 +3,14 @@
 #include "render/scene.h"
 #include "shader/batch.h"
 
-enum { LARGEST_SMALL_MESH = 4096, LARGEST_MERGED_MESH = 1 << 20 }; /* in vertices */
+enum { MAX_SMALL_MESH = 4096, MAX_MERGED_MESH = 1 << 20 }; /* in vertices */
 
 /* Blended draws must stay apart to be sorted, and some shaders need each object's own place. */
 static bool may_merge(const scene_item *item) {
     instance_sync(item->instance);
     const variant variant = {.shader = instance_shader(item->instance),
                              .keywords = instance_keywords(item->instance)};
-    return item->mesh->vertices.count <= LARGEST_SMALL_MESH && batch_ignores_object(&variant) &&
+    return item->mesh->vertices.count <= MAX_SMALL_MESH && batch_ignores_object(&variant) &&
            !states_is_blended(instance_states(item->instance).blend_mode);
 }
 
@@ -43,7 +43,7 @@ static hm_status merge_item(const scene_item *item, map *open, scene *into) {
     if (!may_merge(item))
         return scene_add(into, item->mesh, item->instance, item->object.world_from_object[0]);
     mesh *merged = map_get(open, (uintptr_t)item->instance);
-    if (!merged || merged->vertices.count > LARGEST_MERGED_MESH) {
+    if (!merged || merged->vertices.count > MAX_MERGED_MESH) {
         merged = mesh_create(into->base.host);
         hm_status status = merged ? scene_add(into, merged, item->instance, NULL) : FAIL_MEMORY();
         object_release(merged);

@@ -1,4 +1,4 @@
-#include "mesh/frames.h"
+#include "mesh/tangents.h"
 
 #include "core/map.h"
 
@@ -23,7 +23,7 @@ static float angle_between(vec3 a, vec3 b) {
     return acosf(glm_clamp(glm_vec3_dot(a, b), -1, 1));
 }
 
-void frames_add_normals(mesh *mesh) {
+void mesh_generate_normals(mesh *mesh) {
     for (size_t corner = 0; corner < mesh->indices.count; corner++) {
         vec3 edges[2], normal;
         edges_at(mesh, corner, edges);
@@ -38,7 +38,7 @@ void frames_add_normals(mesh *mesh) {
 }
 
 /* Makes `vector` a unit vector in the plane of `normal`, or zero. */
-static void flatten(vec3 normal, vec3 vector) {
+static void project_onto_plane(vec3 normal, vec3 vector) {
     vec3 unit;
     glm_vec3_copy(normal, unit);
     normalize(unit);
@@ -58,33 +58,33 @@ static float corner_tangent(const mesh *mesh, size_t corner, vec3 tangent) {
     float winding = glm_signf(glm_vec2_cross(steps[0], steps[1]));
     glm_vec3_scale(edges[0], winding * steps[1][1], tangent);
     glm_vec3_muladds(edges[1], -winding * steps[0][1], tangent);
-    flatten(here->normal, tangent);
-    flatten(here->normal, edges[0]);
-    flatten(here->normal, edges[1]);
+    project_onto_plane(here->normal, tangent);
+    project_onto_plane(here->normal, edges[0]);
+    project_onto_plane(here->normal, edges[1]);
     glm_vec3_scale(tangent, angle_between(edges[0], edges[1]), tangent);
     return -winding; /* v runs down the image */
 }
 
 /* Gives each vertex the handedness of its triangles, and a twin where they disagree. */
-static hm_status split_folds(mesh *mesh) {
+static hm_status split_mirror_seams(mesh *mesh) {
     const host *host = mesh->base.host;
-    uint32_t *twins = host_alloc(host, mesh->vertices.count * sizeof *twins);
-    bool ok = twins != NULL;
+    uint32_t *duplicates = host_alloc(host, mesh->vertices.count * sizeof *duplicates);
+    bool ok = duplicates != NULL;
     for (size_t corner = 0; ok && corner < mesh->indices.count; corner++) {
         vec3 unused;
         float side = corner_tangent(mesh, corner, unused);
         uint32_t *index = &mesh->indices.items[corner];
-        vertex twin = mesh->vertices.items[*index];
-        if (twin.tangent[3] == 0) {
+        vertex duplicate = mesh->vertices.items[*index];
+        if (duplicate.tangent[3] == 0) {
             mesh->vertices.items[*index].tangent[3] = side;
-        } else if (twin.tangent[3] == -side) {
-            twin.tangent[3] = side;
-            if (!twins[*index] && (ok = ARRAY_PUSH(host, mesh->vertices, twin)))
-                twins[*index] = (uint32_t)mesh->vertices.count - 1;
-            *index = twins[*index];
+        } else if (duplicate.tangent[3] == -side) {
+            duplicate.tangent[3] = side;
+            if (!duplicates[*index] && (ok = ARRAY_PUSH(host, mesh->vertices, duplicate)))
+                duplicates[*index] = (uint32_t)mesh->vertices.count - 1;
+            *index = duplicates[*index];
         }
     }
-    host_free(host, twins);
+    host_free(host, duplicates);
     return ok ? HM_OK : FAIL_MEMORY();
 }
 
@@ -97,15 +97,15 @@ static uint64_t group_of(const vertex *vertex) {
     return hash_bytes(0, key, sizeof key);
 }
 
-static hm_status sum_votes(mesh *mesh, map *leaders) {
+static hm_status accumulate_tangents(mesh *mesh, map *leaders) {
     for (size_t i = 0; i < mesh->vertices.count; i++)
         if (!map_put(leaders, group_of(&mesh->vertices.items[i]), &mesh->vertices.items[i]))
             return FAIL_MEMORY();
     for (size_t corner = 0; corner < mesh->indices.count; corner++) {
         vertex *leader = map_get(leaders, group_of(vertex_at(mesh, corner, 0)));
-        vec3 vote;
-        corner_tangent(mesh, corner, vote);
-        glm_vec3_add(leader->tangent, vote, leader->tangent);
+        vec3 tangent;
+        corner_tangent(mesh, corner, tangent);
+        glm_vec3_add(leader->tangent, tangent, leader->tangent);
     }
     /* A leader is the last of its group, so the others read it before it is finished. */
     for (size_t i = 0; i < mesh->vertices.count; i++) {
@@ -113,16 +113,16 @@ static hm_status sum_votes(mesh *mesh, map *leaders) {
         glm_vec3_copy(leader->tangent, each->tangent);
         if (glm_vec3_norm2(each->tangent) == 0)
             each->tangent[fabsf(each->normal[0]) < fabsf(each->normal[2]) ? 0 : 2] = 1;
-        flatten(each->normal, each->tangent);
+        project_onto_plane(each->normal, each->tangent);
         each->tangent[3] = each->tangent[3] < 0 ? -1 : 1;
     }
     return HM_OK;
 }
 
-hm_status frames_add_tangents(mesh *mesh) {
-    TRY(split_folds(mesh));
+hm_status mesh_generate_tangents(mesh *mesh) {
+    TRY(split_mirror_seams(mesh));
     map leaders = {.host = mesh->base.host};
-    hm_status status = sum_votes(mesh, &leaders);
+    hm_status status = accumulate_tangents(mesh, &leaders);
     map_free(&leaders);
     return status;
 }

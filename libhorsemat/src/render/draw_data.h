@@ -3,26 +3,26 @@
 
 #include "render/pipelines.h"
 #include "render/queue.h"
-#include "render/residents.h"
+#include "render/resource_cache.h"
 
-typedef struct bindings {
+typedef struct draw_data {
     gpu *gpu;
     pipelines *pipelines;
-    residents *residents;
+    resource_cache *resource_cache;
     texture_cache *textures;
-    mirror tables; /* of the batches' materials */
+    uniform_buffer tables; /* of the batches' materials */
     /* The blocks of objects that are drawn alone, and the attributes of those in batches. */
     struct objects {
         gpu_buffer *buffer;
         size_t size;
         ARRAY(char) bytes;
     } alone, batched;
-} bindings;
+} draw_data;
 
-void bindings_free(bindings *bindings);
+void draw_data_free(draw_data *draw_data);
 
-hm_status bindings_prepare_materials(bindings *bindings, queue *queue, hm_render_stats *stats);
-hm_status bindings_prepare_objects(bindings *bindings, queue *queue, const scene *scene);
+hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_render_stats *stats);
+hm_status draw_data_upload_objects(draw_data *draw_data, queue *queue, const scene *scene);
 
 /* For one object whose geometry is the host's. Its block is at the start of `alone`. */
-hm_status bindings_prepare_object(bindings *bindings, const object_block *object);
+hm_status draw_data_upload_object(draw_data *draw_data, const object_block *object);

@@ -1,4 +1,4 @@
-#include "shader/bindings.h"
+#include "shader/reflect_bindings.h"
 
 #include "core/json_write.h"
 #include "shader/interface.h"
@@ -68,7 +68,7 @@ static void write_vulkan(const set_shape sets[SET_COUNT], buffer *json) {
         json_open(json, NULL, '{');
         json_put_integer(json, "set", set);
         json_open(json, "bindings", '[');
-        for (uint32_t binding = sets[set].block_size == 0; binding <= sets[set].texture_count; binding++) {
+        for (uint32_t binding = sets[set].block_size ? 0 : 1; binding <= sets[set].texture_count; binding++) {
             json_open(json, NULL, '{');
             json_put_integer(json, "binding", binding);
             json_put_string(json, "descriptor_type",
@@ -105,7 +105,9 @@ static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *j
             write_root_parameter("CBV", "b0", set, "size", size + -size % CONSTANT_BUFFER_ALIGNMENT, json);
             signature = arena_format(arena, "%s, CBV(b0, space=%d)", signature, set);
         }
-        for (int i = 0; i < 2 && count; i++) {
+        if (count == 0)
+            continue;
+        for (int i = 0; i < 2; i++) {
             const char *type = i ? "Sampler" : "SRV", *first = i ? "s1" : "t1";
             write_root_parameter(type, first, set, "count", count, json);
             signature = arena_format(arena, "%s, DescriptorTable(%s(%s, numDescriptors=%u, space=%d))",
@@ -117,7 +119,7 @@ static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *j
     json_close(json, '}');
 }
 
-void bindings_write(const variant *variant, buffer *json) {
+void reflect_write_bindings(const variant *variant, buffer *json) {
     arena arena = {.host = json->host};
     set_shape sets[SET_COUNT] = {[SET_FRAME] = {sizeof(frame_block), FRAME_EXPORTED_COUNT},
                                  [SET_MATERIAL] = {variant->shader->block_size, 0},

@@ -9,16 +9,16 @@
 struct renderer {
     gpu *gpu;
     pipelines pipelines;
-    residents residents;
+    resource_cache resource_cache;
     texture_cache textures;
-    plain_textures plain;
+    fallback_textures fallbacks;
     output output;
     gpu_texture *brdf_table;
     bool table_has_sheen;
-    bindings bindings;
+    draw_data draw_data;
     passes passes;
     target shadow_map;
-    canvas scene, behind, glow;
+    framebuffer scene, opaque_scene, bloom_source;
     /* While the host draws by itself. */
     bool is_binding;
     frame bound;
@@ -34,8 +34,8 @@ hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
 /* These are for between the device's `begin` and `end`. The first uploads what all of a frame's draws share.
  */
 hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows);
-hm_status renderer_provide_brdf_table(renderer *renderer, const queue *queue);
+hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue);
 void renderer_end_frame(renderer *renderer, frame *frame);
 
 /* The pass that draws into the host's framebuffer. */
-pass renderer_hosts_pass(const frame *frame, mat4 clip_from_world);
+pass renderer_host_pass(const frame *frame, mat4 clip_from_world);

@@ -5,5 +5,5 @@
 #include "api/api.h"
 #include "render/frame.h"
 
-hm_status frames_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame);
-hm_status frames_read_target(const hm_image *target, frame *frame);
+hm_status render_desc_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame);
+hm_status render_desc_read_target(const hm_image *target, frame *frame);

@@ -1,4 +1,4 @@
-#include "image/blocks.h"
+#include "image/bcn.h"
 
 #include "image/codecs.h"
 

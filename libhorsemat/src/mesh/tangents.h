@@ -4,8 +4,8 @@
 #include "mesh/mesh.h"
 
 /* Smooth across shared vertices, with each face weighted by its angle there. */
-void frames_add_normals(mesh *mesh);
+void mesh_generate_normals(mesh *mesh);
 
 /* Follows the MikkTSpace convention, which normal maps are baked in. A vertex on the fold between mirrored
    halves is split in two. */
-hm_status frames_add_tangents(mesh *mesh);
+hm_status mesh_generate_tangents(mesh *mesh);

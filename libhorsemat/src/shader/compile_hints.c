@@ -1,4 +1,4 @@
-#include "shader/advice.h"
+#include "shader/compile_hints.h"
 
 #include "core/names.h"
 #include "shader/lexer.h"
@@ -41,7 +41,7 @@ static void suggest_name(report *report, const char *name, const char *glsl) {
         report_hint(report, "did you mean \"%s\"?", best);
 }
 
-void advice_give(report *report, const char *message, const char *glsl) {
+void compile_hints_add(report *report, const char *message, const char *glsl) {
     const char *name = quoted_name(&report->arena, message);
     for (size_t i = 0; i < COUNT_OF(FOREIGN_NAMES); i++) {
         if (strcmp(name, FOREIGN_NAMES[i][0]) == 0) {

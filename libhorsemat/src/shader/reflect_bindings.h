@@ -4,4 +4,4 @@
 #include "shader/variant.h"
 
 /* Writes "blocks", "textures", "vulkan" and "d3d12" into an open object. */
-void bindings_write(const variant *variant, buffer *json);
+void reflect_write_bindings(const variant *variant, buffer *json);

@@ -39,7 +39,7 @@ static hm_status join_group(queue *queue, uint32_t index, bool may_batch, map *o
                                 .pipeline = alike ? alike->pipeline : (uint32_t)pipelines->count};
         if (is_batch) {
             group->row_size = batch_row_size(&material->variant);
-            group->capacity = (uint32_t)MIN(BATCH_TABLE_SIZE / group->row_size, BATCH_MOST_MATERIALS);
+            group->capacity = (uint32_t)MIN(BATCH_TABLE_SIZE / group->row_size, BATCH_MAX_MATERIALS);
         }
         if (!map_put(open, key, group) || !map_put(pipelines, pipeline, group))
             return FAIL_MEMORY();

@@ -1,19 +1,19 @@
-#include "api/frames.h"
+#include "api/render_desc.h"
 
 #include "shader/variant.h"
 
 #include <string.h>
 
-enum { LARGEST_PICTURE = 8192 };
+enum { MAX_IMAGE_SIDE = 8192 };
 
 #define DEFAULT_FOV (GLM_PIf / 6)
-#define LARGEST_EXPOSURE 64
+#define MAX_EXPOSURE 64
 
-static hm_status check_numbers(const char *name, const float *numbers, size_t count, float least) {
+static hm_status check_numbers(const char *name, const float *numbers, size_t count, float minimum) {
     for (size_t i = 0; i < count; i++)
-        if (!isfinite(numbers[i]) || numbers[i] < least)
+        if (!isfinite(numbers[i]) || numbers[i] < minimum)
             return FAIL(HM_ERROR_OUT_OF_RANGE, "%s must be finite%s", name,
-                        least == 0 ? ", and not negative" : "");
+                        minimum == 0 ? ", and not negative" : "");
     return HM_OK;
 }
 
@@ -35,7 +35,8 @@ static hm_status read_light(const void *given, hm_light *light) {
     TRY(check_numbers("a light's position", light->position, 3, -INFINITY));
     TRY(check_numbers("a light's range", &light->range, 1, 0));
     TRY(check_numbers("a light's attenuation", light->attenuation, 3, 0));
-    light->outer_cone = light->outer_cone == 0 ? GLM_PI_4f : light->outer_cone;
+    if (light->outer_cone == 0)
+        light->outer_cone = GLM_PI_4f;
     if (!(light->inner_cone >= 0 && light->inner_cone <= light->outer_cone && light->outer_cone <= GLM_PI_2f))
         return FAIL(HM_ERROR_OUT_OF_RANGE,
                     "a spot's cones must be 0 <= inner <= outer <= pi / 2 radians, or 90 degrees");
@@ -71,12 +72,12 @@ static hm_status read_camera(hm_render_desc *desc, camera *camera) {
     return HM_OK;
 }
 
-hm_status frames_read_target(const hm_image *target, frame *frame) {
+hm_status render_desc_read_target(const hm_image *target, frame *frame) {
     TRY(api_read_image(target, &frame->target));
     if (frame->target.channels != 4 || frame->target.type == HM_SAMPLE_U16)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a target is RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32");
-    if (MAX(frame->target.width, frame->target.height) > LARGEST_PICTURE)
-        return FAIL(HM_ERROR_LIMIT, "a picture may be %d pixels a side", LARGEST_PICTURE);
+    if (MAX(frame->target.width, frame->target.height) > MAX_IMAGE_SIDE)
+        return FAIL(HM_ERROR_LIMIT, "a picture may be %d pixels a side", MAX_IMAGE_SIDE);
     return HM_OK;
 }
 
@@ -86,8 +87,8 @@ static hm_status read_output(hm_render_desc *desc, frame *frame) {
     TRY(check_choice("view", desc->view, VIEW_COUNT - 1));
     TRY(check_numbers("the background's colour", desc->background_color, 3, 0));
     TRY(check_numbers("the time", &desc->time, 1, -INFINITY));
-    if (!(fabsf(desc->exposure) <= LARGEST_EXPOSURE))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "the exposure must be within %d stops of 0", LARGEST_EXPOSURE);
+    if (!(fabsf(desc->exposure) <= MAX_EXPOSURE))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the exposure must be within %d stops of 0", MAX_EXPOSURE);
     frame->background = desc->background;
     glm_vec3_copy(desc->background_color, frame->background_color);
     frame->tone_map = desc->tone_map;
@@ -100,8 +101,8 @@ static hm_status read_output(hm_render_desc *desc, frame *frame) {
 static hm_status read_effects(const hm_render_desc *desc, frame *frame) {
     TRY(check_choice("quality", desc->quality, HM_QUALITY_HIGH));
     TRY(check_numbers("the environment's rotation", &desc->environment_rotation, 1, -INFINITY));
-    if (!(desc->environment_exposure <= LARGEST_EXPOSURE))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "the environment may be brightened by %d stops", LARGEST_EXPOSURE);
+    if (!(desc->environment_exposure <= MAX_EXPOSURE))
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the environment may be brightened by %d stops", MAX_EXPOSURE);
     if (!(desc->bloom >= 0 && desc->bloom <= 1))
         return FAIL(HM_ERROR_OUT_OF_RANGE, "bloom must be from 0 to 1");
     TRY(check_numbers("the turn", &desc->turn, 1, -INFINITY));
@@ -117,7 +118,8 @@ static hm_status read_runtime(const hm_render_desc *desc, frame *frame) {
     TRY(check_choice("batching", desc->batching, HM_BATCHING_NONE));
     TRY(check_choice("loading", desc->loading, HM_LOADING_BACKGROUND));
     TRY(check_choice("shape", desc->shape, SHAPE_COUNT - 1));
-    if ((frame->has_projection = desc->clip_from_world != NULL)) {
+    frame->has_projection = desc->clip_from_world != NULL;
+    if (frame->has_projection) {
         TRY(check_numbers("clip_from_world", desc->clip_from_world, 16, -INFINITY));
         memcpy(frame->clip_from_world, desc->clip_from_world, sizeof(mat4));
     }
@@ -128,7 +130,7 @@ static hm_status read_runtime(const hm_render_desc *desc, frame *frame) {
     return HM_OK;
 }
 
-hm_status frames_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame) {
+hm_status render_desc_read(const hm_render_desc *given, hm_render_desc *desc, frame *frame) {
     TRY(READ_STRUCT(given, desc));
     TRY(api_check_unused(desc->reserved));
     TRY(read_output(desc, frame));

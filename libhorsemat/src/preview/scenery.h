@@ -5,15 +5,15 @@
 #include "asset/assets.h"
 #include "render/frame.h"
 
-typedef struct props {
+typedef struct scenery {
     assets *assets;
     instance *ground_material;
     mesh *ground;
     uint64_t ground_key;
-} props;
+} scenery;
 
-void props_free(props *props);
+void scenery_free(scenery *scenery);
 
 /* These add to the frame's scene, which must be its own. */
-hm_status props_add_ground(props *props, frame *frame, float radius);
-hm_status props_add_sky(props *props, frame *frame, mesh *cube);
+hm_status scenery_add_ground(scenery *scenery, frame *frame, float radius);
+hm_status scenery_add_sky(scenery *scenery, frame *frame, mesh *cube);

@@ -1,4 +1,4 @@
-#include "image/box.h"
+#include "image/box_filter.h"
 
 #include "core/cpu.h"
 
@@ -71,10 +71,11 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
 
 static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
     uint16_t *restrict sums = box->sums;
-    if (box->linear)
+    if (box->linear) {
         FOR_THE_BOX(add_colors, box, row);
-    for (size_t i = 0, count = box->linear ? 0 : (size_t)box->width * box->side * box->channels; i < count;
-         i++)
+        return;
+    }
+    for (size_t i = 0, count = (size_t)box->width * box->side * box->channels; i < count; i++)
         sums[i] = (uint16_t)(sums[i] + row[i]);
 }
 
@@ -85,18 +86,24 @@ static ALWAYS_INLINE void emit_row(const box *box, uint8_t *row) {
         FOR_THE_BOX(emit_data, box, row);
 }
 
-WIDE static void add_row_wide(const box *box, const uint8_t *row) {
+TARGET_AVX2 static void add_row_avx2(const box *box, const uint8_t *row) {
     add_row(box, row);
 }
 
-WIDE static void emit_row_wide(const box *box, uint8_t *row) {
+TARGET_AVX2 static void emit_row_avx2(const box *box, uint8_t *row) {
     emit_row(box, row);
 }
 
 void box_add_row(const box *box, const uint8_t *row) {
-    box->is_wide ? add_row_wide(box, row) : add_row(box, row);
+    if (box->use_avx2)
+        add_row_avx2(box, row);
+    else
+        add_row(box, row);
 }
 
 void box_emit_row(const box *box, uint8_t *row) {
-    box->is_wide ? emit_row_wide(box, row) : emit_row(box, row);
+    if (box->use_avx2)
+        emit_row_avx2(box, row);
+    else
+        emit_row(box, row);
 }

@@ -1,0 +1,57 @@
+#include "asset/load_record.h"
+
+#include "core/files.h"
+#include "core/path.h"
+
+static void finalize(void *self) {
+    load_record *record = self;
+    object_release(record->shader);
+    host_free(record->base.host, record->documents.items);
+    host_free(record->base.host, record->textures.items);
+    arena_free(&record->arena);
+}
+
+/* The folders of a host's own file are the host's too. */
+static const char *keep_folder(arena *arena, const char *folder, const char *document) {
+    return path_is_absolute(document) ? path_absolute(arena, folder) : arena_string(arena, folder);
+}
+
+load_record *load_record_create(loader *loader, const char *path, const char *text) {
+    load_record *record = object_create(loader->assets->host, sizeof *record, finalize);
+    if (!record)
+        return NULL;
+    arena *arena = &record->arena;
+    *arena = (struct arena){.host = record->base.host};
+    path = files_stable_path(arena, path);
+    size_t count = loader->include_paths.count;
+    const char **folders = count ? arena_alloc(arena, count * sizeof *folders) : NULL;
+    for (size_t i = 0; folders && i < count; i++)
+        folders[i] = keep_folder(arena, loader->include_paths.folders[i], path);
+    record->desc = (hm_load_desc){
+        .path = path,
+        .text = text ? arena_string(arena, text) : NULL,
+        .root = loader->is_root_known ? keep_folder(arena, loader->root, path) : NULL,
+        .include_paths = folders,
+        .include_path_count = (uint32_t)count,
+        .missing_texture = loader->uses_placeholder ? HM_MISSING_TEXTURE_MAGENTA : HM_MISSING_TEXTURE_ERROR};
+    return record;
+}
+
+void load_record_add(load_record *record, dependencies *list, const char *path, uint64_t stamp) {
+    const dependency file = {files_stable_path(&record->arena, path), NULL, stamp};
+    record->arena.failed |= !ARRAY_PUSH(record->base.host, *list, file);
+}
+
+static uint64_t stamp_of(const host *host, uint64_t hash, const dependencies *list, bool is_now) {
+    for (size_t i = 0; i < list->count; i++)
+        hash = hash_number(hash, is_now ? files_stat(host, list->items[i].path).stamp : list->items[i].stamp);
+    return hash;
+}
+
+uint64_t load_record_stamp(const load_record *record, bool of_textures, bool is_now) {
+    const host *host = record->base.host;
+    if (of_textures)
+        return stamp_of(host, 0, &record->textures, is_now);
+    return stamp_of(host, stamp_of(host, 0, &record->documents, is_now), &record->shader->dependencies,
+                    is_now);
+}

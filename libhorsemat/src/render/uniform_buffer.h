@@ -1,0 +1,36 @@
+/* A device's buffer with a copy here, so that writing it uploads only what has changed. */
+#pragma once
+
+#include "gpu/gpu.h"
+
+typedef struct uniform_buffer {
+    gpu_buffer *buffer;
+    char *bytes;
+    size_t size;
+} uniform_buffer;
+
+/* Makes a mirror, which may be zeroed, at least this large. Growing loses its contents, and they start as
+ * zeros. */
+hm_status uniform_buffer_reserve(gpu *gpu, uniform_buffer *uniforms, size_t size);
+void uniform_buffer_free(gpu *gpu, uniform_buffer *uniforms);
+
+/* Offset and size are multiples of 16. Returns how many bytes it uploaded. */
+size_t uniform_buffer_write(gpu *gpu, uniform_buffer *uniforms, size_t offset, size_t size, const void *data);
+
+/* Ranges of a few large uniform buffers, each at the device's alignment. */
+typedef struct uniform_range {
+    uint32_t page, offset, size;
+} uniform_range;
+
+typedef struct uniform_pool {
+    ARRAY(uniform_buffer) pages;
+    ARRAY(uniform_range) spare;
+    uint32_t used;  /* of the last page */
+    uint32_t taken; /* ranges, spare or not */
+} uniform_pool;
+
+hm_status uniform_pool_allocate(gpu *gpu, uniform_pool *pool, size_t size, uniform_range *out);
+
+/* It accepts an empty range, and empties the range. */
+void uniform_pool_release(uniform_pool *pool, uniform_range *range);
+void uniform_pool_free(gpu *gpu, uniform_pool *pool);
