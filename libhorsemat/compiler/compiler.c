@@ -1,4 +1,4 @@
-/* GLSL to SPIR-V on glslang, and the library's entry point. */
+/* Compiles GLSL to SPIR-V with glslang, and holds the compiler library's entry point. */
 #include "cross.h"
 
 #include <glslang/Include/glslang_c_interface.h>
@@ -77,7 +77,8 @@ static bool build(const compiler_job *job, glslang_program_t *program,
     return true;
 }
 
-/* glslang is never finalised: it would throw away its tables of built-ins, which take most of its time. */
+/* Runs one job. glslang is never finalised, since that would discard its tables of built-ins, which take most
+   of its time. */
 static bool run(const compiler_job *job) {
     glslang_initialize_process();
     glslang_shader_t *shaders[HM_STAGE_COUNT] = {0};

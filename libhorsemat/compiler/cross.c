@@ -40,7 +40,7 @@ static bool set_options(const compiler_job *job, spvc_compiler compiler) {
     return spvc_compiler_install_compiler_options(compiler, options) == SPVC_SUCCESS;
 }
 
-/* OpenGL and Metal have no sets, so each resource's binding becomes its slot. */
+/* Replaces each resource's set and binding with one slot number, since OpenGL and Metal have no sets. */
 static bool flatten_bindings(const compiler_job *job, spvc_compiler compiler, spvc_resource_type type) {
     spvc_resources resources;
     const spvc_reflected_resource *list;

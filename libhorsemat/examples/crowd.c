@@ -43,15 +43,15 @@ int main(int count, char **arguments) {
         add_row(context, frame.scene, cube, material, row);
 
     static unsigned char pixels[SIDE][SIDE][4];
-    const hm_image picture = {.struct_size = sizeof picture, .pixels = pixels, .width = SIDE, .height = SIDE};
+    const hm_image image = {.struct_size = sizeof image, .pixels = pixels, .width = SIDE, .height = SIDE};
     for (int number = 1; number <= 2; number++) {
         hm_render_stats stats = {.struct_size = sizeof stats};
-        check(hm_render(device, &frame, &picture, &stats));
+        check(hm_render(device, &frame, &image, &stats));
         printf("frame %d: %u draw calls, %lu bytes of materials\n", number, stats.draw_calls,
                (unsigned long)stats.material_bytes_uploaded);
     }
     if (count > 1)
-        check(hm_image_save(context, &picture, arguments[1]));
+        check(hm_image_save(context, &image, arguments[1]));
     check(hm_device_destroy(device));
     check(hm_context_destroy(context));
     return 0;

@@ -59,10 +59,10 @@ typedef enum hm_status {
     HM_ERROR_FORKED = 14     /* this process was forked from one that had used a device */
 } hm_status;
 
-/* The version of the library in use, as "major.minor.patch". */
+/* Returns the version of the library in use, as "major.minor.patch". */
 HM_API const char *hm_version(void);
 
-/* Why this thread's last failed call failed. Read it before the thread's next call. */
+/* Returns the reason why this thread's last failed call failed. Read it before the thread's next call. */
 HM_API const char *hm_error_message(void);
 
 /* ---- Roots and handles ------------------------------------------------------------------------------- */
@@ -85,37 +85,41 @@ typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed 
 
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
 
-/* Callbacks may run on any thread that calls the library, and on its own. They must not call it. */
+/* Describes a context. Its callbacks may run on any thread that calls the library, or on the library's own
+   threads, and must not call the library. */
 typedef struct hm_context_desc {
     size_t struct_size;
-    /* Receives what is no call's failure: the driver's remarks, a stand-in taking a texture's place. */
+    /* Receives messages that are not a call's failure, such as a driver's warning or a texture that was
+       replaced by a placeholder. */
     void (*log)(void *user, hm_severity severity, const char *message);
-    /* Like realloc, and aligned as it is; frees when size is 0. Serves horsemat's own allocations, not its
-       dependencies'. */
+    /* Allocates memory like realloc, with the same alignment, and frees it when size is 0. It serves
+       horsemat's own allocations, not those of its dependencies. */
     void *(*reallocate)(void *user, void *memory, size_t size);
     void *user;
-    /* Files of the host's own, such as those in a pack; give both callbacks or neither. Each path is asked
-       for here before it is sought on disk, with its "." and "name/.." steps taken out. find_file returns 0
-       for a file that is not the host's. Otherwise it gives the size and, for reloading and the disk cache,
-       may give a version other than 0 that changes with the contents. read_file returns 0 if it fails. Only
-       folders on disk can be libraries. */
+    /* These two serve the host's own files, such as those in a pack; give both callbacks or neither. Each
+       path is asked for here before it is sought on disk, with its "." and "name/.." steps taken out.
+       find_file returns 0 for a file that is not the host's. Otherwise it gives the size and, for reloading
+       and the disk cache, may give a version other than 0 that changes with the contents. read_file returns 0
+       if it fails. Only folders on disk can be libraries. */
     int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
 } hm_context_desc;
 
-/* desc may be NULL. */
+/* Creates a context. desc may be NULL. */
 HM_API hm_status hm_context_create(const hm_context_desc *desc, hm_context **context);
 
-/* Frees the context with all its handles. Its devices may still be destroyed afterwards, and no more. */
+/* Frees the context with all its handles. After that, the only call allowed on its devices is
+   hm_device_destroy. */
 HM_API hm_status hm_context_destroy(hm_context *context);
 
-/* The bytes last until the blob is destroyed, and a zero byte follows them. size may be NULL. */
+/* Gives a blob's bytes. They are followed by a zero byte, and last until the blob is destroyed. size may be
+   NULL. */
 HM_API hm_status hm_blob_get(hm_context *context, hm_blob blob, const char **data, size_t *size);
 HM_API hm_status hm_blob_destroy(hm_context *context, hm_blob blob);
 
 /* ---- Diagnostics ------------------------------------------------------------------------------------- */
 
-/* Its strings last until the report is destroyed. */
+/* Describes one problem in a file. Its strings last until the report is destroyed. */
 typedef struct hm_diagnostic {
     size_t struct_size;
     const char *code; /* stable and kebab-case, such as "unknown-parameter" */
@@ -124,28 +128,29 @@ typedef struct hm_diagnostic {
     const char *pointer;     /* a JSON Pointer; NULL outside a JSON document */
     const char *hint;        /* what to do; may be NULL */
     const char *source_line; /* the text of the line; may be NULL */
-    const char *replacement; /* for the string at pointer, if there is one right answer; else NULL */
+    const char *replacement; /* the right string for pointer, if there is only one; else NULL */
     uint32_t line;           /* from 1; 0 for the file as a whole */
     uint32_t column;         /* from 1, in characters; 0 for the line as a whole */
     hm_severity severity;
     uint32_t reserved;
 } hm_diagnostic;
 
-/* Calls that read files add every problem they find to the report in their descriptor, each once. */
+/* A report collects diagnostics. Calls that read files add every problem they find, once each, to the report
+   in their descriptor. */
 HM_API hm_status hm_report_create(hm_context *context, hm_report *report);
 HM_API hm_status hm_report_count(hm_context *context, hm_report report, size_t *count);
 HM_API hm_status hm_report_get(hm_context *context, hm_report report, size_t index,
                                hm_diagnostic *diagnostic);
 HM_API hm_status hm_report_destroy(hm_context *context, hm_report report);
 
-/* Every code, as a JSON array of {"code", "severity", "meaning", "fix"}. */
+/* Gives every code, as a JSON array of {"code", "severity", "meaning", "fix"}. */
 HM_API hm_status hm_diagnostic_codes(hm_context *context, hm_blob *json);
 
 /* ---- Images ------------------------------------------------------------------------------------------ */
 
 typedef enum hm_sample_type { HM_SAMPLE_U8 = 0, HM_SAMPLE_U16 = 1, HM_SAMPLE_F32 = 2 } hm_sample_type;
 
-/* A view of tightly packed pixels with straight alpha. It does not own them. */
+/* Points to tightly packed pixels with straight alpha. It does not own them. */
 typedef struct hm_image {
     size_t struct_size;
     void *pixels;
@@ -159,11 +164,11 @@ typedef struct hm_image {
    floats, to RGBA. The pixels belong to *storage. */
 HM_API hm_status hm_image_load(hm_context *context, const char *path, hm_image *image, hm_blob *storage);
 
-/* The same, from a file's bytes. */
+/* Decodes an image as hm_image_load does, from a file's bytes in memory. */
 HM_API hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *image,
                                  hm_blob *storage);
 
-/* What an image's texels stand for, which decides how they are averaged. */
+/* Says what an image's texels stand for, which decides how they are averaged. */
 typedef enum hm_image_role {
     HM_IMAGE_ROLE_DATA = 0,
     HM_IMAGE_ROLE_COLOR = 1, /* integer samples are sRGB, and are averaged in linear light */
@@ -174,10 +179,10 @@ typedef struct hm_shrink_desc {
     size_t struct_size;
     const hm_image *source;
     uint32_t width;      /* at most the source's, which is the default */
-    uint32_t height;     /* likewise */
+    uint32_t height;     /* at most the source's, which is the default */
     hm_sample_type type; /* of the result; integers are clipped to the range from 0 to 1 */
     hm_image_role role;
-    uint32_t alpha_is_coverage; /* if not 0, texels count by their alpha, so hidden colour does not bleed */
+    uint32_t alpha_is_coverage; /* if not 0, alpha weights each texel, so hidden colour does not bleed */
     uint32_t reserved;
 } hm_shrink_desc;
 
@@ -189,19 +194,20 @@ HM_API hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *desc
 /* Encodes integer samples as PNG, and floats as EXR. */
 HM_API hm_status hm_image_encode(hm_context *context, const hm_image *image, hm_blob *file);
 
-/* Encodes as above and replaces the file atomically. Its name must end in .png or .exr, to match. */
+/* Encodes an image as hm_image_encode does, and replaces the file atomically. The path must end in .png for
+   integer samples, and .exr for floats. */
 HM_API hm_status hm_image_save(hm_context *context, const hm_image *image, const char *path);
 
 typedef struct hm_texture_desc {
     size_t struct_size;
-    const char *path;      /* a file, decoded when first drawn; or */
-    const hm_image *image; /* pixels, which are copied */
-    const char *name;      /* documents may give it as a path, until it is destroyed or taken over */
-    /* Or the name of an OpenGL texture, for a device in the host's context. It is sampled with its own
+    const char *path;      /* a file, which is decoded when first drawn */
+    const hm_image *image; /* or pixels, which are copied */
+    const char *name;      /* documents may use it as a path, until it is destroyed or taken over */
+    /* Or this names an OpenGL texture, for a device in the host's context. It is sampled with its own
        parameters and format, its first row is the top, and it must outlive its use. */
     uint64_t native;
-    /* Or the bytes of an image file, such as one inside a GLB, which are copied. Like a file on disk, they
-       are decoded when first drawn, shrunk as they are decoded, and cached. */
+    /* Or these are the bytes of an image file, such as one inside a GLB, which are copied. Like a file on
+       disk, they are decoded when first drawn, shrunk as they are decoded, and cached. */
     const void *file;
     size_t file_size;
 } hm_texture_desc;
@@ -216,30 +222,30 @@ typedef enum hm_missing_texture {
     HM_MISSING_TEXTURE_MAGENTA = 1 /* a warning; what is absent or unreadable is drawn in magenta */
 } hm_missing_texture;
 
-/* What to load: a shader, a material or a library. */
+/* Says what to load: a shader, a material or a library. */
 typedef struct hm_load_desc {
     size_t struct_size;
     const char *path;
-    /* The contents, if they are not to be read from path. path then only names them and anchors their
-       relative paths, and may be NULL. A library has none. */
+    /* This is the file's contents, if they are not to be read from path. path then only names them and
+       anchors their relative paths, and may be NULL. A library cannot be loaded from text. */
     const char *text;
-    /* Where paths are tried after the folder of the file that wrote them. The default is the nearest
+    /* Paths are tried in this folder after the folder of the file that wrote them. The default is the nearest
        folder above that holds horsemat.toml, else the folder of path. */
     const char *root;
-    /* Where #include looks after the including file's folder, and before the built-in files. */
+    /* #include looks in these folders after the including file's folder, and before the built-in files. */
     const char *const *include_paths;
     hm_report report;
     uint32_t include_path_count;
     hm_missing_texture missing_texture;
-    /* If not 0, a library also keeps what hm_library_files gives, and its folder may hold only those files.
-     */
+    /* If this is not 0, a library also records the lists that hm_library_files gives, and its folder need not
+       hold any material. */
     uint32_t lists_files;
     uint32_t reserved;
 } hm_load_desc;
 
 /* ---- Shaders ----------------------------------------------------------------------------------------- */
 
-/* path is a built-in name such as "PBR", or a .matershader file. */
+/* Loads a shader. desc->path is a built-in name such as "PBR", or a .matershader file. */
 HM_API hm_status hm_shader_load(hm_context *context, const hm_load_desc *desc, hm_shader *shader);
 HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
 
@@ -262,7 +268,7 @@ typedef enum hm_parameter_type {
     HM_PARAMETER_TYPE_TEXTURE_CUBE = 10
 } hm_parameter_type;
 
-/* The bits of hm_parameter.flags. */
+/* Lists the bits of hm_parameter.flags. */
 typedef enum hm_parameter_flag {
     HM_PARAMETER_FLAG_TAKES_TEXTURE = 1,
     HM_PARAMETER_FLAG_SRGB = 2,      /* its texture is colour, unless the material says otherwise */
@@ -271,11 +277,11 @@ typedef enum hm_parameter_flag {
     HM_PARAMETER_FLAG_HDR = 16       /* a colour that may be brighter than 1 */
 } hm_parameter_flag;
 
-/* Its pointers last until the shader's handle is destroyed. */
+/* Describes one parameter of a shader. Its pointers last until the shader's handle is destroyed. */
 typedef struct hm_parameter {
     size_t struct_size;
     const char *name;
-    const char *keyword;       /* that a texture turns on, for a [Map]; else NULL */
+    const char *keyword;       /* for a [Map], the keyword that a texture turns on; else NULL */
     const void *default_value; /* `size` bytes, as they stand in the block */
     hm_parameter_type type;
     uint32_t offset; /* in the material's std140 block */
@@ -284,32 +290,33 @@ typedef struct hm_parameter {
     uint32_t flags;
 } hm_parameter;
 
-/* Parameters are in the order of the Properties block. */
+/* These list a shader's parameters, in the order of its Properties block. */
 HM_API hm_status hm_shader_parameter_count(hm_context *context, hm_shader shader, size_t *count);
 HM_API hm_status hm_shader_parameter_get(hm_context *context, hm_shader shader, size_t index,
                                          hm_parameter *parameter);
 
-/* A shader has at most 64 keywords. A name lasts until the shader's handle is destroyed. */
+/* These list a shader's keywords, of which there are at most 64. A name lasts until the shader's handle is
+   destroyed. */
 HM_API hm_status hm_shader_keyword_count(hm_context *context, hm_shader shader, size_t *count);
 HM_API hm_status hm_shader_keyword_get(hm_context *context, hm_shader shader, size_t index,
                                        const char **name);
 
-/* One program of a shader. */
+/* Describes one program of a shader. */
 typedef struct hm_variant_desc {
     size_t struct_size;
     const char *const *keywords;
     const char *blend_mode; /* as in a material's "states"; the default is the shader's */
     hm_report report;
     uint32_t keyword_count;
-    uint32_t glsl_version; /* for HM_TARGET_GLSL; the default is the least that will do, from 330 */
+    uint32_t glsl_version; /* for HM_TARGET_GLSL; the default is the lowest that works, from 330 */
 } hm_variant_desc;
 
-/* As JSON: the parameters, keywords, states, stages, vertex inputs and includes, and where the variant's
-   blocks and textures bind in each API. variant may be NULL, here and below. */
+/* Describes a shader as JSON: the parameters, keywords, states, stages, vertex inputs and includes, and where
+   the variant's blocks and textures bind in each API. variant may be NULL, here and below. */
 HM_API hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
                                    hm_blob *json);
 
-/* A header with the material's uniform block as a C struct, and its defaults. */
+/* Gives a header with the material's uniform block as a C struct, and its defaults. */
 HM_API hm_status hm_shader_c_header(hm_context *context, hm_shader shader, hm_blob *text);
 
 typedef enum hm_stage {
@@ -340,10 +347,10 @@ HM_API hm_status hm_shader_compile(hm_context *context, hm_shader shader, const 
 /* Checks that the variant's GLSL compiles and links, with no GPU. */
 HM_API hm_status hm_shader_check(hm_context *context, hm_shader shader, const hm_variant_desc *variant);
 
-/* Text that changes whenever the same shader might compile differently. */
+/* Gives text that changes whenever the same shader might compile differently. */
 HM_API hm_status hm_compiler_version(hm_context *context, hm_blob *text);
 
-/* The JSON Schema of this shader's materials or, for a null shader, of all materials. */
+/* Gives the JSON Schema of this shader's materials or, for a null shader, of all materials. */
 HM_API hm_status hm_shader_schema(hm_context *context, hm_shader shader, hm_blob *json);
 
 /* ---- Materials --------------------------------------------------------------------------------------- */
@@ -358,10 +365,10 @@ HM_API hm_status hm_material_replace(hm_context *context, hm_material material, 
 /* Gives the material's "name" or, if it has none, its file's name without ".material.json". */
 HM_API hm_status hm_material_name(hm_context *context, hm_material material, hm_blob *text);
 
-/* The absolute paths of the material's parent, grandparent and so on, as a JSON array. */
+/* Gives the absolute paths of the material's parent, grandparent and so on, as a JSON array. */
 HM_API hm_status hm_material_ancestors(hm_context *context, hm_material material, hm_blob *json);
 
-/* A new handle to the material's shader. */
+/* Gives a new handle to the material's shader. */
 HM_API hm_status hm_material_shader(hm_context *context, hm_material material, hm_shader *shader);
 HM_API hm_status hm_material_destroy(hm_context *context, hm_material material);
 
@@ -370,17 +377,17 @@ HM_API hm_status hm_material_destroy(hm_context *context, hm_material material);
 HM_API hm_status hm_library_load(hm_context *context, const hm_load_desc *desc, hm_library *library);
 HM_API hm_status hm_library_count(hm_context *context, hm_library library, size_t *count);
 
-/* Its strings last until the library is destroyed. */
+/* Describes one material of a library. Its strings last until the library is destroyed. */
 typedef struct hm_library_entry {
     size_t struct_size;
     const char *key; /* the path under the folder, without ".material.json" */
     const char *path;
-    const char *root;   /* where its paths are tried second */
+    const char *root;   /* the folder where its paths are tried after its own folder */
     const char *name;   /* NULL if the material has errors */
-    const char *shader; /* a built-in name or an absolute path; NULL likewise */
+    const char *shader; /* a built-in name or an absolute path; NULL if the material has errors */
 } hm_library_entry;
 
-/* Entries are sorted by key. */
+/* Gives one entry of a library. Entries are sorted by key. */
 HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t index,
                                 hm_library_entry *entry);
 
@@ -389,9 +396,9 @@ HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t 
 HM_API hm_status hm_library_find(hm_context *context, hm_library library, const char *key,
                                  hm_material *material, size_t *index);
 
-/* For a library that was loaded with lists_files, gives a JSON object of two arrays. "others" has the path
-   under the folder of each file that is no material. "textures" has the absolute path of each texture that a
-   material without errors uses. */
+/* Gives a JSON object of two arrays, for a library that was loaded with lists_files. "others" has the path
+   under the folder of each file that is not a material, sorted. "textures" has the absolute path of each
+   texture that a material without errors uses, once each. */
 HM_API hm_status hm_library_files(hm_context *context, hm_library library, hm_blob *json);
 HM_API hm_status hm_library_destroy(hm_context *context, hm_library library);
 
@@ -400,48 +407,49 @@ HM_API hm_status hm_library_destroy(hm_context *context, hm_library library);
 HM_API hm_status hm_instance_create(hm_context *context, hm_material material, hm_instance *instance);
 HM_API hm_status hm_instance_destroy(hm_context *context, hm_instance instance);
 
-/* Each setter overrides a parameter of this instance only, which reaches the GPU when it is next drawn.
-   They fail with HM_ERROR_UNKNOWN_PARAMETER, HM_ERROR_WRONG_TYPE or HM_ERROR_OUT_OF_RANGE, and then
-   change nothing. For a [Map] with a texture, the numbers are its factor, which is what the getters read. A
-   factor may be any finite number, and a normal map's may be given as one. */
+/* Each setter overrides a parameter of this instance only, which reaches the GPU when it is next drawn. They
+   fail with HM_ERROR_UNKNOWN_PARAMETER, HM_ERROR_WRONG_TYPE or HM_ERROR_OUT_OF_RANGE, and then change
+   nothing. For a [Map] with a texture, the numbers are its factor, which is what the getters read. A factor
+   may be any finite number, and a normal map's may be set and read as one number. */
 HM_API hm_status hm_instance_set_float(hm_context *context, hm_instance instance, const char *name,
                                        float value);
 
-/* For an Int or a Bool. */
+/* Sets an Int or a Bool. */
 HM_API hm_status hm_instance_set_int(hm_context *context, hm_instance instance, const char *name,
                                      int32_t value);
 
-/* For a vector, a colour (3 or 4 numbers) or a matrix (16). */
+/* Sets a vector, a colour (3 or 4 numbers) or a matrix (16). */
 HM_API hm_status hm_instance_set_floats(hm_context *context, hm_instance instance, const char *name,
                                         const float *values, size_t count);
 
-/* If the parameter has a texture already, its options (factor, channel, wrap and so on) stay. A null
-   texture takes a [Map]'s texture away, and leaves the shader's default constant. */
+/* Sets a parameter's texture. If it has one already, its options (factor, channel, wrap and so on) stay. A
+   null texture removes a [Map]'s texture, and leaves the shader's default constant. A parameter of a texture
+   type has no constant, so there a null texture is HM_ERROR_WRONG_TYPE. */
 HM_API hm_status hm_instance_set_texture(hm_context *context, hm_instance instance, const char *name,
                                          hm_texture texture);
 
-/* For a colour whose red, green and blue are sRGB, from 0 to 1. */
+/* Sets a colour whose red, green and blue are given as sRGB, from 0 to 1. */
 HM_API hm_status hm_instance_set_srgb(hm_context *context, hm_instance instance, const char *name,
                                       const float *values, size_t count);
 
-/* The value now: the override, the material's or the default. For a [Map] with a texture, it is the factor.
- */
+/* These read a parameter's current value: the instance's override, else the material's value, else the
+   shader's default. For a [Map] with a texture, they read its factor. */
 HM_API hm_status hm_instance_get_floats(hm_context *context, hm_instance instance, const char *name,
                                         float *values, size_t count);
 HM_API hm_status hm_instance_get_int(hm_context *context, hm_instance instance, const char *name,
                                      int32_t *value);
 
-/* A new handle, or a null one if the parameter has no texture. */
+/* Gives a new handle to a parameter's texture, or a null handle if it has none. */
 HM_API hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, const char *name,
                                          hm_texture *texture);
 
 typedef enum hm_wrap { HM_WRAP_REPEAT = 0, HM_WRAP_CLAMP = 1, HM_WRAP_MIRROR = 2 } hm_wrap;
 typedef enum hm_filter { HM_FILTER_LINEAR = 0, HM_FILTER_NEAREST = 1 } hm_filter;
 
-/* Whether a normal map's green points up or down. */
+/* Says whether a normal map's green points up or down. */
 typedef enum hm_convention { HM_CONVENTION_OPENGL = 0, HM_CONVENTION_DIRECTX = 1 } hm_convention;
 
-/* The bits of hm_setting.given, one for each option of a texture in a material file. */
+/* Lists the bits of hm_setting.given, one for each option of a texture in a material file. */
 typedef enum hm_texture_option {
     HM_TEXTURE_OPTION_FACTOR = 1,
     HM_TEXTURE_OPTION_CHANNEL = 2,
@@ -458,7 +466,8 @@ typedef enum hm_texture_option {
     HM_TEXTURE_OPTION_SCALE = 4096
 } hm_texture_option;
 
-/* How one parameter is set. The fields from `given` on describe its texture, and are zero if it has none. */
+/* Says how one parameter is set. The fields from `given` on describe its texture, and are zero if it has
+   none. */
 typedef struct hm_setting {
     size_t struct_size;
     uint32_t is_set; /* by the instance, its material or an ancestor; if 0, it has the shader's default */
@@ -480,7 +489,8 @@ typedef struct hm_setting {
 HM_API hm_status hm_instance_get_setting(hm_context *context, hm_instance instance, const char *name,
                                          hm_setting *setting);
 
-/* Gives what a document calls one layer of a parameter's texture: its absolute path, or its name. */
+/* Gives what a document calls one layer of a parameter's texture: its name if it has one, else its absolute
+   path. */
 HM_API hm_status hm_instance_get_texture_path(hm_context *context, hm_instance instance, const char *name,
                                               size_t layer, hm_blob *text);
 
@@ -510,7 +520,7 @@ typedef enum hm_depth_func {
     HM_DEPTH_FUNC_NEVER = 7
 } hm_depth_func;
 
-/* The render queues that have names. Lower queues draw first. */
+/* Lists the render queues that have names. Lower queues draw first. */
 typedef enum hm_render_queue {
     HM_RENDER_QUEUE_BACKGROUND = 1000,
     HM_RENDER_QUEUE_OPAQUE = 2000,
@@ -519,7 +529,7 @@ typedef enum hm_render_queue {
     HM_RENDER_QUEUE_OVERLAY = 4000
 } hm_render_queue;
 
-/* The bits of hm_states.given. */
+/* Lists the bits of hm_states.given. */
 typedef enum hm_state {
     HM_STATE_CULL_MODE = 1,
     HM_STATE_DEPTH_TEST = 2,
@@ -548,9 +558,9 @@ typedef struct hm_states {
 /* Gives every render state: the material's, else the shader's, else the default for the blend mode. */
 HM_API hm_status hm_instance_get_states(hm_context *context, hm_instance instance, hm_states *states);
 
-/* Bit i stands for the shader's keyword i. `enabled` has those of the variant that is drawn, and `listed`
-   only those that the material lists, without the ones that its values and textures turn on. Either may be
-   NULL. */
+/* Gives an instance's keywords as bit masks, in which bit i stands for the shader's keyword i. `enabled` has
+   those of the variant that is drawn, and `listed` only those that the material lists, without the ones that
+   its values and textures turn on. Either may be NULL. */
 HM_API hm_status hm_instance_get_keywords(hm_context *context, hm_instance instance, uint64_t *enabled,
                                           uint64_t *listed);
 
@@ -578,37 +588,40 @@ HM_API hm_status hm_instance_set_json(hm_context *context, hm_instance instance,
 /* Drops the override of one parameter or, for a NULL name, of all. */
 HM_API hm_status hm_instance_reset(hm_context *context, hm_instance instance, const char *name);
 
-/* The instance as one material document: parents and overrides folded in, and paths absolute. */
+/* Gives the instance as one material document: parents and overrides folded in, and paths absolute. */
 HM_API hm_status hm_instance_describe(hm_context *context, hm_instance instance, hm_blob *json);
 
-/* Its variant and states, as a JSON object of "keywords", those of its textures too, and every state. */
+/* Gives the instance's variant as a JSON object of every render state and "keywords", which includes those
+   that its textures turn on. */
 HM_API hm_status hm_instance_variant(hm_context *context, hm_instance instance, hm_blob *json);
 
 /* Writes the std140 bytes of the instance's uniform block, at the offsets that hm_shader_reflect gives, and
-   their number. With a NULL block it gives only that; too small a capacity is HM_ERROR_OUT_OF_RANGE. */
+   gives the block's size. With a NULL block it gives only the size; too small a capacity is
+   HM_ERROR_OUT_OF_RANGE. */
 HM_API hm_status hm_instance_pack(hm_context *context, hm_instance instance, void *block, size_t capacity,
                                   size_t *size);
 
-/* A number that changes whenever the instance's values or its material do, so a host knows when to pack. */
+/* Gives a number that changes whenever the instance's values or its material do, so a host knows when to
+   pack. */
 HM_API hm_status hm_instance_revision(hm_context *context, hm_instance instance, uint64_t *revision);
 
-/* A hash of all that the instance looks like: its values, states and shader, its textures' contents, and this
-   build of the library. Names and paths do not count. cache_folder, which may be NULL, remembers the hashes
-   of large files. */
+/* Gives a hash of everything that decides how the instance looks: its values, states and shader, its
+   textures' contents, and this build of the library. Names and paths do not count. cache_folder, which may be
+   NULL, remembers the hashes of large files. */
 HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
                                     uint64_t *digest);
 
 /* ---- Hot reload -------------------------------------------------------------------------------------- */
 
-/* Starts a thread that looks at the files of every material this often (0 is 100): its own, its parents', its
-   shader's, its includes and its textures. What has changed is read, checked and, on devices that horsemat
-   owns, compiled on that thread. Other calls wait while a device compiles. */
+/* Starts a thread that polls the files of every material at this interval (0 means 100 ms): the material's
+   own file, its parents, its shader, its includes and its textures. What has changed is read, checked and, on
+   devices that horsemat owns, compiled on that thread. Other calls wait while a device compiles. */
 HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
 
-/* Call it between frames. It swaps in what is ready: handles stay valid, and overrides are kept by name. A
-   broken edit leaves the last good version, and goes to the report or, if that is null, to the log. changed
-   may be NULL, and counts the materials that may now look different. A texture swaps itself in once it is
-   loaded. */
+/* Swaps in the materials that have been reloaded; call it between frames. Handles stay valid, and overrides
+   are kept by name. A broken edit leaves the last good version, and goes to the report or, if that is null,
+   to the log. changed may be NULL, and counts the materials that may now look different. A texture swaps
+   itself in once it is loaded. */
 HM_API hm_status hm_reload_apply(hm_context *context, hm_report report, size_t *changed);
 HM_API hm_status hm_reload_stop(hm_context *context);
 
@@ -623,7 +636,7 @@ typedef enum hm_shape {
     HM_SHAPE_SHADERBALL = 5 /* a ball with a groove and a hollow, on a foot; within -1..1 */
 } hm_shape;
 
-/* Counter-clockwise triangles from arrays, which are copied; or, with no positions, a shape. */
+/* Describes counter-clockwise triangles from arrays, which are copied; or, with no positions, a shape. */
 typedef struct hm_mesh_desc {
     size_t struct_size;
     const float *positions;  /* 3 a vertex */
@@ -642,8 +655,8 @@ typedef struct hm_mesh_desc {
 HM_API hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *desc, hm_mesh *mesh);
 HM_API hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh);
 
-/* An equirectangular file or image: u = 0.5 + atan2(z, x) / 2 pi, v = acos(y) / pi. Integer samples are
-   sRGB. With neither, a uniform sky of the given colour. */
+/* Describes an environment. A file or an image is equirectangular, and its integer samples are sRGB:
+   u = 0.5 + atan2(z, x) / 2 pi, v = acos(y) / pi. With neither, it is a uniform sky of the given colour. */
 typedef struct hm_environment_desc {
     size_t struct_size;
     const char *path;
@@ -659,7 +672,7 @@ HM_API hm_status hm_environment_destroy(hm_context *context, hm_environment envi
 
 HM_API hm_status hm_scene_create(hm_context *context, hm_scene *scene);
 
-/* transform is 16 numbers, or NULL for the identity. */
+/* Adds a mesh with its instance to a scene. transform is 16 numbers, or NULL for the identity. */
 HM_API hm_status hm_scene_add(hm_context *context, hm_scene scene, hm_mesh mesh, hm_instance instance,
                               const float *transform);
 
@@ -668,8 +681,9 @@ HM_API hm_status hm_scene_move(hm_context *context, hm_scene scene, size_t index
 HM_API hm_status hm_scene_count(hm_context *context, hm_scene scene, size_t *count);
 HM_API hm_status hm_scene_clear(hm_context *context, hm_scene scene);
 
-/* A new scene that looks the same, in which the meshes of up to 4096 vertices that share an instance are one.
-   Those that blend, or whose shader needs each object's own place, stay apart. */
+/* Makes a new scene that looks the same, in which the meshes of up to 4096 vertices that share an instance
+   are joined into one. Meshes that blend, or whose shader needs each object's own transform, stay
+   separate. */
 HM_API hm_status hm_scene_merge(hm_context *context, hm_scene scene, hm_scene *merged);
 HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
 
@@ -685,30 +699,30 @@ typedef void (*hm_function)(void);
 
 typedef struct hm_device_desc {
     size_t struct_size;
-    /* An "index" from hm_device_list, or part of a "name". The default is the first that works, and
+    /* This is an "index" from hm_device_list, or part of a "name". The default is the first that works, and
        hardware comes before software. */
     const char *adapter;
-    /* With this, such as glfwGetProcAddress, the device lives in the host's current OpenGL context. That must
-       be 3.3 or later, and current for every call on the device. */
+    /* With a loader such as glfwGetProcAddress, the device lives in the host's current OpenGL context. That
+       must be 3.3 or later, and current for every call on the device. */
     hm_function (*gl_loader)(const char *name);
     hm_backend backend;
     uint32_t leaves_state; /* if not 0, calls do not put the host's OpenGL state back */
 } hm_device_desc;
 
-/* Tries every way to a device. Gives a JSON array of {"index", "backend", "platform"}, each with either
-   "name", "version" and "software", or "error". */
+/* Tries to open every adapter of every backend. Gives a JSON array of {"index", "backend", "platform"}, each
+   with either "name", "version" and "software", or "error". */
 HM_API hm_status hm_device_list(hm_context *context, hm_blob *json);
 
 /* Opens a device with no window or display. desc may be NULL. */
 HM_API hm_status hm_device_create(hm_context *context, const hm_device_desc *desc, hm_device **device);
 
-/* The device's entry in hm_device_list. */
+/* Gives the device's entry in hm_device_list. */
 HM_API hm_status hm_device_describe(hm_device *device, hm_blob *json);
 
-/* Frees every texture that no frame under way is using. Each is loaded again if it is drawn again. */
+/* Frees every texture that no frame in progress is using. Each is loaded again if it is drawn again. */
 HM_API hm_status hm_device_trim(hm_device *device);
 
-/* No other call on the device may be under way. */
+/* Destroys a device. No other call on it may be in progress. */
 HM_API hm_status hm_device_destroy(hm_device *device);
 
 /* ---- Rendering --------------------------------------------------------------------------------------- */
@@ -728,16 +742,16 @@ typedef struct hm_light {
     float color[3];     /* this and intensity must both be set: zero is dark */
     float intensity;    /* the irradiance on a surface that faces it, before attenuation */
     float position[3];
-    float range;           /* where it has faded to nothing; the default is never */
+    float range;           /* the distance at which it has faded to nothing; the default is no limit */
     float attenuation[3];  /* c, l and q of 1 / (c + l d + q d^2); the default is 1 / d^2 */
-    float inner_cone;      /* from a spot's axis: it is at full strength out to here, */
-    float outer_cone;      /* and gone here; in radians: the default is pi / 4, and the most pi / 2 */
+    float inner_cone;      /* the angle from a spot's axis, in radians, within which it is at full strength */
+    float outer_cone;      /* the angle at which it ends; the default is pi / 4, and the maximum pi / 2 */
     uint32_t cast_shadows; /* for directional and spot lights */
 } hm_light;
 
 typedef enum hm_background {
     HM_BACKGROUND_TRANSPARENT = 0,
-    HM_BACKGROUND_COLOR = 1, /* laid under the picture after tone mapping, so it comes out exact */
+    HM_BACKGROUND_COLOR = 1, /* composited under the image after tone mapping, so it comes out exact */
     HM_BACKGROUND_CHECKER = 2,
     HM_BACKGROUND_ENVIRONMENT = 3
 } hm_background;
@@ -750,8 +764,8 @@ typedef enum hm_tone_map {
     HM_TONE_MAP_NONE = 4
 } hm_tone_map;
 
-/* Shaded, diffuse and specular are exposed and tone mapped. Albedo and emissive are sRGB; the rest are data,
-   written as they are. */
+/* Chooses what is drawn. Shaded, diffuse and specular are exposed and tone mapped. Albedo and emissive are
+   sRGB; the rest are data, written as they are. */
 typedef enum hm_view {
     HM_VIEW_SHADED = 0,
     HM_VIEW_ALBEDO = 1,
@@ -781,17 +795,17 @@ typedef enum hm_batching {
 typedef enum hm_loading {
     HM_LOADING_LAZY = 0,      /* a frame waits for the textures that it is the first to need */
     HM_LOADING_EAGER = 1,     /* the same, and hm_warm_up loads them too */
-    HM_LOADING_BACKGROUND = 2 /* a thread loads them, and a plain stand-in shows meanwhile */
+    HM_LOADING_BACKGROUND = 2 /* a thread loads them, and a plain placeholder shows meanwhile */
 } hm_loading;
 
 typedef struct hm_render_desc {
     size_t struct_size;
-    /* With no lights and no environment, the built-in studio lights the picture. */
+    /* With no lights and no environment, the built-in studio lights the image. */
     const hm_light *lights;
     hm_environment environment;
     const char *cache_folder; /* keeps the studio and shrunk textures between runs; none if NULL */
     hm_report report;         /* receives the errors of shaders that do not compile; may be null */
-    /* What to draw: a scene, or one instance on a mesh, or one instance on a shape. */
+    /* These say what to draw: a scene, or one instance on a mesh, or one instance on a shape. */
     hm_scene scene;
     hm_instance instance;
     hm_mesh mesh;
@@ -814,7 +828,8 @@ typedef struct hm_render_desc {
     float bloom;                /* the share of light that is spread into a glow, 0 to 1 */
     uint32_t ground;            /* if not 0, an unseen floor under what is drawn catches its shadow */
     float turn; /* of what is drawn, counter-clockwise about +Y. If not 0, a scene is framed for any turn. */
-    /* The host's own projection times its view, to OpenGL's clip space. camera_position must go with it. */
+    /* This is the host's own projection times its view, to OpenGL's clip space. camera_position must be set
+       with it. */
     const float *clip_from_world;
     hm_batching batching;
     hm_loading loading;
@@ -822,7 +837,7 @@ typedef struct hm_render_desc {
     uint32_t reserved;
 } hm_render_desc;
 
-/* What one frame did. */
+/* Describes what one frame did. */
 typedef struct hm_render_stats {
     size_t struct_size;
     uint64_t material_bytes_uploaded;
@@ -841,9 +856,9 @@ typedef struct hm_render_stats {
     uint32_t reserved;
 } hm_render_stats;
 
-/* Draws an anti-aliased picture into the caller's RGBA pixels: HM_SAMPLE_U8 for tone-mapped sRGB, or
-   HM_SAMPLE_F32 for linear light before tone mapping. stats may be NULL. Threads that share a device
-   decode their textures side by side. */
+/* Draws an anti-aliased image into the caller's RGBA pixels: HM_SAMPLE_U8 for tone-mapped sRGB, or
+   HM_SAMPLE_F32 for linear light before tone mapping. stats may be NULL. Threads that share a device decode
+   their textures in parallel. */
 HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_image *target,
                            hm_render_stats *stats);
 
@@ -857,8 +872,8 @@ HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_re
    background, unless it is the environment, and bloom are the host's to draw. */
 HM_API hm_status hm_submit(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
 
-/* For a host that draws by itself. desc gives clip_from_world, the camera's position and the lights, and
-   nothing to draw. No shadows are cast. */
+/* Begins a frame for a host that issues its own draw calls. desc gives clip_from_world, the camera's position
+   and the lights, and nothing to draw. No shadows are cast. */
 HM_API hm_status hm_frame_begin(hm_device *device, const hm_render_desc *desc);
 
 /* Sets the program, uniform blocks, textures, culling, depth test and blending for the host's next draws.

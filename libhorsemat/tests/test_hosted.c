@@ -9,13 +9,13 @@
 
 enum { SIDE = 32 };
 
-typedef uint8_t picture[SIDE][SIDE][4];
+typedef uint8_t rgba_image[SIDE][SIDE][4];
 
 static gl_context *own_context;
 static GladGLContext gl;
 static GLuint framebuffer, quad, junk[2];
 
-/* Straight down Z, with -1..1 filling the picture. */
+/* Straight down Z, with -1..1 filling the image. */
 static const float CLIP[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -0.1f, 0, 0, 0, 0, 1};
 
 static hm_function find(const char *name) {
@@ -142,8 +142,8 @@ static void check_state(const GLint before[64]) {
 }
 
 /* Checks the framebuffer, whose rows go up, and clears it. */
-static void check_picture(picture expected, int tolerance) {
-    picture seen;
+static void check_image(rgba_image expected, int tolerance) {
+    rgba_image seen;
     gl_transfer_state unused;
     gl_state_prepare_transfers(&gl, &unused);
     gl_state_prepare_drawing(&gl);
@@ -155,11 +155,11 @@ static void check_picture(picture expected, int tolerance) {
     gl.Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
 }
 
-static void test_all_three_ways_give_one_picture(hm_device *device, hm_render_desc desc, picture expected) {
+static void test_all_three_ways_give_one_image(hm_device *device, hm_render_desc desc, rgba_image expected) {
     GLint before[64];
-    picture offscreen;
+    rgba_image offscreen;
     hm_render_stats stats = {.struct_size = sizeof stats};
-    check_picture(NULL, 0);
+    check_image(NULL, 0);
     dirty_everything();
     snapshot(before);
     OK(hm_render(device, &desc, DESC(image, .pixels = offscreen, .width = SIDE, .height = SIDE), NULL));
@@ -168,7 +168,7 @@ static void test_all_three_ways_give_one_picture(hm_device *device, hm_render_de
     OK(hm_submit(device, &desc, &stats));
     CHECK(stats.draw_calls == 1 && stats.material_bytes_uploaded == 0);
     check_state(before);
-    check_picture(expected, 2);
+    check_image(expected, 2);
 
     dirty_bindings();
     snapshot(before);
@@ -181,13 +181,13 @@ static void test_all_three_ways_give_one_picture(hm_device *device, hm_render_de
     OK(hm_frame_end(device, &stats));
     FAILS(hm_bind(device, desc.instance, NULL), INVALID_ARGUMENT);
     check_state(before);
-    check_picture(expected, 2);
+    check_image(expected, 2);
 }
 
 static void test_the_hosts_own_texture(hm_context *context, hm_device *device, hm_render_desc desc) {
     GLuint name;
     hm_texture texture;
-    picture expected;
+    rgba_image expected;
     gl.GenTextures(1, &name);
     gl.BindTexture(GL_TEXTURE_2D, name);
     gl.TexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, 1, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE,
@@ -201,7 +201,7 @@ static void test_the_hosts_own_texture(hm_context *context, hm_device *device, h
             (i < sizeof expected / 2 ? (uint8_t[]){200, 100, 0, 255} : (uint8_t[]){0, 50, 0, 255})[i % 4];
     desc.view = HM_VIEW_ALBEDO;
     OK(hm_submit(device, &desc, NULL));
-    check_picture(expected, 1);
+    check_image(expected, 1);
     OK(hm_device_trim(device));
     CHECK(gl.IsTexture(name));
 }
@@ -234,7 +234,7 @@ int main(void) {
     hm_context *context;
     hm_material material;
     hm_device *device;
-    picture expected;
+    rgba_image expected;
     hm_render_desc desc = {sizeof desc, .shape = HM_SHAPE_PLANE, .clip_from_world = CLIP,
                            .camera_position = {0, 0, 5}};
     OK(hm_context_create(NULL, &context));
@@ -252,7 +252,7 @@ int main(void) {
     make_own_objects();
     OK(hm_device_create(context, DESC(device_desc, .gl_loader = find), &device));
     device->gpu->limits.block_alignment = 256; /* as on many GPUs */
-    test_all_three_ways_give_one_picture(device, desc, expected);
+    test_all_three_ways_give_one_image(device, desc, expected);
     test_the_hosts_own_texture(context, device, desc);
     test_linear_light_is_encoded_by_the_hosts_framebuffer(context, desc);
     OK(hm_device_destroy(device));

@@ -12,7 +12,7 @@
     "Properties { " properties " [Map] tint (Color) = (1, 1, 1) } "                                      \
     "Common {\n#include \"../shared/./gain.glsl\"\n} FragmentShader { outputColor = get_tint() * own * " \
     "GAIN * " factor "; }"
-#define PICTURE(red) "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n" red "\x80\x80\x81" /* 0x80 is 1 */
+#define HDR_FILE(red) "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n" red "\x80\x80\x81" /* 0x80 is 1 */
 
 enum { MATERIAL, PARENT, PROGRAM, INCLUDE, TEXTURE };
 
@@ -25,7 +25,7 @@ static struct {
     {"pack/a/base.material.json", JSON({"shader" : "s.matershader"}), 0},
     {"pack/a/s.matershader", SHADER("own (Float) = 1", "1.0"), 0},
     {"pack/shared/gain.glsl", "const float GAIN = 1.0;", 0},
-    {"pack/a/t.hdr", PICTURE("\x40"), 0},
+    {"pack/a/t.hdr", HDR_FILE("\x40"), 0},
 };
 
 static int read_file(void *user, const char *path, void *bytes, size_t size) {
@@ -119,7 +119,7 @@ int main(void) {
          }),
          2);
     edit(TEXTURE, "#?RADIANCE\n", 2);
-    edit(TEXTURE, PICTURE("\x20"), 1);
+    edit(TEXTURE, HDR_FILE("\x20"), 1);
 
     OK(hm_instance_get_floats_at(context, desc.instance, own, &kept, 1));
     CHECK(kept == 0.5f);

@@ -40,17 +40,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL lose_device(VkQueue queue, uint32_t count,
 /* With a new material and texture each time. */
 static hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
     static uint8_t pixels[16 * 16 * 4];
-    const hm_image picture = {sizeof picture, pixels, side, side, 4, HM_SAMPLE_U8};
+    const hm_image target = {sizeof target, pixels, side, side, 4, HM_SAMPLE_U8};
     hm_material material;
     hm_instance instance;
     hm_texture texture;
     OK(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
     OK(hm_instance_create(context, material, &instance));
-    OK(hm_texture_create(context, DESC(texture_desc, .image = &picture), &texture));
+    OK(hm_texture_create(context, DESC(texture_desc, .image = &target), &texture));
     OK(hm_instance_set_texture(context, instance, "albedo", texture));
     OK(hm_texture_destroy(context, texture));
     OK(hm_material_destroy(context, material));
-    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &picture, stats);
+    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &target, stats);
     CHECK(hm_instance_destroy(context, instance) == HM_OK);
     return status;
 }

@@ -1,4 +1,4 @@
-// Noise from 0 to 1, for a Common block. It hashes integers, so every device gives the same.
+// Provides noise from 0 to 1, for a Common block. It hashes integers, so every device gives the same.
 #pragma once
 
 float lattice_noise(ivec3 cell) {
@@ -9,7 +9,7 @@ float lattice_noise(ivec3 cell) {
     return float(h >> 8) / 16777215.0;
 }
 
-// Smooth, with features one unit across.
+// Returns smooth noise, with features one unit across.
 float value_noise(vec3 point) {
     ivec3 cell = ivec3(floor(point));
     vec3 t = smoothstep(0.0, 1.0, fract(point));
@@ -22,7 +22,7 @@ float value_noise(vec3 point) {
     return mix(edge.x, edge.y, t.x);
 }
 
-// Three octaves of it.
+// Returns three octaves of value noise.
 float fractal_noise(vec3 point) {
     return (4.0 * value_noise(point) + 2.0 * value_noise(2.03 * point + 17.0) + value_noise(4.01 * point + 41.0)) / 7.0;
 }

@@ -4,7 +4,7 @@ HM_TEXTURE(0, 1) uniform sampler2D hm_environment;
 const float HM_ROUGHEST_TILE = 8.0;
 const float HM_IRRADIANCE_TILE = 9.0;
 
-// Where a direction in the world lies on a tile, from 0 to 1.
+// Returns where a direction in the world lies on a tile, from 0 to 1.
 vec2 hm_octahedral(vec3 d) {
     d.xz = mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x) * d.xz;
     vec2 p = d.xz / max(abs(d.x) + abs(d.y) + abs(d.z), 1e-20);
@@ -25,12 +25,12 @@ vec3 hm_read_tile(vec2 point, float tile) {
 #endif
 }
 
-// Over pi: what a white Lambert surface shows.
+// Returns the irradiance over pi, which is what a white Lambert surface shows.
 vec3 hm_irradiance(vec3 n) {
     return hm_read_tile(hm_octahedral(n), HM_IRRADIANCE_TILE);
 }
 
-// The environment toward `d`, blurred by a GGX lobe.
+// Returns the environment toward `d`, blurred by a GGX lobe.
 vec3 hm_radiance(vec3 d, float alpha) {
     float level = sqrt(min(alpha, 1.0)) * HM_ROUGHEST_TILE;
     float tile = min(floor(level), HM_ROUGHEST_TILE - 1.0);

@@ -1,4 +1,4 @@
-// What every fragment stage starts and ends with.
+// Implements the start and the end of every fragment stage.
 layout(location = 0) out vec4 outputColor;
 
 float hm_facing() {
@@ -10,13 +10,14 @@ void hm_begin_fragment() {
     normal *= hm_facing();
 }
 
-// The interpolated vectors go in as they are, which is what MikkTSpace bakers expect.
+// Takes a vector from tangent space to the world. The interpolated vectors go in as they are, which is what
+// MikkTSpace bakers expect.
 vec3 hm_world_from_tangent(vec3 v) {
     vec3 bitangent = cross(v_normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
     return hm_normalize(v.x * v_tangent.xyz + v.y * bitangent + v.z * v_normal) * hm_facing();
 }
 
-// The background's colour at a place in clip space. `blur` is in its squares.
+// Returns the background's colour at a place in clip space. `blur` is in its squares.
 vec4 hm_backdrop_at(vec2 clip, float blur) {
     vec2 squares = (0.5 + vec2(0.5, -0.5) * clip) * hm_backdrop_squares;
     vec2 width = max(fwidth(squares), 1e-3) + blur;
@@ -28,7 +29,7 @@ vec4 hm_backdrop_at(vec2 clip, float blur) {
 layout(location = 0, index = 1) out vec4 hm_filter;
 #endif
 
-// Shapes a colour with straight alpha for the blend mode.
+// Prepares a colour with straight alpha for the blend mode.
 vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.a = clamp(color.a, 0.0, 1.0);
 #ifdef HM_DISPLAY

@@ -1,31 +1,31 @@
-// What every stage knows of the frame and the object. src/shader/interface.h has the same layout in C.
+// Defines what every stage knows of the frame and the object. src/shader/interface.h has the same layout in C.
 const float HM_PI = 3.14159265358979;
 
 struct hm_Light {
-    vec4 position;    // with w = 0, the direction toward a far lamp
+    vec4 position;    // with w = 0, the direction toward a far light
     vec4 color;       // times intensity; w is 1 / range, or 0
-    vec4 axis;        // toward the lamp, along a spot's cone, times the cone's slope; w is its offset
+    vec4 axis;        // toward the light, along a spot's cone, times the cone's slope; w is its offset
     vec4 attenuation; // constant, linear, quadratic; w is a shadow texel's size, at distance 1 from a spot
-    vec4 shadow_tile; // its corners in the shadow map; all 0 for a lamp that casts none
+    vec4 shadow_tile; // its corners in the shadow map; all 0 for a light that casts none
     mat4 shadow_from_world;
 };
 
 HM_BLOCK(0) uniform hm_Frame {
     mat4 hm_clip_from_world;
-    mat4 hm_screen_from_world; // the camera's, even where the one above is a lamp's or a part of the picture's
+    mat4 hm_screen_from_world; // the camera's, even where the one above is a light's or a part of the image's
     vec3 hm_camera_position;
     float time;
     vec2 hm_environment_turn; // the cosine and sine of its rotation about +Y
     float hm_environment_intensity;
     int hm_light_count;
     vec4 hm_backdrop[2]; // the background's two colours; alpha is 0 with none, and 0.5 if only glass shows them
-    vec2 hm_backdrop_squares; // across and down the picture
+    vec2 hm_backdrop_squares; // across and down the image
     float hm_exposure_scale; // for a stage that tone maps by itself
     hm_Light hm_lights[HM_MAX_LIGHTS];
 };
 
 #if defined(HM_BATCHED) && defined(HM_VERTEX)
-// The same block as attributes of an instance, with where its material is in the table.
+// In a batch, the same members are instance attributes, and hm_row says where the material is in the table.
 layout(location = 6) in mat4 hm_world_from_object;
 layout(location = 10) in mat3x4 hm_normal_matrix;
 HM_LOCATION(15) flat out int hm_row;
@@ -38,7 +38,7 @@ HM_BLOCK(2) uniform hm_Object {
 };
 #endif
 
-// A zero vector stays zero, where normalize() would give NaN.
+// Normalises a vector. A zero vector stays zero, where normalize() would give NaN.
 vec3 hm_normalize(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
@@ -47,7 +47,7 @@ float hm_max3(vec3 v) {
     return max(max(v.x, v.y), v.z);
 }
 
-// The irradiance of a lamp on a surface here that faces it, and the direction toward it.
+// Returns the irradiance of a light on a surface here that faces it, and the direction toward it.
 vec3 hm_incoming_light(int index, out vec3 toward) {
     vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
     vec3 offset = position.xyz - v_position * position.w;
@@ -59,7 +59,8 @@ vec3 hm_incoming_light(int index, out vec3 toward) {
     return color.rgb * (window * cone * cone / dot(hm_lights[index].attenuation.xyz, vec3(1.0, reach, squared)));
 }
 
-// World-space unit vectors that point away from the surface, and what arrives of the first lamp.
+// These are world-space unit vectors that point away from the surface, and the light that arrives from the first
+// source.
 vec3 normal;
 vec3 viewDir;
 vec3 lightDir;

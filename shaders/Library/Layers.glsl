@@ -1,7 +1,8 @@
-// The lobes and Fresnel terms of the layers, each compiled only where it is used.
+// Implements the lobes and Fresnel terms of the layers, each compiled only where it is used.
 
 #ifdef HM_LAYER_SHEEN
-// Conty and Kulla's fit for the shadowing of upright fibres. src/render/brdf_table.c integrates the same lobe.
+// Returns Conty and Kulla's fit for the shadowing of upright fibres. src/render/brdf_table.c integrates the same
+// lobe.
 float hm_sheen_fit(float x, float alpha) {
     float t = (1.0 - alpha) * (1.0 - alpha);
     vec4 k = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), t);
@@ -12,7 +13,7 @@ float hm_sheen_lambda(float cosine, float alpha) {
     return exp(cosine < 0.5 ? hm_sheen_fit(cosine, alpha) : 2.0 * hm_sheen_fit(0.5, alpha) - hm_sheen_fit(1.0 - cosine, alpha));
 }
 
-// D * V * (n.l).
+// Returns sheen's D * V * (n.l).
 float hm_sheen(vec3 n, vec3 l, float n_dot_v, float roughness) {
     float alpha = max(roughness * roughness, 0.07 * 0.07), n_dot_l = dot(n, l), n_dot_h = dot(n, hm_normalize(l + viewDir));
     float d = (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-12), 0.5 / alpha) / (2.0 * HM_PI);
@@ -22,8 +23,8 @@ float hm_sheen(vec3 n, vec3 l, float n_dot_v, float roughness) {
 #endif
 
 #ifdef HM_LAYER_IRIDESCENCE
-// The eye's response to a cosine over wavenumber: Belcour and Barla's Gaussians for X, Y, Z and the second hump of
-// X, with lengths in micrometres.
+// Returns the eye's response to a cosine over wavenumber: Belcour and Barla's Gaussians for X, Y, Z and the second
+// hump of X, with lengths in micrometres.
 vec3 hm_fringe_color(float path, vec3 shift) {
     const vec4 AREA = vec4(0.846589, 1.000219, 1.001123, 0.153868);
     const vec4 CENTER = vec4(1.6810, 1.7953, 2.2084, 2.2399);
@@ -35,7 +36,7 @@ vec3 hm_fringe_color(float path, vec3 shift) {
     return vec3(humps.x + humps.w, humps.yz) * TO_RGB;
 }
 
-// The reflectance of a thin film in air over a base, to the second order of interference.
+// Returns the reflectance of a thin film in air over a base, to the second order of interference.
 vec3 hm_thin_film(vec3 base_f0, float ior, float nanometres, float cosine) {
     float inside = sqrt(max(1.0 - (1.0 - cosine * cosine) / (ior * ior), 0.0));
     vec3 root = sqrt(min(base_f0 + 1e-4, 0.9999)), base_ior = (1.0 + root) / (1.0 - root);
@@ -52,7 +53,7 @@ vec3 hm_thin_film(vec3 base_f0, float ior, float nanometres, float cosine) {
 #endif
 
 #ifdef HM_LAYER_SUBSURFACE
-// A cosine lobe that reaches `wrap` past the horizon, and holds the same energy.
+// Returns a cosine lobe that reaches `wrap` past the horizon, and holds the same energy.
 vec3 hm_wrapped(float cosine, vec3 wrap) {
     return max(cosine + wrap, 0.0) / ((1.0 + wrap) * (1.0 + wrap));
 }
@@ -61,7 +62,7 @@ vec3 hm_subsurface_wrap(Surface s) {
     return clamp(s.subsurface_radius * s.subsurface_color, 0.0, 1.0);
 }
 
-// The share of light that comes through from behind. Edges are thin, and let more through.
+// Returns the share of light that comes through from behind. Edges are thin, and let more through.
 vec3 hm_translucency(vec3 wrap, float n_dot_v) {
     return wrap * (0.6 - 0.4 * n_dot_v);
 }

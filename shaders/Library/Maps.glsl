@@ -18,20 +18,20 @@ vec4 hm_fetch(sampler2DArray map, vec4 u, vec4 v, vec2 uv, float layer) {
     return texture(map, vec3(hm_transform_uv(u, v, uv), layer));
 }
 
-// `channel` is 1 for the chosen channel, and 0 for the rest.
+// Reads one channel of a texel. `channel` is 1 for the chosen channel, and 0 for the rest.
 float hm_as_number(vec4 texel, vec4 v, vec4 channel) {
     float value = dot(texel, channel);
     return v.w > 0.5 ? 1.0 - value : value;
 }
 
-// With a channel chosen, that is a grey. Inverting leaves alpha alone.
+// Reads a texel as a colour, which is a grey if a channel is chosen. Inverting leaves alpha alone.
 vec4 hm_as_color(vec4 texel, vec4 v, vec4 channel) {
     vec4 color = channel == vec4(0.0) ? texel : vec4(vec3(dot(texel, channel)), 1.0);
     return v.w > 0.5 ? vec4(1.0 - color.rgb, color.a) : color;
 }
 
-// `turn` is a 2 x 2 matrix with the factor, the convention and the UV transform's rotation in it.
-// Two-channel formats, such as BC5, have a blue of 0, and their Z follows from X and Y.
+// Reads a texel as a normal. `turn` is a 2 x 2 matrix with the factor, the convention and the UV transform's rotation
+// in it. Two-channel formats, such as BC5, have a blue of 0, and their Z follows from X and Y.
 vec3 hm_as_normal(vec4 texel, vec4 v, vec4 turn) {
     vec3 n = 2.0 * (v.w > 0.5 ? 1.0 - texel.xyz : texel.xyz) - 1.0;
     n.z = texel.z == 0.0 ? sqrt(max(1.0 - dot(n.xy, n.xy), 0.0)) : n.z;

@@ -1,16 +1,16 @@
-// The terms of the reflection model. docs/shading.md derives each formula.
+// Implements the terms of the reflection model. docs/shading.md derives each formula.
 HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
 
-// A lamp is a point, so a perfect mirror would never show it.
+// A light is a point, so a perfect mirror would never show it without this minimum.
 const float HM_MIN_ALPHA = 0.045 * 0.045;
 
-// A GGX lobe: the tangent, bitangent and normal, and alpha along the first two.
+// Describes a GGX lobe: the tangent, bitangent and normal, and alpha along the first two.
 struct hm_Lobe {
     mat3 frame;
     vec2 alpha;
 };
 
-// A normal map can turn a normal away from the eye. This tips it back to the horizon.
+// Tips a normal back to the horizon if a normal map has turned it away from the eye.
 vec3 hm_visible_normal(vec3 n) {
     return hm_normalize(n - viewDir * min(dot(n, viewDir) - 1e-3, 0.0));
 }
@@ -21,19 +21,19 @@ hm_Lobe hm_lobe(vec3 n, vec3 tangent, vec2 alpha) {
     return hm_Lobe(mat3(cross(b, n), b, n), alpha);
 }
 
-// These two take vectors in the lobe's frame.
+// Returns the GGX distribution. This function and the next take vectors in the lobe's frame.
 float hm_ggx(vec3 h, vec2 alpha) {
     vec3 stretched = vec3(h.xy / alpha, h.z);
     float spread = max(dot(stretched, stretched), 1e-9);
     return 1.0 / (HM_PI * alpha.x * alpha.y * spread * spread);
 }
 
-// Height-correlated Smith, over 4 (n.l)(n.v).
+// Returns height-correlated Smith shadowing, over 4 (n.l)(n.v).
 float hm_visibility(vec3 l, vec3 v, vec2 alpha) {
     return 0.5 / max(l.z * length(vec3(v.xy * alpha, v.z)) + v.z * length(vec3(l.xy * alpha, l.z)), 1e-12);
 }
 
-// D * V * (n.l), for a lamp.
+// Returns D * V * (n.l), for a light.
 float hm_specular_term(hm_Lobe lobe, vec3 toward) {
     vec3 l = toward * lobe.frame, v = viewDir * lobe.frame;
     vec2 alpha = max(lobe.alpha, HM_MIN_ALPHA);
@@ -51,12 +51,12 @@ vec3 hm_f0_between(vec3 ior, float other) {
     return contrast * contrast;
 }
 
-// One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
+// Reads the BRDF table. One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
 vec3 hm_brdf_lookup(float n_dot_v, float roughness) {
     return textureLod(hm_brdf_table, (0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness)) / 32.0, 0.0).xyz;
 }
 
-// What the first bounce loses to other microfacets, and later bounces give back: a geometric series in the
+// Returns what the first bounce loses to other microfacets, and later bounces give back: a geometric series in the
 // mean Fresnel term.
 vec3 hm_multiple_scattering(vec3 f0, vec3 f90, vec2 shares) {
     float lost = max(1.0 - shares.x - shares.y, 0.0);
@@ -65,7 +65,7 @@ vec3 hm_multiple_scattering(vec3 f0, vec3 f90, vec2 shares) {
 }
 
 #ifdef CLASSIC_BRDF
-// The textbook Cook-Torrance term without Fresnel, times (n.l).
+// Returns the textbook Cook-Torrance term without Fresnel, times (n.l).
 float hm_classic_specular_term(hm_Lobe lobe, vec3 toward, float roughness) {
     vec3 l = toward * lobe.frame, v = viewDir * lobe.frame;
     float k = (roughness + 1.0) * (roughness + 1.0) / 8.0, n_dot_l = max(l.z, 0.0);

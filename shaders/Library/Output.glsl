@@ -1,4 +1,4 @@
-// Turns the scene's linear, premultiplied samples into the picture. Each sample is tone mapped before they are
+// Turns the scene's linear, premultiplied samples into the image. Each sample is tone mapped before they are
 // averaged, or one bright sample would fill its pixel and bring the jagged edge back.
 #ifdef HM_VERTEX
 
@@ -13,7 +13,7 @@ HM_BLOCK(0) uniform hm_Output {
     float hm_exposure_scale;
     float hm_checker_side;
     float hm_bloom;
-    float hm_first_row; // of this band of the picture
+    float hm_first_row; // of this band of the image
     vec2 hm_image_size;
 };
 
@@ -30,7 +30,7 @@ layout(location = 0) out vec4 hm_output_color;
 #if HM_HAS_BLOOM
 HM_TEXTURE(0, 2) uniform sampler2D hm_bloom_source;
 
-// A sum of ever wider blurs, each twice the last, up to a tenth of the picture.
+// Returns a sum of ever wider blurs, each twice the last, up to a tenth of the image.
 vec3 hm_blurred(vec2 uv) {
     vec2 size = vec2(textureSize(hm_bloom_source, 0));
     vec3 sum = vec3(0.0);
@@ -59,7 +59,7 @@ vec4 hm_expose_sample(vec4 stored, vec3 glow) {
 }
 
 void main() {
-    // The scene was drawn bottom row first, and the picture is top row first.
+    // The scene was drawn bottom row first, and the image is top row first.
     vec2 pixel = gl_FragCoord.xy + vec2(0.0, hm_first_row);
     vec3 glow = vec3(0.0);
 #if HM_HAS_BLOOM

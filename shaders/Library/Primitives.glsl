@@ -1,4 +1,4 @@
-// For the stages between the vertex and the fragment stage.
+// Provides functions for the stages between the vertex and the fragment stage.
 #ifdef HM_TESS_CONTROL
 // Splits each edge of the triangle into this many.
 void set_tessellation(float level) {

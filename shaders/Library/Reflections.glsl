@@ -1,18 +1,18 @@
-// The environment as a GGX lobe sees it: the mean radiance, weighted by the lobe.
+// Computes the environment as a GGX lobe sees it: the mean radiance, weighted by the lobe.
 #ifdef HM_TRUE_LOBE
 
 // Each of a pixel's four parts takes its own quarter of the samples.
 const int HM_LOBE_SAMPLES = 64;
 
-// Directions drawn in proportion to the environment's brightness, which src/render/environment.c lists in the
-// atlas. w is the brightness of the whole sphere.
+// Returns one of the directions sampled in proportion to the environment's brightness, which src/render/environment.c
+// lists in the atlas. w is the brightness of the whole sphere.
 vec4 hm_bright_direction(int index) {
     vec4 found = texelFetch(hm_environment, ivec2(513 + index, 400), 0);
     found.xz = found.xz * mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x);
     return found;
 }
 
-// A visible normal, by the spherical-cap method of Dupuy and Benyoub.
+// Samples a visible normal, by the spherical-cap method of Dupuy and Benyoub.
 vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
     vec3 stretched = normalize(vec3(v.xy * alpha, v.z));
     float z = u.y * (1.0 + stretched.z) - stretched.z, ring = sqrt(max(1.0 - z * z, 0.0));
@@ -20,8 +20,8 @@ vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
     return hm_normalize(vec3(h.xy * alpha, h.z));
 }
 
-// Half the samples follow the lobe and half the light, joined by the balance heuristic. Dividing by the summed
-// weights leaves no noise where the light is even.
+// Integrates the lobe over the environment. Half the samples follow the lobe and half the light, joined by the
+// balance heuristic. Dividing by the summed weights leaves no noise where the light is even.
 vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
     vec2 alpha = max(lobe.alpha, 1e-3);
     vec3 v = viewDir * lobe.frame, light = vec3(0.0), weights = vec3(0.0);

@@ -5,17 +5,17 @@ struct hm_Reflected {
     vec3 specular;
 };
 
-// What all lights share at one point.
+// Holds what all lights share at one point.
 struct hm_Shading {
     vec3 n;
     float n_dot_v;
     hm_Lobe lobe;
     vec3 f0, f90;
-    // Shares of the light that reaches the microfacets.
+    // These are shares of the light that reaches the microfacets.
     vec3 glossy;    // leaves after one bounce
     vec3 scattered; // after several
     vec3 entering;  // goes under the surface, and is not absorbed there
-    // Shares of all the light.
+    // These are shares of all the light.
     float coat;
     vec3 sheen;
     float base; // reaches the microfacets
@@ -33,7 +33,8 @@ hm_Lobe hm_base_lobe(Surface s, vec3 n) {
 #endif
 }
 
-// Metal and dielectric each keep their own energy, so any mix of the two does.
+// Splits the light that reaches the base among reflection, multiple scattering and diffusion. Metal and dielectric
+// each conserve energy, so any mix of the two does.
 void hm_split_base_energy(Surface s, inout hm_Shading shading) {
     vec3 dielectric[2] = vec3[](min(hm_f0_between(vec3(s.ior), 1.0) * s.specular_color, 1.0) * s.specular, vec3(s.specular));
     vec3 metal[2] = vec3[](min(s.albedo, 1.0), vec3(1.0)); // F0 and F90
@@ -80,7 +81,7 @@ hm_Shading hm_prepare_shading(Surface s, vec3 n) {
     return shading;
 }
 
-// Of what enters the surface, how much a lamp sends toward the eye.
+// Returns how much of the light that enters the surface from direction `l` leaves toward the eye.
 vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
     float n_dot_l = dot(shading.n, l);
     vec3 leaving = vec3(max(n_dot_l, 0.0));
@@ -91,7 +92,7 @@ vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
 #endif
     leaving /= HM_PI;
 #ifdef HM_LAYER_TRANSMISSION
-    // A lamp behind a thin wall shows as its mirror image in front would.
+    // A light behind a thin wall shows as its mirror image in front would.
     float specular = hm_specular_term(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
     leaving = mix(leaving, specular * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
 #endif
@@ -121,7 +122,8 @@ void hm_add_light(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Re
     sum.diffuse += light * shading.base * entering * hm_diffuse_from_light(s, shading, l);
 }
 
-// A glossy lobe is narrower than the hemisphere that `ao` was measured over, so less of it is hidden.
+// Returns the occlusion of a reflection. A glossy lobe is narrower than the hemisphere that `ao` was measured over,
+// so less of it is hidden.
 float hm_specular_occlusion(float n_dot_v, float alpha, float ao) {
     return clamp(pow(n_dot_v + ao, exp2(-16.0 * alpha - 1.0)) - 1.0 + ao, 0.0, 1.0);
 }

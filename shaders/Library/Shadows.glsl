@@ -1,4 +1,4 @@
-// How much of a lamp reaches this point.
+// Computes how much of a light reaches this point.
 #ifdef HM_SHADOWS
 
 HM_TEXTURE(0, 3) uniform sampler2DShadow hm_shadow_map;
@@ -8,7 +8,7 @@ float hm_shadow(int index, vec3 toward) {
     if (tile.z == 0.0)
         return 1.0;
     // Looking from just off the surface keeps it from shadowing itself, and unlike a bias in depth does not
-    // part a shadow from its caster. The lift clears the filter's reach, and is next to none under a high lamp.
+    // part a shadow from its caster. The lift clears the filter's reach, and is next to none under a light overhead.
     float texel = hm_lights[index].attenuation.w * length(position.xyz - v_position * position.w);
     mat4 shadow_from_world = hm_lights[index].shadow_from_world;
     float sine = length(cross(normal, normalize(transpose(shadow_from_world)[2].xyz))); // against the map's axis

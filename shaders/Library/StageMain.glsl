@@ -1,5 +1,5 @@
-// The main of every stage but a Surface shader's fragment stage. hm_stage() is the author's statements, or the
-// author's own main.
+// Implements the main of every stage but a Surface shader's fragment stage. hm_stage() is the author's statements, or
+// the author's own main.
 void main() {
 #if defined(HM_VERTEX)
     hm_transform_vertex();

@@ -1,4 +1,4 @@
-// What a Surface block fills in: the parameters of PBR, with the same names and defaults.
+// Holds what a Surface block fills in: the parameters of PBR, with the same names and defaults.
 struct Surface {
     vec3 albedo;
     float opacity;

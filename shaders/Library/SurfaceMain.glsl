@@ -1,4 +1,4 @@
-// The fragment stage of every Surface shader.
+// Implements the fragment stage of every Surface shader.
 
 #if defined(HM_NO_LIGHT)
 #define HM_LIGHT_COUNT 0

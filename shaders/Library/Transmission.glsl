@@ -1,21 +1,22 @@
-// What shows through glass.
+// Computes the light that shows through glass.
 #ifdef HM_LAYER_TRANSMISSION
 
 #ifdef HM_SCENE_COLOR
-HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the picture, premultiplied
+HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the image, premultiplied
 #endif
 
 float hm_world_thickness(Surface s) {
     return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
 }
 
-// Beer's law: attenuation_color is what is left after attenuation_distance.
+// Returns the share of light that the volume lets through. By Beer's law, attenuation_color is what is left after
+// attenuation_distance.
 vec3 hm_transmittance(Surface s) {
     float distances = s.attenuation_distance > 0.0 ? hm_world_thickness(s) / s.attenuation_distance : 0.0;
     return pow(clamp(s.attenuation_color, 1e-12, 1.0), vec3(min(distances, 1e6)));
 }
 
-// Roughness scatters light only as far as the surface bends it.
+// Returns the GGX alpha of transmitted light. Roughness scatters light only as far as the surface bends it.
 float hm_transmission_alpha(Surface s) {
     return s.roughness * s.roughness * clamp(2.0 * s.ior - 2.0, 0.0, 1.0);
 }

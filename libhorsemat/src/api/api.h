@@ -1,4 +1,4 @@
-/* What the exported functions share: the context, its lock, and checking handles and descriptors.
+/* Declares what the exported functions share: the context, its lock, and checking handles and descriptors.
 
    Each exported function is a thin shell around a static one, which runs with the lock held. */
 #pragma once
@@ -15,8 +15,8 @@ struct hm_context {
     assets assets;
     preview preview;
     watcher watcher;
-    hm_device *devices; /* a list */
-    /* By key, each with where it was last found. */
+    hm_device *devices; /* a linked list */
+    /* These are the names behind hm_parameter_key, each with the position where it was last found. */
     ARRAY(struct known_parameter {
         char *name;
         uint64_t shader_hash;
@@ -24,7 +24,7 @@ struct hm_context {
     })
     parameters;
     bool is_destroyed;
-    uint32_t users; /* the caller, until hm_context_destroy, and each device */
+    uint32_t users; /* counts the caller, until hm_context_destroy, and each device */
 };
 
 typedef enum handle_kind {
@@ -66,7 +66,7 @@ hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id);
 /* Drops one user, and frees the context after the last. The lock is held on entry, and not on return. */
 void api_leave_and_release(hm_context *context);
 
-/* The size of each struct when it was first released, which is the least that a caller can mean. */
+/* Gives the size that a struct had when it was first released, which is the smallest valid struct_size. */
 /* clang-format off */
 #define FIRST_SIZE(pointer) _Generic(*(pointer),                                                  \
     hm_context_desc: 48, hm_device_desc: 32, hm_diagnostic: 80, hm_environment_desc: 48,          \
@@ -75,23 +75,23 @@ void api_leave_and_release(hm_context *context);
     hm_states: 48, hm_texture_desc: 40, hm_variant_desc: 40)
 /* clang-format on */
 
-/* Copy a struct that starts with struct_size, from and to a caller who may have been built against another
-   version. `given` may be NULL to read all defaults. */
+/* These copy a struct that starts with struct_size, from and to a caller who may have been built against
+   another version. `given` may be NULL to read all defaults. */
 #define READ_STRUCT(given, known) api_read_struct(given, known, FIRST_SIZE(known), sizeof *(known))
 #define WRITE_STRUCT(given, known) api_write_struct(given, known, FIRST_SIZE(known), sizeof *(known))
 hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t size);
 hm_status api_write_struct(void *given, const void *known, size_t minimum, size_t size);
 
-/* For a descriptor's `reserved`, which a later version may give a meaning. */
+/* Fails unless a descriptor's `reserved` is 0, since a later version may give it a meaning. */
 hm_status api_check_unused(uint32_t value);
 
-/* Gives a buffer's contents a handle, and empties it. Frees it instead if `status` is a failure. */
+/* Moves a buffer's contents into a new blob. If `status` is a failure, it frees the buffer instead. */
 hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *blob);
 
-/* Gives a copy of the text a handle. */
+/* Copies the text into a new blob. */
 hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob);
 
-/* NULL for a null handle. */
+/* Finds the report behind a handle. A null handle gives NULL. */
 hm_status api_get_report(hm_context *context, hm_report handle, report **out);
 
 /* Checks a caller's image. */

@@ -1,4 +1,4 @@
-/* The context, and the checks that all exported functions make. */
+/* Implements the context, and the checks that all exported functions make. */
 #include "api/api.h"
 
 #include <string.h>
@@ -6,7 +6,7 @@
 #define STRING_OF(number) #number
 #define VERSION_OF(major, minor, patch) STRING_OF(major) "." STRING_OF(minor) "." STRING_OF(patch)
 
-/* No descriptor will grow this large: a struct_size past it was never set. */
+/* No descriptor will grow this large, so a larger struct_size must be uninitialised. */
 enum { MAX_STRUCT_SIZE = 4096 };
 
 const char *hm_version(void) {
@@ -43,7 +43,7 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
 
 hm_status hm_context_destroy(hm_context *context) {
     REQUIRE(context);
-    if (context->is_destroyed) /* and kept only by its devices */
+    if (context->is_destroyed) /* only its devices keep it alive */
         return FAIL(HM_ERROR_INVALID_HANDLE, "the context is destroyed");
     os_monitor_enter(context->lock);
     context->is_destroyed = true;

@@ -5,10 +5,10 @@
 
 struct hm_device {
     hm_context *context;
-    gpu *gpu; /* the renderer's */
+    gpu *gpu; /* owned by the renderer */
     renderer *renderer;
     hm_device *next;
 };
 
-/* Whether calls other than hm_device_destroy may use it. */
+/* Checks that the device may still be used by calls other than hm_device_destroy. */
 hm_status devices_check(const hm_device *device);

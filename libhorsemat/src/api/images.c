@@ -1,4 +1,4 @@
-/* Images and textures. Decoding and encoding need no lock. */
+/* Implements images and textures. Decoding and encoding need no lock. */
 #include "api/api.h"
 #include "core/files.h"
 #include "core/path.h"

@@ -4,7 +4,7 @@
 #include "material/digest.h"
 #include "material/pack.h"
 
-/* Declares `instance`, caught up with its material. */
+/* Declares `instance` from a handle, and brings it up to date with its material. */
 #define GET_INSTANCE(handle)                          \
     GET(instance, instance, HANDLE_INSTANCE, handle); \
     instance_sync(instance)

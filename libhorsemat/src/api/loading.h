@@ -1,4 +1,4 @@
-/* The start and the end of every call that takes an hm_load_desc. */
+/* Begins and ends every call that takes an hm_load_desc. */
 #pragma once
 
 #include "api/api.h"
@@ -8,9 +8,10 @@ typedef struct loading {
     loader loader;
 } loading;
 
-/* `unnamed` is the path of text that comes without one. If this succeeds, call loading_end. */
+/* Checks the descriptor and starts a loader. `unnamed` is the path to use for text that comes without one. If
+   this succeeds, call loading_end. */
 hm_status loading_begin(loading *loading, hm_context *context, const hm_load_desc *given,
                         const char *unnamed);
 
-/* Returns the status of the diagnostics. If that is a failure, it releases `loaded`. */
+/* Frees the loader, and returns the status of its diagnostics. If that is a failure, it releases `loaded`. */
 hm_status loading_end(loading *loading, void *loaded);

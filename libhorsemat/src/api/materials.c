@@ -1,4 +1,4 @@
-/* Materials, and libraries of them. */
+/* Implements materials, and libraries of them. */
 #include "api/loading.h"
 #include "asset/library.h"
 #include "core/json_write.h"
@@ -10,7 +10,7 @@ static hm_status load_definition(hm_context *context, const hm_load_desc *desc, 
     return loading_end(&loading, *out);
 }
 
-/* Takes over the reference. */
+/* Gives a definition a handle, and takes over the caller's reference. */
 static hm_status add_material(hm_context *context, definition *definition, hm_material *out) {
     if (assets_list_definition(&context->assets, definition))
         return api_add(context, HANDLE_MATERIAL, definition, &out->id);

@@ -1,11 +1,11 @@
-/* Getting and setting an instance's parameters, by name or by key. */
+/* Gets and sets an instance's parameters, by name or by key. */
 #include "api/api.h"
 #include "core/srgb.h"
 #include "material/describe.h"
 
 #include <string.h>
 
-/* One or the other. */
+/* Identifies a parameter by its name or, if that is NULL, by its key. */
 typedef struct parameter {
     const char *name;
     uint64_t key;

@@ -2,7 +2,8 @@
 
 enum { DEFAULT_MILLISECONDS = 100 };
 
-/* In a host's context, only the host's thread may compile. */
+/* Compiles a reloaded shader on each device that we own. A hosted device is skipped, since only the host's
+   thread may use it. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
     for (hm_device *device = ((hm_context *)user)->devices; device; device = device->next)
         if (!device->gpu->is_hosted)

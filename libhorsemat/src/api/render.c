@@ -1,4 +1,4 @@
-/* The calls that draw. */
+/* Implements the calls that draw. */
 #include "api/devices.h"
 #include "api/render_desc.h"
 
@@ -91,7 +91,7 @@ hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_imag
     return render(device, desc, target, FOR_IMAGE, stats);
 }
 
-/* It really draws, since drivers put off most of their compiling until then. */
+/* This draws a tiny image, since drivers put off most of their compiling until the first draw. */
 hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats) {
     uint8_t pixels[8][8][4];
     const hm_image target = {.struct_size = sizeof target, .pixels = pixels, .width = 8, .height = 8};

@@ -1,4 +1,5 @@
-/* Meshes, environments and scenes. The first two are slow to make, and are made outside the lock. */
+/* Implements meshes, environments and scenes. The first two are slow to make, and are made outside the
+   lock. */
 #include "api/api.h"
 
 hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh *out) {
@@ -21,7 +22,8 @@ hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh) {
     return api_destroy(context, HANDLE_MESH, mesh.id);
 }
 
-/* Releases the environment if `source` is NULL, as it is when memory has run out. */
+/* Stores the environment's source texture. A NULL `source` means that memory ran out, and then the
+   environment is released. */
 static hm_status keep_source(environment *environment, texture *source) {
     environment->source = source;
     if (!source)

@@ -2,7 +2,7 @@
 
 #include "shader/builtin.h"
 
-/* Past this many, the shaders that no material uses are let go. */
+/* When the cache has more shaders than this, it drops those that no material uses. */
 enum { SHADERS_KEPT = 256 };
 
 void assets_init(assets *assets, const host *host) {

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Links may lead to one folder by several ways, but links to links multiply. */
+/* Symbolic links may reach one folder by several paths. MAX_VISITS stops links to links from multiplying
+   without bound. */
 enum { MAX_FOLDER_DEPTH = 64, MAX_VISITS = 16 };
 
 typedef struct folder_walk {
@@ -50,7 +51,7 @@ static hm_status visit(void *user, const char *name);
 static void walk_folder(folder_walk *walk) {
     for (const folder_walk *outer = walk->outer; outer; outer = outer->outer)
         if (outer->identity == walk->identity)
-            return; /* a link back up, to what we are listing already */
+            return; /* a link back up to a folder that is already being listed */
     int *visits = map_get(walk->visits, walk->identity);
     if (!visits && (visits = arena_alloc(&walk->loader->arena, sizeof *visits)))
         walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
@@ -71,7 +72,7 @@ static void walk_folder(folder_walk *walk) {
 
 static hm_status visit(void *user, const char *name) {
     const folder_walk *walk = user;
-    if (name[0] == '.') /* version control, and the "._" twins that macOS leaves */
+    if (name[0] == '.') /* skips version control, and the "._" files that macOS leaves */
         return HM_OK;
     arena arena = {.host = walk->library->base.host};
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);

@@ -1,4 +1,4 @@
-/* A folder of materials, all loaded and checked up front. */
+/* Loads and checks a whole folder of materials at once. */
 #pragma once
 
 #include "asset/load.h"
@@ -7,7 +7,7 @@ typedef struct library_entry {
     const char *key, *path, *root;
     definition *definition;    /* a strong reference; NULL if the material has errors */
     const char *name, *shader; /* the definition's, when it was loaded */
-    hm_status status;          /* and why not */
+    hm_status status;          /* why it failed to load, if it did */
     const char *message;
 } library_entry;
 
@@ -16,14 +16,15 @@ typedef struct library {
     arena arena;
     ARRAY(library_entry) entries; /* sorted by key */
     bool lists_files;
-    ARRAY(const char *) others; /* the paths under its folder of the files that are no materials */
+    ARRAY(const char *) others; /* the paths under its folder of the files that are not materials, sorted */
 } library;
 
-/* `path` is a folder, or one material file. `lists_files` is as in hm_load_desc. */
+/* Loads a library from `path`, which is a folder or one material file. `lists_files` is as in
+   hm_load_desc. */
 hm_status library_load(loader *loader, const char *path, bool lists_files, library **out);
 
 /* Writes what hm_library_files gives. */
 void library_write_files(const library *library, buffer *json);
 
-/* By key, else by a name that only one material has. */
+/* Finds a material by its key or, failing that, by a name that only one material has. */
 hm_status library_find(const library *library, const char *key, size_t *index);

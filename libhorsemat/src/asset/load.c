@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* A material whose parent is being loaded. */
+/* Holds a material whose parent is being loaded. */
 typedef struct descendant {
     const char *path;
     uint64_t identity;
@@ -45,7 +45,7 @@ static shader *load_named_shader(loader *loader, const document *document) {
         name = loader_resolve(loader, &document->json, document->shader, DIAGNOSTIC_MISSING_SHADER, "shader");
     } else if (!builtin_is_shader(name)) {
         report_unknown_shader(loader, name, json_place(&document->json, document->shader));
-        /* The likely shader serves to check the rest. */
+        /* The closest built-in shader is used to check the rest of the document. */
         name = names_nearest(builtin_shader_names(), name);
     }
     return name ? load_shader(loader, name, NULL) : NULL;
@@ -68,7 +68,7 @@ static void add_layer(loader *loader, const json *json, const cJSON *node, setti
     loader->arena.failed |= !setting_add_layer(host, setting, texture);
 }
 
-/* With no shader in `settings`, this only checks. */
+/* Adds the document's parameters to `settings`. If `settings` has no shader, it only checks them. */
 static void add_parameters(loader *loader, const document *document, settings *settings) {
     for (const cJSON *node = document->parameters ? document->parameters->child : NULL; node;
          node = node->next) {
@@ -156,7 +156,7 @@ static void apply_name(loader *loader, const document *document, definition *def
     loader->arena.failed |= !definition->name;
 }
 
-/* Lays a file, after its ancestors, over the definition. */
+/* Applies a file's ancestors to the definition, and then the file itself. */
 static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition) {
     load_record *record = definition->record;
     if (!text)

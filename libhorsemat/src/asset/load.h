@@ -7,7 +7,8 @@
 
 enum { LOAD_MAX_ANCESTORS = 32 };
 
-/* `text`, if not NULL, is the file's contents. These return NULL if the report has gained errors. */
+/* These load a shader or a material, and return NULL if the report has gained errors. `text`, if not NULL, is
+   the file's contents. */
 shader *load_shader(loader *loader, const char *path, const char *text);
 definition *load_material(loader *loader, const char *path, const char *text);
 

@@ -11,7 +11,7 @@ static void finalize(void *self) {
     arena_free(&record->arena);
 }
 
-/* The folders of a host's own file are the host's too. */
+/* Copies a folder's path, and makes it absolute unless the document is one of the host's own files. */
 static const char *keep_folder(arena *arena, const char *folder, const char *document) {
     return path_is_absolute(document) ? path_absolute(arena, folder) : arena_string(arena, folder);
 }

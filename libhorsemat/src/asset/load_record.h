@@ -1,10 +1,10 @@
-/* How a material was loaded, and from which files, so that it can be loaded again when they change. */
+/* Holds how a material was loaded, and from which files, so that it can be loaded again when they change. */
 #pragma once
 
 #include "asset/loader.h"
 #include "material/definition.h"
 
-/* It never changes once its material is loaded, but for `watch`. */
+/* A record never changes once its material is loaded, except for `watch`. */
 typedef struct load_record {
     object base;
     arena arena;
@@ -18,10 +18,10 @@ typedef struct load_record {
     } watch;
 } load_record;
 
-/* NULL when memory runs out. */
+/* Creates a record of the loader's options. Returns NULL when memory runs out. */
 load_record *load_record_create(loader *loader, const char *path, const char *text);
 void load_record_add(load_record *record, dependencies *list, const char *path, uint64_t stamp);
 
-/* Of the documents and the shader's files, or else of the pictures: as they were loaded, or as they are now.
- */
+/* Hashes the stamps of the textures or, without `of_textures`, of the documents and the shader's files. With
+   `is_now` it reads the stamps from the files again, and otherwise uses those from the load. */
 uint64_t load_record_stamp(const load_record *record, bool of_textures, bool is_now);

@@ -57,7 +57,7 @@ hm_status loader_end_item(loader *loader) {
     return status;
 }
 
-/* A path in a document. */
+/* Describes a path in a document. */
 typedef struct reference {
     const json *json;
     const cJSON *node;
@@ -95,7 +95,7 @@ static void hint_at_missing(loader *loader, const reference *reference) {
         report_hint(report, "looked in \"%s\", which is also the library's root", folders[0]);
 }
 
-/* True if the file is under `folder` in another letter case, which is then reported. */
+/* Reports the file if it exists under `folder` in another letter case, and returns whether it does. */
 static bool check_case(loader *loader, const reference *reference, const char *folder) {
     const char *spelt = path_case_on_disk(&loader->case_index, &loader->arena, folder, reference->path);
     if (!spelt || strcmp(spelt, reference->path) == 0 ||
@@ -108,7 +108,7 @@ static bool check_case(loader *loader, const reference *reference, const char *f
     return true;
 }
 
-/* Whether the path would still work in a copy of the library on another machine. */
+/* Reports a path that would not work in a copy of the library on another machine. */
 static void check_portability(loader *loader, const reference *reference, const char *found) {
     report *report = &loader->report;
     if (strchr(reference->node->valuestring, '\\')) {

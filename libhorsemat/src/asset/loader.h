@@ -1,4 +1,4 @@
-/* One call's worth of loading: its options, its diagnostics, and how the paths in documents resolve. */
+/* Holds one call's worth of loading: its options, its diagnostics, and how the paths in documents resolve. */
 #pragma once
 
 #include "asset/assets.h"
@@ -31,7 +31,7 @@ void loader_free(loader *loader);
 /* Ends an item: passes its diagnostics on to the caller's report, and returns their status. */
 hm_status loader_end_item(loader *loader);
 
-/* The file that a string in a document names. If there is none, reports that as `missing` and returns
-   NULL. `what` is for the message: "texture". */
+/* Returns the file that a string in a document names. If there is none, it reports that as `missing` and
+   returns NULL. `what` names the kind of file in the message, such as "texture". */
 const char *loader_resolve(loader *loader, const json *json, const cJSON *node, diagnostic_code missing,
                            const char *what);

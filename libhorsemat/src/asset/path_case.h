@@ -1,5 +1,5 @@
-/* How paths are spelt on disk, whether or not the file system minds letter case. Each folder is listed once.
-   Start one as `{.arena.host = host, .names.host = host}`. */
+/* Finds the letter case that a path has on disk, whether or not the file system is case-sensitive. A
+   case_index lists each folder only once. Start one as `{.arena.host = host, .names.host = host}`. */
 #pragma once
 
 #include "core/arena.h"
@@ -10,11 +10,11 @@ typedef struct case_index {
     map names;
 } case_index;
 
-/* `written` with each step in the letter case that it has under `folder`. NULL if a step matches nothing, or
-   several names. The result lives in `arena`. */
+/* Returns `written` with each component in the letter case that it has under `folder`, or NULL if a component
+   matches no name or several. The result lives in `arena`. */
 const char *path_case_on_disk(case_index *case_index, arena *arena, const char *folder, const char *written);
 
-/* Whether a file that opens as `written` would open in another letter case too. */
+/* Returns whether a file that opens as `written` would open in another letter case too. */
 bool path_case_is_ignored(arena *arena, const char *folder, const char *written);
 
 void case_index_free(case_index *case_index);

@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-/* A failed load is tried again after this many looks, since what mends it may be a file that is not yet
- * known. */
+/* A failed load is retried after this many polls, since the fix may be in a file that is not being watched
+   yet. */
 enum { RETRY_POLLS = 5 };
 
-/* A file is read only once it has stayed the same between two looks, so that a half-written one seldom is. */
+/* Returns whether the material should be reloaded now. A file must stay the same between two polls, so that a
+   half-written one is seldom read. */
 static bool is_due(load_record *record) {
     uint64_t now = load_record_stamp(record, false, true), before = record->watch.seen;
     record->watch.seen = now;
@@ -34,7 +35,7 @@ static bool have_textures_changed(load_record *record) {
     return record->watch.textures != before;
 }
 
-/* With glslang, if it is installed. The devices that we own get their say afterwards. */
+/* Checks the GLSL with glslang, if it is installed. The devices that we own compile it afterwards. */
 static void check_glsl(definition *fresh, report *report) {
     instance *instance = instance_create(fresh);
     struct report own;
@@ -49,7 +50,7 @@ static void check_glsl(definition *fresh, report *report) {
     object_release(instance);
 }
 
-/* The same fault is told once. */
+/* Passes a failed load's diagnostics on, unless they are the same as last time. */
 static void report_once(watcher *watcher, load_record *record, const report *found) {
     uint64_t error_hash = record->watch.tried;
     for (size_t i = 0; i < found->list.count; i++)
@@ -60,7 +61,8 @@ static void report_once(watcher *watcher, load_record *record, const report *fou
     record->watch.polls_until_retry = RETRY_POLLS;
 }
 
-/* With the lock, which it releases meanwhile. `own` is the thread's own assets. */
+/* Loads one material again. It is called with the lock held, and releases it while loading. `own` is the
+   thread's own assets. */
 static void reload(watcher *watcher, assets *own, struct swap swap) {
     const hm_load_desc *desc = &swap.record->desc;
     bool has_names = assets_retain_named_textures(own, watcher->assets);

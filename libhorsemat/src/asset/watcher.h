@@ -1,16 +1,18 @@
-/* Hot reload. A thread looks at the files of every live material, loads again those that have changed, and
-   holds the results until they are asked for. It reads, parses and checks without the context's lock. */
+/* Implements hot reload. A thread polls the files of every live material, loads again those that have
+   changed, and holds the results until they are asked for. It reads, parses and checks without the context's
+   lock. */
 #pragma once
 
 #include "asset/load_record.h"
 #include "core/os.h"
 
-/* Called with the lock. It adds to the report what keeps the fresh shader from taking the old one's place. */
+/* Adds to the report any error that keeps the fresh shader from replacing the old one. It is called with the
+   lock held. */
 typedef void watcher_verifier(void *user, const shader *old, const shader *fresh, report *report);
 
 typedef struct swap {
     definition *current, *fresh; /* strong references */
-    load_record *record;         /* which `current` had; if it has another now, the swap is stale */
+    load_record *record;         /* the record that `current` had; if it has another now, the swap is stale */
 } swap;
 
 typedef struct watcher {
@@ -25,7 +27,8 @@ typedef struct watcher {
     report report; /* of what could not be reloaded */
 } watcher;
 
-/* All of these are called with the lock. watcher_stop releases it while it waits. */
+/* These start and stop the thread. Every function here is called with the lock held, and watcher_stop
+   releases it while it waits. */
 hm_status watcher_start(watcher *watcher, uint32_t milliseconds);
 void watcher_stop(watcher *watcher);
 

@@ -1,4 +1,4 @@
-/* Many small allocations that are freed together. Start one as `{.host = host}`.
+/* Implements an arena, whose many small allocations are freed together. Start one as `{.host = host}`.
 
    When memory runs out, `failed` is set and stays set. The string functions then return "", so code that
    builds strings may check once, at the end. */
@@ -14,7 +14,7 @@ typedef struct arena {
     bool failed;
 } arena;
 
-/* Zeroed, and aligned for any type; NULL when memory runs out. */
+/* Allocates zeroed memory that is aligned for any type. Returns NULL when memory runs out. */
 void *arena_alloc(arena *arena, size_t size);
 const char *arena_copy(arena *arena, const char *string, size_t length);
 const char *arena_string(arena *arena, const char *string); /* NULL stays NULL */

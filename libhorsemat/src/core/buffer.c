@@ -6,7 +6,7 @@
 #include <string.h>
 
 buffer buffer_adopt(const host *host, void *data, size_t size) {
-    /* It has no capacity, so making room for the zero byte does not double it. */
+    /* The capacity starts at 0, so that making room for the zero byte does not double the allocation. */
     buffer buffer = {.host = host, .data = data, .size = size};
     buffer_extend(&buffer, 0);
     return buffer;

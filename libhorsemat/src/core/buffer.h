@@ -1,4 +1,5 @@
-/* Growable bytes or text, always followed by a zero byte. Start one as `{.host = host}`.
+/* Implements a growable buffer of bytes or text, always followed by a zero byte. Start one as `{.host =
+   host}`.
 
    When memory runs out, `failed` is set and later additions do nothing: check buffer_status at the end.
    Numbers are written with a decimal point whatever the locale. */
@@ -15,10 +16,10 @@ typedef struct buffer {
     bool failed;
 } buffer;
 
-/* Takes over memory from the host's allocator. */
+/* Makes a buffer that owns `data`, which came from the host's allocator. */
 buffer buffer_adopt(const host *host, void *data, size_t size);
 
-/* Adds `size` bytes for the caller to fill, and returns them; NULL when memory runs out. */
+/* Adds `size` bytes for the caller to fill, and returns them. Returns NULL when memory runs out. */
 void *buffer_extend(buffer *buffer, size_t size);
 void buffer_truncate(buffer *buffer, size_t size);
 void buffer_add_bytes(buffer *buffer, const void *data, size_t size);
@@ -26,7 +27,7 @@ void buffer_add(buffer *buffer, const char *string);
 void buffer_format(buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vformat(buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-/* The shortest decimal that reads back as `number`. */
+/* Writes the shortest decimal that reads back as `number`. */
 void buffer_add_float(buffer *buffer, float number);
 
 const char *buffer_text(const buffer *buffer); /* never NULL */

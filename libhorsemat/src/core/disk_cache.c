@@ -49,7 +49,8 @@ bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
     return is_valid;
 }
 
-/* Only our own files count, with the drafts that a killed process left of them. */
+/* Adds a file to the listing if it is a cache entry, or a temporary file that a killed process left
+   behind. */
 static hm_status list_file(void *user, const char *name) {
     listing *listing = user;
     if (!path_has_suffix(name, SUFFIX) && !path_has_suffix(name, OS_TEMPORARY_SUFFIX))

@@ -73,7 +73,7 @@ static bool parse(const field *row, const cJSON *node, parsed *value) {
     }
 }
 
-/* Says why `parse` refused. */
+/* Reports why `parse` rejected a value. */
 static void explain(const field *row, const cJSON *node, report *report, place place) {
     int32_t unused;
     if (row->kind == FIELD_CHOICES && is_pair(node))

@@ -1,4 +1,4 @@
-/* Tables that tie the keys of a JSON object to the members of a struct. One table drives reading,
+/* Defines tables that tie the keys of a JSON object to the members of a struct. One table drives reading,
    merging, writing and the JSON Schema, so these cannot disagree.
 
    A table ends with a zeroed row. Its struct starts with a `field_set`: bit i says that row i was given. */
@@ -12,7 +12,8 @@ enum { FIELDS_MAX = 32 };
 
 typedef enum field_kind {
     FIELD_BOOL,    /* bool */
-    FIELD_INTEGER, /* int32_t, from `least` to `most`; with `choices`, also a name from `choice_values` */
+    FIELD_INTEGER, /* int32_t, from `minimum` to `maximum`; with `choices`, also a name from `choice_values`
+                    */
     FIELD_NUMBER,  /* float */
     FIELD_PAIR,    /* float[2] */
     FIELD_CHOICE,  /* int32_t: an index into `choices` */
@@ -36,7 +37,7 @@ typedef struct field {
     const struct field *fields;
 } field;
 
-/* Starts a row. */
+/* Fills in the first members of a table's row. */
 #define FIELD(type, member, key_name, field_kind)                              \
     .key = (key_name), .kind = (field_kind), .offset = offsetof(type, member), \
     .size = sizeof((type *)0)->member
@@ -45,7 +46,7 @@ static inline bool fields_has(field_set given, int row) {
     return given >> row & 1;
 }
 
-/* The row of `key`. If there is none, reports that at `place`, and returns -1. */
+/* Returns the row of `key`. If there is none, it reports that at `place`, and returns -1. */
 int fields_find(const field *fields, const char *key, report *report, place place);
 
 /* Reads a row that holds no struct. If the value is wrong, reports that at `place`, and returns false. */
@@ -55,20 +56,20 @@ bool fields_read_value(const field *fields, int row, const cJSON *node, void *ta
 /* Reads an object, and reports each key or value that is wrong. Those stay as they were in `target`. */
 void fields_read(const field *fields, const json *json, const cJSON *object, void *target);
 
-/* Whether `object` has the key, or an unknown one that fields_read will have offered it for. A required key
+/* Returns whether `object` has the key, or an unknown key that looks like a misspelling of it. A required key
    that is only misspelt or mistyped then needs no second message. */
 bool fields_attempted(const field *fields, const cJSON *object, const char *key);
 
-/* Copies the rows that `source` gives. */
+/* Copies the rows that are given in `source` to `target`. */
 void fields_merge(const field *fields, const void *source, void *target);
 
-/* Writes the rows that `source` gives, but those that keep a node, as members of an open object. */
+/* Writes the rows that are given in `source` as members of an open object, except those that keep a node. */
 void fields_write(const field *fields, const void *source, buffer *json);
 
 /* Writes the members of one row's schema, or of a whole table's, into an open object. */
 void fields_write_row_schema(const field *row, buffer *json);
 void fields_write_schema(const field *fields, buffer *json);
 
-/* True if `node` is a number that a float can hold; a whole number that an int32_t can hold. */
+/* These return whether `node` is a number that fits a float, or a whole number that fits an int32_t. */
 bool fields_is_float(const cJSON *node);
 bool fields_is_integer(const cJSON *node);

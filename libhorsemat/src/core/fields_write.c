@@ -1,4 +1,4 @@
-/* A table of fields as JSON: its values, and its schema. */
+/* Writes a table of fields as JSON: its values, or its schema. */
 #include "core/fields.h"
 #include "core/json_write.h"
 
@@ -57,7 +57,7 @@ static void write_choice_schema(const field *row, const char *key, buffer *json)
     json_close(json, '}');
 }
 
-/* A number or a list, where a name would do too. */
+/* Writes the schema of the number or the list that a row accepts besides a name. */
 static void write_alternative_schema(const field *row, buffer *json) {
     if (row->kind == FIELD_INTEGER) {
         json_put_string(json, "type", "integer");

@@ -3,7 +3,8 @@
 #include "core/map.h"
 #include "core/path.h"
 
-/* Returns whether the host has the file, which it knows as `plain`. */
+/* Returns whether the host has the file, and puts the simplified path that the host knows it by in
+   `plain`. */
 static bool find(const host *host, const char *path, char plain[PATH_MAX_LENGTH], os_file_info *info) {
     if (!host->find_file || !path_simplify(path, plain))
         return false;

@@ -1,12 +1,12 @@
-/* Reading users' files: the host's own, such as those in a pack, and then those on disk. */
+/* Reads users' files. It tries the host's own files first, such as those in a pack, and then the disk. */
 #pragma once
 
 #include "core/os.h"
 
-/* As os_stat and os_read_file. */
+/* These work like os_stat and os_read_file, but see the host's files too. */
 os_file_info files_stat(const host *host, const char *path);
 hm_status files_read(const char *path, size_t limit, buffer *contents);
 
-/* One that still leads to the file when the working folder has changed: the host's name for it, or else
- * absolute. */
+/* Returns a path that stays valid when the working folder changes: the host's name for the file, or else an
+   absolute path. */
 const char *files_stable_path(arena *arena, const char *path);

@@ -1,5 +1,5 @@
-/* What the embedding program provides: memory, a log and files. A context owns one, and all else borrows it.
- */
+/* Holds what the embedding program provides: memory, a log and files. A context owns one, and all else
+   borrows it. */
 #pragma once
 
 #include "core/status.h"
@@ -12,7 +12,8 @@ typedef struct host {
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
 } host;
 
-/* These return NULL when memory runs out. Only host_alloc zeroes what it returns. */
+/* These allocate through the host, and return NULL when memory runs out. Only host_alloc zeroes what it
+   returns. */
 void *host_alloc(const host *host, size_t size);
 void *host_alloc_raw(const host *host, size_t size);
 char *host_copy_string(const host *host, const char *string);
@@ -20,18 +21,18 @@ void host_free(const host *host, void *memory);
 
 void host_log(const host *host, hm_severity severity, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* A growable array, empty when zeroed. Release it with host_free(host, array.items). */
+/* Defines a growable array, empty when zeroed. Release it with host_free(host, array.items). */
 #define ARRAY(type)             \
     struct {                    \
         type *items;            \
         size_t count, capacity; \
     }
 
-/* Makes room for `total` items. False when memory runs out. */
+/* Makes room for `total` items. Returns false when memory runs out. */
 #define ARRAY_RESERVE(host, array, total) \
     host_reserve(host, &(array).items, &(array).capacity, total, sizeof *(array).items)
 
-/* Appends one item. False when memory runs out. */
+/* Appends one item. Returns false when memory runs out. */
 #define ARRAY_PUSH(host, array, item) \
     (ARRAY_RESERVE(host, array, (array).count + 1) && ((array).items[(array).count++] = (item), true))
 

@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-/* Every diagnostic under a huge key would otherwise carry a copy of it. */
+/* Longer pointers are left out, or every diagnostic under a huge key would carry a copy of it. */
 enum { MAX_POINTER_LENGTH = 512 };
 
-/* cJSON's `valueint` is a deprecated copy of `valuedouble`. Here it holds the index of the position. */
+/* Returns a node's position. Its index is kept in `valueint`, which cJSON uses only as a deprecated copy of
+   `valuedouble`. */
 static json_position *position_of(const json *json, const cJSON *node) {
     return &json->positions.items[node->valueint];
 }
@@ -45,7 +46,7 @@ static bool build_tree(json *json, const buffer *text) {
     void *locale = os_locale_enter();
     json->root = cJSON_ParseWithLength(text->data, text->size);
     os_locale_leave(locale);
-    if (!json->root) { /* the text is sound, so memory ran out */
+    if (!json->root) { /* the text is valid, so memory ran out */
         json->report->arena.failed = true;
         return false;
     }
@@ -69,7 +70,7 @@ void json_free(json *json) {
     host_free(json->report->arena.host, json->positions.items);
 }
 
-/* RFC 6901. */
+/* Writes a node's JSON Pointer, as in RFC 6901. */
 static void write_pointer(const json *json, const cJSON *node, buffer *pointer) {
     const json_position *position = position_of(json, node);
     if (!position->parent)

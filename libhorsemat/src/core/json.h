@@ -1,6 +1,6 @@
-/* A strict JSON document whose values know where they stand.
+/* Defines a strict JSON document whose values know their line and column.
 
-   cJSON builds the tree, but it is lenient and keeps no positions. So json_scan first holds the text to
+   cJSON builds the tree, but it is lenient and keeps no positions. So json_scan first checks the text against
    RFC 8259 and notes where each value starts, and the tree's nodes are then paired with those notes. */
 #pragma once
 
@@ -24,17 +24,18 @@ typedef struct json {
     ARRAY(json_position) positions; /* in the order of the text */
 } json;
 
-/* Parses `text`, or the file if that is NULL. False if there is no tree; the report says why. A repeated key
-   is reported, and left out of the tree. Call json_free either way. */
+/* Parses `text`, or the file if that is NULL. Returns false if there is no tree; the report says why. A
+   repeated key is reported, and left out of the tree. Call json_free either way. */
 bool json_read(json *json, const char *file, const char *text, report *report);
 void json_free(json *json);
 
-/* Where a node's value, or its key, stands. The pointer lives in the report's arena. */
+/* These return the place of a node's value or key. The JSON Pointer lives in the report's arena. */
 place json_place(const json *json, const cJSON *node);
 place json_key_place(const json *json, const cJSON *node);
 
-/* What a node is, for messages: "a string", "null". */
+/* Returns a node's type for use in a message, such as "a string", "null". */
 const char *json_describe(const cJSON *node);
 
-/* The first pass of json_read, on text from text_file_read. */
+/* Checks text from text_file_read, and records the position of each value. This is the first pass of
+   json_read. */
 bool json_scan(json *json, const char *text);

@@ -1,4 +1,4 @@
-/* Holds a text to the grammar of RFC 8259, and names the usual ways in which people stray from it. */
+/* Checks a text against the grammar of RFC 8259, and has a specific message for each common mistake. */
 #include "core/json.h"
 #include "core/os.h"
 
@@ -9,7 +9,7 @@
 
 #define DIGITS "0123456789"
 
-/* The longest number that cJSON reads whole. */
+/* cJSON cannot read a longer number whole. */
 enum { MAX_NUMBER_LENGTH = 63 };
 
 typedef struct scanner {
@@ -32,7 +32,7 @@ static bool starts_with(const scanner *scanner, const char *prefix) {
     return strncmp(scanner->cursor.at, prefix, strlen(prefix)) == 0;
 }
 
-/* Refuses what stands at the cursor, by its name if it is a known habit. */
+/* Reports the unexpected text at the cursor, with a specific message if it is a common mistake. */
 static bool refuse_unexpected(scanner *scanner, const char *expected) {
     static const struct {
         const char *prefixes[5], *message, *hint;
@@ -66,7 +66,7 @@ static bool accept(scanner *scanner, const char *token) {
     return true;
 }
 
-/* The code unit of a \uXXXX escape, or -1. */
+/* Returns the code unit of a \uXXXX escape, or -1. */
 static long escaped_unit(const char *at) {
     char digits[5] = {0};
     if (at[0] != '\\' || at[1] != 'u' || strspn(strncpy(digits, at + 2, 4), DIGITS "abcdefABCDEF") < 4)
@@ -154,7 +154,7 @@ static bool scan_member(scanner *scanner, int depth) {
     return scan_value(scanner, &key, depth);
 }
 
-/* After the opening bracket. */
+/* Scans an object or an array, from just after its opening bracket. */
 static bool scan_container(scanner *scanner, bool is_object, int depth) {
     const char *closer = is_object ? "}" : "]";
     if (depth > JSON_MAX_DEPTH) {

@@ -1,4 +1,4 @@
-/* Writes compact JSON into a buffer, minding the commas. `key` is NULL inside an array. */
+/* Writes compact JSON into a buffer, and adds the commas. `key` is NULL inside an array. */
 #pragma once
 
 #include "core/buffer.h"
@@ -13,5 +13,5 @@ void json_put_integer(buffer *json, const char *key, int64_t value);
 void json_put_float(buffer *json, const char *key, float value);
 void json_put_floats(buffer *json, const char *key, const float *values, size_t count);
 
-/* `text` is JSON already: a value or, with no key inside an object, some members. */
+/* Writes `text`, which is already JSON: a value or, inside an object and with no key, some members. */
 void json_put_raw(buffer *json, const char *key, const char *text);

@@ -23,7 +23,7 @@ static size_t home_of(const map *map, uint64_t key) {
     return (size_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & (map->capacity - 1);
 }
 
-/* The slot that holds `key`, or the empty one where it would go. */
+/* Returns the slot that holds `key`, or the empty one where it would go. */
 static size_t probe(const map *map, uint64_t key) {
     size_t index = home_of(map, key);
     while (map->slots[index].value && map->slots[index].key != key)

@@ -1,10 +1,10 @@
-/* Hashing, and a table from 64-bit keys to pointers. A hash of the real key serves as the key: at 64 bits
-   a collision is far less likely than a memory fault. Start a table as `{.host = host}`. */
+/* Implements hashing, and a hash table from 64-bit keys to pointers. A hash of the real key serves as the
+   key: at 64 bits a collision is far less likely than a memory fault. Start a table as `{.host = host}`. */
 #pragma once
 
 #include "core/host.h"
 
-/* Pass one hash as the seed of the next to combine them. */
+/* These hash a value with a seed. Pass one hash as the seed of the next to combine them. */
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 uint64_t hash_string(uint64_t seed, const char *string); /* NULL counts as "" */
 uint64_t hash_number(uint64_t seed, uint64_t number);
@@ -22,7 +22,7 @@ typedef struct map {
 
 void *map_get(const map *map, uint64_t key);
 
-/* Adds or replaces. `value` must not be NULL. False when memory runs out. */
+/* Adds or replaces an entry. `value` must not be NULL. Returns false when memory runs out. */
 bool map_put(map *map, uint64_t key, void *value);
 void map_remove(map *map, uint64_t key);
 

@@ -1,26 +1,27 @@
-/* Looking names up, and guessing which one a misspelling meant. Lists of names end with NULL. */
+/* Looks names up, and guesses which one a misspelling meant. Lists of names end with NULL. */
 #pragma once
 
 #include "core/buffer.h"
 
-/* ASCII only, whatever the locale. */
+/* These convert and compare letter case in ASCII only, whatever the locale. */
 char names_lower(char letter);
 char names_upper(char letter);
 bool names_equal_folded(const char *a, const char *b);
 
-/* The index of `name`, or -1. */
+/* Returns the index of `name`, or -1. */
 int names_find(const char *const *names, const char *name);
 
 /* Appends `"a", "b" or "c"`. */
 void names_list(const char *const *names, buffer *text);
 
-/* Start with the misspelling, offer each candidate, and read `best`: NULL if none came close. */
+/* Finds the closest match to a misspelt name. Set `written`, offer each candidate, and read `best`, which is
+   NULL if none came close. */
 typedef struct names_guess {
     const char *written;
     const char *best;
     size_t distance;
 } names_guess;
 
-/* True if `candidate` is the best so far. */
+/* Returns true if `candidate` is the best so far. */
 bool names_guess_offer(names_guess *guess, const char *candidate);
 const char *names_nearest(const char *const *names, const char *written);

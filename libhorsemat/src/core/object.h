@@ -1,7 +1,8 @@
-/* Reference counting. A counted struct starts with an `object`; its context's lock guards the counts.
+/* Implements reference counting. A counted struct starts with an `object`; its context's lock guards the
+   counts.
 
-   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it
-   and later see that the object has died. */
+   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it and
+   later see that the object has died. */
 #pragma once
 
 #include "core/host.h"
@@ -13,16 +14,17 @@ typedef struct object {
     uint32_t weak;
 } object;
 
-/* A zeroed struct of `size` bytes with one strong reference; NULL when memory runs out. */
+/* Allocates a zeroed struct of `size` bytes with one strong reference. Returns NULL when memory runs out. */
 void *object_create(const host *host, size_t size, void (*finalize)(void *self));
 
-/* These accept NULL. */
+/* These add and drop a strong reference. Both accept NULL. */
 void *object_retain(void *self);
 void object_release(void *self);
 
+/* These add and drop a weak reference. */
 void *object_retain_weak(void *self);
 void object_release_weak(void *self);
 bool object_is_alive(const void *self);
 
-/* For map_drop, over a map whose values are strong references. */
+/* Releases an object. Use it as the callback of map_drop, for a map of strong references. */
 bool object_drop(void *self, void *unused);

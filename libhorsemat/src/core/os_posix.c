@@ -1,4 +1,4 @@
-/* For madvise, realpath and dladdr. */
+/* These macros expose madvise, realpath and dladdr. */
 #define _GNU_SOURCE      /* NOLINT(bugprone-reserved-identifier) */
 #define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 

@@ -76,7 +76,7 @@ bool path_is_plausible(const char *path) {
 bool path_is_within(arena *arena, const char *path, const char *folder) {
     uint64_t wanted = os_stat(folder).identity;
     path = path_tidy(arena, path_absolute(arena, path));
-    /* What precedes a ".." that tidying has left is not above the file. */
+    /* If path_tidy has left a ".." in the path, the folders before it are not above the file. */
     while (*path_name(path) && strcmp(path_name(path), "..") != 0) {
         path = path_folder(arena, path);
         if (os_stat(path).identity == wanted)
@@ -113,7 +113,7 @@ static hm_status offer_name(void *user, const char *name) {
         return HM_ERROR_LIMIT;
     --*search->budget;
     names_guess guess = {.written = search->written};
-    /* Folders list in no order, so a tie goes by name. */
+    /* A folder is listed in no fixed order, so the name breaks a tie. */
     if (names_guess_offer(&guess, name) &&
         (!search->best || guess.distance < search->distance ||
          (guess.distance == search->distance && strcmp(name, search->best) < 0))) {

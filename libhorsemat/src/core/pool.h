@@ -1,5 +1,6 @@
-/* The slots behind handles. An id packs the pool's tag, a generation and a slot, so a foreign or stale id
-   is told from a live one without following any pointer. Each live slot holds a strong reference. */
+/* Implements the pool of slots behind handles. An id packs the pool's tag, a generation and a slot, so a
+   foreign or stale id is told from a live one without following any pointer. Each live slot holds a strong
+   reference. */
 #pragma once
 
 #include "core/object.h"
@@ -20,12 +21,12 @@ typedef struct pool {
 
 void pool_init(pool *pool, const host *host);
 
-/* Takes over the caller's reference, even when it fails. */
+/* Puts an object in a slot and gives its id. It takes over the caller's reference, even when it fails. */
 hm_status pool_add(pool *pool, int kind, void *object, uint64_t *id);
 
-/* NULL unless `id` is live, of this pool, and of this kind. */
+/* Returns the object behind an id, or NULL unless the id is live, of this pool and of this kind. */
 void *pool_get(const pool *pool, int kind, uint64_t id);
 
-/* `id` must be live. */
+/* Releases the object behind an id, which must be live. */
 void pool_remove(pool *pool, uint64_t id);
 void pool_free(pool *pool);

@@ -5,7 +5,7 @@
 /* Longer lists of names are no help as a hint. */
 enum { MAX_NAMES_LISTED = 16 };
 
-/* The length of a line that is worth showing; 0 for one as long as a minified file's. */
+/* Returns the length of a source line, or 0 if it is too long to show, as in a minified file. */
 static size_t shown_length(const char *line) {
     size_t length = 0;
     while (line && length <= PLACE_MAX_LINE_LENGTH && line[length] && line[length] != '\n')
@@ -27,7 +27,7 @@ static bool is_error(const diagnostic *diagnostic) {
     return diagnostic_kind_of(diagnostic->code)->severity == HM_SEVERITY_ERROR;
 }
 
-/* `added` has a message that is already the report's own. */
+/* Appends a diagnostic and copies its place. Its message must already live in the report's arena. */
 static void append(report *report, diagnostic added) {
     arena *arena = &report->arena;
     size_t shown = shown_length(added.place.text);

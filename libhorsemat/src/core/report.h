@@ -1,4 +1,4 @@
-/* A list of diagnostics, each with its place. The report copies every string it is given. */
+/* Defines a list of diagnostics, each with its place. The report copies every string it is given. */
 #pragma once
 
 #include "core/arena.h"
@@ -18,7 +18,7 @@ typedef struct diagnostic {
     diagnostic_code code;
     place place;
     const char *message, *hint;
-    const char *replacement; /* for the string at the place, where there is exactly one right answer */
+    const char *replacement; /* the right string for the place, if there is only one */
 } diagnostic;
 
 typedef struct report {
@@ -26,7 +26,7 @@ typedef struct report {
     ARRAY(diagnostic) list;
     map merged; /* what report_merge has added */
     size_t errors;
-    bool is_full; /* it only counts what is added, though it still takes merges */
+    bool is_full; /* new diagnostics are only counted, though merged ones are still listed */
 } report;
 
 void report_init(report *report, const host *host);
@@ -47,8 +47,10 @@ void report_correct(report *report, const char *replacement);
 /* Reports that os_read_file or os_list_folder has just failed on `path`. */
 void report_unreadable(report *report, hm_status status, const char *path);
 
-/* Adds what `into` does not have yet, so a fault in a file that many share is told once. */
+/* Adds the diagnostics that `into` does not have yet, so an error in a file that many share is reported
+   once. */
 void report_merge(report *into, const report *from);
 
-/* HM_OK if there is no error. Else the first error's status, with all errors as the message. */
+/* Returns HM_OK if there is no error. Otherwise it returns the first error's status, and sets the message to
+   all the errors. */
 hm_status report_status(const report *report);

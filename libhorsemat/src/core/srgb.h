@@ -1,4 +1,4 @@
-/* The sRGB curve of IEC 61966-2-1, on 0..1. */
+/* Implements the sRGB curve of IEC 61966-2-1, on 0..1. */
 #pragma once
 
 #include <math.h>

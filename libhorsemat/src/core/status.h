@@ -1,4 +1,4 @@
-/* How a function fails: it returns a status, and leaves a message on its thread. */
+/* Defines how a function fails: it returns a status, and leaves a message on its thread. */
 #pragma once
 
 #include <horsemat.h>

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The length of the well-formed UTF-8 sequence at `at` (Unicode, table 3-7), or 0. */
+/* Returns the length of the well-formed UTF-8 sequence at `at` (Unicode, table 3-7), or 0. */
 static size_t sequence_length(const unsigned char *at) {
     if (at[0] < 0x80)
         return at[0] != 0;

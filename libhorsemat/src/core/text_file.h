@@ -1,15 +1,16 @@
-/* The text of a user's file: UTF-8, with or without a byte order mark, and with any kind of line end. */
+/* Reads the text of a user's file, which is UTF-8 with or without a byte order mark, and may have any kind of
+   line end. */
 #pragma once
 
 #include "core/report.h"
 
 enum { TEXT_FILE_MAX_SIZE = 16 << 20 };
 
-/* Fills the empty `text` from `given`, or from `path` if that is NULL. The result is valid UTF-8 with no
-   mark and no zero byte, and its lines end in "\n". False if there is none; the report says why. */
+/* Fills the empty `text` from `given`, or from `path` if that is NULL. The result is valid UTF-8 with no mark
+   and no zero byte, and its lines end in "\n". Returns false if there is none; the report says why. */
 bool text_file_read(const char *path, const char *given, report *report, buffer *text);
 
-/* A position in such a text that knows its line and column. It only moves forward. */
+/* Holds a position in a text, with its line and column. It only moves forward. */
 typedef struct text_cursor {
     const char *at, *line_start;
     uint32_t line, column;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Adapters are numbered through all of these. */
+/* Adapters are numbered in one sequence through all of these backends. */
 static const struct backend {
     hm_backend name;
     uint32_t (*count)(void);
@@ -18,7 +18,7 @@ static const struct backend {
 } BACKENDS[] = {{HM_BACKEND_GL, gl_backend_count, gl_backend_open},
                 {HM_BACKEND_VULKAN, vulkan_backend_count, vulkan_backend_open}};
 
-/* Process-wide, like the drivers' own state. */
+/* This is the id of the process that first used a driver. It is process-wide, like the drivers' own state. */
 static atomic_long process_with_drivers;
 
 hm_status adapters_check_process(void) {
@@ -52,7 +52,8 @@ static bool is_index(const char *wanted) {
     return wanted && wanted[strspn(wanted, "0123456789")] == '\0';
 }
 
-/* HM_ERROR_NO_DEVICE if it will not do, which is noted in `attempts`. */
+/* Opens one adapter. If it fails or is not the wanted one, this notes that in `attempts` and returns
+   HM_ERROR_NO_DEVICE. */
 static hm_status try_one(const host *host, const struct backend *backend, uint32_t index, gpu_adapter adapter,
                          const char *wanted, buffer *attempts, gpu **out) {
     if (is_index(wanted) && strtoul(wanted, NULL, 10) != adapter.index)
@@ -68,7 +69,8 @@ static hm_status try_one(const host *host, const struct backend *backend, uint32
     return HM_ERROR_NO_DEVICE;
 }
 
-/* Opens the first adapter that will do. A later backend is not loaded if an earlier one serves. */
+/* Opens the first adapter that works and matches. A later backend is not loaded if an earlier one has such an
+   adapter. */
 static hm_status try_each(const host *host, hm_backend name, const char *wanted, buffer *attempts,
                           gpu **out) {
     uint32_t first = 0;

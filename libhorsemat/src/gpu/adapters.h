@@ -1,15 +1,15 @@
-/* Finding and opening devices, whatever their backend. */
+/* Finds and opens devices of every backend. */
 #pragma once
 
 #include "gpu/gpu.h"
 
-/* `wanted` is as hm_device_desc's adapter. */
+/* Opens the device that the descriptor asks for. */
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out);
 
-/* As hm_device_list, and one entry of it. */
+/* These write the JSON of hm_device_list, and one entry of it. */
 hm_status adapters_list(const host *host, buffer *json);
 void adapters_describe(const gpu_adapter *adapter, const char *error, buffer *json);
 
-/* Drivers do not survive fork: their threads are gone, and a child that calls them hangs. This fails in a
-   process that was forked after any device was opened. */
+/* Fails in a process that was forked after any device was opened. Drivers do not survive fork: their threads
+   are gone, and a child that calls them hangs. */
 hm_status adapters_check_process(void);

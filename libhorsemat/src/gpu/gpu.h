@@ -1,5 +1,5 @@
-/* The device interface, shaped like the explicit APIs: resources that do not change shape, pipelines that
-   hold all state, bind sets, and passes.
+/* Defines the device interface, shaped like the explicit APIs: resources that do not change shape, pipelines
+   that hold all state, bind sets, and passes.
 
    Clip space is OpenGL's, which is what authors' GLSL expects: Y is up, row 0 of a target is at Y = -1, and a
    front face is counter-clockwise. One thread at a time uses a device, between `begin` and `end`. */
@@ -36,7 +36,7 @@ typedef struct gpu_texture_desc {
     gpu_texture_kind kind;
     gpu_format format;
     uint32_t width, height;
-    uint32_t layers, levels, samples; /* 0 is 1 */
+    uint32_t layers, levels, samples; /* 0 means 1 */
 } gpu_texture_desc;
 
 typedef enum gpu_wrap { GPU_WRAP_REPEAT, GPU_WRAP_CLAMP, GPU_WRAP_MIRROR } gpu_wrap;
@@ -50,7 +50,7 @@ typedef struct gpu_sampler_desc {
     uint32_t is_comparison; /* for a shadow map */
 } gpu_sampler_desc;
 
-/* The GLSL names in one bind set; NULL where there is nothing. */
+/* Holds the GLSL names in one bind set; NULL where there is nothing. */
 typedef struct gpu_set_layout {
     const char *block;
     const char *textures[GPU_MAX_SET_TEXTURES];
@@ -86,7 +86,7 @@ typedef enum gpu_blend {
     GPU_BLEND_MULTIPLY,      /* source * (1 - target's alpha) + target * the shader's second colour */
 } gpu_blend;
 
-/* Without padding, so that it can be hashed. */
+/* Describes a pipeline. It has no implicit padding, so that it can be hashed. */
 typedef struct gpu_pipeline_desc {
     gpu_program *program;
     gpu_cull cull;
@@ -113,13 +113,13 @@ typedef struct gpu_bind_set {
     } textures[GPU_MAX_SET_TEXTURES];
 } gpu_bind_set;
 
-/* Colour starts as transparent black, and depth as far away. */
+/* Describes a pass. By default, it clears colour to transparent black and depth to the far plane. */
 typedef struct gpu_pass_desc {
     gpu_texture *color, *depth;   /* either may be NULL */
     uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
-    bool preserves_contents;      /* what the targets hold, and does not clear them */
-    bool uses_host_target;        /* the host's framebuffer and viewport instead, as `begin` found them */
-    bool is_linear;               /* the host's framebuffer encodes to sRGB, if the host has it do so */
+    bool preserves_contents;      /* keeps what the targets hold, and does not clear them */
+    bool uses_host_target; /* draws to the host's framebuffer and viewport instead, as `begin` found them */
+    bool is_linear;        /* lets the host's framebuffer encode to sRGB, if the host has that enabled */
 } gpu_pass_desc;
 
 typedef struct gpu_draw {
@@ -137,8 +137,8 @@ typedef struct gpu_api {
     hm_status (*begin)(gpu *gpu);
     hm_status (*end)(gpu *gpu);
 
-    /* Outside passes, and in order with them. A buffer's `data` may be NULL. Pixels are tightly packed, from
-     * row 0. */
+    /* Call these outside passes; they take effect in order with the passes. A buffer's `data` may be NULL.
+       Pixels are tightly packed, from row 0. */
     hm_status (*buffer_create)(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
     void (*buffer_write)(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
     hm_status (*texture_create)(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
@@ -156,9 +156,9 @@ typedef struct gpu_api {
     void (*draw)(gpu *gpu, const gpu_draw *draw);
     void (*pass_end)(gpu *gpu);
 
-    /* The first fails unless the device is hosted, and only then may the others be called. The host's state
-       is normally put back at each `end`. Between lend(true) and lend(false) it is not: the host draws with
-       the pipeline and bindings that were set. */
+    /* These are for a hosted device: on any other, texture_wrap fails and the rest must not be called. The
+       host's state is normally restored at each `end`. While set_host_drawing is on it is not, so that the
+       host can draw with the pipeline and bindings that were set. */
     hm_status (*texture_wrap)(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
     void (*describe_host_target)(gpu *gpu, gpu_texture_desc *out);
     void (*set_host_drawing)(gpu *gpu, bool host_is_drawing);
@@ -170,10 +170,10 @@ typedef struct gpu_limits {
     uint32_t textures; /* in one program */
     uint32_t samples;
     bool has_tessellation, has_geometry;
-    bool has_alpha_to_coverage; /* from alpha, which then becomes 1 */
+    bool has_alpha_to_coverage; /* together with alpha to one */
 } gpu_limits;
 
-/* One way to a device. */
+/* Describes an adapter, which is one way to open a device. */
 typedef struct gpu_adapter {
     uint32_t index;
     const char *backend, *platform;
@@ -181,7 +181,7 @@ typedef struct gpu_adapter {
     bool is_software;
 } gpu_adapter;
 
-/* A backend's device starts with this. */
+/* Every backend's device struct starts with this one. */
 struct gpu {
     const gpu_api *api;
     const host *host;
@@ -196,7 +196,7 @@ struct gpu {
     } counts;
 };
 
-/* Ends what `begin` began. The driver's error, if there is one, comes before the work's own `status`. */
+/* Calls `end`, and returns the driver's error if there is one, else the work's own `status`. */
 static inline hm_status gpu_finish(gpu *gpu, hm_status status) {
     hm_status ended = gpu->api->end(gpu);
     return ended == HM_OK ? status : ended;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* How many subsets a mode has, and the widths of its fields in the order that they are stored. */
+/* Describes how many subsets a mode has, and the widths of its fields in the order that they are stored. */
 typedef struct mode {
     uint8_t subsets, partition, rotation, selector, color, alpha, end_bit, subset_bit, indices[2];
 } mode;
@@ -15,8 +15,8 @@ static const mode MODES[8] = {
     {1, 0, 0, 0, 7, 7, 1, 0, {4, 0}}, {2, 6, 0, 0, 5, 5, 1, 0, {2, 0}},
 };
 
-/* For each partition: every texel's subset, in one bit or two; and the texels, besides the first, whose index
-   is a bit shorter, in a hex digit each. */
+/* For each partition, HALVES and THIRDS give every texel's subset, in one bit or two. The ANCHORS tables give
+   the texels besides the first whose index is one bit shorter, in a hex digit each. */
 static const uint16_t HALVES[64] = {
     0xCCCC, 0x8888, 0xEEEE, 0xECC8, 0xC880, 0xFEEC, 0xFEC8, 0xEC80, 0xC800, 0xFFEC, 0xFE80, 0xE800, 0xFFE8,
     0xFF00, 0xFFF0, 0xF000, 0xF710, 0x008E, 0x7100, 0x08CE, 0x008C, 0x7310, 0x3100, 0x8CCE, 0x088C, 0x3110,
@@ -55,7 +55,7 @@ static unsigned take(bits *bits, unsigned count) {
     return value;
 }
 
-/* Two for each subset, widened to 8 bits. */
+/* Reads the two endpoints of each subset, and widens them to 8 bits. */
 static void read_ends(bits *bits, const mode *mode, unsigned ends[6][4]) {
     unsigned count = 2u * mode->subsets, extra = mode->end_bit + mode->subset_bit, last_bit = 0;
     for (size_t c = 0; c < 4; c++)
@@ -72,7 +72,7 @@ static void read_ends(bits *bits, const mode *mode, unsigned ends[6][4]) {
     }
 }
 
-/* As 64ths of the way from one end to the other. */
+/* Reads each texel's weight, in 64ths of the way from one endpoint to the other. */
 static void read_weights(bits *bits, unsigned width, unsigned anchors, unsigned weights[16]) {
     unsigned maximum = (1u << width) - 1;
     for (unsigned i = 0; i < 16; i++) {

@@ -1,5 +1,5 @@
-/* Windows bitmaps. stb_image misreads the 56-byte header that Photoshop and GIMP write, and has no run
- * lengths. */
+/* Decodes Windows bitmaps. stb_image misreads the 56-byte header that Photoshop and GIMP write, and has no
+   run lengths. */
 #include "image/codecs.h"
 
 #include <string.h>
@@ -90,7 +90,8 @@ static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
     return FAIL_TRUNCATED("BMP");
 }
 
-/* Most writers of plain 32-bit files leave the fourth byte zero, and do not mean it as alpha. */
+/* Returns whether the bitmap has alpha. Most writers of plain 32-bit files leave the fourth byte zero, and do
+   not mean it as alpha. */
 static bool has_alpha(const bitmap *bitmap) {
     if (bitmap->depth == 32 && bitmap->compression == PLAIN)
         for (size_t i = 3; i < bitmap->pitch * bitmap->height; i += 4)

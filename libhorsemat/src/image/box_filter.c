@@ -22,7 +22,8 @@
                         : function(box, row, 4, side); \
     } while (0)
 
-/* Colour is summed across as it is looked up, to one sum for each sample of the result. */
+/* Adds a row of colour to the sums. It sums horizontally as it converts to linear, so there is one sum for
+   each output sample. */
 static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row, size_t channels,
                                      size_t side) {
     const uint32_t *restrict linear = box->linear;
@@ -50,7 +51,8 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
     memset(box->sums, 0, box->width * channels * sizeof(uint32_t));
 }
 
-/* Data is summed down, and only then across. Halves round to even, so that mips do not drift upward. */
+/* Writes a row of averaged data, which was summed vertically and is summed horizontally here. Halves round to
+   even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
     const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)__builtin_ctzll(side);

@@ -1,4 +1,5 @@
-/* The file formats. A decoder is given a whole file that starts with its signature. */
+/* Declares the decoder and encoder of each file format. A decoder is given a whole file that starts with its
+   signature. */
 #pragma once
 
 #include "image/sink.h"
@@ -27,10 +28,10 @@ hm_status exr_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status dds_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink);
 
-/* TGA, and the PNGs that png_decode has no fast path for. `format` is for messages. */
+/* Decodes TGA, and the PNGs that png_decode has no fast path for. `format` is for messages. */
 hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink *sink);
 
-/* TGA has no signature, so this judges whether the header makes sense. */
+/* Returns whether the header makes sense as a TGA's, since that format has no signature. */
 bool stb_recognizes(const uint8_t *data, size_t size);
 
 hm_status png_encode(const image *image, buffer *file);

@@ -1,4 +1,4 @@
-/* DirectDraw Surface files, with the old header or the Direct3D 10 one. */
+/* Decodes DirectDraw Surface files, with the old header or the Direct3D 10 one. */
 #include "image/codecs.h"
 #include "image/texels.h"
 
@@ -14,7 +14,8 @@ static const struct {
 } FOURCCS[] = {{"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80}, {"BC4S", 81},
                {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}, {"\x24", 11}, {"\x72", 41}, {"\x74", 2}};
 
-/* The old header gives plain texels by their channels' masks. Those that are whole bytes are read. */
+/* Works out the format of uncompressed texels from the old header's channel masks. It accepts only channels
+   of whole bytes. */
 static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
     uint32_t depth = u32_at(data, 88), alpha = u32_at(data, 80) & HAS_ALPHA ? u32_at(data, 104) : 0;
     uint32_t masks[4] = {u32_at(data, 92), u32_at(data, 96), u32_at(data, 100), alpha};

@@ -1,4 +1,4 @@
-/* OpenEXR on tinyexr. */
+/* Reads and writes OpenEXR with tinyexr. */
 #include "image/codecs.h"
 
 #include <stdlib.h>
@@ -73,7 +73,7 @@ hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
     return status;
 }
 
-/* `planes` are A, B, G and R: the format wants its channels in the order of their names. */
+/* Encodes four planes, which are A, B, G and R, since the format sorts its channels by name. */
 static hm_status encode_planes(const image *image, float *planes[4], buffer *file) {
     EXRChannelInfo channels[4] = {{.name = "A"}, {.name = "B"}, {.name = "G"}, {.name = "R"}};
     int types[4] = {TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,

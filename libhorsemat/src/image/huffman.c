@@ -13,7 +13,7 @@ huffman_code huffman_search(const huffman *table, uint32_t window) {
     unsigned length = length_of(table, window);
     if (length > 16)
         return (huffman_code){.advance =
-                                  64}; /* which runs past any block's end, but is not the code for it */
+                                  64}; /* this runs past the end of any block, and differs from HUFFMAN_END */
     unsigned symbol = table->symbols[(int32_t)(window >> (32 - length)) + table->offsets[length]];
     unsigned size = symbol & 15, advance = size || symbol == ZERO_RUN ? (symbol >> 4) + 1 : HUFFMAN_END;
     int32_t all = (1 << size) - 1, given = (int32_t)(window >> (32 - length - size)) & all;
@@ -21,7 +21,8 @@ huffman_code huffman_search(const huffman *table, uint32_t window) {
                           (int16_t)(given > all / 2 ? given : given - all)};
 }
 
-/* The last code's number may reach past the window, since it is not read. */
+/* Works out how far the codes in one window advance. The last code's number may reach past the window, since
+   it is not read. */
 static huffman_skip skip_for(const huffman *table, uint32_t window) {
     unsigned bits = 0, advance = 0;
     while (advance < 64 && bits < HUFFMAN_WINDOW &&

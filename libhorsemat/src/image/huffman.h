@@ -1,4 +1,4 @@
-/* JPEG's Huffman codes (ITU-T T.81, annexes C and F), with a way to step over several at once. */
+/* Decodes JPEG's Huffman codes (ITU-T T.81, annexes C and F), with a way to step over several at once. */
 #pragma once
 
 #include "core/cpu.h"
@@ -9,14 +9,15 @@
 
 enum { HUFFMAN_WINDOW = 12, HUFFMAN_END = 128 };
 
-/* One code and the number that follows it. */
+/* Holds one code and the number that follows it. */
 typedef struct huffman_code {
     uint8_t bits;    /* of both; 0 if there is no such code */
     uint8_t advance; /* through the block's coefficients; HUFFMAN_END where the rest are zero */
     int16_t number;
 } huffman_code;
 
-/* As many codes as a window holds. HUFFMAN_END is added to `advance` if the last ends the block. */
+/* Says how to skip all the codes that one window holds. HUFFMAN_END is added to `advance` if the last ends
+   the block. */
 typedef struct huffman_skip {
     uint8_t bits, advance;
 } huffman_skip;
@@ -29,20 +30,21 @@ typedef struct huffman {
     uint8_t symbols[256];
 } huffman;
 
-/* `counts` is by length, from 1. False if the codes do not fit. */
+/* Builds the tables from `counts`, which is indexed by code length from 1. Returns false if the codes do not
+   fit. */
 bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool with_skips);
 
-/* For any code, by the next 32 bits. */
+/* Decodes a code of any length from the next 32 bits. */
 huffman_code huffman_search(const huffman *table, uint32_t window);
 
-/* Bits with their stuffing removed. It reads up to 16 bytes ahead. */
+/* Reads bits from data whose byte stuffing has been removed. It reads up to 16 bytes ahead. */
 typedef struct bit_reader {
     const uint8_t *next;
     uint64_t bits; /* from the top */
     unsigned count;
 } bit_reader;
 
-/* To at least 56 bits, with no branch. */
+/* Refills the reader to at least 56 bits, without a branch. */
 static ALWAYS_INLINE void bits_refill(bit_reader *reader) {
     uint64_t word;
     memcpy(&word, reader->next, sizeof word);
@@ -56,7 +58,7 @@ static ALWAYS_INLINE void bits_drop(bit_reader *reader, unsigned count) {
     reader->count -= count;
 }
 
-/* It needs 32 bits at hand. */
+/* Decodes and consumes one code. The reader must hold at least 32 bits. */
 static ALWAYS_INLINE huffman_code huffman_take(const huffman *table, bit_reader *reader) {
     huffman_code code = table->codes[reader->bits >> (64 - HUFFMAN_WINDOW)];
     if (__builtin_expect(!code.bits, 0))

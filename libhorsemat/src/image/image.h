@@ -1,5 +1,5 @@
-/* Pixels in memory, top row first, with straight alpha; and reading and writing them as files.
-   Messages give the cause and leave the file's name to the caller. */
+/* Defines pixels in memory, top row first, with straight alpha, and reads and writes them as files. Messages
+   give the cause and leave the file's name to the caller. */
 #pragma once
 
 #include "core/buffer.h"
@@ -14,7 +14,7 @@ typedef struct image {
     hm_sample_type type;
 } image;
 
-/* What a decoded image is for. The result has 4 channels, or 1 if it is grey data, and keeps its depth.
+/* Says what a decoded image is for. The result has 4 channels, or 1 if it is grey data, and keeps its depth.
    Colour stays sRGB at 8 bits, and becomes linear at 16. Floats are linear either way. */
 typedef struct image_request {
     uint32_t limit; /* each side is shrunk to at most this; 0 for no limit */
@@ -41,7 +41,7 @@ hm_status image_check_size(uint64_t width, uint64_t height);
 uint64_t image_hash(const image *image);
 void image_free(const host *host, image *image);
 
-/* The format is told from the bytes, not from a name. */
+/* These decode an image file. They tell its format from its bytes, not from its name. */
 hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out);
 hm_status image_load(const host *host, const char *path, image_request request, image *out);
 
@@ -52,7 +52,8 @@ hm_status image_convert(const host *host, const image *source, image_request req
 hm_status image_shrink(const host *host, const image *source, image_request request, uint32_t width,
                        uint32_t height, image *out);
 
-/* Averages an image for a file, as hm_image_shrink does. `out` comes with the size and sample type wanted. */
+/* Averages an image for a file, as hm_image_shrink does. `out` must already hold the size and sample type
+   that are wanted. */
 hm_status image_shrink_for_file(const host *host, const image *source, image_request request, image *out);
 
 /* Appends a PNG for integer samples, and an EXR for floats. */

@@ -1,4 +1,4 @@
-/* JPEG on libjpeg-turbo, a row at a time. */
+/* Decodes JPEG with libjpeg-turbo, a row at a time. */
 #include "image/codecs.h"
 
 #include "image/jpeg_shrink.h"
@@ -6,7 +6,8 @@
 #include <jerror.h>
 #include <setjmp.h>
 
-/* Encoders write about ten. Each scan walks the whole image, so a small file of thousands would hang us. */
+/* Encoders write about ten scans. Each scan walks the whole image, so a small file of thousands would hang
+   us. */
 enum { MAX_SCANS = 256 };
 
 typedef struct decoder {
@@ -26,7 +27,7 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(((decoder *)jpeg)->escape, 1);
 }
 
-/* libjpeg calls it a warning when it makes up pixels that are missing. */
+/* Treats missing pixels as an error. libjpeg only warns when it makes them up. */
 static void on_message(j_common_ptr jpeg, int level) {
     int code = jpeg->err->msg_code;
     if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
@@ -51,7 +52,8 @@ static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const 
     return divisor;
 }
 
-/* In place. The samples are inverted, as Adobe's programs write them and all others have copied. */
+/* Converts a row from CMYK to RGB in place. The samples are inverted, as Adobe's programs write them and all
+   others have copied. */
 static void cmyk_to_rgb(uint8_t *row, size_t width) {
     for (size_t x = 0; x < width; x++) {
         unsigned black = row[4 * x + 3];

@@ -10,8 +10,8 @@ enum {
     KEPT_FOR_TWO = 10, /* coefficients, for 2 x 2 cells: up to the third frequency along either side */
 };
 
-/* Averaging in linear light gives more than averaging sRGB values: by about the variance, times this, over
-   the mean and its offset. That follows from the curve's second derivative. */
+/* Averaging in linear light gives a brighter result than averaging sRGB values, by about CURVE_BEND *
+   variance / (mean + CURVE_OFFSET). That follows from the curve's second derivative. */
 #define CURVE_BEND 0.7f
 #define CURVE_OFFSET 14
 
@@ -21,8 +21,8 @@ enum {
 
 typedef float quad __attribute__((vector_size(16), aligned(4)));
 
-/* A block becomes a few cells, each the mean of its part. That is linear, so a coefficient adds its own
- * pattern. */
+/* Holds the state of one colour component. Each block shrinks to a few cells, each the mean of its part. That
+   is linear, so each coefficient adds a fixed pattern to the cells. */
 typedef struct component {
     huffman dc, ac;
     quad patterns[64 + HUFFMAN_END][MAX_CELLS / 4]; /* in zigzag order, with the quantiser in them */
@@ -94,7 +94,8 @@ static bool prepare_component(shrinker *shrinker, int index) {
            huffman_build(&component->ac, ac->bits, ac->huffval, component->kept < 64);
 }
 
-/* Takes the data up to the next marker, and steps over that. False if the file ends first. */
+/* Unstuffs the data up to the next marker, and steps over the marker. Returns false if the file ends
+   first. */
 static bool begin_segment(shrinker *shrinker) {
     uint8_t *to = shrinker->segment;
     for (bool is_marker = false; !is_marker;) {
@@ -113,7 +114,7 @@ static bool begin_segment(shrinker *shrinker) {
     return true;
 }
 
-/* From coefficient `k` to the block's end. Returns where that was. */
+/* Skips from coefficient `k` to the block's end, and returns the position reached. */
 static ALWAYS_INLINE uint32_t skip_rest(const huffman *table, bit_reader *reader, uint32_t k) {
     while (k < 64) {
         bits_refill(reader);
@@ -121,14 +122,14 @@ static ALWAYS_INLINE uint32_t skip_rest(const huffman *table, bit_reader *reader
         if (__builtin_expect(k + skip.advance % HUFFMAN_END < 64, 1)) {
             bits_drop(reader, skip.bits);
             k += skip.advance;
-        } else { /* a full block has no code for its end, so the leap might take in the next block's */
+        } else { /* a full block has no code for its end, so the skip might take in the next block's */
             k += huffman_take(table, reader).advance;
         }
     }
     return k;
 }
 
-/* `at` is in the band. */
+/* Decodes one block into the band, at index `at`. Returns false if the data is damaged. */
 static ALWAYS_INLINE bool read_block(component *component, bit_reader *reader, size_t at, size_t pitch,
                                      size_t across, size_t down, bool is_color) {
     const size_t count = (across * down + 3) / 4;
@@ -188,7 +189,7 @@ static ALWAYS_INLINE uint8_t to_byte(float centred, float variance) {
     return (uint8_t)(int)(value < UINT8_MAX ? value : UINT8_MAX);
 }
 
-/* Returns the sum of the squared corrections. */
+/* Converts one row of the band to 8-bit pixels, and returns the sum of the squared corrections. */
 static ALWAYS_INLINE float store_row(const shrinker *shrinker, size_t y, uint8_t *restrict row,
                                      size_t width) {
     const component *parts = shrinker->components;
@@ -211,7 +212,7 @@ static ALWAYS_INLINE float store_row(const shrinker *shrinker, size_t y, uint8_t
     if (!shrinker->is_color)
         return 0;
     float sum = 0;
-    for (size_t x = 0; x < width; x += 2) { /* every other is enough to judge by */
+    for (size_t x = 0; x < width; x += 2) { /* every other pixel is enough for an estimate */
         float made = correction(luma[x], in_luma[x] + 2 * in_red[x] + 3 * in_blue[x]);
         sum += 2 * made * made;
     }

@@ -8,8 +8,8 @@
 
 #include <jpeglib.h>
 
-/* libjpeg has read the header, and both sides are multiples of `divisor`. `is_color` averages as if in linear
-   light. False leaves the file to libjpeg: it is of another kind, or damaged, or has too much fine contrast
-   for that. */
+/* Decodes and shrinks a JPEG whose header libjpeg has read, and whose sides are multiples of `divisor`.
+   `is_color` averages as if in linear light. Returns false to leave the file to libjpeg, if it is of another
+   kind, is damaged, or has too much fine contrast. */
 bool jpeg_shrink(const host *host, const struct jpeg_decompress_struct *jpeg, uint32_t divisor, bool is_color,
                  image *out);

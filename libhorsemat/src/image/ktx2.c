@@ -1,4 +1,4 @@
-/* KTX 2.0 files that are not supercompressed. */
+/* Decodes KTX 2.0 files that are not supercompressed. */
 #include "image/codecs.h"
 #include "image/texels.h"
 
@@ -8,7 +8,7 @@ enum { LEVELS_AT = 80, LEVEL_ENTRY_SIZE = 24, BASIS_LZ = 1 };
 
 enum { VALUE_SIZE = 5 };
 
-/* Leaves `value` as it is if the key/value list lacks the key. */
+/* Copies a key's value from the key/value list. If the key is absent, `value` stays as it is. */
 static void find_value(const uint8_t *data, size_t size, const char *key, char value[VALUE_SIZE]) {
     uint64_t at = u32_at(data, 56), end = MIN(at + u32_at(data, 60), size), key_size = strlen(key) + 1;
     for (; at + 4 <= end; at += 4 + ((uint64_t)u32_at(data, at) + 3) / 4 * 4) {
@@ -20,7 +20,8 @@ static void find_value(const uint8_t *data, size_t size, const char *key, char v
 }
 
 static hm_status read_keys(const uint8_t *data, size_t size, texel_level *full) {
-    /* By the channels that the format decodes to, those that change nothing. */
+    /* These are the swizzles that change nothing, indexed by the number of channels that the format decodes
+       to. */
     static const char *const IDENTITY_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
     char orientation[VALUE_SIZE] = "rd", swizzle[VALUE_SIZE] = "";
     find_value(data, size, "KTXorientation", orientation);

@@ -1,4 +1,4 @@
-/* An image with its chain of halvings, down to one pixel. */
+/* Holds an image with its mip chain, down to one pixel. */
 #pragma once
 
 #include "image/image.h"
@@ -8,6 +8,7 @@ typedef struct mips {
     uint32_t count;
 } mips;
 
-/* Makes the rest from levels[0], which was decoded with `request`. Call mips_free even if it fails. */
+/* Makes the other levels from levels[0], which was decoded with `request`. Call mips_free even if it
+   fails. */
 hm_status mips_complete(const host *host, image_request request, mips *mips);
 void mips_free(const host *host, mips *mips);

@@ -1,4 +1,4 @@
-/* Reading an equirectangular image of linear RGBA floats. */
+/* Samples an equirectangular image of linear RGBA floats. */
 #pragma once
 
 #include "image/image.h"
@@ -8,11 +8,11 @@
 /* Turns an image that was decoded as colour, or as data with `srgb` false, into floats. */
 hm_status panorama_make_linear(const host *host, bool srgb, image *decoded);
 
-/* One face of a cube map, in the order +X, -X, +Y, -Y, +Z, -Z. */
+/* Renders one face of a cube map. The faces are in the order +X, -X, +Y, -Y, +Z, -Z. */
 hm_status panorama_cube_face(const host *host, const image *panorama, uint32_t face, uint32_t side,
                              image *out);
 
-/* Bilinear. u wraps around, and negative light counts as none. */
+/* These sample the image bilinearly. u wraps around, and negative light counts as none. */
 void panorama_sample(const image *panorama, float u, float v, vec3 radiance);
 void panorama_sample_direction(const image *panorama, const vec3 direction, vec3 radiance);
 

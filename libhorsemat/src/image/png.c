@@ -1,6 +1,6 @@
-/* PNG on libdeflate. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits, which
-   is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go on
-   to stb_image. */
+/* Reads and writes PNG with libdeflate. Every file's chunks are checked here. Grey and true-colour files of 8
+   or 16 bits, which is what texture maps are, are decoded here too; palettes, colour keys, low depths and
+   interlacing go on to stb_image. */
 #include "core/cpu.h"
 #include "image/codecs.h"
 #include "image/png_filter.h"
@@ -73,7 +73,7 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     }
 }
 
-/* With no `used`, the rows must fill `size` exactly. */
+/* Decompresses the rows. If `used` is NULL, they must fill `size` exactly. */
 static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, size_t *used) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater)
@@ -86,8 +86,8 @@ static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, s
                : FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
 }
 
-/* `band` has a row above its first, and one more after its last, for 16-bit samples in the machine's order.
- */
+/* Unfilters the rows and passes them to the sink. `band` has a spare row above its first, and one after its
+   last for 16-bit samples in the machine's byte order. */
 static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *band, sink *sink) {
     TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
     const size_t size = band->size, pitch = band->pitch;
@@ -116,7 +116,7 @@ static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *
 
 static hm_status decode_plain(const png_file *png, sink *sink) {
     size_t row_size = image_row_size(&png->shape), size = (1 + row_size) * png->shape.height;
-    /* An odd number of cache lines apart, so that the rows do not all fall into one set. */
+    /* The rows are an odd number of cache lines apart, so that they do not all fall into one cache set. */
     png_band band = {.pitch = (((row_size + 2 * (size_t)PNG_ROW_MARGIN) / 64 + 1) | 1) * 64,
                      .size = row_size,
                      .step = row_size / png->shape.width};
@@ -132,7 +132,8 @@ static hm_status decode_plain(const png_file *png, sink *sink) {
     return status;
 }
 
-/* stb_image inflates all that it is given, however little of it the image needs. */
+/* Checks that the stream inflates to no more than the image needs, since stb_image inflates all that it is
+   given. */
 static hm_status check_inflated_size(const png_file *png, const host *host) {
     size_t maximum = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
     uint8_t *rows = host_alloc_raw(host, maximum);
@@ -169,7 +170,7 @@ static void add_chunk(buffer *file, const char *type, const void *body, size_t l
     write_u32(chunk + 8 + length, libdeflate_crc32(0, chunk + 4, 4 + length));
 }
 
-/* Every row takes the Up filter: it suits smooth shading, and costs next to nothing. */
+/* Applies the Up filter to every row. It suits smooth shading, and costs next to nothing. */
 static void filter_rows(const image *image, uint8_t *restrict out) {
     size_t size = image_row_size(image);
     const uint8_t *row = image->pixels;

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Whichever of the three is nearest to left + up - corner, rearranged so that little waits on `left`. */
+/* Returns the neighbour that is nearest to left + up - corner. The arithmetic is rearranged so that little of
+   it waits on `left`. */
 static inline int paeth(int left, int up, int corner) {
     int threshold = 3 * corner - up - left;
     int low = left < up ? left : up, high = left < up ? up : left;
@@ -12,7 +13,7 @@ static inline int paeth(int left, int up, int corner) {
     return threshold <= low ? high : not_high;
 }
 
-/* One channel at a time, so that the neighbours stay in registers. */
+/* Unfilters a row one channel at a time, so that the neighbours stay in registers. */
 static ALWAYS_INLINE void unfilter_channels(int filter, uint8_t *restrict row, const uint8_t *restrict above,
                                             size_t size, size_t step) {
     for (size_t channel = 0; channel < step; channel++) {
@@ -50,7 +51,7 @@ static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restr
 
 enum { CHUNK = 16, MAX_STEP = 8 };
 
-/* Of the two 16 x 16 squares of bytes that the vectors' halves make. */
+/* Transposes the two 16 x 16 squares of bytes that the vectors' halves make. */
 TARGET_AVX2 static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
 #pragma GCC unroll 4
     for (size_t round = 0; round < 4; round++) {
@@ -74,7 +75,7 @@ TARGET_AVX2 static ALWAYS_INLINE __m256i is_at_most(__m256i a, __m256i b) {
     return _mm256_cmpeq_epi8(_mm256_min_epu8(a, b), a);
 }
 
-/* `uses` has a mask of the lanes for each filter. */
+/* Predicts each lane's byte by that lane's filter. `uses` has a mask of the lanes for each filter. */
 TARGET_AVX2 static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corner,
                                                  const __m256i uses[5]) {
     __m256i to_left = distance(up, corner), to_up = distance(left, corner);
@@ -95,7 +96,7 @@ TARGET_AVX2 static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m25
 TARGET_AVX2 static void unfilter_diagonals(const png_band *band) {
     const size_t step = band->step, lane_pitch = band->pitch - step;
     const uint8_t *above = band->rows - band->pitch;
-    /* Each starts with the last few of the chunk before. */
+    /* `done` and `ups` each start with the last few vectors of the previous chunk. */
     __m256i done[MAX_STEP + CHUNK] = {{0}}, ups[MAX_STEP + CHUNK] = {{0}}, uses[5], square[CHUNK];
     for (size_t filter = 0; filter < 5; filter++)
         uses[filter] = _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)band->filters),

@@ -11,12 +11,12 @@ enum { PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVERAGE, PNG_F
 enum { PNG_BAND_ROWS = 32, PNG_ROW_MARGIN = 8 * PNG_BAND_ROWS + 64 };
 
 typedef struct png_band {
-    uint8_t *rows; /* the first. The one above it is already unfiltered, or zeros, and every margin before is
-                      zeros */
+    uint8_t *rows; /* the first row. The one above it is already unfiltered, or zeros, and every margin before
+                      is zeros */
     size_t pitch, size; /* in bytes */
     size_t step;        /* the bytes in a pixel, 1 to 8 */
     uint8_t filters[PNG_BAND_ROWS];
 } png_band;
 
-/* In place. It may write to the margins after the rows. */
+/* Unfilters a band in place. It may write to the margins after the rows. */
 void png_unfilter(const png_band *band, bool use_avx2);

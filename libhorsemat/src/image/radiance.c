@@ -1,4 +1,5 @@
-/* Radiance RGBE (.hdr). stb_image's reader loops for ever on a truncated file, and holds the image whole. */
+/* Decodes Radiance RGBE (.hdr). stb_image's reader loops for ever on a truncated file, and holds the image
+   whole. */
 #include "image/codecs.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ static size_t remaining(const reader *reader) {
     return (size_t)(reader->end - reader->at);
 }
 
-/* Keeps as much of the line as fits. */
+/* Reads one line, and keeps as much of it as fits. */
 static hm_status read_line(reader *reader, char *line, size_t size) {
     const uint8_t *newline = memchr(reader->at, '\n', remaining(reader));
     if (!newline)
@@ -44,7 +45,7 @@ static hm_status read_header(reader *reader, uint64_t *width, uint64_t *height) 
     return image_check_size(*width, *height);
 }
 
-/* One component of a row, as runs and literal stretches, into every fourth byte. */
+/* Reads one run-length encoded component of a row into every fourth byte. */
 static hm_status read_component(reader *reader, uint8_t *out, size_t width) {
     for (size_t x = 0; x < width;) {
         if (remaining(reader) < 2)

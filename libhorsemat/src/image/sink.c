@@ -5,13 +5,14 @@
 
 #include <string.h>
 
-/* Steps of linear light in the encoding table: five to the darkest step of 8-bit sRGB. */
+/* The encoding table has this many steps of linear light, which is five for the darkest step of 8-bit
+   sRGB. */
 enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
-/* The weight of a fully transparent texel, so that an area of nothing else keeps its colour. */
+/* A fully transparent texel has this weight, so that a wholly transparent area keeps its colour. */
 #define MIN_COVERAGE (1.0f / 1024)
 
-/* Keeps sums of the brightest floats finite. */
+/* Samples are clamped to this, so that sums of the brightest floats stay finite. */
 #define MAX_SAMPLE 1e30f
 
 uint32_t sink_side(const sink *sink, uint32_t length) {
@@ -71,7 +72,7 @@ static bool is_resized(const sink *sink) {
     return sink->out.width != sink->source.width || sink->out.height != sink->source.height;
 }
 
-/* Whether every sample comes out as it went in. */
+/* Returns whether every sample comes out as it went in. */
 static bool is_plain_copy(const sink *sink) {
     hm_sample_type type = sink->source.type;
     bool becomes_linear = type == HM_SAMPLE_U16 && sink->request.srgb && !sink->is_for_file;
@@ -154,7 +155,8 @@ static inline float sample_at(const sink *sink, const void *row, size_t index, b
     return is_color && sink->linear ? sink->linear[code] : (float)code / full_scale(sink->source.type);
 }
 
-/* A normal map of two channels, as in BC5, has a blue of 0. This is the blue that its red and green imply. */
+/* Returns the blue that a normal's red and green imply, for a two-channel map such as BC5, whose blue is
+   0. */
 static float rebuilt_blue(float red, float green) {
     float x = 2 * red - 1, y = 2 * green - 1;
     return 0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0));
@@ -178,7 +180,7 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
     }
 }
 
-/* Adds a share of a row to the sums. 8-bit maps are nearly all there are, and get loops of their own. */
+/* Adds a share of a row to the sums. Nearly all maps are 8-bit, so those get loops of their own. */
 static void gather_row(sink *sink, const void *row, float weight) {
     const uint8_t *restrict bytes = row;
     const float *restrict linear = sink->linear;
@@ -244,7 +246,8 @@ static void normalize_row(float *texels, uint32_t width) {
     }
 }
 
-/* A file's integers hold only 0 to 1. Its 16-bit colour is encoded here, and its 8-bit colour by a table. */
+/* Clips a row to the range from 0 to 1, and encodes 16-bit colour as sRGB. 8-bit colour is encoded later, by
+   a table. */
 static void fit_row_to_file(const sink *sink, size_t count) {
     bool encodes = sink->request.srgb && sink->out.type == HM_SAMPLE_U16;
     for (size_t i = 0; i < count; i++) {
@@ -305,7 +308,7 @@ void sink_add_row(sink *sink, const void *row) {
             box_emit_row(&sink->box, next_output_row(sink));
         return;
     }
-    /* The same scale as in average_across, downward. */
+    /* Heights are on the same scale as the widths in average_across. */
     uint32_t top = sink->rows_in++ * sink->out.height, bottom = top + sink->out.height;
     uint32_t border = (sink->rows_out + 1) * sink->source.height;
     gather_row(sink, row, (float)(MIN(bottom, border) - top) / (float)sink->source.height);

@@ -1,4 +1,4 @@
-/* Where decoders pour their rows. The sink converts and shrinks them as they come, with an exact box
+/* A sink receives a decoder's rows. The sink converts and shrinks them as they come, with an exact box
    filter, so a large map is never held whole in its final form. */
 #pragma once
 
@@ -14,22 +14,22 @@ typedef struct sink {
     uint32_t rows_in, rows_out;
     float *sums;      /* the output row being gathered, in linear light, still at the source's width */
     float *averages;  /* the same at the output's width */
-    float *linear;    /* from an sRGB sample */
-    uint8_t *encoded; /* from linear light, for 8-bit colour */
-    box box;          /* does the work instead, if it has a side */
+    float *linear;    /* a table from an sRGB sample to linear light */
+    uint8_t *encoded; /* a table from linear light to 8-bit sRGB */
+    box box;          /* the integer fast path, which is used if it has a side */
     uint32_t box_linear[256];
 } sink;
 
-/* The size that a side of `length` will come out at. */
+/* Returns the size that a side of `length` will come out at. */
 uint32_t sink_side(const sink *sink, uint32_t length);
 
-/* Checks the size against the limits before it allocates. */
+/* Checks the source's size against the limits, and then allocates the output. */
 hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t channels, hm_sample_type type);
 
 /* Takes the next row, in the machine's byte order. */
 void sink_add_row(sink *sink, const void *row);
 
-/* sink_begin, and every row. */
+/* Calls sink_begin, and adds every row of the image. */
 hm_status sink_add_image(sink *sink, const image *source);
 
 /* Frees the sink, and hands over its image if `status` is HM_OK. Returns `status`. */

@@ -1,4 +1,4 @@
-/* TGA and the rarer kinds of PNG, on the system's stb_image. */
+/* Decodes TGA and the rarer kinds of PNG with the system's stb_image. */
 #include "image/codecs.h"
 
 #include <string.h>
@@ -16,7 +16,8 @@
 /* A TGA run makes 128 pixels of 2 bytes. */
 enum { MAX_PIXELS_PER_BYTE = 64 };
 
-/* stb_image takes zeros for whatever a file lacks, so we feed it ourselves to see it run out. */
+/* Feeds a file to stb_image and notices when it runs out, since stb_image takes zeros for whatever a file
+   lacks. */
 typedef struct feed {
     const uint8_t *data;
     size_t size, at;
@@ -60,7 +61,7 @@ static hm_status check_header(const uint8_t *data, size_t size, const char *form
     return HM_OK;
 }
 
-/* For a TGA whose pixels run right to left, which stb_image does not notice. */
+/* Flips a TGA whose pixels run right to left, which stb_image does not notice. */
 static void flip_horizontally(uint8_t *pixels, size_t width, size_t height, size_t channels) {
     for (uint8_t *row = pixels; row < pixels + width * height * channels; row += width * channels) {
         for (size_t i = 0; i < width / 2 * channels; i++) {

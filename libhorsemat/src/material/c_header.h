@@ -1,4 +1,4 @@
-/* A shader's uniform block as a C struct, with its defaults, for C11 and C++11. */
+/* Writes a shader's uniform block as a C struct, with its defaults, for C11 and C++11. */
 #pragma once
 
 #include "shader/shader.h"

@@ -1,4 +1,4 @@
-/* A material as its files define it, with its parents folded in. Its instances share it. */
+/* Defines a material as its files define it, with its parents folded in. Its instances share it. */
 #pragma once
 
 #include "material/settings.h"
@@ -16,13 +16,13 @@ typedef struct definition {
     bool is_listed; /* among the context's */
 } definition;
 
-/* With no shader yet; NULL when memory runs out. */
+/* Creates a definition with no shader yet. Returns NULL when memory runs out. */
 definition *definition_create(const host *host);
 
-/* False when memory runs out. */
+/* Appends an ancestor's path. Returns false when memory runs out. */
 bool definition_add_ancestor(definition *definition, const char *path);
 
-/* Keeps the values and keywords that the new shader has too. */
+/* Changes the shader, and keeps the values and keywords that the new one has too. */
 void definition_set_shader(definition *definition, shader *shader);
 
 /* Gives `definition` the contents of `fresh`, which is released. */

@@ -4,7 +4,7 @@
 #include "core/map.h"
 #include "material/pack.h"
 
-/* The options that are not in the uniform block. */
+/* Hashes a texture's contents, and those of its options that are not in the uniform block. */
 static uint64_t digest_texture(uint64_t hash, const setting *setting, const char *cache_folder) {
     const entry *entry = &setting->entry;
     const int32_t options[] = {entry->srgb,   entry->wrap[0],    entry->wrap[1],

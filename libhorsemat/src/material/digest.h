@@ -1,7 +1,7 @@
-/* Telling whether a material would still look the same. */
+/* Hashes an instance, to tell whether it would still look the same. */
 #pragma once
 
 #include "material/instance.h"
 
-/* As hm_instance_digest. */
+/* Returns what hm_instance_digest gives. */
 uint64_t digest_instance(const instance *instance, const char *cache_folder);

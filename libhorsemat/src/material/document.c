@@ -17,7 +17,7 @@ const field DOCUMENT_FIELDS[] = {
     {0},
 };
 
-/* False for a later version, whose other keys we cannot judge. */
+/* Checks the document's version. Returns false for a later version, whose other keys we cannot check. */
 static bool check_version(const json *json) {
     const cJSON *version = cJSON_GetObjectItemCaseSensitive(json->root, "version");
     if (!version || (cJSON_IsNumber(version) && version->valuedouble == DOCUMENT_VERSION))

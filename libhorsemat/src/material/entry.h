@@ -1,4 +1,4 @@
-/* One entry of a document's "parameters", read without knowing the shader. */
+/* Reads one entry of a document's "parameters", without knowing the shader. */
 #pragma once
 
 #include "core/fields.h"
@@ -19,13 +19,13 @@ typedef enum value_type {
     VALUE_TYPE_COUNT
 } value_type;
 
-/* As KHR_texture_transform. */
+/* Describes a UV transform, as in KHR_texture_transform. */
 typedef struct uv_transform {
     field_set given;
     float offset[2], rotation, scale[2];
 } uv_transform;
 
-/* The rows of ENTRY_FIELDS. */
+/* Lists the rows of ENTRY_FIELDS. */
 enum {
     ENTRY_TYPE,
     ENTRY_VALUE,
@@ -55,27 +55,28 @@ typedef struct entry {
     hm_filter filter;
     bool invert, srgb;
 
-    /* The value or, for a texture, the factor. */
+    /* These are the constant's numbers or, for a texture, the factor's. */
     property_value numbers;
     uint32_t count;
 } entry;
 
 extern const field ENTRY_FIELDS[];
 
-/* An entry of this type with every option at its default. */
+/* Returns an entry of this type with every option at its default. */
 entry entry_default(value_type type);
 
-/* False if it is too broken to be held against a property. */
+/* Reads and checks one entry. Returns false if it is too broken to be matched against a property. */
 bool entry_read(entry *entry, const json *json, const cJSON *node);
 
 const char *entry_type_name(value_type type);
 
-/* The JSON Schema of "value" for this type. */
+/* Returns the JSON Schema of "value" for this type. */
 const char *entry_value_schema(value_type type);
 
-/* The types that a property takes, as a bit each; and their names, ending with NULL. */
+/* These give the types that a property accepts: as one bit each, or as a list of names that ends with
+   NULL. */
 uint32_t entry_types_for(const property *property);
 void entry_type_names_for(const property *property, const char *names[VALUE_TYPE_COUNT + 1]);
 
-/* The type that a constant of this property is written as. */
+/* Returns the type that a constant of this property is written as. */
 value_type entry_constant_type(const property *property);

@@ -1,4 +1,4 @@
-/* A definition with some of its values overridden. It holds only those. */
+/* Defines an instance, which is a definition with some of its values overridden. It holds only those. */
 #pragma once
 
 #include "material/definition.h"
@@ -8,36 +8,36 @@ typedef struct instance {
     definition *definition; /* a strong reference */
     settings overrides;
     uint32_t definition_revision;
-    uint64_t revision; /* moves whenever what the instance shows may have changed */
+    uint64_t revision; /* increases whenever what the instance shows may have changed */
 } instance;
 
-/* NULL when memory runs out. */
+/* Creates an instance with no overrides. Returns NULL when memory runs out. */
 instance *instance_create(definition *definition);
 
-/* Catches up with a definition that has been replaced. Call it before any of the rest. */
+/* Updates an instance whose definition has been replaced. Call it before any of the functions below. */
 void instance_sync(instance *instance);
 
 static inline shader *instance_shader(const instance *instance) {
     return instance->overrides.shader;
 }
 
-/* The override, else the definition's, else NULL for the shader's default. */
+/* Returns the instance's override, else the definition's setting, else NULL for the shader's default. */
 const setting *instance_setting(const instance *instance, const property *property);
 keyword_set instance_keywords(const instance *instance);
 states instance_states(const instance *instance);
 
 hm_status instance_find_property(const instance *instance, const char *name, const property **property);
 
-/* Floats, or one integer. */
+/* Reads a property's value, as floats or as one integer. */
 hm_status instance_get_numbers(const instance *instance, const property *property, bool is_integer,
                                void *values, size_t count);
 
-/* Where the property has a texture, the numbers are its factor. */
+/* These override a property's numbers. If it has a texture, the numbers are its factor. */
 hm_status instance_set_floats(instance *instance, const property *property, const float *values,
                               size_t count);
 hm_status instance_set_integer(instance *instance, const property *property, int32_t value);
 
-/* A NULL texture gives a [Map] the shader's default constant. */
+/* Overrides a property's texture. A NULL texture gives a [Map] the shader's default constant. */
 hm_status instance_set_texture(instance *instance, const property *property, texture *texture);
 
 /* Moves all of `settings`, which are for the same shader, into the overrides; or none, on failure. */

@@ -101,7 +101,7 @@ static bool check_layers(const matcher *matcher) {
     return false;
 }
 
-/* The options that mean nothing to this property, as a bit for each row. */
+/* Returns the options that mean nothing to this property, as a bit for each row. */
 static field_set ignored_options(const property *property) {
     const field_set read_by_accessor = 1U << ENTRY_FACTOR | 1U << ENTRY_CHANNEL | 1U << ENTRY_INVERT |
                                        1U << ENTRY_CONVENTION | 1U << ENTRY_UV_SET | 1U << ENTRY_TRANSFORM;
@@ -123,7 +123,8 @@ static void check_options(const matcher *matcher) {
             report_hint(matcher->report, "the shader applies it only if it reads the texture with get_%s()",
                         property_bare_name(property));
     }
-    /* A texture property that says nothing of its colour space has only guessed. */
+    /* If a texture property declares no colour space, its default is only a guess, and a material may
+       differ. */
     bool is_declared = !property_is_texture(property) ||
                        property->flags & (PROPERTY_IS_SRGB | PROPERTY_IS_LINEAR | PROPERTY_IS_NORMAL);
     if (!fields_has(entry->given, ENTRY_SRGB))
@@ -155,7 +156,8 @@ bool match_parameter(const json *json, const cJSON *node, const shader *shader, 
     return match_factor(&matcher) && check_layers(&matcher);
 }
 
-/* Whether the [Map] that owns this keyword has a texture, or at least the document tries to give it one. */
+/* Returns whether the [Map] that owns this keyword has a texture, or at least the document tries to give it
+   one. */
 static bool has_texture(const document *document, const settings *settings, int keyword) {
     const property *property = settings->shader->properties.items;
     while (!(property->flags & PROPERTY_IS_MAP) || property->keyword != keyword)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The matrix that takes a normal map's X and Y to the mesh's tangent space, column by column. It undoes the
-   texture's rotation and mirroring, so that bumps still stand out. */
+/* Computes the matrix that takes a normal map's X and Y to the mesh's tangent space, column by column. It
+   undoes the texture's rotation and mirroring, so that bumps still stand out. */
 static void pack_normal_matrix(const entry *entry, float matrix[4]) {
     const uv_transform *transform = &entry->transform;
     float cosine = cosf(transform->rotation), sine = sinf(transform->rotation);
@@ -17,7 +17,7 @@ static void pack_normal_matrix(const entry *entry, float matrix[4]) {
     matrix[3] = y * cosine * green;
 }
 
-/* What Library/Maps.glsl reads. */
+/* Packs a texture's options into the rows that Library/Maps.glsl reads. */
 static void pack_options(const setting *setting, float rows[OPTION_ROWS_MAX][4]) {
     const entry *entry = &setting->entry;
     const uv_transform *transform = &entry->transform;

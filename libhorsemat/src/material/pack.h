@@ -1,4 +1,4 @@
-/* An instance as the bytes of its uniform block. */
+/* Packs an instance into the bytes of its uniform block. */
 #pragma once
 
 #include "material/instance.h"

@@ -28,7 +28,7 @@ static void write_if_equals(buffer *json, const char *key, const char *value) {
     json_close(json, '}');
 }
 
-/* Any parameter, whatever the shader: a chain of if and else over "type". */
+/* Writes the schema of a parameter of any shader, as a chain of if and else over "type". */
 static void write_entry(buffer *json) {
     json_open(json, "parameter", '{');
     fields_write_schema(ENTRY_FIELDS, json);
@@ -106,7 +106,7 @@ static void write_property(const property *property, buffer *json) {
     json_close(json, '}');
 }
 
-/* What a shader adds to the rules for all materials. */
+/* Writes what a shader adds to the rules for all materials. */
 static void write_shader_rules(const shader *shader, const char *key, buffer *json) {
     open_property(json, key, "parameters");
     json_put_bool(json, "additionalProperties", false);
@@ -120,7 +120,7 @@ static void write_shader_rules(const shader *shader, const char *key, buffer *js
     buffer_add(json, "}}}}");
 }
 
-/* What the document's table leaves to its owner. */
+/* Writes the rules for a key that the document's table cannot express. */
 static void write_key_details(const char *key, buffer *json) {
     if (strcmp(key, "version") == 0) {
         json_put_integer(json, "const", DOCUMENT_VERSION);
@@ -136,7 +136,7 @@ static void write_key_details(const char *key, buffer *json) {
     }
 }
 
-/* Leaves "allOf" open. */
+/* Writes the part that all schemas share, and leaves "allOf" open. */
 static void begin(const char *shader_name, buffer *json) {
     arena arena = {.host = json->host};
     json_open(json, NULL, '{');

@@ -1,4 +1,5 @@
-/* Values for some of a shader's properties. A definition has one such list, and each instance another. */
+/* Holds values for some of a shader's properties. A definition has one such list, and each instance
+   another. */
 #pragma once
 
 #include "material/entry.h"
@@ -16,24 +17,26 @@ typedef struct settings {
     ARRAY(setting) list;
 } settings;
 
-/* A constant at the property's default, or a texture with default options and no layers yet. */
+/* These make a setting: a constant at the property's default, or a texture with default options and no layers
+   yet. */
 setting setting_constant(const property *property);
 setting setting_texture(const property *property);
 
 bool setting_is_default(const setting *setting);
 
-/* Takes over the reference, even when it returns false for lack of memory. `texture` may be NULL for that. */
+/* Appends a layer, and takes over the reference even when it returns false for lack of memory. A NULL
+   `texture` also means that memory ran out. */
 bool setting_add_layer(const host *host, setting *setting, texture *texture);
 void setting_free(const host *host, setting *setting);
 
 const setting *settings_find(const settings *settings, const property *property);
 
-/* Adds or replaces. Takes over the setting, even when it returns false for lack of memory. */
+/* Adds or replaces a setting. It takes over the setting even when it returns false for lack of memory. */
 bool settings_put(settings *settings, setting *setting);
 
-/* Removes one, or all for NULL. */
+/* Removes a property's setting or, for a NULL property, every setting. */
 void settings_remove(settings *settings, const property *property);
 
-/* Moves to another shader, keeping each value that it has a like property for. */
+/* Moves the settings to another shader, and keeps each one that fits a property of the same name and type. */
 void settings_change_shader(settings *settings, shader *shader);
 void settings_free(settings *settings);

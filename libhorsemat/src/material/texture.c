@@ -113,7 +113,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     return digest;
 }
 
-/* An entry is the pixels, and then the rest of the `image`. */
+/* Reads a shrunk image from the disk cache. An entry is the pixels, followed by the `image` struct. */
 static bool read_shrunk(const host *host, const char *cache_folder, uint64_t key, image *out) {
     buffer entry = {.host = host};
     if (!disk_cache_get(cache_folder, key, &entry))

@@ -1,5 +1,5 @@
-/* Where one image comes from: a file or a file's bytes, which are decoded only when they are drawn, or pixels
-   from memory. It never changes once made, so any thread may decode it. */
+/* Says where one image comes from: a file or a file's bytes, which are decoded only when they are drawn, or
+   pixels from memory. It never changes once made, so any thread may decode it. */
 #pragma once
 
 #include "core/object.h"
@@ -17,13 +17,13 @@ typedef struct texture {
     bool uses_placeholder; /* draw magenta if the file cannot be read, and do not fail */
 } texture;
 
-/* `name` may be NULL. These return NULL when memory runs out. */
+/* These create a texture, and return NULL when memory runs out. `name` may be NULL. */
 texture *texture_from_file(const host *host, const char *path, const char *name);
 texture *texture_from_bytes(const host *host, const void *data, size_t size, const char *name);
 texture *texture_from_image(const host *host, const image *image, const char *name);
 texture *texture_from_native(const host *host, uint64_t native, const char *name);
 
-/* Whether it has to be decoded, which is slow. */
+/* Returns whether the texture has to be decoded, which is slow. */
 static inline bool texture_is_encoded(const texture *texture) {
     return !texture->image.pixels && !texture->native;
 }
@@ -34,12 +34,12 @@ const char *texture_label(const texture *texture);
 /* Returns what an error message calls the texture: its path or, if it has none, its name. */
 const char *texture_origin(const texture *texture);
 
-/* Equal for the same pixels, or for the same file as it is now. */
+/* Returns a hash that is equal for the same pixels, or for the same file while it is unchanged. */
 uint64_t texture_stamp(const texture *texture);
 
-/* Equal for the same pixels or the same bytes, wherever they are. 0 for a file that cannot be read. The disk
-   cache may be NULL, here and below. */
+/* Returns a hash of the pixels or the file's bytes, wherever they are, or 0 for a file that cannot be read.
+   `cache_folder` may be NULL, here and below. */
 uint64_t texture_digest(const texture *texture, const char *cache_folder);
 
-/* A file that was shrunk is kept in the cache. A failure's message names the file. */
+/* Decodes the texture, and keeps a shrunk file in the disk cache. A failure's message names the file. */
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder, image *out);

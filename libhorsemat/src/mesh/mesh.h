@@ -1,4 +1,5 @@
-/* Indexed triangles in the one vertex layout that every shader reads. A mesh never changes once made. */
+/* Defines indexed triangles in the one vertex layout that every shader reads. A mesh never changes once
+   made. */
 #pragma once
 
 #include "core/object.h"
@@ -7,8 +8,8 @@
 
 enum { MESH_MAX_VERTICES = 1 << 26 };
 
-/* In the order of the attribute locations. The bitangent, cross(normal, tangent.xyz) * tangent.w, points up
-   the image, toward smaller v. */
+/* Holds one vertex, with its members in the order of the attribute locations. The bitangent, cross(normal,
+   tangent.xyz) * tangent.w, points up the image, toward smaller v. */
 typedef struct vertex {
     float position[3];
     float normal[3];
@@ -31,15 +32,17 @@ typedef struct mesh {
     ARRAY(uint32_t) indices;
     uint64_t hash; /* of its triangles */
     vec3 bounds[2];
-    /* How to frame it: from which side of the centre of its bounds, and how large a ball to keep in view. */
+    /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
+       in view. */
     vec3 view_direction;
     float view_radius;
     bool is_convex; /* known to be, so that it cannot shadow itself */
-    /* The most length that one unit of u or v covers, which bounds how sharp a map need be; 0 if unknown. */
+    /* This is the greatest length that one unit of u or v covers, which bounds the resolution that a map
+       needs. It is 0 if unknown. */
     float length_per_uv;
 } mesh;
 
-/* An empty mesh to fill; NULL when memory runs out. */
+/* Creates an empty mesh. Returns NULL when memory runs out. */
 mesh *mesh_create(const host *host);
 
 /* Sets the hash, the bounds and the framing from the vertices. */

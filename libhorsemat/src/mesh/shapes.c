@@ -42,11 +42,11 @@ static void add_patch(builder *builder, surface_function *surface, const void *s
     }
 }
 
-/* How far, in radians, the sphere's poles are slid toward its back. */
+/* The sphere's poles are slid toward its back by this many radians. */
 #define POLE_SLIDE 0.55f
 
-/* A globe whose surface is slid away from +Z, most of all at right angles to it. A tiling texture still has
-   no seam anywhere, and from the front or from above it shows no pole to pinch at. */
+/* Finds a point on a globe whose surface is slid away from +Z, most of all at right angles to it. A tiling
+   texture still has no seam anywhere, and from the front or from above it shows no pole to pinch at. */
 static void sphere_point(float s, float t, vec3 point) {
     float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), down = GLM_PIf * t, ring = t < 1 ? sinf(down) : 0;
     vec2 side = {ring * sinf(around), cosf(down)};
@@ -56,7 +56,8 @@ static void sphere_point(float s, float t, vec3 point) {
     glm_vec3_copy((vec3){side[0], side[1], cosf(angle)}, point);
 }
 
-/* Seen from +Z, it shows most of a texture once, upright and with square texels. */
+/* Fills in a vertex of the sphere. Seen from +Z, it shows most of a texture once, upright and with square
+   texels. */
 static void sphere_surface(const void *settings, float s, float t, vertex *out) {
     (void)settings;
     sphere_point(s, t, out->position);
@@ -104,13 +105,14 @@ static void build_cube(builder *builder) {
         add_patch(builder, face_surface, &FACES[i], 1, 1);
 }
 
-/* A stretch of a profile, turned about Y. Profiles are (radius, height), and run down the outside. */
+/* Describes one segment of a profile that is revolved about Y. Profiles are (radius, height), and run down
+   the outside. */
 typedef struct lathe_segment {
     vec2 from,
         to; /* a straight stretch; or with a `bend`, the arc's centre, and its first and last angle from +Y */
     float bend;    /* the arc's radius */
     float repeats; /* of a texture around it; or 0 to lay the texture over it from above, around the axis */
-    float v_from, v_to; /* or then the distance from the texture's middle */
+    float v_from, v_to; /* with no repeats, these are distances from the texture's middle */
     bool is_tilted;     /* toward the camera, as the shader ball's head is */
 } lathe_segment;
 
@@ -171,8 +173,8 @@ static void build_torus(builder *builder) {
               &(lathe_segment){{0.68f, 0}, {-GLM_PI_2f, 3 * GLM_PI_2f}, 0.32f, .repeats = 2, .v_to = 1}, 1);
 }
 
-/* A ball shows a material's colour, and little else. This one adds what tells materials apart: a bead in a
-   hollow, a thin lip, a groove, and a flat foot with a rounded edge. */
+/* Builds the shader ball. A plain ball shows little but a material's colour, so this one adds what tells
+   materials apart: a bead in a hollow, a thin lip, a groove, and a flat foot with a rounded edge. */
 static void build_shader_ball(builder *builder) {
     static const lathe_segment PROFILE[] = {
         {{0, 0.36f}, {0, 1.1f}, 0.4f, .v_to = 0.17f, .is_tilted = true}, /* bead */

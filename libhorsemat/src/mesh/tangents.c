@@ -2,7 +2,7 @@
 
 #include "core/map.h"
 
-/* The vertex `step` corners further round the triangle that `corner` is in. */
+/* Returns the vertex `step` corners further round the triangle that `corner` is in. */
 static vertex *vertex_at(const mesh *mesh, size_t corner, size_t step) {
     return &mesh->vertices.items[mesh->indices.items[corner / 3 * 3 + (corner + step) % 3]];
 }
@@ -13,7 +13,8 @@ static void edges_at(const mesh *mesh, size_t corner, vec3 edges[2]) {
                      edges[i]);
 }
 
-/* cglm's own gives zero for any vector shorter than epsilon, as in a model in kilometres. */
+/* Normalises a vector. cglm's function gives zero for any vector shorter than epsilon, as in a model in
+   kilometres. */
 static void normalize(vec3 vector) {
     float length = glm_vec3_norm(vector);
     glm_vec3_scale(vector, length > FLT_MIN ? 1 / length : 0, vector);
@@ -46,8 +47,8 @@ static void project_onto_plane(vec3 normal, vec3 vector) {
     normalize(vector);
 }
 
-/* A corner's vote: the way u grows, scaled by the corner's angle. Returns the handedness, or 0 if the
-   triangle has no area in the texture. */
+/* Computes one corner's share of a tangent: the direction in which u grows, scaled by the corner's angle.
+   Returns the handedness, or 0 if the triangle has no area in the texture. */
 static float corner_tangent(const mesh *mesh, size_t corner, vec3 tangent) {
     vertex *here = vertex_at(mesh, corner, 0);
     vec3 edges[2];
@@ -65,7 +66,7 @@ static float corner_tangent(const mesh *mesh, size_t corner, vec3 tangent) {
     return -winding; /* v runs down the image */
 }
 
-/* Gives each vertex the handedness of its triangles, and a twin where they disagree. */
+/* Gives each vertex the handedness of its triangles, and duplicates a vertex where they disagree. */
 static hm_status split_mirror_seams(mesh *mesh) {
     const host *host = mesh->base.host;
     uint32_t *duplicates = host_alloc(host, mesh->vertices.count * sizeof *duplicates);
@@ -88,7 +89,7 @@ static hm_status split_mirror_seams(mesh *mesh) {
     return ok ? HM_OK : FAIL_MEMORY();
 }
 
-/* Vertices that agree in all that matters share a tangent, however the mesh is indexed. */
+/* Returns a key that is equal for vertices that should share a tangent, however the mesh is indexed. */
 static uint64_t group_of(const vertex *vertex) {
     const float *p = vertex->position, *n = vertex->normal;
     float key[] = {p[0], p[1], p[2], n[0], n[1], n[2], vertex->uv[0], vertex->uv[1], vertex->tangent[3]};

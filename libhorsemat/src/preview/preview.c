@@ -25,7 +25,8 @@ hm_status preview_shape(preview *preview, hm_shape shape, const image *target, m
     return HM_OK;
 }
 
-/* With no lights and no environment, that is the studio. With only lights, it is darkness. */
+/* Gives the frame an environment if it has none: the studio if it has no lights either, and otherwise
+   black. */
 static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
     if (frame->environment)
         return HM_OK;
@@ -78,7 +79,8 @@ static void orbit(vec3 point, vec3 center, float angle) {
     glm_vec3_add(point, center, point);
 }
 
-/* Turns all else the other way, which leaves the scene as it is. */
+/* Applies the frame's turn by rotating the camera, the lights and the environment the other way, so the scene
+   stays as it is. */
 static void turn(frame *frame) {
     vec3 center;
     glm_aabb_center(frame->subject_bounds, center);
@@ -92,7 +94,7 @@ static void turn(frame *frame) {
     frame->environment_rotation -= frame->turn;
 }
 
-/* How near to the plane of the camera the bounds of the subject come. */
+/* Returns how near to the plane of the camera the bounds of the subject come. */
 static float nearest_depth(camera camera, mesh *subject) {
     vec3 forward, center, half;
     glm_vec3_sub(camera.target, camera.position, forward);
@@ -138,7 +140,7 @@ hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has
                                (2 * tanf(frame->camera.fov / 2) * depth);
     if (frame->turn != 0)
         turn(frame);
-    /* Over a ground, the key lamp's hard shadow would belie its soft box. */
+    /* Over a ground, the key light casts no shadow, since a hard one would not match its soft box. */
     TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
     return add_scenery(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
 }

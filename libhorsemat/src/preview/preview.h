@@ -1,4 +1,4 @@
-/* Fills in what a picture's description leaves open: the shape, the lighting and the camera. A context keeps
+/* Fills in what an image's description leaves open: the shape, the lighting and the camera. A context keeps
    one, which makes the shapes and the studio when they are first needed. */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct preview {
 
 void preview_free(preview *preview);
 
-/* Borrowed, at the detail that `target` needs. */
+/* Gives a shape at the detail that `target` needs. The preview keeps ownership of the mesh. */
 hm_status preview_shape(preview *preview, hm_shape shape, const image *target, mesh **out);
 
 /* Lights the frame, aims its camera, and adds the sky and the ground. `subject` is the scene's one mesh if

@@ -8,7 +8,8 @@ void scenery_free(scenery *scenery) {
     object_release(scenery->ground);
 }
 
-/* Releases `shader`, which is NULL if the report says why. */
+/* Makes an instance of a shader with its defaults, and releases the shader. If `shader` is NULL, the report
+   says why. */
 static hm_status instantiate(const host *host, shader *shader, const report *report, instance **out) {
     definition *definition = shader ? definition_create(host) : NULL;
     if (definition)

@@ -1,5 +1,4 @@
-/* What a picture has besides its subject: the sky behind it, and the ground under it. The last ground is
- * kept. */
+/* Adds the sky behind a preview's subject, and the ground under it. The last ground is cached. */
 #pragma once
 
 #include "asset/assets.h"
@@ -14,6 +13,6 @@ typedef struct scenery {
 
 void scenery_free(scenery *scenery);
 
-/* These add to the frame's scene, which must be its own. */
+/* These add an item to the frame's scene, which must be the frame's own copy. */
 hm_status scenery_add_ground(scenery *scenery, frame *frame, float radius);
 hm_status scenery_add_sky(scenery *scenery, frame *frame, mesh *cube);

@@ -4,7 +4,7 @@
 
 enum { WIDTH = 512, HEIGHT = 256 };
 
-/* A glowing rectangle that faces the origin, from distance 1. */
+/* Describes a glowing rectangle that faces the origin, from distance 1. */
 typedef struct soft_box {
     vec3 toward;
     vec2 half_size;
@@ -32,8 +32,9 @@ static float box_radiance(soft_box box, vec3 direction) {
     return box.radiance * fmaxf(hot_spot, 0) * (1 - glm_smoothstep(-feather, feather, outside));
 }
 
-/* A pool of light on the floor that fades into a dark horizon, and walls that are bright on the key's side
-   and dark on the other. Polished metal shows only what is around it, so the room needs that contrast. */
+/* Returns the room's radiance: a pool of light on the floor that fades into a dark horizon, and walls that
+   are bright on the key's side and dark on the other. Polished metal shows only what is around it, so the
+   room needs that contrast. */
 static float room_radiance(const vec3 direction) {
     float height = direction[1],
           key_side = glm_smoothstep(-0.7f, 0.9f, 0.35f * direction[2] - 0.94f * direction[0]);
@@ -67,7 +68,8 @@ hm_status studio_create_environment(const host *host, const char *cache, environ
     return environment_from_generator(host, generate, NULL, 0, cache, out);
 }
 
-/* It shines from inside the key box, so that gloss shows one highlight and not two. */
+/* Returns the key light. It shines from inside the key soft box, so that a glossy surface shows one highlight
+   and not two. */
 hm_light studio_key_light(void) {
     const float *toward = BOXES[0].toward;
     return (hm_light){

@@ -1,4 +1,5 @@
-/* The built-in studio: a neutral room with three soft boxes, and a key lamp. It is computed, not stored. */
+/* Builds the built-in studio: a neutral room with three soft boxes, and a key light. It is computed, not
+   stored. */
 #pragma once
 
 #include "render/environment.h"

@@ -5,13 +5,13 @@
 /* Two neighbouring Fibonacci numbers make an even lattice of samples. */
 enum { SAMPLES = 377, LATTICE_STEP = 233 };
 
-/* sqrt(alpha^2 + (1 - alpha^2) cos^2), of which both Smith terms are made. */
+/* Returns sqrt(alpha^2 + (1 - alpha^2) cos^2), of which both Smith terms are made. */
 static float smith_root(float cosine, float alpha) {
     return sqrtf(alpha * alpha + (1 - alpha * alpha) * cosine * cosine);
 }
 
-/* Draws visible normals by the spherical-cap method (Dupuy and Benyoub 2023). A sample then weighs
-   F * G2 / G1, which is never above 1. */
+/* Integrates one texel, sampling visible normals by the spherical-cap method (Dupuy and Benyoub 2023). A
+   sample then weighs F * G2 / G1, which is never above 1. */
 static void integrate(float view_z, float alpha, vec2 circle[SAMPLES], float texel[4]) {
     vec3 view = {sqrtf(1 - view_z * view_z), 0, view_z}, stretched = {alpha * view[0], 0, view_z};
     glm_vec3_normalize(stretched);
@@ -48,7 +48,7 @@ void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]) {
     }
 }
 
-/* The same lobe as hm_sheen in Library/Layers.glsl. */
+/* Evaluates the fit for sheen's shadowing, as hm_sheen_fit in Library/Layers.glsl does. */
 static float sheen_fit(float x, float alpha) {
     float t = glm_pow2(1 - alpha);
     return glm_lerp(21.5473f, 25.3245f, t) /
@@ -61,7 +61,7 @@ static float sheen_lambda(float cosine, float alpha) {
                               : 2 * sheen_fit(0.5f, alpha) - sheen_fit(1 - cosine, alpha));
 }
 
-/* Over a grid of directions that is dense toward the horizon, where the lobe is. */
+/* Integrates the sheen lobe over a grid of directions that is dense toward the horizon, where the lobe is. */
 static float integrate_sheen(float view_z, float alpha) {
     enum { STEPS = 24 };
     float sum = 0, view_x = sqrtf(1 - view_z * view_z), view_lambda = sheen_lambda(view_z, alpha);

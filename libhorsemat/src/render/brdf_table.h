@@ -1,4 +1,5 @@
-/* The second factor of the split sum: how much a GGX surface reflects in one bounce, as F0 * r + F90 * g.
+/* Computes the second factor of the split sum: how much a GGX surface reflects in one bounce, as F0 * r + F90
+   * g.
 
    Across, sqrt(N.V) runs from 0 to 1; down, roughness does. The outer texels lie right on those ends. */
 #pragma once
@@ -7,5 +8,6 @@ enum { BRDF_TABLE_SIDE = 32 };
 
 void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]);
 
-/* Adds, as b, how much sheen reflects. It is slower than the rest, and few materials need it. */
+/* Fills the blue channel with how much sheen reflects. It is slower than the rest, and few materials need
+   it. */
 void brdf_table_add_sheen(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]);

@@ -6,7 +6,7 @@ void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 ou
     glm_vec3_divs(forward, glm_vec3_norm(forward), forward);
     glm_vec3_normalize(camera.up);
     glm_vec3_cross(forward, camera.up, side);
-    if (glm_vec3_norm(side) < 1e-4f) /* looking along `up`: from above, -Z is the top of the picture */
+    if (glm_vec3_norm(side) < 1e-4f) /* looking along `up`: from above, -Z is the top of the image */
         glm_vec3_copy(fabsf(forward[1]) > 0.5f ? (vec3){0, 0, forward[1]} : GLM_YUP, camera.up);
 
     /* Twice the bounds' radius leaves room for shaders that move vertices. */

@@ -1,4 +1,4 @@
-/* A perspective camera. */
+/* Defines a perspective camera. */
 #pragma once
 
 #include <cglm/cglm.h>
@@ -8,5 +8,5 @@ typedef struct camera {
     float fov; /* vertical */
 } camera;
 
-/* From the world to the device's clip space, with a depth range that holds `bounds`. */
+/* Computes the matrix from the world to the device's clip space, with a depth range that holds `bounds`. */
 void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out);

@@ -11,7 +11,7 @@ typedef struct draw_data {
     resource_cache *resource_cache;
     texture_cache *textures;
     uniform_buffer tables; /* of the batches' materials */
-    /* The blocks of objects that are drawn alone, and the attributes of those in batches. */
+    /* Holds the blocks of objects that are drawn alone, and the attributes of those in batches. */
     struct objects {
         gpu_buffer *buffer;
         size_t size;
@@ -24,5 +24,5 @@ void draw_data_free(draw_data *draw_data);
 hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_render_stats *stats);
 hm_status draw_data_upload_objects(draw_data *draw_data, queue *queue, const scene *scene);
 
-/* For one object whose geometry is the host's. Its block is at the start of `alone`. */
+/* Uploads the block of one object whose geometry is the host's, to the start of `alone`. */
 hm_status draw_data_upload_object(draw_data *draw_data, const object_block *object);

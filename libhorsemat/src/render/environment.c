@@ -15,10 +15,10 @@ enum {
     PITCH = 4 * ATLAS_WIDTH
 };
 
-/* As Library/Reflections.glsl has them. */
+/* These must match Library/Reflections.glsl. */
 enum { BRIGHT_COUNT = 256, BRIGHT_COLUMN = 513, BRIGHT_ROW = 400 };
 
-/* A panorama has no more detail than this to give the sharpest tile. */
+/* A larger panorama would add no detail to the sharpest tile. */
 enum { PANORAMA_WIDTH = 1024, PANORAMA_HEIGHT = 512 };
 
 static const image_request PANORAMA_REQUEST = {.limit = PANORAMA_WIDTH, .srgb = true};
@@ -27,7 +27,8 @@ static uint32_t tile_side(uint32_t tile) {
     return (512U >> MIN(tile, 3)) + 1;
 }
 
-/* The three large tiles lie along the top, and the small ones under the second, in rows of four. */
+/* Returns a tile's first texel. The three large tiles lie along the top, and the small ones under the second,
+   in rows of four. */
 static float *tile_start(const image *atlas, uint32_t tile) {
     size_t x = tile < 3 ? 1024 - (1024U >> tile) + tile : 513 + 65 * ((tile - 3) % 4);
     size_t y = tile < 3 ? 0 : 257 + 65 * ((tile - 3) / 4);
@@ -53,7 +54,7 @@ static hm_status create(const host *host, uint32_t width, uint32_t height, envir
     return HM_OK;
 }
 
-/* Every tile would be this colour, so one texel does for the atlas. */
+/* Every tile would be this colour, so the atlas is a single texel. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out) {
     TRY(create(host, 1, 1, out));
     glm_vec3_copy((float *)color, (*out)->atlas.pixels);
@@ -70,7 +71,8 @@ static void fill_mirror_tile(const image *panorama, float *tile) {
     }
 }
 
-/* The light in one texel of the mirror tile, which are taken in Z order so that neighbours stay together. */
+/* Returns the light in one texel of the mirror tile. Texels are numbered in Z order so that neighbours stay
+   together. */
 static double texel_power(const float *tile, uint32_t order, vec3 direction) {
     uint32_t x = 0, y = 0;
     for (uint32_t bit = 0; bit < 9; bit++) {
@@ -83,7 +85,7 @@ static double texel_power(const float *tile, uint32_t order, vec3 direction) {
     return ((double)texel[0] + texel[1] + texel[2]) * spread * spread * spread * 4 / (512 * 512);
 }
 
-/* Directions that each stand for an equal share of the light, with the whole as their w. */
+/* Lists directions that each stand for an equal share of the light. Each has the total light as its w. */
 static void list_importance_samples(const image *atlas) {
     vec4 *list = (vec4 *)((float *)atlas->pixels + (size_t)BRIGHT_ROW * PITCH) + BRIGHT_COLUMN;
     vec3 direction;
@@ -113,7 +115,7 @@ static hm_status from_panorama(const host *host, const image *panorama, environm
     return status;
 }
 
-/* Frees `decoded`. */
+/* Prefilters a decoded panorama, and frees `decoded`. */
 static hm_status from_decoded(const host *host, image *decoded, environment **out) {
     image shrunk = {0};
     hm_status status = panorama_make_linear(host, true, decoded);

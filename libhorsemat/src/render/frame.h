@@ -1,4 +1,5 @@
-/* Everything that one picture is made from, with no default left open. It borrows all that it points to. */
+/* Holds everything that one image is made from, with no default left open. It borrows all that it points
+   to. */
 #pragma once
 
 #include "render/camera.h"
@@ -22,7 +23,7 @@ typedef struct frame {
     uint32_t light_count;
     float time, turn;
     hm_view view;
-    bool is_warm_up; /* only for its programs, so no texture is read unless loading is eager */
+    bool is_warm_up; /* drawn only to compile programs, so no texture is read unless loading is eager */
     /* At most this many pixels lie along one unit of u or v; 0 if that is unknown. Maps are shrunk to it. */
     float pixels_per_uv;
 
@@ -40,17 +41,17 @@ typedef struct frame {
     hm_render_stats stats;
 } frame;
 
-/* Whether the view shows light, and not a property of the surface. */
+/* Returns whether the view shows light, and not a property of the surface. */
 static inline bool frame_is_lit(const frame *frame) {
     return frame->view == HM_VIEW_SHADED || frame->view == HM_VIEW_DIFFUSE || frame->view == HM_VIEW_SPECULAR;
 }
 
-/* Whether it is written as it is, with no sRGB curve. */
+/* Returns whether the view is written as it is, with no sRGB curve. */
 static inline bool frame_is_data(const frame *frame) {
     return !frame_is_lit(frame) && frame->view != HM_VIEW_ALBEDO && frame->view != HM_VIEW_EMISSIVE;
 }
 
-/* The pixels that are shaded along each side of one in the picture. */
+/* Returns the supersampling factor along each side of a pixel. */
 static inline uint32_t frame_scale(const frame *frame) {
     return frame->quality == HM_QUALITY_HIGH ? 2 : 1;
 }

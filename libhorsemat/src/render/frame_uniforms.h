@@ -1,14 +1,15 @@
-/* Fills the frame's and the objects' uniform blocks. */
+/* Fills the frame's uniform block. */
 #pragma once
 
 #include "render/frame.h"
 #include "shader/interface.h"
 
-/* The background's two colours, which differ for the checker; transparent if it is no colour. */
+/* Gives the background's two colours, which differ only for the checker. They are transparent if the
+   background is not a colour. */
 void frame_uniforms_pack_background(const frame *frame, hm_background background, float colors[2][4]);
 float frame_checker_side(const frame *frame);
 
-/* All but the lamps, and the matrix of the pass. */
+/* Fills everything in the block except the lights and the pass's matrix. */
 void frame_uniforms_pack(const frame *frame, frame_block *block);
 
 float frame_exposure_scale(const frame *frame);

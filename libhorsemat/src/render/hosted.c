@@ -1,4 +1,4 @@
-/* Binding materials for a host that draws by itself. */
+/* Binds materials for a host that issues its own draw calls. */
 #include "render/renderer_internal.h"
 
 hm_status renderer_check_binding(const renderer *renderer, bool is_wanted) {

@@ -22,7 +22,7 @@ void lights_cull(frame *frame) {
     frame->light_count = kept;
 }
 
-/* One formula serves all three kinds; see hm_incoming_light in Library/Frame.glsl. */
+/* Packs a light so that one formula serves all three kinds; see hm_incoming_light in Library/Frame.glsl. */
 static void pack_light(hm_light light, light_block *block) {
     *block = (light_block){.axis[3] = 1, .attenuation[0] = 1};
     vec3 back;
@@ -42,7 +42,7 @@ static void pack_light(hm_light light, light_block *block) {
     }
 }
 
-/* Fits a lamp's view to what casts shadows. Returns the width of that view: at distance 1, for a spot. */
+/* Fits a light's view to what casts shadows. Returns the width of that view: at distance 1, for a spot. */
 static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_from_world) {
     vec3 center, forward, eye;
     glm_aabb_center(bounds, center);
@@ -107,7 +107,8 @@ static void lay_out_map(const frame *frame, uint32_t largest_texture, shadow_pla
 void lights_pack(const frame *frame, uint32_t largest_texture, frame_block *block, shadow_plan *plan) {
     lay_out_map(frame, largest_texture, plan);
     block->light_count = (int32_t)frame->light_count;
-    pack_light((hm_light){.direction = {0, -1, 0}}, &block->lights[0]); /* with no lamp, lightDir points up */
+    pack_light((hm_light){.direction = {0, -1, 0}},
+               &block->lights[0]); /* with no light, lightDir points up */
     for (size_t i = 0; i < frame->light_count; i++) {
         pack_light(frame->lights[i], &block->lights[i]);
         if (frame->lights[i].cast_shadows && frame_is_lit(frame))

@@ -1,5 +1,5 @@
-/* A frame's lamps as the shaders read them: culled by range, and with a tile of the shadow map for each that
-   casts shadows. */
+/* Holds a frame's lights as the shaders read them: culled by range, and with a tile of the shadow map for
+   each that casts shadows. */
 #pragma once
 
 #include "render/frame.h"
@@ -15,7 +15,7 @@ typedef struct shadow_plan {
     uint32_t count, tile_side, map_side;
 } shadow_plan;
 
-/* Drops the lamps that reach nothing. The first stays, since shaders may ask for it. */
+/* Drops the lights that reach nothing. The first stays, since shaders may ask for it. */
 void lights_cull(frame *frame);
 
 void lights_pack(const frame *frame, uint32_t largest_texture, frame_block *block, shadow_plan *plan);

@@ -1,5 +1,5 @@
-/* The octahedral map between directions and the square -1..1: the upper hemisphere is the inner diamond, and
-   the lower folds out into the corners. Library/Environment.glsl has the same map. */
+/* Implements the octahedral map between directions and the square -1..1: the upper hemisphere is the inner
+   diamond, and the lower folds out into the corners. Library/Environment.glsl has the same map. */
 #pragma once
 
 #include <cglm/cglm.h>
@@ -18,8 +18,8 @@ static inline void octahedral_from_direction(const vec3 direction, vec2 point) {
         octahedral_fold(point);
 }
 
-/* The direction of texel (x, y) in a tile whose outer texels lie right on the square's edge. Texels that meet
-   across the edge are then equal, and bilinear filtering needs no border. */
+/* Gives the direction of texel (x, y) in a tile whose outer texels lie right on the square's edge. Texels
+   that meet across the edge are then equal, and bilinear filtering needs no border. */
 static inline void octahedral_texel_direction(uint32_t x, uint32_t y, uint32_t side, vec3 direction) {
     vec2 point = {2 * (float)x / (float)(side - 1) - 1, 2 * (float)y / (float)(side - 1) - 1};
     float up = 1 - fabsf(point[0]) - fabsf(point[1]);

@@ -2,14 +2,14 @@
 
 #include "render/frame_uniforms.h"
 
-/* The std140 twin of the block in shaders/Library/Output.glsl. */
+/* Matches the std140 layout of the block in shaders/Library/Output.glsl. */
 typedef struct output_block {
     float background[2][4];
     float exposure_scale, checker_side, bloom, first_row;
     float image_size[2], padding[2];
 } output_block;
 
-/* What picks the pass's program. Without padding, so that it can be hashed. */
+/* Selects the pass's program. It has no padding, so that it can be hashed. */
 typedef struct output_variant {
     uint32_t samples, scale;
     hm_tone_map tone_map;

@@ -1,4 +1,4 @@
-/* The pass that turns a band of the scene's linear samples into rows of the picture. */
+/* Implements the pass that turns a band of the scene's linear samples into rows of the image. */
 #pragma once
 
 #include "render/pipelines.h"
@@ -10,8 +10,8 @@ typedef struct output {
     gpu_buffer *block;
 } output;
 
-/* Tone maps, anti-aliases and lays the background under, into frame->target from `first_row` down. `glow` is
-   the whole picture with mips, if the frame has bloom. */
+/* Tone maps and anti-aliases one band, composites it over the background, and writes it to frame->target from
+   `first_row` down. `bloom_source` is the whole image with mips, if the frame has bloom. */
 hm_status output_write_band(output *output, pipelines *pipelines, frame *frame, const target *scene,
                             gpu_texture *bloom_source, uint32_t first_row);
 void output_free(output *output);

@@ -1,12 +1,12 @@
 /* Sends a queue's draws to the device: once for each shadow, once for what glass shows, and once for the
- * picture. */
+   image. */
 #pragma once
 
 #include "render/draw_data.h"
 
 typedef enum pass_kind {
     PASS_SHADOW,
-    PASS_OPAQUE, /* the opaque draws */
+    PASS_OPAQUE, /* only the opaque draws, which glass shows */
     PASS_ALL,
 } pass_kind;
 
@@ -23,7 +23,7 @@ typedef struct passes {
     gpu *gpu;
     pipelines *pipelines;
     draw_data *draw_data;
-    gpu_bind_set frame_set; /* the renderer adds its textures as they come to be */
+    gpu_bind_set frame_set; /* the renderer adds each texture once it has been made */
 } passes;
 
 /* Uploads the frame's block, and forgets the last frame's textures. */

@@ -1,4 +1,4 @@
-/* A device's programs, pipelines and samplers: each made when first asked for, and then shared. */
+/* Holds a device's programs, pipelines and samplers: each made when first asked for, and then shared. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -17,17 +17,18 @@ typedef struct pipelines {
 void pipelines_init(pipelines *cache, gpu *gpu);
 void pipelines_free(pipelines *cache);
 
-/* Between frames. Editing shaders all day makes new programs without end; this lets the old ones go. */
+/* Empties the cache if it has too many programs, as it will after a long run of shader edits. Call it between
+   frames. */
 void pipelines_trim(pipelines *cache);
 
-/* A program that the caller describes. `key` is equal for equal programs. */
+/* These find and add a program that the caller describes. `key` must be equal for equal programs. */
 gpu_program *pipelines_find_program(const pipelines *cache, uint64_t key);
 hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_program_desc *desc,
                                 gpu_program **out);
 
 hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out);
 
-/* Compiles for a shader each variant that its last version has. */
+/* Compiles, for the fresh version of a shader, each variant that the old version has in the cache. */
 hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, report *report);
 
 hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out);

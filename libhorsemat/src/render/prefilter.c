@@ -35,7 +35,7 @@ struct prefilter {
     bool use_avx2;
 };
 
-/* A square of output texels, laid out for the compiler to vectorise. */
+/* Holds a square of output texels, laid out for the compiler to vectorise. */
 typedef struct block {
     float x[BLOCK_TEXELS], y[BLOCK_TEXELS], z[BLOCK_TEXELS];
     float sums[4][BLOCK_TEXELS]; /* of light, and of area */
@@ -110,8 +110,9 @@ static void choose_cells(prefilter *tree, block *block, size_t level, size_t x, 
     }
 }
 
-/* With the view along the normal, D depends on (1 + cosine) / 2, and Smith's visibility is close to
-   1 / (cosine + mix(cosine, 1, alpha)). Constant factors cancel against the summed areas. */
+/* Adds the chosen cells' light to a block. With the view along the normal, D depends on (1 + cosine) / 2, and
+   Smith's visibility is close to 1 / (cosine + mix(cosine, 1, alpha)). Constant factors cancel against the
+   summed areas. */
 static ALWAYS_INLINE void gather(const prefilter *tree, block *restrict block, float alpha, bool is_cosine) {
     float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
     for (size_t c = 0; c < tree->chosen_count; c++) {

@@ -9,11 +9,11 @@
 
 typedef struct prefilter prefilter;
 
-/* NULL when memory runs out. */
+/* Bins a panorama into the quadtree. Returns NULL when memory runs out. */
 prefilter *prefilter_create(const host *host, const image *panorama);
 void prefilter_destroy(const host *host, prefilter *prefilter);
 
-/* In place of a GGX alpha: the cosine lobe, which gives irradiance over pi. */
+/* Pass this in place of a GGX alpha to get the cosine lobe, which gives irradiance over pi. */
 #define PREFILTER_COSINE (-1.0f)
 
 /* Fills an octahedral tile of RGBA floats, whose rows are `pitch` floats apart, with what a GGX surface

@@ -2,7 +2,7 @@
 
 #include "shader/batch.h"
 
-/* No map is shrunk below this, so that small pictures share their textures. */
+/* No map is shrunk below this, so that small images share their textures. */
 enum { MIN_TEXTURE_SIDE = 256 };
 
 typedef struct builder {
@@ -14,8 +14,8 @@ typedef struct builder {
     map materials; /* by instance */
 } builder;
 
-/* The longest side that the picture can show of this map. Only the built-in shaders are known to read their
-   maps at the mesh's own UVs. */
+/* Returns the longest side that the image can show of this map. Only the built-in shaders are known to read
+   their maps at the mesh's own UVs. */
 static uint32_t choose_limit(const builder *builder, const queued_material *material, const entry *entry,
                              gpu_texture_kind kind) {
     uint32_t largest = builder->cache->gpu->limits.texture_side;

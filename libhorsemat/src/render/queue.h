@@ -1,6 +1,6 @@
-/* A frame's scene as a list of draws in the order they go to the device. It is built in three steps: the
-   materials with their textures (queue.c), the groups of those that can be drawn together (groups.c), and the
-   order (order.c). */
+/* Defines the render queue: a frame's scene as a list of draws in the order they go to the device. It is
+   built in three steps: the materials with their textures (queue.c), the groups of those that can be drawn
+   together (queue_groups.c), and the order (queue_sort.c). */
 #pragma once
 
 #include "render/frame.h"
@@ -11,25 +11,25 @@ typedef struct queued_texture {
     gpu_sampler_desc sampler;
 } queued_texture;
 
-/* What the draws of one instance share. */
+/* Holds what the draws of one instance share. */
 typedef struct queued_material {
     instance *instance;
     variant variant;
     states states;
-    bool is_transmissive, is_packable; /* into arrays */
+    bool is_transmissive, is_packable; /* is_packable: its textures may join arrays */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* its place among the group's materials */
     uint32_t next;        /* the group's next material, if it has one */
 } queued_material;
 
-/* One material or, for a batch, several that have the same variant, states and bindings. */
+/* Holds one material or, for a batch, several that have the same variant, states and bindings. */
 typedef struct queued_group {
     uint32_t first, last, count, capacity; /* of materials */
-    uint32_t item_count, pipeline;         /* which is equal for groups that have the same */
+    uint32_t item_count, pipeline;         /* `pipeline` is equal for groups that use the same one */
     uint32_t features;                     /* that batching adds to the variant */
     size_t row_size;
-    /* Filled in by the renderer. */
+    /* The renderer fills this in. */
     gpu_bind_set bindings;
 } queued_group;
 
@@ -38,20 +38,20 @@ typedef struct queued_draw {
     uint32_t item, material;
 } queued_draw;
 
-/* Draws that follow each other and take one call. */
+/* Holds draws that follow each other and take one call. */
 typedef struct queued_run {
     uint32_t first, count;
     const scene_item *item;
     const queued_material *material;
     hm_cull_mode cull_mode;
     bool is_culled; /* so it only casts a shadow */
-    /* Filled in by the renderer. */
-    gpu_pipeline *pipeline; /* of the pass under way */
+    /* The renderer fills these in. */
+    gpu_pipeline *pipeline; /* of the current pass */
     gpu_draw geometry;
     size_t object_offset;
 } queued_run;
 
-/* Start it zeroed but for its host. */
+/* Holds one frame's draws. Start it zeroed, except for its host. */
 typedef struct queue {
     const host *host;
     ARRAY(queued_texture) textures;
@@ -61,14 +61,14 @@ typedef struct queue {
     ARRAY(queued_run) runs;
 } queue;
 
-/* What a texture property shows when it is given nothing, by fallback_texture. */
+/* Holds what a texture property shows when it is given nothing, by fallback_texture. */
 typedef struct fallback_textures {
     texture *items[FALLBACK_NORMAL + 1];
 } fallback_textures;
 
-/* Lists the scene's materials, with a draw for each item, and sees that their textures are decoded or stood
-   in for. It may release the context's lock on the way; the queue holds for as long as the lock then stays
-   held. */
+/* Lists the scene's materials, with a draw for each item, and makes sure that each texture is decoded or has
+   a placeholder. It may release the context's lock on the way. The queue is then valid for as long as the
+   lock stays held. */
 hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks);
 
 hm_status queue_group(queue *queue, hm_batching batching);

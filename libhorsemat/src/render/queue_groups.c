@@ -14,7 +14,7 @@ static uint64_t pipeline_key(const queued_material *material) {
     return hash_bytes(0, parts, sizeof parts);
 }
 
-/* Textures that go into arrays need only be of one shape. */
+/* Hashes a material's textures and samplers. Textures that go into arrays need only have the same shape. */
 static uint64_t bindings_key(const queue *queue, const queued_material *material, uint64_t key) {
     for (size_t i = 0; i < material->texture_count; i++) {
         const queued_texture *texture = &queue->textures.items[material->first_texture + i];
@@ -25,7 +25,7 @@ static uint64_t bindings_key(const queue *queue, const queued_material *material
     return hash_number(key, material->is_packable);
 }
 
-/* Both maps hold groups. */
+/* Adds a material to a group that has room, or starts a new one. Both maps hold groups. */
 static hm_status join_group(queue *queue, uint32_t index, bool may_batch, map *open, map *pipelines) {
     queued_material *material = &queue->materials.items[index];
     uint64_t pipeline = pipeline_key(material), key = bindings_key(queue, material, pipeline);

@@ -40,7 +40,8 @@ static bool is_outside(const scene_item *item, vec4 planes[6]) {
     return is_out;
 }
 
-/* A radix sort, which skips the digits that all keys share. `spare` has room for as many. */
+/* Sorts the draws with a radix sort, which skips the digits that all keys share. `spare` must have room for
+   `count` draws. */
 static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
     uint64_t varied = 0;
     for (size_t i = 1; i < count; i++)

@@ -2,10 +2,10 @@
 #include "render/frame_uniforms.h"
 #include "render/renderer_internal.h"
 
-/* A large picture is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
+/* A large image is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
 enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, MAX_MIPPED_SIDE = 2048 };
 
-/* In stops. Down to here, the brightest half float is still far above white. */
+/* Half floats serve down to this exposure, in stops, where the brightest one is still far above white. */
 #define DARKEST_FOR_HALF_FLOATS (-6)
 
 static hm_status create_fallback_textures(const host *host, fallback_textures *fallbacks) {
@@ -119,7 +119,7 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
     return set_frame_texture(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
 }
 
-/* The near side of one convex mesh cannot hide itself. */
+/* Returns whether the draws need a depth buffer. The near side of one convex mesh cannot hide itself. */
 static bool needs_depth(const queue *queue) {
     if (queue->draws.count != 1)
         return true;
@@ -142,7 +142,8 @@ static hm_status draw_into(renderer *renderer, frame *frame, queue *queue, pass_
     return passes_run(&renderer->passes, &pass, frame, queue);
 }
 
-/* The whole picture with mips, for effects that look sideways. Twice its size stands in for multisampling. */
+/* Draws the whole image with mips, for effects that read neighbouring pixels. It is drawn at twice the size
+   in place of multisampling. */
 static hm_status draw_with_mips(renderer *renderer, frame *frame, queue *queue, pass_kind kind,
                                 framebuffer *framebuffer, mat4 clip_from_world) {
     uint32_t longest = MAX(frame->target.width, frame->target.height),

@@ -7,21 +7,21 @@
 
 typedef struct renderer renderer;
 
-/* Takes over the device, even when it fails. */
+/* Creates a renderer. It takes over the device, even when it fails. */
 hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out);
 void renderer_destroy(renderer *renderer);
 
-/* Releases the lock while it decodes textures, so the caller must hold references to what the frame borrows.
- */
+/* Draws a frame. It releases the lock while it decodes textures, so the caller must hold references to what
+   the frame borrows. */
 hm_status renderer_draw(renderer *renderer, frame *frame);
 
 /* Frees the textures that no frame is using. */
 hm_status renderer_trim(renderer *renderer);
 
-/* As pipelines_recompile. */
+/* Compiles a reloaded shader's variants, as pipelines_recompile does. */
 void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report);
 
-/* For a host that draws by itself. The frame is copied, and needs no scene. */
+/* These serve a host that issues its own draw calls. The frame is copied, and needs no scene. */
 hm_status renderer_begin_binding(renderer *renderer, const frame *frame);
 hm_status renderer_bind(renderer *renderer, instance *instance, const float *transform, report *report);
 hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats);

@@ -1,4 +1,4 @@
-/* What the renderer's files share. */
+/* Declares what the renderer's files share. */
 #pragma once
 
 #include "render/lights.h"
@@ -19,23 +19,23 @@ struct renderer {
     passes passes;
     target shadow_map;
     framebuffer scene, opaque_scene, bloom_source;
-    /* While the host draws by itself. */
+    /* These are used between hm_frame_begin and hm_frame_end. */
     bool is_binding;
     frame bound;
     char *bound_cache_folder;
 };
 
-/* Whether it is between hm_frame_begin and hm_frame_end, or not, as a call needs. */
+/* Checks that the renderer is between hm_frame_begin and hm_frame_end if `is_wanted`, and otherwise that it
+   is not. */
 hm_status renderer_check_binding(const renderer *renderer, bool is_wanted);
 
-/* Gathers and groups. Free the queue even if it fails. */
+/* Gathers and groups the frame's materials. Free the queue even if it fails. */
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
 
-/* These are for between the device's `begin` and `end`. The first uploads what all of a frame's draws share.
- */
+/* Call these between the device's `begin` and `end`. The first uploads what all of a frame's draws share. */
 hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows);
 hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue);
 void renderer_end_frame(renderer *renderer, frame *frame);
 
-/* The pass that draws into the host's framebuffer. */
+/* Returns the pass that draws into the host's framebuffer. */
 pass renderer_host_pass(const frame *frame, mat4 clip_from_world);

@@ -6,7 +6,7 @@ typedef struct cached_resource {
     void *owner; /* a weak reference */
     gpu_buffer *vertices, *indices;
     gpu_texture *texture;
-    /* Of an instance. */
+    /* Only an instance uses these. */
     uint64_t packed_revision, uploaded_revision;
     ARRAY(char) packed;
     uniform_range range;

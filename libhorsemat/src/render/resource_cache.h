@@ -1,5 +1,5 @@
-/* A device's copies of meshes, environments and instances' uniform blocks. Each is made when first drawn, and
-   freed at the first frame after its owner dies. */
+/* Holds a device's copies of meshes, environments and instances' uniform blocks. Each is made when first
+   drawn, and freed at the first frame after its owner dies. */
 #pragma once
 
 #include "render/frame.h"
@@ -13,17 +13,20 @@ typedef struct resource_cache {
 
 void resource_cache_init(resource_cache *cache, gpu *gpu);
 void resource_cache_free(resource_cache *cache);
+
+/* Frees the copies whose owners have died. */
 void resource_cache_sweep(resource_cache *cache);
 
 hm_status resource_cache_mesh(resource_cache *cache, mesh *mesh, gpu_draw *out);
 hm_status resource_cache_environment(resource_cache *cache, environment *environment, gpu_texture **out);
 
-/* The instance's std140 bytes, which are packed again only after a change. */
+/* Gives the instance's std140 bytes, which are packed again only after a change. */
 hm_status resource_cache_packed_block(resource_cache *cache, instance *instance, const void **out);
 
-/* Sets the set's block, if the shader has one. It uploads only the bytes that have changed. */
+/* Points a bind set at the instance's uniform block, if its shader has one. It uploads only the bytes that
+   have changed. */
 hm_status resource_cache_bind_block(resource_cache *cache, instance *instance, hm_render_stats *stats,
                                     gpu_bind_set *set);
 
-/* A texture of RGBA floats with no mips. */
+/* Creates a texture of RGBA floats with no mips. */
 hm_status upload_float_texture(gpu *gpu, const image *image, gpu_texture **out);

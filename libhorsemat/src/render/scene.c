@@ -44,7 +44,8 @@ scene *scene_copy(const scene *scene) {
     return copy;
 }
 
-/* The cofactors are the inverse transpose up to scale, and exist even for a flattened object. */
+/* Packs an object's matrices. The normal matrix is made of cofactors, which are the inverse transpose up to
+   scale, and exist even for a flattened object. */
 static void pack_object(mat4 transform, object_block *block) {
     *block = (object_block){0};
     glm_mat4_copy(transform, block->world_from_object);

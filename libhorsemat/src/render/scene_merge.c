@@ -1,11 +1,12 @@
-/* Joining small meshes that have one material. */
+/* Joins small meshes that share a material. */
 #include "core/map.h"
 #include "render/scene.h"
 #include "shader/batch.h"
 
 enum { MAX_SMALL_MESH = 4096, MAX_MERGED_MESH = 1 << 20 }; /* in vertices */
 
-/* Blended draws must stay apart to be sorted, and some shaders need each object's own place. */
+/* Returns whether an item may be joined with others. Blended draws must stay separate to be sorted, and some
+   shaders need each object's own transform. */
 static bool may_merge(const scene_item *item) {
     instance_sync(item->instance);
     const variant variant = {.shader = instance_shader(item->instance),
@@ -38,7 +39,7 @@ static hm_status append(mesh *merged, scene_item item) {
     return HM_OK;
 }
 
-/* `open` holds each instance's mesh that still has room. */
+/* Adds an item to the merged scene. `open` holds each instance's mesh that still has room. */
 static hm_status merge_item(const scene_item *item, map *open, scene *into) {
     if (!may_merge(item))
         return scene_add(into, item->mesh, item->instance, item->object.world_from_object[0]);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For textures that the last frame did not use: those that are likely to be wanted again, and the rest. Fresh
-   memory is slow to fault in, so the second is small. */
+/* These limit the bytes of textures that the last frame did not use: first those that are likely to be wanted
+   again, and then the rest. Fresh memory is slow to fault in, so the second is small. */
 enum { PERSISTENT_BUDGET = 512 << 20, TRANSIENT_BUDGET = 16 << 20, MIN_COST = 16 << 10 };
 
 typedef enum entry_state { CLAIMED, IN_BACKGROUND, READY, FAILED } entry_state;
@@ -14,13 +14,13 @@ struct cached_texture {
     size_t cost;
     entry_state state;
     texture_spec spec; /* with strong references, until it is decoded */
-    void *owner;       /* a weak reference, if it is lasting */
+    void *owner;       /* a weak reference, if it is persistent */
     gpu_texture *texture;
-    /* For the background. */
+    /* Background loading uses these. */
     cached_texture *next_job;
     char *cache_folder;
     report *reloads;
-    mips layers[]; /* until they are uploaded; and after them, the need's */
+    mips layers[]; /* until they are uploaded; the spec's array of sources follows them */
 };
 
 void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock) {
@@ -105,7 +105,8 @@ static cached_texture *add_entry(texture_cache *cache, const texture_spec *spec,
     return entry;
 }
 
-/* With no lock. A broken edit keeps the last good version, and so gets no magenta. */
+/* Decodes an entry, without the lock. A failed reload keeps the last good version, and so gets no magenta
+   placeholder. */
 static hm_status decode(const host *host, cached_texture *entry, const char *cache_folder) {
     const texture *first = entry->spec.layers[0];
     hm_status status =
@@ -156,7 +157,7 @@ static hm_status start_job(texture_cache *cache, cached_texture *entry, const ch
     return HM_OK;
 }
 
-/* The lineage stays the same when a file changes, and the key does not. */
+/* Returns the cache key, which changes when a file does, and gives the source key, which does not. */
 static uint64_t key_of(const texture_spec *spec, uint64_t *source_key) {
     const uint32_t use[] = {spec->kind, spec->request.limit, spec->request.srgb, spec->request.cutout,
                             spec->keeps_pixels};
@@ -233,7 +234,7 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
         entry->state = READY;
         entry->last_frame = cache->frame;
         *decoded += i < done ? texture_pixels_count(&entry->spec) : 0;
-        if (i >= done) /* whoever waits for it will try for themselves */
+        if (i >= done) /* any thread that waits for it will try by itself */
             evict(cache, entry);
         else if (!entry->spec.layers[0]->native)
             release_sources(entry);
@@ -254,7 +255,7 @@ uint64_t texture_cache_shape(const cached_texture *entry) {
 hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_texture **out) {
     gpu *gpu = cache->gpu;
     const texture_spec *spec = &entry->spec;
-    if (!entry->texture && spec->layers) { /* only the host's own still has its source */
+    if (!entry->texture && spec->layers) { /* only a native texture still has its source here */
         TRY(gpu->api->texture_wrap(gpu, spec->kind, spec->layers[0]->native, &entry->texture));
         release_sources(entry);
     } else if (!entry->texture) {
@@ -305,7 +306,8 @@ static int newest_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-/* Of what no frame is using, among the lasting or the rest, it keeps the most recently drawn. */
+/* Evicts idle textures, either the persistent ones or the rest, until they fit the budget. It keeps the most
+   recently drawn. */
 static void trim(texture_cache *cache, bool is_persistent, size_t budget) {
     ARRAY(cached_texture *) idle = {0};
     for (size_t i = 0; i < cache->entries.capacity; i++)

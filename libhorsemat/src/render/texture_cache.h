@@ -1,9 +1,9 @@
-/* A device's textures, keyed by what they are made from: a file that many materials use is decoded once, and
-   a file that has changed on disk is decoded again.
+/* Defines the cache of a device's textures, keyed by what they are made from: a file that many materials use
+   is decoded once, and a file that has changed on disk is decoded again.
 
-   A texture is first asked for; then decoded outside the context's lock, by the thread that asked first or by
-   the cache's own; and uploaded when a frame draws it. It goes once its material has, and sooner if the cache
-   is full. */
+   A texture is first requested. It is then decoded outside the context's lock, by the thread that requested
+   it first or by the cache's own, and uploaded when a frame draws it. It is evicted once its material is
+   gone, or sooner if the cache is full. */
 #pragma once
 
 #include "core/os.h"
@@ -12,8 +12,7 @@
 
 typedef struct cached_texture cached_texture;
 
-/* While one of these is held, nothing that is asked for is let go, so threads cannot undo each other's work.
- */
+/* While a pin is held, no requested texture is evicted, so threads cannot undo each other's work. */
 typedef struct texture_pin {
     uint64_t since;
     struct texture_pin *older;
@@ -32,11 +31,11 @@ typedef struct texture_cache {
     bool is_closing;
 } texture_cache;
 
-/* One thread's round of asking. Start the rest of it zeroed. */
+/* Holds one thread's round of requests. Set its options, and start the rest zeroed. */
 typedef struct texture_round {
     const char *cache_folder; /* may be NULL */
     bool in_background;
-    /* If it is not NULL, a changed file is loaded in the background, and this is told if that fails. */
+    /* If this is not NULL, a changed file is loaded in the background, and a failure is reported here. */
     report *reloads;
     ARRAY(cached_texture *) claimed; /* for this thread to decode */
     bool is_waiting;                 /* for what another thread has claimed */
@@ -45,28 +44,31 @@ typedef struct texture_round {
 
 void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock);
 
-/* Waits for its thread, without the lock meanwhile. Call it before texture_cache_free. */
+/* Stops the loading thread, and releases the lock while it waits. Call it before texture_cache_free. */
 void texture_cache_stop(texture_cache *cache);
 void texture_cache_free(texture_cache *cache);
 
 void texture_cache_pin(texture_cache *cache, texture_pin *pin);
 void texture_cache_unpin(texture_cache *cache, const texture_pin *pin);
 
-/* While a texture loads in the background, this gives its last good version or, with none, NULL. */
+/* Requests a texture. While it loads in the background, this gives its last good version, or NULL if there is
+   none. */
 hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, texture_round *round,
                                 cached_texture **out);
 
-/* Ends a round, whose asking gave `status`. If anything was not ready, this releases the lock while it
-   decodes or waits, and sets *again: all that was asked for is then stale, and must be asked for anew. */
+/* Ends a round whose requests gave `status`. If anything was not ready, this releases the lock while it
+   decodes or waits, and sets *again. Every result of the round is then stale, and must be requested again. */
 hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
                                      uint32_t *decoded, bool *again);
 
-/* For textures that keep their pixels: equal for those that can be layers of one array. */
+/* Returns a key that is equal for textures that can be layers of one array. The texture must keep its
+   pixels. */
 uint64_t texture_cache_shape(const cached_texture *entry);
 
 hm_status texture_cache_upload(texture_cache *cache, cached_texture *entry, gpu_texture **out);
 hm_status texture_cache_upload_array(texture_cache *cache, cached_texture *const *layers, uint32_t count,
                                      gpu_texture **out);
 
-/* Ends a frame. What it drew stays, however large. With `evicts_all`, all the rest goes. */
+/* Ends a frame, and evicts idle textures. Those that the frame drew stay, however large. With `evicts_all`,
+   every other one is evicted. */
 void texture_cache_trim(texture_cache *cache, bool evicts_all);

@@ -29,7 +29,7 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
     return HM_OK;
 }
 
-/* For a cube that is given one equirectangular image. */
+/* Makes the faces of a cube from one equirectangular image. */
 static hm_status decode_panorama(const texture_spec *spec, const char *folder, mips *faces) {
     const host *host = spec->layers[0]->base.host;
     image panorama;

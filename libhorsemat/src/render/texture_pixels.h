@@ -1,4 +1,4 @@
-/* From a material's images to the levels and layers of one texture on a device. */
+/* Turns a material's images into the levels and layers of one texture on a device. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -16,12 +16,12 @@ typedef struct texture_spec {
     bool is_persistent; /* it is likely to be drawn again for as long as its material lives */
 } texture_spec;
 
-/* How many `mips` the functions below take. */
+/* Returns how many `mips` the functions below take. */
 static inline uint32_t texture_pixels_count(const texture_spec *spec) {
     return spec->kind == GPU_TEXTURE_CUBE ? CUBE_FACES : spec->layer_count;
 }
 
-/* It needs no lock. Free each of `layers` even if it fails. */
+/* Decodes every layer with its mips, and needs no lock. Free each of `layers` even if it fails. */
 hm_status texture_pixels_decode(const texture_spec *spec, const char *cache_folder, mips *layers);
 hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers);
 

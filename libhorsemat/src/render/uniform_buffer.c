@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Changes that are closer than this go up together, since each upload has its own cost. */
+/* Changes that are closer together than MIN_GAP bytes are uploaded as one, since each upload has its own
+   cost. */
 enum { ROW = 16, MIN_GAP = 256, PAGE_SIZE = 256 << 10 };
 
 void uniform_buffer_free(gpu *gpu, uniform_buffer *uniforms) {
@@ -51,7 +52,8 @@ hm_status uniform_pool_allocate(gpu *gpu, uniform_pool *pool, size_t size, unifo
             return HM_OK;
         }
     }
-    if (!ARRAY_RESERVE(gpu->host, pool->spare, (size_t)pool->taken + 1)) /* so that giving back cannot fail */
+    if (!ARRAY_RESERVE(gpu->host, pool->spare,
+                       (size_t)pool->taken + 1)) /* so that releasing a range cannot fail */
         return FAIL_MEMORY();
     if (!pool->pages.count || pool->used + size > PAGE_SIZE) {
         uniform_buffer page = {0};

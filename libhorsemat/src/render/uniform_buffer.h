@@ -1,4 +1,4 @@
-/* A device's buffer with a copy here, so that writing it uploads only what has changed. */
+/* Holds a uniform buffer with a copy in main memory, so that writing it uploads only what has changed. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -9,15 +9,16 @@ typedef struct uniform_buffer {
     size_t size;
 } uniform_buffer;
 
-/* Makes a mirror, which may be zeroed, at least this large. Growing loses its contents, and they start as
- * zeros. */
+/* Makes the buffer at least this large. Growing resets its contents to zeros. A zeroed struct is a valid
+   empty buffer. */
 hm_status uniform_buffer_reserve(gpu *gpu, uniform_buffer *uniforms, size_t size);
 void uniform_buffer_free(gpu *gpu, uniform_buffer *uniforms);
 
-/* Offset and size are multiples of 16. Returns how many bytes it uploaded. */
+/* Uploads the parts of `data` that have changed, and returns how many bytes that was. Offset and size are
+   multiples of 16. */
 size_t uniform_buffer_write(gpu *gpu, uniform_buffer *uniforms, size_t offset, size_t size, const void *data);
 
-/* Ranges of a few large uniform buffers, each at the device's alignment. */
+/* A pool hands out ranges of a few large uniform buffers, each at the device's alignment. */
 typedef struct uniform_range {
     uint32_t page, offset, size;
 } uniform_range;
@@ -31,6 +32,6 @@ typedef struct uniform_pool {
 
 hm_status uniform_pool_allocate(gpu *gpu, uniform_pool *pool, size_t size, uniform_range *out);
 
-/* It accepts an empty range, and empties the range. */
+/* Returns a range to the pool, and empties it. The range may be empty already. */
 void uniform_pool_release(uniform_pool *pool, uniform_range *range);
 void uniform_pool_free(gpu *gpu, uniform_pool *pool);

@@ -1,9 +1,9 @@
-/* The files under shaders/, embedded at build time. */
+/* Gives access to the files under shaders/, which are embedded at build time. */
 #pragma once
 
 #include <stdbool.h>
 
-/* What their paths start with, in messages and line maps. */
+/* Their paths start with this, in messages and line maps. */
 #define BUILTIN_FOLDER "<built-in>"
 
 typedef struct builtin_file {
@@ -11,13 +11,13 @@ typedef struct builtin_file {
     const char *text;
 } builtin_file;
 
-/* Ends with a zeroed row. Generated. */
+/* Returns all the files, ending with a zeroed row. The build generates this function. */
 const builtin_file *builtin_files(void);
 
-/* The built-in shaders' names, such as "PBR". Ends with NULL. Generated. */
+/* Returns the built-in shaders' names, such as "PBR", ending with NULL. The build generates this function. */
 const char *const *builtin_shader_names(void);
 
 bool builtin_is_shader(const char *name);
 
-/* NULL if there is no such file. */
+/* Finds a file by its path. Returns NULL if there is none. */
 const builtin_file *builtin_find(const char *path);

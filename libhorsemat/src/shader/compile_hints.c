@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* What HLSL, Unity and old GLSL call things. */
+/* Lists what HLSL, Unity and old GLSL call things. */
 static const char *const FOREIGN_NAMES[][2] = {
     {"tex2D", "texture"},     {"texture2D", "texture"},
     {"lerp", "mix"},          {"frac", "fract"},
@@ -15,7 +15,8 @@ static const char *const FOREIGN_NAMES[][2] = {
     {"emission", "emissive"}, {"smoothness", "1.0 - roughness"},
 };
 
-/* Mesa quotes as `name', glslang as 'name', and NVIDIA as "name". */
+/* Returns the first quoted name in a message. Mesa quotes as `name', glslang as 'name', and NVIDIA as
+   "name". */
 static const char *quoted_name(arena *arena, const char *message) {
     const char *open = strpbrk(message, "`'\"");
     return open ? arena_copy(arena, open + 1, strcspn(open + 1, "'\"(")) : "";

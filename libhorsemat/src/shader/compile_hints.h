@@ -1,4 +1,4 @@
-/* What to do about a compiler's error, for the mistakes that authors usually make. */
+/* Adds hints to a compiler's errors, for the mistakes that authors usually make. */
 #pragma once
 
 #include "core/report.h"

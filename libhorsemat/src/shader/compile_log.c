@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each takes a pass over the source. */
+/* Only this many errors get a hint, since each hint takes a pass over the source. */
 enum { MAX_HINTS = 8 };
 
 typedef struct log_entry {

@@ -1,6 +1,6 @@
-/* The interface of libhorsemat_compiler, which wraps glslang and SPIRV-Cross. They are many times our size,
-   and only exporting and checking shaders need them. This is no public ABI: the two libraries ship together.
- */
+/* Declares the interface of libhorsemat_compiler, which wraps glslang and SPIRV-Cross. They are many times
+   our size, and only exporting and checking shaders need them. This is no public ABI: the two libraries ship
+   together. */
 #pragma once
 
 #include "shader/interface.h"

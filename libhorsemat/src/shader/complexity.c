@@ -4,15 +4,16 @@
 
 #include <string.h>
 
-/* In tokens, once macros are expanded. */
+/* The first two limits count tokens after macros are expanded. */
 enum { MAX_STATEMENT_TOKENS = 16000, MAX_PROGRAM_TOKENS = 4000000, MAX_NESTING = 100 };
 
-/* At most how many tokens a macro makes, and how many times it repeats its arguments. */
+/* Holds upper bounds on how many tokens a macro makes, and how many times it repeats its arguments. */
 typedef struct growth {
     double tokens, repeats;
 } growth;
 
-/* One #define. Which of a name's holds is for the compiler to say, so the largest counts. */
+/* Describes one #define. Only the compiler knows which definition of a name applies, so the largest one
+   counts. */
 typedef struct macro {
     text_cursor parameters, body; /* the same, if it has no parameters */
     const char *end;
@@ -27,7 +28,7 @@ typedef struct meter {
     int depth;  /* of macros within macros */
 } meter;
 
-/* A run of tokens that is being measured. */
+/* Holds the measurements of a run of tokens. */
 typedef struct tally {
     growth sum;
     double scales[MAX_NESTING + 1]; /* how often what is inside each open bracket is repeated */
@@ -70,7 +71,7 @@ static bool is_parameter(const macro *macro, token word) {
 
 static void measure_macro(meter *meter, macro *last);
 
-/* `owner` is the macro whose body has the token, or NULL. */
+/* Adds a token to the tally. `owner` is the macro whose body has the token, or NULL. */
 static void add_token(meter *meter, tally *tally, token each, const macro *owner) {
     double scale = tally->scales[tally->depth], pending = tally->pending;
     macro *named = each.kind == TOKEN_WORD ? map_get(&meter->macros, key_of(each)) : NULL;

@@ -1,5 +1,6 @@
-/* Compilers recurse over an expression and expand macros without end, so a few lines can overflow their stack
-   or hang them, in the host's process. This refuses such code before any compiler sees it. */
+/* Rejects code that is too complex before any compiler sees it. Compilers recurse over an expression and
+   expand macros without limit, so a few lines can overflow their stack or hang them, in the host's
+   process. */
 #pragma once
 
 #include "shader/shader.h"

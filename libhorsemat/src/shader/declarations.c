@@ -9,7 +9,8 @@
 
 enum { MIN_VERSION = 330 };
 
-/* What OpenGL and Vulkan promise of every device. Vulkan's drivers do not check, and may crash past it. */
+/* OpenGL and Vulkan guarantee these limits on every device. Vulkan's drivers do not check them, and may crash
+   past them. */
 enum { MAX_LOCATIONS = 15, MAX_GEOMETRY_COMPONENTS = 1024 };
 
 typedef struct adapter {
@@ -28,7 +29,7 @@ typedef struct adapter {
     token max_vertices;
 } adapter;
 
-/* A statement at the top level, as far as we care. */
+/* Holds what we need to know of a top-level statement. */
 typedef struct declaration {
     token first, storage, type,
         name; /* storage is in, out, uniform or buffer; an interface block's name is its type's */
@@ -55,7 +56,7 @@ static void blank(adapter *adapter, const char *start, const char *end) {
         buffer_add(&adapter->text, *adapter->copied == '\n' ? "\n" : " ");
 }
 
-/* After the "#". Moves the cursor past the directive, with its continued lines. */
+/* Adapts a directive from just after its "#", and moves the cursor past it and its continued lines. */
 static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     shader *shader = adapter->shader;
     const char *end = lexer_directive_end(cursor->at);
@@ -64,7 +65,8 @@ static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     adapter->open_conditions += lexer_condition_nesting(directive);
     if (token_is(directive, "version"))
         shader->glsl_version = MAX(shader->glsl_version, (uint32_t)strtoul(after.at, NULL, 10));
-    if (token_is(directive, "extension")) { /* away from its #ifdef, it can only be a wish */
+    if (token_is(directive,
+                 "extension")) { /* moved out of its #ifdef, it can only be enabled, not required */
         size_t length =
             adapter->open_conditions ? strcspn(hash.start.at, ":\n") : (size_t)(end - hash.start.at);
         source_add(&shader->extensions, source_origin_of(&shader->code[adapter->block], hash.start.line),
@@ -104,7 +106,8 @@ static void adapt_color(adapter *adapter, const declaration *found, const char *
     alias(adapter, name, "", "outputColor");
 }
 
-/* Stages are adapted in their order, so an input's output has been seen by now. */
+/* Gives an author's own varying a location. Stages are adapted in their order, so an input's output has been
+   seen by now. */
 static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
     uint32_t slots = MIN(found->slots, MAX_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MAX_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));

@@ -48,7 +48,8 @@ static void receive_errors(void *user, int stage, const char *log) {
                            receiver->report);
 }
 
-/* SPIRV-Cross would fail on some of these, and quietly write nonsense for others. */
+/* Reports the stages that a target cannot have. SPIRV-Cross would fail on some of these, and quietly write
+   nonsense for others. */
 static void check_stages(const shader *shader, hm_target target, report *report) {
     static const char *const REASONS[] = {
         [HM_TARGET_ESSL] = "GLSL ES 300 has no such stage",

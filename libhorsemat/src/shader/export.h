@@ -1,16 +1,17 @@
-/* Shaders for other graphics APIs, through the second library, which is loaded when it is first needed. */
+/* Exports shaders for other graphics APIs through libhorsemat_compiler, which is loaded when it is first
+   needed. */
 #pragma once
 
 #include "shader/generate.h"
 
-/* `target` is one that has stages. Each of `stages` starts empty, and those that the shader has are filled.
+/* Compiles a variant for a target. Each of `stages` starts empty, and those that the shader has are filled.
    With no `stages`, it only checks that the GLSL compiles. */
 hm_status export_variant(const variant *variant, hm_target target, uint32_t version, report *report,
                          buffer stages[HM_STAGE_COUNT]);
 
-/* Of GLSL in Vulkan's dialect. `file` takes the errors that have no place of their own. */
+/* Compiles GLSL in Vulkan's dialect to SPIR-V. `file` takes the errors that have no place of their own. */
 hm_status export_spirv(const host *host, const program_source *program, const char *file, report *report,
                        buffer stages[HM_STAGE_COUNT]);
 
-/* The versions of glslang and SPIRV-Cross. */
+/* Writes the versions of glslang and SPIRV-Cross. */
 hm_status export_describe_compiler(buffer *text);

@@ -22,7 +22,7 @@ static const struct {
                             "Reflections", "Transmission", "Shading"}},
 };
 
-/* The blocks of statements, and the functions that they become. The library's main calls them. */
+/* Lists the blocks of statements, and the functions that they become. The library's main calls them. */
 static const struct {
     code_block block;
     hm_stage stage;
@@ -106,7 +106,8 @@ static void add_authors_code(const shader *shader, hm_stage stage, source *out) 
     }
 }
 
-/* The default vertex stage stays clear of the material, and of Common. */
+/* Returns whether a stage has any of the author's code. The default vertex stage has none, and so needs
+   neither the material nor Common. */
 static bool has_authors_code(const shader *shader, hm_stage stage) {
     return stage != HM_STAGE_VERTEX || shader_has(shader, CODE_DISPLACE) ||
            shader_has(shader, code_of_stage(stage));

@@ -1,16 +1,16 @@
-/* A variant's GLSL: our library, the uniforms, and the author's blocks, as one text for each stage. */
+/* Builds a variant's GLSL: our library, the uniforms, and the author's blocks, as one text for each stage. */
 #pragma once
 
 #include "shader/variant.h"
 
 typedef enum dialect { DIALECT_OPENGL, DIALECT_VULKAN } dialect;
 
-/* A stage that the shader lacks is empty. */
+/* Holds the GLSL of each stage. A stage that the shader lacks is empty. */
 typedef struct program_source {
     source stages[HM_STAGE_COUNT];
 } program_source;
 
-/* Call generate_free even if it fails. */
+/* Generates the GLSL of every stage. Call generate_free even if it fails. */
 hm_status generate_program(const variant *variant, dialect dialect, program_source *out);
 /* Defines HM_TONE_MAP, and hm_srgb_encode. */
 void generate_tone_map(hm_tone_map tone_map, source *out);

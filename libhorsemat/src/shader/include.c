@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A file that is being expanded. */
+/* Describes a file that is being expanded. */
 typedef struct open_file {
     const char *path;
     uint64_t identity;
@@ -50,7 +50,7 @@ static const char *describe_chain(arena *arena, const open_file *file, uint64_t 
                         path_name(file->path));
 }
 
-/* Reports the first time that it is not. */
+/* Returns whether the includes are within their limits, and reports the first time that they are not. */
 static bool is_within_limits(includer *includer, int depth, place place) {
     if (!includer->is_past_limit &&
         (depth > INCLUDE_MAX_DEPTH || includer->count > INCLUDE_MAX_COUNT ||
@@ -124,7 +124,8 @@ static void copy_lines(const char *file, text_cursor from, const char *end, sour
     }
 }
 
-/* Files are numbered as they come, so that the GLSL does not depend on where they are. */
+/* Returns the number in a file's include guard. Files are numbered as they come, so that the GLSL does not
+   depend on where they are. */
 static uint64_t guard_name(includer *includer, uint64_t identity) {
     uint64_t *name = map_get(&includer->guards, identity);
     if (!name && (name = arena_alloc(includer->arena, sizeof *name))) {
@@ -134,8 +135,8 @@ static uint64_t guard_name(includer *includer, uint64_t identity) {
     return name ? *name : 0;
 }
 
-/* Only the compiler knows whether an #ifdef around the file holds, so #pragma once becomes a guard. Where
-   there is no such doubt, later includes of the file are skipped outright. */
+/* Turns #pragma once into an include guard, since only the compiler knows whether an #ifdef around the file
+   holds. Where there is no such doubt, later includes of the file are skipped outright. */
 static void open_guard(includer *includer, open_file *file, source *out) {
     uint64_t name = guard_name(includer, file->identity);
     source_add(out, GENERATED, "#ifndef HM_ONCE_%" PRIX64 "\n#define HM_ONCE_%" PRIX64, name, name);
@@ -144,7 +145,7 @@ static void open_guard(includer *includer, open_file *file, source *out) {
         includer->arena->failed |= !map_put(&includer->once, file->identity, out);
 }
 
-/* Reads "name" or <name> after #include; NULL if neither follows. */
+/* Reads "name" or <name> after #include. Returns NULL if neither follows. */
 static const char *read_name(arena *arena, text_cursor *cursor) {
     const char *open = cursor->at + strspn(cursor->at, " \t");
     if (*open != '"' && *open != '<')

@@ -7,13 +7,13 @@
 
 enum { INCLUDE_MAX_DEPTH = 32, INCLUDE_MAX_COUNT = 4096, INCLUDE_MAX_LINES = 200000 };
 
-/* Folders to try after the including file's own, and before the built-in files. */
+/* Holds folders to try after the including file's own, and before the built-in files. */
 typedef struct include_paths {
     const char *const *folders;
     size_t count;
 } include_paths;
 
-/* A file that was read, or one that would have been read had it existed. */
+/* Describes a file that was read, or one that would have been read had it existed. */
 typedef struct dependency {
     const char *path;
     const char *includer; /* NULL for the shader's own file */
@@ -30,8 +30,8 @@ typedef struct includer {
     size_t count, bytes, lines;
     bool is_past_limit;
     int open_conditions;
-    /* The files that said #pragma once, and the output they went to. They are left out of that output, and if
-       it is `common`, of all. */
+    /* Holds the files that said #pragma once, and the output they went to. They are left out of that output,
+       and if it is `common`, of all. */
     map once;
     map guards; /* a number for each of them */
     const source *common;

@@ -1,14 +1,14 @@
-/* What generated GLSL, the renderer and engines agree on: the uniform blocks and textures, and where they
- * bind. */
+/* Defines what generated GLSL, the renderer and engines agree on: the uniform blocks and textures, and where
+   they bind. */
 #pragma once
 
 #include "core/status.h"
 
-/* Bind sets, from the one that changes least often. Each has one uniform block, at binding 0, and then its
-   textures. */
+/* Lists bind sets, from the one that changes least often. Each has one uniform block, at binding 0, and then
+   its textures. */
 typedef enum bind_set { SET_FRAME, SET_MATERIAL, SET_OBJECT, SET_COUNT } bind_set;
 
-/* Exported shaders have only the first two. */
+/* Lists the frame's textures. Exported shaders have only the first two. */
 typedef enum frame_texture {
     FRAME_ENVIRONMENT,
     FRAME_BRDF_TABLE,
@@ -22,12 +22,12 @@ enum { FRAME_EXPORTED_COUNT = FRAME_SHADOW_MAP };
 const char *interface_block_name(bind_set set);
 const char *interface_frame_texture_name(frame_texture texture);
 
-/* Where an API has no sets, their textures are numbered on from here. */
+/* Returns the first texture unit of a set, for an API that has no sets. */
 static inline uint32_t interface_first_unit(bind_set set) {
     return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
 }
 
-/* The std140 twins of the blocks in shaders/Library/Frame.glsl. */
+/* These three match the std140 layouts in shaders/Library/Frame.glsl. */
 
 typedef struct light_block {
     float position[4], color[4], axis[4], attenuation[4], shadow_tile[4];
@@ -54,5 +54,5 @@ typedef struct block_member {
     size_t offset, size;
 } block_member;
 
-/* Of the frame's or the object's block. Ends with a zeroed row. */
+/* Returns the members of the frame's or the object's block, ending with a zeroed row. */
 const block_member *interface_members(bind_set set);

@@ -1,4 +1,4 @@
-/* The optional parts of the reflection model. A shader pays for one only if its GLSL names the layer's
+/* Lists the optional parts of the reflection model. A shader pays for one only if its GLSL names the layer's
    fields; and if it has the layer's keyword, only in the variants where that is on. */
 #pragma once
 
@@ -21,5 +21,5 @@ extern const struct layer_names {
     const char *fields;  /* of `surface`, with spaces between */
 } LAYERS[LAYER_COUNT];
 
-/* A bit for each layer that has one of its fields after a dot in `glsl`. */
+/* Returns a bit for each layer that has one of its fields after a dot in `glsl`. */
 uint32_t layers_written_by(const char *glsl);

@@ -11,7 +11,7 @@ static bool is_word_letter(char letter) {
            (letter >= 'A' && letter <= 'Z');
 }
 
-/* The length of the white space or the comment at `at`. */
+/* Returns the length of the white space or the comment at `at`. */
 static size_t gap_length(const char *at) {
     if (at[0] == '/' && at[1] == '/')
         return strcspn(at, "\n");
@@ -22,7 +22,8 @@ static size_t gap_length(const char *at) {
     return strspn(at, " \t\n\f\v");
 }
 
-/* As in C's preprocessor, a number runs on through letters, points and the sign of an exponent. */
+/* Returns the length of the number at `at`. As in C's preprocessor, a number runs on through letters, points
+   and the sign of an exponent. */
 static size_t number_length(const char *at) {
     size_t length = 1;
     while (is_word_letter(at[length]) || at[length] == '.' ||

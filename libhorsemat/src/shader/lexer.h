@@ -1,4 +1,5 @@
-/* Tokens, as both the .matershader format and GLSL have them. White space and comments are skipped. */
+/* Defines tokens, as both the .matershader format and GLSL have them. White space and comments are
+   skipped. */
 #pragma once
 
 #include "core/text_file.h"
@@ -14,7 +15,7 @@ typedef struct token {
 token lexer_next(text_cursor *cursor);
 bool token_is(token token, const char *text);
 
-/* The end of the line that `at` is in, or of the last that continues it. */
+/* Returns the end of the line that `at` is in, or of the last that continues it. */
 const char *lexer_directive_end(const char *at);
 
 /* Returns 1 for the token `open`, -1 for `close`, and 0 for any other. */
@@ -23,5 +24,5 @@ int token_nesting(token token, const char *open, const char *close);
 /* Returns 1 for #if, #ifdef and #ifndef, -1 for #endif, and 0 for any other directive. */
 int lexer_condition_nesting(token directive);
 
-/* Whether `word` is a token of `text`. */
+/* Returns whether `word` is a token of `text`. */
 bool lexer_mentions(const char *text, const char *word);

@@ -101,7 +101,8 @@ static bool parse_keyword(parser *parser) {
            parser_add_keyword(parser, parser_text(parser, name), name) >= 0;
 }
 
-/* `cull_mode = none`. The value is dressed as JSON, so that it is checked as a material's would be. */
+/* Parses a state, such as `cull_mode = none`. The value is wrapped as JSON, so that it is checked as a
+   material's would be. */
 static bool parse_state(parser *parser) {
     if (parser->token.kind != TOKEN_WORD)
         return parser_expected(parser, "a state or \"}\"");
@@ -140,7 +141,7 @@ static bool parse_entries(parser *parser, entry_parser *parse_entry) {
     return true;
 }
 
-/* Only finds the block's end. Its includes wait until Common's have been seen. */
+/* Finds the end of a block of GLSL. Its includes are expanded later, after those of Common. */
 static bool parse_code(parser *parser, token name, code_block block) {
     text_cursor start = parser->cursor;
     if (!parser_expect(parser, "{"))

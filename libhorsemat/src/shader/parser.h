@@ -1,10 +1,10 @@
-/* The grammar of .matershader files. Parsing stops at the first error of syntax. */
+/* Parses .matershader files, and stops at the first syntax error. */
 #pragma once
 
 #include "shader/lexer.h"
 #include "shader/shader.h"
 
-/* Fills an empty shader, whose arena holds `text`. False if the report has gained errors. */
+/* Fills an empty shader, whose arena holds `text`. Returns false if the report has gained errors. */
 bool parser_run(shader *shader, const char *text, include_paths paths, report *report);
 
 /* ---- Shared by the files of the parser ---- */
@@ -28,15 +28,15 @@ token parser_take(parser *parser);
 bool parser_accept(parser *parser, const char *text);
 bool parser_expect(parser *parser, const char *text);
 
-/* A token's text, without a string's quotes, in the shader's arena. */
+/* Returns a token's text, without a string's quotes, in the shader's arena. */
 const char *parser_text(parser *parser, token token);
 bool parser_number(parser *parser, double *number);
 
-/* Reports the names that GLSL and horsemat keep for themselves. */
+/* Reports a name that GLSL or horsemat reserves. */
 bool parser_check_name(parser *parser, token name);
 
-/* The keyword's index, or -1 after reporting that there are too many. */
+/* Adds a keyword and returns its index, or -1 after reporting that there are too many. */
 int parser_add_keyword(parser *parser, const char *keyword, token at);
 
-/* One entry of the Properties block. */
+/* Parses one entry of the Properties block. */
 bool parser_property(parser *parser);

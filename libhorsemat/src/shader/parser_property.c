@@ -1,7 +1,6 @@
-/* One entry of a Properties block:
+/* Parses one entry of a Properties block:
 
-       [Attribute]... name ( ["Label",] Type ) [= default [{}]]
-*/
+   [Attribute]... name ( ["Label",] Type ) [= default [{}]] */
 #include "core/names.h"
 #include "shader/parser.h"
 
@@ -48,7 +47,8 @@ static bool parse_string(parser *parser, const char **out) {
     return true;
 }
 
-/* The index of the name that the next token gives, in any letter case; or -1, after reporting it. */
+/* Returns the index of the name that the next token gives, in any letter case. It reports an unknown name,
+   and returns -1. */
 static int parse_name(parser *parser, const char *what, const char *const *names) {
     token token = parser->token;
     if (token.kind == TOKEN_END || token.kind == TOKEN_SYMBOL) {
@@ -160,7 +160,7 @@ static bool parse_default(parser *parser, property *property) {
     return parse_tuple(parser, property);
 }
 
-/* What holds where the file gives no default. */
+/* Sets the default that applies when the file gives none. */
 static void set_implicit_default(property *property) {
     for (size_t i = 0; i < 4; i++) {
         if (property->type == PROPERTY_COLOR)

@@ -1,4 +1,4 @@
-/* A shader's parameter. Its uniform, its schema and the checks on its values all derive from this. */
+/* Defines a shader's parameter. Its uniform, its schema and the checks on its values all derive from this. */
 #pragma once
 
 #include "core/report.h"
@@ -28,7 +28,7 @@ typedef struct property_type_info {
 
 const property_type_info *property_type_of(property_type type);
 
-/* What a texture property shows when the material gives it nothing. */
+/* Says what a texture property shows when the material gives it nothing. */
 typedef enum fallback_texture {
     FALLBACK_WHITE,
     FALLBACK_BLACK,
@@ -47,14 +47,14 @@ enum {
     PROPERTY_IS_HDR = 1 << 5,       /* a colour that may be brighter than 1 */
 };
 
-/* The contents of a uniform. An Int or a Bool is `integer`. */
+/* Holds the contents of a uniform. An Int or a Bool is `integer`. */
 typedef union property_value {
     float floats[16];
     int32_t integer;
 } property_value;
 
-/* The rows of vec4 that carry a texture's options to its accessor; see Library/Maps.glsl. A [Map] has the
-   first three, and keeps its factor where its constant would be. */
+/* Lists the rows of vec4 that carry a texture's options to its accessor; see Library/Maps.glsl. A [Map] has
+   the first three, and keeps its factor where its constant would be. */
 enum { OPTION_U, OPTION_V, OPTION_CHANNEL, OPTION_FACTOR, OPTION_LAYER, OPTION_ROWS_MAX };
 
 typedef struct property {
@@ -86,16 +86,16 @@ static inline bool property_takes_texture(const property *property) {
     return property_is_texture(property) || property->flags & PROPERTY_IS_MAP;
 }
 
-/* The name without its leading underscores, as in keywords and accessors. */
+/* Returns the name without its leading underscores, as in keywords and accessors. */
 const char *property_bare_name(const property *property);
 
-/* Whether its texture is colour, unless the material says otherwise. */
+/* Returns whether its texture is colour, unless the material says otherwise. */
 bool property_is_srgb(const property *property);
 
-/* The index of the first number of `value` that is out of range or not finite, or -1. */
+/* Returns the index of the first number of `value` that is out of range or not finite, or -1. */
 int property_find_out_of_range(const property *property, const property_value *value);
 
-/* "from 0 to 1", "at least 0". */
+/* Describes a property's range for a message, such as "from 0 to 1" or "at least 0". */
 const char *property_describe_range(const property *property, arena *arena);
 
 /* Reads "#rrggbb" or "#rrggbbaa" as linear RGBA. */

@@ -1,4 +1,4 @@
-/* A shader's description as JSON, for tools and engines. */
+/* Writes a shader's description as JSON, for tools and engines. */
 #pragma once
 
 #include "shader/variant.h"

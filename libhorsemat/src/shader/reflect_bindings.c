@@ -46,7 +46,7 @@ static void write_texture(const char *name, const property *property, bind_set s
     json_close(json, '}');
 }
 
-/* Returns how many the material has. */
+/* Writes the "textures" array, and returns how many of them are the material's. */
 static uint32_t write_textures(const variant *variant, arena *arena, buffer *json) {
     json_open(json, "textures", '[');
     for (frame_texture texture = 0; (int)texture < FRAME_EXPORTED_COUNT; texture++)
@@ -93,8 +93,8 @@ static void write_root_parameter(const char *type, const char *first, uint32_t s
     json_close(json, '}');
 }
 
-/* A set is a register space. Its block is a root descriptor, and its textures and samplers are a table each.
- */
+/* Writes the Direct3D 12 root signature. A set is a register space. Its block is a root descriptor, and its
+   textures and samplers are a table each. */
 static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *json) {
     const char *signature = "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT)";
     json_open(json, "d3d12", '{');

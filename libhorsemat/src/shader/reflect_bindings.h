@@ -1,4 +1,4 @@
-/* Where a variant's blocks and textures bind, in each API's terms. */
+/* Writes where a variant's blocks and textures bind, in each API's terms. */
 #pragma once
 
 #include "shader/variant.h"

@@ -20,7 +20,7 @@ static void finalize(void *self) {
     arena_free(&shader->arena);
 }
 
-/* Returns the text, if the name is a built-in one. */
+/* Sets the shader's name and paths. Returns its text if it is built in, and otherwise NULL. */
 static const char *set_names(shader *shader, const char *path) {
     arena *arena = &shader->arena;
     shader->is_builtin = builtin_is_shader(path);
@@ -110,7 +110,7 @@ const property *shader_find_property(const shader *shader, const char *name) {
 }
 
 const char *shader_guess_property(const shader *shader, const char *name) {
-    /* What other programs call our parameters. */
+    /* Lists what other programs call our parameters. */
     static const char *const SYNONYMS[][2] = {
         {"base_color", "albedo"},    {"diffuse", "albedo"},      {"color", "albedo"},
         {"albedo_map", "albedo"},    {"metalness", "metallic"},  {"occlusion", "ao"},

@@ -1,5 +1,5 @@
-/* A parsed .matershader: its parameters and their layout, its keywords and states, and its GLSL with the
-   includes expanded. It needs no GPU, and never changes once made. */
+/* Defines a parsed .matershader: its parameters and their layout, its keywords and states, and its GLSL with
+   the includes expanded. It needs no GPU, and never changes once made. */
 #pragma once
 
 #include "core/object.h"
@@ -36,7 +36,7 @@ typedef struct shader {
     const char *path;      /* as it was given */
     const char *reference; /* what a material's "shader" would say: the built-in name, or the absolute path */
     bool is_builtin;
-    bool moves_vertices, reads_object; /* or may, for all that its text shows */
+    bool moves_vertices, reads_object; /* true if its text shows that it might */
     uint64_t hash;                     /* of all that its programs are made from */
     uint64_t identity;                 /* what hm_shader_identity gives */
 
@@ -55,12 +55,12 @@ typedef struct shader {
     dependencies dependencies;
 } shader;
 
-/* `path` is a built-in name or a file; `text`, if not NULL, is that file's contents. NULL if the report has
-   gained errors. */
+/* Reads and parses a shader. `path` is a built-in name or a file; `text`, if not NULL, is that file's
+   contents. Returns NULL if the report has gained errors. */
 shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
                     report *report);
 
-/* Whether every file it was made from is as it was. */
+/* Returns whether every file that the shader was made from is unchanged. */
 bool shader_is_current(const shader *shader);
 
 static inline bool shader_has(const shader *shader, code_block block) {
@@ -71,13 +71,13 @@ static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
     return stage == HM_STAGE_VERTEX || stage == HM_STAGE_FRAGMENT || shader_has(shader, code_of_stage(stage));
 }
 
-/* Those of `keywords` that `to` has too, by name. */
+/* Returns those of `keywords` that `to` has too, by name. */
 keyword_set shader_remap_keywords(const shader *from, keyword_set keywords, const shader *to);
 
-/* "GeometryShader". */
+/* Returns a block's name in the shader language, such as "GeometryShader". */
 const char *shader_block_name(code_block block);
 
 const property *shader_find_property(const shader *shader, const char *name);
 
-/* The property that `name` was most likely meant to be, or NULL. */
+/* Returns the property that `name` was most likely meant to be, or NULL. */
 const char *shader_guess_property(const shader *shader, const char *name);

@@ -12,7 +12,7 @@ static const int32_t QUEUE_VALUES[] = {HM_RENDER_QUEUE_BACKGROUND, HM_RENDER_QUE
 
 #define STATE(member, kind) FIELD(states, member, #member, kind)
 
-/* In the order of hm_state's bits. */
+/* The rows are in the order of hm_state's bits. */
 const field STATE_FIELDS[] = {
     {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES,
      .help = "Which faces are not drawn. Default: back."},

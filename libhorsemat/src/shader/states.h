@@ -1,4 +1,4 @@
-/* Render states, as a shader's States block and a material's "states" give them. */
+/* Defines render states, as a shader's States block and a material's "states" give them. */
 #pragma once
 
 #include "core/fields.h"
@@ -20,5 +20,5 @@ static inline bool states_is_blended(hm_blend_mode mode) {
     return mode >= HM_BLEND_MODE_ALPHA;
 }
 
-/* Every state: the material's, else the shader's, else the default for the blend mode. */
+/* Fills in every state: the material's, else the shader's, else the default for the blend mode. */
 states states_resolve(const states *of_shader, const states *of_material);

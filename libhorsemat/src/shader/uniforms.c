@@ -4,8 +4,8 @@
 #include "shader/interface.h"
 #include "shader/lexer.h"
 
-/* The given variables; the functions that we call after the block; and GLSL's keywords that read like names.
- */
+/* Lists the names that a property cannot keep in GLSL: the built-in variables; the functions that we call
+   after the block; and GLSL's keywords that read like names. */
 static const char TAKEN_NAMES[] =
     "v_position v_normal v_tangent v_uv v_uv1 v_color a_position a_normal a_tangent a_uv a_uv1 a_color "
     "normal viewDir "
@@ -53,7 +53,7 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
     source_add(out, GENERATED, "};");
 }
 
-/* The expression that reads a property's texture at `hm_uv`, with every option applied. */
+/* Returns the expression that reads a property's texture at `hm_uv`, with every option applied. */
 static const char *sampling_expression(const variant *variant, const property *property, arena *arena) {
     const char *options = uniforms_options_name(property, arena);
     const char *texel = arena_format(

@@ -1,10 +1,12 @@
-/* A shader's properties as GLSL: the uniform block, the samplers, and an accessor get_<name>() for each. */
+/* Declares a shader's properties as GLSL: the uniform block, the samplers, and an accessor get_<name>() for
+   each. */
 #pragma once
 
 #include "shader/variant.h"
 
-/* A plain property keeps its own name, unless that would hide a given variable. A [Map] never does, so that
-   GLSL which passes its accessor by fails to compile, and does not quietly ignore the texture. */
+/* These return a property's names in GLSL. A plain property keeps its own name, unless that would hide a
+   built-in variable. A [Map] never does, so GLSL that bypasses its accessor fails to compile, and does not
+   quietly ignore the texture. */
 const char *uniforms_value_name(const property *property, arena *arena);
 const char *uniforms_sampler_name(const property *property, arena *arena);
 const char *uniforms_options_name(const property *property, arena *arena);

@@ -1,11 +1,11 @@
-/* One program of a shader. */
+/* Defines a variant, which is one program of a shader. */
 #pragma once
 
 #include "shader/shader.h"
 
 enum { VIEW_COUNT = HM_VIEW_SPECULAR + 1 };
 
-/* What the renderer adds to a variant. An exported one has none of these. */
+/* Lists the features that the renderer adds to a variant. An exported one has none of these. */
 enum {
     FEATURE_CASTER = 1 << 0, /* it is drawn into a shadow map */
     FEATURE_SHADOWS = 1 << 1,
@@ -17,7 +17,8 @@ enum {
     FEATURE_BATCHED = 1 << 7, /* see batch.h */
     FEATURE_ARRAYS = 1 << 8,
     FEATURE_NO_SKY = 1 << 9,
-    FEATURE_DISPLAY = 1 << 10, /* it writes tone-mapped sRGB, by the tone map that is shifted up by: */
+    FEATURE_DISPLAY =
+        1 << 10, /* it writes tone-mapped sRGB; the tone map is in the bits from the shift below */
     FEATURE_TONE_MAP_SHIFT = 16,
 };
 
@@ -29,16 +30,17 @@ typedef struct variant {
     uint32_t features;
 } variant;
 
-/* From the names in a descriptor. Those that are unknown go to the report. */
+/* Builds a variant from the names in a descriptor, and reports those that are unknown. */
 variant variant_from_names(const shader *shader, const hm_variant_desc *desc, report *report);
 
-/* Equal for variants that have the same GLSL, even from two loads of a shader. */
+/* Returns a key that is equal for variants that have the same GLSL, even from two loads of a shader. */
 uint64_t variant_key(const variant *variant);
 
-/* Whether the layer's code is compiled in: the shader writes to it, and has not switched it off. */
+/* Returns whether the layer's code is compiled in: the shader writes to it, and has not switched it off. */
 bool variant_has_layer(const variant *variant, layer layer);
 
-/* Whether the property has a sampler here. The samplers take the material set's slots in property order. */
+/* Returns whether the property has a sampler here. The samplers take the material set's slots in property
+   order. */
 bool variant_samples(const variant *variant, const property *property);
 
 /* Writes the names of `keywords` as a JSON array. */

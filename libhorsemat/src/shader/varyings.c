@@ -14,8 +14,8 @@ bool varyings_is_builtin(const char *name) {
     return false;
 }
 
-/* What the names of a stage's outputs start with. The last one before the fragment stage has the plain "v_".
- */
+/* Returns what the names of a stage's outputs start with. The last one before the fragment stage has the
+   plain "v_". */
 static const char *output_prefix(const shader *shader, hm_stage stage) {
     bool is_last = true;
     for (hm_stage later = stage + 1; later < HM_STAGE_FRAGMENT; later++)
@@ -51,7 +51,7 @@ static void declare_one(const shader *shader, hm_stage stage, int location, sour
         source_add(out, GENERATED, "#define v_%s %s%s", name, own, name);
 }
 
-/* A function with one statement for each varying, in which every @ stands for its name. */
+/* Adds a function with one statement for each varying, in which every @ stands for its name. */
 static void add_function(const char *signature, const char *statement, source *out) {
     source_add(out, GENERATED, "void %s {", signature);
     for (size_t i = 0; i < VARYING_COUNT; i++) {

@@ -1,4 +1,4 @@
-/* The variables that pass from stage to stage.
+/* Declares the variables that pass from stage to stage.
 
    Every stage calls its own v_uv, and the geometry and tessellation stages read in_uv[i]. OpenGL links by
    name, and one stage cannot have an input and an output of one name, so macros give each hop its own. */
@@ -9,8 +9,9 @@
 /* The locations from here on are free for authors' own varyings. */
 enum { VARYING_COUNT = 6 };
 
-/* Whether `name` is v_uv or one of its kind. */
+/* Returns whether `name` is v_uv or another built-in varying. */
 bool varyings_is_builtin(const char *name);
 
-/* Declares them for one stage; and copy_vertex(i) or hm_interpolate(), where the stage has use for it. */
+/* Declares the varyings for one stage; and copy_vertex(i) or hm_interpolate(), where the stage has use for
+   it. */
 void varyings_declare(const shader *shader, hm_stage stage, source *out);

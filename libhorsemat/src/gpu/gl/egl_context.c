@@ -27,7 +27,7 @@ typedef struct egl {
 #undef X
 } egl;
 
-/* One way to a display. */
+/* Describes one way to get an EGL display. */
 typedef struct route {
     const char *name;
     EGLenum platform; /* 0 for the default display */
@@ -81,8 +81,8 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
                 (route){software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
 }
 
-/* Mesa's surfaceless platform stands between the two kinds of device: it finds hardware that is not listed,
-   as under WSL, and falls back to software by itself. */
+/* Lists the routes, hardware first. Mesa's surfaceless platform comes between the hardware and software
+   devices: it finds hardware that is not listed, as under WSL, and falls back to software by itself. */
 static void find_routes(const egl *egl, routes *routes) {
     const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
     bool has_devices = has_extension(extensions, "EGL_EXT_platform_device");
@@ -120,7 +120,8 @@ static bool enter(gl_context *base) {
     return false;
 }
 
-/* Always lets go: a context left current on a thread that then exits is locked for good. */
+/* Releases the context, and restores the previous one. A context left current on a thread that then exits
+   could never be used again. */
 static void leave(gl_context *base) {
     egl_context *self = (egl_context *)base;
     const egl *egl = &self->egl;
@@ -134,7 +135,8 @@ static os_function find(gl_context *base, const char *name) {
     return ((egl_context *)base)->egl.GetProcAddress(name);
 }
 
-/* The display is never terminated: it is the whole process's, and that would end everyone's contexts. */
+/* Destroys the context. The display is never terminated, since the whole process shares it and every other
+   context would end too. */
 static void destroy(gl_context *base, const host *host) {
     egl_context *self = (egl_context *)base;
     self->egl.DestroyContext(self->display, self->context);

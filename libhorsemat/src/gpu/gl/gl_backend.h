@@ -1,4 +1,5 @@
-/* The OpenGL 3.3 backend. Its libraries are loaded at run time, so nothing else needs them installed. */
+/* Implements the OpenGL 3.3 backend. Its libraries are loaded at run time, so nothing else needs them
+   installed. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -9,11 +10,11 @@
     "  Fedora:         dnf install mesa-libEGL mesa-dri-drivers\n"           \
     "  macOS:          brew install glfw"
 
-/* How many ways to a context there are to try, best first. */
+/* Returns the number of ways to create a context, which are numbered best first. */
 uint32_t gl_backend_count(void);
 
-/* Names the backend and platform in `adapter` even when it fails. */
+/* Opens a device. It names the backend and platform in `adapter` even when it fails. */
 hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);
 
-/* In the host's current context. */
+/* Opens a device in the host's current context. */
 hm_status gl_backend_adopt(const host *host, const hm_device_desc *desc, gpu **out);

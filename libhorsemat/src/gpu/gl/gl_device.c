@@ -37,7 +37,8 @@ static hm_status begin(gpu *gpu) {
                    ? HM_OK
                    : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
                                            "current on this thread, release it, or render on another");
-    for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR; flags--) /* the host's are not ours */
+    for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR;
+         flags--) /* discards the host's pending errors */
         continue;
     gl_state_prepare_transfers(gl, &device->host_transfers);
     if (!device->host_is_drawing) {
@@ -51,7 +52,7 @@ static hm_status end(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     GLenum code = device->gl.GetError();
     if (code != GL_NO_ERROR)
-        for (int flags = 8; flags > 0; flags--) /* a driver may keep several */
+        for (int flags = 8; flags > 0; flags--) /* a driver may hold several error flags */
             device->gl.GetError();
     if (gpu->is_hosted)
         gl_state_restore_transfers(&device->gl, &device->host_transfers);
@@ -86,7 +87,7 @@ static void describe_host_target(gpu *gpu, gpu_texture_desc *out) {
                               .samples = (uint32_t)MAX(samples, 1)};
 }
 
-/* Destroying the context frees whatever is still in it. */
+/* Closes the device. Destroying its context frees whatever is still in it. */
 static void close_device(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     if (gpu->is_hosted && device->framebuffer) {

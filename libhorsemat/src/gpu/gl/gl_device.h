@@ -1,4 +1,4 @@
-/* What the files of the OpenGL backend share. */
+/* Declares what the files of the OpenGL backend share. */
 #pragma once
 
 #include "gpu/gl/gl_context.h"
@@ -12,15 +12,15 @@ typedef struct gl_device {
     GLenum primitive;    /* of the pipeline in use */
     char error[512];     /* the first since `begin`; empty if there was none */
     bool is_not_current; /* `begin` failed, so another context may be current */
-    bool is_lost;        /* for good: an upload may have failed */
-    /* What is bound, so that it is not bound again. `begin` forgets it. */
+    bool is_lost;        /* permanently, since an upload may have failed */
+    /* This remembers what is bound, so that it is not bound again. `begin` clears it. */
     struct gl_bound {
         const gpu_program *program;
         const gpu_pipeline *pipeline;
         const gpu_buffer *vertices;
         const void *textures[GL_STATE_UNITS][2]; /* and samplers */
     } bound;
-    /* For a hosted device. */
+    /* Only a hosted device uses these. */
     bool keeps_state, host_is_drawing;
     gl_state host_state;
     gl_transfer_state host_transfers;
@@ -62,7 +62,7 @@ struct gpu_pipeline {
     gpu_pipeline_desc desc;
 };
 
-/* A zeroed resource of `size` bytes; NULL when memory runs out. */
+/* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
 void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);
 
 hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);

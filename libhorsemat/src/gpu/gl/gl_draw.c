@@ -1,4 +1,4 @@
-/* Pipelines, passes and draws. */
+/* Implements pipelines, passes and draws. */
 #include "gpu/gl/gl_device.h"
 #include "mesh/mesh.h"
 
@@ -9,7 +9,8 @@ static const GLenum COMPARES[] = {
     [GPU_COMPARE_ALWAYS] = GL_ALWAYS,     [GPU_COMPARE_NEVER] = GL_NEVER,
 };
 
-/* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
+/* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
+   colour. */
 static const GLenum BLEND_FACTORS[][4] = {
     [GPU_BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
     [GPU_BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
@@ -76,7 +77,7 @@ static void use_program(gl_device *device, const gpu_program *program) {
         device->gl.PatchParameteri(GL_PATCH_VERTICES, 3);
 }
 
-/* For those that the host's vertex arrays leave out. */
+/* Sets default values for the attributes that the host's vertex arrays leave out. */
 static void default_attributes(const GladGLContext *gl) {
     static const GLfloat DEFAULTS[VERTEX_ATTRIBUTE_COUNT][4] = {{0}, {0, 0, 1}, {1, 0, 0, 1},
                                                                 {0}, {0},       {1, 1, 1, 1}};

@@ -1,4 +1,4 @@
-/* Compiling and linking. GLSL 330 cannot say where things bind, so that is set here by name. */
+/* Compiles and links programs. GLSL 330 cannot declare bindings, so they are set here by name. */
 #include "gpu/gl/gl_device.h"
 #include "shader/compile_log.h"
 

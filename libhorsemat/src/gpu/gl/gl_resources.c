@@ -1,4 +1,4 @@
-/* Buffers, textures and samplers. */
+/* Implements buffers, textures and samplers. */
 #include "gpu/gl/gl_device.h"
 
 static const struct {
@@ -17,7 +17,8 @@ static const struct {
 
 static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
 
-/* On the first unit, which is never a host's own while it draws with our bindings. */
+/* Binds a texture for editing on the first unit, which the host never uses while it draws with our
+   bindings. */
 static void bind_to_edit(gpu *gpu, const gpu_texture *texture) {
     ((gl_device *)gpu)->bound.textures[0][0] = NULL;
     gl_of(gpu)->ActiveTexture(GL_TEXTURE0);
@@ -55,7 +56,7 @@ void gl_destroy(gpu *gpu, void *resource) {
     host_free(gpu->host, resource);
 }
 
-/* Storage that could not be had must not be kept as if it were there. Destroys the resource if so. */
+/* Checks that the driver could allocate a resource's storage, and destroys the resource if it could not. */
 static hm_status check_storage(gpu *gpu, void *resource) {
     GLenum code = gl_of(gpu)->GetError();
     if (code == GL_NO_ERROR)
@@ -91,7 +92,7 @@ static GLsizei side_at(uint32_t side, uint32_t level) {
     return (GLsizei)MAX(side >> level, 1);
 }
 
-/* The target that one layer of a 2D or cube texture is filled through. */
+/* Returns the target that one layer of a 2D or cube texture is filled through. */
 static GLenum face_target(const gpu_texture *texture, uint32_t layer) {
     return texture->target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer : texture->target;
 }

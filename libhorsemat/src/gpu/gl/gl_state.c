@@ -1,13 +1,13 @@
 #include "gpu/gl/gl_state.h"
 
-/* The first two must be 1 for us, and the rest 0. */
+/* We need the first two of these to be 1, and the rest 0. */
 static const GLenum PIXEL_STORE[12] = {
     GL_UNPACK_ALIGNMENT,   GL_PACK_ALIGNMENT,     GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
     GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_IMAGES, GL_UNPACK_SWAP_BYTES, GL_UNPACK_IMAGE_HEIGHT,
     GL_PACK_ROW_LENGTH,    GL_PACK_SKIP_ROWS,     GL_PACK_SKIP_PIXELS,  GL_PACK_SWAP_BYTES,
 };
 
-/* Each with the name that it is queried by. */
+/* Each row is a buffer target, and the name that its binding is queried by. */
 static const GLenum TRANSFER_BUFFERS[3][2] = {{GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
                                               {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING},
                                               {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER}};

@@ -1,4 +1,4 @@
-/* The OpenGL state that we touch: saving the host's, setting what we rely on, and putting the host's back. */
+/* Saves the host's OpenGL state, sets the state that we rely on, and restores the host's. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -8,7 +8,7 @@
 
 enum { GL_STATE_UNITS = FRAME_TEXTURE_COUNT + GPU_MAX_SET_TEXTURES, GL_STATE_TEXTURE_TARGETS = 4 };
 
-/* What uploads disturb. */
+/* Holds the state that uploads and readbacks change. */
 typedef struct gl_transfer_state {
     GLint pixel_store[12], buffers[3];
 } gl_transfer_state;
@@ -33,14 +33,14 @@ typedef struct gl_state {
     } units[GL_STATE_UNITS];
 } gl_state;
 
-/* The first saves where the host draws, and the second all the rest. */
+/* gl_state_save_target saves the host's framebuffers and viewport, and gl_state_save saves all the rest. */
 void gl_state_save_target(const GladGLContext *gl, gl_state *state);
 void gl_state_save(const GladGLContext *gl, const gpu_limits *limits, gl_state *state);
 void gl_state_restore(const GladGLContext *gl, const gl_state *state);
 
-/* Saves it too. */
+/* Saves the host's transfer state, and sets the state that our uploads and readbacks need. */
 void gl_state_prepare_transfers(const GladGLContext *gl, gl_transfer_state *saved);
 void gl_state_restore_transfers(const GladGLContext *gl, const gl_transfer_state *saved);
 
-/* What no pipeline sets, and every draw of ours relies on. */
+/* Sets the state that every draw of ours relies on, and that no pipeline sets. */
 void gl_state_prepare_drawing(const GladGLContext *gl);

@@ -4,7 +4,7 @@
 
 #define GLFW_LIBRARY OS_LIBRARY_NAME("glfw", "3")
 
-/* The little of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
+/* This declares the part of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
 #define GLFW_FUNCTIONS(X)                                                                           \
     X(void, InitHint, (int hint, int value))                                                        \
     X(int, Init, (void))                                                                            \
@@ -60,7 +60,7 @@ static os_function find(gl_context *base, const char *name) {
     return ((glfw_context *)base)->GetProcAddress(name);
 }
 
-/* GLFW is never terminated: the host may be using it too. */
+/* Destroys the window. GLFW is never terminated, since the host may be using it too. */
 static void destroy(gl_context *base, const host *host) {
     glfw_context *self = (glfw_context *)base;
     self->DestroyWindow(self->window);

@@ -1,4 +1,4 @@
-/* The Vulkan 1.3 backend. The loader is opened at run time, so nothing else needs it installed. */
+/* Implements the Vulkan 1.3 backend. The loader is opened at run time, so nothing else needs it installed. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -7,8 +7,9 @@
     "Install a GPU's Vulkan driver, or Mesa, which also draws on the CPU:\n" \
     "  Debian, Ubuntu: apt install mesa-vulkan-drivers"
 
-/* How many devices there are to try, best first. With none it is 1, which then says why. */
+/* Returns the number of devices, which are numbered best first. It is 1 even with none, so that opening can
+   say what is wrong. */
 uint32_t vulkan_backend_count(void);
 
-/* Names the backend and platform in `adapter` even when it fails. */
+/* Opens a device. It names the backend and platform in `adapter` even when it fails. */
 hm_status vulkan_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);

@@ -1,9 +1,10 @@
-/* Memory and buffers. */
+/* Implements memory and buffers. */
 #include "gpu/vulkan/vulkan_device.h"
 
 #include <string.h>
 
-/* The first type that has all of `flags`, which the specification makes the best; else the count. */
+/* Returns the first memory type that has all of `flags`, which the specification makes the best one. If there
+   is none, it returns the number of types. */
 static uint32_t find_type(const vulkan_device *device, uint32_t allowed, VkMemoryPropertyFlags flags) {
     uint32_t type = 0;
     while (type < device->memory.memoryTypeCount &&

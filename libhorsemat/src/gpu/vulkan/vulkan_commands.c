@@ -1,4 +1,4 @@
-/* The command buffer, the staging buffer, and the lives of resources. */
+/* Manages the command buffer, the staging buffer and the lifetimes of resources. */
 #include "gpu/vulkan/vulkan_device.h"
 
 #include <stdio.h>
@@ -81,7 +81,7 @@ static hm_status run_commands(vulkan_device *device) {
     return start_recording(device);
 }
 
-/* Once commands have failed to run, nothing is known of what the resources hold. */
+/* A failure here loses the device, since nothing is then known of what its resources hold. */
 void vulkan_flush(vulkan_device *device) {
     device->is_lost = device->is_lost || !vulkan_record_status(device, run_commands(device));
     if (device->is_lost)
@@ -104,7 +104,9 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     size = (size + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
     if (device->staging.used + size > device->staging.size)
         vulkan_flush(device);
-    if (size > device->staging.size) /* a resource that is left unfilled would be taken for whole */
+    if (size >
+        device->staging
+            .size) /* on failure the device is lost, or an unfilled resource would pass for a filled one */
         device->is_lost = !vulkan_record_status(device, grow_staging(device, MAX(size, STAGING_SIZE)));
     if (device->is_lost)
         return NULL;
@@ -113,7 +115,7 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     return device->staging.bytes + *offset;
 }
 
-/* It succeeds even on a lost device, so that resources can still be destroyed. */
+/* This succeeds even on a lost device, so that resources can still be destroyed. */
 hm_status vulkan_begin(gpu *gpu) {
     vulkan_of(gpu)->error[0] = '\0';
     return HM_OK;

@@ -1,4 +1,4 @@
-/* Opening and closing a device. */
+/* Opens and closes a device. */
 #include "gpu/vulkan/vulkan_device.h"
 
 #include "gpu/vulkan/vulkan_backend.h"

@@ -1,4 +1,4 @@
-/* What the files of the Vulkan backend share.
+/* Declares what the files of the Vulkan backend share.
 
    Commands go into one buffer, which is submitted and waited for at `end`, at a read, and when the staging
    buffer is full. Between commands every texture is ready to be sampled. */
@@ -10,7 +10,8 @@
 
 typedef struct vulkan_device vulkan_device;
 
-/* What a resource starts with. Once destroyed, it waits in a list until the commands that use it have run. */
+/* Every resource starts with this struct. Once destroyed, it waits in a list until the commands that use it
+   have run. */
 typedef struct vulkan_resource {
     void (*free)(vulkan_device *device, void *resource);
     struct vulkan_resource *next;
@@ -65,7 +66,7 @@ struct vulkan_device {
     VkCommandPool command_pool;
     VkCommandBuffer commands;
     VkFence fence;
-    bool is_lost;    /* for good: nothing more is recorded */
+    bool is_lost;    /* permanently: nothing more is recorded */
     char error[512]; /* the first since `begin`; empty if there was none */
     vulkan_resource *destroyed;
     struct {
@@ -80,7 +81,7 @@ struct vulkan_device {
     gpu_bind_set dummy; /* stands for what a program does not read, since lavapipe crashes on a gap */
     map sets;           /* by what they hold */
 
-    /* The pass under way. */
+    /* These describe the current pass. */
     gpu_pass_desc pass;
     const gpu_pipeline *pipeline;
     gpu_bind_set bindings[SET_COUNT];
@@ -105,22 +106,24 @@ void vulkan_commands_close(vulkan_device *device);
 hm_status vulkan_begin(gpu *gpu);
 hm_status vulkan_end(gpu *gpu);
 
-/* For calls that return nothing: keeps a failure for `end`, and says whether to go on. */
+/* Records a failure for `end` to return, on behalf of calls that return nothing. Returns whether the caller
+   may go on. */
 bool vulkan_record_status(vulkan_device *device, hm_status status);
 
-/* Runs what is recorded, and waits for it. */
+/* Submits the recorded commands, and waits for them. */
 void vulkan_flush(vulkan_device *device);
 
-/* Orders all that is recorded before all that follows, and then moves `image`, if there is one. */
+/* Orders all recorded commands before all that follow, and then transitions `image`, if there is one. */
 void vulkan_barrier(vulkan_device *device, const VkImageMemoryBarrier *image);
 
-/* Room in the staging buffer, at *offset; NULL after a failure, which is noted. It may flush. */
+/* Reserves room in the staging buffer, at *offset, and may flush to do so. On failure, it records the error
+   and returns NULL. */
 void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset);
 
-/* A zeroed resource of `size` bytes; NULL when memory runs out. */
+/* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
 void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *, void *));
 
-/* Gives the resource or, if making it has failed, destroys it and gives NULL. */
+/* Returns the resource if `status` is HM_OK. Otherwise it destroys the resource and returns NULL. */
 void *vulkan_resource_or_destroy(gpu *gpu, void *resource, hm_status status);
 void vulkan_destroy(gpu *gpu, void *resource);
 
@@ -138,10 +141,11 @@ void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t siz
 
 VkFormat vulkan_format(gpu_format format);
 
-/* The specification does not promise all that we do with them. */
+/* Returns whether the device supports every use that we make of our formats, which the specification does not
+   guarantee. */
 bool vulkan_has_formats(const vulkan_instance *instance, VkPhysicalDevice physical);
 
-/* Of all its layers and levels. */
+/* Changes the layout of all of a texture's layers and levels. */
 void vulkan_transition(vulkan_device *device, const gpu_texture *texture, VkImageLayout from,
                        VkImageLayout to);
 hm_status vulkan_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
@@ -155,7 +159,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
 hm_status vulkan_sets_open(vulkan_device *device);
 hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDescriptorSetLayout *out);
 
-/* One that holds these bindings, which may have been made for an earlier frame. */
+/* Gives a descriptor set that holds these bindings. It may be one from an earlier frame. */
 hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
                          VkDescriptorSet *out);
 void vulkan_sets_forget(vulkan_device *device);

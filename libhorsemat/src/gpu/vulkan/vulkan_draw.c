@@ -1,4 +1,4 @@
-/* Passes and draws. */
+/* Implements passes and draws. */
 #include "gpu/vulkan/vulkan_device.h"
 
 static VkImageLayout layout_as_target(const gpu_texture *texture) {
@@ -76,7 +76,7 @@ void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
 }
 
-/* They are bound at the draw, since a set's layout is the program's. */
+/* Stores the bindings. They are bound at the draw, since a set's layout comes from the program. */
 void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     vulkan_device *device = vulkan_of(gpu);
     device->bindings[set] = *bindings;

@@ -1,4 +1,4 @@
-/* The loader, an instance, and its physical devices. */
+/* Opens the Vulkan loader, creates an instance, and lists its physical devices. */
 #pragma once
 
 #include "core/status.h"
@@ -16,10 +16,11 @@ typedef struct vulkan_instance {
     uint32_t device_count;
 } vulkan_instance;
 
-/* `listen`, which may be NULL, hears the validation layers. Close it even if this fails. */
+/* Creates an instance. `on_debug_message`, which may be NULL, receives the validation layers' messages. Close
+   the instance even if this fails. */
 hm_status vulkan_instance_open(vulkan_instance *instance,
                                PFN_vkDebugUtilsMessengerCallbackEXT on_debug_message, void *user);
 void vulkan_instance_close(vulkan_instance *instance);
 
-/* HM_OK for VK_SUCCESS. `action` follows "could not". */
+/* Turns a VkResult into a status. In the message, `action` follows "could not". */
 hm_status vulkan_status(VkResult result, const char *action);

@@ -1,4 +1,4 @@
-/* Pipelines. This is the one place where the interface's clip space meets Vulkan's. */
+/* Implements pipelines. This is the one place where the interface's clip space meets Vulkan's. */
 #include "gpu/vulkan/vulkan_device.h"
 #include "mesh/mesh.h"
 
@@ -21,7 +21,7 @@ static const VkPipelineDynamicStateCreateInfo DYNAMIC = {VK_STRUCTURE_TYPE_PIPEL
 static const VkPipelineTessellationStateCreateInfo PATCHES = {
     VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
 
-/* All that a VkGraphicsPipelineCreateInfo points to. */
+/* Holds all that a VkGraphicsPipelineCreateInfo points to. */
 typedef struct parts {
     VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
     uint32_t stage_count;
@@ -103,7 +103,8 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
 }
 
 static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
-    /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
+    /* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
+       colour. */
     static const VkBlendFactor FACTORS[][4] = {
         [GPU_BLEND_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
                              VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},

@@ -1,4 +1,5 @@
-/* A program's modules and layout. The disk cache keeps its SPIR-V, and what the driver made of that. */
+/* Creates a program's shader modules and layout. The disk cache keeps its SPIR-V and the driver's pipeline
+   cache. */
 #include "core/disk_cache.h"
 #include "gpu/vulkan/vulkan_device.h"
 #include "shader/export.h"

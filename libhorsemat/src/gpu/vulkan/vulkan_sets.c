@@ -1,10 +1,10 @@
-/* Descriptor sets. Each is a uniform block with a dynamic offset, and then its textures. They are kept until
-   a resource is freed, whose handle could then come back as another's. */
+/* Allocates and caches descriptor sets. Each has a uniform block with a dynamic offset, and then its
+   textures. The cache is emptied whenever a resource is freed, since the driver may reuse its handle. */
 #include "gpu/vulkan/vulkan_device.h"
 
 enum { SETS_IN_A_POOL = 256, TEXTURES_IN_A_POOL = 2048 };
 
-/* Without padding, so that it can be hashed. */
+/* Holds what a set binds. It has no padding, so that it can be hashed. */
 typedef struct contents {
     VkDescriptorBufferInfo block;
     struct {
@@ -119,7 +119,7 @@ void vulkan_sets_forget(vulkan_device *device) {
     device->sets.host = device->base.host;
 }
 
-/* Every call that draws has waited for its commands, so no set is in use. */
+/* Frees the pools and layouts. No set is in use, since every call that draws has waited for its commands. */
 void vulkan_sets_close(vulkan_device *device) {
     vulkan_destroy(&device->base, device->dummy.block);
     vulkan_destroy(&device->base, device->dummy.textures[0].texture);

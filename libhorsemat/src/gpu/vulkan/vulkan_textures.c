@@ -1,4 +1,4 @@
-/* Textures and samplers. */
+/* Implements textures and samplers. */
 #include "gpu/vulkan/vulkan_device.h"
 
 #include <string.h>
@@ -133,7 +133,8 @@ static VkExtent3D extent_at(const gpu_texture *texture, uint32_t level) {
     return (VkExtent3D){MAX(texture->desc.width >> level, 1), MAX(texture->desc.height >> level, 1), 1};
 }
 
-/* Its rows are tightly packed, which is what a row length of 0 says. */
+/* Describes a copy of one level, and gives its size. A row length of 0 means that the rows are tightly
+   packed. */
 static VkBufferImageCopy plan_copy(const gpu_texture *texture, uint32_t layer, uint32_t level, size_t *size) {
     VkExtent3D extent = extent_at(texture, level);
     *size = (size_t)extent.width * extent.height * FORMATS[texture->desc.format].size;
