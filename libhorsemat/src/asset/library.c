@@ -221,8 +221,9 @@ static int compare_key(const void *key, const void *entry) {
 
 hm_status library_find(const library *library, const char *key, size_t *index) {
     const library_entry *entries = library->entries.items;
-    const library_entry *found =
-        entries ? bsearch(key, entries, library->entries.count, sizeof *entries, compare_key) : NULL;
+    const library_entry *found = NULL;
+    if (library->entries.count)
+        found = bsearch(key, entries, library->entries.count, sizeof *entries, compare_key);
     if (found) {
         *index = (size_t)(found - entries);
         return HM_OK;

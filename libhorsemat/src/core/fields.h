@@ -12,8 +12,7 @@ enum { FIELDS_MAX = 32 };
 
 typedef enum field_kind {
     FIELD_BOOL,    /* bool */
-    FIELD_INTEGER, /* int32_t, from `minimum` to `maximum`; with `choices`, also a name from `choice_values`
-                    */
+    FIELD_INTEGER, /* int32_t, from `minimum` to `maximum`; or one of `choices`, for its `choice_values` */
     FIELD_NUMBER,  /* float */
     FIELD_PAIR,    /* float[2] */
     FIELD_CHOICE,  /* int32_t: an index into `choices` */

@@ -83,7 +83,7 @@ static hm_status override_in_range(instance *instance, setting *setting) {
 }
 
 /* Checks how many numbers are set or read. A colour may leave out its alpha, and the factor of a normal map
- * may be one number. */
+   may be one number. */
 static bool takes_count(const property *property, const setting *current, size_t count) {
     bool has_texture = current && current->layers.count;
     bool is_rgb = property->type == PROPERTY_COLOR && count == 3;

@@ -1,7 +1,8 @@
-/* Computes the second factor of the split sum: how much a GGX surface reflects in one bounce, as F0 * r + F90
-   * g.
+/* Computes the second factor of the split sum: how much a GGX surface reflects in one bounce, which is
+   F0 * red + F90 * green.
 
-   Across, sqrt(N.V) runs from 0 to 1; down, roughness does. The outer texels lie right on those ends. */
+   sqrt(N.V) runs from 0 to 1 across the table, and roughness down it. The outer texels lie right on those
+   ends. */
 #pragma once
 
 enum { BRDF_TABLE_SIDE = 32 };
