@@ -40,7 +40,7 @@ static bool set_options(const compiler_job *job, spvc_compiler compiler) {
     return spvc_compiler_install_compiler_options(compiler, options) == SPVC_SUCCESS;
 }
 
-/* OpenGL and Metal have no sets, so each resource's binding becomes its slot. */
+/* Replaces each resource's set and binding with one slot number, since OpenGL and Metal have no sets. */
 static bool flatten_bindings(const compiler_job *job, spvc_compiler compiler, spvc_resource_type type) {
     spvc_resources resources;
     const spvc_reflected_resource *list;
@@ -80,7 +80,7 @@ bool cross_translate(const compiler_job *job, hm_stage stage, const uint32_t *wo
     if (translated)
         job->emit(job->user, stage, text, strlen(text));
     else
-        job->complain(job->user, -1, spvc_context_get_last_error_string(context));
+        job->report_errors(job->user, -1, spvc_context_get_last_error_string(context));
     spvc_context_destroy(context);
     return translated;
 }

@@ -40,17 +40,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL lose_device(VkQueue queue, uint32_t count,
 /* With a new material and texture each time. */
 static hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
     static uint8_t pixels[16 * 16 * 4];
-    const hm_image picture = {sizeof picture, pixels, side, side, 4, HM_SAMPLE_U8};
+    const hm_image target = {sizeof target, pixels, side, side, 4, HM_SAMPLE_U8};
     hm_material material;
     hm_instance instance;
     hm_texture texture;
     OK(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
     OK(hm_instance_create(context, material, &instance));
-    OK(hm_texture_create(context, DESC(texture_desc, .image = &picture), &texture));
+    OK(hm_texture_create(context, DESC(texture_desc, .image = &target), &texture));
     OK(hm_instance_set_texture(context, instance, "albedo", texture));
     OK(hm_texture_destroy(context, texture));
     OK(hm_material_destroy(context, material));
-    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &picture, stats);
+    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &target, stats);
     CHECK(hm_instance_destroy(context, instance) == HM_OK);
     return status;
 }
@@ -69,7 +69,7 @@ static void test_a_missing_barrier_is_noticed(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
     OK(gpu->api->begin(gpu));
     for (int i = 0; i < 2; i++)
-        device->instance.vk.CmdFillBuffer(device->commands, device->blank.block->handle, 0, 4, 0);
+        device->instance.vk.CmdFillBuffer(device->commands, device->dummy.block->handle, 0, 4, 0);
     FAILS(gpu->api->end(gpu), DEVICE);
     CHECK(strstr(hm_error_message(), "SYNC-HAZARD") && complaints > 0);
     complaints = 0;

@@ -1,21 +1,22 @@
-// What shows through glass.
+// Computes the light that shows through glass.
 #ifdef HM_LAYER_TRANSMISSION
 
 #ifdef HM_SCENE_COLOR
-HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the picture, premultiplied
+HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the image, premultiplied
 #endif
 
 float hm_world_thickness(Surface s) {
     return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
 }
 
-// Beer's law: attenuation_color is what is left after attenuation_distance.
-vec3 hm_unabsorbed(Surface s) {
+// Returns the share of light that the volume lets through. By Beer's law, attenuation_color is what is left after
+// attenuation_distance.
+vec3 hm_transmittance(Surface s) {
     float distances = s.attenuation_distance > 0.0 ? hm_world_thickness(s) / s.attenuation_distance : 0.0;
     return pow(clamp(s.attenuation_color, 1e-12, 1.0), vec3(min(distances, 1e6)));
 }
 
-// Roughness scatters light only as far as the surface bends it.
+// Returns the GGX alpha of transmitted light. Roughness scatters light only as far as the surface bends it.
 float hm_transmission_alpha(Surface s) {
     return s.roughness * s.roughness * clamp(2.0 * s.ior - 2.0, 0.0, 1.0);
 }
@@ -25,7 +26,7 @@ vec2 hm_on_screen(vec3 point) {
     return clip.xy / max(clip.w, 1e-6);
 }
 
-vec3 hm_seen_through(Surface s, vec3 n) {
+vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s), alpha = hm_transmission_alpha(s);
     vec3 inside = refract(-viewDir, n, 1.0 / ior), exit = v_position + inside * thickness;
     // The far side is taken to be that of a slab where the surface is flat, and of a ball where it curves.

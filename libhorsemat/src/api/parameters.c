@@ -1,11 +1,11 @@
-/* Getting and setting an instance's parameters, by name or by key. */
+/* Gets and sets an instance's parameters, by name or by key. */
 #include "api/api.h"
 #include "core/srgb.h"
 #include "material/describe.h"
 
 #include <string.h>
 
-/* One or the other. */
+/* Identifies a parameter by its name or, if that is NULL, by its key. */
 typedef struct parameter {
     const char *name;
     uint64_t key;
@@ -17,7 +17,8 @@ typedef struct parameter {
 static hm_status find(hm_context *context, hm_instance handle, parameter which, instance **found,
                       const property **out) {
     GET(instance, instance, HANDLE_INSTANCE, handle);
-    instance_sync(*found = instance);
+    instance_sync(instance);
+    *found = instance;
     if (which.name)
         return instance_find_property(instance, which.name, out);
     if (which.key == 0 || which.key > context->parameters.count)

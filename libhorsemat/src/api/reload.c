@@ -1,8 +1,9 @@
 #include "api/devices.h"
 
-enum { USUAL_MILLISECONDS = 100 };
+enum { DEFAULT_MILLISECONDS = 100 };
 
-/* In a host's context, only the host's thread may compile. */
+/* Compiles a reloaded shader on each device that we own. A hosted device is skipped, since only the host's
+   thread may use it. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
     for (hm_device *device = ((hm_context *)user)->devices; device; device = device->next)
         if (!device->gpu->is_hosted)
@@ -12,15 +13,20 @@ static void compile_on_devices(void *user, const shader *old, const shader *fres
 static hm_status start(hm_context *context, uint32_t milliseconds) {
     context->watcher.verify = compile_on_devices;
     context->watcher.user = context;
-    return watcher_start(&context->watcher, milliseconds ? milliseconds : USUAL_MILLISECONDS);
+    return watcher_start(&context->watcher, milliseconds ? milliseconds : DEFAULT_MILLISECONDS);
 }
 
 hm_status hm_reload_start(hm_context *context, uint32_t milliseconds) {
     return LOCKED(context, start(context, milliseconds));
 }
 
+static hm_status stop(hm_context *context) {
+    watcher_stop(&context->watcher);
+    return HM_OK;
+}
+
 hm_status hm_reload_stop(hm_context *context) {
-    return LOCKED(context, (watcher_stop(&context->watcher), HM_OK));
+    return LOCKED(context, stop(context));
 }
 
 static hm_status apply(hm_context *context, hm_report handle, size_t *changed) {

@@ -1,4 +1,4 @@
-/* Reflecting, checking and exporting one variant of a shader. */
+/* Reflects, checks and exports one variant of a shader. */
 #include "api/api.h"
 #include "core/disk_cache.h"
 #include "shader/export.h"
@@ -14,7 +14,7 @@ typedef struct request {
     shader *shader; /* a strong reference, since the lock may be released */
 } request;
 
-/* If this succeeds, call `end`. */
+/* Checks the arguments and builds the variant. If this succeeds, call `end`. */
 static hm_status begin(request *request, hm_context *context, hm_shader handle,
                        const hm_variant_desc *given) {
     const hm_variant_desc *desc = &request->desc;
@@ -55,7 +55,8 @@ hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_vari
     return LOCKED(context, reflect(context, shader, variant, json));
 }
 
-/* Compiling is slow, and a shader never changes, so other calls go on meanwhile. */
+/* Exports the variant without holding the lock, since compiling is slow and a shader never changes. It then
+   ends the request. */
 static hm_status export_and_end(request *request, hm_context *context, hm_target target, buffer *stages) {
     os_monitor_leave(context->lock);
     hm_status status =
@@ -91,7 +92,9 @@ static hm_status compile(hm_context *context, hm_shader shader, const hm_variant
     for (size_t i = 0; i < HM_STAGE_COUNT; i++)
         if (stages[i].size || stages[i].failed)
             status = api_add_blob(context, status, &stages[i], &out[i]);
-    for (size_t i = 0; i < HM_STAGE_COUNT && status != HM_OK; i++) {
+    if (status == HM_OK)
+        return HM_OK;
+    for (size_t i = 0; i < HM_STAGE_COUNT; i++) {
         if (out[i].id)
             pool_remove(&context->handles, out[i].id);
         out[i].id = 0;

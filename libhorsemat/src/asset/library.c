@@ -1,6 +1,6 @@
 #include "asset/library.h"
 
-#include "asset/recipe.h"
+#include "asset/load_record.h"
 #include "core/json_write.h"
 #include "core/names.h"
 #include "core/os.h"
@@ -10,8 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Links may lead to one folder by several ways, but links to links multiply. */
-enum { MOST_FOLDER_DEPTH = 64, MOST_VISITS = 16 };
+/* Symbolic links may reach one folder by several paths. MAX_VISITS stops links to links from multiplying
+   without bound. */
+enum { MAX_FOLDER_DEPTH = 64, MAX_VISITS = 16 };
 
 typedef struct folder_walk {
     library *library;
@@ -23,7 +24,7 @@ typedef struct folder_walk {
     map *visits; /* a count for each folder */
 } folder_walk;
 
-static void finish(void *self) {
+static void finalize(void *self) {
     library *library = self;
     for (size_t i = 0; i < library->entries.count; i++)
         object_release(library->entries.items[i].definition);
@@ -50,20 +51,20 @@ static hm_status visit(void *user, const char *name);
 static void walk_folder(folder_walk *walk) {
     for (const folder_walk *outer = walk->outer; outer; outer = outer->outer)
         if (outer->identity == walk->identity)
-            return; /* a link back up, to what we are listing already */
+            return; /* a link back up to a folder that is already being listed */
     int *visits = map_get(walk->visits, walk->identity);
     if (!visits && (visits = arena_alloc(&walk->loader->arena, sizeof *visits)))
         walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
-    if (!visits || ++*visits > MOST_VISITS) {
+    if (!visits || ++*visits > MAX_VISITS) {
         report_add(&walk->loader->report, DIAGNOSTIC_LIMIT, (place){.file = walk->path},
-                   "links lead to this folder by more than %d ways", MOST_VISITS);
+                   "links lead to this folder by more than %d ways", MAX_VISITS);
         return;
     }
     if (!walk->loader->is_root_given &&
         os_stat(path_join(&walk->loader->arena, walk->path, ROOT_MARKER)).kind == OS_FILE)
         walk->root = arena_string(&walk->library->arena, walk->path);
-    hm_status status = walk->depth > MOST_FOLDER_DEPTH
-                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MOST_FOLDER_DEPTH)
+    hm_status status = walk->depth > MAX_FOLDER_DEPTH
+                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MAX_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
     if (status != HM_OK)
         report_unreadable(&walk->loader->report, status, walk->path);
@@ -71,7 +72,7 @@ static void walk_folder(folder_walk *walk) {
 
 static hm_status visit(void *user, const char *name) {
     const folder_walk *walk = user;
-    if (name[0] == '.') /* version control, and the "._" twins that macOS leaves */
+    if (name[0] == '.') /* skips version control, and the "._" files that macOS leaves */
         return HM_OK;
     arena arena = {.host = walk->library->base.host};
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
@@ -93,6 +94,10 @@ static int compare_entries(const void *a, const void *b) {
     return strcmp(x->key, y->key) ? strcmp(x->key, y->key) : strcmp(x->path, y->path);
 }
 
+static int compare_strings(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static hm_status list_entries(library *library, loader *loader, const char *path) {
     os_file_info info = os_stat(path);
     const char *root = arena_string(&library->arena, loader->root);
@@ -105,13 +110,15 @@ static hm_status list_entries(library *library, loader *loader, const char *path
                                    .root = root,
                                    .identity = info.identity,
                                    .visits = &visits});
-    else if (info.fault)
-        report_unreadable(&loader->report, FAIL(HM_ERROR_IO, "%s", info.fault), path);
+    else if (info.error)
+        report_unreadable(&loader->report, FAIL(HM_ERROR_IO, "%s", info.error), path);
     else if (info.kind == OS_NOTHING)
         report_unreadable(&loader->report, HM_ERROR_NOT_FOUND, path);
     else if (path_has_suffix(path, ".json"))
         add_entry(library, path, path_name(path), root);
     map_free(&visits);
+    if (library->others.count)
+        qsort(library->others.items, library->others.count, sizeof(const char *), compare_strings);
     if (library->entries.count) {
         qsort(library->entries.items, library->entries.count, sizeof(library_entry), compare_entries);
     } else if (!loader->report.errors && !library->others.count) {
@@ -163,7 +170,7 @@ static hm_status load_entries(library *library, loader *loader, map *names) {
 
 hm_status library_load(loader *loader, const char *path, bool lists_files, library **out) {
     const host *host = loader->assets->host;
-    library *library = object_create(host, sizeof *library, finish);
+    library *library = object_create(host, sizeof *library, finalize);
     if (!library)
         return FAIL_MEMORY();
     library->arena.host = host;
@@ -180,6 +187,18 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
     return status;
 }
 
+/* Writes the paths of a material's textures, skipping those that `written` already has. */
+static void write_textures(const load_record *record, map *written, buffer *json) {
+    for (size_t i = 0; i < record->textures.count; i++) {
+        const char *path = record->textures.items[i].path;
+        uint64_t key = hash_string(0, path);
+        if (map_get(written, key))
+            continue;
+        json->failed |= !map_put(written, key, written);
+        json_put_string(json, NULL, path);
+    }
+}
+
 void library_write_files(const library *library, buffer *json) {
     json_open(json, NULL, '{');
     json_open(json, "others", '[');
@@ -187,12 +206,11 @@ void library_write_files(const library *library, buffer *json) {
         json_put_string(json, NULL, library->others.items[i]);
     json_close(json, ']');
     json_open(json, "textures", '[');
-    for (size_t i = 0; i < library->entries.count; i++) {
-        const definition *definition = library->entries.items[i].definition;
-        const recipe *recipe = definition ? definition->recipe : NULL;
-        for (size_t file = 0; recipe && file < recipe->pictures.count; file++)
-            json_put_string(json, NULL, recipe->pictures.items[file].path);
-    }
+    map written = {.host = json->host};
+    for (size_t i = 0; i < library->entries.count; i++)
+        if (library->entries.items[i].status == HM_OK)
+            write_textures(library->entries.items[i].definition->record, &written, json);
+    map_free(&written);
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -203,8 +221,14 @@ static int compare_key(const void *key, const void *entry) {
 
 hm_status library_find(const library *library, const char *key, size_t *index) {
     const library_entry *entries = library->entries.items;
-    const library_entry *found = bsearch(key, entries, library->entries.count, sizeof *entries, compare_key);
-    for (size_t i = 0, by_key = found != NULL; !by_key && i < library->entries.count; i++) {
+    const library_entry *found = NULL;
+    if (library->entries.count)
+        found = bsearch(key, entries, library->entries.count, sizeof *entries, compare_key);
+    if (found) {
+        *index = (size_t)(found - entries);
+        return HM_OK;
+    }
+    for (size_t i = 0; i < library->entries.count; i++) {
         if (!entries[i].name || strcmp(entries[i].name, key) != 0)
             continue;
         if (found)

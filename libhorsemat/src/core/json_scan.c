@@ -1,4 +1,4 @@
-/* Holds a text to the grammar of RFC 8259, and names the usual ways in which people stray from it. */
+/* Checks a text against the grammar of RFC 8259, and has a specific message for each common mistake. */
 #include "core/json.h"
 #include "core/os.h"
 
@@ -9,8 +9,8 @@
 
 #define DIGITS "0123456789"
 
-/* The longest number that cJSON reads whole. */
-enum { LONGEST_NUMBER = 63 };
+/* cJSON cannot read a longer number whole. */
+enum { MAX_NUMBER_LENGTH = 63 };
 
 typedef struct scanner {
     json *json;
@@ -32,7 +32,7 @@ static bool starts_with(const scanner *scanner, const char *prefix) {
     return strncmp(scanner->cursor.at, prefix, strlen(prefix)) == 0;
 }
 
-/* Refuses what stands at the cursor, by its name if it is a known habit. */
+/* Reports the unexpected text at the cursor, with a specific message if it is a common mistake. */
 static bool refuse_unexpected(scanner *scanner, const char *expected) {
     static const struct {
         const char *prefixes[5], *message, *hint;
@@ -66,7 +66,7 @@ static bool accept(scanner *scanner, const char *token) {
     return true;
 }
 
-/* The code unit of a \uXXXX escape, or -1. */
+/* Returns the code unit of a \uXXXX escape, or -1. */
 static long escaped_unit(const char *at) {
     char digits[5] = {0};
     if (at[0] != '\\' || at[1] != 'u' || strspn(strncpy(digits, at + 2, 4), DIGITS "abcdefABCDEF") < 4)
@@ -115,25 +115,25 @@ static bool scan_number(scanner *scanner, bool is_member) {
     size_t digits = strspn(at, DIGITS);
     if (digits == 0 && *at != '.' && *at != '+')
         return refuse_unexpected(scanner, "a value");
-    bool sound = digits == 1 || (digits > 1 && *at != '0');
+    bool is_valid = digits == 1 || (digits > 1 && *at != '0');
     at += digits;
     if (*at == '.') {
         digits = strspn(++at, DIGITS);
-        sound &= digits > 0;
+        is_valid &= digits > 0;
         at += digits;
     }
     bool has_exponent = *at == 'e' || *at == 'E';
     if (has_exponent) {
         at += 1 + (at[1] == '+' || at[1] == '-');
         digits = strspn(at, DIGITS);
-        sound &= digits > 0;
+        is_valid &= digits > 0;
         at += digits;
     }
-    if (!sound || *at == 'f')
+    if (!is_valid || *at == 'f')
         return refuse(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
     if (is_member && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
         return refuse(scanner, "this number has a decimal comma", "use a decimal point");
-    if (at - start > LONGEST_NUMBER || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
+    if (at - start > MAX_NUMBER_LENGTH || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
         return refuse(scanner, "this number is too large or too long", NULL);
     text_cursor_advance(&scanner->cursor, (size_t)(at - start));
     return true;
@@ -154,7 +154,7 @@ static bool scan_member(scanner *scanner, int depth) {
     return scan_value(scanner, &key, depth);
 }
 
-/* After the opening bracket. */
+/* Scans an object or an array, from just after its opening bracket. */
 static bool scan_container(scanner *scanner, bool is_object, int depth) {
     const char *closer = is_object ? "}" : "]";
     if (depth > JSON_MAX_DEPTH) {

@@ -1,28 +1,30 @@
-/* Reference counting. A counted struct starts with an `object`; its context's lock guards the counts.
+/* Implements reference counting. A counted struct starts with an `object`; its context's lock guards the
+   counts.
 
-   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it
-   and later see that the object has died. */
+   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it and
+   later see that the object has died. */
 #pragma once
 
 #include "core/host.h"
 
 typedef struct object {
     const host *host;
-    void (*finish)(void *self); /* frees what the struct owns; may be NULL */
-    _Atomic uint32_t strong;    /* the watcher takes and drops these without the lock */
+    void (*finalize)(void *self); /* frees what the struct owns; may be NULL */
+    _Atomic uint32_t strong;      /* the watcher takes and drops these without the lock */
     uint32_t weak;
 } object;
 
-/* A zeroed struct of `size` bytes with one strong reference; NULL when memory runs out. */
-void *object_create(const host *host, size_t size, void (*finish)(void *self));
+/* Allocates a zeroed struct of `size` bytes with one strong reference. Returns NULL when memory runs out. */
+void *object_create(const host *host, size_t size, void (*finalize)(void *self));
 
-/* These accept NULL. */
+/* These add and drop a strong reference. Both accept NULL. */
 void *object_retain(void *self);
 void object_release(void *self);
 
-void *object_watch(void *self);
-void object_unwatch(void *self);
+/* These add and drop a weak reference. */
+void *object_retain_weak(void *self);
+void object_release_weak(void *self);
 bool object_is_alive(const void *self);
 
-/* For map_drop, over a map whose values are strong references. */
+/* Releases an object. Use it as the callback of map_drop, for a map of strong references. */
 bool object_drop(void *self, void *unused);

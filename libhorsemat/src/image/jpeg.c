@@ -1,4 +1,4 @@
-/* JPEG on libjpeg-turbo, a row at a time. */
+/* Decodes JPEG with libjpeg-turbo, a row at a time. */
 #include "image/codecs.h"
 
 #include "image/jpeg_shrink.h"
@@ -6,8 +6,9 @@
 #include <jerror.h>
 #include <setjmp.h>
 
-/* Encoders write about ten. Each scan walks the whole image, so a small file of thousands would hang us. */
-enum { MOST_SCANS = 256 };
+/* Encoders write about ten scans. Each scan walks the whole image, so a small file of thousands would hang
+   us. */
+enum { MAX_SCANS = 256 };
 
 typedef struct decoder {
     struct jpeg_decompress_struct jpeg; /* first, so that callbacks can find the rest */
@@ -26,7 +27,7 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(((decoder *)jpeg)->escape, 1);
 }
 
-/* libjpeg calls it a warning when it makes up pixels that are missing. */
+/* Treats missing pixels as an error. libjpeg only warns when it makes them up. */
 static void on_message(j_common_ptr jpeg, int level) {
     int code = jpeg->err->msg_code;
     if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
@@ -35,8 +36,8 @@ static void on_message(j_common_ptr jpeg, int level) {
 }
 
 static void on_progress(j_common_ptr jpeg) {
-    if (((decoder *)jpeg)->jpeg.input_scan_number > MOST_SCANS) {
-        status_set_message("the JPEG file has more than %d scans", MOST_SCANS);
+    if (((decoder *)jpeg)->jpeg.input_scan_number > MAX_SCANS) {
+        status_set_message("the JPEG file has more than %d scans", MAX_SCANS);
         longjmp(((decoder *)jpeg)->escape, 1);
     }
 }
@@ -51,7 +52,8 @@ static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const 
     return divisor;
 }
 
-/* In place. The samples are inverted, as Adobe's programs write them and all others have copied. */
+/* Converts a row from CMYK to RGB in place. The samples are inverted, as Adobe's programs write them and all
+   others have copied. */
 static void cmyk_to_rgb(uint8_t *row, size_t width) {
     for (size_t x = 0; x < width; x++) {
         unsigned black = row[4 * x + 3];

@@ -1,4 +1,4 @@
-/* KTX 2.0 files that are not supercompressed. */
+/* Decodes KTX 2.0 files that are not supercompressed. */
 #include "image/codecs.h"
 #include "image/texels.h"
 
@@ -8,7 +8,7 @@ enum { LEVELS_AT = 80, LEVEL_ENTRY_SIZE = 24, BASIS_LZ = 1 };
 
 enum { VALUE_SIZE = 5 };
 
-/* Leaves `value` as it is if the key/value list lacks the key. */
+/* Copies a key's value from the key/value list. If the key is absent, `value` stays as it is. */
 static void find_value(const uint8_t *data, size_t size, const char *key, char value[VALUE_SIZE]) {
     uint64_t at = u32_at(data, 56), end = MIN(at + u32_at(data, 60), size), key_size = strlen(key) + 1;
     for (; at + 4 <= end; at += 4 + ((uint64_t)u32_at(data, at) + 3) / 4 * 4) {
@@ -20,15 +20,16 @@ static void find_value(const uint8_t *data, size_t size, const char *key, char v
 }
 
 static hm_status read_keys(const uint8_t *data, size_t size, texel_level *full) {
-    /* By the channels that the format decodes to, those that change nothing. */
-    static const char *const IDLE_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
+    /* These are the swizzles that change nothing, indexed by the number of channels that the format decodes
+       to. */
+    static const char *const IDENTITY_SWIZZLES[] = {"", "rgba r001 rrr1", "", "rgba rgb1 rg01", "rgba rgb1"};
     char orientation[VALUE_SIZE] = "rd", swizzle[VALUE_SIZE] = "";
     find_value(data, size, "KTXorientation", orientation);
     find_value(data, size, "KTXswizzle", swizzle);
     full->is_bottom_up = orientation[1] == 'u';
     if (orientation[0] == 'l')
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file's rows run to the left, which is not supported");
-    if (!strstr(IDLE_SWIZZLES[full->format->channels], swizzle))
+    if (!strstr(IDENTITY_SWIZZLES[full->format->channels], swizzle))
         return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file has a KTXswizzle, which is not supported");
     return HM_OK;
 }
@@ -60,7 +61,7 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
     TRY(read_header(data, size, &full));
     texel_level level = full;
     const uint8_t *entry = data + LEVELS_AT;
-    for (uint32_t i = 1; i < u32_at(data, 40) && texels_descend(&level, &full, sink); i++)
+    for (uint32_t i = 1; i < u32_at(data, 40) && texels_next_mip(&level, &full, sink); i++)
         entry += LEVEL_ENTRY_SIZE;
     uint64_t at = little_endian(entry, 8);
     if (little_endian(entry + 8, 8) != texels_size(&level))

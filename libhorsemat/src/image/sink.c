@@ -5,14 +5,15 @@
 
 #include <string.h>
 
-/* Steps of linear light in the encoding table: five to the darkest step of 8-bit sRGB. */
+/* The encoding table has this many steps of linear light, which is five for the darkest step of 8-bit
+   sRGB. */
 enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
-/* The weight of a fully transparent texel, so that an area of nothing else keeps its colour. */
-#define LEAST_COVERAGE (1.0f / 1024)
+/* A fully transparent texel has this weight, so that a wholly transparent area keeps its colour. */
+#define MIN_COVERAGE (1.0f / 1024)
 
-/* Keeps sums of the brightest floats finite. */
-#define LARGEST_SAMPLE 1e30f
+/* Samples are clamped to this, so that sums of the brightest floats stay finite. */
+#define MAX_SAMPLE 1e30f
 
 uint32_t sink_side(const sink *sink, uint32_t length) {
     return sink->request.limit ? MIN(length, sink->request.limit) : length;
@@ -55,14 +56,15 @@ static void choose_box(sink *sink) {
     uint32_t side = source->width / out->width;
     bool is_square = out->width * side == source->width && out->height * side == source->height;
     bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
-    if (!is_square || side > BOX_LARGEST_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
+    if (!is_square || side > BOX_MAX_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
         out->type != HM_SAMPLE_U8 || source->channels == 2 || sink->request.cutout || sink->request.normal ||
         is_widened)
         return;
-    for (size_t i = 0; sink->linear && i < COUNT_OF(sink->box_linear); i++)
-        sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
+    if (sink->linear)
+        for (size_t i = 0; i < COUNT_OF(sink->box_linear); i++)
+            sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
     sink->box = (box){
-        side,          source->channels, out->width, cpu_is_wide(), sink->linear ? sink->box_linear : NULL,
+        side,          source->channels, out->width, cpu_has_avx2(), sink->linear ? sink->box_linear : NULL,
         sink->encoded, sink->sums};
 }
 
@@ -70,7 +72,7 @@ static bool is_resized(const sink *sink) {
     return sink->out.width != sink->source.width || sink->out.height != sink->source.height;
 }
 
-/* Whether every sample comes out as it went in. */
+/* Returns whether every sample comes out as it went in. */
 static bool is_plain_copy(const sink *sink) {
     hm_sample_type type = sink->source.type;
     bool becomes_linear = type == HM_SAMPLE_U16 && sink->request.srgb && !sink->is_for_file;
@@ -103,10 +105,9 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
         out->width = sink_side(sink, width);
         out->height = sink_side(sink, height);
     }
-    out->channels = channels > 1 || sink->request.srgb || sink->request.normal || sink->request.widen ||
-                            type == HM_SAMPLE_F32
-                        ? 4
-                        : 1;
+    bool needs_rgba =
+        sink->request.srgb || sink->request.normal || sink->request.widen || type == HM_SAMPLE_F32;
+    out->channels = channels > 1 || needs_rgba ? 4 : 1;
     if (sink->request.as_is && type != HM_SAMPLE_F32)
         out->channels = channels;
     if (!sink->is_for_file)
@@ -147,28 +148,29 @@ static void copy_row(sink *sink, const void *row) {
 static inline float sample_at(const sink *sink, const void *row, size_t index, bool is_color) {
     if (sink->source.type == HM_SAMPLE_F32) {
         float value = ((const float *)row)[index];
-        return isnan(value) ? 0 : MAX(MIN(value, LARGEST_SAMPLE), -LARGEST_SAMPLE);
+        return isnan(value) ? 0 : MAX(MIN(value, MAX_SAMPLE), -MAX_SAMPLE);
     }
     size_t code =
         sink->source.type == HM_SAMPLE_U8 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
     return is_color && sink->linear ? sink->linear[code] : (float)code / full_scale(sink->source.type);
 }
 
-/* A normal map of two channels, as in BC5, has a blue of 0. This is the blue that its red and green imply. */
+/* Returns the blue that a normal's red and green imply, for a two-channel map such as BC5, whose blue is
+   0. */
 static float rebuilt_blue(float red, float green) {
     float x = 2 * red - 1, y = 2 * green - 1;
     return 0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0));
 }
 
 static void gather_any_row(sink *sink, const void *row, float weight) {
-    size_t channels = sink->source.channels, colors = channels - has_alpha(&sink->source);
+    size_t channels = sink->source.channels, colors = has_alpha(&sink->source) ? channels - 1 : channels;
     for (size_t i = 0; i < sink->source.width * channels; i += channels) {
         float color_weight = weight;
         if (colors < channels) {
             float alpha = sample_at(sink, row, i + colors, false);
             sink->sums[i + colors] += weight * alpha;
             if (sink->request.cutout)
-                color_weight *= MAX(alpha, 0) + LEAST_COVERAGE;
+                color_weight *= MAX(alpha, 0) + MIN_COVERAGE;
         }
         for (size_t c = 0; c < colors; c++)
             sink->sums[i + c] += color_weight * sample_at(sink, row, i + c, true);
@@ -178,7 +180,7 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
     }
 }
 
-/* Adds a share of a row to the sums. 8-bit maps are nearly all there are, and get loops of their own. */
+/* Adds a share of a row to the sums. Nearly all maps are 8-bit, so those get loops of their own. */
 static void gather_row(sink *sink, const void *row, float weight) {
     const uint8_t *restrict bytes = row;
     const float *restrict linear = sink->linear;
@@ -233,13 +235,19 @@ static inline void average_across(const sink *sink, size_t channels) {
 static void normalize_row(float *texels, uint32_t width) {
     for (float *texel = texels; texel < texels + 4 * (size_t)width; texel += 4) {
         float x = texel[0] - 0.5f, y = texel[1] - 0.5f, z = texel[2] - 0.5f;
-        float scale = 0.5f / MAX(sqrtf(x * x + y * y + z * z), 1e-6f);
+        float length = sqrtf(x * x + y * y + z * z);
+        if (length < 1e-6f) { /* Normals that cancel out have no direction, so they become flat. */
+            texel[2] = 1;
+            continue;
+        }
+        float scale = 0.5f / length;
         for (size_t c = 0; c < 3; c++)
             texel[c] = 0.5f + scale * (texel[c] - 0.5f);
     }
 }
 
-/* A file's integers hold only 0 to 1. Its 16-bit colour is encoded here, and its 8-bit colour by a table. */
+/* Clips a row to the range from 0 to 1, and encodes 16-bit colour as sRGB. 8-bit colour is encoded later, by
+   a table. */
 static void fit_row_to_file(const sink *sink, size_t count) {
     bool encodes = sink->request.srgb && sink->out.type == HM_SAMPLE_U16;
     for (size_t i = 0; i < count; i++) {
@@ -253,9 +261,10 @@ static void store_row(const sink *sink, void *row) {
     float *restrict averages = sink->averages;
     uint8_t *restrict bytes = row;
     const uint8_t *restrict encoded = sink->encoded;
-    for (size_t i = 0; i < count && sink->request.cutout; i++)
-        if (i % 4 < 3)
-            averages[i] /= MAX(averages[i | 3], 0) + LEAST_COVERAGE;
+    if (sink->request.cutout)
+        for (size_t i = 0; i < count; i++)
+            if (i % 4 < 3)
+                averages[i] /= MAX(averages[i | 3], 0) + MIN_COVERAGE;
     if (sink->request.normal && is_resized(sink))
         normalize_row(averages, sink->out.width);
     if (sink->is_for_file && sink->out.type != HM_SAMPLE_F32)
@@ -268,9 +277,10 @@ static void store_row(const sink *sink, void *row) {
     } else {
         for (size_t i = 0; i < count; i++)
             bytes[i] = (uint8_t)MIN((int)(averages[i] * UINT8_MAX + 0.5f), UINT8_MAX);
-        for (size_t i = 0; encoded && i < count; i += 4)
-            for (size_t c = i; c < i + 3; c++)
-                bytes[c] = encoded[MIN((int)(averages[c] * LINEAR_STEPS + 0.5f), LINEAR_STEPS)];
+        if (encoded)
+            for (size_t i = 0; i < count; i += 4)
+                for (size_t c = i; c < i + 3; c++)
+                    bytes[c] = encoded[MIN((int)(averages[c] * LINEAR_STEPS + 0.5f), LINEAR_STEPS)];
     }
 }
 
@@ -298,7 +308,7 @@ void sink_add_row(sink *sink, const void *row) {
             box_emit_row(&sink->box, next_output_row(sink));
         return;
     }
-    /* The same scale as in average_across, downward. */
+    /* Heights are on the same scale as the widths in average_across. */
     uint32_t top = sink->rows_in++ * sink->out.height, bottom = top + sink->out.height;
     uint32_t border = (sink->rows_out + 1) * sink->source.height;
     gather_row(sink, row, (float)(MIN(bottom, border) - top) / (float)sink->source.height);

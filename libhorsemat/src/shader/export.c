@@ -48,7 +48,8 @@ static void receive_errors(void *user, int stage, const char *log) {
                            receiver->report);
 }
 
-/* SPIRV-Cross would fail on some of these, and quietly write nonsense for others. */
+/* Reports the stages that a target cannot have. SPIRV-Cross would fail on some of these, and quietly write
+   nonsense for others. */
 static void check_stages(const shader *shader, hm_target target, report *report) {
     static const char *const REASONS[] = {
         [HM_TARGET_ESSL] = "GLSL ES 300 has no such stage",
@@ -68,7 +69,7 @@ static hm_status run(const host *host, hm_target target, uint32_t version, recei
                         .glsl_version = version,
                         .user = receiver,
                         .emit = receive_code,
-                        .complain = receive_errors};
+                        .report_errors = receive_errors};
     const compiler *compiler;
     TRY(open_compiler(host, &compiler));
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)

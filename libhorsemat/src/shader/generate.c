@@ -22,7 +22,7 @@ static const struct {
                             "Reflections", "Transmission", "Shading"}},
 };
 
-/* The blocks of statements, and the functions that they become. The library's main calls them. */
+/* Lists the blocks of statements, and the functions that they become. The library's main calls them. */
 static const struct {
     code_block block;
     hm_stage stage;
@@ -53,9 +53,9 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",       "SHADOWS", "SCENE_COLOR", "TRUE_LOBE",
-                                           "OWN_BLENDING", "NO_LAMP", "ONE_LAMP",    "BATCHED",
-                                           "ARRAYS",       "NO_SKY",  "DISPLAY"};
+    static const char *const FEATURES[] = {"CASTER",       "SHADOWS",  "SCENE_COLOR", "TRUE_LOBE",
+                                           "OWN_BLENDING", "NO_LIGHT", "ONE_LIGHT",   "BATCHED",
+                                           "ARRAYS",       "NO_SKY",   "DISPLAY"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -106,7 +106,8 @@ static void add_authors_code(const shader *shader, hm_stage stage, source *out) 
     }
 }
 
-/* The default vertex stage stays clear of the material, and of Common. */
+/* Returns whether a stage has any of the author's code. The default vertex stage has none, and so needs
+   neither the material nor Common. */
 static bool has_authors_code(const shader *shader, hm_stage stage) {
     return stage != HM_STAGE_VERTEX || shader_has(shader, CODE_DISPLACE) ||
            shader_has(shader, code_of_stage(stage));
@@ -114,8 +115,9 @@ static bool has_authors_code(const shader *shader, hm_stage stage) {
 
 static void generate_stage(const variant *variant, dialect dialect, hm_stage stage, source *out) {
     const shader *shader = variant->shader;
-    uint32_t least = stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
-    generate_prologue(dialect, stage, MAX(shader->glsl_version, least), out);
+    uint32_t minimum =
+        stage == HM_STAGE_TESS_CONTROL || stage == HM_STAGE_TESS_EVAL ? TESSELLATION_VERSION : 0;
+    generate_prologue(dialect, stage, MAX(shader->glsl_version, minimum), out);
     source_append(out, &shader->extensions);
     add_defines(variant, stage, out);
     if (!shader->defines_main[code_of_stage(stage)])

@@ -11,7 +11,7 @@ static bool is_word_letter(char letter) {
            (letter >= 'A' && letter <= 'Z');
 }
 
-/* The length of the white space or the comment at `at`. */
+/* Returns the length of the white space or the comment at `at`. */
 static size_t gap_length(const char *at) {
     if (at[0] == '/' && at[1] == '/')
         return strcspn(at, "\n");
@@ -22,7 +22,8 @@ static size_t gap_length(const char *at) {
     return strspn(at, " \t\n\f\v");
 }
 
-/* As in C's preprocessor, a number runs on through letters, points and the sign of an exponent. */
+/* Returns the length of the number at `at`. As in C's preprocessor, a number runs on through letters, points
+   and the sign of an exponent. */
 static size_t number_length(const char *at) {
     size_t length = 1;
     while (is_word_letter(at[length]) || at[length] == '.' ||
@@ -65,8 +66,16 @@ const char *lexer_directive_end(const char *at) {
     return end;
 }
 
-bool lexer_opens_condition(token directive) {
-    return token_is(directive, "if") || token_is(directive, "ifdef") || token_is(directive, "ifndef");
+int token_nesting(token token, const char *open, const char *close) {
+    if (token_is(token, open))
+        return 1;
+    return token_is(token, close) ? -1 : 0;
+}
+
+int lexer_condition_nesting(token directive) {
+    if (token_is(directive, "ifdef") || token_is(directive, "ifndef"))
+        return 1;
+    return token_nesting(directive, "if", "endif");
 }
 
 bool lexer_mentions(const char *text, const char *word) {

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-static void finish(void *self) {
+static void finalize(void *self) {
     shader *shader = self;
     for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
         source_free(&shader->code[i]);
@@ -20,7 +20,7 @@ static void finish(void *self) {
     arena_free(&shader->arena);
 }
 
-/* Returns the text, if the name is a built-in one. */
+/* Sets the shader's name and paths. Returns its text if it is built in, and otherwise NULL. */
 static const char *set_names(shader *shader, const char *path) {
     arena *arena = &shader->arena;
     shader->is_builtin = builtin_is_shader(path);
@@ -33,8 +33,19 @@ static const char *set_names(shader *shader, const char *path) {
     size_t suffix = path_has_suffix(name, SHADER_SUFFIX) ? strlen(SHADER_SUFFIX) : 0;
     shader->name = arena_copy(arena, name, strlen(name) - suffix);
     shader->path = arena_string(arena, path);
-    shader->reference = files_lasting_path(arena, path);
+    shader->reference = files_stable_path(arena, path);
     return NULL;
+}
+
+/* Hashes the contents and the absolute paths, so that the way a path was written does not matter. */
+static uint64_t compute_identity(shader *shader) {
+    uint64_t identity = hash_string(shader->hash, shader->reference);
+    for (size_t i = 0; i < shader->dependencies.count; i++) {
+        const dependency *file = &shader->dependencies.items[i];
+        if (file->includer && file->stamp)
+            identity = hash_string(identity, files_stable_path(&shader->arena, file->path));
+    }
+    return identity;
 }
 
 static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
@@ -60,12 +71,13 @@ static void build(shader *shader, const char *path, const char *given, include_p
             shader->layers |= layers_written_by(buffer_text(&shader->code[i].text));
     }
     shader->hash = hash_number(hash_string(shader->hash, shader->extensions.text.data), shader->glsl_version);
+    shader->identity = compute_identity(shader);
     report->arena.failed |= shader->arena.failed || shader->extensions.text.failed;
 }
 
 shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
                     report *report) {
-    shader *shader = object_create(host, sizeof *shader, finish);
+    shader *shader = object_create(host, sizeof *shader, finalize);
     if (!shader) {
         report->arena.failed = true;
         return NULL;
@@ -98,7 +110,7 @@ const property *shader_find_property(const shader *shader, const char *name) {
 }
 
 const char *shader_guess_property(const shader *shader, const char *name) {
-    /* What other programs call our parameters. */
+    /* Lists what other programs call our parameters. */
     static const char *const SYNONYMS[][2] = {
         {"base_color", "albedo"},    {"diffuse", "albedo"},      {"color", "albedo"},
         {"albedo_map", "albedo"},    {"metalness", "metallic"},  {"occlusion", "ao"},
@@ -116,7 +128,7 @@ const char *shader_guess_property(const shader *shader, const char *name) {
     return best;
 }
 
-keyword_set shader_carry_keywords(const shader *from, keyword_set keywords, const shader *to) {
+keyword_set shader_remap_keywords(const shader *from, keyword_set keywords, const shader *to) {
     keyword_set kept = 0;
     for (int i = 0; i < SHADER_MAX_KEYWORDS; i++) {
         int index = keywords >> i & 1 ? names_find(to->keywords, from->keywords[i]) : -1;

@@ -12,7 +12,7 @@ static const int32_t QUEUE_VALUES[] = {HM_RENDER_QUEUE_BACKGROUND, HM_RENDER_QUE
 
 #define STATE(member, kind) FIELD(states, member, #member, kind)
 
-/* In the order of hm_state's bits. */
+/* The rows are in the order of hm_state's bits. */
 const field STATE_FIELDS[] = {
     {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES,
      .help = "Which faces are not drawn. Default: back."},
@@ -21,7 +21,7 @@ const field STATE_FIELDS[] = {
      .help = "Whether this surface hides others. Default: true unless blended."},
     {STATE(depth_func, FIELD_CHOICE), .choices = DEPTH_FUNCS, .help = "The depth test. Default: less_equal."},
     {STATE(blend_mode, FIELD_CHOICE), .choices = BLEND_MODES, .help = "How opacity shows. Default: opaque."},
-    {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .most = 5000,
+    {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .maximum = 5000,
      .help =
          "Lower queues draw first. The names are 1000, 2000, 2450, 3000 and 4000. Default: by blend_mode."},
     {STATE(cast_shadows, FIELD_BOOL), .help = "Default: true unless blended."},

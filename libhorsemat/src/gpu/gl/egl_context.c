@@ -19,7 +19,7 @@
     X(QUERYAPI, QueryAPI)                   \
     X(QUERYSTRING, QueryString)
 
-enum { MOST_DEVICES = 32 };
+enum { MAX_DEVICES = 32 };
 
 typedef struct egl {
 #define X(type, name) PFNEGL##type##PROC name;
@@ -27,7 +27,7 @@ typedef struct egl {
 #undef X
 } egl;
 
-/* One way to a display. */
+/* Describes one way to get an EGL display. */
 typedef struct route {
     const char *name;
     EGLenum platform; /* 0 for the default display */
@@ -35,7 +35,7 @@ typedef struct route {
 } route;
 
 typedef struct routes {
-    route items[MOST_DEVICES + 2];
+    route items[MAX_DEVICES + 2];
     uint32_t count;
 } routes;
 
@@ -55,15 +55,15 @@ typedef struct egl_context {
 static hm_status load(egl *egl) {
     void *library;
     TRY(os_library_open(OS_LIBRARY_NAME("EGL", "1"), &library));
-    bool is_whole = true;
+    bool is_complete = true;
 #define X(type, name) \
-    is_whole &= (egl->name = (PFNEGL##type##PROC)os_library_function(library, "egl" #name)) != NULL;
+    is_complete &= (egl->name = (PFNEGL##type##PROC)os_library_function(library, "egl" #name)) != NULL;
     EGL_FUNCTIONS(X)
 #undef X
-    return is_whole ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "libEGL.so.1 is older than EGL 1.4");
+    return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "libEGL.so.1 is older than EGL 1.4");
 }
 
-static bool lists(const char *extensions, const char *name) {
+static bool has_extension(const char *extensions, const char *name) {
     return extensions && strstr(extensions, name);
 }
 
@@ -71,25 +71,25 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
     PFNEGLQUERYDEVICESTRINGEXTPROC describe =
         (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
-    EGLDeviceEXT devices[MOST_DEVICES];
+    EGLDeviceEXT devices[MAX_DEVICES];
     EGLint count = 0;
-    if (!query || !describe || !query(MOST_DEVICES, devices, &count))
+    if (!query || !describe || !query(MAX_DEVICES, devices, &count))
         return;
     for (EGLint i = 0; i < count; i++)
-        if (lists(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software") == software)
+        if (has_extension(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software") == software)
             routes->items[routes->count++] =
                 (route){software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
 }
 
-/* Mesa's surfaceless platform stands between the two kinds of device: it finds hardware that is not listed,
-   as under WSL, and falls back to software by itself. */
+/* Lists the routes, hardware first. Mesa's surfaceless platform comes between the hardware and software
+   devices: it finds hardware that is not listed, as under WSL, and falls back to software by itself. */
 static void find_routes(const egl *egl, routes *routes) {
     const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
-    bool has_devices = lists(extensions, "EGL_EXT_platform_device");
+    bool has_devices = has_extension(extensions, "EGL_EXT_platform_device");
     routes->count = 0;
     if (has_devices)
         add_devices(egl, false, routes);
-    if (lists(extensions, "EGL_MESA_platform_surfaceless"))
+    if (has_extension(extensions, "EGL_MESA_platform_surfaceless"))
         routes->items[routes->count++] = (route){"EGL surfaceless", EGL_PLATFORM_SURFACELESS_MESA, NULL};
     if (has_devices)
         add_devices(egl, true, routes);
@@ -120,7 +120,8 @@ static bool enter(gl_context *base) {
     return false;
 }
 
-/* Always lets go: a context left current on a thread that then exits is locked for good. */
+/* Releases the context, and restores the previous one. A context left current on a thread that then exits
+   could never be used again. */
 static void leave(gl_context *base) {
     egl_context *self = (egl_context *)base;
     const egl *egl = &self->egl;
@@ -134,7 +135,8 @@ static os_function find(gl_context *base, const char *name) {
     return ((egl_context *)base)->egl.GetProcAddress(name);
 }
 
-/* The display is never terminated: it is the whole process's, and that would end everyone's contexts. */
+/* Destroys the context. The display is never terminated, since the whole process shares it and every other
+   context would end too. */
 static void destroy(gl_context *base, const host *host) {
     egl_context *self = (egl_context *)base;
     self->egl.DestroyContext(self->display, self->context);
@@ -154,11 +156,11 @@ static hm_status create_context(egl_context *self, const route *route) {
     if (self->display == EGL_NO_DISPLAY || !egl->Initialize(self->display, NULL, NULL))
         return fail_at(egl, "no driver answers");
 
-    const EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-                             EGL_NONE};
+    const EGLint config_attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                                        EGL_OPENGL_BIT, EGL_NONE};
     EGLConfig config;
     EGLint count = 0;
-    if (!egl->ChooseConfig(self->display, wishes, &config, 1, &count) || count == 0)
+    if (!egl->ChooseConfig(self->display, config_attributes, &config, 1, &count) || count == 0)
         return fail_at(egl, "the driver offers no desktop OpenGL");
 
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,

@@ -1,20 +1,21 @@
-/* Pipelines, passes and draws. */
+/* Implements pipelines, passes and draws. */
 #include "gpu/gl/gl_device.h"
 #include "mesh/mesh.h"
 
-static const GLenum DEPTH_FUNCS[] = {
-    [HM_DEPTH_FUNC_LESS_EQUAL] = GL_LEQUAL, [HM_DEPTH_FUNC_LESS] = GL_LESS,
-    [HM_DEPTH_FUNC_EQUAL] = GL_EQUAL,       [HM_DEPTH_FUNC_NOT_EQUAL] = GL_NOTEQUAL,
-    [HM_DEPTH_FUNC_GREATER] = GL_GREATER,   [HM_DEPTH_FUNC_GREATER_EQUAL] = GL_GEQUAL,
-    [HM_DEPTH_FUNC_ALWAYS] = GL_ALWAYS,     [HM_DEPTH_FUNC_NEVER] = GL_NEVER,
+static const GLenum COMPARES[] = {
+    [GPU_COMPARE_LESS_EQUAL] = GL_LEQUAL, [GPU_COMPARE_LESS] = GL_LESS,
+    [GPU_COMPARE_EQUAL] = GL_EQUAL,       [GPU_COMPARE_NOT_EQUAL] = GL_NOTEQUAL,
+    [GPU_COMPARE_GREATER] = GL_GREATER,   [GPU_COMPARE_GREATER_EQUAL] = GL_GEQUAL,
+    [GPU_COMPARE_ALWAYS] = GL_ALWAYS,     [GPU_COMPARE_NEVER] = GL_NEVER,
 };
 
-/* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
+/* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
+   colour. */
 static const GLenum BLEND_FACTORS[][4] = {
-    [HM_BLEND_MODE_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [HM_BLEND_MODE_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
-    [HM_BLEND_MODE_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
-    [HM_BLEND_MODE_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
+    [GPU_BLEND_ADDITIVE] = {GL_SRC_ALPHA, GL_ONE, GL_ZERO, GL_ONE},
+    [GPU_BLEND_MULTIPLY] = {GL_ONE_MINUS_DST_ALPHA, GL_SRC1_COLOR, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
 };
 
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
@@ -32,11 +33,11 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     const GladGLContext *gl = gl_of(gpu);
     gl_device *device = (gl_device *)gpu;
     device->bound.pipeline = NULL;
-    if (desc->is_hosts) {
-        const GLint *viewport = device->hosts_state.viewport;
-        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->hosts_state.framebuffers[0]);
+    if (desc->uses_host_target) {
+        const GLint *viewport = device->host_state.viewport;
+        gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, (GLuint)device->host_state.framebuffers[0]);
         gl->Viewport(viewport[0], viewport[1], viewport[2], viewport[3]);
-        if (desc->is_linear && device->hosts_state.encodes_srgb)
+        if (desc->is_linear && device->host_state.encodes_srgb)
             gl->Enable(GL_FRAMEBUFFER_SRGB);
         return;
     }
@@ -49,9 +50,9 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     gl->Viewport((GLint)desc->x, (GLint)desc->y, (GLsizei)(desc->width ? desc->width : whole->width),
                  (GLsizei)(desc->width ? desc->height : whole->height));
     gl->DepthMask(GL_TRUE);
-    if (!desc->keeps && desc->color)
+    if (!desc->preserves_contents && desc->color)
         gl->ClearBufferfv(GL_COLOR, 0, (GLfloat[4]){0});
-    if (!desc->keeps && desc->depth)
+    if (!desc->preserves_contents && desc->depth)
         gl->ClearBufferfv(GL_DEPTH, 0, &(GLfloat){1});
 }
 
@@ -60,7 +61,10 @@ void gl_pass_end(gpu *gpu) {
 }
 
 static void set_enabled(const GladGLContext *gl, GLenum capability, bool enabled) {
-    (enabled ? gl->Enable : gl->Disable)(capability);
+    if (enabled)
+        gl->Enable(capability);
+    else
+        gl->Disable(capability);
 }
 
 static void use_program(gl_device *device, const gpu_program *program) {
@@ -73,7 +77,7 @@ static void use_program(gl_device *device, const gpu_program *program) {
         device->gl.PatchParameteri(GL_PATCH_VERTICES, 3);
 }
 
-/* For those that the host's vertex arrays leave out. */
+/* Sets default values for the attributes that the host's vertex arrays leave out. */
 static void default_attributes(const GladGLContext *gl) {
     static const GLfloat DEFAULTS[VERTEX_ATTRIBUTE_COUNT][4] = {{0}, {0, 0, 1}, {1, 0, 0, 1},
                                                                 {0}, {0},       {1, 1, 1, 1}};
@@ -91,7 +95,7 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     use_program(device, desc->program);
     device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
     device->bound.vertices = NULL;
-    if (device->is_lent)
+    if (device->host_is_drawing)
         default_attributes(gl);
     else
         gl->BindVertexArray(desc->is_instanced   ? device->instanced_vertex_array
@@ -99,17 +103,17 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
                                                  : device->empty_vertex_array);
 
     gl->FrontFace(desc->is_mirrored ? GL_CW : GL_CCW);
-    set_enabled(gl, GL_CULL_FACE, desc->cull_mode != HM_CULL_MODE_NONE);
-    gl->CullFace(desc->cull_mode == HM_CULL_MODE_FRONT ? GL_FRONT : GL_BACK);
+    set_enabled(gl, GL_CULL_FACE, desc->cull != GPU_CULL_NONE);
+    gl->CullFace(desc->cull == GPU_CULL_FRONT ? GL_FRONT : GL_BACK);
 
-    set_enabled(gl, GL_DEPTH_TEST, desc->depth_func != HM_DEPTH_FUNC_ALWAYS || desc->depth_write);
-    gl->DepthFunc(DEPTH_FUNCS[desc->depth_func]);
+    set_enabled(gl, GL_DEPTH_TEST, desc->depth_compare != GPU_COMPARE_ALWAYS || desc->depth_write);
+    gl->DepthFunc(COMPARES[desc->depth_compare]);
     gl->DepthMask(desc->depth_write != 0);
 
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->is_covering);
-    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->is_covering);
-    const GLenum *factors = BLEND_FACTORS[desc->blend_mode];
-    set_enabled(gl, GL_BLEND, states_is_blended(desc->blend_mode));
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, desc->alpha_to_coverage);
+    set_enabled(gl, GL_SAMPLE_ALPHA_TO_ONE, desc->alpha_to_coverage);
+    const GLenum *factors = BLEND_FACTORS[desc->blend];
+    set_enabled(gl, GL_BLEND, desc->blend != GPU_BLEND_NONE);
     gl->BlendEquation(GL_FUNC_ADD);
     gl->BlendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
 }
@@ -125,11 +129,12 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
         const void **bound = ((gl_device *)gpu)->bound.textures[unit];
         if (!texture || (bound[0] == texture && bound[1] == sampler))
             continue;
-        bound[0] = texture, bound[1] = sampler;
+        bound[0] = texture;
+        bound[1] = sampler;
         gpu->counts.texture_binds++;
         gl->ActiveTexture(GL_TEXTURE0 + unit);
         gl->BindTexture(texture->target, texture->base.name);
-        gl->BindSampler(unit, texture->is_hosts ? 0 : sampler->base.name);
+        gl->BindSampler(unit, texture->is_external ? 0 : sampler->base.name);
     }
 }
 
@@ -154,12 +159,13 @@ void gl_draw(gpu *gpu, const gpu_draw *draw) {
             point_attribute(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex), VERTEX_ATTRIBUTES[i].offset);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
     }
-    if (draw->instances)
+    if (draw->instances) {
         gl->BindBuffer(GL_ARRAY_BUFFER, draw->instances->base.name);
-    for (GLuint i = 0; draw->instances && i < sizeof(object_block) / sizeof(vec4); i++) {
-        point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
-                        draw->instance_offset + i * sizeof(vec4));
-        gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
+        for (GLuint i = 0; i < sizeof(object_block) / sizeof(vec4); i++) {
+            point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
+                            draw->instance_offset + i * sizeof(vec4));
+            gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
+        }
     }
     gl->DrawElementsInstanced(device->primitive, (GLsizei)draw->count, GL_UNSIGNED_INT, NULL,
                               (GLsizei)MAX(draw->instance_count, 1));

@@ -1,4 +1,4 @@
-/* Buffers, textures and samplers. */
+/* Implements buffers, textures and samplers. */
 #include "gpu/gl/gl_device.h"
 
 static const struct {
@@ -17,7 +17,8 @@ static const struct {
 
 static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
 
-/* On the first unit, which is never a host's own while it draws with our bindings. */
+/* Binds a texture for editing on the first unit, which the host never uses while it draws with our
+   bindings. */
 static void bind_to_edit(gpu *gpu, const gpu_texture *texture) {
     ((gl_device *)gpu)->bound.textures[0][0] = NULL;
     gl_of(gpu)->ActiveTexture(GL_TEXTURE0);
@@ -36,7 +37,7 @@ void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size) {
 static void delete_name(const GladGLContext *gl, const gl_resource *base) {
     if (base->kind == KIND_BUFFER)
         gl->DeleteBuffers(1, &base->name);
-    else if (base->kind == KIND_TEXTURE && !((const gpu_texture *)base)->is_hosts)
+    else if (base->kind == KIND_TEXTURE && !((const gpu_texture *)base)->is_external)
         gl->DeleteTextures(1, &base->name);
     else if (base->kind == KIND_SAMPLER)
         gl->DeleteSamplers(1, &base->name);
@@ -49,13 +50,13 @@ void gl_destroy(gpu *gpu, void *resource) {
     if (!resource)
         return;
     device->bound = (struct gl_bound){0};
-    if (!device->is_away)
+    if (!device->is_not_current)
         delete_name(&device->gl, resource);
     gpu->resource_count--;
     host_free(gpu->host, resource);
 }
 
-/* Storage that could not be had must not be kept as if it were there. Destroys the resource if so. */
+/* Checks that the driver could allocate a resource's storage, and destroys the resource if it could not. */
 static hm_status check_storage(gpu *gpu, void *resource) {
     GLenum code = gl_of(gpu)->GetError();
     if (code == GL_NO_ERROR)
@@ -91,7 +92,7 @@ static GLsizei side_at(uint32_t side, uint32_t level) {
     return (GLsizei)MAX(side >> level, 1);
 }
 
-/* The target that one layer of a 2D or cube texture is filled through. */
+/* Returns the target that one layer of a 2D or cube texture is filled through. */
 static GLenum face_target(const gpu_texture *texture, uint32_t layer) {
     return texture->target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer : texture->target;
 }
@@ -109,9 +110,10 @@ static void allocate_levels(const GladGLContext *gl, const gpu_texture *texture)
         if (desc->kind == GPU_TEXTURE_ARRAY)
             gl->TexImage3D(texture->target, (GLint)level, internal, width, height, (GLsizei)desc->layers, 0,
                            layout, type, NULL);
-        for (uint32_t layer = 0; layer < desc->layers && desc->kind != GPU_TEXTURE_ARRAY; layer++)
-            gl->TexImage2D(face_target(texture, layer), (GLint)level, internal, width, height, 0, layout,
-                           type, NULL);
+        else
+            for (uint32_t layer = 0; layer < desc->layers; layer++)
+                gl->TexImage2D(face_target(texture, layer), (GLint)level, internal, width, height, 0, layout,
+                               type, NULL);
     }
 }
 
@@ -145,7 +147,7 @@ hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_
         return FAIL_MEMORY();
     (*out)->base.name = (GLuint)native;
     (*out)->target = TARGETS[kind];
-    (*out)->is_hosts = true;
+    (*out)->is_external = true;
     return HM_OK;
 }
 
@@ -176,19 +178,21 @@ void gl_texture_make_mips(gpu *gpu, gpu_texture *texture) {
 }
 
 hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out) {
-    static const GLint WRAPS[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
+    static const GLint WRAPS[] = {[GPU_WRAP_REPEAT] = GL_REPEAT,
+                                  [GPU_WRAP_CLAMP] = GL_CLAMP_TO_EDGE,
+                                  [GPU_WRAP_MIRROR] = GL_MIRRORED_REPEAT};
     const GladGLContext *gl = gl_of(gpu);
     if (!(*out = gl_resource_create(gpu, KIND_SAMPLER, sizeof **out)))
         return FAIL_MEMORY();
     gl->GenSamplers(1, &(*out)->base.name);
     GLuint name = (*out)->base.name;
-    GLint filter = desc->filter == HM_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
+    GLint filter = desc->filter == GPU_FILTER_NEAREST ? GL_NEAREST : GL_LINEAR;
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_S, WRAPS[desc->wrap[0]]);
     gl->SamplerParameteri(name, GL_TEXTURE_WRAP_T, WRAPS[desc->wrap[1]]);
     gl->SamplerParameteri(name, GL_TEXTURE_MAG_FILTER, filter);
     gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER, desc->has_mips ? GL_LINEAR_MIPMAP_LINEAR : filter);
     gl->SamplerParameteri(name, GL_TEXTURE_COMPARE_MODE,
-                          desc->compares ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
+                          desc->is_comparison ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
     /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
     if (desc->anisotropy > 1 && gl->EXT_texture_filter_anisotropic && !gpu->adapter.is_software)
         gl->SamplerParameterf(name, GL_TEXTURE_MAX_ANISOTROPY_EXT, (float)desc->anisotropy);

@@ -1,13 +1,13 @@
 #include "gpu/gl/gl_state.h"
 
-/* The first two must be 1 for us, and the rest 0. */
+/* We need the first two of these to be 1, and the rest 0. */
 static const GLenum PIXEL_STORE[12] = {
     GL_UNPACK_ALIGNMENT,   GL_PACK_ALIGNMENT,     GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
     GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_IMAGES, GL_UNPACK_SWAP_BYTES, GL_UNPACK_IMAGE_HEIGHT,
     GL_PACK_ROW_LENGTH,    GL_PACK_SKIP_ROWS,     GL_PACK_SKIP_PIXELS,  GL_PACK_SWAP_BYTES,
 };
 
-/* Each with the name that it is queried by. */
+/* Each row is a buffer target, and the name that its binding is queried by. */
 static const GLenum TRANSFER_BUFFERS[3][2] = {{GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
                                               {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING},
                                               {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER}};
@@ -51,7 +51,7 @@ static const GLenum CAPABILITIES[] = {
 static const GLenum BLEND_FACTORS[4] = {GL_BLEND_SRC_RGB, GL_BLEND_DST_RGB, GL_BLEND_SRC_ALPHA,
                                         GL_BLEND_DST_ALPHA};
 
-void gl_state_settle_transfers(const GladGLContext *gl, gl_transfer_state *saved) {
+void gl_state_prepare_transfers(const GladGLContext *gl, gl_transfer_state *saved) {
     for (size_t i = 0; i < COUNT_OF(PIXEL_STORE); i++) {
         gl->GetIntegerv(PIXEL_STORE[i], &saved->pixel_store[i]);
         gl->PixelStorei(PIXEL_STORE[i], i < 2);
@@ -69,7 +69,7 @@ void gl_state_restore_transfers(const GladGLContext *gl, const gl_transfer_state
         gl->BindBuffer(TRANSFER_BUFFERS[i][0], (GLuint)saved->buffers[i]);
 }
 
-void gl_state_settle_drawing(const GladGLContext *gl) {
+void gl_state_prepare_drawing(const GladGLContext *gl) {
     for (size_t i = 0; i < COUNT_OF(CAPABILITIES); i++)
         (i < 2 ? gl->Enable : gl->Disable)(CAPABILITIES[i]);
     gl->ColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

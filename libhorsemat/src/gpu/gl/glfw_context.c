@@ -4,7 +4,7 @@
 
 #define GLFW_LIBRARY OS_LIBRARY_NAME("glfw", "3")
 
-/* The little of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
+/* This declares the part of GLFW 3.3's stable ABI that we use, so that building needs none of its headers. */
 #define GLFW_FUNCTIONS(X)                                                                           \
     X(void, InitHint, (int hint, int value))                                                        \
     X(int, Init, (void))                                                                            \
@@ -36,12 +36,12 @@ typedef struct glfw_context {
 static hm_status load(glfw_context *self) {
     void *library;
     TRY(os_library_open(GLFW_LIBRARY, &library));
-    bool is_whole = true;
+    bool is_complete = true;
 #define X(result, name, parameters) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */ \
-    is_whole &= (self->name = (result(*) parameters)os_library_function(library, "glfw" #name)) != NULL;
+    is_complete &= (self->name = (result(*) parameters)os_library_function(library, "glfw" #name)) != NULL;
     GLFW_FUNCTIONS(X)
 #undef X
-    return is_whole ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, GLFW_LIBRARY " is older than GLFW 3.3");
+    return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, GLFW_LIBRARY " is older than GLFW 3.3");
 }
 
 static bool enter(gl_context *base) {
@@ -60,7 +60,7 @@ static os_function find(gl_context *base, const char *name) {
     return ((glfw_context *)base)->GetProcAddress(name);
 }
 
-/* GLFW is never terminated: the host may be using it too. */
+/* Destroys the window. GLFW is never terminated, since the host may be using it too. */
 static void destroy(gl_context *base, const host *host) {
     glfw_context *self = (glfw_context *)base;
     self->DestroyWindow(self->window);

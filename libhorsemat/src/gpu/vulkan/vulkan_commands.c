@@ -1,4 +1,4 @@
-/* The command buffer, the staging buffer, and the lives of resources. */
+/* Manages the command buffer, the staging buffer and the lifetimes of resources. */
 #include "gpu/vulkan/vulkan_device.h"
 
 #include <stdio.h>
@@ -7,7 +7,7 @@
 /* The alignment suits every format's texels. */
 enum { STAGING_SIZE = 8 << 20, STAGING_ALIGNMENT = 16 };
 
-bool vulkan_note(vulkan_device *device, hm_status status) {
+bool vulkan_record_status(vulkan_device *device, hm_status status) {
     if (status != HM_OK && !device->error[0])
         (void)snprintf(device->error, sizeof device->error, "%s", status_message());
     return status == HM_OK && !device->is_lost;
@@ -81,9 +81,9 @@ static hm_status run_commands(vulkan_device *device) {
     return start_recording(device);
 }
 
-/* Once commands have failed to run, nothing is known of what the resources hold. */
+/* A failure here loses the device, since nothing is then known of what its resources hold. */
 void vulkan_flush(vulkan_device *device) {
-    device->is_lost = device->is_lost || !vulkan_note(device, run_commands(device));
+    device->is_lost = device->is_lost || !vulkan_record_status(device, run_commands(device));
     if (device->is_lost)
         (void)device->instance.vk.DeviceWaitIdle(device->handle);
     device->staging.used = 0;
@@ -104,8 +104,10 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     size = (size + STAGING_ALIGNMENT - 1) / STAGING_ALIGNMENT * STAGING_ALIGNMENT;
     if (device->staging.used + size > device->staging.size)
         vulkan_flush(device);
-    if (size > device->staging.size) /* a resource that is left unfilled would be taken for whole */
-        device->is_lost = !vulkan_note(device, grow_staging(device, MAX(size, STAGING_SIZE)));
+    if (size >
+        device->staging
+            .size) /* on failure the device is lost, or an unfilled resource would pass for a filled one */
+        device->is_lost = !vulkan_record_status(device, grow_staging(device, MAX(size, STAGING_SIZE)));
     if (device->is_lost)
         return NULL;
     *offset = device->staging.used;
@@ -113,7 +115,7 @@ void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset) {
     return device->staging.bytes + *offset;
 }
 
-/* It succeeds even on a lost device, so that resources can still be destroyed. */
+/* This succeeds even on a lost device, so that resources can still be destroyed. */
 hm_status vulkan_begin(gpu *gpu) {
     vulkan_of(gpu)->error[0] = '\0';
     return HM_OK;
@@ -138,7 +140,7 @@ void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *
     return resource;
 }
 
-void *vulkan_resource_keep(gpu *gpu, void *resource, hm_status status) {
+void *vulkan_resource_or_destroy(gpu *gpu, void *resource, hm_status status) {
     if (status == HM_OK)
         return resource;
     vulkan_destroy(gpu, resource);

@@ -1,4 +1,4 @@
-/* Passes and draws. */
+/* Implements passes and draws. */
 #include "gpu/vulkan/vulkan_device.h"
 
 static VkImageLayout layout_as_target(const gpu_texture *texture) {
@@ -9,8 +9,8 @@ static VkImageLayout layout_as_target(const gpu_texture *texture) {
 static VkRenderingAttachmentInfo attach(vulkan_device *device, const gpu_texture *texture,
                                         VkClearValue start) {
     VkRenderingAttachmentInfo info = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                                      .loadOp = device->pass.keeps ? VK_ATTACHMENT_LOAD_OP_LOAD
-                                                                   : VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                      .loadOp = device->pass.preserves_contents ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                                                : VK_ATTACHMENT_LOAD_OP_CLEAR,
                                       .clearValue = start};
     if (texture) {
         info.imageView = texture->target;
@@ -76,7 +76,7 @@ void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
 }
 
-/* They are bound at the draw, since a set's layout is the program's. */
+/* Stores the bindings. They are bound at the draw, since a set's layout comes from the program. */
 void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     vulkan_device *device = vulkan_of(gpu);
     device->bindings[set] = *bindings;
@@ -102,7 +102,7 @@ static hm_status bind_sets(vulkan_device *device) {
 void vulkan_draw(gpu *gpu, const gpu_draw *draw) {
     vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
-    if (device->is_lost || !vulkan_note(device, bind_sets(device)))
+    if (device->is_lost || !vulkan_record_status(device, bind_sets(device)))
         return;
     if (!draw->vertices) {
         vk->CmdDraw(device->commands, draw->count, 1, 0, 0);

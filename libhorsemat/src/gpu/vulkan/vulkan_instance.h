@@ -1,25 +1,26 @@
-/* The loader, an instance, and its physical devices. */
+/* Opens the Vulkan loader, creates an instance, and lists its physical devices. */
 #pragma once
 
 #include "core/status.h"
 
 #include <glad/vulkan.h>
 
-enum { VULKAN_MOST_DEVICES = 32 };
+enum { VULKAN_MAX_DEVICES = 32 };
 
 typedef struct vulkan_instance {
     GladVulkanContext vk;
     PFN_vkGetInstanceProcAddr find;
     VkInstance handle;
     VkDebugUtilsMessengerEXT messenger;
-    VkPhysicalDevice devices[VULKAN_MOST_DEVICES]; /* best first */
+    VkPhysicalDevice devices[VULKAN_MAX_DEVICES]; /* best first */
     uint32_t device_count;
 } vulkan_instance;
 
-/* `listen`, which may be NULL, hears the validation layers. Close it even if this fails. */
-hm_status vulkan_instance_open(vulkan_instance *instance, PFN_vkDebugUtilsMessengerCallbackEXT listen,
-                               void *user);
+/* Creates an instance. `on_debug_message`, which may be NULL, receives the validation layers' messages. Close
+   the instance even if this fails. */
+hm_status vulkan_instance_open(vulkan_instance *instance,
+                               PFN_vkDebugUtilsMessengerCallbackEXT on_debug_message, void *user);
 void vulkan_instance_close(vulkan_instance *instance);
 
-/* HM_OK for VK_SUCCESS. `action` follows "could not". */
+/* Turns a VkResult into a status. In the message, `action` follows "could not". */
 hm_status vulkan_status(VkResult result, const char *action);

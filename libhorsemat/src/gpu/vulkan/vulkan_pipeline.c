@@ -1,4 +1,4 @@
-/* Pipelines. This is the one place where the interface's clip space meets Vulkan's. */
+/* Implements pipelines. This is the one place where the interface's clip space meets Vulkan's. */
 #include "gpu/vulkan/vulkan_device.h"
 #include "mesh/mesh.h"
 
@@ -21,7 +21,7 @@ static const VkPipelineDynamicStateCreateInfo DYNAMIC = {VK_STRUCTURE_TYPE_PIPEL
 static const VkPipelineTessellationStateCreateInfo PATCHES = {
     VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
 
-/* All that a VkGraphicsPipelineCreateInfo points to. */
+/* Holds all that a VkGraphicsPipelineCreateInfo points to. */
 typedef struct parts {
     VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
     uint32_t stage_count;
@@ -60,12 +60,14 @@ static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
         {0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX},
         {1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE}};
     uint32_t count = 0;
-    for (; desc->has_vertices && count < VERTEX_ATTRIBUTE_COUNT; count++)
-        parts->attributes[count] = (VkVertexInputAttributeDescription){
-            count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
-    for (uint32_t i = 0; desc->is_instanced && i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
-        parts->attributes[count] =
-            (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
+    if (desc->has_vertices)
+        for (; count < VERTEX_ATTRIBUTE_COUNT; count++)
+            parts->attributes[count] = (VkVertexInputAttributeDescription){
+                count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
+    if (desc->is_instanced)
+        for (uint32_t i = 0; i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
+            parts->attributes[count] =
+                (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
     parts->input = (VkPipelineVertexInputStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
         .vertexBindingDescriptionCount = desc->is_instanced ? 2 : desc->has_vertices != 0,
@@ -74,46 +76,48 @@ static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
 }
 
 static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
-    static const VkCullModeFlags CULLS[] = {[HM_CULL_MODE_BACK] = VK_CULL_MODE_BACK_BIT,
-                                            [HM_CULL_MODE_FRONT] = VK_CULL_MODE_FRONT_BIT,
-                                            [HM_CULL_MODE_NONE] = VK_CULL_MODE_NONE};
-    static const VkCompareOp DEPTH_FUNCS[] = {[HM_DEPTH_FUNC_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
-                                              [HM_DEPTH_FUNC_LESS] = VK_COMPARE_OP_LESS,
-                                              [HM_DEPTH_FUNC_EQUAL] = VK_COMPARE_OP_EQUAL,
-                                              [HM_DEPTH_FUNC_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
-                                              [HM_DEPTH_FUNC_GREATER] = VK_COMPARE_OP_GREATER,
-                                              [HM_DEPTH_FUNC_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
-                                              [HM_DEPTH_FUNC_ALWAYS] = VK_COMPARE_OP_ALWAYS,
-                                              [HM_DEPTH_FUNC_NEVER] = VK_COMPARE_OP_NEVER};
+    static const VkCullModeFlags CULLS[] = {[GPU_CULL_BACK] = VK_CULL_MODE_BACK_BIT,
+                                            [GPU_CULL_FRONT] = VK_CULL_MODE_FRONT_BIT,
+                                            [GPU_CULL_NONE] = VK_CULL_MODE_NONE};
+    static const VkCompareOp COMPARES[] = {[GPU_COMPARE_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                           [GPU_COMPARE_LESS] = VK_COMPARE_OP_LESS,
+                                           [GPU_COMPARE_EQUAL] = VK_COMPARE_OP_EQUAL,
+                                           [GPU_COMPARE_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
+                                           [GPU_COMPARE_GREATER] = VK_COMPARE_OP_GREATER,
+                                           [GPU_COMPARE_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
+                                           [GPU_COMPARE_ALWAYS] = VK_COMPARE_OP_ALWAYS,
+                                           [GPU_COMPARE_NEVER] = VK_COMPARE_OP_NEVER};
     parts->raster = (VkPipelineRasterizationStateCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull_mode],
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull],
         .frontFace = FRONT_FACES[desc->is_mirrored != 0], .lineWidth = 1};
     parts->samples = (VkPipelineMultisampleStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
-        .alphaToCoverageEnable = desc->is_covering, .alphaToOneEnable = desc->is_covering};
+        .alphaToCoverageEnable = desc->alpha_to_coverage, .alphaToOneEnable = desc->alpha_to_coverage};
     parts->depth = (VkPipelineDepthStencilStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
-        .depthTestEnable = desc->has_depth && (desc->depth_func != HM_DEPTH_FUNC_ALWAYS || desc->depth_write),
+        .depthTestEnable =
+            desc->has_depth && (desc->depth_compare != GPU_COMPARE_ALWAYS || desc->depth_write),
         .depthWriteEnable = desc->has_depth && desc->depth_write,
-        .depthCompareOp = DEPTH_FUNCS[desc->depth_func]};
+        .depthCompareOp = COMPARES[desc->depth_compare]};
 }
 
 static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
-    /* Source and destination factors, for colour and then alpha. Targets hold premultiplied colour. */
+    /* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
+       colour. */
     static const VkBlendFactor FACTORS[][4] = {
-        [HM_BLEND_MODE_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-                                 VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
-        [HM_BLEND_MODE_PREMULTIPLIED] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
-                                         VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
-        [HM_BLEND_MODE_ADDITIVE] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ZERO,
-                                    VK_BLEND_FACTOR_ONE},
-        [HM_BLEND_MODE_MULTIPLY] = {VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_SRC1_COLOR,
-                                    VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
-    const VkBlendFactor *factors = FACTORS[desc->blend_mode];
+        [GPU_BLEND_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                             VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [GPU_BLEND_PREMULTIPLIED] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+                                     VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA},
+        [GPU_BLEND_ADDITIVE] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ZERO,
+                                VK_BLEND_FACTOR_ONE},
+        [GPU_BLEND_MULTIPLY] = {VK_BLEND_FACTOR_ONE_MINUS_DST_ALPHA, VK_BLEND_FACTOR_SRC1_COLOR,
+                                VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
+    const VkBlendFactor *factors = FACTORS[desc->blend];
     bool has_color = desc->color_format != GPU_DEPTH;
     parts->factors =
-        (VkPipelineColorBlendAttachmentState){states_is_blended(desc->blend_mode),
+        (VkPipelineColorBlendAttachmentState){desc->blend != GPU_BLEND_NONE,
                                               factors[0],
                                               factors[1],
                                               VK_BLEND_OP_ADD,
@@ -164,6 +168,6 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
                                                                   &info, NULL, &(*out)->handle);
     vulkan_program_save_cache(device, desc->program);
     hm_status status = vulkan_status(result, "make a pipeline");
-    *out = vulkan_resource_keep(gpu, *out, status);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }

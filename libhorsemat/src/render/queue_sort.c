@@ -40,7 +40,8 @@ static bool is_outside(const scene_item *item, vec4 planes[6]) {
     return is_out;
 }
 
-/* A radix sort, which skips the digits that all keys share. `spare` has room for as many. */
+/* Sorts the draws with a radix sort, which skips the digits that all keys share. `spare` must have room for
+   `count` draws. */
 static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
     uint64_t varied = 0;
     for (size_t i = 1; i < count; i++)
@@ -112,13 +113,13 @@ hm_status queue_order(queue *queue, frame *frame, mat4 clip_from_world, bool has
         const queued_material *material = &queue->materials.items[draw.material];
         draw.key = key_of(queue, item, material, frame->camera.position);
         bool has_bounds =
-            !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_rehearsal;
+            !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_warm_up;
         if (has_bounds && is_outside(item, planes)) {
             frame->stats.culled++;
             if (!has_shadows || !material->states.cast_shadows)
                 continue;
-            draw.key =
-                states_is_blended(material->states.blend_mode) ? draw.key : draw.key & ~bits_of(~0U, 13, 2);
+            if (!states_is_blended(material->states.blend_mode))
+                draw.key &= ~bits_of(~0U, 13, 2);
             draw.key |= IS_CULLED;
         }
         queue->draws.items[kept++] = draw;

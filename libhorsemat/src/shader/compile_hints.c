@@ -1,11 +1,11 @@
-#include "shader/advice.h"
+#include "shader/compile_hints.h"
 
 #include "core/names.h"
 #include "shader/lexer.h"
 
 #include <string.h>
 
-/* What HLSL, Unity and old GLSL call things. */
+/* Lists what HLSL, Unity and old GLSL call things. */
 static const char *const FOREIGN_NAMES[][2] = {
     {"tex2D", "texture"},     {"texture2D", "texture"},
     {"lerp", "mix"},          {"frac", "fract"},
@@ -15,7 +15,8 @@ static const char *const FOREIGN_NAMES[][2] = {
     {"emission", "emissive"}, {"smoothness", "1.0 - roughness"},
 };
 
-/* Mesa quotes as `name', glslang as 'name', and NVIDIA as "name". */
+/* Returns the first quoted name in a message. Mesa quotes as `name', glslang as 'name', and NVIDIA as
+   "name". */
 static const char *quoted_name(arena *arena, const char *message) {
     const char *open = strpbrk(message, "`'\"");
     return open ? arena_copy(arena, open + 1, strcspn(open + 1, "'\"(")) : "";
@@ -41,7 +42,7 @@ static void suggest_name(report *report, const char *name, const char *glsl) {
         report_hint(report, "did you mean \"%s\"?", best);
 }
 
-void advice_give(report *report, const char *message, const char *glsl) {
+void compile_hints_add(report *report, const char *message, const char *glsl) {
     const char *name = quoted_name(&report->arena, message);
     for (size_t i = 0; i < COUNT_OF(FOREIGN_NAMES); i++) {
         if (strcmp(name, FOREIGN_NAMES[i][0]) == 0) {

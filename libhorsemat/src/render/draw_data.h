@@ -1,0 +1,28 @@
+/* Puts a queue's materials and objects on the device, and fills in where they are. */
+#pragma once
+
+#include "render/pipelines.h"
+#include "render/queue.h"
+#include "render/resource_cache.h"
+
+typedef struct draw_data {
+    gpu *gpu;
+    pipelines *pipelines;
+    resource_cache *resource_cache;
+    texture_cache *textures;
+    uniform_buffer tables; /* of the batches' materials */
+    /* Holds the blocks of objects that are drawn alone, and the attributes of those in batches. */
+    struct objects {
+        gpu_buffer *buffer;
+        size_t size;
+        ARRAY(char) bytes;
+    } alone, batched;
+} draw_data;
+
+void draw_data_free(draw_data *draw_data);
+
+hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_render_stats *stats);
+hm_status draw_data_upload_objects(draw_data *draw_data, queue *queue, const scene *scene);
+
+/* Uploads the block of one object whose geometry is the host's, to the start of `alone`. */
+hm_status draw_data_upload_object(draw_data *draw_data, const object_block *object);

@@ -1,0 +1,41 @@
+/* Declares what the renderer's files share. */
+#pragma once
+
+#include "render/lights.h"
+#include "render/output.h"
+#include "render/passes.h"
+#include "render/renderer.h"
+
+struct renderer {
+    gpu *gpu;
+    pipelines pipelines;
+    resource_cache resource_cache;
+    texture_cache textures;
+    fallback_textures fallbacks;
+    output output;
+    gpu_texture *brdf_table;
+    bool table_has_sheen;
+    draw_data draw_data;
+    passes passes;
+    target shadow_map;
+    framebuffer scene, opaque_scene, bloom_source;
+    /* These are used between hm_frame_begin and hm_frame_end. */
+    bool is_binding;
+    frame bound;
+    char *bound_cache_folder;
+};
+
+/* Checks that the renderer is between hm_frame_begin and hm_frame_end if `is_wanted`, and otherwise that it
+   is not. */
+hm_status renderer_check_binding(const renderer *renderer, bool is_wanted);
+
+/* Gathers and groups the frame's materials. Free the queue even if it fails. */
+hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
+
+/* Call these between the device's `begin` and `end`. The first uploads what all of a frame's draws share. */
+hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows);
+hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue);
+void renderer_end_frame(renderer *renderer, frame *frame);
+
+/* Returns the pass that draws into the host's framebuffer. */
+pass renderer_host_pass(const frame *frame, mat4 clip_from_world);
