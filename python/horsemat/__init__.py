@@ -7,55 +7,64 @@
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.errors import DeviceError, Error, InputError, NotFoundError, UsageError
-from horsemat._model.image import Image, RenderStats
-from horsemat._model.material import Material
-from horsemat._model.mesh import Mesh
-from horsemat._model.scene import Scene
-from horsemat._model.shader import Shader
-from horsemat._model.shader_info import Parameter
-from horsemat._model.texture import Texture
-from horsemat._model.watcher import Reloaded, Watcher
-from horsemat._render.camera import Camera
-from horsemat._render.lights import DirectionalLight, PointLight, SpotLight
-from horsemat._render.renderer import Device, Renderer, render
-from horsemat._report.report import Report
-from horsemat._sources.library import Library, presets
-from horsemat._sources.load import load
-
-from ._native import VERSION as _VERSION
+from ._base.errors import DeviceError, Error, InputError, NotFoundError, UsageError
 
 if _TYPE_CHECKING:
-    from horsemat._tools.compile import compile_shaders
-    from horsemat._tools.convert import convert
-    from horsemat._tools.diff import diff
-    from horsemat._tools.diff.result import Change, Detail, Diff
-    from horsemat._tools.gallery import gallery
-    from horsemat._tools.grids import channels, compare, sweep
-    from horsemat._tools.thumbnails import thumbnails
-    from horsemat._tools.validate import validate
-    from horsemat._ui.notebook import browse, edit
+    from ._base.diagnostic import Diagnostic
+    from ._model.image import Image, RenderStats
+    from ._model.material import Material
+    from ._model.mesh import Mesh
+    from ._model.scene import Scene
+    from ._model.shader import Shader
+    from ._model.shader_info import Parameter
+    from ._model.texture import Texture
+    from ._model.watcher import Reloaded, Watcher
+    from ._render.camera import Camera
+    from ._render.lights import DirectionalLight, PointLight, SpotLight
+    from ._render.renderer import Device, Renderer, render
+    from ._report.report import Report
+    from ._sources.library import Library, presets
+    from ._sources.load import load
+    from ._tools.compile import compile_shaders
+    from ._tools.convert import convert
+    from ._tools.diff import diff
+    from ._tools.diff.result import Change, Detail, Diff
+    from ._tools.gallery import gallery
+    from ._tools.grids import channels, compare, sweep
+    from ._tools.thumbnails import thumbnails
+    from ._tools.validate import validate
+    from ._ui.notebook import browse, edit
 
-# Imported when first used, so that a command or a worker starts quickly.
-_LAZY = {
-    "Change": "_tools.diff",
-    "Detail": "_tools.diff",
-    "Diff": "_tools.diff",
-    "browse": "_ui.notebook",
-    "channels": "_tools.grids",
-    "compare": "_tools.grids",
-    "compile_shaders": "_tools.compile",
-    "convert": "_tools.convert",
-    "diff": "_tools.diff",
-    "edit": "_ui.notebook",
-    "gallery": "_tools.gallery",
-    "sweep": "_tools.grids",
-    "thumbnails": "_tools.thumbnails",
-    "validate": "_tools.validate",
+    __version__: str
+
+# Each name is imported when it is first used, so that a command or a worker loads only what it needs.
+_NAMES_BY_MODULE = {
+    "_base.diagnostic": "Diagnostic",
+    "_model.image": "Image RenderStats",
+    "_model.material": "Material",
+    "_model.mesh": "Mesh",
+    "_model.scene": "Scene",
+    "_model.shader": "Shader",
+    "_model.shader_info": "Parameter",
+    "_model.texture": "Texture",
+    "_model.watcher": "Reloaded Watcher",
+    "_render.camera": "Camera",
+    "_render.lights": "DirectionalLight PointLight SpotLight",
+    "_render.renderer": "Device Renderer render",
+    "_report.report": "Report",
+    "_sources.library": "Library presets",
+    "_sources.load": "load",
+    "_tools.compile": "compile_shaders",
+    "_tools.convert": "convert",
+    "_tools.diff": "diff",
+    "_tools.diff.result": "Change Detail Diff",
+    "_tools.gallery": "gallery",
+    "_tools.grids": "channels compare sweep",
+    "_tools.thumbnails": "thumbnails",
+    "_tools.validate": "validate",
+    "_ui.notebook": "browse edit",
 }
-
-__version__: str = _VERSION
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
     "Camera",
@@ -103,17 +112,19 @@ __all__ = [
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return sorted({*globals(), *__all__, "__version__"})
 
 
 if not _TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return globals().setdefault(name, getattr(import_module(f"{__name__}.{_LAZY[name]}"), name))
+        if name == "__version__":
+            return import_module(f"{__name__}._native").VERSION
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, getattr(import_module(f"{__name__}.{_MODULES[name]}"), name))
 
 
 for _kind in (Error, DeviceError, InputError, NotFoundError, UsageError):

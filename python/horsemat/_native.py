@@ -8,7 +8,7 @@ import importlib
 import json
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ _lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(Path(_ffi.__file__).
 
 VERSION: str = ffi.string(_lib.hm_version()).decode()
 
+_PASSED_AS_THEY_ARE = (int, float, bytes)
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 _EXCEPTIONS: dict[int, type[Error]] = {
@@ -101,13 +102,15 @@ class Struct:
 
 def _to_c(value: Any, kept: list[Any]) -> Any:
     """Convert an argument or a field for CFFI. Whatever the result points to is appended to `kept`."""
-    kept.append(value)
-    if type(value) in (bytes, int, float):
+    if isinstance(value, _PASSED_AS_THEY_ARE):
         return value
+    kept.append(value)
     if isinstance(value, Handle):
         return value.out[0]
     if isinstance(value, Struct):
         return value.pointer
+    if isinstance(value, ffi.CData):
+        return value
     if isinstance(value, str | os.PathLike):
         try:
             encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
@@ -155,6 +158,12 @@ def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
     except (TypeError, OverflowError) as error:
         raise UsageError(f"an argument is of the wrong type, or too large: {error}") from None
     _check(status)
+
+
+def bind(name: str, handle: Handle) -> Callable[..., None]:
+    """Make a quick form of `call` for a loop. It takes the arguments after the handle, in the form that C does."""
+    function = functools.partial(getattr(_lib, f"hm_{name}"), _context, handle.out[0])
+    return lambda *arguments: _check(function(*arguments))
 
 
 def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:

@@ -200,7 +200,7 @@ def test_an_update_sets_all_or_nothing(as_instance):
 
 def test_every_value_that_is_read_can_be_set_again():
     source = """Properties { n (Int) = 2  on (Bool) = true  m (Matrix)  v (Vector2) = (1, 2)
-        bare (Texture2D)  layers (Texture2DArray)  [Map] c (Color) } Surface { }"""
+        bare (Texture2D)  layers (Texture2DArray)  [Map] c (Color) } Surface { get_layers(); }"""
     shader = write("s.matershader", source)
     layers = hm.Texture([texel(1), texel(2)], layer=1, factor=(1, 0.5, 1, 0.25))
     first = hm.Material(

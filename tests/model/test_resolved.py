@@ -41,6 +41,7 @@ def test_a_shaders_parameters_have_their_flags():
     }
 
 
+@pytest.mark.filterwarnings("ignore:.*is marked as")
 @pytest.mark.parametrize("name", NAMES)
 def test_a_binding_evaluates_to_what_the_shader_draws(name):
     rng, shader = random.Random(name), write("s.matershader", SHADER)

@@ -101,7 +101,7 @@ def is_private(name):
 
 
 def test_no_module_reaches_into_the_private_names_of_another():
-    of_the_standard_library = {"_replace", "_getframe"}
+    of_the_standard_library = {"_replace", "_asdict", "_getframe", "_exit"}
     for name, tree in TREES.items():
         nodes = list(ast.walk(tree))
         attributes = [each for each in nodes if isinstance(each, ast.Attribute)]

@@ -26,12 +26,12 @@ def test_libraries_look_alike(renderers, folder):
 
 
 def test_shadows_look_alike(renderers):
-    lamps = [
+    lights = [
         hm.DirectionalLight((1, -2, -1), cast_shadows=True),
         hm.SpotLight((0, 4, 1), (0, -1, 0), intensity=30, cast_shadows=True),
     ]
     assert_alike(
-        renderers, hm.presets["brick"], shape="shaderball", lights=lamps, ground=True, background="white"
+        renderers, hm.presets["brick"], shape="shaderball", lights=lights, ground=True, background="white"
     )
 
 

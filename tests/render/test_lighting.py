@@ -1,4 +1,4 @@
-"""Lamps and environments."""
+"""Lights and environments."""
 
 import itertools
 import runpy
@@ -75,7 +75,7 @@ def test_white_vanishes_in_a_uniform_sky(sky, quality):
 
 @pytest.mark.parametrize("roughness", [0.5, 1])
 def test_a_rough_white_metal_returns_all_of_a_lamps_light(roughness):
-    """By reciprocity, lamps from all directions add up to the uniform sky."""
+    """By reciprocity, lights from all directions add up to the uniform sky."""
     toward, area = directions(24)
     lights = [
         hm.DirectionalLight(-d, intensity=a)

@@ -108,8 +108,8 @@ def test_what_is_out_of_view_is_culled_and_still_casts_its_shadow():
     blocker = scene.add(plane, material, placed(3, 0, 3, 0.5))
 
     def drawn(casts):
-        lamp = hm.DirectionalLight(direction=(-1, 0, -1), cast_shadows=casts)
-        return hm.render(scene, camera=FLAT_ON, lights=[lamp], size=9, batching="none")
+        light = hm.DirectionalLight(direction=(-1, 0, -1), cast_shadows=casts)
+        return hm.render(scene, camera=FLAT_ON, lights=[light], size=9, batching="none")
 
     assert (drawn(False).stats.culled, drawn(False).stats.draw_calls) == (1, 1)
     assert np.asarray(drawn(True))[4, 4, 0] == 0 < np.asarray(drawn(False))[4, 4, 0]

@@ -88,7 +88,7 @@ def test_the_textures_of_a_broken_material_are_no_set():
 def test_the_commands_take_materials():
     red = hm.Material("Unlit", name="red", albedo=texel(255, 0, 0))
     given = [red, red.instance(albedo=(0, 1, 0)), {"../a/b": hm.presets["gold"]}]
-    keys = ["_/a/b", "red", "red-2"]
+    keys = ["material/a/b", "red", "red-2"]
     assert hm.thumbnails(given, "thumbs", size=8, tone_map="none").ok and keys_under("thumbs", ".png") == keys
     assert [np.asarray(hm.Image.open(f"thumbs/{key}.png"))[4, 4, :2].tolist() for key in keys[1:]] == [
         [255, 0],
@@ -135,7 +135,7 @@ def test_a_library_counts_with_its_unsaved_edits(mixed, key):
 
 @pytest.mark.parametrize("container", ["glb", "zip"])
 def test_images_inside_a_container_are_shrunk_and_cached_like_files(container, monkeypatch):
-    noise = np.random.default_rng(0).integers(0, 256, (1024, 1024, 3), np.uint8)
+    noise = np.random.default_rng(list(container.encode())).integers(0, 256, (1024, 1024, 3), np.uint8)
     on_disk = hm.Material(name="m", albedo=write("m_color.jpg", noise))
     if container == "glb":
         source = hm.convert(on_disk, "in", to="glb").outputs[0]

@@ -252,6 +252,6 @@ def test_a_custom_shader_is_copied_with_its_includes():
 @pytest.mark.parametrize("options", [{"factor": 0.5}, {"factor": 0.5, "invert": True}, {"channel": "g"}])
 def test_an_occlusion_map_of_any_name_keeps_its_meaning(options):
     shader = write("lib/s.matershader", OCCLUSION.format(name="cavity"))
-    material = hm.Material(shader, name="m", cavity=hm.Texture(texel(64, 200, 0), **options))
+    material = hm.Material(shader, name="m", cavity=hm.Texture(texel(65, 200, 0), **options))
     assert hm.convert(material, "out", channels="separate").ok
     assert middle(hm.load("out/m.material.json"), view="ao")[0] == middle(material, view="ao")[0]

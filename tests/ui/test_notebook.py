@@ -77,11 +77,11 @@ def test_the_progress_bar_comes_late_and_goes(monkeypatch):
     )()
     monkeypatch.setattr(IPython.display, "display", handle.update)
     monkeypatch.setattr(_progress, "time", type("Time", (), {"monotonic": clock.__next__}))
-    bar = _progress._Bar("Rendering")
+    bar = _progress._NotebookBar("Rendering")
     for done in (1, 4, 10):
         bar(done, 10)
     assert "4 of 10, 4.0/s, 2 s left" in shown[0] and shown[1:] == [""]
-    assert _progress.or_notebook_bar(None, "") is None
+    assert _progress.progress_or_notebook_bar(None, "") is None
 
 
 @pytest.fixture

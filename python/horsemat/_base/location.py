@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from .files import StrPath
 
@@ -25,12 +24,11 @@ class Place(TypedDict, total=False):
     source_line: str | None
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(NamedTuple):
     """A file, and a place in it."""
 
     file: str
-    place: Place = field(default_factory=Place)
+    place: Place
 
 
 def pointer_of(steps: Iterable[str | int]) -> str:

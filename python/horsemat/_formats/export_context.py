@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 import weakref
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,9 +45,11 @@ class ExportedMaterial:
 
     def with_paths(self, paths: list[str]) -> bytes:
         """Return the document with each token replaced by the path of its attachment."""
-        return re.sub(
-            rb"%b(\d+)x" % self.token.encode(), lambda at: os.fsencode(paths[int(at[1])]), self.document
-        )
+        parts = self.document.split(self.token.encode())
+        for at in range(1, len(parts)):
+            index, _, rest = parts[at].partition(b"x")
+            parts[at] = os.fsencode(paths[int(index)]) + rest
+        return b"".join(parts)
 
 
 # A SourceImage belongs to one source, which is converted under one set of options.

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from horsemat._base.floats import round_to_float32
 
@@ -20,8 +20,7 @@ Layer: TypeAlias = Path | Image
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class UVTransform:
+class UVTransform(NamedTuple):
     """A transform of UVs, as in KHR_texture_transform: V runs down, and the order is scale, rotation, offset."""
 
     offset: tuple[float, ...] = (0, 0)
@@ -73,8 +72,7 @@ class UVTransform:
         }
 
 
-@dataclass(frozen=True)
-class Sampling:
+class Sampling(NamedTuple):
     """Where on a mesh an image is read, and how it is wrapped and filtered."""
 
     uv_set: int = 0

@@ -118,8 +118,10 @@ class Definition:
         except (OSError, ValueError) as error:
             raise InputError(f"{options.path} changed while it was being read: {error}") from None
         definition = cls(handle, document, options)
-        if not is_inside(options.path, PRESETS_FOLDER):
-            definition.stored[options.path.absolute()] = StoredCopy(stamp, definition._unedited)
+        path = definition.options.path
+        assert path
+        if not is_inside(path, PRESETS_FOLDER):
+            definition.stored[path] = StoredCopy(stamp, definition._unedited)
         cls._following_files[definition] = stamp
         return definition
 

@@ -65,11 +65,11 @@ class MaterialHandle:
         return snapshot[1], snapshot[2]
 
     def _read_parameters(self, shader: ShaderInfo) -> dict[str, ParameterValue]:
-        out = _native.Struct("setting")
-        setting = out.pointer
+        setting = _native.Struct("setting").pointer
+        get_setting = _native.bind("instance_get_setting", self.instance)
         values: dict[str, ParameterValue] = {}
         for name, parameter in shader.parameters.items():
-            _native.call("instance_get_setting", self.instance, name.encode(), out)
+            get_setting(name.encode(), setting)
             if setting.layer_count:
                 values[name] = self._read_binding(parameter, setting)
             elif setting.is_set:
@@ -82,7 +82,7 @@ class MaterialHandle:
             number = _native.call_for_int("instance_get_int", self.instance, parameter.name, kind="int32_t")
             return bool(number) if parameter.type == "Bool" else number
         stored = _native.array("float", count)
-        _native.call("instance_get_floats", self.instance, parameter.name, stored, count)
+        _native.call("instance_get_floats", self.instance, parameter.name.encode(), stored, count)
         numbers = _floats(stored)
         if parameter.type == "Color" and numbers[3] == 1:
             return numbers[:3]
@@ -130,7 +130,7 @@ class MaterialHandle:
         """Return the keywords that are on, and those among them that the material lists."""
         bits = _native.array("uint64_t", 2)
         with RELOAD_LOCK:
-            names = self.shader().keywords
+            names = self.parameters()[0].keywords
             _native.call("instance_get_keywords", self.instance, bits, bits + 1)
         enabled, listed = (
             tuple(name for index, name in enumerate(names) if mask >> index & 1) for mask in bits

@@ -188,7 +188,7 @@ class Material(MutableMapping[str, Any]):
     @property
     def name(self) -> str:
         """Its "name", else its file's name without ".material.json", else "material"."""
-        return self._handle.name() if self.path or "name" in self._definition.document else "material"
+        return self._handle.name() if _is_named(self) else "material"
 
     @property
     def path(self) -> Path | None:
@@ -341,6 +341,10 @@ def _entries(shader: ShaderInfo, values: Mapping[str, Any]) -> Document:
     return entries
 
 
+def _is_named(material: Material) -> bool:
+    return material.path is not None or "name" in material._definition.document
+
+
 def _public_value(parameter: Parameter, value: ParameterValue | None) -> Any:
     if isinstance(value, TextureBinding):
         return texture_from_binding(value)
@@ -402,4 +406,4 @@ def resolve_material(material: Material, file: str | None = None) -> ResolvedMat
     is_on_disk = material.path and not material._overrides and not material._definition.is_edited
     file = file or (display_path(material.path) if material.path else f"<{material.name}>")
     resolved = material._handle.resolve(file, None if is_on_disk else document_text(document_of(material)))
-    return replace(resolved, name=material.name)
+    return resolved if _is_named(material) else replace(resolved, name=material.name)

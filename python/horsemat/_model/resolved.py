@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from horsemat._base.location import Location, find_value, place_in_file, pointer_of
 
@@ -25,8 +25,7 @@ class Provenance(Protocol):
         """Find what these keys lead to in a material file. None means that nothing wrote it, so it is a default."""
 
 
-@dataclass(frozen=True)
-class DocumentChain:
+class DocumentChain(NamedTuple):
     """The provenance of a material file: its own document, and then those of its ancestors."""
 
     file: str
@@ -80,4 +79,4 @@ class ResolvedMaterial:
 
     def locate(self, *steps: str | int) -> Location:
         """Find the file and line that gave a value, such as ("parameters", "albedo"), or else the material's file."""
-        return self.provenance.locate(*steps) or Location(self.provenance.file)
+        return self.provenance.locate(*steps) or Location(self.provenance.file, {})

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 SHADER_SUFFIX = ".matershader"
 
@@ -55,8 +55,7 @@ def float_count(parameter: Parameter) -> int:
     return _FLOAT_COUNTS.get(parameter.type, 0)
 
 
-@dataclass(frozen=True, eq=False)
-class ShaderInfo:
+class ShaderInfo(NamedTuple):
     """A shader's reflection. It holds no handle, so it can go to another process."""
 
     name: str

@@ -1,4 +1,4 @@
-"""Every diagnostic's code. Written by tools/generate.py, from the C library's table."""
+"""Every diagnostic's code. Written by tools/generate.py."""
 
 from typing import Literal
 

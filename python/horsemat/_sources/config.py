@@ -16,7 +16,6 @@ from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import UsageError, did_you_mean
 from horsemat._base.files import StrPath, absolute, as_path, display_path
 from horsemat._base.location import Place
-from horsemat._formats.texture_set.names import check_patterns
 from horsemat._report.catalog import code_table, diagnostic
 
 _MAX_FILE = 1 << 20
@@ -77,6 +76,8 @@ def _check_severities(value: Any) -> None:
 
 
 def _check_patterns(value: Any) -> None:
+    from horsemat._formats.texture_set.names import check_patterns
+
     _expect(isinstance(value, dict), 'a table, such as { "*_farbe" = "albedo" }')
     try:
         check_patterns(value)

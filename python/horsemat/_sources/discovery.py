@@ -24,8 +24,6 @@ from horsemat._base.signature import read_signature
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.format import Reader
 from horsemat._formats.registry import ARCHIVE_SUFFIX, MATERIAL_READERS, MODEL_READERS
-from horsemat._formats.texture_set import TextureSetReader
-from horsemat._formats.texture_set.names import group_texture_sets
 from horsemat._model.document import MATERIAL_SUFFIX
 from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.load_options import LoadOptions
@@ -53,8 +51,7 @@ class PathSource:
 Source: TypeAlias = PathSource | ObjectEntry
 
 
-@dataclass(frozen=True)
-class ImportJob:
+class ImportJob(NamedTuple):
     """A document, an archive or a texture set to import. It can go to another process."""
 
     key: str
@@ -110,6 +107,9 @@ class Discovery:
         A set that shares a file with a document is left to that document, which says better how the images go
         together. Among material files, a lone image other than a colour map is a leftover, and no set.
         """
+        from horsemat._formats.texture_set import TextureSetReader
+        from horsemat._formats.texture_set.names import group_texture_sets
+
         jobs = []
         names = UniqueNames(entry.key for entry in self.entries)
         for folder in self.image_folders:
@@ -147,9 +147,10 @@ class _Scan(NamedTuple):
 def _library_entries(library: _native.Handle, options: LoadOptions) -> list[FileEntry]:
     out = _native.Struct("library_entry")
     found = out.pointer
+    get_entry = _native.bind("library_get", library)
     entries = []
     for index in range(_native.call_for_int("library_count", library)):
-        _native.call("library_get", library, index, out)
+        get_entry(index, found)
         key, file, root = map(_native.path_text, (found.key, found.path, found.root))
         name, shader = _native.text(found.name), _native.text(found.shader)
         entries.append(FileEntry(key, file, root, name, shader, options, library))
@@ -220,8 +221,9 @@ class _Finder:
         return _Scan(source, [] if self._as_models else entries, others, Path(absolute(path)))
 
     def _add_entries(self, scan: _Scan) -> None:
+        may_repeat = len(self._found.sources) > 1
         for entry in scan.entries:
-            if not self._is_new(absolute(entry.file)):
+            if may_repeat and not self._is_new(absolute(entry.file)):
                 continue
             edited = scan.source.edits.get(entry.key)
             if edited is None:

@@ -269,7 +269,7 @@ class Importer(Generic[_Result]):
         self, jobs: list[ImportJob], parallel: ParallelMap | None, within: ImportJob | None
     ) -> Iterator[Outcome[_Result]]:
         if within:
-            jobs = [replace(job, key=f"{within.key}/{job.key}", source=within.source) for job in jobs]
+            jobs = [job._replace(key=f"{within.key}/{job.key}", source=within.source) for job in jobs]
         if parallel is None:
             return map(self.run, jobs)
         if parallel.executor:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
 from horsemat._base.errors import input_error
@@ -13,8 +13,7 @@ from .discovery import PathSource, Source, discover
 from .entries import Entry, FileEntry, ObjectEntry
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     entries: list[Entry]
     """The material files first, by key, and then the imported materials, in the order of their sources."""
     diagnostics: tuple[Diagnostic, ...]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._sources.entries import Entry
 
 
-@dataclass(frozen=True)
-class Variant:
+class Variant(NamedTuple):
     keywords: tuple[str, ...] = ()
     blend_mode: str | None = None
 

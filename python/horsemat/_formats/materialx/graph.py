@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -250,8 +250,7 @@ class Graph:
         modes = [self._text(node, f"{axis}addressmode", scope).getValueString() for axis in "uv"]
         if {"constant", "black"} & set(modes):
             self._context.note("approximated", "a constant border around an image becomes its clamped edge")
-        sampling = replace(
-            _sampling(self._input(node, "texcoord", scope)),
+        sampling = _sampling(self._input(node, "texcoord", scope))._replace(
             wrap=tuple(_WRAPS.get(mode, "clamp") for mode in modes),
             filter="nearest"
             if self._text(node, "filtertype", scope).getValueString() == "closest"

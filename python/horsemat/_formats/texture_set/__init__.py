@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .names import TextureSet
 
@@ -12,8 +11,7 @@ if TYPE_CHECKING:
     from horsemat._formats.import_context import ImportContext, PendingMaterial
 
 
-@dataclass(frozen=True)
-class TextureSetReader:
+class TextureSetReader(NamedTuple):
     texture_set: TextureSet
 
     def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:

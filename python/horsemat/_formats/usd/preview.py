@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import posixpath
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -164,8 +163,8 @@ class Network:
         modes = [str(_setting(shader, name, "repeat")) for name in ("wrapS", "wrapT")]
         if "black" in modes:
             self._context.note("approximated", "a black border around an image becomes its clamped edge")
-        sampling = replace(
-            self._sampling(shader.GetInput("st")), wrap=tuple(_WRAPS.get(m, "repeat") for m in modes)
+        sampling = self._sampling(shader.GetInput("st"))._replace(
+            wrap=tuple(_WRAPS.get(m, "repeat") for m in modes)
         )
         image, space = self._image(path), str(_setting(shader, "sourceColorSpace", "auto")).lower()
         if space not in ("raw", "srgb"):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 
 from horsemat import _native
 
@@ -26,7 +25,7 @@ def _plain_step(file: str, text: Callable[[], str]) -> Step:
 
 def _reflection(unit: CompileUnit) -> str:
     """Write a variant's reflection without this machine's paths, so that it is the same wherever it is built."""
-    reflection = unit.shader.reflection(**asdict(unit.variant))
+    reflection = unit.shader.reflection(**unit.variant._asdict())
     del reflection["shader"], reflection["includes"]
     return json.dumps(reflection, indent=2) + "\n"
 
@@ -35,12 +34,12 @@ def _stages_step(unit: CompileUnit, target: str, glsl_version: int | None) -> St
     tool = vendors.find_tool(target)
 
     def key() -> list[bytes]:
-        expanded = unit.shader.compile("source", **asdict(unit.variant))
+        expanded = unit.shader.compile("source", **unit.variant._asdict())
         settings = repr((target, glsl_version, tool and tool.identity())).encode()
         return [_native.call_for_bytes("compiler_version"), settings, *expanded.values()]
 
     def make() -> dict[str, bytes]:
-        stages = unit.shader.compile(target, glsl_version=glsl_version, **asdict(unit.variant))
+        stages = unit.shader.compile(target, glsl_version=glsl_version, **unit.variant._asdict())
         files = {f"{unit.name}.{stage}.{_SUFFIXES[target]}": code for stage, code in stages.items()}
         if tool:
             files |= {
