@@ -61,11 +61,11 @@ def with_pygfx(count: int, is_instanced: bool) -> float:
             else:
                 scene.add(alone := pygfx.Mesh(cube, material))
                 alone.local.matrix = matrix
-    camera, lamp = pygfx.PerspectiveCamera(30, 1), pygfx.DirectionalLight()
-    camera.local.z = lamp.local.z = 4.2
+    camera, light = pygfx.PerspectiveCamera(30, 1), pygfx.DirectionalLight()
+    camera.local.z = light.local.z = 4.2
     canvas = RenderCanvas(size=(256, 256), pixel_ratio=1)
     renderer = pygfx.WgpuRenderer(canvas, ppaa="none", pixel_filter="linear")
-    canvas.request_draw(lambda: renderer.render(scene.add(lamp), camera))
+    canvas.request_draw(lambda: renderer.render(scene.add(light), camera))
     return best_of(canvas.draw, 6)
 
 

@@ -1,6 +1,6 @@
 """Draws a benchmark library with pyrender: python peer.py LIBRARY OUT plain|tuned
 
-It keeps one context and one mesh, and has pyrender's 4x MSAA. pyrender has no image-based light, so it gets lamps.
+It keeps one context and one mesh, and has pyrender's 4x MSAA. pyrender has no image-based light, so it gets lights.
 Tuned, it loads maps at 512 px, on threads, ahead of the drawing.
 """
 

@@ -109,7 +109,7 @@ def layer_sweeps():
     steps, plain = (0, 0.2, 0.4, 0.7, 1), hm.Material
     maps = hm.presets.path / "textures"
     glass = plain(albedo=1, roughness=0.03, transmission=1, thickness=2)
-    lamp = {"environment": (0.03, 0.03, 0.03), "lights": [hm.DirectionalLight((1, -0.4, 0.5), intensity=5)]}
+    light = {"environment": (0.03, 0.03, 0.03), "lights": [hm.DirectionalLight((1, -0.4, 0.5), intensity=5)]}
     wall = hm.presets["brick"].instance(height=hm.Texture(maps / "brick_ao.jpg"))
     fine = {"transform": {"scale": (2, 2)}}
     grain = hm.presets["wood"].instance(
@@ -134,7 +134,7 @@ def layer_sweeps():
             "subsurface",
             steps,
             plain(albedo=(0.85, 0.6, 0.45), subsurface_color=(1, 0.4, 0.25), subsurface_radius=0.8),
-            **lamp,
+            **light,
         ),
         "parallax": sweep(
             "height_scale", (0, 0.02, 0.04, 0.07, 0.1), wall, shape="plane", camera=hm.Camera((1.2, 0.9, 1.1))
