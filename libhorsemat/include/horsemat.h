@@ -81,6 +81,7 @@ typedef struct hm_library { uint64_t id; } hm_library;         /* a folder of ma
 typedef struct hm_mesh { uint64_t id; } hm_mesh;
 typedef struct hm_environment { uint64_t id; } hm_environment; /* light from all around, prefiltered */
 typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes placed with their instances */
+typedef struct hm_boundary { uint64_t id; } hm_boundary;       /* the folders that a load may read */
 /* clang-format on */
 
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
@@ -241,7 +242,16 @@ typedef struct hm_load_desc {
        hold any material. */
     uint32_t lists_files;
     uint32_t reserved;
+    /* If this is not null, a file that lies outside it is an error and is not read, at a reload too. Give one
+       for any material that you did not write. */
+    hm_boundary boundary;
 } hm_load_desc;
+
+/* Creates a boundary around some folders or single files. Links are resolved, in these paths now and in each
+   file's before it is judged. The host's own files are always inside. */
+HM_API hm_status hm_boundary_create(hm_context *context, const char *const *paths, size_t count,
+                                    hm_boundary *boundary);
+HM_API hm_status hm_boundary_destroy(hm_context *context, hm_boundary boundary);
 
 /* ---- Shaders ----------------------------------------------------------------------------------------- */
 

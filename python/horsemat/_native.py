@@ -239,6 +239,9 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
     out = Struct("diagnostic")
     call("report_get", report, index, out)
     found = out.pointer
+    hint = text(found.hint)
+    if hint and text(found.code) == "outside-sources":
+        hint = hint.replace(f" {Path.cwd()}{os.sep}", " ")
     return Diagnostic(
         code=text(found.code) or "",
         severity=_SEVERITIES[found.severity],
@@ -247,7 +250,7 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
         line=found.line or None,
         column=found.column or None,
         pointer=text(found.pointer),
-        hint=text(found.hint),
+        hint=hint,
         source_line=text(found.source_line),
         replacement=text(found.replacement),
     )

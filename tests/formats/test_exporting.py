@@ -193,7 +193,7 @@ def test_a_name_stays_text(to):
 def test_custom_shaders_and_parents_travel_with_a_library():
     assert hm.convert(ROOT / "examples/shaders", "out").ok
     write("in/child.material.json", {"parent": "../out/rim.material.json", "metadata": {"by": "me"}})
-    assert hm.convert("in", "moved").ok and hm.validate("moved").ok
+    assert hm.convert("in", "moved", allow="out").ok and hm.validate("moved").ok
     for key, original in hm.Library(ROOT / "examples/shaders").items():
         copy = hm.load(f"out/{key}.material.json")
         assert Path.cwd() in Path(copy.shader).parents and difference(original, copy) == 0

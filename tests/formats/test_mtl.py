@@ -97,8 +97,8 @@ def test_other_image_formats_become_png(suffix):
 
 
 def test_a_file_that_is_no_image_is_never_copied():
-    write("secret.txt", "password")
-    report = hm.convert(write("in/a.mtl", "newmtl m\nmap_Kd ../secret.txt"), "out")
+    write("in/secret.txt", "password")
+    report = hm.convert(write("in/a.mtl", "newmtl m\nmap_Kd secret.txt"), "out")
     assert codes(report) == ["unreadable-image"] and [each.name for each in report.outputs] == [
         "m.material.json"
     ]

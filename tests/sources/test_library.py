@@ -32,7 +32,7 @@ def test_links_that_multiply_are_refused():
         Path(f"d{level}").mkdir()
         for name in "ab":
             Path(f"d{level}/{name}").symlink_to(f"../d{level + 1}")
-    assert {found.code for found in hm.validate("d0", fast=True).diagnostics} == {"limit-exceeded"}
+    assert {found.code for found in hm.validate("d0", fast=True, allow=".").diagnostics} == {"limit-exceeded"}
 
 
 def test_load_points_to_library_for_a_folder():

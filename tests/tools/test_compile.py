@@ -221,7 +221,8 @@ def test_a_users_file_is_overwritten_only_by_force(sources):
 @pytest.mark.parametrize("builder", ["make", "ninja"])
 def test_a_depfile_serves_make_and_ninja(sources, builder):
     command = (
-        f"{sys.executable} -m horsemat compile 'src/sub/b c.matershader' -o out --target spirv --depfile b.d"
+        f"{sys.executable} -m horsemat compile 'src/sub/b c.matershader' -o out --target spirv"
+        " --allow src --depfile b.d"
     )
     write("Makefile", f"out/b\\ c.frag.spv:\n\t{command}\n-include b.d\n")
     outputs = " ".join(f"out/b$ c.{suffix}" for suffix in ("vert.spv", "frag.spv", "reflect.json"))

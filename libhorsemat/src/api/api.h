@@ -38,6 +38,7 @@ typedef enum handle_kind {
     HANDLE_MESH,
     HANDLE_ENVIRONMENT,
     HANDLE_SCENE,
+    HANDLE_BOUNDARY,
 } handle_kind;
 
 /* Evaluates `call` with the context's lock held. */

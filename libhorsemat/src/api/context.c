@@ -76,8 +76,8 @@ hm_status api_leave(hm_context *context, hm_status status) {
 }
 
 void api_fail_handle(handle_kind kind, uint64_t id) {
-    static const char *const NAMES[] = {"blob",     "report",  "shader", "texture",     "material",
-                                        "instance", "library", "mesh",   "environment", "scene"};
+    static const char *const NAMES[] = {"blob",    "report", "shader",      "texture", "material", "instance",
+                                        "library", "mesh",   "environment", "scene",   "boundary"};
     status_set_message("the %s handle is %s", NAMES[kind],
                        id ? "destroyed, or of another context or kind" : "null");
 }

@@ -1,5 +1,8 @@
 #include "api/loading.h"
 
+#include "core/path.h"
+#include "shader/builtin.h"
+
 hm_status loading_begin(loading *loading, hm_context *context, const hm_load_desc *given,
                         const char *unnamed) {
     hm_load_desc *desc = &loading->desc;
@@ -12,9 +15,17 @@ hm_status loading_begin(loading *loading, hm_context *context, const hm_load_des
     REQUIRE(desc->path);
     for (uint32_t i = 0; i < desc->include_path_count; i++)
         REQUIRE(desc->include_paths && desc->include_paths[i]);
+    boundary *limit = pool_get(&context->handles, HANDLE_BOUNDARY, desc->boundary.id);
+    if (desc->boundary.id && !limit)
+        return FAIL_HANDLE(HANDLE_BOUNDARY, desc->boundary.id);
 
-    loader_init(&loading->loader, &context->assets, desc, shared);
-    return HM_OK;
+    loader *loader = &loading->loader;
+    loader_init(loader, &context->assets, desc, limit, shared);
+    if (desc->text || builtin_is_shader(desc->path) ||
+        boundary_check(limit, desc->path, path_name(desc->path), (place){.file = desc->path},
+                       &loader->report))
+        return HM_OK;
+    return loading_end(loading, NULL);
 }
 
 hm_status loading_end(loading *loading, void *loaded) {
@@ -23,4 +34,21 @@ hm_status loading_end(loading *loading, void *loaded) {
     if (status != HM_OK)
         object_release(loaded);
     return status;
+}
+
+static hm_status create_boundary(hm_context *context, const char *const *paths, size_t count,
+                                 hm_boundary *out) {
+    REQUIRE(out);
+    for (size_t i = 0; i < count; i++)
+        REQUIRE(paths && paths[i]);
+    return api_add(context, HANDLE_BOUNDARY, boundary_create(&context->host, paths, count), &out->id);
+}
+
+hm_status hm_boundary_create(hm_context *context, const char *const *paths, size_t count,
+                             hm_boundary *boundary) {
+    return LOCKED(context, create_boundary(context, paths, count, boundary));
+}
+
+hm_status hm_boundary_destroy(hm_context *context, hm_boundary boundary) {
+    return api_destroy(context, HANDLE_BOUNDARY, boundary.id);
 }

@@ -26,8 +26,8 @@ static bool drop_if_unused(void *value, void *user) {
 
 shader *assets_shader(assets *assets, const char *path, include_paths paths, report *report) {
     if (builtin_is_shader(path))
-        paths.count = 0;
-    uint64_t key = hash_string(0, path);
+        paths = (include_paths){0};
+    uint64_t key = hash_string(paths.boundary ? paths.boundary->hash : 0, path);
     for (size_t i = 0; i < paths.count; i++)
         key = hash_string(key, paths.folders[i]);
     shader *known = map_get(&assets->shaders, key);

@@ -77,6 +77,12 @@ static hm_status visit(void *user, const char *name) {
     arena arena = {.host = walk->library->base.host};
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
     os_file_info info = os_stat(path);
+    bool is_opened = info.kind == OS_FOLDER || path_has_suffix(name, MATERIAL_SUFFIX);
+    if (info.is_link && is_opened &&
+        !boundary_check(walk->loader->boundary, path, name, (place){.file = path}, &walk->loader->report)) {
+        arena_free(&arena);
+        return HM_OK;
+    }
     if (info.kind == OS_FOLDER)
         walk_folder(&(folder_walk){walk->library, walk->loader, path, key, walk->root, info.identity, walk,
                                    walk->depth + 1, walk->visits});

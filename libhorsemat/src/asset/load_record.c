@@ -6,6 +6,7 @@
 static void finalize(void *self) {
     load_record *record = self;
     object_release(record->shader);
+    object_release(record->boundary);
     host_free(record->base.host, record->documents.items);
     host_free(record->base.host, record->textures.items);
     arena_free(&record->arena);
@@ -22,6 +23,7 @@ load_record *load_record_create(loader *loader, const char *path, const char *te
         return NULL;
     arena *arena = &record->arena;
     *arena = (struct arena){.host = record->base.host};
+    record->boundary = object_retain(loader->boundary);
     path = files_stable_path(arena, path);
     size_t count = loader->include_paths.count;
     const char **folders = count ? arena_alloc(arena, count * sizeof *folders) : NULL;

@@ -8,7 +8,8 @@
 typedef struct load_record {
     object base;
     arena arena;
-    hm_load_desc desc; /* with absolute paths */
+    hm_load_desc desc;  /* with absolute paths */
+    boundary *boundary; /* a strong reference, or NULL */
     dependencies documents, textures;
     shader *shader; /* a strong reference */
     /* Only the watcher's thread uses this. */

@@ -15,12 +15,14 @@ static const char *find_marked_root(arena *arena, const char *here) {
     return NULL;
 }
 
-void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, report *shared) {
+void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, boundary *boundary,
+                 report *shared) {
     const host *host = assets->host;
     *loader = (struct loader){.assets = assets,
                               .is_root_given = desc->root != NULL,
                               .is_from_file = !desc->text,
-                              .include_paths = {desc->include_paths, desc->include_path_count},
+                              .include_paths = {desc->include_paths, desc->include_path_count, boundary},
+                              .boundary = boundary,
                               .uses_placeholder = desc->missing_texture == HM_MISSING_TEXTURE_MAGENTA,
                               .shared = shared,
                               .guess_budget = PATH_GUESS_BUDGET,
@@ -70,12 +72,25 @@ static place place_of(const reference *reference) {
     return json_place(reference->json, reference->node);
 }
 
+/* Returns the path under `folder` that a reference most likely meant, but none outside the boundary. */
+static const char *guess_path(loader *loader, const char *folder, const char *path) {
+    arena *arena = &loader->arena;
+    const char *nearest = path_nearest(arena, folder, path, &loader->guess_budget);
+    return nearest && boundary_allows(loader->boundary, arena, path_join(arena, folder, nearest)) ? nearest
+                                                                                                  : NULL;
+}
+
+static bool check_boundary(loader *loader, const reference *reference, const char *found) {
+    return boundary_allows(loader->boundary, &loader->arena, found) ||
+           boundary_check(loader->boundary, found, reference->path, place_of(reference), &loader->report);
+}
+
 static void hint_at_missing(loader *loader, const reference *reference) {
     report *report = &loader->report;
     const char *const *folders = reference->folders, *path = reference->path;
-    const char *nearest = path_nearest(&loader->arena, folders[0], path, &loader->guess_budget);
+    const char *nearest = guess_path(loader, folders[0], path);
     if (!nearest && folders[1])
-        nearest = path_nearest(&loader->arena, folders[1], path, &loader->guess_budget);
+        nearest = guess_path(loader, folders[1], path);
     const char *error = os_stat(path_join(&loader->arena, folders[0], path)).error;
     if (error)
         report_hint(report, "the system says: %s", error);
@@ -101,6 +116,8 @@ static bool check_case(loader *loader, const reference *reference, const char *f
     if (!spelt || strcmp(spelt, reference->path) == 0 ||
         os_stat(path_join(&loader->arena, folder, spelt)).kind != OS_FILE)
         return false;
+    if (!check_boundary(loader, reference, path_join(&loader->arena, folder, spelt)))
+        return true;
     bool uses_placeholder = reference->missing == DIAGNOSTIC_TEXTURE_STAND_IN;
     report_add(&loader->report, uses_placeholder ? reference->missing : DIAGNOSTIC_PATH_CASE,
                place_of(reference), "\"%s\" differs in letter case from the file on disk", reference->path);
@@ -139,6 +156,8 @@ const char *loader_resolve(loader *loader, const json *json, const cJSON *node, 
         const char *found = path_join(arena, folders[i], path);
         if (files_stat(loader->assets->host, found).kind != OS_FILE)
             continue;
+        if (!check_boundary(loader, &reference, found))
+            return NULL;
         if (path_case_is_ignored(arena, folders[i], path) && check_case(loader, &reference, folders[i]))
             return NULL;
         check_portability(loader, &reference, found);

@@ -68,7 +68,7 @@ static void reload(watcher *watcher, assets *own, struct swap swap) {
     bool has_names = assets_retain_named_textures(own, watcher->assets);
     os_monitor_leave(watcher->lock);
     loader loader;
-    loader_init(&loader, own, desc, NULL);
+    loader_init(&loader, own, desc, swap.record->boundary, NULL);
     swap.fresh = has_names ? load_material(&loader, desc->path, desc->text) : NULL;
     const shader *old = swap.record->shader, *fresh = swap.fresh ? swap.fresh->settings.shader : old;
     if (fresh->hash != old->hash)

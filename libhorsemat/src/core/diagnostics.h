@@ -102,6 +102,9 @@
     X(PATH_OUTSIDE_LIBRARY, "path-outside-library", WARNING, INVALID_DATA, \
       "A path leaves the library's root, so a copy of the library would lack the file.", \
       "Move the file in, or put horsemat.toml in a folder that holds both.") \
+    X(OUTSIDE_SOURCES, "outside-sources", ERROR, NOT_FOUND, \
+      "A path or a link in a source leads to a file that the command was not given, so it was not read.", \
+      "Move the file in or, if you trust the source, pass --allow with the file's folder.") \
     X(PARENT_CYCLE, "parent-cycle", ERROR, INVALID_DATA, \
       "A material is its own ancestor.", \
       "Remove one \"parent\" from the chain in the message.") \
@@ -177,6 +180,9 @@
     X(INVALID_CONFIG, "invalid-config", ERROR, INVALID_DATA, \
       "The house rules, or the schema that they name, cannot be used.", \
       "Change the file as the message says.") \
+    X(UNMATCHED_OVERRIDE, "unmatched-override", WARNING, INVALID_DATA, \
+      "A path in the house rules' overrides matches no file, so its settings apply to nothing.", \
+      "Correct the path, which is relative to the rules' file, or remove it.") \
     X(TEXTURE_TOO_LARGE, "texture-too-large", ERROR, INVALID_DATA, \
       "A texture has a side longer than the house rule max_texture_size.", \
       "Shrink it, or raise the limit for its folder.") \
@@ -217,8 +223,20 @@
       "A file among the sources became part of no material.", \
       "If it is a map, rename it or add a pattern for its name.") \
     X(OUTPUT_EXISTS, "output-exists", ERROR, IO, \
-      "A different file is where a conversion would write, so it was left alone.", \
-      "Pass --force to overwrite it, or choose another folder.") \
+      "A source, or a file that did not come from this source, is where an output would go. It was left alone.", \
+      "Choose another folder. --force replaces the file, unless it is a source.") \
+    X(EDIT_CONFLICT, "edit-conflict", ERROR, INVALID_DATA, \
+      "An output was edited, and its source has since changed the same thing. The edit stays.", \
+      "Pass --keep-edits to settle on the edit, or --force to take the source's.") \
+    X(EDIT_ADOPTED, "edit-adopted", WARNING, INVALID_DATA, \
+      "An output has no record, and differs from its source. The differences are kept as edits.", \
+      "To take the source's instead, delete the file and convert again.") \
+    X(EDIT_REPLACED, "edit-replaced", WARNING, INVALID_DATA, \
+      "--force replaced an edit with the source's version, and kept the old file as a backup.", \
+      "Delete the backup once you no longer need it.") \
+    X(STALE_OUTPUT, "stale-output", WARNING, INVALID_DATA, \
+      "An output came from a source that is gone.", \
+      "--prune removes it, unless it has been edited or is still in use.") \
     X(WRITE_FAILED, "write-failed", ERROR, IO, \
       "A file could not be written.", \
       "The message names the cause, such as a read-only file or a full disk.") \

@@ -18,6 +18,7 @@ typedef struct os_file_info {
     int64_t modified;  /* in seconds */
     const char *error; /* why the file could not be examined, unless it is simply absent */
     bool may_be_stale; /* the stamp can stay the same through a change */
+    bool is_link;      /* the path's last component is a symbolic link */
 } os_file_info;
 
 /* Describes a file, following symbolic links. */
@@ -42,6 +43,9 @@ void os_touch_file(const char *path);
 void os_remove_file(const char *path);
 
 const char *os_current_folder(arena *arena);
+
+/* Returns the absolute path of an existing file with every link resolved, or NULL. */
+const char *os_real_path(arena *arena, const char *path);
 
 /* ---- Threads and processes ---- */
 

@@ -41,11 +41,12 @@ static hm_status fail_with_errno(void) {
 
 os_file_info os_stat(const char *path) {
     struct stat status;
-    if (stat(path, &status) != 0)
+    bool is_found = lstat(path, &status) == 0, is_link = is_found && S_ISLNK(status.st_mode);
+    if (!is_found || (is_link && stat(path, &status) != 0))
         return (os_file_info){.error = errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno)};
     const int64_t change[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
                               status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL};
+    os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL, .is_link = is_link};
     if (S_ISDIR(status.st_mode))
         info.kind = OS_FOLDER;
     info.identity = hash_number(status.st_dev, status.st_ino);
@@ -168,6 +169,11 @@ void os_remove_file(const char *path) {
 const char *os_current_folder(arena *arena) {
     char path[PATH_MAX];
     return getcwd(path, sizeof path) ? arena_string(arena, path) : ".";
+}
+
+const char *os_real_path(arena *arena, const char *path) {
+    char real[PATH_MAX];
+    return realpath(path, real) ? arena_string(arena, real) : NULL;
 }
 
 struct os_monitor {

@@ -80,8 +80,11 @@ static bool may_open(includer *includer, const open_file *file, place place) {
 static void report_missing(includer *includer, const open_file *from, const char *name, place place) {
     report_add(includer->report, DIAGNOSTIC_MISSING_INCLUDE, place, "cannot find \"%s\"", name);
     size_t budget = PATH_GUESS_BUDGET;
-    const char *nearest =
-        path_nearest(includer->arena, path_folder(includer->arena, from->path), name, &budget);
+    arena *arena = includer->arena;
+    const char *folder = path_folder(arena, from->path),
+               *nearest = path_nearest(arena, folder, name, &budget);
+    if (nearest && !boundary_allows(includer->paths.boundary, arena, path_join(arena, folder, nearest)))
+        nearest = NULL;
     names_guess guess = {.written = name};
     for (const builtin_file *file = builtin_files(); file->path; file++)
         names_guess_offer(&guess, file->path + strlen(BUILTIN_FOLDER "/"));
@@ -98,6 +101,8 @@ static void include(includer *includer, const open_file *from, const char *name,
         report_missing(includer, from, name, place);
         return;
     }
+    if (!builtin_find(path) && !boundary_check(includer->paths.boundary, path, name, place, includer->report))
+        return;
     open_file file = {path, identity_of(includer, path), from, from->depth + 1, false};
     const source *holder = map_get(&includer->once, file.identity);
     if (holder == out || holder == includer->common || !may_open(includer, &file, place))

@@ -2,6 +2,7 @@
    inside an #ifdef that turns out false. */
 #pragma once
 
+#include "core/boundary.h"
 #include "core/text_file.h"
 #include "shader/source.h"
 
@@ -11,6 +12,7 @@ enum { INCLUDE_MAX_DEPTH = 32, INCLUDE_MAX_COUNT = 4096, INCLUDE_MAX_LINES = 200
 typedef struct include_paths {
     const char *const *folders;
     size_t count;
+    const boundary *boundary; /* that every include must lie inside; may be NULL */
 } include_paths;
 
 /* Describes a file that was read, or one that would have been read had it existed. */

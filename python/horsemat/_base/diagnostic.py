@@ -73,6 +73,7 @@ def with_display_paths(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
             each,
             file=each.file.removeprefix(here),
             message=each.message if here == os.sep else each.message.replace(here, ""),
+            hint=each.hint and (each.hint if here == os.sep else each.hint.replace(here, "")),
         )
         for each in diagnostics
     ]

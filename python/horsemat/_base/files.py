@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
-from collections.abc import Container, Iterable
+import time
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -44,9 +45,23 @@ def absolute(path: StrPath) -> str:
     return os.path.abspath(path)  # noqa: PTH100 (Path's own keeps them)
 
 
+def tidy_path(path: StrPath) -> str:
+    """Make a path absolute and free of ".." steps, but still name the same file, even where a step follows a link."""
+    plain = absolute(path)
+    if ".." not in os.fspath(path) or os.path.realpath(plain) == os.path.realpath(path):
+        return plain
+    return os.path.realpath(path)
+
+
 def is_inside(path: StrPath, folder: StrPath) -> bool:
     """Tell whether a path lies under a folder, by their text alone."""
     return absolute(path).startswith(absolute(folder).rstrip(os.sep) + os.sep)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Yield the folders that hold an absolute path, the nearest first."""
+    while (folder := os.path.dirname(path)) != path:  # noqa: PTH120 (called for each file)
+        yield (path := folder)
 
 
 def display_path(path: StrPath) -> str:
@@ -77,6 +92,14 @@ def file_stamp(path: StrPath) -> Stamp:
     except (OSError, ValueError):
         return ()
     return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+
+
+def settled_stamp(path: StrPath) -> Stamp:
+    """Return a file's stamp, but an empty one if it changed so lately that another change might not show."""
+    stamp = file_stamp(path)
+    changed = stamp[2] if stamp else 0
+    tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some file systems keep only seconds
+    return stamp if time.time_ns() - changed > tick else ()
 
 
 def content_hash(path: StrPath) -> str:

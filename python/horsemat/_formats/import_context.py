@@ -5,20 +5,21 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, input_error
-from horsemat._base.files import StrPath, absolute, display_path, is_inside
+from horsemat._base.files import StrPath, absolute, display_path, tidy_path
 from horsemat._base.location import Location, Place
+from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._model.image_files import LFS_SIGNATURE
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
 
+from .file_search import is_as_written, search
 from .options import ConvertOptions
 from .source_image import SourceImage
 
@@ -32,8 +33,6 @@ MAX_TEXT_SIZE = 256 << 20
 MAX_BINARY_SIZE = 2048 << 20
 
 _TILE = re.compile(r"<UDIM>|%\(UDIM\)d|<UVTILE>", re.IGNORECASE)
-# Where a texture is sought when its path leads nowhere, as an artist's absolute path does on another machine.
-_TEXTURE_FOLDERS = (".", "textures", "tex", "maps", "images", "../textures", "../materials/textures", "..")
 
 
 @dataclass(frozen=True)
@@ -71,14 +70,6 @@ class HasUdimTiles(Exception):
         self.tiles = tiles
 
 
-def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
-def _folded(name: str) -> str:
-    return _composed(name).casefold()
-
-
 def _tile_name(found: re.Match[str], tile: int) -> str:
     row, column = divmod(tile - 1001, 10)
     return f"u{column + 1}_v{row + 1}" if found[0].upper() == "<UVTILE>" else str(tile)
@@ -88,15 +79,22 @@ class ImportContext:
     """The state of reading one source."""
 
     def __init__(
-        self, path: Path, options: ConvertOptions | None = None, archive: UnpackedArchive | None = None
+        self,
+        path: Path,
+        options: ConvertOptions | None = None,
+        boundary: Boundary | None = None,
+        archive: UnpackedArchive | None = None,
     ) -> None:
         """Start on a source. One in an unpacked `archive` sees no file outside that, and keeps none open inside."""
         self.path = path
         self.options = options or ConvertOptions()
+        self.boundary = Boundary([os.path.realpath(archive.folder)]) if archive else boundary
         self._archive = archive
         self.diagnostics: list[Diagnostic] = []
         self.used: set[str] = set()
         """The absolute paths of the files that it refers to."""
+        self.searches: dict[tuple[str, str], str | None] = {}
+        """What was found for each path that does not name a file as it stands, by its folder and its text."""
         self.material: PendingMaterial | None = None
         self.tile: int | None = None
         self.locate: Callable[[str], Place] | None = None
@@ -104,7 +102,6 @@ class ImportContext:
         self.image_places: dict[SourceImage, Place] = {}
         """Where the material that is being read names each of its images."""
         self._images: dict[Any, SourceImage] = {}
-        self._listings: dict[Path, dict[str, list[str]]] = {}
 
     @contextlib.contextmanager
     def inside(self, path: Path) -> Iterator[None]:
@@ -170,66 +167,71 @@ class ImportContext:
             raise self.error("this is UTF-16 or not text at all", "save it as UTF-8", "invalid-encoding")
         return text
 
-    def _listing(self, folder: Path) -> dict[str, list[str]]:
-        if folder not in self._listings:
-            self._listings[folder] = {}
-            with contextlib.suppress(OSError, ValueError):
-                for name in sorted(os.listdir(folder)):  # noqa: PTH208 (names are wanted)
-                    self._listings[folder].setdefault(_folded(name), []).append(name)
-        return self._listings[folder]
-
-    def _find_ignoring_case(self, folder: Path, written: str) -> Path | None:
-        """Find the one file whose path differs at most in letter case, or in how its accents are composed."""
-        for step in PurePosixPath(written).parts:
-            names = self._listing(folder).get(_folded(step), [])
-            is_exact = step in ("/", "..", *names)
-            if not is_exact and len(names) != 1:
-                return None
-            folder /= step if is_exact else names[0]
-        return folder if os.path.isfile(folder) else None  # noqa: PTH113 (never raises)
-
     def _search(self, folder: Path, written: str) -> Path | None:
-        name = PurePosixPath(written).name
-        tries = (written, *(f"{each}/{name}" for each in _TEXTURE_FOLDERS))
-        found = filter(None, (self._find_ignoring_case(folder, each) for each in tries))
-        return next(
-            (each for each in found if not self._archive or is_inside(each, self._archive.folder)), None
-        )
+        found = search(folder, written, self.boundary)
+        if found and self._archive and not self.may_read(found):
+            # An archive stands alone, so a path out of it is one from its author's machine.
+            found = search(folder, f"absent/{found.name}", self.boundary)
+            return found if found and self.may_read(found) else None
+        if not found or not is_as_written(found, folder, written):
+            self.searches[tidy_path(folder), written] = tidy_path(found) if found else None
+        return found
 
-    def find(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> Path | None:
-        """Find the file that a source means by a path. A URL is never fetched."""
-        path = written.replace("\\", "/")
-        folder = folder or self.path.parent
-        found = None if re.match(r"\w\w+://", path) else self._search(folder, path)
-        if found and _composed(absolute(found)) != _composed(absolute(folder / path)):
+    def await_file(self, path: str) -> None:
+        """Note that a file is absent, and that the source would read otherwise if it were there."""
+        self._search(self.path.parent, os.path.relpath(path, self.path.parent))
+
+    def may_read(self, path: StrPath) -> bool:
+        return not self.boundary or self.boundary.allows(path)
+
+    def refusal(self, path: StrPath, written: str, **place: Unpack[Place]) -> InputError:
+        """Make the exception for a file that lies outside the boundary."""
+        hint = "unpack the archive, and pass the folder" if self._archive else outside_advice(path)
+        return self.error(f'"{written}" leads outside the sources', hint, "outside-sources", **place)
+
+    def _accept(self, found: Path, folder: Path, written: str, place: Place) -> None:
+        if not is_as_written(found, folder, written):
             self.note(
                 "path-guessed", f'"{written}" is taken to be "{os.path.relpath(found, folder)}"', **place
             )
+        self.used.add(tidy_path(found))
+
+    def find(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> Path | None:
+        """Find the file that a source means by a path, and raise if that lies outside the boundary."""
+        folder = folder or self.path.parent
+        found = self._search(folder, written)
+        if found and not self.may_read(found):
+            raise self.refusal(found, written, **place)
         if found:
-            self.used.add(absolute(found))
+            self._accept(found, folder, written, place)
         return found
 
     def image(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> SourceImage:
         """Find the image that a source means by a path. One that is missing is reported, and still returned."""
         folder = folder or self.path.parent
-        written = self.fill_in_tile(written, lambda each: self._search(folder, each.replace("\\", "/")))
-        path = self.find(written, folder, **place)
-        if path:
+        written = self.fill_in_tile(written, lambda each: self._search(folder, each))
+        path = self._search(folder, written)
+        if path and self.may_read(path):
+            self._accept(path, folder, written, place)
             return self.image_at(path, **place)
         name = re.split(r"[/\\]", written)[-1]
+        if path:
+            self.diagnostics += self.refusal(path, written, **place).diagnostics
+            return self._images.setdefault((folder, written), SourceImage(name))
         is_garbled = re.search("[\udc80-\udcff]", written)
         hint = (
             "save this file as UTF-8"
             if is_garbled
-            else "the material keeps its reference; supply it, and convert again with --force"
+            else "the material keeps its reference; supply the file, and convert again"
         )
         self.note("missing-texture", f'cannot find the texture "{written}"', hint, **place)
-        return self._images.setdefault((folder, written), SourceImage(name, expected=folder / written))
+        expected = None if self._archive else folder / written
+        return self._images.setdefault((folder, written), SourceImage(name, expected=expected))
 
     def image_at(self, path: Path, **place: Unpack[Place]) -> SourceImage:
         """Open an image whose path is known."""
-        self.used.add(absolute(path))
-        key = Path(absolute(path))
+        key = Path(tidy_path(path))
+        self.used.add(str(key))
         if key not in self._images:
             if self._archive:
                 self._images[key] = SourceImage(path.name, data=self.contents(path, MAX_BINARY_SIZE))

@@ -122,10 +122,7 @@ class SourceImage:
 
     @functools.cached_property
     def damage(self) -> str | None:
-        """What is wrong with it, if it does not end as its format does and cannot be decoded.
-
-        A file that is only copied is never decoded otherwise.
-        """
+        """What is wrong with it, by a quick check: it is decoded only if it does not end as its format does."""
         try:
             if self.path:
                 with self.path.open("rb") as file:

@@ -115,9 +115,7 @@ def encode_texture(
     own = source.suffix or ""
     wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
     is_same_format = wanted == own and own in allowed_suffixes and not options.is_for_gpu
-    if is_same_format and not options.max_size:
-        return own, None
-    image = source.decode()
+    image = source.decode()  # even if it is only copied, so that nothing but an image ever is
     ratio = min((options.max_size or math.inf) / max(image.size), 1)
     if is_same_format and ratio == 1:
         return own, None

@@ -11,6 +11,8 @@ from horsemat import _native
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path, is_folder
 
+from .boundary import Boundary
+
 MissingTexture = Literal["error", "magenta"]
 
 
@@ -22,6 +24,8 @@ class LoadOptions:
     root: Path | None = None
     include_paths: tuple[Path, ...] = ()
     missing_texture: MissingTexture = "error"
+    boundary: Boundary | None = None
+    """What a batch command may read. Without one, any file may be."""
 
     @classmethod
     def from_arguments(
@@ -59,5 +63,6 @@ class LoadOptions:
             include_path_count=len(self.include_paths),
             missing_texture=_native.choice("missing_texture", self.missing_texture),
             report=report,
+            boundary=self.boundary and self.boundary.handle,
             **fields,
         )

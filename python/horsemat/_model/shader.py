@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from horsemat import _native
 from horsemat._base.files import StrPath, as_list, as_path
 
+from .load_options import LoadOptions
 from .shader_info import Parameter, ShaderInfo
 
 _T = TypeVar("_T")
@@ -27,16 +28,12 @@ class Shader:
     """
 
     def __init__(self, source: StrPath, *, include_paths: Iterable[StrPath] = ()) -> None:
-        self._include_paths = [as_path(each).absolute() for each in as_list(include_paths)]
+        self._load(LoadOptions.from_arguments(include_paths=include_paths).at(as_path(source)))
+
+    def _load(self, options: LoadOptions) -> None:
+        self._include_paths = options.include_paths
         with _native.reporting([]) as report:
-            desc = _native.Struct(
-                "load_desc",
-                path=as_path(source),
-                include_paths=self._include_paths,
-                include_path_count=len(self._include_paths),
-                report=report,
-            )
-            self._handle = _native.create("shader", "shader_load", desc)
+            self._handle = _native.create("shader", "shader_load", options.desc(report))
 
     @functools.cached_property
     def _info(self) -> ShaderInfo:
@@ -136,12 +133,19 @@ def reflect(shader: _native.Handle) -> ShaderInfo:
     return info
 
 
+def load_shader(options: LoadOptions) -> Shader:
+    """Load the shader at `options.path`, within their boundary."""
+    shader = Shader.__new__(Shader)
+    shader._load(options)
+    return shader
+
+
 def info_of(shader: Shader) -> ShaderInfo:
     return shader._info
 
 
 def include_paths_of(shader: Shader) -> tuple[Path, ...]:
-    return tuple(shader._include_paths)
+    return shader._include_paths
 
 
 @functools.cache

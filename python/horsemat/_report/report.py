@@ -4,17 +4,29 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.text import plural
+
+
+class MaterialOutputs(NamedTuple):
+    """The files that stand for one material in an output folder, whether just written or up to date."""
+
+    key: str
+    source: str
+    outputs: tuple[Path, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"key": self.key, "source": self.source, "outputs": list(map(str, self.outputs))}
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Report:
     """What a run over many files found, the `outputs` that it wrote, and those that were `up_to_date`.
 
-    `stages` names the checks that a validation ran. It shows as a table in Jupyter.
+    `materials` tells which files each source gave, `removed` what was pruned, and `stages` which checks a validation
+    ran. It shows as a table in Jupyter.
 
     >>> report = hm.validate("materials/")
     >>> if not report.ok:
@@ -26,7 +38,8 @@ class Report:
     outputs: tuple[Path, ...] = ()
     up_to_date: tuple[Path, ...] = ()
     stages: tuple[str, ...] = ()
-    strict: bool = False
+    removed: tuple[Path, ...] = ()
+    materials: tuple[MaterialOutputs, ...] = ()
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
@@ -38,8 +51,8 @@ class Report:
 
     @property
     def ok(self) -> bool:
-        """Whether there is no error and, if the report is `strict`, no warning."""
-        return not self.errors and not (self.strict and self.warnings)
+        """Whether there is no error."""
+        return not self.errors
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--format json` prints."""
@@ -47,6 +60,8 @@ class Report:
             "version": 1,
             "summary": {"files": self.file_count, "errors": len(self.errors), "warnings": len(self.warnings)},
             **({"stages": list(self.stages)} if self.stages else {}),
+            **({"materials": [each.to_dict() for each in self.materials]} if self.materials else {}),
+            **({"removed": list(map(str, self.removed))} if self.removed else {}),
             "diagnostics": [each.to_dict() for each in self.diagnostics],
         }
 
@@ -73,8 +88,6 @@ class Report:
 def summary_lines(report: Report) -> list[str]:
     """Say which stages ran, if any, and count the files and the diagnostics."""
     counts = [plural(len(report.errors), "error"), plural(len(report.warnings), "warning")]
-    if report.strict and report.warnings:
-        counts[1] += " (strict)"
     if notes := len(report.diagnostics) - len(report.errors) - len(report.warnings):
         counts.append(plural(notes, "note"))
     totals = f"{plural(report.file_count, 'file')}: {', '.join(counts)}"

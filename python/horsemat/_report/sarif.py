@@ -10,10 +10,12 @@ from urllib.parse import quote
 
 from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.files import display_path
 from horsemat._base.text import printable
 
 from .catalog import code_table
+
+_MAX_RESULTS = 25_000  # GitHub rejects a run with more, and shows only the first 5,000 by severity
+_SEVERITIES = ("error", "warning", "info")
 
 
 def _level(severity: str) -> str:
@@ -26,11 +28,8 @@ def _sarif_text(words: str) -> dict[str, str]:
 
 
 def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:
-    path = Path(display_path(each.file))
-    if path.is_absolute():
-        artifact = {"uri": path.as_uri()}
-    else:
-        artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": "SRCROOT"}
+    path = Path(os.path.relpath(each.file or "."))
+    artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": "SRCROOT"}
     physical: dict[str, Any] = {"artifactLocation": artifact}
     if each.line:
         physical["region"] = {"startLine": each.line}
@@ -49,7 +48,8 @@ def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:
 
 
 def sarif_log(diagnostics: Sequence[Diagnostic], file_count: int, stages: Sequence[str]) -> dict[str, Any]:
-    codes = sorted({each.code for each in diagnostics})
+    listed = sorted(diagnostics, key=lambda each: _SEVERITIES.index(each.severity))[:_MAX_RESULTS]
+    codes = sorted({each.code for each in listed})
     rules = [
         {
             "id": code,
@@ -61,10 +61,14 @@ def sarif_log(diagnostics: Sequence[Diagnostic], file_count: int, stages: Sequen
     ]
     run = {
         "tool": {"driver": {"name": "horsemat", "semanticVersion": _native.VERSION, "rules": rules}},
-        "originalUriBaseIds": {"SRCROOT": {"uri": Path.cwd().as_uri().removesuffix("/") + "/"}},
+        "originalUriBaseIds": {"SRCROOT": {"description": {"text": "The folder in which horsemat ran."}}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each, codes) for each in diagnostics],
-        "properties": {"files": file_count, "stages": list(stages)},
+        "results": [_sarif_result(each, codes) for each in listed],
+        "properties": {
+            "files": file_count,
+            "stages": list(stages),
+            "omittedResults": len(diagnostics) - len(listed),
+        },
     }
     schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}

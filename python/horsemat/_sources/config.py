@@ -216,12 +216,18 @@ def _read(path: Path, diagnostics: list[Diagnostic]) -> Config | None:
 class Configs:
     """Finds each file's house rules: those that are `given`, and otherwise the nearest above it."""
 
-    def __init__(self, given: StrPath | None = None) -> None:
+    def __init__(self, given: StrPath | None = None, *, strict: bool = False) -> None:
+        self.strict = strict
+        """Whether warnings are errors in every file, whatever its rules say."""
         self.diagnostics: list[Diagnostic] = []
         self._given = (
             None if given is None else _read(Path(absolute(as_path(given))), self.diagnostics) or Config()
         )
         self._by_folder: dict[str, Config] = {}
+
+    @property
+    def is_given(self) -> bool:
+        return self._given is not None
 
     @property
     def has_rules(self) -> bool:
@@ -252,7 +258,7 @@ def apply_severities(diagnostics: Iterable[Diagnostic], configs: Configs) -> Ite
     """Give each diagnostic the severity that its file's rules set, and drop those that they ignore."""
     for each in diagnostics:
         severity = configs.settings(each.file)["severity"].get(each.code, each.severity)
-        if severity == "warning" and configs.of(each.file).table.get("strict"):
+        if severity == "warning" and (configs.strict or configs.of(each.file).table.get("strict")):
             severity = "error"
         if severity != "ignore":
             yield each if severity == each.severity else replace(each, severity=severity)

@@ -11,19 +11,20 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from horsemat import _native
-from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
 from horsemat._base.files import absolute, display_path, is_folder, is_inside, suffix_of
 from horsemat._base.signature import read_signature
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.format import Reader
 from horsemat._formats.registry import ARCHIVE_SUFFIX, MATERIAL_READERS, MODEL_READERS
+from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._model.document import MATERIAL_SUFFIX
 from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.load_options import LoadOptions
@@ -101,6 +102,11 @@ class Discovery:
         """Count the material files, the documents and, once they are imported, the texture sets."""
         return len(self.entries) + len(self.documents) + self.set_count
 
+    @property
+    def boundary(self) -> Boundary | None:
+        """What its sources may read, if they are those of a batch command."""
+        return next((each.options.boundary for each in self.sources if isinstance(each, PathSource)), None)
+
     def texture_sets(self) -> list[ImportJob]:
         """Group the images into sets, once the documents are imported.
 
@@ -142,6 +148,8 @@ class _Scan(NamedTuple):
     others: list[str]
     """The paths of its other files, under `folder`."""
     folder: Path
+    is_reported: bool = False
+    """Whether an error already says why it may hold nothing."""
 
 
 def _library_entries(library: _native.Handle, options: LoadOptions) -> list[FileEntry]:
@@ -164,13 +172,6 @@ def _names_mentioned_in(file: str) -> set[str]:
             text = Path(file).read_text("utf-8", "replace").replace("\0", "").lower()
             return set(re.split(r"""["'\\/]""", text))
     return set()
-
-
-def _is_companion(document: Path, images: Iterable[Path]) -> bool:
-    """Tell whether a document is one that ambientCG packs with each set, which only repeats what the names say."""
-    if document.suffix.lower() in MODEL_READERS or not re.search(r"(?i)_\d+K-(JPG|PNG)$", document.stem):
-        return False
-    return any(each.stem.startswith(f"{document.stem}_") for each in images)
 
 
 def is_importable(path: Path) -> bool:
@@ -215,10 +216,11 @@ class _Finder:
             skipped |= {each.file for each in entries if is_inside(each.file, self._output)}
             entries = [each for each in entries if not is_inside(each.file, self._output)]
             others = [each for each in others if not is_inside(path / each, self._output)]
-        self._found.diagnostics += [
-            each for each in diagnostics if each.code != "no-materials" and each.file not in skipped
-        ]
-        return _Scan(source, [] if self._as_models else entries, others, Path(absolute(path)))
+        kept = [each for each in diagnostics if each.code != "no-materials" and each.file not in skipped]
+        self._found.diagnostics += kept
+        return _Scan(
+            source, [] if self._as_models else entries, others, Path(absolute(path)), bool(errors_in(kept))
+        )
 
     def _add_entries(self, scan: _Scan) -> None:
         may_repeat = len(self._found.sources) > 1
@@ -242,6 +244,18 @@ class _Finder:
             or (self._with_shaders and suffix == SHADER_SUFFIX)
         )
 
+    def _may_read(self, scan: _Scan, relative: str) -> bool:
+        """Report a link that leads outside the boundary. The C library has judged the folders on its way."""
+        path = f"{scan.folder}{os.sep}{relative}"
+        boundary = scan.source.options.boundary
+        if not boundary or not os.path.islink(path) or not os.path.exists(path) or boundary.allows(path):  # noqa: PTH110, PTH114 (called for each file)
+            return True
+        message = f'"{posixpath.basename(relative)}" leads outside the sources'
+        self._found.diagnostics.append(
+            diagnostic("outside-sources", display_path(path), message, outside_advice(path))
+        )
+        return False
+
     def _add_others(self, scan: _Scan) -> bool:
         """Sort a source's other files into documents, images and shaders. Say whether it has any."""
         is_named = not is_folder(scan.source.path)
@@ -251,6 +265,8 @@ class _Finder:
         for relative in wanted:
             folder, _, name = relative.rpartition("/")
             if not self._is_new(os.path.join(scan.folder, relative)):  # noqa: PTH118 (called for each file)
+                continue
+            if not self._may_read(scan, relative):
                 continue
             if suffix_of(name) in IMAGE_SUFFIXES:
                 by_folder[folder].append(name)
@@ -270,12 +286,6 @@ class _Finder:
         return bool(wanted)
 
     def _add_document(self, folder: str, file: Path, source: PathSource) -> None:
-        images = self._folders.get((folder, file.parent))
-        if images and _is_companion(file, images.files):
-            self._found.diagnostics.append(
-                diagnostic("unused-file", display_path(file), "the set beside it says the same")
-            )
-            return
         key = self._keys.claim(posixpath.join(folder, safe_filename(file.stem)))
         self._found.documents.append(ImportJob(key, file, MATERIAL_READERS.get(file.suffix.lower()), source))
 
@@ -334,8 +344,7 @@ class _Finder:
             )
         for scan in scans:
             has_others = self._add_others(scan)
-            is_reported = any(each.file == str(scan.source.path) for each in found.diagnostics)
-            if not has_others and not scan.entries and not is_reported:
+            if not has_others and not scan.entries and not scan.is_reported:
                 found.diagnostics.append(_nothing_in(scan.source.path, self._as_models))
         self._settle_images()
         self._add_patterns()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from horsemat import _native
 from horsemat._base.errors import InputError
 from horsemat._base.files import display_path
+from horsemat._model.boundary import Boundary
 from horsemat._model.handle import MaterialHandle
 from horsemat._model.image import EncodedImage, Image
 from horsemat._model.load_options import LoadOptions
@@ -49,6 +50,11 @@ class Entry(ABC):
         """The folders in which its shader's includes are sought."""
         return ()
 
+    @property
+    def boundary(self) -> Boundary | None:
+        """What it may read, if it was found by a batch command."""
+        return None
+
     @abstractmethod
     def load(self) -> Material:
         """Load it, or raise InputError with all that is wrong with it."""
@@ -85,6 +91,10 @@ class FileEntry(Entry):
     @property
     def include_paths(self) -> tuple[Path, ...]:
         return self.source.include_paths
+
+    @property
+    def boundary(self) -> Boundary | None:
+        return self.source.boundary
 
     def _options(self) -> LoadOptions:
         return replace(self.source, path=Path(self.file), root=Path(self.root))

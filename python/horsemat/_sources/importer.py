@@ -65,7 +65,7 @@ class _EntryReader:
 def job_for(entry: Entry) -> ImportJob:
     """Make the job that reads a material file or a Material into a surface."""
     entry = entry.portable()
-    source = PathSource(LoadOptions(Path(entry.root)))
+    source = PathSource(LoadOptions(Path(entry.root), boundary=entry.boundary))
     return ImportJob(
         entry.key, Path(entry.file).absolute(), _EntryReader(entry), source, is_one_material=True
     )
@@ -188,7 +188,7 @@ class Importer(Generic[_Result]):
             from horsemat._formats.native.read import pending_material
 
             edited = replace(pending_material(job.source.edits[key], context), place=pending.place)
-            entry = build_entry(edited, context, job.key, job.source.options)
+            entry = build_entry(edited, context, job.key, replace(job.source.options, boundary=None))
         return replace(entry, key=key, name=entry.surface.name)
 
     def _import_material(
@@ -229,6 +229,7 @@ class Importer(Generic[_Result]):
 
         results = []
         with unpacked(context) as archive:
+            job = job._replace(source=replace(job.source, options=replace(job.source.options, boundary=None)))
             found = discover([PathSource(LoadOptions(archive.folder))], patterns=self.options.patterns)
             for nested in [each for each in found.documents if each.reader is None]:
                 found.documents.remove(nested)
@@ -244,7 +245,7 @@ class Importer(Generic[_Result]):
 
     def run(self, job: ImportJob) -> Outcome[_Result]:
         """Import one job. Nothing that is wrong with it is raised."""
-        context = ImportContext(job.path, self.options, self.archive)
+        context = ImportContext(job.path, self.options, job.source.options.boundary, self.archive)
         outcome = Outcome[_Result](used=context.used)
         try:
             if job.reader is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeAlias
@@ -64,7 +65,8 @@ def pending_material(material: Material, context: ImportContext) -> PendingMater
 
     def find_image(layer: Layer, name: str) -> SourceImage:
         if isinstance(layer, Path):
-            return context.image(str(layer))
+            # The C library has judged the files that exist.
+            return context.image_at(layer) if os.path.isfile(layer) else context.image(str(layer))  # noqa: PTH113 (never raises)
         return in_memory.setdefault(layer, SourceImage.from_memory(layer, name))
 
     def build() -> Surface:

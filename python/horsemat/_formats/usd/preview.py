@@ -15,6 +15,8 @@ from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling, UVTransform
 
+from .layers import require_inside
+
 _DEFAULTS = {
     "diffuseColor": Value(0.18, 0.18, 0.18),
     "roughness": Value(0.5),
@@ -139,6 +141,7 @@ class Network:
         if not inner:
             return self._context.image(path)
 
+        require_inside(path, Path(package).name, self._context)
         try:
             with zipfile.ZipFile(package) as archive:
                 inner = self._context.fill_in_tile(inner, archive.namelist().__contains__)

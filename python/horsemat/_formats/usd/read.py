@@ -20,6 +20,7 @@ from horsemat._formats.shading_models import surface_for_model
 from horsemat._formats.surface import Surface
 from horsemat._formats.value import Value, as_normal
 
+from .layers import open_stage, require_clips_inside
 from .lock import USD_LOCK
 from .preview import Network, asset_path, find_producer, first_value, shader_id
 
@@ -49,9 +50,7 @@ def _open(context: ImportContext) -> Any:
     layer = require_extra("pxr.Sdf").Layer.FindOrOpen(os.fsencode(context.path.absolute()).decode())
     if not layer:
         raise context.error("USD cannot read it")
-    if not layer.dirty:  # a dirty one has the caller's unsaved edits
-        layer.Reload()  # USD's cache may hold an earlier state of the file
-    return require_extra("pxr.Usd").Stage.Open(layer)
+    return open_stage(layer, context)
 
 
 def _as_materialx(shader: Any, document: Any, nodes: dict[Any, Any]) -> Any:
@@ -155,9 +154,9 @@ def _list(context: ImportContext) -> Iterator[PendingMaterial]:
     usd, shade = require_extra("pxr.Usd"), require_extra("pxr.UsdShade")
     stage = _open(context)
     documents = list(dict.fromkeys(_referenced_documents(stage, context)))
-    context.used.update(layer.realPath for layer in stage.GetUsedLayers())
     prototypes = sorted(stage.GetPrototypes(), key=_first_instance)
     for prim in (*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))):
+        require_clips_inside(prim, context)
         material, sets = shade.Material(prim), prim.GetVariantSets()
         for name in sets.GetNames():
             if len(sets.GetVariantSet(name).GetVariantNames()) > 1:

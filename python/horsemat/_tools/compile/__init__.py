@@ -48,6 +48,7 @@ def compile_shaders(
     materials: Sources | None = None,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     glsl_version: int | None = None,
     depfile: StrPath | None = None,
     force: bool = False,
@@ -70,7 +71,13 @@ def compile_shaders(
 
     diagnostics: list[Diagnostic] = []
     plan = plan_units(
-        shaders, keywords, blend_mode, materials, LoadOptions.from_arguments(root, include_paths), diagnostics
+        shaders,
+        keywords,
+        blend_mode,
+        materials,
+        LoadOptions.from_arguments(root, include_paths),
+        allow,
+        diagnostics,
     )
     store = Store(as_path(output), force)
     steps = [(step, unit.source) for unit in plan.units for step in steps_for(unit, targets, glsl_version)]

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError, UsageError
-from horsemat._base.files import StrPath, as_list, as_path, files_under, is_folder
+from horsemat._base.files import StrPath, as_list, as_path, files_under, is_folder, suffix_of
 from horsemat._model.load_options import LoadOptions
-from horsemat._model.shader import Shader, info_of
+from horsemat._model.shader import Shader, info_of, load_shader
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.confine import boundary_around, confine_to
+from horsemat._sources.discovery import PathSource, Source
 from horsemat._sources.entries import Entry
 from horsemat._sources.listing import list_materials
 from horsemat._tools.variants import ShaderUsage, Variant, find_shader_usage
@@ -61,10 +63,10 @@ def _variant_name(name: str, shader: Shader, variant: Variant) -> str:
 
 
 def _used_variants(
-    materials: Sources, options: LoadOptions, plan: CompilePlan, diagnostics: list[Diagnostic]
+    materials: list[Source], plan: CompilePlan, diagnostics: list[Diagnostic]
 ) -> dict[str, ShaderUsage]:
     try:
-        listing = list_materials(as_sources(materials, options))
+        listing = list_materials(materials)
     except InputError as error:
         diagnostics += error.diagnostics
         return {}
@@ -87,6 +89,7 @@ def plan_units(
     blend_mode: str | None,
     materials: Sources | None,
     options: LoadOptions,
+    allow: StrPath | Iterable[StrPath],
     diagnostics: list[Diagnostic],
 ) -> CompilePlan:
     plan = CompilePlan()
@@ -94,11 +97,16 @@ def plan_units(
     sources = as_list(shaders)
     if not sources and materials is None:
         raise UsageError("give some shaders, or the materials whose shaders to compile")
-    used = {} if materials is None else _used_variants(materials, options, plan, diagnostics)
+    users = [] if materials is None else as_sources(materials, options)
+    files = (options.at(each) for each in sources if is_folder(each) or suffix_of(str(each)) == SHADER_SUFFIX)
+    boundary = boundary_around(
+        [*files, *(each.options for each in users if isinstance(each, PathSource))], allow
+    )
+    used = _used_variants(confine_to(users, boundary), plan, diagnostics) if users else {}
     for path, folder in _shader_files(sources or list(used), diagnostics):
         plan.files += 1
         try:
-            shader = Shader(path, include_paths=options.include_paths)
+            shader = load_shader(replace(options, path=path, boundary=boundary if sources else None))
         except InputError as error:
             diagnostics += error.diagnostics
             continue

@@ -17,6 +17,7 @@ from horsemat._formats.texture_set.names import check_patterns
 from horsemat._model.load_options import LoadOptions
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
+from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
 
 from .export import export_all
@@ -42,6 +43,7 @@ def convert(
     dry_run: bool = False,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -74,7 +76,7 @@ def convert(
     if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
-    listed = as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta"))
+    listed = confine(as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta")), allow)
     folder = as_path(output)
     if os.path.lexists(folder) and not is_folder(folder):
         raise UsageError(f"the output {folder} is not a folder")

@@ -16,6 +16,8 @@ from horsemat._model.load_options import LoadOptions
 from horsemat._render.options import RenderOptions, check_options, image_size, portable_options
 from horsemat._sources.arguments import Sources, as_sources
 from horsemat._sources.config import Configs, apply_severities
+from horsemat._sources.confine import confine
+from horsemat._sources.discovery import Source
 from horsemat._sources.listing import Listing, list_materials
 
 from .compare import Version, compare_versions, pair_up
@@ -29,9 +31,9 @@ if TYPE_CHECKING:
 __all__ = ["Change", "Detail", "Diff", "diff"]
 
 
-def _list(source: Sources, options: LoadOptions) -> Listing:
+def _list(sources: list[Source]) -> Listing:
     try:
-        return list_materials(as_sources(source, options))
+        return list_materials(sources)
     except InputError as error:  # with no diagnostics, it says that nothing could run
         raise InputError(str(error)) from None
 
@@ -55,6 +57,7 @@ def diff(
     threshold: float | None = None,
     fast: bool = False,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -78,7 +81,9 @@ def diff(
         raise UsageError("a comparison is of tone-mapped images, not hdr")
     check_options(options)
     load_options = LoadOptions.from_arguments(include_paths=include_paths)
-    old_side, new_side = _list(old, load_options), _list(new, load_options)
+    old_sources = as_sources(old, load_options)
+    sources = confine([*old_sources, *as_sources(new, load_options)], allow)
+    old_side, new_side = _list(sources[: len(old_sources)]), _list(sources[len(old_sources) :])
     before, after = _versions(old_side), _versions(new_side)
     # Rules may excuse an error. Those that they make of warnings are for `validate` to report.
     errors = errors_in(apply_severities(errors_in(new_side.diagnostics), Configs()))

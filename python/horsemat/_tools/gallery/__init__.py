@@ -20,6 +20,7 @@ from horsemat._model.load_options import LoadOptions
 from horsemat._render.options import RenderOptions, image_size
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
+from horsemat._sources.confine import confine
 from horsemat._sources.listing import list_materials
 from horsemat._tools.page import require_our_page, save_page
 from horsemat._tools.thumbnails import thumbnails
@@ -49,6 +50,7 @@ def gallery(
     title: str | None = None,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     force: bool = False,
     jobs: int | None = None,
     time_limit: float | None = None,
@@ -67,7 +69,7 @@ def gallery(
     folder = as_path(output) / "pictures"
     require_known("option", options, [*RenderOptions.__annotations__, "backend", "device"])
     require_our_page(page, force)
-    sources = as_sources(source, LoadOptions.from_arguments(root, include_paths))
+    sources = confine(as_sources(source, LoadOptions.from_arguments(root, include_paths)), allow)
     listing = list_materials(as_sources(sources, LoadOptions(missing_texture="magenta")))
     checked = validate(sources, jobs=jobs, executor=executor).diagnostics
     large = image_size({"size": options.pop("size", _LARGE)})

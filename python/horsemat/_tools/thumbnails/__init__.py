@@ -19,6 +19,7 @@ from horsemat._render.options import RenderOptions, image_size
 from horsemat._report.catalog import diagnostic
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Discovery, discover
 from horsemat._sources.entries import Entry
 
@@ -98,6 +99,7 @@ def thumbnails(
     *,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     missing_texture: MissingTexture = "error",
     model: bool = False,
     sizes: Sequence[int | tuple[int, int]] | None = None,
@@ -120,6 +122,7 @@ def thumbnails(
     A source is anything that `convert` takes: a file or a folder of any format, a Material, a Library with its
     unsaved edits, or a dict of Materials. A material with errors is reported, and the rest are drawn.
 
+    allow         folders outside the sources that they may refer to; no other file is read
     model         draws each OBJ, glTF or GLB file whole
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
     turntable     a number of frames, for an animation of one turn
@@ -155,7 +158,7 @@ def thumbnails(
     batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache)
 
     load_options = LoadOptions.from_arguments(root, include_paths, missing_texture)
-    found = discover(as_sources(sources, load_options), as_models=model)
+    found = discover(confine(as_sources(sources, load_options), allow), as_models=model)
     diagnostics = [
         each for each in found.diagnostics if each.code != "duplicate-name" and each.severity != "info"
     ]

@@ -19,6 +19,7 @@ from horsemat._model.material import definition_of, document_of
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.config import Configs, apply_severities
+from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Discovery, Source, discover
 from horsemat._sources.entries import Entry, ObjectEntry
 
@@ -95,6 +96,7 @@ def validate(
     *,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
+    allow: StrPath | Iterable[StrPath] = (),
     fast: bool = False,
     strict: bool = False,
     fix: bool = False,
@@ -107,12 +109,12 @@ def validate(
     """Check materials of any format, folders of them, Materials and shader files, and report each problem's place.
 
     fast      check only documents, their meaning and their paths; not schemas, images, pixels, shaders or budgets
-    strict    warnings too make the report not `ok`
+    strict    makes every warning an error, as `strict = true` in the house rules does
     fix       first repair paths' letter case and slashes; the report's `outputs` are the files that changed
     schema    a JSON Schema of your own, which every document must satisfy as well
     config    a file of house rules, in place of the nearest horsemat.toml or pyproject.toml
-    root, include_paths         as for `load`
-    jobs, executor, progress    as for `thumbnails`; they serve to import, and to decode images
+    root, include_paths                as for `load`
+    allow, jobs, executor, progress    as for `thumbnails`
 
     >>> report = hm.validate("materials/")
     >>> report.ok
@@ -122,8 +124,8 @@ def validate(
         raise UsageError("a fast check runs no schema; leave out one of the two")
     options = LoadOptions.from_arguments(root, include_paths)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Checking"))
-    configs = Configs(config)
-    found = _discover(as_sources(sources, options))
+    configs = Configs(config, strict=strict)
+    found = _discover(confine(as_sources(sources, options), allow))
     fixed: list[Path] = []
     diagnostics: list[Diagnostic] = []
     if fix:
@@ -131,14 +133,14 @@ def validate(
     diagnostics += found.diagnostics
     shaders = _unused_shaders(found)
     for path in shaders:
-        check_shader_file(path, options.include_paths, fast, diagnostics)
+        check_shader_file(replace(options, path=path, boundary=found.boundary), fast, diagnostics)
     stages: tuple[str, ...] = _FAST_STAGES
     if fast:
         _import(found, _ignore, parallel, diagnostics)
     else:
         from .full import FullCheck, inspect_imported
 
-        check = FullCheck(configs, None if schema is None else str(as_path(schema)))
+        check = FullCheck(configs, found.boundary, None if schema is None else str(as_path(schema)))
         for entry in found.entries:
             check.add_entry(entry)
         for inspected in _import(found, inspect_imported, parallel, diagnostics):
@@ -155,5 +157,4 @@ def validate(
         diagnostics=sort_diagnostics([*apply_severities(diagnostics, configs), *configs.diagnostics]),
         outputs=tuple(sorted(set(fixed))),
         stages=stages if file_count else (),
-        strict=strict,
     )

@@ -15,6 +15,7 @@ from horsemat._base.errors import InputError
 from horsemat._base.files import absolute, display_path
 from horsemat._base.location import Location, place_in_file
 from horsemat._base.parallel import ParallelMap
+from horsemat._model.boundary import Boundary
 from horsemat._model.document import document_text
 from horsemat._model.material import document_of
 from horsemat._report.catalog import diagnostic
@@ -67,12 +68,15 @@ def inspect_imported(entry: Entry) -> Inspected:
 class FullCheck:
     """Collects materials, and runs the later stages on them."""
 
-    def __init__(self, configs: Configs, schema: str | None) -> None:
+    def __init__(self, configs: Configs, boundary: Boundary | None, schema: str | None) -> None:
         self._configs = configs
+        self._boundary = boundary
         self._schema = schema
         self._published = PublishedSchema()
         self._diagnostics: list[Diagnostic] = []
-        self._studio_schema = functools.cache(lambda file: StudioSchema(file, self._diagnostics))
+        self._studio_schema = functools.cache(
+            lambda file, limit: StudioSchema(file, limit, self._diagnostics)
+        )
         self._textured: list[Inspected] = []
         self._sound: list[Entry] = []
 
@@ -81,7 +85,16 @@ class FullCheck:
             return found
         named = config.settings(file).get("schema") if config.table else None
         own = self._schema or (named and display_path(config.folder / named.replace("\\", "/")))
-        return self._studio_schema(own).check(document, file) if own else []
+        if not own:
+            return []
+        # Rules that lie inside a source came with it, and are no more trusted than the rest of it.
+        is_trusted = (
+            self._schema
+            or self._configs.is_given
+            or not self._boundary
+            or not self._boundary.allows(config.folder)
+        )
+        return self._studio_schema(own, None if is_trusted else self._boundary).check(document, file)
 
     def add_entry(self, entry: Entry) -> None:
         """Take a material file or a Material. One with errors is left out, since a schema would only repeat them."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from referencing.jsonschema import DRAFT202012
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.location import pointer_of
+from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._model.shader import material_schema
 from horsemat._report.catalog import diagnostic
 
@@ -69,19 +71,26 @@ class PublishedSchema:
         return found
 
 
-def _retrieve(uri: str) -> Resource[Any]:
+def _retrieve(boundary: Boundary | None, uri: str) -> Resource[Any]:
     parts = urlsplit(uri)
     if parts.scheme != "file" or parts.netloc:
         raise ValueError("horsemat never fetches a URI")
-    return Resource.from_contents(json.loads(Path(url2pathname(parts.path)).read_bytes()), DRAFT202012)
+    path = Path(url2pathname(parts.path))
+    if boundary and not boundary.allows(path):
+        raise ValueError("it leads outside the sources")
+    return Resource.from_contents(json.loads(path.read_bytes()), DRAFT202012)
 
 
 class StudioSchema:
     """A schema file, in any draft. Its "$ref" may name files, and is never fetched."""
 
-    def __init__(self, file: str, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, file: str, boundary: Boundary | None, diagnostics: list[Diagnostic]) -> None:
         self._file = file
         self._validator: Any = None
+        if boundary and not boundary.allows(file):
+            message = "the house rules name this schema, which lies outside the sources"
+            diagnostics.append(diagnostic("outside-sources", file, message, outside_advice(file)))
+            return
         try:
             if not Path(file).is_file():
                 raise ValueError("there is no such file")
@@ -94,7 +103,7 @@ class StudioSchema:
             diagnostics.append(self._unusable(getattr(error, "message", error)))
             return
         uri = Path(file).absolute().as_uri()
-        registry: Registry[Any] = Registry(retrieve=_retrieve)  # type: ignore[call-arg]
+        registry: Registry[Any] = Registry(retrieve=functools.partial(_retrieve, boundary))  # type: ignore[call-arg]
         registry = registry.with_resource(uri, Resource.from_contents(schema, DRAFT202012))
         self._validator = kind({"$ref": uri}, registry=registry)
 
@@ -107,7 +116,7 @@ class StudioSchema:
         try:
             return list(_violations(self._validator, document, file, f"required by {self._file}"))
         except Unresolvable as error:
-            cause = f"its $ref {error.ref!r} is not in it or in a JSON file, and horsemat never fetches a URI"
+            cause = f"its $ref {error.ref!r} is not in it or in a JSON file that may be read; a URI is never fetched"
         except RecursionError:
             cause = "its $ref leads to itself"
         except Exception as error:  # jsonschema raises anything at all for a $ref to what is not a schema

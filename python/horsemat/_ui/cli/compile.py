@@ -46,6 +46,7 @@ from . import shared
 )
 @shared.root_option
 @shared.include_option
+@shared.allow_option
 @shared.format_option
 def compile_command(
     shaders: tuple[str, ...], output: str, materials: tuple[str, ...], form: str, **options: Any

@@ -56,6 +56,7 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
 @shared.scheduler_option
 @shared.root_option
 @shared.include_option
+@shared.allow_option
 @shared.format_option
 def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
     """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files."""

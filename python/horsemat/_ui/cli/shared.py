@@ -40,6 +40,14 @@ include_option = click.option(
     help="A folder for shaders' #include to search. May be repeated.",
 )
 
+allow_option = click.option(
+    "--allow",
+    multiple=True,
+    type=click.Path(exists=True),
+    metavar="DIR",
+    help="A folder outside the sources that they may refer to. May be repeated.",
+)
+
 format_option = click.option(
     "--format",
     "form",

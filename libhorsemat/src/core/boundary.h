@@ -1,0 +1,25 @@
+/* Limits which files a load may read, so that a downloaded material cannot name the user's other files. */
+#pragma once
+
+#include "core/map.h"
+#include "core/object.h"
+#include "core/report.h"
+
+typedef struct boundary {
+    object base;
+    arena arena;
+    map folders;   /* their real paths, each under its hash */
+    uint64_t hash; /* of them all */
+} boundary;
+
+/* Creates a boundary around some folders or single files. Those that do not exist are left out. Returns NULL
+   when memory runs out. */
+boundary *boundary_create(const host *host, const char *const *paths, size_t count);
+
+/* Returns whether a file lies inside, once its links are resolved. So does everything for a NULL boundary,
+   and so does whatever is not on disk, such as a file of the host's. */
+bool boundary_allows(const boundary *boundary, arena *arena, const char *path);
+
+/* Does the same, and reports a file that lies outside by the name under which it was `written`. */
+bool boundary_check(const boundary *boundary, const char *path, const char *written, place place,
+                    report *report);

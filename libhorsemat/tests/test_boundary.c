@@ -1,0 +1,61 @@
+/* Tests that a load with a boundary reads nothing outside it. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): for mkdtemp and symlink */
+
+#include "check.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+/* Loads a material file, and returns whether it was refused for lying outside the boundary. */
+static int is_refused(hm_context *context, hm_boundary boundary, const char *text) {
+    hm_material material;
+    write_file("mod/m.material.json", text);
+    const hm_load_desc *desc = DESC(load_desc, .path = "mod/m.material.json", .boundary = boundary);
+    if (hm_material_load(context, desc, &material) == HM_OK)
+        return 0;
+    CHECK(strstr(hm_error_message(), "outside the sources"));
+    return 1;
+}
+
+int main(void) {
+    char folder[] = "boundary-XXXXXX";
+    CHECK(mkdtemp(folder) && chdir(folder) == 0 && mkdir("mod", 0700) == 0 && mkdir("mod2", 0700) == 0);
+    write_file("mod2/a.png", "");
+    write_file("mod2/a.glsl", "");
+    write_file("mod2/a.material.json", JSON({"shader" : "PBR"}));
+    write_file("mod/s.matershader", "Common {\n#include \"../mod2/a.glsl\"\n} Surface {}");
+    CHECK(symlink("../mod2/a.png", "mod/link.png") == 0);
+
+    hm_context *context;
+    hm_boundary narrow, wide;
+    OK(hm_context_create(NULL, &context));
+    OK(hm_boundary_create(context, (const char *[]){"mod", "absent"}, 2, &narrow));
+    OK(hm_boundary_create(context, (const char *[]){"mod/", "mod/../mod2"}, 2, &wide));
+    const char *const documents[] = {
+        JSON({"parent" : "../mod2/a.material.json"}),
+        JSON({"shader" : "s.matershader"}),
+        JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : "../mod2/a.png"}}}),
+        JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : "link.png"}}}),
+    };
+    for (size_t i = 0; i < sizeof documents / sizeof *documents; i++) {
+        CHECK(!is_refused(context, (hm_boundary){0}, documents[i]));
+        CHECK(!is_refused(context, wide, documents[i]));
+        CHECK(is_refused(context, narrow, documents[i]));
+    }
+    hm_material material;
+    FAILS(hm_material_load(context, DESC(load_desc, .path = "mod2/a.material.json", .boundary = narrow),
+                           &material),
+          NOT_FOUND);
+    OK(hm_boundary_destroy(context, narrow));
+    FAILS(hm_material_load(context, DESC(load_desc, .path = "mod/m.material.json", .boundary = narrow),
+                           &material),
+          INVALID_HANDLE);
+    hm_context_destroy(context);
+    return 0;
+}

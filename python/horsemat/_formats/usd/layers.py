@@ -1,0 +1,59 @@
+"""Opening a stage without reading a layer that lies outside the boundary."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import Any
+
+from horsemat._base.extras import require_extra
+from horsemat._base.files import tidy_path
+from horsemat._formats.import_context import ImportContext
+
+
+def require_inside(path: str, written: str, context: ImportContext) -> None:
+    """Raise unless a file may be read. For one in a package, the package is judged."""
+    file = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)[0]
+    if not os.path.lexists(file):
+        return
+    if not context.may_read(file):
+        raise context.refusal(file, written)
+    context.used.add(tidy_path(file))
+
+
+def _open_all(root: Any, context: ImportContext) -> list[Any]:
+    """Open each layer that the root leads to, in any variant, after judging its path."""
+    sdf, resolver = require_extra("pxr.Sdf"), require_extra("pxr.Ar").GetResolver()
+    layers, seen = [root], {root.realPath}
+    for layer in layers:
+        if not layer.dirty:  # a dirty one has the caller's unsaved edits
+            layer.Reload()  # USD's cache may hold an earlier state of the file
+        for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
+            identifier = sdf.Layer.SplitIdentifier(layer.ComputeAbsolutePath(written))[0]
+            path = str(resolver.Resolve(identifier))
+            if not path:
+                context.await_file(os.path.join(os.path.dirname(layer.realPath), written))  # noqa: PTH118, PTH120
+            elif path not in seen:
+                seen.add(path)
+                require_inside(path, written, context)
+                with contextlib.suppress(require_extra("pxr.Tf").ErrorException):  # the stage reports it
+                    layers += filter(None, [sdf.Layer.FindOrOpen(identifier)])
+    return layers
+
+
+def open_stage(root: Any, context: ImportContext) -> Any:
+    layers = _open_all(root, context)
+    stage = require_extra("pxr.Usd").Stage.Open(layers[0])
+    # Only the stage can work out a path that is written as an expression.
+    for layer in stage.GetUsedLayers():
+        if layer.realPath:
+            require_inside(layer.realPath, os.path.basename(layer.realPath), context)  # noqa: PTH119
+    return stage
+
+
+def require_clips_inside(prim: Any, context: ImportContext) -> None:
+    """Judge a prim's value clips, which the stage opens only when a value is read."""
+    for name in prim.GetMetadata("clips") or ():
+        clips = require_extra("pxr.Usd").ClipsAPI(prim)
+        for asset in (*clips.ComputeClipAssetPaths(name), clips.GetClipManifestAssetPath(name)):
+            require_inside(asset.resolvedPath, asset.path, context)

@@ -1,0 +1,46 @@
+"""The files that a batch command may read."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from horsemat import _native
+from horsemat._base.files import StrPath, display_path, folders_above
+
+
+class Boundary:
+    """Some folders and single files. A path lies inside if it does once its links are resolved."""
+
+    def __init__(self, real_paths: Iterable[str]) -> None:
+        self._paths = frozenset(real_paths)
+
+    def allows(self, path: StrPath) -> bool:
+        real = os.path.realpath(path)
+        return real in self._paths or not self._paths.isdisjoint(folders_above(real))
+
+    @functools.cached_property
+    def handle(self) -> _native.Handle:
+        """The same boundary, for the C library."""
+        paths = [path for path in sorted(self._paths) if os.path.realpath(path) == path]
+        return _native.create("boundary", "boundary_create", paths, len(paths))
+
+    @functools.cached_property
+    def _packed(self) -> str:
+        return "\0".join(self._paths)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpack, (self._packed,)
+
+
+@functools.lru_cache(maxsize=1)
+def _unpack(packed: str) -> Boundary:
+    """Make a worker's copy only once, since every job carries it and it may have thousands of folders."""
+    return Boundary(filter(None, packed.split("\0")))
+
+
+def outside_advice(path: StrPath) -> str:
+    """Word the hint for a file that lies outside, as the C library does."""
+    return f"if you trust it, pass --allow {display_path(Path(path).resolve().parent)}"
