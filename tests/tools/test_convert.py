@@ -33,31 +33,30 @@ def downloads(in_a_fresh_folder):
     write("in/b/two.mtl", "newmtl twin\nmap_Kd copy.png")
 
 
-def test_output_is_deterministic_relocatable_and_has_each_texture_once():
+def test_output_is_deterministic_and_relocatable():
     before = contents("in")
     report = hm.convert("in", "first", jobs=1)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as executor:
         hm.convert(Path("in").absolute(), "second", executor=executor)
     assert contents("first") == contents("second") and contents("in") == before and report.file_count == 3
-    assert sorted(contents("first")) == [
+    assert sorted(each for each in contents("first") if not each.startswith(".horsemat/")) == [
         "a/one/plain.material.json",
         "a/one/wood.material.json",
         "a/textures/one/wood.png",
+        "b/textures/two/copy.png",
         "b/two/twin.material.json",
         "set/rock.material.json",
+        "set/textures/rock/rock_color.png",
         "set/textures/rock/rock_rough.png",
     ]
     shutil.rmtree("in")
     assert hm.validate(Path("first").rename("moved")).ok
 
 
-def test_a_different_file_is_overwritten_only_with_force():
+def test_an_output_inside_its_source_is_not_read_as_one():
     hm.convert("in", "in/out")
-    assert (hm.convert("in", "in/out").outputs, hm.convert("in", "in/out").ok) == ((), True)
-    edited = write("in/out/a/textures/one/wood.png", b"mine")
-    assert {each.code for each in hm.convert("in", "in/out").errors} == {"output-exists"}
-    assert edited.read_bytes() == b"mine"
-    assert hm.convert("in", "in/out", force=True).outputs == (edited,)
+    again = hm.convert("in", "in/out")
+    assert (again.outputs, again.diagnostics, len(again.materials)) == ((), (), 4)
 
 
 def test_not_even_force_overwrites_a_source():
@@ -192,7 +191,8 @@ def test_force_spares_the_texture_of_a_source_that_is_read_later():
     write("work/a.mtl", "newmtl a\nmap_Kd new/wood.png")
     write("work/b.mtl", "newmtl b\nmap_Kd textures/a/wood.png")
     report = hm.convert(["work/a.mtl", "work/b.mtl"], "work", force=True)
-    assert Path("work/textures/a/wood.png").read_bytes() == before and "one of the sources" in str(report)
+    assert Path("work/textures/a/wood.png").read_bytes() == before and report.ok
+    assert middle(hm.load("work/a/a.material.json"), view="albedo")[0] > 150
 
 
 @pytest.mark.parametrize(

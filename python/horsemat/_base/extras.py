@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import importlib
+import importlib.util
 from typing import Any
 
 from .errors import UsageError
@@ -18,10 +18,19 @@ class MissingExtra(UsageError):
     """An optional package is not installed. That stops a run that writes with it, but only one source that is read."""
 
 
+def install_advice(module: str) -> str:
+    extra, what = _EXTRAS[module.partition(".")[0]]
+    return f"{what} needs an optional package: pip install 'horsemat[{extra}]'"
+
+
 def require_extra(module: str) -> Any:
     """Import a module of an optional package, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError:
-        extra, what = _EXTRAS[module.partition(".")[0]]
-        raise MissingExtra(f"{what} needs an optional package: pip install 'horsemat[{extra}]'") from None
+        raise MissingExtra(install_advice(module)) from None
+
+
+def has_extra(module: str) -> bool:
+    """Tell whether an optional package is installed, without importing it."""
+    return importlib.util.find_spec(module) is not None

@@ -69,6 +69,13 @@ def display_path(path: StrPath) -> str:
     return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)
 
 
+def names_in(folder: StrPath) -> list[str]:
+    """List a folder's names in order. One that cannot be listed has none."""
+    with contextlib.suppress(OSError, ValueError):
+        return sorted(os.listdir(folder))  # noqa: PTH208 (names are wanted)
+    return []
+
+
 def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
     """List the files under a folder that have one of these lower-case suffixes, skipping hidden ones."""
     found = []
@@ -108,6 +115,8 @@ def content_hash(path: StrPath) -> str:
 
     digest = hashlib.sha256()
     try:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116 (a named pipe would block us)
+            raise OSError(0, "it is not a regular file")
         with Path(path).open("rb") as file:
             while block := file.read(1 << 20):
                 digest.update(block)
@@ -128,7 +137,7 @@ def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
         return b"", b""
 
 
-def _mode_to_keep(target: Path, is_source: bool) -> int | None:
+def mode_to_keep(target: Path, is_source: bool) -> int | None:
     """Return the permissions of the file that is about to be replaced, or raise if it must not be."""
     try:
         mode = target.stat().st_mode
@@ -150,7 +159,7 @@ def write_atomically(path: Path, data: bytes, *, is_source: bool = False) -> Non
     target = Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
     temporary = target.parent / f".{os.urandom(6).hex()}.hmpart"
     try:
-        mode = _mode_to_keep(target, is_source)
+        mode = mode_to_keep(target, is_source)
         if not os.path.isdir(target.parent):  # noqa: PTH112
             target.parent.mkdir(parents=True, exist_ok=True)
         with temporary.open("xb") as file:
@@ -170,3 +179,16 @@ def write_atomically(path: Path, data: bytes, *, is_source: bool = False) -> Non
             cause = "a file is where its folder would be" if is_blocked else error.strerror
             raise InputError(f"cannot write {path}: {cause}") from error
         raise
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other run works in a folder. Where the file system has no locks, go ahead."""
+    import fcntl
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield

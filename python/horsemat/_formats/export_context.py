@@ -6,13 +6,12 @@ and the paths are put in once the files have their places in the output folder.
 
 from __future__ import annotations
 
-import hashlib
 import os
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from horsemat._base.files import content_hash
+from horsemat._base.digests import digest_of, file_digest
 
 from .filenames import safe_filename
 from .notes import Note
@@ -32,6 +31,10 @@ class Attachment:
     contents: Path | bytes | None
     folder: str | None = None
     """Where it goes in the output folder. By default it goes among the textures of its source."""
+    origin: str | None = None
+    """The image file that it was made from, if it has one of its own."""
+    encoding: str = ""
+    """Tells apart the files that are made from one origin. It is empty for a copy."""
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,7 @@ class ExportContext:
         """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
         folder, _, name = path.rpartition("/")
         stem, suffix = os.path.splitext(name)  # noqa: PTH122
-        return self._refer(
-            Attachment(stem, suffix, path + hashlib.sha256(contents).hexdigest(), contents, folder)
-        )
+        return self._refer(Attachment(stem, suffix, digest_of(contents), contents, folder))
 
     def encoded(self, image: SourceImage, use: TextureUse) -> tuple[str, bytes]:
         """Return a texture's suffix and contents, for formats that embed them."""
@@ -111,10 +112,17 @@ class ExportContext:
         suffix, contents = encode_texture(
             image, self._uses[image], self.options, self._target.image_suffixes, self.note
         )
+        origin = str(image.path) if image.path else None
         if contents is None and image.path:
-            return Attachment(stem, suffix, content_hash(image.path), image.path)
+            return Attachment(stem, suffix, file_digest(image.path), image.path, origin=origin)
         contents = contents or bytes(image.contents())
-        return Attachment(stem, suffix, hashlib.sha256(contents).hexdigest(), contents)
+        use = self._uses[image]
+        how = repr(
+            (replace(self.options, patterns={}), sorted(use.channels), use.srgb, use.is_normal, use.is_cutout)
+        )
+        return Attachment(
+            stem, suffix, digest_of(contents), contents, None, origin, digest_of(how.encode())[:8]
+        )
 
     def finish(self, key: str, document: bytes) -> ExportedMaterial:
         """Gather the document that a writer made, and the files that it refers to."""

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import os
 import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import TypeAlias
 
-from horsemat._base.files import Stamp, absolute, settled_stamp, tidy_path
+from horsemat._base.files import Stamp, absolute, names_in, settled_stamp, tidy_path
 from horsemat._model.boundary import Boundary
+
+Searches: TypeAlias = dict[tuple[str, str], str | None]
+"""What was found for some paths, each by its folder and its text."""
 
 TEXTURE_FOLDERS = ("textures", "tex", "maps", "images")
 """The usual names of a folder of textures."""
@@ -30,9 +33,8 @@ def _folded(name: str) -> str:
 
 def _list(folder: str) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
-    with contextlib.suppress(OSError, ValueError):
-        for name in sorted(os.listdir(folder)):  # noqa: PTH208 (names are wanted)
-            names.setdefault(_folded(name), []).append(name)
+    for name in names_in(folder):
+        names.setdefault(_folded(name), []).append(name)
     return names
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from horsemat._base.errors import InputError
+from horsemat._base.files import Stamp, settled_stamp
 from horsemat._model.binding import Layer
 from horsemat._model.image import EncodedImage, Image, decode_image, lossless_file, lossless_suffix
 from horsemat._model.image_files import LFS_SIGNATURE, NATIVE_SUFFIXES, PILLOW_SUFFIXES, sniff_suffix
@@ -24,6 +25,7 @@ _ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
 _TIFF_DEPTHS = 258
 _MAX_PIXELS = 16384 * 16384
 _pillow_lock = threading.Lock()
+_decodable: set[tuple[Path | None, Stamp]] = set()
 
 
 class SourceImage:
@@ -104,6 +106,14 @@ class SourceImage:
                 raise InputError(f'cannot read "{self.name}": {error}') from None
             self._decoded = weakref.ref(image)
         return image
+
+    def require_decodable(self) -> None:
+        """Raise InputError unless it is an image all through. A file that many documents share is tried once."""
+        stamp = settled_stamp(self.path) if self.path else ()
+        if (self.path, stamp) not in _decodable:
+            self.decode()
+            if stamp:
+                _decodable.add((self.path, stamp))
 
     def pixels(self) -> Array:
         import numpy as np

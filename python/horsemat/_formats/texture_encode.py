@@ -115,7 +115,10 @@ def encode_texture(
     own = source.suffix or ""
     wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
     is_same_format = wanted == own and own in allowed_suffixes and not options.is_for_gpu
-    image = source.decode()  # even if it is only copied, so that nothing but an image ever is
+    if is_same_format and not options.max_size:
+        source.require_decodable()
+        return own, None
+    image = source.decode()
     ratio = min((options.max_size or math.inf) / max(image.size), 1)
     if is_same_format and ratio == 1:
         return own, None

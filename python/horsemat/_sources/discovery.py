@@ -32,6 +32,7 @@ from horsemat._model.material import Material
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._report.catalog import diagnostic
 
+from .companions import passed_over_companions
 from .entries import Entry, FileEntry, ObjectEntry
 
 
@@ -281,8 +282,11 @@ class _Finder:
                 self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
         if not self._as_models:
             self._keys.reserve([*by_folder, *(folder for folder, _ in documents)])
+        passed_over = {} if is_named else dict(passed_over_companions(file for _, file in documents))
+        self._found.diagnostics += passed_over.values()
         for folder, file in documents:
-            self._add_document(folder, file, scan.source)
+            if file not in passed_over:
+                self._add_document(folder, file, scan.source)
         return bool(wanted)
 
     def _add_document(self, folder: str, file: Path, source: PathSource) -> None:

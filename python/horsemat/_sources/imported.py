@@ -46,8 +46,6 @@ class ImportedProvenance:
 class ImportedEntry(Entry):
     """An imported material. Its surface cannot leave the process that read it."""
 
-    group: str
-    """The key of its source."""
     surface: Surface
     context: ImportContext
     options: LoadOptions

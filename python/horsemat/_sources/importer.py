@@ -15,6 +15,7 @@ from horsemat._base.extras import MissingExtra
 from horsemat._base.files import file_stamp, is_folder
 from horsemat._base.parallel import ParallelMap, Where
 from horsemat._base.workers.context import WorkerLost, checkpoint
+from horsemat._formats.file_search import Searches
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.import_context import HasUdimTiles, ImportContext, PendingMaterial, UnpackedArchive
 from horsemat._formats.options import ConvertOptions
@@ -46,12 +47,13 @@ class Outcome(Generic[_Result]):
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
     """The absolute paths of the files that it refers to."""
+    searches: Searches = field(default_factory=dict)
     awaited: set[str] = field(default_factory=set)
     """The image names in a document that needs an optional package. They are not taken for sets meanwhile."""
 
 
 @dataclass(frozen=True)
-class _EntryReader:
+class EntryReader:
     """Reads a material of our own, for a conversion."""
 
     entry: Entry
@@ -64,10 +66,16 @@ class _EntryReader:
 
 def job_for(entry: Entry) -> ImportJob:
     """Make the job that reads a material file or a Material into a surface."""
-    entry = entry.portable()
     source = PathSource(LoadOptions(Path(entry.root), boundary=entry.boundary))
-    return ImportJob(
-        entry.key, Path(entry.file).absolute(), _EntryReader(entry), source, is_one_material=True
+    return ImportJob(entry.key, Path(entry.file).absolute(), EntryReader(entry), source, is_one_material=True)
+
+
+def portable(job: ImportJob) -> ImportJob:
+    """Return a job that can go to another process."""
+    return (
+        job._replace(reader=EntryReader(job.reader.entry.portable()))
+        if isinstance(job.reader, EntryReader)
+        else job
     )
 
 
@@ -141,7 +149,6 @@ def build_entry(
         root=str(options.path if is_folder(options.path) else options.path.parent),
         name=surface.name,
         shader=surface.kind,
-        group=key,
         surface=surface,
         context=context,
         options=options,
@@ -234,7 +241,7 @@ class Importer(Generic[_Result]):
             for nested in [each for each in found.documents if each.reader is None]:
                 found.documents.remove(nested)
                 context.note("unused-file", f'the archive "{nested.path.name}" in it is not opened')
-            for outcome in replace(self, archive=archive).walk(found, None, within=job):
+            for _, outcome in replace(self, archive=archive).walk_jobs(found, None, within=job):
                 results += outcome.results
                 context.diagnostics += outcome.diagnostics
             leftovers = [
@@ -246,7 +253,7 @@ class Importer(Generic[_Result]):
     def run(self, job: ImportJob) -> Outcome[_Result]:
         """Import one job. Nothing that is wrong with it is raised."""
         context = ImportContext(job.path, self.options, job.source.options.boundary, self.archive)
-        outcome = Outcome[_Result](used=context.used)
+        outcome = Outcome[_Result](used=context.used, searches=context.searches)
         try:
             if job.reader is None:
                 outcome.results = self._import_archive(job, context)
@@ -268,39 +275,45 @@ class Importer(Generic[_Result]):
 
     def _run_all(
         self, jobs: list[ImportJob], parallel: ParallelMap | None, within: ImportJob | None
-    ) -> Iterator[Outcome[_Result]]:
+    ) -> Iterator[tuple[ImportJob, Outcome[_Result]]]:
         if within:
             jobs = [job._replace(key=f"{within.key}/{job.key}", source=within.source) for job in jobs]
         if parallel is None:
-            return map(self.run, jobs)
+            return zip(jobs, map(self.run, jobs), strict=True)
         if parallel.executor:
             suffixes = {job.path.suffix.lower() for job in jobs}
             for each in FORMATS:
                 if suffixes & {*each.suffixes, ARCHIVE_SUFFIX}:
                     each.preload()
-        return parallel(self.run, jobs, _lost_job, where_to_read(jobs))
+        return zip(jobs, parallel(self.run, jobs, _lost_job, where_to_read(jobs)), strict=True)
 
-    def walk(
+    def walk_jobs(
         self,
         found: Discovery,
         parallel: ParallelMap | None,
         *,
         first: Iterable[ImportJob] = (),
+        select: Callable[[list[ImportJob]], list[ImportJob]] = list,
         within: ImportJob | None = None,
-    ) -> Iterator[Outcome[_Result]]:
+    ) -> Iterator[tuple[ImportJob, Outcome[_Result]]]:
         """Import the `first` jobs, then the documents, and then the texture sets that those leave.
 
-        With no `parallel`, it all happens in this thread. `within` is the archive that `found` was made from.
+        With no `parallel`, it all happens in this thread. `select` chooses the jobs that are run, and must tell
+        `found` what the others use. `within` is the archive that `found` was made from.
         """
         importer = replace(self, options=replace(self.options, patterns=found.patterns))
         awaited: set[str] = set()
-        for outcome in importer._run_all([*first, *found.documents], parallel, within):
+        for job, outcome in importer._run_all(select([*first, *found.documents]), parallel, within):
             found.used |= outcome.used
             awaited |= outcome.awaited
-            yield outcome
+            yield job, outcome
         found.used.update(
             str(file) for each in found.image_folders for file in each.files if file.name in awaited
         )
-        for outcome in importer._run_all(found.texture_sets(), parallel, within):
+        for job, outcome in importer._run_all(select(found.texture_sets()), parallel, within):
             found.used_by_sets |= outcome.used
-            yield outcome
+            yield job, outcome
+
+    def walk(self, found: Discovery, parallel: ParallelMap | None) -> Iterator[Outcome[_Result]]:
+        """Import all that was found."""
+        return (outcome for _, outcome in self.walk_jobs(found, parallel))

@@ -20,10 +20,12 @@ from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
 
-from .export import export_all
+from .sync import sync
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from .update import Winner
 
 
 def convert(
@@ -40,6 +42,8 @@ def convert(
     channels: str = "keep",
     normals: str = "keep",
     force: bool = False,
+    keep_edits: bool = False,
+    prune: bool = False,
     dry_run: bool = False,
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
@@ -60,10 +64,13 @@ def convert(
     mips            False leaves them out of dds and ktx2
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
-    force           overwrites different files, though never a source
+    force           where an output and its source have both changed, takes the source's and keeps a backup
+    keep_edits      settles such a conflict on the edit
+    prune           removes the outputs of sources that are gone, unless they were edited or are still in use
     dry_run         writes nothing; the report's `outputs` are what would be written
 
-    Whatever is dropped, approximated or guessed is in the report. The rest is as for `thumbnails`.
+    A later run converts only what has changed, and keeps what was edited in the output. Whatever is dropped,
+    approximated or guessed is in the report. The rest is as for `thumbnails`.
 
     >>> report = hm.convert(["downloads/", "chair.glb"], "materials/")
     >>> hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
@@ -73,6 +80,8 @@ def convert(
         to, shader, dict(patterns or {}), max_size, texture_format, compression, mips, channels, normals
     )
     check_patterns(options.patterns)
+    if force and keep_edits:
+        raise UsageError("a conflict is settled by force or by keep_edits, not both")
     if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
@@ -85,4 +94,5 @@ def convert(
             f"the output {folder} is a source too; give it a folder of its own, such as {folder / 'converted'}"
         )
     found = discover(listed, patterns=options.patterns, output=folder)
-    return export_all(found, options, folder, parallel, force=force, dry_run=dry_run)
+    winner: Winner = "source" if force else "edit" if keep_edits else None
+    return sync(found, options, folder, parallel, winner=winner, prune=prune, dry_run=dry_run)

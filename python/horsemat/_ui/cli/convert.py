@@ -8,6 +8,7 @@ import click
 from horsemat._base.text import plural, printable
 from horsemat._formats.options import CHOICES
 from horsemat._formats.registry import TARGETS
+from horsemat._report.report import Report
 from horsemat._tools.convert import convert
 
 from . import shared
@@ -27,6 +28,16 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
     if not all("=" in each for each in given):
         raise click.BadParameter("write NAME=ROLE, such as '*_farbe=albedo'")
     return dict(each.rsplit("=", 1) for each in given)
+
+
+def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
+    words = f"; {plural(len(report.materials), 'material')} {'would be in' if is_dry_run else 'in'} {printable(output)}"
+    written = set(report.outputs)
+    if unchanged := sum(written.isdisjoint(each.outputs) for each in report.materials):
+        words += f", {unchanged} of them unchanged"
+    return words + (
+        f"; {plural(len(report.removed), 'file')} removed" if report.removed and not is_dry_run else ""
+    )
 
 
 @click.command("convert")
@@ -50,8 +61,16 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--mips/--no-mips", default=True, help="In dds and ktx2. [default: mips]")
 @_choice("channels", "Pack occlusion, roughness and metalness into one map, or unpack every number.")
 @_choice("normals", "Flip green where it is the other way.")
-@click.option("--force", is_flag=True, help="Overwrite different files, though never a source.")
-@click.option("--dry-run", is_flag=True, help="List what would be written, and write nothing.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Where an edit conflicts with its source, take the source's and keep a backup.",
+)
+@click.option("--keep-edits", is_flag=True, help="Settle such a conflict on the edit.")
+@click.option(
+    "--prune", is_flag=True, help="Remove what came from sources that are gone, unless it was edited."
+)
+@click.option("--dry-run", is_flag=True, help="List what would be written or removed, and change nothing.")
 @shared.jobs_option
 @shared.scheduler_option
 @shared.root_option
@@ -59,13 +78,14 @@ def _patterns(_context: click.Context, _option: click.Parameter, given: tuple[st
 @shared.allow_option
 @shared.format_option
 def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
-    """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files."""
+    """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files.
+
+    Run it again to bring DIR up to date. Edits made there are kept.
+    """
     with shared.progress_bar("Converting") as progress:
         report = convert(sources, output, progress=progress, **options)
     if options["dry_run"] and form == "text":
-        click.echo("".join(f"would write {printable(str(path))}\n" for path in report.outputs), nl=False)
-    files = (*report.outputs, *report.up_to_date)
-    materials = sum(path.name.endswith(TARGETS[options["to"]].suffix) for path in files)
-    outcome = f"; {plural(materials, 'material')} {'would be in' if options['dry_run'] else 'in'} {printable(output)}"
-    shared.print_report(report, form, outcome)
+        for verb, paths in ("write", report.outputs), ("remove", report.removed):
+            click.echo("".join(f"would {verb} {printable(str(path))}\n" for path in paths), nl=False)
+    shared.print_report(report, form, _outcome(report, output, options["dry_run"]))
     shared.finish(report)

@@ -1,0 +1,209 @@
+"""Matching a run's sources with their records, and finding those that need not be read again."""
+
+from __future__ import annotations
+
+import functools
+import os
+import posixpath
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from horsemat import _native
+from horsemat._base.cache import cache_folder
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.digests import digest_of
+from horsemat._base.errors import InputError
+from horsemat._base.files import absolute, display_path, file_stamp, tidy_path
+from horsemat._formats.file_search import search
+from horsemat._formats.filenames import UniqueNames
+from horsemat._formats.options import ConvertOptions
+from horsemat._formats.texture_set import TextureSetReader
+from horsemat._model.boundary import Boundary
+from horsemat._report.catalog import code_table, diagnostic
+from horsemat._sources.arguments import paths_of
+from horsemat._sources.discovery import Discovery, ImportJob
+from horsemat._sources.entries import FileEntry
+from horsemat._sources.importer import EntryReader, Outcome, portable
+
+from .record import Record
+from .store import Store
+
+_NOTE_KEYS = ("code", "severity", "message", "line", "column", "pointer", "hint", "source_line", "material")
+
+
+class Plan:
+    """Gives each source the key that it had before, so that a new source never displaces another."""
+
+    def __init__(self, store: Store, found: Discovery, options: ConvertOptions, *, force: bool) -> None:
+        self._store = store
+        self._found = found
+        self._options = replace(options, patterns={})
+        self._force = force
+        self._started = time.time_ns()
+        own = [each for each in store.records.values() if each.format == options.to]
+        self._by_source = {each.source: each for each in own if each.source}
+        self._by_key = {each.identity: each for each in own}
+        self._taken = {False: UniqueNames(), True: UniqueNames()}  # documents' keys, and single materials'
+        self._planned: dict[tuple[bool, str], Record] = {}
+        self.present: set[str] = set()
+        """The names of the records whose sources are in this run."""
+        self.unchanged: list[Record] = []
+        self.diagnostics: list[Diagnostic] = []
+
+    @functools.cached_property
+    def _given(self) -> Boundary:
+        return Boundary(map(os.path.realpath, paths_of(self._found.sources)))
+
+    def _source_of(self, job: ImportJob) -> str:
+        if isinstance(job.reader, TextureSetReader):
+            return f"{self._store.relative(str(job.path.parent))}/{job.reader.texture_set.name}*"
+        is_in_memory = isinstance(job.reader, EntryReader) and not os.path.lexists(job.path)
+        return "" if is_in_memory else self._store.relative(tidy_path(job.path))
+
+    def _settings_of(self, job: ImportJob) -> str:
+        """Hash whatever decides a source's outputs, besides its files. It is empty for what is in memory."""
+        extra: object = sorted(self._found.patterns.items()) if job.reader is None else None
+        if isinstance(job.reader, TextureSetReader):
+            extra = [(each.path.name, each.role) for each in job.reader.texture_set.maps]
+        elif isinstance(job.reader, EntryReader):
+            entry = job.reader.entry
+            if not isinstance(entry, FileEntry):
+                return ""
+            try:  # this tells where its paths lead today
+                extra = entry.handle().digest(absolute(cache_folder()))
+            except InputError:
+                return ""
+        if job.source.edits:
+            return ""
+        return digest_of(ascii((_native.VERSION, self._options, extra)).encode())[:16]
+
+    def source_exists(self, record: Record) -> bool:
+        files = record.inputs if record.is_texture_set else filter(None, [record.source])
+        return any(map(_may_exist, map(self._store.path, files)))
+
+    def _is_copy_of(self, record: Record, source: str) -> bool:
+        """Tell whether a source is the one that was recorded, in another place."""
+        old, new = (posixpath.dirname(self._store.path(each)) for each in (record.source, source))
+        return posixpath.basename(record.source) == posixpath.basename(source) and all(
+            self._store.digests.get(absolute(Path(new, os.path.relpath(self._store.path(file), old))))
+            == digest
+            for file, digest in record.inputs.items()
+        )
+
+    def _key_for_newcomer(self, job: ImportJob, source: str) -> str | None:
+        """Find a key for a source that has no record. It takes over the record of a source that it replaces."""
+        while True:
+            key = self._taken[job.is_one_material].claim(job.key)
+            rival = self._by_key.get((self._options.to, job.is_one_material, key.casefold()))
+            if not rival:
+                return key
+            is_there = self.source_exists(rival)
+            if is_there and (key != job.key or self._is_in_run(rival)):
+                continue
+            if not is_there or self._force or self._is_copy_of(rival, source):
+                self._by_source.pop(rival.source, None)
+                return rival.key
+            message = f'"{key}" in the output came from {display_path(self._store.path(rival.source))}'
+            hint = "convert the two together to keep both, or pass --force if this is a new version of that"
+            file = display_path(self._store.path(source) if source else job.path)
+            self.diagnostics.append(diagnostic("output-exists", file, message, hint))
+            return None
+
+    def _is_in_run(self, record: Record) -> bool:
+        files = record.inputs if record.is_texture_set else [record.source]
+        return any(self._given.allows(self._store.path(file)) for file in files)
+
+    def _is_unchanged(self, record: Record, fresh: Record, job: ImportJob) -> bool:
+        store, boundary = self._store, job.source.options.boundary
+        if not fresh.settings or (record.settings, record.source) != (fresh.settings, fresh.source):
+            return False
+        for file, digest in record.inputs.items():
+            path = store.path(file)
+            if (boundary and not boundary.allows(path)) or store.digests.get(path) != digest:
+                return False
+        for folder, written, before in record.searches:
+            now = search(Path(store.path(folder)), written, boundary)
+            if (now and store.relative(tidy_path(now))) != before:
+                return False
+        live = (
+            place
+            for own, each in record.materials().items()
+            if not each.is_stale
+            for place in (own, *each.uses)
+        )
+        return all(os.path.lexists(store.path(place)) for place in live)
+
+    def _skip(self, record: Record) -> None:
+        used = self._found.used_by_sets if record.is_texture_set else self._found.used
+        used.update(map(self._store.path, record.inputs))
+        self.unchanged.append(record)
+        self.diagnostics += filter(None, (self._from_note(each) for each in record.notes))
+
+    def select(self, jobs: list[ImportJob]) -> list[ImportJob]:
+        """Settle the jobs' keys, and return those that must be run."""
+        sources = list(map(self._source_of, jobs))
+        known = [self._by_source.pop(source, None) for source in sources]
+        for each in filter(None, known):
+            self._taken[each.is_one_material].reserve([each.key])
+        chosen = []
+        for job, source, record in zip(jobs, sources, known, strict=True):
+            key = record.key if record else self._key_for_newcomer(job, source)
+            if key is None:
+                chosen.append(portable(job))  # only to learn which images are its own
+                continue
+            fresh = Record(source, key, self._options.to, job.is_one_material, self._settings_of(job))
+            self.present.add(fresh.file_name)
+            if record and self._is_unchanged(record, fresh, job):
+                self._skip(record)
+            else:
+                self._planned[job.is_one_material, key] = fresh
+                chosen.append(portable(job._replace(key=key)))
+        return chosen
+
+    # ---- What was read
+
+    def _to_note(self, found: Diagnostic) -> dict[str, Any]:
+        note = {name: value for name in _NOTE_KEYS if (value := getattr(found, name)) is not None}
+        return {"file": self._store.relative(absolute(found.file)), **note}
+
+    def _from_note(self, note: dict[str, Any]) -> Diagnostic | None:
+        try:
+            found = Diagnostic(**{**note, "file": display_path(self._store.path(note["file"]))})
+        except (TypeError, LookupError):
+            return None
+        return found if found.code in code_table() else None
+
+    def record_of(self, job: ImportJob, outcome: Outcome[Any]) -> Record | None:
+        """Start the new record of a job that was run, with no outputs yet. One that was refused has none."""
+        store, record = self._store, self._planned.pop((job.is_one_material, job.key), None)
+        if not record:
+            return None
+        is_file = record.source and not record.is_texture_set
+        files = sorted({*outcome.used, *([tidy_path(job.path)] if is_file else [])})
+        record.inputs = {store.relative(file): store.digests.get(file) or "" for file in files}
+        record.searches = [
+            (store.relative(folder), written, found and store.relative(found))
+            for (folder, written), found in sorted(outcome.searches.items())
+        ]
+        record.notes = [self._to_note(each) for each in outcome.diagnostics if each.severity != "error"]
+        if errors_in(outcome.diagnostics) or self._changed_meanwhile(files):
+            record.settings = ""
+        return record
+
+    def _changed_meanwhile(self, files: Iterable[str]) -> bool:
+        """Tell whether a hash may be of other contents than those that were converted."""
+        return any(not stamp or stamp[2] >= self._started for stamp in map(file_stamp, files))
+
+
+def _may_exist(path: str) -> bool:
+    """Tell whether a file is there, or cannot be told to be absent."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return False
+    except OSError:
+        return True
+    return True

@@ -1,0 +1,243 @@
+"""A whole conversion. Workers read and write the sources that have changed, and their files are placed here."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import posixpath
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from horsemat._base.diagnostic import Diagnostic, errors_in, sort_diagnostics, with_display_paths
+from horsemat._base.files import absolute, display_path, is_folder, is_inside, locked
+from horsemat._base.parallel import ParallelMap
+from horsemat._formats.options import ConvertOptions
+from horsemat._formats.registry import TARGETS, WRITERS
+from horsemat._report.report import MaterialOutputs, Report
+from horsemat._sources.arguments import paths_of
+from horsemat._sources.discovery import Discovery
+from horsemat._sources.imported import ImportedEntry
+from horsemat._sources.importer import Importer, job_for
+
+from .plan import Plan
+from .prune import Pruner
+from .record import Record
+from .store import Store
+
+if TYPE_CHECKING:
+    from horsemat._formats.export_context import ExportedMaterial
+
+    from .placement import PlacedFile, Placer
+    from .update import Winner
+
+_HIDING_FILES = ("unreadable-file", "outside-sources", "limit-exceeded")
+
+
+def _export(options: ConvertOptions, entry: ImportedEntry) -> ExportedMaterial:
+    from horsemat._formats.export_context import ExportContext
+
+    if options.to == "horsemat" and entry.surface.name == posixpath.basename(entry.key):
+        entry.surface.name = ""  # the file's name says it, and may then be another source's too
+    context = ExportContext(options, TARGETS[options.to], entry.context.note)
+    return context.finish(entry.key, WRITERS[options.to].write(entry.surface, context))
+
+
+class _Change(NamedTuple):
+    """What one source gives today."""
+
+    record: Record
+    files: dict[str, PlacedFile]
+    is_complete: bool
+
+
+class _Inputs:
+    """The real paths of all the files that the sources consist of. Ask only once every source is read."""
+
+    def __init__(self, found: Discovery) -> None:
+        self._found = found
+
+    @functools.cached_property
+    def _paths(self) -> set[str]:
+        found = self._found
+        files = [*found.used, *found.used_by_sets, *(entry.file for entry in found.entries)]
+        files += (str(job.path) for job in found.documents)
+        files += (str(file) for each in found.image_folders for file in each.files)
+        return set(map(os.path.realpath, files))
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._paths
+
+
+class _Sync:
+    def __init__(self, found: Discovery, options: ConvertOptions, store: Store, winner: Winner) -> None:
+        self._found = found
+        self._options = options
+        self._store = store
+        self._winner = winner
+        self._plan = Plan(store, found, options, force=winner == "source")
+        self._inputs = _Inputs(found)
+        self._written: set[str] = set()
+        self._done: list[str] = []
+        self._diagnostics: list[Diagnostic] = []
+
+    @functools.cached_property
+    def _placer(self) -> Placer:
+        from .placement import Placer
+
+        return Placer(self._store, TARGETS[self._options.to])
+
+    def _apply(self, change: _Change, *, knows_all_inputs: bool) -> None:
+        from .update import Update
+
+        update = Update(
+            self._store, change.record, change.files, self._winner, self._inputs if knows_all_inputs else ()
+        )
+        if update.run(is_complete=change.is_complete):
+            self._written.update(update.writes)
+            self._done.append(change.record.file_name)
+        self._diagnostics += update.diagnostics
+
+    def _may_replace(self, change: _Change) -> bool:
+        paths = (
+            (self._store.path(place), each)
+            for place, each in change.files.items()
+            if each.contents is not None
+        )
+        return any(
+            os.path.lexists(path) and self._store.digests.get(path) != each.output.sha256
+            for path, each in paths
+        )
+
+    def _changes(self, parallel: ParallelMap) -> Iterator[_Change]:
+        importer = Importer(functools.partial(_export, self._options), self._options, allows_stand_ins=False)
+        own = [job_for(entry) for entry in self._found.entries if entry.is_sound]
+        for job, outcome in importer.walk_jobs(self._found, parallel, first=own, select=self._plan.select):
+            outcome.diagnostics = with_display_paths(outcome.diagnostics)
+            self._diagnostics += outcome.diagnostics
+            record = self._plan.record_of(job, outcome)
+            is_complete = not errors_in(outcome.diagnostics)
+            if record and (outcome.results or is_complete):
+                yield _Change(record, self._placer.place(record, outcome.results), is_complete)
+
+    def convert(self, parallel: ParallelMap) -> None:
+        """Write new files at once. A file in the way may belong to a source that is not read yet, so that waits."""
+        waiting = []
+        with contextlib.ExitStack() as stack:
+            scratch = functools.cache(lambda: _scratch_folder(stack))
+            for change in self._changes(parallel):
+                if self._may_replace(change):
+                    _spill(change, scratch())
+                    waiting.append(change)
+                else:
+                    self._apply(change, knows_all_inputs=False)
+            for change in waiting:
+                self._apply(change, knows_all_inputs=True)
+
+    def _gone(self) -> set[str]:
+        """Name the records whose sources are gone. A source that merely was not given this time is not."""
+        if any(each.code == "missing-source" for each in self._found.diagnostics):
+            return set()  # it may be on a drive that is not mounted
+        absent = [
+            each
+            for name, each in self._store.records.items()
+            if name not in self._plan.present and each.source and each.format == self._options.to
+        ]
+        is_all_seen = not any(each.code in _HIDING_FILES for each in self._found.diagnostics)
+        folders = [
+            absolute(each)
+            for each in paths_of(self._found.sources)
+            if absent and is_all_seen and is_folder(each)
+        ]
+
+        def is_regrouped(record: Record) -> bool:
+            """Tell whether a set's images were looked at, and are no such set any more."""
+            return record.is_texture_set and any(
+                is_inside(self._store.path(record.source), each) for each in folders
+            )
+
+        return {each.file_name for each in absent if not self._plan.source_exists(each) or is_regrouped(each)}
+
+    def _materials(self, records: list[Record]) -> Iterator[tuple[str, str, list[str]]]:
+        suffix = TARGETS[self._options.to].suffix
+        for record in records:
+            source = display_path(self._store.path(record.source)) if record.source else f"<{record.key}>"
+            for place, each in record.materials().items():
+                if not each.is_stale:
+                    yield (
+                        place.removesuffix(suffix),
+                        source,
+                        [place, *(used for used in each.uses if record.outputs[used].sha256)],
+                    )
+
+    def finish(self, prune: bool) -> Report:
+        store, found = self._store, self._found
+        gone = self._gone()
+        pruner = Pruner(store, gone, self._inputs, prune=prune)
+        for name in sorted((gone | self._plan.present) & store.records.keys()):
+            pruner.sweep(store.records[name])
+        names = [*self._done, *(each.file_name for each in self._plan.unchanged)]
+        materials = sorted(self._materials([store.records[name] for name in names]))
+        paths = {
+            place: store.folder / place
+            for place in sorted({*self._written, *(place for each in materials for place in each[2])})
+        }
+        passed_over = [
+            each
+            for each in found.diagnostics
+            if each.severity == "error" or each.code in ("unused-file", "missing-extra")
+        ]
+        diagnostics = (
+            passed_over,
+            found.unused_images(),
+            store.diagnostics,
+            self._plan.diagnostics,
+            self._diagnostics,
+            pruner.diagnostics,
+        )
+        return Report(
+            file_count=found.file_count,
+            diagnostics=sort_diagnostics(each for some in diagnostics for each in some),
+            outputs=tuple(path for place, path in paths.items() if place in self._written),
+            up_to_date=tuple(path for place, path in paths.items() if place not in self._written),
+            removed=tuple(store.folder / place for place in sorted(pruner.removed)),
+            materials=tuple(
+                MaterialOutputs(key, source, tuple(map(paths.__getitem__, places)))
+                for key, source, places in materials
+            ),
+        )
+
+
+def _scratch_folder(stack: contextlib.ExitStack) -> Path:
+    import tempfile
+
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="horsemat-")))
+
+
+def _spill(change: _Change, scratch: Path) -> None:
+    """Move a change's contents out of memory, since every source of a large library may have to wait."""
+    for place, each in change.files.items():
+        if isinstance(each.contents, bytes):
+            (scratch / each.output.sha256).write_bytes(each.contents)
+            change.files[place] = each._replace(contents=scratch / each.output.sha256)
+
+
+def sync(
+    found: Discovery,
+    options: ConvertOptions,
+    folder: Path,
+    parallel: ParallelMap,
+    *,
+    winner: Winner,
+    prune: bool,
+    dry_run: bool,
+) -> Report:
+    """Bring an output folder in step with some sources."""
+    if not dry_run and (found.entries or found.documents or found.image_folders):
+        with contextlib.suppress(OSError):  # each source then says why it cannot be written
+            folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder), contextlib.closing(Store(folder, dry_run=dry_run)) as store:
+        run = _Sync(found, options, store, winner)
+        run.convert(parallel)
+        return run.finish(prune)

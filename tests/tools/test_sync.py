@@ -1,0 +1,421 @@
+"""A second conversion brings a library up to date, and loses no edit."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import horsemat as hm
+from helpers import archive, cli, codes, document, gltf, texel, write
+
+WOOD = "lib/wood/oak.material.json"
+GRAIN = "lib/textures/wood/grain.png"
+
+
+def contents(folder):
+    return {path.as_posix(): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def vendor(roughness=0.5, metallic=0.25, more=""):
+    write("dl/wood.mtl", f"newmtl oak\nmap_Kd grain.png\nPr {roughness}\nPm {metallic}\n{more}")
+
+
+def edit(path=WOOD, **parameters):
+    material = hm.load(path)
+    material.update(parameters)
+    material.save()
+
+
+def sync(**options):
+    return hm.convert("dl", "lib", **options)
+
+
+def names(paths):
+    return [path.name for path in paths]
+
+
+def backups():
+    return [path.read_bytes() for path in Path("lib/.horsemat/backups").rglob("*.bak")]
+
+
+@pytest.fixture(autouse=True)
+def converted(in_a_fresh_folder):
+    vendor()
+    write("dl/grain.png", texel(150, 100, 50))
+    write("dl/zinc/zinc_color.png", texel(150, 100, 50))
+    write("dl/zinc/zinc_rough.png", texel(90))
+    assert sync().ok
+
+
+# ---- Only what changed
+
+
+def test_an_unchanged_source_is_not_read_again_and_its_notes_still_stand(monkeypatch):
+    vendor(more="sharpness 60")
+    first = sync()
+    assert codes(first) == ["dropped-feature"]
+    before = contents("lib")
+    monkeypatch.setattr("horsemat._sources.importer.Importer.run", None)
+    monkeypatch.setenv("HORSEMAT_CACHE_DIR", "another-cache")
+    os.utime("dl/grain.png")
+    second = sync()
+    assert (second.outputs, second.diagnostics, second.materials) == ((), first.diagnostics, first.materials)
+    assert contents("lib") == before and len(second.up_to_date) == 5
+
+
+def test_the_record_tells_where_a_material_came_from_and_what_was_dropped():
+    vendor(more="sharpness 60")
+    report = hm.convert(Path("dl").absolute(), Path("lib").absolute())
+    (record,) = (json.loads(path.read_text()) for path in Path("lib/.horsemat/converted").glob("wood-*"))
+    assert (record["version"], record["source"]) == (1, "../dl/wood.mtl")
+    assert "sharpness" in record["notes"][0]["message"] and "wood/oak.material.json" in record["outputs"]
+    assert not any(os.fsencode(Path.cwd()) in each for each in contents("lib").values())
+    assert [(each["key"], each["source"]) for each in report.to_dict()["materials"]] == [
+        ("wood/oak", "dl/wood.mtl"),
+        ("zinc/zinc", "dl/zinc/zinc*"),
+    ]
+
+
+def test_an_unedited_output_is_updated_and_no_other_is_touched():
+    """The two colour maps are equal at first."""
+    write("dl/grain.png", texel(1, 2, 3))
+    assert sync().outputs == (Path(GRAIN),)
+    assert hm.load("lib/zinc/zinc.material.json")["albedo"].pixels[0, 0, 0] == 150
+    vendor(roughness=0.75)
+    assert sync().outputs == (Path(WOOD),) and hm.load(WOOD)["roughness"] == 0.75
+
+
+def test_a_newcomer_takes_no_name_from_an_earlier_source():
+    before = contents("lib")
+    write("dl/wood.gltf", {"asset": {"version": "2.0"}, "materials": [{"name": "oak"}]})
+    write("dl/wood/oak_color.png", texel(9, 9, 9))
+    report = sync()
+    assert report.ok and contents("lib").items() >= before.items()
+    assert sorted(hm.Library("lib")) == ["wood-2/oak", "wood/oak", "wood/oak-2", "zinc/zinc"]
+    Path("dl/wood.mtl").unlink()
+    assert sync(prune=True).outputs == ()
+    assert sorted(hm.Library("lib")) == ["wood-2/oak", "wood/oak-2", "zinc/zinc"]
+
+
+def test_sources_that_use_one_file_share_its_copy():
+    write("dl/ash.mtl", "newmtl ash\nmap_Kd grain.png")
+    assert names(sync().outputs) == ["ash.material.json"]
+    write("dl/grain.png", texel(1, 2, 3))
+    assert sync().outputs == (Path(GRAIN),)
+    Path("dl/wood.mtl").unlink()
+    assert sync(prune=True).removed == (Path(WOOD),)
+    write("dl/grain.png", texel(4, 5, 6))
+    assert sync().ok and hm.load("lib/ash/ash.material.json")["albedo"].pixels[0, 0, 0] == 4
+
+
+def test_new_options_are_an_update():
+    edit(metallic=1)
+    assert sync(max_size=2, texture_format="dds", compression="none").ok
+    assert (hm.load(WOOD)["albedo"].size, hm.load(WOOD)["metallic"]) == ((2, 2), 1)
+    assert not Path(GRAIN).exists()
+
+
+def test_a_file_that_turns_up_is_noticed():
+    vendor(more="map_Ke glow.png\nmap_Pr C:/art/rough.png")
+    write("dl/textures/rough.png", texel(10))
+    assert codes(sync()) == codes(sync()) == ["missing-texture", "path-guessed"]
+    write("dl/glow.png", texel(1, 2, 3))
+    assert names(sync().outputs) == ["glow.png"]
+    write("dl/rough.png", texel(20))
+    assert sync().ok and hm.load(WOOD)["roughness"].pixels[0, 0, 0] == 20
+
+
+def test_a_changed_parent_or_zip_file_is_noticed():
+    write("dl/base.material.json", document(roughness=0.25))
+    write("dl/child.material.json", {"parent": "base.material.json"})
+    shutil.move(archive({"a.mtl": "newmtl m\nPr 0.25"}), "dl/pack.zip")
+    sync()
+    write("dl/base.material.json", document(roughness=0.75))
+    shutil.move(archive({"a.mtl": "newmtl m\nPr 0.75"}), "dl/pack.zip")
+    assert names(sync().outputs) == ["base.material.json", "child.material.json", "m.material.json"]
+
+
+def test_a_deleted_output_is_made_again():
+    before = contents("lib")
+    edit(roughness=1)
+    Path(WOOD).unlink(), Path(GRAIN).unlink()
+    assert sync().ok and contents("lib") == before
+
+
+@pytest.mark.parametrize("moved", ["dl", "lib"])
+def test_either_folder_may_move(moved):
+    edit(metallic=1)
+    vendor(roughness=0.75)
+    Path("far").mkdir()
+    places = {"dl": "dl", "lib": "lib", moved: shutil.move(moved, "far")}
+    report = hm.convert(places["dl"], places["lib"], prune=True)
+    assert (report.diagnostics, report.removed, names(report.outputs)) == ((), (), ["oak.material.json"])
+    material = hm.load(*report.outputs)
+    assert (material["roughness"], material["metallic"]) == (0.75, 1)
+
+
+def test_another_source_of_the_same_name_replaces_nothing_unasked():
+    assert hm.convert(shutil.copytree("dl", "copy"), "lib").diagnostics == ()
+    before = contents("lib")
+    write("dl/grain.png", texel(1, 2, 3))
+    report = sync()
+    assert codes(report) == ["output-exists"] and "copy/wood.mtl" in report.errors[0].message
+    assert contents("lib")[GRAIN] == before[GRAIN]
+    assert sync(force=True).outputs == (Path(GRAIN),)
+
+
+# ---- Edits
+
+
+def test_edits_survive_an_update_part_by_part():
+    material = hm.load(WOOD)
+    material.update(metallic=1, ior=1.25)
+    material.states["cull_mode"] = "none"
+    material.metadata["tags"] = ["floor"]
+    del material["albedo"]
+    material.save()
+    assert sync(force=True).outputs == ()
+    vendor(roughness=0.75, more="Pc 1")
+    assert sync().diagnostics == ()
+    material.update(roughness=0.75, clearcoat=1)
+    assert hm.load(WOOD) == material
+
+
+def test_the_same_change_on_both_sides_is_no_conflict():
+    edit(roughness=0.75)
+    vendor(roughness=0.75)
+    assert sync().diagnostics == ()
+    vendor(roughness=1)
+    assert sync().ok and hm.load(WOOD)["roughness"] == 1
+
+
+def test_a_conflict_keeps_the_edit_and_shows_both_until_it_is_settled():
+    edit(roughness=0.125)
+    vendor(roughness=0.75, metallic=1)
+    for _ in range(2):
+        (error,) = sync().diagnostics
+        assert (error.code, error.file, error.pointer) == ("edit-conflict", WOOD, "/parameters/roughness")
+        assert "0.125" in error.message and "0.75" in error.message and "roughness" in error.source_line
+        assert (hm.load(WOOD)["roughness"], hm.load(WOOD)["metallic"]) == (0.125, 1)
+    assert sync(keep_edits=True).diagnostics == sync().diagnostics == ()
+    assert hm.load(WOOD)["roughness"] == 0.125
+
+
+def test_force_takes_only_what_conflicts_and_keeps_every_backup():
+    kept = []
+    for roughness in 0.75, 1:
+        edit(roughness=roughness / 8, ior=1.25)
+        kept.append(Path(WOOD).read_bytes())
+        vendor(roughness=roughness)
+        (warning,) = sync(force=True).diagnostics
+        assert Path(warning.hint.rpartition(" ")[2]).read_bytes() == kept[-1]
+        assert (hm.load(WOOD)["roughness"], hm.load(WOOD)["ior"]) == (roughness, 1.25)
+    assert sorted(backups()) == sorted(kept)
+
+
+def test_a_painted_texture_stays():
+    painted = write(GRAIN, texel(9, 9, 9)).read_bytes()
+    vendor(roughness=0.75)
+    assert sync().diagnostics == ()
+    write("dl/grain.png", texel(1, 2, 3))
+    assert codes(sync()) == ["edit-conflict"] and Path(GRAIN).read_bytes() == painted
+    assert codes(sync(force=True)) == ["edit-replaced"] and backups() == [painted]
+    assert Path(GRAIN).read_bytes() == Path("dl/grain.png").read_bytes()
+
+
+def test_a_painted_texture_stays_in_use_when_its_source_drops_it():
+    write(GRAIN, texel(9, 9, 9))
+    write("dl/wood.mtl", "newmtl oak\nKd 1 0 0")
+    assert codes(sync(prune=True)) == ["edit-conflict", "unused-file"]
+    assert hm.load(WOOD)["albedo"].pixels[0, 0, 0] == 9
+
+
+@pytest.mark.parametrize(
+    "text", ['{"shader": "PBR", // half done', "[]", '{"shader": "PBR", "shader": "Unlit"}']
+)
+def test_a_file_that_cannot_be_merged_is_left_alone(text):
+    write(WOOD, text)
+    vendor(roughness=0.75)
+    assert codes(sync()) == ["edit-conflict"] and Path(WOOD).read_text() == text
+
+
+def test_a_merge_never_gives_a_shader_what_it_does_not_take():
+    hm.convert(gltf({"name": "m"}), "lib")
+    edit("lib/a/m.material.json", ior=1.25)
+    report = hm.convert(gltf({"name": "m", "extensions": {"KHR_materials_unlit": {}}}), "lib")
+    assert codes(report) == ["edit-conflict"] and hm.load("lib/a/m.material.json")["ior"] == 1.25
+
+
+@pytest.mark.parametrize("to", ["horsemat", "mtl"])
+def test_line_ends_are_no_edit(to):
+    (own,) = (each.outputs[0] for each in sync(to=to).materials if each.key == "wood/oak")
+    own.write_bytes(own.read_bytes().replace(b"\n", b"\r\n"))
+    vendor(roughness=0.75)
+    assert sync(to=to).ok and b"0.75" in own.read_bytes()
+
+
+@pytest.mark.parametrize("to", ["gltf", "glb", "mtl", "materialx", "usd"])
+def test_other_formats_are_kept_or_replaced_whole(to):
+    (own,) = (each.outputs[0] for each in sync(to=to).materials if each.key == "wood/oak")
+    vendor(roughness=0.75)
+    assert sync(to=to).outputs == (own,)
+    own.write_bytes(edited := own.read_bytes() + b" ")
+    vendor(roughness=1)
+    assert not sync(to=to).ok and own.read_bytes() == edited
+    assert sync(to=to, force=True).ok and backups() == [edited]
+    assert hm.validate(WOOD).ok
+
+
+def test_an_output_that_has_become_a_source_is_never_replaced():
+    write("dl/z.mtl", f"newmtl z\nmap_Kd ../{GRAIN}")
+    before = Path(GRAIN).read_bytes()
+    write("dl/grain.png", texel(1, 2, 3))
+    assert "one of the sources" in str(sync(allow="lib", force=True)) and Path(GRAIN).read_bytes() == before
+
+
+# ---- Sources that are gone
+
+
+def test_what_is_gone_is_listed_until_it_is_pruned():
+    shutil.rmtree("dl/zinc")
+    before = contents("lib")
+    report = sync()
+    assert report.ok and [(each.code, each.file) for each in report.diagnostics] == [
+        ("stale-output", "lib/zinc/zinc.material.json")
+    ]
+    assert (
+        "would remove lib/zinc/zinc.material.json"
+        in cli("convert", "dl", "-o", "lib", "--prune", "--dry-run").stdout
+    )
+    assert contents("lib") == before
+    assert len(sync(prune=True).removed) == 3
+    hm.convert("dl", "new")
+    assert list(contents("lib").values()) and sorted(contents("lib").values()) == sorted(
+        contents("new").values()
+    )
+    assert not Path("lib/zinc").exists()
+
+
+def test_a_material_that_its_source_dropped_is_stale_too():
+    write("dl/wood.mtl", "newmtl elm")
+    assert codes(sync()) == codes(sync()) == ["stale-output", "unused-file"]
+    assert sync(prune=True).removed == (Path(GRAIN), Path(WOOD))
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [
+        lambda: edit(metallic=1),
+        lambda: write(GRAIN, texel(9, 9, 9)),
+        lambda: write("lib/mine/child.material.json", {"parent": "../wood/oak.material.json"}),
+    ],
+    ids=["edited", "painted", "a parent"],
+)
+def test_prune_keeps_a_material_that_holds_work(keep):
+    keep()
+    Path("dl/wood.mtl").unlink(), Path("dl/grain.png").unlink()
+    report = sync(prune=True)
+    assert report.removed == () and "never pruned" in report.warnings[0].hint
+    assert hm.validate("lib").ok
+
+
+def test_prune_keeps_a_texture_that_an_artists_own_material_uses():
+    write("lib/horsemat.toml", "")
+    write("lib/mine/é.material.json", document(albedo="textures\\wood\\grain.png"))
+    Path("dl/wood.mtl").unlink()
+    assert sync(prune=True).removed == (Path(WOOD),)
+    Path("lib/mine/é.material.json").unlink()
+    assert sync(prune=True).removed == (Path(GRAIN),)
+
+
+def test_prune_spares_sources_that_are_broken_or_not_given():
+    write("other/a.mtl", "newmtl m")
+    assert hm.convert("other", "lib", prune=True).diagnostics == ()
+    write("dl/wood.mtl", "newmtl oak".encode("utf-16"))
+    report = sync(prune=True)
+    assert not report.ok and report.removed == () and len(hm.Library("lib")) == 3
+
+
+def test_the_last_source_can_be_pruned():
+    shutil.rmtree("dl"), Path("dl").mkdir()
+    assert len(sync(prune=True).removed) == 5 and not contents("lib")
+
+
+def test_a_source_folder_that_is_absent_prunes_nothing():
+    shutil.move("dl", "unmounted")
+    assert sync(prune=True).removed == ()
+
+
+# ---- Libraries with no record
+
+
+def as_release_1_0_left_it():
+    """It had no record, and kept equal textures once."""
+    shutil.rmtree("lib/.horsemat")
+    Path("lib/zinc/textures/zinc/zinc_color.png").unlink()
+    zinc = Path("lib/zinc/zinc.material.json")
+    zinc.write_text(zinc.read_text().replace("textures/zinc/zinc_color.png", "../textures/wood/grain.png"))
+
+
+def test_an_unedited_library_is_adopted_in_silence():
+    before = contents("lib")
+    as_release_1_0_left_it()
+    assert sync().diagnostics == () and contents("lib") == before
+
+
+def test_adoption_keeps_edits_and_later_updates_go_around_them():
+    as_release_1_0_left_it()
+    edit(metallic=1)
+    edit("lib/zinc/zinc.material.json", ior=1.25)
+    painted = write("lib/zinc/textures/zinc/zinc_rough.png", texel(7)).read_bytes()
+    report = sync()
+    assert report.ok and codes(report) == ["edit-adopted"] * 3 and '"metallic"' in str(report)
+    vendor(roughness=0.75)
+    write("dl/grain.png", texel(1, 2, 3))
+    assert sync().diagnostics == ()
+    wood, zinc = hm.load(WOOD), hm.load("lib/zinc/zinc.material.json")
+    assert (wood["roughness"], wood["metallic"], zinc["ior"]) == (0.75, 1, 1.25)
+    assert zinc["albedo"].pixels[0, 0, 0] == 150 and zinc["roughness"].source.read_bytes() == painted
+
+
+def test_adoption_finds_textures_by_their_contents():
+    shutil.rmtree("lib/.horsemat")
+    Path(GRAIN).rename("lib/textures/wood/grain-2.png")
+    write(GRAIN, texel(9, 9, 9))
+    Path(WOOD).write_text(Path(WOOD).read_text().replace("grain.png", "grain-2.png"))
+    assert sync().diagnostics == ()
+    assert np.array_equal(hm.load(WOOD)["albedo"].pixels, hm.Texture("dl/grain.png").pixels)
+
+
+def test_a_file_that_never_came_from_the_source_is_in_the_way():
+    write("dl/elm.mtl", "newmtl elm\nKd 1 0 0")
+    mine = write("lib/elm/elm.material.json", document("Unlit")).read_bytes()
+    assert codes(sync()) == ["output-exists"]
+    assert codes(sync(force=True)) == ["edit-replaced"] and backups() == [mine]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: "<<<<<<< HEAD\n" + text,
+        lambda text: text.replace('"textures/wood/grain.png"', '"../dl/grain.png"'),
+        lambda text: text.replace('"inputs": {', '"inputs": {"a": [],'),
+        lambda text: "[]",
+    ],
+)
+def test_a_damaged_record_costs_no_edit(damage):
+    edit(metallic=1)
+    (record,) = Path("lib/.horsemat/converted").glob("wood-*")
+    record.write_text(damage(record.read_text()))
+    report = sync(prune=True)
+    assert report.ok and report.removed == () and hm.load(WOOD)["metallic"] == 1
+    assert sync().diagnostics == ()
+
+
+def test_a_later_versions_record_stops_the_run():
+    write("lib/.horsemat/converted/x.json", {"version": 2})
+    with pytest.raises(hm.InputError, match="later version"):
+        sync()
