@@ -1,6 +1,7 @@
 """How images are grouped into materials, and what those become."""
 
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -138,3 +139,23 @@ def test_the_corpus_groups_of_names(shared, monkeypatch, tmp_path):
                 for n in names
             }
             assert not unused
+
+
+COAT = """<materialx version="1.39"><image name="i" type="color3">
+  <input name="file" type="filename" value="Brick_1K-JPG_Color.png"/></image>
+  <standard_surface name="brick" type="surfaceshader"><input name="base_color" type="color3" nodename="i"/>
+  <input name="coat" type="float" value="1"/></standard_surface></materialx>"""
+
+
+def test_one_of_the_documents_that_come_with_a_set_is_read(monkeypatch):
+    write("in/Brick_1K-JPG_Color.png", mottled(150, 60, 50))
+    write("in/Brick_1K-JPG.mtlx", COAT)
+    write("in/Brick_1K-JPG.usda", '#usda 1.0\ndef Material "brick" {}')
+    library = hm.Library("in")
+    assert [each["clearcoat"] for each in library.values()] == [1]
+    assert "is read in its place" in str(library.report)
+    for module in "MaterialX", "pxr":
+        monkeypatch.setitem(sys.modules, module, None)
+    report = hm.convert("in", "out")
+    assert [each.code for each in report.warnings] == ["missing-extra"] * 2
+    assert list(hm.Library("out")) == ["Brick"]

@@ -16,9 +16,20 @@ class Boundary:
 
     def __init__(self, real_paths: Iterable[str]) -> None:
         self._paths = frozenset(real_paths)
+        self._folders: dict[str, tuple[str, bool]] = {}
+        self._run = os.urandom(8).hex()
 
     def allows(self, path: StrPath) -> bool:
-        real = os.path.realpath(path)
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114 (called for each file)
+            return self._holds(os.path.realpath(path))
+        if folder not in self._folders:
+            real = os.path.realpath(folder)
+            self._folders[folder] = real, self._holds(real)
+        real, is_inside = self._folders[folder]
+        return is_inside or os.path.join(real, name) in self._paths  # noqa: PTH118
+
+    def _holds(self, real: str) -> bool:
         return real in self._paths or not self._paths.isdisjoint(folders_above(real))
 
     @functools.cached_property
@@ -32,12 +43,12 @@ class Boundary:
         return "\0".join(self._paths)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpack, (self._packed,)
+        return _unpack, (self._packed, self._run)
 
 
 @functools.lru_cache(maxsize=1)
-def _unpack(packed: str) -> Boundary:
-    """Make a worker's copy only once, since every job carries it and it may have thousands of folders."""
+def _unpack(packed: str, _run: str) -> Boundary:
+    """Make a worker's copy once in each run, since every job carries it and it may have thousands of folders."""
     return Boundary(filter(None, packed.split("\0")))
 
 

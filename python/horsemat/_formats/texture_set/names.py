@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -78,6 +79,7 @@ _QUALIFIER = re.compile(
 )
 # These are part of a name, unless they follow the word for its role.
 _TRAILING_WORD = re.compile(r"(?i)srgb|raw|linear|utility|texture|aces(cg)?|lod\d|256|512|\d{1,2}")
+_SEPARATOR = re.compile(r"[\s_.-]+")
 _TILE = re.compile(r"\.(1[01]\d\d)$|_(10(?!24)\d\d)$")
 
 
@@ -95,7 +97,7 @@ class ParsedName:
     is_last: bool = True
     """Whether the role's word ends the name, but for qualifiers."""
 
-    @property
+    @functools.cached_property
     def group(self) -> str:
         """The material's name, folded so that the spellings of one name are equal."""
         return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFC", self.name)).casefold()
@@ -121,15 +123,30 @@ def check_patterns(patterns: Mapping[str, str]) -> None:
                 raise UsageError(f"{role!r} is no role for {pattern!r}; {did_you_mean(part, known)}")
 
 
+def _as_written(words: list[str], stem: str) -> str:
+    """Join words with the separators that they have in a file's name, if they follow one another there."""
+    at = 0
+    while len(words) > 1 and (at := stem.find(words[0], at)) >= 0:
+        end = at + len(words[0])
+        for word in words[1:]:
+            gap = _SEPARATOR.match(stem, end)
+            if not gap or not stem.startswith(word, gap.end()):
+                break
+            end = gap.end() + len(word)
+        else:
+            return stem[at:end]
+        at += 1
+    return "_".join(words)
+
+
 def _parse_qualifiers(path: Path, words: list[str], tile: str, **rest: object) -> ParsedName:
     """Take the resolution and the variant out of a name's words. The rest is the material's name."""
     found = {word: _QUALIFIER.fullmatch(word) for word in words}
     given = [each for each in found.values() if each]
     kept = [word for word in words if not found[word]]
-    as_written = re.search(r"[\s_.-]+".join(map(re.escape, kept)), path.stem)
     return ParsedName(
         path,
-        (as_written[0] if as_written else "_".join(kept)) + tile,
+        _as_written(kept, path.stem) + tile,
         side=max((int(each["k"] or 0) * 1024 + int(each["side"] or 0) for each in given), default=0),
         variant="".join(each[0] for each in given if each["variant"]),
         **rest,  # type: ignore[arg-type]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import posixpath
 from collections.abc import Mapping
@@ -60,8 +61,7 @@ class Record:
 
     @property
     def file_name(self) -> str:
-        digest = digest_of(json.dumps(self.identity).encode())[:12]
-        return f"{safe_filename(posixpath.basename(self.key.casefold()))}-{digest}.json"
+        return _file_name(self.identity)
 
     @property
     def is_texture_set(self) -> bool:
@@ -93,6 +93,12 @@ class Record:
         ):
             raise ValueError("it is not a record of horsemat's")
         return record
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _file_name(identity: tuple[str, bool, str]) -> str:
+    digest = digest_of(json.dumps(identity).encode())[:12]
+    return f"{safe_filename(posixpath.basename(identity[2]))}-{digest}.json"
 
 
 def _without_defaults(output: Output) -> dict[str, Any]:

@@ -166,9 +166,14 @@ class Update:
         if part[0] != "parameters" or not new or len(old) != len(new):
             return False
         return {**edited[part], "value": None} == {**fresh[part], "value": None} and all(
-            there in self._files and self._store.has_contents(here, self._files[there].output.sha256)
-            for here, there in zip(old, new, strict=True)
+            map(self._is_same_texture, old, new)
         )
+
+    def _is_same_texture(self, old: str, new: str) -> bool:
+        output, contents = self._files[new]
+        if contents is None:
+            return not os.path.lexists(self._store.path(old)) and old.endswith(posixpath.splitext(new)[1])
+        return self._store.has_contents(old, output.sha256)
 
     def _losing_edited_files(self, place: str, before: Output, base: Parts, fresh: Parts) -> set[Part]:
         """Find the parts that would no longer use a texture or a shader that was edited."""
