@@ -102,7 +102,7 @@ def _file_name(identity: tuple[str, bool, str]) -> str:
 
 
 def _without_defaults(output: Output) -> dict[str, Any]:
-    return {name: value for name, value in output._asdict().items() if value != Output._field_defaults[name]}
+    return {name: value for name, value in output._asdict().items() if value != getattr(Output(), name)}
 
 
 def _read_output(members: Mapping[str, Any]) -> Output:
