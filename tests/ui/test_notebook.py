@@ -225,6 +225,24 @@ def test_a_library_is_searched_and_opened():
     browser.close()
 
 
+def test_a_library_is_browsed_by_colour_likeness_and_duplicates():
+    for name, albedo in {"blue": "#2030c0", "red": "#c02020", "red2": "#c12020", "rust": "#a04020"}.items():
+        hm.Material(albedo=albedo).save(f"in/{name}.material.json")
+    browser = hm.browse("in", **FLAT)
+
+    def shown():
+        return [tile.children[1].description for tile in browser._grid.children]
+
+    browser._color.value = "#904020"
+    assert (shown()[0], shown()[-1]) == ("rust", "blue")
+    browser._grid.children[1].children[2].click()
+    assert shown() == ["red2", "rust", "blue"]
+    browser._unsort.click()
+    browser._duplicates.value = True
+    assert shown() == ["red", "red2"]
+    browser.close()
+
+
 def test_names_stay_text():
     material = hm.load(write(f"in/{HOSTILE}.material.json", document("Unlit") | {"name": HOSTILE}))
     for shown in (material, hm.Library("in")):

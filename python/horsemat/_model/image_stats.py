@@ -8,6 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .binding import Layer
+from .image import EncodedImage, Image, decode_image
+
 Array: TypeAlias = NDArray[Any]
 
 SAMPLE_SIDE = 48
@@ -16,6 +19,11 @@ _TILE_SIDE = 256
 
 # Less than one step of 8 bits between neighbours is what rounding and compression alone give.
 _MIN_CURVATURE = 0.008
+
+# From linear sRGB to XYZ (IEC 61966-2-1), each row over the white point's.
+_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_TO_XYZ /= _TO_XYZ.sum(1, keepdims=True)
+_TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,26 @@ class ImageStats:
     @property
     def memory(self) -> int:
         """The bytes that it takes on a device, uncompressed and with mips."""
-        return self.width * self.height * (1 if self.channels == 1 else 4) * self.sample_size * 4 // 3
+        return device_memory(self.width, self.height, self.channels, self.sample_size)
+
+
+def device_memory(width: int, height: int, channels: int, sample_size: int) -> int:
+    """Count the bytes that an image takes on a device, uncompressed and with mips."""
+    return width * height * (1 if channels == 1 else 4) * sample_size * 4 // 3
+
+
+def open_layer(layer: Layer) -> Image:
+    """Decode a texture's layer. An embedded image does not keep these pixels."""
+    if isinstance(layer, EncodedImage):
+        return decode_image(layer.data)
+    return layer if isinstance(layer, Image) else Image.open(layer)
+
+
+def to_lab(linear: Array) -> Array:
+    """Convert linear sRGB colours, along the last axis, to CIELAB."""
+    xyz = linear @ _TO_XYZ.T
+    curved = np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (29 / 6) ** 2 / 3 + 4 / 29)
+    return np.asarray(curved @ _TO_LAB.T - (16, 0, 0))
 
 
 def full_scale(texels: Array) -> int:

@@ -3,24 +3,40 @@
 from __future__ import annotations
 
 import contextlib
+import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from horsemat import _native
 from horsemat._base.errors import InputError
 from horsemat._base.files import display_path
 from horsemat._model.boundary import Boundary
+from horsemat._model.document import Document
 from horsemat._model.handle import MaterialHandle
 from horsemat._model.image import EncodedImage, Image
 from horsemat._model.load_options import LoadOptions
-from horsemat._model.material import Material, definition_of, handle_of, material_from_file, resolve_material
+from horsemat._model.material import (
+    Material,
+    definition_of,
+    document_of,
+    handle_of,
+    material_from_file,
+    resolve_material,
+)
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._model.shader_info import SHADER_SUFFIX
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+
+class Snapshot(NamedTuple):
+    """A material's values, and its own document, which has its metadata."""
+
+    material: ResolvedMaterial
+    document: Document
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +81,10 @@ class Entry(ABC):
 
     def resolve(self) -> ResolvedMaterial:
         return resolve_material(self.load())
+
+    def snapshot(self) -> Snapshot:
+        material = self.load()
+        return Snapshot(resolve_material(material, self.file), document_of(material))
 
     def lenient(self) -> Self:
         """Return an entry that loads even if a texture is missing."""
@@ -112,6 +132,13 @@ class FileEntry(Entry):
 
     def resolve(self) -> ResolvedMaterial:
         return self.handle().resolve(self.file)
+
+    def snapshot(self) -> Snapshot:
+        material = self.resolve()
+        try:
+            return Snapshot(material, json.loads(Path(self.file).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{self.file} changed while it was being read: {error}") from None
 
     def lenient(self) -> FileEntry:
         return replace(self, source=self.source.lenient())

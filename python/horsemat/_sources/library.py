@@ -7,7 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from horsemat._base.color import Color
 from horsemat._base.errors import NotFoundError, nearest_name
 from horsemat._base.files import StrPath, as_path
 from horsemat._base.text import plural
@@ -17,15 +19,20 @@ from horsemat._model.material import Material, definition_of
 from horsemat._report.report import Report
 
 from .discovery import PathSource
-from .entries import Entry, FileEntry
+from .entries import Entry, FileEntry, ObjectEntry
 from .listing import list_materials
+from .relative_paths import RelativePaths
+
+if TYPE_CHECKING:
+    from .catalogue.record import Record
 
 
-class _Index:
+class LibraryIndex:
     """A source's materials, by key and by unique name."""
 
     def __init__(self, source: PathSource) -> None:
         listing = list_materials([source])
+        self.paths = RelativePaths([source.path])
         self.report = Report(file_count=len(listing.entries), diagnostics=listing.diagnostics)
         self.by_key: dict[str, Entry] = {}
         self.by_name: dict[str, list[str]] = defaultdict(list)
@@ -55,6 +62,10 @@ class _Index:
             f'the library has no "{key}"' + (f'; did you mean "{nearest}"?' if nearest else "")
         )
 
+    def key_of(self, key_or_name: object) -> str:
+        entry = self.require(key_or_name)
+        return next(key for key, each in self.by_key.items() if each is entry)
+
 
 class Library(Mapping[str, Material]):
     """The materials in a folder or a file, by their relative paths without a suffix. A unique name works too.
@@ -79,7 +90,8 @@ class Library(Mapping[str, Material]):
         options = LoadOptions.from_arguments(root, include_paths, missing_texture).at(as_path(source))
         self._source = PathSource(options.absolute())
         self._loaded: dict[Entry, Material] = {}
-        self._index = _Index(PathSource(options))
+        self._records: dict[str, Record] = {}
+        self._index = LibraryIndex(PathSource(options))
 
     # A Mapping's own would load every material.
     __eq__ = object.__eq__
@@ -110,6 +122,73 @@ class Library(Mapping[str, Material]):
     def __len__(self) -> int:
         return len(self._index.by_key)
 
+    def _catalogue(self, measure: bool = True) -> dict[str, Record]:
+        """Return each material's record. Only those that were handed out, or whose files changed, are read again."""
+        from .catalogue.record import read_records
+
+        in_memory: dict[str, Entry] = {}
+        stale: dict[str, Entry] = {}
+        for key, entry in self._index.by_key.items():
+            known = self._records.get(key)
+            if entry in self._loaded:
+                in_memory[key] = replace(ObjectEntry.of(key, self._loaded[entry]), file=entry.file)
+            elif not known or not known.is_current or (measure and known.features is None):
+                stale[key] = entry
+        self._records |= read_records(stale | in_memory, self._index.paths, measure=measure)
+        return {key: self._records[key] for key in self}
+
+    def table(self) -> list[dict[str, Any]]:
+        """Return one flat row for each material: its names, tags, mean colour, maps, memory and parameters.
+
+        A textured parameter gives its mean. A material that cannot be read has its `error`, and few other values.
+
+        >>> pandas.DataFrame(library.table()).query("metallic > 0.5 and max_size > 2048")
+        """
+        from .catalogue.table import table_rows
+
+        return table_rows(self._catalogue().values())
+
+    def find(
+        self,
+        text: str | None = None,
+        *,
+        color: Color | None = None,
+        like: str | Material | None = None,
+        limit: int | None = None,
+    ) -> list[str]:
+        """Return the keys of the materials that have every word of `text` in a name, a tag or a map's path.
+
+        `color` sorts them by their mean colour, the nearest first. `like` sorts them by how much they look like
+        a Material, or the one with that key.
+
+        >>> library.find("wood", color="#8b5a2b", limit=5)
+        >>> library.find(like="metals/copper")[0]
+        """
+        from .catalogue import find_materials
+        from .catalogue.record import read_records
+
+        if isinstance(like, Material):
+            own = (key for key, entry in self._index.by_key.items() if self._loaded.get(entry) is like)
+            like = next(own, like)
+        key = None if like is None or isinstance(like, Material) else self._index.key_of(like)
+        records = self._catalogue(measure=color is not None or like is not None)
+        target = None if key is None else records[key]
+        if isinstance(like, Material):
+            (target,) = read_records({like.name: ObjectEntry.of(like.name, like)}, self._index.paths).values()
+        return list(find_materials(records, text, color, target, limit))
+
+    def duplicates(self, tolerance: float | None = None) -> list[list[str]]:
+        """Return groups of keys whose materials look the same, such as a texture set and its resized copy.
+
+        Each is within `tolerance` of the first in its group. That is 3 by default, on the scale of CIELAB delta E.
+
+        >>> library.duplicates()
+        [['brick_1k', 'brick_4k']]
+        """
+        from .catalogue import find_duplicates
+
+        return find_duplicates(self._catalogue(), tolerance)
+
     def page(self, number: int) -> object:
         """Return one page of it, from 1, for Jupyter to show as a grid. The library itself shows its first."""
         from horsemat._ui.html import LibraryPage
@@ -134,11 +213,12 @@ class _Presets(Library):
     def __init__(self) -> None:
         self._source = PathSource(LoadOptions(PRESETS_FOLDER, PRESETS_FOLDER))
         self._loaded = {}
+        self._records = {}
 
     @functools.cached_property
-    def _index(self) -> _Index:  # type: ignore[override]
+    def _index(self) -> LibraryIndex:  # type: ignore[override]
         """Read the folder at first use, and not at import."""
-        return _Index(self._source)
+        return LibraryIndex(self._source)
 
     def __getitem__(self, key: str) -> Material:
         return peek_material(self, key)

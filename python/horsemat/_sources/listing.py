@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
-from horsemat._base.errors import input_error
+from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import is_folder
 
 from .discovery import PathSource, Source, discover
@@ -19,6 +21,8 @@ class Listing(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     is_one_file: bool
     """Whether the source is one file or one Material, and not a folder or a list."""
+    referred: frozenset[str]
+    """The documents, and the images and other files that they refer to."""
 
     def short_key(self, entry: Entry) -> str:
         """Return an entry's key within its source. That leaves out the name of a file that is the whole source."""
@@ -26,6 +30,18 @@ class Listing(NamedTuple):
             self.is_one_file and not isinstance(entry, FileEntry | ObjectEntry) and "/" in entry.key
         )
         return entry.key.partition("/")[2] if is_inside_file else entry.key
+
+    def source_files(self) -> set[str]:
+        """Return the real path of every file that the materials are made from."""
+        files = {*self.referred, *(entry.file for entry in self.entries)}
+        for entry in self.entries:
+            if isinstance(entry, FileEntry | ObjectEntry):
+                with contextlib.suppress(InputError):
+                    material = entry.resolve()
+                    layers = (layer for each in material.textures for layer in each.layers)
+                    files.update(str(layer) for layer in layers if isinstance(layer, os.PathLike))
+                    files.update(material.ancestors, map(str, material.shader.files))
+        return set(map(os.path.realpath, files))
 
 
 def list_materials(sources: Sequence[Source]) -> Listing:
@@ -43,4 +59,5 @@ def list_materials(sources: Sequence[Source]) -> Listing:
     if not entries:
         raise input_error(sort_diagnostics(diagnostics))
     is_one_folder = isinstance(sources[0], PathSource) and is_folder(sources[0].path)
-    return Listing(entries, sort_diagnostics(diagnostics), len(sources) == 1 and not is_one_folder)
+    referred = frozenset([*found.used, *found.used_by_sets, *(str(job.path) for job in found.documents)])
+    return Listing(entries, sort_diagnostics(diagnostics), len(sources) == 1 and not is_one_folder, referred)

@@ -14,7 +14,19 @@ from horsemat import _native
 from horsemat._base.errors import DeviceError, Error, UsageError
 from horsemat._base.text import printable
 
-_NAMES = ("demo", "validate", "render", "convert", "diff", "gallery", "view", "compile", "schema", "doctor")
+_NAMES = (
+    "demo",
+    "validate",
+    "render",
+    "convert",
+    "diff",
+    "list",
+    "gallery",
+    "view",
+    "compile",
+    "schema",
+    "doctor",
+)
 
 
 class _Commands(click.Group):

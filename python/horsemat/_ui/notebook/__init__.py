@@ -38,7 +38,9 @@ def edit(material: Material | StrPath, *, environments: Iterable[StrPath] = (), 
 
 
 def browse(source: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
-    """Open a grid to search in Jupyter. A click opens a material as `edit` does, with these arguments.
+    """Open a grid in Jupyter, to search by text, colour or likeness, or for near-duplicates.
+
+    A click opens a material as `edit` does, with these arguments.
 
     >>> hm.browse("materials/")
     """

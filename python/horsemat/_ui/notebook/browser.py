@@ -35,21 +35,46 @@ class Browser(widgets.VBox):
         self._thumbnail = functools.lru_cache(_REMEMBERED)(self._draw)
         self._editors: dict[str, Editor] = {}
         self.editor: Editor | None = None
-        self._search, self._count = widgets.Text(placeholder="Search"), widgets.Label()
-        self._search.observe(lambda _change: self._turn_to(0), "value")
+        self._order: dict[str, Any] = {}
+        self._keys: list[str] = []
+        self._groups: dict[str, int] = {}
+        self._search, self._count = widgets.Text(placeholder="Search names and tags"), widgets.Label()
+        self._search.observe(lambda _change: self._refresh(), "value")
+        self._color = widgets.ColorPicker(
+            value="#808080",
+            concise=True,
+            description="Colour",
+            layout={"width": "auto"},
+            style={"description_width": "initial"},
+        )
+        self._color.observe(lambda change: self._sort(f"Nearest to {change.new}", color=change.new), "value")
+        self._duplicates = widgets.ToggleButton(description="Near-duplicates")
+        self._duplicates.observe(lambda _change: self._refresh(), "value")
+        self._unsort = button("", "Back to the order of names", lambda: self._sort(""))
         self._previous = button("Previous", "The page before", lambda: self._turn_to(self._page - 1))
         self._next = button("Next", "The page after", lambda: self._turn_to(self._page + 1))
         self._heading = widgets.HTML()
         self._grid, self._opened = widgets.Box(layout={"flex_flow": "row wrap"}), widgets.VBox()
         super().__init__(
             [
-                widgets.HBox([self._search, self._previous, self._next, self._count]),
+                widgets.Box(
+                    [
+                        self._search,
+                        self._color,
+                        self._duplicates,
+                        self._unsort,
+                        self._previous,
+                        self._next,
+                        self._count,
+                    ],
+                    layout={"flex_flow": "row wrap"},
+                ),
                 self._grid,
                 self._heading,
                 self._opened,
             ]
         )
-        self._turn_to(0)
+        self._sort("")
 
     def _draw(self, key: str) -> bytes:
         try:
@@ -62,11 +87,37 @@ class Browser(widgets.VBox):
         image = widgets.Image(value=png, layout=square) if png else widgets.Label("has errors", layout=square)
         label = button(printable(key.rpartition("/")[2]), printable(key), lambda: self._open(key))
         label.layout.width = square["width"]
-        return widgets.VBox([image, label])
+        similar = button("Similar", "Sort by likeness to this", lambda: self._sort(f"Like {key}", like=key))
+        similar.layout.width = square["width"]
+        similar.disabled = not png
+        group = [widgets.Label(f"group {self._groups[key]}")] if key in self._groups else []
+        return widgets.VBox([image, label, similar, *group])
+
+    def _sort(self, label: str, **order: Any) -> None:
+        """Sort by the `color` or the `like` of `Library.find`, or with neither by key."""
+        self._order = order
+        self._unsort.description = printable(f"\N{MULTIPLICATION SIGN} {label}")
+        self._unsort.layout.display = None if order else "none"
+        self._refresh()
+
+    def _refresh(self) -> None:
+        text = self._search.value
+        try:
+            keys = self._library.find(text, **self._order) if text or self._order else list(self._library)
+        except Error as error:
+            self._count.value = printable(str(error))
+            return
+        groups = self._library.duplicates() if self._duplicates.value else []
+        self._groups = {key: number for number, group in enumerate(groups, 1) for key in group}
+        if self._duplicates.value:
+            keys = [key for key in keys if key in self._groups]
+            if not self._order:
+                keys.sort(key=self._groups.__getitem__)
+        self._keys = keys
+        self._turn_to(0)
 
     def _turn_to(self, page: int) -> None:
-        words = self._search.value.casefold().split()
-        keys = [key for key in self._library if all(word in key.casefold() for word in words)]
+        keys = self._keys
         self._page = page
         start = page * _PER_PAGE
         old = self._grid.children

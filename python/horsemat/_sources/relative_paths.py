@@ -1,0 +1,99 @@
+"""Spelling paths for outputs that are shared, such as pages and tables. They say nothing of where a library lies."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.files import StrPath, absolute, display_path, folders_above, is_folder
+
+_ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|file:")
+_DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path, which was sought under the source
+_ALLOW = "--allow "
+# A quoted string, a path that ends a hint, or a word with a slash in it. A backslash ends no string in an MTL file.
+_CANDIDATE = (
+    r"""(?<=")[^"\n]*[/\\][^"\n]*(?=")|(?<=--allow )[^\n]+|(?:{known})?[^\s"'()<>@,;=]*[/\\][^\s"'()<>@,;]*"""
+)
+
+
+class RelativePaths:
+    """Spells a path from the source that holds it. Any other is ".../NAME".
+
+    Relative paths are read from the working folder that it was made in.
+    """
+
+    def __init__(self, sources: Iterable[Path]) -> None:
+        given = dict.fromkeys(str(each if is_folder(each) else each.parent) for each in sources)
+        self._folders = {spell(each) for each in given for spell in (absolute, os.path.realpath)}
+        self._working_folder = Path.cwd()
+        self._home = os.path.expanduser("~")  # noqa: PTH111 (Path's own raises if there is none)
+        # Messages spell the sources in several ways. Only by knowing them can a path with a space be told from words.
+        spellings = {*given, *self._folders, *map(display_path, self._folders)}
+        self._prefixes = tuple(each + os.sep for each in spellings if os.sep in each.strip(os.sep))
+        known = {*spellings, self._home, *(above for each in self._folders for above in folders_above(each))}
+        spaced = sorted((each for each in known if os.sep in each and " " in each), key=len, reverse=True)
+        self._candidate = re.compile(_CANDIDATE.format(known="|".join(map(re.escape, spaced))))
+
+    def _inside(self, given: StrPath) -> str | None:
+        path = absolute(self._working_folder / given)
+        if path in self._folders:
+            return "."
+        folder = next((each for each in folders_above(path) if each in self._folders), None)
+        return None if folder is None else path[len(folder) :].lstrip(os.sep)
+
+    def _outside(self, path: str) -> str:
+        name = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
+        return "~" if name == Path(self._home).name else f".../{name}"
+
+    def file(self, path: StrPath) -> str:
+        """Spell a file's path. A label such as "<gold>", of a material in memory, stays as it is."""
+        path = os.fspath(path)
+        if not path or (path.startswith("<") and path.endswith(">")):
+            return path
+        inside = self._inside(path)
+        return inside if inside and not _DRIVE.search(inside) else self._outside(path)
+
+    def _in_text(self, written: str, folder: str) -> str:
+        steps = re.split(r"[/\\]", written)
+        if not any(steps):
+            return written
+        if _ABSOLUTE.match(written):
+            return self.file(written) if written.startswith(os.sep) else self._outside(written)
+        if (written + os.sep).startswith(self._prefixes):
+            return self.file(written)
+        leaves = ".." in steps and self._inside(Path(folder, *steps)) is None
+        return self._outside(written) if leaves or Path(self._home).name in steps[:-1] else written
+
+    def text(self, text: str, file: str) -> str:
+        """Spell the paths in a message about a file."""
+        folder = str(Path(file).parent)
+
+        def respell(match: re.Match[str]) -> str:
+            written = match[0]
+            if text.endswith(_ALLOW, 0, match.start()):
+                return self.file(written)
+            is_path = (
+                " " not in written
+                or _ABSOLUTE.match(written)
+                or (written + os.sep).startswith(("..", *self._prefixes))
+            )
+            if is_path:
+                return self._in_text(written, folder)
+            return " ".join(self._in_text(word, folder) for word in written.split(" "))
+
+        return self._candidate.sub(respell, text)
+
+    def diagnostic(self, each: Diagnostic) -> Diagnostic:
+        """Spell a diagnostic's paths. The line that it quotes is left out if that has one to hide."""
+        line = each.source_line
+        return replace(
+            each,
+            file=self.file(each.file),
+            message=self.text(each.message, each.file),
+            hint=each.hint and self.text(each.hint, each.file),
+            source_line=line if line and self.text(line, each.file) == line else None,
+        )
