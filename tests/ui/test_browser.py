@@ -92,6 +92,31 @@ def test_the_gallery_by_keyboard_and_on_a_phone(page):
     assert page.evaluate("[document.documentElement, detail].every(each => each.scrollWidth <= 360)")
 
 
+def test_the_gallery_finds_what_a_library_does(page):
+    hm.convert([hm.presets[name] for name in ("brass", "brick", "copper", "gold", "jade")], "in")
+    hm.presets["gold"].instance(roughness=0.17).save("in/gilt.material.json")
+    hm.Material(metadata={"tags": ["Béton"]}).save("in/plain.material.json")
+    library = hm.Library("in")
+    page.goto(hm.gallery("in", "site", size=16).outputs[0].absolute().as_uri())
+
+    def shown():
+        return page.locator("#grid .card").evaluate_all("all => all.map(each => each.title)")
+
+    page.fill("#search", "beton")
+    assert shown() == library.find("beton") == ["plain"]
+    page.fill("#search", "")
+    page.check("#duplicates")
+    assert [shown()] == library.duplicates() == [["gilt", "gold"]]
+    page.uncheck("#duplicates")
+    page.fill("#color", "#30a060")
+    assert shown() == library.find(color="#30a060")
+    page.click("#grid [title=copper]")
+    page.click("#like")
+    assert shown() == library.find(like="copper")
+    page.click("#order")
+    assert shown() == list(library)
+
+
 def test_a_large_gallery_makes_only_the_cards_in_view(page):
     write("in/m.material.json", document("Unlit"))
     text = hm.gallery("in", "site").outputs[0].read_text()

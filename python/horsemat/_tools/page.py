@@ -5,11 +5,15 @@ from __future__ import annotations
 import base64
 import hashlib
 import html
+import os
+from collections.abc import Container
 from pathlib import Path
 
 from horsemat._base.errors import InputError
 from horsemat._base.files import write_atomically
 from horsemat._base.text import printable
+
+PAGE_SUFFIXES = (".html", ".htm")
 
 _START = (
     b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="generator" content="horsemat">\n'
@@ -28,8 +32,15 @@ def _is_ours(path: Path) -> bool:
         return file.read(len(_START)) == _START
 
 
-def require_our_page(path: Path, force: bool) -> None:
-    """Raise InputError if there is a file here that horsemat did not write, unless `force`."""
+def require_our_page(path: Path, force: bool, sources: Container[str] = ()) -> None:
+    """Raise InputError if there is a file here that horsemat did not write, unless `force`.
+
+    Even `force` spares the `sources`, which are real paths, and whatever else a link leads to that is no page.
+    """
+    real = os.path.realpath(path)
+    if os.path.isfile(real) and (real in sources or not real.lower().endswith(PAGE_SUFFIXES)):  # noqa: PTH113 (never raises)
+        what = "is one of the sources" if real in sources else "is a link to a file that is not a page"
+        raise InputError(f"{path} {what}, and is never overwritten; choose another output")
     try:
         if not force and path.exists() and not (path.is_file() and _is_ours(path)):
             raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from horsemat._base.diagnostic import sort_diagnostics
+from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
 from horsemat._base.errors import require_known
 from horsemat._base.files import StrPath, absolute, as_path
 from horsemat._base.parallel import Progress
@@ -20,13 +21,18 @@ from horsemat._model.load_options import LoadOptions
 from horsemat._render.options import RenderOptions, image_size
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
+from horsemat._sources.catalogue import find_duplicates
+from horsemat._sources.catalogue.record import read_records
 from horsemat._sources.confine import confine
-from horsemat._sources.listing import list_materials
+from horsemat._sources.entries import Entry
+from horsemat._sources.listing import Listing, list_materials
+from horsemat._sources.relative_paths import RelativePaths
 from horsemat._tools.page import require_our_page, save_page
 from horsemat._tools.thumbnails import thumbnails
 from horsemat._tools.validate import validate
 
 from .describe import Describer
+from .pictures import SUFFIX, remove_unused, require_no_source
 
 _SMALL = 256
 _LARGE = 640
@@ -41,6 +47,31 @@ def _write_page(page: Path, title: str, data: dict[str, Any], force: bool) -> No
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     body = f'<style>{style}</style>\n{markup}<script type="application/json" id="data">{text}</script>'
     save_page(page, title, body, force=force, script=script)
+
+
+def _describe_all(
+    listing: Listing,
+    paths: RelativePaths,
+    diagnostics: Iterable[Diagnostic],
+    stems: Mapping[str, str],
+    jobs: int | None,
+) -> dict[str, Any]:
+    """Make the page's data. `stems` has the address of each material's pictures, by its entry's key."""
+    entries: dict[str, Entry] = {}
+    for entry in listing.entries:
+        entries.setdefault(listing.short_key(entry), entry)
+    records = read_records(entries, paths, jobs=jobs)
+    groups = {key: number for number, group in enumerate(find_duplicates(records), 1) for key in group}
+    describer = Describer(paths, diagnostics)
+    materials = []
+    for key, entry in entries.items():
+        described = describer.material(records[key], entry)
+        if key in groups:
+            described["group"] = groups[key]
+        if entry.key in stems:
+            described["stem"] = stems[entry.key]
+        materials.append(described)
+    return {"materials": materials, "problems": describer.other_problems()}
 
 
 def gallery(
@@ -60,8 +91,9 @@ def gallery(
 ) -> Report:
     """Write OUTPUT/index.html, which is the first of the report's `outputs`, and its images. It needs no server.
 
-    The report has what `validate` finds, as the page does. `size` is that of each material's large image. The
-    other arguments are as for `thumbnails`, with the options of `render`.
+    The report has what `validate` finds, as the page does, and in `removed` the earlier pictures that the page no
+    longer shows. `size` is that of each material's large image. The other arguments are as for `thumbnails`,
+    with the options of `render`.
 
     >>> hm.gallery("materials/", "site/", shape="shaderball")
     """
@@ -71,9 +103,17 @@ def gallery(
     require_our_page(page, force)
     sources = confine(as_sources(source, LoadOptions.from_arguments(root, include_paths)), allow)
     listing = list_materials(as_sources(sources, LoadOptions(missing_texture="magenta")))
-    checked = validate(sources, jobs=jobs, executor=executor).diagnostics
     large = image_size({"size": options.pop("size", _LARGE)})
     small = _SMALL if max(large) > _SMALL else max(large) // 2
+    large_label = "x".join(map(str, dict.fromkeys(large)))
+    pictures = {
+        entry.key: [folder / f"{entry.key}.{label}{SUFFIX}" for label in (small, large_label, *_CHANNELS)]
+        for entry in listing.entries
+    }
+    source_files = listing.source_files()
+    require_our_page(page, force, source_files)
+    require_no_source(itertools.chain.from_iterable(pictures.values()), source_files)
+    checked = validate(sources, jobs=jobs, executor=executor).diagnostics
     draw_all = functools.partial(
         thumbnails,
         sources,
@@ -105,17 +145,19 @@ def gallery(
     diagnostics = sort_diagnostics([*checked, *losses, *failures])
 
     paths = paths_of(sources)
-    thumbnails_there = {*written, *kept}
-    describer = Describer(paths, diagnostics)
-    materials = []
-    for entry in listing.entries:
-        described = describer.material(listing.short_key(entry), entry)
-        if folder / f"{entry.key}.{small}.webp" in thumbnails_there:
-            described["stem"] = quote(os.fsencode(f"{folder.name}/{entry.key}"))
-        materials.append(described)
-    endings = {"small": small, "large": "x".join(map(str, dict.fromkeys(large))), "channels": _CHANNELS}
-    data = {"endings": endings, "materials": materials, "problems": describer.other_problems()}
+    there = {*written, *kept}
+    stems = {
+        key: quote(os.fsencode(f"{folder.name}/{key}")) for key, own in pictures.items() if own[0] in there
+    }
+    data = {
+        "endings": {"small": small, "large": large_label, "channels": _CHANNELS},
+        **_describe_all(listing, RelativePaths(paths), diagnostics, stems, jobs),
+    }
     _write_page(page, title or (Path(absolute(paths[0])).name if paths else "Materials"), data, force)
     return Report(
-        file_count=len(listing.entries), diagnostics=diagnostics, outputs=(page, *written), up_to_date=kept
+        file_count=len(listing.entries),
+        diagnostics=diagnostics,
+        outputs=(page, *written),
+        up_to_date=kept,
+        removed=remove_unused(folder, there, source_files),
     )

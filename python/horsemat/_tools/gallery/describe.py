@@ -3,58 +3,59 @@
 from __future__ import annotations
 
 import itertools
-import os
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
-from horsemat._base.files import absolute, is_folder
+from horsemat._base.files import absolute
 from horsemat._base.text import printable
+from horsemat._sources.catalogue.record import Record
+from horsemat._sources.catalogue.table import hex_color
 from horsemat._sources.entries import Entry
+from horsemat._sources.relative_paths import RelativePaths
 from horsemat._tools.value_text import value_rows
 
 
 class Describer:
     """Describes materials and their problems. A site is for sharing, so its paths start at the sources."""
 
-    def __init__(self, sources: Iterable[Path], diagnostics: Iterable[Diagnostic]) -> None:
-        self._folders = [
-            absolute(each if is_folder(each) else each.parent).rstrip(os.sep) + os.sep for each in sources
-        ]
+    def __init__(self, paths: RelativePaths, diagnostics: Iterable[Diagnostic]) -> None:
+        self._paths = paths
         self._by_file: defaultdict[str, list[Diagnostic]] = defaultdict(list)
         for each in diagnostics:
             self._by_file[absolute(each.file)].append(each)
         self._shown: set[Diagnostic] = set()
 
-    def _relative(self, text: str) -> str:
-        for folder in self._folders:
-            text = text if folder == os.sep else text.replace(folder, "")
-        return printable(text)
-
-    def _problem(self, each: Diagnostic) -> dict[str, str]:
+    def _problem(self, found: Diagnostic) -> dict[str, str]:
+        each = self._paths.diagnostic(found)
         return {
             "severity": each.severity,
             "code": each.code,
-            "place": self._relative(replace(each, file=absolute(each.file)).location),
-            "message": self._relative(f"{each.message}; {each.hint}" if each.hint else each.message),
+            "place": printable(each.location),
+            "message": printable(f"{each.message}; {each.hint}" if each.hint else each.message),
         }
 
-    def material(self, key: str, entry: Entry) -> dict[str, Any]:
+    def material(self, record: Record, entry: Entry) -> dict[str, Any]:
         found = [
             each for each in self._by_file.get(absolute(entry.file), ()) if each.material in (None, entry.key)
         ]
-        described: dict[str, Any] = {"key": printable(key), "name": "", "shader": "", "values": []}
+        described: dict[str, Any] = {
+            "key": printable(record.key),
+            "name": printable(record.name or ""),
+            "shader": printable(record.shader or ""),
+            "tags": printable(", ".join(record.tags)),
+            "text": printable(record.text),
+            "color": record.color and hex_color(record.color),
+            "features": None if record.features is None else record.features.tolist(),
+            "values": [],
+        }
         try:
             material = entry.resolve()
         except InputError as error:
             found = found or list(error.diagnostics)
         else:
-            described["name"] = printable(material.name)
-            described["shader"] = printable(material.shader.name)
             described["values"] = [list(map(printable, row)) for row in value_rows(material)]
         self._shown.update(found)
         severities = {each.severity for each in found}

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from horsemat._base.text import printable
+from horsemat._base.text import plural, printable
 from horsemat._tools.gallery import gallery
 
 from . import shared
@@ -30,5 +30,6 @@ def gallery_command(source: str, output: str, form: str, **options: Any) -> None
     """
     with shared.progress_bar("Rendering") as progress:
         report = gallery(source, output, progress=progress, **shared.given(options))
-    shared.print_report(report, form, f"; open {printable(str(report.outputs[0]))}")
+    removed = f"; {plural(len(report.removed), 'old picture')} removed" if report.removed else ""
+    shared.print_report(report, form, f"{removed}; open {printable(str(report.outputs[0]))}")
     shared.finish(report)
