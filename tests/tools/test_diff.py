@@ -4,10 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import ENDLESS, FLAT_ON, cli, document, mottled, write
+from helpers import ENDLESS, FLAT_ON, archive, bumps, cli, document, mottled, write
 
 SHADER = 'Common {\n#include "tint.glsl"\n}\nSurface { surface.albedo = TINT; }\n'
 
@@ -87,7 +88,7 @@ def test_a_threshold_makes_it_a_gate():
 
 
 def test_two_files_are_compared_whatever_their_names():
-    (change,) = hm.diff("old/base.material.json", "new/sub/own.material.json", fast=True).changes
+    (change,) = hm.diff("old/base.material.json", "new/sub/own.material.json", fast=True, allow="new").changes
     assert str(change) == "own: changed, was base\n  roughness: 0.2 -> 0.9"
 
 
@@ -113,3 +114,82 @@ def test_a_change_to_a_shader_that_never_ends_costs_only_its_own_material(monkey
     write("new/endless.material.json", document("endless.matershader"))
     found = hm.diff("old", "new", size=512)
     assert [each.code for each in found.diagnostics] == ["worker-lost"] and found.changes[0].kind == "broken"
+
+
+def textured_library():
+    maps = {"albedo": mottled(160, 80, 60), "roughness": mottled(99, seed=1), "normal": bumps(16)}
+    materials = {
+        "wall": hm.Material(**maps),
+        "red paint": hm.Material(name="Red paint", albedo="#c02020", roughness=0.3),
+    }
+    assert hm.convert(materials, "native").ok
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("native", "gltf"), ("glb", "native"), ("usd", "gltf"), ("mtl", "glb")]
+)
+def test_one_library_in_two_formats_has_no_change(one, other):
+    textured_library()
+    for form in {one, other} - {"native"}:
+        assert hm.convert("native", form, to=form).ok
+    assert str(hm.diff(one, other, fast=True)) == "0 changed, 2 unchanged"
+
+
+def test_materialx_is_compared_with_usd():
+    for form, roughness in {"materialx": 0.3, "usd": 0.6}.items():
+        hm.convert(
+            hm.Material(name="Old oak", albedo=mottled(160, 80, 60), roughness=roughness), form, to=form
+        )
+    (change,) = hm.diff("materialx", "usd", fast=True).changes
+    assert list(map(str, change.details)) == ["roughness: 0.3 -> 0.6"]
+
+
+def test_a_file_is_compared_with_its_converted_library():
+    materials = [
+        {"name": name, "pbrMetallicRoughness": {"roughnessFactor": 0.5}} for name in ("seat", "legs")
+    ]
+    write("chair.gltf", {"asset": {"version": "2.0"}, "materials": materials})
+    hm.convert("chair.gltf", "library")
+    library = hm.Library("library")
+    library["chair/seat"]["roughness"] = 0.25
+    found = hm.diff("chair.gltf", library, fast=True)
+    assert str(found) == "chair/seat: changed, was seat\n  roughness: 0.5 -> 0.25\n1 changed, 1 unchanged"
+
+
+def test_a_zip_is_compared_with_its_folder():
+    names = [f"{wood}_{role}.png" for wood in ("Oak", "Ash") for role in ("Color", "Roughness")]
+    files = [write(f"unpacked/{name}", mottled(99, seed=seed)) for seed, name in enumerate(names)]
+    packed = archive({each.name: each.read_bytes() for each in files})
+    write("unpacked/Oak_Roughness.png", mottled(200))
+    found = hm.diff(packed, "unpacked", fast=True)
+    assert [each.key for each in found.changes] == ["Oak"] and found.unchanged == 1
+
+
+def test_equal_values_in_another_file_are_no_change_but_one_texel_is():
+    rough = mottled(99)
+    write("old/r.png", rough), write("old/m.material.json", document(roughness="r.png"))
+    packed = np.dstack([rough * 0, 255 - rough, rough * 0])
+    gloss = {"type": "texture", "value": "gloss.tga", "channel": "g", "invert": True}
+    write("new/gloss.tga", packed), write("new/m.material.json", document(roughness=gloss))
+    write("new/wall.bmp", mottled(160, 80, 60)), write("new/wall.material.json", document(albedo="wall.bmp"))
+    Path("new/brick.material.json").unlink(), Path("new/maps/brick.png").unlink()
+    assert changes() == {"wall": ["renamed"]}
+    packed[15, 15, 1] += 1
+    write("new/gloss.tga", packed)
+    assert changes()["m"][:2] == ["changed", 'roughness: "r.png" -> "gloss.tga"']
+
+
+def test_materials_of_one_name_in_different_files_are_not_paired():
+    for file, roughness in {"old/chair.mtl": 0.1, "new/table.mtl": 0.9}.items():
+        write(file, f"newmtl Material\nPr {roughness}")
+    assert changes() == {"chair/Material": ["removed"], "table/Material": ["added"]}
+
+
+def test_the_page_never_replaces_a_source():
+    write("new/tint.html", "#define TINT vec3(0.2)\n")
+    write("new/s.matershader", SHADER.replace("tint.glsl", "tint.html"))
+    Path("link.html").symlink_to("old/base.material.json")
+    for page in ("new/tint.html", "link.html"):
+        before = Path(page).read_bytes()
+        result = cli("diff", "old", "new", "--fast", "-o", page, "--force")
+        assert "never overwritten" in result.stderr and Path(page).read_bytes() == before

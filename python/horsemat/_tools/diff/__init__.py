@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import os
+from collections import Counter
 from collections.abc import Iterable
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -14,14 +16,18 @@ from horsemat._base.parallel import ParallelMap, Progress, default_time_limit
 from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._model.load_options import LoadOptions
 from horsemat._render.options import RenderOptions, check_options, image_size, portable_options
-from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.config import Configs, apply_severities
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Source
 from horsemat._sources.listing import Listing, list_materials
+from horsemat._sources.relative_paths import RelativePaths
+from horsemat._tools.page import PAGE_SUFFIXES
 
-from .compare import Version, compare_versions, pair_up
-from .result import Change, Detail, Diff
+from .compare import compare_versions
+from .pairing import pair_up
+from .result import Change, Detail, Diff, Origin
+from .version import Version
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -40,8 +46,24 @@ def _list(sources: list[Source]) -> Listing:
 
 def _versions(listing: Listing) -> dict[str, Version]:
     digests: dict[str, str] = {}
-    versions = (Version(listing.short_key(entry), entry, digests) for entry in listing.entries)
+    counts = Counter(entry.file for entry in listing.entries)
+    versions = (
+        Version(
+            listing.short_key(entry),
+            entry,
+            digests,
+            is_whole_file=listing.is_one_file,
+            is_alone=counts[entry.file] == 1,
+        )
+        for entry in listing.entries
+    )
     return {each.key: each for each in versions}
+
+
+def _sources_named_as_pages(listing: Listing, versions: dict[str, Version]) -> frozenset[str]:
+    """Return the real paths of the only sources that saving a page could overwrite."""
+    files = {*listing.referred, *(file for each in versions.values() for file in each.shader_files)}
+    return frozenset(os.path.realpath(each) for each in files if each.lower().endswith(PAGE_SUFFIXES))
 
 
 def _order(change: Change) -> tuple[float, str]:
@@ -67,6 +89,8 @@ def diff(
 ) -> Diff:
     """Compare two versions of a library or of one material, as files, folders, Libraries or Materials.
 
+    The two may be of different formats. Equal pixels under another file's name, or packed another way, are no change.
+
     It finds the materials that changed, directly or through a parent, a texture or a shader's files. Unless `fast`,
     it draws each before and after, and measures how visible the change is. With a `threshold`, the result is not
     `ok` if a change is more visible than that, or a material is removed. The other arguments are as for
@@ -87,7 +111,7 @@ def diff(
     before, after = _versions(old_side), _versions(new_side)
     # Rules may excuse an error. Those that they make of warnings are for `validate` to report.
     errors = errors_in(apply_severities(errors_in(new_side.diagnostics), Configs()))
-    if old_side.is_one_file and new_side.is_one_file and len(before) == len(after) == 1:
+    if (old_side.is_one_file or new_side.is_one_file) and len(before) == len(after) == 1:
         pairs = list(compare_versions(*before.values(), *after.values()))  # whatever their names
     else:
         pairs = list(pair_up(before, after))
@@ -107,4 +131,8 @@ def diff(
         unchanged=unchanged,
         diagnostics=sort_diagnostics(errors),
         threshold=threshold,
+        _origin=Origin(
+            RelativePaths(paths_of(sources)),
+            _sources_named_as_pages(old_side, before) | _sources_named_as_pages(new_side, after),
+        ),
     )

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.files import StrPath, as_path, is_folder
 from horsemat._base.text import printable
-from horsemat._tools.page import save_page
+from horsemat._sources.relative_paths import RelativePaths
+from horsemat._tools.page import PAGE_SUFFIXES, require_our_page, save_page
 
 from .page import Article, diff_html
 
@@ -63,6 +64,13 @@ class Change:
         return "\n".join([printable(f"{self.key}: {self._verdict}"), *(f"  {each}" for each in self.details)])
 
 
+class Origin(NamedTuple):
+    """Where the two sides lie: how to spell their paths for others, and which of their files a page must spare."""
+
+    paths: RelativePaths
+    files: frozenset[str] = frozenset()
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Diff:
     """The `changes`, the most visible first, and the errors of the new side. It shows as images in Jupyter.
@@ -75,6 +83,10 @@ class Diff:
     unchanged: int
     diagnostics: tuple[Diagnostic, ...]
     threshold: float | None
+    _origin: Origin = field(default_factory=lambda: Origin(RelativePaths([])), compare=False)
+
+    def _shared_diagnostics(self) -> list[Diagnostic]:
+        return list(map(self._origin.paths.diagnostic, self.diagnostics))
 
     def _fails(self, change: Change) -> bool:
         return self.threshold is not None and (
@@ -100,7 +112,7 @@ class Diff:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what `--format json` prints."""
+        """Return what `--format json` prints. Its paths start at the sources, as the page's do."""
         changes = [
             {key: getattr(each, key) for key in ("key", "kind", "visibility", "old_key")}
             | {"past_threshold": self._fails(each), "details": [asdict(detail) for detail in each.details]}
@@ -110,18 +122,17 @@ class Diff:
             "version": 1,
             "summary": self._counts() | {"threshold": self.threshold, "ok": self.ok},
             "changes": changes,
-            "diagnostics": [each.to_dict() for each in self.diagnostics],
+            "diagnostics": [each.to_dict() for each in self._shared_diagnostics()],
         }
 
     def save(self, path: StrPath, *, force: bool = False) -> Path:
         """Write one self-contained page: `path` if it ends in .html, else index.html in that folder.
 
-        A file that horsemat did not write is overwritten only with `force`.
+        A file that horsemat did not write is overwritten only with `force`, and a source never.
         """
         path = as_path(path)
-        path = (
-            path if path.suffix.lower() in (".html", ".htm") and not is_folder(path) else path / "index.html"
-        )
+        path = path if path.suffix.lower() in PAGE_SUFFIXES and not is_folder(path) else path / "index.html"
+        require_our_page(path, force, self._origin.files)
         save_page(path, "Material changes", self._repr_html_(), force=force)
         return path
 
@@ -136,7 +147,7 @@ class Diff:
             )
             for each in self.changes
         ]
-        return diff_html(self._summary(), self.diagnostics, articles)
+        return diff_html(self._summary(), self._shared_diagnostics(), articles)
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.changes), *map(str, self.diagnostics), self._summary()])

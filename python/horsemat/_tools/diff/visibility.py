@@ -11,7 +11,7 @@ from horsemat._base.diagnostic import Diagnostic, with_display_paths
 from horsemat._base.errors import InputError
 from horsemat._base.parallel import ParallelMap
 from horsemat._model.image import Image, encode_image
-from horsemat._model.image_stats import Array
+from horsemat._model.image_stats import Array, to_lab
 from horsemat._render.options import RenderOptions
 from horsemat._render.renderer import default_renderer
 from horsemat._report.catalog import diagnostic
@@ -19,10 +19,6 @@ from horsemat._sources.entries import Entry
 
 from .compare import Pair
 from .result import Change
-
-# From linear sRGB to XYZ (IEC 61966-2-1), each row over the white point's.
-_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
-_TO_XYZ /= _TO_XYZ.sum(1, keepdims=True)
 
 # Delta E, and the colour that shows it.
 _HEAT = {0: (16, 16, 20), 2: (50, 30, 110), 8: (190, 50, 100), 20: (250, 150, 30), 40: (255, 250, 200)}
@@ -32,9 +28,7 @@ def _lab(pixels: Array) -> Array:
     """Convert to CIELAB, over a checker so that a change of opacity shows."""
     rows, columns = np.indices(pixels.shape[:2]) // 16
     alpha, behind = pixels[..., 3:] / 255, np.where((rows + columns) % 2, 0.4, 0.8)[..., None]
-    xyz = to_linear(alpha * pixels[..., :3] / 255 + (1 - alpha) * behind) @ _TO_XYZ.T
-    x, y, z = np.moveaxis(np.where(xyz > (6 / 29) ** 3, np.cbrt(xyz), xyz * (29 / 6) ** 2 / 3 + 4 / 29), 2, 0)
-    return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+    return to_lab(to_linear(alpha * pixels[..., :3] / 255 + (1 - alpha) * behind))
 
 
 def _difference(before: Array, after: Array) -> tuple[float, Image]:
