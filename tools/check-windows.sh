@@ -7,7 +7,7 @@ generated=$(realpath "$1/libhorsemat/generated/include")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd /usr/include
-cp -r cjson/cJSON.h cglm stb/stb_image.h jpeglib.h jerror.h jmorecfg.h ./*/jconfig.h libdeflate.h tinyexr.h xxhash.h "$scratch"
+cp -r cjson/cJSON.h cglm stb/stb_image.h jpeglib.h jerror.h jmorecfg.h ./*/jconfig.h libdeflate.h tinyexr.h xxhash.h zstd*.h "$scratch"
 cd "$scratch"
 find "$library/src" -name '*.c' ! -name os_posix.c -print0 | xargs -0 -n 16 -P "$(nproc)" x86_64-w64-mingw32-gcc -c \
     -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion -Werror -DHM_BUILD_SHARED -DCGLM_ALL_UNALIGNED \

@@ -3,11 +3,11 @@
 set -eu
 
 packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certificates
-    libcjson-dev libcglm-dev libstb-dev libjpeg-dev libdeflate-dev libtinyexr-dev libxxhash-dev
+    libcjson-dev libcglm-dev libstb-dev libjpeg-dev libdeflate-dev libtinyexr-dev libxxhash-dev libzstd-dev
     glslang-dev libspirv-cross-c-shared-dev libegl1 libegl-mesa0 libgl1-mesa-dri"
 if [ "${1:-}" = test ]; then
     packages="$packages git pkg-config glslang-tools spirv-tools spirv-cross locales xvfb xauth libglfw3-dev libgl-dev libglx-mesa0
-        mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core gcc-mingw-w64-x86-64-win32"
+        mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core gltfpack gcc-mingw-w64-x86-64-win32"
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
 elif [ "${1:-}" = fuzz ]; then

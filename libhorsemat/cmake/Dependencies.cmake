@@ -29,6 +29,7 @@ horsemat_need(cglm HEADER cglm/cglm.h APT libcglm-dev DNF cglm-devel BREW cglm)
 horsemat_need(stb_image HEADER stb_image.h SUFFIX stb APT libstb-dev DNF stb_image-devel BREW stb)
 horsemat_need(libjpeg-turbo HEADER jpeglib.h LIBRARY jpeg APT libjpeg-dev DNF libjpeg-turbo-devel BREW jpeg-turbo)
 horsemat_need(libdeflate HEADER libdeflate.h LIBRARY deflate APT libdeflate-dev DNF libdeflate-devel BREW libdeflate)
+horsemat_need(Zstandard HEADER zstd.h LIBRARY zstd APT libzstd-dev DNF libzstd-devel BREW zstd)
 horsemat_need(tinyexr HEADER tinyexr.h LIBRARY tinyexr APT libtinyexr-dev DNF tinyexr-devel BREW tinyexr)
 horsemat_need(xxHash HEADER xxhash.h APT libxxhash-dev DNF xxhash-devel BREW xxhash)
 

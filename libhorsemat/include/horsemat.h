@@ -86,6 +86,12 @@ typedef struct hm_boundary { uint64_t id; } hm_boundary;       /* the folders th
 
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
 
+struct hm_image;
+
+/* Takes the result of a host's decoder: an image, which is copied at once, or else the reason why there is
+ * none. */
+typedef void (*hm_image_receiver)(void *state, const struct hm_image *image, const char *error);
+
 /* Describes a context. Its callbacks may run on any thread that calls the library, or on the library's own
    threads, and must not call the library. */
 typedef struct hm_context_desc {
@@ -104,6 +110,10 @@ typedef struct hm_context_desc {
        if it fails. Only folders on disk can be libraries. */
     int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
+    /* Decodes the kinds of image file that the library does not, such as WebP or EXR with DWA. It calls
+       receive once, with state, or not at all for a file that it does not know either. The result is shrunk
+       and cached like any other. */
+    void (*decode_image)(void *user, const void *file, size_t size, hm_image_receiver receive, void *state);
 } hm_context_desc;
 
 /* Creates a context. desc may be NULL. */

@@ -7,6 +7,7 @@ import functools
 import importlib
 import json
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,6 +23,7 @@ from horsemat._base.errors import (
     did_you_mean,
     input_error,
 )
+from horsemat._base.extras import MissingDecoder, MissingExtra
 
 _ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
 ffi = _ffi.ffi
@@ -64,7 +66,49 @@ def _log(_user: Any, severity: int, message: Any) -> None:
     logging.getLogger("horsemat").log(level, "%s", text(message))
 
 
+class _Decoding(threading.local):
+    """What `_decode_image` has to tell the call on this thread that led to it."""
+
+    count = 0
+    raised: BaseException | None = None
+
+
+_decoding = _Decoding()
+
+
+def _decode_image(_user: Any, file: Any, size: int, receive: Any, state: Any) -> None:
+    """Decode an image file that the C library cannot."""
+    try:
+        from horsemat._base import codecs
+        from horsemat._base.image_files import sniff_suffix
+
+        data = bytes(ffi.buffer(file, size))
+        pixels = codecs.decode(data, sniff_suffix(data[:32], ""))
+        if pixels is not None:
+            _decoding.count += 1
+            height, width, channels = pixels.shape
+            kind = pixels.itemsize // 2  # which is its hm_sample_type
+            image = Struct(
+                "image", pixels=view(pixels), width=width, height=height, channels=channels, type=kind
+            )
+            receive(state, image.pointer, ffi.NULL)
+    except BaseException as error:  # none can pass through C
+        _decoding.raised = error if isinstance(error, MissingExtra | KeyboardInterrupt) else None
+        receive(state, ffi.NULL, str(error).encode(errors="replace"))
+
+
+def decoded_in_python() -> int:
+    """Count the images that this thread has decoded on the C library's behalf."""
+    return _decoding.count
+
+
 def _check(status: int) -> None:
+    if _decoding.raised:
+        raised, _decoding.raised = _decoding.raised, None
+        if isinstance(raised, KeyboardInterrupt):
+            raise raised
+        if status:
+            raise MissingDecoder(text(_lib.hm_error_message()) or "")
     if status:
         raise _EXCEPTIONS.get(status, InputError)(text(_lib.hm_error_message()) or "")
 
@@ -273,10 +317,11 @@ def reporting(found: list[Diagnostic]) -> Iterator[Handle]:
 
 def _create_context() -> tuple[Any, Any]:
     log = ffi.callback("void(void *, hm_severity, const char *)", _log)
+    decode = ffi.callback("void(void *, const void *, size_t, hm_image_receiver, void *)", _decode_image)
     context = ffi.new("hm_context **")
-    _check(_lib.hm_context_create(Struct("context_desc", log=log).pointer, context))
-    return context[0], log
+    _check(_lib.hm_context_create(Struct("context_desc", log=log, decode_image=decode).pointer, context))
+    return context[0], (log, decode)
 
 
 # It lasts as long as the process, so objects may be collected in any order, even at exit.
-_context, _log_callback = _create_context()
+_context, _callbacks = _create_context()

@@ -70,13 +70,10 @@ def test_the_corpus_containers(shared):
     assert np.array_equal(opened(folder / "orient-up-metadata-u.ktx2"), stored.reshape(128, 128, 3)[::-1])
     assert opened(folder / "rgb-mipmap-reference-u.ktx2").shape == (64, 64, 3)
     assert not opened(folder / "rg_reference_u.ktx2")[..., 2].any()
-    for name, cause in [
-        ("color_grid_basis", "Basis"),
-        ("cyan_rgb_reference_uastc", "Basis"),
-        ("arraytex*", "array"),
-    ]:
-        with pytest.raises(hm.InputError, match=cause):
-            hm.Image.open(next(folder.glob(f"{name}.ktx2")))
+    assert np.abs(opened(folder / "cyan_rgb_reference_uastc.ktx2")[..., :3] - [0, 255, 255]).max() <= 1
+    assert opened(folder / "color_grid_basis.ktx2").std() > 30
+    with pytest.raises(hm.InputError, match="array"):
+        hm.Image.open(next(folder.glob("arraytex*.ktx2")))
 
 
 def test_our_ktx2_data_format_is_that_of_khronos_tools(shared):
@@ -123,8 +120,9 @@ def test_each_role_gets_its_compression_and_pillow_reads_it(role, source, option
     )
     count = 2 if role == "normal" else source.shape[2]
     assert np.abs(by_pillow(path)[..., :count] - source[..., :count]).mean() <= error
-    twin = converted("ktx2", **{role: source}, **options, force=True)[role].source
-    assert np.array_equal(opened(twin)[..., :count], opened(path)[..., :count])
+    pixels = opened(path)
+    twin = converted("ktx2", **{role: source}, **options)[role].source
+    assert np.array_equal(opened(twin)[..., :count], pixels[..., :count])
 
 
 def test_a_bc5_normal_map_gets_its_z_back():

@@ -174,7 +174,7 @@ def test_a_truncated_file_is_an_error_or_whole(kind):
     ("data", "said"),
     [
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-        (encoded(NOISE, "TIFF", "RGB"), "TIFF"),
+        (b"\xabKTX 11\xbb", "KTX 1"),
         (b"hello, world, hello again", "not a PNG"),
         (SAMPLES["png"][:60] + b"X" + SAMPLES["png"][61:], "checksum"),
         (png_file(100_000, 100_000, 8, 2, b"0"), "past the limit"),

@@ -23,7 +23,8 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     TRY(READ_STRUCT(given, &desc));
     if (!desc.find_file != !desc.read_file)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "find_file and read_file go together");
-    const host host = {desc.reallocate, desc.log, desc.user, desc.find_file, desc.read_file};
+    const host host = {desc.reallocate, desc.log,       desc.user,
+                       desc.find_file,  desc.read_file, desc.decode_image};
     hm_context *context = host_alloc(&host, sizeof *context);
     if (!context || !(context->lock = os_monitor_create(&host))) {
         host_free(&host, context);

@@ -1,5 +1,5 @@
-/* Holds what the embedding program provides: memory, a log and files. A context owns one, and all else
-   borrows it. */
+/* Holds what the embedding program provides: memory, a log, files and a decoder. A context owns one, and all
+   else borrows it. */
 #pragma once
 
 #include "core/status.h"
@@ -10,6 +10,8 @@ typedef struct host {
     void *user;
     int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version); /* may be NULL */
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
+    /* This may be NULL. */
+    void (*decode_image)(void *user, const void *file, size_t size, hm_image_receiver receive, void *state);
 } host;
 
 /* These allocate through the host, and return NULL when memory runs out. Only host_alloc zeroes what it

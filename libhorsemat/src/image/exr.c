@@ -1,6 +1,7 @@
 /* Reads and writes OpenEXR with tinyexr. */
 #include "image/codecs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tinyexr.h>
@@ -14,6 +15,19 @@ static hm_status fail_with(const char *cause) {
                        cause ? cause : "");
     FreeEXRErrorMessage(cause);
     return HM_ERROR_INVALID_DATA;
+}
+
+static hm_status check_channels(const EXRHeader *header) {
+    int colors = 0;
+    for (int i = 0; i < header->num_channels; i++) {
+        const char *name = header->channels[i].name;
+        if (header->channels[i].pixel_type == TINYEXR_PIXELTYPE_UINT && strlen(name) == 1)
+            return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file holds integers; save it as half or float");
+        colors += strlen(name) == 1 && strchr("RGB", *name);
+    }
+    if (header->num_channels != 1 && colors != 3)
+        return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file has neither one channel, nor R, G and B");
+    return HM_OK;
 }
 
 static hm_status check_header(const uint8_t *data, size_t size, int *channels, bool *is_flipped) {
@@ -36,10 +50,8 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels, b
         status = image_check_size(width, height);
         if (status == HM_OK && width * height * (uint64_t)header.num_channels / MAX_SAMPLES_PER_BYTE > size)
             status = FAIL_TRUNCATED("EXR");
-        for (int i = 0; i < header.num_channels; i++)
-            if (header.channels[i].pixel_type == TINYEXR_PIXELTYPE_UINT &&
-                strlen(header.channels[i].name) == 1)
-                status = FAIL(HM_ERROR_UNSUPPORTED, "the EXR file holds integers; save it as half or float");
+        if (status == HM_OK)
+            status = check_channels(&header);
     } else if (cause && strstr(cause, "ompression")) {
         FreeEXRErrorMessage(cause);
         status =
@@ -73,20 +85,34 @@ hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
     return status;
 }
 
-/* Encodes four planes, which are A, B, G and R, since the format sorts its channels by name. */
-static hm_status encode_planes(const image *image, float *planes[4], buffer *file) {
-    EXRChannelInfo channels[4] = {{.name = "A"}, {.name = "B"}, {.name = "G"}, {.name = "R"}};
-    int types[4] = {TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,
-                    TINYEXR_PIXELTYPE_FLOAT};
+/* Returns whether a half holds a float exactly: it has 11 significant bits, down to a step of 2^-24. */
+static bool is_half(float value) {
+    int exponent;
+    (void)frexpf(value, &exponent);
+    float steps = ldexpf(value, MIN(11 - exponent, 24));
+    return fabsf(value) <= 65504 && steps == truncf(steps);
+}
+
+/* Encodes planes in the order of their one-letter `names`, which the format wants sorted. */
+static hm_status encode_planes(const image *image, const char *names, float **planes, bool as_half,
+                               buffer *file) {
+    EXRChannelInfo channels[4] = {0};
+    int given[4], stored[4], count = (int)strlen(names);
+    for (int i = 0; i < count; i++) {
+        channels[i].name[0] = names[i];
+        given[i] = TINYEXR_PIXELTYPE_FLOAT;
+        stored[i] = as_half ? TINYEXR_PIXELTYPE_HALF : TINYEXR_PIXELTYPE_FLOAT;
+    }
     EXRHeader header;
     InitEXRHeader(&header);
-    header.num_channels = 4;
+    header.num_channels = count;
     header.channels = channels;
-    header.pixel_types = header.requested_pixel_types = types;
+    header.pixel_types = given;
+    header.requested_pixel_types = stored;
     header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
     EXRImage planar;
     InitEXRImage(&planar);
-    planar.num_channels = 4;
+    planar.num_channels = count;
     planar.images = (unsigned char **)planes;
     planar.width = (int)image->width;
     planar.height = (int)image->height;
@@ -98,19 +124,28 @@ static hm_status encode_planes(const image *image, float *planes[4], buffer *fil
     return size ? buffer_status(file) : FAIL_MEMORY();
 }
 
+/* Keeps the image's channels, but for grey with alpha, which becomes RGBA. A file with no alpha is a texture,
+   and gets halves where that loses nothing. */
 hm_status exr_encode(const image *image, buffer *file) {
-    size_t count = (size_t)image->width * image->height, step = image->channels >= 3;
-    float *samples = host_alloc_raw(file->host, 4 * count * sizeof(float));
+    static const struct {
+        const char *names;
+        uint8_t sources[4];
+    } LAYOUTS[] = {{"Y", {0}}, {"ABGR", {1, 0, 0, 0}}, {"BGR", {2, 1, 0}}, {"ABGR", {3, 2, 1, 0}}};
+    const char *names = LAYOUTS[image->channels - 1].names;
+    size_t count = (size_t)image->width * image->height;
+    float *samples = host_alloc_raw(file->host, strlen(names) * count * sizeof(float)), *planes[4];
     if (!samples)
         return FAIL_MEMORY();
-    float *planes[4] = {samples, samples + count, samples + 2 * count, samples + 3 * count};
-    const float *pixel = image->pixels;
-    for (size_t i = 0; i < count; i++, pixel += image->channels) {
-        planes[0][i] = image->channels % 2 ? 1 : pixel[image->channels - 1];
-        for (size_t c = 0; c < 3; c++)
-            planes[3 - c][i] = pixel[c * step];
+    bool as_half = image->channels % 2;
+    for (size_t c = 0; names[c]; c++) {
+        const float *from = (const float *)image->pixels + LAYOUTS[image->channels - 1].sources[c];
+        planes[c] = samples + c * count;
+        for (size_t i = 0; i < count; i++) {
+            planes[c][i] = from[i * image->channels];
+            as_half = as_half && is_half(planes[c][i]);
+        }
     }
-    hm_status status = encode_planes(image, planes, file);
+    hm_status status = encode_planes(image, names, planes, as_half, file);
     host_free(file->host, samples);
     return status;
 }

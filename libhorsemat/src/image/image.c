@@ -67,9 +67,34 @@ static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
     return FAIL(HM_ERROR_UNSUPPORTED, "it is not a " READABLE " image");
 }
 
+/* Holds one call of the host's decoder. Until that answers, the status is the library's own refusal. */
+typedef struct host_decoding {
+    sink *sink;
+    hm_status status;
+    bool is_answered;
+} host_decoding;
+
+static void receive(void *state, const hm_image *given, const char *error) {
+    host_decoding *decoding = state;
+    if (decoding->is_answered)
+        return;
+    decoding->is_answered = true;
+    if (!given)
+        decoding->status = FAIL(HM_ERROR_INVALID_DATA, "%s", error ? error : "the host cannot decode it");
+    else if (!given->pixels || given->channels < 1 || given->channels > 4 ||
+             (uint32_t)given->type > HM_SAMPLE_F32)
+        decoding->status = FAIL(HM_ERROR_INVALID_ARGUMENT, "the host's decoder gave no valid image");
+    else
+        decoding->status = sink_add_image(decoding->sink, &(image){given->pixels, given->width, given->height,
+                                                                   given->channels, given->type});
+}
+
 hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out) {
     sink sink = {.host = host, .request = request};
-    return sink_end(&sink, decode(data, size, &sink), out);
+    host_decoding decoding = {.sink = &sink, .status = decode(data, size, &sink)};
+    if (decoding.status == HM_ERROR_UNSUPPORTED && host->decode_image && !sink.out.pixels)
+        host->decode_image(host->user, data, size, receive, &decoding);
+    return sink_end(&sink, decoding.status, out);
 }
 
 hm_status image_load(const host *host, const char *path, image_request request, image *out) {

@@ -1,10 +1,14 @@
-/* Decodes KTX 2.0 files that are not supercompressed. */
+/* Decodes KTX 2.0 files, plain or supercompressed with Zstandard or zlib. */
 #include "image/codecs.h"
 #include "image/texels.h"
 
+#include <libdeflate.h>
 #include <string.h>
+#include <zstd.h>
 
-enum { LEVELS_AT = 80, LEVEL_ENTRY_SIZE = 24, BASIS_LZ = 1 };
+enum { LEVELS_AT = 80, LEVEL_ENTRY_SIZE = 24 };
+
+enum { NOT_SUPERCOMPRESSED, BASIS_LZ, ZSTANDARD, ZLIB };
 
 enum { VALUE_SIZE = 5 };
 
@@ -41,9 +45,8 @@ static hm_status read_header(const uint8_t *data, size_t size, texel_level *full
                     "the KTX2 file holds Basis Universal (%s), which is not supported; "
                     "transcode it to BC7 or RGBA8 with `ktx transcode`",
                     supercompression == BASIS_LZ ? "ETC1S" : "UASTC");
-    if (supercompression)
-        return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file is supercompressed with %s, which is not supported",
-                    supercompression == 2 ? "Zstandard" : "zlib or a vendor's scheme");
+    if (supercompression > ZLIB)
+        return FAIL(HM_ERROR_UNSUPPORTED, "the KTX2 file is supercompressed by a vendor's scheme");
     if (u32_at(data, 28) > 1 || u32_at(data, 32) > 1 || u32_at(data, 36) > 1)
         return FAIL_LAYERED("KTX2");
     *full = (texel_level){texels_find_vulkan(format), u32_at(data, 20), MAX(u32_at(data, 24), 1), false};
@@ -52,6 +55,34 @@ static hm_status read_header(const uint8_t *data, size_t size, texel_level *full
                     format);
     TRY(read_keys(data, size, full));
     return image_check_size(full->width, full->height);
+}
+
+static hm_status decompress(uint32_t scheme, const uint8_t *data, size_t size, uint8_t *out,
+                            size_t out_size) {
+    bool is_whole;
+    if (scheme == ZSTANDARD) {
+        is_whole = ZSTD_decompress(out, out_size, data, size) == out_size;
+    } else {
+        struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+        if (!inflater)
+            return FAIL_MEMORY();
+        is_whole =
+            libdeflate_zlib_decompress(inflater, data, size, out, out_size, NULL) == LIBDEFLATE_SUCCESS;
+        libdeflate_free_decompressor(inflater);
+    }
+    return is_whole ? HM_OK : FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's compressed data is damaged");
+}
+
+static hm_status decode_level(const texel_level *level, uint32_t scheme, const uint8_t *data, size_t size,
+                              sink *sink) {
+    if (scheme == NOT_SUPERCOMPRESSED)
+        return texels_decode(level, data, sink);
+    uint8_t *texels = host_alloc_raw(sink->host, texels_size(level));
+    hm_status status = texels ? decompress(scheme, data, size, texels, texels_size(level)) : FAIL_MEMORY();
+    if (status == HM_OK)
+        status = texels_decode(level, texels, sink);
+    host_free(sink->host, texels);
+    return status;
 }
 
 hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
@@ -63,10 +94,11 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
     const uint8_t *entry = data + LEVELS_AT;
     for (uint32_t i = 1; i < u32_at(data, 40) && texels_next_mip(&level, &full, sink); i++)
         entry += LEVEL_ENTRY_SIZE;
-    uint64_t at = little_endian(entry, 8);
-    if (little_endian(entry + 8, 8) != texels_size(&level))
+    uint32_t scheme = u32_at(data, 44);
+    uint64_t at = little_endian(entry, 8), length = little_endian(entry + 8, 8);
+    if ((scheme == NOT_SUPERCOMPRESSED ? length : little_endian(entry + 16, 8)) != texels_size(&level))
         return FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's header is damaged");
-    if (at > size || texels_size(&level) > size - at)
+    if (at > size || length > size - at)
         return FAIL_TRUNCATED("KTX2");
-    return texels_decode(&level, data + at, sink);
+    return decode_level(&level, scheme, data + at, length, sink);
 }

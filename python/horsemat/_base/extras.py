@@ -5,17 +5,25 @@ from __future__ import annotations
 import importlib.util
 from typing import Any
 
-from .errors import UsageError
+from .errors import InputError, UsageError
 
 _EXTRAS = {
     "MaterialX": ("materialx", "MaterialX"),
     "pxr": ("usd", "USD"),
+    "imagecodecs": ("codecs", "a deep TIFF file that is compressed this way"),
+    "psd_tools": ("codecs", "a Photoshop document of 16 or 32 bits"),
+    "opengl_basisu": ("codecs", "Basis Universal"),
+    "meshopt": ("codecs", "meshopt compression"),
     "etcpak": ("compress", "BC compression"),
 }
 
 
 class MissingExtra(UsageError):
     """An optional package is not installed. That stops a run that writes with it, but only one source that is read."""
+
+
+class MissingDecoder(InputError):
+    """An image needs an optional package. That stops only the materials that use it."""
 
 
 def install_advice(module: str) -> str:

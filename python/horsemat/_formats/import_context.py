@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import StrPath, absolute, display_path, tidy_path
+from horsemat._base.image_files import LFS_SIGNATURE
 from horsemat._base.location import Location, Place
 from horsemat._model.boundary import Boundary, outside_advice
-from horsemat._model.image_files import LFS_SIGNATURE
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
 
@@ -258,10 +258,6 @@ class ImportContext:
         elif image.damage:
             self.note("unreadable-image", image.damage, **place)
         else:
-            if image.suffix == ".tif" and image.loses_depth:
-                self.note(
-                    "approximated", f'"{image.name}" is read at 8 bits, not 16', "save it as PNG", **place
-                )
             return image
         return self._images.setdefault(image, SourceImage(image.name, expected=image.path))
 

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import io
-import threading
-import warnings
 import weakref
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from horsemat import _native
 from horsemat._base.errors import InputError
 from horsemat._base.files import Stamp, settled_stamp
+from horsemat._base.image_files import LFS_SIGNATURE, sniff_suffix
 from horsemat._model.binding import Layer
 from horsemat._model.image import EncodedImage, Image, decode_image, lossless_file, lossless_suffix
-from horsemat._model.image_files import LFS_SIGNATURE, NATIVE_SUFFIXES, PILLOW_SUFFIXES, sniff_suffix
 
 if TYPE_CHECKING:
     from horsemat._model.image_stats import Array
 
 _ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
-_TIFF_DEPTHS = 258
-_MAX_PIXELS = 16384 * 16384
-_pillow_lock = threading.Lock()
-_decodable: set[tuple[Path | None, Stamp]] = set()
+_native_files: dict[tuple[Path | None, Stamp], bool] = {}
 
 
 class SourceImage:
@@ -50,6 +43,7 @@ class SourceImage:
         """The path that messages give, if it has a file of its own, even one in an archive."""
         self._data = data
         self._pixels = pixels
+        self._is_native = True if pixels else None
         # These are shared while they are in use, and no longer.
         self._decoded: weakref.ref[Image] | None = None
         self._encoded: weakref.ref[Image] | None = None
@@ -95,25 +89,28 @@ class SourceImage:
     def decode(self) -> Image:
         image = self._pixels or (self._decoded and self._decoded())
         if not image:
-            contents = self.contents()
+            contents, before = self.contents(), _native.decoded_in_python()
             try:
-                image = (
-                    _decode_with_pillow(contents)
-                    if self.suffix in PILLOW_SUFFIXES
-                    else decode_image(contents)
-                )
+                image = decode_image(contents)
             except InputError as error:
-                raise InputError(f'cannot read "{self.name}": {error}') from None
+                raise type(error)(f'cannot read "{self.name}": {error}') from None
+            self._is_native = _native.decoded_in_python() == before
             self._decoded = weakref.ref(image)
         return image
 
-    def require_decodable(self) -> None:
-        """Raise InputError unless it is an image all through. A file that many documents share is tried once."""
-        stamp = settled_stamp(self.path) if self.path else ()
-        if (self.path, stamp) not in _decodable:
+    def is_native(self) -> bool:
+        """Tell whether the C library decodes it with no help, and raise InputError if nothing does.
+
+        A file that many documents share is tried once.
+        """
+        key = self.path, settled_stamp(self.path) if self.path else ()
+        if self._is_native is None and key in _native_files:
+            self._is_native = _native_files[key]
+        if self._is_native is None:
             self.decode()
-            if stamp:
-                _decodable.add((self.path, stamp))
+        if key[1]:
+            _native_files[key] = bool(self._is_native)
+        return bool(self._is_native)
 
     def pixels(self) -> Array:
         import numpy as np
@@ -121,8 +118,8 @@ class SourceImage:
         return np.asarray(self.decode())
 
     def as_layer(self) -> Layer:
-        """Return what a Material holds for it. The C library decodes whatever it can, so that is left encoded."""
-        if self._pixels or self.suffix not in NATIVE_SUFFIXES:
+        """Return what a Material holds for it. A file is left encoded, to be shrunk as it is decoded."""
+        if self._pixels or not self.suffix:
             return self.decode()
         if self.path:
             return self.path
@@ -162,47 +159,3 @@ class SourceImage:
         pixels = self.pixels()
         opaque = 1 if pixels.dtype.kind == "f" else 256**pixels.itemsize - 1
         return pixels.shape[2] % 2 == 0 and bool(pixels[..., -1].min() < opaque)
-
-    @property
-    def loses_depth(self) -> bool:
-        """Whether it is a 16-bit colour TIFF, of which Pillow reads only the high bytes."""
-        import PIL.TiffImagePlugin
-
-        try:
-            with (
-                _quiet_pillow(),
-                PIL.TiffImagePlugin.TiffImageFile(self.path or io.BytesIO(self.contents())) as file,
-            ):
-                return file.mode.startswith("RGB") and max(file.tag_v2[_TIFF_DEPTHS]) > 8
-        except (OSError, SyntaxError, ValueError, KeyError):
-            return False
-
-
-@contextlib.contextmanager
-def _quiet_pillow() -> Iterator[None]:
-    """Silence Pillow's warnings, and give it our limit on pixels, since its own stops short of a 16K map.
-
-    It refuses an image at twice its setting.
-    """
-    import PIL.Image
-
-    with _pillow_lock, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, _MAX_PIXELS // 2
-        try:
-            yield
-        finally:
-            PIL.Image.MAX_IMAGE_PIXELS = usual
-
-
-def _decode_with_pillow(contents: bytes | memoryview) -> Image:
-    import numpy as np
-    import PIL.GifImagePlugin
-
-    try:
-        with _quiet_pillow(), PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
-            return Image(np.asarray(file).clip(0, 65535).astype(np.uint16) if file.mode == "I" else file)
-    except PIL.UnidentifiedImageError:
-        raise InputError("it is damaged, or of a kind that Pillow does not read") from None
-    except Exception as error:  # Pillow's readers raise many kinds
-        raise InputError(str(error) or type(error).__name__) from None

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from horsemat._model.image import Image, Role, SampleType, encode_image, shrink_image
+from horsemat._model.image_stats import Array
 
 from .gpu_containers import ENCODINGS, write_dds, write_ktx2
 from .notes import Note
@@ -94,13 +95,21 @@ def _encode_for_gpu(
     return write(levels, *size, encoding, use.srgb)
 
 
+def _needed_channels(rgba: Array) -> Array:
+    """Drop what says nothing from an image of floats, which is always decoded to RGBA."""
+    opaque = 1 if rgba.dtype.kind == "f" else np.iinfo(rgba.dtype).max
+    if (rgba[..., 3] != opaque).any():
+        return rgba
+    return rgba[..., :1] if (rgba[..., 1:3] == rgba[..., :1]).all() else rgba[..., :3]
+
+
 def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffix: str) -> bytes:
     pixels = np.asarray(image)
     is_float = pixels.dtype.kind == "f"
     if size != image.size or is_float or use.is_normal:
         sample_type: SampleType = "f4" if suffix == ".exr" else "u1" if pixels.dtype == np.uint8 else "u2"
         rgba = np.asarray(_shrink(image, size, use, sample_type))
-        image = Image(rgba[..., _CHANNELS_KEPT[pixels.shape[2] - 1]])
+        image = Image(_needed_channels(rgba) if is_float else rgba[..., _CHANNELS_KEPT[pixels.shape[2] - 1]])
     return encode_image(image, suffix)
 
 
@@ -115,8 +124,10 @@ def encode_texture(
     own = source.suffix or ""
     wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
     is_same_format = wanted == own and own in allowed_suffixes and not options.is_for_gpu
+    # This decodes it, so that nothing but an image is ever copied. A library of our own must load in C too.
+    if is_same_format and not source.is_native():
+        is_same_format = options.to != "horsemat"
     if is_same_format and not options.max_size:
-        source.require_decodable()
         return own, None
     image = source.decode()
     ratio = min((options.max_size or math.inf) / max(image.size), 1)

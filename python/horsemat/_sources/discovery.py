@@ -20,13 +20,13 @@ from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
 from horsemat._base.files import absolute, display_path, is_folder, is_inside, suffix_of
+from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._base.signature import read_signature
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.format import Reader
 from horsemat._formats.registry import ARCHIVE_SUFFIX, MATERIAL_READERS, MODEL_READERS
 from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._model.document import MATERIAL_SUFFIX
-from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material
 from horsemat._model.shader_info import SHADER_SUFFIX

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import Error, InputError
-from horsemat._base.extras import MissingExtra
+from horsemat._base.extras import MissingDecoder, MissingExtra
 from horsemat._base.files import file_stamp, is_folder
+from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._base.parallel import ParallelMap, Where
 from horsemat._base.workers.context import WorkerLost, checkpoint
 from horsemat._formats.file_search import Searches
@@ -20,7 +21,6 @@ from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.import_context import HasUdimTiles, ImportContext, PendingMaterial, UnpackedArchive
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.registry import ARCHIVE_SUFFIX, FORMATS
-from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material
 from horsemat._report.catalog import diagnostic
@@ -93,7 +93,7 @@ def describe_failure(error: Exception, context: ImportContext) -> list[Diagnosti
         return errors_in(error.diagnostics)
     if isinstance(error, RecursionError):
         failure = context.error("it nests too deeply", code="limit-exceeded")
-    elif isinstance(error, MissingExtra):
+    elif isinstance(error, MissingExtra | MissingDecoder):
         failure = context.error(str(error), code="missing-extra")
     elif isinstance(error, WorkerLost):
         failure = context.error(str(error), code="worker-lost")

@@ -24,7 +24,7 @@ from .listing import list_materials
 from .relative_paths import RelativePaths
 
 if TYPE_CHECKING:
-    from .catalogue.record import Record
+    from horsemat._sources.catalogue.record import Record
 
 
 class LibraryIndex:
@@ -124,7 +124,7 @@ class Library(Mapping[str, Material]):
 
     def _catalogue(self, measure: bool = True) -> dict[str, Record]:
         """Return each material's record. Only those that were handed out, or whose files changed, are read again."""
-        from .catalogue.record import read_records
+        from horsemat._sources.catalogue.record import read_records
 
         in_memory: dict[str, Entry] = {}
         stale: dict[str, Entry] = {}
@@ -144,7 +144,7 @@ class Library(Mapping[str, Material]):
 
         >>> pandas.DataFrame(library.table()).query("metallic > 0.5 and max_size > 2048")
         """
-        from .catalogue.table import table_rows
+        from horsemat._sources.catalogue.table import table_rows
 
         return table_rows(self._catalogue().values())
 
@@ -164,8 +164,9 @@ class Library(Mapping[str, Material]):
         >>> library.find("wood", color="#8b5a2b", limit=5)
         >>> library.find(like="metals/copper")[0]
         """
+        from horsemat._sources.catalogue.record import read_records
+
         from .catalogue import find_materials
-        from .catalogue.record import read_records
 
         if isinstance(like, Material):
             own = (key for key, entry in self._index.by_key.items() if self._loaded.get(entry) is like)

@@ -11,10 +11,10 @@ import numpy as np
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, UsageError, input_error
+from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart
 from horsemat._formats.import_context import HasUdimTiles, ImportContext
 from horsemat._formats.registry import MODEL_READERS
-from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material
 from horsemat._model.mesh import Mesh

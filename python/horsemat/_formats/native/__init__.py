@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
+from horsemat._base.image_files import NATIVE_SUFFIXES
 from horsemat._formats.format import Format
 from horsemat._formats.target import Target
 from horsemat._model.document import MATERIAL_SUFFIX
-from horsemat._model.image_files import NATIVE_SUFFIXES
 
 if TYPE_CHECKING:
     from horsemat._formats.export_context import ExportContext

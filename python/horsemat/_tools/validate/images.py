@@ -15,9 +15,9 @@ import numpy as np
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._base.files import absolute, content_hash, display_path, is_folder, read_ends
+from horsemat._base.image_files import LFS_SIGNATURE
 from horsemat._model.binding import Layer
 from horsemat._model.image import EncodedImage, Image, decode_image, image_hash
-from horsemat._model.image_files import LFS_SIGNATURE
 from horsemat._model.image_stats import ImageStats, measure_image
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._report.catalog import diagnostic

@@ -1,12 +1,9 @@
 """The kinds of image file, by their names and by their first bytes."""
 
 NATIVE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dds", ".ktx2")
-"""The files that the C library decodes, and so a material can use."""
+"""The files that the C library decodes by itself, but for some kinds of EXR and KTX2."""
 
-PILLOW_SUFFIXES = (".tif", ".tiff", ".gif", ".webp")
-"""The files that Pillow decodes, when another format's material uses them."""
-
-IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, *PILLOW_SUFFIXES)
+IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, ".tif", ".tiff", ".gif", ".webp", ".avif", ".psd", ".psb")
 
 LFS_SIGNATURE = b"version https://git-lfs"
 """What a file starts with while Git LFS has not fetched it."""
@@ -21,6 +18,9 @@ _SIGNATURES = {
     b"\xabKTX 20": ".ktx2",
     b"II*": ".tif",
     b"MM\0*": ".tif",
+    b"II+": ".tif",
+    b"MM\0+": ".tif",
+    b"8BPS": ".psd",
     b"GIF8": ".gif",
     b"RIFF": ".webp",
 }
@@ -31,5 +31,7 @@ def sniff_suffix(head: bytes, name: str) -> str | None:
     for signature, suffix in _SIGNATURES.items():
         if head.startswith(signature):
             return suffix
+    if head[4:8] == b"ftyp" and (b"avif" in head or b"avis" in head):
+        return ".avif"
     is_tga = head and name.lower().endswith(".tga") and not head.startswith(LFS_SIGNATURE)
     return ".tga" if is_tga else None

@@ -1,0 +1,56 @@
+"""Decoders for the image files that the C library does not read. Each leaves its format to that format's own library."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from horsemat._base.errors import Error, InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MAX_SIDE = 32768
+MAX_PIXELS = 16384 * 16384
+
+_MODULES = {
+    ".exr": "exr",
+    ".tif": "tiff",
+    ".psd": "psd",
+    ".ktx2": "basis",
+    ".gif": "pillow",
+    ".webp": "pillow",
+    ".avif": "pillow",
+}
+
+
+def require_size(width: int, height: int) -> None:
+    """Hold an image to the C library's limits, before its memory is taken."""
+    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+        raise InputError(
+            f"the image is {width} x {height}, past the limit of {MAX_SIDE} a side and {MAX_PIXELS} pixels"
+        )
+
+
+def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
+    """Decode a file of the kind that `suffix` names, to rows of uint8, uint16 or float32 with 1 to 4 channels.
+
+    Returns None for a file that no decoder here takes.
+    """
+    if suffix not in _MODULES:
+        return None
+    import numpy as np
+
+    try:
+        pixels = importlib.import_module(f"{__name__}.{_MODULES[suffix]}").decode(data)
+    except Error:
+        raise
+    except Exception as error:  # these libraries raise many kinds
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(
+            f"the {suffix[1:].upper()} file is damaged, or of a kind that is not supported: {cause}"
+        ) from None
+    if pixels is None:
+        return None
+    kind = np.float32 if pixels.dtype.kind == "f" else pixels.dtype.newbyteorder("=")
+    return np.ascontiguousarray(np.atleast_3d(pixels), kind)

@@ -1,0 +1,79 @@
+"""TIFF at its full depth. Pillow has the many kinds of 8 bits and fewer, and tifffile the rest."""
+
+from __future__ import annotations
+
+import io
+import logging
+from typing import Any
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+
+from horsemat._base.codecs import require_size
+from horsemat._base.extras import has_extra, require_extra
+
+from . import pillow
+
+_MIN_IS_WHITE, _MIN_IS_BLACK, _RGB = range(3)
+_PREMULTIPLIED = 1
+_ORIENTATION = 274
+
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # or it would print what it makes of damage
+
+
+def _samples(page: Any) -> NDArray[Any]:
+    """Return a page's rows, with integers of any depth as uint16."""
+    pixels = page.asarray(maxworkers=1)
+    pixels = np.atleast_3d(np.moveaxis(pixels, 0, -1) if page.axes.startswith("S") else pixels)
+    if pixels.dtype.kind == "f" or (pixels.dtype == np.uint16 and page.bitspersample == 16):
+        return np.asarray(pixels)
+    most = 2 ** (page.bitspersample - (pixels.dtype.kind == "i")) - 1
+    return np.asarray(np.rint(pixels.clip(0) * (65535 / most)), np.uint16)
+
+
+def _unpremultiplied(pixels: NDArray[Any]) -> NDArray[Any]:
+    is_float = pixels.dtype.kind == "f"
+    alpha = pixels[..., -1:].astype(np.float32) / (1 if is_float else 65535)
+    color = pixels[..., :-1] / np.where(alpha > 0, alpha, 1)
+    return np.dstack(
+        [color if is_float else np.rint(color.clip(0, 65535)).astype(np.uint16), pixels[..., -1]]
+    )
+
+
+def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    return pixels[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+
+
+def decode(data: bytes) -> NDArray[Any]:
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page: Any = file.pages[0]
+        require_size(page.imagewidth, page.imagelength)
+        if np.max(page.bitspersample) <= 8:
+            return pillow.decode(data)
+        if (
+            page.photometric not in (_MIN_IS_WHITE, _MIN_IS_BLACK, _RGB)
+            or page.imagedepth > 1
+            or page.samplesperpixel > 8
+        ):
+            raise ValueError("at this depth it must be a flat image, grey or RGB")
+        is_plain = (
+            page.compression in (1, 8, 32773, 32946)
+            and page.predictor in (1, 2)
+            and not page.bitspersample % 16
+        )
+        if not is_plain and not has_extra("imagecodecs"):
+            if (page.samplesperpixel, page.photometric, str(page.dtype)) in (
+                (1, 1, "uint16"),
+                (1, 1, "float32"),
+            ):
+                return pillow.decode(data)
+            require_extra("imagecodecs")
+        pixels = _samples(page)[..., : 4 if page.samplesperpixel > 2 else 2]
+        if page.photometric == _MIN_IS_WHITE:
+            pixels[..., 0] = (1 if pixels.dtype.kind == "f" else 65535) - pixels[..., 0]
+        if page.extrasamples[:1] == (_PREMULTIPLIED,):
+            pixels = _unpremultiplied(pixels)
+        return _upright(pixels, page.tags.valueof(_ORIENTATION, 1))
