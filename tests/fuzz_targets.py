@@ -35,8 +35,9 @@ def refusal_allowed():
 
 
 def materials(path):
-    """A source converts, or is refused with a reason. What is written as material files loads."""
+    """A source validates and converts, or is refused with a reason. What is written as material files loads."""
     to, output = OUTPUTS[zlib.crc32(path.read_bytes()) % len(OUTPUTS)], path.parent.with_name("out")
+    assert_no_fault(hm.validate(path, jobs=1).diagnostics)
     assert_no_fault(hm.convert(path, output, to=to, jobs=1).diagnostics)
     for file in output.rglob("*.material.json"):
         hm.load(file, missing_texture="magenta")

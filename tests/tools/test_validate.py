@@ -242,6 +242,22 @@ def test_mistakes_planted_in_real_texture_sets_are_found(shared):
         assert ("normal-green-flipped" in codes_of(normal="flipped.png")) != is_flat, normal
 
 
+def test_a_factor_outside_the_range_is_a_warning_and_is_never_proposed():
+    write("t.png", texel(200))
+    factors = {"roughness": 50, "metallic": -3, "ao": 2, "emissive": [-1, 0, 0], "emissive_strength": 50}
+    path = write(
+        "m.material.json", document(**{name: texture("t.png", factor=f) for name, f in factors.items()})
+    )
+    report = hm.validate(path)
+    found = [each.pointer for each in report.warnings if each.code == "factor-out-of-range"]
+    assert report.ok and found == [f"/parameters/{name}/factor" for name in list(factors)[:4]]
+    for each in report.diagnostics:
+        if each.code == "constant-map":
+            assert (
+                codes_of(**{each.pointer.split("/")[2]: json.loads(each.hint.removeprefix("write "))}) == []
+            )
+
+
 # Schemas and shaders
 
 
@@ -362,7 +378,50 @@ def test_a_mistake_in_the_rules_is_an_error(text):
     assert codes(write("m.material.json", document())) == ["invalid-config"]
 
 
+def test_an_override_that_matches_no_file_of_the_library_is_a_warning():
+    for folder in ("heroes", "props"):
+        write(f"lib/{folder}/m.material.json", document())
+    paths = '["heroes/", "**/m.*", "props/*.json",\n"heros", "*_4k.material.json"]'
+    write("lib/horsemat.toml", f"[[overrides]]\npaths = {paths}\nmax_texture_size = 2")
+    for source in ("lib", "lib/props", "lib/heroes/m.material.json"):
+        found = hm.validate(source).diagnostics
+        assert [(each.code, each.line) for each in found] == [("unmatched-override", 3)] * 2
+        assert found[0].hint == 'did you mean "heroes"?'
+
+
+def test_the_strict_flag_and_the_strict_rule_give_one_report():
+    write("lib/m.material.json", document(opacity=0.5))
+    write("lib/a.mtl", "newmtl a\nKd 2 2 2")
+    write("lib/horsemat.toml", "strict = false")
+    by_flag = cli("validate", "lib", "--strict", "--format", "json")
+    write("lib/horsemat.toml", "strict = true")
+    by_rule = cli("validate", "lib", "--format", "json")
+    assert (by_flag.returncode, by_flag.stdout) == (1, by_rule.stdout)
+    assert json.loads(by_rule.stdout)["summary"] == {"files": 2, "errors": 2, "warnings": 0}
+
+
 # Reports
+
+
+def test_sarif_keeps_to_githubs_limit_with_errors_first():
+    note = hm.Diagnostic(code="unused-texture", severity="info", message="m", file="a.png")
+    error = hm.Diagnostic(code="path-case", severity="error", message="m", file="z.json")
+    (log,) = hm.Report(file_count=1, diagnostics=(note,) * 27_000 + (error,)).to_sarif()["runs"]
+    assert (len(log["results"]), log["properties"]["omittedResults"]) == (25_000, 2001)
+    assert log["results"][0]["level"] == "error"
+
+
+def test_sarif_holds_no_absolute_path(monkeypatch):
+    top = Path.cwd()
+    for name in "ab":
+        write(f"lib/{name}.png", mottled(128))
+    write("lib/bad.png", b"x"), write("private/c.png", mottled(128))
+    write("lib/m.material.json", document(ao="a.png", roughness="b.png", metallic="bad.png"))
+    write("lib/a.mtl", "newmtl a\nmap_Kd ../private/c.png")
+    write("lib/horsemat.toml", 'name_pattern = "M_.*"')
+    for folder in (top, top / "private"):
+        monkeypatch.chdir(folder)
+        assert str(top) not in json.dumps(hm.validate(top / "lib").to_sarif())
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@
       "Keep one of the two.") \
     X(UNKNOWN_KEY, "unknown-key", ERROR, INVALID_DATA, \
       "An object has a key that the format does not.", \
-      "Correct its spelling, or move your own data under \"metadata\".") \
+      "Correct its spelling. Your own data goes under \"metadata\", or in glTF under \"extras\".") \
     X(MISSING_KEY, "missing-key", ERROR, INVALID_DATA, \
       "A required key is absent.", \
       "Give a material a \"shader\" or a \"parent\", and a parameter a \"type\" and a \"value\".") \
@@ -42,6 +42,9 @@
     X(OUT_OF_RANGE, "out-of-range", ERROR, OUT_OF_RANGE, \
       "A number is outside the range of its key or parameter.", \
       "Bring it into the range that the message gives.") \
+    X(FACTOR_OUT_OF_RANGE, "factor-out-of-range", WARNING, OUT_OF_RANGE, \
+      "A texture's factor takes its parameter outside that parameter's range.", \
+      "Bring the factor into the range that the message gives.") \
     X(UNSUPPORTED_VERSION, "unsupported-version", ERROR, UNSUPPORTED, \
       "A file is in a later version of the format.", \
       "Upgrade horsemat.") \
@@ -52,8 +55,8 @@
       "\"shader\" is neither a built-in name nor a .matershader path.", \
       "Correct the name. Letter case counts.") \
     X(UNKNOWN_PARAMETER, "unknown-parameter", ERROR, UNKNOWN_PARAMETER, \
-      "The shader has no parameter of this name.", \
-      "Correct the name. `horsemat schema SHADER` lists them all.") \
+      "The shader or the node has no parameter of this name.", \
+      "Correct the name. For a material file, `horsemat schema SHADER` lists them all.") \
     X(UNKNOWN_KEYWORD, "unknown-keyword", ERROR, INVALID_DATA, \
       "The shader has no keyword of this name.", \
       "Correct the name, or declare it in the shader's Keywords block.") \
@@ -90,6 +93,9 @@
     X(MISSING_PARENT, "missing-parent", ERROR, NOT_FOUND, \
       "A parent is neither beside the material nor under the library's root.", \
       "Give the parent's path, with its .material.json.") \
+    X(MISSING_FILE, "missing-file", ERROR, NOT_FOUND, \
+      "A layer, an included document or a buffer that a source names does not exist.", \
+      "Correct the path, or supply the file.") \
     X(PATH_CASE, "path-case", ERROR, NOT_FOUND, \
       "A path differs from the file on disk in letter case, which works only on some systems.", \
       "Spell it as the hint does.") \
@@ -143,7 +149,7 @@
       "Bake or export it again as data. A flat texel is (128, 128, 255).") \
     X(NORMAL_GREEN_FLIPPED, "normal-green-flipped", WARNING, INVALID_DATA, \
       "The slopes of a normal map form a surface only if its green is read the other way.", \
-      "Change its \"convention\" as the hint says.") \
+      "Change its \"convention\", or invert its green, as the hint says.") \
     X(NORMAL_MAP_MISPLACED, "normal-map-misplaced", WARNING, INVALID_DATA, \
       "A normal map is given to a parameter that is not a normal.", \
       "Check that two paths are not swapped.") \
@@ -171,6 +177,9 @@
     X(NOT_CHECKED, "not-checked", WARNING, INVALID_DATA, \
       "House rules excuse an error that stops a material from loading, so the later stages cannot check it.", \
       "Mend that error, or ignore this code too.") \
+    X(UNCHECKED_FEATURE, "unchecked-feature", INFO, INVALID_DATA, \
+      "A source has an extension, a shader or an image that horsemat cannot check. It may well be right.", \
+      "Check it in the program that it was made for.") \
     X(LAYER_MISMATCH, "layer-mismatch", ERROR, INVALID_DATA, \
       "The layers of a texture differ in size or depth, or a cube's faces are not square.", \
       "Export them all alike.") \

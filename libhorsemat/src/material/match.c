@@ -65,6 +65,19 @@ static bool match_constant(const matcher *matcher) {
     return false;
 }
 
+/* A white texel gives the factor itself, so the parameter's range holds for the factor too. */
+static void check_factor_range(const matcher *matcher) {
+    const property *property = matcher->property;
+    if (property_is_texture(property) || property->flags & PROPERTY_IS_NORMAL)
+        return;
+    int bad_index = property_find_out_of_range(property, &matcher->entry->numbers);
+    if (bad_index >= 0)
+        report_add(matcher->report, DIAGNOSTIC_FACTOR_OUT_OF_RANGE, place_of(matcher, ENTRY_FACTOR),
+                   "the factor of \"%s\" should be %s, not %g", property->name,
+                   property_describe_range(property, &matcher->report->arena),
+                   (double)matcher->entry->numbers.floats[bad_index]);
+}
+
 /* Spreads the factor over all the components. One number leaves a colour's alpha alone. */
 static bool match_factor(const matcher *matcher) {
     const property *property = matcher->property;
@@ -82,6 +95,8 @@ static bool match_factor(const matcher *matcher) {
     float *factor = entry->numbers.floats;
     for (uint32_t c = count; c < 4; c++)
         factor[c] = count == 1 && !(is_color && c == 3) ? factor[0] : 1;
+    if (count)
+        check_factor_range(matcher);
     check_brightness(matcher, count ? ENTRY_FACTOR : ENTRY_VALUE);
     return true;
 }

@@ -24,6 +24,10 @@ class InputError(Error):
     """A material, shader or image has errors, or a file cannot be read or written."""
 
 
+class UnsupportedInput(InputError):
+    """A file may well be sound, but is of a kind that horsemat does not read."""
+
+
 class UsageError(Error, ValueError):
     """An argument is not one that the function takes."""
 
@@ -59,12 +63,12 @@ def require_known(
         raise kind(f"there is no {what} {unknown[0]!r}; {did_you_mean(unknown[0], names)}")
 
 
-def nearest_name(written: object, names: Iterable[str]) -> str | None:
-    """Find the name that a misspelt one most likely means."""
+def nearest_name(written: object, names: Iterable[str], likeness: float = 0.6) -> str | None:
+    """Find the name that a misspelt one most likely means. `likeness` is the least that counts, from 0 to 1."""
     import difflib
 
     known = {name.lower(): name for name in names}
-    matches = difflib.get_close_matches(str(written).lower(), known, n=1)
+    matches = difflib.get_close_matches(str(written).lower(), known, n=1, cutoff=likeness)
     return known[matches[0]] if matches else None
 
 

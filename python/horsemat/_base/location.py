@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
+import functools
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -12,6 +14,8 @@ from .files import StrPath
 
 _MAX_LINE = 240
 _PUNCTUATION = re.compile("[\\s,:\ufeff]*")
+_LINE_END = re.compile(r"\r\n?|\n")
+_INDENT = re.compile(r"[ \t]*")
 _decode = json.JSONDecoder().raw_decode
 
 
@@ -40,21 +44,29 @@ def _skip_punctuation(text: str, at: int) -> int:
     return _PUNCTUATION.match(text, at).end()  # type: ignore[union-attr]
 
 
-def _find_member(text: str, start: int, step: str) -> int | None:
-    """Return the offset of one member of the object or array that begins at `start`."""
+class _Member(NamedTuple):
+    key: str
+    key_offset: int
+    offset: int
+
+
+def _members(text: str, start: int) -> Iterator[_Member]:
+    """List the members of the object or array that begins at `start`. Any other value has none."""
     if text[start] not in "{[":
-        return None
+        return
     at, index = _skip_punctuation(text, start + 1), 0
     while text[at] not in "]}":
-        key = str(index)
+        key, key_offset = str(index), at
         if text[start] == "{":
             key, at = _decode(text, at)
             at = _skip_punctuation(text, at)
-        if key == step:
-            return at
+        yield _Member(key, key_offset, at)
         at = _skip_punctuation(text, _decode(text, at)[1])
         index += 1
-    return None
+
+
+def _find_member(text: str, start: int, step: str) -> int | None:
+    return next((each.offset for each in _members(text, start) if each.key == step), None)
 
 
 def find_value(text: str, pointer: str) -> int | None:
@@ -89,3 +101,66 @@ def place_in_text(text: str, pointer: str) -> Place:
         "column": at - start + 1,
         "source_line": line if len(line) <= _MAX_LINE else None,
     }
+
+
+class Lines:
+    """Turns offsets in one text into places."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @functools.cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(found.end() for found in _LINE_END.finditer(self.text))]
+
+    def place(self, offset: int) -> Place:
+        number = bisect.bisect_right(self._starts, offset)
+        start = self._starts[number - 1]
+        line = _LINE_END.split(self.text[start : start + _MAX_LINE + 1], maxsplit=1)[0]
+        return {
+            "line": number,
+            "column": offset - start + 1,
+            "source_line": line if len(line) <= _MAX_LINE else None,
+        }
+
+    def place_of_line(self, number: int) -> Place:
+        """Point at the first word of a line."""
+        return self.place(_INDENT.match(self.text, self._starts[number - 1]).end())  # type: ignore[union-attr]
+
+
+class JsonPlaces:
+    """Finds many values in one valid JSON document, and scans each object or array only once."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = Lines(text)
+        start = _skip_punctuation(text, 0)
+        self._found = {"": _Member("", start, start)}
+        self._repeats: dict[str, list[_Member]] = {}
+
+    def _scan(self, pointer: str) -> list[_Member]:
+        """Index a value's members, and return those that repeat a key."""
+        if pointer not in self._repeats:
+            self._repeats[pointer] = []
+            outer = self._find(pointer)
+            for member in _members(self._lines.text, outer.offset) if outer else ():
+                inner = pointer + pointer_of([member.key])
+                if inner in self._found:
+                    self._repeats[pointer].append(member)
+                self._found[inner] = member
+        return self._repeats[pointer]
+
+    def _find(self, pointer: str) -> _Member | None:
+        if pointer not in self._found:
+            self._scan(pointer.rpartition("/")[0])
+        return self._found.get(pointer)
+
+    def place(self, pointer: str, *, of_key: bool = False) -> Place:
+        """Find a value, or its key. One that is absent gets the line of the object that lacks it."""
+        outer = pointer
+        while not (member := self._find(outer)):
+            outer = outer.rpartition("/")[0]
+        return {**self._lines.place(member.key_offset if of_key else member.offset), "pointer": pointer}
+
+    def repeated_keys(self, pointer: str) -> list[str]:
+        """List the keys that an object gives more than once."""
+        return [each.key for each in self._scan(pointer)]

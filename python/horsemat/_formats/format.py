@@ -7,11 +7,12 @@ modules that do the work.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 from .target import Target
 
 if TYPE_CHECKING:
+    from .checker import Checker
     from .export_context import ExportContext
     from .geometry import MeshPart
     from .import_context import ImportContext, PendingMaterial
@@ -25,8 +26,16 @@ class Reader(Protocol):
         """List the materials in `context.path`, each to be built later so that it can fail alone."""
 
 
+@runtime_checkable
+class Checkable(Protocol):
+    """A reader that knows its format's own rules. Only `validate` asks for them."""
+
+    def check(self, checker: Checker) -> None:
+        """Report what is wrong with `checker.context.path` as it is written, and list its textures."""
+
+
 class Format:
-    """A file format. It overrides the methods for which it has suffixes or targets."""
+    """A file format. It overrides the methods for which it has suffixes or targets, and may be Checkable."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
     """The files that hold materials, for `read_materials`."""

@@ -70,9 +70,10 @@ class HasUdimTiles(Exception):
         self.tiles = tiles
 
 
-def _tile_name(found: re.Match[str], tile: int) -> str:
+def _with_tile(written: str, tile: int) -> str:
     row, column = divmod(tile - 1001, 10)
-    return f"u{column + 1}_v{row + 1}" if found[0].upper() == "<UVTILE>" else str(tile)
+    uv_tile = f"u{column + 1}_v{row + 1}"
+    return _TILE.sub(lambda found: uv_tile if found[0].upper() == "<UVTILE>" else str(tile), written)
 
 
 class ImportContext:
@@ -111,6 +112,15 @@ class ImportContext:
             yield
         finally:
             self.path = outer
+
+    @contextlib.contextmanager
+    def captured(self) -> Iterator[list[Diagnostic]]:
+        """Collect what is reported meanwhile in a list of its own."""
+        outer, self.diagnostics = self.diagnostics, []
+        try:
+            yield self.diagnostics
+        finally:
+            self.diagnostics = outer
 
     def label(self, path: Path) -> str:
         """Spell a file's path as messages do."""
@@ -196,6 +206,13 @@ class ImportContext:
             )
         self.used.add(tidy_path(found))
 
+    def tiles_of(self, written: str, exists: Callable[[str], object]) -> list[str]:
+        """List the paths of the UDIM tiles that a path stands for. One with no place for a tile stands for itself."""
+        try:
+            return [self.fill_in_tile(written, exists)]
+        except HasUdimTiles as udim:
+            return [_with_tile(written, tile) for tile in udim.tiles]
+
     def find(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> Path | None:
         """Find the file that a source means by a path, and raise if that lies outside the boundary."""
         folder = folder or self.path.parent
@@ -267,10 +284,8 @@ class ImportContext:
 
     def fill_in_tile(self, written: str, exists: Callable[[str], object]) -> str:
         """Put the present UDIM tile into a path that has a place for one. The first such path raises HasUdimTiles."""
-
-        def with_tile(tile: int) -> str:
-            return _TILE.sub(lambda found: _tile_name(found, tile), written)
-
         if self.tile is None and _TILE.search(written):
-            raise HasUdimTiles([tile for tile in range(1001, 1201) if exists(with_tile(tile))] or [1001])
-        return with_tile(self.tile or 0)
+            raise HasUdimTiles(
+                [tile for tile in range(1001, 1201) if exists(_with_tile(written, tile))] or [1001]
+            )
+        return _with_tile(written, self.tile or 0)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from horsemat._base.errors import InputError
+from horsemat._base.errors import InputError, UnsupportedInput
 from horsemat._model.binding import Layer
 from horsemat._model.image import EncodedImage, Image, decode_image, lossless_file, lossless_suffix
 from horsemat._model.image_files import LFS_SIGNATURE, NATIVE_SUFFIXES, PILLOW_SUFFIXES, sniff_suffix
@@ -101,7 +101,7 @@ class SourceImage:
                     else decode_image(contents)
                 )
             except InputError as error:
-                raise InputError(f'cannot read "{self.name}": {error}') from None
+                raise type(error)(f'cannot read "{self.name}": {error}') from None
             self._decoded = weakref.ref(image)
         return image
 
@@ -185,6 +185,17 @@ def _quiet_pillow() -> Iterator[None]:
             PIL.Image.MAX_IMAGE_PIXELS = usual
 
 
+def _has_unknown_tiff_mode(contents: bytes | memoryview) -> bool:
+    """Tell whether a TIFF has a sound header, and samples that Pillow lacks, such as RGB floats."""
+    import PIL.TiffImagePlugin
+
+    try:
+        with _quiet_pillow(), PIL.TiffImagePlugin.TiffImageFile(io.BytesIO(contents)):
+            return False
+    except (OSError, SyntaxError, ValueError) as error:
+        return "unknown pixel mode" in str(error)
+
+
 def _decode_with_pillow(contents: bytes | memoryview) -> Image:
     import numpy as np
     import PIL.GifImagePlugin
@@ -193,6 +204,8 @@ def _decode_with_pillow(contents: bytes | memoryview) -> Image:
         with _quiet_pillow(), PIL.Image.open(io.BytesIO(contents), formats=("TIFF", "GIF", "WEBP")) as file:
             return Image(np.asarray(file).clip(0, 65535).astype(np.uint16) if file.mode == "I" else file)
     except PIL.UnidentifiedImageError:
+        if _has_unknown_tiff_mode(contents):
+            raise UnsupportedInput("it is a kind of TIFF that Pillow does not read") from None
         raise InputError("it is damaged, or of a kind that Pillow does not read") from None
     except Exception as error:  # Pillow's readers raise many kinds
         raise InputError(str(error) or type(error).__name__) from None

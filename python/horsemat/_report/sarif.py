@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from urllib.parse import quote
 
 from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.files import absolute
 from horsemat._base.text import printable
 
 from .catalog import code_table
@@ -27,6 +29,17 @@ def _sarif_text(words: str) -> dict[str, str]:
     return {"text": printable(words).translate({123: "{{", 125: "}}", 91: "\\[", 93: "\\]"})}
 
 
+def _with_relative_paths(words: str, file: str) -> str:
+    """Make relative the paths in a message, which are absolute for a source outside the working folder."""
+    if os.sep not in words:
+        return words
+    for folder in Path(absolute(file)).parents[:-1]:
+        if str(folder) in words:
+            whole_path = rf"""(?<![^\s"']){re.escape(str(folder))}(?![^\s"'/\\])"""
+            words = re.sub(whole_path, os.path.relpath(folder).replace("\\", "/"), words)
+    return words
+
+
 def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:
     path = Path(os.path.relpath(each.file or "."))
     artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": "SRCROOT"}
@@ -38,11 +51,14 @@ def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:
     location: dict[str, Any] = {"physicalLocation": physical}
     if each.pointer:
         location["logicalLocations"] = [{"fullyQualifiedName": each.pointer}]
+    message = each.message if each.code == "path-absolute" else _with_relative_paths(each.message, each.file)
+    if each.hint:
+        message += f" ({_with_relative_paths(each.hint, each.file)})"
     return {
         "ruleId": each.code,
         "ruleIndex": codes.index(each.code),
         "level": _level(each.severity),
-        "message": _sarif_text(f"{each.message} ({each.hint})" if each.hint else each.message),
+        "message": _sarif_text(message),
         "locations": [location],
     }
 

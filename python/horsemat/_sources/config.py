@@ -109,10 +109,14 @@ _TOP_KEYS = _PATH_KEYS | {
 _OVERRIDE_KEYS = _PATH_KEYS | {"paths": _check_texts}
 
 
+def tidy_pattern(pattern: str) -> str:
+    pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
+    return "*" if pattern in ("", ".") else pattern
+
+
 def matches_path(relative: str, pattern: str) -> bool:
     """Tell whether a pattern takes a file, or a folder that the file is under. "*" crosses slashes."""
-    pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
-    pattern = "*" if pattern in ("", ".") else pattern
+    pattern = tidy_pattern(pattern)
     spellings = {pattern, pattern.replace("**/", "")}
     return any(fnmatchcase(relative, each + tail) for each in spellings for tail in ("", "/*"))
 
@@ -123,6 +127,7 @@ class Config:
 
     file: str = ""
     table: Mapping[str, Any] = field(default_factory=dict)
+    text: str = ""
 
     @property
     def folder(self) -> Path:
@@ -130,6 +135,10 @@ class Config:
 
     def relative(self, path: StrPath) -> str:
         return os.path.relpath(path, self.folder).replace(os.sep, "/")
+
+    def place_of(self, string: str) -> Place:
+        """Find a string in its file."""
+        return _place(self.text, f'"{string}"') or _place(self.text, f"'{string}'")
 
     def settings(self, path: StrPath) -> dict[str, Any]:
         """Return the settings for one file. Later overrides win. "ignore" joins "severity", which adds up."""
@@ -210,7 +219,7 @@ def _read(path: Path, diagnostics: list[Diagnostic]) -> Config | None:
         diagnostics.append(diagnostic("invalid-config", file, message, hint, **_place(text, word)))
     if mistakes:
         return Config()
-    return Config(str(path), table) if table else None
+    return Config(str(path), table, text) if table else None
 
 
 class Configs:

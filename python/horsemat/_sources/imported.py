@@ -85,6 +85,10 @@ class ImportedEntry(Entry):
         return self._load({})
 
     def resolve(self) -> ResolvedMaterial:
+        return self.resolve_with_sources()[0]
+
+    def resolve_with_sources(self) -> tuple[ResolvedMaterial, Mapping[Layer, SourceImage]]:
+        """Resolve it, and tell which image each texture came from. That of a missing texture is left out."""
         sources: dict[Layer, SourceImage] = {}
         resolved = resolve_material(self._load(sources))
         textures = {}
@@ -92,7 +96,7 @@ class ImportedEntry(Entry):
             source = sources.get(binding.image)
             if source and (place := self.image_places.get(source)):
                 textures[binding.name] = Location(self.file, self.context.location(place).place)
-        return replace(resolved, provenance=ImportedProvenance(self.location, textures))
+        return replace(resolved, provenance=ImportedProvenance(self.location, textures)), sources
 
     def lenient(self) -> ImportedEntry:
         return replace(self, options=self.options.lenient())

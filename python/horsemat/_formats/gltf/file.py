@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import binascii
 import json
-import math
 import os
 import struct
 from collections.abc import Iterator, Mapping
@@ -13,23 +12,22 @@ from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 from horsemat._base.errors import InputError
-from horsemat._base.location import Place, place_in_text, pointer_of
+from horsemat._base.location import JsonPlaces, Place, pointer_of
 from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
 from horsemat._formats.source_image import SourceImage
 
 _Choice = TypeVar("_Choice")
 
-_KINDS = {
+KINDS = {
     dict: "an object",
     list: "a list",
     str: "a string",
     bool: "true or false",
     int: "a whole number from 0",
 }
-_LOCATING_BUDGET = 1 << 26  # characters searched for line numbers, after which a pointer must do
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 3.4028235e38
 
 
@@ -59,7 +57,7 @@ class JsonObject:
         value = self.members[key]
         value = int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
         if type(value) is not kind or (isinstance(value, int) and not 0 <= value < 1 << 48):
-            raise self.error(key, f"must be {_KINDS[kind]}")
+            raise self.error(key, f"must be {KINDS[kind]}")
         return value
 
     def numbers(self, key: str, *default: float) -> list[float]:
@@ -68,13 +66,13 @@ class JsonObject:
             return list(default)
         given = self.members[key] if len(default) > 1 else [self.members[key]]
         is_right = isinstance(given, list) and len(given) == len(default)
-        if not is_right or not all(map(_is_number, given)):
+        if not is_right or not all(map(is_number, given)):
             raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
         return list(map(float, given))
 
     def number_list(self, key: str) -> list[float]:
         given = self.get(key, list, [])
-        if not all(map(_is_number, given)):
+        if not all(map(is_number, given)):
             raise self.error(key, "must be a list of numbers")
         return list(map(float, given))
 
@@ -122,10 +120,9 @@ class GltfFile:
         data = memoryview(context.contents(limit=MAX_BINARY_SIZE))
         is_binary = bytes(data[:4]) == b"glTF"
         source, self._binary = self._chunks(data) if is_binary else (data, None)
-        self._text = context.text(source).rstrip("\0")
-        self._searched = math.inf if is_binary else 0  # lines mean nothing in a GLB
+        text = context.text(source).rstrip("\0")
         try:
-            members = json.loads(self._text)
+            members = json.loads(text)
         except (ValueError, RecursionError) as error:
             place: Place = (
                 {"line": error.lineno, "column": error.colno}
@@ -136,17 +133,17 @@ class GltfFile:
                 "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
             )
             raise context.error(f"this is not JSON: {cause}", None, "invalid-json", **place) from None
-        context.locate = self._locate
+        self.places = JsonPlaces(text)
+        self._has_lines = not is_binary
+        context.locate = self.locate
         self.root = JsonObject(self, members if isinstance(members, dict) else {})
         version = self.root.child("asset").get("version", str)
         if not version.startswith("2"):
             raise context.error(f"this is glTF {version}, and only 2 is read", None, "unsupported-version")
 
-    def _locate(self, pointer: str) -> Place:
-        self._searched += len(self._text)
-        return (
-            place_in_text(self._text, pointer) if self._searched < _LOCATING_BUDGET else {"pointer": pointer}
-        )
+    def locate(self, pointer: str, *, of_key: bool = False) -> Place:
+        """Find the line of a value, or of its key. Lines mean nothing in a GLB."""
+        return self.places.place(pointer, of_key=of_key) if self._has_lines else {"pointer": pointer}
 
     def _chunks(self, data: memoryview) -> tuple[memoryview, memoryview | None]:
         """Split a GLB into its JSON and its binary chunk."""
@@ -165,7 +162,7 @@ class GltfFile:
             raise self.context.error("the GLB file is cut short, or its header is damaged")
         return chunks[b"JSON"], chunks.get(b"BIN\0")
 
-    def _path(self, uri: str) -> str:
+    def path_of(self, uri: str) -> str:
         """Decode a URI. Some exporters do not escape a file's name, and a percent sign then stands for itself."""
         is_literal = "%" in uri and os.path.isfile(self.context.path.parent / uri)  # noqa: PTH113 (never raises)
         decoded = unquote(uri, errors="surrogateescape").removeprefix("file://")
@@ -188,7 +185,7 @@ class GltfFile:
         uri = buffer.get("uri", str)
         if uri.startswith("data:"):
             return self._data_uri(buffer)
-        if path := self.context.find(self._path(uri), **buffer.place("uri")):
+        if path := self.context.find(self.path_of(uri), **buffer.place("uri")):
             return self.context.contents(path, MAX_BINARY_SIZE)
         raise buffer.error("uri", f'names "{uri}", which cannot be found')
 
@@ -205,7 +202,7 @@ class GltfFile:
     def image(self, image: JsonObject) -> SourceImage:
         uri = image.get("uri", str, "" if "bufferView" in image else None)
         if uri and not uri.startswith("data:"):
-            return self.context.image(self._path(uri), **image.place("uri"))
+            return self.context.image(self.path_of(uri), **image.place("uri"))
         name = image.get("name", str, "") or f"image_{image.pointer.rpartition('/')[2]}"
         name = name if name.lower().endswith((".png", ".jpg", ".jpeg")) else f"{name}.png"
 

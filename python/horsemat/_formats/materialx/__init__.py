@@ -9,6 +9,7 @@ from horsemat._formats.format import Format
 from horsemat._formats.target import Target
 
 if TYPE_CHECKING:
+    from horsemat._formats.checker import Checker
     from horsemat._formats.export_context import ExportContext
     from horsemat._formats.import_context import ImportContext, PendingMaterial
     from horsemat._formats.surface import Surface
@@ -24,6 +25,11 @@ class MaterialXFormat(Format):
         from .read import read
 
         return read(context)
+
+    def check(self, checker: Checker) -> None:
+        from .check import check
+
+        check(checker)
 
     def write(self, surface: Surface, context: ExportContext) -> bytes:
         from .write import write

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from pathlib import Path
 from typing import Any
 
 from horsemat._base.extras import require_extra
@@ -14,6 +15,11 @@ def _definitions() -> Any:
     library = mx.createDocument()
     mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
     return library
+
+
+def is_standard_file(name: str) -> bool:
+    """Tell whether a file of this name is among MaterialX's own libraries, which every program has."""
+    return any(Path(each).name == name for each in _definitions().getReferencedSourceUris())
 
 
 def new_document() -> Any:

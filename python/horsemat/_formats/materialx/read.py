@@ -49,7 +49,7 @@ def _evaluate(shader: Any, displacement: Any, context: ImportContext) -> Surface
     return surface
 
 
-def _load(context: ImportContext) -> Any:
+def load_document(context: ImportContext) -> Any:
     """Parse the source, with its includes read through the context."""
     mx = require_extra("MaterialX")
     document = new_document()
@@ -84,20 +84,25 @@ def _load(context: ImportContext) -> Any:
     return document
 
 
-def read(context: ImportContext) -> Iterator[PendingMaterial]:
-    document = _load(context)
-    lines: dict[str, Any] = {}
-    for number, line in enumerate(context.text().split("\n"), 1):
-        lines |= {
-            name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
-        }
+def material_nodes(document: Any) -> list[Any]:
+    """List a document's materials or, if it has none, its surface shaders."""
     graphs = [
         each for each in document.getChildren() if each.getCategory() == "nodegraph" and not each.getNodeDef()
     ]
     nodes = [node for holder in (document, *graphs) for node in holder.getNodes()]
     materials = [node for node in nodes if node.getCategory() == "surfacematerial"]
-    for node in materials or [node for node in nodes if node.getType() == "surfaceshader"]:
-        shader = node.getConnectedNode("surfaceshader") if materials else node
+    return materials or [node for node in nodes if node.getType() == "surfaceshader"]
+
+
+def read(context: ImportContext) -> Iterator[PendingMaterial]:
+    document = load_document(context)
+    lines: dict[str, Any] = {}
+    for number, line in enumerate(context.text().split("\n"), 1):
+        lines |= {
+            name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
+        }
+    for node in material_nodes(document):
+        shader = node.getConnectedNode("surfaceshader") if node.getCategory() == "surfacematerial" else node
         build = functools.partial(
             surface_from_nodes, shader, node.getConnectedNode("displacementshader"), context
         )

@@ -9,6 +9,7 @@ from horsemat._formats.format import Format
 from horsemat._formats.target import Target
 
 if TYPE_CHECKING:
+    from horsemat._formats.checker import Checker
     from horsemat._formats.export_context import ExportContext
     from horsemat._formats.geometry import MeshPart
     from horsemat._formats.import_context import ImportContext, PendingMaterial
@@ -25,6 +26,11 @@ class MtlFormat(Format):
         from .read import read
 
         return read(context)
+
+    def check(self, checker: Checker) -> None:
+        from .check import check
+
+        check(checker)
 
     def read_meshes(self, context: ImportContext, *, with_materials: bool) -> Iterator[MeshPart]:
         from .obj import read_meshes

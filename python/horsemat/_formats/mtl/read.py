@@ -17,14 +17,14 @@ from horsemat._model.shader import built_in_shader
 
 from .statements import PBR_NUMBERS, Statement, Statements, statements_in
 
-_ALIASES = {
+ALIASES = {
     "bump": "map_bump",
     "map_disp": "disp",
     "map_norm": "norm",
     "map_kn": "norm",
     "map_normal": "norm",
 }
-_ALIASES |= {
+ALIASES |= {
     "refl": "map_refl",
     "map_opacity": "map_d",
     "map_tr": "map_d",
@@ -165,14 +165,22 @@ def _build(
     return surface
 
 
+def library_names(text: str) -> dict[str, int]:
+    """List the MTL files that an OBJ file names, with their offsets. A line may have several, or one with spaces."""
+    names: dict[str, int] = {}
+    for found in re.finditer(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text):
+        for name in re.split(r"(?i)(?<=\.mtl)\s+", re.sub(r'"|\s#.*', "", found[1]).strip()):
+            names.setdefault(name, found.start(1))
+    return names
+
+
 def find_libraries(context: ImportContext, text: str) -> Iterator[Path]:
-    """Find the MTL files that an OBJ file names. A line may have several, or one with spaces in its name."""
-    for found in dict.fromkeys(re.findall(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text)):
-        for name in re.split(r"(?i)(?<=\.mtl)\s+", re.sub(r'"|\s#.*', "", found).strip()):
-            if path := context.find(name):
-                yield path
-            else:
-                context.note("missing-source", f'cannot find the material library "{name}"')
+    """Find the MTL files that an OBJ file names."""
+    for name in library_names(text):
+        if path := context.find(name):
+            yield path
+        else:
+            context.note("missing-source", f'cannot find the material library "{name}"')
 
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
@@ -194,7 +202,7 @@ def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
         if key == "newmtl":
             materials.append((statement, {}))
         elif materials:
-            materials[-1][1][_ALIASES.get(key, key)] = statement
+            materials[-1][1][ALIASES.get(key, key)] = statement
     for index, (head, statements) in enumerate(materials):
         build = functools.partial(_build, statements, context, is_blender, context.options.shader)
         yield PendingMaterial(head.rest or f"material_{index}", build, head.place)

@@ -14,8 +14,8 @@ from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling, UVTransform
 
-_NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
-_ARGUMENT = rf"\s+{_NUMBER}(?!\S)"
+NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+_ARGUMENT = rf"\s+{NUMBER}(?!\S)"
 _OPTION = re.compile(
     rf"(?i)(?<!\S)-(?:[ost](?:{_ARGUMENT}){{1,3}}|mm(?:{_ARGUMENT}){{1,2}}|(?:bm|boost|texres){_ARGUMENT}"
     r"|(?:clamp|blendu|blendv|cc|imfchan|type|colorspace)\s+\S+)"
@@ -30,6 +30,18 @@ class Statement:
     keyword: str
     rest: str
     place: Place
+
+    @property
+    def words(self) -> list[str]:
+        """The arguments of a statement that takes numbers."""
+        return [word.rstrip(",") for word in self.rest.partition("#")[0].removeprefix("-halo").split()]
+
+    def split_map(self) -> tuple[str, dict[str, list[str]]]:
+        """Return the file's name and the options of a statement that takes a map."""
+        rest, options = re.sub(r"(\.\w+)\s+#.*", r"\1", self.rest[:8192]), {}
+        for option, *arguments in (each[1:].lower().split() for each in _OPTION.findall(rest)):
+            options[option] = arguments
+        return _OPTION.sub("", rest).strip().strip('"'), options
 
 
 def statements_in(text: str) -> Iterator[Statement]:
@@ -87,14 +99,14 @@ class Statements:
     def value(self, key: str, count: int = 1) -> Value | None:
         if not (statement := self.statements.pop(key.lower(), None)):
             return None
-        words = [word.rstrip(",") for word in statement.rest.partition("#")[0].removeprefix("-halo").split()]
+        words = statement.words
         if words[:1] in (["spectral"], ["xyz"]):
             self.context.note("dropped-feature", f"{key} {words[0]} is left out", **statement.place)
         elif not words or any(word.lower().lstrip("-").startswith(("nan", "inf")) for word in words):
             self.context.note(
                 "suspect-value", f"{key} has no usable number, and is left out", **statement.place
             )
-        elif not all(re.fullmatch(_NUMBER, word) for word in words):
+        elif not all(re.fullmatch(NUMBER, word) for word in words):
             message = f'{key} needs {"numbers" if count > 1 else "a number"}, not "{statement.rest[:80]}"'
             raise self.context.error(message, **statement.place)
         else:
@@ -108,10 +120,7 @@ class Statements:
     def map(self, key: str) -> _MapStatement | None:
         if not (statement := self.statements.pop(key.lower(), None)):
             return None
-        rest, options = re.sub(r"(\.\w+)\s+#.*", r"\1", statement.rest[:8192]), {}
-        for option, *arguments in (each[1:].lower().split() for each in _OPTION.findall(rest)):
-            options[option] = arguments
-        name = _OPTION.sub("", rest).strip().strip('"')
+        name, options = statement.split_map()
         if not name.strip("."):  # Blender writes a dot for an image that has no file
             self.context.note("suspect-value", f"{statement.keyword} names no file", **statement.place)
             return None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .names import TextureSet
 
 if TYPE_CHECKING:
+    from horsemat._formats.checker import Checker
     from horsemat._formats.import_context import ImportContext, PendingMaterial
 
 
@@ -18,3 +19,8 @@ class TextureSetReader(NamedTuple):
         from .read import read
 
         return read(context, self.texture_set)
+
+    def check(self, checker: Checker) -> None:
+        from .check import check
+
+        check(checker, self.texture_set)

@@ -81,6 +81,28 @@ def asset_path(attribute: Any) -> str:
     return str(Path(package).parent / written)
 
 
+def open_image(path: str, context: ImportContext) -> SourceImage:
+    """Open the image at a resolved path, which may lie in a package."""
+    package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)
+    if not inner:
+        return context.image(path)
+
+    require_inside(path, Path(package).name, context)
+    try:
+        with zipfile.ZipFile(package) as archive:
+            inner = context.fill_in_tile(inner, archive.namelist().__contains__)
+            if inner not in archive.namelist():
+                return context.image(f"{package}/{inner}")
+            if archive.getinfo(inner).compress_type != zipfile.ZIP_STORED:
+                raise zipfile.BadZipFile("it is compressed, which usdz does not allow")
+            with archive.open(inner) as file:
+                return context.embedded(
+                    (package, inner), Path(inner).name, lambda: file.read(MAX_BINARY_SIZE)
+                )
+    except (OSError, EOFError, zipfile.BadZipFile) as error:
+        raise context.error(f'cannot read "{inner}" from the package: {error}') from None
+
+
 class Network:
     """Evaluates the inputs of one UsdPreviewSurface."""
 
@@ -136,26 +158,6 @@ class Network:
         )
         return Sampling(inner.uv_set, UVTransform.from_v_up(scale, math.radians(turn[0]), shift))
 
-    def _image(self, path: str) -> SourceImage:
-        package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)
-        if not inner:
-            return self._context.image(path)
-
-        require_inside(path, Path(package).name, self._context)
-        try:
-            with zipfile.ZipFile(package) as archive:
-                inner = self._context.fill_in_tile(inner, archive.namelist().__contains__)
-                if inner not in archive.namelist():
-                    return self._context.image(f"{package}/{inner}")
-                if archive.getinfo(inner).compress_type != zipfile.ZIP_STORED:
-                    raise zipfile.BadZipFile("it is compressed, which usdz does not allow")
-                with archive.open(inner) as file:
-                    return self._context.embedded(
-                        (package, inner), Path(inner).name, lambda: file.read(MAX_BINARY_SIZE)
-                    )
-        except (OSError, EOFError, zipfile.BadZipFile) as error:
-            raise self._context.error(f'cannot read "{inner}" from the package: {error}') from None
-
     def _texture(self, shader: Any, is_color: bool) -> Value:
         attribute = find_producer(shader.GetInput("file"))[0]
         if not attribute or not (path := asset_path(attribute)):
@@ -169,7 +171,10 @@ class Network:
         sampling = self._sampling(shader.GetInput("st"))._replace(
             wrap=tuple(_WRAPS.get(m, "repeat") for m in modes)
         )
-        image, space = self._image(path), str(_setting(shader, "sourceColorSpace", "auto")).lower()
+        image, space = (
+            open_image(path, self._context),
+            str(_setting(shader, "sourceColorSpace", "auto")).lower(),
+        )
         if space not in ("raw", "srgb"):
             space = "srgb" if is_color else "raw"
             if not is_color:

@@ -39,7 +39,7 @@ def _translating_errors(context: ImportContext) -> Iterator[None]:
         raise context.error("its name or its text is not UTF-8", None, "invalid-encoding") from None
 
 
-def _open(context: ImportContext) -> Any:
+def open_source(context: ImportContext) -> Any:
     head = context.contents(limit=MAX_BINARY_SIZE, first=64)
     if head.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         raise context.error(
@@ -150,12 +150,23 @@ def _first_instance(prototype: Any) -> str:
     return min(map(place, prototype.GetInstances()))
 
 
-def _list(context: ImportContext) -> Iterator[PendingMaterial]:
-    usd, shade = require_extra("pxr.Usd"), require_extra("pxr.UsdShade")
-    stage = _open(context)
-    documents = list(dict.fromkeys(_referenced_documents(stage, context)))
+def all_prims(stage: Any) -> list[Any]:
+    """List a stage's prims, and then those of its prototypes."""
+    usd = require_extra("pxr.Usd")
     prototypes = sorted(stage.GetPrototypes(), key=_first_instance)
-    for prim in (*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))):
+    return [*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))]
+
+
+def authored_path(prim: Any) -> str:
+    """Return a prim's path in its strongest layer. Unlike a prototype's path on the stage, that is stable."""
+    return str(prim.GetPrimStack()[0].path)
+
+
+def _list(context: ImportContext) -> Iterator[PendingMaterial]:
+    shade = require_extra("pxr.UsdShade")
+    stage = open_source(context)
+    documents = list(dict.fromkeys(_referenced_documents(stage, context)))
+    for prim in all_prims(stage):
         require_clips_inside(prim, context)
         material, sets = shade.Material(prim), prim.GetVariantSets()
         for name in sets.GetNames():
@@ -165,9 +176,8 @@ def _list(context: ImportContext) -> Iterator[PendingMaterial]:
                     f'of the variants of "{name}" on "{prim.GetName()}", only the selected one is read',
                 )
         if material and prim.IsActive() and (not documents or _terminal(material, "surface", "", "mtlx")):
-            yield PendingMaterial(
-                prim.GetName(), functools.partial(_translating_errors(context)(_build), material, context)
-            )
+            build = functools.partial(_translating_errors(context)(_build), material, context)
+            yield PendingMaterial(prim.GetName(), build, {"pointer": authored_path(prim)})
     for path in documents:
         with context.inside(path):
             try:
@@ -176,12 +186,17 @@ def _list(context: ImportContext) -> Iterator[PendingMaterial]:
                 context.note("missing-extra", str(error))
 
 
-def read(context: ImportContext) -> Iterator[PendingMaterial]:
+@contextlib.contextmanager
+def using_usd(context: ImportContext) -> Iterator[None]:
+    """Take the lock, silence USD's warnings, and turn its exceptions into diagnostics."""
     with USD_LOCK, _translating_errors(context):
-        quiet = require_extra(
-            "pxr.UsdUtils"
-        ).CoalescingDiagnosticDelegate()  # keeps USD from printing warnings
+        quiet = require_extra("pxr.UsdUtils").CoalescingDiagnosticDelegate()
         try:
-            yield from _list(context)
+            yield
         finally:
             del quiet
+
+
+def read(context: ImportContext) -> Iterator[PendingMaterial]:
+    with using_usd(context):
+        yield from _list(context)

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics, with_display_paths
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, absolute, as_path
 from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._base.progress import progress_or_notebook_bar
-from horsemat._formats.notes import LOSS_CODES
 from horsemat._model.definition import check_document
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import definition_of, document_of
@@ -21,16 +20,17 @@ from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.config import Configs, apply_severities
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Discovery, Source, discover
-from horsemat._sources.entries import Entry, ObjectEntry
+from horsemat._sources.entries import ObjectEntry
 
 from .fix import apply_fixes, files_within
+from .overrides import find_unmatched_overrides
 from .rules import find_repeated_names
 from .shaders import check_shader_file
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-_T = TypeVar("_T")
+    from .textures import Inspected
 
 _FAST_STAGES = ("documents", "meaning", "paths")
 _LATER_STAGES = ("schema", "images", "pixels", "shaders")
@@ -72,23 +72,19 @@ def _unused_shaders(found: Discovery) -> list[Path]:
     return [each for each in found.shaders if each in named or absolute(each) not in used]
 
 
-def _ignore(_entry: Entry) -> None:
-    pass
-
-
-def _import(
-    found: Discovery, action: Callable[[Entry], _T], parallel: ParallelMap, diagnostics: list[Diagnostic]
-) -> list[_T]:
-    """Read the sources of other formats, leaving out what horsemat merely cannot draw, which is not their fault."""
+def _check_imports(
+    found: Discovery, parallel: ParallelMap, diagnostics: list[Diagnostic], *, fast: bool
+) -> list[Inspected]:
+    """Check the sources of other formats. Unless `fast`, return their materials for the later stages."""
     if not found.documents and not found.image_folders:
         return []
-    from horsemat._sources.importer import Importer
+    from .imports import CheckingImporter
 
-    results = []
-    for outcome in Importer(action).walk(found, parallel):
-        results += outcome.results
-        diagnostics += with_display_paths(each for each in outcome.diagnostics if each.code not in LOSS_CODES)
-    return results
+    materials: list[Inspected] = []
+    for outcome in CheckingImporter(fast=fast).walk(found, parallel):
+        materials += filter(None, outcome.results)
+        diagnostics += with_display_paths(outcome.diagnostics)
+    return materials
 
 
 def validate(
@@ -110,7 +106,7 @@ def validate(
 
     fast      check only documents, their meaning and their paths; not schemas, images, pixels, shaders or budgets
     strict    makes every warning an error, as `strict = true` in the house rules does
-    fix       first repair paths' letter case and slashes; the report's `outputs` are the files that changed
+    fix       first repair paths' letter case and slashes in material files, which become the report's `outputs`
     schema    a JSON Schema of your own, which every document must satisfy as well
     config    a file of house rules, in place of the nearest horsemat.toml or pyproject.toml
     root, include_paths                as for `load`
@@ -136,21 +132,20 @@ def validate(
         check_shader_file(replace(options, path=path, boundary=found.boundary), fast, diagnostics)
     stages: tuple[str, ...] = _FAST_STAGES
     if fast:
-        _import(found, _ignore, parallel, diagnostics)
+        _check_imports(found, parallel, diagnostics, fast=True)
     else:
-        from .full import FullCheck, inspect_imported
+        from .full import FullCheck
 
         check = FullCheck(configs, found.boundary, None if schema is None else str(as_path(schema)))
         for entry in found.entries:
             check.add_entry(entry)
-        for inspected in _import(found, inspect_imported, parallel, diagnostics):
+        for inspected in _check_imports(found, parallel, diagnostics, fast=False):
             check.add_imported(inspected)
         diagnostics += check.finish(found, parallel)
         stages += _LATER_STAGES
         if schema is not None or configs.has_rules:
             stages += ("house-rules",)
-    for entry in found.entries:
-        configs.of(entry.file)  # a mistake in the rules is reported even if nothing else is
+    diagnostics += find_unmatched_overrides(found, configs)
     file_count = found.file_count + len(shaders)
     return Report(
         file_count=file_count,

@@ -60,11 +60,6 @@ def _despite_missing_textures(entry: Entry, configs: Configs, diagnostics: list[
     return replace(lenient, name=handle.name(), shader=handle.shader().reference)
 
 
-def inspect_imported(entry: Entry) -> Inspected:
-    """Gather what the later stages need of an imported material, in the process that read it."""
-    return resolve_to_files(entry.lenient())
-
-
 class FullCheck:
     """Collects materials, and runs the later stages on them."""
 
@@ -116,9 +111,13 @@ class FullCheck:
     def add_imported(self, inspected: Inspected) -> None:
         material = inspected[0]
         file = material.provenance.file
+        config = self._configs.of(file)
         self._diagnostics += check_naming(
-            file, material.name, material.shader.reference, self._configs.of(file), material.locate
+            file, material.name, material.shader.reference, config, material.locate
         )
+        if self._schema or config.settings(file).get("schema"):
+            message = "it is not checked against your schema, which describes material files"
+            self._diagnostics.append(diagnostic("unchecked-feature", file, message))
         self._textured.append(inspected)
 
     def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:

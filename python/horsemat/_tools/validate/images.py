@@ -13,20 +13,21 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.errors import InputError
+from horsemat._base.errors import InputError, UnsupportedInput
 from horsemat._base.files import absolute, content_hash, display_path, is_folder, read_ends
+from horsemat._base.location import Location
 from horsemat._model.binding import Layer
 from horsemat._model.image import EncodedImage, Image, decode_image, image_hash
 from horsemat._model.image_files import LFS_SIGNATURE
 from horsemat._model.image_stats import ImageStats, measure_image
 from horsemat._model.resolved import ResolvedMaterial
-from horsemat._report.catalog import diagnostic
+from horsemat._report.catalog import diagnostic, diagnostic_at
 from horsemat._report.codes import Code
 from horsemat._sources.arguments import paths_of
 from horsemat._sources.discovery import Discovery
 from horsemat._sources.entries import Entry
 
-from .findings import StatsByFile, at_texture, file_of, quoted_name
+from .findings import StatsByFile, at_texture, file_of, is_imported, locate_texture, quoted_name
 
 _MAX_REMEMBERED = 256
 
@@ -36,6 +37,8 @@ class Unreadable(NamedTuple):
 
     code: Code
     cause: str
+    is_unsupported: bool = False
+    """Whether the image may be sound, and only of a kind that horsemat does not decode."""
 
 
 Examined: TypeAlias = ImageStats | Unreadable
@@ -49,11 +52,13 @@ def examine_file(path: Path) -> Examined:
     except InputError as error:
         is_pointer = read_ends(str(path), 0, len(LFS_SIGNATURE))[0] == LFS_SIGNATURE
         return Unreadable(
-            "lfs-pointer" if is_pointer else "unreadable-image", str(error).removeprefix(f"{path}: ")
+            "lfs-pointer" if is_pointer else "unreadable-image",
+            str(error).removeprefix(f"{path}: "),
+            isinstance(error, UnsupportedInput) and not is_pointer,
         )
 
 
-def _examine_in_memory(image: Image) -> Examined:
+def examine_in_memory(image: Image) -> Examined:
     """Measure an image once, however many of a document's materials share it."""
     key = image_hash(image)
     examined = _by_hash.get(key)
@@ -63,7 +68,7 @@ def _examine_in_memory(image: Image) -> Examined:
                 np.asarray(decode_image(image.data) if isinstance(image, EncodedImage) else image)
             )
         except InputError as error:
-            examined = Unreadable("unreadable-image", str(error))
+            examined = Unreadable("unreadable-image", str(error), isinstance(error, UnsupportedInput))
         if len(_by_hash) >= _MAX_REMEMBERED:
             _by_hash.clear()
         _by_hash[key] = examined
@@ -81,17 +86,27 @@ def resolve_to_files(entry: Entry) -> tuple[ResolvedMaterial, dict[Layer, Examin
             if isinstance(layer, Image):
                 name = binding.name if len(layers) == 1 else f"{binding.name}[{index}]"
                 layers[index] = Path(absolute(entry.image_label(layer, name)))
-                examined[layers[index]] = _examine_in_memory(layer)
+                examined[layers[index]] = examine_in_memory(layer)
         given[binding.name] = replace(binding, layers=tuple(layers))
     return replace(material, given=given), examined
+
+
+def report_unreadable(fault: Unreadable, name: str, where: Location, *, is_imported: bool) -> Diagnostic:
+    """Report an image that does not decode. Other formats may use kinds of image that a material file may not."""
+    if is_imported and fault.is_unsupported:
+        return diagnostic_at(
+            "unchecked-feature", where, f'"{name}" is not checked: {fault.cause.partition(";")[0]}'
+        )
+    return diagnostic_at(fault.code, where, f'"{name}" cannot be used: {fault.cause}')
 
 
 def check_readable(material: ResolvedMaterial, examined: Mapping[Layer, Examined]) -> Iterator[Diagnostic]:
     for binding in material.textures:
         for layer in binding.layers:
             if isinstance(fault := examined.get(layer), Unreadable):
-                message = f'"{display_path(file_of(layer))}" cannot be used: {fault.cause}'
-                yield at_texture(material, binding, fault.code, message, layer=layer)
+                where = locate_texture(material, binding, layer)
+                name = display_path(file_of(layer))
+                yield report_unreadable(fault, name, where, is_imported=is_imported(material))
 
 
 def check_layers(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Diagnostic]:

@@ -11,12 +11,13 @@ import numpy as np
 
 from horsemat._base.color import to_linear
 from horsemat._base.diagnostic import Diagnostic
+from horsemat._formats.surface import value_range
 from horsemat._model.binding import Layer, TextureBinding
 from horsemat._model.image_stats import Array, ImageStats
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._report.codes import Code
 
-from .findings import StatsByFile, at_texture, quoted_name
+from .findings import StatsByFile, at_texture, input_name, is_imported, origin_of, quoted_name
 
 Finding: TypeAlias = tuple[Code, str, str]
 """A code, a message and a hint."""
@@ -45,7 +46,7 @@ def _typical(stats: ImageStats) -> str:
     return str(tuple(round(255 * float(each)) for each in np.median(stats.sample[..., :3], axis=(0, 1))))
 
 
-def _judge_normal(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+def _judge_normal(stats: ImageStats, name: str, material: ResolvedMaterial) -> Finding | None:
     normals, typical = (
         stats.as_normals,
         f"its typical texel is {_typical(stats)}, where flat is (128, 128, 255)",
@@ -54,7 +55,9 @@ def _judge_normal(binding: TextureBinding, stats: ImageStats, name: str) -> Find
         return (
             "not-a-normal-map",
             f"{name} is grey, so it is no normal map",
-            'a height map belongs in "height"',
+            "if it is a height map, make a normal map from it"
+            if is_imported(material)
+            else 'a height map belongs in "height"',
         )
     if normals.outward < 0.5:
         evidence = f"{normals.outward:.0%} of its texels point out of the surface, and {typical}"
@@ -71,7 +74,9 @@ def _judge_normal(binding: TextureBinding, stats: ImageStats, name: str) -> Find
     return None
 
 
-def _judge_green(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+def _judge_green(
+    binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
+) -> Finding | None:
     normals, given = stats.as_normals, binding.convention
     if normals.convention in (None, given) or normals.agreement is None or binding.invert:
         return None
@@ -79,36 +84,47 @@ def _judge_green(binding: TextureBinding, stats: ImageStats, name: str) -> Findi
         f"{name} is read as {given}, but its slopes form a surface only as {normals.convention}:"
         f" {(1 + abs(normals.agreement)) / 2:.0%} of its curved texels say so"
     )
-    return "normal-green-flipped", message, f'set "convention": "{normals.convention}"'
+    hint = (
+        "invert its green channel" if is_imported(material) else f'set "convention": "{normals.convention}"'
+    )
+    return "normal-green-flipped", message, hint
 
 
 def _judge_slot(
     binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
 ) -> Finding | None:
+    slot, origin = input_name(material, binding), origin_of(material, binding)
     if binding.channel == 3 and stats.channels % 2:
         return (
             "missing-channel",
-            f'"{binding.name}" reads the alpha of {name}, which has none',
+            f'"{slot}" reads the alpha of {name}, which has none',
             "it counts as 1",
         )
-    if binding.channel is not None or binding.parameter.type not in ("Color", "Float"):
+    if binding.parameter.type not in ("Color", "Float"):
         return None
-    if stats.as_normals.is_normal_map:
+    # In a material file, a channel shows that the author knows the image. Other formats impose theirs.
+    may_be_swapped = binding.name != "anisotropy" if origin else binding.channel is None
+    if may_be_swapped and stats.as_normals.is_normal_map:
         evidence = f"{stats.as_normals.unit:.0%} of its texels are unit vectors around {_typical(stats)}"
-        message = f'{name} is given to "{binding.name}", but looks like a normal map: {evidence}'
+        message = f'{name} is given to "{slot}", but looks like a normal map: {evidence}'
         return "normal-map-misplaced", message, "check that two paths are not swapped"
+    if binding.channel is not None or (origin and origin.selects_channel):
+        return None
     is_packed = any(each.image == binding.image and each.channel is not None for each in material.textures)
     if (
         binding.parameter.type == "Float"
         and stats.colored > 0.25
-        and not (binding.parameter.is_occlusion and is_packed)
+        and not (is_packed and (binding.parameter.is_occlusion or origin))
     ):
-        message = f'"{binding.name}" reads only the red of {name}, which is {stats.colored:.0%} in colour'
-        return "color-in-grey-map", message, 'if it is a packed map, name its "channel"'
+        message = f'"{slot}" reads only the red of {name}, which is {stats.colored:.0%} in colour'
+        hint = "check that this is the right file" if origin else 'if it is a packed map, name its "channel"'
+        return "color-in-grey-map", message, hint
     return None
 
 
-def _judge_constant(binding: TextureBinding, stats: ImageStats, name: str) -> Finding | None:
+def _judge_constant(
+    binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
+) -> Finding | None:
     if (
         not is_constant(stats)
         or binding.parameter.type not in ("Color", "Float", "Vector3")
@@ -117,8 +133,11 @@ def _judge_constant(binding: TextureBinding, stats: ImageStats, name: str) -> Fi
         return None
     if binding.parameter.is_normal:
         return "constant-map", f"{name} is {_typical(stats)} all over", "it has no relief, so remove it"
+    if is_imported(material):
+        return "constant-map", f"{name} is {_typical(stats)} all over", "a plain value would save its memory"
+    least, most = value_range(binding.parameter)
     value: Any = [
-        round(float(each), 3)
+        min(max(round(float(each), 3), least), most)
         for each in evaluate_texels(binding, stats, np.median(stats.sample, axis=(0, 1)))
     ]
     kind = {"Color": "color", "Float": "scalar", "Vector3": "vec3"}[binding.parameter.type]
@@ -129,11 +148,15 @@ def _judge_constant(binding: TextureBinding, stats: ImageStats, name: str) -> Fi
 def reads_alpha(binding: TextureBinding, material: ResolvedMaterial) -> bool:
     """Tell whether the shader reads a texture's alpha. A custom shader may read anything."""
     is_shown = binding.name == "albedo" and material.blend_mode != "opaque" and binding.channel is None
-    return is_shown or binding.channel == 3 or not material.shader.is_built_in
+    return is_shown or binding.channel == 3 or binding.parameter.is_texture or not material.shader.is_built_in
 
 
 def _judge_alpha(
-    binding: TextureBinding, stats: ImageStats, name: str, alpha_read: Container[Layer]
+    binding: TextureBinding,
+    stats: ImageStats,
+    name: str,
+    alpha_read: Container[Layer],
+    material: ResolvedMaterial,
 ) -> Finding | None:
     if stats.channels % 2 or stats.is_float:
         return None
@@ -144,14 +167,18 @@ def _judge_alpha(
     evidence = f"runs from {255 * stats.least[3]:.0f} to {255 * stats.most[3]:.0f}"
     hint = (
         'to show it, set "blend_mode" to "mask" or "alpha"'
-        if binding.name == "albedo"
+        if binding.name == "albedo" and not is_imported(material)
         else "save it without alpha"
     )
     return "unused-alpha", f"the alpha of {name} {evidence}, but no material reads it", hint
 
 
 def _judge_aspect(
-    binding: TextureBinding, stats: StatsByFile, name: str, bindings: list[TextureBinding]
+    binding: TextureBinding,
+    stats: StatsByFile,
+    name: str,
+    bindings: list[TextureBinding],
+    material: ResolvedMaterial,
 ) -> Finding | None:
     alike = (
         each
@@ -163,7 +190,8 @@ def _judge_aspect(
     ratio = own.width * other.height / (own.height * other.width)
     if is_constant(own) or max(ratio, 1 / ratio) < _ASPECT_SLACK:
         return None
-    message = f'{name} is {own.width} x {own.height}, but "{first.name}" is {other.width} x {other.height}'
+    slot = input_name(material, first)
+    message = f'{name} is {own.width} x {own.height}, but "{slot}" is {other.width} x {other.height}'
     return "aspect-mismatch", message, "check that both belong to the same set"
 
 
@@ -180,15 +208,15 @@ def check_maps(
     for binding in bindings:
         own, name = stats[binding.image], quoted_name(binding.image)
         misfit = (
-            _judge_normal(binding, own, name)
+            _judge_normal(own, name, material)
             if binding.parameter.is_normal
             else _judge_slot(binding, own, name, material)
         )
         is_normal_map = binding.parameter.is_normal and (not misfit or misfit[0] != "not-a-normal-map")
         findings = (
-            misfit or _judge_constant(binding, own, name),
-            _judge_green(binding, own, name) if is_normal_map else None,
-            _judge_alpha(binding, own, name, alpha_read),
-            _judge_aspect(binding, stats, name, overlaid) if binding in overlaid else None,
+            misfit or _judge_constant(binding, own, name, material),
+            _judge_green(binding, own, name, material) if is_normal_map else None,
+            _judge_alpha(binding, own, name, alpha_read, material),
+            _judge_aspect(binding, stats, name, overlaid, material) if binding in overlaid else None,
         )
         yield from (at_texture(material, binding, *each) for each in findings if each)

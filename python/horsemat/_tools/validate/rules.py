@@ -20,7 +20,7 @@ from horsemat._report.codes import Code
 from horsemat._sources.config import Config, Configs, matches_path
 from horsemat._sources.entries import Entry, FileEntry
 
-from .findings import StatsByFile, at_pointer, at_texture, file_of, quoted_name
+from .findings import StatsByFile, at_pointer, at_texture, file_of, is_imported, quoted_name
 
 _MEGABYTE = 1 << 20
 
@@ -73,7 +73,7 @@ def _against_rule(
     """Report in the material's own file, even where a parent gives the texture, since rules go by its path."""
     found = at_texture(material, binding, code, message, layer=layer)
     file = material.provenance.file
-    if found.file == file:
+    if found.file == file or is_imported(material):
         return found
     return at_pointer(
         code, file, "/parent", message, f'"{binding.name}" comes from {display_path(found.file)}'

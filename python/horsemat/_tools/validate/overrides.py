@@ -1,0 +1,95 @@
+"""Finding the paths in house rules' overrides that match nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.errors import nearest_name
+from horsemat._base.files import StrPath, display_path
+from horsemat._formats.registry import ARCHIVE_SUFFIX
+from horsemat._model.boundary import Boundary
+from horsemat._report.catalog import diagnostic
+from horsemat._sources.config import Config, Configs, matches_path, tidy_pattern
+from horsemat._sources.discovery import Discovery
+
+
+def _plain_steps(pattern: str) -> list[str]:
+    """List a pattern's steps up to the first that has a wildcard."""
+    return list(itertools.takewhile(lambda step: not re.search(r"[*?[]", step), pattern.split("/")))
+
+
+def _files_in(start: Path) -> Iterator[Path]:
+    """List the files under a folder, skipping hidden ones. A file, or a path in an archive, gives that file."""
+    yield from filter(os.path.isfile, (start, *start.parents))
+    for folder, folders, names in os.walk(start):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (Path(folder, name) for name in names)
+
+
+def _may_match(file: Path, pattern: str, config: Config, boundary: Boundary | None) -> bool:
+    """Tell whether a pattern takes a file or one inside it. An archive that may not be read might hold any."""
+    relative = config.relative(file)
+    if matches_path(relative, pattern):
+        return True
+    if file.suffix.lower() != ARCHIVE_SUFFIX or not os.path.isfile(file):  # noqa: PTH113 (never raises)
+        return False
+    if boundary and not boundary.allows(file):
+        return True
+    with (
+        contextlib.suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile),
+        zipfile.ZipFile(file) as archive,
+    ):
+        names = (name.replace("\\", "/") for name in archive.namelist())
+        return any(matches_path(f"{relative}/{name}", pattern) for name in names)
+    return False
+
+
+def _hint(pattern: str, config: Config) -> str:
+    """Correct the first step of a pattern that names nothing."""
+    steps = pattern.split("/")
+    for index, step in enumerate(_plain_steps(pattern)):
+        with contextlib.suppress(OSError, ValueError):
+            names = [each.name for each in config.folder.joinpath(*steps[:index]).iterdir()]
+            if step not in names and (nearest := nearest_name(step, names)):
+                return f'did you mean "{"/".join([*steps[:index], nearest, *steps[index + 1 :]])}"?'
+    return "paths are relative to this file"
+
+
+def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Diagnostic]:
+    """Report the overrides that match no file of the library, whether or not all of it is under check.
+
+    This reads the rules of every file in the sources, so a mistake in them is reported even if nothing else is.
+    """
+    images = (file for folder in found.image_folders for file in folder.files)
+    files: list[StrPath] = [
+        *(each.file for each in found.entries),
+        *(job.path for job in found.documents),
+        *images,
+    ]
+    checked: defaultdict[Config, list[Path]] = defaultdict(list)
+    for file in files:
+        config = configs.of(display_path(file))
+        if "overrides" in config.table:
+            checked[config].append(Path(file))
+    for config, own in checked.items():
+        for written in dict.fromkeys(path for each in config.table["overrides"] for path in each["paths"]):
+            pattern = tidy_pattern(written)
+            start = config.folder.joinpath(*_plain_steps(pattern))
+            candidates = itertools.chain(own, () if "\0" in pattern else _files_in(start))
+            if not any(_may_match(file, pattern, config, found.boundary) for file in candidates):
+                message = f'the override for "{written}" matches no file'
+                yield diagnostic(
+                    "unmatched-override",
+                    display_path(config.file),
+                    message,
+                    _hint(pattern, config),
+                    **config.place_of(written),
+                )

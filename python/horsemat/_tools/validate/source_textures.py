@@ -1,0 +1,165 @@
+"""Tying the textures of an imported material to the places where its source names them."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from horsemat._base.errors import InputError, UnsupportedInput
+from horsemat._base.files import absolute, display_path
+from horsemat._formats.checker import Checker, TextureReference, material_id
+from horsemat._formats.source_image import SourceImage
+from horsemat._model.binding import Layer, Sampling, TextureBinding
+from horsemat._model.image_files import NATIVE_SUFFIXES
+from horsemat._model.resolved import ResolvedMaterial
+from horsemat._sources.imported import ImportedEntry
+
+from .findings import SourceProvenance, TextureOrigin
+from .images import Examined, Unreadable, examine_file, examine_in_memory, report_unreadable
+from .textures import Inspected
+
+# How formats' names for an input start, in lower case and with no underscores, where that is not our own name.
+_INPUT_NAMES = {
+    "albedo": ("basecolor", "diffuse", "mapkd"),
+    "metallic": ("metal", "basemetal", "mappm"),
+    "roughness": ("metallicroughness", "specularroughness", "specularglossiness", "gloss", "mappr", "mapns"),
+    "normal": ("geometrynormal", "norm", "mapnorm", "bump", "mapbump"),
+    "ao": ("occlusion", "mapao"),
+    "emissive": ("emissi", "mapke"),
+    "opacity": ("geometryopacity", "alpha", "mapd"),
+    "height": ("disp", "bump", "mapbump"),
+    "specular_color": ("mapks",),
+    "clearcoat": ("coat",),
+    "clearcoat_roughness": ("coatroughness",),
+    "clearcoat_normal": ("coatnormal", "geometrycoatnormal"),
+}
+
+
+def _feeds(reference: TextureReference, parameter: str) -> bool:
+    """Tell apart the uses of an image that one material has in several inputs."""
+    names = (parameter.replace("_", ""), *_INPUT_NAMES.get(parameter, ()))
+    return reference.input.lower().replace("_", "").startswith(names)
+
+
+def _examine(image: SourceImage) -> Examined:
+    try:
+        layer = image.as_layer()
+    except InputError as error:
+        cause = str(error).removeprefix(f'cannot read "{image.name}": ')
+        return Unreadable("unreadable-image", cause, isinstance(error, UnsupportedInput))
+    return examine_file(layer) if isinstance(layer, Path) else examine_in_memory(layer)
+
+
+def _plain_binding(material: ResolvedMaterial, name: str, layer: Layer) -> TextureBinding:
+    """Bind an image that feeds no parameter of ours, so that it gets the checks that any texture does."""
+    any_parameter = next(iter(material.shader.parameters.values()))
+    return TextureBinding(
+        parameter=replace(any_parameter, name=name, type="Texture2D", offset=None),
+        layers=(layer,),
+        layer=0,
+        srgb=False,
+        channel=None,
+        invert=False,
+        factor=(1, 1, 1, 1),
+        convention="opengl",
+        sampling=Sampling(),
+        given=frozenset(),
+    )
+
+
+class SourceTextures:
+    """The images that the check of one source has found, and which of them the later stages have been given."""
+
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+        self._paths: dict[SourceImage, Path] = {}
+        self._labels: set[str] = set()
+        self._examined: dict[SourceImage, Examined] = {}
+        self._bound: set[SourceImage] = set()
+
+    @functools.cached_property
+    def _by_material(self) -> Mapping[str, Mapping[SourceImage, list[TextureReference]]]:
+        found: defaultdict[str, defaultdict[SourceImage, list[TextureReference]]]
+        found = defaultdict(lambda: defaultdict(list))
+        for image, references in self._checker.textures.items():
+            for reference in references:
+                found[reference.material][image].append(reference)
+        return found
+
+    def _is_in_use(self, image: SourceImage) -> bool:
+        """Tell an image from a texture set's spare, such as a second normal map."""
+        path = self._checker.optional.get(image)
+        return path is None or path in self._checker.context.used
+
+    def _path_of(self, image: SourceImage) -> Path:
+        """Return an image's file, or make up a path under its source, which is unique even if its name is not."""
+        if image not in self._paths:
+            context = self._checker.context
+            label = image.label or f"{context.label(context.path)}/{image.name}"
+            if label in self._labels:
+                label = f"{context.label(context.path)}/{len(self._labels)}/{image.name}"
+            self._labels.add(label)
+            self._paths[image] = image.path or Path(absolute(label))
+        return self._paths[image]
+
+    def _take(self, image: SourceImage, examined: dict[Layer, Examined]) -> Path:
+        """Hand an image to the later stages. They decode the files that the C library can, and we the rest."""
+        path = self._path_of(image)
+        if not image.path or image.suffix not in NATIVE_SUFFIXES:
+            if image not in self._examined:
+                self._examined[image] = _examine(image)
+            examined[path] = self._examined[image]
+        return path
+
+    def inspect(self, entry: ImportedEntry) -> Inspected:
+        """Resolve a material, with the source's own images in its textures and its own places for them."""
+        pending, tile = entry.context.material, entry.context.tile
+        assert pending
+        name = pending.name.removesuffix(f".{tile}") if tile else pending.name
+        key = material_id(name, pending.place)
+        own = self._by_material.get(key, {})
+        material, sources = entry.lenient().resolve_with_sources()
+        given, origins = dict(material.given), {}
+        examined: dict[Layer, Examined] = {}
+        bound = set()
+        for binding in material.textures:
+            image = sources.get(binding.image)
+            if image is None or image not in self._checker.textures:  # it is missing, or was baked
+                given[binding.name] = replace(binding, layers=(Path(os.devnull),), layer=0)
+                continue
+            references = own.get(image) or self._checker.textures[image]
+            reference = next((each for each in references if _feeds(each, binding.name)), references[0])
+            origins[binding.name] = TextureOrigin(
+                reference.location, reference.input, reference.selects_channel
+            )
+            given[binding.name] = replace(binding, layers=(self._take(image, examined),), layer=0)
+            bound.add(image)
+        self._bound |= bound
+        for index, (image, (reference, *_)) in enumerate(own.items()):
+            if image not in bound and self._is_in_use(image) and (not tile or str(tile) in image.name):
+                given[str(index)] = _plain_binding(material, str(index), self._take(image, examined))
+                origins[str(index)] = TextureOrigin(reference.location, reference.input, selects_channel=True)
+        where = self._checker.materials.get(key, entry.location)
+        provenance = SourceProvenance(entry.file, where, origins)
+        return replace(material, name=name, given=given, provenance=provenance), examined
+
+    def check_leftovers(self) -> None:
+        """Decode the images that no material has taken, and tell of all whose texels no check has judged."""
+        for image, (reference, *_) in self._checker.textures.items():
+            if image in self._bound or not self._is_in_use(image):
+                continue
+            is_taken = image in self._paths
+            if not is_taken and isinstance(fault := _examine(image), Unreadable):
+                name = display_path(self._path_of(image))
+                self._checker.diagnostics.append(
+                    report_unreadable(fault, name, reference.location, is_imported=True)
+                )
+            else:
+                message = (
+                    f'the texels of "{image.name}" are not checked: horsemat does not use it as it stands'
+                )
+                self._checker.report("unchecked-feature", reference.location, message)
