@@ -29,7 +29,7 @@
       "Keep one of the two.") \
     X(UNKNOWN_KEY, "unknown-key", ERROR, INVALID_DATA, \
       "An object has a key that the format does not.", \
-      "Correct its spelling. Your own data goes under \"metadata\", or in glTF under \"extras\".") \
+      "Correct its spelling. In a material file, your own data goes under \"metadata\".") \
     X(MISSING_KEY, "missing-key", ERROR, INVALID_DATA, \
       "A required key is absent.", \
       "Give a material a \"shader\" or a \"parent\", and a parameter a \"type\" and a \"value\".") \

@@ -47,6 +47,7 @@ class _DocumentCheck:
         self._document = load_document(checker.context)
         self._outlines: dict[str, Outline] = {}
         self._edges: defaultdict[str, list[str]] = defaultdict(list)
+        self._candidates: dict[str, list[str]] = {}
         self._files: dict[str, Any] = {}
         """The ports that name an image, by their paths."""
 
@@ -101,7 +102,10 @@ class _DocumentCheck:
         return None
 
     def _dangling(self, port: Any, kind: str, name: str, holder: Any) -> None:
-        siblings = _names(holder.getChildren()) if len(holder.getChildren()) <= _MAX_CANDIDATES else []
+        if holder.getNamePath() not in self._candidates:
+            names = _names(holder.getChildren())
+            self._candidates[holder.getNamePath()] = names if len(names) <= _MAX_CANDIDATES else []
+        siblings = self._candidates[holder.getNamePath()]
         message = f'{_subject(port)} is connected to the {kind} "{name}", which does not exist'
         self._checker.report("invalid-source", self._at(port), message, suggestion(name, siblings))
 

@@ -53,7 +53,7 @@ def check_numbers(
         declared.getName() == "subsurface_radius"
     ):  # a distance, whose limits are only those of a colour picker
         limits = [NOT_NEGATIVE] * len(numbers)
-    # A few definitions have limits that their own defaults break.
+    # Limits that the definition's own default breaks are a mistake of the definition.
     if all(map(Range.holds, limits, parse_numbers(declared.getValueString()))):
         checker.check_range(where, subject, numbers, limits)
 

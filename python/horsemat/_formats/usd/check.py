@@ -23,7 +23,7 @@ from horsemat._formats.materialx.library import new_document
 from horsemat._formats.network import find_loop, upstream_of
 from horsemat._formats.source_image import SourceImage
 
-from .layers import require_clips_inside, require_inside
+from .layers import require_clips_inside
 from .outline import Outline
 from .preview import asset_path, find_producer, first_value, open_image
 from .read import all_prims, authored_path, open_source, using_usd
@@ -233,7 +233,6 @@ class _StageCheck:
     def _packaged_images(self, attribute: Any, where: Location, what: str) -> list[SourceImage]:
         context, path = self._checker.context, asset_path(attribute)
         package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)
-        require_inside(path, Path(package).name, context)
         with zipfile.ZipFile(package) as archive:
             names = archive.namelist()
         images: list[SourceImage] = []
@@ -249,7 +248,13 @@ class _StageCheck:
         return images
 
     def _images(self, attribute: Any, where: Location, owner: str) -> list[SourceImage]:
-        if require_extra("pxr.Ar").IsPackageRelativePath(asset_path(attribute)):
+        package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(asset_path(attribute))
+        if (
+            inner
+            and self._checker.context.may_read(package)
+            and Path(package).is_file()
+            and zipfile.is_zipfile(package)
+        ):
             return self._packaged_images(attribute, where, f"the {owner} image" if owner else "the image")
         asset = first_value(attribute)
         written = getattr(asset, "evaluatedPath", "") or asset.path

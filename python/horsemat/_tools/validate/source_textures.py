@@ -121,13 +121,17 @@ class SourceTextures:
         assert pending
         name = pending.name.removesuffix(f".{tile}") if tile else pending.name
         key = material_id(name, pending.place)
-        own = self._by_material.get(key, {})
+        own = {} if pending.is_checked else self._by_material.get(key, {})
         material, sources = entry.lenient().resolve_with_sources()
         given, origins = dict(material.given), {}
         examined: dict[Layer, Examined] = {}
         bound = set()
         for binding in material.textures:
             image = sources.get(binding.image)
+            if image and pending.is_checked:  # an unsaved edit, which the source does not name
+                given[binding.name] = replace(binding, layers=(self._take(image, examined),), layer=0)
+                self._bound.add(image)
+                continue
             if image is None or image not in self._checker.textures:  # it is missing, or was baked
                 given[binding.name] = replace(binding, layers=(Path(os.devnull),), layer=0)
                 continue
