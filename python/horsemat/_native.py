@@ -19,6 +19,7 @@ from horsemat._base.errors import (
     Error,
     InputError,
     NotFoundError,
+    UnsupportedInput,
     UsageError,
     did_you_mean,
     input_error,
@@ -39,6 +40,7 @@ _EXCEPTIONS: dict[int, type[Error]] = {
     _lib.HM_ERROR_WRONG_TYPE: UsageError,
     _lib.HM_ERROR_OUT_OF_RANGE: UsageError,
     _lib.HM_ERROR_UNKNOWN_PARAMETER: NotFoundError,
+    _lib.HM_ERROR_UNSUPPORTED: UnsupportedInput,
     _lib.HM_ERROR_INVALID_HANDLE: Error,
     _lib.HM_ERROR_OUT_OF_MEMORY: Error,
     _lib.HM_ERROR_NO_DEVICE: DeviceError,
@@ -70,7 +72,7 @@ class _Decoding(threading.local):
     """What `_decode_image` has to tell the call on this thread that led to it."""
 
     count = 0
-    raised: BaseException | None = None
+    raised: type[BaseException] | None = None
 
 
 _decoding = _Decoding()
@@ -93,7 +95,7 @@ def _decode_image(_user: Any, file: Any, size: int, receive: Any, state: Any) ->
             )
             receive(state, image.pointer, ffi.NULL)
     except BaseException as error:  # none can pass through C
-        _decoding.raised = error if isinstance(error, MissingExtra | KeyboardInterrupt) else None
+        _decoding.raised = MissingDecoder if isinstance(error, MissingExtra) else type(error)
         receive(state, ffi.NULL, str(error).encode(errors="replace"))
 
 
@@ -105,10 +107,10 @@ def decoded_in_python() -> int:
 def _check(status: int) -> None:
     if _decoding.raised:
         raised, _decoding.raised = _decoding.raised, None
-        if isinstance(raised, KeyboardInterrupt):
+        if raised is KeyboardInterrupt:
             raise raised
-        if status:
-            raise MissingDecoder(text(_lib.hm_error_message()) or "")
+        if status and issubclass(raised, InputError):
+            raise raised(text(_lib.hm_error_message()) or "")
     if status:
         raise _EXCEPTIONS.get(status, InputError)(text(_lib.hm_error_message()) or "")
 

@@ -93,7 +93,7 @@ def test_no_import_is_hidden_in_a_string():
         if re.search(r"import_module|__import__", path.read_text("utf-8"))
     }
     # Optional packages, the generated declarations, and the commands, which nothing else imports.
-    assert users == {"_base.extras", "_native", "_ui.cli"}
+    assert users == {"_base.codecs", "_base.extras", "_native", "_ui.cli"}
 
 
 def is_private(name):

@@ -1,4 +1,4 @@
-"""Decoders for the image files that the C library does not read. Each leaves its format to that format's own library."""
+"""Decoders for the image files that the C library does not read. Each leaves a format to its own library."""
 
 from __future__ import annotations
 

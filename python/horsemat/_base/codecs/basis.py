@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from horsemat._base.codecs import require_size
-from horsemat._base.errors import InputError
+from horsemat._base.errors import UnsupportedInput
 from horsemat._base.extras import require_extra
 
 # The channel ids of a data format descriptor's samples, where a map keeps its second channel in alpha.
@@ -27,7 +27,7 @@ def decode(data: bytes) -> NDArray[Any] | None:
     if vulkan_format:
         return None
     if max(depth, layers, faces) > 1:
-        raise InputError("the KTX2 file is an array, a cube or a volume; give each layer a file")
+        raise UnsupportedInput("the KTX2 file is an array, a cube or a volume; give each layer a file")
     require_size(width, height)
     texture = require_extra("opengl_basisu").open(data)
     pixels = np.asarray(texture.transcode("rgba8").data).reshape(height, width, 4)

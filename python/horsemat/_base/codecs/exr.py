@@ -12,7 +12,7 @@ import OpenEXR
 from numpy.typing import NDArray
 
 from horsemat._base.codecs import require_size
-from horsemat._base.errors import InputError
+from horsemat._base.errors import UnsupportedInput
 
 _LAYOUTS = ("RGBA", "RGB", "XYZ", "YA", "RG")
 
@@ -20,7 +20,7 @@ _LAYOUTS = ("RGBA", "RGB", "XYZ", "YA", "RG")
 def _choose_channels(names: Collection[str]) -> list[str]:
     """Choose the channels that make the image: the unnamed layer's, else Blender's "Combined", else the first's."""
     if {"RY", "BY"} <= set(names):
-        raise InputError("the EXR file holds luminance and chroma; save it as RGB")
+        raise UnsupportedInput("the EXR file holds luminance and chroma; save it as RGB")
     layers: dict[str, dict[str, str]] = {}
     for name in names:
         layer, _, channel = name.rpartition(".")
@@ -30,7 +30,7 @@ def _choose_channels(names: Collection[str]) -> list[str]:
             if set(layout) <= layers[layer].keys():
                 return [layers[layer][each] for each in layout]
     if len(names) != 1:
-        raise InputError(f"the EXR file has no colour among its channels {', '.join(list(names)[:8])}")
+        raise UnsupportedInput(f"the EXR file has no colour among its channels {', '.join(list(names)[:8])}")
     return list(names)
 
 
@@ -43,7 +43,7 @@ def decode(data: bytes) -> NDArray[Any]:
     require_size(width, height)
     names = _choose_channels(header["channels"])
     if any(header["channels"][name].type.v == Imath.PixelType.UINT for name in names):
-        raise InputError("the EXR file holds integers; save it as half or float")
+        raise UnsupportedInput("the EXR file holds integers; save it as half or float")
     planes = [
         np.frombuffer(each, np.float32).reshape(height, width)
         for each in file.channels(names, Imath.PixelType(Imath.PixelType.FLOAT))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from horsemat._base.codecs import require_size
-from horsemat._base.errors import InputError
+from horsemat._base.errors import UnsupportedInput
 from horsemat._base.extras import require_extra
 
 from . import pillow
@@ -38,7 +38,9 @@ def decode(data: bytes) -> NDArray[Any]:
     require_size(width, height)
     resources, layers = _sections(data)
     if resources.partition(_VERSION_INFO)[2][8:9] == b"\0":
-        raise InputError('the Photoshop document has no merged image; save it with "Maximize Compatibility"')
+        raise UnsupportedInput(
+            'the Photoshop document has no merged image; save it with "Maximize Compatibility"'
+        )
     if (
         version == 1
         and depth <= 8
@@ -48,7 +50,7 @@ def decode(data: bytes) -> NDArray[Any]:
         has_transparency = pixels.shape[2:] == (4,) and layers[:4] != bytes(4) and layers[8:9] >= b"\x80"
         return _without_matte(pixels) if has_transparency else pixels
     if mode not in (_GREY, _RGB):
-        raise ValueError("at this depth it must be grey or RGB")
+        raise UnsupportedInput("a Photoshop document of this depth must be grey or RGB")
     document = require_extra("psd_tools").PSDImage.open(io.BytesIO(data))
     floats = np.asarray(document.numpy()[..., : mode + 1])
     return floats if depth == 32 else np.rint(floats.clip(0, 1) * (2**depth - 1)).astype(f"u{depth // 8}")

@@ -11,6 +11,7 @@ import tifffile
 from numpy.typing import NDArray
 
 from horsemat._base.codecs import require_size
+from horsemat._base.errors import UnsupportedInput
 from horsemat._base.extras import has_extra, require_extra
 
 from . import pillow
@@ -58,7 +59,7 @@ def decode(data: bytes) -> NDArray[Any]:
             or page.imagedepth > 1
             or page.samplesperpixel > 8
         ):
-            raise ValueError("at this depth it must be a flat image, grey or RGB")
+            raise UnsupportedInput("a TIFF file of this depth must be a flat image, grey or RGB")
         is_plain = (
             page.compression in (1, 8, 32773, 32946)
             and page.predictor in (1, 2)
