@@ -99,7 +99,7 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
                              .file = shader->path,
                              .report = frame->report,
                              .cache_folder = frame->cache_folder};
-    hm_status status = generate_program(variant, cache->gpu->dialect, &source);
+    hm_status status = generate_program(variant, cache->gpu->dialect, frame->report, &source);
     if (status == HM_OK)
         status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
     if (status == HM_OK)

@@ -1,165 +1,92 @@
 #include "shader/complexity.h"
 
-#include "shader/lexer.h"
+#include "shader/builtin.h"
+#include "shader/preprocess/expand.h"
+#include "shader/preprocess/macros.h"
 
 #include <string.h>
 
-/* The first two limits count tokens after macros are expanded. */
-enum { MAX_STATEMENT_TOKENS = 16000, MAX_PROGRAM_TOKENS = 4000000, MAX_NESTING = 100 };
+/* Bounds the runs over one stage together, in steps and bytes of text. */
+enum { MAX_TOTAL_WORK = 256 << 20, WORK_PER_STEP = 4, VULKAN_MACRO_VALUE = 100 };
 
-/* Holds upper bounds on how many tokens a macro makes, and how many times it repeats its arguments. */
-typedef struct growth {
-    double tokens, repeats;
-} growth;
-
-/* Describes one #define. Only the compiler knows which definition of a name applies, so the largest one
-   counts. */
-typedef struct macro {
-    text_cursor parameters, body; /* the same, if it has no parameters */
-    const char *end;
-    struct macro *earlier;
-    growth growth; /* of this and the earlier ones */
-    bool is_measured;
-} macro;
-
-typedef struct meter {
-    arena arena;
-    map macros; /* the last of each name */
-    int depth;  /* of macros within macros */
-} meter;
-
-/* Holds the measurements of a run of tokens. */
-typedef struct tally {
-    growth sum;
-    double scales[MAX_NESTING + 1]; /* how often what is inside each open bracket is repeated */
-    double pending;                 /* by the macro that was just named */
-    int depth;
-} tally;
-
-static const tally EMPTY_TALLY = {.scales = {1}, .pending = 1};
-
-static uint64_t key_of(token word) {
-    return hash_bytes(0, word.start.at, word.length);
+/* Returns whether this is the brace that we put around a block of statements, which is not the author's. */
+static bool is_our_brace(pp_run *run, const source *stage, pp_token token) {
+    return run->frames.count == 0 && pp_is(token, "{") &&
+           source_origin_of(stage, pp_locate_use(run).line).column != 0;
 }
 
-static void collect_macros(meter *meter, const char *text) {
-    text_cursor cursor = text_cursor_start(text);
-    for (token each; (each = lexer_next(&cursor)).kind != TOKEN_END;) {
-        text_cursor after = cursor;
-        if (!token_is(each, "#") || !token_is(lexer_next(&after), "define"))
-            continue;
-        token name = lexer_next(&after);
-        macro *found = arena_alloc(&meter->arena, sizeof *found);
-        if (!found)
-            return;
-        *found = (macro){after, after, lexer_directive_end(cursor.at),
-                         .earlier = map_get(&meter->macros, key_of(name))};
-        while (*after.at == '(' && found->body.at < found->end && !token_is(lexer_next(&found->body), ")"))
-            continue;
-        meter->arena.failed |= !map_put(&meter->macros, key_of(name), found);
-        text_cursor_advance(&cursor, (size_t)(found->end - cursor.at));
-    }
-}
-
-static bool is_parameter(const macro *macro, token word) {
-    text_cursor cursor = macro->parameters;
-    for (int i = 0; i < MAX_NESTING && cursor.at < macro->body.at; i++)
-        if (key_of(lexer_next(&cursor)) == key_of(word))
-            return true;
-    return false;
-}
-
-static void measure_macro(meter *meter, macro *last);
-
-/* Adds a token to the tally. `owner` is the macro whose body has the token, or NULL. */
-static void add_token(meter *meter, tally *tally, token each, const macro *owner) {
-    double scale = tally->scales[tally->depth], pending = tally->pending;
-    macro *named = each.kind == TOKEN_WORD ? map_get(&meter->macros, key_of(each)) : NULL;
-    tally->pending = 1;
-    tally->sum.tokens += scale;
-    if (token_is(each, "(") || token_is(each, "[") || token_is(each, "{")) {
-        if (tally->depth == MAX_NESTING)
-            tally->sum.tokens += MAX_PROGRAM_TOKENS;
+static void measure_stage(pp_run *run, const source *stage, bool is_vulkan) {
+    pp_predefine(run, "__FILE__", 0);
+    if (is_vulkan)
+        pp_predefine(run, "VULKAN", VULKAN_MACRO_VALUE);
+    pp_statement statement = {0};
+    size_t count = 0;
+    for (pp_token token; (token = pp_next(run)).kind != PP_END;) {
+        if (++count > PP_MAX_TOKENS)
+            pp_stop(run, PP_TOO_MANY_TOKENS);
+        if (statement.brackets == 0 && is_our_brace(run, stage, token))
+            statement.tokens = 0;
         else
-            tally->scales[++tally->depth] = scale * pending;
-    } else if (token_is(each, ")") || token_is(each, "]") || token_is(each, "}")) {
-        if (tally->depth > 0)
-            tally->depth--;
-    } else if (owner && each.kind == TOKEN_WORD && is_parameter(owner, each)) {
-        tally->sum.repeats += scale;
-    } else if (named) {
-        measure_macro(meter, named);
-        tally->sum.tokens += scale * named->growth.tokens;
-        tally->pending = MAX(named->growth.repeats, 1);
+            pp_measure(run, &statement, token);
     }
 }
 
-static void measure_macro(meter *meter, macro *last) {
-    if (last->is_measured) /* or is being: a macro is not expanded within itself */
-        return;
-    last->is_measured = true;
-    growth maximum = {++meter->depth > MAX_NESTING ? MAX_PROGRAM_TOKENS : 0, 0};
-    for (const macro *each = last; each && maximum.tokens < MAX_PROGRAM_TOKENS; each = each->earlier) {
-        tally tally = EMPTY_TALLY;
-        text_cursor cursor = each->body;
-        for (token token; (token = lexer_next(&cursor)).start.at < each->end;)
-            add_token(meter, &tally, token, each);
-        maximum.tokens = MAX(maximum.tokens, MIN(tally.sum.tokens, MAX_PROGRAM_TOKENS));
-        maximum.repeats =
-            MAX(maximum.repeats, MIN(MAX(tally.sum.repeats, tally.pending), MAX_PROGRAM_TOKENS));
-    }
-    last->growth = maximum;
-    meter->depth--;
+static place place_of_use(pp_run *run, const source *stage, const char *file) {
+    text_cursor use = pp_locate_use(run);
+    place place = source_origin_of(stage, use.line);
+    if (!place.file || run->verdict == PP_TOO_MANY_CHOICES ||
+        strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+        return (struct place){.file = file};
+    place.column = place.column ? place.column : use.column;
+    return place;
 }
 
-/* Adds the block's tokens to *total. Returns the first that is past a limit, or the end. */
-static token find_excess(meter *meter, const char *text, double *total) {
-    tally code = EMPTY_TALLY;
-    text_cursor cursor = text_cursor_start(text);
-    token each;
-    while ((each = lexer_next(&cursor)).kind != TOKEN_END) {
-        tally directive, *current = &code;
-        text_cursor after = cursor;
-        if (token_is(each, "#")) {
-            const char *end = lexer_directive_end(cursor.at);
-            bool is_expanded = !token_is(lexer_next(&after), "define");
-            directive = EMPTY_TALLY;
-            current = &directive;
-            for (token word; is_expanded && (word = lexer_next(&after)).start.at < end;)
-                add_token(meter, current, word, NULL);
-            text_cursor_advance(&cursor, (size_t)(end - cursor.at));
-        } else {
-            add_token(meter, current, each, NULL);
-        }
-        if (current->sum.tokens > MAX_STATEMENT_TOKENS || *total + current->sum.tokens > MAX_PROGRAM_TOKENS)
-            break;
-        /* A long table is a list, which takes no stack. */
-        if (current == &directive || token_is(each, ";") || (token_is(each, ",") && code.depth <= 3)) {
-            *total += current->sum.tokens;
-            current->sum.tokens = 0;
-        }
-    }
-    return each;
-}
-
-void complexity_check(const shader *shader, report *report) {
-    meter meter = {.arena.host = shader->base.host, .macros.host = shader->base.host};
-    for (size_t i = 0; i < CODE_BLOCK_COUNT; i++)
-        collect_macros(&meter, buffer_text(&shader->code[i].text));
-    double total = 0;
-    for (size_t i = 0; i < CODE_BLOCK_COUNT; i++) {
-        token excess = find_excess(&meter, buffer_text(&shader->code[i].text), &total);
-        if (excess.kind == TOKEN_END)
-            continue;
-        place place = source_origin_of(&shader->code[i], excess.start.line);
-        place.column = excess.start.column;
+static void report_verdict(pp_verdict verdict, place place, report *report) {
+    if (verdict == PP_OUT_OF_MEMORY) {
+        report->arena.failed = true;
+    } else if (verdict == PP_BAD_DIRECTIVE) {
+        report_add(report, DIAGNOSTIC_SHADER_COMPILE, place,
+                   "this directive is unknown, malformed or out of place");
+    } else if (verdict == PP_TOO_MANY_CHOICES) {
+        report_add(report, DIAGNOSTIC_LIMIT, place, "too many of its conditions depend on the driver");
+        report_hint(report, "each combination is checked, so test fewer GL_ macros");
+    } else {
         report_add(report, DIAGNOSTIC_LIMIT, place,
                    "this code is too long or too deeply nested for a compiler");
-        report_hint(report, "with macros expanded, a statement may have %d tokens and %d open brackets",
-                    MAX_STATEMENT_TOKENS, MAX_NESTING);
-        break;
     }
-    report->arena.failed |= meter.arena.failed;
-    map_free(&meter.macros);
-    arena_free(&meter.arena);
+    if (verdict == PP_STATEMENT_TOO_LARGE)
+        report_hint(report, "with macros expanded, a statement may have %d tokens and %d open brackets",
+                    PP_MAX_STATEMENT_TOKENS, PP_MAX_BRACKETS);
+    else if (verdict == PP_TOO_MANY_TOKENS)
+        report_hint(report, "with macros expanded, a stage may have %d tokens", PP_MAX_TOKENS);
+    else if (verdict == PP_TOO_MANY_STEPS)
+        report_hint(report, "macros may read and make %d tokens in one use, and %d in a stage",
+                    PP_MAX_STEPS_PER_USE, PP_MAX_STEPS);
+    else if (verdict == PP_MACROS_TOO_DEEP)
+        report_hint(report, "macros may nest %d deep, and %d deep in arguments", PP_MAX_OPEN_MACROS,
+                    PP_MAX_OPEN_ARGUMENTS);
+}
+
+bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report) {
+    const char *text = buffer_text(&stage->text);
+    pp_choices choices = {0};
+    pp_verdict verdict;
+    size_t work = 0;
+    do {
+        pp_run run = {.arena.host = stage->text.host,
+                      .macros.host = stage->text.host,
+                      .choices = &choices,
+                      .at = text,
+                      .use = text,
+                      .cursor = text_cursor_start(text)};
+        measure_stage(&run, stage, is_vulkan);
+        work += stage->text.size + WORK_PER_STEP * run.steps;
+        if (choices.is_full || work > MAX_TOTAL_WORK)
+            pp_stop(&run, PP_TOO_MANY_CHOICES);
+        verdict = run.verdict;
+        if (verdict != PP_OK)
+            report_verdict(verdict, place_of_use(&run, stage, file), report);
+        pp_run_free(&run);
+    } while (verdict == PP_OK && pp_choices_advance(&choices));
+    return verdict == PP_OK;
 }

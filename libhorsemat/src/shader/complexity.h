@@ -3,6 +3,8 @@
    process. */
 #pragma once
 
-#include "shader/shader.h"
+#include "shader/source.h"
 
-void complexity_check(const shader *shader, report *report);
+/* Preprocesses the whole GLSL of one stage, and reports the first place that is past a limit. `file` is the
+   shader's. Returns whether a compiler may have the stage. */
+bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report);

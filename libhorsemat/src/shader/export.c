@@ -92,8 +92,9 @@ hm_status export_variant(const variant *variant, hm_target target, uint32_t vers
     TRY(report_status(report));
     program_source program;
     bool is_translated = stages && target != HM_TARGET_SOURCE;
-    hm_status status = generate_program(variant, is_translated ? DIALECT_VULKAN : DIALECT_OPENGL, &program);
-    if (stages && !is_translated) {
+    hm_status status =
+        generate_program(variant, is_translated ? DIALECT_VULKAN : DIALECT_OPENGL, report, &program);
+    if (status == HM_OK && stages && !is_translated) {
         for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
             if (program.stages[stage].text.size)
                 buffer_add(&stages[stage], program.stages[stage].text.data);

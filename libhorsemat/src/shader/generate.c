@@ -1,5 +1,6 @@
 #include "shader/generate.h"
 
+#include "shader/complexity.h"
 #include "shader/uniforms.h"
 #include "shader/varyings.h"
 
@@ -135,15 +136,22 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
         stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE) ? "SurfaceMain" : "StageMain", out);
 }
 
-hm_status generate_program(const variant *variant, dialect dialect, program_source *out) {
+hm_status generate_program(const variant *variant, dialect dialect, report *report, program_source *out) {
+    const shader *shader = variant->shader;
     bool failed = false;
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++) {
-        source_init(&out->stages[stage], variant->shader->base.host);
-        if (shader_has_stage(variant->shader, stage))
+        source_init(&out->stages[stage], shader->base.host);
+        if (shader_has_stage(shader, stage))
             generate_stage(variant, dialect, stage, &out->stages[stage]);
         failed |= out->stages[stage].text.failed;
     }
-    return failed ? FAIL_MEMORY() : HM_OK;
+    if (failed)
+        return FAIL_MEMORY();
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT && !shader->is_builtin; stage++)
+        if (shader_has_stage(shader, stage) && has_authors_code(shader, stage) &&
+            !complexity_check(&out->stages[stage], dialect == DIALECT_VULKAN, shader->path, report))
+            return report_status(report);
+    return HM_OK;
 }
 
 void generate_free(program_source *program) {

@@ -10,8 +10,10 @@ typedef struct program_source {
     source stages[HM_STAGE_COUNT];
 } program_source;
 
-/* Generates the GLSL of every stage. Call generate_free even if it fails. */
-hm_status generate_program(const variant *variant, dialect dialect, program_source *out);
+/* Generates the GLSL of every stage, and reports one that is too complex to hand to a compiler. Call
+   generate_free even if it fails. */
+hm_status generate_program(const variant *variant, dialect dialect, report *report, program_source *out);
+
 /* Defines HM_TONE_MAP, and hm_srgb_encode. */
 void generate_tone_map(hm_tone_map tone_map, source *out);
 

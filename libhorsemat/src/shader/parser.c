@@ -2,7 +2,6 @@
 
 #include "core/names.h"
 #include "core/os.h"
-#include "shader/complexity.h"
 #include "shader/declarations.h"
 
 #include <float.h>
@@ -239,7 +238,6 @@ static void expand_code(parser *parser) {
                            parser->code[block].length, &shader->code[block]);
     map_free(&parser->includer.once);
     map_free(&parser->includer.guards);
-    complexity_check(shader, parser->report);
     declarations_adapt(shader, parser->report);
 }
 

@@ -4,6 +4,7 @@
 #include "core/names.h"
 #include "core/path.h"
 #include "shader/builtin.h"
+#include "shader/generate.h"
 #include "shader/layout.h"
 #include "shader/lexer.h"
 #include "shader/parser.h"
@@ -75,6 +76,15 @@ static void build(shader *shader, const char *path, const char *given, include_p
     report->arena.failed |= shader->arena.failed || shader->extensions.text.failed;
 }
 
+/* Reports a default variant that is too complex. The others are checked when they are generated. */
+static void check_default_variant(const shader *shader, report *report) {
+    variant plain = {.shader = shader, .blend_mode = shader->states.blend_mode};
+    program_source program;
+    report->arena.failed |=
+        generate_program(&plain, DIALECT_OPENGL, report, &program) == HM_ERROR_OUT_OF_MEMORY;
+    generate_free(&program);
+}
+
 shader *shader_load(const host *host, const char *path, const char *text, include_paths paths,
                     report *report) {
     shader *shader = object_create(host, sizeof *shader, finalize);
@@ -88,6 +98,8 @@ shader *shader_load(const host *host, const char *path, const char *text, includ
     source_init(&shader->extensions, host);
     size_t errors = report->errors;
     build(shader, path, text, paths, report);
+    if (report->errors == errors && !report->arena.failed && !shader->is_builtin)
+        check_default_variant(shader, report);
     if (report->errors == errors && !report->arena.failed)
         return shader;
     object_release(shader);
