@@ -262,7 +262,7 @@ def test_a_depfile_replaces_only_a_depfile(sources):
     for _ in range(2):
         assert hm.compile_shaders("src/a.matershader", "out", target="spirv", depfile="a.d").ok
     with pytest.raises(hm.InputError, match="--force"):
-        hm.compile_shaders("src/a.matershader", "out", target="spirv", depfile="src/a.matershader")
+        hm.compile_shaders("src/a.matershader", "out", target="spirv", depfile=write("notes.txt", "mine"))
 
 
 def test_an_unknown_keyword_is_diagnosed():

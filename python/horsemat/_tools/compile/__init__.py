@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
@@ -15,27 +15,64 @@ from horsemat._report.catalog import diagnostic
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources
 
-from .plan import plan_units
-from .steps import SHADER_TARGETS, index_step, steps_for
+from .plan import CompilePlan, CompileUnit, plan_units
+from .stale import edited_stale_files, remove_stale_index, remove_stale_steps, remove_stale_variants
+from .steps import SHADER_TARGETS, index_step, reflection_step, target_step
 from .store import Store
+
+_DEPFILE = rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?"
 
 
 def _make_escaped(path: Path) -> str:
     return path.as_posix().replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#").replace(":", "\\:")
 
 
-def _write_depfile(path: Path, outputs: list[Path], inputs: list[Path], force: bool) -> None:
+def _write_depfile(path: Path, outputs: list[Path], plan: CompilePlan, force: bool) -> None:
     """Write a depfile. Its empty rules keep Make going when an input has been deleted."""
+    is_foreign = False
     with contextlib.suppress(OSError):
-        if (
-            not force
-            and path.is_file()
-            and not re.fullmatch(rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?", path.read_bytes())
-        ):
-            raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
-    names = [_make_escaped(each) for each in dict.fromkeys(inputs)]
+        is_foreign = path.is_file() and not re.fullmatch(_DEPFILE, path.read_bytes())
+    if plan.sources.includes(path, is_our_output=not is_foreign):
+        raise InputError(f"{path} is one of the sources; choose another name for the depfile")
+    if is_foreign and not force:
+        raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
+    names = [_make_escaped(each) for each in dict.fromkeys(plan.inputs)]
     rules = [f"{' '.join(map(_make_escaped, outputs))}: {' '.join(names)}", *(f"{name}:" for name in names)]
     write_atomically(path, "".join(f"{rule}\n" for rule in rules).encode(errors="surrogateescape"))
+
+
+@contextlib.contextmanager
+def _reporting(source: str, diagnostics: list[Diagnostic]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        diagnostics += error.diagnostics or [diagnostic("compile-failed", source, str(error))]
+
+
+def _compile_unit(
+    store: Store,
+    unit: CompileUnit,
+    targets: list[str],
+    glsl_version: int | None,
+    diagnostics: list[Diagnostic],
+) -> bool:
+    """Write one variant's files, and remove those that would not match them. Say whether any target compiled."""
+    has_output = False
+    with _reporting(unit.source, diagnostics):
+        if edited := edited_stale_files(store, unit, targets):
+            message = f"{edited[0]} was edited, and is of another variant or an older source"
+            hint = "move it away, or choose another folder"
+            diagnostics.append(diagnostic("output-exists", unit.source, message, hint))
+            return False
+        for target in targets:
+            with _reporting(unit.source, diagnostics):
+                store.run(target_step(unit, target, glsl_version), unit.source)
+                has_output = True
+        if has_output:
+            with _reporting(unit.source, diagnostics):
+                store.run(reflection_step(unit), unit.source)
+            remove_stale_steps(store, unit)
+    return has_output
 
 
 def compile_shaders(
@@ -58,7 +95,8 @@ def compile_shaders(
     `target` is one or more of "glsl", "essl", "spirv", "hlsl", "msl" and "c-header". The variant is chosen by
     `keywords` and `blend_mode`; or it is each one that `materials` use, of their own shaders if `shaders` is empty.
     Only what has changed is compiled. A file that horsemat did not write is overwritten only with `force`, which also
-    compiles everything. `depfile` is written for Make or Ninja.
+    compiles everything; a source never is. The shader's files of another variant or an older source are removed.
+    `depfile` is written for Make or Ninja.
 
     >>> hm.compile_shaders("rim.matershader", "build/", target=["spirv", "c-header"]).ok
     True
@@ -79,22 +117,28 @@ def compile_shaders(
         allow,
         diagnostics,
     )
-    store = Store(as_path(output), force)
-    steps = [(step, unit.source) for unit in plan.units for step in steps_for(unit, targets, glsl_version)]
-    if materials is not None and plan.units:
-        steps.append((index_step(plan.units), str(output)))
-    for step, source in steps:
-        try:
-            store.run(step)
-        except InputError as error:
-            diagnostics += error.diagnostics or [diagnostic("compile-failed", source, str(error))]
+    store = Store(as_path(output), force, plan.sources)
+    compiled = {
+        unit.shader_name: unit
+        for unit in plan.units
+        if _compile_unit(store, unit, targets, glsl_version, diagnostics)
+    }
+    names = {unit.name for unit in plan.units}
+    with _reporting(str(output), diagnostics):
+        for unit in compiled.values():
+            remove_stale_variants(store, unit, names)
+        if materials is not None and plan.units:
+            store.run(index_step(plan.units), str(output))
+        else:
+            remove_stale_index(store, plan.units)
     report = Report(
         file_count=plan.files,
         diagnostics=sort_diagnostics(diagnostics),
         outputs=tuple(store.written),
         up_to_date=tuple(store.up_to_date),
+        removed=tuple(store.removed),
     )
     if depfile is not None and report.ok:
         store.touch_older_than(plan.inputs)
-        _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan.inputs, force)
+        _write_depfile(as_path(depfile), [*report.outputs, *report.up_to_date], plan, force)
     return report

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,7 @@ from horsemat._sources.confine import boundary_around, confine_to
 from horsemat._sources.discovery import PathSource, Source
 from horsemat._sources.entries import Entry
 from horsemat._sources.listing import list_materials
+from horsemat._tools.source_files import SourceFiles
 from horsemat._tools.variants import ShaderUsage, Variant, find_shader_usage
 
 
@@ -33,12 +35,18 @@ class CompileUnit:
     variant: Variant
     materials: list[str]
 
+    @functools.cached_property
+    def expanded(self) -> list[bytes]:
+        """The GLSL of each stage. Raises InputError if the shader has no such variant."""
+        return list(self.shader.compile("source", **self.variant._asdict()).values())
+
 
 @dataclass
 class CompilePlan:
     units: list[CompileUnit] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
     files: int = 0
+    sources: SourceFiles = field(default_factory=SourceFiles)
 
 
 def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iterator[tuple[Path, Path]]:
@@ -55,9 +63,9 @@ def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iter
         yield from ((path, path.parent.relative_to(source)) for path in found)
 
 
-def _variant_name(name: str, shader: Shader, variant: Variant) -> str:
+def variant_name(name: str, shader: Shader, variant: Variant) -> str:
     """Name a variant by a hash, since its keywords would soon be too long for a file's name."""
-    if variant == Variant((), info_of(shader).states["blend_mode"]):
+    if not variant.keywords and variant.blend_mode in (None, info_of(shader).states["blend_mode"]):
         return name
     return f"{name}-{hashlib.sha256(repr((sorted(variant.keywords), variant.blend_mode)).encode()).hexdigest()[:8]}"
 
@@ -71,6 +79,9 @@ def _used_variants(
         diagnostics += error.diagnostics
         return {}
     diagnostics += errors_in(listing.diagnostics)
+    plan.sources.entries = listing.entries
+    plan.sources.documents += (each.file for each in listing.entries)
+    plan.sources.folders += {Path(each.root) for each in listing.entries}
     by_key: dict[str, Entry] = {}
     for entry in listing.entries:
         first = by_key.setdefault(entry.key, entry)
@@ -110,6 +121,7 @@ def plan_units(
         except InputError as error:
             diagnostics += error.diagnostics
             continue
+        plan.sources.files += shader.files
         name = (folder / shader.name).as_posix()
         reference = info_of(shader).reference
         if name in owners:
@@ -122,8 +134,12 @@ def plan_units(
         if reference in used:
             for variant, keys in used[reference].variants.items():
                 plan.units.append(
-                    CompileUnit(shader, str(path), name, _variant_name(name, shader, variant), variant, keys)
+                    CompileUnit(shader, str(path), name, variant_name(name, shader, variant), variant, keys)
                 )
         else:
             plan.units.append(CompileUnit(shader, str(path), name, name, Variant(keywords, blend_mode), []))
+    plan.sources.files += plan.inputs
+    plan.sources.broken += (each.file for each in errors_in(diagnostics))
+    plan.sources.folders += options.include_paths
+    plan.sources.boundaries.append(boundary)
     return plan

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from horsemat import _native
 
@@ -15,12 +15,14 @@ from .store import Step
 _SUFFIXES = {"glsl": "glsl", "essl": "essl", "spirv": "spv", "hlsl": "hlsl", "msl": "metal"}
 
 SHADER_TARGETS = (*_SUFFIXES, "c-header")
+REFLECTION_SUFFIX = ".reflect.json"
+INDEX_FILE = "variants.json"
 
 
 def _plain_step(file: str, text: Callable[[], str]) -> Step:
     """Make the step for a file that is so quick to make that its contents are their own key."""
     contents = functools.cache(lambda: text().encode(errors="surrogateescape"))
-    return Step(file, lambda: [contents()], lambda: {file: contents()})
+    return Step(file, lambda: [contents()], list, lambda: {file: contents()})
 
 
 def _reflection(unit: CompileUnit) -> str:
@@ -33,10 +35,9 @@ def _reflection(unit: CompileUnit) -> str:
 def _stages_step(unit: CompileUnit, target: str, glsl_version: int | None) -> Step:
     tool = vendors.find_tool(target)
 
-    def key() -> list[bytes]:
-        expanded = unit.shader.compile("source", **unit.variant._asdict())
-        settings = repr((target, glsl_version, tool and tool.identity())).encode()
-        return [_native.call_for_bytes("compiler_version"), settings, *expanded.values()]
+    def settings() -> list[bytes]:
+        chosen = repr((target, glsl_version, tool and tool.identity())).encode()
+        return [_native.call_for_bytes("compiler_version"), chosen]
 
     def make() -> dict[str, bytes]:
         stages = unit.shader.compile(target, glsl_version=glsl_version, **unit.variant._asdict())
@@ -47,22 +48,23 @@ def _stages_step(unit: CompileUnit, target: str, glsl_version: int | None) -> St
             }
         return files
 
-    return Step(f"{unit.name}.{target}", key, make)
+    return Step(f"{unit.name}.{target}", lambda: unit.expanded, settings, make)
 
 
-def steps_for(unit: CompileUnit, targets: list[str], glsl_version: int | None) -> Iterator[Step]:
-    for target in targets:
-        if target == "c-header":
-            yield _plain_step(f"{unit.shader_name}.h", unit.shader.c_header)
-        else:
-            yield _stages_step(unit, target, glsl_version)
-    yield _plain_step(f"{unit.name}.reflect.json", lambda: _reflection(unit))
+def target_step(unit: CompileUnit, target: str, glsl_version: int | None) -> Step:
+    if target == "c-header":
+        return _plain_step(f"{unit.shader_name}.h", unit.shader.c_header)
+    return _stages_step(unit, target, glsl_version)
+
+
+def reflection_step(unit: CompileUnit) -> Step:
+    return _plain_step(f"{unit.name}{REFLECTION_SUFFIX}", lambda: _reflection(unit))
 
 
 def index_step(units: list[CompileUnit]) -> Step:
     """Make the step for variants.json, which says which variant's files each material draws with."""
     index = {key: unit.name for unit in units for key in unit.materials}
     return _plain_step(
-        "variants.json",
+        INDEX_FILE,
         lambda: json.dumps({"version": 1, "materials": index}, indent=2, sort_keys=True) + "\n",
     )

@@ -6,16 +6,21 @@ Each step has a record of its own under .horsemat/, so runs side by side, as und
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from horsemat._base.errors import InputError
-from horsemat._base.files import write_atomically
+from horsemat._base.errors import InputError, input_error
+from horsemat._base.files import is_inside, write_atomically
+from horsemat._tools.source_files import SourceFiles, source_refusal
+
+_VERSION = 2
+_RECORD_SUFFIX = ".record"
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,25 @@ class Step:
     """Some files that are made together."""
 
     name: str
-    key: Callable[[], list[bytes]]
-    """All that the files depend on."""
+    source: Callable[[], list[bytes]]
+    """What the files are made from."""
+    settings: Callable[[], list[bytes]]
+    """All else that they depend on."""
     make: Callable[[], dict[str, bytes]]
+
+    def key(self) -> str:
+        return _digest([*self.settings(), *self.source()])
+
+    def source_digest(self) -> str:
+        return _digest(self.source())
+
+
+class Record(NamedTuple):
+    """What a step last made. `files` has the digest of each. A record of version 1 has no `source`."""
+
+    key: str | None
+    source: str | None
+    files: dict[str, Any]
 
 
 def _digest(parts: Iterable[bytes]) -> str:
@@ -39,51 +60,110 @@ def _digest_of(path: Path) -> str | None:
         return None
 
 
-def _read_record(path: Path) -> tuple[str | None, dict[str, Any]]:
-    try:
-        record = json.loads(path.read_bytes())
-        return record["key"], dict(record["files"])
-    except (OSError, ValueError, LookupError, TypeError):
-        return None, {}
-
-
 class Store:
-    def __init__(self, folder: Path, force: bool) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, force: bool, sources: SourceFiles) -> None:
+        self.folder = folder
         self._force = force
+        self._sources = sources
         self._done: set[str] = set()
+        self._listings: dict[str, list[str]] = {}
         self.written: list[Path] = []
         self.up_to_date: list[Path] = []
+        self.removed: list[Path] = []
 
-    def run(self, step: Step) -> None:
+    def _record_path(self, name: str) -> Path:
+        return self.folder / ".horsemat" / f"{name}{_RECORD_SUFFIX}"
+
+    def record(self, name: str) -> Record:
+        """Read a step's record. It is empty if there is none, and never names a file outside the folder."""
+        try:
+            record = json.loads(self._record_path(name).read_bytes())
+            files = {n: d for n, d in record["files"].items() if is_inside(self.folder / n, self.folder)}
+            return Record(record["key"], record.get("source"), files)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return Record(None, None, {})
+
+    def earlier_steps(self, prefix: str) -> list[str]:
+        """List the steps of earlier runs whose names start with a prefix."""
+        folder = prefix[: prefix.rfind("/") + 1]
+        if folder not in self._listings:
+            records = self._record_path(prefix).parent.glob(f"*{_RECORD_SUFFIX}")
+            self._listings[folder] = sorted(folder + each.stem for each in records)
+        return [name for name in self._listings[folder] if name.startswith(prefix)]
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs from writing or removing files meanwhile, where the file system has locks."""
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(OSError):
+                folder = os.open(self.folder / ".horsemat", os.O_RDONLY)
+                stack.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+
+    def _require_replaceable(self, name: str, digest: str, is_owned: bool, source: str) -> None:
+        path = self.folder / name
+        if self._sources.includes(path, is_our_output=is_owned):
+            raise input_error([source_refusal(source, path)])
+        if not is_owned and not self._force and os.path.lexists(path) and _digest_of(path) != digest:
+            raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
+
+    def run(self, step: Step, source: str) -> None:
         """Make the step's files, unless they are there, whole, and made from the same key."""
         if step.name in self._done:
             return
+        key, old = step.key(), self.record(step.name)
+        if key == old.key and not self._force and all(self._is_whole(name, old) for name in old.files):
+            self.up_to_date += [self.folder / name for name in old.files]
+        else:
+            self._write(step, old, source)
         self._done.add(step.name)
-        record, key = self._folder / ".horsemat" / f"{step.name}.record", _digest(step.key())
-        old_key, owned = _read_record(record)
-        if (
-            key == old_key
-            and not self._force
-            and all(_digest_of(self._folder / n) == d for n, d in owned.items())
-        ):
-            self.up_to_date += [self._folder / name for name in owned]
-            return
+
+    def _write(self, step: Step, old: Record, source: str) -> None:
         files = step.make()
         digests = {name: _digest([contents]) for name, contents in files.items()}
-        for name in files.keys() - owned.keys():
-            path = self._folder / name
-            if os.path.lexists(path) and _digest_of(path) != digests[name] and not self._force:
-                raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
-        # The record goes first: should we be stopped, the files are still known as ours, and as not yet whole.
-        write_atomically(record, json.dumps({"key": key, "files": digests}).encode())
-        for name, contents in files.items():
-            write_atomically(self._folder / name, contents)
-            self.written.append(self._folder / name)
-        for name in owned.keys() - files.keys():  # a stage that the shader no longer has
-            if _digest_of(self._folder / name) == owned[name]:
-                with contextlib.suppress(OSError):
-                    (self._folder / name).unlink()
+        for name, digest in digests.items():
+            self._require_replaceable(name, digest, name in old.files, source)
+        record = {"version": _VERSION, "key": step.key(), "source": step.source_digest(), "files": digests}
+        with self.locked():
+            # The record goes first: should we be stopped, the files are still known as ours, and as not yet whole.
+            write_atomically(self._record_path(step.name), json.dumps(record).encode())
+            for name, contents in files.items():
+                write_atomically(self.folder / name, contents)
+                self.written.append(self.folder / name)
+            for name in sorted(old.files.keys() - files.keys()):  # a stage that the shader no longer has
+                if self._is_whole(name, old):
+                    self._remove(name)
+
+    def _is_whole(self, name: str, record: Record) -> bool:
+        return bool(_digest_of(self.folder / name) == record.files[name])
+
+    def edited_files(self, name: str) -> list[Path]:
+        """List a step's files that have changed since it wrote them."""
+        record = self.record(name)
+        changed = (self.folder / each for each in record.files if not self._is_whole(each, record))
+        return [path for path in changed if os.path.lexists(path)]
+
+    def _remove(self, name: str) -> None:
+        path = self.folder / name
+        if self._sources.includes(path, is_our_output=True):
+            return
+        try:
+            path.unlink()
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise InputError(f"cannot remove {path}: {error.strerror}") from None
+        self.removed.append(path)
+
+    def remove_step(self, name: str) -> None:
+        """Remove a step's record, and its files that nobody has edited."""
+        record = self.record(name)
+        for file in record.files:
+            if self._is_whole(file, record):
+                self._remove(file)
+        with contextlib.suppress(OSError):
+            self._record_path(name).unlink()
 
     def touch_older_than(self, inputs: list[Path]) -> None:
         """Touch the outputs that are older than an input, or Make would call us for ever after an unchanged save."""

@@ -56,5 +56,8 @@ def compile_command(
     SHADER is a .matershader file, a folder of them, or a built-in name. With --materials it may be left out.
     """
     report = compile_shaders(shaders, output, materials=materials or None, **options)
-    shared.print_report(report, form, f"; {len(report.outputs)} written, {len(report.up_to_date)} up to date")
+    outcome = f"; {len(report.outputs)} written, {len(report.up_to_date)} up to date"
+    if report.removed:
+        outcome += f", {len(report.removed)} of another variant or an older source removed"
+    shared.print_report(report, form, outcome)
     shared.finish(report)

@@ -1,0 +1,98 @@
+"""Finding the files that earlier runs made from another variant of a shader, or from an older source."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from horsemat._base.errors import InputError
+from horsemat._tools.variants import Variant
+
+from .plan import CompileUnit, variant_name
+from .steps import INDEX_FILE, REFLECTION_SUFFIX, SHADER_TARGETS, reflection_step, target_step
+from .store import Step, Store
+
+_GLSL_VERSIONS = (None, 330, *range(400, 470, 10))
+
+
+def _is_stale(store: Store, step: Step, alternatives: Iterator[Step]) -> bool:
+    """Tell whether a step's files are from another source.
+
+    A record of version 1 has only a key, so that is compared with the key of each way to run the step.
+    """
+    record = store.record(step.name)
+    if not record.files:
+        return False
+    try:
+        if record.source is not None:
+            return record.source != step.source_digest()
+        return all(record.key != each.key() for each in alternatives)
+    except InputError:  # the shader no longer has this variant
+        return True
+
+
+def _stale_steps(store: Store, unit: CompileUnit, targets: list[str]) -> Iterator[str]:
+    for target in targets:
+        step = target_step(unit, target, None)
+        if _is_stale(store, step, (target_step(unit, target, each) for each in _GLSL_VERSIONS)):
+            yield step.name
+
+
+def _other_variants(store: Store, unit: CompileUnit) -> Iterator[CompileUnit]:
+    """Yield the shader's other variants in the folder, which their reflections describe."""
+    pattern = re.compile(f"({re.escape(unit.shader_name)}(-[0-9a-f]{{8}})?){re.escape(REFLECTION_SUFFIX)}")
+    for match in map(pattern.fullmatch, store.earlier_steps(unit.shader_name)):
+        if not match or match[1] == unit.name:
+            continue
+        try:
+            described = json.loads((store.folder / match[0]).read_bytes())["variant"]
+            variant = Variant(tuple(map(str, described["keywords"])), str(described["blend_mode"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            continue
+        if not match[2] or match[1] == variant_name(unit.shader_name, unit.shader, variant):
+            yield replace(unit, name=match[1], variant=variant)
+
+
+def edited_stale_files(store: Store, unit: CompileUnit, targets: list[str]) -> list[Path]:
+    """List the edited files that compiling these targets would leave beside files that they do not match."""
+    others = [each for each in SHADER_TARGETS if each not in targets]
+    return [path for name in _stale_steps(store, unit, others) for path in store.edited_files(name)]
+
+
+def remove_stale_steps(store: Store, unit: CompileUnit) -> None:
+    """Remove the files under a variant's name that do not match it."""
+    with store.locked():
+        for name in _stale_steps(store, unit, list(SHADER_TARGETS)):
+            store.remove_step(name)
+
+
+def remove_stale_variants(store: Store, unit: CompileUnit, current: set[str]) -> None:
+    """Remove what an older source gave for the shader's variants whose names are not among the `current` ones."""
+    for other in _other_variants(store, unit):
+        if other.name not in current:
+            reflection = reflection_step(other)
+            with store.locked():
+                stale = list(_stale_steps(store, other, list(SHADER_TARGETS)))
+                if stale or _is_stale(store, reflection, iter([reflection])):
+                    stale.append(reflection.name)
+                for name in stale:
+                    store.remove_step(name)
+
+
+def remove_stale_index(store: Store, units: list[CompileUnit]) -> None:
+    """Remove variants.json if it leads to a variant that is gone, or that another has replaced."""
+    try:
+        names = set(json.loads((store.folder / INDEX_FILE).read_bytes())["materials"].values())
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return
+    replaced = {
+        unit.name
+        for unit in units
+        if store.folder / f"{unit.name}{REFLECTION_SUFFIX}" in store.written
+        and unit.name != variant_name(unit.name, unit.shader, unit.variant)
+    }
+    if any(name in replaced or not store.record(f"{name}{REFLECTION_SUFFIX}").files for name in names):
+        store.remove_step(INDEX_FILE)
