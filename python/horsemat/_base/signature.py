@@ -1,10 +1,12 @@
 """The signature in each thumbnail, which says that horsemat drew it, and holds a digest of all that it was drawn from.
 
 A thumbnail is redrawn only when that digest changes. It is never mistaken for a texture, nor a texture for it.
+A checksum stands beside the signature, and shows whether the file has been edited. Thumbnails of 1.0 have none.
 """
 
 from __future__ import annotations
 
+import hashlib
 import os
 import struct
 import zlib
@@ -14,18 +16,41 @@ from .errors import InputError
 from .files import read_ends, write_atomically
 
 _MARK, _DIGITS = b"Software\0horsemat ", 16
+_CHECKSUM_MARK = b"Comment\0horsemat checksum 1 "
 _AFTER_HEADER = 33
 _PNG_END = b"IEND\xaeB`\x82"
 
 
+def _text_chunk(text: bytes) -> bytes:
+    return struct.pack(">I4s", len(text), b"tEXt") + text + struct.pack(">I", zlib.crc32(b"tEXt" + text))
+
+
+def _signed(image: bytes, digest: str, is_png: bool) -> bytes:
+    text = _MARK + digest.encode("latin-1").ljust(_DIGITS, b"0")
+    checksum = _CHECKSUM_MARK + hashlib.blake2b(image, digest_size=_DIGITS // 2).hexdigest().encode()
+    if is_png:
+        return image[:_AFTER_HEADER] + _text_chunk(text) + _text_chunk(checksum) + image[_AFTER_HEADER:]
+    return image + checksum + text  # readers of the other formats stop where the image ends
+
+
 def write_signed(path: Path, image: bytes, digest: str = "") -> None:
     """Write an encoded image with a signature."""
-    text = _MARK + digest.encode().ljust(_DIGITS, b"0")
-    if path.suffix == ".png":
-        chunk = struct.pack(">I4s", len(text), b"tEXt") + text + struct.pack(">I", zlib.crc32(b"tEXt" + text))
-        write_atomically(path, image[:_AFTER_HEADER] + chunk + image[_AFTER_HEADER:])
-    else:  # readers of the other formats stop where the image ends
-        write_atomically(path, image + text)
+    write_atomically(path, _signed(image, digest, path.suffix == ".png"))
+
+
+def is_unedited(path: Path) -> bool:
+    """Tell whether a file is byte for byte a thumbnail as horsemat wrote it."""
+    digest = read_signature(str(path))
+    if not digest:
+        return False
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return False
+    is_png = path.suffix == ".png"
+    added = len(_signed(b"", digest, is_png))
+    image = data[:_AFTER_HEADER] + data[_AFTER_HEADER + added :] if is_png else data[:-added]
+    return _signed(image, digest, is_png) == data
 
 
 def read_signature(path: str) -> str | None:

@@ -4,15 +4,44 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from horsemat._base.text import printable
 from horsemat._model.image import Image, to_pillow
 
+if TYPE_CHECKING:
+    from PIL.ImageDraw import ImageDraw
+
 _BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
 
 
-def contact_sheet(images: Iterable[tuple[Sequence[str], Image]], columns: int | None = None) -> Image:
-    """Lay out RGBA images in a grid, each over the lines of its label."""
+class Badge(NamedTuple):
+    """A word in the corner of a tile, on a colour that also frames the tile."""
+
+    text: str
+    color: tuple[int, int, int]
+
+
+def _draw_badge(pen: ImageDraw, badge: Badge, box: tuple[int, int, int, int], text_size: int) -> None:
+    import PIL.ImageFont
+
+    left, top, right, bottom = box
+    pen.rectangle(box, outline=badge.color, width=max(text_size // 8, 1))
+    font, padding = PIL.ImageFont.load_default(text_size), text_size // 3
+    end = left + pen.textlength(badge.text, font) + 2 * padding
+    if end <= right and top + text_size + padding <= bottom:  # a tiny tile has only the frame
+        pen.rectangle((left, top, end, top + text_size + padding), badge.color)
+        pen.text(
+            (left + padding, top + (text_size + padding) / 2), badge.text, _BACKGROUND, font, anchor="lm"
+        )
+
+
+def contact_sheet(
+    images: Iterable[tuple[Sequence[str], Image]],
+    columns: int | None = None,
+    badges: Sequence[Badge | None] = (),
+) -> Image:
+    """Lay out RGBA images in a grid, each over the lines of its label. `badges` are in the order of the images."""
     import PIL.Image
     import PIL.ImageDraw
     import PIL.ImageFont
@@ -30,6 +59,11 @@ def contact_sheet(images: Iterable[tuple[Sequence[str], Image]], columns: int | 
     for index, (lines, tile) in enumerate(tiles):
         x, y = margin + index % columns * width, margin + index // columns * pitch
         sheet.paste(tile, (x + (width - tile.width) // 2, y + (height - tile.height) // 2), tile)
+        if index < len(badges) and (badge := badges[index]):
+            inset = min(width, height) // 48
+            _draw_badge(
+                pen, badge, (x + inset, y + inset, x + width - 1 - inset, y + height - 1 - inset), text_size
+            )
         for row, line in enumerate(map(printable, lines)):
             while len(line) > 4 and pen.textlength(line, font) > width - 4:  # the end of a path tells most
                 line = "…" + line[2:]

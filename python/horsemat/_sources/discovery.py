@@ -280,7 +280,12 @@ class _Finder:
                 fresh = ImageFolder(folder, path, scan.source, is_in_library=bool(scan.entries))
                 self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
         if not self._as_models:
-            self._keys.reserve([*by_folder, *(folder for folder, _ in documents)])
+            self._keys.reserve(folder for folder, _ in documents)
+            self._keys.reserve(  # a folder of our own thumbnails must not rename the document that they show
+                folder
+                for folder, names in by_folder.items()
+                if any(read_signature(str(scan.folder / folder / name)) is None for name in names)
+            )
         for folder, file in documents:
             self._add_document(folder, file, scan.source)
         return bool(wanted)

@@ -2,95 +2,61 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from horsemat import _native
 from horsemat._base.cache import cache_folder
-from horsemat._base.diagnostic import Diagnostic, sort_diagnostics, with_display_paths
+from horsemat._base.diagnostic import sort_diagnostics, with_display_paths
 from horsemat._base.errors import UsageError
-from horsemat._base.files import StrPath, absolute, as_path
-from horsemat._base.parallel import ParallelMap, Progress, Where, default_time_limit
+from horsemat._base.files import StrPath, absolute, as_path, display_path
+from horsemat._base.parallel import ParallelMap, Progress, default_time_limit
 from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._model.load_options import LoadOptions, MissingTexture
 from horsemat._model.mesh import Mesh
-from horsemat._render.options import RenderOptions, image_size
-from horsemat._report.catalog import diagnostic
-from horsemat._report.report import Report
+from horsemat._render.options import RenderOptions
+from horsemat._report.report import MaterialOutputs, Report
 from horsemat._sources.arguments import Sources, as_sources
 from horsemat._sources.confine import confine
-from horsemat._sources.discovery import Discovery, discover
-from horsemat._sources.entries import Entry
+from horsemat._sources.discovery import discover
 
-from .batch import BatchRenderer, BatchResult, lost_thumbnail
-from .specs import ThumbnailSpec, plan_thumbnails
+from .batch import BatchRenderer, BatchResult
+from .guard import OverwriteGuard
+from .leftovers import settle_leftovers
+from .run import ThumbnailRun
+from .specs import plan_thumbnails
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from typing_extensions import Unpack
 
-# Below this many thumbnails of the default size, workers would take longer to start than they save.
-_WORTH_WORKERS = 12
-_DEFAULT_PIXELS = 256 * 256
 
+def _finish(run: ThumbnailRun, folder: Path, sheet: bool, prune: bool) -> Report:
+    """Write the sheets, deal with what earlier runs left, and report."""
+    sheets: list[BatchResult] | None = None
+    if sheet:
+        from .sheet import write_sheets
 
-def _with_distinct_keys(entries: list[Entry], ending: str, diagnostics: list[Diagnostic]) -> list[Entry]:
-    """Keep the sound entries, and of those with one key only the first."""
-    by_key: dict[str, Entry] = {}
-    for entry in entries:
-        first = by_key.setdefault(entry.key, entry) if entry.is_sound else entry
-        if first is not entry:
-            message = f"its thumbnail, {entry.key}{ending}, would also be that of {first.file}"
-            diagnostics.append(
-                diagnostic("duplicate-path", entry.file, message, "pass the folder that holds both")
-            )
-    return list(by_key.values())
-
-
-def _pixel_count(spec: ThumbnailSpec) -> int:
-    return math.prod(image_size(spec.options))
-
-
-def _draw_entries(
-    entries: list[Entry], batch: BatchRenderer, parallel: ParallelMap, has_time_limit: bool
-) -> Iterator[BatchResult]:
-    stale = []
-    for entry in entries:
-        if batch.is_up_to_date(entry):
-            yield BatchResult(up_to_date=[entry.key + spec.ending for spec in batch.specs])
-        else:
-            stale.append(entry.portable())
-    work = len(stale) * sum(
-        spec.frames * max(_pixel_count(spec) / _DEFAULT_PIXELS, 1) for spec in batch.specs
+        sheets = write_sheets(run)
+    removed, leftovers = settle_leftovers(run, sheets, prune)
+    results = [*run.results, *(sheets or ())]
+    problems = [*run.diagnostics, *leftovers, *(problem for each in results for problem in each.diagnostics)]
+    paths = {name: folder / name for each in results for name in each.names}
+    return Report(
+        file_count=run.found.file_count,
+        diagnostics=sort_diagnostics(with_display_paths(problems)),
+        outputs=tuple(map(paths.__getitem__, sorted(name for each in results for name in each.written))),
+        up_to_date=tuple(
+            map(paths.__getitem__, sorted(name for each in results for name in each.up_to_date))
+        ),
+        removed=tuple(folder / name for name in removed),
+        materials=tuple(
+            MaterialOutputs(each.key, display_path(each.file), tuple(map(paths.__getitem__, each.names)))
+            for each in run.results
+        ),
     )
-    # Only a worker can be stopped, and a user's shader may never end.
-    must_isolate = has_time_limit or any(entry.has_own_shader for entry in stale)
-    where: Where = "workers" if must_isolate or (work >= _WORTH_WORKERS and len(stale) > 1) else "threads"
-    yield from parallel(
-        batch.draw_material, stale, lambda entry, cause: lost_thumbnail(entry.file, cause), where
-    )
-
-
-def _draw_imports(
-    found: Discovery, batch: BatchRenderer, parallel: ParallelMap, as_models: bool
-) -> list[BatchResult]:
-    """Draw what is not in material files. Notes, such as what was guessed, are left for `convert` to give."""
-    from horsemat._sources.importer import Importer, where_to_read
-
-    results: list[BatchResult] = []
-    if as_models:
-        jobs = found.documents
-        results += parallel(
-            batch.draw_model, jobs, lambda job, cause: lost_thumbnail(job.path, cause), where_to_read(jobs)
-        )
-    else:
-        for outcome in Importer(batch.draw_material).walk(found, parallel):
-            results += [*outcome.results, BatchResult(diagnostics=outcome.diagnostics)]
-    for result in results:
-        result.diagnostics = [each for each in result.diagnostics if each.severity != "info"]
-    return results
 
 
 def thumbnails(
@@ -109,6 +75,7 @@ def thumbnails(
     sheet: bool = False,
     image_format: str | None = None,
     force: bool = False,
+    prune: bool = False,
     jobs: int | None = None,
     time_limit: float | None = None,
     executor: Executor | None = None,
@@ -126,9 +93,10 @@ def thumbnails(
     model         draws each OBJ, glTF or GLB file whole
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
     turntable     a number of frames, for an animation of one turn
-    sheet         adds labelled contact sheets
+    sheet         adds labelled contact sheets, which mark what failed or lost a feature
     image_format  "png", "jpg", "webp" or, as it is with `hdr`, "exr"; for a turntable "webp", "png" or "gif"
-    force         redraws thumbnails that are up to date, and overwrites files that horsemat did not draw
+    force         redraws thumbnails that are up to date, and overwrites files that horsemat did not draw, but no source
+    prune         removes the unedited thumbnails of materials that these sources no longer hold
     jobs          how many workers there may be; the default is the cores
     time_limit    seconds for one image; the default is 60, and more for large ones
     executor      runs the work instead; its processes must be spawned, not forked
@@ -149,35 +117,17 @@ def thumbnails(
     specs = plan_thumbnails(options, several, image_format, turntable, (backend, device))
     if sheet and specs[0].options["hdr"]:
         raise UsageError("a contact sheet is of tone-mapped images, not hdr")
-    seconds = time_limit or default_time_limit(max(map(_pixel_count, specs)))
+    seconds = time_limit or default_time_limit(max(spec.pixel_count for spec in specs))
     parallel = ParallelMap(
         executor, jobs, progress_or_notebook_bar(progress, "Rendering"), time_limit=seconds
     )
     folder = as_path(output)
     cache = absolute(cache_folder()) if options.get("cache", True) else None
-    batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache)
 
     load_options = LoadOptions.from_arguments(root, include_paths, missing_texture)
     found = discover(confine(as_sources(sources, load_options), allow), as_models=model)
-    diagnostics = [
-        each for each in found.diagnostics if each.code != "duplicate-name" and each.severity != "info"
-    ]
-    entries = _with_distinct_keys(found.entries, specs[0].ending, diagnostics)
-    results = list(_draw_entries(entries, batch, parallel, time_limit is not None))
-    if found.documents or found.image_folders:
-        results += _draw_imports(found, batch, parallel, model)
-    if sheet:
-        from .sheet import write_sheets
-
-        results.append(
-            write_sheets(batch, sorted(name for each in results for name in each.written + each.up_to_date))
-        )
-    diagnostics += with_display_paths(problem for each in results for problem in each.diagnostics)
-    return Report(
-        file_count=found.file_count,
-        diagnostics=sort_diagnostics(diagnostics),
-        outputs=tuple(folder / name for name in sorted(name for each in results for name in each.written)),
-        up_to_date=tuple(
-            folder / name for name in sorted(name for each in results for name in each.up_to_date)
-        ),
-    )
+    guard = OverwriteGuard.around(found, specs)
+    batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache, guard)
+    run = ThumbnailRun(found, batch, parallel, as_models=model, has_time_limit=time_limit is not None)
+    run.draw()
+    return _finish(run, folder, sheet, prune)

@@ -17,7 +17,7 @@ from horsemat._base.files import StrPath, content_hash
 from horsemat._base.signature import read_signature, require_replaceable, write_signed
 from horsemat._base.workers.context import WorkerLost, checkpoint, this_worker
 from horsemat._model.handle import MaterialHandle
-from horsemat._model.material import handle_of
+from horsemat._model.material import handle_of, resolve_material
 from horsemat._model.scene import Scene
 from horsemat._render.options import desc_fields
 from horsemat._render.renderer import Device, Renderer, default_renderer, draw
@@ -25,7 +25,9 @@ from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
 from horsemat._sources.discovery import ImportJob
 from horsemat._sources.entries import Entry
+from horsemat._tools.source_files import files_of, source_refusal
 
+from .guard import OverwriteGuard
 from .specs import ThumbnailSpec
 
 _Load: TypeAlias = Callable[[], tuple[MaterialHandle | Scene, str]]
@@ -34,15 +36,34 @@ _Load: TypeAlias = Callable[[], tuple[MaterialHandle | Scene, str]]
 
 @dataclass
 class BatchResult:
-    """What became of some thumbnails. They are named by their paths under the output folder."""
+    """What became of the thumbnails of one material, one model or one sheet.
 
+    They are named by their paths under the output folder.
+    """
+
+    key: str
+    file: str
+    source: Path | None = None
+    """The file or folder that it was found in, if it is not a Material in memory."""
     written: list[str] = field(default_factory=list)
     up_to_date: list[str] = field(default_factory=list)
+    deferred: list[str] = field(default_factory=list)
+    """The files in the way that may be sources. If there are any, nothing was drawn."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    used: list[StrPath] = field(default_factory=list)
+    """The files that a model is made of."""
+    is_lossy: bool = False
+    """Whether it is drawn without some feature, or with a stand-in for a texture."""
+    shown: list[BatchResult] = field(default_factory=list)
+    """The materials on a sheet."""
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.written + self.up_to_date)
 
 
-def lost_thumbnail(file: StrPath, cause: str) -> BatchResult:
-    return BatchResult(diagnostics=[diagnostic("worker-lost", file, cause)])
+def lost_thumbnail(key: str, file: StrPath, cause: str) -> BatchResult:
+    return BatchResult(key, str(file), diagnostics=[diagnostic("worker-lost", file, cause)])
 
 
 @functools.cache
@@ -77,6 +98,7 @@ class BatchRenderer:
     backend: str | None
     device: int | str | None
     cache: str | None
+    guard: OverwriteGuard
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_renderer"}
@@ -115,24 +137,38 @@ class BatchRenderer:
             images.append(draw(self._renderer, subject, spec.frame_options(frame)))
         write_signed(target, spec.encode(images), digest)
 
+    def _draw_outdated(
+        self, subject: MaterialHandle | Scene, subject_digest: str, result: BatchResult
+    ) -> None:
+        outdated = {}
+        for spec in self.specs:
+            name, digest = result.key + spec.ending, spec.digest(subject_digest)
+            if not self.redraws and read_signature(f"{self.folder}/{name}") == digest:
+                result.up_to_date.append(name)
+            else:
+                outdated[name] = spec, digest
+        result.deferred = [name for name in outdated if self.guard.must_defer(f"{self.folder}/{name}")]
+        if result.deferred:
+            return
+        for name, (spec, digest) in outdated.items():
+            if name in self.guard.refused:
+                result.diagnostics.append(source_refusal(result.file, Path(self.folder, name)))
+            else:
+                self._write(subject, result.key, spec, digest)
+                result.written.append(name)
+
     def _draw(self, key: str, file: StrPath, load: _Load) -> BatchResult:
         """Draw each thumbnail of one subject. What would fail them all, such as having no device, is raised."""
-        result = BatchResult()
+        result = BatchResult(key, str(file))
+        if not self.guard.wants(key):
+            return result
         try:
             if key in this_worker.fatal_steps:
                 raise WorkerLost(this_worker.fatal_steps[key])
-            subject, subject_digest = load()
-            for spec in self.specs:
-                name = key + spec.ending
-                digest = spec.digest(subject_digest)
-                if not self.redraws and read_signature(f"{self.folder}/{name}") == digest:
-                    result.up_to_date.append(name)
-                else:
-                    self._write(subject, key, spec, digest)
-                    result.written.append(name)
+            self._draw_outdated(*load(), result)
         except InputError as error:
             code: Code = "worker-lost" if isinstance(error, WorkerLost) else "render-failed"
-            result.diagnostics = errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
+            result.diagnostics += errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
         return result
 
     def _load(self, entry: Entry) -> tuple[MaterialHandle, str]:
@@ -159,13 +195,17 @@ class BatchRenderer:
         from horsemat._sources.models import load_model
 
         notes: list[Diagnostic] = []
+        used: list[StrPath] = []
 
         def load() -> tuple[Scene, str]:
             model = load_model(job.source.options.at(job.path))
             notes.extend(with_stand_ins(model.diagnostics, job.source.options))
+            used.extend(model.files)
+            used.extend(file for each in model.materials for file in files_of(resolve_material(each)))
             materials = [handle_of(each).digest(self.cache) for each in model.materials]
             return model.scene, repr([*map(content_hash, model.files), *materials])
 
         result = self._draw(job.key, job.path, load)
         result.diagnostics += notes
+        result.used = used
         return result

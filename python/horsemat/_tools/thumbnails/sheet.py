@@ -2,50 +2,111 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import os
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from horsemat._base.errors import InputError
+from horsemat._base.files import absolute
 from horsemat._base.signature import read_signature, require_replaceable, write_signed
 from horsemat._model.image import Image, encode_image
-from horsemat._render.contact_sheet import contact_sheet
+from horsemat._render.contact_sheet import Badge, contact_sheet
+from horsemat._render.options import image_size
 from horsemat._report.catalog import diagnostic
+from horsemat._tools.source_files import files_of, source_refusal
 
-from .batch import BatchRenderer, BatchResult
+from .batch import BatchResult
+from .run import ThumbnailRun
 
 _PER_SHEET = 120
 _MAX_TILE = 256
+_FAILED = Badge("failed", (255, 92, 92))
+_LOSSY = Badge("lossy", (255, 190, 60))
 
 
-def _tile(path: Path) -> Image:
+class _Tile(NamedTuple):
+    material: BatchResult
+    name: str | None
+    """Its thumbnail's, unless that could not be drawn."""
+    badge: Badge | None
+
+    @property
+    def label(self) -> str:
+        return self.name.rpartition(".")[0] if self.name else self.material.key
+
+
+def _keys_with_stand_ins(run: ThumbnailRun) -> Iterator[str]:
+    """Find the material files that lack a texture, their own or an inherited one."""
+    files = {absolute(each.file) for each in run.found.diagnostics if each.code == "texture-stand-in"}
+    for entry in run.found.entries:
+        if entry.is_sound and (files or entry.boundary is None):
+            with contextlib.suppress(InputError):
+                material = entry.resolve()
+                givers = {
+                    absolute(material.locate("parameters", each.name).file) for each in material.textures
+                }
+                if givers & files or not all(map(os.path.exists, files_of(material))):
+                    yield entry.key
+
+
+def _tiles(run: ThumbnailRun) -> Iterator[_Tile]:
+    with_stand_ins = set(_keys_with_stand_ins(run))
+    for result in run.results:
+        badge = _LOSSY if result.is_lossy or result.key in with_stand_ins else None
+        yield from (_Tile(result, name, badge) for name in result.names)
+        if len(result.names) < len(run.batch.specs):
+            yield _Tile(result, None, _FAILED)
+
+
+def _image_of(tile: _Tile, run: ThumbnailRun) -> Image:
     import PIL.Image
 
-    with PIL.Image.open(path) as file:
-        tile = file.convert("RGBA")
-    tile.thumbnail((_MAX_TILE, _MAX_TILE))
-    return Image(tile)
+    if tile.name is None:
+        image = PIL.Image.new("RGBA", image_size(run.batch.specs[0].options), (*_FAILED.color, 24))
+    else:
+        with PIL.Image.open(Path(run.batch.folder, tile.name)) as file:
+            image = file.convert("RGBA")
+    image.thumbnail((_MAX_TILE, _MAX_TILE))
+    return Image(image)
 
 
-def write_sheets(batch: BatchRenderer, names: list[str]) -> BatchResult:
-    """Write sheets of the thumbnails that have these names in the output folder."""
-    result = BatchResult()
-    folder = Path(batch.folder)
-    for number, start in enumerate(range(0, len(names), _PER_SHEET), 1):
-        own = names[start : start + _PER_SHEET]
+def _write_sheet(run: ThumbnailRun, tiles: list[_Tile], result: BatchResult) -> None:
+    batch, name, path = run.batch, result.key, Path(result.file)
+    shown = [
+        (each.label, each.badge, each.name and read_signature(f"{batch.folder}/{each.name}"))
+        for each in tiles
+    ]
+    digest = hashlib.blake2b(batch.specs[0].settings + ascii(shown).encode(), digest_size=8).hexdigest()
+    if not batch.redraws and read_signature(str(path)) == digest:
+        result.up_to_date.append(name)
+    elif batch.guard.must_defer(str(path)) and run.is_source(name):
+        result.diagnostics.append(source_refusal(batch.folder, path))
+    else:
+        if not batch.force:
+            require_replaceable(path)
+        images = [(each.label.split("/")[::-1][:2], _image_of(each, run)) for each in tiles]
+        sheet = contact_sheet(images, badges=[each.badge for each in tiles])
+        write_signed(path, encode_image(sheet, ".png"), digest)
+        result.written.append(name)
+
+
+def write_sheets(run: ThumbnailRun) -> list[BatchResult]:
+    """Write sheets of a run's thumbnails. Each has a result, whose key is its name."""
+    tiles = list(_tiles(run))
+    taken = {each.name for each in tiles}
+    results = []
+    for number, start in enumerate(range(0, len(tiles), _PER_SHEET), 1):
         name = "contact-sheet.png" if number == 1 else f"contact-sheet-{number}.png"
-        signatures = ascii([(each, read_signature(str(folder / each))) for each in own])
-        digest = hashlib.blake2b(signatures.encode(), digest_size=8).hexdigest()
+        own = tiles[start : start + _PER_SHEET]
+        result = BatchResult(name, str(Path(run.batch.folder, name)), shown=[each.material for each in own])
+        results.append(result)
         try:
-            if name in names:
+            if name in taken:
                 raise InputError("a material's thumbnail has this name")
-            if not batch.redraws and read_signature(str(folder / name)) == digest:
-                result.up_to_date.append(name)
-                continue
-            if not batch.force:
-                require_replaceable(folder / name)
-            tiles = [(each.rpartition(".")[0].split("/")[::-1][:2], _tile(folder / each)) for each in own]
-            write_signed(folder / name, encode_image(contact_sheet(tiles), ".png"), digest)
-            result.written.append(name)
+            _write_sheet(run, own, result)
         except (InputError, OSError) as error:
-            result.diagnostics.append(diagnostic("write-failed", folder / name, str(error)))
-    return result
+            result.diagnostics.append(diagnostic("write-failed", result.file, str(error)))
+    return results

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,8 @@ _ANIMATED_FORMATS = ("webp", "png", "gif")
 _MAX_FRAMES = 720
 _MAX_ANIMATED_PIXELS = 1 << 28
 _TURN_MILLISECONDS = 4000
+# Part of each digest, so that a thumbnail without a checksum is drawn again.
+_FILE_VERSION = 2
 
 
 def _fingerprint(value: Any) -> Any:
@@ -54,6 +57,15 @@ class ThumbnailSpec:
     options: RenderOptions
     frames: int
     settings: bytes
+
+    @property
+    def pixel_count(self) -> int:
+        return math.prod(image_size(self.options))
+
+    @property
+    def files(self) -> list[Path]:
+        """The environment and the shape, where they are files."""
+        return [each for each in self.options.values() if isinstance(each, Path)]
 
     def digest(self, subject: str) -> str:
         """Hash these settings with the digest of what is drawn."""
@@ -134,6 +146,9 @@ def plan_thumbnails(
         if ending in specs:
             raise UsageError(f"two thumbnails of each material would be NAME{ending}")
         specs[ending] = ThumbnailSpec(
-            ending, own, frames or 1, repr((_native.VERSION, device, frames, fingerprints)).encode()
+            ending,
+            own,
+            frames or 1,
+            repr((_native.VERSION, _FILE_VERSION, device, frames, fingerprints)).encode(),
         )
     return list(specs.values())

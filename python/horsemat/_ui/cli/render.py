@@ -19,6 +19,8 @@ def _outcome(report: Report, output: str) -> str:
     words = f"; {plural(len(report.outputs), 'image')} in {printable(output)}"
     if report.up_to_date:
         words += f", and {len(report.up_to_date)} up to date"
+    if report.removed:
+        words += f"; {len(report.removed)} removed"
     if Path(output, "contact-sheet.png") in report.outputs:
         words += "; see contact-sheet*.png"
     if lacking := {each.file for each in report.errors if each.code == "missing-texture"}:
@@ -53,6 +55,7 @@ def _outcome(report: Report, output: str) -> str:
     "--loading", type=click.Choice(["lazy", "eager"]), help="When textures are read. [default: lazy]"
 )
 @click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not draw.")
+@click.option("--prune", is_flag=True, help="Remove unedited thumbnails of materials that are gone.")
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For one image. [default: 60, more if large]"
 )
