@@ -90,7 +90,8 @@ static hm_status shrink(hm_context *context) {
 static hm_status export_shader(hm_context *context) {
     hm_shader shader;
     hm_blob blob, stages[HM_STAGE_COUNT];
-    const char *text = "Properties { a (Int) } Common { #include \"Common/Noise.glsl\" }"
+    const char *text = "Properties { a (Int) } Common { #include \"Common/Noise.glsl\"\n"
+                       "#define F(a, b) a##b\n#if F(1, 0)\nint F(x, y\\\nz);\n#endif\n}"
                        "VertexShader { out float b; void main() { } }"
                        "FragmentShader { in float b; out vec4 c; void main() { } }";
     TRY(hm_shader_load(context, DESC(load_desc, .text = text), &shader));

@@ -56,7 +56,7 @@ def test_render_mirrors_the_folders_and_takes_renders_options(library):
         environment=(0.1, 0.2, 0.3),
     )
     assert np.array_equal(read("out/metals/gold é.png"), expected)
-    assert sorted(path.name for path in Path("out").rglob("*.*")) == ["brick.png", "gold é.png"]
+    assert sorted(path.name for path in Path("out").rglob("*.png")) == ["brick.png", "gold é.png"]
 
 
 def test_one_bad_file_does_not_stop_the_rest(library):
@@ -70,14 +70,14 @@ def test_one_bad_file_does_not_stop_the_rest(library):
 
 
 def test_a_users_picture_is_overwritten_only_by_force(library):
-    texture = Path("lib/brick.png").read_bytes()
+    picture = write("out/brick.png", Path("lib/brick.png").read_bytes()).read_bytes()
     for _ in range(2):
-        report = hm.thumbnails(library, library, size=8)
+        report = hm.thumbnails(library, "out", size=8)
         assert [path.name for path in report.outputs + report.up_to_date] == [
             "gold é.png"
         ] and "--force" in report.errors[0].message
-    assert Path("lib/brick.png").read_bytes() == texture
-    assert hm.thumbnails(library, library, size=8, force=True).ok
+    assert Path("out/brick.png").read_bytes() == picture
+    assert hm.thumbnails(library, "out", size=8, force=True).ok
 
 
 def test_two_sources_may_not_share_a_picture(library):

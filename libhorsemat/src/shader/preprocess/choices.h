@@ -9,7 +9,7 @@ enum { PP_MAX_CHOICES = 64 };
 
 /* Lists where compilers disagree. The answer "no" is C's. Any other question is a hash. */
 typedef enum pp_quirk {
-    PP_QUIRK_COMMENT_ENDS_AT_BACKSLASH, /* glslang, without GL_ARB_shading_language_420pack */
+    PP_QUIRK_COMMENT_ENDS_AT_BACKSLASH, /* glslang, without the 420pack extension */
     PP_QUIRK_NUMBER_ENDS_AT_LETTER,     /* glslang reads 2D as 2 and D */
     PP_QUIRK_NOTHING_IS_FINAL,          /* glslang expands a macro's own name once that macro has closed */
     PP_QUIRK_NO_STRINGS,                /* Mesa */

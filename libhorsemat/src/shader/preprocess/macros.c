@@ -34,7 +34,7 @@ pp_macro *pp_find_macro(pp_run *run, pp_token name) {
     uint64_t key = key_of(name);
     pp_macro *macro = map_get(&run->macros, key);
     bool may_be_drivers = !macro && name.length > 3 && memcmp(name.text, "GL_", 3) == 0;
-    if (!may_be_drivers || pp_is(name, "GL_ES") || !pp_choose(run->choices, key))
+    if (!may_be_drivers || !pp_choose(run->choices, key))
         return macro;
     pp_token one = pp_number(run, 1);
     return add_macro(run, key, &one, 1);
