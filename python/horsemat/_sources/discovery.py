@@ -281,7 +281,12 @@ class _Finder:
                 fresh = ImageFolder(folder, path, scan.source, is_in_library=bool(scan.entries))
                 self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
         if not self._as_models:
-            self._keys.reserve([*by_folder, *(folder for folder, _ in documents)])
+            self._keys.reserve(folder for folder, _ in documents)
+            self._keys.reserve(  # a folder of our own thumbnails must not rename the document that they show
+                folder
+                for folder, names in by_folder.items()
+                if any(read_signature(str(scan.folder / folder / name)) is None for name in names)
+            )
         passed_over = {} if is_named else dict(passed_over_companions(file for _, file in documents))
         self._found.diagnostics += passed_over.values()
         for folder, file in documents:
