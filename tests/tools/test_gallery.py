@@ -97,3 +97,13 @@ def test_shared_outputs_do_not_say_where_a_library_lies(spelling, monkeypatch):
         assert (
             re.findall(rf".{{0,70}}(?:alice|my work|{top.name}|{top.parent}|horsemat-).{{0,30}}", text) == []
         )
+
+
+def test_nothing_in_the_site_names_a_removed_material():
+    write("own/public.material.json", document())
+    secret = write("own/unreleased.material.json", document())
+    hm.gallery("own", "shown", size=16)
+    secret.unlink()
+    hm.gallery("own", "shown", size=16)
+    files = [path for path in Path("shown").rglob("*") if path.is_file()]
+    assert not any(b"unreleased" in bytes(path) + path.read_bytes() for path in files)

@@ -14,8 +14,8 @@ from typing import TypeAlias
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._base.files import StrPath, display_path, suffix_of
+from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._model.boundary import Boundary
-from horsemat._model.image_files import IMAGE_SUFFIXES
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.entries import Entry

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from horsemat._base.errors import InputError
 from horsemat._base.signature import read_signature
+from horsemat._tools.thumbnails.record import RECORD_FILE
 
 SUFFIX = ".webp"
 
@@ -22,6 +23,11 @@ def require_no_source(pictures: Iterable[Path], sources: Container[str]) -> None
 
 def remove_unused(folder: Path, used: Container[Path], sources: Container[str]) -> tuple[Path, ...]:
     """Remove the signed pictures that are not `used`, and the folders that this empties. Links are left alone."""
+    with contextlib.suppress(
+        OSError
+    ):  # the page is the gallery's record, and this one would name removed materials
+        (folder / RECORD_FILE).unlink()
+        (folder / RECORD_FILE).parent.rmdir()
     removed = []
     for here, _, names in os.walk(folder):
         for path in (Path(here, name) for name in names if name.endswith(SUFFIX)):

@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import Error, InputError, UsageError
+from horsemat._base.extras import MissingDecoder
 from horsemat._base.files import StrPath, content_hash
 from horsemat._base.signature import read_signature, require_replaceable, write_signed
 from horsemat._base.workers.context import WorkerLost, checkpoint, this_worker
@@ -32,6 +33,8 @@ from .specs import ThumbnailSpec
 
 _Load: TypeAlias = Callable[[], tuple[MaterialHandle | Scene, str]]
 """Loads what is drawn, and gives its digest."""
+
+_CODES: dict[type[InputError], Code] = {WorkerLost: "worker-lost", MissingDecoder: "missing-extra"}
 
 
 @dataclass
@@ -167,7 +170,7 @@ class BatchRenderer:
                 raise WorkerLost(this_worker.fatal_steps[key])
             self._draw_outdated(*load(), result)
         except InputError as error:
-            code: Code = "worker-lost" if isinstance(error, WorkerLost) else "render-failed"
+            code: Code = _CODES.get(type(error), "render-failed")
             result.diagnostics += errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
         return result
 
