@@ -12,7 +12,7 @@ from horsemat._base.errors import nearest_name
 from horsemat._base.location import Location, pointer_of
 from horsemat._formats.checker import Checker, suggestion
 
-from . import rules
+from . import rules, slots
 from .file import KINDS, GltfFile, is_number
 from .rules import Choice, Index, Numbers, Object, Rule
 
@@ -151,7 +151,7 @@ class _GltfCheck:
         if "extensions" in item.value:
             self._check_extensions(item.member("extensions"), rule)
         if "index" in rule.members and (texture := self._follow(item.member("index"), "textures")):
-            for holder in (texture, *(texture.member("extensions", each) for each in rules.IMAGE_EXTENSIONS)):
+            for holder in (texture, *(texture.member("extensions", each) for each in slots.IMAGE_EXTENSIONS)):
                 if image := self._follow(holder.member("source"), "images"):
                     self._uses[image.steps].append(item)
 
@@ -162,9 +162,6 @@ class _GltfCheck:
         if isinstance(uri.value, str) and uri.value and not uri.value.startswith("data:"):
             owner = str(uses[0].steps[-1]) if uses else ""
             images = checker.images(self._file.path_of(uri.value), checker.context.path.parent, where, owner)
-        elif item.member("mimeType").value == "image/avif" or str(uri.value).startswith("data:image/avif"):
-            checker.skip(where, item.label, "horsemat does not decode AVIF")
-            return
         else:
             node = self._file.root.item("images", int(item.steps[1]))
             image = checker.image(functools.partial(self._file.image, node), where)

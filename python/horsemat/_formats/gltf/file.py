@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 from horsemat._base.errors import InputError
+from horsemat._base.extras import MissingExtra, require_extra
 from horsemat._base.location import JsonPlaces, Place, pointer_of
 from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
 from horsemat._formats.source_image import SourceImage
@@ -25,6 +26,8 @@ KINDS = {
     bool: "true or false",
     int: "a whole number from 0",
 }
+_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_MESHOPT_MODES = {mode: mode for mode in ("ATTRIBUTES", "TRIANGLES", "INDICES")}
 
 
 def is_number(value: Any) -> bool:
@@ -111,12 +114,20 @@ class JsonObject:
         return [self._one_of(key, index, collection) for index in self.get(key, list, [])]
 
 
+def _is_fallback(buffer: JsonObject) -> bool:
+    """Tell whether a buffer only stands for compressed data, so that it need not exist."""
+    return "uri" not in buffer or any(
+        buffer.child("extensions", each).get("fallback", bool, False) for each in _MESHOPT
+    )
+
+
 class GltfFile:
     """A .gltf or .glb file, with its buffers and images."""
 
     def __init__(self, context: ImportContext) -> None:
         self.context = context
         self._buffers: dict[str, memoryview] = {}
+        self._decompressed = 0
         data = memoryview(context.contents(limit=MAX_BINARY_SIZE))
         is_binary = bytes(data[:4]) == b"glTF"
         source, self._binary = self._chunks(data) if is_binary else (data, None)
@@ -191,6 +202,36 @@ class GltfFile:
 
     def view(self, view: JsonObject) -> memoryview:
         """Return the bytes of a buffer view."""
+        packed = next(
+            (view.child("extensions", each) for each in _MESHOPT if each in view.child("extensions")), None
+        )
+        if packed is None or not _is_fallback(view.follow("buffer", "buffers")):
+            return self._range(view)
+        if view.pointer not in self._buffers:
+            self._buffers[view.pointer] = self._decompress(packed)
+        return self._buffers[view.pointer]
+
+    def _decompress(self, packed: JsonObject) -> memoryview:
+        data, count, stride = self._range(packed), packed.get("count", int), packed.get("byteStride", int)
+        mode, kind = packed.choice("mode", _MESHOPT_MODES), packed.get("filter", str, "NONE")
+        self._decompressed += count * stride
+        if self._decompressed > MAX_BINARY_SIZE:
+            raise self.context.error(
+                f"its meshes unpack to more than {MAX_BINARY_SIZE >> 20} MB",
+                None,
+                "limit-exceeded",
+                **packed.place(),
+            )
+        try:
+            meshopt = require_extra("meshopt")
+        except MissingExtra as error:
+            raise self.context.error(str(error), code="missing-extra") from None
+        try:
+            return memoryview(meshopt.decode_gltf_buffer(bytes(data), count, stride, mode, kind).tobytes())
+        except (ValueError, RuntimeError, LookupError, TypeError) as error:
+            raise packed.error("buffer", f"cannot be decompressed: {error}") from None
+
+    def _range(self, view: JsonObject) -> memoryview:
         buffer = view.follow("buffer", "buffers")
         if buffer.pointer not in self._buffers:
             self._buffers[buffer.pointer] = memoryview(self._buffer(buffer))

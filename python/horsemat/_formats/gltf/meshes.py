@@ -12,6 +12,7 @@ from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._model.image_stats import Array
 
 from .file import GltfFile, JsonObject
+from .quantization import dequantization
 from .read import pending_materials, read_surface
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -24,7 +25,7 @@ _ATTRIBUTES = {
     "TEXCOORD_1": ("uvs1", 2),
     "COLOR_0": ("colors", 4),
 }
-_COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_DRACO = "KHR_draco_mesh_compression"
 _TRIANGLES, _STRIP = 4, 5
 _MAX_WITHOUT_DATA = 1 << 22  # elements of an accessor that is zeros, or sparse over zeros
 
@@ -85,6 +86,9 @@ def _attributes(
         for weight, target in zip(weights, primitive.items("targets"), strict=False):
             if weight and key in target and len(shift := _array(target.follow(key, "accessors"))) == count:
                 array[:, : shift.shape[1]] += weight * shift[used, :width]
+        if name.startswith("uvs") and "material" in primitive:
+            back = dequantization(primitive.file, primitive.follow("material", "materials").pointer)
+            array = array * np.array(back.scale, np.float32) + np.array(back.offset, np.float32)
         arrays[name] = array
     return arrays
 
@@ -156,9 +160,8 @@ def _placed_nodes(root: JsonObject) -> Iterator[tuple[JsonObject, Array]]:
 def read_meshes(context: ImportContext) -> Iterator[MeshPart]:
     file = GltfFile(context)
     geometries: dict[tuple[str, tuple[float, ...]], Geometry | None] = {}
-    for name in file.root.get("extensionsRequired", list, []):
-        if name in _COMPRESSIONS:
-            raise context.error(f"its meshes need {name}, which is not supported", "export it uncompressed")
+    if _DRACO in file.root.get("extensionsRequired", list, []):
+        raise context.error(f"its meshes need {_DRACO}, which is not supported", "export it uncompressed")
     materials = {each.place["pointer"]: each for each in pending_materials(file)}
     plain = PendingMaterial("default", functools.partial(read_surface, JsonObject(file, {})))
     for node, matrix in _placed_nodes(file.root):

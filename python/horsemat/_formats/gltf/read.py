@@ -7,13 +7,12 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from horsemat._base.errors import Error, InputError
-from horsemat._base.floats import round_to_float32
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.native.read import set_parameters
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, from_specular
 from horsemat._formats.value import Value, as_normal
-from horsemat._model.binding import Layer, Sampling, UVTransform
+from horsemat._model.binding import Layer, Sampling
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import material_from_document, resolve_material
 from horsemat._model.shader import built_in_shader
@@ -21,8 +20,7 @@ from horsemat._model.shader_info import SHADER_SUFFIX
 
 from . import slots
 from .file import GltfFile, JsonObject
-
-_TRANSFORM, _WEBP, _DDS = "KHR_texture_transform", "EXT_texture_webp", "MSFT_texture_dds"
+from .quantization import TRANSFORM, dequantization, own_transform
 
 
 def _report_unknown(node: JsonObject, known: Container[str]) -> None:
@@ -34,7 +32,7 @@ def _report_unknown(node: JsonObject, known: Container[str]) -> None:
 
 
 def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
-    transform = info.child("extensions", _TRANSFORM)
+    transform = info.child("extensions", TRANSFORM)
     uv_set = transform.get("texCoord", int, info.get("texCoord", int, 0))
     if uv_set > 1:
         info.file.context.note(
@@ -42,11 +40,7 @@ def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
         )
     return Sampling(
         uv_set=min(uv_set, 1),
-        transform=UVTransform(
-            offset=tuple(map(round_to_float32, transform.numbers("offset", 0, 0))),
-            rotation=round_to_float32(*transform.numbers("rotation", 0)),
-            scale=tuple(map(round_to_float32, transform.numbers("scale", 1, 1))),
-        ),
+        transform=own_transform(info),
         wrap=tuple(sampler.choice(key, slots.WRAPS, 10497) for key in ("wrapS", "wrapT")),
         filter="nearest" if sampler.get("magFilter", int, slots.LINEAR) == slots.NEAREST else "linear",
     )
@@ -58,14 +52,11 @@ def _texel(owner: JsonObject, key: str, srgb: bool = False) -> Value:
         return Value(1, 1, 1, 1)
     info = owner.child(key)
     texture = info.follow("index", "textures")
-    holders = (texture, texture.child("extensions", _WEBP), texture.child("extensions", _DDS))
+    holders = (texture, *(texture.child("extensions", each) for each in slots.IMAGE_EXTENSIONS))
     holder = next((each for each in holders if "source" in each), None)
-    _report_unknown(info, [_TRANSFORM])
+    _report_unknown(info, [TRANSFORM])
     if holder is None:
-        cause = (
-            "is Basis Universal" if "KHR_texture_basisu" in texture.child("extensions") else "has no image"
-        )
-        owner.file.context.note("dropped-feature", f"{key} {cause}, and is left out", **info.place())
+        owner.file.context.note("dropped-feature", f"{key} has no image, and is left out", **info.place())
         return Value(1, 1, 1, 1)
     sampler = texture.follow("sampler", "samplers") if "sampler" in texture else JsonObject(owner.file, {})
     return Value.texel(owner.file.image(holder.follow("source", "images")), srgb, _sampling(info, sampler))
@@ -147,6 +138,10 @@ def _apply_own_extras(surface: Surface, extras: JsonObject) -> Surface:
 def read_surface(material: JsonObject) -> Surface:
     extensions = material.child("extensions")
     _report_unknown(material, slots.EXTENSIONS)
+    if not dequantization(material.file, material.pointer).is_identity:
+        material.file.context.note(
+            "guessed", "its textures' common transform undoes quantised UVs, and is left to the mesh"
+        )
     surface = Surface(built_in_shader("Unlit" if slots.UNLIT[1] in extensions else "PBR"))
     is_glossy = surface.kind == "PBR" and slots.SPECULAR_GLOSSINESS[1] in extensions
     if surface.kind == "PBR":

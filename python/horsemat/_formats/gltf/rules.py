@@ -132,13 +132,10 @@ HOMES = {
 }
 """The object that each property of a material belongs in."""
 
-IMAGE_EXTENSIONS = ("KHR_texture_basisu", "EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds")
-"""Each gives a texture a further image."""
-
 EXTENSION_HOMES = {
     **dict.fromkeys(MATERIAL.extensions, "a material"),
     **dict.fromkeys(_INFO.extensions, "a textureInfo, such as baseColorTexture"),
-    **dict.fromkeys(IMAGE_EXTENSIONS, "a texture"),
+    **dict.fromkeys(slots.IMAGE_EXTENSIONS, "a texture"),
 }
 
 _WRAP = Choice(tuple(slots.WRAPS))
@@ -156,7 +153,7 @@ COLLECTIONS = {
     "images": Object({"name": str, "uri": str, "mimeType": str, "bufferView": Index("bufferViews")}),
     "textures": Object(
         {"name": str, "sampler": Index("samplers"), "source": Index("images")},
-        dict.fromkeys(IMAGE_EXTENSIONS, Object({"source": Index("images")})),
+        dict.fromkeys(slots.IMAGE_EXTENSIONS, Object({"source": Index("images")})),
     ),
     "materials": MATERIAL,
 }

@@ -8,6 +8,9 @@ WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
 BLEND_MODES = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "alpha"}
 NEAREST, LINEAR, NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_LINEAR = 9728, 9729, 9984, 9987
 
+IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "KHR_texture_basisu")
+"""Each gives a texture a further image. The one that needs an optional package comes last."""
+
 CORE = ("pbrMetallicRoughness",)
 
 

@@ -15,7 +15,7 @@ from horsemat._formats.native.write import surface_document
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, to_pbr
 from horsemat._formats.texture_encode import TextureUse
-from horsemat._formats.value import Channel, Sample, Value, samples_of
+from horsemat._formats.value import Channel, Sample, Value, mix, samples_of
 from horsemat._model.binding import Sampling
 from horsemat._model.document import format_json
 
@@ -24,6 +24,7 @@ from .sphere import sphere
 
 _WRAP_CODES = {name: code for code, name in slots.WRAPS.items()}
 _ALPHA_MODES = {mode: name for name, mode in slots.BLEND_MODES.items()}
+_FILM = ("iridescence_thickness_min", "iridescence_thickness", "iridescence_thickness_mix")
 
 
 def _index_in(items: list[Any], item: Any) -> int:
@@ -157,9 +158,26 @@ class _Builder:
             )
             self.written.add("ao")
 
+    def add_film_thickness(self) -> None:
+        """Write a thickness that is mapped in nanometres as glTF's map between a minimum and a maximum."""
+        least, most, share = (self.surface[name] for name in _FILM)
+        if not least.samples and not most.samples:
+            return
+        thickness = most if share.equals(1) else mix(least, most, share)
+        sample = thickness.channels[0]
+        minimum = max(sample.bias, 0) if isinstance(sample, Sample) and sample.scale > 0 else 0
+        path = slots.extension("iridescence")
+        channels: list[Channel | None] = [None, (thickness - minimum).channels[0], None, None]
+        span = self.factors(path, "iridescenceThicknessTexture", channels, False, math.inf)[1]
+        self.owner(path)["iridescenceThicknessMinimum"] = round_to_float32(minimum)
+        self.owner(path)["iridescenceThicknessMaximum"] = round_to_float32(minimum + span)
+        self.written.update(_FILM)
+
     def add_layers(self) -> None:
+        self.add_film_thickness()
         for slot in slots.SLOTS:
-            self.add_slot(slot)
+            if slot.parts[0].parameter not in self.written:
+                self.add_slot(slot)
         for name, (path, key) in slots.NORMALS.items():
             if self.surface[name].samples:
                 packed = pack_normal(self.surface[name], name, self.context.note)
@@ -169,7 +187,7 @@ class _Builder:
         for name, (path, key) in slots.CONSTANTS.items():
             value = self.surface[name]
             if (
-                name in self.surface.values
+                name in self.surface.values.keys() - self.written
                 and not value.samples
                 and not (name == "ior" and 0 < value.numbers[0] < 1)
             ):
