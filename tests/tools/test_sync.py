@@ -1,5 +1,6 @@
 """A second conversion brings a library up to date, and loses no edit."""
 
+import base64
 import json
 import os
 import shutil
@@ -200,7 +201,7 @@ def test_a_conflict_keeps_the_edit_and_shows_both_until_it_is_settled():
         assert (error.code, error.file, error.pointer) == ("edit-conflict", WOOD, "/parameters/roughness")
         assert "0.125" in error.message and "0.75" in error.message and "roughness" in error.source_line
         assert (hm.load(WOOD)["roughness"], hm.load(WOOD)["metallic"]) == (0.125, 1)
-    assert sync(keep_edits=True).diagnostics == sync().diagnostics == ()
+    assert "settled" in str(sync(keep_edits=True)) and sync().diagnostics == ()
     assert hm.load(WOOD)["roughness"] == 0.125
 
 
@@ -276,7 +277,92 @@ def test_an_output_that_has_become_a_source_is_never_replaced():
     assert "one of the sources" in str(sync(allow="lib", force=True)) and Path(GRAIN).read_bytes() == before
 
 
+def embedding(*materials):
+    """Write a glTF whose images have no names. Each material is its name, and its colour map's red."""
+    images = [
+        base64.b64encode(write("t.png", texel(red, 0, 0)).read_bytes()).decode() for _, red in materials
+    ]
+    members = {
+        "asset": {"version": "2.0"},
+        "materials": [
+            {"name": name, "pbrMetallicRoughness": {"baseColorTexture": {"index": index}}}
+            for index, (name, _) in enumerate(materials)
+        ],
+        "textures": [{"source": index} for index in range(len(materials))],
+        "images": [{"uri": f"data:image/png;base64,{each}"} for each in images],
+    }
+    write("dl/chair.gltf", members)
+
+
+def red_of(key):
+    return hm.load(f"lib/{key}.material.json")["albedo"].pixels[0, 0, 0]
+
+
+def test_an_embedded_texture_keeps_its_role_when_its_number_changes():
+    embedding(("seat", 10), ("legs", 20))
+    sync()
+    write("lib/mine.material.json", document(albedo="textures/chair/image_0.png"))
+    embedding(("new", 30), ("legs", 40), ("seat", 50))
+    assert sync().diagnostics == ()
+    assert list(map(red_of, ["chair/new", "chair/legs", "chair/seat", "mine"])) == [30, 40, 50, 50]
+    write("lib/textures/chair/image_0.png", texel(99, 0, 0))
+    embedding(("legs", 60), ("seat", 70), ("new", 30))
+    assert sync(keep_edits=True).ok
+    assert list(map(red_of, ["chair/legs", "chair/seat"])) == [60, 99]
+
+
+def test_an_edit_never_moves_to_another_unnamed_material():
+    embedding(("", 10))
+    sync()
+    edit("lib/chair/material_0.material.json", ior=1.25)
+    embedding(("", 30), ("", 10))
+    assert codes(sync()) == codes(sync()) == ["edit-conflict"]
+    assert red_of("chair/material_0") == 10
+
+
+def test_a_texture_that_an_update_lacks_stays_in_use():
+    write("dl/ash.mtl", "newmtl ash\nmap_Kd grain.png")
+    sync()
+    Path("dl/grain.png").unlink()
+    report = sync(prune=True)
+    assert codes(report) == ["missing-texture"] * 2 and report.removed == ()
+    assert red_of("wood/oak") == red_of("ash/ash") == 150
+
+
+def test_a_copy_of_the_sources_changes_nothing():
+    write("dl/ash.mtl", "newmtl ash\nmap_Kd grain.png")
+    sync()
+    write(GRAIN, texel(9, 9, 9))
+    report = hm.convert(shutil.copytree("dl", "copy"), "lib")
+    assert (report.diagnostics, report.outputs) == ((), ())
+
+
+def test_a_shaders_line_ends_are_no_change():
+    shader = write("dl/s.matershader", "Surface {\n}\n")
+    write("dl/m.material.json", {"shader": "s.matershader"})
+    sync()
+    shader.write_bytes(b"Surface {\r\n}\r\n")
+    assert sync().outputs == ()
+
+
+@pytest.mark.parametrize("to", ["horsemat", "mtl", "usd"])
+def test_a_vendors_folder_stands_alone(to):
+    write("dl/R&D é/a.mtl", "newmtl m\nmap_Kd t.png")
+    write("dl/R&D é/t.png", texel(1, 2, 3))
+    write("dl/z.mtl", "newmtl m\nmap_Kd R&D é/t.png")
+    assert sync(to=to).ok and hm.validate("lib/R&D é", fast=True).ok and hm.validate("lib", fast=True).ok
+    assert sync(to=to).outputs == ()
+
+
 # ---- Sources that are gone
+
+
+@pytest.mark.parametrize("text", ["", "<html>403 Forbidden</html>"])
+def test_a_failed_download_is_not_gone(text):
+    write("dl/wood.mtl", text)
+    for _ in range(2):
+        report = sync(prune=True)
+        assert [each.code for each in report.errors] == ["no-materials"] and report.removed == ()
 
 
 def test_what_is_gone_is_listed_until_it_is_pruned():
@@ -388,6 +474,19 @@ def test_adoption_finds_textures_by_their_contents():
     Path(WOOD).write_text(Path(WOOD).read_text().replace("grain.png", "grain-2.png"))
     assert sync().diagnostics == ()
     assert np.array_equal(hm.load(WOOD)["albedo"].pixels, hm.Texture("dl/grain.png").pixels)
+
+
+def test_adoption_leaves_textures_where_release_1_0_put_them():
+    write("dl/a b/set_color.png", texel(1, 2, 3))
+    shutil.move(archive({"rock_color.png": Path("dl/grain.png").read_bytes()}), "dl/pack.zip")
+    sync()
+    assert Path("lib/pack/textures/rock/rock_color.png").exists()
+    shutil.rmtree("lib/.horsemat")
+    shutil.move("lib/a b/textures", "lib/a_b/textures")
+    own = Path("lib/a b/set.material.json")
+    own.write_text(own.read_text().replace('"textures/', '"../a_b/textures/'))
+    report = sync()
+    assert not report.warnings and report.outputs == ()
 
 
 def test_a_file_that_never_came_from_the_source_is_in_the_way():

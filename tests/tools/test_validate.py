@@ -15,6 +15,7 @@ import horsemat as hm
 from helpers import (
     OCCLUSION,
     ROOT,
+    archive,
     bumps,
     cli,
     describe_texture_sets,
@@ -561,3 +562,11 @@ def test_the_constant_that_is_proposed_for_a_map_is_the_one_that_is_drawn(source
     repaired = write("n.material.json", document(shader, **{name: json.loads(hint.removeprefix("write "))}))
     drawn = [middle(hm.load(each), view=view, hdr=True) for each in (mapped, repaired)]
     assert drawn[0] == pytest.approx(drawn[1], abs=0.002)
+
+
+def test_a_fault_inside_a_zip_file_is_shown_on_that_file():
+    source = archive({"in side/a.mtl": "newmtl m\nPr 7"})
+    (result,) = hm.validate(source).to_sarif()["runs"][0]["results"]
+    assert Path(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]).is_file()
+    assert result["message"]["text"].startswith("in side/a.mtl:2")
+    assert f"file={source}," in cli("validate", source, "--format", "github").stdout

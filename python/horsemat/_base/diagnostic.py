@@ -86,3 +86,12 @@ def sort_diagnostics(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...
         return each.file, each.line or 0, each.column or 0, each.code, each.message
 
     return tuple(sorted(dict.fromkeys(diagnostics), key=order))
+
+
+def at_archive(found: Diagnostic) -> Diagnostic:
+    """Move a diagnostic of a file inside an archive to the archive, for tools that know only a repository's files."""
+    archive = next((each for each in Path(found.file).parents if os.path.isfile(each)), None)  # noqa: PTH113 (never raises)
+    if archive is None:
+        return found
+    inner = replace(found, file=Path(found.file).relative_to(archive).as_posix()).location
+    return replace(found, file=str(archive), line=None, column=None, message=f"{inner}: {found.message}")

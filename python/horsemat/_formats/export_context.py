@@ -42,6 +42,8 @@ class ExportedMaterial:
     """A written material and its files, before they have their places in the output folder."""
 
     key: str
+    group: str
+    """The key that its textures' folder is named by."""
     document: bytes
     token: str
     attachments: list[Attachment]
@@ -124,9 +126,9 @@ class ExportContext:
             stem, suffix, digest_of(contents), contents, None, origin, digest_of(how.encode())[:8]
         )
 
-    def finish(self, key: str, document: bytes) -> ExportedMaterial:
+    def finish(self, key: str, group: str, document: bytes) -> ExportedMaterial:
         """Gather the document that a writer made, and the files that it refers to."""
         attachments = [
             self._attach(each) if isinstance(each, SourceImage) else each for each in self._attachments
         ]
-        return ExportedMaterial(key, document, self._token, attachments)
+        return ExportedMaterial(key, group, document, self._token, attachments)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from horsemat._base.text import printable
 from horsemat._model.image import Image, to_pillow
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
 
 _BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
+_WIDER_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
 
 
 class Badge(NamedTuple):
@@ -36,6 +38,16 @@ def _draw_badge(pen: ImageDraw, badge: Badge, box: tuple[int, int, int, int], te
         )
 
 
+def _label_font(size: int, text: str) -> Any:
+    """Choose Pillow's own font, which is the same everywhere, unless the text needs more than its few letters."""
+    import PIL.ImageFont
+
+    for name in () if text.isascii() else _WIDER_FONTS:
+        with contextlib.suppress(OSError):
+            return PIL.ImageFont.truetype(name, size * 9 // 10)
+    return PIL.ImageFont.load_default(size)
+
+
 def contact_sheet(
     images: Iterable[tuple[Sequence[str], Image]],
     columns: int | None = None,
@@ -44,7 +56,6 @@ def contact_sheet(
     """Lay out RGBA images in a grid, each over the lines of its label. `badges` are in the order of the images."""
     import PIL.Image
     import PIL.ImageDraw
-    import PIL.ImageFont
 
     tiles = [(lines, to_pillow(each)) for lines, each in images]
     width, height = map(max, zip(*(tile.size for _, tile in tiles), strict=True))
@@ -55,7 +66,8 @@ def contact_sheet(
     columns = columns or min(math.ceil(math.sqrt(1.2 * len(tiles))), len(tiles))
     rows = math.ceil(len(tiles) / columns)
     sheet = PIL.Image.new("RGB", (columns * width + 2 * margin, rows * pitch + 2 * margin), _BACKGROUND)
-    pen, font = PIL.ImageDraw.Draw(sheet), PIL.ImageFont.load_default(text_size)
+    pen = PIL.ImageDraw.Draw(sheet)
+    font = _label_font(text_size, "".join(line for lines, _ in tiles for line in lines))
     for index, (lines, tile) in enumerate(tiles):
         x, y = margin + index % columns * width, margin + index // columns * pitch
         sheet.paste(tile, (x + (width - tile.width) // 2, y + (height - tile.height) // 2), tile)

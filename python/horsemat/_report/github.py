@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.diagnostic import Diagnostic, at_archive
 from horsemat._base.files import display_path
 from horsemat._base.text import printable
 
@@ -15,6 +15,7 @@ def _encoded(value: object, specials: str) -> str:
 
 
 def github_annotation(each: Diagnostic) -> str:
+    each = at_archive(each)
     properties = {"file": display_path(each.file), "line": each.line, "col": each.column, "title": each.code}
     listed = ",".join(
         f"{key}={_encoded(value, _PROPERTY_SPECIALS)}" for key, value in properties.items() if value

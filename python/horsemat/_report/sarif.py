@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from horsemat import _native
-from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.diagnostic import Diagnostic, at_archive
 from horsemat._base.files import absolute
 from horsemat._base.text import printable
 
@@ -79,7 +79,7 @@ def sarif_log(diagnostics: Sequence[Diagnostic], file_count: int, stages: Sequen
         "tool": {"driver": {"name": "horsemat", "semanticVersion": _native.VERSION, "rules": rules}},
         "originalUriBaseIds": {"SRCROOT": {"description": {"text": "The folder in which horsemat ran."}}},
         "columnKind": "unicodeCodePoints",
-        "results": [_sarif_result(each, codes) for each in listed],
+        "results": [_sarif_result(at_archive(each), codes) for each in listed],
         "properties": {
             "files": file_count,
             "stages": list(stages),

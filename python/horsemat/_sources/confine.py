@@ -11,6 +11,7 @@ from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path, folders_above, is_folder
 from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
 from horsemat._model.boundary import Boundary
+from horsemat._model.definition import PRESETS_FOLDER
 from horsemat._model.load_options import LoadOptions
 
 from .discovery import PathSource, Source
@@ -37,7 +38,10 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
     for path in given:
         if not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise UsageError(f"cannot allow {path}: there is no such folder")
-    folders, of_files, unrooted = set(), set(), set()
+    folders = {
+        os.path.realpath(PRESETS_FOLDER)
+    }  # a saved copy of a bundled material names its textures there
+    of_files, unrooted = set(), set()
     for each in sources:
         assert each.path
         given.update(filter(None, (each.path, each.root, *each.include_paths)))

@@ -46,6 +46,8 @@ class ImportedProvenance:
 class ImportedEntry(Entry):
     """An imported material. Its surface cannot leave the process that read it."""
 
+    group: str
+    """The key of the document or the texture set that it came from, even inside an archive."""
     surface: Surface
     context: ImportContext
     options: LoadOptions

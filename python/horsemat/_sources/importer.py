@@ -149,6 +149,7 @@ def build_entry(
         root=str(options.path if is_folder(options.path) else options.path.parent),
         name=surface.name,
         shader=surface.kind,
+        group=key,
         surface=surface,
         context=context,
         options=options,

@@ -222,7 +222,7 @@ def surface_document(surface: Surface, refer: Refer, options: ConvertOptions, no
 
 def _copy_shader(shader: ShaderInfo, context: ExportContext) -> str:
     """Attach a shader and its includes, laid out as they are, in a folder that is named for their contents."""
-    files = {Path(absolute(each)): each.read_bytes() for each in shader.files}
+    files = {Path(absolute(each)): each.read_bytes().replace(b"\r\n", b"\n") for each in shader.files}
     top = os.path.commonpath([each.parent for each in files])
     folder = f"shaders/{safe_filename(shader.name)}-{zlib.crc32(b''.join(files.values())):08x}"
     copies = [

@@ -6,18 +6,26 @@ import contextlib
 import itertools
 import os
 import posixpath
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from horsemat._base.digests import digest_of
 from horsemat._base.files import names_in
 from horsemat._formats.export_context import Attachment, ExportedMaterial
 from horsemat._formats.filenames import safe_filename
 from horsemat._formats.target import Target
+from horsemat._model.document import MATERIAL_SUFFIX, Document
 
+from . import merge
 from .record import Output, Record
 from .store import Store
+
+Role: TypeAlias = tuple[str, str]
+"""What a texture is for: a material's name and, in a material file, a parameter's."""
 
 
 class PlacedFile(NamedTuple):
@@ -27,9 +35,45 @@ class PlacedFile(NamedTuple):
     contents: Path | bytes | None
 
 
+@dataclass(eq=False)
+class _Wanted:
+    """A texture or a shader's file that needs a place."""
+
+    attachment: Attachment
+    origin: str
+    group: str
+    user: str
+    """The place of the first material that uses it."""
+    roles: dict[Role, None] = field(default_factory=dict)
+
+
 def _numbered(stem: str, suffix: str) -> Iterator[str]:
     yield stem + suffix
     yield from (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+
+
+def _plain(step: str) -> str:
+    """Make a folder's name safe to write in a document of any format."""
+    return safe_filename(step).replace(" ", "_")
+
+
+def _home(group: str) -> str:
+    folder, name = posixpath.split(group)
+    return posixpath.join(folder, "textures", _plain(name))
+
+
+def _home_in_release_1_0(group: str) -> str:
+    return _home("/".join(map(_plain, group.split("/"))))
+
+
+def _path_from(document: str, place: str) -> str:
+    """Spell a place as the document at another place refers to it."""
+    return posixpath.relpath(f"/{place}", posixpath.dirname(f"/{document}"))
+
+
+def _parameters_by_path(document: Document | None) -> Iterator[tuple[str, str]]:
+    for part, value in merge.split(document or {}).items():
+        yield from ((path, part[-1]) for path in merge.paths_in(part, value))
 
 
 class Placer:
@@ -53,20 +97,28 @@ class Placer:
 
 
 class _Layout:
-    """Places the files of one source."""
+    """Places the files of one source.
+
+    An artist may have painted a texture, or used it in another material. So its place is given again only to the same
+    image, or to the one that has taken over its role.
+    """
 
     def __init__(self, placer: Placer, record: Record) -> None:
         self._placer = placer
         self._store = placer.store
         self._record = record
-        self._name = record.file_name
-        earlier = self._store.records.get(self._name)
+        self._is_mergeable = placer.target.suffix == MATERIAL_SUFFIX
+        earlier = self._store.records.get(record.file_name)
         self._earlier = earlier.outputs if earlier else {}
+        self._has_moved = bool(earlier and earlier.source != record.source)
+        self._by_origin = {each.origin: place for place, each in self._earlier.items() if each.origin}
+        self._by_digest = {
+            each.sha256: place for place, each in self._earlier.items() if each.material is None
+        }
+        self._by_role: defaultdict[Role, list[str]] = defaultdict(list)
+        self._reserved: set[str] = set()
         self._next: dict[tuple[str, str], Iterator[str]] = {}
         self._adopted_text = b""
-        # Other folders' documents may share its textures, so every step must be safe to write in any format.
-        *folders, name = (safe_filename(step).replace(" ", "_") for step in record.key.split("/"))
-        self._home = posixpath.join(*folders, "textures", name)
 
     def _is_free(self, place: str) -> bool:
         holders = self._store.holders(place)
@@ -83,57 +135,93 @@ class _Layout:
 
     # ---- Materials
 
-    def _material_places(self, names: dict[str, str]) -> dict[str, str]:
-        """Place each material, given its key by its name within the source."""
+    def _material_places(self, materials: dict[str, ExportedMaterial]) -> dict[str, str]:
+        """Place each material, by its name within the source."""
         places = {each.material: place for place, each in self._earlier.items() if each.material is not None}
         for place in places.values():
             self._claim(place)
         suffix = self._placer.target.suffix
         return {
-            name: places.get(name) or self._claim(next(self._candidates(key, suffix)))
-            for name, key in names.items()
+            name: places.get(name) or self._claim(next(self._candidates(each.key, suffix)))
+            for name, each in materials.items()
         }
+
+    # ---- What is already there
+
+    def _learn_roles(self, documents: Collection[str]) -> None:
+        """Note what each earlier texture was for. Those of a material that is left behind stay as they are."""
+        for place, output in self._earlier.items():
+            if output.material is None:
+                continue
+            if place not in documents:
+                self._reserved.update(output.uses)
+            elif self._is_mergeable:
+                for path, parameter in _parameters_by_path(output.document):
+                    used = posixpath.normpath(posixpath.join(posixpath.dirname(place), path))
+                    self._by_role[output.material, parameter].append(used)
+            else:
+                self._by_role[output.material, ""] += output.uses
+
+    def _learn_unrecorded(self, documents: Iterable[str], groups: Iterable[str]) -> None:
+        """Find the textures of a conversion that has no record, each by its hash."""
+        store = self._store
+        for path in (Path(store.path(place)) for place in documents if place not in self._earlier):
+            with contextlib.suppress(OSError):
+                self._adopted_text += path.read_bytes() if path.is_file() else b""
+        homes = (
+            home(group) for group in groups for home in (_home, _home_in_release_1_0) if self._adopted_text
+        )
+        for home in dict.fromkeys(homes):
+            for place in (f"{home}/{name}" for name in names_in(store.path(home))):
+                if not store.holders(place) and (digest := store.digests.get(store.path(place))):
+                    self._by_digest.setdefault(digest, place)
 
     # ---- Textures and shaders
 
-    def _origin(self, attachment: Attachment) -> str:
-        if not attachment.origin:
-            return ""
-        return self._store.relative(attachment.origin) + (
-            attachment.encoding and f" as {attachment.encoding}"
-        )
-
-    def _unrecorded_textures(self, documents: Sequence[str]) -> dict[str, str]:
-        """Find the textures of a conversion that has no record, each by its hash."""
-        store = self._store
-        for path in (store.path(place) for place in documents if place not in self._earlier):
-            with contextlib.suppress(OSError):
-                if Path(path).is_file():
-                    self._adopted_text += Path(path).read_bytes()
-        names = names_in(Path(store.path(self._home))) if self._adopted_text else []
-        places = (f"{self._home}/{name}" for name in reversed(names))
-        return {
-            store.digests.get(store.path(place)) or "": place for place in places if not store.holders(place)
-        }
-
-    def _known_place(self, attachment: Attachment, by_digest: dict[str, str]) -> str | None:
-        """Find where the same file, or an earlier version of it, already is."""
+    def _of_same_image(self, wanted: _Wanted) -> str | None:
+        """Find the place of an earlier version of a file, even one that another source has."""
+        attachment = wanted.attachment
         if attachment.folder is not None:  # which is named for its contents
             return posixpath.join(attachment.folder, attachment.stem) + attachment.suffix
-        place = self._placer.by_origin.get(self._origin(attachment))
-        if place and place.endswith(attachment.suffix):
-            return place
-        place = by_digest.get(attachment.digest)
+        place = self._by_origin.get(wanted.origin)
+        if not place and (shared := self._placer.by_origin.get(wanted.origin)):
+            folders = _path_from(wanted.user, shared).split("/")[:-1]
+            has_spaces = " " in posixpath.basename(shared) and not self._placer.target.allows_spaces
+            place = (
+                shared if all(each in ("..", _plain(each)) for each in folders) and not has_spaces else None
+            )
+        return place if place and place.endswith(attachment.suffix) else None
+
+    def _of_same_contents(self, wanted: _Wanted) -> str | None:
+        place = self._by_digest.get(wanted.attachment.digest)
         if not place or place.casefold() in self._placer.claimed:
             return None
-        # A shared file follows its image. That has another path only if it, or this folder, was moved.
+        # A shared file follows its image, which has another path only if it, its source or this folder was moved.
         origin = self._earlier.get(place, Output()).origin.partition(" as ")[0]
-        return place if self._is_free(place) or not os.path.lexists(self._store.path(origin)) else None
+        has_moved = self._has_moved or not os.path.lexists(self._store.path(origin))
+        return place if self._is_free(place) or has_moved else None
 
-    def _may_take(self, place: str, attachment: Attachment, reserved: set[str]) -> bool:
-        if place in self._earlier:
-            return place not in reserved
+    def _of_same_role(self, wanted: _Wanted) -> str | None:
+        """Find the texture that this one succeeds. One that is missing leaves the last good one in use."""
+        attachment = wanted.attachment
+        is_missing = attachment.contents is None
+        # An embedded image's name means nothing, and changes when another is put before it.
+        is_name_free = self._is_mergeable and (is_missing or not wanted.origin)
+        name = re.compile(rf"{re.escape(attachment.stem)}(-\d+)?{re.escape(attachment.suffix)}")
+        for place in (place for role in wanted.roles for place in self._by_role.get(role, ())):
+            fits = (
+                place.endswith(attachment.suffix)
+                if is_name_free
+                else name.fullmatch(posixpath.basename(place))
+            )
+            if fits and (is_missing or (self._is_free(place) and place not in self._reserved)):
+                return place
+        return None
+
+    def _may_take(self, place: str, attachment: Attachment) -> bool:
         path = self._store.path(place)
+        if place in self._earlier:
+            return place not in self._reserved and not os.path.lexists(path)
         if (
             not os.path.lexists(path)
             or attachment.contents is None
@@ -142,33 +230,43 @@ class _Layout:
             return True
         return os.fsencode(self._placer.target.quote_path(posixpath.basename(place))) in self._adopted_text
 
-    def _attachment_places(
-        self, attachments: dict[str, Attachment], documents: Sequence[str]
-    ) -> dict[str, str]:
-        by_digest = self._unrecorded_textures(documents)
-        by_digest |= {each.sha256: place for place, each in self._earlier.items() if each.material is None}
-        places = {}
-        # Those that are known by their image come first, since one that is known by its hash may have the same.
-        for key, each in sorted(
-            attachments.items(), key=lambda item: self._origin(item[1]) not in self._placer.by_origin
-        ):
-            if place := self._known_place(each, by_digest):
-                places[key] = self._claim(place)
-        left_behind = (each for place, each in self._earlier.items() if place not in documents)
-        reserved = {used for each in left_behind for used in each.uses}
-        for key, each in attachments.items():
-            if key not in places:
-                free = self._candidates(f"{self._home}/{each.stem}", each.suffix)
-                places[key] = self._claim(
-                    next(place for place in free if self._may_take(place, each, reserved))
-                )
-        return places
+    def _new_place(self, wanted: _Wanted) -> str:
+        attachment = wanted.attachment
+        free = self._candidates(f"{_home(wanted.group)}/{attachment.stem}", attachment.suffix)
+        return next(place for place in free if self._may_take(place, attachment))
 
-    def _identity(self, attachment: Attachment) -> str:
-        """Tell a source's files apart. Equal images that it embeds or bakes are one file."""
-        if attachment.folder is not None:
-            return f"{attachment.folder}/{attachment.stem}{attachment.suffix}"
-        return self._origin(attachment) or attachment.digest
+    def _wanted(
+        self, materials: dict[str, ExportedMaterial], documents: dict[str, str]
+    ) -> dict[str, list[_Wanted]]:
+        """List each material's files, in the order of its attachments. Equal embedded or baked images are one."""
+        known: dict[str, _Wanted] = {}
+        listed: dict[str, list[_Wanted]] = {}
+        for name, material in materials.items():
+            own = listed[name] = []
+            for each in material.attachments:
+                origin = (
+                    self._store.relative(each.origin) + (each.encoding and f" as {each.encoding}")
+                    if each.origin
+                    else ""
+                )
+                identity = (
+                    origin or each.digest
+                    if each.folder is None
+                    else f"{each.folder}/{each.stem}{each.suffix}"
+                )
+                own.append(known.setdefault(identity, _Wanted(each, origin, material.group, documents[name])))
+            if not self._earlier:
+                continue
+            numbers = list(map(str, range(len(own))))
+            uses = (
+                _parameters_by_path(merge.parse(material.with_paths(numbers)))
+                if self._is_mergeable
+                else ((each, "") for each in numbers)
+            )
+            for number, parameter in uses:
+                if number.isdigit():
+                    own[int(number)].roles[name, parameter] = None
+        return listed
 
     def _remember_origin(self, place: str, origin: str) -> None:
         by_origin = self._placer.by_origin
@@ -176,31 +274,34 @@ class _Layout:
         if by_origin.get(before) == place:
             del by_origin[before]
         if origin:
-            by_origin[origin] = place
+            by_origin.setdefault(origin, place)
 
-    def of(self, materials: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
-        by_name = {each.key[len(self._record.key) :].lstrip("/."): each for each in materials}
-        documents = self._material_places({name: each.key for name, each in by_name.items()})
-        attachments: dict[str, Attachment] = {}
-        for attachment in (attachment for each in materials for attachment in each.attachments):
-            attachments.setdefault(self._identity(attachment), attachment)
-        places = self._attachment_places(attachments, list(documents.values()))
-        files = {}
-        for key, each in attachments.items():
-            self._remember_origin(places[key], self._origin(each))
-            output = Output("" if each.contents is None else each.digest, self._origin(each))
-            files[places[key]] = PlacedFile(output, each.contents)
+    def of(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
+        materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
+        documents = self._material_places(materials)
+        self._learn_roles(set(documents.values()))
+        self._learn_unrecorded(documents.values(), dict.fromkeys(each.group for each in exported))
+        listed = self._wanted(materials, documents)
+        distinct = dict.fromkeys(itertools.chain.from_iterable(listed.values()))
+        places: dict[_Wanted, str] = {}
+        for find in self._of_same_image, self._of_same_contents, self._of_same_role, self._new_place:
+            for each in distinct:
+                if each not in places and (place := find(each)):
+                    places[each] = self._claim(place)
+        files: dict[str, PlacedFile] = {}
+        for each in distinct:
+            place, contents = places[each], each.attachment.contents
+            if contents is None:
+                files.setdefault(place, PlacedFile(Output(), None))
+            else:
+                self._remember_origin(place, each.origin)
+                files[place] = PlacedFile(Output(each.attachment.digest, each.origin), contents)
         for name, own in documents.items():
-            uses = [places[self._identity(each)] for each in by_name[name].attachments]
-            contents = by_name[name].with_paths(
-                [self._placer.target.quote_path(path_from(own, each)) for each in uses]
+            uses = [places[each] for each in listed[name]]
+            text = materials[name].with_paths(
+                [self._placer.target.quote_path(_path_from(own, each)) for each in uses]
             )
             files[own] = PlacedFile(
-                Output(digest_of(contents), material=name, uses=tuple(dict.fromkeys(uses))), contents
+                Output(digest_of(text), material=name, uses=tuple(dict.fromkeys(uses))), text
             )
         return files
-
-
-def path_from(document: str, place: str) -> str:
-    """Spell a place as the document at another place refers to it."""
-    return posixpath.relpath(f"/{place}", posixpath.dirname(f"/{document}"))

@@ -109,7 +109,11 @@ class Pruner:
             return self._delete(place)
         source = display_path(self._store.path(record.source)) if record.source else "its source"
         message = f"{source} is gone" if record.file_name in self._gone else f"{source} no longer holds it"
-        hint = f"it is never pruned, since {reason}" if reason else "pass --prune to remove it"
+        hint = (
+            f"it is never pruned, since {reason}; delete it yourself once you no longer need it"
+            if reason
+            else "pass --prune to remove it"
+        )
         self.diagnostics.append(diagnostic("stale-output", self._store.label(place), message, hint))
         return False
 

@@ -15,6 +15,7 @@ from horsemat._base.files import absolute, display_path, is_folder, is_inside, l
 from horsemat._base.parallel import ParallelMap
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.registry import TARGETS, WRITERS
+from horsemat._report.catalog import diagnostic
 from horsemat._report.report import MaterialOutputs, Report
 from horsemat._sources.arguments import paths_of
 from horsemat._sources.discovery import Discovery
@@ -41,7 +42,7 @@ def _export(options: ConvertOptions, entry: ImportedEntry) -> ExportedMaterial:
     if options.to == "horsemat" and entry.surface.name == posixpath.basename(entry.key):
         entry.surface.name = ""  # the file's name says it, and may then be another source's too
     context = ExportContext(options, TARGETS[options.to], entry.context.note)
-    return context.finish(entry.key, WRITERS[options.to].write(entry.surface, context))
+    return context.finish(entry.key, entry.group, WRITERS[options.to].write(entry.surface, context))
 
 
 class _Change(NamedTuple):
@@ -110,6 +111,10 @@ class _Sync:
             for path, each in paths
         )
 
+    def _had_materials(self, record: Record) -> bool:
+        earlier = self._store.records.get(record.file_name)
+        return bool(earlier and earlier.materials())
+
     def _changes(self, parallel: ParallelMap) -> Iterator[_Change]:
         importer = Importer(functools.partial(_export, self._options), self._options, allows_stand_ins=False)
         own = [job_for(entry) for entry in self._found.entries if entry.is_sound]
@@ -118,7 +123,11 @@ class _Sync:
             self._diagnostics += outcome.diagnostics
             record = self._plan.record_of(job, outcome)
             is_complete = not errors_in(outcome.diagnostics)
-            if record and (outcome.results or is_complete):
+            if record and is_complete and not outcome.results and self._had_materials(record):
+                message = "it no longer holds any material, so its earlier ones are kept"
+                hint = "download it again, or delete it and pass --prune"
+                self._diagnostics.append(diagnostic("no-materials", display_path(job.path), message, hint))
+            elif record and (outcome.results or is_complete):
                 yield _Change(record, self._placer.place(record, outcome.results), is_complete)
 
     def convert(self, parallel: ParallelMap) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ Winner: TypeAlias = Literal["source", "edit"] | None
 """Which side settles a conflict. With neither, the edit stays and the conflict is an error."""
 
 _CONFLICT_HINT = "pass --keep-edits to settle on the edit, or --force to take the source's and keep a backup"
+_POSITIONAL = re.compile(r"(^|/)material_\d+$|-\d+$")  # one with no name, or with a repeated one
 _MISFITS = ("unknown-parameter", "unknown-keyword", "wrong-type", "out-of-range")
 
 
@@ -39,6 +41,10 @@ class _Refused(Exception):
 
 def _encoded(document: Document) -> bytes:
     return format_json(document).encode(errors="surrogateescape")
+
+
+def _names(parts: list[Part]) -> str:
+    return ", ".join(f'"{part[-1]}"' for part in parts)
 
 
 def _read(contents: Path | bytes) -> bytes:
@@ -76,6 +82,10 @@ class Update:
         at: Place = place_in_file(file, pointer_of(part)) if part else {}
         self.diagnostics.append(diagnostic(code, file, message, hint, **at))
 
+    def _note_kept(self, place: str, what: str) -> None:
+        found = diagnostic("edit-conflict", self._store.label(place), f"settled: {what} stays as it is")
+        self.diagnostics.append(replace(found, severity="info"))
+
     def _write(self, place: str, contents: bytes, replaced: str | None = None) -> None:
         """Plan to write a file. `replaced` names the edits that this undoes."""
         if os.path.realpath(self._store.path(place)) in self._inputs:
@@ -100,6 +110,7 @@ class Update:
         if self._winner == "source":
             return self._take(place, "the edited file")
         if self._winner == "edit":
+            self._note_kept(place, "the edited file")
             return fresh
         origin = fresh.origin.partition(" as ")[0] or self._record.source
         source = display_path(self._store.path(origin)) if origin else "its source"
@@ -137,7 +148,7 @@ class Update:
                 part for part in merge.differences(own, new) if self._is_same_value(place, part, own, new)
             ]
             own = merge.take(own, new, moved)
-            what = ", ".join(f'"{part[-1]}"' for part in merge.differences(own, new))
+            what = _names(merge.differences(own, new))
             if not what:
                 return self._take(place)
             if moved and self._winner != "source":
@@ -199,6 +210,12 @@ class Update:
         self._write(place, _encoded(merge.join(parts)), replaced)
         self._has_edits.add(place)
 
+    def _has_shifted(self, before: Output) -> bool:
+        """Tell whether a material that is known only by its position in its source now stands at another."""
+        return bool(_POSITIONAL.search(before.material or "")) and any(
+            each.output.sha256 == before.sha256 for each in self._files.values()
+        )
+
     def _merge(self, place: str, before: Output) -> Output:
         output = self._files[place].output
         assert before.document
@@ -210,6 +227,8 @@ class Update:
         lost = self._losing_edited_files(place, before, base, fresh)
         if not lost and not merge.differences(base, edited):
             return self._take(place)
+        if self._has_shifted(before):
+            return self._settle_file(place, before, "has put another material in its position")
         merged, conflicts = merge.merge(base, edited, fresh, lost)
         if self._winner == "source":
             merged = merge.take(merged, fresh, conflicts)
@@ -217,12 +236,14 @@ class Update:
         if has_two_shaders and self._misfits(place, merged) > self._misfits(place, edited):
             return self._settle_file(place, before, "has changes that do not fit its shader")
         if merge.differences(merged, edited):
-            replaced = ", ".join(f'"{part[-1]}"' for part in conflicts) if self._winner == "source" else None
+            replaced = _names(conflicts) if self._winner == "source" else None
             self._write_merged(place, merged, replaced)
+        if self._winner == "edit" and conflicts:
+            self._note_kept(place, _names(conflicts))
         if self._winner or not conflicts:
             return output
         for part in conflicts:
-            own = merge.describe(part, edited) + (", which was edited" if part in lost else "")
+            own = merge.describe(part, edited) + (" (a file that was edited)" if part in lost else "")
             message = f'"{part[-1]}" is {own} here, and its source now gives {merge.describe(part, fresh)}'
             self._report("edit-conflict", place, message, _CONFLICT_HINT, part)
         # The old base stays for these, so that they conflict again until they are settled.
@@ -249,7 +270,7 @@ class Update:
             return self._merge(place, before)
         if store.has_contents(place, before.sha256):
             return self._take(place)
-        return self._settle_file(place, before, "has changed too")
+        return self._settle_file(place, before, "now gives another version")
 
     def _outputs(self, is_complete: bool) -> dict[str, Output]:
         """Decide on each file. Those that the source no longer gives stay in the record, until they are removed."""
@@ -288,6 +309,6 @@ class Update:
             self._report("write-failed", self._place, cause or str(error))
             return False
         for place, backup in backups.items():
-            message = f"the source's version has replaced {self._to_back_up[place]}"
-            self._report("edit-replaced", place, message, f"the old file is {self._store.label(backup)}")
+            message = f"the source's version replaces {self._to_back_up[place]}"
+            self._report("edit-replaced", place, message, f"the old file goes to {self._store.label(backup)}")
         return True

@@ -33,7 +33,7 @@ class _Commands(click.Group):
     """Each command is the one in the module of its name, which is imported only if it is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_NAMES)
+        return [*_NAMES]  # `list` is one of this package's modules
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _NAMES:

@@ -84,8 +84,12 @@ def convert_command(sources: tuple[str, ...], output: str, form: str, **options:
     """
     with shared.progress_bar("Converting") as progress:
         report = convert(sources, output, progress=progress, **options)
-    if options["dry_run"] and form == "text":
-        for verb, paths in ("write", report.outputs), ("remove", report.removed):
-            click.echo("".join(f"would {verb} {printable(str(path))}\n" for path in paths), nl=False)
+    listed = (
+        {"would write": report.outputs, "would remove": report.removed}
+        if options["dry_run"]
+        else {"removed": report.removed}
+    )
+    for verb, paths in listed.items() if form == "text" else ():
+        click.echo("".join(f"{verb} {printable(str(path))}\n" for path in paths), nl=False)
     shared.print_report(report, form, _outcome(report, output, options["dry_run"]))
     shared.finish(report)
