@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import re
@@ -19,8 +20,17 @@ Searches: TypeAlias = dict[tuple[str, str], str | None]
 TEXTURE_FOLDERS = ("textures", "tex", "maps", "images")
 """The usual names of a folder of textures."""
 
-# Where a file is sought when its path leads nowhere, as an artist's absolute path does on another machine.
-_NEARBY = (".", *TEXTURE_FOLDERS, "../textures", "../materials/textures", "..")
+# Where a file is sought when its path leads nowhere, as an artist's absolute path does on another machine. From the
+# nearest folder outward, each is tried with the tails of the path, and then its own folders with the name alone.
+_NEARBY = {
+    ".": (".", *TEXTURE_FOLDERS),
+    "..": ("../textures", "../materials/textures", ".."),
+    "../..": (),
+    "../../..": (),
+}
+_LONGEST_TAIL = 8  # steps
+_LONGEST_TAIL_BELOW = 2  # folders, where a tail is sought in subfolders
+_MOST_SUBFOLDERS = 32  # a folder with more holds many downloads, whose files are not this document's
 
 
 def _composed(name: str) -> str:
@@ -62,26 +72,57 @@ def _find_ignoring_case(folder: Path, written: str) -> Path | None:
     return folder if os.path.isfile(folder) else None  # noqa: PTH113 (never raises)
 
 
-def _guesses(folder: Path, name: str) -> Iterator[Path]:
-    return filter(None, (_find_ignoring_case(folder, f"{each}/{name}") for each in _NEARBY))
+def _tails(path: str) -> list[str]:
+    """List the endings of a path that have a folder and the file's name, the longest first."""
+    steps = PurePosixPath(path).parts[-_LONGEST_TAIL:]
+    tails = (steps[start:] for start in range(len(steps) - 1))
+    return ["/".join(tail) for tail in tails if ".." not in tail and not tail[0].startswith("/")]
+
+
+@functools.lru_cache(maxsize=64)
+def _remembered_subfolders(folder: str, _stamp: Stamp | object) -> list[str]:
+    with contextlib.suppress(OSError, ValueError), os.scandir(folder) as entries:
+        return sorted(each.name for each in entries if each.is_dir(follow_symlinks=False))
+    return []
+
+
+def _find_below(folder: Path, tail: str) -> Path | None:
+    """Find a tail in one of a folder's subfolders, unless several have it."""
+    names = _remembered_subfolders(tidy_path(folder), settled_stamp(folder) or object())
+    if len(names) > _MOST_SUBFOLDERS:
+        return None
+    found = [path for name in names if (path := _find_ignoring_case(folder / name, tail))]
+    return found[0] if len(found) == 1 else None
+
+
+def _guesses(folder: Path, path: str, boundary: Boundary | None, *, by_name: bool) -> Iterator[Path | None]:
+    name, tails = PurePosixPath(path).name, _tails(path)
+    for base, nearby in _NEARBY.items():
+        if tails and (nearby or not boundary or boundary.allows(folder / base)):
+            start = Path(tidy_path(folder / base))
+            yield from (_find_ignoring_case(start, tail) for tail in tails)
+        if by_name:
+            yield from (_find_ignoring_case(folder, f"{each}/{name}") for each in nearby)
+    yield from (_find_below(folder, tail) for tail in tails[-_LONGEST_TAIL_BELOW:])
 
 
 def search(folder: Path, written: str, boundary: Boundary | None) -> Path | None:
-    """Find a file as it is written, in another letter case, or else by its name nearby. A URL is never fetched.
+    """Find a file as it is written, in another letter case, or else nearby by its path's tail or its name.
 
-    A guess inside the boundary wins over one outside. The caller must still judge the result.
+    A URL is never fetched. A guess inside the boundary wins over one outside, and a tail inside over an absolute path
+    outside. The caller must still judge the result.
     """
     path = written.replace("\\", "/")
     if re.match(r"\w\w+://", path):
         return None
-    if found := _find_ignoring_case(folder, path):
+    found = _find_ignoring_case(folder, path)
+    if found and (not boundary or not path.startswith("/") or boundary.allows(found)):
         return found
-    outside = None
-    for guess in _guesses(folder, PurePosixPath(path).name):
+    for guess in filter(None, _guesses(folder, path, boundary, by_name=not found)):
         if not boundary or boundary.allows(guess):
             return guess
-        outside = outside or guess
-    return outside
+        found = found or guess
+    return found
 
 
 def is_as_written(found: Path, folder: Path, written: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -10,9 +11,17 @@ _LONGEST = 120  # bytes, which leaves room for a suffix and a number
 _DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
+def _replace_unsafe(found: re.Match[str]) -> str:
+    """Replace a run of characters that are not letters, but keep the combining marks of the letter before it."""
+    is_after_letter = found.start() > 0 and found.string[found.start() - 1].isalpha()
+    marks = "".join(itertools.takewhile(lambda each: unicodedata.category(each)[0] == "M", found[0]))
+    kept = marks if is_after_letter else ""
+    return kept if kept == found[0] else f"{kept}_"
+
+
 def safe_filename(name: str, otherwise: str = "material") -> str:
     """Make one step of a path from a name. The result also needs no quoting in JSON, XML, MTL or USD."""
-    name = re.sub(r"[^\w .()+,-]+", "_", unicodedata.normalize("NFC", name))
+    name = re.sub(r"[^\w .()+,-]+", _replace_unsafe, unicodedata.normalize("NFC", name))
     name = re.sub(r"\.\.+", "_", name).encode()[:_LONGEST].decode(errors="ignore").strip(" ._-")
     return f"_{name}" if _DEVICES.match(name) else name or otherwise
 
