@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import bumps, mottled, write
+from helpers import bumps, flat, middle, mottled, texel, to_linear, to_srgb, write
 
 pytestmark = pytest.mark.usefixtures("wood")
 
@@ -159,3 +159,63 @@ def test_one_of_the_documents_that_come_with_a_set_is_read(monkeypatch):
     report = hm.convert("in", "out")
     assert [each.code for each in report.warnings] == ["missing-extra"] * 2
     assert list(hm.Library("out")) == ["Brick"]
+
+
+def test_roughness_wins_over_gloss():
+    found, unused = sets("R_2K_BaseColor.jpg", "R_2K_Gloss.jpg", "R_2K_Roughness.jpg")
+    assert stems(found["R"])["roughness"] == "R_2K_Roughness" and unused == ["R_2K_Gloss.jpg"]
+
+
+def test_fabs_packed_maps():
+    color = mottled(40, 160, 40, 255)
+    color[..., 3] = np.repeat([255, 0], 8)
+    write("set/T_ab_2K_B-O.png", color)
+    found, unused = sets("T_ab_2K_N.png", "T_ab_2K_ORT.png")
+    assert list(found) == ["T_ab"] and not unused
+    assert set(found["T_ab"]) - {"opacity"} == {"albedo", "normal", "ao", "roughness"}
+    assert found["T_ab"]["roughness"].channel == "g"
+    assert flat(hm.load("set"), background="transparent")[16, [8, 24], 3].tolist() == [255, 0]
+
+
+def test_material_makers_packed_map_and_depth():
+    write("set/r_metal_smoothness.png", mottled(200, 0, 0, 60))
+    maps = sets("r_albedo.png", "r_depth.png")[0]["r"]
+    assert (maps["roughness"].channel, maps["roughness"].invert, maps["height"].invert) == ("a", True, True)
+    assert maps["metallic"].source == maps["roughness"].source
+
+
+def test_an_alpha_of_zero_all_over_is_no_opacity():
+    write("set/w_diffuse.tga", texel(200, 40, 40, 0))
+    assert middle(hm.load("set"), background="transparent")[3] == 255
+
+
+@pytest.mark.parametrize(
+    ("space", "linear"),
+    [
+        ("Utility - sRGB - Texture", to_linear([0.6, 0.4, 0.2])),
+        ("Utility - Linear - sRGB", [0.6, 0.4, 0.2]),
+        ("Raw", [0.6, 0.4, 0.2]),
+        # These first rows of the matrices to Rec. 709 are those of MaterialX's colour library.
+        ("ACES - ACEScg", [np.dot([1.70505, -0.62179, -0.08326], [0.6, 0.4, 0.2])]),
+        ("Display P3", [np.dot([1.22494, -0.22494], to_linear([0.6, 0.4]))]),
+        ("Adobe RGB (1998)", [np.dot([1.39836, -0.39836], np.power([0.6, 0.4], 563 / 256))]),
+    ],
+)
+def test_a_colour_space_in_a_name_is_converted(space, linear):
+    write(f"set/w_BaseColor_{space}.png", texel(153, 102, 51))
+    seen = middle(hm.load("set"), view="albedo")[: len(linear)]
+    assert seen == pytest.approx(255 * to_srgb(linear), abs=1.5)
+
+
+def test_an_unknown_colour_space_is_reported():
+    write("set/w_BaseColor_ACEScct.png", texel(153, 102, 51))
+    assert "ACEScct" in hm.convert("set", "out").warnings[0].message
+
+
+@pytest.mark.parametrize("command", [hm.convert, hm.thumbnails, lambda source, _: hm.validate(source)])
+def test_every_image_left_over_is_listed(command):
+    for name in ("w_normal.png", "w_preview.png"):
+        write(f"set/{name}", bumps(16))
+    write("set/w_albedo.jxl", b"\xff\x0a")
+    left = [Path(each.file).name for each in command("set", "out").diagnostics if each.code == "unused-file"]
+    assert left == ["w_albedo.jxl", "w_preview.png"]

@@ -5,6 +5,27 @@ NATIVE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dd
 
 IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, ".tif", ".tiff", ".gif", ".webp", ".avif", ".psd", ".psb")
 
+UNDECODABLE_SUFFIXES = (
+    *(
+        ".jxl",
+        ".heic",
+        ".heif",
+        ".jp2",
+        ".jxr",
+        ".jfif",
+        ".svg",
+        ".xcf",
+        ".kra",
+        ".ora",
+        ".dng",
+        ".dpx",
+        ".cin",
+    ),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".pcx", ".pic", ".iff", ".sgi", ".rgb", ".rgba", ".qoi"),
+    *(".tx", ".tex", ".rat", ".ptx", ".ktx", ".basis", ".astc", ".pvr", ".crn", ".vtf", ".blp", ".sbsar"),
+)
+"""Images that no texture set is made of. A report names them, so that none goes missing with no word."""
+
 LFS_SIGNATURE = b"version https://git-lfs"
 """What a file starts with while Git LFS has not fetched it."""
 

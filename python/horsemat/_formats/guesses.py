@@ -41,15 +41,27 @@ def is_directx(image: SourceImage, usually: bool, note: Note) -> bool:
     return convention == "directx"
 
 
-def coverage(image: SourceImage, sampling: Sampling) -> Value:
-    """Read an opacity map: its alpha if it has any, and otherwise its grey."""
-    return Value.texel(image, False, sampling)[3 if image.has_alpha else 0]
+def _is_blank(image: SourceImage) -> bool:
+    """Tell whether an image that has alpha has zero all over, as programs leave a channel that they do not use."""
+    return not image.pixels()[..., -1].any()
 
 
-def blend_mode_of(image: SourceImage) -> str:
-    """Choose the blend mode that suits an image's `coverage`."""
+def alpha_is_coverage(image: SourceImage, note: Note) -> bool:
+    """Tell whether a colour map has an alpha that can be its opacity."""
+    if image.has_alpha and _is_blank(image):
+        note("guessed", f'the alpha of "{image.name}" is zero all over, and is left out')
+        return False
+    return image.has_alpha
+
+
+def coverage_channel(image: SourceImage) -> int:
+    """Choose the channel of an opacity map: its alpha if that holds anything, and otherwise its grey."""
+    return 3 if image.has_alpha and not _is_blank(image) else 0
+
+
+def blend_mode_of(image: SourceImage, channel: int) -> str:
+    """Choose the blend mode that suits an opacity in one channel of an image."""
     stats = measure_image(image.pixels())
-    channel = 3 if image.has_alpha else 0
     if stats.least[channel] > 0.98:
         return "opaque"
     return "mask" if np.mean(np.abs(stats.sample[..., channel] - 0.5) < 0.4) < 0.1 else "alpha"

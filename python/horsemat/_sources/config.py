@@ -76,7 +76,7 @@ def _check_severities(value: Any) -> None:
 
 
 def _check_patterns(value: Any) -> None:
-    from horsemat._formats.texture_set.names import check_patterns
+    from horsemat._formats.texture_set.roles import check_patterns
 
     _expect(isinstance(value, dict), 'a table, such as { "*_farbe" = "albedo" }')
     try:

@@ -19,8 +19,8 @@ from typing import NamedTuple, TypeAlias
 from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
-from horsemat._base.files import absolute, display_path, is_folder, is_inside, suffix_of
-from horsemat._base.image_files import IMAGE_SUFFIXES
+from horsemat._base.files import absolute, display_path, is_folder, is_inside, suffix_of, tidy_path
+from horsemat._base.image_files import IMAGE_SUFFIXES, UNDECODABLE_SUFFIXES
 from horsemat._base.signature import read_signature
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.format import Reader
@@ -91,6 +91,8 @@ class Discovery:
     documents: list[ImportJob] = field(default_factory=list)
     image_folders: list[ImageFolder] = field(default_factory=list)
     """The folders that have an image which no material file uses."""
+    undecodable: list[str] = field(default_factory=list)
+    """The absolute paths of the images of kinds that horsemat does not read."""
     shaders: list[Path] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
@@ -115,7 +117,7 @@ class Discovery:
         together. Among material files, a lone image other than a colour map is a leftover, and no set.
         """
         from horsemat._formats.texture_set import TextureSetReader
-        from horsemat._formats.texture_set.names import group_texture_sets
+        from horsemat._formats.texture_set.grouping import group_texture_sets
 
         jobs = []
         names = UniqueNames(entry.key for entry in self.entries)
@@ -123,7 +125,8 @@ class Discovery:
             for found in group_texture_sets(folder.files, self.patterns):
                 files = tuple(each.path for each in found.maps)
                 is_leftover = folder.is_in_library and len(files) == 1 and found.maps[0].role != "albedo"
-                if is_leftover or any(str(each) in self.used for each in files):
+                own = (str(each.path) for each in found.maps if not each.is_shared)
+                if is_leftover or not self.used.isdisjoint(own):
                     continue
                 name = folder.path.name + found.name if found.name[:1] in ("", ".") else found.name
                 key = names.claim(posixpath.join(folder.key, safe_filename(name)))
@@ -138,7 +141,14 @@ class Discovery:
         """Report the images that no material has used, once everything is imported."""
         files = (str(file) for folder in self.image_folders for file in folder.files)
         unused = (file for file in files if file not in self.used and file not in self.used_by_sets)
-        return [diagnostic("unused-file", display_path(file), "no material uses it") for file in unused]
+        found = [diagnostic("unused-file", display_path(file), "no material uses it") for file in unused]
+        return found + self.undecodable_images()
+
+    def undecodable_images(self) -> list[Diagnostic]:
+        """Report the images of other kinds that no document names, once everything is imported."""
+        message, hint = "horsemat does not read this kind of image", "if it is a map, save it as PNG or EXR"
+        unread = (file for file in dict.fromkeys(self.undecodable) if file not in self.used)
+        return [diagnostic("unused-file", display_path(file), message, hint) for file in unread]
 
 
 class _Scan(NamedTuple):
@@ -199,7 +209,7 @@ class _Finder:
     def _scan(self, source: PathSource) -> _Scan:
         path = source.path
         if os.path.exists(path) and not is_folder(path) and path.suffix.lower() != ".json":  # noqa: PTH110 (never raises)
-            return _Scan(source, [], [path.name], Path(absolute(path)).parent)
+            return _Scan(source, [], [path.name], Path(tidy_path(path.parent)))
         diagnostics: list[Diagnostic] = []
         entries: list[FileEntry] = []
         files: dict[str, list[str]] = {"others": [], "textures": []}
@@ -220,7 +230,7 @@ class _Finder:
         kept = [each for each in diagnostics if each.code != "no-materials" and each.file not in skipped]
         self._found.diagnostics += kept
         return _Scan(
-            source, [] if self._as_models else entries, others, Path(absolute(path)), bool(errors_in(kept))
+            source, [] if self._as_models else entries, others, Path(tidy_path(path)), bool(errors_in(kept))
         )
 
     def _add_entries(self, scan: _Scan) -> None:
@@ -261,6 +271,10 @@ class _Finder:
         """Sort a source's other files into documents, images and shaders. Say whether it has any."""
         is_named = not is_folder(scan.source.path)
         wanted = [each for each in scan.others if self._is_wanted(suffix_of(each), is_named)]
+        if not is_named and not self._as_models:
+            self._found.undecodable += (
+                str(scan.folder / each) for each in scan.others if suffix_of(each) in UNDECODABLE_SUFFIXES
+            )
         documents = []
         by_folder: dict[str, list[str]] = defaultdict(list)
         for relative in wanted:

@@ -55,7 +55,7 @@ def list_materials(sources: Sequence[Source]) -> Listing:
         for outcome in Importer(lambda entry: entry).walk(found, None):
             entries += outcome.results
             diagnostics += outcome.diagnostics
-        diagnostics += found.unused_images()
+    diagnostics += found.unused_images()
     if not entries:
         raise input_error(sort_diagnostics(diagnostics))
     is_one_folder = isinstance(sources[0], PathSource) and is_folder(sources[0].path)

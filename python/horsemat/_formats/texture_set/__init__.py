@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from .names import TextureSet
+from .grouping import TextureSet
 
 if TYPE_CHECKING:
     from horsemat._formats.checker import Checker

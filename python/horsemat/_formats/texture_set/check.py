@@ -7,7 +7,7 @@ import functools
 from horsemat._base.files import tidy_path
 from horsemat._formats.checker import Checker
 
-from .names import TextureSet
+from .grouping import TextureSet
 
 
 def check(checker: Checker, given: TextureSet) -> None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from horsemat._base.color import luminance, to_linear
 from horsemat._formats import guesses
+from horsemat._formats.color_spaces import SRGB, ColorSpace, find_color_space
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, from_specular
@@ -17,13 +19,22 @@ from horsemat._formats.value import Value, as_normal
 from horsemat._model.binding import Sampling
 from horsemat._model.image_stats import measure_image
 
-from .names import SCALAR_ROLES, TextureSet
+from .grouping import TextureSet
+from .names import ParsedName
+from .roles import SCALAR_ROLES
 
+_INVERSES = {"roughness": "gloss", "height": "depth"}
 _UNITY_MASK = "metallic,ao,-,gloss"
 
 
-def _texel(image: SourceImage, srgb: bool = False) -> Value:
-    return Value.texel(image, srgb, Sampling())
+def _texel(image: SourceImage) -> Value:
+    return Value.texel(image, False, Sampling())
+
+
+def _color_space(written: str) -> ColorSpace | None:
+    """Find a colour space by its words in a file's name, which may start with an OpenColorIO family."""
+    name = re.sub(r"(?i)^(aces(?= aces)|utility|input( generic)?|output) ", "", written)
+    return find_color_space("linear" if name.lower() == "lin" else name)
 
 
 class _MapsByRole:
@@ -33,16 +44,31 @@ class _MapsByRole:
         self._context = context
         words = {each.word for each in given.maps}
         self.is_unreal = given.name.startswith("T_")
-        self.best = {}
+        self.best: dict[str, ParsedName] = {}
         for each in reversed(given.maps):
             # Megascans has A for albedo beside D for displacement, where others have D for diffuse.
             self.best["height" if each.word == "d" and "a" in words else each.role] = each
         for role, each in self.best.items():
             if len(each.word) == 1:
                 context.note("guessed", f'"{each.path.name}" is its {role}, by one letter')
+            elif not each.word and each.rank >= 0:
+                context.note("guessed", f'"{each.path.name}" is its {role}, since it has the name of the set')
+            if each.is_shared:
+                context.note("guessed", f'it shares "{each.path.name}", by the start of its name')
+            if each.word in ("ort", "n-t"):
+                context.note("approximated", f'the translucency in "{each.path.name}" is left out')
 
     def take(self, role: str) -> SourceImage | None:
         return self._context.image_at(self.best[role].path) if role in self.best else None
+
+    def color(self, role: str, image: SourceImage) -> Value:
+        """Read a role's image as colour, in the space that its name gives, or else in sRGB."""
+        written = self.best[role].color_space
+        space = _color_space(written) if written else SRGB
+        if not space:
+            message = f'"{image.name}" is read as sRGB, since horsemat has no colour space "{written}"'
+            self._context.note("dropped-feature", message, "export it as sRGB, linear or ACEScg")
+        return (space or SRGB).texel(image, Sampling())
 
     def peek(self, role: str) -> SourceImage:
         """Return a role's image without marking it as used."""
@@ -59,12 +85,12 @@ class _MapsByRole:
             self._context.note("guessed", f'the mask "{image.name}" is {meaning}')
 
     def number(self, *roles: str) -> Value | None:
-        """Read a scalar from a map of its own, or else from a packed one. Gloss comes as roughness."""
-        packings = sorted((each.split(",") for each in self.best), key=len)
-        for parts, role in itertools.product(packings, roles):
+        """Read a scalar from a map of its own, or else from a packed one. Gloss and depth come inverted."""
+        choices = itertools.product(roles, (each.split(",") for each in self.best))
+        for role, parts in sorted(choices, key=lambda choice: len(choice[1])):
             if role in parts and (image := self.take(",".join(parts))):
                 value = _texel(image)[parts.index(role)]
-                return 1 - value if role == "gloss" else value
+                return 1 - value if role in _INVERSES.values() else value
         return None
 
 
@@ -83,7 +109,8 @@ def _read_specular(maps: _MapsByRole, surface: Surface, diffuse: SourceImage, co
         surface["roughness"] = 1 - _texel(packed)[3]
     is_needed = not packed and "specular" in maps.best and _has_metal(diffuse, maps.peek("specular"))
     if specular := maps.take("specular") if is_needed else packed:
-        surface["albedo"], surface["metallic"] = from_specular(surface["albedo"], _texel(specular, True))
+        color = maps.color("specular" if is_needed else "specular-gloss", specular)
+        surface["albedo"], surface["metallic"] = from_specular(surface["albedo"], color)
         context.note("approximated", "diffuse and specular become albedo and metalness")
 
 
@@ -103,14 +130,19 @@ def _read_relief(maps: _MapsByRole, surface: Surface, context: ImportContext) ->
 def _read_opacity(
     maps: _MapsByRole, surface: Surface, albedo: SourceImage | None, context: ImportContext
 ) -> None:
-    image = maps.take("opacity") or (albedo if albedo and albedo.has_alpha else None)
-    if image and not image.is_missing and (mode := guesses.blend_mode_of(image)) != "opaque":
-        surface["opacity"], surface.states["blend_mode"] = guesses.coverage(image, Sampling()), mode
+    image = maps.take("opacity")
+    if not image and albedo and guesses.alpha_is_coverage(albedo, context.note):
+        image = albedo
+    if not image:
+        surface.blend_if_transparent()
+        return
+    channel = guesses.coverage_channel(image)
+    if not image.is_missing and (mode := guesses.blend_mode_of(image, channel)) != "opaque":
+        surface["opacity"], surface.states["blend_mode"] = _texel(image)[channel], mode
         context.note("guessed", f'"{image.name}" {"cuts it out" if mode == "mask" else "makes it blend"}')
-    elif image:
+    else:
         surface["opacity"] = 1
         context.note("guessed", f'"{image.name}" is opaque all over, and is left out')
-    surface.blend_if_transparent()
 
 
 def _build(given: TextureSet, context: ImportContext) -> Surface:
@@ -122,18 +154,18 @@ def _build(given: TextureSet, context: ImportContext) -> Surface:
         )
     maps.settle_mask()
     for name in SCALAR_ROLES:
-        roles = ["roughness", "gloss"] if name == "roughness" else [name]
+        roles = [name, _INVERSES[name]] if name in _INVERSES else [name]
         if name != "gloss" and (value := maps.number(*roles)) is not None:
             surface[name] = value
     if "roughness" not in surface.values and (metal := maps.take("metallic")) and metal.has_alpha:
         surface["roughness"] = 1 - _texel(metal)[3]
         context.note("guessed", f'the alpha of "{metal.name}" is smoothness, as in Unity')
     if albedo := maps.take("albedo"):
-        surface["albedo"] = _texel(albedo, True)
+        surface["albedo"] = maps.color("albedo", albedo)
         if "metallic" not in surface.values and not albedo.is_missing:
             _read_specular(maps, surface, albedo, context)
     if emissive := maps.take("emissive"):
-        surface["emissive"] = _texel(emissive, True)
+        surface["emissive"] = maps.color("emissive", emissive)
     _read_relief(maps, surface, context)
     _read_opacity(maps, surface, albedo, context)
     return surface

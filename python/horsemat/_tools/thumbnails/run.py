@@ -187,8 +187,8 @@ class ThumbnailRun:
         self.results += self._draw_entries(entries, self.batch)
         if found.documents or found.image_folders:
             self.results += self._draw_jobs(found, self.batch)
-            options = {str(file) for spec in self.batch.specs for file in spec.files}
-            self.diagnostics += (each for each in found.unused_images() if absolute(each.file) not in options)
+        options = {str(file) for spec in self.batch.specs for file in spec.files}
+        self.diagnostics += (each for each in found.unused_images() if absolute(each.file) not in options)
         if any(each.deferred for each in self.results):
             self._draw_deferred(entries)
         self.results.sort(key=lambda each: each.key)

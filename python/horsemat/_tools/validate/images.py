@@ -139,6 +139,7 @@ def find_unused(found: Discovery) -> Iterator[Diagnostic]:
     sources = set(map(os.path.realpath, paths_of(found.sources)))
     roots = {Path(os.path.realpath(root)) for root in {entry.root for entry in found.entries}}
     whole_roots = [root for root in roots if any(map(root.is_relative_to, sources))]
+    yield from found.undecodable_images()
     for folder in found.image_folders:
         is_in_whole_root = any(map(Path(os.path.realpath(folder.path)).is_relative_to, whole_roots))
         for file in folder.files:
