@@ -227,7 +227,7 @@ def test_sources_may_share_a_materials_name():
 
 def test_the_whole_corpus_converts_validates_and_renders(shared):
     folders = [shared / "corpus" / name for name in ("gltf", "mtl", "materialx", "usd", "texture-sets")]
-    report = hm.convert(folders, "out")
+    report = hm.convert(folders, "out", encoding="cp1252")  # two MTL files have a Danish name
     assert {each.code for each in report.errors} == {"missing-texture"}
     listed = (shared / "corpus/SOURCES.md").read_text()
     assert all(Path(each.file).name in listed or "look" in each.file for each in report.errors)

@@ -182,8 +182,7 @@ class Checker:
         if found:
             self._check_spelling(written, found, folder, where)
         else:
-            hint = "save this file as UTF-8" if re.search("[\udc80-\udcff]", written) else None
-            self.report(code, where, f'cannot find {what} "{written}"', hint, severity)
+            self.report(code, where, f'cannot find {what} "{written}"', severity=severity)
         return found
 
     def image(self, open_image: Callable[[], SourceImage], where: Location) -> SourceImage | None:

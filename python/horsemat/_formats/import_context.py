@@ -14,7 +14,7 @@ from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import StrPath, absolute, display_path, tidy_path
 from horsemat._base.image_files import LFS_SIGNATURE
-from horsemat._base.location import Location, Place
+from horsemat._base.location import Lines, Location, Place
 from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
@@ -22,6 +22,13 @@ from horsemat._report.codes import Code
 from .file_search import is_as_written, search
 from .options import ConvertOptions
 from .source_image import SourceImage
+from .source_text import (
+    ENCODING_ADVICE,
+    declared_encoding,
+    describe_undecoded,
+    first_undecoded,
+    without_declared_encoding,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -85,11 +92,14 @@ class ImportContext:
         options: ConvertOptions | None = None,
         boundary: Boundary | None = None,
         archive: UnpackedArchive | None = None,
+        encoding: str | None = None,
     ) -> None:
         """Start on a source. One in an unpacked `archive` sees no file outside that, and keeps none open inside."""
         self.path = path
         self.options = options or ConvertOptions()
         self.boundary = Boundary([os.path.realpath(archive.folder)]) if archive else boundary
+        self.encoding = encoding
+        """The user's choice for text that declares none. None stands for UTF-8."""
         self._archive = archive
         self.diagnostics: list[Diagnostic] = []
         self.used: set[str] = set()
@@ -170,12 +180,36 @@ class ImportContext:
             raise self.error(f'"{path.name}" is a Git LFS pointer', "run `git lfs pull`", "lfs-pointer")
         return data
 
-    def text(self, data: bytes | memoryview | None = None) -> str:
-        """Decode the source, or `data`, as UTF-8."""
-        text = str(self.contents() if data is None else data, "utf-8-sig", "surrogateescape")
+    def _decode(self, data: bytes | memoryview, encoding: str | None, advice: str, wide_advice: str) -> str:
+        encoding = declared_encoding(data) or encoding or "utf-8"
+        try:
+            text = str(data, encoding, "surrogateescape").removeprefix("\ufeff")
+        except (UnicodeError, LookupError):
+            raise self.error(
+                f"cannot read this file as {encoding.upper()}", advice, "invalid-encoding"
+            ) from None
         if "\0" in text[:64].rstrip("\0"):
-            raise self.error("this is UTF-16 or not text at all", "save it as UTF-8", "invalid-encoding")
+            raise self.error("this is UTF-16 or not text at all", wide_advice, "invalid-encoding")
         return text
+
+    def text(self, data: bytes | memoryview | None = None) -> str:
+        """Decode the source, or `data`, in a format whose text is UTF-8 unless it declares otherwise."""
+        data, advice = self.contents() if data is None else data, "save it as UTF-8"
+        text = self._decode(data, None, advice, advice)
+        if (offset := first_undecoded(text)) is not None:
+            message = f"this file {describe_undecoded(text[offset], declared_encoding(data))}"
+            raise self.error(message, advice, "invalid-encoding", line=Lines(text).place(offset)["line"])
+        return without_declared_encoding(text)
+
+    def undeclared_text(self, data: bytes) -> str:
+        """Decode a file whose format leaves the encoding open. The caller must judge what is UNDECODED in it."""
+        return self._decode(
+            data, self.encoding, ENCODING_ADVICE, "pass --encoding utf-16, or save it as UTF-8"
+        )
+
+    def search(self, written: str) -> Path | None:
+        """Look for the file that the source means by a path, without using or reporting it."""
+        return self._search(self.path.parent, written)
 
     def _search(self, folder: Path, written: str) -> Path | None:
         found = search(folder, written, self.boundary)
@@ -189,7 +223,7 @@ class ImportContext:
 
     def await_file(self, path: str) -> None:
         """Note that a file is absent, and that the source would read otherwise if it were there."""
-        self._search(self.path.parent, os.path.relpath(path, self.path.parent))
+        self.search(os.path.relpath(path, self.path.parent))
 
     def may_read(self, path: StrPath) -> bool:
         return not self.boundary or self.boundary.allows(path)
@@ -235,12 +269,7 @@ class ImportContext:
         if path:
             self.diagnostics += self.refusal(path, written, **place).diagnostics
             return self._images.setdefault((folder, written), SourceImage(name))
-        is_garbled = re.search("[\udc80-\udcff]", written)
-        hint = (
-            "save this file as UTF-8"
-            if is_garbled
-            else "the material keeps its reference; supply the file, and convert again"
-        )
+        hint = "the material keeps its reference; supply the file, and convert again"
         self.note("missing-texture", f'cannot find the texture "{written}"', hint, **place)
         expected = None if self._archive else folder / written
         return self._images.setdefault((folder, written), SourceImage(name, expected=expected))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,17 @@ from .boundary import Boundary
 MissingTexture = Literal["error", "magenta"]
 
 
+def _codec_name(encoding: str) -> str:
+    """Return the one name of a text encoding, whichever of its aliases is given."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, TypeError, ValueError):
+        raise UsageError(
+            f"{encoding!r} is no text encoding; use a name such as cp1252, gbk or cp932"
+        ) from None
+    return codecs.lookup(encoding).name
+
+
 @dataclass(frozen=True)
 class LoadOptions:
     """A document's own path, if it has one, and the options that say how the files that it names are found."""
@@ -26,6 +38,8 @@ class LoadOptions:
     missing_texture: MissingTexture = "error"
     boundary: Boundary | None = None
     """What a batch command may read. Without one, any file may be."""
+    encoding: str | None = None
+    """That of MTL and OBJ files and of the names in zip files, by Python's name for it. None stands for UTF-8."""
 
     @classmethod
     def from_arguments(
@@ -33,13 +47,15 @@ class LoadOptions:
         root: StrPath | None = None,
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
+        encoding: str | None = None,
     ) -> LoadOptions:
         """Check a public function's arguments."""
         if root is not None and not is_folder(root):
             raise UsageError(f"the root {root} is not a folder")
         _native.choice("missing_texture", missing_texture)
         folders = tuple(as_path(each).absolute() for each in as_list(include_paths))
-        return cls(None, None if root is None else as_path(root), folders, missing_texture)
+        codec = None if encoding is None else _codec_name(encoding)
+        return cls(None, None if root is None else as_path(root), folders, missing_texture, encoding=codec)
 
     def at(self, path: StrPath | None) -> LoadOptions:
         """Return the same options for another document."""

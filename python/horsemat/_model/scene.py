@@ -41,11 +41,15 @@ class Scene:
         self._handle = _native.create("scene", "scene_create")
 
     @classmethod
-    def load(cls, path: StrPath, *, missing_texture: MissingTexture = "error") -> Scene:
-        """Read a static model with its own materials, from an OBJ, glTF or GLB file."""
+    def load(
+        cls, path: StrPath, *, missing_texture: MissingTexture = "error", encoding: str | None = None
+    ) -> Scene:
+        """Read a static model with its own materials, from an OBJ, glTF or GLB file. The options are as for `load`."""
         from horsemat._sources.models import load_model
 
-        return load_model(LoadOptions.from_arguments(missing_texture=missing_texture).at(path)).scene
+        return load_model(
+            LoadOptions.from_arguments(missing_texture=missing_texture, encoding=encoding).at(path)
+        ).scene
 
     def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> int:
         """Add an item, and return its index. `transform` is 4 x 4, with the translation in the last column."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shutil
+import struct
 import tempfile
 import zipfile
 import zlib
@@ -11,16 +12,48 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from horsemat._formats.import_context import ImportContext, UnpackedArchive
+from horsemat._formats.source_text import UNDECODED, describe_undecoded
 from horsemat._model.document import MATERIAL_SUFFIX
+
+from .discovery import is_importable
 
 _MAX_FILES, _MAX_BYTES = 20_000, 16 << 30
 _MAX_EXPANSION, _SMALL = 200, 1 << 30  # uncompressed maps of one colour shrink a thousandfold, but are small
-_IS_ENCRYPTED = 1
+_IS_ENCRYPTED, _IS_UTF8 = 1, 1 << 11
+_UNICODE_PATH = 0x7075
+_ENCODING_ADVICE = "pass --encoding with that of its names, such as cp437, cp850, cp866, gbk or cp932"
 _ADVICE = "unpack it yourself, and pass the folder"
 
 
+def _unicode_path(member: zipfile.ZipInfo, stored: bytes) -> bytes | None:
+    """Return the name in a member's Info-ZIP Unicode Path field, if it has one that is up to date."""
+    extra, start = member.extra, struct.pack("<BI", 1, zlib.crc32(stored))
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        data, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and data.startswith(start):
+            return data.removeprefix(start)
+    return None
+
+
+def _name_of(context: ImportContext, member: zipfile.ZipInfo) -> str:
+    """Decode a member's name. One that declares no encoding is in the user's, or else in UTF-8 as macOS writes it."""
+    if member.flag_bits & _IS_UTF8 or member.orig_filename.isascii():
+        return member.filename
+    stored = member.orig_filename.encode("cp437")  # which is how zipfile decoded it
+    declared = _unicode_path(member, stored)
+    encoding = None if declared else context.encoding
+    name = (declared or stored).decode(encoding or "utf-8", "surrogateescape")
+    if UNDECODED.search(name) and is_importable(Path(name)) and not name.startswith("__MACOSX"):
+        shown = UNDECODED.sub("?", name)
+        message = f'the name "{shown}" in it {describe_undecoded(name, encoding)}'
+        raise context.error(message, _ENCODING_ADVICE, "invalid-encoding")
+    return name
+
+
 def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> None:
-    members = [each for each in archive.infolist() if not each.filename.endswith(("/", "\\"))]
+    names = {each: _name_of(context, each) for each in archive.infolist()}
+    members = [each for each, name in names.items() if not name.endswith(("/", "\\"))]
     most = min(max(_MAX_EXPANSION * context.path.stat().st_size, _SMALL), _MAX_BYTES)
     if len(members) > _MAX_FILES or sum(each.file_size for each in members) > most:
         message = f"it unpacks to more than {_MAX_FILES} files or {most >> 20} MB"
@@ -33,9 +66,9 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
     if any(each.filename.lower().endswith(MATERIAL_SUFFIX) for each in members):
         raise context.error("it holds material files, which are not read from an archive", _ADVICE)
     for member in members:
-        steps = [step for step in member.filename.replace("\\", "/").split("/") if step not in ("", ".")]
+        steps = [step for step in names[member].replace("\\", "/").split("/") if step not in ("", ".")]
         if ".." in steps:
-            context.note("unused-file", f'"{member.filename}" leads out of the archive, and is passed over')
+            context.note("unused-file", f'"{names[member]}" leads out of the archive, and is passed over')
         elif steps and steps[0] != "__MACOSX":
             target = folder.joinpath(*steps)
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -49,7 +49,7 @@ class Outcome(Generic[_Result]):
     """The absolute paths of the files that it refers to."""
     searches: Searches = field(default_factory=dict)
     awaited: set[str] = field(default_factory=set)
-    """The image names in a document that needs an optional package. They are not taken for sets meanwhile."""
+    """The image names in a document that needs an extra or an encoding. They are not taken for sets meanwhile."""
 
 
 @dataclass(frozen=True)
@@ -161,7 +161,10 @@ def build_entry(
 def _images_named_in(context: ImportContext) -> set[str]:
     with contextlib.suppress(InputError):
         text = context.contents().decode(errors="replace")
-        return {each for each in re.split(r'["@/\\]', text) if each.lower().endswith(IMAGE_SUFFIXES)}
+        names = re.split(r'["@/\\\r\n]', text)
+        # In MTL a name follows the keyword, or else the options.
+        names += [each.split(None, cuts)[-1] for each in names if each.strip() for cuts in (1, -1)]
+        return {each for each in names if each.lower().endswith(IMAGE_SUFFIXES)}
     return set()
 
 
@@ -252,7 +255,8 @@ class Importer(Generic[_Result]):
 
     def run(self, job: ImportJob) -> Outcome[_Result]:
         """Import one job. Nothing that is wrong with it is raised."""
-        context = ImportContext(job.path, self.options, job.source.options.boundary, self.archive)
+        loading = job.source.options
+        context = ImportContext(job.path, self.options, loading.boundary, self.archive, loading.encoding)
         outcome = Outcome[_Result](used=context.used, searches=context.searches)
         try:
             if job.reader is None:
@@ -263,7 +267,9 @@ class Importer(Generic[_Result]):
                     outcome.results += self._import_material(job, pending, context, names)
         except Exception as error:
             context.diagnostics += describe_failure(error, context)
-            if isinstance(error, MissingExtra):
+            if isinstance(error, MissingExtra) or any(
+                each.code == "invalid-encoding" for each in context.diagnostics
+            ):
                 outcome.awaited = _images_named_in(context)
         if not outcome.results and not errors_in(context.diagnostics):
             context.note("unused-file", "it holds no material that horsemat knows")

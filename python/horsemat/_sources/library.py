@@ -86,8 +86,11 @@ class Library(Mapping[str, Material]):
         root: StrPath | None = None,
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
+        encoding: str | None = None,
     ) -> None:
-        options = LoadOptions.from_arguments(root, include_paths, missing_texture).at(as_path(source))
+        options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(
+            as_path(source)
+        )
         self._source = PathSource(options.absolute())
         self._loaded: dict[Entry, Material] = {}
         self._records: dict[str, Record] = {}

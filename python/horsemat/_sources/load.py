@@ -21,6 +21,7 @@ def load(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     missing_texture: MissingTexture = "error",
+    encoding: str | None = None,
 ) -> Material:
     """Load one material file, or raise InputError with all that is wrong with it.
 
@@ -28,10 +29,11 @@ def load(
 
     Its paths are tried beside it and then under `root`, which defaults to the nearest folder above that holds
     horsemat.toml. With `missing_texture="magenta"`, a texture that is missing or unreadable is drawn in magenta.
+    `encoding`, such as "cp1252", is that of MTL and OBJ files and of the names in zip files, if it is not UTF-8.
 
     >>> copper = hm.load("worn_copper.material.json")
     """
-    options = LoadOptions.from_arguments(root, include_paths, missing_texture).at(as_path(path))
+    options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(as_path(path))
     if as_path(path).suffix == ".json" and not is_folder(path):
         return material_from_file(options)
     return _import_one(PathSource(options))

@@ -103,7 +103,7 @@ def _load_material(part: MeshPart, context: ImportContext, options: LoadOptions)
 def load_model(options: LoadOptions) -> Model:
     """Read the model at `options.path`, with its own materials."""
     assert options.path
-    context = ImportContext(options.path, boundary=options.boundary)
+    context = ImportContext(options.path, boundary=options.boundary, encoding=options.encoding)
     scene = Scene()
     meshes: dict[int, Mesh] = {}
     materials: dict[int, Material] = {}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import itertools
 import re
+from pathlib import Path
 
 from horsemat._base.location import Lines, Location
 from horsemat._formats.checker import ANY, NOT_NEGATIVE, UNIT, Checker, Range, suggestion
-from horsemat._formats.import_context import MAX_BINARY_SIZE
 
-from .read import library_names
+from .libraries import library_names, renamed_library
 from .statements import NUMBER, Statement, statements_in
+from .text import library_text, model_text
 
 _COLORS = ("Ka", "Kd", "Ks", "Ke", "Tf", "Kt")
 _LIMITS = {
@@ -107,7 +108,7 @@ def _check_material(checker: Checker, statements: list[tuple[Statement, Location
 
 
 def _check_library(checker: Checker) -> None:
-    lines = Lines(checker.context.text())
+    lines = Lines(library_text(checker.context))
     groups: list[tuple[str, list[tuple[Statement, Location]]]] = [("", [])]
     names = set()
     for statement in statements_in(lines.text):
@@ -131,9 +132,20 @@ def check(checker: Checker) -> None:
     if context.path.suffix.lower() != ".obj":
         _check_library(checker)
         return
-    lines = Lines(context.text(context.contents(limit=MAX_BINARY_SIZE)))
-    for name, offset in library_names(lines.text).items():
+    lines = Lines(model_text(context))
+    offsets = library_names(lines.text)
+    paths: list[Path | None] = []
+    if renamed := renamed_library(context, lines.text):
+        lost, own = renamed
+        message = f'"{lost}" names no file' if lost else "it names no material library"
+        where = checker.at(lines.place(offsets.pop(lost, 0)))
+        checker.report(
+            "path-guessed", where, f'{message}, but "{own.name}" is beside it', f'write "mtllib {own.name}"'
+        )
+        paths.append(own)
+    for name, offset in offsets.items():
         where = checker.at(lines.place(offset))
-        if path := checker.file(name, context.path.parent, where, "the material library"):
-            with context.inside(path):
-                _check_library(checker)
+        paths.append(checker.file(name, context.path.parent, where, "the material library"))
+    for path in filter(None, paths):
+        with context.inside(path):
+            _check_library(checker)

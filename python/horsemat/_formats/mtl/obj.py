@@ -12,11 +12,13 @@ import numpy as np
 
 from horsemat._base.color import to_linear
 from horsemat._formats.geometry import Geometry, MeshPart
-from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext, PendingMaterial
+from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.surface import Surface
 from horsemat._model.image_stats import Array
 
-from .read import find_libraries, read_library
+from .libraries import find_libraries
+from .read import read_library
+from .text import model_text
 
 _LISTS = {"v": 3, "vt": 1, "vn": 3}  # and the fewest numbers in each
 _MAX_CLIPPED = 256  # corners; a larger polygon becomes a fan
@@ -127,9 +129,9 @@ class _ObjFile:
 
 
 def read_meshes(context: ImportContext, with_materials: bool) -> Iterator[MeshPart]:
-    text = context.text(context.contents(limit=MAX_BINARY_SIZE))
+    text = model_text(context, with_materials=with_materials)
     materials: dict[str, tuple[PendingMaterial, Path | None]] = {}
-    for path in list(find_libraries(context, text)) if with_materials else ():
+    for path in find_libraries(context, text) if with_materials else ():
         with context.inside(path):
             materials |= {each.name: (each, path) for each in read_library(context)}
     for name, shape in _ObjFile(context, text).geometries():

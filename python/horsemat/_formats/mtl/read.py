@@ -5,17 +5,19 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
-from horsemat._formats.guesses import bind_bump, coverage
-from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext, PendingMaterial
+from horsemat._formats.guesses import bind_bump
+from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.surface import Surface, roughness_of
 from horsemat._formats.value import Value, apply, as_normal
 from horsemat._model.shader import built_in_shader
 
-from .statements import PBR_NUMBERS, Statement, Statements, statements_in
+from .libraries import find_libraries
+from .opacity import read_opacity
+from .statements import HEADER, PBR_NUMBERS, Statement, Statements, statements_in
+from .text import library_text, model_text
 
 ALIASES = {
     "bump": "map_bump",
@@ -32,30 +34,6 @@ ALIASES |= {
     "map_emissive": "map_ke",
 }
 _PACKED = {"map_orm": ("ao", "roughness", "metallic"), "map_rma": ("roughness", "metallic", "ao")}
-
-
-def _read_opacity(given: Statements, surface: Surface) -> None:
-    places = {key: each.place for key, each in given.statements.items()}
-    dissolve = given.number("d")
-    transparency = given.number("Tr")
-    filter_ = given.value("Tf", 3)
-    if dissolve is None and transparency == 1:
-        given.context.note("suspect-value", "Tr 1 would hide it, and is taken to mean opaque", **places["tr"])
-    elif dissolve is None and transparency is not None:
-        dissolve = 1 - transparency
-    if filter_ is not None and (mean := sum(filter_.numbers) / 3) > 0:
-        if given.is_blender and surface.kind == "PBR":
-            surface["transmission"] = mean
-        elif dissolve is None and transparency is None and mean < 1:
-            given.context.note("guessed", f"Tf {filter_} is its opacity, as Maya writes it", **places["tf"])
-            dissolve = mean
-        elif np.ptp(filter_.numbers):
-            given.context.note("dropped-feature", f"the tint Tf {filter_} is left out", **places["tf"])
-    surface["opacity"] = 1 if dissolve is None else dissolve
-    if map_ := given.map("map_d"):
-        texel = map_.number() if "imfchan" in map_.options else coverage(map_.image, map_.sampling)
-        surface["opacity"] = texel * (dissolve or 1)
-    surface.blend_if_transparent()
 
 
 def _read_relief(given: Statements, surface: Surface) -> None:
@@ -123,9 +101,8 @@ def _read_physical(given: Statements, surface: Surface) -> None:
     surface.drop_disabled_layers()
 
 
-def _build(
-    statements: dict[str, Statement], context: ImportContext, is_blender: bool, shader: str
-) -> Surface:
+def _build(statements: dict[str, Statement], context: ImportContext, header: str, shader: str) -> Surface:
+    is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", header))
     given = Statements(context, is_blender, dict(statements))
     surface = Surface(built_in_shader(shader))
     model = given.number("illum")
@@ -157,7 +134,8 @@ def _build(
             context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
         elif ambient is not None and not ambient.equals(0) and not is_blender:
             context.note("approximated", f"Ka {ambient} is left to the environment's light")
-    _read_opacity(given, surface)
+    is_ours = header.startswith(HEADER)  # we write a map_d wherever we mean one
+    read_opacity(given, surface, None if is_ours else given.maps.get("map_kd"))
     _read_relief(given, surface)
     if left := list(given.statements.values()):
         names = ", ".join(each.keyword[:40] for each in left[:12])
@@ -165,44 +143,28 @@ def _build(
     return surface
 
 
-def library_names(text: str) -> dict[str, int]:
-    """List the MTL files that an OBJ file names, with their offsets. A line may have several, or one with spaces."""
-    names: dict[str, int] = {}
-    for found in re.finditer(r"(?m)(?:^|\r)[ \t]*mtllib[ \t]+([^\r\n]+)", text):
-        for name in re.split(r"(?i)(?<=\.mtl)\s+", re.sub(r'"|\s#.*', "", found[1]).strip()):
-            names.setdefault(name, found.start(1))
-    return names
-
-
-def find_libraries(context: ImportContext, text: str) -> Iterator[Path]:
-    """Find the MTL files that an OBJ file names."""
-    for name in library_names(text):
-        if path := context.find(name):
-            yield path
-        else:
-            context.note("missing-source", f'cannot find the material library "{name}"')
-
-
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
     """List the materials of an MTL file, or of those that an OBJ file names."""
     if context.path.suffix.lower() != ".obj":
         yield from read_library(context)
         return
-    for path in dict.fromkeys(find_libraries(context, context.text(context.contents(limit=MAX_BINARY_SIZE)))):
+    for path in find_libraries(context, model_text(context)):
         with context.inside(path):
             yield from read_library(context)
 
 
 def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
-    text = context.text()
-    is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", text[:1024]))
+    text = library_text(context)
     materials: list[tuple[Statement, dict[str, Statement]]] = []
     for statement in statements_in(text):
         key = statement.keyword.lower()
         if key == "newmtl":
             materials.append((statement, {}))
+        elif key.endswith("newmtl"):  # or its statements would go to the material before
+            message = f"there are stray characters before newmtl: {statement.keyword[:40]!a}"
+            raise context.error(message, "remove them", **statement.place)
         elif materials:
             materials[-1][1][ALIASES.get(key, key)] = statement
     for index, (head, statements) in enumerate(materials):
-        build = functools.partial(_build, statements, context, is_blender, context.options.shader)
+        build = functools.partial(_build, statements, context, text[:1024], context.options.shader)
         yield PendingMaterial(head.rest or f"material_{index}", build, head.place)

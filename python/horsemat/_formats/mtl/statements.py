@@ -14,6 +14,7 @@ from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling, UVTransform
 
+HEADER = "# Written by horsemat"
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _ARGUMENT = rf"\s+{NUMBER}(?!\S)"
 _OPTION = re.compile(
@@ -58,7 +59,7 @@ def statements_in(text: str) -> Iterator[Statement]:
 
 
 @dataclass(frozen=True)
-class _MapStatement:
+class MapStatement:
     image: SourceImage
     sampling: Sampling
     options: dict[str, list[str]]
@@ -92,6 +93,8 @@ class Statements:
     context: ImportContext
     is_blender: bool
     statements: dict[str, Statement] = field(default_factory=dict)
+    maps: dict[str, MapStatement] = field(default_factory=dict)
+    """The maps that have been handed out, by their keywords in lower case."""
 
     def __contains__(self, key: str) -> bool:
         return key.lower() in self.statements
@@ -117,7 +120,7 @@ class Statements:
         value = self.value(key)
         return None if value is None else value.numbers[0]
 
-    def map(self, key: str) -> _MapStatement | None:
+    def map(self, key: str) -> MapStatement | None:
         if not (statement := self.statements.pop(key.lower(), None)):
             return None
         name, options = statement.split_map()
@@ -131,9 +134,8 @@ class Statements:
         wrap = ("clamp" if options.get("clamp") == ["on"] else "repeat",) * 2
         scale, offset = _padded(options.get("s", []), (1, 1)), _padded(options.get("o", []), (0, 0))
         image = self.context.image(name, **statement.place)
-        return _MapStatement(
-            image, Sampling(transform=UVTransform.from_v_up(scale, 0, offset), wrap=wrap), options
-        )
+        sampling = Sampling(transform=UVTransform.from_v_up(scale, 0, offset), wrap=wrap)
+        return self.maps.setdefault(key.lower(), MapStatement(image, sampling, options))
 
     def mapped(self, key: str, count: int = 1) -> Value | None:
         """Take a constant times its map. Many programs write a constant that they do not mean to multiply."""

@@ -13,7 +13,7 @@ from horsemat._formats.texture_encode import TextureUse
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
 
-from .statements import PBR_NUMBERS
+from .statements import HEADER, PBR_NUMBERS
 
 
 class _Writer:
@@ -61,7 +61,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     surface = to_pbr(surface, context.note)
     out = _Writer(context)
     written = ["albedo", "roughness", "emissive", "emissive_strength", "metallic"]
-    out.lines += ["# Written by horsemat", f"newmtl {'_'.join(surface.name.split())}", "illum 2"]
+    out.lines += [HEADER, f"newmtl {'_'.join(surface.name.split())}", "illum 2"]
     out.value("Kd", "albedo", surface["albedo"])
     out.value("Ke", "emissive", surface["emissive"] * surface["emissive_strength"])
     out.numbers("Ns", 1000 * (1 - [*surface["roughness"].numbers, 0.5][0]) ** 2)

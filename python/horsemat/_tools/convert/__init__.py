@@ -13,7 +13,7 @@ from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.registry import TARGETS
-from horsemat._formats.texture_set.names import check_patterns
+from horsemat._formats.texture_set.roles import check_patterns
 from horsemat._model.load_options import LoadOptions
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
@@ -48,6 +48,7 @@ def convert(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -85,7 +86,9 @@ def convert(
     if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
-    listed = confine(as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta")), allow)
+    listed = confine(
+        as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta", encoding)), allow
+    )
     folder = as_path(output)
     if os.path.lexists(folder) and not is_folder(folder):
         raise UsageError(f"the output {folder} is not a folder")

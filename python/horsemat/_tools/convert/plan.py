@@ -67,7 +67,7 @@ class Plan:
         """Hash whatever decides a source's outputs, besides its files. It is empty for what is in memory."""
         extra: object = sorted(self._found.patterns.items()) if job.reader is None else None
         if isinstance(job.reader, TextureSetReader):
-            extra = [(each.path.name, each.role) for each in job.reader.texture_set.maps]
+            extra = [(each.path.name, each.role, each.is_shared) for each in job.reader.texture_set.maps]
         elif isinstance(job.reader, EntryReader):
             entry = job.reader.entry
             if not isinstance(entry, FileEntry):
@@ -76,6 +76,8 @@ class Plan:
                 extra = entry.handle().digest(absolute(cache_folder()))
             except InputError:
                 return ""
+        elif job.source.options.encoding:
+            extra = extra, job.source.options.encoding
         if job.source.edits:
             return ""
         return digest_of(ascii((_native.VERSION, self._options, extra)).encode())[:16]

@@ -80,6 +80,7 @@ def diff(
     fast: bool = False,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -104,7 +105,7 @@ def diff(
     if options.get("hdr"):
         raise UsageError("a comparison is of tone-mapped images, not hdr")
     check_options(options)
-    load_options = LoadOptions.from_arguments(include_paths=include_paths)
+    load_options = LoadOptions.from_arguments(include_paths=include_paths, encoding=encoding)
     old_sources = as_sources(old, load_options)
     sources = confine([*old_sources, *as_sources(new, load_options)], allow)
     old_side, new_side = _list(sources[: len(old_sources)]), _list(sources[len(old_sources) :])

@@ -82,6 +82,7 @@ def gallery(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     force: bool = False,
     jobs: int | None = None,
     time_limit: float | None = None,
@@ -101,7 +102,9 @@ def gallery(
     folder = as_path(output) / "pictures"
     require_known("option", options, [*RenderOptions.__annotations__, "backend", "device"])
     require_our_page(page, force)
-    sources = confine(as_sources(source, LoadOptions.from_arguments(root, include_paths)), allow)
+    sources = confine(
+        as_sources(source, LoadOptions.from_arguments(root, include_paths, encoding=encoding)), allow
+    )
     listing = list_materials(as_sources(sources, LoadOptions(missing_texture="magenta")))
     large = image_size({"size": options.pop("size", _LARGE)})
     small = _SMALL if max(large) > _SMALL else max(large) // 2

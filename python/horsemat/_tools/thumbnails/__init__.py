@@ -66,6 +66,7 @@ def thumbnails(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     missing_texture: MissingTexture = "error",
     model: bool = False,
     sizes: Sequence[int | tuple[int, int]] | None = None,
@@ -90,6 +91,7 @@ def thumbnails(
     unsaved edits, or a dict of Materials. A material with errors is reported, and the rest are drawn.
 
     allow         folders outside the sources that they may refer to; no other file is read
+    encoding      that of MTL and OBJ files and of the names in zip files, such as "cp1252"; the default is UTF-8
     model         draws each OBJ, glTF or GLB file whole
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
     turntable     a number of frames, for an animation of one turn
@@ -124,7 +126,7 @@ def thumbnails(
     folder = as_path(output)
     cache = absolute(cache_folder()) if options.get("cache", True) else None
 
-    load_options = LoadOptions.from_arguments(root, include_paths, missing_texture)
+    load_options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding)
     found = discover(confine(as_sources(sources, load_options), allow), as_models=model)
     guard = OverwriteGuard.around(found, specs)
     batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache, guard)

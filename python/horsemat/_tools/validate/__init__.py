@@ -93,6 +93,7 @@ def validate(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     fast: bool = False,
     strict: bool = False,
     fix: bool = False,
@@ -109,7 +110,7 @@ def validate(
     fix       first repair paths' letter case and slashes in material files, which become the report's `outputs`
     schema    a JSON Schema of your own, which every document must satisfy as well
     config    a file of house rules, in place of the nearest horsemat.toml or pyproject.toml
-    root, include_paths                as for `load`
+    root, include_paths, encoding      as for `load`
     allow, jobs, executor, progress    as for `thumbnails`
 
     >>> report = hm.validate("materials/")
@@ -118,7 +119,7 @@ def validate(
     """
     if fast and schema is not None:
         raise UsageError("a fast check runs no schema; leave out one of the two")
-    options = LoadOptions.from_arguments(root, include_paths)
+    options = LoadOptions.from_arguments(root, include_paths, encoding=encoding)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Checking"))
     configs = Configs(config, strict=strict)
     found = _discover(confine(as_sources(sources, options), allow))

@@ -76,6 +76,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @shared.root_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 @shared.format_option
 def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
     """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files.

@@ -32,6 +32,7 @@ from .render_options import render_options
 @shared.scheduler_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 def diff_command(old: str, new: str, output: str | None, form: str, force: bool, **options: Any) -> None:
     """Show which materials changed between two versions of a library, in what, and how visibly."""
     with shared.progress_bar("Drawing") as progress:

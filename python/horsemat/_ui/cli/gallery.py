@@ -22,6 +22,7 @@ from .render_options import render_options
 @shared.root_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 @shared.format_option
 def gallery_command(source: str, output: str, form: str, **options: Any) -> None:
     """Write a site that shows a library, and needs no server: open DIR/index.html.

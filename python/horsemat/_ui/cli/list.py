@@ -71,6 +71,7 @@ def _found_rows(rows: Mapping[str, Row], found: Mapping[str, float | None]) -> l
 @shared.root_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 def list_command(
     source: str,
     text: str | None,

@@ -64,6 +64,7 @@ def _outcome(report: Report, output: str) -> str:
 @shared.root_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 @shared.format_option
 def render_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
     """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png.

@@ -48,6 +48,12 @@ allow_option = click.option(
     help="A folder outside the sources that they may refer to. May be repeated.",
 )
 
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of MTL and OBJ files and of the names in zip files, such as cp1252 or gbk. [default: utf-8]",
+)
+
 format_option = click.option(
     "--format",
     "form",

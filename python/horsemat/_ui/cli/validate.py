@@ -15,6 +15,7 @@ from . import shared
 @shared.root_option
 @shared.include_option
 @shared.allow_option
+@shared.encoding_option
 @shared.format_option
 @click.option("--fast", is_flag=True, help="Check only documents, their meaning, and their paths.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")

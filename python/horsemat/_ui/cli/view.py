@@ -16,7 +16,10 @@ from .render_options import render_options
 @render_options()
 @shared.root_option
 @shared.include_option
-def view_command(source: str, root: str | None, include_paths: tuple[str, ...], **options: Any) -> None:
+@shared.encoding_option
+def view_command(
+    source: str, root: str | None, include_paths: tuple[str, ...], encoding: str | None, **options: Any
+) -> None:
     """Open a window on a material or a folder of them, and follow edits to their files. H lists its keys."""
     from horsemat._ui.view_state import ViewState
     from horsemat._ui.window.glfw_window import open_window
@@ -25,4 +28,4 @@ def view_command(source: str, root: str | None, include_paths: tuple[str, ...], 
     options = shared.given(options)
     look = ViewState((), options)
     with open_window(image_size({"size": options.get("size", 640)})) as window, Watcher() as watcher:
-        window.run(Viewer(source, look, watcher, root=root, include_paths=include_paths))
+        window.run(Viewer(source, look, watcher, root=root, include_paths=include_paths, encoding=encoding))

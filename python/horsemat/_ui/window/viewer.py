@@ -46,10 +46,12 @@ class Viewer:
         watcher: Watcher,
         *,
         root: StrPath | None = None,
+        encoding: str | None = None,
         include_paths: tuple[StrPath, ...] = (),
     ) -> None:
         self.view, self.is_stale = view, True
         self._root = root
+        self._encoding = encoding
         self._include_paths = include_paths
         self._watcher = watcher
         self._material: Material | None = None
@@ -60,7 +62,11 @@ class Viewer:
 
     def _open(self, source: StrPath) -> None:
         self._library = Library(
-            source, root=self._root, include_paths=self._include_paths, missing_texture="magenta"
+            source,
+            root=self._root,
+            include_paths=self._include_paths,
+            missing_texture="magenta",
+            encoding=self._encoding,
         )
         self._keys, self._index = list(self._library), 0
         self._load()
