@@ -20,7 +20,7 @@
       "Split it or flatten it.") \
     X(ENCODING, "invalid-encoding", ERROR, INVALID_DATA, \
       "A file is not UTF-8 text.", \
-      "Save it as UTF-8. A byte order mark is fine.") \
+      "Save it as UTF-8, with or without a byte order mark. For MTL, OBJ and zip files, --encoding names another.") \
     X(JSON_SYNTAX, "invalid-json", ERROR, INVALID_DATA, \
       "A file is not strict JSON.", \
       "Remove comments and trailing commas, use double quotes, and write decimals with a point.") \
