@@ -219,3 +219,9 @@ def test_every_image_left_over_is_listed(command):
     write("set/w_albedo.jxl", b"\xff\x0a")
     left = [Path(each.file).name for each in command("set", "out").diagnostics if each.code == "unused-file"]
     assert left == ["w_albedo.jxl", "w_preview.png"]
+
+
+def test_a_damaged_map_is_reported_at_its_own_file():
+    write("set/brick_ao.png", mottled(200))
+    write("set/brick_rough.png", write("whole.png", mottled(100)).read_bytes()[:60])
+    assert [each.file for each in hm.convert("set", "out").errors] == ["set/brick_rough.png"]

@@ -59,7 +59,10 @@ class _MapsByRole:
                 context.note("approximated", f'the translucency in "{each.path.name}" is left out')
 
     def take(self, role: str) -> SourceImage | None:
-        return self._context.image_at(self.best[role].path) if role in self.best else None
+        if role not in self.best:
+            return None
+        with self._context.inside(self.best[role].path):
+            return self._context.image_at(self.best[role].path)
 
     def color(self, role: str, image: SourceImage) -> Value:
         """Read a role's image as colour, in the space that its name gives, or else in sRGB."""
