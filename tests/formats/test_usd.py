@@ -1,10 +1,14 @@
 """What USD materials become."""
 
+import zipfile
+
 import numpy as np
+import PIL.Image
+import PIL.PngImagePlugin
 import pytest
 
 import horsemat as hm
-from helpers import codes, flat, imported, mottled, write
+from helpers import codes, flat, imported, middle, mottled, stored, texel, to_linear, write
 
 pytestmark = pytest.mark.usefixtures("wood")
 
@@ -93,3 +97,284 @@ def test_materialx_nodes_in_usd():
     }"""
     material, report = imported(write("in/a.usda", text))
     assert (material["metallic"], material["albedo"].source.name, report.diagnostics) == (0.5, "wood.png", ())
+
+
+def preview(inputs, texture="", file="@t.png@", prim=""):
+    return write(
+        "in/a.usda",
+        f"""#usda 1.0
+        def Material "m" {prim or "{"}
+            token outputs:surface.connect = </m/s.outputs:surface>
+            def Shader "s" {{
+                uniform token info:id = "UsdPreviewSurface"
+                {inputs}
+                token outputs:surface
+            }}
+            def Shader "t" {{
+                uniform token info:id = "UsdUVTexture"
+                asset inputs:file = {file}
+                {texture}
+                float3 outputs:rgb
+                float outputs:r
+                float outputs:a
+            }}
+        }}""",
+    )
+
+
+MAPPED = "color3f inputs:diffuseColor.connect = </m/t.outputs:rgb>"
+
+
+def albedo_of(path):
+    return to_linear(middle(hm.load(path), view="albedo")[:3] / 255)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "chunk", "is_srgb"),
+    [
+        ("t.png", "RGB", None, True),
+        ("t.png", "P", None, True),
+        ("t.png", "L", None, False),
+        ("t.png", "L", (b"sRGB", b"\0"), True),
+        ("t.png", "RGB", (b"gAMA", (100_000).to_bytes(4, "big")), False),
+        ("t.jpg", "RGB", None, True),
+        ("t.jpg", "L", None, False),
+        ("t.bmp", "RGB", None, True),
+    ],
+)
+def test_auto_goes_by_an_images_metadata_and_channels(name, mode, chunk, is_srgb):
+    info = PIL.PngImagePlugin.PngInfo()
+    if chunk:
+        info.add(*chunk)
+    PIL.Image.new("L", (8, 8), 128).convert(mode).save(f"in/{name}", pnginfo=info)
+    assert albedo_of(preview(MAPPED, file=f"@{name}@"))[0] == pytest.approx(
+        0.216 if is_srgb else 0.502, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        "srgb_rec709_scene",
+        "lin_rec709_scene",
+        "lin_ap1_scene",
+        "lin_ap0_scene",
+        "srgb_p3d65_scene",
+        "lin_rec2020_scene",
+    ],
+)
+def test_colour_spaces_agree_with_usds_own(space):
+    from pxr import Gf
+
+    write("in/t.png", texel(128, 102, 77))
+    color = Gf.Vec3f(128, 102, 77) / 255
+    expected = list(Gf.ColorSpace("lin_rec709_scene").Convert(Gf.ColorSpace(space), color).GetRGB())
+    constant, tag = f"color3f inputs:diffuseColor = {color}", f'(colorSpace = "{space}")'
+    inherited = f'(prepend apiSchemas = ["ColorSpaceAPI"]) {{\nuniform token colorSpace:name = "{space}"'
+    assert hm.load(preview(f"{constant} {tag}"))["albedo"] == pytest.approx(expected, abs=1e-3)
+    assert hm.load(preview(constant, prim=inherited))["albedo"] == pytest.approx(expected, abs=1e-3)
+    assert albedo_of(preview(MAPPED, file=f"@t.png@ {tag}")) == pytest.approx(expected, abs=0.01)
+    assert albedo_of(preview(MAPPED, prim=inherited)) == pytest.approx(expected, abs=0.01)
+
+
+def test_the_clearcoat_follows_the_normal_map():
+    write("in/t.png", texel(204, 128, 230))
+    material = hm.load(
+        preview("float inputs:clearcoat = 1\nnormal3f inputs:normal.connect = </m/t.outputs:rgb>")
+    )
+    assert material["clearcoat_normal"].source == material["normal"].source
+    assert material["clearcoat_normal"].factor == material["normal"].factor
+
+
+def test_glass_goes_out_and_comes_back():
+    hm.Material(transmission=1, albedo=(1, 1, 1), ior=1.3).save("in/g.material.json")
+    report = hm.convert("in/g.material.json", "out", to="usd")
+    text, back = report.outputs[0].read_text(), hm.load(report.outputs[0])
+    assert "inputs:opacity = 0\n" in text and "presence" not in text and not report.diagnostics
+    assert (back["transmission"], back["opacity"], back["ior"]) == (1, 1, 1.3)
+
+
+def test_the_alpha_of_an_image_without_one_makes_no_glass():
+    material = hm.load(preview("float inputs:opacity.connect = </m/t.outputs:a>", file="@wood.png@"))
+    assert (material["transmission"], material["opacity"]) == (0, 1)
+
+
+@pytest.mark.parametrize("is_packaged", [False, True])
+def test_a_map_that_lacks_a_udim_tile_gives_its_fallback(is_packaged):
+    other = """def Shader "o" {
+        uniform token info:id = "UsdUVTexture"
+        asset inputs:file = @m.<UDIM>.png@
+        float4 inputs:fallback = (0.25, 0, 0, 1)
+        float outputs:r
+    }"""
+    path = preview(
+        f"{MAPPED}\nfloat inputs:metallic.connect = </m/o.outputs:r>",
+        file="@c.<UDIM>.png@",
+        prim=f"{{\n{other}",
+    )
+    files = [
+        path,
+        *(
+            write(f"in/{name}.png", mottled(150, 100, 50))
+            for name in ("c.1001", "c.1002", "m.1002", "m.1003")
+        ),
+    ]
+    if is_packaged:
+        with zipfile.ZipFile(path := "a.usdz", "w") as package:
+            for file in files:
+                package.write(file, file.name)
+    assert hm.convert(path, "out").ok and hm.validate(path).ok
+    library = hm.Library("out")
+    assert list(library) == ["a/m.1001", "a/m.1002", "a/m.1003"] and library["a/m.1001"]["metallic"] == 0.25
+
+
+DOCUMENT = """<materialx version="1.39" fileprefix="far/">
+    <nodegraph name="G"><input name="level" type="float" value="0.1"/>
+      <add name="sum" type="float"><input name="in1" type="float" interfacename="level"/></add>
+      <output name="out" type="float" nodename="sum"/></nodegraph>
+    <standard_surface name="S" type="surfaceshader"><input name="base_color" type="color3" value="1, 0, 0"/>
+      <input name="metalness" type="float" nodegraph="G" output="out"/></standard_surface>
+    <surfacematerial name="M" type="material"><input name="surfaceshader" type="surfaceshader" nodename="S"/>
+    </surfacematerial></materialx>"""
+BLUE = "color3f inputs:base_color = (0, 0, 1)"
+DIRECT = 'def Material "Own" (references = @m.mtlx@</MaterialX/Materials/M>) {{\n{}\n}}'
+WHOLE = 'def "X" (references = @m.mtlx@) {{\nover "Materials" {{\nover "M" {{\n{}\n}}\n}}\n}}'
+
+
+def over(name, body):
+    return f'over "{name}" {{\n{body}\n}}'
+
+
+@pytest.mark.parametrize(
+    ("layer", "expected"),
+    [
+        (DIRECT.format(""), {"M": (1, 0.1)}),
+        (DIRECT.format(BLUE), {"Own": (0, 0.1)}),
+        (WHOLE.format(BLUE), {"M": (0, 0.1)}),
+        (WHOLE.format(over("S", BLUE)), {"M": (0, 0.1)}),
+        (WHOLE.format(over("ND_standard_surface_surfaceshader", BLUE)), {"M": (0, 0.1)}),
+        (DIRECT.format("float inputs:metalness = 1"), {"Own": (1, 1)}),
+        (DIRECT.format(over("G", "float inputs:level = 0.5")), {"Own": (1, 0.5)}),
+        (DIRECT.format(over("G", over("sum", "float inputs:in2 = 0.5"))), {"Own": (1, 0.6)}),
+        (
+            WHOLE.format("") + f'\ndef Material "Own" (specializes = </X/Materials/M>) {{\n{BLUE}\n}}',
+            {"M": (1, 0.1), "Own": (0, 0.1)},
+        ),
+        (
+            "(subLayers = [@m.mtlx@])\n" + over("MaterialX", over("Materials", over("M", BLUE))),
+            {"M": (0, 0.1)},
+        ),
+    ],
+)
+def test_a_layer_overrides_a_materialx_file(layer, expected):
+    write("in/m.mtlx", DOCUMENT)
+    path = write("in/a.usda", f"#usda 1.0\n{layer}")
+    assert not hm.convert(path, "out").diagnostics and hm.validate(path).ok
+    assert {
+        each.name: (each["albedo"][0], each["metallic"]) for each in hm.Library(path).values()
+    } == expected
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        DIRECT.format("float inputs:shine = 1"),
+        'def "X" (references = @m.mtlx@) {\n'
+        + over("NodeGraphs", over("G", "float inputs:level = 1"))
+        + "\n}",
+    ],
+)
+def test_an_override_that_is_not_applied_is_reported(layer):
+    write("in/m.mtlx", DOCUMENT)
+    assert codes(imported(write("in/a.usda", f"#usda 1.0\n{layer}"))[1]) == ["dropped-feature"]
+
+
+def variant_set(name, **variants):
+    bodies = "\n".join(f'"{key}" {{\n{body}\n}}' for key, body in variants.items())
+    return f'variantSet "{name}" = {{\n{bodies}\n}}'
+
+
+def with_variants(selection="", rough=0.2):
+    looks = variant_set(
+        "look", dry=over("m", "float inputs:gloss = 0.9"), wet=over("m", f"float inputs:gloss = {rough}")
+    )
+    material = USDA.removeprefix("#usda 1.0").replace("</m", "</car/m").replace("gloss = 0.75", "gloss")
+    others = variant_set("lod", high='def Mesh "a" {}', low='def Mesh "b" {}')
+    return (
+        f'#usda 1.0\ndef "car" ({selection}\nvariantSets = ["look", "lod"]) {{{material}{looks}\n{others}\n}}'
+    )
+
+
+def roughnesses(text):
+    return {key: each["roughness"] for key, each in hm.Library(write("in/a.usda", text)).items()}
+
+
+def test_unselected_variants_that_differ_are_each_a_material():
+    assert roughnesses(with_variants()) == {"a/m.dry": 0.9, "a/m.wet": 0.2}
+    assert not hm.convert("in/a.usda", "out").diagnostics
+    assert roughnesses(with_variants(rough=0.9)) == {"a/m": 0.9}
+    assert roughnesses(with_variants('variants = {string look = "wet"}')) == {"a/m": 0.2}
+
+
+def test_instances_share_their_variants():
+    write("in/car.usda", with_variants())
+    uses = "".join(
+        f'def "{name}" (instanceable = true\nreferences = @car.usda@</car>) {{}}\n' for name in "ab"
+    )
+    assert roughnesses(f"#usda 1.0\n{uses}") == {"a/m.dry": 0.9, "a/m.wet": 0.2}
+
+
+def test_validate_checks_each_unselected_variant():
+    (found,) = hm.validate(write("in/a.usda", with_variants(rough=5))).errors
+    assert found.code == "out-of-range" and "= 5" in with_variants(rough=5).split("\n")[found.line - 1]
+
+
+def test_too_many_variants_are_refused():
+    names = [f"s{index}" for index in range(30)]
+    sets = "\n".join(variant_set(name, a="", b="") for name in names)
+    path = write("in/a.usda", f'#usda 1.0\ndef "x" (variantSets = {names}) {{\n{sets}\n}}')
+    assert codes(hm.convert(path, "out")) == ["limit-exceeded"]
+
+
+def omni_pbr(inputs):
+    text = f"""#usda 1.0
+    def Material "m" {{
+        token outputs:mdl:surface.connect = </m/s.outputs:out>
+        def Shader "s" {{
+            uniform token info:implementationSource = "sourceAsset"
+            uniform asset info:mdl:sourceAsset = @OmniPBR.mdl@
+            uniform token info:mdl:sourceAsset:subIdentifier = "OmniPBR"
+            {inputs}
+            token outputs:out
+        }}
+    }}"""
+    return imported(write("in/a.usda", text))
+
+
+def test_omnipbr_maps():
+    write("in/orm.png", texel(255, 51, 204)), write("in/n.png", texel(128, 51, 230))
+    material, report = omni_pbr("""asset inputs:diffuse_texture = @wood.png@ (colorSpace = "auto")
+        color3f inputs:diffuse_tint = (1, 0.5, 1)
+        float2 inputs:texture_scale = (2, 3)
+        bool inputs:enable_ORM_texture = 1
+        asset inputs:ORM_texture = @orm.png@ (colorSpace = "raw")
+        float inputs:reflection_roughness_texture_influence = 1
+        float inputs:metallic_constant = 0.25
+        asset inputs:ao_texture = @@
+        asset inputs:normalmap_texture = @n.png@ (colorSpace = "raw")""")
+    albedo, roughness = material["albedo"], material["roughness"]
+    assert (albedo.source.name, albedo.factor[1], albedo.transform["scale"]) == ("wood.png", 0.5, [2, 3])
+    assert (roughness.channel, stored(roughness)[1], material["metallic"]) == ("g", 51, 0.25)
+    assert (
+        material["normal"].convention == "directx" and not report.diagnostics and hm.validate("in/a.usda").ok
+    )
+
+
+def test_omnipbr_constants_and_what_is_left_out():
+    material, report = omni_pbr("""color3f inputs:diffuse_color_constant = (1, 0, 0)
+        bool inputs:enable_opacity = 1
+        float inputs:opacity_constant = 0.5
+        float inputs:emissive_intensity = 5000
+        bool inputs:project_uvw = 1""")
+    assert (material["albedo"], material["opacity"], material["emissive"]) == ((1, 0, 0), 0.5, (0, 0, 0))
+    assert [each.message for each in report.diagnostics] == ['"m": PBR has no place for project_uvw']

@@ -64,15 +64,18 @@ def _count_steps(channels: Sequence[Channel]) -> int:
     return len(seen)
 
 
+def baked_sampling(samples: Sequence[Sample]) -> Sampling:
+    """Choose how an image that is baked from these samples lies on the mesh: as the least tiled of them does."""
+    return min((each.sampling for each in samples), key=lambda each: abs(math.prod(each.transform.scale)))
+
+
 class _Canvas:
-    """The grid of a baked image. It lies on the mesh as the least tiled of its samples does."""
+    """The grid of a baked image."""
 
     def __init__(self, samples: Sequence[Sample], name: str, note: Note) -> None:
         present = [sample for sample in samples if not sample.image.is_missing]
         self._pixels = {sample.image: sample.image.pixels() for sample in present}
-        self.sampling = min(
-            (each.sampling for each in samples), key=lambda each: abs(math.prod(each.transform.scale))
-        )
+        self.sampling = baked_sampling(samples)
         self._to_mesh = np.linalg.pinv(self.sampling.transform.matrix)
         sizes = []
         repeats = True
@@ -178,6 +181,29 @@ def bake(
         pixels[..., index] = np.rint((to_srgb(plane) if srgb and index < 3 else plane) * full_scale(pixels))
     image = SourceImage(f"{samples[0].image.stem}_{name}.png", pixels=Image(pixels))
     return PackedTexture(image, canvas.sampling, list(map(round_to_float32, factors)), srgb)
+
+
+def bake_slopes(height: Value, steepness: Value, uv: Sampling, note: Note) -> Value:
+    """Bake the normal map of a height, and return its texel. Slopes are per unit of `uv`, times `steepness`."""
+    present = [each for each in height.samples if not each.image.is_missing]
+    if not present:
+        return Value(0.5, 0.5, 1)
+    canvas = _Canvas(Value(height, steepness).samples, "height", note)
+    plane, factor = canvas.planes([height.channels[0], steepness.channels[0]])
+    slopes = []
+    for axis, wrap in zip((1, 0), canvas.sampling.wrap, strict=True):
+        length = plane.shape[axis]
+        after, before = (_wrap_indices(np.arange(length) + step, length, wrap) for step in (1, -1))
+        slopes.append((plane.take(after, axis) - plane.take(before, axis)) * factor * (length / 2))
+    to_canvas = canvas.sampling.transform.matrix @ np.linalg.pinv(uv.transform.matrix)
+    across, down = (slopes[0] * float(s) + slopes[1] * float(t) for s, t in to_canvas[:2, :2].T)
+    pixels = np.empty((*plane.shape, 3), np.uint16)
+    with np.errstate(all="ignore"):
+        size = np.sqrt(across * across + down * down + 1)
+        for index, part in enumerate((-across, down, 1)):
+            pixels[..., index] = np.rint((np.nan_to_num(part / size) * 0.5 + 0.5) * full_scale(pixels))
+    image = SourceImage(f"{present[0].image.stem}_normal.png", pixels=Image(pixels))
+    return Value.texel(image, False, canvas.sampling)[:3]
 
 
 def _factor_in(

@@ -33,6 +33,8 @@ MAX_TEXT_SIZE = 256 << 20
 MAX_BINARY_SIZE = 2048 << 20
 
 _TILE = re.compile(r"<UDIM>|%\(UDIM\)d|<UVTILE>", re.IGNORECASE)
+_TILES = range(1001, 1201)
+_NO_TILE = 0  # stands for a map that has a place for a tile, and no files
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class ImportContext:
         """What was found for each path that does not name a file as it stands, by its folder and its text."""
         self.material: PendingMaterial | None = None
         self.tile: int | None = None
+        self._gathered_tiles: set[int] | None = None
         self.locate: Callable[[str], Place] | None = None
         """Finds the line of a JSON Pointer."""
         self.image_places: dict[SourceImage, Place] = {}
@@ -278,10 +281,35 @@ class ImportContext:
             return image
         return self._images.setdefault(image, SourceImage(image.name, expected=image.path))
 
+    @contextlib.contextmanager
+    def gathering_tiles(self) -> Iterator[None]:
+        """Put off HasUdimTiles to the end of a material, so that it lists the tiles of all its maps."""
+        tiles = self._gathered_tiles = set()
+        try:
+            yield
+        finally:
+            self._gathered_tiles = None
+        if tiles:
+            raise HasUdimTiles(sorted(tiles - {_NO_TILE}) or [_TILES[0]])
+
     def fill_in_tile(self, written: str, exists: Callable[[str], object]) -> str:
-        """Put the present UDIM tile into a path that has a place for one. The first such path raises HasUdimTiles."""
-        if self.tile is None and _TILE.search(written):
-            raise HasUdimTiles(
-                [tile for tile in range(1001, 1201) if exists(_with_tile(written, tile))] or [1001]
-            )
-        return _with_tile(written, self.tile or 0)
+        """Put the present UDIM tile into a path that has a place for one. With none yet, raise HasUdimTiles."""
+        if self.tile is not None or not _TILE.search(written):
+            return _with_tile(written, self.tile or 0)
+        tiles = [tile for tile in _TILES if exists(_with_tile(written, tile))]
+        if self._gathered_tiles is None:
+            raise HasUdimTiles(tiles or [_TILES[0]])
+        self._gathered_tiles.update(tiles or [_NO_TILE])
+        return _with_tile(written, (tiles or _TILES)[0])
+
+    def lacks_tile(self, written: str, exists: Callable[[str], object]) -> bool:
+        """Tell whether a map has UDIM tiles, but not the present one."""
+        if self.tile is None or not _TILE.search(written) or exists(_with_tile(written, self.tile)):
+            return False
+        return any(exists(_with_tile(written, tile)) for tile in _TILES)
+
+    def sparse_image(self, written: str, folder: Path | None = None) -> SourceImage | None:
+        """Find an image as `image` does, but return None for a gap among its UDIM tiles."""
+        if self.lacks_tile(written, lambda each: self._search(folder or self.path.parent, each)):
+            return None
+        return self.image(written, folder)

@@ -19,7 +19,8 @@ from horsemat._formats.network import find_loop, upstream_of
 from .definitions import WIDTHS, check_numbers, check_text, parse_numbers
 from .library import is_standard_file
 from .outline import Outline
-from .read import load_document, material_nodes
+from .read import load_document, material_nodes, shaders_of, translating_errors
+from .values import file_name
 
 _MAX_CANDIDATES = 200  # past this many siblings, a hint is not worth its time
 _PORT_ATTRIBUTES = ("value", "nodename", "nodegraph", "output", "interfacename", "colorspace")
@@ -197,7 +198,19 @@ class _DocumentCheck:
                 self._files[port.getNamePath()] = port
         return source
 
+    def _check_inheritance(self, node: Any) -> None:
+        if base := node.getInheritsFrom():
+            self._edges[node.getNamePath()].append(base.getNamePath())
+        elif name := node.getInheritString():
+            message = f'"{node.getName()}" inherits from "{name}", which does not exist'
+            self._checker.report("invalid-source", self._at(node), message)
+        if node.hasInheritanceCycle():
+            self._checker.report("invalid-source", self._at(node), f'"{node.getName()}" inherits from itself')
+            node.removeAttribute("inherit")  # so that the rest can be checked
+            self._edges[node.getNamePath()].pop()
+
     def _check_node(self, node: Any) -> None:
+        self._check_inheritance(node)
         definition = self._definition(node)
         for port in node.getInputs():
             self._edges[node.getNamePath()].append(port.getNamePath())
@@ -225,11 +238,25 @@ class _DocumentCheck:
 
     def _shader_inputs(self, material: Any) -> Iterator[Any]:
         """List the inputs of a material's shaders."""
-        is_material = material.getCategory() == "surfacematerial"
-        for shader in (
-            [port.getConnectedNode() for port in material.getInputs()] if is_material else [material]
-        ):
-            yield from shader.getInputs() if shader else ()
+        for shader in filter(None, shaders_of(material)):
+            yield from shader.getActiveInputs()
+
+    def _file_names(self, port: Any) -> list[str]:
+        """List the files that a port names. In a node's definition or graph, each use may give other tokens."""
+        holder = port.getParent()
+        if holder.getCategory() != "nodedef" and holder.getParent():
+            holder = holder.getParent()
+        definition = holder.getNodeDef() if holder.getCategory() == "nodegraph" else holder
+        if "[" not in port.getValueString() or not definition or definition.getCategory() != "nodedef":
+            return [file_name(port, [])]
+        users = [
+            each
+            for each in self._document.traverseTree()
+            if each.getCategory() == definition.getNodeString()
+            and each.isA(self._mx.Node)
+            and each.getNodeDef()
+        ]
+        return list(dict.fromkeys(file_name(port, [each]) for each in users)) or [file_name(port, [])]
 
     def _check_textures(self) -> None:
         checker = self._checker
@@ -239,8 +266,9 @@ class _DocumentCheck:
             for port in self._shader_inputs(material) if self._files else ():
                 for path in self._files.keys() & upstream_of(port.getNamePath(), self._edges):
                     uses[path].append((port.getName(), material.getName()))
-        for path, port in self._files.items():
-            written, where = port.getResolvedValueString(), self._at(port)
+        named = [(path, port, name) for path, port in self._files.items() for name in self._file_names(port)]
+        for path, port, written in named:
+            where = self._at(port)
             if (
                 re.search(r"\{\d*frame}|\[\w+]", written)
                 and not (self._file_of(port).parent / written).is_file()
@@ -277,7 +305,5 @@ class _DocumentCheck:
 
 
 def check(checker: Checker) -> None:
-    try:
+    with translating_errors(checker.context):
         _DocumentCheck(checker).run()
-    except require_extra("MaterialX").Exception as error:
-        raise checker.context.error(str(error)) from None

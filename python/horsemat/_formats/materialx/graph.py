@@ -2,76 +2,37 @@
 
 from __future__ import annotations
 
-import math
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import numpy as np
-
-from horsemat._base.color import to_linear
+from horsemat._formats.bake import bake_slopes
+from horsemat._formats.color_spaces import LINEAR, SRGB, ColorSpace, find_color_space
 from horsemat._formats.import_context import ImportContext
-from horsemat._formats.shading_models import Unsupported, uv_set_named
+from horsemat._formats.shading_models.inputs import Unsupported, uv_set_named
 from horsemat._formats.source_image import SourceImage
-from horsemat._formats.value import Formula, Sample, Value
-from horsemat._model.binding import Sampling, UVTransform
+from horsemat._formats.value import Value, as_normal
+from horsemat._model.binding import Sampling
 
+from .coordinates import coordinates, from_mesh_frame, require_no_pattern, sampling_at
+from .definitions import WIDTHS
 from .operators import OPERATORS
+from .values import constant, file_name
 
-_WIDTHS = {"vector2": 2, "vector3": 3, "color3": 3, "vector4": 4, "color4": 4}
+OpenImage: TypeAlias = Callable[[str, Path | None], SourceImage | None]
+"""Opens an image by its path and its document's folder. It gives None for a gap among UDIM tiles."""
+
 _WRAPS = {"periodic": "repeat", "repeat": "repeat", "mirror": "mirror", "useMetadata": "repeat"}
-_LINEAR = ("", "none", "data", "raw", "lin_rec709", "lin_rec709_scene", "lin_srgb")
-_SRGB = ("srgb_texture", "srgb_tx", "srgb_rec709_scene", "srgb")
-_FROM_ACESCG = [
-    [1.705051, -0.621792, -0.083259],
-    [-0.130256, 1.140805, -0.010548],
-    [-0.024003, -0.128969, 1.152972],
-]
 _AXES = {"tangent": Value(1, 0, 0), "bitangent": Value(0, 1, 0), "normal": Value(0, 0, 1)}
 _FRAME = {f"{name[0].upper()}world": axis for name, axis in _AXES.items()}
-_METRES = {"nanometer": 1e-9, "micron": 1e-6, "millimeter": 1e-3, "centimeter": 0.01, "kilometer": 1e3}
-_METRES |= {"inch": 0.0254, "foot": 0.3048, "yard": 0.9144}
+_ALBEDO_INPUTS = ("base_color", "baseColor", "diffuseColor")
+_SLOPE_SCALE = 1 / 16  # as in MaterialX's GLSL for heighttonormal
 _MAX_STEPS, _DEEPEST = 20_000, 100
 
-# A UV coordinate is a sample of this image, so that arithmetic works on it too.
-_UV = SourceImage("the UVs")
 
-
-def _coordinates(uv_set: int) -> Value:
-    return Value.texel(_UV, False, Sampling(uv_set))[:2]
-
-
-def _evaluate_at(channel: Any, uv: tuple[float, float], known: dict[Formula, float]) -> float:
-    if isinstance(channel, Formula):
-        if channel not in known:
-            known[channel] = float(
-                channel.function(*(_evaluate_at(each, uv, known) for each in channel.operands))
-            )
-        return known[channel]
-    return float(
-        uv[channel.channel] * channel.scale + channel.bias if isinstance(channel, Sample) else channel
-    )
-
-
-def _sampling(uv: Value) -> Sampling:
-    """Recover the scale, rotation and offset of texture coordinates, by evaluating them at a few points."""
-    if any(sample.image is not _UV for sample in uv.samples):
-        raise Unsupported("UVs that a texture distorts")
-    probes = ((0, 0), (1, 0), (0, 1), (0.37, -1.73))
-    with np.errstate(all="ignore"):
-        origin, along, up, other = np.array(
-            [[_evaluate_at(each, at, {}) for each in uv.resized(2).channels] for at in probes]
-        )
-        along, up = along - origin, up - origin
-        is_square = abs(along @ up) <= 1e-5 * np.linalg.norm(along) * np.linalg.norm(up)
-        if not is_square or not np.allclose(origin + 0.37 * along - 1.73 * up, other, atol=1e-5):
-            raise Unsupported("UVs that are sheared or bent")
-    is_mirrored = along[0] < 0 < up[1]
-    turn = math.atan2(*(-along if is_mirrored else along)[::-1])
-    scale = along @ [math.cos(turn), math.sin(turn)], up @ [-math.sin(turn), math.cos(turn)]
-    uv_set = max((sample.sampling.uv_set for sample in uv.samples), default=0)
-    return Sampling(uv_set, UVTransform.from_v_up(map(float, scale), turn, map(float, origin)))
+class _NeedsVertexColor(Unsupported):
+    """An input depends on geomcolor."""
 
 
 @dataclass(eq=False)
@@ -81,6 +42,11 @@ class _Scope:
     caller: Any = None
     outer: _Scope | None = None
     known: dict[tuple[str, str], Value] = field(default_factory=dict)
+
+    @property
+    def callers(self) -> list[Any]:
+        """The nodes whose graphs it is in, outermost first."""
+        return [*self.outer.callers, self.caller] if self.outer else []
 
 
 def find_definition(node: Any) -> Any:
@@ -95,18 +61,45 @@ def find_definition(node: Any) -> Any:
 class Graph:
     """Evaluates the inputs of one material's nodes."""
 
-    def __init__(self, context: ImportContext) -> None:
+    def __init__(self, context: ImportContext, open_image: OpenImage) -> None:
         self._context = context
+        self._open_image = open_image
         self._top = _Scope()
         self._steps = self._depth = 0
         self._is_direction = self._is_color = False
+        self._vertex_color: Value | None = None
+        self._slope_maps: set[Value] = set()
 
     def input(self, node: Any, name: str) -> Value:
         """Evaluate an input. Directions are in tangent space, so only a direction may come from the mesh's frame."""
         self._is_direction = name.endswith(tuple(_AXES))
-        port = node.getInput(name)
+        port = node.getActiveInput(name)
         self._is_color = not port or port.getType().startswith("color")
-        return self._input(node, name, self._top)
+        try:
+            value = require_no_pattern(self._input(node, name, self._top))
+        except _NeedsVertexColor:
+            if name not in _ALBEDO_INPUTS and (node.getCategory(), name) != (
+                "surface_unlit",
+                "emission_color",
+            ):
+                raise
+            value = require_no_pattern(self._without_vertex_color(node, name))
+        if not name.endswith("normal"):
+            return value
+        # Older documents connect heighttonormal to the shader, with no normalmap between.
+        return from_mesh_frame(as_normal(value) if value in self._slope_maps else value.resized(3))
+
+    def _without_vertex_color(self, node: Any, name: str) -> Value:
+        """Evaluate an albedo that the vertex colour multiplies, as the built-in shaders do that themselves."""
+        try:
+            self._vertex_color = Value(0)
+            with self._context.captured():
+                if not self._input(node, name, _Scope()).equals(0):
+                    raise Unsupported("the mesh's vertex colours")
+            self._vertex_color = Value(1)
+            return self._input(node, name, _Scope())
+        finally:
+            self._vertex_color = None
 
     def default(self, node: Any, name: str) -> Value:
         """Return the value that an input has in its node's definition."""
@@ -116,7 +109,7 @@ class Graph:
 
     def _source(self, node: Any, name: str, scope: _Scope) -> tuple[Any, _Scope]:
         """Find the port that gives an input its value or its connection, through any interfaces."""
-        port = node.getInput(name)
+        port = node.getActiveInput(name)
         if not port or not any(
             map(port.hasAttribute, ("value", "nodename", "nodegraph", "output", "interfacename"))
         ):
@@ -129,13 +122,16 @@ class Graph:
             raise Unsupported(f'an input "{name}" that is not defined')
         return port, scope
 
-    def _text(self, node: Any, name: str, scope: _Scope) -> Any:
+    def _text_port(self, node: Any, name: str, scope: _Scope) -> tuple[Any, _Scope]:
         """Find the port that holds a string or a file's name."""
         port, scope = self._source(node, name, scope)
         held = port.getConnectedNode()
         if held and held.getCategory() in ("constant", "dot") and held.getActiveInputs():
-            port = self._source(held, held.getActiveInputs()[0].getName(), scope)[0]
-        return port
+            return self._source(held, held.getActiveInputs()[0].getName(), scope)
+        return port, scope
+
+    def _text(self, node: Any, name: str, scope: _Scope) -> str:
+        return str(self._text_port(node, name, scope)[0].getValueString())
 
     def _input(self, node: Any, name: str, scope: _Scope) -> Value:
         return self._value(*self._source(node, name, scope))
@@ -162,33 +158,12 @@ class Graph:
             self._depth -= 1
 
     def _constant(self, port: Any) -> Value:
-        text, kind = port.getValueString().strip(), port.getType()
-        if not text:
-            given = port.getAttribute("defaultgeomprop")
-            if given and given != "UV0" and not (given in _FRAME and self._is_direction):
-                raise Unsupported("the mesh's positions or normals")
-            return _coordinates(0) if given == "UV0" else _FRAME.get(given, Value(0))
-        try:
-            value = Value(*map(float, text.replace("true", "1").replace("false", "0").split(",")))
-        except ValueError:
-            raise Unsupported(f'the {kind} "{text[:40]}"') from None
-        if not all(map(math.isfinite, value.channels)) or len(value) not in (1, _WIDTHS.get(kind, 1)):  # type: ignore[arg-type]
-            raise Unsupported(f'the {kind} "{text[:40]}"')
-        if port.getUnit() in _METRES:
-            return value * _METRES[port.getUnit()]
-        space = port.getActiveColorSpace() if kind.startswith("color") else ""
-        color = np.array(value.resized(3).numbers)
-        if space in _LINEAR:
-            return value
-        if space in _SRGB:
-            color = to_linear(color)
-        elif gamma := re.fullmatch(r"g(?:amma)?(\d\d)(_rec709\w*)?", space):
-            color = np.abs(color) ** (int(gamma[1]) / 10)
-        elif space in ("acescg", "lin_ap1", "lin_ap1_scene"):
-            color = (_FROM_ACESCG @ color).clip(0)
-        else:
-            self._context.note("approximated", f"colours in {space} are taken as linear Rec. 709")
-        return Value(*color, value[3:])
+        if port.getValueString().strip():
+            return constant(port, self._context.note)
+        given = port.getAttribute("defaultgeomprop")
+        if given and given != "UV0" and not (given in _FRAME and self._is_direction):
+            raise Unsupported("the mesh's positions or normals")
+        return coordinates(0) if given == "UV0" else _FRAME.get(given, Value(0))
 
     def _output(self, node: Any, output: str, scope: _Scope) -> Value:
         key = node.getNamePath(), output
@@ -199,24 +174,25 @@ class Graph:
             ports = definition.getActiveOutputs()
             port = next((each for each in ports if each.getName() == output), ports[0])
             scope.known[key] = self._compute(node, port.getName(), scope).resized(
-                _WIDTHS.get(port.getType(), 1)
+                WIDTHS.get(port.getType(), 1)
             )
         return scope.known[key]
 
     def _compute(self, node: Any, output: str, scope: _Scope) -> Value:
         category = node.getCategory()
-        if (
-            category == "normalmap"
-            and node.getInput("space")
-            and node.getInput("space").getValueString() == "object"
-        ):
-            raise Unsupported("a normal map in object space")
+        if category == "normalmap":
+            return self._normal_map(node, scope)
+        if category == "heighttonormal":
+            return self._height_to_normal(node, scope)
         if category in OPERATORS:
             return OPERATORS[category](lambda name: self._input(node, name, scope))
         if category == "image":
             return self._image(node, scope)
-        if category == "geomcolor":  # the built-in shaders multiply by it themselves
-            return Value(1)
+        if category == "geomcolor":
+            is_first_color = node.getType() != "float" and self._input(node, "index", scope).equals(0)
+            if self._vertex_color is None or not is_first_color:
+                raise _NeedsVertexColor("the mesh's vertex colours")
+            return self._vertex_color
         if category == "transformnormal":
             raise Unsupported("a normal in object space")
         if category in _AXES and self._is_direction:
@@ -225,44 +201,66 @@ class Graph:
             index = int(sum(self._input(node, "index", scope).numbers))
             if index not in (0, 1):
                 self._context.note("dropped-feature", f"UV set {index} becomes 1, the last there is")
-            return _coordinates(int(index != 0))
+            return coordinates(int(index != 0))
         if category == "geompropvalue" and node.getType() == "vector2":
-            return _coordinates(uv_set_named(self._text(node, "geomprop", scope).getValueString()))
+            return coordinates(uv_set_named(self._text(node, "geomprop", scope)))
         inside = node.getNodeDef().getImplementation()
         if not inside or inside.getCategory() != "nodegraph" or not inside.getOutput(output):
             raise Unsupported(f"a {category} node")
         return self._value(inside.getOutput(output), _Scope(node, scope))
 
-    def _is_srgb(self, file: Any, image: SourceImage, kind: str) -> bool:
-        space = file.getActiveColorSpace()
-        if not kind.startswith("color") or not (space or self._is_color):
-            return False
-        if not space:
+    def _axis(self, node: Any, name: str, scope: _Scope) -> Value:
+        """Evaluate an axis of a normal map's frame. One that is worked out from the mesh is taken as the mesh's."""
+        try:
+            return self._input(node, name, scope).resized(3)
+        except Unsupported:
+            return _AXES[name]
+
+    def _normal_map(self, node: Any, scope: _Scope) -> Value:
+        if (space := node.getActiveInput("space")) and space.getValueString() == "object":
+            raise Unsupported("a normal map in object space")
+        texel = self._input(node, "in", scope)
+        if texel.equals(0):  # the default of an image
+            return _AXES["normal"]
+        x, y, z = as_normal(texel, self._input(node, "scale", scope))
+        tangent, bitangent, normal = (self._axis(node, name, scope) for name in _AXES)
+        return tangent * x + bitangent * y + normal * z
+
+    def _height_to_normal(self, node: Any, scope: _Scope) -> Value:
+        height, scale = (require_no_pattern(self._input(node, name, scope)) for name in ("in", "scale"))
+        has_uv = node.getNodeDef().getActiveInput("texcoord")
+        uv = sampling_at(self._input(node, "texcoord", scope)) if has_uv else Sampling()
+        texel = bake_slopes(height, scale * _SLOPE_SCALE, uv, self._context.note)
+        self._slope_maps.add(texel)
+        return texel
+
+    def _color_space(self, file: Any, image: SourceImage, kind: str) -> ColorSpace:
+        name = file.getActiveColorSpace()
+        if not kind.startswith("color") or not (name or self._is_color):
+            return LINEAR
+        if not name:
             self._context.note("guessed", f'"{image.name}" has no colour space, and is taken as sRGB')
-        elif space not in _LINEAR + _SRGB:
-            self._context.note("approximated", f'"{image.name}" is in {space}, and is taken as Rec. 709')
-        return not space or not (space in _LINEAR or space.startswith(("lin", "aces")))
+            return SRGB
+        if space := find_color_space(name):
+            return space
+        self._context.note("approximated", f'"{image.name}" is in {name}, and is taken as Rec. 709')
+        return LINEAR if name.lower().startswith(("lin", "aces")) else SRGB
 
     def _image(self, node: Any, scope: _Scope) -> Value:
-        file = self._text(node, "file", scope)
+        file, file_scope = self._text_port(node, "file", scope)
         if not file.getValueString():
             return self._input(node, "default", scope)
-        modes = [self._text(node, f"{axis}addressmode", scope).getValueString() for axis in "uv"]
+        modes = [self._text(node, f"{axis}addressmode", scope) for axis in "uv"]
         if {"constant", "black"} & set(modes):
             self._context.note("approximated", "a constant border around an image becomes its clamped edge")
-        sampling = _sampling(self._input(node, "texcoord", scope))._replace(
+        sampling = sampling_at(self._input(node, "texcoord", scope))._replace(
             wrap=tuple(_WRAPS.get(mode, "clamp") for mode in modes),
-            filter="nearest"
-            if self._text(node, "filtertype", scope).getValueString() == "closest"
-            else "linear",
+            filter="nearest" if self._text(node, "filtertype", scope) == "closest" else "linear",
         )
+        # A default in a definition takes the tokens of the node that uses it.
+        callers = (scope if file.getParent().getCategory() == "nodedef" else file_scope).callers
         home = file.getActiveSourceUri()
-        image = self._context.image(file.getResolvedValueString(), Path(home).parent if home else None)
-        return Value.texel(image, self._is_srgb(file, image, node.getType()), sampling)
-
-
-def require_no_pattern(value: Value) -> Value:
-    """Return a value, unless it depends on the UVs other than through an image."""
-    if any(sample.image is _UV for sample in value.samples):
-        raise Unsupported("a procedural pattern")
-    return value
+        image = self._open_image(file_name(file, callers), Path(home).parent if home else None)
+        if not image:
+            return self._input(node, "default", scope)
+        return self._color_space(file, image, node.getType()).texel(image, sampling)

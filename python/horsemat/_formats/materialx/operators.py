@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from horsemat._formats.value import Value, apply, as_normal, mix
+from horsemat._formats.value import Value, apply, mix
 
 Get: TypeAlias = Callable[[str], Value]
 """Evaluates one of a node's inputs."""
@@ -45,8 +45,16 @@ def _rotate(get: Get) -> Value:
     return Value(x * cosine + y * sine, y * cosine - x * sine)
 
 
-def _normal_map(get: Get) -> Value:
-    return as_normal(get("in"), get("scale"))
+def _cross(get: Get) -> Value:
+    (a, b, c), (x, y, z) = get("in1").resized(3), get("in2").resized(3)
+    return Value(b * z - c * y, c * x - a * z, a * y - b * x)
+
+
+def _transform(get: Get) -> Value:
+    """Multiply a row vector, padded with 1, by a matrix."""
+    side = 3 if len(get("mat")) == 9 else 4
+    vector, matrix = get("in").resized(side), get("mat").resized(side * side)
+    return Value(*((vector * matrix[column::side]).total() for column in range(side)))
 
 
 def _hue(r: Any, g: Any, b: Any) -> Any:
@@ -97,7 +105,8 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "magnitude": lambda get: _length(get("in")),
     "normalize": lambda get: get("in") / _length(get("in")),
     "rotate2d": _rotate,
-    "normalmap": _normal_map,
+    "crossproduct": _cross,
+    "transformmatrix": _transform,
     "rgbtohsv": _to_hsv,
     "hsvtorgb": _from_hsv,
     "power": _power,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
 from collections.abc import Iterator
@@ -10,37 +11,57 @@ from typing import Any
 from horsemat._base.extras import require_extra
 from horsemat._base.files import absolute
 from horsemat._formats.import_context import ImportContext, PendingMaterial
-from horsemat._formats.shading_models import Inputs, add_displacement, surface_for_model
+from horsemat._formats.shading_models import surface_for_model
+from horsemat._formats.shading_models.displacement import add_displacement
+from horsemat._formats.shading_models.inputs import Inputs
 from horsemat._formats.surface import Surface
-from horsemat._formats.value import Value
 
-from .graph import Graph, find_definition, require_no_pattern
-from .library import new_document
+from .graph import Graph, OpenImage, find_definition
+from .library import library_errors, new_document
 
 _MAX_INCLUDES = 256
 
 
 def _inputs(node: Any, graph: Graph, context: ImportContext) -> Inputs:
-    def evaluate(name: str) -> Value:
-        return require_no_pattern(graph.input(node, name))
+    given = [port.getName() for port in node.getActiveInputs()]
+    return Inputs(
+        given, functools.partial(graph.input, node), functools.partial(graph.default, node), context.note
+    )
 
-    given = [port.getName() for port in node.getInputs()]
-    return Inputs(given, evaluate, functools.partial(graph.default, node), context.note)
+
+@contextlib.contextmanager
+def translating_errors(context: ImportContext) -> Iterator[None]:
+    """Turn MaterialX's exceptions into diagnostics."""
+    try:
+        yield
+    except library_errors() as error:
+        raise context.error(str(error)) from None
 
 
-def surface_from_nodes(shader: Any, displacement: Any, context: ImportContext) -> Surface:
+def shaders_of(material: Any) -> tuple[Any, Any]:
+    """Find the surface shader and the displacement of a material, or of a surface shader that stands for one."""
+    if material.getCategory() != "surfacematerial":
+        return material, None
+    surface, displacement = map(material.getActiveInput, ("surfaceshader", "displacementshader"))
+    return surface and surface.getConnectedNode(), displacement and displacement.getConnectedNode()
+
+
+def surface_from_nodes(
+    shader: Any, displacement: Any, context: ImportContext, open_image: OpenImage
+) -> Surface:
     """Make a surface from a surface shader node and a displacement node, either of which may be absent."""
     if not shader:
         context.note("dropped-feature", "it has no surface shader, and gets the default values")
         return Surface()
-    try:
-        return _evaluate(shader, displacement, context)
-    except require_extra("MaterialX").Exception as error:
-        raise context.error(str(error)) from None
+    with translating_errors(context), context.gathering_tiles():
+        return _evaluate(shader, displacement, Graph(context, open_image), context)
 
 
-def _evaluate(shader: Any, displacement: Any, context: ImportContext) -> Surface:
-    graph = Graph(context)
+def _evaluate(shader: Any, displacement: Any, graph: Graph, context: ImportContext) -> Surface:
+    if shader.hasInheritString() and not shader.getInheritsFrom():
+        context.note(
+            "dropped-feature", f'it inherits from "{shader.getInheritString()}", which does not exist'
+        )
     model = shader.getCategory() if find_definition(shader) else f'"{shader.getCategory()}"'
     surface = surface_for_model(model, _inputs(shader, graph, context))
     if displacement and displacement.getCategory() == "displacement" and displacement.getNodeDef():
@@ -94,6 +115,11 @@ def material_nodes(document: Any) -> list[Any]:
     return materials or [node for node in nodes if node.getType() == "surfaceshader"]
 
 
+def _build(material: Any, context: ImportContext) -> Surface:
+    with translating_errors(context):
+        return surface_from_nodes(*shaders_of(material), context, context.sparse_image)
+
+
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
     document = load_document(context)
     lines: dict[str, Any] = {}
@@ -102,8 +128,6 @@ def read(context: ImportContext) -> Iterator[PendingMaterial]:
             name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
         }
     for node in material_nodes(document):
-        shader = node.getConnectedNode("surfaceshader") if node.getCategory() == "surfacematerial" else node
-        build = functools.partial(
-            surface_from_nodes, shader, node.getConnectedNode("displacementshader"), context
-        )
-        yield PendingMaterial(node.getName(), build, lines.get(shader and shader.getName(), {}))
+        shader = node.getConnectedNode("surfaceshader") or node
+        build = functools.partial(_build, node, context)
+        yield PendingMaterial(node.getName(), build, lines.get(shader.getName(), {}))

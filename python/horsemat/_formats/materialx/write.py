@@ -10,13 +10,14 @@ from horsemat._base.floats import round_to_float32
 from horsemat._formats.bake import pack, pack_normal, pack_scalar
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import identifier
-from horsemat._formats.shading_models import ALPHA_MODES, GLTF_PBR_INPUTS
+from horsemat._formats.shading_models.gltf import ALPHA_MODES, GLTF_PBR_INPUTS
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
 from horsemat._formats.texture_encode import TextureUse
 from horsemat._formats.value import Value, mix
 from horsemat._model.binding import Sampling
 
+from .coordinates import to_mesh_frame
 from .library import new_document
 
 _ADDRESS_MODES = {"repeat": "periodic", "clamp": "clamp", "mirror": "mirror"}
@@ -72,7 +73,7 @@ class _Builder:
         if not value.samples:
             return kind, *value.numbers
         if kind == "vector3":
-            packed = pack_normal(value, name, note)
+            packed = pack_normal(to_mesh_frame(value), name, note)
             image = self.image(name, kind, packed.image, packed.sampling, TextureUse(is_normal=True))
             return self.node("normalmap", name, kind, in_=image, scale=("float", *packed.factors))
         if kind == "color3":

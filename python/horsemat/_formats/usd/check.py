@@ -23,11 +23,13 @@ from horsemat._formats.materialx.library import new_document
 from horsemat._formats.network import find_loop, upstream_of
 from horsemat._formats.source_image import SourceImage
 
-from .layers import require_clips_inside
+from .attributes import find_producer, first_value
+from .images import asset_path, open_packaged_image
 from .outline import Outline
-from .preview import asset_path, find_producer, first_value, open_image
-from .read import all_prims, authored_path, open_source, using_usd
+from .prims import authored_path, authored_spec
+from .read import open_source, using_usd
 from .rules import DEFINITIONS, Definition, Input
+from .variants import Choice, Variants, unread_sets
 
 _SHADING_TYPES = ("Material", "NodeGraph", "Shader", "")  # an "over" has no type
 _MISSPELT_ID = 0.85  # renderers' own shaders are named much like the standard ones
@@ -134,7 +136,7 @@ class _StageCheck:
         return DEFINITIONS.get(name)
 
     def _report_unknown_shader(self, prim: Any, name: str) -> None:
-        spec = prim.GetPrimStack()[0]
+        spec = authored_spec(prim)
         where = self._at(prim.GetAttribute("info:id")) if name else self._in_layer(spec.layer, str(spec.path))
         known = (
             [each.getName() for each in self._materialx.getNodeDefs()]
@@ -152,7 +154,7 @@ class _StageCheck:
             )
 
     def _check_connection(self, attribute: Any, target: Any) -> None:
-        prim = self._stage.GetPrimAtPath(target.GetPrimPath())
+        prim = attribute.GetStage().GetPrimAtPath(target.GetPrimPath())
         definition = self._definition(self._shader_id(prim)) if prim else None
         name = target.name.removeprefix("outputs:")
         where, subject = self._at_connection(attribute), _subject(attribute)
@@ -238,7 +240,7 @@ class _StageCheck:
         images: list[SourceImage] = []
         for tile in context.tiles_of(inner, set(names).__contains__):
             if tile in names:
-                opener = functools.partial(open_image, f"{package}[{tile}]", context)
+                opener = functools.partial(open_packaged_image, package, tile, context)
                 images += filter(None, [self._checker.image(opener, where)])
             elif right := next((each for each in names if each.casefold() == tile.casefold()), None):
                 message = f'"{tile}" differs from the file in letter case'
@@ -264,7 +266,7 @@ class _StageCheck:
     def _check_textures(self, materials: list[Any]) -> None:
         uses = defaultdict(list)
         for material in materials:
-            spec = material.GetPrimStack()[0]
+            spec = authored_spec(material)
             self._checker.materials[authored_path(material)] = self._in_layer(spec.layer, str(spec.path))
             shaders = filter(
                 None, (find_producer(port)[1] for port in self._shade.Material(material).GetOutputs())
@@ -278,16 +280,17 @@ class _StageCheck:
             for name, material in uses[path] or [(attribute.GetBaseName(), "")]:
                 self._checker.use(images, where, name, material)
 
-    def run(self) -> None:
+    def _check_prims(self, prims: list[Any], choice: Choice) -> None:
+        """Check the prims that one choice of variants brings about."""
         checker = self._checker
-        self._check_layers()
+        self._edges.clear()
+        self._assets.clear()
+        chosen = {(each.path, each.variant_set) for each in choice}
         materials = []
-        for prim in filter(lambda each: each.IsActive(), all_prims(self._stage)):
-            require_clips_inside(prim, checker.context)
-            sets = prim.GetVariantSets()
-            for name in sets.GetNames():
-                if len(sets.GetVariantSet(name).GetVariantNames()) > 1:
-                    spec = prim.GetPrimStack()[0]
+        for prim in filter(lambda each: each.IsActive(), prims):
+            for name, _ in unread_sets(prim):
+                if (prim.GetPath(), name) not in chosen:
+                    spec = authored_spec(prim)
                     what = f'every variant of "{name}" on {spec.path} but the selected one'
                     checker.skip(self._in_layer(spec.layer, str(spec.path)), what, "it is not on the stage")
             if prim.GetTypeName() in _SHADING_TYPES:
@@ -295,11 +298,18 @@ class _StageCheck:
             if prim.GetTypeName() == "Material":
                 materials.append(prim)
         if loop := [each for each in find_loop(self._edges) if ".inputs:" in each]:
-            attribute = self._stage.GetAttributeAtPath(min(loop))
+            attribute = prims[0].GetStage().GetAttributeAtPath(min(loop))
             checker.report(
                 "invalid-source", self._at_connection(attribute), f"{_subject(attribute)} is fed by itself"
             )
         self._check_textures(materials)
+
+    def run(self) -> None:
+        checker = self._checker
+        self._check_layers()
+        for choice, prims in Variants(self._stage, checker.context).walk():
+            self._check_prims(prims, choice)
+        checker.diagnostics[:] = dict.fromkeys(checker.diagnostics)  # variants share most of their faults
         for path in self._documents:
             with checker.context.inside(path), contextlib.suppress(MissingExtra):  # the reader reports that
                 check_materialx(checker)

@@ -44,11 +44,15 @@ def _open_all(root: Any, context: ImportContext) -> list[Any]:
 def open_stage(root: Any, context: ImportContext) -> Any:
     layers = _open_all(root, context)
     stage = require_extra("pxr.Usd").Stage.Open(layers[0])
-    # Only the stage can work out a path that is written as an expression.
+    require_layers_inside(stage, context)
+    return stage
+
+
+def require_layers_inside(stage: Any, context: ImportContext) -> None:
+    """Judge the layers that a stage uses. Only it can work out a path that is written as an expression."""
     for layer in stage.GetUsedLayers():
         if layer.realPath:
             require_inside(layer.realPath, os.path.basename(layer.realPath), context)  # noqa: PTH119
-    return stage
 
 
 def require_clips_inside(prim: Any, context: ImportContext) -> None:

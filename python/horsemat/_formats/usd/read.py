@@ -8,21 +8,35 @@ import os
 import re
 import zipfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from horsemat._base.extras import MissingExtra, require_extra
 from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext, PendingMaterial
 from horsemat._formats.materialx.library import new_document
+from horsemat._formats.materialx.read import (
+    load_document,
+    material_nodes,
+    shaders_of,
+    surface_from_nodes,
+    translating_errors,
+)
 from horsemat._formats.materialx.read import read as read_materialx
-from horsemat._formats.materialx.read import surface_from_nodes
 from horsemat._formats.shading_models import surface_for_model
 from horsemat._formats.surface import Surface
-from horsemat._formats.value import Value, as_normal
 
-from .layers import open_stage, require_clips_inside
+from .attributes import shader_id, terminal
+from .documents import DocumentMaterial, Documents
+from .images import open_image
+from .layers import open_stage
 from .lock import USD_LOCK
-from .preview import Network, asset_path, find_producer, first_value, shader_id
+from .materialx_nodes import NodeCopier, apply_overrides
+from .mdl import mdl_model, omni_pbr_inputs
+from .preview import Network
+from .prims import all_prims, authored_path
+from .survey import Survey
+from .variants import Variants
+
+_RENDER_CONTEXTS = ("", "mtlx", "mdl")
 
 
 @contextlib.contextmanager
@@ -53,135 +67,67 @@ def open_source(context: ImportContext) -> Any:
     return open_stage(layer, context)
 
 
-def _as_materialx(shader: Any, document: Any, nodes: dict[Any, Any]) -> Any:
-    """Copy a shader, and all that feeds it, into a MaterialX document."""
-    if shader.GetPath() in nodes:
-        return nodes[shader.GetPath()]
-    definition = document.getNodeDef(shader_id(shader))
-    name = f"node{len(nodes)}"
-    node = (
-        document.addNodeInstance(definition, name)
-        if definition
-        else document.addNode(shader_id(shader), name)
+def _from_materialx(shader: Any, displacement: Any, context: ImportContext) -> Surface:
+    return surface_from_nodes(
+        shader, displacement, context, lambda path, folder: open_image(path, context, folder)
     )
-    nodes[shader.GetPath()] = node
-    for port in shader.GetInputs() if definition else ():
-        (attribute, upstream), known = find_producer(port), definition.getActiveInput(port.GetBaseName())
-        if not attribute or not known:
-            continue
-        copy = node.addInput(known.getName(), known.getType())
-        if upstream:
-            copy.setNodeName(_as_materialx(upstream, document, nodes).getName())
-            copy.setOutputString(attribute.GetBaseName())
-        elif known.getType() == "filename":
-            copy.setValueString(asset_path(attribute))
-        else:
-            value = first_value(attribute)
-            is_list = hasattr(value, "__len__") and not isinstance(value, str)
-            copy.setValueString(
-                ", ".join(map(str, value))
-                if is_list
-                else str(value + 0 if isinstance(value, bool) else value)
-            )
-        if space := attribute.GetColorSpace():
-            copy.setColorSpace(space)
-    return node
 
 
-def _terminal(material: Any, name: str, *contexts: str) -> Any:
-    """Find the shader behind a material's output, in the first of these render contexts that has one."""
-    ports = (material.GetOutput(f"{context}:{name}".lstrip(":")) for context in contexts)
-    return next(filter(None, (find_producer(port)[1] for port in ports)), None)
+def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContext) -> Surface:
+    with context.inside(source.path):
+        document = load_document(context)
+    material = next(each for each in material_nodes(document) if each.getName() == source.name)
+    with translating_errors(context):
+        apply_overrides(prim, material, context.note)
+        return _from_materialx(*shaders_of(material), context)
 
 
-def _decode_bare_normal(surface: Surface, context: ImportContext) -> None:
-    """Give a normal map the scale and the bias that it needs, which many exporters leave out."""
-    samples = surface["normal"].samples
-    if (
-        len(samples) == 3
-        and all((sample.scale, sample.bias) == (1, 0) for sample in samples)
-        and samples[0].image.suffix != ".exr"
-    ):
-        surface["normal"] = as_normal(Value.texel(samples[0].image, False, samples[0].sampling))
-        context.note("guessed", "the normal map has no scale and bias, and is given the usual ones")
-
-
-def _build(material: Any, context: ImportContext) -> Surface:
-    shader = _terminal(material, "surface", "", "mtlx")
+def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -> Surface:
+    if source:
+        return _build_overridden(prim, source, context)
+    shader = terminal(prim, "surface", *_RENDER_CONTEXTS)
     if not shader:
         context.note(
-            "dropped-feature", "it has no UsdPreviewSurface or MaterialX shader, and gets the default values"
+            "dropped-feature",
+            "it has no UsdPreviewSurface, MaterialX or OmniPBR shader, and gets the default values",
         )
         return Surface()
     if shader_id(shader).startswith("ND_"):
         document = new_document()
-        nodes: dict[Any, Any] = {}
-        displacement = _terminal(material, "displacement", "mtlx")
-        shaders = (each and _as_materialx(each, document, nodes) for each in (shader, displacement))
-        return surface_from_nodes(next(shaders), next(shaders), context)
-    surface = surface_for_model(shader_id(shader), Network(context).inputs(shader))
-    _decode_bare_normal(surface, context)
-    return surface
-
-
-def _referenced_documents(stage: Any, context: ImportContext) -> Iterator[Path]:
-    """Find the MaterialX files that a stage refers to. usd-core has no plug-in for them, so they are not on it."""
-    for layer in sorted(stage.GetUsedLayers(), key=lambda each: each.realPath):
-        for written in sorted(layer.GetCompositionAssetDependencies()):
-            found = layer.ComputeAbsolutePath(written)
-            if written.lower().endswith(".mtlx") and (path := context.find(found)):
-                yield path
-            elif written.lower().endswith(".mtlx"):
-                context.note("dropped-feature", f'cannot open the document "{written}"')
-    for error in map(str, stage.GetCompositionErrors()):
-        if ".mtlx" not in error.lower():
-            context.note("dropped-feature", f"USD leaves out part of it: {' '.join(error.split())[:300]}")
-
-
-def _first_instance(prototype: Any) -> str:
-    """Return the first path at which a prototype is used. That orders them, as USD numbers them anew in each run."""
-
-    def place(prim: Any) -> str:
-        if not prim.IsInPrototype():
-            return str(prim.GetPath())
-        outer = prim.GetPath().GetPrefixes()[0]
-        return _first_instance(prim.GetStage().GetPrimAtPath(outer)) + str(prim.GetPath())[len(str(outer)) :]
-
-    return min(map(place, prototype.GetInstances()))
-
-
-def all_prims(stage: Any) -> list[Any]:
-    """List a stage's prims, and then those of its prototypes."""
-    usd = require_extra("pxr.Usd")
-    prototypes = sorted(stage.GetPrototypes(), key=_first_instance)
-    return [*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))]
-
-
-def authored_path(prim: Any) -> str:
-    """Return a prim's path in its strongest layer. Unlike a prototype's path on the stage, that is stable."""
-    return str(prim.GetPrimStack()[0].path)
+        copier, displacement = NodeCopier(document), terminal(prim, "displacement", "mtlx")
+        return _from_materialx(copier.node(shader), displacement and copier.node(displacement), context)
+    model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
+    with context.gathering_tiles():
+        inputs = omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context).inputs(shader)
+        return surface_for_model(model, inputs)
 
 
 def _list(context: ImportContext) -> Iterator[PendingMaterial]:
-    shade = require_extra("pxr.UsdShade")
     stage = open_source(context)
-    documents = list(dict.fromkeys(_referenced_documents(stage, context)))
-    for prim in all_prims(stage):
-        require_clips_inside(prim, context)
-        material, sets = shade.Material(prim), prim.GetVariantSets()
-        for name in sets.GetNames():
-            if len(sets.GetVariantSet(name).GetVariantNames()) > 1:
-                context.note(
-                    "dropped-feature",
-                    f'of the variants of "{name}" on "{prim.GetName()}", only the selected one is read',
+    documents, variants = Documents(stage, context), Variants(stage, context)
+    for error in map(str, stage.GetCompositionErrors()):
+        if ".mtlx" not in error.lower():
+            context.note("dropped-feature", f"USD leaves out part of it: {' '.join(error.split())[:300]}")
+    survey = Survey(documents, context)
+    for choice, prims in variants.walk():
+        for prim in prims:
+            survey.add(prim, choice)
+    order = {prim.GetPath(): index for index, prim in enumerate(all_prims(stage))}
+    for path in sorted(survey.versions, key=lambda each: order.get(each, len(order))):
+        versions = survey.versions[path].values()
+        for choice, source in versions:
+            suffixes = [each.variant for each in choice] if len(versions) > 1 else []
+            with variants.choosing(choice) as chosen:  # a material is built before the next is asked for
+                prim = chosen.GetPrimAtPath(path)
+                build = functools.partial(_translating_errors(context)(_build), prim, source, context)
+                yield PendingMaterial(
+                    ".".join([path.name, *suffixes]), build, {"pointer": authored_path(prim)}
                 )
-        if material and prim.IsActive() and (not documents or _terminal(material, "surface", "", "mtlx")):
-            build = functools.partial(_translating_errors(context)(_build), material, context)
-            yield PendingMaterial(prim.GetName(), build, {"pointer": authored_path(prim)})
-    for path in documents:
-        with context.inside(path):
+    replaced = survey.replaced
+    for file in documents.paths:
+        with context.inside(file):
             try:
-                yield from read_materialx(context)
+                yield from (each for each in read_materialx(context) if (file, each.name) not in replaced)
             except MissingExtra as error:
                 context.note("missing-extra", str(error))
 

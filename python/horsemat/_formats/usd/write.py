@@ -9,7 +9,8 @@ from horsemat._base.extras import require_extra
 from horsemat._formats.bake import pack, pack_normal, pack_scalar
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import identifier
-from horsemat._formats.shading_models import PREVIEW_INPUTS
+from horsemat._formats.notes import Note
+from horsemat._formats.shading_models.usd_preview import PREVIEW_INPUTS
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
 from horsemat._formats.texture_encode import TextureUse
@@ -102,6 +103,26 @@ class _Builder:
         )
 
 
+def _add_glass(surface: Surface, values: dict[str, Value], note: Note) -> list[str]:
+    """Write transmission as an opacity, which in the default mode keeps the reflections. Return what that holds."""
+    if "transmission" not in surface.values or surface.blend_mode != "opaque":
+        return []
+    values["opacity"] = 1 - surface["transmission"] * (1 - surface["metallic"])
+    values["ior"] = surface["ior"]
+    if not surface["albedo"].equals(1):
+        note("approximated", "UsdPreviewSurface does not tint the light that goes through it")
+    return ["transmission", "thickness"]
+
+
+def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
+    """Report a smooth coat on a bumpy base, as USD has one normal for both. Return what that normal also holds."""
+    if surface["clearcoat_normal"] == surface["normal"]:
+        return ["clearcoat_normal"]
+    if "clearcoat" in surface.values and "clearcoat_normal" not in surface.values:
+        note("approximated", "UsdPreviewSurface's clearcoat follows the normal map")
+    return []
+
+
 def _write(surface: Surface, context: ExportContext) -> bytes:
     surface = to_pbr(surface, context.note)
     builder = _Builder(identifier(surface.name), context)
@@ -122,6 +143,7 @@ def _write(surface: Surface, context: ExportContext) -> bytes:
     if surface["height"].samples:
         values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
         written += ["height", "height_scale"]
+    written += _add_glass(surface, values, context.note) + _check_coat_normal(surface, context.note)
     inputs = {name: builder.value(name, value) for name, value in values.items()}
     if surface.blend_mode == "alpha":  # otherwise the clear parts would keep their highlights, as glass does
         inputs["opacityMode"] = "Token", "presence"

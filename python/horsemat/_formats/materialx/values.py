@@ -1,0 +1,60 @@
+"""The values that a MaterialX port holds: numbers, with their units and colour spaces, and file names."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from horsemat._base.extras import require_extra
+from horsemat._formats.color_spaces import LINEAR, find_color_space
+from horsemat._formats.notes import Note
+from horsemat._formats.shading_models.inputs import Unsupported
+from horsemat._formats.value import Value
+
+from .definitions import WIDTHS, parse_numbers
+
+
+def _unit_factor(port: Any) -> float:
+    """Find what takes a port's unit to metres, or to the unit of angle that its node is defined with."""
+    unit, document = port.getUnit(), port.getDocument()
+    definition = next((each for each in document.getUnitDefs() if each.getUnit(unit)), None)
+    if not definition:
+        raise Unsupported(f'a number in the unknown unit "{unit[:40]}"')
+    is_default = port.getParent().getCategory() == "nodedef"
+    wanted = unit if is_default else port.getActiveUnit()
+    scales = {
+        each.getName(): parse_numbers(each.getAttribute("scale")) or [1] for each in definition.getUnits()
+    }
+    if definition.getUnitType() == "distance" or wanted not in scales:
+        return scales[unit][0]
+    return scales[unit][0] / (scales[wanted][0] or 1)
+
+
+def constant(port: Any, note: Note) -> Value:
+    """Read a port's numbers, in the working colour space and units."""
+    text, kind = port.getValueString().strip(), port.getType()
+    numbers = parse_numbers(text.replace("true", "1").replace("false", "0"))
+    if not all(map(math.isfinite, numbers)) or len(numbers) not in (1, WIDTHS.get(kind, 1)):
+        raise Unsupported(f'the {kind} "{text[:40]}"')
+    value = Value(*numbers)
+    if not kind.startswith("color"):
+        return value * _unit_factor(port) if port.getUnit() else value
+    name = port.getActiveColorSpace()
+    space = find_color_space(name) if name else LINEAR
+    if not space:
+        note("approximated", f"colours in {name} are taken as linear Rec. 709")
+    return (space or LINEAR).to_working(value)
+
+
+def file_name(port: Any, callers: Iterable[Any]) -> str:
+    """Resolve a file name's prefix and tokens. `callers` are the nodes whose graphs it is in, outermost first."""
+    tokens: dict[str, str] = {}
+    for node in callers:
+        outer = dict(tokens)
+        for token in (*node.getNodeDef().getActiveTokens()[::-1], *node.getActiveTokens()[::-1]):
+            tokens[token.getName()] = outer.get(token.getInterfaceName(), token.getValueString())
+    resolver = port.createStringResolver()
+    for name, text in tokens.items():
+        resolver.setFilenameSubstitution(f"[{name}]", text)
+    return str(resolver.resolve(port.getValueString(), require_extra("MaterialX").FILENAME_TYPE_STRING))

@@ -1,0 +1,41 @@
+"""The shading models that MaterialX and USD networks end in, each as the nearest PBR surface."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from horsemat._formats.surface import Surface
+
+from .disney import disney_principled
+from .gltf import gltf_pbr
+from .inputs import Inputs
+from .omni_pbr import omni_pbr
+from .open_pbr import open_pbr_surface
+from .standard import standard_surface
+from .unlit import surface_unlit
+from .usd_preview import usd_preview_surface
+
+_MODELS: dict[str, Callable[[Inputs], Surface]] = {
+    "standard_surface": standard_surface,
+    "open_pbr_surface": open_pbr_surface,
+    "gltf_pbr": gltf_pbr,
+    "disney_principled": disney_principled,
+    "surface_unlit": surface_unlit,
+    "UsdPreviewSurface": usd_preview_surface,
+    "OmniPBR": omni_pbr,
+}
+
+
+def surface_for_model(model: str, inputs: Inputs) -> Surface:
+    """Make the PBR or Unlit surface that is nearest to a shading model's, and report what is left out."""
+    if model not in _MODELS:
+        inputs.note(
+            "dropped-feature", f"the shading model {model} has no equivalent, and gets the default values"
+        )
+        return Surface()
+    surface = _MODELS[model](inputs)
+    if surface.kind == "PBR":
+        surface.drop_disabled_layers()
+    if dropped := inputs.dropped():
+        inputs.note("dropped-feature", f"{surface.kind} has no place for {', '.join(dropped)}")
+    return surface

@@ -1,0 +1,25 @@
+"""Displacement as parallax."""
+
+from __future__ import annotations
+
+from horsemat._base.floats import round_to_float32
+from horsemat._formats.notes import Note
+from horsemat._formats.surface import Surface
+from horsemat._formats.value import Sample, Value
+
+_DEEPEST_PARALLAX = 0.5
+
+
+def add_displacement(surface: Surface, distance: Value, note: Note) -> None:
+    """Turn a displacement that is one plain map into parallax."""
+    sample = distance.channels[0]
+    if isinstance(sample, Sample) and len(distance) == 1 and surface.kind == "PBR":
+        surface["height"] = (distance - min(sample.bias, sample.bias + sample.scale)) / abs(sample.scale)
+        if abs(sample.scale) <= _DEEPEST_PARALLAX:  # else it is in the mesh's units, which UVs do not share
+            surface["height_scale"] = round_to_float32(abs(sample.scale))
+        note(
+            "approximated",
+            f"displacement by {abs(sample.scale):g} becomes parallax by {surface['height_scale']}",
+        )
+    elif not distance.equals(0):
+        note("dropped-feature", "displacement that is not one plain map is left out")

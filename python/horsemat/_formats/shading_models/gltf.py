@@ -1,0 +1,34 @@
+"""MaterialX's gltf_pbr, whose inputs mean what PBR's parameters do."""
+
+from __future__ import annotations
+
+from horsemat._formats.surface import Surface
+
+from .inputs import Inputs
+
+_NAMED_ALIKE = """
+    metallic roughness normal ior specular specular_color emissive emissive_strength clearcoat clearcoat_roughness
+    clearcoat_normal sheen_color sheen_roughness transmission thickness attenuation_color attenuation_distance
+    anisotropy_rotation iridescence iridescence_ior iridescence_thickness
+"""
+
+GLTF_PBR_INPUTS = {
+    "albedo": "base_color",
+    "ao": "occlusion",
+    "anisotropy": "anisotropy_strength",
+    **{name: name for name in _NAMED_ALIKE.split()},
+}
+"""The inputs of gltf_pbr, by PBR's names for them."""
+
+ALPHA_MODES = ("opaque", "mask", "alpha")
+
+
+def gltf_pbr(inputs: Inputs) -> Surface:
+    surface = Surface()
+    alpha, cutoff = inputs["alpha"], inputs["alpha_cutoff"]
+    inputs.copy(surface, **GLTF_PBR_INPUTS)
+    for code, mode in enumerate(ALPHA_MODES):
+        if code and inputs["alpha_mode"].equals(code):
+            surface.states["blend_mode"] = mode
+            surface.set_all(opacity=alpha, alpha_cutoff=cutoff if mode == "mask" else 0.5)
+    return surface

@@ -1,0 +1,81 @@
+"""The inputs of the shader that a network ends in."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+
+from horsemat._formats.notes import Note
+from horsemat._formats.surface import Surface
+from horsemat._formats.value import Value
+
+
+def uv_set_named(name: object) -> int:
+    """Tell which UV set a primvar's name usually stands for."""
+    return int(str(name) in ("st1", "st_1", "uv1", "UV1", "UVMap_001", "map2"))
+
+
+class Unsupported(Exception):
+    """A part of a network has no equivalent. The message names that part."""
+
+
+class Inputs:
+    """A shader's inputs. It tracks which are read, so that those that are `given` and then dropped can be reported."""
+
+    def __init__(
+        self,
+        given: Iterable[str],
+        evaluate: Callable[[str], Value],
+        default: Callable[[str], Value],
+        note: Note,
+    ) -> None:
+        self._unread = dict.fromkeys(given)
+        self._given = set(self._unread)
+        self._evaluate = functools.cache(evaluate)
+        self._default = default
+        self.note = note
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._given
+
+    def __getitem__(self, name: str) -> Value:
+        self._unread.pop(name, None)
+        try:
+            return self._evaluate(name) if name in self else self._default(name)
+        except Unsupported as what:
+            self._given.remove(name)
+            self.note(
+                "dropped-feature",
+                f"{name} comes from {what}, and is left at its default",
+                "bake it to a texture",
+            )
+            return self._default(name)
+
+    def copy(self, surface: Surface, **names: str) -> None:
+        """Set a surface's parameters from inputs, given as parameter=input."""
+        surface.set_all(**{parameter: self[name] for parameter, name in names.items()})
+
+    def ignore(self, *prefixes: str) -> None:
+        """Count the inputs whose names start so as read, since they have no effect in the source either."""
+        self._unread = {name: None for name in self._unread if not name.startswith(prefixes)}
+
+    def is_default(self, name: str) -> bool:
+        return self[name].equals(*self._default(name).numbers)
+
+    def is_on(self, switch: str, *prefixes: str) -> bool:
+        """Tell whether a layer's weight is other than zero. The inputs of a layer that is off count as read."""
+        if self[switch].equals(0):
+            self.ignore(*prefixes or [switch])
+            return False
+        return True
+
+    def dropped(self) -> list[str]:
+        """List the inputs that were never read, and differ from their defaults."""
+
+        def matters(name: str) -> bool:
+            try:
+                return not self._evaluate(name).equals(*self._default(name).numbers)
+            except Unsupported:
+                return True
+
+        return list(filter(matters, self._unread))

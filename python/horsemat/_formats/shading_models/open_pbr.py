@@ -1,0 +1,83 @@
+"""OpenPBR, as MaterialX's graph of open_pbr_surface defines it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from horsemat._formats.surface import Surface
+from horsemat._formats.value import Value, apply, mix
+
+from . import layers
+from .inputs import Inputs
+
+_FUZZ_TO_SHEEN = 2.5  # the power of the roughness in MaterialX's translation to standard_surface
+
+
+def _add_base(surface: Surface, inputs: Inputs) -> None:
+    inputs.copy(surface, metallic="base_metalness", normal="geometry_normal")
+    surface["albedo"] = inputs["base_color"] * inputs["base_weight"]
+    if not inputs.is_default("specular_weight"):  # it scales all that a metal reflects
+        surface["albedo"] = (
+            surface["albedo"] * mix(1, inputs["specular_weight"], surface["metallic"])
+        ).clamped()
+    if inputs.is_on("subsurface_weight", "subsurface"):
+        weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
+        layers.add_subsurface(surface, inputs, weight, color, "subsurface_radius_scale")
+    if inputs.is_on("transmission_weight", "transmission"):
+        layers.add_transmission(
+            surface, inputs, inputs["transmission_weight"], inputs["geometry_thin_walled"]
+        )
+
+
+def _darkening(inputs: Inputs) -> Value:
+    """Return the share of the base's light that is left after it has bounced about under the coat."""
+    ior, color = inputs["coat_ior"], inputs["base_color"]
+    trapped = 1 - (1 - layers.reflectance(ior)) / (ior * ior)
+    dielectric = mix(color, inputs["subsurface_color"], inputs["subsurface_weight"])
+    base = mix(dielectric, color * inputs["specular_weight"], inputs["base_metalness"])
+    left = (1 - trapped) / (1 - base.clamped() * trapped)
+    return mix(1, left, inputs["coat_weight"] * inputs["coat_darkening"])
+
+
+def _add_coat(surface: Surface, inputs: Inputs) -> None:
+    """Add the coat, which also darkens and roughens the base, and weakens its reflection."""
+    weight, ior = inputs["coat_weight"], surface["ior"]
+    surface["albedo"] *= _darkening(inputs)
+    if not inputs["coat_roughness"].equals(0):
+        rougher = apply(
+            lambda base, coat: np.minimum(base**4 + 2 * coat**4, 1) ** 0.25,
+            surface["roughness"],
+            inputs["coat_roughness"],
+        )
+        surface["roughness"] = mix(surface["roughness"], rougher, weight)
+    relative = apply(lambda base, coat: np.maximum(base / coat, coat / base), ior, inputs["coat_ior"])
+    weaker = layers.reflectance(mix(ior, relative, weight)) / layers.reflectance(ior).clamped(1e-6)
+    surface["specular_color"] *= weaker
+    if not inputs.is_default("coat_ior") and not inputs["coat_ior"].equals(1.5):
+        inputs.note("approximated", "coat_ior acts on the base, but the coat itself reflects as at 1.5")
+    layers.add_coat(surface, inputs, weight, "geometry_coat_normal")
+
+
+def open_pbr_surface(inputs: Inputs) -> Surface:
+    surface = Surface()
+    _add_base(surface, inputs)
+    inputs.copy(surface, roughness="specular_roughness", ior="specular_ior", specular_color="specular_color")
+    layers.scale_specular(surface, inputs["specular_weight"])
+    layers.report_edge_tint(surface, inputs)
+    if inputs.is_on("emission_luminance", "emission"):
+        layers.add_luminance(surface, inputs, inputs["emission_color"], inputs["emission_luminance"])
+    if inputs.is_on("coat_weight", "coat", "geometry_coat"):
+        _add_coat(surface, inputs)
+    if inputs.is_on("specular_roughness_anisotropy"):
+        ratio = 1 - inputs["specular_roughness_anisotropy"]
+        along = surface["roughness"] * surface["roughness"] / apply(np.sqrt, (ratio * ratio + 1) / 2)
+        layers.add_anisotropy(surface, along.clamped(), along * ratio)
+    if inputs.is_on("fuzz_weight", "fuzz"):
+        alpha = apply(np.power, inputs["fuzz_roughness"], _FUZZ_TO_SHEEN)
+        layers.add_sheen(surface, inputs["fuzz_color"] * inputs["fuzz_weight"], alpha)
+    if inputs.is_on("thin_film_weight", "thin_film"):
+        inputs.copy(surface, iridescence="thin_film_weight", iridescence_ior="thin_film_ior")
+        surface["iridescence_thickness"] = inputs["thin_film_thickness"] * 1000
+    surface["opacity"] = inputs["geometry_opacity"]
+    surface.blend_if_transparent()
+    return surface

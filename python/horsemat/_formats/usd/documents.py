@@ -1,0 +1,98 @@
+"""The MaterialX files that a stage refers to. usd-core has no plug-in for them, so their prims are not on it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from horsemat._base.errors import InputError
+from horsemat._base.extras import MissingExtra, require_extra
+from horsemat._formats.import_context import ImportContext
+from horsemat._formats.materialx.read import load_document, material_nodes
+
+_ROOT = "/MaterialX"
+_MATERIALS = f"{_ROOT}/Materials"
+_MAX_ARCS = 8  # between a prim and a document
+
+
+class DocumentMaterial(NamedTuple):
+    """The material in a MaterialX file that a prim stands for."""
+
+    path: Path
+    name: str
+    is_derived: bool
+    """Whether the prim gets it from another prim, which so has it too."""
+
+
+def _is_document(written: str) -> bool:
+    return written.lower().endswith(".mtlx")
+
+
+class Documents:
+    """Finds the MaterialX files of a stage, and where their contents would be on it."""
+
+    def __init__(self, stage: Any, context: ImportContext) -> None:
+        self._context = context
+        self._sdf = require_extra("pxr.Sdf")
+        self._files: dict[str, Path] = {}
+        self._sublayers: list[Path] = []
+        self._material_names = functools.cache(self._read_names)
+        for layer in sorted(stage.GetUsedLayers(), key=lambda each: each.realPath):
+            for written in filter(_is_document, sorted(layer.GetCompositionAssetDependencies())):
+                identifier = layer.ComputeAbsolutePath(written)
+                if not (path := context.find(identifier)):
+                    context.note("dropped-feature", f'cannot open the document "{written}"')
+                    continue
+                self._files[identifier] = path
+                if written in layer.subLayerPaths:
+                    self._sublayers.append(path)
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(dict.fromkeys(self._files.values()))
+
+    def _read_names(self, path: Path) -> list[str]:
+        try:
+            with self._context.captured(), self._context.inside(path):
+                return [each.getName() for each in material_nodes(load_document(self._context))]
+        except (InputError, MissingExtra):  # reading the file by itself reports these
+            return []
+
+    def _arcs(self, prim: Any) -> Iterator[tuple[Path | None, Any]]:
+        """List the paths that a prim refers to, each in a document or else on the stage."""
+        for spec in prim.GetPrimStack():
+            for arc in (*spec.referenceList.GetAppliedItems(), *spec.payloadList.GetAppliedItems()):
+                if not arc.assetPath:
+                    yield None, arc.primPath
+                elif path := self._files.get(spec.layer.ComputeAbsolutePath(arc.assetPath)):
+                    yield path, arc.primPath or self._sdf.Path(_ROOT)
+            for target in (*spec.inheritPathList.GetAppliedItems(), *spec.specializesList.GetAppliedItems()):
+                yield None, target
+
+    def _places(self, stage: Any, path: Any) -> Iterator[tuple[Path, Any, bool]]:
+        """List the paths in documents that a path on the stage stands for, and whether through another prim."""
+        waiting = [path]
+        for index, each in enumerate(waiting):
+            yield from ((file, each, index > 0) for file in self._sublayers if each.HasPrefix(_ROOT))
+            for prim in filter(None, map(stage.GetPrimAtPath, reversed(each.GetPrefixes()))):
+                for file, target in self._arcs(prim):
+                    mapped = each.ReplacePrefix(prim.GetPath(), target)
+                    if file:
+                        yield file, mapped, index > 0
+                    elif mapped and mapped not in waiting and len(waiting) <= _MAX_ARCS:
+                        waiting.append(mapped)
+
+    def material_at(self, prim: Any) -> DocumentMaterial | None:
+        if not self._files or prim.GetTypeName() not in ("", "Material"):
+            return None
+        for file, path, is_derived in self._places(prim.GetStage(), prim.GetPath()):
+            if str(path.GetParentPath()) == _MATERIALS and path.name in self._material_names(file):
+                return DocumentMaterial(file, path.name, is_derived)
+        return None
+
+    def is_outside_materials(self, prim: Any) -> bool:
+        """Tell whether a prim stands for a part of a document other than its materials, such as a shared graph."""
+        places = self._places(prim.GetStage(), prim.GetPath()) if self._files else ()
+        return any(not path.HasPrefix(_MATERIALS) for _, path, _ in places)

@@ -1,0 +1,124 @@
+"""Copying MaterialX shaders, and a layer's opinions on them, from a stage into a MaterialX document."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from horsemat._base.extras import require_extra
+from horsemat._formats.materialx.graph import find_definition
+from horsemat._formats.materialx.read import shaders_of
+from horsemat._formats.notes import Note
+
+from .attributes import color_space_name, find_producer, first_value, shader_id
+from .images import asset_path
+
+
+def _value_text(value: Any) -> str:
+    if hasattr(value, "__len__") and not isinstance(value, str):
+        return ", ".join(map(_value_text, value))
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+class NodeCopier:
+    """Copies shaders into a document or a node graph, each once."""
+
+    def __init__(self, graph: Any) -> None:
+        self._graph = graph
+        self._nodes: dict[Any, Any] = {}
+
+    def node(self, shader: Any) -> Any:
+        """Copy a shader, and all that feeds it."""
+        if shader.GetPath() in self._nodes:
+            return self._nodes[shader.GetPath()]
+        definition = self._graph.getDocument().getNodeDef(shader_id(shader))
+        name = self._graph.createValidChildName(f"node{len(self._nodes)}")
+        node = (
+            self._graph.addNodeInstance(definition, name)
+            if definition
+            else self._graph.addNode(shader_id(shader), name)
+        )
+        self._nodes[shader.GetPath()] = node
+        for port in shader.GetInputs() if definition else ():
+            self.set_input(node, port, definition.getActiveInput(port.GetBaseName()))
+        return node
+
+    def set_input(self, element: Any, port: Any, declared: Any) -> bool:
+        """Give a node or a graph the value or the connection of a USD input, and tell whether that could be done."""
+        attribute, upstream = find_producer(port)
+        if not attribute or not declared:
+            return False
+        name, kind = declared.getName(), declared.getType()
+        copy = element.getInput(name) or element.addInput(name, kind)
+        for key in ("value", "nodename", "nodegraph", "output", "interfacename"):
+            copy.removeAttribute(key)
+        if upstream:
+            copy.setNodeName(self.node(upstream).getName())
+            copy.setOutputString(attribute.GetBaseName())
+        elif kind == "filename":
+            copy.setFilePrefix("")
+            copy.setValueString(asset_path(attribute))
+        else:
+            copy.setValueString(_value_text(first_value(attribute)))
+        if space := color_space_name(attribute):
+            copy.setColorSpace(space)
+        return True
+
+
+def authored_inputs(prim: Any) -> list[Any]:
+    """List the inputs to which a prim, even one with no type, gives a value or a connection."""
+    return [
+        require_extra("pxr.UsdShade").Input(each)
+        for each in prim.GetAuthoredAttributes()
+        if each.GetName().startswith("inputs:") and (each.HasAuthoredValue() or each.HasAuthoredConnections())
+    ]
+
+
+def overrides_under(material: Any) -> list[Any]:
+    """List the authored inputs of a material and of the prims under it, other than the shaders that it adds."""
+    usd = require_extra("pxr.Usd")
+    prims = usd.PrimRange(material, usd.TraverseInstanceProxies(usd.PrimIsActive))
+    return [
+        port for prim in prims if not prim.GetAttribute("info:id").Get() for port in authored_inputs(prim)
+    ]
+
+
+def _overridden(steps: list[str], material: Any) -> list[Any]:
+    """List the elements that a prim may stand for, by its path under its material as USD's plug-in lays that out."""
+    shaders = list(filter(None, shaders_of(material)))
+    if not steps:  # a material has the inputs of its shaders, and of their graphs
+        graphs = (port.getAttribute("nodegraph") for shader in shaders for port in shader.getActiveInputs())
+        return [*shaders, *filter(None, map(material.getDocument().getNodeGraph, filter(None, graphs)))]
+    if steps[-1].startswith("ND_"):
+        return [
+            each
+            for each in shaders
+            if (found := find_definition(each)) and found.getName().startswith(steps[-1])
+        ]
+    # Nodes that are in no graph are put in one called "NodeGraphs".
+    element = material.getDocument().getDescendant("/".join(each for each in steps if each != "NodeGraphs"))
+    return [element] if element else []
+
+
+def _declaration(element: Any, name: str) -> Any:
+    if element.getCategory() == "nodegraph":
+        return element.getInput(name)
+    definition = element.isA(require_extra("MaterialX").Node) and find_definition(element)
+    return definition and definition.getActiveInput(name)
+
+
+def apply_overrides(prim: Any, material: Any, note: Note) -> None:
+    """Write the opinions of a stage's prim into the document of the MaterialX material that it refers to."""
+    copiers: dict[str, NodeCopier] = {}
+    for port in overrides_under(prim):
+        path = port.GetPrim().GetPath()
+        steps = [each.name for each in path.GetPrefixes()[prim.GetPath().pathElementCount :]]
+        for element in _overridden(steps, material):
+            graph = element.getParent() or element
+            copier = copiers.setdefault(graph.getNamePath(), NodeCopier(graph))
+            if copier.set_input(element, port, _declaration(element, port.GetBaseName())):
+                break
+        else:
+            note(
+                "dropped-feature",
+                f"the override {port.GetAttr().GetPath()} fits nothing in the MaterialX document",
+            )

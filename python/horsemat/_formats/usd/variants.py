@@ -1,0 +1,127 @@
+"""Going through the variants of the sets that a stage leaves unselected."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+from horsemat._base.extras import require_extra
+from horsemat._formats.import_context import ImportContext
+
+from .layers import require_clips_inside, require_layers_inside
+from .prims import all_prims
+
+MAX_SELECTIONS = 1024
+
+
+class Selection(NamedTuple):
+    path: Any
+    variant_set: str
+    variant: str
+
+
+Choice: TypeAlias = tuple[Selection, ...]
+"""The selections that bring some prims about, outermost first."""
+
+
+def _open_set(prim: Any) -> Any:
+    """Find a prim's first variant set that has no selection, and can be given one."""
+    if not prim.HasVariantSets() or prim.IsInPrototype() or prim.IsInstanceProxy() or not prim.IsActive():
+        return None
+    sets = map(prim.GetVariantSet, prim.GetVariantSets().GetNames())
+    return next((each for each in sets if each.GetVariantNames() and not each.GetVariantSelection()), None)
+
+
+def unread_sets(prim: Any) -> Iterator[tuple[str, str]]:
+    """List the variant sets of a settled prim that have variants which are not read, each with its selection."""
+    for name in prim.GetVariantSets().GetNames() if prim.HasVariantSets() else ():
+        variants = prim.GetVariantSet(name)
+        if set(variants.GetVariantNames()) - {variants.GetVariantSelection()}:
+            yield name, variants.GetVariantSelection()
+
+
+def _scope(prim: Any) -> Any:
+    """Return the path of what a prim's variants change: the material that it is in, or else itself."""
+    ancestors = map(prim.GetStage().GetPrimAtPath, prim.GetPath().GetPrefixes())
+    return next((each for each in ancestors if each.GetTypeName() == "Material"), prim).GetPath()
+
+
+def _split(prims: list[Any]) -> tuple[list[Any], dict[Any, tuple[Any, str]]]:
+    """Separate the settled prims from the outermost scopes with an open set, which map to its prim and its name."""
+    scopes: dict[Any, tuple[Any, str]] = {}
+
+    def is_settled(prim: Any) -> bool:
+        if prim.IsInPrototype():
+            prototype = prim.GetStage().GetPrimAtPath(prim.GetPath().GetPrefixes()[0])
+            return any(map(is_settled, prototype.GetInstances()))
+        return scopes.keys().isdisjoint(prim.GetPath().GetPrefixes())
+
+    shared, repeats = set(), set()
+    for prim in prims:
+        if (variants := _open_set(prim)) and is_settled(prim):
+            scopes[_scope(prim)] = prim.GetPath(), variants.GetName()
+            if prim.IsInstance():  # instances of one prototype have the same variants
+                if prim.GetPrototype().GetPath() in shared:
+                    repeats.add(_scope(prim))
+                shared.add(prim.GetPrototype().GetPath())
+    settled = list(filter(is_settled, prims)) if scopes else prims
+    return settled, {scope: each for scope, each in scopes.items() if scope not in repeats}
+
+
+class Variants:
+    """Selects variants on a second stage, so that the prims of the source's own stay valid."""
+
+    def __init__(self, stage: Any, context: ImportContext) -> None:
+        self._source = stage
+        self._context = context
+        self._count = 0
+
+    @functools.cached_property
+    def _stage(self) -> Any:
+        stage = require_extra("pxr.Usd").Stage.Open(self._source.GetRootLayer())
+        stage.SetEditTarget(stage.GetSessionLayer())
+        return stage
+
+    @contextlib.contextmanager
+    def _selecting(self, selection: Selection) -> Iterator[None]:
+        self._stage.GetPrimAtPath(selection.path).GetVariantSet(selection.variant_set).SetVariantSelection(
+            selection.variant
+        )
+        try:
+            require_layers_inside(self._stage, self._context)
+            yield
+        finally:
+            prim = self._stage.GetPrimAtPath(selection.path)
+            prim.GetVariantSet(selection.variant_set).ClearVariantSelection()
+
+    @contextlib.contextmanager
+    def choosing(self, choice: Choice) -> Iterator[Any]:
+        """Give a stage that has these selections meanwhile."""
+        with contextlib.ExitStack() as stack:
+            for selection in choice:
+                stack.enter_context(self._selecting(selection))
+            yield self._stage if choice else self._source
+
+    def _explore(self, prims: list[Any], choice: Choice) -> Iterator[tuple[Choice, list[Any]]]:
+        usd = require_extra("pxr.Usd")
+        for prim in prims:
+            require_clips_inside(prim, self._context)
+        settled, scopes = _split(prims)
+        yield choice, settled
+        for scope, (path, name) in scopes.items():
+            for variant in self._stage.GetPrimAtPath(path).GetVariantSet(name).GetVariantNames():
+                self._count += 1
+                if self._count > MAX_SELECTIONS:
+                    message = f"its unselected variant sets have more than {MAX_SELECTIONS} variants in all"
+                    raise self._context.error(message, "select some of them in a layer", "limit-exceeded")
+                selection = Selection(path, name, variant)
+                with self._selecting(selection):
+                    everything = usd.TraverseInstanceProxies(usd.PrimAllPrimsPredicate)
+                    inside = list(usd.PrimRange(self._stage.GetPrimAtPath(scope), everything))
+                    yield from self._explore(inside, (*choice, selection))
+
+    def walk(self) -> Iterator[tuple[Choice, list[Any]]]:
+        """List the prims that need no choice, and then those of each choice, which are valid until the next."""
+        return self._explore(all_prims(self._source), ())
