@@ -103,7 +103,8 @@ def test_a_pair_that_materialx_converts_to_a_colour_has_no_blue():
 
 def image_node(name, kind, file, extra="", space=""):
     space = space and f'colorspace="{space}"'
-    return f'<image name="{name}" type="{kind}"><input name="file" type="filename" value="{file}" {space}/>{extra}</image>'
+    port = f'<input name="file" type="filename" value="{file}" {space}/>'
+    return f'<image name="{name}" type="{kind}">{port}{extra}</image>'
 
 
 def fed(name, kind, node):
@@ -117,7 +118,10 @@ def turned_uvs(amount):
 
 @pytest.mark.parametrize(
     "space",
-    ["srgb_texture", "g18_rec709", "g22_rec709", "rec709_display", "acescg", "g22_ap1", "adobergb", "lin_adobergb", "srgb_displayp3", "lin_displayp3"],
+    [
+        *("srgb_texture", "g18_rec709", "g22_rec709", "rec709_display", "acescg", "g22_ap1"),
+        *("adobergb", "lin_adobergb", "srgb_displayp3", "lin_displayp3"),
+    ],
 )
 def test_constants_and_maps_agree_with_materialxs_colour_transforms(space):
     write("in/c.png", texel(153, 102, 77))
@@ -169,7 +173,7 @@ def test_angles_have_units(amount):
         "i", "float", "wood.png", fed("texcoord", "vector2", "r")
     )
     rotation = materialx(nodes, fed("metalness", "float", "i"))[0]["metallic"].transform["rotation"]
-    assert rotation == pytest.approx(-np.pi / 2)
+    assert rotation == pytest.approx(-90)
 
 
 def test_numbers_need_no_commas():
@@ -197,7 +201,8 @@ def test_a_height_map_gives_the_normals_of_its_slopes(last):
     down, across = (np.indices((64, 64)) + 0.5) / 64 * 2 * np.pi
     write("in/h.png", np.rint(32767 + 16000 * (np.sin(across) + np.sin(down))).astype(np.uint16))
     scale = '<input name="scale" type="float" value="4"/>'
-    nodes = f"""{image_node("h", "float", "h.png")}<bump name="bump" type="vector3">{fed("height", "float", "h")}{scale}</bump>
+    nodes = f"""{image_node("h", "float", "h.png")}
+        <bump name="bump" type="vector3">{fed("height", "float", "h")}{scale}</bump>
         <heighttonormal name="heighttonormal" type="vector3">{fed("in", "float", "h")}{scale}</heighttonormal>
         <normalmap name="normalmap" type="vector3">{fed("in", "vector3", "heighttonormal")}</normalmap>"""
     material, report = materialx(nodes, fed("normal", "vector3", last))

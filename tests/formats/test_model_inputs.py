@@ -128,11 +128,11 @@ def parameters(material):
         "transmission": "thickness attenuation_color attenuation_distance",
         "anisotropy": "anisotropy_rotation",
         "iridescence": "iridescence_ior iridescence_thickness",
-        "emissive": "emissive_strength",
     }
     for weight, others in layers.items():
         names += [weight, *others.split()] if material[weight] not in (0, (0, 0, 0)) else [weight]
-    return {name: material[name] for name in names}
+    emission = [each * material["emissive_strength"] for each in material["emissive"]]
+    return {name: material[name] for name in names} | {"emission": emission}
 
 
 @pytest.mark.skipif(
@@ -192,7 +192,7 @@ RED, GREY = (1, 0, 0), (0.5, 0.5, 0.5)
         ("open_pbr_surface", {"base_metalness": 1, "specular_weight": 0.25}, {"albedo": [0.2] * 3}),
         ("open_pbr_surface", {"specular_weight": 2}, {"specular": 1, "specular_color": (2, 2, 2)}),
         ("open_pbr_surface", {"coat_weight": 1}, {"albedo": [darkened(0.8, 1.6)] * 3}),
-        ("open_pbr_surface", {"coat_weight": 1, "coat_ior": 1.5}, {"specular_color": (0, 0, 0)}),
+        ("open_pbr_surface", {"coat_weight": 1, "coat_ior": 1.5}, {"specular": 0}),
         ("open_pbr_surface", {"coat_weight": 1, "coat_roughness": 0.3}, {"roughness": 0.3 * 3**0.25}),
         ("open_pbr_surface", {"fuzz_weight": 1}, {"sheen_roughness": math.sqrt(0.5**2.5)}),
         ("disney_principled", {"specular": 1, "ior": 2}, {"ior": 1.5, "specular_color": (2, 2, 2)}),

@@ -306,14 +306,14 @@ def with_variants(selection="", rough=0.2):
 
 
 def roughnesses(text):
-    return {key: each["roughness"] for key, each in hm.Library(write("in/a.usda", text)).items()}
+    return {each.name: each["roughness"] for each in hm.Library(write("in/a.usda", text)).values()}
 
 
 def test_unselected_variants_that_differ_are_each_a_material():
-    assert roughnesses(with_variants()) == {"a/m.dry": 0.9, "a/m.wet": 0.2}
+    assert roughnesses(with_variants()) == {"m.dry": 0.9, "m.wet": 0.2}
     assert not hm.convert("in/a.usda", "out").diagnostics
-    assert roughnesses(with_variants(rough=0.9)) == {"a/m": 0.9}
-    assert roughnesses(with_variants('variants = {string look = "wet"}')) == {"a/m": 0.2}
+    assert roughnesses(with_variants(rough=0.9)) == {"m": 0.9}
+    assert roughnesses(with_variants('variants = {string look = "wet"}')) == {"m": 0.2}
 
 
 def test_instances_share_their_variants():
@@ -321,7 +321,7 @@ def test_instances_share_their_variants():
     uses = "".join(
         f'def "{name}" (instanceable = true\nreferences = @car.usda@</car>) {{}}\n' for name in "ab"
     )
-    assert roughnesses(f"#usda 1.0\n{uses}") == {"a/m.dry": 0.9, "a/m.wet": 0.2}
+    assert roughnesses(f"#usda 1.0\n{uses}") == {"m.dry": 0.9, "m.wet": 0.2}
 
 
 def test_validate_checks_each_unselected_variant():
@@ -329,11 +329,11 @@ def test_validate_checks_each_unselected_variant():
     assert found.code == "out-of-range" and "= 5" in with_variants(rough=5).split("\n")[found.line - 1]
 
 
-def test_too_many_variants_are_refused():
+def test_variants_past_the_limit_are_reported():
     names = [f"s{index}" for index in range(30)]
     sets = "\n".join(variant_set(name, a="", b="") for name in names)
     path = write("in/a.usda", f'#usda 1.0\ndef "x" (variantSets = {names}) {{\n{sets}\n}}')
-    assert codes(hm.convert(path, "out")) == ["limit-exceeded"]
+    assert "none is selected, and none is read" in str(hm.convert(path, "out"))
 
 
 def omni_pbr(inputs):

@@ -17,12 +17,6 @@ def _definitions() -> Any:
     return library
 
 
-def library_errors() -> tuple[type[Exception], ...]:
-    """List the exceptions that MaterialX raises for a faulty document."""
-    mx = require_extra("MaterialX")
-    return mx.Exception, mx.ExceptionFoundCycle
-
-
 def is_standard_file(name: str) -> bool:
     """Tell whether a file of this name is among MaterialX's own libraries, which every program has."""
     return any(Path(each).name == name for each in _definitions().getReferencedSourceUris())

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from horsemat._formats.shading_models.layers import stretched_alphas
 from horsemat._formats.value import Value, apply, mix
 
 Get: TypeAlias = Callable[[str], Value]
@@ -107,6 +108,7 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "rotate2d": _rotate,
     "crossproduct": _cross,
     "transformmatrix": _transform,
+    "roughness_anisotropy": lambda get: stretched_alphas(get("roughness"), get("anisotropy")),
     "rgbtohsv": _to_hsv,
     "hsvtorgb": _from_hsv,
     "power": _power,

@@ -17,7 +17,7 @@ from horsemat._formats.shading_models.inputs import Inputs
 from horsemat._formats.surface import Surface
 
 from .graph import Graph, OpenImage, find_definition
-from .library import library_errors, new_document
+from .library import new_document
 
 _MAX_INCLUDES = 256
 
@@ -34,7 +34,10 @@ def translating_errors(context: ImportContext) -> Iterator[None]:
     """Turn MaterialX's exceptions into diagnostics."""
     try:
         yield
-    except library_errors() as error:
+    except (
+        require_extra("MaterialX").Exception,
+        LookupError,
+    ) as error:  # the second is how it reports a cycle
         raise context.error(str(error)) from None
 
 

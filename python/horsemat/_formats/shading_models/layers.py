@@ -106,8 +106,12 @@ def add_anisotropy(surface: Surface, along: Value, across: Value) -> None:
     surface["roughness"] = apply(np.sqrt, across)
 
 
-def stretch_roughness(surface: Surface, anisotropy: Value) -> None:
-    """Stretch the surface's roughness as MaterialX's roughness_anisotropy node does."""
-    alpha = surface["roughness"] * surface["roughness"]
+def stretched_alphas(roughness: Value, anisotropy: Value) -> Value:
+    """Return the GGX alphas along and across, as MaterialX's roughness_anisotropy node does."""
+    alpha = roughness * roughness
     aspect = apply(np.sqrt, 1 - anisotropy.clamped(0, 0.98))
-    add_anisotropy(surface, (alpha / aspect).clamped(), alpha * aspect)
+    return Value((alpha / aspect).clamped(), alpha * aspect)
+
+
+def stretch_roughness(surface: Surface, anisotropy: Value) -> None:
+    add_anisotropy(surface, *stretched_alphas(surface["roughness"], anisotropy))

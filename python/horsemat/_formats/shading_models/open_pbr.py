@@ -52,7 +52,7 @@ def _add_coat(surface: Surface, inputs: Inputs) -> None:
         surface["roughness"] = mix(surface["roughness"], rougher, weight)
     relative = apply(lambda base, coat: np.maximum(base / coat, coat / base), ior, inputs["coat_ior"])
     weaker = layers.reflectance(mix(ior, relative, weight)) / layers.reflectance(ior).clamped(1e-6)
-    surface["specular_color"] *= weaker
+    layers.scale_specular(surface, surface["specular"] * weaker)
     if not inputs.is_default("coat_ior") and not inputs["coat_ior"].equals(1.5):
         inputs.note("approximated", "coat_ior acts on the base, but the coat itself reflects as at 1.5")
     layers.add_coat(surface, inputs, weight, "geometry_coat_normal")

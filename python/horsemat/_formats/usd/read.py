@@ -115,8 +115,9 @@ def _list(context: ImportContext) -> Iterator[PendingMaterial]:
     order = {prim.GetPath(): index for index, prim in enumerate(all_prims(stage))}
     for path in sorted(survey.versions, key=lambda each: order.get(each, len(order))):
         versions = survey.versions[path].values()
+        common = set.intersection(*(set(each.choice) for each in versions))
         for choice, source in versions:
-            suffixes = [each.variant for each in choice] if len(versions) > 1 else []
+            suffixes = [each.variant for each in choice if each not in common]
             with variants.choosing(choice) as chosen:  # a material is built before the next is asked for
                 prim = chosen.GetPrimAtPath(path)
                 build = functools.partial(_translating_errors(context)(_build), prim, source, context)

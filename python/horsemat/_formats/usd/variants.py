@@ -13,7 +13,7 @@ from horsemat._formats.import_context import ImportContext
 from .layers import require_clips_inside, require_layers_inside
 from .prims import all_prims
 
-MAX_SELECTIONS = 1024
+_MAX_SELECTIONS = 1024  # past these, sets stay unselected
 
 
 class Selection(NamedTuple):
@@ -76,7 +76,7 @@ class Variants:
     def __init__(self, stage: Any, context: ImportContext) -> None:
         self._source = stage
         self._context = context
-        self._count = 0
+        self._selections_left = _MAX_SELECTIONS
 
     @functools.cached_property
     def _stage(self) -> Any:
@@ -104,24 +104,31 @@ class Variants:
                 stack.enter_context(self._selecting(selection))
             yield self._stage if choice else self._source
 
-    def _explore(self, prims: list[Any], choice: Choice) -> Iterator[tuple[Choice, list[Any]]]:
+    def _under(self, scope: Any) -> list[Any]:
         usd = require_extra("pxr.Usd")
+        everything = usd.TraverseInstanceProxies(usd.PrimAllPrimsPredicate)
+        prims = list(usd.PrimRange(self._stage.GetPrimAtPath(scope), everything))
         for prim in prims:
             require_clips_inside(prim, self._context)
+        return prims
+
+    def _explore(self, prims: list[Any], choice: Choice) -> Iterator[tuple[Choice, list[Any]]]:
         settled, scopes = _split(prims)
         yield choice, settled
         for scope, (path, name) in scopes.items():
-            for variant in self._stage.GetPrimAtPath(path).GetVariantSet(name).GetVariantNames():
-                self._count += 1
-                if self._count > MAX_SELECTIONS:
-                    message = f"its unselected variant sets have more than {MAX_SELECTIONS} variants in all"
-                    raise self._context.error(message, "select some of them in a layer", "limit-exceeded")
+            names = self._stage.GetPrimAtPath(path).GetVariantSet(name).GetVariantNames()
+            if len(names) > self._selections_left:
+                yield choice, self._under(scope)
+                continue
+            self._selections_left -= len(names)
+            for variant in names:
                 selection = Selection(path, name, variant)
                 with self._selecting(selection):
-                    everything = usd.TraverseInstanceProxies(usd.PrimAllPrimsPredicate)
-                    inside = list(usd.PrimRange(self._stage.GetPrimAtPath(scope), everything))
-                    yield from self._explore(inside, (*choice, selection))
+                    yield from self._explore(self._under(scope), (*choice, selection))
 
     def walk(self) -> Iterator[tuple[Choice, list[Any]]]:
         """List the prims that need no choice, and then those of each choice, which are valid until the next."""
-        return self._explore(all_prims(self._source), ())
+        prims = all_prims(self._source)
+        for prim in prims:
+            require_clips_inside(prim, self._context)
+        return self._explore(prims, ())
