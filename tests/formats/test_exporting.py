@@ -132,6 +132,9 @@ def accepted_by_others(path):
     elif path.suffix == ".usda":
         from pxr import Usd, UsdValidation
 
+        if Usd.GetVersion() < (0, 26):  # those wheels lack the shader definitions that the validators need
+            assert Usd.Stage.Open(str(path.absolute()))
+            return
         context = UsdValidation.ValidationContext(UsdValidation.ValidationRegistry().GetOrLoadAllValidators())
         assert [each.GetMessage() for each in context.Validate(Usd.Stage.Open(str(path.absolute())))] == []
     elif path.suffix in (".gltf", ".glb"):
