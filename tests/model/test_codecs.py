@@ -273,3 +273,25 @@ def test_the_loading_thread_decodes_them_too():
         print(image.__array__()[4, 4, 0] // 10)
     """
     assert script(code) in ("19\n", "20\n")
+
+
+def test_damage_anywhere_is_an_error_or_a_picture():
+    tifffile.imwrite("a.tif", SHORTS, photometric="rgb", compression="lzw")
+    files = [
+        Path(each).read_bytes() for each in (exr("a.exr", {"RGB": SMOOTH[..., :3]}), "a.tif", psd(BYTES))
+    ]
+    rng, refused = np.random.default_rng(0), 0
+    for data in [*files, basis("etc1s")] * 60:
+        damaged = bytearray(data)
+        damaged[rng.integers(min(len(data), 400))] = rng.choice([0, 128, 255])
+        try:
+            assert opened(write("damaged", bytes(damaged))).size
+        except hm.InputError:
+            refused += 1
+    assert refused > 40
+
+
+def test_an_exr_of_an_unknown_type_is_an_error():
+    data = Path(exr("a.exr", {"RGB": SMOOTH[..., :3]}, "ZIP")).read_bytes()
+    with pytest.raises(hm.InputError, match="type is wrong"):
+        opened(write("a.exr", data.replace(b"scanlineimage", b"scanlineIMAGE")))

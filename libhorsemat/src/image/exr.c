@@ -17,6 +17,24 @@ static hm_status fail_with(const char *cause) {
     return HM_ERROR_INVALID_DATA;
 }
 
+/* Returns whether the header's "type", if it has one, is what its flags say. tinyexr aborts on any other. */
+static bool has_type(const uint8_t *data, size_t size, const char *expected) {
+    for (size_t at = 8; at < size && data[at];) {
+        const char *name = (const char *)data + at;
+        for (int strings = 0; strings < 2 && at < size; at++) /* its name, and its type's */
+            strings += !data[at];
+        if (size - at < 4 || u32_at(data, at) > size - at - 4)
+            return true; /* which tinyexr reports */
+        size_t length = u32_at(data, at);
+        at += 4;
+        if (strcmp(name, "type") == 0 &&
+            (length != strlen(expected) || memcmp(data + at, expected, length) != 0))
+            return false;
+        at += length;
+    }
+    return true;
+}
+
 static hm_status check_channels(const EXRHeader *header) {
     int colors = 0;
     for (int i = 0; i < header->num_channels; i++) {
@@ -37,6 +55,8 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels, b
     if (version.multipart || version.non_image)
         return FAIL(HM_ERROR_UNSUPPORTED,
                     "the EXR file is deep or has several parts; save it as a flat image");
+    if (!has_type(data, size, version.tiled ? "tiledimage" : "scanlineimage"))
+        return fail_with("its type is wrong");
     EXRHeader header;
     InitEXRHeader(&header);
     const char *cause = NULL;

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import io
+import contextlib
+import sys
+import tempfile
+import threading
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
-import Imath
 import numpy as np
 import OpenEXR
 from numpy.typing import NDArray
 
-from horsemat._base.codecs import require_size
-from horsemat._base.errors import UnsupportedInput
+from horsemat._base.codecs import MAX_PIXELS, require_size
+from horsemat._base.errors import InputError, UnsupportedInput
 
 _LAYOUTS = ("RGBA", "RGB", "XYZ", "YA", "RG")
+
+_printing = threading.Lock()
 
 
 def _choose_channels(names: Collection[str]) -> list[str]:
@@ -34,19 +39,35 @@ def _choose_channels(names: Collection[str]) -> list[str]:
     return list(names)
 
 
+def _read_first_part(path: str) -> Any:
+    samples = 0
+    for part in OpenEXR.File(path, header_only=True).parts:
+        low, high = part.header["dataWindow"]
+        width, height = int(high[0]) - int(low[0]) + 1, int(high[1]) - int(low[1]) + 1
+        require_size(width, height)
+        samples += width * height * len(part.header["channels"])
+    if samples > 4 * MAX_PIXELS:
+        raise InputError(f"the EXR file's layers are past the limit of {4 * MAX_PIXELS} samples")
+    with (
+        _printing,
+        contextlib.redirect_stdout(sys.stderr),
+    ):  # it prints its errors, where a report may be going
+        parts = OpenEXR.File(path, separate_channels=True).parts
+    if not parts:
+        raise ValueError("its pixels cannot be read")
+    return parts[0]
+
+
 def decode(data: bytes) -> NDArray[Any]:
-    # InputFile reads only the channels that are asked for. OpenEXR.File reads all, and prints its errors to stdout.
-    file = OpenEXR.InputFile(io.BytesIO(data))
-    header = file.header()
-    window = header["dataWindow"]
-    width, height = window.max.x - window.min.x + 1, window.max.y - window.min.y + 1
-    require_size(width, height)
-    names = _choose_channels(header["channels"])
-    if any(header["channels"][name].type.v == Imath.PixelType.UINT for name in names):
-        raise UnsupportedInput("the EXR file holds integers; save it as half or float")
-    planes = [
-        np.frombuffer(each, np.float32).reshape(height, width)
-        for each in file.channels(names, Imath.PixelType(Imath.PixelType.FLOAT))
-    ]
+    with tempfile.TemporaryDirectory(prefix="horsemat-") as folder:  # before 3.5, it reads only from a path
+        path = Path(folder, "image.exr")
+        path.write_bytes(data)
+        channels = _read_first_part(str(path)).channels
+    names = _choose_channels(channels)
+    planes = [channels[name].pixels for name in names]
+    if any(plane.dtype.kind != "f" for plane in planes):
+        raise UnsupportedInput(
+            "the EXR file is deep, or holds integers; save it as a flat image of halves or floats"
+        )
     is_two_colors = len(planes) == 2 and names[0].upper().endswith("R")
     return np.dstack([*planes, np.zeros_like(planes[0])] if is_two_colors else planes)
