@@ -131,6 +131,34 @@ static hm_status draw(hm_context *context) {
     return status;
 }
 
+/* Draws a mask and a blend whose opacity comes from two maps of different sizes. */
+static hm_status draw_cutouts(hm_context *context, hm_device *device) {
+    static const char *const TEXTS[] = {JSON({"shader" : "Unlit", "states" : {"blend_mode" : "mask"}}),
+                                        JSON({"shader" : "Unlit", "states" : {"blend_mode" : "alpha"}})};
+    uint8_t texels[4][4][4] = {{{255, 255, 255, 255}}}, pixels[4][4][4];
+    hm_render_desc desc = {.struct_size = sizeof desc};
+    hm_material material;
+    hm_texture albedo, opacity;
+    TRY(hm_texture_create(context,
+                          DESC(texture_desc, .image = DESC(image, .pixels = texels, .width = 4, .height = 4)),
+                          &albedo));
+    TRY(hm_texture_create(context,
+                          DESC(texture_desc, .image = DESC(image, .pixels = texels, .width = 2, .height = 2)),
+                          &opacity));
+    TRY(hm_mesh_create(context,
+                       DESC(mesh_desc, .positions = (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, .vertex_count = 3),
+                       &desc.mesh));
+    TRY(hm_environment_create(context, NULL, &desc.environment));
+    for (size_t i = 0; i < 2; i++) {
+        TRY(hm_material_load(context, DESC(load_desc, .text = TEXTS[i]), &material));
+        TRY(hm_instance_create(context, material, &desc.instance));
+        TRY(hm_instance_set_texture(context, desc.instance, "albedo", albedo));
+        TRY(hm_instance_set_texture(context, desc.instance, "opacity", opacity));
+        TRY(hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 4, .height = 4), NULL));
+    }
+    return HM_OK;
+}
+
 static hm_status draw_batches(hm_context *context, hm_device *device) {
     uint8_t pixels[4][4][4] = {0};
     const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
@@ -162,6 +190,8 @@ static hm_status run_an_engine(hm_context *context) {
     hm_device *device;
     TRY(hm_device_create(context, NULL, &device));
     hm_status status = draw_batches(context, device);
+    if (status == HM_OK)
+        status = draw_cutouts(context, device);
     OK(hm_device_trim(device));
     OK(hm_device_destroy(device));
     return status;

@@ -29,6 +29,12 @@ vec4 hm_backdrop_at(vec2 clip, float blur) {
 layout(location = 0, index = 1) out vec4 hm_filter;
 #endif
 
+// Tests opacity against a cutoff, with a result that rises from 0 to 1 over one pixel.
+float hm_smooth_cutoff(float opacity, float cutoff) {
+    float slope = fwidth(opacity);
+    return slope > 0.0 ? clamp((opacity - cutoff) / slope + 0.5, 0.0, 1.0) : step(cutoff, opacity);
+}
+
 // Prepares a colour with straight alpha for the blend mode.
 vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.a = clamp(color.a, 0.0, 1.0);
@@ -36,10 +42,11 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.rgb = mix(clamp(color.rgb, 0.0, 1e18), vec3(0.0), isnan(color.rgb));
     color.rgb = hm_srgb_encode(HM_TONE_MAP(min(color.rgb * hm_exposure_scale, 1e9)));
 #endif
-#if defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
-    // Alpha becomes the share of samples covered, and this makes it rise over one pixel.
-    float slope = fwidth(color.a);
-    color.a = slope > 0.0 ? clamp((color.a - cutoff) / slope + 0.5, 0.0, 1.0) : step(cutoff, color.a);
+#if defined(HM_HAS_COVERAGE)
+    if (color.a < 0.002) // it has been tested against the cutoff
+        discard;
+#elif defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
+    color.a = hm_smooth_cutoff(color.a, cutoff); // the share of samples covered
     if (color.a < 0.1)
         discard;
 #elif defined(HM_BLEND_MASK)

@@ -100,5 +100,10 @@ void main() {
     Surface surface = hm_default_surface();
     hm_surface(surface);
     hm_finalize_surface(surface);
-    outputColor = hm_end_fragment(vec4(hm_view(surface), surface.opacity), surface.alpha_cutoff);
+#ifdef HM_HAS_COVERAGE
+    float alpha = hm_coverage(surface);
+#else
+    float alpha = surface.opacity;
+#endif
+    outputColor = hm_end_fragment(vec4(hm_view(surface), alpha), surface.alpha_cutoff);
 }

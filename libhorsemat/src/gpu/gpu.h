@@ -206,3 +206,8 @@ static inline size_t gpu_aligned(const gpu *gpu, size_t size) {
     size_t alignment = gpu->limits.block_alignment;
     return (size + alignment - 1) / alignment * alignment;
 }
+
+/* Returns how many textures a material may bind. */
+static inline uint32_t gpu_material_textures(const gpu *gpu) {
+    return MIN(gpu->limits.textures - FRAME_TEXTURE_COUNT, GPU_MAX_SET_TEXTURES);
+}

@@ -71,6 +71,25 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
     memset(box->sums, 0, width * side * channels * sizeof(uint16_t));
 }
 
+static ALWAYS_INLINE void emit_deep_data(const box *box, void *row, size_t channels, size_t side) {
+    const uint16_t *restrict sums = box->sums;
+    uint16_t *restrict to = row;
+    const size_t width = box->width, shift = 2 * (size_t)__builtin_ctzll(side);
+    for (size_t x = 0; x < width; x++) {
+#pragma GCC unroll 4
+        for (size_t c = 0; c < 4; c++) {
+            const size_t count = c < channels ? side : 0;
+            uint16_t sum = 0;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < count; i++)
+                sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
+            /* This multiplies the mean by 257, within 16 bits. */
+            to[4 * x + c] = (uint16_t)(c < channels ? (sum << (8 - shift)) + (sum >> shift) : UINT16_MAX);
+        }
+    }
+    memset(box->sums, 0, width * side * channels * sizeof(uint16_t));
+}
+
 static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
     uint16_t *restrict sums = box->sums;
     if (box->linear) {
@@ -84,6 +103,8 @@ static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
 static ALWAYS_INLINE void emit_row(const box *box, uint8_t *row) {
     if (box->linear)
         FOR_THE_BOX(emit_colors, box, row);
+    else if (box->is_deep)
+        FOR_THE_BOX(emit_deep_data, box, row);
     else
         FOR_THE_BOX(emit_data, box, row);
 }
@@ -94,6 +115,21 @@ TARGET_AVX2 static void add_row_avx2(const box *box, const uint8_t *row) {
 
 TARGET_AVX2 static void emit_row_avx2(const box *box, uint8_t *row) {
     emit_row(box, row);
+}
+
+void box_halve_deep(const image *source, const image *out) {
+    typedef uint16_t pixel __attribute__((vector_size(8), aligned(2)));
+    const size_t width = out->width;
+    for (size_t y = 0; y < out->height; y++) {
+        const pixel *upper = (const pixel *)source->pixels + 4 * y * width, *lower = upper + 2 * width;
+        pixel *to = (pixel *)out->pixels + y * width;
+        for (size_t x = 0; x < width; x++) {
+            /* The two lowest bits are summed apart, so that nothing overflows. */
+            pixel a = upper[2 * x], b = upper[2 * x + 1], c = lower[2 * x], d = lower[2 * x + 1];
+            to[x] = (a >> 2) + (b >> 2) + (c >> 2) + (d >> 2) +
+                    (((a & 3) + (b & 3) + (c & 3) + (d & 3) + 2) >> 2);
+        }
+    }
 }
 
 void box_add_row(const box *box, const uint8_t *row) {

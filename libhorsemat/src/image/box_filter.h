@@ -14,10 +14,14 @@ typedef struct box {
     bool use_avx2;
     const uint32_t *linear; /* a table from an sRGB sample to linear light; NULL for data */
     const uint8_t *encoded; /* a table from linear light, in steps of 4, to sRGB */
-    void *sums; /* zeroed, with room for a uint32_t for each sample of a source row, and four more */
+    void *sums;   /* zeroed, with room for a uint32_t for each sample of a source row, and four more */
+    bool is_deep; /* the result is 16-bit RGBA; only for RGB data, whose side may then be 1 */
 } box;
 
 void box_add_row(const box *box, const uint8_t *row);
 
 /* Writes one output row and zeroes the sums. Call it after every `side` rows. */
 void box_emit_row(const box *box, uint8_t *row);
+
+/* Averages squares of 2 x 2 pixels of 16-bit RGBA. `out` has its pixels, and exactly half of each side. */
+void box_halve_deep(const image *source, const image *out);

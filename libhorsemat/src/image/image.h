@@ -23,6 +23,8 @@ typedef struct image_request {
     bool normal;    /* unit vectors, whose averages are made unit length again */
     bool widen;     /* 4 channels even for grey data */
     bool as_is;     /* integer samples keep the file's channels; only with none of the above */
+    bool deep;      /* 8-bit RGB data becomes 16-bit, so that averages keep their fractions */
+    bool exact;     /* a JPEG is decoded whole, and not at a scale, which would rule out `deep` */
 } image_request;
 
 static inline size_t image_sample_size(hm_sample_type type) {
@@ -35,6 +37,24 @@ static inline size_t image_row_size(const image *image) {
 
 static inline size_t image_size(const image *image) {
     return image_row_size(image) * image->height;
+}
+
+/* These read and write one sample. Integers stand for the range from 0 to 1, which a value must be in. */
+static inline float image_get(const image *image, size_t index) {
+    if (image->type == HM_SAMPLE_U8)
+        return (float)((const uint8_t *)image->pixels)[index] / UINT8_MAX;
+    if (image->type == HM_SAMPLE_U16)
+        return (float)((const uint16_t *)image->pixels)[index] / UINT16_MAX;
+    return ((const float *)image->pixels)[index];
+}
+
+static inline void image_set(const image *image, size_t index, float value) {
+    if (image->type == HM_SAMPLE_U8)
+        ((uint8_t *)image->pixels)[index] = (uint8_t)(int)(value * UINT8_MAX + 0.5f);
+    else if (image->type == HM_SAMPLE_U16)
+        ((uint16_t *)image->pixels)[index] = (uint16_t)(int)(value * UINT16_MAX + 0.5f);
+    else
+        ((float *)image->pixels)[index] = value;
 }
 
 hm_status image_check_size(uint64_t width, uint64_t height);

@@ -44,7 +44,7 @@ static void on_progress(j_common_ptr jpeg) {
 
 static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const sink *sink) {
     uint32_t width = jpeg->image_width, height = jpeg->image_height;
-    unsigned divisor = 8;
+    unsigned divisor = sink->request.exact ? 1 : 8;
     /* A side that does not divide evenly would gain part of a pixel, and no longer tile. */
     while (divisor > 1 && (width % divisor || height % divisor || width / divisor < sink_side(sink, width) ||
                            height / divisor < sink_side(sink, height)))
@@ -69,6 +69,7 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     if (!is_cmyk && jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
         return FAIL(HM_ERROR_UNSUPPORTED, "the JPEG file is not grey, RGB or CMYK");
     unsigned divisor = choose_divisor(jpeg, sink);
+    sink->request.deep &= divisor == 1; /* a scaled decode is off by a part of an 8-bit step */
     image shrunk;
     if (divisor > 1 && jpeg_shrink(sink->host, jpeg, divisor, sink->request.srgb, &shrunk)) {
         hm_status status = sink_add_image(sink, &shrunk);
@@ -78,7 +79,8 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     /* libjpeg averages the stored values, so colour is left to the sink, which does it in linear light. */
     jpeg->scale_denom = sink->request.srgb ? 1 : divisor;
     /* Smooth chroma is lost in the averaging, and libjpeg is much faster without. */
-    jpeg->do_fancy_upsampling = sink_side(sink, jpeg->image_width) > jpeg->image_width / 4;
+    jpeg->do_fancy_upsampling =
+        sink->request.exact || sink_side(sink, jpeg->image_width) > jpeg->image_width / 4;
     jpeg_start_decompress(jpeg);
 
     uint32_t channels = (uint32_t)jpeg->output_components;

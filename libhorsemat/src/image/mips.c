@@ -1,12 +1,29 @@
 #include "image/mips.h"
 
+#include "core/disk_cache.h"
+#include "image/box_filter.h"
+
+#include <string.h>
+
+static hm_status halve(const host *host, const image *source, image_request request, image *out) {
+    uint32_t width = MAX(source->width / 2, 1), height = MAX(source->height / 2, 1);
+    if (source->type != HM_SAMPLE_U16 || source->channels != 4 || request.cutout || request.normal ||
+        source->width % 2 || source->height % 2)
+        return image_shrink(host, source, request, width, height, out);
+    *out = (image){host_alloc_raw(host, image_size(source) / 4), width, height, 4, HM_SAMPLE_U16};
+    if (!out->pixels)
+        return FAIL_MEMORY();
+    box_halve_deep(source, out);
+    return HM_OK;
+}
+
 hm_status mips_complete(const host *host, image_request request, mips *mips) {
+    request.deep = false; /* every level has the first one's depth */
     for (mips->count = 1;; mips->count++) {
         const image *last = &mips->levels[mips->count - 1];
         if (last->width == 1 && last->height == 1)
             return HM_OK;
-        TRY(image_shrink(host, last, request, MAX(last->width / 2, 1), MAX(last->height / 2, 1),
-                         &mips->levels[mips->count]));
+        TRY(halve(host, last, request, &mips->levels[mips->count]));
     }
 }
 
@@ -14,4 +31,36 @@ void mips_free(const host *host, mips *mips) {
     for (size_t i = 0; i < IMAGE_MAX_LEVELS; i++)
         image_free(host, &mips->levels[i]);
     mips->count = 0;
+}
+
+/* An entry is the pixels of each level, followed by the `mips` struct. */
+bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *out) {
+    buffer entry = {.host = host};
+    if (!disk_cache_get(folder, key, &entry))
+        return false;
+    memcpy(out, entry.data + entry.size - sizeof *out, sizeof *out);
+    bool is_whole = true;
+    for (size_t i = 0, at = 0; is_whole && i < out->count; at += image_size(&out->levels[i++])) {
+        image *level = &out->levels[i];
+        level->pixels = host_alloc_raw(host, image_size(level));
+        is_whole = level->pixels != NULL;
+        if (is_whole)
+            memcpy(level->pixels, entry.data + at, image_size(level));
+    }
+    buffer_free(&entry);
+    if (!is_whole)
+        mips_free(host, out);
+    return is_whole;
+}
+
+void mips_write_cached(const host *host, const char *folder, uint64_t key, const mips *mips) {
+    buffer pixels = {.host = host};
+    struct mips shapes = *mips;
+    for (uint32_t i = 0; i < mips->count; i++) {
+        buffer_add_bytes(&pixels, mips->levels[i].pixels, image_size(&mips->levels[i]));
+        shapes.levels[i].pixels = NULL;
+    }
+    if (!pixels.failed)
+        disk_cache_put(host, folder, key, pixels.data, pixels.size, &shapes, sizeof shapes);
+    buffer_free(&pixels);
 }

@@ -12,3 +12,8 @@ typedef struct mips {
    fails. */
 hm_status mips_complete(const host *host, image_request request, mips *mips);
 void mips_free(const host *host, mips *mips);
+
+/* These keep all the levels as one entry of the disk cache. Reading returns false, and leaves no levels, if
+ * it cannot. */
+bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *out);
+void mips_write_cached(const host *host, const char *folder, uint64_t key, const mips *mips);

@@ -10,7 +10,7 @@
 enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
 /* A fully transparent texel has this weight, so that a wholly transparent area keeps its colour. */
-#define MIN_COVERAGE (1.0f / 1024)
+#define MIN_COVERAGE (1.0f / (1 << 20))
 
 /* Samples are clamped to this, so that sums of the brightest floats stay finite. */
 #define MAX_SAMPLE 1e30f
@@ -51,21 +51,31 @@ static hm_status make_encoding_table(sink *sink) {
     return HM_OK;
 }
 
+static bool is_deepened(const sink *sink) {
+    return sink->request.deep && !sink->request.srgb && sink->source.type == HM_SAMPLE_U8 &&
+           sink->source.channels >= 3;
+}
+
 static void choose_box(sink *sink) {
     const image *source = &sink->source, *out = &sink->out;
     uint32_t side = source->width / out->width;
     bool is_square = out->width * side == source->width && out->height * side == source->height;
     bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
     if (!is_square || side > BOX_MAX_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
-        out->type != HM_SAMPLE_U8 || source->channels == 2 || sink->request.cutout || sink->request.normal ||
-        is_widened)
+        (out->type != HM_SAMPLE_U8 && !is_deepened(sink)) || source->channels == 2 || sink->request.cutout ||
+        sink->request.normal || is_widened)
         return;
     if (sink->linear)
         for (size_t i = 0; i < COUNT_OF(sink->box_linear); i++)
             sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
-    sink->box = (box){
-        side,          source->channels, out->width, cpu_has_avx2(), sink->linear ? sink->box_linear : NULL,
-        sink->encoded, sink->sums};
+    sink->box = (box){side,
+                      source->channels,
+                      out->width,
+                      cpu_has_avx2(),
+                      sink->linear ? sink->box_linear : NULL,
+                      sink->encoded,
+                      sink->sums,
+                      is_deepened(sink)};
 }
 
 static bool is_resized(const sink *sink) {
@@ -111,7 +121,7 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
     if (sink->request.as_is && type != HM_SAMPLE_F32)
         out->channels = channels;
     if (!sink->is_for_file)
-        out->type = type;
+        out->type = is_deepened(sink) ? HM_SAMPLE_U16 : type;
     out->pixels = host_alloc_raw(sink->host, image_size(out));
     if (!out->pixels)
         return FAIL_MEMORY();
@@ -180,14 +190,31 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
     }
 }
 
+/* Adds a share of a row of 8-bit RGBA to the sums, weighted by its alpha. */
+static void gather_cutout_row(const sink *sink, const uint8_t *restrict bytes, float weight) {
+    const float *restrict linear = sink->linear;
+    float *restrict sums = sink->sums;
+    for (size_t i = 0, count = 4 * (size_t)sink->source.width; i < count; i += 4) {
+        float alpha = (float)bytes[i + 3] * (1.0f / UINT8_MAX), share = alpha + MIN_COVERAGE;
+        float pixel[4] = {[3] = alpha};
+        for (size_t c = 0; c < 3; c++)
+            pixel[c] = share * (linear ? linear[bytes[i + c]] : (float)bytes[i + c] * (1.0f / UINT8_MAX));
+        for (size_t c = 0; c < 4; c++)
+            sums[i + c] += weight * pixel[c];
+    }
+}
+
 /* Adds a share of a row to the sums. Nearly all maps are 8-bit, so those get loops of their own. */
 static void gather_row(sink *sink, const void *row, float weight) {
     const uint8_t *restrict bytes = row;
     const float *restrict linear = sink->linear;
     float *restrict sums = sink->sums;
     size_t count = (size_t)sink->source.width * sink->source.channels;
-    if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || sink->request.normal ||
-        (linear && sink->source.channels == 2)) {
+    if (sink->source.type == HM_SAMPLE_U8 && sink->request.cutout && !sink->request.normal &&
+        sink->source.channels == 4) {
+        gather_cutout_row(sink, row, weight);
+    } else if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || sink->request.normal ||
+               (linear && sink->source.channels == 2)) {
         gather_any_row(sink, row, weight);
     } else if (!linear) {
         for (size_t i = 0; i < count; i++)

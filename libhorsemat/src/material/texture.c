@@ -140,7 +140,8 @@ static hm_status decode_through_cache(const texture *texture, image_request requ
     os_file_info before = describe_file(texture);
     if (!cache_folder || before.size < MIN_CACHED_FILE || request.limit > MAX_CACHED_SIDE)
         return decode_file(texture, request, out);
-    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal, request.widen};
+    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal,
+                            request.widen, request.deep, request.exact};
     uint64_t key = hash_bytes(texture_digest(texture, cache_folder), use, sizeof use);
     if (read_shrunk(host, cache_folder, key, out))
         return HM_OK;

@@ -57,12 +57,15 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
                            const queued_material *material) {
     variant variant = material->variant;
     if (pass->kind == PASS_SHADOW) {
-        variant.features = FEATURE_CASTER;
+        variant.features = FEATURE_CASTER | (variant.features & FEATURE_ANY_COVERAGE);
         variant.blend_mode =
             variant.blend_mode == HM_BLEND_MODE_OPAQUE ? HM_BLEND_MODE_OPAQUE : HM_BLEND_MODE_MASK;
         return variant;
     }
-    bool has_alpha_to_coverage = pass->samples > 1 && passes->gpu->limits.has_alpha_to_coverage;
+    if (material->has_fringe && pass->kind == PASS_ALL)
+        variant.features |= FEATURE_SOLID;
+    bool has_alpha_to_coverage =
+        !material->has_fringe && pass->samples > 1 && passes->gpu->limits.has_alpha_to_coverage;
     if (variant.blend_mode == HM_BLEND_MODE_MULTIPLY ||
         (variant.blend_mode == HM_BLEND_MODE_MASK && has_alpha_to_coverage))
         variant.features |= FEATURE_OWN_BLENDING;

@@ -60,7 +60,7 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
     for (frame_texture texture = 0; texture < FRAME_TEXTURE_COUNT; texture++)
         sets[SET_FRAME].textures[texture] = interface_frame_texture_name(texture);
     const shader *shader = variant->shader;
-    uint32_t count = 0, maximum = MIN(gpu->limits.textures - FRAME_TEXTURE_COUNT, GPU_MAX_SET_TEXTURES);
+    uint32_t count = 0, maximum = gpu_material_textures(gpu);
     for (size_t i = 0; i < shader->properties.count; i++) {
         if (!variant_samples(variant, &shader->properties.items[i]))
             continue;
@@ -68,6 +68,9 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
             return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", maximum);
         sets[SET_MATERIAL].textures[count++] = uniforms_sampler_name(&shader->properties.items[i], arena);
     }
+    for (size_t i = 0; i < COVERAGE_SOURCE_COUNT; i++) /* the queue adds these only where they fit */
+        if (variant->features & COVERAGE_SOURCES[i].feature)
+            sets[SET_MATERIAL].textures[count++] = COVERAGE_SOURCES[i].sampler;
     return arena->failed ? FAIL_MEMORY() : HM_OK;
 }
 

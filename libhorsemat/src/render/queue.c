@@ -2,8 +2,14 @@
 
 #include "shader/batch.h"
 
+#include <string.h>
+
 /* No map is shrunk below this, so that small images share their textures. */
 enum { MIN_TEXTURE_SIDE = 256 };
+
+/* From this roughness on, a reflection is too blurred to show the steps of an 8-bit normal map. */
+#define MIN_MATTE_ROUGHNESS 0.3f
+#define MAX_MIRROR_ROUGHNESS 0.03f
 
 typedef struct builder {
     queue *queue;
@@ -51,6 +57,56 @@ static gpu_sampler_desc sampler_for(const entry *entry) {
                               .anisotropy = (uint32_t)entry->anisotropy};
 }
 
+/* Gives the least and the mean value of a number that may be a map. Returns false if its texture, which must
+ * have been requested, is not decoded yet. */
+static bool measure_number(const builder *builder, const queued_material *material, const property *number,
+                           float *least, float *mean) {
+    const setting *setting = instance_setting(material->instance, number);
+    *least = *mean = (setting ? &setting->entry.numbers : &number->default_value)->floats[0];
+    if (!setting || !variant_samples(&material->variant, number))
+        return true;
+    size_t index = material->first_texture;
+    for (const property *each = material->variant.shader->properties.items; each < number; each++)
+        index += variant_samples(&material->variant, each);
+    const channel_stats *stats = texture_cache_stats(builder->queue->textures.items[index].cached);
+    if (!stats)
+        return false;
+    stats += setting->entry.channel;
+    *least *= setting->entry.invert ? 1 - stats->most : stats->least;
+    *mean *= setting->entry.invert ? 1 - stats->mean : stats->mean;
+    return true;
+}
+
+/* Decides how precise a normal map must be, by the roughness that PBR declares before it. Returns false if
+ * that is not known yet. An exact JPEG takes three times as long, so merely glossy patches do not get one. */
+static bool choose_precision(const builder *builder, const queued_material *material, const property *normal,
+                             image_request *request) {
+    const shader *shader = material->variant.shader;
+    if (!shader->is_builtin)
+        return true;
+    const char *name = strcmp(normal->name, "clearcoat_normal") == 0 ? "clearcoat_roughness" : "roughness";
+    const property *roughness = shader_find_property(shader, name);
+    float least = 1, mean = 1;
+    if (roughness && !measure_number(builder, material, roughness, &least, &mean))
+        return false;
+    request->deep = least < MIN_MATTE_ROUGHNESS || builder->frame->view == HM_VIEW_NORMAL;
+    request->exact = mean < MIN_MATTE_ROUGHNESS || least < MAX_MIRROR_ROUGHNESS;
+    return true;
+}
+
+static bool reads_textures(const frame *frame) {
+    return !frame->is_warm_up || frame->loading == HM_LOADING_EAGER;
+}
+
+/* Requests a texture, or its placeholder while it loads, and adds it to the queue. */
+static hm_status push_texture(builder *builder, const texture_spec *spec, const texture_spec *placeholder,
+                              queued_texture queued) {
+    TRY(texture_cache_request(builder->cache, spec, &builder->round, &queued.cached));
+    if (!queued.cached)
+        TRY(texture_cache_request(builder->cache, placeholder, &builder->round, &queued.cached));
+    return ARRAY_PUSH(builder->queue->host, builder->queue->textures, queued) ? HM_OK : FAIL_MEMORY();
+}
+
 static hm_status add_texture(builder *builder, queued_material *material, const property *property) {
     texture *faces[CUBE_FACES];
     for (size_t i = 0; i < CUBE_FACES; i++)
@@ -62,10 +118,15 @@ static hm_status add_texture(builder *builder, queued_material *material, const 
         spec.kind = GPU_TEXTURE_ARRAY;
 
     spec.keeps_pixels = material->is_packable;
+    if (property->flags & PROPERTY_IS_NORMAL && !choose_precision(builder, material, property, &spec.request))
+        /* This round is waiting, so there will be another, and only the slot must be kept. */
+        return ARRAY_PUSH(builder->queue->host, builder->queue->textures, (queued_texture){0})
+                   ? HM_OK
+                   : FAIL_MEMORY();
     const texture_spec placeholder = spec;
     queued_texture queued = {.sampler.has_mips = true};
     const setting *setting = instance_setting(material->instance, property);
-    if (setting && (!builder->frame->is_warm_up || builder->frame->loading == HM_LOADING_EAGER)) {
+    if (setting && reads_textures(builder->frame)) {
         const entry *entry = &setting->entry;
         spec.layers = setting->layers.items + (spec.kind == GPU_TEXTURE_2D ? entry->layer : 0);
         spec.layer_count = spec.kind == GPU_TEXTURE_2D ? 1 : (uint32_t)setting->layers.count;
@@ -76,12 +137,47 @@ static hm_status add_texture(builder *builder, queued_material *material, const 
         spec.request.cutout = entry->srgb && !fields_has(entry->given, ENTRY_CHANNEL) &&
                               material->states.blend_mode != HM_BLEND_MODE_OPAQUE &&
                               material->states.blend_mode != HM_BLEND_MODE_PREMULTIPLIED;
+        if (material->variant.blend_mode != HM_BLEND_MODE_OPAQUE || !frame_is_lit(builder->frame))
+            spec.opacity = opacity_spec_for_map(material->instance, setting);
         queued.sampler = sampler_for(entry);
     }
-    TRY(texture_cache_request(builder->cache, &spec, &builder->round, &queued.cached));
-    if (!queued.cached)
-        TRY(texture_cache_request(builder->cache, &placeholder, &builder->round, &queued.cached));
-    return ARRAY_PUSH(builder->queue->host, builder->queue->textures, queued) ? HM_OK : FAIL_MEMORY();
+    return push_texture(builder, &spec, &placeholder, queued);
+}
+
+/* Gives a mask a coverage texture for each way that its sources of opacity lie on the mesh. */
+static hm_status add_coverage(builder *builder, queued_material *material) {
+    const texture_spec placeholder = {.layers = &builder->fallbacks->items[FALLBACK_WHITE], .layer_count = 1};
+    for (size_t i = 0; i < OPACITY_SOURCES; i++) {
+        const setting *source = opacity_source(material->instance, i);
+        if (!source)
+            continue;
+        texture_spec spec = {.layer_count = 1,
+                             .request.limit = choose_limit(builder, material, &source->entry, GPU_TEXTURE_2D),
+                             .is_persistent = builder->frame->pixels_per_uv == 0,
+                             .opacity = opacity_spec_along(material->instance, &source->entry),
+                             .is_coverage = true};
+        spec.layers = &spec.opacity.textures[i];
+        size_t used = builder->queue->textures.count - material->first_texture;
+        if (opacity_spec_first(&spec.opacity) != i || used >= gpu_material_textures(builder->cache->gpu))
+            continue;
+        material->variant.features |= COVERAGE_SOURCES[i].feature;
+        material->is_packable = false;
+        TRY(push_texture(builder, reads_textures(builder->frame) ? &spec : &placeholder, &placeholder,
+                         (queued_texture){.sampler = sampler_for(&source->entry)}));
+    }
+    return HM_OK;
+}
+
+/* Adds the material that blends what a cut-out only partly covers, after all that is solid. */
+static void add_fringe(queue *queue, queued_material *solid) {
+    queued_material *fringe = &queue->materials.items[queue->materials.count++];
+    *fringe = *solid;
+    solid->has_fringe = true;
+    fringe->variant.features |= FEATURE_FRINGE;
+    fringe->variant.blend_mode = fringe->states.blend_mode = HM_BLEND_MODE_ALPHA;
+    fringe->states.depth_write = fringe->states.cast_shadows = false;
+    if (solid->states.depth_write)
+        fringe->states.render_queue = MAX(solid->states.render_queue, HM_RENDER_QUEUE_TRANSPARENT);
 }
 
 static hm_status find_material(builder *builder, instance *instance, queued_material **out) {
@@ -108,7 +204,12 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     for (size_t i = 0; i < shader->properties.count; i++)
         if (variant_samples(&material->variant, &shader->properties.items[i]))
             TRY(add_texture(builder, material, &shader->properties.items[i]));
+    if (material->states.blend_mode == HM_BLEND_MODE_MASK)
+        TRY(add_coverage(builder, material));
     material->texture_count = queue->textures.count - material->first_texture;
+    /* A host draws with one binding, and may add more behind, so it needs depth wherever there is colour. */
+    if (material->variant.features & FEATURE_ANY_COVERAGE && !builder->frame->uses_host_target)
+        add_fringe(queue, material);
     return HM_OK;
 }
 
@@ -116,16 +217,18 @@ static hm_status add_items(builder *builder) {
     queue *queue = builder->queue;
     scene *scene = builder->frame->scene;
     queue->textures.count = queue->materials.count = queue->draws.count = 0;
-    if (!ARRAY_RESERVE(queue->host, queue->materials, scene->items.count) || /* the map points into it */
-        !ARRAY_RESERVE(queue->host, queue->draws, scene->items.count))
+    if (!ARRAY_RESERVE(queue->host, queue->materials, 2 * scene->items.count) || /* the map points into it */
+        !ARRAY_RESERVE(queue->host, queue->draws, 2 * scene->items.count))
         return FAIL_MEMORY();
     queued_material *material = NULL;
     for (uint32_t i = 0; i < scene->items.count; i++) {
         if (!material || material->instance != scene->items.items[i].instance)
             TRY(find_material(builder, scene->items.items[i].instance, &material));
-        material->item_count++;
-        queue->draws.items[queue->draws.count++] =
-            (queued_draw){0, i, (uint32_t)(material - queue->materials.items)};
+        for (queued_material *each = material; each <= material + material->has_fringe; each++) {
+            each->item_count++;
+            queue->draws.items[queue->draws.count++] =
+                (queued_draw){0, i, (uint32_t)(each - queue->materials.items)};
+        }
     }
     return HM_OK;
 }

@@ -17,6 +17,7 @@ typedef struct queued_material {
     variant variant;
     states states;
     bool is_transmissive, is_packable; /* is_packable: its textures may join arrays */
+    bool has_fringe; /* the next material blends the pixels that this cut-out only partly covers */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* its place among the group's materials */
@@ -66,9 +67,9 @@ typedef struct fallback_textures {
     texture *items[FALLBACK_NORMAL + 1];
 } fallback_textures;
 
-/* Lists the scene's materials, with a draw for each item, and makes sure that each texture is decoded or has
-   a placeholder. It may release the context's lock on the way. The queue is then valid for as long as the
-   lock stays held. */
+/* Lists the scene's materials, with a draw for each item and each fringe, and makes sure that each texture is
+   decoded or has a placeholder. It may release the context's lock on the way. The queue is then valid for as
+   long as the lock stays held. */
 hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks);
 
 hm_status queue_group(queue *queue, hm_batching batching);

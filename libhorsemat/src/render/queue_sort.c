@@ -115,7 +115,7 @@ hm_status queue_order(queue *queue, frame *frame, mat4 clip_from_world, bool has
         bool has_bounds =
             !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_warm_up;
         if (has_bounds && is_outside(item, planes)) {
-            frame->stats.culled++;
+            frame->stats.culled += !(material->variant.features & FEATURE_FRINGE);
             if (!has_shadows || !material->states.cast_shadows)
                 continue;
             if (!states_is_blended(material->states.blend_mode))

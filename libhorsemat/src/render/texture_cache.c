@@ -16,6 +16,7 @@ struct cached_texture {
     texture_spec spec; /* with strong references, until it is decoded */
     void *owner;       /* a weak reference, if it is persistent */
     gpu_texture *texture;
+    channel_stats stats[4];
     /* Background loading uses these. */
     cached_texture *next_job;
     char *cache_folder;
@@ -32,6 +33,10 @@ static void release_sources(cached_texture *entry) {
     for (uint32_t i = 0; entry->spec.layers && i < entry->spec.layer_count; i++)
         object_release(entry->spec.layers[i]);
     entry->spec.layers = NULL;
+    for (size_t i = 0; i < OPACITY_SOURCES; i++) {
+        object_release(entry->spec.opacity.textures[i]);
+        entry->spec.opacity.textures[i] = NULL;
+    }
 }
 
 static void set_owner(cached_texture *entry, void *owner) {
@@ -102,19 +107,25 @@ static cached_texture *add_entry(texture_cache *cache, const texture_spec *spec,
     for (uint32_t i = 0; i < spec->layer_count; i++)
         sources[i] = object_retain(spec->layers[i]);
     entry->spec.layers = sources;
+    for (size_t i = 0; i < OPACITY_SOURCES; i++)
+        if (spec->opacity.textures[i])
+            object_retain(spec->opacity.textures[i]);
     return entry;
 }
 
 /* Decodes an entry, without the lock. A failed reload keeps the last good version, and so gets no magenta
    placeholder. */
-static hm_status decode(const host *host, cached_texture *entry, const char *cache_folder) {
+static hm_status decode(const host *host, cached_texture *entry, const char *cache_folder,
+                        opacity_memo *memo) {
     const texture *first = entry->spec.layers[0];
     hm_status status =
-        first->native ? HM_OK : texture_pixels_decode(&entry->spec, cache_folder, entry->layers);
+        first->native ? HM_OK : texture_pixels_decode(&entry->spec, cache_folder, memo, entry->layers);
     if (status != HM_OK && status != HM_ERROR_OUT_OF_MEMORY && first->uses_placeholder && !entry->reloads) {
         host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
         status = texture_pixels_fill_magenta(&entry->spec, entry->layers);
     }
+    if (status == HM_OK)
+        texture_pixels_measure(entry->layers, entry->spec.request.srgb, entry->stats);
     entry->cost = texture_pixels_count(&entry->spec) * image_size(&entry->layers[0].levels[0]) / 3 * 4;
     return status;
 }
@@ -130,7 +141,9 @@ static void load_in_background(void *user) {
         }
         cache->first_job = entry->next_job;
         os_monitor_leave(cache->lock);
-        hm_status status = decode(cache->gpu->host, entry, entry->cache_folder);
+        opacity_memo memo = {0};
+        hm_status status = decode(cache->gpu->host, entry, entry->cache_folder, &memo);
+        image_free(cache->gpu->host, &memo.plane);
         os_monitor_enter(cache->lock);
         if (status != HM_OK && entry->reloads && entry->spec.layers[0]->path)
             report_add(entry->reloads, DIAGNOSTIC_UNREADABLE_IMAGE,
@@ -159,15 +172,23 @@ static hm_status start_job(texture_cache *cache, cached_texture *entry, const ch
 
 /* Returns the cache key, which changes when a file does, and gives the source key, which does not. */
 static uint64_t key_of(const texture_spec *spec, uint64_t *source_key) {
-    const uint32_t use[] = {spec->kind, spec->request.limit, spec->request.srgb, spec->request.cutout,
-                            spec->keeps_pixels};
+    const uint32_t use[] = {spec->kind,         spec->request.limit, spec->request.srgb, spec->request.cutout,
+                            spec->request.deep, spec->request.exact, spec->keeps_pixels, spec->is_coverage};
     uint64_t key = *source_key = hash_bytes(0, use, sizeof use);
     for (uint32_t i = 0; i < spec->layer_count; i++) {
         key =
             hash_number(hash_number(key, texture_stamp(spec->layers[i])), spec->layers[i]->uses_placeholder);
         *source_key = hash_string(hash_number(*source_key, spec->layers[i]->hash), spec->layers[i]->path);
     }
-    return key;
+    if (opacity_spec_first(&spec->opacity) == OPACITY_SOURCES)
+        return key;
+    for (size_t i = 0; i < OPACITY_SOURCES; i++) {
+        const texture *source = spec->opacity.textures[i];
+        *source_key = source ? hash_string(hash_number(*source_key, source->hash), source->path)
+                             : hash_number(*source_key, i);
+    }
+    *source_key = hash_bytes(*source_key, &spec->opacity.rule, sizeof spec->opacity.rule);
+    return hash_number(key, opacity_spec_stamp(&spec->opacity));
 }
 
 static hm_status begin_loading(texture_cache *cache, cached_texture *entry, texture_round *round,
@@ -222,9 +243,11 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
     size_t done = 0;
     if (status == HM_OK && round->claimed.count) {
         os_monitor_leave(cache->lock);
+        opacity_memo memo = {0};
         while (done < round->claimed.count &&
-               (status = decode(host, round->claimed.items[done], round->cache_folder)) == HM_OK)
+               (status = decode(host, round->claimed.items[done], round->cache_folder, &memo)) == HM_OK)
             done++;
+        image_free(host, &memo.plane);
         os_monitor_enter(cache->lock);
     } else if (status == HM_OK && round->is_waiting) {
         os_monitor_wait(cache->lock);
@@ -244,6 +267,10 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
     *again = round->is_waiting;
     host_free(host, round->claimed.items);
     return status;
+}
+
+const channel_stats *texture_cache_stats(const cached_texture *entry) {
+    return entry->state == READY ? entry->stats : NULL;
 }
 
 uint64_t texture_cache_shape(const cached_texture *entry) {

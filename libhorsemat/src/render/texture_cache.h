@@ -61,6 +61,9 @@ hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, 
 hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
                                      uint32_t *decoded, bool *again);
 
+/* Returns the statistics of a texture's four channels, or NULL if it is not decoded yet. */
+const channel_stats *texture_cache_stats(const cached_texture *entry);
+
 /* Returns a key that is equal for textures that can be layers of one array. The texture must keep its
    pixels. */
 uint64_t texture_cache_shape(const cached_texture *entry);

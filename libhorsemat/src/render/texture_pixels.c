@@ -1,8 +1,10 @@
 #include "render/texture_pixels.h"
 
+#include "core/srgb.h"
 #include "image/panorama.h"
+#include "render/opacity_pixels.h"
 
-enum { MAX_FACE = 1024 };
+enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* from the last, so about 8 texels a side */ };
 
 static image_request request_of(const texture_spec *spec) {
     image_request request = spec->request;
@@ -47,7 +49,10 @@ static hm_status decode_panorama(const texture_spec *spec, const char *folder, m
     return status;
 }
 
-hm_status texture_pixels_decode(const texture_spec *spec, const char *cache_folder, mips *layers) {
+hm_status texture_pixels_decode(const texture_spec *spec, const char *cache_folder, opacity_memo *memo,
+                                mips *layers) {
+    if (opacity_spec_first(&spec->opacity) < OPACITY_SOURCES)
+        return opacity_pixels_decode(spec, cache_folder, memo, layers);
     bool is_panorama = texture_pixels_count(spec) != spec->layer_count;
     return is_panorama ? decode_panorama(spec, cache_folder, layers)
                        : decode_layers(spec, cache_folder, layers);
@@ -62,6 +67,24 @@ hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers) {
         layers[i].count = 1;
     }
     return HM_OK;
+}
+
+void texture_pixels_measure(const mips *mips, bool srgb, channel_stats stats[4]) {
+    const image *level = &mips->levels[mips->count - MIN(mips->count, MEASURED_LEVELS)];
+    const size_t count = (size_t)level->width * level->height;
+    for (size_t c = 0; c < 4; c++) {
+        stats[c] = count ? (channel_stats){1, 0, 0} : (channel_stats){0, 0.5f, 1};
+        for (size_t i = 0; i < count; i++) {
+            float value = level->channels == 4 ? image_get(level, 4 * i + c)
+                          : c < 3              ? image_get(level, i)
+                                               : 1;
+            if (srgb && c < 3 && level->type == HM_SAMPLE_U8)
+                value = srgb_to_linear(value);
+            stats[c].least = MIN(stats[c].least, value);
+            stats[c].mean += value / (float)count;
+            stats[c].most = MAX(stats[c].most, value);
+        }
+    }
 }
 
 static gpu_format format_of(const image *image, bool srgb) {

@@ -54,9 +54,10 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",       "SHADOWS",  "SCENE_COLOR", "TRUE_LOBE",
-                                           "OWN_BLENDING", "NO_LIGHT", "ONE_LIGHT",   "BATCHED",
-                                           "ARRAYS",       "NO_SKY",   "DISPLAY"};
+    static const char *const FEATURES[] = {
+        "CASTER",           "SHADOWS",         "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING", "NO_LIGHT",
+        "ONE_LIGHT",        "BATCHED",         "ARRAYS",      "NO_SKY",    "DISPLAY",      "ALBEDO_COVERAGE",
+        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -65,6 +66,8 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     for (size_t i = 0; i < COUNT_OF(FEATURES); i++)
         if (variant->features >> i & 1)
             source_add(out, GENERATED, "#define HM_%s 1", FEATURES[i]);
+    if (variant->features & FEATURE_ANY_COVERAGE)
+        source_add(out, GENERATED, "#define HM_HAS_COVERAGE 1");
     if (variant->features & FEATURE_DISPLAY)
         generate_tone_map((hm_tone_map)(variant->features >> FEATURE_TONE_MAP_SHIFT), out);
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
@@ -132,6 +135,8 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
         uniforms_declare(variant, out);
         add_authors_code(shader, stage, out);
     }
+    if (stage == HM_STAGE_FRAGMENT && variant->features & FEATURE_ANY_COVERAGE)
+        include_builtin("Coverage", out);
     include_builtin(
         stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE) ? "SurfaceMain" : "StageMain", out);
 }

@@ -112,6 +112,10 @@ void uniforms_declare(const variant *variant, source *out) {
                        uniforms_sampler_name(property, &arena));
         declare_accessor(variant, property, &arena, out);
     }
+    for (size_t i = 0; i < COVERAGE_SOURCE_COUNT; i++)
+        if (variant->features & COVERAGE_SOURCES[i].feature)
+            source_add(out, GENERATED, "HM_TEXTURE(%d, %d) uniform sampler2D %s;", SET_MATERIAL, ++slot,
+                       COVERAGE_SOURCES[i].sampler);
     out->text.failed |= arena.failed;
     arena_free(&arena);
 }

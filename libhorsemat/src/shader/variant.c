@@ -3,6 +3,12 @@
 #include "core/json_write.h"
 #include "core/names.h"
 
+const struct coverage_source COVERAGE_SOURCES[COVERAGE_SOURCE_COUNT] = {
+    {FEATURE_ALBEDO_COVERAGE, "albedo", "hm_coverage_albedo"},
+    {FEATURE_OPACITY_COVERAGE, "opacity", "hm_coverage_opacity"},
+    {FEATURE_CUTOFF_COVERAGE, "alpha_cutoff", "hm_coverage_alpha_cutoff"},
+};
+
 variant variant_from_names(const shader *shader, const hm_variant_desc *desc, report *report) {
     variant variant = {.shader = shader};
     const place whole = {.file = shader->path};

@@ -19,8 +19,22 @@ enum {
     FEATURE_NO_SKY = 1 << 9,
     FEATURE_DISPLAY =
         1 << 10, /* it writes tone-mapped sRGB; the tone map is in the bits from the shift below */
+    FEATURE_ALBEDO_COVERAGE = 1 << 11, /* a mask has a coverage texture that lies as this map does */
+    FEATURE_OPACITY_COVERAGE = 1 << 12,
+    FEATURE_CUTOFF_COVERAGE = 1 << 13,
+    FEATURE_ANY_COVERAGE = FEATURE_ALBEDO_COVERAGE | FEATURE_OPACITY_COVERAGE | FEATURE_CUTOFF_COVERAGE,
+    FEATURE_SOLID = 1 << 14, /* these are the two draws of Library/Coverage.glsl */
+    FEATURE_FRINGE = 1 << 15,
     FEATURE_TONE_MAP_SHIFT = 16,
 };
+
+/* Lists the built-in shaders' maps that a coverage texture can lie along, in the order of image/opacity.h.
+ * The samplers take the slots after the properties'. */
+enum { COVERAGE_SOURCE_COUNT = 3 };
+extern const struct coverage_source {
+    uint32_t feature;
+    const char *property, *sampler;
+} COVERAGE_SOURCES[COVERAGE_SOURCE_COUNT];
 
 typedef struct variant {
     const shader *shader;
