@@ -105,8 +105,8 @@ def test_a_container_that_is_cut_short_is_refused(suffix):
     ("role", "source", "options", "code", "error"),
     [
         ("albedo", gradient(), {}, 99, 2),
-        ("albedo", gradient(), {"compression": "bc1"}, b"DXT1", 4),
-        ("albedo", gradient(32, 4), {"compression": "bc1", "states": {"blend_mode": "alpha"}}, b"DXT5", 4),
+        ("albedo", gradient(), {"compression": "bc1"}, 72, 4),
+        ("albedo", gradient(32, 4), {"compression": "bc1", "states": {"blend_mode": "alpha"}}, 78, 4),
         ("albedo", gradient(30), {"compression": "none"}, 29, 0),
         ("roughness", gradient(30, 1), {}, b"ATI1", 2),
         ("normal", bumps(), {}, b"ATI2", 4),
@@ -118,6 +118,8 @@ def test_each_role_gets_its_compression_and_pillow_reads_it(role, source, option
     assert (
         code in (data[84:88], data[128]) and struct.unpack_from("<I", data, 28)[0] == len(source).bit_length()
     )
+    if code in (72, 78):  # Pillow knows only the linear twins of these, which have the same blocks
+        path = write("linear.dds", data[:128] + bytes([code - 1]) + data[129:])
     count = 2 if role == "normal" else source.shape[2]
     assert np.abs(by_pillow(path)[..., :count] - source[..., :count]).mean() <= error
     pixels = opened(path)

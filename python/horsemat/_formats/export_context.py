@@ -6,8 +6,10 @@ and the paths are put in once the files have their places in the output folder.
 
 from __future__ import annotations
 
+import functools
 import os
 import weakref
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,8 +19,11 @@ from .filenames import safe_filename
 from .notes import Note
 from .options import ConvertOptions
 from .source_image import SourceImage
+from .surface import Surface
 from .target import Target
-from .texture_encode import TextureUse, encode_texture
+from .texture_encode import encode_texture
+from .texture_use import Opacity, TextureUse
+from .value import Channel, Formula, Sample, Value
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,30 @@ class ExportedMaterial:
 
 
 # A SourceImage belongs to one source, which is converted under one set of options.
-_attached: weakref.WeakKeyDictionary[SourceImage, dict[TextureUse, Attachment]] = weakref.WeakKeyDictionary()
+_attached: weakref.WeakKeyDictionary[SourceImage, dict[Hashable, Attachment]] = weakref.WeakKeyDictionary()
+
+
+def _describe(value: Value | None) -> str:
+    """Describe a value by a digest that is the same in every run."""
+
+    @functools.cache
+    def describe(channel: Channel) -> str:
+        parts: object = channel
+        if isinstance(channel, Formula):
+            parts = getattr(channel.function, "__name__", ""), *map(describe, channel.operands)
+        elif isinstance(channel, Sample):
+            parts = channel.image.name, channel.channel, channel.srgb, channel.scale, channel.bias
+        return digest_of(repr(parts).encode())
+
+    return "".join(map(describe, value.channels)) if value else ""
 
 
 class ExportContext:
     """The state of writing one material."""
 
-    def __init__(self, options: ConvertOptions, target: Target, note: Note) -> None:
+    def __init__(self, options: ConvertOptions, target: Target, note: Note, surface: Surface) -> None:
         self.options = options
+        self.opacity = Opacity(surface)
         self.note = note
         self._target = target
         self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
@@ -98,9 +119,13 @@ class ExportContext:
     def _attach(self, image: SourceImage) -> Attachment:
         """Encode an image only once, however many materials share it."""
         known = _attached.setdefault(image, {})
-        if self._uses[image] not in known:
-            known[self._uses[image]] = self._make_attachment(image)
-        return known[self._uses[image]]
+        use = self._uses[image]
+        # The key holds no image, which would keep itself alive in the table.
+        sources = tuple(weakref.ref(each.image) for each in use.weight.samples) if use.weight else ()
+        key = replace(use, weight=None), _describe(use.weight), sources
+        if key not in known:
+            known[key] = self._make_attachment(image)
+        return known[key]
 
     def _make_attachment(self, image: SourceImage) -> Attachment:
         stem = safe_filename(image.stem, "texture")
@@ -120,6 +145,8 @@ class ExportContext:
         how = repr(
             (replace(self.options, patterns={}), sorted(use.channels), use.srgb, use.is_normal, use.is_cutout)
         )
+        if (use.weight or use.cutoff) and (self.options.max_size or self.options.is_for_gpu):
+            how += repr((_describe(use.weight), use.cutoff))
         return Attachment(
             stem, suffix, digest_of(contents), contents, None, origin, digest_of(how.encode())[:8]
         )

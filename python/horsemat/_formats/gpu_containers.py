@@ -60,11 +60,6 @@ _FOURCCS = {71: b"DXT1", 77: b"DXT5", 80: b"ATI1", 83: b"ATI2"}
 def write_dds(levels: Sequence[bytes], width: int, height: int, encoding: TexelEncoding, srgb: bool) -> bytes:
     has_mips = len(levels) > 1
     dxgi = encoding.dxgi[srgb]
-    if dxgi in (
-        72,
-        78,
-    ):  # many readers refuse the sRGB numbers of BC1 and BC3, so those get the old header too
-        dxgi -= 1
     flags = 0x1007 | (0x80000 if encoding.is_compressed else 0x8) | (0x20000 if has_mips else 0)
     pitch = len(levels[0]) if encoding.is_compressed else width * encoding.size
     header = struct.pack("<4s7I44x", b"DDS ", 124, flags, height, width, pitch, 0, len(levels))

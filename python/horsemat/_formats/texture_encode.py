@@ -2,53 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Container, Iterator
-from dataclasses import dataclass
+from collections.abc import Container
 
 import numpy as np
 
-from horsemat._model.image import Image, Role, SampleType, encode_image, shrink_image
+from horsemat._model.image import Image, SampleType, encode_image
 from horsemat._model.image_stats import Array
 
 from .gpu_containers import ENCODINGS, write_dds, write_ktx2
 from .notes import Note
 from .options import ConvertOptions
 from .source_image import SourceImage
+from .texture_levels import make_levels, mip_sizes
+from .texture_use import TextureUse
 
 _CHANNELS_KEPT = ([0], [0, 3], [0, 1, 2], [0, 1, 2, 3])  # of RGBA, for an image of 1 to 4 channels
-
-
-@dataclass(frozen=True)
-class TextureUse:
-    """How a material reads an image."""
-
-    channels: frozenset[int] = frozenset(range(3))
-    srgb: bool = False
-    is_normal: bool = False
-    is_cutout: bool = False
-
-    def __or__(self, other: TextureUse) -> TextureUse:
-        """Combine two uses of one image."""
-        return TextureUse(
-            self.channels | other.channels,
-            self.srgb or other.srgb,
-            self.is_normal and other.is_normal,
-            self.is_cutout or other.is_cutout,
-        )
-
-
-def _shrink(image: Image, size: tuple[int, int], use: TextureUse, sample_type: SampleType) -> Image:
-    role: Role = "normal" if use.is_normal else "color" if use.srgb else "data"
-    return shrink_image(image, size, role, sample_type, alpha_is_coverage=use.is_cutout)
-
-
-def _mip_chain(base: Image, use: TextureUse) -> Iterator[Image]:
-    level = base
-    yield level
-    while level.size != (1, 1):
-        level = _shrink(level, (max(level.width // 2, 1), max(level.height // 2, 1)), use, "u1")
-        yield level
 
 
 def _choose_encoding(use: TextureUse, has_alpha: bool, compression: str) -> str:
@@ -82,12 +52,12 @@ def _encode_for_gpu(
     elif options.compression != "none" and (image.width % 4 or image.height % 4):
         message = f'"{name}" is {image.width} x {image.height}, so its last blocks are padded'
         note("approximated", message, "Direct3D 11 and WebGPU take only multiples of 4")
-    base = _shrink(image, size, use, "u1")
-    has_alpha = 3 in use.channels and bool(np.asarray(base)[..., 3].min() < 255)
+    chain = make_levels(image, mip_sizes(size) if options.mips else [size], use, "u1")
+    base = next(chain)
+    has_alpha = 3 in use.channels and bool(base[..., 3].min() < 255)
     encoding = ENCODINGS[_choose_encoding(use, has_alpha, options.compression)]
     levels = []
-    for level in _mip_chain(base, use) if options.mips else [base]:
-        texels = np.array(level)
+    for texels in itertools.chain([base], chain):
         if not has_alpha:
             texels[..., 3] = 255
         levels.append(encoding.encode(texels))
@@ -108,7 +78,7 @@ def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffi
     is_float = pixels.dtype.kind == "f"
     if size != image.size or is_float or use.is_normal:
         sample_type: SampleType = "f4" if suffix == ".exr" else "u1" if pixels.dtype == np.uint8 else "u2"
-        rgba = np.asarray(_shrink(image, size, use, sample_type))
+        (rgba,) = make_levels(image, [size], use, sample_type)
         image = Image(_needed_channels(rgba) if is_float else rgba[..., _CHANNELS_KEPT[pixels.shape[2] - 1]])
     return encode_image(image, suffix)
 

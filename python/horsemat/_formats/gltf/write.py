@@ -14,7 +14,7 @@ from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.native.write import surface_document
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, to_pbr
-from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Channel, Sample, Value, samples_of
 from horsemat._model.binding import Sampling
 from horsemat._model.document import format_json
@@ -93,6 +93,10 @@ class _Builder:
         packed = pack(channels, srgb, key.removesuffix("Texture"), self.context.note, ceiling)
         read = frozenset(index for index, each in enumerate(channels) if each is not None)
         use = TextureUse(read, srgb, is_cutout=key == "baseColorTexture" and 3 in read)
+        if srgb:
+            use = self.context.opacity.of_color(use, packed.sampling)
+        if use.is_cutout:
+            use = self.context.opacity.held_in(use, 3, packed.factors[3])
         self.owner(path)[key] = self.texture(packed.image, packed.sampling, use)
         return packed.factors
 

@@ -13,7 +13,7 @@ from horsemat._formats.filenames import identifier
 from horsemat._formats.shading_models import ALPHA_MODES, GLTF_PBR_INPUTS
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
-from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Value, mix
 from horsemat._model.binding import Sampling
 
@@ -77,14 +77,14 @@ class _Builder:
             return self.node("normalmap", name, kind, in_=image, scale=("float", *packed.factors))
         if kind == "color3":
             packed = pack(value.channels, True, name, note, math.inf)
-            node = self.image(name, kind, packed.image, packed.sampling, TextureUse(srgb=True))
+            use = self.context.opacity.of_color(TextureUse(srgb=True), packed.sampling)
+            node = self.image(name, kind, packed.image, packed.sampling, use)
             scale, bias = packed.factors, 0.0
         else:
             sample = pack_scalar(value, name, note, lambda each: not each.srgb, math.inf)
             read = {0: "float", 3: "vector4"}.get(sample.channel, "vector3")
-            node = self.image(
-                name, read, sample.image, sample.sampling, TextureUse(frozenset([sample.channel]))
-            )
+            use = self.context.opacity.of_number(sample, name == "alpha")
+            node = self.image(name, read, sample.image, sample.sampling, use)
             if sample.channel:
                 node = self.node(
                     "extract", f"{name}_channel", kind, in_=node, index=("integer", sample.channel)

@@ -9,7 +9,7 @@ from horsemat._formats.bake import pack, pack_normal, pack_scalar
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
-from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
 
@@ -49,12 +49,14 @@ class _Writer:
         note = self.context.note
         if value.samples and len(value) > 1:
             packed = pack(value.channels, True, name, note, 0)
-            self.map(f"map_{key}", packed.image, packed.sampling, TextureUse(srgb=True))
+            use = self.context.opacity.of_color(TextureUse(srgb=True), packed.sampling)
+            self.map(f"map_{key}", packed.image, packed.sampling, use)
         elif value.samples:
             sample = pack_scalar(
                 value, name, note, lambda t: (t.channel, t.srgb, t.scale, t.bias) == (0, False, 1, 0), 0
             )
-            self.map(f"map_{key}", sample.image, sample.sampling, TextureUse(frozenset([0])))
+            use = self.context.opacity.of_number(sample, name == "opacity")
+            self.map(f"map_{key}", sample.image, sample.sampling, use)
 
 
 def write(surface: Surface, context: ExportContext) -> bytes:

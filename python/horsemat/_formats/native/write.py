@@ -18,7 +18,7 @@ from horsemat._formats.notes import Note
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import BoundImages, Surface
-from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.texture_use import Opacity, TextureUse
 from horsemat._formats.value import Channel, Sample, Value
 from horsemat._model.binding import CHANNELS, Sampling
 from horsemat._model.document import Document, format_json, parameter_entry
@@ -75,6 +75,7 @@ class _ParameterWriter:
         self._refer = refer
         self._options = options
         self._note = note
+        self._opacity = Opacity(surface)
 
     def _normal(self, parameter: Parameter, value: Value) -> Document:
         packed = pack_normal(value, parameter.name, self._note, convention=self._options.normals)
@@ -97,7 +98,7 @@ class _ParameterWriter:
         )
         invert, factor = _scalar_options(parameter, sample) or (False, 1)
         return _texture_entry(
-            self._refer(sample.image, TextureUse(frozenset([sample.channel]), sample.srgb)),
+            self._refer(sample.image, self._opacity.of_number(sample, parameter.name == "opacity")),
             sample.sampling,
             channel=CHANNELS[sample.channel] if sample.channel else None,
             srgb=None if sample.srgb == parameter.is_srgb else sample.srgb,
@@ -127,10 +128,14 @@ class _ParameterWriter:
             channel = None
             is_cutout = parameter.name == "albedo" and bool(value[3:].samples)
             use = TextureUse(frozenset(range(len(value))), srgb, is_cutout=is_cutout)
+            if is_cutout and self._surface.shader.is_built_in:  # the opacity parameter keeps the factor
+                use = self._opacity.held_in(
+                    use, 3, self._surface["opacity"].samples[0].scale * packed.factors[3]
+                )
         has_plain_alpha = parameter.type == "Color" and packed.factors[3:] == [1]
         factors = packed.factors[: 3 if has_plain_alpha else len(value)]
         return _texture_entry(
-            self._refer(packed.image, use),
+            self._refer(packed.image, self._opacity.of_color(use, packed.sampling)),
             packed.sampling,
             factor=None if set(factors) == {1} else factors,
             channel=channel,

@@ -12,7 +12,7 @@ from horsemat._formats.filenames import identifier
 from horsemat._formats.shading_models import PREVIEW_INPUTS
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
-from horsemat._formats.texture_encode import TextureUse
+from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
 
@@ -87,7 +87,7 @@ class _Builder:
             return kind, tuple(value.numbers) if len(value) > 1 else value.numbers[0]
         if kind == "Float":
             sample = pack_scalar(value, name, note, lambda _: True, math.inf)
-            use = TextureUse(frozenset([sample.channel]), sample.srgb)
+            use = self.context.opacity.of_number(sample, name == "opacity")
             return kind, self._texture(
                 name, sample.image, sample.sampling, use, [sample.scale] * 4, [sample.bias] * 4
             )
@@ -97,9 +97,8 @@ class _Builder:
                 name, packed.image, packed.sampling, use, [2, 2, 2, 1], [-1, -1, -1, 0]
             )
         packed = pack(value.channels, True, name, note, math.inf)
-        return kind, self._texture(
-            name, packed.image, packed.sampling, TextureUse(srgb=True), [*packed.factors, 1], [0] * 4
-        )
+        use = self.context.opacity.of_color(TextureUse(srgb=True), packed.sampling)
+        return kind, self._texture(name, packed.image, packed.sampling, use, [*packed.factors, 1], [0] * 4)
 
 
 def _write(surface: Surface, context: ExportContext) -> bytes:

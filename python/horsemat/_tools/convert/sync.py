@@ -40,7 +40,7 @@ def _export(options: ConvertOptions, entry: ImportedEntry) -> ExportedMaterial:
 
     if options.to == "horsemat" and entry.surface.name == posixpath.basename(entry.key):
         entry.surface.name = ""  # the file's name says it, and may then be another source's too
-    context = ExportContext(options, TARGETS[options.to], entry.context.note)
+    context = ExportContext(options, TARGETS[options.to], entry.context.note, entry.surface)
     return context.finish(entry.key, WRITERS[options.to].write(entry.surface, context))
 
 
