@@ -518,3 +518,14 @@ def test_a_later_versions_record_stops_the_run():
     write("lib/.horsemat/converted/x.json", {"version": 2})
     with pytest.raises(hm.InputError, match="later version"):
         sync()
+
+
+def test_one_colour_map_under_two_masks_is_shrunk_for_each():
+    halves = np.uint8([[(255, 0, 0), (0, 0, 255)]] * 2)
+    write("own/colour.png", halves)
+    for name, shown in ("left", 0), ("right", 1):
+        write(f"own/{name}/mask.png", np.uint8([[255 * (x == shown) for x in range(2)]] * 2))
+        members = document(albedo="../colour.png", opacity="mask.png") | {"states": {"blend_mode": "alpha"}}
+        write(f"own/{name}/m.material.json", members)
+    assert hm.convert("own", "lib", max_size=1).ok
+    assert red_of("left/m") > 240 and red_of("right/m") < 40

@@ -56,7 +56,7 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels, b
         return FAIL(HM_ERROR_UNSUPPORTED,
                     "the EXR file is deep or has several parts; save it as a flat image");
     if (!has_type(data, size, version.tiled ? "tiledimage" : "scanlineimage"))
-        return fail_with("its type is wrong");
+        return FAIL(HM_ERROR_INVALID_DATA, "the EXR file is damaged: its type is wrong");
     EXRHeader header;
     InitEXRHeader(&header);
     const char *cause = NULL;

@@ -149,6 +149,8 @@ class ExportContext:
         )
         if (use.weight or use.cutoff) and (self.options.max_size or self.options.is_for_gpu):
             how += repr((_describe(use.weight), use.cutoff))
+            if use.weight and any(each.image is not image for each in use.weight.samples):
+                origin = None  # it is made from two images, so no other source can share it
         return Attachment(
             stem, suffix, digest_of(contents), contents, None, origin, digest_of(how.encode())[:8]
         )
