@@ -41,7 +41,7 @@ def make_flat_folder(folder: Path, count: int) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--side", type=int, default=1024, help="of each map, in pixels")
+    parser.add_argument("--side", type=int, default=2048, help="of each map, in pixels")
     side = parser.parse_args().side
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
