@@ -124,3 +124,14 @@ def test_an_mtl_map_may_be_read_by_its_luminance():
     write("in/r.png", np.full((4, 4, 3), (0, 255, 0), np.uint8))
     material, _ = imported(write("in/a.mtl", "newmtl a\nmap_Pr -imfchan l r.png"))
     assert middle(material, view="roughness", hdr=True)[0] == pytest.approx(0.7152, abs=0.003)
+
+
+def test_each_udim_tile_of_any_map_is_a_material():
+    (
+        write("in/c.1001.png", texel(200, 40, 40)),
+        write("in/r.1001.png", texel(51)),
+        write("in/r.1002.png", texel(102)),
+    )
+    library = hm.Library(write("in/a.mtl", "newmtl m\nKd 0 1 0\nmap_Kd c.<UDIM>.png\nmap_Pr r.<UDIM>.png"))
+    assert library.report.ok and list(library) == ["m.1001", "m.1002"]
+    assert (library["m.1002"]["albedo"], library["m.1002"]["roughness"].pixels[0, 0, 0]) == ((0, 1, 0), 102)

@@ -341,3 +341,9 @@ def test_paths_resolve_beside_the_file_and_then_under_the_root():
     assert hm.load(path)["ao"].source == Path("textures/copper/ao.png").absolute()
     nearer = write("metals/old/textures/copper/ao.png", texel(0))
     assert hm.load(path)["ao"].source == nearer.absolute()
+
+
+def test_a_path_whose_accents_are_composed_otherwise_is_told_so():
+    write("gr\u00fcn.png", texel(1, 2, 3))
+    with pytest.raises(hm.InputError, match="accents as separate characters"):
+        hm.load(write("m.material.json", document(albedo="gru\u0308n.png")))

@@ -85,6 +85,11 @@ static bool check_boundary(loader *loader, const reference *reference, const cha
            boundary_check(loader->boundary, found, reference->path, place_of(reference), &loader->report);
 }
 
+/* Returns whether UTF-8 text has a character from U+0300 to U+033F, where the common accents are. */
+static bool has_combining_accent(const char *text) {
+    return strchr(text, '\xCC') != NULL;
+}
+
 static void hint_at_missing(loader *loader, const reference *reference) {
     report *report = &loader->report;
     const char *const *folders = reference->folders, *path = reference->path;
@@ -94,6 +99,10 @@ static void hint_at_missing(loader *loader, const reference *reference) {
     const char *error = os_stat(path_join(&loader->arena, folders[0], path)).error;
     if (error)
         report_hint(report, "the system says: %s", error);
+    else if (nearest && has_combining_accent(nearest) != has_combining_accent(path))
+        report_hint(report,
+                    "did you mean \"%s\"? Only one has its accents as separate characters, as macOS writes",
+                    nearest);
     else if (nearest)
         report_hint(report, "did you mean \"%s\"?", nearest);
     else if (strpbrk(path, "\b\f\n\r\t"))

@@ -337,8 +337,10 @@ class ImportContext:
             return False
         return any(exists(_with_tile(written, tile)) for tile in _TILES)
 
-    def sparse_image(self, written: str, folder: Path | None = None) -> SourceImage | None:
+    def sparse_image(
+        self, written: str, folder: Path | None = None, **place: Unpack[Place]
+    ) -> SourceImage | None:
         """Find an image as `image` does, but return None for a gap among its UDIM tiles."""
         if self.lacks_tile(written, lambda each: self._search(folder or self.path.parent, each)):
             return None
-        return self.image(written, folder)
+        return self.image(written, folder, **place)

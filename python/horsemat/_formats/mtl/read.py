@@ -166,5 +166,7 @@ def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
         elif materials:
             materials[-1][1][ALIASES.get(key, key)] = statement
     for index, (head, statements) in enumerate(materials):
-        build = functools.partial(_build, statements, context, text[:1024], context.options.shader)
+        build = functools.partial(
+            context.gathering_tiles()(_build), statements, context, text[:1024], context.options.shader
+        )
         yield PendingMaterial(head.rest or f"material_{index}", build, head.place)

@@ -133,7 +133,8 @@ class Statements:
             )
         wrap = ("clamp" if options.get("clamp") == ["on"] else "repeat",) * 2
         scale, offset = _padded(options.get("s", []), (1, 1)), _padded(options.get("o", []), (0, 0))
-        image = self.context.image(name, **statement.place)
+        if not (image := self.context.sparse_image(name, **statement.place)):
+            return None
         sampling = Sampling(transform=UVTransform.from_v_up(scale, 0, offset), wrap=wrap)
         return self.maps.setdefault(key.lower(), MapStatement(image, sampling, options))
 
