@@ -411,6 +411,11 @@ typedef struct hm_library_entry {
 HM_API hm_status hm_library_get(hm_context *context, hm_library library, size_t index,
                                 hm_library_entry *entry);
 
+/* Gives every entry at once, for bindings in which a call is slow. The blob holds the key, path, root, name
+   and shader of each in turn, as strings that end in a zero byte. A material with errors has an empty name
+   and shader. */
+HM_API hm_status hm_library_table(hm_context *context, hm_library library, hm_blob *strings);
+
 /* Finds the material with this key or, if it is unique, this name, and gives a new handle to it and its
    index. Either may be NULL. Asking for the handle of a material with errors fails with them. */
 HM_API hm_status hm_library_find(hm_context *context, hm_library library, const char *key,

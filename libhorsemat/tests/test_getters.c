@@ -345,6 +345,11 @@ static void test_a_library_lists_its_other_files(hm_context *context) {
     CHECK(strcmp(text_of(context, blob), expected) == 0);
     OK(hm_library_load(context, DESC(load_desc, .path = "."), &library));
     FAILS(hm_library_files(context, library, &blob), INVALID_ARGUMENT);
+    static const char TABLE[] = "broken\0broken.material.json\0.\0\0\0"
+                                "one\0one.material.json\0.\0one\0PBR\0"
+                                "two\0two.material.json\0.\0two\0PBR";
+    OK(hm_library_table(context, library, &blob));
+    CHECK(memcmp(text_of(context, blob), TABLE, sizeof TABLE) == 0);
 
     CHECK(hm_library_load(context, DESC(load_desc, .path = "sub"), &library) != HM_OK);
     OK(hm_library_load(context, DESC(load_desc, .path = "sub", .lists_files = 1), &library));

@@ -59,6 +59,7 @@ static hm_status list_files(hm_context *context) {
     TRY(hm_library_files(context, library, &blob));
     TRY(hm_library_load(context, DESC(load_desc, .path = PRESETS "/brick.material.json", .lists_files = 1),
                         &library));
+    TRY(hm_library_table(context, library, &blob));
     return hm_library_files(context, library, &blob);
 }
 

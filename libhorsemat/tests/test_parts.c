@@ -2,9 +2,13 @@
 #include "check.h"
 
 #include "core/cpu.h"
+#include "core/json.h"
 #include "core/map.h"
 #include "image/png_filter.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static uint32_t next_random(uint64_t *state) {
@@ -61,7 +65,44 @@ static void test_a_map_agrees_with_an_array(void) {
     map_free(&map);
 }
 
+static void test_json_numbers_equal_those_of_strtod(void) {
+    const host host = {0};
+    report report;
+    report_init(&report, &host);
+    uint64_t state = 1;
+    for (uint32_t round = 0; round < 50000; round++) {
+        char text[64];
+        uint32_t whole = next_random(&state), fraction = next_random(&state);
+        (void)snprintf(text, sizeof text, "%s%u.%0*u%s", round % 2 ? "-" : "",
+                       whole >> next_random(&state) % 32, (int)(round % 17), fraction >> round % 31,
+                       round % 7 ? "" : "E-3");
+        json json;
+        CHECK(json_read(&json, "number", text, &report));
+        double expected = strtod(text, NULL), found = json.root->valuedouble;
+        CHECK(found == expected && !signbit(found) == !signbit(expected));
+        json_free(&json);
+    }
+    report_free(&report);
+}
+
+static void test_a_json_tree_equals_that_of_cjson(void) {
+    static const char TEXT[] = "{\"a\\n\": [true, false, null, -0, 12, [], {}, \"\"], \"\": {\"a\": 1e2},"
+                               "\"\\u0041\\u007f\\u0080\\u07FF\\u0800\\uffff\\ud800\\udc00\\udbff\\udfff\":"
+                               "\"\\\"\\\\\\/\\b\\f\\n\\r\\t \x7F caf\xC3\xA9\"}";
+    const host host = {0};
+    report report;
+    report_init(&report, &host);
+    json json;
+    cJSON *expected = cJSON_Parse(TEXT);
+    CHECK(json_read(&json, "tree", TEXT, &report) && cJSON_Compare(json.root, expected, true));
+    cJSON_Delete(expected);
+    json_free(&json);
+    report_free(&report);
+}
+
 int main(void) {
+    test_json_numbers_equal_those_of_strtod();
+    test_a_json_tree_equals_that_of_cjson();
     test_simd_unfiltering_equals_the_portable();
     test_a_map_agrees_with_an_array();
     return 0;

@@ -124,6 +124,17 @@ hm_status hm_library_get(hm_context *context, hm_library library, size_t index, 
     return LOCKED(context, get_entry(context, library, index, entry));
 }
 
+static hm_status get_table(hm_context *context, hm_library handle, hm_blob *out) {
+    GET(const library, library, HANDLE_LIBRARY, handle);
+    buffer strings = {.host = &context->host};
+    library_write_table(library, &strings);
+    return api_add_blob(context, HM_OK, &strings, out);
+}
+
+hm_status hm_library_table(hm_context *context, hm_library library, hm_blob *strings) {
+    return LOCKED(context, get_table(context, library, strings));
+}
+
 static hm_status find(hm_context *context, hm_library handle, const char *key, hm_material *out,
                       size_t *index) {
     GET(const library, library, HANDLE_LIBRARY, handle);

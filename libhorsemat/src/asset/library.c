@@ -46,7 +46,7 @@ static void add_other_file(library *library, const char *key) {
     library->arena.failed |= !ARRAY_PUSH(library->base.host, library->others, copy);
 }
 
-static hm_status visit(void *user, const char *name);
+static hm_status visit(void *user, os_folder_entry entry);
 
 static void walk_folder(folder_walk *walk) {
     for (const folder_walk *outer = walk->outer; outer; outer = outer->outer)
@@ -70,13 +70,14 @@ static void walk_folder(folder_walk *walk) {
         report_unreadable(&walk->loader->report, status, walk->path);
 }
 
-static hm_status visit(void *user, const char *name) {
+static hm_status visit(void *user, os_folder_entry entry) {
+    const char *name = entry.name;
     const folder_walk *walk = user;
     if (name[0] == '.') /* skips version control, and the "._" files that macOS leaves */
         return HM_OK;
     arena arena = {.host = walk->library->base.host};
     const char *path = path_join(&arena, walk->path, name), *key = path_join(&arena, walk->key, name);
-    os_file_info info = os_stat(path);
+    os_file_info info = entry.is_plain_file ? (os_file_info){.kind = OS_FILE} : os_stat(path);
     bool is_opened = info.kind == OS_FOLDER || path_has_suffix(name, MATERIAL_SUFFIX);
     if (info.is_link && is_opened &&
         !boundary_check(walk->loader->boundary, path, name, (place){.file = path}, &walk->loader->report)) {
@@ -97,7 +98,8 @@ static hm_status visit(void *user, const char *name) {
 
 static int compare_entries(const void *a, const void *b) {
     const library_entry *x = a, *y = b;
-    return strcmp(x->key, y->key) ? strcmp(x->key, y->key) : strcmp(x->path, y->path);
+    int order = strcmp(x->key, y->key);
+    return order ? order : strcmp(x->path, y->path);
 }
 
 static int compare_strings(const void *a, const void *b) {
@@ -191,6 +193,17 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
     else
         object_release(library);
     return status;
+}
+
+void library_write_table(const library *library, buffer *strings) {
+    for (size_t i = 0; i < library->entries.count; i++) {
+        const library_entry *entry = &library->entries.items[i];
+        bool is_sound = entry->status == HM_OK;
+        const char *row[] = {entry->key, entry->path, entry->root, is_sound ? entry->name : "",
+                             is_sound ? entry->shader : ""};
+        for (size_t column = 0; column < COUNT_OF(row); column++)
+            buffer_add_bytes(strings, row[column], strlen(row[column]) + 1);
+    }
 }
 
 /* Writes the paths of a material's textures, skipping those that `written` already has. */

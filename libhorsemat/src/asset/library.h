@@ -23,7 +23,8 @@ typedef struct library {
    hm_load_desc. */
 hm_status library_load(loader *loader, const char *path, bool lists_files, library **out);
 
-/* Writes what hm_library_files gives. */
+/* These write what hm_library_table and hm_library_files give. */
+void library_write_table(const library *library, buffer *strings);
 void library_write_files(const library *library, buffer *json);
 
 /* Finds a material by its key or, failing that, by a name that only one material has. */

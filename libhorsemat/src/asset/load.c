@@ -70,6 +70,11 @@ static void add_layer(loader *loader, const json *json, const cJSON *node, setti
 
 /* Adds the document's parameters to `settings`. If `settings` has no shader, it only checks them. */
 static void add_parameters(loader *loader, const document *document, settings *settings) {
+    if (settings->shader) { /* a library keeps every material's list, so spare room adds up */
+        size_t count =
+            MIN((size_t)cJSON_GetArraySize(document->parameters), settings->shader->properties.count);
+        loader->arena.failed |= !ARRAY_RESERVE(loader->assets->host, settings->list, count);
+    }
     for (const cJSON *node = document->parameters ? document->parameters->child : NULL; node;
          node = node->next) {
         setting setting;
@@ -92,7 +97,7 @@ static const char *describe_cycle(arena *arena, const descendant *material, uint
                         path_name(material->path));
 }
 
-static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition);
+static void apply_file(loader *loader, descendant *material, const char *text, definition *definition);
 
 static void apply_parent(loader *loader, const document *document, const descendant *material,
                          definition *definition) {
@@ -157,13 +162,16 @@ static void apply_name(loader *loader, const document *document, definition *def
 }
 
 /* Applies a file's ancestors to the definition, and then the file itself. */
-static void apply_file(loader *loader, const descendant *material, const char *text, definition *definition) {
-    load_record *record = definition->record;
-    if (!text)
-        load_record_add(record, &record->documents, material->path,
-                        files_stat(loader->assets->host, material->path).stamp);
+static void apply_file(loader *loader, descendant *material, const char *text, definition *definition) {
     document document;
-    if (document_read(&document, material->path, text, &loader->report)) {
+    bool is_read = document_read(&document, material->path, text, &loader->report);
+    os_file_info file = text ? files_stat(loader->assets->host, material->path) : document.json.info;
+    material->identity = file.identity;
+    load_record *record = definition->record;
+    if (!text) /* the record has already made the material's own path absolute */
+        load_record_add(record, &record->documents, material->child ? material->path : record->desc.path,
+                        file.stamp);
+    if (is_read) {
         if (document.parent)
             apply_parent(loader, &document, material, definition);
         apply_shader(loader, &document, definition);
@@ -197,8 +205,7 @@ definition *load_material(loader *loader, const char *path, const char *text) {
     load_record *record = definition ? load_record_create(loader, path, text) : NULL;
     if (record) {
         definition->record = record;
-        apply_file(loader, &(descendant){.path = path, .identity = files_stat(host, path).identity}, text,
-                   definition);
+        apply_file(loader, &(descendant){.path = path}, text, definition);
         complete_record(record, &definition->settings);
     }
     loader->arena.failed |= !record || record->arena.failed;

@@ -13,8 +13,9 @@ static void finalize(void *self) {
 }
 
 /* Copies a folder's path, and makes it absolute unless the document is one of the host's own files. */
-static const char *keep_folder(arena *arena, const char *folder, const char *document) {
-    return path_is_absolute(document) ? path_absolute(arena, folder) : arena_string(arena, folder);
+static const char *keep_folder(const loader *loader, arena *arena, const char *folder, const char *document) {
+    return path_is_absolute(document) ? path_join(arena, loader->current_folder, folder)
+                                      : arena_string(arena, folder);
 }
 
 load_record *load_record_create(loader *loader, const char *path, const char *text) {
@@ -28,11 +29,11 @@ load_record *load_record_create(loader *loader, const char *path, const char *te
     size_t count = loader->include_paths.count;
     const char **folders = count ? arena_alloc(arena, count * sizeof *folders) : NULL;
     for (size_t i = 0; folders && i < count; i++)
-        folders[i] = keep_folder(arena, loader->include_paths.folders[i], path);
+        folders[i] = keep_folder(loader, arena, loader->include_paths.folders[i], path);
     record->desc = (hm_load_desc){
         .path = path,
         .text = text ? arena_string(arena, text) : NULL,
-        .root = loader->is_root_known ? keep_folder(arena, loader->root, path) : NULL,
+        .root = loader->is_root_known ? keep_folder(loader, arena, loader->root, path) : NULL,
         .include_paths = folders,
         .include_path_count = (uint32_t)count,
         .missing_texture = loader->uses_placeholder ? HM_MISSING_TEXTURE_MAGENTA : HM_MISSING_TEXTURE_ERROR};

@@ -30,6 +30,7 @@ void loader_init(loader *loader, assets *assets, const hm_load_desc *desc, bound
                               .call_arena = {.host = host},
                               .arena = {.host = host}};
     report_init(&loader->report, host);
+    loader->current_folder = os_current_folder(&loader->call_arena);
     bool is_folder = os_stat(desc->path).kind == OS_FOLDER;
     const char *folder = is_folder ? desc->path : path_folder(&loader->call_arena, desc->path);
     folder = *folder ? folder : ".";

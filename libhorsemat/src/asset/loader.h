@@ -9,7 +9,7 @@
 
 typedef struct loader {
     assets *assets;
-    const char *root;
+    const char *root, *current_folder;
     bool is_root_given; /* by the caller, so that no marker moves it */
     bool is_root_known; /* and not merely the folder of the one file that is loaded */
     bool is_from_file;  /* paths in text from memory are the program's own, and need not be portable */

@@ -24,7 +24,8 @@ static void remember(case_index *case_index, uint64_t key, const char *name) {
     case_index->arena.failed |= !map_put(&case_index->names, key, (void *)name);
 }
 
-static hm_status add_name(void *user, const char *name) {
+static hm_status add_name(void *user, os_folder_entry entry) {
+    const char *name = entry.name;
     const listing *listing = user;
     case_index *case_index = listing->case_index;
     uint64_t folded = folded_key(listing->folder, name);

@@ -51,7 +51,8 @@ bool disk_cache_get(const char *folder, uint64_t key, buffer *contents) {
 
 /* Adds a file to the listing if it is a cache entry, or a temporary file that a killed process left
    behind. */
-static hm_status list_file(void *user, const char *name) {
+static hm_status list_file(void *user, os_folder_entry entry) {
+    const char *name = entry.name;
     listing *listing = user;
     if (!path_has_suffix(name, SUFFIX) && !path_has_suffix(name, OS_TEMPORARY_SUFFIX))
         return HM_OK;

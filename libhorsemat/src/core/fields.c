@@ -96,7 +96,7 @@ static void explain(const field *row, const cJSON *node, report *report, place p
 
 static int row_of(const field *fields, const char *key) {
     for (int row = 0; fields[row].key; row++)
-        if (strcmp(fields[row].key, key) == 0)
+        if (*fields[row].key == *key && strcmp(fields[row].key, key) == 0)
             return row;
     return -1;
 }

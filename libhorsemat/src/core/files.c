@@ -29,18 +29,24 @@ const char *files_stable_path(arena *arena, const char *path) {
                                                  : path_tidy(arena, path_absolute(arena, path));
 }
 
-hm_status files_read(const char *path, size_t limit, buffer *contents) {
+hm_status files_read_and_info(const char *path, size_t limit, buffer *contents, os_file_info *info) {
     const host *host = contents->host;
     char plain[PATH_MAX_LENGTH];
-    os_file_info info;
-    if (!find(host, path, plain, &info))
-        return os_read_file(path, limit, contents);
-    if (info.size > limit)
+    os_file_info hosted;
+    if (!find(host, path, plain, &hosted))
+        return os_read_file_and_info(path, limit, contents, info);
+    if (info)
+        *info = hosted;
+    if (hosted.size > limit)
         return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
-    void *room = buffer_extend(contents, info.size);
+    void *room = buffer_extend(contents, hosted.size);
     if (!room)
         return FAIL_MEMORY();
-    return host->read_file(host->user, plain, room, info.size)
+    return host->read_file(host->user, plain, room, hosted.size)
                ? HM_OK
                : FAIL(HM_ERROR_IO, "the host could not read it");
+}
+
+hm_status files_read(const char *path, size_t limit, buffer *contents) {
+    return files_read_and_info(path, limit, contents, NULL);
 }

@@ -1,81 +1,57 @@
 #include "core/json.h"
 
-#include "core/os.h"
-
-#include <string.h>
-
 /* Longer pointers are left out, or every diagnostic under a huge key would carry a copy of it. */
 enum { MAX_POINTER_LENGTH = 512 };
 
-/* Returns a node's position. Its index is kept in `valueint`, which cJSON uses only as a deprecated copy of
-   `valuedouble`. */
-static json_position *position_of(const json *json, const cJSON *node) {
-    return &json->positions.items[node->valueint];
-}
-
-static void pair_with_positions(json *json, cJSON *node, int *next) {
-    node->valueint = (*next)++;
-    uint32_t index = 0;
-    for (cJSON *child = node->child; child; child = child->next) {
-        pair_with_positions(json, child, next);
-        position_of(json, child)->parent = node;
-        position_of(json, child)->index = index++;
-    }
+static const json_node *position_of(const cJSON *node) {
+    return (const json_node *)node;
 }
 
 static void drop_repeated_keys(json *json, cJSON *node, map *seen) {
-    for (cJSON *child = node->child, *next; child; child = next) {
-        next = child->next;
+    for (cJSON **link = &node->child, *child; (child = *link);) {
         if (child->string) {
-            uint64_t key = hash_number(hash_string(0, child->string), (uint64_t)node->valueint);
+            uint64_t key = hash_number(hash_string(0, child->string), (uintptr_t)node);
             const cJSON *first = map_get(seen, key);
             if (first) {
                 report_add(json->report, DIAGNOSTIC_DUPLICATE_KEY, json_key_place(json, child),
                            "\"%s\" is given twice", child->string);
-                report_hint(json->report, "the first is on line %u", position_of(json, first)->key.line);
-                cJSON_Delete(cJSON_DetachItemViaPointer(node, child));
+                report_hint(json->report, "the first is on line %u", position_of(first)->key.line);
+                *link = child->next;
                 continue;
             }
             json->report->arena.failed |= !map_put(seen, key, child);
         }
         drop_repeated_keys(json, child, seen);
+        link = &child->next;
     }
 }
 
-static bool build_tree(json *json, const buffer *text) {
-    void *locale = os_locale_enter();
-    json->root = cJSON_ParseWithLength(text->data, text->size);
-    os_locale_leave(locale);
-    if (!json->root) { /* the text is valid, so memory ran out */
-        json->report->arena.failed = true;
+bool json_read(json *json, const char *file, const char *text, report *report) {
+    const host *host = report->arena.host;
+    *json = (struct json){.file = file, .report = report, .text = {.host = host}, .arena = {.host = host}};
+    if (!text_file_read(file, text, report, &json->text, &json->info))
         return false;
-    }
-    int next = 0;
-    pair_with_positions(json, json->root, &next);
-    map seen = {.host = text->host};
+    json->root = json_scan(json);
+    report->arena.failed |= json->arena.failed;
+    if (!json->root)
+        return false;
+    map seen = {.host = host};
     drop_repeated_keys(json, json->root, &seen);
     map_free(&seen);
     return true;
 }
 
-bool json_read(json *json, const char *file, const char *text, report *report) {
-    *json = (struct json){.file = file, .report = report, .text = {.host = report->arena.host}};
-    return text_file_read(file, text, report, &json->text) && json_scan(json, json->text.data) &&
-           build_tree(json, &json->text);
-}
-
 void json_free(json *json) {
-    cJSON_Delete(json->root);
+    arena_free(&json->arena);
     buffer_free(&json->text);
-    host_free(json->report->arena.host, json->positions.items);
 }
 
 /* Writes a node's JSON Pointer, as in RFC 6901. */
-static void write_pointer(const json *json, const cJSON *node, buffer *pointer) {
-    const json_position *position = position_of(json, node);
+static void write_pointer(const cJSON *node, buffer *pointer) {
+    const json_node *position = position_of(node);
     if (!position->parent)
         return;
-    write_pointer(json, position->parent, pointer);
+    write_pointer(position->parent, pointer);
     buffer_add(pointer, "/");
     if (!node->string)
         buffer_format(pointer, "%u", position->index);
@@ -90,7 +66,7 @@ static void write_pointer(const json *json, const cJSON *node, buffer *pointer) 
 static place place_at(const json *json, const cJSON *node, text_cursor cursor) {
     arena *arena = &json->report->arena;
     buffer pointer = {.host = arena->host};
-    write_pointer(json, node, &pointer);
+    write_pointer(node, &pointer);
     place place = text_cursor_place(cursor, json->file);
     place.pointer = pointer.size <= MAX_POINTER_LENGTH ? arena_string(arena, buffer_text(&pointer)) : NULL;
     arena->failed |= pointer.failed;
@@ -99,11 +75,11 @@ static place place_at(const json *json, const cJSON *node, text_cursor cursor) {
 }
 
 place json_place(const json *json, const cJSON *node) {
-    return place_at(json, node, position_of(json, node)->value);
+    return place_at(json, node, position_of(node)->value);
 }
 
 place json_key_place(const json *json, const cJSON *node) {
-    return place_at(json, node, position_of(json, node)->key);
+    return place_at(json, node, position_of(node)->key);
 }
 
 const char *json_describe(const cJSON *node) {

@@ -1,7 +1,8 @@
 /* Defines a strict JSON document whose values know their line and column.
 
-   cJSON builds the tree, but it is lenient and keeps no positions. So json_scan first checks the text against
-   RFC 8259 and notes where each value starts, and the tree's nodes are then paired with those notes. */
+   cJSON's parser is lenient, keeps no positions and ignores the host's allocator. So json_scan checks the
+   text against RFC 8259 and builds the tree itself, in an arena. cJSON's functions may read that tree, but
+   must not change or free it. */
 #pragma once
 
 #include "core/text_file.h"
@@ -10,18 +11,21 @@
 
 enum { JSON_MAX_DEPTH = 64, JSON_MAX_VALUES = 250000 };
 
-typedef struct json_position {
+/* Every cJSON in a document is the first member of one of these. */
+typedef struct json_node {
+    cJSON base;
     const cJSON *parent;
     uint32_t index; /* among the parent's children */
     text_cursor value, key;
-} json_position;
+} json_node;
 
 typedef struct json {
     const char *file; /* borrowed, like the report */
     report *report;
+    os_file_info info; /* of the file as it was just before it was read; zero if the text was given */
     buffer text;
+    arena arena; /* the nodes and their strings */
     cJSON *root;
-    ARRAY(json_position) positions; /* in the order of the text */
 } json;
 
 /* Parses `text`, or the file if that is NULL. Returns false if there is no tree; the report says why. A
@@ -36,6 +40,5 @@ place json_key_place(const json *json, const cJSON *node);
 /* Returns a node's type for use in a message, such as "a string", "null". */
 const char *json_describe(const cJSON *node);
 
-/* Checks text from text_file_read, and records the position of each value. This is the first pass of
-   json_read. */
-bool json_scan(json *json, const char *text);
+/* Checks `json->text`, and returns its tree, or NULL. This is the first pass of json_read. */
+cJSON *json_scan(json *json);

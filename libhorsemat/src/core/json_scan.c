@@ -1,20 +1,18 @@
-/* Checks a text against the grammar of RFC 8259, and has a specific message for each common mistake. */
+/* Checks a text against the grammar of RFC 8259 and builds its tree. Each common mistake has a message of its
+   own. */
 #include "core/json.h"
-#include "core/os.h"
+#include "core/json_decode.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
-/* cJSON cannot read a longer number whole. */
 enum { MAX_NUMBER_LENGTH = 63 };
 
 typedef struct scanner {
     json *json;
     text_cursor cursor;
+    size_t value_count;
 } scanner;
 
 static place here(const scanner *scanner) {
@@ -55,28 +53,44 @@ static bool refuse_unexpected(scanner *scanner, const char *expected) {
     return false;
 }
 
-static void skip_space(scanner *scanner) {
-    text_cursor_advance(&scanner->cursor, strspn(scanner->cursor.at, " \t\n"));
+/* Moves past ASCII characters, of which none is a line end. */
+static void skip_ascii(scanner *scanner, size_t count) {
+    scanner->cursor.at += count;
+    scanner->cursor.column += (uint32_t)count;
 }
 
-static bool accept(scanner *scanner, const char *token) {
-    if (!starts_with(scanner, token))
+static void skip_space(scanner *scanner) {
+    text_cursor cursor = scanner->cursor;
+    while (*cursor.at == ' ' || *cursor.at == '\n' || *cursor.at == '\t')
+        text_cursor_advance(&cursor, 1);
+    scanner->cursor = cursor;
+}
+
+static bool accept(scanner *scanner, char mark) {
+    if (*scanner->cursor.at != mark)
         return false;
-    text_cursor_advance(&scanner->cursor, strlen(token));
+    skip_ascii(scanner, 1);
     return true;
 }
 
-/* Returns the code unit of a \uXXXX escape, or -1. */
-static long escaped_unit(const char *at) {
-    char digits[5] = {0};
-    if (at[0] != '\\' || at[1] != 'u' || strspn(strncpy(digits, at + 2, 4), DIGITS "abcdefABCDEF") < 4)
-        return -1;
-    return strtol(digits, NULL, 16);
+static size_t count_digits(const char *at) {
+    size_t count = 0;
+    while (at[count] >= '0' && at[count] <= '9')
+        count++;
+    return count;
+}
+
+/* Counts the ASCII characters that stand for themselves in a string. */
+static size_t count_plain(const char *at) {
+    size_t count = 0;
+    while (at[count] >= ' ' && at[count] <= '~' && at[count] != '"' && at[count] != '\\')
+        count++;
+    return count;
 }
 
 static bool scan_escape(scanner *scanner) {
     const char *at = scanner->cursor.at;
-    long unit = escaped_unit(at);
+    long unit = json_decode_unit(at);
     size_t length = 6;
     if (at[1] && strchr("\"\\/bfnrt", at[1]))
         length = 2;
@@ -85,17 +99,21 @@ static bool scan_escape(scanner *scanner) {
                       "write paths with forward slashes");
     else if (unit == 0)
         return refuse(scanner, "a string may not hold \\u0000", NULL);
-    else if ((unit & 0xFC00) == 0xD800 && (escaped_unit(at + 6) & 0xFC00) == 0xDC00)
+    else if ((unit & 0xFC00) == 0xD800 && (json_decode_unit(at + 6) & 0xFC00) == 0xDC00)
         length = 12;
     else if ((unit & 0xF800) == 0xD800)
         return refuse(scanner, "this escape is half of a surrogate pair", NULL);
-    text_cursor_advance(&scanner->cursor, length);
+    skip_ascii(scanner, length);
     return true;
 }
 
-static bool scan_string(scanner *scanner) {
-    text_cursor_advance(&scanner->cursor, 1);
+static bool scan_string(scanner *scanner, char **string) {
+    skip_ascii(scanner, 1);
+    const char *start = scanner->cursor.at;
     for (;;) {
+        skip_ascii(scanner, count_plain(scanner->cursor.at));
+        if (accept(scanner, '"'))
+            break;
         unsigned char next = (unsigned char)*scanner->cursor.at;
         if (next == '\0' || next == '\n')
             return refuse(scanner, "the string is not closed", "add the closing quote");
@@ -105,58 +123,82 @@ static bool scan_string(scanner *scanner) {
             text_cursor_advance(&scanner->cursor, 1);
         else if (!scan_escape(scanner))
             return false;
-        if (next == '"')
-            return true;
     }
+    *string = json_decode_string(&scanner->json->arena, start, scanner->cursor.at - 1);
+    return *string != NULL;
 }
 
-static bool scan_number(scanner *scanner, bool is_member) {
+static bool scan_number(scanner *scanner, cJSON *node) {
     const char *start = scanner->cursor.at, *at = start + (*start == '-');
-    size_t digits = strspn(at, DIGITS);
+    size_t digits = count_digits(at);
     if (digits == 0 && *at != '.' && *at != '+')
         return refuse_unexpected(scanner, "a value");
     bool is_valid = digits == 1 || (digits > 1 && *at != '0');
     at += digits;
     if (*at == '.') {
-        digits = strspn(++at, DIGITS);
+        digits = count_digits(++at);
         is_valid &= digits > 0;
         at += digits;
     }
-    bool has_exponent = *at == 'e' || *at == 'E';
-    if (has_exponent) {
+    if (*at == 'e' || *at == 'E') {
         at += 1 + (at[1] == '+' || at[1] == '-');
-        digits = strspn(at, DIGITS);
+        digits = count_digits(at);
         is_valid &= digits > 0;
         at += digits;
     }
     if (!is_valid || *at == 'f')
         return refuse(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
-    if (is_member && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
+    if (node->string && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
         return refuse(scanner, "this number has a decimal comma", "use a decimal point");
-    if (at - start > MAX_NUMBER_LENGTH || (has_exponent && fabs(os_parse_number(start, NULL)) > DBL_MAX))
+    node->type = cJSON_Number;
+    node->valuedouble = at - start > MAX_NUMBER_LENGTH ? HUGE_VAL : json_decode_number(start, at);
+    if (fabs(node->valuedouble) > DBL_MAX)
         return refuse(scanner, "this number is too large or too long", NULL);
-    text_cursor_advance(&scanner->cursor, (size_t)(at - start));
+    skip_ascii(scanner, (size_t)(at - start));
     return true;
 }
 
-static bool scan_value(scanner *scanner, const text_cursor *key, int depth);
-
-static bool scan_member(scanner *scanner, int depth) {
-    text_cursor key = scanner->cursor;
-    if (*key.at != '"')
-        return refuse_unexpected(scanner, "a key in double quotes");
-    if (!scan_string(scanner))
-        return false;
-    skip_space(scanner);
-    if (!accept(scanner, ":"))
-        return refuse_unexpected(scanner, "\":\" after the key");
-    skip_space(scanner);
-    return scan_value(scanner, &key, depth);
+static bool accept_literal(scanner *scanner, cJSON *node) {
+    static const struct {
+        const char *text;
+        int type;
+    } LITERALS[] = {{"true", cJSON_True}, {"false", cJSON_False}, {"null", cJSON_NULL}};
+    for (size_t i = 0; i < COUNT_OF(LITERALS); i++) {
+        if (*scanner->cursor.at == *LITERALS[i].text && starts_with(scanner, LITERALS[i].text)) {
+            node->type = LITERALS[i].type;
+            skip_ascii(scanner, strlen(LITERALS[i].text));
+            return true;
+        }
+    }
+    return false;
 }
 
+/* Makes the node of the member or the value at the cursor. Returns NULL when memory runs out. */
+static json_node *start_node(scanner *scanner) {
+    json_node *node = arena_alloc(&scanner->json->arena, sizeof *node);
+    if (node)
+        node->key = scanner->cursor;
+    return node;
+}
+
+static bool scan_key(scanner *scanner, cJSON *node) {
+    if (*scanner->cursor.at != '"')
+        return refuse_unexpected(scanner, "a key in double quotes");
+    if (!scan_string(scanner, &node->string))
+        return false;
+    skip_space(scanner);
+    if (!accept(scanner, ':'))
+        return refuse_unexpected(scanner, "\":\" after the key");
+    skip_space(scanner);
+    return true;
+}
+
+static bool scan_value(scanner *scanner, json_node *node, int depth);
+
 /* Scans an object or an array, from just after its opening bracket. */
-static bool scan_container(scanner *scanner, bool is_object, int depth) {
-    const char *closer = is_object ? "}" : "]";
+static bool scan_container(scanner *scanner, cJSON *container, int depth) {
+    bool is_object = container->type == cJSON_Object;
+    char closer = is_object ? '}' : ']';
     if (depth > JSON_MAX_DEPTH) {
         report_add(scanner->json->report, DIAGNOSTIC_LIMIT, here(scanner), "nested more than %d deep",
                    JSON_MAX_DEPTH);
@@ -165,52 +207,61 @@ static bool scan_container(scanner *scanner, bool is_object, int depth) {
     skip_space(scanner);
     if (accept(scanner, closer))
         return true;
-    for (;;) {
-        if (!(is_object ? scan_member(scanner, depth) : scan_value(scanner, NULL, depth)))
+    cJSON **link = &container->child;
+    for (uint32_t index = 0;; index++) {
+        json_node *child = start_node(scanner);
+        if (!child || (is_object && !scan_key(scanner, &child->base)) || !scan_value(scanner, child, depth))
             return false;
+        child->parent = container;
+        child->index = index;
+        *link = &child->base;
+        link = &child->base.next;
         skip_space(scanner);
         if (accept(scanner, closer))
             return true;
         text_cursor comma = scanner->cursor;
-        if (!accept(scanner, ","))
+        if (!accept(scanner, ','))
             return refuse_unexpected(scanner, is_object ? "\",\" or \"}\"" : "\",\" or \"]\"");
         skip_space(scanner);
-        if (starts_with(scanner, closer)) {
+        if (*scanner->cursor.at == closer) {
             scanner->cursor = comma;
             return refuse(scanner, "JSON has no trailing commas", "remove this comma");
         }
     }
 }
 
-static bool scan_value(scanner *scanner, const text_cursor *key, int depth) {
-    json *json = scanner->json;
-    json_position position = {.value = scanner->cursor, .key = key ? *key : scanner->cursor};
-    if (json->positions.count == JSON_MAX_VALUES) {
-        report_add(json->report, DIAGNOSTIC_LIMIT, here(scanner), "a file may hold %d values",
+static bool scan_value(scanner *scanner, json_node *node, int depth) {
+    if (++scanner->value_count > JSON_MAX_VALUES) {
+        report_add(scanner->json->report, DIAGNOSTIC_LIMIT, here(scanner), "a file may hold %d values",
                    JSON_MAX_VALUES);
         return false;
     }
-    if (!ARRAY_PUSH(json->report->arena.host, json->positions, position)) {
-        json->report->arena.failed = true;
-        return false;
+    node->value = scanner->cursor;
+    char first = *scanner->cursor.at;
+    if (first == '"') {
+        node->base.type = cJSON_String;
+        return scan_string(scanner, &node->base.valuestring);
     }
-    if (*scanner->cursor.at == '"')
-        return scan_string(scanner);
-    if (accept(scanner, "{"))
-        return scan_container(scanner, true, depth + 1);
-    if (accept(scanner, "["))
-        return scan_container(scanner, false, depth + 1);
-    return accept(scanner, "true") || accept(scanner, "false") || accept(scanner, "null") ||
-           scan_number(scanner, key != NULL);
+    if (first == '{' || first == '[') {
+        node->base.type = first == '{' ? cJSON_Object : cJSON_Array;
+        skip_ascii(scanner, 1);
+        return scan_container(scanner, &node->base, depth + 1);
+    }
+    return accept_literal(scanner, &node->base) || scan_number(scanner, &node->base);
 }
 
-bool json_scan(json *json, const char *text) {
-    scanner scanner = {json, text_cursor_start(text)};
-    skip_space(&scanner);
-    if (!*scanner.cursor.at)
-        return refuse(&scanner, "the file is empty", NULL);
-    if (!scan_value(&scanner, NULL, 0))
+static bool scan_document(scanner *scanner, json_node *root) {
+    if (!*scanner->cursor.at)
+        return refuse(scanner, "the file is empty", NULL);
+    if (!scan_value(scanner, root, 0))
         return false;
+    skip_space(scanner);
+    return !*scanner->cursor.at || refuse_unexpected(scanner, "the file to end here");
+}
+
+cJSON *json_scan(json *json) {
+    scanner scanner = {.json = json, .cursor = text_cursor_start(json->text.data)};
     skip_space(&scanner);
-    return !*scanner.cursor.at || refuse_unexpected(&scanner, "the file to end here");
+    json_node *root = start_node(&scanner);
+    return root && scan_document(&scanner, root) ? &root->base : NULL;
 }

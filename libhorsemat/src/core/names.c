@@ -22,7 +22,7 @@ bool names_equal_folded(const char *a, const char *b) {
 
 int names_find(const char *const *names, const char *name) {
     for (int i = 0; names[i]; i++)
-        if (strcmp(names[i], name) == 0)
+        if (*names[i] == *name && strcmp(names[i], name) == 0)
             return i;
     return -1;
 }

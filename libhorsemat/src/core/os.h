@@ -28,14 +28,23 @@ os_file_info os_stat(const char *path);
    caller. */
 hm_status os_read_file(const char *path, size_t limit, buffer *contents);
 
+/* Does the same, and spares a call of os_stat: even if it fails, `info` describes the file as it was before
+   the read, except for `is_link`. `info` may be NULL. */
+hm_status os_read_file_and_info(const char *path, size_t limit, buffer *contents, os_file_info *info);
+
 /* os_replace_file writes a file atomically: readers see the old file or the new one, never a part. It writes
    through a link, and refuses what is not a regular file. A process that is killed meanwhile leaves a hidden
    temporary file that ends in OS_TEMPORARY_SUFFIX. */
 #define OS_TEMPORARY_SUFFIX ".hmpart"
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size);
 
-/* Calls `visit` with each name but "." and "..", in no order, and stops at its first failure. */
-hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const char *name), void *user);
+typedef struct os_folder_entry {
+    const char *name;
+    bool is_plain_file; /* a regular file, and not a link; false also where only os_stat can tell */
+} os_folder_entry;
+
+/* Calls `visit` with each entry but "." and "..", in no order, and stops at its first failure. */
+hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, os_folder_entry entry), void *user);
 
 /* These do housekeeping, and ignore any failure. */
 void os_make_folder(const char *path);

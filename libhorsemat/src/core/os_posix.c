@@ -1,4 +1,4 @@
-/* These macros expose madvise, realpath and dladdr. */
+/* These macros expose madvise, realpath, dladdr and DT_REG. */
 #define _GNU_SOURCE      /* NOLINT(bugprone-reserved-identifier) */
 #define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 
@@ -39,33 +39,34 @@ static hm_status fail_with_errno(void) {
     return FAIL(error == ENOENT ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", strerror(error));
 }
 
+static os_file_info describe(const struct stat *status, bool is_link) {
+    const int64_t change[] = {status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+                              status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
+    os_file_info info = {.kind = S_ISREG(status->st_mode) ? OS_FILE : OS_SPECIAL, .is_link = is_link};
+    if (S_ISDIR(status->st_mode))
+        info.kind = OS_FOLDER;
+    info.identity = hash_number(status->st_dev, status->st_ino);
+    info.stamp = hash_bytes(info.identity, change, sizeof change);
+    info.size = (uint64_t)status->st_size;
+    info.modified = status->st_mtim.tv_sec;
+    return info;
+}
+
 os_file_info os_stat(const char *path) {
     struct stat status;
     bool is_found = lstat(path, &status) == 0, is_link = is_found && S_ISLNK(status.st_mode);
     if (!is_found || (is_link && stat(path, &status) != 0))
         return (os_file_info){.error = errno == ENOENT || errno == ENOTDIR ? NULL : strerror(errno)};
-    const int64_t change[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                              status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    os_file_info info = {.kind = S_ISREG(status.st_mode) ? OS_FILE : OS_SPECIAL, .is_link = is_link};
-    if (S_ISDIR(status.st_mode))
-        info.kind = OS_FOLDER;
-    info.identity = hash_number(status.st_dev, status.st_ino);
-    info.stamp = hash_bytes(info.identity, change, sizeof change);
-    info.size = (uint64_t)status.st_size;
-    info.modified = status.st_mtim.tv_sec;
-    return info;
+    return describe(&status, is_link);
 }
 
-static hm_status read_open_file(int file, size_t limit, buffer *contents) {
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return fail_with_errno();
-    if (!S_ISREG(status.st_mode))
-        return FAIL(HM_ERROR_IO, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
-    if ((uint64_t)status.st_size > limit)
+static hm_status read_open_file(int file, const struct stat *status, size_t limit, buffer *contents) {
+    if (!S_ISREG(status->st_mode))
+        return FAIL(HM_ERROR_IO, S_ISDIR(status->st_mode) ? "it is a folder" : "it is not a regular file");
+    if ((uint64_t)status->st_size > limit)
         return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
 
-    size_t start = contents->size, size = (size_t)status.st_size, done = 0;
+    size_t start = contents->size, size = (size_t)status->st_size, done = 0;
     char *room = buffer_extend(contents, size);
     if (!room)
         return FAIL_MEMORY();
@@ -81,13 +82,20 @@ static hm_status read_open_file(int file, size_t limit, buffer *contents) {
     return HM_OK;
 }
 
-hm_status os_read_file(const char *path, size_t limit, buffer *contents) {
+hm_status os_read_file_and_info(const char *path, size_t limit, buffer *contents, os_file_info *info) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a named pipe must not block us */
-    if (file < 0)
-        return fail_with_errno();
-    hm_status status = read_open_file(file, limit, contents);
-    close(file);
-    return status;
+    struct stat status;
+    bool is_open = file >= 0 && fstat(file, &status) == 0;
+    hm_status result = is_open ? read_open_file(file, &status, limit, contents) : fail_with_errno();
+    if (info)
+        *info = is_open ? describe(&status, false) : os_stat(path);
+    if (file >= 0)
+        close(file);
+    return result;
+}
+
+hm_status os_read_file(const char *path, size_t limit, buffer *contents) {
+    return os_read_file_and_info(path, limit, contents, NULL);
 }
 
 static hm_status write_all(int file, const char *data, size_t size) {
@@ -135,7 +143,8 @@ hm_status os_replace_file(const host *host, const char *path, const void *data, 
     return status;
 }
 
-hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const char *name), void *user) {
+hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, os_folder_entry entry),
+                         void *user) {
     DIR *folder = opendir(path);
     if (!folder)
         return fail_with_errno();
@@ -146,7 +155,7 @@ hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, const 
         if (!entry)
             break;
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            status = visit(user, entry->d_name);
+            status = visit(user, (os_folder_entry){entry->d_name, entry->d_type == DT_REG});
     }
     if (status == HM_OK && errno)
         status = fail_with_errno();

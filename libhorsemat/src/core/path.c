@@ -26,7 +26,15 @@ const char *path_join(arena *arena, const char *folder, const char *path) {
         return arena_string(arena, path);
     if (!*path || strcmp(path, ".") == 0)
         return arena_string(arena, folder);
-    return arena_format(arena, "%s%s%s", folder, *path_name(folder) ? "/" : "", path);
+    size_t start = strlen(folder), tail = strlen(path) + 1;
+    char *joined = arena_alloc(arena, start + 1 + tail);
+    if (!joined)
+        return "";
+    memcpy(joined, folder, start + 1);
+    if (folder[start - 1] != '/')
+        joined[start++] = '/';
+    memcpy(joined + start, path, tail);
+    return joined;
 }
 
 const char *path_absolute(arena *arena, const char *path) {
@@ -107,7 +115,8 @@ typedef struct name_search {
     size_t distance;
 } name_search;
 
-static hm_status offer_name(void *user, const char *name) {
+static hm_status offer_name(void *user, os_folder_entry entry) {
+    const char *name = entry.name;
     name_search *search = user;
     if (*search->budget == 0)
         return HM_ERROR_LIMIT;

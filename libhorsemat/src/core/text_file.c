@@ -22,8 +22,10 @@ static size_t sequence_length(const unsigned char *at) {
 }
 
 static void drop_mark_and_returns(buffer *text) {
-    size_t kept = 0;
-    for (size_t i = strncmp(text->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < text->size; i++) {
+    size_t start = strncmp(text->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, kept = 0;
+    if (start == 0 && !memchr(text->data, '\r', text->size))
+        return;
+    for (size_t i = start; i < text->size; i++) {
         if (text->data[i] != '\r')
             text->data[kept++] = text->data[i];
         else if (text->data[i + 1] != '\n')
@@ -32,9 +34,20 @@ static void drop_mark_and_returns(buffer *text) {
     buffer_truncate(text, kept);
 }
 
+/* Counts the leading bytes that are ASCII but not zero, in whole words. */
+static size_t count_ascii_words(const buffer *text) {
+    size_t count = 0;
+    for (uint64_t word, end = strlen(text->data); count + sizeof word <= end; count += sizeof word) {
+        memcpy(&word, text->data + count, sizeof word);
+        if (word & UINT64_C(0x8080808080808080))
+            break;
+    }
+    return count;
+}
+
 static bool check_encoding(const char *path, const buffer *text, report *report) {
     const unsigned char *bytes = (const unsigned char *)text->data;
-    size_t valid = 0;
+    size_t valid = count_ascii_words(text);
     for (size_t length; (length = sequence_length(bytes + valid));)
         valid += length;
     if (valid == text->size)
@@ -51,10 +64,10 @@ static bool check_encoding(const char *path, const buffer *text, report *report)
     return false;
 }
 
-bool text_file_read(const char *path, const char *given, report *report, buffer *text) {
+bool text_file_read(const char *path, const char *given, report *report, buffer *text, os_file_info *info) {
     hm_status status = HM_OK;
     if (!given)
-        status = files_read(path, TEXT_FILE_MAX_SIZE, text);
+        status = files_read_and_info(path, TEXT_FILE_MAX_SIZE, text, info);
     else if (strlen(given) > TEXT_FILE_MAX_SIZE)
         status = FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %d MB", TEXT_FILE_MAX_SIZE >> 20);
     else

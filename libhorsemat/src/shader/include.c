@@ -109,7 +109,7 @@ static void include(includer *includer, const open_file *from, const char *name,
         return;
     buffer text = {.host = includer->arena->host};
     const builtin_file *builtin = builtin_find(path);
-    bool is_read = text_file_read(path, builtin ? builtin->text : NULL, includer->report, &text);
+    bool is_read = text_file_read(path, builtin ? builtin->text : NULL, includer->report, &text, NULL);
     const char *kept = arena_string(includer->arena, buffer_text(&text));
     includer->bytes += text.size;
     if (is_read)

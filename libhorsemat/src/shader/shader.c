@@ -56,7 +56,7 @@ static void build(shader *shader, const char *path, const char *given, include_p
         shader->arena.failed |= !ARRAY_PUSH(shader->base.host, shader->dependencies, self);
     }
     buffer text = {.host = shader->base.host};
-    if (text_file_read(shader->path, given ? given : builtin, report, &text) &&
+    if (text_file_read(shader->path, given ? given : builtin, report, &text, NULL) &&
         parser_run(shader, arena_string(&shader->arena, text.data), paths, report))
         layout_assign(shader, report);
     shader->hash = hash_bytes(0, buffer_text(&text), text.size);
