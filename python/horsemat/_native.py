@@ -57,10 +57,6 @@ def text(pointer: Any) -> str | None:
     return ffi.string(pointer).decode(errors="surrogateescape") if pointer else None
 
 
-def path_text(pointer: Any) -> str:
-    return os.fsdecode(ffi.string(pointer))
-
-
 def _log(_user: Any, severity: int, message: Any) -> None:
     import logging
 

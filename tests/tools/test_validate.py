@@ -28,7 +28,6 @@ from helpers import (
 )
 from horsemat._base.location import find_value, pointer_of
 from horsemat._tools.validate import images
-from horsemat._tools.validate.schemas import PublishedSchema
 
 
 def texture(path, **options):
@@ -262,15 +261,16 @@ def test_a_factor_outside_the_range_is_a_warning_and_is_never_proposed():
 # Schemas and shaders
 
 
-def test_the_published_schema_finds_the_same_whatever_it_has_passed_before():
-    schema, sound = PublishedSchema(), document(roughness=1, shininess=8)
-    assert schema.check(sound | {"shader": "s.matershader"}, "m") == []
-    assert schema.check(document(roughness=1), "m") == []
-    for _ in range(2):
-        assert [each.pointer for each in schema.check(sound, "m")] == ["/parameters"]
-        assert [each.pointer for each in schema.check(document(roughness=True), "m")] == [
-            "/parameters/roughness/value"
-        ]
+def test_the_published_schema_finds_what_rounds_into_range_as_a_float():
+    write("a.material.json", document(roughness=1))
+    write("b.material.json", document(roughness=1 + 1e-12))
+    assert not hm.validate(".", fast=True).diagnostics
+    (found,) = hm.validate(".").diagnostics
+    assert (found.code, found.file, found.pointer) == (
+        "schema-violation",
+        "b.material.json",
+        "/parameters/roughness/value",
+    )
 
 
 def test_a_studios_schema_may_refer_to_files_and_is_never_fetched():

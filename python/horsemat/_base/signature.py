@@ -6,7 +6,6 @@ A checksum stands beside the signature, and shows whether the file has been edit
 
 from __future__ import annotations
 
-import hashlib
 import os
 import struct
 import zlib
@@ -26,6 +25,8 @@ def _text_chunk(text: bytes) -> bytes:
 
 
 def _signed(image: bytes, digest: str, is_png: bool) -> bytes:
+    import hashlib  # it loads OpenSSL, which commands that only read signatures do without
+
     text = _MARK + digest.encode("latin-1").ljust(_DIGITS, b"0")
     checksum = _CHECKSUM_MARK + hashlib.blake2b(image, digest_size=_DIGITS // 2).hexdigest().encode()
     if is_png:

@@ -164,16 +164,15 @@ class _Scan(NamedTuple):
 
 
 def _library_entries(library: _native.Handle, options: LoadOptions) -> list[FileEntry]:
-    out = _native.Struct("library_entry")
-    found = out.pointer
-    get_entry = _native.bind("library_get", library)
-    entries = []
-    for index in range(_native.call_for_int("library_count", library)):
-        get_entry(index, found)
-        key, file, root = map(_native.path_text, (found.key, found.path, found.root))
-        name, shader = _native.text(found.name), _native.text(found.shader)
-        entries.append(FileEntry(key, file, root, name, shader, options, library))
-    return entries
+    table = _native.call_for_bytes("library_table", library)
+    # Paths are in the file system's encoding, and names in UTF-8.
+    paths = os.fsdecode(table).split("\0")[:-1]
+    texts = table.decode(errors="surrogateescape").split("\0")[:-1]
+    rows = zip(paths[0::5], paths[1::5], paths[2::5], texts[3::5], texts[4::5], strict=True)
+    return [
+        FileEntry(key, file, root, name if shader else None, shader or None, options, library)
+        for key, file, root, name, shader in rows
+    ]
 
 
 def _names_mentioned_in(file: str) -> set[str]:
@@ -222,7 +221,9 @@ class _Finder:
             files = _native.call_for_json("library_files", library)
         self._found.used.update(map(absolute, files["textures"]))
         others = sorted(files["others"], key=lambda each: each.split("/"))
-        skipped = {each.file for each in entries if each.key in source.edits or self._as_models}
+        skipped: set[str] = set()
+        if source.edits or self._as_models:
+            skipped = {each.file for each in entries if each.key in source.edits or self._as_models}
         if self._output and is_inside(self._output, path):
             skipped |= {each.file for each in entries if is_inside(each.file, self._output)}
             entries = [each for each in entries if not is_inside(each.file, self._output)]
@@ -235,6 +236,9 @@ class _Finder:
 
     def _add_entries(self, scan: _Scan) -> None:
         may_repeat = len(self._found.sources) > 1
+        if not may_repeat and not scan.source.edits:
+            self._found.entries += scan.entries
+            return
         for entry in scan.entries:
             if may_repeat and not self._is_new(absolute(entry.file)):
                 continue

@@ -22,7 +22,6 @@ from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Discovery, Source, discover
 from horsemat._sources.entries import ObjectEntry
 
-from .fix import apply_fixes, files_within
 from .overrides import find_unmatched_overrides
 from .rules import find_repeated_names
 from .shaders import check_shader_file
@@ -54,6 +53,8 @@ def _fix(found: Discovery, configs: Configs, fixed: list[Path], failures: list[D
 
     A parent or a shader that is found at last may show more to repair, so it takes rounds.
     """
+    from .fix import apply_fixes, files_within
+
     folders = list(map(str, paths_of(found.sources)))
     for _ in range(_MAX_FIX_ROUNDS):
         own = files_within((entry.file for entry in found.entries), folders)

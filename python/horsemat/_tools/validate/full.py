@@ -1,14 +1,15 @@
-"""The stages that follow those in C."""
+"""The stages that follow those in C.
+
+jsonschema and NumPy are imported only where they are needed, since they take longer than checking many documents.
+"""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
@@ -18,24 +19,28 @@ from horsemat._base.parallel import ParallelMap
 from horsemat._model.boundary import Boundary
 from horsemat._model.document import document_text
 from horsemat._model.material import document_of
+from horsemat._model.shader import material_schema
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.config import Config, Configs, apply_severities
 from horsemat._sources.discovery import Discovery
 from horsemat._sources.entries import Entry, ObjectEntry
 
-from .images import find_unused, resolve_to_files
 from .rules import check_naming
-from .schemas import PublishedSchema, StudioSchema
+from .schema_compiler import compile_schema
 from .shaders import check_used_variants
-from .textures import Inspected, check_textures
+from .unused import find_unused
+
+if TYPE_CHECKING:
+    from .schemas import StudioSchema
+    from .textures import Inspected
 
 
 def _read_document(entry: Entry) -> Any:
     """Return a material's document as plain JSON, or None if its file has changed since it was checked."""
     if isinstance(entry, ObjectEntry):
         return json.loads(document_text(document_of(entry.material)))
-    with contextlib.suppress(OSError, ValueError, RecursionError):
-        return json.loads(Path(entry.file).read_bytes())
+    with contextlib.suppress(OSError, ValueError, RecursionError), open(entry.file, "rb", 0) as file:  # noqa: PTH123 (called for each file)
+        return json.loads(file.read())
     return None
 
 
@@ -67,17 +72,25 @@ class FullCheck:
         self._configs = configs
         self._boundary = boundary
         self._schema = schema
-        self._published = PublishedSchema()
+        self._published = material_schema()
+        self._satisfies_published = compile_schema(self._published)
+        self._studio_schemas: dict[tuple[str, Boundary | None], StudioSchema] = {}
         self._diagnostics: list[Diagnostic] = []
-        self._studio_schema = functools.cache(
-            lambda file, limit: StudioSchema(file, limit, self._diagnostics)
-        )
         self._textured: list[Inspected] = []
         self._sound: list[Entry] = []
 
+    def _studio_schema(self, file: str, boundary: Boundary | None) -> StudioSchema:
+        if (file, boundary) not in self._studio_schemas:
+            from .schemas import StudioSchema
+
+            self._studio_schemas[file, boundary] = StudioSchema(file, boundary, self._diagnostics)
+        return self._studio_schemas[file, boundary]
+
     def _check_schemas(self, document: Any, file: str, config: Config) -> list[Diagnostic]:
-        if found := self._published.check(document, file):
-            return found
+        if not self._satisfies_published(document):
+            from .schemas import explain_violations
+
+            return explain_violations(document, self._published, file)
         named = config.settings(file).get("schema") if config.table else None
         own = self._schema or (named and display_path(config.folder / named.replace("\\", "/")))
         if not own:
@@ -105,6 +118,8 @@ class FullCheck:
             file, entry.name, entry.shader, config, lambda key: Location(file, place_in_file(file, f"/{key}"))
         )
         if _may_have_textures(document):
+            from .images import resolve_to_files
+
             with contextlib.suppress(InputError):  # its file has changed since it was checked
                 self._textured.append(resolve_to_files(entry))
 
@@ -120,12 +135,18 @@ class FullCheck:
             self._diagnostics.append(diagnostic("unchecked-feature", file, message))
         self._textured.append(inspected)
 
-    def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:
-        """Run the checks that need all the materials, and return every diagnostic."""
+    def _check_textures(self, found: Discovery, parallel: ParallelMap) -> None:
+        from .textures import check_textures
+
         # Ancestors are known by their absolute paths, and are reported as the sources spell them.
         spellings = {absolute(entry.file): entry.file for entry in found.entries}
         for each in check_textures(self._textured, self._configs, parallel):
             self._diagnostics.append(replace(each, file=spellings.get(each.file) or display_path(each.file)))
+
+    def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:
+        """Run the checks that need all the materials, and return every diagnostic."""
+        if self._textured:
+            self._check_textures(found, parallel)
         self._diagnostics += find_unused(found)
         check_used_variants(self._sound, self._diagnostics)
         return self._diagnostics

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -15,7 +14,7 @@ import numpy as np
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, UnsupportedInput
 from horsemat._base.extras import MissingDecoder
-from horsemat._base.files import absolute, content_hash, display_path, is_folder, read_ends
+from horsemat._base.files import absolute, content_hash, display_path, read_ends
 from horsemat._base.image_files import LFS_SIGNATURE
 from horsemat._base.location import Location
 from horsemat._model.binding import Layer
@@ -24,8 +23,6 @@ from horsemat._model.image_stats import ImageStats, measure_image
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._report.catalog import diagnostic, diagnostic_at
 from horsemat._report.codes import Code
-from horsemat._sources.arguments import paths_of
-from horsemat._sources.discovery import Discovery
 from horsemat._sources.entries import Entry
 
 from .findings import StatsByFile, at_texture, file_of, is_imported, locate_texture, quoted_name
@@ -129,35 +126,6 @@ def check_layers(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Dia
         if binding.parameter.type == "TextureCube" and stats[layers[0]].width != stats[layers[0]].height:
             message = f"a cube's faces are square, not {forms[0]}"
             yield at_texture(material, binding, "layer-mismatch", message, layer=layers[0])
-
-
-def find_unused(found: Discovery) -> Iterator[Diagnostic]:
-    """Report the images that no document uses.
-
-    In a library that can be said only if all of its materials are under check. Elsewhere, texture sets count too.
-    """
-    sources = set(map(os.path.realpath, paths_of(found.sources)))
-    roots = {Path(os.path.realpath(root)) for root in {entry.root for entry in found.entries}}
-    whole_roots = [root for root in roots if any(map(root.is_relative_to, sources))]
-    yield from found.undecodable_images()
-    for folder in found.image_folders:
-        is_in_whole_root = any(map(Path(os.path.realpath(folder.path)).is_relative_to, whole_roots))
-        for file in folder.files:
-            if str(file) in found.used:
-                continue
-            spelt = (
-                folder.source.path / folder.key / file.name
-                if is_folder(folder.source.path)
-                else folder.source.path
-            )
-            is_in_set = str(file) in found.used_by_sets
-            if is_in_whole_root and is_in_set:
-                hint = "it is read as part of a texture set; convert that, or remove it"
-                yield diagnostic("unused-texture", spelt, "no material file uses this image", hint)
-            elif is_in_whole_root:
-                yield diagnostic("unused-texture", spelt, "no material uses this image")
-            elif not is_in_set and not folder.is_in_library:
-                yield diagnostic("unused-file", spelt, "no material uses it")
 
 
 def find_duplicates(files: Iterable[Path]) -> Iterator[Diagnostic]:

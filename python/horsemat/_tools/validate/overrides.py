@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import os
 import re
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import nearest_name
-from horsemat._base.files import StrPath, display_path
+from horsemat._base.files import display_path
 from horsemat._formats.registry import ARCHIVE_SUFFIX
 from horsemat._model.boundary import Boundary
 from horsemat._report.catalog import diagnostic
@@ -43,6 +43,8 @@ def _may_match(file: Path, pattern: str, config: Config, boundary: Boundary | No
         return False
     if boundary and not boundary.allows(file):
         return True
+    import zipfile
+
     with (
         contextlib.suppress(OSError, ValueError, NotImplementedError, zipfile.BadZipFile),
         zipfile.ZipFile(file) as archive,
@@ -69,14 +71,15 @@ def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Dia
     This reads the rules of every file in the sources, so a mistake in them is reported even if nothing else is.
     """
     images = (file for folder in found.image_folders for file in folder.files)
-    files: list[StrPath] = [
+    files = [
         *(each.file for each in found.entries),
-        *(job.path for job in found.documents),
-        *images,
+        *(str(job.path) for job in found.documents),
+        *map(str, images),
     ]
+    config_of_folder = functools.cache(lambda folder: configs.of_folder(display_path(folder)))
     checked: defaultdict[Config, list[Path]] = defaultdict(list)
     for file in files:
-        config = configs.of(display_path(file))
+        config = config_of_folder(file[: file.rfind("/") + 1])
         if "overrides" in config.table:
             checked[config].append(Path(file))
     for config, own in checked.items():
@@ -84,7 +87,7 @@ def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Dia
             pattern = tidy_pattern(written)
             start = config.folder.joinpath(*_plain_steps(pattern))
             candidates = itertools.chain(own, () if "\0" in pattern else _files_in(start))
-            if not any(_may_match(file, pattern, config, found.boundary) for file in candidates):
+            if not any(_may_match(each, pattern, config, found.boundary) for each in candidates):
                 message = f'the override for "{written}" matches no file'
                 yield diagnostic(
                     "unmatched-override",

@@ -1,4 +1,4 @@
-"""Checking documents against the published JSON Schema, and against a studio's own."""
+"""Checking documents with jsonschema, which is slow both to import and to run."""
 
 from __future__ import annotations
 
@@ -20,7 +20,6 @@ from referencing.jsonschema import DRAFT202012
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.location import pointer_of
 from horsemat._model.boundary import Boundary, outside_advice
-from horsemat._model.shader import material_schema
 from horsemat._report.catalog import diagnostic
 
 from .findings import at_pointer
@@ -42,33 +41,9 @@ def _violations(validator: Any, document: Any, file: str, hint: str | None = Non
         yield at_pointer("schema-violation", file, pointer, message, hint)
 
 
-class PublishedSchema:
-    """Checks each parameter and each other key apart from the rest, so that what has passed once is not tried again.
-
-    Libraries repeat themselves, and jsonschema is by far the slowest check of a document.
-    """
-
-    def __init__(self) -> None:
-        self._validator = Draft202012Validator(material_schema())
-        self._passed: set[str] = set()
-
-    def check(self, document: Mapping[str, Any], file: str) -> list[Diagnostic]:
-        fresh: set[str] = set()
-
-        def untried(members: Mapping[str, Any], scope: str) -> dict[str, Any]:
-            marks = {
-                key: f"{document.get('shader')}{scope}{key!r}{value!r}" for key, value in members.items()
-            }
-            fresh.update(marks.values())
-            return {key: members[key] for key, mark in marks.items() if mark not in self._passed}
-
-        rest = {key: value for key, value in document.items() if key not in ("parameters", "metadata")}
-        part = untried(rest, "/") | {key: document[key] for key in ("shader", "parent") if key in document}
-        part["parameters"] = untried(document.get("parameters", {}), "/parameters/")
-        found = list(_violations(self._validator, part, file))
-        if not found:
-            self._passed |= fresh
-        return found
+def explain_violations(document: Any, schema: Mapping[str, Any], file: str) -> list[Diagnostic]:
+    """Report how a document breaks the published schema."""
+    return list(_violations(Draft202012Validator(schema), document, file))
 
 
 def _retrieve(boundary: Boundary | None, uri: str) -> Resource[Any]:

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -28,6 +30,7 @@ from . import shared
 @shared.scheduler_option
 def validate_command(sources: tuple[str, ...], form: str, **options: Any) -> None:
     """Check materials of any format, folders of them, and shader files."""
+    atexit.register(gc.freeze)  # or Python would search every object for cycles as it exits
     with shared.progress_bar("Checking") as progress:
         report = validate(sources, progress=progress, **options)
     shared.print_report(
