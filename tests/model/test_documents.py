@@ -201,6 +201,15 @@ def test_what_is_not_strict_json_is_named(text, code, column, said):
     assert said in f"{found.message} {found.hint}"
 
 
+@pytest.mark.parametrize("repeated", [0, 15, 16, 39])
+def test_a_repeated_key_is_found_anywhere_in_a_large_object(repeated):
+    members = ",\n".join(f'"k{index}": {{"k0": 0}}' for index in [*range(40), repeated])
+    path = write("m.material.json", f'{{"shader": "PBR", "metadata": {{{members}}}}}')
+    (found,) = hm.validate(path, fast=True).diagnostics
+    assert (found.code, found.line) == ("duplicate-key", 41)
+    assert found.hint == f"the first is on line {repeated + 1}"
+
+
 def test_every_problem_is_collected():
     broken = {**document("PRB", roughness=2, metalic=1, ao="gone.png"), "states": {"blend": 1}}
     codes = [found.code for found in findings(broken)]

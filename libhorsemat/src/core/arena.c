@@ -17,7 +17,7 @@ void *arena_alloc(arena *arena, size_t size) {
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
-        size_t usual = block ? MIN(2 * block->size, MAX_BLOCK) : FIRST_BLOCK;
+        size_t usual = block ? MIN(2 * block->size, MAX_BLOCK) : MAX(arena->first_size, FIRST_BLOCK);
         block = host_alloc_raw(arena->host, sizeof *block + MAX(size, usual));
         if (!block) {
             arena->failed = true;

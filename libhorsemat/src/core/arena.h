@@ -11,6 +11,7 @@
 typedef struct arena {
     const host *host;
     struct arena_block *newest;
+    size_t first_size; /* of the first block, in bytes; 0 for a small one */
     bool failed;
 } arena;
 

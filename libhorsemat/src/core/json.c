@@ -1,34 +1,53 @@
 #include "core/json.h"
 
+#include <string.h>
+
 /* Longer pointers are left out, or every diagnostic under a huge key would carry a copy of it. */
 enum { MAX_POINTER_LENGTH = 512 };
+
+/* A usual material has no larger object, and its tree fits in one block of this size. */
+enum { FEW_MEMBERS = 16, USUAL_TREE_SIZE = 8192 };
 
 static const json_node *position_of(const cJSON *node) {
     return (const json_node *)node;
 }
 
+/* Returns the earlier member that has the same key, if any. An object's first members are compared directly,
+   and the rest go through `seen`. */
+static const cJSON *find_same_key(const json *json, const cJSON *object, cJSON *member, map *seen) {
+    const cJSON *earlier = object->child;
+    for (int i = 0; i < FEW_MEMBERS; i++, earlier = earlier->next) {
+        if (earlier == member)
+            return NULL;
+        if (*earlier->string == *member->string && strcmp(earlier->string, member->string) == 0)
+            return earlier;
+    }
+    uint64_t key = hash_number(hash_string(0, member->string), (uintptr_t)object);
+    earlier = map_get(seen, key);
+    if (!earlier)
+        json->report->arena.failed |= !map_put(seen, key, member);
+    return earlier;
+}
+
 static void drop_repeated_keys(json *json, cJSON *node, map *seen) {
     for (cJSON **link = &node->child, *child; (child = *link);) {
-        if (child->string) {
-            uint64_t key = hash_number(hash_string(0, child->string), (uintptr_t)node);
-            const cJSON *first = map_get(seen, key);
-            if (first) {
-                report_add(json->report, DIAGNOSTIC_DUPLICATE_KEY, json_key_place(json, child),
-                           "\"%s\" is given twice", child->string);
-                report_hint(json->report, "the first is on line %u", position_of(first)->key.line);
-                *link = child->next;
-                continue;
-            }
-            json->report->arena.failed |= !map_put(seen, key, child);
+        const cJSON *first = node->type == cJSON_Object ? find_same_key(json, node, child, seen) : NULL;
+        if (first) {
+            report_add(json->report, DIAGNOSTIC_DUPLICATE_KEY, json_key_place(json, child),
+                       "\"%s\" is given twice", child->string);
+            report_hint(json->report, "the first is on line %u", position_of(first)->key.line);
+            *link = child->next;
+        } else {
+            drop_repeated_keys(json, child, seen);
+            link = &child->next;
         }
-        drop_repeated_keys(json, child, seen);
-        link = &child->next;
     }
 }
 
 bool json_read(json *json, const char *file, const char *text, report *report) {
     const host *host = report->arena.host;
-    *json = (struct json){.file = file, .report = report, .text = {.host = host}, .arena = {.host = host}};
+    *json = (struct json){.file = file, .report = report, .text = {.host = host}};
+    json->arena = (arena){.host = host, .first_size = USUAL_TREE_SIZE};
     if (!text_file_read(file, text, report, &json->text, &json->info))
         return false;
     json->root = json_scan(json);

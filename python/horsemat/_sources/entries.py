@@ -39,9 +39,12 @@ class Snapshot(NamedTuple):
     document: Document
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Entry(ABC):
-    """One material in a source, which is loaded when it is asked for."""
+    """One material in a source, which is loaded when it is asked for.
+
+    Nothing changes an entry. The class is not frozen only because that makes each three times as slow to create.
+    """
 
     key: str
     """Its path under the source, without a suffix. Outputs are named by it."""
@@ -99,7 +102,7 @@ class Entry(ABC):
         return f"{self.file}/{image.name if isinstance(image, EncodedImage) else parameter}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class FileEntry(Entry):
     """A material file."""
 
@@ -148,7 +151,7 @@ class FileEntry(Entry):
         return FileEntry(self.key, file, root, self.name, self.shader, self.source)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ObjectEntry(Entry):
     """A Material, as it is in memory."""
 

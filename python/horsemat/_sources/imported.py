@@ -42,7 +42,7 @@ class ImportedProvenance:
         return self.textures.get(str(steps[1]), self.material) if is_parameter else self.material
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ImportedEntry(Entry):
     """An imported material. Its surface cannot leave the process that read it."""
 
