@@ -23,6 +23,7 @@ C_TARGETS = {
     "document": ("document", [".json"]),
     "shader": ("shader", [".matershader"]),
     "png": ("png", [".png"]),
+    "jpeg": ("jpeg", []),
     "containers": ("image", [".dds", ".ktx2"]),
     "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".dat"]),
 }
