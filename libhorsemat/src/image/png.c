@@ -21,7 +21,10 @@ enum {
 typedef struct png_file {
     image shape; /* without pixels; no channels if there is no fast path */
     unsigned depth;
-    buffer stream; /* the IDAT chunks, joined */
+    const uint8_t
+        *stream; /* the compressed rows: in the file if it has one IDAT chunk, or else in `joined` */
+    size_t stream_size;
+    buffer joined;
 } png_file;
 
 static uint32_t read_u32(const uint8_t *at) {
@@ -48,11 +51,28 @@ static hm_status read_header(const uint8_t *chunk, png_file *png) {
     return image_check_size(png->shape.width, png->shape.height);
 }
 
+/* Appends an IDAT chunk to the stream. libdeflate takes its input in one piece, so several chunks have to be
+ * copied. `room` is at least the size of the whole stream. */
+static hm_status add_to_stream(png_file *png, const uint8_t *body, size_t length, size_t room) {
+    if (!png->stream_size) {
+        png->stream = body;
+        png->stream_size = length;
+        return HM_OK;
+    }
+    if (!png->joined.size) {
+        buffer_extend(&png->joined, room); /* so that it never has to move */
+        buffer_truncate(&png->joined, 0);
+        buffer_add_bytes(&png->joined, png->stream, png->stream_size);
+    }
+    buffer_add_bytes(&png->joined, body, length);
+    png->stream = (const uint8_t *)png->joined.data;
+    png->stream_size = png->joined.size;
+    return buffer_status(&png->joined);
+}
+
 static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     if (size >= sizeof SIGNATURE && memcmp(data, SIGNATURE, sizeof SIGNATURE) != 0)
         return FAIL(HM_ERROR_INVALID_DATA, "the PNG file's line ends were converted, as if it were text");
-    buffer_extend(&png->stream, size); /* so that it never has to move */
-    buffer_truncate(&png->stream, 0);
     for (size_t at = sizeof SIGNATURE;;) {
         if (size < at + CHUNK_OVERHEAD || read_u32(data + at) > size - at - CHUNK_OVERHEAD)
             return FAIL_TRUNCATED("PNG");
@@ -64,23 +84,24 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
         if (at == sizeof SIGNATURE)
             TRY(read_header(data + at, png));
         else if (memcmp(type, "IDAT", 4) == 0)
-            buffer_add_bytes(&png->stream, body, length);
+            TRY(add_to_stream(png, body, length, size));
         else if (memcmp(type, "tRNS", 4) == 0)
             png->shape.channels = 0;
         else if (memcmp(type, "IEND", 4) == 0)
-            return buffer_status(&png->stream);
+            return HM_OK;
         at += CHUNK_OVERHEAD + length;
     }
 }
 
-/* Decompresses the rows. If `used` is NULL, they must fill `size` exactly. */
-static hm_status inflate_rows(const png_file *png, uint8_t *rows, size_t size, size_t *used) {
+/* Decompresses the rows, and releases the stream. If `used` is NULL, they must fill `size` exactly. */
+static hm_status inflate_rows(png_file *png, uint8_t *rows, size_t size, size_t *used) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater)
         return FAIL_MEMORY();
     enum libdeflate_result result =
-        libdeflate_zlib_decompress(inflater, png->stream.data, png->stream.size, rows, size, used);
+        libdeflate_zlib_decompress(inflater, png->stream, png->stream_size, rows, size, used);
     libdeflate_free_decompressor(inflater);
+    buffer_free(&png->joined);
     return result == LIBDEFLATE_SUCCESS
                ? HM_OK
                : FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
@@ -114,7 +135,7 @@ static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *
     return HM_OK;
 }
 
-static hm_status decode_plain(const png_file *png, sink *sink) {
+static hm_status decode_plain(png_file *png, sink *sink) {
     size_t row_size = image_row_size(&png->shape), size = (1 + row_size) * png->shape.height;
     /* The rows are an odd number of cache lines apart, so that they do not all fall into one cache set. */
     png_band band = {.pitch = (((row_size + 2 * (size_t)PNG_ROW_MARGIN) / 64 + 1) | 1) * 64,
@@ -134,7 +155,7 @@ static hm_status decode_plain(const png_file *png, sink *sink) {
 
 /* Checks that the stream inflates to no more than the image needs, since stb_image inflates all that it is
    given. */
-static hm_status check_inflated_size(const png_file *png, const host *host) {
+static hm_status check_inflated_size(png_file *png, const host *host) {
     size_t maximum = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
     uint8_t *rows = host_alloc_raw(host, maximum);
     hm_status status = rows ? inflate_rows(png, rows, maximum, &used) : FAIL_MEMORY();
@@ -145,7 +166,7 @@ static hm_status check_inflated_size(const png_file *png, const host *host) {
 static hm_status decode(const uint8_t *data, size_t size, png_file *png, sink *sink) {
     TRY(read_chunks(data, size, png));
     uint64_t least_bits = (uint64_t)png->shape.width * png->shape.height * png->depth;
-    if (least_bits / 8 > (uint64_t)png->stream.size * DEFLATE_BEST_RATIO)
+    if (least_bits / 8 > (uint64_t)png->stream_size * DEFLATE_BEST_RATIO)
         return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
     if (png->shape.channels)
         return decode_plain(png, sink);
@@ -154,9 +175,9 @@ static hm_status decode(const uint8_t *data, size_t size, png_file *png, sink *s
 }
 
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {
-    png_file png = {.stream = {.host = sink->host}};
+    png_file png = {.joined = {.host = sink->host}};
     hm_status status = decode(data, size, &png, sink);
-    buffer_free(&png.stream);
+    buffer_free(&png.joined);
     return status;
 }
 
