@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,27 @@ from horsemat._model.image_stats import Array
 from .import_context import PendingMaterial
 
 MAX_TRIANGLES = 20_000_000
+_BATCH_VERTICES = 1 << 14
+
+
+def batches(count: int, vertices_each: int = 1) -> Iterator[slice]:
+    """Cut `count` rows into batches that are small enough to work on in double precision."""
+    step = max(_BATCH_VERTICES // vertices_each, 1)
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def find_distinct(keys: Array) -> tuple[Array, Array]:
+    """Return a place of each distinct key, in the keys' order, and the index among those of every key.
+
+    This takes a third of the memory of `np.unique`.
+    """
+    order = keys.argsort().astype(np.uint32)
+    is_new = np.ones(len(keys), bool)
+    for rows in batches(len(keys) - 1):
+        is_new[1:][rows] = keys[order[1:][rows]] != keys[order[rows]]
+    indices = np.empty(len(keys), np.uint32)
+    indices[order] = is_new.cumsum(dtype=np.uint32) - 1
+    return order[is_new], indices
 
 
 def _unit(vectors: Array) -> Array:
@@ -30,9 +52,13 @@ class Geometry:
         attributes = {
             name: each[self.indices.ravel()] for name, each in self.attributes.items() if name != "tangents"
         }
-        a, b, c = (attributes["positions"][corner::3].astype(float) for corner in range(3))
-        attributes["normals"] = _unit(np.cross(b - a, c - a)).repeat(3, axis=0)
-        return Geometry(attributes, np.arange(self.indices.size).reshape(-1, 3))
+        triangles = attributes["positions"].reshape(-1, 3, 3)
+        normals = np.empty(triangles.shape)
+        for rows in batches(len(triangles), 3):
+            a, b, c = triangles[rows].astype(float).swapaxes(0, 1)
+            normals[rows] = _unit(np.cross(b - a, c - a))[:, None]
+        attributes["normals"] = normals.reshape(-1, 3)
+        return Geometry(attributes, np.arange(self.indices.size, dtype=np.uint32).reshape(-1, 3))
 
     def moved(self, matrix: Array) -> Geometry:
         """Apply a 4 x 4 transform."""

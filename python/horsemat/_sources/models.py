@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, UsageError, input_error
 from horsemat._base.image_files import IMAGE_SUFFIXES
-from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart
+from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart, batches
 from horsemat._formats.import_context import HasUdimTiles, ImportContext
 from horsemat._formats.registry import MODEL_READERS
 from horsemat._model.load_options import LoadOptions
@@ -22,7 +20,7 @@ from horsemat._model.scene import Scene
 
 from .importer import build_entry, describe_failure
 
-_FILLS: dict[str, Any] = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
+_FILLS = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
 
 
 def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
@@ -55,30 +53,34 @@ def _buffers(context: ImportContext) -> list[str]:
     return sorted(each for each in context.used if not each.lower().endswith(IMAGE_SUFFIXES))
 
 
-def _merge(geometries: list[Geometry]) -> Geometry:
-    """Join geometries. An attribute that some lack is filled in if it has a default, and is otherwise dropped."""
-    counts = [len(each.attributes["positions"]) for each in geometries]
-    attributes = {}
-    for name in {name for each in geometries for name in each.attributes}:
-        if name in _FILLS or all(name in each.attributes for each in geometries):
-            arrays: Iterator[Any] = (each.attributes.get(name, _FILLS.get(name)) for each in geometries)
-            attributes[name] = np.vstack(
-                [
-                    np.broadcast_to(array, (count, np.shape(array)[-1]))
-                    for array, count in zip(arrays, counts, strict=True)
-                ]
-            )
-    starts = np.cumsum([0, *counts[:-1]])
-    return Geometry(
-        attributes, np.vstack([each.indices + start for each, start in zip(geometries, starts, strict=True)])
-    )
+def _merge(parts: list[MeshPart]) -> Geometry:
+    """Join parts, each in its place. An attribute that some lack is filled in if it has a default, or else dropped."""
+    given = [part.geometry.attributes for part in parts]
+    counts = [len(each["positions"]) for each in given]
+    widths = {name: array.shape[1] for each in given for name, array in each.items()}
+    attributes = {
+        name: np.empty((sum(counts), width), np.float32)
+        for name, width in widths.items()
+        if name in _FILLS or all(name in each for each in given)
+    }
+    indices = []
+    start = 0
+    for part, own, count in zip(parts, given, counts, strict=True):
+        for rows in batches(count):
+            batch = Geometry({name: array[rows] for name, array in own.items()}, part.geometry.indices)
+            moved = batch.moved(part.transform)
+            for name, array in attributes.items():
+                with np.errstate(over="ignore"):  # C refuses what is not finite
+                    array[start:][rows] = moved.attributes.get(name, _FILLS.get(name))
+        indices.append(moved.indices + np.uint32(start))
+        start += count
+    return Geometry(attributes, np.vstack(indices))
 
 
 def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
     """Read a model as one mesh, with each part where the file puts it. Also list the other files that it is in."""
     context = ImportContext(path)
-    placed = [part.geometry.moved(part.transform) for part in _read_parts(context, False)]
-    return _mesh(context, _merge(placed)), _buffers(context)
+    return _mesh(context, _merge(_read_parts(context, False))), _buffers(context)
 
 
 @dataclass(frozen=True)

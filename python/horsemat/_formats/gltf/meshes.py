@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart
+from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart, find_distinct
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._model.image_stats import Array
 
@@ -78,7 +78,7 @@ def _attributes(
         whole = _array(given.follow(key, "accessors"))
         if len(whole) != count:
             raise given.error(key, f"must have {width} finite numbers for each vertex")
-        array = whole[used].astype(np.float32)
+        array = whole[used].astype(np.float32, copy=False)
         if name == "colors" and array.shape[1] == 3:
             array = np.pad(array, ((0, 0), (0, 1)), constant_values=1)
         if array.shape[1] != width or not np.isfinite(array).all():
@@ -110,12 +110,13 @@ def _geometry(primitive: JsonObject, weights: tuple[float, ...]) -> Geometry | N
     )
     if len(listed) and not 0 <= listed.min() <= listed.max() < count:
         raise primitive.error("indices", f"run past the {count} vertices")
-    used, listed = np.unique(listed, return_inverse=True)
+    chosen, renumbered = find_distinct(listed)
+    used, listed = listed[chosen], renumbered
     attributes = _attributes(primitive, weights, used, count)
-    at = np.arange(max(len(listed) - 2, 0))
     if mode == _TRIANGLES:
         indices = listed[: len(listed) // 3 * 3].reshape(-1, 3)
     else:
+        at = np.arange(max(len(listed) - 2, 0), dtype=np.int32)
         indices = listed[
             np.stack(
                 [at, at + 1 + at % 2, at + 2 - at % 2] if mode == _STRIP else [at + 1, at + 2, 0 * at], 1
