@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from horsemat._base.color import to_linear, to_srgb
 from horsemat._base.floats import round_to_float32
 from horsemat._model.binding import Sampling
-from horsemat._model.image import Image
+from horsemat._model.image import adopt_pixels
 from horsemat._model.image_stats import Array, full_scale, rebuilt_z
 
 from .notes import Note
@@ -126,17 +126,28 @@ class _Canvas:
             )
         return known.get(channel, channel)
 
-    def planes(self, channels: Sequence[Channel]) -> Array:
-        """Evaluate each channel over the whole grid, a band of rows at a time."""
-        planes = np.empty((len(channels), self.height, self.width), np.float32)
+    def bands(self, channels: Sequence[Channel]) -> Iterator[tuple[slice, Array]]:
+        """Evaluate the channels a band of rows at a time. Yield the rows, and a plane for each channel."""
         step = max(min(_BAND_TEXELS, _MAX_HELD_TEXELS // _count_steps(channels)) // self.width, 1)
         for top in range(0, self.height, step):
             rows = range(top, min(top + step, self.height))
+            planes = np.empty((len(channels), len(rows), self.width), np.float32)
             known: dict[Channel, Any] = {}
             with np.errstate(all="ignore"):
                 for plane, channel in zip(planes, channels, strict=True):
-                    plane[top : rows.stop] = np.nan_to_num(self._evaluate(channel, rows, known))
-        return planes
+                    plane[:] = np.nan_to_num(self._evaluate(channel, rows, known))
+            yield slice(top, rows.stop), planes
+
+    def store(self, channels: Sequence[Channel], divisors: Array, srgb: bool, pixels: Array) -> Array:
+        """Divide, clip and encode the channels into `pixels`. Return the peak of each, before it was clipped."""
+        peaks = np.zeros(len(channels), np.float32)
+        for rows, planes in self.bands(channels):
+            planes /= divisors[:, None, None]
+            peaks = np.maximum(peaks, planes.max((1, 2)))
+            for index, plane in enumerate(planes.clip(0, 1, out=planes)):
+                encoded = to_srgb(plane) if srgb and index < 3 else plane
+                pixels[rows, :, index] = np.rint(encoded * full_scale(pixels))
+        return peaks
 
 
 def _split_factor(channel: Channel | None, max_factor: float) -> tuple[Channel, float]:
@@ -171,15 +182,14 @@ def bake(
         )
     canvas = _Canvas(samples, name, note)
     pixels = np.empty((canvas.height, canvas.width, len(rest)), np.uint16 if canvas.is_deep else np.uint8)
-    for index, plane in enumerate(canvas.planes(rest)):
-        if plane.max() > 1.002 and max_factor > 1:
-            factors[index] *= float(plane.max())
-            plane /= plane.max()
-        if plane.max() > 1.01:
-            note("approximated", f"{name} is clipped at 1")
-        plane.clip(0, 1, out=plane)
-        pixels[..., index] = np.rint((to_srgb(plane) if srgb and index < 3 else plane) * full_scale(pixels))
-    image = SourceImage(f"{samples[0].image.stem}_{name}.png", pixels=Image(pixels))
+    peaks = canvas.store(rest, np.ones(len(rest), np.float32), srgb, pixels)
+    if max_factor > 1 and peaks.max() > 1.002:  # what is past 1 moves into the factors
+        divisors = np.where(peaks > 1.002, peaks, np.float32(1))
+        factors[: len(rest)] = (a * float(b) for a, b in zip(factors, divisors, strict=False))
+        peaks = canvas.store(rest, divisors, srgb, pixels)
+    for _ in peaks[peaks > 1.01]:
+        note("approximated", f"{name} is clipped at 1")
+    image = SourceImage(f"{samples[0].image.stem}_{name}.png", pixels=adopt_pixels(pixels))
     return PackedTexture(image, canvas.sampling, list(map(round_to_float32, factors)), srgb)
 
 
@@ -189,20 +199,26 @@ def bake_slopes(height: Value, steepness: Value, uv: Sampling, note: Note) -> Va
     if not present:
         return Value(0.5, 0.5, 1)
     canvas = _Canvas(Value(height, steepness).samples, "height", note)
-    plane, factor = canvas.planes([height.channels[0], steepness.channels[0]])
-    slopes = []
-    for axis, wrap in zip((1, 0), canvas.sampling.wrap, strict=True):
-        length = plane.shape[axis]
-        after, before = (_wrap_indices(np.arange(length) + step, length, wrap) for step in (1, -1))
-        slopes.append((plane.take(after, axis) - plane.take(before, axis)) * factor * (length / 2))
+    plane = np.empty((canvas.height, canvas.width), np.float32)
+    for rows, planes in canvas.bands(height.channels[:1]):
+        plane[rows] = planes[0]
+    (right, left), (below, above) = (
+        [_wrap_indices(np.arange(length) + step, length, wrap) for step in (1, -1)]
+        for length, wrap in zip(plane.shape[::-1], canvas.sampling.wrap, strict=True)
+    )
     to_canvas = canvas.sampling.transform.matrix @ np.linalg.pinv(uv.transform.matrix)
-    across, down = (slopes[0] * float(s) + slopes[1] * float(t) for s, t in to_canvas[:2, :2].T)
     pixels = np.empty((*plane.shape, 3), np.uint16)
-    with np.errstate(all="ignore"):
-        size = np.sqrt(across * across + down * down + 1)
-        for index, part in enumerate((-across, down, 1)):
-            pixels[..., index] = np.rint((np.nan_to_num(part / size) * 0.5 + 0.5) * full_scale(pixels))
-    image = SourceImage(f"{present[0].image.stem}_normal.png", pixels=Image(pixels))
+    for rows, (factor,) in canvas.bands(steepness.channels[:1]):
+        along_x = (plane[rows, right] - plane[rows, left]) * factor * (canvas.width / 2)
+        along_y = (plane[below[rows]] - plane[above[rows]]) * factor * (canvas.height / 2)
+        across, down = (along_x * float(s) + along_y * float(t) for s, t in to_canvas[:2, :2].T)
+        with np.errstate(all="ignore"):
+            size = np.sqrt(across * across + down * down + 1)
+            for index, part in enumerate((-across, down, 1)):
+                pixels[rows, :, index] = np.rint(
+                    (np.nan_to_num(part / size) * 0.5 + 0.5) * full_scale(pixels)
+                )
+    image = SourceImage(f"{present[0].image.stem}_normal.png", pixels=adopt_pixels(pixels))
     return Value.texel(image, False, canvas.sampling)[:3]
 
 

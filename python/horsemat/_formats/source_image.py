@@ -60,6 +60,10 @@ class SourceImage:
         return self.path is None and self._data is None and self._pixels is None
 
     @property
+    def holds_pixels(self) -> bool:
+        return self._pixels is not None
+
+    @property
     def stem(self) -> str:
         return self.name.rpartition(".")[0] or self.name
 

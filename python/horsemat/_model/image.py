@@ -14,7 +14,7 @@ from horsemat._base.files import StrPath, as_path, write_atomically
 
 if TYPE_CHECKING:
     import PIL.Image
-    from numpy.typing import ArrayLike
+    from numpy.typing import ArrayLike, NDArray
 
 SampleType: TypeAlias = Literal["u1", "u2", "f4"]
 Role: TypeAlias = Literal["data", "color", "normal"]
@@ -172,6 +172,13 @@ def _call_for_pixels(call: str, *arguments: Any) -> _Pixels:
 def blank_image(width: int, height: int, sample_type: SampleType) -> Image:
     """Make an RGBA image for a render to fill."""
     return _wrap(_Pixels(bytearray(height * width * 4 * int(sample_type[1])), height, width, 4, sample_type))
+
+
+def adopt_pixels(array: NDArray[Any]) -> Image:
+    """Make an image of a contiguous H x W x C array without copying it. The array must not change afterwards."""
+    height, width, channels = array.shape
+    sample_type: Any = array.dtype.str[1:]
+    return _wrap(_Pixels(array.data.cast("B"), height, width, channels, sample_type))
 
 
 def image_struct(image: Image) -> _native.Struct:

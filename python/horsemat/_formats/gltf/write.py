@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import struct
 from typing import Any
@@ -227,11 +228,46 @@ class _Builder:
             self.material["extras"] = {"horsemat": own}
 
 
-def _glb(members: dict[str, Any], data: bytes) -> bytes:
+def _glb(members: dict[str, Any], pieces: list[bytes]) -> bytes:
+    """Make a GLB file whose buffer is these pieces. They may be large, so each leaves the list as it is copied."""
     text = format_json(members).encode(errors="replace")
-    chunks = ((b"JSON", text + b" " * (-len(text) % 4)), (b"BIN\0", data + bytes(-len(data) % 4)))
-    body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks)
-    return struct.pack("<4s2I", b"glTF", 2, 12 + len(body)) + body
+    text += b" " * (-len(text) % 4)
+    size = sum(map(len, pieces))
+    padding = bytes(-size % 4)
+    size += len(padding)
+    file = io.BytesIO()
+    file.write(struct.pack("<4s3I4s", b"glTF", 2, 28 + len(text) + size, len(text), b"JSON"))
+    file.write(text + struct.pack("<I4s", size, b"BIN\0"))
+    while pieces:
+        file.write(pieces.pop(0))
+    file.write(padding)
+    return file.getvalue()
+
+
+def _embed_images(
+    images: dict[SourceImage, tuple[str, TextureUse]],
+    context: ExportContext,
+    views: list[dict[str, Any]],
+    pieces: list[bytes],
+) -> list[dict[str, Any]]:
+    """Move the images into the buffer's views and pieces, and return their entries."""
+    entries: dict[str, dict[str, Any]] = {name: {"name": name} for name, _ in images.values()}
+    encoded = {}
+    while images:
+        # Baked images go first, so that their pixels are freed before the others are decoded.
+        image = max(images, key=lambda each: each.holds_pixels)
+        name, use = images.pop(image)
+        if image.is_missing:
+            entries[name]["uri"] = quote(image.name, errors="replace")
+        else:
+            encoded[name] = context.encoded(image, use)
+    for name, entry in entries.items():
+        if name in encoded:
+            suffix, contents = encoded[name]
+            entry |= {"mimeType": "image/jpeg" if suffix == ".jpg" else "image/png", "bufferView": len(views)}
+            views.append({"buffer": 0, "byteOffset": sum(map(len, pieces)), "byteLength": len(contents)})
+            pieces += contents, bytes(-len(contents) % 4)
+    return list(entries.values())
 
 
 def write(surface: Surface, context: ExportContext) -> bytes:
@@ -245,22 +281,15 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     builder.add_extras(surface)
     members, data = sphere()
     is_binary = context.options.to == "glb"
-    images = []
-    for image, (name, use) in builder.images.items():
-        if is_binary and not image.is_missing:
-            suffix, contents = context.encoded(image, use)
-            kind = "image/jpeg" if suffix == ".jpg" else "image/png"
-            images.append({"name": name, "mimeType": kind, "bufferView": len(members["bufferViews"])})
-            members["bufferViews"].append({"buffer": 0, "byteOffset": len(data), "byteLength": len(contents)})
-            data += contents + bytes(-len(contents) % 4)
-        else:
-            images.append(
-                {
-                    "name": name,
-                    "uri": quote(image.name, errors="replace") if is_binary else context.image(image, use),
-                }
-            )
-    buffer = {"byteLength": len(data), **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
+    pieces = [data]
+    if is_binary:
+        images = _embed_images(builder.images, context, members["bufferViews"], pieces)
+    else:
+        images = [
+            {"name": name, "uri": context.image(image, use)} for image, (name, use) in builder.images.items()
+        ]
+    length = sum(map(len, pieces))
+    buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
     lists = {
         "extensionsUsed": sorted(builder.extensions),
         "materials": [builder.material],
@@ -273,4 +302,4 @@ def write(surface: Surface, context: ExportContext) -> bytes:
         **members,
         "buffers": [buffer],
     }
-    return _glb(members, data) if is_binary else format_json(members).encode(errors="replace")
+    return _glb(members, pieces) if is_binary else format_json(members).encode(errors="replace")
