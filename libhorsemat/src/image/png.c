@@ -1,8 +1,9 @@
-/* Reads and writes PNG with libdeflate. Every file's chunks are checked here. Grey and true-colour files of 8
-   or 16 bits, which is what texture maps are, are decoded here too; palettes, colour keys, low depths and
-   interlacing go on to stb_image. */
+/* Reads and writes PNG with libdeflate, or writes it with png_deflate where that suits. Every file's chunks
+   are checked here. Grey and true-colour files of 8 or 16 bits, which is what texture maps are, are decoded
+   here too; palettes, colour keys, low depths and interlacing go on to stb_image. */
 #include "core/cpu.h"
 #include "image/codecs.h"
+#include "image/png_deflate.h"
 #include "image/png_filter.h"
 
 #include <libdeflate.h>
@@ -181,14 +182,23 @@ hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {
     return status;
 }
 
-static void add_chunk(buffer *file, const char *type, const void *body, size_t length) {
-    uint8_t *chunk = buffer_extend(file, CHUNK_OVERHEAD + length);
-    if (!chunk)
+/* Starts a chunk, and returns its offset for end_chunk(). */
+static size_t begin_chunk(buffer *file, const char *type) {
+    size_t start = file->size;
+    buffer_extend(file, 4);
+    buffer_add_bytes(file, type, 4);
+    return start;
+}
+
+/* Fills in the chunk's length and adds its checksum. */
+static void end_chunk(buffer *file, size_t start) {
+    uint8_t *checksum = buffer_extend(file, 4);
+    if (!checksum)
         return;
+    uint8_t *chunk = (uint8_t *)file->data + start;
+    size_t length = file->size - start - CHUNK_OVERHEAD;
     write_u32(chunk, length);
-    memcpy(chunk + 4, type, 4);
-    memcpy(chunk + 8, body, length);
-    write_u32(chunk + 8 + length, libdeflate_crc32(0, chunk + 4, 4 + length));
+    write_u32(checksum, libdeflate_crc32(0, chunk + 4, 4 + length));
 }
 
 /* Applies the Up filter to every row. It suits smooth shading, and costs next to nothing. */
@@ -211,25 +221,47 @@ static void filter_rows(const image *image, uint8_t *restrict out) {
     }
 }
 
-hm_status png_encode(const image *image, buffer *file) {
-    size_t size = (1 + image_row_size(image)) * image->height;
-    size_t bound = libdeflate_zlib_compress_bound(NULL, size);
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
-    uint8_t *rows = host_alloc_raw(file->host, size + bound);
-    if (deflater && rows) {
-        uint8_t header[HEADER_SIZE] = {[8] = (uint8_t)(8 * image_sample_size(image->type)),
-                                       [9] = COLOR_TYPE_OF_CHANNELS[image->channels]};
-        write_u32(header, image->width);
-        write_u32(header + 4, image->height);
-        filter_rows(image, rows);
-        buffer_add_bytes(file, SIGNATURE, sizeof SIGNATURE);
-        add_chunk(file, "IHDR", header, sizeof header);
-        add_chunk(file, "IDAT", rows + size,
-                  libdeflate_zlib_compress(deflater, rows, size, rows + size, bound));
-        add_chunk(file, "IEND", "", 0);
-    }
-    hm_status status = deflater && rows ? buffer_status(file) : FAIL_MEMORY();
+/* Appends the zlib stream that libdeflate makes of the rows. */
+static hm_status deflate_rows(const uint8_t *rows, size_t size, buffer *file) {
+    const size_t bound = libdeflate_zlib_compress_bound(NULL, size), start = file->size;
+    uint8_t *stream = buffer_extend(file, bound);
+    struct libdeflate_compressor *deflater = stream ? libdeflate_alloc_compressor(COMPRESSION_LEVEL) : NULL;
+    if (!deflater)
+        return FAIL_MEMORY();
+    buffer_truncate(file, start + libdeflate_zlib_compress(deflater, rows, size, stream, bound));
     libdeflate_free_compressor(deflater);
+    return HM_OK;
+}
+
+static hm_status add_rows(const image *image, buffer *file) {
+    const size_t row_size = image_row_size(image), size = (1 + row_size) * image->height;
+    uint8_t *rows = host_alloc_raw(file->host, size);
+    if (!rows)
+        return FAIL_MEMORY();
+    hm_status status;
+    if (png_deflate_suits(image)) {
+        png_filter_paeth(image->pixels, row_size, image->channels, image->height, rows);
+        status = png_deflate(rows, image->width, image->height, file);
+    } else {
+        filter_rows(image, rows);
+        status = deflate_rows(rows, size, file);
+    }
     host_free(file->host, rows);
     return status;
+}
+
+hm_status png_encode(const image *image, buffer *file) {
+    uint8_t header[HEADER_SIZE] = {
+        [8] = (uint8_t)(8 * image_sample_size(image->type)), [9] = COLOR_TYPE_OF_CHANNELS[image->channels]};
+    write_u32(header, image->width);
+    write_u32(header + 4, image->height);
+    buffer_add_bytes(file, SIGNATURE, sizeof SIGNATURE);
+    size_t start = begin_chunk(file, "IHDR");
+    buffer_add_bytes(file, header, sizeof header);
+    end_chunk(file, start);
+    start = begin_chunk(file, "IDAT");
+    TRY(add_rows(image, file));
+    end_chunk(file, start);
+    end_chunk(file, begin_chunk(file, "IEND"));
+    return buffer_status(file);
 }

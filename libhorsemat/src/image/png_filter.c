@@ -13,6 +13,38 @@ static inline int paeth(int left, int up, int corner) {
     return threshold <= low ? high : not_high;
 }
 
+static inline uint8_t distance_between(uint8_t a, uint8_t b) {
+    return (uint8_t)((a > b ? a : b) - (a < b ? a : b));
+}
+
+/* Returns the same as paeth(), by arithmetic that stays within a byte, so that a loop over it vectorises
+ * well. */
+static inline uint8_t paeth_of_bytes(uint8_t left, uint8_t up, uint8_t corner) {
+    uint8_t to_left = distance_between(up, corner), to_up = distance_between(left, corner);
+    /* The corner can be the nearest only if it lies between the other two. */
+    uint8_t to_corner = (uint8_t)(distance_between(to_left, to_up) | -((left < corner) == (up < corner)));
+    uint8_t nearer = to_left <= to_up ? left : up, to_nearer = to_left <= to_up ? to_left : to_up;
+    return to_nearer <= to_corner ? nearer : corner;
+}
+
+static void filter_row(const uint8_t *row, const uint8_t *above, size_t size, size_t step,
+                       uint8_t *restrict out) {
+    for (size_t i = 0; i < step; i++)
+        out[i] = (uint8_t)(row[i] - above[i]);
+    for (size_t i = step; i < size; i++)
+        out[i] = (uint8_t)(row[i] - paeth_of_bytes(row[i - step], above[i], above[i - step]));
+}
+
+void png_filter_paeth(const uint8_t *pixels, size_t size, size_t step, size_t height, uint8_t *out) {
+    *out++ = PNG_FILTER_PAETH;
+    for (size_t i = 0; i < size; i++)
+        *out++ = (uint8_t)(pixels[i] - (i < step ? 0 : pixels[i - step]));
+    for (size_t y = 1; y < height; y++, out += size) {
+        *out++ = PNG_FILTER_PAETH;
+        filter_row(pixels + y * size, pixels + (y - 1) * size, size, step, out);
+    }
+}
+
 /* Unfilters a row one channel at a time, so that the neighbours stay in registers. */
 static ALWAYS_INLINE void unfilter_channels(int filter, uint8_t *restrict row, const uint8_t *restrict above,
                                             size_t size, size_t step) {

@@ -1,4 +1,4 @@
-/* Undoes the row filters of the PNG specification, section 9. */
+/* Applies and undoes the row filters of the PNG specification, section 9. */
 #pragma once
 
 #include <stdbool.h>
@@ -17,6 +17,10 @@ typedef struct png_band {
     size_t step;        /* the bytes in a pixel, 1 to 8 */
     uint8_t filters[PNG_BAND_ROWS];
 } png_band;
+
+/* Applies the Paeth filter to `height` rows of `size` bytes, with `step` in a pixel. Each row of `out` starts
+ * with its filter's byte. */
+void png_filter_paeth(const uint8_t *pixels, size_t size, size_t step, size_t height, uint8_t *out);
 
 /* Unfilters a band in place. It may write to the margins after the rows. */
 void png_unfilter(const png_band *band, bool use_avx2);

@@ -1,0 +1,66 @@
+#include "image/png_codes.h"
+
+#include <stdlib.h>
+
+enum { SYMBOL_BITS = 9, SYMBOL_MASK = (1 << SYMBOL_BITS) - 1 };
+
+static int compare_leaves(const void *a, const void *b) {
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Sets each leaf's length to its depth in a Huffman tree, and returns the greatest. A leaf is a count above a
+ * symbol, and they are sorted. Counts under `least` are raised to it. */
+static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least, png_code *codes) {
+    uint64_t weights[2 * PNG_MAX_SYMBOLS] = {0};
+    size_t parents[2 * PNG_MAX_SYMBOLS] = {0};
+    uint16_t depths[2 * PNG_MAX_SYMBOLS] = {0};
+    for (size_t i = 0; i < count; i++)
+        weights[i] = leaves[i] >> SYMBOL_BITS > least ? leaves[i] >> SYMBOL_BITS : least;
+    /* Branches are made in order of weight, so the lightest node is the next leaf or the next branch. */
+    const size_t root = 2 * count - 2;
+    for (size_t leaf = 0, branch = count, made = count; made <= root; made++) {
+        for (int child = 0; child < 2; child++) {
+            size_t lightest =
+                leaf < count && (branch == made || weights[leaf] <= weights[branch]) ? leaf++ : branch++;
+            weights[made] += weights[lightest];
+            parents[lightest] = made;
+        }
+    }
+    for (size_t node = root; node-- > 0;)
+        depths[node] = (uint16_t)(depths[parents[node]] + 1);
+    for (size_t i = 0; i < count; i++)
+        codes[leaves[i] & SYMBOL_MASK].length = depths[i];
+    return depths[0];
+}
+
+/* Numbers the codes in order of length, and then of symbol. */
+static void set_bits(png_code *codes, size_t symbol_count, unsigned max_length) {
+    unsigned next = 0;
+    for (unsigned length = 1; length <= max_length; length++, next *= 2) {
+        for (size_t i = 0; i < symbol_count; i++) {
+            if (codes[i].length != length)
+                continue;
+            unsigned reversed = 0;
+            for (unsigned bit = 0; bit < length; bit++)
+                reversed = reversed << 1 | (next >> bit & 1);
+            codes[i].bits = (uint16_t)reversed;
+            next++;
+        }
+    }
+}
+
+void png_build_codes(const uint32_t *counts, size_t symbol_count, unsigned max_length, png_code *codes) {
+    uint64_t leaves[PNG_MAX_SYMBOLS] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < symbol_count; i++) {
+        codes[i] = (png_code){0};
+        if (counts[i] || i < 2) /* a complete code has at least two symbols */
+            leaves[count++] = (uint64_t)counts[i] << SYMBOL_BITS | i;
+    }
+    qsort(leaves, count, sizeof *leaves, compare_leaves);
+    uint64_t least = 1;
+    while (set_lengths(leaves, count, least, codes) > max_length)
+        least *= 2;
+    set_bits(codes, symbol_count, max_length);
+}
