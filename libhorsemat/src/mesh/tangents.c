@@ -98,32 +98,51 @@ static uint64_t group_of(const vertex *vertex) {
     return hash_bytes(0, key, sizeof key);
 }
 
-static hm_status accumulate_tangents(mesh *mesh, map *leaders) {
-    for (size_t i = 0; i < mesh->vertices.count; i++)
-        if (!map_put(leaders, group_of(&mesh->vertices.items[i]), &mesh->vertices.items[i]))
-            return FAIL_MEMORY();
+/* Finds the leader of each vertex, which is the last of its group. A table of indices is a quarter of the
+ * size of a `map`, which matters with millions of vertices. */
+static hm_status find_leaders(const mesh *mesh, uint32_t *leaders) {
+    const vertex *vertices = mesh->vertices.items;
+    const size_t capacity = 2 * mesh->vertices.count + 1;
+    uint32_t *slots = host_alloc(mesh->base.host, capacity * sizeof *slots); /* an index plus 1, or 0 */
+    if (!slots)
+        return FAIL_MEMORY();
+    for (size_t i = mesh->vertices.count; i-- > 0;) {
+        const uint64_t group = group_of(&vertices[i]);
+        size_t at = group % capacity;
+        while (slots[at] && group_of(&vertices[slots[at] - 1]) != group)
+            at = (at + 1) % capacity;
+        if (!slots[at])
+            slots[at] = (uint32_t)i + 1;
+        leaders[i] = slots[at] - 1;
+    }
+    host_free(mesh->base.host, slots);
+    return HM_OK;
+}
+
+static void accumulate_tangents(mesh *mesh, const uint32_t *leaders) {
     for (size_t corner = 0; corner < mesh->indices.count; corner++) {
-        vertex *leader = map_get(leaders, group_of(vertex_at(mesh, corner, 0)));
+        vertex *leader = &mesh->vertices.items[leaders[mesh->indices.items[corner]]];
         vec3 tangent;
         corner_tangent(mesh, corner, tangent);
         glm_vec3_add(leader->tangent, tangent, leader->tangent);
     }
     /* A leader is the last of its group, so the others read it before it is finished. */
     for (size_t i = 0; i < mesh->vertices.count; i++) {
-        vertex *each = &mesh->vertices.items[i], *leader = map_get(leaders, group_of(each));
+        vertex *each = &mesh->vertices.items[i], *leader = &mesh->vertices.items[leaders[i]];
         glm_vec3_copy(leader->tangent, each->tangent);
         if (glm_vec3_norm2(each->tangent) == 0)
             each->tangent[fabsf(each->normal[0]) < fabsf(each->normal[2]) ? 0 : 2] = 1;
         project_onto_plane(each->normal, each->tangent);
         each->tangent[3] = each->tangent[3] < 0 ? -1 : 1;
     }
-    return HM_OK;
 }
 
 hm_status mesh_generate_tangents(mesh *mesh) {
     TRY(split_mirror_seams(mesh));
-    map leaders = {.host = mesh->base.host};
-    hm_status status = accumulate_tangents(mesh, &leaders);
-    map_free(&leaders);
+    uint32_t *leaders = host_alloc(mesh->base.host, mesh->vertices.count * sizeof *leaders);
+    hm_status status = leaders ? find_leaders(mesh, leaders) : FAIL_MEMORY();
+    if (status == HM_OK)
+        accumulate_tangents(mesh, leaders);
+    host_free(mesh->base.host, leaders);
     return status;
 }
