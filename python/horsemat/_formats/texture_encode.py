@@ -8,7 +8,7 @@ from collections.abc import Container
 
 import numpy as np
 
-from horsemat._model.image import Image, SampleType, encode_image
+from horsemat._model.image import Image, SampleType, adopt_pixels, encode_image
 from horsemat._model.image_stats import Array
 
 from .gpu_containers import ENCODINGS, write_dds, write_ktx2
@@ -58,9 +58,8 @@ def _encode_for_gpu(
     encoding = ENCODINGS[_choose_encoding(use, has_alpha, options.compression)]
     levels = []
     for texels in itertools.chain([base], chain):
-        if not has_alpha:
-            texels[..., 3] = 255
-        levels.append(encoding.encode(texels))
+        is_kept = has_alpha or texels[..., 3].min() == 255
+        levels.append(encoding.encode(texels if is_kept else texels | np.array([0, 0, 0, 255], np.uint8)))
     write = write_dds if options.texture_format == "dds" else write_ktx2
     return write(levels, *size, encoding, use.srgb)
 
@@ -79,7 +78,9 @@ def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffi
     if size != image.size or is_float or use.is_normal:
         sample_type: SampleType = "f4" if suffix == ".exr" else "u1" if pixels.dtype == np.uint8 else "u2"
         (rgba,) = make_levels(image, [size], use, sample_type)
-        image = Image(_needed_channels(rgba) if is_float else rgba[..., _CHANNELS_KEPT[pixels.shape[2] - 1]])
+        kept = _needed_channels(rgba) if is_float else rgba.take(_CHANNELS_KEPT[pixels.shape[2] - 1], axis=2)
+        image = adopt_pixels(np.ascontiguousarray(kept))
+        del rgba, kept  # they may be large, and encoding takes as much again
     return encode_image(image, suffix)
 
 

@@ -124,7 +124,10 @@ def _keep_coverage(level: Array, coverage: Array, share: float, cutoff: Cutoff, 
 def make_levels(
     image: Image, sizes: list[tuple[int, int]], use: TextureUse, sample_type: SampleType
 ) -> Iterator[Array]:
-    """Shrink an image to each of these ever smaller sizes, as RGBA. At its own size, only its type changes."""
+    """Shrink an image to each of these ever smaller sizes, as RGBA. At its own size, only its type changes.
+
+    The levels may be read-only.
+    """
     role: Role = "normal" if use.is_normal else "color" if use.srgb else "data"
     pixels = np.asarray(image)
     smaller = [size for size in sizes if size != image.size]
@@ -139,7 +142,7 @@ def make_levels(
         share = float(passed.mean())
         coverages = _chain(Image(passed * np.uint8(255)), smaller, "data", "u2")
     for size, averaged in zip(sizes, _chain(image, sizes, role, sample_type, use.is_cutout), strict=True):
-        level = averaged.copy()
+        level = averaged.copy() if (colors or coverages) and size != image.size else averaged
         if colors and size != image.size:
             level[..., :3] = _fill_hidden(next(colors), role, sample_type)
         if cutoff and coverages and size != image.size:

@@ -113,6 +113,20 @@ class Mesh:
         self._handle = _native.create("mesh", "mesh_create", _native.Struct("mesh_desc", **pointers))
 
 
+def adopt_arrays(attributes: Mapping[str, Any], indices: Any) -> Mesh:
+    """Make a mesh of arrays that have the right shapes, copying only to convert. They must not change afterwards."""
+    import numpy as np
+
+    with np.errstate(over="ignore"):  # C refuses what is not finite
+        fields: dict[str, Any] = {
+            name: np.ascontiguousarray(attributes[name], np.float32) for name in _WIDTHS if name in attributes
+        }
+    fields["indices"] = np.ascontiguousarray(indices, np.uint32).ravel()
+    mesh = Mesh.__new__(Mesh)
+    mesh.__setstate__({**fields, "index_count": indices.size, "vertex_count": len(fields["positions"])})
+    return mesh
+
+
 def mesh_handle(mesh: Mesh) -> _native.Handle:
     return mesh._handle
 

@@ -15,7 +15,7 @@ from horsemat._formats.import_context import HasUdimTiles, ImportContext
 from horsemat._formats.registry import MODEL_READERS
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material
-from horsemat._model.mesh import Mesh
+from horsemat._model.mesh import Mesh, adopt_arrays
 from horsemat._model.scene import Scene
 
 from .importer import build_entry, describe_failure
@@ -44,7 +44,7 @@ def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
 
 def _mesh(context: ImportContext, geometry: Geometry) -> Mesh:
     try:
-        return Mesh(indices=geometry.indices, **geometry.attributes)
+        return adopt_arrays(geometry.attributes, geometry.indices)
     except UsageError as error:
         raise context.error(str(error)) from None
 
@@ -63,8 +63,8 @@ def _merge(parts: list[MeshPart]) -> Geometry:
         for name, width in widths.items()
         if name in _FILLS or all(name in each for each in given)
     }
-    indices = []
-    start = 0
+    indices = np.empty((sum(len(part.geometry.indices) for part in parts), 3), np.uint32)
+    start = done = 0
     for part, own, count in zip(parts, given, counts, strict=True):
         for rows in batches(count):
             batch = Geometry({name: array[rows] for name, array in own.items()}, part.geometry.indices)
@@ -72,9 +72,10 @@ def _merge(parts: list[MeshPart]) -> Geometry:
             for name, array in attributes.items():
                 with np.errstate(over="ignore"):  # C refuses what is not finite
                     array[start:][rows] = moved.attributes.get(name, _FILLS.get(name))
-        indices.append(moved.indices + np.uint32(start))
+        np.add(moved.indices, np.uint32(start), out=indices[done : done + len(moved.indices)])
+        done += len(moved.indices)
         start += count
-    return Geometry(attributes, np.vstack(indices))
+    return Geometry(attributes, indices)
 
 
 def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
