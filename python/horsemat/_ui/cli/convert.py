@@ -73,10 +73,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @click.option("--dry-run", is_flag=True, help="List what would be written or removed, and change nothing.")
 @shared.jobs_option
 @shared.scheduler_option
-@shared.root_option
-@shared.include_option
-@shared.allow_option
-@shared.encoding_option
+@shared.source_options
 @shared.format_option
 def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
     """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files.

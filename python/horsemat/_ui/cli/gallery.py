@@ -19,10 +19,7 @@ from .render_options import render_options
 @click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not write.")
 @shared.jobs_option
 @shared.scheduler_option
-@shared.root_option
-@shared.include_option
-@shared.allow_option
-@shared.encoding_option
+@shared.source_options
 @shared.format_option
 def gallery_command(source: str, output: str, form: str, **options: Any) -> None:
     """Write a site that shows a library, and needs no server: open DIR/index.html.

@@ -68,10 +68,7 @@ def _found_rows(rows: Mapping[str, Row], found: Mapping[str, float | None]) -> l
     help="Text has the main columns, and the others have all.",
 )
 @shared.jobs_option
-@shared.root_option
-@shared.include_option
-@shared.allow_option
-@shared.encoding_option
+@shared.source_options
 def list_command(
     source: str,
     text: str | None,

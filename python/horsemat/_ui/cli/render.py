@@ -61,10 +61,7 @@ def _outcome(report: Report, output: str) -> str:
 )
 @shared.jobs_option
 @shared.scheduler_option
-@shared.root_option
-@shared.include_option
-@shared.allow_option
-@shared.encoding_option
+@shared.source_options
 @shared.format_option
 def render_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
     """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png.

@@ -54,6 +54,12 @@ encoding_option = click.option(
     help="The encoding of MTL and OBJ files and of the names in zip files, such as cp1252 or gbk. [default: utf-8]",
 )
 
+
+def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that say how a batch command's sources are read."""
+    return root_option(include_option(allow_option(encoding_option(command))))
+
+
 format_option = click.option(
     "--format",
     "form",

@@ -14,10 +14,7 @@ from . import shared
 
 @click.command("validate")
 @shared.sources_argument
-@shared.root_option
-@shared.include_option
-@shared.allow_option
-@shared.encoding_option
+@shared.source_options
 @shared.format_option
 @click.option("--fast", is_flag=True, help="Check only documents, their meaning, and their paths.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
