@@ -715,9 +715,12 @@ HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
 /* ---- Devices ----------------------------------------------------------------------------------------- */
 
 typedef enum hm_backend {
-    HM_BACKEND_DEFAULT = 0, /* OpenGL, or Vulkan if there is none */
+    /* This is OpenGL, or Vulkan if there is none. With no hardware GPU, the CPU backend draws what it can,
+       and a driver is opened only for the rest. */
+    HM_BACKEND_DEFAULT = 0,
     HM_BACKEND_GL = 1,
-    HM_BACKEND_VULKAN = 2 /* needs libhorsemat_compiler, and is only headless */
+    HM_BACKEND_VULKAN = 2, /* needs libhorsemat_compiler, and is only headless */
+    HM_BACKEND_CPU = 3     /* needs no driver; what it cannot draw is HM_ERROR_UNSUPPORTED */
 } hm_backend;
 
 typedef void (*hm_function)(void);
@@ -735,7 +738,7 @@ typedef struct hm_device_desc {
 } hm_device_desc;
 
 /* Tries to open every adapter of every backend. Gives a JSON array of {"index", "backend", "platform"}, each
-   with either "name", "version" and "software", or "error". */
+   with either "name", "version" and "software", or "error". The CPU backend is last, with the index -1. */
 HM_API hm_status hm_device_list(hm_context *context, hm_blob *json);
 
 /* Opens a device with no window or display. desc may be NULL. */
@@ -866,7 +869,7 @@ typedef struct hm_render_desc {
 typedef struct hm_render_stats {
     size_t struct_size;
     uint64_t material_bytes_uploaded;
-    uint32_t draw_calls;
+    uint32_t draw_calls; /* to the driver, so 0 if the CPU backend drew */
     uint32_t programs_compiled;
     uint32_t programs; /* variants that the device holds afterwards */
     uint32_t lights;   /* those in range of the scene */

@@ -2,7 +2,11 @@
 layout(location = 0) out vec4 outputColor;
 
 float hm_facing() {
+#ifdef HM_GBUFFER
+    return hm_read_gbuffer(0).w;
+#else
     return gl_FrontFacing ? 1.0 : -1.0;
+#endif
 }
 
 void hm_begin_fragment() {

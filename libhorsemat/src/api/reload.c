@@ -6,7 +6,7 @@ enum { DEFAULT_MILLISECONDS = 100 };
    thread may use it. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
     for (hm_device *device = ((hm_context *)user)->devices; device; device = device->next)
-        if (!device->gpu->is_hosted)
+        if (device->gpu && !device->gpu->is_hosted)
             renderer_recompile(device->renderer, old, fresh, report);
 }
 

@@ -45,7 +45,7 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, purpose pur
     if (purpose == FOR_BINDING)
         return renderer_begin_binding(device->renderer, frame);
     object_retain(frame->environment);
-    hm_status status = renderer_draw(device->renderer, frame);
+    hm_status status = devices_draw(device, frame);
     object_release(frame->environment);
     /* The lock may have been released, so the report is looked up again. */
     if (frame->report->errors && api_get_report(context, desc->report, &shared) == HM_OK && shared)
@@ -53,9 +53,9 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, purpose pur
     return status;
 }
 
-static hm_status use_host_target(gpu *gpu, frame *frame) {
-    if (!gpu->is_hosted)
-        return FAIL(HM_ERROR_UNSUPPORTED, "this needs a device that was made with a gl_loader");
+static hm_status use_host_target(const hm_device *device, frame *frame) {
+    TRY(devices_check_hosted(device));
+    gpu *gpu = device->gpu;
     gpu_texture_desc target;
     gpu->api->describe_host_target(gpu, &target);
     frame->target = (image){NULL, target.width, target.height, 4, HM_SAMPLE_U8};
@@ -71,8 +71,7 @@ static hm_status render(hm_device *device, const hm_render_desc *given, const hm
     frame frame = {.report = &report, .is_warm_up = purpose == FOR_WARM_UP};
     TRY(devices_check(device));
     TRY(render_desc_read(given, &desc, &frame));
-    TRY(purpose < FOR_SUBMITTING ? render_desc_read_target(target, &frame)
-                                 : use_host_target(device->gpu, &frame));
+    TRY(purpose < FOR_SUBMITTING ? render_desc_read_target(target, &frame) : use_host_target(device, &frame));
     if (purpose == FOR_BINDING && !frame.has_projection)
         return FAIL_NULL(clip_from_world);
 
@@ -118,13 +117,13 @@ static hm_status bind(hm_device *device, hm_instance handle, const float *transf
 }
 
 hm_status hm_bind(hm_device *device, hm_instance instance, const float *transform) {
-    TRY(devices_check(device));
+    TRY(devices_check_hosted(device));
     return LOCKED(device->context, bind(device, instance, transform));
 }
 
 hm_status hm_frame_end(hm_device *device, hm_render_stats *stats) {
     hm_render_stats known;
-    TRY(devices_check(device));
+    TRY(devices_check_hosted(device));
     TRY(LOCKED(device->context, renderer_end_binding(device->renderer, &known)));
     return stats ? WRITE_STRUCT(stats, &known) : HM_OK;
 }

@@ -10,3 +10,12 @@ bool cpu_has_avx2(void) {
     return false;
 #endif
 }
+
+bool cpu_has_avx512(void) {
+#ifdef __x86_64__
+    return cpu_has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+#else
+    return false;
+#endif
+}

@@ -13,5 +13,7 @@
 #define TARGET_AVX2
 #endif
 
-/* Returns whether the CPU has AVX2 and BMI2. Setting HORSEMAT_PORTABLE makes it return false. */
+/* These return whether the CPU has AVX2 with BMI2, and whether it also has AVX-512 F, BW, DQ and VL. Setting
+   HORSEMAT_PORTABLE makes both return false. */
 bool cpu_has_avx2(void);
+bool cpu_has_avx512(void);

@@ -84,6 +84,9 @@ long os_process_id(void);
 /* Returns an environment variable, or NULL if it is unset or empty. */
 const char *os_variable(const char *name);
 
+/* Returns false if the machine surely has no GPU that this process can reach. It loads no driver. */
+bool os_may_have_gpu(void);
+
 /* Tells the system that a large allocation is about to be filled, so that it may be mapped in a few huge
    pages and not by thousands of faults. */
 void os_expect_filling(void *memory, size_t size);

@@ -287,6 +287,25 @@ const char *os_variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
+static hm_status note_render_node(void *is_found, os_folder_entry entry) {
+    *(bool *)is_found |= strncmp(entry.name, "renderD", strlen("renderD")) == 0;
+    return HM_OK;
+}
+
+bool os_may_have_gpu(void) {
+    /* These drivers have no render node: NVIDIA's, WSL's, Tegra's, Mali's and Adreno's. */
+    static const char *const NODES[] = {"/dev/nvidiactl", "/dev/dxg", "/dev/nvmap", "/dev/mali0",
+                                        "/dev/kgsl-3d0"};
+    bool is_found = false;
+#ifndef __linux__
+    is_found = true;
+#endif
+    for (size_t i = 0; i < COUNT_OF(NODES); i++)
+        is_found |= access(NODES[i], F_OK) == 0;
+    (void)os_list_folder("/dev/dri", note_render_node, &is_found);
+    return is_found;
+}
+
 void os_expect_filling(void *memory, size_t size) {
 #ifdef MADV_HUGEPAGE
     const size_t huge_page = (size_t)2 << 20, skipped = -(uintptr_t)memory % huge_page;

@@ -3,10 +3,12 @@
 #include "core/json_write.h"
 #include "core/names.h"
 #include "core/os.h"
+#include "cpu/kernels.h"
 #include "gpu/gl/gl_backend.h"
 #include "gpu/vulkan/vulkan_backend.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,7 +58,7 @@ static bool is_index(const char *wanted) {
    HM_ERROR_NO_DEVICE. */
 static hm_status try_one(const host *host, const struct backend *backend, uint32_t index, gpu_adapter adapter,
                          const char *wanted, buffer *attempts, gpu **out) {
-    if (is_index(wanted) && strtoul(wanted, NULL, 10) != adapter.index)
+    if (is_index(wanted) && strtol(wanted, NULL, 10) != adapter.index)
         return HM_ERROR_NO_DEVICE;
     hm_status status = backend->open(host, index, &adapter, out);
     if (status == HM_ERROR_OUT_OF_MEMORY ||
@@ -64,7 +66,7 @@ static hm_status try_one(const host *host, const struct backend *backend, uint32
         return status;
     if (status == HM_OK)
         (*out)->api->close(*out);
-    buffer_format(attempts, "\n  %u. %s: %s", adapter.index, adapter.platform,
+    buffer_format(attempts, "\n  %d. %s: %s", adapter.index, adapter.platform,
                   status == HM_OK ? adapter.name : status_message());
     return HM_ERROR_NO_DEVICE;
 }
@@ -79,7 +81,7 @@ static hm_status try_each(const host *host, hm_backend name, const char *wanted,
         uint32_t count = each->count();
         for (uint32_t i = 0; i < count && (!name || each->name == name); i++) {
             hm_status status =
-                try_one(host, each, i, (gpu_adapter){.index = first + i}, wanted, attempts, out);
+                try_one(host, each, i, (gpu_adapter){.index = (int32_t)(first + i)}, wanted, attempts, out);
             if (status != HM_ERROR_NO_DEVICE)
                 return status;
         }
@@ -93,10 +95,29 @@ static hm_status try_each(const host *host, hm_backend name, const char *wanted,
                 name == HM_BACKEND_VULKAN ? VULKAN_BACKEND_INSTALL_HINT : GL_BACKEND_INSTALL_HINT);
 }
 
+gpu_adapter adapters_cpu(void) {
+    gpu_adapter cpu = {-1, "cpu", "no driver", .is_software = true};
+    (void)snprintf(cpu.name, sizeof cpu.name, "horsemat CPU (%s)", cpu_kernels_best()->name);
+    (void)snprintf(cpu.version, sizeof cpu.version, "%d.%d", HM_VERSION_MAJOR, HM_VERSION_MINOR);
+    return cpu;
+}
+
+adapter_choice adapters_choose(const hm_device_desc *desc) {
+    if (desc->gl_loader || (desc->backend != HM_BACKEND_DEFAULT && desc->backend != HM_BACKEND_CPU))
+        return CHOOSES_DRIVER;
+    if (desc->backend == HM_BACKEND_CPU)
+        return CHOOSES_CPU;
+    if (!desc->adapter || !*desc->adapter)
+        return CHOOSES_EITHER;
+    bool names_cpu = strcmp(desc->adapter, "-1") == 0 ||
+                     (!is_index(desc->adapter) && contains_folded(adapters_cpu().name, desc->adapter));
+    return names_cpu ? CHOOSES_CPU : CHOOSES_DRIVER;
+}
+
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out) {
-    if ((unsigned)desc->backend > HM_BACKEND_VULKAN)
+    if ((unsigned)desc->backend > HM_BACKEND_CPU)
         return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
-    if (desc->gl_loader && desc->backend == HM_BACKEND_VULKAN)
+    if (desc->gl_loader && desc->backend > HM_BACKEND_GL)
         return FAIL(HM_ERROR_UNSUPPORTED, "only OpenGL can draw in a host's context");
     TRY(claim_process());
     buffer attempts = {.host = host};
@@ -127,7 +148,7 @@ void adapters_describe(const gpu_adapter *adapter, const char *error, buffer *js
 hm_status adapters_list(const host *host, buffer *json) {
     TRY(claim_process());
     json_open(json, NULL, '[');
-    uint32_t index = 0;
+    int32_t index = 0;
     for (const struct backend *each = BACKENDS; each != BACKENDS + COUNT_OF(BACKENDS); each++)
         for (uint32_t i = 0, count = each->count(); i < count; i++) {
             gpu_adapter adapter = {.index = index++};
@@ -137,6 +158,8 @@ hm_status adapters_list(const host *host, buffer *json) {
             if (status == HM_OK)
                 gpu->api->close(gpu);
         }
+    const gpu_adapter cpu = adapters_cpu();
+    adapters_describe(&cpu, NULL, json);
     json_close(json, ']');
     return HM_OK;
 }

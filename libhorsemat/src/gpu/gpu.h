@@ -175,7 +175,7 @@ typedef struct gpu_limits {
 
 /* Describes an adapter, which is one way to open a device. */
 typedef struct gpu_adapter {
-    uint32_t index;
+    int32_t index;
     const char *backend, *platform;
     char name[128], version[128];
     bool is_software;

@@ -37,13 +37,21 @@ hm_status passes_begin_frame(passes *passes, const frame_block *block) {
     return HM_OK;
 }
 
+hm_status passes_set_frame_texture(passes *passes, frame_texture slot, gpu_texture *texture) {
+    gpu_sampler_desc sampler = {{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP},
+                                .has_mips = slot == FRAME_SCENE_COLOR,
+                                .is_comparison = slot == FRAME_SHADOW_MAP};
+    passes->frame_set.textures[slot].texture = texture;
+    return pipelines_sampler(passes->pipelines, &sampler, &passes->frame_set.textures[slot].sampler);
+}
+
 static bool is_in_pass(pass_kind kind, const queued_run *run) {
     const queued_material *material = run->material;
     if (kind == PASS_SHADOW)
         return material->states.cast_shadows;
     bool is_opaque = !run->item->is_backdrop && !material->is_transmissive &&
                      !states_is_blended(material->states.blend_mode);
-    return !run->is_culled && (kind == PASS_ALL || is_opaque);
+    return !run->is_culled && (kind != PASS_OPAQUE || is_opaque);
 }
 
 bool passes_would_draw(pass_kind kind, const queue *queue) {
@@ -71,7 +79,8 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
         variant.features |= FEATURE_OWN_BLENDING;
     if (passes->frame_set.textures[FRAME_SHADOW_MAP].texture && material->states.receive_shadows)
         variant.features |= FEATURE_SHADOWS;
-    if (passes->frame_set.textures[FRAME_SCENE_COLOR].texture && material->is_transmissive)
+    if (passes->frame_set.textures[FRAME_SCENE_COLOR].texture && material->is_transmissive &&
+        pass->kind != PASS_GBUFFER)
         variant.features |= FEATURE_SCENE_COLOR;
     if (frame->quality == HM_QUALITY_HIGH && !environment_is_uniform(frame->environment) &&
         frame_is_lit(frame))
@@ -104,6 +113,8 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
                                                    variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)
         desc.depth_compare = GPU_COMPARE_LESS_EQUAL;
+    if (pass->kind == PASS_GBUFFER)
+        desc = (gpu_pipeline_desc){.color_format = pass->format, .samples = 1};
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));
     return pipelines_get(passes->pipelines, &desc, &run->pipeline);
 }
@@ -142,7 +153,7 @@ hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queu
         } else {
             bind_object(passes, run->object_offset);
         }
-        gpu->api->draw(gpu, &run->geometry);
+        gpu->api->draw(gpu, pass->kind == PASS_GBUFFER ? &(gpu_draw){.count = 3} : &run->geometry);
         frame->stats.draw_calls++;
         last = run;
     }

@@ -8,6 +8,7 @@ typedef enum pass_kind {
     PASS_SHADOW,
     PASS_OPAQUE, /* only the opaque draws, which glass shows */
     PASS_ALL,
+    PASS_GBUFFER, /* the one material shades the frame's G-buffer, and no mesh is drawn */
 } pass_kind;
 
 typedef struct pass {
@@ -28,6 +29,9 @@ typedef struct passes {
 
 /* Uploads the frame's block, and forgets the last frame's textures. */
 hm_status passes_begin_frame(passes *passes, const frame_block *block);
+
+/* Lets the passes from here on read a texture. */
+hm_status passes_set_frame_texture(passes *passes, frame_texture slot, gpu_texture *texture);
 
 bool passes_would_draw(pass_kind kind, const queue *queue);
 hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queue);

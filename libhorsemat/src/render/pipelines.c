@@ -59,6 +59,8 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
         sets[set].block = interface_block_name(set);
     for (frame_texture texture = 0; texture < FRAME_TEXTURE_COUNT; texture++)
         sets[SET_FRAME].textures[texture] = interface_frame_texture_name(texture);
+    if (variant->features & FEATURE_GBUFFER)
+        sets[SET_FRAME].textures[FRAME_GBUFFER] = "hm_gbuffer";
     const shader *shader = variant->shader;
     uint32_t count = 0, maximum = gpu_material_textures(gpu);
     for (size_t i = 0; i < shader->properties.count; i++) {
@@ -123,6 +125,8 @@ hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader 
         if (cache->variants.items[i].shader_hash != old->hash ||
             (variant.features & FEATURE_BATCHED && !batch_is_possible(&variant)))
             continue;
+        if (!shader_is_plain_surface(fresh))
+            variant.features &= ~(unsigned)FEATURE_GBUFFER;
         variant.keywords = shader_remap_keywords(old, variant.keywords, fresh);
         if (!batch_takes_arrays(&variant))
             variant.features &= ~(unsigned)FEATURE_ARRAYS;

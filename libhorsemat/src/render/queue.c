@@ -15,7 +15,6 @@ typedef struct builder {
     queue *queue;
     frame *frame;
     texture_cache *cache;
-    const fallback_textures *fallbacks;
     texture_round round;
     map materials; /* by instance */
 } builder;
@@ -24,7 +23,7 @@ typedef struct builder {
    their maps at the mesh's own UVs. */
 static uint32_t choose_limit(const builder *builder, const queued_material *material, const entry *entry,
                              gpu_texture_kind kind) {
-    uint32_t largest = builder->cache->gpu->limits.texture_side;
+    uint32_t largest = builder->cache->largest_side;
     float repeats = fminf(fabsf(entry->transform.scale[0]), fabsf(entry->transform.scale[1]));
     if (builder->frame->pixels_per_uv == 0 || !material->variant.shader->is_builtin ||
         entry->filter == HM_FILTER_NEAREST || kind != GPU_TEXTURE_2D)
@@ -110,7 +109,7 @@ static hm_status push_texture(builder *builder, const texture_spec *spec, const 
 static hm_status add_texture(builder *builder, queued_material *material, const property *property) {
     texture *faces[CUBE_FACES];
     for (size_t i = 0; i < CUBE_FACES; i++)
-        faces[i] = builder->fallbacks->items[fallback_for(property)];
+        faces[i] = builder->cache->fallbacks[fallback_for(property)];
     texture_spec spec = {.layers = faces, .layer_count = 1};
     if (property->type == PROPERTY_TEXTURE_CUBE)
         spec = (texture_spec){.layers = faces, .layer_count = CUBE_FACES, .kind = GPU_TEXTURE_CUBE};
@@ -146,7 +145,7 @@ static hm_status add_texture(builder *builder, queued_material *material, const 
 
 /* Gives a mask a coverage texture for each way that its sources of opacity lie on the mesh. */
 static hm_status add_coverage(builder *builder, queued_material *material) {
-    const texture_spec placeholder = {.layers = &builder->fallbacks->items[FALLBACK_WHITE], .layer_count = 1};
+    const texture_spec placeholder = {.layers = &builder->cache->fallbacks[FALLBACK_WHITE], .layer_count = 1};
     for (size_t i = 0; i < OPACITY_SOURCES; i++) {
         const setting *source = opacity_source(material->instance, i);
         if (!source)
@@ -158,7 +157,7 @@ static hm_status add_coverage(builder *builder, queued_material *material) {
                              .is_coverage = true};
         spec.layers = &spec.opacity.textures[i];
         size_t used = builder->queue->textures.count - material->first_texture;
-        if (opacity_spec_first(&spec.opacity) != i || used >= gpu_material_textures(builder->cache->gpu))
+        if (opacity_spec_first(&spec.opacity) != i || used >= builder->cache->material_textures)
             continue;
         material->variant.features |= COVERAGE_SOURCES[i].feature;
         material->is_packable = false;
@@ -233,11 +232,11 @@ static hm_status add_items(builder *builder) {
     return HM_OK;
 }
 
-hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks) {
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache) {
     for (bool again = true; again;) {
         const texture_round round = {frame->cache_folder, frame->loading == HM_LOADING_BACKGROUND,
                                      .reloads = frame->reloads};
-        builder builder = {queue, frame, cache, fallbacks, round, {.host = queue->host}};
+        builder builder = {queue, frame, cache, round, {.host = queue->host}};
         hm_status status = add_items(&builder);
         map_free(&builder.materials);
         TRY(texture_cache_finish_round(cache, &builder.round, status, &frame->stats.textures_loaded, &again));

@@ -62,15 +62,10 @@ typedef struct queue {
     ARRAY(queued_run) runs;
 } queue;
 
-/* Holds what a texture property shows when it is given nothing, by fallback_texture. */
-typedef struct fallback_textures {
-    texture *items[FALLBACK_NORMAL + 1];
-} fallback_textures;
-
 /* Lists the scene's materials, with a draw for each item and each fringe, and makes sure that each texture is
    decoded or has a placeholder. It may release the context's lock on the way. The queue is then valid for as
    long as the lock stays held. */
-hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache, const fallback_textures *fallbacks);
+hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache);
 
 hm_status queue_group(queue *queue, hm_batching batching);
 

@@ -6,6 +6,8 @@
    Numbers that overflow their fields only make for shorter runs. Equal keys keep the scene's order. */
 #include "render/queue.h"
 
+#include "core/bits.h"
+
 #include <string.h>
 
 enum { IS_CULLED = 2, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
@@ -48,7 +50,7 @@ static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
         varied |= draws[i].key ^ draws[0].key;
     queued_draw *from = draws, *to = spare;
     while (varied) {
-        unsigned shift = (unsigned)__builtin_ctzll(varied);
+        unsigned shift = bits_lowest(varied);
         varied &= ~((uint64_t)(DIGITS - 1) << shift);
         uint32_t starts[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)

@@ -8,18 +8,6 @@ enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, MAX_MIPPED_SIDE = 2048 };
 /* Half floats serve down to this exposure, in stops, where the brightest one is still far above white. */
 #define DARKEST_FOR_HALF_FLOATS (-6)
 
-static hm_status create_fallback_textures(const host *host, fallback_textures *fallbacks) {
-    static const uint8_t TEXELS[][4] = {[FALLBACK_WHITE] = {255, 255, 255, 255},
-                                        [FALLBACK_BLACK] = {0, 0, 0, 255},
-                                        [FALLBACK_GREY] = {128, 128, 128, 255},
-                                        [FALLBACK_NORMAL] = {128, 128, 255, 255}};
-    for (size_t i = 0; i < COUNT_OF(TEXELS); i++)
-        if (!(fallbacks->items[i] =
-                  texture_from_image(host, &(image){(void *)TEXELS[i], 1, 1, 4, HM_SAMPLE_U8}, NULL)))
-            return FAIL_MEMORY();
-    return HM_OK;
-}
-
 hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
     renderer *renderer = host_alloc(gpu->host, sizeof *renderer);
     if (!renderer) {
@@ -30,10 +18,10 @@ hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
     renderer->draw_data =
         (draw_data){gpu, &renderer->pipelines, &renderer->resource_cache, .textures = &renderer->textures};
     renderer->passes = (passes){gpu, &renderer->pipelines, .draw_data = &renderer->draw_data};
+    renderer->gbuffer_pass.passes = &renderer->passes;
     pipelines_init(&renderer->pipelines, gpu);
     resource_cache_init(&renderer->resource_cache, gpu);
-    texture_cache_init(&renderer->textures, gpu, lock);
-    hm_status status = create_fallback_textures(gpu->host, &renderer->fallbacks);
+    hm_status status = texture_cache_init(&renderer->textures, gpu->host, gpu, lock);
     if (status == HM_OK)
         *out = renderer;
     else
@@ -55,13 +43,12 @@ void renderer_destroy(renderer *renderer) {
     framebuffer_free(gpu, &renderer->bloom_source);
     gpu->api->destroy(gpu, renderer->brdf_table);
     output_free(&renderer->output);
+    gbuffer_pass_free(&renderer->gbuffer_pass);
     texture_cache_free(&renderer->textures);
     resource_cache_free(&renderer->resource_cache);
     pipelines_free(&renderer->pipelines);
     if (has_begun)
         gpu->api->end(gpu);
-    for (size_t i = 0; i < COUNT_OF(renderer->fallbacks.items); i++)
-        object_release(renderer->fallbacks.items[i]);
     host_free(gpu->host, renderer);
     gpu->api->close(gpu);
 }
@@ -87,19 +74,9 @@ static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
                                 &renderer->brdf_table);
 }
 
-/* Lets the passes from here on read a texture. */
-static hm_status set_frame_texture(renderer *renderer, frame_texture slot, gpu_texture *texture) {
-    gpu_sampler_desc sampler = {{GPU_WRAP_CLAMP, GPU_WRAP_CLAMP},
-                                .has_mips = slot == FRAME_SCENE_COLOR,
-                                .is_comparison = slot == FRAME_SHADOW_MAP};
-    renderer->passes.frame_set.textures[slot].texture = texture;
-    return pipelines_sampler(&renderer->pipelines, &sampler,
-                             &renderer->passes.frame_set.textures[slot].sampler);
-}
-
 hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue) {
     TRY(prepare_brdf_table(renderer, has_layer(queue, LAYER_SHEEN)));
-    return set_frame_texture(renderer, FRAME_BRDF_TABLE, renderer->brdf_table);
+    return passes_set_frame_texture(&renderer->passes, FRAME_BRDF_TABLE, renderer->brdf_table);
 }
 
 static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, shadow_plan *plan) {
@@ -116,7 +93,7 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
         glm_mat4_copy(view->clip_from_world, pass.clip_from_world);
         TRY(passes_run(&renderer->passes, &pass, frame, queue));
     }
-    return set_frame_texture(renderer, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
+    return passes_set_frame_texture(&renderer->passes, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
 }
 
 /* Returns whether the draws need a depth buffer. The near side of one convex mesh cannot hide itself. */
@@ -206,7 +183,7 @@ hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *bl
     glm_mat4_copy(block->screen_from_world, block->clip_from_world);
     TRY(passes_begin_frame(&renderer->passes, block));
     TRY(resource_cache_environment(&renderer->resource_cache, frame->environment, &environment));
-    return set_frame_texture(renderer, FRAME_ENVIRONMENT, environment);
+    return passes_set_frame_texture(&renderer->passes, FRAME_ENVIRONMENT, environment);
 }
 
 void renderer_end_frame(renderer *renderer, frame *frame) {
@@ -232,11 +209,14 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
 
     if (shadows.count)
         TRY(draw_shadows(renderer, frame, queue, &shadows));
+    if (gbuffer_pass_suits(&renderer->gbuffer_pass, frame, queue))
+        return gbuffer_pass_run(&renderer->gbuffer_pass, frame, queue, &block);
     if (frame_is_lit(frame) && has_layer(queue, LAYER_TRANSMISSION) &&
         passes_would_draw(PASS_OPAQUE, queue)) {
         TRY(draw_with_mips(renderer, frame, queue, PASS_OPAQUE, &renderer->opaque_scene,
                            block.screen_from_world));
-        TRY(set_frame_texture(renderer, FRAME_SCENE_COLOR, renderer->opaque_scene.color.texture));
+        TRY(passes_set_frame_texture(&renderer->passes, FRAME_SCENE_COLOR,
+                                     renderer->opaque_scene.color.texture));
     }
     if (frame->uses_host_target) {
         const pass pass = renderer_host_pass(frame, block.screen_from_world);
@@ -261,7 +241,7 @@ static hm_status submit(renderer *renderer, frame *frame, queue *queue) {
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue) {
     texture_pin pin;
     texture_cache_pin(&renderer->textures, &pin);
-    hm_status status = queue_gather(queue, frame, &renderer->textures, &renderer->fallbacks);
+    hm_status status = queue_gather(queue, frame, &renderer->textures);
     texture_cache_unpin(&renderer->textures, &pin);
     return status == HM_OK ? queue_group(queue, frame->batching) : status;
 }
@@ -279,6 +259,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
 hm_status renderer_trim(renderer *renderer) {
     TRY(renderer_check_binding(renderer, false));
     TRY(renderer->gpu->api->begin(renderer->gpu));
+    gbuffer_cache_clear(&renderer->gbuffer_pass.cache, renderer->gpu->host);
     resource_cache_sweep(&renderer->resource_cache);
     texture_cache_trim(&renderer->textures, true);
     return renderer->gpu->api->end(renderer->gpu);

@@ -1,6 +1,7 @@
 /* Declares what the renderer's files share. */
 #pragma once
 
+#include "render/gbuffer_pass.h"
 #include "render/lights.h"
 #include "render/output.h"
 #include "render/passes.h"
@@ -11,12 +12,12 @@ struct renderer {
     pipelines pipelines;
     resource_cache resource_cache;
     texture_cache textures;
-    fallback_textures fallbacks;
     output output;
     gpu_texture *brdf_table;
     bool table_has_sheen;
     draw_data draw_data;
     passes passes;
+    gbuffer_pass gbuffer_pass;
     target shadow_map;
     framebuffer scene, opaque_scene, bloom_source;
     /* These are used between hm_frame_begin and hm_frame_end. */

@@ -86,6 +86,13 @@ hm_status resource_cache_environment(resource_cache *cache, environment *environ
     return HM_OK;
 }
 
+hm_status resource_cache_texture_of(resource_cache *cache, void *owner, gpu_texture ***out) {
+    cached_resource *entry;
+    TRY(find_or_add(cache, owner, &entry));
+    *out = &entry->texture;
+    return HM_OK;
+}
+
 static hm_status find_packed(resource_cache *cache, instance *instance, cached_resource **out) {
     TRY(find_or_add(cache, instance, out));
     cached_resource *entry = *out;

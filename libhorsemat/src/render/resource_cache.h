@@ -20,6 +20,9 @@ void resource_cache_sweep(resource_cache *cache);
 hm_status resource_cache_mesh(resource_cache *cache, mesh *mesh, gpu_draw *out);
 hm_status resource_cache_environment(resource_cache *cache, environment *environment, gpu_texture **out);
 
+/* Gives the place for any object's texture, which is NULL until the caller fills it. */
+hm_status resource_cache_texture_of(resource_cache *cache, void *owner, gpu_texture ***out);
+
 /* Gives the instance's std140 bytes, which are packed again only after a change. */
 hm_status resource_cache_packed_block(resource_cache *cache, instance *instance, const void **out);
 

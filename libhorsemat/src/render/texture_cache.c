@@ -7,6 +7,8 @@
    again, and then the rest. Fresh memory is slow to fault in, so the second is small. */
 enum { PERSISTENT_BUDGET = 512 << 20, TRANSIENT_BUDGET = 16 << 20, MIN_COST = 16 << 10 };
 
+enum { LARGEST_SIDE_ON_CPU = 16384 };
+
 typedef enum entry_state { CLAIMED, IN_BACKGROUND, READY, FAILED } entry_state;
 
 struct cached_texture {
@@ -24,9 +26,21 @@ struct cached_texture {
     mips layers[]; /* until they are uploaded; the spec's array of sources follows them */
 };
 
-void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock) {
-    *cache = (texture_cache){
-        .gpu = gpu, .lock = lock, .entries = {.host = gpu->host}, .latest = {.host = gpu->host}};
+hm_status texture_cache_init(texture_cache *cache, const host *host, gpu *gpu, os_monitor *lock) {
+    static const uint8_t TEXELS[][4] = {[FALLBACK_WHITE] = {255, 255, 255, 255},
+                                        [FALLBACK_BLACK] = {0, 0, 0, 255},
+                                        [FALLBACK_GREY] = {128, 128, 128, 255},
+                                        [FALLBACK_NORMAL] = {128, 128, 255, 255}};
+    *cache =
+        (texture_cache){.host = host, .gpu = gpu, .lock = lock, .entries.host = host, .latest.host = host};
+    cache->largest_side = gpu ? gpu->limits.texture_side : LARGEST_SIDE_ON_CPU;
+    cache->material_textures = gpu ? gpu_material_textures(gpu) : GPU_MAX_SET_TEXTURES;
+    for (size_t i = 0; i < COUNT_OF(TEXELS); i++) {
+        const image texel = {(void *)TEXELS[i], 1, 1, 4, HM_SAMPLE_U8};
+        if (!(cache->fallbacks[i] = texture_from_image(host, &texel, NULL)))
+            return FAIL_MEMORY();
+    }
+    return HM_OK;
 }
 
 static void release_sources(cached_texture *entry) {
@@ -57,10 +71,11 @@ static bool drop(void *value, void *user) {
         map_remove(&cache->latest, entry->source_key);
     release_sources(entry);
     set_owner(entry, NULL);
-    free_pixels(cache->gpu->host, entry);
-    cache->gpu->api->destroy(cache->gpu, entry->texture);
-    host_free(cache->gpu->host, entry->cache_folder);
-    host_free(cache->gpu->host, entry);
+    free_pixels(cache->host, entry);
+    if (entry->texture)
+        cache->gpu->api->destroy(cache->gpu, entry->texture);
+    host_free(cache->host, entry->cache_folder);
+    host_free(cache->host, entry);
     return true;
 }
 
@@ -71,13 +86,15 @@ static void evict(texture_cache *cache, cached_texture *entry) {
 
 void texture_cache_stop(texture_cache *cache) {
     cache->is_closing = true;
-    os_thread_finish(cache->gpu->host, &cache->loader, cache->lock);
+    os_thread_finish(cache->host, &cache->loader, cache->lock);
 }
 
 void texture_cache_free(texture_cache *cache) {
     map_drop(&cache->entries, drop, cache);
     map_free(&cache->entries);
     map_free(&cache->latest);
+    for (size_t i = 0; i < COUNT_OF(cache->fallbacks); i++)
+        object_release(cache->fallbacks[i]);
 }
 
 void texture_cache_pin(texture_cache *cache, texture_pin *pin) {
@@ -94,7 +111,7 @@ void texture_cache_unpin(texture_cache *cache, const texture_pin *pin) {
 
 static cached_texture *add_entry(texture_cache *cache, const texture_spec *spec, uint64_t key,
                                  uint64_t source_key) {
-    const host *host = cache->gpu->host;
+    const host *host = cache->host;
     uint32_t count = texture_pixels_count(spec);
     cached_texture *entry = host_alloc(host, sizeof *entry + count * (sizeof(mips) + sizeof(texture *)));
     if (!entry || !map_put(&cache->entries, key, entry)) {
@@ -142,8 +159,8 @@ static void load_in_background(void *user) {
         cache->first_job = entry->next_job;
         os_monitor_leave(cache->lock);
         opacity_memo memo = {0};
-        hm_status status = decode(cache->gpu->host, entry, entry->cache_folder, &memo);
-        image_free(cache->gpu->host, &memo.plane);
+        hm_status status = decode(cache->host, entry, entry->cache_folder, &memo);
+        image_free(cache->host, &memo.plane);
         os_monitor_enter(cache->lock);
         if (status != HM_OK && entry->reloads && entry->spec.layers[0]->path)
             report_add(entry->reloads, DIAGNOSTIC_UNREADABLE_IMAGE,
@@ -156,10 +173,10 @@ static void load_in_background(void *user) {
 }
 
 static hm_status start_job(texture_cache *cache, cached_texture *entry, const char *cache_folder) {
-    if (cache_folder && !(entry->cache_folder = host_copy_string(cache->gpu->host, cache_folder)))
+    if (cache_folder && !(entry->cache_folder = host_copy_string(cache->host, cache_folder)))
         return FAIL_MEMORY();
     if (!cache->loader)
-        TRY(os_thread_start(cache->gpu->host, load_in_background, cache, &cache->loader));
+        TRY(os_thread_start(cache->host, load_in_background, cache, &cache->loader));
     entry->state = IN_BACKGROUND;
     if (cache->first_job)
         cache->last_job->next_job = entry;
@@ -196,7 +213,7 @@ static hm_status begin_loading(texture_cache *cache, cached_texture *entry, text
     hm_status status = HM_OK;
     if (in_background)
         status = start_job(cache, entry, round->cache_folder);
-    else if (!ARRAY_PUSH(cache->gpu->host, round->claimed, entry))
+    else if (!ARRAY_PUSH(cache->host, round->claimed, entry))
         status = FAIL_MEMORY();
     if (status != HM_OK)
         evict(cache, entry);
@@ -239,7 +256,7 @@ hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, 
 
 hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
                                      uint32_t *decoded, bool *again) {
-    const host *host = cache->gpu->host;
+    const host *host = cache->host;
     size_t done = 0;
     if (status == HM_OK && round->claimed.count) {
         os_monitor_leave(cache->lock);
@@ -271,6 +288,10 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
 
 const channel_stats *texture_cache_stats(const cached_texture *entry) {
     return entry->state == READY ? entry->stats : NULL;
+}
+
+const mips *texture_cache_pixels(const cached_texture *entry) {
+    return entry->layers[0].count ? entry->layers : NULL;
 }
 
 uint64_t texture_cache_shape(const cached_texture *entry) {
@@ -339,14 +360,14 @@ static void trim(texture_cache *cache, bool is_persistent, size_t budget) {
     ARRAY(cached_texture *) idle = {0};
     for (size_t i = 0; i < cache->entries.capacity; i++)
         if (is_idle(cache, cache->entries.slots[i].value, is_persistent) &&
-            !ARRAY_PUSH(cache->gpu->host, idle, cache->entries.slots[i].value))
+            !ARRAY_PUSH(cache->host, idle, cache->entries.slots[i].value))
             break; /* the next frame tries again */
     if (idle.count)
         qsort(idle.items, idle.count, sizeof(cached_texture *), newest_first);
     for (size_t i = 0, cost = 0; i < idle.count; i++)
         if ((cost += MAX(idle.items[i]->cost, MIN_COST)) > budget)
             evict(cache, idle.items[i]);
-    host_free(cache->gpu->host, idle.items);
+    host_free(cache->host, idle.items);
 }
 
 void texture_cache_trim(texture_cache *cache, bool evicts_all) {

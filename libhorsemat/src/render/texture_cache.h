@@ -20,8 +20,11 @@ typedef struct texture_pin {
 
 typedef struct texture_cache {
     texture_pin *pins; /* the newest first */
-    gpu *gpu;
-    os_monitor *lock; /* the context's */
+    const host *host;
+    gpu *gpu; /* NULL if the CPU reads the pixels */
+    uint32_t largest_side, material_textures;
+    texture *fallbacks[FALLBACK_NORMAL + 1]; /* what a property shows when it is given nothing */
+    os_monitor *lock;                        /* the context's */
     map entries;
     map latest;     /* the last good entry for the same files and use */
     uint64_t frame; /* counts calls of texture_cache_trim */
@@ -42,7 +45,8 @@ typedef struct texture_round {
     uint32_t pending;                /* in the background */
 } texture_round;
 
-void texture_cache_init(texture_cache *cache, gpu *gpu, os_monitor *lock);
+/* Free the cache even if this fails. */
+hm_status texture_cache_init(texture_cache *cache, const host *host, gpu *gpu, os_monitor *lock);
 
 /* Stops the loading thread, and releases the lock while it waits. Call it before texture_cache_free. */
 void texture_cache_stop(texture_cache *cache);
@@ -63,6 +67,9 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
 
 /* Returns the statistics of a texture's four channels, or NULL if it is not decoded yet. */
 const channel_stats *texture_cache_stats(const cached_texture *entry);
+
+/* Returns the levels of a texture that has not been uploaded, or NULL if it is the host's own. */
+const mips *texture_cache_pixels(const cached_texture *entry);
 
 /* Returns a key that is equal for textures that can be layers of one array. The texture must keep its
    pixels. */

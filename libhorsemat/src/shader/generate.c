@@ -57,7 +57,7 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const FEATURES[] = {
         "CASTER",           "SHADOWS",         "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING", "NO_LIGHT",
         "ONE_LIGHT",        "BATCHED",         "ARRAYS",      "NO_SKY",    "DISPLAY",      "ALBEDO_COVERAGE",
-        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE"};
+        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE",    "GBUFFER"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -126,7 +126,13 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     add_defines(variant, stage, out);
     if (!shader->defines_main[code_of_stage(stage)])
         source_add(out, GENERATED, "%s", STAGES[stage].layout);
-    varyings_declare(shader, stage, out);
+    if (variant->features & FEATURE_GBUFFER) {
+        include_builtin("GBuffer", out);
+        if (stage == HM_STAGE_VERTEX)
+            return;
+    } else {
+        varyings_declare(shader, stage, out);
+    }
     include_builtin("Frame", out);
     include_builtin("Maps", out);
     for (const char *const *name = STAGES[stage].library; *name; name++)

@@ -14,6 +14,7 @@ typedef enum frame_texture {
     FRAME_BRDF_TABLE,
     FRAME_SHADOW_MAP,
     FRAME_SCENE_COLOR,
+    FRAME_GBUFFER = FRAME_SCENE_COLOR, /* no variant reads both */
     FRAME_TEXTURE_COUNT
 } frame_texture;
 

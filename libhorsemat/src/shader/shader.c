@@ -49,6 +49,11 @@ static uint64_t compute_identity(shader *shader) {
     return identity;
 }
 
+/* Returns whether GLSL may use what only a real fragment has, such as gl_FragCoord. */
+static bool uses_rasterizer(const char *glsl) {
+    return strstr(glsl, "gl_") || strstr(glsl, "interpolateAt") || lexer_mentions(glsl, "discard");
+}
+
 static void build(shader *shader, const char *path, const char *given, include_paths paths, report *report) {
     const char *builtin = set_names(shader, path);
     if (!builtin && !given) {
@@ -66,6 +71,7 @@ static void build(shader *shader, const char *path, const char *given, include_p
         report->arena.failed |= shader->code[i].text.failed;
         shader->reads_object |= lexer_mentions(buffer_text(&shader->code[i].text), "hm_world_from_object") ||
                                 lexer_mentions(buffer_text(&shader->code[i].text), "hm_normal_matrix");
+        shader->needs_rasterizer |= uses_rasterizer(buffer_text(&shader->code[i].text));
         shader->moves_vertices |=
             i >= CODE_DISPLACE && i != code_of_stage(HM_STAGE_FRAGMENT) && shader_has(shader, (code_block)i);
         if (i == CODE_SURFACE || (i == CODE_COMMON && shader_has(shader, CODE_SURFACE)))

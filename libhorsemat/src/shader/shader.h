@@ -36,9 +36,9 @@ typedef struct shader {
     const char *path;      /* as it was given */
     const char *reference; /* what a material's "shader" would say: the built-in name, or the absolute path */
     bool is_builtin;
-    bool moves_vertices, reads_object; /* true if its text shows that it might */
-    uint64_t hash;                     /* of all that its programs are made from */
-    uint64_t identity;                 /* what hm_shader_identity gives */
+    bool moves_vertices, reads_object, needs_rasterizer; /* true if its text shows that it might */
+    uint64_t hash;                                       /* of all that its programs are made from */
+    uint64_t identity;                                   /* what hm_shader_identity gives */
 
     ARRAY(property) properties;
     uint32_t block_size;
@@ -69,6 +69,12 @@ static inline bool shader_has(const shader *shader, code_block block) {
 
 static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
     return stage == HM_STAGE_VERTEX || stage == HM_STAGE_FRAGMENT || shader_has(shader, code_of_stage(stage));
+}
+
+/* Returns whether a shader only turns the interpolated attributes into a colour, so that a G-buffer serves
+ * it. */
+static inline bool shader_is_plain_surface(const shader *shader) {
+    return shader_has(shader, CODE_SURFACE) && !shader->moves_vertices && !shader->needs_rasterizer;
 }
 
 /* Returns those of `keywords` that `to` has too, by name. */

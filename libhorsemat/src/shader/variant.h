@@ -25,7 +25,8 @@ enum {
     FEATURE_ANY_COVERAGE = FEATURE_ALBEDO_COVERAGE | FEATURE_OPACITY_COVERAGE | FEATURE_CUTOFF_COVERAGE,
     FEATURE_SOLID = 1 << 14, /* these are the two draws of Library/Coverage.glsl */
     FEATURE_FRINGE = 1 << 15,
-    FEATURE_TONE_MAP_SHIFT = 16,
+    FEATURE_GBUFFER = 1 << 16, /* see Library/GBuffer.glsl */
+    FEATURE_TONE_MAP_SHIFT = 17,
 };
 
 /* Lists the built-in shaders' maps that a coverage texture can lie along, in the order of image/opacity.h.

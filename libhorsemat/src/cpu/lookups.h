@@ -1,0 +1,74 @@
+/* Reads the prefiltered environment and the BRDF table over a block, as Library/Environment.glsl and
+   hm_brdf_lookup do. */
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/lanes.h"
+
+/* Holds a place in a table of RGBA floats for each lane. */
+typedef struct lookup {
+    int_lanes texel; /* the first of its four */
+    float_lanes right, down;
+} lookup;
+
+typedef struct tile_point {
+    vfloat x, y; /* from 0 to 1 */
+} tile_point;
+
+/* Aims at a point in a square of the table, whose outer texels are `span` apart. */
+static ALWAYS_INLINE void aim(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
+                              tile_point point) {
+    vfloat x = span * clamp(point.x, 0, 1), column = vmin(to_float(to_int(x)), span - 1);
+    vfloat y = span * clamp(point.y, 0, 1), row = vmin(to_float(to_int(y)), span - 1);
+    at->texel.vectors[i] = to_int((corner.y + row) * (float)table->width + corner.x + column);
+    at->right.vectors[i] = x - column;
+    at->down.vectors[i] = y - row;
+}
+
+/* Follows hm_octahedral. */
+static ALWAYS_INLINE tile_point octahedral_point(vfloat3 d, const float turn[2]) {
+    vfloat x = turn[0] * d.x - turn[1] * d.z, z = turn[1] * d.x + turn[0] * d.z;
+    vfloat inverse = 1 / at_least(vabs(x) + vabs(d.y) + vabs(z), 1e-20f);
+    x *= inverse;
+    z *= inverse;
+    vfloat folded_x = choose(x < 0, vabs(z) - 1, 1 - vabs(z)),
+           folded_z = choose(z < 0, vabs(x) - 1, 1 - vabs(x));
+    return (tile_point){0.5f + 0.5f * choose(d.y < 0, folded_x, x),
+                        0.5f + 0.5f * choose(d.y < 0, folded_z, z)};
+}
+
+/* Follows hm_read_tile. */
+static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, vfloat tile,
+                                      tile_point point) {
+    vfloat span = choose(tile < 1.5f, 512 - 256 * tile, choose(tile < 2.5f, splat(128), splat(64)));
+    vfloat row = to_float(-(tile > 6.5f));
+    tile_point corner = {choose(tile < 2.5f, 1024 - 2 * span + tile, 513 + 65 * (tile - 3 - 4 * row)),
+                         choose(tile < 2.5f, splat(0), 257 + 65 * row)};
+    aim(at, i, atlas, corner, span, point);
+}
+
+static ALWAYS_INLINE float_texel filter_lane(const image *table, const lookup *at, size_t lane) {
+    const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
+    const float_texel *lower = upper + table->width;
+    const float_texel left = upper[0] + (lower[0] - upper[0]) * at->down.lanes[lane];
+    const float_texel right = upper[1] + (lower[1] - upper[1]) * at->down.lanes[lane];
+    return left + (right - left) * at->right.lanes[lane];
+}
+
+static ALWAYS_INLINE void scatter(float_texel texel, size_t lane, size_t channels, float_lanes *out) {
+    for (size_t c = 0; c < channels; c++)
+        out[c].lanes[lane] = texel[c];
+}
+
+static ALWAYS_INLINE void look_up(const image *table, const lookup *at, size_t channels, float_lanes *out) {
+    for (size_t lane = 0; lane < BLOCK_LANES; lane++)
+        scatter(filter_lane(table, at, lane), lane, channels, out);
+}
+
+static void look_up_between(const image *table, const lookup at[2], const float_lanes *blend,
+                            float_lanes out[3]) {
+    for (size_t lane = 0; lane < BLOCK_LANES; lane++) {
+        const float_texel first = filter_lane(table, &at[0], lane);
+        scatter(first + (filter_lane(table, &at[1], lane) - first) * blend->lanes[lane], lane, 3, out);
+    }
+}

@@ -1,0 +1,50 @@
+/* Holds a material as the CPU's kernels read it. It has copies of the numbers, and borrows the texels. */
+#pragma once
+
+#include "image/mips.h"
+#include "material/instance.h"
+#include "shader/variant.h"
+
+/* Lists the parameters of PBR's base model. Unlit has only the first. */
+typedef enum cpu_input_name {
+    INPUT_ALBEDO,
+    INPUT_METALLIC,
+    INPUT_ROUGHNESS,
+    INPUT_NORMAL,
+    INPUT_AO,
+    INPUT_IOR,
+    INPUT_SPECULAR,
+    INPUT_SPECULAR_COLOR,
+    INPUT_EMISSIVE,
+    INPUT_EMISSIVE_STRENGTH,
+    INPUT_COUNT
+} cpu_input_name;
+
+/* Says which texels a map has under a pixel. It has no padding, so that two can be compared. */
+typedef struct cpu_placement {
+    float u[3], v[3]; /* the rows of the UV transform */
+    uint32_t uv_set, width, height, levels;
+    hm_wrap wrap[2];
+    hm_filter filter;
+} cpu_placement;
+
+typedef struct cpu_input {
+    float value[3];   /* the constant, or the map's factor */
+    const mips *mips; /* NULL for a constant */
+    cpu_placement placement;
+    int channel; /* or -1 for red, green and blue */
+    bool is_srgb, is_inverted;
+    float normal_matrix[4];
+} cpu_input;
+
+typedef struct cpu_material {
+    cpu_input inputs[INPUT_COUNT];
+    bool is_unlit, receives_shadows;
+} cpu_material;
+
+/* Returns what the kernels lack to draw a variant, such as "clearcoat", or NULL if they can. */
+const char *cpu_material_obstacle(const variant *variant);
+
+/* Reads an instance that has no obstacle. `maps` has the texels of each property that the variant samples. */
+void cpu_material_read(const instance *instance, const variant *variant, const mips *const *maps,
+                       cpu_material *out);

@@ -1,0 +1,99 @@
+/* Turns the colours of a G-buffer's lanes into rows of the image, as Library/Output.glsl does with samples.
+ */
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/tone_maps.h"
+
+/* Follows hm_expose_sample, and applies each lane's weight. */
+static void expose(const cpu_output *output, const float *weights, block_plane colors[3]) {
+    const bool is_float = output->target.type == HM_SAMPLE_F32;
+    for (size_t i = 0; i < VECTORS; i++) {
+        vfloat color[3];
+        for (size_t c = 0; c < 3; c++)
+            color[c] = clamp(load(colors[c], i) * output->exposure_scale, 0, is_float ? 1e30f : 1e9f);
+        if (!is_float)
+            tone_map(output->tone_map, color);
+        for (size_t c = 0; c < 3; c++)
+            store(colors[c], i, color[c] * load(weights, i));
+    }
+}
+
+static void accumulate(const gbuffer *gbuffer, size_t block, block_plane colors[3], float *sums) {
+    for (size_t c = 0; c < 3; c++) {
+        for (size_t quad = 0; quad < BLOCK_QUADS; quad++) {
+            float *first = sums + c * gbuffer->pixel_count + gbuffer->blocks[block].pixels[quad];
+            for (size_t corner = 0; corner < QUAD_CORNERS; corner++)
+                first[corner / 2 * gbuffer->pitch + corner % 2] += colors[c][corner * BLOCK_QUADS + quad];
+        }
+    }
+}
+
+/* Lays the background under LANES pixels from (x, y), counted from the top left. */
+static ALWAYS_INLINE void add_background(const cpu_output *output, size_t x, size_t y, vfloat color[4]) {
+    static const float STEPS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const vint column = to_int((load(STEPS, 0) + (float)x + 0.5f) / output->checker_side);
+    const vint is_first = ((column + (int32_t)(((float)y + 0.5f) / output->checker_side)) & 1) == 0;
+    const vfloat uncovered = 1 - color[3];
+    for (size_t c = 0; c < 4; c++) {
+        vfloat behind = choose(is_first, splat(output->background[0][c]), splat(output->background[1][c]));
+        if (c < 3 && output->is_data && output->target.type != HM_SAMPLE_F32)
+            behind = encode_srgb(behind);
+        color[c] += behind * uncovered;
+    }
+}
+
+static ALWAYS_INLINE void write_pixels(const cpu_output *output, vfloat color[4], size_t count,
+                                       uint8_t *out) {
+    const vfloat inverse = 1 / at_least(color[3], 1e-20f);
+    for (size_t c = 0; c < 3; c++)
+        color[c] *= inverse;
+    if (output->target.type == HM_SAMPLE_F32) {
+        for (size_t i = 0; i < 4 * count; i++)
+            memcpy(out + i * sizeof(float), (const float *)&color[i % 4] + i / 4, sizeof(float));
+        return;
+    }
+    vint packed = {0};
+    for (int c = 0; c < 4; c++) {
+        const vfloat encoded = c == 3 || output->is_data ? color[c] : encode_srgb(color[c]);
+        packed |= shift_left(to_int(clamp(encoded, 0, 1) * UINT8_MAX + 0.5f), 8 * c);
+    }
+    if (count == LANES)
+        memcpy(out, &packed, sizeof packed);
+    else
+        memcpy(out, &packed, count * sizeof(int32_t));
+}
+
+static void write_row(const cpu_output *output, const gbuffer *gbuffer, size_t row) {
+    static const float NOTHING[LANES];
+    const image *target = &output->target;
+    const size_t y = target->height - 1 - (gbuffer->first_row + row),
+                 pixel_size = 4 * image_sample_size(target->type);
+    const bool has_background = output->background[0][3] > 0;
+    uint8_t *pixels = (uint8_t *)target->pixels + y * image_row_size(target);
+    memset(pixels, 0, image_row_size(target));
+    for (size_t x = 0, at = row * gbuffer->pitch; x < target->width; x += LANES, at += LANES) {
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): coverage is never -0 */
+        if (!has_background && memcmp(gbuffer->coverage + at, NOTHING, sizeof NOTHING) == 0)
+            continue;
+        vfloat color[4];
+        for (size_t c = 0; c < 4; c++)
+            color[c] = load(c < 3 ? output->sums + c * gbuffer->pixel_count + at : gbuffer->coverage + at, 0);
+        if (has_background)
+            add_background(output, x, y, color);
+        write_pixels(output, color, MIN(target->width - x, LANES), pixels + x * pixel_size);
+    }
+}
+
+static void resolve_band(const cpu_output *output, const gbuffer *gbuffer, block_shader *shade,
+                         const void *user) {
+    memset(output->sums, 0, 3 * gbuffer->pixel_count * sizeof(float));
+    for (size_t block = 0; block < gbuffer->block_count; block++) {
+        block_plane colors[3];
+        shade(user, gbuffer, block, colors);
+        expose(output, gbuffer_planes(gbuffer, block)[PLANE_WEIGHT], colors);
+        accumulate(gbuffer, block, colors, output->sums);
+    }
+    for (size_t row = 0; row < gbuffer->rows; row++)
+        write_row(output, gbuffer, row);
+}

@@ -1,0 +1,225 @@
+/* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is round, so it needs
+   no frame. */
+#pragma once
+
+#include "cpu/lookups.h"
+#include "cpu/surface.h"
+#include "raster/shadow_map.h"
+
+#define MIN_ALPHA (0.045f * 0.045f)
+
+typedef struct shading {
+    const cpu_material *material;
+    const cpu_lighting *lighting;
+    block_plane *planes;
+    surface surface;
+    vfloat3 n[VECTORS], view[VECTORS];
+    vfloat n_dot_v[VECTORS], mirror[3][VECTORS];
+    float_lanes shares[2], irradiance[3], radiance[3];
+} shading;
+
+/* Holds what hm_split_base_energy gives, for each of red, green and blue. */
+typedef struct energy {
+    vfloat f0[3], f90, scattered[3], entering[3];
+} energy;
+
+/* Follows hm_world_from_tangent. */
+static ALWAYS_INLINE vfloat3 world_normal(const shading *shading, size_t i) {
+    const float_lanes *given = shading->surface.normal;
+    const vfloat3 normal = load3(shading->planes + PLANE_NORMAL, i);
+    const vfloat3 tangent = load3(shading->planes + PLANE_TANGENT, i);
+    const vint is_mirrored = load(shading->planes[PLANE_TANGENT + 3], i) < 0;
+    vfloat3 n = add_scaled(scale(normal, given[2].vectors[i]), tangent, given[0].vectors[i]);
+    n = add_scaled(n, cross(normal, tangent), choose(is_mirrored, -given[1].vectors[i], given[1].vectors[i]));
+    return scale(normalize(n), load(shading->planes[PLANE_FACING], i));
+}
+
+/* Follows hm_visible_normal, and finds the direction that a mirror would show. */
+static void find_directions(shading *shading) {
+    const vfloat3 eye = splat3(shading->lighting->frame->camera_position);
+    for (size_t i = 0; i < VECTORS; i++) {
+        const vfloat3 view =
+            normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
+        vfloat3 n = world_normal(shading, i);
+        n = normalize(add_scaled(n, view, -at_most(dot(n, view) - 1e-3f, 0)));
+        const vfloat3 mirror = add_scaled(scale(n, 2 * dot(n, view)), view, splat(-1));
+        shading->n[i] = n;
+        shading->view[i] = view;
+        shading->n_dot_v[i] = clamp(dot(n, view), 1e-4f, 1);
+        shading->mirror[0][i] = mirror.x;
+        shading->mirror[1][i] = mirror.y;
+        shading->mirror[2][i] = mirror.z;
+    }
+}
+
+static void read_brdf_table(shading *shading) {
+    const image *table = shading->lighting->brdf_table;
+    lookup at;
+    for (size_t i = 0; i < VECTORS; i++)
+        aim(&at, i, table, (tile_point){splat(0), splat(0)}, splat((float)table->width - 1),
+            (tile_point){vsqrt(shading->n_dot_v[i]), shading->surface.roughness.vectors[i]});
+    look_up(table, &at, 2, shading->shares);
+}
+
+/* Follows hm_reflection and hm_blurred_reflection. Gives the direction to read, and returns the lobe's alpha.
+ */
+static ALWAYS_INLINE vfloat find_reflection(const shading *shading, size_t i, vfloat3 *dominant) {
+    vfloat spread = splat(0);
+    for (size_t c = 0; c < 3; c++)
+        spread += square(across(shading->mirror[c], i)) + square(upward(shading->mirror[c], i));
+    vfloat alpha = square(shading->surface.roughness.vectors[i]), gloss = 1 - alpha;
+    vfloat lean = gloss * (vsqrt(gloss) + alpha), slant = at_least(shading->n_dot_v[i], 0.15f);
+    lean *= vsqrt(lean);
+    const vfloat3 mirror = {shading->mirror[0][i], shading->mirror[1][i], shading->mirror[2][i]};
+    *dominant = add_scaled(scale(shading->n[i], 1 - lean), mirror, lean);
+    alpha *= mix(vsqrt(slant * vsqrt(slant)), splat(1), alpha);
+    return vsqrt(alpha * alpha + at_most(0.005f * spread, 0.01f));
+}
+
+/* Follows hm_irradiance and hm_radiance, but leaves out the environment's intensity. */
+static void read_environment(shading *shading) {
+    const float roughest_tile = 8, irradiance_tile = 9, *turn = shading->lighting->frame->environment_turn;
+    const image *atlas = shading->lighting->environment;
+    if (atlas->width == 1) {
+        for (size_t c = 0; c < 3; c++) {
+            fill(&shading->irradiance[c], image_get(atlas, c));
+            fill(&shading->radiance[c], image_get(atlas, c));
+        }
+        return;
+    }
+    lookup diffuse, glossy[2];
+    float_lanes blend;
+    for (size_t i = 0; i < VECTORS; i++) {
+        aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), octahedral_point(shading->n[i], turn));
+        vfloat3 dominant;
+        const vfloat level = roughest_tile * vsqrt(clamp(find_reflection(shading, i, &dominant), 0, 1));
+        const vfloat tile = at_most(to_float(to_int(level)), roughest_tile - 1);
+        const tile_point point = octahedral_point(dominant, turn);
+        aim_at_tile(&glossy[0], i, atlas, tile, point);
+        aim_at_tile(&glossy[1], i, atlas, tile + 1, point);
+        blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
+    }
+    look_up(atlas, &diffuse, 3, shading->irradiance);
+    look_up_between(atlas, glossy, &blend, shading->radiance);
+}
+
+/* Follows hm_multiple_scattering. */
+static ALWAYS_INLINE vfloat multiple_scattering(vfloat f0, vfloat f90, const vfloat shares[2]) {
+    vfloat lost = (f0 + (f90 - f0) * (1.0f / 21)) * at_least(1 - shares[0] - shares[1], 0);
+    return (f0 * shares[0] + f90 * shares[1]) * lost / (1 - lost);
+}
+
+/* Follows hm_split_base_energy. */
+static ALWAYS_INLINE energy split_energy(const surface *surface, size_t i, const vfloat shares[2]) {
+    const vfloat metallic = surface->metallic.vectors[i], specular = surface->specular.vectors[i];
+    const vfloat head_on = square((surface->ior.vectors[i] - 1) / (surface->ior.vectors[i] + 1));
+    energy split;
+    vfloat reflected = splat(-INFINITY);
+    for (size_t c = 0; c < 3; c++) {
+        vfloat dielectric = at_most(head_on * surface->specular_color[c].vectors[i], 1) * specular;
+        vfloat metal = at_most(surface->albedo[c].vectors[i], 1);
+        vfloat scattered = multiple_scattering(dielectric, specular, shares);
+        reflected = vmax(reflected, dielectric * shares[0] + specular * shares[1] + scattered);
+        split.f0[c] = mix(dielectric, metal, metallic);
+        split.scattered[c] = mix(scattered, multiple_scattering(metal, splat(1), shares), metallic);
+    }
+    split.f90 = mix(specular, splat(1), metallic);
+    for (size_t c = 0; c < 3; c++)
+        split.entering[c] = surface->albedo[c].vectors[i] * (1 - metallic) * at_least(1 - reflected, 0);
+    return split;
+}
+
+/* Follows hm_incoming_light, but leaves out the light's colour. */
+static ALWAYS_INLINE vfloat incoming_light(const light_block *light, vfloat3 position, vfloat3 *toward) {
+    *toward = splat3(light->position);
+    if (light->position[3] == 0)
+        return splat(1);
+    const vfloat3 offset = add_scaled(*toward, position, splat(-1));
+    const vfloat squared = at_least(dot(offset, offset), 1e-12f), reach = vsqrt(squared);
+    *toward = scale(offset, 1 / reach);
+    vfloat window = clamp(1 - square(squared * light->color[3] * light->color[3]), 0, 1);
+    vfloat cone = clamp(dot(splat3(light->axis), *toward) + light->axis[3], 0, 1);
+    return window * cone * cone /
+           (light->attenuation[0] + light->attenuation[1] * reach + light->attenuation[2] * squared);
+}
+
+/* Follows hm_specular_term. The cross product keeps the precision that 1 - (n.h)^2 would lose in a highlight.
+ */
+static ALWAYS_INLINE vfloat specular_term(vfloat3 n, vfloat3 half, vfloat n_dot_l, vfloat n_dot_v,
+                                          vfloat alpha) {
+    const vfloat3 off_axis = cross(n, half);
+    const vfloat squared = square(at_least(alpha, MIN_ALPHA));
+    const vfloat spread = at_least(dot(off_axis, off_axis) / squared + square(dot(n, half)), 1e-9f);
+    const vfloat masking = n_dot_l * vsqrt(mix(squared, splat(1), n_dot_v * n_dot_v)) +
+                           n_dot_v * vsqrt(mix(squared, splat(1), n_dot_l * n_dot_l));
+    return 0.5f * n_dot_l / (GLM_PIf * squared * spread * spread * at_least(masking, 1e-12f));
+}
+
+/* Follows hm_add_light, for each light. */
+static ALWAYS_INLINE void add_lights(const shading *shading, size_t i, const energy *split, vfloat sum[3]) {
+    const frame_block *frame = shading->lighting->frame;
+    const vfloat alpha = square(shading->surface.roughness.vectors[i]);
+    block_plane *shadow = shading->planes + PLANE_SHADOWS;
+    for (const light_block *light = frame->lights; light != frame->lights + frame->light_count; light++) {
+        vfloat3 toward;
+        vfloat arriving = incoming_light(light, load3(shading->planes + PLANE_POSITION, i), &toward);
+        if (light_casts_shadows(light) && shading->material->receives_shadows)
+            arriving *= load(*shadow++, i);
+        const vfloat3 half = normalize(add_scaled(toward, shading->view[i], splat(1)));
+        const vfloat n_dot_l = at_least(dot(shading->n[i], toward), 0);
+        const vfloat glossy = specular_term(shading->n[i], half, n_dot_l, shading->n_dot_v[i], alpha);
+        const vfloat edge = clamp(1 - dot(shading->view[i], half), 0, 1),
+                     fresnel = square(square(edge)) * edge;
+        for (size_t c = 0; c < 3; c++)
+            sum[c] += light->color[c] * arriving *
+                      (mix(split->f0[c], split->f90, fresnel) * glossy +
+                       (split->scattered[c] + split->entering[c]) * n_dot_l * GLM_1_PIf);
+    }
+}
+
+/* Follows hm_specular_occlusion, which is 1 wherever `ao` is. */
+static ALWAYS_INLINE vfloat specular_occlusion(const shading *shading, size_t i) {
+    const cpu_input *given = &shading->material->inputs[INPUT_AO];
+    const vfloat ao = shading->surface.ao.vectors[i], alpha = square(shading->surface.roughness.vectors[i]);
+    if (!given->mips && given->value[0] == 1)
+        return ao;
+    return clamp(vpow(shading->n_dot_v[i] + ao, vexp2(-16 * alpha - 1)) - 1 + ao, 0, 1);
+}
+
+/* Follows hm_shade and hm_add_environment. */
+static void add_up(const shading *shading, block_plane colors[3]) {
+    const surface *surface = &shading->surface;
+    for (size_t i = 0; i < VECTORS; i++) {
+        const vfloat shares[2] = {shading->shares[0].vectors[i], shading->shares[1].vectors[i]};
+        const energy split = split_energy(surface, i, shares);
+        const vfloat unhidden = specular_occlusion(shading, i);
+        vfloat sum[3];
+        for (size_t c = 0; c < 3; c++) {
+            vfloat glossy = (split.f0[c] * shares[0] + split.f90 * shares[1]) * unhidden;
+            vfloat matte = (split.scattered[c] + split.entering[c]) * surface->ao.vectors[i];
+            sum[c] = glossy * shading->radiance[c].vectors[i] + matte * shading->irradiance[c].vectors[i];
+            sum[c] *= shading->lighting->frame->environment_intensity;
+            sum[c] += surface->emissive[c].vectors[i] * surface->emissive_strength.vectors[i];
+        }
+        add_lights(shading, i, &split, sum);
+        for (size_t c = 0; c < 3; c++)
+            store(colors[c], i, sum[c]);
+    }
+}
+
+static void shade_block(const cpu_material *material, const cpu_lighting *lighting, block_plane *planes,
+                        block_plane colors[3]) {
+    shading shading;
+    shading.material = material;
+    shading.lighting = lighting;
+    shading.planes = planes;
+    read_surface(material, planes, &shading.surface);
+    if (material->is_unlit) {
+        memcpy(colors, shading.surface.albedo, sizeof shading.surface.albedo);
+        return;
+    }
+    find_directions(&shading);
+    read_brdf_table(&shading);
+    read_environment(&shading);
+    add_up(&shading, colors);
+}

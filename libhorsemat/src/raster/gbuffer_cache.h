@@ -1,0 +1,21 @@
+/* Keeps the G-buffers that were used last. In a batch, every material is drawn on the same few. */
+#pragma once
+
+#include "raster/gbuffer.h"
+
+/* Start it zeroed. */
+typedef struct gbuffer_cache {
+    ARRAY(struct kept_gbuffer {
+        uint64_t key;
+        gbuffer *gbuffer; /* a strong reference */
+    })
+    kept; /* the most recently used last */
+    size_t size;
+} gbuffer_cache;
+
+/* Returns a new reference, or NULL. */
+gbuffer *gbuffer_cache_get(gbuffer_cache *cache, uint64_t key);
+hm_status gbuffer_cache_put(gbuffer_cache *cache, uint64_t key, gbuffer *gbuffer);
+
+/* Empties the cache, which can then be used again. */
+void gbuffer_cache_clear(gbuffer_cache *cache, const host *host);

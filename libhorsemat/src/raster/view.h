@@ -1,0 +1,24 @@
+/* Describes what the rasteriser draws. Pixels are counted as OpenGL does, with row 0 at the bottom. */
+#pragma once
+
+#include "mesh/mesh.h"
+#include "shader/interface.h"
+
+/* A view may have this many triangles, and three times as many vertices. Each takes about 16 bytes. */
+enum { RASTER_MAX_TRIANGLES = 1 << 24 };
+
+typedef struct raster_object {
+    mesh *mesh;
+    object_block block;
+    uint32_t material; /* a number below the view's material_count */
+    hm_cull_mode cull_mode;
+    bool casts_shadows;
+} raster_object;
+
+typedef struct raster_view {
+    const raster_object *objects; /* of two at the same depth, the later one shows */
+    uint32_t object_count, material_count;
+    mat4 clip_from_world;
+    uint32_t width, height;
+    bool is_shadow; /* only casters are drawn, with both their sides */
+} raster_view;

@@ -1,0 +1,153 @@
+#include "render/cpu_renderer.h"
+
+#include "render/brdf_table.h"
+#include "render/deferred.h"
+#include "render/frame_uniforms.h"
+#include "render/lights.h"
+
+struct cpu_renderer {
+    const host *host;
+    os_monitor *lock;
+    const cpu_kernels *kernels;
+    texture_cache textures;
+    gbuffer_cache gbuffers;
+    float brdf_table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4];
+    image brdf_image; /* empty until the first frame */
+};
+
+/* Holds all that shading reads while the lock is released. */
+typedef struct cpu_frame {
+    const cpu_renderer *renderer;
+    cpu_material *materials;
+    cpu_lighting lighting;
+} cpu_frame;
+
+hm_status cpu_renderer_create(const host *host, os_monitor *lock, cpu_renderer **out) {
+    cpu_renderer *renderer = host_alloc(host, sizeof *renderer);
+    if (!renderer)
+        return FAIL_MEMORY();
+    renderer->host = host;
+    renderer->lock = lock;
+    renderer->kernels = cpu_kernels_best();
+    hm_status status = texture_cache_init(&renderer->textures, host, NULL, lock);
+    if (status == HM_OK)
+        *out = renderer;
+    else
+        cpu_renderer_destroy(renderer);
+    return status;
+}
+
+void cpu_renderer_destroy(cpu_renderer *renderer) {
+    texture_cache_stop(&renderer->textures);
+    texture_cache_free(&renderer->textures);
+    gbuffer_cache_clear(&renderer->gbuffers, renderer->host);
+    host_free(renderer->host, renderer);
+}
+
+void cpu_renderer_trim(cpu_renderer *renderer) {
+    texture_cache_trim(&renderer->textures, true);
+    gbuffer_cache_clear(&renderer->gbuffers, renderer->host);
+}
+
+static const char *material_obstacle(const variant *variant, const states *states) {
+    const char *obstacle = deferred_material_obstacle(variant, states);
+    return obstacle ? obstacle : cpu_material_obstacle(variant);
+}
+
+/* Looks for an obstacle before any texture is decoded. */
+static const char *find_obstacle(const host *host, const frame *frame) {
+    if (frame->view != HM_VIEW_SHADED)
+        return "a view other than shaded";
+    const char *obstacle = deferred_frame_obstacle(frame);
+    map seen = {.host = host};
+    for (size_t i = 0; !obstacle && i < frame->scene->items.count; i++) {
+        instance *instance = frame->scene->items.items[i].instance;
+        if (map_get(&seen, (uintptr_t)instance))
+            continue;
+        (void)map_put(&seen, (uintptr_t)instance, instance); /* it only saves time */
+        instance_sync(instance);
+        const states states = instance_states(instance);
+        obstacle = material_obstacle(
+            &(variant){instance_shader(instance), .keywords = instance_keywords(instance)}, &states);
+    }
+    map_free(&seen);
+    return obstacle;
+}
+
+/* Copies the materials, or returns an obstacle: one may have changed while the textures were decoded. */
+static const char *read_materials(const queue *queue, cpu_material *materials) {
+    for (size_t i = 0; i < queue->materials.count; i++) {
+        const queued_material *each = &queue->materials.items[i];
+        const char *obstacle = material_obstacle(&each->variant, &each->states);
+        if (obstacle)
+            return obstacle;
+        const mips *maps[SHADER_MAX_KEYWORDS];
+        for (size_t slot = 0; slot < each->texture_count; slot++)
+            if (!(maps[slot] =
+                      texture_cache_pixels(queue->textures.items[each->first_texture + slot].cached)))
+                return "a texture of the host's";
+        cpu_material_read(each->instance, &each->variant, maps, &materials[i]);
+    }
+    return NULL;
+}
+
+static void shade_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[3]) {
+    const cpu_frame *frame = user;
+    frame->renderer->kernels->shade(&frame->materials[gbuffer->blocks[block].material], &frame->lighting,
+                                    gbuffer_planes(gbuffer, block), colors);
+}
+
+static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *output) {
+    const cpu_renderer *renderer = ((const cpu_frame *)user)->renderer;
+    os_monitor_leave(renderer->lock);
+    renderer->kernels->resolve(output, gbuffer, shade_block, user);
+    os_monitor_enter(renderer->lock);
+    return HM_OK;
+}
+
+static hm_status draw_queue(cpu_renderer *renderer, frame *frame, queue *queue, cpu_material *materials) {
+    if (!renderer->brdf_image.pixels) {
+        brdf_table_fill(renderer->brdf_table);
+        renderer->brdf_image =
+            (image){renderer->brdf_table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32};
+    }
+    frame_block block;
+    shadow_plan shadows;
+    lights_cull(frame);
+    frame->stats.lights = frame->light_count;
+    frame_uniforms_pack(frame, &block);
+    lights_pack(frame, renderer->textures.largest_side, &block, &shadows);
+    TRY(queue_group(queue, HM_BATCHING_NONE));
+    TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
+    cpu_frame shared = {renderer, materials, {&block, &frame->environment->atlas, &renderer->brdf_image}};
+    return deferred_run(&(deferred_pass){frame, queue, &block, &shadows, draw_band, &shared},
+                        &renderer->gbuffers);
+}
+
+static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *queue, const char **obstacle) {
+    TRY(queue_gather(queue, frame, &renderer->textures));
+    cpu_material *materials =
+        host_alloc_raw(renderer->host, (queue->materials.count + 1) * sizeof *materials);
+    if (!materials)
+        return FAIL_MEMORY();
+    *obstacle = deferred_frame_obstacle(frame); /* the scene may have grown meanwhile */
+    if (!*obstacle)
+        *obstacle = read_materials(queue, materials);
+    hm_status status = *obstacle || frame->is_warm_up ? HM_OK : draw_queue(renderer, frame, queue, materials);
+    host_free(renderer->host, materials);
+    return status;
+}
+
+hm_status cpu_renderer_draw(cpu_renderer *renderer, frame *frame, const char **obstacle) {
+    if ((*obstacle = find_obstacle(renderer->host, frame)))
+        return HM_OK;
+    queue queue = {.host = renderer->host};
+    texture_pin pin;
+    texture_cache_pin(&renderer->textures, &pin);
+    hm_status status = gather_and_draw(renderer, frame, &queue, obstacle);
+    texture_cache_unpin(&renderer->textures, &pin);
+    queue_free(&queue);
+    texture_cache_trim(&renderer->textures, false);
+    frame->stats.textures = (uint32_t)renderer->textures.entries.count;
+    return status;
+}

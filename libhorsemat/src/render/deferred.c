@@ -1,0 +1,134 @@
+#include "render/deferred.h"
+
+#include "render/frame_uniforms.h"
+
+/* A band's sums stay in the processor's cache. An image past the second size is not kept. */
+enum { BAND_PIXELS = 256 * 256, MAX_KEPT_PIXELS = 1024 * 1024 };
+
+typedef struct deferred_state {
+    const deferred_pass *pass;
+    const host *host;
+    raster_object *objects; /* with strong references, since the scene may change between bands */
+    raster_view view;
+    rasterizer rasterizer; /* this and the map are made for the first band that is not in the cache */
+    float *shadow_map;
+    cpu_output output;
+} deferred_state;
+
+const char *deferred_frame_obstacle(const frame *frame) {
+    if (frame->uses_host_target)
+        return "into the host's framebuffer";
+    if (frame->quality == HM_QUALITY_HIGH)
+        return "at high quality";
+    if (frame->bloom > 0 && frame_is_lit(frame))
+        return "bloom";
+    size_t triangles = 0;
+    for (size_t i = 0; i < frame->scene->items.count; i++) {
+        const scene_item *item = &frame->scene->items.items[i];
+        if (item->is_backdrop)
+            return "the environment as a background";
+        triangles += MAX(item->mesh->indices.count, item->mesh->vertices.count) / 3;
+    }
+    return triangles > RASTER_MAX_TRIANGLES ? "over 16 million triangles" : NULL;
+}
+
+const char *deferred_material_obstacle(const variant *variant, const states *states) {
+    if (states->blend_mode != HM_BLEND_MODE_OPAQUE)
+        return "what is not opaque, such as the ground or a cut-out";
+    if (!states->depth_test || !states->depth_write || states->depth_func != HM_DEPTH_FUNC_LESS_EQUAL)
+        return "with a material's own depth states";
+    return shader_is_plain_surface(variant->shader) ? NULL : "a shader other than PBR and Unlit";
+}
+
+static hm_status list_objects(deferred_state *state) {
+    const queue *queue = state->pass->queue;
+    const frame *frame = state->pass->frame;
+    if (!(state->objects = host_alloc_raw(state->host, (queue->draws.count + 1) * sizeof(raster_object))))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < queue->draws.count; i++) {
+        const queued_draw *draw = &queue->draws.items[i];
+        const scene_item *item = &frame->scene->items.items[draw->item];
+        const states *states = &queue->materials.items[draw->material].states;
+        state->objects[i] = (raster_object){object_retain(item->mesh), item->object, draw->material,
+                                            states->cull_mode, states->cast_shadows};
+    }
+    state->view =
+        (raster_view){state->objects, (uint32_t)queue->draws.count, (uint32_t)queue->materials.count,
+                      .width = frame->target.width, .height = frame->target.height};
+    glm_mat4_copy((vec4 *)state->pass->block->screen_from_world, state->view.clip_from_world);
+    return HM_OK;
+}
+
+/* Returns a hash of all that the G-buffers are made from, or 0 if they are not worth keeping. */
+static uint64_t key_of(const deferred_state *state) {
+    const raster_view *view = &state->view;
+    if (view->object_count != 1 || view->width * view->height > MAX_KEPT_PIXELS)
+        return 0;
+    const raster_object *object = view->objects;
+    const uint64_t parts[] = {object->mesh->hash,    object->material, object->cull_mode,
+                              object->casts_shadows, view->width,      view->height};
+    uint64_t key = hash_bytes(hash_bytes(0, parts, sizeof parts), &object->block, sizeof object->block);
+    key = hash_bytes(key, view->clip_from_world, sizeof view->clip_from_world);
+    const frame_block *block = state->pass->block;
+    for (int32_t i = 0; state->pass->shadows->count && i < block->light_count; i++)
+        key = hash_bytes(key, &block->lights[i], sizeof(light_block));
+    return key;
+}
+
+static hm_status rasterize_band(deferred_state *state, uint32_t first_row, uint32_t rows, gbuffer **out) {
+    const shadow_plan *shadows = state->pass->shadows;
+    if (shadows->count && !state->shadow_map)
+        TRY(shadow_map_draw(state->host, &state->view, shadows, &state->shadow_map));
+    if (!state->rasterizer.view)
+        TRY(rasterizer_init(&state->rasterizer, state->host, &state->view, &QUAD_SAMPLES));
+    TRY(gbuffer_create(&state->rasterizer, first_row, rows, shadows->count, out));
+    if (shadows->count)
+        shadow_map_apply(state->shadow_map, shadows, state->pass->block, *out);
+    return HM_OK;
+}
+
+static hm_status draw_band(deferred_state *state, gbuffer *band) {
+    /* No band is larger than the first. */
+    if (!state->output.sums &&
+        !(state->output.sums = host_alloc_raw(state->host, 3 * band->pixel_count * sizeof(float))))
+        return FAIL_MEMORY();
+    return state->pass->draw_band(state->pass->user, band, &state->output);
+}
+
+static hm_status draw_bands(deferred_state *state, gbuffer_cache *cache) {
+    TRY(list_objects(state));
+    const uint64_t key = key_of(state);
+    const uint32_t height = state->view.height;
+    const uint32_t rows = MAX(BAND_PIXELS / state->view.width / RASTER_STRIP_ROWS, 1) * RASTER_STRIP_ROWS;
+    for (uint32_t first = 0; first < height; first += rows) {
+        gbuffer *band = key ? gbuffer_cache_get(cache, hash_number(key, first)) : NULL;
+        hm_status status = HM_OK;
+        if (!band) {
+            TRY(rasterize_band(state, first, MIN(rows, height - first), &band));
+            status = key ? gbuffer_cache_put(cache, hash_number(key, first), band) : HM_OK;
+        }
+        status = status == HM_OK ? draw_band(state, band) : status;
+        object_release(band);
+        TRY(status);
+    }
+    return HM_OK;
+}
+
+hm_status deferred_run(const deferred_pass *pass, gbuffer_cache *cache) {
+    const frame *frame = pass->frame;
+    deferred_state state = {pass, pass->queue->host,
+                            .output = {frame->target,
+                                       frame_is_lit(frame) ? frame->tone_map : HM_TONE_MAP_NONE,
+                                       frame_is_data(frame), frame_exposure_scale(frame),
+                                       .checker_side = frame_checker_side(frame)}};
+    frame_uniforms_pack_background(frame, frame->background, state.output.background);
+    hm_status status = draw_bands(&state, cache);
+    if (state.rasterizer.view)
+        rasterizer_free(&state.rasterizer);
+    for (uint32_t i = 0; i < state.view.object_count; i++)
+        object_release(state.objects[i].mesh);
+    void *arrays[] = {state.objects, state.shadow_map, state.output.sums};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        host_free(state.host, arrays[i]);
+    return status;
+}

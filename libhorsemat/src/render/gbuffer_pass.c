@@ -1,0 +1,99 @@
+#include "render/gbuffer_pass.h"
+
+/* In a texture, a G-buffer's quads lie in rows, as 2 x 2 texels each. Each group of four planes has a stack
+   of such rows, above the last. */
+enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS), STACKS = PLANE_SHADOWS / 4 };
+
+typedef struct shared {
+    gbuffer_pass *pass;
+    frame *frame;
+    queue *queue;
+    const frame_block *block;
+} shared;
+
+bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queue *queue) {
+    const gpu *gpu = pass->passes->gpu;
+    const queued_material *material = queue->materials.items;
+    return gpu->adapter.is_software && gpu->limits.texture_side >= 16384 && frame->scene->items.count == 1 &&
+           queue->draws.count == 1 && !deferred_frame_obstacle(frame) &&
+           !deferred_material_obstacle(&material->variant, &material->states);
+}
+
+void gbuffer_pass_free(gbuffer_pass *pass) {
+    gpu *gpu = pass->passes->gpu;
+    gbuffer_cache_clear(&pass->cache, gpu->host);
+    target_free(gpu, &pass->colors);
+    host_free(gpu->host, pass->texels.items);
+}
+
+static size_t texel_of(size_t block, size_t lane) {
+    const size_t corner = lane / BLOCK_QUADS, quad = block % BLOCKS_IN_ROW * BLOCK_QUADS + lane % BLOCK_QUADS;
+    return (block / BLOCKS_IN_ROW * 2 + corner / 2) * WIDTH + quad * 2 + corner % 2;
+}
+
+/* Makes a G-buffer's texture. The last block is repeated to fill its row, so a shader sees only real points.
+ */
+static hm_status upload(gbuffer_pass *pass, const gbuffer *gbuffer, uint32_t rows, gpu_texture **out) {
+    gpu *gpu = pass->passes->gpu;
+    const size_t stack = (size_t)rows * WIDTH;
+    if (!ARRAY_RESERVE(gpu->host, pass->texels, STACKS * stack))
+        return FAIL_MEMORY();
+    for (size_t block = 0; block < stack / BLOCK_LANES; block++) {
+        block_plane *planes = gbuffer_planes(gbuffer, MIN(block, gbuffer->block_count - 1));
+        for (size_t first = 0; first < PLANE_SHADOWS; first += 4)
+            for (size_t lane = 0; lane < BLOCK_LANES; lane++)
+                for (size_t c = 0; c < 4; c++)
+                    pass->texels.items[first / 4 * stack + texel_of(block, lane)][c] =
+                        planes[first + c][lane];
+    }
+    return upload_float_texture(gpu, &(image){pass->texels.items, WIDTH, STACKS * rows, 4, HM_SAMPLE_F32},
+                                out);
+}
+
+static hm_status shade(const shared *shared, gbuffer *gbuffer) {
+    gbuffer_pass *own = shared->pass;
+    passes *passes = own->passes;
+    gpu *gpu = passes->gpu;
+    const uint32_t rows = 2 * (uint32_t)((gbuffer->block_count + BLOCKS_IN_ROW - 1) / BLOCKS_IN_ROW);
+    gpu_texture **texture;
+    resource_cache_sweep(passes->draw_data->resource_cache);
+    TRY(resource_cache_texture_of(passes->draw_data->resource_cache, gbuffer, &texture));
+    if (!*texture)
+        TRY(upload(own, gbuffer, rows, texture));
+    TRY(passes_set_frame_texture(passes, FRAME_GBUFFER, *texture));
+    TRY(target_ensure(gpu, &own->colors,
+                      (gpu_texture_desc){.format = GPU_RGBA32F, .width = WIDTH, .height = rows}));
+    pass pass = {.kind = PASS_GBUFFER,
+                 .targets.color = own->colors.texture,
+                 .format = GPU_RGBA32F,
+                 .samples = 1,
+                 .features = FEATURE_GBUFFER};
+    glm_mat4_copy((vec4 *)shared->block->screen_from_world, pass.clip_from_world);
+    TRY(passes_run(passes, &pass, shared->frame, shared->queue));
+    if (!ARRAY_RESERVE(gpu->host, own->texels, (size_t)rows * WIDTH))
+        return FAIL_MEMORY();
+    gpu->api->texture_read(gpu, own->colors.texture, own->texels.items);
+    return HM_OK;
+}
+
+static void read_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[3]) {
+    (void)gbuffer;
+    const float *texels = user;
+    for (size_t lane = 0; lane < BLOCK_LANES; lane++)
+        for (size_t c = 0; c < 3; c++)
+            colors[c][lane] = texels[4 * texel_of(block, lane) + c];
+}
+
+static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *output) {
+    const shared *shared = user;
+    if (gbuffer->block_count)
+        TRY(shade(shared, gbuffer));
+    cpu_kernels_best()->resolve(output, gbuffer, read_block, shared->pass->texels.items);
+    return HM_OK;
+}
+
+hm_status gbuffer_pass_run(gbuffer_pass *pass, frame *frame, queue *queue, const frame_block *block) {
+    static const shadow_plan NO_SHADOWS; /* the shader reads the device's own map */
+    shared shared = {pass, frame, queue, block};
+    return deferred_run(&(deferred_pass){frame, queue, block, &NO_SHADOWS, draw_band, &shared}, &pass->cache);
+}
