@@ -56,7 +56,7 @@ def names(path):
     if not listed.startswith(b"PK"):
         with zipfile.ZipFile(path, "w") as archive:
             for name in dict.fromkeys(listed.decode(errors="replace").replace("\0", "").splitlines()[:40]):
-                archive.writestr(name or "_", PICTURE)
+                archive.writestr(zipfile.ZipInfo(name or "_"), PICTURE)  # with no date, so runs agree
     materials(path)
 
 

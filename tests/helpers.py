@@ -38,6 +38,10 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+DRIVER = os.environ.get("HORSEMAT_BACKEND") or "gl"
+"""The backend for tests of what reaches a driver. By default, the CPU may draw instead."""
+
+
 def pixels(subject, **options):
     return np.asarray(hm.render(subject, **{"size": 32, "tone_map": "none", **options}))
 

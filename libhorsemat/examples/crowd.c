@@ -34,7 +34,8 @@ int main(int count, char **arguments) {
     hm_mesh cube;
     hm_render_desc frame = {.struct_size = sizeof frame};
     check(hm_context_create(NULL, &context));
-    check(hm_device_create(context, NULL, &device));
+    check(hm_device_create(context, &(hm_device_desc){sizeof(hm_device_desc), .backend = HM_BACKEND_GL},
+                           &device));
     check(hm_material_load(context, &(hm_load_desc){sizeof(hm_load_desc), .text = "{\"shader\": \"PBR\"}"},
                            &material));
     check(hm_mesh_create(context, &(hm_mesh_desc){sizeof(hm_mesh_desc), .shape = HM_SHAPE_CUBE}, &cube));

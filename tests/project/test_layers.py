@@ -6,7 +6,20 @@ import re
 
 from helpers import ROOT
 
-C_LAYERS = ["core", "image", "mesh", "shader", "material", "asset", "raster", "cpu", "gpu", "render", "preview", "api"]
+C_LAYERS = [
+    "core",
+    "image",
+    "mesh",
+    "shader",
+    "material",
+    "asset",
+    "raster",
+    "cpu",
+    "gpu",
+    "render",
+    "preview",
+    "api",
+]
 C_SOURCES = ROOT / "libhorsemat/src"
 
 PYTHON_LAYERS = ["_base", "_native", "_report", "_model", "_formats", "_sources", "_render", "_tools", "_ui"]

@@ -63,11 +63,10 @@ def test_reloading_leaks_nothing(renderers):
 
 def test_it_stands_in_where_there_is_no_opengl_and_its_programs_are_cached():
     code = """
-        renderer = hm.Renderer()
-        print(renderer.device.backend, renderer.render(hm.Material("Unlit"), size=4).size)
+        print(hm.render(hm.Material("Phong"), size=4).stats.draw_calls)
     """
     variables = {**without_egl(), "DISPLAY": "", "HORSEMAT_BACKEND": "", "HORSEMAT_CACHE_DIR": "cache"}
-    assert script(code, **variables) == script(code, **variables) == "vulkan (4, 4)\n"
+    assert script(code, **variables) == script(code, **variables) == "1\n"
     assert any(
         b"\x03\x02\x23\x07" in path.read_bytes() for path in Path("cache").rglob("*") if path.is_file()
     )

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import cli, document, middle, pixels, run, script, texel, without_egl, without_gl, write
+from helpers import DRIVER, cli, document, middle, pixels, run, script, texel, without_egl, without_gl, write
 
 
 def test_two_materials_drawn_alternately_keep_their_own_values():
@@ -24,7 +24,7 @@ def test_two_materials_drawn_alternately_keep_their_own_values():
 
 def test_a_block_is_uploaded_only_when_it_changes():
     material = hm.Material(roughness=0.2)
-    size, renderer = hm.Shader("PBR").reflection()["block_size"], hm.Renderer()
+    size, renderer = hm.Shader("PBR").reflection()["block_size"], hm.Renderer(DRIVER)
 
     def uploaded():
         return renderer.render(material, size=4).stats.material_bytes_uploaded
@@ -43,7 +43,7 @@ def test_a_variant_is_compiled_once():
         hm.Material(ao=hm.Texture(texel(0))),
         hm.Material(),
     ]
-    with hm.Renderer() as renderer:
+    with hm.Renderer(DRIVER) as renderer:
         assert [renderer.render(each, size=4).stats.programs_compiled for each in materials] == [1, 0, 1, 0]
 
 
@@ -89,7 +89,7 @@ def test_objects_may_be_collected_in_any_order():
 def test_a_forked_child_is_told_to_spawn():
     said = script("""
         import os
-        hm.render(hm.Material(), size=4)
+        hm.render(hm.Material(clearcoat=1), size=4)
         if os.fork() == 0:
             for attempt in (lambda: hm.render(hm.Material()), hm.Renderer):
                 try:
@@ -106,19 +106,25 @@ def test_a_forked_child_is_told_to_spawn():
 def test_devices_can_be_listed_and_chosen(monkeypatch):
     monkeypatch.delenv("HORSEMAT_BACKEND", raising=False)
     working = [device for device in hm.Renderer.devices() if not device.error]
-    assert hm.Renderer().device == working[0]
-    assert hm.Renderer(device=working[-1].index).device == working[-1]
-    assert hm.Renderer(device=working[-1].name[:6].upper()).device.name == working[-1].name
+    assert hm.Renderer().device == (working[-1] if working[0].software else working[0])
+    assert (working[-1].backend, working[-1].index) == ("cpu", -1)
+    for each in working[-2:]:
+        assert hm.Renderer(device=each.index).device == each
+        assert hm.Renderer(device=each.name[:6].upper()).device.name == each.name
     monkeypatch.setenv("HORSEMAT_DEVICE", "no such card")
     with pytest.raises(hm.DeviceError, match="no such card"):
         hm.Renderer()
 
 
-def test_with_no_driver_rendering_says_what_to_install_and_validation_works():
-    write("m.material.json", document())
+def test_with_no_driver_the_cpu_draws_what_it_can_and_the_rest_says_what_to_install():
+    write("coated.material.json", document(clearcoat=1))
+    write("plain.material.json", document())
     result = cli("render", ".", "-o", "out", **without_gl())
-    assert result.returncode == 2
-    assert all(word in result.stderr for word in ("EGL", "GLFW", "apt install libegl1"))
+    assert result.returncode == 1 and [each.name for each in Path("out").glob("*.png")] == ["plain.png"]
+    words = ("coated.material.json", "cannot draw clearcoat", "EGL", "GLFW", "apt install libegl1")
+    assert all(word in result.stdout for word in words)
+    result = cli("render", ".", "-o", "other", "--backend", "gl", **without_gl())
+    assert result.returncode == 2 and "apt install libegl1" in result.stderr
     assert cli("validate", ".", **without_gl()).returncode == 0
     assert cli("doctor", **without_gl()).returncode == 2
 
@@ -127,7 +133,7 @@ def test_with_no_driver_rendering_says_what_to_install_and_validation_works():
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
 def test_a_hidden_window_serves_where_there_is_no_egl():
     code = """
-        renderer = hm.Renderer()
+        renderer = hm.Renderer("gl")
         renderer.render(hm.presets["wood"], size=32).save("wood.png")
         print(renderer.device.platform)
     """

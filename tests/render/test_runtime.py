@@ -1,5 +1,6 @@
 """Scenes of many objects: batching, culling, uploads, loading and reloading."""
 
+import functools
 import re
 from pathlib import Path
 
@@ -7,13 +8,15 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, until, write
+from helpers import DRIVER, FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, until, write
 
 LIT = {
     "camera": hm.Camera((0, 0, 4.2)),
     "lights": [hm.DirectionalLight(direction=(0.3, -0.2, -1))],
     "size": 96,
 }
+
+drawn_by_driver = functools.partial(hm.render, backend=DRIVER)
 
 
 def placed(x, y, z=0, scale=0.006):
@@ -42,7 +45,7 @@ def same(first, second):
 
 
 def test_ten_thousand_cubes_take_a_few_draws_and_then_no_material_bytes():
-    materials, renderer = colors(100), hm.Renderer()
+    materials, renderer = colors(100), hm.Renderer(DRIVER)
     scene = grid(materials)
     first, second = (renderer.render(scene, **LIT) for _ in range(2))
     alone = renderer.render(scene, batching="none", **LIT)
@@ -59,12 +62,12 @@ def test_ten_thousand_cubes_take_a_few_draws_and_then_no_material_bytes():
 def test_materials_that_differ_in_textures_of_one_size_batch_with_arrays():
     maps = [{"albedo": mottled(i, 200 - i, 90, seed=i), "roughness": mottled(50 + i)} for i in range(100)]
     scene = grid([hm.Material(**each) for each in maps], 20)
-    arrays, sets = (hm.render(scene, batching=each, **LIT) for each in ("arrays", "instances"))
+    arrays, sets = (drawn_by_driver(scene, batching=each, **LIT) for each in ("arrays", "instances"))
     assert arrays.stats.draw_calls <= 5 and sets.stats.draw_calls == 100
-    assert same(arrays, sets) and same(arrays, hm.render(scene, batching="none", **LIT))
+    assert same(arrays, sets) and same(arrays, drawn_by_driver(scene, batching="none", **LIT))
     assert (
         arrays.stats.texture_binds < 15
-        and hm.render(scene, batching="arrays", **LIT).stats.bytes_uploaded < 60_000
+        and drawn_by_driver(scene, batching="arrays", **LIT).stats.bytes_uploaded < 60_000
     )
 
 
@@ -81,14 +84,14 @@ def test_every_kind_of_property_reaches_a_batch():
         {"_A": i / 16, "_B": (0, 0.8), "_N": -i, "_On": bool(i % 2), "_M": placed(0, i / 9)} for i in range(9)
     ]
     scene = grid([hm.Material(shader, _T=picture, **each) for each in given], 3)
-    batched = hm.render(scene, **LIT)
-    assert batched.stats.draw_calls == 1 and same(batched, hm.render(scene, batching="none", **LIT))
+    batched = drawn_by_driver(scene, **LIT)
+    assert batched.stats.draw_calls == 1 and same(batched, drawn_by_driver(scene, batching="none", **LIT))
 
 
 @pytest.mark.parametrize("name", [path.name for path in (ROOT / "examples/shaders").glob("*.json")])
 def test_the_example_shaders_look_the_same_in_a_crowd(name):
     scene = grid([hm.load(ROOT / "examples/shaders" / name)], 2)
-    assert same(hm.render(scene, **LIT), hm.render(scene, batching="none", **LIT))
+    assert same(drawn_by_driver(scene, **LIT), drawn_by_driver(scene, batching="none", **LIT))
 
 
 def test_blended_mirrored_and_shadowed_objects_batch_rightly():
@@ -99,7 +102,7 @@ def test_blended_mirrored_and_shadowed_objects_batch_rightly():
     for x in (-0.5, 0.5):
         scene.add(cube, hm.presets["brick"], placed(x, 0, -0.6, (x, 1, 0.1)))
     options = LIT | {"lights": [hm.DirectionalLight(direction=(0.4, 0, -1), cast_shadows=True)]}
-    assert same(hm.render(scene, **options), hm.render(scene, batching="none", **options))
+    assert same(drawn_by_driver(scene, **options), drawn_by_driver(scene, batching="none", **options))
 
 
 def test_what_is_out_of_view_is_culled_and_still_casts_its_shadow():
@@ -109,7 +112,7 @@ def test_what_is_out_of_view_is_culled_and_still_casts_its_shadow():
 
     def drawn(casts):
         light = hm.DirectionalLight(direction=(-1, 0, -1), cast_shadows=casts)
-        return hm.render(scene, camera=FLAT_ON, lights=[light], size=9, batching="none")
+        return drawn_by_driver(scene, camera=FLAT_ON, lights=[light], size=9, batching="none")
 
     assert (drawn(False).stats.culled, drawn(False).stats.draw_calls) == (1, 1)
     assert np.asarray(drawn(True))[4, 4, 0] == 0 < np.asarray(drawn(False))[4, 4, 0]
@@ -125,7 +128,7 @@ def test_small_meshes_of_one_material_merge_into_one_draw():
     ]
     scene = grid([brick := hm.presets["brick"]], 5, meshes)
     scene.add(meshes[0], brick, placed(0.2, 0.2, 0.5, (-0.2, 0.1, 0.1)))
-    apart, merged = (hm.render(each, **LIT) for each in (scene, scene.merged()))
+    apart, merged = (drawn_by_driver(each, **LIT) for each in (scene, scene.merged()))
     assert (apart.stats.draw_calls, merged.stats.draw_calls) == (4, 1)
     assert np.abs(np.asarray(apart, int) - np.asarray(merged)).mean() < 0.02
 

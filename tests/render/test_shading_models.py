@@ -8,7 +8,7 @@ import pytest
 import formulas
 import horsemat as hm
 from formulas import dot
-from helpers import FLAT_ON, flat, middle, pixels, plane_points, texel, unit, write
+from helpers import DRIVER, FLAT_ON, flat, middle, pixels, plane_points, texel, unit, write
 
 ALBEDO = np.array([0.8, 0.5, 0.2])
 
@@ -234,7 +234,7 @@ def test_an_unused_layer_is_not_compiled():
     shader = hm.Shader("PBR")
     assert "hm_sheen" not in shader.compile("glsl")["frag"].decode()
     assert "hm_sheen" in shader.compile("glsl", keywords=["USE_SHEEN"])["frag"].decode()
-    with hm.Renderer() as renderer:
+    with hm.Renderer(DRIVER) as renderer:
         materials = [hm.Material(), hm.Material(clearcoat=0, sheen_roughness=1), hm.Material(clearcoat=0.5)]
         assert [renderer.warm_up(each) for each in materials] == [1, 0, 1]
 
@@ -243,7 +243,9 @@ def test_a_custom_surface_has_every_field_of_pbr_with_its_default():
     lines = []
     for each in hm.Shader("PBR").parameters.values():
         kind = {"Float": "float", "Vector2": "vec2"}.get(each.type, "vec3")
-        lines.append(f"if (surface.{each.name} != {kind}({str(each.default).strip('()')})) discard;")
+        lines.append(
+            f"if (surface.{each.name} != {kind}({str(each.default).strip('()')})) surface.emissive.r = 9.0;"
+        )
     lines.append("surface.clearcoat = 1.0; surface.sheen_color = vec3(0.5); surface.sheen_roughness = 0.5;")
     custom = hm.Material(write("s.matershader", "Surface {" + "\n".join(lines) + "}"))
     twin = hm.Material(clearcoat=1, sheen_color=0.5, sheen_roughness=0.5, anisotropy=1e-9)

@@ -8,7 +8,7 @@ import PIL.Image
 import pytest
 
 import horsemat as hm
-from helpers import FLAT_ON, flat, middle, pixels, plane_points, texel, unit, write
+from helpers import DRIVER, FLAT_ON, flat, middle, pixels, plane_points, texel, unit, write
 
 LAMBERT = hm.Material(albedo=1, specular=0)
 # Seen from the front its faces are culled, so the camera sees only its shadow.
@@ -201,14 +201,15 @@ def test_a_skybox_takes_six_faces_and_turns_and_blurs():
 def test_the_diffuse_and_specular_views_add_up_to_the_picture():
     for material in (hm.presets["rusted_iron"], hm.presets["car_paint"], hm.Material("Phong")):
         whole, diffuse, specular = (
-            pixels(material, view=view, hdr=True)[..., :3] for view in ("shaded", "diffuse", "specular")
+            pixels(material, view=view, hdr=True, backend=DRIVER)[..., :3]
+            for view in ("shaded", "diffuse", "specular")
         )
         assert np.allclose(diffuse + specular, whole, rtol=1e-4) and diffuse.any() and specular.any()
 
 
 def test_bloom_spreads_light_around_its_source_and_makes_none():
     scene = hm.Scene()
-    scene.add(hm.Mesh.shape("plane"), hm.Material("Unlit", albedo=10), placed(0.05, (0.2, 0.3, 0)))
+    scene.add(hm.Mesh.shape("plane"), hm.Material("Unlit", albedo=10), placed(3 / 64, (13 / 64, 19 / 64, 0)))
     plain, bloomed = (
         flat(scene, hdr=True, background=(0, 0, 0), bloom=bloom, size=128)[..., 0] for bloom in (0, 0.5)
     )

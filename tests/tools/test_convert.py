@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import OCCLUSION, cli, gltf, middle, mottled, texel, write
+from helpers import OCCLUSION, archive, cli, gltf, middle, mottled, texel, write
 
 
 def contents(folder):
@@ -249,9 +249,18 @@ def test_a_custom_shader_is_copied_with_its_includes():
     assert middle(hm.load("out/m.material.json"), view="albedo").tolist() == [255, 0, 0, 255]
 
 
-@pytest.mark.parametrize("options", [{"factor": 0.5}, {"factor": 0.5, "invert": True}, {"channel": "g"}])
+@pytest.mark.parametrize("options", [{"factor": 0.5}, {"factor": 0.4, "invert": True}, {"channel": "g"}])
 def test_an_occlusion_map_of_any_name_keeps_its_meaning(options):
     shader = write("lib/s.matershader", OCCLUSION.format(name="cavity"))
     material = hm.Material(shader, name="m", cavity=hm.Texture(texel(65, 200, 0), **options))
     assert hm.convert(material, "out", channels="separate").ok
     assert middle(hm.load("out/m.material.json"), view="ao")[0] == middle(material, view="ao")[0]
+
+
+@pytest.mark.parametrize("to", ["horsemat", "materialx", "mtl"])
+def test_equal_images_are_not_shared_through_a_folder_that_a_document_cannot_spell(to):
+    image = write("a.png", mottled(90, 60, 30)).read_bytes()
+    source = archive({'12" & up/oak_color.png': image, "plain/pine_color.png": image})
+    assert hm.convert(source, "out", to=to).ok
+    report = hm.validate("out")
+    assert report.ok and report.file_count >= 2, report

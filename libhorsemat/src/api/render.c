@@ -108,6 +108,7 @@ hm_status hm_frame_begin(hm_device *device, const hm_render_desc *desc) {
 static hm_status bind(hm_device *device, hm_instance handle, const float *transform) {
     hm_context *context = device->context;
     GET(instance, instance, HANDLE_INSTANCE, handle);
+    TRY(devices_check_hosted(device));
     report report;
     report_init(&report, &context->host);
     hm_status status = renderer_bind(device->renderer, object_retain(instance), transform, &report);
@@ -117,7 +118,7 @@ static hm_status bind(hm_device *device, hm_instance handle, const float *transf
 }
 
 hm_status hm_bind(hm_device *device, hm_instance instance, const float *transform) {
-    TRY(devices_check_hosted(device));
+    TRY(devices_check(device));
     return LOCKED(device->context, bind(device, instance, transform));
 }
 

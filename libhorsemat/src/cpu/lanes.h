@@ -70,6 +70,14 @@ static ALWAYS_INLINE vfloat choose(vint mask, vfloat if_set, vfloat otherwise) {
     return (vfloat)(((vint)if_set & mask) | ((vint)otherwise & ~mask));
 }
 
+static ALWAYS_INLINE bool any(vint mask) {
+    uint64_t words[LANES / 2], all = 0;
+    memcpy(words, &mask, sizeof words);
+    for (size_t i = 0; i < LANES / 2; i++)
+        all |= words[i];
+    return all != 0;
+}
+
 /* These two give `b` if either is NaN. */
 static ALWAYS_INLINE vfloat vmin(vfloat a, vfloat b) {
 #ifdef X86
@@ -174,6 +182,10 @@ static ALWAYS_INLINE vfloat3 splat3(const float value[3]) {
 
 static ALWAYS_INLINE vfloat3 load3(block_plane *planes, size_t vector) {
     return (vfloat3){load(planes[0], vector), load(planes[1], vector), load(planes[2], vector)};
+}
+
+static ALWAYS_INLINE vfloat3 choose3(vint mask, vfloat3 a, vfloat3 b) {
+    return (vfloat3){choose(mask, a.x, b.x), choose(mask, a.y, b.y), choose(mask, a.z, b.z)};
 }
 
 static ALWAYS_INLINE vfloat3 scale(vfloat3 a, vfloat factor) {

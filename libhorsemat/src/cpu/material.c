@@ -26,9 +26,11 @@ const char *cpu_material_obstacle(const variant *variant) {
     return classic >= 0 && variant->keywords >> classic & 1 ? "CLASSIC_BRDF" : NULL;
 }
 
-static void read_map(const property *property, const setting *setting, const char *block, cpu_input *input) {
+static void read_map(const property *property, const setting *setting, const char *block,
+                     const cpu_texture *map, cpu_input *input) {
     const entry entry = setting ? setting->entry : setting_texture(property).entry;
-    const image *top = &input->mips->levels[0];
+    const image *top = &map->mips->levels[0];
+    input->mips = map->mips;
     float rows[OPTION_CHANNEL + 1][4];
     memcpy(rows, block + property->options_offset, sizeof rows);
     input->placement = (cpu_placement){.uv_set = rows[OPTION_U][3] != 0,
@@ -41,14 +43,14 @@ static void read_map(const property *property, const setting *setting, const cha
     memcpy(input->placement.v, rows[OPTION_V], sizeof input->placement.v);
     memcpy(input->normal_matrix, rows[OPTION_CHANNEL], sizeof input->normal_matrix);
     input->is_inverted = rows[OPTION_V][3] != 0;
-    input->is_srgb = entry.srgb && top->type == HM_SAMPLE_U8;
+    input->is_srgb = map->is_srgb && top->type == HM_SAMPLE_U8;
     input->channel = -1;
     for (int c = 0; c < 4 && !(property->flags & PROPERTY_IS_NORMAL); c++)
         if (rows[OPTION_CHANNEL][c] != 0)
             input->channel = c;
 }
 
-void cpu_material_read(const instance *instance, const variant *variant, const mips *const *maps,
+void cpu_material_read(const instance *instance, const variant *variant, const cpu_texture *maps,
                        cpu_material *out) {
     const shader *shader = variant->shader;
     char block[SHADER_MAX_BLOCK_SIZE];
@@ -57,14 +59,14 @@ void cpu_material_read(const instance *instance, const variant *variant, const m
                           .receives_shadows = instance_states(instance).receive_shadows};
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
-        const mips *map = variant_samples(variant, property) ? *maps++ : NULL;
+        const cpu_texture *map = variant_samples(variant, property) ? maps++ : NULL;
         int name = names_find(INPUT_NAMES, property->name);
         if (name < 0)
             continue;
         cpu_input *input = &out->inputs[name];
         memcpy(input->value, block + property->offset,
                sizeof(float) * MIN(property_type_of(property->type)->words, 3));
-        if ((input->mips = map))
-            read_map(property, instance_setting(instance, property), block, input);
+        if (map)
+            read_map(property, instance_setting(instance, property), block, map, input);
     }
 }

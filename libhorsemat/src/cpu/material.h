@@ -28,6 +28,11 @@ typedef struct cpu_placement {
     hm_filter filter;
 } cpu_placement;
 
+typedef struct cpu_texture {
+    const mips *mips;
+    bool is_srgb;
+} cpu_texture;
+
 typedef struct cpu_input {
     float value[3];   /* the constant, or the map's factor */
     const mips *mips; /* NULL for a constant */
@@ -46,5 +51,5 @@ typedef struct cpu_material {
 const char *cpu_material_obstacle(const variant *variant);
 
 /* Reads an instance that has no obstacle. `maps` has the texels of each property that the variant samples. */
-void cpu_material_read(const instance *instance, const variant *variant, const mips *const *maps,
+void cpu_material_read(const instance *instance, const variant *variant, const cpu_texture *maps,
                        cpu_material *out);

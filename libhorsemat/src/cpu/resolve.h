@@ -38,7 +38,7 @@ static ALWAYS_INLINE void add_background(const cpu_output *output, size_t x, siz
     for (size_t c = 0; c < 4; c++) {
         vfloat behind = choose(is_first, splat(output->background[0][c]), splat(output->background[1][c]));
         if (c < 3 && output->is_data && output->target.type != HM_SAMPLE_F32)
-            behind = encode_srgb(behind);
+            behind = encode_srgb(at_most(behind, 1));
         color[c] += behind * uncovered;
     }
 }
@@ -55,8 +55,9 @@ static ALWAYS_INLINE void write_pixels(const cpu_output *output, vfloat color[4]
     }
     vint packed = {0};
     for (int c = 0; c < 4; c++) {
-        const vfloat encoded = c == 3 || output->is_data ? color[c] : encode_srgb(color[c]);
-        packed |= shift_left(to_int(clamp(encoded, 0, 1) * UINT8_MAX + 0.5f), 8 * c);
+        const vfloat linear = clamp(color[c], 0, 1);
+        const vfloat encoded = c == 3 || output->is_data ? linear : encode_srgb(linear);
+        packed |= shift_left(to_int(encoded * UINT8_MAX + 0.5f), 8 * c);
     }
     if (count == LANES)
         memcpy(out, &packed, sizeof packed);

@@ -58,9 +58,8 @@ static void choose_levels(footprint *print, const vfloat u[VECTORS], const vfloa
         print->levels[1].level.vectors[i] = to_int(at_most(finer + 1, last));
         print->blend[i] = detail - finer;
         print->is_nearest[i] = (longest <= 1) & -(placement->filter == HM_FILTER_NEAREST);
-        for (size_t lane = 0; lane < LANES; lane++)
-            if (print->blend[i][lane] > 0)
-                print->level_count = 2;
+        if (any(print->blend[i] > 0))
+            print->level_count = 2;
     }
 }
 

@@ -1,5 +1,8 @@
 /* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is round, so it needs
-   no frame. */
+   no frame.
+
+   A long chain of roots and divisions is split over several loops, so that the processor overlaps the
+   vectors. */
 #pragma once
 
 #include "cpu/lookups.h"
@@ -37,14 +40,19 @@ static ALWAYS_INLINE vfloat3 world_normal(const shading *shading, size_t i) {
 /* Follows hm_visible_normal, and finds the direction that a mirror would show. */
 static void find_directions(shading *shading) {
     const vfloat3 eye = splat3(shading->lighting->frame->camera_position);
+    for (size_t i = 0; i < VECTORS; i++)
+        shading->view[i] = normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
+    for (size_t i = 0; i < VECTORS; i++)
+        shading->n[i] = world_normal(shading, i);
     for (size_t i = 0; i < VECTORS; i++) {
-        const vfloat3 view =
-            normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
-        vfloat3 n = world_normal(shading, i);
-        n = normalize(add_scaled(n, view, -at_most(dot(n, view) - 1e-3f, 0)));
+        const vfloat3 n = shading->n[i], view = shading->view[i];
+        const vfloat below_horizon = 1e-3f - dot(n, view);
+        if (any(below_horizon > 0))
+            shading->n[i] = choose3(below_horizon > 0, normalize(add_scaled(n, view, below_horizon)), n);
+    }
+    for (size_t i = 0; i < VECTORS; i++) {
+        const vfloat3 n = shading->n[i], view = shading->view[i];
         const vfloat3 mirror = add_scaled(scale(n, 2 * dot(n, view)), view, splat(-1));
-        shading->n[i] = n;
-        shading->view[i] = view;
         shading->n_dot_v[i] = clamp(dot(n, view), 1e-4f, 1);
         shading->mirror[0][i] = mirror.x;
         shading->mirror[1][i] = mirror.y;
@@ -89,14 +97,22 @@ static void read_environment(shading *shading) {
     }
     lookup diffuse, glossy[2];
     float_lanes blend;
+    vfloat3 dominant[VECTORS];
+    vfloat alphas[VECTORS];
+    tile_point points[VECTORS];
+    for (size_t i = 0; i < VECTORS; i++)
+        points[i] = octahedral_point(shading->n[i], turn);
+    for (size_t i = 0; i < VECTORS; i++)
+        aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
+    for (size_t i = 0; i < VECTORS; i++)
+        alphas[i] = find_reflection(shading, i, &dominant[i]);
+    for (size_t i = 0; i < VECTORS; i++)
+        points[i] = octahedral_point(dominant[i], turn);
     for (size_t i = 0; i < VECTORS; i++) {
-        aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), octahedral_point(shading->n[i], turn));
-        vfloat3 dominant;
-        const vfloat level = roughest_tile * vsqrt(clamp(find_reflection(shading, i, &dominant), 0, 1));
+        const vfloat level = roughest_tile * vsqrt(clamp(alphas[i], 0, 1));
         const vfloat tile = at_most(to_float(to_int(level)), roughest_tile - 1);
-        const tile_point point = octahedral_point(dominant, turn);
-        aim_at_tile(&glossy[0], i, atlas, tile, point);
-        aim_at_tile(&glossy[1], i, atlas, tile + 1, point);
+        aim_at_tile(&glossy[0], i, atlas, tile, points[i]);
+        aim_at_tile(&glossy[1], i, atlas, tile + 1, points[i]);
         blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
     }
     look_up(atlas, &diffuse, 3, shading->irradiance);

@@ -66,6 +66,10 @@ static ALWAYS_INLINE void tone_map(hm_tone_map name, vfloat color[3]) {
             color[c] = name == HM_TONE_MAP_NONE ? at_most(color[c], 1) : color[c] / (1 + color[c]);
 }
 
+/* Encodes 0 to 1 with a polynomial in the fourth root, fitted to within a fiftieth of an 8-bit step. */
 static ALWAYS_INLINE vfloat encode_srgb(vfloat c) {
-    return choose(c <= 0.0031308f, 12.92f * c, 1.055f * vpow(at_least(c, 1e-6f), splat(1 / 2.4f)) - 0.055f);
+    const vfloat r = vsqrt(vsqrt(c)), rr = r * r;
+    const vfloat curve =
+        (-0.06553827f + 0.20310355f * r) + rr * ((1.10442635f - 0.31549751f * r) + 0.07350587f * rr);
+    return choose(c <= 0.0031308f, 12.92f * c, curve);
 }

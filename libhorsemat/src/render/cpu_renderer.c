@@ -81,11 +81,14 @@ static const char *read_materials(const queue *queue, cpu_material *materials) {
         const char *obstacle = material_obstacle(&each->variant, &each->states);
         if (obstacle)
             return obstacle;
-        const mips *maps[SHADER_MAX_KEYWORDS];
-        for (size_t slot = 0; slot < each->texture_count; slot++)
-            if (!(maps[slot] =
-                      texture_cache_pixels(queue->textures.items[each->first_texture + slot].cached)))
+        const queued_texture *textures = queue->textures.items;
+        cpu_texture maps[SHADER_MAX_KEYWORDS];
+        for (size_t slot = 0; slot < each->texture_count; slot++) {
+            maps[slot].mips =
+                texture_cache_pixels(textures[each->first_texture + slot].cached, &maps[slot].is_srgb);
+            if (!maps[slot].mips)
                 return "a texture of the host's";
+        }
         cpu_material_read(each->instance, &each->variant, maps, &materials[i]);
     }
     return NULL;

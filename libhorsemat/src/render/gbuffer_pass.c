@@ -5,10 +5,10 @@
 enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS), STACKS = PLANE_SHADOWS / 4 };
 
 typedef struct shared {
-    gbuffer_pass *pass;
+    gbuffer_pass *own;
     frame *frame;
     queue *queue;
-    const frame_block *block;
+    pass shading;
 } shared;
 
 bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queue *queue) {
@@ -51,7 +51,7 @@ static hm_status upload(gbuffer_pass *pass, const gbuffer *gbuffer, uint32_t row
 }
 
 static hm_status shade(const shared *shared, gbuffer *gbuffer) {
-    gbuffer_pass *own = shared->pass;
+    gbuffer_pass *own = shared->own;
     passes *passes = own->passes;
     gpu *gpu = passes->gpu;
     const uint32_t rows = 2 * (uint32_t)((gbuffer->block_count + BLOCKS_IN_ROW - 1) / BLOCKS_IN_ROW);
@@ -63,12 +63,8 @@ static hm_status shade(const shared *shared, gbuffer *gbuffer) {
     TRY(passes_set_frame_texture(passes, FRAME_GBUFFER, *texture));
     TRY(target_ensure(gpu, &own->colors,
                       (gpu_texture_desc){.format = GPU_RGBA32F, .width = WIDTH, .height = rows}));
-    pass pass = {.kind = PASS_GBUFFER,
-                 .targets.color = own->colors.texture,
-                 .format = GPU_RGBA32F,
-                 .samples = 1,
-                 .features = FEATURE_GBUFFER};
-    glm_mat4_copy((vec4 *)shared->block->screen_from_world, pass.clip_from_world);
+    pass pass = shared->shading;
+    pass.targets.color = own->colors.texture;
     TRY(passes_run(passes, &pass, shared->frame, shared->queue));
     if (!ARRAY_RESERVE(gpu->host, own->texels, (size_t)rows * WIDTH))
         return FAIL_MEMORY();
@@ -88,12 +84,15 @@ static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *outpu
     const shared *shared = user;
     if (gbuffer->block_count)
         TRY(shade(shared, gbuffer));
-    cpu_kernels_best()->resolve(output, gbuffer, read_block, shared->pass->texels.items);
+    cpu_kernels_best()->resolve(output, gbuffer, read_block, shared->own->texels.items);
     return HM_OK;
 }
 
 hm_status gbuffer_pass_run(gbuffer_pass *pass, frame *frame, queue *queue, const frame_block *block) {
     static const shadow_plan NO_SHADOWS; /* the shader reads the device's own map */
-    shared shared = {pass, frame, queue, block};
+    shared shared = {
+        pass, frame, queue, {PASS_GBUFFER, .format = GPU_RGBA32F, .samples = 1, .features = FEATURE_GBUFFER}};
+    glm_mat4_copy((vec4 *)block->screen_from_world, shared.shading.clip_from_world);
+    TRY(passes_compile(pass->passes, &shared.shading, frame, queue)); /* even if nothing shows */
     return deferred_run(&(deferred_pass){frame, queue, block, &NO_SHADOWS, draw_band, &shared}, &pass->cache);
 }

@@ -125,11 +125,16 @@ static void bind_object(const passes *passes, size_t offset) {
     passes->gpu->api->set_bindings(passes->gpu, SET_OBJECT, &set);
 }
 
-hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queue) {
-    gpu *gpu = passes->gpu;
+hm_status passes_compile(passes *passes, const pass *pass, frame *frame, queue *queue) {
     for (size_t i = 0; i < queue->runs.count; i++)
         if (is_in_pass(pass->kind, &queue->runs.items[i]))
             TRY(find_pipeline(passes, pass, frame, queue, &queue->runs.items[i]));
+    return HM_OK;
+}
+
+hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queue) {
+    gpu *gpu = passes->gpu;
+    TRY(passes_compile(passes, pass, frame, queue));
     gpu->api->buffer_write(gpu, passes->frame_set.block, offsetof(frame_block, clip_from_world), sizeof(mat4),
                            pass->clip_from_world);
 

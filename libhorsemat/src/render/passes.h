@@ -34,6 +34,9 @@ hm_status passes_begin_frame(passes *passes, const frame_block *block);
 hm_status passes_set_frame_texture(passes *passes, frame_texture slot, gpu_texture *texture);
 
 bool passes_would_draw(pass_kind kind, const queue *queue);
+
+/* Finds the pipeline of each of a pass's draws. passes_run does that too. */
+hm_status passes_compile(passes *passes, const pass *pass, frame *frame, queue *queue);
 hm_status passes_run(passes *passes, const pass *pass, frame *frame, queue *queue);
 
 /* Sets all that the queue's one material needs, for the host to draw with. */

@@ -290,7 +290,8 @@ const channel_stats *texture_cache_stats(const cached_texture *entry) {
     return entry->state == READY ? entry->stats : NULL;
 }
 
-const mips *texture_cache_pixels(const cached_texture *entry) {
+const mips *texture_cache_pixels(const cached_texture *entry, bool *is_srgb) {
+    *is_srgb = entry->spec.request.srgb;
     return entry->layers[0].count ? entry->layers : NULL;
 }
 

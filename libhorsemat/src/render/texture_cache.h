@@ -69,7 +69,7 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
 const channel_stats *texture_cache_stats(const cached_texture *entry);
 
 /* Returns the levels of a texture that has not been uploaded, or NULL if it is the host's own. */
-const mips *texture_cache_pixels(const cached_texture *entry);
+const mips *texture_cache_pixels(const cached_texture *entry, bool *is_srgb);
 
 /* Returns a key that is equal for textures that can be layers of one array. The texture must keep its
    pixels. */

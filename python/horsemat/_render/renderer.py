@@ -52,7 +52,8 @@ def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dic
 class Renderer:
     """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
 
-    `backend` is "gl" or "vulkan". The default is HORSEMAT_BACKEND, and without that OpenGL if there is any.
+    `backend` is "gl", "vulkan" or "cpu". The default is HORSEMAT_BACKEND, and without that OpenGL if there is any.
+    With no hardware GPU, the default draws what it can on the CPU, and opens a driver only for the rest.
     `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
     without that the first device that works, hardware before software.
 
@@ -69,7 +70,7 @@ class Renderer:
 
     @staticmethod
     def devices() -> list[Device]:
-        """Try every way to a device, best first."""
+        """Try every way to a device, best first. The CPU backend is last, with the index -1."""
         return [Device(**facts) for facts in _native.call_for_json("device_list")]
 
     @property

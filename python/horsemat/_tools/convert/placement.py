@@ -71,6 +71,11 @@ def _path_from(document: str, place: str) -> str:
     return posixpath.relpath(f"/{place}", posixpath.dirname(f"/{document}"))
 
 
+def _can_spell(document: str, place: str) -> bool:
+    """Tell whether the folders on the way from a document to a place are safe to write in it."""
+    return all(each in ("..", _plain(each)) for each in _path_from(document, place).split("/")[:-1])
+
+
 def _parameters_by_path(document: Document | None) -> Iterator[tuple[str, str]]:
     for part, value in merge.split(document or {}).items():
         yield from ((path, part[-1]) for path in merge.paths_in(part, value))
@@ -185,11 +190,8 @@ class _Layout:
             return posixpath.join(attachment.folder, attachment.stem) + attachment.suffix
         place = self._by_origin.get(wanted.origin)
         if not place and (shared := self._placer.by_origin.get(wanted.origin)):
-            folders = _path_from(wanted.user, shared).split("/")[:-1]
             has_spaces = " " in posixpath.basename(shared) and not self._placer.target.allows_spaces
-            place = (
-                shared if all(each in ("..", _plain(each)) for each in folders) and not has_spaces else None
-            )
+            place = shared if _can_spell(wanted.user, shared) and not has_spaces else None
         return place if place and place.endswith(attachment.suffix) else None
 
     def _of_same_contents(self, wanted: _Wanted) -> str | None:
@@ -254,6 +256,9 @@ class _Layout:
                     if each.folder is None
                     else f"{each.folder}/{each.stem}{each.suffix}"
                 )
+                first = known.get(identity) if each.folder is None else None
+                if first and not _can_spell(documents[name], _home(first.group)):
+                    identity += f" in {posixpath.dirname(material.group)}"
                 own.append(known.setdefault(identity, _Wanted(each, origin, material.group, documents[name])))
             if not self._earlier:
                 continue

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
-from horsemat._base.errors import Error, InputError, UsageError
+from horsemat._base.errors import DeviceError, Error, InputError, UsageError
 from horsemat._base.extras import MissingDecoder
 from horsemat._base.files import StrPath, content_hash
 from horsemat._base.signature import read_signature, require_replaceable, write_signed
@@ -172,6 +172,10 @@ class BatchRenderer:
         except InputError as error:
             code: Code = _CODES.get(type(error), "render-failed")
             result.diagnostics += errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
+        except DeviceError as error:
+            if self._renderer.device.backend != "cpu":  # which can still draw other materials
+                raise
+            result.diagnostics.append(diagnostic("render-failed", file, str(error)))
         return result
 
     def _load(self, entry: Entry) -> tuple[MaterialHandle, str]:

@@ -8,7 +8,7 @@ from horsemat import _native
 from horsemat._base.cache import cache_folder
 from horsemat._base.errors import Error
 from horsemat._model.material import Material
-from horsemat._render.renderer import Renderer
+from horsemat._render.renderer import Renderer, default_renderer
 
 
 @click.command("doctor")
@@ -22,11 +22,20 @@ def doctor_command() -> None:
             f"not available: {device.error}" if device.error else f"{device.name}, {device.version}, {kind}"
         )
         click.echo(f"  {device.index}. {device.platform}: {about}")
-    click.echo("\nValidating needs no device. Rendering: ", nl=False)
-    try:
-        renderer = Renderer()
-        renderer.render(Material("PBR"), size=16)
-    except Error:
-        click.echo("does not work.")
-        raise
-    click.echo(f"works, on device {renderer.device.index}.")
+    click.echo("\nValidating needs no device.")
+    trials = {
+        "plain materials": Material("PBR"),
+        "layers, transparency and other shaders": Material("PBR", clearcoat=1),
+    }
+    for what, material in trials.items():
+        click.echo(f"Rendering {what}: ", nl=False)
+        try:
+            renderer = default_renderer(None, None)
+            drew_on_cpu = renderer.render(material, size=16).stats.draw_calls == 0
+        except Error:
+            click.echo("does not work.")
+            raise
+        if renderer.device.backend == "cpu" and not drew_on_cpu:
+            click.echo("works, on a software driver.")
+        else:
+            click.echo(f"works, on device {renderer.device.index}.")

@@ -82,7 +82,11 @@ _OPTIONS = (
     click.option("--exposure", type=float, help="In stops."),
     click.option("--time", type=float, help="In seconds, for shaders that move."),
     click.option("--turn", type=float, help="Degrees that the subject is turned about +Y."),
-    click.option("--backend", type=choice_of("backend"), help="[default: gl, or vulkan if there is none]"),
+    click.option(
+        "--backend",
+        type=choice_of("backend"),
+        help="[default: gl, else vulkan; with no GPU, cpu for what it can draw]",
+    ),
     click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them."),
     click.option(
         "--no-cache",
