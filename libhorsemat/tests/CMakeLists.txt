@@ -9,6 +9,7 @@ foreach(file ${tests})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${without_vulkan}")
 endforeach()
+target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
 # other tests load none, and this one counts our allocations itself.

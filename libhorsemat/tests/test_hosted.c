@@ -240,7 +240,7 @@ int main(void) {
     OK(hm_context_create(NULL, &context));
     OK(hm_material_load(context, DESC(load_desc, .path = PRESETS "/brick.material.json"), &material));
     OK(hm_instance_create(context, material, &desc.instance));
-    OK(hm_device_create(context, NULL, &device));
+    OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
     FAILS(hm_submit(device, &desc, NULL), UNSUPPORTED);
     OK(hm_render(device, &desc, DESC(image, .pixels = expected, .width = SIDE, .height = SIDE), NULL));
     OK(hm_device_destroy(device));

@@ -101,7 +101,7 @@ static hm_status export_shader(hm_context *context) {
     return hm_shader_compile(context, shader, NULL, HM_TARGET_SOURCE, stages, HM_STAGE_COUNT);
 }
 
-static hm_status draw(hm_context *context) {
+static hm_status draw(hm_context *context, hm_backend backend) {
     uint8_t pixels[4][4][4] = {0};
     const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
     hm_render_desc desc = {.struct_size = sizeof desc};
@@ -124,12 +124,20 @@ static hm_status draw(hm_context *context) {
                        DESC(mesh_desc, .positions = (float[]){0, 0, 0, 1, 0, 0, 0, 1, 0}, .vertex_count = 3),
                        &desc.mesh));
     TRY(hm_environment_create(context, NULL, &desc.environment));
-    TRY(hm_device_create(context, NULL, &device));
+    TRY(hm_device_create(context, DESC(device_desc, .backend = backend), &device));
     hm_status status = hm_render(device, &desc, image, NULL);
     if (status == HM_ERROR_OUT_OF_MEMORY) /* the device is still sound */
         OK(hm_render(device, &desc, image, NULL));
     OK(hm_device_destroy(device));
     return status;
+}
+
+static hm_status draw_on_cpu(hm_context *context) {
+    return draw(context, HM_BACKEND_CPU);
+}
+
+static hm_status draw_by_driver(hm_context *context) {
+    return draw(context, HM_BACKEND_GL);
 }
 
 /* Draws a mask and a blend whose opacity comes from two maps of different sizes. */
@@ -189,7 +197,7 @@ static hm_status draw_batches(hm_context *context, hm_device *device) {
 
 static hm_status run_an_engine(hm_context *context) {
     hm_device *device;
-    TRY(hm_device_create(context, NULL, &device));
+    TRY(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
     hm_status status = draw_batches(context, device);
     if (status == HM_OK)
         status = draw_cutouts(context, device);
@@ -223,7 +231,8 @@ int main(void) {
     fail_each_allocation(change_a_textured_parameter, HM_OK);
     fail_each_allocation(shrink, HM_OK);
     fail_each_allocation(export_shader, HM_OK);
-    fail_each_allocation(draw, HM_OK);
+    fail_each_allocation(draw_on_cpu, HM_OK);
+    fail_each_allocation(draw_by_driver, HM_OK);
     fail_each_allocation(run_an_engine, HM_OK);
     return 0;
 }

@@ -9,7 +9,7 @@ import horsemat as hm
 from helpers import DRIVER, FLAT_ON, bumps, pixels, script, unit, write
 
 SHAPES = ["sphere", "plane", "cube", "cylinder", "torus", "shaderball"]
-SEEDS = range(36)
+SEEDS = range(60)
 
 # It changes no pixel, but only the driver's own rasteriser takes it.
 FORWARD = {"depth_func": "less"}
@@ -57,7 +57,7 @@ def random_map(rng, is_color, **options):
     return hm.Texture(texels, invert=bool(rng.random() < 0.3), factor=rng.uniform(0.6, 1), **options)
 
 
-def random_material(rng, **more):
+def random_material(rng, may_blend=False, **more):
     shared = placement(rng)
 
     def either(constant):
@@ -68,11 +68,12 @@ def random_material(rng, **more):
         "cull_mode": pick(rng, "back", "back", "none", "front"),
         "receive_shadows": bool(rng.random() < 0.8),
     }
+    states["blend_mode"] = "alpha" if may_blend and states["cull_mode"] != "none" else "opaque"
     if rng.random() < 0.15:
         return hm.Material("Unlit", albedo=either(rng.random(3)), states=states | more)
     normals = bumps(seed=int(rng.integers(99))).astype(np.uint16) * 257
     return hm.Material(
-        albedo=either(rng.random(3)),
+        albedo=either(rng.random(4)),
         metallic=either(pick(rng, 0, 1, 0.5)),
         roughness=either(pick(rng, 0, 0.1, 0.4, 1)),
         normal=pick(
@@ -86,6 +87,9 @@ def random_material(rng, **more):
         specular=either(pick(rng, 1, 0.3)),
         specular_color=either(rng.random(3)),
         emissive=either(rng.random(3)),
+        opacity=either(0.7),
+        height=pick(rng, 1, 1, either(0.5)),
+        height_scale=0.1,
         emissive_strength=pick(rng, 0, 0, 0.5),
         states=states | more,
     )
@@ -113,7 +117,8 @@ def random_options(rng, seed):
 
 def drawn(seed, backend, **states):
     rng = np.random.default_rng(seed)
-    return hm.render(random_material(rng, **states), backend=backend, **random_options(rng, seed))
+    may_blend = seed % len(SHAPES) < 4 and rng.random() < 0.3  # those shapes are convex
+    return hm.render(random_material(rng, may_blend, **states), backend=backend, **random_options(rng, seed))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -230,7 +235,8 @@ def test_a_kept_g_buffer_serves_only_its_own_view():
     [
         ({"clearcoat": 1}, {}, "clearcoat"),
         ({"shader": "Phong"}, {}, "a shader other than"),
-        ({"states": {"blend_mode": "alpha"}}, {}, "not opaque"),
+        ({"states": {"blend_mode": "mask"}}, {}, "blend mode"),
+        ({"states": {"blend_mode": "alpha"}}, {"shape": "torus"}, "several layers"),
         ({"states": FORWARD}, {}, "depth"),
         ({"keywords": ["CLASSIC_BRDF"]}, {}, "CLASSIC_BRDF"),
         ({}, {"ground": True}, "ground"),

@@ -6,8 +6,8 @@
 #include <string.h>
 
 static const char *const INPUT_NAMES[INPUT_COUNT + 1] = {
-    "albedo", "metallic", "roughness",      "normal",   "ao",
-    "ior",    "specular", "specular_color", "emissive", "emissive_strength"};
+    "albedo",   "opacity",        "metallic", "roughness",         "normal", "ao",          "ior",
+    "specular", "specular_color", "emissive", "emissive_strength", "height", "height_scale"};
 
 static bool is_builtin(const shader *shader, const char *name) {
     return shader->is_builtin && strcmp(shader->name, name) == 0;
@@ -20,7 +20,7 @@ const char *cpu_material_obstacle(const variant *variant) {
     if (!is_builtin(variant->shader, "PBR") && !is_builtin(variant->shader, "Unlit"))
         return "a shader other than PBR and Unlit";
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
-        if (variant_has_layer(variant, layer))
+        if (layer != LAYER_HEIGHT && variant_has_layer(variant, layer))
             return LAYER_NAMES[layer];
     int classic = names_find(variant->shader->keywords, "CLASSIC_BRDF");
     return classic >= 0 && variant->keywords >> classic & 1 ? "CLASSIC_BRDF" : NULL;
@@ -56,6 +56,8 @@ void cpu_material_read(const instance *instance, const variant *variant, const c
     char block[SHADER_MAX_BLOCK_SIZE];
     pack_instance(instance, block);
     *out = (cpu_material){.is_unlit = is_builtin(shader, "Unlit"),
+                          .is_blended = variant->blend_mode == HM_BLEND_MODE_ALPHA,
+                          .has_parallax = variant_has_layer(variant, LAYER_HEIGHT),
                           .receives_shadows = instance_states(instance).receive_shadows};
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
@@ -65,7 +67,7 @@ void cpu_material_read(const instance *instance, const variant *variant, const c
             continue;
         cpu_input *input = &out->inputs[name];
         memcpy(input->value, block + property->offset,
-               sizeof(float) * MIN(property_type_of(property->type)->words, 3));
+               sizeof(float) * MIN(property_type_of(property->type)->words, 4));
         if (map)
             read_map(property, instance_setting(instance, property), block, map, input);
     }

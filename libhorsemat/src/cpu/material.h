@@ -5,9 +5,10 @@
 #include "material/instance.h"
 #include "shader/variant.h"
 
-/* Lists the parameters of PBR's base model. Unlit has only the first. */
+/* Lists the parameters of PBR that the kernels read. Unlit has only the first two. */
 typedef enum cpu_input_name {
     INPUT_ALBEDO,
+    INPUT_OPACITY,
     INPUT_METALLIC,
     INPUT_ROUGHNESS,
     INPUT_NORMAL,
@@ -17,6 +18,8 @@ typedef enum cpu_input_name {
     INPUT_SPECULAR_COLOR,
     INPUT_EMISSIVE,
     INPUT_EMISSIVE_STRENGTH,
+    INPUT_HEIGHT,
+    INPUT_HEIGHT_SCALE,
     INPUT_COUNT
 } cpu_input_name;
 
@@ -34,7 +37,7 @@ typedef struct cpu_texture {
 } cpu_texture;
 
 typedef struct cpu_input {
-    float value[3];   /* the constant, or the map's factor */
+    float value[4];   /* the constant, or the map's factor */
     const mips *mips; /* NULL for a constant */
     cpu_placement placement;
     int channel; /* or -1 for red, green and blue */
@@ -44,7 +47,7 @@ typedef struct cpu_input {
 
 typedef struct cpu_material {
     cpu_input inputs[INPUT_COUNT];
-    bool is_unlit, receives_shadows;
+    bool is_unlit, is_blended, has_parallax, receives_shadows;
 } cpu_material;
 
 /* Returns what the kernels lack to draw a variant, such as "clearcoat", or NULL if they can. */

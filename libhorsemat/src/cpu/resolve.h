@@ -5,8 +5,8 @@
 #include "cpu/kernels.h"
 #include "cpu/tone_maps.h"
 
-/* Follows hm_expose_sample, and applies each lane's weight. */
-static void expose(const cpu_output *output, const float *weights, block_plane colors[3]) {
+/* Follows hm_expose_sample, and premultiplies by each lane's alpha and weight. */
+static void expose(const cpu_output *output, const float *weights, block_plane colors[4]) {
     const bool is_float = output->target.type == HM_SAMPLE_F32;
     for (size_t i = 0; i < VECTORS; i++) {
         vfloat color[3];
@@ -14,13 +14,15 @@ static void expose(const cpu_output *output, const float *weights, block_plane c
             color[c] = clamp(load(colors[c], i) * output->exposure_scale, 0, is_float ? 1e30f : 1e9f);
         if (!is_float)
             tone_map(output->tone_map, color);
+        const vfloat alpha = clamp(load(colors[3], i), 0, 1) * load(weights, i);
         for (size_t c = 0; c < 3; c++)
-            store(colors[c], i, color[c] * load(weights, i));
+            store(colors[c], i, color[c] * alpha);
+        store(colors[3], i, alpha);
     }
 }
 
-static void accumulate(const gbuffer *gbuffer, size_t block, block_plane colors[3], float *sums) {
-    for (size_t c = 0; c < 3; c++) {
+static void accumulate(const gbuffer *gbuffer, size_t block, block_plane colors[4], float *sums) {
+    for (size_t c = 0; c < 4; c++) {
         for (size_t quad = 0; quad < BLOCK_QUADS; quad++) {
             float *first = sums + c * gbuffer->pixel_count + gbuffer->blocks[block].pixels[quad];
             for (size_t corner = 0; corner < QUAD_CORNERS; corner++)
@@ -66,7 +68,6 @@ static ALWAYS_INLINE void write_pixels(const cpu_output *output, vfloat color[4]
 }
 
 static void write_row(const cpu_output *output, const gbuffer *gbuffer, size_t row) {
-    static const float NOTHING[LANES];
     const image *target = &output->target;
     const size_t y = target->height - 1 - (gbuffer->first_row + row),
                  pixel_size = 4 * image_sample_size(target->type);
@@ -74,12 +75,11 @@ static void write_row(const cpu_output *output, const gbuffer *gbuffer, size_t r
     uint8_t *pixels = (uint8_t *)target->pixels + y * image_row_size(target);
     memset(pixels, 0, image_row_size(target));
     for (size_t x = 0, at = row * gbuffer->pitch; x < target->width; x += LANES, at += LANES) {
-        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): coverage is never -0 */
-        if (!has_background && memcmp(gbuffer->coverage + at, NOTHING, sizeof NOTHING) == 0)
-            continue;
         vfloat color[4];
         for (size_t c = 0; c < 4; c++)
-            color[c] = load(c < 3 ? output->sums + c * gbuffer->pixel_count + at : gbuffer->coverage + at, 0);
+            color[c] = load(output->sums + c * gbuffer->pixel_count + at, 0);
+        if (!has_background && !any(color[3] > 0))
+            continue;
         if (has_background)
             add_background(output, x, y, color);
         write_pixels(output, color, MIN(target->width - x, LANES), pixels + x * pixel_size);
@@ -88,9 +88,9 @@ static void write_row(const cpu_output *output, const gbuffer *gbuffer, size_t r
 
 static void resolve_band(const cpu_output *output, const gbuffer *gbuffer, block_shader *shade,
                          const void *user) {
-    memset(output->sums, 0, 3 * gbuffer->pixel_count * sizeof(float));
+    memset(output->sums, 0, 4 * gbuffer->pixel_count * sizeof(float));
     for (size_t block = 0; block < gbuffer->block_count; block++) {
-        block_plane colors[3];
+        block_plane colors[4];
         shade(user, gbuffer, block, colors);
         expose(output, gbuffer_planes(gbuffer, block)[PLANE_WEIGHT], colors);
         accumulate(gbuffer, block, colors, output->sums);

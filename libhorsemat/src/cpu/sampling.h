@@ -63,12 +63,12 @@ static void choose_levels(footprint *print, const vfloat u[VECTORS], const vfloa
     }
 }
 
-static void find_footprint(footprint *print, const cpu_placement *placement, block_plane *planes) {
+/* Fills a footprint, unless it is for this placement already. Forget that whenever the UVs change. */
+static void find_footprint(footprint *print, const cpu_placement *placement, block_plane given[2]) {
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is wanted */
     if (print->placement && memcmp(print->placement, placement, sizeof *placement) == 0)
         return;
     print->placement = placement;
-    block_plane *given = planes + (placement->uv_set ? PLANE_UV1 : PLANE_UV);
     vfloat u[VECTORS], v[VECTORS];
     for (size_t i = 0; i < VECTORS; i++) {
         u[i] = load(given[0], i) * placement->u[0] + load(given[1], i) * placement->u[1] + placement->u[2];

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cpu/lookups.h"
-#include "cpu/surface.h"
+#include "cpu/parallax.h"
 #include "raster/shadow_map.h"
 
 #define MIN_ALPHA (0.045f * 0.045f)
@@ -26,24 +26,18 @@ typedef struct energy {
     vfloat f0[3], f90, scattered[3], entering[3];
 } energy;
 
-/* Follows hm_world_from_tangent. */
-static ALWAYS_INLINE vfloat3 world_normal(const shading *shading, size_t i) {
-    const float_lanes *given = shading->surface.normal;
-    const vfloat3 normal = load3(shading->planes + PLANE_NORMAL, i);
-    const vfloat3 tangent = load3(shading->planes + PLANE_TANGENT, i);
-    const vint is_mirrored = load(shading->planes[PLANE_TANGENT + 3], i) < 0;
-    vfloat3 n = add_scaled(scale(normal, given[2].vectors[i]), tangent, given[0].vectors[i]);
-    n = add_scaled(n, cross(normal, tangent), choose(is_mirrored, -given[1].vectors[i], given[1].vectors[i]));
-    return scale(normalize(n), load(shading->planes[PLANE_FACING], i));
+static void find_view(shading *shading) {
+    const vfloat3 eye = splat3(shading->lighting->frame->camera_position);
+    for (size_t i = 0; i < VECTORS; i++)
+        shading->view[i] = normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
 }
 
 /* Follows hm_visible_normal, and finds the direction that a mirror would show. */
 static void find_directions(shading *shading) {
-    const vfloat3 eye = splat3(shading->lighting->frame->camera_position);
+    const float_lanes *given = shading->surface.normal;
     for (size_t i = 0; i < VECTORS; i++)
-        shading->view[i] = normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
-    for (size_t i = 0; i < VECTORS; i++)
-        shading->n[i] = world_normal(shading, i);
+        shading->n[i] = world_from_tangent(
+            shading->planes, i, (vfloat3){given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]});
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 n = shading->n[i], view = shading->view[i];
         const vfloat below_horizon = 1e-3f - dot(n, view);
@@ -203,7 +197,7 @@ static ALWAYS_INLINE vfloat specular_occlusion(const shading *shading, size_t i)
 }
 
 /* Follows hm_shade and hm_add_environment. */
-static void add_up(const shading *shading, block_plane colors[3]) {
+static void add_up(const shading *shading, block_plane colors[4]) {
     const surface *surface = &shading->surface;
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat shares[2] = {shading->shares[0].vectors[i], shading->shares[1].vectors[i]};
@@ -224,16 +218,26 @@ static void add_up(const shading *shading, block_plane colors[3]) {
 }
 
 static void shade_block(const cpu_material *material, const cpu_lighting *lighting, block_plane *planes,
-                        block_plane colors[3]) {
-    shading shading;
+                        block_plane colors[4]) {
+    shading shading; /* this and the reader are large, so they are not zeroed */
     shading.material = material;
     shading.lighting = lighting;
     shading.planes = planes;
-    read_surface(material, planes, &shading.surface);
-    if (material->is_unlit) {
-        memcpy(colors, shading.surface.albedo, sizeof shading.surface.albedo);
+    surface_reader reader;
+    reader.material = material;
+    reader.planes = planes;
+    use_uvs(&reader, 0, planes + PLANE_UV);
+    use_uvs(&reader, 1, planes + PLANE_UV1);
+    block_plane moved_uvs[2];
+    find_view(&shading);
+    if (material->has_parallax)
+        apply_parallax(&reader, shading.view, moved_uvs);
+    read_albedo(&reader, shading.surface.albedo);
+    memcpy(colors, shading.surface.albedo, sizeof shading.surface.albedo);
+    if (material->is_unlit)
         return;
-    }
+    read_base_model(&reader, &shading.surface);
+    apply_bumps(&reader, shading.surface.normal);
     find_directions(&shading);
     read_brdf_table(&shading);
     read_environment(&shading);

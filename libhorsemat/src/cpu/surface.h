@@ -4,25 +4,31 @@
 #include "cpu/sampling.h"
 
 typedef struct surface {
-    float_lanes albedo[3], metallic, roughness, normal[3], ao;
+    float_lanes albedo[4] /* whose alpha is the opacity */, metallic, roughness, normal[3], ao;
     float_lanes ior, specular, specular_color[3], emissive[3], emissive_strength;
 } surface;
 
 typedef struct surface_reader {
     const cpu_material *material;
     block_plane *planes;
+    block_plane *uv_sets[2];
     footprint footprint;
 } surface_reader;
+
+static void use_uvs(surface_reader *reader, size_t set, block_plane uvs[2]) {
+    reader->uv_sets[set] = uvs;
+    reader->footprint.placement = NULL;
+}
 
 static void fill(float_lanes *plane, float value) {
     for (size_t i = 0; i < VECTORS; i++)
         plane->vectors[i] = splat(value);
 }
 
-/* Samples the chosen channel, or red, green and blue, into `count` planes. A grey map has an alpha of 1. */
+/* Samples the chosen channel as a grey, or all channels, into `count` planes. Grey has an alpha of 1. */
 static void sample_map(surface_reader *reader, const cpu_input *input, size_t count, float_lanes *out) {
     const bool is_grey = input->mips->levels[0].channels == 1, is_single = is_grey || input->channel >= 0;
-    find_footprint(&reader->footprint, &input->placement, reader->planes);
+    find_footprint(&reader->footprint, &input->placement, reader->uv_sets[input->placement.uv_set]);
     if (is_grey && input->channel == 3)
         fill(out, 1);
     else
@@ -30,6 +36,8 @@ static void sample_map(surface_reader *reader, const cpu_input *input, size_t co
                         is_single ? 1 : count, out);
     for (size_t c = 1; is_single && c < count; c++)
         out[c] = out[0];
+    if (is_single && count == 4)
+        fill(&out[3], 1);
 }
 
 /* Follows hm_as_number and hm_as_color, and applies the factor. */
@@ -43,7 +51,7 @@ static void read_input(surface_reader *reader, cpu_input_name name, size_t count
     sample_map(reader, input, count, out);
     for (size_t c = 0; c < count; c++) {
         for (size_t i = 0; i < VECTORS; i++) {
-            vfloat texel = input->is_inverted ? 1 - out[c].vectors[i] : out[c].vectors[i];
+            vfloat texel = input->is_inverted && c < 3 ? 1 - out[c].vectors[i] : out[c].vectors[i];
             out[c].vectors[i] =
                 name == INPUT_AO ? 1 + input->value[c] * (texel - 1) : input->value[c] * texel;
         }
@@ -71,35 +79,45 @@ static void read_normal(surface_reader *reader, float_lanes out[3]) {
     }
 }
 
-static void read_albedo(surface_reader *reader, float_lanes out[3]) {
-    read_input(reader, INPUT_ALBEDO, 3, out);
-    for (size_t c = 0; c < 3; c++)
-        for (size_t i = 0; i < VECTORS; i++)
-            out[c].vectors[i] = at_least(out[c].vectors[i] * load(reader->planes[PLANE_COLOR + c], i), 0);
-}
-
 static void read_share(surface_reader *reader, cpu_input_name name, float_lanes *out) {
     read_input(reader, name, 1, out);
     for (size_t i = 0; i < VECTORS; i++)
         out->vectors[i] = clamp(out->vectors[i], 0, 1);
 }
 
-/* Reads all that PBR's base model needs, or for Unlit only the albedo. */
-static void read_surface(const cpu_material *material, block_plane *planes, surface *surface) {
-    surface_reader reader;
-    reader.material = material;
-    reader.planes = planes;
-    reader.footprint.placement = NULL;
-    read_albedo(&reader, surface->albedo);
-    if (material->is_unlit)
+static void read_albedo(surface_reader *reader, float_lanes out[4]) {
+    const size_t channels = reader->material->is_blended ? 4 : 3;
+    fill(&out[3], 1);
+    read_input(reader, INPUT_ALBEDO, channels, out);
+    for (size_t c = 0; c < channels; c++)
+        for (size_t i = 0; i < VECTORS; i++)
+            out[c].vectors[i] = at_least(out[c].vectors[i] * load(reader->planes[PLANE_COLOR + c], i), 0);
+    if (!reader->material->is_blended)
         return;
-    read_normal(&reader, surface->normal);
-    read_share(&reader, INPUT_METALLIC, &surface->metallic);
-    read_share(&reader, INPUT_ROUGHNESS, &surface->roughness);
-    read_share(&reader, INPUT_AO, &surface->ao);
-    read_share(&reader, INPUT_SPECULAR, &surface->specular);
-    read_input(&reader, INPUT_IOR, 1, &surface->ior);
-    read_input(&reader, INPUT_SPECULAR_COLOR, 3, surface->specular_color);
-    read_input(&reader, INPUT_EMISSIVE, 3, surface->emissive);
-    read_input(&reader, INPUT_EMISSIVE_STRENGTH, 1, &surface->emissive_strength);
+    float_lanes opacity;
+    read_input(reader, INPUT_OPACITY, 1, &opacity);
+    for (size_t i = 0; i < VECTORS; i++)
+        out[3].vectors[i] *= opacity.vectors[i];
+}
+
+/* Reads what PBR has beyond the albedo. */
+static void read_base_model(surface_reader *reader, surface *surface) {
+    read_normal(reader, surface->normal);
+    read_share(reader, INPUT_METALLIC, &surface->metallic);
+    read_share(reader, INPUT_ROUGHNESS, &surface->roughness);
+    read_share(reader, INPUT_AO, &surface->ao);
+    read_share(reader, INPUT_SPECULAR, &surface->specular);
+    read_input(reader, INPUT_IOR, 1, &surface->ior);
+    read_input(reader, INPUT_SPECULAR_COLOR, 3, surface->specular_color);
+    read_input(reader, INPUT_EMISSIVE, 3, surface->emissive);
+    read_input(reader, INPUT_EMISSIVE_STRENGTH, 1, &surface->emissive_strength);
+}
+
+/* Follows hm_world_from_tangent. */
+static ALWAYS_INLINE vfloat3 world_from_tangent(block_plane *planes, size_t i, vfloat3 given) {
+    const vfloat3 normal = load3(planes + PLANE_NORMAL, i), tangent = load3(planes + PLANE_TANGENT, i);
+    const vint is_mirrored = load(planes[PLANE_TANGENT + 3], i) < 0;
+    vfloat3 sum = add_scaled(scale(normal, given.z), tangent, given.x);
+    sum = add_scaled(sum, cross(normal, tangent), choose(is_mirrored, -given.y, given.y));
+    return scale(normalize(sum), load(planes[PLANE_FACING], i));
 }

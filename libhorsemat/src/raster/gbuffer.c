@@ -24,7 +24,6 @@ typedef struct builder {
 
 static void finalize(void *self) {
     gbuffer *gbuffer = self;
-    host_free(gbuffer->base.host, gbuffer->coverage);
     host_free(gbuffer->base.host, gbuffer->blocks);
     host_free(gbuffer->base.host, gbuffer->planes);
 }
@@ -148,11 +147,8 @@ static size_t sort_quads(builder *builder) {
 static hm_status build(builder *builder, rasterizer *rasterizer) {
     const host *host = rasterizer->host;
     gbuffer *gbuffer = builder->gbuffer;
-    if (!(gbuffer->coverage = host_alloc(host, gbuffer->pixel_count * sizeof(float))))
-        return FAIL_MEMORY();
-    for (size_t row = 0; row < gbuffer->rows; row += RASTER_STRIP_ROWS)
-        TRY(quads_from_strip(rasterizer, (uint32_t)(gbuffer->first_row + row) / RASTER_STRIP_ROWS,
-                             &builder->list, gbuffer->coverage + row * gbuffer->pitch, gbuffer->pitch));
+    for (uint32_t row = 0; row < gbuffer->rows; row += RASTER_STRIP_ROWS)
+        TRY(quads_from_strip(rasterizer, (gbuffer->first_row + row) / RASTER_STRIP_ROWS, &builder->list));
     if (!builder->list.quads.count)
         return HM_OK;
     builder->order = host_alloc_raw(host, builder->list.quads.count * sizeof(uint32_t));

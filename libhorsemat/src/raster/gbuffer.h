@@ -34,7 +34,6 @@ typedef struct gbuffer {
     uint32_t first_row, rows; /* of the image */
     uint32_t pitch;           /* between rows of the band; a multiple of BLOCK_QUADS */
     size_t pixel_count;       /* with the rows rounded up to whole strips */
-    float *coverage;          /* for each pixel */
     size_t block_count, planes_in_block;
     gbuffer_block *blocks;
     block_plane *planes;
@@ -49,6 +48,5 @@ static inline block_plane *gbuffer_planes(const gbuffer *gbuffer, size_t block) 
 }
 
 static inline size_t gbuffer_size(const gbuffer *gbuffer) {
-    return gbuffer->pixel_count * sizeof(float) +
-           gbuffer->block_count * (sizeof(gbuffer_block) + gbuffer->planes_in_block * sizeof(block_plane));
+    return gbuffer->block_count * (sizeof(gbuffer_block) + gbuffer->planes_in_block * sizeof(block_plane));
 }

@@ -125,8 +125,7 @@ static ALWAYS_INLINE void fill_quad(const square *square, const patch *patch, qu
     }
 }
 
-static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list *list, float *coverage,
-                                          size_t pitch) {
+static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list *list) {
     const uint64_t covered = ~samples_showing(square, RASTER_NOTHING);
     if (!covered)
         return HM_OK;
@@ -140,39 +139,34 @@ static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list 
         quads[i].y = place.y;
         fill_quad(square, &square->patches[i], &quads[i]);
     }
-    for (size_t corner = 0; corner < QUAD_CORNERS; corner++) {
+    for (size_t corner = 0; placed != covered && corner < QUAD_CORNERS; corner++) {
         uint32_t all = in_corner(covered, corner), shaded = in_corner(placed, corner);
-        coverage[corner / 2 * pitch + corner % 2] = (float)bits_count(all) / RASTER_SAMPLES;
         for (size_t i = 0; shaded != all && i < square->patch_count; i++) /* these stand for the rest */
             quads[i].corners[corner].weight *= (float)bits_count(all) / (float)bits_count(shaded);
     }
     return HM_OK;
 }
 
-static ALWAYS_INLINE hm_status add_squares(const rasterizer *rasterizer, uint32_t strip, quad_list *list,
-                                           float *coverage, size_t pitch) {
+static ALWAYS_INLINE hm_status add_squares(const rasterizer *rasterizer, uint32_t strip, quad_list *list) {
     square square = {rasterizer, .triangles = rasterizer->strips[strip].triangles.items};
     for (size_t y = 0; y < RASTER_STRIP_ROWS; y += 2) {
         for (size_t x = 0; x < rasterizer->pitch; x += 2) {
             for (size_t i = 0; i < QUAD_CORNERS; i++)
                 square.pixels[i] = &rasterizer->pixels[(y + i / 2) * rasterizer->pitch + x + i % 2];
             const quad place = {(uint16_t)x, .y = (uint16_t)((size_t)strip * RASTER_STRIP_ROWS + y)};
-            TRY(add_square(&square, place, list, coverage + y * pitch + x, pitch));
+            TRY(add_square(&square, place, list));
         }
     }
     return HM_OK;
 }
 
-TARGET_AVX2 static hm_status add_squares_avx2(const rasterizer *rasterizer, uint32_t strip, quad_list *list,
-                                              float *coverage, size_t pitch) {
-    return add_squares(rasterizer, strip, list, coverage, pitch);
+TARGET_AVX2 static hm_status add_squares_avx2(const rasterizer *rasterizer, uint32_t strip, quad_list *list) {
+    return add_squares(rasterizer, strip, list);
 }
 
-hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list, float *coverage,
-                           size_t pitch) {
+hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list) {
     if (!rasterizer->strips[strip].triangles.count)
         return HM_OK;
     rasterizer_draw_strip(rasterizer, strip);
-    return cpu_has_avx2() ? add_squares_avx2(rasterizer, strip, list, coverage, pitch)
-                          : add_squares(rasterizer, strip, list, coverage, pitch);
+    return cpu_has_avx2() ? add_squares_avx2(rasterizer, strip, list) : add_squares(rasterizer, strip, list);
 }

@@ -27,7 +27,5 @@ typedef struct quad_list {
     ARRAY(quad) quads;
 } quad_list;
 
-/* Draws a strip, and appends its quads. `coverage` receives the covered share of its pixels, in rows that are
-   `pitch` apart. It is left as it is where that is 0. */
-hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list, float *coverage,
-                           size_t pitch);
+/* Draws a strip, and appends its quads. A pixel's weights add up to the share of it that is covered. */
+hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list);

@@ -49,8 +49,8 @@ void cpu_renderer_trim(cpu_renderer *renderer) {
     gbuffer_cache_clear(&renderer->gbuffers, renderer->host);
 }
 
-static const char *material_obstacle(const variant *variant, const states *states) {
-    const char *obstacle = deferred_material_obstacle(variant, states);
+static const char *material_obstacle(const variant *variant, const states *states, const frame *frame) {
+    const char *obstacle = deferred_material_obstacle(variant, states, frame);
     return obstacle ? obstacle : cpu_material_obstacle(variant);
 }
 
@@ -68,17 +68,17 @@ static const char *find_obstacle(const host *host, const frame *frame) {
         instance_sync(instance);
         const states states = instance_states(instance);
         obstacle = material_obstacle(
-            &(variant){instance_shader(instance), .keywords = instance_keywords(instance)}, &states);
+            &(variant){instance_shader(instance), .keywords = instance_keywords(instance)}, &states, frame);
     }
     map_free(&seen);
     return obstacle;
 }
 
 /* Copies the materials, or returns an obstacle: one may have changed while the textures were decoded. */
-static const char *read_materials(const queue *queue, cpu_material *materials) {
+static const char *read_materials(const frame *frame, const queue *queue, cpu_material *materials) {
     for (size_t i = 0; i < queue->materials.count; i++) {
         const queued_material *each = &queue->materials.items[i];
-        const char *obstacle = material_obstacle(&each->variant, &each->states);
+        const char *obstacle = material_obstacle(&each->variant, &each->states, frame);
         if (obstacle)
             return obstacle;
         const queued_texture *textures = queue->textures.items;
@@ -94,7 +94,7 @@ static const char *read_materials(const queue *queue, cpu_material *materials) {
     return NULL;
 }
 
-static void shade_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[3]) {
+static void shade_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[4]) {
     const cpu_frame *frame = user;
     frame->renderer->kernels->shade(&frame->materials[gbuffer->blocks[block].material], &frame->lighting,
                                     gbuffer_planes(gbuffer, block), colors);
@@ -135,7 +135,7 @@ static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *qu
         return FAIL_MEMORY();
     *obstacle = deferred_frame_obstacle(frame); /* the scene may have grown meanwhile */
     if (!*obstacle)
-        *obstacle = read_materials(queue, materials);
+        *obstacle = read_materials(frame, queue, materials);
     hm_status status = *obstacle || frame->is_warm_up ? HM_OK : draw_queue(renderer, frame, queue, materials);
     host_free(renderer->host, materials);
     return status;

@@ -32,10 +32,20 @@ const char *deferred_frame_obstacle(const frame *frame) {
     return triangles > RASTER_MAX_TRIANGLES ? "over 16 million triangles" : NULL;
 }
 
-const char *deferred_material_obstacle(const variant *variant, const states *states) {
-    if (states->blend_mode != HM_BLEND_MODE_OPAQUE)
-        return "what is not opaque, such as the ground or a cut-out";
-    if (!states->depth_test || !states->depth_write || states->depth_func != HM_DEPTH_FUNC_LESS_EQUAL)
+/* Returns whether no line of sight meets two surfaces, so that a G-buffer holds all that would blend. */
+static bool is_one_layer(const frame *frame, const states *states) {
+    return frame->scene->items.count == 1 && frame->scene->items.items[0].mesh->is_convex &&
+           states->cull_mode != HM_CULL_MODE_NONE;
+}
+
+const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame) {
+    const bool is_opaque = states->blend_mode == HM_BLEND_MODE_OPAQUE;
+    if (states->blend_mode == HM_BLEND_MODE_ALPHA && !is_one_layer(frame, states))
+        return "several layers that blend, as on a hollow shape or over the ground";
+    if (!is_opaque && states->blend_mode != HM_BLEND_MODE_ALPHA)
+        return "with a blend mode other than opaque and alpha";
+    if (!states->depth_test || (is_opaque && !states->depth_write) ||
+        states->depth_func != HM_DEPTH_FUNC_LESS_EQUAL)
         return "with a material's own depth states";
     return shader_is_plain_surface(variant->shader) ? NULL : "a shader other than PBR and Unlit";
 }
@@ -90,7 +100,7 @@ static hm_status rasterize_band(deferred_state *state, uint32_t first_row, uint3
 static hm_status draw_band(deferred_state *state, gbuffer *band) {
     /* No band is larger than the first. */
     if (!state->output.sums &&
-        !(state->output.sums = host_alloc_raw(state->host, 3 * band->pixel_count * sizeof(float))))
+        !(state->output.sums = host_alloc_raw(state->host, 4 * band->pixel_count * sizeof(float))))
         return FAIL_MEMORY();
     return state->pass->draw_band(state->pass->user, band, &state->output);
 }

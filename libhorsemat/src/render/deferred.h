@@ -12,7 +12,7 @@
 
 /* These return what keeps a frame or a material from being drawn so, such as "bloom", or NULL. */
 const char *deferred_frame_obstacle(const frame *frame);
-const char *deferred_material_obstacle(const variant *variant, const states *states);
+const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame);
 
 typedef struct deferred_pass {
     const frame *frame;

@@ -16,7 +16,7 @@ bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queu
     const queued_material *material = queue->materials.items;
     return gpu->adapter.is_software && gpu->limits.texture_side >= 16384 && frame->scene->items.count == 1 &&
            queue->draws.count == 1 && !deferred_frame_obstacle(frame) &&
-           !deferred_material_obstacle(&material->variant, &material->states);
+           !deferred_material_obstacle(&material->variant, &material->states, frame);
 }
 
 void gbuffer_pass_free(gbuffer_pass *pass) {
@@ -72,11 +72,11 @@ static hm_status shade(const shared *shared, gbuffer *gbuffer) {
     return HM_OK;
 }
 
-static void read_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[3]) {
+static void read_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[4]) {
     (void)gbuffer;
     const float *texels = user;
     for (size_t lane = 0; lane < BLOCK_LANES; lane++)
-        for (size_t c = 0; c < 3; c++)
+        for (size_t c = 0; c < 4; c++)
             colors[c][lane] = texels[4 * texel_of(block, lane) + c];
 }
 
