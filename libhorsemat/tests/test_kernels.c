@@ -23,7 +23,8 @@ static gbuffer *rasterize_torus(void) {
     raster_object torus = {.block.normal_matrix = {{1, 0, 0, 1}, {0, 1}, {0, 0, 1}}};
     glm_mat4_identity(torus.block.world_from_object);
     OK(shape_create(&HOST, HM_SHAPE_TORUS, 0, &torus.mesh));
-    raster_view view = {&torus, 1, 1, .width = WIDTH, .height = HEIGHT};
+    raster_view view = {
+        .objects = &torus, .object_count = 1, .material_count = 1, .width = WIDTH, .height = HEIGHT};
     glm_perspective(0.7f, 1, 1, 9, view.clip_from_world);
     glm_translate_z(view.clip_from_world, -3);
     glm_rotate_x(view.clip_from_world, 0.7f, view.clip_from_world);

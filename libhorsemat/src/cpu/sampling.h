@@ -11,15 +11,15 @@ enum { TAPS = 4 };
 
 /* Holds the texels under a block's lanes in two neighbouring levels of a map. */
 typedef struct footprint {
-    const cpu_placement *placement; /* NULL until it is first filled */
     struct footprint_level {
         int_lanes level;        /* for each quad */
         int_lanes texels[TAPS]; /* left to right, and then the next row */
         float_lanes right, down;
     } levels[2];
-    size_t level_count;           /* 1 if no quad needs the second */
     vfloat blend[CORNER_VECTORS]; /* toward the second */
     vint is_nearest[CORNER_VECTORS];
+    size_t level_count;             /* 1 if no quad needs the second */
+    const cpu_placement *placement; /* NULL until it is first filled */
 } footprint;
 
 /* Returns the coordinate within 0 to 1 that a wrap mode maps this one to. */

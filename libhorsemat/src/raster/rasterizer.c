@@ -84,7 +84,7 @@ static hm_status bin_triangles(rasterizer *rasterizer, uint32_t index) {
     for (uint32_t first = 0; first < object->mesh->indices.count; first += 3) {
         raster_triangle triangle = {index, .first_index = first};
         const float *corners[3];
-        find_corners(rasterizer, index, first, corners);
+        find_corners(rasterizer, triangle.object, triangle.first_index, corners);
         if (is_culled(view, object, corners) ||
             !find_extent(corners, 0, view->width, &triangle.first_column, &triangle.last_column) ||
             !find_extent(corners, 1, view->height, &triangle.first_row, &triangle.last_row))

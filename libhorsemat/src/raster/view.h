@@ -16,9 +16,9 @@ typedef struct raster_object {
 } raster_object;
 
 typedef struct raster_view {
+    mat4 clip_from_world;
     const raster_object *objects; /* of two at the same depth, the later one shows */
     uint32_t object_count, material_count;
-    mat4 clip_from_world;
     uint32_t width, height;
     bool is_shadow; /* only casters are drawn, with both their sides */
 } raster_view;

@@ -62,9 +62,11 @@ static hm_status list_objects(deferred_state *state) {
         state->objects[i] = (raster_object){object_retain(item->mesh), item->object, draw->material,
                                             states->cull_mode, states->cast_shadows};
     }
-    state->view =
-        (raster_view){state->objects, (uint32_t)queue->draws.count, (uint32_t)queue->materials.count,
-                      .width = frame->target.width, .height = frame->target.height};
+    state->view = (raster_view){.objects = state->objects,
+                                .object_count = (uint32_t)queue->draws.count,
+                                .material_count = (uint32_t)queue->materials.count,
+                                .width = frame->target.width,
+                                .height = frame->target.height};
     glm_mat4_copy((vec4 *)state->pass->block->screen_from_world, state->view.clip_from_world);
     return HM_OK;
 }
