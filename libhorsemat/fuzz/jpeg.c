@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         file.data[start + (length * (data[i] << 8 | data[i + 1]) >> 16)] ^= data[i + 2];
     const uint32_t divisor = 2U << data[9] % 3;
     const bool is_color = data[2] & 32, is_edited = size >= RECIPE_SIZE + 3;
-    const bool is_supported = recipe.components == 1 || 8U * MAX(recipe.across, recipe.down) / divisor <= 4;
+    const bool is_supported = recipe.components == 1 || 8U * MAX(recipe.across, recipe.down) / divisor <= 8;
     CHECK(check_jpeg_coefficients(file, divisor, is_color) || is_color || is_edited || !is_supported);
     free(file.data);
     return 0;

@@ -91,7 +91,7 @@ static inline bool write_coefficients(j_compress_ptr writer, jvirt_barray_ptr *c
 }
 
 /* Has libjpeg decode the coefficients, and write them with other codes and a restart after every MCU, which
-   leaves little to do in lanes. The size is 0 if they are too large to write. */
+   puts every lane into step at once. The size is 0 if they are too large to write. */
 static inline jpeg_file transcode_jpeg(jpeg_file file) {
     jpeg_reader reader;
     struct jpeg_error_mgr errors;

@@ -38,14 +38,14 @@ static double error_from_whole(jpeg_file file, const image *shrunk, size_t divis
 }
 
 static void test_every_layout_and_scale_gives_the_average_of_the_whole_image(void) {
-    static const int LAYOUTS[][3] = {{1, 1, 1}, {3, 1, 1}, {3, 2, 1}, {3, 1, 2}, {3, 2, 2}};
+    static const int LAYOUTS[][3] = {{1, 1, 1}, {3, 1, 1}, {3, 2, 1}, {3, 1, 2}, {3, 2, 2}, {3, 4, 1}};
     for (size_t i = 0; i < COUNT_OF(LAYOUTS); i++) {
         jpeg_recipe recipe = PHOTO;
         recipe.components = LAYOUTS[i][0];
         recipe.across = LAYOUTS[i][1];
         recipe.down = LAYOUTS[i][2];
         jpeg_file file = make_jpeg(recipe);
-        for (uint32_t divisor = recipe.across * recipe.down > 1 ? 4 : 2; divisor <= 8; divisor *= 2) {
+        for (uint32_t divisor = recipe.across > 2 ? 4 : 2; divisor <= 8; divisor *= 2) {
             image shrunk;
             CHECK(shrink_jpeg(&HOST, file, divisor, false, &shrunk));
             CHECK(error_from_whole(file, &shrunk, divisor) < 0.6);
@@ -59,7 +59,7 @@ static void test_every_layout_and_scale_gives_the_average_of_the_whole_image(voi
 /* Flat rows repeat, so lanes that start out of step stay so. At quality 100 blocks have no code for their
  * end. */
 static void test_lanes_give_the_same_bytes_as_one_decoder(void) {
-    static const uint32_t INTERVALS[] = {0, 3, 100}, FLAT_ROWS[] = {0, 200, 264};
+    static const uint32_t INTERVALS[] = {0, 2, 100}, FLAT_ROWS[] = {0, 200, 264};
     for (size_t i = 0; i < 36; i++) {
         jpeg_recipe recipe = PHOTO;
         recipe.restart_interval = INTERVALS[i % 3];
@@ -87,7 +87,7 @@ static void test_a_short_scan_is_left_to_libjpeg(void) {
 static void test_a_damaged_scan_is_refused_or_read_as_libjpeg_does(void) {
     for (size_t i = 0; i < 40; i++) {
         jpeg_recipe recipe = PHOTO;
-        recipe.restart_interval = i % 2 ? 100 : 0;
+        recipe.restart_interval = (uint32_t[]){0, 1, 100}[i % 3];
         jpeg_file file = make_jpeg(recipe);
         const size_t start = jpeg_scan_start(file);
         file.data[start + (file.size - start) * i / 40] ^= (uint8_t)(1 << i % 8);
@@ -106,6 +106,22 @@ static void test_a_restart_marker_out_of_order_is_left_to_libjpeg(void) {
     at[1] = JPEG_RST0 + 4;
     CHECK(!check_jpeg_coefficients(file, 4, false));
     free(file.data);
+}
+
+/* Each scan has the markers that its header promises, but after the wrong MCUs. */
+static void test_restart_markers_at_the_wrong_interval_are_left_to_libjpeg(void) {
+    static const uint8_t INTERVALS[][2] = {{100, 101}, {101, 100}};
+    for (size_t i = 0; i < COUNT_OF(INTERVALS); i++) {
+        jpeg_recipe recipe = PHOTO;
+        recipe.restart_interval = INTERVALS[i][0];
+        jpeg_file file = make_jpeg(recipe);
+        uint8_t *at = file.data;
+        while (memcmp(at, (const uint8_t[]){0xFF, 0xDD, 0, 4}, 4) != 0)
+            at++;
+        at[5] = INTERVALS[i][1];
+        CHECK(!check_jpeg_coefficients(file, 4, false));
+        free(file.data);
+    }
 }
 
 static void *fail_one(void *countdown, void *memory, size_t size) {
@@ -134,6 +150,7 @@ int main(void) {
     test_a_short_scan_is_left_to_libjpeg();
     test_a_damaged_scan_is_refused_or_read_as_libjpeg_does();
     test_a_restart_marker_out_of_order_is_left_to_libjpeg();
+    test_restart_markers_at_the_wrong_interval_are_left_to_libjpeg();
     test_any_allocation_may_fail();
     return 0;
 }

@@ -2,73 +2,92 @@
 
 #include <string.h>
 
-enum { WINDOWS = 1 << HUFFMAN_WINDOW, ZERO_RUN = 0xF0, MAX_DC_SYMBOL = 15 };
+enum { ZERO_RUN = 0xF0, MAX_DC_SYMBOL = 15, MAX_LENGTH = 16 };
 
-static huffman_code decode(const huffman *table, uint32_t bits, unsigned length) {
-    unsigned symbol = table->symbols[(int32_t)(bits >> (32 - length)) + table->offsets[length]];
-    unsigned size = symbol & 15;
-    bool is_end = !table->is_dc && !size && symbol != ZERO_RUN;
-    int32_t all = (1 << size) - 1, given = (int32_t)(bits >> (32 - length - size)) & all;
-    return (huffman_code){(uint8_t)length, (uint8_t)(length + size),
-                          (uint16_t)(is_end ? HUFFMAN_END : (symbol >> 4) + 1),
-                          (int16_t)(given > all / 2 ? given : given - all)};
+static inline huffman_code decode_at_length(const huffman_table *table, uint32_t bits, unsigned length) {
+    const unsigned symbol = table->symbols[(int32_t)(bits >> (32 - length)) + table->firsts[length]];
+    const unsigned size = symbol & 15;
+    const bool is_end = !table->is_dc & !size & (symbol != ZERO_RUN);
+    const int32_t all = (1 << size) - 1, given = (int32_t)(bits >> (32 - length - size)) & all;
+    return (huffman_code){(uint8_t)length, (uint8_t)(length + size), (uint8_t)((symbol >> 4) + 1), is_end,
+                          given - (all & -(given <= all / 2))};
 }
 
-huffman_code huffman_search(const huffman *table, uint32_t bits) {
-    unsigned length = 1;
-    for (unsigned i = 1; i <= 16; i++)
+huffman_code huffman_decode(const huffman_table *table, uint32_t bits) {
+    unsigned length = table->lengths[bits >> (32 - HUFFMAN_WINDOW)];
+    for (unsigned i = HUFFMAN_WINDOW + 1; i <= MAX_LENGTH; i++)
         length += bits >> 16 >= table->limits[i];
-    return length > 16 ? (huffman_code){0} : decode(table, bits, length);
+    return length > MAX_LENGTH ? (huffman_code){0} : decode_at_length(table, bits, length);
 }
 
-/* Works out one entry from `firsts`, the first code of every window. Their numbers are read as if zeros came
-   after the window. */
-static huffman_entry make_entry(const huffman_code *firsts, uint32_t window, bool is_dc) {
-    huffman_entry entry = {.last = HUFFMAN_MISS};
-    int16_t number = 0;
-    while (entry.advance <= HUFFMAN_NUMBERS && !(is_dc && entry.bits)) {
-        const huffman_code code = firsts[(window << entry.bits) % WINDOWS];
-        const unsigned needed = code.length + (code.bits > code.length); /* a number starts with its sign */
-        if (!code.length || entry.bits + needed > HUFFMAN_WINDOW ||
-            entry.bits + code.bits > HUFFMAN_ENTRY_BITS)
-            break;
-        if (entry.bits)
-            entry.numbers[entry.last] = number;
-        const bool is_end = code.advance == HUFFMAN_END;
-        number = code.number;
-        entry.bits += code.bits;
-        entry.last = (uint8_t)(is_end ? entry.advance : entry.advance + code.advance - 1);
-        entry.advance = (uint16_t)(is_end ? HUFFMAN_END : entry.last + 1);
-    }
-    entry.shift = (uint8_t)(64 - entry.bits);
-    entry.offset = (uint16_t)(number - (window << entry.bits >> HUFFMAN_WINDOW));
-    return entry;
-}
-
-static void build_entries(huffman *table) {
-    huffman_code firsts[WINDOWS] = {{0}};
-    for (uint32_t length = 1, window = 0; length <= HUFFMAN_WINDOW; length++)
-        for (; window < table->limits[length] >> (16 - HUFFMAN_WINDOW); window++)
-            firsts[window] = decode(table, window << (32 - HUFFMAN_WINDOW), length);
-    for (uint32_t window = 0; window < WINDOWS; window++)
-        table->entries[window] = make_entry(firsts, window, table->is_dc);
-}
-
-bool huffman_build(huffman *table, const uint8_t counts[17], const uint8_t symbols[256], bool is_dc) {
+/* Fills in the fields that huffman_decode reads. Returns false if the codes are invalid. */
+static bool read_spec(huffman_table *table, huffman_spec spec, bool is_dc) {
     uint32_t code = 0, total = 0;
-    for (unsigned length = 1; length <= 16; length++, code *= 2) {
-        table->offsets[length] = (int32_t)total - (int32_t)code;
-        code += counts[length];
-        total += counts[length];
-        table->limits[length] = code << (16 - length);
+    for (unsigned length = 1; length <= MAX_LENGTH; length++, code *= 2) {
+        table->firsts[length] = (int32_t)total - (int32_t)code;
+        code += spec.counts[length];
+        total += spec.counts[length];
+        table->limits[length] = code << (MAX_LENGTH - length);
         if (code >= 1U << length || total > 256) /* no code may be all ones */
             return false;
     }
     for (uint32_t i = 0; is_dc && i < total; i++)
-        if (symbols[i] > MAX_DC_SYMBOL)
+        if (spec.symbols[i] > MAX_DC_SYMBOL)
             return false;
-    memcpy(table->symbols, symbols, sizeof table->symbols);
+    memset(table->lengths, HUFFMAN_WINDOW + 1, sizeof table->lengths);
+    for (int length = HUFFMAN_WINDOW; length > 0; length--)
+        memset(table->lengths, length, table->limits[length] >> (MAX_LENGTH - HUFFMAN_WINDOW));
+    memcpy(table->symbols, spec.symbols, sizeof table->symbols);
     table->is_dc = is_dc;
-    build_entries(table);
+    return true;
+}
+
+/* Decodes the first code of every window. Its number is read as if zeros came after the window. */
+static void decode_windows(const huffman_table *table, huffman_code codes[HUFFMAN_ENTRIES]) {
+    for (uint32_t window = 0; window < HUFFMAN_ENTRIES;) {
+        const unsigned length = table->lengths[window];
+        huffman_code code = {0};
+        if (length <= HUFFMAN_WINDOW)
+            code = decode_at_length(table, window << (32 - HUFFMAN_WINDOW), length);
+        const bool is_whole = code.length && code.bits < HUFFMAN_WINDOW;
+        for (uint32_t same = is_whole ? 1U << (HUFFMAN_WINDOW - code.bits) : 1; same > 0; same--)
+            codes[window++] = code;
+    }
+}
+
+/* Returns whether a code can follow `bits` bits in an entry. The window must hold its number's sign. */
+static bool fits(huffman_code code, unsigned bits) {
+    return code.length && bits + code.length + (code.bits > code.length) <= HUFFMAN_WINDOW &&
+           bits + code.bits <= HUFFMAN_ENTRY_BITS;
+}
+
+/* Builds the entry of a window that starts with `code`. `ac` has the first AC code of every window. */
+static inline void build_entry(huffman_table *table, uint32_t window, huffman_code code,
+                               const huffman_code *ac, uint8_t end_mask) {
+    unsigned bits = code.bits, advance = fits(code, 0) ? code.advance : HUFFMAN_MISS;
+    memset(table->numbers[window], 0, sizeof table->numbers[window]);
+    while (!code.is_end && advance <= HUFFMAN_NUMBERS && fits(ac[(window << bits) % HUFFMAN_ENTRIES], bits)) {
+        table->numbers[window][advance - 1] = (int16_t)code.number;
+        code = ac[(window << bits) % HUFFMAN_ENTRIES];
+        bits += code.bits;
+        advance += code.advance;
+    }
+    table->advances[window] = (uint8_t)advance;
+    table->ends[window] = code.is_end ? end_mask : 0;
+    table->bits[window] = (uint8_t)bits;
+    table->shifts[window] = (uint8_t)(64 - bits);
+    table->offsets[window] = (uint16_t)((uint32_t)code.number - (window << bits >> HUFFMAN_WINDOW));
+}
+
+bool huffman_build(huffman_tables *tables, huffman_spec dc, huffman_spec ac, uint8_t end_mask) {
+    if (!read_spec(&tables->dc, dc, true) || !read_spec(&tables->ac, ac, false))
+        return false;
+    huffman_code dc_codes[HUFFMAN_ENTRIES], ac_codes[HUFFMAN_ENTRIES];
+    decode_windows(&tables->dc, dc_codes);
+    decode_windows(&tables->ac, ac_codes);
+    for (uint32_t window = 0; window < HUFFMAN_ENTRIES; window++)
+        build_entry(&tables->dc, window, dc_codes[window], ac_codes, end_mask);
+    for (uint32_t window = 0; window < HUFFMAN_ENTRIES; window++)
+        build_entry(&tables->ac, window, ac_codes[window], ac_codes, end_mask);
     return true;
 }

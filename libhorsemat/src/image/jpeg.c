@@ -52,6 +52,16 @@ static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const 
     return divisor;
 }
 
+/* Tries our own decoder. Colour with too much contrast for one scale may still pass at a finer one. */
+static bool shrink(const struct jpeg_decompress_struct *jpeg, const sink *sink, unsigned divisor,
+                   image *out) {
+    const unsigned finest = sink->request.srgb ? 2 : MAX(divisor, 2);
+    for (; divisor >= finest; divisor /= 2)
+        if (jpeg_shrink(sink->host, jpeg, divisor, sink->request.srgb, out))
+            return true;
+    return false;
+}
+
 /* Converts a row from CMYK to RGB in place. The samples are inverted, as Adobe's programs write them and all
    others have copied. */
 static void cmyk_to_rgb(uint8_t *row, size_t width) {
@@ -71,7 +81,7 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     unsigned divisor = choose_divisor(jpeg, sink);
     sink->request.deep &= divisor == 1; /* a scaled decode is off by a part of an 8-bit step */
     image shrunk;
-    if (divisor > 1 && jpeg_shrink(sink->host, jpeg, divisor, sink->request.srgb, &shrunk)) {
+    if (shrink(jpeg, sink, divisor, &shrunk)) {
         hm_status status = sink_add_image(sink, &shrunk);
         image_free(sink->host, &shrunk);
         return status;

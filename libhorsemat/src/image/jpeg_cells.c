@@ -6,9 +6,9 @@
 #include <string.h>
 
 enum {
-    GROUP = JPEG_SPARE_MCUS, /* MCUs in a vector */
-    MAX_MCU_CELLS = JPEG_MAX_MCU_CELLS * JPEG_MAX_MCU_CELLS,
-    KEPT_FOR_TWO = 16, /* coefficients, for 2 x 2 cells of data; finer ones hardly change the means */
+    GROUP = JPEG_SPARE_MCUS,        /* MCUs in a vector */
+    RUN_CELLS = JPEG_RUN_SLOTS / 4, /* the most: at half scale, with no chroma or padding */
+    UNIT = JPEG_COEFFICIENT_UNIT,
 };
 
 /* Averaging in linear light gives a brighter result than averaging sRGB values, by about CURVE_BEND *
@@ -16,24 +16,33 @@ enum {
 #define CURVE_BEND 0.7f
 #define CURVE_OFFSET 14
 
-/* Squared corrections are summed as whole multiples of this, so that their order does not matter. */
-#define CORRECTION_UNIT (1.0f / 64)
+/* Corrections are rounded to this many parts of an 8-bit step, so that the order of their sum does not
+ * matter. */
+enum { CORRECTION_STEPS = 16 };
+
+/* Variances are clamped to that of black and white, which only a damaged file passes. */
+#define MAX_VARIANCE (128.0f * 128.0f)
 
 typedef int16_t shorts __attribute__((vector_size(2 * GROUP)));
 typedef int32_t ints __attribute__((vector_size(4 * GROUP)));
 typedef float floats __attribute__((vector_size(4 * GROUP)));
 
-/* Holds a number for each cell of a group's MCUs: by row, then column, then MCU. */
+/* Holds a number for each cell of a run: by group, then row, then column, then MCU. */
 typedef union plane {
-    floats cells[MAX_MCU_CELLS];
-    float values[MAX_MCU_CELLS * GROUP];
+    floats cells[RUN_CELLS / GROUP];
+    float values[RUN_CELLS];
 } plane;
 
-typedef struct group {
+typedef struct planes {
     plane means[3], variances[3]; /* by component; means are centred on 0, and variances are within a cell */
-    uint32_t pixels[MAX_MCU_CELLS * GROUP];
-    int32_t corrections[MAX_MCU_CELLS * GROUP];
-} group;
+    uint32_t pixels[RUN_CELLS];
+    int32_t corrections[RUN_CELLS];
+} planes;
+
+/* The host's memory is not aligned for vectors. */
+struct jpeg_planes {
+    char storage[sizeof(planes) + sizeof(floats)];
+};
 
 /* Gives the place in its block's rows of each coefficient. */
 static const uint8_t ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,
@@ -44,166 +53,244 @@ static const uint8_t ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 2
 /* Gives the mean of each odd frequency over the first half of a block, as to_cells defines it. */
 static const float HALF[4] = {0.9061274f, -0.3181896f, 0.2126075f, -0.1802400f};
 
+/* Points to one block of each MCU of a group. */
+typedef struct blocks {
+    const int16_t *slots;
+    size_t stride;
+    const float *steps;
+    bool use_avx2;
+} blocks;
+
 /* Reads eight coefficients of each MCU, as eight vectors of one coefficient. */
-static ALWAYS_INLINE void transpose(const int16_t *from, size_t stride, shorts out[8]) {
+static ALWAYS_INLINE void transpose(const int16_t *from, size_t stride, ints out[8]) {
+    shorts rows[8];
     for (size_t i = 0; i < 8; i++)
-        memcpy(&out[i], from + i * stride, sizeof *out);
+        memcpy(&rows[i], from + i * stride, sizeof *rows);
     for (size_t round = 0; round < 3; round++) {
-        const shorts in[8] = {out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7]};
+        const shorts in[8] = {rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
         for (size_t i = 0; i < 4; i++) {
             const shorts a = in[i], b = in[i + 4];
-            out[2 * i] = (shorts){a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]};
-            out[2 * i + 1] = (shorts){a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]};
+            rows[2 * i] = (shorts){a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]};
+            rows[2 * i + 1] = (shorts){a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]};
         }
     }
+    for (size_t i = 0; i < 8; i++)
+        out[i] = __builtin_convertvector(rows[i], ints) * UNIT;
 }
 
-/* Turns eight frequencies into the means of `count` cells, in place. They are `pitch` apart. Each factor is
-   the mean over a cell of sqrt(2) cos((2x + 1) frequency pi / 16). */
-static ALWAYS_INLINE void to_cells(floats *line, size_t pitch, size_t count) {
-    const floats mean = line[0], f1 = line[pitch], f3 = line[3 * pitch], f5 = line[5 * pitch],
-                 f7 = line[7 * pitch];
-    if (count == 2) {
-        floats odd = HALF[0] * f1 + HALF[1] * f3 + HALF[2] * f5 + HALF[3] * f7;
-        line[0] = mean + odd;
-        line[pitch] = mean - odd;
-    } else if (count == 4) {
-        floats even = 0.9238795f * line[2 * pitch] - 0.3826834f * line[6 * pitch];
-        floats outer = 1.2814577f * f1 + 0.4499881f * f3 - 0.3006724f * f5 - 0.2548978f * f7;
-        floats inner = 0.5307972f * f1 - 1.0863674f * f3 + 0.7258875f * f5 - 0.1055821f * f7;
-        line[0] = mean + even + outer;
-        line[pitch] = mean - even + inner;
-        line[2 * pitch] = mean - even - inner;
-        line[3 * pitch] = mean + even - outer;
+#ifdef __x86_64__
+#include <immintrin.h>
+
+/* Does the same in a third of the shuffles, by moving the coefficients in pairs. */
+TARGET_AVX2 static inline void transpose_avx2(const int16_t *from, size_t stride, ints out[8]) {
+    __m256i rows[4];
+    for (size_t i = 0; i < 4; i++)
+        rows[i] = _mm256_loadu2_m128i((const __m128i *)(from + (i + 4) * stride),
+                                      (const __m128i *)(from + i * stride));
+    const __m256i low[2] = {_mm256_unpacklo_epi32(rows[0], rows[1]), _mm256_unpacklo_epi32(rows[2], rows[3])};
+    const __m256i high[2] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
+                             _mm256_unpackhi_epi32(rows[2], rows[3])};
+    const __m256i pairs[4] = {_mm256_unpacklo_epi64(low[0], low[1]), _mm256_unpackhi_epi64(low[0], low[1]),
+                              _mm256_unpacklo_epi64(high[0], high[1]),
+                              _mm256_unpackhi_epi64(high[0], high[1])};
+    for (size_t i = 0; i < 4; i++) {
+        out[2 * i] = (ints)_mm256_slli_epi32(pairs[i], 16);
+        out[2 * i + 1] = (ints)pairs[i] & -UNIT;
     }
 }
+#else
+#define transpose_avx2 transpose
+#endif
 
-/* Dequantises the first `count` coefficients of one block of each MCU, into rows. Adds the squares of all but
-   the first to `variance`. */
-static ALWAYS_INLINE void read_block(const float steps[64], jpeg_run run, size_t count, floats block[64],
-                                     floats *variance) {
+/* Dequantises the first `count` coefficients of the blocks, into rows. Adds the squares of all but the first
+   to `variance`. */
+static ALWAYS_INLINE void read_blocks(blocks from, size_t count, floats block[64], floats *variance) {
+#pragma GCC unroll 8
     for (size_t first = 0; first < count; first += 8) {
-        shorts numbers[8];
-        transpose(run.coefficients + first, run.stride, numbers);
-        if (first == 0)
-            numbers[0] = (shorts){0};
+        ints numbers[8];
+        if (from.use_avx2)
+            transpose_avx2(from.slots + first, from.stride, numbers);
+        else
+            transpose(from.slots + first, from.stride, numbers);
         floats sum = {0};
+#pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
             const size_t at = ZIGZAG[first + i];
-            const ints number = __builtin_convertvector(numbers[i], ints);
-            const floats value = __builtin_convertvector(number, floats) * steps[at];
-            block[at] = value;
-            sum += value * value;
+            block[at] = __builtin_convertvector(numbers[i], floats) * from.steps[at];
+            if (at > 0)
+                sum += block[at] * block[at];
         }
         *variance += sum;
     }
 }
 
-/* Shrinks one block of each MCU into the planes, whose rows are `pitch` cells apart. */
-static ALWAYS_INLINE void shrink_block(const jpeg_component *component, jpeg_run run, const floats *mean,
-                                       floats *means, floats *variances, size_t pitch) {
-    const size_t across = component->cells[0], down = component->cells[1];
+/* Turns eight frequencies into the means of `count` cells, in place. They are `pitch` apart. Each factor is
+   the mean over a cell of sqrt(2) cos((2x + 1) frequency pi / 16). The second half mirrors the first, with
+   the odd frequencies negated. */
+static ALWAYS_INLINE void to_cells(floats *line, size_t pitch, size_t count) {
+    const floats mean = line[0], f1 = line[pitch], f2 = line[2 * pitch], f3 = line[3 * pitch],
+                 f4 = line[4 * pitch], f5 = line[5 * pitch], f6 = line[6 * pitch], f7 = line[7 * pitch];
+    floats even[4] = {mean}, odd[4] = {0};
+    if (count == 2) {
+        odd[0] = HALF[0] * f1 + HALF[1] * f3 + HALF[2] * f5 + HALF[3] * f7;
+    } else if (count == 4) {
+        const floats bend = 0.9238795f * f2 - 0.3826834f * f6;
+        even[0] = mean + bend;
+        even[1] = mean - bend;
+        odd[0] = 1.2814577f * f1 + 0.4499881f * f3 - 0.3006724f * f5 - 0.2548978f * f7;
+        odd[1] = 0.5307972f * f1 - 1.0863674f * f3 + 0.7258875f * f5 - 0.1055821f * f7;
+    } else if (count == 8) {
+        const floats outer = 1.3065630f * f2 + 0.5411961f * f6, inner = 0.5411961f * f2 - 1.3065630f * f6;
+        even[0] = mean + f4 + outer;
+        even[1] = mean - f4 + inner;
+        even[2] = mean - f4 - inner;
+        even[3] = mean + f4 - outer;
+        odd[0] = 1.3870398f * f1 + 1.1758756f * f3 + 0.7856950f * f5 + 0.2758994f * f7;
+        odd[1] = 1.1758756f * f1 - 0.2758994f * f3 - 1.3870398f * f5 - 0.7856950f * f7;
+        odd[2] = 0.7856950f * f1 - 1.3870398f * f3 + 0.2758994f * f5 + 1.1758756f * f7;
+        odd[3] = 0.2758994f * f1 - 0.7856950f * f3 + 1.1758756f * f5 - 1.3870398f * f7;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count / 2; i++) {
+        line[i * pitch] = even[i] + odd[i];
+        line[(count - 1 - i) * pitch] = even[i] - odd[i];
+    }
+}
+
+/* Points to where the cells of some blocks go, in planes whose rows are `pitch` cells apart. */
+typedef struct target {
+    floats *means, *variances;
+    size_t pitch;
+} target;
+
+/* Shrinks the blocks to `across` x `down` cells. Only colour is given variances. */
+static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, size_t down, bool is_color) {
     floats block[64], variance = {0}, between_cells = {0};
-    read_block(component->steps, run, 64, block, &variance);
+    read_blocks(from, 64, block, &variance);
+    const floats mean = block[0];
+    block[0] = (floats){0};
+#pragma GCC unroll 8
     for (size_t v = 0; v < 8; v++)
         to_cells(block + 8 * v, 1, across);
+#pragma GCC unroll 4
     for (size_t x = 0; x < across; x++) {
         to_cells(block + x, 8, down);
         for (size_t y = 0; y < down; y++) {
-            means[y * pitch + x] = *mean + block[8 * y + x];
+            to.means[y * to.pitch + x] = mean + block[8 * y + x];
             between_cells += block[8 * y + x] * block[8 * y + x];
         }
     }
     variance -= between_cells * (1 / (float)(across * down));
-    for (size_t y = 0; y < down; y++)
+    for (size_t i = 0; is_color && i < GROUP; i++)
+        variance[i] = MIN(fabsf(variance[i]), MAX_VARIANCE);
+    for (size_t y = 0; is_color && y < down; y++)
         for (size_t x = 0; x < across; x++)
-            variances[y * pitch + x] = variance;
+            to.variances[y * to.pitch + x] = variance;
 }
 
-/* Does the same for 2 x 2 cells with no variance, from the few coefficients that matter. */
-static ALWAYS_INLINE void shrink_block_to_quarters(const jpeg_component *component, jpeg_run run,
-                                                   const floats *mean, floats *means, size_t pitch) {
+/* Shrinks blocks of data to 2 x 2 cells, from the first few coefficients. Finer ones hardly change the means.
+ */
+static ALWAYS_INLINE void shrink_data_to_quarters(blocks from, target to) {
     floats block[64], variance = {0};
-    read_block(component->steps, run, KEPT_FOR_TWO, block, &variance);
+    read_blocks(from, JPEG_FEW_COEFFICIENTS, block, &variance);
     const floats across = HALF[0] * block[1] + HALF[1] * block[3] + HALF[2] * block[5];
     const floats down = HALF[0] * block[8] + HALF[1] * block[24];
     const floats both = HALF[0] * HALF[0] * block[9] + HALF[0] * HALF[1] * (block[11] + block[25]);
-    means[0] = *mean + down + (across + both);
-    means[1] = *mean + down - (across + both);
-    means[pitch] = *mean - down + (across - both);
-    means[pitch + 1] = *mean - down - (across - both);
+    to.means[0] = block[0] + down + (across + both);
+    to.means[1] = block[0] + down - (across + both);
+    to.means[to.pitch] = block[0] - down + (across - both);
+    to.means[to.pitch + 1] = block[0] - down - (across - both);
 }
 
-/* Sums a component's DC differences. Returns false if a block is damaged. */
-static ALWAYS_INLINE bool sum_dc(jpeg_component *component, jpeg_run run, ints dc[JPEG_MAX_BLOCKS]) {
-    const size_t blocks = (size_t)component->blocks[0] * component->blocks[1];
-    int32_t sum = component->last_dc;
-    bool is_valid = true;
-    for (size_t i = 0; i < GROUP; i++) {
-        for (size_t block = 0; block < blocks; block++) {
-            int32_t difference = i < run.count ? run.coefficients[i * run.stride + 64 * block] : 0;
-            sum += difference;
-            is_valid &= difference != JPEG_DAMAGED;
-            is_valid &= sum == (int16_t)sum;
-            dc[block][i] = sum;
-        }
-    }
-    component->last_dc = sum;
-    return is_valid;
+static ALWAYS_INLINE void shrink_data_to_means(blocks from, target to) {
+    floats block[64], variance = {0};
+    read_blocks(from, 8, block, &variance);
+    to.means[0] = block[0];
 }
 
-static ALWAYS_INLINE bool shrink_component(jpeg_cells *cells, size_t index, jpeg_run run, group *group) {
-    jpeg_component *component = &cells->components[index];
-    const size_t across = component->cells[0], down = component->cells[1], pitch = cells->mcu_size[0];
-    ints sums[JPEG_MAX_BLOCKS];
-    if (!sum_dc(component, run, sums))
-        return false;
-    const ints *dc = sums;
-    for (size_t y = 0; y < component->blocks[1]; y++) {
-        for (size_t x = 0; x < component->blocks[0]; x++, dc++, run.coefficients += 64) {
-            floats *means = group->means[index].cells + y * down * pitch + x * across;
-            floats *variances = group->variances[index].cells + y * down * pitch + x * across;
-            const floats mean = __builtin_convertvector(*dc, floats) * component->steps[0];
-            if (!cells->is_color && across * down == 1)
-                *means = mean;
-            else if (!cells->is_color && across == 2 && down == 2)
-                shrink_block_to_quarters(component, run, &mean, means, pitch);
+/* Shrinks every block of a component to `across` x `down` cells. */
+static ALWAYS_INLINE void shrink_component(const jpeg_cells *cells, size_t index, jpeg_run run,
+                                           planes *planes, size_t across, size_t down, bool is_color,
+                                           bool use_avx2) {
+    const jpeg_component *component = &cells->components[index];
+    const jpeg_blocks *layout = &cells->layout->components[index];
+    const size_t pitch = cells->mcu_size[0], mcu_cells = pitch * cells->mcu_size[1],
+                 stride = cells->layout->stride;
+    for (size_t block = 0; block < layout->count; block++) {
+        const size_t at = block / component->blocks[0] * down * pitch + block % component->blocks[0] * across;
+        blocks from = {run.slots + layout->first + block * layout->slots, stride, component->steps, use_avx2};
+        target to = {planes->means[index].cells + at, planes->variances[index].cells + at, pitch};
+        for (size_t first = 0; first < run.count; first += GROUP) {
+            if (!is_color && across * down == 1)
+                shrink_data_to_means(from, to);
+            else if (!is_color && across == 2 && down == 2)
+                shrink_data_to_quarters(from, to);
             else
-                shrink_block(component, run, &mean, means, variances, pitch);
+                shrink_blocks(from, to, across, down, is_color);
+            from.slots += GROUP * stride;
+            to.means += mcu_cells;
+            to.variances += mcu_cells;
         }
     }
-    return true;
+}
+
+/* Calls shrink_component with the common sizes as constants, so that each gets code of its own. */
+static ALWAYS_INLINE void shrink_any_component(const jpeg_cells *cells, size_t index, jpeg_run run,
+                                               planes *planes, bool use_avx2) {
+    const size_t across = cells->components[index].cells[0], down = cells->components[index].cells[1];
+    const size_t side = across == down ? across : 0;
+    const bool is_color = cells->is_color;
+    if (side == 1 && !is_color)
+        shrink_component(cells, index, run, planes, 1, 1, false, use_avx2);
+    else if (side == 1)
+        shrink_component(cells, index, run, planes, 1, 1, true, use_avx2);
+    else if (side == 2 && !is_color)
+        shrink_component(cells, index, run, planes, 2, 2, false, use_avx2);
+    else if (side == 2)
+        shrink_component(cells, index, run, planes, 2, 2, true, use_avx2);
+    else if (side == 4 && !is_color)
+        shrink_component(cells, index, run, planes, 4, 4, false, use_avx2);
+    else if (side == 4)
+        shrink_component(cells, index, run, planes, 4, 4, true, use_avx2);
+    else if (side == 8) /* a cell of one sample has no variance */
+        shrink_component(cells, index, run, planes, 8, 8, false, use_avx2);
+    else
+        shrink_component(cells, index, run, planes, across, down, true, use_avx2);
 }
 
 static ALWAYS_INLINE float correction(float centred, float variance) {
-    return CURVE_BEND * variance / (fabsf(centred + 128) + CURVE_OFFSET);
+    return variance / (fabsf(centred + 128) * (1 / CURVE_BEND) + CURVE_OFFSET / CURVE_BEND);
 }
 
 static ALWAYS_INLINE uint32_t to_byte(float centred, float variance, bool is_color) {
-    float value = centred + 128.5f + (is_color ? correction(centred, variance) : 0);
-    value = value > 0 ? value : 0;
-    return (uint32_t)(int32_t)(value < UINT8_MAX ? value : UINT8_MAX);
+    float value = centred + 128.5f;
+    if (is_color)
+        value += correction(centred, variance);
+    const int32_t whole = (int32_t)value, positive = MAX(whole, 0);
+    return (uint32_t)MIN(positive, UINT8_MAX);
 }
 
 /* Converts the first `count` means to pixels, with red or grey in the low byte. */
-static ALWAYS_INLINE void to_pixels(group *group, size_t count, bool is_grey, bool is_color) {
+static ALWAYS_INLINE void to_pixels(planes *planes, size_t count, bool is_grey, bool is_color) {
     for (size_t i = 0; i < count; i++) {
-        const float luma = group->means[0].values[i];
-        const float blue = is_grey ? 0 : group->means[1].values[i];
-        const float red = is_grey ? 0 : group->means[2].values[i];
-        const float in_luma = is_color ? group->variances[0].values[i] : 0;
-        const float in_blue = is_color && !is_grey ? group->variances[1].values[i] : 0;
-        const float in_red = is_color && !is_grey ? group->variances[2].values[i] : 0;
+        const float luma = planes->means[0].values[i];
+        const float blue = is_grey ? 0 : planes->means[1].values[i];
+        const float red = is_grey ? 0 : planes->means[2].values[i];
+        const float in_luma = is_color ? planes->variances[0].values[i] : 0;
+        const float in_blue = is_color && !is_grey ? planes->variances[1].values[i] : 0;
+        const float in_red = is_color && !is_grey ? planes->variances[2].values[i] : 0;
         if (is_grey)
-            group->pixels[i] = to_byte(luma, in_luma, is_color);
+            planes->pixels[i] = to_byte(luma, in_luma, is_color);
         else
-            group->pixels[i] = to_byte(luma + 1.402f * red, in_luma + 2 * in_red, is_color) |
-                               to_byte(luma - 0.344136f * blue - 0.714136f * red, in_luma, is_color) << 8 |
-                               to_byte(luma + 1.772f * blue, in_luma + 3 * in_blue, is_color) << 16 |
-                               0xFF000000;
+            planes->pixels[i] = to_byte(luma + 1.402f * red, in_luma + 2 * in_red, is_color) |
+                                to_byte(luma - 0.344136f * blue - 0.714136f * red, in_luma, is_color) << 8 |
+                                to_byte(luma + 1.772f * blue, in_luma + 3 * in_blue, is_color) << 16 |
+                                0xFF000000;
         if (is_color) {
-            float made = correction(luma, in_luma + 2 * in_red + 3 * in_blue);
-            group->corrections[i] = (int32_t)(MIN(made * made, 255 * 255) / CORRECTION_UNIT + 0.5f);
+            const int32_t made =
+                (int32_t)(correction(luma, in_luma + 2 * in_red + 3 * in_blue) * CORRECTION_STEPS + 0.5f);
+            const int32_t clamped = MIN(made, UINT8_MAX * CORRECTION_STEPS);
+            planes->corrections[i] = clamped * clamped;
         }
     }
 }
@@ -231,51 +318,83 @@ static ALWAYS_INLINE void store_mcus(jpeg_cells *cells, const uint32_t *restrict
     }
 }
 
-static ALWAYS_INLINE void store_group(jpeg_cells *cells, group *group, size_t count, bool is_grey) {
-    const size_t width = cells->mcu_size[0], values = width * cells->mcu_size[1] * GROUP;
-    if (cells->is_color) {
-        to_pixels(group, values, is_grey, true);
-        int64_t sum = 0;
-        for (size_t i = 0; i < values; i += GROUP)
-            for (size_t mcu = 0; mcu < GROUP; mcu++)
-                sum += group->corrections[i + mcu] & -(int32_t)(mcu < count);
-        cells->corrections += (double)sum * CORRECTION_UNIT;
-    } else {
-        to_pixels(group, values, is_grey, false);
-    }
+/* Does the same for the first `count` MCUs of a group, wherever they fall. */
+static ALWAYS_INLINE void store_group(jpeg_cells *cells, const uint32_t *pixels, size_t count, bool is_grey) {
+    const size_t width = cells->mcu_size[0];
     const bool is_in_one_row = count == GROUP && cells->x + GROUP * width <= cells->out.width;
     if (is_in_one_row && width == 1)
-        store_mcus(cells, group->pixels, GROUP, 1, is_grey);
+        store_mcus(cells, pixels, GROUP, 1, is_grey);
     else if (is_in_one_row && width == 2)
-        store_mcus(cells, group->pixels, GROUP, 2, is_grey);
+        store_mcus(cells, pixels, GROUP, 2, is_grey);
     else if (is_in_one_row && width == 4)
-        store_mcus(cells, group->pixels, GROUP, 4, is_grey);
+        store_mcus(cells, pixels, GROUP, 4, is_grey);
+    else if (is_in_one_row && width == 8 && !is_grey)
+        store_mcus(cells, pixels, GROUP, 8, false);
     else
         for (size_t i = 0; i < count; i++)
-            store_mcus(cells, group->pixels + i, 1, width, is_grey);
+            store_mcus(cells, pixels + i, 1, width, is_grey);
 }
 
-static ALWAYS_INLINE bool add_run(jpeg_cells *cells, jpeg_run run) {
-    group group = {0};
-    for (size_t first = 0; first < run.count; first += GROUP) {
-        jpeg_run part = {run.coefficients + first * run.stride, MIN(run.count - first, GROUP), run.stride};
-        for (size_t i = 0; i < cells->component_count; i++) {
-            if (!shrink_component(cells, i, part, &group))
-                return false;
-            part.coefficients += (size_t)64 * cells->components[i].blocks[0] * cells->components[i].blocks[1];
-        }
-        if (cells->component_count == 1)
-            store_group(cells, &group, part.count, true);
-        else
-            store_group(cells, &group, part.count, false);
+/* Sums the squared corrections of the first `count` MCUs of a group. */
+static ALWAYS_INLINE double sum_corrections(const int32_t *corrections, size_t mcu_cells, size_t count) {
+    ints sums = {0};
+    for (size_t i = 0; i < mcu_cells; i++) {
+        ints cell;
+        memcpy(&cell, corrections + i * GROUP, sizeof cell);
+        sums += cell;
     }
-    return true;
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += sums[i];
+    return (double)sum / (CORRECTION_STEPS * CORRECTION_STEPS);
 }
 
-TARGET_AVX2 static bool add_run_avx2(jpeg_cells *cells, jpeg_run run) {
-    return add_run(cells, run);
+static ALWAYS_INLINE void store_run(jpeg_cells *cells, planes *planes, size_t count, bool is_grey) {
+    const size_t mcu_cells = (size_t)cells->mcu_size[0] * cells->mcu_size[1];
+    const size_t values = (count + GROUP - 1) / GROUP * GROUP * mcu_cells;
+    if (cells->is_color)
+        to_pixels(planes, values, is_grey, true);
+    else
+        to_pixels(planes, values, is_grey, false);
+    for (size_t first = 0; first < count; first += GROUP) {
+        const size_t part = MIN(count - first, GROUP), at = first * mcu_cells;
+        if (cells->is_color)
+            cells->corrections += sum_corrections(planes->corrections + at, mcu_cells, part);
+        store_group(cells, planes->pixels + at, part, is_grey);
+    }
 }
 
-bool jpeg_cells_add(jpeg_cells *cells, jpeg_run run) {
-    return cells->has_avx2 ? add_run_avx2(cells, run) : add_run(cells, run);
+static ALWAYS_INLINE void add_run(jpeg_cells *cells, jpeg_run run, bool use_avx2) {
+    char *storage = cells->planes->storage;
+    planes *planes = (struct planes *)(storage + -(uintptr_t)storage % sizeof(floats));
+    for (size_t i = 0; i < cells->layout->component_count; i++)
+        shrink_any_component(cells, i, run, planes, use_avx2);
+    if (cells->layout->component_count == 1)
+        store_run(cells, planes, run.count, true);
+    else
+        store_run(cells, planes, run.count, false);
+}
+
+TARGET_AVX2 __attribute__((flatten)) static void add_run_avx2(jpeg_cells *cells, jpeg_run run) {
+    add_run(cells, run, true);
+}
+
+jpeg_planes *jpeg_planes_create(const host *host) {
+    return host_alloc(host, sizeof(jpeg_planes));
+}
+
+bool jpeg_cells_need_few(const jpeg_cells *cells) {
+    bool are_few = !cells->is_color;
+    for (size_t i = 0; i < cells->layout->component_count; i++) {
+        const uint32_t *size = cells->components[i].cells;
+        are_few &= size[0] == size[1] && size[0] <= 2;
+    }
+    return are_few;
+}
+
+void jpeg_cells_add(jpeg_cells *cells, jpeg_run run) {
+    if (cells->has_avx2)
+        add_run_avx2(cells, run);
+    else
+        add_run(cells, run, false);
 }

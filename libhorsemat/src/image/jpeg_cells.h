@@ -5,24 +5,36 @@
 #include "image/image.h"
 #include "image/jpeg_lanes.h"
 
-enum { JPEG_MAX_MCU_CELLS = 4 }; /* along a side of an MCU */
+enum {
+    JPEG_MAX_MCU_CELLS = 8,          /* along a side of an MCU */
+    JPEG_MAX_QUANTISER = 255,        /* as in any baseline file; it keeps every mean within an int32_t */
+    JPEG_COEFFICIENT_UNIT = 1 << 16, /* a coefficient is read into the upper half of a word */
+};
 
 typedef struct jpeg_component {
-    uint32_t blocks[2], cells[2]; /* across and down: in an MCU, and in a block (1, 2 or 4) */
-    float steps[64];              /* an eighth of the quantiser, in rows */
-    int32_t last_dc;
+    uint32_t blocks[2], cells[2]; /* across and down: in an MCU, and in a block (1, 2, 4 or 8) */
+    float steps[64];              /* the quantiser over 8 units, in rows */
 } jpeg_component;
 
+typedef struct jpeg_planes jpeg_planes;
+
 typedef struct jpeg_cells {
+    const jpeg_layout *layout;
     jpeg_component components[3];
-    uint32_t component_count;
     uint32_t mcu_size[2]; /* in cells */
     bool is_color;        /* corrects the means to those of linear light */
     image out;            /* a whole number of MCUs */
     uint32_t x, y;        /* of the next MCU in it */
     double corrections;   /* the sum of their squares, in 8-bit steps */
+    jpeg_planes *planes;
     bool has_avx2;
 } jpeg_cells;
 
-/* Writes the next MCUs to `out`, which must have room. Returns false if a block is damaged. */
-bool jpeg_cells_add(jpeg_cells *cells, jpeg_run run);
+/* Allocates the working memory. Returns NULL when memory runs out. Release the result with host_free. */
+jpeg_planes *jpeg_planes_create(const host *host);
+
+/* Returns whether only the first JPEG_FEW_COEFFICIENTS of each block will be read. */
+bool jpeg_cells_need_few(const jpeg_cells *cells);
+
+/* Writes the next MCUs to `out`, which must have room. */
+void jpeg_cells_add(jpeg_cells *cells, jpeg_run run);

@@ -5,17 +5,28 @@
 #include <string.h>
 
 enum {
-    MAX_STRIDE = 64 * JPEG_MAX_BLOCKS,
-    LANE_BLOCKS = 1024, /* a lane is given about half as many, so that the coefficients stay in the cache */
-    LANE_SLOTS = 64 * LANE_BLOCKS,
+    LANES = 4, /* more do not fit in x86-64's registers */
+    SHARE_SLOTS =
+        64 * 768, /* about what a lane fills in a round, so that the coefficients stay in the cache */
     STEPS_PER_LOAD = 56 / HUFFMAN_ENTRY_BITS,
-    BATCH = 8 * STEPS_PER_LOAD, /* steps from one checkpoint to the next */
-    BATCH_BITS = BATCH * HUFFMAN_CODE_BITS,
-    BATCH_SLOTS = 2 * 64 * BATCH + MAX_STRIDE, /* an MCU is less than half padding */
+    BATCH = 8 * STEPS_PER_LOAD,         /* steps from one checkpoint to the next */
+    STEP_BITS = 72 + HUFFMAN_CODE_BITS, /* the most of one step, which may pass a restart marker */
+    STEP_SLOTS = JPEG_MAX_STRIDE + 128, /* likewise */
+    LAST_SLOTS = 3 * STEP_SLOTS,        /* for a last step, and then to finish its MCU */
+    BATCH_BITS = BATCH * STEP_BITS,
+    BATCH_SLOTS = BATCH * STEP_SLOTS + LAST_SLOTS,
+    LANE_SLOTS = (SHARE_SLOTS * 3 / 2 + BATCH_SLOTS) / JPEG_MAX_STRIDE * JPEG_MAX_STRIDE,
+    ALL_SLOTS = LANES * LANE_SLOTS + (1 + JPEG_SPARE_MCUS) * JPEG_MAX_STRIDE,
+    CACHE_LINE = 64,
     MAX_CHECKPOINTS = 512,
-    MIN_SPAN = 1024,      /* bits for each lane; fewer are not worth the joins */
-    MAX_SPAN = 64 * 1024, /* about what the checkpoints cover */
+    MIN_SPAN = 1024,       /* bits for each lane; fewer are not worth the joins */
+    MAX_SPAN = 128 * 1024, /* about what the checkpoints cover */
+    MAX_DC = 1 << 14,      /* valid files stay far below this */
+    DAMAGED = INT16_MIN, /* replaces the DC difference of an invalid block, which takes the DC past MAX_DC */
 };
+
+/* Says what came just before an MCU. */
+typedef enum restart { NO_RESTART, RESTART, MISPLACED_RESTART } restart;
 
 /* Holds a lane's place in its input and its output. The slot's place in its MCU is the lane's state. */
 typedef struct cursor {
@@ -23,35 +34,65 @@ typedef struct cursor {
 } cursor;
 
 struct jpeg_lanes {
-    /* These three are indexed by state. */
-    const huffman *tables[MAX_STRIDE];
-    size_t room[MAX_STRIDE];    /* coefficients that an entry may cover */
-    size_t to_next[MAX_STRIDE]; /* slots from here to the next block */
-    size_t stride;              /* slots for each MCU, padded to a power of two */
+    /* These two are indexed by state_before(). */
+    uint8_t room[JPEG_MAX_STRIDE]; /* coefficients left in the block; 0 in padding */
+    const huffman_table *tables[JPEG_MAX_STRIDE];
+
+    uint8_t block_masks[JPEG_MAX_STRIDE / 64]; /* one less than the block's slots, for each 64 slots */
+    const jpeg_layout *layout;
+    jpeg_scan scan;
     bool has_avx2;
-    const uint8_t *data; /* of the segment */
-    size_t bits_per_mcu; /* in the last round; 0 before the first */
-    cursor cursors[JPEG_LANES];
+
+    size_t bit;           /* where the true decoding has got to */
+    size_t bits_per_mcu;  /* in the last round */
+    jpeg_run runs[LANES]; /* the true MCUs of each lane that are yet to be handed out */
+    jpeg_run handed_out;  /* last time */
+    size_t mcus_done;     /* that have been handed out */
+    int32_t last_dc[3];
+
+    cursor cursors[LANES];
     size_t checkpoint_count;
-    cursor checkpoints[MAX_CHECKPOINTS][JPEG_LANES];
-    int16_t slots[JPEG_LANES * LANE_SLOTS + JPEG_SPARE_MCUS * MAX_STRIDE];
+    cursor checkpoints[MAX_CHECKPOINTS][LANES];
+    uint8_t restarts[ALL_SLOTS / 64]; /* a `restart` for each 64 slots */
+    int16_t *slots;                   /* in `storage`, from the start of a cache line */
+    int16_t storage[ALL_SLOTS + CACHE_LINE];
 };
 
-jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_block_codes *blocks, size_t count) {
+static size_t state_before(size_t slot) {
+    return (slot - 1) % JPEG_MAX_STRIDE;
+}
+
+/* Returns a lane's first slot. None is at 0, since step() works from the slot before. */
+static size_t lane_start(size_t lane) {
+    return JPEG_MAX_STRIDE + lane * LANE_SLOTS;
+}
+
+static size_t next_mcu_start(const jpeg_lanes *lanes, size_t slot) {
+    return (slot + lanes->layout->stride - 1) & -lanes->layout->stride;
+}
+
+static void add_states(jpeg_lanes *lanes, const jpeg_blocks *blocks, size_t mcu_start) {
+    for (size_t i = 0; i < blocks->count * blocks->slots; i++) {
+        const size_t slot = mcu_start + blocks->first + i, k = i & (blocks->slots - 1);
+        lanes->room[state_before(slot)] = (uint8_t)(k < 64 ? 64 - k : 0);
+        lanes->tables[state_before(slot)] = k ? &blocks->tables->ac : &blocks->tables->dc;
+        lanes->block_masks[slot / 64] = (uint8_t)(blocks->slots - 1);
+    }
+}
+
+jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_layout *layout, jpeg_scan scan) {
     jpeg_lanes *lanes = host_alloc(host, sizeof *lanes);
     if (!lanes)
         return NULL;
+    lanes->slots = lanes->storage + -(uintptr_t)lanes->storage % CACHE_LINE / sizeof *lanes->slots;
+    lanes->handed_out.slots = lanes->runs[LANES - 1].slots = lanes->slots;
+    lanes->layout = layout;
+    lanes->scan = scan;
     lanes->has_avx2 = cpu_has_avx2();
-    lanes->stride = 64;
-    while (lanes->stride < 64 * count)
-        lanes->stride *= 2;
-    for (size_t i = 0; i < 64 * count; i++) {
-        const size_t left = 64 - i % 64;
-        lanes->tables[i] = left == 64 ? blocks[i / 64].dc : blocks[i / 64].ac;
-        lanes->to_next[i] = i / 64 + 1 < count ? left : lanes->stride - i;
-        /* Only step_slowly knows to step over padding after a block's last coefficient. */
-        lanes->room[i] = lanes->to_next[i] == left ? left : left - 1;
-    }
+    lanes->bits_per_mcu = scan.bit_count / layout->mcu_count;
+    for (size_t start = 0; start < JPEG_MAX_STRIDE; start += layout->stride)
+        for (size_t i = 0; i < layout->component_count; i++)
+            add_states(lanes, &layout->components[i], start);
     return lanes;
 }
 
@@ -59,196 +100,295 @@ jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_block_codes *blocks, 
    count the bits consumed. */
 static ALWAYS_INLINE uint64_t load_bits(const jpeg_lanes *lanes, size_t bit) {
     uint64_t bits;
-    memcpy(&bits, lanes->data + bit / 8, sizeof bits);
+    memcpy(&bits, lanes->scan.data + bit / 8, sizeof bits);
     return __builtin_bswap64(bits) << bit % 8 | 1;
 }
 
-/* Decodes one code where a table cannot: it is long or invalid, or the block has no room for the entry.
-   Returns the next slot. */
-__attribute__((noinline)) static size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t slot) {
-    const size_t state = slot & (lanes->stride - 1), k = slot % 64;
-    huffman_code code = huffman_search(lanes->tables[state], (uint32_t)(load_bits(lanes, *bit) >> 32));
-    *bit += code.length ? code.bits : 1;
-    if (code.advance == HUFFMAN_END)
-        return slot + lanes->to_next[state];
-    if (!code.length || k + code.advance > 64) {
-        lanes->slots[slot - k] = JPEG_DAMAGED;
-        return slot + lanes->to_next[state];
-    }
-    lanes->slots[slot + code.advance - 1] = code.number;
-    return slot + (k + code.advance < 64 ? code.advance : lanes->to_next[state]);
+/* Moves past a restart marker, if one is next, to the start of an MCU. That also puts a lane into step. */
+static void pass_restart(jpeg_lanes *lanes, cursor *at) {
+    const size_t ones = (size_t)__builtin_clzll(~load_bits(lanes, at->bit) | 1);
+    if (!jpeg_scan_is_restart(&lanes->scan, at->bit + ones))
+        return;
+    const size_t start = next_mcu_start(lanes, at->slot);
+    const bool is_in_place = start == at->slot && ones >= JPEG_RESTART_ONES && ones < JPEG_RESTART_ONES + 8;
+    if (start != at->slot)
+        lanes->slots[at->slot & -(size_t)64] = DAMAGED;
+    lanes->restarts[start / 64] = is_in_place ? RESTART : MISPLACED_RESTART;
+    *at = (cursor){at->bit + ones + JPEG_RESTART_BITS - JPEG_RESTART_ONES, start};
 }
 
-/* Decodes one table entry from `bits`, which were loaded at `bit`, and returns the next slot. Its only branch
-   is rarely taken. */
-static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, size_t state_mask, size_t *bit, uint64_t *bits,
-                                 size_t slot) {
-    const size_t state = slot & state_mask, window = *bits >> (64 - HUFFMAN_WINDOW);
-    const huffman_entry *entry = &lanes->tables[state]->entries[window];
-    const size_t last = entry->last;
-    const size_t room = lanes->room[state], to_next = lanes->to_next[state], advance = entry->advance;
-    if (__builtin_expect(last >= room, 0)) {
-        *bit += (size_t)__builtin_ctzll(*bits);
-        slot = step_slowly(lanes, bit, slot);
-        *bits = load_bits(lanes, *bit);
-        return slot;
+static size_t next_block_start(const jpeg_lanes *lanes, size_t slot) {
+    return (slot | lanes->block_masks[slot % JPEG_MAX_STRIDE / 64]) + 1;
+}
+
+/* Decodes one code where a table cannot: it is long or invalid, or the block has no room for the entry. */
+static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
+    if (!lanes->room[state_before(at.slot)])
+        return (cursor){at.bit, next_block_start(lanes, at.slot)};
+    if (load_bits(lanes, at.bit) >> 48 == UINT16_MAX)
+        pass_restart(lanes, &at);
+    const size_t state = state_before(at.slot), room = lanes->room[state];
+    const huffman_code code =
+        huffman_decode(lanes->tables[state], (uint32_t)(load_bits(lanes, at.bit) >> 32));
+    const cursor next_block = {at.bit + MAX(code.bits, 1), next_block_start(lanes, at.slot)};
+    if (code.is_end)
+        return next_block;
+    if (!code.length || code.advance > room) {
+        lanes->slots[at.slot & -(size_t)64] = DAMAGED;
+        return next_block;
     }
-    const int16_t number = (int16_t)((*bits >> entry->shift) + entry->offset);
-    *bits <<= entry->bits;
-    memcpy(lanes->slots + slot, entry->numbers, sizeof entry->numbers);
-    lanes->slots[slot + last] = number;
-    return slot + MIN(advance, to_next);
+    lanes->slots[at.slot + code.advance - 1] = (int16_t)code.number;
+    return code.advance == room ? next_block : (cursor){next_block.bit, at.slot + code.advance};
+}
+
+/* Keeps the rare case out of line, and out of the way of step()'s registers. */
+__attribute__((noinline, cold)) static size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
+    const cursor after = decode_one_code(lanes, (cursor){*bit, last + 1});
+    *bit = after.bit;
+    return after.slot - 1;
+}
+
+/* Decodes one table entry from `bits`, which were loaded at `bit`. It takes and returns the last slot that is
+   done. Its only branch is rarely taken. */
+static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit, uint64_t *bits,
+                                 size_t last) {
+    const size_t state = last % JPEG_MAX_STRIDE, window = *bits >> (64 - HUFFMAN_WINDOW);
+    const huffman_table *table = lanes->tables[state];
+    const uint8_t advance = table->advances[window];
+    if (__builtin_expect(advance > lanes->room[state], 0)) {
+        *bit += (size_t)__builtin_ctzll(*bits);
+        last = step_slowly(lanes, bit, last);
+        *bits = load_bits(lanes, *bit);
+        return last;
+    }
+    memcpy(slots + last + 1, table->numbers[window], sizeof table->numbers[window]);
+    last = (last + advance) | table->ends[window];
+    slots[last] = (int16_t)((*bits >> table->shifts[window]) + table->offsets[window]);
+    *bits <<= table->bits[window];
+    return last;
 }
 
 static ALWAYS_INLINE void step_alone(jpeg_lanes *lanes, cursor *at) {
     uint64_t bits = load_bits(lanes, at->bit);
-    at->slot = step(lanes, lanes->stride - 1, &at->bit, &bits, at->slot);
+    at->slot = step(lanes, lanes->slots, &at->bit, &bits, at->slot - 1) + 1;
     at->bit += (size_t)__builtin_ctzll(bits);
 }
 
 /* Takes a batch of steps in every lane. The loops are unrolled so that the lanes' bits and slots stay in
    registers. */
 static ALWAYS_INLINE void step_batch(jpeg_lanes *lanes) {
-    const size_t state_mask = lanes->stride - 1;
     cursor *at = lanes->cursors;
-    uint64_t bits[JPEG_LANES];
-    size_t slots[JPEG_LANES];
+    int16_t *slots = lanes->slots;
+    uint64_t bits[LANES];
+    size_t lasts[LANES];
 #pragma GCC unroll 8
-    for (size_t i = 0; i < JPEG_LANES; i++)
-        slots[i] = at[i].slot;
+    for (size_t i = 0; i < LANES; i++)
+        lasts[i] = at[i].slot - 1;
     for (size_t done = 0; done < BATCH; done += STEPS_PER_LOAD) {
 #pragma GCC unroll 8
-        for (size_t i = 0; i < JPEG_LANES; i++)
+        for (size_t i = 0; i < LANES; i++)
             bits[i] = load_bits(lanes, at[i].bit);
 #pragma GCC unroll 4
         for (size_t n = 0; n < STEPS_PER_LOAD; n++)
 #pragma GCC unroll 8
-            for (size_t i = 0; i < JPEG_LANES; i++)
-                slots[i] = step(lanes, state_mask, &at[i].bit, &bits[i], slots[i]);
+            for (size_t i = 0; i < LANES; i++)
+                lasts[i] = step(lanes, slots, &at[i].bit, &bits[i], lasts[i]);
 #pragma GCC unroll 8
-        for (size_t i = 0; i < JPEG_LANES; i++)
+        for (size_t i = 0; i < LANES; i++)
             at[i].bit += (size_t)__builtin_ctzll(bits[i]);
     }
 #pragma GCC unroll 8
-    for (size_t i = 0; i < JPEG_LANES; i++)
-        at[i].slot = slots[i];
+    for (size_t i = 0; i < LANES; i++)
+        at[i].slot = lasts[i] + 1;
 }
 
-static bool has_room(size_t lane, cursor at, size_t slots) {
-    return at.slot + slots <= (lane + 1) * LANE_SLOTS;
+static bool has_room(const jpeg_lanes *lanes, size_t lane, size_t slots) {
+    return lanes->cursors[lane].slot + slots <= lane_start(lane + 1);
 }
 
 /* Returns whether a lane has yet to reach the next one's start, and all can safely take a batch of steps. */
-static ALWAYS_INLINE bool needs_batch(const jpeg_lanes *lanes, const jpeg_segment *segment) {
+static ALWAYS_INLINE bool needs_batch(const jpeg_lanes *lanes) {
     const cursor *at = lanes->cursors;
     bool is_safe = true, is_needed = false;
-    for (size_t i = 0; i < JPEG_LANES; i++) {
-        is_safe &= at[i].bit + BATCH_BITS <= segment->bit_count;
-        is_safe &= has_room(i, at[i], BATCH_SLOTS + 2 * MAX_STRIDE);
+    for (size_t i = 0; i < LANES; i++) {
+        is_safe &= at[i].bit + BATCH_BITS <= lanes->scan.bit_count;
+        is_safe &= has_room(lanes, i, BATCH_SLOTS);
         is_needed |= i > 0 && at[i - 1].bit < lanes->checkpoints[0][i].bit;
     }
     return is_safe && is_needed;
 }
 
 /* Steps all lanes together, and leaves checkpoints of where they were. */
-static ALWAYS_INLINE void step_together(jpeg_lanes *lanes, const jpeg_segment *segment) {
+static ALWAYS_INLINE void step_together(jpeg_lanes *lanes) {
     for (lanes->checkpoint_count = 0;; step_batch(lanes)) {
         memcpy(lanes->checkpoints[lanes->checkpoint_count++], lanes->cursors, sizeof lanes->cursors);
-        if (lanes->checkpoint_count == MAX_CHECKPOINTS || !needs_batch(lanes, segment))
+        if (lanes->checkpoint_count == MAX_CHECKPOINTS || !needs_batch(lanes))
             return;
     }
 }
 
-TARGET_AVX2 static void step_together_avx2(jpeg_lanes *lanes, const jpeg_segment *segment) {
-    step_together(lanes, segment);
+static void step_together_portably(jpeg_lanes *lanes) {
+    step_together(lanes);
+}
+
+TARGET_AVX2 static void step_together_avx2(jpeg_lanes *lanes) {
+    step_together(lanes);
 }
 
 /* Steps one lane alone to the next start of an MCU that is at `slot` or later. Returns false if the data ends
    first. */
-static bool step_to_mcu(jpeg_lanes *lanes, const jpeg_segment *segment, size_t lane, size_t slot) {
-    const size_t state_mask = lanes->stride - 1, stop = (slot + state_mask) & ~state_mask;
+static bool step_to_mcu(jpeg_lanes *lanes, size_t lane, size_t slot) {
+    const size_t stop = next_mcu_start(lanes, slot), end = lanes->scan.bit_count;
     cursor at = lanes->cursors[lane];
-    while (at.slot < stop && at.bit <= segment->bit_count)
+    while (at.slot < stop && at.bit <= end)
         step_alone(lanes, &at);
     lanes->cursors[lane] = at;
-    return at.bit <= segment->bit_count;
+    return at.bit <= end;
 }
 
 /* Steps a lane alone until it meets a checkpoint of lane `next`, and returns that. Returns NULL if it passes
    them all or runs out of room. */
 static const cursor *step_to_checkpoint(jpeg_lanes *lanes, size_t lane, size_t next) {
-    const size_t state_mask = lanes->stride - 1;
     cursor *at = &lanes->cursors[lane];
     for (size_t i = 0; i < lanes->checkpoint_count; i++) {
         const cursor *checkpoint = &lanes->checkpoints[i][next];
-        while (at->bit < checkpoint->bit && has_room(lane, *at, (size_t)2 * MAX_STRIDE))
+        while (at->bit < checkpoint->bit && has_room(lanes, lane, LAST_SLOTS))
             step_alone(lanes, at);
-        if (at->bit == checkpoint->bit && !((at->slot ^ checkpoint->slot) & state_mask))
+        if (at->bit == checkpoint->bit && !((at->slot ^ checkpoint->slot) & (lanes->layout->stride - 1)))
             return checkpoint;
     }
     return NULL;
 }
 
 /* Takes the whole MCUs that a lane has decoded from slot `first` on. */
-static jpeg_run take_run(const jpeg_lanes *lanes, jpeg_segment *segment, size_t lane, size_t first) {
+static void take_run(jpeg_lanes *lanes, size_t lane, size_t first) {
     const cursor at = lanes->cursors[lane];
-    size_t end = at.slot - (at.bit > segment->bit_count); /* an MCU that ends past the data is not whole */
-    size_t count = MIN((MAX(end, first) - first) / lanes->stride, segment->mcus_left);
-    segment->bit = at.bit;
-    segment->mcus_left -= count;
-    return (jpeg_run){lanes->slots + first, count, lanes->stride};
+    const size_t end =
+        at.slot - (at.bit > lanes->scan.bit_count); /* an MCU that ends past the data is not whole */
+    lanes->bit = at.bit;
+    lanes->runs[lane] = (jpeg_run){lanes->slots + first, (MAX(end, first) - first) / lanes->layout->stride};
 }
 
-/* Follows the true decoding from each lane to the next that fell into step. Returns the number of runs. */
-static size_t join_lanes(jpeg_lanes *lanes, jpeg_segment *segment, jpeg_run *runs) {
-    size_t count = 0, lane = 0, first = 0;
-    for (size_t next = 1; next < JPEG_LANES; next++) {
+/* Follows the true decoding from each lane to the next that fell into step. */
+static void join_lanes(jpeg_lanes *lanes) {
+    size_t lane = 0, first = lane_start(0);
+    for (size_t next = 1; next < LANES; next++) {
         const cursor *met = step_to_checkpoint(lanes, lane, next);
         if (!met)
             continue;
         /* The earlier lane finishes the MCU in which they met, since only it has that MCU's start. */
-        if (!step_to_mcu(lanes, segment, lane, lanes->cursors[lane].slot))
+        if (!step_to_mcu(lanes, lane, lanes->cursors[lane].slot))
             break;
-        runs[count++] = take_run(lanes, segment, lane, first);
+        take_run(lanes, lane, first);
         lane = next;
-        first = (met->slot + lanes->stride - 1) & ~(lanes->stride - 1);
+        first = next_mcu_start(lanes, met->slot);
     }
-    step_to_mcu(lanes, segment, lane, MAX(lanes->cursors[lane].slot, 1));
-    runs[count++] = take_run(lanes, segment, lane, first);
-    return count;
+    step_to_mcu(lanes, lane, MAX(lanes->cursors[lane].slot, lane_start(0) + 1));
+    take_run(lanes, lane, first);
 }
 
-/* Clears the last round's coefficients, and starts the lanes `span` bits apart. */
-static void reset_lanes(jpeg_lanes *lanes, size_t bit, size_t span) {
-    for (size_t i = 0; i < JPEG_LANES; i++) {
-        size_t first = i * LANE_SLOTS, end = MAX(lanes->cursors[i].slot, first);
-        memset(lanes->slots + first, 0, (end - first) * sizeof *lanes->slots);
-        lanes->cursors[i] = (cursor){bit + i * span, first};
+/* Zeroes the coefficients that will be read, in the blocks from `first` to `end`. The codes skip most zeros.
+ */
+static void clear_blocks(const jpeg_lanes *lanes, int16_t *first, const int16_t *end) {
+    if (lanes->layout->needs_few)
+        for (; first < end; first += 64)
+            memset(first, 0, JPEG_FEW_COEFFICIENTS * sizeof *first);
+    else if (first < end)
+        memset(first, 0, (size_t)(end - first) * sizeof *first);
+}
+
+static int16_t *run_end(const jpeg_lanes *lanes, jpeg_run run) {
+    return run.slots + run.count * lanes->layout->stride;
+}
+
+/* Starts the lanes `span` bits apart. */
+static void reset_lanes(jpeg_lanes *lanes, size_t span) {
+    memset(lanes->restarts, NO_RESTART, sizeof lanes->restarts);
+    for (size_t i = 0; i < LANES; i++) {
+        lanes->cursors[i] = (cursor){lanes->bit + i * span, lane_start(i)};
+        lanes->runs[i] = (jpeg_run){lanes->slots + lane_start(i), 0};
     }
 }
 
-size_t jpeg_lanes_decode(jpeg_lanes *lanes, jpeg_segment *segment, jpeg_run runs[JPEG_LANES]) {
-    const jpeg_segment before = *segment;
-    if (before.bit >= before.bit_count)
-        return 0;
-    const size_t bits = before.bit_count - before.bit, share = LANE_SLOTS / 2 / lanes->stride;
-    const size_t bits_per_mcu = lanes->bits_per_mcu ? lanes->bits_per_mcu : bits / before.mcus_left;
-    const size_t span = MIN(MIN(share * bits_per_mcu, MAX_SPAN), bits / JPEG_LANES);
-    lanes->data = before.data;
-    reset_lanes(lanes, before.bit, span);
-    size_t count = 1;
+/* Decodes the next stretch of the data to runs, and clears all else that the lanes wrote. */
+static void decode_round(jpeg_lanes *lanes) {
+    const size_t stride = lanes->layout->stride, share = SHARE_SLOTS / stride, first_bit = lanes->bit;
+    const size_t bits_left = lanes->scan.bit_count - first_bit;
+    const size_t span = MIN(MIN(share * lanes->bits_per_mcu, MAX_SPAN), bits_left / LANES);
+    reset_lanes(lanes, span);
     if (span < MIN_SPAN) {
-        step_to_mcu(lanes, segment, 0, MIN(share, before.mcus_left) * lanes->stride);
-        runs[0] = take_run(lanes, segment, 0, 0);
+        step_to_mcu(lanes, 0,
+                    lane_start(0) + MIN(share, lanes->layout->mcu_count - lanes->mcus_done) * stride);
+        take_run(lanes, 0, lane_start(0));
     } else {
-        if (lanes->has_avx2)
-            step_together_avx2(lanes, segment);
-        else
-            step_together(lanes, segment);
-        count = join_lanes(lanes, segment, runs);
+        (lanes->has_avx2 ? step_together_avx2 : step_together_portably)(lanes);
+        join_lanes(lanes);
     }
-    if (segment->mcus_left == before.mcus_left)
-        return 0;
-    lanes->bits_per_mcu = (segment->bit - before.bit) / (before.mcus_left - segment->mcus_left);
-    return count;
+    size_t mcu_count = 0;
+    for (size_t i = 0; i < LANES; i++) {
+        clear_blocks(lanes, lanes->slots + lane_start(i), lanes->runs[i].slots);
+        clear_blocks(lanes, run_end(lanes, lanes->runs[i]),
+                     lanes->slots + lanes->cursors[i].slot + HUFFMAN_NUMBERS);
+        mcu_count += lanes->runs[i].count;
+    }
+    lanes->bits_per_mcu = (lanes->bit - first_bit) / MAX(mcu_count, 1);
+}
+
+/* Replaces one component's DC differences by their running sum. Returns false if a block is damaged. */
+static bool sum_dc(const jpeg_blocks *blocks, size_t stride, jpeg_run run, int32_t *last_dc) {
+    uint32_t sum = (uint32_t)*last_dc, all = 0;
+    const size_t pitch = blocks->slots, gap = stride - blocks->count * pitch;
+    const size_t group = gap ? blocks->count : blocks->count * run.count; /* blocks that are evenly spaced */
+    for (size_t at = blocks->first; at < run.count * stride; at += gap) {
+        for (size_t i = 0; i < group; i++, at += pitch) {
+            sum += (uint32_t)run.slots[at];
+            all |= sum + MAX_DC;
+            run.slots[at] = (int16_t)sum;
+        }
+    }
+    *last_dc = (int32_t)sum;
+    return all < 2 * MAX_DC;
+}
+
+/* Sums a run's DC differences, from zero at each restart marker. Returns false if a block is damaged, or if a
+   marker is missing or out of place. */
+static bool finish_run(jpeg_lanes *lanes, jpeg_run run) {
+    const jpeg_layout *layout = lanes->layout;
+    const size_t interval = layout->restart_interval ? layout->restart_interval : layout->mcu_count;
+    bool is_valid = true;
+    for (size_t phase = lanes->mcus_done % interval; run.count > 0; phase = 0) {
+        const jpeg_run part = {run.slots, MIN(run.count, interval - phase)};
+        const uint8_t *restarts = lanes->restarts + (part.slots - lanes->slots) / 64;
+        const bool is_restart = phase == 0 && lanes->mcus_done > 0;
+        is_valid &= restarts[0] == (is_restart ? RESTART : NO_RESTART);
+        for (size_t i = 1; layout->restart_interval && i < part.count; i++)
+            is_valid &= restarts[i * layout->stride / 64] == NO_RESTART;
+        if (is_restart)
+            memset(lanes->last_dc, 0, sizeof lanes->last_dc);
+        for (size_t i = 0; i < layout->component_count; i++)
+            is_valid &= sum_dc(&layout->components[i], layout->stride, part, &lanes->last_dc[i]);
+        lanes->mcus_done += part.count;
+        run = (jpeg_run){run_end(lanes, part), run.count - part.count};
+    }
+    return is_valid;
+}
+
+/* Returns the first run that has MCUs left, or else the last. */
+static jpeg_run *first_run(jpeg_lanes *lanes) {
+    size_t lane = 0;
+    while (lane + 1 < LANES && !lanes->runs[lane].count)
+        lane++;
+    return &lanes->runs[lane];
+}
+
+jpeg_run jpeg_lanes_next(jpeg_lanes *lanes) {
+    const jpeg_layout *layout = lanes->layout;
+    clear_blocks(lanes, lanes->handed_out.slots, run_end(lanes, lanes->handed_out));
+    if (!first_run(lanes)->count && lanes->bit < lanes->scan.bit_count)
+        decode_round(lanes);
+    jpeg_run *from = first_run(lanes);
+    const size_t most = MIN(JPEG_RUN_SLOTS / layout->stride, layout->mcu_count - lanes->mcus_done);
+    const jpeg_run run = lanes->handed_out = (jpeg_run){from->slots, MIN(from->count, most)};
+    *from = (jpeg_run){run_end(lanes, run), from->count - run.count};
+    return finish_run(lanes, run) ? run : (jpeg_run){0};
 }

@@ -7,41 +7,44 @@
    always that of one decoder. */
 #pragma once
 
-#include "core/host.h"
 #include "image/huffman.h"
+#include "image/jpeg_scan.h"
 
 enum {
-    JPEG_LANES = 3,           /* more do not fit in x86-64's registers */
-    JPEG_MAX_BLOCKS = 8,      /* in an MCU */
-    JPEG_PADDING = 8,         /* bytes that are read past the end of the data */
-    JPEG_SPARE_MCUS = 8,      /* that may be read past the end of a run */
-    JPEG_DAMAGED = INT16_MIN, /* replaces the DC difference of a block that is invalid */
+    JPEG_MAX_STRIDE = 512, /* slots for an MCU */
+    JPEG_RUN_SLOTS = 4096, /* the most of a run, so that it stays in the first cache while it is used */
+    JPEG_SPARE_MCUS = 8,   /* that may be read past the end of a run */
+    JPEG_FEW_COEFFICIENTS = 16,
 };
 
-/* Holds the codes for one block of the MCU. */
-typedef struct jpeg_block_codes {
-    const huffman *dc, *ac;
-} jpeg_block_codes;
+/* Describes one component's blocks in an MCU. Each has 64 slots for its coefficients, in zigzag order and
+   still quantised, and then perhaps 64 of padding. */
+typedef struct jpeg_blocks {
+    const huffman_tables *tables; /* built with `slots` - 1 as the mask */
+    size_t first, count, slots;   /* the first block's slot in the MCU; the blocks; the slots of each */
+} jpeg_blocks;
 
-/* Holds successive MCUs, `stride` coefficients apart. A block has 64 in zigzag order, still quantised, of
-   which the first is the DC difference. */
+typedef struct jpeg_layout {
+    jpeg_blocks components[3];
+    size_t component_count;
+    size_t stride; /* slots for each MCU: a power of two */
+    size_t mcu_count;
+    size_t restart_interval; /* in MCUs; 0 for none */
+    bool needs_few;          /* only the first JPEG_FEW_COEFFICIENTS of each block are read */
+} jpeg_layout;
+
+/* Holds successive MCUs, `stride` slots apart. */
 typedef struct jpeg_run {
-    const int16_t *coefficients;
-    size_t count, stride;
+    int16_t *slots;
+    size_t count;
 } jpeg_run;
-
-/* Holds the data between two markers, without its byte stuffing. */
-typedef struct jpeg_segment {
-    const uint8_t *data;
-    size_t bit, bit_count;
-    size_t mcus_left;
-} jpeg_segment;
 
 typedef struct jpeg_lanes jpeg_lanes;
 
-/* Returns NULL when memory runs out. The tables are borrowed. Release the result with host_free. */
-jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_block_codes *blocks, size_t count);
+/* Returns NULL when memory runs out. The layout and the scan's data are borrowed. Release the result with
+   host_free. */
+jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_layout *layout, jpeg_scan scan);
 
-/* Decodes a segment's next MCUs, and moves past them. Returns the number of runs, which last until the next
-   call, or 0 if the data ends too soon. The segment must have an MCU left. */
-size_t jpeg_lanes_decode(jpeg_lanes *lanes, jpeg_segment *segment, jpeg_run runs[JPEG_LANES]);
+/* Returns the next MCUs, which last until the next call. There must be one left. The run is empty if the data
+   is damaged or ends too soon. */
+jpeg_run jpeg_lanes_next(jpeg_lanes *lanes);

@@ -14,127 +14,128 @@ enum { MIN_BLOCK_BITS = 2 };
 typedef struct shrinker {
     const host *host;
     const struct jpeg_decompress_struct *jpeg;
-    const uint8_t *from, *end;         /* what is left of the file */
-    huffman *tables[2][NUM_HUFF_TBLS]; /* AC, then DC */
-    jpeg_block_codes blocks[JPEG_MAX_BLOCKS];
-    size_t block_count, mcu_count;
+    huffman_tables *tables[3]; /* by component; NULL where it shares those of the one before */
+    jpeg_layout layout;
     jpeg_cells cells;
+    jpeg_scan scan;
     jpeg_lanes *lanes;
-    uint8_t *unstuffed;
 } shrinker;
 
-/* Returns one of the file's Huffman tables, which it builds on first use, or NULL if that fails. */
-static const huffman *use_table(shrinker *shrinker, int number, bool is_dc) {
-    if (number >= NUM_HUFF_TBLS)
-        return NULL;
-    huffman **table = &shrinker->tables[is_dc][number];
-    if (*table)
-        return *table;
-    const JHUFF_TBL *given =
-        (is_dc ? shrinker->jpeg->dc_huff_tbl_ptrs : shrinker->jpeg->ac_huff_tbl_ptrs)[number];
-    *table = given ? host_alloc_raw(shrinker->host, sizeof **table) : NULL;
-    return *table && huffman_build(*table, given->bits, given->huffval, is_dc) ? *table : NULL;
+static bool is_power_of_two(size_t number) {
+    return number && !(number & (number - 1));
 }
 
-/* Adds a component's blocks to the MCU. */
-static bool add_blocks(shrinker *shrinker, const jpeg_component_info *given,
-                       const jpeg_component *component) {
-    const size_t count = (size_t)component->blocks[0] * component->blocks[1];
-    const huffman *dc = use_table(shrinker, given->dc_tbl_no, true);
-    const huffman *ac = use_table(shrinker, given->ac_tbl_no, false);
-    if (!dc || !ac || shrinker->block_count + count > JPEG_MAX_BLOCKS)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        shrinker->blocks[shrinker->block_count++] = (jpeg_block_codes){dc, ac};
-    return true;
-}
-
-static bool prepare_component(shrinker *shrinker, int index) {
+/* Works out how a component's blocks divide the MCU, and their quantisers. */
+static bool prepare_component(shrinker *shrinker, size_t index) {
     const struct jpeg_decompress_struct *jpeg = shrinker->jpeg;
     const jpeg_component_info *given = &jpeg->comp_info[index];
     jpeg_component *component = &shrinker->cells.components[index];
     if (jpeg->cur_comp_info[index] != given || given->quant_tbl_no >= NUM_QUANT_TBLS ||
         !jpeg->quant_tbl_ptrs[given->quant_tbl_no])
         return false;
-    for (size_t i = 0; i < 64; i++)
-        component->steps[i] = (float)jpeg->quant_tbl_ptrs[given->quant_tbl_no]->quantval[i] / 8;
+    for (size_t i = 0; i < 64; i++) {
+        const unsigned step = jpeg->quant_tbl_ptrs[given->quant_tbl_no]->quantval[i];
+        if (step > JPEG_MAX_QUANTISER)
+            return false;
+        component->steps[i] = (float)step / (8 * JPEG_COEFFICIENT_UNIT);
+    }
     const int samples[2] = {given->h_samp_factor, given->v_samp_factor};
     for (size_t axis = 0; axis < 2; axis++) {
         const uint32_t size = shrinker->cells.mcu_size[axis];
-        uint32_t blocks = component->blocks[axis] = jpeg->num_components > 1 ? (uint32_t)samples[axis] : 1;
-        uint32_t cells = component->cells[axis] = size / blocks;
-        if (cells * blocks != size || size > JPEG_MAX_MCU_CELLS || cells == 3)
+        component->blocks[axis] = jpeg->num_components > 1 ? (uint32_t)samples[axis] : 1;
+        component->cells[axis] = size / component->blocks[axis];
+        if (size % component->blocks[axis] || size > JPEG_MAX_MCU_CELLS || !is_power_of_two(size))
             return false;
     }
-    return add_blocks(shrinker, given, component);
+    shrinker->layout.components[index].count = (size_t)component->blocks[0] * component->blocks[1];
+    return true;
+}
+
+/* Gives the blocks their slots, and returns whether those make a stride that the lanes can use. */
+static bool place_blocks(jpeg_layout *layout, size_t luma_slots, size_t chroma_slots) {
+    layout->stride = 0;
+    for (size_t i = 0; i < layout->component_count; i++) {
+        jpeg_blocks *blocks = &layout->components[i];
+        blocks->first = layout->stride;
+        blocks->slots = i ? chroma_slots : luma_slots;
+        layout->stride += blocks->count * blocks->slots;
+    }
+    return is_power_of_two(layout->stride) && layout->stride <= JPEG_MAX_STRIDE;
 }
 
 /* Works out the MCU's layout. Returns false if it is of a kind that is left to libjpeg. */
 static bool prepare(shrinker *shrinker, uint32_t divisor) {
     const struct jpeg_decompress_struct *jpeg = shrinker->jpeg;
     jpeg_cells *cells = &shrinker->cells;
+    jpeg_layout *layout = &shrinker->layout;
     const bool is_grey = jpeg->num_components == 1;
-    cells->component_count = (uint32_t)jpeg->num_components;
+    cells->layout = layout;
     cells->mcu_size[0] = 8 / divisor * (is_grey ? 1 : (uint32_t)jpeg->max_h_samp_factor);
     cells->mcu_size[1] = 8 / divisor * (is_grey ? 1 : (uint32_t)jpeg->max_v_samp_factor);
     const uint32_t across = (jpeg->image_width / divisor + cells->mcu_size[0] - 1) / cells->mcu_size[0];
     const uint32_t down = (jpeg->image_height / divisor + cells->mcu_size[1] - 1) / cells->mcu_size[1];
     cells->out =
         (image){NULL, across * cells->mcu_size[0], down * cells->mcu_size[1], is_grey ? 1 : 4, HM_SAMPLE_U8};
-    shrinker->mcu_count = (size_t)across * down;
-    for (int i = 0; i < jpeg->num_components; i++)
+    layout->component_count = (size_t)jpeg->num_components;
+    layout->mcu_count = (size_t)across * down;
+    layout->restart_interval = jpeg->restart_interval;
+    size_t block_count = 0;
+    for (size_t i = 0; i < layout->component_count; i++) {
         if (!prepare_component(shrinker, i))
             return false;
-    /* This keeps a short file from claiming a large image. */
-    return shrinker->mcu_count * shrinker->block_count * MIN_BLOCK_BITS / 8 <= jpeg->src->bytes_in_buffer;
-}
-
-/* Unstuffs the data up to the next marker, and steps over the marker. Returns the marker's code, or 0 if the
-   file ends first. */
-static int unstuff_segment(shrinker *shrinker, jpeg_segment *segment) {
-    uint8_t *to = shrinker->unstuffed;
-    int marker = 0;
-    while (!marker) {
-        const uint8_t *mark = memchr(shrinker->from, 0xFF, (size_t)(shrinker->end - shrinker->from));
-        if (!mark || mark + 1 == shrinker->end || mark[1] == 0xFF)
-            return 0;
-        marker = mark[1];
-        memcpy(to, shrinker->from, (size_t)(mark - shrinker->from) + 1);
-        to += mark - shrinker->from + !marker;
-        shrinker->from = mark + 2;
+        block_count += layout->mcu_count * layout->components[i].count;
     }
-    memset(to, 0, JPEG_PADDING);
-    *segment =
-        (jpeg_segment){.data = shrinker->unstuffed, .bit_count = 8 * (size_t)(to - shrinker->unstuffed)};
-    return marker;
+    layout->needs_few = jpeg_cells_need_few(cells);
+    if (block_count * MIN_BLOCK_BITS / 8 > jpeg->src->bytes_in_buffer)
+        return false; /* this keeps a short file from claiming a large image */
+    return place_blocks(layout, 64, 64) || place_blocks(layout, 64, 128) || place_blocks(layout, 128, 64);
 }
 
-static bool read_segment(shrinker *shrinker, jpeg_segment *segment) {
+static bool build_tables(shrinker *shrinker, size_t index) {
+    const struct jpeg_decompress_struct *jpeg = shrinker->jpeg;
+    const jpeg_component_info *given = &jpeg->comp_info[index];
+    jpeg_blocks *blocks = &shrinker->layout.components[index];
+    if (index > 0 && given->dc_tbl_no == given[-1].dc_tbl_no && given->ac_tbl_no == given[-1].ac_tbl_no &&
+        blocks->slots == blocks[-1].slots) {
+        blocks->tables = blocks[-1].tables;
+        return true;
+    }
+    if (given->dc_tbl_no >= NUM_HUFF_TBLS || given->ac_tbl_no >= NUM_HUFF_TBLS)
+        return false;
+    const JHUFF_TBL *dc = jpeg->dc_huff_tbl_ptrs[given->dc_tbl_no],
+                    *ac = jpeg->ac_huff_tbl_ptrs[given->ac_tbl_no];
+    blocks->tables = shrinker->tables[index] = host_alloc_raw(shrinker->host, sizeof(huffman_tables));
+    return dc && ac && blocks->tables &&
+           huffman_build(shrinker->tables[index], (huffman_spec){dc->bits, dc->huffval},
+                         (huffman_spec){ac->bits, ac->huffval}, (uint8_t)(blocks->slots - 1));
+}
+
+/* Builds the tables, reads the scan, and allocates the rest. */
+static bool start(shrinker *shrinker) {
+    const jpeg_layout *layout = &shrinker->layout;
+    const struct jpeg_source_mgr *source = shrinker->jpeg->src;
+    for (size_t i = 0; i < layout->component_count; i++)
+        if (!build_tables(shrinker, i))
+            return false;
+    const size_t restarts = layout->restart_interval ? (layout->mcu_count - 1) / layout->restart_interval : 0;
+    if (!jpeg_scan_read(shrinker->host, source->next_input_byte, source->bytes_in_buffer, restarts,
+                        &shrinker->scan))
+        return false;
+    shrinker->lanes = jpeg_lanes_create(shrinker->host, layout, shrinker->scan);
+    shrinker->cells.out.pixels = host_alloc_raw(shrinker->host, image_size(&shrinker->cells.out));
+    shrinker->cells.planes = jpeg_planes_create(shrinker->host);
+    return shrinker->lanes && shrinker->cells.planes && shrinker->cells.out.pixels;
+}
+
+static bool decode(shrinker *shrinker) {
     jpeg_cells *cells = &shrinker->cells;
     const double budget = MAX_CORRECTION * MAX_CORRECTION * cells->out.width * cells->out.height;
-    for (size_t i = 0; i < cells->component_count; i++)
-        cells->components[i].last_dc = 0;
-    while (segment->mcus_left) {
-        jpeg_run runs[JPEG_LANES];
-        size_t count = jpeg_lanes_decode(shrinker->lanes, segment, runs);
-        for (size_t i = 0; i < count; i++)
-            if (!jpeg_cells_add(cells, runs[i]))
-                return false;
-        if (count == 0 || cells->corrections > budget)
+    while (cells->y < cells->out.height) {
+        const jpeg_run run = jpeg_lanes_next(shrinker->lanes);
+        if (run.count == 0)
             return false;
-    }
-    return true;
-}
-
-static bool read_scan(shrinker *shrinker) {
-    const size_t interval = shrinker->jpeg->restart_interval;
-    for (size_t left = shrinker->mcu_count, index = 0; left; index++) {
-        jpeg_segment segment;
-        int marker = unstuff_segment(shrinker, &segment);
-        segment.mcus_left = interval ? MIN(interval, left) : left;
-        left -= segment.mcus_left;
-        bool is_in_order = marker == (left ? JPEG_RST0 + (int)(index % 8) : JPEG_EOI);
-        if (!is_in_order || !read_segment(shrinker, &segment))
+        jpeg_cells_add(cells, run);
+        if (cells->corrections > budget)
             return false;
     }
     return true;
@@ -150,13 +151,6 @@ static image crop(image whole, uint32_t width, uint32_t height) {
     return part;
 }
 
-static bool allocate(const host *host, shrinker *shrinker) {
-    shrinker->cells.out.pixels = host_alloc_raw(host, image_size(&shrinker->cells.out));
-    shrinker->unstuffed = host_alloc_raw(host, (size_t)(shrinker->end - shrinker->from) + JPEG_PADDING);
-    shrinker->lanes = jpeg_lanes_create(host, shrinker->blocks, shrinker->block_count);
-    return shrinker->cells.out.pixels && shrinker->unstuffed && shrinker->lanes;
-}
-
 bool jpeg_shrink(const host *host, const struct jpeg_decompress_struct *jpeg, uint32_t divisor, bool is_color,
                  image *out) {
     bool is_grey = jpeg->jpeg_color_space == JCS_GRAYSCALE && jpeg->num_components == 1;
@@ -164,26 +158,17 @@ bool jpeg_shrink(const host *host, const struct jpeg_decompress_struct *jpeg, ui
     if (!(is_grey || has_chroma) || jpeg->progressive_mode || jpeg->arith_code || jpeg->data_precision != 8 ||
         jpeg->comps_in_scan != jpeg->num_components || jpeg->Se != 63)
         return false;
-    shrinker *shrinker = host_alloc(host, sizeof *shrinker);
-    if (!shrinker)
-        return false;
-    shrinker->host = host;
-    shrinker->jpeg = jpeg;
-    shrinker->from = jpeg->src->next_input_byte;
-    shrinker->end = shrinker->from + jpeg->src->bytes_in_buffer;
-    shrinker->cells.is_color = is_color;
-    shrinker->cells.has_avx2 = cpu_has_avx2();
-    bool is_done = prepare(shrinker, divisor) && allocate(host, shrinker) && read_scan(shrinker);
+    shrinker shrinker = {
+        .host = host, .jpeg = jpeg, .cells = {.is_color = is_color, .has_avx2 = cpu_has_avx2()}};
+    const bool is_done = prepare(&shrinker, divisor) && start(&shrinker) && decode(&shrinker);
     if (is_done)
-        *out = crop(shrinker->cells.out, jpeg->image_width / divisor, jpeg->image_height / divisor);
+        *out = crop(shrinker.cells.out, jpeg->image_width / divisor, jpeg->image_height / divisor);
     else
-        host_free(host, shrinker->cells.out.pixels);
-    for (size_t i = 0; i < NUM_HUFF_TBLS; i++) {
-        host_free(host, shrinker->tables[0][i]);
-        host_free(host, shrinker->tables[1][i]);
-    }
-    host_free(host, shrinker->lanes);
-    host_free(host, shrinker->unstuffed);
-    host_free(host, shrinker);
+        host_free(host, shrinker.cells.out.pixels);
+    for (size_t i = 0; i < COUNT_OF(shrinker.tables); i++)
+        host_free(host, shrinker.tables[i]);
+    host_free(host, shrinker.cells.planes);
+    host_free(host, shrinker.lanes);
+    host_free(host, shrinker.scan.data);
     return is_done;
 }
