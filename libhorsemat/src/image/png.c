@@ -1,10 +1,11 @@
-/* Reads and writes PNG with libdeflate, or writes it with png_deflate where that suits. Every file's chunks
-   are checked here. Grey and true-colour files of 8 or 16 bits, which is what texture maps are, are decoded
-   here too; palettes, colour keys, low depths and interlacing go on to stb_image. */
+/* Reads and writes PNG. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits, which
+   is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go on to
+   stb_image. Files are compressed by png_deflate where that suits, and otherwise by libdeflate. */
 #include "core/cpu.h"
 #include "image/codecs.h"
 #include "image/png_deflate.h"
 #include "image/png_filter.h"
+#include "image/png_inflate.h"
 
 #include <libdeflate.h>
 #include <string.h>
@@ -22,10 +23,8 @@ enum {
 typedef struct png_file {
     image shape; /* without pixels; no channels if there is no fast path */
     unsigned depth;
-    const uint8_t
-        *stream; /* the compressed rows: in the file if it has one IDAT chunk, or else in `joined` */
-    size_t stream_size;
-    buffer joined;
+    const uint8_t *next_chunk; /* from which to look for more of the compressed rows */
+    size_t stream_size;        /* of all IDAT chunks */
 } png_file;
 
 static uint32_t read_u32(const uint8_t *at) {
@@ -52,25 +51,6 @@ static hm_status read_header(const uint8_t *chunk, png_file *png) {
     return image_check_size(png->shape.width, png->shape.height);
 }
 
-/* Appends an IDAT chunk to the stream. libdeflate takes its input in one piece, so several chunks have to be
- * copied. `room` is at least the size of the whole stream. */
-static hm_status add_to_stream(png_file *png, const uint8_t *body, size_t length, size_t room) {
-    if (!png->stream_size) {
-        png->stream = body;
-        png->stream_size = length;
-        return HM_OK;
-    }
-    if (!png->joined.size) {
-        buffer_extend(&png->joined, room); /* so that it never has to move */
-        buffer_truncate(&png->joined, 0);
-        buffer_add_bytes(&png->joined, png->stream, png->stream_size);
-    }
-    buffer_add_bytes(&png->joined, body, length);
-    png->stream = (const uint8_t *)png->joined.data;
-    png->stream_size = png->joined.size;
-    return buffer_status(&png->joined);
-}
-
 static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     if (size >= sizeof SIGNATURE && memcmp(data, SIGNATURE, sizeof SIGNATURE) != 0)
         return FAIL(HM_ERROR_INVALID_DATA, "the PNG file's line ends were converted, as if it were text");
@@ -85,7 +65,7 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
         if (at == sizeof SIGNATURE)
             TRY(read_header(data + at, png));
         else if (memcmp(type, "IDAT", 4) == 0)
-            TRY(add_to_stream(png, body, length, size));
+            png->stream_size += length;
         else if (memcmp(type, "tRNS", 4) == 0)
             png->shape.channels = 0;
         else if (memcmp(type, "IEND", 4) == 0)
@@ -94,23 +74,26 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     }
 }
 
-/* Decompresses the rows, and releases the stream. If `used` is NULL, they must fill `size` exactly. */
-static hm_status inflate_rows(png_file *png, uint8_t *rows, size_t size, size_t *used) {
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    if (!inflater)
-        return FAIL_MEMORY();
-    enum libdeflate_result result =
-        libdeflate_zlib_decompress(inflater, png->stream, png->stream_size, rows, size, used);
-    libdeflate_free_decompressor(inflater);
-    buffer_free(&png->joined);
-    return result == LIBDEFLATE_SUCCESS
-               ? HM_OK
-               : FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
+/* Returns the body of the next IDAT chunk, of a file that read_chunks has passed. */
+static const uint8_t *next_image_data(void *user, size_t *size) {
+    png_file *png = user;
+    while (memcmp(png->next_chunk + 4, "IEND", 4) != 0) {
+        const uint8_t *chunk = png->next_chunk;
+        *size = read_u32(chunk);
+        png->next_chunk += CHUNK_OVERHEAD + *size;
+        if (memcmp(chunk + 4, "IDAT", 4) == 0)
+            return chunk + 8;
+    }
+    return NULL;
+}
+
+static hm_status fail_to_inflate(void) {
+    return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
 }
 
 /* Unfilters the rows and passes them to the sink. `band` has a spare row above its first, and one after its
    last for 16-bit samples in the machine's byte order. */
-static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *band, sink *sink) {
+static hm_status decode_rows(const image *shape, png_inflater *inflater, png_band *band, sink *sink) {
     TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
     const size_t size = band->size, pitch = band->pitch;
     uint16_t *native = (uint16_t *)(band->rows + PNG_BAND_ROWS * pitch);
@@ -118,11 +101,14 @@ static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *
     for (size_t top = 0; top < shape->height; top += PNG_BAND_ROWS) {
         size_t count = MIN(shape->height - top, PNG_BAND_ROWS);
         memset(band->filters, PNG_FILTER_NONE, sizeof band->filters);
-        for (size_t y = 0; y < count; y++, rows += 1 + size) {
-            if ((band->filters[y] = rows[0]) > PNG_FILTER_PAETH)
+        for (size_t y = 0; y < count; y++) {
+            const uint8_t *filtered = png_inflater_read(inflater, 1 + size);
+            if (!filtered)
+                return fail_to_inflate();
+            if ((band->filters[y] = filtered[0]) > PNG_FILTER_PAETH)
                 return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: row %zu has no known filter",
                             top + y);
-            memcpy(band->rows + y * pitch, rows + 1, size);
+            memcpy(band->rows + y * pitch, filtered + 1, size);
         }
         png_unfilter(band, use_avx2);
         for (const uint8_t *row = band->rows; row < band->rows + count * pitch; row += pitch) {
@@ -133,53 +119,50 @@ static hm_status decode_rows(const image *shape, const uint8_t *rows, png_band *
         }
         memcpy(band->rows - pitch, band->rows + (count - 1) * pitch, size);
     }
-    return HM_OK;
+    return png_inflater_finish(inflater, 0) ? HM_OK : fail_to_inflate();
 }
 
 static hm_status decode_plain(png_file *png, sink *sink) {
-    size_t row_size = image_row_size(&png->shape), size = (1 + row_size) * png->shape.height;
+    const size_t row_size = image_row_size(&png->shape);
     /* The rows are an odd number of cache lines apart, so that they do not all fall into one cache set. */
     png_band band = {.pitch = (((row_size + 2 * (size_t)PNG_ROW_MARGIN) / 64 + 1) | 1) * 64,
                      .size = row_size,
                      .step = row_size / png->shape.width};
-    uint8_t *rows = host_alloc_raw(sink->host, size);
+    png_inflater *inflater = png_inflater_create(sink->host, (png_source){next_image_data, png}, 1 + row_size);
     uint8_t *scratch = host_alloc(sink->host, (PNG_BAND_ROWS + 2) * band.pitch);
-    hm_status status = rows && scratch ? inflate_rows(png, rows, size, NULL) : FAIL_MEMORY();
+    hm_status status = inflater && scratch ? HM_OK : FAIL_MEMORY();
     if (status == HM_OK) {
         band.rows = scratch + band.pitch + PNG_ROW_MARGIN;
-        status = decode_rows(&png->shape, rows, &band, sink);
+        status = decode_rows(&png->shape, inflater, &band, sink);
     }
     host_free(sink->host, scratch);
-    host_free(sink->host, rows);
+    host_free(sink->host, inflater);
     return status;
 }
 
 /* Checks that the stream inflates to no more than the image needs, since stb_image inflates all that it is
    given. */
 static hm_status check_inflated_size(png_file *png, const host *host) {
-    size_t maximum = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8), used;
-    uint8_t *rows = host_alloc_raw(host, maximum);
-    hm_status status = rows ? inflate_rows(png, rows, maximum, &used) : FAIL_MEMORY();
-    host_free(host, rows);
+    size_t maximum = ((size_t)png->shape.width * png->depth / 2 + 16) * (png->shape.height + 8);
+    png_inflater *inflater = png_inflater_create(host, (png_source){next_image_data, png}, 0);
+    if (!inflater)
+        return FAIL_MEMORY();
+    hm_status status = png_inflater_finish(inflater, maximum) ? HM_OK : fail_to_inflate();
+    host_free(host, inflater);
     return status;
-}
-
-static hm_status decode(const uint8_t *data, size_t size, png_file *png, sink *sink) {
-    TRY(read_chunks(data, size, png));
-    uint64_t least_bits = (uint64_t)png->shape.width * png->shape.height * png->depth;
-    if (least_bits / 8 > (uint64_t)png->stream_size * DEFLATE_BEST_RATIO)
-        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
-    if (png->shape.channels)
-        return decode_plain(png, sink);
-    TRY(check_inflated_size(png, sink->host));
-    return stb_decode(data, size, "PNG", sink);
 }
 
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {
-    png_file png = {.joined = {.host = sink->host}};
-    hm_status status = decode(data, size, &png, sink);
-    buffer_free(&png.joined);
-    return status;
+    png_file png = {0};
+    TRY(read_chunks(data, size, &png));
+    png.next_chunk = data + sizeof SIGNATURE;
+    uint64_t least_bits = (uint64_t)png.shape.width * png.shape.height * png.depth;
+    if (least_bits / 8 > (uint64_t)png.stream_size * DEFLATE_BEST_RATIO)
+        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
+    if (png.shape.channels)
+        return decode_plain(&png, sink);
+    TRY(check_inflated_size(&png, sink->host));
+    return stb_decode(data, size, "PNG", sink);
 }
 
 /* Starts a chunk, and returns its offset for end_chunk(). */
