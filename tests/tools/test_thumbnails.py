@@ -264,6 +264,8 @@ def shown(path, srgb):
         (2048, 3, {"quality": 100}),
         (1024, 3, {"subsampling": "4:2:0", "restart_marker_blocks": 7}),
         (1024, 3, {"subsampling": "4:2:2"}),
+        (512, 3, {"subsampling": "4:2:0", "restart_marker_blocks": 1}),
+        (512, 3, {"subsampling": "4:2:2"}),
         (1024, 3, {"subsampling": "4:4:4"}),
         (1024, 3, {"progressive": True}),
     ],
