@@ -20,7 +20,8 @@ def noise(height, width):
 
 def gradient(side):
     y, x = np.indices((side, side)) / side
-    return (np.stack([x * y, np.sin(3 * x), y * y, 1 + 0 * x], 2) * 255).astype(np.uint8)
+    dither = RANDOM.random((side, side, 4)) * [2, 2, 2, 0]
+    return (np.stack([x * y, np.sin(3 * x), y * y, 1 + 0 * x], 2) * 253 + dither).astype(np.uint8)
 
 
 def skewed():
@@ -44,15 +45,16 @@ def saved_stream(pixels):
 IMAGES = {
     **{
         f"noise {height} x {width}": noise(height, width)
-        for height, width in [(1, 2), (3, 5), (40, 4), (99, 101)]
+        for height, width in [(8192, 1), (4096, 2), (2000, 5), (2100, 4), (99, 101)]
     },
-    "few values": noise(64, 64) // 128,
+    "few values": noise(128, 128) // 128,
     "gradient": gradient(200),
-    "tiles": np.tile(noise(5, 7), (20, 30, 1)),
-    "long runs": np.hstack([noise(9, 200), noise(9, 1).repeat(333, 1)]),
+    "tiles": np.tile(gradient(70), (2, 3, 1)),
+    "long runs": np.hstack([noise(19, 200), noise(19, 1).repeat(333, 1)]),
     "repeats within the window": np.tile(noise(1, 8192), (1, 3, 1)),
     "repeats past the window": np.tile(noise(1, 8193), (1, 3, 1)),
     "skewed": skewed(),
+    "a literal in a row that is not counted": np.vstack([noise(1, 64), noise(199, 64) // 64]),
 }
 
 
@@ -64,9 +66,14 @@ def test_colourful_rgba_reads_back_in_other_decoders(name):
 
 
 @pytest.mark.parametrize(
-    "pixels", [noise(1, 1).repeat(64, 0).repeat(64, 1), noise(64, 64)[..., [0, 0, 0, 3]]]
+    "pixels",
+    [
+        noise(1, 1).repeat(128, 0).repeat(128, 1),
+        noise(128, 128)[..., [0, 0, 0, 3]] | np.uint8([0, 0, 0, 255]),
+        noise(64, 64),
+    ],
 )
-def test_flat_and_grey_images_are_left_to_the_general_compressor(pixels):
+def test_flat_grey_and_small_images_are_left_to_the_general_compressor(pixels):
     assert zlib.decompress(saved_stream(pixels))[0] == UP
 
 

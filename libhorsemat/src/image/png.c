@@ -1,11 +1,12 @@
-/* Reads and writes PNG. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits, which
-   is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go on to
-   stb_image. Files are compressed by png_deflate where that suits, and otherwise by libdeflate. */
+/* Reads and writes PNG. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits,
+   which is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go
+   on to stb_image. Files are compressed by png_deflate where that suits, and otherwise by libdeflate. */
 #include "core/cpu.h"
 #include "image/codecs.h"
 #include "image/png_deflate.h"
 #include "image/png_filter.h"
 #include "image/png_inflate.h"
+#include "image/png_survey.h"
 
 #include <libdeflate.h>
 #include <string.h>
@@ -128,7 +129,8 @@ static hm_status decode_plain(png_file *png, sink *sink) {
     png_band band = {.pitch = (((row_size + 2 * (size_t)PNG_ROW_MARGIN) / 64 + 1) | 1) * 64,
                      .size = row_size,
                      .step = row_size / png->shape.width};
-    png_inflater *inflater = png_inflater_create(sink->host, (png_source){next_image_data, png}, 1 + row_size);
+    png_inflater *inflater =
+        png_inflater_create(sink->host, (png_source){next_image_data, png}, 1 + row_size);
     uint8_t *scratch = host_alloc(sink->host, (PNG_BAND_ROWS + 2) * band.pitch);
     hm_status status = inflater && scratch ? HM_OK : FAIL_MEMORY();
     if (status == HM_OK) {
@@ -221,10 +223,15 @@ static hm_status add_rows(const image *image, buffer *file) {
     uint8_t *rows = host_alloc_raw(file->host, size);
     if (!rows)
         return FAIL_MEMORY();
-    hm_status status;
-    if (png_deflate_suits(image)) {
+    png_strategy strategy = PNG_GENERAL;
+    if (image->channels == 4 && image->type == HM_SAMPLE_U8 &&
+        (size_t)image->width * image->height <= PNG_DEFLATE_MAX_PIXELS) {
         png_filter_paeth(image->pixels, row_size, image->channels, image->height, rows);
-        status = png_deflate(rows, image->width, image->height, file);
+        strategy = png_survey(rows, image->width, image->height);
+    }
+    hm_status status;
+    if (strategy != PNG_GENERAL) {
+        status = png_deflate(rows, image->width, image->height, strategy == PNG_FIND_RUNS, file);
     } else {
         filter_rows(image, rows);
         status = deflate_rows(rows, size, file);

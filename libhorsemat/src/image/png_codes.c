@@ -36,18 +36,14 @@ static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least
 
 /* Numbers the codes in order of length, and then of symbol. */
 static void set_bits(png_code *codes, size_t symbol_count, unsigned max_length) {
-    unsigned next = 0;
-    for (unsigned length = 1; length <= max_length; length++, next *= 2) {
-        for (size_t i = 0; i < symbol_count; i++) {
-            if (codes[i].length != length)
-                continue;
-            unsigned reversed = 0;
-            for (unsigned bit = 0; bit < length; bit++)
-                reversed = reversed << 1 | (next >> bit & 1);
-            codes[i].bits = (uint16_t)reversed;
-            next++;
-        }
-    }
+    unsigned counts[16] = {0}, next[16] = {0};
+    for (size_t i = 0; i < symbol_count; i++)
+        counts[codes[i].length]++;
+    for (unsigned length = 1; length < max_length; length++)
+        next[length + 1] = 2 * (next[length] + counts[length]);
+    for (size_t i = 0; i < symbol_count; i++)
+        if (codes[i].length)
+            codes[i].bits = (uint16_t)png_reverse_bits(next[codes[i].length]++, codes[i].length);
 }
 
 void png_build_codes(const uint32_t *counts, size_t symbol_count, unsigned max_length, png_code *codes) {

@@ -13,9 +13,9 @@ enum {
     MAX_MATCH = 64 * PIXEL,
     WINDOW = 32768,
     MAX_HEADER = 512,
-    MAX_PIXELS = 1 << 20, /* since the stream has one Huffman code, and all its matches are held */
-    SAMPLED_ROWS = 16,
-    HASH_BITS = 13,
+    SAMPLING = 5,          /* the literals of one row in this many are counted */
+    MIN_SAMPLED_ROWS = 24, /* or else those of all */
+    HASH_BITS = 12,
     END_OF_BLOCK = 256,
     DISTANCE_SYMBOLS = 30,
     HEADER_SYMBOLS = 19,
@@ -30,11 +30,14 @@ typedef struct match {
 } match;
 
 typedef struct block {
-    uint32_t last_seen[1 << HASH_BITS];  /* an offset in the rows, by the hash of the shortest match there */
+    uint32_t last_seen[1 << HASH_BITS];  /* by hash: see find_match() */
     uint32_t literal_counts[PIXEL][256]; /* to be summed: apart, updates seldom wait for each other */
     uint32_t counts[PNG_MAX_SYMBOLS], distance_counts[DISTANCE_SYMBOLS];
     png_code codes[PNG_MAX_SYMBOLS + DISTANCE_SYMBOLS]; /* literals and lengths, then distances */
-    match *matches;
+    /* These repeat the literals' codes for speed, with a second set for a blue and then an alpha of 0. */
+    uint64_t literal_bits[2][256];
+    uint8_t literal_lengths[2][256];
+    match *matches; /* ended by one that starts past the rows */
     size_t match_count;
 } block;
 
@@ -84,9 +87,9 @@ static inline uint64_t difference(const uint8_t *here, const uint8_t *there) {
     return (load_pair(here) ^ load_pair(there)) | (load_pair(here + last) ^ load_pair(there + last));
 }
 
-static inline size_t hash_at(const uint8_t *at) {
+static inline uint64_t hash_at(const uint8_t *at) {
     const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15); /* 2 ^ 64 over the golden ratio */
-    return (load_pair(at) * odd + load_pair(at + MIN_MATCH - PAIR)) * odd >> (64 - HASH_BITS);
+    return (load_pair(at) * odd + load_pair(at + MIN_MATCH - PAIR)) * odd;
 }
 
 /* Records the match at `at`, whose start is known to be equal, and returns its length. */
@@ -105,24 +108,50 @@ static inline size_t add_match(block *block, const uint8_t *rows, size_t at, siz
     return length;
 }
 
-/* Finds the matches in the row from `at` to `end`, and counts its symbols. */
-static void parse_row(block *block, const uint8_t *rows, size_t at, size_t end) {
-    block->counts[rows[at++]]++;
-    while (at < end) {
-        const uint8_t *here = rows + at;
-        if (at + MIN_MATCH <= end && at > PIXEL) {
-            uint32_t *seen = &block->last_seen[hash_at(here)];
-            size_t distance = at - *seen;
-            *seen = (uint32_t)at;
-            distance = difference(here, here - PIXEL) ? distance : PIXEL; /* a run is cheaper */
-            if (!(difference(here, here - distance) | (distance > WINDOW))) {
-                at += add_match(block, rows, at, distance, end);
-                continue;
-            }
-        }
+/* Moves `at` to the next run that starts by `last`, and returns its distance. Returns 0 if there is none. */
+static ALWAYS_INLINE size_t find_run(const uint8_t *rows, size_t *at, size_t last) {
+    for (; *at <= last; *at += PAIR)
+        if (!difference(rows + *at, rows + *at - PIXEL))
+            return PIXEL;
+    return 0;
+}
+
+/* Does the same for any match. The table holds offsets plus more bits of the hash, so one subtraction both
+   gives the distance and rules out nearly every false match. */
+static ALWAYS_INLINE size_t find_match(block *block, const uint8_t *rows, size_t *at, size_t last) {
+    for (; *at <= last; *at += PIXEL) {
+        const uint8_t *here = rows + *at;
+        const uint64_t hash = hash_at(here);
+        uint32_t *seen = &block->last_seen[hash >> (64 - HASH_BITS)];
+        const uint32_t key = (uint32_t)((hash >> 20) + *at), distance = key - *seen;
+        *seen = key;
+        if (distance - 1 >= WINDOW || distance > *at)
+            continue;
+        if (!difference(here, here - PIXEL)) /* a run is cheaper */
+            return PIXEL;
+        if (!difference(here, here - distance))
+            return distance;
+    }
+    return 0;
+}
+
+static ALWAYS_INLINE void count_literals(block *block, const uint8_t *at, const uint8_t *end) {
+    for (; at < end; at += PIXEL)
         for (size_t channel = 0; channel < PIXEL; channel++)
-            block->literal_counts[channel][here[channel]]++;
-        at += PIXEL;
+            block->literal_counts[channel][at[channel]]++;
+}
+
+/* Finds the matches in the row from `start` to `end`, and counts its symbols. */
+static ALWAYS_INLINE void parse_row(block *block, const uint8_t *rows, size_t start, size_t end,
+                                    bool runs_only, bool is_sampled) {
+    block->counts[rows[start]]++;
+    const size_t last = MAX(end, MIN_MATCH) - MIN_MATCH;
+    for (size_t literals = start + 1; literals < end;) {
+        size_t at = MAX(literals, 1 + PIXEL);
+        const size_t distance = runs_only ? find_run(rows, &at, last) : find_match(block, rows, &at, last);
+        if (is_sampled)
+            count_literals(block, rows + literals, rows + (distance ? at : end));
+        literals = distance ? at + add_match(block, rows, at, distance, end) : end;
     }
 }
 
@@ -150,18 +179,23 @@ static inline void add_symbol(bit_writer *writer, const png_code *codes, symbol 
     add_bits(writer, symbol.extra, symbol.extra_length);
 }
 
-static ALWAYS_INLINE void write_literals(bit_writer *writer, const png_code *codes, const uint8_t *at,
+/* Writes whole pixels. Alpha seldom changes, so it is mostly written together with blue. */
+static ALWAYS_INLINE void write_literals(bit_writer *writer, const block *block, const uint8_t *at,
                                          const uint8_t *end) {
-    for (; end - at >= PIXEL; at += PIXEL) {
-        bit_writer pixel = {0};
-        for (size_t channel = 0; channel < PIXEL; channel++)
-            add_code(&pixel, codes[at[channel]]);
-        add_bits(writer, pixel.bits, pixel.count);
+    const uint64_t(*bits)[256] = block->literal_bits;
+    const uint8_t(*lengths)[256] = block->literal_lengths;
+    for (; at < end; at += PIXEL) {
+        const size_t red = at[0], green = at[1], blue = at[2], alpha = at[3];
+        uint64_t pixel = bits[1][blue];
+        unsigned length = lengths[1][blue];
+        if (__builtin_expect(alpha != 0, 0)) {
+            pixel = bits[0][alpha] << lengths[0][blue] | bits[0][blue];
+            length = (unsigned)lengths[0][alpha] + lengths[0][blue];
+        }
+        pixel = (pixel << lengths[0][green] | bits[0][green]) << lengths[0][red] | bits[0][red];
+        add_bits(writer, pixel, length + lengths[0][green] + lengths[0][red]);
         flush(writer);
     }
-    for (; at < end; at++)
-        add_code(writer, codes[*at]);
-    flush(writer);
 }
 
 /* Writes the header of a last block with dynamic codes (RFC 1951, section 3.2.7). */
@@ -190,20 +224,23 @@ static bit_writer write_header(bit_writer writer, const block *block) {
 }
 
 /* Writes the zlib stream, and returns its size. */
-static size_t write_stream(const block *block, const uint8_t *rows, size_t size, uint8_t *out) {
+static ALWAYS_INLINE size_t write_stream(const block *block, const uint8_t *rows, size_t pitch, size_t size,
+                                         uint8_t *out) {
     out[0] = 0x78; /* deflate, with a 32 KB window */
     out[1] = 0x01; /* the fastest level, and a check of these two bytes */
     bit_writer writer = write_header((bit_writer){.at = out + 2}, block);
-    const uint8_t *literals = rows;
-    for (size_t i = 0; i < block->match_count; i++) {
-        const match each = block->matches[i];
-        write_literals(&writer, block->codes, literals, rows + each.start);
-        add_symbol(&writer, block->codes, length_symbol(each.length));
-        add_symbol(&writer, block->codes + PNG_MAX_SYMBOLS, distance_symbol(each.distance));
+    const match *next = block->matches;
+    for (size_t at = 0, end = pitch; at < size; at = end, end += pitch) {
+        add_code(&writer, block->codes[rows[at++]]);
         flush(&writer);
-        literals = rows + each.start + each.length;
+        for (; next->start < end; at = next->start + next->length, next++) {
+            write_literals(&writer, block, rows + at, rows + next->start);
+            add_symbol(&writer, block->codes, length_symbol(next->length));
+            add_symbol(&writer, block->codes + PNG_MAX_SYMBOLS, distance_symbol(next->distance));
+            flush(&writer);
+        }
+        write_literals(&writer, block, rows + at, rows + end);
     }
-    write_literals(&writer, block->codes, literals, rows + size);
     add_code(&writer, block->codes[END_OF_BLOCK]);
     add_bits(&writer, 0, -writer.count & 7);
     add_bits(&writer, __builtin_bswap32(libdeflate_adler32(1, rows, size)), 32);
@@ -211,37 +248,44 @@ static size_t write_stream(const block *block, const uint8_t *rows, size_t size,
     return (size_t)(writer.at - out);
 }
 
-static void build_codes(block *block) {
-    for (size_t channel = 0; channel < PIXEL; channel++)
-        for (size_t i = 0; i < 256; i++)
-            block->counts[i] += block->literal_counts[channel][i];
+/* Builds the codes, from the literals of one row in `sampling`. Any other may occur in the rest. */
+static void build_codes(block *block, uint32_t sampling) {
+    for (size_t i = 0; i < 256; i++) {
+        for (size_t channel = 0; channel < PIXEL; channel++)
+            block->counts[i] += sampling * block->literal_counts[channel][i];
+        block->counts[i] += sampling > 1;
+    }
     block->counts[END_OF_BLOCK] = 1;
     png_build_codes(block->counts, PNG_MAX_SYMBOLS, MAX_CODE_LENGTH, block->codes);
     png_build_codes(block->distance_counts, DISTANCE_SYMBOLS, MAX_CODE_LENGTH,
                     block->codes + PNG_MAX_SYMBOLS);
-}
-
-bool png_deflate_suits(const image *image) {
-    const size_t width = image->width, height = image->height;
-    if (image->channels != PIXEL || image->type != HM_SAMPLE_U8 || width * height > MAX_PIXELS)
-        return false;
-    size_t sampled = 0, changes = 0, grey_changes = 0;
-    const size_t step = MAX(height / SAMPLED_ROWS, 1);
-    for (size_t y = step / 2; y < height; y += step, sampled += width) {
-        const uint8_t *at = (const uint8_t *)image->pixels + y * width * PIXEL;
-        for (size_t x = 1; x < width; x++, at += PIXEL) {
-            const uint8_t red = (uint8_t)(at[4] - at[0]), green = (uint8_t)(at[5] - at[1]),
-                          blue = (uint8_t)(at[6] - at[2]);
-            changes += (red | green | blue) != 0;
-            grey_changes += (size_t)((red != 0) & (red == green) & (red == blue));
-        }
+    const png_code zero = block->codes[0];
+    for (size_t i = 0; i < 256; i++) {
+        const png_code code = block->codes[i];
+        block->literal_bits[0][i] = code.bits;
+        block->literal_lengths[0][i] = (uint8_t)code.length;
+        block->literal_bits[1][i] = (uint64_t)zero.bits << code.length | code.bits;
+        block->literal_lengths[1][i] = (uint8_t)(zero.length + code.length);
     }
-    /* Shorter matches than ours win where an image is mostly flat, or its channels change together. The
-     * shares are measured. */
-    return 8 * changes > sampled && 8 * grey_changes < 3 * changes;
 }
 
-hm_status png_deflate(const uint8_t *rows, size_t width, size_t height, buffer *out) {
+/* Writes the zlib stream of `height` rows that are `pitch` apart, and returns its size. */
+static ALWAYS_INLINE size_t compress(block *block, const uint8_t *rows, size_t pitch, size_t height,
+                                     bool runs_only, uint8_t *out) {
+    const uint32_t sampling = height / SAMPLING < MIN_SAMPLED_ROWS ? 1 : SAMPLING;
+    for (size_t y = 0; y < height; y++)
+        parse_row(block, rows, y * pitch, (y + 1) * pitch, runs_only, y % sampling == sampling / 2);
+    block->matches[block->match_count].start = UINT32_MAX;
+    build_codes(block, sampling);
+    return write_stream(block, rows, pitch, pitch * height, out);
+}
+
+TARGET_AVX2 static size_t compress_avx2(block *block, const uint8_t *rows, size_t pitch, size_t height,
+                                        bool runs_only, uint8_t *out) {
+    return compress(block, rows, pitch, height, runs_only, out);
+}
+
+hm_status png_deflate(const uint8_t *rows, size_t width, size_t height, bool runs_only, buffer *out) {
     const size_t pitch = 1 + width * PIXEL, size = pitch * height, start = out->size;
     uint8_t *stream = buffer_extend(out, MAX_HEADER + size * MAX_CODE_LENGTH / 8);
     block *block = host_alloc(out->host, sizeof *block);
@@ -249,10 +293,9 @@ hm_status png_deflate(const uint8_t *rows, size_t width, size_t height, buffer *
     const bool ok = stream && block && matches;
     if (ok) {
         block->matches = matches;
-        for (size_t at = 0; at < size; at += pitch)
-            parse_row(block, rows, at, at + pitch);
-        build_codes(block);
-        buffer_truncate(out, start + write_stream(block, rows, size, stream));
+        const size_t written = cpu_has_avx2() ? compress_avx2(block, rows, pitch, height, runs_only, stream)
+                                              : compress(block, rows, pitch, height, runs_only, stream);
+        buffer_truncate(out, start + written);
     }
     host_free(out->host, matches);
     host_free(out->host, block);

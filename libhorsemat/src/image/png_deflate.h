@@ -1,13 +1,14 @@
 /* Compresses the filtered rows of an 8-bit RGBA image to a zlib stream (RFC 1950 and 1951). It looks for
- * matches only at whole pixels, which makes it two to four times as fast as a general compressor. */
+ * matches only at whole pixels, which makes it three to six times as fast as a general compressor. */
 #pragma once
 
 #include "core/buffer.h"
-#include "image/image.h"
 
-/* Returns whether an image is of the right format, and likely to compress about as well as by a general
- * compressor. */
-bool png_deflate_suits(const image *image);
+#include <stdint.h>
 
-/* Appends the stream to `out`. Each row is a filter byte and `width` pixels. */
-hm_status png_deflate(const uint8_t *rows, size_t width, size_t height, buffer *out);
+/* The stream has one Huffman code, and all its matches are held, so large images are left to libdeflate. */
+enum { PNG_DEFLATE_MAX_PIXELS = 1 << 20 };
+
+/* Appends the stream to `out`. Each row is a filter byte and `width` pixels. `runs_only` skips the search for
+   other matches. */
+hm_status png_deflate(const uint8_t *rows, size_t width, size_t height, bool runs_only, buffer *out);

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { VECTOR = 32 }; /* bytes */
+
 /* Returns the neighbour that is nearest to left + up - corner. The arithmetic is rearranged so that little of
    it waits on `left`. */
 static inline int paeth(int left, int up, int corner) {
@@ -27,15 +29,27 @@ static inline uint8_t paeth_of_bytes(uint8_t left, uint8_t up, uint8_t corner) {
     return to_nearer <= to_corner ? nearer : corner;
 }
 
-static void filter_row(const uint8_t *row, const uint8_t *above, size_t size, size_t step,
-                       uint8_t *restrict out) {
-    for (size_t i = 0; i < step; i++)
-        out[i] = (uint8_t)(row[i] - above[i]);
-    for (size_t i = step; i < size; i++)
+static ALWAYS_INLINE void filter_bytes(const uint8_t *row, const uint8_t *above, size_t start, size_t end,
+                                       size_t step, uint8_t *restrict out) {
+    for (size_t i = start; i < end; i++)
         out[i] = (uint8_t)(row[i] - paeth_of_bytes(row[i - step], above[i], above[i - step]));
 }
 
-void png_filter_paeth(const uint8_t *pixels, size_t size, size_t step, size_t height, uint8_t *out) {
+static ALWAYS_INLINE void filter_row(const uint8_t *row, const uint8_t *above, size_t size, size_t step,
+                                     uint8_t *restrict out) {
+    for (size_t i = 0; i < step; i++)
+        out[i] = (uint8_t)(row[i] - above[i]);
+    const size_t whole = step + (size - step) / VECTOR * VECTOR;
+    filter_bytes(row, above, step, whole, step, out);
+    /* The last vector overlaps the one before, which is faster than single bytes. */
+    if (whole > step)
+        filter_bytes(row, above, size - VECTOR, size, step, out);
+    else
+        filter_bytes(row, above, step, size, step, out);
+}
+
+static ALWAYS_INLINE void filter_rows(const uint8_t *pixels, size_t size, size_t step, size_t height,
+                                      uint8_t *out) {
     *out++ = PNG_FILTER_PAETH;
     for (size_t i = 0; i < size; i++)
         *out++ = (uint8_t)(pixels[i] - (i < step ? 0 : pixels[i - step]));
@@ -43,6 +57,18 @@ void png_filter_paeth(const uint8_t *pixels, size_t size, size_t step, size_t he
         *out++ = PNG_FILTER_PAETH;
         filter_row(pixels + y * size, pixels + (y - 1) * size, size, step, out);
     }
+}
+
+TARGET_AVX2 static void filter_rows_avx2(const uint8_t *pixels, size_t size, size_t step, size_t height,
+                                         uint8_t *out) {
+    filter_rows(pixels, size, step, height, out);
+}
+
+void png_filter_paeth(const uint8_t *pixels, size_t size, size_t step, size_t height, uint8_t *out) {
+    if (cpu_has_avx2())
+        filter_rows_avx2(pixels, size, step, height, out);
+    else
+        filter_rows(pixels, size, step, height, out);
 }
 
 /* Unfilters a row one channel at a time, so that the neighbours stay in registers. */

@@ -7,10 +7,10 @@
 #include <string.h>
 
 enum {
-    HISTORY = 32768,         /* the furthest that a match reaches back */
-    STRETCH = 128 * 1024,    /* about what is decompressed at a time */
-    COPY = 16,               /* bytes of a match that are copied at once */
-    OVERSHOOT = 258 + 4 * COPY, /* the most that one turn of decode_codes writes */
+    HISTORY = 32768,                       /* the furthest that a match reaches back */
+    STRETCH = 128 * 1024,                  /* about what is decompressed at a time */
+    COPY = 16,                             /* bytes of a match that are copied at once */
+    OVERSHOOT = 258 + 4 * COPY,            /* the most that one turn of decode_codes writes */
     LOOKUPS = 56 / PNG_LITERAL_WINDOW - 1, /* of literals for each refill, which leaves bits for one more */
     MAX_DISTANCE_CODES = 32,
     LENGTH_CODES = 19,
@@ -20,8 +20,8 @@ enum {
 typedef enum stage { STREAM_HEADER, BLOCK_HEADER, STORED, CODED, FINISHED, DAMAGED } stage;
 
 typedef struct bit_reader {
-    uint64_t bits;  /* with the next lowest; above `count` are zeros or the bits at `at` */
-    unsigned count; /* of them */
+    uint64_t bits;           /* with the next lowest; above `count` are zeros or the bits at `at` */
+    unsigned count;          /* of them */
     const uint8_t *at, *end; /* what is left of the piece */
 } bit_reader;
 
@@ -69,7 +69,8 @@ static ALWAYS_INLINE void refill(png_inflater *inflater, bit_reader *reader) {
     }
     uint64_t word;
     memcpy(&word, reader->at, sizeof word);
-    reader->bits |= (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word)) << reader->count;
+    reader->bits |= (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word))
+                    << reader->count;
     reader->at += 7 - reader->count / 8;
     reader->count |= 56;
 }
@@ -151,7 +152,8 @@ static ALWAYS_INLINE png_entry look_up(const png_inflater *inflater, const bit_r
     return inflater->literals.entries[peek(reader, PNG_LITERAL_WINDOW)];
 }
 
-/* Writes literals from `entry` on, until the output is full or something else comes. Returns the next entry. */
+/* Writes literals from `entry` on, until the output is full or something else comes. Returns the next entry.
+ */
 static ALWAYS_INLINE png_entry decode_literals(png_inflater *inflater, bit_reader *reader, png_entry entry,
                                                uint8_t **out, const uint8_t *full) {
     do {
@@ -177,8 +179,8 @@ static ALWAYS_INLINE size_t read_distance(const png_inflater *inflater, bit_read
     return read_number(reader, entry);
 }
 
-/* Decodes a block's codes until it ends or the output is full, and returns the next stage. Each entry is looked
-   up before the refill, so that it need not wait for it. */
+/* Decodes a block's codes until it ends or the output is full, and returns the next stage. Each entry is
+   looked up before the refill, so that it need not wait for it. */
 static ALWAYS_INLINE stage decode_codes(png_inflater *inflater) {
     uint8_t *out = inflater->output + inflater->written, *const full = inflater->output + inflater->capacity;
     bit_reader reader = inflater->reader;
@@ -274,7 +276,8 @@ static bool read_lengths(png_inflater *inflater, const png_table *table, uint8_t
             lengths[i++] = (uint8_t)symbol;
             continue;
         }
-        const size_t repeats = REPEATS[symbol - 16].least + read_bits(inflater, REPEATS[symbol - 16].extra_bits);
+        const size_t repeats =
+            REPEATS[symbol - 16].least + read_bits(inflater, REPEATS[symbol - 16].extra_bits);
         if (repeats > count - i)
             return false;
         memset(lengths + i, symbol == 16 ? lengths[i - 1] : 0, repeats);
@@ -285,7 +288,8 @@ static bool read_lengths(png_inflater *inflater, const png_table *table, uint8_t
 
 /* See section 3.2.7 of RFC 1951. */
 static stage read_dynamic_codes(png_inflater *inflater) {
-    static const uint8_t ORDER[LENGTH_CODES] = {16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15};
+    static const uint8_t ORDER[LENGTH_CODES] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                11, 4,  12, 3, 13, 2, 14, 1, 15};
     const size_t literals = 257 + read_bits(inflater, 5);
     const size_t distances = 1 + read_bits(inflater, 5);
     const size_t given = 4 + read_bits(inflater, 4);
@@ -349,7 +353,8 @@ static void fill_output(png_inflater *inflater) {
         const stage next = advance(inflater);
         inflater->stage = has_overrun(inflater) ? DAMAGED : next;
     }
-    inflater->checksum = libdeflate_adler32(inflater->checksum, inflater->output + kept, inflater->written - kept);
+    inflater->checksum =
+        libdeflate_adler32(inflater->checksum, inflater->output + kept, inflater->written - kept);
 }
 
 png_inflater *png_inflater_create(const host *host, png_source source, size_t max_read) {

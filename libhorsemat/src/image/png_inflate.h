@@ -15,8 +15,8 @@ typedef struct png_source {
 
 typedef struct png_inflater png_inflater;
 
-/* Makes an inflater for reads of up to `max_read` bytes. Returns NULL when memory runs out. Release the result
-   with host_free. */
+/* Makes an inflater for reads of up to `max_read` bytes. Returns NULL when memory runs out. Release the
+   result with host_free. */
 png_inflater *png_inflater_create(const host *host, png_source source, size_t max_read);
 
 /* Returns the next `size` bytes, which last until the next call. Returns NULL if the stream is damaged or has

@@ -1,5 +1,7 @@
 #include "image/png_tables.h"
 
+#include "image/png_codes.h"
+
 #include <string.h>
 
 enum { END_OF_BLOCK = 256, LONGEST_MATCH = 285, DISTANCE_SYMBOLS = 30 };
@@ -15,8 +17,8 @@ static png_entry number_entry(unsigned length, unsigned base, unsigned extra_bit
     return base << 16 | length << 8 | (length + extra_bits);
 }
 
-/* Makes the entry of a length or a distance, by a table that has 2 ^ `precision` symbols for each count of extra
-   bits (section 3.2.5). */
+/* Makes the entry of a length or a distance, by a table that has 2 ^ `precision` symbols for each count of
+   extra bits (section 3.2.5). */
 static png_entry range_entry(unsigned length, unsigned index, unsigned precision, unsigned least) {
     const unsigned extra_bits = index >> precision ? (index >> precision) - 1 : 0;
     return number_entry(length, least + ((index - (extra_bits << precision)) << extra_bits), extra_bits);
@@ -54,13 +56,6 @@ static bool sort_symbols(png_table *table, png_alphabet alphabet, const uint8_t 
     return code == 1U << 16 || (total <= 1 && total == counts[1]);
 }
 
-static uint32_t reverse_bits(uint32_t code, unsigned length) {
-    code = (code & 0x5555) << 1 | (code >> 1 & 0x5555);
-    code = (code & 0x3333) << 2 | (code >> 2 & 0x3333);
-    code = (code & 0x0F0F) << 4 | (code >> 4 & 0x0F0F);
-    return ((code & 0xFF) << 8 | code >> 8) >> (16 - length);
-}
-
 /* Enters the pairs of literals whose codes come to exactly `bits` bits. */
 static void add_pairs(png_table *table, const literals *known, unsigned bits) {
     for (unsigned length = 1; length < bits; length++) {
@@ -86,7 +81,7 @@ bool png_table_build(png_table *table, png_alphabet alphabet, const uint8_t *len
     for (unsigned bits = 1, code = 0; bits <= window; bits++, code *= 2) {
         memcpy(table->entries + (1U << (bits - 1)), table->entries, sizeof(png_entry) << (bits - 1));
         for (; code < table->limits[bits] >> (16 - bits); code++, next++) {
-            const uint32_t reversed = reverse_bits(code, bits);
+            const uint32_t reversed = png_reverse_bits(code, bits);
             table->entries[reversed] = *next;
             if (*next & PNG_ENTRY_LITERALS) {
                 known.entries[literal_count] = *next;
@@ -100,7 +95,7 @@ bool png_table_build(png_table *table, png_alphabet alphabet, const uint8_t *len
 }
 
 png_entry png_table_search(const png_table *table, uint64_t bits) {
-    const uint32_t codes = reverse_bits((uint16_t)bits, 16);
+    const uint32_t codes = png_reverse_bits((uint16_t)bits, 16);
     unsigned length = 1;
     for (unsigned i = 1; i <= PNG_MAX_CODE_BITS; i++)
         length += codes >= table->limits[i];

@@ -13,8 +13,8 @@ enum {
 };
 
 /* An entry's lowest 6 bits are the bits that it consumes, and the next 2 count its literals. Those are in its
-   upper half, with the first lowest. An entry without literals has its code's length in its second byte, beside
-   these flags, and a base for its extra bits in its upper half. */
+   upper half, with the first lowest. An entry without literals has its code's length in its second byte,
+   beside these flags, and a base for its extra bits in its upper half. */
 typedef uint32_t png_entry;
 
 enum {
@@ -31,7 +31,7 @@ typedef struct png_table {
     png_entry entries[1 << PNG_LITERAL_WINDOW]; /* by the next bits, with the first lowest */
     png_entry sorted[PNG_TABLE_SYMBOLS];        /* each symbol's own, in the order of their codes */
     uint32_t limits[PNG_MAX_CODE_BITS + 1];     /* by length: the first 16 bits that are no code of it */
-    int32_t firsts[PNG_MAX_CODE_BITS + 1];      /* by length: what to add to a code for its place in `sorted` */
+    int32_t firsts[PNG_MAX_CODE_BITS + 1]; /* by length: what to add to a code for its place in `sorted` */
 } png_table;
 
 /* Builds a table from each symbol's code length. Returns false if they make no valid code. */
