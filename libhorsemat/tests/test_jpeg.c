@@ -50,6 +50,7 @@ static void test_every_layout_and_scale_gives_the_average_of_the_whole_image(voi
             CHECK(shrink_jpeg(&HOST, file, divisor, false, &shrunk));
             CHECK(error_from_whole(file, &shrunk, divisor) < 0.6);
             host_free(&HOST, shrunk.pixels);
+            CHECK(check_jpeg_coefficients(file, divisor, false));
             CHECK(check_jpeg_coefficients(file, divisor, true));
         }
         free(file.data);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ZERO_RUN = 0xF0, MAX_DC_SYMBOL = 15, MAX_LENGTH = 16 };
+enum { ZERO_RUN = 0xF0, MAX_DC_SYMBOL = 15, MAX_LENGTH = 16, LAST_COEFFICIENT = 63 };
 
 static inline huffman_code decode_at_length(const huffman_table *table, uint32_t bits, unsigned length) {
     const unsigned symbol = table->symbols[(int32_t)(bits >> (32 - length)) + table->firsts[length]];
@@ -55,39 +55,48 @@ static void decode_windows(const huffman_table *table, huffman_code codes[HUFFMA
     }
 }
 
-/* Returns whether a code can follow `bits` bits in an entry. The window must hold its number's sign. */
-static bool fits(huffman_code code, unsigned bits) {
-    return code.length && bits + code.length + (code.bits > code.length) <= HUFFMAN_WINDOW &&
+/* Returns whether a code can follow `bits` bits in an entry. A number that is wanted needs its sign in the
+   window. */
+static inline bool fits(huffman_code code, unsigned bits, bool is_wanted) {
+    return code.length && bits + code.length + (is_wanted && code.bits > code.length) <= HUFFMAN_WINDOW &&
            bits + code.bits <= HUFFMAN_ENTRY_BITS;
 }
 
 /* Builds the entry of a window that starts with `code`. `ac` has the first AC code of every window. */
 static inline void build_entry(huffman_table *table, uint32_t window, huffman_code code,
-                               const huffman_code *ac, uint8_t end_mask) {
-    unsigned bits = code.bits, advance = fits(code, 0) ? code.advance : HUFFMAN_MISS;
+                               const huffman_code *ac, uint8_t end_mask, bool dc_only) {
+    unsigned bits = code.bits,
+             advance = fits(code, 0, table->is_dc || !dc_only) ? code.advance : HUFFMAN_MISS;
+    unsigned number_end = bits;
+    int32_t number = code.number;
     memset(table->numbers[window], 0, sizeof table->numbers[window]);
-    while (!code.is_end && advance <= HUFFMAN_NUMBERS && fits(ac[(window << bits) % HUFFMAN_ENTRIES], bits)) {
-        table->numbers[window][advance - 1] = (int16_t)code.number;
+    while (!code.is_end && advance <= (dc_only ? LAST_COEFFICIENT : HUFFMAN_NUMBERS) &&
+           fits(ac[(window << bits) % HUFFMAN_ENTRIES], bits, !dc_only)) {
         code = ac[(window << bits) % HUFFMAN_ENTRIES];
         bits += code.bits;
+        if (!dc_only) {
+            table->numbers[window][advance - 1] = (int16_t)number;
+            number = code.number;
+            number_end = bits;
+        }
         advance += code.advance;
     }
     table->advances[window] = (uint8_t)advance;
     table->ends[window] = code.is_end ? end_mask : 0;
     table->bits[window] = (uint8_t)bits;
-    table->shifts[window] = (uint8_t)(64 - bits);
-    table->offsets[window] = (uint16_t)((uint32_t)code.number - (window << bits >> HUFFMAN_WINDOW));
+    table->shifts[window] = (uint8_t)(64 - number_end);
+    table->offsets[window] = (uint16_t)((uint32_t)number - (window << number_end >> HUFFMAN_WINDOW));
 }
 
-bool huffman_build(huffman_tables *tables, huffman_spec dc, huffman_spec ac, uint8_t end_mask) {
+bool huffman_build(huffman_tables *tables, huffman_spec dc, huffman_spec ac, uint8_t end_mask, bool dc_only) {
     if (!read_spec(&tables->dc, dc, true) || !read_spec(&tables->ac, ac, false))
         return false;
     huffman_code dc_codes[HUFFMAN_ENTRIES], ac_codes[HUFFMAN_ENTRIES];
     decode_windows(&tables->dc, dc_codes);
     decode_windows(&tables->ac, ac_codes);
     for (uint32_t window = 0; window < HUFFMAN_ENTRIES; window++)
-        build_entry(&tables->dc, window, dc_codes[window], ac_codes, end_mask);
+        build_entry(&tables->dc, window, dc_codes[window], ac_codes, end_mask, dc_only);
     for (uint32_t window = 0; window < HUFFMAN_ENTRIES; window++)
-        build_entry(&tables->ac, window, ac_codes[window], ac_codes, end_mask);
+        build_entry(&tables->ac, window, ac_codes[window], ac_codes, end_mask, dc_only);
     return true;
 }

@@ -21,7 +21,7 @@ enum {
 typedef struct huffman_table {
     uint8_t advances[HUFFMAN_ENTRIES]; /* through the block's coefficients; HUFFMAN_MISS if no code fits */
     uint8_t ends[HUFFMAN_ENTRIES];     /* the block's `end_mask` if the last code ends it, or else 0 */
-    uint8_t bits[HUFFMAN_ENTRIES], shifts[HUFFMAN_ENTRIES]; /* these add up to 64 */
+    uint8_t bits[HUFFMAN_ENTRIES], shifts[HUFFMAN_ENTRIES];
     uint16_t offsets[HUFFMAN_ENTRIES];
     int16_t numbers[HUFFMAN_ENTRIES][HUFFMAN_NUMBERS]; /* the coefficients before the last, and then zeros */
 
@@ -53,8 +53,9 @@ typedef struct huffman_code {
     int32_t number;
 } huffman_code;
 
-/* Builds the tables. Returns false if the codes are invalid. */
-bool huffman_build(huffman_tables *tables, huffman_spec dc, huffman_spec ac, uint8_t end_mask);
+/* Builds the tables. With `dc_only`, an entry skips as many codes as it can, has no `numbers`, and works out
+   the number of its first code. Returns false if the codes are invalid. */
+bool huffman_build(huffman_tables *tables, huffman_spec dc, huffman_spec ac, uint8_t end_mask, bool dc_only);
 
 /* Decodes a code of any length from the next 32 bits. */
 huffman_code huffman_decode(const huffman_table *table, uint32_t bits);

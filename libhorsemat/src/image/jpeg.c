@@ -81,11 +81,8 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     unsigned divisor = choose_divisor(jpeg, sink);
     sink->request.deep &= divisor == 1; /* a scaled decode is off by a part of an 8-bit step */
     image shrunk;
-    if (shrink(jpeg, sink, divisor, &shrunk)) {
-        hm_status status = sink_add_image(sink, &shrunk);
-        image_free(sink->host, &shrunk);
-        return status;
-    }
+    if (shrink(jpeg, sink, divisor, &shrunk))
+        return sink_take_image(sink, &shrunk);
     /* libjpeg averages the stored values, so colour is left to the sink, which does it in linear light. */
     jpeg->scale_denom = sink->request.srgb ? 1 : divisor;
     /* Smooth chroma is lost in the averaging, and libjpeg is much faster without. */

@@ -20,8 +20,8 @@ enum {
  * matter. */
 enum { CORRECTION_STEPS = 16 };
 
-/* Variances are clamped to that of black and white, which only a damaged file passes. */
-#define MAX_VARIANCE (128.0f * 128.0f)
+/* Only a damaged file has a variance past this. It is dropped, so that corrections stay within an int32_t. */
+#define MAX_VARIANCE 1e6f
 
 typedef int16_t shorts __attribute__((vector_size(2 * GROUP)));
 typedef int32_t ints __attribute__((vector_size(4 * GROUP)));
@@ -44,11 +44,10 @@ struct jpeg_planes {
     char storage[sizeof(planes) + sizeof(floats)];
 };
 
-/* Gives the place in its block's rows of each coefficient. */
-static const uint8_t ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,
-                                   12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13, 6,  7,  14, 21, 28,
-                                   35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
-                                   58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
+const uint8_t JPEG_ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,
+                                 12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13, 6,  7,  14, 21, 28,
+                                 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
+                                 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
 
 /* Gives the mean of each odd frequency over the first half of a block, as to_cells defines it. */
 static const float HALF[4] = {0.9061274f, -0.3181896f, 0.2126075f, -0.1802400f};
@@ -102,26 +101,22 @@ TARGET_AVX2 static inline void transpose_avx2(const int16_t *from, size_t stride
 #define transpose_avx2 transpose
 #endif
 
-/* Dequantises the first `count` coefficients of the blocks, into rows. Adds the squares of all but the first
-   to `variance`. */
-static ALWAYS_INLINE void read_blocks(blocks from, size_t count, floats block[64], floats *variance) {
-#pragma GCC unroll 8
-    for (size_t first = 0; first < count; first += 8) {
-        ints numbers[8];
-        if (from.use_avx2)
-            transpose_avx2(from.slots + first, from.stride, numbers);
-        else
-            transpose(from.slots + first, from.stride, numbers);
-        floats sum = {0};
-#pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++) {
-            const size_t at = ZIGZAG[first + i];
-            block[at] = __builtin_convertvector(numbers[i], floats) * from.steps[at];
-            if (at > 0)
-                sum += block[at] * block[at];
-        }
-        *variance += sum;
+/* Dequantises eight coefficients of the blocks, from `first` on, into rows. Adds the squares of all but
+   the DC to `variance`. */
+static ALWAYS_INLINE void read_eight(blocks from, size_t first, floats block[64], floats *variance) {
+    ints numbers[8];
+    if (from.use_avx2)
+        transpose_avx2(from.slots + first, from.stride, numbers);
+    else
+        transpose(from.slots + first, from.stride, numbers);
+    floats sum = {0};
+    for (size_t i = 0; i < 8; i++) {
+        const floats value = __builtin_convertvector(numbers[i], floats) * from.steps[first + i];
+        block[JPEG_ZIGZAG[first + i]] = value;
+        if (i > 0 || first > 0)
+            sum += value * value;
     }
+    *variance += sum;
 }
 
 /* Turns eight frequencies into the means of `count` cells, in place. They are `pitch` apart. Each factor is
@@ -150,7 +145,6 @@ static ALWAYS_INLINE void to_cells(floats *line, size_t pitch, size_t count) {
         odd[2] = 0.7856950f * f1 - 1.3870398f * f3 + 0.2758994f * f5 + 1.1758756f * f7;
         odd[3] = 0.2758994f * f1 - 0.7856950f * f3 + 1.1758756f * f5 - 1.3870398f * f7;
     }
-#pragma GCC unroll 4
     for (size_t i = 0; i < count / 2; i++) {
         line[i * pitch] = even[i] + odd[i];
         line[(count - 1 - i) * pitch] = even[i] - odd[i];
@@ -163,27 +157,40 @@ typedef struct target {
     size_t pitch;
 } target;
 
+/* Calls to_cells for `lines` lines that are `gap` apart, with the count as a constant. */
+static ALWAYS_INLINE void lines_to_cells(floats *block, size_t lines, size_t gap, size_t pitch,
+                                         size_t count) {
+    const floats *end = block + lines * gap;
+    for (floats *line = block; count == 2 && line < end; line += gap)
+        to_cells(line, pitch, 2);
+    for (floats *line = block; count == 4 && line < end; line += gap)
+        to_cells(line, pitch, 4);
+    for (floats *line = block; count == 8 && line < end; line += gap)
+        to_cells(line, pitch, 8);
+}
+
 /* Shrinks the blocks to `across` x `down` cells. Only colour is given variances. */
 static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, size_t down, bool is_color) {
     floats block[64], variance = {0}, between_cells = {0};
-    read_blocks(from, 64, block, &variance);
+    read_eight(from, 0, block, &variance);
+#pragma GCC unroll 1
+    for (size_t first = 8; first < 64; first += 8)
+        read_eight(from, first, block, &variance);
     const floats mean = block[0];
     block[0] = (floats){0};
-#pragma GCC unroll 8
-    for (size_t v = 0; v < 8; v++)
-        to_cells(block + 8 * v, 1, across);
-#pragma GCC unroll 4
-    for (size_t x = 0; x < across; x++) {
-        to_cells(block + x, 8, down);
-        for (size_t y = 0; y < down; y++) {
+    lines_to_cells(block, 8, 8, 1, across);
+    lines_to_cells(block, across, 1, 8, down);
+    for (size_t y = 0; y < down; y++) {
+        for (size_t x = 0; x < across; x++) {
             to.means[y * to.pitch + x] = mean + block[8 * y + x];
             between_cells += block[8 * y + x] * block[8 * y + x];
         }
     }
+    if (!is_color)
+        return;
     variance -= between_cells * (1 / (float)(across * down));
-    for (size_t i = 0; is_color && i < GROUP; i++)
-        variance[i] = MIN(fabsf(variance[i]), MAX_VARIANCE);
-    for (size_t y = 0; is_color && y < down; y++)
+    variance = (floats)((ints)variance & (variance > 0) & (variance < MAX_VARIANCE));
+    for (size_t y = 0; y < down; y++)
         for (size_t x = 0; x < across; x++)
             to.variances[y * to.pitch + x] = variance;
 }
@@ -192,7 +199,8 @@ static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, s
  */
 static ALWAYS_INLINE void shrink_data_to_quarters(blocks from, target to) {
     floats block[64], variance = {0};
-    read_blocks(from, JPEG_FEW_COEFFICIENTS, block, &variance);
+    read_eight(from, 0, block, &variance);
+    read_eight(from, 8, block, &variance);
     const floats across = HALF[0] * block[1] + HALF[1] * block[3] + HALF[2] * block[5];
     const floats down = HALF[0] * block[8] + HALF[1] * block[24];
     const floats both = HALF[0] * HALF[0] * block[9] + HALF[0] * HALF[1] * (block[11] + block[25]);
@@ -204,16 +212,16 @@ static ALWAYS_INLINE void shrink_data_to_quarters(blocks from, target to) {
 
 static ALWAYS_INLINE void shrink_data_to_means(blocks from, target to) {
     floats block[64], variance = {0};
-    read_blocks(from, 8, block, &variance);
+    read_eight(from, 0, block, &variance);
     to.means[0] = block[0];
 }
 
-/* Shrinks every block of a component to `across` x `down` cells. */
 static ALWAYS_INLINE void shrink_component(const jpeg_cells *cells, size_t index, jpeg_run run,
-                                           planes *planes, size_t across, size_t down, bool is_color,
-                                           bool use_avx2) {
+                                           planes *planes, bool use_avx2) {
     const jpeg_component *component = &cells->components[index];
     const jpeg_blocks *layout = &cells->layout->components[index];
+    const size_t across = component->cells[0], down = component->cells[1];
+    const bool is_color = cells->is_color;
     const size_t pitch = cells->mcu_size[0], mcu_cells = pitch * cells->mcu_size[1],
                  stride = cells->layout->stride;
     for (size_t block = 0; block < layout->count; block++) {
@@ -232,30 +240,6 @@ static ALWAYS_INLINE void shrink_component(const jpeg_cells *cells, size_t index
             to.variances += mcu_cells;
         }
     }
-}
-
-/* Calls shrink_component with the common sizes as constants, so that each gets code of its own. */
-static ALWAYS_INLINE void shrink_any_component(const jpeg_cells *cells, size_t index, jpeg_run run,
-                                               planes *planes, bool use_avx2) {
-    const size_t across = cells->components[index].cells[0], down = cells->components[index].cells[1];
-    const size_t side = across == down ? across : 0;
-    const bool is_color = cells->is_color;
-    if (side == 1 && !is_color)
-        shrink_component(cells, index, run, planes, 1, 1, false, use_avx2);
-    else if (side == 1)
-        shrink_component(cells, index, run, planes, 1, 1, true, use_avx2);
-    else if (side == 2 && !is_color)
-        shrink_component(cells, index, run, planes, 2, 2, false, use_avx2);
-    else if (side == 2)
-        shrink_component(cells, index, run, planes, 2, 2, true, use_avx2);
-    else if (side == 4 && !is_color)
-        shrink_component(cells, index, run, planes, 4, 4, false, use_avx2);
-    else if (side == 4)
-        shrink_component(cells, index, run, planes, 4, 4, true, use_avx2);
-    else if (side == 8) /* a cell of one sample has no variance */
-        shrink_component(cells, index, run, planes, 8, 8, false, use_avx2);
-    else
-        shrink_component(cells, index, run, planes, across, down, true, use_avx2);
 }
 
 static ALWAYS_INLINE float correction(float centred, float variance) {
@@ -368,7 +352,7 @@ static ALWAYS_INLINE void add_run(jpeg_cells *cells, jpeg_run run, bool use_avx2
     char *storage = cells->planes->storage;
     planes *planes = (struct planes *)(storage + -(uintptr_t)storage % sizeof(floats));
     for (size_t i = 0; i < cells->layout->component_count; i++)
-        shrink_any_component(cells, i, run, planes, use_avx2);
+        shrink_component(cells, i, run, planes, use_avx2);
     if (cells->layout->component_count == 1)
         store_run(cells, planes, run.count, true);
     else
@@ -383,13 +367,16 @@ jpeg_planes *jpeg_planes_create(const host *host) {
     return host_alloc(host, sizeof(jpeg_planes));
 }
 
-bool jpeg_cells_need_few(const jpeg_cells *cells) {
-    bool are_few = !cells->is_color;
+jpeg_detail jpeg_cells_detail(const jpeg_cells *cells) {
+    jpeg_detail detail = JPEG_DC_ONLY;
     for (size_t i = 0; i < cells->layout->component_count; i++) {
         const uint32_t *size = cells->components[i].cells;
-        are_few &= size[0] == size[1] && size[0] <= 2;
+        if (cells->is_color || size[0] != size[1] || size[0] > 2)
+            return JPEG_ALL;
+        if (size[0] == 2)
+            detail = JPEG_FEW;
     }
-    return are_few;
+    return detail;
 }
 
 void jpeg_cells_add(jpeg_cells *cells, jpeg_run run) {

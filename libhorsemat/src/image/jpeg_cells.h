@@ -11,9 +11,12 @@ enum {
     JPEG_COEFFICIENT_UNIT = 1 << 16, /* a coefficient is read into the upper half of a word */
 };
 
+/* Gives the place in its block's rows of each coefficient. */
+extern const uint8_t JPEG_ZIGZAG[64];
+
 typedef struct jpeg_component {
     uint32_t blocks[2], cells[2]; /* across and down: in an MCU, and in a block (1, 2, 4 or 8) */
-    float steps[64];              /* the quantiser over 8 units, in rows */
+    float steps[64];              /* the quantiser over 8 units, in zigzag order */
 } jpeg_component;
 
 typedef struct jpeg_planes jpeg_planes;
@@ -33,8 +36,8 @@ typedef struct jpeg_cells {
 /* Allocates the working memory. Returns NULL when memory runs out. Release the result with host_free. */
 jpeg_planes *jpeg_planes_create(const host *host);
 
-/* Returns whether only the first JPEG_FEW_COEFFICIENTS of each block will be read. */
-bool jpeg_cells_need_few(const jpeg_cells *cells);
+/* Returns which coefficients will be read. */
+jpeg_detail jpeg_cells_detail(const jpeg_cells *cells);
 
 /* Writes the next MCUs to `out`, which must have room. */
 void jpeg_cells_add(jpeg_cells *cells, jpeg_run run);

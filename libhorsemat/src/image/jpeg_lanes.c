@@ -150,8 +150,8 @@ __attribute__((noinline, cold)) static size_t step_slowly(jpeg_lanes *lanes, siz
 
 /* Decodes one table entry from `bits`, which were loaded at `bit`. It takes and returns the last slot that is
    done. Its only branch is rarely taken. */
-static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit, uint64_t *bits,
-                                 size_t last) {
+static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit, uint64_t *bits, size_t last,
+                                 bool dc_only) {
     const size_t state = last % JPEG_MAX_STRIDE, window = *bits >> (64 - HUFFMAN_WINDOW);
     const huffman_table *table = lanes->tables[state];
     const uint8_t advance = table->advances[window];
@@ -161,22 +161,25 @@ static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit,
         *bits = load_bits(lanes, *bit);
         return last;
     }
-    memcpy(slots + last + 1, table->numbers[window], sizeof table->numbers[window]);
+    const size_t first = last + 1;
+    if (!dc_only)
+        memcpy(slots + last + 1, table->numbers[window], sizeof table->numbers[window]);
     last = (last + advance) | table->ends[window];
-    slots[last] = (int16_t)((*bits >> table->shifts[window]) + table->offsets[window]);
+    slots[dc_only ? first : last] = (int16_t)((*bits >> table->shifts[window]) + table->offsets[window]);
     *bits <<= table->bits[window];
     return last;
 }
 
 static ALWAYS_INLINE void step_alone(jpeg_lanes *lanes, cursor *at) {
     uint64_t bits = load_bits(lanes, at->bit);
-    at->slot = step(lanes, lanes->slots, &at->bit, &bits, at->slot - 1) + 1;
+    at->slot =
+        step(lanes, lanes->slots, &at->bit, &bits, at->slot - 1, lanes->layout->detail == JPEG_DC_ONLY) + 1;
     at->bit += (size_t)__builtin_ctzll(bits);
 }
 
 /* Takes a batch of steps in every lane. The loops are unrolled so that the lanes' bits and slots stay in
    registers. */
-static ALWAYS_INLINE void step_batch(jpeg_lanes *lanes) {
+static ALWAYS_INLINE void step_batch(jpeg_lanes *lanes, bool dc_only) {
     cursor *at = lanes->cursors;
     int16_t *slots = lanes->slots;
     uint64_t bits[LANES];
@@ -192,7 +195,7 @@ static ALWAYS_INLINE void step_batch(jpeg_lanes *lanes) {
         for (size_t n = 0; n < STEPS_PER_LOAD; n++)
 #pragma GCC unroll 8
             for (size_t i = 0; i < LANES; i++)
-                lasts[i] = step(lanes, slots, &at[i].bit, &bits[i], lasts[i]);
+                lasts[i] = step(lanes, slots, &at[i].bit, &bits[i], lasts[i], dc_only);
 #pragma GCC unroll 8
         for (size_t i = 0; i < LANES; i++)
             at[i].bit += (size_t)__builtin_ctzll(bits[i]);
@@ -220,10 +223,14 @@ static ALWAYS_INLINE bool needs_batch(const jpeg_lanes *lanes) {
 
 /* Steps all lanes together, and leaves checkpoints of where they were. */
 static ALWAYS_INLINE void step_together(jpeg_lanes *lanes) {
-    for (lanes->checkpoint_count = 0;; step_batch(lanes)) {
+    for (lanes->checkpoint_count = 0;;) {
         memcpy(lanes->checkpoints[lanes->checkpoint_count++], lanes->cursors, sizeof lanes->cursors);
         if (lanes->checkpoint_count == MAX_CHECKPOINTS || !needs_batch(lanes))
             return;
+        if (lanes->layout->detail == JPEG_DC_ONLY)
+            step_batch(lanes, true);
+        else
+            step_batch(lanes, false);
     }
 }
 
@@ -290,10 +297,10 @@ static void join_lanes(jpeg_lanes *lanes) {
 /* Zeroes the coefficients that will be read, in the blocks from `first` to `end`. The codes skip most zeros.
  */
 static void clear_blocks(const jpeg_lanes *lanes, int16_t *first, const int16_t *end) {
-    if (lanes->layout->needs_few)
+    if (lanes->layout->detail == JPEG_FEW)
         for (; first < end; first += 64)
             memset(first, 0, JPEG_FEW_COEFFICIENTS * sizeof *first);
-    else if (first < end)
+    else if (lanes->layout->detail == JPEG_ALL && first < end)
         memset(first, 0, (size_t)(end - first) * sizeof *first);
 }
 

@@ -11,10 +11,10 @@
 #include "image/jpeg_scan.h"
 
 enum {
-    JPEG_MAX_STRIDE = 512, /* slots for an MCU */
-    JPEG_RUN_SLOTS = 4096, /* the most of a run, so that it stays in the first cache while it is used */
-    JPEG_SPARE_MCUS = 8,   /* that may be read past the end of a run */
-    JPEG_FEW_COEFFICIENTS = 16,
+    JPEG_MAX_STRIDE = 512,      /* slots for an MCU */
+    JPEG_RUN_SLOTS = 4096,      /* the most of a run, so that it stays in the first cache while it is used */
+    JPEG_SPARE_MCUS = 8,        /* that may be read past the end of a run */
+    JPEG_FEW_COEFFICIENTS = 16, /* the first ones, for JPEG_FEW */
 };
 
 /* Describes one component's blocks in an MCU. Each has 64 slots for its coefficients, in zigzag order and
@@ -24,13 +24,16 @@ typedef struct jpeg_blocks {
     size_t first, count, slots;   /* the first block's slot in the MCU; the blocks; the slots of each */
 } jpeg_blocks;
 
+/* Says which coefficients of each block are read. The others may hold anything. */
+typedef enum jpeg_detail { JPEG_DC_ONLY, JPEG_FEW, JPEG_ALL } jpeg_detail;
+
 typedef struct jpeg_layout {
     jpeg_blocks components[3];
     size_t component_count;
     size_t stride; /* slots for each MCU: a power of two */
     size_t mcu_count;
     size_t restart_interval; /* in MCUs; 0 for none */
-    bool needs_few;          /* only the first JPEG_FEW_COEFFICIENTS of each block are read */
+    jpeg_detail detail;
 } jpeg_layout;
 
 /* Holds successive MCUs, `stride` slots apart. */

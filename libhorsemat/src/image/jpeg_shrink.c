@@ -34,7 +34,7 @@ static bool prepare_component(shrinker *shrinker, size_t index) {
         !jpeg->quant_tbl_ptrs[given->quant_tbl_no])
         return false;
     for (size_t i = 0; i < 64; i++) {
-        const unsigned step = jpeg->quant_tbl_ptrs[given->quant_tbl_no]->quantval[i];
+        const unsigned step = jpeg->quant_tbl_ptrs[given->quant_tbl_no]->quantval[JPEG_ZIGZAG[i]];
         if (step > JPEG_MAX_QUANTISER)
             return false;
         component->steps[i] = (float)step / (8 * JPEG_COEFFICIENT_UNIT);
@@ -85,7 +85,7 @@ static bool prepare(shrinker *shrinker, uint32_t divisor) {
             return false;
         block_count += layout->mcu_count * layout->components[i].count;
     }
-    layout->needs_few = jpeg_cells_need_few(cells);
+    layout->detail = jpeg_cells_detail(cells);
     if (block_count * MIN_BLOCK_BITS / 8 > jpeg->src->bytes_in_buffer)
         return false; /* this keeps a short file from claiming a large image */
     return place_blocks(layout, 64, 64) || place_blocks(layout, 64, 128) || place_blocks(layout, 128, 64);
@@ -107,7 +107,8 @@ static bool build_tables(shrinker *shrinker, size_t index) {
     blocks->tables = shrinker->tables[index] = host_alloc_raw(shrinker->host, sizeof(huffman_tables));
     return dc && ac && blocks->tables &&
            huffman_build(shrinker->tables[index], (huffman_spec){dc->bits, dc->huffval},
-                         (huffman_spec){ac->bits, ac->huffval}, (uint8_t)(blocks->slots - 1));
+                         (huffman_spec){ac->bits, ac->huffval}, (uint8_t)(blocks->slots - 1),
+                         shrinker->layout.detail == JPEG_DC_ONLY);
 }
 
 /* Builds the tables, reads the scan, and allocates the rest. */

@@ -345,11 +345,28 @@ void sink_add_row(sink *sink, const void *row) {
         gather_row(sink, row, (float)(bottom - border) / (float)sink->source.height);
 }
 
-hm_status sink_add_image(sink *sink, const image *source) {
-    TRY(sink_begin(sink, source->width, source->height, source->channels, source->type));
+static void add_rows(sink *sink, const image *source) {
     for (uint32_t y = 0; y < source->height; y++)
         sink_add_row(sink, (const char *)source->pixels + y * image_row_size(source));
+}
+
+hm_status sink_add_image(sink *sink, const image *source) {
+    TRY(sink_begin(sink, source->width, source->height, source->channels, source->type));
+    add_rows(sink, source);
     return HM_OK;
+}
+
+hm_status sink_take_image(sink *sink, image *source) {
+    const hm_status status = sink_begin(sink, source->width, source->height, source->channels, source->type);
+    if (status == HM_OK && is_plain_copy(sink) && sink->out.channels == source->channels) {
+        void *unused = sink->out.pixels;
+        sink->out.pixels = source->pixels;
+        source->pixels = unused;
+    } else if (status == HM_OK) {
+        add_rows(sink, source);
+    }
+    image_free(sink->host, source);
+    return status;
 }
 
 hm_status sink_end(sink *sink, hm_status status, image *out) {

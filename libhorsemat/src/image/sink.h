@@ -32,5 +32,8 @@ void sink_add_row(sink *sink, const void *row);
 /* Calls sink_begin, and adds every row of the image. */
 hm_status sink_add_image(sink *sink, const image *source);
 
+/* Does the same, and releases the image. Its pixels become the output if they need no change. */
+hm_status sink_take_image(sink *sink, image *source);
+
 /* Frees the sink, and hands over its image if `status` is HM_OK. Returns `status`. */
 hm_status sink_end(sink *sink, hm_status status, image *out);
