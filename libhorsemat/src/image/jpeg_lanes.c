@@ -18,7 +18,7 @@ enum {
     LANE_SLOTS = (SHARE_SLOTS * 3 / 2 + BATCH_SLOTS) / JPEG_MAX_STRIDE * JPEG_MAX_STRIDE,
     ALL_SLOTS = LANES * LANE_SLOTS + (1 + JPEG_SPARE_MCUS) * JPEG_MAX_STRIDE,
     CACHE_LINE = 64,
-    MAX_CHECKPOINTS = 512,
+    MAX_CHECKPOINTS = 768,
     MIN_SPAN = 1024,       /* bits for each lane; fewer are not worth the joins */
     MAX_SPAN = 128 * 1024, /* about what the checkpoints cover */
     MAX_DC = 1 << 14,      /* valid files stay far below this */
@@ -142,7 +142,7 @@ static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
 }
 
 /* Keeps the rare case out of line, and out of the way of step()'s registers. */
-__attribute__((noinline, cold)) static size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
+__attribute__((noinline)) static size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
     const cursor after = decode_one_code(lanes, (cursor){*bit, last + 1});
     *bit = after.bit;
     return after.slot - 1;
