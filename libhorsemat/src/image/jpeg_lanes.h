@@ -36,7 +36,7 @@ typedef struct jpeg_layout {
     jpeg_detail detail;
 } jpeg_layout;
 
-/* Holds successive MCUs, `stride` slots apart. */
+/* Holds successive MCUs, `stride` slots apart. Each block starts with its DC itself, not the difference. */
 typedef struct jpeg_run {
     int16_t *slots;
     size_t count;
