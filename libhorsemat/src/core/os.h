@@ -79,6 +79,10 @@ hm_status os_thread_start(const host *host, void (*run)(void *user), void *user,
    is set to NULL. */
 void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered);
 
+/* Runs `here` on this thread and `beside` on a new one, and waits for both. If no thread can be started, it
+   runs them in turn. */
+void os_run_together(void (*here)(void *user), void (*beside)(void *user), void *user);
+
 long os_process_id(void);
 
 /* Returns an environment variable, or NULL if it is unset or empty. */

@@ -248,17 +248,21 @@ static void *run_thread(void *self) {
     return NULL;
 }
 
-hm_status os_thread_start(const host *host, void (*run)(void *user), void *user, os_thread **out) {
-    os_thread *thread = host_alloc(host, sizeof *thread);
-    if (!thread)
-        return FAIL_MEMORY();
-    *thread = (os_thread){.process = os_process_id(), .run = run, .user = user};
+static bool start_thread(os_thread *thread) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, THREAD_STACK);
     int error = pthread_create(&thread->handle, &attributes, run_thread, thread);
     pthread_attr_destroy(&attributes);
-    if (error) {
+    return !error;
+}
+
+hm_status os_thread_start(const host *host, void (*run)(void *user), void *user, os_thread **out) {
+    os_thread *thread = host_alloc(host, sizeof *thread);
+    if (!thread)
+        return FAIL_MEMORY();
+    *thread = (os_thread){.process = os_process_id(), .run = run, .user = user};
+    if (!start_thread(thread)) {
         host_free(host, thread);
         return FAIL(HM_ERROR_OUT_OF_MEMORY, "a thread cannot be started");
     }
@@ -276,6 +280,16 @@ void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered)
         os_monitor_enter(entered);
     }
     host_free(host, own);
+}
+
+void os_run_together(void (*here)(void *user), void (*beside)(void *user), void *user) {
+    os_thread thread = {.run = beside, .user = user};
+    bool is_started = start_thread(&thread);
+    here(user);
+    if (is_started)
+        pthread_join(thread.handle, NULL);
+    else
+        beside(user);
 }
 
 long os_process_id(void) {

@@ -2,29 +2,6 @@
 
 #include "core/srgb.h"
 
-void panorama_sample(const image *panorama, float u, float v, vec3 radiance) {
-    int width = (int)panorama->width, height = (int)panorama->height;
-    float x = u * (float)width + 0.5f, y = v * (float)height + 0.5f; /* one too high, to stay positive */
-    int right = (int)x, below = (int)y;
-    const int columns[2] = {right > 0 ? right - 1 : width - 1, right < width ? right : 0};
-    const int rows[2] = {MAX(below - 1, 0), MIN(below, height - 1)};
-    const float across[2] = {1 - (x - (float)right), x - (float)right};
-    const float down[2] = {1 - (y - (float)below), y - (float)below};
-    float sum[4] = {0};
-    for (int i = 0; i < 4; i++) {
-        const float *texel =
-            (const float *)panorama->pixels + 4 * (size_t)(rows[i / 2] * width + columns[i % 2]);
-        for (int c = 0; c < 4; c++)
-            sum[c] += across[i % 2] * down[i / 2] * MAX(texel[c], 0);
-    }
-    glm_vec3_copy(sum, radiance);
-}
-
-void panorama_sample_direction(const image *panorama, const vec3 direction, vec3 radiance) {
-    panorama_sample(panorama, 0.5f + atan2f(direction[2], direction[0]) / (2 * GLM_PIf),
-                    acosf(glm_clamp(direction[1], -1, 1)) / GLM_PIf, radiance);
-}
-
 hm_status panorama_make_linear(const host *host, bool srgb, image *decoded) {
     if (decoded->type == HM_SAMPLE_F32)
         return HM_OK;
@@ -54,7 +31,9 @@ hm_status panorama_cube_face(const host *host, const image *panorama, uint32_t f
             float s = (2 * (float)x + 1) / (float)side - 1, t = (2 * (float)y + 1) / (float)side - 1;
             vec3 faces[] = {{1, -t, -s}, {-1, -t, s}, {s, 1, t}, {s, -1, -t}, {s, -t, 1}, {-s, -t, -1}};
             glm_vec3_normalize(faces[face]);
-            panorama_sample_direction(panorama, faces[face], texel);
+            vec2 point;
+            panorama_point(faces[face], point);
+            panorama_sample(panorama, point[0], point[1], texel);
             texel[3] = 1;
         }
     }

@@ -2,11 +2,13 @@
    whole. */
 #include "image/codecs.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_RUN = 127 };
+
+/* This is the sink's own limit, which keeps sums of the brightest texels finite. */
+#define MAX_LIGHT 1e30f
 
 typedef struct reader {
     const uint8_t *at, *end;
@@ -45,7 +47,7 @@ static hm_status read_header(reader *reader, uint64_t *width, uint64_t *height) 
     return image_check_size(*width, *height);
 }
 
-/* Reads one run-length encoded component of a row into every fourth byte. */
+/* Reads one run-length encoded component of a row. */
 static hm_status read_component(reader *reader, uint8_t *out, size_t width) {
     for (size_t x = 0; x < width;) {
         if (remaining(reader) < 2)
@@ -56,39 +58,59 @@ static hm_status read_component(reader *reader, uint8_t *out, size_t width) {
             return FAIL(HM_ERROR_INVALID_DATA, "the HDR file is damaged: a run does not fit its row");
         if (remaining(reader) < stored)
             return FAIL_TRUNCATED("HDR");
-        for (size_t i = 0; i < count; i++)
-            out[4 * x++] = reader->at[is_run ? 0 : i];
+        if (is_run)
+            memset(out + x, *reader->at, count);
+        else
+            memcpy(out + x, reader->at, count);
+        x += count;
         reader->at += stored;
     }
     return HM_OK;
 }
 
-static hm_status read_row(reader *reader, uint8_t *rgbe, size_t width) {
+/* Reads a row as four planes: red, green, blue and the exponent. */
+static hm_status read_row(reader *reader, uint8_t *planes, size_t width) {
     const uint8_t marker[4] = {2, 2, (uint8_t)(width >> 8), (uint8_t)width};
     if (width >= 8 && remaining(reader) >= 4 && memcmp(reader->at, marker, 4) == 0) {
         reader->at += 4;
         for (size_t c = 0; c < 4; c++)
-            TRY(read_component(reader, rgbe + c, width));
+            TRY(read_component(reader, planes + c * width, width));
         return HM_OK;
     }
     if (remaining(reader) < 4 * width)
         return FAIL_TRUNCATED("HDR");
-    memcpy(rgbe, reader->at, 4 * width);
+    for (size_t i = 0; i < 4 * width; i++)
+        planes[i % 4 * width + i / 4] = reader->at[i];
     reader->at += 4 * width;
     return HM_OK;
 }
 
+/* Converts a row's planes to RGBA floats. */
+static void convert_row(const uint8_t *restrict planes, size_t width, float *restrict row) {
+    for (size_t x = 0; x < width; x++) {
+        /* These are the bits of 2 to the power of (exponent - 128), or of 0 where that is no normal float. */
+        uint32_t exponent = planes[3 * width + x], bits = (exponent - (exponent != 0)) << 23;
+        float scale;
+        memcpy(&scale, &bits, sizeof scale);
+        for (size_t c = 0; c < 3; c++)
+            row[4 * x + c] = MIN((float)planes[c * width + x] / 256 * scale, MAX_LIGHT);
+        row[4 * x + 3] = 1;
+    }
+}
+
+/* A panorama usually keeps its size. The sink would then change nothing, so rows go straight to its image. */
 static hm_status decode_rows(reader *reader, float *row, sink *sink) {
+    const image *out = &sink->out;
     size_t width = sink->source.width;
-    uint8_t *rgbe = (uint8_t *)(row + 3 * width);
-    float scales[256] = {0};
-    for (int exponent = 1; exponent < 256; exponent++)
-        scales[exponent] = ldexpf(1, exponent - 128 - 8);
-    for (uint32_t y = 0; y < sink->source.height; y++) {
-        TRY(read_row(reader, rgbe, width));
-        for (size_t x = 0; x < width; x++)
-            for (size_t c = 0; c < 3; c++)
-                row[3 * x + c] = (float)rgbe[4 * x + c] * scales[rgbe[4 * x + 3]];
+    uint8_t *planes = (uint8_t *)(row + 4 * width);
+    bool is_direct = out->width == width && out->height == sink->source.height && !sink->request.normal;
+    for (size_t y = 0; y < sink->source.height; y++) {
+        TRY(read_row(reader, planes, width));
+        convert_row(planes, width, is_direct ? (float *)out->pixels + 4 * width * y : row);
+        if (is_direct)
+            continue;
+        for (size_t x = 1; x < width; x++) /* the sink takes RGB */
+            memmove(row + 3 * x, row + 4 * x, 3 * sizeof *row);
         sink_add_row(sink, row);
     }
     return HM_OK;
@@ -101,7 +123,7 @@ hm_status radiance_decode(const uint8_t *data, size_t size, sink *sink) {
     if (height * MIN(4 * width, 4 + 8 * (width / MAX_RUN)) > remaining(&reader))
         return FAIL_TRUNCATED("HDR");
     TRY(sink_begin(sink, (uint32_t)width, (uint32_t)height, 3, HM_SAMPLE_F32));
-    float *row = host_alloc(sink->host, width * (3 * sizeof(float) + 4));
+    float *row = host_alloc(sink->host, width * (4 * sizeof(float) + 4));
     hm_status status = row ? decode_rows(&reader, row, sink) : FAIL_MEMORY();
     host_free(sink->host, row);
     return status;

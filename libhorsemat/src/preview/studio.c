@@ -51,10 +51,13 @@ static hm_status generate(const host *host, const void *unused, image *panorama)
     float *texel = panorama->pixels = host_alloc_raw(host, image_size(panorama));
     if (!texel)
         return FAIL_MEMORY();
+    vec3 equator[WIDTH];
+    for (size_t x = 0; x < WIDTH; x++)
+        panorama_direction(((float)x + 0.5f) / WIDTH, 0.5f, equator[x]);
     for (size_t y = 0; y < HEIGHT; y++) {
+        float down = GLM_PIf * (((float)y + 0.5f) / HEIGHT), ring = sinf(down), up = cosf(down);
         for (size_t x = 0; x < WIDTH; x++, texel += 4) {
-            vec3 direction;
-            panorama_direction(((float)x + 0.5f) / WIDTH, ((float)y + 0.5f) / HEIGHT, direction);
+            vec3 direction = {ring * equator[x][0], up, ring * equator[x][2]};
             float radiance = room_radiance(direction);
             for (size_t i = 0; i < COUNT_OF(BOXES); i++)
                 radiance += box_radiance(BOXES[i], direction);

@@ -5,47 +5,56 @@
 /* Two neighbouring Fibonacci numbers make an even lattice of samples. */
 enum { SAMPLES = 377, LATTICE_STEP = 233 };
 
+/* Holds points that are spread evenly over a cylinder of radius 1 and height 1. */
+typedef struct cylinder {
+    float x[SAMPLES], y[SAMPLES], z[SAMPLES];
+} cylinder;
+
 /* Returns sqrt(alpha^2 + (1 - alpha^2) cos^2), of which both Smith terms are made. */
 static float smith_root(float cosine, float alpha) {
     return sqrtf(alpha * alpha + (1 - alpha * alpha) * cosine * cosine);
 }
 
 /* Integrates one texel, sampling visible normals by the spherical-cap method (Dupuy and Benyoub 2023). A
-   sample then weighs F * G2 / G1, which is never above 1. */
-static void integrate(float view_z, float alpha, vec2 circle[SAMPLES], float texel[4]) {
+   sample then weighs F * G2 / G1, which is never above 1. The first loop has no branch and no sum, so that it
+   vectorises. */
+static void integrate(float view_z, float alpha, const cylinder *points, float texel[4]) {
     vec3 view = {sqrtf(1 - view_z * view_z), 0, view_z}, stretched = {alpha * view[0], 0, view_z};
     glm_vec3_normalize(stretched);
     float view_root = smith_root(view_z, alpha);
+    vec2 terms[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
-        float z = ((float)i + 0.5f) / SAMPLES * (1 + stretched[2]) - stretched[2], ring = sqrtf(1 - z * z);
-        vec3 half = {alpha * (ring * circle[i][0] + stretched[0]), alpha * ring * circle[i][1],
-                     z + stretched[2]};
-        glm_vec3_normalize(half);
-        float view_dot_half = glm_vec3_dot(view, half), light_z = 2 * view_dot_half * half[2] - view_z;
-        if (light_z <= 0)
-            continue;
+        float half_z = points->z[i] * (1 + stretched[2]);
+        float ring = sqrtf(1 - glm_pow2(half_z - stretched[2]));
+        float half_x = alpha * (ring * points->x[i] + stretched[0]), half_y = alpha * ring * points->y[i];
+        float scale = 1 / sqrtf(half_x * half_x + half_y * half_y + half_z * half_z);
+        float view_dot_half = (view[0] * half_x + view_z * half_z) * scale;
+        float light_z = 2 * view_dot_half * half_z * scale - view_z;
+        light_z = 0.5f * (light_z + fabsf(light_z)); /* max(light_z, 0), in a form that vectorises */
         float weight =
             light_z * (view_z + view_root) / (light_z * view_root + view_z * smith_root(light_z, alpha));
         float edge = 1 - view_dot_half, fresnel = edge * edge * edge * edge * edge;
-        texel[0] += (1 - fresnel) * weight / SAMPLES;
-        texel[1] += fresnel * weight / SAMPLES;
+        terms[i][0] = (1 - fresnel) * weight;
+        terms[i][1] = fresnel * weight;
     }
+    vec2 sum = {0};
+    for (int i = 0; i < SAMPLES; i++)
+        glm_vec2_add(sum, terms[i], sum);
+    glm_vec4_copy((vec4){sum[0] / SAMPLES, sum[1] / SAMPLES, 0, 0}, texel);
 }
 
 void brdf_table_fill(float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4]) {
-    vec2 circle[SAMPLES];
+    cylinder points;
     for (int i = 0; i < SAMPLES; i++) {
         float angle = 2 * GLM_PIf * ((float)(i * LATTICE_STEP % SAMPLES) + 0.5f) / SAMPLES;
-        glm_vec2_copy((vec2){cosf(angle), sinf(angle)}, circle[i]);
+        points.x[i] = cosf(angle);
+        points.y[i] = sinf(angle);
+        points.z[i] = ((float)i + 0.5f) / SAMPLES;
     }
-    for (int y = 0; y < BRDF_TABLE_SIDE; y++) {
-        for (int x = 0; x < BRDF_TABLE_SIDE; x++) {
-            float *texel = table[y][x];
-            texel[0] = texel[1] = texel[2] = texel[3] = 0;
+    for (int y = 0; y < BRDF_TABLE_SIDE; y++)
+        for (int x = 0; x < BRDF_TABLE_SIDE; x++)
             integrate(fmaxf(glm_pow2((float)x / (BRDF_TABLE_SIDE - 1)), 1e-3f),
-                      glm_pow2((float)y / (BRDF_TABLE_SIDE - 1)), circle, texel);
-        }
-    }
+                      glm_pow2((float)y / (BRDF_TABLE_SIDE - 1)), &points, table[y][x]);
 }
 
 /* Evaluates the fit for sheen's shadowing, as hm_sheen_fit in Library/Layers.glsl does. */

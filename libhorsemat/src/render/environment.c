@@ -3,9 +3,12 @@
 #include "core/disk_cache.h"
 #include "core/files.h"
 #include "core/map.h"
+#include "core/os.h"
 #include "image/panorama.h"
 #include "render/octahedral.h"
 #include "render/prefilter.h"
+
+#include <string.h>
 
 enum {
     ROUGHEST_TILE = 8,
@@ -17,6 +20,14 @@ enum {
 
 /* These must match Library/Reflections.glsl. */
 enum { BRIGHT_COUNT = 256, BRIGHT_COLUMN = 513, BRIGHT_ROW = 400 };
+
+/* The light of the mirror tile is summed in squares, so that the bright directions are sought in only a few.
+ */
+enum {
+    SQUARE_SIDE = 16,
+    SQUARE_TEXELS = SQUARE_SIDE * SQUARE_SIDE,
+    SQUARE_COUNT = 512 * 512 / SQUARE_TEXELS
+};
 
 /* A larger panorama would add no detail to the sharpest tile. */
 enum { PANORAMA_WIDTH = 1024, PANORAMA_HEIGHT = 512 };
@@ -41,12 +52,13 @@ static void finalize(void *self) {
     object_release(environment->source);
 }
 
+/* Creates an environment whose atlas is not yet filled. */
 static hm_status create(const host *host, uint32_t width, uint32_t height, environment **out) {
     environment *environment = object_create(host, sizeof *environment, finalize);
     if (!environment)
         return FAIL_MEMORY();
     environment->atlas = (image){NULL, width, height, 4, HM_SAMPLE_F32};
-    if (!(environment->atlas.pixels = host_alloc(host, image_size(&environment->atlas)))) {
+    if (!(environment->atlas.pixels = host_alloc_raw(host, image_size(&environment->atlas)))) {
         object_release(environment);
         return FAIL_MEMORY();
     }
@@ -57,62 +69,142 @@ static hm_status create(const host *host, uint32_t width, uint32_t height, envir
 /* Every tile would be this colour, so the atlas is a single texel. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out) {
     TRY(create(host, 1, 1, out));
-    glm_vec3_copy((float *)color, (*out)->atlas.pixels);
+    glm_vec4((float *)color, 0, (*out)->atlas.pixels);
     return HM_OK;
 }
 
+static float *texel_at(float *tile, uint32_t x, uint32_t y) {
+    return tile + (size_t)y * PITCH + 4 * (size_t)x;
+}
+
+/* The tile's quarters mirror each other, so the angles of one quarter serve all four. */
 static void fill_mirror_tile(const image *panorama, float *tile) {
-    for (uint32_t y = 0; y < tile_side(0); y++) {
-        for (uint32_t x = 0; x < tile_side(0); x++) {
+    enum { LAST = 512, MIDDLE = LAST / 2 };
+    for (uint32_t y = MIDDLE; y <= LAST; y++) {
+        vec2 points[MIDDLE + 1];
+        for (uint32_t x = MIDDLE; x <= LAST; x++) {
             vec3 direction;
-            octahedral_texel_direction(x, y, tile_side(0), direction);
-            panorama_sample_direction(panorama, direction, tile + (size_t)y * PITCH + 4 * (size_t)x);
+            octahedral_texel_direction(x, y, LAST + 1, direction);
+            panorama_point(direction, points[x - MIDDLE]);
+        }
+        for (uint32_t x = MIDDLE; x <= LAST; x++) {
+            float u = points[x - MIDDLE][0], v = points[x - MIDDLE][1];
+            panorama_sample(panorama, u - 0.5f, v, texel_at(tile, LAST - x, LAST - y));
+            panorama_sample(panorama, 1 - u, v, texel_at(tile, x, LAST - y));
+            panorama_sample(panorama, 1.5f - u, v, texel_at(tile, LAST - x, y));
+            panorama_sample(panorama, u, v, texel_at(tile, x, y));
         }
     }
 }
 
-/* Returns the light in one texel of the mirror tile. Texels are numbered in Z order so that neighbours stay
-   together. */
-static double texel_power(const float *tile, uint32_t order, vec3 direction) {
-    uint32_t x = 0, y = 0;
+/* Gives the place of a texel in Z order, which keeps neighbours together. */
+static void z_order_place(uint32_t order, uint32_t *x, uint32_t *y) {
+    *x = *y = 0;
     for (uint32_t bit = 0; bit < 9; bit++) {
-        x |= (order >> bit & 1U << bit);
-        y |= (order >> (bit + 1) & 1U << bit);
+        *x |= (order >> bit & 1U << bit);
+        *y |= (order >> (bit + 1) & 1U << bit);
     }
-    octahedral_texel_direction(x, y, tile_side(0), direction);
-    double spread = fabsf(direction[0]) + fabsf(direction[1]) + fabsf(direction[2]);
-    const float *texel = tile + (size_t)y * PITCH + 4 * (size_t)x;
-    return ((double)texel[0] + texel[1] + texel[2]) * spread * spread * spread * 4 / (512 * 512);
+}
+
+/* Returns the light in one texel of the mirror tile. */
+static inline float texel_power(float *tile, uint32_t x, uint32_t y) {
+    const float step = 2.0f / 512;
+    float across = fabsf((float)(int)x * step - 1), down = fabsf((float)(int)y * step - 1);
+    float up = 1 - across - down, fold = MIN(up, 0);
+    float squared = glm_pow2(across + fold) + glm_pow2(up) + glm_pow2(down + fold); /* to the octahedron */
+    return glm_vec3_hadd(texel_at(tile, x, y)) * (step * step / (squared * sqrtf(squared)));
+}
+
+/* Returns the light in the square of texels that come together in Z order, from `first`. */
+static double square_power(float *tile, uint32_t first) {
+    uint32_t left, top;
+    z_order_place(first, &left, &top);
+    float columns[SQUARE_SIDE] = {0};
+    for (uint32_t y = 0; y < SQUARE_SIDE; y++)
+        for (uint32_t x = 0; x < SQUARE_SIDE; x++)
+            columns[x] += texel_power(tile, left + x, top + y);
+    double sum = 0;
+    for (uint32_t x = 0; x < SQUARE_SIDE; x++)
+        sum += columns[x];
+    return sum;
+}
+
+/* Gives the direction of the texel in a square by which, in Z order, there has been this much light. */
+static void find_in_square(float *tile, uint32_t first, double light, vec3 direction) {
+    uint32_t found_x, found_y, x, y;
+    z_order_place(first, &found_x, &found_y);
+    for (uint32_t order = first; order < first + SQUARE_TEXELS && light > 0; order++) {
+        z_order_place(order, &x, &y);
+        float power = texel_power(tile, x, y);
+        light -= power;
+        if (power > 0) { /* rounding may leave some light over, which must not pick a black texel */
+            found_x = x;
+            found_y = y;
+        }
+    }
+    octahedral_texel_direction(found_x, found_y, tile_side(0), direction);
 }
 
 /* Lists directions that each stand for an equal share of the light. Each has the total light as its w. */
-static void list_importance_samples(const image *atlas) {
-    vec4 *list = (vec4 *)((float *)atlas->pixels + (size_t)BRIGHT_ROW * PITCH) + BRIGHT_COLUMN;
-    vec3 direction;
-    double total = 0, passed = 0;
-    for (uint32_t order = 0; order < 512 * 512; order++)
-        total += texel_power(atlas->pixels, order, direction);
-    for (uint32_t order = 0, count = 0; order < 512 * 512; order++) {
-        passed += texel_power(atlas->pixels, order, direction);
-        for (; count < BRIGHT_COUNT && (count + 0.5) / BRIGHT_COUNT * total <= passed; count++)
-            glm_vec4(direction, (float)total, list[count]);
+static void list_importance_samples(float *atlas) {
+    double before[SQUARE_COUNT + 1] = {0};
+    for (uint32_t square = 0; square < SQUARE_COUNT; square++)
+        before[square + 1] = before[square] + square_power(atlas, square * SQUARE_TEXELS);
+    const double total = before[SQUARE_COUNT];
+    for (uint32_t i = 0, square = 0; i < BRIGHT_COUNT; i++) {
+        double light = (i + 0.5) / BRIGHT_COUNT * total;
+        while (before[square + 1] < light)
+            square++;
+        float *sample = texel_at(atlas, BRIGHT_COLUMN + i, BRIGHT_ROW);
+        find_in_square(atlas, square * SQUARE_TEXELS, light - before[square], sample);
+        sample[3] = (float)total;
     }
 }
 
+/* Holds what the two threads that fill an atlas share. */
+typedef struct atlas_work {
+    const host *host;
+    const image *panorama, *atlas;
+    prefilter *prefilter;
+    prefilter_tile tiles[IRRADIANCE_TILE]; /* all but the mirror */
+} atlas_work;
+
+static void start_prefilter(void *user) {
+    atlas_work *work = user;
+    work->prefilter = prefilter_create(work->host, work->panorama);
+}
+
+static void start_atlas(void *user) {
+    const atlas_work *work = user;
+    memset(work->atlas->pixels, 0, image_size(work->atlas));
+    fill_mirror_tile(work->panorama, tile_start(work->atlas, 0));
+    list_importance_samples(work->atlas->pixels);
+}
+
+static void fill_rough_tiles(void *user) {
+    atlas_work *work = user;
+    for (size_t i = 0; i < COUNT_OF(work->tiles); i++)
+        prefilter_fill(work->prefilter, &work->tiles[i]);
+}
+
 static hm_status from_panorama(const host *host, const image *panorama, environment **out) {
-    prefilter *prefilter = prefilter_create(host, panorama);
-    hm_status status = prefilter ? create(host, ATLAS_WIDTH, ATLAS_HEIGHT, out) : FAIL_MEMORY();
-    if (status == HM_OK) {
-        const image *atlas = &(*out)->atlas;
-        fill_mirror_tile(panorama, tile_start(atlas, 0));
-        list_importance_samples(atlas);
-        for (uint32_t tile = 1; tile <= IRRADIANCE_TILE; tile++) {
-            float alpha = tile == IRRADIANCE_TILE ? PREFILTER_COSINE : glm_pow2((float)tile / ROUGHEST_TILE);
-            prefilter_fill(prefilter, alpha, tile_side(tile), tile_start(atlas, tile), PITCH);
-        }
+    environment *made;
+    TRY(create(host, ATLAS_WIDTH, ATLAS_HEIGHT, &made));
+    atlas_work work = {.host = host, .panorama = panorama, .atlas = &made->atlas};
+    for (uint32_t tile = 1; tile <= IRRADIANCE_TILE; tile++) {
+        float alpha = tile == IRRADIANCE_TILE ? PREFILTER_COSINE : glm_pow2((float)tile / ROUGHEST_TILE);
+        work.tiles[tile - 1] =
+            (prefilter_tile){alpha, tile_side(tile), tile_start(work.atlas, tile), PITCH, 0};
     }
-    prefilter_destroy(host, prefilter);
-    return status;
+    os_run_together(start_prefilter, start_atlas, &work);
+    if (!work.prefilter) {
+        object_release(made);
+        return FAIL_MEMORY();
+    }
+    os_run_together(fill_rough_tiles, fill_rough_tiles, &work);
+    prefilter_destroy(host, work.prefilter);
+    *out = made;
+    return HM_OK;
 }
 
 /* Prefilters a decoded panorama, and frees `decoded`. */

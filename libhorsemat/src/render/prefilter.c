@@ -4,6 +4,8 @@
 #include "image/panorama.h"
 #include "render/octahedral.h"
 
+#include <stdatomic.h>
+
 enum {
     COARSEST = 16, /* cells across the square */
     FINEST = 256,
@@ -11,8 +13,10 @@ enum {
     CELL_COUNT = (4 * FINEST * FINEST - COARSEST * COARSEST) / 3,
     BINNED_WIDTH = 1024, /* the grid of the panorama that is binned, whatever its own size */
     BINNED_HEIGHT = 512,
-    BLOCK_SIDE = 8,
-    BLOCK_TEXELS = BLOCK_SIDE * BLOCK_SIDE,
+    BLOCK_SIDE = 8,    /* but the last block of a row or a column has one texel more */
+    BLOCK_TEXELS = 96, /* the most, rounded up to pairs of vectors */
+    BATCH = 64,        /* cells that are gathered together */
+    MAX_CHOSEN = BATCH + 4,
 };
 
 /* A cell of a level N across spans about this many radians over N. */
@@ -22,44 +26,63 @@ enum {
 #define MAX_APPARENT_SIZE 0.4f
 
 typedef struct cell {
-    vec3 light; /* radiance times area */
-    float area;
-    vec3 center; /* weighted by light, and not normalised until the tree is whole */
+    vec4 light;  /* radiance times area, and then the area */
+    vec4 center; /* weighted by light, and not normalised until the tree is whole */
 } cell;
 
 struct prefilter {
     cell *levels[LEVELS];
     cell cells[CELL_COUNT];
-    const cell *chosen[FINEST * FINEST];
-    size_t chosen_count;
     bool use_avx2;
 };
 
-/* Holds a square of output texels, laid out for the compiler to vectorise. */
+/* Holds a rectangle of output texels, laid out for vector arithmetic. */
 typedef struct block {
     float x[BLOCK_TEXELS], y[BLOCK_TEXELS], z[BLOCK_TEXELS];
-    float sums[4][BLOCK_TEXELS]; /* of light, and of area */
+    float sums[4][BLOCK_TEXELS];    /* of light, and of area */
+    float (*weights)[BLOCK_TEXELS]; /* of each chosen cell */
+    uint32_t count;
     vec3 center;
-    float radius, lobe_width;
+    float radius, alpha;
+    const cell *chosen[MAX_CHOSEN]; /* and not yet gathered */
 } block;
 
+/* Finds the finest cell of each direction in a row of the binned grid. */
+static void find_cells(float ring, float up, vec4 equator[restrict BINNED_WIDTH], int *restrict found) {
+    for (size_t x = 0; x < BINNED_WIDTH; x++) {
+        vec2 point;
+        octahedral_from_direction((vec3){ring * equator[x][0], up, ring * equator[x][2]}, point);
+        int column = (int)((point[0] + 1) * 0.5f * FINEST), row = (int)((point[1] + 1) * 0.5f * FINEST);
+        found[x] = MIN(row, FINEST - 1) * FINEST + MIN(column, FINEST - 1);
+    }
+}
+
 static void bin_panorama(cell *finest, const image *panorama) {
-    vec3 equator[BINNED_WIDTH];
+    vec4 equator[BINNED_WIDTH] = {0};
     for (size_t x = 0; x < BINNED_WIDTH; x++)
         panorama_direction(((float)x + 0.5f) / BINNED_WIDTH, 0.5f, equator[x]);
+    const bool is_on_grid = panorama->width == BINNED_WIDTH && panorama->height == BINNED_HEIGHT;
+    vec4 *texels = panorama->pixels;
     for (size_t y = 0; y < BINNED_HEIGHT; y++) {
         float v = ((float)y + 0.5f) / BINNED_HEIGHT, ring = sinf(GLM_PIf * v), up = cosf(GLM_PIf * v);
         float area = ring / BINNED_WIDTH / BINNED_HEIGHT; /* only ratios of areas matter */
+        int found[BINNED_WIDTH];
+        find_cells(ring, up, equator, found);
+        vec4 height = {0, up, 0, 0}, across = {ring, 0, ring, 0};
+        vec4 color_area = {area, area, area, 0}, own_area = {0, 0, 0, area};
         for (size_t x = 0; x < BINNED_WIDTH; x++) {
-            vec3 direction = {ring * equator[x][0], up, ring * equator[x][2]}, radiance;
-            vec2 point;
-            octahedral_from_direction(direction, point);
-            panorama_sample(panorama, ((float)x + 0.5f) / BINNED_WIDTH, v, radiance);
-            int column = (int)((point[0] + 1) * 0.5f * FINEST), row = (int)((point[1] + 1) * 0.5f * FINEST);
-            cell *cell = &finest[MIN(row, FINEST - 1) * FINEST + MIN(column, FINEST - 1)];
-            glm_vec3_muladds(radiance, area, cell->light);
-            glm_vec3_muladds(direction, area * (glm_vec3_hadd(radiance) + 1e-9f), cell->center);
-            cell->area += area;
+            vec4 radiance, direction, light;
+            if (is_on_grid)
+                glm_vec4_maxv(texels[y * BINNED_WIDTH + x], GLM_VEC4_ZERO, radiance);
+            else
+                panorama_sample(panorama, ((float)x + 0.5f) / BINNED_WIDTH, v, radiance);
+            glm_vec4_copy(height, direction);
+            glm_vec4_muladd(equator[x], across, direction);
+            glm_vec4_copy(own_area, light);
+            glm_vec4_muladd(radiance, color_area, light);
+            cell *cell = &finest[found[x]];
+            glm_vec4_add(cell->light, light, cell->light);
+            glm_vec4_muladds(direction, area * (glm_vec3_hadd(radiance) + 1e-9f), cell->center);
         }
     }
 }
@@ -74,18 +97,19 @@ prefilter *prefilter_create(const host *host, const image *panorama) {
     tree->use_avx2 = cpu_has_avx2();
     bin_panorama(tree->levels[LEVELS - 1], panorama);
     for (size_t level = LEVELS - 1, side = FINEST; level > 0; level--, side /= 2) {
-        for (size_t i = 0; i < side * side; i++) {
-            cell *child = &tree->levels[level][i];
-            cell *parent = &tree->levels[level - 1][i / side / 2 * (side / 2) + i % side / 2];
-            glm_vec3_add(parent->light, child->light, parent->light);
-            glm_vec3_add(parent->center, child->center, parent->center);
-            parent->area += child->area;
+        for (size_t y = 0; y < side; y++) {
+            for (size_t x = 0; x < side; x++) {
+                cell *child = &tree->levels[level][y * side + x];
+                cell *parent = &tree->levels[level - 1][y / 2 * (side / 2) + x / 2];
+                glm_vec4_add(parent->light, child->light, parent->light);
+                glm_vec4_add(parent->center, child->center, parent->center);
+            }
         }
     }
     for (size_t i = 0; i < CELL_COUNT; i++) {
         float *center = tree->cells[i].center;
-        float largest = fmaxf(fmaxf(fabsf(center[0]), fabsf(center[1])), fmaxf(fabsf(center[2]), FLT_MIN));
-        glm_vec3_divs(center, largest, center); /* first, or its square could overflow or vanish */
+        float largest = MAX(MAX(fabsf(center[0]), fabsf(center[1])), MAX(fabsf(center[2]), FLT_MIN));
+        glm_vec4_divs(center, largest, center); /* first, or its square could overflow or vanish */
         glm_vec3_normalize(center);
     }
     return tree;
@@ -95,87 +119,140 @@ void prefilter_destroy(const host *host, prefilter *prefilter) {
     host_free(host, prefilter);
 }
 
-static void choose_cells(prefilter *tree, block *block, size_t level, size_t x, size_t y) {
-    size_t side = (size_t)COARSEST << level;
-    cell *cell = &tree->levels[level][y * side + x];
-    float size = CELL_SPAN / (float)side,
-          gap = glm_vec3_distance(cell->center, block->center) - block->radius;
-    if (gap - size > GLM_SQRT2f)
-        return; /* below every texel's horizon */
-    if (level + 1 < LEVELS && size > MAX_APPARENT_SIZE * MAX(gap, block->lobe_width)) {
-        for (size_t i = 0; i < 4; i++)
-            choose_cells(tree, block, level + 1, 2 * x + i % 2, 2 * y + i / 2);
-    } else {
-        tree->chosen[tree->chosen_count++] = cell;
-    }
-}
-
-/* Adds the chosen cells' light to a block. With the view along the normal, D depends on (1 + cosine) / 2, and
+/* Weighs a cell for each texel of a block. With the view along the normal, D depends on (1 + cosine) / 2, and
    Smith's visibility is close to 1 / (cosine + mix(cosine, 1, alpha)). Constant factors cancel against the
    summed areas. */
-static ALWAYS_INLINE void gather(const prefilter *tree, block *restrict block, float alpha, bool is_cosine) {
-    float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
-    for (size_t c = 0; c < tree->chosen_count; c++) {
-        const cell cell = *tree->chosen[c];
-        for (size_t i = 0; i < BLOCK_TEXELS; i++) {
-            float cosine =
-                block->x[i] * cell.center[0] + block->y[i] * cell.center[1] + block->z[i] * cell.center[2];
-            cosine = 0.5f * (cosine + fabsf(cosine)); /* max(cosine, 0), in a form that vectorises */
-            float weight = cosine;
-            if (!is_cosine) {
-                float spread = 1 + slope * (1 - cosine);
-                weight /= spread * spread * ((2 - alpha) * cosine + alpha);
-            }
-            for (size_t k = 0; k < 3; k++)
-                block->sums[k][i] += weight * cell.light[k];
-            block->sums[3][i] += weight * cell.area;
+static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t texels, float alpha,
+                                float *restrict weights) {
+    const float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
+    const float x = cell->center[0], y = cell->center[1], z = cell->center[2];
+    for (size_t i = 0; i < texels; i++)
+        weights[i] = glm_max(block->x[i] * x + block->y[i] * y + block->z[i] * z, 0);
+    if (alpha == PREFILTER_COSINE)
+        return;
+    for (size_t i = 0; i < texels; i++) {
+        float cosine = weights[i], spread = 1 + slope - slope * cosine;
+        weights[i] = cosine / (spread * spread * ((2 - alpha) * cosine + alpha));
+    }
+}
+
+/* Weighs all the chosen cells before any is added, so that no sum waits for a division. */
+static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
+    const float alpha = block->alpha;
+    for (size_t c = 0; c < cell_count; c++) {
+        if (block->count == BLOCK_SIDE * BLOCK_SIDE) /* a constant lets the compiler unroll the loops */
+            weigh(block->chosen[c], block, (size_t)BLOCK_SIDE * BLOCK_SIDE, alpha, block->weights[c]);
+        else
+            weigh(block->chosen[c], block, BLOCK_TEXELS, alpha, block->weights[c]);
+    }
+}
+
+/* Adds the weighted light of the chosen cells to a block. The sums stay in registers only with vectors of
+   the processor's own width, and so this is a macro. */
+#define ADD_CHOSEN(block, cell_count, lane_count)                                                           \
+    do {                                                                                                    \
+        typedef float lanes __attribute__((vector_size(4 * (lane_count)), aligned(4), may_alias));          \
+        for (size_t i = 0; i < (block)->count; i += (size_t)2 * (lane_count)) {                             \
+            lanes sums[4][2] = {0};                                                                         \
+            for (size_t c = 0; c < (cell_count); c++)                                                       \
+                for (size_t k = 0; k < 4; k++)                                                              \
+                    for (size_t j = 0; j < 2; j++)                                                          \
+                        sums[k][j] += ((lanes *)&(block)->weights[c][i])[j] * (block)->chosen[c]->light[k]; \
+            for (size_t k = 0; k < 4; k++)                                                                  \
+                for (size_t j = 0; j < 2; j++)                                                              \
+                    ((lanes *)&(block)->sums[k][i])[j] += sums[k][j];                                       \
+        }                                                                                                   \
+    } while (0)
+
+static void gather_portable(block *block, size_t cell_count) {
+    weigh_chosen(block, cell_count);
+    ADD_CHOSEN(block, cell_count, 4);
+}
+
+TARGET_AVX2 static void gather_avx2(block *block, size_t cell_count) {
+    weigh_chosen(block, cell_count);
+    ADD_CHOSEN(block, cell_count, 8);
+}
+
+/* Returns the cosine between two unit vectors that are this far apart. */
+static float cosine_at(float distance) {
+    return 1 - 0.5f * distance * distance;
+}
+
+/* Takes squares of four cells of one level, each given by its first. It gathers those cells that look small
+   enough, lists the children of the rest in `next`, and returns how many squares that is. A branch on a
+   cell's place would often be mispredicted, so each cell is written to both lists, and counted in at most
+   one. */
+static size_t light_block(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
+                          size_t square_count, uint16_t *next) {
+    void (*gather_cells)(struct block *, size_t) = tree->use_avx2 ? gather_avx2 : gather_portable;
+    const uint32_t side = (uint32_t)COARSEST << level;
+    const float size = CELL_SPAN / (float)side;
+    const float lobe_width = block->alpha == PREFILTER_COSINE ? 1 : 1.3f * block->alpha;
+    const bool may_split = level + 1 < LEVELS && size > MAX_APPARENT_SIZE * lobe_width;
+    const float too_near = may_split ? cosine_at(block->radius + size / MAX_APPARENT_SIZE) : 2;
+    const float horizon = cosine_at(GLM_SQRT2f + block->radius + size); /* the lowest of any texel */
+    size_t chosen_count = 0, next_count = 0;
+    for (size_t i = 0; i < square_count; i++) {
+        for (uint32_t corner = 0; corner < 4; corner++) {
+            uint32_t index = squares[i] + corner / 2 * side + corner % 2;
+            cell *cell = &tree->levels[level][index];
+            float cosine = glm_vec3_dot(cell->center, block->center);
+            block->chosen[chosen_count] = cell;
+            chosen_count += (cosine >= horizon) - (cosine > too_near);
+            next[next_count] = (uint16_t)(4 * index - 2 * (index & (side - 1)));
+            next_count += cosine > too_near;
+        }
+        if (chosen_count >= BATCH || i + 1 == square_count) {
+            gather_cells(block, chosen_count);
+            chosen_count = 0;
         }
     }
+    return next_count;
 }
 
-static ALWAYS_INLINE void gather_lobe(const prefilter *tree, block *block, float alpha) {
-    if (alpha == PREFILTER_COSINE)
-        gather(tree, block, 1, true);
-    else
-        gather(tree, block, alpha, false);
+static uint32_t block_length(uint32_t start, uint32_t side) {
+    return start + BLOCK_SIDE + 1 == side ? BLOCK_SIDE + 1 : BLOCK_SIDE;
 }
 
-TARGET_AVX2 static void gather_lobe_avx2(const prefilter *tree, block *block, float alpha) {
-    gather_lobe(tree, block, alpha);
-}
-
-static void fill_block(prefilter *tree, float alpha, uint32_t side, const uint32_t corner[2], float *tile,
-                       size_t pitch) {
-    block block = {.lobe_width = alpha == PREFILTER_COSINE ? 1 : 1.3f * alpha};
-    uint32_t x[BLOCK_TEXELS], y[BLOCK_TEXELS];
+static void place_block(block *block, uint32_t left, uint32_t top, uint32_t side) {
     vec3 directions[BLOCK_TEXELS];
-    for (uint32_t i = 0; i < BLOCK_TEXELS; i++) {
-        x[i] = MIN(corner[0] + i % BLOCK_SIDE, side - 1);
-        y[i] = MIN(corner[1] + i / BLOCK_SIDE, side - 1);
-        octahedral_texel_direction(x[i], y[i], side, directions[i]);
-        block.x[i] = directions[i][0];
-        block.y[i] = directions[i][1];
-        block.z[i] = directions[i][2];
-        glm_vec3_add(block.center, directions[i], block.center);
+    for (uint32_t y = top; y < top + block_length(top, side); y++) {
+        for (uint32_t x = left; x < left + block_length(left, side); x++) {
+            uint32_t i = block->count++;
+            octahedral_texel_direction(x, y, side, directions[i]);
+            block->x[i] = directions[i][0];
+            block->y[i] = directions[i][1];
+            block->z[i] = directions[i][2];
+            glm_vec3_add(block->center, directions[i], block->center);
+        }
     }
-    glm_vec3_normalize(block.center);
-    for (size_t i = 0; i < BLOCK_TEXELS; i++)
-        block.radius = fmaxf(block.radius, glm_vec3_distance(block.center, directions[i]));
-
-    tree->chosen_count = 0;
-    for (size_t i = 0; i < (size_t)COARSEST * COARSEST; i++)
-        choose_cells(tree, &block, 0, i % COARSEST, i / COARSEST);
-    if (tree->use_avx2)
-        gather_lobe_avx2(tree, &block, alpha);
-    else
-        gather_lobe(tree, &block, alpha);
-    for (size_t i = 0; i < BLOCK_TEXELS; i++)
-        for (size_t k = 0; k < 4; k++)
-            tile[y[i] * pitch + 4 * (size_t)x[i] + k] = block.sums[k][i] / block.sums[3][i];
+    glm_vec3_normalize(block->center);
+    float farthest = 0;
+    for (size_t i = 0; i < block->count; i++)
+        farthest = glm_max(farthest, glm_vec3_distance2(block->center, directions[i]));
+    block->radius = sqrtf(farthest);
 }
 
-void prefilter_fill(prefilter *prefilter, float alpha, uint32_t side, float *tile, size_t pitch) {
-    for (uint32_t y = 0; y < side; y += BLOCK_SIDE)
-        for (uint32_t x = 0; x < side; x += BLOCK_SIDE)
-            fill_block(prefilter, alpha, side, (uint32_t[]){x, y}, tile, pitch);
+static void fill_block(const prefilter *tree, const prefilter_tile *tile, uint32_t left, uint32_t top) {
+    _Alignas(32) float weights[MAX_CHOSEN][BLOCK_TEXELS];
+    _Alignas(32) block block = {.weights = weights, .alpha = tile->alpha};
+    place_block(&block, left, top, tile->side);
+    uint16_t squares[2][FINEST * FINEST / 4];
+    size_t count = 0;
+    for (uint32_t y = 0; y < COARSEST; y += 2)
+        for (uint32_t x = 0; x < COARSEST; x += 2)
+            squares[0][count++] = (uint16_t)(y * COARSEST + x);
+    for (size_t level = 0; count; level++)
+        count = light_block(tree, &block, level, squares[level % 2], count, squares[1 - level % 2]);
+    for (size_t y = top, i = 0; y < top + block_length(top, tile->side); y++)
+        for (size_t x = left; x < left + block_length(left, tile->side); x++, i++)
+            for (size_t k = 0; k < 4; k++)
+                tile->texels[y * tile->pitch + 4 * x + k] = block.sums[k][i] / block.sums[3][i];
+}
+
+void prefilter_fill(const prefilter *prefilter, prefilter_tile *tile) {
+    for (uint32_t y; (y = atomic_fetch_add(&tile->next_row, BLOCK_SIDE)) < tile->side - 1;)
+        for (uint32_t x = 0; x < tile->side - 1; x += BLOCK_SIDE)
+            fill_block(prefilter, tile, x, y);
 }

@@ -16,6 +16,15 @@ void prefilter_destroy(const host *host, prefilter *prefilter);
 /* Pass this in place of a GGX alpha to get the cosine lobe, which gives irradiance over pi. */
 #define PREFILTER_COSINE (-1.0f)
 
-/* Fills an octahedral tile of RGBA floats, whose rows are `pitch` floats apart, with what a GGX surface
-   reflects when seen along its normal. */
-void prefilter_fill(prefilter *prefilter, float alpha, uint32_t side, float *tile, size_t pitch);
+/* Describes an octahedral tile of RGBA floats. */
+typedef struct prefilter_tile {
+    float alpha;
+    uint32_t side; /* one more than a multiple of 8 */
+    float *texels;
+    size_t pitch;              /* floats from one row to the next */
+    _Atomic uint32_t next_row; /* 0 at first */
+} prefilter_tile;
+
+/* Fills a tile with what a GGX surface reflects when seen along its normal. Threads that pass the same tile
+   share its rows, which changes no texel. */
+void prefilter_fill(const prefilter *prefilter, prefilter_tile *tile);
