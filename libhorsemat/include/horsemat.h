@@ -636,6 +636,11 @@ HM_API hm_status hm_instance_revision(hm_context *context, hm_instance instance,
 HM_API hm_status hm_instance_digest(hm_context *context, hm_instance instance, const char *cache_folder,
                                     uint64_t *digest);
 
+/* Gives a number that changes whenever one of the instance's texture files does, without reading them, or 0
+   if it has none. A digest that is taken after a render need not read the files again, and it describes that
+   image if this number is the same before the render and after the digest. */
+HM_API hm_status hm_instance_file_stamp(hm_context *context, hm_instance instance, uint64_t *stamp);
+
 /* ---- Hot reload -------------------------------------------------------------------------------------- */
 
 /* Starts a thread that polls the files of every material at this interval (0 means 100 ms): the material's

@@ -120,3 +120,14 @@ hm_status hm_instance_digest(hm_context *context, hm_instance instance, const ch
                              uint64_t *digest) {
     return LOCKED(context, find_digest(context, instance, cache_folder, digest));
 }
+
+static hm_status find_file_stamp(hm_context *context, hm_instance handle, uint64_t *out) {
+    REQUIRE(out);
+    GET_INSTANCE(handle);
+    *out = digest_file_stamps(instance);
+    return HM_OK;
+}
+
+hm_status hm_instance_file_stamp(hm_context *context, hm_instance instance, uint64_t *stamp) {
+    return LOCKED(context, find_file_stamp(context, instance, stamp));
+}

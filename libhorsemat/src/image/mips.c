@@ -28,9 +28,12 @@ hm_status mips_complete(const host *host, image_request request, mips *mips) {
 }
 
 void mips_free(const host *host, mips *mips) {
-    for (size_t i = 0; i < IMAGE_MAX_LEVELS; i++)
+    for (size_t i = 0; i < (mips->is_one_block ? 1 : IMAGE_MAX_LEVELS); i++)
         image_free(host, &mips->levels[i]);
+    for (size_t i = 0; i < IMAGE_MAX_LEVELS; i++)
+        mips->levels[i].pixels = NULL;
     mips->count = 0;
+    mips->is_one_block = false;
 }
 
 /* An entry is the pixels of each level, followed by the `mips` struct. */
@@ -39,18 +42,10 @@ bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *
     if (!disk_cache_get(folder, key, &entry))
         return false;
     memcpy(out, entry.data + entry.size - sizeof *out, sizeof *out);
-    bool is_whole = true;
-    for (size_t i = 0, at = 0; is_whole && i < out->count; at += image_size(&out->levels[i++])) {
-        image *level = &out->levels[i];
-        level->pixels = host_alloc_raw(host, image_size(level));
-        is_whole = level->pixels != NULL;
-        if (is_whole)
-            memcpy(level->pixels, entry.data + at, image_size(level));
-    }
-    buffer_free(&entry);
-    if (!is_whole)
-        mips_free(host, out);
-    return is_whole;
+    out->is_one_block = true;
+    for (size_t i = 0, at = 0; i < out->count; at += image_size(&out->levels[i++]))
+        out->levels[i].pixels = entry.data + at;
+    return true;
 }
 
 void mips_write_cached(const host *host, const char *folder, uint64_t key, const mips *mips) {

@@ -6,6 +6,7 @@
 typedef struct mips {
     image levels[IMAGE_MAX_LEVELS];
     uint32_t count;
+    bool is_one_block; /* the first level's allocation holds the others too */
 } mips;
 
 /* Makes the other levels from levels[0], which was decoded with `request`. Call mips_free even if it

@@ -32,3 +32,15 @@ uint64_t digest_instance(const instance *instance, const char *cache_folder) {
     }
     return hash;
 }
+
+uint64_t digest_file_stamps(const instance *instance) {
+    const shader *shader = instance_shader(instance);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < shader->properties.count; i++) {
+        const setting *setting = instance_setting(instance, &shader->properties.items[i]);
+        for (size_t layer = 0; setting && layer < setting->layers.count; layer++)
+            if (setting->layers.items[layer]->path)
+                hash = hash_number(hash, texture_stamp(setting->layers.items[layer]));
+    }
+    return hash;
+}

@@ -95,69 +95,139 @@ uint64_t texture_stamp(const texture *texture) {
     return info.kind == OS_NOTHING ? hash_string(0, texture->path) : info.stamp;
 }
 
+static bool is_worth_remembering(os_file_info file) {
+    return file.size >= MIN_CACHED_FILE && !file.may_be_stale;
+}
+
+static void remember_digest(const texture *texture, os_file_info file, uint64_t digest) {
+    struct texture *writable = (struct texture *)texture;
+    writable->known_digest = digest;
+    writable->known_check = hash_number(file.stamp, digest);
+}
+
+/* Finds a file's digest without reading it, in the texture or in the disk cache. */
+static bool recall_digest(const texture *texture, os_file_info file, const char *cache_folder,
+                          uint64_t *digest) {
+    if (!is_worth_remembering(file))
+        return false;
+    *digest = texture->known_digest;
+    if (texture->known_check == hash_number(file.stamp, *digest))
+        return true;
+    buffer entry = {.host = texture->base.host};
+    bool is_found = disk_cache_get(cache_folder, hash_string(file.stamp, texture->path), &entry) &&
+                    entry.size == sizeof *digest;
+    if (is_found) {
+        memcpy(digest, entry.data, sizeof *digest);
+        remember_digest(texture, file, *digest);
+    }
+    buffer_free(&entry);
+    return is_found;
+}
+
+/* Reads the file, and gives the digest of what was read. That is remembered unless the file changed
+ * meanwhile. */
+static hm_status read_file(const texture *texture, const char *cache_folder, buffer *contents,
+                           uint64_t *digest) {
+    const host *host = texture->base.host;
+    os_file_info before;
+    TRY(files_read_and_info(texture->path, IMAGE_MAX_FILE_SIZE, contents, &before));
+    *digest = digest_file(contents);
+    if (is_worth_remembering(before) && files_stat(host, texture->path).stamp == before.stamp) {
+        remember_digest(texture, before, *digest);
+        disk_cache_put(host, cache_folder, hash_string(before.stamp, texture->path), digest, sizeof *digest,
+                       NULL, 0);
+    }
+    return HM_OK;
+}
+
 uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (!texture->path)
         return texture->hash;
-    os_file_info before = files_stat(texture->base.host, texture->path);
-    cache_folder = before.size < MIN_CACHED_FILE || before.may_be_stale ? NULL : cache_folder;
-    uint64_t key = hash_string(before.stamp, texture->path), digest = 0;
+    uint64_t digest;
+    if (recall_digest(texture, files_stat(texture->base.host, texture->path), cache_folder, &digest))
+        return digest;
     buffer contents = {.host = texture->base.host};
-    if (disk_cache_get(cache_folder, key, &contents) && contents.size == sizeof digest) {
-        memcpy(&digest, contents.data, sizeof digest);
-    } else if (files_read(texture->path, IMAGE_MAX_FILE_SIZE, &contents) == HM_OK) {
-        digest = digest_file(&contents);
-        if (files_stat(texture->base.host, texture->path).stamp == before.stamp)
-            disk_cache_put(texture->base.host, cache_folder, key, &digest, sizeof digest, NULL, 0);
-    }
+    hm_status status = read_file(texture, cache_folder, &contents, &digest);
     buffer_free(&contents);
-    return digest;
+    return status == HM_OK ? digest : 0;
 }
 
-/* Reads a shrunk image from the disk cache. An entry is the pixels, followed by the `image` struct. */
-static bool read_shrunk(const host *host, const char *cache_folder, uint64_t key, image *out) {
-    buffer entry = {.host = host};
-    if (!disk_cache_get(cache_folder, key, &entry))
-        return false;
-    memcpy(out, entry.data + entry.size - sizeof *out, sizeof *out);
-    out->pixels = entry.data;
-    return true;
-}
+/* Describes one decoding of a texture. */
+typedef struct decoding {
+    const texture *texture;
+    image_request request;
+    bool has_mips;
+    const char *cache_folder;
+} decoding;
 
-static os_file_info describe_file(const texture *texture) {
-    return texture->path ? files_stat(texture->base.host, texture->path)
-                         : (os_file_info){.size = texture->file.size};
-}
-
-static hm_status decode_file(const texture *texture, image_request request, image *out) {
-    const host *host = texture->base.host;
-    return texture->path ? image_load(host, texture->path, request, out)
-                         : image_decode(host, texture->file.data, texture->file.size, request, out);
-}
-
-static hm_status decode_through_cache(const texture *texture, image_request request, const char *cache_folder,
-                                      image *out) {
-    const host *host = texture->base.host;
-    os_file_info before = describe_file(texture);
-    if (!cache_folder || before.size < MIN_CACHED_FILE || request.limit > MAX_CACHED_SIDE)
-        return decode_file(texture, request, out);
+static uint64_t cache_key(const decoding *job, uint64_t digest) {
+    const image_request request = job->request;
     const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal,
-                            request.widen, request.deep, request.exact};
-    uint64_t key = hash_bytes(texture_digest(texture, cache_folder), use, sizeof use);
-    if (read_shrunk(host, cache_folder, key, out))
+                            request.widen, request.deep, request.exact,  job->has_mips};
+    return hash_bytes(digest, use, sizeof use);
+}
+
+static hm_status finish_levels(const decoding *job, mips *out) {
+    out->count = 1;
+    return job->has_mips ? mips_complete(job->texture->base.host, job->request, out) : HM_OK;
+}
+
+static bool is_cached(const decoding *job, size_t file_size) {
+    return job->cache_folder && file_size >= MIN_CACHED_FILE && job->request.limit <= MAX_CACHED_SIDE;
+}
+
+/* Decodes a file's bytes through the disk cache. They are the bytes that were hashed, so an entry is right
+   even if the file has changed. */
+static hm_status decode_bytes(const decoding *job, const buffer *file, uint64_t digest, mips *out) {
+    const host *host = job->texture->base.host;
+    const bool uses_cache = is_cached(job, file->size);
+    if (uses_cache && mips_read_cached(host, job->cache_folder, cache_key(job, digest), out))
         return HM_OK;
-    TRY(decode_file(texture, request, out));
-    const image shape = {NULL, out->width, out->height, out->channels, out->type};
-    if (describe_file(texture).stamp == before.stamp)
-        disk_cache_put(host, cache_folder, key, out->pixels, image_size(out), &shape, sizeof shape);
+    TRY(image_decode(host, file->data, file->size, job->request, out->levels));
+    TRY(finish_levels(job, out));
+    if (uses_cache)
+        mips_write_cached(host, job->cache_folder, cache_key(job, digest), out);
     return HM_OK;
+}
+
+static hm_status decode_file(const decoding *job, mips *out) {
+    const texture *texture = job->texture;
+    const host *host = texture->base.host;
+    os_file_info info = files_stat(host, texture->path);
+    uint64_t digest;
+    if (is_cached(job, info.size) && recall_digest(texture, info, job->cache_folder, &digest) &&
+        mips_read_cached(host, job->cache_folder, cache_key(job, digest), out))
+        return HM_OK;
+    buffer contents = {.host = host};
+    hm_status status = read_file(texture, job->cache_folder, &contents, &digest);
+    if (status == HM_OK)
+        status = decode_bytes(job, &contents, digest, out);
+    buffer_free(&contents);
+    return status;
+}
+
+static hm_status decode(const decoding *job, mips *out) {
+    const texture *texture = job->texture;
+    if (texture->native)
+        return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
+    if (!texture_is_encoded(texture)) {
+        TRY(image_convert(texture->base.host, &texture->image, job->request, out->levels));
+        return finish_levels(job, out);
+    }
+    hm_status status =
+        texture->path ? decode_file(job, out) : decode_bytes(job, &texture->file, texture->hash, out);
+    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture_origin(texture), status_message());
 }
 
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder,
                          image *out) {
-    if (texture->native)
-        return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
-    if (!texture_is_encoded(texture))
-        return image_convert(texture->base.host, &texture->image, request, out);
-    hm_status status = decode_through_cache(texture, request, cache_folder, out);
-    return status == HM_OK ? HM_OK : FAIL(status, "%s: %s", texture_origin(texture), status_message());
+    mips one = {0};
+    TRY(decode(&(decoding){texture, request, false, cache_folder}, &one));
+    *out = one.levels[0];
+    return HM_OK;
+}
+
+hm_status texture_decode_mips(const texture *texture, image_request request, const char *cache_folder,
+                              mips *out) {
+    return decode(&(decoding){texture, request, true, cache_folder}, out);
 }

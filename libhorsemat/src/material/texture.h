@@ -1,9 +1,9 @@
 /* Says where one image comes from: a file or a file's bytes, which are decoded only when they are drawn, or
-   pixels from memory. It never changes once made, so any thread may decode it. */
+   pixels from memory. What it stands for never changes, so any thread may decode it. */
 #pragma once
 
 #include "core/object.h"
-#include "image/image.h"
+#include "image/mips.h"
 
 typedef struct texture {
     object base;
@@ -13,6 +13,9 @@ typedef struct texture {
     buffer file;     /* or the bytes of an image file */
     uint64_t hash;   /* of the pixels or the bytes */
     uint64_t native; /* the host's own texture, if it is not 0 */
+    /* These remember the digest of the file as it was last read. The check is a hash of that digest and the
+       file's stamp, so it also shows a pair that two threads have mixed. */
+    _Atomic uint64_t known_digest, known_check;
     uint32_t handle_count;
     bool uses_placeholder; /* draw magenta if the file cannot be read, and do not fail */
 } texture;
@@ -38,8 +41,13 @@ const char *texture_origin(const texture *texture);
 uint64_t texture_stamp(const texture *texture);
 
 /* Returns a hash of the pixels or the file's bytes, wherever they are, or 0 for a file that cannot be read.
-   `cache_folder` may be NULL, here and below. */
+   A file that has not changed since it was decoded is not read again. `cache_folder` may be NULL, here and
+   below. */
 uint64_t texture_digest(const texture *texture, const char *cache_folder);
 
 /* Decodes the texture, and keeps a shrunk file in the disk cache. A failure's message names the file. */
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder, image *out);
+
+/* Does the same, and makes the mips, which are cached too. Call mips_free even if it fails. */
+hm_status texture_decode_mips(const texture *texture, image_request request, const char *cache_folder,
+                              mips *out);
