@@ -20,3 +20,14 @@ def steps(names):
 def test_a_task_goes_on_past_the_step_that_crashed_it():
     results = ParallelMap(None, 2, None)(steps, [["a", "bad", "b"], ["c"]], print, "workers")
     assert list(results) == [["a", "its worker process died (Aborted)", "b"], ["c"]]
+
+
+def test_a_crash_among_quick_tasks_costs_only_its_own_step():
+    items = [["bad" if index in (700, 701, 1500) else str(index)] for index in range(2000)]
+    expected = [["its worker process died (Aborted)"] if each == ["bad"] else each for each in items]
+    assert list(ParallelMap(None, 2, None)(steps, items, print, "workers")) == expected
+
+
+def test_messages_of_any_size_arrive_whole():
+    items = [bytes([size % 251]) * size for size in (0, 1, 65500, 65536, 3_000_000, 7) * 4]
+    assert list(ParallelMap(None, 2, None)(bytes, items, print, "workers")) == items

@@ -79,8 +79,6 @@ class ParallelMap:
         cores_each = worker_count(None) // count
         # Mesa's threads, and NumPy's, would only fight over cores that are all busy already.
         settings = {"LP_NUM_THREADS": str(cores_each if cores_each > 1 else 0), "OPENBLAS_NUM_THREADS": "1"}
-        # Otherwise glibc would hand each decoded map's memory back, and fault it in again for the next.
-        settings |= {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
         return WorkerPool(function, items, on_lost, self._time_limit, settings | dict(os.environ)).run(
             count, count * self._ahead
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import pickle
 import selectors
@@ -17,6 +18,11 @@ from horsemat._base.errors import Error
 from . import process, wire
 
 _MAX_FAILED_STARTS = 4
+
+# Quick tasks are sent, and their results read, many at a time. A worker holds about this much work.
+_QUEUED_SECONDS = 0.03
+_MAX_QUEUED = 64
+_MIN_GATHERED = 6
 
 
 @dataclass
@@ -34,6 +40,12 @@ class _Worker:
     is_ready: bool = False
     step: str | None = None
     last_heard: float = 0
+    ready_since: float = 0
+    done_count: int = 0
+
+    @property
+    def seconds_per_task(self) -> float:
+        return (self.last_heard - self.ready_since) / self.done_count if self.done_count else math.inf
 
 
 class WorkerPool:
@@ -67,20 +79,26 @@ class WorkerPool:
         with contextlib.suppress(OSError):  # if it has died, that shows when it is next read
             wire.send(worker.process.link, *message)
 
+    def _depth(self, worker: _Worker) -> int:
+        """Choose how many tasks a worker should hold. Near the end it has no spare, which would leave others idle."""
+        share = len(self._waiting) // (2 * len(self._workers))
+        quick = int(_QUEUED_SECONDS / max(worker.seconds_per_task, _QUEUED_SECONDS / _MAX_QUEUED))
+        return min(max(quick, 2), share + 1)
+
     def _assign_tasks(self, horizon: int) -> None:
-        """Give each worker a task and a spare. Near the end there is no spare, which would leave others idle."""
+        """Top up each worker that has done half of what it should hold."""
         for worker in self._workers.values():
-            depth = 2 if len(self._waiting) > 2 * len(self._workers) else 1
-            while (
-                worker.is_ready
-                and len(worker.tasks) < depth
-                and self._waiting
-                and self._waiting[0].index < horizon
-            ):
-                if not worker.tasks:
-                    worker.last_heard = time.monotonic()
+            depth = self._depth(worker)
+            if not worker.is_ready or len(worker.tasks) > depth // 2:
+                continue
+            if not worker.tasks:
+                worker.last_heard = time.monotonic()
+            added = []
+            while len(worker.tasks) < depth and self._waiting and self._waiting[0].index < horizon:
                 worker.tasks.append(task := self._waiting.popleft())
-                self._send(worker, "item", self._items[task.index], task.fatal_steps)
+                added.append((self._items[task.index], task.fatal_steps))
+            if added:
+                self._send(worker, "items", added)
 
     def _replace(self, worker: _Worker, cause: str | None = None) -> None:
         self._selector.unregister(worker.process.link)
@@ -102,19 +120,35 @@ class WorkerPool:
             self._start_worker(worker.number)
 
     def _receive(self, worker: _Worker) -> None:
-        try:
-            kind, content = pickle.loads(wire.receive(worker.process.link))
-        except OSError:
-            self._replace(worker)
-            return
+        messages = wire.receive(worker.process.link)
+        while True:
+            try:
+                message = next(messages, None)
+            except OSError:
+                self._replace(worker)
+                return
+            if message is None:
+                return
+            self._handle(worker, *pickle.loads(message))
+
+    def _handle(self, worker: _Worker, kind: str, content: Any) -> None:
         worker.last_heard = time.monotonic()
         worker.step = content if kind == "step" else None
         if kind == "raised":
             raise content
         if kind == "ready":
             worker.is_ready, self._failed_starts = True, 0
+            worker.ready_since = worker.last_heard
         if kind == "done":
             self._results[worker.tasks.popleft().index] = content
+            worker.done_count += 1
+
+    def _let_results_gather(self) -> None:
+        """Sleep through a part of the shortest queue, since waking for each quick task would cost as much as it."""
+        workers = self._workers.values()
+        if all(len(each.tasks) >= _MIN_GATHERED for each in workers):
+            seconds = min((len(each.tasks) * each.seconds_per_task for each in workers), default=0)
+            time.sleep(min(seconds, _QUEUED_SECONDS) / 3)
 
     def _wait(self) -> None:
         """Handle the next messages. A worker counts as hung only when nothing is waiting to be read from it."""
@@ -136,6 +170,7 @@ class WorkerPool:
             for index in range(len(self._items)):
                 while index not in self._results:
                     self._assign_tasks(index + ahead)
+                    self._let_results_gather()
                     self._wait()
                 self._assign_tasks(index + 1 + ahead)
                 yield self._results.pop(index)

@@ -7,15 +7,19 @@ import contextlib
 import os
 import signal
 import socket
-import subprocess
 import sys
 import time
+import weakref
 from collections import deque
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from horsemat._base.errors import Error
 
-from . import wire
+from . import forking, serve, wire
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _PROGRAM = """
 import sys
@@ -24,6 +28,29 @@ from horsemat._base.workers.serve import main
 main(int(sys.argv[1]))
 """
 _SECONDS_TO_LEAVE = 1
+
+_links = weakref.WeakSet[socket.socket]()
+
+
+def _spawn(descriptor: int, environment: dict[str, str]) -> Popen[bytes]:
+    import subprocess
+
+    return subprocess.Popen(
+        [sys.executable, "-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        pass_fds=[descriptor],
+        start_new_session=True,
+    )
+
+
+def _fork(descriptor: int, environment: dict[str, str]) -> forking.Fork:
+    def run() -> None:
+        for link in _links:
+            link.close()  # or no worker would see the parent die
+        serve.main(descriptor)
+
+    return forking.Fork(run, environment)
 
 
 class Process:
@@ -34,16 +61,11 @@ class Process:
         self.parent = os.getpid()
         self.idle_since = 0.0
         self.link, theirs = socket.socketpair()
+        _links.add(self.link)
+        start = _fork if forking.is_possible() else _spawn
         with theirs:
-            command = [sys.executable, "-c", _PROGRAM, str(theirs.fileno()), *map(os.path.abspath, sys.path)]
             try:  # in a session of its own, so that Ctrl-C reaches only the parent
-                self._child = subprocess.Popen(
-                    command,
-                    env=environment,
-                    stdin=subprocess.DEVNULL,
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,
-                )
+                self._child = start(theirs.fileno(), environment)
             except OSError as error:
                 self.link.close()
                 raise Error(f"cannot start a worker process: {error.strerror}") from None
@@ -59,11 +81,11 @@ class Process:
 
     def reap(self) -> str:
         """Wait for it to end, or kill it, and say how it ended."""
-        try:
-            status = self._child.wait(_SECONDS_TO_LEAVE)
-        except subprocess.TimeoutExpired:
-            self._child.kill()
-            status = self._child.wait()
+        deadline = time.monotonic() + _SECONDS_TO_LEAVE
+        while (status := self._child.poll()) is None:
+            if time.monotonic() > deadline:
+                self._child.kill()
+            time.sleep(0.0005)
         return signal.strsignal(-status) or "" if status < 0 else f"exit status {status}"
 
 

@@ -25,11 +25,18 @@ def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoRetur
     """
     try:
         while True:
-            inbox.put(wire.receive(link))
+            for message in wire.receive(link):
+                inbox.put(message)
     except OSError:
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
         time.sleep(GRACE_SECONDS)
         os._exit(1)
+
+
+def _run_tasks(link: socket.socket, function: Any, tasks: list[tuple[Any, dict[str, str]]]) -> None:
+    """Send each result at once, so that the parent knows which task a crash belongs to."""
+    for item, this_worker.fatal_steps in tasks:
+        wire.send(link, "done", function(item))
 
 
 def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
@@ -43,15 +50,23 @@ def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
                 function = pickle.loads(pickled)
                 wire.send(link, "ready", None)
             else:
-                item, this_worker.fatal_steps = rest
-                wire.send(link, "done", function(item))
+                _run_tasks(link, function, *rest)
         except Exception as error:
             wire.send(link, "raised", error)
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing each decoded map's memory back, and faulting it in again for the next.
+
+    It keeps blocks up to the size of the largest that it has freed, within 32 MB. This one is never touched.
+    """
+    bytes(31 << 20)
 
 
 def main(descriptor: int) -> NoReturn:
     link, inbox = socket.socket(fileno=descriptor), queue.SimpleQueue[bytearray]()
     this_worker.announce = lambda step: wire.send(link, "step", step)
+    _keep_freed_memory()
     try:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         threading.Thread(target=_listen, args=(link, inbox), daemon=True).start()

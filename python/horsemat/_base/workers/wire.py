@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import pickle
 import socket
+from collections.abc import Iterator
 from typing import Any
 
 IDLE_SECONDS = 120
 """A worker that has had no work for this long leaves."""
+
+_READ_SIZE = 64 << 10
 
 
 def send(link: socket.socket, *message: Any) -> None:
@@ -15,15 +18,23 @@ def send(link: socket.socket, *message: Any) -> None:
     link.sendall(len(data).to_bytes(8, "little") + data)
 
 
-def _read(link: socket.socket, size: int) -> bytearray:
-    data, done = bytearray(size), 0
-    while done < size:
-        if not (count := link.recv_into(memoryview(data)[done:])):
-            raise ConnectionError
-        done += count
+def _read(link: socket.socket) -> bytes:
+    data = link.recv(_READ_SIZE)
+    if not data:
+        raise ConnectionError
     return data
 
 
-def receive(link: socket.socket) -> bytearray:
-    """Return the next message, still pickled. Raises OSError once the other side has gone."""
-    return _read(link, int.from_bytes(_read(link, 8), "little"))
+def receive(link: socket.socket) -> Iterator[bytearray]:
+    """Wait for a message, and yield it with any others that have come, still pickled.
+
+    Raises OSError once the other side has gone.
+    """
+    data = bytearray(_read(link))
+    while data:
+        end = 8 + int.from_bytes(data[:8], "little")
+        if len(data) < end:
+            data += _read(link)
+        else:
+            yield data[8:end]
+            del data[:end]
