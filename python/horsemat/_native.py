@@ -25,6 +25,7 @@ from horsemat._base.errors import (
     input_error,
 )
 from horsemat._base.extras import MissingDecoder, MissingExtra
+from horsemat._base.workers import forking
 
 _ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
 ffi = _ffi.ffi
@@ -33,6 +34,7 @@ _lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(Path(_ffi.__file__).
 VERSION: str = ffi.string(_lib.hm_version()).decode()
 
 _PASSED_AS_THEY_ARE = (int, float, bytes)
+_TEXTS = (str, os.PathLike)
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 _EXCEPTIONS: dict[int, type[Error]] = {
@@ -111,14 +113,33 @@ def _check(status: int) -> None:
         raise _EXCEPTIONS.get(status, InputError)(text(_lib.hm_error_message()) or "")
 
 
+@functools.cache
+def _function(name: str) -> Any:
+    return getattr(_lib, f"hm_{name}")
+
+
+@functools.cache
+def _handle_kind(kind: str) -> tuple[Any, tuple[Any, ...]]:
+    """Return the type of a pointer to such a handle, and the start of the call that destroys one."""
+    if kind == "device":
+        return ffi.typeof("hm_device **"), (_lib.hm_device_destroy,)
+    return ffi.typeof(f"hm_{kind} *"), (_function(f"{kind}_destroy"), _context)
+
+
+@functools.cache
+def _struct_kind(name: str) -> tuple[Any, int]:
+    """Return the type of a pointer to hm_NAME, and that struct's size."""
+    return ffi.typeof(f"hm_{name} *"), ffi.sizeof(f"hm_{name}")
+
+
 class Handle:
     """Owns one handle, or a device. Pass `handle.out` to the call that makes it."""
 
     __slots__ = ("_destroy", "out")
 
     def __init__(self, kind: str) -> None:
-        self.out = ffi.new("hm_device **" if kind == "device" else f"hm_{kind} *")
-        self._destroy = (getattr(_lib, f"hm_{kind}_destroy"), *([] if kind == "device" else [_context]))
+        pointer_type, self._destroy = _handle_kind(kind)
+        self.out = ffi.new(pointer_type)
 
     def __reduce__(self) -> str:
         raise UsageError("this object holds a resource of this process, and cannot be copied or pickled")
@@ -130,16 +151,30 @@ class Handle:
 class Struct:
     """A struct with its struct_size set, which keeps alive whatever its fields point to."""
 
+    __slots__ = ("_kept", "pointer")
+
     def __init__(self, name: str, /, **fields: Any) -> None:
+        pointer_type, size = _struct_kind(name)
         self._kept: list[Any] = []
-        self.pointer = ffi.new(f"hm_{name} *")
-        self.pointer.struct_size = ffi.sizeof(self.pointer[0])
+        self.pointer = ffi.new(pointer_type)
+        self.pointer.struct_size = size
+        self._set(fields)
+
+    def _set(self, fields: dict[str, Any]) -> None:
         for key, value in fields.items():
             try:
                 if value is not None:
                     setattr(self.pointer, key, _to_c(value, self._kept))
             except (TypeError, IndexError, OverflowError):
                 raise UsageError(f"{key.replace('_', ' ')} cannot be {value!r}") from None
+
+    def with_fields(self, **fields: Any) -> Struct:
+        """Copy it, and set some fields of the copy."""
+        copy = Struct.__new__(Struct)
+        copy._kept = [self]
+        copy.pointer = ffi.new(ffi.typeof(self.pointer), self.pointer[0])
+        copy._set(fields)
+        return copy
 
 
 def _to_c(value: Any, kept: list[Any]) -> Any:
@@ -149,11 +184,13 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
     kept.append(value)
     if isinstance(value, Handle):
         return value.out[0]
-    if isinstance(value, Struct):
-        return value.pointer
     if isinstance(value, ffi.CData):
         return value
-    if isinstance(value, str | os.PathLike):
+    if isinstance(value, Struct):
+        return value.pointer
+    if value is None:
+        return ffi.NULL
+    if isinstance(value, _TEXTS):
         try:
             encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
         except UnicodeError as error:
@@ -165,10 +202,10 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
         kept.append(
             ffi.new(ffi.getctype(ffi.typeof(value[0].pointer).item, "[]"), [s.pointer[0] for s in value])
         )
-    elif isinstance(value, list) and value and isinstance(value[0], str | os.PathLike):
+    elif isinstance(value, list) and value and isinstance(value[0], _TEXTS):
         kept.append(ffi.new("char *[]", [_to_c(each, kept) for each in value]))
     else:
-        return ffi.NULL if value is None or (isinstance(value, list) and not value) else value
+        return ffi.NULL if isinstance(value, list) and not value else value
     return kept[-1]
 
 
@@ -185,31 +222,37 @@ def borrow(pointer: Any, size: int, owner: Handle) -> memoryview:
 def collect_garbage() -> None:
     """Destroy the handles that finalisers have queued."""
     while _garbage:
-        with contextlib.suppress(IndexError):  # another thread took the last
+        try:
             destroy, *arguments = _garbage.popleft()
-            destroy(*arguments)
+        except IndexError:  # another thread took the last
+            return
+        destroy(*arguments)
 
 
 def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
     """Call hm_NAME on the context, or on a device."""
-    collect_garbage()
+    if _garbage:
+        collect_garbage()
     kept: list[Any] = []
     root = _context if device is None else device.out[0]
     try:
-        status = getattr(_lib, f"hm_{name}")(root, *[_to_c(each, kept) for each in arguments])
+        status = _function(name)(root, *[_to_c(each, kept) for each in arguments])
     except (TypeError, OverflowError) as error:
         raise UsageError(f"an argument is of the wrong type, or too large: {error}") from None
-    _check(status)
+    if status or _decoding.raised:
+        _check(status)
 
 
 def bind(name: str, handle: Handle) -> Callable[..., None]:
     """Make a quick form of `call` for a loop. It takes the arguments after the handle, in the form that C does."""
-    function = functools.partial(getattr(_lib, f"hm_{name}"), _context, handle.out[0])
+    function = functools.partial(_function(name), _context, handle.out[0])
     return lambda *arguments: _check(function(*arguments))
 
 
 def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:
     """Make a call whose last argument receives a handle."""
+    if kind == "device":
+        forking.is_allowed = False  # drivers do not survive it
     handle = Handle(kind)
     call(name, *arguments, handle.out, device=device)
     return handle

@@ -99,6 +99,33 @@ def test_pictures_are_the_same_bytes_however_they_are_made():
     assert contents("workers") == contents("warm") == contents("here") == contents("executor")
 
 
+def test_the_forked_workers_of_the_command_draw_what_spawned_ones_do():
+    sky = write("sky.png", photograph(32, 3))
+    assert (
+        cli("render", library(), "-o", "forked", "--size", 48, "-j", 2, "--environment", sky).returncode == 0
+    )
+    hm.thumbnails("in", "spawned", size=48, jobs=2, environment=sky)
+    assert contents("forked") == contents("spawned")
+
+
+def test_the_command_forks_its_workers():
+    run = started()
+    commands = {Path(f"/proc/{each}/cmdline").read_bytes() for each in [run.pid, *children(run.pid)]}
+    run.communicate()
+    assert len(commands) == 1
+
+
+def test_a_process_that_has_opened_a_device_does_not_fork():
+    code = """
+        from horsemat._base.workers import forking
+        forking.is_allowed = True
+        before = forking.is_possible()
+        hm.Renderer().close()
+        print(before, forking.is_possible())
+    """
+    assert script(code, LP_NUM_THREADS="0", MESA_SHADER_CACHE_DISABLE="true").split() == ["True", "False"]
+
+
 def test_a_script_needs_no_main_guard_and_its_workers_are_kept():
     library()
     code = """
@@ -195,6 +222,40 @@ def test_only_what_changed_is_redrawn():
     assert redrawn(force=True) == redrawn(exposure=1) == everything
     for seed in (0, 1):
         assert redrawn(environment=write("sky.png", photograph(16, 3, seed))) == everything
+
+
+@pytest.mark.parametrize("cache", [False, True])
+def test_a_texture_is_read_once(cache, monkeypatch):
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    monkeypatch.setenv("HORSEMAT_CACHE_DIR", "cache")
+    hm.thumbnails(library(2), "warm-up", size=8, cache=cache)
+    noise = write("noisy/noise.png", np.random.default_rng(0).integers(0, 256, (512, 512, 3), np.uint8))
+    write("noisy/a.material.json", document(albedo="noise.png"))
+    before = bytes_read()
+    assert len(hm.thumbnails("noisy", "out", size=8, cache=cache).outputs) == 1
+    assert 1 <= (bytes_read() - before) / noise.stat().st_size < 1.5
+
+
+@pytest.mark.parametrize("cache", [False, True])
+@pytest.mark.parametrize("is_put_back", [False, True])
+def test_a_texture_that_changes_while_it_is_drawn_leaves_its_thumbnail_out_of_date(
+    cache, is_put_back, monkeypatch
+):
+    def draw_and_change(*arguments):
+        image = draw(*arguments)
+        write("in/grain.jpg", photograph(512, 3, seed=1))
+        return image
+
+    library(2)
+    draw = batch.draw
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "draw", draw_and_change)
+        hm.thumbnails("in/m1.material.json", "out", size=8, cache=cache)
+    if is_put_back:
+        library(2)
+    assert [len(hm.thumbnails("in/m1.material.json", "out", size=8).outputs) for _ in range(2)] == [1, 0]
 
 
 def test_the_texture_cache_is_by_content_and_survives_damage(monkeypatch):

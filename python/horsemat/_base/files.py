@@ -137,10 +137,10 @@ def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
         return b"", b""
 
 
-def mode_to_keep(target: Path, is_source: bool) -> int | None:
+def mode_to_keep(target: StrPath, is_source: bool) -> int | None:
     """Return the permissions of the file that is about to be replaced, or raise if it must not be."""
     try:
-        mode = target.stat().st_mode
+        mode = os.stat(target).st_mode  # noqa: PTH116 (called for each file)
     except FileNotFoundError:
         return None
     if not stat.S_ISREG(mode):
@@ -151,29 +151,41 @@ def mode_to_keep(target: Path, is_source: bool) -> int | None:
     return mode
 
 
-def write_atomically(path: Path, data: bytes, *, is_source: bool = False) -> None:
+def _create_file(path: str) -> int:
+    """Open a new file to write, and make its folder if need be."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    try:
+        return os.open(path, flags, 0o666)
+    except FileNotFoundError:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        return os.open(path, flags, 0o666)
+
+
+def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> None:
     """Write a file so that readers see the old contents or the new, never a part. It writes through a link.
 
     A source cannot be made again, so it is also flushed to the disk, and is left alone if it is read-only.
     """
-    target = Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
-    temporary = target.parent / f".{os.urandom(6).hex()}.hmpart"
+    target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)  # noqa: PTH114 (never raises)
+    temporary = f"{target[: target.rfind(os.sep) + 1]}.{os.urandom(6).hex()}.hmpart"
     try:
         mode = mode_to_keep(target, is_source)
-        if not os.path.isdir(target.parent):  # noqa: PTH112
-            target.parent.mkdir(parents=True, exist_ok=True)
-        with temporary.open("xb") as file:
+        file = _create_file(temporary)
+        try:
             if mode is not None:
                 with contextlib.suppress(OSError):  # not every file system has modes
-                    temporary.chmod(mode)
-            file.write(data)
+                    os.fchmod(file, mode)
+            unwritten = memoryview(data)
+            while unwritten:
+                unwritten = unwritten[os.write(file, unwritten) :]
             if is_source:
-                file.flush()
-                os.fsync(file.fileno())
-        temporary.replace(target)
+                os.fsync(file)
+        finally:
+            os.close(file)
+        os.replace(temporary, target)  # noqa: PTH105 (called for each file)
     except BaseException as error:
         with contextlib.suppress(OSError):
-            temporary.unlink()
+            Path(temporary).unlink()
         if isinstance(error, OSError):
             is_blocked = isinstance(error, FileExistsError | NotADirectoryError)
             cause = "a file is where its folder would be" if is_blocked else error.strerror

@@ -5,6 +5,8 @@ NATIVE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dd
 
 IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, ".tif", ".tiff", ".gif", ".webp", ".avif", ".psd", ".psb")
 
+THUMBNAIL_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
+
 UNDECODABLE_SUFFIXES = (
     *(
         ".jxl",

@@ -12,7 +12,7 @@ import zlib
 from pathlib import Path
 
 from .errors import InputError
-from .files import read_ends, write_atomically
+from .files import StrPath, read_ends, write_atomically
 
 _MARK, _DIGITS = b"Software\0horsemat ", 16
 _CHECKSUM_MARK = b"Comment\0horsemat checksum 1 "
@@ -34,9 +34,9 @@ def _signed(image: bytes, digest: str, is_png: bool) -> bytes:
     return image + checksum + text  # readers of the other formats stop where the image ends
 
 
-def write_signed(path: Path, image: bytes, digest: str = "") -> None:
+def write_signed(path: StrPath, image: bytes, digest: str = "") -> None:
     """Write an encoded image with a signature."""
-    write_atomically(path, _signed(image, digest, path.suffix == ".png"))
+    write_atomically(path, _signed(image, digest, os.fspath(path).endswith(".png")))
 
 
 def is_unedited(path: Path) -> bool:
@@ -64,7 +64,7 @@ def read_signature(path: str) -> str | None:
     return text[len(_MARK) :].decode("latin-1") if is_whole else ""
 
 
-def require_replaceable(path: Path) -> None:
+def require_replaceable(path: StrPath) -> None:
     """Raise InputError if there is a file here that horsemat did not draw."""
-    if read_signature(str(path)) is None and os.path.exists(path):  # noqa: PTH110 (never raises)
+    if os.path.exists(path) and read_signature(str(path)) is None:  # noqa: PTH110 (never raises)
         raise InputError(f"{path} exists, and horsemat did not draw it; use --force to overwrite it")

@@ -39,14 +39,19 @@ class MaterialHandle:
         self._snapshot: tuple[int, ShaderInfo, dict[str, ParameterValue]] | None = None
 
     @classmethod
-    def load(cls, options: LoadOptions) -> MaterialHandle:
-        """Load the material file at `options.path`, or raise InputError with all that is wrong with it."""
+    def load(cls, options: LoadOptions, file: str, root: str) -> MaterialHandle:
+        """Load a material file of a library, or raise InputError with all that is wrong with it."""
         with _native.reporting([]) as report:
-            return cls(_native.create("material", "material_load", options.desc(report)))
+            desc = options.desc(report, path=file, root=root)
+            return cls(_native.create("material", "material_load", desc))
 
     def digest(self, cache_folder: str | None) -> int:
         """Hash all that it looks like, the contents of its textures included."""
         return _native.call_for_int("instance_digest", self.instance, cache_folder, kind="uint64_t")
+
+    def file_stamp(self) -> int:
+        """Return a number that changes whenever one of its textures' files does, or 0 if it has none."""
+        return _native.call_for_int("instance_file_stamp", self.instance, kind="uint64_t")
 
     def name(self) -> str:
         return _native.call_for_text("material_name", self.definition)

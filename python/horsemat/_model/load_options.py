@@ -70,15 +70,13 @@ class LoadOptions:
         return replace(self, path=self.path and self.path.absolute(), root=self.root and self.root.absolute())
 
     def desc(self, report: _native.Handle | None, **fields: Any) -> _native.Struct:
-        """Make an hm_load_desc."""
+        """Make an hm_load_desc. `fields` may also take the place of the path and the root."""
         return _native.Struct(
             "load_desc",
-            path=self.path,
-            root=self.root,
-            include_paths=list(self.include_paths),
+            include_paths=list(self.include_paths) or None,
             include_path_count=len(self.include_paths),
             missing_texture=_native.choice("missing_texture", self.missing_texture),
             report=report,
             boundary=self.boundary and self.boundary.handle,
-            **fields,
+            **{"path": self.path, "root": self.root, **fields},
         )

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from horsemat import _native
+from horsemat._base.cache import cache_folder
 from horsemat._base.color import is_color, linear_rgb
-from horsemat._base.errors import InputError
-from horsemat._base.files import as_path
+from horsemat._base.errors import Error, InputError
+from horsemat._base.files import absolute, as_path
 from horsemat._model.image import Image, image_struct
 
 _lock = threading.Lock()  # so that threads which start together prefilter once
@@ -42,3 +45,20 @@ def environment_handle(source: Any, cache: Path | None) -> _native.Handle:
         raise InputError(f"cannot read the environment {path}: {getattr(error, 'strerror', error)}") from None
     with _lock:
         return _create(path, cache, (info.st_dev, info.st_ino, info.st_size, info.st_ctime_ns))
+
+
+@contextlib.contextmanager
+def prefiltering(source: Any, uses_cache: bool) -> Iterator[None]:
+    """Prefilter an environment's file on another thread while the block runs, for a batch that is about to start."""
+
+    def prefilter() -> None:
+        with contextlib.suppress(Error, OSError):  # the batch tries again, and reports it
+            if isinstance(source, str) and not is_color(source):
+                environment_handle(absolute(as_path(source)), cache_folder() if uses_cache else None)
+
+    thread = threading.Thread(target=prefilter)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()

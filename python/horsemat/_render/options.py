@@ -8,14 +8,14 @@ import os
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, NamedTuple, TypedDict, cast
 
 from horsemat import _native
 from horsemat._base.cache import cache_folder
 from horsemat._base.color import Color, is_color, linear_rgb
 from horsemat._base.errors import UsageError, did_you_mean, require_known
 from horsemat._base.files import Stamp, StrPath, absolute, as_list, as_path, file_stamp
-from horsemat._model.image import Image
+from horsemat._model.image import Image, SampleType
 from horsemat._model.mesh import Mesh, mesh_handle
 
 from .camera import Camera, camera_fields
@@ -155,7 +155,7 @@ def with_defaults(options: RenderOptions) -> dict[str, Any]:
     return given | {"bloom": _DEFAULT_BLOOM if given["bloom"] is True else given["bloom"]}
 
 
-def desc_fields(options: RenderOptions) -> dict[str, Any]:
+def _desc_fields(options: RenderOptions) -> dict[str, Any]:
     """Translate options into the fields of an hm_render_desc, other than what is drawn."""
     given = with_defaults(options)
     shape = as_shape(given["shape"])
@@ -184,12 +184,26 @@ def desc_fields(options: RenderOptions) -> dict[str, Any]:
     }
 
 
+class TranslatedOptions(NamedTuple):
+    """Options as the C library takes them, with their environment and their mesh loaded."""
+
+    desc: _native.Struct
+    """An hm_render_desc, but for what is drawn."""
+    size: tuple[int, int]
+    sample_type: SampleType
+
+
+def translate(options: RenderOptions) -> TranslatedOptions:
+    size = image_size(options)
+    desc = _native.Struct("render_desc", **_desc_fields(options))
+    return TranslatedOptions(desc, size, "f4" if options.get("hdr") else "u1")
+
+
 def check_options(options: RenderOptions) -> None:
     """Raise now if an option is wrong, so that it is one error and not one for each material."""
-    image_size(options)
     if isinstance(options.get("environment"), Path | Image):
         options = {**options, "environment": None}
-    _native.Struct("render_desc", **desc_fields(options))
+    translate(options)
 
 
 def portable_options(options: dict[str, Any]) -> RenderOptions:

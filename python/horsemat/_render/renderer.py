@@ -18,10 +18,12 @@ from horsemat._model.scene import Scene, scene_handle
 from horsemat._sources.library import Library
 from horsemat._sources.load import load
 
-from .options import RenderOptions, desc_fields, image_size
+from .options import RenderOptions, TranslatedOptions, image_size, translate
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+_STAT_NAMES = [field.name for field in fields(RenderStats)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,14 +40,14 @@ class Device:
 
 
 def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dict[str, Any]:
+    if isinstance(subject, MaterialHandle):
+        return {"instance": subject.instance}
     if isinstance(subject, str | os.PathLike):
         subject = load(subject)
     if isinstance(subject, Scene):
         return {"scene": scene_handle(subject)}
     if isinstance(subject, Material):
-        subject = handle_of(subject)
-    if isinstance(subject, MaterialHandle):
-        return {"instance": subject.instance}
+        return {"instance": handle_of(subject).instance}
     raise UsageError(f"expected a Material, a Scene or a material file, not {subject!r}")
 
 
@@ -80,25 +82,22 @@ class Renderer:
         self,
         call: str,
         subject: Material | MaterialHandle | Scene | StrPath,
-        options: RenderOptions,
+        desc: _native.Struct,
         *target: Any,
-    ) -> RenderStats:
+    ) -> None:
         handle = self._handle  # our own reference, in case another thread closes the renderer
         if handle is None:
             raise UsageError("this renderer is closed")
-        stats = _native.Struct("render_stats")
-        described = desc_fields(options) | _subject_fields(subject)
+        described = _subject_fields(subject)
         with _native.reporting([]) as report:
-            _native.call(
-                call, _native.Struct("render_desc", report=report, **described), *target, stats, device=handle
-            )
-        return RenderStats(
-            **{field.name: getattr(stats.pointer, field.name) for field in fields(RenderStats)}
-        )
+            _native.call(call, desc.with_fields(report=report, **described), *target, device=handle)
 
     def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
         """Draw as `hm.render` does, on this device."""
-        return draw(self, subject, options)
+        stats = _native.Struct("render_stats")
+        image = draw(self, subject, translate(options), stats)
+        image.stats = RenderStats(**{name: getattr(stats.pointer, name) for name in _STAT_NAMES})
+        return image
 
     def warm_up(
         self,
@@ -108,7 +107,13 @@ class Renderer:
         """Compile now the variants that rendering these would, and return how many were new."""
         listed = subjects.values() if isinstance(subjects, Library) else subjects
         listed = [listed] if isinstance(listed, Material) else as_list(listed)
-        return sum(self._submit("warm_up", each, options).programs_compiled for each in listed)
+        desc = translate(options).desc
+        stats = _native.Struct("render_stats")
+        compiled = 0
+        for each in listed:
+            self._submit("warm_up", each, desc, stats)
+            compiled += stats.pointer.programs_compiled
+        return compiled
 
     def trim(self) -> None:
         """Free the textures that it holds. Each is loaded again if it is drawn again."""
@@ -131,11 +136,14 @@ class Renderer:
 
 
 def draw(
-    renderer: Renderer, subject: Material | MaterialHandle | Scene | StrPath, options: RenderOptions
+    renderer: Renderer,
+    subject: Material | MaterialHandle | Scene | StrPath,
+    options: TranslatedOptions,
+    stats: _native.Struct | None = None,
 ) -> Image:
-    """Render as `Renderer.render` does, but also take a bare handle, which is all that a batch loads."""
-    image = blank_image(*image_size(options), "f4" if options.get("hdr") else "u1")
-    image.stats = renderer._submit("render", subject, options, image_struct(image))
+    """Render as a batch does: it translates its options once, and loads only a bare handle of each material."""
+    image = blank_image(*options.size, options.sample_type)
+    renderer._submit("render", subject, options.desc, image_struct(image), stats)
     return image
 
 

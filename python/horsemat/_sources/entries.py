@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,6 +31,13 @@ from horsemat._model.shader_info import SHADER_SUFFIX
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+
+def _in_any_folder(path: str) -> str:
+    """Make a path absolute, as Path does but quicker."""
+    if path.startswith(os.sep):
+        return path
+    return os.getcwd() if path == "." else os.path.join(os.getcwd(), path)  # noqa: PTH109, PTH118 (called for each file)
 
 
 class Snapshot(NamedTuple):
@@ -119,11 +127,8 @@ class FileEntry(Entry):
     def boundary(self) -> Boundary | None:
         return self.source.boundary
 
-    def _options(self) -> LoadOptions:
-        return replace(self.source, path=Path(self.file), root=Path(self.root))
-
     def load(self) -> Material:
-        return material_from_file(self._options())
+        return material_from_file(replace(self.source, path=Path(self.file), root=Path(self.root)))
 
     def handle(self) -> MaterialHandle:
         if self.library and self.is_sound:
@@ -131,7 +136,7 @@ class FileEntry(Entry):
             with contextlib.suppress(InputError):  # another file has the same key
                 _native.call("library_find", self.library, self.key, definition.out, None)
                 return MaterialHandle(definition)
-        return MaterialHandle.load(self._options())
+        return MaterialHandle.load(self.source, self.file, self.root)
 
     def resolve(self) -> ResolvedMaterial:
         return self.handle().resolve(self.file)
@@ -147,7 +152,7 @@ class FileEntry(Entry):
         return replace(self, source=self.source.lenient())
 
     def portable(self) -> FileEntry:
-        file, root = (str(Path(each).absolute()) for each in (self.file, self.root))
+        file, root = _in_any_folder(self.file), _in_any_folder(self.root)
         return FileEntry(self.key, file, root, self.name, self.shader, self.source)
 
 

@@ -6,10 +6,10 @@ import contextlib
 import functools
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import Error, InputError, UsageError
@@ -20,7 +20,7 @@ from horsemat._base.workers.context import WorkerLost, checkpoint, this_worker
 from horsemat._model.handle import MaterialHandle
 from horsemat._model.material import handle_of, resolve_material
 from horsemat._model.scene import Scene
-from horsemat._render.options import desc_fields
+from horsemat._render.options import TranslatedOptions, translate
 from horsemat._render.renderer import Device, Renderer, default_renderer, draw
 from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
@@ -31,10 +31,35 @@ from horsemat._tools.source_files import files_of, source_refusal
 from .guard import OverwriteGuard
 from .specs import ThumbnailSpec
 
-_Load: TypeAlias = Callable[[], tuple[MaterialHandle | Scene, str]]
-"""Loads what is drawn, and gives its digest."""
-
 _CODES: dict[type[InputError], Code] = {WorkerLost: "worker-lost", MissingDecoder: "missing-extra"}
+
+
+class _Subject:
+    """What is drawn: one material, or a model with its materials and the hashes of its files."""
+
+    def __init__(
+        self,
+        drawn: MaterialHandle | Scene,
+        materials: list[MaterialHandle],
+        cache: str | None,
+        hashes: Iterable[str] = (),
+    ) -> None:
+        self.drawn = drawn
+        self._materials = materials
+        self._cache = cache
+        self._hashes = hashes
+        self._stamps = [each.file_stamp() for each in materials]
+        self._digest = ""
+
+    def digest(self) -> str:
+        """Hash all that it looks like. That reads its textures, unless drawing it already has."""
+        if not self._digest:
+            self._digest = repr([*self._hashes, *(each.digest(self._cache) for each in self._materials)])
+        return self._digest
+
+    def has_changed(self) -> bool:
+        """Tell whether a texture's file has changed since it was loaded."""
+        return any(self._stamps) and self._stamps != [each.file_stamp() for each in self._materials]
 
 
 @dataclass
@@ -104,12 +129,24 @@ class BatchRenderer:
     guard: OverwriteGuard
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_renderer"}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @property
     def redraws(self) -> bool:
         """Whether thumbnails that are up to date are drawn again."""
         return self.force or self.cache is None
+
+    @functools.cached_property
+    def _options(self) -> dict[str, TranslatedOptions]:
+        """The options of each spec, by its ending. If their environment cannot be read, the whole run fails."""
+        try:
+            return {spec.ending: translate(spec.options) for spec in self.specs}
+        except InputError as error:
+            raise UsageError(str(error)) from None
+
+    def load_options(self) -> None:
+        """Prefilter the environment now, and load the shapes. This process keeps them."""
+        _ = self._options
 
     @functools.cached_property
     def _renderer(self) -> Renderer:
@@ -122,45 +159,46 @@ class BatchRenderer:
         opening = threading.Thread(target=open_quietly)
         opening.start()
         try:
-            desc_fields(self.specs[0].options)
-        except InputError as error:
-            raise UsageError(str(error)) from None
+            self.load_options()
         finally:
             opening.join()
         return _open_renderer(self.backend, self.device)
 
-    def _write(self, subject: MaterialHandle | Scene, key: str, spec: ThumbnailSpec, digest: str) -> None:
-        target = Path(self.folder, key + spec.ending)
+    def _write(self, subject: _Subject, key: str, spec: ThumbnailSpec) -> None:
+        target = f"{self.folder}/{key}{spec.ending}"
         if not self.force:
             require_replaceable(target)
+        renderer = self._renderer
         images = []
         for frame in range(spec.frames):
             if frame or spec is not self.specs[0]:
                 checkpoint(key)  # each image has the whole time limit
-            images.append(draw(self._renderer, subject, spec.frame_options(frame)))
-        write_signed(target, spec.encode(images), digest)
+            options = self._options[spec.ending] if spec.frames == 1 else translate(spec.frame_options(frame))
+            images.append(draw(renderer, subject.drawn, options))
+        digest = spec.digest(subject.digest())
+        # After a change it may show either version, so it gets a signature that matches neither.
+        write_signed(target, spec.encode(images), "" if subject.has_changed() else digest)
 
-    def _draw_outdated(
-        self, subject: MaterialHandle | Scene, subject_digest: str, result: BatchResult
-    ) -> None:
+    def _draw_outdated(self, subject: _Subject, result: BatchResult) -> None:
         outdated = {}
         for spec in self.specs:
-            name, digest = result.key + spec.ending, spec.digest(subject_digest)
-            if not self.redraws and read_signature(f"{self.folder}/{name}") == digest:
+            name = result.key + spec.ending
+            signature = None if self.redraws else read_signature(f"{self.folder}/{name}")
+            if signature and signature == spec.digest(subject.digest()):
                 result.up_to_date.append(name)
             else:
-                outdated[name] = spec, digest
+                outdated[name] = spec
         result.deferred = [name for name in outdated if self.guard.must_defer(f"{self.folder}/{name}")]
         if result.deferred:
             return
-        for name, (spec, digest) in outdated.items():
+        for name, spec in outdated.items():
             if name in self.guard.refused:
                 result.diagnostics.append(source_refusal(result.file, Path(self.folder, name)))
             else:
-                self._write(subject, result.key, spec, digest)
+                self._write(subject, result.key, spec)
                 result.written.append(name)
 
-    def _draw(self, key: str, file: StrPath, load: _Load) -> BatchResult:
+    def _draw(self, key: str, file: StrPath, load: Callable[[], _Subject]) -> BatchResult:
         """Draw each thumbnail of one subject. What would fail them all, such as having no device, is raised."""
         result = BatchResult(key, str(file))
         if not self.guard.wants(key):
@@ -168,15 +206,15 @@ class BatchRenderer:
         try:
             if key in this_worker.fatal_steps:
                 raise WorkerLost(this_worker.fatal_steps[key])
-            self._draw_outdated(*load(), result)
+            self._draw_outdated(load(), result)
         except InputError as error:
             code: Code = _CODES.get(type(error), "render-failed")
             result.diagnostics += errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
         return result
 
-    def _load(self, entry: Entry) -> tuple[MaterialHandle, str]:
+    def _load(self, entry: Entry) -> _Subject:
         handle = entry.handle()
-        return handle, str(handle.digest(self.cache))
+        return _Subject(handle, [handle], self.cache)
 
     def is_up_to_date(self, entry: Entry) -> bool:
         if self.redraws:
@@ -185,7 +223,7 @@ class BatchRenderer:
         if not all(signatures):
             return False
         try:
-            digest = self._load(entry)[1]
+            digest = self._load(entry).digest()
         except InputError:
             return False
         return signatures == [spec.digest(digest) for spec in self.specs]
@@ -200,13 +238,13 @@ class BatchRenderer:
         notes: list[Diagnostic] = []
         used: list[StrPath] = []
 
-        def load() -> tuple[Scene, str]:
+        def load() -> _Subject:
             model = load_model(job.source.options.at(job.path))
             notes.extend(with_stand_ins(model.diagnostics, job.source.options))
             used.extend(model.files)
             used.extend(file for each in model.materials for file in files_of(resolve_material(each)))
-            materials = [handle_of(each).digest(self.cache) for each in model.materials]
-            return model.scene, repr([*map(content_hash, model.files), *materials])
+            materials = list(map(handle_of, model.materials))
+            return _Subject(model.scene, materials, self.cache, list(map(content_hash, model.files)))
 
         result = self._draw(job.key, job.path, load)
         result.diagnostics += notes

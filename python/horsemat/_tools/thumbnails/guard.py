@@ -7,8 +7,8 @@ draws those, and is told which files to refuse.
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from horsemat._base.signature import read_signature
 from horsemat._model.boundary import Boundary
@@ -46,7 +46,7 @@ class OverwriteGuard:
         if self.second_pass is not None:
             return False
         try:
-            info = Path(path).stat()
+            info = os.stat(path)  # noqa: PTH116 (called for each file)
         except OSError:
             return False
         return (

@@ -11,6 +11,7 @@ from pathlib import Path
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
 from horsemat._base.files import absolute, files_under, is_inside
+from horsemat._base.image_files import THUMBNAIL_FORMATS
 from horsemat._base.signature import is_unedited, read_signature
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.arguments import paths_of
@@ -18,7 +19,6 @@ from horsemat._sources.arguments import paths_of
 from .batch import BatchResult
 from .record import IN_MEMORY, RECORD_FILE, Origin, read_record, source_id, write_record
 from .run import ThumbnailRun
-from .specs import IMAGE_FORMATS
 
 # After one of these, part of a source may not have been listed.
 _UNLISTED_CODES = ("missing-source", "unreadable-file", "outside-sources", "limit-exceeded")
@@ -130,7 +130,7 @@ class _Leftovers:
         """Report the thumbnails of no known material or source, such as those that 1.0 drew."""
         folder = Path(self._folder)
         nested = {each.parent.parent for each in folder.glob(f"*/**/{RECORD_FILE}")}
-        for path in files_under(folder, [f".{each}" for each in IMAGE_FORMATS]):
+        for path in files_under(folder, [f".{each}" for each in THUMBNAIL_FORMATS]):
             name = path.relative_to(folder).as_posix()
             if name in self.record or not self._living.isdisjoint(_prefixes(name)):
                 continue

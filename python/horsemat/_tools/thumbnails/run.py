@@ -12,6 +12,7 @@ from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.files import StrPath, absolute
 from horsemat._base.parallel import ParallelMap, Where
 from horsemat._base.signature import read_signature
+from horsemat._base.workers import forking
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.discovery import Discovery, ImportJob, PathSource
 from horsemat._sources.entries import Entry, FileEntry
@@ -90,6 +91,8 @@ class ThumbnailRun:
         # Only a worker can be stopped, and a user's shader may never end.
         must_isolate = self.has_time_limit or any(entry.has_own_shader for entry in stale)
         where: Where = "workers" if must_isolate or (work >= _WORTH_WORKERS and len(stale) > 1) else "threads"
+        if stale and where == "workers" and not self.parallel.executor and forking.is_possible():
+            batch.load_options()  # once, for all the workers
         drawn = self.parallel(
             batch.draw_material,
             [entry.portable() for entry in stale],
@@ -97,7 +100,9 @@ class ThumbnailRun:
             where,
         )
         for result, entry in zip(drawn, stale, strict=True):
-            yield replace(result, file=entry.file, source=self._source_of(entry))
+            result.file = entry.file
+            result.source = self._source_of(entry)
+            yield result
 
     def _results_of(self, job: ImportJob, outcome: Outcome[BatchResult]) -> list[BatchResult]:
         """Take in what a job gave. Errors that belong to no material make one failed result, under the job's key."""

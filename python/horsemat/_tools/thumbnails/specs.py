@@ -14,6 +14,7 @@ from typing import Any
 from horsemat import _native
 from horsemat._base.errors import UsageError, did_you_mean
 from horsemat._base.files import content_hash
+from horsemat._base.image_files import THUMBNAIL_FORMATS
 from horsemat._model.image import Image, encode_image, image_hash, to_pillow
 from horsemat._model.mesh import Mesh, mesh_fields
 from horsemat._render.options import (
@@ -25,7 +26,6 @@ from horsemat._render.options import (
     with_defaults,
 )
 
-IMAGE_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
 _ANIMATED_FORMATS = ("webp", "png", "gif")
 _MAX_FRAMES = 720
 _MAX_ANIMATED_PIXELS = 1 << 28
@@ -72,8 +72,7 @@ class ThumbnailSpec:
         return hashlib.blake2b(self.settings + subject.encode(), digest_size=8).hexdigest()
 
     def frame_options(self, frame: int) -> RenderOptions:
-        if self.frames == 1:
-            return self.options
+        """Return the options for one frame of a turntable."""
         return {
             **self.options,
             "turn": (self.options.get("turn") or 0) % 360 + 360 + 360 * frame / self.frames,
@@ -99,7 +98,7 @@ def _label(name: str, value: Any, index: int) -> str:
 
 def _choose_format(image_format: str | None, hdr: bool, frames: int) -> str:
     image_format = image_format or ("exr" if hdr else "webp" if frames > 1 else "png")
-    known = _ANIMATED_FORMATS if frames > 1 else [each for each in IMAGE_FORMATS if each != "gif"]
+    known = _ANIMATED_FORMATS if frames > 1 else [each for each in THUMBNAIL_FORMATS if each != "gif"]
     if image_format not in known:
         kind = "turntable" if frames > 1 else "still"
         raise UsageError(

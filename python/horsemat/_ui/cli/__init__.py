@@ -29,17 +29,22 @@ _NAMES = (
 )
 
 
+def load_command(name: str) -> click.Command | None:
+    """Import the command that is in the module of this name, if there is one."""
+    if name not in _NAMES:
+        return None
+    members = vars(importlib.import_module(f"{__name__}.{name}")).values()
+    return next(each for each in members if isinstance(each, click.Command))
+
+
 class _Commands(click.Group):
-    """Each command is the one in the module of its name, which is imported only if it is run."""
+    """Each command is imported only if it is run."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*_NAMES]  # `list` is one of this package's modules
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _NAMES:
-            return None
-        members = vars(importlib.import_module(f"{__name__}.{cmd_name}")).values()
-        return next(each for each in members if isinstance(each, click.Command))
+        return load_command(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from horsemat._base.files import is_folder
+from horsemat._base.image_files import THUMBNAIL_FORMATS
 from horsemat._base.text import plural, printable
+from horsemat._render.environment import prefiltering
 from horsemat._report.report import Report
-from horsemat._tools.thumbnails import thumbnails
-from horsemat._tools.thumbnails.specs import IMAGE_FORMATS
 
 from . import shared
 from .render_options import choice_of, render_options
@@ -38,7 +38,7 @@ def _outcome(report: Report, output: str) -> str:
 @click.option("--sheet", is_flag=True, help="Add labelled contact sheets.")
 @click.option(
     "--image-format",
-    type=click.Choice(IMAGE_FORMATS, case_sensitive=False),
+    type=click.Choice(THUMBNAIL_FORMATS, case_sensitive=False),
     help="[default: png; webp if it moves]",
 )
 @click.option("--hdr", is_flag=True, help="Write linear EXR files, with no tone map.")
@@ -68,10 +68,12 @@ def render_command(sources: tuple[str, ...], output: str, form: str, **options: 
 
     Anything that `horsemat convert` takes will do as a source.
     """
-    if Path(output).suffix[1:].lower() in IMAGE_FORMATS and not is_folder(output):
+    if Path(output).suffix[1:].lower() in THUMBNAIL_FORMATS and not is_folder(output):
         raise click.BadParameter(
             f"{output} would be a folder, with an image for each material", param_hint="-o"
         )
+    with prefiltering(options["environment"], options["cache"]):  # it takes about as long as this import
+        from horsemat._tools.thumbnails import thumbnails
     with shared.progress_bar("Rendering") as progress:
         report = thumbnails(sources, output, progress=progress, **shared.given(options))
     shared.print_report(report, form, _outcome(report, output))

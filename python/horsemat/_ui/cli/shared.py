@@ -135,12 +135,7 @@ def finish(report: Report) -> NoReturn:
     sys.exit(2 if not report.file_count else 0 if report.ok else 1)
 
 
-@contextlib.contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
-    """Show a bar on standard error, if that is a terminal, and give its callback."""
-    if not sys.stderr.isatty():
-        yield None
-        return
+def _open_bar(label: str, stack: contextlib.ExitStack) -> Callable[[int, int], None]:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
@@ -149,6 +144,26 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
         bar.update(task, completed=done, total=total, rate=f"{rate:.1f}/s" if rate else "")
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[rate]}")
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None, rate="")
-        yield update
+    bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    task = bar.add_task(label, total=None, rate="")
+    return update
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """Show a bar on standard error, if that is a terminal, and give its callback.
+
+    The bar appears once something is done and more remains. It is slow to import, and its thread would keep
+    workers from being forked.
+    """
+    show: Callable[[int, int], None] | None = None
+
+    def update(done: int, total: int) -> None:
+        nonlocal show
+        if not show and done < total:
+            show = _open_bar(label, stack)
+        if show:
+            show(done, total)
+
+    with contextlib.ExitStack() as stack:
+        yield update if sys.stderr.isatty() else None

@@ -9,10 +9,6 @@ from typing import Any
 import click
 
 from horsemat._base.errors import did_you_mean
-from horsemat._render.camera import Camera
-from horsemat._render.lights import DirectionalLight, PointLight, SpotLight
-
-_LIGHTS = {"directional": DirectionalLight, "point": PointLight, "spot": SpotLight}
 
 
 def _numbers_or_text(text: str) -> Any:
@@ -55,16 +51,25 @@ def color_or_name(_context: click.Context, _option: click.Parameter, text: str |
 
 
 def camera(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
-    return None if text is None else _build(Camera, text.split())
+    if text is None:
+        return None
+    from horsemat._render.camera import Camera
+
+    return _build(Camera, text.split())
 
 
 def lights(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any] | None:
+    if not texts:
+        return None
+    from horsemat._render.lights import DirectionalLight, PointLight, SpotLight
+
+    kinds = {"directional": DirectionalLight, "point": PointLight, "spot": SpotLight}
     built = []
     for text in texts:
         kind, *words = text.split() or [""]
-        if kind not in _LIGHTS:
+        if kind not in kinds:
             raise click.BadParameter(
-                f"a light starts with its type, not {kind!r}; {did_you_mean(kind, _LIGHTS)}"
+                f"a light starts with its type, not {kind!r}; {did_you_mean(kind, kinds)}"
             )
-        built.append(_build(_LIGHTS[kind], words))
-    return built or None
+        built.append(_build(kinds[kind], words))
+    return built
