@@ -23,8 +23,8 @@ static inline bool environment_is_black(const environment *environment) {
     return environment_is_uniform(environment) && color[0] == 0 && color[1] == 0 && color[2] == 0;
 }
 
-/* These create an environment. They touch nothing shared, and need no lock. Prefiltering runs a second thread until it returns. `cache` is a disk cache's folder,
-   or NULL. */
+/* These create an environment. They touch nothing shared, and need no lock. Prefiltering runs a second thread
+   until it returns. `cache` is a disk cache's folder, or NULL. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out);
 hm_status environment_from_image(const host *host, const image *panorama, const char *cache,
                                  environment **out);
