@@ -17,7 +17,7 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
     for (uint32_t i = 0; i < spec->layer_count; i++) {
         const texture *source = spec->layers[i];
         image *image = &layers[i].levels[0];
-        TRY(texture_decode(source, request_of(spec), folder, image));
+        TRY(texture_decode_mips(source, request_of(spec), folder, &layers[i]));
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (spec->kind == GPU_TEXTURE_CUBE && image->width != image->height))
             return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
@@ -26,7 +26,6 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
         if ((uint64_t)first->width * first->height * spec->layer_count > IMAGE_MAX_PIXELS)
             return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",
                         spec->layer_count, first->width, first->height, IMAGE_MAX_PIXELS);
-        TRY(mips_complete(source->base.host, request_of(spec), &layers[i]));
     }
     return HM_OK;
 }
