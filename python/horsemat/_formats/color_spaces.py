@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from horsemat._base.color import to_linear
+from horsemat._base.color import to_linear, to_srgb
 from horsemat._model.binding import Sampling
 
 from .source_image import SourceImage
@@ -36,10 +36,10 @@ def _to_adapted_cones(gamut: Gamut) -> Any:
 
 
 @functools.cache
-def _to_rec709(gamut: Gamut) -> list[Value]:
-    """Return the rows of the matrix from a gamut's linear RGB to that of Rec. 709."""
+def _to_rec709(gamut: Gamut) -> Any:
+    """Return the matrix from a gamut's linear RGB to that of Rec. 709."""
     matrix = np.linalg.solve(_to_adapted_cones(_REC709), _to_adapted_cones(gamut))
-    return [Value(*row) for row in matrix.round(9)]
+    return matrix.round(9)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,22 @@ class ColorSpace:
 
     gamut: Gamut = _REC709
     curve: float | Literal["srgb"] = 1
+
+    @property
+    def matrix(self) -> Any:
+        """The matrix from its linear RGB to that of Rec. 709."""
+        return _to_rec709(self.gamut)
+
+    def from_working(self, color: Value) -> Value:
+        """Undo `to_working`."""
+        rgb = color.resized(3)
+        if self.gamut != _REC709:
+            rgb = Value(*((rgb * Value(*row)).total() for row in np.linalg.inv(self.matrix)))
+        if self.curve == "srgb":
+            rgb = apply(to_srgb, rgb)
+        elif self.curve != 1:
+            rgb = apply(np.power, apply(np.maximum, rgb, 0), 1 / self.curve)
+        return Value(rgb, color[3:])
 
     def to_working(self, color: Value) -> Value:
         """Convert RGB or RGBA to linear Rec. 709. A colour outside that gamut loses its negative channels."""
@@ -59,7 +75,7 @@ class ColorSpace:
         elif self.curve != 1:
             rgb = apply(np.power, apply(np.maximum, rgb, 0), self.curve)
         if self.gamut != _REC709:
-            rgb = apply(np.maximum, Value(*((rgb * row).total() for row in _to_rec709(self.gamut))), 0)
+            rgb = apply(np.maximum, Value(*((rgb * Value(*row)).total() for row in self.matrix)), 0)
         return Value(rgb, color[3:])
 
     def texel(self, image: SourceImage, sampling: Sampling) -> Value:

@@ -29,6 +29,8 @@ class ConvertOptions:
     mips: bool = True
     channels: str = "keep"
     normals: str = "keep"
+    keeps_graphs: bool = False
+    """Whether a MaterialX graph gets a shader even if it would fold, as it must to be edited."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():

@@ -97,7 +97,7 @@ class Surface:
         """Bring each constant into its parameter's range, and report those that were outside it."""
         for name, value in list(self.values.items()):
             least, most = value_range(self.shader.parameters[name])
-            if not value.samples and (kept := value.clamped(least, most)) != value:
+            if value.is_constant and (kept := value.clamped(least, most)) != value:
                 self[name] = kept
                 if not kept.equals(*value.numbers):
                     note("suspect-value", f"{name} is {value}, which is out of range, and becomes {kept}")
@@ -174,15 +174,13 @@ def from_specular(diffuse: Value, specular: Value) -> tuple[Value, Value]:
     def brightness(color: Value) -> Value:
         return apply(np.sqrt, (color * color * Value(0.299, 0.587, 0.114)).total())
 
-    def solve(diffuse: Any, specular: Any) -> Any:
-        b, c = diffuse / (1 - dielectric) + specular - 2 * dielectric, dielectric - specular
-        root = (np.sqrt(np.maximum(b * b - 4 * dielectric * c, 0)) - b) / (2 * dielectric)
-        return np.where(specular < dielectric, 0, np.clip(root, 0, 1))
-
     dielectric = 0.04
     diffuse, specular = diffuse.resized(3), specular.resized(3)
-    left = 1 - apply(lambda r, g, b: np.maximum(np.maximum(r, g), b), *specular)
-    metallic = apply(solve, brightness(diffuse) * left, brightness(specular))
+    left = 1 - apply(np.maximum, apply(np.maximum, specular[0], specular[1]), specular[2])
+    shine = brightness(specular)
+    b, c = brightness(diffuse) * left / (1 - dielectric) + shine - 2 * dielectric, dielectric - shine
+    root = (apply(np.sqrt, apply(np.maximum, b * b - c * (4 * dielectric), 0)) - b) / (2 * dielectric)
+    metallic = root.clamped() * (1 - apply(np.less, shine, dielectric))
     of_diffuse = diffuse * left / (1 - metallic).clamped(1e-6) / (1 - dielectric)
     of_specular = (specular - (1 - metallic) * dielectric) / metallic.clamped(1e-6)
     share = metallic * metallic

@@ -32,12 +32,20 @@ class Sample:
 
 
 class Formula:
-    """A NumPy function of other channels."""
+    """One of NumPy's functions, applied to other channels."""
 
     def __init__(self, function: Callable[..., Any], operands: tuple[Channel, ...]) -> None:
         self.function = function
         self.operands = operands
         self.samples = samples_of(operands)
+
+
+class Variable(Formula):
+    """A number that only a generated shader knows."""
+
+    def __init__(self, glsl: str) -> None:
+        super().__init__(np.positive, ())
+        self.glsl = glsl
 
 
 Channel: TypeAlias = "float | Sample | Formula"
@@ -71,7 +79,7 @@ def _multiply(a: Channel, b: Channel) -> Channel:
         return a
     if isinstance(a, Sample) and not isinstance(b, Sample | Formula):
         return replace(a, scale=a.scale * b, bias=a.bias * b)
-    return _fold(operator.mul, a, b)
+    return _fold(np.multiply, a, b)
 
 
 def _add(a: Channel, b: Channel) -> Channel:
@@ -81,7 +89,7 @@ def _add(a: Channel, b: Channel) -> Channel:
         return replace(a, bias=a.bias + b)
     if isinstance(a, Sample) and isinstance(b, Sample) and replace(a, scale=b.scale, bias=b.bias) == b:
         return replace(a, scale=a.scale + b.scale, bias=a.bias + b.bias)
-    return a if b == 0 else _fold(operator.add, a, b)
+    return a if b == 0 else _fold(np.add, a, b)
 
 
 def _clamp(channel: Channel, least: Channel, most: Channel) -> Channel:
@@ -112,18 +120,36 @@ class Value:
         """Make the red, green, blue and alpha of an image."""
         return cls(*(Sample(image, index, srgb and index < 3, sampling) for index in range(4)))
 
+    @classmethod
+    def variable(cls, glsl: str, width: int) -> Value:
+        """Make the value of a float or a vector in a generated shader."""
+        if width == 1:
+            return cls(Variable(glsl))
+        return cls(*(Variable(f"{glsl}.{axis}") for axis in "xyzw"[:width]))
+
+    @property
+    def glsl_name(self) -> str:
+        """The GLSL of the vector that it starts, such as "color.xyz", if it is just that."""
+        names = [each.glsl if isinstance(each, Variable) else "" for each in self.channels]
+        vector, axes = names[0].rpartition(".")[0], "xyzw"[: len(self)]
+        return f"{vector}.{axes}" if names == [f"{vector}.{axis}" for axis in axes] else ""
+
+    @property
+    def is_constant(self) -> bool:
+        return all(isinstance(each, float) for each in self.channels)
+
     @property
     def samples(self) -> tuple[Sample, ...]:
         return samples_of(self.channels)
 
     @property
     def numbers(self) -> list[float]:
-        """Its constant channels, which are all of them if it has no samples."""
+        """Its constant channels, which are all of them if it is constant."""
         return [round_to_float32(each) for each in self.channels if isinstance(each, float)]
 
     def equals(self, *numbers: float) -> bool:
         """Tell whether it is constant, and equal to these numbers."""
-        return not self.samples and bool(np.allclose(self.numbers, numbers, rtol=1e-6, atol=1e-7))
+        return self.is_constant and bool(np.allclose(self.numbers, numbers, rtol=1e-6, atol=1e-7))
 
     def resized(self, count: int) -> Value:
         """Cut it to `count` channels, or repeat a single one, or pad it with ones as a colour is with alpha."""
@@ -171,7 +197,7 @@ def _map_channels(function: Callable[..., Channel], *values: Value | float) -> V
 
 
 def apply(function: Callable[..., Any], *values: Value | float) -> Value:
-    """Apply a NumPy function to values, channel by channel."""
+    """Apply a NumPy function to values, channel by channel. A shading model may use those in shader_text.py."""
     return _map_channels(functools.partial(_fold, function), *values)
 
 

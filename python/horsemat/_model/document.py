@@ -16,10 +16,11 @@ from horsemat._base.errors import UsageError
 from horsemat._base.files import write_atomically
 
 from .binding import Layer
+from .generated import generated_shader
 from .image import Image, lossless_file, lossless_suffix
 from .named_images import name_of_image
 from .resolved import ResolvedMaterial
-from .shader_info import Parameter
+from .shader_info import SHADER_SUFFIX, Parameter
 from .texture import Texture, texture_entry
 
 MATERIAL_SUFFIX = ".material.json"
@@ -90,17 +91,20 @@ def format_json(document: Mapping[str, Any]) -> str:
 
 
 class _Relocator:
-    """Rewrites a document's paths for the file that it is saved as, and collects the images to write beside that."""
+    """Rewrites a document's paths for the file that it is saved as, and collects the files to write beside that."""
 
     def __init__(self, path: Path, is_moved: bool) -> None:
         self._path = path
         self._folder = os.path.realpath(path.parent)
         self._is_moved = is_moved
-        self.images: dict[Path, bytes] = {}
+        self.files: dict[Path, bytes] = {}
 
     def __call__(self, written: Any, found: Layer | str, label: str) -> Any:
         if isinstance(written, Image):
-            return self._store(written, label)
+            stem = self._path.name.removesuffix(MATERIAL_SUFFIX)
+            return self._store(f"{stem}.{label}", lossless_file(written), lossless_suffix(written))
+        if label == "shader" and not isinstance(found, Image) and (shader := generated_shader(found)):
+            return self._store(shader.name, shader.text.encode(), SHADER_SUFFIX)
         if isinstance(found, Image) or not Path(found).is_absolute():
             return written
         if isinstance(written, str) and not self._is_moved:
@@ -108,14 +112,12 @@ class _Relocator:
         real = Path(os.path.realpath(Path(found).parent), Path(found).name)
         return Path(os.path.relpath(real, self._folder)).as_posix()
 
-    def _store(self, image: Image, label: str) -> str:
-        """Name an image's file for its contents, so that it never overwrites a different one."""
+    def _store(self, stem: str, data: bytes, suffix: str) -> str:
+        """Name a file for its contents, so that it never overwrites a different one."""
         import hashlib
 
-        data = lossless_file(image)
-        stem = self._path.name.removesuffix(MATERIAL_SUFFIX)
-        name = f"{stem}.{label}.{hashlib.sha256(data).hexdigest()[:12]}{lossless_suffix(image)}"
-        self.images[self._path.with_name(name)] = data
+        name = f"{stem}.{hashlib.sha256(data).hexdigest()[:12]}{suffix}"
+        self.files[self._path.with_name(name)] = data
         return name
 
 
@@ -136,5 +138,5 @@ def save_document(document: Document, resolved: ResolvedMaterial, path: Path, *,
             paths = [relocate(written, found, binding.name) for written, found in pairs]
             saved["parameters"][binding.name] = {**entry, "value": paths if is_list else paths[0]}
     text = format_json(saved).encode(errors="surrogateescape")
-    for file, data in {**relocate.images, path: text}.items():
+    for file, data in {**relocate.files, path: text}.items():
         write_atomically(file, data, is_source=True)

@@ -19,6 +19,7 @@ from horsemat._base.files import StrPath, absolute, as_list, as_path, display_pa
 from .binding import TextureBinding
 from .definition import Definition, submit_document, warn_about_parameters
 from .document import Document, document_text, parameter_entry, save_document
+from .generated import GeneratedShader, generated_shader, store_shader
 from .handle import MaterialHandle
 from .image import Image, image_hash
 from .load_options import LoadOptions
@@ -267,11 +268,14 @@ class Material(MutableMapping[str, Any]):
             return self is other or _comparable(self) == _comparable(other)
         return super().__eq__(other)
 
-    def __getstate__(self) -> tuple[Document, LoadOptions]:
-        return document_of(self), self._definition.options
+    def __getstate__(self) -> tuple[Document, LoadOptions, GeneratedShader | None]:
+        return document_of(self), self._definition.options, generated_shader(self.shader)
 
-    def __setstate__(self, state: tuple[Document, LoadOptions]) -> None:
-        self._attach(Definition.from_document(*state, []))
+    def __setstate__(self, state: tuple[Document, LoadOptions, GeneratedShader | None]) -> None:
+        document, options, generated = state
+        if generated:
+            document = {**document, "shader": store_shader(*generated)}
+        self._attach(Definition.from_document(document, options, []))
 
     def _repr_png_(self) -> bytes | None:
         from horsemat._ui.html import material_png

@@ -12,6 +12,7 @@ from horsemat._base.errors import Error, input_error
 from horsemat._base.location import Location, Place
 from horsemat._formats.options import ConvertOptions
 from horsemat._model.binding import Layer
+from horsemat._model.generated import generated_shader
 from horsemat._model.image import Image
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material, material_from_document, resolve_material
@@ -74,7 +75,10 @@ class ImportedEntry(Entry):
             raise input_error(self.errors)
         try:
             document = surface_document(self.surface, refer, ConvertOptions(), self.context.note)
-            return material_from_document(document, self.options.at(None))
+            options = self.options.at(None)
+            if generated_shader(self.surface.kind):  # it lies in the cache, and its images have been judged
+                options = replace(options, boundary=None)
+            return material_from_document(document, options)
         except Error as error:
             found = errors_in(error.diagnostics) or [
                 diagnostic_at("unreadable-image", self.location, str(error))

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from horsemat._formats.bake import baked_sampling
-from horsemat._formats.shading_models.inputs import Unsupported
+from horsemat._formats.shading_models.inputs import NeedsShader
 from horsemat._formats.source_image import SourceImage
-from horsemat._formats.value import Formula, Sample, Value
+from horsemat._formats.value import Channel, Formula, Sample, Value
 from horsemat._model.binding import Sampling, UVTransform
 
 # A UV coordinate is a sample of this image, so that arithmetic works on it too.
@@ -22,31 +22,33 @@ def coordinates(uv_set: int) -> Value:
     return Value.texel(_UV, False, Sampling(uv_set))[:2]
 
 
-def _evaluate_at(channel: Any, uv: tuple[float, float], known: dict[Formula, float]) -> float:
-    if isinstance(channel, Formula):
-        if channel not in known:
-            known[channel] = float(
-                channel.function(*(_evaluate_at(each, uv, known) for each in channel.operands))
-            )
-        return known[channel]
-    return float(
-        uv[channel.channel] * channel.scale + channel.bias if isinstance(channel, Sample) else channel
-    )
+def is_of_coordinates(value: Value) -> bool:
+    """Tell whether a value depends on no image."""
+    return all(sample.image is _UV for sample in value.samples)
+
+
+def _affine(channel: Channel, known: dict[Formula, Any]) -> Any:
+    """Find the a, b and c with which a channel is a u + b v + c."""
+    if isinstance(channel, Sample):
+        return np.array([*np.eye(2)[channel.channel] * channel.scale, channel.bias])
+    if not isinstance(channel, Formula):
+        return np.array([0, 0, channel])
+    if channel not in known:
+        is_scaling = channel.function is np.multiply and isinstance(channel.operands[1], float)
+        if not is_scaling and channel.function is not np.add:
+            raise NeedsShader
+        first, second = (_affine(each, known) for each in channel.operands)
+        known[channel] = first * second[2] if is_scaling else first + second
+    return known[channel]
 
 
 def sampling_at(uv: Value) -> Sampling:
-    """Recover the scale, rotation and offset of texture coordinates, by evaluating them at a few points."""
-    if any(sample.image is not _UV for sample in uv.samples):
-        raise Unsupported("UVs that a texture distorts")
-    probes = ((0, 0), (1, 0), (0, 1), (0.37, -1.73))
-    with np.errstate(all="ignore"):
-        origin, along, up, other = np.array(
-            [[_evaluate_at(each, at, {}) for each in uv.resized(2).channels] for at in probes]
-        )
-        along, up = along - origin, up - origin
-        is_square = abs(along @ up) <= 1e-5 * np.linalg.norm(along) * np.linalg.norm(up)
-        if not is_square or not np.allclose(origin + 0.37 * along - 1.73 * up, other, atol=1e-5):
-            raise Unsupported("UVs that are sheared or bent")
+    """Find the scale, rotation and offset of texture coordinates. Any other change to them needs a shader."""
+    if not is_of_coordinates(uv) or len({sample.sampling.uv_set for sample in uv.samples}) > 1:
+        raise NeedsShader
+    along, up, origin = np.array([_affine(each, {}) for each in uv.resized(2).channels]).T
+    if not abs(along @ up) <= 1e-5 * np.linalg.norm(along) * np.linalg.norm(up):
+        raise NeedsShader
     is_mirrored = along[0] < 0 < up[1]
     turn = math.atan2(*(-along if is_mirrored else along)[::-1])
     scale = along @ [math.cos(turn), math.sin(turn)], up @ [-math.sin(turn), math.cos(turn)]
@@ -57,7 +59,7 @@ def sampling_at(uv: Value) -> Sampling:
 def require_no_pattern(value: Value) -> Value:
     """Return a value, unless it depends on the UVs other than through an image."""
     if any(sample.image is _UV for sample in value.samples):
-        raise Unsupported("a procedural pattern")
+        raise NeedsShader
     return value
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -27,3 +28,22 @@ def new_document() -> Any:
     document = require_extra("MaterialX").createDocument()
     document.setDataLibrary(_definitions())
     return document
+
+
+def is_standard_definition(definition: Any) -> bool:
+    """Tell whether a node's definition is one of MaterialX's own. A document's copy of one counts as that."""
+    return bool(_definitions().getChild(definition.getName()))
+
+
+def standard_source(name: str) -> str | None:
+    """Find a GLSL file of MaterialX's own, by a path that may start anywhere within its libraries."""
+    tail = "/" + re.sub(r"^(.*\.\./|\./)", "", name.replace("\\", "/"))
+    if tail.endswith("/$fileTransformUv"):
+        return "libraries/stdlib/genglsl/lib/$fileTransformUv"
+    return next((each for each in _standard_sources() if f"/{each}".endswith(tail)), None)
+
+
+@functools.cache
+def _standard_sources() -> list[str]:
+    top = Path(require_extra("MaterialX").getDefaultDataSearchPath().find("libraries").asString())
+    return sorted(each.relative_to(top.parent).as_posix() for each in top.glob("*/genglsl/**/*.glsl"))

@@ -1,4 +1,4 @@
-"""MaterialX's arithmetic nodes. The rest of its library is made of these."""
+"""The arithmetic nodes that fold: on numbers, or where they only scale, offset or pick from a map."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from horsemat._formats.shading_models.inputs import NeedsShader
 from horsemat._formats.shading_models.layers import stretched_alphas
 from horsemat._formats.value import Value, apply, mix
 
@@ -26,7 +27,7 @@ def _branch(test: Callable[[Any, Any], Any]) -> Callable[[Get], Value]:
     def choose(get: Get) -> Value:
         condition = apply(test, get("value1"), get("value2"))
         if condition.samples:
-            return apply(np.where, condition, get("in1"), get("in2"))
+            raise NeedsShader
         return get("in2" if condition.equals(0) else "in1")
 
     return choose
@@ -44,40 +45,6 @@ def _rotate(get: Get) -> Value:
     (x, y), angle = get("in").resized(2), apply(np.radians, get("amount"))
     cosine, sine = apply(np.cos, angle), apply(np.sin, angle)
     return Value(x * cosine + y * sine, y * cosine - x * sine)
-
-
-def _cross(get: Get) -> Value:
-    (a, b, c), (x, y, z) = get("in1").resized(3), get("in2").resized(3)
-    return Value(b * z - c * y, c * x - a * z, a * y - b * x)
-
-
-def _transform(get: Get) -> Value:
-    """Multiply a row vector, padded with 1, by a matrix."""
-    side = 3 if len(get("mat")) == 9 else 4
-    vector, matrix = get("in").resized(side), get("mat").resized(side * side)
-    return Value(*((vector * matrix[column::side]).total() for column in range(side)))
-
-
-def _hue(r: Any, g: Any, b: Any) -> Any:
-    most = np.maximum(np.maximum(r, g), b)
-    span = np.maximum(most - np.minimum(np.minimum(r, g), b), 1e-12)
-    return (
-        np.where(r == most, (g - b) / span, np.where(g == most, 2 + (b - r) / span, 4 + (r - g) / span))
-        / 6
-        % 1
-    )
-
-
-def _to_hsv(get: Get) -> Value:
-    r, g, b = get("in").resized(3)
-    most, least = (apply(pick, apply(pick, r, g), b) for pick in (np.maximum, np.minimum))
-    return Value(apply(_hue, r, g, b), (most - least) / apply(np.maximum, most, 1e-12), most, get("in")[3:])
-
-
-def _from_hsv(get: Get) -> Value:
-    hue, saturation, value = get("in").resized(3)
-    pure = apply(lambda h, start: np.clip(np.abs((6 * h + start) % 6 - 3) - 1, 0, 1), hue, Value(0, 4, 2))
-    return Value(mix(1, pure, saturation) * value, get("in")[3:])
 
 
 def _power(get: Get) -> Value:
@@ -100,17 +67,12 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "mix": lambda get: mix(get("bg"), get("fg"), get("mix")),
     "clamp": lambda get: get("in").clamped(get("low"), get("high")),
     "remap": lambda get: _share(get, "inlow", "inhigh") * (get("outhigh") - get("outlow")) + get("outlow"),
-    "smoothstep": lambda get: apply(lambda t: t * t * (3 - 2 * t), _share(get, "low", "high").clamped()),
     "luminance": lambda get: Value((get("in")[:3] * get("lumacoeffs")).total().resized(3), get("in")[3:]),
     "dotproduct": lambda get: (get("in1") * get("in2")).total(),
     "magnitude": lambda get: _length(get("in")),
     "normalize": lambda get: get("in") / _length(get("in")),
     "rotate2d": _rotate,
-    "crossproduct": _cross,
-    "transformmatrix": _transform,
     "roughness_anisotropy": lambda get: stretched_alphas(get("roughness"), get("anisotropy")),
-    "rgbtohsv": _to_hsv,
-    "hsvtorgb": _from_hsv,
     "power": _power,
     "min": _binary(np.minimum),
     "max": _binary(np.maximum),
@@ -120,8 +82,5 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "ifgreatereq": _branch(np.greater_equal),
     "absval": _unary(np.abs),
     "ln": _unary(np.log),
-    **{
-        name: _unary(getattr(np, name))
-        for name in ("sqrt", "sign", "floor", "ceil", "round", "sin", "cos", "exp")
-    },
+    **{name: _unary(getattr(np, name)) for name in ("sqrt", "sign", "floor", "ceil", "sin", "cos", "exp")},
 }

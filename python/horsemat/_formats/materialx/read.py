@@ -6,38 +6,42 @@ import contextlib
 import functools
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from horsemat._base.extras import require_extra
 from horsemat._base.files import absolute
 from horsemat._formats.import_context import ImportContext, PendingMaterial
-from horsemat._formats.shading_models import surface_for_model
-from horsemat._formats.shading_models.displacement import add_displacement
-from horsemat._formats.shading_models.inputs import Inputs
 from horsemat._formats.surface import Surface
 
-from .graph import Graph, OpenImage, find_definition
+from .definitions import WIDTHS
+from .images import OpenImage
 from .library import new_document
+from .network import GraphError
+from .outline import Outline
+from .surfaces import make_surface
 
 _MAX_INCLUDES = 256
 
 
-def _inputs(node: Any, graph: Graph, context: ImportContext) -> Inputs:
-    given = [port.getName() for port in node.getActiveInputs()]
-    return Inputs(
-        given, functools.partial(graph.input, node), functools.partial(graph.default, node), context.note
-    )
+def _located(error: GraphError, context: ImportContext) -> Exception:
+    """Make the diagnostic for an error at an element's line. One that is in no file has the material's."""
+    home = error.element.getActiveSourceUri()
+    if not home or not context.may_read(home):
+        return context.error(str(error), error.hint, error.code)
+    with context.inside(context.path if home == absolute(context.path) else Path(home)):
+        place = Outline(context.text()).place(error.element.getNamePath())
+        return context.error(str(error), error.hint, error.code, **place)
 
 
 @contextlib.contextmanager
 def translating_errors(context: ImportContext) -> Iterator[None]:
-    """Turn MaterialX's exceptions into diagnostics."""
+    """Turn MaterialX's exceptions, and ours about a graph, into diagnostics."""
     try:
         yield
-    except (
-        require_extra("MaterialX").Exception,
-        LookupError,
-    ) as error:  # the second is how it reports a cycle
+    except GraphError as error:
+        raise _located(error, context) from None
+    except (require_extra("MaterialX").Exception, LookupError) as error:  # the second is its generator's
         raise context.error(str(error)) from None
 
 
@@ -49,28 +53,10 @@ def shaders_of(material: Any) -> tuple[Any, Any]:
     return surface and surface.getConnectedNode(), displacement and displacement.getConnectedNode()
 
 
-def surface_from_nodes(
-    shader: Any, displacement: Any, context: ImportContext, open_image: OpenImage
-) -> Surface:
-    """Make a surface from a surface shader node and a displacement node, either of which may be absent."""
-    if not shader:
-        context.note("dropped-feature", "it has no surface shader, and gets the default values")
-        return Surface()
+def surface_of(root: Any, context: ImportContext, open_image: OpenImage | None = None) -> Surface:
+    """Make the surface of a material, of a surface shader, or of a pattern's output."""
     with translating_errors(context), context.gathering_tiles():
-        return _evaluate(shader, displacement, Graph(context, open_image), context)
-
-
-def _evaluate(shader: Any, displacement: Any, graph: Graph, context: ImportContext) -> Surface:
-    if shader.hasInheritString() and not shader.getInheritsFrom():
-        context.note(
-            "dropped-feature", f'it inherits from "{shader.getInheritString()}", which does not exist'
-        )
-    model = shader.getCategory() if find_definition(shader) else f'"{shader.getCategory()}"'
-    surface = surface_for_model(model, _inputs(shader, graph, context))
-    if displacement and displacement.getCategory() == "displacement" and displacement.getNodeDef():
-        inputs = _inputs(displacement, graph, context)
-        add_displacement(surface, inputs["displacement"] * inputs["scale"], context.note)
-    return surface
+        return make_surface(root, context, open_image or context.sparse_image)
 
 
 def load_document(context: ImportContext) -> Any:
@@ -108,29 +94,54 @@ def load_document(context: ImportContext) -> Any:
     return document
 
 
-def material_nodes(document: Any) -> list[Any]:
-    """List a document's materials or, if it has none, its surface shaders."""
-    graphs = [
-        each for each in document.getChildren() if each.getCategory() == "nodegraph" and not each.getNodeDef()
+def _holders(document: Any) -> list[Any]:
+    """List the document and those of its graphs that implement no definition."""
+    implementing = {
+        each.getAttribute("nodegraph")
+        for each in document.getChildren()
+        if each.getCategory() == "implementation"
+    }
+    graphs = (each for each in document.getChildren() if each.getCategory() == "nodegraph")
+    return [
+        document,
+        *(each for each in graphs if not each.getNodeDef() and each.getName() not in implementing),
     ]
-    nodes = [node for holder in (document, *graphs) for node in holder.getNodes()]
-    materials = [node for node in nodes if node.getCategory() == "surfacematerial"]
-    return materials or [node for node in nodes if node.getType() == "surfaceshader"]
 
 
-def _build(material: Any, context: ImportContext) -> Surface:
-    with translating_errors(context):
-        return surface_from_nodes(*shaders_of(material), context, context.sparse_image)
+def material_nodes(document: Any) -> list[Any]:
+    """List a document's materials or, if it has none, its surface shaders that feed no other."""
+    nodes = [node for holder in _holders(document) for node in holder.getNodes()]
+    if materials := [
+        node for node in nodes if node.getType() == "material" or node.getCategory() == "surfacematerial"
+    ]:
+        return materials
+    shaders = [node for node in nodes if node.getType() == "surfaceshader"]
+    mixed = {
+        (each.getParent().getName(), port.getNodeName()) for each in shaders for port in each.getInputs()
+    }
+    return [each for each in shaders if (each.getParent().getName(), each.getName()) not in mixed]
+
+
+def _pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
+    """List the outputs of a document's patterns, each with a name."""
+    for holder in _holders(document):
+        outputs = [each for each in holder.getOutputs() if each.getType() in (*WIDTHS, "boolean")]
+        for output in outputs:
+            steps = [holder.getName(), output.getName()]
+            yield steps[0] if steps[0] and len(outputs) == 1 else ".".join(filter(None, steps)), output
+
+
+def roots(document: Any) -> list[tuple[str, Any]]:
+    """List what a document has to draw, by name: its materials or, if it has none, its patterns."""
+    return [(node.getName(), node) for node in material_nodes(document)] or list(_pattern_outputs(document))
 
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
-    document = load_document(context)
-    lines: dict[str, Any] = {}
-    for number, line in enumerate(context.text().split("\n"), 1):
-        lines |= {
-            name: {"line": number} for name in re.findall(r'\bname="([^"]*)"', line) if name not in lines
-        }
-    for node in material_nodes(document):
-        shader = node.getConnectedNode("surfaceshader") or node
-        build = functools.partial(_build, node, context)
-        yield PendingMaterial(node.getName(), build, lines.get(shader.getName(), {}))
+    document, outline = load_document(context), Outline(context.text())
+    for name, root in roots(document):
+        shader = root.getCategory() == "surfacematerial" and root.getInput("surfaceshader")
+        start = (shader and root.getParent().getChild(shader.getNodeName())) or root
+        place = outline.place(start.getNamePath())
+        yield PendingMaterial(
+            name, functools.partial(surface_of, root, context), {"line": place["line"]} if place else {}
+        )

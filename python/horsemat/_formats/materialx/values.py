@@ -10,7 +10,9 @@ from horsemat._base.extras import require_extra
 from horsemat._formats.color_spaces import LINEAR, find_color_space
 from horsemat._formats.notes import Note
 from horsemat._formats.shading_models.inputs import Unsupported
+from horsemat._formats.surface import constant_value
 from horsemat._formats.value import Value
+from horsemat._model.shader_info import Constant
 
 from .definitions import WIDTHS, parse_numbers
 
@@ -31,9 +33,9 @@ def _unit_factor(port: Any) -> float:
     return scales[unit][0] / (scales[wanted][0] or 1)
 
 
-def constant(port: Any, note: Note) -> Value:
-    """Read a port's numbers, in the working colour space and units."""
-    text, kind = port.getValueString().strip(), port.getType()
+def constant(port: Any, note: Note, text: str | None = None) -> Value:
+    """Read a port's numbers, or others as it would hold them, in the working colour space and units."""
+    text, kind = (text or port.getValueString()).strip(), port.getType()
     numbers = parse_numbers(text.replace("true", "1").replace("false", "0"))
     if not all(map(math.isfinite, numbers)) or len(numbers) not in (1, WIDTHS.get(kind, 1)):
         raise Unsupported(f'the {kind} "{text[:40]}"')
@@ -45,6 +47,19 @@ def constant(port: Any, note: Note) -> Value:
     if not space:
         note("approximated", f"colours in {name} are taken as linear Rec. 709")
     return (space or LINEAR).to_working(value)
+
+
+def value_text(port: Any, value: Constant) -> str:
+    """Spell a value for a port, in that port's own colour space and unit. It undoes `constant`."""
+    kind = port.getType()
+    if kind in ("boolean", "integer"):
+        return str(bool(value)).lower() if kind == "boolean" else f"{value:.0f}"
+    numbers = constant_value(value).resized(WIDTHS.get(kind, 1))
+    if kind.startswith("color"):
+        numbers = (find_color_space(port.getActiveColorSpace()) or LINEAR).from_working(numbers)
+    elif port.getUnit():
+        numbers /= _unit_factor(port)
+    return ", ".join(f"{each:.7g}" for each in numbers.numbers)
 
 
 def file_name(port: Any, callers: Iterable[Any]) -> str:

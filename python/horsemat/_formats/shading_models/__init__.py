@@ -15,7 +15,7 @@ from .standard import standard_surface
 from .unlit import surface_unlit
 from .usd_preview import usd_preview_surface
 
-_MODELS: dict[str, Callable[[Inputs], Surface]] = {
+MODELS: dict[str, Callable[[Inputs], Surface]] = {
     "standard_surface": standard_surface,
     "open_pbr_surface": open_pbr_surface,
     "gltf_pbr": gltf_pbr,
@@ -28,12 +28,12 @@ _MODELS: dict[str, Callable[[Inputs], Surface]] = {
 
 def surface_for_model(model: str, inputs: Inputs) -> Surface:
     """Make the PBR or Unlit surface that is nearest to a shading model's, and report what is left out."""
-    if model not in _MODELS:
+    if model not in MODELS:
         inputs.note(
             "dropped-feature", f"the shading model {model} has no equivalent, and gets the default values"
         )
         return Surface()
-    surface = _MODELS[model](inputs)
+    surface = MODELS[model](inputs)
     if surface.kind == "PBR":
         surface.drop_disabled_layers()
     if dropped := inputs.dropped():

@@ -19,6 +19,10 @@ class Unsupported(Exception):
     """A part of a network has no equivalent. The message names that part."""
 
 
+class NeedsShader(Exception):
+    """A network does not fold to numbers and plain maps."""
+
+
 class Inputs:
     """A shader's inputs. It tracks which are read, so that those that are `given` and then dropped can be reported."""
 
@@ -75,7 +79,7 @@ class Inputs:
         def matters(name: str) -> bool:
             try:
                 return not self._evaluate(name).equals(*self._default(name).numbers)
-            except Unsupported:
+            except (Unsupported, NeedsShader):
                 return True
 
         return list(filter(matters, self._unread))

@@ -35,9 +35,15 @@ def grey(color: Value, weights: Value = AVERAGE) -> Value:
     return color[0] if len(set(color.channels)) == 1 else (color * weights).total()
 
 
+def largest(color: Value) -> Value:
+    red, green, blue = color.resized(3)
+    return apply(np.maximum, apply(np.maximum, red, green), blue)
+
+
 def reflectance(ior: Value) -> Value:
     """Return the share of light that a dielectric reflects head-on."""
-    return apply(lambda eta: ((eta - 1) / (eta + 1)) ** 2, ior)
+    contrast = (ior - 1) / (ior + 1)
+    return contrast * contrast
 
 
 def scale_specular(surface: Surface, factor: Value) -> None:
@@ -63,9 +69,9 @@ def add_subsurface(surface: Surface, inputs: Inputs, weight: Value, color: Value
     if color != surface["albedo"]:
         surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
     reach = inputs[radius]
-    is_usable = not reach.samples and max(reach.numbers) > 0
+    is_usable = not reach.samples and not reach.clamped().equals(0)
     if is_usable:
-        surface["subsurface_color"] = reach / max(reach.numbers)
+        surface["subsurface_color"] = reach / largest(reach).clamped(1e-20, 1e30)
     kept = "only the hue" if is_usable else "nothing"
     inputs.note("approximated", f"subsurface scattering becomes wrapped light, with {kept} of {radius}")
 

@@ -44,13 +44,10 @@ def _add_coat(surface: Surface, inputs: Inputs) -> None:
     weight, ior = inputs["coat_weight"], surface["ior"]
     surface["albedo"] *= _darkening(inputs)
     if not inputs["coat_roughness"].equals(0):
-        rougher = apply(
-            lambda base, coat: np.minimum(base**4 + 2 * coat**4, 1) ** 0.25,
-            surface["roughness"],
-            inputs["coat_roughness"],
-        )
+        summed = apply(np.power, surface["roughness"], 4) + apply(np.power, inputs["coat_roughness"], 4) * 2
+        rougher = apply(np.power, apply(np.minimum, summed, 1), 0.25)
         surface["roughness"] = mix(surface["roughness"], rougher, weight)
-    relative = apply(lambda base, coat: np.maximum(base / coat, coat / base), ior, inputs["coat_ior"])
+    relative = apply(np.maximum, ior / inputs["coat_ior"], inputs["coat_ior"] / ior)
     weaker = layers.reflectance(mix(ior, relative, weight)) / layers.reflectance(ior).clamped(1e-6)
     layers.scale_specular(surface, surface["specular"] * weaker)
     if not inputs.is_default("coat_ior") and not inputs["coat_ior"].equals(1.5):

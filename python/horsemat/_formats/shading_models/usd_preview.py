@@ -44,7 +44,7 @@ def _add_glass(surface: Surface, opacity: Value) -> None:
     surface.set_all(
         albedo=mix(surface["albedo"], 1, clear * (1 - surface["metallic"])),
         transmission=(clear / (total * layers.AVERAGE).total().clamped(1e-6)).clamped(),
-        thickness=0 if opacity.samples else layers.SOLID,  # a map marks the windows in a wall
+        thickness=layers.SOLID if opacity.is_constant else 0,  # a map marks the windows in a wall
         opacity=1,
     )
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from horsemat._base.extras import require_extra
-from horsemat._formats.materialx.graph import find_definition
+from horsemat._formats.filenames import identifier
+from horsemat._formats.materialx.network import find_definition
+from horsemat._formats.materialx.parameters import SHARED_VALUE
 from horsemat._formats.materialx.read import shaders_of
 from horsemat._formats.notes import Note
 
@@ -19,19 +21,30 @@ def _value_text(value: Any) -> str:
     return str(int(value) if isinstance(value, bool) else value)
 
 
+def _set_value(port: Any, attribute: Any) -> None:
+    if port.getType() == "filename":
+        port.setFilePrefix("")
+        port.setValueString(asset_path(attribute))
+    else:
+        port.setValueString(_value_text(first_value(attribute)))
+    if space := color_space_name(attribute):
+        port.setColorSpace(space)
+
+
 class NodeCopier:
     """Copies shaders into a document or a node graph, each once."""
 
     def __init__(self, graph: Any) -> None:
         self._graph = graph
         self._nodes: dict[Any, Any] = {}
+        self._inputs: dict[Any, Any] = {}
 
     def node(self, shader: Any) -> Any:
         """Copy a shader, and all that feeds it."""
         if shader.GetPath() in self._nodes:
             return self._nodes[shader.GetPath()]
         definition = self._graph.getDocument().getNodeDef(shader_id(shader))
-        name = self._graph.createValidChildName(f"node{len(self._nodes)}")
+        name = self._graph.createValidChildName(identifier(shader.GetPrim().GetName()))
         node = (
             self._graph.addNodeInstance(definition, name)
             if definition
@@ -49,19 +62,36 @@ class NodeCopier:
             return False
         name, kind = declared.getName(), declared.getType()
         copy = element.getInput(name) or element.addInput(name, kind)
+        if element.getCategory() == "nodegraph" and copy.getValueString():
+            copy.setAttribute(SHARED_VALUE, copy.getAttribute(SHARED_VALUE) or copy.getValueString())
         for key in ("value", "nodename", "nodegraph", "output", "interfacename"):
             copy.removeAttribute(key)
         if upstream:
             copy.setNodeName(self.node(upstream).getName())
             copy.setOutputString(attribute.GetBaseName())
-        elif kind == "filename":
-            copy.setFilePrefix("")
-            copy.setValueString(asset_path(attribute))
+        elif attribute.GetPath() == port.GetAttr().GetPath() or element.getCategory() == "nodegraph":
+            _set_value(copy, attribute)
         else:
-            copy.setValueString(_value_text(first_value(attribute)))
-        if space := color_space_name(attribute):
-            copy.setColorSpace(space)
+            copy.setInterfaceName(self._published(attribute, declared).getName())
         return True
+
+    def _published(self, attribute: Any, declared: Any) -> Any:
+        """Copy an input of a material or of a node graph, which shaders are connected to."""
+        key = attribute.GetPath(), declared.getType()
+        if key not in self._inputs:
+            name = self._graph.createValidChildName(identifier(attribute.GetBaseName()))
+            copy = self._inputs[key] = self._graph.addInput(name, declared.getType())
+            _set_value(copy, attribute)
+            described = {
+                SHARED_VALUE: declared.getValueString(),
+                "uiname": attribute.GetDisplayName(),
+                "uifolder": attribute.GetDisplayGroup(),
+                "doc": attribute.GetDocumentation(),
+            }
+            for key_name, text in described.items():
+                if text:
+                    copy.setAttribute(key_name, text)
+        return self._inputs[key]
 
 
 def authored_inputs(prim: Any) -> list[Any]:

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from horsemat._base.extras import MissingExtra, require_extra
+from horsemat._formats.filenames import identifier
 from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext, PendingMaterial
 from horsemat._formats.materialx.library import new_document
 from horsemat._formats.materialx.read import (
     load_document,
     material_nodes,
-    shaders_of,
-    surface_from_nodes,
+    surface_of,
     translating_errors,
 )
 from horsemat._formats.materialx.read import read as read_materialx
@@ -67,10 +67,22 @@ def open_source(context: ImportContext) -> Any:
     return open_stage(layer, context)
 
 
-def _from_materialx(shader: Any, displacement: Any, context: ImportContext) -> Surface:
-    return surface_from_nodes(
-        shader, displacement, context, lambda path, folder: open_image(path, context, folder)
-    )
+def _from_materialx(material: Any, context: ImportContext) -> Surface:
+    return surface_of(material, context, lambda path, folder: open_image(path, context, folder))
+
+
+def _copy_material(prim: Any, shader: Any) -> Any:
+    """Copy a network of MaterialX nodes into a new document, and return its material."""
+    document = new_document()
+    copier = NodeCopier(document)
+    material = document.addNode("surfacematerial", identifier(prim.GetName()), "material")
+    for name, each in (
+        ("surfaceshader", shader),
+        ("displacementshader", terminal(prim, "displacement", "mtlx")),
+    ):
+        if each:
+            material.addInput(name, name).setNodeName(copier.node(each).getName())
+    return material
 
 
 def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContext) -> Surface:
@@ -79,7 +91,7 @@ def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContex
     material = next(each for each in material_nodes(document) if each.getName() == source.name)
     with translating_errors(context):
         apply_overrides(prim, material, context.note)
-        return _from_materialx(*shaders_of(material), context)
+        return _from_materialx(material, context)
 
 
 def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -> Surface:
@@ -93,9 +105,7 @@ def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -
         )
         return Surface()
     if shader_id(shader).startswith("ND_"):
-        document = new_document()
-        copier, displacement = NodeCopier(document), terminal(prim, "displacement", "mtlx")
-        return _from_materialx(copier.node(shader), displacement and copier.node(displacement), context)
+        return _from_materialx(_copy_material(prim, shader), context)
     model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
     with context.gathering_tiles():
         inputs = omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context).inputs(shader)

@@ -1,0 +1,99 @@
+"""Running MaterialX's generator on a pattern, and giving its GLSL the mesh, the camera and the time."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from horsemat._base.extras import require_extra
+
+from .pattern import FUNCTION, Pattern
+
+_FRAMES_PER_SECOND = 24.0
+_TO_OBJECT = "inverse(hm_world_from_object)"
+_BITANGENT = "cross(v_normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0)"
+
+# What MaterialX's vertex stage and its host would supply. Its V runs up, where ours runs down.
+_GIVEN = {
+    "positionWorld": "v_position",
+    "normalWorld": "v_normal",
+    "tangentWorld": "v_tangent.xyz",
+    "bitangentWorld": _BITANGENT,
+    "positionObject": f"({_TO_OBJECT} * vec4(v_position, 1.0)).xyz",
+    "normalObject": "v_normal * mat3(hm_world_from_object)",
+    "tangentObject": f"mat3({_TO_OBJECT}) * v_tangent.xyz",
+    "bitangentObject": f"mat3({_TO_OBJECT}) * ({_BITANGENT})",
+    "texcoord_0": "vec3(v_uv.x, 1.0 - v_uv.y, 0.0)",
+    "texcoord_": "vec3(v_uv1.x, 1.0 - v_uv1.y, 0.0)",
+    "color_0": "v_color",
+    "color_": "vec4(0.0, 0.0, 0.0, 1.0)",
+    "u_time": "time",
+    "u_frame": f"time * {_FRAMES_PER_SECOND}",
+    "u_viewPosition": "hm_camera_position",
+    "u_worldMatrix": "hm_world_from_object",
+    "u_worldInverseMatrix": _TO_OBJECT,
+    "u_worldTransposeMatrix": "transpose(hm_world_from_object)",
+    "u_worldInverseTransposeMatrix": f"transpose({_TO_OBJECT})",
+}
+
+GLSL_TYPES = {
+    "float": "float",
+    "integer": "int",
+    "boolean": "bool",
+    **{f"{kind}{width}": f"vec{width}" for kind in ("vector", "color") for width in (2, 3, 4)},
+    "matrix33": "mat3",
+    "matrix44": "mat4",
+}
+
+TO_TANGENT_SPACE = f"""\
+vec3 mx_to_tangent_space(vec3 direction) {{
+    return direction * mat3(hm_normalize(v_tangent.xyz), hm_normalize({_BITANGENT}), hm_normalize(v_normal));
+}}
+"""
+"""A function for directions, which MaterialX has in the world and a surface in tangent space."""
+
+
+class PatternCode(NamedTuple):
+    definitions: str
+    """It ends with the function, which takes the pattern's arguments and then its outputs."""
+    set_up: list[str]
+    """The statements that must come before a call."""
+
+
+def licence_notice() -> str:
+    return f"""\
+// Its Common block holds code from MaterialX {require_extra("MaterialX").getVersionString()}.
+// Copyright Contributors to the MaterialX Project. SPDX-License-Identifier: Apache-2.0
+// That code is licensed under the Apache License, Version 2.0, at https://www.apache.org/licenses/LICENSE-2.0,
+// and comes with no warranty. It has been changed only by leaving out the parts that are not used.
+"""
+
+
+def _pixel_stage(pattern: Pattern) -> object:
+    mx = require_extra("MaterialX")
+    generator = require_extra("MaterialX.PyMaterialXGenGlsl").GlslShaderGenerator.create()
+    context = require_extra("MaterialX.PyMaterialXGenShader").GenContext(generator)
+    context.registerSourceCodeSearchPath(mx.getDefaultDataSearchPath())
+    context.getOptions().fileTextureVerticalFlip = True
+    generator.registerTypeDefs(pattern.document)
+    call = pattern.document.addNodeInstance(pattern.definition, "call")
+    return generator.generate("pattern", call, context).getStage("pixel")
+
+
+def generate(pattern: Pattern) -> PatternCode:
+    """Generate a whole pixel stage, and keep what lies between its declarations and its main."""
+    text = _pixel_stage(pattern).getSourceCode()  # type: ignore[attr-defined]
+    head, functions = re.split(r"^out vec4 \w+;$", text[: text.rindex("void main()")], 1, re.MULTILINE)
+    assert FUNCTION in functions
+    members = re.findall(r"^    (?:flat )?(\w+) (\w+);$", head, re.MULTILINE)
+    uniforms = re.findall(r"^uniform (\w+) (u_\w+)", head, re.MULTILINE)
+    lines = [f"{kind} {name};" for kind, name in uniforms]
+    set_up = [f"{name} = {_GIVEN.get(name, f'{kind}(0)')};" for kind, name in uniforms]
+    if members:
+        lines.append(
+            f"struct mx_VertexData {{ {' '.join(f'{kind} {name};' for kind, name in members)} }} vd;"
+        )
+    for kind, name in members:
+        given = _GIVEN.get(name) or _GIVEN.get(name.rstrip("0123456789"), "0")
+        set_up.append(f"vd.{name} = {kind}({given});")
+    return PatternCode("\n".join(lines) + functions, set_up)

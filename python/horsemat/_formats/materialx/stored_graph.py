@@ -1,0 +1,119 @@
+"""The graph that a material with a generated shader keeps in its metadata.
+
+It is the part of the document that the material uses, and stands alone. So the graph can be shown and written back
+to MaterialX long after its source is gone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from horsemat._base.extras import require_extra
+from horsemat._formats.import_context import ImportContext
+
+from .library import is_standard_definition, new_document
+from .network import find_definition
+from .source_code import source_of
+
+METADATA_KEY = "materialx"
+_VERSION = 1
+
+
+class StoredGraph(NamedTuple):
+    document: str
+    """MaterialX's XML, in which a file is only a name."""
+    root: str
+    """The path of the material, the shader or the output that it draws."""
+    ports: Mapping[str, str]
+    """The path of the port that each parameter stands for. One that has its default may not exist yet."""
+
+    def as_metadata(self) -> dict[str, Any]:
+        return {METADATA_KEY: {"version": _VERSION, **self._asdict()}}
+
+    @classmethod
+    def from_metadata(cls, metadata: Any) -> StoredGraph | None:
+        """Find the graph in a material's metadata. A damaged one, or one of a later version, counts as none."""
+        given = metadata.get(METADATA_KEY) if isinstance(metadata, Mapping) else None
+        if not isinstance(given, Mapping) or given.get("version") != _VERSION:
+            return None
+        document, root, ports = map(given.get, cls._fields)
+        if not (isinstance(document, str) and isinstance(root, str) and isinstance(ports, Mapping)):
+            return None
+        return cls(document, root, ports) if all(isinstance(each, str) for each in ports.values()) else None
+
+    def parse(self) -> Any:
+        """Read the document. No XInclude is followed, since a material file may hold any text here."""
+        mx = require_extra("MaterialX")
+        document, options = new_document(), mx.XmlReadOptions()
+        options.readXIncludeFunction = lambda *_: None
+        mx.readFromXmlString(document, self.document, mx.FileSearchPath(), options)
+        return document
+
+
+def _needs(element: Any) -> Iterator[Any]:
+    """List the elements that an element refers to, some of which may be None."""
+    category, parent = element.getCategory(), element.getParent()
+    yield element.getInheritsFrom()
+    if category in ("input", "output"):
+        graph = parent if category == "output" else parent.getParent()
+        if graph and graph.getCategory() != "nodedef":
+            yield element.getNodeName() and (
+                graph.getChild(element.getNodeName()) or element.getConnectedNode()
+            )
+            yield element.getConnectedOutput()
+            yield element.getInterfaceName() and graph.getChild(element.getInterfaceName())
+        yield element.getDocument().getChild(element.getAttribute("defaultgeomprop"))
+        yield parent if parent.getCategory() == "nodegraph" else None
+    elif category == "nodedef":
+        yield from element.getChildren()
+        for each in element.getDocument().getMatchingImplementations(element.getName()):
+            yield each
+            yield element.getDocument().getChild(each.getAttribute("nodegraph"))
+            yield from each.getChildren()
+    elif category == "nodegraph":
+        yield from (*element.getTokens(), element.getNodeDef())
+    elif category not in ("implementation", "token", "geompropdef"):
+        yield from element.getChildren()
+        definition = find_definition(element)
+        yield definition if definition and not is_standard_definition(definition) else None
+        yield parent if parent.getCategory() == "nodegraph" else None
+
+
+def _paths_needed(root: Any) -> set[str]:
+    paths, waiting = {root.getNamePath()}, [root]
+    for element in waiting:
+        for each in filter(None, _needs(element)):
+            if each.getNamePath() not in paths:
+                paths.add(each.getNamePath())
+                waiting.append(each)
+    return paths
+
+
+def _copy_needed(source: Any, into: Any, paths: set[str], context: ImportContext) -> None:
+    for name in source.getAttributeNames():
+        if name != "fileprefix":
+            into.setAttribute(name, source.getAttribute(name))
+    if source.getCategory() == "implementation" and source.getTarget() == "genglsl" and source.getFile():
+        into.setAttribute("sourcecode", source_of(source, context))
+        into.removeAttribute("file")
+    if source.getAttribute("type") == "filename" and source.getAttribute("value"):
+        into.setAttribute("value", source.getAttribute("value").replace("\\", "/").rpartition("/")[2])
+    for child in source.getChildren():
+        is_declaration = child.getCategory() in (
+            "typedef",
+            "unittypedef",
+            "unitdef",
+        ) or source.getCategory() in (
+            "typedef",
+            "unitdef",
+        )
+        if is_declaration or child.getNamePath() in paths:
+            _copy_needed(child, into.addChildOfCategory(child.getCategory(), child.getName()), paths, context)
+
+
+def store_graph(root: Any, ports: Mapping[str, str], context: ImportContext) -> StoredGraph:
+    """Copy all that an element needs out of its document."""
+    copy = new_document()
+    _copy_needed(root.getDocument(), copy, _paths_needed(root), context)
+    return StoredGraph(require_extra("MaterialX").writeToXmlString(copy), root.getNamePath(), dict(ports))

@@ -1,0 +1,175 @@
+"""The common stacks of MaterialX's BSDF nodes, each as the nearest PBR surface.
+
+From the top, PBR has room for a coat, a sheen, one glossy layer or a metal, and under those diffuse or transmitted
+light. Lobes that lie side by side, as a mix leaves them, are averaged by their weights.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from horsemat._formats.notes import Note
+from horsemat._formats.surface import Surface
+from horsemat._formats.value import Value, apply
+
+from . import layers
+from .inputs import Inputs
+
+_MATTE = ("oren_nayar_diffuse_bsdf", "burley_diffuse_bsdf", "subsurface_bsdf")
+LOBES = (*_MATTE, "dielectric_bsdf", "conductor_bsdf", "generalized_schlick_bsdf", "sheen_bsdf")
+_LEAST = 1e-6
+
+
+class UnmappedStack(Exception):
+    """PBR has no room for these lobes. The message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lobe:
+    """One BSDF node, with the share of the light that mixes and factors leave it."""
+
+    kind: str
+    weight: Value
+    inputs: Inputs
+    scatter_mode: str = "R"
+    covers: tuple[Lobe, ...] = ()
+    """The lobes that it is layered over."""
+
+    @property
+    def is_metal(self) -> bool:
+        is_schlick = self.kind == "generalized_schlick_bsdf"
+        return self.kind == "conductor_bsdf" or (is_schlick and self.scatter_mode == "R" and not self.covers)
+
+    @property
+    def is_glossy(self) -> bool:
+        """Whether it is a non-metal's reflection."""
+        return self.kind not in (*_MATTE, "sheen_bsdf") and not self.is_metal and "R" in self.scatter_mode
+
+    @property
+    def color(self) -> Value:
+        """What it reflects head-on if it is a metal, and otherwise its own colour or tint."""
+        if self.kind == "conductor_bsdf":
+            ior, extinction = self.inputs["ior"], self.inputs["extinction"]
+            absorbed = extinction * extinction
+            return ((ior - 1) * (ior - 1) + absorbed) / ((ior + 1) * (ior + 1) + absorbed).clamped(
+                _LEAST, 1e30
+            )
+        name = {"dielectric_bsdf": "tint", "generalized_schlick_bsdf": "color0"}.get(self.kind, "color")
+        return self.inputs[name]
+
+
+def _total(values: Sequence[Value]) -> Value:
+    return functools.reduce(operator.add, values, Value(0))
+
+
+def _share(lobes: Sequence[Lobe]) -> Value:
+    return _total([layers.grey(each.weight) for each in lobes])
+
+
+def _mean(lobes: Sequence[Lobe], values: Sequence[Value]) -> Value:
+    if len(set(values)) == 1:
+        return values[0]
+    weighted = [layers.grey(lobe.weight) * value for lobe, value in zip(lobes, values, strict=True)]
+    return _total(weighted) / _share(lobes).clamped(_LEAST, 1e30)
+
+
+def _mean_input(lobes: Sequence[Lobe], name: str) -> Value:
+    return _mean(lobes, [each.inputs[name] for each in lobes])
+
+
+def _add_glossy(surface: Surface, glossy: Sequence[Lobe], non_metal: Value) -> None:
+    surface["specular"] = (_share(glossy) / non_metal).clamped()
+    if all(each.kind == "dielectric_bsdf" for each in glossy):
+        surface.set_all(
+            ior=_mean_input(glossy, "ior"), specular_color=_mean(glossy, [each.color for each in glossy])
+        )
+        return
+    head_on = [
+        each.color * layers.reflectance(each.inputs["ior"]) if each.kind == "dielectric_bsdf" else each.color
+        for each in glossy
+    ]
+    surface["specular_color"] = _mean(glossy, head_on) / layers.reflectance(surface["ior"])
+
+
+def _add_microfacets(surface: Surface, lobes: Sequence[Lobe]) -> None:
+    """Give the base the roughness and the thin film of the lobes that share it."""
+    along, across = _mean_input(lobes, "roughness").resized(2).clamped()
+    surface["roughness"] = apply(np.sqrt, across)
+    if along != across:
+        layers.add_anisotropy(surface, along, across)
+    filmed = [each for each in lobes if "thinfilm_thickness" in each.inputs]
+    if filmed := [each for each in filmed if each.inputs.is_on("thinfilm_thickness", "thinfilm")]:
+        surface["iridescence"] = 1
+        filmed[0].inputs.copy(
+            surface, iridescence_thickness="thinfilm_thickness", iridescence_ior="thinfilm_ior"
+        )
+
+
+def _add_base(surface: Surface, lobes: Sequence[Lobe]) -> None:
+    metals = [each for each in lobes if each.is_metal]
+    matte = [each for each in lobes if each.kind in _MATTE]
+    clear = [each for each in lobes if "T" in each.scatter_mode]
+    glossy = [each for each in lobes if each.is_glossy]
+    tints = [each.color if each.kind == "dielectric_bsdf" else Value(1) for each in clear]
+    colors = [*(each.color for each in (*metals, *matte)), *tints]
+    surface["albedo"] = _total(
+        [each.weight * color for each, color in zip((*metals, *matte, *clear), colors, strict=True)]
+    )
+    is_all_metal = metals and not (matte or clear or glossy)
+    surface["metallic"] = 1 if is_all_metal else _share(metals).clamped()
+    non_metal = (1 - surface["metallic"]).clamped(_LEAST)
+    if glossy:
+        _add_glossy(surface, glossy, non_metal)
+    elif not is_all_metal:
+        surface.set_all(specular=0, roughness=1)
+    if shiny := list(dict.fromkeys([*metals, *glossy, *clear])):
+        _add_microfacets(surface, shiny)
+    if clear:
+        surface.set_all(transmission=(_share(clear) / non_metal).clamped(), thickness=layers.SOLID)
+        if clear[0].kind == "dielectric_bsdf" and not glossy:
+            surface["ior"] = clear[0].inputs["ior"]
+    for each in (each for each in matte if each.kind == "subsurface_bsdf"):
+        layers.add_subsurface(
+            surface, each.inputs, (_share([each]) / non_metal).clamped(), surface["albedo"], "radius"
+        )
+    if bumped := [each for each in (*shiny, *matte) if not each.inputs.is_default("normal")]:
+        surface["normal"] = _mean_input(bumped, "normal")
+
+
+def surface_from_lobes(lobes: Sequence[Lobe], note: Note) -> Surface:
+    """Map a stack, or raise UnmappedStack."""
+    surface = Surface()
+
+    def is_coat(lobe: Lobe) -> bool:
+        return lobe.is_glossy and (
+            any(each.is_glossy for each in lobe.covers)
+            or (
+                any(each.is_metal for each in lobe.covers)
+                and all(each.kind not in _MATTE for each in lobe.covers)
+            )
+        )
+
+    coats = list(filter(is_coat, lobes))
+    sheens = [each for each in lobes if each.kind == "sheen_bsdf"]
+    if any(is_coat(under) for each in coats for under in each.covers):
+        raise UnmappedStack("it has more than two glossy layers")
+    _add_base(surface, [each for each in lobes if each not in coats and each not in sheens])
+    if coats:
+        surface.set_all(
+            clearcoat=_share(coats).clamped(),
+            clearcoat_roughness=apply(np.sqrt, _mean_input(coats, "roughness")[0].clamped()),
+            clearcoat_normal=_mean_input(coats, "normal"),
+        )
+    if sheens:
+        color = _total([each.weight * each.color for each in sheens])
+        layers.add_sheen(surface, color, _mean_input(sheens, "roughness"))
+    for each in lobes:
+        each.inputs.ignore("scatter_mode", "distribution", "mode", "energy_compensation")
+        if dropped := each.inputs.dropped():
+            note("dropped-feature", f"PBR has no place for {', '.join(dropped)} of {each.kind}")
+    return surface
