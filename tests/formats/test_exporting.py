@@ -182,9 +182,9 @@ def test_maps_that_fit_are_copied_and_not_encoded_again():
 
 @pytest.mark.parametrize("to", ["gltf", "mtl", "materialx", "usd"])
 def test_what_a_format_cannot_hold_is_reported(to):
-    _, report = exported(hm.Material(subsurface=1, states={"depth_test": False}), to)
+    _, report = exported(hm.Material(detail_mask=0.5, states={"depth_test": False}), to)
     (note,) = report.diagnostics
-    assert note.code == "dropped-feature" and "subsurface, depth_test" in note.message
+    assert note.code == "dropped-feature" and "detail_mask, depth_test" in note.message
 
 
 @pytest.mark.parametrize("to", ["gltf", "glb", "mtl", "materialx", "usd"])

@@ -13,6 +13,7 @@ CHOICES = {
     "compression": ("bc7", "bc1", "none"),
     "channels": ("keep", "orm", "separate"),
     "normals": ("keep", "opengl", "directx"),
+    "shading_model": ("auto", "gltf_pbr", "open_pbr"),
 }
 
 
@@ -29,6 +30,7 @@ class ConvertOptions:
     mips: bool = True
     channels: str = "keep"
     normals: str = "keep"
+    shading_model: str = "auto"
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -40,6 +42,8 @@ class ConvertOptions:
             raise UsageError(f"{self.to} has its own rules for channels, normals and image formats")
         if not self.is_for_gpu and (self.compression != "bc7" or not self.mips):
             raise UsageError("compression and mips are for the texture formats dds and ktx2")
+        if self.to != "materialx" and self.shading_model != "auto":
+            raise UsageError(f"shading_model is for the format materialx, not {self.to}")
 
     @property
     def is_for_gpu(self) -> bool:

@@ -41,6 +41,7 @@ def convert(
     mips: bool = True,
     channels: str = "keep",
     normals: str = "keep",
+    shading_model: str = "auto",
     force: bool = False,
     keep_edits: bool = False,
     prune: bool = False,
@@ -65,6 +66,7 @@ def convert(
     mips            False leaves them out of dds and ktx2
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
+    shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
     force           where an output and its source have both changed, takes the source's and keeps a backup
     keep_edits      settles such a conflict on the edit
     prune           removes the outputs of sources that are gone, unless they were edited or are still in use
@@ -78,7 +80,16 @@ def convert(
     """
     require_known("format", [to], TARGETS)
     options = ConvertOptions(
-        to, shader, dict(patterns or {}), max_size, texture_format, compression, mips, channels, normals
+        to,
+        shader,
+        dict(patterns or {}),
+        max_size,
+        texture_format,
+        compression,
+        mips,
+        channels,
+        normals,
+        shading_model,
     )
     check_patterns(options.patterns)
     if force and keep_edits:

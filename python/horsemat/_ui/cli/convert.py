@@ -61,6 +61,10 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @click.option("--mips/--no-mips", default=True, help="In dds and ktx2. [default: mips]")
 @_choice("channels", "Pack occlusion, roughness and metalness into one map, or unpack every number.")
 @_choice("normals", "Flip green where it is the other way.")
+@_choice(
+    "shading_model",
+    "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface.",
+)
 @click.option(
     "--force",
     is_flag=True,
