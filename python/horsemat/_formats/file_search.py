@@ -28,6 +28,7 @@ _NEARBY = {
     "../..": (),
     "../../..": (),
 }
+_FURTHEST_ROOT = 8  # folders above
 _LONGEST_TAIL = 8  # steps
 _LONGEST_TAIL_BELOW = 2  # folders, where a tail is sought in subfolders
 _MOST_SUBFOLDERS = 32  # a folder with more holds many downloads, whose files are not this document's
@@ -103,6 +104,11 @@ def _guesses(folder: Path, path: str, boundary: Boundary | None, *, by_name: boo
             yield from (_find_ignoring_case(start, tail) for tail in tails)
         if by_name:
             yield from (_find_ignoring_case(folder, f"{each}/{name}") for each in nearby)
+    if path in tails:  # it may start at the root of a project, as one on MaterialX's search path does
+        roots = Path(tidy_path(folder)).parents[len(_NEARBY) - 1 : _FURTHEST_ROOT]
+        yield from (
+            _find_ignoring_case(each, path) for each in roots if not boundary or boundary.allows(each)
+        )
     yield from (_find_below(folder, tail) for tail in tails[-_LONGEST_TAIL_BELOW:])
 
 

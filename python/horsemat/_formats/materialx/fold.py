@@ -50,15 +50,21 @@ class Folder:
         self._open_image = open_image
         self._known: dict[tuple[Use, str], Value] = {}
         self._steps = self._depth = 0
-        self._is_direction = self._is_color = False
+        self._name = ""
+        """The shader's input that is being evaluated."""
+        self._is_color = False
         self._vertex_color: Value | None = None
         self._slope_maps: set[Value] = set()
         self.files: dict[SourceImage, str] = {}
         """The port that names each image."""
 
+    @property
+    def _is_direction(self) -> bool:
+        return self._name.endswith(tuple(AXES))
+
     def input(self, use: Use, name: str) -> Value:
         """Evaluate an input. Directions are in tangent space, so only a direction may come from the mesh's frame."""
-        self._is_direction = name.endswith(tuple(AXES))
+        self._name = name
         self._is_color = is_color_port(use, name)
         try:
             value = require_no_pattern(self._input(use, name))
@@ -87,7 +93,7 @@ class Folder:
 
     def default(self, use: Use, name: str) -> Value:
         """Return the value that an input has in its node's definition."""
-        self._is_direction = True
+        self._name = name
         port = use.definition.getActiveInput(name)
         return self._constant(port) if port else Value(0)
 
@@ -162,9 +168,9 @@ class Folder:
 
         result = OPERATORS[use.category](get)
         is_unit = use.category == "normalize" and self._is_direction
-        if _has_formula(result) and not (
-            is_of_coordinates(result) or is_unit or any(map(_has_formula, operands))
-        ):
+        is_cut_out = use.category == "ifgreatereq" and self._name == "geometry_opacity"
+        is_baked = is_unit or is_cut_out or any(map(_has_formula, operands))
+        if _has_formula(result) and not is_of_coordinates(result) and not is_baked:
             raise NeedsShader
         return result
 

@@ -7,6 +7,7 @@ parameters. The formulas that they leave in the surface become the shader's Surf
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import NamedTuple
 
 from horsemat._formats.filenames import identifier
@@ -15,15 +16,17 @@ from horsemat._formats.shader_text import shader_text, variables_in
 from horsemat._formats.shading_models.inputs import NeedsShader
 from horsemat._formats.surface import Surface, constant_value
 from horsemat._formats.value import Value, as_normal
+from horsemat._model.boundary import Boundary
 from horsemat._model.generated import store_shader
-from horsemat._model.shader import Shader, info_of
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.shader import info_of, load_shader
 
 from . import glsl
 from .definitions import WIDTHS
 from .fold import AXES, Folder, is_color_port
 from .images import OpenImage
 from .network import Connection, Literal, Use, trace_input
-from .parameters import PROPERTY_TYPES, Parameters
+from .parameters import PROPERTY_TYPES, Parameters, SampledImage
 from .pattern import FUNCTION, Pattern
 
 # These stay adjustable even at their defaults, since no shading model branches on them.
@@ -84,7 +87,8 @@ class ShaderMaker:
         value = self.output(source, name, is_color_port(use, name))
         if isinstance(source, Connection) and source.use.category == "heighttonormal" and is_direction:
             return as_normal(value)  # as older documents have it, with no normalmap between
-        return Value.variable(f"mx_to_tangent_space({value.glsl_name})", 3) if is_direction else value
+        is_vector = is_direction and len(value) == 3
+        return Value.variable(f"mx_to_tangent_space({value.glsl_name})", 3) if is_vector else value
 
     def output(self, source: Connection | Literal, name: str, feeds_color: bool) -> Value:
         """Make a variable of what feeds a port. Nothing is generated for it unless the surface comes to use it."""
@@ -127,12 +131,16 @@ class ShaderMaker:
                 statements.append(f"{glsl.GLSL_TYPES[kind]} {variable} = {read};")
         properties = [each.property for each in self._parameters]
         text = shader_text(fields, properties, common, statements, glsl.licence_notice() if common else "")
-        surface = Surface(info_of(Shader(store_shader(self._name(used), text))), states=fields.states)
+        path = store_shader(self._name(used), text)
+        alone = Boundary([os.path.realpath(path)])  # whatever a document's own code may try to include
+        surface = Surface(info_of(load_shader(LoadOptions(path, boundary=alone))), states=fields.states)
         for each in self._parameters:
             name = each.property.name
             self.ports[name] = each.port
-            if surface.width(name):
-                surface.values[name] = constant_value(each.value).resized(surface.width(name))  # type: ignore[arg-type]
+            if isinstance(each.value, SampledImage):
+                surface.others[name] = each.value.bound_to(surface.shader.parameters[name])
+            elif surface.width(name):
+                surface.values[name] = constant_value(each.value).resized(surface.width(name))
             else:
                 surface.others[name] = each.value
         surface.values |= {name: fields[name] for name in ("height", "height_scale") if name in fields.values}

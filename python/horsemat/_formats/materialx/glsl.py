@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from horsemat._base.extras import require_extra
 
-from .pattern import FUNCTION, Pattern
+from .pattern import Pattern
 
 _FRAMES_PER_SECOND = 24.0
 _TO_OBJECT = "inverse(hm_world_from_object)"
@@ -69,7 +69,7 @@ def licence_notice() -> str:
 """
 
 
-def _pixel_stage(pattern: Pattern) -> object:
+def _pixel_stage(pattern: Pattern) -> str:
     mx = require_extra("MaterialX")
     generator = require_extra("MaterialX.PyMaterialXGenGlsl").GlslShaderGenerator.create()
     context = require_extra("MaterialX.PyMaterialXGenShader").GenContext(generator)
@@ -77,14 +77,15 @@ def _pixel_stage(pattern: Pattern) -> object:
     context.getOptions().fileTextureVerticalFlip = True
     generator.registerTypeDefs(pattern.document)
     call = pattern.document.addNodeInstance(pattern.definition, "call")
-    return generator.generate("pattern", call, context).getStage("pixel")
+    return str(generator.generate("pattern", call, context).getSourceCode("pixel"))
 
 
 def generate(pattern: Pattern) -> PatternCode:
     """Generate a whole pixel stage, and keep what lies between its declarations and its main."""
-    text = _pixel_stage(pattern).getSourceCode()  # type: ignore[attr-defined]
-    head, functions = re.split(r"^out vec4 \w+;$", text[: text.rindex("void main()")], 1, re.MULTILINE)
-    assert FUNCTION in functions
+    text = _pixel_stage(pattern)
+    head, functions = re.split(
+        r"^out vec4 \w+;$", text[: text.rindex("void main()")], maxsplit=1, flags=re.MULTILINE
+    )
     members = re.findall(r"^    (?:flat )?(\w+) (\w+);$", head, re.MULTILINE)
     uniforms = re.findall(r"^uniform (\w+) (u_\w+)", head, re.MULTILINE)
     lines = [f"{kind} {name};" for kind, name in uniforms]

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from horsemat._formats.shading_models.inputs import NeedsShader
 from horsemat._formats.shading_models.layers import stretched_alphas
 from horsemat._formats.value import Value, apply, mix
 
@@ -27,7 +26,7 @@ def _branch(test: Callable[[Any, Any], Any]) -> Callable[[Get], Value]:
     def choose(get: Get) -> Value:
         condition = apply(test, get("value1"), get("value2"))
         if condition.samples:
-            raise NeedsShader
+            return apply(np.where, condition, get("in1"), get("in2"))
         return get("in2" if condition.equals(0) else "in1")
 
     return choose

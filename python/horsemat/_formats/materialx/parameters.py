@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from horsemat._formats.notes import Note
 from horsemat._formats.shader_text import Property, PropertyNames
@@ -12,7 +13,7 @@ from horsemat._formats.shading_models.inputs import Unsupported
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import BoundImages
 from horsemat._model.binding import Sampling, TextureBinding
-from horsemat._model.shader_info import Constant
+from horsemat._model.shader_info import Constant, Parameter
 
 from .definitions import WIDTHS, parse_numbers
 from .network import Literal
@@ -33,10 +34,23 @@ PROPERTY_TYPES = {
 }
 
 
+class SampledImage(NamedTuple):
+    image: SourceImage
+    srgb: bool
+    sampling: Sampling
+
+    def bound_to(self, parameter: Parameter) -> BoundImages:
+        given = frozenset(self.sampling.to_json())
+        binding = TextureBinding(
+            parameter, (), 0, self.srgb, None, False, (1, 1, 1, 1), "opengl", self.sampling, given
+        )
+        return BoundImages(binding, (self.image,))
+
+
 @dataclass(frozen=True)
 class GraphParameter:
     property: Property
-    value: Constant | BoundImages
+    value: Constant | SampledImage
     port: str
     """The path of the port that it stands for."""
     order: tuple[int, ...]
@@ -74,11 +88,11 @@ class Parameters:
         self._names = PropertyNames()
         self._found: dict[object, GraphParameter] = {}
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[GraphParameter]:
         return iter(sorted(self._found.values(), key=lambda each: each.order))
 
     def _add(
-        self, key: object, source: Literal, name: str, value: Constant | BoundImages, **fields: Any
+        self, key: object, source: Literal, name: str, value: Constant | SampledImage, **fields: Any
     ) -> None:
         declared = source.declaration
         is_described = source.is_published or declared.getType() != "filename"
@@ -117,6 +131,5 @@ class Parameters:
         key = file.path, image, srgb, sampling
         if key not in self._found:
             name = file.owner.node.getName() if file.owner and not file.is_published else file.port.getName()
-            binding = TextureBinding.plain(name, srgb, sampling)
-            self._add(key, file, name, BoundImages(binding, (image,)), type="Texture2D", is_srgb=srgb)
+            self._add(key, file, name, SampledImage(image, srgb, sampling), type="Texture2D", is_srgb=srgb)
         return self._found[key].property

@@ -122,7 +122,7 @@ def material_nodes(document: Any) -> list[Any]:
     return [each for each in shaders if (each.getParent().getName(), each.getName()) not in mixed]
 
 
-def _pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
+def pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
     """List the outputs of a document's patterns, each with a name."""
     for holder in _holders(document):
         outputs = [each for each in holder.getOutputs() if each.getType() in (*WIDTHS, "boolean")]
@@ -133,7 +133,7 @@ def _pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
 
 def roots(document: Any) -> list[tuple[str, Any]]:
     """List what a document has to draw, by name: its materials or, if it has none, its patterns."""
-    return [(node.getName(), node) for node in material_nodes(document)] or list(_pattern_outputs(document))
+    return [(node.getName(), node) for node in material_nodes(document)] or list(pattern_outputs(document))
 
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:

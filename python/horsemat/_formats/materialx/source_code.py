@@ -15,7 +15,7 @@ from horsemat._formats.import_context import ImportContext
 from .library import standard_source
 from .network import GraphError, Use
 
-_INCLUDE = re.compile(r"^.*#include.*$", re.MULTILINE)
+_INCLUDE = re.compile(r"^.*#\s*include.*$", re.MULTILINE)
 _MAX_INCLUDES = 256
 _MAX_SIZE = 4 << 20
 
@@ -43,7 +43,7 @@ class _Reader:
 
     def expand(self, code: str, folder: Path | None) -> str:
         def include(line: re.Match[str]) -> str:
-            named = re.match(r'\s*#include\s*"([^"]+)"', line[0])
+            named = re.match(r'\s*#\s*include\s*"([^"]+)"', line[0])
             return self.file(named[1], folder) if named else ""
 
         return _INCLUDE.sub(include, code.replace("\r\n", "\n"))

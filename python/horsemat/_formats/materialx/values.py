@@ -53,7 +53,7 @@ def value_text(port: Any, value: Constant) -> str:
     """Spell a value for a port, in that port's own colour space and unit. It undoes `constant`."""
     kind = port.getType()
     if kind in ("boolean", "integer"):
-        return str(bool(value)).lower() if kind == "boolean" else f"{value:.0f}"
+        return str(bool(value)).lower() if kind == "boolean" else f"{constant_value(value).numbers[0]:.0f}"
     numbers = constant_value(value).resized(WIDTHS.get(kind, 1))
     if kind.startswith("color"):
         numbers = (find_color_space(port.getActiveColorSpace()) or LINEAR).from_working(numbers)

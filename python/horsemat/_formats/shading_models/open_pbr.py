@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from horsemat._formats.surface import Surface
-from horsemat._formats.value import Value, apply, mix
+from horsemat._formats.value import Formula, Value, apply, mix
 
 from . import layers
 from .inputs import Inputs
@@ -22,11 +22,24 @@ def _add_base(surface: Surface, inputs: Inputs) -> None:
         ).clamped()
     if inputs.is_on("subsurface_weight", "subsurface"):
         weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
-        layers.add_subsurface(surface, inputs, weight, color, "subsurface_radius_scale")
+        surface["subsurface"] = weight
+        if color != surface["albedo"]:
+            surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
+        inputs.note("approximated", "subsurface scattering becomes wrapped light")
+        surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
+        surface["subsurface_radius"] = (inputs["subsurface_radius"] / 2).clamped()  # of an object 2 across
     if inputs.is_on("transmission_weight", "transmission"):
-        layers.add_transmission(
-            surface, inputs, inputs["transmission_weight"], inputs["geometry_thin_walled"]
-        )
+        base, weight = surface["albedo"], inputs["transmission_weight"]
+        layers.add_transmission(surface, inputs, weight, inputs["geometry_thin_walled"])
+        share, depth = weight * (1 - surface["metallic"]), inputs["transmission_depth"]
+        if not depth.equals(0) and not share.equals(1):
+            # PBR's albedo tints both parts. It stays the base's, and the volume absorbs only the rest.
+            through = apply(
+                np.power, inputs["transmission_color"], Value(layers.SOLID) / depth.clamped(1e-6, 1e30)
+            )
+            surface["albedo"] = mix(base, apply(np.maximum, base, through), share)
+            rest = (through / surface["albedo"].clamped(1e-6)).clamped()
+            surface.set_all(attenuation_color=rest, attenuation_distance=layers.SOLID)
 
 
 def _darkening(inputs: Inputs) -> Value:
@@ -48,11 +61,21 @@ def _add_coat(surface: Surface, inputs: Inputs) -> None:
         rougher = apply(np.power, apply(np.minimum, summed, 1), 0.25)
         surface["roughness"] = mix(surface["roughness"], rougher, weight)
     relative = apply(np.maximum, ior / inputs["coat_ior"], inputs["coat_ior"] / ior)
-    weaker = layers.reflectance(mix(ior, relative, weight)) / layers.reflectance(ior).clamped(1e-6)
-    layers.scale_specular(surface, surface["specular"] * weaker)
+    surface["ior"] = mix(ior, relative, weight)  # the graph's eta_s, which both reflects and refracts
     if not inputs.is_default("coat_ior") and not inputs["coat_ior"].equals(1.5):
         inputs.note("approximated", "coat_ior acts on the base, but the coat itself reflects as at 1.5")
     layers.add_coat(surface, inputs, weight, "geometry_coat_normal")
+
+
+def _set_opacity(surface: Surface, opacity: Value) -> None:
+    """An opacity that is a threshold on a map is a mask."""
+    match opacity.channels[0]:
+        case Formula(function=np.where, operands=(Formula(function=np.greater_equal) as test, 1.0, 0.0)):
+            surface.set_all(opacity=Value(test.operands[0]), alpha_cutoff=Value(test.operands[1]))
+            surface.states["blend_mode"] = "mask"
+        case _:
+            surface["opacity"] = opacity
+            surface.blend_if_transparent()
 
 
 def open_pbr_surface(inputs: Inputs) -> Surface:
@@ -69,12 +92,16 @@ def open_pbr_surface(inputs: Inputs) -> Surface:
         ratio = 1 - inputs["specular_roughness_anisotropy"]
         along = surface["roughness"] * surface["roughness"] / apply(np.sqrt, (ratio * ratio + 1) / 2)
         layers.add_anisotropy(surface, along.clamped(), along * ratio)
+        x, y, _ = inputs["geometry_tangent"].resized(3)
+        if not Value(x, y).is_constant:
+            surface["anisotropy_direction"] = Value(x, y) * 0.5 + 0.5
+        else:
+            surface["anisotropy_rotation"] = apply(np.arctan2, y, x)
     if inputs.is_on("fuzz_weight", "fuzz"):
         alpha = apply(np.power, inputs["fuzz_roughness"], _FUZZ_TO_SHEEN)
         layers.add_sheen(surface, inputs["fuzz_color"] * inputs["fuzz_weight"], alpha)
     if inputs.is_on("thin_film_weight", "thin_film"):
         inputs.copy(surface, iridescence="thin_film_weight", iridescence_ior="thin_film_ior")
         surface["iridescence_thickness"] = inputs["thin_film_thickness"] * 1000
-    surface["opacity"] = inputs["geometry_opacity"]
-    surface.blend_if_transparent()
+    _set_opacity(surface, inputs["geometry_opacity"])
     return surface

@@ -31,11 +31,11 @@ def doctor_command() -> None:
         click.echo(f"Rendering {what}: ", nl=False)
         try:
             renderer = default_renderer(None, None)
-            drew_on_cpu = renderer.render(material, size=16).stats.draw_calls == 0
+            stats = renderer.render(material, size=16).stats
         except Error:
             click.echo("does not work.")
             raise
-        if renderer.device.backend == "cpu" and not drew_on_cpu:
+        if renderer.device.backend == "cpu" and stats and stats.draw_calls:
             click.echo("works, on a software driver.")
         else:
             click.echo(f"works, on device {renderer.device.index}.")

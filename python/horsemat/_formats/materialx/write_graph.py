@@ -1,0 +1,80 @@
+"""Writing a material's own graph back to MaterialX, with the values and images that the material has now."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from horsemat._base.extras import require_extra
+from horsemat._formats.export_context import ExportContext
+from horsemat._formats.shader_text import FIRST_LINE
+from horsemat._formats.source_image import SourceImage
+from horsemat._formats.surface import BoundImages, Surface, report_unwritten
+from horsemat._formats.texture_use import TextureUse
+
+from .network import find_definition
+from .stored_graph import METADATA_KEY, StoredGraph
+from .values import value_text
+
+_PARALLAX = ("height", "height_scale")
+
+
+def graph_of(surface: Surface) -> StoredGraph | None:
+    """Return a surface's graph, if that can still say all that the surface does."""
+    graph = StoredGraph.from_metadata(surface.metadata)
+    if not graph or surface.shader.is_built_in or not graph.ports.keys() <= surface.shader.parameters.keys():
+        return None
+    if any(value.samples for name, value in surface.values.items() if name not in _PARALLAX):
+        return None
+    with Path(surface.kind).open("rb") as shader:
+        return graph if shader.readline().strip() == FIRST_LINE.encode() else None
+
+
+def port_at(document: Any, path: str) -> Any:
+    """Find a port by its path. One that a node leaves at its default is added."""
+    if port := document.getDescendant(path):
+        return port
+    parent, _, name = path.rpartition("/")
+    node = document.getDescendant(parent)
+    definition = node and node.isA(require_extra("MaterialX").Node) and find_definition(node)
+    declared = definition and definition.getActiveInput(name)
+    if not declared:
+        raise LookupError(f'its graph has no input "{path}"')
+    port = node.addInput(name, declared.getType())
+    port.setValueString(declared.getValueString())
+    return port
+
+
+def _image_of(surface: Surface, name: str) -> tuple[SourceImage, bool] | None:
+    if isinstance(bound := surface.others.get(name), BoundImages):
+        return bound.images[0], bound.binding.srgb
+    samples = surface[name].samples if surface.width(name) else ()
+    return (samples[0].image, samples[0].srgb) if samples else None
+
+
+def _set_port(port: Any, surface: Surface, name: str, context: ExportContext) -> None:
+    if port.getType() == "filename":
+        image = _image_of(surface, name)
+        port.setValueString(
+            context.image(image[0], TextureUse(frozenset(range(4)), image[1])) if image else ""
+        )
+        return
+    value: Any = tuple(surface[name].numbers) if surface.width(name) else surface.others.get(name)
+    port.setValueString(value_text(port, surface.shader.parameters[name].default if value is None else value))
+
+
+def write_graph(surface: Surface, graph: StoredGraph, context: ExportContext) -> bytes:
+    document = graph.parse()
+    for port in (each for each in document.traverseTree() if each.getAttribute("type") == "filename"):
+        if port.getAttribute("value") and port.getNamePath() not in graph.ports.values():
+            if port.getParent().getCategory() != "nodedef":
+                context.note(
+                    "dropped-feature", f'the image "{port.getValueString()}" is not drawn, and is left out'
+                )
+            port.setValueString("")
+    for name, path in graph.ports.items():
+        _set_port(port_at(document, path), surface, name, context)
+    others = {key: value for key, value in surface.metadata.items() if key != METADATA_KEY}
+    unwritten = Surface(surface.shader, states=surface.states, metadata=others or None)
+    report_unwritten(unwritten, ["blend_mode"], "MaterialX", context.note)
+    return str(require_extra("MaterialX").writeToXmlString(document)).encode()

@@ -1,0 +1,70 @@
+"""Draws a document's pattern outputs over the UV square with MaterialX's own renderer, as its TextureBaker does.
+
+    xvfb-run -a python materialx_reference.py OUT.npz SIZE ROOT_FOLDER DOCUMENT...
+
+Each array is linear RGB, top row first, under the key "DOCUMENT:PATH_OF_OUTPUT". One that MaterialX fails on is left
+out.
+"""
+
+import ctypes
+import sys
+from pathlib import Path
+
+import MaterialX as mx
+import numpy as np
+from MaterialX import PyMaterialXGenGlsl, PyMaterialXGenShader, PyMaterialXRender, PyMaterialXRenderGlsl
+
+
+def generator_context(document):
+    generator = PyMaterialXGenGlsl.GlslShaderGenerator.create()
+    colors = PyMaterialXGenShader.DefaultColorManagementSystem.create("genglsl")
+    colors.loadLibrary(document)
+    generator.setColorManagementSystem(colors)
+    units, converters = PyMaterialXGenShader.UnitSystem.create("genglsl"), mx.UnitConverterRegistry.create()
+    for each in map(document.getUnitTypeDef, ("distance", "angle")):
+        converters.addUnitConverter(each, mx.LinearUnitConverter.create(each))
+    units.loadLibrary(document)
+    units.setUnitConverterRegistry(converters)
+    generator.setUnitSystem(units)
+    context = PyMaterialXGenShader.GenContext(generator)
+    context.registerSourceCodeSearchPath(mx.getDefaultDataSearchPath())
+    options = context.getOptions()
+    options.fileTextureVerticalFlip = True
+    options.targetColorSpaceOverride, options.targetDistanceUnit = "lin_rec709", "meter"
+    return generator, context
+
+
+def main(target, size, root, *paths):
+    library, size, pictures = mx.createDocument(), int(size), {}
+    mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
+    renderer = PyMaterialXRenderGlsl.GlslRenderer.create(size, size, PyMaterialXRender.BaseType.FLOAT)
+    renderer.initialize()
+    images = PyMaterialXRenderGlsl.GLTextureHandler.create(PyMaterialXRender.StbImageLoader.create())
+    renderer.setImageHandler(images)
+    for path in paths:
+        document = mx.createDocument()
+        mx.readFromXmlFile(document, path)
+        graphs = [each for each in document.getNodeGraphs() if not each.getNodeDefString()]
+        outputs = [output for holder in (document, *graphs) for output in holder.getOutputs()]
+        document.importLibrary(library)
+        search = mx.FileSearchPath(root)
+        search.append(str(Path(path).parent))
+        images.setSearchPath(search)
+        generator, context = generator_context(document)
+        for output in outputs:
+            try:
+                renderer.createProgram(generator.generate("reference", output, context))
+                renderer.renderTextureSpace(mx.Vector2(0, 0), mx.Vector2(1, 1))
+            except Exception as error:
+                print(f"{path}: {output.getNamePath()}: {str(error)[:100]}")
+                continue
+            image = renderer.captureImage(None)
+            texels = ctypes.cast(image.getResourceBuffer(), ctypes.POINTER(ctypes.c_float))
+            pictures[f"{path}:{output.getNamePath()}"] = np.ctypeslib.as_array(texels, (size, size, 4))[
+                ::-1, :, :3
+            ].copy()
+    np.savez(target, **pictures)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
