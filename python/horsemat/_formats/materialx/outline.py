@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from dataclasses import dataclass, field
 
 from horsemat._base.location import Lines, Place
 
@@ -55,3 +56,47 @@ class Outline:
             if (offset := self._offsets.get(tuple(names[:count]))) is not None:
                 return self._lines.place(offset)
         return {}
+
+
+@dataclass(eq=False)
+class Element:
+    """An element as it is written."""
+
+    tag: str
+    start: int
+    """The offset of its "<"."""
+    head_end: int
+    """The offset after the ">" of its start tag."""
+    end: int
+    """The offset after its last ">"."""
+    attributes: dict[str, str] = field(default_factory=dict)
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Where each attribute's value lies, between its quotes."""
+    children: list[Element] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.attributes.get("name", "")
+
+    def child(self, name: str) -> Element | None:
+        """Find the first child of this name, which is the one that MaterialX reads."""
+        return next((each for each in self.children if each.name == name), None)
+
+
+def element_tree(text: str) -> Element:
+    """Return the <materialx> element of any text, without the MaterialX package. With none, it is an empty one."""
+    top = Element("", 0, 0, 0)
+    open_elements = [top]
+    for found in _MARKUP.finditer(text):
+        end = found.end() + 1
+        if found["end"] and len(open_elements) > 1:
+            open_elements.pop().end = end
+        elif found["tag"] and not found["end"]:
+            element = Element(found["tag"], found.start(), end, end)
+            for pair in _ATTRIBUTE.finditer(text, *found.span("attributes")):
+                element.attributes[pair[1]] = html.unescape(pair[2][1:-1])
+                element.spans[pair[1]] = pair.start(2) + 1, pair.end(2) - 1
+            open_elements[-1].children.append(element)
+            if not found["attributes"].endswith("/"):
+                open_elements.append(element)
+    return next((each for each in top.children if each.tag == "materialx"), Element("materialx", 0, 0, 0))
