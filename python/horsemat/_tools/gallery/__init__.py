@@ -27,6 +27,7 @@ from horsemat._sources.confine import confine
 from horsemat._sources.entries import Entry
 from horsemat._sources.listing import Listing, list_materials
 from horsemat._sources.relative_paths import RelativePaths
+from horsemat._tools.diagram import diagram_asset
 from horsemat._tools.page import require_our_page, save_page
 from horsemat._tools.thumbnails import thumbnails
 from horsemat._tools.validate import validate
@@ -44,6 +45,8 @@ def _write_page(page: Path, title: str, data: dict[str, Any], force: bool) -> No
     style, markup, script = (
         Path(__file__).with_name(f"gallery.{each}").read_text("utf-8") for each in ("css", "html", "js")
     )
+    if any(each.get("graph") for each in data["materials"]):
+        style, script = style + diagram_asset("css"), script + diagram_asset("js")
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     body = f'<style>{style}</style>\n{markup}<script type="application/json" id="data">{text}</script>'
     save_page(page, title, body, force=force, script=script)

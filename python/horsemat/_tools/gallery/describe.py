@@ -15,7 +15,10 @@ from horsemat._sources.catalogue.record import Record
 from horsemat._sources.catalogue.table import hex_color
 from horsemat._sources.entries import Entry
 from horsemat._sources.relative_paths import RelativePaths
+from horsemat._tools.diagram import diagram_data
 from horsemat._tools.value_text import value_rows
+
+from .graphs import GraphFinder
 
 
 class Describer:
@@ -26,6 +29,7 @@ class Describer:
         self._by_file: defaultdict[str, list[Diagnostic]] = defaultdict(list)
         for each in diagnostics:
             self._by_file[absolute(each.file)].append(each)
+        self._graphs = GraphFinder()
         self._shown: set[Diagnostic] = set()
 
     def _problem(self, found: Diagnostic) -> dict[str, str]:
@@ -57,6 +61,8 @@ class Describer:
             found = found or list(error.diagnostics)
         else:
             described["values"] = [list(map(printable, row)) for row in value_rows(material)]
+            if graph := self._graphs.graph_of(entry):
+                described["graph"] = diagram_data(graph, dict(value_rows(material)))
         self._shown.update(found)
         severities = {each.severity for each in found}
         state = "error" if "error" in severities else "warning" if "warning" in severities else "fine"

@@ -107,6 +107,10 @@ function similar(material) {
   return cards.length ? [make("h3", {}, "Most alike"), make("div", { className: "similar" }, ...cards), all] : [];
 }
 
+function table(rows) {
+  return make("table", {}, ...rows.map(([name, value]) => make("tr", {}, make("th", {}, name), make("td", {}, value))));
+}
+
 function facts(material) {
   const channel = (name) => make("figure", {}, picture(material, name), make("figcaption", {}, name));
   const { name, shader, tags, color, values } = material;
@@ -115,10 +119,22 @@ function facts(material) {
     "div",
     {},
     make("div", { className: "channels" }, ...(material.stem ? endings.channels.map(channel) : [])),
-    make("table", {}, ...rows.map(([name, value]) => make("tr", {}, make("th", {}, name), make("td", {}, value)))),
+    table(rows),
     make("ul", { className: "problems" }, ...material.problems.map(problemItem)),
     ...similar(material),
   );
+}
+
+function graph({ graph: data }) {
+  if (!data) return [];
+  const about = make("div", { id: "node", ariaLive: "polite" });
+  const describe = (number) => {
+    if (number === null) return about.replaceChildren(make("small", {}, "Pick a node to see its values."));
+    const { path, category, type, values } = data.nodes[number];
+    about.replaceChildren(make("b", {}, path), " ", make("small", {}, `${category}, ${type}`), table(values));
+  };
+  describe(null);
+  return [make("section", { id: "graph" }, make("h3", {}, "Graph"), makeDiagram(data, describe).element, about)];
 }
 
 function followAddress() {
@@ -126,7 +142,7 @@ function followAddress() {
   if (!material) return detail.close();
   opened = material;
   byId("heading").textContent = material.key;
-  byId("body").replaceChildren(picture(material, endings.large, material.key), facts(material));
+  byId("body").replaceChildren(picture(material, endings.large, material.key), facts(material), ...graph(material));
   if (!detail.open) detail.showModal();
   detail.scrollTop = 0;
 }
