@@ -14,15 +14,19 @@ import PIL.Image
 import PIL.ImageDraw
 import PIL.ImageFont
 
-from horsemat._base.errors import Error, InputError
-from horsemat._base.files import StrPath
+from horsemat._base.errors import Error, InputError, require_known
+from horsemat._base.files import StrPath, as_path
 from horsemat._base.text import printable
 from horsemat._model.image import Image, to_pillow
+from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material
 from horsemat._model.watcher import Watcher
 from horsemat._render.renderer import render
-from horsemat._sources.library import Library, peek_material
+from horsemat._sources.discovery import PathSource
+from horsemat._sources.library import LibraryIndex
 from horsemat._ui.view_state import ViewState
+
+from .followed_document import FollowedDocument, is_document
 
 HELP = """Drag to orbit, and scroll to zoom. Drop a file or folder to open it.
 V view    S shape    E environment    N next material    (Shift goes back)
@@ -45,36 +49,79 @@ class Viewer:
         view: ViewState,
         watcher: Watcher,
         *,
+        name: str | None = None,
         root: StrPath | None = None,
         encoding: str | None = None,
         include_paths: tuple[StrPath, ...] = (),
     ) -> None:
         self.view, self.is_stale = view, True
-        self._root = root
-        self._encoding = encoding
-        self._include_paths = include_paths
+        self._options = LoadOptions.from_arguments(root, include_paths, "magenta", encoding)
         self._watcher = watcher
         self._material: Material | None = None
         self._last_good: Image | None = None
         self._problem, self._notice = "", HELP
         self._clock_start: float | None = None
-        self._open(source)
+        self._next_read = 0.0
+        self._open(source, name)
 
-    def _open(self, source: StrPath) -> None:
-        self._library = Library(
-            source,
-            root=self._root,
-            include_paths=self._include_paths,
-            missing_texture="magenta",
-            encoding=self._encoding,
-        )
-        self._keys, self._index = list(self._library), 0
+    def _open(self, source: StrPath, name: str | None = None) -> None:
+        """Open a library, or one MaterialX file. That opens even with errors, since it may be about to be fixed."""
+        options = self._options.at(as_path(source))
+        self._library: LibraryIndex | None
+        self._document: FollowedDocument | None
+        if is_document(source):
+            document = FollowedDocument(options)
+            if name and not document.problem:
+                require_known("material", [name], document.names)
+            self._library, self._document = None, document
+            self._keys, key = document.names or [document.path.stem], name
+            if name and name not in self._keys:
+                self._keys = [*document.names, name]
+        else:
+            library = LibraryIndex(PathSource(options))
+            self._library, self._document = library, None
+            self._keys, key = list(library.by_key), name and library.key_of(name)
+        self._index = self._keys.index(key) if key else 0
+        self._load()
+
+    def _current_material(self) -> Material:
+        key = self._keys[self._index]
+        if self._library:
+            entry = self._library.require(key)
+            if not is_document(entry.file):
+                self._document = None
+                return entry.load()
+            if not self._document or self._document.path != Path(entry.file):
+                self._document = FollowedDocument(self._options.at(entry.file))
+            key = str(entry.name)
+        assert self._document
+        return self._document.load(key)
+
+    def _follow_document(self, document: FollowedDocument) -> None:
+        before = document.problem
+        has_changed = document.has_changed()
+        # What would fix an error may be a file that is not known yet, such as an include.
+        is_due = bool(before) and time.monotonic() > self._next_read
+        if not has_changed and not is_due:
+            return
+        started = time.monotonic()
+        document.read()
+        self._next_read = time.monotonic() + max(_SECONDS_BETWEEN_TRIES, 10 * (time.monotonic() - started))
+        if not has_changed and document.problem == before:
+            return
+        key = self._keys[self._index]
+        if not self._library and document.names and (key in document.names or not document.problem):
+            self._keys = document.names
+            self._index = (
+                self._keys.index(key) if key in self._keys else min(self._index, len(self._keys) - 1)
+            )
         self._load()
 
     def _load(self) -> None:
         self._tried = time.monotonic()
         try:
-            self._material, problem = peek_material(self._library, self._keys[self._index]), ""
+            self._material = self._current_material()
+            problem = self._document.problem if self._document else ""
         except InputError as error:
             self._material, problem = None, str(error)
         self.is_stale |= bool(self._material) or problem != self._problem
@@ -125,7 +172,10 @@ class Viewer:
     def follow_files(self) -> None:
         news = self._watcher.poll()
         if self._material and (news.changed or news.errors):
-            self._problem, self.is_stale = "\n".join(map(str, news.errors)), True
+            standing = self._document.problem if self._document else ""
+            self._problem, self.is_stale = "\n".join(map(str, news.errors)) or standing, True
+        if self._document:
+            self._follow_document(self._document)
         if not self._material and time.monotonic() - self._tried > _SECONDS_BETWEEN_TRIES:
             self._load()
 
