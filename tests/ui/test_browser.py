@@ -1,5 +1,7 @@
 """The gallery, diff pages and JupyterLab, in Chromium."""
 
+import html
+import io
 import json
 import os
 import shutil
@@ -8,15 +10,19 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import horsemat as hm
+from graph_documents import TINTED, tangle
 from helpers import HOSTILE, cli, document, mottled, until, write
 
 pytestmark = [
     pytest.mark.unsanitized,
     pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium"),
 ]
+
+MIXED = '"bg" type="color3" nodename="tinted" /><input name="mix" type="float" value="0.5" />'
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +146,52 @@ def test_the_gallery_of_the_corpus(page, shared):
     assert_pictures_load(page, "dialog img")
 
 
+def node(page, name):
+    return page.locator(".hm-node", has=page.get_by_text(name, exact=True).and_(page.locator(".hm-name")))
+
+
+def test_the_gallery_shows_graphs(page):
+    pytest.importorskip("MaterialX")
+    (
+        write("in/folds.mtlx", TINTED),
+        write("in/large.mtlx", tangle(200)),
+        write("in/plain.material.json", document()),
+    )
+    noisy = TINTED.replace("<constant", "<noise2d").replace("</constant", "</noise2d")
+    noisy = noisy.replace('name="value" type="color3"', 'name="amplitude" type="vector3"')
+    hm.convert(
+        write("noisy.mtlx", noisy.replace('"bg" type="color3" nodename="tinted" />', MIXED)), "in/converted"
+    )
+    (converted,) = Path("in/converted").rglob("*.material.json")
+    material = hm.load(converted)
+    material["amount"] = 0.25
+    graph = material.metadata["materialx"]
+    graph["document"] = graph["document"].replace('"blue"', f'"{HOSTILE}"')
+    material.save()
+    page.goto(hm.gallery("in", "site", size=32).outputs[0].absolute().as_uri())
+
+    page.locator(".card").first.click()
+    node(page, "amount").click()
+    expect(page.locator("#node td")).to_have_text("0.25")
+    for key in ("ArrowRight", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#node b")).to_have_text(f"pattern/{HOSTILE}")
+    assert not page.locator("#graph img").count()
+    page.keyboard.press("Escape")
+    expect(page.locator("#node")).to_contain_text("Pick a node")
+
+    for count in (7, 202):
+        page.click("#after")
+        expect(page.locator(".hm-node")).to_have_count(count)
+    page.get_by_label("Pick a node").select_option(label="n3 (constant)")
+    page.locator(".hm-viewport").scroll_into_view_if_needed()
+    expect(node(page, "n3")).to_be_in_viewport()
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("detail.scrollWidth <= 360")
+    page.click("#after")
+    expect(page.locator("#graph")).to_have_count(0)
+
+
 def test_a_gallery_replaces_only_its_own_page():
     write("in/m.material.json", document("Unlit"))
     write("site/index.html", "mine")
@@ -192,21 +244,23 @@ def run_cells(page, lab, cells):
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
 
 
+def preview(page):
+    assert_pictures_load(page, ".hm-preview")
+    script = "async each => [...new Uint8Array(await (await fetch(each.src)).arrayBuffer())]"
+    return page.locator(".hm-preview").evaluate(script)
+
+
+def drag(thing, *stops):
+    thing.scroll_into_view_if_needed()
+    thing.hover()
+    place, mouse = thing.bounding_box(), thing.page.mouse
+    mouse.down()
+    for stop in stops:
+        mouse.move(place["x"] + place["width"] / 2 + stop, place["y"] + place["height"] / 2, steps=4)
+    mouse.up()
+
+
 def test_editing_in_jupyterlab(page, lab):
-    def preview():
-        assert_pictures_load(page, ".hm-preview")
-        script = "async each => [...new Uint8Array(await (await fetch(each.src)).arrayBuffer())]"
-        return page.locator(".hm-preview").evaluate(script)
-
-    def drag(thing, *stops):
-        thing.scroll_into_view_if_needed()
-        thing.hover()
-        place = thing.bounding_box()
-        page.mouse.down()
-        for stop in stops:
-            page.mouse.move(place["x"] + place["width"] / 2 + stop, place["y"] + place["height"] / 2, steps=4)
-        page.mouse.up()
-
     hm.Material(name=HOSTILE, albedo=(0.95, 0.64, 0.54), metallic=1, roughness=0.15).save(
         "copper.material.json"
     )
@@ -218,23 +272,56 @@ def test_editing_in_jupyterlab(page, lab):
     run_cells(page, lab, cells)
     expect(page.locator(".jp-RenderedHTML b")).to_have_text(HOSTILE)
 
-    first = preview()
+    first = preview(page)
     drag(page.locator(".hm-for-roughness .noUi-handle"), 20, 50, 90)
-    until(lambda: preview() != first)
+    until(lambda: preview(page) != first)
     page.get_by_role("button", name="Undo").click()
-    until(lambda: preview() == first)
+    until(lambda: preview(page) == first)
     expect(page.locator(".hm-editor").get_by_role("button", name="Undo")).to_be_disabled()
 
     large = write("large.png", mottled(150, 110, 70, size=(2300, 2300)))
     assert large.stat().st_size > 4 << 20  # so that it goes in pieces
     page.locator(".hm-for-albedo input[type=file]").set_input_files(large)
-    until(lambda: preview() != first)
-    second = preview()
+    until(lambda: preview(page) != first)
+    second = preview(page)
     drag(page.locator(".hm-preview"), 30)
-    until(lambda: preview() != second)
+    until(lambda: preview(page) != second)
     page.locator(".hm-editor").get_by_role("button", name="Save").click()
     until(lambda: "texture" in Path("copper.material.json").read_text())
     assert hm.validate("copper.material.json").ok
     assert np.array_equal(
         hm.Image.open(hm.load("copper.material.json")["albedo"].source), hm.Image.open(large)
     )
+
+
+def test_editing_a_graph_in_jupyterlab(page, lab):
+    def middle():
+        return np.asarray(PIL.Image.open(io.BytesIO(bytes(preview(page)))))[128, 128, :3].tolist()
+
+    pytest.importorskip("MaterialX")
+    text = TINTED.replace('"blue"', f'"{html.escape(HOSTILE)}"')
+    write("m.mtlx", text)
+    page.set_viewport_size({"width": 1100, "height": 1100})
+    run_cells(
+        page, lab, ['import horsemat as hm\nhm.edit("m.mtlx", shape="plane", tone_map="none", size=256)']
+    )
+    until(lambda: middle() == [255, 0, 0])
+    drag(page.locator(".hm-for-amount .noUi-handle"), -40, -150, -400)
+    until(lambda: middle() == [0, 0, 0])
+
+    node(page, HOSTILE).click()
+    until(lambda: middle() == [0, 0, 255])
+    expect(page.locator(".hm-title b")).to_have_text(HOSTILE)
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hm-title b")).to_have_text("blend")
+    until(lambda: middle() == [0, 0, 0])
+    drag(page.locator(".hm-input-mix .noUi-handle"), 40, 400)
+    until(lambda: middle() == [0, 0, 255])
+    page.get_by_role("button", name="Whole material").click()
+    expect(page.locator(".hm-node[aria-pressed=true]")).to_have_count(0)
+
+    page.locator(".hm-editor").get_by_role("button", name="Save").click()
+    until(lambda: Path("m.mtlx").read_text() != text)
+    added = '      <input name="mix" type="float" value="1" />\n    </mix>'
+    assert Path("m.mtlx").read_text() == text.replace('"1.00"', '"0"').replace("    </mix>", added)

@@ -114,7 +114,7 @@ def test_a_drag_is_one_step_and_only_its_end_need_be_drawn(edit, monkeypatch):
     dragged.set()
     until(lambda: preview(editor) == [255] * 3)
     assert len(drawn) <= 2
-    editor._session.end_gesture()
+    editor._session.history.end_gesture()
     control(editor, "roughness").value = 0.6
     seen = []
     for action in (editor.undo, editor.undo, editor.undo, editor.redo):

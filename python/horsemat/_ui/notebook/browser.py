@@ -17,6 +17,7 @@ from horsemat._ui.view_state import ViewState, device_options
 
 from .controls import button, close_all
 from .editor import Editor
+from .session import EditSession
 
 _PER_PAGE = 16
 _TILE = 104
@@ -130,7 +131,9 @@ class Browser(widgets.VBox):
         """Open a material. Editors are kept, so that looking at another material loses no unsaved change."""
         try:
             if key not in self._editors:
-                self._editors[key] = Editor(self._library[key], self._environments, self._options)
+                self._editors[key] = Editor(
+                    EditSession(self._library[key]), self._environments, self._options
+                )
             self.editor, words = self._editors[key], f"<b>{escape_html(key)}</b>"
         except Error as error:
             self.editor, words = None, f"<pre>{'<br>'.join(map(escape_html, str(error).splitlines()))}</pre>"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from horsemat._base.color import linear_rgb, to_srgb
+from horsemat._base.text import printable
 from horsemat._model.shader_info import Parameter
 
 ASSETS = Path(__file__).parent
@@ -61,7 +63,63 @@ def _number(is_whole: bool, least: float | None, most: float | None, changed: Ch
     return Control([slider], changed, join=lambda value: float(f"{value:.6g}"))
 
 
-def _color(is_hdr: bool, changed: Changed) -> Control:
+def _round_up(size: float) -> float:
+    """Find the first of 1, 2, 5, 10, 20 and so on that is at least this."""
+    power = 10.0 ** math.floor(math.log10(max(size, 1)))
+    return next(each * power for each in (1, 2, 5, 10) if each * power >= size)
+
+
+class OpenSlider(Control):
+    """A slider whose ends are only a suggestion, beside a box that takes any number. It grows to hold what it shows."""
+
+    def __init__(
+        self,
+        is_whole: bool,
+        ends: tuple[float | None, float | None],
+        changed: Changed,
+        *,
+        is_live: bool = True,
+    ) -> None:
+        """`is_live` says whether `changed` hears all of a drag, or only its end."""
+        self._is_whole = is_whole
+        self._ends = ends
+        self._is_showing = False
+        self._slider = widgets.FloatSlider(readout=False, continuous_update=is_live).add_class("hm-wide")
+        self._box = widgets.IntText() if is_whole else widgets.FloatText(step=None)
+        self.parts = [self._slider, self._box.add_class("hm-narrow")]
+
+        def hear(change: Any) -> None:
+            if not self._is_showing:
+                is_typed = change.owner is self._box
+                value = (
+                    round(change.new) if is_whole else change.new if is_typed else float(f"{change.new:.6g}")
+                )
+                self.show(value)
+                changed(value)
+
+        for part in self.parts:
+            part.observe(hear, "value")
+
+    def _fit(self, value: float) -> None:
+        least, most = self._ends
+        reach = _round_up(max(2 * abs(value), 10 if self._is_whole else 1))
+        least = least if least is not None and least <= value else -reach if value < 0 else 0
+        most = most if most is not None and most >= value and most > least else max(least, 0) + reach
+        self._ends = least, most
+        with self._slider.hold_trait_notifications():
+            self._slider.min, self._slider.max = least, most
+        self._slider.step = 1 if self._is_whole else (most - least) / _STEPS_ALONG
+
+    def show(self, value: Any) -> None:
+        self._is_showing = True
+        try:
+            self._fit(value)
+            self._slider.value = self._box.value = value
+        finally:
+            self._is_showing = False
+
+
+def color(is_hdr: bool, changed: Changed) -> Control:
     """Make a colour picker. It holds 8 bits of sRGB, so anything brighter gets a gain beside it. Alpha is kept."""
     alpha: list[float] = []
 
@@ -79,7 +137,7 @@ def _color(is_hdr: bool, changed: Changed) -> Control:
     return Control([widgets.ColorPicker(concise=True), *gains], changed, split, join)
 
 
-def _numbers(count: int, changed: Changed) -> Control:
+def numbers(count: int, changed: Changed) -> Control:
     def split(value: Any) -> Any:
         return [value] * count if isinstance(value, int | float) else value
 
@@ -93,18 +151,38 @@ def for_parameter(parameter: Parameter, is_factor: bool, changed: Changed) -> Co
     if parameter.is_normal:
         return _number(False, None, None, changed) if is_factor else None
     if parameter.type in _LENGTHS:
-        return _numbers(_LENGTHS[parameter.type], changed)
+        return numbers(_LENGTHS[parameter.type], changed)
     makers: dict[str, Callable[[Changed], Control]] = {
         "Float": functools.partial(_number, False, *((None, None) if is_factor else parameter.range)),
         "Int": functools.partial(_number, True, *parameter.range),
         "Bool": switch,
-        "Color": functools.partial(_color, parameter.is_hdr),
+        "Color": functools.partial(color, parameter.is_hdr),
     }
     return makers[parameter.type](changed) if parameter.type in makers else None
 
 
 def switch(changed: Changed) -> Control:
     return Control([widgets.Checkbox(indent=False)], changed)
+
+
+def text(changed: Changed) -> Control:
+    return Control([widgets.Text(continuous_update=False)], changed)
+
+
+def labelled_menu(choices: Sequence[tuple[str, Any]], changed: Changed) -> Control:
+    values = [value for _, value in choices]
+    return Control(
+        [widgets.Dropdown(options=choices)], changed, lambda each: [each if each in values else None]
+    )
+
+
+def row(label: str, tooltip: str | None, *rest: Any) -> Any:
+    return box("row", plain_text(label, tooltip=tooltip), *rest)
+
+
+def plain_text(text: str, **options: Any) -> Any:
+    """Make a label for a user's text, in which Jupyter is not to look for formulas."""
+    return widgets.Label(printable(text), **options).add_class("tex2jax_ignore").add_class("mathjax_ignore")
 
 
 def menu(choices: Sequence[Any], changed: Changed) -> Control:

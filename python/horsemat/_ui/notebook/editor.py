@@ -22,10 +22,16 @@ from horsemat._ui.view_state import ViewState, device_options
 from . import controls
 from .controls import box, button
 from .form import Form
+from .graph_panel import GraphPanel
+from .graph_session import GraphSession, Session
 from .image_widgets import Preview
-from .session import EditSession
+from .node_picker import NodePicker
 
 _POLL_SECONDS = 0.2
+
+
+def _message(style: str, lines: list[str]) -> str:
+    return f'<div class="hm-{style}">{"<br>".join(map(escape_html, lines))}</div>' if lines else ""
 
 
 class Editor(widgets.Box):
@@ -33,15 +39,19 @@ class Editor(widgets.Box):
 
     _lock = threading.RLock()  # one for all, since two editors may have one material
 
-    def __init__(self, material: Material, environments: list[StrPath], options: dict[str, Any]) -> None:
-        self._session = EditSession(material)
+    def __init__(self, session: Session, environments: list[StrPath], options: dict[str, Any]) -> None:
+        self._session = session
+        self._picker = NodePicker(session)
         self._view = ViewState(environments, options)
         self._device = device_options(options)
         first = render(self.material, **self._view.options())  # so that a wrong option is raised
         self._is_stale = threading.Event()
         self._is_open = True
         self._problems: dict[str, str] = {}
-        super().__init__([self._make_side(encode_image(first, ".png")), box("form")])
+        self._panel = GraphPanel(self._picker, self._act)
+        self._form_box = box("group")
+        side = self._make_side(encode_image(first, ".png"))
+        super().__init__([side, box("form", self._panel.node, self._form_box), self._panel.diagram])
         self.add_class("hm-editor")
         self._form: Form | None = None
         self._show()
@@ -56,7 +66,7 @@ class Editor(widgets.Box):
         self._preview = Preview(
             move=functools.partial(self._change_view, view.move),
             home=functools.partial(self._change_view, view.go_home),
-            press=self._session.end_gesture,
+            press=self._session.history.end_gesture,
         )
         self._preview.png = png
         for what, names in view.choices.items():
@@ -67,11 +77,14 @@ class Editor(widgets.Box):
         self._redo = button("Redo", "Make it again", self.redo)
         self._path = widgets.Text(printable(display_path(self._session.path)), tooltip="The file to save to")
         save = button("Save", "Write the file", lambda: self._act(self._session.save, self._path.value))
-        self._state, self._status = widgets.Label(), widgets.HTML()
+        self._state, self._status = controls.plain_text("").add_class("hm-state"), widgets.HTML()
+        self._names: list[str] = []
+        self._materials = box("group")
         saving = box("row", box("value", self._path), save)
         return box(
             "side",
             self._preview,
+            self._materials,
             *menus,
             box("row", self._undo, self._redo, self._state),
             saving,
@@ -83,10 +96,10 @@ class Editor(widgets.Box):
         return self._session.material
 
     def undo(self) -> None:
-        self._act(self._session.undo)
+        self._act(self._session.history.undo)
 
     def redo(self) -> None:
-        self._act(self._session.redo)
+        self._act(self._session.history.redo)
 
     def save(self, path: StrPath | None = None) -> None:
         """Save to the file that the editor names, unless given another. It never replaces another material's."""
@@ -118,26 +131,48 @@ class Editor(widgets.Box):
         except Error as error:
             result, self._problems[kind] = None, str(error)
         lines = "\n".join(dict.fromkeys(filter(None, self._problems.copy().values()))).splitlines()
-        self._status.value = (
-            f'<div class="hm-problem">{"<br>".join(map(escape_html, lines))}</div>' if lines else ""
-        )
+        notes = self._session.notes if isinstance(self._session, GraphSession) else []
+        self._status.value = _message("problem", lines) + _message("note", "\n".join(notes).splitlines())
         return result
 
     def _act(self, change: Callable[..., None], *arguments: Any) -> None:
         with self._lock:
             self._session.follow_code()
             self._attempt("edit", lambda: change(*arguments))
+            is_dragged = (
+                change in (self._session.set_value, self._picker.set_input) and not self._problems["edit"]
+            )
+            self._show(arguments[0] if is_dragged else None)
             self._is_stale.set()
-            self._show(arguments[0] if change == self._session.set_value else None)
 
     def _show(self, skipping: str | None = None) -> None:
         if not self._form or self._form.shader is not self._session.shader:
-            controls.close_all(*self.children[1].children)
-            self._form = Form(self._session, self._act)
-            self.children[1].children = [self._form.widget]
+            opened = self._form.opened if self._form else None
+            controls.close_all(*self._form_box.children)
+            self._form = Form(self._session, self._act, opened)
+            self._form_box.children = [self._form.widget]
+            self._form.show()
         self._form.show(skipping)
-        self._undo.disabled, self._redo.disabled = not self._session.can_undo, not self._session.can_redo
-        self._state.value = "" if self._session.is_saved else "Not saved"
+        self._attempt("node", self._picker.refresh)
+        self._panel.show(skipping)
+        (self.add_class if self._picker.diagram else self.remove_class)("hm-has-graph")
+        if isinstance(self._session, GraphSession):
+            self._show_materials(self._session)
+        history = self._session.history
+        self._undo.disabled, self._redo.disabled = not history.can_undo, not history.can_redo
+        self._state.value = self._state.tooltip = printable(self._session.state)
+
+    def _show_materials(self, session: GraphSession) -> None:
+        """Keep the menu of a MaterialX file's materials up to date. It shows where there are several."""
+        if session.names != self._names:
+            self._names = session.names
+            controls.close_all(*self._materials.children)
+            choices = [(printable(name), name) for name in self._names]
+            self._chooser = controls.labelled_menu(choices, functools.partial(self._act, session.choose))
+            menu = controls.row("Material", None, box("value", *self._chooser.parts))
+            self._materials.children = [menu.add_class("hm-for-material")]
+            self._materials.layout.display = None if len(choices) > 1 else "none"
+        self._chooser.show(session.name)
 
     def _follow_files(self, watcher: Watcher) -> None:
         with self._lock:
@@ -150,7 +185,10 @@ class Editor(widgets.Box):
                 self._is_stale.set()
 
     def _draw(self) -> None:
-        image = render(self.material, **self._view.options())
+        node, options = self._picker.preview, self._view.options()
+        if node and node.is_pattern:  # its values are to show as they are
+            options |= {"tone_map": "none", "exposure": 0}
+        image = render(node.material if node else self.material, **options)
         self._preview.png = encode_image(image, ".png")
         if image.stats and image.stats.textures_pending:
             self._is_stale.set()

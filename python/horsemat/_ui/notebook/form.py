@@ -20,7 +20,8 @@ from horsemat._render.renderer import render
 from horsemat._tools.value_text import format_value
 
 from . import controls
-from .controls import Control, box
+from .controls import Control, box, row
+from .graph_session import GraphSession, Session
 from .image_widgets import Slot
 from .session import EditSession
 
@@ -28,12 +29,8 @@ Act = Callable[..., None]
 """Calls a function that changes the session, with its arguments, and then shows the result."""
 
 
-def _row(label: str, tooltip: str | None, *rest: Any) -> Any:
-    return box("row", widgets.Label(label, tooltip=tooltip), *rest)
-
-
 class _ParameterRow:
-    def __init__(self, session: EditSession, parameter: Parameter, act: Act) -> None:
+    def __init__(self, session: Session, parameter: Parameter, act: Act) -> None:
         name = parameter.name
         self._session = session
         self._parameter = parameter
@@ -47,16 +44,22 @@ class _ParameterRow:
         )
         self._reset = controls.button("↺", f"Reset {name}", functools.partial(act, session.reset, name))
         label = parameter.label or name.replace("_", " ").capitalize()
-        self.widget = _row(label, parameter.help, self._value, *self._slots, self._reset).add_class(
+        self.widget = row(label, parameter.help, self._value, *self._slots, self._reset).add_class(
             f"hm-for-{name}"
         )
+
+    def _make_control(self, is_factor: bool, changed: controls.Changed) -> Control | None:
+        parameter = self._parameter
+        if isinstance(self._session, GraphSession) and parameter.type in ("Float", "Int"):
+            return controls.OpenSlider(parameter.type == "Int", parameter.range, changed)
+        return controls.for_parameter(parameter, is_factor, changed)
 
     def show(self, value: Any, *, with_control: bool) -> None:
         name, is_factor = self._parameter.name, isinstance(value, Texture)
         if is_factor != self._is_factor:
             changed = functools.partial(self._act, self._session.set_value, name)
             controls.close_all(*self._value.children)
-            self._control = controls.for_parameter(self._parameter, is_factor, changed)
+            self._control = self._make_control(is_factor, changed)
             self._is_factor, self._value.children = is_factor, self._control.parts if self._control else ()
         if self._control and with_control:
             self._control.show(value if not is_factor else 1 if value.factor is None else value.factor)
@@ -87,18 +90,30 @@ def _state_control(schema: dict[str, Any], changed: controls.Changed) -> Control
 class Form:
     """The rows of controls for one `shader`."""
 
-    def __init__(self, session: EditSession, act: Act) -> None:
+    def __init__(self, session: Session, act: Act, opened: str | None = None) -> None:
+        """`opened` is the title of the group to start with, if it has one of that name."""
         self._session = session
-        shader = self.shader = session.shader
-        self._rows = {name: _ParameterRow(session, each, act) for name, each in shader.parameters.items()}
+        self.shader = session.shader
+        self._rows = {name: _ParameterRow(session, each, act) for name, each in session.parameters.items()}
         groups: dict[str, list[Any]] = {}
-        for name, row in self._rows.items():
-            groups.setdefault(shader.parameters[name].group or "Parameters", []).append(row.widget)
+        for name, parameter in session.parameters.items():
+            groups.setdefault(parameter.group or "Parameters", []).append(self._rows[name].widget)
+        self._keywords: dict[str, Control] = {}
+        self._states: dict[str, Control] = {}
+        if isinstance(session, EditSession):  # a MaterialX file has no place for these
+            self._add_switches(session, act, groups)
+        self.widget = widgets.Accordion(
+            [box("group", *rows) for rows in groups.values()], titles=tuple(groups)
+        )
+        if groups:
+            self.widget.selected_index = list(groups).index(opened) if opened in groups else 0
+        self._shown: dict[str, Any] = {}
 
-        automatic = {keyword for each in shader.parameters.values() for keyword in each.keywords}
+    def _add_switches(self, session: EditSession, act: Act, groups: dict[str, list[Any]]) -> None:
+        automatic = {keyword for each in self.shader.parameters.values() for keyword in each.keywords}
         self._keywords = {
             name: controls.switch(functools.partial(act, session.set_keyword, name))
-            for name in shader.keywords
+            for name in self.shader.keywords
             if name not in automatic
         }
         states = material_schema()["properties"]["states"]["properties"]
@@ -109,18 +124,18 @@ class Form:
         for title, own in (("Keywords", self._keywords), ("States", self._states)):
             for name, control in own.items():
                 tooltip = states.get(name, {}).get("description")
-                groups.setdefault(title, []).append(_row(name, tooltip, box("value", *control.parts)))
-        self.widget = widgets.Accordion(
-            [box("group", *rows) for rows in groups.values()], titles=tuple(groups)
-        )
-        self.widget.selected_index = 0
-        self._shown: dict[str, Any] = {}
+                groups.setdefault(title, []).append(row(name, tooltip, box("value", *control.parts)))
+
+    @property
+    def opened(self) -> str | None:
+        index = self.widget.selected_index
+        return None if index is None else str(self.widget.titles[index])
 
     def show(self, skipping: str | None = None) -> None:
         """Show the material's values. `skipping` is a parameter that the user is dragging, which must not jump back."""
         material = self._session.material
         for name, value in material.parameters.items():
-            if self._shown.get(name) != (now := (value, self._session.sets(name))):
+            if name in self._rows and self._shown.get(name) != (now := (value, self._session.sets(name))):
                 self._shown[name] = now
                 self._rows[name].show(value, with_control=name != skipping)
         keywords = material.keywords

@@ -1,4 +1,4 @@
-"""The two widgets that ipywidgets lacks: an image to drag, and a slot to drop a file on."""
+"""The widgets that ipywidgets lacks: an image to drag, a slot to drop a file on, and a graph's diagram."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from typing import Any
 
 import anywidget
 import traitlets
+
+from horsemat._tools.diagram import diagram_asset
 
 from .controls import ASSETS
 
@@ -44,3 +46,16 @@ class Slot(anywidget.AnyWidget):
                 received(whole)
 
         self.on_msg(hear)
+
+
+class Diagram(anywidget.AnyWidget):
+    """A graph's diagram. `picked` is the number of the marked node, and `on_pick` hears the user's choice."""
+
+    _esm = diagram_asset("js") + (ASSETS / "diagram_widget.js").read_text()
+    _css = diagram_asset("css")
+    graph = traitlets.Dict(allow_none=True, default_value=None).tag(sync=True)
+    picked = traitlets.Int(allow_none=True, default_value=None).tag(sync=True)
+
+    def __init__(self, on_pick: Callable[[int | None], None]) -> None:
+        super().__init__()
+        self.on_msg(lambda _self, message, _buffers: on_pick(message["node"]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from horsemat._model.definition import Definition
 from horsemat._model.document import MATERIAL_SUFFIX, Document, parameter_entry
 from horsemat._model.image import decode_image
 from horsemat._model.material import Material, definition_of, document_of, handle_of, is_instance
-from horsemat._model.shader_info import ShaderInfo
+from horsemat._model.shader_info import Parameter, ShaderInfo
 from horsemat._model.texture import Texture
+
+from .history import History
 
 # The options that suit a new image too. The rest describe the old one.
 _KEPT_OPTIONS = ("factor", "transform", "uv_set", "wrap", "filter", "anisotropy")
@@ -25,10 +28,7 @@ class EditSession:
     def __init__(self, material: Material) -> None:
         self.material = material.copy() if is_instance(material) else material
         self._definition = definition_of(self.material)
-        self._now = document_of(self.material)
-        self._past: list[Document] = []
-        self._future: list[Document] = []
-        self._gesture: str | None = None
+        self.history = History(document_of(self.material), self._definition.replace)
         self._warned: dict[Path, Stamp] = {}  # the changes on disk that the user has been told of
         own = self.material.path
         self.path = next(
@@ -40,56 +40,30 @@ class EditSession:
         return handle_of(self.material).shader()
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._past)
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self.shader.parameters
 
     @property
-    def can_redo(self) -> bool:
-        return bool(self._future)
+    def _now(self) -> Document:
+        return self.history.now
 
     @property
     def is_saved(self) -> bool:
         stored = self._definition.stored.get(self.path)
         return stored is not None and stored.document == self._now
 
+    @property
+    def state(self) -> str:
+        return "" if self.is_saved else "Not saved"
+
     def sets(self, name: str) -> bool:
         """Tell whether the material's own document sets a parameter."""
         return name in self._now.get("parameters", {})
 
-    def _apply(self, document: Document) -> None:
-        self._definition.replace(document)
-        self._now = document
-
-    def _step(self, document: Document, gesture: str | None = None) -> None:
-        """Make a change that can be undone. The changes of one gesture, such as a drag, are one step."""
-        before = self._now
-        if before == document:
-            return
-        self._apply(document)
-        if gesture is None or gesture != self._gesture:
-            self._past.append(before)
-        self._gesture = gesture
-        self._future = []
-
-    def end_gesture(self) -> None:
-        self._gesture = None
-
-    def _move_in_history(self, source: list[Document], other: list[Document]) -> None:
-        if source:
-            before = self._now
-            self._gesture = None
-            self._apply(source[-1])
-            source.pop()
-            other.append(before)
-
-    def undo(self) -> None:
-        self._move_in_history(self._past, self._future)
-
-    def redo(self) -> None:
-        self._move_in_history(self._future, self._past)
-
     def _put(self, name: str, entry: Document, gesture: str | None = None) -> None:
-        self._step({**self._now, "parameters": {**self._now.get("parameters", {}), name: entry}}, gesture)
+        self.history.step(
+            {**self._now, "parameters": {**self._now.get("parameters", {}), name: entry}}, gesture
+        )
 
     def _entry(self, name: str, value: Any) -> Document:
         return parameter_entry(self.shader.parameters[name], value)
@@ -113,14 +87,14 @@ class EditSession:
         """Put a parameter back to the parent's value, or the shader's."""
         if self.sets(name):
             rest = {key: entry for key, entry in self._now["parameters"].items() if key != name}
-            self._step({**self._now, "parameters": rest})
+            self.history.step({**self._now, "parameters": rest})
 
     def set_keyword(self, keyword: str, is_on: bool) -> None:
         others = [each for each in self.material.keywords if each != keyword]
-        self._step({**self._now, "keywords": [*others, keyword] if is_on else others})
+        self.history.step({**self._now, "keywords": [*others, keyword] if is_on else others})
 
     def set_state(self, name: str, value: Any) -> None:
-        self._step({**self._now, "states": {**self._now.get("states", {}), name: value}})
+        self.history.step({**self._now, "states": {**self._now.get("states", {}), name: value}})
 
     def save(self, path: StrPath) -> None:
         """Save it. That replaces only the material's own file, and those that it has been saved as before."""
@@ -134,17 +108,14 @@ class EditSession:
             raise InputError(f"{path} has changed on disk; save again to overwrite it")
         self.material.save(path)
         self.path = path
-        self._gesture = None
+        self.history.end_gesture()
 
     def follow_code(self) -> bool:
         """Take in a change from code or from another editor, as a step that can be undone. Say if there was one."""
         found = document_of(self.material)
         if found == self._now:
             return False
-        self._past.append(self._now)
-        self._now = found
-        self._gesture = None
-        self._future = []
+        self.history.record(found)
         return True
 
     def follow_file(self) -> bool:
@@ -155,6 +126,6 @@ class EditSession:
         if file_stamp(self.path) in (stored.stamp, self._warned.get(self.path)):
             return False
         fresh = Definition.from_file(self._definition.options)
-        self._step(fresh.document)
+        self.history.step(fresh.document)
         self._definition.mark_stored(self.path, fresh.stored[self.path].stamp)
         return True
