@@ -1,4 +1,6 @@
-"""Draws a document's pattern outputs over the UV square with MaterialX's own renderer, as its TextureBaker does.
+"""Draws a document's pattern outputs with MaterialX's GlslRenderer, on a square that lies as horsemat's plane does.
+
+That gives what its TextureBaker does for UV patterns, and also has the positions and normals that solid ones need.
 
     xvfb-run -a python materialx_reference.py OUT.npz SIZE ROOT_FOLDER DOCUMENT...
 
@@ -7,7 +9,9 @@ out.
 """
 
 import ctypes
+import math
 import sys
+import tempfile
 from pathlib import Path
 
 import MaterialX as mx
@@ -34,6 +38,20 @@ def generator_context(document):
     return generator, context
 
 
+SQUARE = """v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvn 0 0 1
+f 1/1/1 2/2/1 3/3/1\nf 1/1/1 3/3/1 4/4/1\n"""
+
+
+def add_square(renderer):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "square.obj").write_text(SQUARE)
+        renderer.getGeometryHandler().loadGeometry(f"{folder}/square.obj", False)
+    camera, eye = renderer.getCamera(), mx.Vector3(0, 0, 1 / math.tan(math.radians(15)))
+    camera.setWorldMatrix(mx.Matrix44.IDENTITY)
+    camera.setViewMatrix(camera.createViewMatrix(eye, mx.Vector3(0, 0, 0), mx.Vector3(0, 1, 0)))
+    camera.setProjectionMatrix(camera.createOrthographicMatrix(-1, 1, -1, 1, 1, 9))
+
+
 def main(target, size, root, *paths):
     library, size, pictures = mx.createDocument(), int(size), {}
     mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
@@ -41,6 +59,7 @@ def main(target, size, root, *paths):
     renderer.initialize()
     images = PyMaterialXRenderGlsl.GLTextureHandler.create(PyMaterialXRender.StbImageLoader.create())
     renderer.setImageHandler(images)
+    add_square(renderer)
     for path in paths:
         document = mx.createDocument()
         mx.readFromXmlFile(document, path)
@@ -54,7 +73,7 @@ def main(target, size, root, *paths):
         for output in outputs:
             try:
                 renderer.createProgram(generator.generate("reference", output, context))
-                renderer.renderTextureSpace(mx.Vector2(0, 0), mx.Vector2(1, 1))
+                renderer.render()
             except Exception as error:
                 print(f"{path}: {output.getNamePath()}: {str(error)[:100]}")
                 continue
@@ -62,7 +81,7 @@ def main(target, size, root, *paths):
             texels = ctypes.cast(image.getResourceBuffer(), ctypes.POINTER(ctypes.c_float))
             pictures[f"{path}:{output.getNamePath()}"] = np.ctypeslib.as_array(texels, (size, size, 4))[
                 ::-1, :, :3
-            ].copy()
+            ].astype(np.float16)
     np.savez(target, **pictures)
 
 

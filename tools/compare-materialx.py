@@ -1,6 +1,6 @@
 """Compares every pattern output under a folder with what MaterialX's own renderer draws. It needs Xvfb.
 
-    python tools/compare-materialx.py FOLDER
+    python tools/compare-materialx.py FOLDER [DOCUMENT...]
 
 It lists each output that differs by more than 2/255 on average, in sRGB, or that either program cannot draw.
 """
@@ -19,7 +19,7 @@ from horsemat._model.load_options import LoadOptions
 from horsemat._sources.importer import build_entry
 
 TESTS = Path(__file__).parent.parent / "tests"
-SIZE = 256
+SIZE = 640  # that of the test suite's images, since the two programs make their mips differently
 
 sys.path.append(str(TESTS))
 from helpers import flat, to_srgb  # noqa: E402
@@ -31,8 +31,8 @@ def draw(output: object, context: ImportContext) -> np.ndarray:
     return flat(material, size=SIZE, hdr=True)[..., :3]
 
 
-def main(folder: Path) -> None:
-    paths = sorted(folder.rglob("*.mtlx"))
+def main(folder: Path, *paths: Path) -> None:
+    paths = paths or tuple(sorted(folder.rglob("*.mtlx")))
     with tempfile.TemporaryDirectory() as scratch:
         script = [
             sys.executable,
@@ -43,7 +43,7 @@ def main(folder: Path) -> None:
             *paths,
         ]
         subprocess.run(["xvfb-run", "-a", *map(str, script)], check=True, stdout=subprocess.DEVNULL)
-        expected = dict(np.load(f"{scratch}/all.npz"))
+        expected = np.load(f"{scratch}/all.npz")  # which stays open
     right = count = 0
     for path in paths:
         context = ImportContext(path)
@@ -52,7 +52,7 @@ def main(folder: Path) -> None:
             count += 1
             try:
                 ours, theirs = draw(output, context), expected[f"{path}:{output.getNamePath()}"]
-                error = 255 * np.abs(to_srgb(ours) - to_srgb(np.nan_to_num(theirs))).mean()
+                error = 255 * np.abs(to_srgb(ours) - to_srgb(np.nan_to_num(theirs.astype(float)))).mean()
                 problem = f"differs by {error:.1f}" if error > 2 else ""
             except hm.Error as refusal:
                 problem = str(refusal).splitlines()[0].partition("error ")[2]
@@ -65,4 +65,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute())
+    main(*(Path(each).absolute() for each in sys.argv[1:]))

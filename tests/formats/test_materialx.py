@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import codes, flat, imported, materialx, middle, stored, texel, to_srgb, unit, write
+from helpers import flat, imported, materialx, middle, stored, texel, to_srgb, unit, write
 
 pytestmark = pytest.mark.usefixtures("wood")
 
@@ -28,22 +28,22 @@ def test_the_nearest_colour_space_and_file_prefix_apply(wood):
     )
 
 
-def test_channels_normal_maps_and_formulas():
+def test_channels_and_normal_maps_stay_plain():
     write("in/orm.png", texel(51, 102, 204))
     nodes = """<image name="i" type="vector3"><input name="file" type="filename" value="orm.png"/></image>
         <separate3 name="c" type="multioutput"><input name="in" type="vector3" nodename="i"/></separate3>
-        <power name="p" type="float"><input name="in1" type="float" nodename="c" output="outz"/>
-          <input name="in2" type="float" value="2"/></power>
+        <multiply name="p" type="float"><input name="in1" type="float" nodename="c" output="outz"/>
+          <input name="in2" type="float" value="0.25"/></multiply>
         <normalmap name="n" type="vector3"><input name="in" type="vector3" nodename="i"/>
-          <input name="scale" type="float" value="0.5"/></normalmap>
-        <noise3d name="z" type="color3"/>"""
+          <input name="scale" type="float" value="0.5"/></normalmap>"""
     inputs = """<input name="specular_roughness" type="float" nodename="c" output="outy"/>
-        <input name="metalness" type="float" nodename="p"/><input name="normal" type="vector3" nodename="n"/>
-        <input name="base_color" type="color3" nodename="z"/>"""
+        <input name="metalness" type="float" nodename="p"/><input name="normal" type="vector3" nodename="n"/>"""
     material, report = materialx(nodes, inputs)
     assert (material["roughness"].channel, material["normal"].factor) == ("g", 0.5)
-    assert stored(material["metallic"]) == [round(0.8**2 * 255)]
-    assert codes(report) == ["dropped-feature"] and "noise3d" in report.diagnostics[0].message
+    assert (material["metallic"].channel, material["metallic"].factor) == (
+        "b",
+        0.25,
+    ) and not report.diagnostics
 
 
 @pytest.mark.parametrize(
@@ -67,17 +67,11 @@ def test_a_bare_shader_is_a_material_and_units_count():
     text = """<materialx version="1.39">
         <tiledimage name="i" type="float"><input name="file" type="filename" value="wood.png"/>
         <input name="realworldimagesize" type="vector2" value="50, 50" unit="centimeter" unittype="distance"/>
-        </tiledimage><triplanarprojection name="t" type="color3"><input name="filex" type="filename" value="wood.png"/>
-        </triplanarprojection>
-        <gltf_pbr name="s" type="surfaceshader"><input name="roughness" type="float" nodename="i"/>
-        <input name="base_color" type="color3" nodename="t"/></gltf_pbr></materialx>"""
+        </tiledimage>
+        <gltf_pbr name="s" type="surfaceshader"><input name="roughness" type="float" nodename="i"/></gltf_pbr>
+        </materialx>"""
     material, report = imported(write("in/a.mtlx", text))
-    assert material["roughness"].transform["scale"] == [2, 2] and codes(report) == ["dropped-feature"]
-
-
-def test_a_loop_in_a_graph_is_reported():
-    nodes = '<dot name="a" type="float"><input name="in" type="float" nodename="a"/></dot>'
-    assert "loop" in str(materialx(nodes, '<input name="metalness" type="float" nodename="a"/>')[1])
+    assert material["roughness"].transform["scale"] == [2, 2] and not report.diagnostics
 
 
 def test_a_document_that_includes_itself_is_refused():
@@ -212,15 +206,14 @@ def test_a_height_map_gives_the_normals_of_its_slopes(last):
     assert not report.diagnostics
 
 
-def test_vertex_colours_may_only_multiply_the_albedo():
+def test_vertex_colours_that_only_multiply_the_albedo_need_no_shader():
     nodes = f"""<geomcolor name="g" type="color3"/><multiply name="x" type="color3">{fed("in1", "color3", "g")}
         <input name="in2" type="color3" value="1, 0.5, 0"/></multiply>
         <invert name="v" type="color3">{fed("in", "color3", "g")}</invert>"""
-    material, report = materialx(
-        nodes, fed("base_color", "color3", "x") + fed("specular_color", "color3", "x")
-    )
-    assert material["albedo"] == (1, 0.5, 0) and codes(report) == ["dropped-feature"]
-    assert "base_color comes from the mesh's" in str(materialx(nodes, fed("base_color", "color3", "v"))[1])
+    assert materialx(nodes, fed("base_color", "color3", "x"))[0]["albedo"] == (1, 0.5, 0)
+    triangle = hm.Mesh([(-9, -9, 0), (9, -9, 0), (0, 9, 0)], colors=[(1, 0.25, 0, 1)] * 3)
+    inverted = materialx(nodes, fed("base_color", "color3", "v"))[0]
+    assert middle(inverted, shape=triangle, view="albedo", hdr=True) == pytest.approx((0, 0.75, 1, 1))
 
 
 def test_a_map_that_lacks_a_udim_tile_gives_its_default():

@@ -72,6 +72,10 @@ class UnpackedArchive:
         return display_path(absolute(file).replace(str(self.folder), str(self.path)))
 
 
+class SourceError(Exception):
+    """Something is wrong with the material that is being read, and was found where no context was at hand."""
+
+
 class HasUdimTiles(Exception):
     """A material names UDIM tiles, and is to be built again for each of them."""
 

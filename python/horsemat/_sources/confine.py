@@ -32,6 +32,12 @@ def _texture_folders_beside(folder: Path) -> Iterator[Path]:
         yield from (materials / each for each in names_like(materials, "textures"))
 
 
+def _shaders_of_library(folder: str) -> Path | None:
+    """Find where `convert` put the shaders of the library that a folder is in. A link there leads nowhere new."""
+    roots = (Path(each) for each in (folder, *folders_above(folder)))
+    return next((each / "shaders" for each in roots if is_folder(each / ".horsemat/converted")), None)
+
+
 def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[StrPath]) -> Boundary:
     """Enclose each source's path, its root and its include paths, and whatever is allowed besides."""
     given = set(map(as_path, as_list(allow)))
@@ -54,6 +60,7 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
             unrooted.add(folder)
     folders.update(str(beside) for each in of_files for beside in _texture_folders_beside(Path(each)))
     folders.update(filter(None, map(_marked_root, unrooted)))
+    folders.update(map(str, filter(None, map(_shaders_of_library, unrooted))))
     inner = Boundary(folders)
     return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))])
 

@@ -18,7 +18,14 @@ from horsemat._base.parallel import ParallelMap, Where
 from horsemat._base.workers.context import WorkerLost, checkpoint
 from horsemat._formats.file_search import Searches
 from horsemat._formats.filenames import UniqueNames, safe_filename
-from horsemat._formats.import_context import HasUdimTiles, ImportContext, PendingMaterial, UnpackedArchive
+from horsemat._formats.format import Format
+from horsemat._formats.import_context import (
+    HasUdimTiles,
+    ImportContext,
+    PendingMaterial,
+    SourceError,
+    UnpackedArchive,
+)
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.registry import ARCHIVE_SUFFIX, FORMATS
 from horsemat._model.load_options import LoadOptions
@@ -79,9 +86,16 @@ def portable(job: ImportJob) -> ImportJob:
     )
 
 
-def where_to_read(jobs: Sequence[ImportJob]) -> Where:
-    """Choose between this thread and workers. Threads gain little on Python's work, and USD does not like them."""
-    if len(jobs) >= _MANY_JOBS:
+def _may_bring_shader(job: ImportJob) -> bool:
+    return job.reader is None or (isinstance(job.reader, Format) and job.reader.has_graphs)
+
+
+def where_to_read(jobs: Sequence[ImportJob], *, draws: bool = False) -> Where:
+    """Choose between this thread and workers. Threads gain little on Python's work, and USD does not like them.
+
+    Only a worker can be stopped, so a job that `draws` what may have a shader of its own goes to one.
+    """
+    if len(jobs) >= _MANY_JOBS or (draws and any(map(_may_bring_shader, jobs))):
         return "workers"
     size = sum(sum(file_stamp(file)[:1]) for job in jobs for file in job.files or [job.path])
     return "workers" if size >= _MANY_BYTES and len(jobs) > 1 else "here"
@@ -95,6 +109,8 @@ def describe_failure(error: Exception, context: ImportContext) -> list[Diagnosti
         failure = context.error("it nests too deeply", code="limit-exceeded")
     elif isinstance(error, MissingExtra | MissingDecoder):
         failure = context.error(str(error), code="missing-extra")
+    elif isinstance(error, SourceError):
+        failure = context.error(str(error))
     elif isinstance(error, WorkerLost):
         failure = context.error(str(error), code="worker-lost")
     elif isinstance(error, InputError):
@@ -182,6 +198,8 @@ class Importer(Generic[_Result]):
     allows_stand_ins: bool = True
     """Whether a source that lets magenta stand in gets only a warning for a missing texture."""
     archive: UnpackedArchive | None = None
+    draws: bool = False
+    """Whether the action runs the material's shader."""
 
     def _build(
         self, job: ImportJob, pending: PendingMaterial, context: ImportContext, names: UniqueNames
@@ -292,7 +310,9 @@ class Importer(Generic[_Result]):
             for each in FORMATS:
                 if suffixes & {*each.suffixes, ARCHIVE_SUFFIX}:
                     each.preload()
-        return zip(jobs, parallel(self.run, jobs, _lost_job, where_to_read(jobs)), strict=True)
+        return zip(
+            jobs, parallel(self.run, jobs, _lost_job, where_to_read(jobs, draws=self.draws)), strict=True
+        )
 
     def walk_jobs(
         self,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 class MaterialXFormat(Format):
     suffixes = (".mtlx",)
+    has_graphs = True
     targets: ClassVar = {
         "materialx": Target(".mtlx", (".png", ".jpg", ".tga", ".bmp", ".hdr", ".exr"), needs="MaterialX")
     }

@@ -139,7 +139,7 @@ class Folder:
             return self._normal_map(use)
         if category == "heighttonormal":
             return self._height_to_normal(use)
-        if category in OPERATORS and not kind.startswith(("matrix", "boolean")):
+        if category in OPERATORS and (category == "constant" or not kind.startswith(("matrix", "boolean"))):
             return self._operator(use)
         if category == "image":
             return self._image(use, kind)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import zlib
 from typing import NamedTuple
 
 from horsemat._formats.filenames import identifier
@@ -131,7 +132,7 @@ class ShaderMaker:
                 statements.append(f"{glsl.GLSL_TYPES[kind]} {variable} = {read};")
         properties = [each.property for each in self._parameters]
         text = shader_text(fields, properties, common, statements, glsl.licence_notice() if common else "")
-        path = store_shader(self._name(used), text)
+        path = store_shader(f"{self._name(used)}_{zlib.crc32(text.encode()):08x}", text)
         alone = Boundary([os.path.realpath(path)])  # whatever a document's own code may try to include
         surface = Surface(info_of(load_shader(LoadOptions(path, boundary=alone))), states=fields.states)
         for each in self._parameters:

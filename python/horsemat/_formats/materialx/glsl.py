@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from horsemat._base.extras import require_extra
 
 from .pattern import Pattern
+from .source_code import functions_in, move_to_file
 
 _FRAMES_PER_SECOND = 24.0
 _TO_OBJECT = "inverse(hm_world_from_object)"
@@ -65,7 +68,7 @@ def licence_notice() -> str:
 // Its Common block holds code from MaterialX {require_extra("MaterialX").getVersionString()}.
 // Copyright Contributors to the MaterialX Project. SPDX-License-Identifier: Apache-2.0
 // That code is licensed under the Apache License, Version 2.0, at https://www.apache.org/licenses/LICENSE-2.0,
-// and comes with no warranty. It has been changed only by leaving out the parts that are not used.
+// and comes with no warranty. Its declarations and its main function have been replaced.
 """
 
 
@@ -75,9 +78,15 @@ def _pixel_stage(pattern: Pattern) -> str:
     context = require_extra("MaterialX.PyMaterialXGenShader").GenContext(generator)
     context.registerSourceCodeSearchPath(mx.getDefaultDataSearchPath())
     context.getOptions().fileTextureVerticalFlip = True
+    context.getOptions().elideConstantNodes = False  # or a pattern that ends in one may vanish whole
     generator.registerTypeDefs(pattern.document)
     call = pattern.document.addNodeInstance(pattern.definition, "call")
-    return str(generator.generate("pattern", call, context).getSourceCode("pixel"))
+    with tempfile.TemporaryDirectory() as folder:
+        for index, code in enumerate(functions_in(pattern.document)):  # it takes those only from files
+            path = Path(folder, f"{index}.glsl")
+            path.write_text(code.getAttribute("sourcecode"), "utf-8")
+            move_to_file(code, str(path))
+        return str(generator.generate("pattern", call, context).getSourceCode("pixel"))
 
 
 def generate(pattern: Pattern) -> PatternCode:
@@ -96,5 +105,6 @@ def generate(pattern: Pattern) -> PatternCode:
         )
     for kind, name in members:
         given = _GIVEN.get(name) or _GIVEN.get(name.rstrip("0123456789"), "0")
-        set_up.append(f"vd.{name} = {kind}({given});")
+        is_typed = given.startswith(f"{kind}(") or name.endswith(("World", "Object"))
+        set_up.append(f"vd.{name} = {given if is_typed else f'{kind}({given})'};")
     return PatternCode("\n".join(lines) + functions, set_up)

@@ -150,9 +150,30 @@ def _port_of(use: Use, name: str) -> Any:
     raise GraphError(use.node, f'{use.category} has no input "{name}"')
 
 
+def _graph_around(port: Any) -> Any:
+    """Return the graph or the document in which a port's connections are named."""
+    return (
+        port.getParent()
+        if port.getCategory() == "output"
+        else port.getParent().getParent() or port.getParent()
+    )
+
+
+def _connected_output(port: Any) -> Any:
+    """Find the graph's output that a port names. Some documents name a graph as if it were a node."""
+    if not port.getNodeName():
+        return port.getConnectedOutput()
+    graph = _graph_around(port).getChild(port.getNodeName())
+    return graph.getOutput(port.getOutputString()) or next(iter(graph.getOutputs()), None)
+
+
+def _names_node(port: Any) -> bool:
+    named = port.getNodeName() and _graph_around(port).getChild(port.getNodeName())
+    return bool(port.getNodeName()) and not (named and named.getCategory() == "nodegraph")
+
+
 def _connection(port: Any, scope: Scope) -> Connection:
-    graph = port.getParent() if port.getCategory() == "output" else port.getParent().getParent()
-    node = graph.getNode(port.getNodeName()) or port.getConnectedNode()
+    node = _graph_around(port).getNode(port.getNodeName()) or port.getConnectedNode()
     if not node:
         raise GraphError(port, f'there is no node "{port.getNodeName()}"')
     use = scope.use(node)
@@ -163,7 +184,7 @@ def _connection(port: Any, scope: Scope) -> Connection:
 
 def _across_interface(port: Any, scope: Scope) -> tuple[Any, Scope, Use | None]:
     name = port.getInterfaceName()
-    graph = port.getParent() if port.getCategory() == "output" else port.getParent().getParent()
+    graph = _graph_around(port)
     if scope.caller and graph.getNamePath() == scope.graph:
         return _port_of(scope.caller, name), scope.caller.scope, scope.caller
     definition = graph.getCategory() == "nodegraph" and graph.getNodeDef()
@@ -175,10 +196,10 @@ def _across_interface(port: Any, scope: Scope) -> tuple[Any, Scope, Use | None]:
 def trace(port: Any, scope: Scope, owner: Use | None = None) -> Connection | Literal:
     """Find what a port is given in the end."""
     for _ in range(_MAX_HOPS):
-        if port.getNodeName():
+        if _names_node(port):
             return _connection(port, scope)
-        if port.getAttribute("nodegraph") or port.getOutputString():
-            if not (output := port.getConnectedOutput()):
+        if port.getNodeName() or port.getAttribute("nodegraph") or port.getOutputString():
+            if not (output := _connected_output(port)):
                 raise GraphError(port, f'"{port.getName()}" is connected to an output that does not exist')
             require_type(port, port.getType() or output.getType(), output.getType())
             port, owner = output, None

@@ -46,6 +46,13 @@ def _rotate(get: Get) -> Value:
     return Value(x * cosine + y * sine, y * cosine - x * sine)
 
 
+def _transform(get: Get) -> Value:
+    """Multiply a row vector, padded with 1, by a matrix."""
+    side = 3 if len(get("mat")) == 9 else 4
+    vector, matrix = get("in").resized(side), get("mat").resized(side * side)
+    return Value(*((vector * matrix[column::side]).total() for column in range(side)))
+
+
 def _power(get: Get) -> Value:
     return get("in1") if get("in2").equals(1) else apply(np.power, get("in1"), get("in2"))
 
@@ -71,6 +78,7 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "magnitude": lambda get: _length(get("in")),
     "normalize": lambda get: get("in") / _length(get("in")),
     "rotate2d": _rotate,
+    "transformmatrix": _transform,
     "roughness_anisotropy": lambda get: stretched_alphas(get("roughness"), get("anisotropy")),
     "power": _power,
     "min": _binary(np.minimum),

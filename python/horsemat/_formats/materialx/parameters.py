@@ -40,7 +40,7 @@ class SampledImage(NamedTuple):
     sampling: Sampling
 
     def bound_to(self, parameter: Parameter) -> BoundImages:
-        given = frozenset(self.sampling.to_json())
+        given = frozenset([*self.sampling.to_json(), "srgb"])
         binding = TextureBinding(
             parameter, (), 0, self.srgb, None, False, (1, 1, 1, 1), "opengl", self.sampling, given
         )

@@ -81,3 +81,14 @@ def copy_definition(use: Use, into: Any, context: ImportContext) -> Any:
     if implementation.getFunction():
         code.setFunction(implementation.getFunction())
     return copy
+
+
+def functions_in(document: Any) -> list[Any]:
+    """List a document's own implementations that hold a function as text."""
+    implementations = (each for each in document.getChildren() if each.getCategory() == "implementation")
+    return [each for each in implementations if each.getFunction() and each.getAttribute("sourcecode")]
+
+
+def move_to_file(implementation: Any, path: str) -> None:
+    implementation.removeAttribute("sourcecode")
+    implementation.setFile(path)

@@ -62,6 +62,8 @@ def _needs(element: Any) -> Iterator[Any]:
                 graph.getChild(element.getNodeName()) or element.getConnectedNode()
             )
             yield element.getConnectedOutput()
+            named = graph.getChild(element.getNodeName())
+            yield from named.getOutputs() if named and named.getCategory() == "nodegraph" else ()
             yield element.getInterfaceName() and graph.getChild(element.getInterfaceName())
         yield element.getDocument().getChild(element.getAttribute("defaultgeomprop"))
         yield parent if parent.getCategory() == "nodegraph" else None

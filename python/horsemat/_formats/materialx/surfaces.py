@@ -54,14 +54,17 @@ def _with_shader(
 def pattern_surface(
     source: Connection | Literal, root: Any, context: ImportContext, open_image: OpenImage
 ) -> Surface:
-    """Show a pattern unlit, as MaterialX does: a number as a grey, and a vector as red, green and blue."""
+    """Show a pattern unlit, as MaterialX does: a number as a grey, and a vector as red, green and blue.
+
+    An output feeds no shader, so an image with no colour space is not taken as sRGB for it.
+    """
     kind = source.type if isinstance(source, Connection) else source.port.getType()
     fields, maker = Surface(built_in_shader("Unlit")), ShaderMaker(context, open_image)
     if kind.startswith("matrix"):
         context.note("dropped-feature", f"a {kind} is no colour, and is shown as black")
         fields["albedo"] = 0
         return fields
-    value = maker.output(source, "color", kind.startswith("color"))
+    value = maker.output(source, "color", kind.startswith("color") and root.getCategory() != "output")
     fields["albedo"] = Value(value, 0) if len(value) == 2 else value
     return _with_shader(fields, maker, root, Folder(context.note, open_image), context)
 

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import zlib
 from pathlib import Path
 from typing import Any
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.export_context import ExportContext
+from horsemat._formats.filenames import identifier
+from horsemat._formats.import_context import SourceError
 from horsemat._formats.shader_text import FIRST_LINE
+from horsemat._formats.shading_models.inputs import Unsupported
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import BoundImages, Surface, report_unwritten
 from horsemat._formats.texture_use import TextureUse
 
 from .network import find_definition
+from .source_code import functions_in, move_to_file
 from .stored_graph import METADATA_KEY, StoredGraph
 from .values import value_text
 
@@ -63,8 +68,13 @@ def _set_port(port: Any, surface: Surface, name: str, context: ExportContext) ->
     port.setValueString(value_text(port, surface.shader.parameters[name].default if value is None else value))
 
 
-def write_graph(surface: Surface, graph: StoredGraph, context: ExportContext) -> bytes:
+def _write(surface: Surface, graph: StoredGraph, context: ExportContext) -> bytes:
     document = graph.parse()
+    for code in functions_in(document):
+        text = code.getAttribute("sourcecode").encode()
+        move_to_file(
+            code, context.file(f"shaders/{identifier(code.getFunction())}-{zlib.crc32(text):08x}.glsl", text)
+        )
     for port in (each for each in document.traverseTree() if each.getAttribute("type") == "filename"):
         if port.getAttribute("value") and port.getNamePath() not in graph.ports.values():
             if port.getParent().getCategory() != "nodedef":
@@ -78,3 +88,13 @@ def write_graph(surface: Surface, graph: StoredGraph, context: ExportContext) ->
     unwritten = Surface(surface.shader, states=surface.states, metadata=others or None)
     report_unwritten(unwritten, ["blend_mode"], "MaterialX", context.note)
     return str(require_extra("MaterialX").writeToXmlString(document)).encode()
+
+
+def write_graph(surface: Surface, graph: StoredGraph, context: ExportContext) -> bytes:
+    mx = require_extra("MaterialX")
+    try:
+        return _write(surface, graph, context)
+    except (mx.Exception, mx.ExceptionParseError, LookupError, Unsupported) as error:
+        raise SourceError(
+            f"the graph in its metadata is damaged: {error}; remove it, to bake the shader"
+        ) from None

@@ -229,7 +229,8 @@ def _copy_shader(shader: ShaderInfo, context: ExportContext) -> str:
     """Attach a shader and its includes, laid out as they are, in a folder that is named for their contents."""
     files = {Path(absolute(each)): each.read_bytes().replace(b"\r\n", b"\n") for each in shader.files}
     top = os.path.commonpath([each.parent for each in files])
-    folder = f"shaders/{safe_filename(shader.name)}-{zlib.crc32(b''.join(files.values())):08x}"
+    digest = f"{zlib.crc32(b''.join(files.values())):08x}"
+    folder = f"shaders/{safe_filename(shader.name.removesuffix(f'_{digest}'))}-{digest}"
     copies = [
         context.file(f"{folder}/{each.relative_to(top).as_posix()}", text) for each, text in files.items()
     ]

@@ -160,6 +160,8 @@ def surface_from_lobes(lobes: Sequence[Lobe], note: Note) -> Surface:
         raise UnmappedStack("it has more than two glossy layers")
     _add_base(surface, [each for each in lobes if each not in coats and each not in sheens])
     if coats:
+        if any(each.kind == "dielectric_bsdf" and not each.inputs["ior"].equals(1.5) for each in coats):
+            note("approximated", "the coat reflects as at an ior of 1.5")
         surface.set_all(
             clearcoat=_share(coats).clamped(),
             clearcoat_roughness=apply(np.sqrt, _mean_input(coats, "roughness")[0].clamped()),

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class UsdFormat(Format):
     suffixes = (".usd", ".usda", ".usdc", ".usdz")
+    has_graphs = True
     targets: ClassVar = {"usd": Target(".usda", (".png", ".jpg", ".exr"), needs="pxr")}
 
     def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:

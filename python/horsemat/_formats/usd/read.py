@@ -71,9 +71,8 @@ def _from_materialx(material: Any, context: ImportContext) -> Surface:
     return surface_of(material, context, lambda path, folder: open_image(path, context, folder))
 
 
-def _copy_material(prim: Any, shader: Any) -> Any:
-    """Copy a network of MaterialX nodes into a new document, and return its material."""
-    document = new_document()
+def _copy_material(prim: Any, shader: Any, document: Any) -> Any:
+    """Copy a network of MaterialX nodes into a document, and return its material."""
     copier = NodeCopier(document)
     material = document.addNode("surfacematerial", identifier(prim.GetName()), "material")
     for name, each in (
@@ -105,7 +104,8 @@ def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -
         )
         return Surface()
     if shader_id(shader).startswith("ND_"):
-        return _from_materialx(_copy_material(prim, shader), context)
+        document = new_document()  # its elements do not keep it alive
+        return _from_materialx(_copy_material(prim, shader, document), context)
     model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
     with context.gathering_tiles():
         inputs = omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context).inputs(shader)

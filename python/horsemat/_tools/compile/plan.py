@@ -11,6 +11,7 @@ from pathlib import Path
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError, UsageError
 from horsemat._base.files import StrPath, as_list, as_path, files_under, is_folder, suffix_of
+from horsemat._formats.registry import MATERIAL_READERS
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.shader import Shader, info_of, load_shader
 from horsemat._model.shader_info import SHADER_SUFFIX
@@ -108,6 +109,8 @@ def plan_units(
     sources = as_list(shaders)
     if not sources and materials is None:
         raise UsageError("give some shaders, or the materials whose shaders to compile")
+    if materials is None and all(suffix_of(str(each)) in MATERIAL_READERS for each in sources):
+        materials, sources = sources, []  # such as a MaterialX graph, whose shader is generated
     users = [] if materials is None else as_sources(materials, options)
     files = (options.at(each) for each in sources if is_folder(each) or suffix_of(str(each)) == SHADER_SUFFIX)
     boundary = boundary_around(

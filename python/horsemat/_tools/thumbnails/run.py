@@ -138,7 +138,7 @@ class ThumbnailRun:
             )
             outcomes = [Outcome([each]) for each in drawn]
         else:
-            outcomes = list(Importer(batch.draw_material).walk(found, self.parallel))
+            outcomes = list(Importer(batch.draw_material, draws=True).walk(found, self.parallel))
             jobs = [*jobs, *found.texture_sets()]
         pairs = zip(jobs, outcomes, strict=True)
         return [result for job, outcome in pairs for result in self._results_of(job, outcome)]
