@@ -10,6 +10,7 @@ out.
 
 import ctypes
 import math
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -53,6 +54,10 @@ def add_square(renderer):
 
 
 def main(target, size, root, *paths):
+    # MaterialX always asks for anisotropic filtering, with which Mesa 22's llvmpipe blurs even a square view.
+    os.environ["MESA_EXTENSION_OVERRIDE"] = (
+        "-GL_EXT_texture_filter_anisotropic -GL_ARB_texture_filter_anisotropic"
+    )
     library, size, pictures = mx.createDocument(), int(size), {}
     mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
     renderer = PyMaterialXRenderGlsl.GlslRenderer.create(size, size, PyMaterialXRender.BaseType.FLOAT)

@@ -264,13 +264,15 @@ def write_map(material, name, values):
 
 
 def main():
-    shutil.rmtree(FOLDER, ignore_errors=True)
+    shutil.rmtree(FOLDER / "textures", ignore_errors=True)
     (FOLDER / "textures").mkdir(parents=True)
     for name, parameters in (PLAIN | {recipe.__name__: recipe() for recipe in TEXTURED}).items():
         if "height" in parameters:
             parameters["normal"] = normals_of(parameters.pop("height"))
         maps = {key: write_map(name, key, value) for key, value in parameters.items() if np.ndim(value) > 1}
         hm.Material("PBR", **parameters | maps).save(FOLDER / f"{name}.material.json")
+    for shader in (FOLDER / "shaders").glob("*.matershader"):  # these are written by hand
+        hm.Material(shader).save(FOLDER / f"{shader.stem.lower()}.material.json")
 
 
 if __name__ == "__main__":

@@ -165,7 +165,7 @@ def test_maps_in_every_layer_come_back(seed):
     assert Exported(material).difference_from(material) < 1
 
 
-@pytest.mark.parametrize("name", list(hm.presets))
+@pytest.mark.parametrize("name", [name for name, each in hm.presets.items() if each.shader == "PBR"])
 def test_a_bundled_material_comes_back_but_for_what_is_reported(name):
     exported, expected = Exported(hm.presets[name]), hm.presets[name].copy()
     lost = {"brick": {"ao": 1}, "tiles": {"ao": 1}, "glass": {"thickness": 1}}.get(name, {})

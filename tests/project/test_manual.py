@@ -29,6 +29,8 @@ def files_that_the_samples_name(in_a_fresh_folder, monkeypatch):
     monkeypatch.chdir("project")
     write("downloads/rock_color.png", mottled(150, 100, 50))
     write("sky.hdr", b"#?RADIANCE\n\n-Y 1 +X 2\n" + b"\x80" * 8)
+    shutil.copy(ROOT / "examples/graphs/veined_stone.mtlx", ".")
+    shutil.copytree(ROOT / "examples/graphs", "graphs")
     for name in ("my", "rim"):
         shutil.copy(ROOT / "examples/shaders/rim.matershader", f"{name}.matershader")
     shutil.copy(hm.convert("old", "glb", to="glb").outputs[0], "chair.glb")

@@ -95,10 +95,9 @@ class Parameters:
         self, key: object, source: Literal, name: str, value: Constant | SampledImage, **fields: Any
     ) -> None:
         declared = source.declaration
-        is_described = source.is_published or declared.getType() != "filename"
-        label, group, help_text = (
-            declared.getAttribute(each) if is_described else "" for each in ("uiname", "uifolder", "doc")
-        )
+        label, group, help_text = map(declared.getAttribute, ("uiname", "uifolder", "doc"))
+        if declared.getType() == "filename" and not source.is_published:
+            label, group, help_text = "", "Images", ""
         name = self._names.claim(name, fields["type"])
         described = Property(name, label=label, group=group, help=help_text, **fields)
         self._found[key] = GraphParameter(described, value, source.path, _order(source))
