@@ -894,6 +894,91 @@ HM_API hm_status hm_render(hm_device *device, const hm_render_desc *desc, const 
    loading is eager. */
 HM_API hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats);
 
+/* ---- Baking ------------------------------------------------------------------------------------------ */
+
+/* Lists what can be baked of `surface`. Each field has as many floats as in GLSL, and is within the range of
+   PBR's parameter. The detail layer is folded in, and parallax is not applied. */
+typedef enum hm_surface_field {
+    HM_SURFACE_FIELD_ALBEDO = 0,  /* for an unlit shader, all that it shows */
+    HM_SURFACE_FIELD_OPACITY = 1, /* 1 if the blend mode is opaque */
+    HM_SURFACE_FIELD_METALLIC = 2,
+    HM_SURFACE_FIELD_ROUGHNESS = 3,
+    HM_SURFACE_FIELD_NORMAL = 4, /* a unit vector in tangent space */
+    HM_SURFACE_FIELD_AO = 5,
+    HM_SURFACE_FIELD_EMISSIVE = 6, /* times emissive_strength */
+    HM_SURFACE_FIELD_EMISSIVE_STRENGTH = 7,
+    HM_SURFACE_FIELD_ALPHA_CUTOFF = 8,
+    HM_SURFACE_FIELD_IOR = 9,
+    HM_SURFACE_FIELD_SPECULAR = 10,
+    HM_SURFACE_FIELD_SPECULAR_COLOR = 11,
+    HM_SURFACE_FIELD_CLEARCOAT = 12,
+    HM_SURFACE_FIELD_CLEARCOAT_ROUGHNESS = 13,
+    HM_SURFACE_FIELD_CLEARCOAT_NORMAL = 14,
+    HM_SURFACE_FIELD_SHEEN_COLOR = 15,
+    HM_SURFACE_FIELD_SHEEN_ROUGHNESS = 16,
+    HM_SURFACE_FIELD_TRANSMISSION = 17,
+    HM_SURFACE_FIELD_THICKNESS = 18,
+    HM_SURFACE_FIELD_ATTENUATION_COLOR = 19,
+    HM_SURFACE_FIELD_ATTENUATION_DISTANCE = 20,
+    HM_SURFACE_FIELD_ANISOTROPY = 21,
+    HM_SURFACE_FIELD_ANISOTROPY_ROTATION = 22,
+    HM_SURFACE_FIELD_ANISOTROPY_DIRECTION = 23, /* turned by anisotropy_rotation */
+    HM_SURFACE_FIELD_IRIDESCENCE = 24,
+    HM_SURFACE_FIELD_IRIDESCENCE_IOR = 25,
+    HM_SURFACE_FIELD_IRIDESCENCE_THICKNESS = 26, /* after iridescence_thickness_mix */
+    HM_SURFACE_FIELD_SUBSURFACE = 27,
+    HM_SURFACE_FIELD_SUBSURFACE_COLOR = 28,
+    HM_SURFACE_FIELD_SUBSURFACE_RADIUS = 29,
+    HM_SURFACE_FIELD_HEIGHT = 30,
+    HM_SURFACE_FIELD_HEIGHT_SCALE = 31
+} hm_surface_field;
+
+/* Describes how a Surface shader is evaluated over a mesh's first UV set. */
+typedef struct hm_bake_desc {
+    size_t struct_size;
+    const char *cache_folder; /* as in hm_render_desc */
+    hm_report report;         /* receives the errors of a shader that does not compile; may be null */
+    hm_instance instance;
+    hm_mesh mesh;       /* the default is HM_SHAPE_PLANE, which is the unit square */
+    float uv_origin[2]; /* of the map's top left corner */
+    float uv_extent[2]; /* of the whole map; the default is 1 */
+    uint32_t samples;   /* along each side of a texel, up to 8; the default is 2 */
+    float time;         /* in seconds */
+    /* These two point away from the surface, in tangent space, so that every point is seen and lit alike. The
+       default is along the normal. */
+    float view_direction[3];
+    float light_direction[3];
+    float light_color[3];      /* the default is white */
+    uint32_t counts_discarded; /* if not 0, a discarded sample counts as zeros; otherwise it is left out */
+} hm_bake_desc;
+
+/* Bakes fields that have up to three floats together into the caller's RGBA pixels, as HM_SAMPLE_F32. A texel
+   has the mean of its samples, and in alpha the share of them that counted. One with none is padded from the
+   nearest that has some. It needs OpenGL or Vulkan. */
+HM_API hm_status hm_bake(hm_device *device, const hm_bake_desc *desc, const hm_surface_field *fields,
+                         size_t field_count, const hm_image *target);
+
+/* Describes all the samples of a map. */
+typedef struct hm_bake_stats {
+    size_t struct_size;
+    uint64_t differing;  /* has the bit 1 << field for each field that differs from its reference anywhere */
+    uint64_t covered;    /* counts the samples that lie in a triangle */
+    uint64_t overlapped; /* those that lie in several */
+    uint64_t discarded;
+    uint64_t not_finite; /* those with a NaN or an infinity, which is baked as 0 */
+    float uv_min[2];     /* of the mesh */
+    float uv_max[2];
+} hm_bake_stats;
+
+/* Finds which fields need maps, for the cost of baking one. `reference` has three floats for each of the
+   first `reference_count` fields, and is zero for the rest. */
+HM_API hm_status hm_bake_survey(hm_device *device, const hm_bake_desc *desc, uint32_t width, uint32_t height,
+                                const float *reference, size_t reference_count, hm_bake_stats *stats);
+
+/* Gives a JSON object of what baking makes of an instance's shader, and needs no device. It has "error",
+   which is null if it can be baked; "unlit"; and "dropped", the names of the blocks that no map can hold. */
+HM_API hm_status hm_bake_describe(hm_context *context, hm_instance instance, hm_blob *json);
+
 /* ---- In the host's context --------------------------------------------------------------------------- */
 
 /* Sorts and draws into the framebuffer and viewport that are bound, over their colour and depth. The

@@ -1,4 +1,6 @@
+#ifndef HM_FRAGMENT
 #undef dFdx
 #undef dFdy
 #undef fwidth
 #undef discard
+#endif

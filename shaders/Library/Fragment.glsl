@@ -4,6 +4,8 @@ layout(location = 0) out vec4 outputColor;
 float hm_facing() {
 #ifdef HM_GBUFFER
     return hm_read_gbuffer(0).w;
+#elif defined(HM_BAKE)
+    return 1.0;
 #else
     return gl_FrontFacing ? 1.0 : -1.0;
 #endif

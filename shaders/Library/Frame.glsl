@@ -22,6 +22,12 @@ HM_BLOCK(0) uniform hm_Frame {
     vec2 hm_backdrop_squares; // across and down the image
     float hm_exposure_scale; // for a stage that tone maps by itself
     hm_Light hm_lights[HM_MAX_LIGHTS];
+#ifdef HM_BAKE // see src/shader/bake.h
+    ivec3 hm_bake_components;
+    int hm_bake_output;
+    vec4 hm_bake_view, hm_bake_light, hm_bake_light_color;
+    vec4 hm_bake_reference[HM_BAKE_FIELD_COUNT];
+#endif
 };
 
 #if defined(HM_BATCHED) && defined(HM_VERTEX)
@@ -72,9 +78,20 @@ void hm_set_builtins() {
     lightColor = hm_incoming_light(0, lightDir);
 }
 
+#ifdef HM_BAKE
+// While baking, the matrix takes UVs to the tile that is being drawn.
+vec4 hm_project_uv(vec2 uv) {
+    return hm_clip_from_world * vec4(uv, 0.0, 1.0);
+}
+
+vec4 hm_project() {
+    return hm_project_uv(v_uv);
+}
+#else
 vec4 hm_project() {
     return hm_clip_from_world * vec4(v_position, 1.0);
 }
+#endif
 
 #if defined(HM_FRAGMENT) && defined(HM_LAYER_HEIGHT)
 // Parallax moves the coordinates that every later line reads.

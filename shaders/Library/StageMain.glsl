@@ -35,4 +35,11 @@ void main() {
 #elif defined(HM_FRAGMENT)
     outputColor = hm_end_fragment(outputColor, 0.5);
 #endif
+
+    // A baked point lies at the mesh's own UVs, whatever the author's code has done to the varyings.
+#if defined(HM_BAKE) && defined(HM_VERTEX)
+    gl_Position = hm_project_uv(a_uv);
+#elif defined(HM_BAKE) && defined(HM_TESS_EVAL)
+    gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord;
+#endif
 }

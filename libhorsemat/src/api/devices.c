@@ -71,6 +71,15 @@ hm_status devices_draw(hm_device *device, frame *frame) {
     return status == HM_OK ? renderer_draw(device->renderer, frame) : status;
 }
 
+hm_status devices_bake(hm_device *device, frame *frame, const bake_job *job) {
+    if (device->is_cpu_only)
+        return FAIL(HM_ERROR_UNSUPPORTED, "the CPU backend cannot bake; that needs OpenGL or Vulkan");
+    hm_status status = device->renderer ? HM_OK : open_driver(device, &(hm_device_desc){0});
+    if (status == HM_ERROR_NO_DEVICE)
+        return FAIL(status, "baking needs a graphics driver, and %s", status_message());
+    return status == HM_OK ? renderer_bake(device->renderer, frame, job) : status;
+}
+
 static hm_status create(hm_context *context, const hm_device_desc *given, hm_device **out) {
     hm_device_desc desc;
     REQUIRE(out);

@@ -19,5 +19,8 @@ hm_status devices_check(const hm_device *device);
 /* Draws an image or a warm-up, on the CPU or through the driver. The lock is held, as for renderer_draw. */
 hm_status devices_draw(hm_device *device, frame *frame);
 
+/* Bakes through the driver, which is opened if need be. The lock is held, as for renderer_bake. */
+hm_status devices_bake(hm_device *device, frame *frame, const bake_job *job);
+
 /* Checks that the device is in the host's context. */
 hm_status devices_check_hosted(const hm_device *device);

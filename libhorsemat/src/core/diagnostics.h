@@ -225,6 +225,18 @@
     X(SUSPECT_VALUE, "suspect-value", WARNING, INVALID_DATA, \
       "A source has a value that cannot be what was meant, and the conversion changed it.", \
       "Correct the source.") \
+    X(BAKED, "baked", INFO, INVALID_DATA, \
+      "A material's own shader was baked into maps, because that was asked for or the format has no shaders.", \
+      "--bake sets their size, and --bake-mesh the mesh whose UVs they are for.") \
+    X(BAKE_INCOMPLETE, "bake-incomplete", WARNING, INVALID_DATA, \
+      "A shader does something that baked maps cannot hold, such as changing with the view or the time.", \
+      "Look at the result. For a solid or triplanar pattern, bake on the mesh that it is for.") \
+    X(BAKE_UV_LAYOUT, "bake-uv-layout", WARNING, INVALID_DATA, \
+      "The mesh that a material is baked on has UVs that overlap, or that lie outside 0 to 1.", \
+      "Unwrap the mesh so that each triangle has a place of its own in the unit square.") \
+    X(BAKE_FAILED, "bake-failed", ERROR, INVALID_DATA, \
+      "A material could not be baked.", \
+      "The message names the cause, such as a raw FragmentShader, a mesh with no UVs, or no graphics driver.") \
     X(PATH_GUESSED, "path-guessed", WARNING, INVALID_DATA, \
       "A source's path names no file, and the one file that nearly matches was taken.", \
       "Correct the path in the source.") \

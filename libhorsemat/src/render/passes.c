@@ -49,6 +49,8 @@ static bool is_in_pass(pass_kind kind, const queued_run *run) {
     const queued_material *material = run->material;
     if (kind == PASS_SHADOW)
         return material->states.cast_shadows;
+    if (kind == PASS_BAKE)
+        return true;
     bool is_opaque = !run->item->is_backdrop && !material->is_transmissive &&
                      !states_is_blended(material->states.blend_mode);
     return !run->is_culled && (kind != PASS_OPAQUE || is_opaque);
@@ -68,6 +70,10 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
         variant.features = FEATURE_CASTER | (variant.features & FEATURE_ANY_COVERAGE);
         variant.blend_mode =
             variant.blend_mode == HM_BLEND_MODE_OPAQUE ? HM_BLEND_MODE_OPAQUE : HM_BLEND_MODE_MASK;
+        return variant;
+    }
+    if (pass->kind == PASS_BAKE) {
+        variant.features = FEATURE_BAKE | (variant.features & FEATURE_ANY_COVERAGE);
         return variant;
     }
     if (material->has_fringe && pass->kind == PASS_ALL)
@@ -115,6 +121,9 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
         desc.depth_compare = GPU_COMPARE_LESS_EQUAL;
     if (pass->kind == PASS_GBUFFER)
         desc = (gpu_pipeline_desc){.color_format = pass->format, .samples = 1};
+    if (pass->kind == PASS_BAKE)
+        desc = (gpu_pipeline_desc){
+            .blend = pass->blend, .color_format = pass->format, .samples = 1, .has_vertices = true};
     TRY(pipelines_variant(passes->pipelines, &variant, frame, &desc.program));
     return pipelines_get(passes->pipelines, &desc, &run->pipeline);
 }

@@ -9,6 +9,7 @@ typedef enum pass_kind {
     PASS_OPAQUE, /* only the opaque draws, which glass shows */
     PASS_ALL,
     PASS_GBUFFER, /* the one material shades the frame's G-buffer, and no mesh is drawn */
+    PASS_BAKE,    /* the one mesh is drawn in UV space, from both sides */
 } pass_kind;
 
 typedef struct pass {
@@ -17,6 +18,7 @@ typedef struct pass {
     gpu_format format; /* of the colour */
     uint32_t samples;
     uint32_t features; /* that it adds to each variant */
+    gpu_blend blend;   /* for PASS_BAKE; the others take each material's */
     mat4 clip_from_world;
 } pass;
 

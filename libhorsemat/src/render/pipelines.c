@@ -122,7 +122,7 @@ hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader 
     for (size_t i = 0, count = cache->variants.count; i < count; i++) {
         variant variant = cache->variants.items[i].variant;
         variant.shader = fresh;
-        if (cache->variants.items[i].shader_hash != old->hash ||
+        if (cache->variants.items[i].shader_hash != old->hash || variant.features & FEATURE_BAKE ||
             (variant.features & FEATURE_BATCHED && !batch_is_possible(&variant)))
             continue;
         if (!shader_is_plain_surface(fresh))

@@ -3,6 +3,7 @@
 
 #include "core/os.h"
 #include "gpu/gpu.h"
+#include "render/bake_tiles.h"
 #include "render/frame.h"
 
 typedef struct renderer renderer;
@@ -14,6 +15,10 @@ void renderer_destroy(renderer *renderer);
 /* Draws a frame. It releases the lock while it decodes textures, so the caller must hold references to what
    the frame borrows. */
 hm_status renderer_draw(renderer *renderer, frame *frame);
+
+/* Draws the frame's one item in UV space, and hands each tile to the job. It uses the lock as renderer_draw
+ * does. */
+hm_status renderer_bake(renderer *renderer, frame *frame, const bake_job *job);
 
 /* Frees the textures that no frame is using. */
 hm_status renderer_trim(renderer *renderer);

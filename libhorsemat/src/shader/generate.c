@@ -1,5 +1,6 @@
 #include "shader/generate.h"
 
+#include "shader/bake.h"
 #include "shader/complexity.h"
 #include "shader/uniforms.h"
 #include "shader/varyings.h"
@@ -57,7 +58,7 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const FEATURES[] = {
         "CASTER",           "SHADOWS",         "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING", "NO_LIGHT",
         "ONE_LIGHT",        "BATCHED",         "ARRAYS",      "NO_SKY",    "DISPLAY",      "ALBEDO_COVERAGE",
-        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE",    "GBUFFER"};
+        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE",    "GBUFFER",      "BAKE"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
@@ -70,6 +71,8 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
         source_add(out, GENERATED, "#define HM_HAS_COVERAGE 1");
     if (variant->features & FEATURE_DISPLAY)
         generate_tone_map((hm_tone_map)(variant->features >> FEATURE_TONE_MAP_SHIFT), out);
+    if (variant->features & FEATURE_BAKE)
+        bake_add_defines(shader, out);
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
         if (variant_has_layer(variant, layer))
             source_add(out, GENERATED, "#define HM_LAYER_%s 1", LAYERS[layer].keyword + sizeof "USE_" - 1);
@@ -139,12 +142,16 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
         include_builtin(*name, out);
     if (has_authors_code(shader, stage)) {
         uniforms_declare(variant, out);
+        if (variant->features & FEATURE_BAKE)
+            include_builtin("BakeInputs", out);
         add_authors_code(shader, stage, out);
     }
     if (stage == HM_STAGE_FRAGMENT && variant->features & FEATURE_ANY_COVERAGE)
         include_builtin("Coverage", out);
-    include_builtin(
-        stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE) ? "SurfaceMain" : "StageMain", out);
+    if (stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE))
+        include_builtin(variant->features & FEATURE_BAKE ? "BakeMain" : "SurfaceMain", out);
+    else
+        include_builtin("StageMain", out);
 }
 
 hm_status generate_program(const variant *variant, dialect dialect, report *report, program_source *out) {

@@ -26,7 +26,8 @@ enum {
     FEATURE_SOLID = 1 << 14, /* these are the two draws of Library/Coverage.glsl */
     FEATURE_FRINGE = 1 << 15,
     FEATURE_GBUFFER = 1 << 16, /* see Library/GBuffer.glsl */
-    FEATURE_TONE_MAP_SHIFT = 17,
+    FEATURE_BAKE = 1 << 17,    /* see bake.h */
+    FEATURE_TONE_MAP_SHIFT = 18,
 };
 
 /* Lists the built-in shaders' maps that a coverage texture can lie along, in the order of image/opacity.h.
