@@ -206,6 +206,22 @@ static hm_status run_an_engine(hm_context *context) {
     return status;
 }
 
+static hm_status bake(hm_context *context) {
+    float texels[2][2][4];
+    hm_bake_desc desc = {.struct_size = sizeof desc, .counts_discarded = 1};
+    hm_material material;
+    hm_device *device;
+    hm_blob json;
+    TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    TRY(hm_instance_create(context, material, &desc.instance));
+    TRY(hm_bake_describe(context, desc.instance, &json));
+    TRY(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
+    hm_status status = hm_bake(device, &desc, &(hm_surface_field){HM_SURFACE_FIELD_ALBEDO}, 1,
+                               DESC(image, .pixels = texels, .width = 2, .height = 2, .type = HM_SAMPLE_F32));
+    OK(hm_device_destroy(device));
+    return status;
+}
+
 static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_status usual) {
     for (long doomed = 0;; doomed++) {
         heap heap = {doomed, 0};
@@ -234,5 +250,6 @@ int main(void) {
     fail_each_allocation(draw_on_cpu, HM_OK);
     fail_each_allocation(draw_by_driver, HM_OK);
     fail_each_allocation(run_an_engine, HM_OK);
+    fail_each_allocation(bake, HM_OK);
     return 0;
 }

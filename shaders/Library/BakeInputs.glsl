@@ -21,7 +21,8 @@ void hm_begin_baking() {
     lightDir = hm_world_from_tangent(hm_bake_light.xyz);
     lightColor = hm_bake_light_color.rgb;
     hm_bake_camera_position = v_position + 4.0 * length(hm_bake_view.xyz) * viewDir;
-    hm_bake_frag_coord = vec4(1024.0 * (vec2(v_uv.x, 1.0 - v_uv.y) + hm_bake_view.xy), 0.5 * normalize(hm_bake_view.xyz).z, 1.0);
+    vec2 on_screen = vec2(v_uv.x, 1.0 - v_uv.y) + hm_bake_view.xy;
+    hm_bake_frag_coord = vec4(1024.0 * on_screen, 0.5 * normalize(hm_bake_view.xyz).z, 1.0);
     hm_bake_winding = gl_FrontFacing ? 1.0 : -1.0;
 }
 

@@ -69,10 +69,9 @@ static hm_status prepare_draw(renderer *renderer, baker *baker) {
     shadow_plan shadows;
     TRY(renderer_begin_frame(renderer, baker->frame, &blocks.frame, &shadows));
     TRY(renderer_set_brdf_table(renderer, baker->queue));
-    mat4 sees_everything = GLM_MAT4_IDENTITY_INIT;
-    glm_scale_uni(sees_everything, 0.5f / fmaxf(glm_vec3_norm(baker->frame->scene->bounds[0]) +
-                                                    glm_vec3_norm(baker->frame->scene->bounds[1]),
-                                                1));
+    vec3 *bounds = baker->frame->scene->bounds;
+    mat4 sees_everything = GLM_MAT4_IDENTITY_INIT; /* so that the queue culls nothing */
+    glm_scale_uni(sees_everything, 0.5f / fmaxf(glm_vec3_norm(bounds[0]) + glm_vec3_norm(bounds[1]), 1));
     TRY(queue_order(baker->queue, baker->frame, sees_everything, false));
     if (!baker->queue->runs.count)
         return FAIL(HM_ERROR_OUT_OF_RANGE, "the mesh is too large to bake");
