@@ -25,6 +25,7 @@ if _TYPE_CHECKING:
     from ._report.report import Report
     from ._sources.library import Library, presets
     from ._sources.load import load
+    from ._tools.bake import bake
     from ._tools.compile import compile_shaders
     from ._tools.convert import convert
     from ._tools.diff import diff
@@ -54,6 +55,7 @@ _NAMES_BY_MODULE = {
     "_report.report": "Report",
     "_sources.library": "Library presets",
     "_sources.load": "load",
+    "_tools.bake": "bake",
     "_tools.compile": "compile_shaders",
     "_tools.convert": "convert",
     "_tools.diff": "diff",
@@ -94,6 +96,7 @@ __all__ = [
     "Texture",
     "UsageError",
     "Watcher",
+    "bake",
     "browse",
     "channels",
     "compare",

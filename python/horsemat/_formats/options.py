@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from horsemat._base.errors import UsageError, did_you_mean
 
+MAX_BAKE_SIZE = 8192
+
 CHOICES = {
     "shader": ("PBR", "Phong"),
     "texture_format": ("keep", "png", "dds", "ktx2"),
@@ -29,6 +31,9 @@ class ConvertOptions:
     mips: bool = True
     channels: str = "keep"
     normals: str = "keep"
+    bake: int | None = None
+    bake_mesh: str = ""
+    """A digest of the mesh to bake on, if there is one."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -36,10 +41,17 @@ class ConvertOptions:
                 raise UsageError(f"{name} cannot be {given!r}; {did_you_mean(given, choices)}")
         if self.max_size is not None and (not isinstance(self.max_size, int) or self.max_size < 1):
             raise UsageError(f"max_size is a number of pixels from 1, not {self.max_size!r}")
+        if self.bake is not None and (type(self.bake) is not int or not 1 <= self.bake <= MAX_BAKE_SIZE):
+            raise UsageError(f"bake is a number of pixels from 1 to {MAX_BAKE_SIZE}, not {self.bake!r}")
         if self.to != "horsemat" and (self.is_for_gpu or {self.channels, self.normals} != {"keep"}):
             raise UsageError(f"{self.to} has its own rules for channels, normals and image formats")
         if not self.is_for_gpu and (self.compression != "bc7" or not self.mips):
             raise UsageError("compression and mips are for the texture formats dds and ktx2")
+
+    @property
+    def bakes_always(self) -> bool:
+        """Whether materials' own shaders are baked even for a format that could hold them."""
+        return self.bake is not None or bool(self.bake_mesh)
 
     @property
     def is_for_gpu(self) -> bool:

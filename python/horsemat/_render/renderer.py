@@ -84,9 +84,7 @@ class Renderer:
         options: RenderOptions,
         *target: Any,
     ) -> RenderStats:
-        handle = self._handle  # our own reference, in case another thread closes the renderer
-        if handle is None:
-            raise UsageError("this renderer is closed")
+        handle = device_handle(self)
         stats = _native.Struct("render_stats")
         described = desc_fields(options) | _subject_fields(subject)
         with _native.reporting([]) as report:
@@ -129,6 +127,14 @@ class Renderer:
 
     def __repr__(self) -> str:
         return f"<Renderer on {self.device.name}{'' if self._handle else ', closed'}>"
+
+
+def device_handle(renderer: Renderer) -> _native.Handle:
+    """Return a reference to a renderer's device, which stays valid even if another thread closes the renderer."""
+    handle = renderer._handle
+    if handle is None:
+        raise UsageError("this renderer is closed")
+    return handle
 
 
 def draw(

@@ -66,7 +66,9 @@ class EntryReader:
 
 def job_for(entry: Entry) -> ImportJob:
     """Make the job that reads a material file or a Material into a surface."""
-    source = PathSource(LoadOptions(Path(entry.root), boundary=entry.boundary))
+    source = PathSource(
+        LoadOptions(Path(entry.root), include_paths=entry.include_paths, boundary=entry.boundary)
+    )
     return ImportJob(entry.key, Path(entry.file).absolute(), EntryReader(entry), source, is_one_material=True)
 
 

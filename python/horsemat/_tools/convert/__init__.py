@@ -20,10 +20,13 @@ from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
 
+from .baking import BakeStep
 from .sync import sync
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from horsemat._model.mesh import Mesh
 
     from .update import Winner
 
@@ -41,6 +44,9 @@ def convert(
     mips: bool = True,
     channels: str = "keep",
     normals: str = "keep",
+    bake: int | None = None,
+    bake_mesh: Mesh | StrPath | None = None,
+    time_limit: float | None = None,
     force: bool = False,
     keep_edits: bool = False,
     prune: bool = False,
@@ -65,6 +71,10 @@ def convert(
     mips            False leaves them out of dds and ktx2
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
+    bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
+                    does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px
+    bake_mesh       bakes them into the UVs of a Mesh, a shape's name or a mesh file
+    time_limit      seconds for one pass of a bake; the default is 60, and more for large maps
     force           where an output and its source have both changed, takes the source's and keeps a backup
     keep_edits      settles such a conflict on the edit
     prune           removes the outputs of sources that are gone, unless they were edited or are still in use
@@ -77,8 +87,19 @@ def convert(
     >>> hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
     """
     require_known("format", [to], TARGETS)
+    baking = BakeStep.from_arguments(bake_mesh, time_limit)
     options = ConvertOptions(
-        to, shader, dict(patterns or {}), max_size, texture_format, compression, mips, channels, normals
+        to,
+        shader,
+        dict(patterns or {}),
+        max_size,
+        texture_format,
+        compression,
+        mips,
+        channels,
+        normals,
+        bake,
+        baking.mesh_digest,
     )
     check_patterns(options.patterns)
     if force and keep_edits:
@@ -98,4 +119,4 @@ def convert(
         )
     found = discover(listed, patterns=options.patterns, output=folder)
     winner: Winner = "source" if force else "edit" if keep_edits else None
-    return sync(found, options, folder, parallel, winner=winner, prune=prune, dry_run=dry_run)
+    return sync(found, options, folder, parallel, baking=baking, winner=winner, prune=prune, dry_run=dry_run)

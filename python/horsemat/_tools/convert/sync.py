@@ -22,6 +22,7 @@ from horsemat._sources.discovery import Discovery
 from horsemat._sources.imported import ImportedEntry
 from horsemat._sources.importer import Importer, job_for
 
+from .baking import BakeStep, needs_baking
 from .plan import Plan
 from .prune import Pruner
 from .record import Record
@@ -36,13 +37,14 @@ if TYPE_CHECKING:
 _HIDING_FILES = ("unreadable-file", "outside-sources", "limit-exceeded")
 
 
-def _export(options: ConvertOptions, entry: ImportedEntry) -> ExportedMaterial:
+def _export(options: ConvertOptions, baking: BakeStep, entry: ImportedEntry) -> ExportedMaterial:
     from horsemat._formats.export_context import ExportContext
 
-    if options.to == "horsemat" and entry.surface.name == posixpath.basename(entry.key):
-        entry.surface.name = ""  # the file's name says it, and may then be another source's too
-    context = ExportContext(options, TARGETS[options.to], entry.context.note, entry.surface)
-    return context.finish(entry.key, entry.group, WRITERS[options.to].write(entry.surface, context))
+    surface = baking.apply(options, entry) if needs_baking(options, entry.surface) else entry.surface
+    if options.to == "horsemat" and surface.name == posixpath.basename(entry.key):
+        surface.name = ""  # the file's name says it, and may then be another source's too
+    context = ExportContext(options, TARGETS[options.to], entry.context.note, surface)
+    return context.finish(entry.key, entry.group, WRITERS[options.to].write(surface, context))
 
 
 class _Change(NamedTuple):
@@ -72,9 +74,12 @@ class _Inputs:
 
 
 class _Sync:
-    def __init__(self, found: Discovery, options: ConvertOptions, store: Store, winner: Winner) -> None:
+    def __init__(
+        self, found: Discovery, options: ConvertOptions, baking: BakeStep, store: Store, winner: Winner
+    ) -> None:
         self._found = found
         self._options = options
+        self._baking = baking
         self._store = store
         self._winner = winner
         self._plan = Plan(store, found, options, force=winner == "source")
@@ -116,7 +121,8 @@ class _Sync:
         return bool(earlier and earlier.materials())
 
     def _changes(self, parallel: ParallelMap) -> Iterator[_Change]:
-        importer = Importer(functools.partial(_export, self._options), self._options, allows_stand_ins=False)
+        export = functools.partial(_export, self._options, self._baking)
+        importer = Importer(export, self._options, allows_stand_ins=False)
         own = [job_for(entry) for entry in self._found.entries if entry.is_sound]
         for job, outcome in importer.walk_jobs(self._found, parallel, first=own, select=self._plan.select):
             outcome.diagnostics = with_display_paths(outcome.diagnostics)
@@ -238,6 +244,7 @@ def sync(
     folder: Path,
     parallel: ParallelMap,
     *,
+    baking: BakeStep,
     winner: Winner,
     prune: bool,
     dry_run: bool,
@@ -247,6 +254,6 @@ def sync(
         with contextlib.suppress(OSError):  # each source then says why it cannot be written
             folder.mkdir(parents=True, exist_ok=True)
     with locked(folder), contextlib.closing(Store(folder, dry_run=dry_run)) as store:
-        run = _Sync(found, options, store, winner)
+        run = _Sync(found, options, baking, store, winner)
         run.convert(parallel)
         return run.finish(prune)

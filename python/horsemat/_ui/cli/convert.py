@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from horsemat._base.text import plural, printable
-from horsemat._formats.options import CHOICES
+from horsemat._formats.options import CHOICES, MAX_BAKE_SIZE
 from horsemat._formats.registry import TARGETS
 from horsemat._report.report import Report
 from horsemat._tools.convert import convert
@@ -61,6 +61,18 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @click.option("--mips/--no-mips", default=True, help="In dds and ktx2. [default: mips]")
 @_choice("channels", "Pack occlusion, roughness and metalness into one map, or unpack every number.")
 @_choice("normals", "Flip green where it is the other way.")
+@click.option(
+    "--bake",
+    type=click.IntRange(1, MAX_BAKE_SIZE),
+    metavar="SIZE",
+    help="Bake materials' own shaders into maps of this size. Formats with no shaders bake them anyway.",
+)
+@click.option(
+    "--bake-mesh", metavar="MESH", help="Bake into the UVs of a shape, or of an OBJ, glTF or GLB file."
+)
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="For one pass of a bake. [default: 60, more if large]"
+)
 @click.option(
     "--force",
     is_flag=True,

@@ -1,0 +1,114 @@
+"""Baking, as a step between reading a material and writing it."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from horsemat._base.diagnostic import errors_in
+from horsemat._base.digests import digest_of
+from horsemat._base.errors import Error, InputError, UsageError, input_error
+from horsemat._base.files import StrPath, absolute
+from horsemat._base.parallel import ParallelMap, default_time_limit
+from horsemat._base.workers.context import WorkerLost
+from horsemat._formats.options import ConvertOptions
+from horsemat._model.material import Material
+from horsemat._model.mesh import Mesh, mesh_fields
+from horsemat._sources.imported import ImportedEntry
+
+if TYPE_CHECKING:
+    from horsemat._formats.surface import Surface
+    from horsemat._tools.bake.baker import Baked
+    from horsemat._tools.bake.options import BakeOptions
+
+
+def needs_baking(options: ConvertOptions, surface: Surface) -> bool:
+    """Tell whether a material has a shader of its own, which was to be baked or which the format cannot hold."""
+    return not surface.shader.is_built_in and (options.bakes_always or options.to != "horsemat")
+
+
+def _bake_or_fail(options: BakeOptions, material: Material) -> Baked | Error:
+    from horsemat._tools.bake.baker import bake_material
+
+    try:
+        return bake_material(material, options)
+    except Error as error:
+        return error
+
+
+@dataclass(frozen=True)
+class BakeStep:
+    """What a conversion's bakes need besides its options. It travels to every worker."""
+
+    mesh: Mesh | str | None = None
+    """A Mesh, a shape's name, or an absolute path."""
+    mesh_digest: str = ""
+    time_limit: float | None = None
+
+    @classmethod
+    def from_arguments(cls, mesh: Mesh | StrPath | None, time_limit: float | None) -> BakeStep:
+        """Check the arguments, so that a wrong mesh is one error and not one for each material."""
+        if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
+            raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
+        if mesh is None:
+            return cls(time_limit=time_limit)
+        from horsemat._render.options import is_mesh_file
+        from horsemat._tools.bake.options import BakeOptions
+
+        try:
+            loaded = BakeOptions(mesh=mesh).load_mesh()
+        except InputError as error:
+            raise UsageError(str(error)) from None
+        assert loaded
+        parts = {
+            name: each if isinstance(each, int) else digest_of(each.tobytes())
+            for name, each in sorted(mesh_fields(loaded).items())
+        }
+        portable = absolute(mesh) if not isinstance(mesh, Mesh) and is_mesh_file(mesh) else loaded
+        return cls(portable, digest_of(repr(parts).encode()), time_limit)
+
+    def _bake_on_worker(self, material: Material, options: ConvertOptions) -> Baked | Error:
+        """Bake in a process of its own, since only that can be stopped if the shader never ends."""
+        from horsemat._tools.bake.options import BakeOptions, default_size
+
+        size = options.bake or default_size(material)
+        size = min(size, options.max_size or size)
+        parallel = ParallelMap(None, 1, None, time_limit=self.time_limit or default_time_limit(size * size))
+        bake = functools.partial(_bake_or_fail, BakeOptions(size, self.mesh))
+        (result,) = parallel(bake, [material], lambda _, cause: WorkerLost(cause), "workers")
+        return result
+
+    def apply(self, options: ConvertOptions, entry: ImportedEntry) -> Surface:
+        """Return an entry's surface with its shader baked. One that has no Surface block stays as it is."""
+        from horsemat._formats.native.read import pending_material
+        from horsemat._render.surface_sampler import shader_traits
+
+        context, shader = entry.context, entry.surface.shader.name
+        if entry.errors:  # a missing texture would be baked in as magenta
+            raise context.error(
+                f"the shader {shader} cannot be baked until its errors are fixed", code="bake-failed"
+            )
+        material = entry.load()
+        if cause := shader_traits(material).error:
+            if options.to == "horsemat":  # the other writers report that they drop it
+                context.note("bake-incomplete", f"the shader {shader} is kept, and not baked: {cause}")
+            return entry.surface
+
+        baked = self._bake_on_worker(material, options)
+        if isinstance(baked, WorkerLost):
+            raise baked
+        if isinstance(baked, Error):
+            if located := [each for each in errors_in(baked.diagnostics) if each.file]:
+                raise input_error(located)
+            raise context.error(str(baked), code="bake-failed")
+
+        surface = pending_material(baked.material, context).build()
+        maps = [name for name, value in surface.values.items() if value.samples]
+        made = (
+            f"maps of {baked.size[0]} px for {', '.join(maps)}" if maps else "no maps, since nothing varies"
+        )
+        context.note("baked", f"the shader {shader} is baked into {surface.kind}, with {made}")
+        for each in baked.diagnostics:
+            context.note(each.code, each.message, each.hint)  # type: ignore[arg-type]
+        return replace(surface, name=entry.surface.name)
