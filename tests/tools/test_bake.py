@@ -294,6 +294,7 @@ def test_uvs_outside_the_square_are_reported_and_still_right():
 def test_other_faults_of_a_mesh_are_reported():
     original, square = material(SOLID), [(0, 0), (0, 1), (1, 1), (1, 0)]
     assert "overlap in 100%" in bake(original, mesh="cube")[1]
+    assert "50% of the mesh's surface has no area" in bake(original, mesh=quad([*square[:3], (0, 0)]))[1]
     assert "vertex colours" in bake(original, mesh=quad(square, colors=[(1, 0, 0)] * 4))[1]
     with pytest.raises(hm.InputError, match="the mesh has no UVs"):
         hm.bake(original, 16, mesh=quad(None))

@@ -232,7 +232,7 @@
       "A shader does something that baked maps cannot hold, such as changing with the view or the time.", \
       "Look at the result. For a solid or triplanar pattern, bake on the mesh that it is for.") \
     X(BAKE_UV_LAYOUT, "bake-uv-layout", WARNING, INVALID_DATA, \
-      "The mesh that a material is baked on has UVs that overlap, or that lie outside 0 to 1.", \
+      "The mesh that a material is baked on has UVs that overlap, have no area, or lie outside 0 to 1.", \
       "Unwrap the mesh so that each triangle has a place of its own in the unit square.") \
     X(BAKE_FAILED, "bake-failed", ERROR, INVALID_DATA, \
       "A material could not be baked.", \

@@ -22,10 +22,11 @@ from horsemat._report.codes import Code
 from .options import BakeOptions
 from .parameters import FOLDED_FIELDS, ParameterBaker
 from .probes import Probe
+from .uv_area import share_without_uv_area
 
 _GRAPH_KEY = "materialx"  # in the metadata; it describes the shader, which the baked material no longer has
 _UV_TOLERANCE = 1e-3
-_OVERLAP_TOLERANCE = 1e-4  # as a share of the covered samples
+_NEGLIGIBLE_SHARE = 1e-4  # of a mesh's area
 _MAX_SURVEY_SAMPLES = 2048 * 2048  # past this, one sample for each texel is enough to find what varies
 
 
@@ -52,7 +53,7 @@ def _metadata(material: Material) -> Any:
     return copy.deepcopy(metadata)
 
 
-def _percent(part: int, whole: int) -> str:
+def _percent(part: float, whole: float = 1) -> str:
     return f"{100 * part / whole:.3g}%"
 
 
@@ -131,13 +132,16 @@ class _Baker:
         return {"wrap": "clamp", "transform": {"offset": offset, "scale": [1 / length for length in extent]}}
 
     def _report_mesh(self, mesh: Mesh, survey: Survey) -> None:
-        if survey.overlapped > _OVERLAP_TOLERANCE * survey.covered:
+        if survey.overlapped > _NEGLIGIBLE_SHARE * survey.covered:
             self._note(
                 "bake-uv-layout",
                 f"the mesh's UVs overlap in {_percent(survey.overlapped, survey.covered)} of their area, "
                 "where the maps show only the last triangle",
                 "give each triangle a place of its own",
             )
+        if (share := share_without_uv_area(mesh)) > _NEGLIGIBLE_SHARE:
+            message = f"{_percent(share)} of the mesh's surface has no area in its UVs, and so gets no texels"
+            self._note("bake-uv-layout", message, "unwrap those triangles too")
         colors = mesh_fields(mesh).get("colors")
         if colors is not None and (colors != 1).any():
             message = "the mesh has vertex colours, which will multiply the baked albedo and opacity"

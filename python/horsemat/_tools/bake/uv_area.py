@@ -1,0 +1,28 @@
+"""Finding the part of a mesh that no map can reach."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from horsemat._model.mesh import Mesh, mesh_fields
+
+_BATCH = 1 << 16  # triangles
+
+
+def share_without_uv_area(mesh: Mesh) -> float:
+    """Return the share of a mesh's surface whose triangles have collapsed to a point or a line in UV space."""
+    fields = mesh_fields(mesh)
+    if "uvs" not in fields:
+        return 0 if "shape" in fields else 1
+    triangles = (fields["indices"] if "indices" in fields else np.arange(fields["vertex_count"])).reshape(
+        -1, 3
+    )
+    total = collapsed = 0.0
+    for first in range(0, len(triangles), _BATCH):
+        corners = triangles[first : first + _BATCH]
+        points, uvs = (fields[name][corners].astype(float) for name in ("positions", "uvs"))
+        edges, steps = points[:, 1:] - points[:, :1], uvs[:, 1:] - uvs[:, :1]
+        areas = np.linalg.norm(np.cross(edges[:, 0], edges[:, 1]), axis=1)
+        total += areas.sum()
+        collapsed += areas[steps[:, 0, 0] * steps[:, 1, 1] == steps[:, 0, 1] * steps[:, 1, 0]].sum()
+    return collapsed / total if total else 0
