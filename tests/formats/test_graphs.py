@@ -547,3 +547,11 @@ def test_any_other_stack_is_an_error_and_gives_no_material(nodes):
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.mtlx")), ids=lambda path: path.stem)
 def test_the_example_graphs_are_sound(path):
     assert hm.validate(path).ok and pixels(hm.load(path))[16].std(0).max() > 5
+
+
+def test_a_format_with_no_graphs_gets_baked_maps_and_is_told_so():
+    source = EXAMPLES / "worn_paint.mtlx"
+    report = hm.convert(source, "out", to="glb")
+    baked, graph = (flat(hm.load(each), size=512).astype(float) for each in (report.outputs[0], source))
+    assert "baked" in codes(report) and 10 * np.log10(255**2 / np.mean((baked - graph) ** 2)) > 40
+    assert not hm.load(report.outputs[0]).metadata

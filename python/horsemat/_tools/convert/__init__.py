@@ -20,10 +20,13 @@ from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
 
+from .baking import BakeStep
 from .sync import sync
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from horsemat._model.mesh import Mesh
 
     from .update import Winner
 
@@ -42,6 +45,9 @@ def convert(
     channels: str = "keep",
     normals: str = "keep",
     shading_model: str = "auto",
+    bake: int | None = None,
+    bake_mesh: Mesh | StrPath | None = None,
+    time_limit: float | None = None,
     force: bool = False,
     keep_edits: bool = False,
     prune: bool = False,
@@ -67,6 +73,10 @@ def convert(
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
     shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
+    bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
+                    does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px
+    bake_mesh       bakes them into the UVs of a Mesh, a shape's name or a mesh file
+    time_limit      seconds for one pass of a bake; the default is 60, and more for large maps
     force           where an output and its source have both changed, takes the source's and keeps a backup
     keep_edits      settles such a conflict on the edit
     prune           removes the outputs of sources that are gone, unless they were edited or are still in use
@@ -79,6 +89,7 @@ def convert(
     >>> hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
     """
     require_known("format", [to], TARGETS)
+    baking = BakeStep.from_arguments(bake_mesh, time_limit)
     options = ConvertOptions(
         to,
         shader,
@@ -90,6 +101,8 @@ def convert(
         channels,
         normals,
         shading_model,
+        bake,
+        baking.mesh_digest,
     )
     check_patterns(options.patterns)
     if force and keep_edits:
@@ -109,4 +122,4 @@ def convert(
         )
     found = discover(listed, patterns=options.patterns, output=folder)
     winner: Winner = "source" if force else "edit" if keep_edits else None
-    return sync(found, options, folder, parallel, winner=winner, prune=prune, dry_run=dry_run)
+    return sync(found, options, folder, parallel, baking=baking, winner=winner, prune=prune, dry_run=dry_run)
