@@ -86,9 +86,7 @@ class Renderer:
         desc: _native.Struct,
         *target: Any,
     ) -> None:
-        handle = self._handle  # our own reference, in case another thread closes the renderer
-        if handle is None:
-            raise UsageError("this renderer is closed")
+        handle = device_handle(self)
         described = _subject_fields(subject)
         with _native.reporting([]) as report:
             _native.call(call, desc.with_fields(report=report, **described), *target, device=handle)
@@ -134,6 +132,14 @@ class Renderer:
 
     def __repr__(self) -> str:
         return f"<Renderer on {self.device.name}{'' if self._handle else ', closed'}>"
+
+
+def device_handle(renderer: Renderer) -> _native.Handle:
+    """Return a reference to a renderer's device, which stays valid even if another thread closes the renderer."""
+    handle = renderer._handle
+    if handle is None:
+        raise UsageError("this renderer is closed")
+    return handle
 
 
 def draw(
