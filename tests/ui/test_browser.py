@@ -180,7 +180,7 @@ def test_the_gallery_shows_graphs(page):
     page.keyboard.press("Escape")
     expect(page.locator("#node")).to_contain_text("Pick a node")
 
-    for count in (7, 202):
+    for count in (0, 7, 202):
         page.click("#after")
         expect(page.locator(".hm-node")).to_have_count(count)
     page.get_by_label("Pick a node").select_option(label="n3 (constant)")
@@ -188,8 +188,6 @@ def test_the_gallery_shows_graphs(page):
     expect(node(page, "n3")).to_be_in_viewport()
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("detail.scrollWidth <= 360")
-    page.click("#after")
-    expect(page.locator("#graph")).to_have_count(0)
 
 
 def test_a_gallery_replaces_only_its_own_page():

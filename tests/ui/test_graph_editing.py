@@ -339,7 +339,7 @@ def test_the_diagram_needs_no_materialx_and_survives_damage(edit, monkeypatch):
     for damaged in (
         text.replace('interfacename="tint"', 'nodename="blend"'),
         text[:-40],
-        text.replace("mix", "mux"),
+        text.replace("<mix", "<mux").replace("</mix", "</mux"),
     ):
         graph["document"] = damaged
         editor = edit(write("m.material.json", saved))
