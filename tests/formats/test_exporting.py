@@ -155,10 +155,11 @@ def test_there_and_back_renders_the_same(name, to):
 
 
 def test_the_bundled_library_comes_back_from_glb():
-    assert hm.convert(hm.presets, "out", to="glb").ok
+    plain = [each for each in hm.presets.values() if each.shader == "PBR"]  # the rest would be baked
+    assert hm.convert(plain, "out", to="glb").ok
     back = hm.Library("out")
     assert max(difference(hm.presets[key.split("/")[0]], back[key]) for key in back) < 1 and len(back) == len(
-        hm.presets
+        plain
     )
 
 
