@@ -297,13 +297,22 @@ def test_editing_a_graph_in_jupyterlab(page, lab):
         return np.asarray(PIL.Image.open(io.BytesIO(bytes(preview(page)))))[128, 128, :3].tolist()
 
     pytest.importorskip("MaterialX")
-    text = TINTED.replace('"blue"', f'"{html.escape(HOSTILE)}"')
+    text = TINTED.replace('"blue"', f'"{html.escape(HOSTILE)}"').replace("How much", "$How$ much")
+    text = text.replace(
+        'uimin="0" uimax="1"', 'uimin="-0.0004" uimax="1.5"'
+    )  # the value is between two steps
     write("m.mtlx", text)
     page.set_viewport_size({"width": 1100, "height": 1100})
     run_cells(
         page, lab, ['import horsemat as hm\nhm.edit("m.mtlx", shape="plane", tone_map="none", size=256)']
     )
     until(lambda: middle() == [255, 0, 0])
+    expect(page.locator(".hm-for-amount > .widget-label")).to_have_text("$How$ much")
+    node(page, "tint").click()  # whatever the sliders have sent has arrived by the time that this shows
+    expect(page.locator(".hm-title b")).to_have_text("tint")
+    expect(page.locator(".hm-editor").get_by_role("button", name="Undo")).to_be_disabled()
+    page.keyboard.press("Escape")
+    expect(page.locator(".hm-picked")).to_be_hidden()
     drag(page.locator(".hm-for-amount .noUi-handle"), -40, -150, -400)
     until(lambda: middle() == [0, 0, 0])
 
@@ -322,4 +331,4 @@ def test_editing_a_graph_in_jupyterlab(page, lab):
     page.locator(".hm-editor").get_by_role("button", name="Save").click()
     until(lambda: Path("m.mtlx").read_text() != text)
     added = '      <input name="mix" type="float" value="1" />\n    </mix>'
-    assert Path("m.mtlx").read_text() == text.replace('"1.00"', '"0"').replace("    </mix>", added)
+    assert Path("m.mtlx").read_text() == text.replace('"1.00"', '"-0.0004"').replace("    </mix>", added)

@@ -217,6 +217,32 @@ def test_a_value_of_an_included_file_is_saved_there(edit):
     shows(editor, GREEN)
 
 
+def test_a_value_is_found_in_an_include_that_has_a_namespace():
+    library = TINTED[: TINTED.index("  <surface_unlit")].replace("colorspace", 'namespace="ns" colorspace')
+    write("lib.mtlx", library + "</materialx>")
+    main = mtlx('<xi:include href="lib.mtlx" />' + unlit("m", 'nodegraph="ns:pattern" output="out"'))
+    assert saved_with(main, "ns:pattern/amount", 0.5).decode() == main
+    assert Path("lib.mtlx").read_text() == library.replace("1.00", "0.5") + "</materialx>"
+
+
+def test_an_inherited_value_is_overridden_and_its_parent_is_left():
+    parent = (
+        '<constant name="base" type="color3"><input name="value" type="color3" value="1, 0, 0" /></constant>'
+    )
+    text = mtlx(f'{parent}<constant name="c" type="color3" inherit="base"REST' + unlit("m", 'nodename="c"'))
+    saved = saved_with(text.replace("REST", " />"), "c/value", (1, 1, 0))
+    assert saved.decode() == text.replace("REST", f">{NEW}</constant>")
+
+
+def test_a_read_only_file_keeps_its_changes_unsaved():
+    session = GraphSession(write("m.mtlx", TINTED))
+    session.set_value("amount", 0.5)
+    Path("m.mtlx").chmod(0o444)
+    with pytest.raises(hm.InputError, match="read-only"):
+        session.save("m.mtlx")
+    assert session.state == "Not saved" and Path("m.mtlx").read_text() == TINTED
+
+
 def test_a_file_that_has_changed_is_not_overwritten_without_a_warning():
     session = GraphSession(write("m.mtlx", TINTED))
     session.set_value("amount", 0.5)
@@ -338,13 +364,13 @@ def test_the_diagram_needs_no_materialx_and_survives_damage(edit, monkeypatch):
     text = graph["document"]
     for damaged in (
         text.replace('interfacename="tint"', 'nodename="blend"'),
-        text[:-40],
+        text.replace("</materialx>", ""),
         text.replace("<mix", "<mux").replace("</mix", "</mux"),
     ):
         graph["document"] = damaged
         editor = edit(write("m.material.json", saved))
         pick(editor, "pattern/blend")
-        assert editor._status.value and "fault" not in editor._status.value
+        assert editor._picker.preview is None and "fault" not in editor._status.value
         editor.close()
     monkeypatch.setitem(sys.modules, "MaterialX", None)
     editor = edit("m.material.json")

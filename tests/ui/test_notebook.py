@@ -123,6 +123,12 @@ def test_a_drag_is_one_step_and_only_its_end_need_be_drawn(edit, monkeypatch):
     assert seen == [(1, 1), (0.2, 0.2), (0.2, 0.2), (1, 1)]
 
 
+def test_a_sliders_rounding_in_the_browser_is_no_edit(edit):
+    editor = edit(hm.Material(roughness=0.12345))
+    control(editor, "roughness").value = 0.123
+    assert editor.material["roughness"] == 0.12345 and editor._undo.disabled
+
+
 def test_a_change_decodes_no_texture_again(edit):
     editor = edit(hm.presets["brick"], shape="sphere")
     control(editor, "metallic").value = 0.7

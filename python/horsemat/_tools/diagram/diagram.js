@@ -52,7 +52,6 @@ function makeDiagram({ sizes, extent, nodes, wires, leftOut }, onPick) {
   const sheet = make("div", "hm-sheet", {}, drawing, ...boxes);
   const frame = make("div", "hm-frame", {}, sheet);
   const viewport = make("div", "hm-viewport", { tabIndex: -1 }, frame);
-  viewport.style.height = `${Math.min(extent[1] + 16, TALLEST)}px`;
 
   const byName = nodes.map((node, number) => new Option(`${nameOf(node)} (${node.category})`, number));
   byName.sort((a, b) => a.text.localeCompare(b.text, undefined, { numeric: true }));
@@ -165,6 +164,8 @@ function makeDiagram({ sizes, extent, nodes, wires, leftOut }, onPick) {
   const watching = new ResizeObserver(() => {
     if (!viewport.clientWidth) return;
     watching.disconnect();
+    const across = Math.max(Math.min(1, (viewport.offsetWidth - 4) / extent[0]), READABLE);
+    viewport.style.height = `${Math.min(extent[1] * across + 20, TALLEST)}px`;
     zoom(diagram.view ? diagram.view[0] : Math.max(fitting(), READABLE));
     const root = (nodes[0].at[1] + sizes.head) * scale - viewport.clientHeight / 2;
     viewport.scrollTo(...(diagram.view ? diagram.view.slice(1) : [viewport.scrollWidth, root]));

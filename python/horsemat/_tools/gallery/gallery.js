@@ -132,6 +132,7 @@ function graph({ graph: data }) {
     if (number === null) return about.replaceChildren(make("small", {}, "Pick a node to see its values."));
     const { path, category, type, values } = data.nodes[number];
     about.replaceChildren(make("b", {}, path), " ", make("small", {}, `${category}, ${type}`), table(values));
+    about.scrollIntoView({ block: "nearest" });
   };
   describe(null);
   return [make("section", { id: "graph" }, make("h3", {}, "Graph"), makeDiagram(data, describe).element, about)];

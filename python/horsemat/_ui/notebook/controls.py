@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ Changed = Callable[[Any], None]
 
 _LENGTHS = {"Vector2": 2, "Vector3": 3, "Vector4": 4, "Matrix": 16}
 _STEPS_ALONG = 1000
+_ECHO_SECONDS = 1
 
 
 class Control:
@@ -43,13 +46,45 @@ class Control:
         for part in parts:
             part.observe(hear, "value")
 
-    def show(self, value: Any) -> None:
+    @contextlib.contextmanager
+    def showing(self) -> Iterator[None]:
+        """Take no change meanwhile for the user's."""
         self._is_showing = True
         try:
-            for part, each in zip(self.parts, self._split(value), strict=True):
-                part.value = each
+            yield
         finally:
             self._is_showing = False
+
+    def show(self, value: Any) -> None:
+        with self.showing():
+            for part, each in zip(self.parts, self._split(value), strict=True):
+                part.value = each
+
+
+class _Slider(Control):
+    """A slider for floats. The browser rounds what it is shown to a step, and sends that back as if it were a drag."""
+
+    def __init__(self, slider: Any, changed: Changed) -> None:
+        self._shown: list[
+            tuple[float, float]
+        ] = []  # each value whose echo may yet come, and when it was shown
+
+        def hear(value: float) -> None:
+            if not any(0 < abs(slider.value - each) < 0.51 * slider.step for each in self._awaited()):
+                self._shown = []
+                changed(value)
+
+        super().__init__([slider], hear, join=lambda value: float(f"{value:.6g}"))
+
+    def _awaited(self) -> list[float]:
+        """The last value is echoed whenever a page comes to show the slider, and an earlier one only at once."""
+        since = time.monotonic() - _ECHO_SECONDS
+        self._shown[:-1] = [each for each in self._shown[:-1] if each[1] > since]
+        return [value for value, _ in self._shown]
+
+    def show(self, value: Any) -> None:
+        self._shown.append((value, time.monotonic()))
+        super().show(value)
 
 
 def _number(is_whole: bool, least: float | None, most: float | None, changed: Changed) -> Control:
@@ -60,7 +95,7 @@ def _number(is_whole: bool, least: float | None, most: float | None, changed: Ch
     slider = widgets.FloatSlider(
         min=least, max=most, step=(most - least) / _STEPS_ALONG, readout_format=".3g"
     )
-    return Control([slider], changed, join=lambda value: float(f"{value:.6g}"))
+    return _Slider(slider, changed)
 
 
 def _round_up(size: float) -> float:
@@ -83,22 +118,21 @@ class OpenSlider(Control):
         """`is_live` says whether `changed` hears all of a drag, or only its end."""
         self._is_whole = is_whole
         self._ends = ends
-        self._is_showing = False
         self._slider = widgets.FloatSlider(readout=False, continuous_update=is_live).add_class("hm-wide")
-        self._box = widgets.IntText() if is_whole else widgets.FloatText(step=None)
-        self.parts = [self._slider, self._box.add_class("hm-narrow")]
+        box = widgets.IntText() if is_whole else widgets.FloatText(step=None)
+        self.parts = [self._slider, box.add_class("hm-narrow")]
 
-        def hear(change: Any) -> None:
-            if not self._is_showing:
-                is_typed = change.owner is self._box
-                value = (
-                    round(change.new) if is_whole else change.new if is_typed else float(f"{change.new:.6g}")
-                )
-                self.show(value)
-                changed(value)
+        def dragged(value: float) -> None:
+            value = round(value) if is_whole else value
+            self._typing.show(value)
+            changed(value)
 
-        for part in self.parts:
-            part.observe(hear, "value")
+        def typed(value: float) -> None:
+            self.show(value)
+            changed(value)
+
+        self._dragging = _Slider(self._slider, dragged)
+        self._typing = Control([box], typed)
 
     def _fit(self, value: float) -> None:
         least, most = self._ends
@@ -106,17 +140,14 @@ class OpenSlider(Control):
         least = least if least is not None and least <= value else -reach if value < 0 else 0
         most = most if most is not None and most >= value and most > least else max(least, 0) + reach
         self._ends = least, most
-        with self._slider.hold_trait_notifications():
-            self._slider.min, self._slider.max = least, most
-        self._slider.step = 1 if self._is_whole else (most - least) / _STEPS_ALONG
+        step = 1 if self._is_whole else 10.0 ** math.floor(math.log10((most - least) / 200 or 1))
+        with self._dragging.showing(), self._slider.hold_trait_notifications():
+            self._slider.min, self._slider.max, self._slider.step = least, most, step
 
     def show(self, value: Any) -> None:
-        self._is_showing = True
-        try:
-            self._fit(value)
-            self._slider.value = self._box.value = value
-        finally:
-            self._is_showing = False
+        self._fit(value)
+        self._dragging.show(value)
+        self._typing.show(value)
 
 
 def color(is_hdr: bool, changed: Changed) -> Control:

@@ -17,6 +17,7 @@ from horsemat._model.image import encode_image
 from horsemat._model.material import Material
 from horsemat._model.watcher import Watcher
 from horsemat._render.renderer import render
+from horsemat._ui.reload_errors import standing_errors
 from horsemat._ui.view_state import ViewState, device_options
 
 from . import controls
@@ -51,7 +52,8 @@ class Editor(widgets.Box):
         self._panel = GraphPanel(self._picker, self._act)
         self._form_box = box("group")
         side = self._make_side(encode_image(first, ".png"))
-        super().__init__([side, box("form", self._panel.node, self._form_box), self._panel.diagram])
+        form = box("form", self._panel.node, self._form_box)
+        super().__init__([side, form, self._status.add_class("hm-status"), self._panel.diagram])
         self.add_class("hm-editor")
         self._form: Form | None = None
         self._show()
@@ -88,7 +90,6 @@ class Editor(widgets.Box):
             *menus,
             box("row", self._undo, self._redo, self._state),
             saving,
-            self._status,
         )
 
     @property
@@ -155,7 +156,11 @@ class Editor(widgets.Box):
         self._form.show(skipping)
         self._attempt("node", self._picker.refresh)
         self._panel.show(skipping)
-        (self.add_class if self._picker.diagram else self.remove_class)("hm-has-graph")
+        for style, applies in (
+            ("hm-has-graph", self._picker.diagram),
+            ("hm-shows-node", self._picker.preview),
+        ):
+            (self.add_class if applies else self.remove_class)(style)
         if isinstance(self._session, GraphSession):
             self._show_materials(self._session)
         history = self._session.history
@@ -178,7 +183,7 @@ class Editor(widgets.Box):
         with self._lock:
             news = watcher.poll()
             if news.changed or news.errors:
-                self._problems["reload"] = "\n".join(map(str, news.errors))
+                self._problems["reload"] = standing_errors(news)
             is_changed = self._session.follow_code()
             if self._attempt("file", self._session.follow_file) or is_changed or news.changed:
                 self._show()

@@ -9,7 +9,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from horsemat._base.errors import InputError
+from horsemat._base.errors import InputError, UsageError
 from horsemat._base.files import file_stamp
 from horsemat._model.image import encode_image
 from horsemat._model.material import Material, handle_of
@@ -77,7 +77,7 @@ class _ParameterRow:
             try:
                 flat = source and Material("Unlit", albedo=source)
                 image = flat and render(flat, size=64, shape="plane", view="albedo", **device)
-            except InputError:
+            except (InputError, UsageError):
                 image = None  # the preview says why
             self._slots[0].png = encode_image(image, ".png") if image else b""
 

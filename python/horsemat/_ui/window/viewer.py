@@ -24,6 +24,7 @@ from horsemat._model.watcher import Watcher
 from horsemat._render.renderer import render
 from horsemat._sources.discovery import PathSource
 from horsemat._sources.library import LibraryIndex
+from horsemat._ui.reload_errors import standing_errors
 from horsemat._ui.view_state import ViewState
 
 from .followed_document import FollowedDocument, is_document
@@ -173,7 +174,7 @@ class Viewer:
         news = self._watcher.poll()
         if self._material and (news.changed or news.errors):
             standing = self._document.problem if self._document else ""
-            self._problem, self.is_stale = "\n".join(map(str, news.errors)) or standing, True
+            self._problem, self.is_stale = standing_errors(news) or standing, True
         if self._document:
             self._follow_document(self._document)
         if not self._material and time.monotonic() - self._tried > _SECONDS_BETWEEN_TRIES:
