@@ -172,6 +172,16 @@ static ALWAYS_INLINE vfloat upward(const vfloat plane[VECTORS], size_t vector) {
     return plane[vector | row] - plane[vector & ~row];
 }
 
+static ALWAYS_INLINE void transpose(float_texel rows[4]) {
+    const float_texel a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+    const float_texel low[2] = {{a[0], b[0], a[1], b[1]}, {c[0], d[0], c[1], d[1]}};
+    const float_texel high[2] = {{a[2], b[2], a[3], b[3]}, {c[2], d[2], c[3], d[3]}};
+    rows[0] = (float_texel){low[0][0], low[0][1], low[1][0], low[1][1]};
+    rows[1] = (float_texel){low[0][2], low[0][3], low[1][2], low[1][3]};
+    rows[2] = (float_texel){high[0][0], high[0][1], high[1][0], high[1][1]};
+    rows[3] = (float_texel){high[0][2], high[0][3], high[1][2], high[1][3]};
+}
+
 typedef struct vfloat3 {
     vfloat x, y, z;
 } vfloat3;

@@ -47,28 +47,27 @@ static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, 
     aim(at, i, atlas, corner, span, point);
 }
 
-static ALWAYS_INLINE float_texel filter_lane(const image *table, const lookup *at, size_t lane) {
-    const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
-    const float_texel *lower = upper + table->width;
+static ALWAYS_INLINE float_texel filter_lane(const image table, const lookup *at, size_t lane) {
+    const float_texel *upper = (const float_texel *)table.pixels + at->texel.lanes[lane];
+    const float_texel *lower = upper + table.width;
     const float_texel left = upper[0] + (lower[0] - upper[0]) * at->down.lanes[lane];
     const float_texel right = upper[1] + (lower[1] - upper[1]) * at->down.lanes[lane];
     return left + (right - left) * at->right.lanes[lane];
 }
 
-static ALWAYS_INLINE void scatter(float_texel texel, size_t lane, size_t channels, float_lanes *out) {
+/* Stores the texels of four lanes, channel by channel. */
+static ALWAYS_INLINE void scatter(float_texel texels[4], size_t lane, size_t channels, float_lanes *out) {
+    transpose(texels);
     for (size_t c = 0; c < channels; c++)
-        out[c].lanes[lane] = texel[c];
+        memcpy(&out[c].lanes[lane], &texels[c], sizeof(float_texel));
 }
 
 static ALWAYS_INLINE void look_up(const image *table, const lookup *at, size_t channels, float_lanes *out) {
-    for (size_t lane = 0; lane < BLOCK_LANES; lane++)
-        scatter(filter_lane(table, at, lane), lane, channels, out);
-}
-
-static void look_up_between(const image *table, const lookup at[2], const float_lanes *blend,
-                            float_lanes out[3]) {
-    for (size_t lane = 0; lane < BLOCK_LANES; lane++) {
-        const float_texel first = filter_lane(table, &at[0], lane);
-        scatter(first + (filter_lane(table, &at[1], lane) - first) * blend->lanes[lane], lane, 3, out);
+    const image fixed = *table; /* which no store can change */
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += 4) {
+        float_texel texels[4];
+        for (size_t i = 0; i < 4; i++)
+            texels[i] = filter_lane(fixed, at, lane + i);
+        scatter(texels, lane, channels, out);
     }
 }

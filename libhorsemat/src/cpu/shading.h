@@ -110,7 +110,13 @@ static void read_environment(shading *shading) {
         blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
     }
     look_up(atlas, &diffuse, 3, shading->irradiance);
-    look_up_between(atlas, glossy, &blend, shading->radiance);
+    float_lanes rougher[3];
+    look_up(atlas, &glossy[0], 3, shading->radiance);
+    look_up(atlas, &glossy[1], 3, rougher);
+    for (size_t c = 0; c < 3; c++)
+        for (size_t i = 0; i < VECTORS; i++)
+            shading->radiance[c].vectors[i] =
+                mix(shading->radiance[c].vectors[i], rougher[c].vectors[i], blend.vectors[i]);
 }
 
 /* Follows hm_multiple_scattering. */
