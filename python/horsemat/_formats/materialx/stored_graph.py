@@ -37,7 +37,7 @@ class StoredGraph(NamedTuple):
         given = metadata.get(METADATA_KEY) if isinstance(metadata, Mapping) else None
         if not isinstance(given, Mapping) or given.get("version") != _VERSION:
             return None
-        document, root, ports = map(given.get, cls._fields)
+        document, root, ports = given.get("document"), given.get("root"), given.get("ports")
         if not (isinstance(document, str) and isinstance(root, str) and isinstance(ports, Mapping)):
             return None
         return cls(document, root, ports) if all(isinstance(each, str) for each in ports.values()) else None
