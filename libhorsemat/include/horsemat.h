@@ -831,6 +831,19 @@ typedef enum hm_loading {
     HM_LOADING_BACKGROUND = 2 /* a thread loads them, and a plain placeholder shows meanwhile */
 } hm_loading;
 
+typedef enum hm_projection {
+    HM_PROJECTION_PERSPECTIVE = 0,
+    /* From a given position, the view is as high as the perspective one is at the target. */
+    HM_PROJECTION_ORTHOGRAPHIC = 1
+} hm_projection;
+
+/* Names the axis of a model that points up. The model is rotated about its origin to bring that to +Y. */
+typedef enum hm_up_axis {
+    HM_UP_AXIS_Y = 0,
+    HM_UP_AXIS_Z = 1, /* its front is then -Y */
+    HM_UP_AXIS_X = 2
+} hm_up_axis;
+
 typedef struct hm_render_desc {
     size_t struct_size;
     /* With no lights and no environment, the built-in studio lights the image. */
@@ -868,6 +881,12 @@ typedef struct hm_render_desc {
     hm_loading loading;
     uint32_t linear_output; /* a host's framebuffer gets linear light, and not tone-mapped sRGB */
     uint32_t reserved;
+    /* These are the azimuth and the elevation from which the camera frames what is drawn, in radians:
+       counter-clockwise about +Y from +Z, and then upward. If NULL, a shape is seen from its usual side, a
+       flat model from its front, and any other from three quarters and a little above. */
+    const float *camera_angles;
+    hm_projection projection;
+    hm_up_axis up_axis; /* of a scene or a mesh; shapes stay as they are */
 } hm_render_desc;
 
 /* Describes what one frame did. */

@@ -86,7 +86,7 @@ def test_a_model_is_drawn_with_its_own_materials_and_fills_the_picture():
         (lambda: write("a.obj", "v 1 nan 0"), r"a\.obj:1: "),
         (lambda: write("a.obj", SQUARE), "no triangles"),
         (lambda: "gone.glb", "no such file"),
-        (lambda: write("a.fbx", ""), "glTF, GLB or OBJ"),
+        (lambda: write("a.fbx", ""), "glTF, GLB, OBJ or USD"),
         (lambda: square_gltf({"children": [0]}), "is its own"),
         (lambda: square_gltf(mode=0), "no triangles"),
         (lambda: square_gltf(extensionsRequired=["KHR_draco_mesh_compression"]), "draco"),

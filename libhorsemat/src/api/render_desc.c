@@ -69,6 +69,26 @@ static hm_status read_camera(hm_render_desc *desc, camera *camera) {
     glm_vec3_copy(desc->camera_target, camera->target);
     glm_vec3_copy(desc->camera_up, camera->up);
     camera->fov = desc->camera_fov > 0 ? desc->camera_fov : DEFAULT_FOV;
+    TRY(check_choice("projection", desc->projection, HM_PROJECTION_ORTHOGRAPHIC));
+    float distance = glm_vec3_distance(camera->position, camera->target);
+    camera->is_orthographic = desc->projection == HM_PROJECTION_ORTHOGRAPHIC;
+    camera->half_height = distance * tanf(camera->fov / 2);
+    if (camera->is_orthographic && desc->clip_from_world && distance == 0)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "an orthographic clip_from_world needs camera_target too");
+    return HM_OK;
+}
+
+static hm_status read_framing(const hm_render_desc *desc, frame *frame) {
+    TRY(check_choice("up axis", desc->up_axis, HM_UP_AXIS_X));
+    frame->up_axis = desc->up_axis;
+    if (!desc->camera_angles)
+        return HM_OK;
+    TRY(check_numbers("the camera's angles", desc->camera_angles, 2, -INFINITY));
+    if (fabsf(desc->camera_angles[1]) > GLM_PI_2f)
+        return FAIL(HM_ERROR_OUT_OF_RANGE, "the camera's elevation must be within pi / 2 radians of 0");
+    frame->has_camera_angles = true;
+    frame->azimuth = desc->camera_angles[0];
+    frame->elevation = desc->camera_angles[1];
     return HM_OK;
 }
 
@@ -137,5 +157,6 @@ hm_status render_desc_read(const hm_render_desc *given, hm_render_desc *desc, fr
     TRY(read_effects(desc, frame));
     TRY(read_runtime(desc, frame));
     TRY(read_camera(desc, &frame->camera));
+    TRY(read_framing(desc, frame));
     return read_lights(desc, frame);
 }

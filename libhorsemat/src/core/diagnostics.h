@@ -270,6 +270,9 @@
     X(WORKER_LOST, "worker-lost", ERROR, INVALID_DATA, \
       "The process that worked on a material crashed, or passed the time limit. The rest of the run went on.", \
       "Look for an endless loop in its shader, or for a lack of memory. --time-limit allows longer.") \
+    X(EMPTY_PICTURE, "empty-picture", WARNING, INVALID_DATA, \
+      "A thumbnail shows nothing of its subject: the camera misses it, sees only its back, or it is wholly transparent.", \
+      "Give the camera an azimuth and an elevation in place of a position, so that it frames the subject.") \
     X(RENDER_FAILED, "render-failed", ERROR, DEVICE, \
       "A material could not be drawn, or its picture could not be written.", \
       "The message names the cause, such as a damaged image or a full disk.")

@@ -22,6 +22,23 @@ mesh *mesh_create(const host *host) {
     return object_create(host, sizeof(mesh), finalize);
 }
 
+static void measure_facing(mesh *mesh) {
+    double sum[3] = {0}, doubled_area = 0;
+    for (size_t i = 0; i + 2 < mesh->indices.count; i += 3) {
+        vec3 edges[2], normal;
+        for (size_t e = 0; e < 2; e++)
+            glm_vec3_sub(mesh->vertices.items[mesh->indices.items[i + e + 1]].position,
+                         mesh->vertices.items[mesh->indices.items[i]].position, edges[e]);
+        glm_vec3_cross(edges[0], edges[1], normal);
+        doubled_area += (double)glm_vec3_norm(normal);
+        for (size_t c = 0; c < 3; c++)
+            sum[c] += (double)normal[c];
+    }
+    mesh->area = (float)(doubled_area / 2);
+    for (size_t c = 0; c < 3; c++)
+        mesh->mean_normal[c] = doubled_area > 0 ? (float)(sum[c] / doubled_area) : 0;
+}
+
 void mesh_measure(mesh *mesh) {
     mesh->hash = hash_bytes(hash_bytes(0, mesh->vertices.items, mesh->vertices.count * sizeof(vertex)),
                             mesh->indices.items, mesh->indices.count * sizeof(uint32_t));
@@ -35,7 +52,7 @@ void mesh_measure(mesh *mesh) {
     for (size_t i = 0; i < mesh->vertices.count; i++)
         mesh->view_radius =
             fmaxf(mesh->view_radius, glm_vec3_distance(center, mesh->vertices.items[i].position));
-    glm_vec3_copy(GLM_ZUP, mesh->view_direction);
+    measure_facing(mesh);
 }
 
 static hm_status copy_attribute(mesh *mesh, const char *name, const float *values, size_t offset,

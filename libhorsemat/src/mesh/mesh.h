@@ -32,8 +32,10 @@ typedef struct mesh {
     ARRAY(uint32_t) indices;
     uint64_t hash; /* of its triangles */
     vec3 bounds[2];
+    float area;
+    vec3 mean_normal; /* of its triangles, weighted by area; of unit length only if all face one way */
     /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
-       in view. */
+       in view. Only a preview shape has a side. */
     vec3 view_direction;
     float view_radius;
     bool is_convex; /* known to be, so that it cannot shadow itself */
@@ -41,6 +43,10 @@ typedef struct mesh {
        needs. It is 0 if unknown. */
     float length_per_uv;
 } mesh;
+
+static inline bool mesh_is_preview_shape(const mesh *mesh) {
+    return glm_vec3_norm2((float *)mesh->view_direction) > 0;
+}
 
 /* Creates an empty mesh. Returns NULL when memory runs out. */
 mesh *mesh_create(const host *host);

@@ -1,10 +1,7 @@
 #include "preview/preview.h"
 
-#include "preview/ground.h"
+#include "preview/framing.h"
 #include "preview/studio.h"
-
-/* At 30 degrees, this puts the camera 4.2 from a unit sphere. */
-#define FRAMING_MARGIN 1.08704f
 
 void preview_free(preview *preview) {
     for (size_t shape = 0; shape < SHAPE_COUNT; shape++)
@@ -46,31 +43,28 @@ static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
     return HM_OK;
 }
 
-static void frame_scene(frame *frame, mesh *subject, float radius, bool has_ground) {
-    camera *camera = &frame->camera;
-    vec3 direction;
-    glm_vec3_copy(subject ? subject->view_direction : GLM_ZUP, direction);
-    glm_aabb_center(frame->subject_bounds, camera->target);
-    vec3 half;
-    glm_vec3_sub(frame->subject_bounds[1], camera->target, half);
-    if (!subject &&
-        fminf(half[0], half[1]) < 0.02f * half[2]) /* or a floor or a side wall would be edge on */
-        glm_vec3_copy(half[1] < half[0] ? (vec3){0, 0.8f, 0.6f} : (vec3){0.8f, 0, 0.6f}, direction);
-    if (has_ground) { /* from above, and far enough back for all of the soft shadow */
-        direction[1] = fmaxf(direction[1], 0.3f);
-        glm_vec3_normalize(direction);
-        camera->target[1] -= 0.2f * radius;
-        radius *= 0.92f * GROUND_SHADOW_REACH;
+/* Swaps the frame's scene for a copy that may be changed. */
+static hm_status copy_scene(frame *frame) {
+    scene *copy = scene_copy(frame->scene);
+    if (!copy)
+        return FAIL_MEMORY();
+    object_release(frame->scene);
+    frame->scene = copy;
+    return HM_OK;
+}
+
+/* Rotates the scene about its origin, so that its up axis becomes +Y. */
+static hm_status stand_upright(frame *frame) {
+    mat4 from_z = {{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}, {0, 0, 0, 1}};
+    mat4 from_x = {{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
+    TRY(copy_scene(frame));
+    for (size_t i = 0; i < frame->scene->items.count; i++) {
+        mat4 transform;
+        glm_mat4_copy(frame->scene->items.items[i].object.world_from_object, transform);
+        glm_mat4_mul(frame->up_axis == HM_UP_AXIS_Z ? from_z : from_x, transform, transform);
+        TRY(scene_move(frame->scene, i, transform[0]));
     }
-    float aspect = (float)frame->target.width / (float)frame->target.height;
-    float half_angle = atanf(tanf(camera->fov / 2) * fminf(aspect, 1));
-    float distance = FRAMING_MARGIN * radius / sinf(half_angle);
-    float reach = fmaxf(half[0] / aspect, half[1]);
-    if (!subject && !has_ground && frame->turn == 0 && direction[2] == 1 &&
-        reach > 0) /* a scene is seen along Z, where its box fits closer than its ball */
-        distance = fminf(distance, FRAMING_MARGIN * reach / tanf(camera->fov / 2) + half[2]);
-    glm_vec3_copy(camera->target, camera->position);
-    glm_vec3_muladds(direction, distance, camera->position);
+    return HM_OK;
 }
 
 static void orbit(vec3 point, vec3 center, float angle) {
@@ -107,15 +101,20 @@ static float nearest_depth(camera camera, mesh *subject) {
     return depth - glm_vec3_dot(half, forward);
 }
 
+static void find_pixels_per_uv(frame *frame, mesh *subject) {
+    const camera camera = frame->camera;
+    float half_height =
+        camera.is_orthographic ? camera.half_height : tanf(camera.fov / 2) * nearest_depth(camera, subject);
+    if (half_height > 0)
+        frame->pixels_per_uv =
+            subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) / (2 * half_height);
+}
+
 static hm_status add_scenery(preview *preview, frame *frame, float radius, bool has_ground) {
     bool has_sky = frame->background == HM_BACKGROUND_ENVIRONMENT && frame_is_lit(frame);
     if (!has_ground && !has_sky)
         return HM_OK;
-    scene *copy = scene_copy(frame->scene);
-    if (!copy)
-        return FAIL_MEMORY();
-    object_release(frame->scene);
-    frame->scene = copy;
+    TRY(copy_scene(frame));
     if (has_ground)
         TRY(scenery_add_ground(&preview->scenery, frame, radius));
     mesh *cube;
@@ -124,6 +123,8 @@ static hm_status add_scenery(preview *preview, frame *frame, float radius, bool 
 }
 
 hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has_ground) {
+    if (frame->up_axis != HM_UP_AXIS_Y && !(subject && mesh_is_preview_shape(subject)))
+        TRY(stand_upright(frame));
     scene_update_bounds(frame->scene);
     if (frame->scene->items.count)
         for (size_t i = 0; i < 2; i++)
@@ -131,13 +132,13 @@ hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has
     float radius = subject ? subject->view_radius : glm_aabb_radius(frame->subject_bounds);
     radius = radius > 0 ? radius : 1;
     has_ground &= frame->scene->items.count > 0;
-    if (!frame->has_projection && glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0)
-        frame_scene(frame, subject, radius, has_ground);
-    float depth =
-        subject && !frame->has_projection && !frame->is_warm_up ? nearest_depth(frame->camera, subject) : 0;
-    if (subject && depth > 0)
-        frame->pixels_per_uv = subject->length_per_uv * (float)(frame_scale(frame) * frame->target.height) /
-                               (2 * tanf(frame->camera.fov / 2) * depth);
+    if (!frame->has_projection && glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0) {
+        float front_azimuth = framing_aim(frame, subject, radius, has_ground);
+        if (!frame->environment && !frame->light_count) /* the studio lights a flat subject's front */
+            frame->environment_rotation += front_azimuth;
+    }
+    if (subject && !frame->has_projection && !frame->is_warm_up)
+        find_pixels_per_uv(frame, subject);
     if (frame->turn != 0)
         turn(frame);
     /* Over a ground, the key light casts no shadow, since a hard one would not match its soft box. */

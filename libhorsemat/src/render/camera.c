@@ -1,22 +1,65 @@
 #include "render/camera.h"
 
-void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out) {
-    vec3 forward, side, center;
+/* An orthographic camera's eye is this many of the scene's radii away, but near enough that a shader can
+   square the distance. */
+#define FAR_EYE_RADII 1e5f
+#define FAR_EYE_LIMIT 1e18f
+
+camera_axes camera_axes_along(const vec3 forward, const vec3 up) {
+    camera_axes axes;
+    glm_vec3_divs((float *)forward, glm_vec3_norm((float *)forward), axes.forward);
+    glm_vec3_normalize_to((float *)up, axes.up);
+    glm_vec3_cross(axes.forward, axes.up, axes.right);
+    if (glm_vec3_norm(axes.right) < 1e-4f) /* looking along `up`: from above, -Z is the top of the image */
+        glm_vec3_copy(fabsf(axes.forward[1]) > 0.5f ? (vec3){0, 0, axes.forward[1]} : GLM_YUP, axes.up);
+    glm_vec3_crossn(axes.forward, axes.up, axes.right);
+    glm_vec3_cross(axes.right, axes.forward, axes.up);
+    return axes;
+}
+
+static camera_axes axes_of(camera camera) {
+    vec3 forward;
     glm_vec3_sub(camera.target, camera.position, forward);
-    glm_vec3_divs(forward, glm_vec3_norm(forward), forward);
-    glm_vec3_normalize(camera.up);
-    glm_vec3_cross(forward, camera.up, side);
-    if (glm_vec3_norm(side) < 1e-4f) /* looking along `up`: from above, -Z is the top of the image */
-        glm_vec3_copy(fabsf(forward[1]) > 0.5f ? (vec3){0, 0, forward[1]} : GLM_YUP, camera.up);
+    return camera_axes_along(forward, camera.up);
+}
+
+void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out) {
+    camera_axes axes = axes_of(camera);
 
     /* Twice the bounds' radius leaves room for shaders that move vertices. */
+    vec3 center;
     glm_aabb_center(bounds, center);
     glm_vec3_sub(center, camera.position, center);
-    float depth = glm_vec3_dot(center, forward), reach = 2 * glm_aabb_radius(bounds);
+    float depth = glm_vec3_dot(center, axes.forward), reach = 2 * glm_aabb_radius(bounds);
     float far = fmaxf(1.01f * depth + reach, 1e-6f), near = fmaxf(0.99f * depth - reach, 1e-4f * far);
 
     mat4 view, projection;
-    glm_look(camera.position, forward, camera.up, view);
-    glm_perspective(camera.fov, aspect, near, far, projection);
+    glm_look(camera.position, axes.forward, axes.up, view);
+    if (camera.is_orthographic)
+        glm_ortho(-aspect * camera.half_height, aspect * camera.half_height, -camera.half_height,
+                  camera.half_height, near, far, projection);
+    else
+        glm_perspective(camera.fov, aspect, near, far, projection);
     glm_mat4_mul(projection, view, out);
+}
+
+void camera_eye(camera camera, vec3 bounds[2], vec3 out) {
+    glm_vec3_copy(camera.position, out);
+    if (!camera.is_orthographic)
+        return;
+    vec3 center;
+    glm_aabb_center(bounds, center);
+    float reach = glm_vec3_distance(center, camera.position) + glm_aabb_radius(bounds);
+    camera_axes axes = axes_of(camera);
+    glm_vec3_muladds(axes.forward, -fminf(FAR_EYE_RADII * reach, FAR_EYE_LIMIT), out);
+}
+
+float camera_sort_distance(const camera *camera, const vec3 point) {
+    vec3 offset, forward;
+    glm_vec3_sub((float *)point, (float *)camera->position, offset);
+    if (!camera->is_orthographic)
+        return glm_vec3_norm2(offset);
+    glm_vec3_sub((float *)camera->target, (float *)camera->position, forward);
+    float depth = glm_vec3_dot(offset, forward);
+    return depth > 0 ? depth : 0;
 }

@@ -9,6 +9,9 @@
 typedef struct frame {
     scene *scene;
     camera camera;
+    bool has_camera_angles; /* from which a camera with no position frames the subject */
+    float azimuth, elevation;
+    hm_up_axis up_axis;
     bool has_projection; /* of the host's own */
     mat4 clip_from_world;
     hm_batching batching;

@@ -43,12 +43,11 @@ void frame_uniforms_pack(const frame *frame, frame_block *block) {
         .environment_turn = {cosf(frame->environment_rotation), sinf(frame->environment_rotation)},
         .environment_intensity = frame->environment_intensity};
     vec3 nothing[2] = {{0}};
-    camera camera = frame->camera;
-    camera_clip_from_world(camera, (float)frame->target.width / (float)frame->target.height,
-                           glm_aabb_isvalid(frame->scene->bounds) ? frame->scene->bounds : nothing,
+    vec3 *bounds = glm_aabb_isvalid(frame->scene->bounds) ? frame->scene->bounds : nothing;
+    camera_clip_from_world(frame->camera, (float)frame->target.width / (float)frame->target.height, bounds,
                            block->screen_from_world);
     if (frame->has_projection)
         glm_mat4_copy((vec4 *)frame->clip_from_world, block->screen_from_world);
-    glm_vec3_copy(camera.position, block->camera_position);
+    camera_eye(frame->camera, bounds, block->camera_position);
     pack_backdrop(frame, block);
 }

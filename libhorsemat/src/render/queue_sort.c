@@ -17,11 +17,11 @@ static uint64_t bits_of(uint64_t number, unsigned bits, unsigned shift) {
 }
 
 static uint64_t key_of(const queue *queue, const scene_item *item, const queued_material *material,
-                       vec3 eye) {
+                       const camera *camera) {
     uint64_t key = bits_of((uint64_t)material->states.render_queue, 13, 51);
-    float squared = glm_vec3_distance2((float *)item->center, eye);
+    float distance = camera_sort_distance(camera, item->center);
     uint32_t bits; /* positive floats sort as their bits do */
-    memcpy(&bits, &squared, sizeof bits);
+    memcpy(&bits, &distance, sizeof bits);
     if (states_is_blended(material->states.blend_mode))
         return key | bits_of(1, 1, 50) | bits_of(~bits, 32, 2);
     key |= bits_of(queue->groups.items[material->group].pipeline, 9, 41) | bits_of(material->group, 14, 27);
@@ -113,7 +113,7 @@ hm_status queue_order(queue *queue, frame *frame, mat4 clip_from_world, bool has
         queued_draw draw = queue->draws.items[i];
         const scene_item *item = &frame->scene->items.items[draw.item];
         const queued_material *material = &queue->materials.items[draw.material];
-        draw.key = key_of(queue, item, material, frame->camera.position);
+        draw.key = key_of(queue, item, material, &frame->camera);
         bool has_bounds =
             !item->is_backdrop && !material->variant.shader->moves_vertices && !frame->is_warm_up;
         if (has_bounds && is_outside(item, planes)) {

@@ -43,6 +43,8 @@ class Format:
     """Those among them that only name the file that holds their materials, and so are skipped in a folder."""
     model_suffixes: ClassVar[tuple[str, ...]] = ()
     """The files that hold meshes, for `read_meshes`."""
+    has_up_axis: ClassVar[bool] = False
+    """Whether its models say which way is up, so that a camera's `up_axis` is not for them."""
     has_graphs: ClassVar[bool] = False
     """Whether its materials may get generated shaders, which like any of a user's may never end."""
     targets: ClassVar[Mapping[str, Target]] = {}

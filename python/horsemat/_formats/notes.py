@@ -14,3 +14,15 @@ class Note(Protocol):
     """Reports something about the material that is being read or written."""
 
     def __call__(self, code: Code, message: str, hint: str | None = None, /) -> None: ...
+
+
+def once(note: Note) -> Note:
+    """Make a Note that passes on each message only the first time."""
+    seen: set[str] = set()
+
+    def note_once(code: Code, message: str, hint: str | None = None, /) -> None:
+        if message not in seen:
+            seen.add(message)
+            note(code, message, hint)
+
+    return note_once

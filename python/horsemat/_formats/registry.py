@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from .format import Format
 from .gltf import GltfFormat
 from .materialx import MaterialXFormat
@@ -24,3 +26,9 @@ TARGETS = {name: target for each in FORMATS for name, target in each.targets.ite
 
 ARCHIVE_SUFFIX = ".zip"
 """An archive is no format of its own: it is read as the folder that it unpacks to."""
+
+
+def has_up_axis(model: Path) -> bool:
+    """Tell whether a model file is of a format that says which way is up."""
+    reader = MODEL_READERS.get(model.suffix.lower())
+    return reader is not None and reader.has_up_axis

@@ -174,6 +174,13 @@ def blank_image(width: int, height: int, sample_type: SampleType) -> Image:
     return _wrap(_Pixels(bytearray(height * width * 4 * int(sample_type[1])), height, width, 4, sample_type))
 
 
+def is_blank(image: Image) -> bool:
+    """Tell whether an image is still as `blank_image` made it."""
+    data = image._pixels.data
+    middle = len(data) // image.height * (image.height // 2) + len(data) // image.height // 2
+    return not any(data[middle : middle + 16]) and data == bytes(len(data))
+
+
 def adopt_pixels(array: NDArray[Any]) -> Image:
     """Make an image of a contiguous H x W x C array without copying it. The array must not change afterwards."""
     height, width, channels = array.shape

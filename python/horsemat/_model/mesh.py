@@ -94,7 +94,7 @@ class Mesh:
 
     @classmethod
     def load(cls, path: StrPath) -> Mesh:
-        """Read all the triangles of an OBJ, glTF or GLB file."""
+        """Read all the triangles of an OBJ, glTF, GLB or USD file."""
         from horsemat._sources.models import load_mesh
 
         return load_mesh(as_path(path))[0]

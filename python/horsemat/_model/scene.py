@@ -44,7 +44,7 @@ class Scene:
     def load(
         cls, path: StrPath, *, missing_texture: MissingTexture = "error", encoding: str | None = None
     ) -> Scene:
-        """Read a static model with its own materials, from an OBJ, glTF or GLB file. The options are as for `load`."""
+        """Read a static OBJ, glTF, GLB or USD model, with its own materials. The options are as for `load`."""
         from horsemat._sources.models import load_model
 
         return load_model(

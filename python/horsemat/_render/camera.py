@@ -2,43 +2,93 @@
 
 from __future__ import annotations
 
+import array
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any
 
+from horsemat import _native
 from horsemat._base.color import vector
 from horsemat._base.errors import UsageError
+
+_USUAL_POSITION = (0, 0, 4.2)
+
+
+def _is_within(degrees: object, limit: float) -> bool:
+    return isinstance(degrees, Real) and abs(float(degrees)) <= limit
 
 
 @dataclass(frozen=True)
 class Camera:
-    """A perspective camera. `fov` is vertical, in degrees.
+    """A camera that stands at a position, or one that frames the subject from a direction.
+
+    position, target    where it stands, and what it looks at. With a position of None, it frames the subject;
+                        so it does with no position and any of the last four.
+    fov                 vertical, in degrees
+    azimuth, elevation  degrees counter-clockwise about +Y from the front, which is +Z, and then upward.
+                        If only one is given, the other is 0. With neither, the subject has its usual view.
+    projection          "perspective", or "orthographic", which from a position shows as much at the target
+    up_axis             "y", "z" or "x": the one that points up in a Mesh, a Scene or an OBJ file
 
     >>> hm.render(gold, camera=hm.Camera(position=(0, 2, 4), target=(0, 0, 0), fov=35))
+    >>> hm.render(gold, shape="cube", camera=hm.Camera(azimuth=45, elevation=30, projection="orthographic"))
     """
 
-    position: Sequence[float] = (0, 0, 4.2)
+    position: Sequence[float] | None = _USUAL_POSITION
     target: Sequence[float] = (0, 0, 0)
     _: KW_ONLY
     fov: float = 30
     up: Sequence[float] = (0, 1, 0)
+    azimuth: float | None = None
+    elevation: float | None = None
+    projection: str = "perspective"
+    up_axis: str = "y"
 
     def __post_init__(self) -> None:
-        for name in ("position", "target", "up"):
+        for name in ("target", "up"):
             object.__setattr__(self, name, vector(getattr(self, name), f"a camera's {name}"))
-        if self.position == self.target:
-            raise UsageError("a camera cannot stand on its target")
+        for name in ("projection", "up_axis"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, given.lower() if isinstance(given, str) else given)
+            _native.choice(name, getattr(self, name))
         if not isinstance(self.fov, Real) or not 0 < float(self.fov) < 180:
             raise UsageError(f"the field of view is between 0 and 180 degrees, not {self.fov!r}")
+        if self.azimuth is not None and not _is_within(self.azimuth, 1e9):
+            raise UsageError(f"the azimuth is in degrees, not {self.azimuth!r}")
+        if self.elevation is not None and not _is_within(self.elevation, 90):
+            raise UsageError(f"the elevation is from -90 to 90 degrees, not {self.elevation!r}")
+        object.__setattr__(self, "position", self._checked_position())
+
+    def _checked_position(self) -> Sequence[float] | None:
+        has_angles = self.azimuth is not None or self.elevation is not None
+        would_frame = has_angles or self.projection != "perspective" or self.up_axis != "y"
+        if self.position is None or (self.position is _USUAL_POSITION and would_frame):
+            if any(self.target):
+                raise UsageError(
+                    "a camera that frames the subject finds its own target; give it a position too"
+                )
+            return None
+        if has_angles:
+            raise UsageError("a camera has either a position, or an azimuth and an elevation")
+        position = vector(self.position, "a camera's position")
+        if position == self.target:
+            raise UsageError("a camera cannot stand on its target")
+        return position
 
 
 def camera_fields(camera: Camera) -> dict[str, Any]:
     """Return a camera as fields of an hm_render_desc."""
-    return {
+    fields = {
         "camera_position": camera.position,
         "camera_target": camera.target,
         "camera_up": camera.up,
         "camera_fov": math.radians(camera.fov),
+        "projection": _native.choice("projection", camera.projection),
+        "up_axis": _native.choice("up_axis", camera.up_axis),
     }
+    if camera.azimuth is not None or camera.elevation is not None:
+        angles = map(math.radians, ((camera.azimuth or 0) % 360, camera.elevation or 0))
+        fields["camera_angles"] = _native.view(array.array("f", angles), "float")
+    return fields

@@ -6,6 +6,7 @@ import math
 import operator
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict, cast
@@ -15,6 +16,7 @@ from horsemat._base.cache import cache_folder
 from horsemat._base.color import Color, is_color, linear_rgb
 from horsemat._base.errors import UsageError, did_you_mean, require_known
 from horsemat._base.files import Stamp, StrPath, absolute, as_list, as_path, file_stamp
+from horsemat._formats.registry import has_up_axis
 from horsemat._model.image import Image, SampleType
 from horsemat._model.mesh import Mesh, mesh_handle
 
@@ -140,6 +142,15 @@ def as_shape(shape: Any) -> Any:
     return _load_cached_mesh(as_path(shape).absolute()) if is_mesh_file(shape) else shape
 
 
+def camera_for(shape: Any, camera: Any) -> Camera | None:
+    """Check the camera option, and drop its up axis if the shape is a file that has its own."""
+    if not isinstance(camera, Camera | None):
+        raise UsageError(f"camera is an hm.Camera, not {camera!r}")
+    if camera and is_mesh_file(shape) and has_up_axis(as_path(shape)):
+        return replace(camera, up_axis="y")
+    return camera
+
+
 def _shape_fields(shape: Any) -> dict[str, Any]:
     return (
         {"mesh": mesh_handle(shape)} if isinstance(shape, Mesh) else {"shape": _native.choice("shape", shape)}
@@ -159,10 +170,8 @@ def _desc_fields(options: RenderOptions) -> dict[str, Any]:
     """Translate options into the fields of an hm_render_desc, other than what is drawn."""
     given = with_defaults(options)
     shape = as_shape(given["shape"])
-    camera = given["camera"]
+    camera = camera_for(given["shape"], given["camera"])
     cache = cache_folder() if given["cache"] else None
-    if not isinstance(camera, Camera | None):
-        raise UsageError(f"camera is an hm.Camera, not {camera!r}")
     return {
         **_shape_fields(shape),
         **(camera_fields(camera) if camera else {}),
@@ -191,6 +200,15 @@ class TranslatedOptions(NamedTuple):
     """An hm_render_desc, but for what is drawn."""
     size: tuple[int, int]
     sample_type: SampleType
+
+    @property
+    def has_scenery(self) -> bool:
+        """Whether the image has a background or a ground, besides its subject."""
+        desc = self.desc.pointer
+        return bool(desc.ground or desc.background != _native.choice("background", "transparent"))
+
+    def with_fields(self, **fields: Any) -> TranslatedOptions:
+        return self._replace(desc=self.desc.with_fields(**fields))
 
 
 def translate(options: RenderOptions) -> TranslatedOptions:

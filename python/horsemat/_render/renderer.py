@@ -9,10 +9,10 @@ from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
 from horsemat import _native
-from horsemat._base.errors import UsageError
+from horsemat._base.errors import UsageError, warn
 from horsemat._base.files import StrPath, as_list
 from horsemat._model.handle import MaterialHandle
-from horsemat._model.image import Image, RenderStats, blank_image, image_struct
+from horsemat._model.image import Image, RenderStats, blank_image, image_struct, is_blank
 from horsemat._model.material import Material, handle_of
 from horsemat._model.scene import Scene, scene_handle
 from horsemat._sources.library import Library
@@ -23,6 +23,12 @@ from .options import RenderOptions, TranslatedOptions, image_size, translate
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
+NOTHING_IN_VIEW = "nothing is in view, so the picture is empty"
+FRAMING_ADVICE = (
+    "a camera with an azimuth and an elevation, and no position, frames the subject from that side"
+)
+
+_PROBE_SIZE = 32  # pixels on the longer side
 _STAT_NAMES = [field.name for field in fields(RenderStats)]
 
 
@@ -154,6 +160,14 @@ def draw(
     return image
 
 
+def is_out_of_sight(renderer: Renderer, subject: MaterialHandle | Scene, options: TranslatedOptions) -> bool:
+    """Tell whether a subject covers no pixel, by drawing it alone: small, and only if that is blank at full size."""
+    alone = options.with_fields(background=_native.choice("background", "transparent"), ground=0, bloom=0)
+    (width, height), longer = options.size, max(*options.size, _PROBE_SIZE)
+    small = alone._replace(size=(-(-width * _PROBE_SIZE // longer), -(-height * _PROBE_SIZE // longer)))
+    return all(is_blank(draw(renderer, subject, each)) for each in (small, alone))
+
+
 _defaults: dict[tuple[str | None, int | str | None], Renderer] = {}
 _defaults_lock = threading.Lock()
 
@@ -176,8 +190,8 @@ def render(
     """Draw a material, a file that `load` takes, or a scene, with no display.
 
     size         256, or (width, height), up to 8192
-    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", a Mesh, or an OBJ, glTF or GLB file
-    camera       a Camera; by default the subject is framed
+    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", a Mesh, or a model file
+    camera       a Camera; by default the subject is framed. One that misses the subject gets a warning.
     lights       a list of DirectionalLight, PointLight and SpotLight
     environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.
                  With neither lights nor environment, the built-in studio lights the subject.
@@ -201,4 +215,7 @@ def render(
     >>> hm.render(gold, size=512, environment="sky.hdr", background="#ffffff").save("gold.png")
     """
     image_size(options)  # report a wrong size before any trouble with the device
-    return default_renderer(backend, device).render(subject, **options)
+    image = default_renderer(backend, device).render(subject, **options)
+    if image.stats and image.stats.culled >= (max(len(subject), 1) if isinstance(subject, Scene) else 1):
+        warn(f"{NOTHING_IN_VIEW}; {FRAMING_ADVICE}")
+    return image

@@ -22,6 +22,7 @@ Code = Literal[
     "edit-adopted",
     "edit-conflict",
     "edit-replaced",
+    "empty-picture",
     "factor-out-of-range",
     "guessed",
     "ignored-option",

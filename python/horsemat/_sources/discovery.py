@@ -384,7 +384,7 @@ def _nothing_in(path: Path, as_models: bool) -> Diagnostic:
         return diagnostic("no-materials", file, "this is a shader, and not a material", hint)
     subject = "this folder holds no" if is_folder(path) else "this is no"
     if as_models:
-        return diagnostic("no-materials", file, f"{subject} glTF, GLB or OBJ file")
+        return diagnostic("no-materials", file, f"{subject} glTF, GLB, OBJ or USD file")
     message = f"{subject} material, glTF, MTL, MaterialX, USD, zip or image file"
     return diagnostic("no-materials", file, message, f"material files are named NAME{MATERIAL_SUFFIX}")
 

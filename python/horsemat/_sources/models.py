@@ -1,15 +1,18 @@
-"""Static models from glTF and OBJ files."""
+"""Static models from glTF, OBJ and USD files."""
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.errors import InputError, UsageError, input_error
+from horsemat._base.errors import UsageError, input_error
 from horsemat._base.image_files import IMAGE_SUFFIXES
+from horsemat._formats.format import Format
 from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart, batches
 from horsemat._formats.import_context import HasUdimTiles, ImportContext
 from horsemat._formats.registry import MODEL_READERS
@@ -23,15 +26,31 @@ from .importer import build_entry, describe_failure
 _FILLS = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
 
 
+@contextlib.contextmanager
+def _as_diagnostics(context: ImportContext) -> Iterator[None]:
+    """Turn what goes wrong into an error of this model, such as a missing extra, so that a batch goes on."""
+    try:
+        yield
+    except HasUdimTiles:
+        raise context.error("a model with UDIM tiles cannot be drawn") from None
+    except Exception as error:
+        raise input_error(describe_failure(error, context)) from None
+
+
+def _read_meshes(reader: Format, context: ImportContext, with_materials: bool) -> Iterator[MeshPart]:
+    with _as_diagnostics(context):
+        yield from reader.read_meshes(context, with_materials=with_materials)
+
+
 def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
     reader = MODEL_READERS.get(context.path.suffix.lower())
     if reader is None:
-        raise context.error("a model is a glTF, GLB or OBJ file")
+        raise context.error("a model is a glTF, GLB, OBJ or USD file")
     if not context.path.exists():
         raise context.error("there is no such file", code="missing-source")
     parts = []
     triangles = 0
-    for part in reader.read_meshes(context, with_materials=with_materials):
+    for part in _read_meshes(reader, context, with_materials):
         triangles += len(part.geometry.indices)
         if triangles > MAX_TRIANGLES:
             raise context.error(f"it has more than {MAX_TRIANGLES} triangles", code="limit-exceeded")
@@ -94,13 +113,8 @@ class Model:
 
 
 def _load_material(part: MeshPart, context: ImportContext, options: LoadOptions) -> Material:
-    try:
-        with context.inside(part.library or context.path):
-            return build_entry(part.material, context, part.material.name, options).load()
-    except HasUdimTiles:
-        raise context.error("a model with UDIM tiles cannot be drawn") from None
-    except InputError as error:
-        raise input_error(describe_failure(error, context)) from None
+    with _as_diagnostics(context), context.inside(part.library or context.path):
+        return build_entry(part.material, context, part.material.name, options).load()
 
 
 def load_model(options: LoadOptions) -> Model:

@@ -15,7 +15,7 @@ from horsemat._base.files import StrPath, as_path
 from horsemat._model.mesh import Mesh, mesh_fields
 from horsemat._render.camera import Camera
 from horsemat._render.lights import DirectionalLight
-from horsemat._render.options import RenderOptions, check_options, is_mesh_file
+from horsemat._render.options import RenderOptions, camera_for, check_options, is_mesh_file
 
 # The radius that holds each shape, and the degrees around and above it from which it is first seen.
 _STARTS = {
@@ -25,6 +25,12 @@ _STARTS = {
     "cylinder": (1.42, 0, 22),
     "torus": (1, 0, 45),
     "shaderball": (1.2, 0, 18),
+}
+# The rotations, of row vectors, that bring each up axis to +Y.
+_UPRIGHT = {
+    "y": np.eye(3),
+    "z": np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]),
+    "x": np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]),
 }
 _MARGIN = 1.08
 _MAX_PITCH = 89
@@ -48,18 +54,20 @@ def _toward(yaw: float, pitch: float) -> Any:
     return np.array([math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
 
 
-def _framing(shape: str | Mesh) -> Camera:
+def _framing(shape: str | Mesh, camera: Camera) -> Camera:
+    """Give a camera the position from which it frames a shape, so that it can orbit from there."""
     if isinstance(shape, Mesh) and "shape" in mesh_fields(shape):
         shape = list(_native.choices("shape"))[mesh_fields(shape)["shape"]]
     if isinstance(shape, Mesh):
-        points = mesh_fields(shape)["positions"]
+        points = mesh_fields(shape)["positions"] @ _UPRIGHT[camera.up_axis]
         middle = (points.min(0) + points.max(0)) / 2
         radius, yaw, pitch = float(np.linalg.norm(points - middle, axis=1).max()) or 1.0, 30, 20
     else:
         middle, (radius, yaw, pitch) = np.zeros(3), _STARTS[shape]
-    return Camera(
-        middle + _toward(yaw, pitch) * _MARGIN * radius / math.sin(math.radians(Camera.fov / 2)), middle
-    )
+    if camera.azimuth is not None or camera.elevation is not None:
+        yaw, pitch = camera.azimuth or 0, camera.elevation or 0
+    position = middle + _toward(yaw, pitch) * _MARGIN * radius / math.sin(math.radians(camera.fov / 2))
+    return replace(camera, position=position, target=middle, azimuth=None, elevation=None)
 
 
 class ViewState:
@@ -68,6 +76,7 @@ class ViewState:
     def __init__(self, environments: Iterable[StrPath], options: Mapping[str, Any]) -> None:
         rest = self._rest = dict(options)
         check_options(cast(RenderOptions, {k: v for k, v in rest.items() if k not in device_options(rest)}))
+        camera = camera_for(rest.get("shape"), rest.pop("camera", None)) or Camera(None)
         self._shapes: dict[str, str | Mesh] = {name: name for name in _STARTS}
         if not isinstance(shape := rest.pop("shape", "sphere"), str) or is_mesh_file(shape):
             self._shapes["custom"], shape = Mesh.load(shape) if is_mesh_file(shape) else shape, "custom"
@@ -84,12 +93,15 @@ class ViewState:
             "environment": self.choices["environment"][0],
             "view": rest.pop("view", "shaded"),
         }
-        self._home = self._camera = rest.pop("camera", None) or _framing(self._shapes[shape])
+        self._framer = camera
+        if camera.position:
+            self._framer = Camera(None, projection=camera.projection, up_axis=camera.up_axis)
+        self._home = self._camera = camera if camera.position else _framing(self._shapes[shape], camera)
 
     def choose(self, what: str, name: str) -> None:
         self.chosen[what] = name
         if what == "shape":
-            self._home = self._camera = _framing(self._shapes[name])
+            self._home = self._camera = _framing(self._shapes[name], self._framer)
 
     def cycle(self, what: str, step: int) -> None:
         names = self.choices[what]
@@ -98,7 +110,10 @@ class ViewState:
     def move(self, across: float = 0, down: float = 0, closer: float = 0) -> None:
         """Orbit by a drag, which is in widths of the image, and zoom by notches of a wheel."""
         target = np.array(self._camera.target)
-        offset, usual = self._camera.position - target, math.dist(self._home.position, target)
+        offset, usual = (
+            np.array(self._camera.position) - target,
+            math.dist(np.array(self._home.position), target),
+        )
         distance = float(np.linalg.norm(offset))
         yaw = math.degrees(math.atan2(offset[0], offset[2])) - 180 * across
         pitch = np.clip(math.degrees(math.asin(offset[1] / distance)) + 180 * down, -_MAX_PITCH, _MAX_PITCH)

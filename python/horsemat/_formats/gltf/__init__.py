@@ -25,6 +25,7 @@ def _quote(path: str) -> str:
 class GltfFormat(Format):
     suffixes = (".gltf", ".glb")
     model_suffixes = (".gltf", ".glb")
+    has_up_axis = True
     targets: ClassVar = {
         "gltf": Target(".gltf", (".png", ".jpg"), _quote),
         "glb": Target(".glb", (".png", ".jpg")),

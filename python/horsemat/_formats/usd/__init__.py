@@ -13,12 +13,15 @@ from horsemat._formats.target import Target
 if TYPE_CHECKING:
     from horsemat._formats.checker import Checker
     from horsemat._formats.export_context import ExportContext
+    from horsemat._formats.geometry import MeshPart
     from horsemat._formats.import_context import ImportContext, PendingMaterial
     from horsemat._formats.surface import Surface
 
 
 class UsdFormat(Format):
     suffixes = (".usd", ".usda", ".usdc", ".usdz")
+    model_suffixes = suffixes
+    has_up_axis = True
     has_graphs = True
     targets: ClassVar = {"usd": Target(".usda", (".png", ".jpg", ".exr"), needs="pxr")}
 
@@ -31,6 +34,11 @@ class UsdFormat(Format):
         from .check import check
 
         check(checker)
+
+    def read_meshes(self, context: ImportContext, *, with_materials: bool) -> Iterator[MeshPart]:
+        from .model import read_meshes
+
+        return read_meshes(context, with_materials)
 
     def write(self, surface: Surface, context: ExportContext) -> bytes:
         from .write import write

@@ -16,7 +16,6 @@ from horsemat._base.errors import nearest_name
 from horsemat._base.extras import MissingExtra, require_extra
 from horsemat._base.location import Location
 from horsemat._formats.checker import Checker, suggestion
-from horsemat._formats.import_context import MAX_BINARY_SIZE
 from horsemat._formats.materialx import definitions as materialx
 from horsemat._formats.materialx.check import check as check_materialx
 from horsemat._formats.materialx.library import new_document
@@ -26,6 +25,7 @@ from horsemat._formats.source_image import SourceImage
 from .attributes import find_producer, first_value
 from .images import asset_path, open_packaged_image
 from .outline import Outline
+from .places import file_of, read_outline
 from .prims import authored_path, authored_spec
 from .read import open_source, using_usd
 from .rules import DEFINITIONS, Definition, Input
@@ -65,7 +65,7 @@ class _StageCheck:
         self._checker = checker
         self._shade = require_extra("pxr.UsdShade")
         self._stage = open_source(checker.context)
-        self._outlines: dict[str, Outline] = {}
+        self._outlines: dict[Path, Outline] = {}
         self._edges: defaultdict[str, list[str]] = defaultdict(list)
         self._assets: dict[str, Any] = {}
         """The attributes that name an image, by their paths."""
@@ -75,14 +75,10 @@ class _StageCheck:
     def _in_layer(self, layer: Any, *keys: str) -> Location:
         """Find a place in a layer. In a binary one or a package, that is only the path of a prim or a property."""
         context = self._checker.context
-        file = require_extra("pxr.Ar").SplitPackageRelativePathOuter(layer.realPath)[0]
-        path = Path(file) if file else context.path
-        if file not in self._outlines:
-            is_text = context.contents(path, MAX_BINARY_SIZE, first=5) == b"#usda"
-            self._outlines[file] = Outline(
-                context.text(context.contents(path, MAX_BINARY_SIZE)) if is_text else ""
-            )
-        place = self._outlines[file].place(*keys)
+        path = file_of(layer, context)
+        if path not in self._outlines:
+            self._outlines[path] = read_outline(path, context)
+        place = self._outlines[path].place(*keys)
         if keys[0].startswith("/"):
             place["pointer"] = keys[0].removesuffix(".connect")
         return self._checker.at(place, path)

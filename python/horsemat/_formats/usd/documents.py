@@ -87,7 +87,11 @@ class Documents:
     def material_at(self, prim: Any) -> DocumentMaterial | None:
         if not self._files or prim.GetTypeName() not in ("", "Material"):
             return None
-        for file, path, is_derived in self._places(prim.GetStage(), prim.GetPath()):
+        return self.material_at_path(prim.GetStage(), prim.GetPath())
+
+    def material_at_path(self, stage: Any, on_stage: Any) -> DocumentMaterial | None:
+        """Find the material that a path stands for, whether or not the stage has a prim there."""
+        for file, path, is_derived in self._places(stage, on_stage) if self._files else ():
             if str(path.GetParentPath()) == _MATERIALS and path.name in self._material_names(file):
                 return DocumentMaterial(file, path.name, is_derived)
         return None

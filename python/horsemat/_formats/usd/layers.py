@@ -48,6 +48,13 @@ def open_stage(root: Any, context: ImportContext) -> Any:
     return stage
 
 
+def report_composition_errors(stage: Any, context: ImportContext) -> None:
+    """Report the arcs that USD could not follow, other than those to MaterialX, which we read ourselves."""
+    for error in map(str, stage.GetCompositionErrors()):
+        if ".mtlx" not in error.lower():
+            context.note("dropped-feature", f"USD leaves out part of it: {' '.join(error.split())[:300]}")
+
+
 def require_layers_inside(stage: Any, context: ImportContext) -> None:
     """Judge the layers that a stage uses. Only it can work out a path that is written as an expression."""
     for layer in stage.GetUsedLayers():

@@ -6,13 +6,14 @@ import math
 from typing import Any
 
 from horsemat._formats.import_context import ImportContext
-from horsemat._formats.shading_models.inputs import Inputs, Unsupported, uv_set_named
+from horsemat._formats.shading_models.inputs import Inputs, Unsupported
 from horsemat._formats.shading_models.usd_preview import OPACITY_MODES
 from horsemat._formats.value import Value, as_normal
 from horsemat._model.binding import Sampling, UVTransform
 
 from .attributes import constant, find_producer, numbers, setting, shader_id
 from .images import asset_path, image_color_space, open_image
+from .primvars import PrimvarUse, color_reader
 
 _DEFAULTS = {
     "diffuseColor": Value(0.18, 0.18, 0.18),
@@ -30,8 +31,9 @@ _WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
 class Network:
     """Evaluates the inputs of one UsdPreviewSurface."""
 
-    def __init__(self, context: ImportContext) -> None:
+    def __init__(self, context: ImportContext, use: PrimvarUse | None = None) -> None:
         self._context = context
+        self._use = use or PrimvarUse()
 
     def inputs(self, shader: Any) -> Inputs:
         given = [
@@ -43,6 +45,8 @@ class Network:
         def evaluate(name: str) -> Value:
             if name == "opacityMode":
                 return Value(setting(shader, name, "") == OPACITY_MODES[1])
+            if name == "diffuseColor" and self._use.color and color_reader(shader):
+                return Value(1, 1, 1)  # which the vertices' colours multiply
             role = "color" if name.endswith("Color") else "normal" if name == "normal" else "data"
             value = self._value(shader.GetInput(name), role)
             return self._decode_bare_normal(value) if role == "normal" else value
@@ -80,7 +84,7 @@ class Network:
         shader = find_producer(port)[1]
         kind = shader_id(shader) if shader else "UsdPrimvarReader"
         if kind.startswith("UsdPrimvarReader"):
-            return Sampling(uv_set_named(shader and setting(shader, "varname", "")))
+            return Sampling(self._use.uv_set(shader and setting(shader, "varname", "")))
         if (
             kind != "UsdTransform2d"
             or depth

@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from horsemat._base.extras import require_extra
 
 
-def _first_instance(prototype: Any) -> str:
-    """Return the first path at which a prototype is used. That orders them, as USD numbers them anew in each run."""
+def all_prims(stage: Any) -> list[Any]:
+    """List a stage's prims, and then those of its prototypes."""
 
     def place(prim: Any) -> str:
         if not prim.IsInPrototype():
             return str(prim.GetPath())
         outer = prim.GetPath().GetPrefixes()[0]
-        return _first_instance(prim.GetStage().GetPrimAtPath(outer)) + str(prim.GetPath())[len(str(outer)) :]
+        return first_instance(stage.GetPrimAtPath(outer)) + str(prim.GetPath())[len(str(outer)) :]
 
-    return min(map(place, prototype.GetInstances()))
+    @functools.cache
+    def first_instance(prototype: Any) -> str:
+        """Return the first path at which a prototype is used. USD itself numbers them anew in each run."""
+        return min(map(place, prototype.GetInstances()))
 
-
-def all_prims(stage: Any) -> list[Any]:
-    """List a stage's prims, and then those of its prototypes."""
     usd = require_extra("pxr.Usd")
-    prototypes = sorted(stage.GetPrototypes(), key=_first_instance)
+    prototypes = sorted(stage.GetPrototypes(), key=first_instance)
     return [*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))]
+
+
+def children_of(prim: Any) -> list[Any]:
+    """List the active children that a `def` gives a prim, even one that is an instance or lies under an `over`."""
+    usd, defined = require_extra("pxr.Usd"), require_extra("pxr.Sdf").SpecifierDef
+    children = prim.GetFilteredChildren(usd.TraverseInstanceProxies(usd.PrimIsActive))
+    return [each for each in children if each.GetSpecifier() == defined]
+
+
+def shared_path(prim: Any) -> Any:
+    """Return a prim's path, or inside an instance that of the prim which all of the instances share."""
+    return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 
 
 def authored_spec(prim: Any) -> Any:

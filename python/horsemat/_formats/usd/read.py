@@ -27,16 +27,17 @@ from horsemat._formats.surface import Surface
 from .attributes import shader_id, terminal
 from .documents import DocumentMaterial, Documents
 from .images import open_image
-from .layers import open_stage
+from .layers import open_stage, report_composition_errors
 from .lock import USD_LOCK
 from .materialx_nodes import NodeCopier, apply_overrides
 from .mdl import mdl_model, omni_pbr_inputs
 from .preview import Network
 from .prims import all_prims, authored_path
+from .primvars import PrimvarUse
 from .survey import Survey
 from .variants import Variants
 
-_RENDER_CONTEXTS = ("", "mtlx", "mdl")
+RENDER_CONTEXTS = ("", "mtlx", "mdl")
 
 
 @contextlib.contextmanager
@@ -84,19 +85,28 @@ def _copy_material(prim: Any, shader: Any, document: Any) -> Any:
     return material
 
 
-def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContext) -> Surface:
+def find_in_document(source: DocumentMaterial, context: ImportContext) -> tuple[Any, Any]:
+    """Read a MaterialX document, and return it with one of its materials, which is valid while it lives."""
     with context.inside(source.path):
         document = load_document(context)
-    material = next(each for each in material_nodes(document) if each.getName() == source.name)
+    return document, next(each for each in material_nodes(document) if each.getName() == source.name)
+
+
+def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContext) -> Surface:
+    _document, material = find_in_document(source, context)
     with translating_errors(context):
-        apply_overrides(prim, material, context.note)
+        if prim:
+            apply_overrides(prim, material, context.note)
         return _from_materialx(material, context)
 
 
-def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -> Surface:
+def build_material(
+    prim: Any, source: DocumentMaterial | None, context: ImportContext, use: PrimvarUse | None = None
+) -> Surface:
+    """Make a material's surface. `use` says what the mesh has, if it is for the one that it is bound to."""
     if source:
         return _build_overridden(prim, source, context)
-    shader = terminal(prim, "surface", *_RENDER_CONTEXTS)
+    shader = terminal(prim, "surface", *RENDER_CONTEXTS)
     if not shader:
         context.note(
             "dropped-feature",
@@ -108,16 +118,16 @@ def _build(prim: Any, source: DocumentMaterial | None, context: ImportContext) -
         return _from_materialx(_copy_material(prim, shader, document), context)
     model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
     with context.gathering_tiles():
-        inputs = omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context).inputs(shader)
+        inputs = (
+            omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context, use).inputs(shader)
+        )
         return surface_for_model(model, inputs)
 
 
 def _list(context: ImportContext) -> Iterator[PendingMaterial]:
     stage = open_source(context)
     documents, variants = Documents(stage, context), Variants(stage, context)
-    for error in map(str, stage.GetCompositionErrors()):
-        if ".mtlx" not in error.lower():
-            context.note("dropped-feature", f"USD leaves out part of it: {' '.join(error.split())[:300]}")
+    report_composition_errors(stage, context)
     survey = Survey(documents, context)
     for choice, prims in variants.walk():
         for prim in prims:
@@ -130,7 +140,7 @@ def _list(context: ImportContext) -> Iterator[PendingMaterial]:
             suffixes = [each.variant for each in choice if each not in common]
             with variants.choosing(choice) as chosen:  # a material is built before the next is asked for
                 prim = chosen.GetPrimAtPath(path)
-                build = functools.partial(_translating_errors(context)(_build), prim, source, context)
+                build = functools.partial(_translating_errors(context)(build_material), prim, source, context)
                 yield PendingMaterial(
                     ".".join([path.name, *suffixes]), build, {"pointer": authored_path(prim)}
                 )

@@ -28,7 +28,7 @@ def bake(
 
     size     of the maps: a number, or (width, height), up to 8192. The default is that of the material's largest
              texture, within 1024 to 4096
-    mesh     a Mesh, a shape's name, or an OBJ, glTF or GLB file, into whose UVs it is baked. Solid and triplanar
+    mesh     a Mesh, a shape's name, or an OBJ, glTF, GLB or USD file, into whose UVs it is baked. Solid and triplanar
              patterns need one. The default is the unit UV square, as the shape "plane" lies
     time     in seconds, for shaders that move
     samples  along each side of a texel, from 1 to 8. The default is 2, and 4 up to a size of 512

@@ -17,11 +17,21 @@ from horsemat._base.extras import MissingDecoder
 from horsemat._base.files import StrPath, content_hash
 from horsemat._base.signature import read_signature, require_replaceable, write_signed
 from horsemat._base.workers.context import WorkerLost, checkpoint, this_worker
+from horsemat._formats.registry import has_up_axis
 from horsemat._model.handle import MaterialHandle
+from horsemat._model.image import Image, is_blank
 from horsemat._model.material import handle_of, resolve_material
 from horsemat._model.scene import Scene
 from horsemat._render.options import TranslatedOptions, translate
-from horsemat._render.renderer import Device, Renderer, default_renderer, draw
+from horsemat._render.renderer import (
+    FRAMING_ADVICE,
+    NOTHING_IN_VIEW,
+    Device,
+    Renderer,
+    default_renderer,
+    draw,
+    is_out_of_sight,
+)
 from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
 from horsemat._sources.discovery import ImportJob
@@ -43,8 +53,11 @@ class _Subject:
         materials: list[MaterialHandle],
         cache: str | None,
         hashes: Iterable[str] = (),
+        is_upright: bool = False,
     ) -> None:
         self.drawn = drawn
+        self.is_upright = is_upright
+        """Whether its file says which way is up, whatever the camera's `up_axis` is."""
         self._materials = materials
         self._cache = cache
         self._hashes = hashes
@@ -164,17 +177,34 @@ class BatchRenderer:
             opening.join()
         return _open_renderer(self.backend, self.device)
 
-    def _write(self, subject: _Subject, key: str, spec: ThumbnailSpec) -> None:
+    def _is_empty(
+        self, subject: _Subject, spec: ThumbnailSpec, options: TranslatedOptions, image: Image
+    ) -> bool:
+        """Tell whether an image shows nothing of its subject. Over a background, that takes drawing it again."""
+        if not options.has_scenery:
+            return is_blank(image)
+        may_miss = isinstance(subject.drawn, Scene) or spec.options.get("camera") is not None
+        return may_miss and is_out_of_sight(self._renderer, subject.drawn, options)
+
+    def _write(self, subject: _Subject, result: BatchResult, spec: ThumbnailSpec) -> None:
+        key = result.key
         target = f"{self.folder}/{key}{spec.ending}"
         if not self.force:
             require_replaceable(target)
         renderer = self._renderer
         images = []
+        is_empty = True
         for frame in range(spec.frames):
             if frame or spec is not self.specs[0]:
                 checkpoint(key)  # each image has the whole time limit
             options = self._options[spec.ending] if spec.frames == 1 else translate(spec.frame_options(frame))
+            if subject.is_upright:
+                options = options.with_fields(up_axis=0)
             images.append(draw(renderer, subject.drawn, options))
+            is_empty = is_empty and self._is_empty(subject, spec, options, images[-1])
+        if is_empty:
+            message = f"{key}{spec.ending}: {NOTHING_IN_VIEW}"
+            result.diagnostics.append(diagnostic("empty-picture", result.file, message, FRAMING_ADVICE))
         digest = spec.digest(subject.digest())
         # After a change it may show either version, so it gets a signature that matches neither.
         write_signed(target, spec.encode(images), "" if subject.has_changed() else digest)
@@ -195,7 +225,7 @@ class BatchRenderer:
             if name in self.guard.refused:
                 result.diagnostics.append(source_refusal(result.file, Path(self.folder, name)))
             else:
-                self._write(subject, result.key, spec)
+                self._write(subject, result, spec)
                 result.written.append(name)
 
     def _draw(self, key: str, file: StrPath, load: Callable[[], _Subject]) -> BatchResult:
@@ -248,7 +278,8 @@ class BatchRenderer:
             used.extend(model.files)
             used.extend(file for each in model.materials for file in files_of(resolve_material(each)))
             materials = list(map(handle_of, model.materials))
-            return _Subject(model.scene, materials, self.cache, list(map(content_hash, model.files)))
+            hashes = list(map(content_hash, model.files))
+            return _Subject(model.scene, materials, self.cache, hashes, has_up_axis(job.path))
 
         result = self._draw(job.key, job.path, load)
         result.diagnostics += notes

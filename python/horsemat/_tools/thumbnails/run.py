@@ -134,7 +134,7 @@ class ThumbnailRun:
                 batch.draw_model,
                 jobs,
                 lambda job, cause: lost_thumbnail(job.key, job.path, cause),
-                where_to_read(jobs),
+                where_to_read(jobs, draws=True),
             )
             outcomes = [Outcome([each]) for each in drawn]
         else:

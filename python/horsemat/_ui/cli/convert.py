@@ -72,7 +72,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     help="Bake materials' own shaders into maps of this size. Formats with no shaders bake them anyway.",
 )
 @click.option(
-    "--bake-mesh", metavar="MESH", help="Bake into the UVs of a shape, or of an OBJ, glTF or GLB file."
+    "--bake-mesh", metavar="MESH", help="Bake into the UVs of a shape, or of an OBJ, glTF, GLB or USD file."
 )
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For one pass of a bake. [default: 60, more if large]"

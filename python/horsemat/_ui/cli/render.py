@@ -47,7 +47,9 @@ def _outcome(report: Report, output: str) -> str:
     type=click.Choice(["error", "magenta"]),
     help="Magenta draws the rest of such a material. [default: error]",
 )
-@click.option("--model", is_flag=True, help="Draw each OBJ, glTF or GLB file whole, with its own materials.")
+@click.option(
+    "--model", is_flag=True, help="Draw each OBJ, glTF, GLB or USD file whole, with its own materials."
+)
 @click.option(
     "--batching", type=choice_of("batching"), help="How a model's draws are joined. [default: instances]"
 )

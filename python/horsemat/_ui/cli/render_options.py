@@ -30,7 +30,7 @@ _VARIED: dict[str, dict[str, Any]] = {
     "shape": {
         "metavar": "NAME|FILE",
         "callback": _shape,
-        "help": f"{', '.join(choices('shape'))}, or an OBJ, glTF or GLB file. [default: sphere]",
+        "help": f"{', '.join(choices('shape'))}, or an OBJ, glTF, GLB or USD file. [default: sphere]",
     },
     "view": {"type": choice_of("view"), "callback": lambda _c, _o, name: name, "help": "[default: shaded]"},
 }
@@ -63,7 +63,11 @@ _OPTIONS = (
         help="Directional, point or spot, such as 'point position=2,2,3 intensity=40'. May be repeated.",
     ),
     click.option(
-        "--camera", metavar="'KEY=VALUE...'", callback=camera, help="Such as 'position=0,2,4 fov=35'."
+        "--camera",
+        metavar="'KEY=VALUE...'",
+        callback=camera,
+        help="Such as 'azimuth=45 elevation=20', which frames the subject, or 'position=0,2,4 target=0,1,0 fov=35'. "
+        "Also projection=orthographic, and for OBJ files up_axis=z.",
     ),
     click.option(
         "--background",

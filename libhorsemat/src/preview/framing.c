@@ -1,0 +1,181 @@
+#include "preview/framing.h"
+
+#include "preview/ground.h"
+
+/* At 30 degrees, this puts the camera 4.2 from a unit sphere. */
+#define MARGIN 1.08704f
+
+/* A model is seen from three quarters, and a little above. */
+#define DEFAULT_AZIMUTH (GLM_PIf / 6)
+#define DEFAULT_ELEVATION (GLM_PIf / 9)
+
+/* A subject is a sheet if its mean normal is this long. */
+#define SHEET_FACING 0.95f
+/* Or it is flat if its thickness is under this share of its shorter side. One that lies must be thinner,
+   since that is also the shape of a floor with things on it. */
+#define STANDING_THICKNESS 0.2f
+#define LYING_THICKNESS 0.02f
+
+/* Past this many vertices, a scene is framed by its items' boxes. */
+enum { MAX_FITTED_VERTICES = 1 << 22 };
+
+static void direction_at(float azimuth, float elevation, vec3 out) {
+    glm_vec3_copy((vec3){sinf(azimuth) * cosf(elevation), sinf(elevation), cosf(azimuth) * cosf(elevation)},
+                  out);
+}
+
+/* Finds the mean of a scene's normals, weighted by area. It has unit length only if all face one way. */
+static void find_mean_normal(const scene *scene, vec3 out) {
+    float area = 0;
+    glm_vec3_zero(out);
+    for (size_t i = 0; i < scene->items.count; i++) {
+        scene_item *item = &scene->items.items[i];
+        vec4 *axes = item->object.world_from_object;
+        vec3 facing = {0};
+        float stretch = 0; /* the most that the transform multiplies an area by */
+        for (size_t c = 0; c < 3; c++) {
+            vec3 cofactor;
+            glm_vec3_cross(axes[(c + 1) % 3], axes[(c + 2) % 3], cofactor);
+            glm_vec3_muladds(cofactor, item->mesh->mean_normal[c], facing);
+            stretch = fmaxf(stretch, glm_vec3_norm(cofactor));
+        }
+        glm_vec3_muladds(facing, item->is_mirrored ? -item->mesh->area : item->mesh->area, out);
+        float opposed = 1 - glm_vec3_norm(item->mesh->mean_normal);
+        area += item->mesh->area * (glm_vec3_norm(facing) + opposed * stretch);
+    }
+    glm_vec3_scale(out, area > 0 ? 1 / area : 0, out);
+}
+
+/* Finds the direction that a flat subject faces. Returns false if the subject is not flat. */
+static bool find_front(frame *frame, vec3 out) {
+    find_mean_normal(frame->scene, out);
+    if (glm_vec3_norm(out) > SHEET_FACING) {
+        glm_vec3_normalize(out);
+        return true;
+    }
+    vec3 size;
+    glm_vec3_sub(frame->subject_bounds[1], frame->subject_bounds[0], size);
+    for (size_t c = 0; c < 3; c++) {
+        float shorter_side = fminf(size[(c + 1) % 3], size[(c + 2) % 3]);
+        if (size[c] < (c == 1 ? LYING_THICKNESS : STANDING_THICKNESS) * shorter_side) {
+            float side = out[c] < -0.5f ? -1 : 1;
+            glm_vec3_zero(out);
+            out[c] = side;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Chooses the direction from the subject to the camera. Returns what framing_aim does. */
+static float choose_direction(frame *frame, const mesh *subject, vec3 out) {
+    if (frame->has_camera_angles) {
+        direction_at(frame->azimuth, frame->elevation, out);
+        if (glm_vec3_eqv(frame->camera.up, GLM_YUP)) /* so that the azimuth counts from straight above too */
+            direction_at(frame->azimuth, frame->elevation + GLM_PI_2f, frame->camera.up);
+    } else if (subject && mesh_is_preview_shape(subject)) {
+        glm_vec3_copy((float *)subject->view_direction, out);
+    } else if (find_front(frame, out)) {
+        return hypotf(out[0], out[2]) > 0.1f ? atan2f(out[0], out[2]) : 0;
+    } else if (frame->scene->items.count) {
+        direction_at(DEFAULT_AZIMUTH, DEFAULT_ELEVATION, out);
+    } else {
+        glm_vec3_copy(GLM_ZUP, out);
+    }
+    return 0;
+}
+
+enum { RIGHT, LEFT, TOP, BOTTOM, NEAR, SIDE_COUNT };
+
+/* Holds planes of fixed directions, which are pushed outward until they enclose a scene. */
+typedef struct enclosure {
+    vec3 normals[SIDE_COUNT];
+    float reaches[SIDE_COUNT]; /* the greatest dot product of each normal with a point's offset */
+} enclosure;
+
+static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bool by_box) {
+    vec4 *axes = item->object.world_from_object;
+    const mesh *mesh = item->mesh;
+    vec3 offset;
+    glm_vec3_sub(axes[3], origin, offset);
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        float *normal = enclosure->normals[side], reach = by_box ? 0 : -INFINITY;
+        vec3 local = {glm_vec3_dot(axes[0], normal), glm_vec3_dot(axes[1], normal),
+                      glm_vec3_dot(axes[2], normal)};
+        for (size_t c = 0; by_box && c < 3; c++)
+            reach += local[c] * mesh->bounds[local[c] > 0][c];
+        for (size_t i = 0; !by_box && i < mesh->vertices.count; i++)
+            reach = MAX(reach, glm_vec3_dot(local, mesh->vertices.items[i].position));
+        enclosure->reaches[side] = fmaxf(enclosure->reaches[side], reach + glm_vec3_dot(offset, normal));
+    }
+}
+
+/* Encloses the scene with a view's four sides, which widen by `slopes` away from the camera, and with a plane
+   that faces the camera. Offsets are from the camera's target. */
+static enclosure enclose(frame *frame, camera_axes axes, const float slopes[2]) {
+    enclosure enclosure;
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        enclosure.reaches[side] = -INFINITY;
+        glm_vec3_scale(axes.forward, side == NEAR ? -1 : -slopes[side / 2], enclosure.normals[side]);
+        if (side != NEAR)
+            glm_vec3_muladds(side < TOP ? axes.right : axes.up, side % 2 ? -1 : 1, enclosure.normals[side]);
+    }
+    size_t vertex_count = 0;
+    for (size_t i = 0; i < frame->scene->items.count; i++)
+        vertex_count += frame->scene->items.items[i].mesh->vertices.count;
+    for (size_t i = 0; i < frame->scene->items.count; i++)
+        enclose_item(&enclosure, &frame->scene->items.items[i], frame->camera.target,
+                     vertex_count > MAX_FITTED_VERTICES);
+    return enclosure;
+}
+
+static float aspect_of(const frame *frame) {
+    return (float)frame->target.width / (float)frame->target.height;
+}
+
+/* Moves the camera's target to the middle of the scene's outline, and sets its half height. Returns the least
+   distance from there at which the outline fits. */
+static float fit_outline(frame *frame, vec3 direction, float radius) {
+    camera *camera = &frame->camera;
+    camera_axes axes = camera_axes_along((vec3){-direction[0], -direction[1], -direction[2]}, camera->up);
+    float aspect = aspect_of(frame), slope = camera->is_orthographic ? 0 : tanf(camera->fov / 2) / MARGIN;
+    const enclosure enclosure = enclose(frame, axes, (float[]){aspect * slope, slope});
+    const float *reaches = enclosure.reaches;
+    glm_vec3_muladds(axes.right, (reaches[RIGHT] - reaches[LEFT]) / 2, camera->target);
+    glm_vec3_muladds(axes.up, (reaches[TOP] - reaches[BOTTOM]) / 2, camera->target);
+    float half = fmaxf((reaches[RIGHT] + reaches[LEFT]) / aspect, reaches[TOP] + reaches[BOTTOM]) / 2;
+    camera->half_height = MARGIN * fmaxf(half, 1e-3f * radius);
+    return camera->is_orthographic ? 3 * radius : fmaxf(half / slope, fmaxf(reaches[NEAR], 0) + 0.1f * radius);
+}
+
+/* Sets the camera's half height for a ball around its target. Returns the distance at which the ball fits. */
+static float fit_ball(frame *frame, float radius) {
+    float narrowing = fminf(aspect_of(frame), 1);
+    frame->camera.half_height = MARGIN * radius / narrowing;
+    if (frame->camera.is_orthographic)
+        return 3 * radius;
+    return MARGIN * radius / sinf(atanf(tanf(frame->camera.fov / 2) * narrowing));
+}
+
+float framing_aim(frame *frame, const mesh *subject, float radius, bool has_ground) {
+    camera *camera = &frame->camera;
+    vec3 direction;
+    float front_azimuth = choose_direction(frame, subject, direction);
+    glm_aabb_center(frame->subject_bounds, camera->target);
+    if (has_ground) { /* from above, and far enough back for all of the soft shadow */
+        if (!frame->has_camera_angles) {
+            direction[1] = fmaxf(direction[1], 0.3f);
+            glm_vec3_normalize(direction);
+        }
+        camera->target[1] -= 0.2f * radius;
+        radius *= 0.92f * GROUND_SHADOW_REACH;
+    }
+    /* A ball is the same from every side, so a turntable keeps its size. A preview shape's ball was chosen
+       for its usual view, and may not hold its corners. */
+    bool is_usual_view = subject && mesh_is_preview_shape(subject) && !frame->has_camera_angles;
+    bool keeps_ball = is_usual_view || has_ground || frame->turn != 0 || !frame->scene->items.count;
+    float distance = keeps_ball ? fit_ball(frame, radius) : fit_outline(frame, direction, radius);
+    glm_vec3_copy(camera->target, camera->position);
+    glm_vec3_muladds(direction, distance, camera->position);
+    return front_azimuth;
+}
