@@ -74,6 +74,7 @@ TARGETS = {
     "usd": (materials, "a.usda"),
     "zip": (names, "a.zip"),
     "gltf-mesh": (mesh, "a.gltf"),
+    "usd-mesh": (mesh, "a.usda"),
     "obj": (mesh, "a.obj"),
     "config": (config, "horsemat.toml"),
 }

@@ -133,19 +133,33 @@ static float aspect_of(const frame *frame) {
     return (float)frame->target.width / (float)frame->target.height;
 }
 
+/* These measure an enclosure across the view (axis 0) or up it (axis 1), in the plane of the target. */
+
+static float half_size(const enclosure *enclosure, size_t axis) {
+    return (enclosure->reaches[2 * axis] + enclosure->reaches[2 * axis + 1]) / 2;
+}
+
+static float middle(const enclosure *enclosure, size_t axis) {
+    return (enclosure->reaches[2 * axis] - enclosure->reaches[2 * axis + 1]) / 2;
+}
+
 /* Moves the camera's target to the middle of the scene's outline, and sets its half height. Returns the least
    distance from there at which the outline fits. */
 static float fit_outline(frame *frame, vec3 direction, float radius) {
     camera *camera = &frame->camera;
     camera_axes axes = camera_axes_along((vec3){-direction[0], -direction[1], -direction[2]}, camera->up);
     float aspect = aspect_of(frame), slope = camera->is_orthographic ? 0 : tanf(camera->fov / 2) / MARGIN;
-    const enclosure enclosure = enclose(frame, axes, (float[]){aspect * slope, slope});
-    const float *reaches = enclosure.reaches;
-    glm_vec3_muladds(axes.right, (reaches[RIGHT] - reaches[LEFT]) / 2, camera->target);
-    glm_vec3_muladds(axes.up, (reaches[TOP] - reaches[BOTTOM]) / 2, camera->target);
-    float half = fmaxf((reaches[RIGHT] + reaches[LEFT]) / aspect, reaches[TOP] + reaches[BOTTOM]) / 2;
+    enclosure fit = enclose(frame, axes, (float[]){aspect * slope, slope});
+    float half = fmaxf(half_size(&fit, 0) / aspect, half_size(&fit, 1)), distance = 3 * radius;
     camera->half_height = MARGIN * fmaxf(half, 1e-3f * radius);
-    return camera->is_orthographic ? 3 * radius : fmaxf(half / slope, fmaxf(reaches[NEAR], 0) + 0.1f * radius);
+    if (!camera->is_orthographic) {
+        distance = fmaxf(half / slope, fmaxf(fit.reaches[NEAR], 0) + 0.1f * radius);
+        /* Where there is room to spare, the outline's edges are at a lesser slope than the view's. */
+        fit = enclose(frame, axes, (float[]){half_size(&fit, 0) / distance, half_size(&fit, 1) / distance});
+    }
+    glm_vec3_muladds(axes.right, middle(&fit, 0), camera->target);
+    glm_vec3_muladds(axes.up, middle(&fit, 1), camera->target);
+    return distance;
 }
 
 /* Sets the camera's half height for a ball around its target. Returns the distance at which the ball fits. */

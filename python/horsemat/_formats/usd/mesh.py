@@ -147,12 +147,17 @@ class MeshPrim:
         return Values(rows, column)
 
     def _generated_normals(self, column: int) -> Values:
-        """Give each face, or each point, the mean normal of the triangles that it has, by area."""
-        sums = np.zeros((len(self._counts if column == _FACE else self.pose.points), 3))
+        """Give each face its normal, or each point the mean of its faces', by area."""
+        sums = np.zeros((len(self._counts), 3))
         triangles = self._triangles(np.flatnonzero(self._counts >= 3).astype(np.int32)).reshape(-1, 3, 3)
         for rows in batches(len(triangles), 3):
             a, b, c = self.pose.points[triangles[rows, :, _POINT]].astype(float).swapaxes(0, 1)
-            np.add.at(sums, triangles[rows, :, column], np.cross(b - a, c - a)[:, None])
+            np.add.at(sums, triangles[rows, 0, _FACE], np.cross(b - a, c - a))
+        if column == _POINT:
+            by_corner = (each.repeat(self._counts) for each in sums.T)
+            sums = np.stack(
+                [np.bincount(self._indices, each, len(self.pose.points)) for each in by_corner], 1
+            )
         return Values(unit_vectors(sums).astype(np.float32), column)
 
     def _authored_normals(self) -> Values | None:
