@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from horsemat._base.errors import did_you_mean
+from horsemat._formats.checker import suggestion
 from horsemat._report.codes import Code
 
 from .definitions import WIDTHS
@@ -129,9 +129,9 @@ def _require_definition(node: Any) -> Any:
     document, category = node.getDocument(), node.getCategory()
     if types := sorted({each.getType() for each in document.getMatchingNodeDefs(category)}):
         message = f'there is no {category} node of type "{node.getType()}"'
-        raise GraphError(node, message, did_you_mean(node.getType(), types), "wrong-type")
+        raise GraphError(node, message, suggestion(node.getType(), types), "wrong-type")
     known = sorted({each.getNodeString() for each in document.getNodeDefs()})
-    raise GraphError(node, f'no definition is known for a "{category}" node', did_you_mean(category, known))
+    raise GraphError(node, f'no definition is known for a "{category}" node', suggestion(category, known))
 
 
 def require_type(port: Any, wanted: str, given: str) -> None:
