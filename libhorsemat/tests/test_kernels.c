@@ -69,7 +69,7 @@ typedef struct shaded_by {
 
 static void shade(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[4]) {
     const shaded_by *by = user;
-    by->kernels->shade(by->material, by->lighting, gbuffer_planes(gbuffer, block), colors);
+    by->kernels->shade(by->material, by->lighting, gbuffer, block, colors);
 }
 
 static uint64_t draw(shaded_by by, const gbuffer *gbuffer, hm_tone_map tone_map) {

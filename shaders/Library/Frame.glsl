@@ -44,6 +44,14 @@ HM_BLOCK(2) uniform hm_Object {
 };
 #endif
 
+#if defined(HM_NO_LIGHT)
+#define HM_LIGHT_COUNT 0
+#elif defined(HM_ONE_LIGHT)
+#define HM_LIGHT_COUNT 1
+#else
+#define HM_LIGHT_COUNT hm_light_count
+#endif
+
 // Normalises a vector. A zero vector stays zero, where normalize() would give NaN.
 vec3 hm_normalize(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
@@ -53,10 +61,10 @@ float hm_max3(vec3 v) {
     return max(max(v.x, v.y), v.z);
 }
 
-// Returns the irradiance of a light on a surface here that faces it, and the direction toward it.
-vec3 hm_incoming_light(int index, out vec3 toward) {
+// Returns the irradiance of a light on a surface that faces it, and the direction toward it.
+vec3 hm_light_at(int index, vec3 point, out vec3 toward) {
     vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
-    vec3 offset = position.xyz - v_position * position.w;
+    vec3 offset = position.xyz - point * position.w;
     float squared = max(dot(offset, offset), 1e-12), reach = sqrt(squared);
     toward = offset / reach;
     float beyond = squared * color.w * color.w;
@@ -75,7 +83,7 @@ vec3 lightColor;
 void hm_set_builtins() {
     normal = hm_normalize(v_normal);
     viewDir = hm_normalize(hm_camera_position - v_position);
-    lightColor = hm_incoming_light(0, lightDir);
+    lightColor = hm_light_at(0, v_position, lightDir);
 }
 
 #ifdef HM_BAKE

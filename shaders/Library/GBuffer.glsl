@@ -10,8 +10,14 @@ void main() {
 
 HM_TEXTURE(0, 4) uniform sampler2D hm_gbuffer;
 
+#ifdef HM_OCCLUSION
+const int HM_STACKS = 7;
+#else
+const int HM_STACKS = 5;
+#endif
+
 vec4 hm_read_gbuffer(int stack) {
-    return texelFetch(hm_gbuffer, ivec2(gl_FragCoord.xy) + ivec2(0, stack * (textureSize(hm_gbuffer, 0).y / 5)), 0);
+    return texelFetch(hm_gbuffer, ivec2(gl_FragCoord.xy) + ivec2(0, stack * (textureSize(hm_gbuffer, 0).y / HM_STACKS)), 0);
 }
 
 vec3 v_position = hm_read_gbuffer(0).xyz;
@@ -20,5 +26,9 @@ vec4 v_tangent = hm_read_gbuffer(2);
 vec2 v_uv = hm_read_gbuffer(3).xy;
 vec2 v_uv1 = hm_read_gbuffer(3).zw;
 vec4 v_color = hm_read_gbuffer(4);
+#ifdef HM_OCCLUSION
+vec4 hm_hidden = hm_read_gbuffer(5);
+vec4 hm_walls = hm_read_gbuffer(6);
+#endif
 
 #endif

@@ -46,6 +46,19 @@ vec3 hm_fresnel(vec3 f0, vec3 f90, float cosine) {
     return mix(f0, f90, edge2 * edge2 * edge);
 }
 
+// Returns the exact reflectance of a smooth boundary, where `ratio` is the far side's index over the near side's.
+float hm_dielectric_fresnel(float cosine, float ratio) {
+    cosine = clamp(cosine, 1e-4, 1.0);
+    float squared = ratio * ratio - 1.0 + cosine * cosine, far = sqrt(max(squared, 0.0));
+    vec2 near = cosine * vec2(1.0, ratio * ratio), amplitudes = (near - far) / (near + far);
+    return squared > 0.0 ? 0.5 * dot(amplitudes, amplitudes) : 1.0;
+}
+
+// Returns the coefficient of Beer's law for a volume that leaves `color` after a distance, where 0 stands for infinity.
+vec3 hm_absorption(vec3 color, float distance) {
+    return distance > 0.0 ? -log(clamp(color, 1e-12, 1.0)) / max(distance, 1e-20) : vec3(0.0);
+}
+
 vec3 hm_f0_between(vec3 ior, float other) {
     vec3 contrast = (ior - other) / (ior + other);
     return contrast * contrast;
@@ -53,7 +66,12 @@ vec3 hm_f0_between(vec3 ior, float other) {
 
 // Reads the BRDF table. One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
 vec3 hm_brdf_lookup(float n_dot_v, float roughness) {
-    return textureLod(hm_brdf_table, (0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness)) / 32.0, 0.0).xyz;
+    vec2 texel = 0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness);
+#ifdef HM_RAYS
+    return textureLod(hm_brdf_table, min(texel, 31.5) / vec2(textureSize(hm_brdf_table, 0)), 0.0).xyz; // see Rays.glsl
+#else
+    return textureLod(hm_brdf_table, texel / 32.0, 0.0).xyz;
+#endif
 }
 
 // Returns what the first bounce loses to other microfacets, and later bounces give back: a geometric series in the

@@ -1,46 +1,28 @@
 // Computes the environment as a GGX lobe sees it: the mean radiance, weighted by the lobe.
 #ifdef HM_TRUE_LOBE
 
-// Each of a pixel's four parts takes its own quarter of the samples.
-const int HM_LOBE_SAMPLES = 64;
-
-// Returns one of the directions sampled in proportion to the environment's brightness, which src/render/environment.c
-// lists in the atlas. w is the brightness of the whole sphere.
-vec4 hm_bright_direction(int index) {
-    vec4 found = texelFetch(hm_environment, ivec2(513 + index, 400), 0);
-    found.xz = found.xz * mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x);
-    return found;
-}
-
-// Samples a visible normal, by the spherical-cap method of Dupuy and Benyoub.
-vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
-    vec3 stretched = normalize(vec3(v.xy * alpha, v.z));
-    float z = u.y * (1.0 + stretched.z) - stretched.z, ring = sqrt(max(1.0 - z * z, 0.0));
-    vec3 h = stretched + vec3(ring * cos(2.0 * HM_PI * u.x), ring * sin(2.0 * HM_PI * u.x), z);
-    return hm_normalize(vec3(h.xy * alpha, h.z));
+// Adds one sample's weight to `weights`, and its weighted light to `light`. `l` and `v` are in the lobe's frame.
+void hm_add_lobe_sample(hm_Lobe lobe, vec3 f0, vec3 f90, vec3 l, vec3 v, float total, inout vec3 light, inout vec3 weights) {
+    vec3 h = hm_normalize(l + v), radiance = hm_read_tile(hm_octahedral(lobe.frame * l), 0.0);
+    float density = hm_reflection_density(l, v, lobe.alpha) + hm_bright_density(radiance, total);
+    float share = l.z > 0.0 ? hm_ggx(h, lobe.alpha) * hm_visibility(l, v, lobe.alpha) * l.z / density : 0.0;
+    vec3 weight = share * (hm_fresnel(f0, f90, dot(v, h)) + 1e-6);
+    light += weight * radiance;
+    weights += weight;
 }
 
 // Integrates the lobe over the environment. Half the samples follow the lobe and half the light, joined by the
 // balance heuristic. Dividing by the summed weights leaves no noise where the light is even.
 vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
-    vec2 alpha = max(lobe.alpha, 1e-3);
+    // Each of a pixel's four parts takes its own quarter of the samples. A mirror needs few, as does a lobe that is black.
+    int stride = lobe.alpha.x < 1e-3 || hm_max3(f0 + f90) == 0.0 ? 8 : 1, count = HM_BRIGHT_COUNT / 4 / stride;
+    lobe.alpha = max(lobe.alpha, 1e-3);
     vec3 v = viewDir * lobe.frame, light = vec3(0.0), weights = vec3(0.0);
-    float masking = 0.5 / (v.z + length(vec3(v.xy * alpha, v.z)));
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
-    int part = pixel.x % 2 + 2 * (pixel.y % 2);
-    vec2 jitter = fract(vec2(pixel / 2) * mat2(0.7548777, 0.5698403, 0.2469796, 0.4450419));
-    for (int i = 0; i < 2 * HM_LOBE_SAMPLES; i++) {
-        int index = 4 * (i / 2) + part;
-        vec4 bright = hm_bright_direction(index);
-        vec2 u = vec2(fract(0.618034 * float(index) + jitter.x), (float(index) + jitter.y) / float(4 * HM_LOBE_SAMPLES));
-        vec3 l = i % 2 == 0 ? reflect(-v, hm_sample_visible_normal(v, alpha, u)) : bright.xyz * lobe.frame;
-        vec3 h = hm_normalize(l + v), radiance = hm_read_tile(hm_octahedral(lobe.frame * l), 0.0);
-        float d = hm_ggx(h, alpha);
-        float density = d * masking + dot(radiance, vec3(1.0)) / max(bright.w * hm_environment_intensity, 1e-30);
-        float share = l.z > 0.0 ? d * hm_visibility(l, v, alpha) * l.z / density : 0.0;
-        vec3 weight = share * (hm_fresnel(f0, f90, dot(v, h)) + 1e-6);
-        light += weight * radiance;
-        weights += weight;
+    for (int i = 0; i < count; i++) {
+        vec4 bright = hm_bright_direction(hm_sample_order(i) * stride);
+        vec3 facet = hm_sample_visible_normal(v, lobe.alpha, hm_sample_point(i, count).xy);
+        hm_add_lobe_sample(lobe, f0, f90, reflect(-v, facet), v, bright.w, light, weights);
+        hm_add_lobe_sample(lobe, f0, f90, bright.xyz * lobe.frame, v, bright.w, light, weights);
     }
     return light / max(weights, 1e-20);
 }

@@ -139,19 +139,31 @@ vec3 hm_diffuse_from_environment(Surface s, hm_Shading shading, vec3 irradiance)
 #endif
     leaving *= s.ao;
 #ifdef HM_LAYER_TRANSMISSION
-    leaving = mix(leaving, hm_transmitted_radiance(s, shading.n) * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
+    leaving = mix(leaving, hm_transmitted_radiance(s, shading.n), clamp(s.transmission, 0.0, 1.0));
 #endif
     return leaving;
 }
 
+// Returns the share of light that each lobe reflects.
+hm_Incoming hm_lobe_shares(hm_Shading shading) {
+    return hm_Incoming(shading.base * (shading.entering + shading.scattered) + shading.sheen,
+                       shading.base * shading.glossy, vec3(shading.coat));
+}
+
 void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
-    vec3 irradiance = hm_irradiance(shading.n);
-    vec3 glossy = shading.glossy * hm_reflection(shading.lobe, shading.f0, shading.f90) *
-                  hm_specular_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao);
-    sum.specular += shading.base * glossy + (shading.base * shading.scattered + shading.sheen) * irradiance * s.ao;
+    hm_Incoming shares = hm_lobe_shares(shading);
+    hm_Incoming light = hm_Incoming(hm_irradiance(shading.n), hm_reflection(shading.lobe, shading.f0, shading.f90), vec3(0.0));
 #ifdef HM_LAYER_CLEARCOAT
-    sum.specular += shading.coat * hm_reflection(shading.coat_lobe, vec3(1.0), vec3(1.0)) *
-                    hm_specular_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
+    light.coat = hm_reflection(shading.coat_lobe, vec3(1.0), vec3(1.0));
 #endif
-    sum.diffuse += shading.base * shading.entering * hm_diffuse_from_environment(s, shading, irradiance);
+#if defined(HM_OCCLUSION) || defined(HM_RAYS)
+    // An `ao` map may have been baked from the same walls, so it only takes what they have not.
+    s.ao = min(s.ao / max(hm_occlude(s, shading.lobe, shading.coat_lobe, shares, light), 1e-3), 1.0);
+#endif
+    sum.specular += shares.glossy * light.glossy * hm_specular_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao) +
+                    (shading.base * shading.scattered + shading.sheen) * light.diffuse * s.ao;
+#ifdef HM_LAYER_CLEARCOAT
+    sum.specular += shares.coat * light.coat * hm_specular_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
+#endif
+    sum.diffuse += shading.base * shading.entering * hm_diffuse_from_environment(s, shading, light.diffuse);
 }

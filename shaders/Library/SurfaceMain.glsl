@@ -1,19 +1,11 @@
 // Implements the fragment stage of every Surface shader.
 
-#if defined(HM_NO_LIGHT)
-#define HM_LIGHT_COUNT 0
-#elif defined(HM_ONE_LIGHT)
-#define HM_LIGHT_COUNT 1
-#else
-#define HM_LIGHT_COUNT hm_light_count
-#endif
-
 vec3 hm_shade(Surface s, vec3 n) {
     hm_Shading shading = hm_prepare_shading(s, n);
     hm_Reflected sum = hm_Reflected(vec3(0.0), vec3(0.0));
     for (int i = 0; i < HM_LIGHT_COUNT; i++) {
         vec3 toward;
-        vec3 light = hm_incoming_light(i, toward);
+        vec3 light = hm_light_at(i, v_position, toward);
         light *= hm_shadow(i, toward);
 #ifdef HM_HAS_LIGHT
         vec3 reflected = vec3(0.0);

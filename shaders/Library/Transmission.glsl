@@ -5,18 +5,23 @@
 HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the image, premultiplied
 #endif
 
+// Describes the volume behind a fragment. With no rays, it is a slab where the surface is flat, and a ball where it
+// curves.
+struct hm_Volume {
+    float ior, alpha, thickness, roundness;
+    vec3 absorption;
+};
+
 float hm_world_thickness(Surface s) {
     return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
 }
 
-// Returns the share of light that the volume lets through. By Beer's law, attenuation_color is what is left after
-// attenuation_distance.
+// Returns the share of light that the volume's whole thickness lets through.
 vec3 hm_transmittance(Surface s) {
-    float distances = s.attenuation_distance > 0.0 ? hm_world_thickness(s) / s.attenuation_distance : 0.0;
-    return pow(clamp(s.attenuation_color, 1e-12, 1.0), vec3(min(distances, 1e6)));
+    return exp(-hm_absorption(s.attenuation_color, s.attenuation_distance) * hm_world_thickness(s));
 }
 
-// Returns the GGX alpha of transmitted light. Roughness scatters light only as far as the surface bends it.
+// Returns the GGX alpha of light through a thin wall. Roughness scatters light only as far as the surface bends it.
 float hm_transmission_alpha(Surface s) {
     return s.roughness * s.roughness * clamp(2.0 * s.ior - 2.0, 0.0, 1.0);
 }
@@ -26,30 +31,125 @@ vec2 hm_on_screen(vec3 point) {
     return clip.xy / max(clip.w, 1e-6);
 }
 
-vec3 hm_transmitted_radiance(Surface s, vec3 n) {
-    float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s), alpha = hm_transmission_alpha(s);
-    vec3 inside = refract(-viewDir, n, 1.0 / ior), exit = v_position + inside * thickness;
-    // The far side is taken to be that of a slab where the surface is flat, and of a ball where it curves.
-    float curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);
-    vec3 far_side = hm_normalize(mix(n, -reflect(n, inside), clamp(0.65 * curvature * thickness, 0.0, 1.0)));
-    vec3 outside = refract(inside, far_side, ior);
-    outside = outside == vec3(0.0) ? reflect(inside, far_side) : outside;
+// Lays the background over the sky, for light that arrives along a direction from `seen` in the image. The background
+// is a card behind the subject. Light that is bent far enough comes from past its edge, which is what outlines glass.
+vec3 hm_over_sky(vec3 sky, vec2 seen, vec3 direction, float blur) {
+    vec4 backdrop = hm_backdrop_at(seen, 10.0 * blur);
+    float on_card = backdrop.a > 0.0 ? smoothstep(0.5, 0.95, -dot(direction, viewDir)) : 0.0;
+    return mix(sky, backdrop.rgb, on_card);
+}
 
-    // What is behind is taken to be as far from the glass as the glass is thick.
-    vec2 seen = hm_on_screen(exit + outside * thickness);
-    vec4 backdrop = hm_backdrop_at(seen, 5.0 * alpha);
-    vec3 behind = backdrop.a > 0.0 ? backdrop.rgb : hm_radiance(outside, 0.5 * alpha);
+// Returns the opaque objects at a place in the image, premultiplied.
+vec4 hm_scene_through(vec2 seen, float blur) {
+    vec4 scene = vec4(0.0);
 #ifdef HM_SCENE_COLOR
     vec2 uv = 0.5 + 0.5 * seen, size = vec2(textureSize(hm_scene_color, 0));
-    float blur = max(0.25 * alpha * size.y, 1.0);
-    vec4 scene = vec4(0.0);
+    float texels = max(0.5 * blur * size.y, 1.0);
     for (int i = 0; i < 8; i++) {
         vec2 offset = 0.25 * sqrt(float(i) + 0.5) * vec2(cos(2.39996 * float(i)), sin(2.39996 * float(i)));
-        scene += clamp(textureLod(hm_scene_color, uv + offset * blur / size, log2(blur)), 0.0, 1e30) / 8.0;
+        scene += clamp(textureLod(hm_scene_color, uv + offset * texels / size, log2(texels)), 0.0, 1e30) / 8.0;
     }
-    behind = scene.rgb + behind * (1.0 - scene.a);
 #endif
-    return behind;
+    return scene;
+}
+
+// Returns a microfacet's normal where rough glass is sampled, and otherwise the surface's.
+vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, vec2 u) {
+#ifdef HM_TRUE_LOBE
+    return hm_sample_facet(n, ray, volume.thickness > 0.0 ? volume.alpha : 0.0, u);
+#else
+    return n;
+#endif
+}
+
+// Returns the GGX alpha that blurs the sky as crossing the volume does. Tilting a facet bends the ray by `bend` of that
+// angle, where a mirror would bend it by twice. A ball refocuses most of what the first surface scatters.
+float hm_volume_blur(hm_Volume volume, float n_dot_v) {
+    if (volume.thickness == 0.0)
+        return 0.5 * volume.alpha * min(2.0 * volume.ior - 2.0, 1.0);
+    float bend = (sqrt(volume.ior * volume.ior - 1.0 + n_dot_v * n_dot_v) - n_dot_v) * inversesqrt(max(n_dot_v, 0.2));
+    float blur = 0.5 * volume.alpha * bend * mix(1.6, 1.15, volume.roundness);
+#ifdef HM_TRUE_LOBE
+    blur *= 0.35; // the samples do the rest
+#endif
+    return blur;
+}
+
+// Returns the light that comes through the slab or the ball, directly and after one or two reflections inside it.
+vec3 hm_through_volume(hm_Volume volume, vec3 n, vec3 u) {
+    float blur = hm_volume_blur(volume, dot(n, viewDir));
+    vec3 ray = refract(-viewDir, hm_volume_facet(volume, n, -viewDir, u.xy), 1.0 / volume.ior);
+    vec3 position = v_position, weight = vec3(1.0), sum = vec3(0.0);
+    for (int i = 0; i < 3; i++) {
+        float chord = volume.thickness * mix(1.0, abs(dot(n, ray)), volume.roundness);
+        position += ray * chord;
+        weight *= exp(-volume.absorption * chord);
+        n = hm_normalize(mix(-n, reflect(n, ray), volume.roundness));
+        u = fract(u.zxy + 0.37);
+        vec3 facet = hm_volume_facet(volume, -n, ray, u.xy), outside = refract(ray, facet, volume.ior);
+        float fresnel = i < 2 && volume.thickness > 0.0 ? hm_dielectric_fresnel(-dot(facet, ray), 1.0 / volume.ior) : 0.0;
+        ray = reflect(ray, facet);
+        outside = outside == vec3(0.0) ? ray : outside;
+
+        // A pixel sees a spread of directions, which blurs the sky as roughness would.
+        float spread = blur;
+#ifndef HM_TRUE_LOBE
+        spread = sqrt(blur * blur + min(0.005 * (dot(dFdx(outside), dFdx(outside)) + dot(dFdy(outside), dFdy(outside))), 0.01));
+#endif
+        vec3 behind = hm_radiance(outside, spread);
+        if (i == 0) { // what is behind is taken to be as far from the glass as the glass is thick
+            vec2 seen = hm_on_screen(position + outside * volume.thickness);
+            vec4 scene = hm_scene_through(seen, blur);
+            behind = scene.rgb + (1.0 - scene.a) * hm_over_sky(behind, seen, outside, blur);
+        }
+        sum += weight * (1.0 - fresnel) * behind;
+        weight *= fresnel;
+    }
+    return sum;
+}
+
+#ifdef HM_RAYS
+// Returns the light of one path through the scene's own glass, times its odds, and then those. It is `untraced` if the
+// mesh has no far side.
+vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 n, vec3 u, vec3 untraced) {
+    bool is_volume = volume.thickness > 0.0 && hm_facing() > 0.0;
+    vec3 ray = is_volume ? refract(-viewDir, hm_sample_facet(n, -viewDir, volume.alpha, u.xy), 1.0 / volume.ior) : -viewDir;
+    hm_Path path = hm_start_path(hm_ray_origin(-normal), ray, is_volume ? volume.absorption : vec3(0.0));
+    path.blur = is_volume ? 0.12 * volume.alpha : hm_volume_blur(volume, dot(n, viewDir));
+#ifdef HM_SCENE_COLOR
+    hm_follow(s, 12, true, u.zxy, path);
+#else
+    hm_follow(s, 12, false, u.zxy, path);
+#endif
+    vec2 seen = hm_on_screen(path.origin + (path.is_on_opaque ? 0.0 : volume.thickness) * path.direction);
+    vec4 scene = path.is_on_opaque || !hm_rays_meet_all() ? hm_scene_through(seen, path.blur) : vec4(0.0);
+    vec3 behind = hm_over_sky(hm_radiance(path.aim, path.blur), seen, path.aim, path.blur);
+    behind = path.is_on_opaque && scene.a > 0.0 ? scene.rgb / scene.a : scene.rgb + (1.0 - scene.a) * behind;
+    return path.odds * vec4(path.walls > 0 || !is_volume ? path.light + path.weight * behind : untraced, 1.0);
+}
+#endif
+
+// Returns the light that comes through the volume, less what that absorbs.
+vec3 hm_transmitted_radiance(Surface s, vec3 n) {
+    float thickness = hm_world_thickness(s), curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);
+    hm_Volume volume = hm_Volume(clamp(s.ior, 1.0, 100.0), s.roughness * s.roughness, thickness,
+                                 clamp(0.65 * curvature * thickness, 0.0, 1.0), hm_absorption(s.attenuation_color, s.attenuation_distance));
+#if defined(HM_RAYS)
+    const int COUNT = 12;
+    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1));
+    vec4 sum = vec4(0.0);
+    for (int i = 0; i < COUNT; i++)
+        sum += hm_through_scene(s, volume, n, hm_sample_point(i, COUNT).xzy, untraced);
+    return sum.rgb / sum.w;
+#elif defined(HM_TRUE_LOBE)
+    const int COUNT = 9;
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < COUNT; i++)
+        sum += hm_through_volume(volume, n, hm_sample_point(i, COUNT));
+    return sum / float(COUNT);
+#else
+    return hm_through_volume(volume, n, vec3(0.0));
+#endif
 }
 
 #endif

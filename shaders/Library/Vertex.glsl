@@ -5,6 +5,17 @@ layout(location = 3) in vec2 a_uv;
 layout(location = 4) in vec2 a_uv1;
 layout(location = 5) in vec4 a_color;
 
+#ifdef HM_OCCLUSION
+layout(location = 13) in vec4 hm_given_hidden;
+layout(location = 14) in vec4 hm_given_walls;
+HM_LOCATION(13) out vec4 hm_hidden;
+HM_LOCATION(14) out vec4 hm_walls;
+
+vec4 hm_turn_moment(vec4 moment) {
+    return vec4(hm_normalize(mat3(hm_world_from_object) * moment.xyz) * length(moment.xyz), moment.w);
+}
+#endif
+
 void hm_transform_vertex() {
     v_position = (hm_world_from_object * vec4(a_position, 1.0)).xyz;
     v_normal = hm_normalize(mat3(hm_normal_matrix) * a_normal);
@@ -12,6 +23,10 @@ void hm_transform_vertex() {
     v_uv = a_uv;
     v_uv1 = a_uv1;
     v_color = a_color;
+#ifdef HM_OCCLUSION
+    hm_hidden = hm_turn_moment(hm_given_hidden);
+    hm_walls = hm_turn_moment(hm_given_walls);
+#endif
 #ifdef HM_BATCHED
     hm_row = int(hm_normal_matrix[1].w);
 #endif

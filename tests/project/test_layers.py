@@ -10,6 +10,7 @@ C_LAYERS = [
     "core",
     "image",
     "mesh",
+    "trace",
     "shader",
     "material",
     "asset",

@@ -100,7 +100,7 @@ void disk_cache_put(const host *host, const char *folder, uint64_t key, const vo
     buffer file = {.host = host};
     buffer_extend(&file, size + tail_size + sizeof key); /* so that it never has to move */
     buffer_truncate(&file, 0);
-    buffer_add_bytes(&file, data, size);
+    buffer_add_bytes(&file, size ? data : "", size);
     buffer_add_bytes(&file, tail_size ? tail : "", tail_size);
     uint64_t checksum = hash_bytes(key, file.data, file.size);
     buffer_add_bytes(&file, &checksum, sizeof checksum);

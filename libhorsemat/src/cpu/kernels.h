@@ -29,8 +29,8 @@ typedef void block_shader(const void *user, const gbuffer *gbuffer, size_t block
 
 typedef struct cpu_kernels {
     const char *name;
-    void (*shade)(const cpu_material *material, const cpu_lighting *lighting, block_plane *planes,
-                  block_plane colors[4]);
+    void (*shade)(const cpu_material *material, const cpu_lighting *lighting, const gbuffer *gbuffer,
+                  size_t block, block_plane colors[4]);
 
     /* Tone maps the lanes, averages them by their weights, and writes the band's rows of the target. */
     void (*resolve)(const cpu_output *output, const gbuffer *gbuffer, block_shader *shade, const void *user);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cpu/lookups.h"
+#include "cpu/occlusion.h"
 #include "cpu/parallax.h"
 #include "raster/shadow_map.h"
 
@@ -14,11 +15,12 @@
 typedef struct shading {
     const cpu_material *material;
     const cpu_lighting *lighting;
-    block_plane *planes;
+    block_plane *planes, *shadows;
     surface surface;
     vfloat3 n[VECTORS], view[VECTORS];
     vfloat n_dot_v[VECTORS], mirror[3][VECTORS];
     float_lanes shares[2], irradiance[3], radiance[3];
+    const occlusion *occlusion; /* or NULL */
 } shading;
 
 /* Holds what hm_split_base_energy gives, for each of red, green and blue. */
@@ -145,7 +147,7 @@ static ALWAYS_INLINE energy split_energy(const surface *surface, size_t i, const
     return split;
 }
 
-/* Follows hm_incoming_light, but leaves out the light's colour. */
+/* Follows hm_light_at, but leaves out the light's colour. */
 static ALWAYS_INLINE vfloat incoming_light(const light_block *light, vfloat3 position, vfloat3 *toward) {
     *toward = splat3(light->position);
     if (light->position[3] == 0)
@@ -175,7 +177,7 @@ static ALWAYS_INLINE vfloat specular_term(vfloat3 n, vfloat3 half, vfloat n_dot_
 static ALWAYS_INLINE void add_lights(const shading *shading, size_t i, const energy *split, vfloat sum[3]) {
     const frame_block *frame = shading->lighting->frame;
     const vfloat alpha = square(shading->surface.roughness.vectors[i]);
-    block_plane *shadow = shading->planes + PLANE_SHADOWS;
+    block_plane *shadow = shading->shadows;
     for (const light_block *light = frame->lights; light != frame->lights + frame->light_count; light++) {
         vfloat3 toward;
         vfloat arriving = incoming_light(light, load3(shading->planes + PLANE_POSITION, i), &toward);
@@ -211,9 +213,12 @@ static void add_up(const shading *shading, block_plane colors[4]) {
         const vfloat unhidden = specular_occlusion(shading, i);
         vfloat sum[3];
         for (size_t c = 0; c < 3; c++) {
-            vfloat glossy = (split.f0[c] * shares[0] + split.f90 * shares[1]) * unhidden;
-            vfloat matte = (split.scattered[c] + split.entering[c]) * surface->ao.vectors[i];
-            sum[c] = glossy * shading->radiance[c].vectors[i] + matte * shading->irradiance[c].vectors[i];
+            const vfloat glossy = split.f0[c] * shares[0] + split.f90 * shares[1];
+            const vfloat matte = split.scattered[c] + split.entering[c];
+            vfloat radiance = shading->radiance[c].vectors[i], irradiance = shading->irradiance[c].vectors[i];
+            if (shading->occlusion)
+                occlude(shading->occlusion, i, c, glossy + matte, &irradiance, &radiance);
+            sum[c] = glossy * unhidden * radiance + matte * surface->ao.vectors[i] * irradiance;
             sum[c] *= shading->lighting->frame->environment_intensity;
             sum[c] += surface->emissive[c].vectors[i] * surface->emissive_strength.vectors[i];
         }
@@ -223,12 +228,23 @@ static void add_up(const shading *shading, block_plane colors[4]) {
     }
 }
 
-static void shade_block(const cpu_material *material, const cpu_lighting *lighting, block_plane *planes,
-                        block_plane colors[4]) {
+static void apply_occlusion(shading *shading, occlusion *occlusion) {
+    read_occlusion(shading->lighting, shading->planes, shading->n, shading->view, &shading->surface.roughness,
+                   occlusion, shading->irradiance);
+    vfloat *ao = shading->surface.ao.vectors;
+    for (size_t i = 0; i < VECTORS; i++)
+        ao[i] = at_most(ao[i] / at_least(1 - occlusion->hidden[i], 1e-3f), 1);
+    shading->occlusion = occlusion;
+}
+
+static void shade_block(const cpu_material *material, const cpu_lighting *lighting, const gbuffer *gbuffer,
+                        size_t block, block_plane colors[4]) {
+    block_plane *planes = gbuffer_planes(gbuffer, block);
     shading shading; /* this and the reader are large, so they are not zeroed */
     shading.material = material;
     shading.lighting = lighting;
     shading.planes = planes;
+    shading.shadows = planes + gbuffer->varyings;
     surface_reader reader;
     reader.material = material;
     reader.planes = planes;
@@ -247,5 +263,9 @@ static void shade_block(const cpu_material *material, const cpu_lighting *lighti
     find_directions(&shading);
     read_brdf_table(&shading);
     read_environment(&shading);
+    occlusion occlusion;
+    shading.occlusion = NULL;
+    if (gbuffer_has_occlusion(gbuffer))
+        apply_occlusion(&shading, &occlusion);
     add_up(&shading, colors);
 }

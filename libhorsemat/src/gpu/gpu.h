@@ -100,7 +100,7 @@ typedef struct gpu_pipeline_desc {
     uint32_t has_depth;         /* whether the pass has a depth target */
     uint32_t is_instanced;      /* with an object_block for each instance */
     uint32_t alpha_to_coverage; /* alpha is the share of samples covered */
-    uint32_t padding;
+    uint32_t has_occlusion;     /* with a vertex_occlusion for each vertex */
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {
@@ -128,6 +128,7 @@ typedef struct gpu_draw {
     uint32_t instance_count;
     gpu_buffer *instances; /* for an instanced pipeline */
     size_t instance_offset;
+    gpu_buffer *occlusion; /* for a pipeline that has it */
 } gpu_draw;
 
 typedef struct gpu_api {

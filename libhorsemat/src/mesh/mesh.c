@@ -16,6 +16,7 @@ static void finalize(void *self) {
     mesh *mesh = self;
     host_free(mesh->base.host, mesh->vertices.items);
     host_free(mesh->base.host, mesh->indices.items);
+    host_free(mesh->base.host, mesh->occlusion.items);
 }
 
 mesh *mesh_create(const host *host) {
@@ -36,6 +37,23 @@ void mesh_measure(mesh *mesh) {
         mesh->view_radius =
             fmaxf(mesh->view_radius, glm_vec3_distance(center, mesh->vertices.items[i].position));
     glm_vec3_copy(GLM_ZUP, mesh->view_direction);
+}
+
+static void turn_moment(const float (*matrix)[4], const float given[4], float out[4]) {
+    vec3 turned;
+    glm_mat4_mulv3((vec4 *)matrix, (float *)given, 0, turned);
+    const float squared = glm_vec3_norm2(turned);
+    glm_vec3_scale(turned, glm_vec3_norm((float *)given) / sqrtf(MAX(squared, 1e-30f)), out);
+    out[3] = given[3];
+}
+
+vertex_occlusion mesh_occlusion_at(const mesh *mesh, size_t index, const float (*transform)[4]) {
+    vertex_occlusion turned = {0};
+    if (mesh->occlusion.count) {
+        turn_moment(transform, mesh->occlusion.items[index].hidden, turned.hidden);
+        turn_moment(transform, mesh->occlusion.items[index].walls, turned.walls);
+    }
+    return turned;
 }
 
 static hm_status copy_attribute(mesh *mesh, const char *name, const float *values, size_t offset,

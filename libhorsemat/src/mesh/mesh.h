@@ -1,5 +1,5 @@
 /* Defines indexed triangles in the one vertex layout that every shader reads. A mesh never changes once
-   made. */
+   made, except that it gains its occlusion when that is first needed. */
 #pragma once
 
 #include "core/object.h"
@@ -19,12 +19,20 @@ typedef struct vertex {
     float color[4];
 } vertex;
 
-enum { VERTEX_ATTRIBUTE_COUNT = 6 };
+/* An instance's attributes follow a vertex's, and the occlusion follows those. */
+enum { VERTEX_ATTRIBUTE_COUNT = 6, OCCLUSION_LOCATION = 13, OCCLUSION_ATTRIBUTE_COUNT = 2 };
 
 extern const struct vertex_attribute {
     const char *name; /* in GLSL */
     uint32_t floats, offset;
 } VERTEX_ATTRIBUTES[VERTEX_ATTRIBUTE_COUNT];
+
+/* Says how the rest of a mesh hides the sky from a vertex. Both members are means over the cosine lobe about
+   its normal, in which a direction that reaches the sky counts as zero. */
+typedef struct vertex_occlusion {
+    float hidden[4]; /* of the direction, and of 1 */
+    float walls[4];  /* of the same means for the sky that is seen where the direction meets the mesh */
+} vertex_occlusion;
 
 typedef struct mesh {
     object base;
@@ -40,6 +48,8 @@ typedef struct mesh {
     /* This is the greatest length that one unit of u or v covers, which bounds the resolution that a map
        needs. It is 0 if unknown. */
     float length_per_uv;
+    bool is_baked;                     /* by trace/occlusion.h */
+    ARRAY(vertex_occlusion) occlusion; /* for each vertex, or empty */
 } mesh;
 
 /* Creates an empty mesh. Returns NULL when memory runs out. */
@@ -47,5 +57,8 @@ mesh *mesh_create(const host *host);
 
 /* Sets the hash, the bounds and the framing from the vertices. */
 void mesh_measure(mesh *mesh);
+
+/* Returns a vertex's occlusion, turned as a transform turns the mesh. It is zero if the mesh has none. */
+vertex_occlusion mesh_occlusion_at(const mesh *mesh, size_t index, const float (*transform)[4]);
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { VARYINGS = PLANE_SHADOWS, KEPT_TRIANGLES = 256 };
+enum { VARYINGS = PLANE_VARYINGS_END, KEPT_TRIANGLES = 256 };
 
 /* Holds a triangle as the vertex stage leaves it. */
 typedef struct shaded_triangle {
@@ -59,14 +59,21 @@ static ALWAYS_INLINE const shaded_triangle *find_triangle(builder *builder, uint
     triangle->edges = rasterizer_edges(builder->rasterizer, index, first_index);
     for (size_t i = 0; i < 3; i++) {
         float *corner = triangle->corners[i];
-        shade_vertex(&object->block, &mesh->vertices.items[mesh->indices.items[first_index + i]], corner);
+        const uint32_t vertex = mesh->indices.items[first_index + i];
+        shade_vertex(&object->block, &mesh->vertices.items[vertex], corner);
+        if (object->is_occluded) {
+            const vertex_occlusion turned = mesh_occlusion_at(mesh, vertex, object->block.world_from_object);
+            memcpy(corner + PLANE_HIDDEN, &turned, sizeof turned);
+        } else {
+            memset(corner + PLANE_HIDDEN, 0, sizeof(vertex_occlusion));
+        }
         corner[PLANE_FACING] = raster_is_front(object, triangle->edges.determinant) ? 1 : -1;
     }
     return triangle;
 }
 
 /* Interpolates with differences from the first corner, so that what is constant stays exactly so. */
-static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x, double y,
+static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x, double y, size_t varyings,
                                       float out[VARYINGS]) {
     const triangle_edges *edges = &triangle->edges;
     double along[3];
@@ -77,13 +84,14 @@ static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x,
         sum = fabs(along[0]) + fabs(along[1]) + fabs(along[2]) + DBL_MIN;
     const float second = (float)(along[1] / sum), third = (float)(along[2] / sum);
     const float(*corners)[VARYINGS] = triangle->corners;
-    for (size_t i = 0; i < VARYINGS; i++)
+    for (size_t i = 0; i < varyings; i++)
         out[i] = corners[0][i] + second * (corners[1][i] - corners[0][i]) +
                  third * (corners[2][i] - corners[0][i]);
 }
 
 /* Fills a block from `count` quads. The rest of it repeats the last one, with no weight. */
-static ALWAYS_INLINE void fill_block(builder *builder, const uint32_t *order, size_t count, size_t block) {
+static ALWAYS_INLINE void fill_block(builder *builder, const uint32_t *order, size_t count, size_t block,
+                                     size_t varyings) {
     gbuffer *gbuffer = builder->gbuffer;
     float lanes[BLOCK_LANES][VARYINGS];
     for (size_t i = 0; i < BLOCK_QUADS; i++) {
@@ -94,13 +102,13 @@ static ALWAYS_INLINE void fill_block(builder *builder, const uint32_t *order, si
             const uint32_t x = quad->x + c % 2, y = quad->y + c / 2;
             float *lane = lanes[(size_t)c * BLOCK_QUADS + i];
             interpolate(find_triangle(builder, quad->object, corner->first_index), (double)x + corner->x,
-                        (double)y + corner->y, lane);
+                        (double)y + corner->y, varyings, lane);
             lane[PLANE_WEIGHT] = i < count ? corner->weight : 0;
         }
     }
     block_plane *planes = gbuffer_planes(gbuffer, block);
     for (size_t lane = 0; lane < BLOCK_LANES; lane += 4) {
-        for (size_t plane = 0; plane < VARYINGS; plane += 4) {
+        for (size_t plane = 0; plane < varyings; plane += 4) {
             mat4 square;
             for (size_t i = 0; i < 4; i++)
                 glm_vec4_copy(&lanes[lane + i][plane], square[i]);
@@ -117,7 +125,10 @@ static ALWAYS_INLINE void fill_blocks(builder *builder) {
         for (size_t end = builder->ends[material], count; first < end; first += count, block++) {
             count = MIN(end - first, BLOCK_QUADS);
             builder->gbuffer->blocks[block].material = material;
-            fill_block(builder, builder->order + first, count, block);
+            if (gbuffer_has_occlusion(builder->gbuffer)) /* constants let the compiler unroll the loops */
+                fill_block(builder, builder->order + first, count, block, VARYINGS);
+            else
+                fill_block(builder, builder->order + first, count, block, PLANE_HIDDEN);
         }
     }
 }
@@ -187,7 +198,8 @@ hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t ro
     gbuffer->rows = rows;
     gbuffer->pitch = round_up(rasterizer->view->width, BLOCK_QUADS);
     gbuffer->pixel_count = (size_t)gbuffer->pitch * round_up(rows, RASTER_STRIP_ROWS);
-    gbuffer->planes_in_block = PLANE_SHADOWS + shadow_count;
+    gbuffer->varyings = rasterizer->view->has_occlusion ? VARYINGS : PLANE_HIDDEN;
+    gbuffer->planes_in_block = gbuffer->varyings + shadow_count;
     builder->rasterizer = rasterizer;
     builder->gbuffer = gbuffer;
     hm_status status = build(builder, rasterizer);

@@ -19,7 +19,9 @@ enum {
     PLANE_UV = 12,
     PLANE_UV1 = 14,
     PLANE_COLOR = 16,
-    PLANE_SHADOWS = 20, /* and one for each light that casts any: the share of it that arrives */
+    PLANE_HIDDEN = 20, /* these two are a vertex_occlusion, and are left out if no object has any */
+    PLANE_WALLS = 24,
+    PLANE_VARYINGS_END = 28,
 };
 
 typedef float block_plane[BLOCK_LANES];
@@ -35,6 +37,7 @@ typedef struct gbuffer {
     uint32_t pitch;           /* between rows of the band; a multiple of BLOCK_QUADS */
     size_t pixel_count;       /* with the rows rounded up to whole strips */
     size_t block_count, planes_in_block;
+    size_t varyings; /* the planes after these give the share that arrives of each light that casts shadows */
     gbuffer_block *blocks;
     block_plane *planes;
 } gbuffer;
@@ -45,6 +48,10 @@ hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t ro
 
 static inline block_plane *gbuffer_planes(const gbuffer *gbuffer, size_t block) {
     return gbuffer->planes + block * gbuffer->planes_in_block;
+}
+
+static inline bool gbuffer_has_occlusion(const gbuffer *gbuffer) {
+    return gbuffer->varyings > PLANE_HIDDEN;
 }
 
 static inline size_t gbuffer_size(const gbuffer *gbuffer) {

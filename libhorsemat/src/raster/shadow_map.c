@@ -98,7 +98,7 @@ void shadow_map_apply(const float *depths, const shadow_plan *plan, const frame_
                 continue;
             vec4 point;
             project(&frame->lights[i], position, normal, point);
-            planes[PLANE_SHADOWS + shadow][lane] = share_lit(depths, plan, &plan->views[shadow], point);
+            planes[gbuffer->varyings + shadow][lane] = share_lit(depths, plan, &plan->views[shadow], point);
             shadow++;
         }
     }

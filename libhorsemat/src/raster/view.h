@@ -12,7 +12,7 @@ typedef struct raster_object {
     object_block block;
     uint32_t material; /* a number below the view's material_count */
     hm_cull_mode cull_mode;
-    bool casts_shadows;
+    bool casts_shadows, is_occluded; /* is_occluded: it takes its mesh's occlusion, and there is some */
 } raster_object;
 
 typedef struct raster_view {
@@ -20,5 +20,6 @@ typedef struct raster_view {
     const raster_object *objects; /* of two at the same depth, the later one shows */
     uint32_t object_count, material_count;
     uint32_t width, height;
-    bool is_shadow; /* only casters are drawn, with both their sides */
+    bool has_occlusion; /* some object is occluded */
+    bool is_shadow;     /* only casters are drawn, with both their sides */
 } raster_view;

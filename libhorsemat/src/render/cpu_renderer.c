@@ -97,7 +97,7 @@ static const char *read_materials(const frame *frame, const queue *queue, cpu_ma
 static void shade_block(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[4]) {
     const cpu_frame *frame = user;
     frame->renderer->kernels->shade(&frame->materials[gbuffer->blocks[block].material], &frame->lighting,
-                                    gbuffer_planes(gbuffer, block), colors);
+                                    gbuffer, block, colors);
 }
 
 static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *output) {
@@ -120,6 +120,7 @@ static hm_status draw_queue(cpu_renderer *renderer, frame *frame, queue *queue, 
     frame->stats.lights = frame->light_count;
     frame_uniforms_pack(frame, &block);
     lights_pack(frame, renderer->textures.largest_side, &block, &shadows);
+    TRY(queue_bake_occlusion(queue, frame));
     TRY(queue_group(queue, HM_BATCHING_NONE));
     TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
     cpu_frame shared = {renderer, materials, {&block, &frame->environment->atlas, &renderer->brdf_image}};

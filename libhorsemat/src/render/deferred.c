@@ -55,18 +55,25 @@ static hm_status list_objects(deferred_state *state) {
     const frame *frame = state->pass->frame;
     if (!(state->objects = host_alloc_raw(state->host, (queue->draws.count + 1) * sizeof(raster_object))))
         return FAIL_MEMORY();
+    bool has_occlusion = false;
     for (size_t i = 0; i < queue->draws.count; i++) {
         const queued_draw *draw = &queue->draws.items[i];
         const scene_item *item = &frame->scene->items.items[draw->item];
-        const states *states = &queue->materials.items[draw->material].states;
-        state->objects[i] = (raster_object){object_retain(item->mesh), item->object, draw->material,
-                                            states->cull_mode, states->cast_shadows};
+        const queued_material *material = &queue->materials.items[draw->material];
+        state->objects[i] = (raster_object){object_retain(item->mesh),
+                                            item->object,
+                                            draw->material,
+                                            material->states.cull_mode,
+                                            material->states.cast_shadows,
+                                            material->is_occluded && item->mesh->occlusion.count};
+        has_occlusion |= state->objects[i].is_occluded;
     }
     state->view = (raster_view){.objects = state->objects,
                                 .object_count = (uint32_t)queue->draws.count,
                                 .material_count = (uint32_t)queue->materials.count,
                                 .width = frame->target.width,
-                                .height = frame->target.height};
+                                .height = frame->target.height,
+                                .has_occlusion = has_occlusion};
     glm_mat4_copy((vec4 *)state->pass->block->screen_from_world, state->view.clip_from_world);
     return HM_OK;
 }
@@ -77,8 +84,8 @@ static uint64_t key_of(const deferred_state *state) {
     if (view->object_count != 1 || view->width * view->height > MAX_KEPT_PIXELS)
         return 0;
     const raster_object *object = view->objects;
-    const uint64_t parts[] = {object->mesh->hash,    object->material, object->cull_mode,
-                              object->casts_shadows, view->width,      view->height};
+    const uint64_t parts[] = {object->mesh->hash,  object->material, object->cull_mode, object->casts_shadows,
+                              object->is_occluded, view->width,      view->height};
     uint64_t key = hash_bytes(hash_bytes(0, parts, sizeof parts), &object->block, sizeof object->block);
     key = hash_bytes(key, view->clip_from_world, sizeof view->clip_from_world);
     const frame_block *block = state->pass->block;

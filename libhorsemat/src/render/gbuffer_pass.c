@@ -2,7 +2,7 @@
 
 /* In a texture, a G-buffer's quads lie in rows, as 2 x 2 texels each. Each group of four planes has a stack
    of such rows, above the last. */
-enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS), STACKS = PLANE_SHADOWS / 4 };
+enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS) };
 
 typedef struct shared {
     gbuffer_pass *own;
@@ -35,18 +35,19 @@ static size_t texel_of(size_t block, size_t lane) {
  */
 static hm_status upload(gbuffer_pass *pass, const gbuffer *gbuffer, uint32_t rows, gpu_texture **out) {
     gpu *gpu = pass->passes->gpu;
+    const uint32_t stacks = (uint32_t)gbuffer->varyings / 4;
     const size_t stack = (size_t)rows * WIDTH;
-    if (!ARRAY_RESERVE(gpu->host, pass->texels, STACKS * stack))
+    if (!ARRAY_RESERVE(gpu->host, pass->texels, stacks * stack))
         return FAIL_MEMORY();
     for (size_t block = 0; block < stack / BLOCK_LANES; block++) {
         block_plane *planes = gbuffer_planes(gbuffer, MIN(block, gbuffer->block_count - 1));
-        for (size_t first = 0; first < PLANE_SHADOWS; first += 4)
+        for (size_t first = 0; first < gbuffer->varyings; first += 4)
             for (size_t lane = 0; lane < BLOCK_LANES; lane++)
                 for (size_t c = 0; c < 4; c++)
                     pass->texels.items[first / 4 * stack + texel_of(block, lane)][c] =
                         planes[first + c][lane];
     }
-    return upload_float_texture(gpu, &(image){pass->texels.items, WIDTH, STACKS * rows, 4, HM_SAMPLE_F32},
+    return upload_float_texture(gpu, &(image){pass->texels.items, WIDTH, stacks * rows, 4, HM_SAMPLE_F32},
                                 out);
 }
 

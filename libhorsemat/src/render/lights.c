@@ -22,7 +22,7 @@ void lights_cull(frame *frame) {
     frame->light_count = kept;
 }
 
-/* Packs a light so that one formula serves all three kinds; see hm_incoming_light in Library/Frame.glsl. */
+/* Packs a light so that one formula serves all three kinds; see hm_light_at in Library/Frame.glsl. */
 static void pack_light(hm_light light, light_block *block) {
     *block = (light_block){.axis[3] = 1, .attenuation[0] = 1};
     vec3 back;

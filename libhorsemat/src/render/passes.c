@@ -104,6 +104,9 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
+    if (!is_shadow && run->material->is_occluded && run->item->mesh->occlusion.count &&
+        !(variant.features & FEATURE_RAYS))
+        variant.features |= FEATURE_OCCLUSION;
     gpu_pipeline_desc desc = {.cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
                               .is_mirrored = run->item->is_mirrored,
                               .blend = BLENDS[variant.blend_mode],
@@ -115,6 +118,7 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
                               .has_vertices = true,
                               .has_depth = pass->targets.depth || pass->targets.uses_host_target,
                               .is_instanced = (variant.features & FEATURE_BATCHED) != 0,
+                              .has_occlusion = (variant.features & FEATURE_OCCLUSION) != 0,
                               .alpha_to_coverage = variant.blend_mode == HM_BLEND_MODE_MASK &&
                                                    variant.features & FEATURE_OWN_BLENDING};
     if (is_shadow)

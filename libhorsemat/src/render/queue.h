@@ -17,7 +17,9 @@ typedef struct queued_material {
     variant variant;
     states states;
     bool is_transmissive, is_packable; /* is_packable: its textures may join arrays */
-    bool has_fringe; /* the next material blends the pixels that this cut-out only partly covers */
+    bool has_fringe;  /* the next material blends the pixels that this cut-out only partly covers */
+    bool is_solid;    /* it fills its mesh's triangles, so that rays can find it */
+    bool is_occluded; /* it takes its mesh's baked occlusion */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* its place among the group's materials */
@@ -66,6 +68,9 @@ typedef struct queue {
    decoded or has a placeholder. It may release the context's lock on the way. The queue is then valid for as
    long as the lock stays held. */
 hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache);
+
+/* Bakes the occlusion of each mesh that has a material which takes it. */
+hm_status queue_bake_occlusion(queue *queue, const frame *frame);
 
 hm_status queue_group(queue *queue, hm_batching batching);
 

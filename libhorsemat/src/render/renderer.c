@@ -251,6 +251,8 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
     queue queue = {.host = renderer->gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
+        status = queue_bake_occlusion(&queue, frame);
+    if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);
     return status;

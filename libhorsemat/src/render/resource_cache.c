@@ -4,7 +4,7 @@
 
 typedef struct cached_resource {
     void *owner; /* a weak reference */
-    gpu_buffer *vertices, *indices;
+    gpu_buffer *vertices, *indices, *occlusion;
     gpu_texture *texture;
     /* Only an instance uses these. */
     uint64_t packed_revision, uploaded_revision;
@@ -20,7 +20,7 @@ static bool drop(void *value, void *user) {
     cached_resource *entry = value;
     resource_cache *cache = user;
     gpu *gpu = cache->gpu;
-    void *resources[] = {entry->vertices, entry->indices, entry->texture};
+    void *resources[] = {entry->vertices, entry->indices, entry->occlusion, entry->texture};
     for (size_t i = 0; i < COUNT_OF(resources); i++)
         gpu->api->destroy(gpu, resources[i]);
     uniform_pool_release(&cache->blocks, &entry->range);
@@ -66,7 +66,11 @@ hm_status resource_cache_mesh(resource_cache *cache, mesh *mesh, gpu_draw *out) 
     if (!entry->indices)
         TRY(gpu->api->buffer_create(gpu, GPU_INDICES, mesh->indices.count * sizeof(uint32_t),
                                     mesh->indices.items, &entry->indices));
-    *out = (gpu_draw){entry->vertices, entry->indices, .count = (uint32_t)mesh->indices.count};
+    if (mesh->occlusion.count && !entry->occlusion)
+        TRY(gpu->api->buffer_create(gpu, GPU_VERTICES, mesh->vertices.count * sizeof(vertex_occlusion),
+                                    mesh->occlusion.items, &entry->occlusion));
+    *out = (gpu_draw){entry->vertices, entry->indices, .count = (uint32_t)mesh->indices.count,
+                      .occlusion = entry->occlusion};
     return HM_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "core/map.h"
 #include "render/scene.h"
 #include "shader/batch.h"
+#include "trace/occlusion.h"
 
 enum { MAX_SMALL_MESH = 4096, MAX_MERGED_MESH = 1 << 20 }; /* in vertices */
 
@@ -15,7 +16,26 @@ static bool may_merge(const scene_item *item) {
            !states_is_blended(instance_states(item->instance).blend_mode);
 }
 
+/* Carries a part's occlusion over, so that it looks as it did alone. Call it before its vertices are added.
+ */
+static hm_status append_occlusion(mesh *merged, const scene_item *item) {
+    TRY(occlusion_bake(item->mesh, NULL));
+    merged->is_baked = true;
+    if (!item->mesh->occlusion.count && !merged->occlusion.count)
+        return HM_OK;
+    if (!ARRAY_RESERVE(merged->base.host, merged->occlusion,
+                       merged->vertices.count + item->mesh->vertices.count))
+        return FAIL_MEMORY();
+    while (merged->occlusion.count < merged->vertices.count)
+        merged->occlusion.items[merged->occlusion.count++] = (vertex_occlusion){0};
+    for (size_t i = 0; i < item->mesh->vertices.count; i++)
+        merged->occlusion.items[merged->occlusion.count++] =
+            mesh_occlusion_at(item->mesh, i, item->object.world_from_object);
+    return HM_OK;
+}
+
 static hm_status append(mesh *merged, scene_item item) {
+    TRY(append_occlusion(merged, &item));
     const mesh *mesh = item.mesh;
     const uint32_t first = (uint32_t)merged->vertices.count;
     if (!ARRAY_RESERVE(merged->base.host, merged->vertices, first + mesh->vertices.count) ||

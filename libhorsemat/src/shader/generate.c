@@ -10,7 +10,7 @@ enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
 static const struct {
     const char *macro;
     const char *layout; /* for a stage of statements; one that defines main gives its own */
-    const char *library[12];
+    const char *library[20];
 } STAGES[HM_STAGE_COUNT] = {
     [HM_STAGE_VERTEX] = {"VERTEX", "", {"Vertex"}},
     [HM_STAGE_TESS_CONTROL] = {"TESS_CONTROL", "layout(vertices = 3) out;", {"Primitives"}},
@@ -21,7 +21,8 @@ static const struct {
     [HM_STAGE_FRAGMENT] = {"FRAGMENT",
                            "",
                            {"Fragment", "Surface", "Environment", "Shadows", "Microfacets", "Layers",
-                            "Reflections", "Transmission", "Shading"}},
+                            "Sampling", "Reflections", "Occlusion", "Rays", "Paths", "TracedOcclusion",
+                            "Transmission", "Shading"}},
 };
 
 /* Lists the blocks of statements, and the functions that they become. The library's main calls them. */
@@ -55,10 +56,26 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {
-        "CASTER",           "SHADOWS",         "SCENE_COLOR", "TRUE_LOBE", "OWN_BLENDING", "NO_LIGHT",
-        "ONE_LIGHT",        "BATCHED",         "ARRAYS",      "NO_SKY",    "DISPLAY",      "ALBEDO_COVERAGE",
-        "OPACITY_COVERAGE", "CUTOFF_COVERAGE", "SOLID",       "FRINGE",    "GBUFFER",      "BAKE"};
+    static const char *const FEATURES[] = {"CASTER",
+                                           "SHADOWS",
+                                           "SCENE_COLOR",
+                                           "TRUE_LOBE",
+                                           "OWN_BLENDING",
+                                           "NO_LIGHT",
+                                           "ONE_LIGHT",
+                                           "BATCHED",
+                                           "ARRAYS",
+                                           "NO_SKY",
+                                           "DISPLAY",
+                                           "ALBEDO_COVERAGE",
+                                           "OPACITY_COVERAGE",
+                                           "CUTOFF_COVERAGE",
+                                           "SOLID",
+                                           "FRINGE",
+                                           "GBUFFER",
+                                           "BAKE",
+                                           "OCCLUSION",
+                                           "RAYS"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);

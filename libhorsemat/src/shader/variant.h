@@ -25,9 +25,11 @@ enum {
     FEATURE_ANY_COVERAGE = FEATURE_ALBEDO_COVERAGE | FEATURE_OPACITY_COVERAGE | FEATURE_CUTOFF_COVERAGE,
     FEATURE_SOLID = 1 << 14, /* these are the two draws of Library/Coverage.glsl */
     FEATURE_FRINGE = 1 << 15,
-    FEATURE_GBUFFER = 1 << 16, /* see Library/GBuffer.glsl */
-    FEATURE_BAKE = 1 << 17,    /* see bake.h */
-    FEATURE_TONE_MAP_SHIFT = 18,
+    FEATURE_GBUFFER = 1 << 16,   /* see Library/GBuffer.glsl */
+    FEATURE_BAKE = 1 << 17,      /* see bake.h */
+    FEATURE_OCCLUSION = 1 << 18, /* see Library/Occlusion.glsl */
+    FEATURE_RAYS = 1 << 19,      /* see Library/Rays.glsl */
+    FEATURE_TONE_MAP_SHIFT = 20,
 };
 
 /* Lists the built-in shaders' maps that a coverage texture can lie along, in the order of image/opacity.h.

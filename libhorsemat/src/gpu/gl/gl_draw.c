@@ -145,6 +145,17 @@ static void point_attribute(const GladGLContext *gl, GLuint location, uint32_t f
                             (const void *)offset); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static void point_occlusion(const GladGLContext *gl, const gpu_buffer *occlusion) {
+    if (occlusion)
+        gl->BindBuffer(GL_ARRAY_BUFFER, occlusion->base.name);
+    for (GLuint i = 0; i < OCCLUSION_ATTRIBUTE_COUNT; i++) {
+        if (occlusion)
+            point_attribute(gl, OCCLUSION_LOCATION + i, 4, sizeof(vertex_occlusion), i * sizeof(vec4));
+        else
+            gl->DisableVertexAttribArray(OCCLUSION_LOCATION + i);
+    }
+}
+
 void gl_draw(gpu *gpu, const gpu_draw *draw) {
     gl_device *device = (gl_device *)gpu;
     const GladGLContext *gl = &device->gl;
@@ -157,6 +168,7 @@ void gl_draw(gpu *gpu, const gpu_draw *draw) {
         gl->BindBuffer(GL_ARRAY_BUFFER, draw->vertices->base.name);
         for (GLuint i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++)
             point_attribute(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex), VERTEX_ATTRIBUTES[i].offset);
+        point_occlusion(gl, draw->occlusion);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
     }
     if (draw->instances) {

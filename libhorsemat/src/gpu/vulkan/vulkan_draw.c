@@ -108,10 +108,11 @@ void vulkan_draw(gpu *gpu, const gpu_draw *draw) {
         vk->CmdDraw(device->commands, draw->count, 1, 0, 0);
         return;
     }
-    const VkBuffer buffers[] = {draw->vertices->handle,
-                                draw->instances ? draw->instances->handle : VK_NULL_HANDLE};
-    vk->CmdBindVertexBuffers(device->commands, 0, draw->instances ? 2 : 1, buffers,
-                             (VkDeviceSize[]){0, draw->instance_offset});
+    const gpu_buffer *buffers[] = {draw->vertices, draw->instances, draw->occlusion};
+    const VkDeviceSize offsets[] = {0, draw->instance_offset, 0};
+    for (uint32_t i = 0; i < COUNT_OF(buffers); i++)
+        if (buffers[i])
+            vk->CmdBindVertexBuffers(device->commands, i, 1, &buffers[i]->handle, &offsets[i]);
     vk->CmdBindIndexBuffer(device->commands, draw->indices->handle, 0, VK_INDEX_TYPE_UINT32);
     vk->CmdDrawIndexed(device->commands, draw->count, MAX(draw->instance_count, 1), 0, 0, 0);
 }

@@ -25,7 +25,8 @@ static const VkPipelineTessellationStateCreateInfo PATCHES = {
 typedef struct parts {
     VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
     uint32_t stage_count;
-    VkVertexInputAttributeDescription attributes[VERTEX_ATTRIBUTE_COUNT + INSTANCE_ATTRIBUTE_COUNT];
+    VkVertexInputAttributeDescription attributes[OCCLUSION_LOCATION + OCCLUSION_ATTRIBUTE_COUNT];
+    VkVertexInputBindingDescription buffers[3];
     VkPipelineVertexInputStateCreateInfo input;
     VkPipelineInputAssemblyStateCreateInfo assembly;
     VkPipelineRasterizationStateCreateInfo raster;
@@ -53,26 +54,39 @@ static void describe_stages(const gpu_program *program, parts *parts) {
                                                         : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
 }
 
-static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
+static void add_buffer(parts *parts, uint32_t binding, uint32_t stride, VkVertexInputRate rate) {
+    parts->buffers[parts->input.vertexBindingDescriptionCount++] =
+        (VkVertexInputBindingDescription){binding, stride, rate};
+}
+
+/* Adds an attribute that is read from the last buffer. */
+static void add_attribute(parts *parts, uint32_t location, uint32_t floats, size_t offset) {
     static const VkFormat FLOATS[] = {
         [2] = VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT};
-    static const VkVertexInputBindingDescription BUFFERS[] = {
-        {0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX},
-        {1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE}};
-    uint32_t count = 0;
-    if (desc->has_vertices)
-        for (; count < VERTEX_ATTRIBUTE_COUNT; count++)
-            parts->attributes[count] = (VkVertexInputAttributeDescription){
-                count, 0, FLOATS[VERTEX_ATTRIBUTES[count].floats], VERTEX_ATTRIBUTES[count].offset};
-    if (desc->is_instanced)
-        for (uint32_t i = 0; i < INSTANCE_ATTRIBUTE_COUNT; i++, count++)
-            parts->attributes[count] =
-                (VkVertexInputAttributeDescription){count, 1, FLOATS[4], i * (uint32_t)sizeof(float[4])};
+    parts->attributes[parts->input.vertexAttributeDescriptionCount++] = (VkVertexInputAttributeDescription){
+        location, parts->buffers[parts->input.vertexBindingDescriptionCount - 1].binding, FLOATS[floats],
+        (uint32_t)offset};
+}
+
+static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
     parts->input = (VkPipelineVertexInputStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-        .vertexBindingDescriptionCount = desc->is_instanced ? 2 : desc->has_vertices != 0,
-        .pVertexBindingDescriptions = BUFFERS, .vertexAttributeDescriptionCount = count,
-        .pVertexAttributeDescriptions = parts->attributes};
+        .pVertexBindingDescriptions = parts->buffers, .pVertexAttributeDescriptions = parts->attributes};
+    if (desc->has_vertices) {
+        add_buffer(parts, 0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX);
+        for (uint32_t i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++)
+            add_attribute(parts, i, VERTEX_ATTRIBUTES[i].floats, VERTEX_ATTRIBUTES[i].offset);
+    }
+    if (desc->is_instanced) {
+        add_buffer(parts, 1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE);
+        for (uint32_t i = 0; i < INSTANCE_ATTRIBUTE_COUNT; i++)
+            add_attribute(parts, VERTEX_ATTRIBUTE_COUNT + i, 4, i * sizeof(vec4));
+    }
+    if (desc->has_occlusion) {
+        add_buffer(parts, 2, sizeof(vertex_occlusion), VK_VERTEX_INPUT_RATE_VERTEX);
+        for (uint32_t i = 0; i < OCCLUSION_ATTRIBUTE_COUNT; i++)
+            add_attribute(parts, OCCLUSION_LOCATION + i, 4, i * sizeof(vec4));
+    }
 }
 
 static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {

@@ -1,0 +1,239 @@
+#include "trace/occlusion.h"
+
+#include "core/disk_cache.h"
+#include "core/map.h"
+#include "core/os.h"
+#include "trace/bvh.h"
+#include "trace/welding.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+/* A coarse mesh gets many rays for each point. A dense one gets few, and is smoothed more. */
+enum { MAX_RAYS = 128, MIN_RAYS = 8, POINTS_WITH_MAX_RAYS = 768, POINTS_IN_JOB = 64, PROBES = 1024 };
+
+/* These stand in place of the triangle that a ray hit. */
+#define RAY_ESCAPED UINT32_MAX
+#define RAY_VOID (UINT32_MAX - 1) /* it started inside the mesh, and says nothing of what can be seen */
+
+/* A ray starts this far above its triangle, as a share of the mesh's radius. */
+#define LIFT 2e-4f
+
+typedef struct baker {
+    mesh *mesh;
+    bvh bvh;
+    welding welding;
+    uint32_t rays;            /* for each point */
+    uint32_t *hits;           /* for each of those */
+    vertex_occlusion *points; /* twice over, so that smoothing can go from one half to the other */
+    _Atomic uint32_t next_point;
+} baker;
+
+static vertex *vertex_at(const mesh *mesh, size_t corner, size_t step) {
+    return &mesh->vertices.items[mesh->indices.items[corner - corner % 3 + (corner + step) % 3]];
+}
+
+static uint32_t point_at(const baker *baker, size_t corner, size_t step) {
+    return baker->welding.points[vertex_at(baker->mesh, corner, step) - baker->mesh->vertices.items];
+}
+
+/* Gives the normal of a corner's triangle, and returns twice its area. */
+static float face_normal(const mesh *mesh, size_t corner, vec3 normal) {
+    vec3 edges[2];
+    for (size_t i = 0; i < 2; i++)
+        glm_vec3_sub(vertex_at(mesh, corner, i + 1)->position, vertex_at(mesh, corner, 0)->position,
+                     edges[i]);
+    glm_vec3_cross(edges[0], edges[1], normal);
+    const float length = glm_vec3_norm(normal);
+    glm_vec3_scale(normal, length > 0 ? 1 / length : 0, normal);
+    return length;
+}
+
+static float fraction(double number) {
+    return (float)(number - floor(number));
+}
+
+/* Gives one of `count` directions about a normal, which lie in a spiral and are dense as the cosine is. */
+static void cosine_direction(vec3 normal, uint32_t index, uint32_t count, uint32_t seed, vec3 direction) {
+    const float squared = ((float)index + fraction(0.5 + 0.7548776662 * seed)) / (float)count;
+    const float angle = 2 * GLM_PIf * fraction(0.6180339887 * index + 0.5698402910 * seed);
+    vec3 tangent, bitangent;
+    glm_vec3_crossn(normal, fabsf(normal[1]) < 0.9f ? GLM_YUP : GLM_XUP, tangent);
+    glm_vec3_cross(normal, tangent, bitangent);
+    glm_vec3_scale(normal, sqrtf(MAX(1 - squared, 0)), direction);
+    glm_vec3_muladds(tangent, sqrtf(squared) * cosf(angle), direction);
+    glm_vec3_muladds(bitangent, sqrtf(squared) * sinf(angle), direction);
+}
+
+/* Casts a ray from somewhere on a corner's triangle, as often from each place as the corner counts there. A
+   vertex then holds the mean of the area that it colours, even if it is itself buried in a crease. */
+static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, vec3 direction) {
+    const mesh *mesh = baker->mesh;
+    const double order = (double)seed * baker->rays + index;
+    const float away = 0.5f - sinf(asinf(1 - 2 * fraction(0.4142135624 * order)) / 3);
+    const float side = fraction(0.7320508076 * order),
+                weights[3] = {1 - away, away * side, away * (1 - side)};
+    vec3 origin = {0}, normal = {0}, face;
+    for (size_t i = 0; i < 3; i++) {
+        glm_vec3_muladds(vertex_at(mesh, corner, i)->position, weights[i], origin);
+        glm_vec3_muladds(vertex_at(mesh, corner, i)->normal, weights[i], normal);
+    }
+    glm_vec3_normalize(normal);
+    cosine_direction(normal, index, baker->rays, seed, direction);
+    face_normal(mesh, corner, face);
+    if (glm_vec3_dot(face, direction) <= 0) /* only the smooth normal sees this way */
+        return RAY_ESCAPED;
+    glm_vec3_muladds(face, LIFT * mesh->view_radius, origin);
+    bvh_hit hit;
+    if (!bvh_trace(&baker->bvh, origin, direction, &hit))
+        return RAY_ESCAPED;
+    return hit.is_front ? hit.source : RAY_VOID;
+}
+
+/* Picks one of a point's corners, each for a share of `choice`, from 0 to 1, that is its share of the area.
+ */
+static uint32_t pick_corner(const uint32_t *corners, const float *areas, size_t count, float choice) {
+    size_t i = 0;
+    while (i + 1 < count && areas[i] <= choice * areas[count - 1])
+        i++;
+    return corners[i];
+}
+
+static void measure_point(baker *baker, uint32_t point) {
+    const uint32_t *corners = baker->welding.corners + baker->welding.starts[point];
+    const size_t count = MIN(baker->welding.starts[point + 1] - baker->welding.starts[point], MAX_RAYS);
+    float areas[MAX_RAYS], sound = 0; /* of each corner and those before it */
+    vec3 direction;
+    for (size_t i = 0; i < count; i++)
+        areas[i] = face_normal(baker->mesh, corners[i], direction) + (i ? areas[i - 1] : 0);
+    float *hidden = baker->points[point].hidden;
+    for (uint32_t ray = 0, *hit = baker->hits + (size_t)point * baker->rays; ray < baker->rays;
+         ray++, hit++) {
+        *hit = count ? cast(baker, pick_corner(corners, areas, count, fraction(0.2360679775 * (ray + point))),
+                            ray, point, direction)
+                     : RAY_VOID;
+        sound += *hit != RAY_VOID;
+        if (*hit < RAY_VOID)
+            glm_vec4_add(hidden, (vec4){direction[0], direction[1], direction[2], 1}, hidden);
+    }
+    glm_vec4_divs(hidden, MAX(sound, 1), hidden);
+}
+
+static void measure_points(void *user) {
+    baker *baker = user;
+    const uint32_t count = baker->welding.point_count;
+    for (uint32_t first; (first = atomic_fetch_add(&baker->next_point, POINTS_IN_JOB)) < count;)
+        for (uint32_t point = first; point < MIN(first + POINTS_IN_JOB, count); point++)
+            measure_point(baker, point);
+}
+
+/* Finds what sky there is for the walls that a point's rays hit. */
+static void gather_walls(baker *baker, uint32_t point) {
+    vec4 sum = {0};
+    float count = 0;
+    for (const uint32_t *hit = baker->hits + (size_t)point * baker->rays, *end = hit + baker->rays;
+         hit != end; hit++) {
+        for (size_t i = 0; *hit < RAY_VOID && i < 3; i++, count++) {
+            glm_vec3_muladds(vertex_at(baker->mesh, *hit, i)->normal, 2.0f / 3, sum);
+            sum[3]++;
+            glm_vec4_sub(sum, baker->points[point_at(baker, *hit, i)].hidden, sum);
+        }
+    }
+    glm_vec4_scale(sum, baker->points[point].hidden[3] / MAX(count, 1), baker->points[point].walls);
+}
+
+/* Replaces each point with the mean of the triangles around it. */
+static void smooth(const baker *baker, vertex_occlusion *from, vertex_occlusion *to) {
+    const welding *welding = &baker->welding;
+    for (uint32_t point = 0; point < welding->point_count; point++) {
+        const float weight = 1 / (3 * (float)(welding->starts[point + 1] - welding->starts[point]));
+        to[point] = (vertex_occlusion){0};
+        for (size_t i = welding->starts[point]; i < welding->starts[point + 1]; i++) {
+            for (size_t step = 0; step < 3; step++) {
+                vertex_occlusion *other = &from[point_at(baker, welding->corners[i], step)];
+                glm_vec4_muladds(other->hidden, weight, to[point].hidden);
+                glm_vec4_muladds(other->walls, weight, to[point].walls);
+            }
+        }
+    }
+}
+
+static hm_status bake_points(baker *baker) {
+    mesh *mesh = baker->mesh;
+    const host *host = mesh->base.host;
+    TRY(welding_create(mesh, &baker->welding));
+    const size_t count = baker->welding.point_count;
+    for (size_t most = POINTS_WITH_MAX_RAYS; count > most && baker->rays > MIN_RAYS; most *= 4)
+        baker->rays /= 2;
+    baker->hits = host_alloc_raw(host, count * baker->rays * sizeof(uint32_t));
+    baker->points = host_alloc(host, 2 * count * sizeof(vertex_occlusion));
+    if (!baker->hits || !baker->points || !ARRAY_RESERVE(host, mesh->occlusion, mesh->vertices.count))
+        return FAIL_MEMORY();
+    os_run_together(measure_points, measure_points, baker);
+    for (uint32_t point = 0; point < count; point++)
+        gather_walls(baker, point);
+    size_t half = 0;
+    for (uint32_t pass = 1; pass < MAX_RAYS / baker->rays; pass++, half = count - half)
+        smooth(baker, baker->points + half, baker->points + count - half);
+    for (size_t i = 0; i < mesh->vertices.count; i++)
+        mesh->occlusion.items[mesh->occlusion.count++] = baker->points[half + baker->welding.points[i]];
+    return HM_OK;
+}
+
+/* Returns whether any of a few rays from all over the mesh hits it. */
+static bool hides_itself(const baker *baker) {
+    const size_t corners = baker->mesh->indices.count;
+    for (uint32_t i = 0; i < MIN(PROBES, 16 * corners); i++) {
+        vec3 direction;
+        const uint32_t corner = (uint32_t)(fraction(0.7548776662 * i) * (float)(corners - 1));
+        if (cast(baker, corner, i % baker->rays, i, direction) < RAY_VOID)
+            return true;
+    }
+    return false;
+}
+
+static hm_status bake(baker *baker) {
+    const mesh *mesh = baker->mesh;
+    for (uint32_t corner = 0; corner < mesh->indices.count; corner += 3) {
+        vec3 corners[3];
+        for (size_t i = 0; i < 3; i++)
+            glm_vec3_copy(vertex_at(mesh, corner, i)->position, corners[i]);
+        TRY(bvh_add(&baker->bvh, corners, corner));
+    }
+    TRY(bvh_build(&baker->bvh));
+    return hides_itself(baker) ? bake_points(baker) : HM_OK;
+}
+
+static bool read_cached(mesh *mesh, const char *cache, uint64_t key) {
+    buffer cached = {.host = mesh->base.host};
+    const bool is_found = disk_cache_get(cache, key, &cached);
+    if (is_found && cached.size == mesh->vertices.count * sizeof(vertex_occlusion)) {
+        mesh->occlusion.items = (vertex_occlusion *)cached.data;
+        mesh->occlusion.count = mesh->occlusion.capacity = mesh->vertices.count;
+        return true;
+    }
+    const bool has_none = is_found && cached.size == 0;
+    buffer_free(&cached);
+    return has_none;
+}
+
+hm_status occlusion_bake(mesh *mesh, const char *cache) {
+    if (mesh->is_baked || mesh->is_convex || mesh->indices.count / 3 > OCCLUSION_MAX_TRIANGLES)
+        return HM_OK;
+    if (mesh->vertices.count < POINTS_IN_JOB) /* it is baked sooner than a file is read */
+        cache = NULL;
+    const host *host = mesh->base.host;
+    const uint64_t key = hash_bytes(mesh->hash, "occlusion", sizeof "occlusion");
+    if ((mesh->is_baked = read_cached(mesh, cache, key)))
+        return HM_OK;
+    baker baker = {mesh, {.host = host}, .rays = MAX_RAYS};
+    const hm_status status = bake(&baker);
+    bvh_free(&baker.bvh);
+    welding_free(host, &baker.welding);
+    host_free(host, baker.hits);
+    host_free(host, baker.points);
+    if ((mesh->is_baked = status == HM_OK))
+        disk_cache_put(host, cache, key, mesh->occlusion.items,
+                       mesh->occlusion.count * sizeof(vertex_occlusion), NULL, 0);
+    return status;
+}

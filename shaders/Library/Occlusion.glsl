@@ -1,0 +1,54 @@
+// Estimates how a mesh shades and lights itself, from what src/trace/occlusion.c has baked into its vertices.
+
+// Holds a colour for each lobe, such as the mean radiance that arrives under it.
+struct hm_Incoming {
+    vec3 diffuse, glossy, coat;
+};
+
+#if defined(HM_OCCLUSION) || defined(HM_RAYS)
+
+// Returns the mean radiance of the part of the sky that a surface sees. `open.w` is that part's share of the cosine
+// lobe, and `open.xyz` its first moment, which is longer the narrower the part is.
+vec3 hm_open_sky(vec4 open) {
+    const float NARROW_TILE = 4.0;
+    vec2 point = hm_octahedral(open.xyz);
+    float focus = clamp(4.0 * (length(open.xyz) / max(open.w, 1e-4) - 2.0 / 3.0), 0.0, 1.0);
+    return mix(hm_read_tile(point, HM_IRRADIANCE_TILE), hm_read_tile(point, NARROW_TILE), focus);
+}
+
+// Returns the mean radiance of the walls that hide the rest. They reflect `albedo` of the sky that they see, and then
+// of each other: a geometric series, which is the sky's own radiance if they are white.
+vec3 hm_wall_radiance(vec4 hidden, vec4 walls, vec3 albedo) {
+    float open = clamp(walls.w / max(hidden.w, 1e-4), 1e-3, 1.0);
+    return albedo * open * hm_open_sky(walls) / (1.0 - albedo * (1.0 - open));
+}
+
+// Returns the share of a GGX lobe that walls hide. It fits a linear function of direction to the hidden part of the
+// cosine lobe, whose variance is 1/4 across the normal and 1/18 along it, and sharpens that for a narrow lobe.
+float hm_hidden_share(vec4 hidden, vec3 n, vec3 view, float alpha) {
+    vec3 offset = (reflect(-view, n) - 2.0 / 3.0 * n) * (1.0 - alpha) * (1.0 - alpha);
+    vec3 covariance = hidden.xyz - 2.0 / 3.0 * hidden.w * n;
+    float share = clamp(hidden.w + 4.0 * dot(covariance, offset) + 14.0 * dot(covariance, n) * dot(offset, n), 0.0, 1.0);
+    return mix(smoothstep(0.0, 1.0, share), share, alpha);
+}
+
+#endif
+
+#ifdef HM_OCCLUSION
+
+#ifndef HM_GBUFFER
+HM_LOCATION(13) in vec4 hm_hidden;
+HM_LOCATION(14) in vec4 hm_walls;
+#endif
+
+// Shades the light by what was baked for the front of the surface, and returns the share of the sky that is left.
+float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
+    vec4 hidden = hm_hidden * max(hm_facing(), 0.0);
+    vec3 walls = hm_wall_radiance(hidden, hm_walls, min(shares.diffuse + shares.glossy + shares.coat, 1.0));
+    light.diffuse = mix(hm_open_sky(vec4(2.0 / 3.0 * base.frame[2], 1.0) - hidden), walls, hidden.w);
+    light.glossy = mix(light.glossy, walls, hm_hidden_share(hidden, normal, viewDir, base.alpha.y));
+    light.coat = mix(light.coat, walls, hm_hidden_share(hidden, normal, viewDir, coat.alpha.y));
+    return 1.0 - hidden.w;
+}
+
+#endif

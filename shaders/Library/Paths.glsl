@@ -1,0 +1,97 @@
+// Follows light through the scene at high quality, from one wall to the next.
+#ifdef HM_RAYS
+
+struct hm_Path {
+    vec3 origin, direction;
+    vec3 absorption; // of the volume that it is in
+    vec3 weight;     // the share of the light ahead that reaches the start
+    vec3 light;      // that the walls so far have given
+    float odds;      // how much likelier its choices are than they were made
+    vec3 aim;        // where it reads the sky, if it ends here
+    float blur;
+    int walls;
+    bool is_on_opaque; // it has ended on one that it was to stop at
+};
+
+hm_Path hm_start_path(vec3 origin, vec3 direction, vec3 absorption) {
+    return hm_Path(origin, direction, absorption, vec3(1.0), vec3(0.0), 1.0, direction, 0.0, 0, false);
+}
+
+// Returns the light of the frame's lights that a wall sends back along a ray. Its gloss is dulled, or few rays would
+// find the highlights.
+vec3 hm_wall_lights(hm_Wall wall, vec3 position, vec3 ray, vec3 diffuse, vec3 glossy) {
+    mat3 frame = hm_lobe(wall.normal, vec3(0.0), vec2(0.0)).frame;
+    vec2 alpha = vec2(max(wall.alpha, 0.1));
+    vec3 sum = vec3(0.0), v = -ray * frame;
+    for (int i = 0; i < HM_LIGHT_COUNT; i++) {
+        vec3 toward, light = hm_light_at(i, position, toward), l = toward * frame;
+        vec3 reflected = diffuse / HM_PI + glossy * hm_ggx(hm_normalize(l + v), alpha) * hm_visibility(l, v, alpha);
+        sum += l.z > 0.0 ? light * hm_shadow_at(i, position, wall.normal, toward) * reflected * l.z : vec3(0.0);
+    }
+    return sum;
+}
+
+// Adds a wall's diffuse light to a path, and sends the path on by reflection or refraction. Diffuse light takes no
+// more rays: it comes from the baked occlusion. `u.z` is rescaled, so that it can make the next choice too.
+void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
+    vec3 facet = hm_sample_facet(wall.normal, path.direction, wall.alpha, u.xy);
+    float ratio = wall.is_volume && !wall.is_front ? 1.0 / wall.ior : wall.ior, cosine = -dot(facet, path.direction);
+    float fresnel = hm_dielectric_fresnel(cosine, ratio);
+    fresnel *= fresnel < 1.0 ? wall.specular : 1.0;
+    vec3 entering = (ratio < 1.0 ? vec3(1.0) : wall.albedo) * (1.0 - fresnel) * (1.0 - wall.metallic);
+    vec3 glossy = mix(vec3(fresnel), hm_fresnel(wall.albedo, vec3(1.0), cosine), wall.metallic);
+    vec3 through = entering * wall.transmission, diffuse = entering - through;
+
+    vec3 around = hm_wall_radiance(wall.hidden, wall.walls, min(glossy + entering, 1.0));
+    vec3 sky = hm_open_sky(vec4(2.0 / 3.0 * wall.normal, 1.0) - wall.hidden);
+    path.light += path.weight * (wall.emission + diffuse * mix(sky, around, wall.hidden.w) +
+                                 hm_wall_lights(wall, path.origin, path.direction, diffuse, glossy));
+
+    // Faint reflections are chosen more often than their share, since they may show bright lights.
+    float share = hm_max3(glossy) / max(hm_max3(glossy) + hm_max3(through), 1e-20);
+    float chance = share > 0.0 && share < 1.0 ? clamp(share, 0.15, 0.85) : share;
+    bool reflects = u.z < chance;
+    path.odds *= reflects ? share / chance : (1.0 - share) / (1.0 - chance);
+    path.weight *= reflects ? glossy / share : through / (1.0 - share);
+    u = vec3(fract(u.yx * vec2(5.0, 1.0) + vec2(0.37, 0.61)), reflects ? u.z / chance : (u.z - chance) / (1.0 - chance));
+
+    vec3 ray = path.direction, side = reflects ? wall.face : -wall.face;
+    path.direction = reflects ? reflect(ray, facet) : wall.is_volume ? refract(ray, facet, 1.0 / ratio) : ray;
+    path.direction = hm_normalize(path.direction - 2.0 * min(dot(path.direction, side) - 1e-3, 0.0) * side);
+    path.origin += side * hm_ray_lift();
+    if (!reflects && wall.is_volume)
+        path.absorption = wall.is_front ? wall.absorption : vec3(0.0);
+    // The sky is read blurred, which leaves a rough reflection no noise.
+    bool is_opaque = wall.transmission == 0.0;
+    path.aim = is_opaque ? mix(reflect(ray, wall.normal), wall.normal, wall.alpha) : path.direction;
+    path.blur = length(vec2(path.blur, is_opaque ? wall.alpha : 0.12 * wall.alpha));
+    if (is_opaque && is_last) {
+        float hidden = hm_hidden_share(wall.hidden, wall.normal, -ray, wall.alpha);
+        path.light += path.weight * hidden * around;
+        path.weight *= 1.0 - hidden;
+    }
+}
+
+// Follows a path until it leaves the scene, grows faint or has met `most` walls.
+void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Path path) {
+    for (bool is_last = false; !is_last; path.walls++) {
+        hm_Hit hit = hm_trace(path.origin, path.direction);
+        if (hit.triangle < 0)
+            break;
+        hm_Wall wall = hm_read_wall(hit, path.direction, own);
+        path.origin += path.direction * hit.distance;
+        path.weight *= exp(-path.absorption * hit.distance);
+        path.is_on_opaque = stops_on_opaque && wall.transmission == 0.0;
+        float reflects = wall.transmission > 0.0 ? 1.0 : wall.metallic;
+        is_last = path.is_on_opaque || path.walls + 1 == most || reflects * hm_max3(path.weight) < 0.1;
+        if (!path.is_on_opaque)
+            hm_scatter(wall, is_last, u, path);
+    }
+}
+
+// Returns where a ray starts from this fragment.
+vec3 hm_ray_origin(vec3 direction) {
+    return v_position + normal * hm_ray_lift() * (dot(normal, direction) < 0.0 ? -1.0 : 1.0);
+}
+
+#endif

@@ -1,0 +1,85 @@
+// Finds with rays how the scene shades and lights this point, at high quality.
+//
+// The rays only say what share of the sky's light is left under each lobe, and what walls add. The sky's light itself
+// is known without them, so a point that nothing hides has no noise.
+#ifdef HM_RAYS
+
+#ifdef HM_LAYER_TRANSMISSION
+const int HM_LOBE_RAYS = 4, HM_LIGHT_RAYS = 4;
+#else
+const int HM_LOBE_RAYS = 16, HM_LIGHT_RAYS = 8;
+#endif
+
+// Holds sums over the rays, with a column for each of the diffuse, glossy and coat lobes.
+struct hm_RaySums {
+    mat3 sky, open_sky, walls;
+    vec3 weights;
+    float open; // of the diffuse lobe's weight
+};
+
+// Returns a direction in one of the lobes, each of which has its `chances` of the lattice's points.
+vec3 hm_sample_lobes(hm_Lobe base, hm_Lobe coat, vec3 chances, vec3 u) {
+    int lobe = u.y < chances.x ? 0 : u.y < chances.x + chances.y || chances.z == 0.0 ? 1 : 2;
+    u.y = clamp((u.y - vec3(0.0, chances.x, chances.x + chances.y)[lobe]) / max(chances[lobe], 1e-9), 0.0, 1.0);
+    if (lobe == 0)
+        return base.frame * vec3(sqrt(u.y) * vec2(cos(2.0 * HM_PI * u.x), sin(2.0 * HM_PI * u.x)), sqrt(1.0 - u.y));
+    mat3 frame = lobe == 1 ? base.frame : coat.frame;
+    vec3 v = viewDir * frame;
+    return frame * reflect(-v, hm_sample_visible_normal(v, max(lobe == 1 ? base.alpha : coat.alpha, 1e-3), u.xy));
+}
+
+// Returns a GGX lobe's value in a direction, and how densely it is sampled there.
+vec2 hm_weigh_lobe(hm_Lobe lobe, vec3 direction) {
+    vec2 alpha = max(lobe.alpha, 1e-3);
+    vec3 l = direction * lobe.frame, v = viewDir * lobe.frame;
+    float value = hm_ggx(hm_normalize(l + v), alpha) * hm_visibility(l, v, alpha) * l.z;
+    return vec2(l.z > 0.0 ? value : 0.0, hm_reflection_density(l, v, alpha));
+}
+
+// Shades the light by what rays find, and returns the share of the sky that is left. Rays follow the lobes and the
+// sky's brightness, and are joined by the balance heuristic.
+float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
+    vec3 chances = sqrt(vec3(hm_max3(shares.diffuse), hm_max3(shares.glossy), hm_max3(shares.coat)));
+    chances /= max(chances.x + chances.y + chances.z, 1e-20);
+    hm_RaySums sums = hm_RaySums(mat3(0.0), mat3(0.0), mat3(0.0), vec3(0.0), 0.0);
+#ifdef HM_TRUE_LOBE
+    const int COUNT = HM_LOBE_RAYS + HM_LIGHT_RAYS;
+#else
+    const int COUNT = HM_LOBE_RAYS;
+#endif
+    for (int i = 0; i < COUNT; i++) {
+        vec3 u = i < HM_LOBE_RAYS ? hm_sample_point(i, HM_LOBE_RAYS) : hm_sample_point(i - HM_LOBE_RAYS, HM_LIGHT_RAYS);
+        vec3 direction = hm_sample_lobes(base, coat, chances, u);
+#ifdef HM_TRUE_LOBE
+        vec4 bright = hm_bright_direction(min(int(u.y * float(HM_BRIGHT_COUNT)), HM_BRIGHT_COUNT - 1));
+        direction = i < HM_LOBE_RAYS ? direction : bright.xyz;
+#endif
+        vec3 sky = hm_read_tile(hm_octahedral(direction), 0.0);
+        vec2 diffuse = vec2(max(dot(base.frame[2], direction), 0.0) / HM_PI);
+        mat3x2 lobes = mat3x2(diffuse, hm_weigh_lobe(base, direction), hm_weigh_lobe(coat, direction));
+        float density = float(HM_LOBE_RAYS) * (lobes * chances).y;
+#ifdef HM_TRUE_LOBE
+        density += float(HM_LIGHT_RAYS) * hm_bright_density(sky, bright.w);
+#endif
+        vec3 weights = vec3(lobes[0].x, lobes[1].x, lobes[2].x) / max(density, 1e-20);
+
+        // A normal map may send a ray into the surface. The map's own occlusion stands for what that would find.
+        hm_Path path = hm_start_path(hm_ray_origin(normal), direction, vec3(0.0));
+        if (dot(normal, direction) > 0.02 && hm_max3(weights) > 0.0)
+            hm_follow(s, 4, false, u.zxy, path);
+        float open = path.walls == 0 ? 1.0 : 0.0;
+        vec3 wall = path.light + path.weight * hm_radiance(path.aim, length(vec2(path.blur, 0.3 * base.alpha.y)));
+        sums.sky += outerProduct(sky, weights);
+        sums.open_sky += outerProduct(sky * open, weights);
+        sums.walls += outerProduct(wall * (1.0 - open), weights * path.odds);
+        sums.weights += weights * path.odds;
+        sums.open += weights.x * open;
+    }
+    vec3 lobes[3] = vec3[](light.diffuse, light.glossy, light.coat);
+    for (int i = 0; i < 3; i++)
+        lobes[i] = lobes[i] * (sums.open_sky[i] + 1e-20) / (sums.sky[i] + 1e-20) + sums.walls[i] / max(sums.weights[i], 1e-20);
+    light = hm_Incoming(lobes[0], lobes[1], lobes[2]);
+    return (sums.open + 1e-20) / (sums.weights.x + 1e-20);
+}
+
+#endif
