@@ -52,9 +52,10 @@ test-c: test-setup
 test-threads: test-setup
 	cmake -S . -B build/threads -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DHORSEMAT_TESTS=ON \
 	    -DHORSEMAT_COMPILER=OFF -DHORSEMAT_SANITIZE=thread
-	cmake --build build/threads --target test_threads
-	LP_NUM_THREADS=0 MESA_SHADER_CACHE_DISABLE=true TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
-	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_threads
+	cmake --build build/threads --target test_threads test_unlocked
+	for name in threads unlocked; do \
+	    LP_NUM_THREADS=0 MESA_SHADER_CACHE_DISABLE=true TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_$$name || exit; done
 
 test-python: test-setup
 	$(PYTEST) --ignore $(BACKEND_TESTS)

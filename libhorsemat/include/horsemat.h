@@ -9,8 +9,8 @@
                 always the default, and `reserved` must stay so. They only ever grow at the end, and are
                 not kept after the call.
    Threads      Any thread may make any call, but a device in the host's context belongs to that context's
-                thread. Calls on one context take turns, except while they decode or encode images, or
-                check or export shaders.
+                thread. Calls on one context take turns, except while they decode or encode images, load a
+                library, or check or export shaders.
    Units        Right-handed, +Y up. Colours are linear, angles are radians, matrices go column by
                 column, images start at the top row, and text is UTF-8. */
 #ifndef HORSEMAT_H
@@ -645,7 +645,7 @@ HM_API hm_status hm_instance_file_stamp(hm_context *context, hm_instance instanc
 
 /* Starts a thread that polls the files of every material at this interval (0 means 100 ms): the material's
    own file, its parents, its shader, its includes and its textures. What has changed is read, checked and, on
-   devices that horsemat owns, compiled on that thread. Other calls wait while a device compiles. */
+   devices that horsemat owns, compiled on that thread, while frames and other calls go on. */
 HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
 
 /* Swaps in the materials that have been reloaded; call it between frames. Handles stay valid, and overrides

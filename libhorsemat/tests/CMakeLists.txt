@@ -13,7 +13,8 @@ target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
 # other tests load none, and this one counts our allocations itself.
-set_tests_properties(test_vulkan PROPERTIES ENVIRONMENT
+add_test(NAME test_unlocked_vulkan COMMAND test_unlocked vulkan)
+set_tests_properties(test_vulkan test_unlocked_vulkan PROPERTIES ENVIRONMENT
                      "ASAN_OPTIONS=detect_leaks=0;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/libhorsemat")
 
 # For the warnings and the linter. The Python tests build the examples against the installed package, and run them.

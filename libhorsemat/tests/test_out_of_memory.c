@@ -195,12 +195,31 @@ static hm_status draw_batches(hm_context *context, hm_device *device) {
     return hm_render(device, &desc, image, NULL);
 }
 
+/* Draws a DDS of one BC1 block, which stays compressed and feeds two parameters. */
+static hm_status draw_blocks(hm_context *context, hm_device *device) {
+    uint8_t file[128 + 8] = {
+        'D', 'D', 'S', ' ', 124, [12] = 1, [16] = 1, [80] = 4, [84] = 'D', 'X', 'T', '1'};
+    uint8_t pixels[4][4][4];
+    hm_render_desc desc = {.struct_size = sizeof desc, .shape = HM_SHAPE_PLANE};
+    hm_material material;
+    hm_texture texture;
+    TRY(hm_texture_create(context, DESC(texture_desc, .file = file, .file_size = sizeof file), &texture));
+    TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
+    TRY(hm_instance_create(context, material, &desc.instance));
+    TRY(hm_instance_set_texture(context, desc.instance, "opacity", texture));
+    TRY(hm_instance_set_texture(context, desc.instance, "alpha_cutoff", texture));
+    TRY(hm_environment_create(context, NULL, &desc.environment));
+    return hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 4, .height = 4), NULL);
+}
+
 static hm_status run_an_engine(hm_context *context) {
     hm_device *device;
     TRY(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
     hm_status status = draw_batches(context, device);
     if (status == HM_OK)
         status = draw_cutouts(context, device);
+    if (status == HM_OK)
+        status = draw_blocks(context, device);
     OK(hm_device_trim(device));
     OK(hm_device_destroy(device));
     return status;
@@ -240,6 +259,7 @@ static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_stat
 }
 
 int main(void) {
+    CHECK(setenv("HORSEMAT_COMPRESSED_TEXTURES", "1", 1) == 0);
     fail_each_allocation(load_and_describe, HM_OK);
     fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
     fail_each_allocation(load_library, HM_OK);

@@ -130,6 +130,8 @@ hm_status hm_device_destroy(hm_device *device) {
     TRY(adapters_check_process());
     hm_context *context = device->context;
     os_monitor_enter(context->lock);
+    while (device->is_compiling)
+        os_monitor_wait(context->lock);
     hm_device **link = &context->devices;
     while (*link != device)
         link = &(*link)->next;

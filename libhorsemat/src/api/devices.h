@@ -10,6 +10,7 @@ struct hm_device {
     bool is_cpu_only;
     gpu *gpu; /* owned by the renderer; beside a `cpu`, both are NULL until a frame needs them */
     renderer *renderer;
+    bool is_compiling; /* the watcher uses it without the lock, so hm_device_destroy must wait */
     hm_device *next;
 };
 

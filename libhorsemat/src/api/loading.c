@@ -36,6 +36,32 @@ hm_status loading_end(loading *loading, void *loaded) {
     return status;
 }
 
+hm_status loading_unlock(loading *loading, hm_context *context) {
+    loader *loader = &loading->loader;
+    assets_init(&loading->assets, &context->host);
+    assets_share_shaders(&loading->assets, &context->assets);
+    bool has_names = assets_retain_named_textures(&loading->assets, &context->assets);
+    report_init(&loading->report, &context->host);
+    loader->assets = &loading->assets;
+    loader->shared = loader->shared ? &loading->report : NULL;
+    object_retain(loader->boundary);
+    os_monitor_leave(context->lock);
+    return has_names ? HM_OK : FAIL_MEMORY();
+}
+
+hm_status loading_lock(loading *loading, hm_context *context) {
+    os_monitor_enter(context->lock);
+    object_release(loading->loader.boundary);
+    assets_share_shaders(&context->assets, &loading->assets);
+    assets_release_named_textures(&loading->assets);
+    assets_free(&loading->assets);
+    report *shared = NULL; /* looked up again, since it may be gone */
+    if (api_get_report(context, loading->desc.report, &shared) == HM_OK && shared)
+        report_merge(shared, &loading->report);
+    report_free(&loading->report);
+    return shared && shared->arena.failed ? FAIL_MEMORY() : HM_OK;
+}
+
 static hm_status create_boundary(hm_context *context, const char *const *paths, size_t count,
                                  hm_boundary *out) {
     REQUIRE(out);

@@ -78,17 +78,28 @@ hm_status hm_material_destroy(hm_context *context, hm_material material) {
     return api_destroy(context, HANDLE_MATERIAL, material.id);
 }
 
+/* Reads a library with the lock released, so that frames and other calls go on. */
+static hm_status read_library(hm_context *context, loading *loading, library **out) {
+    if (loading->desc.text)
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text");
+    hm_status status = loading_unlock(loading, context);
+    if (status == HM_OK)
+        status = library_load(&loading->loader, loading->desc.path, loading->desc.lists_files, out);
+    TRY(loading_lock(loading, context));
+    return status;
+}
+
 static hm_status load_library(hm_context *context, const hm_load_desc *desc, hm_library *out) {
     loading loading;
-    library *library;
+    library *library = NULL;
     REQUIRE(out);
     TRY(loading_begin(&loading, context, desc, NULL));
-    hm_status status =
-        loading.desc.text
-            ? FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text")
-            : library_load(&loading.loader, loading.desc.path, loading.desc.lists_files, &library);
+    hm_status status = read_library(context, &loading, &library);
     loader_free(&loading.loader);
-    return status == HM_OK ? api_add(context, HANDLE_LIBRARY, library, &out->id) : status;
+    if (status == HM_OK)
+        return api_add(context, HANDLE_LIBRARY, library, &out->id);
+    object_release(library);
+    return status;
 }
 
 hm_status hm_library_load(hm_context *context, const hm_load_desc *desc, hm_library *library) {

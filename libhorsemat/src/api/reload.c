@@ -5,9 +5,15 @@ enum { DEFAULT_MILLISECONDS = 100 };
 /* Compiles a reloaded shader on each device that we own. A hosted device is skipped, since only the host's
    thread may use it. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
-    for (hm_device *device = ((hm_context *)user)->devices; device; device = device->next)
-        if (device->gpu && !device->gpu->is_hosted)
-            renderer_recompile(device->renderer, old, fresh, report);
+    hm_context *context = user;
+    for (hm_device *device = context->devices; device; device = device->next) {
+        if (!device->gpu || device->gpu->is_hosted)
+            continue;
+        device->is_compiling = true;
+        renderer_recompile(device->renderer, old, fresh, context->lock, report);
+        device->is_compiling = false;
+        os_monitor_wake_all(context->lock);
+    }
 }
 
 static hm_status start(hm_context *context, uint32_t milliseconds) {

@@ -44,6 +44,19 @@ shader *assets_shader(assets *assets, const char *path, include_paths paths, rep
     return shader;
 }
 
+void assets_share_shaders(assets *assets, const struct assets *from) {
+    for (size_t i = 0; i < from->shaders.capacity; i++) {
+        const map_slot *slot = &from->shaders.slots[i];
+        shader *replaced = slot->value ? map_get(&assets->shaders, slot->key) : NULL;
+        if (slot->value && map_put(&assets->shaders, slot->key, slot->value)) {
+            object_retain(slot->value);
+            object_release(replaced);
+        }
+    }
+    if (assets->shaders.count > SHADERS_KEPT)
+        map_drop(&assets->shaders, drop_if_unused, NULL);
+}
+
 hm_status assets_name_texture(assets *assets, texture *texture) {
     return map_put(&assets->named_textures, hash_string(0, texture->name), texture) ? HM_OK : FAIL_MEMORY();
 }

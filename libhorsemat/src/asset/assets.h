@@ -28,5 +28,9 @@ texture *assets_named_texture(const assets *assets, const char *name);
 bool assets_retain_named_textures(assets *assets, const struct assets *from);
 void assets_release_named_textures(assets *assets);
 
+/* Gives `assets` a reference to each shader that `from` has parsed, in place of any from the same path. One
+   that there is no memory for is left out, and is parsed again. */
+void assets_share_shaders(assets *assets, const struct assets *from);
+
 /* Adds a definition to those that hot reload watches. Returns false when memory runs out. */
 bool assets_list_definition(assets *assets, definition *definition);

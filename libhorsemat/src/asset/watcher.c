@@ -42,7 +42,7 @@ static void check_glsl(definition *fresh, report *report) {
     report_init(&own, fresh->base.host);
     if (instance) {
         const variant variant = {fresh->settings.shader, instance_keywords(instance),
-                                 instance_states(instance).blend_mode, HM_VIEW_SHADED, 0};
+                                 instance_states(instance).blend_mode, .view = HM_VIEW_SHADED};
         (void)export_variant(&variant, HM_TARGET_SOURCE, 0, &own, NULL);
     }
     report_merge(report, &own);

@@ -7,7 +7,7 @@
 #include "core/os.h"
 
 /* Adds to the report any error that keeps the fresh shader from replacing the old one. It is called with the
-   lock held. */
+   lock held, and may release it meanwhile. */
 typedef void watcher_verifier(void *user, const shader *old, const shader *fresh, report *report);
 
 typedef struct swap {

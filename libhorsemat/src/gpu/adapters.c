@@ -7,10 +7,14 @@
 #include "gpu/gl/gl_backend.h"
 #include "gpu/vulkan/vulkan_backend.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* OpenGL and Vulkan both promise this many to a fragment shader. */
+enum { MIN_TEXTURE_UNITS = 16 };
 
 /* Adapters are numbered in one sequence through all of these backends. */
 static const struct backend {
@@ -114,6 +118,19 @@ adapter_choice adapters_choose(const hm_device_desc *desc) {
     return names_cpu ? CHOOSES_CPU : CHOOSES_DRIVER;
 }
 
+/* Narrows what the driver offers to what is wise, and to what the environment's variables allow. */
+static void adjust_limits(gpu *gpu) {
+    gpu_limits *limits = &gpu->limits;
+    limits->block_alignment = MAX(limits->block_alignment, VEC4_SIZE);
+    /* A software driver decodes a block at each fetch, which is far slower than decoding it once. */
+    const char *compressed = os_variable("HORSEMAT_COMPRESSED_TEXTURES");
+    if (compressed ? strcmp(compressed, "0") == 0 : gpu->adapter.is_software)
+        limits->block_formats = limits->srgb_block_formats = 0;
+    const char *units = os_variable("HORSEMAT_TEXTURE_UNITS");
+    long wanted = is_index(units) ? strtol(units, NULL, 10) : LONG_MAX;
+    limits->textures = (uint32_t)MIN(MAX(wanted, MIN_TEXTURE_UNITS), (long)limits->textures);
+}
+
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out) {
     if ((unsigned)desc->backend > HM_BACKEND_CPU)
         return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
@@ -126,7 +143,7 @@ hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out)
                                        : try_each(host, desc->backend, wanted, &attempts, out);
     buffer_free(&attempts);
     if (status == HM_OK)
-        (*out)->limits.block_alignment = MAX((*out)->limits.block_alignment, VEC4_SIZE);
+        adjust_limits(*out);
     return status;
 }
 

@@ -5,6 +5,7 @@
    front face is counter-clockwise. One thread at a time uses a device, between `begin` and `end`. */
 #pragma once
 
+#include "image/bcn.h"
 #include "shader/generate.h"
 #include "shader/interface.h"
 
@@ -37,6 +38,8 @@ typedef struct gpu_texture_desc {
     gpu_format format;
     uint32_t width, height;
     uint32_t layers, levels, samples; /* 0 means 1 */
+    /* With GPU_RGBA8 or GPU_SRGBA8, a compressed format that the limits have. BC4 samples as grey. */
+    block_format blocks;
 } gpu_texture_desc;
 
 typedef enum gpu_wrap { GPU_WRAP_REPEAT, GPU_WRAP_CLAMP, GPU_WRAP_MIRROR } gpu_wrap;
@@ -150,6 +153,13 @@ typedef struct gpu_api {
     hm_status (*pipeline_create)(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
     void (*destroy)(gpu *gpu, void *resource); /* of any kind, or NULL; even after `begin` has failed */
 
+    /* These are program_create in two steps. program_prepare reads only the descriptor's sets, and fails with
+       HM_ERROR_UNSUPPORTED if the device cannot work this way. program_compile is the slow step: one thread
+       at a time may call it, outside `begin` and `end`, while another uses the device. If it fails, destroy
+       the program. */
+    hm_status (*program_prepare)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+    hm_status (*program_compile)(gpu *gpu, const gpu_program_desc *desc, gpu_program *program);
+
     void (*pass_begin)(gpu *gpu, const gpu_pass_desc *desc);
     void (*set_pipeline)(gpu *gpu, gpu_pipeline *pipeline);
     void (*set_bindings)(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
@@ -169,6 +179,7 @@ typedef struct gpu_limits {
     uint32_t texture_side;
     uint32_t textures; /* in one program */
     uint32_t samples;
+    uint32_t block_formats, srgb_block_formats; /* a bit for each block_format that textures may have */
     bool has_tessellation, has_geometry;
     bool has_alpha_to_coverage; /* together with alpha to one */
 } gpu_limits;

@@ -2,7 +2,27 @@
    by row. Each decoder writes only the channels that its format has. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
+
+/* Lists the formats that a device samples as they are decoded here. The signed ones are not among them. */
+typedef enum block_format {
+    BLOCKS_NONE,
+    BLOCKS_BC1_OPAQUE,
+    BLOCKS_BC1,
+    BLOCKS_BC2,
+    BLOCKS_BC3,
+    BLOCKS_BC4,
+    BLOCKS_BC5,
+    BLOCKS_BC7,
+    BLOCK_FORMAT_COUNT
+} block_format;
+
+/* Returns the bytes that an image takes. Blocks at its edges are whole. */
+static inline size_t block_format_size(block_format format, size_t width, size_t height) {
+    size_t block = format == BLOCKS_BC1_OPAQUE || format == BLOCKS_BC1 || format == BLOCKS_BC4 ? 8 : 16;
+    return (width + 3) / 4 * ((height + 3) / 4) * block;
+}
 
 typedef void block_decoder(const uint8_t *block, uint8_t texels[16][4]);
 

@@ -20,6 +20,9 @@ static inline uint32_t u32_at(const uint8_t *data, size_t at) {
     return (uint32_t)little_endian(data + at, 4);
 }
 
+/* Decodes a file of any format, with our decoder or else the host's. */
+hm_status codecs_decode(const uint8_t *data, size_t size, sink *sink);
+
 hm_status png_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status jpeg_decode(const uint8_t *data, size_t size, sink *sink);
 hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink);

@@ -54,6 +54,23 @@ static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_form
                 is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : u32_at(data, 84));
 }
 
+/* Copies `level` and its mips, which follow each other in `data`. It keeps none if the file ends early. */
+static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, sink *sink) {
+    mips *kept = sink->kept;
+    TRY(texels_allocate_kept(level, sink));
+    size_t at = 0;
+    for (uint32_t i = 0; i < kept->count; i++) {
+        size_t length = mips_level_size(kept, i);
+        if (length > size - at) {
+            mips_free(sink->host, kept);
+            break;
+        }
+        memcpy(kept->levels[i].pixels, data + at, length);
+        at += length;
+    }
+    return HM_OK;
+}
+
 hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     bool has_code = size >= HEADER_SIZE && u32_at(data, 80) & HAS_FOURCC;
     bool is_dx10 = has_code && memcmp(data + 84, "DX10", 4) == 0;
@@ -74,7 +91,8 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
         return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are not whole bytes; " TEXEL_FORMATS_READ);
 
     texel_level level = full;
-    for (uint32_t i = 1; i < u32_at(data, 28); i++) {
+    uint32_t stored = MAX(u32_at(data, 28), 1);
+    for (; stored > 1; stored--) {
         uint64_t skipped = texels_size(&level);
         if (!texels_next_mip(&level, &full, sink))
             break;
@@ -82,5 +100,10 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     }
     if (at + texels_size(&level) > size)
         return FAIL_TRUNCATED("DDS");
+    if (texels_may_keep(&level, &full, stored, sink)) {
+        TRY(keep_levels(&level, data + at, size - at, sink));
+        if (sink->kept->blocks)
+            return HM_OK;
+    }
     return texels_decode(&level, data + at, sink);
 }

@@ -89,12 +89,17 @@ static void receive(void *state, const hm_image *given, const char *error) {
                                                                    given->channels, given->type});
 }
 
+hm_status codecs_decode(const uint8_t *data, size_t size, sink *sink) {
+    const host *host = sink->host;
+    host_decoding decoding = {.sink = sink, .status = decode(data, size, sink)};
+    if (decoding.status == HM_ERROR_UNSUPPORTED && host->decode_image && !sink->out.pixels)
+        host->decode_image(host->user, data, size, receive, &decoding);
+    return decoding.status;
+}
+
 hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out) {
     sink sink = {.host = host, .request = request};
-    host_decoding decoding = {.sink = &sink, .status = decode(data, size, &sink)};
-    if (decoding.status == HM_ERROR_UNSUPPORTED && host->decode_image && !sink.out.pixels)
-        host->decode_image(host->user, data, size, receive, &decoding);
-    return sink_end(&sink, decoding.status, out);
+    return sink_end(&sink, codecs_decode(data, size, &sink), out);
 }
 
 hm_status image_load(const host *host, const char *path, image_request request, image *out) {

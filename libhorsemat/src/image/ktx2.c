@@ -73,16 +73,56 @@ static hm_status decompress(uint32_t scheme, const uint8_t *data, size_t size, u
     return is_whole ? HM_OK : FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's compressed data is damaged");
 }
 
-static hm_status decode_level(const texel_level *level, uint32_t scheme, const uint8_t *data, size_t size,
-                              sink *sink) {
-    if (scheme == NOT_SUPERCOMPRESSED)
-        return texels_decode(level, data, sink);
+/* Holds one level as the file has it. */
+typedef struct stored_level {
+    uint32_t scheme;
+    const uint8_t *data;
+    size_t size;
+} stored_level;
+
+/* Finds a level, which must have `texels_size` bytes once it is decompressed. */
+static hm_status find_level(const uint8_t *data, size_t size, size_t index, uint64_t texels_size,
+                            stored_level *out) {
+    const uint8_t *entry = data + LEVELS_AT + index * LEVEL_ENTRY_SIZE;
+    uint32_t scheme = u32_at(data, 44);
+    uint64_t at = little_endian(entry, 8), length = little_endian(entry + 8, 8);
+    if ((scheme == NOT_SUPERCOMPRESSED ? length : little_endian(entry + 16, 8)) != texels_size)
+        return FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's header is damaged");
+    if (at > size || length > size - at)
+        return FAIL_TRUNCATED("KTX2");
+    *out = (stored_level){scheme, data + at, length};
+    return HM_OK;
+}
+
+static hm_status unpack_level(const stored_level *stored, uint8_t *out, size_t size) {
+    if (stored->scheme != NOT_SUPERCOMPRESSED)
+        return decompress(stored->scheme, stored->data, stored->size, out, size);
+    memcpy(out, stored->data, size);
+    return HM_OK;
+}
+
+static hm_status decode_level(const texel_level *level, const stored_level *stored, sink *sink) {
+    if (stored->scheme == NOT_SUPERCOMPRESSED)
+        return texels_decode(level, stored->data, sink);
     uint8_t *texels = host_alloc_raw(sink->host, texels_size(level));
-    hm_status status = texels ? decompress(scheme, data, size, texels, texels_size(level)) : FAIL_MEMORY();
+    hm_status status = texels ? unpack_level(stored, texels, texels_size(level)) : FAIL_MEMORY();
     if (status == HM_OK)
         status = texels_decode(level, texels, sink);
     host_free(sink->host, texels);
     return status;
+}
+
+/* Keeps `level`, which is the file's level `first`, and its mips. */
+static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, uint32_t first,
+                             sink *sink) {
+    const mips *kept = sink->kept;
+    TRY(texels_allocate_kept(level, sink));
+    for (uint32_t i = 0; i < kept->count; i++) {
+        stored_level stored;
+        TRY(find_level(data, size, first + i, mips_level_size(kept, i), &stored));
+        TRY(unpack_level(&stored, kept->levels[i].pixels, mips_level_size(kept, i)));
+    }
+    return HM_OK;
 }
 
 hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
@@ -91,14 +131,16 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
     texel_level full;
     TRY(read_header(data, size, &full));
     texel_level level = full;
-    const uint8_t *entry = data + LEVELS_AT;
-    for (uint32_t i = 1; i < u32_at(data, 40) && texels_next_mip(&level, &full, sink); i++)
-        entry += LEVEL_ENTRY_SIZE;
-    uint32_t scheme = u32_at(data, 44);
-    uint64_t at = little_endian(entry, 8), length = little_endian(entry + 8, 8);
-    if ((scheme == NOT_SUPERCOMPRESSED ? length : little_endian(entry + 16, 8)) != texels_size(&level))
-        return FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's header is damaged");
-    if (at > size || length > size - at)
-        return FAIL_TRUNCATED("KTX2");
-    return decode_level(&level, scheme, data + at, length, sink);
+    uint32_t count = MAX(u32_at(data, 40), 1), index = 0;
+    while (index + 1 < count && texels_next_mip(&level, &full, sink))
+        index++;
+    stored_level stored;
+    TRY(find_level(data, size, index, texels_size(&level), &stored));
+    if (texels_may_keep(&level, &full, count - index, sink)) {
+        hm_status status = keep_levels(&level, data, size, index, sink);
+        if (status != HM_ERROR_INVALID_DATA)
+            return status;
+        mips_free(sink->host, sink->kept); /* the damage may be in a mip that decoding does not need */
+    }
+    return decode_level(&level, &stored, sink);
 }

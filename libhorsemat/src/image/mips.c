@@ -1,7 +1,7 @@
 #include "image/mips.h"
 
 #include "core/disk_cache.h"
-#include "image/box_filter.h"
+#include "image/codecs.h"
 
 #include <string.h>
 
@@ -27,6 +27,17 @@ hm_status mips_complete(const host *host, image_request request, mips *mips) {
     }
 }
 
+hm_status mips_decode(const host *host, const void *data, size_t size, image_request request,
+                      uint32_t block_formats, mips *out) {
+    sink sink = {.host = host, .request = request, .block_formats = block_formats, .kept = out};
+    image decoded;
+    TRY(sink_end(&sink, codecs_decode(data, size, &sink), &decoded));
+    if (out->blocks)
+        return HM_OK;
+    out->levels[0] = decoded;
+    return mips_complete(host, request, out);
+}
+
 void mips_free(const host *host, mips *mips) {
     for (size_t i = 0; i < (mips->is_one_block ? 1 : IMAGE_MAX_LEVELS); i++)
         image_free(host, &mips->levels[i]);
@@ -34,6 +45,7 @@ void mips_free(const host *host, mips *mips) {
         mips->levels[i].pixels = NULL;
     mips->count = 0;
     mips->is_one_block = false;
+    mips->blocks = BLOCKS_NONE;
 }
 
 /* An entry is the pixels of each level, followed by the `mips` struct. */

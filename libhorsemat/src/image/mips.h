@@ -1,13 +1,26 @@
 /* Holds an image with its mip chain, down to one pixel. */
 #pragma once
 
+#include "image/bcn.h"
 #include "image/image.h"
 
 typedef struct mips {
     image levels[IMAGE_MAX_LEVELS];
     uint32_t count;
-    bool is_one_block; /* the first level's allocation holds the others too */
+    bool is_one_block;   /* the first level's allocation holds the others too */
+    block_format blocks; /* if it is not BLOCKS_NONE, the levels' pixels are compressed in this format */
 } mips;
+
+static inline size_t mips_level_size(const mips *mips, uint32_t level) {
+    const image *image = &mips->levels[level];
+    return mips->blocks ? block_format_size(mips->blocks, image->width, image->height) : image_size(image);
+}
+
+/* Decodes an image file, and makes its mips. A DDS or KTX2 file's own levels are kept instead, still
+   compressed, if they show the same and `block_formats` has the bit of their format. Call mips_free even if
+   it fails. */
+hm_status mips_decode(const host *host, const void *data, size_t size, image_request request,
+                      uint32_t block_formats, mips *out);
 
 /* Makes the other levels from levels[0], which was decoded with `request`. Call mips_free even if it
    fails. */

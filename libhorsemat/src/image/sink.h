@@ -9,6 +9,10 @@ typedef struct sink {
     image_request request;
     image out;        /* set its width and height before sink_begin to choose them */
     bool is_for_file; /* `out` has its sample type too, and integer colour stays sRGB at any depth */
+    /* In place of rows, a decoder may put its file's levels in `kept`, if their block_format has a bit here.
+     */
+    uint32_t block_formats;
+    struct mips *kept;
 
     image source; /* without pixels */
     uint32_t rows_in, rows_out;

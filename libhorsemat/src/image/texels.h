@@ -1,9 +1,8 @@
-/* Decodes the texel formats that GPUs sample, which DDS and KTX2 files hold. They are decoded on the CPU, so
-   every backend shows the same, and a software driver need not sample blocks. A format of two channels gets a
-   blue of 0. */
+/* Decodes the texel formats that GPUs sample, which DDS and KTX2 files hold, or keeps their blocks for
+   a device. A format of two channels gets a blue of 0. */
 #pragma once
 
-#include "image/bcn.h"
+#include "image/mips.h"
 #include "image/sink.h"
 
 typedef struct texel_format {
@@ -13,6 +12,7 @@ typedef struct texel_format {
     hm_sample_type type;
     block_decoder *decode; /* for a compressed format; else NULL */
     const char *order;     /* the place of each sample in a decoded texel; '-' is padding */
+    block_format blocks;
 } texel_format;
 
 typedef struct texel_level {
@@ -32,3 +32,13 @@ bool texels_next_mip(texel_level *level, const texel_level *full, const sink *si
 
 /* Decodes one level into the sink. `data` has texels_size bytes. */
 hm_status texels_decode(const texel_level *level, const uint8_t *data, sink *sink);
+
+/* Returns whether the sink takes `level` and the mips after it as they are, since they show what decoding
+   would. `stored` counts the file's levels from this one on. */
+bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t stored, const sink *sink);
+
+/* Allocates the sink's kept levels, from `level` down to one texel, for the caller to fill. */
+hm_status texels_allocate_kept(const texel_level *level, sink *sink);
+
+/* Decodes one level of compressed mips. */
+hm_status texels_decode_kept(const host *host, const mips *mips, uint32_t level, image *out);

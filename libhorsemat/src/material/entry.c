@@ -196,3 +196,11 @@ bool entry_read(entry *entry, const json *json, const cJSON *node) {
                        node->string, ENTRY_FIELDS[row].key);
     return fields_has(entry->given, ENTRY_TYPE) && entry->value && read_value(entry, json, node);
 }
+
+bool entry_has_same_uvs(const entry *a, const entry *b) {
+    bool is_same = a->uv_set == b->uv_set && a->transform.rotation == b->transform.rotation;
+    for (size_t axis = 0; axis < 2; axis++)
+        is_same &= a->transform.scale[axis] == b->transform.scale[axis] &&
+                   a->transform.offset[axis] == b->transform.offset[axis];
+    return is_same;
+}

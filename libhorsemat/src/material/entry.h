@@ -60,6 +60,9 @@ typedef struct entry {
     uint32_t count;
 } entry;
 
+/* Returns whether two textures lie on the mesh in one way: with the same UV set and transform. */
+bool entry_has_same_uvs(const entry *a, const entry *b);
+
 extern const field ENTRY_FIELDS[];
 
 /* Returns an entry of this type with every option at its default. */

@@ -80,6 +80,12 @@ texture *texture_from_native(const host *host, uint64_t native, const char *name
     return texture;
 }
 
+bool texture_is_same(const texture *a, const texture *b) {
+    if (a->path && b->path)
+        return a->uses_placeholder == b->uses_placeholder && strcmp(a->path, b->path) == 0;
+    return !a->path && !b->path && a->hash == b->hash;
+}
+
 const char *texture_label(const texture *texture) {
     return texture->name ? texture->name : texture->path ? texture->path : "(an image in memory)";
 }
@@ -157,19 +163,15 @@ typedef struct decoding {
     const texture *texture;
     image_request request;
     bool has_mips;
+    uint32_t block_formats;
     const char *cache_folder;
 } decoding;
 
 static uint64_t cache_key(const decoding *job, uint64_t digest) {
     const image_request request = job->request;
-    const uint32_t use[] = {request.limit, request.srgb, request.cutout, request.normal,
-                            request.widen, request.deep, request.exact,  job->has_mips};
+    const uint32_t use[] = {request.limit, request.srgb,  request.cutout, request.normal,    request.widen,
+                            request.deep,  request.exact, job->has_mips,  job->block_formats};
     return hash_bytes(digest, use, sizeof use);
-}
-
-static hm_status finish_levels(const decoding *job, mips *out) {
-    out->count = 1;
-    return job->has_mips ? mips_complete(job->texture->base.host, job->request, out) : HM_OK;
 }
 
 static bool is_cached(const decoding *job, size_t file_size) {
@@ -183,9 +185,13 @@ static hm_status decode_bytes(const decoding *job, const buffer *file, uint64_t 
     const bool uses_cache = is_cached(job, file->size);
     if (uses_cache && mips_read_cached(host, job->cache_folder, cache_key(job, digest), out))
         return HM_OK;
-    TRY(image_decode(host, file->data, file->size, job->request, out->levels));
-    TRY(finish_levels(job, out));
-    if (uses_cache)
+    if (job->has_mips) {
+        TRY(mips_decode(host, file->data, file->size, job->request, job->block_formats, out));
+    } else {
+        TRY(image_decode(host, file->data, file->size, job->request, out->levels));
+        out->count = 1;
+    }
+    if (uses_cache && !out->blocks)
         mips_write_cached(host, job->cache_folder, cache_key(job, digest), out);
     return HM_OK;
 }
@@ -212,7 +218,8 @@ static hm_status decode(const decoding *job, mips *out) {
         return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
     if (!texture_is_encoded(texture)) {
         TRY(image_convert(texture->base.host, &texture->image, job->request, out->levels));
-        return finish_levels(job, out);
+        out->count = 1;
+        return job->has_mips ? mips_complete(texture->base.host, job->request, out) : HM_OK;
     }
     hm_status status =
         texture->path ? decode_file(job, out) : decode_bytes(job, &texture->file, texture->hash, out);
@@ -222,12 +229,12 @@ static hm_status decode(const decoding *job, mips *out) {
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder,
                          image *out) {
     mips one = {0};
-    TRY(decode(&(decoding){texture, request, false, cache_folder}, &one));
+    TRY(decode(&(decoding){texture, request, false, 0, cache_folder}, &one));
     *out = one.levels[0];
     return HM_OK;
 }
 
-hm_status texture_decode_mips(const texture *texture, image_request request, const char *cache_folder,
-                              mips *out) {
-    return decode(&(decoding){texture, request, true, cache_folder}, out);
+hm_status texture_decode_mips(const texture *texture, image_request request, uint32_t block_formats,
+                              const char *cache_folder, mips *out) {
+    return decode(&(decoding){texture, request, true, block_formats, cache_folder}, out);
 }

@@ -31,6 +31,9 @@ static inline bool texture_is_encoded(const texture *texture) {
     return !texture->image.pixels && !texture->native;
 }
 
+/* Returns whether two textures stand for one image, as those of two parameters that name one file do. */
+bool texture_is_same(const texture *a, const texture *b);
+
 /* Returns what a document calls the texture: its name or, if it has none, its path. */
 const char *texture_label(const texture *texture);
 
@@ -48,6 +51,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder);
 /* Decodes the texture, and keeps a shrunk file in the disk cache. A failure's message names the file. */
 hm_status texture_decode(const texture *texture, image_request request, const char *cache_folder, image *out);
 
-/* Does the same, and makes the mips, which are cached too. Call mips_free even if it fails. */
-hm_status texture_decode_mips(const texture *texture, image_request request, const char *cache_folder,
-                              mips *out);
+/* Does the same, and makes the mips, which are cached too. `block_formats` is as for mips_decode. Call
+   mips_free even if it fails. */
+hm_status texture_decode_mips(const texture *texture, image_request request, uint32_t block_formats,
+                              const char *cache_folder, mips *out);

@@ -33,21 +33,13 @@ const setting *opacity_source(const instance *instance, size_t source) {
     return source == OPACITY_ALBEDO && fields_has(setting->entry.given, ENTRY_CHANNEL) ? NULL : setting;
 }
 
-static bool lie_alike(const entry *a, const entry *b) {
-    bool is_same = a->uv_set == b->uv_set && a->transform.rotation == b->transform.rotation;
-    for (size_t axis = 0; axis < 2; axis++)
-        is_same &= a->transform.scale[axis] == b->transform.scale[axis] &&
-                   a->transform.offset[axis] == b->transform.offset[axis];
-    return is_same;
-}
-
 /* Returns whether a map is tiled as another is, wherever the preview shapes or a mesh may read it. */
 static bool tile_alike(const entry *a, const entry *b) {
     const uv_transform *transform = &a->transform;
     bool is_plain = transform->rotation == 0;
     for (size_t axis = 0; axis < 2; axis++)
         is_plain &= transform->scale[axis] == 1 && transform->offset[axis] == 0;
-    return lie_alike(a, b) && (is_plain || (a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1]));
+    return entry_has_same_uvs(a, b) && (is_plain || (a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1]));
 }
 
 opacity_spec opacity_spec_along(const instance *instance, const entry *placed) {
@@ -94,6 +86,13 @@ size_t opacity_spec_first(const opacity_spec *spec) {
     while (first < OPACITY_SOURCES && !spec->textures[first])
         first++;
     return first;
+}
+
+bool opacity_spec_equals(const opacity_spec *a, const opacity_spec *b) {
+    bool is_same = hash_bytes(0, &a->rule, sizeof a->rule) == hash_bytes(0, &b->rule, sizeof b->rule);
+    for (size_t i = 0; i < OPACITY_SOURCES; i++)
+        is_same &= a->textures[i] == b->textures[i];
+    return is_same;
 }
 
 uint64_t opacity_spec_stamp(const opacity_spec *spec) {

@@ -23,5 +23,7 @@ opacity_spec opacity_spec_for_map(const instance *instance, const setting *map);
 /* Returns the first source that has a texture, or OPACITY_SOURCES if the spec is empty. */
 size_t opacity_spec_first(const opacity_spec *spec);
 
+bool opacity_spec_equals(const opacity_spec *a, const opacity_spec *b);
+
 /* Returns a hash that changes when the rule or a file does. */
 uint64_t opacity_spec_stamp(const opacity_spec *spec);

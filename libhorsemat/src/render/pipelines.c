@@ -64,7 +64,7 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
     const shader *shader = variant->shader;
     uint32_t count = 0, maximum = gpu_material_textures(gpu);
     for (size_t i = 0; i < shader->properties.count; i++) {
-        if (!variant_samples(variant, &shader->properties.items[i]))
+        if (!variant_has_sampler(variant, &shader->properties.items[i]))
             continue;
         if (count == maximum)
             return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", maximum);
@@ -90,50 +90,122 @@ static hm_status check_stages(const gpu *gpu, const shader *shader, report *repo
     return HM_OK;
 }
 
-hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out) {
-    uint64_t key = variant_key(variant);
-    if ((*out = pipelines_find_program(cache, key)))
-        return HM_OK;
-    const shader *shader = variant->shader;
-    TRY(check_stages(cache->gpu, shader, frame->report));
-    if (!ARRAY_RESERVE(cache->gpu->host, cache->variants, cache->variants.count + 1))
+static hm_status keep_variant(pipelines *cache, const variant *variant, gpu_program *program) {
+    if (!ARRAY_RESERVE(cache->gpu->host, cache->variants, cache->variants.count + 1)) {
+        cache->gpu->api->destroy(cache->gpu, program);
         return FAIL_MEMORY();
-    arena arena = {.host = cache->gpu->host};
+    }
+    TRY(keep(cache, &cache->programs, variant_key(variant), program));
+    cache->variants.items[cache->variants.count++] = (struct known_variant){variant->shader->hash, *variant};
+    return HM_OK;
+}
+
+hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out) {
+    gpu *gpu = cache->gpu;
+    if ((*out = pipelines_find_program(cache, variant_key(variant))))
+        return HM_OK;
+    TRY(check_stages(gpu, variant->shader, frame->report));
+    arena arena = {.host = gpu->host};
     program_source source;
     gpu_program_desc desc = {.source = &source,
-                             .file = shader->path,
+                             .file = variant->shader->path,
                              .report = frame->report,
                              .cache_folder = frame->cache_folder};
-    hm_status status = generate_program(variant, cache->gpu->dialect, frame->report, &source);
+    hm_status status = generate_program(variant, gpu->dialect, frame->report, &source);
     if (status == HM_OK)
-        status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
+        status = lay_out_sets(gpu, variant, &arena, desc.sets);
     if (status == HM_OK)
-        status = pipelines_add_program(cache, key, &desc, out);
-    if (status == HM_OK) {
+        status = gpu->api->program_create(gpu, &desc, out);
+    if (status == HM_OK)
+        status = keep_variant(cache, variant, *out);
+    if (status == HM_OK)
         frame->stats.programs_compiled++;
-        cache->variants.items[cache->variants.count++] = (struct known_variant){shader->hash, *variant};
-    }
     generate_free(&source);
     arena_free(&arena);
     return status;
 }
 
-hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, report *report) {
-    for (size_t i = 0, count = cache->variants.count; i < count; i++) {
-        variant variant = cache->variants.items[i].variant;
-        variant.shader = fresh;
-        if (cache->variants.items[i].shader_hash != old->hash || variant.features & FEATURE_BAKE ||
-            (variant.features & FEATURE_BATCHED && !batch_is_possible(&variant)))
-            continue;
-        if (!shader_is_plain_surface(fresh))
-            variant.features &= ~(unsigned)FEATURE_GBUFFER;
-        variant.keywords = shader_remap_keywords(old, variant.keywords, fresh);
-        if (!batch_takes_arrays(&variant))
-            variant.features &= ~(unsigned)FEATURE_ARRAYS;
-        gpu_program *program;
-        TRY(pipelines_variant(cache, &variant, &(frame){.report = report}, &program));
+/* Prepares a program for compile_unlocked. On a device that cannot do that, it compiles the variant here, and
+   gives NULL. */
+static hm_status prepare(pipelines *cache, const variant *variant, const gpu_program_desc *desc,
+                         gpu_program **out) {
+    gpu *gpu = cache->gpu;
+    gpu_program *compiled;
+    TRY(gpu->api->begin(gpu));
+    hm_status status = gpu->api->program_prepare(gpu, desc, out);
+    if (status == HM_ERROR_UNSUPPORTED)
+        status = pipelines_variant(cache, variant, &(frame){.report = desc->report}, &compiled);
+    (void)gpu->api->end(gpu); /* the next frame will say what is wrong with the device */
+    return status;
+}
+
+/* Generates and compiles a prepared program with the lock released, and then keeps or destroys it. */
+static hm_status compile_unlocked(pipelines *cache, const variant *variant, gpu_program_desc desc,
+                                  os_monitor *lock, gpu_program *program) {
+    gpu *gpu = cache->gpu;
+    program_source source;
+    desc.source = &source;
+    os_monitor_leave(lock);
+    hm_status status = generate_program(variant, gpu->dialect, desc.report, &source);
+    if (status == HM_OK)
+        status = gpu->api->program_compile(gpu, &desc, program);
+    generate_free(&source);
+    os_monitor_enter(lock);
+
+    bool has_begun = gpu->api->begin(gpu) == HM_OK;
+    /* A frame may have compiled the same variant meanwhile. */
+    if (status == HM_OK && !pipelines_find_program(cache, variant_key(variant)))
+        status = keep_variant(cache, variant, program);
+    else
+        gpu->api->destroy(gpu, program);
+    if (has_begun)
+        (void)gpu->api->end(gpu);
+    return status;
+}
+
+static hm_status recompile(pipelines *cache, const variant *variant, os_monitor *lock, report *report) {
+    if (pipelines_find_program(cache, variant_key(variant)))
+        return HM_OK;
+    TRY(check_stages(cache->gpu, variant->shader, report));
+    arena arena = {.host = cache->gpu->host};
+    gpu_program_desc desc = {.file = variant->shader->path, .report = report};
+    gpu_program *program = NULL;
+    hm_status status = lay_out_sets(cache->gpu, variant, &arena, desc.sets);
+    if (status == HM_OK)
+        status = prepare(cache, variant, &desc, &program);
+    if (program)
+        status = compile_unlocked(cache, variant, desc, lock, program);
+    arena_free(&arena);
+    return status;
+}
+
+/* Gives the variant that a frame will want of the fresh shader, or returns false if it will want none. */
+static bool find_successor(variant known, const shader *old, const shader *fresh, variant *out) {
+    known.shader = old; /* which has the same hash, and is alive */
+    *out = variant_remap(&known, fresh);
+    if (!shader_is_plain_surface(fresh))
+        out->features &= ~(unsigned)FEATURE_GBUFFER;
+    if (!batch_takes_arrays(out))
+        out->features &= ~(unsigned)FEATURE_ARRAYS;
+    return !(out->features & FEATURE_BAKE) && (!(out->features & FEATURE_BATCHED) || batch_is_possible(out));
+}
+
+hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, os_monitor *lock,
+                              report *report) {
+    ARRAY(variant) wanted = {0}; /* listed first, since frames change the cache while the lock is released */
+    if (!ARRAY_RESERVE(cache->gpu->host, wanted, cache->variants.count))
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < cache->variants.count; i++) {
+        const struct known_variant *known = &cache->variants.items[i];
+        if (known->shader_hash == old->hash &&
+            find_successor(known->variant, old, fresh, &wanted.items[wanted.count]))
+            wanted.count++;
     }
-    return HM_OK;
+    hm_status status = HM_OK;
+    for (size_t i = 0; i < wanted.count && status == HM_OK; i++)
+        status = recompile(cache, &wanted.items[i], lock, report);
+    host_free(cache->gpu->host, wanted.items);
+    return status;
 }
 
 hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out) {

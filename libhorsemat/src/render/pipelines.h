@@ -1,6 +1,7 @@
 /* Holds a device's programs, pipelines and samplers: each made when first asked for, and then shared. */
 #pragma once
 
+#include "core/os.h"
 #include "gpu/gpu.h"
 #include "render/frame.h"
 
@@ -28,8 +29,11 @@ hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_progra
 
 hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out);
 
-/* Compiles, for the fresh version of a shader, each variant that the old version has in the cache. */
-hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, report *report);
+/* Compiles, for the fresh version of a shader, each variant that the old version has in the cache. Call it
+   outside the device's `begin` and `end`, from one thread at a time. It releases the lock while it compiles,
+   so that frames go on. */
+hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, os_monitor *lock,
+                              report *report);
 
 hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pipeline **out);
 hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_sampler **out);

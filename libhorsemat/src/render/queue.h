@@ -1,6 +1,6 @@
 /* Defines the render queue: a frame's scene as a list of draws in the order they go to the device. It is
-   built in three steps: the materials with their textures (queue.c), the groups of those that can be drawn
-   together (queue_groups.c), and the order (queue_sort.c). */
+   built in three steps: the materials with their textures (queue.c, queue_textures.c), the groups of those
+   that can be drawn together (queue_groups.c), and the order (queue_sort.c). */
 #pragma once
 
 #include "render/frame.h"

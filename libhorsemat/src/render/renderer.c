@@ -265,10 +265,8 @@ hm_status renderer_trim(renderer *renderer) {
     return renderer->gpu->api->end(renderer->gpu);
 }
 
-void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report) {
-    gpu *gpu = renderer->gpu;
-    if (gpu->api->begin(gpu) != HM_OK)
-        return; /* the next frame will say what is wrong */
-    (void)pipelines_recompile(&renderer->pipelines, old, fresh, report);
-    (void)gpu->api->end(gpu);
+void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, os_monitor *lock,
+                        report *report) {
+    /* The report has the shader's errors, and the next frame will meet any other. */
+    (void)pipelines_recompile(&renderer->pipelines, old, fresh, lock, report);
 }

@@ -23,8 +23,9 @@ hm_status renderer_bake(renderer *renderer, frame *frame, const bake_job *job);
 /* Frees the textures that no frame is using. */
 hm_status renderer_trim(renderer *renderer);
 
-/* Compiles a reloaded shader's variants, as pipelines_recompile does. */
-void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report);
+/* Compiles a reloaded shader's variants, as pipelines_recompile does. It releases the lock meanwhile. */
+void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, os_monitor *lock,
+                        report *report);
 
 /* These serve a host that issues its own draw calls. The frame is copied, and needs no scene. */
 hm_status renderer_begin_binding(renderer *renderer, const frame *frame);

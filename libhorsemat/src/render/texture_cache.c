@@ -142,8 +142,8 @@ static hm_status decode(const host *host, cached_texture *entry, const char *cac
         status = texture_pixels_fill_magenta(&entry->spec, entry->layers);
     }
     if (status == HM_OK)
-        texture_pixels_measure(entry->layers, entry->spec.request.srgb, entry->stats);
-    entry->cost = texture_pixels_count(&entry->spec) * image_size(&entry->layers[0].levels[0]) / 3 * 4;
+        status = texture_pixels_measure(host, entry->layers, entry->spec.request.srgb, entry->stats);
+    entry->cost = texture_pixels_count(&entry->spec) * mips_level_size(entry->layers, 0) / 3 * 4;
     return status;
 }
 
@@ -189,8 +189,9 @@ static hm_status start_job(texture_cache *cache, cached_texture *entry, const ch
 
 /* Returns the cache key, which changes when a file does, and gives the source key, which does not. */
 static uint64_t key_of(const texture_spec *spec, uint64_t *source_key) {
-    const uint32_t use[] = {spec->kind,         spec->request.limit, spec->request.srgb, spec->request.cutout,
-                            spec->request.deep, spec->request.exact, spec->keeps_pixels, spec->is_coverage};
+    const uint32_t use[] = {spec->kind,           spec->request.limit, spec->request.srgb,
+                            spec->request.cutout, spec->request.deep,  spec->request.exact,
+                            spec->keeps_pixels,   spec->is_coverage,   spec->block_formats};
     uint64_t key = *source_key = hash_bytes(0, use, sizeof use);
     for (uint32_t i = 0; i < spec->layer_count; i++) {
         key =

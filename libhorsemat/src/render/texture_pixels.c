@@ -2,6 +2,7 @@
 
 #include "core/srgb.h"
 #include "image/panorama.h"
+#include "image/texels.h"
 #include "render/opacity_pixels.h"
 
 enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* from the last, so about 8 texels a side */ };
@@ -17,7 +18,7 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
     for (uint32_t i = 0; i < spec->layer_count; i++) {
         const texture *source = spec->layers[i];
         image *image = &layers[i].levels[0];
-        TRY(texture_decode_mips(source, request_of(spec), folder, &layers[i]));
+        TRY(texture_decode_mips(source, request_of(spec), spec->block_formats, folder, &layers[i]));
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (spec->kind == GPU_TEXTURE_CUBE && image->width != image->height))
             return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
@@ -26,6 +27,21 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
         if ((uint64_t)first->width * first->height * spec->layer_count > IMAGE_MAX_PIXELS)
             return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",
                         spec->layer_count, first->width, first->height, IMAGE_MAX_PIXELS);
+    }
+    return HM_OK;
+}
+
+/* Decodes the layers, which stay compressed only if all of them can, in one format. */
+static hm_status decode_or_keep_layers(const texture_spec *spec, const char *folder, mips *layers) {
+    TRY(decode_layers(spec, folder, layers));
+    bool is_mixed = false;
+    for (uint32_t i = 1; i < spec->layer_count; i++)
+        is_mixed |= layers[i].blocks != layers[0].blocks;
+    for (uint32_t i = 0; is_mixed && i < spec->layer_count; i++) {
+        if (!layers[i].blocks)
+            continue;
+        mips_free(spec->layers[i]->base.host, &layers[i]);
+        TRY(texture_decode_mips(spec->layers[i], request_of(spec), 0, folder, &layers[i]));
     }
     return HM_OK;
 }
@@ -54,7 +70,7 @@ hm_status texture_pixels_decode(const texture_spec *spec, const char *cache_fold
         return opacity_pixels_decode(spec, cache_folder, memo, layers);
     bool is_panorama = texture_pixels_count(spec) != spec->layer_count;
     return is_panorama ? decode_panorama(spec, cache_folder, layers)
-                       : decode_layers(spec, cache_folder, layers);
+                       : decode_or_keep_layers(spec, cache_folder, layers);
 }
 
 hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers) {
@@ -68,8 +84,7 @@ hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers) {
     return HM_OK;
 }
 
-void texture_pixels_measure(const mips *mips, bool srgb, channel_stats stats[4]) {
-    const image *level = &mips->levels[mips->count - MIN(mips->count, MEASURED_LEVELS)];
+static void measure_level(const image *level, bool srgb, channel_stats stats[4]) {
     const size_t count = (size_t)level->width * level->height;
     for (size_t c = 0; c < 4; c++) {
         stats[c] = count ? (channel_stats){1, 0, 0} : (channel_stats){0, 0.5f, 1};
@@ -86,25 +101,40 @@ void texture_pixels_measure(const mips *mips, bool srgb, channel_stats stats[4])
     }
 }
 
-static gpu_format format_of(const image *image, bool srgb) {
+hm_status texture_pixels_measure(const host *host, const mips *mips, bool srgb, channel_stats stats[4]) {
+    uint32_t level = mips->count - MIN(mips->count, MEASURED_LEVELS);
+    if (!mips->blocks) {
+        measure_level(&mips->levels[level], srgb, stats);
+        return HM_OK;
+    }
+    image decoded;
+    TRY(texels_decode_kept(host, mips, level, &decoded));
+    measure_level(&decoded, srgb, stats);
+    image_free(host, &decoded);
+    return HM_OK;
+}
+
+static gpu_format format_of(const mips *mips, bool srgb) {
+    const image *image = &mips->levels[0];
     if (image->type == HM_SAMPLE_F32)
         return GPU_RGBA32F;
     if (image->type == HM_SAMPLE_U16)
         return image->channels == 1 ? GPU_R16 : GPU_RGBA16;
     if (srgb)
         return GPU_SRGBA8;
-    return image->channels == 1 ? GPU_R8 : GPU_RGBA8;
+    return image->channels == 1 && !mips->blocks ? GPU_R8 : GPU_RGBA8;
 }
 
 gpu_texture_desc texture_pixels_describe(const mips *first, bool srgb, gpu_texture_kind kind,
                                          uint32_t count) {
     const image *top = &first->levels[0];
-    return (gpu_texture_desc){kind, format_of(top, srgb), top->width, top->height, count, first->count, 0};
+    return (gpu_texture_desc){kind,  format_of(first, srgb), top->width, top->height,
+                              count, first->count,           0,          first->blocks};
 }
 
 void texture_pixels_write(gpu *gpu, gpu_texture *texture, uint32_t layer, const mips *mips) {
     for (uint32_t level = 0; level < mips->count; level++) {
         gpu->api->texture_write(gpu, texture, layer, level, mips->levels[level].pixels);
-        gpu->counts.bytes_uploaded += image_size(&mips->levels[level]);
+        gpu->counts.bytes_uploaded += mips_level_size(mips, level);
     }
 }

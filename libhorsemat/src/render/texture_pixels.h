@@ -12,9 +12,10 @@ typedef struct texture_spec {
     uint32_t layer_count;
     gpu_texture_kind kind;
     image_request request;
-    bool keeps_pixels;    /* after they are uploaded, so that it can join an array */
-    bool is_persistent;   /* it is likely to be drawn again for as long as its material lives */
-    opacity_spec opacity; /* weights the texels, if it is not empty */
+    uint32_t block_formats; /* a bit for each in which the layers may stay compressed */
+    bool keeps_pixels;      /* after they are uploaded, so that it can join an array */
+    bool is_persistent;     /* it is likely to be drawn again for as long as its material lives */
+    opacity_spec opacity;   /* weights the texels, if it is not empty */
     bool is_coverage; /* the texture is the share of `opacity` that passes its cutoff, and not the layer */
 } texture_spec;
 
@@ -41,7 +42,7 @@ typedef struct channel_stats {
 } channel_stats;
 
 /* Measures each channel. With no levels, as for a host's texture, a channel may hold anything from 0 to 1. */
-void texture_pixels_measure(const mips *mips, bool srgb, channel_stats stats[4]);
+hm_status texture_pixels_measure(const host *host, const mips *mips, bool srgb, channel_stats stats[4]);
 
 gpu_texture_desc texture_pixels_describe(const mips *first, bool srgb, gpu_texture_kind kind, uint32_t count);
 void texture_pixels_write(gpu *gpu, gpu_texture *texture, uint32_t layer, const mips *mips);

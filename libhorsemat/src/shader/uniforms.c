@@ -56,9 +56,11 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
 /* Returns the expression that reads a property's texture at `hm_uv`, with every option applied. */
 static const char *sampling_expression(const variant *variant, const property *property, arena *arena) {
     const char *options = uniforms_options_name(property, arena);
+    /* Maps that share a texel have the very same fetch, which a compiler does once. */
+    const char *placement = uniforms_options_name(variant_texel_owner(variant, property), arena);
     const char *texel = arena_format(
-        arena, "hm_fetch(%s, %s[%d], %s[%d], hm_uv%s)", uniforms_sampler_name(property, arena), options,
-        OPTION_U, options, OPTION_V,
+        arena, "hm_fetch(%s, %s[%d], %s[%d], hm_uv%s)", uniforms_sampler_name(property, arena), placement,
+        OPTION_U, placement, OPTION_V,
         property->type == PROPERTY_TEXTURE_ARRAY ? arena_format(arena, ", %s[%d].x", options, OPTION_LAYER)
         : variant->features & FEATURE_ARRAYS     ? ", hm_layer"
                                                  : "");
@@ -86,7 +88,7 @@ static void declare_accessor(const variant *variant, const property *property, a
         source_add(out, origin, "%s get_%s(vec2 hm_uv) { return %s; }", type, name,
                    sampling_expression(variant, property, arena));
         source_add(out, origin, "%s get_%s() { return get_%s(hm_uv_set(%s[%d])); }", type, name, name,
-                   uniforms_options_name(property, arena), OPTION_U);
+                   uniforms_options_name(variant_texel_owner(variant, property), arena), OPTION_U);
     } else if (!property_is_texture(property)) {
         const char *value = uniforms_value_name(property, arena);
         source_add(out, origin, "%s get_%s() { return %s; }", type, name, value);
@@ -106,7 +108,11 @@ void uniforms_declare(const variant *variant, source *out) {
     int slot = 0;
     for (size_t i = 0; i < shader->properties.count; i++) {
         const property *property = &shader->properties.items[i];
-        if (variant_samples(variant, property))
+        const struct property *owner = variant_sampler_owner(variant, property);
+        if (owner != property)
+            source_add(out, property->place, "#define %s %s", uniforms_sampler_name(property, &arena),
+                       uniforms_sampler_name(owner, &arena));
+        else if (variant_samples(variant, property))
             source_add(out, property->place, "HM_TEXTURE(%d, %d) uniform %s %s;", SET_MATERIAL, ++slot,
                        property_is_texture(property) ? property_type_of(property->type)->glsl : map_type,
                        uniforms_sampler_name(property, &arena));

@@ -44,6 +44,12 @@ typedef struct variant {
     hm_blend_mode blend_mode;
     hm_view view;
     uint32_t features;
+    /* These say, by a [Map]'s keyword, which earlier map it shares with: 0 for none, or else one more than
+       that property's index. An exported variant shares nothing. */
+    struct map_sharing {
+        uint8_t sampler; /* it has no sampler of its own, and reads that map's */
+        uint8_t texel;   /* it has the same UVs too, so that one fetch serves both */
+    } sharing[SHADER_MAX_KEYWORDS];
 } variant;
 
 /* Builds a variant from the names in a descriptor, and reports those that are unknown. */
@@ -55,9 +61,23 @@ uint64_t variant_key(const variant *variant);
 /* Returns whether the layer's code is compiled in: the shader writes to it, and has not switched it off. */
 bool variant_has_layer(const variant *variant, layer layer);
 
-/* Returns whether the property has a sampler here. The samplers take the material set's slots in property
-   order. */
+/* Returns whether the property reads a texture here. */
 bool variant_samples(const variant *variant, const property *property);
+
+/* These return the map whose sampler a property reads, and the map at whose UVs it does. Each is the property
+   itself unless it shares. */
+const property *variant_sampler_owner(const variant *variant, const property *property);
+const property *variant_texel_owner(const variant *variant, const property *property);
+
+/* Returns whether the property has a sampler of its own. The samplers take the material set's slots in
+   property order. */
+bool variant_has_sampler(const variant *variant, const property *property);
+
+/* Records that `map` reads the sampler of `owner`, at the UVs of `texel_owner`, which may be `map` itself. */
+void variant_share(variant *variant, const property *map, const property *owner, const property *texel_owner);
+
+/* Returns the same variant of another version of the shader, whose keywords and maps are matched by name. */
+variant variant_remap(const variant *old, const shader *fresh);
 
 /* Writes the names of `keywords` as a JSON array. */
 void variant_write_keywords(const shader *shader, keyword_set keywords, const char *key, buffer *json);

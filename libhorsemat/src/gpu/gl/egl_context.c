@@ -43,6 +43,7 @@ typedef struct egl_context {
     gl_context base;
     egl egl;
     EGLDisplay display;
+    EGLConfig config;
     EGLContext context;
     struct {
         EGLenum api;
@@ -147,7 +148,7 @@ static hm_status fail_at(const egl *egl, const char *step) {
     return FAIL(HM_ERROR_NO_DEVICE, "%s (EGL error 0x%X)", step, (unsigned)egl->GetError());
 }
 
-static hm_status create_context(egl_context *self, const route *route) {
+static hm_status open_display(egl_context *self, const route *route) {
     const egl *egl = &self->egl;
     PFNEGLGETPLATFORMDISPLAYEXTPROC platform_display =
         (PFNEGLGETPLATFORMDISPLAYEXTPROC)egl->GetProcAddress("eglGetPlatformDisplayEXT");
@@ -156,13 +157,18 @@ static hm_status create_context(egl_context *self, const route *route) {
     if (self->display == EGL_NO_DISPLAY || !egl->Initialize(self->display, NULL, NULL))
         return fail_at(egl, "no driver answers");
 
-    const EGLint config_attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
-                                        EGL_OPENGL_BIT, EGL_NONE};
-    EGLConfig config;
+    const EGLint attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+                                 EGL_NONE};
     EGLint count = 0;
-    if (!egl->ChooseConfig(self->display, config_attributes, &config, 1, &count) || count == 0)
+    if (!egl->ChooseConfig(self->display, attributes, &self->config, 1, &count) || count == 0)
         return fail_at(egl, "the driver offers no desktop OpenGL");
+    return HM_OK;
+}
 
+/* Creates a context on the display of `base`. It shares the objects of that one's context, if it has one. */
+static hm_status create_context(gl_context *base, const host *host, gl_context **out) {
+    const egl_context *model = (const egl_context *)base;
+    const egl *egl = &model->egl;
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                  3,
                                  EGL_CONTEXT_MINOR_VERSION,
@@ -172,25 +178,29 @@ static hm_status create_context(egl_context *self, const route *route) {
                                  EGL_NONE};
     EGLenum api = egl->QueryAPI();
     egl->BindAPI(EGL_OPENGL_API);
-    self->context = egl->CreateContext(self->display, config, EGL_NO_CONTEXT, attributes);
-    hm_status status = self->context ? HM_OK : fail_at(egl, "the driver offers no OpenGL 3.3 core context");
+    EGLContext context = egl->CreateContext(model->display, model->config, model->context, attributes);
+    hm_status status = context ? HM_OK : fail_at(egl, "the driver offers no OpenGL 3.3 core context");
     egl->BindAPI(api);
-    return status;
+    TRY(status);
+    egl_context *self = host_alloc(host, sizeof *self);
+    if (!self) {
+        egl->DestroyContext(model->display, context);
+        return FAIL_MEMORY();
+    }
+    *self = *model;
+    self->context = context;
+    *out = &self->base;
+    return HM_OK;
 }
 
 hm_status egl_context_open(const host *host, uint32_t index, const char **platform, gl_context **out) {
     *platform = "EGL";
-    egl_context self = {.base = {enter, leave, find, destroy}};
-    TRY(load(&self.egl));
+    egl_context model = {.base = {enter, leave, find, destroy, create_context}, .context = EGL_NO_CONTEXT};
+    TRY(load(&model.egl));
     routes routes;
-    find_routes(&self.egl, &routes);
+    find_routes(&model.egl, &routes);
     const route *route = &routes.items[MIN(index, routes.count - 1)];
     *platform = route->name;
-    TRY(create_context(&self, route));
-    if (!(*out = host_alloc(host, sizeof self))) {
-        self.egl.DestroyContext(self.display, self.context);
-        return FAIL_MEMORY();
-    }
-    memcpy(*out, &self, sizeof self);
-    return HM_OK;
+    TRY(open_display(&model, route));
+    return create_context(&model.base, host, out);
 }

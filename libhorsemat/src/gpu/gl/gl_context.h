@@ -10,6 +10,8 @@ typedef struct gl_context {
     void (*leave)(struct gl_context *self);
     os_function (*find)(struct gl_context *self, const char *name);
     void (*destroy)(struct gl_context *self, const host *host);
+    /* Opens a context that shares this one's objects. It is NULL if not every thread may do that. */
+    hm_status (*share)(struct gl_context *self, const host *host, struct gl_context **out);
 } gl_context;
 
 /* Returns the number of ways to get an EGL display, hardware first. It is 1 even without EGL, so that opening

@@ -95,6 +95,8 @@ static void close_device(gpu *gpu) {
         device->gl.DeleteVertexArrays(
             3, (GLuint[]){device->vertex_array, device->instanced_vertex_array, device->empty_vertex_array});
     }
+    if (device->compiling_context)
+        device->compiling_context->destroy(device->compiling_context, gpu->host);
     if (device->context)
         device->context->destroy(device->context, gpu->host);
     host_free(gpu->host, device);
@@ -114,6 +116,8 @@ static const gpu_api API = {
     .program_create = gl_program_create,
     .pipeline_create = gl_pipeline_create,
     .destroy = gl_destroy,
+    .program_prepare = gl_program_prepare,
+    .program_compile = gl_program_compile,
     .pass_begin = gl_pass_begin,
     .set_pipeline = gl_set_pipeline,
     .set_bindings = gl_set_bindings,
@@ -149,6 +153,8 @@ static void describe(gl_device *device, gpu_adapter *adapter) {
         .block_alignment = limit_of(gl, GL_UNIFORM_BUFFER_OFFSET_ALIGNMENT),
         .texture_side = limit_of(gl, GL_MAX_TEXTURE_SIZE),
         .textures = limit_of(gl, GL_MAX_TEXTURE_IMAGE_UNITS),
+        .block_formats = gl_block_formats(gl, false),
+        .srgb_block_formats = gl_block_formats(gl, true),
         .samples =
             MIN(limit_of(gl, GL_MAX_COLOR_TEXTURE_SAMPLES), limit_of(gl, GL_MAX_DEPTH_TEXTURE_SAMPLES)),
     };

@@ -7,7 +7,8 @@
 typedef struct gl_device {
     gpu base;
     GladGLContext gl;
-    gl_context *context; /* NULL if it is hosted */
+    gl_context *context;           /* NULL if it is hosted */
+    gl_context *compiling_context; /* shares its objects; NULL until gl_program_prepare needs it */
     GLuint framebuffer, vertex_array, instanced_vertex_array, empty_vertex_array;
     GLenum primitive;    /* of the pipeline in use */
     char error[512];     /* the first since `begin`; empty if there was none */
@@ -65,6 +66,9 @@ struct gpu_pipeline {
 /* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
 void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);
 
+/* Returns a bit for each block_format that the driver has. */
+uint32_t gl_block_formats(const GladGLContext *gl, bool srgb);
+
 hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
 void gl_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
 hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out);
@@ -74,6 +78,8 @@ void gl_texture_read(gpu *gpu, gpu_texture *texture, void *pixels);
 void gl_texture_make_mips(gpu *gpu, gpu_texture *texture);
 hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
 hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+hm_status gl_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+hm_status gl_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program);
 hm_status gl_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
 void gl_destroy(gpu *gpu, void *resource);
 

@@ -55,19 +55,48 @@ static void assign_bindings(const GladGLContext *gl, GLuint program, const gpu_s
     }
 }
 
+/* Compiles a program in whichever context is current. */
+static hm_status compile(const GladGLContext *gl, const gpu_program_desc *desc, gpu_program *program) {
+    program->base.name = gl->CreateProgram();
+    program->is_tessellated = desc->source->stages[HM_STAGE_TESS_EVAL].text.size > 0;
+    if (!build(gl, program->base.name, desc))
+        return report_status(desc->report);
+    assign_bindings(gl, program->base.name, desc->sets);
+    return HM_OK;
+}
+
 hm_status gl_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
-    const GladGLContext *gl = gl_of(gpu);
     gpu_program *program = gl_resource_create(gpu, KIND_PROGRAM, sizeof *program);
     if (!program)
         return FAIL_MEMORY();
-    program->base.name = gl->CreateProgram();
-    program->is_tessellated = desc->source->stages[HM_STAGE_TESS_EVAL].text.size > 0;
-    if (!build(gl, program->base.name, desc)) {
-        gl_destroy(gpu, program);
-        return report_status(desc->report);
-    }
-    assign_bindings(gl, program->base.name, desc->sets);
+    hm_status status = compile(gl_of(gpu), desc, program);
     ((gl_device *)gpu)->bound = (struct gl_bound){0};
-    *out = program;
-    return HM_OK;
+    if (status == HM_OK)
+        *out = program;
+    else
+        gl_destroy(gpu, program);
+    return status;
+}
+
+hm_status gl_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
+    (void)desc;
+    gl_device *device = (gl_device *)gpu;
+    gl_context *context = device->context;
+    if (!device->compiling_context &&
+        (!context || !context->share ||
+         context->share(context, gpu->host, &device->compiling_context) != HM_OK))
+        return FAIL(HM_ERROR_UNSUPPORTED, "this OpenGL context cannot share its programs");
+    return (*out = gl_resource_create(gpu, KIND_PROGRAM, sizeof **out)) ? HM_OK : FAIL_MEMORY();
+}
+
+hm_status gl_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program) {
+    const GladGLContext *gl = gl_of(gpu);
+    gl_context *context = ((gl_device *)gpu)->compiling_context;
+    if (!context->enter(context))
+        return FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current");
+    hm_status status = compile(gl, desc, program);
+    gl->UseProgram(0); /* a program that is in use anywhere cannot be deleted */
+    gl->Finish();      /* another context sees only finished changes */
+    context->leave(context);
+    return status;
 }

@@ -15,6 +15,30 @@ static const struct {
     [GPU_DEPTH] = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
 };
 
+/* Each row is a format for data, and its twin for sRGB colour. */
+static const GLenum BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
+    [BLOCKS_BC1_OPAQUE] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_S3TC_DXT1_EXT},
+    [BLOCKS_BC1] = {GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT},
+    [BLOCKS_BC2] = {GL_COMPRESSED_RGBA_S3TC_DXT3_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT3_EXT},
+    [BLOCKS_BC3] = {GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT},
+    [BLOCKS_BC4] = {GL_COMPRESSED_RED_RGTC1},
+    [BLOCKS_BC5] = {GL_COMPRESSED_RG_RGTC2},
+    [BLOCKS_BC7] = {GL_COMPRESSED_RGBA_BPTC_UNORM_ARB, GL_COMPRESSED_SRGB_ALPHA_BPTC_UNORM_ARB},
+};
+
+uint32_t gl_block_formats(const GladGLContext *gl, bool srgb) {
+    uint32_t formats = srgb ? 0 : 1 << BLOCKS_BC4 | 1 << BLOCKS_BC5;
+    if (gl->EXT_texture_compression_s3tc && (!srgb || gl->EXT_texture_sRGB))
+        formats |= 1 << BLOCKS_BC1_OPAQUE | 1 << BLOCKS_BC1 | 1 << BLOCKS_BC2 | 1 << BLOCKS_BC3;
+    if (gl->ARB_texture_compression_bptc)
+        formats |= 1 << BLOCKS_BC7;
+    return formats;
+}
+
+static GLenum compressed_format(const gpu_texture_desc *desc) {
+    return BLOCK_FORMATS[desc->blocks][desc->format == GPU_SRGBA8];
+}
+
 static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
 
 /* Binds a texture for editing on the first unit, which the host never uses while it draws with our
@@ -99,10 +123,10 @@ static GLenum face_target(const gpu_texture *texture, uint32_t layer) {
 
 static void allocate_levels(const GladGLContext *gl, const gpu_texture *texture) {
     const gpu_texture_desc *desc = &texture->desc;
-    GLint internal = FORMATS[desc->format].internal;
+    GLint internal = desc->blocks ? (GLint)compressed_format(desc) : FORMATS[desc->format].internal;
     GLenum layout = FORMATS[desc->format].layout, type = FORMATS[desc->format].type;
     gl->TexParameteri(texture->target, GL_TEXTURE_MAX_LEVEL, (GLint)desc->levels - 1);
-    if (layout == GL_RED)
+    if (layout == GL_RED || desc->blocks == BLOCKS_BC4)
         gl->TexParameteriv(texture->target, GL_TEXTURE_SWIZZLE_RGBA,
                            (GLint[]){GL_RED, GL_RED, GL_RED, GL_ONE});
     for (uint32_t level = 0; level < desc->levels; level++) {
@@ -151,13 +175,28 @@ hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_
     return HM_OK;
 }
 
+static void write_blocks(const GladGLContext *gl, const gpu_texture *texture, uint32_t layer, uint32_t level,
+                         const void *blocks) {
+    const gpu_texture_desc *desc = &texture->desc;
+    GLsizei width = side_at(desc->width, level), height = side_at(desc->height, level);
+    GLsizei size = (GLsizei)block_format_size(desc->blocks, (size_t)width, (size_t)height);
+    if (desc->kind == GPU_TEXTURE_ARRAY)
+        gl->CompressedTexSubImage3D(texture->target, (GLint)level, 0, 0, (GLint)layer, width, height, 1,
+                                    compressed_format(desc), size, blocks);
+    else
+        gl->CompressedTexSubImage2D(face_target(texture, layer), (GLint)level, 0, 0, width, height,
+                                    compressed_format(desc), size, blocks);
+}
+
 void gl_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_t level, const void *pixels) {
     const GladGLContext *gl = gl_of(gpu);
     const gpu_texture_desc *desc = &texture->desc;
     GLsizei width = side_at(desc->width, level), height = side_at(desc->height, level);
     GLenum layout = FORMATS[desc->format].layout, type = FORMATS[desc->format].type;
     bind_to_edit(gpu, texture);
-    if (desc->kind == GPU_TEXTURE_ARRAY)
+    if (desc->blocks)
+        write_blocks(gl, texture, layer, level, pixels);
+    else if (desc->kind == GPU_TEXTURE_ARRAY)
         gl->TexSubImage3D(texture->target, (GLint)level, 0, 0, (GLint)layer, width, height, 1, layout, type,
                           pixels);
     else

@@ -54,6 +54,8 @@ static const gpu_api API = {
     .program_create = vulkan_program_create,
     .pipeline_create = vulkan_pipeline_create,
     .destroy = vulkan_destroy,
+    .program_prepare = vulkan_program_prepare,
+    .program_compile = vulkan_program_compile,
     .pass_begin = vulkan_pass_begin,
     .set_pipeline = vulkan_set_pipeline,
     .set_bindings = vulkan_set_bindings,
@@ -78,6 +80,8 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
         .texture_side = limits->maxImageDimension2D,
         .textures = MIN(limits->maxPerStageDescriptorSamplers, limits->maxPerStageDescriptorSampledImages),
         .samples = 4, /* which every device has */
+        .block_formats = vulkan_block_formats(device, false),
+        .srgb_block_formats = vulkan_block_formats(device, true),
         .has_tessellation = device->features.tessellationShader,
         .has_geometry = device->features.geometryShader,
         .has_alpha_to_coverage = device->features.alphaToOne};

@@ -140,6 +140,7 @@ void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t siz
 /* vulkan_textures.c */
 
 VkFormat vulkan_format(gpu_format format);
+uint32_t vulkan_block_formats(const vulkan_device *device, bool srgb);
 
 /* Returns whether the device supports every use that we make of our formats, which the specification does not
    guarantee. */
@@ -168,6 +169,8 @@ void vulkan_sets_close(vulkan_device *device);
 /* vulkan_program.c and vulkan_pipeline.c */
 
 hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+hm_status vulkan_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
+hm_status vulkan_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program);
 void vulkan_program_save_cache(vulkan_device *device, gpu_program *program);
 hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
 

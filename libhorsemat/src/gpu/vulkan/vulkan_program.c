@@ -32,18 +32,25 @@ static hm_status find_spirv(const host *host, const gpu_program_desc *desc, uint
     return HM_OK;
 }
 
-static hm_status create_modules(vulkan_device *device, const gpu_program_desc *desc, uint64_t key,
+static hm_status create_module(const vulkan_device *device, const buffer *code, VkShaderModule *out) {
+    const VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                           .codeSize = code->size, .pCode = (const void *)code->data};
+    VkShaderModule module;
+    TRY(vulkan_status(device->instance.vk.CreateShaderModule(device->handle, &info, NULL, &module),
+                      "load a shader"));
+    *out = module;
+    return HM_OK;
+}
+
+static hm_status create_modules(const vulkan_device *device, const gpu_program_desc *desc, uint64_t key,
                                 gpu_program *program) {
     buffer code[HM_STAGE_COUNT];
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
         code[stage] = (buffer){.host = device->base.host};
     hm_status status = find_spirv(device->base.host, desc, key, code);
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++) {
-        const VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                               .codeSize = code[stage].size,
-                                               .pCode = (const void *)code[stage].data};
-        if (status == HM_OK && info.codeSize)
-            status = VULKAN_CREATE(device, ShaderModule, &info, &program->stages[stage], "load a shader");
+        if (status == HM_OK && code[stage].size)
+            status = create_module(device, &code[stage], &program->stages[stage]);
         buffer_free(&code[stage]);
     }
     return status;
@@ -64,19 +71,22 @@ static hm_status create_layout(vulkan_device *device, const gpu_set_layout sets[
     return VULKAN_CREATE(device, PipelineLayout, &info, &program->layout, "lay out a program");
 }
 
-static hm_status load_cache(vulkan_device *device, const char *folder, uint64_t key, gpu_program *program) {
+static hm_status load_cache(const vulkan_device *device, const char *folder, uint64_t key,
+                            gpu_program *program) {
     buffer saved = {.host = device->base.host};
     program->cache_key = hash_bytes(key, device->properties.pipelineCacheUUID, VK_UUID_SIZE);
     program->cached_size = disk_cache_get(folder, program->cache_key, &saved) ? saved.size : 0;
     const VkPipelineCacheCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                             .initialDataSize = program->cached_size,
                                             .pInitialData = saved.data};
-    hm_status status = VULKAN_CREATE(device, PipelineCache, &info, &program->cache, "make a pipeline cache");
+    VkPipelineCache cache;
+    VkResult result = device->instance.vk.CreatePipelineCache(device->handle, &info, NULL, &cache);
     buffer_free(&saved);
+    TRY(vulkan_status(result, "make a pipeline cache"));
+    program->cache = cache;
     if (folder)
         buffer_add(&program->cache_folder, folder);
-    TRY(buffer_status(&program->cache_folder));
-    return status;
+    return buffer_status(&program->cache_folder);
 }
 
 void vulkan_program_save_cache(vulkan_device *device, gpu_program *program) {
@@ -103,18 +113,25 @@ static void free_program(vulkan_device *device, void *resource) {
     buffer_free(&program->cache_folder);
 }
 
-static hm_status init_program(vulkan_device *device, const gpu_program_desc *desc, gpu_program *program) {
+hm_status vulkan_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
+    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_program)))
+        return FAIL_MEMORY();
+    (*out)->cache_folder.host = gpu->host;
+    hm_status status = create_layout(vulkan_of(gpu), desc->sets, *out);
+    *out = vulkan_resource_or_destroy(gpu, *out, status);
+    return status;
+}
+
+/* This only reads the device, which another thread may be using. So it cannot use VULKAN_CREATE. */
+hm_status vulkan_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program) {
     uint64_t key = hash_source(desc->source);
-    program->cache_folder.host = device->base.host;
-    TRY(create_modules(device, desc, key, program));
-    TRY(create_layout(device, desc->sets, program));
-    return load_cache(device, desc->cache_folder, key, program);
+    TRY(create_modules(vulkan_of(gpu), desc, key, program));
+    return load_cache(vulkan_of(gpu), desc->cache_folder, key, program);
 }
 
 hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
-    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_program)))
-        return FAIL_MEMORY();
-    hm_status status = init_program(vulkan_of(gpu), desc, *out);
+    TRY(vulkan_program_prepare(gpu, desc, out));
+    hm_status status = vulkan_program_compile(gpu, desc, *out);
     *out = vulkan_resource_or_destroy(gpu, *out, status);
     return status;
 }

@@ -20,6 +20,30 @@ static const struct {
     [GPU_DEPTH] = {VK_FORMAT_D32_SFLOAT, 4, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
 };
 
+/* Each row is a format for data, and its twin for sRGB colour. */
+static const VkFormat BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
+    [BLOCKS_BC1_OPAQUE] = {VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC1_RGB_SRGB_BLOCK},
+    [BLOCKS_BC1] = {VK_FORMAT_BC1_RGBA_UNORM_BLOCK, VK_FORMAT_BC1_RGBA_SRGB_BLOCK},
+    [BLOCKS_BC2] = {VK_FORMAT_BC2_UNORM_BLOCK, VK_FORMAT_BC2_SRGB_BLOCK},
+    [BLOCKS_BC3] = {VK_FORMAT_BC3_UNORM_BLOCK, VK_FORMAT_BC3_SRGB_BLOCK},
+    [BLOCKS_BC4] = {VK_FORMAT_BC4_UNORM_BLOCK},
+    [BLOCKS_BC5] = {VK_FORMAT_BC5_UNORM_BLOCK},
+    [BLOCKS_BC7] = {VK_FORMAT_BC7_UNORM_BLOCK, VK_FORMAT_BC7_SRGB_BLOCK},
+};
+
+uint32_t vulkan_block_formats(const vulkan_device *device, bool srgb) {
+    uint32_t formats = 0;
+    for (block_format each = 0; each < BLOCK_FORMAT_COUNT; each++)
+        if (device->features.textureCompressionBC && BLOCK_FORMATS[each][srgb] != VK_FORMAT_UNDEFINED)
+            formats |= 1u << each;
+    return formats;
+}
+
+static VkFormat texture_format(const gpu_texture_desc *desc) {
+    return desc->blocks ? BLOCK_FORMATS[desc->blocks][desc->format == GPU_SRGBA8]
+                        : FORMATS[desc->format].format;
+}
+
 VkFormat vulkan_format(gpu_format format) {
     return FORMATS[format].format;
 }
@@ -74,9 +98,10 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
                                             VK_IMAGE_VIEW_TYPE_CUBE};
     VkImageViewCreateInfo info = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = texture->handle,
                                   .viewType = TYPES[texture->desc.kind],
-                                  .format = vulkan_format(texture->desc.format),
+                                  .format = texture_format(&texture->desc),
                                   .subresourceRange = levels_of(texture, 0, levels)};
-    if (texture->desc.format == GPU_R8 || texture->desc.format == GPU_R16)
+    if (texture->desc.format == GPU_R8 || texture->desc.format == GPU_R16 ||
+        texture->desc.blocks == BLOCKS_BC4)
         info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
     return VULKAN_CREATE(device, ImageView, &info, out, "make a texture");
 }
@@ -84,12 +109,13 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
 static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
     const GladVulkanContext *vk = &device->instance.vk;
     const gpu_texture_desc *desc = &texture->desc;
-    VkImageUsageFlags as_target = desc->kind == GPU_TEXTURE_2D ? FORMATS[desc->format].as_target : 0;
+    VkImageUsageFlags as_target =
+        desc->kind == GPU_TEXTURE_2D && !desc->blocks ? FORMATS[desc->format].as_target : 0;
     const VkImageCreateInfo info = {
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = desc->kind == GPU_TEXTURE_CUBE ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
         .imageType = VK_IMAGE_TYPE_2D,
-        .format = vulkan_format(desc->format),
+        .format = texture_format(desc),
         .extent = {desc->width, desc->height, 1},
         .mipLevels = desc->levels,
         .arrayLayers = desc->layers,
@@ -137,7 +163,8 @@ static VkExtent3D extent_at(const gpu_texture *texture, uint32_t level) {
    packed. */
 static VkBufferImageCopy plan_copy(const gpu_texture *texture, uint32_t layer, uint32_t level, size_t *size) {
     VkExtent3D extent = extent_at(texture, level);
-    *size = (size_t)extent.width * extent.height * FORMATS[texture->desc.format].size;
+    *size = texture->desc.blocks ? block_format_size(texture->desc.blocks, extent.width, extent.height)
+                                 : (size_t)extent.width * extent.height * FORMATS[texture->desc.format].size;
     return (VkBufferImageCopy){.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, layer, 1},
                                .imageExtent = extent};
 }
