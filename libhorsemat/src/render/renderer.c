@@ -251,6 +251,8 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
     queue queue = {.host = renderer->gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
+        status = queue_bake_occlusion(&queue, frame);
+    if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);
     return status;
@@ -265,10 +267,8 @@ hm_status renderer_trim(renderer *renderer) {
     return renderer->gpu->api->end(renderer->gpu);
 }
 
-void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, report *report) {
-    gpu *gpu = renderer->gpu;
-    if (gpu->api->begin(gpu) != HM_OK)
-        return; /* the next frame will say what is wrong */
-    (void)pipelines_recompile(&renderer->pipelines, old, fresh, report);
-    (void)gpu->api->end(gpu);
+void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, os_monitor *lock,
+                        report *report) {
+    /* The report has the shader's errors, and the next frame will meet any other. */
+    (void)pipelines_recompile(&renderer->pipelines, old, fresh, lock, report);
 }
