@@ -31,6 +31,7 @@ C_TARGETS = {
 PYTHON_TARGETS = {
     "gltf": [".gltf", ".glb"],
     "gltf-mesh": [".gltf", ".glb"],
+    "usd-mesh": [".usda"],
     "obj": [".obj"],
     "mtl": [".mtl"],
     "materialx": [".mtlx"],

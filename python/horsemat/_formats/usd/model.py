@@ -107,11 +107,14 @@ class _StageReader:
             time, time, instancer.ExcludeProtoXform, instancer.IgnoreMask
         )
         transforms = np.array(computed).reshape(-1, 4, 4).swapaxes(1, 2)
-        if len(transforms) != len(chosen) or not np.all(np.abs(transforms) < 1e30):
+        mask = instancer.ComputeMaskAtTime(time) or [True] * len(chosen)
+        is_complete = (
+            len(transforms) == len(mask) == len(chosen) and np.isin(chosen, range(len(targets))).all()
+        )
+        if not is_complete or not np.all(np.abs(transforms) < 1e30):
             message = "each of its protoIndices needs a prototype, and one finite value in each other array"
             raise error_at(self._context, prim, "protoIndices", message)
-        if mask := instancer.ComputeMaskAtTime(time):
-            chosen = np.where(mask, chosen, -1)
+        chosen = np.where(mask, chosen, -1)
         primvars = self._geom.PrimvarsAPI(prim).GetPrimvarsWithAuthoredValues()
         if any(each.GetInterpolation() != "constant" for each in primvars):
             self._note(

@@ -57,7 +57,7 @@ class Outline:
             self._read_name(token[0].strip("\"'"), path, variant_set)
         elif token[0] in _SPECIFIERS:
             self._specifier = token
-        elif ":" in token[0]:
+        elif token[0][0].isalpha():  # a property, or a type, which nobody asks for
             self._offsets.setdefault(f"{path}.{token[0].removesuffix('.timeSamples')}", token.start())
 
     def _read_name(self, name: str, path: str, variant_set: str | None) -> None:

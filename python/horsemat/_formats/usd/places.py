@@ -34,7 +34,9 @@ def error_at(
     specs = given.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime()) if given else []
     spec = specs[0] if specs else authored_spec(prim)
     path = file_of(spec.layer, context)
-    place = read_outline(path, context).place(str(spec.path))
+    place = read_outline(path, context).place(
+        str(spec.path), str(spec.path.GetPrimOrPrimVariantSelectionPath())
+    )
     place["pointer"] = str(spec.path)
     with context.inside(path):
         return context.error(f'"{prim.GetName()}": {message}', None, code, **place)
