@@ -23,6 +23,7 @@ _DEFAULTS = {
     "ior": Value(1.5),
     "normal": Value(0, 0, 1),
     "occlusion": Value(1),
+    "specular": Value(0.5),  # no input of the specification's, but Blender always writes it
 }
 _OUTPUTS = {"r": slice(0, 1), "g": slice(1, 2), "b": slice(2, 3), "a": slice(3, 4), "rgb": slice(0, 3)}
 _WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
