@@ -67,11 +67,7 @@ vec3 hm_f0_between(vec3 ior, float other) {
 // Reads the BRDF table. One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
 vec3 hm_brdf_lookup(float n_dot_v, float roughness) {
     vec2 texel = 0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness);
-#ifdef HM_RAYS
     return textureLod(hm_brdf_table, min(texel, 31.5) / vec2(textureSize(hm_brdf_table, 0)), 0.0).xyz; // see Rays.glsl
-#else
-    return textureLod(hm_brdf_table, texel / 32.0, 0.0).xyz;
-#endif
 }
 
 // Returns what the first bounce loses to other microfacets, and later bounces give back: a geometric series in the

@@ -18,8 +18,8 @@ typedef struct queued_material {
     states states;
     bool is_transmissive, is_packable; /* is_packable: its textures may join arrays */
     bool has_fringe;  /* the next material blends the pixels that this cut-out only partly covers */
-    bool is_solid;    /* it fills its mesh's triangles, so that rays can find it */
-    bool is_occluded; /* it takes its mesh's baked occlusion */
+    bool is_occluded; /* by its mesh's baked occlusion, if there is any */
+    bool is_traced, follows_rays; /* whether rays can meet it, and whether its shader follows any */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* its place among the group's materials */
@@ -62,6 +62,7 @@ typedef struct queue {
     ARRAY(queued_group) groups;
     ARRAY(queued_draw) draws;
     ARRAY(queued_run) runs;
+    bool has_rays, rays_meet_all; /* the second is false if something opaque cannot be traced */
 } queue;
 
 /* Lists the scene's materials, with a draw for each item and each fringe, and makes sure that each texture is
@@ -69,8 +70,9 @@ typedef struct queue {
    long as the lock stays held. */
 hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache);
 
-/* Bakes the occlusion of each mesh that has a material which takes it. */
-hm_status queue_bake_occlusion(queue *queue, const frame *frame);
+/* Decides how each material is shaded by the scene (queue_occlusion.c), and bakes the meshes that this needs.
+ */
+hm_status queue_find_occlusion(queue *queue, const frame *frame);
 
 hm_status queue_group(queue *queue, hm_batching batching);
 

@@ -1,6 +1,8 @@
-/* Decides which draws shade themselves. */
+/* Decides which draws shade themselves by their baked occlusion, and which follow rays. */
 #include "render/queue.h"
 #include "trace/occlusion.h"
+
+enum { MAX_TRACED_TRIANGLES = 1 << 20 };
 
 /* Returns whether a material's surface is just its mesh's triangles, with no holes and nothing blended. */
 static bool is_solid(const queued_material *material) {
@@ -8,18 +10,65 @@ static bool is_solid(const queued_material *material) {
            shader_is_plain_surface(material->variant.shader);
 }
 
-hm_status queue_bake_occlusion(queue *queue, const frame *frame) {
+static bool is_shaded_by_walls(const queued_material *material) {
+    return is_solid(material) && material->states.receive_shadows &&
+           !shader_has(material->variant.shader, CODE_AMBIENT);
+}
+
+/* Returns whether a mesh is a sphere, whose glass Library/Transmission.glsl can cross without rays. */
+static bool is_ball(const scene_item *item) {
+    mesh *mesh = item->mesh;
+    vec3 center, outward, scales;
+    glm_decompose_scalev((vec4 *)item->object.world_from_object, scales);
+    glm_aabb_center(mesh->bounds, center);
+    for (vertex *each = mesh->vertices.items; each != mesh->vertices.items + mesh->vertices.count; each++) {
+        glm_vec3_sub(each->position, center, outward);
+        if (glm_vec3_dot(outward, each->normal) < 0.99f * mesh->view_radius)
+            return false;
+    }
+    return mesh->vertices.count >= 100 && glm_vec3_min(scales) > 0.99f * glm_vec3_max(scales);
+}
+
+/* Turns rays on if they could meet anything, and there is not too much. */
+static void choose_rays(queue *queue, const scene *scene) {
+    size_t objects = 0, triangles = 0;
+    bool meets_itself = false, is_followed = false;
+    queue->rays_meet_all = true;
+    for (const queued_draw *draw = queue->draws.items; draw != queue->draws.items + queue->draws.count;
+         draw++) {
+        const queued_material *material = &queue->materials.items[draw->material];
+        const scene_item *item = &scene->items.items[draw->item];
+        is_followed |= is_shaded_by_walls(material);
+        if (!material->is_traced) {
+            queue->rays_meet_all &= item->is_backdrop || states_is_blended(material->states.blend_mode);
+            continue;
+        }
+        if (objects++ == 0)
+            meets_itself = item->mesh->occlusion.count || (material->is_transmissive && !is_ball(item));
+        triangles += item->mesh->indices.count / 3;
+    }
+    queue->has_rays = is_followed && (objects > 1 || meets_itself) && triangles <= MAX_TRACED_TRIANGLES;
+    for (queued_material *each = queue->materials.items;
+         each != queue->materials.items + queue->materials.count; each++)
+        each->follows_rays = queue->has_rays && is_shaded_by_walls(each);
+}
+
+hm_status queue_find_occlusion(queue *queue, const frame *frame) {
     if (!frame_is_lit(frame))
         return HM_OK;
-    for (size_t i = 0; i < queue->draws.count; i++) {
-        queued_material *material = &queue->materials.items[queue->draws.items[i].material];
-        material->is_solid = is_solid(material);
-        material->is_occluded =
-            material->is_solid && material->states.receive_shadows && !material->is_transmissive &&
-            !shader_has(material->variant.shader, CODE_AMBIENT) && !environment_is_black(frame->environment);
-        if (material->is_occluded)
-            TRY(occlusion_bake(frame->scene->items.items[queue->draws.items[i].item].mesh,
-                               frame->cache_folder));
+    const bool is_high = frame->quality == HM_QUALITY_HIGH,
+               has_sky = !environment_is_black(frame->environment);
+    for (const queued_draw *draw = queue->draws.items; draw != queue->draws.items + queue->draws.count;
+         draw++) {
+        queued_material *material = &queue->materials.items[draw->material];
+        const scene_item *item = &frame->scene->items.items[draw->item];
+        material->is_occluded = has_sky && is_shaded_by_walls(material) && !material->is_transmissive;
+        material->is_traced =
+            is_high && is_solid(material) && material->states.cast_shadows && !item->is_backdrop;
+        if (material->is_occluded || material->is_traced)
+            TRY(occlusion_bake(item->mesh, frame->cache_folder));
     }
+    if (is_high)
+        choose_rays(queue, frame->scene);
     return HM_OK;
 }

@@ -143,13 +143,31 @@ static void share_textures(const material_uses *uses) {
 }
 
 /* Returns the queue's texture that a sampled property reads. */
-static queued_texture *texture_of(const texture_gatherer *gatherer, const material_uses *uses,
-                                  const property *property) {
-    const struct property *owner = variant_sampler_owner(&uses->material->variant, property);
-    size_t index = uses->material->first_texture;
-    for (const texture_use *each = uses->items; each->property != owner; each++)
-        index += is_served_by(uses, each, each);
-    return &gatherer->queue->textures.items[index];
+static queued_texture *texture_of(const queue *queue, const queued_material *material,
+                                  const property *sampled) {
+    const variant *variant = &material->variant;
+    const property *owner = variant_sampler_owner(variant, sampled);
+    size_t index = material->first_texture;
+    for (const property *each = variant->shader->properties.items; each != owner; each++)
+        index += variant_samples(variant, each) && variant_sampler_owner(variant, each) == each;
+    return &queue->textures.items[index];
+}
+
+void queue_textures_mean(const queue *queue, const queued_material *material, const char *name, size_t count,
+                         float *out) {
+    const property *property = shader_find_property(material->variant.shader, name);
+    if (!property || property->type != (count == 1 ? PROPERTY_FLOAT : PROPERTY_COLOR))
+        return;
+    const setting *setting = instance_setting(material->instance, property);
+    memcpy(out, (setting ? &setting->entry.numbers : &property->default_value)->floats, count * sizeof *out);
+    if (!setting || !variant_samples(&material->variant, property))
+        return;
+    const channel_stats *stats = texture_cache_stats(texture_of(queue, material, property)->cached);
+    const int channel = channel_of(&(texture_use){property, .setting = setting});
+    for (size_t c = 0; stats && c < count; c++) {
+        const float mean = stats[channel < 0 ? c : (size_t)channel].mean;
+        out[c] *= setting->entry.invert ? 1 - mean : mean;
+    }
 }
 
 /* Gives the least and the mean value of a number that may be a map. Returns false if its texture, which must
@@ -161,7 +179,8 @@ static bool measure_number(const texture_gatherer *gatherer, const material_uses
     *least = *mean = (setting ? &setting->entry.numbers : &number->default_value)->floats[0];
     if (!setting || !variant_samples(&material->variant, number))
         return true;
-    const channel_stats *stats = texture_cache_stats(texture_of(gatherer, uses, number)->cached);
+    const channel_stats *stats =
+        texture_cache_stats(texture_of(gatherer->queue, uses->material, number)->cached);
     if (!stats)
         return false;
     stats += setting->entry.channel;
@@ -254,7 +273,7 @@ static hm_status request_placeholder(texture_gatherer *gatherer, const material_
 /* Requests the texture of a use that has its own, or a placeholder while that loads. */
 static hm_status request_texture(texture_gatherer *gatherer, const material_uses *uses,
                                  const texture_use *owner) {
-    queued_texture *queued = texture_of(gatherer, uses, owner->property);
+    queued_texture *queued = texture_of(gatherer->queue, uses->material, owner->property);
     *queued = (queued_texture){.sampler = owner->sampler};
     texture_spec spec;
     if (!merge_uses(gatherer, uses, owner, &spec))

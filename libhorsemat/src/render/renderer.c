@@ -42,6 +42,7 @@ void renderer_destroy(renderer *renderer) {
     framebuffer_free(gpu, &renderer->opaque_scene);
     framebuffer_free(gpu, &renderer->bloom_source);
     gpu->api->destroy(gpu, renderer->brdf_table);
+    ray_scene_free(&renderer->rays, gpu);
     output_free(&renderer->output);
     gbuffer_pass_free(&renderer->gbuffer_pass);
     texture_cache_free(&renderer->textures);
@@ -63,15 +64,14 @@ static bool has_layer(const queue *queue, layer layer) {
 static hm_status prepare_brdf_table(renderer *renderer, bool needs_sheen) {
     if (renderer->brdf_table && (renderer->table_has_sheen || !needs_sheen))
         return HM_OK;
-    float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4];
-    brdf_table_fill(table);
+    brdf_table_fill(renderer->brdf_texels);
     if (needs_sheen)
-        brdf_table_add_sheen(table);
+        brdf_table_add_sheen(renderer->brdf_texels);
     renderer->table_has_sheen = needs_sheen;
     renderer->gpu->api->destroy(renderer->gpu, renderer->brdf_table);
-    return upload_float_texture(renderer->gpu,
-                                &(image){table, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
-                                &renderer->brdf_table);
+    return upload_float_texture(
+        renderer->gpu, &(image){renderer->brdf_texels, BRDF_TABLE_SIDE, BRDF_TABLE_SIDE, 4, HM_SAMPLE_F32},
+        &renderer->brdf_table);
 }
 
 hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue) {
@@ -203,6 +203,10 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
     lights_cull(frame);
     TRY(renderer_begin_frame(renderer, frame, &block, &shadows));
     TRY(renderer_set_brdf_table(renderer, queue));
+    if (queue->has_rays) { /* before the draws are culled */
+        TRY(ray_scene_update(&renderer->rays, renderer->gpu, queue, frame, renderer->brdf_texels));
+        TRY(passes_set_frame_texture(&renderer->passes, FRAME_BRDF_TABLE, renderer->rays.texture));
+    }
     TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
     TRY(draw_data_upload_materials(&renderer->draw_data, queue, &frame->stats));
     TRY(draw_data_upload_objects(&renderer->draw_data, queue, frame->scene));
@@ -251,7 +255,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
     queue queue = {.host = renderer->gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
-        status = queue_bake_occlusion(&queue, frame);
+        status = queue_find_occlusion(&queue, frame);
     if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);
@@ -261,6 +265,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
 hm_status renderer_trim(renderer *renderer) {
     TRY(renderer_check_binding(renderer, false));
     TRY(renderer->gpu->api->begin(renderer->gpu));
+    ray_scene_free(&renderer->rays, renderer->gpu);
     gbuffer_cache_clear(&renderer->gbuffer_pass.cache, renderer->gpu->host);
     resource_cache_sweep(&renderer->resource_cache);
     texture_cache_trim(&renderer->textures, true);

@@ -5,6 +5,7 @@
 #include "render/lights.h"
 #include "render/output.h"
 #include "render/passes.h"
+#include "render/ray_scene.h"
 #include "render/renderer.h"
 
 struct renderer {
@@ -14,7 +15,9 @@ struct renderer {
     texture_cache textures;
     output output;
     gpu_texture *brdf_table;
+    float brdf_texels[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4];
     bool table_has_sheen;
+    ray_scene rays;
     draw_data draw_data;
     passes passes;
     gbuffer_pass gbuffer_pass;
