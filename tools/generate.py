@@ -14,6 +14,7 @@ import PIL.Image
 import horsemat as hm
 from horsemat import _native
 from horsemat._model.shader import material_schema
+from horsemat._tools.cook.schema import manifest_schema
 from horsemat._render.contact_sheet import contact_sheet
 
 ROOT = Path(__file__).parent.parent
@@ -82,6 +83,7 @@ def c_reference_page():
 
 def text_files():
     schemas = {"material": material_schema()} | {name: hm.Shader(name).schema() for name in BUILT_IN}
+    schemas["manifest"] = manifest_schema()
     files = {
         f"schema/{name}.schema.json": json.dumps(each, indent=2) + "\n" for name, each in schemas.items()
     }

@@ -21,7 +21,10 @@ static const struct {
                         {{SPVC_COMPILER_OPTION_GLSL_VERSION, 300},
                          {SPVC_COMPILER_OPTION_GLSL_ES, 1},
                          {SPVC_COMPILER_OPTION_GLSL_ES_DEFAULT_FLOAT_PRECISION_HIGHP, 1}}},
-    [HM_TARGET_HLSL] = {SPVC_BACKEND_HLSL, {{SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 51}}},
+    /* FXC refuses to copy a variable that is not wholly initialised, which GLSL lets authors do. */
+    [HM_TARGET_HLSL] = {SPVC_BACKEND_HLSL,
+                        {{SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 51},
+                         {SPVC_COMPILER_OPTION_FORCE_ZERO_INITIALIZED_VARIABLES, 1}}},
     [HM_TARGET_MSL] = {SPVC_BACKEND_MSL,
                        {{SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 0, 0)},
                         {SPVC_COMPILER_OPTION_MSL_ENABLE_DECORATION_BINDING, 1}}},

@@ -782,6 +782,31 @@ typedef struct hm_light {
     uint32_t cast_shadows; /* for directional and spot lights */
 } hm_light;
 
+/* Gives a header with the frame's and the object's uniform blocks as C structs. This call and the five below
+   serve a host that draws with exported shaders, and need no device. docs/cooking.md has the layouts. */
+HM_API hm_status hm_blocks_c_header(hm_context *context, hm_blob *text);
+
+/* Gives the texture that shaders read as hm_brdf_table: RGBA floats, with the two terms of GGX in red and
+   green, and sheen in blue. The pixels belong to *storage, here and below. */
+HM_API hm_status hm_brdf_table(hm_context *context, hm_image *image, hm_blob *storage);
+
+/* Creates the studio, which lights a frame that has no lights and no environment. cache_folder may be
+   NULL. */
+HM_API hm_status hm_environment_create_studio(hm_context *context, const char *cache_folder,
+                                              hm_environment *environment);
+
+/* Gives the directional key light that goes with the studio. */
+HM_API hm_status hm_studio_light(hm_context *context, hm_light *light);
+
+/* Gives the texture that shaders read as hm_environment: RGBA floats, and one texel for a uniform sky. */
+HM_API hm_status hm_environment_get_atlas(hm_context *context, hm_environment environment, hm_image *image,
+                                          hm_blob *storage);
+
+/* Makes one face of a cube map from an equirectangular image of RGBA floats. Faces 0 to 5 are +X, -X, +Y, -Y,
+   +Z and -Z. */
+HM_API hm_status hm_image_cube_face(hm_context *context, const hm_image *panorama, uint32_t face,
+                                    uint32_t side, hm_image *image, hm_blob *storage);
+
 typedef enum hm_background {
     HM_BACKGROUND_TRANSPARENT = 0,
     HM_BACKGROUND_COLOR = 1, /* composited under the image after tone mapping, so it comes out exact */

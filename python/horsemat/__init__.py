@@ -20,6 +20,7 @@ if _TYPE_CHECKING:
     from ._model.texture import Texture
     from ._model.watcher import Reloaded, Watcher
     from ._render.camera import Camera
+    from ._render.frame_resources import blocks_c_header, brdf_table, environment_atlas, studio_light
     from ._render.lights import DirectionalLight, PointLight, SpotLight
     from ._render.renderer import Device, Renderer, render
     from ._report.report import Report
@@ -28,6 +29,7 @@ if _TYPE_CHECKING:
     from ._tools.bake import bake
     from ._tools.compile import compile_shaders
     from ._tools.convert import convert
+    from ._tools.cook import cook
     from ._tools.diff import diff
     from ._tools.diff.result import Change, Detail, Diff
     from ._tools.gallery import gallery
@@ -50,6 +52,7 @@ _NAMES_BY_MODULE = {
     "_model.texture": "Texture",
     "_model.watcher": "Reloaded Watcher",
     "_render.camera": "Camera",
+    "_render.frame_resources": "blocks_c_header brdf_table environment_atlas studio_light",
     "_render.lights": "DirectionalLight PointLight SpotLight",
     "_render.renderer": "Device Renderer render",
     "_report.report": "Report",
@@ -58,6 +61,7 @@ _NAMES_BY_MODULE = {
     "_tools.bake": "bake",
     "_tools.compile": "compile_shaders",
     "_tools.convert": "convert",
+    "_tools.cook": "cook",
     "_tools.diff": "diff",
     "_tools.diff.result": "Change Detail Diff",
     "_tools.gallery": "gallery",
@@ -97,17 +101,22 @@ __all__ = [
     "UsageError",
     "Watcher",
     "bake",
+    "blocks_c_header",
+    "brdf_table",
     "browse",
     "channels",
     "compare",
     "compile_shaders",
     "convert",
+    "cook",
     "diff",
     "edit",
+    "environment_atlas",
     "gallery",
     "load",
     "presets",
     "render",
+    "studio_light",
     "sweep",
     "thumbnails",
     "validate",

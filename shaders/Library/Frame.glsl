@@ -58,10 +58,11 @@ vec3 hm_incoming_light(int index, out vec3 toward) {
     vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
     vec3 offset = position.xyz - v_position * position.w;
     float squared = max(dot(offset, offset), 1e-12), reach = sqrt(squared);
-    toward = offset / reach;
+    vec3 direction = offset / reach;
+    toward = direction; // reading it back would make it inout in HLSL, and so read before it is set
     float beyond = squared * color.w * color.w;
     float window = clamp(1.0 - beyond * beyond, 0.0, 1.0);
-    float cone = clamp(dot(axis.xyz, toward) + axis.w, 0.0, 1.0);
+    float cone = clamp(dot(axis.xyz, direction) + axis.w, 0.0, 1.0);
     return color.rgb * (window * cone * cone / dot(hm_lights[index].attenuation.xyz, vec3(1.0, reach, squared)));
 }
 

@@ -61,13 +61,14 @@ void hm_split_base_energy(Surface s, inout hm_Shading shading) {
 }
 
 hm_Shading hm_prepare_shading(Surface s, vec3 n) {
+    // Every member is set before the struct is passed on, since Direct3D's FXC insists on that.
     hm_Shading shading;
     shading.n = hm_visible_normal(n);
     shading.n_dot_v = clamp(dot(shading.n, viewDir), 1e-4, 1.0);
     shading.lobe = shading.coat_lobe = hm_base_lobe(s, shading.n);
+    shading.f0 = shading.f90 = shading.glossy = shading.scattered = shading.entering = shading.sheen = vec3(0.0);
+    shading.coat = shading.base = 0.0;
     hm_split_base_energy(s, shading);
-    shading.coat = 0.0;
-    shading.sheen = vec3(0.0);
 #ifdef HM_LAYER_CLEARCOAT
     vec3 coat_n = hm_visible_normal(hm_world_from_tangent(hm_or_flat(s.clearcoat_normal)));
     shading.coat_lobe = hm_lobe(coat_n, v_tangent.xyz, vec2(min(s.clearcoat_roughness * s.clearcoat_roughness, 1.0)));

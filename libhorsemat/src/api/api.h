@@ -96,5 +96,8 @@ hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob);
 /* Finds the report behind a handle. A null handle gives NULL. */
 hm_status api_get_report(hm_context *context, hm_report handle, report **out);
 
+/* Gives the caller an image, whose pixels move into a new blob. Call it without the lock. */
+hm_status api_return_image(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage);
+
 /* Checks a caller's image. */
 hm_status api_read_image(const hm_image *given, image *out);

@@ -15,7 +15,7 @@ hm_status api_read_image(const hm_image *given, image *out) {
     return image_check_size(image.width, image.height);
 }
 
-static hm_status return_image(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage) {
+hm_status api_return_image(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage) {
     buffer pixels = buffer_adopt(&context->host, decoded->pixels, image_size(decoded));
     hm_image known = {0, pixels.data, decoded->width, decoded->height, decoded->channels, decoded->type};
     return LOCKED(context, api_add_blob(context, WRITE_STRUCT(out, &known), &pixels, storage));
@@ -29,7 +29,7 @@ hm_status hm_image_load(hm_context *context, const char *path, hm_image *out, hm
     hm_status status = image_load(&context->host, path, (image_request){.as_is = true}, &decoded);
     if (status != HM_OK)
         return FAIL(status, "%s: %s", path, status_message());
-    return return_image(context, &decoded, out, storage);
+    return api_return_image(context, &decoded, out, storage);
 }
 
 hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm_image *out,
@@ -39,7 +39,7 @@ hm_status hm_image_decode(hm_context *context, const void *file, size_t size, hm
     REQUIRE(out);
     image decoded;
     TRY(image_decode(&context->host, file, size, (image_request){.as_is = true}, &decoded));
-    return return_image(context, &decoded, out, storage);
+    return api_return_image(context, &decoded, out, storage);
 }
 
 hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *given, hm_image *out, hm_blob *storage) {
@@ -62,7 +62,7 @@ hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *given, hm_i
                     .height = desc.height ? desc.height : source.height,
                     .type = desc.type};
     TRY(image_shrink_for_file(&context->host, &source, request, &shrunk));
-    return return_image(context, &shrunk, out, storage);
+    return api_return_image(context, &shrunk, out, storage);
 }
 
 static hm_status encode(const hm_image *given, buffer *file) {

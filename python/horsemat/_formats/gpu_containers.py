@@ -1,17 +1,23 @@
-"""Writing DDS and KTX2 files."""
+"""Writing DDS and KTX2 files, and reading back what their headers say."""
 
 from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from horsemat._base.extras import require_extra
 from horsemat._model.image_stats import Array
 
-_ALPHA, _LINEAR = 15, 0x10  # in a KTX2 sample's channel byte
+TextureKind: TypeAlias = Literal["2d", "array", "cube"]
+
+CUBE_FACES = 6
+_ALPHA, _LINEAR, _SIGNED_FLOAT = 15, 0x10, 0xC0  # in a KTX2 sample's channel byte
+_FLOAT_RANGE = struct.unpack("<2I", struct.pack("<2f", -1, 1))
+_KTX2_SIGNATURE = b"\xabKTX 20\xbb\r\n\x1a\n"
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,10 @@ class TexelEncoding:
     def is_compressed(self) -> bool:
         return self.name.startswith("bc")
 
+    @property
+    def is_float(self) -> bool:
+        return self.name.endswith("f")
+
     def encode(self, rgba: Array) -> bytes:
         if not self.is_compressed:
             return rgba.tobytes()
@@ -45,6 +55,7 @@ ENCODINGS = {
     each.name: each
     for each in (
         TexelEncoding("rgba8", 4, (28, 29), (37, 43), 1, (0, 1, 2, _ALPHA)),
+        TexelEncoding("rgba16f", 8, (10, 10), (97, 97), 1, (0, 1, 2, _ALPHA)),
         TexelEncoding("bc1", 8, (71, 72), (131, 132), 128, (0,)),
         TexelEncoding("bc3", 16, (77, 78), (137, 138), 130, (_ALPHA, 0)),
         TexelEncoding("bc4", 8, (80, 80), (139, 139), 131, (0,)),
@@ -57,31 +68,47 @@ ENCODINGS = {
 _FOURCCS = {71: b"DXT1", 77: b"DXT5", 80: b"ATI1", 83: b"ATI2"}
 
 
-def write_dds(levels: Sequence[bytes], width: int, height: int, encoding: TexelEncoding, srgb: bool) -> bytes:
+def write_dds(
+    levels: Sequence[bytes],
+    width: int,
+    height: int,
+    encoding: TexelEncoding,
+    srgb: bool,
+    kind: TextureKind = "2d",
+    layers: int = 1,
+) -> bytes:
+    """Each of `levels` holds all the layers or faces at one size."""
     has_mips = len(levels) > 1
     dxgi = encoding.dxgi[srgb]
     flags = 0x1007 | (0x80000 if encoding.is_compressed else 0x8) | (0x20000 if has_mips else 0)
-    pitch = len(levels[0]) if encoding.is_compressed else width * encoding.size
+    pitch = len(levels[0]) // layers if encoding.is_compressed else width * encoding.size
     header = struct.pack("<4s7I44x", b"DDS ", 124, flags, height, width, pitch, 0, len(levels))
-    header += struct.pack(
-        "<2I4s20xI16x", 32, 0x4, _FOURCCS.get(dxgi, b"DX10"), 0x1000 | (0x400008 if has_mips else 0)
+    fourcc = _FOURCCS.get(dxgi, b"DX10") if kind == "2d" else b"DX10"
+    is_cube = kind == "cube"
+    caps = 0x1000 | (0x400008 if has_mips else 0) | (0x8 if is_cube else 0)
+    header += struct.pack("<2I4s20x2I12x", 32, 0x4, fourcc, caps, 0xFE00 if is_cube else 0)
+    if fourcc == b"DX10":
+        header += struct.pack("<5I", dxgi, 3, 0x4 if is_cube else 0, 1 if is_cube else layers, 0)
+    parts = (
+        level[layer * len(level) // layers : (layer + 1) * len(level) // layers]
+        for layer in range(layers)
+        for level in levels
     )
-    if dxgi not in _FOURCCS:
-        header += struct.pack("<5I", dxgi, 3, 0, 1, 0)
-    return b"".join([header, *levels])
+    return b"".join([header, *parts])
 
 
 def _data_format_descriptor(encoding: TexelEncoding, srgb: bool) -> bytes:
     bits = 8 * encoding.size // len(encoding.samples)
     reach = 3 if encoding.is_compressed else 0  # a block's side, less one
+    flags = _SIGNED_FLOAT if encoding.is_float else 0
+    limits = _FLOAT_RANGE if encoding.is_float else (0, 0xFFFFFFFF if encoding.is_compressed else 255)
     samples = b"".join(
         struct.pack(
             "<H2B4x2I",
             index * bits,
             bits - 1,
-            channel | _LINEAR if srgb and channel == _ALPHA else channel,
-            0,
-            0xFFFFFFFF if encoding.is_compressed else 255,
+            channel | _LINEAR if srgb and channel == _ALPHA else channel | flags,
+            *limits,
         )
         for index, channel in enumerate(encoding.samples)
     )
@@ -95,8 +122,15 @@ def _data_format_descriptor(encoding: TexelEncoding, srgb: bool) -> bytes:
 
 
 def write_ktx2(
-    levels: Sequence[bytes], width: int, height: int, encoding: TexelEncoding, srgb: bool
+    levels: Sequence[bytes],
+    width: int,
+    height: int,
+    encoding: TexelEncoding,
+    srgb: bool,
+    kind: TextureKind = "2d",
+    layers: int = 1,
 ) -> bytes:
+    """Each of `levels` holds all the layers or faces at one size."""
     described, writer = _data_format_descriptor(encoding, srgb), b"KTXwriter\0horsemat\0"
     pairs = struct.pack("<I", len(writer)) + writer + bytes(-len(writer) % 4)
     start = 80 + 24 * len(levels)
@@ -105,6 +139,35 @@ def write_ktx2(
         body += bytes(-(start + len(body)) % encoding.size)
         index = struct.pack("<3Q", start + len(body), len(level), len(level)) + index
         body += level
-    header = struct.pack("<9I", encoding.vulkan[srgb], 1, width, height, 0, 0, 1, len(levels), 0)
+    shape = width, height, 0, layers if kind == "array" else 0, layers if kind == "cube" else 1
+    header = struct.pack("<9I", encoding.vulkan[srgb], 2 if encoding.is_float else 1, *shape, len(levels), 0)
     places = struct.pack("<4I16x", start, len(described), start + len(described), len(pairs))
-    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + places + index + body
+    return _KTX2_SIGNATURE + header + places + index + body
+
+
+class ContainerHeader(NamedTuple):
+    encoding: TexelEncoding
+    srgb: bool
+    width: int
+    height: int
+    layers: int
+    """Those of an array, or the faces of a cube."""
+    levels: int
+
+
+def read_header(head: bytes) -> ContainerHeader:
+    """Describe a file that this module wrote, from its first 148 bytes."""
+    if head.startswith(_KTX2_SIGNATURE):
+        number, _, width, height, _, layers, faces, levels = struct.unpack_from("<8I", head, 12)
+        numbers = {each.vulkan: each for each in ENCODINGS.values()}
+    else:
+        height, width, _, _, levels = struct.unpack_from("<5I", head, 12)
+        if head[84:88] == b"DX10":
+            number, _, flags, layers = struct.unpack_from("<4I", head, 128)
+            faces = CUBE_FACES if flags else 1
+        else:
+            number = next(dxgi for dxgi, fourcc in _FOURCCS.items() if fourcc == head[84:88])
+            layers = faces = 1
+        numbers = {each.dxgi: each for each in ENCODINGS.values()}
+    pair = next(each for each in numbers if number in each)
+    return ContainerHeader(numbers[pair], number != pair[0], width, height, max(layers, 1) * faces, levels)

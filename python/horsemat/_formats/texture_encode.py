@@ -21,7 +21,7 @@ from .texture_use import TextureUse
 _CHANNELS_KEPT = ([0], [0, 3], [0, 1, 2], [0, 1, 2, 3])  # of RGBA, for an image of 1 to 4 channels
 
 
-def _choose_encoding(use: TextureUse, has_alpha: bool, compression: str) -> str:
+def choose_encoding(use: TextureUse, has_alpha: bool, compression: str) -> str:
     if compression == "none":
         return "rgba8"
     if use.is_normal:
@@ -55,7 +55,7 @@ def _encode_for_gpu(
     chain = make_levels(image, mip_sizes(size) if options.mips else [size], use, "u1")
     base = next(chain)
     has_alpha = 3 in use.channels and bool(base[..., 3].min() < 255)
-    encoding = ENCODINGS[_choose_encoding(use, has_alpha, options.compression)]
+    encoding = ENCODINGS[choose_encoding(use, has_alpha, options.compression)]
     levels = []
     for texels in itertools.chain([base], chain):
         is_kept = has_alpha or texels[..., 3].min() == 255

@@ -53,6 +53,14 @@ class MaterialHandle:
         """Return a number that changes whenever one of its textures' files does, or 0 if it has none."""
         return _native.call_for_int("instance_file_stamp", self.instance, kind="uint64_t")
 
+    def pack(self) -> bytes:
+        """Return the std140 bytes of its uniform block."""
+        with RELOAD_LOCK:
+            block = bytearray(_native.call_for_int("instance_pack", self.instance, None, 0))
+            if block:
+                _native.call_for_int("instance_pack", self.instance, _native.view(block), len(block))
+        return bytes(block)
+
     def name(self) -> str:
         return _native.call_for_text("material_name", self.definition)
 

@@ -227,6 +227,16 @@ def shrink_image(
     return _wrap(_call_for_pixels("image_shrink", desc))
 
 
+def cube_face(panorama: Image, face: int, side: int) -> Image:
+    """Make one face of a cube map from an equirectangular image of RGBA floats."""
+    return image_from_call("image_cube_face", image_struct(panorama), face, side)
+
+
+def image_from_call(call: str, *arguments: Any) -> Image:
+    """Make a call to the C library whose last two arguments receive an image and its storage."""
+    return _wrap(_call_for_pixels(call, *arguments))
+
+
 def lossless_suffix(image: Image) -> str:
     """Return the suffix of a file that holds the image exactly."""
     if isinstance(image, EncodedImage):

@@ -228,6 +228,16 @@ class Material(MutableMapping[str, Any]):
     def metadata(self, value: Any) -> None:
         self._set_key("metadata", value)
 
+    # ---- For a renderer of the caller's own
+
+    def pack(self) -> bytes:
+        """Return its uniform block, in the std140 layout that `Shader.reflection` gives."""
+        return self._handle.pack()
+
+    def variant(self) -> dict[str, Any]:
+        """Return what chooses its pipeline: the "keywords" that are on, and every render state."""
+        return dict(_native.call_for_json("instance_variant", self._handle.instance))
+
     # ---- Files
 
     def save(self, path: StrPath | None = None) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
@@ -44,9 +45,12 @@ class Listing(NamedTuple):
         return set(map(os.path.realpath, files))
 
 
-def list_materials(sources: Sequence[Source]) -> Listing:
-    """Discover and import everything, in this process. Raises InputError if there is no material."""
-    found = discover(sources)
+def list_materials(sources: Sequence[Source], output: Path | None = None) -> Listing:
+    """Discover and import everything, in this process. Raises InputError if there is no material.
+
+    `output` is a folder to pass over where it lies inside a source.
+    """
+    found = discover(sources, output=output)
     entries = list(found.entries)
     diagnostics = list(found.diagnostics)
     if found.documents or found.image_folders:

@@ -60,9 +60,16 @@ def _digest_of(path: Path) -> str | None:
         return None
 
 
+def _remove_empty_folders(file: Path, top: Path) -> None:
+    with contextlib.suppress(OSError):  # at the first that is not empty
+        for folder in file.relative_to(top).parents[:-1]:
+            (top / folder).rmdir()
+
+
 class Store:
-    def __init__(self, folder: Path, force: bool, sources: SourceFiles) -> None:
+    def __init__(self, folder: Path, force: bool, sources: SourceFiles, records: str = ".horsemat") -> None:
         self.folder = folder
+        self._records = folder / records
         self._force = force
         self._sources = sources
         self._done: set[str] = set()
@@ -72,7 +79,7 @@ class Store:
         self.removed: list[Path] = []
 
     def _record_path(self, name: str) -> Path:
-        return self.folder / ".horsemat" / f"{name}{_RECORD_SUFFIX}"
+        return self._records / f"{name}{_RECORD_SUFFIX}"
 
     def record(self, name: str) -> Record:
         """Read a step's record. It is empty if there is none, and never names a file outside the folder."""
@@ -96,7 +103,7 @@ class Store:
         """Keep other runs from writing or removing files meanwhile, where the file system has locks."""
         with contextlib.ExitStack() as stack:
             with contextlib.suppress(OSError):
-                folder = os.open(self.folder / ".horsemat", os.O_RDONLY)
+                folder = os.open(self._records, os.O_RDONLY)
                 stack.callback(os.close, folder)
                 fcntl.flock(folder, fcntl.LOCK_EX)
             yield
@@ -112,12 +119,28 @@ class Store:
         """Make the step's files, unless they are there, whole, and made from the same key."""
         if step.name in self._done:
             return
+        if not self.keep(step):
+            self._write(step, self.record(step.name), source)
+            self._done.add(step.name)
+
+    def keep(self, step: Step) -> bool:
+        """Count a step as done if its files are up to date, and say whether they are."""
         key, old = step.key(), self.record(step.name)
-        if key == old.key and not self._force and all(self._is_whole(name, old) for name in old.files):
-            self.up_to_date += [self.folder / name for name in old.files]
-        else:
-            self._write(step, old, source)
+        if key != old.key or self._force or not all(self._is_whole(name, old) for name in old.files):
+            return False
+        self.up_to_date += [self.folder / name for name in old.files]
         self._done.add(step.name)
+        return True
+
+    def remove_other_steps(self) -> None:
+        """Remove every step of earlier runs that this one has not done, and the folders that this empties."""
+        for path in sorted(self._records.rglob(f"*{_RECORD_SUFFIX}")):
+            name = path.relative_to(self._records).as_posix().removesuffix(_RECORD_SUFFIX)
+            if name not in self._done and path.is_file():
+                self.remove_step(name)
+                _remove_empty_folders(path, self._records)
+        for path in self.removed:
+            _remove_empty_folders(path, self.folder)
 
     def _write(self, step: Step, old: Record, source: str) -> None:
         files = step.make()

@@ -24,6 +24,7 @@ _NAMES = (
     "gallery",
     "view",
     "compile",
+    "cook",
     "schema",
     "doctor",
 )

@@ -1,0 +1,112 @@
+"""Which materials to cook, and the variants that they draw with."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.errors import InputError
+from horsemat._formats.filenames import UniqueNames, safe_filename
+from horsemat._formats.notes import LOSS_CODES
+from horsemat._model.load_options import LoadOptions
+from horsemat._model.resolved import ResolvedMaterial
+from horsemat._model.shader import Shader, load_shader
+from horsemat._report.catalog import diagnostic
+from horsemat._report.codes import Code
+from horsemat._sources.discovery import Source
+from horsemat._sources.entries import Entry
+from horsemat._sources.listing import list_materials
+from horsemat._tools.compile.plan import CompileUnit, variant_name
+from horsemat._tools.source_files import SourceFiles, files_of
+from horsemat._tools.variants import Variant
+
+
+@dataclass(frozen=True)
+class PlannedMaterial:
+    key: str
+    file: str
+    resolved: ResolvedMaterial
+    block: bytes
+    unit: CompileUnit
+
+
+@dataclass
+class CookPlan:
+    materials: list[PlannedMaterial] = field(default_factory=list)
+    """Those that loaded, by key."""
+    file_count: int = 0
+    sources: SourceFiles = field(default_factory=SourceFiles)
+
+
+@contextlib.contextmanager
+def reporting(code: Code, file: str, diagnostics: list[Diagnostic]) -> Iterator[None]:
+    """Turn an InputError into diagnostics, so that the run goes on. `code` is for one that has none of its own."""
+    try:
+        yield
+    except InputError as error:
+        diagnostics += error.diagnostics or [diagnostic(code, file, str(error))]
+
+
+class _Units:
+    """Loads each shader once, and names its variants. Shaders of one name in different folders are numbered."""
+
+    def __init__(self) -> None:
+        self._names = UniqueNames()
+        self._shaders: dict[tuple[str, tuple[Path, ...]], tuple[Shader, str]] = {}
+        self._units: dict[str, CompileUnit] = {}
+
+    def _shader(self, reference: str, include_paths: tuple[Path, ...]) -> tuple[Shader, str]:
+        key = reference, include_paths
+        if key not in self._shaders:  # loading the material has judged its files against the boundary
+            shader = load_shader(LoadOptions(include_paths=include_paths).at(Path(reference)))
+            self._shaders[key] = shader, f"shaders/{self._names.claim(safe_filename(shader.name, 'shader'))}"
+        return self._shaders[key]
+
+    def unit_for(self, entry: Entry, material: ResolvedMaterial) -> CompileUnit:
+        reference = material.shader.reference
+        shader, shader_name = self._shader(reference, entry.include_paths if entry.has_own_shader else ())
+        variant = Variant(material.enabled_keywords, material.blend_mode)
+        name = variant_name(shader_name, shader, variant)
+        source = reference if entry.has_own_shader else entry.file
+        return self._units.setdefault(name, CompileUnit(shader, source, shader_name, name, variant, []))
+
+
+def _distinct(entries: list[Entry], diagnostics: list[Diagnostic]) -> Iterator[Entry]:
+    """Yield the sound entries by key, without those whose files would be another's on some file system."""
+    owners: dict[str, Entry] = {}
+    for entry in sorted((each for each in entries if each.is_sound), key=lambda each: each.key):
+        first = owners.setdefault(entry.key.casefold(), entry)
+        if first is entry:
+            yield entry
+        else:
+            message = f'its key, "{entry.key}", is also that of a material in {first.file}'
+            diagnostics.append(diagnostic("duplicate-path", entry.file, message))
+
+
+def plan_materials(sources: Sequence[Source], output: Path, diagnostics: list[Diagnostic]) -> CookPlan:
+    plan = CookPlan()
+    try:
+        listing = list_materials(sources, output)
+    except InputError as error:
+        diagnostics += error.diagnostics
+        return plan
+    diagnostics += (
+        each for each in listing.diagnostics if each.severity == "error" or each.code in LOSS_CODES
+    )
+    plan.file_count = len({each.file for each in listing.entries})
+    units = _Units()
+    for entry in _distinct(listing.entries, diagnostics):
+        with reporting("unreadable-file", entry.file, diagnostics):
+            material = entry.resolve()
+            plan.sources.files += [entry.file, *files_of(material)]
+            unit = units.unit_for(entry, material)
+            plan.materials.append(
+                PlannedMaterial(entry.key, entry.file, material, entry.handle().pack(), unit)
+            )
+    plan.sources.files += listing.referred
+    plan.sources.broken += (each.file for each in errors_in(diagnostics))
+    plan.sources.boundaries += {each.boundary for each in listing.entries if each.boundary}
+    return plan
