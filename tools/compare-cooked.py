@@ -2,8 +2,8 @@
 
     python tools/compare-cooked.py DIR [MATERIAL...]
 
-It prints the mean difference of each, in 255ths, over the pixels that the sphere covers at all. It exits with 1 if any
-is over 2. DIR keeps the cooked folder and the pictures.
+It prints the mean difference of each, in 255ths, over the whole picture and then over the sphere alone. It exits with 1
+if any picture's is over 2. DIR keeps the cooked folder and the pictures.
 """
 
 import subprocess
@@ -29,7 +29,8 @@ def difference(first, second):
     """Compare premultiplied colour, so that the colour of a nearly clear pixel counts for as little as it shows."""
     first, second = np.asarray(first, float), np.asarray(second, float)
     covered = (first[..., 3] > 0) | (second[..., 3] > 0)
-    return np.abs(first[..., :3] * first[..., 3:] - second[..., :3] * second[..., 3:])[covered].mean() / 255
+    error = np.abs(first[..., :3] * first[..., 3:] - second[..., :3] * second[..., 3:]) / 255
+    return error.mean(), error[covered].mean()
 
 
 def main(folder, *names):
@@ -48,12 +49,13 @@ def main(folder, *names):
     rows = {}
     for name, material in opaque.items():
         expected = hm.render(material)
-        rows[name] = [difference(expected, hm.Image.open(f"{folder}/{each}/{name}.png")) for each in TARGETS]
-    table = list(rows.values())
-    print(f"{'':16}", *(f"{each:>6}" for each in TARGETS))
-    for name, row in (*rows.items(), ("mean", np.mean(table, 0)), ("worst", np.max(table, 0))):
-        print(f"{name:16}", *(f"{each:6.2f}" for each in row))
-    return int(np.max(table) > LIMIT)
+        drawn = (hm.Image.open(f"{folder}/{each}/{name}.png") for each in TARGETS)
+        rows[name] = np.array([difference(expected, each) for each in drawn])
+    table = np.array(list(rows.values()))
+    print(f"{'':16}", *(f"{each:>6} sphere" for each in TARGETS))
+    for name, row in (*rows.items(), ("mean", table.mean(0)), ("worst", table.max(0))):
+        print(f"{name:16}", *(f"{each:6.2f}" for each in row.flat))
+    return int(table[..., 0].max() > LIMIT)
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ def sphere(vertex_inputs, segments=64):
         grid[1:, :-1],
         grid[1:, 1:],
     )
-    corners = np.stack([top_left, bottom_left, top_right, top_right, bottom_left, bottom_right], 2)
+    corners = np.stack([top_left, bottom_left, bottom_right, top_left, bottom_right, top_right], 2)
     return corners.reshape(-1, grid.shape[2]).astype("<f4")
 
 

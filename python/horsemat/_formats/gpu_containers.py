@@ -12,6 +12,8 @@ import numpy as np
 from horsemat._base.extras import require_extra
 from horsemat._model.image_stats import Array
 
+from .bc4 import encode_channels
+
 TextureKind: TypeAlias = Literal["2d", "array", "cube"]
 
 CUBE_FACES = 6
@@ -46,6 +48,8 @@ class TexelEncoding:
         if not self.is_compressed:
             return rgba.tobytes()
         whole = np.pad(rgba, [(0, -rgba.shape[0] % 4), (0, -rgba.shape[1] % 4), (0, 0)], "edge")
+        if self.name in ("bc4", "bc5"):
+            return encode_channels(whole[..., : len(self.samples)])
         return bytes(
             getattr(require_extra("etcpak"), f"compress_{self.name}")(whole.tobytes(), *whole.shape[1::-1])
         )

@@ -15,7 +15,7 @@ _FLAG = {"type": "boolean"}
 _INDEX = {"type": "integer", "minimum": 0}
 _COUNT = {"type": "integer", "minimum": 1}
 _AMOUNT = {"type": "number", "minimum": 0}
-_SLOT = {"name": _TEXT, "set": _INDEX, "binding": _INDEX, "slot": _INDEX}
+_SLOT: dict[str, Json] = {"name": _TEXT, "set": _INDEX, "binding": _INDEX, "slot": _INDEX}
 
 
 def _object(description: str, **members: Json) -> Json:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from horsemat._base.errors import InputError
-from horsemat._base.extras import MissingDecoder, has_extra, install_advice
+from horsemat._base.extras import MissingDecoder, MissingExtra
 from horsemat._formats.gpu_containers import (
     CUBE_FACES,
     ENCODINGS,
@@ -99,9 +99,8 @@ def _layout(job: TextureJob, image: Image) -> tuple[tuple[int, int], str]:
     width, height = (max(round(side * ratio), 1) for side in image.size)
     is_whole = width % 4 == 0 and height % 4 == 0
     is_float = np.asarray(image).dtype.kind == "f"
-    if is_float or job.is_unfiltered or (not is_whole and min(width, height) < _MIN_RESAMPLED):
-        return (width, height), "none"
-    if job.options.compression == "none":
+    is_too_small = not is_whole and min(width, height) < _MIN_RESAMPLED
+    if is_float or is_too_small or job.is_unfiltered or job.options.compression == "none":
         return (width, height), "none"
     return (width // 4 * 4, height // 4 * 4), job.options.compression
 
@@ -128,9 +127,6 @@ def write_container(
 def _encode(job: TextureJob) -> TextureResult:
     images, name = _decode(job), layer_name(job.layers[0])
     size, compression = _layout(job, images[0])
-    if compression != "none" and not has_extra("etcpak"):
-        advice = f'{install_advice("etcpak")}; or pass --compression none (compression="none")'
-        return TextureResult(None, (("missing-extra", advice),))
     use = _with_opacity(job.use, job.cutout) if job.cutout else job.use
     depth = np.asarray(images[0]).dtype
     is_float = depth.kind == "f"
@@ -151,6 +147,9 @@ def _encode(job: TextureJob) -> TextureResult:
 def make_texture(job: TextureJob) -> TextureResult:
     try:
         return _encode(job)
+    except MissingExtra as error:
+        advice = f'{error}; or pass --compression none (compression="none")'
+        return TextureResult(None, (("missing-extra", advice),))
     except InputError as error:
         code: Code = "missing-extra" if isinstance(error, MissingDecoder) else "unreadable-image"
         return TextureResult(None, ((code, str(error)),))
