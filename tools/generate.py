@@ -14,8 +14,8 @@ import PIL.Image
 import horsemat as hm
 from horsemat import _native
 from horsemat._model.shader import material_schema
-from horsemat._tools.cook.schema import manifest_schema
 from horsemat._render.contact_sheet import contact_sheet
+from horsemat._tools.cook.schema import manifest_schema
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by tools/generate.py. -->\n"

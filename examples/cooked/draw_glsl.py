@@ -14,10 +14,7 @@ from OpenGL.raw.GL.VERSION.GL_1_3 import glCompressedTexImage2D
 
 STAGES = {"vert": GL.GL_VERTEX_SHADER, "geom": GL.GL_GEOMETRY_SHADER, "frag": GL.GL_FRAGMENT_SHADER}
 WRAPS = {"repeat": GL.GL_REPEAT, "clamp": GL.GL_CLAMP_TO_EDGE, "mirror": GL.GL_MIRRORED_REPEAT}
-FILTERS = {
-    "linear": (GL.GL_LINEAR_MIPMAP_LINEAR, GL.GL_LINEAR),
-    "nearest": (GL.GL_NEAREST_MIPMAP_NEAREST, GL.GL_NEAREST),
-}
+FILTERS = {"linear": GL.GL_LINEAR, "nearest": GL.GL_NEAREST}
 FORMATS = {  # linear, and sRGB
     "rgba8": (GL.GL_RGBA8, GL.GL_SRGB8_ALPHA8),
     "rgba16f": (GL.GL_RGBA16F,),
@@ -112,10 +109,10 @@ class Renderer:
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.textures[file])
         GL.glUniform1i(GL.glGetUniformLocation(program, binding["name"]), binding["slot"])
         state = GL.glGenSamplers(1)
-        names = GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T, GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER
-        values = *(WRAPS[each] for each in sampler["wrap"]), *FILTERS[sampler["filter"]]
-        for name, value in zip(names, values, strict=True):
-            GL.glSamplerParameteri(state, name, value)
+        GL.glSamplerParameteri(state, GL.GL_TEXTURE_WRAP_S, WRAPS[sampler["wrap"][0]])
+        GL.glSamplerParameteri(state, GL.GL_TEXTURE_WRAP_T, WRAPS[sampler["wrap"][1]])
+        GL.glSamplerParameteri(state, GL.GL_TEXTURE_MAG_FILTER, FILTERS[sampler["filter"]])
+        GL.glSamplerParameteri(state, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
         GL.glBindSampler(binding["slot"], state)
 
     def draw(self, material):

@@ -24,10 +24,7 @@ WRAPS = {
     "clamp": vk.VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
     "mirror": vk.VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
 }
-FILTERS = {
-    "linear": (vk.VK_FILTER_LINEAR, vk.VK_SAMPLER_MIPMAP_MODE_LINEAR),
-    "nearest": (vk.VK_FILTER_NEAREST, vk.VK_SAMPLER_MIPMAP_MODE_NEAREST),
-}
+FILTERS = {"linear": vk.VK_FILTER_LINEAR, "nearest": vk.VK_FILTER_NEAREST}
 
 
 def whole_level(level, width, height):
@@ -147,15 +144,16 @@ class Renderer:
         file = binding["texture"]
         if file not in self.views:
             self.views[file] = self.upload(file)
-        texels, mips = FILTERS[binding["sampler"]["filter"]]
-        wrap_u, wrap_v = (WRAPS[each] for each in binding["sampler"]["wrap"])
-        filters = {
-            "magFilter": texels,
-            "minFilter": texels,
-            "mipmapMode": mips,
-            "maxLod": vk.VK_LOD_CLAMP_NONE,
-        }
-        sampler = self.device.create("Sampler", addressModeU=wrap_u, addressModeV=wrap_v, **filters)
+        wrap_u, wrap_v = binding["sampler"]["wrap"]
+        sampler = self.device.create(
+            "Sampler",
+            addressModeU=WRAPS[wrap_u],
+            addressModeV=WRAPS[wrap_v],
+            magFilter=FILTERS[binding["sampler"]["filter"]],
+            minFilter=vk.VK_FILTER_LINEAR,
+            mipmapMode=vk.VK_SAMPLER_MIPMAP_MODE_LINEAR,
+            maxLod=vk.VK_LOD_CLAMP_NONE,
+        )
         return vk.VkDescriptorImageInfo(sampler, self.views[file], GENERAL)
 
     def make_set(self, block, data, textures):

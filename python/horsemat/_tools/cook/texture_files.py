@@ -36,6 +36,7 @@ from horsemat._report.codes import Code
 from .texture_plan import Cutout, TextureJob, layer_name
 
 MAX_HALF = 65504
+_MAX_PIXELS = 16384**2  # in all of a texture's layers
 _MIN_FACE, _MAX_FACE = 16, 1024  # as in render/texture_pixels.c
 _MIN_RESAMPLED = 64  # a smaller image would lose too much if it were shrunk to whole blocks
 _WRITERS = {"ktx2": write_ktx2, "dds": write_dds}
@@ -82,14 +83,19 @@ def _faces_of_panorama(panorama: Image, srgb: bool) -> list[Image]:
 
 
 def _decode(job: TextureJob) -> list[Image]:
-    images = [_source_image(each).decode() for each in job.layers]
-    if job.kind == "cube" and len(images) == 1:
-        return _faces_of_panorama(images[0], job.use.srgb)
-    name = layer_name(job.layers[0])
-    if len({(each.size, np.asarray(each).dtype) for each in images}) > 1:
-        raise InputError(f'the images listed with "{name}" must have one size and depth')
-    if job.kind == "cube" and images[0].width != images[0].height:
+    first, name = _source_image(job.layers[0]).decode(), layer_name(job.layers[0])
+    if job.kind == "cube" and len(job.layers) == 1:
+        return _faces_of_panorama(first, job.use.srgb)
+    if job.kind == "cube" and first.width != first.height:
         raise InputError(f'"{name}" is the face of a cube, and must be square')
+    if first.width * first.height * len(job.layers) > _MAX_PIXELS:
+        raise InputError(f'the images listed with "{name}" are past the limit of {_MAX_PIXELS} pixels')
+    images = [first]
+    for layer in job.layers[1:]:
+        image = _source_image(layer).decode()
+        if image.size != first.size or np.asarray(image).dtype != np.asarray(first).dtype:
+            raise InputError(f'the images listed with "{name}" must have one size and depth')
+        images.append(image)
     return images
 
 
