@@ -645,7 +645,7 @@ HM_API hm_status hm_instance_file_stamp(hm_context *context, hm_instance instanc
 
 /* Starts a thread that polls the files of every material at this interval (0 means 100 ms): the material's
    own file, its parents, its shader, its includes and its textures. What has changed is read, checked and, on
-   devices that horsemat owns, compiled on that thread, while frames and other calls go on. */
+   devices that horsemat owns, compiled on that thread, while frames go on. */
 HM_API hm_status hm_reload_start(hm_context *context, uint32_t milliseconds);
 
 /* Swaps in the materials that have been reloaded; call it between frames. Handles stay valid, and overrides
