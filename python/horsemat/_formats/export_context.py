@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import os
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class Attachment:
     """The image file that it was made from, if it has one of its own."""
     encoding: str = ""
     """Tells apart the files that are made from one origin. It is empty for a copy."""
+    sidecar: tuple[str, bytes] | None = None
+    """An engine's import settings for it: what their file adds to its name, and their contents."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,7 @@ class ExportContext:
         self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
         self._attachments: list[SourceImage | Attachment] = []
         self._uses: dict[SourceImage, TextureUse] = {}
+        self._sidecars: dict[SourceImage, tuple[str, Callable[[TextureUse], bytes]]] = {}
 
     def _refer(self, item: SourceImage | Attachment) -> str:
         if item not in self._attachments:
@@ -102,6 +105,10 @@ class ExportContext:
         """Attach a texture, and return the token that stands for its path."""
         self._uses[image] = self._uses.get(image, use) | use
         return self._refer(image)
+
+    def add_sidecar(self, image: SourceImage, suffix: str, write: Callable[[TextureUse], bytes]) -> None:
+        """Have a file written beside an attached texture, once all of its uses are known."""
+        self._sidecars[image] = suffix, write
 
     def file(self, path: str, contents: bytes) -> str:
         """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
@@ -127,7 +134,13 @@ class ExportContext:
         key = replace(use, weight=None), _describe(use.weight), sources
         if key not in known:
             known[key] = self._make_attachment(image)
-        return known[key]
+        if image not in self._sidecars:
+            return known[key]
+        # A file has only one set of import settings, so an image that needs two is stored twice.
+        suffix, write = self._sidecars[image]
+        settings = write(use)
+        encoding = known[key].encoding + digest_of(settings)[:8]
+        return replace(known[key], encoding=encoding, sidecar=(suffix, settings))
 
     def _make_attachment(self, image: SourceImage) -> Attachment:
         stem = safe_filename(image.stem, "texture")

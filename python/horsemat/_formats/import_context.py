@@ -113,6 +113,8 @@ class ImportContext:
         self.searches: dict[tuple[str, str], str | None] = {}
         """What was found for each path that does not name a file as it stands, by its folder and its text."""
         self.material: PendingMaterial | None = None
+        self.expects_materials = True
+        """Whether it is worth a note if the source holds none. Most of an engine's scenes do not."""
         self.tile: int | None = None
         self._gathered_tiles: set[int] | None = None
         self.locate: Callable[[str], Place] | None = None
@@ -214,9 +216,9 @@ class ImportContext:
             data, self.encoding, ENCODING_ADVICE, "pass --encoding utf-16, or save it as UTF-8"
         )
 
-    def search(self, written: str) -> Path | None:
+    def search(self, written: str, folder: Path | None = None) -> Path | None:
         """Look for the file that the source means by a path, without using or reporting it."""
-        return self._search(self.path.parent, written)
+        return self._search(folder or self.path.parent, written)
 
     def _search(self, folder: Path, written: str) -> Path | None:
         found = search(folder, written, self.boundary)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .format import Format
 from .gltf import GltfFormat
+from .godot import GodotFormat
 from .materialx import MaterialXFormat
 from .mtl import MtlFormat
 from .native import NativeFormat
@@ -15,6 +16,7 @@ FORMATS: tuple[Format, ...] = (
     MtlFormat(),
     MaterialXFormat(),
     UsdFormat(),
+    GodotFormat(),
 )
 
 MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}

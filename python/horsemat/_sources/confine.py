@@ -10,6 +10,7 @@ from pathlib import Path
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path, folders_above, is_folder
 from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
+from horsemat._formats.godot import PROJECT_FILE
 from horsemat._model.boundary import Boundary
 from horsemat._model.definition import PRESETS_FOLDER
 from horsemat._model.load_options import LoadOptions
@@ -19,9 +20,9 @@ from .discovery import PathSource, Source
 _ROOT_MARKER = "horsemat.toml"
 
 
-def _marked_root(folder: str) -> str | None:
+def _marked_root(folder: str, marker: str = _ROOT_MARKER) -> str | None:
     candidates = (folder, *folders_above(folder))
-    return next((each for each in candidates if os.path.isfile(Path(each, _ROOT_MARKER))), None)  # noqa: PTH113 (never raises)
+    return next((each for each in candidates if os.path.isfile(Path(each, marker))), None)  # noqa: PTH113 (never raises)
 
 
 def _texture_folders_beside(folder: Path) -> Iterator[Path]:
@@ -60,6 +61,7 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
             unrooted.add(folder)
     folders.update(str(beside) for each in of_files for beside in _texture_folders_beside(Path(each)))
     folders.update(filter(None, map(_marked_root, unrooted)))
+    folders.update(filter(None, (_marked_root(each, PROJECT_FILE) for each in unrooted)))
     folders.update(map(str, filter(None, map(_shaders_of_library, unrooted))))
     inner = Boundary(folders)
     return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))])

@@ -292,7 +292,8 @@ class Importer(Generic[_Result]):
                 each.code == "invalid-encoding" for each in context.diagnostics
             ):
                 outcome.awaited = _images_named_in(context)
-        if not outcome.results and not errors_in(context.diagnostics):
+        is_expected = context.expects_materials or job.path.name == job.source.path.name
+        if is_expected and not outcome.results and not errors_in(context.diagnostics):
             context.note("unused-file", "it holds no material that horsemat knows")
         is_lenient = self.allows_stand_ins
         outcome.diagnostics = (

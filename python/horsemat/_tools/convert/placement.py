@@ -81,6 +81,16 @@ def _parameters_by_path(document: Document | None) -> Iterator[tuple[str, str]]:
         yield from ((path, part[-1]) for path in merge.paths_in(part, value))
 
 
+def _sidecar_of(place: str, attachment: Attachment) -> dict[str, PlacedFile]:
+    """Place a texture's import settings beside it, if it has any. Those of a missing one wait with it."""
+    if not attachment.sidecar:
+        return {}
+    suffix, contents = attachment.sidecar
+    if attachment.contents is None:
+        return {place + suffix: PlacedFile(Output(), None)}
+    return {place + suffix: PlacedFile(Output(digest_of(contents)), contents)}
+
+
 class Placer:
     """Places the files of a run's sources, which must come in a fixed order."""
 
@@ -306,6 +316,10 @@ class _Layout:
             text = materials[name].with_paths(
                 [self._placer.target.quote_path(_path_from(own, each)) for each in uses]
             )
+            for each in listed[name]:
+                sidecar = _sidecar_of(places[each], each.attachment)
+                files |= sidecar
+                uses += sidecar
             files[own] = PlacedFile(
                 Output(digest_of(text), material=name, uses=tuple(dict.fromkeys(uses))), text
             )

@@ -1,0 +1,77 @@
+"""Fitting a surface's maps to Godot's sampling: one scale and offset for each UV set, one filter and one wrap."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from horsemat._formats.bake import baked_sampling
+from horsemat._formats.notes import Note
+from horsemat._formats.value import Formula, Sample, Value
+from horsemat._model.binding import Sampling
+
+from .properties import FILTERS
+from .syntax import Variant, Vector3
+
+
+def _second(_grid: Any, value: Any) -> Any:
+    return value
+
+
+class UVLayout:
+    """The sampling that some values share. The least tiled map of each UV set gives its transform."""
+
+    def __init__(self, values: dict[str, Value], note: Note) -> None:
+        self._values = values
+        self._note = note
+        self._anchors: dict[int, Sample] = {}
+        for uv_set in (0, 1):
+            samples = [each for each in Value(*values.values()).samples if each.sampling.uv_set == uv_set]
+            if samples:
+                sampling = baked_sampling(samples)
+                self._anchors[uv_set] = next(each for each in samples if each.sampling == sampling)
+
+    def sampling(self, uv_set: int = 0) -> Sampling:
+        return self._anchors[uv_set].sampling if uv_set in self._anchors else Sampling(uv_set)
+
+    def fit(self, value: Value) -> Value:
+        """Make a value that lies otherwise be baked over the tile that the rest share."""
+        if all(each.sampling.overlays(self.sampling(each.sampling.uv_set)) for each in value.samples):
+            return value
+        anchor = self._anchors[value.samples[0].sampling.uv_set]
+        return Value(
+            *(
+                each if isinstance(each, float) else Formula(_second, (anchor, each))
+                for each in value.channels
+            )
+        )
+
+    def _report_misfits(self, shared: Sampling) -> None:
+        wrap = ("clamp" if set(shared.wrap) == {"clamp"} else "repeat",) * 2
+        for name, value in self._values.items():
+            samplings = [each.sampling for each in value.samples]
+            misfits = {
+                "rotation": any(each.transform.rotation for each in samplings),
+                "wrapping": any(tuple(each.wrap) != wrap for each in samplings),
+                "filter": any(
+                    each.filter != ("linear" if name == "height" else shared.filter) for each in samplings
+                ),
+            }
+            if what := " or ".join(each for each, is_misfit in misfits.items() if is_misfit):
+                self._note("dropped-feature", f"Godot has no place for the {what} of {name}")
+
+    def properties(self) -> dict[str, Variant]:
+        """Return the material's properties for sampling, and report what they cannot hold."""
+        if not self._anchors:
+            return {}
+        shared = self.sampling(min(self._anchors))
+        self._report_misfits(shared)
+        mipmapped = FILTERS.index((shared.filter, 4 if shared.anisotropy > 1 else 1), 2)
+        written: dict[str, Variant] = {
+            "texture_filter": mipmapped,
+            "texture_repeat": set(shared.wrap) != {"clamp"},
+        }
+        for uv_set, anchor in self._anchors.items():
+            (width, height), (x, y) = anchor.sampling.transform.scale, anchor.sampling.transform.offset
+            written[f"uv{uv_set + 1}_scale"] = Vector3(width, height, 1)
+            written[f"uv{uv_set + 1}_offset"] = Vector3(x, y, 0)
+        return written
