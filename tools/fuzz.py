@@ -35,6 +35,7 @@ PYTHON_TARGETS = {
     "mtl": [".mtl"],
     "materialx": [".mtlx"],
     "usd": [".usda"],
+    "godot": [".tres", ".tscn"],
     "zip": [".zip", ".names"],
     "config": [".toml"],
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path, folders_above, is_folder
 from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
-from horsemat._formats.godot import PROJECT_FILE
+from horsemat._formats.godot.project_file import PROJECT_FILE
 from horsemat._model.boundary import Boundary
 from horsemat._model.definition import PRESETS_FOLDER
 from horsemat._model.load_options import LoadOptions

@@ -14,9 +14,6 @@ if TYPE_CHECKING:
     from horsemat._formats.import_context import ImportContext, PendingMaterial
     from horsemat._formats.surface import Surface
 
-PROJECT_FILE = "project.godot"
-"""Marks the folder that res:// paths start from."""
-
 
 class GodotFormat(Format):
     suffixes = (".tres", ".tscn")

@@ -17,7 +17,7 @@ from horsemat._model.binding import Sampling
 
 from .syntax import Entry, Variant, format_value, parse_sections
 
-SUFFIX = ".import"
+IMPORT_SUFFIX = ".import"
 NORMAL_MAP = "compress/normal_map"
 NORMAL_MAP_ENABLED, NORMAL_MAP_DISABLED = 1, 2  # with 0, the editor detects it
 
@@ -72,7 +72,7 @@ def _decoded(stored: Value, is_float: bool) -> Value:
 
 
 def read_import_settings(image: Path, context: ImportContext) -> ImportSettings:
-    path = image.with_name(image.name + SUFFIX)
+    path = image.with_name(image.name + IMPORT_SUFFIX)
     if not os.path.isfile(path):  # noqa: PTH113 (never raises)
         context.await_file(str(path))
         return ImportSettings(path)

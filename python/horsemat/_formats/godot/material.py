@@ -48,7 +48,7 @@ class GodotMaterial:
 
     def color(self, key: str) -> Value:
         *encoded, alpha = self[key]
-        return Value(*map(to_linear, encoded), alpha)
+        return Value(*map(to_linear, encoded), Value(alpha).clamped())
 
     def sampling(self, uv_set: int = 0) -> Sampling:
         """Godot's V runs down as ours does, and it too scales before it offsets."""

@@ -13,7 +13,8 @@ from horsemat._base.errors import InputError
 from horsemat._base.files import Stamp, folders_above, settled_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
 
-from . import PROJECT_FILE, import_settings
+from .import_settings import IMPORT_SUFFIX
+from .project_file import PROJECT_FILE
 
 _UID = re.compile(rb'(?m)^uid\s*=\s*"(uid://\w+)"')
 _HEAD_SIZE = 4096  # bytes of a .import file, whose UID is among its first lines
@@ -69,7 +70,7 @@ class Project:
             entries = sorted(scan, key=lambda each: each.name)
         names = {each.name for each in entries}
         for entry in () if ".gdignore" in names else entries:
-            image = entry.name.removesuffix(import_settings.SUFFIX)
+            image = entry.name.removesuffix(IMPORT_SUFFIX)
             if entry.name.startswith(".") or entry.is_symlink():
                 continue
             if entry.is_dir():
@@ -100,7 +101,7 @@ class Project:
             uid = path
         folder = self._root if self._root and path.startswith("res://") else self._folder
         given = ProjectPath(path.removeprefix("res://") or uid, folder)
-        settings = folder / (given.written + import_settings.SUFFIX)
+        settings = folder / (given.written + IMPORT_SUFFIX)
         if not uid or "\0" in path or self._uid_of(settings) == uid or uid not in self._by_uid:
             return given
         return ProjectPath(self._by_uid[uid].name, self._by_uid[uid].parent)

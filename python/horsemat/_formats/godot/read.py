@@ -158,7 +158,7 @@ def _read_detail(given: GodotMaterial, surface: Surface, normal: Value) -> Value
     color = given.texel("detail_albedo", WHITE, sampling)
     weight = given.texel("detail_mask")[0] * _alpha_of(color)
     albedo, color, mode = surface["albedo"], color[:3], given["detail_blend_mode"]
-    if mode == properties.DETAIL_MULTIPLY and color.samples and surface.kind == "PBR":
+    if mode == properties.DETAIL_MULTIPLY and color.samples and sampling.uv_set and surface.kind == "PBR":
         surface.set_all(detail_albedo=color * 0.5, detail_mask=weight)
     else:
         blended = (color, albedo + color, albedo - color, albedo * color)[mode]

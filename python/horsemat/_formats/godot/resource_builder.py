@@ -14,7 +14,7 @@ from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Channel, Sample, Value
 from horsemat._model.image import Image
 
-from . import import_settings
+from .import_settings import IMPORT_SUFFIX, write_import_settings
 from .properties import COLOR_TEXTURES, NORMAL_TEXTURES, PROPERTIES, TEXTURES
 from .syntax import Color, Reference, Variant, format_value
 from .uv_layout import UVLayout
@@ -36,7 +36,7 @@ class ResourceBuilder:
 
     def _attach(self, key: str, image: SourceImage, use: TextureUse) -> None:
         path = self._context.image(image, use)
-        self._context.add_sidecar(image, import_settings.SUFFIX, import_settings.write_import_settings)
+        self._context.add_sidecar(image, IMPORT_SUFFIX, write_import_settings)
         reference = Reference("ExtResource", str(len(self._references) + 1))
         if switch := TEXTURES[key]:
             self._properties[switch] = True

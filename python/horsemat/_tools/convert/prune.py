@@ -61,7 +61,7 @@ class Pruner:
             except OSError:
                 continue
             words = {
-                each.replace("\\", "/")
+                each.replace("\\", "/").removeprefix("res://")
                 for word in _words_in(text)
                 if "." in word
                 for each in (word, unquote(word))
