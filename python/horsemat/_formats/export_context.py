@@ -88,12 +88,14 @@ class ExportContext:
 
     def __init__(self, options: ConvertOptions, target: Target, note: Note, surface: Surface) -> None:
         self.options = options
+        self.material_name = surface.name
         self.opacity = Opacity(surface)
         self.note = note
         self._target = target
         self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
         self._attachments: list[SourceImage | Attachment] = []
         self._uses: dict[SourceImage, TextureUse] = {}
+        self._stems: dict[str, str] = {}
         self._sidecars: dict[SourceImage, tuple[str, Callable[[TextureUse], bytes]]] = {}
 
     def _refer(self, item: SourceImage | Attachment) -> str:
@@ -105,6 +107,10 @@ class ExportContext:
         """Attach a texture, and return the token that stands for its path."""
         self._uses[image] = self._uses.get(image, use) | use
         return self._refer(image)
+
+    def rename(self, token: str, stem: str) -> None:
+        """Give an attached texture another name than its image's."""
+        self._stems[token] = stem
 
     def add_sidecar(self, image: SourceImage, suffix: str, write: Callable[[TextureUse], bytes]) -> None:
         """Have a file written beside an attached texture, once all of its uses are known."""
@@ -173,4 +179,8 @@ class ExportContext:
         attachments = [
             self._attach(each) if isinstance(each, SourceImage) else each for each in self._attachments
         ]
+        for index, item in enumerate(self._attachments if self._stems else ()):
+            if stem := self._stems.get(self._refer(item)):
+                # Its name is its material's, so no other source shares it.
+                attachments[index] = replace(attachments[index], stem=safe_filename(stem), origin=None)
         return ExportedMaterial(key, group, document, self._token, attachments)

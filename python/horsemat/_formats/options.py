@@ -11,7 +11,8 @@ MAX_BAKE_SIZE = 8192
 
 CHOICES = {
     "shader": ("PBR", "Phong"),
-    "texture_format": ("keep", "png", "dds", "ktx2"),
+    "texture_format": ("keep", "png", "dds", "ktx2", "webp"),
+    "texture_names": ("keep", "unreal"),
     "compression": ("bc7", "bc1", "none"),
     "channels": ("keep", "orm", "separate"),
     "normals": ("keep", "opengl", "directx"),
@@ -38,6 +39,7 @@ class ConvertOptions:
     """A digest of the mesh to bake on, if there is one."""
     keeps_graphs: bool = False
     """Whether a MaterialX graph gets a shader even if it would fold, as it must to be edited."""
+    texture_names: str = "keep"
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -49,6 +51,10 @@ class ConvertOptions:
             raise UsageError(f"bake is a number of pixels from 1 to {MAX_BAKE_SIZE}, not {self.bake!r}")
         if self.to != "horsemat" and (self.is_for_gpu or {self.channels, self.normals} != {"keep"}):
             raise UsageError(f"{self.to} has its own rules for channels, normals and image formats")
+        if self.texture_format == "webp" and self.to != "glb":
+            raise UsageError(f"the texture format webp is for the format glb, not {self.to}")
+        if self.texture_names != "keep" and self.to != "horsemat":
+            raise UsageError(f"texture_names is for the format horsemat, not {self.to}")
         if not self.is_for_gpu and (self.compression != "bc7" or not self.mips):
             raise UsageError("compression and mips are for the texture formats dds and ktx2")
         if self.to != "materialx" and self.shading_model != "auto":

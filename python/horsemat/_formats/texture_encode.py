@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import itertools
 import math
 from collections.abc import Container
 
 import numpy as np
 
-from horsemat._model.image import Image, SampleType, adopt_pixels, encode_image
+from horsemat._base.color import to_linear
+from horsemat._model.image import Image, SampleType, adopt_pixels, encode_image, to_pillow
 from horsemat._model.image_stats import Array
 
 from .gpu_containers import ENCODINGS, write_dds, write_ktx2
@@ -18,6 +20,9 @@ from .source_image import SourceImage
 from .texture_levels import make_levels, mip_sizes
 from .texture_use import TextureUse
 
+_WEBP_QUALITY = 90
+_MAX_WEBP_ERROR = 2 / 255  # on average, in linear light
+_MAX_WEBP_SIDE = 16383
 _CHANNELS_KEPT = ([0], [0, 3], [0, 1, 2], [0, 1, 2, 3])  # of RGBA, for an image of 1 to 4 channels
 
 
@@ -72,6 +77,34 @@ def _needed_channels(rgba: Array) -> Array:
     return rgba[..., :1] if (rgba[..., 1:3] == rgba[..., :1]).all() else rgba[..., :3]
 
 
+def _encode_webp(image: Image, use: TextureUse) -> bytes:
+    """Lossy WebP halves the resolution of chroma, which mixes the channels of normals and of packed numbers.
+
+    So it is tried only for colour and grey, and kept only where it does little harm.
+    """
+    import PIL.Image
+
+    def encode(**settings: bool | int) -> bytes:
+        file = io.BytesIO()
+        pillow.save(file, "WEBP", exact=True, **settings)  # `exact` keeps the colour under a zero alpha
+        return file.getvalue()
+
+    pillow = to_pillow(image)
+    if use.srgb or (pillow.mode == "L" and not use.cutoff):
+        lossy = encode(quality=_WEBP_QUALITY)
+        levels = np.linspace(0, 1, 256, dtype=np.float32)
+        decoded = to_linear(levels).astype(np.float32) if use.srgb else levels
+        before, after = (
+            np.asarray(each.convert("RGB")) for each in (pillow, PIL.Image.open(io.BytesIO(lossy)))
+        )
+        if (
+            np.mean([np.abs(decoded[a] - decoded[b]).mean() for a, b in zip(before, after, strict=True)])
+            <= _MAX_WEBP_ERROR
+        ):
+            return lossy
+    return encode(lossless=True, quality=50)  # here the quality is the effort
+
+
 def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffix: str) -> bytes:
     pixels = np.asarray(image)
     is_float = pixels.dtype.kind == "f"
@@ -81,7 +114,7 @@ def _encode_as_image(image: Image, size: tuple[int, int], use: TextureUse, suffi
         kept = _needed_channels(rgba) if is_float else rgba.take(_CHANNELS_KEPT[pixels.shape[2] - 1], axis=2)
         image = adopt_pixels(np.ascontiguousarray(kept))
         del rgba, kept  # they may be large, and encoding takes as much again
-    return encode_image(image, suffix)
+    return _encode_webp(image, use) if suffix == ".webp" else encode_image(image, suffix)
 
 
 def encode_texture(
@@ -94,7 +127,8 @@ def encode_texture(
     """Return the suffix and the contents of the file to write. The contents are None if the source's own will do."""
     own = source.suffix or ""
     wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
-    is_same_format = wanted == own and own in allowed_suffixes and not options.is_for_gpu
+    is_allowed = own in allowed_suffixes or options.texture_format == "webp"
+    is_same_format = wanted == own and is_allowed and not options.is_for_gpu
     # This decodes it, so that nothing but an image is ever copied. A library of our own must load in C too.
     if is_same_format and not source.is_native():
         is_same_format = options.to != "horsemat"
@@ -107,10 +141,16 @@ def encode_texture(
     size = max(round(image.width * ratio), 1), max(round(image.height * ratio), 1)
     pixels = np.asarray(image)
     is_float = pixels.dtype.kind == "f"
-    if not options.is_for_gpu and wanted not in (".png", ".jpg"):
+    is_webp = options.texture_format == "webp" and max(size) <= _MAX_WEBP_SIDE
+    if not options.is_for_gpu and not is_webp and wanted not in (".png", ".jpg"):
         wanted = ".exr" if is_float and ".exr" in allowed_suffixes else ".png"
     if is_float and wanted != ".exr" and (pixels.min() < 0 or pixels.max() > 1):
         note("approximated", f'"{source.name}" is clipped to the range from 0 to 1')
     if options.is_for_gpu:
         return wanted, _encode_for_gpu(image, source.name, size, use, options, note)
-    return wanted, _encode_as_image(image, size, use, wanted)
+    contents = _encode_as_image(image, size, use, wanted)
+    if is_webp and own == ".jpg":  # a lossless copy of a JPEG is often larger, and never better
+        jpeg = None if ratio == 1 else _encode_as_image(image, size, use, own)
+        if len(jpeg or source.contents()) <= len(contents):
+            return own, jpeg
+    return wanted, contents

@@ -25,6 +25,8 @@ from .sphere import sphere
 
 _WRAP_CODES = {name: code for code, name in slots.WRAPS.items()}
 _ALPHA_MODES = {mode: name for name, mode in slots.BLEND_MODES.items()}
+_MIME_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".webp": "image/webp"}
+_WEBP = "EXT_texture_webp"
 _FILM = ("iridescence_thickness_min", "iridescence_thickness", "iridescence_thickness_mix")
 
 
@@ -264,10 +266,18 @@ def _embed_images(
     for name, entry in entries.items():
         if name in encoded:
             suffix, contents = encoded[name]
-            entry |= {"mimeType": "image/jpeg" if suffix == ".jpg" else "image/png", "bufferView": len(views)}
+            entry |= {"mimeType": _MIME_TYPES[suffix], "bufferView": len(views)}
             views.append({"buffer": 0, "byteOffset": sum(map(len, pieces)), "byteLength": len(contents)})
             pieces += contents, bytes(-len(contents) % 4)
     return list(entries.values())
+
+
+def _mark_webp(textures: list[dict[str, Any]], images: list[dict[str, Any]]) -> list[str]:
+    """Move each WebP source into its extension. With no fallback that is required, so return it if it is used."""
+    webp = [each for each in textures if images[each["source"]].get("mimeType") == _MIME_TYPES[".webp"]]
+    for texture in webp:
+        texture["extensions"] = {_WEBP: {"source": texture.pop("source")}}
+    return [_WEBP] if webp else []
 
 
 def write(surface: Surface, context: ExportContext) -> bytes:
@@ -290,8 +300,10 @@ def write(surface: Surface, context: ExportContext) -> bytes:
         ]
     length = sum(map(len, pieces))
     buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
+    required = _mark_webp(builder.lists["textures"], images)
     lists = {
-        "extensionsUsed": sorted(builder.extensions),
+        "extensionsUsed": sorted([*builder.extensions, *required]),
+        "extensionsRequired": required,
         "materials": [builder.material],
         **builder.lists,
         "images": images,

@@ -24,6 +24,8 @@ from horsemat._model.binding import CHANNELS, Sampling
 from horsemat._model.document import Document, format_json, parameter_entry
 from horsemat._model.shader_info import Constant, Parameter, ShaderInfo
 
+from .unreal_names import texture_name
+
 Refer: TypeAlias = Callable[[SourceImage, TextureUse], Any]
 """Gives what a texture's "value" holds for an image."""
 
@@ -237,8 +239,24 @@ def _copy_shader(shader: ShaderInfo, context: ExportContext) -> str:
     return copies[0]
 
 
+def _name_for_unreal(document: Document, context: ExportContext) -> None:
+    readers: dict[str, list[str]] = {}
+    parameters = document.get("parameters", {})
+    for name, entry in parameters.items():
+        if entry["type"] == "texture" and isinstance(entry["value"], str):
+            readers.setdefault(entry["value"], []).append(name)
+    for token, names in readers.items():
+        is_packed = context.options.channels == "orm" and all(
+            name in _ORM and parameters[name].get("channel", "r") == CHANNELS[_ORM.index(name)]
+            for name in names
+        )
+        context.rename(token, texture_name(context.material_name, "orm" if is_packed else names[0]))
+
+
 def write(surface: Surface, context: ExportContext) -> bytes:
     document = surface_document(surface, context.image, context.options, context.note)
+    if context.options.texture_names == "unreal":
+        _name_for_unreal(document, context)
     if not surface.shader.is_built_in:
         document["shader"] = _copy_shader(surface.shader, context)
     return format_json(document).encode(errors="surrogateescape")

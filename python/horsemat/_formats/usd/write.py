@@ -1,4 +1,4 @@
-"""From a surface to a .usda file with one UsdPreviewSurface."""
+"""From a surface to a .usda file with one UsdPreviewSurface, and a sphere that shows it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
 
 from .lock import USD_LOCK
+from .sphere import add_sphere
 
 
 class _Builder:
@@ -155,6 +156,7 @@ def _write(surface: Surface, context: ExportContext) -> bytes:
     if surface.blend_mode in ("alpha", "mask"):
         written.append("blend_mode")
     report_unwritten(surface, written, "UsdPreviewSurface", context.note)
+    add_sphere(builder.stage, builder.material)
     return str(builder.stage.GetRootLayer().ExportToString()).encode()
 
 

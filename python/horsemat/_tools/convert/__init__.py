@@ -11,7 +11,7 @@ from horsemat._base.extras import require_extra
 from horsemat._base.files import StrPath, as_path, is_folder
 from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._base.progress import progress_or_notebook_bar
-from horsemat._formats.options import ConvertOptions
+from horsemat._formats.presets import options_with_preset
 from horsemat._formats.registry import TARGETS
 from horsemat._formats.texture_set.roles import check_patterns
 from horsemat._model.load_options import LoadOptions
@@ -36,10 +36,12 @@ def convert(
     output: StrPath,
     *,
     to: str = "horsemat",
+    preset: str | None = None,
     shader: str = "PBR",
     patterns: Mapping[str, str] | None = None,
     max_size: int | None = None,
     texture_format: str = "keep",
+    texture_names: str = "keep",
     compression: str = "bc7",
     mips: bool = True,
     channels: str = "keep",
@@ -60,13 +62,15 @@ def convert(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Convert material files, glTF, MTL, MaterialX, USD, texture sets and zip files; folders of them; or Materials.
+    """Convert material files, other programs' files, texture sets and zip files; folders of them; or Materials.
 
-    to              "horsemat", "gltf", "glb", "mtl", "materialx" or "usd"
+    to              "horsemat", "gltf", "glb", "mtl", "materialx", "usd" or "godot"
+    preset          "unreal" or "web" gives its own values to the options that are left at their defaults
     shader          "Phong" reads MTL files as that, and not as "PBR"
     patterns        roles for names in texture sets, such as {"*_farbe": "albedo", "*_mr": "metallic,roughness"}
     max_size        shrinks larger textures to this many pixels a side
-    texture_format  "keep", "png", "dds" or "ktx2"
+    texture_format  "keep", "png", "dds" or "ktx2"; or in glb, "webp"
+    texture_names   "unreal" names textures as T_Brick_D, T_Brick_N and T_Brick_ORM
     compression     in dds and ktx2: "bc7"; "bc1", which is BC3 with alpha; or "none". Normal maps get BC5, and
                     maps of one channel BC4
     mips            False leaves them out of dds and ktx2
@@ -90,24 +94,26 @@ def convert(
     """
     require_known("format", [to], TARGETS)
     baking = BakeStep.from_arguments(bake_mesh, time_limit)
-    options = ConvertOptions(
-        to,
-        shader,
-        dict(patterns or {}),
-        max_size,
-        texture_format,
-        compression,
-        mips,
-        channels,
-        normals,
-        shading_model,
-        bake,
-        baking.mesh_digest,
+    options = options_with_preset(
+        preset,
+        to=to,
+        shader=shader,
+        patterns=dict(patterns or {}),
+        max_size=max_size,
+        texture_format=texture_format,
+        texture_names=texture_names,
+        compression=compression,
+        mips=mips,
+        channels=channels,
+        normals=normals,
+        shading_model=shading_model,
+        bake=bake,
+        bake_mesh=baking.mesh_digest,
     )
     check_patterns(options.patterns)
     if force and keep_edits:
         raise UsageError("a conflict is settled by force or by keep_edits, not both")
-    if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[to].needs:
+    if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[options.to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
     listed = confine(

@@ -41,9 +41,9 @@ def _export(options: ConvertOptions, baking: BakeStep, entry: ImportedEntry) -> 
     from horsemat._formats.export_context import ExportContext
 
     surface = baking.apply(options, entry) if needs_baking(options, entry.surface) else entry.surface
+    context = ExportContext(options, TARGETS[options.to], entry.context.note, surface)
     if options.to == "horsemat" and surface.name == posixpath.basename(entry.key):
         surface.name = ""  # the file's name says it, and may then be another source's too
-    context = ExportContext(options, TARGETS[options.to], entry.context.note, surface)
     return context.finish(entry.key, entry.group, WRITERS[options.to].write(surface, context))
 
 

@@ -7,6 +7,7 @@ import click
 
 from horsemat._base.text import plural, printable
 from horsemat._formats.options import CHOICES, MAX_BAKE_SIZE
+from horsemat._formats.presets import PRESETS
 from horsemat._formats.registry import TARGETS
 from horsemat._report.report import Report
 from horsemat._tools.convert import convert
@@ -44,6 +45,11 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @shared.sources_argument
 @shared.output_option
 @_choice("to", "The format to write.")
+@click.option(
+    "--preset",
+    type=click.Choice(tuple(PRESETS), case_sensitive=False),
+    help="Set the other options' defaults for Unreal, or for the web.",
+)
 @_choice("shader", "What MTL materials become.")
 @click.option(
     "--pattern",
@@ -57,6 +63,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     "--max-size", type=click.IntRange(min=1), help="Shrink larger textures to this many pixels a side."
 )
 @_choice("texture_format", "What textures are written as.")
+@_choice("texture_names", "unreal names them as T_Brick_D, T_Brick_N and T_Brick_ORM.")
 @_choice("compression", "For colour in dds and ktx2. Normal maps get BC5, and single channels BC4.")
 @click.option("--mips/--no-mips", default=True, help="In dds and ktx2. [default: mips]")
 @_choice("channels", "Pack occlusion, roughness and metalness into one map, or unpack every number.")
@@ -92,7 +99,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @shared.source_options
 @shared.format_option
 def convert_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
-    """Import or export materials: glTF, MTL, MaterialX, USD, texture sets and zip files.
+    """Import or export materials: glTF, MTL, MaterialX, USD, Godot, texture sets and zip files.
 
     Run it again to bring DIR up to date. Edits made there are kept.
     """

@@ -1,0 +1,44 @@
+"""The mesh that an exported material is bound to. Blender, for one, imports no material that is bound to nothing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from horsemat._base.extras import require_extra
+
+_COLUMNS, _ROWS = 24, 12  # it is repeated, as text, in every file
+
+
+def _faces() -> list[list[int]]:
+    """List quads, and triangles at the poles, each counter-clockwise from outside."""
+    faces = []
+    for row in range(_ROWS):
+        for top in range(row * (_COLUMNS + 1), row * (_COLUMNS + 1) + _COLUMNS):
+            quad = [top, top + _COLUMNS + 1, top + _COLUMNS + 2, top + 1]
+            if row in (0, _ROWS - 1):
+                del quad[2 if row else 3]
+            faces.append(quad)
+    return faces
+
+
+def add_sphere(stage: Any, material: Any) -> None:
+    """Add a unit sphere beside a material. It is outside the default prim, so a reference brings only the material."""
+    geometry, shade = require_extra("pxr.UsdGeom"), require_extra("pxr.UsdShade")
+    v, u = np.mgrid[0 : 1 : (_ROWS + 1) * 1j, 0 : 1 : (_COLUMNS + 1) * 1j].reshape(2, -1)
+    around, down = (u - 0.5) * 2 * np.pi, v * np.pi
+    points = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], 1)
+    points, uvs, faces = points.round(4) + 0.0, np.stack([u, 1 - v], 1).round(4), _faces()
+    mesh = geometry.Mesh.Define(stage, f"{material.GetPath()}_preview")
+    mesh.CreatePointsAttr(points.tolist())
+    mesh.CreateNormalsAttr(points.tolist())
+    mesh.CreateFaceVertexCountsAttr([len(face) for face in faces])
+    mesh.CreateFaceVertexIndicesAttr([index for face in faces for index in face])
+    mesh.CreateExtentAttr([(-1, -1, -1), (1, 1, 1)])
+    mesh.CreateSubdivisionSchemeAttr("none")
+    uv_type = require_extra("pxr.Sdf").ValueTypeNames.TexCoord2fArray
+    for name in ("st", "st1"):
+        if material.GetPrim().GetChild(name):  # the shader that reads it
+            geometry.PrimvarsAPI(mesh).CreatePrimvar(name, uv_type, "vertex").Set(uvs.tolist())
+    shade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
