@@ -72,6 +72,7 @@ TARGETS = {
     "mtl": (materials, "a.mtl"),
     "materialx": (materials, "a.mtlx"),
     "usd": (materials, "a.usda"),
+    "unity": (materials, "a.mat"),
     "zip": (names, "a.zip"),
     "gltf-mesh": (mesh, "a.gltf"),
     "obj": (mesh, "a.obj"),

@@ -33,6 +33,7 @@ PYTHON_TARGETS = {
     "gltf-mesh": [".gltf", ".glb"],
     "obj": [".obj"],
     "mtl": [".mtl"],
+    "unity": [".mat"],
     "materialx": [".mtlx"],
     "usd": [".usda"],
     "zip": [".zip", ".names"],

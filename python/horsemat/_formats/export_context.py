@@ -40,6 +40,8 @@ class Attachment:
     """The image file that it was made from, if it has one of its own."""
     encoding: str = ""
     """Tells apart the files that are made from one origin. It is empty for a copy."""
+    settings: bytes = b""
+    """What its sidecar says, in a format that has those."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,16 @@ class ExportContext:
         """Attach a texture, and return the token that stands for its path."""
         self._uses[image] = self._uses.get(image, use) | use
         return self._refer(image)
+
+    def image_with_settings(self, image: SourceImage, use: TextureUse, settings: bytes) -> str:
+        """Attach a texture that has a sidecar, and return the token that stands for its ID.
+
+        An image gets a file for each of its settings.
+        """
+        self._uses[image] = use
+        plain = self._attach(image)
+        encoding = digest_of(plain.encoding.encode() + settings)[:8]
+        return self._refer(replace(plain, encoding=encoding, settings=settings))
 
     def file(self, path: str, contents: bytes) -> str:
         """Attach a file that has a set place in the output folder, and return the token that stands for its path."""

@@ -43,6 +43,8 @@ class Format:
     """Those among them that only name the file that holds their materials, and so are skipped in a folder."""
     model_suffixes: ClassVar[tuple[str, ...]] = ()
     """The files that hold meshes, for `read_meshes`."""
+    holds_one_material: ClassVar[bool] = False
+    """Whether a file is one material, whose key is then the file's own."""
     has_graphs: ClassVar[bool] = False
     """Whether its materials may get generated shaders, which like any of a user's may never end."""
     targets: ClassVar[Mapping[str, Target]] = {}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -62,6 +63,10 @@ class UnpackedArchive:
     path: Path
     folder: Path
 
+    @functools.cached_property
+    def boundary(self) -> Boundary:
+        return Boundary([os.path.realpath(self.folder)])
+
     def relabel(self, found: Diagnostic) -> Diagnostic:
         """Make a diagnostic speak of the archive, and not of the folder."""
         return replace(
@@ -103,7 +108,9 @@ class ImportContext:
         """Start on a source. One in an unpacked `archive` sees no file outside that, and keeps none open inside."""
         self.path = path
         self.options = options or ConvertOptions()
-        self.boundary = Boundary([os.path.realpath(archive.folder)]) if archive else boundary
+        self.boundary = archive.boundary if archive else boundary
+        self.source_folder: Path | None = None
+        """The folder or the archive that it was found in. None if it was named itself."""
         self.encoding = encoding
         """The user's choice for text that declares none. None stands for UTF-8."""
         self._archive = archive

@@ -16,6 +16,7 @@ CHOICES = {
     "channels": ("keep", "orm", "separate"),
     "normals": ("keep", "opengl", "directx"),
     "shading_model": ("auto", "gltf_pbr", "open_pbr"),
+    "pipeline": ("urp", "built-in", "hdrp"),
 }
 
 
@@ -38,6 +39,7 @@ class ConvertOptions:
     """A digest of the mesh to bake on, if there is one."""
     keeps_graphs: bool = False
     """Whether a MaterialX graph gets a shader even if it would fold, as it must to be edited."""
+    pipeline: str = "urp"
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -53,6 +55,8 @@ class ConvertOptions:
             raise UsageError("compression and mips are for the texture formats dds and ktx2")
         if self.to != "materialx" and self.shading_model != "auto":
             raise UsageError(f"shading_model is for the format materialx, not {self.to}")
+        if self.to != "unity" and self.pipeline != "urp":
+            raise UsageError(f"pipeline is for the format unity, not {self.to}")
 
     @property
     def bakes_always(self) -> bool:

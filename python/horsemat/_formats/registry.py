@@ -7,6 +7,7 @@ from .gltf import GltfFormat
 from .materialx import MaterialXFormat
 from .mtl import MtlFormat
 from .native import NativeFormat
+from .unity import UnityFormat
 from .usd import UsdFormat
 
 FORMATS: tuple[Format, ...] = (
@@ -15,6 +16,7 @@ FORMATS: tuple[Format, ...] = (
     MtlFormat(),
     MaterialXFormat(),
     UsdFormat(),
+    UnityFormat(),
 )
 
 MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}

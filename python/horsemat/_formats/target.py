@@ -6,6 +6,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 
+class Sidecars(NamedTuple):
+    """The files that an engine keeps beside each asset. Each holds an ID, by which documents refer to it."""
+
+    suffix: str
+    of_material: bytes
+    """The settings of every material. A texture's come with its attachment."""
+    identify: Callable[[str, str], str]
+    """Gives the ID for a place in an output folder, from that folder's absolute path and the place."""
+    compose: Callable[[str, bytes], bytes]
+    """Makes a sidecar from an ID and some settings."""
+
+
 class Target(NamedTuple):
     """One way to write a format, which `convert` offers by name."""
 
@@ -18,3 +30,4 @@ class Target(NamedTuple):
     """Whether its textures' names may have spaces. Many readers of other programs stop at one."""
     needs: str | None = None
     """The module of an optional package that writing it takes."""
+    sidecars: Sidecars | None = None

@@ -19,6 +19,11 @@ class Boundary:
         self._folders: dict[str, tuple[str, bool]] = {}
         self._run = os.urandom(8).hex()
 
+    @property
+    def paths(self) -> frozenset[str]:
+        """The real paths of its folders and files."""
+        return self._paths
+
     def allows(self, path: StrPath) -> bool:
         folder, name = os.path.split(path)
         if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114 (called for each file)

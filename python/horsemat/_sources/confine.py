@@ -10,6 +10,7 @@ from pathlib import Path
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path, folders_above, is_folder
 from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
+from horsemat._formats.unity.project import asset_folders_around
 from horsemat._model.boundary import Boundary
 from horsemat._model.definition import PRESETS_FOLDER
 from horsemat._model.load_options import LoadOptions
@@ -61,6 +62,7 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
     folders.update(str(beside) for each in of_files for beside in _texture_folders_beside(Path(each)))
     folders.update(filter(None, map(_marked_root, unrooted)))
     folders.update(map(str, filter(None, map(_shaders_of_library, unrooted))))
+    folders.update(assets for each in unrooted for assets in asset_folders_around(each))
     inner = Boundary(folders)
     return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))])
 

@@ -25,6 +25,7 @@ from horsemat._base.signature import read_signature
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.format import Reader
 from horsemat._formats.registry import ARCHIVE_SUFFIX, MATERIAL_READERS, MODEL_READERS
+from horsemat._formats.unity.project import without_generated
 from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._model.document import MATERIAL_SUFFIX
 from horsemat._model.load_options import LoadOptions
@@ -121,6 +122,7 @@ class Discovery:
 
         jobs = []
         names = UniqueNames(entry.key for entry in self.entries)
+        names.reserve(job.key for job in self.documents if job.is_one_material)
         for folder in self.image_folders:
             for found in group_texture_sets(folder.files, self.patterns):
                 files = tuple(each.path for each in found.maps)
@@ -197,6 +199,7 @@ class _Finder:
         self._as_models = as_models
         self._with_shaders = with_shaders
         self._keys = UniqueNames()
+        self._material_keys = UniqueNames()
         self._seen: set[str] = set()
         self._folders: dict[tuple[str, Path], ImageFolder] = {}
 
@@ -220,7 +223,7 @@ class _Finder:
             entries = _library_entries(library, source.options)
             files = _native.call_for_json("library_files", library)
         self._found.used.update(map(absolute, files["textures"]))
-        others = sorted(files["others"], key=lambda each: each.split("/"))
+        others = sorted(without_generated(files["others"]), key=lambda each: each.split("/"))
         skipped: set[str] = set()
         if source.edits or self._as_models:
             skipped = {each.file for each in entries if each.key in source.edits or self._as_models}
@@ -313,8 +316,11 @@ class _Finder:
         return bool(wanted)
 
     def _add_document(self, folder: str, file: Path, source: PathSource) -> None:
-        key = self._keys.claim(posixpath.join(folder, safe_filename(file.stem)))
-        self._found.documents.append(ImportJob(key, file, MATERIAL_READERS.get(file.suffix.lower()), source))
+        reader = MATERIAL_READERS.get(file.suffix.lower())
+        is_one = bool(reader and reader.holds_one_material)
+        keys = self._material_keys if is_one else self._keys
+        key = keys.claim(posixpath.join(folder, safe_filename(file.stem)))
+        self._found.documents.append(ImportJob(key, file, reader, source, is_one_material=is_one))
 
     def _settle_images(self) -> None:
         """Leave out our own thumbnails, and mark the images that material files use under another path."""
@@ -366,6 +372,7 @@ class _Finder:
             else:
                 found.entries.append(source)
         if any(scan.others for scan in scans):
+            self._material_keys.reserve(each.key for each in found.entries)
             self._keys.reserve(
                 name for each in found.entries for name in (each.key, posixpath.dirname(each.key))
             )

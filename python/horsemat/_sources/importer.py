@@ -278,6 +278,8 @@ class Importer(Generic[_Result]):
         """Import one job. Nothing that is wrong with it is raised."""
         loading = job.source.options
         context = ImportContext(job.path, self.options, loading.boundary, self.archive, loading.encoding)
+        if job.source.path != job.path and (self.archive or is_folder(job.source.path)):
+            context.source_folder = job.source.path
         outcome = Outcome[_Result](used=context.used, searches=context.searches)
         try:
             if job.reader is None:
@@ -292,7 +294,8 @@ class Importer(Generic[_Result]):
                 each.code == "invalid-encoding" for each in context.diagnostics
             ):
                 outcome.awaited = _images_named_in(context)
-        if not outcome.results and not errors_in(context.diagnostics):
+        is_explained = job.reader and any(each.code == "unused-file" for each in context.diagnostics)
+        if not outcome.results and not is_explained and not errors_in(context.diagnostics):
             context.note("unused-file", "it holds no material that horsemat knows")
         is_lenient = self.allows_stand_ins
         outcome.diagnostics = (

@@ -45,6 +45,7 @@ def convert(
     channels: str = "keep",
     normals: str = "keep",
     shading_model: str = "auto",
+    pipeline: str = "urp",
     bake: int | None = None,
     bake_mesh: Mesh | StrPath | None = None,
     time_limit: float | None = None,
@@ -62,7 +63,7 @@ def convert(
 ) -> Report:
     """Convert material files, glTF, MTL, MaterialX, USD, texture sets and zip files; folders of them; or Materials.
 
-    to              "horsemat", "gltf", "glb", "mtl", "materialx" or "usd"
+    to              "horsemat", "gltf", "glb", "mtl", "materialx", "usd" or "unity"
     shader          "Phong" reads MTL files as that, and not as "PBR"
     patterns        roles for names in texture sets, such as {"*_farbe": "albedo", "*_mr": "metallic,roughness"}
     max_size        shrinks larger textures to this many pixels a side
@@ -73,6 +74,7 @@ def convert(
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
     shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
+    pipeline        in unity: "urp", "built-in" or "hdrp"
     bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
                     does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px
     bake_mesh       bakes them into the UVs of a Mesh, a shape's name or a mesh file
@@ -103,6 +105,7 @@ def convert(
         shading_model,
         bake,
         baking.mesh_digest,
+        pipeline=pipeline,
     )
     check_patterns(options.patterns)
     if force and keep_edits:

@@ -252,7 +252,7 @@ class _Layout:
                     else ""
                 )
                 identity = (
-                    origin or each.digest
+                    origin or each.digest + (each.encoding if each.settings else "")
                     if each.folder is None
                     else f"{each.folder}/{each.stem}{each.suffix}"
                 )
@@ -281,6 +281,17 @@ class _Layout:
         if origin:
             by_origin.setdefault(origin, place)
 
+    # ---- Sidecars
+
+    def _add_sidecar(self, files: dict[str, PlacedFile], place: str, settings: bytes) -> str:
+        """Give a file its sidecar, and return its ID."""
+        sidecars = self._placer.target.sidecars
+        assert sidecars
+        asset_id = sidecars.identify(self._store.path("."), place)
+        text = sidecars.compose(asset_id, settings)
+        files[self._claim(place + sidecars.suffix)] = PlacedFile(Output(digest_of(text)), text)
+        return asset_id
+
     def of(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
         materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
         documents = self._material_places(materials)
@@ -294,8 +305,12 @@ class _Layout:
                 if each not in places and (place := find(each)):
                     places[each] = self._claim(place)
         files: dict[str, PlacedFile] = {}
+        sidecars = self._placer.target.sidecars
+        ids: dict[str, str] = {}
         for each in distinct:
             place, contents = places[each], each.attachment.contents
+            if sidecars:  # it is written first, since an editor that is open would make its own
+                ids[place] = self._add_sidecar(files, place, each.attachment.settings)
             if contents is None:
                 files.setdefault(place, PlacedFile(Output(), None))
             else:
@@ -304,8 +319,11 @@ class _Layout:
         for name, own in documents.items():
             uses = [places[each] for each in listed[name]]
             text = materials[name].with_paths(
-                [self._placer.target.quote_path(_path_from(own, each)) for each in uses]
+                [ids.get(each) or self._placer.target.quote_path(_path_from(own, each)) for each in uses]
             )
+            if sidecars:
+                self._add_sidecar(files, own, sidecars.of_material)
+                uses += [each + sidecars.suffix for each in (*uses, own)]
             files[own] = PlacedFile(
                 Output(digest_of(text), material=name, uses=tuple(dict.fromkeys(uses))), text
             )

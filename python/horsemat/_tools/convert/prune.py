@@ -16,6 +16,7 @@ from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._base.files import display_path, files_under, folders_above
 from horsemat._formats.registry import MATERIAL_READERS
+from horsemat._formats.unity.guids import META_SUFFIX, existing_guid, guids_mentioned
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._report.catalog import diagnostic
 
@@ -48,7 +49,7 @@ class Pruner:
 
     @functools.cached_property
     def _mentions(self) -> dict[str, str]:
-        """Map the paths that edited and unrecorded documents may mean, in folded case, to one such document."""
+        """Map the GUIDs and case-folded paths that edited and unrecorded documents may mean to one such document."""
         mentions: dict[str, str] = {}
         top = self._store.path(".")
         for file in files_under(Path(top), _DOCUMENT_SUFFIXES):
@@ -60,6 +61,7 @@ class Pruner:
                 text = file.read_text("utf-8", "surrogateescape").replace("\0", "")
             except OSError:
                 continue
+            mentions |= dict.fromkeys(guids_mentioned(text), place)
             words = {
                 each.replace("\\", "/")
                 for word in _words_in(text)
@@ -80,6 +82,8 @@ class Pruner:
         if store.is_edited(place, output):
             return "it was edited"
         user = self._mentions.get(store.path(place).casefold())
+        if not user and (guid := existing_guid(store.path(place))):
+            user = self._mentions.get(guid)
         return f"{store.label(user)} uses it" if user else None
 
     def _reason_to_keep_material(self, place: str, record: Record) -> str | None:
@@ -125,6 +129,8 @@ class Pruner:
             for place in own
             if os.path.lexists(self._store.path(place)) and self._reason_to_keep(place, record.outputs[place])
         }
+        # A texture and its .meta file stay or go together.
+        kept |= {each.removesuffix(META_SUFFIX) + suffix for each in kept for suffix in ("", META_SUFFIX)}
         # A shader that stays needs all of its includes.
         shaders = tuple(
             "/".join([*place.split("/")[:2], ""]) for place in kept if place.startswith("shaders/")

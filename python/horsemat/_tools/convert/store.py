@@ -22,7 +22,7 @@ from horsemat._report.catalog import diagnostic
 from .record import LaterVersion, Output, Record
 
 _MAX_TEXT_SIZE = 16 << 20
-_TEXT_SUFFIXES = (".json", ".gltf", ".mtl", ".mtlx", ".usda", ".matershader", ".glsl")
+_TEXT_SUFFIXES = (".json", ".gltf", ".mtl", ".mtlx", ".usda", ".matershader", ".glsl", ".mat", ".meta")
 
 
 class Store:

@@ -65,6 +65,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     "shading_model",
     "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface.",
 )
+@_choice("pipeline", "The render pipeline that --to unity writes for.")
 @click.option(
     "--bake",
     type=click.IntRange(1, MAX_BAKE_SIZE),

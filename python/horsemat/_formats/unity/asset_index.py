@@ -1,0 +1,100 @@
+"""Finding an asset by its GUID. A process reads the start of each .meta file once for all the materials of a run."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from horsemat._base.errors import InputError
+from horsemat._base.files import folders_above, suffix_of, tidy_path
+from horsemat._base.image_files import IMAGE_SUFFIXES, UNDECODABLE_SUFFIXES
+from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
+from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
+from horsemat._model.boundary import Boundary
+
+from .guids import HEAD_SIZE, META_SUFFIX, guid_in
+from .project import GENERATED_FOLDERS, asset_folders_around, is_project
+
+_WANTED = {
+    *IMAGE_SUFFIXES,
+    *UNDECODABLE_SUFFIXES,
+    *(".mat", ".shader", ".shadergraph", ".asset", ".rendertexture", ".cubemap", ".fbx"),
+}
+_RESCAN_PAUSE = 20  # times the length of a scan, so that absent assets cost a bounded share of a run
+
+
+def _meta_files(root: str) -> Iterator[str]:
+    """List the .meta files that a material may need, skipping what Unity does and following no link to a folder."""
+    for here, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not name.startswith(".") and not name.endswith("~")]
+        if "ProjectSettings" in folders and is_project(here):
+            folders[:] = [name for name in folders if name not in GENERATED_FOLDERS]
+            if not os.path.islink(f"{here}/Library"):  # noqa: PTH114 (never raises)
+                folders.append("Library/PackageCache")
+        for name in names:
+            if name.lower().endswith(META_SUFFIX) and suffix_of(name[: -len(META_SUFFIX)]) in _WANTED:
+                yield f"{here}/{name}"
+
+
+def _guid_of(context: ImportContext, meta: str) -> str | None:
+    if not context.may_read(meta):
+        return None
+    try:
+        return guid_in(context.contents(Path(meta), MAX_BINARY_SIZE, first=HEAD_SIZE))
+    except InputError:
+        return None
+
+
+class _Index:
+    """The .meta files under some folders, by GUID."""
+
+    def __init__(self, roots: Iterable[str]) -> None:
+        given = set(roots)
+        self._roots = sorted(each for each in given if given.isdisjoint(folders_above(each)))
+        self._metas: dict[str, list[str]] = {}
+        self._fresh_until = -1.0
+
+    def _scan(self, context: ImportContext) -> None:
+        start = time.monotonic()
+        metas: dict[str, list[str]] = {}
+        for root in filter(context.may_read, self._roots):
+            for meta in _meta_files(root):
+                if guid := _guid_of(context, meta):
+                    metas.setdefault(guid, []).append(meta)
+        end = time.monotonic()
+        self._metas, self._fresh_until = metas, end + (end - start) * _RESCAN_PAUSE
+
+    def find(self, context: ImportContext, guid: str) -> list[str]:
+        """List the .meta files that have a GUID now. A Library may outlive a scan, so each is read again."""
+        known = self._metas.get(guid, [])
+        if known and all(_guid_of(context, meta) == guid for meta in known):
+            return known
+        if known or time.monotonic() > self._fresh_until:
+            self._scan(context)
+        return self._metas.get(guid, [])
+
+
+@functools.lru_cache(maxsize=4)
+def _index_of(scope: Boundary | tuple[str, ...]) -> _Index:
+    return _Index(scope.paths if isinstance(scope, Boundary) else scope)
+
+
+def _folders_near(context: ImportContext) -> tuple[str, ...]:
+    """Choose where to look when no boundary says: in the project, or else in the source and its texture folders."""
+    folder = Path(tidy_path(context.source_folder or context.path.parent))
+    beside = (folder.parent / each for name in TEXTURE_FOLDERS for each in names_like(folder.parent, name))
+    return tuple(asset_folders_around(str(folder)) or map(str, (folder, *beside)))
+
+
+def find_asset(context: ImportContext, guid: str) -> Path | None:
+    """Find the .meta file that has a GUID. Among copies of a project or of a pack, the nearest counts."""
+    metas = _index_of(context.boundary or _folders_near(context)).find(context, guid)
+    if not metas:
+        return None
+    own = os.path.realpath(context.path)
+    meta = min(metas, key=lambda each: (-len(os.path.commonpath([own, each])), each))
+    context.used.add(meta)
+    return Path(meta)

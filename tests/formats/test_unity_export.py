@@ -1,0 +1,213 @@
+"""Writing Unity's materials."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import horsemat as hm
+from helpers import bumps, cli, mottled, pixels, to_srgb, write
+
+PIPELINES = ["built-in", "urp", "hdrp"]
+TILED = {"scale": (2, 3), "offset": (0.25, 0.1)}
+
+
+def image(name, *values, **options):
+    texels = bumps(16) if name == "normal" else mottled(*values, seed=len(name))
+    return hm.Texture(write(f"art/{name}.png", texels), **options)
+
+
+def examples():
+    orm = {
+        name: image("orm", 200, 110, 60, channel=c)
+        for name, c in zip(("ao", "roughness", "metallic"), "rgb", strict=True)
+    }
+    return {
+        "plain": hm.Material(
+            albedo=(0.6, 0.2, 0.01), metallic=0.3, roughness=0.35, ao=0.6, emissive=(0.1, 0, 1.5)
+        ),
+        "packed": hm.Material(
+            albedo=image("wood", 150, 100, 50, factor=(1, 0.5, 0.8)),
+            normal=image("normal", factor=0.6),
+            **orm,
+        ),
+        "apart": hm.Material(
+            roughness=image("rough", 90, factor=0.8), ao=image("occlusion", 140, factor=0.7), metallic=1
+        ),
+        "directx": hm.Material(normal=image("normal", convention="directx"), metallic=image("metal", 200)),
+        "tiled": hm.Material(
+            albedo=image("wood", 150, 100, 50, wrap=("mirror", "clamp"), filter="nearest", **TILED)
+        ),
+        "glowing": hm.Material(emissive=image("glow", 80, 40, 20), emissive_strength=3),
+        "cutout": hm.Material(
+            albedo=image("leaf", 50, 150, 50, 128), alpha_cutoff=0.49, states={"blend_mode": "mask"}
+        ),
+        "faded": hm.Material(opacity=image("veil", 100), states={"blend_mode": "alpha"}),
+        "unlit": hm.Material("Unlit", albedo=(0.2, 0.4, 0.6)),
+        "sign": hm.Material("Unlit", albedo=image("wood", 150, 100, 50)),
+        "ghost": hm.Material(
+            "Unlit",
+            albedo=image("wood", 150, 100, 50),
+            opacity=0.5,
+            states={"blend_mode": "additive", "cull_mode": "none"},
+        ),
+    }
+
+
+def extras(pipeline):
+    """What only some pipelines hold."""
+    detail = hm.Material(
+        albedo=image("wood", 150, 100, 50, **TILED),
+        detail_albedo=image("grain", 100, 100, 100, scale=(4, 4)),
+        detail_normal=image("normal", scale=(4, 4)),
+    )
+    return {
+        "built-in": {"detail": detail},
+        "urp": {"detail": detail, "coat": hm.Material(clearcoat=image("coat", 200), clearcoat_roughness=0.2)},
+        "hdrp": {
+            "coat": hm.Material(clearcoat=image("coat", 200), states={"cull_mode": "none"}),
+            "brushed": hm.Material(metallic=1, anisotropy=0.7, anisotropy_rotation=np.pi / 2),
+            "glass": hm.Material(
+                transmission=0.9, ior=1.4, thickness=1, attenuation_color=(0.5, 1, 1), attenuation_distance=2
+            ),
+            "deep": hm.Material(height=image("depth", 150), height_scale=0.05),
+        },
+    }[pipeline]
+
+
+def files(folder):
+    paths = (each for each in Path(folder).rglob("*") if each.is_file() and ".horsemat" not in each.parts)
+    return {each.relative_to(folder).as_posix(): each.read_bytes() for each in paths}
+
+
+def guid(path):
+    return re.search(r"guid: (\w+)", Path(f"{path}.meta").read_text())[1]
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_out_and_back_draws_the_same(pipeline):
+    materials = examples() | extras(pipeline)
+    report = hm.convert(materials, "out", to="unity", pipeline=pipeline, jobs=1)
+    assert not report.diagnostics
+    back = hm.Library("out")
+    assert set(back) == set(materials)
+    errors = {
+        key: np.abs(pixels(back[key]).astype(int) - pixels(each)).max() for key, each in materials.items()
+    }
+    assert {key: error for key, error in errors.items() if error > 1} == {}
+    assert hm.validate("out", fast=True).diagnostics == ()
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "slot", "tint"),
+    [
+        ("built-in", "_MainTex", "_Color"),
+        ("urp", "_BaseMap", "_BaseColor"),
+        ("hdrp", "_BaseColorMap", "_BaseColor"),
+    ],
+)
+def test_an_independent_parser_reads_it(pipeline, slot, tint):
+    unityparser = pytest.importorskip("unityparser")
+    materials = examples()
+    materials["packed"].name = 'yes: "a" #1\n- {é}'
+    assert hm.convert(materials, "out", to="unity", pipeline=pipeline, jobs=1).ok
+    parsed = {
+        path.stem: unityparser.UnityDocument.load_yaml(path).entry for path in Path("out").glob("*.mat")
+    }
+    assert set(parsed) == set(materials)
+    saved = parsed["packed"].m_SavedProperties
+    slots, colors = (
+        {k: v for each in saved[key] for k, v in each.items()} for key in ("m_TexEnvs", "m_Colors")
+    )
+    assert [float(colors[tint][key]) for key in "rgb"] == pytest.approx(to_srgb([1, 0.5, 0.8]))
+    assert slots[slot]["m_Texture"]["guid"] == guid("out/textures/packed/wood.png")
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_import_settings_suit_each_map(pipeline):
+    import yaml
+
+    assert hm.convert({"a": examples()["packed"]}, "out", to="unity", pipeline=pipeline).ok
+    metas = {
+        path.name: yaml.safe_load(path.read_text())["TextureImporter"]
+        for path in Path("out").rglob("*.png.meta")
+    }
+    kinds = {name: (each["textureType"], each["mipmaps"]["sRGBTexture"]) for name, each in metas.items()}
+    assert (kinds.pop("wood.png.meta"), kinds.pop("normal.png.meta")) == ((0, 1), (1, 0))
+    assert set(kinds.values()) == {(0, 0)}
+    (packed,) = [*Path("out").rglob("*_mask.png"), *Path("out").rglob("*_smoothness.png")]
+    texels, orm = np.asarray(hm.Image.load(packed)), mottled(200, 110, 60, seed=3)
+    assert (texels[..., 0] == orm[..., 2]).all()
+    assert (texels[..., 3] == 255 - orm[..., 1]).all()
+
+
+def test_what_a_pipeline_cannot_hold_is_reported():
+    material = hm.Material(sheen_color=(1, 1, 1), clearcoat=1, states={"cull_mode": "none"})
+    (found,) = hm.convert(material, "out", to="unity", pipeline="built-in").diagnostics
+    assert found.code == "dropped-feature"
+    assert all(name in found.message for name in ("Standard", "sheen_color", "clearcoat", "cull_mode"))
+
+
+def test_maps_that_tile_differently_are_baked_into_one_tiling():
+    material = hm.Material(albedo=image("wood", 150, 100, 50, scale=(2, 2)), ao=image("occlusion", 140))
+    assert not hm.convert({"a": material}, "out", to="unity").diagnostics
+    assert np.abs(pixels(hm.Library("out")["a"]).astype(int) - pixels(material)).max() <= 1
+
+
+@pytest.fixture
+def library(wood):
+    for name, wrap in ("a", "repeat"), ("b", "repeat"), ("c", "clamp"):
+        hm.Material(albedo=hm.Texture(wood, wrap=wrap)).save(f"in/{name}.material.json")
+
+
+@pytest.mark.usefixtures("library")
+def test_guids_are_stable_and_an_image_is_shared_where_its_settings_are():
+    assert hm.convert("in", "out", to="unity").ok
+    assert cli("convert", "in", "-o", "other", "--to", "unity", "--pipeline", "urp").returncode == 0
+    assert files("out") == files("other")
+    assets = [name for name in files("out") if not name.endswith(".meta")]
+    assert sorted(assets) == ["a.mat", "b.mat", "c.mat", "textures/a/wood.png", "textures/c/wood.png"]
+    assert len({guid(f"out/{name}") for name in assets}) == 5
+    assert not hm.convert("in", "out", to="unity").outputs
+    write("in/wood.png", mottled(1, 2, 3))
+    assert {each.name for each in hm.convert("in", "out", to="unity").outputs} == {"wood.png"}
+    assert {each.suffix for each in hm.convert("in", "out", to="unity", pipeline="hdrp").outputs} == {".mat"}
+
+
+@pytest.mark.usefixtures("library")
+def test_two_libraries_in_one_project_have_their_own_guids_and_keep_them_when_moved():
+    for name in "xy":
+        hm.convert("in", f"Assets/{name}", to="unity")
+    before = guid("Assets/x/a.mat")
+    assert before != guid("Assets/y/a.mat")
+    Path("Assets/x").rename("Assets/z")
+    assert hm.convert("in", "Assets/z", to="unity", pipeline="hdrp").ok
+    assert guid("Assets/z/a.mat") == before
+
+
+@pytest.mark.usefixtures("library")
+def test_prune_removes_meta_files_and_keeps_what_a_users_material_uses():
+    hm.convert("in", "out", to="unity")
+    write("out/mine.mat", Path("out/c.mat").read_text())
+    for name in "ac":
+        Path(f"in/{name}.material.json").unlink()
+    assert {each.name for each in hm.convert("in", "out", to="unity", prune=True).removed} == {
+        *("a.mat", "a.mat.meta", "c.mat", "c.mat.meta")
+    }
+    assert hm.validate("out", fast=True).ok
+
+
+@pytest.mark.usefixtures("library")
+def test_an_edited_import_setting_is_kept():
+    hm.convert("in", "out", to="unity")
+    path = Path("out/textures/a/wood.png.meta")
+    write(path, edited := path.read_text().replace("aniso: 1", "aniso: 8"))
+    write("in/wood.png", mottled(1, 2, 3))
+    assert hm.convert("in", "out", to="unity").ok
+    assert path.read_text() == edited
+
+
+def test_a_pipeline_is_only_for_unity():
+    with pytest.raises(hm.UsageError, match="pipeline is for the format unity"):
+        hm.convert(hm.Material(), "out", to="gltf", pipeline="hdrp")
