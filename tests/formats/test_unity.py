@@ -1,5 +1,6 @@
 """Reading Unity's materials. Expected values follow the engine's shaders."""
 
+import json
 import shutil
 import zipfile
 from collections import defaultdict
@@ -22,6 +23,11 @@ def line_of(path, text):
     return next(at for at, line in enumerate(Path(path).read_text().splitlines(), 1) if text in line)
 
 
+def converted():
+    imported("in")
+    return json.loads(Path("out/Materials/a.material.json").read_text())
+
+
 def assert_draws_as(expected, source="in"):
     material, _ = imported(source)
     assert np.abs(pixels(material).astype(int) - pixels(expected)).max() <= 1
@@ -38,8 +44,10 @@ def test_standard_decodes_its_colours_and_its_metallic_from_gamma():
     )
     material, _ = imported("in")
     assert material["albedo"][:3] == pytest.approx(to_linear([0.5, 0.2, 1]), abs=1e-6)
-    assert material["emissive"][:3] == pytest.approx([2**2.2, to_linear(0.5), 0], abs=1e-5)
-    assert (material["metallic"], material["roughness"]) == pytest.approx((to_linear(0.5), 0.2), abs=1e-6)
+    assert material["emissive"][:3] == pytest.approx([2**2.2, float(to_linear(0.5)), 0], abs=1e-5)
+    assert (material["metallic"], material["roughness"]) == pytest.approx(
+        (float(to_linear(0.5)), 0.2), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("shader", "emission"), [("urp", "_EmissionColor"), ("hdrp", "_EmissiveColor")])
@@ -105,8 +113,7 @@ def test_import_settings_and_tiling():
         _BaseColorMap=texture("a.png", mottled(99, 99, 99)),
         _NormalMap=normal,
     )
-    material, _ = imported("in")
-    entries = material.to_dict()["parameters"]
+    entries = converted()["parameters"]
     assert entries["albedo"]["srgb"] is False
     assert [entries["normal"][key] for key in ("convention", "wrap", "filter")] == [
         "directx",
@@ -145,7 +152,7 @@ def test_swizzle():
 )
 def test_states(shader, keywords, numbers, states):
     mat(shader, keywords, **numbers)
-    assert imported("in")[0].to_dict()["states"] == states
+    assert converted()["states"] == states
 
 
 @pytest.mark.parametrize(
@@ -290,7 +297,7 @@ def test_a_changed_import_setting_is_converted_again():
     mat("urp", _BaseMap=texture("a.png", mottled(9, 99, 9), srgb=1))
     imported("in")
     texture("a.png", None, srgb=1, wrap=(1, 1))
-    assert imported("in")[0].to_dict()["parameters"]["albedo"]["wrap"] == "clamp"
+    assert converted()["parameters"]["albedo"]["wrap"] == "clamp"
 
 
 def test_files_as_windows_saves_them():
@@ -358,7 +365,9 @@ def add_stand_ins(root):
     """Supplies the samples' images. Each of HDRP's mask maps holds what its twins read from their own maps."""
     grey = {name: mottled(150, size=(8, 8), seed=seed) for seed, name in enumerate(["metal", "ao", "smooth"])}
     linear = {name: np.rint(to_linear(grey[name] / 255) * 255).astype(np.uint8) for name in ("metal", "ao")}
-    for path in (each.with_suffix("") for each in root.rglob("*.png.meta")):
+    for each in list(root.rglob("*.png.meta")):
+        write(each, each.read_text().replace("filterMode: 0", "filterMode: 1"))  # the twins differ in that
+        path = each.with_suffix("")
         if "MaskMap" in path.name:
             write(path, np.dstack([linear["metal"], linear["ao"], grey["ao"], grey["smooth"]]))
         else:
@@ -375,8 +384,7 @@ def test_the_samples_twins_draw_alike(shared):
         pipeline, name = key.split("/")[-2:]
         twins[name][pipeline] = pixels(material).astype(int)
     triples = {name: np.stack(list(each.values())) for name, each in twins.items() if len(each) == 3}
-    differing = {
-        name: np.ptp(each, axis=0).max() for name, each in triples.items() if np.ptp(each, axis=0).max() > 1
-    }
-    assert len(triples) > 30
-    assert differing == {}
+    differing = [name for name, each in triples.items() if np.ptp(each, axis=0).max() > 1]
+    assert len(triples) == 35
+    assert differing == ["EmissiveTextureFactor"]  # its red is 2, which only Standard takes for a gamma value
+    assert (twins[differing[0]]["Universal"] == twins[differing[0]]["HighDefinition"]).all()

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
+import yaml
 
 import horsemat as hm
 from helpers import bumps, cli, mottled, pixels, to_srgb, write
@@ -35,9 +37,9 @@ def examples():
         "apart": hm.Material(
             roughness=image("rough", 90, factor=0.8), ao=image("occlusion", 140, factor=0.7), metallic=1
         ),
-        "directx": hm.Material(normal=image("normal", convention="directx"), metallic=image("metal", 200)),
+        "metal": hm.Material(normal=image("normal"), metallic=image("metal", 200)),
         "tiled": hm.Material(
-            albedo=image("wood", 150, 100, 50, wrap=("mirror", "clamp"), filter="nearest", **TILED)
+            albedo=image("wood", 150, 100, 50, wrap=("mirror", "clamp"), filter="nearest", transform=TILED)
         ),
         "glowing": hm.Material(emissive=image("glow", 80, 40, 20), emissive_strength=3),
         "cutout": hm.Material(
@@ -58,9 +60,9 @@ def examples():
 def extras(pipeline):
     """What only some pipelines hold."""
     detail = hm.Material(
-        albedo=image("wood", 150, 100, 50, **TILED),
-        detail_albedo=image("grain", 100, 100, 100, scale=(4, 4)),
-        detail_normal=image("normal", scale=(4, 4)),
+        albedo=image("wood", 150, 100, 50, transform=TILED),
+        detail_albedo=image("grain", 100, 100, 100, transform={"scale": (4, 4)}),
+        detail_normal=image("normal", transform={"scale": (4, 4)}),
     )
     return {
         "built-in": {"detail": detail},
@@ -110,7 +112,7 @@ def test_out_and_back_draws_the_same(pipeline):
 def test_an_independent_parser_reads_it(pipeline, slot, tint):
     unityparser = pytest.importorskip("unityparser")
     materials = examples()
-    materials["packed"].name = 'yes: "a" #1\n- {é}'
+    materials["named"] = hm.Material(name='yes: "a" #1\n- {é}')
     assert hm.convert(materials, "out", to="unity", pipeline=pipeline, jobs=1).ok
     parsed = {
         path.stem: unityparser.UnityDocument.load_yaml(path).entry for path in Path("out").glob("*.mat")
@@ -126,8 +128,6 @@ def test_an_independent_parser_reads_it(pipeline, slot, tint):
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_import_settings_suit_each_map(pipeline):
-    import yaml
-
     assert hm.convert({"a": examples()["packed"]}, "out", to="unity", pipeline=pipeline).ok
     metas = {
         path.name: yaml.safe_load(path.read_text())["TextureImporter"]
@@ -137,9 +137,15 @@ def test_import_settings_suit_each_map(pipeline):
     assert (kinds.pop("wood.png.meta"), kinds.pop("normal.png.meta")) == ((0, 1), (1, 0))
     assert set(kinds.values()) == {(0, 0)}
     (packed,) = [*Path("out").rglob("*_mask.png"), *Path("out").rglob("*_smoothness.png")]
-    texels, orm = np.asarray(hm.Image.load(packed)), mottled(200, 110, 60, seed=3)
+    texels, orm = np.asarray(PIL.Image.open(packed)), mottled(200, 110, 60, seed=3)
     assert (texels[..., 0] == orm[..., 2]).all()
     assert (texels[..., 3] == 255 - orm[..., 1]).all()
+
+
+def test_a_directx_normal_map_is_written_green_up():
+    assert hm.convert(hm.Material(normal=image("normal", convention="directx")), "out", to="unity").ok
+    (path,) = Path("out").rglob("*.png")
+    assert (np.asarray(PIL.Image.open(path)) == np.abs([0, 255, 0] - bumps(16).astype(int))).all()
 
 
 def test_what_a_pipeline_cannot_hold_is_reported():
@@ -150,7 +156,9 @@ def test_what_a_pipeline_cannot_hold_is_reported():
 
 
 def test_maps_that_tile_differently_are_baked_into_one_tiling():
-    material = hm.Material(albedo=image("wood", 150, 100, 50, scale=(2, 2)), ao=image("occlusion", 140))
+    material = hm.Material(
+        albedo=image("wood", 150, 100, 50, transform={"scale": (2, 2)}), ao=image("occlusion", 140)
+    )
     assert not hm.convert({"a": material}, "out", to="unity").diagnostics
     assert np.abs(pixels(hm.Library("out")["a"]).astype(int) - pixels(material)).max() <= 1
 

@@ -30,7 +30,7 @@ def cuts(whole):
 def export(to):
     hm.Material(albedo=write("own/a.png", mottled(200, 100, 50)), metallic=0.25).save("own/a.material.json")
     assert hm.convert("own", "in", to=to).ok
-    return next(Path("in").glob("a.*"))
+    return min(Path("in").glob("a.*"))
 
 
 def sample(suffix):
@@ -71,10 +71,10 @@ def test_a_source_that_is_cut_short_is_refused_or_whole(suffix):
         assert outcome(write(path, cut)) in (None, whole), len(cut)
 
 
-@pytest.mark.parametrize("target", ["mtl", "obj", "config"])
+@pytest.mark.parametrize("target", ["mtl", "obj", "config", "unity"])
 def test_a_format_with_no_ending_gives_what_is_left_or_a_reason(target):
     whole = {"obj": OBJ.encode(), "config": (ROOT / "tests/release_1_0/horsemat.toml").read_bytes()}
-    for cut in cuts(whole.get(target) or export("mtl").read_bytes()):
+    for cut in cuts(whole.get(target) or export(target).read_bytes()):
         fuzz_targets.check(target, cut)
 
 

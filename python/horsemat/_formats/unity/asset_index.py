@@ -48,6 +48,12 @@ def _guid_of(context: ImportContext, meta: str) -> str | None:
         return None
 
 
+def _nearest(context: ImportContext, metas: list[str]) -> str:
+    """Choose among copies of a project or of a pack."""
+    own = os.path.realpath(context.path) if len(metas) > 1 else metas[0]
+    return min(metas, key=lambda each: (-len(os.path.commonpath([own, each])), each))
+
+
 class _Index:
     """The .meta files under some folders, by GUID."""
 
@@ -68,9 +74,9 @@ class _Index:
         self._metas, self._fresh_until = metas, end + (end - start) * _RESCAN_PAUSE
 
     def find(self, context: ImportContext, guid: str) -> list[str]:
-        """List the .meta files that have a GUID now. A Library may outlive a scan, so each is read again."""
+        """List the .meta files that have a GUID now. A Library may outlive a scan, so the nearest is read again."""
         known = self._metas.get(guid, [])
-        if known and all(_guid_of(context, meta) == guid for meta in known):
+        if known and _guid_of(context, _nearest(context, known)) == guid:
             return known
         if known or time.monotonic() > self._fresh_until:
             self._scan(context)
@@ -90,11 +96,10 @@ def _folders_near(context: ImportContext) -> tuple[str, ...]:
 
 
 def find_asset(context: ImportContext, guid: str) -> Path | None:
-    """Find the .meta file that has a GUID. Among copies of a project or of a pack, the nearest counts."""
+    """Find the .meta file that has a GUID."""
     metas = _index_of(context.boundary or _folders_near(context)).find(context, guid)
     if not metas:
         return None
-    own = os.path.realpath(context.path)
-    meta = min(metas, key=lambda each: (-len(os.path.commonpath([own, each])), each))
+    meta = _nearest(context, metas)
     context.used.add(meta)
     return Path(meta)

@@ -126,7 +126,7 @@ class MapGroup:
         )
         return packed.factors
 
-    def data(self, slot: str, channels: Sequence[Channel | None], name: str) -> None:
+    def data(self, slot: str, channels: Sequence[Channel | None], name: str, *, srgb: bool = False) -> None:
         """Fill a slot with numbers in these channels. One number alone may be a grey image."""
         channels = list(self._aligned(channels))
         read = [index for index, each in enumerate(channels) if each is not None]
@@ -134,7 +134,7 @@ class MapGroup:
         if len(read) == 1 and read[0] < 3 and not (isinstance(only, Sample) and only.channel == read[0]):
             is_grey = isinstance(only, Sample) and (only.image.is_grey or only.image.is_missing)
             channels = [only] if is_grey or read == [0] else [only] * 3
-        srgb = _is_stored_as_srgb(channels, False)
+        srgb = srgb or _is_stored_as_srgb(channels, False)
         packed = pack(channels, srgb, name, self._context.note, 0)
         self._assign(slot, packed, TextureUse(frozenset(read), srgb))
 

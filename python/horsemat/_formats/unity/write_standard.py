@@ -110,7 +110,7 @@ def _write_detail(
         out.numbers["_UVSec"] = maps.uv_set
     if "detail_albedo" in names:
         albedo = source["detail_albedo"] / (1 if is_urp else shaders.DETAIL_GAIN)
-        maps.data("_DetailAlbedoMap", albedo.channels, "detail_albedo")
+        maps.data("_DetailAlbedoMap", albedo.channels, "detail_albedo", srgb=not is_urp)
     if "detail_normal" in names:
         strength = maps.normal("_DetailNormalMap", source["detail_normal"], "detail_normal")
         out.numbers["_DetailNormalMapScale"] = strength
