@@ -65,7 +65,7 @@ def extras(pipeline):
         detail_normal=image("normal", transform={"scale": (4, 4)}),
     )
     return {
-        "built-in": {"detail": detail},
+        "built-in": {"detail": hm.Material(detail_normal=detail["detail_normal"], detail_mask=0.6)},
         "urp": {"detail": detail, "coat": hm.Material(clearcoat=image("coat", 200), clearcoat_roughness=0.2)},
         "hdrp": {
             "coat": hm.Material(clearcoat=image("coat", 200), states={"cull_mode": "none"}),
@@ -146,6 +146,14 @@ def test_a_directx_normal_map_is_written_green_up():
     assert hm.convert(hm.Material(normal=image("normal", convention="directx")), "out", to="unity").ok
     (path,) = Path("out").rglob("*.png")
     assert (np.asarray(PIL.Image.open(path)) == np.abs([0, 255, 0] - bumps(16).astype(int))).all()
+
+
+def test_standards_detail_is_stored_for_its_doubling_in_gamma_space():
+    material = hm.Material(detail_albedo=image("grain", 100, 100, 100))
+    assert hm.convert(material, "out", to="unity", pipeline="built-in").ok
+    (path,) = Path("out").rglob("*.png")
+    expected = to_srgb(mottled(100, 100, 100, seed=5) / 255 * 2 / 4.59479) * 255
+    assert np.abs(np.asarray(PIL.Image.open(path)) - expected).max() <= 0.5
 
 
 def test_what_a_pipeline_cannot_hold_is_reported():
