@@ -23,7 +23,7 @@ _MAX_DEPTH = 64
 _MAX_NODES = 250_000
 
 # Unity declares its tag once for all documents, and may add a word after the anchor. YAML allows neither.
-_DOCUMENT_START = re.compile(r"(?m)^--- !u!\d+ &-?\d+[^\r\n]*")
+_DOCUMENT_START = re.compile(r"(?m)^--- !u!\d+ &-?\d+.*")
 _NAMELESS = re.compile(r"(?m)^( *- ):")  # nor does PyYAML take the empty name that HDRP may leave behind
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
@@ -110,7 +110,7 @@ def _compose(file: _File, text: str) -> list[Node]:
 def read_documents(context: ImportContext, path: Path) -> list[Node]:
     """Parse a .mat or .meta file."""
     with context.inside(path):
-        text = context.text(context.contents(limit=MAX_SIZE))
+        text = re.sub(r"\r\n?", "\n", context.text(context.contents(limit=MAX_SIZE)))
     file = _File(context, path, Lines(text))
     try:
         return _compose(file, _NAMELESS.sub(r"\1'':", _DOCUMENT_START.sub("---", text)))
