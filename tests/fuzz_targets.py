@@ -73,6 +73,7 @@ TARGETS = {
     "materialx": (materials, "a.mtlx"),
     "usd": (materials, "a.usda"),
     "godot": (materials, "a.tscn"),
+    "unity": (materials, "a.mat"),
     "zip": (names, "a.zip"),
     "gltf-mesh": (mesh, "a.gltf"),
     "obj": (mesh, "a.obj"),

@@ -8,6 +8,7 @@ from .godot import GodotFormat
 from .materialx import MaterialXFormat
 from .mtl import MtlFormat
 from .native import NativeFormat
+from .unity import UnityFormat
 from .usd import UsdFormat
 
 FORMATS: tuple[Format, ...] = (
@@ -17,6 +18,7 @@ FORMATS: tuple[Format, ...] = (
     MaterialXFormat(),
     UsdFormat(),
     GodotFormat(),
+    UnityFormat(),
 )
 
 MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}

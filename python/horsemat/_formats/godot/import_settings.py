@@ -15,9 +15,9 @@ from horsemat._formats.texture_use import TextureUse
 from horsemat._formats.value import Sample, Value, apply
 from horsemat._model.binding import Sampling
 
+from .project_file import IMPORT_SUFFIX
 from .syntax import Entry, Variant, format_value, parse_sections
 
-IMPORT_SUFFIX = ".import"
 NORMAL_MAP = "compress/normal_map"
 NORMAL_MAP_ENABLED, NORMAL_MAP_DISABLED = 1, 2  # with 0, the editor detects it
 

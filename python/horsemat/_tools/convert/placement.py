@@ -17,7 +17,7 @@ from horsemat._base.digests import digest_of
 from horsemat._base.files import names_in
 from horsemat._formats.export_context import Attachment, ExportedMaterial
 from horsemat._formats.filenames import safe_filename
-from horsemat._formats.target import Target
+from horsemat._formats.target import Sidecars, Target
 from horsemat._model.document import MATERIAL_SUFFIX, Document
 
 from . import merge
@@ -79,16 +79,6 @@ def _can_spell(document: str, place: str) -> bool:
 def _parameters_by_path(document: Document | None) -> Iterator[tuple[str, str]]:
     for part, value in merge.split(document or {}).items():
         yield from ((path, part[-1]) for path in merge.paths_in(part, value))
-
-
-def _sidecar_of(place: str, attachment: Attachment) -> dict[str, PlacedFile]:
-    """Place a texture's import settings beside it, if it has any. Those of a missing one wait with it."""
-    if not attachment.sidecar:
-        return {}
-    suffix, contents = attachment.sidecar
-    if attachment.contents is None:
-        return {place + suffix: PlacedFile(Output(), None)}
-    return {place + suffix: PlacedFile(Output(digest_of(contents)), contents)}
 
 
 class Placer:
@@ -262,7 +252,7 @@ class _Layout:
                     else ""
                 )
                 identity = (
-                    origin or each.digest
+                    origin or each.digest + (each.encoding if each.settings else "")
                     if each.folder is None
                     else f"{each.folder}/{each.stem}{each.suffix}"
                 )
@@ -291,6 +281,17 @@ class _Layout:
         if origin:
             by_origin.setdefault(origin, place)
 
+    # ---- Sidecars
+
+    def _add_sidecar(
+        self, files: dict[str, PlacedFile], place: str, settings: bytes, sidecars: Sidecars
+    ) -> str:
+        """Give a file its sidecar, if it has settings. Return its ID, which is empty in a format that has none."""
+        asset_id = sidecars.identify(self._store.path("."), place) if sidecars.identify else ""
+        if text := sidecars.compose(asset_id, settings):
+            files[self._claim(place + sidecars.suffix)] = PlacedFile(Output(digest_of(text)), text)
+        return asset_id
+
     def of(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
         materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
         documents = self._material_places(materials)
@@ -304,8 +305,14 @@ class _Layout:
                 if each not in places and (place := find(each)):
                     places[each] = self._claim(place)
         files: dict[str, PlacedFile] = {}
+        sidecars = self._placer.target.sidecars
+        ids: dict[str, str] = {}
         for each in distinct:
             place, contents = places[each], each.attachment.contents
+            if sidecars and contents is None and not sidecars.identify:  # it waits with its missing texture
+                files.setdefault(place + sidecars.suffix, PlacedFile(Output(), None))
+            elif sidecars:  # it is written first, since an editor that is open would make its own
+                ids[place] = self._add_sidecar(files, place, each.attachment.settings, sidecars)
             if contents is None:
                 files.setdefault(place, PlacedFile(Output(), None))
             else:
@@ -314,12 +321,11 @@ class _Layout:
         for name, own in documents.items():
             uses = [places[each] for each in listed[name]]
             text = materials[name].with_paths(
-                [self._placer.target.quote_path(_path_from(own, each)) for each in uses]
+                [ids.get(each) or self._placer.target.quote_path(_path_from(own, each)) for each in uses]
             )
-            for each in listed[name]:
-                sidecar = _sidecar_of(places[each], each.attachment)
-                files |= sidecar
-                uses += sidecar
+            if sidecars:
+                self._add_sidecar(files, own, sidecars.of_material, sidecars)
+                uses += [each + sidecars.suffix for each in (*uses, own) if each + sidecars.suffix in files]
             files[own] = PlacedFile(
                 Output(digest_of(text), material=name, uses=tuple(dict.fromkeys(uses))), text
             )
