@@ -72,6 +72,8 @@ TARGETS = {
     "mtl": (materials, "a.mtl"),
     "materialx": (materials, "a.mtlx"),
     "usd": (materials, "a.usda"),
+    "godot": (materials, "a.tscn"),
+    "unity": (materials, "a.mat"),
     "zip": (names, "a.zip"),
     "gltf-mesh": (mesh, "a.gltf"),
     "usd-mesh": (mesh, "a.usda"),

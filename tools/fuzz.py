@@ -34,8 +34,10 @@ PYTHON_TARGETS = {
     "usd-mesh": [".usda"],
     "obj": [".obj"],
     "mtl": [".mtl"],
+    "unity": [".mat"],
     "materialx": [".mtlx"],
     "usd": [".usda"],
+    "godot": [".tres", ".tscn"],
     "zip": [".zip", ".names"],
     "config": [".toml"],
 }

@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import os
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +40,12 @@ class Attachment:
     """The image file that it was made from, if it has one of its own."""
     encoding: str = ""
     """Tells apart the files that are made from one origin. It is empty for a copy."""
+    settings: bytes = b""
+    """What its sidecar says, in a format that has those."""
+
+    def with_settings(self, settings: bytes) -> Attachment:
+        """Give it import settings. A file has only one set, so an image that needs two is stored twice."""
+        return replace(self, encoding=digest_of(self.encoding.encode() + settings)[:8], settings=settings)
 
 
 @dataclass(frozen=True)
@@ -86,12 +92,15 @@ class ExportContext:
 
     def __init__(self, options: ConvertOptions, target: Target, note: Note, surface: Surface) -> None:
         self.options = options
+        self.material_name = surface.name
         self.opacity = Opacity(surface)
         self.note = note
         self._target = target
         self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
         self._attachments: list[SourceImage | Attachment] = []
         self._uses: dict[SourceImage, TextureUse] = {}
+        self._stems: dict[str, str] = {}
+        self._settings: dict[SourceImage, Callable[[TextureUse], bytes]] = {}
 
     def _refer(self, item: SourceImage | Attachment) -> str:
         if item not in self._attachments:
@@ -102,6 +111,22 @@ class ExportContext:
         """Attach a texture, and return the token that stands for its path."""
         self._uses[image] = self._uses.get(image, use) | use
         return self._refer(image)
+
+    def rename(self, token: str, stem: str) -> None:
+        """Give an attached texture another name than its image's."""
+        self._stems[token] = stem
+
+    def add_settings(self, image: SourceImage, write: Callable[[TextureUse], bytes]) -> None:
+        """Have an attached texture's import settings written, once all of its uses are known."""
+        self._settings[image] = write
+
+    def image_with_settings(self, image: SourceImage, use: TextureUse, settings: bytes) -> str:
+        """Attach a texture that has a sidecar, and return the token that stands for its ID.
+
+        An image gets a file for each of its settings.
+        """
+        self._uses[image] = use
+        return self._refer(self._attach(image).with_settings(settings))
 
     def file(self, path: str, contents: bytes) -> str:
         """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
@@ -127,7 +152,8 @@ class ExportContext:
         key = replace(use, weight=None), _describe(use.weight), sources
         if key not in known:
             known[key] = self._make_attachment(image)
-        return known[key]
+        write = self._settings.get(image)
+        return known[key].with_settings(write(use)) if write else known[key]
 
     def _make_attachment(self, image: SourceImage) -> Attachment:
         stem = safe_filename(image.stem, "texture")
@@ -160,4 +186,8 @@ class ExportContext:
         attachments = [
             self._attach(each) if isinstance(each, SourceImage) else each for each in self._attachments
         ]
+        for index, item in enumerate(self._attachments if self._stems else ()):
+            if stem := self._stems.get(self._refer(item)):
+                # Its name is its material's, so no other source shares it.
+                attachments[index] = replace(attachments[index], stem=safe_filename(stem), origin=None)
         return ExportedMaterial(key, group, document, self._token, attachments)

@@ -45,6 +45,8 @@ class Format:
     """The files that hold meshes, for `read_meshes`."""
     has_up_axis: ClassVar[bool] = False
     """Whether its models say which way is up, so that a camera's `up_axis` is not for them."""
+    holds_one_material: ClassVar[bool] = False
+    """Whether a file is one material, whose key is then the file's own."""
     has_graphs: ClassVar[bool] = False
     """Whether its materials may get generated shaders, which like any of a user's may never end."""
     targets: ClassVar[Mapping[str, Target]] = {}

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from .format import Format
 from .gltf import GltfFormat
+from .godot import GodotFormat
 from .materialx import MaterialXFormat
 from .mtl import MtlFormat
 from .native import NativeFormat
+from .unity import UnityFormat
 from .usd import UsdFormat
 
 FORMATS: tuple[Format, ...] = (
@@ -17,6 +19,8 @@ FORMATS: tuple[Format, ...] = (
     MtlFormat(),
     MaterialXFormat(),
     UsdFormat(),
+    GodotFormat(),
+    UnityFormat(),
 )
 
 MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}
