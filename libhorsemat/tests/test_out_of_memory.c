@@ -168,6 +168,29 @@ static hm_status draw_cutouts(hm_context *context, hm_device *device) {
     return HM_OK;
 }
 
+/* Two triangles touch at a vertex, which is split, and the normal map needs tangents of the second UV set. */
+static hm_status generate_tangents(hm_context *context) {
+    static const float POSITIONS[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, -1, 0, 0, 0, -1, 0};
+    static const float UVS[] = {0, 0, 1, 0, 0, 1, 1, 0, 0, 1};
+    hm_mesh mesh;
+    hm_material material;
+    hm_instance instance;
+    hm_scene scene;
+    TRY(hm_mesh_create(context,
+                       DESC(mesh_desc, .positions = POSITIONS, .uvs = UVS, .uvs1 = UVS, .vertex_count = 5,
+                            .indices = (uint32_t[]){0, 1, 2, 0, 3, 4}, .index_count = 6),
+                       &mesh));
+    const char *text = JSON({
+        "shader" : "PBR",
+        "parameters" : {"normal" : {"texture" : "textures/wood_normal.jpg", "uv_set" : 1}}
+    });
+    TRY(hm_material_load(context, DESC(load_desc, .text = text, .path = PRESETS "/a.material.json"),
+                         &material));
+    TRY(hm_instance_create(context, material, &instance));
+    TRY(hm_scene_create(context, &scene));
+    return hm_scene_add(context, scene, mesh, instance, NULL);
+}
+
 static hm_status draw_batches(hm_context *context, hm_device *device) {
     uint8_t pixels[4][4][4] = {0};
     const hm_image *image = DESC(image, .pixels = pixels, .width = 4, .height = 4);
@@ -246,6 +269,7 @@ int main(void) {
     fail_each_allocation(list_files, HM_OK);
     fail_each_allocation(change_a_textured_parameter, HM_OK);
     fail_each_allocation(shrink, HM_OK);
+    fail_each_allocation(generate_tangents, HM_OK);
     fail_each_allocation(export_shader, HM_OK);
     fail_each_allocation(draw_on_cpu, HM_OK);
     fail_each_allocation(draw_by_driver, HM_OK);

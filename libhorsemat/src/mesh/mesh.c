@@ -16,6 +16,7 @@ static void finalize(void *self) {
     mesh *mesh = self;
     host_free(mesh->base.host, mesh->vertices.items);
     host_free(mesh->base.host, mesh->indices.items);
+    object_release(mesh->with_uv1_tangents);
 }
 
 mesh *mesh_create(const host *host) {
@@ -72,7 +73,8 @@ static hm_status fill(mesh *mesh, const hm_mesh_desc *desc, size_t index_count) 
     mesh_measure(mesh);
     if (!desc->normals)
         mesh_generate_normals(mesh);
-    return desc->tangents ? HM_OK : mesh_generate_tangents(mesh);
+    mesh->needs_uv1_tangents = !desc->tangents && desc->uvs1;
+    return desc->tangents ? HM_OK : mesh_generate_tangents(mesh, 0);
 }
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out) {
@@ -90,4 +92,36 @@ hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **ou
     else
         object_release(mesh);
     return status;
+}
+
+static hm_status copy_with_uv1_tangents(const mesh *from, mesh *copy) {
+    const host *host = from->base.host;
+    if (!ARRAY_RESERVE(host, copy->vertices, from->vertices.count) ||
+        !ARRAY_RESERVE(host, copy->indices, from->indices.count))
+        return FAIL_MEMORY();
+    copy->vertices.count = from->vertices.count;
+    copy->indices.count = from->indices.count;
+    memcpy(copy->indices.items, from->indices.items, from->indices.count * sizeof *from->indices.items);
+    for (size_t i = 0; i < from->vertices.count; i++) {
+        copy->vertices.items[i] = from->vertices.items[i];
+        memset(copy->vertices.items[i].tangent, 0, sizeof copy->vertices.items[i].tangent);
+    }
+    TRY(mesh_generate_tangents(copy, 1));
+    mesh_measure(copy); /* last, so that its hash covers the tangents, and caches tell the two apart */
+    return HM_OK;
+}
+
+hm_status mesh_for_normal_map(mesh *mesh, uint32_t uv_set, struct mesh **out) {
+    const bool needs_copy = uv_set == 1 && mesh->needs_uv1_tangents;
+    if (needs_copy && !mesh->with_uv1_tangents) {
+        struct mesh *copy = mesh_create(mesh->base.host);
+        const hm_status status = copy ? copy_with_uv1_tangents(mesh, copy) : FAIL_MEMORY();
+        if (status != HM_OK) {
+            object_release(copy);
+            return status;
+        }
+        mesh->with_uv1_tangents = copy;
+    }
+    *out = needs_copy ? mesh->with_uv1_tangents : mesh;
+    return HM_OK;
 }

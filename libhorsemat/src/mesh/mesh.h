@@ -19,6 +19,10 @@ typedef struct vertex {
     float color[4];
 } vertex;
 
+static inline const float *vertex_uv(const vertex *vertex, uint32_t uv_set) {
+    return uv_set ? vertex->uv1 : vertex->uv;
+}
+
 enum { VERTEX_ATTRIBUTE_COUNT = 6 };
 
 extern const struct vertex_attribute {
@@ -31,6 +35,10 @@ typedef struct mesh {
     ARRAY(vertex) vertices;
     ARRAY(uint32_t) indices;
     uint64_t hash; /* of its triangles */
+    /* If its tangents were generated and it has a second UV set, a normal map in that set needs other
+       tangents. The copy that has them is made on first use, and this is a strong reference to it. */
+    bool needs_uv1_tangents;
+    struct mesh *with_uv1_tangents;
     vec3 bounds[2];
     /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
        in view. */
@@ -49,3 +57,7 @@ mesh *mesh_create(const host *host);
 void mesh_measure(mesh *mesh);
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);
+
+/* Gives the mesh to draw with a normal map in this UV set: `mesh` itself, or a copy that it owns. Call it
+   under the context's lock. */
+hm_status mesh_for_normal_map(mesh *mesh, uint32_t uv_set, struct mesh **out);

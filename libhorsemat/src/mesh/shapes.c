@@ -156,7 +156,7 @@ static void add_lathe(builder *builder, const lathe_segment *profile, size_t cou
         add_patch(builder, lathe_surface, each, builder->segments,
                   2 + (uint32_t)(turns * (float)builder->segments));
     }
-    builder->failed = builder->failed || mesh_generate_tangents(builder->mesh) != HM_OK;
+    builder->failed = builder->failed || mesh_generate_tangents(builder->mesh, 0) != HM_OK;
 }
 
 static void build_cylinder(builder *builder) {

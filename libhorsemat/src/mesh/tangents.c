@@ -1,16 +1,14 @@
 #include "mesh/tangents.h"
 
-#include "core/map.h"
+#include "mesh/adjacency.h"
 
-/* Returns the vertex `step` corners further round the triangle that `corner` is in. */
-static vertex *vertex_at(const mesh *mesh, size_t corner, size_t step) {
-    return &mesh->vertices.items[mesh->indices.items[corner / 3 * 3 + (corner + step) % 3]];
-}
+#include <string.h>
 
-static void edges_at(const mesh *mesh, size_t corner, vec3 edges[2]) {
-    for (size_t i = 0; i < 2; i++)
-        glm_vec3_sub(vertex_at(mesh, corner, i + 1)->position, vertex_at(mesh, corner, 0)->position,
-                     edges[i]);
+/* Gives the two edges that leave a corner. */
+static void edges_at(const mesh *mesh, uint32_t corner, vec3 edges[2]) {
+    float *here = corner_vertex(mesh, corner)->position;
+    glm_vec3_sub(corner_vertex(mesh, corner_next(corner))->position, here, edges[0]);
+    glm_vec3_sub(corner_vertex(mesh, corner_previous(corner))->position, here, edges[1]);
 }
 
 /* Normalises a vector. cglm's function gives zero for any vector shorter than epsilon, as in a model in
@@ -25,124 +23,210 @@ static float angle_between(vec3 a, vec3 b) {
 }
 
 void mesh_generate_normals(mesh *mesh) {
-    for (size_t corner = 0; corner < mesh->indices.count; corner++) {
+    for (uint32_t corner = 0; corner < mesh->indices.count; corner++) {
         vec3 edges[2], normal;
         edges_at(mesh, corner, edges);
         normalize(edges[0]);
         normalize(edges[1]);
         glm_vec3_cross(edges[0], edges[1], normal);
         normalize(normal);
-        glm_vec3_muladds(normal, angle_between(edges[0], edges[1]), vertex_at(mesh, corner, 0)->normal);
+        glm_vec3_muladds(normal, angle_between(edges[0], edges[1]), corner_vertex(mesh, corner)->normal);
     }
     for (size_t i = 0; i < mesh->vertices.count; i++)
         normalize(mesh->vertices.items[i].normal);
 }
 
-/* Makes `vector` a unit vector in the plane of `normal`, or zero. */
+/* Makes `vector` a unit vector in the plane of a unit normal, or zero. */
 static void project_onto_plane(vec3 normal, vec3 vector) {
-    vec3 unit;
-    glm_vec3_copy(normal, unit);
-    normalize(unit);
-    glm_vec3_muladds(unit, -glm_vec3_dot(unit, vector), vector);
+    glm_vec3_muladds(normal, -glm_vec3_dot(normal, vector), vector);
     normalize(vector);
 }
 
-/* Computes one corner's share of a tangent: the direction in which u grows, scaled by the corner's angle.
-   Returns the handedness, or 0 if the triangle has no area in the texture. */
-static float corner_tangent(const mesh *mesh, size_t corner, vec3 tangent) {
-    vertex *here = vertex_at(mesh, corner, 0);
+typedef struct triangle_state {
+    /* A triangle with no area in the texture has no tangent, and takes the handedness of the first fan that
+       reaches it. Until then that is 0. */
+    int8_t handedness;
+    bool has_tangent;
+    bool is_taken[3]; /* whether each corner is in a fan */
+} triangle_state;
+
+typedef struct generator {
+    mesh *mesh;
+    uint32_t uv_set;
+    uint32_t *twins;
+    triangle_state *triangles;
+    uint32_t *copies;    /* for each of the given vertices, its latest copy, or 0 */
+    ARRAY(uint32_t) fan; /* the corners that are being worked on */
+} generator;
+
+/* Finds the direction in which u grows across a triangle. Returns the handedness, or 0 if it has none. */
+static int triangle_tangent(const generator *generator, uint32_t triangle, vec3 tangent) {
+    const mesh *mesh = generator->mesh;
+    const float *origin = vertex_uv(corner_vertex(mesh, 3 * triangle), generator->uv_set);
     vec3 edges[2];
     vec2 steps[2];
-    edges_at(mesh, corner, edges);
-    for (size_t i = 0; i < 2; i++)
-        glm_vec2_sub(vertex_at(mesh, corner, i + 1)->uv, here->uv, steps[i]);
-    float winding = glm_signf(glm_vec2_cross(steps[0], steps[1]));
+    edges_at(mesh, 3 * triangle, edges);
+    for (uint32_t i = 0; i < 2; i++) {
+        const float *uv = vertex_uv(corner_vertex(mesh, 3 * triangle + i + 1), generator->uv_set);
+        glm_vec2_copy((vec2){uv[0] - origin[0], uv[1] - origin[1]}, steps[i]);
+    }
+    const float winding = glm_signf(glm_vec2_cross(steps[0], steps[1]));
     glm_vec3_scale(edges[0], winding * steps[1][1], tangent);
     glm_vec3_muladds(edges[1], -winding * steps[0][1], tangent);
-    project_onto_plane(here->normal, tangent);
-    project_onto_plane(here->normal, edges[0]);
-    project_onto_plane(here->normal, edges[1]);
-    glm_vec3_scale(tangent, angle_between(edges[0], edges[1]), tangent);
-    return -winding; /* v runs down the image */
+    return glm_vec3_norm2(tangent) > 0 ? -(int)winding : 0; /* v runs down the image */
 }
 
-/* Gives each vertex the handedness of its triangles, and duplicates a vertex where they disagree. */
-static hm_status split_mirror_seams(mesh *mesh) {
-    const host *host = mesh->base.host;
-    uint32_t *duplicates = host_alloc(host, mesh->vertices.count * sizeof *duplicates);
-    bool ok = duplicates != NULL;
-    for (size_t corner = 0; ok && corner < mesh->indices.count; corner++) {
-        vec3 unused;
-        float side = corner_tangent(mesh, corner, unused);
-        uint32_t *index = &mesh->indices.items[corner];
-        vertex duplicate = mesh->vertices.items[*index];
-        if (duplicate.tangent[3] == 0) {
-            mesh->vertices.items[*index].tangent[3] = side;
-        } else if (duplicate.tangent[3] == -side) {
-            duplicate.tangent[3] = side;
-            if (!duplicates[*index] && (ok = ARRAY_PUSH(host, mesh->vertices, duplicate)))
-                duplicates[*index] = (uint32_t)mesh->vertices.count - 1;
-            *index = duplicates[*index];
+static void classify_triangles(generator *generator) {
+    for (uint32_t i = 0; i < generator->mesh->indices.count / 3; i++) {
+        vec3 tangent;
+        int side = triangle_is_collapsed(generator->mesh, i) ? 0 : triangle_tangent(generator, i, tangent);
+        generator->triangles[i] = (triangle_state){.handedness = (int8_t)side, .has_tangent = side != 0};
+    }
+}
+
+/* Marks a corner as part of a fan with this handedness. Returns false if it cannot be, or already is. */
+static bool take_corner(generator *generator, uint32_t corner, int8_t handedness) {
+    triangle_state *triangle = &generator->triangles[corner / 3];
+    if (triangle->is_taken[corner % 3] || triangle->handedness == -handedness)
+        return false;
+    triangle->handedness = handedness;
+    triangle->is_taken[corner % 3] = true;
+    return true;
+}
+
+/* Returns the corner at the same vertex in the next triangle round it, or NO_CORNER. */
+static uint32_t turn_about_vertex(const uint32_t *twins, uint32_t corner, bool is_clockwise) {
+    const uint32_t twin = twins[is_clockwise ? corner : corner_previous(corner)];
+    return is_clockwise && twin != NO_CORNER ? corner_next(twin) : twin;
+}
+
+/* Gathers the fan of a corner that has just been taken. Returns false when memory runs out. */
+static bool gather_fan(generator *generator, uint32_t first, int8_t handedness) {
+    const host *host = generator->mesh->base.host;
+    generator->fan.count = 0;
+    if (!ARRAY_PUSH(host, generator->fan, first))
+        return false;
+    for (int is_clockwise = 0; is_clockwise < 2; is_clockwise++) {
+        uint32_t corner = turn_about_vertex(generator->twins, first, is_clockwise);
+        while (corner != NO_CORNER && take_corner(generator, corner, handedness)) {
+            if (!ARRAY_PUSH(host, generator->fan, corner))
+                return false;
+            corner = turn_about_vertex(generator->twins, corner, is_clockwise);
         }
     }
-    host_free(host, duplicates);
-    return ok ? HM_OK : FAIL_MEMORY();
+    return true;
 }
 
-/* Returns a key that is equal for vertices that should share a tangent, however the mesh is indexed. */
-static uint64_t group_of(const vertex *vertex) {
-    const float *p = vertex->position, *n = vertex->normal;
-    float key[] = {p[0], p[1], p[2], n[0], n[1], n[2], vertex->uv[0], vertex->uv[1], vertex->tangent[3]};
-    for (size_t i = 0; i < COUNT_OF(key); i++)
-        key[i] += 0.0f; /* turns -0 into 0 */
-    return hash_bytes(0, key, sizeof key);
+static void unit_normal(vertex *vertex, vec3 normal) {
+    glm_vec3_copy(vertex->normal, normal);
+    normalize(normal);
 }
 
-/* Finds the leader of each vertex, which is the last of its group. A table of indices is a quarter of the
- * size of a `map`, which matters with millions of vertices. */
-static hm_status find_leaders(const mesh *mesh, uint32_t *leaders) {
-    const vertex *vertices = mesh->vertices.items;
-    const size_t capacity = 2 * mesh->vertices.count + 1;
-    uint32_t *slots = host_alloc(mesh->base.host, capacity * sizeof *slots); /* an index plus 1, or 0 */
-    if (!slots)
-        return FAIL_MEMORY();
-    for (size_t i = mesh->vertices.count; i-- > 0;) {
-        const uint64_t group = group_of(&vertices[i]);
-        size_t at = group % capacity;
-        while (slots[at] && group_of(&vertices[slots[at] - 1]) != group)
-            at = (at + 1) % capacity;
-        if (!slots[at])
-            slots[at] = (uint32_t)i + 1;
-        leaders[i] = slots[at] - 1;
+/* Makes a unit tangent of a sum of them. If that is zero, any direction in the surface has to do. */
+static void finish_tangent(vec3 normal, vec3 tangent) {
+    if (glm_vec3_norm2(tangent) == 0)
+        tangent[fabsf(normal[0]) < fabsf(normal[2]) ? 0 : 2] = 1;
+    project_onto_plane(normal, tangent);
+}
+
+/* Averages the tangents of the fan's triangles by their angles, all in the plane of the vertex's normal. */
+static void average_fan(const generator *generator, vec3 average) {
+    vec3 normal;
+    unit_normal(corner_vertex(generator->mesh, generator->fan.items[0]), normal);
+    glm_vec3_zero(average);
+    for (size_t i = 0; i < generator->fan.count; i++) {
+        const uint32_t corner = generator->fan.items[i];
+        if (!generator->triangles[corner / 3].has_tangent)
+            continue;
+        vec3 tangent, edges[2];
+        triangle_tangent(generator, corner / 3, tangent);
+        edges_at(generator->mesh, corner, edges);
+        project_onto_plane(normal, tangent);
+        project_onto_plane(normal, edges[0]);
+        project_onto_plane(normal, edges[1]);
+        glm_vec3_muladds(tangent, angle_between(edges[0], edges[1]), average);
     }
-    host_free(mesh->base.host, slots);
+    finish_tangent(normal, average);
+}
+
+static bool has_tangent(vertex *vertex, float tangent[4]) {
+    return glm_vec3_eqv(vertex->tangent, tangent) && vertex->tangent[3] == tangent[3];
+}
+
+/* Gives a corner its tangent, on a copy of its vertex if that has another. Returns false when memory runs
+   out. */
+static bool set_tangent(generator *generator, uint32_t corner, float tangent[4]) {
+    mesh *mesh = generator->mesh;
+    uint32_t *index = &mesh->indices.items[corner], *copy = &generator->copies[*index];
+    vertex *given = &mesh->vertices.items[*index];
+    if (given->tangent[3] == 0 || has_tangent(given, tangent)) {
+        memcpy(given->tangent, tangent, sizeof given->tangent);
+        return true;
+    }
+    if (!*copy || !has_tangent(&mesh->vertices.items[*copy], tangent)) {
+        vertex split = *given;
+        memcpy(split.tangent, tangent, sizeof split.tangent);
+        if (!ARRAY_PUSH(mesh->base.host, mesh->vertices, split))
+            return false;
+        *copy = (uint32_t)mesh->vertices.count - 1;
+    }
+    *index = *copy;
+    return true;
+}
+
+static hm_status set_tangents_of_fans(generator *generator) {
+    for (uint32_t corner = 0; corner < generator->mesh->indices.count; corner++) {
+        const triangle_state triangle = generator->triangles[corner / 3];
+        if (!triangle.has_tangent || !take_corner(generator, corner, triangle.handedness))
+            continue;
+        if (!gather_fan(generator, corner, triangle.handedness))
+            return FAIL_MEMORY();
+        float tangent[4] = {[3] = triangle.handedness};
+        average_fan(generator, tangent);
+        for (size_t i = 0; i < generator->fan.count; i++)
+            if (!set_tangent(generator, generator->fan.items[i], tangent))
+                return FAIL_MEMORY();
+    }
     return HM_OK;
 }
 
-static void accumulate_tangents(mesh *mesh, const uint32_t *leaders) {
-    for (size_t corner = 0; corner < mesh->indices.count; corner++) {
-        vertex *leader = &mesh->vertices.items[leaders[mesh->indices.items[corner]]];
-        vec3 tangent;
-        corner_tangent(mesh, corner, tangent);
-        glm_vec3_add(leader->tangent, tangent, leader->tangent);
-    }
-    /* A leader is the last of its group, so the others read it before it is finished. */
+/* Gives some tangent to each vertex that is in no fan, as in a mesh without UVs. */
+static void set_remaining_tangents(mesh *mesh) {
     for (size_t i = 0; i < mesh->vertices.count; i++) {
-        vertex *each = &mesh->vertices.items[i], *leader = &mesh->vertices.items[leaders[i]];
-        glm_vec3_copy(leader->tangent, each->tangent);
-        if (glm_vec3_norm2(each->tangent) == 0)
-            each->tangent[fabsf(each->normal[0]) < fabsf(each->normal[2]) ? 0 : 2] = 1;
-        project_onto_plane(each->normal, each->tangent);
-        each->tangent[3] = each->tangent[3] < 0 ? -1 : 1;
+        vertex *each = &mesh->vertices.items[i];
+        if (each->tangent[3] != 0)
+            continue;
+        vec3 normal;
+        unit_normal(each, normal);
+        finish_tangent(normal, each->tangent);
+        each->tangent[3] = 1;
     }
 }
 
-hm_status mesh_generate_tangents(mesh *mesh) {
-    TRY(split_mirror_seams(mesh));
-    uint32_t *leaders = host_alloc(mesh->base.host, mesh->vertices.count * sizeof *leaders);
-    hm_status status = leaders ? find_leaders(mesh, leaders) : FAIL_MEMORY();
-    if (status == HM_OK)
-        accumulate_tangents(mesh, leaders);
-    host_free(mesh->base.host, leaders);
+static hm_status generate(generator *generator) {
+    mesh *mesh = generator->mesh;
+    const host *host = mesh->base.host;
+    generator->twins = host_alloc_raw(host, mesh->indices.count * sizeof *generator->twins);
+    if (!generator->twins)
+        return FAIL_MEMORY();
+    TRY(adjacency_find_twins(mesh, generator->uv_set, generator->twins));
+    generator->triangles = host_alloc_raw(host, mesh->indices.count / 3 * sizeof *generator->triangles);
+    generator->copies = host_alloc(host, mesh->vertices.count * sizeof *generator->copies);
+    if (!generator->triangles || !generator->copies)
+        return FAIL_MEMORY();
+    classify_triangles(generator);
+    TRY(set_tangents_of_fans(generator));
+    set_remaining_tangents(mesh);
+    return HM_OK;
+}
+
+hm_status mesh_generate_tangents(mesh *mesh, uint32_t uv_set) {
+    const host *host = mesh->base.host;
+    generator generator = {.mesh = mesh, .uv_set = uv_set};
+    const hm_status status = generate(&generator);
+    host_free(host, generator.twins);
+    host_free(host, generator.triangles);
+    host_free(host, generator.copies);
+    host_free(host, generator.fan.items);
     return status;
 }

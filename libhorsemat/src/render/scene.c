@@ -93,8 +93,24 @@ hm_status scene_add_backdrop(scene *scene, mesh *mesh, instance *instance) {
     return push(scene, &item);
 }
 
+/* Returns the UV set of an instance's first normal map, or 0 if it has none. */
+static uint32_t normal_map_uv_set(instance *instance) {
+    instance_sync(instance);
+    const shader *shader = instance_shader(instance);
+    for (size_t i = 0; i < shader->properties.count; i++) {
+        const property *property = &shader->properties.items[i];
+        const setting *map =
+            property->flags & PROPERTY_IS_NORMAL ? instance_setting(instance, property) : NULL;
+        if (map && map->layers.count)
+            return (uint32_t)map->entry.uv_set;
+    }
+    return 0;
+}
+
 hm_status scene_add(scene *scene, mesh *mesh, instance *instance, const float *transform) {
     scene_item item = {.mesh = mesh, .instance = instance};
+    if (mesh->needs_uv1_tangents)
+        TRY(mesh_for_normal_map(mesh, normal_map_uv_set(instance), &item.mesh));
     TRY(scene_place(&item, transform));
     TRY(push(scene, &item));
     extend_bounds(scene, &item);
