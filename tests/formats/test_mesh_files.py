@@ -89,7 +89,7 @@ def test_a_model_is_drawn_with_its_own_materials_and_fills_the_picture():
         (lambda: write("a.fbx", ""), "glTF, GLB or OBJ"),
         (lambda: square_gltf({"children": [0]}), "is its own"),
         (lambda: square_gltf(mode=0), "no triangles"),
-        (lambda: square_gltf(extensionsRequired=["KHR_draco_mesh_compression"]), "draco"),
+        (lambda: square_gltf(extensionsRequired=["EXT_unknown_geometry"]), "EXT_unknown_geometry"),
         (lambda: square_gltf(bufferViews=[{"buffer": 0, "byteLength": 20}]), "too short"),
     ],
 )

@@ -48,6 +48,9 @@
     X(UNSUPPORTED_VERSION, "unsupported-version", ERROR, UNSUPPORTED, \
       "A file is in a later version of the format.", \
       "Upgrade horsemat.") \
+    X(UNKNOWN_EXTENSION, "unknown-extension", ERROR, UNSUPPORTED, \
+      "A glTF file requires an extension that horsemat does not know.", \
+      "Export it without that extension.") \
     X(SCHEMA, "schema-violation", ERROR, INVALID_DATA, \
       "A document does not satisfy a JSON Schema.", \
       "Change the value as the message says.") \

@@ -14,6 +14,7 @@ _EXTRAS = {
     "psd_tools": ("codecs", "a Photoshop document of 16 or 32 bits"),
     "opengl_basisu": ("codecs", "Basis Universal"),
     "meshopt": ("codecs", "meshopt compression"),
+    "DracoPy": ("draco", "Draco compression"),
     "etcpak": ("compress", "BC compression"),
 }
 

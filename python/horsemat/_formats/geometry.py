@@ -13,6 +13,7 @@ from horsemat._model.image_stats import Array
 from .import_context import PendingMaterial
 
 MAX_TRIANGLES = 20_000_000
+MAX_INSTANCES = 250_000
 _BATCH_VERTICES = 1 << 14
 
 
@@ -36,7 +37,7 @@ def find_distinct(keys: Array) -> tuple[Array, Array]:
     return order[is_new], indices
 
 
-def _unit(vectors: Array) -> Array:
+def unit_vectors(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30))
 
 
@@ -56,7 +57,7 @@ class Geometry:
         normals = np.empty(triangles.shape)
         for rows in batches(len(triangles), 3):
             a, b, c = triangles[rows].astype(float).swapaxes(0, 1)
-            normals[rows] = _unit(np.cross(b - a, c - a))[:, None]
+            normals[rows] = unit_vectors(np.cross(b - a, c - a))[:, None]
         attributes["normals"] = normals.reshape(-1, 3)
         return Geometry(attributes, np.arange(self.indices.size, dtype=np.uint32).reshape(-1, 3))
 
@@ -66,10 +67,10 @@ class Geometry:
         handedness = -1 if np.linalg.det(linear) < 0 else 1
         attributes["positions"] = attributes["positions"] @ linear.T + matrix[:3, 3]
         if "normals" in attributes:
-            attributes["normals"] = _unit(attributes["normals"] @ np.linalg.pinv(linear))
+            attributes["normals"] = unit_vectors(attributes["normals"] @ np.linalg.pinv(linear))
         if (tangents := attributes.get("tangents")) is not None:
             attributes["tangents"] = np.hstack(
-                [_unit(tangents[:, :3] @ linear.T), handedness * tangents[:, 3:]]
+                [unit_vectors(tangents[:, :3] @ linear.T), handedness * tangents[:, 3:]]
             )
         return Geometry(attributes, self.indices[:, ::handedness])
 

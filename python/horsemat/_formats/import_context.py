@@ -106,6 +106,10 @@ class ImportContext:
         self.boundary = Boundary([os.path.realpath(archive.folder)]) if archive else boundary
         self.encoding = encoding
         """The user's choice for text that declares none. None stands for UTF-8."""
+        self.variant: str | None = None
+        """The material variant to read a model in."""
+        self.has_variant = False
+        """Whether the reader has found that variant."""
         self._archive = archive
         self.diagnostics: list[Diagnostic] = []
         self.used: set[str] = set()

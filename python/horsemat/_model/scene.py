@@ -29,6 +29,11 @@ def _columns(transform: ArrayLike) -> list[float]:
     return list(matrix.T.flat)
 
 
+def check_variant(variant: object) -> None:
+    if not isinstance(variant, str | None):
+        raise UsageError(f"a variant is given by its name, not as {variant!r}")
+
+
 class Scene:
     """Meshes with their materials. A later change to a material shows in the next render.
 
@@ -42,14 +47,22 @@ class Scene:
 
     @classmethod
     def load(
-        cls, path: StrPath, *, missing_texture: MissingTexture = "error", encoding: str | None = None
+        cls,
+        path: StrPath,
+        *,
+        variant: str | None = None,
+        missing_texture: MissingTexture = "error",
+        encoding: str | None = None,
     ) -> Scene:
-        """Read a static model with its own materials, from an OBJ, glTF or GLB file. The options are as for `load`."""
+        """Read a static model with its own materials, from an OBJ, glTF or GLB file.
+
+        `variant` names one of a glTF file's material variants. The other options are as for `load`.
+        """
         from horsemat._sources.models import load_model
 
-        return load_model(
-            LoadOptions.from_arguments(missing_texture=missing_texture, encoding=encoding).at(path)
-        ).scene
+        check_variant(variant)
+        options = LoadOptions.from_arguments(missing_texture=missing_texture, encoding=encoding)
+        return load_model(options.at(path), variant).scene
 
     def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> int:
         """Add an item, and return its index. `transform` is 4 x 4, with the translation in the last column."""

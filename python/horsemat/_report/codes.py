@@ -75,6 +75,7 @@ Code = Literal[
     "texture-stand-in",
     "texture-too-large",
     "unchecked-feature",
+    "unknown-extension",
     "unknown-key",
     "unknown-keyword",
     "unknown-parameter",

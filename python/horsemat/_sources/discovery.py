@@ -34,6 +34,7 @@ from horsemat._report.catalog import diagnostic
 
 from .companions import passed_over_companions
 from .entries import Entry, FileEntry, ObjectEntry
+from .unread_models import is_unread_model, unread_model
 
 
 @dataclass(frozen=True)
@@ -271,6 +272,13 @@ class _Finder:
         )
         return False
 
+    def _name_unread_models(self, scan: _Scan) -> None:
+        for relative in scan.others:
+            if is_unread_model(suffix_of(relative), self._as_models):
+                path = scan.folder / relative
+                if self._is_new(str(path)):
+                    self._found.diagnostics.append(unread_model(path, self._as_models))
+
     def _add_others(self, scan: _Scan) -> bool:
         """Sort a source's other files into documents, images and shaders. Say whether it has any."""
         is_named = not is_folder(scan.source.path)
@@ -279,6 +287,8 @@ class _Finder:
             self._found.undecodable += (
                 str(scan.folder / each) for each in scan.others if suffix_of(each) in UNDECODABLE_SUFFIXES
             )
+        if not is_named:
+            self._name_unread_models(scan)
         documents = []
         by_folder: dict[str, list[str]] = defaultdict(list)
         for relative in wanted:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +38,8 @@ def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
         if len(part.geometry.indices):
             parts.append(part)
     if not parts:
-        raise context.error("it holds no triangles")
+        dropped = (each.message for each in context.diagnostics if each.code == "dropped-feature")
+        raise context.error("it holds no triangles", next(dropped, None))
     return parts
 
 
@@ -103,14 +104,27 @@ def _load_material(part: MeshPart, context: ImportContext, options: LoadOptions)
         raise input_error(describe_failure(error, context)) from None
 
 
-def load_model(options: LoadOptions) -> Model:
-    """Read the model at `options.path`, with its own materials."""
+def _report_absent_variant(context: ImportContext, is_batch: bool) -> None:
+    """Refuse a variant of a model that has none. A batch's variant is for those that do, so it only warns."""
+    message = f'it has no material variants, and so no "{context.variant}"'
+    error = context.error(message, code="unknown-value")
+    if not is_batch:
+        raise error
+    context.diagnostics += (replace(each, severity="warning") for each in error.diagnostics)
+
+
+def load_model(options: LoadOptions, variant: str | None = None, *, is_batch: bool = False) -> Model:
+    """Read the model at `options.path`, with its own materials or those of a variant."""
     assert options.path
     context = ImportContext(options.path, boundary=options.boundary, encoding=options.encoding)
+    context.variant = variant
+    parts = _read_parts(context, True)
+    if variant is not None and not context.has_variant:
+        _report_absent_variant(context, is_batch)
     scene = Scene()
     meshes: dict[int, Mesh] = {}
     materials: dict[int, Material] = {}
-    for part in _read_parts(context, True):
+    for part in parts:
         if id(part.material) not in materials:
             materials[id(part.material)] = _load_material(part, context, options)
         if id(part.geometry) not in meshes:

@@ -26,7 +26,7 @@ KINDS = {
     bool: "true or false",
     int: "a whole number from 0",
 }
-_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 _MESHOPT_MODES = {mode: mode for mode in ("ATTRIBUTES", "TRIANGLES", "INDICES")}
 
 
@@ -117,7 +117,7 @@ class JsonObject:
 def _is_fallback(buffer: JsonObject) -> bool:
     """Tell whether a buffer only stands for compressed data, so that it need not exist."""
     return "uri" not in buffer or any(
-        buffer.child("extensions", each).get("fallback", bool, False) for each in _MESHOPT
+        buffer.child("extensions", each).get("fallback", bool, False) for each in MESHOPT
     )
 
 
@@ -203,13 +203,20 @@ class GltfFile:
     def view(self, view: JsonObject) -> memoryview:
         """Return the bytes of a buffer view."""
         packed = next(
-            (view.child("extensions", each) for each in _MESHOPT if each in view.child("extensions")), None
+            (view.child("extensions", each) for each in MESHOPT if each in view.child("extensions")), None
         )
         if packed is None or not _is_fallback(view.follow("buffer", "buffers")):
             return self._range(view)
         if view.pointer not in self._buffers:
             self._buffers[view.pointer] = self._decompress(packed)
         return self._buffers[view.pointer]
+
+    def decoder(self, module: str) -> Any:
+        """Import an optional package. Its absence is an error of this file alone."""
+        try:
+            return require_extra(module)
+        except MissingExtra as error:
+            raise self.context.error(str(error), code="missing-extra") from None
 
     def _decompress(self, packed: JsonObject) -> memoryview:
         data, count, stride = self._range(packed), packed.get("count", int), packed.get("byteStride", int)
@@ -222,10 +229,7 @@ class GltfFile:
                 "limit-exceeded",
                 **packed.place(),
             )
-        try:
-            meshopt = require_extra("meshopt")
-        except MissingExtra as error:
-            raise self.context.error(str(error), code="missing-extra") from None
+        meshopt = self.decoder("meshopt")
         try:
             return memoryview(meshopt.decode_gltf_buffer(bytes(data), count, stride, mode, kind).tobytes())
         except (ValueError, RuntimeError, LookupError, TypeError) as error:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from horsemat._base.floats import round_to_float32
 from horsemat._model.binding import UVTransform
 
+from .extensions import QUANTIZATION, VARIANTS
 from .file import GltfFile, JsonObject
 
 TRANSFORM = "KHR_texture_transform"
@@ -46,7 +47,7 @@ def _materials_on_quantized_uvs(root: JsonObject) -> Iterator[JsonObject]:
         sets = (given.follow(key, "accessors") for key in given.members if key.startswith("TEXCOORD_"))
         integers = [each for each in sets if each.get("componentType", int) != _FLOAT]
         if any(is_packed or not each.get("normalized", bool, False) for each in integers):
-            users = (primitive, *primitive.child("extensions", "KHR_materials_variants").items("mappings"))
+            users = (primitive, *primitive.child("extensions", VARIANTS).items("mappings"))
             yield from (each.follow("material", "materials") for each in users if "material" in each)
 
 
@@ -62,7 +63,7 @@ def _shared_part(material: JsonObject) -> UVTransform:
 def dequantization(file: GltfFile, material_pointer: str) -> UVTransform:
     """Return the scale and offset that give a material's meshes their UVs back."""
     if file not in _found:
-        is_quantized = "KHR_mesh_quantization" in file.root.get("extensionsUsed", list, [])
+        is_quantized = QUANTIZATION in file.root.get("extensionsUsed", list, [])
         materials = (
             {each.pointer: each for each in _materials_on_quantized_uvs(file.root)} if is_quantized else {}
         )

@@ -19,6 +19,7 @@ from horsemat._model.shader import built_in_shader
 from horsemat._model.shader_info import SHADER_SUFFIX
 
 from . import slots
+from .extensions import refuse_unknown_extensions
 from .file import GltfFile, JsonObject
 from .quantization import TRANSFORM, dequantization, own_transform
 
@@ -156,7 +157,9 @@ def read_surface(material: JsonObject) -> Surface:
     if (mode := material.choice("alphaMode", slots.BLEND_MODES, "OPAQUE")) != "opaque":
         surface.states["blend_mode"], surface["opacity"] = mode, color[3]
     if mode == "mask":
-        surface["alpha_cutoff"] = material.numbers("alphaCutoff", 0.5)[0]
+        surface["alpha_cutoff"] = cutoff = material.numbers("alphaCutoff", 0.5)[0]
+        if cutoff > 1:  # glTF allows it, and then nothing passes
+            surface.set_all(opacity=0, alpha_cutoff=1)
     if material.get("doubleSided", bool, False):
         surface.states["cull_mode"] = "none"
     extras = material.members.get("extras")
@@ -174,4 +177,6 @@ def pending_materials(file: GltfFile) -> Iterator[PendingMaterial]:
 
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
-    return pending_materials(GltfFile(context))
+    file = GltfFile(context)
+    refuse_unknown_extensions(file)
+    return pending_materials(file)

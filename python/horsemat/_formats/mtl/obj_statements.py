@@ -41,11 +41,13 @@ class _SortedLines(NamedTuple):
     """The index of each row's line."""
     switches: list[tuple[int, str]]
     """The lines that switch material or smoothing group, each with the number of faces before it."""
+    undrawn: list[int]
+    """The indices of the lines that hold points, lines, curves or free-form surfaces."""
 
 
 def _sort_lines(lines: list[str]) -> _SortedLines:
-    found = _SortedLines({key: [] for key in (*_FEWEST, "f")}, {key: [] for key in (*_FEWEST, "f")}, [])
-    rows, places, switches = found
+    found = _SortedLines({key: [] for key in (*_FEWEST, "f")}, {key: [] for key in (*_FEWEST, "f")}, [], [])
+    rows, places, switches, undrawn = found
     key, text = lines[0].partition(" ")[0], "\n" + "\n".join(lines)
     if key in rows and "#" not in text and len(alike := text.split(f"\n{key} ")[1:]) == len(lines):
         rows[key] = alike
@@ -58,6 +60,8 @@ def _sort_lines(lines: list[str]) -> _SortedLines:
             places[words[0]].append(at)
         elif words and words[0] in ("usemtl", "s"):
             switches.append((len(rows["f"]), line))
+        elif words and words[0] in ("p", "l", "curv", "surf"):
+            undrawn.append(at)
     return found
 
 
@@ -80,9 +84,15 @@ class ObjStatements:
         """Three indices for each corner, by material and smoothing group, and then by the polygon's size."""
         self._material = self._group = ""
         first = 1
+        has_undrawn = False
         for lines in _joined_lines(blocks):
+            block = _sort_lines(lines)
+            if block.undrawn and not has_undrawn:
+                has_undrawn = True
+                message = "points, lines and free-form surfaces are not drawn"
+                context.note("dropped-feature", message, line=first + block.undrawn[0])
             try:
-                self._add_block(lines)
+                self._add_block(block)
             except ValueError:
                 self._add_lines(context, lines, first)
             first += len(lines)
@@ -130,9 +140,9 @@ class ObjStatements:
                 message = f'"{line.strip()[:60]}" has a number that is missing, malformed or out of range'
                 raise context.error(message, line=number) from None
 
-    def _add_block(self, lines: list[str]) -> None:
+    def _add_block(self, block: _SortedLines) -> None:
         """Add all the lines, or raise ValueError and add none."""
-        rows, places, switches = _sort_lines(lines)
+        rows, places, switches, _ = block
         tables = {key: parse_rows(rows[key], fewest) for key, fewest in _FEWEST.items() if rows[key]}
         if rows["f"]:
             corners, sizes = parse_faces(rows["f"])

@@ -15,6 +15,7 @@ from horsemat._base.parallel import ParallelMap, Progress, default_time_limit
 from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._model.load_options import LoadOptions, MissingTexture
 from horsemat._model.mesh import Mesh
+from horsemat._model.scene import check_variant
 from horsemat._render.options import RenderOptions
 from horsemat._report.report import MaterialOutputs, Report
 from horsemat._sources.arguments import Sources, as_sources
@@ -69,6 +70,7 @@ def thumbnails(
     encoding: str | None = None,
     missing_texture: MissingTexture = "error",
     model: bool = False,
+    variant: str | None = None,
     sizes: Sequence[int | tuple[int, int]] | None = None,
     shapes: Sequence[StrPath | Mesh] | None = None,
     views: Sequence[str] | None = None,
@@ -93,6 +95,7 @@ def thumbnails(
     allow         folders outside the sources that they may refer to; no other file is read
     encoding      that of MTL and OBJ files and of the names in zip files, such as "cp1252"; the default is UTF-8
     model         draws each OBJ, glTF or GLB file whole
+    variant       with `model`, the name of the glTF material variant to draw
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
     turntable     a number of frames, for an animation of one turn
     sheet         adds labelled contact sheets, which mark what failed or lost a feature
@@ -115,6 +118,9 @@ def thumbnails(
         raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
     if model and (shapes or "shape" in options):
         raise UsageError("a model has its own shape")
+    check_variant(variant)
+    if variant is not None and not model:
+        raise UsageError("a variant is a whole model's, so it needs --model (model=True)")
     several = {"size": sizes, "shape": shapes, "view": views}
     specs = plan_thumbnails(options, several, image_format, turntable, (backend, device))
     if sheet and specs[0].options["hdr"]:
@@ -129,7 +135,7 @@ def thumbnails(
     load_options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding)
     found = discover(confine(as_sources(sources, load_options), allow), as_models=model)
     guard = OverwriteGuard.around(found, specs)
-    batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache, guard)
+    batch = BatchRenderer(absolute(folder), specs, force, backend, device, cache, guard, variant)
     run = ThumbnailRun(found, batch, parallel, as_models=model, has_time_limit=time_limit is not None)
     run.draw()
     return _finish(run, folder, sheet, prune)

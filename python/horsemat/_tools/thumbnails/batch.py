@@ -127,6 +127,8 @@ class BatchRenderer:
     device: int | str | None
     cache: str | None
     guard: OverwriteGuard
+    variant: str | None = None
+    """The material variant to draw models in."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -243,12 +245,15 @@ class BatchRenderer:
         used: list[StrPath] = []
 
         def load() -> _Subject:
-            model = load_model(job.source.options.at(job.path))
+            model = load_model(job.source.options.at(job.path), self.variant, is_batch=True)
             notes.extend(with_stand_ins(model.diagnostics, job.source.options))
             used.extend(model.files)
             used.extend(file for each in model.materials for file in files_of(resolve_material(each)))
             materials = list(map(handle_of, model.materials))
-            return _Subject(model.scene, materials, self.cache, list(map(content_hash, model.files)))
+            hashes = list(map(content_hash, model.files))
+            if self.variant is not None:  # two variants may differ only in where their materials go
+                hashes.append(self.variant)
+            return _Subject(model.scene, materials, self.cache, hashes)
 
         result = self._draw(job.key, job.path, load)
         result.diagnostics += notes

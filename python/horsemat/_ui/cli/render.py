@@ -48,6 +48,7 @@ def _outcome(report: Report, output: str) -> str:
     help="Magenta draws the rest of such a material. [default: error]",
 )
 @click.option("--model", is_flag=True, help="Draw each OBJ, glTF or GLB file whole, with its own materials.")
+@click.option("--variant", metavar="NAME", help="With --model, the glTF material variant to draw.")
 @click.option(
     "--batching", type=choice_of("batching"), help="How a model's draws are joined. [default: instances]"
 )
