@@ -182,7 +182,7 @@ static hm_status generate_tangents(hm_context *context) {
                        &mesh));
     const char *text = JSON({
         "shader" : "PBR",
-        "parameters" : {"normal" : {"texture" : "textures/wood_normal.jpg", "uv_set" : 1}}
+        "parameters" : {"normal" : {"type" : "texture", "value" : "textures/wood_normal.jpg", "uv_set" : 1}}
     });
     TRY(hm_material_load(context, DESC(load_desc, .text = text, .path = PRESETS "/a.material.json"),
                          &material));

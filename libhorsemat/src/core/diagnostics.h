@@ -49,7 +49,7 @@
       "A file is in a later version of the format.", \
       "Upgrade horsemat.") \
     X(UNKNOWN_EXTENSION, "unknown-extension", ERROR, UNSUPPORTED, \
-      "A glTF file requires an extension that horsemat does not know.", \
+      "A file requires an extension of its format that horsemat does not know.", \
       "Export it without that extension.") \
     X(SCHEMA, "schema-violation", ERROR, INVALID_DATA, \
       "A document does not satisfy a JSON Schema.", \
