@@ -339,6 +339,18 @@ def test_a_skin_takes_the_default_pose_and_blend_shapes_of_its_animation():
     assert np.allclose(bounds(path), [(4, -1, 3), (6, 3, 3)])
 
 
+def test_a_chosen_variant_is_selected_in_every_set_that_has_it():
+    variants = "".join(f'"{name}" {{\nrel material:binding = </{name}>\n}}\n' for name in ("Red", "Green"))
+    metadata = (
+        '(prepend apiSchemas = ["MaterialBindingAPI"]\nvariants = {string c = "Red"}\nvariantSets = "c")'
+    )
+    path = stage(PAINTS + prim("Mesh", "m", QUAD + f'variantSet "c" = {{\n{variants}}}', metadata))
+    green = pixels(hm.Scene.load(path, variant="Green"), view="albedo", hdr=True)
+    assert green[16, 16, :3].tolist() == GREEN and halves(path) == [RED, RED]
+    with pytest.raises(hm.InputError, match='did you mean "Green"'):
+        hm.Scene.load(path, variant="Gren")
+
+
 def test_a_usdz_draws_as_its_gltf_twin(shared):
     models = shared / "samples/models"
     usdz, gltf = (

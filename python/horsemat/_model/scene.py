@@ -56,7 +56,7 @@ class Scene:
     ) -> Scene:
         """Read a static model with its own materials, from an OBJ, glTF, GLB or USD file.
 
-        `variant` names one of a glTF file's material variants. The other options are as for `load`.
+        `variant` names a glTF material variant, or a USD variant. The other options are as for `load`.
         """
         from horsemat._sources.models import load_model
 

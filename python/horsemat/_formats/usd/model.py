@@ -20,7 +20,7 @@ from .layers import report_composition_errors, require_clips_inside
 from .places import error_at
 from .prims import all_prims, children_of
 from .read import open_source, using_usd
-from .variants import unread_sets
+from .variants import select_everywhere, unread_sets
 
 _MAX_PRIMS = 1_000_000
 _MAX_NESTED_INSTANCERS = 16
@@ -182,6 +182,8 @@ def read_meshes(context: ImportContext, with_materials: bool) -> Iterator[MeshPa
     """Read all of the parts at once, so that USD's lock is not held between them."""
     with using_usd(context), np.errstate(all="ignore"):  # what is not finite is refused
         stage = open_source(context)
+        if context.variant is not None:
+            context.has_variant = select_everywhere(stage, context.variant, context)
         report_composition_errors(stage, context)
         for prim in all_prims(stage):
             require_clips_inside(prim, context)

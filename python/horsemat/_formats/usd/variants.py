@@ -7,6 +7,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
+from horsemat._base.errors import did_you_mean
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
 
@@ -40,6 +41,26 @@ def unread_sets(prim: Any) -> Iterator[tuple[str, str]]:
         variants = prim.GetVariantSet(name)
         if set(variants.GetVariantNames()) - {variants.GetVariantSelection()}:
             yield name, variants.GetVariantSelection()
+
+
+def select_everywhere(stage: Any, variant: str, context: ImportContext) -> bool:
+    """Select a variant in each set that has one of that name, outermost first. Tell whether the stage has sets."""
+    names: set[str] = set()
+    stage.SetEditTarget(stage.GetSessionLayer())
+    waiting = stage.GetPseudoRoot().GetAllChildren()
+    for prim in waiting:  # a selection replaces only what is under its prim, which is listed afterwards
+        for name in prim.GetVariantSets().GetNames():
+            offered = prim.GetVariantSet(name).GetVariantNames()
+            names.update(offered)
+            if variant in offered:
+                prim.GetVariantSet(name).SetVariantSelection(variant)
+        waiting += prim.GetAllChildren()
+    require_layers_inside(stage, context)
+    if names and variant not in names:
+        raise context.error(
+            f'it has no variant "{variant}"', did_you_mean(variant, sorted(names)), "unknown-value"
+        )
+    return bool(names)
 
 
 def _scope(prim: Any) -> Any:

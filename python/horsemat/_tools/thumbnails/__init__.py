@@ -95,7 +95,7 @@ def thumbnails(
     allow         folders outside the sources that they may refer to; no other file is read
     encoding      that of MTL and OBJ files and of the names in zip files, such as "cp1252"; the default is UTF-8
     model         draws each OBJ, glTF, GLB or USD file whole
-    variant       with `model`, the name of the glTF material variant to draw
+    variant       with `model`, the name of the glTF or USD variant to draw
     sizes, shapes, views   draw every combination, as a/b.512.cube.png
     turntable     a number of frames, for an animation of one turn
     sheet         adds labelled contact sheets, which mark what failed or lost a feature

@@ -50,7 +50,7 @@ def _outcome(report: Report, output: str) -> str:
 @click.option(
     "--model", is_flag=True, help="Draw each OBJ, glTF, GLB or USD file whole, with its own materials."
 )
-@click.option("--variant", metavar="NAME", help="With --model, the glTF material variant to draw.")
+@click.option("--variant", metavar="NAME", help="With --model, the glTF or USD variant to draw.")
 @click.option(
     "--batching", type=choice_of("batching"), help="How a model's draws are joined. [default: instances]"
 )
