@@ -347,17 +347,21 @@ def test_a_chosen_variant_is_selected_in_every_set_that_has_it():
     path = stage(PAINTS + prim("Mesh", "m", QUAD + f'variantSet "c" = {{\n{variants}}}', metadata))
     green = pixels(hm.Scene.load(path, variant="Green"), view="albedo", hdr=True)
     assert green[16, 16, :3].tolist() == GREEN and halves(path) == [RED, RED]
-    with pytest.raises(hm.InputError, match='did you mean "Green"'):
+    with pytest.raises(hm.InputError, match="did you mean 'Green'"):
         hm.Scene.load(path, variant="Gren")
 
 
 def test_a_usdz_draws_as_its_gltf_twin(shared):
     models = shared / "samples/models"
-    usdz, gltf = (
-        pixels(hm.Scene.load(models / each), size=128).astype(int)
-        for each in ("USDZ/RiggedFigure/RiggedFigure.usdz", "RiggedFigure/glTF-Binary/RiggedFigure.glb")
+    twins = (
+        models / "USDZ/RiggedFigure/RiggedFigure.usdz",
+        models / "RiggedFigure/glTF-Binary/RiggedFigure.glb",
     )
-    assert gltf[..., 3].mean() > 20 and np.abs(usdz - gltf).mean() < 0.1
+    for name in ("positions", "normals"):
+        assert np.allclose(*(triangles(each, name) for each in twins), atol=1e-5)
+    # Self-occlusion is sampled along each mesh's own axes, which differ.
+    usdz, gltf = (pixels(hm.Scene.load(each), size=128).astype(int) for each in twins)
+    assert gltf[..., 3].mean() > 20 and np.abs(usdz - gltf).mean() < 0.5
 
 
 def test_a_file_with_meshes_still_gives_a_thumbnail_of_each_material():
@@ -419,3 +423,13 @@ def test_instances_of_instances_are_counted_before_they_are_made():
         text = instancer("m", [(0, 0, 0)] * 1000, "/m" * (4 - depth), text)
     with pytest.raises(hm.InputError, match="more than 250000 instances"):
         hm.Mesh.load(stage(text))
+
+
+def test_nested_native_instances_are_counted_before_they_are_visited():
+    text = prim("", "p0", prim("Xform", "x"), specifier="class")
+    for depth in range(1, 12):
+        metadata = f"(instanceable = true\nreferences = </p{depth - 1}>)"
+        copies = "".join(prim("", f"c{index}", metadata=metadata) for index in range(10))
+        text += prim("", f"p{depth}", copies, specifier="class")
+    with pytest.raises(hm.InputError, match="more than 1000000 prims"):
+        hm.Mesh.load(stage(text + prim("", "root", metadata="(references = </p11>)")))

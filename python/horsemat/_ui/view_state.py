@@ -18,7 +18,7 @@ from horsemat._render.lights import DirectionalLight
 from horsemat._render.options import RenderOptions, camera_for, check_options, is_mesh_file
 
 # The radius that holds each shape, and the degrees around and above it from which it is first seen.
-_STARTS = {
+_STARTS: dict[str, tuple[float, float, float]] = {
     "sphere": (1, 0, 0),
     "plane": (1.15, 0, 0),
     "cube": (1.65, 35, 25),
@@ -61,7 +61,7 @@ def _framing(shape: str | Mesh, camera: Camera) -> Camera:
     if isinstance(shape, Mesh):
         points = mesh_fields(shape)["positions"] @ _UPRIGHT[camera.up_axis]
         middle = (points.min(0) + points.max(0)) / 2
-        radius, yaw, pitch = float(np.linalg.norm(points - middle, axis=1).max()) or 1.0, 30, 20
+        radius, yaw, pitch = float(np.linalg.norm(points - middle, axis=1).max()) or 1.0, 30.0, 20.0
     else:
         middle, (radius, yaw, pitch) = np.zeros(3), _STARTS[shape]
     if camera.azimuth is not None or camera.elevation is not None:

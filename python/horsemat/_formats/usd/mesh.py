@@ -47,7 +47,9 @@ def as_attributes(given: Mapping[str, Array]) -> dict[str, Array]:
     """Bring rows from USD's conventions to a mesh's: V runs down, and opacity is the colour's alpha."""
     attributes = dict(given)
     for name in attributes.keys() & {"uvs", "uvs1"}:
-        attributes[name] = attributes[name][:, :2] * np.float32([1, -1]) + np.float32([0, 1])
+        attributes[name] = attributes[name][:, :2] * np.array([1, -1], np.float32) + np.array(
+            [0, 1], np.float32
+        )
     if attributes.keys() & {"colors", "opacity"}:
         colors = np.ones((len(attributes["positions"]), 4), np.float32)
         if "colors" in attributes:

@@ -18,7 +18,7 @@ from horsemat._model.image_stats import Array
 from .gprims import DRAWN_TYPES, GprimReader
 from .layers import report_composition_errors, require_clips_inside
 from .places import error_at
-from .prims import all_prims, children_of
+from .prims import all_prims, children_of, count_prims
 from .read import open_source, using_usd
 from .variants import select_everywhere, unread_sets
 
@@ -66,6 +66,11 @@ class _StageReader:
         self._prims_left = _MAX_PRIMS
         self._has_proxies = False
 
+    def _require_room(self, prim_count: int) -> None:
+        if prim_count > self._prims_left:
+            message = f"it has more than {_MAX_PRIMS} prims, counting those of each instance"
+            raise self._context.error(message, code="limit-exceeded")
+
     def _transform(self, prim: Any, root: Any) -> Array:
         """Return a prim's transform to the space that `root` lies in, as a stack of one."""
         above = root.GetParent() or root
@@ -82,10 +87,8 @@ class _StageReader:
         waiting = [(root, purpose)]
         while waiting:
             prim, purpose = waiting.pop()
+            self._require_room(1)
             self._prims_left -= 1
-            if self._prims_left < 0:
-                message = f"it has more than {_MAX_PRIMS} prims, counting those of each instance"
-                raise self._context.error(message, code="limit-exceeded")
             if imageable := self._geom.Imageable(prim):
                 if imageable.GetVisibilityAttr().Get(self._time) == "invisible":
                     continue
@@ -99,7 +102,7 @@ class _StageReader:
         """List each prototype of a PointInstancer, with the transforms of its instances that are shown."""
         instancer, time = self._geom.PointInstancer(prim), self._time
         targets = instancer.GetPrototypesRel().GetForwardedTargets()
-        chosen = np.array(instancer.GetProtoIndicesAttr().Get(time) or [])
+        chosen = np.ravel(instancer.GetProtoIndicesAttr().Get(time) or [])
         if len(chosen) > MAX_INSTANCES:
             message = f"it has more than {MAX_INSTANCES} instances"
             raise error_at(self._context, prim, "protoIndices", message, "limit-exceeded")
@@ -162,6 +165,7 @@ class _StageReader:
         return np.asarray(upright @ np.diag([unit, unit, unit, 1]))
 
     def parts(self) -> Iterator[MeshPart]:
+        self._require_room(count_prims(self._stage))
         root, to_world = self._stage.GetPseudoRoot(), self._world_from_stage()
         placed = self._collect(root, "default", "render")
         if not placed and self._has_proxies:

@@ -27,6 +27,19 @@ def all_prims(stage: Any) -> list[Any]:
     return [*stage.TraverseAll(), *(prim for each in prototypes for prim in usd.PrimRange(each))]
 
 
+def count_prims(stage: Any) -> int:
+    """Count a stage's prims as if each instance had its own, without visiting them all."""
+    usd = require_extra("pxr.Usd")
+
+    @functools.cache
+    def count_under(root: Any) -> int:
+        return sum(
+            count_under(each.GetPrototype()) if each.IsInstance() else 1 for each in usd.PrimRange(root)
+        )
+
+    return count_under(stage.GetPseudoRoot())
+
+
 def children_of(prim: Any) -> list[Any]:
     """List the active children that a `def` gives a prim, even one that is an instance or lies under an `over`."""
     usd, defined = require_extra("pxr.Usd"), require_extra("pxr.Sdf").SpecifierDef
