@@ -34,12 +34,12 @@ float hm_hidden_share(vec4 hidden, vec3 n, vec3 view, float alpha) {
 
 #endif
 
-#ifdef HM_OCCLUSION
-
-#ifndef HM_GBUFFER
+#if defined(HM_OCCLUSION) && !defined(HM_GBUFFER)
 HM_LOCATION(13) in vec4 hm_hidden;
 HM_LOCATION(14) in vec4 hm_walls;
 #endif
+
+#if defined(HM_OCCLUSION) && !defined(HM_RAYS)
 
 // Shades the light by what was baked for the front of the surface, and returns the share of the sky that is left.
 float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {

@@ -53,12 +53,12 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     bool reflects = u.z < chance;
     path.odds *= reflects ? share / chance : (1.0 - share) / (1.0 - chance);
     path.weight *= reflects ? glossy / share : through / (1.0 - share);
-    u = vec3(fract(u.yx * vec2(5.0, 1.0) + vec2(0.37, 0.61)), reflects ? u.z / chance : (u.z - chance) / (1.0 - chance));
+    u = vec3(hm_next_point(u.xy), reflects ? u.z / chance : (u.z - chance) / (1.0 - chance));
 
     vec3 ray = path.direction, side = reflects ? wall.face : -wall.face;
     path.direction = reflects ? reflect(ray, facet) : wall.is_volume ? refract(ray, facet, 1.0 / ratio) : ray;
     path.direction = hm_normalize(path.direction - 2.0 * min(dot(path.direction, side) - 1e-3, 0.0) * side);
-    path.origin += side * hm_ray_lift();
+    path.origin += side * hm_ray_scene.lift;
     if (!reflects && wall.is_volume)
         path.absorption = wall.is_front ? wall.absorption : vec3(0.0);
     // The sky is read blurred, which leaves a rough reflection no noise.
@@ -89,9 +89,10 @@ void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Pat
     }
 }
 
-// Returns where a ray starts from this fragment.
-vec3 hm_ray_origin(vec3 direction) {
-    return v_position + normal * hm_ray_lift() * (dot(normal, direction) < 0.0 ? -1.0 : 1.0);
+// Returns how far from the surface this fragment's rays start. A pixel's centre may lie past its triangle's edge, and
+// so a little off the mesh.
+vec3 hm_ray_lift() {
+    return normal * (hm_ray_scene.lift + 0.1 * length(fwidth(v_position)));
 }
 
 #endif

@@ -23,15 +23,21 @@ vec4 hm_ray_texel(int place) {
     return texelFetch(hm_brdf_table, ivec2(place & 2047, place >> 11), 0);
 }
 
-// Returns how far above a surface a ray starts, so that it does not meet that surface.
-float hm_ray_lift() {
-    return hm_ray_texel(HM_RAY_HEADER).y;
+// Describes the scene. Nodes' boxes lie on a grid of 4,096 steps a side, so that each node is one texel.
+struct hm_RayScene {
+    vec3 corner, steps; // the grid's first point, and its steps in one unit of length
+    int first_triangle;
+    float lift;      // how far above a surface a ray starts, so that it does not meet that surface
+    bool meets_all;  // whether it has every opaque object
+    bool is_one_mesh;
+};
+
+hm_RayScene hm_read_ray_scene() {
+    vec4 first = hm_ray_texel(HM_RAY_HEADER), second = hm_ray_texel(HM_RAY_HEADER + 1), flags = hm_ray_texel(HM_RAY_HEADER + 2);
+    return hm_RayScene(first.xyz, second.xyz, int(first.w), second.w, flags.x > 0.0, flags.y > 0.0);
 }
 
-// Returns whether rays can meet every opaque object of the scene.
-bool hm_rays_meet_all() {
-    return hm_ray_texel(HM_RAY_HEADER).z > 0.0;
-}
+hm_RayScene hm_ray_scene = hm_read_ray_scene();
 
 // Updates the hit if this triangle is nearer, by the method of Moller and Trumbore.
 void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hit) {
@@ -47,16 +53,17 @@ void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hi
 // Walks the hierarchy of src/trace/bvh.h. Neighbouring pixels each find a leaf before any tests its triangles.
 hm_Hit hm_trace(vec3 origin, vec3 direction) {
     hm_Hit hit = hm_Hit(-1, 1e30, vec2(0.0));
-    vec3 inverse = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0)));
-    int node = HM_RAY_NODES, end = int(hm_ray_texel(HM_RAY_HEADER).x);
+    vec3 start = (origin - hm_ray_scene.corner) * hm_ray_scene.steps;
+    vec3 inverse = 1.0 / mix(direction * hm_ray_scene.steps, vec3(1e-20), equal(direction, vec3(0.0)));
+    int node = HM_RAY_NODES, end = hm_ray_scene.first_triangle;
     while (node < end) {
         int leaf = 0; // 8 times its first triangle, plus their count
         while (node < end && leaf == 0) {
-            vec4 low = hm_ray_texel(node), high = hm_ray_texel(node + 1);
-            vec3 to_low = (low.xyz - origin) * inverse, to_high = (high.xyz - origin) * inverse;
+            ivec4 texel = ivec4(hm_ray_texel(node)); // the box, and then the node to skip to, or minus the leaf
+            vec3 to_low = (vec3(texel.xyz >> 12) - start) * inverse, to_high = (vec3(texel.xyz & 4095) - start) * inverse;
             bool meets = max(hm_max3(min(to_low, to_high)), 0.0) <= min(-hm_max3(-max(to_low, to_high)), hit.distance);
-            leaf = meets ? int(high.w) : 0;
-            node = meets ? node + 2 : int(low.w);
+            leaf = meets ? max(-texel.w, 0) : 0;
+            node = meets || texel.w < 0 ? node + 1 : texel.w;
         }
         for (int i = 0; i < (leaf & 7); i++)
             hm_meet_triangle(end + (leaf & ~7) + 8 * i, origin, direction, hit);

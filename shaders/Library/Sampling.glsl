@@ -15,6 +15,11 @@ vec3 hm_sample_point(int index, int count) {
     return vec3(fract(0.618034 * order + shift.x), (order + shift.y) / float(4 * count), fract(0.4142136 * order + shift.z));
 }
 
+// Returns a point for the next bounce, from the first two numbers of the last. Whole multiples keep it evenly spread.
+vec2 hm_next_point(vec2 u) {
+    return fract(u * mat2(7.0, 12.0, 4.0, 9.0) + 0.37);
+}
+
 // Samples a visible normal in a lobe's frame, by the spherical-cap method of Dupuy and Benyoub.
 vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
     vec3 stretched = normalize(vec3(v.xy * alpha, v.z));

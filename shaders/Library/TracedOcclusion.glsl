@@ -5,9 +5,9 @@
 #ifdef HM_RAYS
 
 #ifdef HM_LAYER_TRANSMISSION
-const int HM_LOBE_RAYS = 4, HM_LIGHT_RAYS = 4;
+const int HM_LOBE_RAYS = 2, HM_LIGHT_RAYS = 1;
 #else
-const int HM_LOBE_RAYS = 16, HM_LIGHT_RAYS = 8;
+const int HM_LOBE_RAYS = 8, HM_LIGHT_RAYS = 4;
 #endif
 
 // Holds sums over the rays, with a column for each of the diffuse, glossy and coat lobes.
@@ -36,6 +36,15 @@ vec2 hm_weigh_lobe(hm_Lobe lobe, vec3 direction) {
     return vec2(l.z > 0.0 ? value : 0.0, hm_reflection_density(l, v, alpha));
 }
 
+// Returns whether baking found that nothing hides this point, so that it needs no rays.
+bool hm_is_in_the_open() {
+#ifdef HM_OCCLUSION
+    return hm_ray_scene.is_one_mesh && hm_facing() > 0.0 && hm_hidden.w < 1e-3;
+#else
+    return false;
+#endif
+}
+
 // Shades the light by what rays find, and returns the share of the sky that is left. Rays follow the lobes and the
 // sky's brightness, and are joined by the balance heuristic.
 float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
@@ -47,7 +56,8 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
 #else
     const int COUNT = HM_LOBE_RAYS;
 #endif
-    for (int i = 0; i < COUNT; i++) {
+    vec3 origin = v_position + hm_ray_lift();
+    for (int i = 0; i < (hm_is_in_the_open() ? 0 : COUNT); i++) {
         vec3 u = i < HM_LOBE_RAYS ? hm_sample_point(i, HM_LOBE_RAYS) : hm_sample_point(i - HM_LOBE_RAYS, HM_LIGHT_RAYS);
         vec3 direction = hm_sample_lobes(base, coat, chances, u);
 #ifdef HM_TRUE_LOBE
@@ -64,9 +74,9 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
         vec3 weights = vec3(lobes[0].x, lobes[1].x, lobes[2].x) / max(density, 1e-20);
 
         // A normal map may send a ray into the surface. The map's own occlusion stands for what that would find.
-        hm_Path path = hm_start_path(hm_ray_origin(normal), direction, vec3(0.0));
+        hm_Path path = hm_start_path(origin, direction, vec3(0.0));
         if (dot(normal, direction) > 0.02 && hm_max3(weights) > 0.0)
-            hm_follow(s, 4, false, u.zxy, path);
+            hm_follow(s, i < HM_LOBE_RAYS ? 3 : 1, false, vec3(hm_next_point(u.xy), u.z), path);
         float open = path.walls == 0 ? 1.0 : 0.0;
         vec3 wall = path.light + path.weight * hm_radiance(path.aim, length(vec2(path.blur, 0.3 * base.alpha.y)));
         sums.sky += outerProduct(sky, weights);

@@ -53,10 +53,12 @@ vec4 hm_scene_through(vec2 seen, float blur) {
     return scene;
 }
 
-// Returns a microfacet's normal where rough glass is sampled, and otherwise the surface's.
-vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, vec2 u) {
+// Returns a microfacet's normal where rough glass is sampled, and otherwise the surface's. It moves `u` on.
+vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, inout vec2 u) {
 #ifdef HM_TRUE_LOBE
-    return hm_sample_facet(n, ray, volume.thickness > 0.0 ? volume.alpha : 0.0, u);
+    vec2 point = u;
+    u = hm_next_point(u);
+    return hm_sample_facet(n, ray, volume.thickness > 0.0 ? volume.alpha : 0.0, point);
 #else
     return n;
 #endif
@@ -76,17 +78,16 @@ float hm_volume_blur(hm_Volume volume, float n_dot_v) {
 }
 
 // Returns the light that comes through the slab or the ball, directly and after one or two reflections inside it.
-vec3 hm_through_volume(hm_Volume volume, vec3 n, vec3 u) {
+vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
     float blur = hm_volume_blur(volume, dot(n, viewDir));
-    vec3 ray = refract(-viewDir, hm_volume_facet(volume, n, -viewDir, u.xy), 1.0 / volume.ior);
+    vec3 ray = refract(-viewDir, hm_volume_facet(volume, n, -viewDir, u), 1.0 / volume.ior);
     vec3 position = v_position, weight = vec3(1.0), sum = vec3(0.0);
     for (int i = 0; i < 3; i++) {
         float chord = volume.thickness * mix(1.0, abs(dot(n, ray)), volume.roundness);
         position += ray * chord;
         weight *= exp(-volume.absorption * chord);
         n = hm_normalize(mix(-n, reflect(n, ray), volume.roundness));
-        u = fract(u.zxy + 0.37);
-        vec3 facet = hm_volume_facet(volume, -n, ray, u.xy), outside = refract(ray, facet, volume.ior);
+        vec3 facet = hm_volume_facet(volume, -n, ray, u), outside = refract(ray, facet, volume.ior);
         float fresnel = i < 2 && volume.thickness > 0.0 ? hm_dielectric_fresnel(-dot(facet, ray), 1.0 / volume.ior) : 0.0;
         ray = reflect(ray, facet);
         outside = outside == vec3(0.0) ? ray : outside;
@@ -111,18 +112,19 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec3 u) {
 #ifdef HM_RAYS
 // Returns the light of one path through the scene's own glass, times its odds, and then those. It is `untraced` if the
 // mesh has no far side.
-vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 n, vec3 u, vec3 untraced) {
+vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, vec3 untraced) {
     bool is_volume = volume.thickness > 0.0 && hm_facing() > 0.0;
     vec3 ray = is_volume ? refract(-viewDir, hm_sample_facet(n, -viewDir, volume.alpha, u.xy), 1.0 / volume.ior) : -viewDir;
-    hm_Path path = hm_start_path(hm_ray_origin(-normal), ray, is_volume ? volume.absorption : vec3(0.0));
+    hm_Path path = hm_start_path(origin, ray, is_volume ? volume.absorption : vec3(0.0));
     path.blur = is_volume ? 0.12 * volume.alpha : hm_volume_blur(volume, dot(n, viewDir));
+    vec3 next = vec3(hm_next_point(u.xy), u.z);
 #ifdef HM_SCENE_COLOR
-    hm_follow(s, 12, true, u.zxy, path);
+    hm_follow(s, 12, true, next, path);
 #else
-    hm_follow(s, 12, false, u.zxy, path);
+    hm_follow(s, 12, false, next, path);
 #endif
     vec2 seen = hm_on_screen(path.origin + (path.is_on_opaque ? 0.0 : volume.thickness) * path.direction);
-    vec4 scene = path.is_on_opaque || !hm_rays_meet_all() ? hm_scene_through(seen, path.blur) : vec4(0.0);
+    vec4 scene = path.is_on_opaque || !hm_ray_scene.meets_all ? hm_scene_through(seen, path.blur) : vec4(0.0);
     vec3 behind = hm_over_sky(hm_radiance(path.aim, path.blur), seen, path.aim, path.blur);
     behind = path.is_on_opaque && scene.a > 0.0 ? scene.rgb / scene.a : scene.rgb + (1.0 - scene.a) * behind;
     return path.odds * vec4(path.walls > 0 || !is_volume ? path.light + path.weight * behind : untraced, 1.0);
@@ -135,20 +137,21 @@ vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     hm_Volume volume = hm_Volume(clamp(s.ior, 1.0, 100.0), s.roughness * s.roughness, thickness,
                                  clamp(0.65 * curvature * thickness, 0.0, 1.0), hm_absorption(s.attenuation_color, s.attenuation_distance));
 #if defined(HM_RAYS)
-    const int COUNT = 12;
-    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1));
+    const int COUNT = 6;
+    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy);
+    vec3 origin = v_position - hm_ray_lift();
     vec4 sum = vec4(0.0);
     for (int i = 0; i < COUNT; i++)
-        sum += hm_through_scene(s, volume, n, hm_sample_point(i, COUNT).xzy, untraced);
+        sum += hm_through_scene(s, volume, origin, n, hm_sample_point(i, COUNT).xzy, untraced);
     return sum.rgb / sum.w;
 #elif defined(HM_TRUE_LOBE)
     const int COUNT = 9;
     vec3 sum = vec3(0.0);
     for (int i = 0; i < COUNT; i++)
-        sum += hm_through_volume(volume, n, hm_sample_point(i, COUNT));
+        sum += hm_through_volume(volume, n, hm_sample_point(i, COUNT).xy);
     return sum / float(COUNT);
 #else
-    return hm_through_volume(volume, n, vec3(0.0));
+    return hm_through_volume(volume, n, vec2(0.0));
 #endif
 }
 

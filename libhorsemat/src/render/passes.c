@@ -106,8 +106,7 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
-    if (!is_shadow && run->material->is_occluded && run->item->mesh->occlusion.count &&
-        !(variant.features & FEATURE_RAYS))
+    if (!is_shadow && run->material->is_occluded && run->item->mesh->occlusion.count)
         variant.features |= FEATURE_OCCLUSION;
     gpu_pipeline_desc desc = {.cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
                               .is_mirrored = run->item->is_mirrored,

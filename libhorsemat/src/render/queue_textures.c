@@ -101,7 +101,8 @@ static bool may_share(const texture_use *a, const texture_use *b) {
         (a->property->flags ^ b->property->flags) & PROPERTY_IS_NORMAL ||
         !texture_is_same(a->spec.layers[0], b->spec.layers[0]))
         return false;
-    /* Alpha is linear and unweighted however the colour is decoded, so glTF's sheen and specular share too.
+    /* Alpha is linear and unweighted however the colour is decoded, so a packed sheen or specular map shares
+     * too.
      */
     const image_request *x = &a->spec.request, *y = &b->spec.request;
     bool decodes_alike =

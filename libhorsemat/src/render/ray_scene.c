@@ -9,7 +9,7 @@
 
 /* These must match Library/Rays.glsl. Sizes and places are in texels. */
 enum { WIDTH = 2048, HEADER = BRDF_TABLE_SIDE, NODES = BRDF_TABLE_SIDE * WIDTH };
-enum { NODE_SIZE = 2, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
+enum { GRID = 4096, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
 
 /* A ray starts this far above a surface, as a share of how far the scene reaches from the origin. */
 #define LIFT 2e-5f
@@ -26,7 +26,7 @@ typedef struct packer {
     vec4 (*materials)[MATERIAL_SIZE];
     bool has_means;
     vec4 *texels;
-    size_t first_triangle, first_material;
+    size_t object_count, first_triangle, first_material;
 } packer;
 
 /* Lists where the parameters go in a material's texels. A shader that lacks one gets the default. */
@@ -93,6 +93,7 @@ static uint32_t vertex_index(const scene_item *item, size_t corner, size_t step)
 
 static hm_status add_triangles(packer *packer, uint32_t draw) {
     const scene_item *item = item_of(packer, draw);
+    packer->object_count++;
     for (uint32_t corner = 0; corner < item->mesh->indices.count; corner += 3) {
         vec3 corners[3];
         for (size_t i = 0; i < 3; i++)
@@ -129,23 +130,41 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
     }
 }
 
+/* Writes the header and the nodes. A box is rounded outward to the grid, and each of its axes fits a float
+ * whole. */
+static void pack_nodes(const packer *packer) {
+    bvh_node *root = packer->bvh.nodes.items;
+    vec4 *header = packer->texels + HEADER;
+    const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
+    const float *corner = header[0], *steps = header[1];
+    for (size_t axis = 0; axis < 3; axis++) {
+        header[0][axis] = root->low[axis] - LIFT * reach;
+        header[1][axis] = (GRID - 1) / (root->high[axis] - root->low[axis] + 2 * LIFT * reach);
+    }
+    header[0][3] = (float)packer->first_triangle;
+    header[1][3] = LIFT * reach;
+    glm_vec4_copy((vec4){packer->queue->rays_meet_all, packer->object_count == 1}, header[2]);
+    for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
+        const bvh_node *node = root + i;
+        float *out = packer->texels[NODES + i];
+        for (size_t axis = 0; axis < 3; axis++) {
+            const float low = floorf((node->low[axis] - corner[axis]) * steps[axis] - 0.01f);
+            const float high = ceilf((node->high[axis] - corner[axis]) * steps[axis] + 0.01f);
+            out[axis] = GRID * fmaxf(low, 0) + fminf(high, GRID - 1);
+        }
+        out[3] =
+            node->count ? -(float)(TRIANGLE_SIZE * node->first + node->count) : (float)(NODES + node->skip);
+    }
+}
+
 static void pack(const packer *packer) {
     const bvh *bvh = &packer->bvh;
-    for (size_t i = 0; i < bvh->nodes.count; i++) {
-        bvh_node *node = &bvh->nodes.items[i];
-        vec4 *out = packer->texels + NODES + NODE_SIZE * i;
-        glm_vec4(node->low, (float)(NODES + NODE_SIZE * node->skip), out[0]);
-        glm_vec4(node->high, node->count ? (float)(TRIANGLE_SIZE * node->first + node->count) : 0, out[1]);
-    }
+    pack_nodes(packer);
     for (size_t i = 0; i < bvh->triangles.count; i++)
         pack_triangle(packer, &bvh->triangles.items[i],
                       packer->texels + packer->first_triangle + TRIANGLE_SIZE * i);
     memcpy(packer->texels + packer->first_material, packer->materials,
            packer->queue->materials.count * sizeof *packer->materials);
-    const float reach =
-        MAX(glm_vec3_norm_inf(bvh->nodes.items->low), glm_vec3_norm_inf(bvh->nodes.items->high));
-    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all},
-                  packer->texels[HEADER]);
 }
 
 static hm_status make_texture(packer *packer, gpu *gpu, float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4],
@@ -154,7 +173,7 @@ static hm_status make_texture(packer *packer, gpu *gpu, float table[BRDF_TABLE_S
         if (is_traced(packer, draw))
             TRY(add_triangles(packer, draw));
     TRY(bvh_build(&packer->bvh));
-    packer->first_triangle = NODES + NODE_SIZE * packer->bvh.nodes.count;
+    packer->first_triangle = NODES + packer->bvh.nodes.count;
     packer->first_material = packer->first_triangle + TRIANGLE_SIZE * packer->bvh.triangles.count;
     const size_t height =
         (packer->first_material + MATERIAL_SIZE * packer->queue->materials.count) / WIDTH + 1;

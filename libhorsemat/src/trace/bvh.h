@@ -9,7 +9,7 @@
 
 #include <cglm/cglm.h>
 
-enum { BVH_MAX_LEAF = 4 };
+enum { BVH_MAX_LEAF = 2 };
 
 typedef struct bvh_node {
     vec3 low;
