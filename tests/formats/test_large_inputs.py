@@ -8,7 +8,8 @@ import pytest
 import horsemat as hm
 from helpers import write
 from horsemat._formats import bake, geometry
-from horsemat._formats.mtl import obj, text
+from horsemat._formats.mtl import text
+from horsemat._formats.polygons import share_corners
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
@@ -88,7 +89,7 @@ def test_vertex_colours_and_decimal_commas_are_read():
 
 def test_corners_are_shared_when_their_indices_overflow_one_key():
     given = np.random.default_rng(0).choice(np.array([1, 2**30, 2**31 - 1], np.int32), (99, 3))
-    distinct, indices = obj._share_corners(given)
+    distinct, indices = share_corners(given)
     assert np.array_equal(distinct, np.unique(given, axis=0)) and np.array_equal(distinct[indices], given)
 
 
