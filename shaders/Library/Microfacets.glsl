@@ -4,6 +4,9 @@ HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
 // A light is a point, so a perfect mirror would never show it without this minimum.
 const float HM_MIN_ALPHA = 0.045 * 0.045;
 
+// A refracted sample stands for more directions the further its facet is tilted, and blurs the sky by this much of that.
+const float HM_TAIL_BLUR = 0.03;
+
 // Describes a GGX lobe: the tangent, bitangent and normal, and alpha along the first two.
 struct hm_Lobe {
     mat3 frame;

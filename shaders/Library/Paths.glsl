@@ -9,12 +9,13 @@ struct hm_Path {
     float odds;      // how much likelier its choices are than they were made
     vec3 aim;        // where it reads the sky, if it ends here
     float blur;
+    float ior_shift; // for its colour, by dispersion
     int walls;
     bool is_on_opaque; // it has ended on one that it was to stop at
 };
 
 hm_Path hm_start_path(vec3 origin, vec3 direction, vec3 absorption) {
-    return hm_Path(origin, direction, absorption, vec3(1.0), vec3(0.0), 1.0, direction, 0.0, 0, false);
+    return hm_Path(origin, direction, absorption, vec3(1.0), vec3(0.0), 1.0, direction, 0.0, 0.0, 0, false);
 }
 
 // Returns the light of the frame's lights that a wall sends back along a ray. Its gloss is dulled, or few rays would
@@ -35,7 +36,8 @@ vec3 hm_wall_lights(hm_Wall wall, vec3 position, vec3 ray, vec3 diffuse, vec3 gl
 // more rays: it comes from the baked occlusion. `u.z` is rescaled, so that it can make the next choice too.
 void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     vec3 facet = hm_sample_facet(wall.normal, path.direction, wall.alpha, u.xy);
-    float ratio = wall.is_volume && !wall.is_front ? 1.0 / wall.ior : wall.ior, cosine = -dot(facet, path.direction);
+    float ior = max(wall.ior + path.ior_shift, 1.0);
+    float ratio = wall.is_volume && !wall.is_front ? 1.0 / ior : ior, cosine = -dot(facet, path.direction);
     float fresnel = hm_dielectric_fresnel(cosine, ratio);
     fresnel *= fresnel < 1.0 ? wall.specular : 1.0;
     vec3 entering = (ratio < 1.0 ? vec3(1.0) : wall.albedo) * (1.0 - fresnel) * (1.0 - wall.metallic);
@@ -47,11 +49,13 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     path.light += path.weight * (wall.emission + diffuse * mix(sky, around, wall.hidden.w) +
                                  hm_wall_lights(wall, path.origin, path.direction, diffuse, glossy));
 
-    // Faint reflections are chosen more often than their share, since they may show bright lights.
+    // Faint reflections are chosen more often than their share, since they may show bright lights. Deep in the
+    // glass, where few paths are left to share, all go the likelier way.
     float share = hm_max3(glossy) / max(hm_max3(glossy) + hm_max3(through), 1e-20);
-    float chance = share > 0.0 && share < 1.0 ? clamp(share, 0.15, 0.85) : share;
+    float likelihood = path.walls < 2 ? share : step(0.5, share);
+    float chance = likelihood > 0.0 && likelihood < 1.0 ? clamp(likelihood, 0.2, 0.8) : likelihood;
     bool reflects = u.z < chance;
-    path.odds *= reflects ? share / chance : (1.0 - share) / (1.0 - chance);
+    path.odds *= reflects ? likelihood / chance : (1.0 - likelihood) / (1.0 - chance);
     path.weight *= reflects ? glossy / share : through / (1.0 - share);
     u = vec3(hm_next_point(u.xy), reflects ? u.z / chance : (u.z - chance) / (1.0 - chance));
 
@@ -64,7 +68,8 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     // The sky is read blurred, which leaves a rough reflection no noise.
     bool is_opaque = wall.transmission == 0.0;
     path.aim = is_opaque ? mix(reflect(ray, wall.normal), wall.normal, wall.alpha) : path.direction;
-    path.blur = length(vec2(path.blur, is_opaque ? wall.alpha : 0.12 * wall.alpha));
+    float refracted = HM_TAIL_BLUR * distance(facet, wall.normal) + 0.001 * float(path.walls);
+    path.blur = reflects ? length(vec2(path.blur, wall.alpha)) : path.blur + refracted;
     if (is_opaque && is_last) {
         float hidden = hm_hidden_share(wall.hidden, wall.normal, -ray, wall.alpha);
         path.light += path.weight * hidden * around;

@@ -1,6 +1,12 @@
 // Computes the environment as a GGX lobe sees it: the mean radiance, weighted by the lobe.
 #ifdef HM_TRUE_LOBE
 
+#ifdef HM_LAYER_TRANSMISSION
+const int HM_LOBE_STRIDE = 4; // glass reflects little, and spends its samples on what shows through
+#else
+const int HM_LOBE_STRIDE = 1;
+#endif
+
 // Adds one sample's weight to `weights`, and its weighted light to `light`. `l` and `v` are in the lobe's frame.
 void hm_add_lobe_sample(hm_Lobe lobe, vec3 f0, vec3 f90, vec3 l, vec3 v, float total, inout vec3 light, inout vec3 weights) {
     vec3 h = hm_normalize(l + v), radiance = hm_read_tile(hm_octahedral(lobe.frame * l), 0.0);
@@ -15,7 +21,7 @@ void hm_add_lobe_sample(hm_Lobe lobe, vec3 f0, vec3 f90, vec3 l, vec3 v, float t
 // balance heuristic. Dividing by the summed weights leaves no noise where the light is even.
 vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
     // Each of a pixel's four parts takes its own quarter of the samples. A mirror needs few, as does a lobe that is black.
-    int stride = lobe.alpha.x < 1e-3 || hm_max3(f0 + f90) == 0.0 ? 8 : 1, count = HM_BRIGHT_COUNT / 4 / stride;
+    int stride = lobe.alpha.x < 1e-3 || hm_max3(f0 + f90) == 0.0 ? 8 : HM_LOBE_STRIDE, count = HM_BRIGHT_COUNT / 4 / stride;
     lobe.alpha = max(lobe.alpha, 1e-3);
     vec3 v = viewDir * lobe.frame, light = vec3(0.0), weights = vec3(0.0);
     for (int i = 0; i < count; i++) {

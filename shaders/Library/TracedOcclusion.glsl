@@ -7,7 +7,7 @@
 #ifdef HM_LAYER_TRANSMISSION
 const int HM_LOBE_RAYS = 2, HM_LIGHT_RAYS = 1;
 #else
-const int HM_LOBE_RAYS = 8, HM_LIGHT_RAYS = 4;
+const int HM_LOBE_RAYS = 7, HM_LIGHT_RAYS = 8;
 #endif
 
 // Holds sums over the rays, with a column for each of the diffuse, glossy and coat lobes.

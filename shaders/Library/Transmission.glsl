@@ -69,25 +69,28 @@ vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, inout vec2 u) {
 float hm_volume_blur(hm_Volume volume, float n_dot_v) {
     if (volume.thickness == 0.0)
         return 0.5 * volume.alpha * min(2.0 * volume.ior - 2.0, 1.0);
-    float bend = (sqrt(volume.ior * volume.ior - 1.0 + n_dot_v * n_dot_v) - n_dot_v) * inversesqrt(max(n_dot_v, 0.2));
-    float blur = 0.5 * volume.alpha * bend * mix(1.6, 1.15, volume.roundness);
 #ifdef HM_TRUE_LOBE
-    blur *= 0.35; // the samples do the rest
+    return 0.0; // the facets are sampled
+#else
+    float bend = (sqrt(volume.ior * volume.ior - 1.0 + n_dot_v * n_dot_v) - n_dot_v) * inversesqrt(max(n_dot_v, 0.2));
+    return 0.5 * volume.alpha * bend * mix(1.6, 1.15, volume.roundness);
 #endif
-    return blur;
 }
 
 // Returns the light that comes through the slab or the ball, directly and after one or two reflections inside it.
 vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
     float blur = hm_volume_blur(volume, dot(n, viewDir));
-    vec3 ray = refract(-viewDir, hm_volume_facet(volume, n, -viewDir, u), 1.0 / volume.ior);
+    vec3 facet = hm_volume_facet(volume, n, -viewDir, u), ray = refract(-viewDir, facet, 1.0 / volume.ior);
+    blur += HM_TAIL_BLUR * distance(facet, n);
     vec3 position = v_position, weight = vec3(1.0), sum = vec3(0.0);
     for (int i = 0; i < 3; i++) {
         float chord = volume.thickness * mix(1.0, abs(dot(n, ray)), volume.roundness);
         position += ray * chord;
         weight *= exp(-volume.absorption * chord);
         n = hm_normalize(mix(-n, reflect(n, ray), volume.roundness));
-        vec3 facet = hm_volume_facet(volume, -n, ray, u), outside = refract(ray, facet, volume.ior);
+        facet = hm_volume_facet(volume, -n, ray, u);
+        blur += HM_TAIL_BLUR * distance(facet, -n);
+        vec3 outside = refract(ray, facet, volume.ior);
         float fresnel = i < 2 && volume.thickness > 0.0 ? hm_dielectric_fresnel(-dot(facet, ray), 1.0 / volume.ior) : 0.0;
         ray = reflect(ray, facet);
         outside = outside == vec3(0.0) ? ray : outside;
@@ -105,6 +108,7 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
         }
         sum += weight * (1.0 - fresnel) * behind;
         weight *= fresnel;
+        blur += 0.9 * volume.alpha; // a reflection scatters more than a refraction does
     }
     return sum;
 }
@@ -114,9 +118,11 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
 // mesh has no far side.
 vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, vec3 untraced) {
     bool is_volume = volume.thickness > 0.0 && hm_facing() > 0.0;
-    vec3 ray = is_volume ? refract(-viewDir, hm_sample_facet(n, -viewDir, volume.alpha, u.xy), 1.0 / volume.ior) : -viewDir;
+    vec3 facet = hm_sample_facet(n, -viewDir, volume.alpha, u.xy);
+    vec3 ray = is_volume ? refract(-viewDir, facet, 1.0 / volume.ior) : -viewDir;
     hm_Path path = hm_start_path(origin, ray, is_volume ? volume.absorption : vec3(0.0));
-    path.blur = is_volume ? 0.12 * volume.alpha : hm_volume_blur(volume, dot(n, viewDir));
+    path.ior_shift = volume.ior - clamp(s.ior, 1.0, 100.0);
+    path.blur = is_volume ? HM_TAIL_BLUR * distance(facet, n) : hm_volume_blur(volume, dot(n, viewDir));
     vec3 next = vec3(hm_next_point(u.xy), u.z);
 #ifdef HM_SCENE_COLOR
     hm_follow(s, 12, true, next, path);
@@ -131,28 +137,46 @@ vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, 
 }
 #endif
 
+#if defined(HM_RAYS)
+const int HM_VOLUME_SAMPLES = 6;
+#elif defined(HM_TRUE_LOBE)
+const int HM_VOLUME_SAMPLES = 15;
+#elif defined(HM_LAYER_DISPERSION)
+const int HM_VOLUME_SAMPLES = 3;
+#else
+const int HM_VOLUME_SAMPLES = 1;
+#endif
+
 // Returns the light that comes through the volume, less what that absorbs.
 vec3 hm_transmitted_radiance(Surface s, vec3 n) {
-    float thickness = hm_world_thickness(s), curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);
-    hm_Volume volume = hm_Volume(clamp(s.ior, 1.0, 100.0), s.roughness * s.roughness, thickness,
-                                 clamp(0.65 * curvature * thickness, 0.0, 1.0), hm_absorption(s.attenuation_color, s.attenuation_distance));
-#if defined(HM_RAYS)
-    const int COUNT = 6;
-    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy);
-    vec3 origin = v_position - hm_ray_lift();
-    vec4 sum = vec4(0.0);
-    for (int i = 0; i < COUNT; i++)
-        sum += hm_through_scene(s, volume, origin, n, hm_sample_point(i, COUNT).xzy, untraced);
-    return sum.rgb / sum.w;
-#elif defined(HM_TRUE_LOBE)
-    const int COUNT = 9;
-    vec3 sum = vec3(0.0);
-    for (int i = 0; i < COUNT; i++)
-        sum += hm_through_volume(volume, n, hm_sample_point(i, COUNT).xy);
-    return sum / float(COUNT);
-#else
-    return hm_through_volume(volume, n, vec2(0.0));
+    float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s);
+    float curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);
+    hm_Volume volume = hm_Volume(ior, s.roughness * s.roughness, thickness, clamp(0.65 * curvature * thickness, 0.0, 1.0),
+                                 hm_absorption(s.attenuation_color, s.attenuation_distance));
+#ifdef HM_RAYS
+    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy), origin = v_position - hm_ray_lift();
 #endif
+    vec3 sum = vec3(0.0), weights = vec3(0.0);
+    for (int i = 0; i < HM_VOLUME_SAMPLES; i++) {
+        vec3 channels = vec3(1.0);
+#ifdef HM_LAYER_DISPERSION // each sample is of one channel, and the Abbe number is 20 / dispersion
+        channels = vec3(equal(ivec3(i % 3), ivec3(0, 1, 2)));
+        volume.ior = max(ior + (ior - 1.0) * max(s.dispersion, 0.0) / 40.0 * float(i % 3 - 1), 1.0);
+        int index = i / 3, count = HM_VOLUME_SAMPLES / 3;
+#else
+        int index = i, count = HM_VOLUME_SAMPLES;
+#endif
+#if defined(HM_RAYS)
+        vec4 light = hm_through_scene(s, volume, origin, n, hm_sample_point(index, count).xzy, untraced);
+#elif defined(HM_TRUE_LOBE)
+        vec4 light = vec4(hm_through_volume(volume, n, hm_sample_point(index, count).xy), 1.0);
+#else
+        vec4 light = vec4(hm_through_volume(volume, n, vec2(0.0)), 1.0);
+#endif
+        sum += channels * light.rgb;
+        weights += channels * light.a;
+    }
+    return sum / weights;
 }
 
 #endif

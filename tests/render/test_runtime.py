@@ -130,6 +130,8 @@ def test_small_meshes_of_one_material_merge_into_one_draw():
     scene.add(meshes[0], brick, placed(0.2, 0.2, 0.5, (-0.2, 0.1, 0.1)))
     apart, merged = (drawn_by_driver(each, **LIT) for each in (scene, scene.merged()))
     assert (apart.stats.draw_calls, merged.stats.draw_calls) == (4, 1)
+    # A driver draws one object through the G-buffer, with other edges than it gives several.
+    apart, merged = (hm.render(each, backend="cpu", **LIT) for each in (scene, scene.merged()))
     assert np.abs(np.asarray(apart, int) - np.asarray(merged)).mean() < 0.02
 
 

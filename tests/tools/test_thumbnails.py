@@ -133,11 +133,12 @@ def test_a_script_needs_no_main_guard_and_its_workers_are_kept():
         def workers():
             return pathlib.Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
         hm.thumbnails("in/m0.material.json", "small", size=8)
-        print(len(workers()), len(hm.thumbnails("in", "out", size=8, jobs=2).outputs), len(first := workers()))
+        print(len(workers()), len(hm.thumbnails("in", "out", size=8, jobs=2).outputs))
+        first = set(workers())  # one that was still starting when the work ran out has been stopped
         hm.thumbnails("in", "out", size=9, jobs=2)
-        print(first == workers())
+        print(bool(first) and first <= set(workers()))
     """
-    assert script(code).split() == ["0", "14", "2", "True"]
+    assert script(code).split() == ["0", "14", "True"]
 
 
 def test_a_shader_that_never_ends_costs_only_its_own_material():
@@ -153,7 +154,8 @@ def test_a_worker_that_is_killed_costs_at_most_one_material():
     run = started()
     os.kill(children(run.pid)[0], signal.SIGKILL)
     lost = run.communicate()[0].count(".material.json: error worker-lost")
-    assert lost <= 1 and run.returncode == lost and len(list(Path("out").glob("*.png"))) == 150 - lost
+    # It may have been killed between writing a picture and reporting that.
+    assert lost <= 1 and run.returncode == lost and len(list(Path("out").glob("*.png"))) >= 150 - lost
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
