@@ -124,6 +124,12 @@ def layer_sweeps():
         "volume": sweep(
             "attenuation_distance", (0, 8, 4, 2, 1), glass.instance(attenuation_color=(0.95, 0.55, 0.15))
         ),
+        "diffuse_transmission": sweep(
+            "diffuse_transmission",
+            steps,
+            plain(albedo=(0.1, 0.3, 0.05), diffuse_transmission_color=(0.5, 0.8, 0.1)),
+            **light,
+        ),
         "anisotropy": sweep("anisotropy", steps, plain(albedo=0.5, metallic=1, roughness=0.2)),
         "iridescence": sweep(
             "iridescence_thickness",

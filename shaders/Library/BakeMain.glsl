@@ -44,6 +44,12 @@ void hm_drop_unused_layers(inout Surface s) {
 #ifndef HM_LAYER_TRANSMISSION
     s.transmission = 0.0;
 #endif
+#ifndef HM_LAYER_DISPERSION
+    s.dispersion = 0.0;
+#endif
+#ifndef HM_LAYER_DIFFUSE_TRANSMISSION
+    s.diffuse_transmission = 0.0;
+#endif
 #ifndef HM_LAYER_ANISOTROPY
     s.anisotropy = 0.0;
 #endif
@@ -87,6 +93,9 @@ void hm_clamp_fields(inout Surface s) {
     s.thickness = max(s.thickness, 0.0);
     s.attenuation_color = max(s.attenuation_color, 0.0);
     s.attenuation_distance = max(s.attenuation_distance, 0.0);
+    s.dispersion = max(s.dispersion, 0.0);
+    s.diffuse_transmission = clamp(s.diffuse_transmission, 0.0, 1.0);
+    s.diffuse_transmission_color = max(s.diffuse_transmission_color, 0.0);
     s.anisotropy = clamp(s.anisotropy, 0.0, 1.0);
     s.iridescence = clamp(s.iridescence, 0.0, 1.0);
     s.iridescence_ior = clamp(s.iridescence_ior, 1.0, 100.0);

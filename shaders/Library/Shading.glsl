@@ -15,6 +15,7 @@ struct hm_Shading {
     vec3 glossy;    // leaves after one bounce
     vec3 scattered; // after several
     vec3 entering;  // goes under the surface, and is not absorbed there
+    vec3 through;   // comes from behind, by diffuse transmission
     // These are shares of all the light.
     float coat;
     vec3 sheen;
@@ -58,6 +59,10 @@ void hm_split_base_energy(Surface s, inout hm_Shading shading) {
     shading.glossy = shading.f0 * shares.x + shading.f90 * shares.y;
     shading.scattered = mix(dielectric_scattered, hm_multiple_scattering(metal[0], metal[1], shares), s.metallic);
     shading.entering = s.albedo * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
+    shading.through = vec3(0.0);
+#ifdef HM_LAYER_DIFFUSE_TRANSMISSION
+    shading.through = hm_diffuse_transmittance(s) * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
+#endif
 }
 
 hm_Shading hm_prepare_shading(Surface s, vec3 n) {
@@ -91,6 +96,9 @@ vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
     leaving = mix(leaving, spread, clamp(s.subsurface, 0.0, 1.0));
 #endif
     leaving /= HM_PI;
+#ifdef HM_LAYER_DIFFUSE_TRANSMISSION
+    leaving *= 1.0 - clamp(s.diffuse_transmission, 0.0, 1.0);
+#endif
 #ifdef HM_LAYER_TRANSMISSION
     // A light behind a thin wall shows as its mirror image in front would.
     float specular = hm_specular_term(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
@@ -122,6 +130,13 @@ void hm_add_light(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Re
     sum.diffuse += light * shading.base * entering * hm_diffuse_from_light(s, shading, l);
 }
 
+// Adds what a light sends through the object. It enters elsewhere, so `light` is without this point's shadow.
+void hm_add_light_from_inside(Surface s, hm_Shading shading, int index, vec3 l, vec3 light, inout hm_Reflected sum) {
+#ifdef HM_LAYER_DIFFUSE_TRANSMISSION
+    sum.diffuse += light * shading.base * shading.through * hm_back_irradiance(s, shading.n, index, l) / HM_PI;
+#endif
+}
+
 // Returns the occlusion of a reflection. A glossy lobe is narrower than the hemisphere that `ao` was measured over,
 // so less of it is hidden.
 float hm_specular_occlusion(float n_dot_v, float alpha, float ao) {
@@ -138,6 +153,9 @@ vec3 hm_diffuse_from_environment(Surface s, hm_Shading shading, vec3 irradiance)
     leaving = mix(leaving, mix(around, through, hm_translucency(wrap, shading.n_dot_v)), clamp(s.subsurface, 0.0, 1.0));
 #endif
     leaving *= s.ao;
+#ifdef HM_LAYER_DIFFUSE_TRANSMISSION
+    leaving *= 1.0 - clamp(s.diffuse_transmission, 0.0, 1.0);
+#endif
 #ifdef HM_LAYER_TRANSMISSION
     leaving = mix(leaving, hm_transmitted_radiance(s, shading.n) * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
 #endif
@@ -154,4 +172,7 @@ void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
                     hm_specular_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
 #endif
     sum.diffuse += shading.base * shading.entering * hm_diffuse_from_environment(s, shading, irradiance);
+#ifdef HM_LAYER_DIFFUSE_TRANSMISSION
+    sum.diffuse += shading.base * shading.through * hm_irradiance(-shading.n) * s.ao;
+#endif
 }

@@ -1,18 +1,18 @@
-// Computes how much of a light reaches this point.
+// Computes how much of a light reaches a point.
 #ifdef HM_SHADOWS
 
 HM_TEXTURE(0, 3) uniform sampler2DShadow hm_shadow_map;
 
-float hm_shadow(int index, vec3 toward) {
+float hm_shadow_at(int index, vec3 toward, vec3 receiver) {
     vec4 tile = hm_lights[index].shadow_tile, position = hm_lights[index].position;
     if (tile.z == 0.0)
         return 1.0;
     // Looking from just off the surface keeps it from shadowing itself, and unlike a bias in depth does not
     // part a shadow from its caster. The lift clears the filter's reach, and is next to none under a light overhead.
-    float texel = hm_lights[index].attenuation.w * length(position.xyz - v_position * position.w);
+    float texel = hm_lights[index].attenuation.w * length(position.xyz - receiver * position.w);
     mat4 shadow_from_world = hm_lights[index].shadow_from_world;
     float sine = length(cross(normal, normalize(transpose(shadow_from_world)[2].xyz))); // against the map's axis
-    vec3 lifted = v_position + normal * sign(dot(normal, toward)) * texel * (0.3 + 2.9 * sine);
+    vec3 lifted = receiver + normal * sign(dot(normal, toward)) * texel * (0.3 + 2.9 * sine);
     vec4 point = shadow_from_world * vec4(lifted, 1.0);
     point.xyz /= max(point.w, 1e-20);
     vec2 pitch = 1.0 / vec2(textureSize(hm_shadow_map, 0));
@@ -26,8 +26,12 @@ float hm_shadow(int index, vec3 toward) {
 
 #else
 
-float hm_shadow(int index, vec3 toward) {
+float hm_shadow_at(int index, vec3 toward, vec3 receiver) {
     return 1.0;
 }
 
 #endif
+
+float hm_shadow(int index, vec3 toward) {
+    return hm_shadow_at(index, toward, v_position);
+}

@@ -38,6 +38,9 @@ struct Surface {
     vec3 detail_normal;
     float detail_roughness;
     float detail_mask;
+    float dispersion;
+    float diffuse_transmission;
+    vec3 diffuse_transmission_color;
 };
 
 const vec3 HM_FLAT = vec3(0.0, 0.0, 1.0); // normals are in tangent space
@@ -82,6 +85,9 @@ Surface hm_default_surface() {
     s.detail_normal = HM_FLAT;
     s.detail_roughness = 0.5;
     s.detail_mask = 1.0;
+    s.dispersion = 0.0;
+    s.diffuse_transmission = 0.0;
+    s.diffuse_transmission_color = vec3(1.0);
     return s;
 }
 

@@ -14,6 +14,9 @@ vec3 hm_shade(Surface s, vec3 n) {
     for (int i = 0; i < HM_LIGHT_COUNT; i++) {
         vec3 toward;
         vec3 light = hm_incoming_light(i, toward);
+#ifndef HM_HAS_LIGHT
+        hm_add_light_from_inside(s, shading, i, toward, light, sum);
+#endif
         light *= hm_shadow(i, toward);
 #ifdef HM_HAS_LIGHT
         vec3 reflected = vec3(0.0);

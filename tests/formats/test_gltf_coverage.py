@@ -51,6 +51,7 @@ ALL_ON = {
     "extensions": {
         "KHR_materials_anisotropy": {"anisotropyStrength": 1},
         "KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatRoughnessFactor": 1},
+        "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 1},
         "KHR_materials_iridescence": {"iridescenceFactor": 1},
         "KHR_materials_sheen": {"sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 1},
         "KHR_materials_transmission": {"transmissionFactor": 1},

@@ -22,7 +22,10 @@ LAYERS_ON = {
     "disney_principled": "sheen clearcoat specTrans subsurface",
     "UsdPreviewSurface": "clearcoat opacity",
 }
-NEEDS = {"specularColor": {"useSpecularWorkflow": 1}}
+NEEDS = {
+    "specularColor": {"useSpecularWorkflow": 1},
+    "transmission_dispersion_abbe_number": {"transmission_dispersion_scale": 1},
+}
 DIRECTION = """<image name="i" type="vector3"><input name="file" type="filename" value="n.png"/></image>
     <normalmap name="n" type="vector3"><input name="in" type="vector3" nodename="i"/></normalmap>"""
 
@@ -125,7 +128,7 @@ def parameters(material):
     layers = {
         "sheen_color": "sheen_roughness",
         "clearcoat": "clearcoat_roughness",
-        "transmission": "thickness attenuation_color attenuation_distance",
+        "transmission": "thickness attenuation_color attenuation_distance dispersion",
         "anisotropy": "anisotropy_rotation",
         "iridescence": "iridescence_ior iridescence_thickness",
     }
@@ -146,6 +149,7 @@ def parameters(material):
         {"specular_anisotropy": 0.6, "specular_rotation": 0.2, "specular_roughness": 0.5},
         {"transmission": 1, "transmission_color": (0.2, 0.9, 0.4), "thin_walled": "true"},
         {"transmission": 1, "transmission_color": (0.2, 0.9, 0.4), "transmission_depth": 2},
+        {"transmission": 1, "transmission_dispersion": 40},
         {"sheen": 0.8, "sheen_color": (1, 0.2, 0.4), "sheen_roughness": 0.4},
         {"coat": 0.6, "coat_color": (1, 1, 1), "coat_roughness": 0.3},
         {"emission": 3, "emission_color": (1, 0.5, 0)},

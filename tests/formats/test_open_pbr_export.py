@@ -108,6 +108,8 @@ LAYERS = {
     },
     "thin glass": lambda n: {"transmission": waves(n)},
     "solid glass": lambda n: {"transmission": waves(n), "thickness": 1},
+    "prism": lambda n: {"transmission": 1, "thickness": 1, "dispersion": waves(n, factor=3)},
+    "leaf": lambda n: {"diffuse_transmission": waves(n), "diffuse_transmission_color": color(n + 1)},
     "volume": lambda n: {
         "transmission": 1,
         "thickness": 1,

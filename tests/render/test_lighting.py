@@ -101,6 +101,7 @@ def test_the_environment_is_mapped_as_the_convention_says(toward):
         {"transmission": 1, "thickness": 1},
         {"anisotropy": 1, "metallic": 1},
         {"subsurface": 1},
+        {"diffuse_transmission": 0.6},
         {"iridescence": 1, "metallic": 1},
     ],
     ids=lambda layer: next(iter(layer)),

@@ -34,6 +34,8 @@ LAYERS = """
     surface.anisotropy = 0.7;
     surface.anisotropy_rotation = 6.2831853 * v_uv.x - 2.0;
     surface.iridescence = 0.8;
+    surface.diffuse_transmission = 0.5 * wave.x;
+    surface.diffuse_transmission_color = vec3(wave, 0.5);
     surface.iridescence_thickness = 200.0 + 400.0 * wave.y;
 """
 PARALLAX = """

@@ -14,9 +14,9 @@ static bool is_builtin(const shader *shader, const char *name) {
 }
 
 const char *cpu_material_obstacle(const variant *variant) {
-    static const char *const LAYER_NAMES[LAYER_COUNT] = {"clearcoat",  "sheen",       "transmission",
-                                                         "anisotropy", "iridescence", "subsurface",
-                                                         "parallax",   "detail maps"};
+    static const char *const LAYER_NAMES[LAYER_COUNT] = {
+        "clearcoat",  "sheen",    "transmission", "anisotropy", "iridescence",
+        "subsurface", "parallax", "detail maps",  "dispersion", "diffuse transmission"};
     if (!is_builtin(variant->shader, "PBR") && !is_builtin(variant->shader, "Unlit"))
         return "a shader other than PBR and Unlit";
     for (layer layer = 0; layer < LAYER_COUNT; layer++)

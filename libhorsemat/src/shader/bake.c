@@ -36,6 +36,9 @@ const struct surface_field SURFACE_FIELDS[SURFACE_FIELD_COUNT] = {
     [HM_SURFACE_FIELD_SUBSURFACE_RADIUS] = {"subsurface_radius", 1},
     [HM_SURFACE_FIELD_HEIGHT] = {"height", 1},
     [HM_SURFACE_FIELD_HEIGHT_SCALE] = {"height_scale", 1},
+    [HM_SURFACE_FIELD_DISPERSION] = {"dispersion", 1},
+    [HM_SURFACE_FIELD_DIFFUSE_TRANSMISSION] = {"diffuse_transmission", 1},
+    [HM_SURFACE_FIELD_DIFFUSE_TRANSMISSION_COLOR] = {"diffuse_transmission_color", 3},
 };
 
 _Static_assert(SURFACE_FIELD_COUNT <= 2 * BAKE_BITS_PER_CHANNEL, "each field needs a bit");

@@ -3,7 +3,7 @@
 
 #include "shader/shader.h"
 
-enum { SURFACE_FIELD_COUNT = HM_SURFACE_FIELD_HEIGHT_SCALE + 1 };
+enum { SURFACE_FIELD_COUNT = HM_SURFACE_FIELD_DIFFUSE_TRANSMISSION_COLOR + 1 };
 
 extern const struct surface_field {
     const char *name;

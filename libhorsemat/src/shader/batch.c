@@ -7,7 +7,8 @@
 
 bool batch_ignores_object(const variant *variant) {
     return !variant->shader->moves_vertices && !variant->shader->reads_object &&
-           !variant_has_layer(variant, LAYER_TRANSMISSION);
+           !variant_has_layer(variant, LAYER_TRANSMISSION) &&
+           !variant_has_layer(variant, LAYER_DIFFUSE_TRANSMISSION);
 }
 
 bool batch_is_possible(const variant *variant) {

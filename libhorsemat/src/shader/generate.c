@@ -21,7 +21,7 @@ static const struct {
     [HM_STAGE_FRAGMENT] = {"FRAGMENT",
                            "",
                            {"Fragment", "Surface", "Environment", "Shadows", "Microfacets", "Layers",
-                            "Reflections", "Transmission", "Shading"}},
+                            "Reflections", "Transmission", "DiffuseTransmission", "Shading"}},
 };
 
 /* Lists the blocks of statements, and the functions that they become. The library's main calls them. */

@@ -13,6 +13,8 @@ const struct layer_names LAYERS[LAYER_COUNT] = {
     {"USE_SUBSURFACE", "subsurface"},
     {"USE_HEIGHT", "height"},
     {"USE_DETAIL", "detail_albedo detail_normal detail_roughness"},
+    {"USE_DISPERSION", "dispersion"},
+    {"USE_DIFFUSE_TRANSMISSION", "diffuse_transmission"},
 };
 
 uint32_t layers_written_by(const char *glsl) {

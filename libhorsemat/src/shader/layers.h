@@ -13,6 +13,8 @@ typedef enum layer {
     LAYER_SUBSURFACE,
     LAYER_HEIGHT,
     LAYER_DETAIL,
+    LAYER_DISPERSION,
+    LAYER_DIFFUSE_TRANSMISSION,
     LAYER_COUNT
 } layer;
 

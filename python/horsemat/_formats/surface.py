@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,15 +18,23 @@ from .source_image import SourceImage
 from .value import Value, apply
 
 # Each layer's weight, and how the names of the parameters start that show only while it is not zero.
-_LAYERS = {
+LAYERS = {
     "clearcoat": ("clearcoat_",),
     "sheen_color": ("sheen_",),
-    "transmission": ("thickness", "attenuation_"),
+    "transmission": ("thickness", "attenuation_", "dispersion"),
+    "diffuse_transmission": ("thickness", "attenuation_", "diffuse_transmission_"),
     "anisotropy": ("anisotropy_",),
     "iridescence": ("iridescence_",),
     "subsurface": ("subsurface_",),
     "emissive": ("emissive_",),
 }
+
+
+def hidden_by_layers(names: Iterable[str], disabled: Collection[str]) -> set[str]:
+    """Pick the parameters that only layers with these weights read. Both kinds of transmission read the volume."""
+    hidden = tuple(prefix for weight in LAYERS if weight in disabled for prefix in LAYERS[weight])
+    shown = tuple(prefix for weight in LAYERS if weight not in disabled for prefix in LAYERS[weight])
+    return {name for name in names if name.startswith(hidden) and not name.startswith(shown)}
 
 
 @dataclass(frozen=True)
@@ -87,11 +95,8 @@ class Surface:
 
     def drop_disabled_layers(self) -> None:
         """Forget the parameters of each layer whose weight is zero."""
-        for weight, prefixes in _LAYERS.items():
-            if weight not in self.values:
-                self.values = {
-                    name: each for name, each in self.values.items() if not name.startswith(prefixes)
-                }
+        hidden = hidden_by_layers(self.values, LAYERS.keys() - self.values.keys())
+        self.values = {name: each for name, each in self.values.items() if name not in hidden}
 
     def clamp_to_ranges(self, note: Note) -> None:
         """Bring each constant into its parameter's range, and report those that were outside it."""

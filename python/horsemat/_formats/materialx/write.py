@@ -30,7 +30,8 @@ _WRITERS = {"gltf_pbr": write_gltf_pbr, "open_pbr_surface": write_open_pbr, "sur
 def _shader_category(surface: Surface, shading_model: str) -> str:
     if surface.kind == "Unlit":
         return "surface_unlit"
-    if shading_model == "open_pbr" or (shading_model == "auto" and not surface["subsurface"].equals(0)):
+    scatters = not (surface["subsurface"].equals(0) and surface["diffuse_transmission"].equals(0))
+    if shading_model == "open_pbr" or (shading_model == "auto" and scatters):
         return "open_pbr_surface"
     return "gltf_pbr"
 

@@ -15,6 +15,8 @@ def _gltf_inputs(surface: Surface) -> dict[str, tuple[Value, list[str]]]:
     """Return the value of each input of gltf_pbr, with the parameters and states that went into it."""
     is_needed = {"albedo", "metallic", "roughness", *surface.values}
     inputs = {key: (surface[name], [name]) for name, key in GLTF_PBR_INPUTS.items() if name in is_needed}
+    if "dispersion" in surface.values:
+        inputs["dispersion"] = surface["dispersion"], ["dispersion"]
     if surface["emissive_strength"].samples:
         inputs["emissive"] = (
             surface["emissive"] * inputs.pop("emissive_strength")[0],
@@ -39,6 +41,8 @@ def write_gltf_pbr(surface: Surface, builder: NodeBuilder, shader: Any) -> list[
     written = []
     for name, (value, parts) in _gltf_inputs(surface).items():
         port = shader.getNodeDef().getActiveInput(name)
+        if port is None:  # MaterialX 1.39.4 has no dispersion
+            continue
         if not (port.getIsUniform() if value.samples else port.getType() == "vector3"):
             builder.set_input(shader, name, value, is_opacity=name == "alpha")
             written += parts

@@ -12,7 +12,7 @@ import numpy as np
 
 from horsemat._formats.bake import bake
 from horsemat._formats.notes import Note
-from horsemat._formats.shading_models.layers import SOLID
+from horsemat._formats.shading_models.layers import ABBE_NUMBER, SOLID
 from horsemat._formats.surface import Surface
 from horsemat._formats.value import Sample, Value, apply, mix
 
@@ -34,6 +34,7 @@ _HELD = """
     clearcoat clearcoat_roughness sheen_color sheen_roughness transmission attenuation_color attenuation_distance
     anisotropy anisotropy_rotation anisotropy_direction subsurface subsurface_color subsurface_radius
     iridescence iridescence_ior iridescence_thickness iridescence_thickness_min iridescence_thickness_mix
+    dispersion diffuse_transmission_color
 """
 
 
@@ -179,6 +180,39 @@ def _subsurface(surface: Surface, note: Note) -> _Inputs:
     }
 
 
+def _dispersion(surface: Surface) -> _Inputs:
+    """OpenPBR's scale ends at 1, so a lower Abbe number takes the rest."""
+    scale, factor = _split_brightness(surface["dispersion"])
+    return {
+        "transmission_dispersion_scale": scale,
+        "transmission_dispersion_abbe_number": Value(ABBE_NUMBER) / factor,
+    }
+
+
+def _holds_diffuse_transmission(surface: Surface) -> bool:
+    """OpenPBR has it as the subsurface of a thin wall, which leaves no room for other subsurface or solid glass."""
+    is_solid_glass = not surface["transmission"].equals(0) and not surface["thickness"].equals(0)
+    return (
+        not surface["diffuse_transmission"].equals(0)
+        and surface["subsurface"].equals(0)
+        and not is_solid_glass
+    )
+
+
+def _diffuse_transmission(surface: Surface) -> _Inputs:
+    """A thin wall has no volume, so what that absorbs becomes part of the colour."""
+    color, distance = surface["diffuse_transmission_color"], surface["attenuation_distance"]
+    if not surface["thickness"].equals(0) and not distance.equals(0):
+        distances = _divide(surface["thickness"] * apply(np.sign, distance), distance)
+        color *= apply(np.power, surface["attenuation_color"], distances)
+    return {
+        "subsurface_weight": surface["diffuse_transmission"],
+        "subsurface_color": color,
+        "subsurface_scatter_anisotropy": Value(1),
+        "geometry_thin_walled": Value(1),
+    }
+
+
 def _fuzz(surface: Surface) -> _Inputs:
     """The weight dims the base in OpenPBR, as the brightest channel of the colour does in PBR."""
     weight = _maximum(*surface["sheen_color"])
@@ -211,7 +245,9 @@ def _layer_inputs(surface: Surface, note: Note) -> _Inputs:
     """Return the inputs of each layer that is on."""
     inputs = _base(surface, note) | _roughness(surface)
     if not surface["transmission"].equals(0):
-        inputs |= _transmission(surface, note)
+        inputs |= _transmission(surface, note) | _dispersion(surface)
+    if _holds_diffuse_transmission(surface):
+        inputs |= _diffuse_transmission(surface)
     if not surface["subsurface"].equals(0):
         inputs |= _subsurface(surface, note)
     if not surface["clearcoat"].equals(0):
@@ -256,6 +292,8 @@ def write_open_pbr(surface: Surface, builder: NodeBuilder, shader: Any) -> list[
         builder.connect(shader, "geometry_tangent", builder.direction("geometry_tangent", tangent))
     if surface["transmission"].equals(0) or surface["thickness"].equals(SOLID):
         written.append("thickness")  # OpenPBR leaves it to the mesh, and it is read back as SOLID
+    if _holds_diffuse_transmission(surface):
+        written.append("diffuse_transmission")
     if surface.blend_mode != "opaque":
         written += _write_opacity(surface, builder, shader)
     return written

@@ -27,6 +27,8 @@ def gltf_pbr(inputs: Inputs) -> Surface:
     surface = Surface()
     alpha, cutoff = inputs["alpha"], inputs["alpha_cutoff"]
     inputs.copy(surface, **GLTF_PBR_INPUTS)
+    if "dispersion" in inputs:  # MaterialX 1.39.4 does not define it
+        inputs.copy(surface, dispersion="dispersion")
     for code, mode in enumerate(ALPHA_MODES):
         if code and inputs["alpha_mode"].equals(code):
             surface.states["blend_mode"] = mode

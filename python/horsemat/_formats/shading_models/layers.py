@@ -14,6 +14,9 @@ from .inputs import Inputs
 SOLID = 1.0
 """The thickness of a closed object, which only its mesh could tell."""
 
+ABBE_NUMBER = 20
+"""The Abbe number of a dispersion of 1. The two are inversely proportional."""
+
 AVERAGE = Value(1, 1, 1) / 3
 _NITS = 1000  # that become an emissive strength of 1
 
@@ -84,6 +87,12 @@ def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: V
     surface["albedo"] = mix(
         surface["albedo"], tint if depth.equals(0) else 1, weight * (1 - surface["metallic"])
     )
+
+
+def add_dispersion(surface: Surface, abbe_number: Value, scale: Value | float = 1) -> None:
+    """An Abbe number of 0 stands for no dispersion."""
+    is_on = apply(np.sign, abbe_number.clamped())
+    surface["dispersion"] = is_on * scale * ABBE_NUMBER / abbe_number.clamped(1e-6, 1e30)
 
 
 def add_coat(surface: Surface, inputs: Inputs, weight: Value, normal: str) -> None:

@@ -20,7 +20,7 @@ from horsemat._formats.value import Value, apply
 from . import layers
 from .inputs import Inputs
 
-_MATTE = ("oren_nayar_diffuse_bsdf", "burley_diffuse_bsdf", "subsurface_bsdf")
+_MATTE = ("oren_nayar_diffuse_bsdf", "burley_diffuse_bsdf", "subsurface_bsdf", "translucent_bsdf")
 LOBES = (*_MATTE, "dielectric_bsdf", "conductor_bsdf", "generalized_schlick_bsdf", "sheen_bsdf")
 _LEAST = 1e-6
 
@@ -110,15 +110,29 @@ def _add_microfacets(surface: Surface, lobes: Sequence[Lobe]) -> None:
         )
 
 
+def _add_translucent(surface: Surface, lobes: Sequence[Lobe], non_metal: Value) -> None:
+    """PBR takes diffuse transmission's share from the albedo, which the other lobes' weights have done already."""
+    share = _share(lobes).clamped()
+    diffuse = (non_metal * (1 - surface["transmission"])).clamped(_LEAST)
+    surface.set_all(
+        albedo=(surface["albedo"] / (1 - share).clamped(_LEAST)).clamped(),
+        diffuse_transmission=(share / diffuse).clamped(),
+        diffuse_transmission_color=_total([each.weight * each.color for each in lobes])
+        / share.clamped(_LEAST),
+    )
+
+
 def _add_base(surface: Surface, lobes: Sequence[Lobe]) -> None:
     metals = [each for each in lobes if each.is_metal]
     matte = [each for each in lobes if each.kind in _MATTE]
     clear = [each for each in lobes if "T" in each.scatter_mode]
     glossy = [each for each in lobes if each.is_glossy]
     tints = [each.color if each.kind == "dielectric_bsdf" else Value(1) for each in clear]
-    colors = [*(each.color for each in (*metals, *matte)), *tints]
+    translucent = [each for each in matte if each.kind == "translucent_bsdf"]
+    opaque = [each for each in (*metals, *matte) if each not in translucent]
+    colors = [*(each.color for each in opaque), *tints]
     surface["albedo"] = _total(
-        [each.weight * color for each, color in zip((*metals, *matte, *clear), colors, strict=True)]
+        [each.weight * color for each, color in zip((*opaque, *clear), colors, strict=True)]
     )
     is_all_metal = metals and not (matte or clear or glossy)
     surface["metallic"] = 1 if is_all_metal else _share(metals).clamped()
@@ -133,6 +147,8 @@ def _add_base(surface: Surface, lobes: Sequence[Lobe]) -> None:
         surface.set_all(transmission=(_share(clear) / non_metal).clamped(), thickness=layers.SOLID)
         if clear[0].kind == "dielectric_bsdf" and not glossy:
             surface["ior"] = clear[0].inputs["ior"]
+    if translucent:
+        _add_translucent(surface, translucent, non_metal)
     for each in (each for each in matte if each.kind == "subsurface_bsdf"):
         layers.add_subsurface(
             surface, each.inputs, (_share([each]) / non_metal).clamped(), surface["albedo"], "radius"

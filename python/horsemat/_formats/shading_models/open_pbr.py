@@ -13,6 +13,27 @@ from .inputs import Inputs
 _FUZZ_TO_SHEEN = 2.5  # the power of the roughness in MaterialX's translation to standard_surface
 
 
+def _add_subsurface(surface: Surface, inputs: Inputs) -> None:
+    weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
+    surface["subsurface"] = weight
+    if color != surface["albedo"]:
+        surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
+    inputs.note("approximated", "subsurface scattering becomes wrapped light")
+    surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
+    surface["subsurface_radius"] = (inputs["subsurface_radius"] / 2).clamped()  # of an object 2 across
+
+
+def _add_thin_subsurface(surface: Surface, inputs: Inputs) -> None:
+    """A thin wall scatters (1 + anisotropy) / 2 of the light through, and the rest back."""
+    weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
+    through = weight * ((inputs["subsurface_scatter_anisotropy"] + 1) / 2).clamped()
+    surface.set_all(diffuse_transmission=through, diffuse_transmission_color=color)
+    if through != weight and color != surface["albedo"]:
+        back = (weight - through) / (1 - through).clamped(1e-6)
+        surface["albedo"] = mix(surface["albedo"], color, back * (1 - surface["metallic"]))
+    inputs.ignore("subsurface_radius")
+
+
 def _add_base(surface: Surface, inputs: Inputs) -> None:
     inputs.copy(surface, metallic="base_metalness", normal="geometry_normal")
     surface["albedo"] = inputs["base_color"] * inputs["base_weight"]
@@ -21,16 +42,20 @@ def _add_base(surface: Surface, inputs: Inputs) -> None:
             surface["albedo"] * mix(1, inputs["specular_weight"], surface["metallic"])
         ).clamped()
     if inputs.is_on("subsurface_weight", "subsurface"):
-        weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
-        surface["subsurface"] = weight
-        if color != surface["albedo"]:
-            surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
-        inputs.note("approximated", "subsurface scattering becomes wrapped light")
-        surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
-        surface["subsurface_radius"] = (inputs["subsurface_radius"] / 2).clamped()  # of an object 2 across
+        # Thin glass with subsurface is written as a thin wall with a radius, and comes back as it was.
+        is_glass_with_radius = "subsurface_radius_scale" in inputs and not inputs[
+            "transmission_weight"
+        ].equals(0)
+        if inputs["geometry_thin_walled"].equals(1) and not is_glass_with_radius:
+            _add_thin_subsurface(surface, inputs)
+        else:
+            _add_subsurface(surface, inputs)
     if inputs.is_on("transmission_weight", "transmission"):
         base, weight = surface["albedo"], inputs["transmission_weight"]
         layers.add_transmission(surface, inputs, weight, inputs["geometry_thin_walled"])
+        if inputs.is_on("transmission_dispersion_scale", "transmission_dispersion"):
+            scale = inputs["transmission_dispersion_scale"]
+            layers.add_dispersion(surface, inputs["transmission_dispersion_abbe_number"], scale)
         share, depth = weight * (1 - surface["metallic"]), inputs["transmission_depth"]
         if not depth.equals(0) and not share.equals(1):
             # PBR's albedo tints both parts. It stays the base's, and the volume absorbs only the rest.

@@ -31,9 +31,14 @@ def _add_base(surface: Surface, inputs: Inputs) -> None:
     surface["albedo"] = color * inputs["base"]
     if inputs.is_on("subsurface"):
         scattered = _under_coat(inputs["subsurface_color"], inputs)
-        layers.add_subsurface(surface, inputs, inputs["subsurface"], scattered, "subsurface_radius")
+        if inputs["thin_walled"].equals(1):
+            surface.set_all(diffuse_transmission=inputs["subsurface"], diffuse_transmission_color=scattered)
+            inputs.ignore("subsurface")
+        else:
+            layers.add_subsurface(surface, inputs, inputs["subsurface"], scattered, "subsurface_radius")
     if inputs.is_on("transmission"):
         layers.add_transmission(surface, inputs, inputs["transmission"], inputs["thin_walled"])
+        layers.add_dispersion(surface, inputs["transmission_dispersion"])
 
 
 def _add_specular(surface: Surface, inputs: Inputs) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from horsemat._formats.surface import LAYERS, hidden_by_layers
 from horsemat._model.shader import built_in_shader
 from horsemat._model.texture import Texture
 from horsemat._render.surface_sampler import (
@@ -20,18 +21,6 @@ from horsemat._render.surface_sampler import (
 )
 
 from .maps import Encoding, needs_16_bits, quantize, value_bounds
-
-# Each layer's weight, and how the names of the fields start that show only while it is not at its default.
-_LAYERS = {
-    "clearcoat": ("clearcoat_",),
-    "sheen_color": ("sheen_",),
-    "transmission": ("thickness", "attenuation_"),
-    "anisotropy": ("anisotropy_",),
-    "iridescence": ("iridescence_",),
-    "subsurface": ("subsurface_",),
-    "emissive": ("emissive_",),
-    "height": ("height_",),
-}
 
 # These are baked as part of another field, and are only there to give constants back as they were written.
 FOLDED_FIELDS = {"emissive_strength": "emissive", "anisotropy_rotation": "anisotropy_direction"}
@@ -55,10 +44,16 @@ def _rounded(number: float) -> float:
 def _hidden_fields(constants: Mapping[str, Numbers], varying: Collection[str], blend_mode: str) -> set[str]:
     """Name the fields that cannot show, such as those of a layer whose weight is zero everywhere."""
     defaults = default_fields()
-    hidden = set() if blend_mode == "mask" else {"alpha_cutoff"}
-    for weight, prefixes in _LAYERS.items():
-        if weight not in varying and _is_close(constants[weight], defaults[weight]):
-            hidden |= {name for name in defaults if name.startswith(prefixes)}
+    unchanged = {
+        name
+        for name in (*LAYERS, "height")
+        if name not in varying and _is_close(constants[name], defaults[name])
+    }
+    hidden = hidden_by_layers(defaults, unchanged)
+    if "height" in unchanged:
+        hidden.add("height_scale")
+    if blend_mode != "mask":
+        hidden.add("alpha_cutoff")
     return hidden
 
 

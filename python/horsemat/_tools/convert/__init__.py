@@ -72,7 +72,7 @@ def convert(
     mips            False leaves them out of dds and ktx2
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
-    shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
+    shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface or diffuse transmission
     bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
                     does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px
     bake_mesh       bakes them into the UVs of a Mesh, a shape's name or a mesh file

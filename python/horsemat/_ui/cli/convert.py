@@ -63,7 +63,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @_choice("normals", "Flip green where it is the other way.")
 @_choice(
     "shading_model",
-    "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface.",
+    "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface or diffuse transmission.",
 )
 @click.option(
     "--bake",
