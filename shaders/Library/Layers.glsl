@@ -13,10 +13,18 @@ float hm_sheen_lambda(float cosine, float alpha) {
     return exp(cosine < 0.5 ? hm_sheen_fit(cosine, alpha) : 2.0 * hm_sheen_fit(0.5, alpha) - hm_sheen_fit(1.0 - cosine, alpha));
 }
 
+float hm_sheen_alpha(float roughness) {
+    return max(roughness * roughness, 0.07 * 0.07);
+}
+
+float hm_sheen_distribution(float n_dot_h_squared, float alpha) {
+    return (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h_squared, 1e-12), 0.5 / alpha) / (2.0 * HM_PI);
+}
+
 // Returns sheen's D * V * (n.l).
 float hm_sheen(vec3 n, vec3 l, float n_dot_v, float roughness) {
-    float alpha = max(roughness * roughness, 0.07 * 0.07), n_dot_l = dot(n, l), n_dot_h = dot(n, hm_normalize(l + viewDir));
-    float d = (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-12), 0.5 / alpha) / (2.0 * HM_PI);
+    float alpha = hm_sheen_alpha(roughness), n_dot_l = dot(n, l), n_dot_h = dot(n, hm_normalize(l + viewDir));
+    float d = hm_sheen_distribution(n_dot_h * n_dot_h, alpha);
     float hidden = hm_sheen_lambda(n_dot_v, alpha) + hm_sheen_lambda(n_dot_l, alpha);
     return n_dot_l > 0.0 ? d / ((1.0 + hidden) * 4.0 * n_dot_v) : 0.0;
 }
@@ -49,21 +57,5 @@ vec3 hm_thin_film(vec3 base_f0, float ior, float nanometres, float cosine) {
     vec3 amplitude = 2.0 * (through - (1.0 - top)) * sqrt(round_trip);
     vec3 fringes = hm_fringe_color(path, shift) + sqrt(round_trip) * hm_fringe_color(2.0 * path, 2.0 * shift);
     return clamp(top + through + amplitude * fringes, 0.0, 1.0);
-}
-#endif
-
-#ifdef HM_LAYER_SUBSURFACE
-// Returns a cosine lobe that reaches `wrap` past the horizon, and holds the same energy.
-vec3 hm_wrapped(float cosine, vec3 wrap) {
-    return max(cosine + wrap, 0.0) / ((1.0 + wrap) * (1.0 + wrap));
-}
-
-vec3 hm_subsurface_wrap(Surface s) {
-    return clamp(s.subsurface_radius * s.subsurface_color, 0.0, 1.0);
-}
-
-// Returns the share of light that comes through from behind. Edges are thin, and let more through.
-vec3 hm_translucency(vec3 wrap, float n_dot_v) {
-    return wrap * (0.6 - 0.4 * n_dot_v);
 }
 #endif

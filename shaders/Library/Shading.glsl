@@ -91,9 +91,7 @@ vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
     float n_dot_l = dot(shading.n, l);
     vec3 leaving = vec3(max(n_dot_l, 0.0));
 #ifdef HM_LAYER_SUBSURFACE
-    vec3 wrap = hm_subsurface_wrap(s);
-    vec3 spread = mix(hm_wrapped(n_dot_l, wrap), vec3(max(-dot(viewDir, l), 0.0)), hm_translucency(wrap, shading.n_dot_v));
-    leaving = mix(leaving, spread, clamp(s.subsurface, 0.0, 1.0));
+    leaving *= hm_undiffused_share(s) * hm_subsurface_escape(s, shading.n_dot_v);
 #endif
     leaving /= HM_PI;
 #ifdef HM_LAYER_DIFFUSE_TRANSMISSION
@@ -135,6 +133,10 @@ void hm_add_light_from_inside(Surface s, hm_Shading shading, int index, vec3 l, 
 #ifdef HM_LAYER_DIFFUSE_TRANSMISSION
     sum.diffuse += light * shading.base * shading.through * hm_back_irradiance(s, shading.n, index, l) / HM_PI;
 #endif
+#ifdef HM_LAYER_SUBSURFACE
+    vec3 leaving = hm_diffused_light(s, dot(shading.n, l)) * hm_subsurface_escape(s, shading.n_dot_v) * hm_opaque_share(s);
+    sum.diffuse += light * shading.base * shading.entering * leaving / HM_PI;
+#endif
 }
 
 // Returns the occlusion of a reflection. A glossy lobe is narrower than the hemisphere that `ao` was measured over,
@@ -146,11 +148,7 @@ float hm_specular_occlusion(float n_dot_v, float alpha, float ao) {
 vec3 hm_diffuse_from_environment(Surface s, hm_Shading shading, vec3 irradiance) {
     vec3 leaving = irradiance;
 #ifdef HM_LAYER_SUBSURFACE
-    // A wrapped lobe is the cosine lobe, and a share of the one behind.
-    vec3 wrap = hm_subsurface_wrap(s);
-    vec3 around = mix(irradiance, hm_irradiance(-shading.n), 0.5 * wrap / (1.0 + wrap));
-    vec3 through = hm_irradiance(-viewDir - shading.n);
-    leaving = mix(leaving, mix(around, through, hm_translucency(wrap, shading.n_dot_v)), clamp(s.subsurface, 0.0, 1.0));
+    leaving = mix(hm_horizon_radiance(shading.n), leaving, hm_undiffused_share(s)) * hm_subsurface_escape(s, shading.n_dot_v);
 #endif
     leaving *= s.ao;
 #ifdef HM_LAYER_DIFFUSE_TRANSMISSION
@@ -174,12 +172,18 @@ void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
 #ifdef HM_LAYER_CLEARCOAT
     light.coat = hm_reflection(shading.coat_lobe, vec3(1.0), vec3(1.0));
 #endif
+    float open = 1.0;
 #if defined(HM_OCCLUSION) || defined(HM_RAYS)
+    open = hm_occlude(s, shading.lobe, shading.coat_lobe, shares, light);
     // An `ao` map may have been baked from the same walls, so it only takes what they have not.
-    s.ao = min(s.ao / max(hm_occlude(s, shading.lobe, shading.coat_lobe, shares, light), 1e-3), 1.0);
+    s.ao = min(s.ao / max(open, 1e-3), 1.0);
 #endif
     sum.specular += shares.glossy * light.glossy * hm_specular_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao) +
-                    (shading.base * shading.scattered + shading.sheen) * light.diffuse * s.ao;
+                    shading.base * shading.scattered * light.diffuse * s.ao;
+#ifdef HM_LAYER_SHEEN
+    vec3 sky = hm_sheen_radiance(shading.n, shading.n_dot_v, clamp(s.sheen_roughness, 0.0, 1.0));
+    sum.specular += shading.sheen * mix(light.diffuse, sky, open * open) * s.ao; // walls hide the horizon first
+#endif
 #ifdef HM_LAYER_CLEARCOAT
     sum.specular += shares.coat * light.coat * hm_specular_occlusion(shading.n_dot_v, shading.coat_lobe.alpha.y, s.ao);
 #endif

@@ -177,19 +177,6 @@ def test_transmission_with_volume_attenuation(light, view):
     assert middle(hm.Material(**glass), lights=[], background=(1, 1, 1), hdr=True)[:3] == close_to(through)
 
 
-@each_geometry
-@pytest.mark.parametrize("side", [1, -1])
-def test_subsurface(light, view, side):
-    light, wrap = side * light, 0.8 * np.array([1, 0.5, 0])
-    through = wrap * (0.6 - 0.4 * view[2])
-    spread = (1 - through) * np.maximum(light[2] + wrap, 0) / (1 + wrap) ** 2 + through * max(
-        -dot(light, view), 0
-    )
-    parameters = {"subsurface": 0.5, "subsurface_color": (1, 0.5, 0), "subsurface_radius": 0.8}
-    expected = ALBEDO * (spread + max(light[2], 0)) / 2 / np.pi
-    assert under_lamp(light, view, albedo=ALBEDO, specular=0, **parameters) == close_to(expected)
-
-
 def test_glass_shows_what_is_behind_it_where_snells_law_says():
     scene, nearer = hm.Scene(), np.eye(4)
     nearer[2, 3] = 0.2

@@ -22,7 +22,7 @@ static const struct {
                            "",
                            {"Fragment", "Surface", "Environment", "Shadows", "Microfacets", "Layers",
                             "Sampling", "Reflections", "Occlusion", "Rays", "Paths", "TracedOcclusion",
-                            "Transmission", "DiffuseTransmission", "Shading"}},
+                            "Transmission", "DiffuseTransmission", "Sheen", "Subsurface", "Shading"}},
 };
 
 /* Lists the blocks of statements, and the functions that they become. The library's main calls them. */

@@ -22,7 +22,7 @@ _Inputs: TypeAlias = dict[str, Value]
 
 _COAT_IOR = 1.5  # PBR's coat reflects 4% head-on
 _NITS = 1000  # in an emissive strength of 1
-_DIAMETER = 2  # of the object that light goes right around at a subsurface_radius of 1
+_DIAMETER = 2  # of the object, whose size PBR's subsurface_radius is a share of
 _SHEEN_TO_FUZZ = 2 / 2.5  # sheen's alpha is its roughness squared, and fuzz_roughness to the power of 2.5
 _PURE_METAL = 0.95  # the metalness from which the non-metal's reflection no longer shows
 _NEWTON_STEPS = 5  # they bring the roughness under a coat to within 0.001

@@ -76,7 +76,9 @@ def add_subsurface(surface: Surface, inputs: Inputs, weight: Value, color: Value
     if is_usable:
         surface["subsurface_color"] = reach / largest(reach).clamped(1e-20, 1e30)
     kept = "only the hue" if is_usable else "nothing"
-    inputs.note("approximated", f"subsurface scattering becomes wrapped light, with {kept} of {radius}")
+    inputs.note(
+        "approximated", f"subsurface scattering becomes diffusion over a ball, with {kept} of {radius}"
+    )
 
 
 def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: Value) -> None:

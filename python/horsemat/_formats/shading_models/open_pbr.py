@@ -18,7 +18,7 @@ def _add_subsurface(surface: Surface, inputs: Inputs) -> None:
     surface["subsurface"] = weight
     if color != surface["albedo"]:
         surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
-    inputs.note("approximated", "subsurface scattering becomes wrapped light")
+    inputs.note("approximated", "subsurface scattering becomes diffusion over a ball")
     surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
     surface["subsurface_radius"] = (inputs["subsurface_radius"] / 2).clamped()  # of an object 2 across
 
