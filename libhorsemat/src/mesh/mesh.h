@@ -1,5 +1,5 @@
 /* Defines indexed triangles in the one vertex layout that every shader reads. A mesh never changes once
-   made, except that it gains its occlusion when that is first needed. */
+   made, except that it gains its occlusion, and a copy with other tangents, when those are first needed. */
 #pragma once
 
 #include "core/object.h"
@@ -18,6 +18,10 @@ typedef struct vertex {
     float uv1[2];
     float color[4];
 } vertex;
+
+static inline const float *vertex_uv(const vertex *vertex, uint32_t uv_set) {
+    return uv_set ? vertex->uv1 : vertex->uv;
+}
 
 /* An instance's attributes follow a vertex's, and the occlusion follows those. */
 enum { VERTEX_ATTRIBUTE_COUNT = 6, OCCLUSION_LOCATION = 13, OCCLUSION_ATTRIBUTE_COUNT = 2 };
@@ -39,6 +43,10 @@ typedef struct mesh {
     ARRAY(vertex) vertices;
     ARRAY(uint32_t) indices;
     uint64_t hash; /* of its triangles */
+    /* If its tangents were generated and it has a second UV set, a normal map in that set needs other
+       tangents. The copy that has them is made on first use, and this is a strong reference to it. */
+    bool needs_uv1_tangents;
+    struct mesh *with_uv1_tangents;
     vec3 bounds[2];
     /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
        in view. */
@@ -62,3 +70,7 @@ void mesh_measure(mesh *mesh);
 vertex_occlusion mesh_occlusion_at(const mesh *mesh, size_t index, const float (*transform)[4]);
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);
+
+/* Gives the mesh to draw with a normal map in this UV set: `mesh` itself, or a copy that it owns. Call it
+   under the context's lock. */
+hm_status mesh_for_normal_map(mesh *mesh, uint32_t uv_set, struct mesh **out);

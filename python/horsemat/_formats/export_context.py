@@ -40,8 +40,12 @@ class Attachment:
     """The image file that it was made from, if it has one of its own."""
     encoding: str = ""
     """Tells apart the files that are made from one origin. It is empty for a copy."""
-    sidecar: tuple[str, bytes] | None = None
-    """An engine's import settings for it: what their file adds to its name, and their contents."""
+    settings: bytes = b""
+    """What its sidecar says, in a format that has those."""
+
+    def with_settings(self, settings: bytes) -> Attachment:
+        """Give it import settings. A file has only one set, so an image that needs two is stored twice."""
+        return replace(self, encoding=digest_of(self.encoding.encode() + settings)[:8], settings=settings)
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ class ExportContext:
         self._attachments: list[SourceImage | Attachment] = []
         self._uses: dict[SourceImage, TextureUse] = {}
         self._stems: dict[str, str] = {}
-        self._sidecars: dict[SourceImage, tuple[str, Callable[[TextureUse], bytes]]] = {}
+        self._settings: dict[SourceImage, Callable[[TextureUse], bytes]] = {}
 
     def _refer(self, item: SourceImage | Attachment) -> str:
         if item not in self._attachments:
@@ -112,9 +116,17 @@ class ExportContext:
         """Give an attached texture another name than its image's."""
         self._stems[token] = stem
 
-    def add_sidecar(self, image: SourceImage, suffix: str, write: Callable[[TextureUse], bytes]) -> None:
-        """Have a file written beside an attached texture, once all of its uses are known."""
-        self._sidecars[image] = suffix, write
+    def add_settings(self, image: SourceImage, write: Callable[[TextureUse], bytes]) -> None:
+        """Have an attached texture's import settings written, once all of its uses are known."""
+        self._settings[image] = write
+
+    def image_with_settings(self, image: SourceImage, use: TextureUse, settings: bytes) -> str:
+        """Attach a texture that has a sidecar, and return the token that stands for its ID.
+
+        An image gets a file for each of its settings.
+        """
+        self._uses[image] = use
+        return self._refer(self._attach(image).with_settings(settings))
 
     def file(self, path: str, contents: bytes) -> str:
         """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
@@ -140,13 +152,8 @@ class ExportContext:
         key = replace(use, weight=None), _describe(use.weight), sources
         if key not in known:
             known[key] = self._make_attachment(image)
-        if image not in self._sidecars:
-            return known[key]
-        # A file has only one set of import settings, so an image that needs two is stored twice.
-        suffix, write = self._sidecars[image]
-        settings = write(use)
-        encoding = known[key].encoding + digest_of(settings)[:8]
-        return replace(known[key], encoding=encoding, sidecar=(suffix, settings))
+        write = self._settings.get(image)
+        return known[key].with_settings(write(use)) if write else known[key]
 
     def _make_attachment(self, image: SourceImage) -> Attachment:
         stem = safe_filename(image.stem, "texture")

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from horsemat._formats.format import Format
-from horsemat._formats.target import Target
+from horsemat._formats.target import Sidecars, Target
+
+from .project_file import IMPORT_SUFFIX
 
 if TYPE_CHECKING:
     from horsemat._formats.checker import Checker
@@ -17,7 +19,11 @@ if TYPE_CHECKING:
 
 class GodotFormat(Format):
     suffixes = (".tres", ".tscn")
-    targets: ClassVar = {"godot": Target(".tres", (".png", ".jpg", ".webp", ".tga", ".exr", ".hdr"))}
+    targets: ClassVar = {
+        "godot": Target(
+            ".tres", (".png", ".jpg", ".webp", ".tga", ".exr", ".hdr"), sidecars=Sidecars(IMPORT_SUFFIX)
+        )
+    }
 
     def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
         from .read import read

@@ -13,8 +13,7 @@ from horsemat._base.errors import InputError
 from horsemat._base.files import Stamp, folders_above, settled_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
 
-from .import_settings import IMPORT_SUFFIX
-from .project_file import PROJECT_FILE
+from .project_file import IMPORT_SUFFIX, PROJECT_FILE
 
 _UID = re.compile(rb'(?m)^uid\s*=\s*"(uid://\w+)"')
 _HEAD_SIZE = 4096  # bytes of a .import file, whose UID is among its first lines
