@@ -25,6 +25,29 @@ vec3 hm_read_tile(vec2 point, float tile) {
 #endif
 }
 
+// The atlas lists the key lights that src/render/key_lights.c has found, unless it is a single colour.
+const ivec2 HM_KEY_LIGHTS = ivec2(513, 401);
+
+int hm_key_light_limit() {
+#ifdef HM_NO_SKY
+    return 0;
+#else
+    return textureSize(hm_environment, 0).x > 1 ? 4 : 0;
+#endif
+}
+
+// Returns a key light's direction in the world, and its radius in radians, which is 0 past the last.
+vec4 hm_key_light(int index) {
+    vec4 disc = texelFetch(hm_environment, HM_KEY_LIGHTS + ivec2(2 * index, 0), 0);
+    disc.xz = disc.xz * mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x);
+    return disc;
+}
+
+// Returns a key light's radiance times its solid angle.
+vec3 hm_key_light_power(int index) {
+    return texelFetch(hm_environment, HM_KEY_LIGHTS + ivec2(2 * index + 1, 0), 0).rgb * hm_environment_intensity;
+}
+
 // Returns the irradiance over pi, which is what a white Lambert surface shows.
 vec3 hm_irradiance(vec3 n) {
     return hm_read_tile(hm_octahedral(n), HM_IRRADIANCE_TILE);

@@ -47,11 +47,27 @@ static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, 
     aim(at, i, atlas, corner, span, point);
 }
 
+/* Starts to fetch the texels of each quad's first corner, which the other three mostly share. */
+static ALWAYS_INLINE void prefetch_texels(const image *table, const lookup *at) {
+    for (size_t lane = 0; lane < BLOCK_QUADS; lane++) {
+        const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
+        __builtin_prefetch(upper);
+        __builtin_prefetch(upper + table->width);
+    }
+}
+
 static ALWAYS_INLINE float_texel filter_lane(const image table, const lookup *at, size_t lane) {
     const float_texel *upper = (const float_texel *)table.pixels + at->texel.lanes[lane];
     const float_texel *lower = upper + table.width;
+#if LANES >= 8 /* both columns fit in one register */
+    typedef float texel_pair __attribute__((vector_size(32), aligned(4), may_alias));
+    const texel_pair top = *(const texel_pair *)upper;
+    const texel_pair both = top + (*(const texel_pair *)lower - top) * at->down.lanes[lane];
+    const float_texel left = {both[0], both[1], both[2], both[3]}, right = {both[4], both[5], both[6], both[7]};
+#else
     const float_texel left = upper[0] + (lower[0] - upper[0]) * at->down.lanes[lane];
     const float_texel right = upper[1] + (lower[1] - upper[1]) * at->down.lanes[lane];
+#endif
     return left + (right - left) * at->right.lanes[lane];
 }
 

@@ -8,6 +8,7 @@
 #include "cpu/lookups.h"
 #include "cpu/occlusion.h"
 #include "cpu/parallax.h"
+#include "cpu/reflections.h"
 #include "raster/shadow_map.h"
 
 #define MIN_ALPHA (0.045f * 0.045f)
@@ -34,12 +35,21 @@ static void find_view(shading *shading) {
         shading->view[i] = normalize(add_scaled(eye, load3(shading->planes + PLANE_POSITION, i), splat(-1)));
 }
 
+static bool has_flat_normal(const cpu_material *material) {
+    const cpu_input *normal = &material->inputs[INPUT_NORMAL];
+    return !normal->mips && !material->inputs[INPUT_HEIGHT].mips && normal->value[0] == 0 && normal->value[1] == 0 && normal->value[2] >= 0;
+}
+
 /* Follows hm_visible_normal, and finds the direction that a mirror would show. */
 static void find_directions(shading *shading) {
     const float_lanes *given = shading->surface.normal;
-    for (size_t i = 0; i < VECTORS; i++)
-        shading->n[i] = world_from_tangent(
-            shading->planes, i, (vfloat3){given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]});
+    block_plane *planes = shading->planes;
+    const bool is_flat = has_flat_normal(shading->material); /* so the tangents need not be fetched */
+    for (size_t i = 0; i < VECTORS; i++) {
+        const vfloat3 local = {given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]};
+        shading->n[i] = is_flat ? scale(normalize(load3(planes + PLANE_NORMAL, i)), load(planes[PLANE_FACING], i))
+                                : world_from_tangent(planes, i, local);
+    }
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 n = shading->n[i], view = shading->view[i];
         const vfloat below_horizon = 1e-3f - dot(n, view);
@@ -65,22 +75,39 @@ static void read_brdf_table(shading *shading) {
     look_up(table, &at, 2, shading->shares);
 }
 
-/* Follows hm_reflection and hm_blurred_reflection. Gives the direction to read, and returns the lobe's alpha.
- */
-static ALWAYS_INLINE vfloat find_reflection(const shading *shading, size_t i, vfloat3 *dominant) {
+static ALWAYS_INLINE true_lobe base_lobe(const shading *shading, size_t i) {
+    return (true_lobe){shading->n[i], shading->view[i], shading->n_dot_v[i], square(shading->surface.roughness.vectors[i]),
+                       shading->shares[0].vectors[i] + shading->shares[1].vectors[i]};
+}
+
+/* Follows hm_reflection, up to its lookups. */
+static ALWAYS_INLINE void find_reflection(const shading *shading, size_t i, round_lobe *out) {
     vfloat spread = splat(0);
     for (size_t c = 0; c < 3; c++)
         spread += square(across(shading->mirror[c], i)) + square(upward(shading->mirror[c], i));
-    vfloat alpha = square(shading->surface.roughness.vectors[i]), gloss = 1 - alpha;
-    vfloat lean = gloss * (vsqrt(gloss) + alpha), slant = at_least(shading->n_dot_v[i], 0.15f);
-    lean *= vsqrt(lean);
     const vfloat3 mirror = {shading->mirror[0][i], shading->mirror[1][i], shading->mirror[2][i]};
-    *dominant = add_scaled(scale(shading->n[i], 1 - lean), mirror, lean);
-    alpha *= mix(vsqrt(slant * vsqrt(slant)), splat(1), alpha);
-    return vsqrt(alpha * alpha + at_most(0.005f * spread, 0.01f));
+    const true_lobe lobe = base_lobe(shading, i);
+    find_round_lobe(&lobe, mirror, at_most(0.005f * spread, 0.01f), out);
 }
 
-/* Follows hm_irradiance and hm_radiance, but leaves out the environment's intensity. */
+/* Follows the rest of hm_reflection. */
+static void finish_reflections(shading *shading, const round_lobe lookups[VECTORS]) {
+    const cpu_lighting *lighting = shading->lighting;
+    key_light lights[MAX_KEY_LIGHTS];
+    const size_t count = read_key_lights(lighting->environment, lighting->frame->environment_turn, lights);
+    for (size_t i = 0; i < VECTORS; i++) {
+        const true_lobe lobe = base_lobe(shading, i);
+        vfloat radiance[3];
+        for (size_t c = 0; c < 3; c++)
+            radiance[c] = mix(shading->radiance[c].vectors[i], shading->irradiance[c].vectors[i], lookups[i].matte);
+        if (count)
+            correct_key_lights(lights, count, &lobe, &lookups[i], radiance);
+        for (size_t c = 0; c < 3; c++)
+            shading->radiance[c].vectors[i] = radiance[c];
+    }
+}
+
+/* Follows hm_irradiance, hm_radiance and hm_tile_tail, but leaves out the environment's intensity. */
 static void read_environment(shading *shading) {
     const float roughest_tile = 8, irradiance_tile = 9, *turn = shading->lighting->frame->environment_turn;
     const image *atlas = shading->lighting->environment;
@@ -93,24 +120,28 @@ static void read_environment(shading *shading) {
     }
     lookup diffuse, glossy[2];
     float_lanes blend;
-    vfloat3 dominant[VECTORS];
-    vfloat alphas[VECTORS];
+    round_lobe lookups[VECTORS];
     tile_point points[VECTORS];
     for (size_t i = 0; i < VECTORS; i++)
         points[i] = octahedral_point(shading->n[i], turn);
     for (size_t i = 0; i < VECTORS; i++)
         aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
+    prefetch_texels(atlas, &diffuse);
     for (size_t i = 0; i < VECTORS; i++)
-        alphas[i] = find_reflection(shading, i, &dominant[i]);
+        find_reflection(shading, i, &lookups[i]);
     for (size_t i = 0; i < VECTORS; i++)
-        points[i] = octahedral_point(dominant[i], turn);
+        points[i] = octahedral_point(lookups[i].direction, turn);
     for (size_t i = 0; i < VECTORS; i++) {
-        const vfloat level = roughest_tile * vsqrt(clamp(alphas[i], 0, 1));
+        const vfloat level = roughest_tile * vsqrt(lookups[i].alpha);
         const vfloat tile = at_most(to_float(to_int(level)), roughest_tile - 1);
+        const vfloat sharper = square(tile / roughest_tile), rougher = square((tile + 1) / roughest_tile);
         aim_at_tile(&glossy[0], i, atlas, tile, points[i]);
         aim_at_tile(&glossy[1], i, atlas, tile + 1, points[i]);
         blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
+        lookups[i].tail = lookups[i].alpha * (sharper + rougher) - sharper * rougher;
     }
+    prefetch_texels(atlas, &glossy[0]);
+    prefetch_texels(atlas, &glossy[1]);
     look_up(atlas, &diffuse, 3, shading->irradiance);
     float_lanes rougher[3];
     look_up(atlas, &glossy[0], 3, shading->radiance);
@@ -119,6 +150,7 @@ static void read_environment(shading *shading) {
         for (size_t i = 0; i < VECTORS; i++)
             shading->radiance[c].vectors[i] =
                 mix(shading->radiance[c].vectors[i], rougher[c].vectors[i], blend.vectors[i]);
+    finish_reflections(shading, lookups);
 }
 
 /* Follows hm_multiple_scattering. */
@@ -237,6 +269,13 @@ static void apply_occlusion(shading *shading, occlusion *occlusion) {
     shading->occlusion = occlusion;
 }
 
+/* Starts to fetch some planes of a block. A G-buffer is larger than the nearer caches. */
+static ALWAYS_INLINE void prefetch_planes(block_plane *planes, size_t count) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < count * sizeof *planes; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)planes + offset);
+}
+
 static void shade_block(const cpu_material *material, const cpu_lighting *lighting, const gbuffer *gbuffer,
                         size_t block, block_plane colors[4]) {
     block_plane *planes = gbuffer_planes(gbuffer, block);
@@ -261,8 +300,11 @@ static void shade_block(const cpu_material *material, const cpu_lighting *lighti
     read_base_model(&reader, &shading.surface);
     apply_bumps(&reader, shading.surface.normal);
     find_directions(&shading);
+    block_plane *next = gbuffer_planes(gbuffer, MIN(block + 1, gbuffer->block_count - 1));
+    prefetch_planes(next + PLANE_COLOR, 3);
     read_brdf_table(&shading);
     read_environment(&shading);
+    prefetch_planes(next, PLANE_TANGENT);
     occlusion occlusion;
     shading.occlusion = NULL;
     if (gbuffer_has_occlusion(gbuffer))

@@ -201,6 +201,7 @@ static hm_status from_panorama(const host *host, const image *panorama, environm
         object_release(made);
         return FAIL_MEMORY();
     }
+    key_lights_find(work.prefilter, environment_key_lights(work.atlas));
     os_run_together(fill_rough_tiles, fill_rough_tiles, &work);
     prefilter_destroy(host, work.prefilter);
     *out = made;

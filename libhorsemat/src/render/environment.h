@@ -2,11 +2,11 @@
    result.
 
    It is an atlas of octahedral tiles: one for each eighth of roughness, from a mirror to 1, and then the
-   irradiance; and a list of its bright directions. Library/Environment.glsl knows the same layout. It never
-   changes once made. */
+   irradiance; and lists of its bright directions and its key lights. Library/Environment.glsl knows the same layout. It never changes once made. */
 #pragma once
 
 #include "material/texture.h"
+#include "render/key_lights.h"
 
 typedef struct environment {
     object base;
@@ -21,6 +21,12 @@ static inline bool environment_is_uniform(const environment *environment) {
 static inline bool environment_is_black(const environment *environment) {
     const float *color = environment->atlas.pixels;
     return environment_is_uniform(environment) && color[0] == 0 && color[1] == 0 && color[2] == 0;
+}
+
+/* Returns the key lights in an atlas that is not uniform. */
+static inline key_light *environment_key_lights(const image *atlas) {
+    const size_t column = 513, row = 401;
+    return (key_light *)((float *)atlas->pixels + 4 * (row * atlas->width + column));
 }
 
 /* These create an environment. They touch nothing shared, and need no lock. Prefiltering runs a second thread

@@ -25,10 +25,7 @@ enum {
 /* A cell is split while it looks larger than this, from the block or within the lobe. */
 #define MAX_APPARENT_SIZE 0.4f
 
-typedef struct cell {
-    vec4 light;  /* radiance times area, and then the area */
-    vec4 center; /* weighted by light, and not normalised until the tree is whole */
-} cell;
+typedef prefilter_cell cell;
 
 struct prefilter {
     cell *levels[LEVELS];
@@ -65,7 +62,7 @@ static void bin_panorama(cell *finest, const image *panorama) {
     vec4 *texels = panorama->pixels;
     for (size_t y = 0; y < BINNED_HEIGHT; y++) {
         float v = ((float)y + 0.5f) / BINNED_HEIGHT, ring = sinf(GLM_PIf * v), up = cosf(GLM_PIf * v);
-        float area = ring / BINNED_WIDTH / BINNED_HEIGHT; /* only ratios of areas matter */
+        float area = ring / BINNED_WIDTH / BINNED_HEIGHT;
         int found[BINNED_WIDTH];
         find_cells(ring, up, equator, found);
         vec4 height = {0, up, 0, 0}, across = {ring, 0, ring, 0};
@@ -119,9 +116,13 @@ void prefilter_destroy(const host *host, prefilter *prefilter) {
     host_free(host, prefilter);
 }
 
-/* Weighs a cell for each texel of a block. With the view along the normal, D depends on (1 + cosine) / 2, and
-   Smith's visibility is close to 1 / (cosine + mix(cosine, 1, alpha)). Constant factors cancel against the
-   summed areas. */
+const prefilter_cell *prefilter_cells(const prefilter *prefilter) {
+    _Static_assert(16 * COARSEST * COARSEST == PREFILTER_CELL_COUNT, "it is the third level");
+    return prefilter->levels[2];
+}
+
+/* Weighs a cell for each texel of a block. With the view along the normal, D depends on (1 + cosine) / 2.
+   Constant factors cancel against the summed areas. */
 static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t texels, float alpha,
                                 float *restrict weights) {
     const float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
@@ -132,7 +133,7 @@ static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t tex
         return;
     for (size_t i = 0; i < texels; i++) {
         float cosine = weights[i], spread = 1 + slope - slope * cosine;
-        weights[i] = cosine / (spread * spread * ((2 - alpha) * cosine + alpha));
+        weights[i] = glm_pow2(cosine / (spread * (cosine + PREFILTER_FADE)));
     }
 }
 
