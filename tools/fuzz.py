@@ -33,8 +33,10 @@ PYTHON_TARGETS = {
     "gltf-mesh": [".gltf", ".glb"],
     "obj": [".obj"],
     "mtl": [".mtl"],
+    "unity": [".mat"],
     "materialx": [".mtlx"],
     "usd": [".usda"],
+    "godot": [".tres", ".tscn"],
     "zip": [".zip", ".names"],
     "config": [".toml"],
 }

@@ -91,6 +91,8 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
     if (frame->quality == HM_QUALITY_HIGH && !environment_is_uniform(frame->environment) &&
         frame_is_lit(frame))
         variant.features |= FEATURE_TRUE_LOBE;
+    if (material->follows_rays)
+        variant.features |= FEATURE_RAYS;
     if (passes->gpu->adapter.is_software && frame_is_lit(frame) && frame->light_count < 2)
         variant.features |= frame->light_count ? FEATURE_ONE_LIGHT : FEATURE_NO_LIGHT;
     if (frame_is_lit(frame) && environment_is_black(frame->environment))
@@ -104,8 +106,7 @@ static hm_status find_pipeline(passes *passes, const pass *pass, frame *frame, c
     variant variant = variant_for(passes, pass, frame, run->material);
     variant.features |= pass->features | queue->groups.items[run->material->group].features;
     bool is_shadow = pass->kind == PASS_SHADOW;
-    if (!is_shadow && run->material->is_occluded && run->item->mesh->occlusion.count &&
-        !(variant.features & FEATURE_RAYS))
+    if (!is_shadow && run->material->is_occluded && run->item->mesh->occlusion.count)
         variant.features |= FEATURE_OCCLUSION;
     gpu_pipeline_desc desc = {.cull = is_shadow ? GPU_CULL_NONE : CULLS[run->cull_mode],
                               .is_mirrored = run->item->is_mirrored,

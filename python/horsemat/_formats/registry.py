@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from .format import Format
 from .gltf import GltfFormat
+from .godot import GodotFormat
 from .materialx import MaterialXFormat
 from .mtl import MtlFormat
 from .native import NativeFormat
+from .unity import UnityFormat
 from .usd import UsdFormat
 
 FORMATS: tuple[Format, ...] = (
@@ -15,6 +17,8 @@ FORMATS: tuple[Format, ...] = (
     MtlFormat(),
     MaterialXFormat(),
     UsdFormat(),
+    GodotFormat(),
+    UnityFormat(),
 )
 
 MATERIAL_READERS = {suffix: each for each in FORMATS for suffix in each.suffixes}
