@@ -14,9 +14,13 @@ float hm_sheen_lambda(float cosine, float alpha) {
     return exp(cosine < 0.5 ? fit : 2.0 * hm_sheen_fit(0.5, alpha) - fit);
 }
 
+float hm_sheen_alpha(float roughness) {
+    return max(roughness * roughness, 0.07 * 0.07);
+}
+
 // Returns sheen's D * V * (n.l).
 float hm_sheen(vec3 n, vec3 l, float n_dot_v, float roughness) {
-    float alpha = max(roughness * roughness, 0.07 * 0.07), n_dot_l = dot(n, l), n_dot_h = dot(n, hm_normalize(l + viewDir));
+    float alpha = hm_sheen_alpha(roughness), n_dot_l = dot(n, l), n_dot_h = dot(n, hm_normalize(l + viewDir));
     float d = (2.0 + 1.0 / alpha) * pow(max(1.0 - n_dot_h * n_dot_h, 1e-12), 0.5 / alpha) / (2.0 * HM_PI);
     float hidden = hm_sheen_lambda(n_dot_v, alpha) + hm_sheen_lambda(n_dot_l, alpha);
     return n_dot_l > 0.0 ? d / ((1.0 + hidden) * 4.0 * n_dot_v) : 0.0;

@@ -1,12 +1,35 @@
 // Computes the environment as the sheen lobe sees it: the mean radiance, weighted by the lobe.
 #ifdef HM_LAYER_SHEEN
+
+// Holds what the lobe's values for all directions share.
+struct hm_SheenLobe {
+    vec3 n;
+    float n_dot_v;
+    float exponent;
+    float middle_lambda, view_lambda;
+    float scale; // makes the lobe's integral 1
+};
+
+hm_SheenLobe hm_sheen_lobe(vec3 n, float n_dot_v, float roughness) {
+    float alpha = hm_sheen_alpha(roughness), albedo = max(hm_brdf_lookup(n_dot_v, roughness).z, 1e-6);
+    return hm_SheenLobe(n, n_dot_v, 0.5 / alpha, hm_sheen_lambda(0.5, alpha), hm_sheen_lambda(n_dot_v, alpha),
+                        (2.0 + 1.0 / alpha) / (8.0 * HM_PI * n_dot_v * albedo));
+}
+
+// Returns hm_sheen over its integral. It runs in loops, so a ratio stands in for the fit of the light's shadowing.
+float hm_sheen_weight(hm_SheenLobe lobe, float n_dot_l, float v_dot_l) {
+    float rise = n_dot_l + lobe.n_dot_v, sine_squared = 1.0 - rise * rise / max(2.0 + 2.0 * v_dot_l, 1e-6);
+    float low = n_dot_l + 0.015, visible = low / (low * (1.0 + lobe.view_lambda) + (1.03 - low) * lobe.middle_lambda);
+    return n_dot_l > 0.0 ? lobe.scale * visible * pow(max(sine_squared, 1e-12), lobe.exponent) : 0.0;
+}
+
 #ifdef HM_TRUE_LOBE
 
 // Adds one sample's weighted radiance and its weight to `sum`, and to `dim` in so far as it is not a bright light.
-void hm_add_sheen_sample(vec3 n, float n_dot_v, float roughness, vec3 l, float total, inout vec4 sum, inout vec4 dim) {
+void hm_add_sheen_sample(hm_SheenLobe lobe, vec3 l, float total, inout vec4 sum, inout vec4 dim) {
     vec3 radiance = hm_read_tile(hm_octahedral(l), 0.0);
     float area = 1.0 / (0.5 / HM_PI + hm_bright_density(radiance, total));
-    vec4 weighted = vec4(radiance, 1.0) * (hm_sheen(n, l, n_dot_v, roughness) + 1e-12) * area;
+    vec4 weighted = vec4(radiance, 1.0) * (hm_sheen_weight(lobe, dot(lobe.n, l), dot(viewDir, l)) + 1e-12) * area;
     sum += weighted;
     dim += weighted * area * area;
 }
@@ -14,31 +37,46 @@ void hm_add_sheen_sample(vec3 n, float n_dot_v, float roughness, vec3 l, float t
 // Half the samples cover the hemisphere evenly and half follow the light, joined by the balance heuristic.
 vec3 hm_sheen_radiance(vec3 n, float n_dot_v, float roughness) {
     const int COUNT = 16, STRIDE = HM_BRIGHT_COUNT / (4 * COUNT);
+    hm_SheenLobe lobe = hm_sheen_lobe(n, n_dot_v, roughness);
     mat3 frame = hm_lobe(n, vec3(0.0), vec2(0.0)).frame;
     vec4 sum = vec4(0.0), dim = vec4(0.0);
     for (int i = 0; i < COUNT; i++) {
         vec4 bright = hm_bright_direction(hm_sample_order(i) * STRIDE + STRIDE / 2);
         vec2 u = hm_sample_point(i, COUNT).xy;
         vec3 even = vec3(sqrt(1.0 - u.y * u.y) * vec2(cos(2.0 * HM_PI * u.x), sin(2.0 * HM_PI * u.x)), u.y);
-        hm_add_sheen_sample(n, n_dot_v, roughness, frame * even, bright.w, sum, dim);
-        hm_add_sheen_sample(n, n_dot_v, roughness, bright.xyz, bright.w, sum, dim);
+        hm_add_sheen_sample(lobe, frame * even, bright.w, sum, dim);
+        hm_add_sheen_sample(lobe, bright.xyz, bright.w, sum, dim);
     }
-    // The summed weights are too noisy to divide bright lights by, so what those add is divided by the lobe's albedo.
+    // Dividing by the summed weights leaves no noise where the light is even, but adds some to bright lights. So only
+    // the background is divided, and the rest is summed as its difference from that.
     vec3 background = dim.rgb / max(dim.w, 1e-30);
-    float albedo = max(hm_brdf_lookup(n_dot_v, roughness).z, 1e-6);
-    return max(background + (sum.rgb - background * sum.w) / (float(COUNT) * albedo), 0.0);
+    return max(background + (sum.rgb - background * sum.w) / float(COUNT), 0.0);
 }
 
 #else
 
-// Returns the axis of the cosine lobe that is most like the sheen's. It leans to the eye's side of the horizon, and
-// further for a smooth sheen.
-vec3 hm_sheen_axis(vec3 n, float n_dot_v, float roughness) {
-    return hm_normalize(viewDir + (0.1 + 1.6 * roughness - n_dot_v) * n);
+// Returns the lobe's mean over a disc of light, from the size and the centre of the part above the horizon.
+float hm_sheen_disc_weight(hm_SheenLobe lobe, vec4 disc) {
+    float n_dot_l = dot(lobe.n, disc.xyz), risen = clamp(0.5 + 0.5 * n_dot_l / disc.w, 0.0, 1.0);
+    vec3 center = hm_normalize(disc.xyz + lobe.n * max(disc.w * risen * (0.7 + 0.3 * risen) - n_dot_l, 0.0));
+    return smoothstep(0.0, 1.0, risen) * hm_sheen_weight(lobe, dot(lobe.n, center), dot(viewDir, center));
 }
 
+// A cosine lobe stands in for the sheen's. It leans to the eye's side of the horizon, and further for a smooth sheen.
+// It is too blunt for small, bright lights, so each key light is taken out of it and goes through the true lobe.
 vec3 hm_sheen_radiance(vec3 n, float n_dot_v, float roughness) {
-    return hm_irradiance(hm_sheen_axis(n, n_dot_v, roughness));
+    hm_SheenLobe lobe = hm_sheen_lobe(n, n_dot_v, roughness);
+    vec3 axis = hm_normalize(viewDir + (0.1 + 1.6 * roughness - n_dot_v) * n);
+    vec3 rest = hm_irradiance(axis), from_lights = vec3(0.0);
+    for (int i = 0; i < hm_key_light_limit(); i++) {
+        vec4 disc = hm_key_light(i);
+        if (disc.w == 0.0)
+            break;
+        vec3 power = hm_key_light_power(i);
+        rest -= power * (max(dot(axis, disc.xyz), 0.0) / HM_PI);
+        from_lights += power * hm_sheen_disc_weight(lobe, disc);
+    }
+    return max(rest, 0.0) + from_lights;
 }
 
 #endif

@@ -38,7 +38,7 @@ def test_sheen_under_a_soft_sky(seed, quality, tolerance):
         assert_sheen_is_the_lobes_sum(sky, view, roughness, quality, abs=tolerance)
 
 
-@pytest.mark.parametrize(("quality", "tolerance"), [("high", 0.06)])
+@pytest.mark.parametrize(("quality", "tolerance"), [("fast", 0.12), ("high", 0.06)])
 @pytest.mark.parametrize("light", [(1, 0.4, 0.4), (-1, 0, 0.6), (1, 0, -0.2)], ids=["near", "far", "set"])
 def test_sheen_under_a_small_bright_light(light, quality, tolerance):
     sky = 0.5 + 300 * (DIRECTIONS @ unit(light) > 0.997)
