@@ -14,6 +14,9 @@ from .inputs import Inputs
 SOLID = 1.0
 """The thickness of a closed object, which only its mesh could tell."""
 
+ABBE_NUMBER = 20
+"""The Abbe number of a dispersion of 1. The two are inversely proportional."""
+
 AVERAGE = Value(1, 1, 1) / 3
 _NITS = 1000  # that become an emissive strength of 1
 
@@ -73,7 +76,9 @@ def add_subsurface(surface: Surface, inputs: Inputs, weight: Value, color: Value
     if is_usable:
         surface["subsurface_color"] = reach / largest(reach).clamped(1e-20, 1e30)
     kept = "only the hue" if is_usable else "nothing"
-    inputs.note("approximated", f"subsurface scattering becomes wrapped light, with {kept} of {radius}")
+    inputs.note(
+        "approximated", f"subsurface scattering becomes diffusion over a ball, with {kept} of {radius}"
+    )
 
 
 def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: Value) -> None:
@@ -84,6 +89,12 @@ def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: V
     surface["albedo"] = mix(
         surface["albedo"], tint if depth.equals(0) else 1, weight * (1 - surface["metallic"])
     )
+
+
+def add_dispersion(surface: Surface, abbe_number: Value, scale: Value | float = 1) -> None:
+    """An Abbe number of 0 stands for no dispersion."""
+    is_on = apply(np.sign, abbe_number.clamped())
+    surface["dispersion"] = is_on * scale * ABBE_NUMBER / abbe_number.clamped(1e-6, 1e30)
 
 
 def add_coat(surface: Surface, inputs: Inputs, weight: Value, normal: str) -> None:
