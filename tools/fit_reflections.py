@@ -95,7 +95,10 @@ def make_trials(random: np.random.Generator) -> Trials:
     n_dot_v = np.sqrt(random.uniform(0.02, 1, one))
     key_share = 1 / (1 + 10 ** random.uniform(-2, 2, one))
     key, fill = random.lognormal(size=keys), random.lognormal(size=fills)
-    shares = [key_share * key / key.sum(1, keepdims=True), (1 - key_share) * fill / fill.sum(1, keepdims=True)]
+    shares = [
+        key_share * key / key.sum(1, keepdims=True),
+        (1 - key_share) * fill / fill.sum(1, keepdims=True),
+    ]
     mean_radiance = random.lognormal(0, 0.8, one)
     is_metal = random.uniform(size=one) < 0.25
     return Trials(

@@ -167,6 +167,16 @@ def write_pictures():
     save_sheet(
         "shapes", {name: hm.render(hm.presets["tiles"], shape=name, **staged) for name in shapes}, columns=6
     )
+    hollow = {"shape": "shaderball", "background": "#808080"}
+    save_sheet(
+        "occlusion",
+        {
+            f"{name}, {quality}": hm.render(hm.presets[name], quality=quality, **hollow)
+            for name in ("terracotta", "gold", "glass")
+            for quality in ("fast", "high")
+        },
+        columns=6,
+    )
     save_sheet("presets", {name: hm.render(material) for name, material in hm.presets.items()})
     save_sheet(
         "shaders", {name: hm.render(each) for name, each in hm.Library(ROOT / "examples/shaders").items()}

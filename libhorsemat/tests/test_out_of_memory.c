@@ -235,6 +235,19 @@ static hm_status draw_blocks(hm_context *context, hm_device *device) {
     return hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 4, .height = 4), NULL);
 }
 
+/* Draws a groove, which shades itself, at high quality. */
+static hm_status draw_hollow(hm_context *context, hm_device *device) {
+    static const float POSITIONS[] = {0, -1, 0, 0, 1, 0, -1, 0, 1, 0, 1, 0, 0, -1, 0, 1, 0, 1};
+    uint8_t pixels[2][2][4];
+    hm_render_desc desc = {.struct_size = sizeof desc, .quality = HM_QUALITY_HIGH};
+    hm_material material;
+    TRY(hm_mesh_create(context, DESC(mesh_desc, .positions = POSITIONS, .vertex_count = 6), &desc.mesh));
+    TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "PBR"})), &material));
+    TRY(hm_instance_create(context, material, &desc.instance));
+    TRY(hm_environment_create(context, NULL, &desc.environment));
+    return hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 2, .height = 2), NULL);
+}
+
 static hm_status run_an_engine(hm_context *context) {
     hm_device *device;
     TRY(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
@@ -243,6 +256,8 @@ static hm_status run_an_engine(hm_context *context) {
         status = draw_cutouts(context, device);
     if (status == HM_OK)
         status = draw_blocks(context, device);
+    if (status == HM_OK)
+        status = draw_hollow(context, device);
     OK(hm_device_trim(device));
     OK(hm_device_destroy(device));
     return status;

@@ -56,3 +56,14 @@ vec3 hm_thin_film(vec3 base_f0, float ior, float nanometres, float cosine) {
     return clamp(top + through + amplitude * fringes, 0.0, 1.0);
 }
 #endif
+
+#if defined(HM_LAYER_TRANSMISSION) || defined(HM_LAYER_DIFFUSE_TRANSMISSION)
+float hm_world_thickness(Surface s) {
+    return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
+}
+
+// Returns the share of light that the volume's whole thickness lets through.
+vec3 hm_transmittance(Surface s) {
+    return exp(-hm_absorption(s.attenuation_color, s.attenuation_distance) * hm_world_thickness(s));
+}
+#endif

@@ -8,18 +8,9 @@ HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the ima
 // Describes the volume behind a fragment. With no rays, it is a slab where the surface is flat, and a ball where it
 // curves.
 struct hm_Volume {
-    float ior, alpha, thickness, roundness;
+    float ior, specular, alpha, thickness, roundness;
     vec3 absorption;
 };
-
-float hm_world_thickness(Surface s) {
-    return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
-}
-
-// Returns the share of light that the volume's whole thickness lets through.
-vec3 hm_transmittance(Surface s) {
-    return exp(-hm_absorption(s.attenuation_color, s.attenuation_distance) * hm_world_thickness(s));
-}
 
 // Returns the GGX alpha of light through a thin wall. Roughness scatters light only as far as the surface bends it.
 float hm_transmission_alpha(Surface s) {
@@ -92,6 +83,7 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
         blur += HM_TAIL_BLUR * distance(facet, -n);
         vec3 outside = refract(ray, facet, volume.ior);
         float fresnel = i < 2 && volume.thickness > 0.0 ? hm_dielectric_fresnel(-dot(facet, ray), 1.0 / volume.ior) : 0.0;
+        fresnel *= fresnel < 1.0 ? volume.specular : 1.0;
         ray = reflect(ray, facet);
         outside = outside == vec3(0.0) ? ray : outside;
 
@@ -151,7 +143,7 @@ const int HM_VOLUME_SAMPLES = 1;
 vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s);
     float curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);
-    hm_Volume volume = hm_Volume(ior, s.roughness * s.roughness, thickness, clamp(0.65 * curvature * thickness, 0.0, 1.0),
+    hm_Volume volume = hm_Volume(ior, s.specular, s.roughness * s.roughness, thickness, clamp(0.65 * curvature * thickness, 0.0, 1.0),
                                  hm_absorption(s.attenuation_color, s.attenuation_distance));
 #ifdef HM_RAYS
     vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy), origin = v_position - hm_ray_lift();

@@ -1,5 +1,7 @@
 """Shapes that shade and light themselves, and glass, against closed formulas."""
 
+import runpy
+
 import numpy as np
 import pytest
 
@@ -121,6 +123,15 @@ def test_rays_measure_the_true_depth_of_glass():
     assert mean(glass, shape="cube", quality="high") == pytest.approx(slab_transmittance(left), rel=0.02)
 
 
+def test_dispersion_refracts_each_channel_with_its_own_index():
+    sky = np.random.default_rng(0).random((8, 16, 1), np.float32).repeat(3, 2)
+    options = {"environment": sky, "hdr": True, "size": 24}
+    spread = pixels(hm.Material(**GLASS, specular=0, dispersion=8), **options)
+    for channel, ior in enumerate((1.4, 1.5, 1.6)):
+        plain = pixels(hm.Material(**GLASS, specular=0, ior=ior), **options)
+        assert spread[..., channel] == pytest.approx(plain[..., channel], abs=2e-3)
+
+
 @pytest.mark.parametrize("level", [0, 1])
 def test_clear_glass_is_outlined_on_a_solid_background(level):
     row = pixels(hm.Material(**GLASS), size=64, background=(level,) * 3, environment=(0.4,) * 3, hdr=True)[
@@ -137,3 +148,19 @@ def test_the_bake_gives_the_same_picture_from_the_cache(tmp_path):
     assert script(code, HORSEMAT_CACHE_DIR=str(tmp_path / "cache")) == script(
         code, HORSEMAT_CACHE_DIR=str(tmp_path / "cache")
     )
+
+
+# Each is the project's target for that scene, or else what release 1.0 scored.
+MOST_ERROR = {
+    "lambert": 0.4, "plastic_0.1": 1.6, "plastic_0.5": 1.45, "gold_0.3": 1.55, "clearcoat": 1.8, "velvet": 3,
+    "glass_clear": 3.5, "glass_frosted": 6, "glass_tinted": 3.5, "jade": 3.4, "torus_lambert": 1.8,
+    "bowl_lambert": 3.5, "torus_gold": 3.55, "bowl_gold": 16, "torus_glass": 26.6,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", MOST_ERROR)
+def test_layers_and_hollow_shapes_against_a_path_tracer(shared, name):
+    draw = runpy.run_path(str(shared / "reference/layers.py"))["draw"]
+    error = runpy.run_path(str(shared / "reference/measure.py"))["error"]
+    reference = np.load(shared / "reference/layers_venice.npz")[name].astype(np.float32)
+    assert error(draw(name, shared / "corpus/hdri/venice_sunset_1k.hdr"), reference) <= MOST_ERROR[name]

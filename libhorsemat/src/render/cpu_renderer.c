@@ -120,7 +120,7 @@ static hm_status draw_queue(cpu_renderer *renderer, frame *frame, queue *queue, 
     frame->stats.lights = frame->light_count;
     frame_uniforms_pack(frame, &block);
     lights_pack(frame, renderer->textures.largest_side, &block, &shadows);
-    TRY(queue_find_occlusion(queue, frame));
+    TRY(queue_find_occlusion(queue, frame, true));
     TRY(queue_group(queue, HM_BATCHING_NONE));
     TRY(queue_order(queue, frame, block.screen_from_world, shadows.count > 0));
     cpu_frame shared = {renderer, materials, {&block, &frame->environment->atlas, &renderer->brdf_image}};

@@ -72,7 +72,7 @@ hm_status queue_gather(queue *queue, frame *frame, texture_cache *cache);
 
 /* Decides how each material is shaded by the scene (queue_occlusion.c), and bakes the meshes that this needs.
  */
-hm_status queue_find_occlusion(queue *queue, const frame *frame);
+hm_status queue_find_occlusion(queue *queue, const frame *frame, bool is_software);
 
 hm_status queue_group(queue *queue, hm_batching batching);
 

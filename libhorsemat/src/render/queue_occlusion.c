@@ -2,7 +2,16 @@
 #include "render/queue.h"
 #include "trace/occlusion.h"
 
-enum { MAX_TRACED_TRIANGLES = 1 << 20 };
+enum { MAX_TRACED_TRIANGLES = 1 << 20, ALWAYS_TRACED_TRIANGLES = 100000 };
+
+/* A software driver shades eight points for each triangle, however small, so on it a dense scene must also
+   have no more triangles than the image has points. */
+static size_t most_traced_triangles(const frame *frame, bool is_software) {
+    const size_t points =
+        (size_t)frame->target.width * frame->target.height * frame_scale(frame) * frame_scale(frame);
+    return is_software ? MIN(MAX(points, ALWAYS_TRACED_TRIANGLES), MAX_TRACED_TRIANGLES)
+                       : MAX_TRACED_TRIANGLES;
+}
 
 /* Returns whether a material's surface is just its mesh's triangles, with no holes and nothing blended. */
 static bool is_solid(const queued_material *material) {
@@ -30,7 +39,7 @@ static bool is_ball(const scene_item *item) {
 }
 
 /* Turns rays on if they could meet anything, and there is not too much. */
-static void choose_rays(queue *queue, const scene *scene) {
+static void choose_rays(queue *queue, const scene *scene, size_t most_triangles) {
     size_t objects = 0, triangles = 0;
     bool meets_itself = false, is_followed = false;
     queue->rays_meet_all = true;
@@ -47,13 +56,13 @@ static void choose_rays(queue *queue, const scene *scene) {
             meets_itself = item->mesh->occlusion.count || (material->is_transmissive && !is_ball(item));
         triangles += item->mesh->indices.count / 3;
     }
-    queue->has_rays = is_followed && (objects > 1 || meets_itself) && triangles <= MAX_TRACED_TRIANGLES;
+    queue->has_rays = is_followed && (objects > 1 || meets_itself) && triangles <= most_triangles;
     for (queued_material *each = queue->materials.items;
          each != queue->materials.items + queue->materials.count; each++)
         each->follows_rays = queue->has_rays && is_shaded_by_walls(each);
 }
 
-hm_status queue_find_occlusion(queue *queue, const frame *frame) {
+hm_status queue_find_occlusion(queue *queue, const frame *frame, bool is_software) {
     if (!frame_is_lit(frame))
         return HM_OK;
     const bool is_high = frame->quality == HM_QUALITY_HIGH,
@@ -69,6 +78,6 @@ hm_status queue_find_occlusion(queue *queue, const frame *frame) {
             TRY(occlusion_bake(item->mesh, frame->cache_folder));
     }
     if (is_high)
-        choose_rays(queue, frame->scene);
+        choose_rays(queue, frame->scene, most_traced_triangles(frame, is_software));
     return HM_OK;
 }

@@ -255,7 +255,7 @@ hm_status renderer_draw(renderer *renderer, frame *frame) {
     queue queue = {.host = renderer->gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK)
-        status = queue_find_occlusion(&queue, frame);
+        status = queue_find_occlusion(&queue, frame, renderer->gpu->adapter.is_software);
     if (status == HM_OK)
         status = submit(renderer, frame, &queue);
     queue_free(&queue);

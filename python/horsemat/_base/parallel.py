@@ -25,6 +25,7 @@ _Result = TypeVar("_Result")
 # Enough to keep a cluster busy, and few enough that memory does not grow with the work.
 _MAX_PENDING = 1024
 _SECONDS_PER_MEGAPIXEL = 60
+_COST_OF_HIGH_QUALITY = 64
 
 
 def worker_count(jobs: int | None) -> int:
@@ -34,9 +35,10 @@ def worker_count(jobs: int | None) -> int:
     return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def default_time_limit(pixels: int) -> float:
+def default_time_limit(pixels: int, quality: object = "fast") -> float:
     """Return the seconds that one image of this many pixels may take."""
-    return _SECONDS_PER_MEGAPIXEL * max(pixels >> 20, 1)
+    work = pixels * _COST_OF_HIGH_QUALITY if quality == "high" else pixels
+    return _SECONDS_PER_MEGAPIXEL * max(work >> 20, 1)
 
 
 @functools.lru_cache(maxsize=2)

@@ -120,7 +120,7 @@ def diff(
     if not fast:
         from .visibility import ChangeRenderer, draw_changes
 
-        time_limit = 2 * default_time_limit(math.prod(image_size(options)))
+        time_limit = 2 * default_time_limit(math.prod(image_size(options)), options.get("quality"))
         parallel = ParallelMap(
             executor, jobs, progress_or_notebook_bar(progress, "Drawing"), time_limit=time_limit
         )

@@ -125,7 +125,9 @@ def thumbnails(
     specs = plan_thumbnails(options, several, image_format, turntable, (backend, device))
     if sheet and specs[0].options["hdr"]:
         raise UsageError("a contact sheet is of tone-mapped images, not hdr")
-    seconds = time_limit or default_time_limit(max(spec.pixel_count for spec in specs))
+    seconds = time_limit or default_time_limit(
+        max(spec.pixel_count for spec in specs), options.get("quality")
+    )
     parallel = ParallelMap(
         executor, jobs, progress_or_notebook_bar(progress, "Rendering"), time_limit=seconds
     )
