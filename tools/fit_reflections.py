@@ -90,12 +90,15 @@ class Trials:
 
 
 def make_trials(random: np.random.Generator) -> Trials:
-    """Draw views as a sphere shows them, and skies whose key lights have from a hundredth to nearly all of the power."""
+    """Draw views as a sphere shows them, and skies whose key lights have 1% to 99% of the power."""
     one, keys, fills = (TRIALS, 1, 1), (TRIALS, KEY_LIGHTS, 1), (TRIALS, FILL_LIGHTS, 1)
     n_dot_v = np.sqrt(random.uniform(0.02, 1, one))
     key_share = 1 / (1 + 10 ** random.uniform(-2, 2, one))
     key, fill = random.lognormal(size=keys), random.lognormal(size=fills)
-    shares = [key_share * key / key.sum(1, keepdims=True), (1 - key_share) * fill / fill.sum(1, keepdims=True)]
+    shares = [
+        key_share * key / key.sum(1, keepdims=True),
+        (1 - key_share) * fill / fill.sum(1, keepdims=True),
+    ]
     mean_radiance = random.lognormal(0, 0.8, one)
     is_metal = random.uniform(size=one) < 0.25
     return Trials(

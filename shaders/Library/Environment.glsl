@@ -40,7 +40,7 @@ int hm_key_light_limit() {
 vec4 hm_key_light(int index) {
     vec4 disc = texelFetch(hm_environment, HM_KEY_LIGHTS + ivec2(2 * index, 0), 0);
     disc.xz = disc.xz * mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x);
-    return disc;
+    return disc * inversesqrt(max(dot(disc.xyz, disc.xyz), 1e-30)); // a host may have scaled the whole atlas
 }
 
 // Returns a key light's radiance times its solid angle.

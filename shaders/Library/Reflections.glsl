@@ -74,11 +74,12 @@ float hm_flattened_ggx(float alpha_squared, float n_dot_h_squared, float core) {
 // A round lobe has the wrong tail: it reaches below the horizon, and is not stretched. That shows under small, bright
 // lights, so this swaps what it took from each key light for what the true lobe takes. The peak, which shows a light's
 // shape, is left to the lookup.
-vec3 hm_correct_key_lights(vec3 n, float alpha, hm_RoundLobe lookup, float matte, vec3 radiance) {
+vec3 hm_correct_key_lights(hm_Lobe lobe, hm_RoundLobe lookup, float matte, vec3 radiance) {
     const float CORE_RADIUS = 0.23, CORE_ALPHA = 0.35, DUSK = 0.15, LEAST_KEPT = 0.12;
     const float FADE = 0.15; // PREFILTER_FADE
     const vec3 TILE_SCALE = vec3(0.99, 0.29, 1.63);
-    float n_dot_v = clamp(dot(n, viewDir), 1e-4, 1.0), tail = hm_tile_tail(lookup.alpha);
+    vec3 n = lobe.frame[2];
+    float alpha = lobe.alpha.y, n_dot_v = clamp(dot(n, viewDir), 1e-4, 1.0), tail = hm_tile_tail(lookup.alpha);
     float tile_scale = (1.0 - matte) * (1.0 + FADE) * (1.0 + FADE) / (4.0 * HM_PI) * tail *
                        dot(TILE_SCALE, vec3(1.0, lookup.alpha, lookup.alpha * lookup.alpha));
     vec3 axis = hm_normalize(lookup.direction), added = vec3(0.0), removed = vec3(0.0);
@@ -88,7 +89,7 @@ vec3 hm_correct_key_lights(vec3 n, float alpha, hm_RoundLobe lookup, float matte
             break;
         vec3 power = hm_key_light_power(i);
         float core = CORE_RADIUS * disc.w * disc.w + CORE_ALPHA * tail;
-        // This is Hammon's approximation of Smith's term, for a disc that sets gradually.
+        // This is Hammon's approximation of Smith's term, for a disc that sinks below the horizon gradually.
         float n_dot_l = dot(n, disc.xyz), dusk = DUSK * disc.w, height = max(n_dot_l + dusk, 0.0);
         float visible = height / (height * mix(2.0 * n_dot_v, 1.0, alpha) + n_dot_v * (alpha + dusk));
         float half_squared = (n_dot_l + n_dot_v) * (n_dot_l + n_dot_v) / max(2.0 + 2.0 * dot(viewDir, disc.xyz), 1e-6);
@@ -97,8 +98,8 @@ vec3 hm_correct_key_lights(vec3 n, float alpha, hm_RoundLobe lookup, float matte
         float in_tiles = tile_scale * window * window * hm_flattened_ggx(tail, 0.5 + 0.5 * cosine, core);
         removed += power * (in_tiles + matte / HM_PI * max(n_dot_l, 0.0));
     }
-    // The result is a mean, so the lobe is divided by its albedo.
-    vec2 shares = hm_brdf_lookup(n_dot_v, sqrt(alpha)).xy;
+    // The result is a mean, so the lobe is divided by its albedo. The compiler shares this lookup with hm_split_base_energy.
+    vec2 shares = hm_brdf_lookup(n_dot_v, sqrt(length(lobe.alpha) / sqrt(2.0))).xy;
     added *= alpha * alpha / (2.0 * HM_PI * (shares.x + shares.y));
     return max(radiance - removed, LEAST_KEPT * radiance) + added;
 }
@@ -125,7 +126,7 @@ vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
 #else
     hm_RoundLobe lookup = hm_round_lobe(n, lobe.alpha.y, pixel_blur);
     vec3 radiance = mix(hm_radiance(lookup.direction, lookup.alpha), hm_irradiance(n), matte);
-    return hm_correct_key_lights(n, lobe.alpha.y, lookup, matte, radiance);
+    return hm_correct_key_lights(lobe, lookup, matte, radiance);
 #endif
 }
 

@@ -129,6 +129,42 @@ def test_high_quality_is_the_lobe_integrated_over_the_sky(roughness, anisotropy)
     assert flat(material, **options)[..., 0].mean() == pytest.approx(expected, rel=0.04)
 
 
+def reflected_by_white_metal(sky, view, roughness):
+    """What the fast method shows, and the true lobe summed over the sky."""
+    toward, area = directions(len(sky))
+    lobe = formulas.ggx_lobe(toward, view, roughness**2) * area
+    weights = lobe + (1 - lobe.sum()) * np.maximum(toward[..., 2], 0) * area / np.pi
+    material = hm.Material(albedo=1, metallic=1, roughness=roughness)
+    camera = hm.Camera(9 * view, fov=0.5)
+    # A quarter turn undoes this roll, so the lights must turn with the sky.
+    options = {"environment": np.roll(sky, len(sky) // 2, axis=1) / 2, "environment_rotation": 90}
+    shown = flat(material, camera=camera, environment_intensity=2, hdr=True, size=8, **options)
+    return shown[..., :3].mean((0, 1)), (weights[..., None] * sky).sum((0, 1))
+
+
+def sky_with(*lights):
+    """A dim sky with discs 7 degrees across, each given by its direction and its radiance."""
+    toward, _ = directions(256)
+    discs = [(toward @ unit(center) > 0.998)[..., None] * np.array(color) for center, color in lights]
+    return 0.02 + sum(discs)
+
+
+@pytest.mark.parametrize("roughness", [0.3, 0.5, 0.75])
+def test_small_lights_are_reflected_by_the_stretched_lobe(roughness):
+    # The mirror direction is (-1, 0, 0.5). One light is beside it, and two are in the plane of incidence.
+    sky = sky_with(((-1, 0.8, 0.6), (900, 0, 0)), ((-0.3, 0, 1), (0, 900, 0)), ((0.7, 0, 1), (0, 0, 900)))
+    shown, expected = reflected_by_white_metal(sky, unit((1, 0, 0.5)), roughness)
+    assert shown == pytest.approx(expected, rel=0.25)
+
+
+@pytest.mark.parametrize("roughness", [0.3, 0.5, 0.75])
+def test_little_of_a_small_light_leaks_from_below_the_horizon(roughness):
+    view = unit((1, 0, 0.8))
+    shown, expected = reflected_by_white_metal(sky_with(((-1, 0, -0.2), (900, 900, 900))), view, roughness)
+    _, risen = reflected_by_white_metal(sky_with(((-1, 0, 0.2), (900, 900, 900))), view, roughness)
+    assert np.abs(shown - expected).max() < 0.03 * risen[0]
+
+
 @pytest.mark.parametrize("quality", ["fast", "high"])
 def test_the_environment_can_be_turned_and_scaled(quality):
     sky = np.random.default_rng(0).random((4, 8, 3)).repeat(16, 0).repeat(16, 1)
@@ -202,8 +238,8 @@ def test_the_disk_cache_is_used_and_survives_damage(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "quality", "most"),
     [
-        ("venice_sunset_1k", "fast", 4),
-        ("studio_small_03_1k", "fast", 14),
+        ("venice_sunset_1k", "fast", 1.65),
+        ("studio_small_03_1k", "fast", 3.5),
         ("venice_sunset_1k", "high", 2),
         ("studio_small_03_1k", "high", 5),
     ],

@@ -63,7 +63,8 @@ static ALWAYS_INLINE float_texel filter_lane(const image table, const lookup *at
     typedef float texel_pair __attribute__((vector_size(32), aligned(4), may_alias));
     const texel_pair top = *(const texel_pair *)upper;
     const texel_pair both = top + (*(const texel_pair *)lower - top) * at->down.lanes[lane];
-    const float_texel left = {both[0], both[1], both[2], both[3]}, right = {both[4], both[5], both[6], both[7]};
+    const float_texel left = {both[0], both[1], both[2], both[3]},
+                      right = {both[4], both[5], both[6], both[7]};
 #else
     const float_texel left = upper[0] + (lower[0] - upper[0]) * at->down.lanes[lane];
     const float_texel right = upper[1] + (lower[1] - upper[1]) * at->down.lanes[lane];

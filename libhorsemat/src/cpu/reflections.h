@@ -1,4 +1,5 @@
-/* Stands a round lobe in for the GGX lobe, and corrects it for the key lights, as Library/Reflections.glsl does. */
+/* Stands a round lobe in for the GGX lobe, and corrects it for the key lights, as Library/Reflections.glsl
+ * does. */
 #pragma once
 
 #include "cpu/lanes.h"
@@ -31,7 +32,8 @@ typedef struct round_lobe {
 } round_lobe;
 
 /* Follows hm_round_lobe and hm_matte_share, and leaves the tail for the caller. */
-static ALWAYS_INLINE void find_round_lobe(const true_lobe *lobe, vfloat3 mirror, vfloat pixel_blur, round_lobe *out) {
+static ALWAYS_INLINE void find_round_lobe(const true_lobe *lobe, vfloat3 mirror, vfloat pixel_blur,
+                                          round_lobe *out) {
     const vfloat alpha = lobe->alpha, n_dot_v = lobe->n_dot_v;
     const vfloat slope = mix(splat(LEAN_GRAZING), splat(LEAN_HEAD_ON), n_dot_v) + LEAN_ROUGH * alpha;
     const vfloat lean = (1 - alpha) * (1 + alpha * slope);
@@ -66,8 +68,9 @@ static ALWAYS_INLINE void correct_key_lights(const key_light *lights, size_t cou
     const vfloat3 axis = normalize(lookup->direction);
     const vfloat n_dot_v = lobe->n_dot_v, alpha = lobe->alpha;
     const vfloat true_scale = 0.5f * GLM_1_PIf * square(alpha) / lobe->albedo;
-    const vfloat tile_scale = (1 - lookup->matte) * (glm_pow2(1 + PREFILTER_FADE) / (4 * GLM_PIf)) * lookup->tail *
-                               (TILE_SCALE[0] + lookup->alpha * (TILE_SCALE[1] + lookup->alpha * TILE_SCALE[2]));
+    const vfloat tile_scale =
+        (1 - lookup->matte) * (glm_pow2(1 + PREFILTER_FADE) / (4 * GLM_PIf)) * lookup->tail *
+        (TILE_SCALE[0] + lookup->alpha * (TILE_SCALE[1] + lookup->alpha * TILE_SCALE[2]));
     vfloat added[3] = {0}, removed[3] = {0};
     for (const key_light *light = lights; light != lights + count; light++) {
         const vfloat3 l = splat3(light->direction);
@@ -78,7 +81,9 @@ static ALWAYS_INLINE void correct_key_lights(const key_light *lights, size_t cou
         const vfloat half_squared = square(n_dot_l + n_dot_v) / at_least(2 + 2 * dot(lobe->view, l), 1e-6f);
         const vfloat in_lobe = height / (masking * flattened_spread(square(alpha), half_squared, core));
         const vfloat cosine = at_least(dot(axis, l), 0);
-        const vfloat in_tiles = tile_scale * square(cosine) / (square(cosine + PREFILTER_FADE) * flattened_spread(lookup->tail, 0.5f + 0.5f * cosine, core));
+        const vfloat in_tiles =
+            tile_scale * square(cosine) /
+            (square(cosine + PREFILTER_FADE) * flattened_spread(lookup->tail, 0.5f + 0.5f * cosine, core));
         const vfloat in_lookup = in_tiles + lookup->matte * GLM_1_PIf * at_least(n_dot_l, 0);
         for (size_t c = 0; c < 3; c++) {
             added[c] += light->power[c] * in_lobe;

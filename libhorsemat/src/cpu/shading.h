@@ -37,7 +37,8 @@ static void find_view(shading *shading) {
 
 static bool has_flat_normal(const cpu_material *material) {
     const cpu_input *normal = &material->inputs[INPUT_NORMAL];
-    return !normal->mips && !material->inputs[INPUT_HEIGHT].mips && normal->value[0] == 0 && normal->value[1] == 0 && normal->value[2] >= 0;
+    return !normal->mips && !material->inputs[INPUT_HEIGHT].mips && normal->value[0] == 0 &&
+           normal->value[1] == 0 && normal->value[2] >= 0;
 }
 
 /* Follows hm_visible_normal, and finds the direction that a mirror would show. */
@@ -47,8 +48,9 @@ static void find_directions(shading *shading) {
     const bool is_flat = has_flat_normal(shading->material); /* so the tangents need not be fetched */
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 local = {given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]};
-        shading->n[i] = is_flat ? scale(normalize(load3(planes + PLANE_NORMAL, i)), load(planes[PLANE_FACING], i))
-                                : world_from_tangent(planes, i, local);
+        shading->n[i] = is_flat
+                            ? scale(normalize(load3(planes + PLANE_NORMAL, i)), load(planes[PLANE_FACING], i))
+                            : world_from_tangent(planes, i, local);
     }
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 n = shading->n[i], view = shading->view[i];
@@ -76,7 +78,8 @@ static void read_brdf_table(shading *shading) {
 }
 
 static ALWAYS_INLINE true_lobe base_lobe(const shading *shading, size_t i) {
-    return (true_lobe){shading->n[i], shading->view[i], shading->n_dot_v[i], square(shading->surface.roughness.vectors[i]),
+    return (true_lobe){shading->n[i], shading->view[i], shading->n_dot_v[i],
+                       square(shading->surface.roughness.vectors[i]),
                        shading->shares[0].vectors[i] + shading->shares[1].vectors[i]};
 }
 
@@ -99,7 +102,8 @@ static void finish_reflections(shading *shading, const round_lobe lookups[VECTOR
         const true_lobe lobe = base_lobe(shading, i);
         vfloat radiance[3];
         for (size_t c = 0; c < 3; c++)
-            radiance[c] = mix(shading->radiance[c].vectors[i], shading->irradiance[c].vectors[i], lookups[i].matte);
+            radiance[c] =
+                mix(shading->radiance[c].vectors[i], shading->irradiance[c].vectors[i], lookups[i].matte);
         if (count)
             correct_key_lights(lights, count, &lobe, &lookups[i], radiance);
         for (size_t c = 0; c < 3; c++)

@@ -2,7 +2,8 @@
    result.
 
    It is an atlas of octahedral tiles: one for each eighth of roughness, from a mirror to 1, and then the
-   irradiance; and lists of its bright directions and its key lights. Library/Environment.glsl knows the same layout. It never changes once made. */
+   irradiance; and lists of its bright directions and its key lights. Library/Environment.glsl knows the same
+   layout. It never changes once made. */
 #pragma once
 
 #include "material/texture.h"

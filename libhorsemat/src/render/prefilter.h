@@ -45,6 +45,6 @@ typedef struct prefilter_tile {
     _Atomic uint32_t next_row; /* 0 at first */
 } prefilter_tile;
 
-/* Fills a tile with about what a GGX surface reflects when seen along its normal. Threads that pass the same tile
-   share its rows, which changes no texel. */
+/* Fills a tile with about what a GGX surface reflects when seen along its normal. Threads that pass the same
+   tile share its rows, which changes no texel. */
 void prefilter_fill(const prefilter *prefilter, prefilter_tile *tile);
