@@ -76,6 +76,7 @@ TARGETS = {
     "unity": (materials, "a.mat"),
     "zip": (names, "a.zip"),
     "gltf-mesh": (mesh, "a.gltf"),
+    "usd-mesh": (mesh, "a.usda"),
     "obj": (mesh, "a.obj"),
     "config": (config, "horsemat.toml"),
 }

@@ -48,8 +48,10 @@ typedef struct mesh {
     bool needs_uv1_tangents;
     struct mesh *with_uv1_tangents;
     vec3 bounds[2];
+    float area;
+    vec3 mean_normal; /* of its triangles, weighted by area; of unit length only if all face one way */
     /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
-       in view. */
+       in view. Only a preview shape has a side. */
     vec3 view_direction;
     float view_radius;
     bool is_convex; /* known to be, so that it cannot shadow itself */
@@ -59,6 +61,10 @@ typedef struct mesh {
     bool is_baked;                     /* by trace/occlusion.h */
     ARRAY(vertex_occlusion) occlusion; /* for each vertex, or empty */
 } mesh;
+
+static inline bool mesh_is_preview_shape(const mesh *mesh) {
+    return glm_vec3_norm2((float *)mesh->view_direction) > 0;
+}
 
 /* Creates an empty mesh. Returns NULL when memory runs out. */
 mesh *mesh_create(const host *host);

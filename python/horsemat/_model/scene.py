@@ -54,9 +54,9 @@ class Scene:
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
     ) -> Scene:
-        """Read a static model with its own materials, from an OBJ, glTF or GLB file.
+        """Read a static model with its own materials, from an OBJ, glTF, GLB or USD file.
 
-        `variant` names one of a glTF file's material variants. The other options are as for `load`.
+        `variant` names a glTF material variant, or a USD variant. The other options are as for `load`.
         """
         from horsemat._sources.models import load_model
 

@@ -78,6 +78,7 @@ def convert(
     channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
     normals         "opengl" or "directx" flips green where it is the other way
     shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
+                    or diffuse transmission
     pipeline        in unity: "urp", "built-in" or "hdrp"
     bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
                     does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px

@@ -70,7 +70,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
 @_choice("normals", "Flip green where it is the other way.")
 @_choice(
     "shading_model",
-    "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface.",
+    "What --to materialx writes. auto is gltf_pbr, or open_pbr for a material with subsurface or diffuse transmission.",
 )
 @_choice("pipeline", "The render pipeline that --to unity writes for.")
 @click.option(
@@ -80,7 +80,7 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     help="Bake materials' own shaders into maps of this size. Formats with no shaders bake them anyway.",
 )
 @click.option(
-    "--bake-mesh", metavar="MESH", help="Bake into the UVs of a shape, or of an OBJ, glTF or GLB file."
+    "--bake-mesh", metavar="MESH", help="Bake into the UVs of a shape, or of an OBJ, glTF, GLB or USD file."
 )
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For one pass of a bake. [default: 60, more if large]"
