@@ -90,7 +90,7 @@ class Trials:
 
 
 def make_trials(random: np.random.Generator) -> Trials:
-    """Draw views as a sphere shows them, and skies whose key lights have from a hundredth to nearly all of the power."""
+    """Draw views as a sphere shows them, and skies whose key lights have 1% to 99% of the power."""
     one, keys, fills = (TRIALS, 1, 1), (TRIALS, KEY_LIGHTS, 1), (TRIALS, FILL_LIGHTS, 1)
     n_dot_v = np.sqrt(random.uniform(0.02, 1, one))
     key_share = 1 / (1 + 10 ** random.uniform(-2, 2, one))

@@ -41,10 +41,15 @@ HM_LOCATION(14) in vec4 hm_walls;
 
 #if defined(HM_OCCLUSION) && !defined(HM_RAYS)
 
+// Returns about what a surface reflects of light from all around. Walls are not seen at this point's own slant.
+vec3 hm_mean_albedo(Surface s) {
+    return mix(min(s.albedo, 1.0), vec3(1.0), mix(0.08 * s.specular, 0.05, s.metallic));
+}
+
 // Shades the light by what was baked for the front of the surface, and returns the share of the sky that is left.
 float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
     vec4 hidden = hm_hidden * max(hm_facing(), 0.0);
-    vec3 walls = hm_wall_radiance(hidden, hm_walls, min(shares.diffuse + shares.glossy + shares.coat, 1.0));
+    vec3 walls = hm_wall_radiance(hidden, hm_walls, hm_mean_albedo(s));
     light.diffuse = mix(hm_open_sky(vec4(2.0 / 3.0 * base.frame[2], 1.0) - hidden), walls, hidden.w);
     light.glossy = mix(light.glossy, walls, hm_hidden_share(hidden, normal, viewDir, base.alpha.y));
     light.coat = mix(light.coat, walls, hm_hidden_share(hidden, normal, viewDir, coat.alpha.y));

@@ -81,7 +81,6 @@ static void read_occlusion(const cpu_lighting *lighting, block_plane *planes, co
 static ALWAYS_INLINE void occlude(const occlusion *occlusion, size_t i, size_t channel, vfloat albedo,
                                   vfloat *diffuse, vfloat *glossy) {
     const vfloat open = occlusion->walls_open[i];
-    albedo = at_most(albedo, 1);
     const vfloat walls = albedo * open * occlusion->walls_sky[channel].vectors[i] / (1 - albedo * (1 - open));
     *diffuse = mix(*diffuse, walls, occlusion->hidden[i]);
     *glossy = mix(*glossy, walls, occlusion->glossy_hidden[i]);

@@ -37,7 +37,8 @@ static void find_view(shading *shading) {
 
 static bool has_flat_normal(const cpu_material *material) {
     const cpu_input *normal = &material->inputs[INPUT_NORMAL];
-    return !normal->mips && !material->inputs[INPUT_HEIGHT].mips && normal->value[0] == 0 && normal->value[1] == 0 && normal->value[2] >= 0;
+    return !normal->mips && !material->inputs[INPUT_HEIGHT].mips && normal->value[0] == 0 &&
+           normal->value[1] == 0 && normal->value[2] >= 0;
 }
 
 /* Follows hm_visible_normal, and finds the direction that a mirror would show. */
@@ -47,8 +48,9 @@ static void find_directions(shading *shading) {
     const bool is_flat = has_flat_normal(shading->material); /* so the tangents need not be fetched */
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 local = {given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]};
-        shading->n[i] = is_flat ? scale(normalize(load3(planes + PLANE_NORMAL, i)), load(planes[PLANE_FACING], i))
-                                : world_from_tangent(planes, i, local);
+        shading->n[i] = is_flat
+                            ? scale(normalize(load3(planes + PLANE_NORMAL, i)), load(planes[PLANE_FACING], i))
+                            : world_from_tangent(planes, i, local);
     }
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 n = shading->n[i], view = shading->view[i];
@@ -76,7 +78,8 @@ static void read_brdf_table(shading *shading) {
 }
 
 static ALWAYS_INLINE true_lobe base_lobe(const shading *shading, size_t i) {
-    return (true_lobe){shading->n[i], shading->view[i], shading->n_dot_v[i], square(shading->surface.roughness.vectors[i]),
+    return (true_lobe){shading->n[i], shading->view[i], shading->n_dot_v[i],
+                       square(shading->surface.roughness.vectors[i]),
                        shading->shares[0].vectors[i] + shading->shares[1].vectors[i]};
 }
 
@@ -99,7 +102,8 @@ static void finish_reflections(shading *shading, const round_lobe lookups[VECTOR
         const true_lobe lobe = base_lobe(shading, i);
         vfloat radiance[3];
         for (size_t c = 0; c < 3; c++)
-            radiance[c] = mix(shading->radiance[c].vectors[i], shading->irradiance[c].vectors[i], lookups[i].matte);
+            radiance[c] =
+                mix(shading->radiance[c].vectors[i], shading->irradiance[c].vectors[i], lookups[i].matte);
         if (count)
             correct_key_lights(lights, count, &lobe, &lookups[i], radiance);
         for (size_t c = 0; c < 3; c++)
@@ -236,6 +240,13 @@ static ALWAYS_INLINE vfloat specular_occlusion(const shading *shading, size_t i)
     return clamp(vpow(shading->n_dot_v[i] + ao, vexp2(-16 * alpha - 1)) - 1 + ao, 0, 1);
 }
 
+/* Follows hm_mean_albedo. */
+static ALWAYS_INLINE vfloat mean_albedo(const surface *surface, size_t i, size_t channel) {
+    const vfloat gloss =
+        mix(0.08f * surface->specular.vectors[i], splat(0.05f), surface->metallic.vectors[i]);
+    return mix(at_most(surface->albedo[channel].vectors[i], 1), splat(1), gloss);
+}
+
 /* Follows hm_shade and hm_add_environment. */
 static void add_up(const shading *shading, block_plane colors[4]) {
     const surface *surface = &shading->surface;
@@ -249,7 +260,7 @@ static void add_up(const shading *shading, block_plane colors[4]) {
             const vfloat matte = split.scattered[c] + split.entering[c];
             vfloat radiance = shading->radiance[c].vectors[i], irradiance = shading->irradiance[c].vectors[i];
             if (shading->occlusion)
-                occlude(shading->occlusion, i, c, glossy + matte, &irradiance, &radiance);
+                occlude(shading->occlusion, i, c, mean_albedo(surface, i, c), &irradiance, &radiance);
             sum[c] = glossy * unhidden * radiance + matte * surface->ao.vectors[i] * irradiance;
             sum[c] *= shading->lighting->frame->environment_intensity;
             sum[c] += surface->emissive[c].vectors[i] * surface->emissive_strength.vectors[i];
