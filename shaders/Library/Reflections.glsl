@@ -2,7 +2,7 @@
 #ifdef HM_TRUE_LOBE
 
 #ifdef HM_LAYER_TRANSMISSION
-const int HM_LOBE_STRIDE = 4; // glass reflects little, and spends its samples on what shows through
+const int HM_LOBE_STRIDE = 8; // glass reflects little, and spends its samples on what shows through
 #else
 const int HM_LOBE_STRIDE = 1;
 #endif

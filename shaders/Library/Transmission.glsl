@@ -79,7 +79,7 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
         position += ray * chord;
         weight *= exp(-volume.absorption * chord);
         n = hm_normalize(mix(-n, reflect(n, ray), volume.roundness));
-        facet = hm_volume_facet(volume, -n, ray, u);
+        facet = i < 2 ? hm_volume_facet(volume, -n, ray, u) : -n;
         blur += HM_TAIL_BLUR * distance(facet, -n);
         vec3 outside = refract(ray, facet, volume.ior);
         float fresnel = i < 2 && volume.thickness > 0.0 ? hm_dielectric_fresnel(-dot(facet, ray), 1.0 / volume.ior) : 0.0;
@@ -132,7 +132,7 @@ vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, 
 #if defined(HM_RAYS)
 const int HM_VOLUME_SAMPLES = 6;
 #elif defined(HM_TRUE_LOBE)
-const int HM_VOLUME_SAMPLES = 15;
+const int HM_VOLUME_SAMPLES = 9;
 #elif defined(HM_LAYER_DISPERSION)
 const int HM_VOLUME_SAMPLES = 3;
 #else

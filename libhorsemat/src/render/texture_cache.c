@@ -1,5 +1,6 @@
 #include "render/texture_cache.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ struct cached_texture {
     uint64_t key, source_key, last_frame;
     size_t cost;
     entry_state state;
+    bool is_decoded;   /* only the thread that claimed it, and that thread's helper, use this */
     texture_spec spec; /* with strong references, until it is decoded */
     void *owner;       /* a weak reference, if it is persistent */
     gpu_texture *texture;
@@ -255,17 +257,52 @@ hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, 
     return map_put(&cache->latest, source_key, entry) ? HM_OK : FAIL_MEMORY();
 }
 
+typedef struct shared_decoding {
+    const host *host;
+    const texture_round *round;
+    _Atomic size_t next;
+} shared_decoding;
+
+/* Decodes claimed entries beside another thread. It leaves those that share an opacity plane, and those that
+   fail, since an error's message belongs to one thread. */
+static void decode_share(void *user) {
+    shared_decoding *shared = user;
+    for (size_t i; (i = atomic_fetch_add(&shared->next, 1)) < shared->round->claimed.count;) {
+        cached_texture *entry = shared->round->claimed.items[i];
+        if (opacity_spec_first(&entry->spec.opacity) < OPACITY_SOURCES)
+            continue;
+        entry->is_decoded = decode(shared->host, entry, shared->round->cache_folder, NULL) == HM_OK;
+        for (uint32_t layer = 0; !entry->is_decoded && layer < texture_pixels_count(&entry->spec); layer++)
+            mips_free(shared->host, &entry->layers[layer]);
+    }
+}
+
+/* Decodes a round's entries in order until one fails, and counts those before it. */
+static hm_status decode_claimed(const host *host, const texture_round *round, size_t *done) {
+    size_t files = 0;
+    for (size_t i = 0; i < round->claimed.count; i++)
+        files += round->claimed.items[i]->spec.layers[0]->path != NULL;
+    if (files > 1 && !host->reallocate &&
+        !host->read_file) /* a host's own may not expect two threads in one call */
+        os_run_together(decode_share, decode_share, &(shared_decoding){host, round, 0});
+    opacity_memo memo = {0};
+    hm_status status = HM_OK;
+    for (; *done < round->claimed.count; ++*done) {
+        cached_texture *entry = round->claimed.items[*done];
+        if (!entry->is_decoded && (status = decode(host, entry, round->cache_folder, &memo)) != HM_OK)
+            break;
+    }
+    image_free(host, &memo.plane);
+    return status;
+}
+
 hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round, hm_status status,
                                      uint32_t *decoded, bool *again) {
     const host *host = cache->host;
     size_t done = 0;
     if (status == HM_OK && round->claimed.count) {
         os_monitor_leave(cache->lock);
-        opacity_memo memo = {0};
-        while (done < round->claimed.count &&
-               (status = decode(host, round->claimed.items[done], round->cache_folder, &memo)) == HM_OK)
-            done++;
-        image_free(host, &memo.plane);
+        status = decode_claimed(host, round, &done);
         os_monitor_enter(cache->lock);
     } else if (status == HM_OK && round->is_waiting) {
         os_monitor_wait(cache->lock);
