@@ -131,8 +131,10 @@ vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, 
 
 #if defined(HM_RAYS)
 const int HM_VOLUME_SAMPLES = 6;
+#elif defined(HM_TRUE_LOBE) && defined(HM_LAYER_DISPERSION)
+const int HM_VOLUME_SAMPLES = 12;
 #elif defined(HM_TRUE_LOBE)
-const int HM_VOLUME_SAMPLES = 9;
+const int HM_VOLUME_SAMPLES = 10;
 #elif defined(HM_LAYER_DISPERSION)
 const int HM_VOLUME_SAMPLES = 3;
 #else
