@@ -61,6 +61,19 @@ class Geometry:
         attributes["normals"] = normals.reshape(-1, 3)
         return Geometry(attributes, np.arange(self.indices.size, dtype=np.uint32).reshape(-1, 3))
 
+    def smooth_normals(self) -> Array:
+        """Average the normals of the triangles at each vertex by their angles there, as a Mesh does that has none."""
+        positions = self.attributes["positions"]
+        normals = np.zeros(positions.shape)
+        for rows in batches(len(self.indices), 3):
+            corners = positions[self.indices[rows]].astype(float)
+            ahead, behind = (
+                unit_vectors((np.roll(corners, step, 1) - corners).reshape(-1, 3)) for step in (-1, 1)
+            )
+            angles = np.arccos((ahead * behind).sum(1, keepdims=True).clip(-1, 1))
+            np.add.at(normals, self.indices[rows].ravel(), unit_vectors(np.cross(ahead, behind)) * angles)
+        return unit_vectors(normals)
+
     def moved(self, matrix: Array) -> Geometry:
         """Apply a 4 x 4 transform."""
         linear, attributes = matrix[:3, :3], dict(self.attributes)

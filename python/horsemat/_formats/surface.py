@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from horsemat._model.binding import TextureBinding
+from horsemat._model.mesh import Mesh
 from horsemat._model.shader import built_in_shader
 from horsemat._model.shader_info import Constant, Parameter, ShaderInfo, float_count
 
@@ -61,6 +62,8 @@ class Surface:
     states: dict[str, Any] = field(default_factory=dict)
     keywords: list[str] = field(default_factory=list)
     metadata: Any = None
+    baked_on: Mesh | None = None
+    """The mesh whose UVs its maps were baked for, if they fit only that."""
 
     @property
     def kind(self) -> str:

@@ -21,7 +21,7 @@ from horsemat._model.binding import Sampling
 from horsemat._model.document import format_json
 
 from . import slots
-from .sphere import sphere
+from .write_mesh import write_mesh
 
 _WRAP_CODES = {name: code for code, name in slots.WRAPS.items()}
 _ALPHA_MODES = {mode: name for name, mode in slots.BLEND_MODES.items()}
@@ -289,7 +289,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     else:
         builder.add_layers()
     builder.add_extras(surface)
-    members, data = sphere()
+    members, data, buffer_name = write_mesh(surface.baked_on, context.note)
     is_binary = context.options.to == "glb"
     pieces = [data]
     if is_binary:
@@ -299,7 +299,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
             {"name": name, "uri": context.image(image, use)} for image, (name, use) in builder.images.items()
         ]
     length = sum(map(len, pieces))
-    buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
+    buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file(buffer_name, data)})}
     required = _mark_webp(builder.lists["textures"], images)
     lists = {
         "extensionsUsed": sorted([*builder.extensions, *required]),

@@ -89,6 +89,7 @@ class BakeStep:
         """Return an entry's surface with its shader baked. One that has no Surface block stays as it is."""
         from horsemat._formats.native.read import pending_material
         from horsemat._render.surface_sampler import shader_traits
+        from horsemat._tools.bake.options import BakeOptions
 
         context, shader = entry.context, entry.surface.shader.name
         if entry.errors:  # a missing texture would be baked in as magenta
@@ -117,4 +118,5 @@ class BakeStep:
         context.note("baked", f"the shader {shader} is baked into {surface.kind}, with {made}")
         for each in baked.diagnostics:
             context.note(each.code, each.message, each.hint)  # type: ignore[arg-type]
-        return replace(surface, name=entry.surface.name)
+        mesh = BakeOptions(mesh=self.mesh).load_mesh()
+        return replace(surface, name=entry.surface.name, baked_on=mesh)
