@@ -160,12 +160,18 @@ def _split_factor(channel: Channel | None, max_factor: float) -> tuple[Channel, 
 
 
 def bake(
-    channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, max_factor: float = 1
+    channels: Sequence[Channel | None],
+    srgb: bool,
+    name: str,
+    note: Note,
+    max_factor: float = 1,
+    *,
+    deep: bool = False,
 ) -> PackedTexture:
     """Evaluate channels into a new image. None stands for a channel that is not read.
 
     `max_factor` is the largest factor that the format takes, or 0 if it has none. If every image to bake from is
-    missing, the result refers to the first of them.
+    missing, the result refers to the first of them. It has 16 bits if one of those has, or if `deep` asks for them.
     """
     samples = samples_of(channels)
     rest, given = zip(*(_split_factor(each, max_factor) for each in channels), strict=True)
@@ -181,7 +187,8 @@ def bake(
             samples[0].image, samples[0].sampling, list(map(round_to_float32, factors)), srgb
         )
     canvas = _Canvas(samples, name, note)
-    pixels = np.empty((canvas.height, canvas.width, len(rest)), np.uint16 if canvas.is_deep else np.uint8)
+    depth = np.uint16 if deep or canvas.is_deep else np.uint8
+    pixels = np.empty((canvas.height, canvas.width, len(rest)), depth)
     peaks = canvas.store(rest, np.ones(len(rest), np.float32), srgb, pixels)
     if max_factor > 1 and peaks.max() > 1.002:  # what is past 1 moves into the factors
         divisors = np.where(peaks > 1.002, peaks, np.float32(1))

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from horsemat._base.files import absolute
 from horsemat._base.floats import round_to_float32
-from horsemat._formats.bake import PackedTexture, pack, pack_normal, pack_scalar
+from horsemat._formats.bake import PackedTexture, bake, pack, pack_normal, pack_scalar
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import safe_filename
 from horsemat._formats.notes import Note
@@ -253,7 +253,20 @@ def _name_for_unreal(document: Document, context: ExportContext) -> None:
         context.rename(token, texture_name(context.material_name, "orm" if is_packed else names[0]))
 
 
+def _with_linear_detail(surface: Surface, note: Note) -> Surface:
+    """Decode an engine's sRGB detail map, since PBR declares a linear one. With 16 bits, its dark tones survive."""
+    detail = surface.values.get("detail_albedo")
+    if surface.kind != "PBR" or not detail:
+        return surface
+    if not any(each.srgb for each in detail.samples) or any(each.image.is_missing for each in detail.samples):
+        return surface
+    packed = bake(detail.channels, False, "linear", note, _NO_LIMIT, deep=True)
+    linear = Value.texel(packed.image, False, packed.sampling)[:3] * Value(*packed.factors)
+    return replace(surface, values=surface.values | {"detail_albedo": linear})
+
+
 def write(surface: Surface, context: ExportContext) -> bytes:
+    surface = _with_linear_detail(surface, context.note)
     document = surface_document(surface, context.image, context.options, context.note)
     if context.options.texture_names == "unreal":
         _name_for_unreal(document, context)
