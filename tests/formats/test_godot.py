@@ -404,6 +404,19 @@ def test_a_detail_on_the_second_uv_set_stays_a_layer_both_ways():
     assert np.abs(pixels(back).astype(int) - pixels(material)).max() <= 1
 
 
+def test_a_converted_detail_is_linear_and_keeps_its_dark_tones():
+    stored = np.arange(48, dtype=np.uint8).reshape(4, 4, 3)
+    source = tres(
+        'detail_enabled = true\ndetail_blend_mode = 3\ndetail_uv_layer = 1\ndetail_albedo = ExtResource("1")',
+        art("d.png", stored),
+    )
+    assert codes(hm.convert(source, "library")) == []
+    assert "wrong-color-space" not in codes(hm.validate("library"))
+    (detail,) = (each["detail_albedo"] for each in hm.Library("library").values())
+    texels = np.asarray(hm.Image.open(detail.source))[..., :3] / 65535
+    assert 2 * texels * detail.factor[:3] == pytest.approx(to_linear(stored / 255), abs=1e-5)
+
+
 def test_maps_that_tile_differently_are_baked_over_one_tile():
     hm.convert(
         hm.Material(albedo=maps()["albedo"], metallic=maps(transform=TWICE)["metallic"]), "godot", to="godot"
@@ -468,6 +481,30 @@ def test_import_settings_keep_the_editors_changes_and_leave_with_their_texture()
     assert hm.convert("own", "godot", to="godot").ok
     assert sorted(each.name for each in edited.parent.iterdir()) == ["n.png", "n.png.import"]
     assert edited.read_text() == text
+
+
+def test_import_settings_that_the_editor_saved_are_merged_and_pruned_with_their_texture():
+    for name in "ab":
+        hm.Material(albedo=write(f"own/{name}.png", noise(3, 1))).save(f"own/{name}.material.json")
+    hm.convert("own", "game", to="godot")
+    for path in Path("game").rglob("*.import"):
+        saved = path.read_text().replace("[params]", 'uid="uid://a"\n\n[params]') + "process/size_limit=512\n"
+        path.write_text(saved)
+    Path("own/a.material.json").unlink(), Path("own/a.png").unlink(), Path("own/b.material.json").unlink()
+    hm.Material(roughness="own/b.png").save("own/b.material.json")
+    report = hm.convert("own", "game", to="godot", prune=True)
+    assert (report.ok, [each.name for each in report.removed]) == (True, ["a.tres", "a.png", "a.png.import"])
+    expected = saved.replace("high_quality=false", "high_quality=true").replace("border=true", "border=false")
+    assert Path("game/textures/b/b.png.import").read_text() == expected != saved
+
+
+def test_a_texture_that_a_scene_uses_keeps_its_import_settings():
+    hm.Material(albedo=write("own/a.png", noise(3, 1))).save("own/a.material.json")
+    hm.Material().save("own/b.material.json")
+    hm.convert("own", "game", to="godot")
+    write("game/hud.tscn", '[gd_scene format=3]\n[ext_resource path="res://textures/a/a.png" id="1"]\n')
+    Path("own/a.material.json").unlink()
+    assert [each.name for each in hm.convert("own", "game", to="godot", prune=True).removed] == ["a.tres"]
 
 
 def test_pruning_keeps_a_material_that_a_scene_uses():

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import horsemat as hm
-from helpers import bumps, cli, mottled, pixels, to_srgb, write
+from helpers import bumps, cli, codes, mottled, pixels, to_srgb, write
 
 PIPELINES = ["built-in", "urp", "hdrp"]
 TILED = {"scale": (2, 3), "offset": (0.25, 0.1)}
@@ -222,6 +222,87 @@ def test_an_edited_import_setting_is_kept():
     write("in/wood.png", mottled(1, 2, 3))
     assert hm.convert("in", "out", to="unity").ok
     assert path.read_text() == edited
+
+
+def save_as_the_editor_does(path, *edits):
+    """Give a .meta file the editor's spelling and further settings, and Windows's line ends. Return its contents."""
+    text = re.sub(r"(?m)^(  (userData|assetBundle\w+):)$", r"\1 ", path.read_text())
+    standalone = (
+        "  - serializedVersion: 3\n    buildTarget: Standalone\n    maxTextureSize: 512\n    overridden: 1\n"
+    )
+    for old, new in (
+        ("serializedVersion: 11", "serializedVersion: 13"),
+        ("0.5000", "0.5\n    fadeOut: 0"),
+        ("    overridden: 0\n", "    overridden: 0\n" + standalone),
+        *edits,
+    ):
+        text = text.replace(old, new)
+    path.write_bytes(text.replace("\n", "\r\n").encode())
+    return path.read_bytes()
+
+
+def mirror_the_wood_of_c():
+    Path("in/c.material.json").unlink()
+    hm.Material(albedo=hm.Texture("in/wood.png", wrap="mirror")).save("in/c.material.json")
+
+
+@pytest.mark.usefixtures("library")
+def test_a_meta_file_that_was_only_saved_again_is_no_edit():
+    hm.convert("in", "out", to="unity")
+    for path in Path("out").rglob("*.meta"):
+        save_as_the_editor_does(path)
+    before = files("out")
+    assert not hm.convert("in", "out", to="unity", force=True).diagnostics
+    assert files("out") == before
+    Path("in/c.material.json").unlink()
+    removed = hm.convert("in", "out", to="unity", prune=True).removed
+    assert [each.name for each in removed] == ["c.mat", "c.mat.meta", "wood.png", "wood.png.meta"]
+
+
+@pytest.mark.usefixtures("library")
+@pytest.mark.parametrize("keeper", ["setting", "prefab"])
+def test_prune_keeps_a_material_with_an_edited_setting_or_a_prefab(keeper):
+    hm.convert("in", "out", to="unity")
+    if keeper == "setting":
+        save_as_the_editor_does(Path("out/textures/c/wood.png.meta"), ("aniso: 1", "aniso: 8"))
+    else:
+        write(
+            "out/crate.prefab",
+            f"  m_Materials:\n  - {{fileID: 2100000, guid: {guid('out/c.mat')}, type: 2}}\n",
+        )
+    Path("in/c.material.json").unlink()
+    report = hm.convert("in", "out", to="unity", prune=True)
+    assert (codes(report), report.removed) == (["stale-output"], ())
+
+
+@pytest.mark.usefixtures("library")
+def test_a_new_import_setting_goes_into_the_editors_file():
+    hm.convert("in", "out", to="unity")
+    path = Path("out/textures/c/wood.png.meta")
+    saved = save_as_the_editor_does(path, ("aniso: 1", "aniso: 8"))
+    mirror_the_wood_of_c()
+    assert not hm.convert("in", "out", to="unity").diagnostics
+    assert (
+        path.read_bytes()
+        == saved.replace(b"wrapU: 1", b"wrapU: 2").replace(b"wrapV: 1", b"wrapV: 2")
+        != saved
+    )
+
+
+@pytest.mark.usefixtures("library")
+@pytest.mark.parametrize(("flag", "wrap"), [("keep_edits", b"wrapU: 0"), ("force", b"wrapU: 2")])
+def test_an_import_setting_that_both_changed_conflicts_until_it_is_settled(flag, wrap):
+    hm.convert("in", "out", to="unity")
+    path = Path("out/textures/c/wood.png.meta")
+    saved = save_as_the_editor_does(path, ("wrapU: 1", "wrapU: 0")).replace(b"wrapV: 1", b"wrapV: 2")
+    mirror_the_wood_of_c()
+    for _ in range(2):
+        (error,) = hm.convert("in", "out", to="unity").errors
+        assert 'wrapU" is 0 here, and its source now gives 2' in error.message
+        assert path.read_bytes() == saved
+    assert hm.convert("in", "out", to="unity", **{flag: True}).ok
+    assert not hm.convert("in", "out", to="unity").diagnostics
+    assert path.read_bytes() == saved.replace(b"wrapU: 0", wrap)
 
 
 def test_a_pipeline_is_only_for_unity():

@@ -10,6 +10,8 @@ class Sidecars(NamedTuple):
     """The files in which an engine keeps each asset's import settings, and perhaps an ID that documents refer to."""
 
     suffix: str
+    find_settings: Callable[[str], dict[str, slice]]
+    """Finds where each setting's value stands in a sidecar's text."""
     of_material: bytes = b""
     """The settings of every material. A texture's come with its attachment."""
     identify: Callable[[str, str], str] | None = None

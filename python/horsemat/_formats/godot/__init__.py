@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from horsemat._formats.format import Format
 from horsemat._formats.target import Sidecars, Target
 
-from .project_file import IMPORT_SUFFIX
+from .project_file import IMPORT_SUFFIX, find_import_settings
 
 if TYPE_CHECKING:
     from horsemat._formats.checker import Checker
@@ -21,7 +21,9 @@ class GodotFormat(Format):
     suffixes = (".tres", ".tscn")
     targets: ClassVar = {
         "godot": Target(
-            ".tres", (".png", ".jpg", ".webp", ".tga", ".exr", ".hdr"), sidecars=Sidecars(IMPORT_SUFFIX)
+            ".tres",
+            (".png", ".jpg", ".webp", ".tga", ".exr", ".hdr"),
+            sidecars=Sidecars(IMPORT_SUFFIX, find_import_settings),
         )
     }
 

@@ -9,6 +9,7 @@ from horsemat._formats.format import Format
 from horsemat._formats.target import Sidecars, Target
 
 from .guids import META_SUFFIX, guid_for, meta_text
+from .meta_settings import find_settings
 
 if TYPE_CHECKING:
     from horsemat._formats.checker import Checker
@@ -34,7 +35,7 @@ class UnityFormat(Format):
             ".mat",
             (".png", ".jpg", ".tga", ".bmp", ".tif", ".psd", ".exr", ".hdr"),
             allows_spaces=True,
-            sidecars=Sidecars(META_SUFFIX, _MATERIAL_IMPORTER, guid_for, meta_text),
+            sidecars=Sidecars(META_SUFFIX, find_settings, _MATERIAL_IMPORTER, guid_for, meta_text),
         )
     }
 

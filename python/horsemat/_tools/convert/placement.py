@@ -22,6 +22,7 @@ from horsemat._model.document import MATERIAL_SUFFIX, Document
 
 from . import merge
 from .record import Output, Record
+from .sidecars import Sidecar
 from .store import Store
 
 Role: TypeAlias = tuple[str, str]
@@ -289,7 +290,10 @@ class _Layout:
         """Give a file its sidecar, if it has settings. Return its ID, which is empty in a format that has none."""
         asset_id = sidecars.identify(self._store.path("."), place) if sidecars.identify else ""
         if text := sidecars.compose(asset_id, settings):
-            files[self._claim(place + sidecars.suffix)] = PlacedFile(Output(digest_of(text)), text)
+            own = self._claim(place + sidecars.suffix)
+            files[own] = PlacedFile(
+                Output(digest_of(text), import_settings=Sidecar(own, text).settings), text
+            )
         return asset_id
 
     def of(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:

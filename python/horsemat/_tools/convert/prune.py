@@ -16,14 +16,21 @@ from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._base.files import display_path, files_under, folders_above
 from horsemat._formats.registry import MATERIAL_READERS
-from horsemat._formats.unity.guids import META_SUFFIX, existing_guid, guids_mentioned
+from horsemat._formats.unity.guids import existing_guid, guids_mentioned
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._report.catalog import diagnostic
 
+from . import sidecars
 from .record import Output, Record
 from .store import Store
 
-_DOCUMENT_SUFFIXES = {".json", SHADER_SUFFIX, *MATERIAL_READERS} - {".glb", ".usdc", ".usdz", ".obj"}
+_UNITY_USERS = (".prefab", ".unity", ".asset")
+_DOCUMENT_SUFFIXES = {".json", SHADER_SUFFIX, *MATERIAL_READERS, *_UNITY_USERS} - {
+    ".glb",
+    ".usdc",
+    ".usdz",
+    ".obj",
+}
 
 
 def _words_in(text: str) -> Iterator[str]:
@@ -129,8 +136,9 @@ class Pruner:
             for place in own
             if os.path.lexists(self._store.path(place)) and self._reason_to_keep(place, record.outputs[place])
         }
-        # A texture and its .meta file stay or go together.
-        kept |= {each.removesuffix(META_SUFFIX) + suffix for each in kept for suffix in ("", META_SUFFIX)}
+        # A texture and its sidecar stay or go together.
+        for suffix in sidecars.SUFFIXES:
+            kept |= {each.removesuffix(suffix) + end for each in kept for end in ("", suffix)}
         # A shader that stays needs all of its includes.
         shaders = tuple(
             "/".join([*place.split("/")[:2], ""]) for place in kept if place.startswith("shaders/")

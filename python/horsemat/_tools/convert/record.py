@@ -34,6 +34,8 @@ class Output(NamedTuple):
     """For a material file, its contents, against which edits are merged."""
     is_stale: bool = False
     """Whether it is a material that its source no longer holds."""
+    import_settings: dict[str, str] | None = None
+    """For a sidecar, what it says, against which an editor's version is compared and merged."""
 
 
 @dataclass
@@ -106,7 +108,10 @@ def _without_defaults(output: Output) -> dict[str, Any]:
 
 
 def _read_output(members: Mapping[str, Any]) -> Output:
-    return Output(**{**members, "uses": tuple(members.get("uses", ()))})
+    output = Output(**{**members, "uses": tuple(members.get("uses", ()))})
+    if not all(isinstance(each, str) for each in (output.import_settings or {}).values()):
+        raise ValueError("an import setting is not text")
+    return output
 
 
 def _is_inside(place: str) -> bool:

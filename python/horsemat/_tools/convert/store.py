@@ -20,6 +20,7 @@ from horsemat._base.files import absolute, display_path, mode_to_keep, names_in,
 from horsemat._report.catalog import diagnostic
 
 from .record import LaterVersion, Output, Record
+from .sidecars import SUFFIXES, Sidecar
 
 _MAX_TEXT_SIZE = 16 << 20
 _TEXT_SUFFIXES = (
@@ -135,8 +136,22 @@ class Store:
                 return digest_of(Path(path).read_bytes().replace(b"\r\n", b"\n")) == sha256
         return False
 
+    def sidecar(self, place: str) -> Sidecar | None:
+        """Read a sidecar. Return None for any other file, and for one that has no settings to be found."""
+        path = Path(self.path(place))
+        with contextlib.suppress(OSError):
+            if place.endswith(SUFFIXES) and path.is_file() and path.stat().st_size < _MAX_TEXT_SIZE:
+                sidecar = Sidecar(place, path.read_bytes())
+                return sidecar if sidecar.settings else None
+        return None
+
     def is_edited(self, place: str, output: Output) -> bool:
-        return os.path.lexists(self.path(place)) and not self.has_contents(place, output.sha256)
+        """Tell whether a file differs from its record. A sidecar that an editor merely saved again does not."""
+        if not os.path.lexists(self.path(place)) or self.has_contents(place, output.sha256):
+            return False
+        if output.import_settings and (sidecar := self.sidecar(place)):
+            return bool(sidecar.changed_from(output.import_settings))
+        return True
 
     # ---- Changes
 

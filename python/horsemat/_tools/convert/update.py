@@ -25,6 +25,7 @@ from . import merge
 from .merge import Part, Parts
 from .placement import PlacedFile
 from .record import Output, Record
+from .sidecars import Sidecar
 from .store import Store
 
 Winner: TypeAlias = Literal["source", "edit"] | None
@@ -251,6 +252,34 @@ class Update:
         uses = tuple(dict.fromkeys((*output.uses, *before.uses)))
         return output._replace(sha256=digest_of(_encoded(kept)), document=kept, uses=uses)
 
+    # ---- Sidecars
+
+    def _merge_sidecar(self, place: str, before: Output, own: Sidecar) -> Output:
+        """Bring the settings that the source has changed into a sidecar that an editor has saved."""
+        output = self._files[place].output
+        base, fresh = before.import_settings or {}, output.import_settings or {}
+        changed = {key: value for key, value in fresh.items() if base.get(key) != value}
+        if not changed.keys() <= own.settings.keys():
+            return self._settle_file(place, before, "now gives settings that it lacks")
+        wanted = {key: changed[key] for key in own.changed_from(changed)}
+        conflicts = [key for key in own.changed_from(base) if key in wanted]
+        names = _names([(key,) for key in conflicts])
+        if self._winner != "source":
+            wanted = {key: value for key, value in wanted.items() if key not in conflicts}
+        if wanted:
+            self._write(place, own.with_settings(wanted), names if self._winner == "source" else None)
+            self._has_edits.add(place)
+        if self._winner == "edit" and conflicts:
+            self._note_kept(place, names)
+        if self._winner or not conflicts:
+            return output
+        for key in conflicts:
+            message = f'"{key}" is {own.settings[key]} here, and its source now gives {fresh[key]}'
+            self._report("edit-conflict", place, message, _CONFLICT_HINT)
+        # The old base stays for these, so that they conflict again until they are settled.
+        kept = fresh | {key: base[key] for key in conflicts}
+        return output._replace(sha256=digest_of(repr(kept).encode()), import_settings=kept)
+
     # ---- The whole source
 
     def _decide(self, place: str) -> Output:
@@ -270,6 +299,8 @@ class Update:
             return self._merge(place, before)
         if store.has_contents(place, before.sha256):
             return self._take(place)
+        if before.import_settings and (sidecar := store.sidecar(place)):
+            return self._merge_sidecar(place, before, sidecar)
         return self._settle_file(place, before, "now gives another version")
 
     def _outputs(self, is_complete: bool) -> dict[str, Output]:
