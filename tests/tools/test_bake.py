@@ -444,8 +444,10 @@ def test_the_size_and_the_mesh_are_part_of_the_record():
         convert(bake_mesh="absent.obj")
 
 
-@pytest.mark.parametrize("to", ["glb", "gltf"])
-def test_a_gltf_file_holds_the_mesh_that_it_was_baked_on(to):
+@pytest.mark.parametrize("to", ["glb", "gltf", "usd"])
+def test_a_model_file_holds_the_mesh_that_it_was_baked_on(to):
+    if to == "usd":
+        pytest.importorskip("pxr")
     saved("solid", SOLID)
     # A bent sheet with no normals, whose two triangles meet at different angles.
     corners = [(-1, 1, 0), (-1, -1, 0.5), (1, -1, 0), (0.4, 0.6, 0.6)]
@@ -454,12 +456,12 @@ def test_a_gltf_file_holds_the_mesh_that_it_was_baked_on(to):
         assert codes(hm.convert("in", "out", to=to, bake=128, bake_mesh=mesh)) == ["baked"]
         scene = hm.Scene()
         scene.add(mesh, hm.load("in/solid.material.json"))
-        assert psnr(hm.Scene.load(f"out/solid.{to}"), scene, size=96) > 40
+        assert psnr(hm.Scene.load(next(Path("out").glob("solid.*"))), scene, size=96) > 40
     assert hm.validate("out", fast=True).ok
     assert len(list(Path("out").rglob("*.bin"))) == (to == "gltf")
 
 
-def test_a_shape_that_a_gltf_file_cannot_hold_is_reported():
+def test_a_shape_that_a_model_file_cannot_hold_is_reported():
     saved("solid", SOLID)
     report = hm.convert("in", "out", to="glb", bake=8, bake_mesh="plane")
     assert "built-in shape" in report.warnings[0].message

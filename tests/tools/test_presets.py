@@ -99,3 +99,9 @@ def test_usd_binds_its_material_to_a_sphere_that_faces_outward(material):
     assert len(UsdGeom.PrimvarsAPI(mesh).GetPrimvar("st").Get()) == len(points)
     for face in np.split(np.array(mesh.GetFaceVertexIndicesAttr().Get()), np.cumsum(counts)[:-1]):
         assert np.linalg.det(points[face[:3]]) > 0
+
+
+@pytest.mark.parametrize(("preset", "own"), [("web", "glb"), ("unreal", "horsemat")])
+def test_a_preset_with_another_format_is_named_in_the_error(preset, own):
+    with pytest.raises(hm.UsageError, match=f"the preset {preset} writes the format {own}, not godot"):
+        hm.convert(hm.Material(), "out", preset=preset, to="godot")

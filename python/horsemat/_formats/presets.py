@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from horsemat._base.errors import require_known
+from horsemat._base.errors import UsageError, require_known
 
 from .options import ConvertOptions
 
@@ -19,6 +19,9 @@ def options_with_preset(preset: str | None, **given: Any) -> ConvertOptions:
     if preset is not None:
         require_known("preset", [preset], PRESETS)
         usual = ConvertOptions()
+        to = PRESETS[preset].get("to", usual.to)
+        if given["to"] not in (usual.to, to):
+            raise UsageError(f"the preset {preset} writes the format {to}, not {given['to']}")
         given |= {
             name: value for name, value in PRESETS[preset].items() if given[name] == getattr(usual, name)
         }

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from horsemat._base.floats import round_to_float32
 from horsemat._formats.bake import pack, pack_normal, pack_scalar
+from horsemat._formats.baked_mesh import baked_geometry
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.native.write import surface_document
@@ -289,7 +290,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     else:
         builder.add_layers()
     builder.add_extras(surface)
-    members, data, buffer_name = write_mesh(surface.baked_on, context.note)
+    members, data, buffer_name = write_mesh(baked_geometry(surface, context.note))
     is_binary = context.options.to == "glb"
     pieces = [data]
     if is_binary:

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from horsemat._base.digests import digest_of
-from horsemat._formats.geometry import Geometry, unit_vectors
-from horsemat._formats.notes import Note
+from horsemat._formats.geometry import Geometry
 from horsemat._model.image_stats import Array
-from horsemat._model.mesh import Mesh, mesh_fields
 
 _COLUMNS, _ROWS = 48, 24
 _VERTICES, _INDICES = 34962, 34963
 _COMPONENT_TYPES = {"float32": 5126, "uint16": 5123, "uint32": 5125}
+_ATTRIBUTES = {"positions": "POSITION", "normals": "NORMAL", "tangents": "TANGENT", "uvs": "TEXCOORD_0"}
 
 
 class WrittenMesh(NamedTuple):
@@ -75,39 +74,15 @@ def _sphere() -> WrittenMesh:
     return WrittenMesh(*_lay_out("sphere", _sphere_arrays(), attributes), "sphere.bin")
 
 
-def _directions(vectors: Array) -> Array:
-    """Normalise vectors. glTF takes none of length 0, which only triangles with no area have."""
-    units = unit_vectors(vectors)
-    units[~units.any(1)] = 0, 0, 1
-    return units
-
-
-def _baked_mesh(fields: Mapping[str, Any]) -> WrittenMesh:
-    """Write what the maps need. Vertex colours are left out, since a shader that reads them has baked them in."""
-    positions = fields["positions"]
-    indices = fields["indices"] if "indices" in fields else np.arange(len(positions))
-    normals = fields.get("normals")
-    if normals is None:  # which a viewer would take for a faceted mesh
-        normals = Geometry({"positions": positions}, indices.reshape(-1, 3)).smooth_normals()
-    arrays = {"POSITION": positions, "NORMAL": _directions(normals)}
-    if "tangents" in fields:  # or else a viewer makes MikkTSpace's, as the bake did
-        tangents = fields["tangents"]
-        arrays["TANGENT"] = np.hstack([_directions(tangents[:, :3]), np.where(tangents[:, 3:] < 0, -1, 1)])
-    if "uvs" in fields:
-        arrays["TEXCOORD_0"] = fields["uvs"]
-    stored = [*(each.astype("<f4") for each in arrays.values()), indices.astype("<u4")]
+def write_mesh(geometry: Geometry | None) -> WrittenMesh:
+    """Write some triangles, or a sphere. With no tangents, a viewer makes MikkTSpace's, as a bake does."""
+    if geometry is None:
+        return _sphere()
+    arrays = {
+        key: geometry.attributes[name].astype("<f4")
+        for name, key in _ATTRIBUTES.items()
+        if name in geometry.attributes
+    }
+    stored = [*arrays.values(), geometry.indices.astype("<u4").ravel()]
     members, data = _lay_out("mesh", stored, {key: index for index, key in enumerate(arrays)})
     return WrittenMesh(members, data, f"mesh-{digest_of(data)[:12]}.bin")
-
-
-def write_mesh(baked_on: Mesh | None, note: Note) -> WrittenMesh:
-    if baked_on is None:
-        return _sphere()
-    if "shape" not in mesh_fields(baked_on):
-        return _baked_mesh(mesh_fields(baked_on))
-    note(
-        "dropped-feature",
-        "the maps are for a built-in shape, which cannot be exported; they do not fit the file's own sphere",
-        "bake on a mesh file, which the output then holds",
-    )
-    return _sphere()

@@ -1,4 +1,4 @@
-"""From a surface to a .usda file with one UsdPreviewSurface, and a sphere that shows it."""
+"""From a surface to a .usda file with one UsdPreviewSurface, and a mesh that shows it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.bake import pack, pack_normal, pack_scalar
+from horsemat._formats.baked_mesh import baked_geometry
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import identifier
 from horsemat._formats.notes import Note
@@ -18,7 +19,7 @@ from horsemat._formats.value import Value
 from horsemat._model.binding import Sampling
 
 from .lock import USD_LOCK
-from .sphere import add_sphere
+from .write_mesh import add_mesh
 
 
 class _Builder:
@@ -124,6 +125,7 @@ def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
 
 
 def _write(surface: Surface, context: ExportContext) -> bytes:
+    baked_on = baked_geometry(surface, context.note)
     surface = to_pbr(surface, context.note)
     builder = _Builder(identifier(surface.name), context)
     wanted = {"albedo", "roughness", *surface.values}  # USD's defaults for those two are not ours
@@ -156,7 +158,7 @@ def _write(surface: Surface, context: ExportContext) -> bytes:
     if surface.blend_mode in ("alpha", "mask"):
         written.append("blend_mode")
     report_unwritten(surface, written, "UsdPreviewSurface", context.note)
-    add_sphere(builder.stage, builder.material)
+    add_mesh(builder.stage, builder.material, baked_on)
     return str(builder.stage.GetRootLayer().ExportToString()).encode()
 
 

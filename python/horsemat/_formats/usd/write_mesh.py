@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from horsemat._base.extras import require_extra
+from horsemat._formats.geometry import Geometry
+from horsemat._model.image_stats import Array
 
 _COLUMNS, _ROWS = 24, 12  # it is repeated, as text, in every file
 
@@ -23,22 +25,34 @@ def _faces() -> list[list[int]]:
     return faces
 
 
-def add_sphere(stage: Any, material: Any) -> None:
-    """Add a unit sphere beside a material. It is outside the default prim, so a reference brings only the material."""
-    geometry, shade = require_extra("pxr.UsdGeom"), require_extra("pxr.UsdShade")
+def _sphere() -> dict[str, Array]:
     v, u = np.mgrid[0 : 1 : (_ROWS + 1) * 1j, 0 : 1 : (_COLUMNS + 1) * 1j].reshape(2, -1)
     around, down = (u - 0.5) * 2 * np.pi, v * np.pi
     points = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], 1)
-    points, uvs, faces = points.round(4) + 0.0, np.stack([u, 1 - v], 1).round(4), _faces()
+    points = points.round(4) + 0.0
+    return {"positions": points, "normals": points, "uvs": np.stack([u, v], 1).round(4)}
+
+
+def add_mesh(stage: Any, material: Any, triangles: Geometry | None) -> None:
+    """Add some triangles, or a unit sphere, beside a material.
+
+    They are outside the default prim, so a reference brings only the material.
+    """
+    geometry, shade = require_extra("pxr.UsdGeom"), require_extra("pxr.UsdShade")
+    vertices, faces = (
+        (triangles.attributes, triangles.indices.tolist()) if triangles else (_sphere(), _faces())
+    )
+    points = vertices["positions"]
     mesh = geometry.Mesh.Define(stage, f"{material.GetPath()}_preview")
     mesh.CreatePointsAttr(points.tolist())
-    mesh.CreateNormalsAttr(points.tolist())
+    mesh.CreateNormalsAttr(vertices["normals"].tolist())
     mesh.CreateFaceVertexCountsAttr([len(face) for face in faces])
     mesh.CreateFaceVertexIndicesAttr([index for face in faces for index in face])
-    mesh.CreateExtentAttr([(-1, -1, -1), (1, 1, 1)])
+    mesh.CreateExtentAttr([points.min(0).tolist(), points.max(0).tolist()])
     mesh.CreateSubdivisionSchemeAttr("none")
     uv_type = require_extra("pxr.Sdf").ValueTypeNames.TexCoord2fArray
     for name in ("st", "st1"):
         if material.GetPrim().GetChild(name):  # the shader that reads it
-            geometry.PrimvarsAPI(mesh).CreatePrimvar(name, uv_type, "vertex").Set(uvs.tolist())
+            v_up = vertices["uvs"] * (1, -1) + (0, 1)
+            geometry.PrimvarsAPI(mesh).CreatePrimvar(name, uv_type, "vertex").Set(v_up.tolist())
     shade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)
