@@ -17,11 +17,11 @@ typedef struct shading {
     const cpu_material *material;
     const cpu_lighting *lighting;
     block_plane *planes, *shadows;
+    const occlusion *occlusion; /* or NULL */
     surface surface;
     vfloat3 n[VECTORS], view[VECTORS];
     vfloat n_dot_v[VECTORS], mirror[3][VECTORS];
     float_lanes shares[2], irradiance[3], radiance[3];
-    const occlusion *occlusion; /* or NULL */
 } shading;
 
 /* Holds what hm_split_base_energy gives, for each of red, green and blue. */

@@ -143,7 +143,7 @@ static void pack_nodes(const packer *packer) {
     }
     header[0][3] = (float)packer->first_triangle;
     header[1][3] = LIFT * reach;
-    glm_vec4_copy((vec4){packer->queue->rays_meet_all, packer->object_count == 1}, header[2]);
+    glm_vec4_copy((vec4){packer->queue->rays_meet_all, packer->object_count == 1 ? 1.0f : 0}, header[2]);
     for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
         const bvh_node *node = root + i;
         float *out = packer->texels[NODES + i];

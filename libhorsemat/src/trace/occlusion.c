@@ -112,7 +112,7 @@ static void measure_point(baker *baker, uint32_t point) {
         *hit = count ? cast(baker, pick_corner(corners, areas, count, fraction(0.2360679775 * (ray + point))),
                             ray, point, direction)
                      : RAY_VOID;
-        sound += *hit != RAY_VOID;
+        sound += *hit != RAY_VOID ? 1.0f : 0;
         if (*hit < RAY_VOID)
             glm_vec4_add(hidden, (vec4){direction[0], direction[1], direction[2], 1}, hidden);
     }
