@@ -236,7 +236,7 @@ static hm_status draw_blocks(hm_context *context, hm_device *device) {
 }
 
 /* Draws a groove, which shades itself, at high quality. */
-static hm_status draw_hollow(hm_context *context, hm_device *device) {
+static hm_status draw_hollow(hm_context *context) {
     static const float POSITIONS[] = {0, -1, 0, 0, 1, 0, -1, 0, 1, 0, 1, 0, 0, -1, 0, 1, 0, 1};
     uint8_t pixels[2][2][4];
     hm_render_desc desc = {.struct_size = sizeof desc, .quality = HM_QUALITY_HIGH};
@@ -245,7 +245,11 @@ static hm_status draw_hollow(hm_context *context, hm_device *device) {
     TRY(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "PBR"})), &material));
     TRY(hm_instance_create(context, material, &desc.instance));
     TRY(hm_environment_create(context, NULL, &desc.environment));
-    return hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 2, .height = 2), NULL);
+    hm_device *device;
+    TRY(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_GL), &device));
+    hm_status status = hm_render(device, &desc, DESC(image, .pixels = pixels, .width = 2, .height = 2), NULL);
+    OK(hm_device_destroy(device));
+    return status;
 }
 
 static hm_status run_an_engine(hm_context *context) {
@@ -256,8 +260,6 @@ static hm_status run_an_engine(hm_context *context) {
         status = draw_cutouts(context, device);
     if (status == HM_OK)
         status = draw_blocks(context, device);
-    if (status == HM_OK)
-        status = draw_hollow(context, device);
     OK(hm_device_trim(device));
     OK(hm_device_destroy(device));
     return status;
@@ -309,6 +311,7 @@ int main(void) {
     fail_each_allocation(draw_on_cpu, HM_OK);
     fail_each_allocation(draw_by_driver, HM_OK);
     fail_each_allocation(run_an_engine, HM_OK);
+    fail_each_allocation(draw_hollow, HM_OK);
     fail_each_allocation(bake, HM_OK);
     return 0;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cpu/lanes.h"
-#include "render/environment.h"
+#include "image/environment_atlas.h"
 
 /* tools/fit_reflections.py fits these. */
 #define LEAN_GRAZING 0.57f

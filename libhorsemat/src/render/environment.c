@@ -5,6 +5,7 @@
 #include "core/map.h"
 #include "core/os.h"
 #include "image/panorama.h"
+#include "render/key_lights.h"
 #include "render/octahedral.h"
 #include "render/prefilter.h"
 

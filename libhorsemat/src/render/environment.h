@@ -7,7 +7,6 @@
 #pragma once
 
 #include "material/texture.h"
-#include "render/key_lights.h"
 
 typedef struct environment {
     object base;
@@ -22,12 +21,6 @@ static inline bool environment_is_uniform(const environment *environment) {
 static inline bool environment_is_black(const environment *environment) {
     const float *color = environment->atlas.pixels;
     return environment_is_uniform(environment) && color[0] == 0 && color[1] == 0 && color[2] == 0;
-}
-
-/* Returns the key lights in an atlas that is not uniform. */
-static inline key_light *environment_key_lights(const image *atlas) {
-    const size_t column = 513, row = 401;
-    return (key_light *)((float *)atlas->pixels + 4 * (row * atlas->width + column));
 }
 
 /* These create an environment. They touch nothing shared, and need no lock. Prefiltering runs a second thread

@@ -4,13 +4,5 @@
 
 #include "render/prefilter.h"
 
-enum { MAX_KEY_LIGHTS = 4 };
-
-/* Describes a glowing disc, in two texels of the atlas. */
-typedef struct key_light {
-    float direction[3], radius; /* in radians */
-    float power[3], padding;    /* radiance times solid angle */
-} key_light;
-
 /* Lists the key lights, strongest first, and zeroes the rest of `lights`. */
 void key_lights_find(const prefilter *prefilter, key_light lights[MAX_KEY_LIGHTS]);

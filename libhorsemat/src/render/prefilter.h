@@ -5,7 +5,7 @@
    code does. Every photon is counted once, so a sun one texel wide keeps its exact energy. */
 #pragma once
 
-#include "image/image.h"
+#include "image/environment_atlas.h"
 
 #include <cglm/cglm.h>
 
@@ -28,10 +28,6 @@ enum { PREFILTER_CELL_COUNT = 64 * 64 };
 
 /* Returns the level of the quadtree that has PREFILTER_CELL_COUNT cells, each about 3 degrees across. */
 const prefilter_cell *prefilter_cells(const prefilter *prefilter);
-
-/* In place of Smith's shadowing, the GGX lobe is faded by (cosine / (cosine + this))^2. A lookup's horizon is
-   seldom the surface's, so it must leave no crease. */
-#define PREFILTER_FADE 0.15f
 
 /* Pass this in place of a GGX alpha to get the cosine lobe, which gives irradiance over pi. */
 #define PREFILTER_COSINE (-1.0f)
