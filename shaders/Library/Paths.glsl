@@ -57,7 +57,7 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     bool reflects = u.z < chance;
     path.odds *= reflects ? likelihood / chance : (1.0 - likelihood) / (1.0 - chance);
     path.weight *= reflects ? glossy / share : through / (1.0 - share);
-    u = vec3(hm_next_point(u.xy), reflects ? u.z / chance : (u.z - chance) / (1.0 - chance));
+    u = vec3(hm_next_point(u.xy), min(reflects ? u.z / chance : (u.z - chance) / (1.0 - chance), 0.999999));
 
     vec3 ray = path.direction, side = reflects ? wall.face : -wall.face;
     path.direction = reflects ? reflect(ray, facet) : wall.is_volume ? refract(ray, facet, 1.0 / ratio) : ray;
@@ -80,7 +80,7 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
 // Follows a path until it leaves the scene, grows faint or has met `most` walls.
 void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Path path) {
     for (bool is_last = false; !is_last; path.walls++) {
-        hm_Hit hit = hm_trace(path.origin, path.direction);
+        hm_Hit hit = hm_trace(path.origin, path.direction, 1e30);
         if (hit.triangle < 0)
             break;
         hm_Wall wall = hm_read_wall(hit, path.direction, own);

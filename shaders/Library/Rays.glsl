@@ -4,9 +4,13 @@
 
 const int HM_RAY_HEADER = 32, HM_RAY_NODES = 32 * 2048; // places of texels, counted along the rows
 
+// A back face counts as this much further away, so that a front face in the same place wins.
+const float HM_BACK_FACE_BIAS = 1.001;
+
 struct hm_Hit {
     int triangle; // the place of its first texel, or -1 if there is no hit
     float distance;
+    bool is_front;
     vec2 weights; // of the second corner and the third
 };
 
@@ -23,21 +27,19 @@ vec4 hm_ray_texel(int place) {
     return texelFetch(hm_brdf_table, ivec2(place & 2047, place >> 11), 0);
 }
 
-// Describes the scene. Nodes' boxes lie on a grid of 4,096 steps a side, so that each node is one texel.
 struct hm_RayScene {
-    vec3 corner, steps; // the grid's first point, and its steps in one unit of length
     int first_triangle;
-    float lift;      // how far above a surface a ray starts, so that it does not meet that surface
-    bool meets_all;  // whether it has every opaque object
-    bool is_one_mesh;
+    float lift;          // how far above a surface a ray starts, so that it does not meet that surface
+    bool meets_all;      // whether it has every opaque object
+    bool is_fully_baked; // whether the baked occlusion knows of all that it has
 };
 
-hm_RayScene hm_read_ray_scene() {
-    vec4 first = hm_ray_texel(HM_RAY_HEADER), second = hm_ray_texel(HM_RAY_HEADER + 1), flags = hm_ray_texel(HM_RAY_HEADER + 2);
-    return hm_RayScene(first.xyz, second.xyz, int(first.w), second.w, flags.x > 0.0, flags.y > 0.0);
-}
+hm_RayScene hm_ray_scene; // GLSL 3.30 allows only a constant here, so main sets it
 
-hm_RayScene hm_ray_scene = hm_read_ray_scene();
+hm_RayScene hm_read_ray_scene() {
+    vec4 header = hm_ray_texel(HM_RAY_HEADER);
+    return hm_RayScene(int(header.x), header.y, header.z > 0.0, header.w > 0.0);
+}
 
 // Updates the hit if this triangle is nearer, by the method of Moller and Trumbore.
 void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hit) {
@@ -45,29 +47,32 @@ void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hi
     vec3 first = hm_ray_texel(triangle + 1).xyz, second = hm_ray_texel(triangle + 2).xyz;
     vec3 across = cross(direction, second), along = cross(offset, first);
     vec3 found = vec3(dot(offset, across), dot(direction, along), dot(second, along)) / dot(first, across);
+    bool is_front = dot(first, across) > 0.0;
+    found.z *= is_front ? 1.0 : HM_BACK_FACE_BIAS;
     const float OVERLAP = 1e-5; // so that rounding lets no ray between two triangles
     if (min(found.x, found.y) > -OVERLAP && found.x + found.y < 1.0 + OVERLAP && found.z > 0.0 && found.z < hit.distance)
-        hit = hm_Hit(triangle, found.z, found.xy);
+        hit = hm_Hit(triangle, found.z, is_front, found.xy);
 }
 
 // Walks the hierarchy of src/trace/bvh.h. Neighbouring pixels each find a leaf before any tests its triangles.
-hm_Hit hm_trace(vec3 origin, vec3 direction) {
-    hm_Hit hit = hm_Hit(-1, 1e30, vec2(0.0));
-    vec3 start = (origin - hm_ray_scene.corner) * hm_ray_scene.steps;
-    vec3 inverse = 1.0 / mix(direction * hm_ray_scene.steps, vec3(1e-20), equal(direction, vec3(0.0)));
+hm_Hit hm_trace(vec3 origin, vec3 direction, float reach) {
+    hm_Hit hit = hm_Hit(-1, reach, true, vec2(0.0));
+    vec3 reciprocal = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0)));
     int node = HM_RAY_NODES, end = hm_ray_scene.first_triangle;
     while (node < end) {
         int leaf = 0; // 8 times its first triangle, plus their count
         while (node < end && leaf == 0) {
-            ivec4 texel = ivec4(hm_ray_texel(node)); // the box, and then the node to skip to, or minus the leaf
-            vec3 to_low = (vec3(texel.xyz >> 12) - start) * inverse, to_high = (vec3(texel.xyz & 4095) - start) * inverse;
-            bool meets = max(hm_max3(min(to_low, to_high)), 0.0) <= min(-hm_max3(-max(to_low, to_high)), hit.distance);
-            leaf = meets ? max(-texel.w, 0) : 0;
-            node = meets || texel.w < 0 ? node + 1 : texel.w;
+            vec4 low = hm_ray_texel(node), high = hm_ray_texel(node + 1); // with the node to skip to, and the leaf
+            vec3 to_low = (low.xyz - origin) * reciprocal, to_high = (high.xyz - origin) * reciprocal;
+            float enter = max(hm_max3(min(to_low, to_high)), 0.0), leave = -hm_max3(-max(to_low, to_high));
+            bool meets = enter <= min(1.00001 * leave, hit.distance); // rounding must not lose a flat box
+            leaf = meets ? int(high.w) : 0;
+            node = meets ? node + 2 : int(low.w);
         }
         for (int i = 0; i < (leaf & 7); i++)
             hm_meet_triangle(end + (leaf & ~7) + 8 * i, origin, direction, hit);
     }
+    hit.distance /= hit.is_front ? 1.0 : HM_BACK_FACE_BIAS;
     return hit;
 }
 
@@ -76,7 +81,7 @@ hm_Wall hm_read_wall(hm_Hit hit, vec3 direction, Surface own) {
     hm_Wall wall;
     vec4 normals[3] = vec4[](hm_ray_texel(hit.triangle + 3), hm_ray_texel(hit.triangle + 4), hm_ray_texel(hit.triangle + 5));
     wall.face = hm_normalize(cross(hm_normalize(hm_ray_texel(hit.triangle + 1).xyz), hm_ray_texel(hit.triangle + 2).xyz));
-    wall.is_front = dot(wall.face, direction) < 0.0;
+    wall.is_front = hit.is_front;
     float side = wall.is_front ? 1.0 : -1.0;
     wall.face *= side;
     wall.normal = side * mat3(normals[0].xyz, normals[1].xyz, normals[2].xyz) * vec3(1.0 - hit.weights.x - hit.weights.y, hit.weights);

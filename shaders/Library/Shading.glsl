@@ -59,7 +59,6 @@ void hm_split_base_energy(Surface s, inout hm_Shading shading) {
     shading.glossy = shading.f0 * shares.x + shading.f90 * shares.y;
     shading.scattered = mix(dielectric_scattered, hm_multiple_scattering(metal[0], metal[1], shares), s.metallic);
     shading.entering = s.albedo * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
-    shading.through = vec3(0.0);
 #ifdef HM_LAYER_DIFFUSE_TRANSMISSION
     shading.through = hm_diffuse_transmittance(s) * (1.0 - s.metallic) * max(1.0 - reflected, 0.0);
 #endif
@@ -72,6 +71,7 @@ hm_Shading hm_prepare_shading(Surface s, vec3 n) {
     shading.n_dot_v = clamp(dot(shading.n, viewDir), 1e-4, 1.0);
     shading.lobe = shading.coat_lobe = hm_base_lobe(s, shading.n);
     shading.f0 = shading.f90 = shading.glossy = shading.scattered = shading.entering = shading.sheen = vec3(0.0);
+    shading.through = vec3(0.0);
     shading.coat = shading.base = 0.0;
     hm_split_base_energy(s, shading);
 #ifdef HM_LAYER_CLEARCOAT

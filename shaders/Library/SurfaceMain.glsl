@@ -89,6 +89,9 @@ void hm_apply_parallax() {
 
 void main() {
     hm_begin_fragment();
+#ifdef HM_RAYS
+    hm_ray_scene = hm_read_ray_scene();
+#endif
 #ifdef HM_LAYER_HEIGHT
     hm_apply_parallax();
 #endif

@@ -39,10 +39,19 @@ vec2 hm_weigh_lobe(hm_Lobe lobe, vec3 direction) {
 // Returns whether baking found that nothing hides this point, so that it needs no rays.
 bool hm_is_in_the_open() {
 #ifdef HM_OCCLUSION
-    return hm_ray_scene.is_one_mesh && hm_facing() > 0.0 && hm_hidden.w < 1e-3;
+    return hm_ray_scene.is_fully_baked && hm_facing() > 0.0 && hm_hidden.w < 1e-3;
 #else
     return false;
 #endif
+}
+
+// In a crease, a pixel's centre may lie behind the other wall, where rays would find the sky. This moves such a point
+// along the line of sight until it is in front.
+vec3 hm_leave_crease(vec3 point, float pixel_size) {
+    float back = 2.0 * pixel_size, reach = back + 0.05 * pixel_size;
+    hm_Hit hit = hm_trace(point + viewDir * back, -viewDir, reach);
+    bool is_behind = hit.triangle >= 0 && hit.is_front == (hm_facing() > 0.0);
+    return is_behind ? point + viewDir * (reach - hit.distance) : point;
 }
 
 // Shades the light by what rays find, and returns the share of the sky that is left. Rays follow the lobes and the
@@ -57,7 +66,11 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
     const int COUNT = HM_LOBE_RAYS;
 #endif
     vec3 origin = v_position + hm_ray_lift();
-    for (int i = 0; i < (hm_is_in_the_open() ? 0 : COUNT); i++) {
+    float pixel_size = length(fwidth(v_position));
+    int count = hm_is_in_the_open() ? 0 : COUNT;
+    if (count > 0)
+        origin = hm_leave_crease(origin, pixel_size);
+    for (int i = 0; i < count; i++) {
         vec3 u = i < HM_LOBE_RAYS ? hm_sample_point(i, HM_LOBE_RAYS) : hm_sample_point(i - HM_LOBE_RAYS, HM_LIGHT_RAYS);
         vec3 direction = hm_sample_lobes(base, coat, chances, u);
 #ifdef HM_TRUE_LOBE
@@ -72,10 +85,11 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
         density += float(HM_LIGHT_RAYS) * hm_bright_density(sky, bright.w);
 #endif
         vec3 weights = vec3(lobes[0].x, lobes[1].x, lobes[2].x) / max(density, 1e-20);
+        // A normal map may send a ray into the surface. The other rays then stand for it.
+        weights *= step(0.02, dot(normal, direction));
 
-        // A normal map may send a ray into the surface. The map's own occlusion stands for what that would find.
         hm_Path path = hm_start_path(origin, direction, vec3(0.0));
-        if (dot(normal, direction) > 0.02 && hm_max3(weights) > 0.0)
+        if (hm_max3(weights) > 0.0)
             hm_follow(s, i < HM_LOBE_RAYS ? 3 : 1, false, vec3(hm_next_point(u.xy), u.z), path);
         float open = path.walls == 0 ? 1.0 : 0.0;
         vec3 wall = path.light + path.weight * hm_radiance(path.aim, length(vec2(path.blur, 0.3 * base.alpha.y)));

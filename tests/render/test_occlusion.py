@@ -16,8 +16,8 @@ FURNACE = {"environment": (1, 1, 1), "hdr": True}
 FROM_AFAR = hm.Camera(position=(0, 0, 60), target=(0, 0, 0), fov=1)
 
 
-def bowl(rows=12, columns=32):
-    """The inside of half a unit sphere, open toward +Z."""
+def bowl_arrays(rows=12, columns=32):
+    """The points and triangles of the inside of half a unit sphere, open toward +Z."""
     down, around = np.meshgrid(
         np.linspace(0, np.pi / 2, rows + 1), np.linspace(0, 2 * np.pi, columns + 1), indexing="ij"
     )
@@ -26,7 +26,12 @@ def bowl(rows=12, columns=32):
     )
     first = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).ravel()
     triangles = first[:, None] + np.array([0, columns + 1, columns + 2, 0, columns + 2, 1])
-    return hm.Mesh(points, indices=triangles.reshape(-1, 3), normals=-points)
+    return points, triangles.reshape(-1, 3)
+
+
+def bowl(rows=12, columns=32):
+    points, triangles = bowl_arrays(rows, columns)
+    return hm.Mesh(points, triangles, normals=-points)
 
 
 def quad(*corners):
@@ -76,6 +81,88 @@ def test_a_material_that_may_have_holes_or_asks_for_no_shadows_is_not_occluded(s
     assert mean(hm.Material(albedo=(0.5,) * 3, **LAMBERT, states=states), shape=bowl()) == pytest.approx(
         0.5, rel=1e-3
     )
+
+
+def grey(**states):
+    """In a bowl it shows 1/3, and in the open 1/2."""
+    return hm.Material(albedo=(0.5,) * 3, **LAMBERT, states=states)
+
+
+def floor(reach, z):
+    return [(-reach, -reach, z), (reach, -reach, z), (reach, reach, z), (-reach, reach, z)]
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+@pytest.mark.parametrize("shares_vertices", [False, True])
+def test_a_mesh_with_each_triangle_in_both_windings_is_shaded_as_one_with_one(shares_vertices, quality):
+    points, triangles = bowl_arrays()
+    backs = triangles[:, ::-1] + (0 if shares_vertices else len(points))
+    mesh = hm.Mesh(np.r_[points, points], np.r_[backs, triangles], normals=np.r_[-points, points])
+    assert mean(grey(), shape=mesh, quality=quality) == pytest.approx(1 / 3, rel=0.03)
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+def test_a_small_bowl_on_a_vast_floor_keeps_its_shading(quality):
+    points, triangles = bowl_arrays(24, 64)
+    mesh = hm.Mesh(
+        np.r_[floor(3000, -1.1), points],
+        np.r_[[(0, 1, 2), (0, 2, 3)], triangles + 4],
+        normals=np.r_[[(0, 0, 1)] * 4, -points],
+    )
+    assert mean(grey(), shape=mesh, quality=quality) == pytest.approx(1 / 3, rel=0.03)
+
+
+def test_no_sky_leaks_into_the_creases_of_a_closed_room():
+    corners = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)], float)
+    room = hm.Mesh(corners[[0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3]])
+    camera = hm.Camera(position=(0, 0, 0), target=(1, 1, 1), fov=60)
+    assert pixels(grey(), shape=room, camera=camera, quality="high", **FURNACE)[..., :3].max() < 0.01
+
+
+def test_rays_shade_the_back_of_a_two_sided_sheet():
+    """A bowl hides half of the sky, and a back face reflects the sky as if nothing hid it."""
+    points, triangles = bowl_arrays()
+    dome = hm.Mesh(points, triangles[:, ::-1], normals=points)
+    found = mean(grey(cull_mode="none"), shape=dome, quality="high")
+    assert found == pytest.approx(0.5 * (0.5 + 0.5 * 0.5), rel=0.03)
+
+
+def test_rays_shade_a_stretched_mesh_by_its_shape_in_the_world():
+    points, triangles = bowl_arrays()
+    scene, stretch = hm.Scene(), np.array([1, 1, 20.0])
+    dish = hm.Mesh(points / stretch, triangles, normals=-points * stretch)
+    scene.add(dish, hm.Material(albedo=(0.05,) * 3, **LAMBERT), np.diag([*stretch, 1]))
+    assert mean(scene, quality="high") == pytest.approx(0.05 / 2 / (1 - 0.05 / 2), rel=0.05)
+
+
+def test_rays_shade_an_object_that_casts_no_shadow_itself():
+    scene = hm.Scene()
+    scene.add(quad(*floor(1, -2)), grey(cast_shadows=False))
+    scene.add(quad(*floor(100, -1)[::-1]), hm.Material(albedo=(0, 0, 0), **LAMBERT))  # culled, from above
+    assert mean(scene, quality="high") == pytest.approx(0, abs=0.01)
+
+
+def test_merged_meshes_still_reflect_each_other():
+    scene, material = hm.Scene(), hm.Material(albedo=(0.5,) * 3, **MIRROR)
+    for wall in groove():
+        scene.add(wall, material)
+    assert mean(scene.merged(), quality="high") == pytest.approx(0.25, rel=0.02)
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+def test_a_fan_of_slivers_too_slow_to_trace_is_drawn_unshaded(quality):
+    count = 30_000
+    steps = np.arange(count)
+    angles = 2 * np.pi * steps / count
+    points = np.r_[np.c_[np.cos(angles), np.sin(angles), np.zeros(count)], [(0, 0, -1)]]
+    funnel = hm.Mesh(points, np.c_[np.full(count, count), steps, (steps + 1) % count])
+    assert mean(grey(), shape=funnel, quality=quality) == pytest.approx(0.5, rel=0.01)
+
+
+def test_a_mesh_with_zero_normals_is_not_taken_for_one_with_generated_normals():
+    points, triangles = bowl_arrays(11, 31)
+    mean(grey(), shape=hm.Mesh(points, triangles, normals=np.zeros_like(points)))
+    assert mean(grey(), shape=hm.Mesh(points, triangles)) == pytest.approx(1 / 3, rel=0.05)
 
 
 def test_an_ao_map_does_not_hide_the_same_sky_twice():

@@ -105,9 +105,9 @@ static hm_status fill(mesh *mesh, const hm_mesh_desc *desc, size_t index_count) 
     TRY(copy_attribute(mesh, "uvs", desc->uvs, offsetof(vertex, uv), 2));
     TRY(copy_attribute(mesh, "second uvs", desc->uvs1 ? desc->uvs1 : desc->uvs, offsetof(vertex, uv1), 2));
     TRY(copy_attribute(mesh, "colors", desc->colors, offsetof(vertex, color), 4));
-    mesh_measure(mesh);
     if (!desc->normals)
         mesh_generate_normals(mesh);
+    mesh_measure(mesh);
     mesh->needs_uv1_tangents = !desc->tangents && desc->uvs1;
     return desc->tangents ? HM_OK : mesh_generate_tangents(mesh, 0);
 }

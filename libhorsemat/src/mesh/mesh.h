@@ -38,6 +38,13 @@ typedef struct vertex_occlusion {
     float walls[4];  /* of the same means for the sky that is seen where the direction meets the mesh */
 } vertex_occlusion;
 
+/* Says what a mesh's baked occlusion leaves out. */
+typedef struct occlusion_gaps {
+    bool back_faces;  /* some see both the sky and the mesh, as inside a tube of one sheet */
+    bool other_parts; /* it was merged from meshes that were baked apart */
+    bool everything;  /* so many triangles' boxes overlap that rays would take too long */
+} occlusion_gaps;
+
 typedef struct mesh {
     object base;
     ARRAY(vertex) vertices;
@@ -60,6 +67,7 @@ typedef struct mesh {
     float length_per_uv;
     bool is_baked;                     /* by trace/occlusion.h */
     ARRAY(vertex_occlusion) occlusion; /* for each vertex, or empty */
+    occlusion_gaps occlusion_gaps;
 } mesh;
 
 static inline bool mesh_is_preview_shape(const mesh *mesh) {

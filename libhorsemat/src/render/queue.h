@@ -63,6 +63,7 @@ typedef struct queue {
     ARRAY(queued_draw) draws;
     ARRAY(queued_run) runs;
     bool has_rays, rays_meet_all; /* the second is false if something opaque cannot be traced */
+    bool is_fully_baked;          /* rays can meet nothing that the baked occlusion does not know of */
 } queue;
 
 /* Lists the scene's materials, with a draw for each item and each fringe, and makes sure that each texture is

@@ -24,39 +24,57 @@ static bool is_shaded_by_walls(const queued_material *material) {
            !shader_has(material->variant.shader, CODE_AMBIENT);
 }
 
+/* Returns whether a transform keeps angles, to within about 1%. */
+static bool keeps_shape(const scene_item *item) {
+    vec3 scales;
+    glm_decompose_scalev((vec4 *)item->object.world_from_object, scales);
+    return glm_vec3_min(scales) > 0.99f * glm_vec3_max(scales);
+}
+
 /* Returns whether a mesh is a sphere, whose glass Library/Transmission.glsl can cross without rays. */
 static bool is_ball(const scene_item *item) {
     mesh *mesh = item->mesh;
-    vec3 center, outward, scales;
-    glm_decompose_scalev((vec4 *)item->object.world_from_object, scales);
+    vec3 center, outward;
     glm_aabb_center(mesh->bounds, center);
     for (vertex *each = mesh->vertices.items; each != mesh->vertices.items + mesh->vertices.count; each++) {
         glm_vec3_sub(each->position, center, outward);
         if (glm_vec3_dot(outward, each->normal) < 0.99f * mesh->view_radius)
             return false;
     }
-    return mesh->vertices.count >= 100 && glm_vec3_min(scales) > 0.99f * glm_vec3_max(scales);
+    return mesh->vertices.count >= 100 && keeps_shape(item);
+}
+
+/* Returns whether a mesh may hide the sky from itself in ways that its baked occlusion leaves out. */
+static bool has_unbaked_walls(const scene_item *item, const queued_material *material) {
+    const occlusion_gaps gaps = item->mesh->occlusion_gaps;
+    return gaps.other_parts || (gaps.back_faces && material->states.cull_mode != HM_CULL_MODE_BACK) ||
+           (item->mesh->occlusion.count && !keeps_shape(item));
 }
 
 /* Turns rays on if they could meet anything, and there is not too much. */
 static void choose_rays(queue *queue, const scene *scene, size_t most_triangles) {
     size_t objects = 0, triangles = 0;
-    bool meets_itself = false, is_followed = false;
-    queue->rays_meet_all = true;
+    bool meets_itself = false, is_followed = false, is_too_slow = false;
+    queue->rays_meet_all = queue->is_fully_baked = true;
     for (const queued_draw *draw = queue->draws.items; draw != queue->draws.items + queue->draws.count;
          draw++) {
         const queued_material *material = &queue->materials.items[draw->material];
         const scene_item *item = &scene->items.items[draw->item];
         is_followed |= is_shaded_by_walls(material);
+        if (material->is_traced || (is_shaded_by_walls(material) && !item->is_backdrop))
+            queue->is_fully_baked &= ++objects == 1 && !has_unbaked_walls(item, material);
         if (!material->is_traced) {
             queue->rays_meet_all &= item->is_backdrop || states_is_blended(material->states.blend_mode);
             continue;
         }
-        if (objects++ == 0)
+        if (objects == 1)
             meets_itself = item->mesh->occlusion.count || (material->is_transmissive && !is_ball(item));
+        is_too_slow |= item->mesh->occlusion_gaps.everything;
         triangles += item->mesh->indices.count / 3;
     }
-    queue->has_rays = is_followed && (objects > 1 || meets_itself) && triangles <= most_triangles;
+    is_too_slow |= triangles > most_triangles;
+    queue->has_rays =
+        is_followed && triangles > 0 && (meets_itself || !queue->is_fully_baked) && !is_too_slow;
     for (queued_material *each = queue->materials.items;
          each != queue->materials.items + queue->materials.count; each++)
         each->follows_rays = queue->has_rays && is_shaded_by_walls(each);

@@ -9,10 +9,10 @@
 
 /* These must match Library/Rays.glsl. Sizes and places are in texels. */
 enum { WIDTH = 2048, HEADER = BRDF_TABLE_SIDE, NODES = BRDF_TABLE_SIDE * WIDTH };
-enum { GRID = 4096, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
+enum { NODE_SIZE = 2, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
 
 /* A ray starts this far above a surface, as a share of how far the scene reaches from the origin. */
-#define LIFT 2e-5f
+#define LIFT 4e-6f
 
 typedef struct triangle_source {
     uint32_t draw, corner;
@@ -26,7 +26,7 @@ typedef struct packer {
     vec4 (*materials)[MATERIAL_SIZE];
     bool has_means;
     vec4 *texels;
-    size_t object_count, first_triangle, first_material;
+    size_t first_triangle, first_material;
 } packer;
 
 /* Lists where the parameters go in a material's texels. A shader that lacks one gets the default. */
@@ -75,7 +75,8 @@ static uint64_t survey(packer *packer, uint64_t key) {
         average_material(queue, material, packer->materials[i]);
         packer->has_means |= ++traced_count > 1 || material->variant.shader->is_builtin;
     }
-    key = hash_bytes(key + packer->has_means + 2 * (uint64_t)queue->rays_meet_all, packer->materials,
+    const bool flags[] = {packer->has_means, queue->rays_meet_all, queue->is_fully_baked};
+    key = hash_bytes(hash_bytes(key, flags, sizeof flags), packer->materials,
                      queue->materials.count * sizeof *packer->materials);
     for (size_t i = 0; i < queue->draws.count; i++)
         if (is_traced(packer, i))
@@ -93,7 +94,6 @@ static uint32_t vertex_index(const scene_item *item, size_t corner, size_t step)
 
 static hm_status add_triangles(packer *packer, uint32_t draw) {
     const scene_item *item = item_of(packer, draw);
-    packer->object_count++;
     for (uint32_t corner = 0; corner < item->mesh->indices.count; corner += 3) {
         vec3 corners[3];
         for (size_t i = 0; i < 3; i++)
@@ -130,30 +130,18 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
     }
 }
 
-/* Writes the header and the nodes. A box is rounded outward to the grid, and each of its axes fits a float
- * whole. */
+/* Writes the header, and then each node's two corners, with the node to skip to and its leaf in their w. */
 static void pack_nodes(const packer *packer) {
     bvh_node *root = packer->bvh.nodes.items;
-    vec4 *header = packer->texels + HEADER;
     const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
-    const float *corner = header[0], *steps = header[1];
-    for (size_t axis = 0; axis < 3; axis++) {
-        header[0][axis] = root->low[axis] - LIFT * reach;
-        header[1][axis] = (GRID - 1) / (root->high[axis] - root->low[axis] + 2 * LIFT * reach);
-    }
-    header[0][3] = (float)packer->first_triangle;
-    header[1][3] = LIFT * reach;
-    glm_vec4_copy((vec4){packer->queue->rays_meet_all, packer->object_count == 1}, header[2]);
+    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all,
+                         packer->queue->is_fully_baked},
+                  packer->texels[HEADER]);
     for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
-        const bvh_node *node = root + i;
-        float *out = packer->texels[NODES + i];
-        for (size_t axis = 0; axis < 3; axis++) {
-            const float low = floorf((node->low[axis] - corner[axis]) * steps[axis] - 0.01f);
-            const float high = ceilf((node->high[axis] - corner[axis]) * steps[axis] + 0.01f);
-            out[axis] = GRID * fmaxf(low, 0) + fminf(high, GRID - 1);
-        }
-        out[3] =
-            node->count ? -(float)(TRIANGLE_SIZE * node->first + node->count) : (float)(NODES + node->skip);
+        bvh_node *node = root + i;
+        vec4 *out = packer->texels + NODES + NODE_SIZE * i;
+        glm_vec4(node->low, (float)(NODES + NODE_SIZE * node->skip), out[0]);
+        glm_vec4(node->high, node->count ? (float)(TRIANGLE_SIZE * node->first + node->count) : 0, out[1]);
     }
 }
 
@@ -173,7 +161,7 @@ static hm_status make_texture(packer *packer, gpu *gpu, float table[BRDF_TABLE_S
         if (is_traced(packer, draw))
             TRY(add_triangles(packer, draw));
     TRY(bvh_build(&packer->bvh));
-    packer->first_triangle = NODES + packer->bvh.nodes.count;
+    packer->first_triangle = NODES + NODE_SIZE * packer->bvh.nodes.count;
     packer->first_material = packer->first_triangle + TRIANGLE_SIZE * packer->bvh.triangles.count;
     const size_t height =
         (packer->first_material + MATERIAL_SIZE * packer->queue->materials.count) / WIDTH + 1;

@@ -21,6 +21,9 @@ static bool may_merge(const scene_item *item) {
 static hm_status append_occlusion(mesh *merged, const scene_item *item) {
     TRY(occlusion_bake(item->mesh, NULL));
     merged->is_baked = true;
+    merged->occlusion_gaps.back_faces |= item->mesh->occlusion_gaps.back_faces;
+    merged->occlusion_gaps.other_parts |= item->mesh->occlusion_gaps.other_parts || merged->vertices.count;
+    merged->occlusion_gaps.everything |= item->mesh->occlusion_gaps.everything;
     if (!item->mesh->occlusion.count && !merged->occlusion.count)
         return HM_OK;
     if (!ARRAY_RESERVE(merged->base.host, merged->occlusion,

@@ -3,6 +3,9 @@
 /* Past this depth a node is halved whatever its shape, which bounds the recursion. */
 enum { BINS = 12, MAX_FITTED_DEPTH = 40 };
 
+/* A back face counts as this much further away, so that a front face in the same place wins. */
+#define BACK_FACE_BIAS 1.001f
+
 typedef struct box {
     vec4 low, high;
 } box;
@@ -184,15 +187,16 @@ static inline void meet_triangle(bvh_triangle *triangle, vec3 origin, vec3 direc
     glm_vec3_cross(offset, triangle->edges[0], along);
     const float inverse = 1 / glm_vec3_dot(triangle->edges[0], across);
     const float u = glm_vec3_dot(offset, across) * inverse, v = glm_vec3_dot(direction, along) * inverse;
-    const float distance = glm_vec3_dot(triangle->edges[1], along) * inverse;
+    const float distance =
+        glm_vec3_dot(triangle->edges[1], along) * inverse * (inverse > 0 ? 1 : BACK_FACE_BIAS);
     if ((u >= 0) & (v >= 0) & (u + v <= 1) & (distance > 0) & (distance < hit->distance))
-        *hit = (bvh_hit){triangle->source, distance, inverse > 0};
+        *hit = (bvh_hit){triangle->source, distance, inverse > 0, hit->steps};
 }
 
 bool bvh_trace(const bvh *bvh, vec3 origin, vec3 direction, bvh_hit *hit) {
     const vec3 inverse = {1 / direction[0], 1 / direction[1], 1 / direction[2]};
-    hit->distance = FLT_MAX;
-    for (size_t index = 0; index < bvh->nodes.count;) {
+    *hit = (bvh_hit){.distance = FLT_MAX};
+    for (size_t index = 0; index < bvh->nodes.count; hit->steps++) {
         const bvh_node *node = &bvh->nodes.items[index];
         if (!meets_box(node, origin, inverse, hit->distance)) {
             index = node->skip;

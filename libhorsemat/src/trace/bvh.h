@@ -31,8 +31,9 @@ typedef struct bvh {
 
 typedef struct bvh_hit {
     uint32_t source;
-    float distance;
+    float distance; /* a little too long if it is a back face */
     bool is_front;
+    uint32_t steps; /* the nodes that were visited, even if nothing was hit */
 } bvh_hit;
 
 /* Start a hierarchy zeroed but for its host, add triangles, and then build it, which reorders them. */
@@ -40,5 +41,6 @@ hm_status bvh_add(bvh *bvh, vec3 corners[3], uint32_t source);
 hm_status bvh_build(bvh *bvh);
 void bvh_free(bvh *bvh);
 
-/* Finds the nearest triangle along a ray, from either side. Returns false if there is none. */
+/* Finds the nearest triangle along a ray, from either side. Of two that lie back to back, it takes the one
+ * that faces the ray. Returns false if there is none. */
 bool bvh_trace(const bvh *bvh, vec3 origin, vec3 direction, bvh_hit *hit);

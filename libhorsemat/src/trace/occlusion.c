@@ -10,14 +10,24 @@
 #include <string.h>
 
 /* A coarse mesh gets many rays for each point. A dense one gets few, and is smoothed more. */
-enum { MAX_RAYS = 128, MIN_RAYS = 8, POINTS_WITH_MAX_RAYS = 768, POINTS_IN_JOB = 64, PROBES = 1024 };
+enum { MAX_RAYS = 128, MIN_RAYS = 8, POINTS_WITH_MAX_RAYS = 768, POINTS_IN_JOB = 64 };
+
+/* A few rays first probe the mesh. It is not baked if they visit more nodes than this on average, as they do
+   in a fan of thousands of slivers, where the time would grow with the square of the count. */
+enum { MAX_PROBES = 1024, MAX_MEAN_STEPS = 1024 };
 
 /* These stand in place of the triangle that a ray hit. */
 #define RAY_ESCAPED UINT32_MAX
-#define RAY_VOID (UINT32_MAX - 1) /* it started inside the mesh, and says nothing of what can be seen */
+#define RAY_VOID (UINT32_MAX - 1) /* it says nothing of what can be seen, as if it started inside the mesh \
+                                   */
 
-/* A ray starts this far above its triangle, as a share of the mesh's radius. */
-#define LIFT 2e-4f
+/* A ray starts above its triangle by a share of that triangle's size, and by what rounding may take away. */
+#define LIFT 2e-3f
+#define ROUNDING (2 * FLT_EPSILON)
+
+typedef struct ray {
+    vec3 origin, direction;
+} ray;
 
 typedef struct baker {
     mesh *mesh;
@@ -65,58 +75,71 @@ static void cosine_direction(vec3 normal, uint32_t index, uint32_t count, uint32
     glm_vec3_muladds(bitangent, sqrtf(squared) * sinf(angle), direction);
 }
 
-/* Casts a ray from somewhere on a corner's triangle, as often from each place as the corner counts there. A
-   vertex then holds the mean of the area that it colours, even if it is itself buried in a crease. */
-static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, vec3 direction) {
+/* Starts a ray somewhere on a corner's triangle, as often from each place as the corner counts there. A
+   vertex then holds the mean of the area that it colours, even if it is itself buried in a crease. `side` is
+   1 for the front and -1 for the back. Returns false if only the smooth normal sees that way. */
+static bool aim(const baker *baker, uint32_t corner, float side, uint32_t index, uint32_t seed, ray *out) {
     const mesh *mesh = baker->mesh;
     const double order = (double)seed * baker->rays + index;
     const float away = 0.5f - sinf(asinf(1 - 2 * fraction(0.4142135624 * order)) / 3);
-    const float side = fraction(0.7320508076 * order),
-                weights[3] = {1 - away, away * side, away * (1 - side)};
-    vec3 origin = {0}, normal = {0}, face;
+    const float across = fraction(0.7320508076 * order);
+    const float weights[3] = {1 - away, away * across, away * (1 - across)};
+    vec3 normal = {0}, face;
+    *out = (ray){0};
     for (size_t i = 0; i < 3; i++) {
-        glm_vec3_muladds(vertex_at(mesh, corner, i)->position, weights[i], origin);
-        glm_vec3_muladds(vertex_at(mesh, corner, i)->normal, weights[i], normal);
+        glm_vec3_muladds(vertex_at(mesh, corner, i)->position, weights[i], out->origin);
+        glm_vec3_muladds(vertex_at(mesh, corner, i)->normal, side * weights[i], normal);
     }
     glm_vec3_normalize(normal);
-    cosine_direction(normal, index, baker->rays, seed, direction);
-    face_normal(mesh, corner, face);
-    if (glm_vec3_dot(face, direction) <= 0) /* only the smooth normal sees this way */
-        return RAY_ESCAPED;
-    glm_vec3_muladds(face, LIFT * mesh->view_radius, origin);
+    cosine_direction(normal, index, baker->rays, seed, out->direction);
+    const float size = sqrtf(face_normal(mesh, corner, face));
+    glm_vec3_muladds(face, side * (LIFT * size + ROUNDING * glm_vec3_norm_inf(out->origin)), out->origin);
+    return side * glm_vec3_dot(face, out->direction) > 0;
+}
+
+/* Returns the first corner of the triangle that a ray from the front hits, or RAY_ESCAPED or RAY_VOID. */
+static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, ray *ray) {
+    vec3 face;
+    face_normal(baker->mesh, corner, face);
+    if (glm_vec3_dot(face, vertex_at(baker->mesh, corner, 0)->normal) < 0) /* a reversed copy of a triangle */
+        return RAY_VOID;
     bvh_hit hit;
-    if (!bvh_trace(&baker->bvh, origin, direction, &hit))
+    if (!aim(baker, corner, 1, index, seed, ray) ||
+        !bvh_trace(&baker->bvh, ray->origin, ray->direction, &hit))
         return RAY_ESCAPED;
     return hit.is_front ? hit.source : RAY_VOID;
 }
 
-/* Picks one of a point's corners, each for a share of `choice`, from 0 to 1, that is its share of the area.
- */
-static uint32_t pick_corner(const uint32_t *corners, const float *areas, size_t count, float choice) {
+/* Picks an index for `choice`, from 0 to 1, as often as its share of the running `totals`. */
+static size_t pick(const float *totals, size_t count, float choice) {
     size_t i = 0;
-    while (i + 1 < count && areas[i] <= choice * areas[count - 1])
+    while (i + 1 < count && totals[i] <= choice * totals[count - 1])
         i++;
-    return corners[i];
+    return i;
 }
 
 static void measure_point(baker *baker, uint32_t point) {
-    const uint32_t *corners = baker->welding.corners + baker->welding.starts[point];
-    const size_t count = MIN(baker->welding.starts[point + 1] - baker->welding.starts[point], MAX_RAYS);
-    float areas[MAX_RAYS], sound = 0; /* of each corner and those before it */
-    vec3 direction;
-    for (size_t i = 0; i < count; i++)
-        areas[i] = face_normal(baker->mesh, corners[i], direction) + (i ? areas[i - 1] : 0);
-    float *hidden = baker->points[point].hidden;
-    for (uint32_t ray = 0, *hit = baker->hits + (size_t)point * baker->rays; ray < baker->rays;
-         ray++, hit++) {
-        *hit = count ? cast(baker, pick_corner(corners, areas, count, fraction(0.2360679775 * (ray + point))),
-                            ray, point, direction)
-                     : RAY_VOID;
-        sound += *hit != RAY_VOID;
-        if (*hit < RAY_VOID)
-            glm_vec4_add(hidden, (vec4){direction[0], direction[1], direction[2], 1}, hidden);
+    const uint32_t *around = baker->welding.corners + baker->welding.starts[point];
+    const size_t valence = baker->welding.starts[point + 1] - baker->welding.starts[point];
+    const size_t count = MIN(valence, MAX_RAYS);
+    uint32_t corners[MAX_RAYS];
+    float areas[MAX_RAYS]; /* of each corner and those before it */
+    for (size_t i = 0; i < count; i++) {
+        vec3 normal;
+        corners[i] = around[i * valence / count];
+        areas[i] = face_normal(baker->mesh, corners[i], normal) + (i ? areas[i - 1] : 0);
     }
-    glm_vec4_divs(hidden, MAX(sound, 1), hidden);
+    uint32_t *hits = baker->hits + (size_t)point * baker->rays;
+    float *hidden = baker->points[point].hidden, valid = 0;
+    for (uint32_t i = 0; i < baker->rays; i++) {
+        const float choice = fraction(0.2360679775 * (i + point));
+        ray ray;
+        hits[i] = count ? cast(baker, corners[pick(areas, count, choice)], i, point, &ray) : RAY_VOID;
+        valid += hits[i] != RAY_VOID;
+        if (hits[i] < RAY_VOID)
+            glm_vec4_add(hidden, (vec4){ray.direction[0], ray.direction[1], ray.direction[2], 1}, hidden);
+    }
+    glm_vec4_divs(hidden, MAX(valid, 1), hidden);
 }
 
 static void measure_points(void *user) {
@@ -180,20 +203,36 @@ static hm_status bake_points(baker *baker) {
     return HM_OK;
 }
 
-/* Returns whether any of a few rays from all over the mesh hits it. */
-static bool hides_itself(const baker *baker) {
-    const size_t corners = baker->mesh->indices.count;
-    for (uint32_t i = 0; i < MIN(PROBES, 16 * corners); i++) {
-        vec3 direction;
+/* Counts what became of a few rays from all over one side of the mesh. */
+typedef struct probes {
+    uint32_t front_hits, back_hits, misses;
+    bool is_too_slow;
+} probes;
+
+static probes probe(const baker *baker, float side, size_t most) {
+    const size_t corners = baker->mesh->indices.count, count = MIN(most, 16 * corners);
+    probes found = {0};
+    size_t steps = 0;
+    for (uint32_t i = 0; i < count && !found.is_too_slow; i++) {
         const uint32_t corner = (uint32_t)(fraction(0.7548776662 * i) * (float)(corners - 1));
-        if (cast(baker, corner, i % baker->rays, i, direction) < RAY_VOID)
-            return true;
+        ray ray;
+        bvh_hit hit;
+        if (!aim(baker, corner, side, i % baker->rays, i, &ray))
+            continue;
+        if (!bvh_trace(&baker->bvh, ray.origin, ray.direction, &hit))
+            found.misses++;
+        else if (hit.is_front)
+            found.front_hits++;
+        else
+            found.back_hits++;
+        steps += hit.steps;
+        found.is_too_slow = steps > count * MAX_MEAN_STEPS;
     }
-    return false;
+    return found;
 }
 
 static hm_status bake(baker *baker) {
-    const mesh *mesh = baker->mesh;
+    mesh *mesh = baker->mesh;
     for (uint32_t corner = 0; corner < mesh->indices.count; corner += 3) {
         vec3 corners[3];
         for (size_t i = 0; i < 3; i++)
@@ -201,20 +240,27 @@ static hm_status bake(baker *baker) {
         TRY(bvh_add(&baker->bvh, corners, corner));
     }
     TRY(bvh_build(&baker->bvh));
-    return hides_itself(baker) ? bake_points(baker) : HM_OK;
+    const probes front = probe(baker, 1, MAX_PROBES), back = probe(baker, -1, MAX_PROBES / 4);
+    mesh->occlusion_gaps = (occlusion_gaps){.back_faces = back.misses && back.front_hits + back.back_hits,
+                                            .everything = front.is_too_slow};
+    return front.front_hits && !front.is_too_slow ? bake_points(baker) : HM_OK;
 }
 
+/* An entry holds the occlusion of all the vertices or of none, and then the gaps. */
 static bool read_cached(mesh *mesh, const char *cache, uint64_t key) {
     buffer cached = {.host = mesh->base.host};
-    const bool is_found = disk_cache_get(cache, key, &cached);
-    if (is_found && cached.size == mesh->vertices.count * sizeof(vertex_occlusion)) {
+    const size_t size = mesh->vertices.count * sizeof(vertex_occlusion), tail = sizeof(occlusion_gaps);
+    const bool is_found =
+        disk_cache_get(cache, key, &cached) && (cached.size == tail || cached.size == size + tail);
+    if (is_found)
+        memcpy(&mesh->occlusion_gaps, cached.data + cached.size - tail, tail);
+    if (is_found && cached.size > tail) {
         mesh->occlusion.items = (vertex_occlusion *)cached.data;
         mesh->occlusion.count = mesh->occlusion.capacity = mesh->vertices.count;
-        return true;
+    } else {
+        buffer_free(&cached);
     }
-    const bool has_none = is_found && cached.size == 0;
-    buffer_free(&cached);
-    return has_none;
+    return is_found;
 }
 
 hm_status occlusion_bake(mesh *mesh, const char *cache) {
@@ -234,6 +280,7 @@ hm_status occlusion_bake(mesh *mesh, const char *cache) {
     host_free(host, baker.points);
     if ((mesh->is_baked = status == HM_OK))
         disk_cache_put(host, cache, key, mesh->occlusion.items,
-                       mesh->occlusion.count * sizeof(vertex_occlusion), NULL, 0);
+                       mesh->occlusion.count * sizeof(vertex_occlusion), &mesh->occlusion_gaps,
+                       sizeof(occlusion_gaps));
     return status;
 }

@@ -6,6 +6,7 @@
 
 enum { OCCLUSION_MAX_TRIANGLES = 1 << 20 };
 
-/* Gives a mesh its `occlusion`, unless that has been done. A mesh gets none if it is too large, or hides
-   nothing of itself. It runs a second thread until it returns. `cache` is a disk cache's folder, or NULL. */
+/* Gives a mesh its `occlusion`, unless that has been done. A mesh gets none if it is too large or too slow to
+   trace, or hides nothing of itself. It runs a second thread until it returns. `cache` is a disk cache's
+   folder, or NULL. */
 hm_status occlusion_bake(mesh *mesh, const char *cache);
