@@ -134,8 +134,8 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
 static void pack_nodes(const packer *packer) {
     bvh_node *root = packer->bvh.nodes.items;
     const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
-    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all,
-                         packer->queue->is_fully_baked},
+    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all ? 1.0f : 0,
+                         packer->queue->is_fully_baked ? 1.0f : 0},
                   packer->texels[HEADER]);
     for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
         bvh_node *node = root + i;

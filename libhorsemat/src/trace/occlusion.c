@@ -18,8 +18,9 @@ enum { MAX_PROBES = 1024, MAX_MEAN_STEPS = 1024 };
 
 /* These stand in place of the triangle that a ray hit. */
 #define RAY_ESCAPED UINT32_MAX
-#define RAY_VOID (UINT32_MAX - 1) /* it says nothing of what can be seen, as if it started inside the mesh \
-                                   */
+#define RAY_VOID                                                                              \
+    (UINT32_MAX - 1) /* it says nothing of what can be seen, as if it started inside the mesh \
+                      */
 
 /* A ray starts above its triangle by a share of that triangle's size, and by what rounding may take away. */
 #define LIFT 2e-3f
@@ -135,7 +136,7 @@ static void measure_point(baker *baker, uint32_t point) {
         const float choice = fraction(0.2360679775 * (i + point));
         ray ray;
         hits[i] = count ? cast(baker, corners[pick(areas, count, choice)], i, point, &ray) : RAY_VOID;
-        valid += hits[i] != RAY_VOID;
+        valid += hits[i] != RAY_VOID ? 1.0f : 0;
         if (hits[i] < RAY_VOID)
             glm_vec4_add(hidden, (vec4){ray.direction[0], ray.direction[1], ray.direction[2], 1}, hidden);
     }
