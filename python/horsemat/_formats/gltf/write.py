@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from horsemat._base.floats import round_to_float32
 from horsemat._formats.bake import pack, pack_normal, pack_scalar
+from horsemat._formats.baked_mesh import baked_geometry
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import UniqueNames, safe_filename
 from horsemat._formats.native.write import surface_document
@@ -21,7 +22,7 @@ from horsemat._model.binding import Sampling
 from horsemat._model.document import format_json
 
 from . import slots
-from .sphere import sphere
+from .write_mesh import write_mesh
 
 _WRAP_CODES = {name: code for code, name in slots.WRAPS.items()}
 _ALPHA_MODES = {mode: name for name, mode in slots.BLEND_MODES.items()}
@@ -289,7 +290,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     else:
         builder.add_layers()
     builder.add_extras(surface)
-    members, data = sphere()
+    members, data, buffer_name = write_mesh(baked_geometry(surface, context.note))
     is_binary = context.options.to == "glb"
     pieces = [data]
     if is_binary:
@@ -299,7 +300,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
             {"name": name, "uri": context.image(image, use)} for image, (name, use) in builder.images.items()
         ]
     length = sum(map(len, pieces))
-    buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file("sphere.bin", data)})}
+    buffer = {"byteLength": length, **({} if is_binary else {"uri": context.file(buffer_name, data)})}
     required = _mark_webp(builder.lists["textures"], images)
     lists = {
         "extensionsUsed": sorted([*builder.extensions, *required]),
