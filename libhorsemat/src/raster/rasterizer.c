@@ -69,7 +69,7 @@ static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uin
 
 static bool is_culled(const raster_view *view, const raster_object *object, const float *corners[3]) {
     double determinant = edges_of(corners).determinant;
-    if (determinant == 0 || !isfinite(determinant))
+    if (determinant == 0 || !(fabs(determinant) < INFINITY)) /* MinGW warns of isfinite on a double */
         return true;
     if (corners[0][2] < -corners[0][3] && corners[1][2] < -corners[1][3] && corners[2][2] < -corners[2][3])
         return true; /* it is nearer than the near plane */
