@@ -1,11 +1,12 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized fuzz format generate wheel clean
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-platforms fuzz format generate wheel clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 C_FILES := $(shell find libhorsemat -name '*.[ch]')
+WINDOWS_FILES := %/os_windows.c %/wgl_context.c %/test_windows.c
 CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 # A third of the analyzer's usual steps for each function, which halves the linter's time.
@@ -41,7 +42,7 @@ lint: test-setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
-	@echo $(filter %.c,$(C_FILES)) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
+	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
 	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
 	tools/check-windows.sh $(SANITIZED)
 
@@ -70,6 +71,11 @@ test-sanitized: test-setup
 	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
 	    $(PYTEST) --capture=sys -m 'not unsanitized' $(RENDERING_TESTS) $(READING_TESTS)
+
+# Windows, under Wine. The first run builds the dependencies too.
+test-platforms: setup
+	tools/install-packages.sh platforms
+	xvfb-run --auto-servernum tools/windows/test.sh $(BIN)/python build/python/libhorsemat
 
 fuzz: test-setup
 	tools/install-packages.sh fuzz

@@ -24,16 +24,28 @@ add_custom_command(
             ${CMAKE_CURRENT_SOURCE_DIR}/src ${generated}/embedded.c
     DEPENDS cmake/embed.py ${shaders} ${sources})
 
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/(os_posix|egl_context|glfw_context)\\.c$")
+    set(system_definitions _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN)
+else()
+    list(FILTER sources EXCLUDE REGEX "/(os_windows|wgl_context)\\.c$")
+    set(system_definitions _POSIX_C_SOURCE=200809L EGL_NO_X11)
+endif()
+
 # The objects serve both libraries, and the tests that reach inside.
 add_library(horsemat_objects OBJECT ${sources} ${generated}/embedded.c ${loaders})
 set_target_properties(horsemat_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(horsemat_objects PUBLIC include src)
 target_include_directories(horsemat_objects SYSTEM PUBLIC ${generated}/include)
-target_compile_definitions(horsemat_objects PUBLIC _POSIX_C_SOURCE=200809L CGLM_ALL_UNALIGNED EGL_NO_X11)
+target_compile_definitions(horsemat_objects PUBLIC ${system_definitions} CGLM_ALL_UNALIGNED)
 target_compile_definitions(horsemat_objects PRIVATE HM_BUILD_SHARED)
 target_compile_options(horsemat_objects PRIVATE ${HORSEMAT_WARNINGS} -fno-math-errno -fno-trapping-math -ffp-contract=off)
 target_link_libraries(horsemat_objects PUBLIC horsemat_dependencies ${HORSEMAT_LINKED})
 set_source_files_properties(${loaders} PROPERTIES COMPILE_OPTIONS -w)
+if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # GCC keeps AVX values on the stack with aligned moves, but on Windows does not align the stack for them (its bug 54412).
+    target_compile_options(horsemat_objects PUBLIC -Wa,-muse-unaligned-vector-move)
+endif()
 
 # The wide kernels are chosen at run time. Off x86 they are never chosen, and compile as several narrow vectors.
 set(flags_8 -Wno-psabi)
@@ -50,13 +62,16 @@ add_library(horsemat::horsemat ALIAS horsemat)
 target_link_libraries(horsemat PRIVATE ${HORSEMAT_LINKED})
 set(public_include $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(horsemat INTERFACE ${public_include})
-if(NOT APPLE)
+if(WIN32)
+    set_target_properties(horsemat PROPERTIES PREFIX "")
+elseif(NOT APPLE)
     target_link_options(horsemat PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
 endif()
 
 if(HORSEMAT_COMPILER)
     add_subdirectory(compiler)
-    install(TARGETS horsemat_compiler LIBRARY DESTINATION $<IF:$<BOOL:${SKBUILD}>,horsemat,${CMAKE_INSTALL_LIBDIR}>)
+    set(beside_horsemat $<IF:$<PLATFORM_ID:Windows>,${CMAKE_INSTALL_BINDIR},${CMAKE_INSTALL_LIBDIR}>)
+    install(TARGETS horsemat_compiler LIBRARY DESTINATION $<IF:$<BOOL:${SKBUILD}>,horsemat,${beside_horsemat}>)
 endif()
 
 if(SKBUILD)
@@ -76,24 +91,11 @@ endif()
 
 set_target_properties(horsemat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-# The archive holds one object whose inner names are local, so that they cannot clash with the host's.
-if(APPLE)
-    set(localize "")
-else()
-    set(localize COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=hm_* ${generated}/horsemat.o)
+set(libraries horsemat)
+if(NOT WIN32)
+    include(cmake/Static.cmake)
+    list(APPEND libraries horsemat_static)
 endif()
-add_custom_command(
-    OUTPUT ${generated}/horsemat.o
-    COMMAND ${CMAKE_LINKER} -r -o ${generated}/horsemat.o $<TARGET_OBJECTS:horsemat_objects>
-    ${localize}
-    DEPENDS horsemat_objects $<TARGET_OBJECTS:horsemat_objects>
-    COMMAND_EXPAND_LISTS VERBATIM)
-add_library(horsemat_static STATIC ${generated}/horsemat.o)
-add_library(horsemat::static ALIAS horsemat_static)
-set_target_properties(horsemat_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME horsemat EXPORT_NAME static)
-target_link_libraries(horsemat_static INTERFACE ${HORSEMAT_LINKED})
-target_include_directories(horsemat_static INTERFACE ${public_include})
-
 include(cmake/Install.cmake)
 
 if(HORSEMAT_TESTS)

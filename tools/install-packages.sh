@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the Debian or Ubuntu packages that are missing: install-packages.sh [test | fuzz]
+# Installs the Debian or Ubuntu packages that are missing: install-packages.sh [test | platforms | fuzz]
 set -eu
 
 packages="gcc g++ libc6-dev make cmake ninja-build python3 python3-venv ca-certificates
@@ -10,6 +10,9 @@ if [ "${1:-}" = test ]; then
         mesa-vulkan-drivers vulkan-validationlayers xdotool chromium fonts-dejavu-core gltfpack gcc-mingw-w64-x86-64-win32"
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
+elif [ "${1:-}" = platforms ]; then
+    packages="$packages wine wine64 gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-win32 libz-mingw-w64-dev dpkg-dev xvfb xauth
+        libgl1 libglx-mesa0 mesa-vulkan-drivers vulkan-validationlayers"
 elif [ "${1:-}" = fuzz ]; then
     packages="$packages clang libclang-rt-dev"
 fi

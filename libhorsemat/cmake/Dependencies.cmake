@@ -54,7 +54,14 @@ if(missing)
 endif()
 
 find_package(Threads REQUIRED)
-list(APPEND HORSEMAT_LINKED ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
+if(WIN32)
+    list(APPEND HORSEMAT_LINKED gdi32 user32)
+    if(MINGW)
+        list(APPEND HORSEMAT_LINKED stdc++) # for a static tinyexr
+    endif()
+else()
+    list(APPEND HORSEMAT_LINKED ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
+endif()
 
 # Python is needed only to build. The checkout's own environment, which `make` sets up, has glad.
 if(NOT Python_EXECUTABLE AND EXISTS ${PROJECT_SOURCE_DIR}/.venv/bin/python)

@@ -1,8 +1,8 @@
-# What `cmake --install` gives: the header, both libraries, a CMake package and a pkg-config file.
+# What `cmake --install` gives: the header, the libraries, a CMake package and a pkg-config file.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/horsemat)
-install(TARGETS horsemat horsemat_static EXPORT horsemat)
+install(TARGETS ${libraries} EXPORT horsemat)
 install(FILES include/horsemat.h TYPE INCLUDE)
 install(EXPORT horsemat NAMESPACE horsemat:: FILE horsematConfig.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(horsematConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

@@ -16,7 +16,10 @@ foreach(part glslang-default-resource-limits SPIRV glslang MachineIndependent Ge
 endforeach()
 target_link_libraries(horsemat_compiler PRIVATE horsemat_dependencies ${glslang_parts} ${HORSEMAT_COMPILER_LINKED}
                                                 $<IF:$<PLATFORM_ID:Darwin>,c++,stdc++> m Threads::Threads)
-if(NOT APPLE)
+if(WIN32)
+    set_target_properties(horsemat_compiler PROPERTIES PREFIX "" SUFFIX .dll)
+    target_compile_definitions(horsemat_compiler PRIVATE HM_BUILD_SHARED)
+elseif(NOT APPLE)
     target_link_options(horsemat_compiler PRIVATE LINKER:--no-undefined LINKER:--gc-sections
                         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/../cmake/exports.map)
 endif()

@@ -1,5 +1,10 @@
 set(without_vulkan "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0;VK_ICD_FILENAMES=none")
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+if(WIN32)
+    list(APPEND tests windows/test_windows.c)
+    # A program gets 1 MB of stack from Microsoft's linker, and 2 MB from MinGW's.
+    add_link_options(LINKER:--stack,1048576)
+endif()
 foreach(file ${tests})
     get_filename_component(name ${file} NAME_WE)
     add_executable(${name} ${file})
@@ -9,6 +14,12 @@ foreach(file ${tests})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${without_vulkan}")
 endforeach()
+if(MINGW)
+    # Debian's static winpthreads is for msvcrt.dll, so these take its DLL.
+    find_library(winpthread_LIBRARY libwinpthread.dll.a REQUIRED)
+    target_link_libraries(test_threads ${winpthread_LIBRARY})
+    target_link_libraries(test_unlocked ${winpthread_LIBRARY})
+endif()
 target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
@@ -16,12 +27,24 @@ target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 add_test(NAME test_unlocked_vulkan COMMAND test_unlocked vulkan)
 set_tests_properties(test_vulkan test_unlocked_vulkan PROPERTIES ENVIRONMENT
                      "ASAN_OPTIONS=detect_leaks=0;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/libhorsemat")
+if(WIN32)
+    # Under Wine the layers are Linux's, and do not see the variables that a Windows program sets for itself.
+    set_property(TEST test_vulkan APPEND PROPERTY ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
+                 VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+endif()
 
 # For the warnings and the linter. The Python tests build the examples against the installed package, and run them.
 file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
+if(WIN32)
+    list(FILTER examples EXCLUDE REGEX "/embedded\\.c$") # it needs GLFW
+endif()
 add_library(examples OBJECT ${examples})
 target_compile_options(examples PRIVATE ${HORSEMAT_WARNINGS})
 target_link_libraries(examples horsemat)
+
+add_executable(draw_presets draw_presets.c)
+target_compile_options(draw_presets PRIVATE ${HORSEMAT_WARNINGS})
+target_link_libraries(draw_presets horsemat)
 
 # It sees only the header that it was written against, and runs on today's shared library.
 add_executable(client_1_0 release_1_0/client.c)

@@ -1,11 +1,7 @@
 /* Tests that a load with a boundary reads nothing outside it. */
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): for mkdtemp and symlink */
-
-#include "check.h"
+#include "system.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void write_file(const char *path, const char *text) {
     FILE *file = fopen(path, "w");
@@ -23,14 +19,22 @@ static int is_refused(hm_context *context, hm_boundary boundary, const char *tex
     return 1;
 }
 
+static void check_only_narrow_refuses(hm_context *context, hm_boundary narrow, hm_boundary wide,
+                                      const char *text) {
+    CHECK(!is_refused(context, (hm_boundary){0}, text));
+    CHECK(!is_refused(context, wide, text));
+    CHECK(is_refused(context, narrow, text));
+}
+
 int main(void) {
     char folder[] = "boundary-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0 && mkdir("mod", 0700) == 0 && mkdir("mod2", 0700) == 0);
+    enter_new_folder(folder);
+    make_folder("mod");
+    make_folder("mod2");
     write_file("mod2/a.png", "");
     write_file("mod2/a.glsl", "");
     write_file("mod2/a.material.json", JSON({"shader" : "PBR"}));
     write_file("mod/s.matershader", "Common {\n#include \"../mod2/a.glsl\"\n} Surface {}");
-    CHECK(symlink("../mod2/a.png", "mod/link.png") == 0);
 
     hm_context *context;
     hm_boundary narrow, wide;
@@ -41,13 +45,15 @@ int main(void) {
         JSON({"parent" : "../mod2/a.material.json"}),
         JSON({"shader" : "s.matershader"}),
         JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : "../mod2/a.png"}}}),
-        JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : "link.png"}}}),
     };
-    for (size_t i = 0; i < sizeof documents / sizeof *documents; i++) {
-        CHECK(!is_refused(context, (hm_boundary){0}, documents[i]));
-        CHECK(!is_refused(context, wide, documents[i]));
-        CHECK(is_refused(context, narrow, documents[i]));
-    }
+    for (size_t i = 0; i < sizeof documents / sizeof *documents; i++)
+        check_only_narrow_refuses(context, narrow, wide, documents[i]);
+#ifndef _WIN32 /* where a link takes a privilege, and Wine 8 makes none */
+    CHECK(symlink("../mod2/a.png", "mod/link.png") == 0);
+    check_only_narrow_refuses(
+        context, narrow, wide,
+        JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : "link.png"}}}));
+#endif
     hm_material material;
     FAILS(hm_material_load(context, DESC(load_desc, .path = "mod2/a.material.json", .boundary = narrow),
                            &material),

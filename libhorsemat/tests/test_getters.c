@@ -1,10 +1,8 @@
 /* Tests the calls that read shaders, materials and libraries, through the public header alone. */
-#include "check.h"
+#include "system.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -41,6 +39,8 @@ static void write_file(const char *path, const char *text) {
 
 static const char *absolute(const char *name, char path[4096]) {
     CHECK(getcwd(path, 2048));
+    for (char *at = path; (at = strchr(at, '\\'));)
+        *at = '/';
     size_t length = strlen(path);
     (void)snprintf(path + length, 4096 - length, "/%s", name);
     return path;
@@ -331,7 +331,7 @@ static void test_a_library_lists_its_other_files(hm_context *context) {
         {"two.material.json", USING("sub/used.png")},
         {"broken.material.json", USING([ "m.png", "absent.png" ])},
     };
-    CHECK(mkdir("sub", 0777) == 0);
+    make_folder("sub");
     for (size_t i = 0; i < COUNT(FILES); i++)
         write_file(FILES[i][0], FILES[i][1]);
     hm_library library;
@@ -358,12 +358,12 @@ static void test_a_library_lists_its_other_files(hm_context *context) {
     FAILS(hm_library_find(context, library, "one", NULL, NULL), NOT_FOUND);
     for (size_t i = 0; i < COUNT(FILES); i++)
         CHECK(remove(FILES[i][0]) == 0);
-    CHECK(remove("sub") == 0);
+    CHECK(rmdir("sub") == 0);
 }
 
 int main(void) {
     char folder[] = "getters-XXXXXX";
-    CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    enter_new_folder(folder);
     hm_context *context;
     hm_texture texture;
     const hm_image *image = DESC(image, .pixels = (uint8_t[4]){0}, .width = 1, .height = 1);
@@ -384,6 +384,6 @@ int main(void) {
     test_a_material_is_named_by_its_key_or_its_file(context);
     test_a_library_lists_its_other_files(context);
     OK(hm_context_destroy(context));
-    CHECK(chdir("..") == 0 && remove(folder) == 0);
+    CHECK(chdir("..") == 0 && rmdir(folder) == 0);
     return 0;
 }

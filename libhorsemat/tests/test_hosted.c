@@ -246,7 +246,7 @@ int main(void) {
     OK(hm_device_destroy(device));
 
     for (uint32_t i = 0;
-         i < egl_context_count() && egl_context_open(&plain, i, &platform, &own_context) != HM_OK; i++)
+         i < gl_context_count() && gl_context_open(&plain, i, &platform, &own_context) != HM_OK; i++)
         continue;
     CHECK(own_context && own_context->enter(own_context) && gladLoadGLContext(&gl, find));
     make_own_objects();

@@ -1,6 +1,6 @@
 /* Fails each allocation of a piece of work in turn. Each must end in HM_ERROR_OUT_OF_MEMORY or in the usual
    result, and leak nothing. */
-#include "check.h"
+#include "system.h"
 
 #include "core/status.h"
 
@@ -297,7 +297,7 @@ static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_stat
 }
 
 int main(void) {
-    CHECK(setenv("HORSEMAT_COMPRESSED_TEXTURES", "1", 1) == 0);
+    set_variable("HORSEMAT_COMPRESSED_TEXTURES", "1");
     fail_each_allocation(load_and_describe, HM_OK);
     fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
     fail_each_allocation(load_library, HM_OK);

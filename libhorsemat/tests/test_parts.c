@@ -79,7 +79,7 @@ static void test_json_numbers_equal_those_of_strtod(void) {
         json json;
         CHECK(json_read(&json, "number", text, &report));
         double expected = strtod(text, NULL), found = json.root->valuedouble;
-        CHECK(found == expected && !signbit(found) == !signbit(expected));
+        CHECK(found == expected && copysign(1, found) == copysign(1, expected));
         json_free(&json);
     }
     report_free(&report);

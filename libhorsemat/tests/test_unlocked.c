@@ -138,7 +138,9 @@ static void set_up(hm_backend backend) {
 
 /* The one argument may be "vulkan". */
 int main(int count, char **arguments) {
+#ifndef _WIN32 /* where CTest's time limit has to do */
     alarm(SECONDS_UNTIL_DEADLOCK);
+#endif
     CHECK(sem_init(&arrived, 0, 0) == 0 && sem_init(&released, 0, 0) == 0);
     set_up(count > 1 && strcmp(arguments[1], "vulkan") == 0 ? HM_BACKEND_VULKAN : HM_BACKEND_GL);
     real_api = device->gpu->api;

@@ -1,6 +1,6 @@
 /* The Vulkan backend from inside: that the validation layers are on, and that a driver's failures are errors.
  */
-#include "check.h"
+#include "system.h"
 
 #include "api/devices.h"
 #include "gpu/vulkan/vulkan_device.h"
@@ -92,8 +92,8 @@ static void test_failures_are_errors(hm_context *context, hm_device *device) {
 int main(void) {
     hm_context *context;
     hm_device *device;
-    setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", 1);
-    setenv("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT", 1);
+    set_variable("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
+    set_variable("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
     OK(hm_context_create(DESC(context_desc, .log = count_complaint, .reallocate = count_allocation),
                          &context));
     OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_VULKAN), &device));

@@ -48,7 +48,10 @@ static const char *find_name(case_index *case_index, const char *folder, const c
 
 const char *path_case_on_disk(case_index *case_index, arena *arena, const char *folder, const char *written) {
     char *spelt = path_is_plausible(written) ? arena_alloc(arena, strlen(written) + 1) : NULL;
-    for (size_t at = 0; spelt && written[at];) {
+    size_t root = path_root_length(written);
+    if (spelt)
+        memcpy(spelt, written, root);
+    for (size_t at = root; spelt && written[at];) {
         size_t length = written[at] == '/' ? 1 : strcspn(written + at, "/");
         const char *step = arena_copy(arena, written + at, length);
         if (strcmp(step, "/") != 0 && strcmp(step, ".") != 0 && strcmp(step, "..") != 0) {

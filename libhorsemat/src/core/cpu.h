@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
+#define NEVER_INLINE __attribute__((noinline))
 
 /* Compiles a function for AVX2. It may be called only if cpu_has_avx2(). FMA is left out, since it rounds
    differently. */

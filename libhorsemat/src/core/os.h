@@ -1,4 +1,4 @@
-/* Wraps every call to the operating system. */
+/* Wraps every call to the operating system. Paths are UTF-8, and those returned have forward slashes. */
 #pragma once
 
 #include "core/arena.h"
@@ -53,6 +53,9 @@ void os_remove_file(const char *path);
 
 const char *os_current_folder(arena *arena);
 
+/* Returns an absolute path to a file that need not exist. Links stay as they are. */
+const char *os_absolute_path(arena *arena, const char *path);
+
 /* Returns the absolute path of an existing file with every link resolved, or NULL. */
 const char *os_real_path(arena *arena, const char *path);
 
@@ -99,7 +102,9 @@ void os_expect_filling(void *memory, size_t size);
 
 typedef void (*os_function)(void);
 
-#ifdef __APPLE__
+#if defined(_WIN32)
+#define OS_LIBRARY_NAME(name, version) name "-" version ".dll"
+#elif defined(__APPLE__)
 #define OS_LIBRARY_NAME(name, version) "lib" name "." version ".dylib"
 #else
 #define OS_LIBRARY_NAME(name, version) "lib" name ".so." version
@@ -116,8 +121,3 @@ os_function os_library_function(void *library, const char *name);
 /* These work like vsnprintf and strtod in the "C" locale. */
 size_t os_format(char *string, size_t size, const char *format, va_list arguments) PRINTF_LIKE(3, 0);
 double os_parse_number(const char *string, const char **end);
-
-/* Puts this thread in the "C" locale, for other libraries' parsers, until the result is passed to
-   os_locale_leave. */
-void *os_locale_enter(void);
-void os_locale_leave(void *previous);

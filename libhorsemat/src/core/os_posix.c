@@ -180,6 +180,10 @@ const char *os_current_folder(arena *arena) {
     return getcwd(path, sizeof path) ? arena_string(arena, path) : ".";
 }
 
+const char *os_absolute_path(arena *arena, const char *path) {
+    return path_join(arena, path_is_absolute(path) ? "" : os_current_folder(arena), path);
+}
+
 const char *os_real_path(arena *arena, const char *path) {
     char real[PATH_MAX];
     return realpath(path, real) ? arena_string(arena, real) : NULL;
@@ -351,28 +355,29 @@ os_function os_library_function(void *library, const char *name) {
     return function;
 }
 
-void *os_locale_enter(void) {
+/* Puts this thread in the "C" locale, until the result is passed to leave_locale. */
+static void *enter_plain_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return plain ? uselocale(plain) : NULL;
 }
 
-void os_locale_leave(void *previous) {
+static void leave_locale(void *previous) {
     if (previous)
         freelocale(uselocale(previous));
 }
 
 size_t os_format(char *string, size_t size, const char *format, va_list arguments) {
-    void *locale = os_locale_enter();
+    void *locale = enter_plain_locale();
     int length = vsnprintf(string, size, format, arguments);
-    os_locale_leave(locale);
+    leave_locale(locale);
     return (size_t)MAX(length, 0);
 }
 
 double os_parse_number(const char *string, const char **end) {
-    void *locale = os_locale_enter();
+    void *locale = enter_plain_locale();
     char *stop;
     double number = strtod(string, &stop);
-    os_locale_leave(locale);
+    leave_locale(locale);
     if (end)
         *end = stop;
     return number;

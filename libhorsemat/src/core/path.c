@@ -5,23 +5,71 @@
 
 #include <string.h>
 
+#ifdef _WIN32
+#define SEPARATORS "/\\"
+
+static bool is_separator(char letter) {
+    return letter == '/' || letter == '\\';
+}
+
+static bool has_drive(const char *path) {
+    return names_lower(path[0]) >= 'a' && names_lower(path[0]) <= 'z' && path[1] == ':';
+}
+
+static const char *skip_component(const char *path) {
+    path += strcspn(path, SEPARATORS);
+    return *path ? path + 1 : path;
+}
+
+size_t path_root_length(const char *path) {
+    if (has_drive(path))
+        return is_separator(path[2]) ? 3 : 2;
+    if (!is_separator(path[0]) || !is_separator(path[1]))
+        return is_separator(path[0]);
+    /* "//?/C:/" has the shape of "//server/share/", and "//?/UNC/server/share/" has two more components. */
+    const char *share = skip_component(path + 2), *end = skip_component(share);
+    if (path[2] == '?' && end - share == 4 && strncmp(share, "UNC", 3) == 0)
+        end = skip_component(skip_component(end));
+    return (size_t)(end - path);
+}
+#else
+#define SEPARATORS "/"
+
+static bool is_separator(char letter) {
+    return letter == '/';
+}
+
+static bool has_drive(const char *path) {
+    (void)path;
+    return false;
+}
+
+size_t path_root_length(const char *path) {
+    return path[0] == '/';
+}
+#endif
+
 bool path_is_absolute(const char *path) {
-    return path[0] == '/' || (path[0] && path[1] == ':' && path[2] == '/');
+    return path_root_length(path) || (path[0] && path[1] == ':' && path[2] == '/');
 }
 
 const char *path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = path + path_root_length(path);
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        const char *last = strrchr(name, *separator);
+        name = last ? last + 1 : name;
+    }
+    return name;
 }
 
 const char *path_folder(arena *arena, const char *path) {
     size_t length = (size_t)(path_name(path) - path);
-    return arena_copy(arena, path, length > 1 ? length - 1 : length);
+    return arena_copy(arena, path, length > path_root_length(path) ? length - 1 : length);
 }
 
 const char *path_join(arena *arena, const char *folder, const char *path) {
-    while (path[0] == '.' && path[1] == '/')
-        path += 1 + strspn(path + 1, "/");
+    while (path[0] == '.' && is_separator(path[1]))
+        path += 1 + strspn(path + 1, SEPARATORS);
     if (!*folder || strcmp(folder, ".") == 0 || path_is_absolute(path))
         return arena_string(arena, path);
     if (!*path || strcmp(path, ".") == 0)
@@ -31,23 +79,26 @@ const char *path_join(arena *arena, const char *folder, const char *path) {
     if (!joined)
         return "";
     memcpy(joined, folder, start + 1);
-    if (folder[start - 1] != '/')
+    bool is_bare_drive = start == 2 && has_drive(folder); /* "C:a" is not "C:/a" */
+    if (!is_separator(folder[start - 1]) && !is_bare_drive)
         joined[start++] = '/';
     memcpy(joined + start, path, tail);
     return joined;
 }
 
 const char *path_absolute(arena *arena, const char *path) {
-    return path_join(arena, path_is_absolute(path) ? "" : os_current_folder(arena), path);
+    return os_absolute_path(arena, path);
 }
 
 bool path_simplify(const char *path, char plain[PATH_MAX_LENGTH]) {
-    size_t length = 0, root = path[0] == '/';
+    size_t length = 0, root = path_root_length(path);
     if (strlen(path) >= PATH_MAX_LENGTH)
         return false;
-    plain[0] = '/';
-    for (size_t size, depth = 0; *path; path += size + (path[size] == '/')) {
-        size = strcspn(path, "/");
+    for (size_t i = 0; i < root; i++)
+        plain[i] = (char)(is_separator(path[i]) ? '/' : path[i]);
+    path += root;
+    for (size_t size, depth = 0; *path; path += size + is_separator(path[size])) {
+        size = strcspn(path, SEPARATORS);
         bool is_up = size == 2 && strncmp(path, "..", 2) == 0;
         if (is_up && depth) {
             while (length && plain[root + --length] != '/')
@@ -135,7 +186,8 @@ static hm_status offer_name(void *user, os_folder_entry entry) {
 const char *path_nearest(arena *arena, const char *folder, const char *written, size_t *budget) {
     if (!path_is_plausible(written))
         return NULL;
-    const char *found = written[0] == '/' ? "/" : "";
+    const char *found = arena_copy(arena, written, path_root_length(written));
+    written += path_root_length(written);
     for (const char *at = written + strspn(written, "/"); *at; at += strspn(at, "/")) {
         const char *step = arena_copy(arena, at, strcspn(at, "/")), *here = path_join(arena, folder, found);
         if (os_stat(path_join(arena, here, step)).kind == OS_NOTHING) {

@@ -1,16 +1,22 @@
-/* Manipulates paths as text, with forward slashes. Results live in the arena, or point into the argument. */
+/* Manipulates paths as text, with forward slashes. On Windows a backslash counts as one too. Results live in
+   the arena, or point into the argument. */
 #pragma once
 
 #include "core/arena.h"
 
 enum { PATH_MAX_LENGTH = 4096, PATH_MAX_COMPONENTS = 64 };
 
+/* Returns the length of the part that has no folder above it: "/", and on Windows also "C:/", "C:" or
+   "//server/share/". It is 0 for a relative path. */
+size_t path_root_length(const char *path);
+
+/* Returns whether a path has a root. "C:/" counts on every system, since documents travel. */
 bool path_is_absolute(const char *path);
 
-/* Returns what follows the last slash. */
+/* Returns what follows the root and the last slash. */
 const char *path_name(const char *path);
 
-/* Returns what precedes the last slash, or "" for a bare name. */
+/* Returns what precedes the last slash, but at least the root, or "" for a bare name. */
 const char *path_folder(arena *arena, const char *path);
 
 /* Joins `path` onto `folder`, unless it is absolute. Any ".." stays, since `folder` may hold symbolic

@@ -5,7 +5,11 @@
 
 #include "shader/interface.h"
 
+#ifdef _WIN32
+#define COMPILER_LIBRARY "horsemat_compiler.dll"
+#else
 #define COMPILER_LIBRARY "libhorsemat_compiler.so"
+#endif
 #define COMPILER_ENTRY "hm_compiler_entry"
 
 enum { COMPILER_INTERFACE_VERSION = 1 };

@@ -4,11 +4,15 @@
 
 #include "gpu/gpu.h"
 
+#ifdef _WIN32
+#define GL_BACKEND_INSTALL_HINT "Install the driver from the maker of the GPU."
+#else
 #define GL_BACKEND_INSTALL_HINT                                              \
     "Install a GPU's OpenGL driver, or Mesa, which also draws on the CPU:\n" \
     "  Debian, Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri\n"   \
     "  Fedora:         dnf install mesa-libEGL mesa-dri-drivers\n"           \
     "  macOS:          brew install glfw"
+#endif
 
 /* Returns the number of ways to create a context, which are numbered best first. */
 uint32_t gl_backend_count(void);

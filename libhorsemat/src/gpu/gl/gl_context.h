@@ -1,4 +1,4 @@
-/* Creates an OpenGL context with no visible window, through EGL or GLFW. */
+/* Creates an OpenGL context with no visible window, through EGL or GLFW, or on Windows through WGL. */
 #pragma once
 
 #include "core/os.h"
@@ -14,6 +14,14 @@ typedef struct gl_context {
     hm_status (*share)(struct gl_context *self, const host *host, struct gl_context **out);
 } gl_context;
 
+/* Returns the number of ways that this system has to create a context, which are numbered best first. */
+uint32_t gl_context_count(void);
+
+/* Opens a context. It names the way in `platform` even when it fails. */
+hm_status gl_context_open(const host *host, uint32_t index, const char **platform, gl_context **out);
+
+/* ---- The ways ---- */
+
 /* Returns the number of ways to get an EGL display, hardware first. It is 1 even without EGL, so that opening
    can say what is wrong. */
 uint32_t egl_context_count(void);
@@ -21,3 +29,6 @@ hm_status egl_context_open(const host *host, uint32_t index, const char **platfo
 
 /* Opens a context on a hidden window, which needs a display. */
 hm_status glfw_context_open(const host *host, gl_context **out);
+
+/* Opens a context on a hidden window of its own. Windows has this way, and not the others. */
+hm_status wgl_context_open(const host *host, gl_context **out);

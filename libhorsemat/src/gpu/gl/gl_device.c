@@ -189,19 +189,17 @@ static hm_status set_up(gl_device *device, gpu_adapter *adapter) {
 }
 
 uint32_t gl_backend_count(void) {
-    return egl_context_count() + 1;
+    return gl_context_count();
 }
 
 hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out) {
     adapter->backend = "gl";
-    adapter->platform = "GLFW hidden window";
+    adapter->platform = "OpenGL";
     gl_device *device = host_alloc(host, sizeof *device);
     if (!device)
         return FAIL_MEMORY();
     device->base = (gpu){.api = &API, .host = host};
-    hm_status status = index < egl_context_count()
-                           ? egl_context_open(host, index, &adapter->platform, &device->context)
-                           : glfw_context_open(host, &device->context);
+    hm_status status = gl_context_open(host, index, &adapter->platform, &device->context);
     if (status == HM_OK)
         status = set_up(device, adapter);
     if (status == HM_OK)

@@ -3,9 +3,13 @@
 
 #include "gpu/gpu.h"
 
+#ifdef _WIN32
+#define VULKAN_BACKEND_INSTALL_HINT "Install the driver from the maker of the GPU."
+#else
 #define VULKAN_BACKEND_INSTALL_HINT                                          \
     "Install a GPU's Vulkan driver, or Mesa, which also draws on the CPU:\n" \
     "  Debian, Ubuntu: apt install mesa-vulkan-drivers"
+#endif
 
 /* Returns the number of devices, which are numbered best first. It is 1 even with none, so that opening can
    say what is wrong. */
