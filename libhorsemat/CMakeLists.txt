@@ -13,7 +13,8 @@ add_custom_command(
 add_custom_command(
     OUTPUT ${generated}/src/vulkan.c
     COMMAND ${Python_EXECUTABLE} -m glad --quiet --reproducible --out-path ${generated} --api vulkan=1.3
-            --extensions VK_EXT_debug_utils,VK_EXT_depth_clip_control c --mx)
+            --extensions VK_EXT_debug_utils,VK_EXT_depth_clip_control,VK_KHR_portability_enumeration,VK_KHR_portability_subset
+            c --mx)
 set(loaders ${generated}/src/gl.c ${generated}/src/vulkan.c)
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)

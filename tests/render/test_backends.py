@@ -35,6 +35,21 @@ def test_shadows_look_alike(renderers):
     )
 
 
+LAST_STAGES = {
+    "vertex": "",
+    "tessellation": "TessControlShader { set_tessellation(2.0); } TessEvalShader { v_position *= 0.9; }",
+    "geometry": "GeometryShader { for (int i = 0; i < 3; i++) { copy_vertex(i); emit_vertex(); } }",
+}
+
+
+@pytest.mark.parametrize("stages", LAST_STAGES.values(), ids=LAST_STAGES)
+def test_depth_is_opengls_without_depth_clip_control(renderers, monkeypatch, stages):
+    monkeypatch.setenv("HORSEMAT_REMAP_DEPTH", "1")
+    stripes = "FragmentShader { outputColor = vec4(vec3(fract(8.0 * gl_FragCoord.z)), 1.0); }"
+    material = hm.Material(write("depth.matershader", stages + stripes))
+    assert_alike((renderers[0], hm.Renderer("vulkan")), material, size=64)
+
+
 def test_ten_thousand_cubes_look_alike(renderers):
     scene, cube, rng = hm.Scene(), hm.Mesh.shape("cube"), np.random.default_rng(0)
     for row in range(100):

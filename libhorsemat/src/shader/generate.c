@@ -41,7 +41,7 @@ static const struct {
 
 void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out) {
     source_add(out, GENERATED, "#version %u core",
-               MAX(version, dialect == DIALECT_VULKAN ? VULKAN_VERSION : 0));
+               MAX(version, dialect != DIALECT_OPENGL ? VULKAN_VERSION : 0));
     source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
     include_builtin("Bindings", out);
 }
@@ -137,6 +137,23 @@ static bool has_authors_code(const shader *shader, hm_stage stage) {
            shader_has(shader, code_of_stage(stage));
 }
 
+static hm_stage last_stage_before_rasterising(const shader *shader) {
+    if (shader_has_stage(shader, HM_STAGE_GEOMETRY))
+        return HM_STAGE_GEOMETRY;
+    return shader_has_stage(shader, HM_STAGE_TESS_EVAL) ? HM_STAGE_TESS_EVAL : HM_STAGE_VERTEX;
+}
+
+static void add_main(hm_stage stage, bool remaps_depth, source *out) {
+    if (!remaps_depth || stage == HM_STAGE_GEOMETRY) { /* a geometry stage remaps as it emits */
+        include_builtin("StageMain", out);
+        return;
+    }
+    source_add(out, GENERATED, "#define main hm_main");
+    include_builtin("StageMain", out);
+    source_add(out, GENERATED, "#undef main");
+    source_add(out, GENERATED, "void main() { hm_main(); gl_Position = hm_remap_depth(gl_Position); }");
+}
+
 static void generate_stage(const variant *variant, dialect dialect, hm_stage stage, source *out) {
     const shader *shader = variant->shader;
     uint32_t minimum =
@@ -153,6 +170,9 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     } else {
         varyings_declare(shader, stage, out);
     }
+    bool remaps_depth = dialect == DIALECT_VULKAN_REMAPPED && stage == last_stage_before_rasterising(shader);
+    if (remaps_depth)
+        include_builtin("DepthRange", out);
     include_builtin("Frame", out);
     include_builtin("Maps", out);
     for (const char *const *name = STAGES[stage].library; *name; name++)
@@ -168,7 +188,7 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     if (stage == HM_STAGE_FRAGMENT && shader_has(shader, CODE_SURFACE))
         include_builtin(variant->features & FEATURE_BAKE ? "BakeMain" : "SurfaceMain", out);
     else
-        include_builtin("StageMain", out);
+        add_main(stage, remaps_depth, out);
 }
 
 hm_status generate_program(const variant *variant, dialect dialect, report *report, program_source *out) {
@@ -184,7 +204,7 @@ hm_status generate_program(const variant *variant, dialect dialect, report *repo
         return FAIL_MEMORY();
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT && !shader->is_builtin; stage++)
         if (shader_has_stage(shader, stage) && has_authors_code(shader, stage) &&
-            !complexity_check(&out->stages[stage], dialect == DIALECT_VULKAN, shader->path, report))
+            !complexity_check(&out->stages[stage], dialect != DIALECT_OPENGL, shader->path, report))
             return report_status(report);
     return HM_OK;
 }

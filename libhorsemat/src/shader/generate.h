@@ -3,7 +3,11 @@
 
 #include "shader/variant.h"
 
-typedef enum dialect { DIALECT_OPENGL, DIALECT_VULKAN } dialect;
+typedef enum dialect {
+    DIALECT_OPENGL,
+    DIALECT_VULKAN,
+    DIALECT_VULKAN_REMAPPED /* for a driver that cannot be told that clip space's depth starts at -1 */
+} dialect;
 
 /* Holds the GLSL of each stage. A stage that the shader lacks is empty. */
 typedef struct program_source {

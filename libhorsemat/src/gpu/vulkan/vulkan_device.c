@@ -1,9 +1,11 @@
 /* Opens and closes a device. */
 #include "gpu/vulkan/vulkan_device.h"
 
+#include "core/os.h"
 #include "gpu/vulkan/vulkan_backend.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_QUEUE_FAMILIES = 16 };
 
@@ -87,24 +89,68 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
         .has_alpha_to_coverage = device->features.alphaToOne};
 }
 
+/* Holds the optional extensions that a device has, and all its features, chained for VkDeviceCreateInfo. */
+typedef struct abilities {
+    const char *extensions[2];
+    uint32_t extension_count;
+    VkPhysicalDeviceFeatures2 features;
+    VkPhysicalDeviceDynamicRenderingFeatures rendering;
+    VkPhysicalDeviceDepthClipControlFeaturesEXT depth;
+    VkPhysicalDevicePortabilitySubsetFeaturesKHR portability;
+} abilities;
+
+static bool is_listed(const VkExtensionProperties *extensions, uint32_t count, const char *name) {
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(extensions[i].extensionName, name) == 0)
+            return true;
+    return false;
+}
+
+static hm_status find_abilities(const vulkan_device *device, VkPhysicalDevice physical, abilities *out) {
+    const GladVulkanContext *vk = &device->instance.vk;
+    *out =
+        (abilities){.features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &out->rendering},
+                    .rendering.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
+                    .depth.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT,
+                    .portability.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR};
+    uint32_t count = 0;
+    TRY(vulkan_status(vk->EnumerateDeviceExtensionProperties(physical, NULL, &count, NULL),
+                      "list its extensions"));
+    VkExtensionProperties *listed = host_alloc(device->base.host, MAX(count, 1) * sizeof *listed);
+    if (!listed)
+        return FAIL_MEMORY();
+    VkResult result = vk->EnumerateDeviceExtensionProperties(physical, NULL, &count, listed);
+    if (is_listed(listed, count, VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME) &&
+        !os_variable("HORSEMAT_REMAP_DEPTH")) {
+        out->extensions[out->extension_count++] = VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME;
+        out->depth.pNext = out->features.pNext;
+        out->features.pNext = &out->depth;
+    }
+    if (is_listed(listed, count, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME)) { /* then it must be enabled */
+        out->extensions[out->extension_count++] = VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME;
+        out->portability.pNext = out->features.pNext;
+        out->features.pNext = &out->portability;
+    }
+    host_free(device->base.host, listed);
+    if (device->properties.apiVersion >= VK_API_VERSION_1_3)
+        vk->GetPhysicalDeviceFeatures2(physical, &out->features);
+    return vulkan_status(result, "list its extensions");
+}
+
 static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
     const GladVulkanContext *vk = &device->instance.vk;
-    VkPhysicalDeviceDepthClipControlFeaturesEXT depth = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT};
-    VkPhysicalDeviceDynamicRenderingFeatures rendering = {
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES, .pNext = &depth};
-    VkPhysicalDeviceFeatures2 features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &rendering};
-    if (device->properties.apiVersion >= VK_API_VERSION_1_3)
-        vk->GetPhysicalDeviceFeatures2(physical, &features);
+    abilities abilities;
+    TRY(find_abilities(device, physical, &abilities));
+    device->base.dialect = abilities.depth.depthClipControl ? DIALECT_VULKAN : DIALECT_VULKAN_REMAPPED;
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES, family = 0;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
         family++;
-    if (family == count || !depth.depthClipControl || !features.features.dualSrcBlend ||
+    if (family == count || !abilities.features.features.dualSrcBlend ||
         !vulkan_has_formats(&device->instance, physical))
         return FAIL(HM_ERROR_NO_DEVICE,
-                    "%s lacks Vulkan 1.3 graphics, VK_EXT_depth_clip_control, dual-source blending or "
+                    "%s lacks Vulkan 1.3 graphics, dual-source blending or "
                     "filtered 16-bit and 32-bit formats",
                     device->properties.deviceName);
 
@@ -112,12 +158,11 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
                                            .queueFamilyIndex = family, .queueCount = 1,
                                            .pQueuePriorities = &(float){1}};
     const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = &features,
+                                     .pNext = &abilities.features,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queue,
-                                     .enabledExtensionCount = 1,
-                                     .ppEnabledExtensionNames =
-                                         (const char *[]){VK_EXT_DEPTH_CLIP_CONTROL_EXTENSION_NAME}};
+                                     .enabledExtensionCount = abilities.extension_count,
+                                     .ppEnabledExtensionNames = abilities.extensions};
     VkDevice handle;
     TRY(vulkan_status(vk->CreateDevice(physical, &info, NULL, &handle), "open the device"));
     device->handle = handle;
@@ -147,7 +192,7 @@ hm_status vulkan_backend_open(const host *host, uint32_t index, gpu_adapter *ada
     vulkan_device *device = host_alloc(host, sizeof *device);
     if (!device)
         return FAIL_MEMORY();
-    device->base = (gpu){.api = &API, .host = host, .dialect = DIALECT_VULKAN};
+    device->base = (gpu){.api = &API, .host = host};
     device->sets.host = host;
     hm_status status = open_device(device, index, adapter);
     if (status == HM_OK)

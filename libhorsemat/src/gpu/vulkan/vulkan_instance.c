@@ -52,10 +52,16 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
 
     const VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "horsemat",
                                            .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo info = {
-        VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
-        .enabledExtensionCount = on_debug_message && vk->EXT_debug_utils,
-        .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME}};
+    const char *extensions[2];
+    VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
+                                 .ppEnabledExtensionNames = extensions};
+    const bool listens = on_debug_message && vk->EXT_debug_utils;
+    if (listens)
+        extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+    if (vk->KHR_portability_enumeration) { /* or the loader hides drivers such as MoltenVK */
+        extensions[info.enabledExtensionCount++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+        info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    }
     VkInstance handle;
     TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "start"));
     instance->handle = handle;
@@ -68,7 +74,7 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = on_debug_message,
         .pUserData = user};
     VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
-    if (info.enabledExtensionCount)
+    if (listens)
         TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &messenger_info, NULL, &messenger),
                           "listen"));
     instance->messenger = messenger;

@@ -3,6 +3,7 @@
 
 #include "core/status.h"
 
+#define VK_ENABLE_BETA_EXTENSIONS /* VK_KHR_portability_subset is provisional */
 #include <glad/vulkan.h>
 
 enum { VULKAN_MAX_DEVICES = 32 };

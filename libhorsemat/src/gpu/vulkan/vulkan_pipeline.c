@@ -1,19 +1,16 @@
-/* Implements pipelines. This is the one place where the interface's clip space meets Vulkan's. */
+/* Implements pipelines. This is where the interface's clip space meets Vulkan's. */
 #include "gpu/vulkan/vulkan_device.h"
 #include "mesh/mesh.h"
 
 enum { INSTANCE_ATTRIBUTE_COUNT = sizeof(object_block) / sizeof(float[4]) };
 
 /* Row 0 is at Y = -1 in both, so nothing is flipped. But Vulkan calls that the top, which swaps the names of
-   the windings; and it has to be told that depth starts at -1. */
+   the windings; and it has to be told that depth starts at -1, unless the shaders remap it. */
 static const VkFrontFace FRONT_FACES[] = {VK_FRONT_FACE_CLOCKWISE,
                                           VK_FRONT_FACE_COUNTER_CLOCKWISE}; /* by is_mirrored */
 static const VkPipelineViewportDepthClipControlCreateInfoEXT DEPTH_RANGE = {
     VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, .negativeOneToOne = VK_TRUE};
 
-static const VkPipelineViewportStateCreateInfo VIEWPORT = {
-    VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .pNext = &DEPTH_RANGE, .viewportCount = 1,
-    .scissorCount = 1};
 static const VkDynamicState DYNAMIC_STATES[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
 static const VkPipelineDynamicStateCreateInfo DYNAMIC = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
                                                          .dynamicStateCount = COUNT_OF(DYNAMIC_STATES),
@@ -164,6 +161,10 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     describe_input(desc, &parts);
     describe_coverage(desc, &parts);
     describe_targets(desc, &parts);
+    const VkPipelineViewportStateCreateInfo viewport = {
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        .pNext = gpu->dialect == DIALECT_VULKAN_REMAPPED ? NULL : &DEPTH_RANGE, .viewportCount = 1,
+        .scissorCount = 1};
     const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                .pNext = &parts.targets,
                                                .stageCount = parts.stage_count,
@@ -171,7 +172,7 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
                                                .pVertexInputState = &parts.input,
                                                .pInputAssemblyState = &parts.assembly,
                                                .pTessellationState = &PATCHES,
-                                               .pViewportState = &VIEWPORT,
+                                               .pViewportState = &viewport,
                                                .pRasterizationState = &parts.raster,
                                                .pMultisampleState = &parts.samples,
                                                .pDepthStencilState = &parts.depth,
