@@ -4,36 +4,41 @@ The files are named BACKEND-MATERIAL.png, as draw_presets writes them.
 """
 
 import sys
-from collections import defaultdict
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 TOLERANCE = 1
+# How many pixels are known to differ by more. MinGW's and glibc's sinf, cosf and tanf differ in their last
+# bit, which changes one sample on the outline of the glass.
+KNOWN_OUTLIERS = {"gl-glass.png": 1}
 
 
-def largest_difference(first: Path, second: Path) -> int:
+def count_outliers(first: Path, second: Path) -> int:
     with Image.open(first) as a, Image.open(second) as b:
-        return int(np.abs(np.asarray(a, np.int16) - np.asarray(b, np.int16)).max())
+        difference = np.abs(np.asarray(a, np.int16) - np.asarray(b, np.int16))
+    return int((difference > TOLERANCE).any(axis=2).sum())
 
 
-def main(expected: Path, found: Path) -> None:
+def main(expected: Path, found: Path) -> int:
     names = {path.name for path in expected.glob("*.png")}
-    unpaired = names ^ {path.name for path in found.glob("*.png")}
-    if unpaired or not names:
-        sys.exit(f"these are not in both folders: {sorted(unpaired)}" if unpaired else "there are no pictures")
+    if not names or names != {path.name for path in found.glob("*.png")}:
+        print("the folders are empty, or do not have the same names")
+        return 1
 
-    differences = {name: largest_difference(expected / name, found / name) for name in sorted(names)}
-    by_backend = defaultdict(list)
-    for name, difference in differences.items():
-        by_backend[name.partition("-")[0]].append(difference)
-    for backend, group in by_backend.items():
-        print(f"{backend}: {len(group)} pictures, which differ by at most {max(group)}/255")
-    too_different = {name: difference for name, difference in differences.items() if difference > TOLERANCE}
-    if too_different:
-        sys.exit(f"these differ by more than {TOLERANCE}/255: {too_different}")
+    for backend, count in Counter(name.partition("-")[0] for name in sorted(names)).items():
+        print(f"{backend}: {count} pictures")
+    status = 0
+    for name in sorted(names):
+        outliers, known = count_outliers(expected / name, found / name), KNOWN_OUTLIERS.get(name, 0)
+        if outliers:
+            print(f"{name}: pixels that differ by more than {TOLERANCE}/255: {outliers} ({known} known)")
+        if outliers > known:
+            status = 1
+    return status
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2])))

@@ -3,6 +3,7 @@
 
 #include "core/os.h"
 #include "core/path.h"
+#include "gpu/gl/gl_context.h"
 
 #include <locale.h>
 #include <string.h>
@@ -226,6 +227,35 @@ static void test_a_device_outlives_the_thread_that_opened_it(void) {
     CHECK(!IsWindow(window));
 }
 
+typedef struct heap {
+    long until_failure, live;
+} heap;
+
+static void *reallocate(void *user, void *memory, size_t size) {
+    heap *heap = user;
+    if (size && heap->until_failure-- == 0)
+        return NULL;
+    heap->live += (size != 0) - (memory != NULL);
+    if (size)
+        return realloc(memory, size);
+    free(memory);
+    return NULL;
+}
+
+static void test_a_context_that_runs_out_of_memory_leaves_nothing(void) {
+    hm_status status = HM_ERROR_OUT_OF_MEMORY;
+    for (long doomed = 0; status == HM_ERROR_OUT_OF_MEMORY; doomed++) {
+        heap heap = {doomed, 0};
+        const host failing = {.reallocate = reallocate, .user = &heap};
+        gl_context *opened;
+        status = wgl_context_open(&failing, &opened);
+        if (status == HM_OK)
+            opened->destroy(opened, &failing);
+        CHECK(heap.live == 0 && !FindWindowW(L"horsemat OpenGL", NULL));
+    }
+    OK(status);
+}
+
 int main(void) {
     char folder[] = "windows-XXXXXX";
     enter_new_folder(folder);
@@ -241,6 +271,7 @@ int main(void) {
     test_a_replacement_waits_for_a_reader_but_not_for_ever();
     test_numbers_ignore_the_locale();
     test_a_device_outlives_the_thread_that_opened_it();
+    test_a_context_that_runs_out_of_memory_leaves_nothing();
     OK(hm_context_destroy(context));
     return 0;
 }
