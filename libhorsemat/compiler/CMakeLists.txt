@@ -15,7 +15,7 @@ foreach(part glslang-default-resource-limits SPIRV glslang MachineIndependent Ge
     endif()
 endforeach()
 target_link_libraries(horsemat_compiler PRIVATE horsemat_dependencies ${glslang_parts} ${HORSEMAT_COMPILER_LINKED}
-                                                $<IF:$<PLATFORM_ID:Darwin>,c++,stdc++> m Threads::Threads)
+                                                ${HORSEMAT_CXX_RUNTIME} $<$<NOT:$<PLATFORM_ID:Windows>>:m> Threads::Threads)
 if(WIN32)
     set_target_properties(horsemat_compiler PROPERTIES PREFIX "" SUFFIX .dll)
     target_compile_definitions(horsemat_compiler PRIVATE HM_BUILD_SHARED)

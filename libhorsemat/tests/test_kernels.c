@@ -3,6 +3,7 @@
 #define LANES 16
 
 #include "check.h"
+#include "core/cpu.h"
 #include "cpu/resolve.h"
 #include "cpu/shading.h"
 #include "mesh/shapes.h"

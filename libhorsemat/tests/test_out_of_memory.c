@@ -298,20 +298,35 @@ static void fail_each_allocation(hm_status (*work)(hm_context *context), hm_stat
     }
 }
 
-int main(void) {
+/* With an argument, it runs only that part. */
+int main(int count, char **arguments) {
+    static const struct {
+        const char *part;
+        hm_status (*work)(hm_context *context);
+        hm_status usual;
+    } WORKS[] = {
+        {"loading", load_and_describe, HM_OK},
+        {"loading", report_errors, HM_ERROR_INVALID_DATA},
+        {"loading", load_library, HM_OK},
+        {"loading", list_files, HM_OK},
+        {"loading", change_a_textured_parameter, HM_OK},
+        {"loading", shrink, HM_OK},
+        {"loading", generate_tangents, HM_OK},
+        {"loading", export_shader, HM_OK},
+        {"cpu", draw_on_cpu, HM_OK},
+        {"driver", draw_by_driver, HM_OK},
+        {"engine", run_an_engine, HM_OK},
+        {"hollow", draw_hollow, HM_OK},
+        {"bake", bake, HM_OK},
+    };
     set_variable("HORSEMAT_COMPRESSED_TEXTURES", "1");
-    fail_each_allocation(load_and_describe, HM_OK);
-    fail_each_allocation(report_errors, HM_ERROR_INVALID_DATA);
-    fail_each_allocation(load_library, HM_OK);
-    fail_each_allocation(list_files, HM_OK);
-    fail_each_allocation(change_a_textured_parameter, HM_OK);
-    fail_each_allocation(shrink, HM_OK);
-    fail_each_allocation(generate_tangents, HM_OK);
-    fail_each_allocation(export_shader, HM_OK);
-    fail_each_allocation(draw_on_cpu, HM_OK);
-    fail_each_allocation(draw_by_driver, HM_OK);
-    fail_each_allocation(run_an_engine, HM_OK);
-    fail_each_allocation(draw_hollow, HM_OK);
-    fail_each_allocation(bake, HM_OK);
+    size_t done = 0;
+    for (size_t i = 0; i < sizeof WORKS / sizeof *WORKS; i++) {
+        if (count < 2 || strcmp(arguments[1], WORKS[i].part) == 0) {
+            fail_each_allocation(WORKS[i].work, WORKS[i].usual);
+            done++;
+        }
+    }
+    CHECK(done > 0);
     return 0;
 }

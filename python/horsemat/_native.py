@@ -25,11 +25,13 @@ from horsemat._base.errors import (
     input_error,
 )
 from horsemat._base.extras import MissingDecoder, MissingExtra
+from horsemat._base.files import native_path
 from horsemat._base.workers import forking
 
 _ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
 ffi = _ffi.ffi
-_lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(Path(_ffi.__file__).with_name("libhorsemat.so")))
+_LIBRARY = Path(_ffi.__file__).with_name("horsemat.dll" if os.name == "nt" else "libhorsemat.so")
+_lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(_LIBRARY))
 
 VERSION: str = ffi.string(_lib.hm_version()).decode()
 
@@ -326,12 +328,12 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
     found = out.pointer
     hint = text(found.hint)
     if hint and text(found.code) == "outside-sources":
-        hint = hint.replace(f" {Path.cwd()}{os.sep}", " ")
+        hint = native_path(hint).replace(f" {Path.cwd()}{os.sep}", " ")
     return Diagnostic(
         code=text(found.code) or "",
         severity=_SEVERITIES[found.severity],
         message=text(found.message) or "",
-        file=text(found.file) or "",
+        file=native_path(text(found.file) or ""),
         line=found.line or None,
         column=found.column or None,
         pointer=text(found.pointer),

@@ -15,6 +15,7 @@ from helpers import ROOT, run, samples, without_gl, write
 pytestmark = pytest.mark.unsanitized
 
 HEADER = ROOT / "libhorsemat/include/horsemat.h"
+UNOPTIMISED = "None"  # the build type that is quickest to compile
 EXAMPLES = ROOT / "libhorsemat/examples"
 
 
@@ -23,6 +24,7 @@ def prefix(tmp_path_factory):
     """An install that has been moved, and whose build is gone."""
     folder = tmp_path_factory.mktemp("cmake")
     options = f"-G Ninja -DPython_EXECUTABLE={sys.executable} -DCMAKE_INSTALL_LIBDIR=lib -DHORSEMAT_WERROR=ON"
+    options += f" -DCMAKE_BUILD_TYPE={UNOPTIMISED}"
     (sample,) = (text for _, text in samples("docs/installing.md") if "cmake" in text)
     commands = sample[sample.index("cmake") :].replace("-S .", f"-S {ROOT} {options}")
     run(
@@ -84,7 +86,13 @@ def test_the_example_builds_with_pkg_config(prefix):
 
 
 def test_a_repaired_wheel_carries_what_it_needs():
-    run(ROOT / "tools/build-wheel.sh", sys.executable, "dist", check=True)
+    run(
+        ROOT / "tools/build-wheel.sh",
+        sys.executable,
+        "dist",
+        check=True,
+        SKBUILD_CMAKE_BUILD_TYPE=UNOPTIMISED,
+    )
     (wheel,) = Path("dist").iterdir()
     assert "-py3-none-manylinux" in wheel.name
     with zipfile.ZipFile(wheel) as archive:

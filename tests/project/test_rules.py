@@ -25,8 +25,16 @@ def test_generated_files_have_not_drifted():
         assert (ROOT / name).read_text("utf-8") == text, f"run `make generate` to update {name}"
 
 
-def test_only_one_c_file_calls_the_operating_system():
-    pattern = re.compile(r"<(unistd|pthread|dlfcn|dirent|fcntl|windows|sys/\w+)\.h>|\b(getenv|fopen)\(")
-    assert [path.name for path in SOURCES.rglob("*.[ch]") if pattern.search(path.read_text())] == [
-        "os_posix.c"
-    ]
+def files_with(pattern):
+    files = (*SOURCES.rglob("*.[ch]"), *SOURCES.with_name("compiler").glob("*.c"))
+    return sorted(path.name for path in files if re.search(pattern, path.read_text("utf-8")))
+
+
+def test_one_c_file_for_each_system_calls_it():
+    pattern = r"<(unistd|pthread|dlfcn|dirent|fcntl|windows|sys/\w+)\.h>|\b(getenv|fopen)\("
+    assert files_with(pattern) == ["os_posix.c", "os_windows.c", "wgl_context.c"]
+
+
+def test_one_header_has_every_compiler_extension():
+    pattern = r"__(attribute|builtin|asm|declspec|extension|typeof|int128|restrict|GNUC|x86_64)|(?m:^#pragma (?!once))"
+    assert files_with(pattern) == ["compiler.h"]

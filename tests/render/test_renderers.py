@@ -71,7 +71,9 @@ def test_any_thread_may_render_even_after_another_has_exited():
     assert sum(image.stats.textures_loaded for image in images) == 4 + 3 + 4
 
 
-def test_objects_may_be_collected_in_any_order():
+def test_objects_may_be_collected_in_any_order(request):
+    gc.freeze()  # or each collection would go through all that other tests have left
+    request.addfinalizer(gc.unfreeze)
     for order in itertools.islice(itertools.permutations(range(5)), 0, None, 11):
         material = hm.Material("Unlit", albedo=hm.Texture(texel(99)))
         objects = [material, material.instance(), hm.Mesh.shape("cube"), hm.Renderer(), hm.Scene()]

@@ -109,7 +109,7 @@ def test_a_side_with_no_materials_is_an_error():
 
 
 def test_a_change_to_a_shader_that_never_ends_costs_only_its_own_material(monkeypatch):
-    monkeypatch.setattr("horsemat._tools.diff.default_time_limit", lambda _: 1.5)
+    monkeypatch.setattr("horsemat._tools.diff.default_time_limit", lambda *_: 1.5)
     write("new/endless.matershader", ENDLESS)
     write("new/endless.material.json", document("endless.matershader"))
     found = hm.diff("old", "new", size=512)

@@ -162,6 +162,8 @@ const char *loader_resolve(loader *loader, const json *json, const cJSON *node, 
     const char *path = path_from_user(arena, node->valuestring), *beside = path_folder(arena, json->file);
     reference reference = {json, node, path, {*beside ? beside : ".", loader->root}, missing};
     const char **folders = reference.folders;
+    if (!boundary_check_server(loader->boundary, path, place_of(&reference), &loader->report))
+        return NULL;
     for (size_t i = 0; i < 2; i++) {
         const char *found = path_join(arena, folders[i], path);
         if (files_stat(loader->assets->host, found).kind != OS_FILE)

@@ -5,16 +5,16 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { FIRST_BLOCK = 256, MAX_BLOCK = 64 * 1024 };
+enum { FIRST_BLOCK = 256, MAX_BLOCK = 64 * 1024, ALIGNMENT = 16 };
 
 typedef struct arena_block {
     struct arena_block *older;
     size_t used, size;
-    alignas(max_align_t) char data[];
+    alignas(ALIGNMENT) char data[];
 } arena_block;
 
 void *arena_alloc(arena *arena, size_t size) {
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
         size_t usual = block ? MIN(2 * block->size, MAX_BLOCK) : MAX(arena->first_size, FIRST_BLOCK);

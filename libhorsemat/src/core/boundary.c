@@ -1,5 +1,6 @@
 #include "core/boundary.h"
 
+#include "core/names.h"
 #include "core/os.h"
 #include "core/path.h"
 
@@ -8,26 +9,44 @@
 static void finalize(void *self) {
     boundary *boundary = self;
     map_free(&boundary->folders);
+    map_free(&boundary->servers);
     arena_free(&boundary->arena);
+}
+
+static uint64_t server_key(const char *path) {
+    uint64_t key = 1;
+    for (size_t i = 2, end = path_server_length(path); i < end; i++)
+        key = hash_number(key, (uint8_t)names_lower(path[i]));
+    return key;
 }
 
 boundary *boundary_create(const host *host, const char *const *paths, size_t count) {
     boundary *boundary = object_create(host, sizeof *boundary, finalize);
     if (!boundary)
         return NULL;
-    boundary->arena.host = boundary->folders.host = host;
+    boundary->arena.host = boundary->folders.host = boundary->servers.host = host;
     boundary->hash = 1; /* so that an empty boundary differs from none */
     for (size_t i = 0; i < count; i++) {
         const char *real = os_real_path(&boundary->arena, paths[i]);
         if (!real)
             continue;
         boundary->arena.failed |= !map_put(&boundary->folders, hash_string(0, real), (void *)real);
+        if (path_server_length(real))
+            boundary->arena.failed |= !map_put(&boundary->servers, server_key(real), (void *)real);
         boundary->hash = hash_string(boundary->hash, real);
     }
     if (!boundary->arena.failed)
         return boundary;
     object_release(boundary);
     return NULL;
+}
+
+bool boundary_check_server(const boundary *boundary, const char *written, place place, report *report) {
+    if (!boundary || !path_server_length(written) || map_get(&boundary->servers, server_key(written)))
+        return true;
+    report_add(report, DIAGNOSTIC_OUTSIDE_SOURCES, place, "\"%s\" leads outside the sources", written);
+    report_hint(report, "if you trust it, pass --allow %.*s", (int)(path_name(written) - written), written);
+    return false;
 }
 
 bool boundary_allows(const boundary *boundary, arena *arena, const char *path) {

@@ -1,7 +1,7 @@
 /* Implements os.h for Windows 10 and later, on the Universal C Runtime. */
 #include "core/os.h"
 
-#include "core/cpu.h"
+#include "core/compiler.h"
 #include "core/map.h"
 #include "core/path.h"
 

@@ -49,6 +49,11 @@ size_t path_root_length(const char *path) {
 }
 #endif
 
+size_t path_server_length(const char *path) {
+    const bool is_network = path_root_length(path) > 1 && !has_drive(path);
+    return is_network ? 2 + strcspn(path + 2, SEPARATORS) : 0;
+}
+
 bool path_is_absolute(const char *path) {
     return path_root_length(path) || (path[0] && path[1] == ':' && path[2] == '/');
 }

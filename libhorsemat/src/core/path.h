@@ -10,6 +10,9 @@ enum { PATH_MAX_LENGTH = 4096, PATH_MAX_COMPONENTS = 64 };
    "//server/share/". It is 0 for a relative path. */
 size_t path_root_length(const char *path);
 
+/* Returns the length of "//server" in a Windows network path, or 0 for any other. Device paths count too. */
+size_t path_server_length(const char *path);
+
 /* Returns whether a path has a root. "C:/" counts on every system, since documents travel. */
 bool path_is_absolute(const char *path);
 

@@ -1,17 +1,14 @@
 /* Defines how a function fails: it returns a status, and leaves a message on its thread. */
 #pragma once
 
+#include "core/compiler.h"
+
 #include <horsemat.h>
 #include <stdbool.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#ifdef __MINGW32__ /* where plain printf means Microsoft's, which has no %zu */
-#define PRINTF_LIKE(string, first) __attribute__((format(gnu_printf, string, first)))
-#else
-#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
-#endif
 
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                 \

@@ -39,5 +39,5 @@ typedef struct cpu_kernels {
 /* The wider two are for AVX2 and AVX-512, and may be called only where core/cpu.h finds those. */
 extern const cpu_kernels CPU_KERNELS_4, CPU_KERNELS_8, CPU_KERNELS_16;
 
-/* Returns the widest kernels that this processor runs. */
+/* Returns the widest kernels that this processor runs, or NULL in a build with no vector types. */
 const cpu_kernels *cpu_kernels_best(void);

@@ -2,17 +2,17 @@
    mask of all ones or all zeros. The file that includes this defines LANES. */
 #pragma once
 
-#include "core/cpu.h"
+#include "core/compiler.h"
 #include "raster/gbuffer.h"
 
 #include <string.h>
 
-typedef float vfloat __attribute__((vector_size(4 * LANES)));
-typedef int32_t vint __attribute__((vector_size(4 * LANES)));
-typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
+typedef float vfloat VECTOR(4 * LANES);
+typedef int32_t vint VECTOR(4 * LANES);
+typedef uint32_t vuint VECTOR(4 * LANES);
 
 /* Holds one texel of RGBA floats, at any address. */
-typedef float float_texel __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float float_texel UNALIGNED_VECTOR(16);
 
 #if LANES == 16 && defined(__AVX512F__)
 #define X86(operation) _mm512_##operation##_ps
@@ -54,11 +54,11 @@ static ALWAYS_INLINE void store(float *numbers, size_t vector, vfloat value) {
 }
 
 static ALWAYS_INLINE vint to_int(vfloat value) {
-    return __builtin_convertvector(value, vint);
+    return CONVERT_VECTOR(value, vint);
 }
 
 static ALWAYS_INLINE vfloat to_float(vint value) {
-    return __builtin_convertvector(value, vfloat);
+    return CONVERT_VECTOR(value, vfloat);
 }
 
 /* Shifts as unsigned numbers do, so it may reach the sign bit. */

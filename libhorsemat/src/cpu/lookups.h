@@ -51,8 +51,8 @@ static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, 
 static ALWAYS_INLINE void prefetch_texels(const image *table, const lookup *at) {
     for (size_t lane = 0; lane < BLOCK_QUADS; lane++) {
         const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
-        __builtin_prefetch(upper);
-        __builtin_prefetch(upper + table->width);
+        PREFETCH(upper);
+        PREFETCH(upper + table->width);
     }
 }
 
@@ -60,7 +60,7 @@ static ALWAYS_INLINE float_texel filter_lane(const image table, const lookup *at
     const float_texel *upper = (const float_texel *)table.pixels + at->texel.lanes[lane];
     const float_texel *lower = upper + table.width;
 #if LANES >= 8 /* both columns fit in one register */
-    typedef float texel_pair __attribute__((vector_size(32), aligned(4), may_alias));
+    typedef float texel_pair UNALIGNED_VECTOR(32);
     const texel_pair top = *(const texel_pair *)upper;
     const texel_pair both = top + (*(const texel_pair *)lower - top) * at->down.lanes[lane];
     const float_texel left = {both[0], both[1], both[2], both[3]},

@@ -284,7 +284,7 @@ static void apply_occlusion(shading *shading, occlusion *occlusion) {
 static ALWAYS_INLINE void prefetch_planes(block_plane *planes, size_t count) {
     enum { CACHE_LINE = 64 };
     for (size_t offset = 0; offset < count * sizeof *planes; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)planes + offset);
+        PREFETCH((const char *)planes + offset);
 }
 
 static void shade_block(const cpu_material *material, const cpu_lighting *lighting, const gbuffer *gbuffer,

@@ -101,7 +101,8 @@ static hm_status try_each(const host *host, hm_backend name, const char *wanted,
 
 gpu_adapter adapters_cpu(void) {
     gpu_adapter cpu = {-1, "cpu", "no driver", .is_software = true};
-    (void)snprintf(cpu.name, sizeof cpu.name, "horsemat CPU (%s)", cpu_kernels_best()->name);
+    const cpu_kernels *kernels = cpu_kernels_best();
+    (void)snprintf(cpu.name, sizeof cpu.name, "horsemat CPU (%s)", kernels ? kernels->name : "not built");
     (void)snprintf(cpu.version, sizeof cpu.version, "%d.%d", HM_VERSION_MAJOR, HM_VERSION_MINOR);
     return cpu;
 }

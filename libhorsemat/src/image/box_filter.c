@@ -1,6 +1,6 @@
 #include "image/box_filter.h"
 
-#include "core/cpu.h"
+#include "core/compiler.h"
 
 #include <string.h>
 
@@ -29,10 +29,10 @@ static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row
     const uint32_t *restrict linear = box->linear;
     uint32_t *restrict sums = box->sums;
     for (size_t x = 0, width = box->width; x < width; x++, row += side * channels) {
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t c = 0; c < channels; c++) {
             uint32_t sum = 0;
-#pragma GCC unroll 4
+            UNROLL(4)
             for (size_t i = 0; i < side; i++)
                 sum += c < 3 ? linear[row[i * channels + c]] : row[i * channels + c];
             sums[x * channels + c] += sum;
@@ -41,7 +41,7 @@ static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row
 }
 
 static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
-    const uint32_t *restrict sums = box->sums, shift = 2 * (uint32_t)__builtin_ctzll(side);
+    const uint32_t *restrict sums = box->sums, shift = 2 * bits_lowest(side);
     const uint8_t *restrict encoded = box->encoded;
     for (size_t x = 0, width = box->width; x < width; x++, sums += channels, row += 4) {
         for (size_t c = 0; c < 3; c++)
@@ -55,13 +55,13 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
    even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
-    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)__builtin_ctzll(side);
+    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * bits_lowest(side);
     for (size_t x = 0; x < width; x++) {
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t c = 0; c < stored; c++) {
             const size_t count = c < channels ? side : 0;
             uint16_t sum = 0;
-#pragma GCC unroll 4
+            UNROLL(4)
             for (size_t i = 0; i < count; i++)
                 sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
             sum = (uint16_t)(sum + side * side / 2 - 1 + (sum >> shift & 1));
@@ -74,13 +74,13 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
 static ALWAYS_INLINE void emit_deep_data(const box *box, void *row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
     uint16_t *restrict to = row;
-    const size_t width = box->width, shift = 2 * (size_t)__builtin_ctzll(side);
+    const size_t width = box->width, shift = 2 * bits_lowest(side);
     for (size_t x = 0; x < width; x++) {
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t c = 0; c < 4; c++) {
             const size_t count = c < channels ? side : 0;
             uint16_t sum = 0;
-#pragma GCC unroll 4
+            UNROLL(4)
             for (size_t i = 0; i < count; i++)
                 sum = (uint16_t)(sum + sums[(x * side + i) * channels + c]);
             /* This multiplies the mean by 257, within 16 bits. */
@@ -118,16 +118,22 @@ TARGET_AVX2 static void emit_row_avx2(const box *box, uint8_t *row) {
 }
 
 void box_halve_deep(const image *source, const image *out) {
-    typedef uint16_t pixel __attribute__((vector_size(8), aligned(2)));
+    const uint64_t ones = 0x0001000100010001; /* a word holds a pixel's four channels */
     const size_t width = out->width;
     for (size_t y = 0; y < out->height; y++) {
-        const pixel *upper = (const pixel *)source->pixels + 4 * y * width, *lower = upper + 2 * width;
-        pixel *to = (pixel *)out->pixels + y * width;
+        const uint16_t *upper = (const uint16_t *)source->pixels + 16 * y * width, *lower = upper + 8 * width;
+        uint16_t *to = (uint16_t *)out->pixels + 4 * y * width;
         for (size_t x = 0; x < width; x++) {
+            uint64_t pixels[4], high = 0, low = 2 * ones;
+            memcpy(pixels, upper + 8 * x, 2 * sizeof *pixels);
+            memcpy(pixels + 2, lower + 8 * x, 2 * sizeof *pixels);
             /* The two lowest bits are summed apart, so that nothing overflows. */
-            pixel a = upper[2 * x], b = upper[2 * x + 1], c = lower[2 * x], d = lower[2 * x + 1];
-            to[x] = (a >> 2) + (b >> 2) + (c >> 2) + (d >> 2) +
-                    (((a & 3) + (b & 3) + (c & 3) + (d & 3) + 2) >> 2);
+            for (size_t i = 0; i < 4; i++) {
+                high += pixels[i] >> 2 & 0x3FFF * ones;
+                low += pixels[i] & 3 * ones;
+            }
+            const uint64_t mean = high + (low >> 2 & 3 * ones);
+            memcpy(to + 4 * x, &mean, sizeof mean);
         }
     }
 }

@@ -55,10 +55,14 @@ static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const 
 /* Tries our own decoder. Colour with too much contrast for one scale may still pass at a finer one. */
 static bool shrink(const struct jpeg_decompress_struct *jpeg, const sink *sink, unsigned divisor,
                    image *out) {
+#ifdef HAS_VECTOR_TYPES
     const unsigned finest = sink->request.srgb ? 2 : MAX(divisor, 2);
     for (; divisor >= finest; divisor /= 2)
         if (jpeg_shrink(sink->host, jpeg, divisor, sink->request.srgb, out))
             return true;
+#else
+    (void)jpeg, (void)sink, (void)divisor, (void)out;
+#endif
     return false;
 }
 

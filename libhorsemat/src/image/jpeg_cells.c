@@ -1,6 +1,6 @@
 #include "image/jpeg_cells.h"
 
-#include "core/cpu.h"
+#include "core/compiler.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,9 +23,9 @@ enum { CORRECTION_STEPS = 16 };
 /* Only a damaged file has a variance past this. It is dropped, so that corrections stay within an int32_t. */
 #define MAX_VARIANCE 1e6f
 
-typedef int16_t shorts __attribute__((vector_size(2 * GROUP)));
-typedef int32_t ints __attribute__((vector_size(4 * GROUP)));
-typedef float floats __attribute__((vector_size(4 * GROUP)));
+typedef int16_t shorts VECTOR(2 * GROUP);
+typedef int32_t ints VECTOR(4 * GROUP);
+typedef float floats VECTOR(4 * GROUP);
 
 /* Holds a number for each cell of a run: by group, then row, then column, then MCU. */
 typedef union plane {
@@ -74,10 +74,10 @@ static ALWAYS_INLINE void transpose(const int16_t *from, size_t stride, ints out
         }
     }
     for (size_t i = 0; i < 8; i++)
-        out[i] = __builtin_convertvector(rows[i], ints) * UNIT;
+        out[i] = CONVERT_VECTOR(rows[i], ints) * UNIT;
 }
 
-#ifdef __x86_64__
+#ifdef HAS_X86_INTRINSICS
 #include <immintrin.h>
 
 /* Does the same in a third of the shuffles, by moving the coefficients in pairs. */
@@ -111,7 +111,7 @@ static ALWAYS_INLINE void read_eight(blocks from, size_t first, floats block[64]
         transpose(from.slots + first, from.stride, numbers);
     floats sum = {0};
     for (size_t i = 0; i < 8; i++) {
-        const floats value = __builtin_convertvector(numbers[i], floats) * from.steps[first + i];
+        const floats value = CONVERT_VECTOR(numbers[i], floats) * from.steps[first + i];
         block[JPEG_ZIGZAG[first + i]] = value;
         if (i > 0 || first > 0)
             sum += value * value;
@@ -173,7 +173,7 @@ static ALWAYS_INLINE void lines_to_cells(floats *block, size_t lines, size_t gap
 static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, size_t down, bool is_color) {
     floats block[64], variance = {0}, between_cells = {0};
     read_eight(from, 0, block, &variance);
-#pragma GCC unroll 1
+    UNROLL(1)
     for (size_t first = 8; first < 64; first += 8)
         read_eight(from, first, block, &variance);
     const floats mean = block[0];
@@ -359,7 +359,7 @@ static ALWAYS_INLINE void add_run(jpeg_cells *cells, jpeg_run run, bool use_avx2
         store_run(cells, planes, run.count, false);
 }
 
-TARGET_AVX2 __attribute__((flatten)) static void add_run_avx2(jpeg_cells *cells, jpeg_run run) {
+TARGET_AVX2 INLINE_ALL_CALLS static void add_run_avx2(jpeg_cells *cells, jpeg_run run) {
     add_run(cells, run, true);
 }
 

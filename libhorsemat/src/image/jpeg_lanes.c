@@ -101,12 +101,12 @@ jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_layout *layout, jpeg_
 static ALWAYS_INLINE uint64_t load_bits(const jpeg_lanes *lanes, size_t bit) {
     uint64_t bits;
     memcpy(&bits, lanes->scan.data + bit / 8, sizeof bits);
-    return __builtin_bswap64(bits) << bit % 8 | 1;
+    return bits_swap_bytes(bits) << bit % 8 | 1;
 }
 
 /* Moves past a restart marker, if one is next, to the start of an MCU. That also puts a lane into step. */
 static void pass_restart(jpeg_lanes *lanes, cursor *at) {
-    const size_t ones = (size_t)__builtin_clzll(~load_bits(lanes, at->bit) | 1);
+    const size_t ones = 63 - bits_highest(~load_bits(lanes, at->bit) | 1);
     if (!jpeg_scan_is_restart(&lanes->scan, at->bit + ones))
         return;
     const size_t start = next_mcu_start(lanes, at->slot);
@@ -142,7 +142,7 @@ static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
 }
 
 /* Keeps the rare case out of line, and out of the way of step()'s registers. */
-__attribute__((noinline)) static size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
+static NEVER_INLINE size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
     const cursor after = decode_one_code(lanes, (cursor){*bit, last + 1});
     *bit = after.bit;
     return after.slot - 1;
@@ -155,8 +155,8 @@ static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit,
     const size_t state = last % JPEG_MAX_STRIDE, window = *bits >> (64 - HUFFMAN_WINDOW);
     const huffman_table *table = lanes->tables[state];
     const uint8_t advance = table->advances[window];
-    if (__builtin_expect(advance > lanes->room[state], 0)) {
-        *bit += (size_t)__builtin_ctzll(*bits);
+    if (UNLIKELY(advance > lanes->room[state])) {
+        *bit += bits_lowest(*bits);
         last = step_slowly(lanes, bit, last);
         *bits = load_bits(lanes, *bit);
         return last;
@@ -174,7 +174,7 @@ static ALWAYS_INLINE void step_alone(jpeg_lanes *lanes, cursor *at) {
     uint64_t bits = load_bits(lanes, at->bit);
     at->slot =
         step(lanes, lanes->slots, &at->bit, &bits, at->slot - 1, lanes->layout->detail == JPEG_DC_ONLY) + 1;
-    at->bit += (size_t)__builtin_ctzll(bits);
+    at->bit += bits_lowest(bits);
 }
 
 /* Takes a batch of steps in every lane. The loops are unrolled so that the lanes' bits and slots stay in
@@ -184,23 +184,24 @@ static ALWAYS_INLINE void step_batch(jpeg_lanes *lanes, bool dc_only) {
     int16_t *slots = lanes->slots;
     uint64_t bits[LANES];
     size_t lasts[LANES];
-#pragma GCC unroll 8
+    UNROLL(8)
     for (size_t i = 0; i < LANES; i++)
         lasts[i] = at[i].slot - 1;
     for (size_t done = 0; done < BATCH; done += STEPS_PER_LOAD) {
-#pragma GCC unroll 8
+        UNROLL(8)
         for (size_t i = 0; i < LANES; i++)
             bits[i] = load_bits(lanes, at[i].bit);
-#pragma GCC unroll 4
-        for (size_t n = 0; n < STEPS_PER_LOAD; n++)
-#pragma GCC unroll 8
+        UNROLL(4)
+        for (size_t n = 0; n < STEPS_PER_LOAD; n++) {
+            UNROLL(8)
             for (size_t i = 0; i < LANES; i++)
                 lasts[i] = step(lanes, slots, &at[i].bit, &bits[i], lasts[i], dc_only);
-#pragma GCC unroll 8
+        }
+        UNROLL(8)
         for (size_t i = 0; i < LANES; i++)
-            at[i].bit += (size_t)__builtin_ctzll(bits[i]);
+            at[i].bit += bits_lowest(bits[i]);
     }
-#pragma GCC unroll 8
+    UNROLL(8)
     for (size_t i = 0; i < LANES; i++)
         at[i].slot = lasts[i] + 1;
 }

@@ -9,14 +9,7 @@ static const uint8_t RESTART[JPEG_RESTART_BITS / 8] = {0xFF, 0xFF, 0xFF, 0xFF, 0
 /* Valid codes never make this many ones, which would pass for a restart marker. */
 static const uint8_t STUFFED_ONES[8] = {0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
 
-typedef uint8_t bytes __attribute__((vector_size(16)));
-
-/* Returns the index of the first byte that is not zero, in a word that has one. */
-static size_t first_byte_set(uint64_t word) {
-    return (size_t)(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(word)
-                                                              : __builtin_clzll(word)) /
-           8;
-}
+typedef uint8_t bytes VECTOR(16);
 
 /* Copies the bytes before the first 0xFF, and returns their number. It may copy more, up to `size`. They are
    too few for calls of memchr and memcpy to pay. */
@@ -31,7 +24,7 @@ static size_t copy_plain_bytes(uint8_t *to, const uint8_t *from, size_t size) {
         memcpy(halves, &marks, sizeof halves);
         if (halves[0] | halves[1]) {
             const size_t half = !halves[0];
-            return count + 8 * half + first_byte_set(halves[0] | (halves[1] & -(uint64_t)half));
+            return count + 8 * half + bits_lowest(halves[0] | (halves[1] & -(uint64_t)half)) / 8;
         }
     }
     for (; count < size && from[count] != 0xFF; count++)

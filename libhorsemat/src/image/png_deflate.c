@@ -52,21 +52,16 @@ typedef struct bit_writer {
     unsigned count;
 } bit_writer;
 
-/* Converts between the machine's byte order and little-endian. */
-static inline uint64_t little_endian_order(uint64_t value) {
-    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? value : __builtin_bswap64(value);
-}
-
 static inline uint64_t load_pair(const uint8_t *at) {
     uint64_t pair;
     memcpy(&pair, at, sizeof pair);
-    return little_endian_order(pair);
+    return pair;
 }
 
 /* Splits a value by a table that has 2 ^ `precision` symbols for each count of extra bits (RFC 1951,
  * section 3.2.5). */
 static inline symbol split_value(uint32_t value, uint32_t precision) {
-    uint32_t extra_length = 31 - (uint32_t)__builtin_clz(value | 1u << precision) - precision;
+    uint32_t extra_length = bits_highest(value | 1u << precision) - precision;
     return (symbol){(extra_length << precision) + (value >> extra_length), value & ((1u << extra_length) - 1),
                     extra_length};
 }
@@ -167,8 +162,7 @@ static inline void add_code(bit_writer *writer, png_code code) {
 /* Writes the whole bytes, and up to 8 after them that are written again later. At most 56 bits may be added
  * between calls. */
 static inline void flush(bit_writer *writer) {
-    const uint64_t bytes = little_endian_order(writer->bits);
-    memcpy(writer->at, &bytes, sizeof bytes);
+    memcpy(writer->at, &writer->bits, sizeof writer->bits);
     writer->at += writer->count / 8;
     writer->bits >>= writer->count & ~7u;
     writer->count &= 7;
@@ -188,7 +182,7 @@ static ALWAYS_INLINE void write_literals(bit_writer *writer, const block *block,
         const size_t red = at[0], green = at[1], blue = at[2], alpha = at[3];
         uint64_t pixel = bits[1][blue];
         unsigned length = lengths[1][blue];
-        if (__builtin_expect(alpha != 0, 0)) {
+        if (UNLIKELY(alpha != 0)) {
             pixel = bits[0][alpha] << lengths[0][blue] | bits[0][blue];
             length = (unsigned)lengths[0][alpha] + lengths[0][blue];
         }
@@ -243,7 +237,7 @@ static ALWAYS_INLINE size_t write_stream(const block *block, const uint8_t *rows
     }
     add_code(&writer, block->codes[END_OF_BLOCK]);
     add_bits(&writer, 0, -writer.count & 7);
-    add_bits(&writer, __builtin_bswap32(libdeflate_adler32(1, rows, size)), 32);
+    add_bits(&writer, bits_swap_bytes(libdeflate_adler32(1, rows, size)) >> 32, 32);
     flush(&writer);
     return (size_t)(writer.at - out);
 }

@@ -39,7 +39,7 @@ static ALWAYS_INLINE void filter_row(const uint8_t *row, const uint8_t *above, s
                                      uint8_t *restrict out) {
     for (size_t i = 0; i < step; i++)
         out[i] = (uint8_t)(row[i] - above[i]);
-    const size_t whole = step + (size - step) / VECTOR * VECTOR;
+    const size_t whole = step + (size - step) / VECTOR *VECTOR;
     filter_bytes(row, above, step, whole, step, out);
     /* The last vector overlaps the one before, which is faster than single bytes. */
     if (whole > step)
@@ -101,7 +101,7 @@ static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restr
         unfilter_channels(PNG_FILTER_PAETH, row, above, size, step);
 }
 
-#ifdef __x86_64__
+#ifdef HAS_X86_INTRINSICS
 
 /* A byte waits on its neighbours to the left and above, so a row cannot be done in parallel, but a diagonal
    can. Here each row has a lane, and runs one pixel behind the row above. */
@@ -111,15 +111,15 @@ enum { CHUNK = 16, MAX_STEP = 8 };
 
 /* Transposes the two 16 x 16 squares of bytes that the vectors' halves make. */
 TARGET_AVX2 static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
-#pragma GCC unroll 4
+    UNROLL(4)
     for (size_t round = 0; round < 4; round++) {
         __m256i mixed[CHUNK];
-#pragma GCC unroll 8
+        UNROLL(8)
         for (size_t i = 0; i < CHUNK / 2; i++) {
             mixed[2 * i] = _mm256_unpacklo_epi8(square[i], square[i + CHUNK / 2]);
             mixed[2 * i + 1] = _mm256_unpackhi_epi8(square[i], square[i + CHUNK / 2]);
         }
-#pragma GCC unroll 16
+        UNROLL(16)
         for (size_t i = 0; i < CHUNK; i++)
             square[i] = mixed[i];
     }
@@ -186,7 +186,7 @@ TARGET_AVX2 static void unfilter_diagonals(const png_band *band) {
 #endif
 
 void png_unfilter(const png_band *band, bool use_avx2) {
-#ifdef __x86_64__
+#ifdef HAS_X86_INTRINSICS
     if (use_avx2) {
         unfilter_diagonals(band);
         return;

@@ -39,7 +39,7 @@ struct png_inflater {
 };
 
 /* Tops the bits up a byte at a time, across the ends of pieces. */
-__attribute__((noinline)) static void refill_slowly(png_inflater *inflater) {
+static NEVER_INLINE void refill_slowly(png_inflater *inflater) {
     bit_reader *reader = &inflater->reader;
     while (reader->count < 56) {
         if (reader->at != reader->end) {
@@ -61,7 +61,7 @@ __attribute__((noinline)) static void refill_slowly(png_inflater *inflater) {
 
 /* Tops the bits up to at least 56. `reader` is the inflater's own, or a copy that stands in for it. */
 static ALWAYS_INLINE void refill(png_inflater *inflater, bit_reader *reader) {
-    if (__builtin_expect(reader->end - reader->at < 8, 0)) {
+    if (UNLIKELY(reader->end - reader->at < 8)) {
         inflater->reader = *reader;
         refill_slowly(inflater);
         *reader = inflater->reader;
@@ -69,8 +69,7 @@ static ALWAYS_INLINE void refill(png_inflater *inflater, bit_reader *reader) {
     }
     uint64_t word;
     memcpy(&word, reader->at, sizeof word);
-    reader->bits |= (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? word : __builtin_bswap64(word))
-                    << reader->count;
+    reader->bits |= word << reader->count;
     reader->at += 7 - reader->count / 8;
     reader->count |= 56;
 }
@@ -102,8 +101,7 @@ static ALWAYS_INLINE size_t read_number(bit_reader *reader, png_entry entry) {
 /* Consumes an entry's literals, and returns the end of them. It writes two bytes. */
 static ALWAYS_INLINE uint8_t *write_literals(bit_reader *reader, png_entry entry, uint8_t *out) {
     const uint16_t pair = (uint16_t)(entry >> 16);
-    const uint16_t bytes = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? pair : __builtin_bswap16(pair);
-    memcpy(out, &bytes, sizeof bytes);
+    memcpy(out, &pair, sizeof pair);
     consume(reader, entry & PNG_ENTRY_BITS);
     return out + (entry & PNG_ENTRY_LITERALS) / PNG_ENTRY_LITERAL;
 }
@@ -157,7 +155,7 @@ static ALWAYS_INLINE png_entry look_up(const png_inflater *inflater, const bit_r
 static ALWAYS_INLINE png_entry decode_literals(png_inflater *inflater, bit_reader *reader, png_entry entry,
                                                uint8_t **out, const uint8_t *full) {
     do {
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t i = 0; i < LOOKUPS; i++) {
             *out = write_literals(reader, entry, *out);
             entry = look_up(inflater, reader);
@@ -174,7 +172,7 @@ static ALWAYS_INLINE png_entry decode_literals(png_inflater *inflater, bit_reade
 /* Returns a match's distance, or 0 if its code is invalid. */
 static ALWAYS_INLINE size_t read_distance(const png_inflater *inflater, bit_reader *reader) {
     png_entry entry = inflater->distances.entries[peek(reader, PNG_OTHER_WINDOW)];
-    if (__builtin_expect(entry & PNG_ENTRY_UNKNOWN, 0))
+    if (UNLIKELY(entry & PNG_ENTRY_UNKNOWN))
         entry = png_table_search(&inflater->distances, reader->bits);
     return read_number(reader, entry);
 }
@@ -186,13 +184,13 @@ static ALWAYS_INLINE stage decode_codes(png_inflater *inflater) {
     bit_reader reader = inflater->reader;
     stage next = CODED;
     while (out < full) {
-        if (__builtin_expect(reader.count < PNG_LITERAL_WINDOW, 0))
+        if (UNLIKELY(reader.count < PNG_LITERAL_WINDOW))
             refill(inflater, &reader);
         png_entry entry = look_up(inflater, &reader);
         refill(inflater, &reader);
         if (entry & PNG_ENTRY_LITERALS)
             entry = decode_literals(inflater, &reader, entry, &out, full);
-        if (__builtin_expect(entry & (PNG_ENTRY_LITERALS | PNG_ENTRY_UNKNOWN | PNG_ENTRY_END), 0)) {
+        if (UNLIKELY(entry & (PNG_ENTRY_LITERALS | PNG_ENTRY_UNKNOWN | PNG_ENTRY_END))) {
             entry = png_table_search(&inflater->literals, reader.bits);
             if (entry & PNG_ENTRY_LITERALS) {
                 out = write_literals(&reader, entry, out);
@@ -392,5 +390,5 @@ bool png_inflater_finish(png_inflater *inflater, size_t spare) {
         inflater->read = inflater->written;
     }
     skip_to_byte(inflater);
-    return __builtin_bswap32(read_bits(inflater, 32)) == inflater->checksum && !has_overrun(inflater);
+    return bits_swap_bytes(read_bits(inflater, 32)) >> 32 == inflater->checksum && !has_overrun(inflater);
 }

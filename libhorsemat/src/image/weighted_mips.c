@@ -25,7 +25,7 @@ static inline bool fill_from_neighbours(const image *level, const uint8_t *weigh
     const size_t columns[3] = {x ? x - 1 : x, x, MIN(x + 1, width - 1)};
     const size_t rows[3] = {(y ? y - 1 : y) * width, y * width, MIN(y + 1, level->height - 1) * width};
     uint32_t total = 0;
-#pragma GCC unroll 9
+    UNROLL(9)
     for (size_t i = 0; i < 9; i++)
         total += weights[rows[i / 3] + columns[i % 3]];
     if (total == 0)

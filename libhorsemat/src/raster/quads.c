@@ -1,6 +1,6 @@
 #include "raster/quads.h"
 
-#include "core/bits.h"
+#include "core/compiler.h"
 #include "core/cpu.h"
 
 enum { ALL_SAMPLES = (1 << RASTER_SAMPLES) - 1, MAX_SHARED_VERTICES = 12 };

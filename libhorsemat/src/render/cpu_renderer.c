@@ -143,7 +143,9 @@ static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *qu
 }
 
 hm_status cpu_renderer_draw(cpu_renderer *renderer, frame *frame, const char **obstacle) {
-    if ((*obstacle = find_obstacle(renderer->host, frame)))
+    *obstacle =
+        renderer->kernels ? find_obstacle(renderer->host, frame) : "anything, in a build as standard C";
+    if (*obstacle)
         return HM_OK;
     queue queue = {.host = renderer->host};
     texture_pin pin;

@@ -14,8 +14,8 @@ typedef struct shared {
 bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queue *queue) {
     const gpu *gpu = pass->passes->gpu;
     const queued_material *material = queue->materials.items;
-    return gpu->adapter.is_software && gpu->limits.texture_side >= 16384 && frame->scene->items.count == 1 &&
-           queue->draws.count == 1 && !deferred_frame_obstacle(frame) &&
+    return gpu->adapter.is_software && cpu_kernels_best() && gpu->limits.texture_side >= 16384 &&
+           frame->scene->items.count == 1 && queue->draws.count == 1 && !deferred_frame_obstacle(frame) &&
            !deferred_material_obstacle(&material->variant, &material->states, frame);
 }
 

@@ -148,12 +148,18 @@ static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
     }
 }
 
+#ifdef HAS_VECTOR_TYPES
+typedef float narrow_lanes UNALIGNED_VECTOR(16);
+typedef float wide_lanes UNALIGNED_VECTOR(32);
+#else
+typedef float narrow_lanes, wide_lanes;
+#endif
+
 /* Adds the weighted light of the chosen cells to a block. The sums stay in registers only with vectors of
    the processor's own width, and so this is a macro. */
-#define ADD_CHOSEN(block, cell_count, lane_count)                                                           \
+#define ADD_CHOSEN(block, cell_count, lanes)                                                                \
     do {                                                                                                    \
-        typedef float lanes __attribute__((vector_size(4 * (lane_count)), aligned(4), may_alias));          \
-        for (size_t i = 0; i < (block)->count; i += (size_t)2 * (lane_count)) {                             \
+        for (size_t i = 0; i < (block)->count; i += 2 * sizeof(lanes) / sizeof(float)) {                    \
             lanes sums[4][2] = {0};                                                                         \
             for (size_t c = 0; c < (cell_count); c++)                                                       \
                 for (size_t k = 0; k < 4; k++)                                                              \
@@ -167,12 +173,12 @@ static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
 
 static void gather_portable(block *block, size_t cell_count) {
     weigh_chosen(block, cell_count);
-    ADD_CHOSEN(block, cell_count, 4);
+    ADD_CHOSEN(block, cell_count, narrow_lanes);
 }
 
 TARGET_AVX2 static void gather_avx2(block *block, size_t cell_count) {
     weigh_chosen(block, cell_count);
-    ADD_CHOSEN(block, cell_count, 8);
+    ADD_CHOSEN(block, cell_count, wide_lanes);
 }
 
 /* Returns the cosine between two unit vectors that are this far apart. */

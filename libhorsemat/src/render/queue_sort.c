@@ -6,7 +6,7 @@
    Numbers that overflow their fields only make for shorter runs. Equal keys keep the scene's order. */
 #include "render/queue.h"
 
-#include "core/bits.h"
+#include "core/compiler.h"
 
 #include <string.h>
 

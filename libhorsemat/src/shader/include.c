@@ -94,7 +94,8 @@ static void report_missing(includer *includer, const open_file *from, const char
 
 static void include(includer *includer, const open_file *from, const char *name, place place, source *out) {
     includer->count++;
-    if (!is_within_limits(includer, from->depth + 1, place))
+    if (!is_within_limits(includer, from->depth + 1, place) ||
+        !boundary_check_server(includer->paths.boundary, name, place, includer->report))
         return;
     const char *path = find(includer, from->path, name);
     if (!path) {

@@ -8,9 +8,15 @@ from pathlib import Path
 
 from .files import as_path
 
-_as_path = functools.lru_cache(maxsize=1)(as_path)  # it is asked for at every render
+
+@functools.lru_cache(maxsize=1)  # it is asked for at every render
+def _folder_for(chosen: str | None, _xdg_base: str | None) -> Path:
+    if chosen:
+        return as_path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("horsemat", appauthor=False)
 
 
 def cache_folder() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return _as_path(os.environ.get("HORSEMAT_CACHE_DIR") or f"{base}/horsemat")
+    return _folder_for(os.environ.get("HORSEMAT_CACHE_DIR"), os.environ.get("XDG_CACHE_HOME"))

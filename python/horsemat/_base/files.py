@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import stat
+import sys
 import time
 from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
@@ -14,6 +15,10 @@ from .errors import InputError, UsageError
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Stamp: TypeAlias = tuple[int, ...]
+
+_BINARY = getattr(os, "O_BINARY", 0)
+_NO_WAITING = getattr(os, "O_NONBLOCK", 0)
+_LONGEST_RETRY_SECONDS = 0.512
 
 
 def as_path(value: object) -> Path:
@@ -55,7 +60,27 @@ def tidy_path(path: StrPath) -> str:
 
 def is_inside(path: StrPath, folder: StrPath) -> bool:
     """Tell whether a path lies under a folder, by their text alone."""
-    return absolute(path).startswith(absolute(folder).rstrip(os.sep) + os.sep)
+    inner, outer = (os.path.normcase(absolute(each)) for each in (path, folder))
+    return inner.startswith(outer.rstrip(os.sep) + os.sep)
+
+
+def native_path(path: str) -> str:
+    """Give a path the system's separators. The C library, documents and records all use forward slashes."""
+    return path.replace("/", os.sep)
+
+
+def relative_path(path: StrPath, start: StrPath = ".") -> str:
+    """Spell the way from a folder to a path, with forward slashes. To another drive, that is the absolute path."""
+    try:
+        way = os.path.relpath(path, start)
+    except ValueError:
+        way = absolute(path)
+    return way.replace(os.sep, "/")
+
+
+def folder_part(path: str) -> str:
+    """Return a path up to and with its last separator. It is quicker than Path, for long lists of files."""
+    return path[: max(path.rfind("/"), path.rfind(os.sep)) + 1]
 
 
 def folders_above(path: str) -> Iterator[str]:
@@ -98,7 +123,10 @@ def file_stamp(path: StrPath) -> Stamp:
         info = os.stat(path)  # noqa: PTH116 (called for each file)
     except (OSError, ValueError):
         return ()
-    return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
+    changed = (
+        info.st_mtime_ns if sys.platform == "win32" else info.st_ctime_ns
+    )  # there, ctime is the creation
+    return info.st_size, info.st_mtime_ns, changed, info.st_ino
 
 
 def settled_stamp(path: StrPath) -> Stamp:
@@ -128,9 +156,12 @@ def content_hash(path: StrPath) -> str:
 def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
     """Read `size` bytes from `start`, and the last `size` bytes. Both are empty if the file cannot be read."""
     try:
-        file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)  # a named pipe must not block us
+        file = os.open(path, os.O_RDONLY | _BINARY | _NO_WAITING)  # a named pipe must not block us
         try:
-            return os.pread(file, size, start), os.pread(file, size, max(os.fstat(file).st_size - size, 0))
+            os.lseek(file, start, os.SEEK_SET)
+            head = os.read(file, size)
+            os.lseek(file, max(os.fstat(file).st_size - size, 0), os.SEEK_SET)
+            return head, os.read(file, size)
         finally:
             os.close(file)
     except (OSError, ValueError):
@@ -145,20 +176,43 @@ def mode_to_keep(target: StrPath, is_source: bool) -> int | None:
         return None
     if not stat.S_ISREG(mode):
         raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
-    # Perforce leaves files read-only until they are checked out.
-    if is_source and not (mode & 0o222 and os.access(target, os.W_OK)):
+    # Perforce leaves files read-only until they are checked out. Windows replaces no file that is read-only.
+    if (is_source or sys.platform == "win32") and not (mode & 0o222 and os.access(target, os.W_OK)):
         raise OSError(0, "it is read-only")
     return mode
 
 
 def _create_file(path: str) -> int:
     """Open a new file to write, and make its folder if need be."""
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
     try:
         return os.open(path, flags, 0o666)
     except FileNotFoundError:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         return os.open(path, flags, 0o666)
+
+
+def is_open_elsewhere(error: OSError) -> bool:
+    """Tell whether an error is how Windows refuses to replace or delete a file that a program has open."""
+    return getattr(error, "winerror", None) in (5, 32)  # ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION
+
+
+def replace_file(source: StrPath, target: StrPath) -> None:
+    """Move a file over another, atomically.
+
+    On Windows, virus scanners and indexers open every new file for a moment. So this tries for about a second.
+    """
+    pause = 0.001
+    while True:
+        try:
+            return os.replace(source, target)  # noqa: PTH105 (called for each file)
+        except OSError as error:
+            if not is_open_elsewhere(error):
+                raise
+            if pause > _LONGEST_RETRY_SECONDS:
+                raise OSError(error.errno, "it is open in another program", os.fspath(target)) from None
+        time.sleep(pause)
+        pause *= 2
 
 
 def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> None:
@@ -167,14 +221,14 @@ def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> 
     A source cannot be made again, so it is also flushed to the disk, and is left alone if it is read-only.
     """
     target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)  # noqa: PTH114 (never raises)
-    temporary = f"{target[: target.rfind(os.sep) + 1]}.{os.urandom(6).hex()}.hmpart"
+    temporary = f"{folder_part(target)}.{os.urandom(6).hex()}.hmpart"
     try:
         mode = mode_to_keep(target, is_source)
         file = _create_file(temporary)
         try:
             if mode is not None:
                 with contextlib.suppress(OSError):  # not every file system has modes
-                    os.fchmod(file, mode)
+                    Path(temporary).chmod(mode)
             unwritten = memoryview(data)
             while unwritten:
                 unwritten = unwritten[os.write(file, unwritten) :]
@@ -182,7 +236,7 @@ def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> 
                 os.fsync(file)
         finally:
             os.close(file)
-        os.replace(temporary, target)  # noqa: PTH105 (called for each file)
+        replace_file(temporary, target)
     except BaseException as error:
         with contextlib.suppress(OSError):
             Path(temporary).unlink()
@@ -191,16 +245,3 @@ def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> 
             cause = "a file is where its folder would be" if is_blocked else error.strerror
             raise InputError(f"cannot write {path}: {cause}") from error
         raise
-
-
-@contextlib.contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Wait until no other run works in a folder. Where the file system has no locks, go ahead."""
-    import fcntl
-
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic, Severity
 from horsemat._base.errors import InputError, nearest_name
+from horsemat._base.files import relative_path
 from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._base.location import Location, Place
 from horsemat._report.catalog import diagnostic_at
@@ -148,7 +149,7 @@ class Checker:
 
     def _check_spelling(self, written: str, found: Path, folder: Path, where: Location) -> None:
         path = written.replace("\\", "/")
-        right = Path(os.path.relpath(found, folder)).as_posix()
+        right = relative_path(found, folder)
         hint = f'write "{right}"'
         if is_as_written(found, folder, written):
             if Path(path).is_absolute():

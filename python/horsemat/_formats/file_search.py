@@ -8,7 +8,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from typing import TypeAlias
 
 from horsemat._base.files import Stamp, absolute, names_in, settled_stamp, tidy_path
@@ -65,8 +65,11 @@ def names_like(folder: Path, name: str) -> list[str]:
 
 
 def _find_ignoring_case(folder: Path, written: str) -> Path | None:
-    for step in PurePosixPath(written).parts:
-        names = [step] if step in ("/", "..") else names_like(folder, step)
+    path = PurePath(written)
+    for step in path.parts:
+        names = [step] if step in (path.anchor, "..") else names_like(folder, step)
+        if not names and "~" in step:  # Windows does not list a short name, such as "PROGRA~1"
+            names = [step]
         if step not in names and len(names) != 1:
             return None
         folder /= step if step in names else names[0]
@@ -77,7 +80,7 @@ def _tails(path: str) -> list[str]:
     """List the endings of a path that have a folder and the file's name, the longest first."""
     steps = PurePosixPath(path).parts[-_LONGEST_TAIL:]
     tails = (steps[start:] for start in range(len(steps) - 1))
-    return ["/".join(tail) for tail in tails if ".." not in tail and not tail[0].startswith("/")]
+    return ["/".join(tail) for tail in tails if ".." not in tail and not PurePath(tail[0]).anchor]
 
 
 @functools.lru_cache(maxsize=64)
@@ -121,14 +124,14 @@ def search(folder: Path, written: str, boundary: Boundary | None) -> Path | None
     path = written.replace("\\", "/")
     if re.match(r"\w\w+://", path):
         return None
-    found = _find_ignoring_case(folder, path)
-    if found and (not boundary or not path.startswith("/") or boundary.allows(found)):
+    found = None if boundary and boundary.is_foreign(path) else _find_ignoring_case(folder, path)
+    if found and (not boundary or not PurePath(path).anchor or boundary.allows(found)):
         return found
     for guess in filter(None, _guesses(folder, path, boundary, by_name=not found)):
         if not boundary or boundary.allows(guess):
             return guess
         found = found or guess
-    return found
+    return Path(path) if not found and boundary and boundary.is_foreign(path) else found
 
 
 def is_as_written(found: Path, folder: Path, written: str) -> bool:

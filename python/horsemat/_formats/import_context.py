@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, input_error
-from horsemat._base.files import StrPath, absolute, display_path, tidy_path
+from horsemat._base.files import StrPath, absolute, display_path, relative_path, tidy_path
 from horsemat._base.image_files import LFS_SIGNATURE
 from horsemat._base.location import Lines, Location, Place
 from horsemat._model.boundary import Boundary, outside_advice
@@ -70,7 +70,7 @@ class UnpackedArchive:
     def relabel(self, found: Diagnostic) -> Diagnostic:
         """Make a diagnostic speak of the archive, and not of the folder."""
         return replace(
-            found, file=self.label(found.file), message=found.message.replace(f"{self.folder}/", "")
+            found, file=self.label(found.file), message=found.message.replace(f"{self.folder}{os.sep}", "")
         )
 
     def label(self, file: StrPath) -> str:
@@ -243,10 +243,14 @@ class ImportContext:
 
     def await_file(self, path: str) -> None:
         """Note that a file is absent, and that the source would read otherwise if it were there."""
-        self.search(os.path.relpath(path, self.path.parent))
+        self.search(relative_path(path, self.path.parent))
 
     def may_read(self, path: StrPath) -> bool:
         return not self.boundary or self.boundary.allows(path)
+
+    def is_foreign(self, path: StrPath) -> bool:
+        """Tell whether a path is on a server that must not be asked about it."""
+        return bool(self.boundary and self.boundary.is_foreign(path))
 
     def refusal(self, path: StrPath, written: str, **place: Unpack[Place]) -> InputError:
         """Make the exception for a file that lies outside the boundary."""
@@ -255,9 +259,7 @@ class ImportContext:
 
     def _accept(self, found: Path, folder: Path, written: str, place: Place) -> None:
         if not is_as_written(found, folder, written):
-            self.note(
-                "path-guessed", f'"{written}" is taken to be "{os.path.relpath(found, folder)}"', **place
-            )
+            self.note("path-guessed", f'"{written}" is taken to be "{relative_path(found, folder)}"', **place)
         self.used.add(tidy_path(found))
 
     def tiles_of(self, written: str, exists: Callable[[str], object]) -> list[str]:

@@ -6,6 +6,8 @@ A reader writes down its format's arithmetic, which folds as far as it can. What
 from __future__ import annotations
 
 import functools
+import itertools
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -149,7 +151,15 @@ class Value:
 
     def equals(self, *numbers: float) -> bool:
         """Tell whether it is constant, and equal to these numbers."""
-        return self.is_constant and bool(np.allclose(self.numbers, numbers, rtol=1e-6, atol=1e-7))
+        if not self.is_constant:
+            return False
+        own = self.numbers  # one number stands for any count of them
+        pairs = (
+            itertools.product(own, numbers)
+            if 1 in (len(own), len(numbers))
+            else zip(own, numbers, strict=True)
+        )
+        return all(a == b or abs(a - b) <= 1e-7 + 1e-6 * abs(b) < math.inf for a, b in pairs)
 
     def resized(self, count: int) -> Value:
         """Cut it to `count` channels, or repeat a single one, or pad it with ones as a colour is with alpha."""

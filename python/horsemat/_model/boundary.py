@@ -11,6 +11,12 @@ from horsemat import _native
 from horsemat._base.files import StrPath, display_path, folders_above
 
 
+def _server_of(path: StrPath) -> str | None:
+    """Return the server of a Windows network path, or the "?" or "." that starts a device path."""
+    first, _, rest = os.fspath(path).replace("\\", "/").replace("/??/", "//?/", 1).partition("//")
+    return None if first else rest.partition("/")[0].lower()
+
+
 class Boundary:
     """Some folders and single files. A path lies inside if it does once its links are resolved."""
 
@@ -24,7 +30,20 @@ class Boundary:
         """The real paths of its folders and files."""
         return self._paths
 
+    @functools.cached_property
+    def _servers(self) -> set[str | None]:
+        return {None, *map(_server_of, self._paths)}
+
+    def is_foreign(self, path: StrPath) -> bool:
+        """Tell whether a path names a server on which the boundary has nothing.
+
+        Such a path must not even be looked up, since Windows would log on there with the user's credentials.
+        """
+        return os.name == "nt" and _server_of(path) not in self._servers
+
     def allows(self, path: StrPath) -> bool:
+        if self.is_foreign(path):
+            return False
         folder, name = os.path.split(path)
         if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114 (called for each file)
             return self._holds(os.path.realpath(path))
@@ -59,4 +78,5 @@ def _unpack(packed: str, _run: str) -> Boundary:
 
 def outside_advice(path: StrPath) -> str:
     """Word the hint for a file that lies outside, as the C library does."""
-    return f"if you trust it, pass --allow {display_path(Path(path).resolve().parent)}"
+    real = Path(path) if os.name == "nt" and _server_of(path) else Path(path).resolve()
+    return f"if you trust it, pass --allow {display_path(real.parent)}"

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from horsemat._base.errors import UsageError
-from horsemat._base.files import write_atomically
+from horsemat._base.files import relative_path, write_atomically
 
 from .binding import Layer
 from .generated import generated_shader
@@ -110,7 +110,7 @@ class _Relocator:
         if isinstance(written, str) and not self._is_moved:
             return written
         real = Path(os.path.realpath(Path(found).parent), Path(found).name)
-        return Path(os.path.relpath(real, self._folder)).as_posix()
+        return relative_path(real, self._folder)
 
     def _store(self, stem: str, data: bytes, suffix: str) -> str:
         """Name a file for its contents, so that it never overwrites a different one."""

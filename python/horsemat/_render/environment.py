@@ -14,7 +14,7 @@ from horsemat import _native
 from horsemat._base.cache import cache_folder
 from horsemat._base.color import is_color, linear_rgb
 from horsemat._base.errors import Error, InputError
-from horsemat._base.files import absolute, as_path
+from horsemat._base.files import absolute, as_path, file_stamp
 from horsemat._model.image import Image, image_struct
 
 _lock = threading.Lock()  # so that threads which start together prefilter once
@@ -44,7 +44,7 @@ def environment_handle(source: Any, cache: Path | None) -> _native.Handle:
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the environment {path}: {getattr(error, 'strerror', error)}") from None
     with _lock:
-        return _create(path, cache, (info.st_dev, info.st_ino, info.st_size, info.st_ctime_ns))
+        return _create(path, cache, (info.st_dev, *file_stamp(path)))
 
 
 @contextlib.contextmanager

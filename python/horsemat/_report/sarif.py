@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic, at_archive
-from horsemat._base.files import absolute
+from horsemat._base.files import absolute, relative_path
 from horsemat._base.text import printable
 
 from .catalog import code_table
@@ -36,13 +36,16 @@ def _with_relative_paths(words: str, file: str) -> str:
     for folder in Path(absolute(file)).parents[:-1]:
         if str(folder) in words:
             whole_path = rf"""(?<![^\s"']){re.escape(str(folder))}(?![^\s"'/\\])"""
-            words = re.sub(whole_path, os.path.relpath(folder).replace("\\", "/"), words)
+            words = re.sub(whole_path, relative_path(folder), words)
     return words
 
 
 def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:
-    path = Path(os.path.relpath(each.file or "."))
-    artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": "SRCROOT"}
+    path = Path(relative_path(each.file or "."))
+    if path.is_absolute():  # it is on another drive
+        artifact = {"uri": path.as_uri()}
+    else:
+        artifact = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": "SRCROOT"}
     physical: dict[str, Any] = {"artifactLocation": artifact}
     if each.line:
         physical["region"] = {"startLine": each.line}

@@ -14,7 +14,7 @@ from typing import Any
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import UsageError, did_you_mean
-from horsemat._base.files import StrPath, absolute, as_path, display_path
+from horsemat._base.files import StrPath, absolute, as_path, display_path, folder_part, relative_path
 from horsemat._base.location import Place
 from horsemat._report.catalog import code_table, diagnostic
 
@@ -134,7 +134,7 @@ class Config:
         return Path(self.file).parent
 
     def relative(self, path: StrPath) -> str:
-        return os.path.relpath(path, self.folder).replace(os.sep, "/")
+        return relative_path(path, self.folder)
 
     def place_of(self, string: str) -> Place:
         """Find a string in its file."""
@@ -257,7 +257,7 @@ class Configs:
         return self._by_folder[folder]
 
     def of(self, file: str) -> Config:
-        return self.of_folder(file[: file.rfind("/") + 1])
+        return self.of_folder(folder_part(file))
 
     def settings(self, file: str) -> dict[str, Any]:
         return self.of(file).settings(file)

@@ -43,7 +43,7 @@ class RelativePaths:
         if path in self._folders:
             return "."
         folder = next((each for each in folders_above(path) if each in self._folders), None)
-        return None if folder is None else path[len(folder) :].lstrip(os.sep)
+        return None if folder is None else path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
 
     def _outside(self, path: str) -> str:
         name = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
@@ -62,7 +62,7 @@ class RelativePaths:
         if not any(steps):
             return written
         if _ABSOLUTE.match(written):
-            return self.file(written) if written.startswith(os.sep) else self._outside(written)
+            return self.file(written) if Path(written).is_absolute() else self._outside(written)
         if (written + os.sep).startswith(self._prefixes):
             return self.file(written)
         leaves = ".." in steps and self._inside(Path(folder, *steps)) is None

@@ -104,6 +104,8 @@ class SourceFiles:
                 continue
             for written in set(_paths_written_in(file)):
                 names.add(written.rpartition("/")[2].lower())
+                if all(each.is_foreign(written) for each in self.boundaries):
+                    continue
                 for path in (folder / written for folder in (file.parent, *self.folders)):
                     if (identity := file_id(path)) and identity not in found:
                         found.add(identity)

@@ -18,6 +18,7 @@ from horsemat._base.errors import Error
 from . import process, wire
 
 _MAX_FAILED_STARTS = 4
+_LONGEST_WAIT = 0.2  # in seconds, since Ctrl-C does not interrupt a wait on Windows
 
 # Quick tasks are sent, and their results read, many at a time. A worker holds about this much work.
 _QUEUED_SECONDS = 0.03
@@ -155,7 +156,7 @@ class WorkerPool:
         busy = [worker for worker in self._workers.values() if worker.tasks]
         limit = self._time_limit or float("inf")
         seconds = min((worker.last_heard + limit - time.monotonic() for worker in busy), default=limit)
-        readable = [key.data for key, _ in self._selector.select(min(max(seconds, 0), 3600))]
+        readable = [key.data for key, _ in self._selector.select(min(max(seconds, 0), _LONGEST_WAIT))]
         for worker in busy:
             if worker not in readable and time.monotonic() > worker.last_heard + limit:
                 self._replace(worker, f"it was stopped at the time limit of {limit:g} s")

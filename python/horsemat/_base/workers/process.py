@@ -12,14 +12,11 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from horsemat._base.errors import Error
 
 from . import forking, serve, wire
-
-if TYPE_CHECKING:
-    from subprocess import Popen
 
 _PROGRAM = """
 import sys
@@ -32,25 +29,39 @@ _SECONDS_TO_LEAVE = 1
 _links = weakref.WeakSet[socket.socket]()
 
 
-def _spawn(descriptor: int, environment: dict[str, str]) -> Popen[bytes]:
+class Child(Protocol):
+    def poll(self) -> int | None: ...
+    def kill(self) -> None: ...
+
+
+def _spawn(descriptor: int, environment: dict[str, str]) -> Child:
+    """Start a worker that inherits one socket, and that Ctrl-C does not reach."""
     import subprocess
 
-    return subprocess.Popen(
-        [sys.executable, "-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)],
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        pass_fds=[descriptor],
-        start_new_session=True,
-    )
+    if sys.platform == "win32":
+        os.set_handle_inheritable(descriptor, True)
+        startup = subprocess.STARTUPINFO(
+            dwFlags=subprocess.STARTF_USESHOWWINDOW,  # so that a program with no console shows none
+            wShowWindow=subprocess.SW_HIDE,
+            lpAttributeList={"handle_list": [descriptor]},
+        )
+        apart: dict[str, Any] = {"startupinfo": startup, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    else:
+        apart: dict[str, Any] = {"pass_fds": [descriptor], "start_new_session": True}
+    command = [sys.executable, "-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)]
+    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, **apart)
 
 
-def _fork(descriptor: int, environment: dict[str, str]) -> forking.Fork:
+def _fork(descriptor: int, environment: dict[str, str]) -> Child:
+    assert sys.platform != "win32"
+    from .fork import Fork
+
     def run() -> None:
         for link in _links:
             link.close()  # or no worker would see the parent die
         serve.main(descriptor)
 
-    return forking.Fork(run, environment)
+    return Fork(run, environment)
 
 
 class Process:
@@ -60,11 +71,11 @@ class Process:
         self.environment = environment
         self.parent = os.getpid()
         self.idle_since = 0.0
-        self.link, theirs = socket.socketpair()
+        self.link, theirs = wire.connect_pair()
         _links.add(self.link)
         start = _fork if forking.is_possible() else _spawn
         with theirs:
-            try:  # in a session of its own, so that Ctrl-C reaches only the parent
+            try:
                 self._child = start(theirs.fileno(), environment)
             except OSError as error:
                 self.link.close()
@@ -86,7 +97,9 @@ class Process:
             if time.monotonic() > deadline:
                 self._child.kill()
             time.sleep(0.0005)
-        return signal.strsignal(-status) or "" if status < 0 else f"exit status {status}"
+        if status < 0:
+            return signal.strsignal(-status) or ""
+        return f"exit status {status}" if status < 256 else f"exit status 0x{status:X}"  # a crash on Windows
 
 
 _idle: deque[Process] = deque()
@@ -113,6 +126,8 @@ def take(environment: dict[str, str]) -> Process:
 
 def keep(process: Process) -> None:
     """Leave a worker idle, for the next run to take."""
+    with contextlib.suppress(OSError):
+        wire.send(process.link, "rest")
     process.idle_since = time.monotonic()
     _idle.append(process)
 

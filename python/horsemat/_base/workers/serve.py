@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import pickle
 import queue
@@ -28,7 +29,8 @@ def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoRetur
             for message in wire.receive(link):
                 inbox.put(message)
     except OSError:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        _thread.interrupt_main(signal.SIGTERM)
+        inbox.put(bytearray(pickle.dumps(["rest"])))  # which wakes the main thread to see that
         time.sleep(GRACE_SECONDS)
         os._exit(1)
 
@@ -49,6 +51,8 @@ def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
                 os.chdir(folder)
                 function = pickle.loads(pickled)
                 wire.send(link, "ready", None)
+            elif kind == "rest":
+                os.chdir(os.sep)  # Windows cannot delete a folder that a process is in
             else:
                 _run_tasks(link, function, *rest)
         except Exception as error:

@@ -13,6 +13,14 @@ IDLE_SECONDS = 120
 _READ_SIZE = 64 << 10
 
 
+def connect_pair() -> tuple[socket.socket, socket.socket]:
+    pair = socket.socketpair()
+    for each in pair:
+        if each.family == socket.AF_INET:  # as on Windows, where small messages would wait for each other
+            each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return pair
+
+
 def send(link: socket.socket, *message: Any) -> None:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     link.sendall(len(data).to_bytes(8, "little") + data)

@@ -108,4 +108,4 @@ class Project:
     def existing(self, path: ProjectPath) -> Path | None:
         """Return the file that a path names as it stands, if that may be read."""
         file = path.folder / path.written
-        return file if os.path.isfile(file) and self._context.may_read(file) else None  # noqa: PTH113 (never raises)
+        return file if self._context.may_read(file) and os.path.isfile(file) else None  # noqa: PTH113 (never raises)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator
 from typing import Any
 
 from horsemat._base.extras import require_extra
@@ -21,6 +22,30 @@ def require_inside(path: str, written: str, context: ImportContext) -> None:
     context.used.add(tidy_path(file))
 
 
+def _asset_paths_in(value: Any) -> Iterator[str]:
+    sdf = require_extra("pxr.Sdf")
+    if isinstance(value, sdf.AssetPath):
+        yield value.path
+    elif isinstance(value, dict | sdf.AssetPathArray):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _asset_paths_in(each)
+    elif isinstance(value, str):  # a template of clips
+        yield value
+
+
+def _refuse_foreign_paths(layer: Any, context: ImportContext) -> None:
+    """Raise if a layer names a file on a foreign server. USD would look it up as soon as the value is read."""
+    paths: list[Any] = []
+    layer.Traverse("/", paths.append)
+    written = list(layer.GetCompositionAssetDependencies())
+    for spec in filter(None, map(layer.GetObjectAtPath, paths)):
+        is_asset = str(getattr(spec, "typeName", "")).startswith("asset")
+        for key in filter(spec.HasInfo, ("default", "timeSamples") if is_asset else ("clips",)):
+            written += _asset_paths_in(spec.GetInfo(key))
+    for path in filter(context.is_foreign, written):
+        raise context.refusal(path, path)
+
+
 def _open_all(root: Any, context: ImportContext) -> list[Any]:
     """Open each layer that the root leads to, in any variant, after judging its path."""
     sdf, resolver = require_extra("pxr.Sdf"), require_extra("pxr.Ar").GetResolver()
@@ -28,6 +53,8 @@ def _open_all(root: Any, context: ImportContext) -> list[Any]:
     for layer in layers:
         if not layer.dirty:  # a dirty one has the caller's unsaved edits
             layer.Reload()  # USD's cache may hold an earlier state of the file
+        if context.boundary and os.name == "nt":
+            _refuse_foreign_paths(layer, context)
         for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
             identifier = sdf.Layer.SplitIdentifier(layer.ComputeAbsolutePath(written))[0]
             path = str(resolver.Resolve(identifier))

@@ -6,17 +6,17 @@ Each step has a record of its own under .horsemat/, so runs side by side, as und
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import is_inside, write_atomically
+from horsemat._base.folder_lock import locked
 from horsemat._tools.source_files import SourceFiles, source_refusal
 
 _VERSION = 2
@@ -98,15 +98,9 @@ class Store:
             self._listings[folder] = sorted(folder + each.stem for each in records)
         return [name for name in self._listings[folder] if name.startswith(prefix)]
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other runs from writing or removing files meanwhile, where the file system has locks."""
-        with contextlib.ExitStack() as stack:
-            with contextlib.suppress(OSError):
-                folder = os.open(self._records, os.O_RDONLY)
-                stack.callback(os.close, folder)
-                fcntl.flock(folder, fcntl.LOCK_EX)
-            yield
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        """Keep other runs from writing or removing files meanwhile."""
+        return locked(self._records)
 
     def _require_replaceable(self, name: str, digest: str, is_owned: bool, source: str) -> None:
         path = self.folder / name

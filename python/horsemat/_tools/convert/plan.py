@@ -16,7 +16,7 @@ from horsemat._base.cache import cache_folder
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.digests import digest_of
 from horsemat._base.errors import InputError
-from horsemat._base.files import absolute, display_path, file_stamp, tidy_path
+from horsemat._base.files import absolute, display_path, file_stamp, relative_path, tidy_path
 from horsemat._formats.file_search import search
 from horsemat._formats.filenames import UniqueNames
 from horsemat._formats.options import ConvertOptions
@@ -90,8 +90,7 @@ class Plan:
         """Tell whether a source is the one that was recorded, in another place."""
         old, new = (posixpath.dirname(self._store.path(each)) for each in (record.source, source))
         return posixpath.basename(record.source) == posixpath.basename(source) and all(
-            self._store.digests.get(absolute(Path(new, os.path.relpath(self._store.path(file), old))))
-            == digest
+            self._store.digests.get(absolute(Path(new, relative_path(self._store.path(file), old)))) == digest
             for file, digest in record.inputs.items()
         )
 

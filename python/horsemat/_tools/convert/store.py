@@ -16,7 +16,15 @@ from pathlib import Path
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.digests import DigestCache, digest_of
 from horsemat._base.errors import InputError, input_error
-from horsemat._base.files import absolute, display_path, mode_to_keep, names_in, write_atomically
+from horsemat._base.files import (
+    absolute,
+    display_path,
+    mode_to_keep,
+    names_in,
+    relative_path,
+    replace_file,
+    write_atomically,
+)
 from horsemat._report.catalog import diagnostic
 
 from .record import LaterVersion, Output, Record
@@ -64,11 +72,11 @@ class Store:
 
     def path(self, place: str) -> str:
         """Return the absolute path of a place, or of any path in a record."""
-        return os.path.normpath(f"{self._top}/{place}")
+        return os.path.normpath(os.path.join(self._top, place))  # noqa: PTH118 (called for each file)
 
     def relative(self, path: str) -> str:
         """Spell an absolute path as a record does."""
-        return os.path.relpath(path, self._top)
+        return relative_path(path, self._top)
 
     def label(self, place: str) -> str:
         return display_path(self.folder / place)
@@ -177,7 +185,7 @@ class Store:
         if not self._dry_run:
             draft = self.real_path(".horsemat/pending/recovered")
             draft.write_bytes(record.to_bytes())
-            draft.replace(self.real_path(".horsemat/converted") / record.file_name)
+            replace_file(draft, self.real_path(".horsemat/converted") / record.file_name)
         self._remember(record)
 
     def _with_sharers(self, record: Record) -> list[Record]:
@@ -216,9 +224,9 @@ class Store:
         for record in records:
             write_atomically(self._pending / record.file_name, record.to_bytes())
         for place, target in targets.items():
-            self._staged(place).replace(target)
+            replace_file(self._staged(place), target)
         for record in records:
-            (self._pending / record.file_name).replace(self._records / record.file_name)
+            replace_file(self._pending / record.file_name, self._records / record.file_name)
 
     def commit(self, record: Record, files: Mapping[str, bytes], has_edits: Collection[str] = ()) -> None:
         """Write a source's files, in order, and its record. Raises InputError or OSError, with the records true."""

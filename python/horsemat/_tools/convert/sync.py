@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic, errors_in, sort_diagnostics, with_display_paths
-from horsemat._base.files import absolute, display_path, is_folder, is_inside, locked
+from horsemat._base.files import absolute, display_path, is_folder, is_inside
+from horsemat._base.folder_lock import locked
 from horsemat._base.parallel import ParallelMap
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.registry import TARGETS, WRITERS

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics, with_display_paths
 from horsemat._base.digests import DigestCache
 from horsemat._base.errors import require_known
-from horsemat._base.files import StrPath, as_list, as_path, locked
+from horsemat._base.files import StrPath, as_list, as_path
+from horsemat._base.folder_lock import locked
 from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._model.load_options import LoadOptions
 from horsemat._report.report import Report

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from horsemat._base.errors import InputError
-from horsemat._base.files import StrPath, absolute, content_hash, suffix_of
+from horsemat._base.files import StrPath, absolute, content_hash, relative_path, suffix_of
 from horsemat._formats.registry import ARCHIVE_SUFFIX
 from horsemat._model.binding import TextureBinding
 from horsemat._model.document import Document
@@ -85,8 +85,12 @@ class Version:
 
     def _relative(self, path: StrPath) -> str:
         """Spell a path from the root. The way to a file beyond the root differs between copies, and is left out."""
-        relative = os.path.relpath(path, self.entry.root)
-        return f".../{Path(path).name}" if relative.startswith("../") else relative
+        relative = relative_path(path, self.entry.root)
+        return (
+            f".../{Path(path).name}"
+            if relative.startswith("../") or Path(relative).is_absolute()
+            else relative
+        )
 
     def _file(self, path: StrPath, is_text: bool = False) -> SourceFile:
         path = os.fspath(path)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import InputError
-from horsemat._base.files import absolute, files_under, is_inside
+from horsemat._base.files import absolute, files_under, is_inside, relative_path
 from horsemat._base.image_files import THUMBNAIL_FORMATS
 from horsemat._base.signature import is_unedited, read_signature
 from horsemat._report.catalog import diagnostic
@@ -72,7 +72,7 @@ class _Leftovers:
         for file in unlisted:
             for source in self._ids:
                 if file == absolute(source) or is_inside(file, source):
-                    keys.add(posixpath.dirname(os.path.relpath(file, source)))
+                    keys.add(posixpath.dirname(relative_path(file, source)))
         return keys
 
     def _report(self, name: str, message: str, hint: str) -> None:

@@ -12,7 +12,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from horsemat._base.files import write_atomically
+from horsemat._base.files import relative_path, write_atomically
 
 RECORD_FILE = ".horsemat/thumbnails.json"
 IN_MEMORY = "memory"
@@ -32,7 +32,7 @@ class Origin(NamedTuple):
 
 def source_id(source: Path, folder: str, as_models: bool) -> str:
     """Name a source by a hash of its path from the output folder, so that the two can move together."""
-    path = os.path.relpath(os.path.realpath(source), os.path.realpath(folder))
+    path = relative_path(os.path.realpath(source), os.path.realpath(folder))
     return hashlib.blake2b(os.fsencode(path) + b"\0model" * as_models, digest_size=8).hexdigest()
 
 

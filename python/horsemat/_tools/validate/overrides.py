@@ -13,7 +13,7 @@ from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import nearest_name
-from horsemat._base.files import display_path
+from horsemat._base.files import display_path, folder_part
 from horsemat._formats.registry import ARCHIVE_SUFFIX
 from horsemat._model.boundary import Boundary
 from horsemat._report.catalog import diagnostic
@@ -79,7 +79,7 @@ def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Dia
     config_of_folder = functools.cache(lambda folder: configs.of_folder(display_path(folder)))
     checked: defaultdict[Config, list[Path]] = defaultdict(list)
     for file in files:
-        config = config_of_folder(file[: file.rfind("/") + 1])
+        config = config_of_folder(folder_part(file))
         if "overrides" in config.table:
             checked[config].append(Path(file))
     for config, own in checked.items():

@@ -16,8 +16,8 @@ from .controls import ASSETS
 class Preview(anywidget.AnyWidget):
     """The image of the material. It also reports each press in the editor around it, where a new gesture starts."""
 
-    _esm = (ASSETS / "preview.js").read_text()
-    _css = (ASSETS / "editor.css").read_text()
+    _esm = (ASSETS / "preview.js").read_text("utf-8")
+    _css = (ASSETS / "editor.css").read_text("utf-8")
     png = traitlets.Bytes().tag(sync=True)
 
     def __init__(self, **handlers: Callable[..., None]) -> None:
@@ -28,7 +28,7 @@ class Preview(anywidget.AnyWidget):
 class Slot(anywidget.AnyWidget):
     """A texture's slot. Files come in pieces, since Jupyter drops a connection that carries a large message."""
 
-    _esm = (ASSETS / "slot.js").read_text()
+    _esm = (ASSETS / "slot.js").read_text("utf-8")
     png = traitlets.Bytes().tag(sync=True)
     label = traitlets.Unicode().tag(sync=True)
 
@@ -51,7 +51,7 @@ class Slot(anywidget.AnyWidget):
 class Diagram(anywidget.AnyWidget):
     """A graph's diagram. `picked` is the number of the marked node, and `on_pick` hears the user's choice."""
 
-    _esm = diagram_asset("js") + (ASSETS / "diagram_widget.js").read_text()
+    _esm = diagram_asset("js") + (ASSETS / "diagram_widget.js").read_text("utf-8")
     _css = diagram_asset("css")
     graph = traitlets.Dict(allow_none=True, default_value=None).tag(sync=True)
     picked = traitlets.Int(allow_none=True, default_value=None).tag(sync=True)
