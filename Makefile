@@ -1,6 +1,7 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-platforms fuzz format generate wheel clean
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-platforms \
+    platform-setup fuzz format generate wheel wheels clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
@@ -11,13 +12,18 @@ CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 # A third of the analyzer's usual steps for each function, which halves the linter's time.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+PARALLEL := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest $(PARALLEL)
+WHEEL_TARGETS := x86_64-windows-gnu x86_64-linux-gnu.2.17 aarch64-linux-gnu.2.17
 SANITIZED := build/sanitized
 BACKEND_TESTS := tests/render/test_backends.py
 RENDERING_TESTS := $(filter-out $(BACKEND_TESTS),$(wildcard tests/render/*.py)) tests/formats/test_gpu_textures.py \
     tests/model/test_shaders.py
 READING_TESTS := $(filter-out $(RENDERING_TESTS),$(wildcard tests/model/*.py)) tests/sources/test_library.py \
     tests/tools/test_thumbnails.py
+
+# The tests draw small pictures with many shaders, so Mesa would spend longer optimising those than running them.
+test-c test-threads test-python test-vulkan test-sanitized test-platforms: export GALLIVM_PERF := nopt
 
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
@@ -44,7 +50,7 @@ lint: test-setup
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
 	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
-	tools/check-windows.sh $(SANITIZED)
+	tools/platforms/link-windows.sh $(SANITIZED)
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
@@ -72,10 +78,22 @@ test-sanitized: test-setup
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
 	    $(PYTEST) --capture=sys -m 'not unsanitized' $(RENDERING_TESTS) $(READING_TESTS)
 
-# Windows, under Wine. The first run builds the dependencies too.
-test-platforms: setup
+platform-setup: setup
 	tools/install-packages.sh platforms
-	xvfb-run --auto-servernum tools/windows/test.sh $(BIN)/python build/python/libhorsemat
+	$(PIP) install -r tools/requirements.txt -r tools/platforms/requirements.txt
+
+# The first run builds the dependencies too, which takes a few minutes for each target.
+wheels: platform-setup
+	for target in $(WHEEL_TARGETS); do tools/platforms/build-wheel.sh $(BIN)/python $$target dist || exit; done
+
+# The wheel for macOS only shows that the library links, so it stays out of dist/.
+test-platforms: wheels
+	tools/install-packages.sh test
+	$(BIN)/mypy --platform win32
+	tools/platforms/build-wheel.sh $(BIN)/python aarch64-macos.11.0 build/platforms/untested
+	tools/platforms/test-linux.sh
+	tools/platforms/test-new-mesa.sh $(PARALLEL) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
+	xvfb-run --auto-servernum tools/platforms/test-windows.sh $(PARALLEL)
 
 fuzz: test-setup
 	tools/install-packages.sh fuzz

@@ -1,3 +1,4 @@
+import contextlib
 import os
 from pathlib import Path
 
@@ -38,3 +39,23 @@ def validation_layers_say_nothing(caplog):
 @pytest.fixture
 def wood(in_a_fresh_folder):
     return write("in/wood.png", mottled(150, 100, 50))
+
+
+@pytest.fixture(scope="session")
+def has_links(tmp_path_factory):
+    """Wine makes none, and nor does Windows outside its developer mode."""
+    link = tmp_path_factory.mktemp("probe") / "link"
+    with contextlib.suppress(OSError):
+        link.symlink_to(".")
+    return link.is_symlink()
+
+
+@pytest.fixture(autouse=True)
+def links_and_pipes_or_skip(in_a_fresh_folder, has_links, monkeypatch):
+    """Skip a test at the point where it makes a kind of file that the system lacks."""
+    if not has_links:
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("needs symbolic links"))
+    if not hasattr(os, "mkfifo"):
+        monkeypatch.setattr(
+            os, "mkfifo", lambda *_: pytest.skip("needs named pipes in folders"), raising=False
+        )

@@ -18,6 +18,12 @@ import pytest
 import horsemat as hm
 
 ROOT = Path(__file__).parent.parent
+IS_WINDOWS = os.name == "nt"
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(IS_WINDOWS, reason=reason)
+
 
 # From here the plane fills the picture exactly.
 FLAT_ON = hm.Camera(position=(0, 0, 1 / math.tan(math.radians(15))))
@@ -74,7 +80,9 @@ def write(path, contents):
     elif isinstance(contents, bytes):
         path.write_bytes(contents)
     else:
-        path.write_text(contents if isinstance(contents, str) else json.dumps(contents, indent=2), "utf-8")
+        path.write_text(
+            contents if isinstance(contents, str) else json.dumps(contents, indent=2), "utf-8", newline=""
+        )
     return path
 
 
@@ -128,10 +136,12 @@ def describe_texture_sets(shared):
 
 
 def run(*command, check=False, **environment):
+    if IS_WINDOWS and not shutil.which(command[0]):
+        pytest.skip(f"needs {command[0]}")
     result = subprocess.run(
         list(map(str, command)),
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         errors="replace",
         timeout=600,
         env=os.environ | environment,

@@ -11,8 +11,7 @@ if [ "${1:-}" = test ]; then
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
 elif [ "${1:-}" = platforms ]; then
-    packages="$packages wine wine64 gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-win32 libz-mingw-w64-dev dpkg-dev xvfb xauth
-        libgl1 libglx-mesa0 mesa-vulkan-drivers vulkan-validationlayers"
+    packages="$packages dpkg-dev nasm wine wine64 libgl1 qemu-user-static libc6-arm64-cross"
 elif [ "${1:-}" = fuzz ]; then
     packages="$packages clang libclang-rt-dev"
 fi

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import ROOT, run, samples, without_gl, write
+from helpers import ROOT, not_on_windows, run, samples, without_gl, write
 
-pytestmark = pytest.mark.unsanitized
+pytestmark = [pytest.mark.unsanitized, not_on_windows("it builds the Linux packages")]
 
 HEADER = ROOT / "libhorsemat/include/horsemat.h"
 UNOPTIMISED = "None"  # the build type that is quickest to compile

@@ -20,6 +20,8 @@ DOWNLOADS = ["ash", "elm", "oak", "yew"]
 
 def convert_until_killed(steps, **options):
     """Convert in a process that dies, with no cleaning up, just before one of its changes to a file."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
     if child := os.fork():
         os.waitpid(child, 0)
         return

@@ -14,10 +14,23 @@ from types import SimpleNamespace
 
 import numpy as np
 import PIL.Image
+import psutil
 import pytest
 
 import horsemat as hm
-from helpers import ENDLESS, bumps, cli, document, flat, script, to_linear, to_srgb, write
+from helpers import (
+    ENDLESS,
+    IS_WINDOWS,
+    bumps,
+    cli,
+    document,
+    flat,
+    not_on_windows,
+    script,
+    to_linear,
+    to_srgb,
+    write,
+)
 from horsemat._tools.thumbnails import batch
 
 
@@ -50,8 +63,7 @@ def contents(folder):
 
 
 def children(process):
-    listed = (each.read_text().split() for each in Path(f"/proc/{process}/task").glob("*/children"))
-    return [int(each) for own in listed for each in own]
+    return psutil.Process(process).children()
 
 
 def started(*arguments):
@@ -71,9 +83,8 @@ def started(*arguments):
     ]
     run = subprocess.Popen(
         [*command, *arguments],
-        preexec_fn=lambda: signal.signal(
-            signal.SIGINT, signal.SIG_DFL
-        ),  # a shell's background job ignores it
+        # A shell's background job ignores Ctrl-C.
+        preexec_fn=None if IS_WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -108,13 +119,15 @@ def test_the_forked_workers_of_the_command_draw_what_spawned_ones_do():
     assert contents("forked") == contents("spawned")
 
 
+@not_on_windows("it has no fork")
 def test_the_command_forks_its_workers():
     run = started()
-    commands = {Path(f"/proc/{each}/cmdline").read_bytes() for each in [run.pid, *children(run.pid)]}
+    commands = {tuple(each.cmdline()) for each in [psutil.Process(run.pid), *children(run.pid)]}
     run.communicate()
     assert len(commands) == 1
 
 
+@not_on_windows("it has no fork")
 def test_a_process_that_has_opened_a_device_does_not_fork():
     code = """
         from horsemat._base.workers import forking
@@ -129,9 +142,9 @@ def test_a_process_that_has_opened_a_device_does_not_fork():
 def test_a_script_needs_no_main_guard_and_its_workers_are_kept():
     library()
     code = """
-        import os, pathlib
+        import psutil
         def workers():
-            return pathlib.Path(f"/proc/{os.getpid()}/task/{os.getpid()}/children").read_text().split()
+            return [each.pid for each in psutil.Process().children()]
         hm.thumbnails("in/m0.material.json", "small", size=8)
         print(len(workers()), len(hm.thumbnails("in", "out", size=8, jobs=2).outputs))
         first = set(workers())  # one that was still starting when the work ran out has been stopped
@@ -152,17 +165,19 @@ def test_a_shader_that_never_ends_costs_only_its_own_material():
 
 def test_a_worker_that_is_killed_costs_at_most_one_material():
     run = started()
-    os.kill(children(run.pid)[0], signal.SIGKILL)
+    children(run.pid)[0].kill()
     lost = run.communicate()[0].count(".material.json: error worker-lost")
     # It may have been killed between writing a picture and reporting that.
     assert lost <= 1 and run.returncode == lost and len(list(Path("out").glob("*.png"))) >= 150 - lost
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_a_run_that_is_stopped_leaves_nothing_behind_and_resumes(number):
+@pytest.mark.parametrize(
+    "is_killed", [pytest.param(False, marks=not_on_windows("test_windows.py has Ctrl-C")), True]
+)
+def test_a_run_that_is_stopped_leaves_nothing_behind_and_resumes(is_killed):
     run = started()
     workers = children(run.pid)
-    run.send_signal(number)
+    run.kill() if is_killed else run.send_signal(signal.SIGINT)
     assert (
         "Traceback" not in run.communicate()[0] and len(workers) == 2
     )  # the workers hold its pipe until they end
@@ -229,7 +244,7 @@ def test_only_what_changed_is_redrawn():
 @pytest.mark.parametrize("cache", [False, True])
 def test_a_texture_is_read_once(cache, monkeypatch):
     def bytes_read():
-        return int(Path("/proc/self/io").read_text().split()[1])
+        return psutil.Process().io_counters().read_chars
 
     monkeypatch.setenv("HORSEMAT_CACHE_DIR", "cache")
     hm.thumbnails(library(2), "warm-up", size=8, cache=cache)
@@ -450,7 +465,7 @@ def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
 
         def kill_once(done, total):
             if done == 10:
-                os.kill(next(iter(client.run(os.getpid).values())), signal.SIGKILL)
+                psutil.Process(next(iter(client.run(os.getpid).values()))).kill()
 
         if __name__ == "__main__":
             os.chdir("elsewhere")

@@ -1,41 +1,48 @@
-#!/bin/sh
-# Cross-builds libhorsemat for Windows, runs its C tests under Wine, and compares its pictures with Linux's:
-# test.sh PYTHON LINUX_LIBRARY_FOLDER. It needs a display, and keeps all that it makes in build/windows.
-set -eu
-python=$1 linux=$(realpath "$2")
-cd "$(dirname "$0")/../.."
-out=$PWD/build/windows
-build=$out/horsemat
-presets=python/horsemat/_presets
+#!/bin/bash
+# Tests the Windows wheel under Wine, which needs a display: test-windows.sh PYTEST_ARGUMENT...
+cd "$(dirname "$0")/../.." && . tools/platforms/common.sh && . tools/platforms/wine.sh
 
-export WINDOWS_PREFIX="$out/prefix"
-tools/windows/build-dependencies.sh
-[ -f "$build/build.ninja" ] || cmake -S . -B "$build" -G Ninja --log-level=WARNING --toolchain tools/windows/mingw.cmake \
-    -DHORSEMAT_TESTS=ON -DHORSEMAT_WERROR=ON -DPython_EXECUTABLE="$python"
-cmake --build "$build"
-cp "$WINDOWS_PREFIX"/bin/*spirv-cross*.dll /usr/x86_64-w64-mingw32/lib/libwinpthread-1.dll "$build/libhorsemat"
-
-# Without its debugger, Wine ends a program that crashes, and does not wait for a click.
-export WINEPREFIX="$out/wine" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
-export LC_ALL=C.UTF-8
-mkdir -p "$WINEPREFIX"
-trap 'wineserver --kill' EXIT
-wineserver --persistent
-wineboot --init > "$out/wineboot.log" 2>&1
-
-# Wine serves \\studio\art from this folder, with no network.
-mkdir -p "$WINEPREFIX/dosdevices/unc/studio"
-ln -sfn "$build/libhorsemat/tests" "$WINEPREFIX/dosdevices/unc/studio/art"
-export HORSEMAT_TEST_SHARE='\\studio\art'
-
+build=$out/x86_64-windows-gnu/horsemat
 # test_out_of_memory repeats its work for every allocation, and Wine is too slow at opening files for that.
-ctest --test-dir "$build" --output-on-failure --timeout 600 --exclude-regex test_out_of_memory
+ln -sfn "$build/libhorsemat/tests" "$WINEPREFIX/dosdevices/unc/studio/tests"
+HORSEMAT_TEST_SHARE='\\studio\tests' ctest --test-dir "$build" --output-on-failure --timeout 600 --exclude-regex test_out_of_memory
 
-rm -rf "$out/pictures"
-mkdir -p "$out/pictures/linux" "$out/pictures/windows"
-cc -Ilibhorsemat/include libhorsemat/tests/draw_presets.c -L"$linux" -Wl,-rpath,"$linux" -lhorsemat -o "$out/draw_presets"
 for backend in cpu gl vulkan; do
-    "$out/draw_presets" $backend $presets "$out/pictures/linux"
-    wine "$build/libhorsemat/draw_presets.exe" $backend $presets "Z:$out/pictures/windows"
+    compare_presets windows $backend wine "$build/libhorsemat/draw_presets.exe"
 done
-"$python" tools/compare-pictures.py "$out/pictures/linux" "$out/pictures/windows"
+
+# Each system runs the commands in a folder of its own. Then each reads what the other wrote.
+use() (
+    cd "$out/exchange/$1/材质 库" && shift
+    "$@" convert downloads -o library
+    "$@" validate library
+    "$@" render library -o thumbs --jobs 2
+    "$@" gallery library -o site --size 64
+    "$@" compile PBR -o compiled --target hlsl
+    for format in glb gltf mtl materialx usd godot unity; do
+        "$@" convert library -o "exported/$format" --to $format
+    done
+)
+rm -rf "$out/exchange"
+for system in linux windows; do
+    "$bin/python" tools/platforms/make-downloads.py "$out/exchange/$system/材质 库/downloads"
+done
+(cd "$out/exchange" && windows "$python/Scripts/horsemat.exe" demo -o "演示 文件")
+use linux "$bin/horsemat"
+use windows windows "$python/Scripts/horsemat.exe"
+(
+    cd "$out/exchange"
+    for folder in library exported compiled; do
+        diff --recursive {linux,windows}/"材质 库/$folder"
+    done
+    "$bin/python" "$OLDPWD/tools/platforms/compare-pictures.py" {linux,windows}/"材质 库/thumbs"
+)
+take_over() (
+    cd "$out/exchange/$1/材质 库" && shift
+    "$@" validate library
+    "$@" convert downloads -o library --format json | "$bin/python" -c 'import json, sys; assert not json.load(sys.stdin)["outputs"]'
+)
+take_over windows "$bin/horsemat"
+take_over linux windows "$python/Scripts/horsemat.exe"
+
+windows "$python/python.exe" -m pytest -p no:cacheprovider "$@"

@@ -20,6 +20,11 @@ static uint64_t server_key(const char *path) {
     return key;
 }
 
+static void add_server(boundary *boundary, const char *path) {
+    if (path_server_length(path))
+        boundary->arena.failed |= !map_put(&boundary->servers, server_key(path), boundary);
+}
+
 boundary *boundary_create(const host *host, const char *const *paths, size_t count) {
     boundary *boundary = object_create(host, sizeof *boundary, finalize);
     if (!boundary)
@@ -31,8 +36,8 @@ boundary *boundary_create(const host *host, const char *const *paths, size_t cou
         if (!real)
             continue;
         boundary->arena.failed |= !map_put(&boundary->folders, hash_string(0, real), (void *)real);
-        if (path_server_length(real))
-            boundary->arena.failed |= !map_put(&boundary->servers, server_key(real), (void *)real);
+        add_server(boundary, paths[i]); /* a server may have several names */
+        add_server(boundary, real);
         boundary->hash = hash_string(boundary->hash, real);
     }
     if (!boundary->arena.failed)

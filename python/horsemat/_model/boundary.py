@@ -20,8 +20,10 @@ def _server_of(path: StrPath) -> str | None:
 class Boundary:
     """Some folders and single files. A path lies inside if it does once its links are resolved."""
 
-    def __init__(self, real_paths: Iterable[str]) -> None:
+    def __init__(self, real_paths: Iterable[str], spellings: Iterable[StrPath] = ()) -> None:
+        """`spellings` are some of its paths as the user gave them, since a server may have several names."""
         self._paths = frozenset(real_paths)
+        self._aliases = sorted(str(each) for each in spellings if os.name == "nt" and _server_of(each))
         self._folders: dict[str, tuple[str, bool]] = {}
         self._run = os.urandom(8).hex()
 
@@ -32,7 +34,7 @@ class Boundary:
 
     @functools.cached_property
     def _servers(self) -> set[str | None]:
-        return {None, *map(_server_of, self._paths)}
+        return {None, *map(_server_of, (*self._paths, *self._aliases))}
 
     def is_foreign(self, path: StrPath) -> bool:
         """Tell whether a path names a server on which the boundary has nothing.
@@ -59,7 +61,7 @@ class Boundary:
     @functools.cached_property
     def handle(self) -> _native.Handle:
         """The same boundary, for the C library."""
-        paths = [path for path in sorted(self._paths) if os.path.realpath(path) == path]
+        paths = [path for path in sorted(self._paths) if os.path.realpath(path) == path] + self._aliases
         return _native.create("boundary", "boundary_create", paths, len(paths))
 
     @functools.cached_property
@@ -67,13 +69,13 @@ class Boundary:
         return "\0".join(self._paths)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _unpack, (self._packed, self._run)
+        return _unpack, (self._packed, tuple(self._aliases), self._run)
 
 
 @functools.lru_cache(maxsize=1)
-def _unpack(packed: str, _run: str) -> Boundary:
+def _unpack(packed: str, aliases: tuple[str, ...], _run: str) -> Boundary:
     """Make a worker's copy once in each run, since every job carries it and it may have thousands of folders."""
-    return Boundary(filter(None, packed.split("\0")))
+    return Boundary(filter(None, packed.split("\0")), aliases)
 
 
 def outside_advice(path: StrPath) -> str:

@@ -69,7 +69,7 @@ def _json_value(value: Any) -> Any:
     if isinstance(value, Image):
         return name_of_image(value)
     if isinstance(value, os.PathLike):
-        return os.fspath(value)
+        return os.fspath(value).replace(os.sep, "/")
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):

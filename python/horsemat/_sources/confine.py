@@ -66,7 +66,7 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
     folders.update(map(str, filter(None, map(_shaders_of_library, unrooted))))
     folders.update(assets for each in unrooted for assets in asset_folders_around(each))
     inner = Boundary(folders)
-    return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))])
+    return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))], given)
 
 
 def confine(sources: Sequence[Source], allow: StrPath | Iterable[StrPath]) -> list[Source]:

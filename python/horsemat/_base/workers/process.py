@@ -12,7 +12,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Protocol
 
 from horsemat._base.errors import Error
 
@@ -34,32 +34,52 @@ class Child(Protocol):
     def kill(self) -> None: ...
 
 
-def _spawn(descriptor: int, environment: dict[str, str]) -> Child:
-    """Start a worker that inherits one socket, and that Ctrl-C does not reach."""
-    import subprocess
+def _arguments(descriptor: int) -> list[str]:
+    return ["-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)]
 
-    if sys.platform == "win32":
-        os.set_handle_inheritable(descriptor, True)
-        startup = subprocess.STARTUPINFO(
-            dwFlags=subprocess.STARTF_USESHOWWINDOW,  # so that a program with no console shows none
-            wShowWindow=subprocess.SW_HIDE,
-            lpAttributeList={"handle_list": [descriptor]},
+
+# Each of these starts a worker that has one end of a socket, and that Ctrl-C does not reach.
+if sys.platform == "win32":
+
+    def _spawn(link: socket.socket, environment: dict[str, str]) -> Child:
+        import subprocess
+
+        # A socket is shared with one process, so this goes past the launcher of a virtual environment, as
+        # multiprocessing does. The window is hidden for the sake of a program that has no console.
+        child = subprocess.Popen(
+            [getattr(sys, "_base_executable", sys.executable), *_arguments(0)],
+            env=environment | {"__PYVENV_LAUNCHER__": sys.executable},
+            stdin=subprocess.PIPE,
+            startupinfo=subprocess.STARTUPINFO(dwFlags=subprocess.STARTF_USESHOWWINDOW),
+            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,
         )
-        apart: dict[str, Any] = {"startupinfo": startup, "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    else:
-        apart: dict[str, Any] = {"pass_fds": [descriptor], "start_new_session": True}
-    command = [sys.executable, "-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)]
-    return subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, **apart)
+        assert child.stdin
+        with child.stdin:
+            child.stdin.write(link.share(child.pid))
+        return child
+
+else:
+
+    def _spawn(link: socket.socket, environment: dict[str, str]) -> Child:
+        import subprocess
+
+        return subprocess.Popen(
+            [sys.executable, *_arguments(link.fileno())],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            pass_fds=[link.fileno()],
+            start_new_session=True,
+        )
 
 
-def _fork(descriptor: int, environment: dict[str, str]) -> Child:
+def _fork(theirs: socket.socket, environment: dict[str, str]) -> Child:
     assert sys.platform != "win32"
     from .fork import Fork
 
     def run() -> None:
         for link in _links:
             link.close()  # or no worker would see the parent die
-        serve.main(descriptor)
+        serve.main(theirs.detach())
 
     return Fork(run, environment)
 
@@ -76,7 +96,7 @@ class Process:
         start = _fork if forking.is_possible() else _spawn
         with theirs:
             try:
-                self._child = start(theirs.fileno(), environment)
+                self._child = start(theirs, environment)
             except OSError as error:
                 self.link.close()
                 raise Error(f"cannot start a worker process: {error.strerror}") from None

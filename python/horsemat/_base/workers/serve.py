@@ -68,7 +68,13 @@ def _keep_freed_memory() -> None:
 
 
 def main(descriptor: int) -> NoReturn:
-    link, inbox = socket.socket(fileno=descriptor), queue.SimpleQueue[bytearray]()
+    """Serve on a socket. On Windows, the descriptor is of a pipe that the socket is shared through."""
+    if sys.platform == "win32":
+        with os.fdopen(descriptor, "rb", closefd=False) as pipe:
+            link = socket.fromshare(pipe.read())
+    else:
+        link = socket.socket(fileno=descriptor)
+    inbox = queue.SimpleQueue[bytearray]()
     this_worker.announce = lambda step: wire.send(link, "step", step)
     _keep_freed_memory()
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,5 +52,12 @@ def find_tool(target: str) -> Tool | None:
     name, *suffixes = {"hlsl": ("dxc", "hlsl", "dxil"), "msl": ("metal", "metal", "metallib")}.get(
         target, ("",)
     )
-    path = name and shutil.which(name)
+    # Each folder is named, since on Windows `which` would first try the working folder, which may be a download.
+    program = f"{name}.exe" if os.name == "nt" else name
+    found = (
+        shutil.which(str(Path(folder, program).absolute()))
+        for folder in os.get_exec_path()
+        if name and folder
+    )
+    path = next(filter(None, found), None)
     return Tool(Path(path), *suffixes) if path else None

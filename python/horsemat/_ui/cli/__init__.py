@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -38,6 +39,16 @@ def load_command(name: str) -> click.Command | None:
     return next(each for each in members if isinstance(each, click.Command))
 
 
+def _configure_streams() -> None:
+    """Make any file's name printable. Windows would give a pipe or a file an old code page, and CSV a second CR."""
+    is_windows_default = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                encoding="utf-8" if is_windows_default else None, errors="backslashreplace", newline="\n"
+            )
+
+
 class _Commands(click.Group):
     """Each command is imported only if it is run."""
 
@@ -48,11 +59,7 @@ class _Commands(click.Group):
         return load_command(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(
-                    errors="backslashreplace"
-                )  # a file's name may not fit the terminal's encoding
+        _configure_streams()
         try:
             return super().invoke(ctx)
         except Error as error:
