@@ -25,7 +25,7 @@ from horsemat._base.errors import (
     input_error,
 )
 from horsemat._base.extras import MissingDecoder, MissingExtra
-from horsemat._base.files import native_path
+from horsemat._base.files import forward_slashes
 from horsemat._base.workers import forking
 
 _ffi: Any = importlib.import_module("horsemat._ffi")  # the build generates it from horsemat.h
@@ -194,7 +194,11 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
         return ffi.NULL
     if isinstance(value, _TEXTS):
         try:
-            encoded = value.encode(errors="surrogateescape") if isinstance(value, str) else os.fsencode(value)
+            encoded = (
+                value.encode(errors="surrogateescape")
+                if isinstance(value, str)
+                else os.fsencode(forward_slashes(value))
+            )
         except UnicodeError as error:
             raise UsageError(f"this text is not Unicode: {error}") from None
         if b"\0" in encoded:
@@ -328,12 +332,12 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
     found = out.pointer
     hint = text(found.hint)
     if hint and text(found.code) == "outside-sources":
-        hint = native_path(hint).replace(f" {Path.cwd()}{os.sep}", " ")
+        hint = hint.replace(f" {Path.cwd().as_posix()}/", " ")
     return Diagnostic(
         code=text(found.code) or "",
         severity=_SEVERITIES[found.severity],
         message=text(found.message) or "",
-        file=native_path(text(found.file) or ""),
+        file=text(found.file) or "",
         line=found.line or None,
         column=found.column or None,
         pointer=text(found.pointer),

@@ -1,6 +1,7 @@
 """When the machine fails us, nothing is lost or left half-written, and the message names the cause."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import cli, document, mottled, run, write
+from helpers import cli, document, mottled, not_on_windows, run, write
 
 pytestmark = pytest.mark.unsanitized
 
@@ -81,6 +82,7 @@ def test_a_full_standard_output_is_one_line():
     ],
     ids=["material", "image", "from C"],
 )
+@not_on_windows("it has no limit on the size of files")
 def test_a_kill_in_the_middle_of_a_write_leaves_the_old_file(write_it):
     """The kernel kills a process as its file passes the limit."""
     before = contents(shutil.copytree("in", "out"))
@@ -103,9 +105,10 @@ def test_a_file_that_vanishes_costs_only_its_material(job, lost):
 
 def test_a_texture_that_vanishes_while_it_is_checked_is_named():
     report = hm.validate("in", jobs=1, progress=lambda *_: Path("in/c.png").unlink(missing_ok=True))
-    assert [("c.png" in each.message, "No such file" in each.message) for each in report.errors] == [
-        (True, True)
-    ]
+    assert [
+        ("c.png" in each.message, bool(re.search("No such file|not found|cannot find", each.message)))
+        for each in report.errors
+    ] == [(True, True)]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

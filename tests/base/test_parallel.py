@@ -2,8 +2,11 @@
 
 import os
 
+from helpers import IS_WINDOWS
 from horsemat._base.parallel import ParallelMap
 from horsemat._base.workers.context import WorkerLost, checkpoint
+
+DIED = f"its worker process died ({'exit status 3' if IS_WINDOWS else 'Aborted'})"
 
 
 def steps(names):
@@ -19,12 +22,12 @@ def steps(names):
 
 def test_a_task_goes_on_past_the_step_that_crashed_it():
     results = ParallelMap(None, 2, None)(steps, [["a", "bad", "b"], ["c"]], print, "workers")
-    assert list(results) == [["a", "its worker process died (Aborted)", "b"], ["c"]]
+    assert list(results) == [["a", DIED, "b"], ["c"]]
 
 
 def test_a_crash_among_quick_tasks_costs_only_its_own_step():
     items = [["bad" if index in (700, 701, 1500) else str(index)] for index in range(2000)]
-    expected = [["its worker process died (Aborted)"] if each == ["bad"] else each for each in items]
+    expected = [[DIED] if each == ["bad"] else each for each in items]
     assert list(ParallelMap(None, 2, None)(steps, items, print, "workers")) == expected
 
 

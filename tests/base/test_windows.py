@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import horsemat as hm
-from helpers import IS_WINDOWS, cli, codes, document, mottled, run, write
+from helpers import IS_WINDOWS, archive, cli, codes, document, mottled, run, write
 from horsemat._base.folder_lock import locked
 
 pytestmark = pytest.mark.skipif(not IS_WINDOWS, reason="needs Windows")
@@ -184,3 +184,10 @@ def test_ctrl_c_stops_a_run_and_its_workers_quietly():
     assert done.returncode == 130 and b"Traceback" not in done.stderr
     suffixes = [path.suffix for path in Path("out").iterdir()]
     assert set(suffixes) == {".png"} and len(suffixes) < 2000
+
+
+def test_a_name_in_a_zip_file_cannot_name_a_drive_or_a_device(tmp_path):
+    image = write("t.png", mottled(150, 100, 50)).read_bytes()
+    escaping = (tmp_path / "escaped_color.png").as_posix()
+    path = archive({escaping: image, "nul/rock_color.png": image, "what?/wood_color.png": image})
+    assert len(hm.convert(path, "out").materials) == 3 and not Path(escaping).exists()

@@ -5,7 +5,7 @@ import PIL.Image
 import pytest
 
 import horsemat as hm
-from helpers import bumps, codes, imported, middle, mottled, mtl, stored, texel, write
+from helpers import bumps, codes, imported, middle, mottled, mtl, not_on_windows, stored, texel, write
 
 pytestmark = pytest.mark.usefixtures("wood")
 
@@ -74,6 +74,7 @@ def test_paths_as_people_write_them(written, code, wood):
     assert material["albedo"].source.name == "w.png" and codes(report) == code
 
 
+@not_on_windows("two names cannot differ only in case")
 def test_two_files_that_differ_in_case_are_not_guessed_between(wood):
     write("in/WOOD.png", wood.read_bytes())
     assert codes(hm.convert(write("in/a.mtl", "newmtl m\nmap_Kd Wood.png"), "out")) == ["missing-texture"]

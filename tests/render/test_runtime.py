@@ -161,7 +161,7 @@ def test_a_scenes_textures_stay_while_their_materials_live():
 
 
 def by_rename(name, contents):
-    write(f"draft{Path(name).suffix}", contents).rename(name)
+    write(f"draft{Path(name).suffix}", contents).replace(name)
 
 
 def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from helpers import ROOT, run
+from horsemat._base.files import forward_slashes
 from horsemat._report.catalog import code_table
 from horsemat._ui.cli import main
 
@@ -27,7 +28,7 @@ def replay(commands):
                 else run(program, *arguments, check=True)
             )
         lines += [f"$ {command}\n", result.stdout]
-    return "".join(lines).replace(f"{Path.cwd()}/", "")
+    return forward_slashes("".join(lines)).replace(f"{Path.cwd().as_posix()}/", "")
 
 
 @pytest.mark.parametrize("code", code_table())
@@ -35,4 +36,4 @@ def test_a_codes_fixture_gives_its_expected_report(code, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/fixtures" / code, "fixture"))
     expected = Path("expected.txt").read_text("utf-8")
     assert f" {code}: " in expected
-    assert replay(re.findall(r"(?m)^\$ (.*)", expected)) == expected
+    assert replay(re.findall(r"(?m)^\$ (.*)", expected)) == forward_slashes(expected)

@@ -49,9 +49,9 @@ def keys_under(folder, suffix):
 
 
 def gallery_materials(folder):
-    return json.loads(re.search(r'id="data">(.*?)</script>', Path(folder, "index.html").read_text())[1])[
-        "materials"
-    ]
+    return json.loads(
+        re.search(r'id="data">(.*?)</script>', Path(folder, "index.html").read_text("utf-8"))[1]
+    )["materials"]
 
 
 def test_every_command_finds_the_same_materials(mixed):

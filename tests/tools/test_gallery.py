@@ -13,7 +13,9 @@ from helpers import archive, cli, document, gltf, mottled, texel, write
 
 
 def page_data(folder):
-    return json.loads(re.search(r'id="data">(.*?)</script>', Path(folder, "index.html").read_text())[1])
+    return json.loads(
+        re.search(r'id="data">(.*?)</script>', Path(folder, "index.html").read_text("utf-8"))[1]
+    )
 
 
 def test_only_pictures_that_it_drew_and_no_longer_shows_are_removed():
@@ -90,7 +92,7 @@ def test_shared_outputs_do_not_say_where_a_library_lies(spelling, monkeypatch):
         cli("diff", old, new, "-o", "d.html", "--size", 8, "--format", "json", HOME=str(home)).stdout,
         *(cli("list", new, "--format", form, HOME=str(home)).stdout for form in ("text", "csv", "json")),
         json.dumps(page_data("site")),
-        Path("d.html").read_text(),
+        Path("d.html").read_text("utf-8"),
     ]
     for text in outputs:
         assert "gone.png" in text

@@ -58,13 +58,13 @@ def test_a_texture_of_any_material_is_never_overwritten(user, force):
     assert Path("lib/a.png").read_bytes() == before and Path("lib/b.png") in report.outputs
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize("link", ["symlink", "link"])
 @pytest.mark.parametrize("name", ["a.png", "contact-sheet.png"])
 def test_a_link_to_an_image_of_a_texture_set_is_a_source_too(link, name):
     materials("a")
     before = image("lib/rock_color.png").read_bytes()
     Path("out").mkdir()
-    link(Path("lib/rock_color.png").absolute(), f"out/{name}")
+    getattr(os, link)(Path("lib/rock_color.png").absolute(), f"out/{name}")
     assert codes(render(force=True, sheet=True)) == ["output-exists"]
     assert Path(f"out/{name}").read_bytes() == Path("lib/rock_color.png").read_bytes() == before
 

@@ -244,7 +244,7 @@ def test_only_what_changed_is_redrawn():
 @pytest.mark.parametrize("cache", [False, True])
 def test_a_texture_is_read_once(cache, monkeypatch):
     def bytes_read():
-        return psutil.Process().io_counters().read_chars
+        return getattr(psutil.Process().io_counters(), "read_bytes" if IS_WINDOWS else "read_chars")
 
     monkeypatch.setenv("HORSEMAT_CACHE_DIR", "cache")
     hm.thumbnails(library(2), "warm-up", size=8, cache=cache)
@@ -460,7 +460,7 @@ def test_a_turntable_is_an_animation(suffix):
 def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
     library(60), write("in/a.mtl", "newmtl x\nmap_Kd grain.jpg"), Path("elsewhere").mkdir()
     code = """
-        import os, signal, subprocess, sys
+        import os, psutil, subprocess, sys
         from distributed import Client, LocalCluster
 
         def kill_once(done, total):

@@ -72,7 +72,7 @@ def test_the_gallery_by_keyboard_and_on_a_phone(page):
     write("in/wood/oak.material.json", document(roughness=0.75))
     result = cli("gallery", Path("in").absolute(), "-o", "site", "--title", HOSTILE, "--size", 300)
     assert result.returncode == 1 and result.stdout.count("unknown-parameter") == 1
-    assert str(Path.cwd()) not in Path("site/index.html").read_text()
+    assert str(Path.cwd()) not in Path("site/index.html").read_text("utf-8")
     page.goto(Path("site").rename("moved").absolute().as_uri() + "/index.html")
     expect(page.locator("h1")).to_have_text(HOSTILE)
     expect(page.locator(".card").first).to_have_text(HOSTILE)

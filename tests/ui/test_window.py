@@ -9,7 +9,7 @@ import PIL.ImageGrab
 import pytest
 
 import horsemat as hm
-from helpers import cli, document, run, until, write
+from helpers import cli, document, not_on_windows, run, until, write
 from horsemat._ui.view_state import ViewState
 from horsemat._ui.window.viewer import Viewer
 
@@ -61,6 +61,7 @@ def test_the_window_follows_its_file_and_its_keys(display):
             window.kill()
 
 
+@not_on_windows("it always has a display")
 def test_with_no_display_it_points_to_render():
     result = cli("view", write("m.material.json", document()), DISPLAY="", WAYLAND_DISPLAY="")
     assert result.returncode == 2 and "no display" in result.stderr and "horsemat render" in result.stderr

@@ -83,7 +83,8 @@ build_cjson() {
 
 build_zlib() {
     cp "$1/zlib.h" "$1/zconf.h" "$prefix/include"
-    archive z cc "$1"/adler32.c "$1"/*compr*.c "$1"/crc32.c "$1"/deflate.c "$1"/inf*.c "$1"/trees.c "$1"/zutil.c
+    # This zlib takes macOS for the classic Mac OS, and would define fdopen away.
+    archive z cc -Dfdopen=fdopen "$1"/adler32.c "$1"/*compr*.c "$1"/crc32.c "$1"/deflate.c "$1"/inf*.c "$1"/trees.c "$1"/zutil.c
 }
 
 build_tinyexr() {

@@ -19,6 +19,8 @@ _JSON_KEYS = ("code", "severity", "message", "file", "line", "column", "pointer"
 class Diagnostic:
     """One problem in a file. `code` is stable, `line` and `column` count from 1, and `pointer` is a JSON Pointer.
 
+    `file` has forward slashes on every system.
+
     >>> print(report.diagnostics[0])
     iron.material.json:9:5: error unknown-parameter: PBR has no parameter "roughnes"
         9 |     "roughnes": {"type": "scalar", "value": 0.5}
@@ -39,6 +41,11 @@ class Diagnostic:
     """The right text for the string at `pointer`, where there is exactly one."""
     material: str | None = field(default=None, compare=False, repr=False)
     """The key of the material that it is about, where the file may hold several."""
+
+    if os.sep != "/":
+
+        def __post_init__(self) -> None:
+            object.__setattr__(self, "file", self.file.replace(os.sep, "/"))
 
     @property
     def location(self) -> str:
@@ -68,12 +75,19 @@ def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 def with_display_paths(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Make the paths under the working folder relative again, since workers are given absolute ones."""
     here = os.path.join(Path.cwd(), "")  # noqa: PTH118 (with the last slash)
+    spellings = {here, here.replace(os.sep, "/")} - {"/"}
+
+    def shortened(text: str) -> str:
+        for each in spellings:
+            text = text.replace(each, "")
+        return text
+
     return [
         replace(
             each,
-            file=each.file.removeprefix(here),
-            message=each.message if here == os.sep else each.message.replace(here, ""),
-            hint=each.hint and (each.hint if here == os.sep else each.hint.replace(here, "")),
+            file=each.file.removeprefix(here.replace(os.sep, "/")),
+            message=shortened(each.message),
+            hint=each.hint and shortened(each.hint),
         )
         for each in diagnostics
     ]

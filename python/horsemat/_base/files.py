@@ -64,9 +64,9 @@ def is_inside(path: StrPath, folder: StrPath) -> bool:
     return inner.startswith(outer.rstrip(os.sep) + os.sep)
 
 
-def native_path(path: str) -> str:
-    """Give a path the system's separators. The C library, documents and records all use forward slashes."""
-    return path.replace("/", os.sep)
+def forward_slashes(path: StrPath) -> str:
+    """Spell a path as reports and records do on every system. Only the keys that `absolute` makes keep the system's."""
+    return os.fspath(path).replace(os.sep, "/")
 
 
 def relative_path(path: StrPath, start: StrPath = ".") -> str:
@@ -75,7 +75,7 @@ def relative_path(path: StrPath, start: StrPath = ".") -> str:
         way = os.path.relpath(path, start)
     except ValueError:
         way = absolute(path)
-    return way.replace(os.sep, "/")
+    return forward_slashes(way)
 
 
 def folder_part(path: str) -> str:
@@ -91,7 +91,8 @@ def folders_above(path: str) -> Iterator[str]:
 
 def display_path(path: StrPath) -> str:
     """Spell a path as messages do: relative, if it is under the working folder."""
-    return os.fspath(path).removeprefix(os.path.join(os.getcwd(), ""))  # noqa: PTH109, PTH118 (called for each file)
+    here = os.path.join(os.getcwd(), "")  # noqa: PTH109, PTH118 (called for each file)
+    return forward_slashes(path).removeprefix(forward_slashes(here))
 
 
 def names_in(folder: StrPath) -> list[str]:

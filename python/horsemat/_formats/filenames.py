@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -24,6 +25,14 @@ def safe_filename(name: str, otherwise: str = "material") -> str:
     name = re.sub(r"[^\w .()+,-]+", _replace_unsafe, unicodedata.normalize("NFC", name))
     name = re.sub(r"\.\.+", "_", name).encode()[:_LONGEST].decode(errors="ignore").strip(" ._-")
     return f"_{name}" if _DEVICES.match(name) else name or otherwise
+
+
+def storable_name(name: str) -> str:
+    """Change one step of a path only as far as this system needs. On Windows, "C:" would start another path."""
+    if os.name != "nt":
+        return name
+    name = re.sub(r'[<>:"|?*\0-\x1f\udc80-\udcff]|[. ]$', "_", name)
+    return f"_{name}" if _DEVICES.match(name) else name
 
 
 def identifier(name: str) -> str:

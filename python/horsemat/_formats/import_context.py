@@ -69,9 +69,10 @@ class UnpackedArchive:
 
     def relabel(self, found: Diagnostic) -> Diagnostic:
         """Make a diagnostic speak of the archive, and not of the folder."""
-        return replace(
-            found, file=self.label(found.file), message=found.message.replace(f"{self.folder}{os.sep}", "")
-        )
+        return replace(found, file=self.label(found.file), message=self._without_folder(found.message))
+
+    def _without_folder(self, text: str) -> str:
+        return text.replace(f"{self.folder}{os.sep}", "").replace(f"{self.folder.as_posix()}/", "")
 
     def label(self, file: StrPath) -> str:
         return display_path(absolute(file).replace(str(self.folder), str(self.path)))

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from horsemat import _native
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import Error, InputError, UsageError, warn
-from horsemat._base.files import Stamp, file_stamp, is_inside
+from horsemat._base.files import Stamp, file_stamp, forward_slashes, is_inside
 
 from .document import Document, document_text
 from .load_options import LoadOptions
@@ -46,7 +46,7 @@ def submit_document(
 
     Line numbers in that document would mean nothing to the user, so its own diagnostics have no file or line.
     """
-    own_names = (str(options.path), "<material>", "<overrides>")
+    own_names = (forward_slashes(str(options.path)), "<material>", "<overrides>")
     reported: list[Diagnostic] = []
     try:
         try:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from horsemat._base.errors import UsageError
-from horsemat._base.files import relative_path, write_atomically
+from horsemat._base.files import forward_slashes, relative_path, write_atomically
 
 from .binding import Layer
 from .generated import generated_shader
@@ -69,7 +69,7 @@ def _json_value(value: Any) -> Any:
     if isinstance(value, Image):
         return name_of_image(value)
     if isinstance(value, os.PathLike):
-        return os.fspath(value).replace(os.sep, "/")
+        return forward_slashes(value)
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "tolist"):

@@ -31,12 +31,12 @@ def _sarif_text(words: str) -> dict[str, str]:
 
 def _with_relative_paths(words: str, file: str) -> str:
     """Make relative the paths in a message, which are absolute for a source outside the working folder."""
-    if os.sep not in words:
+    if "/" not in words and os.sep not in words:
         return words
     for folder in Path(absolute(file)).parents[:-1]:
-        if str(folder) in words:
-            whole_path = rf"""(?<![^\s"']){re.escape(str(folder))}(?![^\s"'/\\])"""
-            words = re.sub(whole_path, relative_path(folder), words)
+        for spelling in filter(words.__contains__, {str(folder), folder.as_posix()}):
+            whole_path = rf"""(?<![^\s"']){re.escape(spelling)}(?![^\s"'/\\])"""
+            words = re.sub(whole_path, relative_path(folder).replace("\\", "/"), words)
     return words
 
 

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from horsemat._formats.filenames import storable_name
 from horsemat._formats.import_context import ImportContext, UnpackedArchive
 from horsemat._formats.source_text import UNDECODED, describe_undecoded
 from horsemat._model.document import MATERIAL_SUFFIX
@@ -70,7 +71,7 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
         if ".." in steps:
             context.note("unused-file", f'"{names[member]}" leads out of the archive, and is passed over')
         elif steps and steps[0] != "__MACOSX":
-            target = folder.joinpath(*steps)
+            target = folder.joinpath(*map(storable_name, steps))
             target.parent.mkdir(parents=True, exist_ok=True)
             with archive.open(member) as packed, target.open("wb") as file:
                 shutil.copyfileobj(packed, file)

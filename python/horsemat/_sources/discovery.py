@@ -24,7 +24,6 @@ from horsemat._base.files import (
     display_path,
     is_folder,
     is_inside,
-    native_path,
     suffix_of,
     tidy_path,
 )
@@ -181,15 +180,7 @@ def _library_entries(library: _native.Handle, options: LoadOptions) -> list[File
     texts = table.decode(errors="surrogateescape").split("\0")[:-1]
     rows = zip(paths[0::5], paths[1::5], paths[2::5], texts[3::5], texts[4::5], strict=True)
     return [
-        FileEntry(
-            key,
-            native_path(file),
-            native_path(root),
-            name if shader else None,
-            shader or None,
-            options,
-            library,
-        )
+        FileEntry(key, file, root, name if shader else None, shader or None, options, library)
         for key, file, root, name, shader in rows
     ]
 
@@ -281,7 +272,7 @@ class _Finder:
 
     def _may_read(self, scan: _Scan, relative: str) -> bool:
         """Report a link that leads outside the boundary. The C library has judged the folders on its way."""
-        path = f"{scan.folder}{os.sep}{native_path(relative)}"
+        path = f"{scan.folder}/{relative}"
         boundary = scan.source.options.boundary
         if not boundary or not os.path.islink(path) or not os.path.exists(path) or boundary.allows(path):  # noqa: PTH110, PTH114 (called for each file)
             return True
@@ -312,7 +303,7 @@ class _Finder:
         by_folder: dict[str, list[str]] = defaultdict(list)
         for relative in wanted:
             folder, _, name = relative.rpartition("/")
-            if not self._is_new(os.path.join(scan.folder, native_path(relative))):  # noqa: PTH118 (called for each file)
+            if not self._is_new(os.path.join(scan.folder, relative.replace("/", os.sep))):  # noqa: PTH118 (called for each file)
                 continue
             if not self._may_read(scan, relative):
                 continue

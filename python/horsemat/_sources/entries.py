@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from horsemat import _native
 from horsemat._base.errors import InputError
-from horsemat._base.files import absolute, display_path
+from horsemat._base.files import absolute, display_path, forward_slashes
 from horsemat._model.boundary import Boundary
 from horsemat._model.document import Document
 from horsemat._model.handle import MaterialHandle
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 def _in_any_folder(path: str) -> str:
     """Make a path absolute, as Path does but quicker."""
     if os.name == "nt":  # where a path may lack only its drive, and ".." goes by the text alone
-        return absolute(path)
+        return forward_slashes(absolute(path))
     if path.startswith("/"):
         return path
     return os.getcwd() if path == "." else os.path.join(os.getcwd(), path)  # noqa: PTH109, PTH118 (called for each file)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.errors import Error, InputError
 from horsemat._base.extras import MissingDecoder, MissingExtra
-from horsemat._base.files import file_stamp, is_folder
+from horsemat._base.files import file_stamp, forward_slashes, is_folder
 from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._base.parallel import ParallelMap, Where
 from horsemat._base.workers.context import WorkerLost, checkpoint
@@ -164,7 +164,7 @@ def build_entry(
     return ImportedEntry(
         key=key,
         file=context.label(context.path),
-        root=str(options.path if is_folder(options.path) else options.path.parent),
+        root=forward_slashes(options.path if is_folder(options.path) else options.path.parent),
         name=surface.name,
         shader=surface.kind,
         group=key,

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.files import StrPath, absolute, display_path, folders_above, is_folder
+from horsemat._base.files import StrPath, absolute, display_path, folders_above, forward_slashes, is_folder
 
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|file:")
 _DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path, which was sought under the source
@@ -32,18 +32,20 @@ class RelativePaths:
         self._working_folder = Path.cwd()
         self._home = os.path.expanduser("~")  # noqa: PTH111 (Path's own raises if there is none)
         # Messages spell the sources in several ways. Only by knowing them can a path with a space be told from words.
-        spellings = {*given, *self._folders, *map(display_path, self._folders)}
-        self._prefixes = tuple(each + os.sep for each in spellings if os.sep in each.strip(os.sep))
-        known = {*spellings, self._home, *(above for each in self._folders for above in folders_above(each))}
-        spaced = sorted((each for each in known if os.sep in each and " " in each), key=len, reverse=True)
-        self._candidate = re.compile(_CANDIDATE.format(known="|".join(map(re.escape, spaced))))
+        spellings = set(map(forward_slashes, (*given, *self._folders, *map(display_path, self._folders))))
+        self._prefixes = tuple(f"{each}/" for each in spellings if "/" in each.strip("/"))
+        above = (above for each in self._folders for above in folders_above(each))
+        known = {*spellings, *map(forward_slashes, (self._home, *above))}
+        spaced = sorted((each for each in known if "/" in each and " " in each), key=len, reverse=True)
+        patterns = (re.escape(each).replace("/", r"[/\\]") for each in spaced)
+        self._candidate = re.compile(_CANDIDATE.format(known="|".join(patterns)))
 
     def _inside(self, given: StrPath) -> str | None:
         path = absolute(self._working_folder / given)
         if path in self._folders:
             return "."
         folder = next((each for each in folders_above(path) if each in self._folders), None)
-        return None if folder is None else path[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
+        return None if folder is None else forward_slashes(path[len(folder) :]).lstrip("/")
 
     def _outside(self, path: str) -> str:
         name = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
@@ -63,7 +65,7 @@ class RelativePaths:
             return written
         if _ABSOLUTE.match(written):
             return self.file(written) if Path(written).is_absolute() else self._outside(written)
-        if (written + os.sep).startswith(self._prefixes):
+        if f"{forward_slashes(written)}/".startswith(self._prefixes):
             return self.file(written)
         leaves = ".." in steps and self._inside(Path(folder, *steps)) is None
         return self._outside(written) if leaves or Path(self._home).name in steps[:-1] else written
@@ -79,7 +81,7 @@ class RelativePaths:
             is_path = (
                 " " not in written
                 or _ABSOLUTE.match(written)
-                or (written + os.sep).startswith(("..", *self._prefixes))
+                or f"{forward_slashes(written)}/".startswith(("..", *self._prefixes))
             )
             if is_path:
                 return self._in_text(written, folder)

@@ -7,9 +7,11 @@ import json
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from horsemat._base.digests import digest_of
+from horsemat._base.files import forward_slashes
 from horsemat._formats.filenames import safe_filename
 from horsemat._model.document import Document
 
@@ -115,4 +117,5 @@ def _read_output(members: Mapping[str, Any]) -> Output:
 
 
 def _is_inside(place: str) -> bool:
-    return not {"", ".", "..", ".horsemat"}.intersection(place.split("/")) and "\0" not in place
+    steps = forward_slashes(place).split("/")
+    return {"", ".", "..", ".horsemat"}.isdisjoint(steps) and "\0" not in place and not PurePath(place).drive

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -141,7 +142,9 @@ class FullCheck:
         # Ancestors are known by their absolute paths, and are reported as the sources spell them.
         spellings = {absolute(entry.file): entry.file for entry in found.entries}
         for each in check_textures(self._textured, self._configs, parallel):
-            self._diagnostics.append(replace(each, file=spellings.get(each.file) or display_path(each.file)))
+            self._diagnostics.append(
+                replace(each, file=spellings.get(os.path.normpath(each.file)) or display_path(each.file))
+            )
 
     def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:
         """Run the checks that need all the materials, and return every diagnostic."""
