@@ -42,7 +42,10 @@ static bool parse(const compiler_job *job, hm_stage stage, glslang_shader_t **sh
 
 static bool emit(const compiler_job *job, glslang_program_t *program, hm_stage stage) {
     size_t earlier = glslang_program_SPIRV_get_size(program);
-    glslang_program_SPIRV_generate(program, STAGES[stage]);
+    glslang_spv_options_t options = {.generate_debug_info = job->keeps_lines, .disable_optimizer = true};
+    if (job->keeps_lines)
+        glslang_program_set_source_file(program, STAGES[stage], "0");
+    glslang_program_SPIRV_generate_with_options(program, STAGES[stage], &options);
     const uint32_t *words = glslang_program_SPIRV_get_ptr(program);
     size_t count = glslang_program_SPIRV_get_size(program);
     /* Some versions of glslang append a stage to those that were generated before it. */

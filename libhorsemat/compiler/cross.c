@@ -24,6 +24,7 @@ static const struct {
     /* FXC refuses to copy a variable that is not wholly initialised, which GLSL lets authors do. */
     [HM_TARGET_HLSL] = {SPVC_BACKEND_HLSL,
                         {{SPVC_COMPILER_OPTION_HLSL_SHADER_MODEL, 51},
+                         {SPVC_COMPILER_OPTION_HLSL_FLATTEN_MATRIX_VERTEX_INPUT_SEMANTICS, 1},
                          {SPVC_COMPILER_OPTION_FORCE_ZERO_INITIALIZED_VARIABLES, 1}}},
     [HM_TARGET_MSL] = {SPVC_BACKEND_MSL,
                        {{SPVC_COMPILER_OPTION_MSL_VERSION, SPVC_MAKE_MSL_VERSION(2, 0, 0)},
@@ -37,6 +38,8 @@ static bool set_options(const compiler_job *job, spvc_compiler compiler) {
         CHECK(spvc_compiler_options_set_uint(
             options, SPVC_COMPILER_OPTION_GLSL_VERSION,
             MAX(job->glsl_version, job->sources[HM_STAGE_TESS_EVAL] ? 400 : 0)));
+    CHECK(
+        spvc_compiler_options_set_bool(options, SPVC_COMPILER_OPTION_EMIT_LINE_DIRECTIVES, job->keeps_lines));
     for (size_t i = 0; TARGETS[job->target].options[i].name; i++)
         CHECK(spvc_compiler_options_set_uint(options, TARGETS[job->target].options[i].name,
                                              TARGETS[job->target].options[i].value));

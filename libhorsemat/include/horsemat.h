@@ -720,12 +720,13 @@ HM_API hm_status hm_scene_destroy(hm_context *context, hm_scene scene);
 /* ---- Devices ----------------------------------------------------------------------------------------- */
 
 typedef enum hm_backend {
-    /* This is OpenGL, or Vulkan if there is none. With no hardware GPU, the CPU backend draws what it can,
-       and a driver is opened only for the rest. */
+    /* This is the first that works of OpenGL, Direct3D 12 and Vulkan. With no hardware GPU, the CPU backend
+       draws what it can, and a driver is opened only for the rest. */
     HM_BACKEND_DEFAULT = 0,
     HM_BACKEND_GL = 1,
     HM_BACKEND_VULKAN = 2, /* needs libhorsemat_compiler, and is only headless */
-    HM_BACKEND_CPU = 3     /* needs no driver; what it cannot draw is HM_ERROR_UNSUPPORTED */
+    HM_BACKEND_CPU = 3,    /* needs no driver; what it cannot draw is HM_ERROR_UNSUPPORTED */
+    HM_BACKEND_D3D12 = 4   /* needs Windows and libhorsemat_compiler, and is only headless */
 } hm_backend;
 
 typedef void (*hm_function)(void);

@@ -1,5 +1,5 @@
-/* Draws the bundled materials, so that platforms can be compared: draw_presets cpu|gl|vulkan LIBRARY FOLDER
-   The CPU backend skips those that it cannot draw. */
+/* Draws the bundled materials, so that platforms can be compared: draw_presets cpu|gl|vulkan|d3d12 LIBRARY
+   FOLDER The CPU backend skips those that it cannot draw. */
 #include "check.h"
 
 #include <string.h>
@@ -9,6 +9,8 @@ enum { SIDE = 128 };
 static hm_backend backend_named(const char *name) {
     if (strcmp(name, "gl") == 0)
         return HM_BACKEND_GL;
+    if (strcmp(name, "d3d12") == 0)
+        return HM_BACKEND_D3D12;
     return strcmp(name, "vulkan") == 0 ? HM_BACKEND_VULKAN : HM_BACKEND_CPU;
 }
 

@@ -73,5 +73,10 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.rgb = (color.rgb - clear) * (behind.a == 1.0 ? behind.rgb : vec3(1.0));
 #endif
 #endif
+#if defined(HM_DIRECT3D) && defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
+    // Direct3D's alpha to coverage would leave the share in alpha too, so the four samples are chosen here.
+    gl_SampleMask[0] = (1 << int(ceil(4.0 * color.a))) - 1;
+    color.a = 1.0;
+#endif
     return color;
 }

@@ -112,6 +112,11 @@ typedef void (*os_function)(void);
 
 hm_status os_library_open(const char *name, void **library);
 
+#ifdef _WIN32
+/* Opens one of Windows's own DLLs, even if the process has another of that name. */
+hm_status os_library_open_system(const char *name, void **library);
+#endif
+
 /* Opens a library from the folder of libhorsemat or, if it is not there, from the system's search path. */
 hm_status os_library_open_sibling(arena *arena, const char *name, void **library);
 os_function os_library_function(void *library, const char *name);

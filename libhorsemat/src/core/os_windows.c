@@ -501,6 +501,16 @@ hm_status os_library_open(const char *name, void **library) {
     return load_library(wide, 0, name, library);
 }
 
+hm_status os_library_open_system(const char *name, void **library) {
+    wchar_t path[2 * MAX_PATH];
+    const UINT length = GetSystemDirectoryW(path, MAX_PATH);
+    if (!length || length >= MAX_PATH ||
+        !MultiByteToWideChar(CP_UTF8, 0, name, -1, path + length + 1, MAX_PATH))
+        return fail_with(GetLastError());
+    path[length] = L'\\';
+    return load_library(path, 0, name, library);
+}
+
 /* Returns the folder of the DLL or program that holds this code, or NULL. */
 static const char *own_folder(arena *arena) {
     static const wchar_t INSIDE = 0;

@@ -4,6 +4,7 @@
 #include "core/names.h"
 #include "core/os.h"
 #include "cpu/kernels.h"
+#include "gpu/d3d12/d3d12_backend.h"
 #include "gpu/gl/gl_backend.h"
 #include "gpu/vulkan/vulkan_backend.h"
 
@@ -16,13 +17,26 @@
 /* OpenGL and Vulkan both promise this many to a fragment shader. */
 enum { MIN_TEXTURE_UNITS = 16 };
 
-/* Adapters are numbered in one sequence through all of these backends. */
+/* Adapters are numbered in one sequence through all of these backends, and tried in that order. */
 static const struct backend {
     hm_backend name;
     uint32_t (*count)(void);
     hm_status (*open)(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);
-} BACKENDS[] = {{HM_BACKEND_GL, gl_backend_count, gl_backend_open},
-                {HM_BACKEND_VULKAN, vulkan_backend_count, vulkan_backend_open}};
+    const char *install_hint;
+} BACKENDS[] = {
+    {HM_BACKEND_GL, gl_backend_count, gl_backend_open, GL_BACKEND_INSTALL_HINT},
+#ifdef _WIN32
+    {HM_BACKEND_D3D12, d3d12_backend_count, d3d12_backend_open, "It is a part of Windows 10 and later."},
+#endif
+    {HM_BACKEND_VULKAN, vulkan_backend_count, vulkan_backend_open, VULKAN_BACKEND_INSTALL_HINT},
+};
+
+static const struct backend *find_backend(hm_backend name) {
+    for (size_t i = 0; i < COUNT_OF(BACKENDS); i++)
+        if (BACKENDS[i].name == name)
+            return &BACKENDS[i];
+    return NULL;
+}
 
 /* This is the id of the process that first used a driver. It is process-wide, like the drivers' own state. */
 static atomic_long process_with_drivers;
@@ -80,8 +94,9 @@ static hm_status try_one(const host *host, const struct backend *backend, uint32
 static hm_status try_each(const host *host, hm_backend name, const char *wanted, buffer *attempts,
                           gpu **out) {
     uint32_t first = 0;
-    for (const struct backend *each = BACKENDS;
-         each != BACKENDS + COUNT_OF(BACKENDS) && (!name || each->name <= name); each++) {
+    const struct backend *named = find_backend(name),
+                         *last = named ? named : &BACKENDS[COUNT_OF(BACKENDS) - 1];
+    for (const struct backend *each = BACKENDS; each <= last; each++) {
         uint32_t count = each->count();
         for (uint32_t i = 0; i < count && (!name || each->name == name); i++) {
             hm_status status =
@@ -96,7 +111,7 @@ static hm_status try_each(const host *host, hm_backend name, const char *wanted,
         return FAIL(HM_ERROR_NO_DEVICE, "no graphics device matches \"%s\"; `horsemat doctor` lists them%s",
                     wanted, buffer_text(attempts));
     return FAIL(HM_ERROR_NO_DEVICE, "no graphics device could be opened. Tried:%s\n%s", buffer_text(attempts),
-                name == HM_BACKEND_VULKAN ? VULKAN_BACKEND_INSTALL_HINT : GL_BACKEND_INSTALL_HINT);
+                (named ? named : BACKENDS)->install_hint);
 }
 
 gpu_adapter adapters_cpu(void) {
@@ -133,10 +148,12 @@ static void adjust_limits(gpu *gpu) {
 }
 
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out) {
-    if ((unsigned)desc->backend > HM_BACKEND_CPU)
+    if ((unsigned)desc->backend > HM_BACKEND_D3D12)
         return FAIL(HM_ERROR_UNSUPPORTED, "there is no backend %d", (int)desc->backend);
     if (desc->gl_loader && desc->backend > HM_BACKEND_GL)
         return FAIL(HM_ERROR_UNSUPPORTED, "only OpenGL can draw in a host's context");
+    if (desc->backend == HM_BACKEND_D3D12 && !find_backend(desc->backend))
+        return FAIL(HM_ERROR_NO_DEVICE, "only Windows has Direct3D 12");
     TRY(claim_process());
     buffer attempts = {.host = host};
     const char *wanted = desc->adapter && *desc->adapter ? desc->adapter : NULL;

@@ -40,6 +40,7 @@ typedef struct gpu_texture_desc {
     uint32_t layers, levels, samples; /* 0 means 1 */
     /* With GPU_RGBA8 or GPU_SRGBA8, a compressed format that the limits have. BC4 samples as grey. */
     block_format blocks;
+    uint32_t is_target; /* passes may draw into it, and its mips may be made */
 } gpu_texture_desc;
 
 typedef enum gpu_wrap { GPU_WRAP_REPEAT, GPU_WRAP_CLAMP, GPU_WRAP_MIRROR } gpu_wrap;
@@ -58,6 +59,13 @@ typedef struct gpu_set_layout {
     const char *block;
     const char *textures[GPU_MAX_SET_TEXTURES];
 } gpu_set_layout;
+
+static inline uint32_t gpu_set_texture_count(const gpu_set_layout *layout) {
+    uint32_t count = 0;
+    while (count < GPU_MAX_SET_TEXTURES && layout->textures[count])
+        count++;
+    return count;
+}
 
 typedef struct gpu_program_desc {
     const program_source *source;
@@ -180,7 +188,7 @@ typedef struct gpu_limits {
     uint32_t texture_side;
     uint32_t textures; /* in one program */
     uint32_t samples;
-    uint32_t block_formats, srgb_block_formats; /* a bit for each block_format that textures may have */
+    uint32_t block_formats, srgb_block_formats; /* those that textures may have, as image/bcn.h has sets */
     bool has_tessellation, has_geometry;
     bool has_alpha_to_coverage; /* together with alpha to one */
 } gpu_limits;

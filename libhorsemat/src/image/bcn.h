@@ -18,6 +18,9 @@ typedef enum block_format {
     BLOCK_FORMAT_COUNT
 } block_format;
 
+/* A set of formats has a bit for each. With this one too, an image's sides must be multiples of 4. */
+enum { ONLY_WHOLE_BLOCKS = 1 << BLOCK_FORMAT_COUNT };
+
 /* Returns the bytes that an image takes. Blocks at its edges are whole. */
 static inline size_t block_format_size(block_format format, size_t width, size_t height) {
     size_t block = format == BLOCKS_BC1_OPAQUE || format == BLOCKS_BC1 || format == BLOCKS_BC4 ? 8 : 16;

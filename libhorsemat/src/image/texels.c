@@ -115,6 +115,8 @@ bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t
     const texel_format *format = level->format;
     if (!format->blocks || !(sink->block_formats >> format->blocks & 1) || level->is_bottom_up)
         return false;
+    if (sink->block_formats & ONLY_WHOLE_BLOCKS && (level->width % 4 || level->height % 4))
+        return false;
     bool is_wanted_size =
         level->width == sink_side(sink, full->width) && level->height == sink_side(sink, full->height);
     /* A file's mips are not known to be weighted by alpha. */

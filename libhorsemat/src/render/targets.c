@@ -3,6 +3,7 @@
 #include <string.h>
 
 hm_status target_ensure(gpu *gpu, target *target, gpu_texture_desc desc) {
+    desc.is_target = true;
     if (target->texture && memcmp(&target->desc, &desc, sizeof desc) == 0)
         return HM_OK;
     target_free(gpu, target);

@@ -128,8 +128,13 @@ static gpu_format format_of(const mips *mips, bool srgb) {
 gpu_texture_desc texture_pixels_describe(const mips *first, bool srgb, gpu_texture_kind kind,
                                          uint32_t count) {
     const image *top = &first->levels[0];
-    return (gpu_texture_desc){kind,  format_of(first, srgb), top->width, top->height,
-                              count, first->count,           0,          first->blocks};
+    return (gpu_texture_desc){kind,
+                              format_of(first, srgb),
+                              top->width,
+                              top->height,
+                              .layers = count,
+                              .levels = first->count,
+                              .blocks = first->blocks};
 }
 
 void texture_pixels_write(gpu *gpu, gpu_texture *texture, uint32_t layer, const mips *mips) {

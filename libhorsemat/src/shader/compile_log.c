@@ -30,9 +30,10 @@ static bool read_number(const char **at, unsigned long *number) {
     return true;
 }
 
-/* Reads the three forms there are:
+/* Reads the four forms there are:
        0:12(5): error: text         Mesa
        0(12) : error C1008: text    NVIDIA
+       0(12,5-9): error X3504: text Direct3D, whose columns are the HLSL's
        ERROR: 0:12: text            glslang, and the rest */
 static log_entry parse_log_entry(const char *at) {
     log_entry entry = {.is_error = skip(&at, "ERROR: ")};
@@ -41,6 +42,8 @@ static log_entry parse_log_entry(const char *at) {
     if (read_number(&at, &string) && (skip(&at, ":") || skip(&at, "(")) && read_number(&at, &entry.line)) {
         if (skip(&at, "("))
             read_number(&at, &entry.column);
+        else if (skip(&at, ","))
+            at += strcspn(at, ")\n");
         at += strspn(at, "): ");
     } else {
         at = start;

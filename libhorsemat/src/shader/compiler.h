@@ -12,13 +12,14 @@
 #endif
 #define COMPILER_ENTRY "hm_compiler_entry"
 
-enum { COMPILER_INTERFACE_VERSION = 1 };
+enum { COMPILER_INTERFACE_VERSION = 2 };
 
 typedef struct compiler_job {
     /* For HM_TARGET_SOURCE these are OpenGL's GLSL, and are only checked. For the rest they are Vulkan's. */
     const char *sources[HM_STAGE_COUNT];
     hm_target target;
     uint32_t glsl_version;
+    bool keeps_lines; /* as #line directives */
     uint32_t first_units[SET_COUNT];
     void *user;
     void (*emit)(void *user, hm_stage stage, const void *data, size_t size);

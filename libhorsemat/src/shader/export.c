@@ -4,6 +4,7 @@
 #include "shader/compile_log.h"
 #include "shader/compiler.h"
 #include "shader/generate.h"
+#include "shader/hlsl_link.h"
 #include "shader/interface.h"
 
 typedef struct receiver {
@@ -11,6 +12,7 @@ typedef struct receiver {
     const char *file;
     report *report;
     buffer *stages;
+    bool keeps_lines;
 } receiver;
 
 static hm_status open_compiler(const host *host, const compiler **out) {
@@ -67,6 +69,7 @@ static void check_stages(const shader *shader, hm_target target, report *report)
 static hm_status run(const host *host, hm_target target, uint32_t version, receiver *receiver) {
     compiler_job job = {.target = target,
                         .glsl_version = version,
+                        .keeps_lines = receiver->keeps_lines,
                         .user = receiver,
                         .emit = receive_code,
                         .report_errors = receive_errors};
@@ -78,12 +81,14 @@ static hm_status run(const host *host, hm_target target, uint32_t version, recei
         job.first_units[set] = interface_first_unit(set);
     if (!compiler->run(&job) && !receiver->report->errors)
         return FAIL_MEMORY();
+    if (target == HM_TARGET_HLSL && !receiver->report->errors)
+        TRY(hlsl_link(&receiver->stages[HM_STAGE_VERTEX], &receiver->stages[HM_STAGE_FRAGMENT]));
     return report_status(receiver->report);
 }
 
-hm_status export_spirv(const host *host, const program_source *program, const char *file, report *report,
-                       buffer stages[HM_STAGE_COUNT]) {
-    return run(host, HM_TARGET_SPIRV, 0, &(receiver){program, file, report, stages});
+hm_status export_stages(const host *host, const program_source *program, hm_target target, const char *file,
+                        report *report, buffer stages[HM_STAGE_COUNT]) {
+    return run(host, target, 0, &(receiver){program, file, report, stages, target == HM_TARGET_HLSL});
 }
 
 hm_status export_variant(const variant *variant, hm_target target, uint32_t version, report *report,
@@ -101,7 +106,7 @@ hm_status export_variant(const variant *variant, hm_target target, uint32_t vers
     } else if (status == HM_OK) {
         status = run(variant->shader->base.host, is_translated ? target : HM_TARGET_SOURCE,
                      MAX(version, variant->shader->glsl_version),
-                     &(receiver){&program, variant->shader->path, report, stages});
+                     &(receiver){&program, variant->shader->path, report, stages, false});
     }
     generate_free(&program);
     return status;

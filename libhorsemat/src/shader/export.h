@@ -9,9 +9,10 @@
 hm_status export_variant(const variant *variant, hm_target target, uint32_t version, report *report,
                          buffer stages[HM_STAGE_COUNT]);
 
-/* Compiles GLSL in Vulkan's dialect to SPIR-V. `file` takes the errors that have no place of their own. */
-hm_status export_spirv(const host *host, const program_source *program, const char *file, report *report,
-                       buffer stages[HM_STAGE_COUNT]);
+/* Compiles GLSL in Vulkan's dialect for a device, to SPIR-V or to HLSL. That has #line directives, which name
+ * the GLSL's lines in a file called "0". `file` takes the errors that have no place of their own. */
+hm_status export_stages(const host *host, const program_source *program, hm_target target, const char *file,
+                        report *report, buffer stages[HM_STAGE_COUNT]);
 
 /* Writes the versions of glslang and SPIRV-Cross. */
 hm_status export_describe_compiler(buffer *text);

@@ -43,6 +43,8 @@ void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source
     source_add(out, GENERATED, "#version %u core",
                MAX(version, dialect != DIALECT_OPENGL ? VULKAN_VERSION : 0));
     source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
+    if (dialect == DIALECT_DIRECT3D)
+        source_add(out, GENERATED, "#define HM_DIRECT3D 1");
     include_builtin("Bindings", out);
 }
 
@@ -170,7 +172,7 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     } else {
         varyings_declare(shader, stage, out);
     }
-    bool remaps_depth = dialect == DIALECT_VULKAN_REMAPPED && stage == last_stage_before_rasterising(shader);
+    bool remaps_depth = dialect >= DIALECT_VULKAN_REMAPPED && stage == last_stage_before_rasterising(shader);
     if (remaps_depth)
         include_builtin("DepthRange", out);
     include_builtin("Frame", out);

@@ -6,7 +6,8 @@
 typedef enum dialect {
     DIALECT_OPENGL,
     DIALECT_VULKAN,
-    DIALECT_VULKAN_REMAPPED /* for a driver that cannot be told that clip space's depth starts at -1 */
+    DIALECT_VULKAN_REMAPPED, /* for a driver that cannot be told that clip space's depth starts at -1 */
+    DIALECT_DIRECT3D         /* that too, on its way to HLSL: Y is flipped, and there is no alpha to one */
 } dialect;
 
 /* Holds the GLSL of each stage. A stage that the shader lacks is empty. */

@@ -28,6 +28,22 @@ static inline uint32_t interface_first_unit(bind_set set) {
     return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
 }
 
+/* Describes a parameter of a Direct3D 12 root signature. A set is a register space. Its block is a root
+ * descriptor at b0, and its textures and samplers are a table each, from t1 and s1. */
+typedef struct root_parameter {
+    enum { ROOT_BLOCK, ROOT_TEXTURES, ROOT_SAMPLERS } kind;
+    bind_set set;
+    uint32_t count; /* of a table's descriptors */
+} root_parameter;
+
+typedef struct root_signature {
+    root_parameter parameters[3 * SET_COUNT];
+    uint32_t count;
+} root_signature;
+
+/* Appends a set's parameters. */
+void interface_add_root_set(root_signature *signature, bind_set set, bool has_block, uint32_t texture_count);
+
 /* These three match the std140 layouts in shaders/Library/Frame.glsl. */
 
 typedef struct light_block {

@@ -93,26 +93,26 @@ static void write_root_parameter(const char *type, const char *first, uint32_t s
     json_close(json, '}');
 }
 
-/* Writes the Direct3D 12 root signature. A set is a register space. Its block is a root descriptor, and its
-   textures and samplers are a table each. */
 static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *json) {
+    root_signature root = {0};
+    for (bind_set set = 0; set < SET_COUNT; set++)
+        interface_add_root_set(&root, set, sets[set].block_size, sets[set].texture_count);
     const char *signature = "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT)";
     json_open(json, "d3d12", '{');
     json_open(json, "root_parameters", '[');
-    for (bind_set set = 0; set < SET_COUNT; set++) {
-        uint32_t size = sets[set].block_size, count = sets[set].texture_count;
-        if (size) {
-            write_root_parameter("CBV", "b0", set, "size", size + -size % CONSTANT_BUFFER_ALIGNMENT, json);
-            signature = arena_format(arena, "%s, CBV(b0, space=%d)", signature, set);
-        }
-        if (count == 0)
+    for (const root_parameter *each = root.parameters; each != root.parameters + root.count; each++) {
+        if (each->kind == ROOT_BLOCK) {
+            const uint32_t size = sets[each->set].block_size;
+            write_root_parameter("CBV", "b0", each->set, "size", size + -size % CONSTANT_BUFFER_ALIGNMENT,
+                                 json);
+            signature = arena_format(arena, "%s, CBV(b0, space=%d)", signature, each->set);
             continue;
-        for (int i = 0; i < 2; i++) {
-            const char *type = i ? "Sampler" : "SRV", *first = i ? "s1" : "t1";
-            write_root_parameter(type, first, set, "count", count, json);
-            signature = arena_format(arena, "%s, DescriptorTable(%s(%s, numDescriptors=%u, space=%d))",
-                                     signature, type, first, count, set);
         }
+        const bool is_samplers = each->kind == ROOT_SAMPLERS;
+        const char *type = is_samplers ? "Sampler" : "SRV", *first = is_samplers ? "s1" : "t1";
+        write_root_parameter(type, first, each->set, "count", each->count, json);
+        signature = arena_format(arena, "%s, DescriptorTable(%s(%s, numDescriptors=%u, space=%d))", signature,
+                                 type, first, each->count, each->set);
     }
     json_close(json, ']');
     json_put_string(json, "root_signature", signature);

@@ -17,8 +17,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL on_debug_message(VkDebugUtilsMessageSeveri
     bool is_error = severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
     (void)type;
     host_log(device->base.host, is_error ? HM_SEVERITY_ERROR : HM_SEVERITY_WARNING, "%s", message->pMessage);
-    if (is_error && !device->error[0])
-        (void)snprintf(device->error, sizeof device->error, "%s", message->pMessage);
+    if (is_error && !device->shared.error[0])
+        (void)snprintf(device->shared.error, sizeof device->shared.error, "%s", message->pMessage);
     return VK_FALSE;
 }
 
@@ -33,19 +33,10 @@ static void close_device(gpu *gpu) {
     host_free(gpu->host, device);
 }
 
-static hm_status texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
-    (void)gpu;
-    (void)kind;
-    (void)native;
-    (void)out;
-    return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                "a native texture must be one of the context that hosts the device");
-}
-
 static const gpu_api API = {
     .close = close_device,
-    .begin = vulkan_begin,
-    .end = vulkan_end,
+    .begin = explicit_begin,
+    .end = explicit_end,
     .buffer_create = vulkan_buffer_create,
     .buffer_write = vulkan_buffer_write,
     .texture_create = vulkan_texture_create,
@@ -53,9 +44,9 @@ static const gpu_api API = {
     .texture_read = vulkan_texture_read,
     .texture_make_mips = vulkan_texture_make_mips,
     .sampler_create = vulkan_sampler_create,
-    .program_create = vulkan_program_create,
+    .program_create = explicit_program_create,
     .pipeline_create = vulkan_pipeline_create,
-    .destroy = vulkan_destroy,
+    .destroy = explicit_destroy,
     .program_prepare = vulkan_program_prepare,
     .program_compile = vulkan_program_compile,
     .pass_begin = vulkan_pass_begin,
@@ -63,7 +54,16 @@ static const gpu_api API = {
     .set_bindings = vulkan_set_bindings,
     .draw = vulkan_draw,
     .pass_end = vulkan_pass_end,
-    .texture_wrap = texture_wrap,
+    .texture_wrap = explicit_texture_wrap,
+};
+
+static const explicit_api EXPLICIT_API = {
+    .run_commands = vulkan_run_commands,
+    .wait_idle = vulkan_wait_idle,
+    .resize_ring = vulkan_resize_ring,
+    .forget_descriptors = vulkan_sets_forget,
+    .block_create = vulkan_block_create,
+    .block_free = vulkan_block_free,
 };
 
 static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapter *adapter) {
@@ -192,7 +192,7 @@ hm_status vulkan_backend_open(const host *host, uint32_t index, gpu_adapter *ada
     vulkan_device *device = host_alloc(host, sizeof *device);
     if (!device)
         return FAIL_MEMORY();
-    device->base = (gpu){.api = &API, .host = host};
+    device->shared = (explicit_gpu){{.api = &API, .host = host}, .api = &EXPLICIT_API};
     device->sets.host = host;
     hm_status status = open_device(device, index, adapter);
     if (status == HM_OK)

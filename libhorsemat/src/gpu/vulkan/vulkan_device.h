@@ -1,43 +1,34 @@
-/* Declares what the files of the Vulkan backend share.
-
-   Commands go into one buffer, which is submitted and waited for at `end`, at a read, and when the staging
-   buffer is full. Between commands every texture is ready to be sampled. */
+/* Declares what the files of the Vulkan backend share. Between commands every texture is ready to be sampled.
+ */
 #pragma once
 
 #include "core/map.h"
-#include "gpu/gpu.h"
+#include "gpu/memory_pool.h"
 #include "gpu/vulkan/vulkan_instance.h"
 
 typedef struct vulkan_device vulkan_device;
 
-/* Every resource starts with this struct. Once destroyed, it waits in a list until the commands that use it
-   have run. */
-typedef struct vulkan_resource {
-    void (*free)(vulkan_device *device, void *resource);
-    struct vulkan_resource *next;
-} vulkan_resource;
-
 struct gpu_buffer {
-    vulkan_resource base;
+    gpu_resource base;
     VkBuffer handle;
-    VkDeviceMemory memory;
+    memory_range memory;
 };
 
 struct gpu_texture {
-    vulkan_resource base;
+    gpu_resource base;
     gpu_texture_desc desc;
     VkImage handle;
-    VkDeviceMemory memory;
+    memory_range memory;
     VkImageView view, target; /* of all of it, and of the level that is drawn into */
 };
 
 struct gpu_sampler {
-    vulkan_resource base;
+    gpu_resource base;
     VkSampler handle;
 };
 
 struct gpu_program {
-    vulkan_resource base;
+    gpu_resource base;
     VkShaderModule stages[HM_STAGE_COUNT];
     uint32_t texture_counts[SET_COUNT];
     VkPipelineLayout layout;
@@ -48,13 +39,16 @@ struct gpu_program {
 };
 
 struct gpu_pipeline {
-    vulkan_resource base;
+    gpu_resource base;
     VkPipeline handle;
     const gpu_program *program;
 };
 
 struct vulkan_device {
-    gpu base;
+    union {
+        gpu base;
+        explicit_gpu shared;
+    };
     vulkan_instance instance;
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceFeatures features;
@@ -66,14 +60,11 @@ struct vulkan_device {
     VkCommandPool command_pool;
     VkCommandBuffer commands;
     VkFence fence;
-    bool is_lost;    /* permanently: nothing more is recorded */
-    char error[512]; /* the first since `begin`; empty if there was none */
-    vulkan_resource *destroyed;
     struct {
-        gpu_buffer buffer;
-        char *bytes;
-        size_t size, used;
-    } staging;
+        VkBuffer buffer;
+        VkDeviceMemory memory;
+    } ring;
+    memory_pool memory_pools[VK_MAX_MEMORY_TYPES][2]; /* images are apart, for bufferImageGranularity */
 
     VkDescriptorSetLayout set_layouts[GPU_MAX_SET_TEXTURES + 1]; /* by the number of textures */
     ARRAY(VkDescriptorPool) pools;
@@ -92,6 +83,9 @@ static inline vulkan_device *vulkan_of(gpu *gpu) {
     return (vulkan_device *)gpu;
 }
 
+/* This alignment in the upload ring suits every format's texels. */
+enum { VULKAN_COPY_ALIGNMENT = 16 };
+
 /* Calls vkCreateKIND. A failure leaves its output undefined, so this makes that null, which is safe to
  * destroy. */
 #define VULKAN_CREATE(device, kind, info, out, action)                                         \
@@ -103,37 +97,19 @@ static inline vulkan_device *vulkan_of(gpu *gpu) {
 
 hm_status vulkan_commands_open(vulkan_device *device, uint32_t queue_family);
 void vulkan_commands_close(vulkan_device *device);
-hm_status vulkan_begin(gpu *gpu);
-hm_status vulkan_end(gpu *gpu);
-
-/* Records a failure for `end` to return, on behalf of calls that return nothing. Returns whether the caller
-   may go on. */
-bool vulkan_record_status(vulkan_device *device, hm_status status);
-
-/* Submits the recorded commands, and waits for them. */
-void vulkan_flush(vulkan_device *device);
+hm_status vulkan_run_commands(gpu *gpu);
+void vulkan_wait_idle(gpu *gpu);
 
 /* Orders all recorded commands before all that follow, and then transitions `image`, if there is one. */
 void vulkan_barrier(vulkan_device *device, const VkImageMemoryBarrier *image);
 
-/* Reserves room in the staging buffer, at *offset, and may flush to do so. On failure, it records the error
-   and returns NULL. */
-void *vulkan_stage(vulkan_device *device, size_t size, VkDeviceSize *offset);
-
-/* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
-void *vulkan_resource_create(gpu *gpu, size_t size, void (*free)(vulkan_device *, void *));
-
-/* Returns the resource if `status` is HM_OK. Otherwise it destroys the resource and returns NULL. */
-void *vulkan_resource_or_destroy(gpu *gpu, void *resource, hm_status status);
-void vulkan_destroy(gpu *gpu, void *resource);
-
 /* vulkan_buffers.c */
 
-hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *needs, bool is_mapped,
-                          VkDeviceMemory *out);
-hm_status vulkan_buffer_init(vulkan_device *device, VkBufferUsageFlags usage, size_t size, bool is_mapped,
-                             gpu_buffer *buffer);
-void vulkan_buffer_free(vulkan_device *device, void *buffer);
+hm_status vulkan_block_create(gpu *gpu, uint32_t type, uint64_t size, void **block);
+void vulkan_block_free(gpu *gpu, void *block);
+hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *needs, bool is_image,
+                          memory_range *out);
+hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes);
 hm_status vulkan_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
 void vulkan_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
 
@@ -163,12 +139,11 @@ hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDes
 /* Gives a descriptor set that holds these bindings. It may be one from an earlier frame. */
 hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
                          VkDescriptorSet *out);
-void vulkan_sets_forget(vulkan_device *device);
+void vulkan_sets_forget(gpu *gpu);
 void vulkan_sets_close(vulkan_device *device);
 
 /* vulkan_program.c and vulkan_pipeline.c */
 
-hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
 hm_status vulkan_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
 hm_status vulkan_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program);
 void vulkan_program_save_cache(vulkan_device *device, gpu_program *program);

@@ -26,7 +26,7 @@ void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     device->pass = *desc;
     device->pipeline = NULL;
     device->given_sets = 0;
-    if (device->is_lost)
+    if (device->shared.is_lost)
         return;
     const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
     const VkRect2D whole = {.extent = {either->width, either->height}};
@@ -55,7 +55,7 @@ void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
 void vulkan_pass_end(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
     const gpu_texture *targets[] = {device->pass.color, device->pass.depth};
-    if (device->is_lost)
+    if (device->shared.is_lost)
         return;
     device->instance.vk.CmdEndRendering(device->commands);
     for (size_t i = 0; i < COUNT_OF(targets); i++)
@@ -66,7 +66,7 @@ void vulkan_pass_end(gpu *gpu) {
 
 void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     vulkan_device *device = vulkan_of(gpu);
-    if (device->is_lost || device->pipeline == pipeline)
+    if (device->shared.is_lost || device->pipeline == pipeline)
         return;
     if (!device->pipeline || device->pipeline->program != pipeline->program) {
         gpu->counts.program_binds++;
@@ -102,7 +102,7 @@ static hm_status bind_sets(vulkan_device *device) {
 void vulkan_draw(gpu *gpu, const gpu_draw *draw) {
     vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
-    if (device->is_lost || !vulkan_record_status(device, bind_sets(device)))
+    if (device->shared.is_lost || !explicit_record_status(gpu, bind_sets(device)))
         return;
     if (!draw->vertices) {
         vk->CmdDraw(device->commands, draw->count, 1, 0, 0);

@@ -1,8 +1,6 @@
 /* Implements pipelines. This is where the interface's clip space meets Vulkan's. */
+#include "gpu/vertex_layout.h"
 #include "gpu/vulkan/vulkan_device.h"
-#include "mesh/mesh.h"
-
-enum { INSTANCE_ATTRIBUTE_COUNT = sizeof(object_block) / sizeof(float[4]) };
 
 /* Row 0 is at Y = -1 in both, so nothing is flipped. But Vulkan calls that the top, which swaps the names of
    the windings; and it has to be told that depth starts at -1, unless the shaders remap it. */
@@ -22,8 +20,8 @@ static const VkPipelineTessellationStateCreateInfo PATCHES = {
 typedef struct parts {
     VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
     uint32_t stage_count;
-    VkVertexInputAttributeDescription attributes[OCCLUSION_LOCATION + OCCLUSION_ATTRIBUTE_COUNT];
-    VkVertexInputBindingDescription buffers[3];
+    VkVertexInputAttributeDescription attributes[MAX_ATTRIBUTES];
+    VkVertexInputBindingDescription buffers[SLOT_COUNT];
     VkPipelineVertexInputStateCreateInfo input;
     VkPipelineInputAssemblyStateCreateInfo assembly;
     VkPipelineRasterizationStateCreateInfo raster;
@@ -51,38 +49,24 @@ static void describe_stages(const gpu_program *program, parts *parts) {
                                                         : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
 }
 
-static void add_buffer(parts *parts, uint32_t binding, uint32_t stride, VkVertexInputRate rate) {
-    parts->buffers[parts->input.vertexBindingDescriptionCount++] =
-        (VkVertexInputBindingDescription){binding, stride, rate};
-}
-
-/* Adds an attribute that is read from the last buffer. */
-static void add_attribute(parts *parts, uint32_t location, uint32_t floats, size_t offset) {
+static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
     static const VkFormat FLOATS[] = {
         [2] = VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT};
-    parts->attributes[parts->input.vertexAttributeDescriptionCount++] = (VkVertexInputAttributeDescription){
-        location, parts->buffers[parts->input.vertexBindingDescriptionCount - 1].binding, FLOATS[floats],
-        (uint32_t)offset};
-}
-
-static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
-    parts->input = (VkPipelineVertexInputStateCreateInfo){
-        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-        .pVertexBindingDescriptions = parts->buffers, .pVertexAttributeDescriptions = parts->attributes};
-    if (desc->has_vertices) {
-        add_buffer(parts, 0, sizeof(vertex), VK_VERTEX_INPUT_RATE_VERTEX);
-        for (uint32_t i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++)
-            add_attribute(parts, i, VERTEX_ATTRIBUTES[i].floats, VERTEX_ATTRIBUTES[i].offset);
-    }
-    if (desc->is_instanced) {
-        add_buffer(parts, 1, sizeof(object_block), VK_VERTEX_INPUT_RATE_INSTANCE);
-        for (uint32_t i = 0; i < INSTANCE_ATTRIBUTE_COUNT; i++)
-            add_attribute(parts, VERTEX_ATTRIBUTE_COUNT + i, 4, i * sizeof(vec4));
-    }
-    if (desc->has_occlusion) {
-        add_buffer(parts, 2, sizeof(vertex_occlusion), VK_VERTEX_INPUT_RATE_VERTEX);
-        for (uint32_t i = 0; i < OCCLUSION_ATTRIBUTE_COUNT; i++)
-            add_attribute(parts, OCCLUSION_LOCATION + i, 4, i * sizeof(vec4));
+    const vertex_layout layout = vertex_layout_of(desc);
+    parts->input =
+        (VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+                                               .pVertexBindingDescriptions = parts->buffers,
+                                               .vertexAttributeDescriptionCount = layout.attribute_count,
+                                               .pVertexAttributeDescriptions = parts->attributes};
+    for (vertex_slot slot = 0; slot < SLOT_COUNT; slot++)
+        if (layout.strides[slot])
+            parts->buffers[parts->input.vertexBindingDescriptionCount++] = (VkVertexInputBindingDescription){
+                slot, layout.strides[slot],
+                slot == SLOT_INSTANCES ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX};
+    for (uint32_t i = 0; i < layout.attribute_count; i++) {
+        const struct vertex_input *each = &layout.attributes[i];
+        parts->attributes[i] = (VkVertexInputAttributeDescription){each->location, each->slot,
+                                                                   FLOATS[each->floats], each->offset};
     }
 }
 
@@ -147,13 +131,14 @@ static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
         .depthAttachmentFormat = desc->has_depth ? vulkan_format(GPU_DEPTH) : VK_FORMAT_UNDEFINED};
 }
 
-static void free_pipeline(vulkan_device *device, void *pipeline) {
+static void free_pipeline(gpu *gpu, void *pipeline) {
+    const vulkan_device *device = vulkan_of(gpu);
     device->instance.vk.DestroyPipeline(device->handle, ((gpu_pipeline *)pipeline)->handle, NULL);
 }
 
 hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out) {
     vulkan_device *device = vulkan_of(gpu);
-    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_pipeline)))
+    if (!(*out = explicit_resource_create(gpu, sizeof **out, free_pipeline)))
         return FAIL_MEMORY();
     (*out)->program = desc->program;
     parts parts = {0};
@@ -183,6 +168,6 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
                                                                   &info, NULL, &(*out)->handle);
     vulkan_program_save_cache(device, desc->program);
     hm_status status = vulkan_status(result, "make a pipeline");
-    *out = vulkan_resource_or_destroy(gpu, *out, status);
+    *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }

@@ -1,35 +1,12 @@
 /* Creates a program's shader modules and layout. The disk cache keeps its SPIR-V and the driver's pipeline
    cache. */
 #include "core/disk_cache.h"
+#include "gpu/bytecode.h"
 #include "gpu/vulkan/vulkan_device.h"
 #include "shader/export.h"
 
-static uint64_t hash_source(const program_source *source) {
-    uint64_t hash = hash_string(0, "spirv");
-    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
-        hash = hash_string(hash, buffer_text(&source->stages[stage].text));
-    return hash;
-}
-
-static hm_status find_spirv(const host *host, const gpu_program_desc *desc, uint64_t key,
-                            buffer code[HM_STAGE_COUNT]) {
-    bool is_cached = true;
-    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
-        if (desc->source->stages[stage].text.size)
-            is_cached &= disk_cache_get(desc->cache_folder, key + stage, &code[stage]);
-    if (is_cached)
-        return HM_OK;
-    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++) {
-        buffer_free(&code[stage]);
-        code[stage] = (buffer){.host = host};
-    }
-    TRY(export_spirv(host, desc->source, desc->file, desc->report, code));
-    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++) {
-        TRY(buffer_status(&code[stage]));
-        if (code[stage].size)
-            disk_cache_put(host, desc->cache_folder, key + stage, code[stage].data, code[stage].size, "", 0);
-    }
-    return HM_OK;
+static hm_status compile_spirv(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
+    return export_stages(gpu->host, desc->source, HM_TARGET_SPIRV, desc->file, desc->report, code);
 }
 
 static hm_status create_module(const vulkan_device *device, const buffer *code, VkShaderModule *out) {
@@ -45,9 +22,7 @@ static hm_status create_module(const vulkan_device *device, const buffer *code, 
 static hm_status create_modules(const vulkan_device *device, const gpu_program_desc *desc, uint64_t key,
                                 gpu_program *program) {
     buffer code[HM_STAGE_COUNT];
-    for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
-        code[stage] = (buffer){.host = device->base.host};
-    hm_status status = find_spirv(device->base.host, desc, key, code);
+    hm_status status = bytecode_find(&device->base, desc, key, compile_spirv, code);
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++) {
         if (status == HM_OK && code[stage].size)
             status = create_module(device, &code[stage], &program->stages[stage]);
@@ -60,11 +35,8 @@ static hm_status create_layout(vulkan_device *device, const gpu_set_layout sets[
                                gpu_program *program) {
     VkDescriptorSetLayout layouts[SET_COUNT];
     for (bind_set set = 0; set < SET_COUNT; set++) {
-        uint32_t count = 0;
-        while (count < GPU_MAX_SET_TEXTURES && sets[set].textures[count])
-            count++;
-        program->texture_counts[set] = count;
-        TRY(vulkan_set_layout(device, count, &layouts[set]));
+        program->texture_counts[set] = gpu_set_texture_count(&sets[set]);
+        TRY(vulkan_set_layout(device, program->texture_counts[set], &layouts[set]));
     }
     const VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                              .setLayoutCount = SET_COUNT, .pSetLayouts = layouts};
@@ -103,7 +75,8 @@ void vulkan_program_save_cache(vulkan_device *device, gpu_program *program) {
     host_free(device->base.host, data);
 }
 
-static void free_program(vulkan_device *device, void *resource) {
+static void free_program(gpu *gpu, void *resource) {
+    const vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
     gpu_program *program = resource;
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
@@ -114,24 +87,17 @@ static void free_program(vulkan_device *device, void *resource) {
 }
 
 hm_status vulkan_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
-    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_program)))
+    if (!(*out = explicit_resource_create(gpu, sizeof **out, free_program)))
         return FAIL_MEMORY();
     (*out)->cache_folder.host = gpu->host;
     hm_status status = create_layout(vulkan_of(gpu), desc->sets, *out);
-    *out = vulkan_resource_or_destroy(gpu, *out, status);
+    *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }
 
 /* This only reads the device, which another thread may be using. So it cannot use VULKAN_CREATE. */
 hm_status vulkan_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program) {
-    uint64_t key = hash_source(desc->source);
+    uint64_t key = bytecode_key("SPIR-V", desc->source);
     TRY(create_modules(vulkan_of(gpu), desc, key, program));
     return load_cache(vulkan_of(gpu), desc->cache_folder, key, program);
-}
-
-hm_status vulkan_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out) {
-    TRY(vulkan_program_prepare(gpu, desc, out));
-    hm_status status = vulkan_program_compile(gpu, desc, *out);
-    *out = vulkan_resource_or_destroy(gpu, *out, status);
-    return status;
 }

@@ -111,7 +111,8 @@ hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, ui
     return map_put(&device->sets, key, *out) ? HM_OK : FAIL_MEMORY();
 }
 
-void vulkan_sets_forget(vulkan_device *device) {
+void vulkan_sets_forget(gpu *gpu) {
+    vulkan_device *device = vulkan_of(gpu);
     for (size_t i = 0; i < device->pools.count; i++)
         (void)device->instance.vk.ResetDescriptorPool(device->handle, device->pools.items[i], 0);
     device->pool_in_use = 0;
@@ -121,9 +122,9 @@ void vulkan_sets_forget(vulkan_device *device) {
 
 /* Frees the pools and layouts. No set is in use, since every call that draws has waited for its commands. */
 void vulkan_sets_close(vulkan_device *device) {
-    vulkan_destroy(&device->base, device->dummy.block);
-    vulkan_destroy(&device->base, device->dummy.textures[0].texture);
-    vulkan_destroy(&device->base, device->dummy.textures[0].sampler);
+    explicit_destroy(&device->base, device->dummy.block);
+    explicit_destroy(&device->base, device->dummy.textures[0].texture);
+    explicit_destroy(&device->base, device->dummy.textures[0].sampler);
     for (size_t i = 0; i < device->pools.count; i++)
         device->instance.vk.DestroyDescriptorPool(device->handle, device->pools.items[i], NULL);
     for (size_t i = 0; i < COUNT_OF(device->set_layouts); i++)

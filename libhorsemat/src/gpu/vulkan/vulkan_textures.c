@@ -109,8 +109,7 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
 static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
     const GladVulkanContext *vk = &device->instance.vk;
     const gpu_texture_desc *desc = &texture->desc;
-    VkImageUsageFlags as_target =
-        desc->kind == GPU_TEXTURE_2D && !desc->blocks ? FORMATS[desc->format].as_target : 0;
+    VkImageUsageFlags as_target = desc->is_target ? FORMATS[desc->format].as_target : 0;
     const VkImageCreateInfo info = {
         VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .flags = desc->kind == GPU_TEXTURE_CUBE ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
@@ -125,9 +124,10 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
     TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "make a texture"));
     VkMemoryRequirements needs;
     vk->GetImageMemoryRequirements(device->handle, texture->handle, &needs);
-    TRY(vulkan_allocate(device, &needs, false, &texture->memory));
-    TRY(vulkan_status(vk->BindImageMemory(device->handle, texture->handle, texture->memory, 0),
-                      "make a texture"));
+    TRY(vulkan_allocate(device, &needs, true, &texture->memory));
+    TRY(vulkan_status(
+        vk->BindImageMemory(device->handle, texture->handle, texture->memory.memory, texture->memory.offset),
+        "make a texture"));
     TRY(create_view(device, texture, desc->levels, &texture->view));
     if (as_target)
         TRY(create_view(device, texture, 1, &texture->target));
@@ -135,23 +135,24 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
     return HM_OK;
 }
 
-static void free_texture(vulkan_device *device, void *resource) {
+static void free_texture(gpu *gpu, void *resource) {
+    const vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
     const gpu_texture *texture = resource;
     vk->DestroyImageView(device->handle, texture->target, NULL);
     vk->DestroyImageView(device->handle, texture->view, NULL);
     vk->DestroyImage(device->handle, texture->handle, NULL);
-    vk->FreeMemory(device->handle, texture->memory, NULL);
+    memory_range_free(gpu, &texture->memory);
 }
 
 hm_status vulkan_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out) {
-    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_texture)))
+    if (!(*out = explicit_resource_create(gpu, sizeof **out, free_texture)))
         return FAIL_MEMORY();
     (*out)->desc = *desc;
     (*out)->desc.layers = MAX(desc->layers, 1);
     (*out)->desc.levels = MAX(desc->levels, 1);
     hm_status status = init_texture(vulkan_of(gpu), *out);
-    *out = vulkan_resource_or_destroy(gpu, *out, status);
+    *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }
 
@@ -175,12 +176,12 @@ void vulkan_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32
     const VkImageSubresourceRange part = {VK_IMAGE_ASPECT_COLOR_BIT, level, 1, layer, 1};
     size_t size;
     VkBufferImageCopy copy = plan_copy(texture, layer, level, &size);
-    void *staged = vulkan_stage(device, size, &copy.bufferOffset);
+    void *staged = explicit_stage(gpu, size, VULKAN_COPY_ALIGNMENT, &copy.bufferOffset);
     if (!staged)
         return;
     memcpy(staged, pixels, size);
     transition_range(device, texture, part, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-    device->instance.vk.CmdCopyBufferToImage(device->commands, device->staging.buffer.handle, texture->handle,
+    device->instance.vk.CmdCopyBufferToImage(device->commands, device->ring.buffer, texture->handle,
                                              VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &copy);
     transition_range(device, texture, part, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, SAMPLED_LAYOUT);
 }
@@ -189,22 +190,22 @@ void vulkan_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
     vulkan_device *device = vulkan_of(gpu);
     size_t size;
     VkBufferImageCopy copy = plan_copy(texture, 0, 0, &size);
-    const void *staged = vulkan_stage(device, size, &copy.bufferOffset);
+    const void *staged = explicit_stage(gpu, size, VULKAN_COPY_ALIGNMENT, &copy.bufferOffset);
     if (!staged)
         return;
     vulkan_transition(device, texture, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
     device->instance.vk.CmdCopyImageToBuffer(device->commands, texture->handle,
-                                             VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-                                             device->staging.buffer.handle, 1, &copy);
+                                             VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, device->ring.buffer, 1,
+                                             &copy);
     vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, SAMPLED_LAYOUT);
-    vulkan_flush(device);
+    explicit_flush(gpu);
     memcpy(pixels, staged, size);
 }
 
 void vulkan_texture_make_mips(gpu *gpu, gpu_texture *texture) {
     vulkan_device *device = vulkan_of(gpu);
     vulkan_transition(device, texture, SAMPLED_LAYOUT, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
-    for (uint32_t level = 1; level < texture->desc.levels && !device->is_lost; level++) {
+    for (uint32_t level = 1; level < texture->desc.levels && !device->shared.is_lost; level++) {
         VkExtent3D from = extent_at(texture, level - 1), to = extent_at(texture, level);
         const VkImageBlit blit = {{VK_IMAGE_ASPECT_COLOR_BIT, level - 1, 0, texture->desc.layers},
                                   {{0}, {(int32_t)from.width, (int32_t)from.height, 1}},
@@ -222,7 +223,8 @@ void vulkan_texture_make_mips(gpu *gpu, gpu_texture *texture) {
     vulkan_transition(device, texture, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, SAMPLED_LAYOUT);
 }
 
-static void free_sampler(vulkan_device *device, void *sampler) {
+static void free_sampler(gpu *gpu, void *sampler) {
+    const vulkan_device *device = vulkan_of(gpu);
     device->instance.vk.DestroySampler(device->handle, ((gpu_sampler *)sampler)->handle, NULL);
 }
 
@@ -231,7 +233,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
                                                  [GPU_WRAP_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
                                                  [GPU_WRAP_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
     vulkan_device *device = vulkan_of(gpu);
-    if (!(*out = vulkan_resource_create(gpu, sizeof **out, free_sampler)))
+    if (!(*out = explicit_resource_create(gpu, sizeof **out, free_sampler)))
         return FAIL_MEMORY();
     VkFilter filter = desc->filter == GPU_FILTER_NEAREST ? VK_FILTER_NEAREST : VK_FILTER_LINEAR;
     const VkSamplerCreateInfo info = {
@@ -246,6 +248,6 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .compareEnable = desc->is_comparison != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
         .maxLod = desc->has_mips ? VK_LOD_CLAMP_NONE : 0};
     hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "make a sampler");
-    *out = vulkan_resource_or_destroy(gpu, *out, status);
+    *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }

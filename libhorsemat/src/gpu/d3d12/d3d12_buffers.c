@@ -1,0 +1,127 @@
+/* Implements memory and buffers. */
+#include "gpu/d3d12/d3d12_device.h"
+
+#include <string.h>
+
+static uint64_t round_up(uint64_t size, uint64_t alignment) {
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static D3D12_RESOURCE_DESC buffer_shape(uint64_t size) {
+    return (D3D12_RESOURCE_DESC){D3D12_RESOURCE_DIMENSION_BUFFER,
+                                 .Width = size,
+                                 .Height = 1,
+                                 .DepthOrArraySize = 1,
+                                 .MipLevels = 1,
+                                 .SampleDesc.Count = 1,
+                                 .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR};
+}
+
+hm_status d3d12_block_create(gpu *gpu, uint32_t kind, uint64_t size, void **block) {
+    const D3D12_HEAP_DESC desc = {round_up(size, D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT),
+                                  .Properties.Type = D3D12_HEAP_TYPE_DEFAULT,
+                                  .Flags = kind == HEAP_BUFFERS
+                                               ? D3D12_HEAP_FLAG_ALLOW_ONLY_BUFFERS
+                                               : D3D12_HEAP_FLAG_ALLOW_ONLY_NON_RT_DS_TEXTURES};
+    return d3d12_status(ID3D12Device_CreateHeap(d3d12_of(gpu)->handle, &desc, &IID_ID3D12Heap, block),
+                        "allocate memory");
+}
+
+void d3d12_block_free(gpu *gpu, void *block) {
+    (void)gpu;
+    d3d12_release(block);
+}
+
+hm_status d3d12_create_mappable(d3d12_device *device, D3D12_HEAP_TYPE type, uint64_t size,
+                                ID3D12Resource **out) {
+    const D3D12_HEAP_PROPERTIES heap = {.Type = type};
+    const D3D12_RESOURCE_DESC shape = buffer_shape(size);
+    const D3D12_RESOURCE_STATES lifelong =
+        type == D3D12_HEAP_TYPE_UPLOAD ? D3D12_RESOURCE_STATE_GENERIC_READ : D3D12_RESOURCE_STATE_COPY_DEST;
+    return d3d12_status(ID3D12Device_CreateCommittedResource(device->handle, &heap, D3D12_HEAP_FLAG_NONE,
+                                                             &shape, lifelong, NULL, &IID_ID3D12Resource,
+                                                             (void **)out),
+                        "allocate memory");
+}
+
+hm_status d3d12_resize_ring(gpu *gpu, size_t size, char **bytes) {
+    d3d12_device *device = d3d12_of(gpu);
+    const D3D12_RANGE nothing_is_read = {0};
+    d3d12_release(device->ring);
+    device->ring = NULL;
+    if (size == 0)
+        return HM_OK;
+    TRY(d3d12_create_mappable(device, D3D12_HEAP_TYPE_UPLOAD, size, &device->ring));
+    return d3d12_status(ID3D12Resource_Map(device->ring, 0, &nothing_is_read, (void **)bytes), "map memory");
+}
+
+/* In C, a method that returns a struct takes a pointer to it, and the headers' macros disagree on that. */
+static D3D12_RESOURCE_ALLOCATION_INFO measure(ID3D12Device *device, const D3D12_RESOURCE_DESC *shape) {
+    D3D12_RESOURCE_ALLOCATION_INFO needs;
+    device->lpVtbl->GetResourceAllocationInfo(device, &needs, 0, 1, shape);
+    return needs;
+}
+
+hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_resource *resource) {
+    const heap_kind kind = shape->Dimension == D3D12_RESOURCE_DIMENSION_BUFFER ? HEAP_BUFFERS : HEAP_TEXTURES;
+    D3D12_RESOURCE_ALLOCATION_INFO needs = measure(device->handle, shape);
+    if (kind == HEAP_TEXTURES && needs.SizeInBytes <= D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT) {
+        shape->Alignment = D3D12_SMALL_RESOURCE_PLACEMENT_ALIGNMENT;
+        const D3D12_RESOURCE_ALLOCATION_INFO smaller = measure(device->handle, shape);
+        if (smaller.Alignment == shape->Alignment)
+            needs = smaller;
+        else
+            shape->Alignment = 0;
+    }
+    if (needs.SizeInBytes == UINT64_MAX)
+        return d3d12_status(E_INVALIDARG, "make a resource of that size");
+    TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], needs.SizeInBytes, needs.Alignment,
+                             &resource->memory));
+    TRY(d3d12_status(ID3D12Device_CreatePlacedResource(device->handle, resource->memory.memory,
+                                                       resource->memory.offset, shape, resource->state, NULL,
+                                                       &IID_ID3D12Resource, (void **)&resource->handle),
+                     "make a resource"));
+    /* A placed resource starts inactive. */
+    const D3D12_RESOURCE_BARRIER activation = {.Type = D3D12_RESOURCE_BARRIER_TYPE_ALIASING,
+                                               .Aliasing.pResourceAfter = resource->handle};
+    if (!device->shared.is_lost)
+        COMMAND(device, ResourceBarrier, 1, &activation);
+    return HM_OK;
+}
+
+void d3d12_resource_free(gpu *gpu, void *resource) {
+    d3d12_release(((d3d12_resource *)resource)->handle);
+    memory_range_free(gpu, &((d3d12_resource *)resource)->memory);
+}
+
+hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out) {
+    (void)use; /* a buffer's use is only a state here */
+    if (size > UINT32_MAX)
+        return FAIL(HM_ERROR_LIMIT, "a buffer of Direct3D 12 holds at most 4 GB");
+    gpu_buffer *buffer = explicit_resource_create(gpu, sizeof *buffer, d3d12_resource_free);
+    if (!(*out = buffer))
+        return FAIL_MEMORY();
+    buffer->size = (uint32_t)size;
+    /* A root descriptor has no bounds, and constants are fetched in whole blocks. */
+    D3D12_RESOURCE_DESC shape =
+        buffer_shape(round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
+    hm_status status = d3d12_place(d3d12_of(gpu), &shape, &buffer->resource);
+    if (status == HM_OK)
+        buffer->address = ID3D12Resource_GetGPUVirtualAddress(buffer->resource.handle);
+    if (status == HM_OK && data)
+        d3d12_buffer_write(gpu, buffer, 0, size, data);
+    *out = explicit_resource_or_destroy(gpu, buffer, status);
+    return status;
+}
+
+void d3d12_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data) {
+    d3d12_device *device = d3d12_of(gpu);
+    uint64_t from;
+    void *staged = size ? explicit_stage(gpu, size, VEC4_SIZE, &from) : NULL;
+    if (!staged)
+        return;
+    memcpy(staged, data, size);
+    gpu->counts.bytes_uploaded += size;
+    d3d12_use_buffer(device, buffer, D3D12_RESOURCE_STATE_COPY_DEST);
+    COMMAND(device, CopyBufferRegion, buffer->resource.handle, offset, device->ring, from, size);
+}
