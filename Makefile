@@ -7,7 +7,7 @@
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 C_FILES := $(shell find libhorsemat -name '*.[ch]')
-WINDOWS_FILES := %/os_windows.c %/wgl_context.c %/test_windows.c
+WINDOWS_FILES := %/os_windows.c %/wgl_context.c %/test_windows.c %/test_d3d12.c libhorsemat/src/gpu/d3d12/%
 CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 # A third of the analyzer's usual steps for each function, which halves the linter's time.

@@ -1,7 +1,7 @@
 set(without_vulkan "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0;VK_ICD_FILENAMES=none")
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 if(WIN32)
-    list(APPEND tests windows/test_windows.c)
+    list(APPEND tests windows/test_windows.c windows/test_d3d12.c)
     # A program gets 1 MB of stack from Microsoft's linker, and 2 MB from MinGW's.
     add_link_options(LINKER:--stack,1048576)
 endif()

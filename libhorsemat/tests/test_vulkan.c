@@ -1,23 +1,10 @@
 /* The Vulkan backend from inside: that the validation layers are on, and that a driver's failures are errors.
  */
-#include "system.h"
+#include "explicit_check.h"
 
-#include "api/devices.h"
 #include "gpu/vulkan/vulkan_device.h"
 
-#include <string.h>
-
 static int complaints;
-static long allocations;
-
-static void *count_allocation(void *user, void *memory, size_t size) {
-    (void)user;
-    allocations += (size != 0) - (memory != NULL);
-    if (size)
-        return realloc(memory, size);
-    free(memory);
-    return NULL;
-}
 
 static void count_complaint(void *user, hm_severity severity, const char *message) {
     (void)user, (void)severity, (void)message;
@@ -37,24 +24,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL lose_device(VkQueue queue, uint32_t count,
     return VK_ERROR_DEVICE_LOST;
 }
 
-/* With a new material and texture each time. */
-static hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
-    static uint8_t pixels[16 * 16 * 4];
-    const hm_image target = {sizeof target, pixels, side, side, 4, HM_SAMPLE_U8};
-    hm_material material;
-    hm_instance instance;
-    hm_texture texture;
-    OK(hm_material_load(context, DESC(load_desc, .text = JSON({"shader" : "Unlit"})), &material));
-    OK(hm_instance_create(context, material, &instance));
-    OK(hm_texture_create(context, DESC(texture_desc, .image = &target), &texture));
-    OK(hm_instance_set_texture(context, instance, "albedo", texture));
-    OK(hm_texture_destroy(context, texture));
-    OK(hm_material_destroy(context, material));
-    hm_status status = hm_render(device, DESC(render_desc, .instance = instance), &target, stats);
-    CHECK(hm_instance_destroy(context, instance) == HM_OK);
-    return status;
-}
-
 static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
     hm_render_stats stats = {.struct_size = sizeof stats};
     for (int round = 0; round < 1000; round++) {
@@ -63,6 +32,28 @@ static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
         CHECK(stats.device_objects < 30 && vulkan_of(device->gpu)->pools.count == 1);
     }
     CHECK(complaints == 0);
+}
+
+static PFN_vkAllocateMemory real_allocate;
+static int device_allocations;
+
+static VKAPI_ATTR VkResult VKAPI_CALL count_memory(VkDevice device, const VkMemoryAllocateInfo *info,
+                                                   const VkAllocationCallbacks *callbacks,
+                                                   VkDeviceMemory *memory) {
+    device_allocations++;
+    return real_allocate(device, info, callbacks, memory);
+}
+
+/* A GPU may allow only 4,096 allocations. */
+static void test_textures_share_their_memory(hm_context *context, hm_device *device) {
+    GladVulkanContext *vk = &vulkan_of(device->gpu)->instance.vk;
+    real_allocate = vk->AllocateMemory;
+    vk->AllocateMemory = count_memory;
+    draw_grid_of_textures(context, device, 100);
+    vk->AllocateMemory = real_allocate;
+    printf("10,000 textures took %d allocations\n", device_allocations);
+    CHECK(device_allocations < 64 && complaints == 0);
+    OK(hm_device_trim(device));
 }
 
 static void test_a_missing_barrier_is_noticed(gpu *gpu) {
@@ -78,7 +69,7 @@ static void test_a_missing_barrier_is_noticed(gpu *gpu) {
 static void test_failures_are_errors(hm_context *context, hm_device *device) {
     GladVulkanContext *vk = &vulkan_of(device->gpu)->instance.vk, real = *vk;
     vk->AllocateMemory = refuse_memory;
-    FAILS(draw(context, device, 16, NULL), DEVICE);
+    FAILS(draw(context, device, LARGEST_SIDE, NULL), DEVICE);
     CHECK(strstr(hm_error_message(), "out of memory"));
     *vk = real;
     OK(draw(context, device, 16, NULL));
@@ -98,6 +89,7 @@ int main(void) {
                          &context));
     OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_VULKAN), &device));
     test_rounds_leak_nothing(context, device);
+    test_textures_share_their_memory(context, device);
     test_a_missing_barrier_is_noticed(device->gpu);
     test_failures_are_errors(context, device);
     OK(hm_device_destroy(device));

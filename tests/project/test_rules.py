@@ -14,9 +14,9 @@ def test_no_gl_name_appears_outside_its_backend():
     assert [path.name for path in outside if pattern.search(path.read_text())] == []
 
 
-def test_nothing_outside_its_folder_names_vulkan_calls_or_asks_which_backend_it_has():
+def test_nothing_outside_its_folder_names_an_explicit_api_or_asks_which_backend_it_has():
     outside = [path for path in SOURCES.rglob("*.[ch]") if "gpu" not in path.relative_to(SOURCES).parts]
-    pattern = re.compile(r"\bvk[A-Z]|gpu/vulkan|HM_BACKEND_|(\.|->)backend\b")
+    pattern = re.compile(r"\bvk[A-Z]|gpu/(vulkan|d3d12)|ID3D12|HM_BACKEND_|(\.|->)backend\b")
     assert [path.name for path in outside if pattern.search(path.read_text())] == []
 
 

@@ -60,7 +60,7 @@ def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dic
 class Renderer:
     """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
 
-    `backend` is "gl", "vulkan" or "cpu". The default is HORSEMAT_BACKEND, and without that OpenGL if there is any.
+    `backend` is "gl", "vulkan", "d3d12" or "cpu". The default is HORSEMAT_BACKEND, or else the first that works.
     With no hardware GPU, the default draws what it can on the CPU, and opens a driver only for the rest.
     `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
     without that the first device that works, hardware before software.

@@ -77,16 +77,11 @@ hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_re
         return d3d12_status(E_INVALIDARG, "make a resource of that size");
     TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], needs.SizeInBytes, needs.Alignment,
                              &resource->memory));
-    TRY(d3d12_status(ID3D12Device_CreatePlacedResource(device->handle, resource->memory.memory,
-                                                       resource->memory.offset, shape, resource->state, NULL,
-                                                       &IID_ID3D12Resource, (void **)&resource->handle),
-                     "make a resource"));
-    /* A placed resource starts inactive. */
-    const D3D12_RESOURCE_BARRIER activation = {.Type = D3D12_RESOURCE_BARRIER_TYPE_ALIASING,
-                                               .Aliasing.pResourceAfter = resource->handle};
-    if (!device->shared.is_lost)
-        COMMAND(device, ResourceBarrier, 1, &activation);
-    return HM_OK;
+    /* It needs no aliasing barrier, since whatever had this memory was used in an earlier command list. */
+    return d3d12_status(ID3D12Device_CreatePlacedResource(
+                            device->handle, resource->memory.memory, resource->memory.offset, shape,
+                            resource->state, NULL, &IID_ID3D12Resource, (void **)&resource->handle),
+                        "make a resource");
 }
 
 void d3d12_resource_free(gpu *gpu, void *resource) {

@@ -4,6 +4,8 @@
 hm_status d3d12_commands_open(d3d12_device *device) {
     const D3D12_COMMAND_QUEUE_DESC queue = {.Type = D3D12_COMMAND_LIST_TYPE_DIRECT};
     device->list_number = 1;
+    if (!(device->fence_event = CreateEventW(NULL, FALSE, FALSE, NULL)))
+        return FAIL_MEMORY();
     TRY(d3d12_status(ID3D12Device_CreateCommandQueue(device->handle, &queue, &IID_ID3D12CommandQueue,
                                                      (void **)&device->queue),
                      "record"));
@@ -29,14 +31,17 @@ void d3d12_commands_close(d3d12_device *device) {
     d3d12_release(device->allocator);
     d3d12_release(device->fence);
     d3d12_release(device->queue);
+    if (device->fence_event)
+        CloseHandle(device->fence_event);
 }
 
-/* With no event, the wait is in this call. A device that is removed signals every fence, and so ends it too.
+/* A device that is removed signals every fence, and so ends the wait too.
  */
 static hm_status wait_for_queue(d3d12_device *device) {
     const uint64_t number = device->list_number++;
     TRY(d3d12_status(ID3D12CommandQueue_Signal(device->queue, device->fence, number), "draw"));
-    TRY(d3d12_status(ID3D12Fence_SetEventOnCompletion(device->fence, number, NULL), "draw"));
+    TRY(d3d12_status(ID3D12Fence_SetEventOnCompletion(device->fence, number, device->fence_event), "draw"));
+    WaitForSingleObject(device->fence_event, INFINITE);
     const HRESULT removal = ID3D12Device_GetDeviceRemovedReason(device->handle);
     if (FAILED(removal))
         return FAIL(HM_ERROR_DEVICE, "Direct3D 12 could not draw: the device was lost (0x%08lX)",

@@ -13,6 +13,7 @@ static void close_device(gpu *gpu) {
     d3d12_mips_close(device);
     d3d12_descriptors_close(device);
     d3d12_release(device->handle);
+    d3d12_release(device->adapter);
     host_free(gpu->host, device);
 }
 
@@ -73,6 +74,8 @@ static void describe(d3d12_device *device, gpu_adapter *adapter) {
 
 static hm_status create(d3d12_device *device, IDXGIAdapter1 *chosen, gpu_adapter *adapter) {
     os_function create_device, serialize, compile;
+    IDXGIAdapter1_AddRef(chosen);
+    device->adapter = chosen;
     d3d12_adapter_describe(chosen, adapter);
     TRY(d3d12_find_function("d3d12.dll", "D3D12CreateDevice", &create_device));
     TRY(d3d12_find_function("d3d12.dll", "D3D12SerializeRootSignature", &serialize));

@@ -72,6 +72,7 @@ typedef struct d3d12_device {
         gpu base;
         explicit_gpu shared;
     };
+    IDXGIAdapter1 *adapter; /* which outlives the device, since under Wine it keeps the driver loaded */
     ID3D12Device *handle;
     PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize;
     pD3DCompile compile;
@@ -80,6 +81,7 @@ typedef struct d3d12_device {
     ID3D12CommandAllocator *allocator;
     ID3D12GraphicsCommandList *commands;
     ID3D12Fence *fence;
+    HANDLE fence_event;
     uint64_t list_number; /* of the list that is being recorded, from 1 */
     ID3D12Resource *ring;
     memory_pool memory_pools[HEAP_KIND_COUNT];

@@ -89,7 +89,7 @@ _OPTIONS = (
     click.option(
         "--backend",
         type=choice_of("backend"),
-        help="[default: gl, else vulkan; with no GPU, cpu for what it can draw]",
+        help="[default: gl, else d3d12 or vulkan; with no GPU, cpu for what it can draw]",
     ),
     click.option("--device", help="An index or part of a name, as `horsemat doctor` lists them."),
     click.option(
