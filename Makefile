@@ -93,7 +93,7 @@ test-platforms: wheels
 	tools/platforms/build-wheel.sh $(BIN)/python aarch64-macos.11.0 build/platforms/untested
 	tools/platforms/test-linux.sh
 	tools/platforms/test-new-mesa.sh $(PARALLEL) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
-	xvfb-run --auto-servernum tools/platforms/test-windows.sh $(PARALLEL)
+	xvfb-run --auto-servernum tools/platforms/test-windows.sh $(RENDERING_TESTS) $(BACKEND_TESTS)
 
 fuzz: test-setup
 	tools/install-packages.sh fuzz

@@ -11,7 +11,7 @@ if [ "${1:-}" = test ]; then
     # Other versions format and warn a little differently, so 14 is preferred wherever it is to be had.
     linters="clang-format-14 clang-tidy-14"
 elif [ "${1:-}" = platforms ]; then
-    packages="$packages dpkg-dev nasm wine wine64 libgl1 qemu-user-static libc6-arm64-cross"
+    packages="$packages dpkg-dev nasm debootstrap qemu-user-static libc6-arm64-cross"
 elif [ "${1:-}" = fuzz ]; then
     packages="$packages clang libclang-rt-dev"
 fi

@@ -29,6 +29,7 @@ add_test(NAME test_unlocked_vulkan COMMAND test_unlocked vulkan)
 set_tests_properties(test_vulkan test_unlocked_vulkan PROPERTIES ENVIRONMENT
                      "ASAN_OPTIONS=detect_leaks=0;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/libhorsemat")
 if(WIN32)
+    set_tests_properties(test_d3d12 PROPERTIES ENVIRONMENT "") # under Wine it runs on Vulkan
     # Under Wine the layers are Linux's, and do not see the variables that a Windows program sets for itself.
     set_property(TEST test_vulkan APPEND PROPERTY ENVIRONMENT VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation
                  VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)

@@ -26,7 +26,7 @@ def assert_alike(renderers, subject, **options):
 @pytest.mark.parametrize("folder", [hm.presets.path, ROOT / "examples/shaders"], ids=lambda path: path.name)
 def test_libraries_look_alike(renderers, folder):
     for material in hm.Library(folder).values():
-        if OTHER == "vulkan" or set(hm.Shader(material.shader).source()) == {"vert", "frag"}:
+        if OTHER == "vulkan" or set(hm.Shader(material.shader).compile("source")) == {"vert", "frag"}:
             assert_alike(renderers, material, size=96)
 
 
@@ -59,7 +59,13 @@ def test_a_stage_may_leave_out_a_varying(renderers):
     # Direct3D matches the stages by the order of their members, though vkd3d does not mind.
     assert hm.compile_shaders(path, "out", target="hlsl").ok
     outputs, inputs = (
-        re.findall(r": (\w+);", next(Path("out").glob(f"*{stage}.hlsl")).read_text().partition(f"SPIRV_Cross_{struct}")[2].partition("};")[0])
+        re.findall(
+            r": (\w+);",
+            next(Path("out").glob(f"*{stage}.hlsl"))
+            .read_text()
+            .partition(f"SPIRV_Cross_{struct}")[2]
+            .partition("};")[0],
+        )
         for stage, struct in (("vert", "Output"), ("frag", "Input"))
     )
     assert "TEXCOORD6" in outputs and inputs[: len(outputs)] == outputs
@@ -67,7 +73,10 @@ def test_a_stage_may_leave_out_a_varying(renderers):
 
 @only_d3d12
 def test_what_only_microsofts_compiler_refuses_is_reported_at_its_line(renderers):
-    path = write("a.matershader", "Surface {\n    vec3 c = vec3(0.0);\n    c[int(3.0 * v_uv.x)] = 1.0;\n    surface.albedo = c;\n}")
+    path = write(
+        "a.matershader",
+        "Surface {\n    vec3 c = vec3(0.0);\n    c[int(3.0 * v_uv.x)] = 1.0;\n    surface.albedo = c;\n}",
+    )
     with pytest.raises(hm.InputError) as raised:
         renderers[1].render(hm.Material(path), size=4)
     assert [(each.file, each.line) for each in raised.value.diagnostics] == [("a.matershader", 3)]
@@ -134,7 +143,7 @@ def test_reloading_leaks_nothing(renderers):
     assert len(counts) == 1
 
 
-@not_on_windows("OpenGL cannot be hidden there")
+@not_on_windows("its drivers cannot be hidden")
 def test_it_stands_in_where_there_is_no_opengl_and_its_programs_are_cached():
     code = """
         print(hm.render(hm.Material("Phong"), size=4).stats.draw_calls)
@@ -148,4 +157,8 @@ def test_it_stands_in_where_there_is_no_opengl_and_its_programs_are_cached():
 
 def test_doctor_lists_both():
     listed = cli("doctor").stdout
-    assert ("WGL" if IS_WINDOWS else "EGL") in listed and ("Direct3D 12" in listed) == IS_WINDOWS and "Vulkan" in listed
+    assert (
+        ("WGL" if IS_WINDOWS else "EGL") in listed
+        and ("Direct3D 12" in listed) == IS_WINDOWS
+        and "Vulkan" in listed
+    )

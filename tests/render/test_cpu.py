@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import DRIVER, FLAT_ON, bumps, pixels, script, unit, write
+from helpers import DRIVER, FLAT_ON, bumps, not_on_windows, pixels, script, unit, write
 
 SHAPES = ["sphere", "plane", "cube", "cylinder", "torus", "shaderball"]
 SEEDS = range(60)
@@ -253,6 +253,7 @@ def test_it_says_what_it_cannot_draw_and_by_default_a_driver_draws_that(material
 
 
 @pytest.mark.unsanitized
+@not_on_windows("it opens a driver to learn whether there is a GPU")
 def test_it_opens_no_driver():
     code = """
         hm.render(hm.presets["brick"], size=16, backend="cpu")

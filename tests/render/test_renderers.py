@@ -12,7 +12,20 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import DRIVER, cli, document, middle, pixels, run, script, texel, without_egl, without_gl, write
+from helpers import (
+    DRIVER,
+    cli,
+    document,
+    middle,
+    not_on_windows,
+    pixels,
+    run,
+    script,
+    texel,
+    without_egl,
+    without_gl,
+    write,
+)
 
 
 def test_two_materials_drawn_alternately_keep_their_own_values():
@@ -88,6 +101,7 @@ def test_objects_may_be_collected_in_any_order(request):
         assert middle(scene)[0] == 99
 
 
+@not_on_windows("it has no fork")
 def test_a_forked_child_is_told_to_spawn():
     said = script("""
         import os
@@ -118,6 +132,7 @@ def test_devices_can_be_listed_and_chosen(monkeypatch):
         hm.Renderer()
 
 
+@not_on_windows("its drivers cannot be hidden")
 def test_with_no_driver_the_cpu_draws_what_it_can_and_the_rest_says_what_to_install():
     write("coated.material.json", document(clearcoat=1))
     write("plain.material.json", document())
@@ -149,6 +164,7 @@ def test_a_hidden_window_serves_where_there_is_no_egl():
     ("count", "picture"),
     [(500, "hm.Renderer().render(material, size=4)"), (100_000, "hm.render(material.instance(), size=4)")],
 )
+@not_on_windows("it has no getrusage")
 def test_memory_levels_off(count, picture):
     said = script(
         f"""

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from helpers import ROOT, run
+from helpers import IS_WINDOWS, ROOT, run
 from horsemat._base.files import forward_slashes
 from horsemat._report.catalog import code_table
 from horsemat._ui.cli import main
@@ -33,6 +33,8 @@ def replay(commands):
 
 @pytest.mark.parametrize("code", code_table())
 def test_a_codes_fixture_gives_its_expected_report(code, monkeypatch):
+    if IS_WINDOWS and code == "path-absolute":
+        pytest.skip("its fixture names a file under /proc")
     monkeypatch.chdir(shutil.copytree(ROOT / "tests/fixtures" / code, "fixture"))
     expected = Path("expected.txt").read_text("utf-8")
     assert f" {code}: " in expected

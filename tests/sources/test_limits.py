@@ -12,7 +12,7 @@ import png
 import pytest
 
 import horsemat as hm
-from helpers import document, gltf, middle, script, write
+from helpers import document, gltf, middle, not_on_windows, script, write
 from horsemat._model.image import encode_image
 
 pytestmark = pytest.mark.unsanitized
@@ -110,6 +110,7 @@ def make_cases():
     }
 
 
+@not_on_windows("it has no setrlimit")
 def test_what_is_past_a_limit_is_refused_under_a_memory_cap():
     cases = make_cases()
     said = script(

@@ -9,7 +9,19 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import FLAT_ON, ROOT, cli, codes, mottled, to_linear, to_srgb, unit, without_gl, write
+from helpers import (
+    FLAT_ON,
+    ROOT,
+    cli,
+    codes,
+    mottled,
+    not_on_windows,
+    to_linear,
+    to_srgb,
+    unit,
+    without_gl,
+    write,
+)
 
 EXAMPLES = ROOT / "examples/shaders"
 
@@ -493,6 +505,7 @@ def test_a_large_batch_bakes_from_its_workers():
     assert (codes(report), len(report.outputs)) == (["baked"] * 4, 24)
 
 
+@not_on_windows("its drivers cannot be hidden")
 def test_with_no_driver_only_what_needs_baking_fails():
     saved("own", RAMPS)
     hm.Material().save("in/plain.material.json")

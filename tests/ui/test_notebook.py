@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import HOSTILE, ROOT, document, run, texel, to_linear, until, write
+from helpers import HOSTILE, ROOT, document, not_on_windows, run, texel, to_linear, until, write
 from horsemat._base import progress as _progress
 from horsemat._model.image import decode_image
 from horsemat._ui.notebook import editor as editor_module
@@ -151,7 +151,7 @@ def test_saving_keeps_the_parent_the_metadata_and_the_order(edit):
     editor._form._states["cull_mode"].parts[0].value = "none"
     assert control(editor, "metallic").value == 1 and list(editor._form._keywords) == ["CLASSIC_BRDF"]
     editor.save()
-    saved = json.loads(Path("child.material.json").read_text())
+    saved = json.loads(Path("child.material.json").read_bytes())
     assert list(saved) == [*given, "keywords", "states"] and list(saved["parameters"]) == [
         "ao",
         "roughness",
@@ -249,6 +249,7 @@ def test_a_library_is_browsed_by_colour_likeness_and_duplicates():
     browser.close()
 
 
+@not_on_windows("a file's name cannot hold markup")
 def test_names_stay_text():
     material = hm.load(write(f"in/{HOSTILE}.material.json", document("Unlit") | {"name": HOSTILE}))
     for shown in (material, hm.Library("in")):

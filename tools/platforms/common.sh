@@ -10,15 +10,15 @@ conda() {
     [ -f "$1/installed" ] || { micromamba create --quiet --yes --channel conda-forge --prefix "$@" && touch "$1/installed"; }
 }
 
-# compare_presets NAME BACKEND COMMAND... holds the pictures of another platform's draw_presets to this one's.
-compare_presets() {
-    local here=$out/pictures/$1-$2/here there=$out/pictures/$1-$2/there backend=$2
+# draw_presets NAME BACKEND COMMAND... has some build's draw_presets fill the folder $pictures/NAME.
+pictures=build/platforms/pictures
+draw_presets() {
+    local folder=$pictures/$1 backend=$2
     shift 2
-    rm -rf "$here" "$there"
-    mkdir -p "$here" "$there"
-    cc -Ilibhorsemat/include libhorsemat/tests/draw_presets.c -Lbuild/python/libhorsemat \
-        -Wl,-rpath,"$PWD/build/python/libhorsemat" -lhorsemat -o "$out/draw_presets"
-    "$out/draw_presets" "$backend" $presets "$here"
-    "$@" "$backend" $presets "$(realpath --relative-to=. "$there")"
-    "$bin/python" tools/platforms/compare-pictures.py "$here" "$there"
+    rm -rf "$folder" && mkdir -p "$folder"
+    "$@" "$backend" $presets "$folder"
+}
+
+compare_pictures() {
+    "$bin/python" tools/platforms/compare-pictures.py "$pictures/$1" "$pictures/$2"
 }

@@ -23,7 +23,7 @@ FORMATS = {
 def main(folder: Path) -> None:
     for name, keys in FORMATS.items():
         assert hm.convert({key: hm.presets[key] for key in keys}, folder / f"{name} é", to=name).ok
-    shutil.copy(Path(__file__).parents[2] / "examples/graphs/veined_stone.mtlx", folder)
+    shutil.copy(Path(__file__).parents[2] / "examples/graphs/veined_stone.mtlx", folder.parent)
     (folder / "岩石").mkdir()
     random = np.random.default_rng(0)
     for name in ("rock_color.jpg", "rock_roughness.png", "rock_ao.tif"):

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Tests the Windows wheel under Wine, which needs a display: test-windows.sh PYTEST_ARGUMENT...
+# Tests the Windows wheel under Wine, which needs a display: test-windows.sh RENDERING_TEST...
+# Those tests are run again on Direct3D 12.
 cd "$(dirname "$0")/../.." && . tools/platforms/common.sh && . tools/platforms/wine.sh
 
 build=$out/x86_64-windows-gnu/horsemat
@@ -8,13 +9,16 @@ ln -sfn "$build/libhorsemat/tests" "$WINEPREFIX/dosdevices/unc/studio/tests"
 HORSEMAT_TEST_SHARE='\\studio\tests' ctest --test-dir "$build" --output-on-failure --timeout 600 --exclude-regex test_out_of_memory
 
 for backend in cpu gl vulkan; do
-    compare_presets windows $backend wine "$build/libhorsemat/draw_presets.exe"
+    draw_presets linux-$backend $backend inside "$out/x86_64-linux-gnu.2.17/horsemat/libhorsemat/tests/draw_presets"
+    draw_presets windows-$backend $backend wine "$build/libhorsemat/draw_presets.exe"
+    compare_pictures linux-$backend windows-$backend
 done
 
 # Each system runs the commands in a folder of its own. Then each reads what the other wrote.
 use() (
     cd "$out/exchange/$1/材质 库" && shift
     "$@" convert downloads -o library
+    "$@" convert veined_stone.mtlx -o graphs
     "$@" validate library
     "$@" render library -o thumbs --jobs 2
     "$@" gallery library -o site --size 64
@@ -32,10 +36,9 @@ use linux "$bin/horsemat"
 use windows windows "$python/Scripts/horsemat.exe"
 (
     cd "$out/exchange"
-    for folder in library exported compiled; do
+    for folder in library graphs exported compiled; do
         diff --recursive {linux,windows}/"材质 库/$folder"
     done
-    "$bin/python" "$OLDPWD/tools/platforms/compare-pictures.py" {linux,windows}/"材质 库/thumbs"
 )
 take_over() (
     cd "$out/exchange/$1/材质 库" && shift
@@ -45,4 +48,6 @@ take_over() (
 take_over windows "$bin/horsemat"
 take_over linux windows "$python/Scripts/horsemat.exe"
 
-windows "$python/python.exe" -m pytest -p no:cacheprovider "$@"
+pytest=(windows "$python/python.exe" -m pytest -p no:cacheprovider -n auto --maxprocesses 4 --dist loadfile)
+"${pytest[@]}"
+HORSEMAT_BACKEND=d3d12 "${pytest[@]}" -m 'not unsanitized' "$@"
