@@ -53,7 +53,7 @@ def test_sources_may_be_on_another_drive_than_the_outputs(place, request):
 
 def documents_that_name(image, text):
     """A document of each format that names an image, or a file of text."""
-    usd = 'def Material "M" {{ def Shader "T" {{ asset inputs:file = @{}@ }} }}'
+    usd = 'def Material "M" {{\ndef Shader "T" {{\nasset inputs:file = @{}@\n}}\n}}'
     godot = (
         '[gd_resource type="StandardMaterial3D" format=3]\n[ext_resource type="Texture2D" path="{}" id="1"]\n'
     )

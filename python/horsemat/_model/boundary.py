@@ -13,8 +13,8 @@ from horsemat._base.files import StrPath, display_path, folders_above
 
 def _server_of(path: StrPath) -> str | None:
     """Return the server of a Windows network path, or the "?" or "." that starts a device path."""
-    first, _, rest = os.fspath(path).replace("\\", "/").replace("/??/", "//?/", 1).partition("//")
-    return None if first else rest.partition("/")[0].lower()
+    steps = os.fspath(path).replace("\\", "/").replace("/??/", "//?/", 1).split("/")
+    return steps[2].lower() if len(steps) > 2 and steps[:2] == ["", ""] else None
 
 
 class Boundary:

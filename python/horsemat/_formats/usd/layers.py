@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from horsemat._base.extras import require_extra
-from horsemat._base.files import tidy_path
+from horsemat._base.files import Stamp, file_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
+
+_stamps: dict[str, Stamp] = {}
 
 
 def require_inside(path: str, written: str, context: ImportContext) -> None:
@@ -46,13 +48,20 @@ def _refuse_foreign_paths(layer: Any, context: ImportContext) -> None:
         raise context.refusal(path, path)
 
 
+def _refresh(layer: Any) -> None:
+    """Reload a layer that USD's cache holds in an earlier state. On Windows, USD sees only whole seconds."""
+    if not layer.dirty:  # a dirty one has the caller's unsaved edits
+        stamp = file_stamp(layer.realPath)
+        layer.Reload(_stamps.get(layer.realPath, stamp) != stamp)
+        _stamps[layer.realPath] = stamp
+
+
 def _open_all(root: Any, context: ImportContext) -> list[Any]:
     """Open each layer that the root leads to, in any variant, after judging its path."""
     sdf, resolver = require_extra("pxr.Sdf"), require_extra("pxr.Ar").GetResolver()
     layers, seen = [root], {root.realPath}
     for layer in layers:
-        if not layer.dirty:  # a dirty one has the caller's unsaved edits
-            layer.Reload()  # USD's cache may hold an earlier state of the file
+        _refresh(layer)
         if context.boundary and os.name == "nt":
             _refuse_foreign_paths(layer, context)
         for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
