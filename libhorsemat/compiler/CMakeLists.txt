@@ -1,5 +1,9 @@
 # libhorsemat opens this by name, when it first compiles or checks a shader.
-add_library(horsemat_compiler MODULE compiler.c cross.c)
+set(kind MODULE)
+if(APPLE)
+    set(kind SHARED) # which loads as well as a bundle, and which cross linkers can make
+endif()
+add_library(horsemat_compiler ${kind} compiler.c cross.c)
 set_target_properties(horsemat_compiler PROPERTIES C_VISIBILITY_PRESET hidden SUFFIX .so
                                                    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/..)
 target_include_directories(horsemat_compiler PRIVATE ../include ../src)
@@ -21,5 +25,5 @@ if(WIN32)
     target_compile_definitions(horsemat_compiler PRIVATE HM_BUILD_SHARED)
 elseif(NOT APPLE)
     target_link_options(horsemat_compiler PRIVATE LINKER:--no-undefined LINKER:--gc-sections
-                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/../cmake/exports.map)
+                        LINKER:--version-script,${CMAKE_CURRENT_SOURCE_DIR}/../cmake/exports.map)
 endif()

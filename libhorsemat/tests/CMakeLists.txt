@@ -26,7 +26,7 @@ target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the
 # other tests load none, and this one counts our allocations itself.
 add_test(NAME test_unlocked_vulkan COMMAND test_unlocked vulkan)
-set_tests_properties(test_vulkan test_unlocked_vulkan PROPERTIES ENVIRONMENT
+set_tests_properties(test_vulkan test_vulkan_memory test_unlocked_vulkan PROPERTIES ENVIRONMENT
                      "ASAN_OPTIONS=detect_leaks=0;LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/libhorsemat")
 if(WIN32)
     set_tests_properties(test_d3d12 PROPERTIES ENVIRONMENT "") # under Wine it runs on Vulkan
@@ -37,7 +37,7 @@ endif()
 
 # For the warnings and the linter. The Python tests build the examples against the installed package, and run them.
 file(GLOB examples CONFIGURE_DEPENDS ../examples/*.c)
-if(WIN32)
+if(WIN32 OR CMAKE_CROSSCOMPILING)
     list(FILTER examples EXCLUDE REGEX "/embedded\\.c$") # it needs GLFW
 endif()
 add_library(examples OBJECT ${examples})

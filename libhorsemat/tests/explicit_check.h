@@ -33,7 +33,7 @@ static hm_instance textured_instance(hm_context *context, const hm_image *image)
 
 /* Draws with a new material and texture each time. At the largest side, those need new blocks of memory. */
 enum { LARGEST_SIDE = 1024 };
-static hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
+static inline hm_status draw(hm_context *context, hm_device *device, uint32_t side, hm_render_stats *stats) {
     static uint8_t pixels[LARGEST_SIDE * LARGEST_SIDE * 4];
     const hm_image target = {sizeof target, pixels, side, side, 4, HM_SAMPLE_U8};
     const hm_instance instance = textured_instance(context, &target);

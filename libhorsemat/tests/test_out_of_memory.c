@@ -4,6 +4,8 @@
 
 #include "core/status.h"
 
+#include <string.h>
+
 typedef struct heap {
     long until_failure, live;
 } heap;

@@ -20,7 +20,8 @@ _PYTHON_HOST_PLATFORM=$platform "$python" -m pip --quiet wheel --no-deps --no-bu
 
 mkdir -p "$3"
 if [ -n "${tag:-}" ]; then
-    PATH="$(dirname "$python"):$PATH" "$python" -m auditwheel repair --plat "$tag" --only-plat --wheel-dir "$3" "$prefix"/wheel/*.whl
+    PATH="$(dirname "$python"):$PATH" "$python" -m auditwheel repair --plat auto --wheel-dir "$3" "$prefix"/wheel/*.whl
+    ls "$3"/*"$tag"*.whl # auditwheel chose the tag, from what the libraries need
 else
     cp "$prefix"/wheel/*.whl "$3"
 fi
