@@ -6,7 +6,7 @@ from helpers import IS_WINDOWS
 from horsemat._base.parallel import ParallelMap
 from horsemat._base.workers.context import WorkerLost, checkpoint
 
-DIED = f"its worker process died ({'exit status 3' if IS_WINDOWS else 'Aborted'})"
+DIED = f"its worker process died ({'exit status 0xC0000409' if IS_WINDOWS else 'Aborted'})"
 
 
 def steps(names):

@@ -12,6 +12,7 @@ from helpers import (
     document,
     flat,
     middle,
+    not_on_windows,
     plane_points,
     script,
     texel,
@@ -256,6 +257,7 @@ def test_an_expression_that_would_crash_a_compiler_is_refused():
     assert "too long" in hm.validate(path).diagnostics[0].message
 
 
+@not_on_windows("Wine does not pass Mesa the variable")
 def test_a_device_without_tessellation_says_so():
     write("s.matershader", "TessControlShader { }\nTessEvalShader { } Surface { }")
     code = """

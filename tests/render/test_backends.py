@@ -8,6 +8,7 @@ import pytest
 
 import horsemat as hm
 from helpers import DRIVER, IS_WINDOWS, ROOT, cli, not_on_windows, script, until, without_egl, write
+from horsemat._base.files import replace_file
 
 OTHER = "d3d12" if DRIVER == "d3d12" else "vulkan"
 only_d3d12 = pytest.mark.skipif(OTHER != "d3d12", reason="needs Direct3D 12")
@@ -136,7 +137,7 @@ def test_reloading_leaks_nothing(renderers):
     with hm.Watcher(interval=0.002) as watcher:
         shown()
         for level in range(10, 200, 10):
-            write("new.png", np.full((4, 4), level, np.uint8)).replace("t.png")
+            replace_file(write("new.png", np.full((4, 4), level, np.uint8)), "t.png")
             until(lambda: np.asarray(shown())[1, 1, 0] == level)  # noqa: B023
             renderers[1].trim()  # old versions may otherwise stay, within a budget
             counts.add(shown().stats.device_objects)

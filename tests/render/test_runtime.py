@@ -9,6 +9,7 @@ import pytest
 
 import horsemat as hm
 from helpers import DRIVER, FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, until, write
+from horsemat._base.files import replace_file
 
 LIT = {
     "camera": hm.Camera((0, 0, 4.2)),
@@ -161,7 +162,7 @@ def test_a_scenes_textures_stay_while_their_materials_live():
 
 
 def by_rename(name, contents):
-    write(f"draft{Path(name).suffix}", contents).replace(name)
+    replace_file(write(f"draft{Path(name).suffix}", contents), name)
 
 
 def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():

@@ -1,5 +1,6 @@
 """What fuzzing has found, and files that are cut short. The images that C reads are cut in test_images.py."""
 
+import gc
 import io
 import shutil
 import zipfile
@@ -10,7 +11,7 @@ import pytest
 
 import fuzz_targets
 import horsemat as hm
-from helpers import ROOT, mottled, write
+from helpers import IS_WINDOWS, ROOT, mottled, write
 
 FINDINGS = [path for target in fuzz_targets.TARGETS for path in (ROOT / "tests/findings" / target).glob("*")]
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nusemtl a\nf 1/1/1 2/1/1 3/1/1\n"
@@ -68,6 +69,8 @@ def test_a_source_that_is_cut_short_is_refused_or_whole(suffix):
     whole = outcome(path)
     assert whole
     for cut in cuts(path.read_bytes()):
+        if IS_WINDOWS:
+            gc.collect()  # an exception's traceback may hold a file that USD has mapped
         assert outcome(write(path, cut)) in (None, whole), len(cut)
 
 
@@ -87,7 +90,7 @@ def test_a_shader_that_is_cut_short_is_refused_unless_only_whole_blocks_are_gone
             hm.Shader(write(path, whole[:length]))
             assert whole[:length].count(b"{") == whole[:length].count(b"}")
         except hm.InputError as error:
-            assert error.diagnostics[0].file == str(path)
+            assert error.diagnostics[0].file == path.as_posix()
 
 
 def test_a_model_whose_buffer_is_cut_short_is_refused():

@@ -98,7 +98,7 @@ def spelled(name, spelling):
     if spelling == "linked folder":
         Path("download/.linked").symlink_to("../private")
         return f".linked/{name}"
-    return f"../private/{name}" if spelling == "relative" else str(Path("private", name).absolute())
+    return f"../private/{name}" if spelling == "relative" else Path("private", name).absolute().as_posix()
 
 
 def has_leaked(folder):

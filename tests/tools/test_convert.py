@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import OCCLUSION, archive, cli, gltf, middle, mottled, texel, write
+from helpers import IS_WINDOWS, OCCLUSION, archive, cli, gltf, middle, mottled, texel, write
 
 
 def contents(folder):
@@ -117,7 +117,8 @@ def test_one_bad_file_does_not_stop_the_rest():
     for name in ("x.gltf", "x.glb", "x.mtlx", "x.usda", "x.usdc", "x.usdz", "x.zip", "x.material.json"):
         write(f"in/bad/{name}", b"glTF\2\0\0\0" + bytes(range(200)))
     result = cli("convert", "in", "nowhere", "-o", "out", "--format", "json")
-    assert result.returncode == 1 and result.stdout.count('"severity": "error"') == 9 and result.stderr == ""
+    assert result.returncode == 1 and result.stdout.count('"severity": "error"') == 9
+    assert result.stderr == "" or (IS_WINDOWS and "ArchWarn" in result.stderr)  # USD's, of Wine's processor
     assert len(hm.Library("out")) == 4
 
 

@@ -94,10 +94,15 @@ def test_shared_outputs_do_not_say_where_a_library_lies(spelling, monkeypatch):
         json.dumps(page_data("site")),
         Path("d.html").read_text("utf-8"),
     ]
+    above = re.escape(top.parent.as_posix()).replace("/", r"[/\\]+")
     for text in outputs:
         assert "gone.png" in text
         assert (
-            re.findall(rf".{{0,70}}(?:alice|my work|{top.name}|{top.parent}|horsemat-).{{0,30}}", text) == []
+            re.findall(
+                rf".{{0,70}}(?:alice|my work|{top.name}|{above}|horsemat-).{{0,30}}",
+                text,
+            )
+            == []
         )
 
 

@@ -242,9 +242,10 @@ def test_only_what_changed_is_redrawn():
 
 
 @pytest.mark.parametrize("cache", [False, True])
+@not_on_windows("Wine does not count the bytes that are read")
 def test_a_texture_is_read_once(cache, monkeypatch):
     def bytes_read():
-        return getattr(psutil.Process().io_counters(), "read_bytes" if IS_WINDOWS else "read_chars")
+        return psutil.Process().io_counters().read_chars
 
     monkeypatch.setenv("HORSEMAT_CACHE_DIR", "cache")
     hm.thumbnails(library(2), "warm-up", size=8, cache=cache)
@@ -457,6 +458,7 @@ def test_a_turntable_is_an_animation(suffix):
 
 
 @pytest.mark.unsanitized
+@not_on_windows("under Wine, Dask never finishes setting its clock")
 def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
     library(60), write("in/a.mtl", "newmtl x\nmap_Kd grain.jpg"), Path("elsewhere").mkdir()
     code = """

@@ -22,6 +22,7 @@ from helpers import (
     document,
     middle,
     mottled,
+    not_on_windows,
     run,
     texel,
     write,
@@ -58,14 +59,16 @@ def test_fix_changes_only_the_wrong_bytes():
     )
     path = write("m.material.json", before.encode())
     path.chmod(0o640)
+    mode = path.stat().st_mode
     report = hm.validate(".", fix=True)
     assert (report.diagnostics, report.outputs) == ((), (path,))
     after = before.replace('"base.', '"Base.').replace('[".\\\\MAPS', '["./maps').replace("PNG", "png")
     assert path.read_bytes() == after.replace("maps\\\\é", "maps/é").encode()
-    assert path.stat().st_mode & 0o777 == 0o640
+    assert path.stat().st_mode == mode
     assert hm.validate(".", fix=True).outputs == ()
 
 
+@not_on_windows("two names cannot differ only in case")
 def test_fix_leaves_what_is_ambiguous_ignored_or_not_asked_about():
     for name in ("a.png", "A.png", "b.png"):
         write(f"lib/{name}", mottled(128))

@@ -24,7 +24,7 @@ chmod +x "$out"/bin/*
 
 # With no debugger, a program that crashes ends, and does not wait for a click. NumPy needs Microsoft's C runtime.
 export PATH=$out/bin:$PATH WINEPREFIX=$out/wine-10-prefix WINEDEBUG=-all VKD3D_DEBUG=none VKD3D_SHADER_DEBUG=none LC_ALL=C.UTF-8
-export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;ucrtbase=n,b;d3dcompiler_47=n"
+export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe,winebus.sys=;ucrtbase=n,b;d3dcompiler_47=n"
 export WINE_D3D_CONFIG=renderer=vulkan
 mkdir -p "$WINEPREFIX"
 trap 'inside wineserver --kill' EXIT

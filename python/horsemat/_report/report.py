@@ -18,7 +18,7 @@ class MaterialOutputs(NamedTuple):
     outputs: tuple[Path, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"key": self.key, "source": self.source, "outputs": list(map(str, self.outputs))}
+        return {"key": self.key, "source": self.source, "outputs": [each.as_posix() for each in self.outputs]}
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -61,7 +61,7 @@ class Report:
             "summary": {"files": self.file_count, "errors": len(self.errors), "warnings": len(self.warnings)},
             **({"stages": list(self.stages)} if self.stages else {}),
             **({"materials": [each.to_dict() for each in self.materials]} if self.materials else {}),
-            **({"removed": list(map(str, self.removed))} if self.removed else {}),
+            **({"removed": [each.as_posix() for each in self.removed]} if self.removed else {}),
             "diagnostics": [each.to_dict() for each in self.diagnostics],
         }
 

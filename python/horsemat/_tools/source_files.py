@@ -66,7 +66,7 @@ def _paths_written_in(file: Path) -> Iterator[str]:
 
     try:
         with file.open("rb") as stream:
-            text = os.fsdecode(stream.read(_MAX_SCANNED).replace(b"\0", b""))
+            text = stream.read(_MAX_SCANNED).replace(b"\0", b"").decode(errors="surrogateescape")
     except OSError:
         return
     for piece in map(str.strip, re.split(r'["<>@\r\n]', text)):

@@ -15,7 +15,7 @@ import numpy as np
 
 from horsemat._base.color import to_linear
 from horsemat._base.errors import InputError
-from horsemat._base.files import settled_stamp
+from horsemat._base.files import forward_slashes, settled_stamp
 from horsemat._base.parallel import ParallelMap
 from horsemat._model.binding import Layer, TextureBinding
 from horsemat._model.image import Image, image_hash, shrink_image
@@ -83,7 +83,7 @@ def _summarize(layer: Layer) -> ImageSummary | str:
     try:
         image = open_layer(layer)
     except InputError as error:
-        return str(error).removeprefix(f"{layer}: ")
+        return str(error).removeprefix(f"{forward_slashes(str(layer))}: ")
     pixels = np.asarray(image)
     size = min(image.width, _SHRUNK), min(image.height, _SHRUNK)
     is_float = pixels.dtype.kind == "f"  # and so linear already

@@ -88,7 +88,7 @@ class Plan:
 
     def _is_copy_of(self, record: Record, source: str) -> bool:
         """Tell whether a source is the one that was recorded, in another place."""
-        old, new = (posixpath.dirname(self._store.path(each)) for each in (record.source, source))
+        old, new = (Path(self._store.path(each)).parent for each in (record.source, source))
         return posixpath.basename(record.source) == posixpath.basename(source) and all(
             self._store.digests.get(absolute(Path(new, relative_path(self._store.path(file), old)))) == digest
             for file, digest in record.inputs.items()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics, with_display_paths
 from horsemat._base.errors import UsageError
-from horsemat._base.files import StrPath, absolute, as_path
+from horsemat._base.files import StrPath, absolute, as_path, forward_slashes
 from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._model.definition import check_document
@@ -70,7 +70,7 @@ def _unused_shaders(found: Discovery) -> list[Path]:
     """List the shader files to check on their own: those that were named, and those that no material uses."""
     named = set(paths_of(found.sources))
     used = {entry.shader for entry in found.entries}
-    return [each for each in found.shaders if each in named or absolute(each) not in used]
+    return [each for each in found.shaders if each in named or forward_slashes(absolute(each)) not in used]
 
 
 def _check_imports(

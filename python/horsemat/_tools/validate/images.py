@@ -14,7 +14,7 @@ import numpy as np
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, UnsupportedInput
 from horsemat._base.extras import MissingDecoder
-from horsemat._base.files import absolute, content_hash, display_path, read_ends
+from horsemat._base.files import absolute, content_hash, display_path, forward_slashes, read_ends
 from horsemat._base.image_files import LFS_SIGNATURE
 from horsemat._base.location import Location
 from horsemat._model.binding import Layer
@@ -53,7 +53,7 @@ def examine_file(path: Path) -> Examined:
     try:
         return measure_image(np.asarray(Image.open(path)))
     except InputError as error:
-        cause = str(error).removeprefix(f"{path}: ")
+        cause = str(error).removeprefix(f"{forward_slashes(path)}: ")
         is_pointer = read_ends(str(path), 0, len(LFS_SIGNATURE))[0] == LFS_SIGNATURE
         return Unreadable("lfs-pointer", cause) if is_pointer else unreadable(error, cause)
 

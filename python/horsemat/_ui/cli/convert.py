@@ -112,6 +112,6 @@ def convert_command(sources: tuple[str, ...], output: str, form: str, **options:
         else {"removed": report.removed}
     )
     for verb, paths in listed.items() if form == "text" else ():
-        click.echo("".join(f"{verb} {printable(str(path))}\n" for path in paths), nl=False)
+        click.echo("".join(f"{verb} {printable(path.as_posix())}\n" for path in paths), nl=False)
     shared.print_report(report, form, _outcome(report, output, options["dry_run"]))
     shared.finish(report)
