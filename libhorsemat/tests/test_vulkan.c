@@ -40,7 +40,7 @@ static void test_a_missing_barrier_is_noticed(gpu *gpu) {
     for (int i = 0; i < 2; i++)
         device->instance.vk.CmdFillBuffer(device->commands, device->dummy.block->handle, 0, 4, 0);
     FAILS(gpu->api->end(gpu), DEVICE);
-    CHECK(strstr(hm_error_message(), "SYNC-HAZARD") && complaints > 0);
+    CHECK(strstr(hm_error_message(), "WRITE_AFTER_WRITE") && complaints > 0);
     complaints = 0;
 }
 

@@ -5,8 +5,9 @@ cd "$(dirname "$0")/../.." && . tools/platforms/common.sh && . tools/platforms/w
 
 build=$out/x86_64-windows-gnu/horsemat
 # test_out_of_memory repeats its work for every allocation, and Wine is too slow at opening files for that.
+# test_vulkan_memory takes minutes on this Mesa.
 ln -sfn "$build/libhorsemat/tests" "$WINEPREFIX/dosdevices/unc/studio/tests"
-HORSEMAT_TEST_SHARE='\\studio\tests' ctest --test-dir "$build" --output-on-failure --timeout 600 --exclude-regex test_out_of_memory
+HORSEMAT_TEST_SHARE='\\studio\tests' ctest --test-dir "$build" --output-on-failure --timeout 600 --exclude-regex 'test_(out_of|vulkan)_memory'
 
 for backend in cpu gl vulkan; do
     draw_presets linux-$backend $backend inside "$out/x86_64-linux-gnu.2.17/horsemat/libhorsemat/tests/draw_presets"
@@ -28,9 +29,8 @@ use() (
     done
 )
 rm -rf "$out/exchange"
-for system in linux windows; do
-    "$bin/python" tools/platforms/make-downloads.py "$out/exchange/$system/材质 库/downloads"
-done
+"$bin/python" tools/platforms/make-downloads.py "$out/exchange/linux/材质 库/downloads"
+cp -r "$out/exchange/linux" "$out/exchange/windows"
 (cd "$out/exchange" && windows "$python/Scripts/horsemat.exe" demo -o "演示 文件")
 use linux "$bin/horsemat"
 use windows windows "$python/Scripts/horsemat.exe"

@@ -1,5 +1,6 @@
 #include "api/render_desc.h"
 
+#include "core/trig.h"
 #include "shader/variant.h"
 
 #include <string.h>
@@ -72,7 +73,7 @@ static hm_status read_camera(hm_render_desc *desc, camera *camera) {
     TRY(check_choice("projection", desc->projection, HM_PROJECTION_ORTHOGRAPHIC));
     float distance = glm_vec3_distance(camera->position, camera->target);
     camera->is_orthographic = desc->projection == HM_PROJECTION_ORTHOGRAPHIC;
-    camera->half_height = distance * tanf(camera->fov / 2);
+    camera->half_height = distance * trig_tan(camera->fov / 2);
     if (camera->is_orthographic && desc->clip_from_world && distance == 0)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "an orthographic clip_from_world needs camera_target too");
     return HM_OK;

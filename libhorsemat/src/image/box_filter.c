@@ -55,7 +55,7 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
    even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
-    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * bits_lowest(side);
+    const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)bits_lowest(side);
     for (size_t x = 0; x < width; x++) {
         UNROLL(4)
         for (size_t c = 0; c < stored; c++) {
@@ -74,7 +74,7 @@ static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_
 static ALWAYS_INLINE void emit_deep_data(const box *box, void *row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
     uint16_t *restrict to = row;
-    const size_t width = box->width, shift = 2 * bits_lowest(side);
+    const size_t width = box->width, shift = 2 * (size_t)bits_lowest(side);
     for (size_t x = 0; x < width; x++) {
         UNROLL(4)
         for (size_t c = 0; c < 4; c++) {

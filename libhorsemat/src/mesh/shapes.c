@@ -1,5 +1,6 @@
 #include "mesh/shapes.h"
 
+#include "core/trig.h"
 #include "mesh/tangents.h"
 
 typedef struct builder {
@@ -48,12 +49,12 @@ static void add_patch(builder *builder, surface_function *surface, const void *s
 /* Finds a point on a globe whose surface is slid away from +Z, most of all at right angles to it. A tiling
    texture still has no seam anywhere, and from the front or from above it shows no pole to pinch at. */
 static void sphere_point(float s, float t, vec3 point) {
-    float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), down = GLM_PIf * t, ring = t < 1 ? sinf(down) : 0;
-    vec2 side = {ring * sinf(around), cosf(down)};
-    float angle = atan2f(glm_vec2_norm(side), ring * cosf(around));
-    angle += POLE_SLIDE * sinf(angle);
-    glm_vec2_scale(side, sinf(angle) / fmaxf(glm_vec2_norm(side), FLT_MIN), side);
-    glm_vec3_copy((vec3){side[0], side[1], cosf(angle)}, point);
+    float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), down = GLM_PIf * t, ring = t < 1 ? trig_sin(down) : 0;
+    vec2 side = {ring * trig_sin(around), trig_cos(down)};
+    float angle = trig_atan2(glm_vec2_norm(side), ring * trig_cos(around));
+    angle += POLE_SLIDE * trig_sin(angle);
+    glm_vec2_scale(side, trig_sin(angle) / fmaxf(glm_vec2_norm(side), FLT_MIN), side);
+    glm_vec3_copy((vec3){side[0], side[1], trig_cos(angle)}, point);
 }
 
 /* Fills in a vertex of the sphere. Seen from +Z, it shows most of a texture once, upright and with square
@@ -129,12 +130,12 @@ static void lathe_surface(const void *settings, float s, float t, vertex *out) {
     if (segment.bend > 0) {
         float angle = glm_lerp(segment.to[0], segment.to[1], t),
               outward = glm_signf(segment.to[1] - segment.to[0]);
-        glm_vec2_copy((vec2){segment.from[0] + segment.bend * sinf(angle),
-                             segment.from[1] + segment.bend * cosf(angle)},
+        glm_vec2_copy((vec2){segment.from[0] + segment.bend * trig_sin(angle),
+                             segment.from[1] + segment.bend * trig_cos(angle)},
                       point);
-        glm_vec2_copy((vec2){outward * sinf(angle), outward * cosf(angle)}, normal);
+        glm_vec2_copy((vec2){outward * trig_sin(angle), outward * trig_cos(angle)}, normal);
     }
-    float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), x = sinf(around), z = cosf(around);
+    float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), x = trig_sin(around), z = trig_cos(around);
     float v = glm_lerp(segment.v_from, segment.v_to, t);
     glm_vec3_copy((vec3){point[0] * x, point[1], point[0] * z}, out->position);
     glm_vec3_copy((vec3){normal[0] * x, normal[1], normal[0] * z}, out->normal);

@@ -1,5 +1,6 @@
 #include "preview/framing.h"
 
+#include "core/trig.h"
 #include "preview/ground.h"
 
 /* At 30 degrees, this puts the camera 4.2 from a unit sphere. */
@@ -20,7 +21,8 @@
 enum { MAX_FITTED_VERTICES = 1 << 22 };
 
 static void direction_at(float azimuth, float elevation, vec3 out) {
-    glm_vec3_copy((vec3){sinf(azimuth) * cosf(elevation), sinf(elevation), cosf(azimuth) * cosf(elevation)},
+    glm_vec3_copy((vec3){trig_sin(azimuth) * trig_cos(elevation), trig_sin(elevation),
+                         trig_cos(azimuth) * trig_cos(elevation)},
                   out);
 }
 
@@ -76,7 +78,7 @@ static float choose_direction(frame *frame, const mesh *subject, vec3 out) {
     } else if (subject && mesh_is_preview_shape(subject)) {
         glm_vec3_copy((float *)subject->view_direction, out);
     } else if (find_front(frame, out)) {
-        return hypotf(out[0], out[2]) > 0.1f ? atan2f(out[0], out[2]) : 0;
+        return hypotf(out[0], out[2]) > 0.1f ? trig_atan2(out[0], out[2]) : 0;
     } else if (frame->scene->items.count) {
         direction_at(DEFAULT_AZIMUTH, DEFAULT_ELEVATION, out);
     } else {
@@ -148,7 +150,7 @@ static float middle(const enclosure *enclosure, size_t axis) {
 static float fit_outline(frame *frame, vec3 direction, float radius) {
     camera *camera = &frame->camera;
     camera_axes axes = camera_axes_along((vec3){-direction[0], -direction[1], -direction[2]}, camera->up);
-    float aspect = aspect_of(frame), slope = camera->is_orthographic ? 0 : tanf(camera->fov / 2) / MARGIN;
+    float aspect = aspect_of(frame), slope = camera->is_orthographic ? 0 : trig_tan(camera->fov / 2) / MARGIN;
     enclosure fit = enclose(frame, axes, (float[]){aspect * slope, slope});
     float half = fmaxf(half_size(&fit, 0) / aspect, half_size(&fit, 1)), distance = 3 * radius;
     camera->half_height = MARGIN * fmaxf(half, 1e-3f * radius);
@@ -168,7 +170,7 @@ static float fit_ball(frame *frame, float radius) {
     frame->camera.half_height = MARGIN * radius / narrowing;
     if (frame->camera.is_orthographic)
         return 3 * radius;
-    return MARGIN * radius / sinf(atanf(tanf(frame->camera.fov / 2) * narrowing));
+    return MARGIN * radius / trig_sin(trig_atan2(trig_tan(frame->camera.fov / 2) * narrowing, 1));
 }
 
 float framing_aim(frame *frame, const mesh *subject, float radius, bool has_ground) {

@@ -1,9 +1,17 @@
 #include "render/camera.h"
 
+#include "core/trig.h"
+
 /* An orthographic camera's eye is this many of the scene's radii away, but near enough that a shader can
    square the distance. */
 #define FAR_EYE_RADII 1e5f
 #define FAR_EYE_LIMIT 1e18f
+
+static void set_perspective(float fov, float aspect, float near, float far, mat4 projection) {
+    glm_perspective(fov, aspect, near, far, projection);
+    projection[1][1] = 1 / trig_tan(fov / 2);
+    projection[0][0] = projection[1][1] / aspect;
+}
 
 camera_axes camera_axes_along(const vec3 forward, const vec3 up) {
     camera_axes axes;
@@ -39,7 +47,7 @@ void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 ou
         glm_ortho(-aspect * camera.half_height, aspect * camera.half_height, -camera.half_height,
                   camera.half_height, near, far, projection);
     else
-        glm_perspective(camera.fov, aspect, near, far, projection);
+        set_perspective(camera.fov, aspect, near, far, projection);
     glm_mat4_mul(projection, view, out);
 }
 

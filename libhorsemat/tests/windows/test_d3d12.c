@@ -22,7 +22,8 @@ static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
             held = allocations;
         }
     }
-    CHECK(references_to(own->handle) == references && allocations <= held);
+    CHECK(references_to(own->handle) == references);
+    CHECK(allocations < held + 10); /* tables come and go, but a leak would add 500 */
     CHECK(stats.device_objects < 30 && own->views.heaps.count == 1 && own->samplers.heaps.count == 1);
 }
 

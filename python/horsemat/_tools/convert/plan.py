@@ -184,11 +184,11 @@ class Plan:
             return None
         is_file = record.source and not record.is_texture_set
         files = sorted({*outcome.used, *([tidy_path(job.path)] if is_file else [])})
-        record.inputs = {store.relative(file): store.digests.get(file) or "" for file in files}
-        record.searches = [
+        record.inputs = dict(sorted((store.relative(file), store.digests.get(file) or "") for file in files))
+        record.searches = sorted(  # as the record spells them, so that every system has one order
             (store.relative(folder), written, found and store.relative(found))
-            for (folder, written), found in sorted(outcome.searches.items())
-        ]
+            for (folder, written), found in outcome.searches.items()
+        )
         record.notes = [self._to_note(each) for each in outcome.diagnostics if each.severity != "error"]
         if errors_in(outcome.diagnostics) or self._changed_meanwhile(files):
             record.settings = ""
