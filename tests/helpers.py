@@ -48,6 +48,15 @@ DRIVER = os.environ.get("HORSEMAT_BACKEND") or "gl"
 """The backend for tests of what reaches a driver. By default, the CPU may draw instead."""
 
 
+def is_drawable(material):
+    return DRIVER != "d3d12" or set(hm.Shader(material.shader).compile("source")) == {"vert", "frag"}
+
+
+def skip_unless_drawable(material):
+    if not is_drawable(material):
+        pytest.skip("the Direct3D 12 backend has no geometry or tessellation stages")
+
+
 def pixels(subject, **options):
     return np.asarray(hm.render(subject, **{"size": 32, "tone_map": "none", **options}))
 

@@ -75,7 +75,7 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
 #endif
 #if defined(HM_DIRECT3D) && defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
     // Direct3D's alpha to coverage would leave the share in alpha too, so the four samples are chosen here.
-    gl_SampleMask[0] = (1 << int(ceil(4.0 * color.a))) - 1;
+    gl_SampleMask[0] = (1 << int(4.0 * color.a + 0.5)) - 1;
     color.a = 1.0;
 #endif
     return color;

@@ -15,6 +15,7 @@ from helpers import (
     not_on_windows,
     plane_points,
     script,
+    skip_unless_drawable,
     texel,
     to_linear,
     unit,
@@ -204,6 +205,7 @@ def test_each_stage_can_move_vertices_and_passes_the_varyings_on(way):
     subject = material(
         f"Properties {{ scale (Float) = 0.5 }} {HALVING[way]} Surface {{ surface.albedo = vec3(v_uv, 0); }}"
     )
+    skip_unless_drawable(subject)
     shown = flat(subject, view="albedo", hdr=True)
     assert shown[..., 3].sum() == 16 * 16
     assert np.allclose(shown[8:24, 8:24, :2], 0.5 + plane_points(16)[..., :2] * (0.5, -0.5), atol=1e-3)

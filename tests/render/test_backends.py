@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import DRIVER, IS_WINDOWS, ROOT, cli, not_on_windows, script, until, without_egl, write
+from helpers import (
+    DRIVER,
+    IS_WINDOWS,
+    ROOT,
+    cli,
+    is_drawable,
+    not_on_windows,
+    script,
+    until,
+    without_egl,
+    write,
+)
 from horsemat._base.files import replace_file
 
 OTHER = "d3d12" if DRIVER == "d3d12" else "vulkan"
@@ -27,7 +38,7 @@ def assert_alike(renderers, subject, **options):
 @pytest.mark.parametrize("folder", [hm.presets.path, ROOT / "examples/shaders"], ids=lambda path: path.name)
 def test_libraries_look_alike(renderers, folder):
     for material in hm.Library(folder).values():
-        if OTHER == "vulkan" or set(hm.Shader(material.shader).compile("source")) == {"vert", "frag"}:
+        if is_drawable(material):
             assert_alike(renderers, material, size=96)
 
 
@@ -80,7 +91,7 @@ def test_what_only_microsofts_compiler_refuses_is_reported_at_its_line(renderers
     )
     with pytest.raises(hm.InputError) as raised:
         renderers[1].render(hm.Material(path), size=4)
-    assert [(each.file, each.line) for each in raised.value.diagnostics] == [("a.matershader", 3)]
+    assert [(Path(each.file).name, each.line) for each in raised.value.diagnostics] == [("a.matershader", 3)]
 
 
 @pytest.mark.skipif(IS_WINDOWS, reason="it has Direct3D")

@@ -102,9 +102,10 @@ def test_a_material_in_blocks_gives_the_decoded_picture_from_a_quarter_of_the_by
     [(code, srgb) for code in (BC1, BC2, BC3, BC7) for srgb in (False, True)] + [(BC4, False), (BC5, False)],
 )
 def test_each_format_samples_as_it_decodes(keeping, decoding, code, srgb):
-    """Magnified, so that only the first level shows. Its sides are not whole blocks."""
-    levels = random_levels(code, 22, 13)
-    path = dds(code, 22, 13, levels)
+    """Magnified, so that only the first level shows. Its sides are not whole blocks, where a device allows that."""
+    size = (20, 12) if DRIVER == "d3d12" else (22, 13)
+    levels = random_levels(code, *size)
+    path = dds(code, *size, levels)
     for channel in ({}, {"channel": "a"}) if code not in (BC4, BC5) else ({},):
         material = hm.Material("Unlit", albedo=hm.Texture(path, srgb=srgb, filter="nearest", **channel))
         kept, decoded = (

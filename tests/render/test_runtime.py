@@ -8,7 +8,19 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import DRIVER, FLAT_ON, ROOT, document, middle, mottled, texel, to_srgb, until, write
+from helpers import (
+    DRIVER,
+    FLAT_ON,
+    ROOT,
+    document,
+    middle,
+    mottled,
+    skip_unless_drawable,
+    texel,
+    to_srgb,
+    until,
+    write,
+)
 from horsemat._base.files import replace_file
 
 LIT = {
@@ -66,10 +78,9 @@ def test_materials_that_differ_in_textures_of_one_size_batch_with_arrays():
     arrays, sets = (drawn_by_driver(scene, batching=each, **LIT) for each in ("arrays", "instances"))
     assert arrays.stats.draw_calls <= 5 and sets.stats.draw_calls == 100
     assert same(arrays, sets) and same(arrays, drawn_by_driver(scene, batching="none", **LIT))
-    assert (
-        arrays.stats.texture_binds < 15
-        and drawn_by_driver(scene, batching="arrays", **LIT).stats.bytes_uploaded < 60_000
-    )
+    assert arrays.stats.texture_binds < 15
+    most = 100_000 if DRIVER == "d3d12" else 60_000  # it pads each block to 256 bytes
+    assert drawn_by_driver(scene, batching="arrays", **LIT).stats.bytes_uploaded < most
 
 
 def test_every_kind_of_property_reaches_a_batch():
@@ -91,7 +102,9 @@ def test_every_kind_of_property_reaches_a_batch():
 
 @pytest.mark.parametrize("name", [path.name for path in (ROOT / "examples/shaders").glob("*.json")])
 def test_the_example_shaders_look_the_same_in_a_crowd(name):
-    scene = grid([hm.load(ROOT / "examples/shaders" / name)], 2)
+    material = hm.load(ROOT / "examples/shaders" / name)
+    skip_unless_drawable(material)
+    scene = grid([material], 2)
     assert same(drawn_by_driver(scene, **LIT), drawn_by_driver(scene, batching="none", **LIT))
 
 

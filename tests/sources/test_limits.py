@@ -94,7 +94,7 @@ def make_cases():
         write("a.dds", dds + bytes(64)).name: "past the limit",
         sparse("large.png", 3 << 30): "2047 MB",
     }
-    accessor = {"count": 50_000_000, "type": "VEC3", "componentType": 5126, "bufferView": 0}
+    accessor = {"count": 50_000_000, "type": "VEC3", "componentType": 5126, "sparse": {"count": 1}}
     model = json.loads(gltf({}).read_text()) | {"accessors": [accessor], "scenes": [{"nodes": [0]}]}
     write(
         "a.gltf",

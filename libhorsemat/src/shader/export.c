@@ -86,9 +86,9 @@ static hm_status run(const host *host, hm_target target, uint32_t version, recei
     return report_status(receiver->report);
 }
 
-hm_status export_stages(const host *host, const program_source *program, hm_target target, const char *file,
-                        report *report, buffer stages[HM_STAGE_COUNT]) {
-    return run(host, target, 0, &(receiver){program, file, report, stages, target == HM_TARGET_HLSL});
+hm_status export_stages(const host *host, const program_source *program, hm_target target, bool keeps_lines,
+                        const char *file, report *report, buffer stages[HM_STAGE_COUNT]) {
+    return run(host, target, 0, &(receiver){program, file, report, stages, keeps_lines});
 }
 
 hm_status export_variant(const variant *variant, hm_target target, uint32_t version, report *report,

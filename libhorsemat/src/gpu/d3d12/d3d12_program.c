@@ -36,20 +36,34 @@ hm_status d3d12_compile(const d3d12_device *device, const char *hlsl, hm_stage s
     return status;
 }
 
-static hm_status compile_stages(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
+static hm_status try_stages(const gpu *gpu, const gpu_program_desc *desc, bool keeps_lines,
+                            buffer code[HM_STAGE_COUNT]) {
     buffer hlsl[HM_STAGE_COUNT];
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++) {
         hlsl[stage] = (buffer){.host = gpu->host};
         if (desc->source->stages[stage].text.size)
             buffer_add(&hlsl[stage], PROLOGUE);
     }
-    hm_status status = export_stages(gpu->host, desc->source, HM_TARGET_HLSL, desc->file, desc->report, hlsl);
+    hm_status status =
+        export_stages(gpu->host, desc->source, HM_TARGET_HLSL, keeps_lines, desc->file, desc->report, hlsl);
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++) {
         if (status == HM_OK && hlsl[stage].size)
-            status = d3d12_compile((const d3d12_device *)gpu, hlsl[stage].data, stage, desc, &code[stage]);
+            status = d3d12_compile((const d3d12_device *)gpu, hlsl[stage].data, stage,
+                                   keeps_lines ? desc : NULL, &code[stage]);
         buffer_free(&hlsl[stage]);
     }
     return status;
+}
+
+/* SPIRV-Cross fails on some shaders when it is asked for #line directives. So they are added only to find the
+ * place of an error. */
+static hm_status compile_stages(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
+    const hm_status status = try_stages(gpu, desc, false, code);
+    if (status != HM_ERROR_DEVICE)
+        return status;
+    for (hm_stage stage = 0; stage < HM_STAGE_COUNT; stage++)
+        buffer_truncate(&code[stage], 0);
+    return try_stages(gpu, desc, true, code);
 }
 
 hm_status d3d12_create_signature(const d3d12_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,

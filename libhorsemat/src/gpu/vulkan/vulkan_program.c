@@ -6,7 +6,7 @@
 #include "shader/export.h"
 
 static hm_status compile_spirv(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
-    return export_stages(gpu->host, desc->source, HM_TARGET_SPIRV, desc->file, desc->report, code);
+    return export_stages(gpu->host, desc->source, HM_TARGET_SPIRV, false, desc->file, desc->report, code);
 }
 
 static hm_status create_module(const vulkan_device *device, const buffer *code, VkShaderModule *out) {
