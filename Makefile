@@ -12,10 +12,12 @@ CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 # A third of the analyzer's usual steps for each function, which halves the linter's time.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
-PARALLEL := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+# One more than the cores, since many tests wait for other processes.
+PARALLEL := -n $(shell expr $$(nproc) + 1) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 PYTEST := $(BIN)/pytest $(PARALLEL)
 WHEEL_TARGETS := x86_64-windows-gnu x86_64-linux-gnu.2.17 aarch64-linux-gnu.2.17
 SANITIZED := build/sanitized
+WHEEL_TEST := tests/project/test_packages.py::test_a_repaired_wheel_carries_what_it_needs
 BACKEND_TESTS := tests/render/test_backends.py
 RENDERING_TESTS := $(filter-out $(BACKEND_TESTS),$(wildcard tests/render/*.py)) tests/formats/test_gpu_textures.py \
     tests/model/test_shaders.py
@@ -38,19 +40,17 @@ test: lint test-c test-threads test-python test-vulkan test-sanitized
 
 test-setup: setup
 	tools/install-packages.sh test
-	$(PIP) install -r tools/requirements.txt
 	cmake -S . -B $(SANITIZED) -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
 	    -DHORSEMAT_TESTS=ON -DHORSEMAT_WERROR=ON -DHORSEMAT_SANITIZE=address,undefined
-	cmake --build $(SANITIZED)
+	$(PIP) install -r tools/requirements.txt & cmake --build $(SANITIZED) && wait $$!
 
 lint: test-setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
 	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
-	tools/platforms/link-windows.sh $(SANITIZED)
+	$(BIN)/mypy & tools/platforms/link-windows.sh $(SANITIZED) && wait $$!
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
@@ -65,7 +65,7 @@ test-threads: test-setup
 	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_$$name || exit; done
 
 test-python: test-setup
-	$(PYTEST) --ignore $(BACKEND_TESTS)
+	$(PYTEST) --ignore $(BACKEND_TESTS) --deselect $(WHEEL_TEST)
 
 test-vulkan: test-setup
 	HORSEMAT_BACKEND=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
@@ -91,6 +91,7 @@ test-platforms: wheels
 	tools/install-packages.sh test
 	$(BIN)/mypy --platform win32
 	tools/platforms/build-wheel.sh $(BIN)/python aarch64-macos.11.0 build/platforms/untested
+	$(BIN)/pytest $(WHEEL_TEST)
 	tools/platforms/test-linux.sh
 	tools/platforms/test-new-mesa.sh $(PARALLEL) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
 	xvfb-run --auto-servernum tools/platforms/test-windows.sh $(RENDERING_TESTS) $(BACKEND_TESTS)

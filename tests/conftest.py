@@ -8,7 +8,10 @@ from helpers import mottled, write
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "unsanitized: measures memory or builds packages, so not under ASan")
+    config.addinivalue_line(
+        "markers",
+        "unsanitized: measures memory, builds packages or mostly runs other programs, so not under ASan",
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -21,6 +21,7 @@ foreach(part driver engine hollow cpu bake loading)
     add_test(NAME test_out_of_memory_${part} COMMAND test_out_of_memory ${part})
     set_tests_properties(test_out_of_memory_${part} PROPERTIES ENVIRONMENT "${without_vulkan}" COST 100)
 endforeach()
+set_tests_properties(test_out_of_memory_engine PROPERTIES COST 200)
 target_compile_options(test_kernels PRIVATE -Wno-psabi -ffp-contract=off)
 
 # Vulkan's drivers and layers are unloaded with their own memory still held, which cannot be told from a leak. So the

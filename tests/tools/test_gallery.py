@@ -61,6 +61,7 @@ def test_force_overwrites_no_source():
 def test_shared_outputs_do_not_say_where_a_library_lies(spelling, monkeypatch):
     top = Path.cwd()
     home = top / "users/alice"
+    at_home = {"HOME": str(home), "USERPROFILE": str(home)}
     new, old = home / "my work/new", home / "my work/old"
     outside = write(home / "other things/t.png", texel(9))
     textures = {
@@ -87,10 +88,10 @@ def test_shared_outputs_do_not_say_where_a_library_lies(spelling, monkeypatch):
     here = top / ("users" if spelling == "from above" else "elsewhere")
     here.mkdir(exist_ok=True), monkeypatch.chdir(here)
     old, new = (each if spelling == "absolute" else os.path.relpath(each) for each in (old, new))
-    cli("gallery", new, "-o", "site", "--size", 8, HOME=str(home))
+    cli("gallery", new, "-o", "site", "--size", 8, **at_home)
     outputs = [
-        cli("diff", old, new, "-o", "d.html", "--size", 8, "--format", "json", HOME=str(home)).stdout,
-        *(cli("list", new, "--format", form, HOME=str(home)).stdout for form in ("text", "csv", "json")),
+        cli("diff", old, new, "-o", "d.html", "--size", 8, "--format", "json", **at_home).stdout,
+        *(cli("list", new, "--format", form, **at_home).stdout for form in ("text", "csv", "json")),
         json.dumps(page_data("site")),
         Path("d.html").read_text("utf-8"),
     ]
