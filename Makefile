@@ -42,7 +42,7 @@ test-setup: setup
 	tools/install-packages.sh test
 	cmake -S . -B $(SANITIZED) -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
 	    -DHORSEMAT_TESTS=ON -DHORSEMAT_WERROR=ON -DHORSEMAT_SANITIZE=address,undefined
-	$(PIP) install -r tools/requirements.txt & cmake --build $(SANITIZED) && wait $$!
+	$(PIP) install --no-compile -r tools/requirements.txt & cmake --build $(SANITIZED) && wait $$!
 
 lint: test-setup
 	$(BIN)/ruff check

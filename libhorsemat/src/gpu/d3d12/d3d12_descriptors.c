@@ -2,6 +2,9 @@
  * read it have run. */
 #include "gpu/d3d12/d3d12_device.h"
 
+/* These are Direct3D's limits. */
+enum { SAMPLERS_IN_A_HEAP = 2048, MAX_ANISOTROPY = 16 };
+
 enum { VIEWS_IN_A_HEAP = 16384, DESCRIPTORS_IN_A_DRAW = SET_COUNT * GPU_MAX_SET_TEXTURES };
 
 /* In C, a method that returns a struct takes a pointer to it, and the headers' macros disagree on that. */
@@ -51,8 +54,7 @@ static hm_status open_pool(d3d12_device *device, descriptor_pool *pool, D3D12_DE
 
 hm_status d3d12_descriptors_open(d3d12_device *device) {
     TRY(open_pool(device, &device->views, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, VIEWS_IN_A_HEAP));
-    TRY(open_pool(device, &device->samplers, D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER,
-                  D3D12_MAX_SHADER_VISIBLE_SAMPLER_HEAP_SIZE));
+    TRY(open_pool(device, &device->samplers, D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, SAMPLERS_IN_A_HEAP));
     TRY(create_heap(device, (D3D12_DESCRIPTOR_HEAP_DESC){D3D12_DESCRIPTOR_HEAP_TYPE_RTV, .NumDescriptors = 1},
                     &device->color_view));
     return create_heap(device,
@@ -110,24 +112,28 @@ hm_status d3d12_descriptors_reserve(d3d12_device *device) {
     return HM_OK;
 }
 
+static D3D12_FILTER choose_filter(const gpu *gpu, const gpu_sampler_desc *desc) {
+    const bool is_nearest = desc->filter == GPU_FILTER_NEAREST;
+    if (desc->is_comparison)
+        return is_nearest ? D3D12_FILTER_COMPARISON_MIN_MAG_MIP_POINT
+                          : D3D12_FILTER_COMPARISON_MIN_MAG_LINEAR_MIP_POINT;
+    if (!desc->has_mips)
+        return is_nearest ? D3D12_FILTER_MIN_MAG_MIP_POINT : D3D12_FILTER_MIN_MAG_LINEAR_MIP_POINT;
+    if (is_nearest) /* the anisotropic filter always magnifies linearly */
+        return D3D12_FILTER_MIN_LINEAR_MAG_POINT_MIP_LINEAR;
+    return desc->anisotropy > 1 && !gpu->adapter.is_software ? D3D12_FILTER_ANISOTROPIC
+                                                             : D3D12_FILTER_MIN_MAG_MIP_LINEAR;
+}
+
 static D3D12_SAMPLER_DESC describe_sampler(const gpu *gpu, const gpu_sampler_desc *desc) {
     static const D3D12_TEXTURE_ADDRESS_MODE WRAPS[] = {[GPU_WRAP_REPEAT] = D3D12_TEXTURE_ADDRESS_MODE_WRAP,
                                                        [GPU_WRAP_CLAMP] = D3D12_TEXTURE_ADDRESS_MODE_CLAMP,
                                                        [GPU_WRAP_MIRROR] = D3D12_TEXTURE_ADDRESS_MODE_MIRROR};
-    const D3D12_FILTER_TYPE linear = D3D12_FILTER_TYPE_LINEAR, point = D3D12_FILTER_TYPE_POINT;
-    const D3D12_FILTER_TYPE magnifying = desc->filter == GPU_FILTER_NEAREST ? point : linear;
-    const D3D12_FILTER_REDUCTION_TYPE reduction =
-        desc->is_comparison ? D3D12_FILTER_REDUCTION_TYPE_COMPARISON : D3D12_FILTER_REDUCTION_TYPE_STANDARD;
-    /* The anisotropic filter always magnifies linearly. On a software driver it is slow. */
-    const bool is_anisotropic = desc->anisotropy > 1 && magnifying == linear && !gpu->adapter.is_software;
-    const D3D12_FILTER basic = D3D12_ENCODE_BASIC_FILTER(desc->has_mips ? linear : magnifying, magnifying,
-                                                         desc->has_mips ? linear : point, reduction);
-    return (D3D12_SAMPLER_DESC){is_anisotropic ? D3D12_ENCODE_ANISOTROPIC_FILTER(reduction) : basic,
+    return (D3D12_SAMPLER_DESC){choose_filter(gpu, desc),
                                 WRAPS[desc->wrap[0]],
                                 WRAPS[desc->wrap[1]],
                                 D3D12_TEXTURE_ADDRESS_MODE_WRAP,
-                                .MaxAnisotropy =
-                                    is_anisotropic ? MIN(desc->anisotropy, D3D12_MAX_MAXANISOTROPY) : 1,
+                                .MaxAnisotropy = MIN(MAX(desc->anisotropy, 1), MAX_ANISOTROPY),
                                 .ComparisonFunc = desc->is_comparison ? D3D12_COMPARISON_FUNC_LESS_EQUAL
                                                                       : D3D12_COMPARISON_FUNC_NEVER,
                                 .MaxLOD = desc->has_mips ? D3D12_FLOAT32_MAX : 0};

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+enum { TIER_1_SAMPLERS = 16 };
+
 static void close_device(gpu *gpu) {
     d3d12_device *device = d3d12_of(gpu);
     d3d12_commands_close(device);
@@ -64,7 +66,7 @@ static void describe(d3d12_device *device, gpu_adapter *adapter) {
         (gpu_limits){.block_alignment = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT,
                      .texture_side = D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION,
                      .textures = options.ResourceBindingTier == D3D12_RESOURCE_BINDING_TIER_1
-                                     ? D3D12_COMMONSHADER_SAMPLER_SLOT_COUNT
+                                     ? TIER_1_SAMPLERS
                                      : FRAME_TEXTURE_COUNT + GPU_MAX_SET_TEXTURES,
                      .samples = 4,
                      .block_formats = d3d12_block_formats(false),
@@ -80,7 +82,7 @@ static hm_status create(d3d12_device *device, IDXGIAdapter1 *chosen, gpu_adapter
     TRY(d3d12_find_function("d3d12.dll", "D3D12CreateDevice", &create_device));
     TRY(d3d12_find_function("d3d12.dll", "D3D12SerializeRootSignature", &serialize));
     TRY(d3d12_find_function("d3dcompiler_47.dll", "D3DCompile", &compile));
-    device->serialize = (PFN_D3D12_SERIALIZE_ROOT_SIGNATURE)serialize;
+    device->serialize = (signature_serializer *)serialize;
     device->compile = (pD3DCompile)compile;
     if (FAILED(((PFN_D3D12_CREATE_DEVICE)create_device)((IUnknown *)chosen, D3D_FEATURE_LEVEL_11_0,
                                                         &IID_ID3D12Device, (void **)&device->handle)))

@@ -67,6 +67,11 @@ typedef struct descriptor_pool {
     map tables; /* those in the current heap, by what they hold */
 } descriptor_pool;
 
+/* This is the type of D3D12SerializeRootSignature, which older MinGW headers do not name. */
+typedef HRESULT WINAPI signature_serializer(const D3D12_ROOT_SIGNATURE_DESC *desc,
+                                            D3D_ROOT_SIGNATURE_VERSION version, ID3DBlob **out,
+                                            ID3DBlob **errors);
+
 typedef struct d3d12_device {
     union {
         gpu base;
@@ -74,7 +79,7 @@ typedef struct d3d12_device {
     };
     IDXGIAdapter1 *adapter; /* which outlives the device, since under Wine it keeps the driver loaded */
     ID3D12Device *handle;
-    PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize;
+    signature_serializer *serialize;
     pD3DCompile compile;
 
     ID3D12CommandQueue *queue;
