@@ -1,6 +1,6 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
-# make test   the same set-up, and then every check
-.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-platforms \
+# make test   the same set-up, and then the linters and the tests
+.PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-slow test-platforms \
     platform-setup fuzz format generate wheel wheels clean
 .NOTPARALLEL:
 
@@ -17,15 +17,17 @@ PARALLEL := -n $(shell expr $$(nproc) + 1) --maxprocesses 4 --dist loadfile --no
 PYTEST := $(BIN)/pytest $(PARALLEL)
 WHEEL_TARGETS := x86_64-windows-gnu x86_64-linux-gnu.2.17 aarch64-linux-gnu.2.17
 SANITIZED := build/sanitized
-WHEEL_TEST := tests/project/test_packages.py::test_a_repaired_wheel_carries_what_it_needs
 BACKEND_TESTS := tests/render/test_backends.py
 RENDERING_TESTS := $(filter-out $(BACKEND_TESTS),$(wildcard tests/render/*.py)) tests/formats/test_gpu_textures.py \
     tests/model/test_shaders.py
-READING_TESTS := $(filter-out $(RENDERING_TESTS),$(wildcard tests/model/*.py)) tests/sources/test_library.py \
-    tests/tools/test_thumbnails.py
+# `make test` repeats only these: those that most depend on a backend, and those that are mostly about C.
+REPEATED := not unsanitized and not slow
+VULKAN_TESTS := $(patsubst %,tests/render/test_%.py,backends color device_textures maps occlusion renderers runtime staging)
+SANITIZED_TESTS := $(wildcard tests/model/*.py) tests/formats/test_gpu_textures.py \
+    $(patsubst %,tests/render/test_%.py,cpu maps occlusion runtime tangents)
 
 # The tests draw small pictures with many shaders, so Mesa would spend longer optimising those than running them.
-test-c test-threads test-python test-vulkan test-sanitized test-platforms: export GALLIVM_PERF := nopt
+test-c test-threads test-python test-vulkan test-sanitized test-slow test-platforms: export GALLIVM_PERF := nopt
 
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
@@ -65,18 +67,24 @@ test-threads: test-setup
 	    $$(setarch -R true 2>/dev/null && echo setarch -R) build/threads/libhorsemat/tests/test_$$name || exit; done
 
 test-python: test-setup
-	$(PYTEST) --ignore $(BACKEND_TESTS) --deselect $(WHEEL_TEST)
+	$(PYTEST) --ignore $(BACKEND_TESTS) -m 'not slow'
 
 test-vulkan: test-setup
 	HORSEMAT_BACKEND=vulkan VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation \
 	    VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT \
-	    $(PYTEST) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
+	    $(PYTEST) -m '$(REPEATED)' $(VULKAN_TESTS)
 
-# The Python tests that are mostly about C, over the library built with ASan and UBSan. The C tests look for leaks.
+# The Python tests, over the library built with ASan and UBSan. The C tests look for leaks.
 test-sanitized: test-setup
 	HORSEMAT_LIBRARY=$(CURDIR)/$(SANITIZED)/libhorsemat/libhorsemat.so ASAN_OPTIONS=detect_leaks=0 \
 	    LD_PRELOAD="$$(cc -print-file-name=libasan.so) $$(cc -print-file-name=libstdc++.so)" \
-	    $(PYTEST) --capture=sys -m 'not unsanitized' $(RENDERING_TESTS) $(READING_TESTS)
+	    $(PYTEST) --capture=sys -m '$(REPEATED)' $(SANITIZED_TESTS)
+
+# What `make test` leaves out, to stay within 20 minutes on two cores.
+test-slow: test-setup
+	$(PYTEST) -m slow
+	$(MAKE) test-vulkan test-sanitized REPEATED='not unsanitized' VULKAN_TESTS='$(RENDERING_TESTS) $(BACKEND_TESTS)' \
+	    SANITIZED_TESTS='$(sort $(RENDERING_TESTS) $(SANITIZED_TESTS)) tests/sources/test_library.py tests/tools/test_thumbnails.py'
 
 platform-setup: setup
 	tools/install-packages.sh platforms
@@ -91,7 +99,6 @@ test-platforms: wheels
 	tools/install-packages.sh test
 	$(BIN)/mypy --platform win32
 	tools/platforms/build-wheel.sh $(BIN)/python aarch64-macos.11.0 build/platforms/untested
-	$(BIN)/pytest $(WHEEL_TEST)
 	tools/platforms/test-linux.sh
 	tools/platforms/test-new-mesa.sh $(PARALLEL) -m 'not unsanitized' $(RENDERING_TESTS) $(BACKEND_TESTS)
 	xvfb-run --auto-servernum tools/platforms/test-windows.sh $(RENDERING_TESTS) $(BACKEND_TESTS)

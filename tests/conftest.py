@@ -8,6 +8,7 @@ from helpers import mottled, write
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: run by `make test-slow`, and not by `make test`")
     config.addinivalue_line(
         "markers",
         "unsanitized: measures memory, builds packages or mostly runs other programs, so not under ASan",

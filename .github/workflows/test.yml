@@ -18,12 +18,12 @@ jobs:
     container:
       image: debian:12
       options: --privileged # for the root that Wine 10 runs in
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates make bzip2 curl
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: make test-platforms
+      - run: make test-slow test-platforms
       - uses: actions/upload-artifact@v4
         with: { name: wheels, path: dist/*.whl }
 

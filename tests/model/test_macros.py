@@ -171,6 +171,7 @@ def preprocessed(command, text):
 
 @pytest.mark.skipif(not (shutil.which("cpp") and shutil.which("glslangValidator")), reason="needs both")
 @pytest.mark.unsanitized
+@pytest.mark.slow
 def test_a_statement_has_as_many_tokens_as_cpp_or_glslang_gives_it_whichever_is_more():
     rng = random.Random(0)
     for _ in range(40):

@@ -85,6 +85,7 @@ def test_the_example_builds_with_pkg_config(prefix):
     assert np.array_equal(hm.Image.open("copper.png"), hm.render(hm.presets["copper"]))
 
 
+@pytest.mark.slow
 def test_a_repaired_wheel_carries_what_it_needs():
     run(
         ROOT / "tools/build-wheel.sh",

@@ -165,6 +165,7 @@ def test_a_hidden_window_serves_where_there_is_no_egl():
     [(500, "hm.Renderer().render(material, size=4)"), (100_000, "hm.render(material.instance(), size=4)")],
 )
 @not_on_windows("it has no getrusage")
+@pytest.mark.slow
 def test_memory_levels_off(count, picture):
     said = script(
         f"""

@@ -252,6 +252,7 @@ def legal_value(rng, parameter):
 
 
 @pytest.mark.parametrize(("shader", "quality"), [("PBR", "fast"), ("PBR", "high"), ("Phong", "fast")])
+@pytest.mark.slow
 def test_no_legal_values_give_nan_or_infinity(shader, quality):
     """The output pass turns NaN into black, so a faint glow is added that only NaN could take away."""
     rng, reflected = random.Random(4), hm.Shader(shader)

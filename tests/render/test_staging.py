@@ -223,6 +223,7 @@ def test_bloom_spreads_light_around_its_source_and_makes_none():
 
 
 @pytest.mark.unsanitized
+@pytest.mark.slow
 def test_a_picture_of_8192_is_whole():
     large = flat(hm.Material("Unlit"), view="uv", size=(8192, 8192), camera=FLAT_ON)[::3, ::511]
     steps = (np.arange(8192) + 0.5) / 8192 * 255

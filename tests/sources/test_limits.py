@@ -139,6 +139,7 @@ def test_a_16k_map_is_drawn():
     assert middle(material, view="roughness")[0] == 64
 
 
+@pytest.mark.slow
 def test_a_16k_tiff_is_converted():
     PIL.Image.new("L", (16384, 16384), 64).save("a_roughness.tif", compression="packbits")
     assert hm.convert("a_roughness.tif", "out").ok

@@ -163,6 +163,7 @@ def test_no_edit_is_ever_lost(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_with_no_edits_the_library_is_a_fresh_conversion(seed):
     History(seed, with_edits=False).play(40)
     assert hm.convert("dl", "lib", prune=True).diagnostics == hm.convert("dl", "fresh").diagnostics

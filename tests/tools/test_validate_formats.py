@@ -368,6 +368,7 @@ def test_embedded_images_of_one_name_are_told_apart():
     assert faults(write("in/a.gltf", members)) == []
 
 
+@pytest.mark.slow
 def test_each_of_thousands_of_mistakes_has_its_line():
     materials = ",\n".join(['{"alphaCutoff": -1}'] * 3000)
     path = write("a.gltf", f'{{"asset": {{"version": "2.0"}}, "materials": [\n{materials}]}}')

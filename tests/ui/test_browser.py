@@ -292,6 +292,7 @@ def test_editing_in_jupyterlab(page, lab):
     )
 
 
+@pytest.mark.slow
 def test_editing_a_graph_in_jupyterlab(page, lab):
     def middle():
         return np.asarray(PIL.Image.open(io.BytesIO(bytes(preview(page)))))[128, 128, :3].tolist()

@@ -258,6 +258,7 @@ def test_names_stay_text():
 
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_notebooks_run(path):
     here = write(path.name, path.read_bytes())
     run(
