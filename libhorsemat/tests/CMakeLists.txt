@@ -4,6 +4,8 @@ if(WIN32)
     list(APPEND tests windows/test_windows.c windows/test_d3d12.c)
     # A program gets 1 MB of stack from Microsoft's linker, and 2 MB from MinGW's.
     add_link_options(LINKER:--stack,1048576)
+elseif(APPLE)
+    set_source_files_properties(${tests} PROPERTIES COMPILE_DEFINITIONS _DARWIN_C_SOURCE) # for mkdtemp
 endif()
 foreach(file ${tests})
     get_filename_component(name ${file} NAME_WE)

@@ -36,9 +36,11 @@ use linux "$bin/horsemat"
 use windows windows "$python/Scripts/horsemat.exe"
 (
     cd "$out/exchange"
-    for folder in library graphs exported compiled; do
+    for folder in library graphs compiled; do
         diff --recursive {linux,windows}/"材质 库/$folder"
     done
+    # The record of an export hashes where its material's paths lead, so it differs between any two folders.
+    diff --recursive --exclude .horsemat {linux,windows}/"材质 库/exported"
 )
 take_over() (
     cd "$out/exchange/$1/材质 库" && shift
