@@ -6,6 +6,7 @@ if(WIN32)
     add_link_options(LINKER:--stack,1048576)
 elseif(APPLE)
     set_source_files_properties(${tests} PROPERTIES COMPILE_DEFINITIONS _DARWIN_C_SOURCE) # for mkdtemp
+    set_source_files_properties(test_unlocked.c PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations) # sem_init
 endif()
 foreach(file ${tests})
     get_filename_component(name ${file} NAME_WE)

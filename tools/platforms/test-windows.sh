@@ -36,11 +36,13 @@ use linux "$bin/horsemat"
 use windows windows "$python/Scripts/horsemat.exe"
 (
     cd "$out/exchange"
-    for folder in library graphs compiled; do
+    for folder in library graphs; do
         diff --recursive {linux,windows}/"材质 库/$folder"
     done
-    # The record of an export hashes where its material's paths lead, so it differs between any two folders.
-    diff --recursive --exclude .horsemat {linux,windows}/"材质 库/exported"
+    # These records hash the build, or where a material's paths lead.
+    for folder in exported compiled; do
+        diff --recursive --exclude .horsemat {linux,windows}/"材质 库/$folder"
+    done
 )
 take_over() (
     cd "$out/exchange/$1/材质 库" && shift
