@@ -47,7 +47,9 @@ use windows windows "$python/Scripts/horsemat.exe"
 take_over() (
     cd "$out/exchange/$1/材质 库" && shift
     "$@" validate library
-    "$@" convert downloads -o library --format json | "$bin/python" -c 'import json, sys; assert not json.load(sys.stdin)["outputs"]'
+    planned=$("$@" convert downloads -o library --dry-run)
+    echo "$planned"
+    [[ $planned != *"would write"* && $planned != *"would remove"* ]]
 )
 take_over windows "$bin/horsemat"
 take_over linux windows "$python/Scripts/horsemat.exe"
