@@ -332,3 +332,26 @@ def test_the_example_renderers_draw_what_render_does():
     result = run(sys.executable, ROOT / "tools/compare-cooked.py", "compared", "gold", "tiles")
     assert result.returncode == 0, result.stdout + result.stderr
     assert max(map(float, result.stdout.splitlines()[-1].split()[1:])) <= 2
+
+
+def test_the_command_takes_a_colour_as_its_environment():
+    write("lib/a.material.json", {"shader": "Unlit"})
+    arguments = ["cook", "lib", "-o", "out", "--target", "glsl", "--environment", "0.25,0.5,1"]
+    assert CliRunner().invoke(main, arguments).exit_code == 0
+    assert ktx2_level("out/lighting/environment.ktx2", 0, "<f2")[0, :3].tolist() == [0.25, 0.5, 1]
+
+
+def test_a_source_folder_cannot_be_the_output():
+    write("lib/a.material.json", {"shader": "Unlit"})
+    with pytest.raises(hm.UsageError, match="is a source too"):
+        cook(output="lib", target="glsl")
+    assert list(Path("lib").iterdir()) == [Path("lib/a.material.json")]
+
+
+def test_nothing_is_removed_while_a_named_source_is_missing():
+    write("lib/a.material.json", {"shader": "Unlit"}), write("drive/b.material.json", {"shader": "Unlit"})
+    assert cook(["lib", "drive"], target="glsl").ok
+    Path("drive").rename("unmounted")
+    report = cook(["lib", "drive"], target="glsl")
+    assert (codes(report), report.removed) == (["missing-source"], ())
+    assert cook("lib", target="glsl").removed == (Path("out/materials/b.bin"),)

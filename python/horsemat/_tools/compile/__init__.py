@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic, sort_diagnostics
@@ -14,16 +14,18 @@ from horsemat._model.load_options import LoadOptions
 from horsemat._report.catalog import diagnostic
 from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources
+from horsemat._tools.common import collect_errors
+from horsemat._tools.variants import Variant
 
 from .plan import CompilePlan, CompileUnit, plan_units
 from .stale import edited_stale_files, remove_stale_index, remove_stale_steps, remove_stale_variants
 from .steps import SHADER_TARGETS, index_step, reflection_step, target_step
-from .store import Store
+from .store import StepStore
 
-_DEPFILE = rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?"
+_OUR_DEPFILE = rb"([^\n]*\.reflect\.json[^\n]*: [^\n]*\n([^\n]*:\n)*)?"
 
 
-def _make_escaped(path: Path) -> str:
+def _escape_for_make(path: Path) -> str:
     return path.as_posix().replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#").replace(":", "\\:")
 
 
@@ -31,26 +33,21 @@ def _write_depfile(path: Path, outputs: list[Path], plan: CompilePlan, force: bo
     """Write a depfile. Its empty rules keep Make going when an input has been deleted."""
     is_foreign = False
     with contextlib.suppress(OSError):
-        is_foreign = path.is_file() and not re.fullmatch(_DEPFILE, path.read_bytes())
+        is_foreign = path.is_file() and not re.fullmatch(_OUR_DEPFILE, path.read_bytes())
     if plan.sources.includes(path, is_our_output=not is_foreign):
         raise InputError(f"{path} is one of the sources; choose another name for the depfile")
     if is_foreign and not force:
         raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
-    names = [_make_escaped(each) for each in dict.fromkeys(plan.inputs)]
-    rules = [f"{' '.join(map(_make_escaped, outputs))}: {' '.join(names)}", *(f"{name}:" for name in names)]
+    names = [_escape_for_make(each) for each in dict.fromkeys(plan.inputs)]
+    rules = [
+        f"{' '.join(map(_escape_for_make, outputs))}: {' '.join(names)}",
+        *(f"{name}:" for name in names),
+    ]
     write_atomically(path, "".join(f"{rule}\n" for rule in rules).encode(errors="surrogateescape"))
 
 
-@contextlib.contextmanager
-def _reporting(source: str, diagnostics: list[Diagnostic]) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        diagnostics += error.diagnostics or [diagnostic("compile-failed", source, str(error))]
-
-
 def _compile_unit(
-    store: Store,
+    store: StepStore,
     unit: CompileUnit,
     targets: list[str],
     glsl_version: int | None,
@@ -58,18 +55,18 @@ def _compile_unit(
 ) -> bool:
     """Write one variant's files, and remove those that would not match them. Say whether any target compiled."""
     has_output = False
-    with _reporting(unit.source, diagnostics):
+    with collect_errors("compile-failed", unit.source, diagnostics):
         if edited := edited_stale_files(store, unit, targets):
             message = f"{edited[0]} was edited, and is of another variant or an older source"
             hint = "move it away, or choose another folder"
             diagnostics.append(diagnostic("output-exists", unit.source, message, hint))
             return False
         for target in targets:
-            with _reporting(unit.source, diagnostics):
+            with collect_errors("compile-failed", unit.source, diagnostics):
                 store.run(target_step(unit, target, glsl_version), unit.source)
                 has_output = True
         if has_output:
-            with _reporting(unit.source, diagnostics):
+            with collect_errors("compile-failed", unit.source, diagnostics):
                 store.run(reflection_step(unit), unit.source)
             remove_stale_steps(store, unit)
     return has_output
@@ -108,23 +105,16 @@ def compile_shaders(
         raise UsageError("choose variants by keywords and blend mode, or by materials, not both")
 
     diagnostics: list[Diagnostic] = []
-    plan = plan_units(
-        shaders,
-        keywords,
-        blend_mode,
-        materials,
-        LoadOptions.from_arguments(root, include_paths),
-        allow,
-        diagnostics,
-    )
-    store = Store(as_path(output), force, plan.sources)
+    options = LoadOptions.from_arguments(root, include_paths)
+    plan = plan_units(shaders, Variant(keywords, blend_mode), materials, options, allow, diagnostics)
+    store = StepStore(as_path(output), force, plan.sources)
     compiled = {
         unit.shader_name: unit
         for unit in plan.units
         if _compile_unit(store, unit, targets, glsl_version, diagnostics)
     }
     names = {unit.name for unit in plan.units}
-    with _reporting(str(output), diagnostics):
+    with collect_errors("compile-failed", str(output), diagnostics):
         for unit in compiled.values():
             remove_stale_variants(store, unit, names)
         if materials is not None and plan.units:
@@ -132,7 +122,7 @@ def compile_shaders(
         else:
             remove_stale_index(store, plan.units)
     report = Report(
-        file_count=plan.files,
+        file_count=plan.file_count,
         diagnostics=sort_diagnostics(diagnostics),
         outputs=tuple(store.written),
         up_to_date=tuple(store.up_to_date),

@@ -19,8 +19,8 @@ from horsemat._report.catalog import diagnostic
 from horsemat._sources.arguments import Sources, as_sources
 from horsemat._sources.confine import boundary_around, confine_to
 from horsemat._sources.discovery import PathSource, Source
-from horsemat._sources.entries import Entry
 from horsemat._sources.listing import list_materials
+from horsemat._tools.common import without_duplicate_keys
 from horsemat._tools.source_files import SourceFiles
 from horsemat._tools.variants import ShaderUsage, Variant, find_shader_usage
 
@@ -46,7 +46,7 @@ class CompileUnit:
 class CompilePlan:
     units: list[CompileUnit] = field(default_factory=list)
     inputs: list[Path] = field(default_factory=list)
-    files: int = 0
+    file_count: int = 0
     sources: SourceFiles = field(default_factory=SourceFiles)
 
 
@@ -83,42 +83,48 @@ def _used_variants(
     plan.sources.entries = listing.entries
     plan.sources.documents += (each.file for each in listing.entries)
     plan.sources.folders += {Path(each.root) for each in listing.entries}
-    by_key: dict[str, Entry] = {}
-    for entry in listing.entries:
-        first = by_key.setdefault(entry.key, entry)
-        if first is not entry:
-            diagnostics.append(
-                diagnostic("duplicate-path", entry.file, f"this file has the same key as {first.file}")
-            )
-    used = find_shader_usage(by_key.values(), diagnostics)
+    used = find_shader_usage(without_duplicate_keys(listing.entries, diagnostics), diagnostics)
     plan.inputs += (Path(file) for usage in used.values() for file in usage.documents if Path(file).is_file())
     return used
 
 
+def _units_of(
+    shader: Shader, source: str, name: str, usage: ShaderUsage | None, default: Variant
+) -> list[CompileUnit]:
+    """Return a unit for each variant that materials use, or one for `default` if no material uses the shader."""
+    if usage is None:
+        return [CompileUnit(shader, source, name, name, default, [])]
+    return [
+        CompileUnit(shader, source, name, variant_name(name, shader, variant), variant, keys)
+        for variant, keys in usage.variants.items()
+    ]
+
+
 def plan_units(
     shaders: StrPath | Iterable[StrPath],
-    keywords: tuple[str, ...],
-    blend_mode: str | None,
+    variant: Variant,
     materials: Sources | None,
     options: LoadOptions,
     allow: StrPath | Iterable[StrPath],
     diagnostics: list[Diagnostic],
 ) -> CompilePlan:
+    """Load the shaders and list the variants to compile. `variant` is for the shaders that no material uses."""
     plan = CompilePlan()
-    owners: dict[str, str] = {}
     sources = as_list(shaders)
     if not sources and materials is None:
         raise UsageError("give some shaders, or the materials whose shaders to compile")
     if materials is None and all(suffix_of(str(each)) in MATERIAL_READERS for each in sources):
         materials, sources = sources, []  # such as a MaterialX graph, whose shader is generated
-    users = [] if materials is None else as_sources(materials, options)
-    files = (options.at(each) for each in sources if is_folder(each) or suffix_of(str(each)) == SHADER_SUFFIX)
-    boundary = boundary_around(
-        [*files, *(each.options for each in users if isinstance(each, PathSource))], allow
+    material_sources = [] if materials is None else as_sources(materials, options)
+    paths = [options.at(each) for each in sources if is_folder(each) or suffix_of(str(each)) == SHADER_SUFFIX]
+    paths += (each.options for each in material_sources if isinstance(each, PathSource))
+    boundary = boundary_around(paths, allow)
+    used = (
+        _used_variants(confine_to(material_sources, boundary), plan, diagnostics) if material_sources else {}
     )
-    used = _used_variants(confine_to(users, boundary), plan, diagnostics) if users else {}
+    references_by_name: dict[str, str] = {}
     for path, folder in _shader_files(sources or list(used), diagnostics):
-        plan.files += 1
+        plan.file_count += 1
         try:
             shader = load_shader(replace(options, path=path, boundary=boundary if sources else None))
         except InputError as error:
@@ -127,20 +133,15 @@ def plan_units(
         plan.sources.files += shader.files
         name = (folder / shader.name).as_posix()
         reference = info_of(shader).reference
-        if name in owners:
-            if owners[name] != reference:
-                message = f"its files, {name}.*, would also be those of {owners[name]}"
-                diagnostics.append(diagnostic("duplicate-path", path, message))
-            continue
-        owners[name] = reference
-        plan.inputs += shader.files
-        if reference in used:
-            for variant, keys in used[reference].variants.items():
-                plan.units.append(
-                    CompileUnit(shader, str(path), name, variant_name(name, shader, variant), variant, keys)
-                )
-        else:
-            plan.units.append(CompileUnit(shader, str(path), name, name, Variant(keywords, blend_mode), []))
+        if name not in references_by_name:
+            references_by_name[name] = reference
+            plan.inputs += shader.files
+            plan.units += _units_of(shader, str(path), name, used.get(reference), variant)
+        elif references_by_name[name] != reference:
+            message = (
+                f"its outputs, {name}.*, would have the same names as those of {references_by_name[name]}"
+            )
+            diagnostics.append(diagnostic("duplicate-path", path, message))
     plan.sources.files += plan.inputs
     plan.sources.broken += (each.file for each in errors_in(diagnostics))
     plan.sources.folders += options.include_paths

@@ -13,12 +13,12 @@ from horsemat._tools.variants import Variant
 
 from .plan import CompileUnit, variant_name
 from .steps import INDEX_FILE, REFLECTION_SUFFIX, SHADER_TARGETS, reflection_step, target_step
-from .store import Step, Store
+from .store import Step, StepStore
 
 _GLSL_VERSIONS = (None, 330, *range(400, 470, 10))
 
 
-def _is_stale(store: Store, step: Step, alternatives: Iterator[Step]) -> bool:
+def _is_stale(store: StepStore, step: Step, alternatives: Iterator[Step]) -> bool:
     """Tell whether a step's files are from another source.
 
     A record of version 1 has only a key, so that is compared with the key of each way to run the step.
@@ -34,14 +34,14 @@ def _is_stale(store: Store, step: Step, alternatives: Iterator[Step]) -> bool:
         return True
 
 
-def _stale_steps(store: Store, unit: CompileUnit, targets: list[str]) -> Iterator[str]:
+def _stale_steps(store: StepStore, unit: CompileUnit, targets: list[str]) -> Iterator[str]:
     for target in targets:
         step = target_step(unit, target, None)
         if _is_stale(store, step, (target_step(unit, target, each) for each in _GLSL_VERSIONS)):
             yield step.name
 
 
-def _other_variants(store: Store, unit: CompileUnit) -> Iterator[CompileUnit]:
+def _other_variants(store: StepStore, unit: CompileUnit) -> Iterator[CompileUnit]:
     """Yield the shader's other variants in the folder, which their reflections describe."""
     pattern = re.compile(f"({re.escape(unit.shader_name)}(-[0-9a-f]{{8}})?){re.escape(REFLECTION_SUFFIX)}")
     for match in map(pattern.fullmatch, store.earlier_steps(unit.shader_name)):
@@ -56,20 +56,20 @@ def _other_variants(store: Store, unit: CompileUnit) -> Iterator[CompileUnit]:
             yield replace(unit, name=match[1], variant=variant)
 
 
-def edited_stale_files(store: Store, unit: CompileUnit, targets: list[str]) -> list[Path]:
+def edited_stale_files(store: StepStore, unit: CompileUnit, targets: list[str]) -> list[Path]:
     """List the edited files that compiling these targets would leave beside files that they do not match."""
     others = [each for each in SHADER_TARGETS if each not in targets]
     return [path for name in _stale_steps(store, unit, others) for path in store.edited_files(name)]
 
 
-def remove_stale_steps(store: Store, unit: CompileUnit) -> None:
+def remove_stale_steps(store: StepStore, unit: CompileUnit) -> None:
     """Remove the files under a variant's name that do not match it."""
     with store.locked():
         for name in _stale_steps(store, unit, list(SHADER_TARGETS)):
             store.remove_step(name)
 
 
-def remove_stale_variants(store: Store, unit: CompileUnit, current: set[str]) -> None:
+def remove_stale_variants(store: StepStore, unit: CompileUnit, current: set[str]) -> None:
     """Remove what an older source gave for the shader's variants whose names are not among the `current` ones."""
     for other in _other_variants(store, unit):
         if other.name not in current:
@@ -82,7 +82,7 @@ def remove_stale_variants(store: Store, unit: CompileUnit, current: set[str]) ->
                     store.remove_step(name)
 
 
-def remove_stale_index(store: Store, units: list[CompileUnit]) -> None:
+def remove_stale_index(store: StepStore, units: list[CompileUnit]) -> None:
     """Remove variants.json if it leads to a variant that is gone, or that another has replaced."""
     try:
         names = set(json.loads((store.folder / INDEX_FILE).read_bytes())["materials"].values())

@@ -19,10 +19,15 @@ REFLECTION_SUFFIX = ".reflect.json"
 INDEX_FILE = "variants.json"
 
 
-def _plain_step(file: str, text: Callable[[], str]) -> Step:
-    """Make the step for a file that is so quick to make that its contents are their own key."""
-    contents = functools.cache(lambda: text().encode(errors="surrogateescape"))
-    return Step(file, lambda: [contents()], list, lambda: {file: contents()})
+def file_step(file: str, make: Callable[[], str | bytes]) -> Step:
+    """Return the step for a file that is cheap to generate, and so is keyed by its own contents."""
+
+    @functools.cache
+    def contents() -> bytes:
+        made = make()
+        return made.encode(errors="surrogateescape") if isinstance(made, str) else made
+
+    return Step(file, source=lambda: [contents()], settings=list, make=lambda: {file: contents()})
 
 
 def _reflection(unit: CompileUnit) -> str:
@@ -53,18 +58,18 @@ def _stages_step(unit: CompileUnit, target: str, glsl_version: int | None) -> St
 
 def target_step(unit: CompileUnit, target: str, glsl_version: int | None) -> Step:
     if target == "c-header":
-        return _plain_step(f"{unit.shader_name}.h", unit.shader.c_header)
+        return file_step(f"{unit.shader_name}.h", unit.shader.c_header)
     return _stages_step(unit, target, glsl_version)
 
 
 def reflection_step(unit: CompileUnit) -> Step:
-    return _plain_step(f"{unit.name}{REFLECTION_SUFFIX}", lambda: _reflection(unit))
+    return file_step(f"{unit.name}{REFLECTION_SUFFIX}", lambda: _reflection(unit))
 
 
 def index_step(units: list[CompileUnit]) -> Step:
     """Make the step for variants.json, which says which variant's files each material draws with."""
     index = {key: unit.name for unit in units for key in unit.materials}
-    return _plain_step(
+    return file_step(
         INDEX_FILE,
         lambda: json.dumps({"version": 1, "materials": index}, indent=2, sort_keys=True) + "\n",
     )

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import is_inside, write_atomically
 from horsemat._base.folder_lock import locked
+from horsemat._tools.common import remove_empty_parents
 from horsemat._tools.source_files import SourceFiles, source_refusal
 
 _VERSION = 2
@@ -41,7 +42,7 @@ class Step:
         return _digest(self.source())
 
 
-class Record(NamedTuple):
+class StepRecord(NamedTuple):
     """What a step last made. `files` has the digest of each. A record of version 1 has no `source`."""
 
     key: str | None
@@ -53,20 +54,14 @@ def _digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 
 
-def _digest_of(path: Path) -> str | None:
+def _file_digest(path: Path) -> str | None:
     try:
         return _digest([path.read_bytes()])
-    except OSError:
+    except (OSError, ValueError):
         return None
 
 
-def _remove_empty_folders(file: Path, top: Path) -> None:
-    with contextlib.suppress(OSError):  # at the first that is not empty
-        for folder in file.relative_to(top).parents[:-1]:
-            (top / folder).rmdir()
-
-
-class Store:
+class StepStore:
     def __init__(self, folder: Path, force: bool, sources: SourceFiles, records: str = ".horsemat") -> None:
         self.folder = folder
         self._records = folder / records
@@ -81,14 +76,14 @@ class Store:
     def _record_path(self, name: str) -> Path:
         return self._records / f"{name}{_RECORD_SUFFIX}"
 
-    def record(self, name: str) -> Record:
+    def record(self, name: str) -> StepRecord:
         """Read a step's record. It is empty if there is none, and never names a file outside the folder."""
         try:
             record = json.loads(self._record_path(name).read_bytes())
             files = {n: d for n, d in record["files"].items() if is_inside(self.folder / n, self.folder)}
-            return Record(record["key"], record.get("source"), files)
+            return StepRecord(record["key"], record.get("source"), files)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return Record(None, None, {})
+            return StepRecord(None, None, {})
 
     def earlier_steps(self, prefix: str) -> list[str]:
         """List the steps of earlier runs whose names start with a prefix."""
@@ -106,21 +101,21 @@ class Store:
         path = self.folder / name
         if self._sources.includes(path, is_our_output=is_owned):
             raise input_error([source_refusal(source, path)])
-        if not is_owned and not self._force and os.path.lexists(path) and _digest_of(path) != digest:
+        if not is_owned and not self._force and os.path.lexists(path) and _file_digest(path) != digest:
             raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
 
     def run(self, step: Step, source: str) -> None:
         """Make the step's files, unless they are there, whole, and made from the same key."""
         if step.name in self._done:
             return
-        if not self.keep(step):
+        if not self.keep_if_up_to_date(step):
             self._write(step, self.record(step.name), source)
             self._done.add(step.name)
 
-    def keep(self, step: Step) -> bool:
+    def keep_if_up_to_date(self, step: Step) -> bool:
         """Count a step as done if its files are up to date, and say whether they are."""
         key, old = step.key(), self.record(step.name)
-        if key != old.key or self._force or not all(self._is_whole(name, old) for name in old.files):
+        if key != old.key or self._force or not all(self._is_intact(name, old) for name in old.files):
             return False
         self.up_to_date += [self.folder / name for name in old.files]
         self._done.add(step.name)
@@ -132,11 +127,11 @@ class Store:
             name = path.relative_to(self._records).as_posix().removesuffix(_RECORD_SUFFIX)
             if name not in self._done and path.is_file():
                 self.remove_step(name)
-                _remove_empty_folders(path, self._records)
+                remove_empty_parents(path, self._records)
         for path in self.removed:
-            _remove_empty_folders(path, self.folder)
+            remove_empty_parents(path, self.folder)
 
-    def _write(self, step: Step, old: Record, source: str) -> None:
+    def _write(self, step: Step, old: StepRecord, source: str) -> None:
         files = step.make()
         digests = {name: _digest([contents]) for name, contents in files.items()}
         for name, digest in digests.items():
@@ -149,16 +144,16 @@ class Store:
                 write_atomically(self.folder / name, contents)
                 self.written.append(self.folder / name)
             for name in sorted(old.files.keys() - files.keys()):  # a stage that the shader no longer has
-                if self._is_whole(name, old):
+                if self._is_intact(name, old):
                     self._remove(name)
 
-    def _is_whole(self, name: str, record: Record) -> bool:
-        return bool(_digest_of(self.folder / name) == record.files[name])
+    def _is_intact(self, name: str, record: StepRecord) -> bool:
+        return bool(_file_digest(self.folder / name) == record.files[name])
 
     def edited_files(self, name: str) -> list[Path]:
         """List a step's files that have changed since it wrote them."""
         record = self.record(name)
-        changed = (self.folder / each for each in record.files if not self._is_whole(each, record))
+        changed = (self.folder / each for each in record.files if not self._is_intact(each, record))
         return [path for path in changed if os.path.lexists(path)]
 
     def _remove(self, name: str) -> None:
@@ -177,7 +172,7 @@ class Store:
         """Remove a step's record, and its files that nobody has edited."""
         record = self.record(name)
         for file in record.files:
-            if self._is_whole(file, record):
+            if self._is_intact(file, record):
                 self._remove(file)
         with contextlib.suppress(OSError):
             self._record_path(name).unlink()

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from horsemat._base.errors import InputError
 
+# For each target: the compiler's name, the suffix of its input, and the suffix of its output.
+_COMPILERS = {"hlsl": ("dxc", "hlsl", "dxil"), "msl": ("metal", "metal", "metallib")}
 _PROFILES = {"vert": "vs_6_0", "frag": "ps_6_0"}
-_TIME_LIMIT = 300
+_SECONDS_ALLOWED = 300
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,14 @@ class Tool:
         import tempfile
 
         with tempfile.TemporaryDirectory() as folder:
-            source, result = (
-                Path(folder, f"{stage}.{self.source_suffix}"),
-                Path(folder, f"{stage}.{self.suffix}"),
-            )
+            source = Path(folder, f"{stage}.{self.source_suffix}")
+            result = Path(folder, f"{stage}.{self.suffix}")
             source.write_bytes(code)
             flags = ["-T", _PROFILES[stage], "-E", "main", "-Fo"] if self.suffix == "dxil" else ["-o"]
             try:
                 command = [str(self.path), *flags, str(result), str(source)]
                 done = subprocess.run(
-                    command, capture_output=True, text=True, errors="replace", timeout=_TIME_LIMIT
+                    command, capture_output=True, text=True, errors="replace", timeout=_SECONDS_ALLOWED
                 )
                 if done.returncode:
                     raise InputError(
@@ -47,17 +47,15 @@ class Tool:
 
 
 def find_tool(target: str) -> Tool | None:
+    """Return the vendor's compiler for a target, or None if the target has none or it is not on PATH."""
+    if target not in _COMPILERS:
+        return None
     import shutil
 
-    name, *suffixes = {"hlsl": ("dxc", "hlsl", "dxil"), "msl": ("metal", "metal", "metallib")}.get(
-        target, ("",)
-    )
-    # Each folder is named, since on Windows `which` would first try the working folder, which may be a download.
+    name, source_suffix, suffix = _COMPILERS[target]
     program = f"{name}.exe" if os.name == "nt" else name
-    found = (
-        shutil.which(str(Path(folder, program).absolute()))
-        for folder in os.get_exec_path()
-        if name and folder
-    )
-    path = next(filter(None, found), None)
-    return Tool(Path(path), *suffixes) if path else None
+    # On Windows, `which` looks for a bare name in the working folder first, and that may be an untrusted download.
+    for folder in filter(None, os.get_exec_path()):
+        if path := shutil.which(str(Path(folder, program).absolute())):
+            return Tool(Path(path), source_suffix, suffix)
+    return None

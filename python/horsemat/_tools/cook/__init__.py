@@ -13,15 +13,17 @@ from horsemat._base.errors import require_known
 from horsemat._base.files import StrPath, as_list, as_path
 from horsemat._base.folder_lock import locked
 from horsemat._base.parallel import ParallelMap, Progress
+from horsemat._base.progress import progress_or_notebook_bar
 from horsemat._model.load_options import LoadOptions
 from horsemat._report.report import Report
-from horsemat._sources.arguments import Sources, as_sources
+from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.confine import confine
-from horsemat._tools.compile.store import Store
+from horsemat._tools.common import collect_errors, require_output_folder
+from horsemat._tools.compile.store import StepStore
 
 from .lighting import cook_lighting
 from .options import TARGETS, TextureOptions
-from .plan import plan_materials, reporting
+from .plan import plan_materials
 from .run import Cooker
 from .texture_plan import TexturePlanner
 
@@ -64,27 +66,33 @@ def cook(
     targets = sorted(set(as_list(target)), key=str)
     require_known("target", targets or [""], TARGETS)
     texture_options = TextureOptions(texture_format, compression, max_size)
-    parallel = ParallelMap(executor, jobs, progress, ahead=_RESULTS_AHEAD)
+    parallel = ParallelMap(
+        executor, jobs, progress_or_notebook_bar(progress, "Cooking"), ahead=_RESULTS_AHEAD
+    )
     folder = as_path(output)
     load_options = LoadOptions.from_arguments(root, include_paths, encoding=encoding)
     confined = confine(as_sources(sources, load_options), allow)
+    require_output_folder(folder, paths_of(confined), "cooked")
     lighting = cook_lighting(environment, texture_format)
 
     diagnostics: list[Diagnostic] = []
     plan = plan_materials(confined, folder, diagnostics)
     if isinstance(environment, str | os.PathLike):
         plan.sources.files.append(environment)
-    store = Store(folder, force, plan.sources, _RECORDS)
+    store = StepStore(folder, force, plan.sources, _RECORDS)
     cooker = Cooker(store, parallel, diagnostics)
     if plan.materials:  # or a mistyped source would empty the folder
         with contextlib.suppress(OSError):  # the first write reports it
             folder.mkdir(parents=True, exist_ok=True)
         digests = DigestCache(folder)
-        with locked(folder), reporting("write-failed", str(folder), diagnostics):
+        with locked(folder), collect_errors("write-failed", str(folder), diagnostics):
             cooker.cook_variants((each.unit for each in plan.materials), targets, glsl_version)
             cooker.cook_materials(plan.materials, TexturePlanner(texture_options, digests))
             if cooker.outputs:
-                cooker.finish(lighting, targets, texture_format)
+                cooker.write_manifest(lighting, targets, texture_format)
+                # A source may be mistyped or on an unmounted drive, and its textures are slow to cook again.
+                if not any(each.code == "missing-source" for each in diagnostics):
+                    store.remove_other_steps()
         digests.save()
     return Report(
         file_count=plan.file_count,

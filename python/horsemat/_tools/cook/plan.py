@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +13,10 @@ from horsemat._formats.notes import LOSS_CODES
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._model.shader import Shader, load_shader
-from horsemat._report.catalog import diagnostic
-from horsemat._report.codes import Code
 from horsemat._sources.discovery import Source
 from horsemat._sources.entries import Entry
 from horsemat._sources.listing import list_materials
+from horsemat._tools.common import collect_errors, without_duplicate_keys
 from horsemat._tools.compile.plan import CompileUnit, variant_name
 from horsemat._tools.source_files import SourceFiles, files_of
 from horsemat._tools.variants import Variant
@@ -41,16 +39,7 @@ class CookPlan:
     sources: SourceFiles = field(default_factory=SourceFiles)
 
 
-@contextlib.contextmanager
-def reporting(code: Code, file: str, diagnostics: list[Diagnostic]) -> Iterator[None]:
-    """Turn an InputError into diagnostics, so that the run goes on. `code` is for one that has none of its own."""
-    try:
-        yield
-    except InputError as error:
-        diagnostics += error.diagnostics or [diagnostic(code, file, str(error))]
-
-
-class _Units:
+class _UnitCache:
     """Loads each shader once, and names its variants. Shaders of one name in different folders are numbered."""
 
     def __init__(self) -> None:
@@ -74,18 +63,6 @@ class _Units:
         return self._units.setdefault(name, CompileUnit(shader, source, shader_name, name, variant, []))
 
 
-def _distinct(entries: list[Entry], diagnostics: list[Diagnostic]) -> Iterator[Entry]:
-    """Yield the sound entries by key, without those whose files would be another's on some file system."""
-    owners: dict[str, Entry] = {}
-    for entry in sorted((each for each in entries if each.is_sound), key=lambda each: each.key):
-        first = owners.setdefault(entry.key.casefold(), entry)
-        if first is entry:
-            yield entry
-        else:
-            message = f'its key, "{entry.key}", is also that of a material in {first.file}'
-            diagnostics.append(diagnostic("duplicate-path", entry.file, message))
-
-
 def plan_materials(sources: Sequence[Source], output: Path, diagnostics: list[Diagnostic]) -> CookPlan:
     plan = CookPlan()
     try:
@@ -97,9 +74,11 @@ def plan_materials(sources: Sequence[Source], output: Path, diagnostics: list[Di
         each for each in listing.diagnostics if each.severity == "error" or each.code in LOSS_CODES
     )
     plan.file_count = len({each.file for each in listing.entries})
-    units = _Units()
-    for entry in _distinct(listing.entries, diagnostics):
-        with reporting("unreadable-file", entry.file, diagnostics):
+    units = _UnitCache()
+    valid = sorted((each for each in listing.entries if each.is_sound), key=lambda each: each.key)
+    # Keys that differ only in case would share a file on Windows and macOS.
+    for entry in without_duplicate_keys(valid, diagnostics, ignore_case=True):
+        with collect_errors("unreadable-file", entry.file, diagnostics):
             material = entry.resolve()
             plan.sources.files += [entry.file, *files_of(material)]
             unit = units.unit_for(entry, material)

@@ -15,14 +15,15 @@ from horsemat._model.shader import Shader
 from horsemat._render.frame_resources import blocks_c_header
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.report import MaterialOutputs
+from horsemat._tools.common import collect_errors
 from horsemat._tools.compile.plan import CompileUnit
-from horsemat._tools.compile.steps import reflection_step, target_step
-from horsemat._tools.compile.store import Step, Store
+from horsemat._tools.compile.steps import file_step, reflection_step, target_step
+from horsemat._tools.compile.store import Step, StepStore
 
 from . import manifest
 from .lighting import Lighting
 from .manifest import Json
-from .plan import PlannedMaterial, reporting
+from .plan import PlannedMaterial
 from .schema import manifest_schema
 from .texture_files import TextureResult, lost_texture, make_texture
 from .texture_plan import TextureJob, TexturePlanner
@@ -30,11 +31,7 @@ from .texture_plan import TextureJob, TexturePlanner
 _HEADER_SIZE = 148
 
 
-def _file_step(file: str, contents: bytes) -> Step:
-    return Step(file, lambda: [contents], list, lambda: {file: contents})
-
-
-def _make_ahead(step: Step) -> Step:
+def _precompute(step: Step) -> Step:
     """Do a step's work now, on this thread, and return one that has the result. One that fails is left as it is."""
     try:
         files = step.make()
@@ -44,7 +41,7 @@ def _make_ahead(step: Step) -> Step:
 
 
 class Cooker:
-    def __init__(self, store: Store, parallel: ParallelMap, diagnostics: list[Diagnostic]) -> None:
+    def __init__(self, store: StepStore, parallel: ParallelMap, diagnostics: list[Diagnostic]) -> None:
         self._store = store
         self._parallel = parallel
         self._diagnostics = diagnostics
@@ -55,7 +52,7 @@ class Cooker:
         self.outputs: list[MaterialOutputs] = []
 
     def _write(self, file: str, contents: bytes, source: str) -> str:
-        self._store.run(_file_step(file, contents), source)
+        self._store.run(file_step(file, lambda: contents), source)
         return file
 
     # ---- Shaders
@@ -66,16 +63,16 @@ class Cooker:
         steps: dict[str, tuple[CompileUnit, dict[str, Step]]] = {}
         outdated: list[Step] = []
         for unit in {each.name: each for each in units}.values():
-            with reporting("compile-failed", unit.source, self._diagnostics):
+            with collect_errors("compile-failed", unit.source, self._diagnostics):
                 by_target = {target: target_step(unit, target, glsl_version) for target in targets}
-                outdated += [step for step in by_target.values() if not self._store.keep(step)]
+                outdated += [step for step in by_target.values() if not self._store.keep_if_up_to_date(step)]
                 steps[unit.name] = unit, by_target
         on_threads = ParallelMap(None, self._parallel.jobs, None)  # the compiler runs outside Python's lock
         made = {
-            each.name: each for each in on_threads(_make_ahead, outdated, lambda step, _: step, "threads")
+            each.name: each for each in on_threads(_precompute, outdated, lambda step, _: step, "threads")
         }
         for unit, by_target in steps.values():
-            with reporting("compile-failed", unit.source, self._diagnostics):
+            with collect_errors("compile-failed", unit.source, self._diagnostics):
                 for step in by_target.values():
                     self._store.run(made.get(step.name, step), unit.source)
                 self._store.run(reflection_step(unit), unit.source)
@@ -101,7 +98,7 @@ class Cooker:
         def step_for(job: TextureJob, make: Callable[[], dict[str, bytes]] = dict) -> Step:
             return Step(job.file, lambda: [job.digest.encode()], lambda: [encoder], make)
 
-        def finish(job: TextureJob, result: TextureResult) -> None:
+        def store_result(job: TextureJob, result: TextureResult) -> None:
             for code, message in result.notes:
                 self._diagnostics += (diagnostic_at(code, each, message) for each in users[job.file])
             if (contents := result.contents) is not None:
@@ -110,15 +107,15 @@ class Cooker:
 
         outdated = []
         for job in jobs.values():
-            if self._store.keep(step_for(job)):
+            if self._store.keep_if_up_to_date(step_for(job)):
                 self._add_texture(job.file, job.kind)
             else:
                 outdated.append(job)
-        is_spread = min(len(outdated), self._parallel.jobs) > 1
-        results = self._parallel(make_texture, outdated, lost_texture, "workers" if is_spread else "here")
+        is_parallel = min(len(outdated), self._parallel.jobs) > 1
+        results = self._parallel(make_texture, outdated, lost_texture, "workers" if is_parallel else "here")
         for result, job in zip(results, outdated, strict=True):
-            with reporting("write-failed", users[job.file][0].file, self._diagnostics):
-                finish(job, result)
+            with collect_errors("write-failed", users[job.file][0].file, self._diagnostics):
+                store_result(job, result)
 
     # ---- Materials
 
@@ -140,7 +137,7 @@ class Cooker:
         for material in materials:
             if material.unit.name not in self._variants:
                 continue
-            with reporting("unreadable-image", material.file, self._diagnostics):
+            with collect_errors("unreadable-image", material.file, self._diagnostics):
                 samplers = manifest.material_samplers(self._reflections[material.unit.name])
                 own = planner.jobs_for(material.resolved, samplers)
                 for name, job in own.items():
@@ -150,7 +147,7 @@ class Cooker:
         self._cook_textures(jobs, users)
         for material, textures in planned:
             if all(file in self._textures for file in textures.values()):
-                with reporting("write-failed", material.file, self._diagnostics):
+                with collect_errors("write-failed", material.file, self._diagnostics):
                     self._add_material(material, textures)
 
     # ---- The whole
@@ -166,7 +163,7 @@ class Cooker:
             self._add_texture(file, "2d")
         return manifest.describe_frame(Shader("PBR").reflection(), files)
 
-    def finish(self, lighting: Lighting, targets: list[str], container: str) -> None:
+    def write_manifest(self, lighting: Lighting, targets: list[str], container: str) -> None:
         """Write the manifest once all that it names is there, and only then remove what the last one named."""
         frame = self._cook_frame(lighting, container)
         materials = self._materials.values()
@@ -188,4 +185,3 @@ class Cooker:
         source = str(self._store.folder)
         self._write(manifest.SCHEMA_FILE, manifest.json_bytes(manifest_schema()), source)
         self._write(manifest.MANIFEST_FILE, manifest.json_bytes(document), source)
-        self._store.remove_other_steps()

@@ -7,7 +7,7 @@ import click
 from horsemat._tools.cook import cook
 from horsemat._tools.cook.options import COMPRESSIONS, TARGETS, TEXTURE_FORMATS
 
-from . import shared
+from . import shared, values
 
 
 @click.command("cook")
@@ -23,6 +23,7 @@ from . import shared
 @click.option(
     "--environment",
     metavar="FILE|COLOUR",
+    callback=values.color_or_name,
     help="An equirectangular image, or a colour. [default: the studio, with its key light]",
 )
 @click.option(
