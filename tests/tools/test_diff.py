@@ -193,3 +193,17 @@ def test_the_page_never_replaces_a_source():
         before = Path(page).read_bytes()
         result = cli("diff", "old", "new", "--fast", "-o", page, "--force")
         assert "never overwritten" in result.stderr and Path(page).read_bytes() == before
+
+
+@pytest.mark.parametrize("scenery", [{"background": "white"}, {"ground": True}])
+def test_pixels_around_the_material_do_not_dilute_its_visibility(scenery):
+    old, new = (hm.Material("Unlit", albedo=(each, each, each)) for each in (0.2, 0.4))
+    (change,) = hm.diff(old, new, size=64, tone_map="none", **scenery).changes
+    # CIELAB's L* is 116 Y^(1/3) - 16. The pixels at the rim are only partly covered.
+    assert change.visibility == pytest.approx(116 * (0.4 ** (1 / 3) - 0.2 ** (1 / 3)), rel=0.06)
+
+
+def test_a_material_is_not_hidden_by_another_with_its_key():
+    write("more/base.material.json", document(roughness=0.7))
+    found = hm.diff("old", ["new", "more"], fast=True)
+    assert [each.code for each in found.diagnostics] == ["duplicate-path"]

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from horsemat._base.diagnostic import errors_in, sort_diagnostics
+from horsemat._base.diagnostic import Diagnostic, errors_in, sort_diagnostics
 from horsemat._base.errors import InputError, UsageError
 from horsemat._base.files import StrPath
 from horsemat._base.parallel import ParallelMap, Progress, default_time_limit
@@ -22,6 +22,7 @@ from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Source
 from horsemat._sources.listing import Listing, list_materials
 from horsemat._sources.relative_paths import RelativePaths
+from horsemat._tools.common import without_duplicate_keys
 from horsemat._tools.page import PAGE_SUFFIXES
 
 from .compare import compare_versions
@@ -44,7 +45,7 @@ def _list(sources: list[Source]) -> Listing:
         raise InputError(str(error)) from None
 
 
-def _versions(listing: Listing) -> dict[str, Version]:
+def _versions(listing: Listing, errors: list[Diagnostic]) -> dict[str, Version]:
     digests: dict[str, str] = {}
     counts = Counter(entry.file for entry in listing.entries)
     versions = (
@@ -55,7 +56,7 @@ def _versions(listing: Listing) -> dict[str, Version]:
             is_whole_file=listing.is_one_file,
             is_alone=counts[entry.file] == 1,
         )
-        for entry in listing.entries
+        for entry in without_duplicate_keys(listing.entries, errors)
     )
     return {each.key: each for each in versions}
 
@@ -100,8 +101,10 @@ def diff(
     >>> changes = hm.diff("main/materials", "branch/materials", threshold=2)
     >>> changes.save("diff.html")
     """
-    if threshold is not None and (fast or not isinstance(threshold, Real) or not 0 <= threshold < math.inf):
-        raise UsageError("a threshold is a number from 0, and needs the images that fast leaves out")
+    if threshold is not None and not (isinstance(threshold, Real) and 0 <= threshold < math.inf):
+        raise UsageError(f"threshold must be a finite number that is 0 or more, not {threshold!r}")
+    if threshold is not None and fast:
+        raise UsageError("a threshold is measured on images, and fast renders none; pass only one of the two")
     if options.get("hdr"):
         raise UsageError("a comparison is of tone-mapped images, not hdr")
     check_options(options)
@@ -109,9 +112,10 @@ def diff(
     old_sources = as_sources(old, load_options)
     sources = confine([*old_sources, *as_sources(new, load_options)], allow)
     old_side, new_side = _list(sources[: len(old_sources)]), _list(sources[len(old_sources) :])
-    before, after = _versions(old_side), _versions(new_side)
+
     # Rules may excuse an error. Those that they make of warnings are for `validate` to report.
     errors = errors_in(apply_severities(errors_in(new_side.diagnostics), Configs()))
+    before, after = _versions(old_side, errors), _versions(new_side, errors)
     if (old_side.is_one_file or new_side.is_one_file) and len(before) == len(after) == 1:
         pairs = list(compare_versions(*before.values(), *after.values()))  # whatever their names
     else:

@@ -31,13 +31,20 @@ def _lab(pixels: Array) -> Array:
     return to_lab(to_linear(alpha * pixels[..., :3] / 255 + (1 - alpha) * behind))
 
 
-def _difference(before: Array, after: Array) -> tuple[float, Image]:
-    """Return the RMS of delta E over the material's pixels, and a heat map of it."""
-    distance = np.linalg.norm(_lab(before) - _lab(after), axis=2)
-    cover = np.maximum(before[..., 3], after[..., 3])
-    heat = [np.interp(distance, list(_HEAT), channel) for channel in zip(*_HEAT.values(), strict=True)]
-    visibility = np.sqrt(np.sum(distance**2) / max(np.count_nonzero(cover), 1))
-    return float(visibility), Image(np.dstack([*heat, cover]).astype(np.uint8))
+def _compare_images(before: Image, after: Image) -> tuple[Array, Array]:
+    """Return delta E at each pixel, and the larger of the two alphas."""
+    old, new = np.asarray(before), np.asarray(after)
+    return np.linalg.norm(_lab(old) - _lab(new), axis=2), np.maximum(old[..., 3], new[..., 3])
+
+
+def _visibility(delta_e: Array, alpha: Array) -> float:
+    """Return the RMS of delta E over the pixels that the material covers."""
+    return float(np.sqrt(np.sum(delta_e**2) / max(np.count_nonzero(alpha), 1)))
+
+
+def _heat_map(delta_e: Array, alpha: Array) -> Image:
+    rgb = [np.interp(delta_e, list(_HEAT), channel) for channel in zip(*_HEAT.values(), strict=True)]
+    return Image(np.dstack([*rgb, alpha]).astype(np.uint8))
 
 
 def _lost_change(pair: Pair, cause: str) -> tuple[Change, list[Diagnostic]]:
@@ -60,6 +67,15 @@ class ChangeRenderer:
             problems += error.diagnostics or [diagnostic("render-failed", entry.file, str(error))]
             return None
 
+    def _measure(self, pair: Pair, difference: tuple[Array, Array]) -> float:
+        """Measure visibility on the material alone, since the pixels of a background or a ground would dilute it."""
+        if self.options.get("background") is not None or self.options.get("ground"):
+            alone = replace(self, options={**self.options, "background": None, "ground": False})
+            before, after = alone._draw(pair.old, []), alone._draw(pair.new, [])
+            if before and after:
+                difference = _compare_images(before, after)
+        return _visibility(*difference)
+
     def __call__(self, pair: Pair) -> tuple[Change, list[Diagnostic]]:
         """Return the change with its images and its visibility, and the errors of its new side."""
         change = pair.change
@@ -69,8 +85,9 @@ class ChangeRenderer:
             change = replace(change, kind="mended")
         images = {"Before": before, "After": after}
         if before and after:
-            visibility, images["Difference"] = _difference(np.asarray(before), np.asarray(after))
-            change = replace(change, visibility=visibility)
+            difference = _compare_images(before, after)
+            images["Difference"] = _heat_map(*difference)
+            change = replace(change, visibility=self._measure(pair, difference))
         encoded = {label: encode_image(each, ".webp") for label, each in images.items() if each}
         return replace(change, images=encoded), problems
 
