@@ -105,3 +105,11 @@ def test_usd_binds_its_material_to_a_sphere_that_faces_outward(material):
 def test_a_preset_with_another_format_is_named_in_the_error(preset, own):
     with pytest.raises(hm.UsageError, match=f"the preset {preset} writes the format {own}, not godot"):
         hm.convert(hm.Material(), "out", preset=preset, to="godot")
+
+
+def test_a_default_value_that_is_given_wins_over_the_preset():
+    source = write("own/bumps.png", bumps(16))
+    kept, _ = imported(hm.Material(normal=source), preset="unreal", normals="keep")
+    assert np.array_equal(hm.Image.open(kept["normal"].source), hm.Image.open(source))
+    with pytest.raises(hm.UsageError, match="not horsemat"):
+        hm.convert(hm.Material(), "web", preset="web", to="horsemat")

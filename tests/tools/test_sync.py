@@ -503,6 +503,8 @@ def test_a_file_that_never_came_from_the_source_is_in_the_way():
         lambda text: text.replace('"textures/wood/grain.png"', '"../dl/grain.png"'),
         lambda text: text.replace('"inputs": {', '"inputs": {"a": [],'),
         lambda text: "[]",
+        lambda text: json.dumps(json.loads(text) | {"notes": 1}),
+        lambda text: json.dumps(json.loads(text) | {"searches": [[1, 2, 3]]}),
     ],
 )
 def test_a_damaged_record_costs_no_edit(damage):

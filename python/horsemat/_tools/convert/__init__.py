@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from horsemat._base.errors import UsageError, require_known
 from horsemat._base.extras import require_extra
-from horsemat._base.files import StrPath, as_path, is_folder
+from horsemat._base.files import StrPath, as_path
 from horsemat._base.parallel import ParallelMap, Progress
 from horsemat._base.progress import progress_or_notebook_bar
+from horsemat._formats.options import ConvertOptions
 from horsemat._formats.presets import options_with_preset
 from horsemat._formats.registry import TARGETS
 from horsemat._formats.texture_set.roles import check_patterns
@@ -19,6 +20,7 @@ from horsemat._report.report import Report
 from horsemat._sources.arguments import Sources, as_sources, paths_of
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
+from horsemat._tools.common import require_output_folder
 
 from .baking import BakeStep
 from .sync import sync
@@ -31,21 +33,32 @@ if TYPE_CHECKING:
     from .update import Winner
 
 
+class _Default(str):
+    """The default value of an argument. A preset replaces it, but not the same value when the caller passes it."""
+
+
+def _make_options(preset: str | None, **arguments: Any) -> ConvertOptions:
+    """Combine a preset with the arguments. Each argument that the caller passed wins over the preset."""
+    defaults = {name: str(value) for name, value in arguments.items() if isinstance(value, _Default)}
+    passed = {name: value for name, value in arguments.items() if name not in defaults and value is not None}
+    return replace(options_with_preset(preset, **arguments | defaults), **passed)
+
+
 def convert(
     sources: Sources,
     output: StrPath,
     *,
-    to: str = "horsemat",
+    to: str = _Default("horsemat"),
     preset: str | None = None,
     shader: str = "PBR",
     patterns: Mapping[str, str] | None = None,
     max_size: int | None = None,
-    texture_format: str = "keep",
-    texture_names: str = "keep",
+    texture_format: str = _Default("keep"),
+    texture_names: str = _Default("keep"),
     compression: str = "bc7",
     mips: bool = True,
-    channels: str = "keep",
-    normals: str = "keep",
+    channels: str = _Default("keep"),
+    normals: str = _Default("keep"),
     shading_model: str = "auto",
     pipeline: str = "urp",
     bake: int | None = None,
@@ -97,7 +110,7 @@ def convert(
     """
     require_known("format", [to], TARGETS)
     baking = BakeStep.from_arguments(bake_mesh, time_limit)
-    options = options_with_preset(
+    options = _make_options(
         preset,
         to=to,
         shader=shader,
@@ -117,19 +130,16 @@ def convert(
     check_patterns(options.patterns)
     if force and keep_edits:
         raise UsageError("a conflict is settled by force or by keep_edits, not both")
-    if package := "etcpak" if options.is_for_gpu and compression != "none" else TARGETS[options.to].needs:
+    if options.is_for_gpu and compression != "none":
+        require_extra("etcpak")
+    if package := TARGETS[options.to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
     listed = confine(
         as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta", encoding)), allow
     )
     folder = as_path(output)
-    if os.path.lexists(folder) and not is_folder(folder):
-        raise UsageError(f"the output {folder} is not a folder")
-    if os.path.realpath(folder) in map(os.path.realpath, paths_of(listed)):
-        raise UsageError(
-            f"the output {folder} is a source too; give it a folder of its own, such as {folder / 'converted'}"
-        )
+    require_output_folder(folder, paths_of(listed), "converted")
     found = discover(listed, patterns=options.patterns, output=folder)
     winner: Winner = "source" if force else "edit" if keep_edits else None
     return sync(found, options, folder, parallel, baking=baking, winner=winner, prune=prune, dry_run=dry_run)

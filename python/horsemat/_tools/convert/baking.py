@@ -16,6 +16,7 @@ from horsemat._formats.options import ConvertOptions
 from horsemat._model.material import Material
 from horsemat._model.mesh import Mesh, mesh_fields
 from horsemat._sources.imported import ImportedEntry
+from horsemat._tools.common import check_time_limit
 
 if TYPE_CHECKING:
     from horsemat._formats.surface import Surface
@@ -55,8 +56,7 @@ class BakeStep:
     @classmethod
     def from_arguments(cls, mesh: Mesh | StrPath | None, time_limit: float | None) -> BakeStep:
         """Check the arguments, so that a wrong mesh is one error and not one for each material."""
-        if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
-            raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
+        check_time_limit(time_limit)
         if mesh is None:
             return cls(time_limit=time_limit)
         from horsemat._render.options import is_mesh_file

@@ -97,9 +97,9 @@ class Placer:
             if output.origin
         }
 
-    def place(self, record: Record, materials: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
+    def lay_out(self, record: Record, materials: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
         """Lay out one source: its textures first, and then the materials that refer to them."""
-        return _Layout(self, record).of(materials)
+        return _Layout(self, record).build(materials)
 
 
 class _Layout:
@@ -238,40 +238,46 @@ class _Layout:
         free = self._candidates(f"{_home(wanted.group)}/{attachment.stem}", attachment.suffix)
         return next(place for place in free if self._may_take(place, attachment))
 
-    def _wanted(
+    def _origin_of(self, attachment: Attachment) -> str:
+        """Return the source image of an attachment and its re-encoding, as `Output.origin` stores them."""
+        if not attachment.origin:
+            return ""
+        image = self._store.relative(attachment.origin)
+        return f"{image} as {attachment.encoding}" if attachment.encoding else image
+
+    def _assign_roles(self, name: str, material: ExportedMaterial, files: list[_Wanted]) -> None:
+        """Note which parameter uses each of a material's files. Other formats' parameters are not told apart."""
+        if not self._is_mergeable:
+            for file in files:
+                file.roles[name, ""] = None
+            return
+        numbered = material.with_paths([str(index) for index in range(len(files))])
+        for path, parameter in _parameters_by_path(merge.parse(numbered)):
+            if path.isdigit():
+                files[int(path)].roles[name, parameter] = None
+
+    def _files_by_material(
         self, materials: dict[str, ExportedMaterial], documents: dict[str, str]
     ) -> dict[str, list[_Wanted]]:
-        """List each material's files, in the order of its attachments. Equal embedded or baked images are one."""
+        """List each material's files in the order of its attachments. Equal embedded or baked images share one."""
         known: dict[str, _Wanted] = {}
         listed: dict[str, list[_Wanted]] = {}
         for name, material in materials.items():
-            own = listed[name] = []
+            files = listed[name] = []
             for each in material.attachments:
-                origin = (
-                    self._store.relative(each.origin) + (each.encoding and f" as {each.encoding}")
-                    if each.origin
-                    else ""
+                origin = self._origin_of(each)
+                if each.folder is not None:
+                    identity = f"{each.folder}/{each.stem}{each.suffix}"
+                else:
+                    identity = origin or each.digest + (each.encoding if each.settings else "")
+                    first = known.get(identity)
+                    if first and not _can_spell(documents[name], _home(first.group)):
+                        identity += f" in {posixpath.dirname(material.group)}"
+                files.append(
+                    known.setdefault(identity, _Wanted(each, origin, material.group, documents[name]))
                 )
-                identity = (
-                    origin or each.digest + (each.encoding if each.settings else "")
-                    if each.folder is None
-                    else f"{each.folder}/{each.stem}{each.suffix}"
-                )
-                first = known.get(identity) if each.folder is None else None
-                if first and not _can_spell(documents[name], _home(first.group)):
-                    identity += f" in {posixpath.dirname(material.group)}"
-                own.append(known.setdefault(identity, _Wanted(each, origin, material.group, documents[name])))
-            if not self._earlier:
-                continue
-            numbers = list(map(str, range(len(own))))
-            uses = (
-                _parameters_by_path(merge.parse(material.with_paths(numbers)))
-                if self._is_mergeable
-                else ((each, "") for each in numbers)
-            )
-            for number, parameter in uses:
-                if number.isdigit():
-                    own[int(number)].roles[name, parameter] = None
+            if self._earlier:
+                self._assign_roles(name, material, files)
         return listed
 
     def _remember_origin(self, place: str, origin: str) -> None:
@@ -296,41 +302,58 @@ class _Layout:
             )
         return asset_id
 
-    def of(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
-        materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
-        documents = self._material_places(materials)
-        self._learn_roles(set(documents.values()))
-        self._learn_unrecorded(documents.values(), dict.fromkeys(each.group for each in exported))
-        listed = self._wanted(materials, documents)
-        distinct = dict.fromkeys(itertools.chain.from_iterable(listed.values()))
+    # ---- The whole source
+
+    def _choose_places(self, wanted: Collection[_Wanted]) -> dict[_Wanted, str]:
+        """Give each file a path. Every file gets its chance at a strong match before any gets a weaker one."""
         places: dict[_Wanted, str] = {}
         for find in self._of_same_image, self._of_same_contents, self._of_same_role, self._new_place:
-            for each in distinct:
+            for each in wanted:
                 if each not in places and (place := find(each)):
                     places[each] = self._claim(place)
-        files: dict[str, PlacedFile] = {}
+        return {each: places[each] for each in wanted}
+
+    def _add_attachments(self, files: dict[str, PlacedFile], places: dict[_Wanted, str]) -> dict[str, str]:
+        """Add the textures and shader files, with their sidecars. Return their asset IDs by path."""
         sidecars = self._placer.target.sidecars
         ids: dict[str, str] = {}
-        for each in distinct:
-            place, contents = places[each], each.attachment.contents
-            if sidecars and contents is None and not sidecars.identify:  # it waits with its missing texture
+        for each, place in places.items():
+            contents = each.attachment.contents
+            if sidecars and contents is None and not sidecars.identify:
+                # The sidecar of a missing texture is not written until the texture is.
                 files.setdefault(place + sidecars.suffix, PlacedFile(Output(), None))
-            elif sidecars:  # it is written first, since an editor that is open would make its own
+            elif sidecars:
+                # The sidecar is written before its texture, or an open editor would generate one of its own.
                 ids[place] = self._add_sidecar(files, place, each.attachment.settings, sidecars)
             if contents is None:
                 files.setdefault(place, PlacedFile(Output(), None))
             else:
                 self._remember_origin(place, each.origin)
                 files[place] = PlacedFile(Output(each.attachment.digest, each.origin), contents)
-        for name, own in documents.items():
+        return ids
+
+    def build(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
+        """Return the source's files by path, in the order in which they must be written."""
+        materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
+        documents = self._material_places(materials)
+        self._learn_roles(set(documents.values()))
+        self._learn_unrecorded(documents.values(), dict.fromkeys(each.group for each in exported))
+        listed = self._files_by_material(materials, documents)
+        places = self._choose_places(dict.fromkeys(itertools.chain.from_iterable(listed.values())))
+        files: dict[str, PlacedFile] = {}
+        ids = self._add_attachments(files, places)
+        target = self._placer.target
+        for name, document in documents.items():
             uses = [places[each] for each in listed[name]]
             text = materials[name].with_paths(
-                [ids.get(each) or self._placer.target.quote_path(_path_from(own, each)) for each in uses]
+                [ids.get(each) or target.quote_path(_path_from(document, each)) for each in uses]
             )
-            if sidecars:
-                self._add_sidecar(files, own, sidecars.of_material, sidecars)
-                uses += [each + sidecars.suffix for each in (*uses, own) if each + sidecars.suffix in files]
-            files[own] = PlacedFile(
+            if sidecars := target.sidecars:
+                self._add_sidecar(files, document, sidecars.of_material, sidecars)
+                uses += [
+                    each + sidecars.suffix for each in (*uses, document) if each + sidecars.suffix in files
+                ]
+            files[document] = PlacedFile(
                 Output(digest_of(text), material=name, uses=tuple(dict.fromkeys(uses))), text
             )
         return files

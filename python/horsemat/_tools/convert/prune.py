@@ -24,13 +24,9 @@ from . import sidecars
 from .record import Output, Record
 from .store import Store
 
-_UNITY_USERS = (".prefab", ".unity", ".asset")
-_DOCUMENT_SUFFIXES = {".json", SHADER_SUFFIX, *MATERIAL_READERS, *_UNITY_USERS} - {
-    ".glb",
-    ".usdc",
-    ".usdz",
-    ".obj",
-}
+_UNITY_SUFFIXES = {".prefab", ".unity", ".asset"}
+_UNSEARCHED_SUFFIXES = {".glb", ".usdc", ".usdz", ".obj"}  # these are binary, or name no texture
+_DOCUMENT_SUFFIXES = {".json", SHADER_SUFFIX, *MATERIAL_READERS, *_UNITY_SUFFIXES} - _UNSEARCHED_SUFFIXES
 
 
 def _words_in(text: str) -> Iterator[str]:
@@ -59,6 +55,12 @@ class Pruner:
         """Map the GUIDs and case-folded paths that edited and unrecorded documents may mean to one such document."""
         mentions: dict[str, str] = {}
         top = self._store.path(".")
+        # A scene file holds millions of other words, and only those that end in an output's name can matter.
+        names = {
+            posixpath.basename(place).casefold()
+            for record in self._store.records.values()
+            for place in record.outputs
+        }
         for file in files_under(Path(top), _DOCUMENT_SUFFIXES):
             place = self._store.relative(str(file))
             output = self._store.output(place)
@@ -69,12 +71,13 @@ class Pruner:
             except OSError:
                 continue
             mentions |= dict.fromkeys(guids_mentioned(text), place)
-            words = {
+            candidates = (
                 each.replace("\\", "/").removeprefix("res://")
                 for word in _words_in(text)
                 if "." in word
                 for each in (word, unquote(word))
-            }
+            )
+            words = {each for each in candidates if each.rpartition("/")[2].casefold() in names}
             # A path is tried under its library's root too, which may be any folder above.
             for folder in folders_above(str(file)):
                 mentions |= {

@@ -88,15 +88,26 @@ class Record:
             record = cls(**members)
             record.searches = [(folder, written, found) for folder, written, found in record.searches]
             record.outputs = {place: _read_output(each) for place, each in members["outputs"].items()}
-            texts = (record.source, record.key, record.format, *record.inputs.values())
-            is_sound = all(isinstance(each, str) for each in texts) and all(map(_is_inside, record.outputs))
+            if not record._is_valid():
+                raise ValueError("it is not a horsemat record")
         except (TypeError, LookupError, AttributeError, RecursionError) as error:
             raise ValueError(error) from None
-        if not is_sound or any(
-            used not in record.outputs for each in record.outputs.values() for used in each.uses
-        ):
-            raise ValueError("it is not a record of horsemat's")
         return record
+
+    def _is_valid(self) -> bool:
+        texts = [self.source, self.key, self.format, *self.inputs.values()]
+        for folder, written, found in self.searches:
+            texts += folder, written, found or ""
+        for output in self.outputs.values():
+            texts += output.sha256, output.origin, output.material or ""
+            texts += (output.import_settings or {}).values()
+        return (
+            all(isinstance(each, str) for each in texts)
+            and isinstance(self.notes, list)
+            and all(map(_is_inside, self.outputs))
+            and all(isinstance(each.document, dict | None) for each in self.outputs.values())
+            and all(used in self.outputs for each in self.outputs.values() for used in each.uses)
+        )
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -110,10 +121,7 @@ def _without_defaults(output: Output) -> dict[str, Any]:
 
 
 def _read_output(members: Mapping[str, Any]) -> Output:
-    output = Output(**{**members, "uses": tuple(members.get("uses", ()))})
-    if not all(isinstance(each, str) for each in (output.import_settings or {}).values()):
-        raise ValueError("an import setting is not text")
-    return output
+    return Output(**{**members, "uses": tuple(members.get("uses", ()))})
 
 
 def _is_inside(place: str) -> bool:

@@ -26,6 +26,7 @@ from horsemat._base.files import (
     write_atomically,
 )
 from horsemat._report.catalog import diagnostic
+from horsemat._tools.common import remove_empty_parents
 
 from .record import LaterVersion, Output, Record
 from .sidecars import SUFFIXES, Sidecar
@@ -258,9 +259,7 @@ class Store:
             return
         path = Path(self.path(place))
         path.unlink()
-        with contextlib.suppress(OSError):
-            for folder in path.parents[: place.count("/")]:
-                folder.rmdir()
+        remove_empty_parents(path, Path(self._top))
 
     def release(self, record: Record, places: Collection[str], *, is_gone: bool) -> None:
         """Take some files out of a record. That of a source which `is_gone` goes with its last file."""

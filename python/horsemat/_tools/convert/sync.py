@@ -22,6 +22,7 @@ from horsemat._sources.arguments import paths_of
 from horsemat._sources.discovery import Discovery
 from horsemat._sources.imported import ImportedEntry
 from horsemat._sources.importer import Importer, job_for
+from horsemat._tools.common import INCOMPLETE_LISTING_CODES
 
 from .baking import BakeStep, needs_baking
 from .plan import Plan
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
 
     from .placement import PlacedFile, Placer
     from .update import Winner
-
-_HIDING_FILES = ("unreadable-file", "outside-sources", "limit-exceeded")
 
 
 def _export(options: ConvertOptions, baking: BakeStep, entry: ImportedEntry) -> ExportedMaterial:
@@ -135,7 +134,7 @@ class _Sync:
                 hint = "download it again, or delete it and pass --prune"
                 self._diagnostics.append(diagnostic("no-materials", display_path(job.path), message, hint))
             elif record and (outcome.results or is_complete):
-                yield _Change(record, self._placer.place(record, outcome.results), is_complete)
+                yield _Change(record, self._placer.lay_out(record, outcome.results), is_complete)
 
     def convert(self, parallel: ParallelMap) -> None:
         """Write new files at once. A file in the way may belong to a source that is not read yet, so that waits."""
@@ -160,7 +159,7 @@ class _Sync:
             for name, each in self._store.records.items()
             if name not in self._plan.present and each.source and each.format == self._options.to
         ]
-        is_all_seen = not any(each.code in _HIDING_FILES for each in self._found.diagnostics)
+        is_all_seen = not any(each.code in INCOMPLETE_LISTING_CODES for each in self._found.diagnostics)
         folders = [
             absolute(each)
             for each in paths_of(self._found.sources)

@@ -20,7 +20,6 @@ def _choice(name: str, text: str) -> Callable[[Callable[..., Any]], Callable[...
     return click.option(
         f"--{name.replace('_', '-')}",
         type=click.Choice(choices, case_sensitive=False),
-        default=choices[0],
         help=f"{text} [default: {choices[0]}]",
     )
 
@@ -105,7 +104,7 @@ def convert_command(sources: tuple[str, ...], output: str, form: str, **options:
     Run it again to bring DIR up to date. Edits made there are kept.
     """
     with shared.progress_bar("Converting") as progress:
-        report = convert(sources, output, progress=progress, **options)
+        report = convert(sources, output, progress=progress, **shared.given(options))
     listed = (
         {"would write": report.outputs, "would remove": report.removed}
         if options["dry_run"]
