@@ -182,6 +182,16 @@ def test_a_record_that_cannot_be_read_prunes_nothing(record):
     assert report.ok and not report.removed and (path.read_text() == record) == ("2" in record)
 
 
+def test_a_record_cannot_prune_outside_its_folder():
+    materials("a", "b")
+    render()
+    outside = write("elsewhere/b.png", Path("out/b.png").read_bytes()).resolve()
+    record = json.loads(Path("out/.horsemat/thumbnails.json").read_text())
+    record["files"][str(outside)] = record["files"]["b.png"]
+    write("out/.horsemat/thumbnails.json", record), Path("lib/b.material.json").unlink()
+    assert render(prune=True).removed == (Path("out/b.png"),) and outside.exists()
+
+
 # ---- Reports
 
 

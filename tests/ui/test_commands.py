@@ -191,3 +191,7 @@ def test_a_small_gallery_has_its_pictures():
     write("few/a.material.json", {"shader": "Unlit"})
     page = hm.gallery("few", "site", size=32).outputs[0].read_text("utf-8")
     assert "pictures/a" in page and Path("site/pictures/a.16.webp").exists()
+
+
+def test_an_empty_csv_table_has_the_columns_of_a_full_one(library):
+    assert cli("list", library, "--duplicates", "--format", "csv").stdout.count('"group","key"') == 1

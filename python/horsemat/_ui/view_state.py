@@ -78,8 +78,10 @@ class ViewState:
         check_options(cast(RenderOptions, {k: v for k, v in rest.items() if k not in device_options(rest)}))
         camera = camera_for(rest.get("shape"), rest.pop("camera", None)) or Camera(None)
         self._shapes: dict[str, str | Mesh] = {name: name for name in _STARTS}
-        if not isinstance(shape := rest.pop("shape", "sphere"), str) or is_mesh_file(shape):
-            self._shapes["custom"], shape = Mesh.load(shape) if is_mesh_file(shape) else shape, "custom"
+        shape = rest.pop("shape", "sphere")
+        if not isinstance(shape, str) or is_mesh_file(shape):
+            self._shapes["custom"] = Mesh.load(shape) if is_mesh_file(shape) else shape
+            shape = "custom"
         own = {name: rest.pop(name) for name in ("environment", "lights") if name in rest}
         files = {Path(each).name: {"environment": as_path(each).absolute()} for each in environments}
         self._lightings = ({"custom": own} if own else {}) | _LIGHTINGS | files
@@ -110,14 +112,12 @@ class ViewState:
     def move(self, across: float = 0, down: float = 0, closer: float = 0) -> None:
         """Orbit by a drag, which is in widths of the image, and zoom by notches of a wheel."""
         target = np.array(self._camera.target)
-        offset, usual = (
-            np.array(self._camera.position) - target,
-            math.dist(np.array(self._home.position), target),
-        )
+        offset = np.array(self._camera.position) - target
+        home_distance = math.dist(np.array(self._home.position), target)
         distance = float(np.linalg.norm(offset))
         yaw = math.degrees(math.atan2(offset[0], offset[2])) - 180 * across
         pitch = np.clip(math.degrees(math.asin(offset[1] / distance)) + 180 * down, -_MAX_PITCH, _MAX_PITCH)
-        distance = np.clip(distance * 0.9**closer, _MIN_ZOOM * usual, _MAX_ZOOM * usual)
+        distance = np.clip(distance * 0.9**closer, _MIN_ZOOM * home_distance, _MAX_ZOOM * home_distance)
         self._camera = replace(self._camera, position=target + distance * _toward(yaw, pitch))
 
     def go_home(self) -> None:

@@ -21,6 +21,7 @@ from horsemat._report.report import MaterialOutputs, Report
 from horsemat._sources.arguments import Sources, as_sources
 from horsemat._sources.confine import confine
 from horsemat._sources.discovery import discover
+from horsemat._tools.common import check_time_limit
 
 from .batch import BatchRenderer, BatchResult
 from .guard import OverwriteGuard
@@ -114,8 +115,7 @@ def thumbnails(
     (True, 30, 0)
     """
     _native.choice("backend", backend or "default")
-    if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
-        raise UsageError(f"time_limit is a number of seconds, not {time_limit!r}")
+    check_time_limit(time_limit)
     if model and (shapes or "shape" in options):
         raise UsageError("a model has its own shape")
     check_variant(variant)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import posixpath
 from collections.abc import Iterator
@@ -15,13 +14,11 @@ from horsemat._base.image_files import THUMBNAIL_FORMATS
 from horsemat._base.signature import is_unedited, read_signature
 from horsemat._report.catalog import diagnostic
 from horsemat._sources.arguments import paths_of
+from horsemat._tools.common import INCOMPLETE_LISTING_CODES, remove_empty_parents
 
 from .batch import BatchResult
 from .record import IN_MEMORY, RECORD_FILE, Origin, read_record, source_id, write_record
 from .run import ThumbnailRun
-
-# After one of these, part of a source may not have been listed.
-_UNLISTED_CODES = ("missing-source", "unreadable-file", "outside-sources", "limit-exceeded")
 
 
 def _prefixes(name: str) -> Iterator[str]:
@@ -65,7 +62,9 @@ class _Leftovers:
         keys = {job.key for job in self._run.failed_jobs}
         found = self._run.found
         unlisted = {
-            absolute(each.file) for each in errors_in(found.diagnostics) if each.code in _UNLISTED_CODES
+            absolute(each.file)
+            for each in errors_in(found.diagnostics)
+            if each.code in INCOMPLETE_LISTING_CODES
         }
         if unlisted:
             unlisted -= {absolute(each.file) for each in found.entries}
@@ -87,9 +86,7 @@ class _Leftovers:
             return
         self.removed.append(name)
         del self.record[name]
-        with contextlib.suppress(OSError):  # it stops at the first folder that is not empty
-            for folder in list(Path(name).parents)[:-1]:
-                Path(self._folder, folder).rmdir()
+        remove_empty_parents(path, Path(self._folder))
 
     def _settle(self, name: str, cause: str) -> None:
         path = Path(self._folder, name)

@@ -12,7 +12,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from horsemat._base.files import relative_path, write_atomically
+from horsemat._base.files import is_inside, relative_path, write_atomically
 
 RECORD_FILE = ".horsemat/thumbnails.json"
 IN_MEMORY = "memory"
@@ -45,6 +45,7 @@ def read_record(folder: str) -> dict[str, Origin] | None:
         return {
             name: Origin(list(map(str, each["keys"])), list(map(str, each["sources"])), each["is_sheet"])
             for name, each in record["files"].items()
+            if "\0" not in name and is_inside(Path(folder, name), folder)
         }
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}

@@ -73,10 +73,9 @@ class ThumbnailSpec:
 
     def frame_options(self, frame: int) -> RenderOptions:
         """Return the options for one frame of a turntable."""
-        return {
-            **self.options,
-            "turn": (self.options.get("turn") or 0) % 360 + 360 + 360 * frame / self.frames,
-        }
+        # The angle must never be 0, since a subject that is not turned is framed more tightly.
+        start = (self.options.get("turn") or 0) % 360 + 360
+        return {**self.options, "turn": start + 360 * frame / self.frames}
 
     def encode(self, images: list[Image]) -> bytes:
         suffix = self.ending[self.ending.rindex(".") :]
@@ -109,45 +108,50 @@ def _choose_format(image_format: str | None, hdr: bool, frames: int) -> str:
     return image_format
 
 
+def _settings_of(options: RenderOptions, frames: int | None, device: Any) -> bytes:
+    """Serialise everything besides the material that decides a thumbnail's pixels."""
+    complete = with_defaults(options) | {"size": image_size(options), "cache": None}
+    complete["shape"] = as_shape(complete["shape"])
+    fingerprints = {name: _fingerprint(value) for name, value in sorted(complete.items())}
+    return repr((_native.VERSION, _FILE_VERSION, device, frames, fingerprints)).encode()
+
+
 def plan_thumbnails(
     options: RenderOptions,
-    several: dict[str, Sequence[Any] | None],
+    varied: dict[str, Sequence[Any] | None],
     image_format: str | None,
     frames: int | None,
     device: Any,
 ) -> list[ThumbnailSpec]:
-    """Make a spec for each combination of the options that have `several` values. A wrong option is refused here."""
+    """Check the options, and return a spec for each combination of the values in `varied`."""
     if options.get("loading") == "background":
         raise UsageError("a thumbnail waits for its textures, so they cannot load in the background")
     if frames is not None and not (isinstance(frames, int) and 2 <= frames <= _MAX_FRAMES):
         raise UsageError(f"a turntable has 2 to {_MAX_FRAMES} frames, not {frames!r}")
     image_format = _choose_format(image_format, bool(options.get("hdr")), frames or 1)
-    axes = {name: values for name, values in several.items() if values is not None}
+    axes = {name: values for name, values in varied.items() if values is not None}
     for name, values in axes.items():
-        if name in options or not isinstance(values, list | tuple) or not values:
-            raise UsageError(f"{name}s is a list, and takes the place of {name}")
+        if name in options:
+            raise UsageError(f"pass either {name} or {name}s, not both")
+        if not isinstance(values, list | tuple) or not values:
+            raise UsageError(f"{name}s must be a list with at least one item, not {values!r}")
     specs = {}
-    for chosen in itertools.product(*(enumerate(each) for each in axes.values())):
-        picked = dict(zip(axes, chosen, strict=True))
-        own = portable_options(
-            {**options, **{name: value for name, (_, value) in picked.items()}, "hdr": image_format == "exr"}
-        )
-        check_options(own)
-        if frames and frames * image_size(own)[0] * image_size(own)[1] > _MAX_ANIMATED_PIXELS:
+    for combination in itertools.product(*(enumerate(each) for each in axes.values())):
+        chosen: dict[str, Any] = {**options, "hdr": image_format == "exr"}
+        labels = []
+        for name, (_, value) in zip(axes, combination, strict=True):
+            chosen[name] = value
+        spec_options = portable_options(chosen)
+        check_options(spec_options)
+        if frames and frames * math.prod(image_size(spec_options)) > _MAX_ANIMATED_PIXELS:
             raise UsageError(f"a turntable may have {_MAX_ANIMATED_PIXELS >> 20} million pixels in all")
-        labels = [
-            _label(name, value, index) for name, (index, value) in picked.items() if len(axes[name]) > 1
-        ]
-        settled = with_defaults(own) | {"size": image_size(own), "cache": None}
-        settled["shape"] = as_shape(settled["shape"])
-        fingerprints = {name: _fingerprint(value) for name, value in sorted(settled.items())}
+        for name, (index, value) in zip(axes, combination, strict=True):
+            if len(axes[name]) > 1:
+                labels.append(_label(name, value, index))
         ending = ".".join(["", *labels, image_format])
         if ending in specs:
-            raise UsageError(f"two thumbnails of each material would be NAME{ending}")
+            raise UsageError(f"two thumbnails of each material would both be named NAME{ending}")
         specs[ending] = ThumbnailSpec(
-            ending,
-            own,
-            frames or 1,
-            repr((_native.VERSION, _FILE_VERSION, device, frames, fingerprints)).encode(),
+            ending, spec_options, frames or 1, _settings_of(spec_options, frames, device)
         )
     return list(specs.values())

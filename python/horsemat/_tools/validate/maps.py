@@ -47,10 +47,8 @@ def _typical(stats: ImageStats) -> str:
 
 
 def _judge_normal(stats: ImageStats, name: str, material: ResolvedMaterial) -> Finding | None:
-    normals, typical = (
-        stats.as_normals,
-        f"its typical texel is {_typical(stats)}, where flat is (128, 128, 255)",
-    )
+    normals = stats.as_normals
+    typical = f"its typical texel is {_typical(stats)}, where flat is (128, 128, 255)"
     if stats.colored < 0.01:
         return (
             "not-a-normal-map",
@@ -202,9 +200,8 @@ def check_maps(
     bindings = [
         each for each in material.textures if each.image in stats and each.parameter.type != "TextureCube"
     ]
-    overlaid = [
-        each for each in bindings if not each.parameter.type.startswith("Texture")
-    ]  # else it may be a lookup table
+    # A plain texture parameter may be a lookup table, whose aspect ratio need not match the other maps.
+    overlaid = [each for each in bindings if not each.parameter.type.startswith("Texture")]
     for binding in bindings:
         own, name = stats[binding.image], quoted_name(binding.image)
         misfit = (

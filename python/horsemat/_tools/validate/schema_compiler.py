@@ -24,7 +24,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "integer": (int,),
 }
 # These assert nothing by themselves.
-_PASSIVE = {"$schema", "$defs", "title", "description", "default", "then", "else"}
+_NON_ASSERTING = {"$schema", "$defs", "title", "description", "default", "then", "else"}
 
 
 def _all_of(predicates: Iterable[Predicate]) -> Predicate:
@@ -130,7 +130,7 @@ def _compile(schema: _Schema | bool, root: _Schema) -> Predicate:
     if isinstance(schema, bool):
         return lambda _value: schema
     of_members = schema.keys() & {"properties", "additionalProperties"}
-    predicates = [_keyword(key, schema, root) for key in schema if key not in _PASSIVE | of_members]
+    predicates = [_keyword(key, schema, root) for key in schema if key not in _NON_ASSERTING | of_members]
     if of_members:
         predicates.append(_members(schema, root))
     return _all_of(predicates)

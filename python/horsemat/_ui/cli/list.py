@@ -48,24 +48,57 @@ def _found_rows(rows: Mapping[str, Row], found: Mapping[str, float | None]) -> l
     ]
 
 
-@click.command("list")
+def _print_table(rows: list[Row], columns: list[str], total: int, index: LibraryIndex, form: str) -> None:
+    """Print the chosen rows out of `total`, and the library's errors."""
+    errors = errors_in(index.report.diagnostics)
+    if form == "json":
+        diagnostics = [index.paths.diagnostic(each).to_dict() for each in errors]
+        shared.print_json({"version": 1, "materials": rows, "diagnostics": diagnostics})
+        return
+    if form == "csv":
+        click.echo(csv_table(rows, columns), nl=False)
+    else:
+        shown = "" if len(rows) == total else f"{len(rows)} of "
+        click.echo("\n".join([*text_table(rows), shown + plural(total, "material")]))
+    if errors:
+        click.echo("\n".join(text_lines(errors)), err=True)
+
+
+@click.command("list", short_help="List, search or deduplicate the materials of a library.")
 @click.argument("source", type=click.Path(exists=True, readable=False), metavar="SRC")
 @click.option(
-    "--find", "text", metavar="WORDS", help="Only those with every word in a name, tag or map's path."
+    "--find",
+    "text",
+    metavar="WORDS",
+    help="List only the materials that have all these words in their name, tags or texture paths.",
 )
 @click.option(
-    "--color", callback=values.color_or_name, help="Nearest in mean colour first: #rrggbb or R,G,B."
+    "--color",
+    metavar="COLOUR",
+    callback=values.color_or_name,
+    help="Sort by how close each material's mean colour is to this one: '#rrggbb', or linear R,G,B.",
 )
-@click.option("--like", metavar="KEY|FILE", help="Those that look most like this material first.")
-@click.option("--limit", type=click.IntRange(min=1), help="List at most this many.")
-@click.option("--duplicates", is_flag=True, help="Only near-duplicates, in numbered groups.")
-@click.option("--tolerance", type=float, help="How far apart near-duplicates may be. [default: 3]")
+@click.option(
+    "--like",
+    metavar="KEY|FILE",
+    help="Sort by similarity to this material, given by its key in SRC or by a file that holds only it.",
+)
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help="List at most this many materials.")
+@click.option("--duplicates", is_flag=True, help="List only the near-duplicates, in numbered groups.")
+@click.option(
+    "--tolerance",
+    type=float,
+    metavar="DISTANCE",
+    help="With --duplicates, the greatest distance between near-duplicates, on the scale that --like prints. "
+    "[default: 3]",
+)
 @click.option(
     "--format",
     "form",
     type=click.Choice(["text", "csv", "json"]),
     default="text",
-    help="Text has the main columns, and the others have all.",
+    show_default=True,
+    help="The format of the table. text has the main columns; csv and json have every column.",
 )
 @shared.jobs_option
 @shared.source_options
@@ -82,12 +115,15 @@ def list_command(
     allow: tuple[str, ...],
     **load_arguments: Any,
 ) -> None:
-    """List materials of any format as a table, search them, or find near-duplicates."""
+    """List the materials of a library as a table, search them, or find near-duplicates.
+
+    SRC is a file or a folder, in any format that `horsemat convert` reads. No graphics device is needed.
+    """
     if duplicates and (color is not None or like is not None or limit):
-        raise UsageError("--duplicates goes with --find, but not with --color, --like or --limit")
+        raise UsageError("--duplicates can be combined with --find, but not with --color, --like or --limit")
     if tolerance is not None and not duplicates:
         raise UsageError("--tolerance needs --duplicates")
-    find_materials({}, text, color)  # a wrong argument is refused before the slow part
+    find_materials({}, text, color)  # check the arguments before the slow work
     options = LoadOptions.from_arguments(**load_arguments)
     index = _open(source, options, allow)
     is_like_file = like is not None and index.find(like) is None and os.path.exists(like)  # noqa: PTH110 (never raises)
@@ -96,20 +132,13 @@ def list_command(
     target = _record_in_file(like, options, allow) if like and is_like_file else records.get(like_key or "")
     found = find_materials(records, text, color, target, limit)
     table = dict(zip(records, table_rows(records.values()), strict=True))
+    columns = [*next(iter(table.values()))]
     if duplicates:
         rows = _duplicate_rows(table, find_duplicates({key: records[key] for key in found}, tolerance))
+        columns.insert(0, "group")
     else:
         rows = _found_rows(table, found)
-
-    errors = errors_in(index.report.diagnostics)
-    if form == "json":
-        diagnostics = [index.paths.diagnostic(each).to_dict() for each in errors]
-        shared.print_json({"version": 1, "materials": rows, "diagnostics": diagnostics})
-    elif form == "csv":
-        click.echo(csv_table(rows, [*(rows or [*table.values()])[0]]), nl=False)
-    else:
-        part = "" if len(rows) == len(records) else f"{len(rows)} of "
-        click.echo("\n".join([*text_table(rows), part + plural(len(records), "material")]))
-    if errors and form != "json":
-        click.echo("\n".join(text_lines(errors)), err=True)
-    sys.exit(1 if errors or any(each.error for each in records.values()) else 0)
+        if color is not None or target is not None:
+            columns.insert(0, "distance")
+    _print_table(rows, columns, len(records), index, form)
+    sys.exit(0 if index.report.ok and not any(each.error for each in records.values()) else 1)

@@ -67,6 +67,7 @@ def lights(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
     built = []
     for text in texts:
         kind, *words = text.split() or [""]
+        kind = kind.lower()
         if kind not in kinds:
             raise click.BadParameter(
                 f"a light starts with its type, not {kind!r}; {did_you_mean(kind, kinds)}"
