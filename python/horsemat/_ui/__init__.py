@@ -1,1 +1,1 @@
-"""What people see: Jupyter's displays and widgets, the window, and the command line."""
+"""The user interfaces: Jupyter displays and widgets, the viewer window, and the command line."""

@@ -1,4 +1,4 @@
-"""How materials, libraries and shaders show in Jupyter."""
+"""The HTML that Jupyter displays for materials, libraries and shaders."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from horsemat._sources.library import Library, peek_material
 from horsemat._tools.value_text import format_value, value_rows
 
 _PER_PAGE = 36
-_TILE = 128
-_ROW = "display:flex;flex-wrap:wrap;gap:12px;align-items:flex-start"
+_TILE_SIZE = 128
+_ROW_STYLE = "display:flex;flex-wrap:wrap;gap:12px;align-items:flex-start"
 
 
 def _table(rows: Iterable[Iterable[str]], head: Iterable[str] = ()) -> str:
@@ -30,8 +30,8 @@ def _table(rows: Iterable[Iterable[str]], head: Iterable[str] = ()) -> str:
     return f'<table style="margin-left:0"><thead><tr>{line(head, "th")}</tr></thead><tbody>{body}</tbody></table>'
 
 
-def _notice(words: str, size: int) -> str:
-    return f'<div style="width:{size}px;min-height:{size}px;display:grid;place-items:center">{escape_html(words)}</div>'
+def _notice(text: str, size: int) -> str:
+    return f'<div style="width:{size}px;min-height:{size}px;display:grid;place-items:center">{escape_html(text)}</div>'
 
 
 def _thumbnail(material: Material, size: int) -> str:
@@ -45,7 +45,7 @@ def _thumbnail(material: Material, size: int) -> str:
 
 
 def material_png(material: Material) -> bytes | None:
-    """Draw a material for Jupyter. With no device there is no image, and Jupyter shows the text."""
+    """Render a material as a PNG for Jupyter. With no device, return None so that Jupyter shows text."""
     try:
         return encode_image(render(material), ".png")
     except DeviceError:
@@ -55,13 +55,17 @@ def material_png(material: Material) -> bytes | None:
 def material_html(material: Material) -> str:
     resolved = resolve_material(material)
     title = f"<b>{escape_html(resolved.name)}</b> · {escape_html(resolved.shader.name)}"
-    return f'<div style="{_ROW}">{_thumbnail(material, 256)}<div>{title}{_table(value_rows(resolved))}</div></div>'
+    return f'<div style="{_ROW_STYLE}">{_thumbnail(material, 256)}<div>{title}{_table(value_rows(resolved))}</div></div>'
 
 
-def _format_range(least: float | None, most: float | None) -> str:
-    if least is None:
-        return "" if most is None else f"to {format_value(most)}"
-    return f"from {format_value(least)}" if most is None else f"{format_value(least)} to {format_value(most)}"
+def _format_range(minimum: float | None, maximum: float | None) -> str:
+    if minimum is None:
+        return "" if maximum is None else f"to {format_value(maximum)}"
+    return (
+        f"from {format_value(minimum)}"
+        if maximum is None
+        else f"{format_value(minimum)} to {format_value(maximum)}"
+    )
 
 
 def _property_row(each: Parameter) -> tuple[str, ...]:
@@ -80,25 +84,25 @@ def _page_count(library: Library) -> int:
 
 def _tile(library: Library, key: str) -> str:
     try:
-        image = _thumbnail(peek_material(library, key), _TILE)
+        image = _thumbnail(peek_material(library, key), _TILE_SIZE)
     except InputError:
-        image = _notice("has errors", _TILE)
-    style = f"width:{_TILE}px;text-align:center;font-size:12px;overflow-wrap:anywhere"
+        image = _notice("has errors", _TILE_SIZE)
+    style = f"width:{_TILE_SIZE}px;text-align:center;font-size:12px;overflow-wrap:anywhere"
     return f'<div style="{style}">{image}<div>{escape_html(key)}</div></div>'
 
 
 def page_html(library: Library, number: int) -> str:
-    """Show one page of a library as a grid."""
+    """Return one page of a library as a grid of thumbnails. Pages are numbered from 1."""
     keys = list(library)[(number - 1) * _PER_PAGE :][:_PER_PAGE]
-    closing = plural(len(library), "material")
+    footer = plural(len(library), "material")
     if _page_count(library) > 1:
-        closing += f". This is <code>.page({number})</code> of {_page_count(library)}."
-    return f'<div style="{_ROW}">{"".join(_tile(library, key) for key in keys)}</div><p>{closing}</p>'
+        footer += f". This is <code>.page({number})</code> of {_page_count(library)}."
+    return f'<div style="{_ROW_STYLE}">{"".join(_tile(library, key) for key in keys)}</div><p>{footer}</p>'
 
 
 @dataclass(frozen=True, repr=False)
 class LibraryPage:
-    """One page of a library, which shows itself in Jupyter."""
+    """One page of a library, which Jupyter displays as a grid of thumbnails."""
 
     library: Library
     number: int

@@ -1,4 +1,4 @@
-"""The errors of a hot reload that are worth showing."""
+"""Filtering the errors of a hot reload before they are shown."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from horsemat._model.image import Image
 from horsemat._model.watcher import Reloaded
 
 
-def _is_fixed(error: Diagnostic) -> bool:
+def _is_image_readable_now(error: Diagnostic) -> bool:
     if error.code != "unreadable-image":
         return False
     try:
@@ -18,6 +18,8 @@ def _is_fixed(error: Diagnostic) -> bool:
     return True
 
 
-def standing_errors(news: Reloaded) -> str:
-    """List a reload's errors, but for those of an image that was only caught while it was being written."""
-    return "\n".join(str(each) for each in news.errors if not (each.file and _is_fixed(each)))
+def standing_errors(reloaded: Reloaded) -> str:
+    """Format the errors of a reload, leaving out images that failed only because they were still being written."""
+    return "\n".join(
+        str(each) for each in reloaded.errors if not (each.file and _is_image_readable_now(each))
+    )

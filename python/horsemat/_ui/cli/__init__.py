@@ -1,4 +1,4 @@
-"""The command line. Each command parses its arguments, calls the function of the same job, and prints."""
+"""The command line. Each command parses its arguments, calls the matching Python function, and prints the result."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from horsemat import _native
 from horsemat._base.errors import DeviceError, Error, UsageError
 from horsemat._base.text import printable
 
-_NAMES = (
+_COMMAND_NAMES = (
     "demo",
     "validate",
     "render",
@@ -32,15 +32,18 @@ _NAMES = (
 
 
 def load_command(name: str) -> click.Command | None:
-    """Import the command that is in the module of this name, if there is one."""
-    if name not in _NAMES:
+    """Import and return the command with this name, or None if there is no such command."""
+    if name not in _COMMAND_NAMES:
         return None
     members = vars(importlib.import_module(f"{__name__}.{name}")).values()
     return next(each for each in members if isinstance(each, click.Command))
 
 
 def _configure_streams() -> None:
-    """Make any file's name printable. Windows would give a pipe or a file an old code page, and CSV a second CR."""
+    """Set up the standard streams so that any file name can be printed.
+
+    By default, Windows writes to pipes and files in a legacy code page, and adds a second CR to each CSV row.
+    """
     is_windows_default = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -49,11 +52,11 @@ def _configure_streams() -> None:
             )
 
 
-class _Commands(click.Group):
-    """Each command is imported only if it is run."""
+class _LazyGroup(click.Group):
+    """A command group that imports each command only when it is needed, and turns errors into exit statuses."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*_NAMES]  # `list` is one of this package's modules
+        return [*_COMMAND_NAMES]  # in this package, `list` names a module and not the built-in
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return load_command(cmd_name)
@@ -69,25 +72,25 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(130)
         except BrokenPipeError:
-            raise  # click ends quietly
-        except (
-            OSError
-        ) as error:  # such as a full disk under standard output, or a working folder that is gone
-            place = f"{printable(str(error.filename))}: " if error.filename else ""
-            click.echo(f"error: {place}{error.strerror or error}", err=True)
+            raise  # click exits quietly on a closed pipe
+        except OSError as error:  # for example, the disk is full or the working folder was deleted
+            where = f"{printable(str(error.filename))}: " if error.filename else ""
+            click.echo(f"error: {where}{error.strerror or error}", err=True)
             with contextlib.suppress(OSError):
-                sys.stdout.close()  # or Python would try it again as it exits
+                sys.stdout.close()  # otherwise Python would flush it again at exit, and fail again
             ctx.exit(2)
 
 
 @click.group(
-    cls=_Commands,
+    cls=_LazyGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(_native.VERSION, message="horsemat %(version)s")
 def main() -> None:
-    """Validate, convert and render material libraries, with no display.
+    """Validate, convert and render material libraries. No display is needed.
 
-    The exit status is 0 if all is fine; 1 if some input has errors, and the rest was still done; and 2 for wrong
-    usage, or if nothing can run. Ctrl-C gives 130.
+    Run `horsemat COMMAND --help` for a command's options, or `horsemat demo` for a first result.
+
+    The exit status is 0 on success. It is 1 if some inputs have errors; the other inputs are still processed. It is 2
+    if the arguments are wrong or nothing could run, and 130 after Ctrl-C.
     """

@@ -10,7 +10,7 @@ from horsemat._tools.cook.options import COMPRESSIONS, TARGETS, TEXTURE_FORMATS
 from . import shared, values
 
 
-@click.command("cook")
+@click.command("cook", short_help="Build shaders, uniform blocks and textures for your own renderer.")
 @shared.sources_argument
 @shared.output_option
 @click.option(
@@ -18,48 +18,51 @@ from . import shared, values
     required=True,
     multiple=True,
     type=click.Choice(TARGETS, case_sensitive=False),
-    help="The shaders' language. May be repeated.",
+    help="The shader language: glsl for OpenGL, essl for OpenGL ES and WebGL 2, spirv for Vulkan, hlsl for Direct3D "
+    "or msl for Metal. May be repeated.",
 )
 @click.option(
     "--environment",
     metavar="FILE|COLOUR",
     callback=values.color_or_name,
-    help="An equirectangular image, or a colour. [default: the studio, with its key light]",
+    help="The lighting to prefilter: an equirectangular image, or a uniform colour as '#rrggbb' or linear R,G,B. "
+    "[default: the built-in studio and its key light]",
 )
 @click.option(
     "--texture-format",
     type=click.Choice(TEXTURE_FORMATS, case_sensitive=False),
     default="ktx2",
     show_default=True,
-    help="The textures' container.",
+    help="The file format of the textures.",
 )
 @click.option(
     "--compression",
     type=click.Choice(COMPRESSIONS, case_sensitive=False),
     default="bc7",
     show_default=True,
-    help="For colour and packed maps. Unless it is none, normals are BC5 and single numbers BC4.",
+    help=shared.COMPRESSION_HELP,
 )
-@click.option("--max-size", type=click.IntRange(min=1), help="Shrink textures to this many pixels a side.")
+@shared.max_size_option
+@shared.glsl_version_option
 @click.option(
-    "--glsl-version", type=int, help="For glsl: 330, or 400 to 460. [default: the least that will do]"
-)
-@click.option(
-    "--force", is_flag=True, help="Cook everything, and overwrite files that horsemat did not write."
+    "--force",
+    is_flag=True,
+    help="Rebuild everything, and overwrite files that horsemat did not write. Sources are never overwritten.",
 )
 @shared.source_options
 @shared.jobs_option
 @shared.scheduler_option
 @shared.format_option
 def cook_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
-    """Write all that a renderer of your own needs to draw these materials.
+    """Build everything that your own renderer needs to draw a library without horsemat.
 
-    That is shaders, uniform blocks, textures, lighting and C structs, which manifest.json ties together.
+    Each SRC is a file or a folder, in any format that `horsemat convert` reads. DIR gets compiled shaders, uniform
+    blocks, textures with mipmaps, prefiltered lighting and C structs. DIR/manifest.json describes them all.
+
+    A later run rebuilds only what has changed, and removes the files that are no longer needed. A material with errors
+    is reported and left out of the manifest. No graphics device is needed.
     """
     with shared.progress_bar("Cooking") as progress:
         report = cook(sources, output, progress=progress, **options)
-    outcome = f"; {len(report.outputs)} written, {len(report.up_to_date)} up to date"
-    if report.removed:
-        outcome += f", {len(report.removed)} removed"
-    shared.print_report(report, form, outcome)
+    shared.print_report(report, form, shared.file_counts(report))
     shared.finish(report)

@@ -24,14 +24,15 @@ from . import shared, values
 from .table_text import csv_table, text_table
 
 
-def _open(source: str, options: LoadOptions, allow: tuple[str, ...]) -> LibraryIndex:
+def _open_library(source: str, options: LoadOptions, allow: tuple[str, ...]) -> LibraryIndex:
     (confined,) = confine([PathSource(options.at(source))], allow)
     assert isinstance(confined, PathSource)
     return LibraryIndex(confined)
 
 
 def _record_in_file(path: str, options: LoadOptions, allow: tuple[str, ...]) -> Record:
-    index = _open(path, options, allow)
+    """Read the single material in a file, for --like."""
+    index = _open_library(path, options, allow)
     if len(index.by_key) > 1:
         raise UsageError(f"--like takes one material, and {path} holds {len(index.by_key)}")
     return next(iter(read_records(index.by_key, index.paths).values()))
@@ -125,7 +126,7 @@ def list_command(
         raise UsageError("--tolerance needs --duplicates")
     find_materials({}, text, color)  # check the arguments before the slow work
     options = LoadOptions.from_arguments(**load_arguments)
-    index = _open(source, options, allow)
+    index = _open_library(source, options, allow)
     is_like_file = like is not None and index.find(like) is None and os.path.exists(like)  # noqa: PTH110 (never raises)
     like_key = None if like is None or is_like_file else index.key_of(like)
     records = read_records(index.by_key, index.paths, jobs=jobs)

@@ -16,66 +16,103 @@ from .render_options import choice_of, render_options
 
 
 def _outcome(report: Report, output: str) -> str:
-    words = f"; {plural(len(report.outputs), 'image')} in {printable(output)}"
+    text = f"; {plural(len(report.outputs), 'image')} in {printable(output)}"
     if report.up_to_date:
-        words += f", and {len(report.up_to_date)} up to date"
+        text += f", and {len(report.up_to_date)} up to date"
     if report.removed:
-        words += f"; {len(report.removed)} removed"
+        text += f"; {len(report.removed)} removed"
     if Path(output, "contact-sheet.png") in report.outputs:
-        words += "; see contact-sheet*.png"
-    if lacking := {each.file for each in report.errors if each.code == "missing-texture"}:
-        words += (
-            f"; {plural(len(lacking), 'file')} not drawn for lack of textures: try --missing-texture magenta"
-        )
-    return words
+        text += "; see contact-sheet*.png"
+    if incomplete := {each.file for each in report.errors if each.code == "missing-texture"}:
+        text += f"; {plural(len(incomplete), 'file')} not rendered because of missing textures: try --missing-texture magenta"
+    return text
 
 
-@click.command("render")
+@click.command("render", short_help="Render a thumbnail of each material.")
 @shared.sources_argument
 @shared.output_option
 @render_options(several=True)
-@click.option("--turntable", type=int, metavar="FRAMES", help="Write an animation of one turn.")
-@click.option("--sheet", is_flag=True, help="Add labelled contact sheets.")
+@click.option(
+    "--turntable",
+    type=int,
+    metavar="FRAMES",
+    help="Write an animation of one full turn with this many frames, from 2 to 720.",
+)
+@click.option(
+    "--sheet",
+    is_flag=True,
+    help="Also write DIR/contact-sheet.png, a labelled grid of the thumbnails. Each further 120 thumbnails get "
+    "another sheet.",
+)
 @click.option(
     "--image-format",
     type=click.Choice(THUMBNAIL_FORMATS, case_sensitive=False),
-    help="[default: png; webp if it moves]",
+    help="The file format. A turntable can be webp, png or gif; a still image can be any but gif. exr implies "
+    "--hdr. [default: png, or webp for a turntable]",
 )
-@click.option("--hdr", is_flag=True, help="Write linear EXR files, with no tone map.")
+@click.option("--hdr", is_flag=True, help="Write linear EXR files, without tone mapping.")
 @click.option(
     "--missing-texture",
     type=click.Choice(["error", "magenta"]),
-    help="Magenta draws the rest of such a material. [default: error]",
+    help="What to do with a material whose texture is missing or unreadable: report an error, or render it with "
+    "magenta in that texture's place. [default: error]",
 )
 @click.option(
-    "--model", is_flag=True, help="Draw each OBJ, glTF, GLB or USD file whole, with its own materials."
+    "--model",
+    is_flag=True,
+    help="Render each OBJ, glTF, GLB or USD file as a whole model with its own materials, instead of each material "
+    "on a shape.",
 )
-@click.option("--variant", metavar="NAME", help="With --model, the glTF or USD variant to draw.")
 @click.option(
-    "--batching", type=choice_of("batching"), help="How a model's draws are joined. [default: instances]"
+    "--variant", metavar="NAME", help="With --model, the name of the glTF or USD variant to render."
 )
 @click.option(
-    "--loading", type=click.Choice(["lazy", "eager"]), help="When textures are read. [default: lazy]"
+    "--batching",
+    type=choice_of("batching"),
+    help="How draw calls are merged. instances merges the copies of a mesh, and arrays also merges materials whose "
+    "textures have the same size. [default: instances]",
 )
-@click.option("--force", is_flag=True, help="Redraw all, and overwrite files that horsemat did not draw.")
-@click.option("--prune", is_flag=True, help="Remove unedited thumbnails of materials that are gone.")
 @click.option(
-    "--time-limit", type=float, metavar="SECONDS", help="For one image. [default: 60, more if large]"
+    "--loading",
+    type=click.Choice(["lazy", "eager"]),
+    help="When textures are loaded, as in `hm.render`. Both values give the same thumbnails. [default: lazy]",
+)
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Render everything again, and overwrite files that horsemat did not write. Sources are never overwritten.",
+)
+@click.option(
+    "--prune",
+    is_flag=True,
+    help="Remove the thumbnails of materials that no longer exist in these sources, unless they were edited.",
+)
+@click.option(
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    help="Give up on a material if one image takes longer than this. It does not apply with --scheduler. "
+    "[default: 60 for each megapixel, and at least 60; 64 times as long with --quality high]",
 )
 @shared.jobs_option
 @shared.scheduler_option
 @shared.source_options
 @shared.format_option
 def render_command(sources: tuple[str, ...], output: str, form: str, **options: Any) -> None:
-    """Draw a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png.
+    """Render a thumbnail of each material: SRC/a/b.material.json becomes DIR/a/b.png.
 
-    Anything that `horsemat convert` takes will do as a source.
+    Each SRC is a file or a folder, in any format that `horsemat convert` reads. If you repeat --size, --shape or
+    --view, every combination is rendered, with names such as b.512.cube.png.
+
+    A later run renders only the thumbnails that are out of date. A material with errors is reported, and the others are
+    still rendered.
     """
     if Path(output).suffix[1:].lower() in THUMBNAIL_FORMATS and not is_folder(output):
         raise click.BadParameter(
-            f"{output} would be a folder, with an image for each material", param_hint="-o"
+            f"{output} looks like an image file, but the output must be a folder",
+            param_hint="-o",
         )
-    with prefiltering(options["environment"], options["cache"]):  # it takes about as long as this import
+    with prefiltering(options["environment"], options["cache"]):  # prefilter while the slow import runs
         from horsemat._tools.thumbnails import thumbnails
     with shared.progress_bar("Rendering") as progress:
         report = thumbnails(sources, output, progress=progress, **shared.given(options))

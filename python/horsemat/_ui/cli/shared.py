@@ -1,4 +1,4 @@
-"""Arguments and output that several commands have."""
+"""Options and output code that several commands share."""
 
 from __future__ import annotations
 
@@ -15,6 +15,11 @@ from horsemat._report.github import github_annotation
 from horsemat._report.report import Report, summary_lines
 from horsemat._report.text import text_lines
 
+COMPRESSION_HELP = (
+    "The block compression of colour and packed maps. bc1 uses BC3 for images with alpha. With bc7 or bc1, normal maps "
+    "get BC5 and single-channel maps BC4, and horsemat[compress] is needed."
+)
+
 _COLORS = {"error": "red", "warning": "yellow", "info": "blue"}
 
 sources_argument = click.argument(
@@ -22,13 +27,20 @@ sources_argument = click.argument(
 )
 
 output_option = click.option(
-    "-o", "--output", required=True, type=click.Path(file_okay=False), help="The folder to write to."
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False),
+    metavar="DIR",
+    help="The folder to write to. It is created if it does not exist.",
 )
 
 root_option = click.option(
     "--root",
     type=click.Path(exists=True, file_okay=False),
-    help="Where paths are tried after the material's own folder. [default: the nearest folder with horsemat.toml]",
+    metavar="DIR",
+    help="The library's root folder. A path that is not found beside its material file is looked up here. "
+    "[default: the nearest folder above with a horsemat.toml]",
 )
 
 include_option = click.option(
@@ -37,7 +49,8 @@ include_option = click.option(
     "include_paths",
     multiple=True,
     type=click.Path(exists=True, file_okay=False),
-    help="A folder for shaders' #include to search. May be repeated.",
+    metavar="DIR",
+    help="Add a folder to the search path for #include in shaders. May be repeated.",
 )
 
 allow_option = click.option(
@@ -45,18 +58,20 @@ allow_option = click.option(
     multiple=True,
     type=click.Path(exists=True),
     metavar="DIR",
-    help="A folder outside the sources that they may refer to. May be repeated.",
+    help="Let the sources refer to files in this folder too. By default, a reference to a file outside the sources "
+    "and their library or project is an error. May be repeated.",
 )
 
 encoding_option = click.option(
     "--encoding",
     metavar="NAME",
-    help="The encoding of MTL and OBJ files and of the names in zip files, such as cp1252 or gbk. [default: utf-8]",
+    help="The text encoding of MTL and OBJ files and of file names in zip archives, such as cp1252 or gbk. "
+    "[default: utf-8]",
 )
 
 
 def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options that say how a batch command's sources are read."""
+    """Add the options that control how a batch command reads its sources."""
     return root_option(include_option(allow_option(encoding_option(command))))
 
 
@@ -65,7 +80,9 @@ format_option = click.option(
     "form",
     type=click.Choice(["text", "json", "sarif", "github"]),
     default="text",
-    help="How to print the report.",
+    show_default=True,
+    help="The format of the report on standard output. text groups repeated messages, json and sarif are for "
+    "other programs, and github prints annotations for GitHub Actions.",
 )
 
 
@@ -74,15 +91,35 @@ existing_file = click.Path(exists=True, dir_okay=False)
 config_option = click.option(
     "--config",
     type=existing_file,
-    help="A file of settings. [default: the nearest horsemat.toml or pyproject.toml]",
+    help="Read the validation rules from this TOML file, and ignore any rule files among the sources. "
+    "[default: the horsemat.toml or pyproject.toml nearest to each material]",
 )
 
 jobs_option = click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), help="How many files to work on at once. [default: the cores]"
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="The number of parallel jobs. [default: the number of CPU cores]",
 )
 
 
-def _connect(context: click.Context, _option: click.Parameter, address: str | None) -> Any:
+max_size_option = click.option(
+    "--max-size",
+    type=click.IntRange(min=1),
+    metavar="PIXELS",
+    help="Scale larger textures down until neither side is longer than this.",
+)
+
+glsl_version_option = click.option(
+    "--glsl-version",
+    type=int,
+    metavar="VERSION",
+    help="The #version of the glsl target: 330, or 400 to 460. [default: the lowest that the shader needs]",
+)
+
+
+def _connect_to_dask(context: click.Context, _option: click.Parameter, address: str | None) -> Any:
     if address is None:
         return None
     try:
@@ -100,13 +137,14 @@ scheduler_option = click.option(
     "--scheduler",
     "executor",
     metavar="ADDRESS",
-    callback=_connect,
-    help="Spread the work over a Dask cluster.",
+    callback=_connect_to_dask,
+    help="Run the work on the Dask cluster whose scheduler is at this address. Its workers must see the files at "
+    "the same paths. Needs horsemat[dask].",
 )
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """Keep the options that the user gave."""
+    """Return the options that are not None, so that the function's own defaults apply to the others."""
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -119,7 +157,7 @@ def _colored(label: str, severity: str) -> str:
 
 
 def print_report(report: Report, form: str = "text", outcome: str = "") -> None:
-    """Print a report. `outcome` ends its last line, in the formats that people read."""
+    """Print a report in the chosen format. In text and github, `outcome` is appended to the summary line."""
     if form in ("json", "sarif"):
         print_json(report.to_dict() if form == "json" else report.to_sarif())
         return
@@ -130,8 +168,14 @@ def print_report(report: Report, form: str = "text", outcome: str = "") -> None:
     click.echo("\n".join(lines + summary_lines(report)) + outcome)
 
 
+def file_counts(report: Report) -> str:
+    """Return the `outcome` of an incremental build: how many files it wrote, kept and removed."""
+    counts = f"; {len(report.outputs)} written, {len(report.up_to_date)} up to date"
+    return f"{counts}, {len(report.removed)} removed" if report.removed else counts
+
+
 def finish(report: Report) -> NoReturn:
-    """Exit with the status that a report calls for."""
+    """Exit with 0 if the report has no errors, with 1 if it has some, and with 2 if no file was found."""
     sys.exit(2 if not report.file_count else 0 if report.ok else 1)
 
 
@@ -151,10 +195,10 @@ def _open_bar(label: str, stack: contextlib.ExitStack) -> Callable[[int, int], N
 
 @contextlib.contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
-    """Show a bar on standard error, if that is a terminal, and give its callback.
+    """Yield a callback that draws a progress bar on standard error, or None if that is not a terminal.
 
-    The bar appears once something is done and more remains. It is slow to import, and its thread would keep
-    workers from being forked.
+    The bar is created only after the first item is done. Importing rich is slow, and its refresh thread would prevent
+    the workers from being forked.
     """
     show: Callable[[int, int], None] | None = None
 

@@ -1,4 +1,4 @@
-"""The catalogue's table as text for a terminal, and as CSV for a spreadsheet."""
+"""Formatting the catalogue as a text table for terminals, and as CSV for spreadsheets."""
 
 from __future__ import annotations
 
@@ -10,8 +10,20 @@ from typing import Any
 from horsemat._base.text import printable
 from horsemat._sources.catalogue.table import Row
 
-_SHOWN = ("group", "distance", "key", "shader", "mean_color", "roughness", "metallic", "max_size", "memory")
-_SHOWN_LAST = ("maps", "tags", "error")
+_TEXT_COLUMNS = (
+    "group",
+    "distance",
+    "key",
+    "shader",
+    "mean_color",
+    "roughness",
+    "metallic",
+    "max_size",
+    "memory",
+    "maps",
+    "tags",
+    "error",
+)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -20,17 +32,15 @@ def _text_cell(column: str, value: Any) -> str:
         return ""
     if column == "memory":
         return f"{value / 2**20:.1f} MiB" if value >= 2**20 else f"{value / 2**10:.1f} KiB"
-    return (
-        f"{value:.2f}"
-        if isinstance(value, float) or column in ("roughness", "metallic")
-        else printable(str(value))
-    )
+    if isinstance(value, float) or column in ("roughness", "metallic"):
+        return f"{value:.2f}"
+    return printable(str(value))
 
 
 def text_table(rows: Sequence[Row]) -> list[str]:
-    """Align the main columns, leaving out those that are empty."""
+    """Return the lines of an aligned table of the main columns, leaving out the empty columns."""
     columns = []
-    for name in (*_SHOWN, *_SHOWN_LAST):
+    for name in _TEXT_COLUMNS:
         cells = [_text_cell(name, row.get(name)) for row in rows]
         if any(cells):
             width = max(map(len, [name, *cells]))
@@ -48,7 +58,10 @@ def _csv_cell(value: Any) -> Any:
 
 
 def csv_table(rows: Sequence[Row], columns: Sequence[str]) -> bytes:
-    """Write UTF-8 with a byte order mark, without which Excel garbles accents. Text is quoted, and numbers are not."""
+    """Encode rows as CSV, with text quoted and numbers bare.
+
+    The result is UTF-8 with a byte order mark, which Excel needs in order to detect the encoding.
+    """
     file = io.StringIO()
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(columns)

@@ -12,22 +12,38 @@ from horsemat._tools.validate import validate
 from . import shared
 
 
-@click.command("validate")
+@click.command("validate", short_help="Check materials, their textures and their shaders.")
 @shared.sources_argument
 @shared.source_options
 @shared.format_option
-@click.option("--fast", is_flag=True, help="Check only documents, their meaning, and their paths.")
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--fix", is_flag=True, help="Repair paths' letter case and slashes, and change no other byte.")
 @click.option(
-    "--schema", type=shared.existing_file, help="A JSON Schema that every material must satisfy as well."
+    "--fast",
+    is_flag=True,
+    help="Check only the syntax, the values and the paths. Skip schemas, image contents, shader compilation and "
+    "the studio's own rules.",
+)
+@click.option("--strict", is_flag=True, help="Treat warnings as errors.")
+@click.option(
+    "--fix",
+    is_flag=True,
+    help="Correct the letter case and the slashes of paths in .material.json files, in place. Nothing else in the "
+    "files changes.",
+)
+@click.option(
+    "--schema",
+    type=shared.existing_file,
+    help="Also check every .material.json file against this JSON Schema.",
 )
 @shared.config_option
 @shared.jobs_option
 @shared.scheduler_option
 def validate_command(sources: tuple[str, ...], form: str, **options: Any) -> None:
-    """Check materials of any format, folders of them, and shader files."""
-    atexit.register(gc.freeze)  # or Python would search every object for cycles as it exits
+    """Check materials, their textures and their shaders, and report each problem with its file and line.
+
+    Each SRC is a file or a folder, in any format that `horsemat convert` reads, or a .matershader file. The exit status
+    is 1 if there are errors. No graphics device is needed.
+    """
+    atexit.register(gc.freeze)  # skip the slow garbage collection at exit
     with shared.progress_bar("Checking") as progress:
         report = validate(sources, progress=progress, **options)
     shared.print_report(

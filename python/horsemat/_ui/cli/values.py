@@ -1,4 +1,4 @@
-"""Callbacks that turn options' text into the values that `hm.render` takes."""
+"""Click callbacks that parse option text into the values that `hm.render` takes."""
 
 from __future__ import annotations
 
@@ -19,20 +19,21 @@ def _numbers_or_text(text: str) -> Any:
     return numbers[0] if len(numbers) == 1 else numbers
 
 
-def _flag(text: str) -> bool:
+def _parse_bool(text: str) -> bool:
     return bool(click.BOOL.convert(text, None, None))
 
 
-def _build(kind: Any, words: list[str]) -> Any:
-    names = {field.name: field.default for field in dataclasses.fields(kind)}
+def _from_key_values(kind: Any, words: list[str]) -> Any:
+    """Create a camera or a light of the dataclass `kind` from words of the form KEY=VALUE."""
+    defaults = {field.name: field.default for field in dataclasses.fields(kind)}
     values = {}
     for word in words:
         name, _, text = word.partition("=")
         if not text:
             raise click.BadParameter(f"{word!r} is not KEY=VALUE")
-        if name not in names:
-            raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, names)}")
-        values[name] = _flag(text) if isinstance(names[name], bool) else _numbers_or_text(text)
+        if name not in defaults:
+            raise click.BadParameter(f"there is no key {name!r}; {did_you_mean(name, defaults)}")
+        values[name] = _parse_bool(text) if isinstance(defaults[name], bool) else _numbers_or_text(text)
     return kind(**values)
 
 
@@ -41,11 +42,12 @@ def size(_context: click.Context, _option: click.Parameter, text: str | None) ->
         return None
     found = re.fullmatch(r"(\d{1,9})(?:[xX,](\d{1,9}))?", text)
     if not found:
-        raise click.BadParameter(f"{text!r} is not like 256 or 640x480")
+        raise click.BadParameter(f"{text!r} is not a size; write it as 256 or 640x480")
     return int(found[1]), int(found[2] or found[1])
 
 
 def color_or_name(_context: click.Context, _option: click.Parameter, text: str | None) -> Any:
+    """Parse "R,G,B", or one number for a grey. Any other text, such as a name or a path, is returned unchanged."""
     value = None if text is None else _numbers_or_text(text)
     return (value,) * 3 if isinstance(value, float) else value
 
@@ -55,7 +57,7 @@ def camera(_context: click.Context, _option: click.Parameter, text: str | None) 
         return None
     from horsemat._render.camera import Camera
 
-    return _build(Camera, text.split())
+    return _from_key_values(Camera, text.split())
 
 
 def lights(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> list[Any] | None:
@@ -72,5 +74,5 @@ def lights(_context: click.Context, _option: click.Parameter, texts: tuple[str, 
             raise click.BadParameter(
                 f"a light starts with its type, not {kind!r}; {did_you_mean(kind, kinds)}"
             )
-        built.append(_build(kinds[kind], words))
+        built.append(_from_key_values(kinds[kind], words))
     return built

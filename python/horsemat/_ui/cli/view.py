@@ -10,13 +10,13 @@ from horsemat._render.options import image_size
 from . import shared
 from .render_options import render_options
 
+_DEFAULT_SIZE = 640
 
-@click.command("view")
+
+@click.command("view", short_help="Show materials in a window that reloads them as you edit.")
 @click.argument("source", type=click.Path(exists=True, readable=False), metavar="SRC")
-@click.option(
-    "--material", "name", metavar="NAME", help="The material to start with, where there are several."
-)
-@render_options()
+@click.option("--material", "name", metavar="NAME", help="The material to show first, if SRC holds several.")
+@render_options(default_size=_DEFAULT_SIZE)
 @shared.root_option
 @shared.include_option
 @shared.encoding_option
@@ -28,16 +28,23 @@ def view_command(
     encoding: str | None,
     **options: Any,
 ) -> None:
-    """Open a window on a material, a .mtlx or a folder of them, and follow edits to their files. H lists its keys."""
+    """Show materials in a window, and reload them whenever their files change.
+
+    SRC is a material file, a MaterialX file or a folder. Drag to orbit, scroll to zoom, and press H for the list of
+    keys. This command needs a display and horsemat[view].
+    """
     from horsemat._ui.view_state import ViewState
     from horsemat._ui.window.glfw_window import open_window
     from horsemat._ui.window.viewer import Viewer
 
     options = shared.given(options)
-    look = ViewState((), options)
-    with open_window(image_size({"size": options.get("size", 640)})) as window, Watcher() as watcher:
+    view = ViewState((), options)
+    with (
+        open_window(image_size({"size": options.get("size", _DEFAULT_SIZE)})) as window,
+        Watcher() as watcher,
+    ):
         window.run(
             Viewer(
-                source, look, watcher, name=name, root=root, include_paths=include_paths, encoding=encoding
+                source, view, watcher, name=name, root=root, include_paths=include_paths, encoding=encoding
             )
         )
