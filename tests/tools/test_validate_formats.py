@@ -14,6 +14,7 @@ from pxr import Sdf, UsdUtils
 
 import horsemat as hm
 from helpers import archive, bumps, document, mottled, texel, write
+from unity_files import mat, texture
 
 GLTF = """{
   "asset": {"version": "2.0"},
@@ -477,3 +478,9 @@ def test_the_corpus_has_no_errors_but_for_the_files_that_it_lists_as_absent(shar
     errors = [each for each in errors if "simple_hair" not in each.file]  # PBR has no hair
     assert {each.code for each in errors} == {"missing-texture", "path-case"}
     assert {Path(each.file) for each in errors} <= incomplete
+
+
+def test_an_alpha_that_is_baked_into_a_parameter_is_not_called_unused():
+    image = texture("m.png", mottled(200, 20, 20, 150))
+    mat("urp", "_METALLICSPECGLOSSMAP", _MetallicGlossMap=image)
+    assert "unused-alpha" not in str(hm.validate("in"))

@@ -1,4 +1,4 @@
-"""Checking libraries. It needs no GPU."""
+"""Validating materials, textures and shaders. No graphics device is needed."""
 
 from __future__ import annotations
 
@@ -33,11 +33,11 @@ if TYPE_CHECKING:
 
 _FAST_STAGES = ("documents", "meaning", "paths")
 _LATER_STAGES = ("schema", "images", "pixels", "shaders")
-_MAX_FIX_ROUNDS = 40  # more than a material has ancestors
+_MAX_FIX_ROUNDS = 40  # more than the longest allowed chain of parents
 
 
 def _discover(sources: list[Source]) -> Discovery:
-    """Find the materials and the shaders, with all that the C library has to say of them."""
+    """Find the materials and shaders, and collect the C library's diagnostics for them."""
     found = discover(sources, with_shaders=True)
     for entry in found.entries:
         if isinstance(entry, ObjectEntry):
@@ -49,16 +49,16 @@ def _discover(sources: list[Source]) -> Discovery:
 
 
 def _fix(found: Discovery, configs: Configs, fixed: list[Path], failures: list[Diagnostic]) -> Discovery:
-    """Repair what can be, and return what the sources hold afterwards.
+    """Apply the automatic fixes, and return the sources as they are afterwards.
 
-    A parent or a shader that is found at last may show more to repair, so it takes rounds.
+    Fixing the path of a parent or a shader can reveal more paths to fix, so this repeats until nothing changes.
     """
     from .fix import apply_fixes, files_within
 
     folders = list(map(str, paths_of(found.sources)))
     for _ in range(_MAX_FIX_ROUNDS):
-        own = files_within((entry.file for entry in found.entries), folders)
-        changed = apply_fixes(apply_severities(found.diagnostics, configs), own, failures)
+        fixable = files_within((entry.file for entry in found.entries), folders)
+        changed = apply_fixes(apply_severities(found.diagnostics, configs), fixable, failures)
         if not changed:
             break
         fixed += changed
@@ -66,8 +66,8 @@ def _fix(found: Discovery, configs: Configs, fixed: list[Path], failures: list[D
     return found
 
 
-def _unused_shaders(found: Discovery) -> list[Path]:
-    """List the shader files to check on their own: those that were named, and those that no material uses."""
+def _standalone_shaders(found: Discovery) -> list[Path]:
+    """List the shader files to check separately: those that the user named, and those that no material uses."""
     named = set(paths_of(found.sources))
     used = {entry.shader for entry in found.entries}
     return [each for each in found.shaders if each in named or forward_slashes(absolute(each)) not in used]
@@ -104,22 +104,45 @@ def validate(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Check materials of any format, folders of them, Materials and shader files, and report each problem's place.
+    """Check materials, their textures and their shaders, and report each problem with its file and line.
 
-    fast      check only documents, their meaning and their paths; not schemas, images, pixels, shaders or budgets
-    strict    makes every warning an error, as `strict = true` in the house rules does
-    fix       first repair paths' letter case and slashes in material files, which become the report's `outputs`
-    schema    a JSON Schema of your own, which every document must satisfy as well
-    config    a file of house rules, in place of the nearest horsemat.toml or pyproject.toml
-    root, include_paths, encoding      as for `load`
-    allow, jobs, executor, progress    as for `thumbnails`
+    No graphics device is needed.
 
-    >>> report = hm.validate("materials/")
-    >>> report.ok
-    True
+    Args:
+        sources: The materials to check, as for `convert`, and `.matershader` files.
+        root: The library's root folder, as for `load`.
+        include_paths: Folders to search for the files that shaders `#include`.
+        allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        encoding: The text encoding of MTL and OBJ files and of file names in zip archives, such as `"cp1252"`. The
+            default is UTF-8.
+        fast: Check only the syntax, the values and the paths. Skip schemas, image contents, shader compilation and
+            the studio's own rules.
+        strict: Treat warnings as errors, as `strict = true` in the rules does.
+        fix: First correct the letter case and the slashes of paths in `.material.json` files, in place. The report's
+            `outputs` lists the files that changed.
+        schema: The path of a JSON Schema that every `.material.json` file must also satisfy.
+        config: A TOML file of validation rules. The default is the `horsemat.toml` or `pyproject.toml` nearest to each
+            material.
+        jobs: The number of parallel jobs. The default is the number of CPU cores.
+        executor: A `concurrent.futures.Executor` to run the work on, such as a Dask cluster's. Its processes must be
+            spawned, not forked, and must see the files at the same paths.
+        progress: A function that is called with the number of files done and the total.
+
+    Returns:
+        A report of every error, warning and note. Problems in the sources are reported there, and not raised.
+
+    Raises:
+        UsageError: An argument is invalid.
+
+    Example:
+        ```python
+        report = hm.validate("materials/")
+        if not report.ok:
+            print(report)
+        ```
     """
     if fast and schema is not None:
-        raise UsageError("a fast check runs no schema; leave out one of the two")
+        raise UsageError("a fast check skips schemas; pass only one of fast and schema")
     options = LoadOptions.from_arguments(root, include_paths, encoding=encoding)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Checking"))
     configs = Configs(config, strict=strict)
@@ -129,7 +152,7 @@ def validate(
     if fix:
         found = _fix(found, configs, fixed, diagnostics)
     diagnostics += found.diagnostics
-    shaders = _unused_shaders(found)
+    shaders = _standalone_shaders(found)
     for path in shaders:
         check_shader_file(replace(options, path=path, boundary=found.boundary), fast, diagnostics)
     stages: tuple[str, ...] = _FAST_STAGES

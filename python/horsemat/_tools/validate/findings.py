@@ -1,4 +1,4 @@
-"""Diagnostics that point into a material."""
+"""Locating diagnostics within a material, whether it is native or imported."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ StatsByFile: TypeAlias = Mapping[Layer, "ImageStats"]
 
 
 class TextureOrigin(NamedTuple):
-    """Where and how another format gives a texture. Its fields are those of a TextureReference."""
+    """Where and how an imported file refers to a texture. The fields are copied from a TextureReference."""
 
     location: Location
     input: str
@@ -28,11 +28,13 @@ class TextureOrigin(NamedTuple):
 
 
 class SourceProvenance(NamedTuple):
-    """The provenance of an imported material, as its format's check found it."""
+    """The locations of an imported material and its textures in the source file."""
 
     file: str
     material: Location
     textures: Mapping[str, TextureOrigin]
+    alpha_read: frozenset[Path]
+    """The images whose alpha feeds a parameter, even through a formula that had to be baked."""
 
     def locate(self, *steps: str | int) -> Location:
         origin = self.textures.get(str(steps[1])) if steps[1:] else None
@@ -44,13 +46,13 @@ def is_imported(material: ResolvedMaterial) -> bool:
 
 
 def origin_of(material: ResolvedMaterial, binding: TextureBinding) -> TextureOrigin | None:
-    """Tell how another format gives a texture. None for a material of our own."""
+    """Return where an imported material refers to a texture, or None for a native material."""
     provenance = material.provenance
     return provenance.textures.get(binding.name) if isinstance(provenance, SourceProvenance) else None
 
 
 def input_name(material: ResolvedMaterial, binding: TextureBinding) -> str:
-    """Name a texture's parameter as the material's own format does."""
+    """Return the name that the material's own format has for a texture's parameter."""
     origin = origin_of(material, binding)
     return origin.input if origin else binding.name
 
@@ -58,7 +60,7 @@ def input_name(material: ResolvedMaterial, binding: TextureBinding) -> str:
 def locate_texture(
     material: ResolvedMaterial, binding: TextureBinding, layer: Layer | None = None
 ) -> Location:
-    """Find the path of a texture, or of one of its layers, in whichever document wrote it."""
+    """Return the location of a texture's path, or one layer's path, in the document that sets it."""
     steps: list[str | int] = ["parameters", binding.name, "value"]
     if len(binding.layers) > 1:
         steps.append(binding.layers.index(layer or binding.image))
@@ -66,7 +68,7 @@ def locate_texture(
 
 
 def at_pointer(code: Code, file: str, pointer: str, message: str, hint: str | None = None) -> Diagnostic:
-    """Point at a value in a JSON file."""
+    """Return a diagnostic at a JSON Pointer in a file."""
     return diagnostic(code, file, message, hint, **place_in_file(file, pointer))
 
 
@@ -78,11 +80,12 @@ def at_texture(
     hint: str | None = None,
     layer: Layer | None = None,
 ) -> Diagnostic:
+    """Return a diagnostic at the place where a texture's path is written."""
     return diagnostic_at(code, locate_texture(material, binding, layer), message, hint)
 
 
 def file_of(layer: Layer) -> Path:
-    """Return a layer's path. By the time that textures are checked, those in memory have been given one."""
+    """Return a layer's path. In-memory images have been given placeholder paths before the texture checks run."""
     assert isinstance(layer, Path)
     return layer
 

@@ -1,4 +1,4 @@
-"""Repairing what has exactly one right answer."""
+"""The automatic fixes of `validate --fix`: the letter case and the slashes of paths."""
 
 from __future__ import annotations
 
@@ -15,36 +15,38 @@ from horsemat._base.files import absolute, write_atomically
 from horsemat._base.location import find_value
 from horsemat._report.catalog import diagnostic
 
-# How one character is written in a JSON string. The first kind is a surrogate pair.
+# Matches one character of a JSON string, escaped or not. The first alternative is a surrogate pair.
 _CHARACTER = re.compile(r'\\u[dD][89abAB]..\\u....|\\u....|\\.|[^"\\]')
 
 
-def _repaired(text: str, pointer: str, right: str) -> str:
-    """Replace the string at a pointer. Only letter case and slashes change, and the rest keeps its bytes."""
+def _replace_string(text: str, pointer: str, replacement: str) -> str:
+    """Replace the string at a JSON Pointer. Characters that do not change keep their original escapes."""
     start = find_value(text, pointer)
     if start is None or text[start] != '"':
         return text
     end = json.JSONDecoder().raw_decode(text, start)[1]
     written = _CHARACTER.findall(text, start + 1, end - 1)
-    if len(written) != len(right):
+    if len(written) != len(replacement):
         return text
-    kept = (old if json.loads(f'"{old}"') == new else new for old, new in zip(written, right, strict=True))
+    kept = (
+        old if json.loads(f'"{old}"') == new else new for old, new in zip(written, replacement, strict=True)
+    )
     return text[: start + 1] + "".join(kept) + text[end - 1 :]
 
 
 def _fix_file(path: Path, repairs: Iterable[Diagnostic]) -> bool:
     text = before = path.read_bytes().decode()
     for each in repairs:
-        text = _repaired(text, each.pointer or "", each.replacement or "")
+        text = _replace_string(text, each.pointer or "", each.replacement or "")
     if text != before:
         write_atomically(path, text.encode(), is_source=True)
     return text != before
 
 
 def files_within(files: Iterable[str], sources: Iterable[str]) -> set[str]:
-    """Keep the files that may be fixed: no links, and nothing behind a link that leaves the sources.
+    """Return the absolute paths of the files that may be fixed: those inside the sources that are not links.
 
-    A link's paths are read from its own folder, so what is right for it may be wrong for the file behind it.
+    Paths in a linked file are resolved from the link's folder, so a fix for the link may be wrong for its target.
     """
     real_sources = set(map(os.path.realpath, sources))
     return {
@@ -55,17 +57,17 @@ def files_within(files: Iterable[str], sources: Iterable[str]) -> set[str]:
 
 
 def apply_fixes(
-    diagnostics: Iterable[Diagnostic], own: Container[str], failures: list[Diagnostic]
+    diagnostics: Iterable[Diagnostic], fixable: Container[str], failures: list[Diagnostic]
 ) -> list[Path]:
-    """Repair the files in `own`, which has absolute paths, and return those that changed."""
+    """Fix the files in `fixable`, which holds absolute paths. Return the files that changed."""
     repairs: defaultdict[str, list[Diagnostic]] = defaultdict(list)
     for each in diagnostics:
-        if each.replacement and absolute(each.file) in own:
+        if each.replacement and absolute(each.file) in fixable:
             repairs[each.file].append(each)
     fixed = []
-    for file, its in repairs.items():
+    for file, file_repairs in repairs.items():
         try:
-            if _fix_file(Path(file), its):
+            if _fix_file(Path(file), file_repairs):
                 fixed.append(Path(file))
         except InputError as error:
             failures.append(diagnostic("write-failed", file, str(error)))

@@ -1,6 +1,6 @@
-"""The stages that follow those in C.
+"""The stages of validation that follow the C library's checks.
 
-jsonschema and NumPy are imported only where they are needed, since they take longer than checking many documents.
+jsonschema and NumPy are imported only when needed, since importing them takes longer than checking many documents.
 """
 
 from __future__ import annotations
@@ -50,10 +50,10 @@ def _may_have_textures(document: Mapping[str, Any]) -> bool:
     return "parent" in document or any(entry["type"] == "texture" for entry in entries)
 
 
-def _despite_missing_textures(entry: Entry, configs: Configs, diagnostics: list[Diagnostic]) -> Entry:
-    """Load a material again with stand-ins, so that a missing texture does not stop the other checks.
+def _reload_with_placeholders(entry: Entry, configs: Configs, diagnostics: list[Diagnostic]) -> Entry:
+    """Load a material again with placeholders, so that a missing texture does not prevent the other checks.
 
-    If something else stops them, and the rules excuse that, say so.
+    If it still fails, and the rules have downgraded every error, report that the later stages were skipped.
     """
     lenient = entry.lenient()
     try:
@@ -78,7 +78,7 @@ class FullCheck:
         self._studio_schemas: dict[tuple[str, Boundary | None], StudioSchema] = {}
         self._diagnostics: list[Diagnostic] = []
         self._textured: list[Inspected] = []
-        self._sound: list[Entry] = []
+        self._valid_entries: list[Entry] = []
 
     def _studio_schema(self, file: str, boundary: Boundary | None) -> StudioSchema:
         if (file, boundary) not in self._studio_schemas:
@@ -93,27 +93,27 @@ class FullCheck:
 
             return explain_violations(document, self._published, file)
         named = config.settings(file).get("schema") if config.table else None
-        own = self._schema or (named and display_path(config.folder / named.replace("\\", "/")))
-        if not own:
+        schema_file = self._schema or (named and display_path(config.folder / named.replace("\\", "/")))
+        if not schema_file:
             return []
-        # Rules that lie inside a source came with it, and are no more trusted than the rest of it.
+        # A rules file inside a source came with that source, so it may read only what the source may.
         is_trusted = (
             self._schema
             or self._configs.is_given
             or not self._boundary
             or not self._boundary.allows(config.folder)
         )
-        return self._studio_schema(own, None if is_trusted else self._boundary).check(document, file)
+        return self._studio_schema(schema_file, None if is_trusted else self._boundary).check(document, file)
 
     def add_entry(self, entry: Entry) -> None:
-        """Take a material file or a Material. One with errors is left out, since a schema would only repeat them."""
+        """Add a material file or a Material. One with errors is skipped, since the schema would only repeat them."""
         if not entry.is_sound:
-            entry = _despite_missing_textures(entry, self._configs, self._diagnostics)
+            entry = _reload_with_placeholders(entry, self._configs, self._diagnostics)
         if entry.name is None or entry.shader is None or (document := _read_document(entry)) is None:
             return
         file = entry.file
         config = self._configs.of(file)
-        self._sound.append(entry)
+        self._valid_entries.append(entry)
         self._diagnostics += self._check_schemas(document, file, config)
         self._diagnostics += check_naming(
             file, entry.name, entry.shader, config, lambda key: Location(file, place_in_file(file, f"/{key}"))
@@ -125,6 +125,7 @@ class FullCheck:
                 self._textured.append(resolve_to_files(entry))
 
     def add_imported(self, inspected: Inspected) -> None:
+        """Add a material that was imported from another format."""
         material = inspected[0]
         file = material.provenance.file
         config = self._configs.of(file)
@@ -139,11 +140,11 @@ class FullCheck:
     def _check_textures(self, found: Discovery, parallel: ParallelMap) -> None:
         from .textures import check_textures
 
-        # Ancestors are known by their absolute paths, and are reported as the sources spell them.
-        spellings = {absolute(entry.file): entry.file for entry in found.entries}
+        # Ancestors have absolute paths. Report them with the paths that the user gave instead.
+        display_names = {absolute(entry.file): entry.file for entry in found.entries}
         for each in check_textures(self._textured, self._configs, parallel):
             self._diagnostics.append(
-                replace(each, file=spellings.get(os.path.normpath(each.file)) or display_path(each.file))
+                replace(each, file=display_names.get(os.path.normpath(each.file)) or display_path(each.file))
             )
 
     def finish(self, found: Discovery, parallel: ParallelMap) -> list[Diagnostic]:
@@ -151,5 +152,5 @@ class FullCheck:
         if self._textured:
             self._check_textures(found, parallel)
         self._diagnostics += find_unused(found)
-        check_used_variants(self._sound, self._diagnostics)
+        check_used_variants(self._valid_entries, self._diagnostics)
         return self._diagnostics

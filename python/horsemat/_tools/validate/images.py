@@ -1,4 +1,4 @@
-"""Texture files: whether they decode, whether their layers match, and which are spare."""
+"""Checking image files: that they decode, that a texture's layers match, and that none is a duplicate."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from horsemat._sources.entries import Entry
 
 from .findings import StatsByFile, at_texture, file_of, is_imported, locate_texture, quoted_name
 
-_MAX_REMEMBERED = 256
+_MAX_CACHED = 256
 
 
 class Unreadable(NamedTuple):
@@ -36,12 +36,12 @@ class Unreadable(NamedTuple):
     code: Code
     cause: str
     is_unsupported: bool = False
-    """Whether the image may be sound, and only of a kind that horsemat does not decode."""
+    """Whether the image may be valid, but in a format that horsemat cannot decode."""
 
 
 Examined: TypeAlias = ImageStats | Unreadable
 
-_by_hash: dict[str, Examined] = {}
+_cache_by_hash: dict[str, Examined] = {}
 
 
 def unreadable(error: InputError, cause: str) -> Unreadable:
@@ -59,9 +59,9 @@ def examine_file(path: Path) -> Examined:
 
 
 def examine_in_memory(image: Image) -> Examined:
-    """Measure an image once, however many of a document's materials share it."""
+    """Measure an in-memory image. The result is cached, since a document's materials often share images."""
     key = image_hash(image)
-    examined = _by_hash.get(key)
+    examined = _cache_by_hash.get(key)
     if examined is None:
         try:
             examined = measure_image(
@@ -69,14 +69,14 @@ def examine_in_memory(image: Image) -> Examined:
             )
         except InputError as error:
             examined = unreadable(error, str(error))
-        if len(_by_hash) >= _MAX_REMEMBERED:
-            _by_hash.clear()
-        _by_hash[key] = examined
+        if len(_cache_by_hash) >= _MAX_CACHED:
+            _cache_by_hash.clear()
+        _cache_by_hash[key] = examined
     return examined
 
 
 def resolve_to_files(entry: Entry) -> tuple[ResolvedMaterial, dict[Layer, Examined]]:
-    """Resolve a material, and examine those of its images that are in memory, which then get paths like the rest."""
+    """Resolve a material, examine its in-memory images, and replace each of those with a placeholder path."""
     material = entry.resolve()
     examined: dict[Layer, Examined] = {}
     given = dict(material.given)
@@ -91,40 +91,43 @@ def resolve_to_files(entry: Entry) -> tuple[ResolvedMaterial, dict[Layer, Examin
     return replace(material, given=given), examined
 
 
-def report_unreadable(fault: Unreadable, name: str, where: Location, *, is_imported: bool) -> Diagnostic:
-    """Report an image that does not decode. Other formats may use kinds of image that a material file may not."""
-    if is_imported and fault.is_unsupported:
+def report_unreadable(problem: Unreadable, name: str, where: Location, *, is_imported: bool) -> Diagnostic:
+    """Return the diagnostic for an image that does not decode.
+
+    In an imported material, an unsupported image format is not an error, since the source's format may allow it.
+    """
+    if is_imported and problem.is_unsupported:
         return diagnostic_at(
-            "unchecked-feature", where, f'"{name}" is not checked: {fault.cause.partition(";")[0]}'
+            "unchecked-feature", where, f'"{name}" is not checked: {problem.cause.partition(";")[0]}'
         )
-    return diagnostic_at(fault.code, where, f'"{name}" cannot be used: {fault.cause}')
+    return diagnostic_at(problem.code, where, f'"{name}" cannot be used: {problem.cause}')
 
 
 def check_readable(material: ResolvedMaterial, examined: Mapping[Layer, Examined]) -> Iterator[Diagnostic]:
     for binding in material.textures:
         for layer in binding.layers:
-            if isinstance(fault := examined.get(layer), Unreadable):
+            if isinstance(problem := examined.get(layer), Unreadable):
                 where = locate_texture(material, binding, layer)
                 name = display_path(file_of(layer))
-                yield report_unreadable(fault, name, where, is_imported=is_imported(material))
+                yield report_unreadable(problem, name, where, is_imported=is_imported(material))
 
 
 def check_layers(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Diagnostic]:
-    """Check that the images of an array or a cube are alike."""
+    """Check that the layers of an array or a cube map have the same size and bit depth."""
     for binding in material.textures:
         layers = [each for each in binding.layers if each in stats]
         if len(binding.layers) < 2 or not layers:
             continue
-        forms = [
+        layouts = [
             f"{stats[each].width} x {stats[each].height}, {8 * stats[each].sample_size} bits"
             for each in layers
         ]
-        for layer, form in zip(layers, forms, strict=True):
-            if form != forms[0]:
-                message = f"{quoted_name(layer)} is {form}, but {quoted_name(layers[0])} is {forms[0]}"
+        for layer, layout in zip(layers, layouts, strict=True):
+            if layout != layouts[0]:
+                message = f"{quoted_name(layer)} is {layout}, but {quoted_name(layers[0])} is {layouts[0]}"
                 yield at_texture(material, binding, "layer-mismatch", message, layer=layer)
         if binding.parameter.type == "TextureCube" and stats[layers[0]].width != stats[layers[0]].height:
-            message = f"a cube's faces are square, not {forms[0]}"
+            message = f"a cube's faces are square, not {layouts[0]}"
             yield at_texture(material, binding, "layer-mismatch", message, layer=layers[0])
 
 
@@ -135,11 +138,11 @@ def find_duplicates(files: Iterable[Path]) -> Iterator[Diagnostic]:
         with contextlib.suppress(OSError):
             info = Path(file).stat()
             by_size[info.st_size].setdefault((info.st_dev, info.st_ino), file)
-    firsts: dict[str, str] = {}
+    first_by_hash: dict[str, str] = {}
     for group in by_size.values():
         for file in group.values() if len(group) > 1 else ():
             with contextlib.suppress(InputError):
-                if (first := firsts.setdefault(content_hash(file), file)) != file:
+                if (first := first_by_hash.setdefault(content_hash(file), file)) != file:
                     yield diagnostic(
                         "duplicate-texture", display_path(file), f'this is a copy of "{display_path(first)}"'
                     )

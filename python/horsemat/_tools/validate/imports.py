@@ -1,4 +1,4 @@
-"""Checking the sources of other formats: first by their own rules, and then as horsemat reads them."""
+"""Checking sources in other formats: first against that format's rules, and then as imported materials."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from horsemat._sources.importer import Importer, Outcome, describe_failure
 from .source_textures import SourceTextures
 from .textures import Inspected
 
-# A reader says these of what it made of a source. The format's check says what is wrong with the source itself.
+# The reader's diagnostics with these codes are dropped, since the format's own check reports the underlying problem.
 _SUPERSEDED = {
     *LOSS_CODES,
     "suspect-value",
@@ -29,7 +29,7 @@ _SUPERSEDED = {
 }
 
 
-def _place(each: Diagnostic) -> tuple[str, str | int | None]:
+def _position(each: Diagnostic) -> tuple[str, str | int | None]:
     return each.file, each.pointer or each.line
 
 
@@ -51,7 +51,7 @@ class _CheckingReader:
         return self._reader.read_materials(context)
 
     def inspect(self, entry: ImportedEntry) -> Inspected | None:
-        """Gather what the later stages need of a material, in the process that read it."""
+        """Collect what the later stages need from a material. This runs in the process that read it."""
         if self._fast:
             return None
         try:
@@ -63,31 +63,37 @@ class _CheckingReader:
             )
             return None
 
-    def merge(self, of_reader: list[Diagnostic]) -> list[Diagnostic]:
-        """Return the check's diagnostics, and those of the reader's that add to them."""
+    def merge(self, reader_diagnostics: list[Diagnostic]) -> list[Diagnostic]:
+        """Return the check's diagnostics, followed by the reader's diagnostics that do not repeat them."""
         if not self._fast:
             self._textures.check_leftovers()
-        own = self._checker.diagnostics
-        places = set(map(_place, errors_in(own)))
-        covered = _SUPERSEDED | ({each.code for each in own} & {"outside-sources", "lfs-pointer"})
-        if places:
+        check_diagnostics = self._checker.diagnostics
+        positions = set(map(_position, errors_in(check_diagnostics)))
+        covered = _SUPERSEDED | (
+            {each.code for each in check_diagnostics} & {"outside-sources", "lfs-pointer"}
+        )
+        if positions:
             covered.add("unused-file")
-        return own + [each for each in of_reader if each.code not in covered and _place(each) not in places]
+        return check_diagnostics + [
+            each
+            for each in reader_diagnostics
+            if each.code not in covered and _position(each) not in positions
+        ]
 
 
 def _no_action(_entry: ImportedEntry) -> None:
-    """Stand in for the action, which each job gets anew."""
+    """A placeholder. `CheckingImporter.run` sets the real action for each job."""
 
 
 @dataclass(frozen=True)
 class CheckingImporter(Importer[Inspected | None]):
-    """Checks each source, and gives each material that the later stages can take."""
+    """An importer that checks each source, and returns its materials for the later stages."""
 
     action: Callable[[ImportedEntry], Inspected | None] = _no_action
     fast: bool = False
 
     def run(self, job: ImportJob) -> Outcome[Inspected | None]:
-        if job.reader is None:  # an archive, whose files come back here
+        if job.reader is None:  # an archive; `run` is called again for each file in it
             return super().run(job)
         reader = _CheckingReader(job.reader, self.fast)
         outcome = Importer.run(replace(self, action=reader.inspect), job._replace(reader=reader))

@@ -1,4 +1,4 @@
-"""Checking that each texture's texels suit the parameter that it is bound to."""
+"""Checking that each texture's contents suit the parameter that it is bound to."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ from .findings import StatsByFile, at_texture, input_name, is_imported, origin_o
 Finding: TypeAlias = tuple[Code, str, str]
 """A code, a message and a hint."""
 
-_CONSTANT_SPREAD = 6.5 / 255  # JPEG's noise on a plain colour
-_SKEWED = math.sin(math.radians(5))
-_ASPECT_SLACK = 1.02
+_CONSTANT_SPREAD = 6.5 / 255  # the noise that JPEG adds to a flat colour
+_MAX_TILT = math.sin(math.radians(5))
+_ASPECT_TOLERANCE = 1.02
 
 
 def is_constant(stats: ImageStats) -> bool:
@@ -32,7 +32,7 @@ def is_constant(stats: ImageStats) -> bool:
 
 
 def evaluate_texels(binding: TextureBinding, stats: ImageStats, texels: Array) -> Array:
-    """Work out the values that a shader gets from RGBA texels of an image. A number keeps a last axis of 1."""
+    """Return the values that a shader gets from an image's RGBA texels. A scalar keeps a last axis of length 1."""
 
     def read(channel: int, srgb: bool) -> Array:
         stored = texels[..., channel].astype(np.float32)
@@ -41,18 +41,18 @@ def evaluate_texels(binding: TextureBinding, stats: ImageStats, texels: Array) -
     return np.stack(binding.evaluate(read), axis=-1)
 
 
-def _typical(stats: ImageStats) -> str:
+def _median_texel(stats: ImageStats) -> str:
     """Format the median texel in 8 bits."""
     return str(tuple(round(255 * float(each)) for each in np.median(stats.sample[..., :3], axis=(0, 1))))
 
 
-def _judge_normal(stats: ImageStats, name: str, material: ResolvedMaterial) -> Finding | None:
+def _check_normal_map(stats: ImageStats, name: str, material: ResolvedMaterial) -> Finding | None:
     normals = stats.as_normals
-    typical = f"its typical texel is {_typical(stats)}, where flat is (128, 128, 255)"
+    typical = f"its typical texel is {_median_texel(stats)}, where flat is (128, 128, 255)"
     if stats.colored < 0.01:
         return (
             "not-a-normal-map",
-            f"{name} is grey, so it is no normal map",
+            f"{name} is grey, so it is not a normal map",
             "if it is a height map, make a normal map from it"
             if is_imported(material)
             else 'a height map belongs in "height"',
@@ -60,11 +60,17 @@ def _judge_normal(stats: ImageStats, name: str, material: ResolvedMaterial) -> F
     if normals.outward < 0.5:
         evidence = f"{normals.outward:.0%} of its texels point out of the surface, and {typical}"
         hint = "rebuild its blue channel" if stats.most[2] < 0.02 else "check that this is the right file"
-        return "not-a-normal-map", f"{name} is no tangent-space normal map: {evidence}", hint
-    if math.hypot(*normals.lean) > _SKEWED:
+        return "not-a-normal-map", f"{name} is not a tangent-space normal map: {evidence}", hint
+    if math.hypot(*normals.lean) > _MAX_TILT:
         angle = math.degrees(math.asin(min(math.hypot(*normals.lean) / normals.length, 1)))
-        has_curve = abs(normals.lean[0] - normals.lean[1]) < 0.1 and 0.4 < abs(normals.lean[0]) < 0.65
-        hint = "it went through an sRGB curve; export it as data" if has_curve else "bake or export it again"
+        looks_srgb_encoded = (
+            abs(normals.lean[0] - normals.lean[1]) < 0.1 and 0.4 < abs(normals.lean[0]) < 0.65
+        )
+        hint = (
+            "it went through an sRGB curve; export it as data"
+            if looks_srgb_encoded
+            else "bake or export it again"
+        )
         return "normal-skewed", f"{name} tilts the whole surface by {angle:.0f} degrees: {typical}", hint
     if normals.unit < 0.7:
         evidence = f"{1 - normals.unit:.0%} are off by over a tenth, and the median is {normals.length:.2f}"
@@ -72,7 +78,7 @@ def _judge_normal(stats: ImageStats, name: str, material: ResolvedMaterial) -> F
     return None
 
 
-def _judge_green(
+def _check_green_convention(
     binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
 ) -> Finding | None:
     normals, given = stats.as_normals, binding.convention
@@ -80,7 +86,7 @@ def _judge_green(
         return None
     message = (
         f"{name} is read as {given}, but its slopes form a surface only as {normals.convention}:"
-        f" {(1 + abs(normals.agreement)) / 2:.0%} of its curved texels say so"
+        f" {(1 + abs(normals.agreement)) / 2:.0%} of its curved texels agree"
     )
     hint = (
         "invert its green channel" if is_imported(material) else f'set "convention": "{normals.convention}"'
@@ -88,7 +94,7 @@ def _judge_green(
     return "normal-green-flipped", message, hint
 
 
-def _judge_slot(
+def _check_parameter_fit(
     binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
 ) -> Finding | None:
     slot, origin = input_name(material, binding), origin_of(material, binding)
@@ -96,14 +102,14 @@ def _judge_slot(
         return (
             "missing-channel",
             f'"{slot}" reads the alpha of {name}, which has none',
-            "it counts as 1",
+            "a missing alpha is read as 1",
         )
     if binding.parameter.type not in ("Color", "Float"):
         return None
-    # In a material file, a channel shows that the author knows the image. Other formats impose theirs.
+    # In a material file, an explicit channel shows that the author knows the image. Other formats fix the channel.
     may_be_swapped = binding.name != "anisotropy" if origin else binding.channel is None
     if may_be_swapped and stats.as_normals.is_normal_map:
-        evidence = f"{stats.as_normals.unit:.0%} of its texels are unit vectors around {_typical(stats)}"
+        evidence = f"{stats.as_normals.unit:.0%} of its texels are unit vectors around {_median_texel(stats)}"
         message = f'{name} is given to "{slot}", but looks like a normal map: {evidence}'
         return "normal-map-misplaced", message, "check that two paths are not swapped"
     if binding.channel is not None or (origin and origin.selects_channel):
@@ -120,7 +126,7 @@ def _judge_slot(
     return None
 
 
-def _judge_constant(
+def _check_constant(
     binding: TextureBinding, stats: ImageStats, name: str, material: ResolvedMaterial
 ) -> Finding | None:
     if (
@@ -130,9 +136,13 @@ def _judge_constant(
     ):
         return None
     if binding.parameter.is_normal:
-        return "constant-map", f"{name} is {_typical(stats)} all over", "it has no relief, so remove it"
+        return "constant-map", f"{name} is {_median_texel(stats)} all over", "it has no relief, so remove it"
     if is_imported(material):
-        return "constant-map", f"{name} is {_typical(stats)} all over", "a plain value would save its memory"
+        return (
+            "constant-map",
+            f"{name} is {_median_texel(stats)} all over",
+            "a plain value would save its memory",
+        )
     least, most = value_range(binding.parameter)
     value: Any = [
         min(max(round(float(each), 3), least), most)
@@ -140,7 +150,7 @@ def _judge_constant(
     ]
     kind = {"Color": "color", "Float": "scalar", "Vector3": "vec3"}[binding.parameter.type]
     entry = json.dumps({"type": kind, "value": value[0] if kind == "scalar" else value})
-    return "constant-map", f"{name} is {_typical(stats)} all over", f"write {entry}"
+    return "constant-map", f"{name} is {_median_texel(stats)} all over", f"write {entry}"
 
 
 def reads_alpha(binding: TextureBinding, material: ResolvedMaterial) -> bool:
@@ -149,7 +159,7 @@ def reads_alpha(binding: TextureBinding, material: ResolvedMaterial) -> bool:
     return is_shown or binding.channel == 3 or binding.parameter.is_texture or not material.shader.is_built_in
 
 
-def _judge_alpha(
+def _check_alpha(
     binding: TextureBinding,
     stats: ImageStats,
     name: str,
@@ -171,22 +181,22 @@ def _judge_alpha(
     return "unused-alpha", f"the alpha of {name} {evidence}, but no material reads it", hint
 
 
-def _judge_aspect(
+def _check_aspect_ratio(
     binding: TextureBinding,
     stats: StatsByFile,
     name: str,
     bindings: list[TextureBinding],
     material: ResolvedMaterial,
 ) -> Finding | None:
-    alike = (
+    comparable = (
         each
         for each in bindings
         if each.sampling.overlays(binding.sampling) and not is_constant(stats[each.image])
     )
-    first = next(alike, binding)
+    first = next(comparable, binding)
     own, other = stats[binding.image], stats[first.image]
     ratio = own.width * other.height / (own.height * other.width)
-    if is_constant(own) or max(ratio, 1 / ratio) < _ASPECT_SLACK:
+    if is_constant(own) or max(ratio, 1 / ratio) < _ASPECT_TOLERANCE:
         return None
     slot = input_name(material, first)
     message = f'{name} is {own.width} x {own.height}, but "{slot}" is {other.width} x {other.height}'
@@ -196,7 +206,7 @@ def _judge_aspect(
 def check_maps(
     material: ResolvedMaterial, stats: StatsByFile, alpha_read: Container[Layer]
 ) -> Iterator[Diagnostic]:
-    """Check each texture of a material. `alpha_read` has the files whose alpha any material reads."""
+    """Check each texture of a material. `alpha_read` holds the images whose alpha channel some material reads."""
     bindings = [
         each for each in material.textures if each.image in stats and each.parameter.type != "TextureCube"
     ]
@@ -204,16 +214,16 @@ def check_maps(
     overlaid = [each for each in bindings if not each.parameter.type.startswith("Texture")]
     for binding in bindings:
         own, name = stats[binding.image], quoted_name(binding.image)
-        misfit = (
-            _judge_normal(own, name, material)
+        mismatch = (
+            _check_normal_map(own, name, material)
             if binding.parameter.is_normal
-            else _judge_slot(binding, own, name, material)
+            else _check_parameter_fit(binding, own, name, material)
         )
-        is_normal_map = binding.parameter.is_normal and (not misfit or misfit[0] != "not-a-normal-map")
+        is_normal_map = binding.parameter.is_normal and (not mismatch or mismatch[0] != "not-a-normal-map")
         findings = (
-            misfit or _judge_constant(binding, own, name, material),
-            _judge_green(binding, own, name, material) if is_normal_map else None,
-            _judge_alpha(binding, own, name, alpha_read, material),
-            _judge_aspect(binding, stats, name, overlaid, material) if binding in overlaid else None,
+            mismatch or _check_constant(binding, own, name, material),
+            _check_green_convention(binding, own, name, material) if is_normal_map else None,
+            _check_alpha(binding, own, name, alpha_read, material),
+            _check_aspect_ratio(binding, stats, name, overlaid, material) if binding in overlaid else None,
         )
         yield from (at_texture(material, binding, *each) for each in findings if each)

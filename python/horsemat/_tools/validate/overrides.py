@@ -1,4 +1,4 @@
-"""Finding the paths in house rules' overrides that match nothing."""
+"""Finding the path patterns in a rules file's overrides that match no file."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from horsemat._sources.config import Config, Configs, matches_path, tidy_pattern
 from horsemat._sources.discovery import Discovery
 
 
-def _plain_steps(pattern: str) -> list[str]:
-    """List a pattern's steps up to the first that has a wildcard."""
+def _literal_prefix(pattern: str) -> list[str]:
+    """Return a pattern's path components before the first one with a wildcard."""
     return list(itertools.takewhile(lambda step: not re.search(r"[*?[]", step), pattern.split("/")))
 
 
 def _files_in(start: Path) -> Iterator[Path]:
-    """List the files under a folder, skipping hidden ones. A file, or a path in an archive, gives that file."""
+    """Yield the files under a folder, skipping hidden folders. For a file or a path in an archive, yield that file."""
     yield from filter(os.path.isfile, (start, *start.parents))
     for folder, folders, names in os.walk(start):
         folders[:] = [name for name in folders if not name.startswith(".")]
@@ -35,7 +35,7 @@ def _files_in(start: Path) -> Iterator[Path]:
 
 
 def _may_match(file: Path, pattern: str, config: Config, boundary: Boundary | None) -> bool:
-    """Tell whether a pattern takes a file or one inside it. An archive that may not be read might hold any."""
+    """Tell whether a pattern matches a file, or a member if it is an archive. One outside the boundary may match."""
     relative = config.relative(file)
     if matches_path(relative, pattern):
         return True
@@ -55,9 +55,9 @@ def _may_match(file: Path, pattern: str, config: Config, boundary: Boundary | No
 
 
 def _hint(pattern: str, config: Config) -> str:
-    """Correct the first step of a pattern that names nothing."""
+    """Suggest a correction for the first component of a pattern that does not exist."""
     steps = pattern.split("/")
-    for index, step in enumerate(_plain_steps(pattern)):
+    for index, step in enumerate(_literal_prefix(pattern)):
         with contextlib.suppress(OSError, ValueError):
             names = [each.name for each in config.folder.joinpath(*steps[:index]).iterdir()]
             if step not in names and (nearest := nearest_name(step, names)):
@@ -66,9 +66,9 @@ def _hint(pattern: str, config: Config) -> str:
 
 
 def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Diagnostic]:
-    """Report the overrides that match no file of the library, whether or not all of it is under check.
+    """Report the overrides that match no file in the library, including its files that are not being checked.
 
-    This reads the rules of every file in the sources, so a mistake in them is reported even if nothing else is.
+    This loads the rules for every source file, so an error in them is reported even if nothing else is wrong.
     """
     images = (file for folder in found.image_folders for file in folder.files)
     files = [
@@ -82,11 +82,11 @@ def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Dia
         config = config_of_folder(folder_part(file))
         if "overrides" in config.table:
             checked[config].append(Path(file))
-    for config, own in checked.items():
+    for config, checked_files in checked.items():
         for written in dict.fromkeys(path for each in config.table["overrides"] for path in each["paths"]):
             pattern = tidy_pattern(written)
-            start = config.folder.joinpath(*_plain_steps(pattern))
-            candidates = itertools.chain(own, () if "\0" in pattern else _files_in(start))
+            start = config.folder.joinpath(*_literal_prefix(pattern))
+            candidates = itertools.chain(checked_files, () if "\0" in pattern else _files_in(start))
             if not any(_may_match(each, pattern, config, found.boundary) for each in candidates):
                 message = f'the override for "{written}" matches no file'
                 yield diagnostic(

@@ -1,4 +1,4 @@
-"""Checking that a PBR material's albedo and metalness, laid over each other, are those of anything real."""
+"""Checking that a PBR material's albedo and metalness, taken together, are physically plausible."""
 
 from __future__ import annotations
 
@@ -16,39 +16,44 @@ from horsemat._report.codes import Code
 from .findings import StatsByFile, at_texture, quoted_name
 from .maps import evaluate_texels
 
-# In sRGB, with room to spare: charcoal is about 40, fresh snow 240, and the dullest clean metals 170.
+# These limits are in 8-bit sRGB, with a margin. Charcoal is about 40, fresh snow 240, and the darkest clean metal
+# 170.
 _DARKEST = 30
 _BRIGHTEST = 247
 _DARKEST_METAL = 130
 
-_NOTABLE_SHARE = 0.3
+_MIN_REPORTED_FRACTION = 0.3
 _PADDING = to_linear(3 / 255)
 
 
-def _sample(material: ResolvedMaterial, name: str, stats: StatsByFile, over: TextureBinding) -> Array | None:
-    """Sample a parameter on the grid of another's texture, or return None where that cannot be done."""
+def _sample(
+    material: ResolvedMaterial, name: str, stats: StatsByFile, reference: TextureBinding
+) -> Array | None:
+    """Sample a parameter on the texel grid of `reference`. Return None if the two cannot be lined up."""
     value = material[name]
     if not isinstance(value, TextureBinding):
         numbers = (*value, 1)[:4] if isinstance(value, tuple) else (value,)
         return np.full((SAMPLE_SIDE, SAMPLE_SIDE, len(numbers)), numbers, np.float32)
     if (
         value.image not in stats
-        or not value.sampling.overlays(over.sampling)
+        or not value.sampling.overlays(reference.sampling)
         or stats[value.image].as_normals.is_normal_map
     ):
         return None
     return evaluate_texels(value, stats[value.image], stats[value.image].sample)
 
 
-def _visible(material: ResolvedMaterial, stats: StatsByFile, albedo: Array, over: TextureBinding) -> Array:
-    """Mask out an atlas's black padding, and what glows or is seen through, whose albedo may be anything."""
+def _checkable_texels(
+    material: ResolvedMaterial, stats: StatsByFile, albedo: Array, reference: TextureBinding
+) -> Array:
+    """Return a mask without an atlas's black padding, or emissive and transparent texels, whose albedo is free."""
     visible = albedo[..., :3].max(2) > _PADDING
     visible |= not visible.any()
     for name in ("transmission", "emissive"):
-        values = _sample(material, name, stats, over)
+        values = _sample(material, name, stats, reference)
         visible &= values is not None and values[..., :3].max(2) < 0.05
     if material.blend_mode != "opaque":
-        opacity = _sample(material, "opacity", stats, over)
+        opacity = _sample(material, "opacity", stats, reference)
         visible &= opacity is not None and opacity[..., 0] * albedo[..., 3] > 0.9
     return np.asarray(visible)
 
@@ -64,21 +69,21 @@ def check_physics(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Di
     albedo, metallic = (_sample(material, name, stats, maps[0]) for name in ("albedo", "metallic"))
     if albedo is None or metallic is None:
         return
-    visible = _visible(material, stats, albedo, maps[0])
+    visible = _checkable_texels(material, stats, albedo, maps[0])
     if visible.mean() < 0.05:
         return
     albedo, metallic = albedo[visible], metallic[visible][:, 0]
     peak = albedo[:, :3].max(1)
-    light = luminance(albedo)
+    brightness = luminance(albedo)
     name = quoted_name(maps[0].image)
     darkest, brightest, darkest_metal = to_linear(np.array([_DARKEST, _BRIGHTEST, _DARKEST_METAL]) / 255)
     extremes: list[tuple[Code, Array, Array, str]] = [
         ("albedo-implausible", (metallic < 0.5) & (peak < darkest), peak, "darker than charcoal"),
-        ("albedo-implausible", (metallic < 0.5) & (light > brightest), light, "brighter than snow"),
+        ("albedo-implausible", (metallic < 0.5) & (brightness > brightest), brightness, "brighter than snow"),
         ("metal-too-dark", (metallic > 0.9) & (peak < darkest_metal), peak, "darker than any clean metal"),
     ]
     for code, where, values, what in extremes:
-        if where.mean() > _NOTABLE_SHARE:
+        if where.mean() > _MIN_REPORTED_FRACTION:
             evidence = f"albedo is about {_in_srgb(values[where])} there, in sRGB"
             yield at_texture(
                 material,

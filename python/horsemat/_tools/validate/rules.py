@@ -1,4 +1,4 @@
-"""Checking a studio's own rules."""
+"""Checking a studio's own rules: names, allowed shaders, texture sizes and memory budgets."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _MEGABYTE = 1 << 20
 
 
 def find_repeated_names(entries: Iterable[Entry]) -> Iterator[Diagnostic]:
-    """Report a name that stands in two sources of one library. Within a source, the C library finds them."""
+    """Report a name that is used in two sources of one library. The C library reports those within one source."""
     groups: defaultdict[tuple[str, str], list[FileEntry]] = defaultdict(list)
     for entry in entries:
         if isinstance(entry, FileEntry) and entry.name is not None:
@@ -48,7 +48,7 @@ def find_repeated_names(entries: Iterable[Entry]) -> Iterator[Diagnostic]:
 def check_naming(
     file: str, name: str, shader: str, config: Config, locate: Callable[[str], Location]
 ) -> Iterator[Diagnostic]:
-    """Check a material's name, and its shader's. `locate` finds either by its key."""
+    """Check a material's name and shader against the rules. `locate` returns the location of "name" or "shader"."""
     if not config.table:
         return
     rules = config.settings(file)
@@ -67,10 +67,10 @@ def check_naming(
         )
 
 
-def _against_rule(
+def _rule_violation(
     material: ResolvedMaterial, binding: TextureBinding, code: Code, message: str, layer: Layer
 ) -> Diagnostic:
-    """Report in the material's own file, even where a parent gives the texture, since rules go by its path."""
+    """Return a diagnostic in the material's own file, even for an inherited texture, since rules apply by path."""
     found = at_texture(material, binding, code, message, layer=layer)
     file = material.provenance.file
     if found.file == file or is_imported(material):
@@ -89,9 +89,9 @@ def _check_sizes(
             size = f"{quoted_name(layer)} is {sides[0]} x {sides[1]}"
             if max(sides) > rules.get("max_texture_size", math.inf):
                 message = f"{size}, and max_texture_size is {rules['max_texture_size']}"
-                yield _against_rule(material, binding, "texture-too-large", message, layer)
+                yield _rule_violation(material, binding, "texture-too-large", message, layer)
             if rules.get("power_of_two") and any(side & (side - 1) for side in sides):
-                yield _against_rule(
+                yield _rule_violation(
                     material, binding, "not-power-of-two", f"{size}, and power_of_two is on", layer
                 )
 

@@ -23,7 +23,7 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "number": _NUMBERS,
     "integer": (int,),
 }
-# These assert nothing by themselves.
+# These keywords do not constrain a value by themselves.
 _NON_ASSERTING = {"$schema", "$defs", "title", "description", "default", "then", "else"}
 
 
@@ -55,7 +55,7 @@ def _has_type(given: str | list[str]) -> Predicate:
 
 
 def _is_among(choices: list[str | float]) -> Predicate:
-    """Python takes True for 1, and JSON does not."""
+    """Return the predicate for "enum". Booleans are excluded, since Python treats True as equal to 1."""
     return lambda value: value in choices and type(value) is not bool
 
 
@@ -137,5 +137,5 @@ def _compile(schema: _Schema | bool, root: _Schema) -> Predicate:
 
 
 def compile_schema(schema: _Schema) -> Predicate:
-    """Make a function that tells whether a value from `json.loads` satisfies the schema."""
+    """Return a function that tells whether a value from `json.loads` satisfies the schema."""
     return _compile(schema, schema)

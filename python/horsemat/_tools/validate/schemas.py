@@ -29,20 +29,20 @@ _MAX_MESSAGE = 200
 
 def _violations(validator: Any, document: Any, file: str, hint: str | None = None) -> Iterator[Diagnostic]:
     """Report at most one violation for each value, and one for each key that is missing."""
-    faults = [best_match([each]) for each in validator.iter_errors(document)]
-    firsts = {
+    errors = [best_match([each]) for each in validator.iter_errors(document)]
+    first_errors = {
         (pointer_of(each.absolute_path), each.message if each.validator == "required" else ""): each
-        for each in reversed(faults)
+        for each in reversed(errors)
     }
-    for (pointer, _), fault in firsts.items():
-        message = fault.message
+    for (pointer, _), error in first_errors.items():
+        message = error.message
         if len(message) > _MAX_MESSAGE:
             message = f"{message[: _MAX_MESSAGE // 2]} ... {message[-_MAX_MESSAGE // 2 :]}"
         yield at_pointer("schema-violation", file, pointer, message, hint)
 
 
 def explain_violations(document: Any, schema: Mapping[str, Any], file: str) -> list[Diagnostic]:
-    """Report how a document breaks the published schema."""
+    """Return diagnostics for the ways in which a document violates the published schema."""
     return list(_violations(Draft202012Validator(schema), document, file))
 
 
@@ -57,7 +57,7 @@ def _retrieve(boundary: Boundary | None, uri: str) -> Resource[Any]:
 
 
 class StudioSchema:
-    """A schema file, in any draft. Its "$ref" may name files, and is never fetched."""
+    """A user's schema file, in any draft. Its "$ref" may name local files, but nothing is fetched from a network."""
 
     def __init__(self, file: str, boundary: Boundary | None, diagnostics: list[Diagnostic]) -> None:
         self._file = file
@@ -94,7 +94,7 @@ class StudioSchema:
             cause = f"its $ref {error.ref!r} is not in it or in a JSON file that may be read; a URI is never fetched"
         except RecursionError:
             cause = "its $ref leads to itself"
-        except Exception as error:  # jsonschema raises anything at all for a $ref to what is not a schema
+        except Exception as error:  # jsonschema may raise any exception for a $ref to a non-schema
             cause = f"a $ref leads to something that is not a valid schema: {error}"
         self._validator = None
         return [self._unusable(cause)]

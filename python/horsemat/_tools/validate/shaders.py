@@ -27,7 +27,7 @@ def _check(shader: Shader, variants: Iterable[Variant], diagnostics: list[Diagno
         try:
             shader.check(keywords=variant.keywords, blend_mode=variant.blend_mode)
         except InputError as error:
-            if not error.diagnostics:  # the compiler is missing, which is no fault of this file
+            if not error.diagnostics:  # the compiler is missing, which is not this file's fault
                 raise
             diagnostics += error.diagnostics
 
@@ -41,7 +41,7 @@ def check_used_variants(entries: Iterable[Entry], diagnostics: list[Diagnostic])
 
 
 def check_shader_file(options: LoadOptions, fast: bool, diagnostics: list[Diagnostic]) -> None:
-    """Load a shader and, unless `fast`, compile it with no keyword and with each one alone."""
+    """Load a shader and, unless `fast`, compile it once with no keywords and once with each keyword."""
     shader = _load(options, diagnostics)
     if shader and not fast:
         _check(shader, [Variant(), *(Variant((keyword,)) for keyword in shader.keywords)], diagnostics)

@@ -1,4 +1,4 @@
-"""Tying the textures of an imported material to the places where its source names them."""
+"""Linking the textures of an imported material to the places in its source file that refer to them."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from horsemat._base.files import absolute, display_path
 from horsemat._formats.checker import Checker, TextureReference, material_id
 from horsemat._formats.source_image import SourceImage
+from horsemat._formats.value import samples_of
 from horsemat._model.binding import Layer, Sampling, TextureBinding
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._sources.imported import ImportedEntry
@@ -20,7 +21,7 @@ from .findings import SourceProvenance, TextureOrigin
 from .images import Examined, Unreadable, examine_file, examine_in_memory, report_unreadable
 from .textures import Inspected
 
-# How formats' names for an input start, in lower case and with no underscores, where that is not our own name.
+# For each parameter, the prefixes of other formats' names for it, in lower case and without underscores.
 _INPUT_NAMES = {
     "albedo": ("basecolor", "diffuse", "mapkd"),
     "metallic": ("metal", "basemetal", "mappm"),
@@ -38,7 +39,7 @@ _INPUT_NAMES = {
 
 
 def _feeds(reference: TextureReference, parameter: str) -> bool:
-    """Tell apart the uses of an image that one material has in several inputs."""
+    """Tell whether a reference belongs to a parameter. This tells apart several uses of one image in a material."""
     names = (parameter.replace("_", ""), *_INPUT_NAMES.get(parameter, ()))
     return reference.input.lower().replace("_", "").startswith(names)
 
@@ -48,8 +49,8 @@ def _examine(image: SourceImage) -> Examined:
     return examine_file(layer) if isinstance(layer, Path) else examine_in_memory(layer)
 
 
-def _plain_binding(material: ResolvedMaterial, name: str, layer: Layer) -> TextureBinding:
-    """Bind an image that feeds no parameter of ours, so that it gets the checks that any texture does."""
+def _generic_binding(material: ResolvedMaterial, name: str, layer: Layer) -> TextureBinding:
+    """Bind an image that maps to no parameter, so that it still gets the checks that apply to every texture."""
     any_parameter = next(iter(material.shader.parameters.values()))
     return TextureBinding(
         parameter=replace(any_parameter, name=name, type="Texture2D", offset=None),
@@ -66,7 +67,7 @@ def _plain_binding(material: ResolvedMaterial, name: str, layer: Layer) -> Textu
 
 
 class SourceTextures:
-    """The images that the check of one source has found, and which of them the later stages have been given."""
+    """Tracks the images that one source refers to, and which of them were passed to the later stages."""
 
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
@@ -85,12 +86,12 @@ class SourceTextures:
         return found
 
     def _is_in_use(self, image: SourceImage) -> bool:
-        """Tell an image from a texture set's spare, such as a second normal map."""
+        """Tell whether an image is used. A texture set may have spare images, such as a second normal map."""
         path = self._checker.optional.get(image)
         return path is None or path in self._checker.context.used
 
     def _path_of(self, image: SourceImage) -> Path:
-        """Return an image's file, or make up a path under its source, which is unique even if its name is not."""
+        """Return an image's file. For an embedded image, return a unique placeholder path under its source."""
         if image not in self._paths:
             context = self._checker.context
             label = image.label or f"{context.label(context.path)}/{image.name}"
@@ -100,8 +101,11 @@ class SourceTextures:
             self._paths[image] = image.path or Path(absolute(label))
         return self._paths[image]
 
-    def _take(self, image: SourceImage, examined: dict[Layer, Examined]) -> Path:
-        """Hand an image to the later stages. They decode the files, and we those that are in memory."""
+    def _register(self, image: SourceImage, examined: dict[Layer, Examined]) -> Path:
+        """Pass an image to the later stages, and return its path.
+
+        They decode files; an embedded image is decoded here.
+        """
         path = self._path_of(image)
         if not image.path:
             if image not in self._examined:
@@ -109,13 +113,19 @@ class SourceTextures:
             examined[path] = self._examined[image]
         return path
 
+    def _images_with_alpha_read(self, entry: ImportedEntry) -> frozenset[Path]:
+        # A colour's fourth channel is left out, since the blend mode decides whether it is used.
+        samples = samples_of(each for value in entry.surface.values.values() for each in value.channels[:3])
+        images = {each.image for each in samples if each.channel == 3}
+        return frozenset(self._paths[each] for each in images if each in self._paths)
+
     def inspect(self, entry: ImportedEntry) -> Inspected:
-        """Resolve a material, with the source's own images in its textures and its own places for them."""
+        """Resolve a material, with each texture pointing to the source's original image and its location there."""
         pending, tile = entry.context.material, entry.context.tile
         assert pending
         name = pending.name.removesuffix(f".{tile}") if tile else pending.name
         key = material_id(name, pending.place)
-        own = {} if pending.is_checked else self._by_material.get(key, {})
+        references_by_image = {} if pending.is_checked else self._by_material.get(key, {})
         material, sources = entry.lenient().resolve_with_sources()
         given, origins = dict(material.given), {}
         examined: dict[Layer, Examined] = {}
@@ -123,38 +133,38 @@ class SourceTextures:
         for binding in material.textures:
             image = sources.get(binding.image)
             if image and pending.is_checked:  # an unsaved edit, which the source does not name
-                given[binding.name] = replace(binding, layers=(self._take(image, examined),), layer=0)
+                given[binding.name] = replace(binding, layers=(self._register(image, examined),), layer=0)
                 self._bound.add(image)
                 continue
             if image is None or image not in self._checker.textures:  # it is missing, or was baked
                 given[binding.name] = replace(binding, layers=(Path(os.devnull),), layer=0)
                 continue
-            references = own.get(image) or self._checker.textures[image]
+            references = references_by_image.get(image) or self._checker.textures[image]
             reference = next((each for each in references if _feeds(each, binding.name)), references[0])
             origins[binding.name] = TextureOrigin(
                 reference.location, reference.input, reference.selects_channel
             )
-            given[binding.name] = replace(binding, layers=(self._take(image, examined),), layer=0)
+            given[binding.name] = replace(binding, layers=(self._register(image, examined),), layer=0)
             bound.add(image)
         self._bound |= bound
-        for index, (image, (reference, *_)) in enumerate(own.items()):
+        for index, (image, (reference, *_)) in enumerate(references_by_image.items()):
             if image not in bound and self._is_in_use(image) and (not tile or str(tile) in image.name):
-                given[str(index)] = _plain_binding(material, str(index), self._take(image, examined))
+                given[str(index)] = _generic_binding(material, str(index), self._register(image, examined))
                 origins[str(index)] = TextureOrigin(reference.location, reference.input, selects_channel=True)
         where = self._checker.materials.get(key, entry.location)
-        provenance = SourceProvenance(entry.file, where, origins)
+        provenance = SourceProvenance(entry.file, where, origins, self._images_with_alpha_read(entry))
         return replace(material, name=name, given=given, provenance=provenance), examined
 
     def check_leftovers(self) -> None:
-        """Decode the images that no material has taken, and tell of all whose texels no check has judged."""
+        """Decode the images that no material uses, and report every image whose contents were not checked."""
         for image, (reference, *_) in self._checker.textures.items():
             if image in self._bound or not self._is_in_use(image):
                 continue
-            is_taken = image in self._paths
-            if not is_taken and isinstance(fault := _examine(image), Unreadable):
+            is_registered = image in self._paths
+            if not is_registered and isinstance(problem := _examine(image), Unreadable):
                 name = display_path(self._path_of(image))
                 self._checker.diagnostics.append(
-                    report_unreadable(fault, name, reference.location, is_imported=True)
+                    report_unreadable(problem, name, reference.location, is_imported=True)
                 )
             else:
                 message = (

@@ -1,4 +1,4 @@
-"""Every check of textures, with each image decoded once."""
+"""Running all the texture checks, with each image decoded only once."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from horsemat._model.image_stats import ImageStats
 from horsemat._model.resolved import ResolvedMaterial
 from horsemat._sources.config import Configs
 
-from .findings import file_of
+from .findings import SourceProvenance, file_of
 from .images import Examined, Unreadable, check_layers, check_readable, examine_file, find_duplicates
 from .maps import check_maps, reads_alpha
 from .physics import check_physics
 from .rules import check_texture_rules
 
 Inspected: TypeAlias = tuple[ResolvedMaterial, Mapping[Layer, Examined]]
-"""A material, and those of its images that were examined while they were in memory."""
+"""A material, and the results for its in-memory images, which have already been examined."""
 
 
 def _lost_image(_file: Path, cause: str) -> Examined:
@@ -45,10 +45,13 @@ def check_textures(
     alpha_read = {
         each.image for material, _ in materials for each in material.textures if reads_alpha(each, material)
     }
+    for material, _ in materials:
+        if isinstance(material.provenance, SourceProvenance):
+            alpha_read |= material.provenance.alpha_read
     measured = []
     for material, known in materials:
-        own = (layer for binding in material.textures for layer in binding.layers)
-        examined = {layer: on_disk[layer] for layer in own if layer in on_disk} | dict(known)
+        material_layers = (layer for binding in material.textures for layer in binding.layers)
+        examined = {layer: on_disk[layer] for layer in material_layers if layer in on_disk} | dict(known)
         stats = {layer: each for layer, each in examined.items() if isinstance(each, ImageStats)}
         yield from check_readable(material, examined)
         yield from check_layers(material, stats)

@@ -14,9 +14,10 @@ from horsemat._sources.discovery import Discovery
 
 
 def find_unused(found: Discovery) -> Iterator[Diagnostic]:
-    """Report the images that no document uses.
+    """Report the images that no material uses.
 
-    In a library that can be said only if all of its materials are under check. Elsewhere, texture sets count too.
+    In a library, they are reported only if all of its materials are being checked. Outside a library, an image that
+    belongs to a texture set counts as used.
     """
     sources = set(map(os.path.realpath, paths_of(found.sources)))
     roots = {Path(os.path.realpath(root)) for root in {entry.root for entry in found.entries}}
@@ -27,7 +28,7 @@ def find_unused(found: Discovery) -> Iterator[Diagnostic]:
         for file in folder.files:
             if str(file) in found.used:
                 continue
-            spelt = (
+            shown_path = (
                 folder.source.path / folder.key / file.name
                 if is_folder(folder.source.path)
                 else folder.source.path
@@ -35,8 +36,8 @@ def find_unused(found: Discovery) -> Iterator[Diagnostic]:
             is_in_set = str(file) in found.used_by_sets
             if is_in_whole_root and is_in_set:
                 hint = "it is read as part of a texture set; convert that, or remove it"
-                yield diagnostic("unused-texture", spelt, "no material file uses this image", hint)
+                yield diagnostic("unused-texture", shown_path, "no material file uses this image", hint)
             elif is_in_whole_root:
-                yield diagnostic("unused-texture", spelt, "no material uses this image")
+                yield diagnostic("unused-texture", shown_path, "no material uses this image")
             elif not is_in_set and not folder.is_in_library:
-                yield diagnostic("unused-file", spelt, "no material uses it")
+                yield diagnostic("unused-file", shown_path, "no material uses it")
