@@ -281,7 +281,9 @@ def test_vendors_compilers_are_run_where_they_are_on_path(monkeypatch):
     assert (
         rebuilt("Unlit", target="hlsl") and Path("out/Unlit.frag.dxil").read_text() == "-T ps_6_0 -E main\n"
     )
-    assert "metal refused the vert stage: no licence" in str(hm.compile_shaders("Unlit", "out", target="msl"))
+    assert "metal could not compile the vert stage: no licence" in str(
+        hm.compile_shaders("Unlit", "out", target="msl")
+    )
 
 
 def test_the_examples_validate_and_each_draws_something_of_its_own():

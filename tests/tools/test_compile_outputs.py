@@ -97,3 +97,11 @@ def test_a_depfile_never_replaces_a_source(name):
     with pytest.raises(hm.InputError, match="one of the sources"):
         build("c-header", materials="m.material.json", depfile=name, force=True)
     assert Path(name).read_bytes() == before
+
+
+def test_a_record_that_is_nested_too_deeply_counts_as_missing():
+    hm.compile_shaders("Unlit", "out", target="glsl")
+    for record in Path("out/.horsemat").glob("*.record"):
+        record.write_text("[" * 100000)
+    report = hm.compile_shaders("Unlit", "out", target="glsl")
+    assert report.ok and report.outputs and not report.up_to_date

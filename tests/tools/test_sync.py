@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import archive, cli, codes, document, gltf, texel, write
+from helpers import archive, cli, codes, document, gltf, mottled, texel, write
 
 WOOD = "lib/wood/oak.material.json"
 GRAIN = "lib/textures/wood/grain.png"
@@ -201,7 +201,7 @@ def test_a_conflict_keeps_the_edit_and_shows_both_until_it_is_settled():
         assert (error.code, error.file, error.pointer) == ("edit-conflict", WOOD, "/parameters/roughness")
         assert "0.125" in error.message and "0.75" in error.message and "roughness" in error.source_line
         assert (hm.load(WOOD)["roughness"], hm.load(WOOD)["metallic"]) == (0.125, 1)
-    assert "settled" in str(sync(keep_edits=True)) and sync().diagnostics == ()
+    assert "in favour of the edit" in str(sync(keep_edits=True)) and sync().diagnostics == ()
     assert hm.load(WOOD)["roughness"] == 0.125
 
 
@@ -531,3 +531,10 @@ def test_one_colour_map_under_two_masks_is_shrunk_for_each():
         write(f"own/{name}/m.material.json", members)
     assert hm.convert("own", "lib", max_size=1).ok
     assert red_of("left/m") > 240 and red_of("right/m") < 40
+
+
+def test_a_conflict_names_an_image_whose_path_has_the_word_as():
+    image = write("saved as copy/tile_color.png", mottled(200, 100, 50))
+    (texture,) = (each for each in hm.convert(image.parent, "own").outputs if each.suffix == ".png")
+    write(texture, mottled(10, 20, 30)), write(image, mottled(90, 90, 90))
+    assert "saved as copy/tile_color.png now gives" in str(hm.convert(image.parent, "own"))

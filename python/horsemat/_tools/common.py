@@ -1,16 +1,18 @@
-"""Checks and clean-up steps that several batch commands share."""
+"""Argument checks, error handling and file helpers that several batch commands share."""
 
 from __future__ import annotations
 
 import contextlib
+import json
 import os
+import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError, UsageError
-from horsemat._base.files import is_folder
+from horsemat._base.files import StrPath, is_folder
 from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
 
@@ -19,6 +21,26 @@ if TYPE_CHECKING:
 
 INCOMPLETE_LISTING_CODES = ("missing-source", "unreadable-file", "outside-sources", "limit-exceeded")
 """After one of these errors, a source may hold materials that the run did not find."""
+
+
+_MAX_RECORD_SIZE = 256 << 20
+
+
+def read_limited(path: StrPath) -> bytes:
+    """Read a record or a document from an output folder. Raises ValueError if it is too large or not a regular file."""
+    info = os.stat(path)  # noqa: PTH116 (called for each file)
+    if not stat.S_ISREG(info.st_mode) or info.st_size > _MAX_RECORD_SIZE:
+        raise ValueError("it is too large, or not a regular file")
+    with open(path, "rb") as file:  # noqa: PTH123 (called for each file)
+        return file.read()
+
+
+def read_json(path: StrPath) -> Any:
+    """Read a JSON file from an output folder. Raises OSError if it is unreadable, and ValueError if it is damaged."""
+    try:
+        return json.loads(read_limited(path))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def check_time_limit(time_limit: float | None) -> None:

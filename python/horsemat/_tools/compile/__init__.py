@@ -1,4 +1,4 @@
-"""Exporting shaders to files, incrementally."""
+"""Compiling shaders to files, incrementally."""
 
 from __future__ import annotations
 
@@ -30,14 +30,16 @@ def _escape_for_make(path: Path) -> str:
 
 
 def _write_depfile(path: Path, outputs: list[Path], plan: CompilePlan, force: bool) -> None:
-    """Write a depfile. Its empty rules keep Make going when an input has been deleted."""
+    """Write a depfile, with an empty rule for each input so that Make does not fail when one is deleted."""
     is_foreign = False
     with contextlib.suppress(OSError):
         is_foreign = path.is_file() and not re.fullmatch(_OUR_DEPFILE, path.read_bytes())
     if plan.sources.includes(path, is_our_output=not is_foreign):
         raise InputError(f"{path} is one of the sources; choose another name for the depfile")
     if is_foreign and not force:
-        raise InputError(f"{path} exists, and is no depfile of horsemat's; use --force to overwrite it")
+        raise InputError(
+            f"{path} exists, and is not a depfile that horsemat wrote; use --force to overwrite it"
+        )
     names = [_escape_for_make(each) for each in dict.fromkeys(plan.inputs)]
     rules = [
         f"{' '.join(map(_escape_for_make, outputs))}: {' '.join(names)}",
@@ -53,11 +55,13 @@ def _compile_unit(
     glsl_version: int | None,
     diagnostics: list[Diagnostic],
 ) -> bool:
-    """Write one variant's files, and remove those that would not match them. Say whether any target compiled."""
+    """Write one variant's files and remove its outdated ones. Return whether any target compiled."""
     has_output = False
     with collect_errors("compile-failed", unit.source, diagnostics):
         if edited := edited_stale_files(store, unit, targets):
-            message = f"{edited[0]} was edited, and is of another variant or an older source"
+            message = (
+                f"{edited[0]} was edited, and belongs to another variant or an older version of the shader"
+            )
             hint = "move it away, or choose another folder"
             diagnostics.append(diagnostic("output-exists", unit.source, message, hint))
             return False
@@ -87,16 +91,40 @@ def compile_shaders(
     depfile: StrPath | None = None,
     force: bool = False,
 ) -> Report:
-    """Write NAME.vert.spv, NAME.frag.spv and so on, and NAME.reflect.json, for built-in names, files or folders.
+    """Compile shaders for Vulkan, OpenGL, Direct3D or Metal, or write their parameters as a C struct.
 
-    `target` is one or more of "glsl", "essl", "spirv", "hlsl", "msl" and "c-header". The variant is chosen by
-    `keywords` and `blend_mode`; or it is each one that `materials` use, of their own shaders if `shaders` is empty.
-    Only what has changed is compiled. A file that horsemat did not write is overwritten only with `force`, which also
-    compiles everything; a source never is. The shader's files of another variant or an older source are removed.
-    `depfile` is written for Make or Ninja.
+    Each stage is written to a file such as `NAME.frag.spv`, and the bindings to `NAME.reflect.json`. A later call
+    compiles only what has changed, and removes the files of another variant or an older version of the shader. No
+    graphics device is needed.
 
-    >>> hm.compile_shaders("rim.matershader", "build/", target=["spirv", "c-header"]).ok
-    True
+    Args:
+        shaders: One or more built-in names, `.matershader` files, folders of them, or MaterialX files. Pass an empty
+            list to compile the shaders that `materials` use.
+        output: The folder to write to. It is created if it does not exist.
+        target: One or more of `"glsl"`, `"essl"`, `"spirv"`, `"hlsl"`, `"msl"` and `"c-header"`.
+        keywords: The keywords to enable in the variant, such as `"USE_NORMAL_MAP"`.
+        blend_mode: The blend mode of the variant. The default is the shader's own.
+        materials: Sources of materials, as for `convert`. Every variant that they use is compiled, and
+            `variants.json` maps each material to its variant. Use it instead of `keywords` and `blend_mode`.
+        root: The root folder of the materials' library, as for `load`.
+        include_paths: Folders to search for the files that shaders `#include`.
+        allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        glsl_version: The `#version` of the `"glsl"` target: 330, or 400 to 460. The default is the lowest that the
+            shader needs.
+        depfile: A file in which to list the outputs' dependencies, for Make or Ninja.
+        force: Recompile everything, and overwrite files that horsemat did not write. Sources are never overwritten.
+
+    Returns:
+        A report with the compile errors, and the files that were written, up to date or removed.
+
+    Raises:
+        UsageError: An argument is invalid.
+        InputError: The depfile cannot be written.
+
+    Example:
+        ```python
+        report = hm.compile_shaders("PBR", "build/", target=["spirv", "c-header"], keywords=["USE_NORMAL_MAP"])
+        ```
     """
     targets = list(dict.fromkeys(as_list(target)))
     keywords = tuple(as_list(keywords))

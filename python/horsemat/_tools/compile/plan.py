@@ -1,4 +1,4 @@
-"""Which variants of which shaders to compile, and under what names."""
+"""Choosing the shader variants to compile, and the names of their files."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from horsemat._tools.variants import ShaderUsage, Variant, find_shader_usage
 
 @dataclass(frozen=True)
 class CompileUnit:
-    """One variant of one shader. Names are relative to the output folder, and have no suffix."""
+    """One variant of one shader. `shader_name` and `name` are paths in the output folder, without a suffix."""
 
     shader: Shader
     source: str
@@ -38,7 +38,7 @@ class CompileUnit:
 
     @functools.cached_property
     def expanded(self) -> list[bytes]:
-        """The GLSL of each stage. Raises InputError if the shader has no such variant."""
+        """The preprocessed GLSL of each stage. Raises InputError if the shader has no such variant."""
         return list(self.shader.compile("source", **self.variant._asdict()).values())
 
 
@@ -51,7 +51,7 @@ class CompilePlan:
 
 
 def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iterator[tuple[Path, Path]]:
-    """Yield each shader, with the folder under the output that mirrors its own."""
+    """Yield each shader file, with its folder relative to the source that it was found in."""
     for source in map(as_path, sources):
         if not is_folder(source):
             yield source, Path()
@@ -59,13 +59,13 @@ def _shader_files(sources: list[StrPath], diagnostics: list[Diagnostic]) -> Iter
         found = files_under(source, [SHADER_SUFFIX])
         if not found:
             diagnostics.append(
-                diagnostic("missing-source", source, f"this folder holds no {SHADER_SUFFIX} file")
+                diagnostic("missing-source", source, f"this folder has no {SHADER_SUFFIX} file")
             )
         yield from ((path, path.parent.relative_to(source)) for path in found)
 
 
 def variant_name(name: str, shader: Shader, variant: Variant) -> str:
-    """Name a variant by a hash, since its keywords would soon be too long for a file's name."""
+    """Return `name` for the default variant, and add a hash for any other. Keywords would make the name too long."""
     if not variant.keywords and variant.blend_mode in (None, info_of(shader).states["blend_mode"]):
         return name
     return f"{name}-{hashlib.sha256(repr((sorted(variant.keywords), variant.blend_mode)).encode()).hexdigest()[:8]}"
@@ -74,6 +74,7 @@ def variant_name(name: str, shader: Shader, variant: Variant) -> str:
 def _used_variants(
     materials: list[Source], plan: CompilePlan, diagnostics: list[Diagnostic]
 ) -> dict[str, ShaderUsage]:
+    """Load the materials, add their files to the plan's inputs, and return how they use each shader."""
     try:
         listing = list_materials(materials)
     except InputError as error:

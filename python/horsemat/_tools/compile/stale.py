@@ -1,14 +1,14 @@
-"""Finding the files that earlier runs made from another variant of a shader, or from an older source."""
+"""Finding and removing outputs that belong to another variant of a shader, or to an older version of it."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from horsemat._base.errors import InputError
+from horsemat._tools.common import read_json
 from horsemat._tools.variants import Variant
 
 from .plan import CompileUnit, variant_name
@@ -19,9 +19,10 @@ _GLSL_VERSIONS = (None, 330, *range(400, 470, 10))
 
 
 def _is_stale(store: StepStore, step: Step, alternatives: Iterator[Step]) -> bool:
-    """Tell whether a step's files are from another source.
+    """Tell whether a step's files were made from different shader source.
 
-    A record of version 1 has only a key, so that is compared with the key of each way to run the step.
+    A version 1 record has only a key, which also covers the settings. So it is compared with the key of each of the
+    `alternatives`, the same step with every possible setting.
     """
     record = store.record(step.name)
     if not record.files:
@@ -42,13 +43,13 @@ def _stale_steps(store: StepStore, unit: CompileUnit, targets: list[str]) -> Ite
 
 
 def _other_variants(store: StepStore, unit: CompileUnit) -> Iterator[CompileUnit]:
-    """Yield the shader's other variants in the folder, which their reflections describe."""
+    """Yield the shader's other variants in the output folder, as their reflection files describe them."""
     pattern = re.compile(f"({re.escape(unit.shader_name)}(-[0-9a-f]{{8}})?){re.escape(REFLECTION_SUFFIX)}")
     for match in map(pattern.fullmatch, store.earlier_steps(unit.shader_name)):
         if not match or match[1] == unit.name:
             continue
         try:
-            described = json.loads((store.folder / match[0]).read_bytes())["variant"]
+            described = read_json(store.folder / match[0])["variant"]
             variant = Variant(tuple(map(str, described["keywords"])), str(described["blend_mode"]))
         except (OSError, ValueError, LookupError, TypeError):
             continue
@@ -57,20 +58,20 @@ def _other_variants(store: StepStore, unit: CompileUnit) -> Iterator[CompileUnit
 
 
 def edited_stale_files(store: StepStore, unit: CompileUnit, targets: list[str]) -> list[Path]:
-    """List the edited files that compiling these targets would leave beside files that they do not match."""
+    """List the other targets' files that would be out of date after this run, but that the user has edited."""
     others = [each for each in SHADER_TARGETS if each not in targets]
     return [path for name in _stale_steps(store, unit, others) for path in store.edited_files(name)]
 
 
 def remove_stale_steps(store: StepStore, unit: CompileUnit) -> None:
-    """Remove the files under a variant's name that do not match it."""
+    """Remove the files that have this variant's name but were made from different shader source."""
     with store.locked():
         for name in _stale_steps(store, unit, list(SHADER_TARGETS)):
             store.remove_step(name)
 
 
 def remove_stale_variants(store: StepStore, unit: CompileUnit, current: set[str]) -> None:
-    """Remove what an older source gave for the shader's variants whose names are not among the `current` ones."""
+    """Remove the outdated files of the shader's variants whose names are not in `current`."""
     for other in _other_variants(store, unit):
         if other.name not in current:
             reflection = reflection_step(other)
@@ -83,9 +84,9 @@ def remove_stale_variants(store: StepStore, unit: CompileUnit, current: set[str]
 
 
 def remove_stale_index(store: StepStore, units: list[CompileUnit]) -> None:
-    """Remove variants.json if it leads to a variant that is gone, or that another has replaced."""
+    """Remove variants.json if it names a variant that was removed, or replaced by a different one."""
     try:
-        names = set(json.loads((store.folder / INDEX_FILE).read_bytes())["materials"].values())
+        names = set(read_json(store.folder / INDEX_FILE)["materials"].values())
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return
     replaced = {

@@ -1,4 +1,4 @@
-"""The files of each target."""
+"""The build steps that produce each target's files."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def file_step(file: str, make: Callable[[], str | bytes]) -> Step:
 
 
 def _reflection(unit: CompileUnit) -> str:
-    """Write a variant's reflection without this machine's paths, so that it is the same wherever it is built."""
+    """Return a variant's reflection as JSON. Local paths are left out, so that builds are reproducible."""
     reflection = unit.shader.reflection(**unit.variant._asdict())
     del reflection["shader"], reflection["includes"]
     return json.dumps(reflection, indent=2) + "\n"
@@ -67,7 +67,7 @@ def reflection_step(unit: CompileUnit) -> Step:
 
 
 def index_step(units: list[CompileUnit]) -> Step:
-    """Make the step for variants.json, which says which variant's files each material draws with."""
+    """Return the step for variants.json, which maps each material's key to the name of its variant."""
     index = {key: unit.name for unit in units for key in unit.materials}
     return file_step(
         INDEX_FILE,

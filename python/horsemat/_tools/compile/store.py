@@ -1,6 +1,6 @@
-"""An output folder that remembers what each file in it was made from.
+"""An output folder for incremental builds, which records what each file was made from.
 
-Each step has a record of its own under .horsemat/, so runs side by side, as under `make -j`, do not collide.
+Each step has its own record file under .horsemat/, so that parallel runs, as under `make -j`, do not collide.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import is_inside, write_atomically
 from horsemat._base.folder_lock import locked
-from horsemat._tools.common import remove_empty_parents
+from horsemat._tools.common import read_json, remove_empty_parents
 from horsemat._tools.source_files import SourceFiles, source_refusal
 
 _VERSION = 2
@@ -26,13 +26,13 @@ _RECORD_SUFFIX = ".record"
 
 @dataclass(frozen=True)
 class Step:
-    """Some files that are made together."""
+    """One build step: a group of files that are generated together."""
 
     name: str
     source: Callable[[], list[bytes]]
-    """What the files are made from."""
+    """Returns the input that the files are made from."""
     settings: Callable[[], list[bytes]]
-    """All else that they depend on."""
+    """Returns everything else that the files depend on, such as the compiler's version."""
     make: Callable[[], dict[str, bytes]]
 
     def key(self) -> str:
@@ -43,7 +43,7 @@ class Step:
 
 
 class StepRecord(NamedTuple):
-    """What a step last made. `files` has the digest of each. A record of version 1 has no `source`."""
+    """The result of a step's last run. `files` maps each file to its digest. Version 1 records have no `source`."""
 
     key: str | None
     source: str | None
@@ -62,6 +62,8 @@ def _file_digest(path: Path) -> str | None:
 
 
 class StepStore:
+    """Runs build steps in an output folder, and lists the files that it wrote, kept and removed."""
+
     def __init__(self, folder: Path, force: bool, sources: SourceFiles, records: str = ".horsemat") -> None:
         self.folder = folder
         self._records = folder / records
@@ -77,9 +79,9 @@ class StepStore:
         return self._records / f"{name}{_RECORD_SUFFIX}"
 
     def record(self, name: str) -> StepRecord:
-        """Read a step's record. It is empty if there is none, and never names a file outside the folder."""
+        """Read a step's record, without any files outside the folder. A missing or damaged record is empty."""
         try:
-            record = json.loads(self._record_path(name).read_bytes())
+            record = read_json(self._record_path(name))
             files = {n: d for n, d in record["files"].items() if is_inside(self.folder / n, self.folder)}
             return StepRecord(record["key"], record.get("source"), files)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -94,7 +96,7 @@ class StepStore:
         return [name for name in self._listings[folder] if name.startswith(prefix)]
 
     def locked(self) -> contextlib.AbstractContextManager[None]:
-        """Keep other runs from writing or removing files meanwhile."""
+        """Return a lock that keeps other runs from writing or removing files."""
         return locked(self._records)
 
     def _require_replaceable(self, name: str, digest: str, is_owned: bool, source: str) -> None:
@@ -105,7 +107,7 @@ class StepStore:
             raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
 
     def run(self, step: Step, source: str) -> None:
-        """Make the step's files, unless they are there, whole, and made from the same key."""
+        """Write a step's files, unless they are up to date. Errors are reported at the file `source`."""
         if step.name in self._done:
             return
         if not self.keep_if_up_to_date(step):
@@ -113,7 +115,7 @@ class StepStore:
             self._done.add(step.name)
 
     def keep_if_up_to_date(self, step: Step) -> bool:
-        """Count a step as done if its files are up to date, and say whether they are."""
+        """Mark a step as done if its files are intact and have the current key. Return whether they do."""
         key, old = step.key(), self.record(step.name)
         if key != old.key or self._force or not all(self._is_intact(name, old) for name in old.files):
             return False
@@ -122,7 +124,7 @@ class StepStore:
         return True
 
     def remove_other_steps(self) -> None:
-        """Remove every step of earlier runs that this one has not done, and the folders that this empties."""
+        """Remove the files of every recorded step that this run did not do, and the folders that become empty."""
         for path in sorted(self._records.rglob(f"*{_RECORD_SUFFIX}")):
             name = path.relative_to(self._records).as_posix().removesuffix(_RECORD_SUFFIX)
             if name not in self._done and path.is_file():
@@ -138,7 +140,8 @@ class StepStore:
             self._require_replaceable(name, digest, name in old.files, source)
         record = {"version": _VERSION, "key": step.key(), "source": step.source_digest(), "files": digests}
         with self.locked():
-            # The record goes first: should we be stopped, the files are still known as ours, and as not yet whole.
+            # The record is written first. If the run is killed, the next one knows that these files are its own, and
+            # incomplete.
             write_atomically(self._record_path(step.name), json.dumps(record).encode())
             for name, contents in files.items():
                 write_atomically(self.folder / name, contents)
@@ -169,7 +172,7 @@ class StepStore:
         self.removed.append(path)
 
     def remove_step(self, name: str) -> None:
-        """Remove a step's record, and its files that nobody has edited."""
+        """Remove a step's record and its files, except for files that were edited."""
         record = self.record(name)
         for file in record.files:
             if self._is_intact(file, record):
@@ -178,8 +181,11 @@ class StepStore:
             self._record_path(name).unlink()
 
     def touch_older_than(self, inputs: list[Path]) -> None:
-        """Touch the outputs that are older than an input, or Make would call us for ever after an unchanged save."""
-        with contextlib.suppress(OSError):  # which at worst has it call us again
+        """Touch the outputs that are older than an input.
+
+        Otherwise Make would keep rerunning after an unchanged save.
+        """
+        with contextlib.suppress(OSError):  # at worst, Make runs the command again
             newest = max((path.stat().st_mtime_ns for path in inputs), default=0)
             for path in self.up_to_date:
                 if path.stat().st_mtime_ns < newest:

@@ -1,4 +1,4 @@
-"""Microsoft's and Apple's compilers, where they are on PATH."""
+"""Running Microsoft's and Apple's shader compilers, if they are on PATH."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ _SECONDS_ALLOWED = 300
 
 @dataclass(frozen=True)
 class Tool:
+    """A vendor's compiler, with the file suffixes of its input and its output."""
+
     path: Path
     source_suffix: str
     suffix: str
@@ -39,7 +41,7 @@ class Tool:
                 )
                 if done.returncode:
                     raise InputError(
-                        f"{self.path.name} refused the {stage} stage: {(done.stderr or done.stdout).strip()}"
+                        f"{self.path.name} could not compile the {stage} stage: {(done.stderr or done.stdout).strip()}"
                     )
                 return result.read_bytes()
             except (OSError, subprocess.TimeoutExpired) as error:

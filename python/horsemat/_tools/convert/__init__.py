@@ -76,37 +76,76 @@ def convert(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Convert material files, other programs' files, texture sets and zip files; folders of them; or Materials.
+    """Convert materials from one format to another, and keep the result up to date.
 
-    to              "horsemat", "gltf", "glb", "mtl", "materialx", "usd", "godot" or "unity"
-    preset          "unreal" or "web" gives its own values to the options that are left at their defaults
-    shader          "Phong" reads MTL files as that, and not as "PBR"
-    patterns        roles for names in texture sets, such as {"*_farbe": "albedo", "*_mr": "metallic,roughness"}
-    max_size        shrinks larger textures to this many pixels a side
-    texture_format  "keep", "png", "dds" or "ktx2"; or in glb, "webp"
-    texture_names   "unreal" names textures as T_Brick_D, T_Brick_N and T_Brick_ORM
-    compression     in dds and ktx2: "bc7"; "bc1", which is BC3 with alpha; or "none". Normal maps get BC5, and
-                    maps of one channel BC4
-    mips            False leaves them out of dds and ktx2
-    channels        "orm" packs occlusion, roughness and metalness; "separate" unpacks every number
-    normals         "opengl" or "directx" flips green where it is the other way
-    shading_model   in materialx: "gltf_pbr" or "open_pbr". "auto" is open_pbr only for a material with subsurface
-                    or diffuse transmission
-    pipeline        in unity: "urp", "built-in" or "hdrp"
-    bake            bakes each material that has a Surface shader of its own into maps of this size, as `hm.bake`
-                    does. The formats that have no shaders do so anyway, by default at 1024 to 4096 px
-    bake_mesh       bakes them into the UVs of a Mesh, a shape's name or a mesh file
-    time_limit      seconds for one pass of a bake; the default is 60, and more for large maps
-    force           where an output and its source have both changed, takes the source's and keeps a backup
-    keep_edits      settles such a conflict on the edit
-    prune           removes the outputs of sources that are gone, unless they were edited or are still in use
-    dry_run         writes nothing; the report's `outputs` are what would be written
+    A later call converts only the sources that have changed, and keeps the edits that you made in the output folder.
+    If you and a source changed the same value, your edit stays and the conflict is an error until you resolve it with
+    `keep_edits` or `force`.
 
-    A later run converts only what has changed, and keeps what was edited in the output. Whatever is dropped,
-    approximated or guessed is in the report. The rest is as for `thumbnails`.
+    Args:
+        sources: One source or a list of them. A source is a `.material.json`, glTF, GLB, MTL, OBJ, MaterialX, USD,
+            Godot or Unity file; a zip archive; a folder of those or of texture sets; a `Material`; a `Library`; or a
+            dict of `Material` objects by key.
+        output: The folder to write to. It is created if it does not exist.
+        to: The format to write: `"horsemat"` (the default), `"gltf"`, `"glb"`, `"mtl"`, `"materialx"`, `"usd"`,
+            `"godot"` or `"unity"`.
+        preset: The usual options for a destination. `"unreal"` writes ORM maps, DirectX normals, PNG files and
+            Unreal's texture names. `"web"` writes GLB with WebP textures of at most 2048 pixels. An argument that
+            you pass wins over the preset.
+        shader: The built-in shader that materials from MTL files get: `"PBR"` or `"Phong"`.
+        patterns: More file names to recognise in texture sets, with the role of each, such as
+            `{"*_farbe": "albedo", "*_mr": "metallic,roughness"}`. The `*` stands for the material's name.
+        max_size: Scale larger textures down until neither side is longer than this many pixels.
+        texture_format: `"keep"` (the default) copies each texture unchanged where it can. The others are `"png"`;
+            `"dds"` and `"ktx2"`, with `to="horsemat"`; and `"webp"`, with `to="glb"`.
+        texture_names: With `to="horsemat"`, `"unreal"` names textures like `T_Brick_D`, `T_Brick_N` and
+            `T_Brick_ORM`. The default is `"keep"`.
+        compression: The block compression of colour and packed maps in DDS and KTX2: `"bc7"`, `"bc1"` (BC3 for
+            images with alpha) or `"none"`. With either of the first two, normal maps get BC5 and single-channel maps
+            BC4, and `horsemat[compress]` is needed.
+        mips: Whether DDS and KTX2 textures include mipmaps.
+        channels: With `to="horsemat"`, `"orm"` packs occlusion, roughness and metalness into one texture, and
+            `"separate"` gives each map its own. The default is `"keep"`.
+        normals: With `to="horsemat"`, `"opengl"` or `"directx"` flips the green channel of normal maps that have the
+            other convention. The default is `"keep"`.
+        shading_model: With `to="materialx"`, `"gltf_pbr"` or `"open_pbr"`. `"auto"` picks `"open_pbr"` only for a
+            material with subsurface scattering or diffuse transmission.
+        pipeline: With `to="unity"`, the render pipeline: `"urp"`, `"built-in"` or `"hdrp"`.
+        bake: Bake custom shaders and MaterialX graphs into textures of this many pixels a side, as `hm.bake` does.
+            By default they are baked only for a format that cannot hold them, at 1024 to 4096 pixels.
+        bake_mesh: Bake into the UV layout of a `Mesh`, a built-in shape or a model file.
+        time_limit: The seconds after which one pass of a bake is given up. The default is 60 for each megapixel, and
+            at least 60.
+        force: Resolve conflicts in favour of the source. Your other edits are kept, and each replaced file is backed
+            up in `.horsemat/backups` in the output folder.
+        keep_edits: Resolve conflicts in favour of your edits.
+        prune: Remove the materials and textures whose source no longer exists, unless they were edited or are still
+            used.
+        dry_run: Change nothing. The report's `outputs` and `removed` list what would be written and removed.
+        root: The library's root folder, as for `load`.
+        include_paths: Folders to search for the files that shaders `#include`.
+        allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        encoding: The text encoding of MTL and OBJ files and of file names in zip archives, such as `"cp1252"`. The
+            default is UTF-8.
+        jobs: The number of parallel jobs. The default is the number of CPU cores.
+        executor: A `concurrent.futures.Executor` to run the work on, such as a Dask cluster's. Its processes must be
+            spawned, not forked, and must see the files at the same paths.
+        progress: A function that is called with the number of sources done and the total.
 
-    >>> report = hm.convert(["downloads/", "chair.glb"], "materials/")
-    >>> hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
+    Returns:
+        A report with the errors, everything that was dropped, approximated or guessed, the files that were written,
+        up to date or removed, and each material's files.
+
+    Raises:
+        UsageError: An argument is invalid, the output is one of the sources, or the format needs an optional package
+            that is not installed.
+        InputError: The output folder was written by a later version of horsemat.
+
+    Example:
+        ```python
+        report = hm.convert(["downloads/", "chair.glb"], "materials/")
+        hm.convert("materials/", "engine/", texture_format="dds", max_size=1024)
+        ```
     """
     require_known("format", [to], TARGETS)
     baking = BakeStep.from_arguments(bake_mesh, time_limit)
@@ -129,17 +168,17 @@ def convert(
     )
     check_patterns(options.patterns)
     if force and keep_edits:
-        raise UsageError("a conflict is settled by force or by keep_edits, not both")
+        raise UsageError("force and keep_edits resolve conflicts in opposite ways; pass only one of the two")
     if options.is_for_gpu and compression != "none":
         require_extra("etcpak")
     if package := TARGETS[options.to].needs:
         require_extra(package)
     parallel = ParallelMap(executor, jobs, progress_or_notebook_bar(progress, "Converting"), ahead=4)
-    listed = confine(
+    confined = confine(
         as_sources(sources, LoadOptions.from_arguments(root, include_paths, "magenta", encoding)), allow
     )
     folder = as_path(output)
-    require_output_folder(folder, paths_of(listed), "converted")
-    found = discover(listed, patterns=options.patterns, output=folder)
+    require_output_folder(folder, paths_of(confined), "converted")
+    found = discover(confined, patterns=options.patterns, output=folder)
     winner: Winner = "source" if force else "edit" if keep_edits else None
     return sync(found, options, folder, parallel, baking=baking, winner=winner, prune=prune, dry_run=dry_run)

@@ -1,4 +1,4 @@
-"""Baking, as a step between reading a material and writing it."""
+"""Baking a material's custom shader into textures, between reading the material and writing it."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def needs_baking(options: ConvertOptions, surface: Surface) -> bool:
-    """Tell whether a material has a shader of its own, which was to be baked or which the format cannot hold."""
+    """Tell whether a material has a custom shader that the user asked to bake, or that the format cannot hold."""
     if surface.shader.is_built_in:
         return False
     if options.to == "materialx" and not options.bakes_always:
@@ -46,7 +46,7 @@ def _bake_or_fail(options: BakeOptions, material: Material) -> Baked | Error:
 
 @dataclass(frozen=True)
 class BakeStep:
-    """What a conversion's bakes need besides its options. It travels to every worker."""
+    """The baking settings that are not in ConvertOptions. They are sent to every worker."""
 
     mesh: Mesh | str | None = None
     """A Mesh, a shape's name, or an absolute path."""
@@ -55,7 +55,7 @@ class BakeStep:
 
     @classmethod
     def from_arguments(cls, mesh: Mesh | StrPath | None, time_limit: float | None) -> BakeStep:
-        """Check the arguments, so that a wrong mesh is one error and not one for each material."""
+        """Check the arguments up front, so that a bad mesh gives one error instead of one for each material."""
         check_time_limit(time_limit)
         if mesh is None:
             return cls(time_limit=time_limit)
@@ -75,7 +75,7 @@ class BakeStep:
         return cls(portable, digest_of(repr(parts).encode()), time_limit)
 
     def _bake_on_worker(self, material: Material, options: ConvertOptions) -> Baked | Error:
-        """Bake in a process of its own, since only that can be stopped if the shader never ends."""
+        """Bake in a separate process, which can be stopped if the shader loops forever."""
         from horsemat._tools.bake.options import BakeOptions, default_size
 
         size = options.bake or default_size(material)
@@ -86,7 +86,7 @@ class BakeStep:
         return result
 
     def apply(self, options: ConvertOptions, entry: ImportedEntry) -> Surface:
-        """Return an entry's surface with its shader baked. One that has no Surface block stays as it is."""
+        """Return an entry's surface with its shader baked. A shader with no Surface block is left unbaked."""
         from horsemat._formats.native.read import pending_material
         from horsemat._render.surface_sampler import shader_traits
         from horsemat._tools.bake.options import BakeOptions
@@ -98,7 +98,7 @@ class BakeStep:
             )
         material = entry.load()
         if cause := shader_traits(material).error:
-            if options.to == "horsemat":  # the other writers report that they drop it
+            if options.to == "horsemat":  # the other formats' writers report that they drop the shader
                 context.note("bake-incomplete", f"the shader {shader} is kept, and not baked: {cause}")
             return entry.surface
 
@@ -112,10 +112,10 @@ class BakeStep:
 
         surface = pending_material(baked.material, context).build()
         maps = [name for name, value in surface.values.items() if value.samples]
-        made = (
+        result = (
             f"maps of {baked.size[0]} px for {', '.join(maps)}" if maps else "no maps, since nothing varies"
         )
-        context.note("baked", f"the shader {shader} is baked into {surface.kind}, with {made}")
+        context.note("baked", f"the shader {shader} is baked into {surface.kind}, with {result}")
         for each in baked.diagnostics:
             context.note(each.code, each.message, each.hint)  # type: ignore[arg-type]
         mesh = BakeOptions(mesh=self.mesh).load_mesh()

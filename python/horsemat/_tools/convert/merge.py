@@ -1,4 +1,4 @@
-"""The three-way merge of a material file: what its source gave before, what an artist made of it, and what is new."""
+"""The three-way merge of a material file: the source's last version, the user's edits, and its new version."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from horsemat._model.document import Document
 
 Part: TypeAlias = tuple[str, ...]
-"""What is merged as a whole, by its keys: one parameter, state, keyword or item of metadata, or any other key."""
+"""The JSON path of one unit of merging: a parameter, a state, a keyword, a metadata item, or a top-level key."""
 
 Parts: TypeAlias = dict[Part, Any]
 
@@ -18,24 +18,25 @@ _MAX_SHOWN = 160
 
 
 def parse(contents: bytes) -> Document | None:
-    """Read a material file, or return None if it is too broken to merge."""
+    """Parse a material file. Return None if it is not a strict JSON object, and so cannot be merged."""
 
-    def refuse(_constant: str) -> None:
+    def reject_constant(_constant: str) -> None:
         raise ValueError
 
-    def unrepeated(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    def reject_duplicates(members: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(dict(members)) < len(members):
             raise ValueError
         return dict(members)
 
     try:
-        document = json.loads(contents, parse_constant=refuse, object_pairs_hook=unrepeated)
+        document = json.loads(contents, parse_constant=reject_constant, object_pairs_hook=reject_duplicates)
     except (ValueError, RecursionError):
         return None
     return document if isinstance(document, dict) else None
 
 
 def split(document: Document) -> Parts:
+    """Flatten a document into its parts."""
     parts: Parts = {}
     for key, value in document.items():
         if key in _TABLES and isinstance(value, dict):
@@ -48,6 +49,7 @@ def split(document: Document) -> Parts:
 
 
 def join(parts: Mapping[Part, Any]) -> Document:
+    """Build a document from its parts."""
     document: Document = {}
     for (key, *name), value in parts.items():
         if not name:
@@ -60,6 +62,7 @@ def join(parts: Mapping[Part, Any]) -> Document:
 
 
 def differences(first: Mapping[Part, Any], second: Mapping[Part, Any]) -> list[Part]:
+    """List the parts that have different values, or that only one side has."""
     return [
         part
         for part in {**first, **second}
@@ -68,23 +71,27 @@ def differences(first: Mapping[Part, Any], second: Mapping[Part, Any]) -> list[P
 
 
 def take(parts: Parts, source: Mapping[Part, Any], chosen: list[Part]) -> Parts:
-    """Return `parts`, with the chosen ones as they are in `source`, or absent as they are there."""
+    """Return `parts` with each chosen part copied from `source`, or removed if `source` lacks it."""
     taken = parts | {part: source[part] for part in chosen if part in source}
     return {part: value for part, value in taken.items() if part in source or part not in chosen}
 
 
 class Merge(NamedTuple):
     merged: Parts
-    """The edited document with the source's changes, but for those that conflict."""
+    """The edited document with the source's changes applied, except for those that conflict."""
     conflicts: list[Part]
 
 
 def merge(base: Parts, edited: Parts, fresh: Parts, also_edited: Container[Part] = ()) -> Merge:
-    """Merge the source's changes into an edited document. `also_edited` are parts whose files were edited."""
-    unlike = differences(edited, fresh)
-    changed = [part for part in differences(base, fresh) if part in unlike]
+    """Merge the source's changes into an edited document.
+
+    `base` is the source's last version, and `fresh` its new one. `also_edited` lists the parts whose texture or
+    shader file was edited, which count as edits too.
+    """
+    differing = differences(edited, fresh)
+    changed = [part for part in differences(base, fresh) if part in differing]
     edits = differences(base, edited)
-    # A table on one side may be something else on the other.
+    # Compare by prefix, since a table on one side may have been replaced by a plain value on the other.
     conflicts = [
         part
         for part in changed
@@ -94,7 +101,7 @@ def merge(base: Parts, edited: Parts, fresh: Parts, also_edited: Container[Part]
 
 
 def paths_in(part: Part, value: Any) -> list[str]:
-    """List the paths that a part names."""
+    """List the file paths in a part: those of a texture parameter, or of the shader."""
     if part[0] == "parameters" and isinstance(value, dict) and value.get("type") == "texture":
         value = value.get("value")
     elif part != ("shader",):
@@ -103,7 +110,7 @@ def paths_in(part: Part, value: Any) -> list[str]:
 
 
 def describe(part: Part, parts: Mapping[Part, Any]) -> str:
-    """Word a part's value for a message."""
+    """Format a part's value for a message."""
     if part not in parts:
         return "nothing"
     value = parts[part]

@@ -1,4 +1,4 @@
-"""Matching a run's sources with their records, and finding those that need not be read again."""
+"""Matching a run's sources with their records, and finding the sources that have not changed."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _NOTE_KEYS = ("code", "severity", "message", "line", "column", "pointer", "hint"
 
 
 class Plan:
-    """Gives each source the key that it had before, so that a new source never displaces another."""
+    """Decides which sources to convert. Each keeps its earlier key, so that a new source never displaces it."""
 
     def __init__(self, store: Store, found: Discovery, options: ConvertOptions, *, force: bool) -> None:
         self._store = store
@@ -46,25 +46,26 @@ class Plan:
         own = [each for each in store.records.values() if each.format == options.to]
         self._by_source = {each.source: each for each in own if each.source}
         self._by_key = {each.identity: each for each in own}
-        self._taken = {False: UniqueNames(), True: UniqueNames()}  # documents' keys, and single materials'
+        self._taken = {False: UniqueNames(), True: UniqueNames()}  # indexed by `is_one_material`
         self._planned: dict[tuple[bool, str], Record] = {}
         self.present: set[str] = set()
-        """The names of the records whose sources are in this run."""
+        """The file names of the records whose sources are in this run."""
         self.unchanged: list[Record] = []
         self.diagnostics: list[Diagnostic] = []
 
     @functools.cached_property
-    def _given(self) -> Boundary:
+    def _given_paths(self) -> Boundary:
         return Boundary(map(os.path.realpath, paths_of(self._found.sources)))
 
     def _source_of(self, job: ImportJob) -> str:
+        """Return a job's source in the form of `Record.source`."""
         if isinstance(job.reader, TextureSetReader):
             return f"{self._store.relative(str(job.path.parent))}/{job.reader.texture_set.name}*"
         is_in_memory = isinstance(job.reader, EntryReader) and not os.path.lexists(job.path)
         return "" if is_in_memory else self._store.relative(tidy_path(job.path))
 
     def _settings_of(self, job: ImportJob) -> str:
-        """Hash whatever decides a source's outputs, besides its files. It is empty for what is in memory."""
+        """Hash everything besides its files that decides a source's outputs. Return "" if it cannot be hashed."""
         extra: object = sorted(self._found.patterns.items()) if job.reader is None else None
         if isinstance(job.reader, TextureSetReader):
             extra = [(each.path.name, each.role, each.is_shared) for each in job.reader.texture_set.maps]
@@ -72,7 +73,7 @@ class Plan:
             entry = job.reader.entry
             if not isinstance(entry, FileEntry):
                 return ""
-            try:  # this tells where its paths lead today
+            try:  # the digest covers the files that its paths resolve to now
                 extra = entry.handle().digest(absolute(cache_folder()))
             except InputError:
                 return ""
@@ -87,35 +88,39 @@ class Plan:
         return any(map(_may_exist, map(self._store.path, files)))
 
     def _is_copy_of(self, record: Record, source: str) -> bool:
-        """Tell whether a source is the one that was recorded, in another place."""
+        """Tell whether a source is a copy of the recorded one, in a different folder."""
         old, new = (Path(self._store.path(each)).parent for each in (record.source, source))
         return posixpath.basename(record.source) == posixpath.basename(source) and all(
             self._store.digests.get(absolute(Path(new, relative_path(self._store.path(file), old)))) == digest
             for file, digest in record.inputs.items()
         )
 
-    def _key_for_newcomer(self, job: ImportJob, source: str) -> str | None:
-        """Find a key for a source that has no record. It takes over the record of a source that it replaces."""
+    def _key_for_new_source(self, job: ImportJob, source: str) -> str | None:
+        """Choose the key for a source with no record, or return None if it clashes with another source.
+
+        A source that replaces a recorded one takes over its key.
+        """
         while True:
             key = self._taken[job.is_one_material].claim(job.key)
-            rival = self._by_key.get((self._options.to, job.is_one_material, key.casefold()))
-            if not rival:
+            existing = self._by_key.get((self._options.to, job.is_one_material, key.casefold()))
+            if not existing:
                 return key
-            is_there = self.source_exists(rival)
-            if is_there and (key != job.key or self._is_in_run(rival)):
+            still_exists = self.source_exists(existing)
+            if still_exists and (key != job.key or self._is_in_run(existing)):
                 continue
-            if not is_there or self._force or self._is_copy_of(rival, source):
-                self._by_source.pop(rival.source, None)
-                return rival.key
-            message = f'"{key}" in the output came from {display_path(self._store.path(rival.source))}'
+            if not still_exists or self._force or self._is_copy_of(existing, source):
+                self._by_source.pop(existing.source, None)
+                return existing.key
+            message = f'"{key}" in the output came from {display_path(self._store.path(existing.source))}'
             hint = "convert the two together to keep both, or pass --force if this is a new version of that"
             file = display_path(self._store.path(source) if source else job.path)
             self.diagnostics.append(diagnostic("output-exists", file, message, hint))
             return None
 
     def _is_in_run(self, record: Record) -> bool:
+        """Tell whether a record's source is inside one of the paths given to this run."""
         files = record.inputs if record.is_texture_set else [record.source]
-        return any(self._given.allows(self._store.path(file)) for file in files)
+        return any(self._given_paths.allows(self._store.path(file)) for file in files)
 
     def _is_unchanged(self, record: Record, fresh: Record, job: ImportJob) -> bool:
         store, boundary = self._store, job.source.options.boundary
@@ -129,13 +134,13 @@ class Plan:
             now = search(Path(store.path(folder)), written, boundary)
             if (now and store.relative(tidy_path(now))) != before:
                 return False
-        live = (
-            place
+        current_outputs = (
+            relpath
             for own, each in record.materials().items()
             if not each.is_stale
-            for place in (own, *each.uses)
+            for relpath in (own, *each.uses)
         )
-        return all(os.path.lexists(store.path(place)) for place in live)
+        return all(os.path.lexists(store.path(relpath)) for relpath in current_outputs)
 
     def _skip(self, record: Record) -> None:
         used = self._found.used_by_sets if record.is_texture_set else self._found.used
@@ -144,16 +149,16 @@ class Plan:
         self.diagnostics += filter(None, (self._from_note(each) for each in record.notes))
 
     def select(self, jobs: list[ImportJob]) -> list[ImportJob]:
-        """Settle the jobs' keys, and return those that must be run."""
+        """Assign each job its key, and return the jobs that have to run."""
         sources = list(map(self._source_of, jobs))
         known = [self._by_source.pop(source, None) for source in sources]
         for each in filter(None, known):
             self._taken[each.is_one_material].reserve([each.key])
         chosen = []
         for job, source, record in zip(jobs, sources, known, strict=True):
-            key = record.key if record else self._key_for_newcomer(job, source)
+            key = record.key if record else self._key_for_new_source(job, source)
             if key is None:
-                chosen.append(portable(job))  # only to learn which images are its own
+                chosen.append(portable(job))  # run it only to find out which images it uses
                 continue
             fresh = Record(source, key, self._options.to, job.is_one_material, self._settings_of(job))
             self.present.add(fresh.file_name)
@@ -164,7 +169,7 @@ class Plan:
                 chosen.append(portable(job._replace(key=key)))
         return chosen
 
-    # ---- What was read
+    # ---- Recording the results
 
     def _to_note(self, found: Diagnostic) -> dict[str, Any]:
         note = {name: value for name in _NOTE_KEYS if (value := getattr(found, name)) is not None}
@@ -178,29 +183,29 @@ class Plan:
         return found if found.code in code_table() else None
 
     def record_of(self, job: ImportJob, outcome: Outcome[Any]) -> Record | None:
-        """Start the new record of a job that was run, with no outputs yet. One that was refused has none."""
+        """Return the new record of a job that ran, without its outputs. A job whose key clashed gets None."""
         store, record = self._store, self._planned.pop((job.is_one_material, job.key), None)
         if not record:
             return None
         is_file = record.source and not record.is_texture_set
         files = sorted({*outcome.used, *([tidy_path(job.path)] if is_file else [])})
         record.inputs = dict(sorted((store.relative(file), store.digests.get(file) or "") for file in files))
-        record.searches = sorted(  # as the record spells them, so that every system has one order
+        record.searches = sorted(  # sort the relative paths, so that the order is the same on every system
             (store.relative(folder), written, found and store.relative(found))
             for (folder, written), found in outcome.searches.items()
         )
         record.notes = [self._to_note(each) for each in outcome.diagnostics if each.severity != "error"]
-        if errors_in(outcome.diagnostics) or self._changed_meanwhile(files):
+        if errors_in(outcome.diagnostics) or self._changed_during_run(files):
             record.settings = ""
         return record
 
-    def _changed_meanwhile(self, files: Iterable[str]) -> bool:
-        """Tell whether a hash may be of other contents than those that were converted."""
+    def _changed_during_run(self, files: Iterable[str]) -> bool:
+        """Tell whether a file changed during the run, so that its hash may not match what was converted."""
         return any(not stamp or stamp[2] >= self._started for stamp in map(file_stamp, files))
 
 
 def _may_exist(path: str) -> bool:
-    """Tell whether a file is there, or cannot be told to be absent."""
+    """Tell whether a file exists. If that cannot be determined, assume that it does."""
     try:
         os.lstat(path)
     except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -1,10 +1,11 @@
-"""What an output folder remembers of one source. Its paths are relative to that folder, so both can be moved."""
+"""The record of one source's conversion. Its paths are relative to the output folder, so both can be moved."""
 
 from __future__ import annotations
 
 import functools
 import json
 import posixpath
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
@@ -18,26 +19,32 @@ from horsemat._model.document import Document
 VERSION = 1
 
 
-class LaterVersion(Exception):
-    """A record was written by a later horsemat."""
+class NewerRecordError(Exception):
+    """A record was written by a later version of horsemat."""
 
 
 class Output(NamedTuple):
-    """One file in the output folder, as its source last gave it. Whatever differs from this is an edit."""
+    """One output file as it was last generated. If the file on disk differs from this, the user has edited it."""
 
     sha256: str = ""
-    """It is empty for a texture that the source lacks."""
+    """The file's hash, or "" for a texture that is missing from the source."""
     origin: str = ""
-    """For a texture, the image that it was made from, and how. Sources that use the same image share it."""
+    """For a texture, its source image and how it was re-encoded. Sources with the same origin share the file."""
     material: str | None = None
     """For a material, its name within its source."""
     uses: tuple[str, ...] = ()
     document: Document | None = None
-    """For a material file, its contents, against which edits are merged."""
+    """For a .material.json file, its contents, which are the base of the three-way merge."""
     is_stale: bool = False
-    """Whether it is a material that its source no longer holds."""
+    """Whether this is a material that its source no longer holds."""
     import_settings: dict[str, str] | None = None
-    """For a sidecar, what it says, against which an editor's version is compared and merged."""
+    """For a sidecar, its import settings, which are the base for merging with an editor's version."""
+
+    @property
+    def source_image(self) -> str:
+        """The path in `origin`, without the " as ENCODING" that may follow its suffix."""
+        match = re.fullmatch(r"(.*\.\w+) as [^/]*", self.origin)
+        return match[1] if match else self.origin
 
 
 @dataclass
@@ -45,18 +52,18 @@ class Record:
     """One source's conversion to one format."""
 
     source: str
-    """Its file, or for a texture set its folder and its name with a star. It is empty for a Material in memory."""
+    """The source file; "FOLDER/NAME*" for a texture set; or "" for an in-memory Material."""
     key: str
     format: str
     is_one_material: bool
     settings: str = ""
-    """A hash of the options and horsemat's version. It is empty if the source must be read again in any case."""
+    """A hash of the options and of horsemat's version. It is "" if the next run must convert the source again."""
     inputs: dict[str, str] = field(default_factory=dict)
     """The hash of each file that was read."""
     searches: list[tuple[str, str, str | None]] = field(default_factory=list)
-    """Each path that named no file as it stood: its folder, its text, and what was found."""
+    """Each path that did not name a file exactly: the folder it is relative to, its text, and the file found."""
     notes: list[dict[str, Any]] = field(default_factory=list)
-    """What was dropped, approximated or guessed."""
+    """The diagnostics about what was dropped, approximated or guessed, which every later run repeats."""
     outputs: dict[str, Output] = field(default_factory=dict)
 
     @property
@@ -72,10 +79,10 @@ class Record:
         return self.source.endswith("*")
 
     def materials(self) -> dict[str, Output]:
-        return {place: each for place, each in self.outputs.items() if each.material is not None}
+        return {relpath: each for relpath, each in self.outputs.items() if each.material is not None}
 
     def to_bytes(self) -> bytes:
-        outputs = {place: _without_defaults(each) for place, each in sorted(self.outputs.items())}
+        outputs = {relpath: _without_defaults(each) for relpath, each in sorted(self.outputs.items())}
         return json.dumps({"version": VERSION, **vars(self), "outputs": outputs}, indent=1).encode() + b"\n"
 
     @classmethod
@@ -84,10 +91,10 @@ class Record:
         try:
             members = json.loads(data)
             if members.pop("version") > VERSION:
-                raise LaterVersion
+                raise NewerRecordError
             record = cls(**members)
             record.searches = [(folder, written, found) for folder, written, found in record.searches]
-            record.outputs = {place: _read_output(each) for place, each in members["outputs"].items()}
+            record.outputs = {relpath: _read_output(each) for relpath, each in members["outputs"].items()}
             if not record._is_valid():
                 raise ValueError("it is not a horsemat record")
         except (TypeError, LookupError, AttributeError, RecursionError) as error:
@@ -124,6 +131,8 @@ def _read_output(members: Mapping[str, Any]) -> Output:
     return Output(**{**members, "uses": tuple(members.get("uses", ()))})
 
 
-def _is_inside(place: str) -> bool:
-    steps = forward_slashes(place).split("/")
-    return {"", ".", "..", ".horsemat"}.isdisjoint(steps) and "\0" not in place and not PurePath(place).drive
+def _is_inside(relpath: str) -> bool:
+    steps = forward_slashes(relpath).split("/")
+    return (
+        {"", ".", "..", ".horsemat"}.isdisjoint(steps) and "\0" not in relpath and not PurePath(relpath).drive
+    )

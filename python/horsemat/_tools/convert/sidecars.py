@@ -1,7 +1,7 @@
-"""Comparing and merging the sidecars that an engine's editor saves again.
+"""Comparing and merging sidecars: the .import and .meta files that Godot and Unity rewrite.
 
 An editor rewrites a sidecar in its own layout, with every setting that it knows. So only the settings that horsemat
-wrote are compared, and they are changed where they stand.
+wrote are compared, and their values are replaced in place.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ SUFFIXES = tuple(_KINDS)
 
 
 def _is_same(first: str, second: str) -> bool:
+    """Compare two settings, as numbers if both are numbers."""
     try:
         return float(first) == float(second)
     except ValueError:
@@ -25,17 +26,17 @@ def _is_same(first: str, second: str) -> bool:
 class Sidecar:
     """The text of one sidecar, and the settings in it."""
 
-    def __init__(self, place: str, contents: bytes) -> None:
+    def __init__(self, relpath: str, contents: bytes) -> None:
         self._text = contents.decode(errors="surrogateescape")
-        self._spans = dict(_KINDS[place[place.rindex(".") :]].find_settings(self._text))
+        self._spans = dict(_KINDS[relpath[relpath.rindex(".") :]].find_settings(self._text))
         self.settings = {key: self._text[span] for key, span in self._spans.items()}
 
     def changed_from(self, settings: Mapping[str, str]) -> list[str]:
-        """List those of some settings that have another value here. An editor drops any that it does not know."""
+        """List the given settings that have a different value here. One that the editor dropped is not a change."""
         return [key for key, value in settings.items() if not _is_same(self.settings.get(key, value), value)]
 
     def with_settings(self, settings: Mapping[str, str]) -> bytes:
-        """Return the contents with new values for some of the settings that it has."""
+        """Return the file's contents with new values for some of its existing settings."""
         text = self._text
         for key in sorted(settings, key=lambda key: self._spans[key].start, reverse=True):
             span = self._spans[key]

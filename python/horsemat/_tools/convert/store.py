@@ -1,7 +1,8 @@
-"""An output folder and its records, which change together.
+"""An output folder and its records, which are updated together.
 
-A change is staged in .horsemat/pending, and then each file is renamed into place. After a kill, a staged file that
-is still there was not moved, so the next run knows exactly which version each file is, even if it was edited since.
+Each change is staged in .horsemat/pending, and then each file is renamed to its final path. If a run is killed, a
+file that is still staged was not moved. So the next run knows which version each output is, even if it has been
+edited since.
 """
 
 from __future__ import annotations
@@ -26,9 +27,9 @@ from horsemat._base.files import (
     write_atomically,
 )
 from horsemat._report.catalog import diagnostic
-from horsemat._tools.common import remove_empty_parents
+from horsemat._tools.common import read_limited, remove_empty_parents
 
-from .record import LaterVersion, Output, Record
+from .record import NewerRecordError, Output, Record
 from .sidecars import SUFFIXES, Sidecar
 
 _MAX_TEXT_SIZE = 16 << 20
@@ -48,7 +49,7 @@ _TEXT_SUFFIXES = (
 
 
 class Store:
-    """Reads and changes an output folder. A file is known by its `place`, which is its path under that folder."""
+    """Reads and changes an output folder. A `relpath` is a file's path relative to it, with forward slashes."""
 
     def __init__(self, folder: Path, *, dry_run: bool) -> None:
         self.folder = folder
@@ -56,7 +57,7 @@ class Store:
         self.diagnostics: list[Diagnostic] = []
         self.records: dict[str, Record] = {}
         """Each record, by its file's name."""
-        self._holders: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._owners: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._dry_run = dry_run
         self._top = absolute(folder)
         self._real = os.path.realpath(folder)
@@ -71,20 +72,21 @@ class Store:
 
     # ---- Paths
 
-    def path(self, place: str) -> str:
-        """Return the absolute path of a place, or of any path in a record."""
-        return os.path.normpath(os.path.join(self._top, place))  # noqa: PTH118 (called for each file)
+    def path(self, relpath: str) -> str:
+        """Return the absolute path of an output, or of any other path in a record."""
+        return os.path.normpath(os.path.join(self._top, relpath))  # noqa: PTH118 (called for each file)
 
     def relative(self, path: str) -> str:
-        """Spell an absolute path as a record does."""
+        """Return a path relative to the output folder, as records store it."""
         return relative_path(path, self._top)
 
-    def label(self, place: str) -> str:
-        return display_path(self.folder / place)
+    def label(self, relpath: str) -> str:
+        """Return an output's path as messages show it."""
+        return display_path(self.folder / relpath)
 
-    def real_path(self, place: str) -> Path:
-        """Resolve a place that is about to be changed. Raises OSError if a link leads out of the folder."""
-        real = Path(os.path.realpath(self.path(place)))
+    def real_path(self, relpath: str) -> Path:
+        """Resolve an output's path before changing it. Raises OSError if a link leads out of the folder."""
+        real = Path(os.path.realpath(self.path(relpath)))
         if not real.is_relative_to(self._real):
             raise OSError(0, "a link leads from here out of the output folder")
         return real
@@ -97,17 +99,19 @@ class Store:
                 continue
             path = f"{folder}/{name}"
             try:
-                with open(path, "rb") as file:  # noqa: PTH123 (called for each record)
-                    yield Record.from_bytes(file.read())
-            except LaterVersion:
+                yield Record.from_bytes(read_limited(path))
+            except NewerRecordError:
                 message = "a later version of horsemat converted into this folder"
                 raise input_error(
                     [diagnostic("unsupported-version", path, message, "upgrade horsemat")]
                 ) from None
             except (OSError, ValueError):
-                message = "this record is damaged, so its outputs are adopted as if they had none"
+                message = "this record is damaged, so its outputs are treated as files with no record"
                 found = diagnostic(
-                    "unreadable-file", display_path(path), message, "delete it if this comes again"
+                    "unreadable-file",
+                    display_path(path),
+                    message,
+                    "delete it if this warning keeps appearing",
                 )
                 self.diagnostics.append(replace(found, severity="warning"))
 
@@ -115,70 +119,70 @@ class Store:
         name = record.file_name
         self._forget(name)
         self.records[name] = record
-        for place in record.outputs:
-            self._holders[place.casefold()][name] = None
+        for relpath in record.outputs:
+            self._owners[relpath.casefold()][name] = None
 
     def _forget(self, name: str) -> None:
-        for place in self.records.pop(name).outputs if name in self.records else ():
-            self._holders[place.casefold()].pop(name, None)
+        for relpath in self.records.pop(name).outputs if name in self.records else ():
+            self._owners[relpath.casefold()].pop(name, None)
 
-    def holders(self, place: str) -> Collection[str]:
-        """Name the records that have a place, in any letter case. Only textures and shaders are ever shared."""
-        return self._holders.get(place.casefold(), ())
+    def owners(self, relpath: str) -> Collection[str]:
+        """Return the names of the records that list a path, ignoring case. Only textures and shaders can be shared."""
+        return self._owners.get(relpath.casefold(), ())
 
-    def output(self, place: str) -> Output | None:
-        """Return what the records say of a place. Those that share it say the same."""
-        name = next(iter(self.holders(place)), None)
-        return self.records[name].outputs.get(place) if name else None
+    def output(self, relpath: str) -> Output | None:
+        """Return the recorded state of an output. All the records that share a file agree on it."""
+        name = next(iter(self.owners(relpath)), None)
+        return self.records[name].outputs.get(relpath) if name else None
 
-    def has_contents(self, place: str, sha256: str) -> bool:
-        """Tell whether a file has this hash, but for the line ends that Git gives text on Windows."""
-        path = self.path(place)
+    def has_contents(self, relpath: str, sha256: str) -> bool:
+        """Tell whether a file has this hash. In text files, the CRLF line endings that Git may add are ignored."""
+        path = self.path(relpath)
         if self.digests.get(path) == sha256:
             return True
         with contextlib.suppress(OSError):
             if (
-                place.endswith(_TEXT_SUFFIXES)
+                relpath.endswith(_TEXT_SUFFIXES)
                 and Path(path).is_file()
                 and Path(path).stat().st_size < _MAX_TEXT_SIZE
             ):
                 return digest_of(Path(path).read_bytes().replace(b"\r\n", b"\n")) == sha256
         return False
 
-    def sidecar(self, place: str) -> Sidecar | None:
-        """Read a sidecar. Return None for any other file, and for one that has no settings to be found."""
-        path = Path(self.path(place))
+    def sidecar(self, relpath: str) -> Sidecar | None:
+        """Read a sidecar. Return None if the file is not a sidecar, or has no recognisable settings."""
+        path = Path(self.path(relpath))
         with contextlib.suppress(OSError):
-            if place.endswith(SUFFIXES) and path.is_file() and path.stat().st_size < _MAX_TEXT_SIZE:
-                sidecar = Sidecar(place, path.read_bytes())
+            if relpath.endswith(SUFFIXES) and path.is_file() and path.stat().st_size < _MAX_TEXT_SIZE:
+                sidecar = Sidecar(relpath, path.read_bytes())
                 return sidecar if sidecar.settings else None
         return None
 
-    def is_edited(self, place: str, output: Output) -> bool:
-        """Tell whether a file differs from its record. A sidecar that an editor merely saved again does not."""
-        if not os.path.lexists(self.path(place)) or self.has_contents(place, output.sha256):
+    def is_edited(self, relpath: str, output: Output) -> bool:
+        """Tell whether a file differs from its record. A sidecar that an editor only saved again is not edited."""
+        if not os.path.lexists(self.path(relpath)) or self.has_contents(relpath, output.sha256):
             return False
-        if output.import_settings and (sidecar := self.sidecar(place)):
+        if output.import_settings and (sidecar := self.sidecar(relpath)):
             return bool(sidecar.changed_from(output.import_settings))
         return True
 
     # ---- Changes
 
-    def _staged(self, place: str) -> Path:
-        return self._pending / digest_of(os.fsencode(place))[:24]
+    def _staged(self, relpath: str) -> Path:
+        return self._pending / digest_of(os.fsencode(relpath))[:24]
 
     def _recover(self) -> None:
-        """Finish the records of a change that was cut short, leaving out the files that it never moved."""
+        """Complete the records of an interrupted change, keeping the old state of each file that was not moved."""
         for record in list(self._read_records(self._pending)):
             earlier = self.records.get(record.file_name)
-            for place in [place for place in record.outputs if self._staged(place).exists()]:
-                fresh = record.outputs[place]
-                record.outputs[place] = self.output(place) or Output(material=fresh.material)
+            for relpath in [relpath for relpath in record.outputs if self._staged(relpath).exists()]:
+                fresh = record.outputs[relpath]
+                record.outputs[relpath] = self.output(relpath) or Output(material=fresh.material)
                 record.settings = ""
             record.outputs = {**(earlier.outputs if earlier else {}), **record.outputs}
             self._save(record)
         if not self._dry_run:
-            # The records go first, since one that is left without its staged files would mean that they were moved.
+            # Delete the records first: a pending record without its staged files would mean that they had been moved.
             for name in sorted(names_in(self._pending), key=lambda name: not name.endswith(".json")):
                 (self.real_path(".horsemat/pending") / name).unlink()
 
@@ -189,13 +193,13 @@ class Store:
             replace_file(draft, self.real_path(".horsemat/converted") / record.file_name)
         self._remember(record)
 
-    def _with_sharers(self, record: Record) -> list[Record]:
-        """Add the other records of the files that a record changes, brought in step with it."""
+    def _with_sharing_records(self, record: Record) -> list[Record]:
+        """Return a record, followed by updated copies of the other records that share the files it changes."""
         changed: defaultdict[str, dict[str, Output]] = defaultdict(dict)
-        for place, output in record.outputs.items():
-            if output != self.output(place):
-                for name in self.holders(place):
-                    changed[name][place] = output
+        for relpath, output in record.outputs.items():
+            if output != self.output(relpath):
+                for name in self.owners(relpath):
+                    changed[name][relpath] = output
         changed.pop(record.file_name, None)
         others = (
             replace(self.records[name], outputs=self.records[name].outputs | each)
@@ -203,8 +207,10 @@ class Store:
         )
         return [record, *others]
 
-    def _move_in(self, records: list[Record], files: Mapping[str, bytes], has_edits: Collection[str]) -> None:
-        targets = {place: self.real_path(place) for place in files}
+    def _stage_and_move(
+        self, records: list[Record], files: Mapping[str, bytes], has_edits: Collection[str]
+    ) -> None:
+        targets = {relpath: self.real_path(relpath) for relpath in files}
         for folder in dict.fromkeys(
             [
                 self.real_path(".horsemat/pending"),
@@ -213,57 +219,61 @@ class Store:
             ]
         ):
             folder.mkdir(parents=True, exist_ok=True)
-        for place, contents in files.items():
-            with self._staged(place).open("wb") as file:
+        for relpath, contents in files.items():
+            with self._staged(relpath).open("wb") as file:
                 file.write(contents)
-                if place in has_edits:  # it cannot be made again
+                if relpath in has_edits:  # the user's edits cannot be regenerated
                     file.flush()
                     os.fsync(file.fileno())
-            if mode := mode_to_keep(targets[place], is_source=False):
+            if mode := mode_to_keep(targets[relpath], is_source=False):
                 with contextlib.suppress(OSError):  # not every file system has modes
-                    self._staged(place).chmod(mode)
+                    self._staged(relpath).chmod(mode)
         for record in records:
             write_atomically(self._pending / record.file_name, record.to_bytes())
-        for place, target in targets.items():
-            replace_file(self._staged(place), target)
+        for relpath, target in targets.items():
+            replace_file(self._staged(relpath), target)
         for record in records:
             replace_file(self._pending / record.file_name, self._records / record.file_name)
 
     def commit(self, record: Record, files: Mapping[str, bytes], has_edits: Collection[str] = ()) -> None:
-        """Write a source's files, in order, and its record. Raises InputError or OSError, with the records true."""
+        """Write a source's files in order, and then its record.
+
+        `has_edits` lists the files that hold the user's edits. On InputError or OSError, the records still match the
+        files on disk.
+        """
         if not files and record == self.records.get(record.file_name):
             return
-        records = self._with_sharers(record)
+        records = self._with_sharing_records(record)
         try:
             if not self._dry_run:
-                self._move_in(records, files, has_edits)
+                self._stage_and_move(records, files, has_edits)
         except BaseException:
-            with contextlib.suppress(InputError, OSError):  # or else the next run does it
+            with contextlib.suppress(InputError, OSError):  # if this fails too, the next run recovers
                 self._recover()
             raise
         for each in records:
             self._remember(each)
 
-    def back_up(self, place: str) -> str:
-        """Copy a file to where no other contents are ever put, and return that place."""
-        contents = self.real_path(place).read_bytes()
-        backup = f".horsemat/backups/{place}.{digest_of(contents)[:8]}.bak"
+    def back_up(self, relpath: str) -> str:
+        """Copy a file into .horsemat/backups, under a name that includes its hash. Return the copy's path."""
+        contents = self.real_path(relpath).read_bytes()
+        backup = f".horsemat/backups/{relpath}.{digest_of(contents)[:8]}.bak"
         if not self._dry_run:
             write_atomically(self.real_path(backup), contents, is_source=True)
         return backup
 
-    def delete(self, place: str) -> None:
-        """Delete a file, and the folders that this leaves empty."""
-        self.real_path(place)
+    def delete(self, relpath: str) -> None:
+        """Delete an output, and the folders that become empty."""
+        self.real_path(relpath)  # raises if a link leads out of the folder
         if self._dry_run:
             return
-        path = Path(self.path(place))
+        path = Path(self.path(relpath))
         path.unlink()
         remove_empty_parents(path, Path(self._top))
 
-    def release(self, record: Record, places: Collection[str], *, is_gone: bool) -> None:
-        """Take some files out of a record. That of a source which `is_gone` goes with its last file."""
-        outputs = {place: each for place, each in record.outputs.items() if place not in places}
+    def release(self, record: Record, relpaths: Collection[str], *, is_gone: bool) -> None:
+        """Drop files from a record. If its source `is_gone` and no file is left, delete the record too."""
+        outputs = {relpath: each for relpath, each in record.outputs.items() if relpath not in relpaths}
         if outputs or not is_gone:
             self.commit(replace(record, outputs=outputs, settings="" if is_gone else record.settings), {})
             return

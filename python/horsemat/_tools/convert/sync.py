@@ -1,4 +1,4 @@
-"""A whole conversion. Workers read and write the sources that have changed, and their files are placed here."""
+"""Running a conversion. Workers convert the sources that have changed, and this process writes their files."""
 
 from __future__ import annotations
 
@@ -43,12 +43,12 @@ def _export(options: ConvertOptions, baking: BakeStep, entry: ImportedEntry) -> 
     surface = baking.apply(options, entry) if needs_baking(options, entry.surface) else entry.surface
     context = ExportContext(options, TARGETS[options.to], entry.context.note, surface)
     if options.to == "horsemat" and surface.name == posixpath.basename(entry.key):
-        surface.name = ""  # the file's name says it, and may then be another source's too
+        surface.name = ""  # the file name implies it, and an explicit name could clash with another source's
     return context.finish(entry.key, entry.group, WRITERS[options.to].write(surface, context))
 
 
 class _Change(NamedTuple):
-    """What one source gives today."""
+    """The newly converted files of one source. `is_complete` is false if the source had errors."""
 
     record: Record
     files: dict[str, PlacedFile]
@@ -56,7 +56,7 @@ class _Change(NamedTuple):
 
 
 class _Inputs:
-    """The real paths of all the files that the sources consist of. Ask only once every source is read."""
+    """The real paths of all the source files. Use it only after every source has been read."""
 
     def __init__(self, found: Discovery) -> None:
         self._found = found
@@ -105,10 +105,11 @@ class _Sync:
             self._done.append(change.record.file_name)
         self._diagnostics += update.diagnostics
 
-    def _may_replace(self, change: _Change) -> bool:
+    def _would_overwrite(self, change: _Change) -> bool:
+        """Tell whether a change would overwrite an existing file that has different contents."""
         paths = (
-            (self._store.path(place), each)
-            for place, each in change.files.items()
+            (self._store.path(relpath), each)
+            for relpath, each in change.files.items()
             if each.contents is not None
         )
         return any(
@@ -123,8 +124,10 @@ class _Sync:
     def _changes(self, parallel: ParallelMap) -> Iterator[_Change]:
         export = functools.partial(_export, self._options, self._baking)
         importer = Importer(export, self._options, allows_stand_ins=False)
-        own = [job_for(entry) for entry in self._found.entries if entry.is_sound]
-        for job, outcome in importer.walk_jobs(self._found, parallel, first=own, select=self._plan.select):
+        native_jobs = [job_for(entry) for entry in self._found.entries if entry.is_sound]
+        for job, outcome in importer.walk_jobs(
+            self._found, parallel, first=native_jobs, select=self._plan.select
+        ):
             outcome.diagnostics = with_display_paths(outcome.diagnostics)
             self._diagnostics += outcome.diagnostics
             record = self._plan.record_of(job, outcome)
@@ -137,21 +140,25 @@ class _Sync:
                 yield _Change(record, self._placer.lay_out(record, outcome.results), is_complete)
 
     def convert(self, parallel: ParallelMap) -> None:
-        """Write new files at once. A file in the way may belong to a source that is not read yet, so that waits."""
-        waiting = []
+        """Convert the changed sources, and write their files.
+
+        New files are written at once. A change that would overwrite a file is deferred, since that file may belong to
+        a source that has not been read yet.
+        """
+        deferred = []
         with contextlib.ExitStack() as stack:
             scratch = functools.cache(lambda: _scratch_folder(stack))
             for change in self._changes(parallel):
-                if self._may_replace(change):
+                if self._would_overwrite(change):
                     _spill(change, scratch())
-                    waiting.append(change)
+                    deferred.append(change)
                 else:
                     self._apply(change, knows_all_inputs=False)
-            for change in waiting:
+            for change in deferred:
                 self._apply(change, knows_all_inputs=True)
 
     def _gone(self) -> set[str]:
-        """Name the records whose sources are gone. A source that merely was not given this time is not."""
+        """Return the names of the records whose sources no longer exist, as opposed to not being given in this run."""
         if any(each.code == "missing-source" for each in self._found.diagnostics):
             return set()  # it may be on a drive that is not mounted
         absent = [
@@ -159,15 +166,17 @@ class _Sync:
             for name, each in self._store.records.items()
             if name not in self._plan.present and each.source and each.format == self._options.to
         ]
-        is_all_seen = not any(each.code in INCOMPLETE_LISTING_CODES for each in self._found.diagnostics)
+        is_listing_complete = not any(
+            each.code in INCOMPLETE_LISTING_CODES for each in self._found.diagnostics
+        )
         folders = [
             absolute(each)
             for each in paths_of(self._found.sources)
-            if absent and is_all_seen and is_folder(each)
+            if absent and is_listing_complete and is_folder(each)
         ]
 
         def is_regrouped(record: Record) -> bool:
-            """Tell whether a set's images were looked at, and are no such set any more."""
+            """Tell whether a texture set's folder was scanned, and its images no longer form that set."""
             return record.is_texture_set and any(
                 is_inside(self._store.path(record.source), each) for each in folders
             )
@@ -175,18 +184,20 @@ class _Sync:
         return {each.file_name for each in absent if not self._plan.source_exists(each) or is_regrouped(each)}
 
     def _materials(self, records: list[Record]) -> Iterator[tuple[str, str, list[str]]]:
+        """Yield the key, the source and the output paths of each current material."""
         suffix = TARGETS[self._options.to].suffix
         for record in records:
             source = display_path(self._store.path(record.source)) if record.source else f"<{record.key}>"
-            for place, each in record.materials().items():
+            for relpath, each in record.materials().items():
                 if not each.is_stale:
                     yield (
-                        place.removesuffix(suffix),
+                        relpath.removesuffix(suffix),
                         source,
-                        [place, *(used for used in each.uses if record.outputs[used].sha256)],
+                        [relpath, *(used for used in each.uses if record.outputs[used].sha256)],
                     )
 
     def finish(self, prune: bool) -> Report:
+        """Report or prune the stale outputs, and build the report."""
         store, found = self._store, self._found
         gone = self._gone()
         pruner = Pruner(store, gone, self._inputs, prune=prune)
@@ -195,16 +206,16 @@ class _Sync:
         names = [*self._done, *(each.file_name for each in self._plan.unchanged)]
         materials = sorted(self._materials([store.records[name] for name in names]))
         paths = {
-            place: store.folder / place
-            for place in sorted({*self._written, *(place for each in materials for place in each[2])})
+            relpath: store.folder / relpath
+            for relpath in sorted({*self._written, *(relpath for each in materials for relpath in each[2])})
         }
-        passed_over = [
+        discovery_problems = [
             each
             for each in found.diagnostics
             if each.severity == "error" or each.code in ("unused-file", "missing-extra")
         ]
         diagnostics = (
-            passed_over,
+            discovery_problems,
             found.unused_images(),
             store.diagnostics,
             self._plan.diagnostics,
@@ -213,13 +224,13 @@ class _Sync:
         )
         return Report(
             file_count=found.file_count,
-            diagnostics=sort_diagnostics(each for some in diagnostics for each in some),
-            outputs=tuple(path for place, path in paths.items() if place in self._written),
-            up_to_date=tuple(path for place, path in paths.items() if place not in self._written),
-            removed=tuple(store.folder / place for place in sorted(pruner.removed)),
+            diagnostics=sort_diagnostics(each for group in diagnostics for each in group),
+            outputs=tuple(path for relpath, path in paths.items() if relpath in self._written),
+            up_to_date=tuple(path for relpath, path in paths.items() if relpath not in self._written),
+            removed=tuple(store.folder / relpath for relpath in sorted(pruner.removed)),
             materials=tuple(
-                MaterialOutputs(key, source, tuple(map(paths.__getitem__, places)))
-                for key, source, places in materials
+                MaterialOutputs(key, source, tuple(map(paths.__getitem__, relpaths)))
+                for key, source, relpaths in materials
             ),
         )
 
@@ -231,11 +242,11 @@ def _scratch_folder(stack: contextlib.ExitStack) -> Path:
 
 
 def _spill(change: _Change, scratch: Path) -> None:
-    """Move a change's contents out of memory, since every source of a large library may have to wait."""
-    for place, each in change.files.items():
+    """Move a deferred change's contents into temporary files, since a whole library may be deferred."""
+    for relpath, each in change.files.items():
         if isinstance(each.contents, bytes):
             (scratch / each.output.sha256).write_bytes(each.contents)
-            change.files[place] = each._replace(contents=scratch / each.output.sha256)
+            change.files[relpath] = each._replace(contents=scratch / each.output.sha256)
 
 
 def sync(
@@ -249,9 +260,9 @@ def sync(
     prune: bool,
     dry_run: bool,
 ) -> Report:
-    """Bring an output folder in step with some sources."""
+    """Update an output folder from the discovered sources."""
     if not dry_run and (found.entries or found.documents or found.image_folders):
-        with contextlib.suppress(OSError):  # each source then says why it cannot be written
+        with contextlib.suppress(OSError):  # if this fails, each source reports its own write error
             folder.mkdir(parents=True, exist_ok=True)
     with locked(folder), contextlib.closing(Store(folder, dry_run=dry_run)) as store:
         run = _Sync(found, options, baking, store, winner)

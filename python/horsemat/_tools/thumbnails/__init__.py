@@ -1,4 +1,4 @@
-"""Thumbnails of whole libraries."""
+"""Rendering thumbnails of whole libraries."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from horsemat._tools.common import check_time_limit
 
 from .batch import BatchRenderer, BatchResult
 from .guard import OverwriteGuard
-from .leftovers import settle_leftovers
+from .leftovers import update_record_and_prune
 from .run import ThumbnailRun
 from .specs import plan_thumbnails
 
@@ -36,13 +36,13 @@ if TYPE_CHECKING:
 
 
 def _finish(run: ThumbnailRun, folder: Path, sheet: bool, prune: bool) -> Report:
-    """Write the sheets, deal with what earlier runs left, and report."""
+    """Write the contact sheets, list or prune stale thumbnails, and build the report."""
     sheets: list[BatchResult] | None = None
     if sheet:
         from .sheet import write_sheets
 
         sheets = write_sheets(run)
-    removed, leftovers = settle_leftovers(run, sheets, prune)
+    removed, leftovers = update_record_and_prune(run, sheets, prune)
     results = [*run.results, *(sheets or ())]
     problems = [*run.diagnostics, *leftovers, *(problem for each in results for problem in each.diagnostics)]
     paths = {name: folder / name for each in results for name in each.names}
@@ -88,43 +88,69 @@ def thumbnails(
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Report:
-    """Draw each material in the sources: SOURCE/a/b.material.json becomes OUTPUT/a/b.png.
+    """Render a thumbnail of each material: `SOURCE/a/b.material.json` becomes `OUTPUT/a/b.png`.
 
-    A source is anything that `convert` takes: a file or a folder of any format, a Material, a Library with its
-    unsaved edits, or a dict of Materials. A material with errors is reported, and the rest are drawn.
+    A later call renders only the thumbnails that are out of date. A material with errors is reported, and the others
+    are still rendered. On the command line, this is `horsemat render`.
 
-    allow         folders outside the sources that they may refer to; no other file is read
-    encoding      that of MTL and OBJ files and of the names in zip files, such as "cp1252"; the default is UTF-8
-    model         draws each OBJ, glTF, GLB or USD file whole
-    variant       with `model`, the name of the glTF or USD variant to draw
-    sizes, shapes, views   draw every combination, as a/b.512.cube.png
-    turntable     a number of frames, for an animation of one turn
-    sheet         adds labelled contact sheets, which mark what failed or lost a feature
-    image_format  "png", "jpg", "webp" or, as it is with `hdr`, "exr"; for a turntable "webp", "png" or "gif"
-    force         redraws thumbnails that are up to date, and overwrites files that horsemat did not draw, but no source
-    prune         removes the unedited thumbnails of materials that these sources no longer hold
-    jobs          how many workers there may be; the default is the cores
-    time_limit    seconds for one image; the default is 60, and more for large ones
-    executor      runs the work instead; its processes must be spawned, not forked
-    progress      is called with how many materials are done, and how many are to be drawn
+    Args:
+        sources: The materials to render, as for `convert`. A `Library` is rendered with its unsaved edits.
+        output: The folder to write to. It is created if it does not exist.
+        root: The library's root folder, as for `load`.
+        include_paths: Folders to search for the files that shaders `#include`.
+        allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        encoding: The text encoding of MTL and OBJ files and of file names in zip archives, such as `"cp1252"`. The
+            default is UTF-8.
+        missing_texture: `"error"` reports a material whose texture is missing or unreadable, and skips it.
+            `"magenta"` renders it with magenta in that texture's place.
+        model: Render each OBJ, glTF, GLB or USD file as a whole model, instead of each material on a shape.
+        variant: With `model`, the name of the glTF or USD variant to render.
+        sizes: Several sizes, in place of `size`. Every combination of `sizes`, `shapes` and `views` is rendered,
+            with names such as `b.512.cube.png`.
+        shapes: Several shapes, in place of `shape`.
+        views: Several views, in place of `view`.
+        turntable: Write an animation of one full turn with this many frames, from 2 to 720.
+        sheet: Also write labelled contact sheets, which mark the materials that failed or lost a feature.
+        image_format: `"png"` (the default), `"jpg"`, `"webp"` or `"exr"`, which implies `hdr`. For a turntable,
+            `"webp"` (the default), `"png"` or `"gif"`.
+        force: Render everything again, and overwrite files that horsemat did not write. Sources are never
+            overwritten.
+        prune: Remove the thumbnails of materials that no longer exist in these sources, unless they were edited.
+        time_limit: The seconds after which one image is given up. The default is 60 for each megapixel and at least
+            60, or 64 times as long at high quality. It does not apply with `executor`.
+        jobs: The number of parallel jobs. The default is the number of CPU cores.
+        executor: A `concurrent.futures.Executor` to run the work on, such as a Dask cluster's. Its processes must be
+            spawned, not forked, and must see the files at the same paths.
+        progress: A function that is called with the number of materials done and the total.
+        backend: The graphics API, as for `Renderer`.
+        device: The graphics device, as for `Renderer`. By default, the workers are spread over all the GPUs.
+        **options: Options of `render`, such as `size` and `environment`. `cache=False` also renders the thumbnails
+            that are up to date.
 
-    The other options are those of `render`. With `cache=False`, thumbnails that are up to date are redrawn too.
+    Returns:
+        A report with the errors, the files that were written, up to date or removed, and each material's files.
 
-    >>> report = hm.thumbnails("materials/", "thumbs/", size=256)
-    >>> report.ok, len(report.outputs), len(report.up_to_date)
-    (True, 30, 0)
+    Raises:
+        UsageError: An argument is invalid.
+        DeviceError: No graphics device is available.
+
+    Example:
+        ```python
+        report = hm.thumbnails("materials/", "thumbs/", size=256, sheet=True)
+        print(len(report.outputs), "written,", len(report.up_to_date), "up to date")
+        ```
     """
     _native.choice("backend", backend or "default")
     check_time_limit(time_limit)
     if model and (shapes or "shape" in options):
-        raise UsageError("a model has its own shape")
+        raise UsageError("a model has its own shape, so --model cannot be combined with --shape")
     check_variant(variant)
     if variant is not None and not model:
-        raise UsageError("a variant is a whole model's, so it needs --model (model=True)")
-    several = {"size": sizes, "shape": shapes, "view": views}
-    specs = plan_thumbnails(options, several, image_format, turntable, (backend, device))
+        raise UsageError("a variant belongs to a whole model, so it needs --model (model=True)")
+    varied = {"size": sizes, "shape": shapes, "view": views}
+    specs = plan_thumbnails(options, varied, image_format, turntable, (backend, device))
     if sheet and specs[0].options["hdr"]:
-        raise UsageError("a contact sheet is of tone-mapped images, not hdr")
+        raise UsageError("a contact sheet needs tone-mapped images, so it cannot be used with hdr")
     seconds = time_limit or default_time_limit(
         max(spec.pixel_count for spec in specs), options.get("quality")
     )

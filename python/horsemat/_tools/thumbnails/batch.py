@@ -1,4 +1,4 @@
-"""Drawing one material's thumbnails. All of this can be pickled, so any executor can run it."""
+"""Rendering one material's thumbnails. Everything here can be pickled, so that any executor can run it."""
 
 from __future__ import annotations
 
@@ -41,11 +41,11 @@ from horsemat._tools.source_files import files_of, source_refusal
 from .guard import OverwriteGuard
 from .specs import ThumbnailSpec
 
-_CODES: dict[type[InputError], Code] = {WorkerLost: "worker-lost", MissingDecoder: "missing-extra"}
+_CODES_BY_ERROR: dict[type[InputError], Code] = {WorkerLost: "worker-lost", MissingDecoder: "missing-extra"}
 
 
 class _Subject:
-    """What is drawn: one material, or a model with its materials and the hashes of its files."""
+    """The subject of a thumbnail: one material, or a model with its materials and the hashes of its files."""
 
     def __init__(
         self,
@@ -57,7 +57,7 @@ class _Subject:
     ) -> None:
         self.drawn = drawn
         self.is_upright = is_upright
-        """Whether its file says which way is up, whatever the camera's `up_axis` is."""
+        """Whether its file format defines the up axis, so that the camera's `up_axis` is ignored."""
         self._materials = materials
         self._cache = cache
         self._hashes = hashes
@@ -65,7 +65,7 @@ class _Subject:
         self._digest = ""
 
     def digest(self) -> str:
-        """Hash all that it looks like. That reads its textures, unless drawing it already has."""
+        """Hash everything that affects its appearance. This reads its textures, unless rendering already has."""
         if not self._digest:
             self._digest = repr([*self._hashes, *(each.digest(self._cache) for each in self._materials)])
         return self._digest
@@ -77,9 +77,9 @@ class _Subject:
 
 @dataclass
 class BatchResult:
-    """What became of the thumbnails of one material, one model or one sheet.
+    """The outcome for the thumbnails of one material, model or contact sheet.
 
-    They are named by their paths under the output folder.
+    Thumbnails are named by their paths relative to the output folder.
     """
 
     key: str
@@ -89,14 +89,14 @@ class BatchResult:
     written: list[str] = field(default_factory=list)
     up_to_date: list[str] = field(default_factory=list)
     deferred: list[str] = field(default_factory=list)
-    """The files in the way that may be sources. If there are any, nothing was drawn."""
+    """Existing files at its output paths that may be sources. If there are any, nothing was rendered yet."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: list[StrPath] = field(default_factory=list)
     """The files that a model is made of."""
     is_lossy: bool = False
-    """Whether it is drawn without some feature, or with a stand-in for a texture."""
+    """Whether a feature was dropped from it, or a texture was replaced by magenta."""
     shown: list[BatchResult] = field(default_factory=list)
-    """The materials on a sheet."""
+    """For a contact sheet, the materials that it shows."""
 
     @property
     def names(self) -> list[str]:
@@ -108,30 +108,30 @@ def lost_thumbnail(key: str, file: StrPath, cause: str) -> BatchResult:
 
 
 @functools.cache
-def _gpus_like(first: Device) -> list[int]:
-    """List the indices of the GPUs that are reached in the same way as this one."""
-    alike = (
+def _gpus_of_same_backend(first: Device) -> list[int]:
+    """List the indices of the GPUs that have the same backend and platform as this device."""
+    similar = (
         each
         for each in Renderer.devices()
         if (each.backend, each.platform) == (first.backend, first.platform)
     )
-    return [each.index for each in alike if each.name and not each.software]
+    return [each.index for each in similar if each.name and not each.software]
 
 
 def _open_renderer(backend: str | None, device: int | str | None) -> Renderer:
-    """Open the chosen device. Where none is chosen, workers take the GPUs in turn."""
+    """Open the chosen device. If the user chose none, the workers are assigned to the GPUs in turn."""
     renderer = default_renderer(backend, device)
     is_chosen = device is not None or os.environ.get("HORSEMAT_DEVICE")
     if is_chosen or this_worker.number == 0 or renderer.device.software:  # listing devices is slow
         return renderer
-    gpus = _gpus_like(renderer.device)
+    gpus = _gpus_of_same_backend(renderer.device)
     index = gpus[this_worker.number % len(gpus)]
     return renderer if index == renderer.device.index else default_renderer(backend, index)
 
 
 @dataclass(frozen=True)
 class BatchRenderer:
-    """Draws thumbnails with the settings that a whole run shares. Its paths are absolute."""
+    """Renders thumbnails with the settings of one run. Its paths are absolute."""
 
     folder: str
     specs: list[ThumbnailSpec]
@@ -141,34 +141,34 @@ class BatchRenderer:
     cache: str | None
     guard: OverwriteGuard
     variant: str | None = None
-    """The material variant to draw models in."""
+    """The material variant in which models are rendered."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     @property
     def redraws(self) -> bool:
-        """Whether thumbnails that are up to date are drawn again."""
+        """Whether even the thumbnails that are up to date are rendered again."""
         return self.force or self.cache is None
 
     @functools.cached_property
     def _options(self) -> dict[str, TranslatedOptions]:
-        """The options of each spec, by its ending. If their environment cannot be read, the whole run fails."""
+        """The translated options of each spec, by its ending. An unreadable environment fails the whole run."""
         try:
             return {spec.ending: translate(spec.options) for spec in self.specs}
         except InputError as error:
             raise UsageError(str(error)) from None
 
     def load_options(self) -> None:
-        """Prefilter the environment now, and load the shapes. This process keeps them."""
+        """Prefilter the environment and load the shapes now. They stay cached in this process."""
         _ = self._options
 
     @functools.cached_property
     def _renderer(self) -> Renderer:
-        """Open the device while the environment is prefiltered. If either fails, the whole run does."""
+        """The renderer, which is opened while the environment is prefiltered. An error in either fails the run."""
 
         def open_quietly() -> None:
-            with contextlib.suppress(Error):  # it is tried again below, where the error can be raised
+            with contextlib.suppress(Error):  # it is opened again below, where the error can be raised
                 _open_renderer(self.backend, self.device)
 
         opening = threading.Thread(target=open_quietly)
@@ -182,13 +182,13 @@ class BatchRenderer:
     def _is_empty(
         self, subject: _Subject, spec: ThumbnailSpec, options: TranslatedOptions, image: Image
     ) -> bool:
-        """Tell whether an image shows nothing of its subject. Over a background, that takes drawing it again."""
+        """Tell whether the subject is absent from an image. With a background, this needs another render."""
         if not options.has_scenery:
             return is_blank(image)
         may_miss = isinstance(subject.drawn, Scene) or spec.options.get("camera") is not None
         return may_miss and is_out_of_sight(self._renderer, subject.drawn, options)
 
-    def _write(self, subject: _Subject, result: BatchResult, spec: ThumbnailSpec) -> None:
+    def _render_to_file(self, subject: _Subject, result: BatchResult, spec: ThumbnailSpec) -> None:
         key = result.key
         target = f"{self.folder}/{key}{spec.ending}"
         if not self.force:
@@ -208,7 +208,7 @@ class BatchRenderer:
             message = f"{key}{spec.ending}: {NOTHING_IN_VIEW}"
             result.diagnostics.append(diagnostic("empty-picture", result.file, message, FRAMING_ADVICE))
         digest = spec.digest(subject.digest())
-        # After a change it may show either version, so it gets a signature that matches neither.
+        # If a texture changed meanwhile, the image may show either version, so its signature must match neither.
         write_signed(target, spec.encode(images), "" if subject.has_changed() else digest)
 
     def _draw_outdated(self, subject: _Subject, result: BatchResult) -> None:
@@ -227,11 +227,11 @@ class BatchRenderer:
             if name in self.guard.refused:
                 result.diagnostics.append(source_refusal(result.file, Path(self.folder, name)))
             else:
-                self._write(subject, result, spec)
+                self._render_to_file(subject, result, spec)
                 result.written.append(name)
 
     def _draw(self, key: str, file: StrPath, load: Callable[[], _Subject]) -> BatchResult:
-        """Draw each thumbnail of one subject. What would fail them all, such as having no device, is raised."""
+        """Render every thumbnail of one subject. An error that affects all subjects, such as no device, is raised."""
         result = BatchResult(key, str(file))
         if not self.guard.wants(key):
             return result
@@ -240,10 +240,10 @@ class BatchRenderer:
                 raise WorkerLost(this_worker.fatal_steps[key])
             self._draw_outdated(load(), result)
         except InputError as error:
-            code: Code = _CODES.get(type(error), "render-failed")
+            code: Code = _CODES_BY_ERROR.get(type(error), "render-failed")
             result.diagnostics += errors_in(error.diagnostics) or [diagnostic(code, file, str(error))]
         except DeviceError as error:
-            if self._renderer.device.backend != "cpu":  # which can still draw other materials
+            if self._renderer.device.backend != "cpu":  # the CPU backend can still render other materials
                 raise
             result.diagnostics.append(diagnostic("render-failed", file, str(error)))
         return result

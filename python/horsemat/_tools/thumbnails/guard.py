@@ -1,8 +1,8 @@
-"""Keeping thumbnails off the sources.
+"""Preventing thumbnails from overwriting source files.
 
-Which files are sources is known only once every document is read, and that happens on the workers, between
-thumbnails. So the first pass defers each material that would replace a file which may be a source. A second pass
-draws those, and is told which files to refuse.
+The full set of source files is known only after every document is read, and the workers read them as they render. So
+the first pass defers each material whose thumbnail would replace a possible source. A second pass renders those, with
+a list of the files that it must not replace.
 """
 
 from __future__ import annotations
@@ -23,11 +23,11 @@ from .specs import ThumbnailSpec
 class OverwriteGuard:
     boundaries: tuple[Boundary, ...] = ()
     unbounded: frozenset[FileId] = frozenset()
-    """The sources that may lie outside the boundaries: the options' files, and those of Materials in memory."""
+    """Source files that may be outside the boundaries: the environment, the shape, and in-memory Materials' files."""
     second_pass: frozenset[str] | None = None
-    """The keys that were deferred. None in the first pass."""
+    """The keys of the materials that were deferred, or None in the first pass."""
     refused: frozenset[str] = frozenset()
-    """The names under the output folder that are sources."""
+    """The files in the output folder that are sources, as relative paths."""
 
     @classmethod
     def around(cls, found: Discovery, specs: list[ThumbnailSpec]) -> OverwriteGuard:
@@ -39,6 +39,7 @@ class OverwriteGuard:
         return cls(tuple(boundaries), frozenset(file_ids(files)))
 
     def wants(self, key: str) -> bool:
+        """Tell whether a material is rendered in this pass."""
         return self.second_pass is None or key in self.second_pass
 
     def must_defer(self, path: str) -> bool:

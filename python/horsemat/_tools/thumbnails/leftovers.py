@@ -1,4 +1,4 @@
-"""Listing and pruning the thumbnails of materials that are gone."""
+"""Reporting and pruning the thumbnails of materials that no longer exist."""
 
 from __future__ import annotations
 
@@ -22,14 +22,14 @@ from .run import ThumbnailRun
 
 
 def _prefixes(name: str) -> Iterator[str]:
-    """Yield a key or a name, and each start of it that a slash or a point follows, down to ""."""
+    """Yield a key or file name, and then each prefix of it that ends before a slash or a dot, down to ""."""
     yield name
     while name:
         name = name[: max(name.rfind("/"), name.rfind("."), 0)]
         yield name
 
 
-class _Leftovers:
+class _StaleThumbnails:
     def __init__(self, run: ThumbnailRun, record: dict[str, Origin], prune: bool) -> None:
         self._run = run
         self._folder = run.batch.folder
@@ -37,7 +37,7 @@ class _Leftovers:
         self._ids = {
             path: source_id(path, self._folder, run.as_models) for path in paths_of(run.found.sources)
         }
-        self._living = {each.key for each in run.results}
+        self._current_keys = {each.key for each in run.results}
         self.record = record
         self.removed: list[str] = []
         self.diagnostics: list[Diagnostic] = []
@@ -57,8 +57,8 @@ class _Leftovers:
                 dict.fromkeys(sheet.names, Origin([each.key for each in sheet.shown], sources, True))
             )
 
-    def _doubtful_keys(self) -> set[str]:
-        """List the keys under which a material may have been missed because of an error."""
+    def _uncertain_keys(self) -> set[str]:
+        """Return the key prefixes under which an error may have hidden a material."""
         keys = {job.key for job in self._run.failed_jobs}
         found = self._run.found
         unlisted = {
@@ -88,12 +88,13 @@ class _Leftovers:
         del self.record[name]
         remove_empty_parents(path, Path(self._folder))
 
-    def _settle(self, name: str, cause: str) -> None:
+    def _report_or_prune(self, name: str, cause: str) -> None:
+        """Handle one stale file. `cause` says why it is stale."""
         path = Path(self._folder, name)
-        is_ours = Path(os.path.realpath(path)) == Path(os.path.realpath(self._folder), name)
+        is_direct = Path(os.path.realpath(path)) == Path(os.path.realpath(self._folder), name)
         if not os.path.lexists(path):
             del self.record[name]
-        elif not is_ours or not is_unedited(path):
+        elif not is_direct or not is_unedited(path):
             self._report(
                 name,
                 f"{cause}, but this file was edited or is a link, so it stays",
@@ -108,46 +109,46 @@ class _Leftovers:
         else:
             self._report(name, cause, "--prune removes it")
 
-    def settle_recorded(self, sheets: list[BatchResult] | None) -> None:
-        """Deal with this run's sources' old thumbnails, and with sheets that show them or that it has outgrown."""
-        own = set(self._ids.values())
-        doubtful = self._doubtful_keys()
+    def check_recorded(self, sheets: list[BatchResult] | None) -> None:
+        """Report or prune the stale thumbnails of this run's sources, and the contact sheets that are obsolete."""
+        source_ids = set(self._ids.values())
+        uncertain = self._uncertain_keys()
         current = {each.key for each in sheets or ()}
         for name, origin in list(self.record.items()):
-            if name in current or not own.issuperset(origin.sources):
+            if name in current or not source_ids.issuperset(origin.sources):
                 continue
-            missing = [key for key in origin.keys if key not in self._living]
-            gone = [key for key in missing if doubtful.isdisjoint(_prefixes(key))]
+            missing = [key for key in origin.keys if key not in self._current_keys]
+            gone = [key for key in missing if uncertain.isdisjoint(_prefixes(key))]
             if gone:
-                self._settle(name, f'the material "{gone[0]}" is gone')
+                self._report_or_prune(name, f'the material "{gone[0]}" is gone')
             elif origin.is_sheet and sheets is not None and not missing:
-                self._settle(name, "the materials now fit on fewer sheets")
+                self._report_or_prune(name, "the materials now fit on fewer sheets")
 
     def report_unrecorded(self) -> None:
-        """Report the thumbnails of no known material or source, such as those that 1.0 drew."""
+        """Report the thumbnails that have no record and no current material, such as those from horsemat 1.0."""
         folder = Path(self._folder)
         nested = {each.parent.parent for each in folder.glob(f"*/**/{RECORD_FILE}")}
         for path in files_under(folder, [f".{each}" for each in THUMBNAIL_FORMATS]):
             name = path.relative_to(folder).as_posix()
-            if name in self.record or not self._living.isdisjoint(_prefixes(name)):
+            if name in self.record or not self._current_keys.isdisjoint(_prefixes(name)):
                 continue
             if read_signature(str(path)) is not None and nested.isdisjoint(path.parents):
-                message = "no record says which source this thumbnail is of, so it stays"
+                message = "this thumbnail is kept, since there is no record of its source"
                 self._report(name, message, "delete it if its material is gone")
 
 
-def settle_leftovers(
+def update_record_and_prune(
     run: ThumbnailRun, sheets: list[BatchResult] | None, prune: bool
 ) -> tuple[list[str], list[Diagnostic]]:
-    """Record a run's thumbnails, and list or prune the old ones. Returns the names removed, and what to report."""
+    """Record a run's thumbnails, and report or prune the stale ones. Return the removed names and the diagnostics."""
     folder = run.batch.folder
     before = read_record(folder)
     if before is None:
-        message = "this record is of a later version of horsemat, so nothing is recorded or pruned"
+        message = "this record is from a later version of horsemat, so nothing is recorded or pruned"
         return [], [diagnostic("stale-output", Path(folder, RECORD_FILE), message, "upgrade horsemat")]
-    leftovers = _Leftovers(run, dict(before), prune)
+    leftovers = _StaleThumbnails(run, dict(before), prune)
     leftovers.record_run(sheets or [])
-    leftovers.settle_recorded(sheets)
+    leftovers.check_recorded(sheets)
     if prune:
         leftovers.report_unrecorded()
     if leftovers.record != before:

@@ -1,7 +1,7 @@
 """The record of which source each thumbnail in a folder came from.
 
-It is kept apart from the thumbnails, so that their bytes do not depend on where a source is. Losing it loses no work:
-the next run records again each thumbnail that it draws or finds up to date.
+It is a separate file, so that a thumbnail's bytes do not depend on where its source is. Deleting it is harmless: the
+next run records every thumbnail that it renders or finds up to date.
 """
 
 from __future__ import annotations
@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from horsemat._base.files import is_inside, relative_path, write_atomically
+from horsemat._tools.common import read_json
 
 RECORD_FILE = ".horsemat/thumbnails.json"
 IN_MEMORY = "memory"
-"""Stands for the source of a Material in memory, which no later run can recognise."""
+"""The source ID of an in-memory Material. It matches no source of a later run, so nothing is pruned for it."""
 
 _VERSION = 1
 
@@ -25,21 +26,21 @@ class Origin(NamedTuple):
     """Where a thumbnail or a sheet came from."""
 
     keys: list[str]
-    """Those of the materials that it shows."""
+    """The keys of the materials that it shows."""
     sources: list[str]
     is_sheet: bool
 
 
 def source_id(source: Path, folder: str, as_models: bool) -> str:
-    """Name a source by a hash of its path from the output folder, so that the two can move together."""
+    """Identify a source by a hash of its path relative to the output folder, so that both can be moved together."""
     path = relative_path(os.path.realpath(source), os.path.realpath(folder))
     return hashlib.blake2b(os.fsencode(path) + b"\0model" * as_models, digest_size=8).hexdigest()
 
 
 def read_record(folder: str) -> dict[str, Origin] | None:
-    """Give each name's origin. A record that is absent or damaged is empty, and one of a later version is None."""
+    """Return the origin of each file. A missing or damaged record is empty, and a newer version gives None."""
     try:
-        record = json.loads(Path(folder, RECORD_FILE).read_bytes())
+        record = read_json(Path(folder, RECORD_FILE))
         if record["version"] > _VERSION:
             return None
         return {
@@ -47,7 +48,7 @@ def read_record(folder: str) -> dict[str, Origin] | None:
             for name, each in record["files"].items()
             if "\0" not in name and is_inside(Path(folder, name), folder)
         }
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
 
 

@@ -1,4 +1,4 @@
-"""Drawing all that some sources hold."""
+"""Rendering the thumbnails of every material in a set of sources."""
 
 from __future__ import annotations
 
@@ -24,19 +24,22 @@ if TYPE_CHECKING:
     from horsemat._sources.importer import Outcome
 
 # Below this many thumbnails of the default size, workers would take longer to start than they save.
-_WORTH_WORKERS = 12
+_MIN_WORK_FOR_WORKERS = 12
 _DEFAULT_PIXELS = 256 * 256
 _LOSS_CODES = ("dropped-feature", "texture-stand-in")
 
 
 def _is_reported(found: Diagnostic) -> bool:
-    """Keep problems, and what was passed over. Other notes, such as what was guessed, are left to `convert`."""
+    """Tell whether to report a diagnostic.
+
+    Problems and unused files are reported, and other notes left to `convert`.
+    """
     return found.code == "unused-file" or (found.severity != "info" and found.code != "duplicate-name")
 
 
 @dataclass
 class ThumbnailRun:
-    """One run over what was found. After `draw`, it has a result for each material, drawn or not."""
+    """One run over the discovered sources. After `draw`, it has a result for each material, even if that failed."""
 
     found: Discovery
     batch: BatchRenderer
@@ -45,9 +48,9 @@ class ThumbnailRun:
     has_time_limit: bool
     results: list[BatchResult] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
-    """Those that are in no result."""
+    """The diagnostics that belong to no result."""
     failed_jobs: list[ImportJob] = field(default_factory=list)
-    """The documents and texture sets with errors, which may hold more materials than have results."""
+    """The documents and texture sets that had errors. They may hold materials that have no result."""
     _deferred_jobs: list[ImportJob] = field(default_factory=list)
 
     def _source_of(self, entry: Entry) -> Path | None:
@@ -63,7 +66,7 @@ class ThumbnailRun:
         return {each for each in self.found.sources if isinstance(each, Entry)}
 
     def _drawable_entries(self) -> list[Entry]:
-        """Keep the sound entries, and of those with one key only the first. The others get an empty result."""
+        """Return the entries that have no errors and a unique key. Each of the others gets an empty result."""
         by_key: dict[str, Entry] = {}
         for entry in self.found.entries:
             if entry.is_sound and by_key.setdefault(entry.key, entry) is entry:
@@ -71,48 +74,52 @@ class ThumbnailRun:
             self.results.append(BatchResult(entry.key, entry.file, self._source_of(entry)))
             if entry.is_sound:
                 name = entry.key + self.batch.specs[0].ending
-                message = f"its thumbnail, {name}, would also be that of {by_key[entry.key].file}"
+                message = (
+                    f"its thumbnail, {name}, would have the same name as that of {by_key[entry.key].file}"
+                )
                 self.diagnostics.append(
                     diagnostic("duplicate-path", entry.file, message, "pass the folder that holds both")
                 )
         return list(by_key.values())
 
     def _draw_entries(self, entries: list[Entry], batch: BatchRenderer) -> Iterator[BatchResult]:
-        stale = []
+        outdated = []
         for entry in entries:
             if batch.is_up_to_date(entry):
                 names = [entry.key + spec.ending for spec in batch.specs]
                 yield BatchResult(entry.key, entry.file, self._source_of(entry), up_to_date=names)
             else:
-                stale.append(entry)
-        work = len(stale) * sum(
+                outdated.append(entry)
+        work = len(outdated) * sum(
             spec.frames * max(spec.pixel_count / _DEFAULT_PIXELS, 1) for spec in batch.specs
         )
-        # Only a worker can be stopped, and a user's shader may never end.
-        must_isolate = self.has_time_limit or any(entry.has_own_shader for entry in stale)
-        where: Where = "workers" if must_isolate or (work >= _WORTH_WORKERS and len(stale) > 1) else "threads"
-        if stale and where == "workers" and not self.parallel.executor and forking.is_possible():
-            batch.load_options()  # once, for all the workers
+        # A custom shader may loop forever, and only a worker process can be stopped.
+        must_isolate = self.has_time_limit or any(entry.has_own_shader for entry in outdated)
+        where: Where = (
+            "workers" if must_isolate or (work >= _MIN_WORK_FOR_WORKERS and len(outdated) > 1) else "threads"
+        )
+        if outdated and where == "workers" and not self.parallel.executor and forking.is_possible():
+            batch.load_options()  # do it once here, and the forked workers inherit it
         drawn = self.parallel(
             batch.draw_material,
-            [entry.portable() for entry in stale],
+            [entry.portable() for entry in outdated],
             lambda entry, cause: lost_thumbnail(entry.key, entry.file, cause),
             where,
         )
-        for result, entry in zip(drawn, stale, strict=True):
+        for result, entry in zip(drawn, outdated, strict=True):
             result.file = entry.file
             result.source = self._source_of(entry)
             yield result
 
     def _results_of(self, job: ImportJob, outcome: Outcome[BatchResult]) -> list[BatchResult]:
-        """Take in what a job gave. Errors that belong to no material make one failed result, under the job's key."""
+        """Return the results of an import job. Errors outside any material add a failed result with the job's key."""
         results = outcome.results
         problems = [*outcome.diagnostics, *(problem for each in results for problem in each.diagnostics)]
         errors = errors_in(problems)
         if errors:
             self.failed_jobs.append(job)
-        is_unclaimed = not results or any(not each.material for each in errors_in(outcome.diagnostics))
-        if errors and is_unclaimed and all(each.key != job.key for each in results):
+        has_file_error = not results or any(not each.material for each in errors_in(outcome.diagnostics))
+        if errors and has_file_error and all(each.key != job.key for each in results):
             results = [*results, BatchResult(job.key, str(job.path))]
         if any(each.deferred for each in results):
             self._deferred_jobs.append(job)
@@ -125,7 +132,7 @@ class ThumbnailRun:
         return results
 
     def _draw_jobs(self, found: Discovery, batch: BatchRenderer) -> list[BatchResult]:
-        """Draw what is not in material files."""
+        """Render the sources that have to be imported: other formats, texture sets and whole models."""
         from horsemat._sources.importer import Importer, Outcome, where_to_read
 
         jobs = found.documents
@@ -162,24 +169,25 @@ class ThumbnailRun:
         )
 
     def is_source(self, name: str) -> bool:
-        """Tell whether the file with a name in the output folder is a source. Ask only after the first pass."""
+        """Tell whether a file in the output folder is one of the sources. Call it only after the first pass."""
         path = Path(self.batch.folder, name)
         return file_id(path) in self.batch.guard.unbounded or self._sources.includes(
             path, is_our_output=read_signature(str(path)) is not None
         )
 
     def _draw_deferred(self, entries: list[Entry]) -> None:
+        """Run the second pass, now that all the source files are known."""
         deferred = {each.key: each for each in self.results if each.deferred}
         refused = frozenset(
             name for each in deferred.values() for name in each.deferred if self.is_source(name)
         )
         guard = replace(self.batch.guard, second_pass=frozenset(deferred), refused=refused)
         batch = replace(self.batch, guard=guard)
-        again = list(self._draw_entries([each for each in entries if each.key in deferred], batch))
+        second_results = list(self._draw_entries([each for each in entries if each.key in deferred], batch))
         if self._deferred_jobs:
             jobs = Discovery(self.found.sources, self.found.patterns, documents=list(self._deferred_jobs))
-            again += self._draw_jobs(jobs, batch)
-        for result in again:
+            second_results += self._draw_jobs(jobs, batch)
+        for result in second_results:
             if first := deferred.get(result.key):
                 first.written += result.written
                 first.up_to_date = result.up_to_date or first.up_to_date

@@ -1,4 +1,4 @@
-"""The contact sheets of a batch."""
+"""Writing the contact sheets of a run."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _LOSSY = Badge("lossy", (255, 190, 60))
 class _Tile(NamedTuple):
     material: BatchResult
     name: str | None
-    """Its thumbnail's, unless that could not be drawn."""
+    """The name of its thumbnail, or None if rendering failed."""
     badge: Badge | None
 
     @property
@@ -39,16 +39,16 @@ class _Tile(NamedTuple):
 
 
 def _keys_with_stand_ins(run: ThumbnailRun) -> Iterator[str]:
-    """Find the material files that lack a texture, their own or an inherited one."""
+    """Yield the keys of the material files with a missing texture, whether their own or inherited."""
     files = {absolute(each.file) for each in run.found.diagnostics if each.code == "texture-stand-in"}
     for entry in run.found.entries:
         if entry.is_sound and (files or entry.boundary is None):
             with contextlib.suppress(InputError):
                 material = entry.resolve()
-                givers = {
+                defining_files = {
                     absolute(material.locate("parameters", each.name).file) for each in material.textures
                 }
-                if givers & files or not all(map(os.path.exists, files_of(material))):
+                if defining_files & files or not all(map(os.path.exists, files_of(material))):
                     yield entry.key
 
 
@@ -94,19 +94,21 @@ def _write_sheet(run: ThumbnailRun, tiles: list[_Tile], result: BatchResult) -> 
 
 
 def write_sheets(run: ThumbnailRun) -> list[BatchResult]:
-    """Write sheets of a run's thumbnails. Each has a result, whose key is its name."""
+    """Write the contact sheets. Return a result for each, with its file name as the key."""
     tiles = list(_tiles(run))
     taken = {each.name for each in tiles}
     results = []
     for number, start in enumerate(range(0, len(tiles), _PER_SHEET), 1):
         name = "contact-sheet.png" if number == 1 else f"contact-sheet-{number}.png"
-        own = tiles[start : start + _PER_SHEET]
-        result = BatchResult(name, str(Path(run.batch.folder, name)), shown=[each.material for each in own])
+        sheet_tiles = tiles[start : start + _PER_SHEET]
+        result = BatchResult(
+            name, str(Path(run.batch.folder, name)), shown=[each.material for each in sheet_tiles]
+        )
         results.append(result)
         try:
             if name in taken:
                 raise InputError("a material's thumbnail has this name")
-            _write_sheet(run, own, result)
+            _write_sheet(run, sheet_tiles, result)
         except (InputError, OSError) as error:
             result.diagnostics.append(diagnostic("write-failed", result.file, str(error)))
     return results

@@ -1,4 +1,4 @@
-"""The thumbnails that are drawn of each material: one for each size, shape and view."""
+"""Planning the thumbnails of each material: one for each combination of size, shape and view."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ _ANIMATED_FORMATS = ("webp", "png", "gif")
 _MAX_FRAMES = 720
 _MAX_ANIMATED_PIXELS = 1 << 28
 _TURN_MILLISECONDS = 4000
-# Part of each digest, so that a thumbnail without a checksum is drawn again.
+# This is part of every digest, so that older thumbnails, which have no checksum, are rendered again.
 _FILE_VERSION = 2
 
 
 def _fingerprint(value: Any) -> Any:
-    """Reduce an option to what it means for the image, in a form that is the same in every process."""
+    """Return a value that stands for an option's contents, and whose repr is the same in every process."""
     if isinstance(value, Path):
         return content_hash(value)
     if isinstance(value, Mesh):
@@ -51,7 +51,10 @@ def _fingerprint(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class ThumbnailSpec:
-    """One thumbnail of each material. `ending` follows the material's key in its name. `frames` is 1 for a still."""
+    """The settings for one thumbnail of every material.
+
+    The file's name is the material's key followed by `ending`. `frames` is 1 for a still image.
+    """
 
     ending: str
     options: RenderOptions
@@ -64,11 +67,11 @@ class ThumbnailSpec:
 
     @property
     def files(self) -> list[Path]:
-        """The environment and the shape, where they are files."""
+        """The files of the environment and the shape, if there are any."""
         return [each for each in self.options.values() if isinstance(each, Path)]
 
     def digest(self, subject: str) -> str:
-        """Hash these settings with the digest of what is drawn."""
+        """Hash these settings together with the digest of the subject."""
         return hashlib.blake2b(self.settings + subject.encode(), digest_size=8).hexdigest()
 
     def frame_options(self, frame: int) -> RenderOptions:
@@ -83,9 +86,11 @@ class ThumbnailSpec:
             return encode_image(images[0], suffix)
         first, *rest = map(to_pillow, images)
         file = io.BytesIO()
-        own = {".webp": {"quality": 90}, ".gif": {"disposal": 2}}.get(suffix, {})
+        format_options = {".webp": {"quality": 90}, ".gif": {"disposal": 2}}.get(suffix, {})
         duration = max(round(_TURN_MILLISECONDS / self.frames), 20)
-        first.save(file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **own)
+        first.save(
+            file, suffix[1:], save_all=True, append_images=rest, duration=duration, loop=0, **format_options
+        )
         return file.getvalue()
 
 
@@ -138,13 +143,13 @@ def plan_thumbnails(
     specs = {}
     for combination in itertools.product(*(enumerate(each) for each in axes.values())):
         chosen: dict[str, Any] = {**options, "hdr": image_format == "exr"}
-        labels = []
         for name, (_, value) in zip(axes, combination, strict=True):
             chosen[name] = value
         spec_options = portable_options(chosen)
         check_options(spec_options)
         if frames and frames * math.prod(image_size(spec_options)) > _MAX_ANIMATED_PIXELS:
             raise UsageError(f"a turntable may have {_MAX_ANIMATED_PIXELS >> 20} million pixels in all")
+        labels = []
         for name, (index, value) in zip(axes, combination, strict=True):
             if len(axes[name]) > 1:
                 labels.append(_label(name, value, index))
