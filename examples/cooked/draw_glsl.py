@@ -15,7 +15,7 @@ from OpenGL.raw.GL.VERSION.GL_1_3 import glCompressedTexImage2D
 STAGES = {"vert": GL.GL_VERTEX_SHADER, "geom": GL.GL_GEOMETRY_SHADER, "frag": GL.GL_FRAGMENT_SHADER}
 WRAPS = {"repeat": GL.GL_REPEAT, "clamp": GL.GL_CLAMP_TO_EDGE, "mirror": GL.GL_MIRRORED_REPEAT}
 FILTERS = {"linear": GL.GL_LINEAR, "nearest": GL.GL_NEAREST}
-FORMATS = {  # linear, and sRGB
+FORMATS = {  # the linear format, and the sRGB one if there is one
     "rgba8": (GL.GL_RGBA8, GL.GL_SRGB8_ALPHA8),
     "rgba16f": (GL.GL_RGBA16F,),
     "bc1": (0x83F0, 0x8C4C),  # of EXT_texture_compression_s3tc
@@ -36,7 +36,7 @@ def make_context():
 
 
 def make_target(size, samples):
-    """Make a framebuffer. One sphere needs no depth buffer, since its back is culled."""
+    """Create a framebuffer. A single sphere needs no depth buffer, since its back faces are culled."""
     framebuffer, color = GL.glGenFramebuffers(1), GL.glGenRenderbuffers(1)
     GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, color)
     GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, GL.GL_RGBA16F, size, size)
@@ -88,17 +88,17 @@ class Renderer:
             GL.glBufferData(GL.GL_UNIFORM_BUFFER, len(data), data, GL.GL_STREAM_DRAW)
 
     def upload(self, file):
-        described, texture = self.cooked.manifest["textures"][file], GL.glGenTextures(1)
-        internal = FORMATS[described["format"]][described["srgb"]]
+        description, texture = self.cooked.manifest["textures"][file], GL.glGenTextures(1)
+        internal = FORMATS[description["format"]][description["srgb"]]
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, described["levels"] - 1)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MAX_LEVEL, description["levels"] - 1)
         for level, (width, height, data) in enumerate(self.cooked.levels(file)):
-            place = GL.GL_TEXTURE_2D, level, internal, width, height, 0
-            if described["format"].startswith("bc"):
-                glCompressedTexImage2D(*place, len(data), data)
+            arguments = GL.GL_TEXTURE_2D, level, internal, width, height, 0
+            if description["format"].startswith("bc"):
+                glCompressedTexImage2D(*arguments, len(data), data)
             else:
-                sample = GL.GL_HALF_FLOAT if described["format"] == "rgba16f" else GL.GL_UNSIGNED_BYTE
-                GL.glTexImage2D(*place, GL.GL_RGBA, sample, data)
+                sample = GL.GL_HALF_FLOAT if description["format"] == "rgba16f" else GL.GL_UNSIGNED_BYTE
+                GL.glTexImage2D(*arguments, GL.GL_RGBA, sample, data)
         return texture
 
     def bind_texture(self, program, binding):
@@ -129,14 +129,14 @@ class Renderer:
         for binding in self.frame["textures"] + material["textures"]:
             self.bind_texture(program, binding)
 
-        whole = 0, 0, self.size, self.size
+        viewport = 0, 0, self.size, self.size
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.multisampled)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, self.vertex_count)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self.resolved)
-        GL.glBlitFramebuffer(*whole, *whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        GL.glBlitFramebuffer(*viewport, *viewport, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.resolved)
-        return GL.glReadPixels(*whole, GL.GL_RGBA, GL.GL_FLOAT)[::-1]
+        return GL.glReadPixels(*viewport, GL.GL_RGBA, GL.GL_FLOAT)[::-1]
 
 
 if __name__ == "__main__":

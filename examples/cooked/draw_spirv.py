@@ -27,7 +27,7 @@ WRAPS = {
 FILTERS = {"linear": vk.VK_FILTER_LINEAR, "nearest": vk.VK_FILTER_NEAREST}
 
 
-def whole_level(level, width, height):
+def level_region(level, width, height):
     return vk.VkBufferImageCopy(
         imageSubresource=vk.VkImageSubresourceLayers(COLOR, level, 0, 1),
         imageExtent=vk.VkExtent3D(width, height, 1),
@@ -35,7 +35,7 @@ def whole_level(level, width, height):
 
 
 class Device:
-    """The plumbing, which has nothing to do with horsemat."""
+    """Generic Vulkan set-up and helpers. Nothing in this class is specific to horsemat."""
 
     def __init__(self):
         application = vk.VkApplicationInfo(apiVersion=vk.VK_MAKE_VERSION(1, 3, 0))
@@ -55,16 +55,16 @@ class Device:
     def create(self, kind, **fields):
         return getattr(vk, f"vkCreate{kind}")(self.handle, getattr(vk, f"Vk{kind}CreateInfo")(**fields), None)
 
-    def allocate(self, needs, flags=0):
+    def allocate(self, requirements, flags=0):
         memory = vk.vkGetPhysicalDeviceMemoryProperties(self.physical)
-        allowed = (i for i in range(memory.memoryTypeCount) if needs.memoryTypeBits >> i & 1)
+        allowed = (i for i in range(memory.memoryTypeCount) if requirements.memoryTypeBits >> i & 1)
         index = next(i for i in allowed if memory.memoryTypes[i].propertyFlags & flags == flags)
-        info = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=index)
+        info = vk.VkMemoryAllocateInfo(allocationSize=requirements.size, memoryTypeIndex=index)
         return vk.vkAllocateMemory(self.handle, info, None)
 
     @contextlib.contextmanager
     def commands(self):
-        """Record some commands, and wait until all that they write can be seen."""
+        """Yield a command buffer, then submit it and wait until its writes are visible."""
         info = vk.VkCommandBufferAllocateInfo(commandPool=self.pool, commandBufferCount=1)
         commands = vk.vkAllocateCommandBuffers(self.handle, info)[0]
         vk.vkBeginCommandBuffer(commands, vk.VkCommandBufferBeginInfo())
@@ -127,16 +127,16 @@ class Renderer:
         self.object_set = self.make_set(self.frame["object_block"], cooked.object_block(), [])
 
     def upload(self, file):
-        described = self.cooked.manifest["textures"][file]
+        description = self.cooked.manifest["textures"][file]
         usage = vk.VK_IMAGE_USAGE_SAMPLED_BIT | vk.VK_IMAGE_USAGE_TRANSFER_DST_BIT
         image, view = self.device.image(
-            usage, *(described[key] for key in ("vk_format", "width", "height", "levels"))
+            usage, *(description[key] for key in ("vk_format", "width", "height", "levels"))
         )
         with self.device.commands() as commands:
             for level, (width, height, data) in enumerate(self.cooked.levels(file)):
                 staging, _ = self.device.buffer(vk.VK_BUFFER_USAGE_TRANSFER_SRC_BIT, data)
                 vk.vkCmdCopyBufferToImage(
-                    commands, staging, image, GENERAL, 1, [whole_level(level, width, height)]
+                    commands, staging, image, GENERAL, 1, [level_region(level, width, height)]
                 )
         return view
 
@@ -168,17 +168,17 @@ class Renderer:
         layout = self.device.create("DescriptorSetLayout", pBindings=bindings or None)
         sizes = [vk.VkDescriptorPoolSize(kind, len(entries) + 1) for kind in (BLOCK, TEXTURE)]
         pool = self.device.create("DescriptorPool", maxSets=1, pPoolSizes=sizes)
-        wanted = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=[layout])
-        made = vk.vkAllocateDescriptorSets(self.device.handle, wanted)[0]
+        allocation = vk.VkDescriptorSetAllocateInfo(descriptorPool=pool, pSetLayouts=[layout])
+        descriptor_set = vk.vkAllocateDescriptorSets(self.device.handle, allocation)[0]
         for binding, kind, info in entries:
             write = vk.VkWriteDescriptorSet(
-                dstSet=made, dstBinding=binding, descriptorCount=1, descriptorType=kind, **info
+                dstSet=descriptor_set, dstBinding=binding, descriptorCount=1, descriptorType=kind, **info
             )
             vk.vkUpdateDescriptorSets(self.device.handle, 1, [write], 0, None)
-        return layout, made
+        return layout, descriptor_set
 
     def make_pipeline(self, code, layout):
-        """Make a pipeline. One sphere needs no depth buffer, since its back is culled."""
+        """Create a pipeline. A single sphere needs no depth buffer, since its back faces are culled."""
         stages, attributes, offset = [], [], 0
         for stage, file in code.items():
             words = self.cooked.read(file)
@@ -243,7 +243,7 @@ class Renderer:
             vk.vkCmdDraw(commands, len(self.vertices), 1, 0, 0)
             vk.vkCmdEndRendering(commands)
         with self.device.commands() as commands:
-            region = whole_level(0, self.size, self.size)
+            region = level_region(0, self.size, self.size)
             vk.vkCmdCopyImageToBuffer(commands, self.target, GENERAL, self.readback, 1, [region])
         return np.frombuffer(self.pixels, "<f2").reshape(self.size, self.size, 4).astype(np.float32)
 

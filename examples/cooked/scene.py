@@ -1,4 +1,4 @@
-"""What the two renderers share: reading a cooked folder, a sphere, a camera, and saving pictures."""
+"""The code that both renderers share: reading a cooked folder, the sphere, the camera, and saving images."""
 
 import argparse
 import json
@@ -16,7 +16,7 @@ class Cooked:
         self.folder = Path(folder)
         self.manifest = json.loads(self.read("manifest.json"))
         if self.manifest["version"] != 1:
-            raise SystemExit("this reads version 1 of the manifest")
+            raise SystemExit("this example reads only version 1 of the manifest")
 
     def read(self, file):
         return (self.folder / file).read_bytes()
@@ -32,7 +32,7 @@ class Cooked:
             yield width, height, data[start : start + size]
 
     def frame_block(self, clip_from_opengl):
-        """Pack hm_Frame. `clip_from_opengl` takes OpenGL's clip space to that of the renderer's API."""
+        """Pack the hm_Frame block. `clip_from_opengl` converts OpenGL's clip space to that of the renderer's API."""
         focal, depth = 1 / np.tan(FOV / 2), NEAR - FAR
         projection = np.diag([focal, focal, (FAR + NEAR) / depth, 0])
         projection[2, 3], projection[3, 2] = 2 * FAR * NEAR / depth, -1
@@ -48,7 +48,7 @@ class Cooked:
             hm_environment_turn=(1, 0),
             hm_environment_intensity=lighting["environment_intensity"],
             hm_light_count=len(lighting["lights"]),
-            hm_lights=[far_light(each) for each in lighting["lights"] or [dark]],
+            hm_lights=[directional_light(each) for each in lighting["lights"] or [dark]],
         )
 
     def object_block(self):
@@ -59,7 +59,7 @@ class Cooked:
 
 
 def pack(block, **values):
-    """Lay values out by the manifest's offsets. Other members are zero."""
+    """Return a uniform block with these values at the manifest's offsets. The other members are zero."""
     data = bytearray(block["size"])
     for member in block["members"]:
         if member["name"] in values:
@@ -68,8 +68,8 @@ def pack(block, **values):
     return bytes(data)
 
 
-def far_light(light):
-    """Make the nine rows of an hm_Light: position, colour, axis, attenuation, and five that are not read."""
+def directional_light(light):
+    """Return the nine rows of an hm_Light: position, colour, axis, attenuation, and five unused rows."""
     rows = np.zeros((9, 4))
     rows[0, :3] = np.negative(light["direction"])
     rows[1, :3] = np.multiply(light["color"], light["intensity"])
@@ -78,7 +78,7 @@ def far_light(light):
 
 
 def sphere_points(s, t):
-    """Find points on a globe whose poles are slid to its back, as on the sphere of horsemat's thumbnails."""
+    """Map UVs to points on a unit sphere. The poles are moved towards the back, as in horsemat's thumbnails."""
     around, down = 2 * np.pi * (s - 0.5), np.pi * t
     x, y = np.sin(down) * np.sin(around), np.cos(down)
     angle = np.arctan2(np.hypot(x, y), np.sin(down) * np.cos(around))
@@ -88,7 +88,7 @@ def sphere_points(s, t):
 
 
 def sphere(vertex_inputs, segments=64):
-    """Return counter-clockwise triangles, with a row of the manifest's attributes for each corner."""
+    """Return counter-clockwise triangles, as one row of the manifest's vertex attributes for each vertex."""
     s, t = np.meshgrid(np.linspace(0, 1, segments + 1), np.linspace(0, 1, segments // 2 + 1))
     points, off_poles = sphere_points(s, t), t.clip(0.01, 0.99)
     along = sphere_points(s + 0.002, off_poles) - sphere_points(s - 0.002, off_poles)

@@ -1,1 +1,1 @@
-"""The batch jobs: validate, convert, thumbnails, diff, gallery and compile."""
+"""The batch tools: validate, convert, thumbnails, diff, gallery, bake, compile and cook."""

@@ -1,4 +1,4 @@
-"""Several labelled renders in one."""
+"""Rendering several labelled images into one grid."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ def _grid(tiles: list[tuple[list[str], Material, dict[str, Any]]], columns: int)
     if not 0 < len(tiles) <= _MAX_TILES:
         raise UsageError(f"a grid has 1 to {_MAX_TILES} images, not {len(tiles)}")
     if tiles[0][2].get("hdr"):
-        raise UsageError("a grid is of tone-mapped images, not hdr")
-    drawn = [(label, render(each, **{"size": _TILE_SIZE, **options})) for label, each, options in tiles]
-    return contact_sheet(drawn, min(columns, len(tiles)))
+        raise UsageError("a grid needs tone-mapped images, so it cannot be used with hdr")
+    images = [(label, render(each, **{"size": _TILE_SIZE, **options})) for label, each, options in tiles]
+    return contact_sheet(images, min(columns, len(tiles)))
 
 
 def _values(name: str, values: Any) -> list[Any]:
@@ -39,11 +39,25 @@ def _values(name: str, values: Any) -> list[Any]:
 
 
 def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
-    """Draw a grid over the values of one parameter, or of two: the first runs across, and the second down.
+    """Render a material in a grid, with one or two of its parameters varied.
 
-    The other arguments are options of `render`.
+    Args:
+        material: A `Material`, or the path of a file that `load` reads.
+        **arguments: One or two parameter names, each with a list of values. The first varies from left to right,
+            and the second from top to bottom. Any other keyword is an option of `render`; `size` is the size of
+            one tile, 160 by default.
 
-    >>> hm.sweep(gold, roughness=[0, 0.3, 0.6], metallic=[0, 1], size=128)
+    Returns:
+        The grid as one image, with a label under each tile.
+
+    Raises:
+        NotFoundError: A keyword is neither a parameter of the material nor an option of `render`.
+        UsageError: There are not one or two parameters to vary, or there would be more than 1,024 tiles.
+
+    Example:
+        ```python
+        hm.sweep(hm.presets["gold"], roughness=[0, 0.3, 0.6], metallic=[0, 1], size=128).save("sweep.png")
+        ```
     """
     material = as_material(material)
     axes = {name: _values(name, arguments.pop(name)) for name in list(arguments) if name in material}
@@ -63,26 +77,49 @@ def sweep(material: Material | StrPath, /, **arguments: Any) -> Image:
     return _grid(tiles, len(next(iter(axes.values()))))
 
 
-def _members(given: Any) -> Iterable[Any]:
+def _as_iterable(given: Any) -> Iterable[Any]:
     if isinstance(given, Material):
         return [given]
     return given.values() if isinstance(given, Mapping) else as_list(given)
 
 
 def compare(*materials: Material | StrPath | Iterable[Material | StrPath], **options: Any) -> Image:
-    """Draw materials, or lists or libraries of them, side by side. It takes the options of `render`.
+    """Render materials side by side.
 
-    >>> hm.compare(hm.presets["gold"], "brass.material.json", shape="cube")
+    Args:
+        *materials: Each is a `Material`, the path of a file that `load` reads, a list of those, or a `Library`.
+        **options: Options of `render`. `size` is the size of one tile, 256 by default.
+
+    Returns:
+        One image with up to six tiles in a row, each labelled with its material's name.
+
+    Raises:
+        UsageError: There are no materials, or more than 1,024.
+
+    Example:
+        ```python
+        hm.compare(hm.presets["gold"], hm.presets["brass"], shape="cube").save("metals.png")
+        ```
     """
-    listed = itertools.chain.from_iterable(map(_members, materials))
+    listed = itertools.chain.from_iterable(map(_as_iterable, materials))
     loaded = map(as_material, itertools.islice(listed, _MAX_TILES + 1))
     return _grid([([each.name], each, {"size": 256, **options}) for each in loaded], _PER_ROW)
 
 
 def channels(material: Material | StrPath, **options: Any) -> Image:
-    """Draw every view of a material: shaded, albedo, normal and so on. It takes the options of `render`.
+    """Render every view of a material in a grid: shaded, albedo, normal, roughness and so on.
 
-    >>> hm.channels(hm.presets["brick"])
+    Args:
+        material: A `Material`, or the path of a file that `load` reads.
+        **options: Options of `render`. `size` is the size of one tile, 160 by default.
+
+    Returns:
+        One image with a labelled tile for each view.
+
+    Example:
+        ```python
+        hm.channels(hm.presets["brick"]).save("channels.png")
+        ```
     """
     material = as_material(material)
     return _grid(

@@ -1,4 +1,4 @@
-"""HTML pages that stand alone. They say that horsemat wrote them, so that it replaces its own and no other."""
+"""Writing self-contained HTML pages. Each has a generator tag, so that horsemat can recognise its own pages."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from horsemat._base.text import printable
 
 PAGE_SUFFIXES = (".html", ".htm")
 
-_START = (
+_SIGNATURE = (
     b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="generator" content="horsemat">\n'
 )
 
@@ -27,29 +27,30 @@ body { max-width: 1150px; margin: 24px auto; padding: 0 16px }
 """
 
 
-def _is_ours(path: Path) -> bool:
+def _has_signature(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_START)) == _START
+        return file.read(len(_SIGNATURE)) == _SIGNATURE
 
 
 def require_our_page(path: Path, force: bool, sources: Container[str] = ()) -> None:
-    """Raise InputError if there is a file here that horsemat did not write, unless `force`.
+    """Raise InputError if `path` holds a file that horsemat did not write, unless `force` is set.
 
-    Even `force` spares the `sources`, which are real paths, and whatever else a link leads to that is no page.
+    Even with `force`, a page may not replace one of `sources` (real paths), or follow a link to a file that is not
+    HTML.
     """
     real = os.path.realpath(path)
     if os.path.isfile(real) and (real in sources or not real.lower().endswith(PAGE_SUFFIXES)):  # noqa: PTH113 (never raises)
         what = "is one of the sources" if real in sources else "is a link to a file that is not a page"
         raise InputError(f"{path} {what}, and is never overwritten; choose another output")
     try:
-        if not force and path.exists() and not (path.is_file() and _is_ours(path)):
+        if not force and path.exists() and not (path.is_file() and _has_signature(path)):
             raise InputError(f"{path} exists, and horsemat did not write it; use --force to overwrite it")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def save_page(path: Path, title: str, body: str, *, force: bool, script: str = "") -> None:
-    """Write a page whose policy lets it load nothing from the network, and run no script but this one."""
+    """Write a page. Its Content-Security-Policy blocks network access, and every script except `script`."""
     require_our_page(path, force)
     policy = "default-src 'none'; img-src data: 'self' file:; style-src 'unsafe-inline'"
     if script:
@@ -59,4 +60,4 @@ def save_page(path: Path, title: str, body: str, *, force: bool, script: str = "
         body += f"\n<script>{script}</script>"
     title = html.escape(printable(title))
     head = f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n{_HEAD}<title>{title}</title>'
-    write_atomically(path, _START + f"{head}\n<h1>{title}</h1>\n{body}\n</html>\n".encode())
+    write_atomically(path, _SIGNATURE + f"{head}\n<h1>{title}</h1>\n{body}\n</html>\n".encode())

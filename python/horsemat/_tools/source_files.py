@@ -1,4 +1,4 @@
-"""The files that a run's sources are made of, which no output may replace."""
+"""Finding the files that a run's sources consist of, so that no output overwrites one."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _ENDS_IN_SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 
 
 def file_id(path: StrPath) -> FileId | None:
-    """Identify a file, whatever link or hard link leads to it."""
+    """Return a file's device and inode, which are the same through any link, or None if there is no file."""
     try:
         info = Path(path).stat()
     except (OSError, ValueError):
@@ -55,13 +55,13 @@ def files_of_entries(entries: Iterable[Entry]) -> Iterator[StrPath]:
 
 
 def source_refusal(file: StrPath, output: StrPath) -> Diagnostic:
-    """Report that an output of `file` would replace a source."""
+    """Return the error for an output of `file` that would overwrite a source."""
     message = f"its output would replace {display_path(output)}, which is one of the sources"
     return diagnostic("output-exists", file, message, "choose another place for the output")
 
 
-def _paths_written_in(file: Path) -> Iterator[str]:
-    """Yield whatever looks like a path in a file of any format, which need not parse."""
+def _path_candidates_in(file: Path) -> Iterator[str]:
+    """Yield every piece of text that looks like a path. The file may have any format, and need not be valid."""
     from urllib.parse import unquote
 
     try:
@@ -79,60 +79,62 @@ def _paths_written_in(file: Path) -> Iterator[str]:
 
 @dataclass
 class SourceFiles:
-    """Tells whether a file is a source. It reads nothing until it is first asked."""
+    """The input files of a run. Nothing is read from disk until the first call of `includes`."""
 
     files: list[StrPath] = field(default_factory=list)
-    """Those that are known to be read."""
+    """The files that the run is known to read."""
     entries: list[Entry] = field(default_factory=list)
     documents: list[StrPath] = field(default_factory=list)
-    """Files that may name more than was read, such as a texture of a dropped feature."""
+    """Files that may refer to more than the run read, such as the texture of an unsupported feature."""
     broken: list[StrPath] = field(default_factory=list)
-    """Files that did not load, so that what they use is known only from their text."""
+    """Files that failed to load. Their references can only be guessed from their text."""
     folders: list[Path] = field(default_factory=list)
-    """Where paths may start from, besides the folder of the file that has them."""
+    """The folders that a relative path may start from, besides the folder of the file that holds it."""
     boundaries: list[Boundary] = field(default_factory=list)
 
-    def _mentions(self, files: Iterable[StrPath]) -> tuple[set[FileId], set[str]]:
-        """Find the files that these name, directly or through others. Also give all the names, in lower case."""
-        waiting = [Path(each) for each in set(files)]
-        found, names = file_ids(waiting), set()
-        while waiting:
-            file = waiting.pop()
+    def _referenced_by(self, files: Iterable[StrPath]) -> tuple[set[FileId], set[str]]:
+        """Return these files and all that they refer to, recursively, and the referenced file names in lower case."""
+        pending = [Path(each) for each in set(files)]
+        found, names = file_ids(pending), set()
+        while pending:
+            file = pending.pop()
             if suffix_of(file.name) in IMAGE_SUFFIXES or not os.path.isfile(file):  # noqa: PTH113 (never raises)
                 continue
             if not any(each.allows(file) for each in self.boundaries):
                 continue
-            for written in set(_paths_written_in(file)):
+            for written in set(_path_candidates_in(file)):
                 names.add(written.rpartition("/")[2].lower())
                 if all(each.is_foreign(written) for each in self.boundaries):
                     continue
                 for path in (folder / written for folder in (file.parent, *self.folders)):
                     if (identity := file_id(path)) and identity not in found:
                         found.add(identity)
-                        waiting.append(path)
+                        pending.append(path)
         return found, names
 
     @functools.cached_property
-    def _of_broken(self) -> tuple[set[FileId], set[str]]:
-        return self._mentions(self.broken)
+    def _referenced_by_broken(self) -> tuple[set[FileId], set[str]]:
+        return self._referenced_by(self.broken)
 
     @functools.cached_property
-    def _known(self) -> set[FileId]:
-        return file_ids(self.files) | self._of_broken[0]
+    def _known_ids(self) -> set[FileId]:
+        return file_ids(self.files) | self._referenced_by_broken[0]
 
     @functools.cached_property
-    def _indirect(self) -> set[FileId]:
-        return file_ids(files_of_entries(self.entries)) | self._mentions(self.documents)[0]
+    def _indirect_ids(self) -> set[FileId]:
+        return file_ids(files_of_entries(self.entries)) | self._referenced_by(self.documents)[0]
 
     def includes(self, path: Path, *, is_our_output: bool) -> bool:
-        """Tell whether the file at a path is a source.
+        """Tell whether the file at `path` is one of the sources.
 
-        An earlier output is one only if something is known to use it. Any other file is sought more widely, and
-        counts if a broken file so much as has its name.
+        An earlier output of horsemat counts only if a source is known to use it. Any other file is the user's, so the
+        search is wider: it counts even if a broken file only mentions its name.
         """
         identity = file_id(path)
         if identity is None:
             return False
-        if identity in self._known:
+        if identity in self._known_ids:
             return True
-        return not is_our_output and (path.name.lower() in self._of_broken[1] or identity in self._indirect)
+        return not is_our_output and (
+            path.name.lower() in self._referenced_by_broken[1] or identity in self._indirect_ids
+        )

@@ -1,4 +1,4 @@
-"""Parameters' values as short text, for labels and tables."""
+"""Formatting parameter values as short text, for labels and tables."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def format_value(value: Any) -> str:
 
 
 def value_rows(material: ResolvedMaterial) -> list[tuple[str, str]]:
-    """List what a material and its parents set, as names and text."""
+    """Return a name and a formatted value for each parameter and state that a material or its parents set."""
     rows = [
         (name, format_value(texture_from_binding(value) if isinstance(value, TextureBinding) else value))
         for name, value in material.given.items()

@@ -1,4 +1,4 @@
-"""The shader variants that materials use."""
+"""Finding the shader variants that materials use."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Variant(NamedTuple):
 
 @dataclass
 class ShaderUsage:
-    """A shader, and the keys of the materials that use each of its variants."""
+    """How one shader is used: `variants` maps each variant to the keys of its materials."""
 
     include_paths: tuple[Path, ...]
     variants: dict[Variant, list[str]] = field(default_factory=dict)
@@ -35,7 +35,7 @@ def find_shader_usage(entries: Iterable[Entry], diagnostics: list[Diagnostic]) -
             continue
         try:
             material = entry.resolve()
-        except InputError as error:  # it has changed since it was checked
+        except InputError as error:  # the file has changed since it was checked
             diagnostics += error.diagnostics
             continue
         usage = found.setdefault(entry.shader, ShaderUsage(entry.include_paths))

@@ -55,7 +55,8 @@ def material_png(material: Material) -> bytes | None:
 def material_html(material: Material) -> str:
     resolved = resolve_material(material)
     title = f"<b>{escape_html(resolved.name)}</b> · {escape_html(resolved.shader.name)}"
-    return f'<div style="{_ROW_STYLE}">{_thumbnail(material, 256)}<div>{title}{_table(value_rows(resolved))}</div></div>'
+    table = _table(value_rows(resolved))
+    return f'<div style="{_ROW_STYLE}">{_thumbnail(material, 256)}<div>{title}{table}</div></div>'
 
 
 def _format_range(minimum: float | None, maximum: float | None) -> str:

@@ -1,4 +1,4 @@
-"""Cooking a library: all that a renderer with no horsemat in it needs, written incrementally."""
+"""Cooking a library: building, incrementally, everything that a renderer needs to draw it without horsemat."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 _RECORDS = ".horsemat/cooked"
-_RESULTS_AHEAD = 2  # for each worker, since a texture may be large
+_RESULTS_AHEAD = 2  # per worker; few, since a texture may be large
 
 
 def cook(
@@ -53,15 +53,47 @@ def cook(
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Report:
-    """Write shaders, uniform blocks, textures and lighting for a renderer of your own, and a manifest.json of them.
+    """Build everything that your own renderer needs to draw a library without horsemat.
 
-    `target` is one or more of "glsl", "essl", "spirv", "hlsl" and "msl". `environment` is as for `render`, and the
-    studio by default. `texture_format` is "ktx2" or "dds", and `compression` is "bc7", "bc1" or "none".
-    Only what has changed is made, and what is no longer needed is removed. A material with errors is reported, and left
-    out. A file that horsemat did not write is overwritten only with `force`, which also makes everything again.
+    The output folder gets compiled shaders, uniform blocks, textures with mipmaps, prefiltered lighting and C structs.
+    Its `manifest.json` describes them all. A later call rebuilds only what has changed, and removes the files that are
+    no longer needed. A material with errors is reported and left out of the manifest. No graphics device is needed.
 
-    >>> hm.cook("materials/", "cooked/", target="spirv").ok
-    True
+    Args:
+        sources: The materials to cook, as for `convert`.
+        output: The folder to write to. It is created if it does not exist.
+        target: One or more shader languages: `"glsl"`, `"essl"`, `"spirv"`, `"hlsl"` or `"msl"`.
+        environment: The lighting to prefilter: an equirectangular file or array, or a uniform colour. The default is
+            the built-in studio and its key light.
+        texture_format: The file format of the textures: `"ktx2"` or `"dds"`.
+        compression: The block compression of colour and packed maps: `"bc7"`, `"bc1"` (BC3 for images with alpha) or
+            `"none"`. With either of the first two, normal maps get BC5 and single-channel maps BC4, and
+            `horsemat[compress]` is needed.
+        max_size: Scale larger textures down until neither side is longer than this many pixels.
+        glsl_version: The `#version` of the `"glsl"` target: 330, or 400 to 460. The default is the lowest that each
+            shader needs.
+        force: Rebuild everything, and overwrite files that horsemat did not write. Sources are never overwritten.
+        root: The library's root folder, as for `load`.
+        include_paths: Folders to search for the files that shaders `#include`.
+        allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        encoding: The text encoding of MTL and OBJ files and of file names in zip archives, such as `"cp1252"`. The
+            default is UTF-8.
+        jobs: The number of parallel jobs. The default is the number of CPU cores.
+        executor: A `concurrent.futures.Executor` to run the work on, such as a Dask cluster's. Its processes must be
+            spawned, not forked, and must see the files at the same paths.
+        progress: A function that is called with the number of textures done and the total.
+
+    Returns:
+        A report with the errors, the files that were written, up to date or removed, and each material's files.
+
+    Raises:
+        UsageError: An argument is invalid, or the output is one of the sources.
+        InputError: The environment cannot be read.
+
+    Example:
+        ```python
+        report = hm.cook("materials/", "cooked/", target="spirv", max_size=1024)
+        ```
     """
     targets = sorted(set(as_list(target)), key=str)
     require_known("target", targets or [""], TARGETS)
@@ -81,8 +113,8 @@ def cook(
         plan.sources.files.append(environment)
     store = StepStore(folder, force, plan.sources, _RECORDS)
     cooker = Cooker(store, parallel, diagnostics)
-    if plan.materials:  # or a mistyped source would empty the folder
-        with contextlib.suppress(OSError):  # the first write reports it
+    if plan.materials:  # otherwise a mistyped source would empty the folder
+        with contextlib.suppress(OSError):  # the first write reports the error
             folder.mkdir(parents=True, exist_ok=True)
         digests = DigestCache(folder)
         with locked(folder), collect_errors("write-failed", str(folder), diagnostics):

@@ -1,4 +1,4 @@
-"""The frame's two textures, and the lights that go with them."""
+"""Cooking the lighting: the environment atlas, the BRDF table and the lights."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .texture_files import MAX_HALF, write_container
 
 @dataclass(frozen=True)
 class Lighting:
-    """The contents of the two files. The atlas must be multiplied by `intensity`."""
+    """The encoded lighting textures and the lights. A renderer must multiply the environment by `intensity`."""
 
     brdf_table: bytes
     environment: bytes
@@ -31,7 +31,10 @@ def _half_float_file(texels: Array, container: str) -> bytes:
 
 
 def cook_lighting(environment: Any, container: str) -> Lighting:
-    """Store both as half floats, which every device can filter. A sun that would overflow them scales the atlas."""
+    """Encode both textures as half floats, which every device can filter.
+
+    If the environment is too bright for half floats, it is divided by a power of two.
+    """
     atlas = np.asarray(environment_atlas(environment))
     brightest = float(np.nan_to_num(atlas[..., :3]).max())
     intensity = 2.0 ** math.ceil(math.log2(max(brightest / MAX_HALF, 1)))

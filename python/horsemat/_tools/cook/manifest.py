@@ -1,4 +1,4 @@
-"""The parts of manifest.json. It holds no path of this machine's, and nothing that varies between runs."""
+"""Building the sections of manifest.json. It holds no absolute paths or times, so builds are reproducible."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ def json_bytes(value: Json) -> bytes:
     return f"{json.dumps(value, indent=2)}\n".encode()
 
 
-def describe_texture(head: bytes, kind: TextureKind) -> Json:
-    header = read_header(head)
+def describe_texture(header_bytes: bytes, kind: TextureKind) -> Json:
+    header = read_header(header_bytes)
     return {
         "kind": kind,
         "format": header.encoding.name,
@@ -54,13 +54,13 @@ def describe_light(light: DirectionalLight) -> Json:
     }
 
 
-def _bind(reflected: Json, texture: str, sampling: Sampling) -> Json:
+def _describe_binding(reflected: Json, texture: str, sampling: Sampling) -> Json:
     sampler = {"wrap": sampling.wrap, "filter": sampling.filter, "anisotropy": sampling.anisotropy}
     return {key: reflected[key] for key in _SLOT_KEYS} | {"texture": texture, "sampler": sampler}
 
 
 def describe_frame(reflection: Json, textures: Mapping[str, str]) -> Json:
-    """Describe what every variant shares. `textures` has the file for each of the frame's samplers."""
+    """Describe the inputs that every variant shares. `textures` maps each per-frame sampler to its file."""
     clamped = Sampling(wrap=("clamp", "clamp"))
     frame, *_, object_block = reflection["blocks"]
     return {
@@ -69,7 +69,7 @@ def describe_frame(reflection: Json, textures: Mapping[str, str]) -> Json:
         "frame_block": frame,
         "object_block": object_block,
         "textures": [
-            _bind(each, textures[each["name"]], clamped)
+            _describe_binding(each, textures[each["name"]], clamped)
             for each in reflection["textures"]
             if each["parameter"] is None
         ],
@@ -81,7 +81,7 @@ def material_samplers(reflection: Json) -> list[Json]:
 
 
 def describe_variant(unit: CompileUnit, reflection: Json, files: Mapping[str, Iterable[str]]) -> Json:
-    """Describe a variant. `files` lists those of each target, which are named NAME.STAGE.SUFFIX."""
+    """Describe a variant. `files` lists each target's files, which are named NAME.STAGE.SUFFIX."""
     code: dict[str, dict[str, str]] = {}
     for target, names in files.items():
         for name in names:
@@ -102,7 +102,7 @@ def describe_variant(unit: CompileUnit, reflection: Json, files: Mapping[str, It
 def describe_material(
     material: PlannedMaterial, reflection: Json, block: str | None, textures: Mapping[str, str]
 ) -> Json:
-    """Describe a material. `textures` has the file for each parameter that its variant samples."""
+    """Describe a material. `textures` maps each parameter that its variant samples to a file."""
     states = dict(material.resolved.states)
     states["render_queue"] = _native.choices("render_queue").get(
         states["render_queue"], states["render_queue"]
@@ -112,7 +112,7 @@ def describe_material(
         name = sampler["parameter"]
         value = material.resolved.given.get(name)
         sampling = value.sampling if isinstance(value, TextureBinding) else Sampling()
-        bindings.append({"parameter": name} | _bind(sampler, textures[name], sampling))
+        bindings.append({"parameter": name} | _describe_binding(sampler, textures[name], sampling))
     return {
         "name": material.resolved.name,
         "variant": material.unit.name,

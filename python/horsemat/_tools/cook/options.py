@@ -13,7 +13,7 @@ COMPRESSIONS = ("bc7", "bc1", "none")
 
 @dataclass(frozen=True)
 class TextureOptions:
-    """How textures are stored. They travel to every worker."""
+    """The options for encoding textures. They are sent to every worker."""
 
     container: str
     compression: str
@@ -23,4 +23,4 @@ class TextureOptions:
         require_known("texture format", [self.container], TEXTURE_FORMATS)
         require_known("compression", [self.compression], COMPRESSIONS)
         if self.max_size is not None and (type(self.max_size) is not int or self.max_size < 1):
-            raise UsageError(f"max_size is a number of pixels from 1, not {self.max_size!r}")
+            raise UsageError(f"max_size must be a positive number of pixels, not {self.max_size!r}")

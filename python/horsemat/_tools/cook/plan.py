@@ -1,4 +1,4 @@
-"""Which materials to cook, and the variants that they draw with."""
+"""Loading the materials to cook, and finding the shader variant of each."""
 
 from __future__ import annotations
 
@@ -34,13 +34,13 @@ class PlannedMaterial:
 @dataclass
 class CookPlan:
     materials: list[PlannedMaterial] = field(default_factory=list)
-    """Those that loaded, by key."""
+    """The materials that loaded, sorted by key."""
     file_count: int = 0
     sources: SourceFiles = field(default_factory=SourceFiles)
 
 
 class _UnitCache:
-    """Loads each shader once, and names its variants. Shaders of one name in different folders are numbered."""
+    """Loads each shader once, and names its variants. Different shaders with the same name are numbered."""
 
     def __init__(self) -> None:
         self._names = UniqueNames()
@@ -49,7 +49,7 @@ class _UnitCache:
 
     def _shader(self, reference: str, include_paths: tuple[Path, ...]) -> tuple[Shader, str]:
         key = reference, include_paths
-        if key not in self._shaders:  # loading the material has judged its files against the boundary
+        if key not in self._shaders:  # no boundary is needed: loading the material checked these files
             shader = load_shader(LoadOptions(include_paths=include_paths).at(Path(reference)))
             self._shaders[key] = shader, f"shaders/{self._names.claim(safe_filename(shader.name, 'shader'))}"
         return self._shaders[key]

@@ -1,4 +1,4 @@
-"""One run: shaders, then the textures and blocks of the materials that compiled, and last the manifest."""
+"""The stages of cooking: first the shaders, then the textures and uniform blocks, and last the manifest."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ _HEADER_SIZE = 148
 
 
 def _precompute(step: Step) -> Step:
-    """Do a step's work now, on this thread, and return one that has the result. One that fails is left as it is."""
+    """Run a step's `make` now, and return a step that holds the result.
+
+    A step that fails is returned unchanged, so that the error is raised again where it can be reported.
+    """
     try:
         files = step.make()
     except InputError:
@@ -41,6 +44,8 @@ def _precompute(step: Step) -> Step:
 
 
 class Cooker:
+    """Writes the files of one run, and collects their descriptions for the manifest."""
+
     def __init__(self, store: StepStore, parallel: ParallelMap, diagnostics: list[Diagnostic]) -> None:
         self._store = store
         self._parallel = parallel
@@ -67,7 +72,7 @@ class Cooker:
                 by_target = {target: target_step(unit, target, glsl_version) for target in targets}
                 outdated += [step for step in by_target.values() if not self._store.keep_if_up_to_date(step)]
                 steps[unit.name] = unit, by_target
-        on_threads = ParallelMap(None, self._parallel.jobs, None)  # the compiler runs outside Python's lock
+        on_threads = ParallelMap(None, self._parallel.jobs, None)  # the compiler releases the GIL
         made = {
             each.name: each for each in on_threads(_precompute, outdated, lambda step, _: step, "threads")
         }
@@ -92,7 +97,7 @@ class Cooker:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
 
     def _cook_textures(self, jobs: dict[str, TextureJob], users: dict[str, list[Location]]) -> None:
-        """Make the textures that are out of date. What goes wrong with one is reported wherever it is used."""
+        """Encode the textures that are out of date. A texture's problems are reported at every place that uses it."""
         encoder = _native.call_for_bytes("compiler_version")
 
         def step_for(job: TextureJob, make: Callable[[], dict[str, bytes]] = dict) -> Step:
@@ -130,7 +135,7 @@ class Cooker:
         self.outputs.append(MaterialOutputs(material.key, material.file, paths))
 
     def cook_materials(self, materials: list[PlannedMaterial], planner: TexturePlanner) -> None:
-        """Cook those whose variants were cooked. One that lacks a texture is left out."""
+        """Cook the materials whose variants compiled. A material is left out if one of its textures fails."""
         jobs: dict[str, TextureJob] = {}
         users: dict[str, list[Location]] = {}
         planned: list[tuple[PlannedMaterial, dict[str, str]]] = []
@@ -139,18 +144,18 @@ class Cooker:
                 continue
             with collect_errors("unreadable-image", material.file, self._diagnostics):
                 samplers = manifest.material_samplers(self._reflections[material.unit.name])
-                own = planner.jobs_for(material.resolved, samplers)
-                for name, job in own.items():
+                material_jobs = planner.jobs_for(material.resolved, samplers)
+                for name, job in material_jobs.items():
                     jobs.setdefault(job.file, job)
                     users.setdefault(job.file, []).append(material.resolved.locate("parameters", name))
-                planned.append((material, {name: job.file for name, job in own.items()}))
+                planned.append((material, {name: job.file for name, job in material_jobs.items()}))
         self._cook_textures(jobs, users)
         for material, textures in planned:
             if all(file in self._textures for file in textures.values()):
                 with collect_errors("write-failed", material.file, self._diagnostics):
                     self._add_material(material, textures)
 
-    # ---- The whole
+    # ---- Lighting and the manifest
 
     def _cook_frame(self, lighting: Lighting, container: str) -> Json:
         source = str(self._store.folder)
@@ -164,7 +169,7 @@ class Cooker:
         return manifest.describe_frame(Shader("PBR").reflection(), files)
 
     def write_manifest(self, lighting: Lighting, targets: list[str], container: str) -> None:
-        """Write the manifest once all that it names is there, and only then remove what the last one named."""
+        """Write the lighting, and then the manifest. Call it last, so that the manifest names only existing files."""
         frame = self._cook_frame(lighting, container)
         materials = self._materials.values()
         variants = {each["variant"] for each in materials}

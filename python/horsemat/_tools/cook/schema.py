@@ -1,4 +1,4 @@
-"""The JSON Schema of manifest.json. It allows unknown keys, since a version may gain some."""
+"""The JSON Schema of manifest.json. It allows unknown keys, so that keys can be added within a version."""
 
 from __future__ import annotations
 
@@ -47,7 +47,13 @@ def _or_null(schema: Json) -> Json:
 
 
 def _definitions() -> Json:
-    member = _object("A member, at its std140 offset.", name=_TEXT, type=_TEXT, offset=_INDEX, size=_COUNT)
+    member = _object(
+        "A member of the block, with its std140 offset and size in bytes.",
+        name=_TEXT,
+        type=_TEXT,
+        offset=_INDEX,
+        size=_COUNT,
+    )
     vector = _list({"type": "number"}, 3)
     return {
         "path": {
@@ -56,20 +62,23 @@ def _definitions() -> Json:
             "pattern": "^[^/]",
         },
         "block": _object("A uniform block. `slot` is for APIs that have no sets.", **_SLOT, size=_COUNT),
-        "shared_block": {**_ref("block"), **_object("A block that the host fills.", members=_list(member))},
+        "shared_block": {
+            **_ref("block"),
+            **_object("A uniform block that the renderer fills.", members=_list(member)),
+        },
         "binding": _object(
             "A texture and its sampler, and where they bind. `texture` is a key of `textures`.",
             **_SLOT,
             texture=_ref("path"),
             sampler=_object(
-                "`wrap` is for U and V.",
+                "The sampler state. `wrap` holds the modes for U and V.",
                 wrap=_list(_enum("wrap"), 2),
                 filter=_enum("filter"),
                 anisotropy=_COUNT,
             ),
         ),
         "light": _object(
-            "A far light. `direction` is the unit vector along which it travels.",
+            "A directional light. `direction` is the unit vector along which it travels.",
             type={"const": "directional"},
             direction=vector,
             color=vector,
@@ -98,7 +107,7 @@ def _definitions() -> Json:
             code=_map(_map(_ref("path"), _one_of(["vert", "tesc", "tese", "geom", "frag"]))),
         ),
         "material": _object(
-            "`variant` is a key of `variants`, and `block` holds the bytes of its material block.",
+            "A material. `variant` is a key of `variants`, and `block` is the file of its uniform block.",
             name=_TEXT,
             variant=_TEXT,
             block=_or_null(_ref("path")),
@@ -124,11 +133,11 @@ def manifest_schema() -> Json:
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A cooked horsemat library",
         **_object(
-            "All that a renderer needs to draw some materials.",
+            "Everything that a renderer needs to draw a library of materials.",
             version={"const": VERSION},
             targets=_list(_one_of(TARGETS)),
             frame=_object(
-                "What every variant shares.",
+                "The inputs that every shader variant shares.",
                 header=_ref("path"),
                 vertex_inputs=_list(vertex_input),
                 frame_block=_ref("shared_block"),
@@ -136,7 +145,9 @@ def manifest_schema() -> Json:
                 textures=_list(_ref("binding")),
             ),
             lighting=_object(
-                "Values for the frame's block.", environment_intensity=_AMOUNT, lights=_list(_ref("light"))
+                "The lighting values to put in the frame block.",
+                environment_intensity=_AMOUNT,
+                lights=_list(_ref("light")),
             ),
             materials=_map(_ref("material")),
             variants=_map(_ref("variant")),

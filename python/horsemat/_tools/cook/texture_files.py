@@ -1,4 +1,4 @@
-"""Making a texture's file: its size, its mips and its encoding. This is what workers do."""
+"""Encoding one texture: resizing, mipmaps and compression. This code runs on the workers."""
 
 from __future__ import annotations
 
@@ -36,16 +36,16 @@ from horsemat._report.codes import Code
 from .texture_plan import Cutout, TextureJob, layer_name
 
 MAX_HALF = 65504
-_MAX_PIXELS = 16384**2  # in all of a texture's layers
+_MAX_PIXELS = 16384**2  # summed over a texture's layers
 _MIN_FACE, _MAX_FACE = 16, 1024  # as in render/texture_pixels.c
-_MIN_RESAMPLED = 64  # a smaller image would lose too much if it were shrunk to whole blocks
+_MIN_RESAMPLED = 64  # a smaller image would lose too much if it were resized to whole blocks
 _WRITERS = {"ktx2": write_ktx2, "dds": write_dds}
 
 
 class TextureResult(NamedTuple):
     contents: bytes | None
     notes: tuple[tuple[Code, str], ...] = ()
-    """The code and the message of each thing to report. If there are no contents, one is an error."""
+    """The code and message of each diagnostic. If `contents` is None, one of them is an error."""
 
 
 def _source_image(layer: Layer) -> SourceImage:
@@ -55,7 +55,7 @@ def _source_image(layer: Layer) -> SourceImage:
 
 
 def _with_opacity(use: TextureUse, cutout: Cutout) -> TextureUse:
-    """Add what keeps a cut-out's coverage in its mips, and hidden colour out of them."""
+    """Add the material's opacity to `use`, so that mipmaps keep a cut-out's coverage and ignore hidden colours."""
     find_image = functools.cache(_source_image)
     surface = Surface(cutout.material.shader, states=dict(cutout.material.states))
     set_parameters(surface, cutout.material.given, lambda layer, _name: find_image(layer))
@@ -89,23 +89,23 @@ def _decode(job: TextureJob) -> list[Image]:
     if job.kind == "cube" and first.width != first.height:
         raise InputError(f'"{name}" is the face of a cube, and must be square')
     if first.width * first.height * len(job.layers) > _MAX_PIXELS:
-        raise InputError(f'the images listed with "{name}" are past the limit of {_MAX_PIXELS} pixels')
+        raise InputError(f'"{name}" and its other layers exceed the limit of {_MAX_PIXELS} pixels')
     images = [first]
     for layer in job.layers[1:]:
         image = _source_image(layer).decode()
         if image.size != first.size or np.asarray(image).dtype != np.asarray(first).dtype:
-            raise InputError(f'the images listed with "{name}" must have one size and depth')
+            raise InputError(f'"{name}" and its other layers must have the same size and bit depth')
         images.append(image)
     return images
 
 
-def _layout(job: TextureJob, image: Image) -> tuple[tuple[int, int], str]:
-    """Choose the size and the compression. Direct3D 11 and WebGPU take compressed textures only in whole blocks."""
+def _size_and_compression(job: TextureJob, image: Image) -> tuple[tuple[int, int], str]:
+    """Choose the size and the compression. Direct3D 11 and WebGPU need compressed sizes to be multiples of 4."""
     ratio = min((job.options.max_size or max(image.size)) / max(image.size), 1)
     width, height = (max(round(side * ratio), 1) for side in image.size)
-    is_whole = width % 4 == 0 and height % 4 == 0
+    is_whole_blocks = width % 4 == 0 and height % 4 == 0
     is_float = np.asarray(image).dtype.kind == "f"
-    is_too_small = not is_whole and min(width, height) < _MIN_RESAMPLED
+    is_too_small = not is_whole_blocks and min(width, height) < _MIN_RESAMPLED
     if is_float or is_too_small or job.is_unfiltered or job.options.compression == "none":
         return (width, height), "none"
     return (width // 4 * 4, height // 4 * 4), job.options.compression
@@ -118,7 +118,7 @@ def write_container(
     srgb: bool = False,
     kind: TextureKind = "2d",
 ) -> bytes:
-    """Write a file from each layer's levels of RGBA."""
+    """Return a KTX2 or DDS file. `layers` holds each layer's mip levels as RGBA arrays."""
 
     def encode(texels: Array) -> bytes:
         if encoding.is_float:
@@ -132,7 +132,7 @@ def write_container(
 
 def _encode(job: TextureJob) -> TextureResult:
     images, name = _decode(job), layer_name(job.layers[0])
-    size, compression = _layout(job, images[0])
+    size, compression = _size_and_compression(job, images[0])
     use = _with_opacity(job.use, job.cutout) if job.cutout else job.use
     depth = np.asarray(images[0]).dtype
     is_float = depth.kind == "f"
@@ -140,7 +140,7 @@ def _encode(job: TextureJob) -> TextureResult:
         use = replace(use, srgb=False)
     layers = [list(make_levels(each, mip_sizes(size), use, "f4" if is_float else "u1")) for each in images]
     has_alpha = 3 in use.channels and any(levels[0][..., 3].min() < 255 for levels in layers)
-    if not is_float and not has_alpha:  # an encoder would spend bits on an alpha that nothing reads
+    if not is_float and not has_alpha:  # or the encoder would waste bits on an unused alpha channel
         opaque = np.array([0, 0, 0, 255], np.uint8)
         layers = [[texels | opaque for texels in levels] for levels in layers]
     encoding = ENCODINGS["rgba16f" if is_float else choose_encoding(use, has_alpha, compression)]

@@ -1,4 +1,4 @@
-"""Which texture each of a material's samplers gets. A texture is named by all that it is made from."""
+"""Choosing the texture for each of a material's samplers. A texture's name holds a hash of its inputs."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from .options import TextureOptions
 
 _KINDS: dict[str, TextureKind] = {"sampler2D": "2d", "sampler2DArray": "array", "samplerCube": "cube"}
 _OPACITY_SOURCES = ("albedo", "opacity", "alpha_cutoff")
-_PLAIN_TEXELS = {
+_PLACEHOLDER_TEXELS = {
     "white": (255, 255, 255, 255),
     "black": (0, 0, 0, 255),
     "grey": (128, 128, 128, 255),
@@ -35,7 +35,7 @@ _PLAIN_TEXELS = {
 
 @dataclass(frozen=True)
 class Cutout:
-    """A material whose opacity decides how an image is averaged, and its bindings of that image."""
+    """A material whose opacity affects an image's mipmaps, and the material's bindings of that image."""
 
     material: ResolvedMaterial
     bindings: tuple[TextureBinding, ...]
@@ -43,7 +43,7 @@ class Cutout:
 
 @dataclass(frozen=True)
 class TextureJob:
-    """One texture to make. It can go to another process."""
+    """One texture to encode. It can be pickled and sent to a worker."""
 
     file: str
     """Its path in the output folder."""
@@ -67,7 +67,7 @@ def _layers_of(binding: TextureBinding, kind: TextureKind) -> tuple[Layer, ...]:
 
 
 def _is_rebuilt_normal(binding: TextureBinding) -> bool:
-    """Tell whether only our own code reads it, as a normal whose Z it can work out from X and Y."""
+    """Tell whether a texture is a normal map that only horsemat's shader code reads, which rebuilds Z from X and Y."""
     return binding.parameter.is_normal and not binding.parameter.is_texture and not binding.invert
 
 
@@ -77,7 +77,7 @@ def _has_opacity(material: ResolvedMaterial) -> bool:
 
 def _channels_read(binding: TextureBinding, material: ResolvedMaterial) -> Iterable[int]:
     parameter = binding.parameter
-    if parameter.is_texture:  # the author's code has the sampler itself
+    if parameter.is_texture:  # the shader's author may sample any channel
         return range(4)
     if parameter.is_normal:
         return range(3)
@@ -90,7 +90,7 @@ def _channels_read(binding: TextureBinding, material: ResolvedMaterial) -> Itera
 
 
 def _use_of(bindings: tuple[TextureBinding, ...], material: ResolvedMaterial) -> TextureUse:
-    """Combine one image's uses. Channels are rounded up to what a format holds, so that more materials share a file."""
+    """Merge the uses of one image. The channels are rounded up to 1, 3 or 4, so that more materials share a file."""
     read = {channel for each in bindings for channel in _channels_read(each, material)}
     srgb = bindings[0].srgb
     count = 4 if 3 in read else 1 if read == {0} and not srgb else 3
@@ -108,8 +108,8 @@ def _cutout_of(bindings: tuple[TextureBinding, ...], material: ResolvedMaterial)
     return None
 
 
-def _plain_name(parameter: Parameter) -> str:
-    """Name the plain texture that a sampler has when the material gives it none, as render/queue.c does."""
+def _placeholder_name(parameter: Parameter) -> str:
+    """Name the placeholder texture for a sampler that the material leaves unset, as render/queue.c chooses it."""
     if parameter.is_normal:
         return "normal"
     if parameter.is_texture:
@@ -120,6 +120,8 @@ def _plain_name(parameter: Parameter) -> str:
 
 
 class TexturePlanner:
+    """Turns materials' texture bindings into jobs, each named by a hash of its inputs."""
+
     def __init__(self, options: TextureOptions, digests: DigestCache) -> None:
         self._options = options
         self._digests = digests
@@ -132,15 +134,15 @@ class TexturePlanner:
             raise InputError(f"cannot read the texture {display_path(layer)}")
         return digest
 
-    def _cutout_facts(self, cutout: Cutout) -> list[object]:
-        facts: list[object] = [cutout.material.blend_mode]
-        facts += [(each.name, each.options()) for each in cutout.bindings]
+    def _cutout_inputs(self, cutout: Cutout) -> list[object]:
+        inputs: list[object] = [cutout.material.blend_mode]
+        inputs += [(each.name, each.options()) for each in cutout.bindings]
         for value in map(cutout.material.given.get, _OPACITY_SOURCES):
             if isinstance(value, TextureBinding):
-                facts.append((self._layer_digest(value.image), value.options()))
+                inputs.append((self._layer_digest(value.image), value.options()))
             else:
-                facts.append(value)
-        return facts
+                inputs.append(value)
+        return inputs
 
     def _job(
         self,
@@ -151,24 +153,27 @@ class TexturePlanner:
         is_unfiltered: bool = False,
         cutout: Cutout | None = None,
     ) -> TextureJob:
-        facts = (
+        inputs = (
             [self._layer_digest(each) for each in layers],
             (kind, len(use.channels), use.srgb, use.is_normal, use.is_cutout, is_unfiltered),
-            self._cutout_facts(cutout) if cutout else None,
+            self._cutout_inputs(cutout) if cutout else None,
             (self._options.compression, self._options.max_size),
         )
-        digest = hashlib.sha256(repr(facts).encode()).hexdigest()
+        digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
         file = f"textures/{safe_filename(stem, 'image')}-{digest[:12]}.{self._options.container}"
         return TextureJob(file, digest, kind, layers, use, is_unfiltered, cutout, self._options)
 
-    def _plain_job(self, parameter: Parameter, kind: TextureKind) -> TextureJob:
-        name = _plain_name(parameter)
-        texel = Image(np.array([[_PLAIN_TEXELS[name]]], np.uint8))
+    def _placeholder_job(self, parameter: Parameter, kind: TextureKind) -> TextureJob:
+        name = _placeholder_name(parameter)
+        texel = Image(np.array([[_PLACEHOLDER_TEXELS[name]]], np.uint8))
         layers = (texel,) * (CUBE_FACES if kind == "cube" else 1)
         return self._job(name, kind, layers, TextureUse(frozenset(range(4))))
 
     def jobs_for(self, material: ResolvedMaterial, samplers: list[dict[str, Any]]) -> dict[str, TextureJob]:
-        """Give a job to the parameter of each reflected sampler. Those that read one image alike get the same."""
+        """Return the texture job for each sampler's parameter.
+
+        Parameters that read an image in the same way share one.
+        """
         jobs = {}
         groups: dict[tuple[TextureKind, tuple[Layer, ...], bool, bool], list[TextureBinding]] = {}
         for sampler in samplers:
@@ -178,7 +183,7 @@ class TexturePlanner:
                 key = kind, _layers_of(binding, kind), binding.srgb, _is_rebuilt_normal(binding)
                 groups.setdefault(key, []).append(binding)
             else:
-                jobs[name] = self._plain_job(material.shader.parameters[name], kind)
+                jobs[name] = self._placeholder_job(material.shader.parameters[name], kind)
         for (kind, layers, *_), group in groups.items():
             bindings = tuple(group)
             is_unfiltered = any(each.sampling.filter == "nearest" for each in bindings)

@@ -1,4 +1,4 @@
-"""In what two versions of a material differ."""
+"""Finding the differences between two versions of one material."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from horsemat._sources.entries import Entry
 from .result import Change, Detail
 from .version import SourceFile, TextureFiles, Version, plain_name
 
-# These turn texels into values, so another format may bake them into the image or pack it differently.
+# These options map texels to values. Another format may apply them to the image instead, or pack it differently.
 _VALUE_OPTIONS = ("factor", "channel", "invert", "convention", "srgb")
 
 
 def _is_close(old: Any, new: Any) -> bool:
-    """Compare values, allowing for the digits that formats keep of a number."""
+    """Compare two values, with a tolerance for the rounding of numbers in different formats."""
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_is_close, old, new))
     if isinstance(old, dict) and isinstance(new, dict):
@@ -27,8 +27,8 @@ def _is_close(old: Any, new: Any) -> bool:
     return bool(old == new)
 
 
-def _shown(value: Any) -> Any:
-    """Return a value as a report shows it. A file or a texture is its path."""
+def _display_value(value: Any) -> Any:
+    """Return a value for display. A file or a texture is shown as its path."""
     if isinstance(value, TextureFiles):
         paths = [each.path for each in value.files]
         return paths if len(paths) > 1 else paths[0]
@@ -47,8 +47,8 @@ def _texture_details(
             has_other_files = False
             options = [name for name in options if name not in _VALUE_OPTIONS]
     if has_other_files:
-        if _shown(old) != _shown(new):
-            yield Detail(what=what, old=_shown(old), new=_shown(new), through=through)
+        if _display_value(old) != _display_value(new):
+            yield Detail(what=what, old=_display_value(old), new=_display_value(new), through=through)
         for before, after in zip(old.files, new.files, strict=False):
             if before.path == after.path and before != after:
                 yield Detail(what=what, old=after.path, new=after.path, through=after.path)
@@ -60,34 +60,34 @@ def _details(key: str, old: Any, new: Any, through: str | None) -> Iterator[Deta
     what = "include" if key.startswith("include.") else key
     if isinstance(old, TextureFiles) and isinstance(new, TextureFiles):
         yield from _texture_details(what, old, new, through)
-    elif _shown(old) != _shown(new):
-        yield Detail(what=what, old=_shown(old), new=_shown(new), through=through)
+    elif _display_value(old) != _display_value(new):
+        yield Detail(what=what, old=_display_value(old), new=_display_value(new), through=through)
     elif isinstance(old, SourceFile) and isinstance(new, SourceFile):
         yield Detail(what=what, old=new.path, new=new.path, through=new.path)
 
 
 def _is_same_name(old: Version, new: Version) -> bool:
-    """Compare names across formats, which respell them, and give one to a material that had none."""
+    """Tell whether two names match across formats, which may change their spelling or add a missing name."""
     names = [each.table.get("name") for each in (old, new)]
     return None in names or len({plain_name(str(each)) for each in names}) == 1
 
 
 def differences(old: Version, new: Version) -> Iterator[Detail]:
-    """Yield the differences between two sound materials."""
+    """Yield the differences between two materials that both loaded."""
     for key in new.table | old.table:
-        was, now = old.get(key), new.get(key)
-        if was == now or (key != "metadata" and _is_close(was, now)):
+        old_value, new_value = old.get(key), new.get(key)
+        if old_value == new_value or (key != "metadata" and _is_close(old_value, new_value)):
             continue
         if key == "name" and old.container != new.container and _is_same_name(old, new):
             continue
-        # Where a material no longer gives a value itself, the change is its own, whoever gives it now.
+        # If the material sets the value itself on either side, the change is its own and not an ancestor's.
         before, after = old.written_in(key), new.written_in(key)
-        yield from _details(key, was, now, None if "" in (before, after) else after or before)
+        yield from _details(key, old_value, new_value, None if "" in (before, after) else after or before)
 
 
 @dataclass(frozen=True)
 class Pair:
-    """A change, with the two materials to draw for it. Either may be absent."""
+    """A change, with the old and new materials to render for it. Either may be None."""
 
     change: Change
     old: Entry | None

@@ -1,4 +1,4 @@
-"""A comparison as HTML."""
+"""Formatting a diff as HTML."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _STYLE = """<style>
 .hm-diff figure { flex: 0 1 208px; margin: 0; text-align: center; font-size: 85% }
 .hm-diff img { width: 100%; border-radius: 6px;
   background: repeating-conic-gradient(#8883 0 25%, #8881 0 50%) 0 0 / 26px 26px }
-.hm-diff .words { flex: 1 1 280px; min-width: 0; overflow-wrap: anywhere }
+.hm-diff .text { flex: 1 1 280px; min-width: 0; overflow-wrap: anywhere }
 .hm-diff h2 { margin: 0; font-size: 115% }
 .hm-diff p { margin: 4px 0 10px }
 .hm-diff ul { margin: 0; padding-left: 18px }
@@ -32,11 +32,11 @@ def _figure(label: str, webp: bytes | None) -> str:
 
 
 class Article(NamedTuple):
-    """What the page shows of one change."""
+    """The page's section for one change."""
 
     title: str
-    verdict: str
-    is_alarming: bool
+    status: str
+    is_failure: bool
     details: list[str]
     images: Mapping[str, bytes]
 
@@ -46,20 +46,18 @@ def _article(article: Article) -> str:
         _figure(label, article.images.get(label)) for label in ("Before", "After", "Difference")
     )
     details = "".join(f"<li>{escape_html(each)}</li>" for each in article.details)
-    style = ' class="past"' if article.is_alarming else ""
-    words = (
-        f"<h2>{escape_html(article.title)}</h2><p{style}>{escape_html(article.verdict)}</p><ul>{details}</ul>"
+    style = ' class="past"' if article.is_failure else ""
+    text = (
+        f"<h2>{escape_html(article.title)}</h2><p{style}>{escape_html(article.status)}</p><ul>{details}</ul>"
     )
     images = f'<div class="images">{figures}</div>' if article.images else ""
-    return f'<article>{images}<div class="words">{words}</div></article>\n'
+    return f'<article>{images}<div class="text">{text}</div></article>\n'
 
 
 def diff_html(summary: str, errors: Iterable[Diagnostic], articles: Sequence[Article]) -> str:
     head = f"{summary}."
     if any("Difference" in each.images for each in articles):
-        head += (
-            " Visibility is the RMS of CIELAB &Delta;E: 2 is just noticeable, and is violet in a difference."
-        )
+        head += " Visibility is the RMS of CIELAB &Delta;E: 2 is just noticeable, and shows as violet."
     lines = "\n".join(escape_html(line) for each in errors for line in str(each).splitlines())
     block = f"<pre>{lines}</pre>" if lines else ""
     return f'{_STYLE}<div class="hm-diff"><p>{head}</p>{block}\n{"".join(map(_article, articles))}</div>'

@@ -1,4 +1,4 @@
-"""Whether two textures give the same values, however their files are named, encoded or packed."""
+"""Comparing the values of two textures, regardless of their file names, encodings and channel packing."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from horsemat._model.binding import TextureBinding
 from horsemat._model.image_stats import Array, as_rgba, full_scale, open_layer
 from horsemat._sources.catalogue.image_summary import summarize_images
 
-_BAND = 1 << 16  # texels compared at once, so that the first difference ends it
+_BAND = 1 << 16  # texels per comparison; stopping at the first differing band saves time
 _FINEST_SCALE = 65535
 _STEPS_ALLOWED = 0.6  # baking a factor into an image rounds by half a step
 
 
 def _values(binding: TextureBinding, pixels: Array) -> Array:
-    """Evaluate texels, on the scale on which an image for this parameter would store them."""
+    """Return the values that a shader gets from these texels, encoded as an image of this parameter would be."""
     texels = np.nan_to_num(as_rgba(pixels)).clip(-1e30, 1e30)
     is_encoded = pixels.dtype.kind != "f"
     channels = binding.evaluate(
@@ -40,7 +40,7 @@ def _same_layer(old: TextureBinding, new: TextureBinding, before: Array, after: 
 
 
 def same_values(old: TextureBinding, new: TextureBinding) -> bool:
-    """Tell whether two textures agree at every texel, once channel, inversion, factor and colour space apply."""
+    """Tell whether two textures match at every texel, after applying channel, inversion, factor and colour space."""
     try:
         return len(old.layers) == len(new.layers) and all(
             _same_layer(old, new, np.asarray(open_layer(before)), np.asarray(open_layer(after)))
@@ -51,7 +51,7 @@ def same_values(old: TextureBinding, new: TextureBinding) -> bool:
 
 
 def rough_values(binding: TextureBinding) -> list[float] | None:
-    """Return a few numbers that are equal for textures with equal pixels, and seldom for others."""
+    """Return a short summary that is equal for textures with equal values, and rarely for others."""
     summary = summarize_images([binding.image])[binding.image]
     if isinstance(summary, str):
         return None

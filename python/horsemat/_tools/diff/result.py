@@ -1,4 +1,4 @@
-"""What a comparison found."""
+"""The result of `hm.diff`."""
 
 from __future__ import annotations
 
@@ -21,14 +21,22 @@ _MAX_VALUE = 80
 _KINDS = ("changed", "added", "removed", "renamed", "broken", "mended")
 
 
-def _brief(value: Any) -> str:
+def _abbreviate(value: Any) -> str:
     text = "none" if value is None else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _MAX_VALUE else text[:_MAX_VALUE] + "..."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Detail:
-    """One difference. `through` is the parent, texture or shader file in which it was made, if not the material."""
+    """One difference between two versions of a material.
+
+    Attributes:
+        what: The thing that changed, such as `"shader"`, `"parameters.albedo"` or `"states.cull_mode"`.
+        old: Its earlier value. A texture or a shader file is given as its path.
+        new: Its later value. If only a file's contents changed, this is the same path as `old`.
+        through: The parent, texture or shader file in which the change was made, or `None` if it was made in the
+            material itself.
+    """
 
     what: str
     old: Any
@@ -40,12 +48,23 @@ class Detail:
         if self.old == self.new:
             return printable(f"{what}: {self.through} has changed")
         through = f", through {self.through}" if self.through else ""
-        return printable(f"{what}: {_brief(self.old)} -> {_brief(self.new)}{through}")
+        return printable(f"{what}: {_abbreviate(self.old)} -> {_abbreviate(self.new)}{through}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """A material that differs. `visibility` is the RMS of CIELAB delta E over it, where 2 is just noticeable."""
+    """A material that differs between two versions of a library.
+
+    Attributes:
+        key: The material's key in the new version, or in the old one if it was removed.
+        kind: `"changed"`, `"added"`, `"removed"` or `"renamed"`; `"broken"` if the new version has errors; or
+            `"mended"` if only the old version had errors.
+        details: The individual differences of a changed material.
+        visibility: The RMS colour difference (CIELAB delta E) over the material's pixels, where about 2 is just
+            noticeable. It is `None` unless both versions were rendered.
+        old_key: The material's key in the old version, if that is different.
+        images: The contents of the WebP files that were rendered, under `"Before"`, `"After"` and `"Difference"`.
+    """
 
     key: str
     kind: Literal["changed", "added", "removed", "renamed", "broken", "mended"]
@@ -53,19 +72,18 @@ class Change:
     visibility: float | None = None
     old_key: str | None = None
     images: Mapping[str, bytes] = field(default_factory=dict, repr=False, compare=False)
-    """WebP files of it, as "Before", "After" and "Difference", where they were drawn."""
 
     @property
-    def _verdict(self) -> str:
+    def _status(self) -> str:
         was = f", was {self.old_key}" if self.old_key else ""
         return self.kind + was + ("" if self.visibility is None else f", visibility {self.visibility:.1f}")
 
     def __str__(self) -> str:
-        return "\n".join([printable(f"{self.key}: {self._verdict}"), *(f"  {each}" for each in self.details)])
+        return "\n".join([printable(f"{self.key}: {self._status}"), *(f"  {each}" for each in self.details)])
 
 
 class Origin(NamedTuple):
-    """Where the two sides lie: how to spell their paths for others, and which of their files a page must spare."""
+    """Where the two versions are: how to make their paths relative, and which files a page must not overwrite."""
 
     paths: RelativePaths
     files: frozenset[str] = frozenset()
@@ -73,10 +91,21 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Diff:
-    """The `changes`, the most visible first, and the errors of the new side. It shows as images in Jupyter.
+    """The differences between two versions of a library, as `diff` returns them.
 
-    >>> for change in hm.diff("old/", "new/").changes:
-    ...     print(change.key, change.visibility)
+    Printing it lists the changes. In Jupyter, it displays the before, after and difference images.
+
+    Attributes:
+        changes: The materials that differ, with the most visible change first.
+        unchanged: The number of materials that are the same in both versions.
+        diagnostics: The errors in the new version.
+        threshold: The threshold that was passed to `diff`, or `None`.
+
+    Example:
+        ```python
+        for change in hm.diff("old/", "new/").changes:
+            print(change.key, change.kind, change.visibility)
+        ```
     """
 
     changes: tuple[Change, ...]
@@ -85,7 +114,7 @@ class Diff:
     threshold: float | None
     _origin: Origin = field(default_factory=lambda: Origin(RelativePaths([])), compare=False)
 
-    def _shared_diagnostics(self) -> list[Diagnostic]:
+    def _portable_diagnostics(self) -> list[Diagnostic]:
         return list(map(self._origin.paths.diagnostic, self.diagnostics))
 
     def _fails(self, change: Change) -> bool:
@@ -95,7 +124,7 @@ class Diff:
 
     @property
     def ok(self) -> bool:
-        """Whether the new side has no error, and nothing is past the threshold."""
+        """Whether the new version has no errors, and no change fails the threshold."""
         return not self.diagnostics and not any(map(self._fails, self.changes))
 
     def _counts(self) -> dict[str, int]:
@@ -112,7 +141,7 @@ class Diff:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what `--format json` prints. Its paths start at the sources, as the page's do."""
+        """Return the data that `horsemat diff --format json` prints. Its paths are relative to the sources."""
         changes = [
             {key: getattr(each, key) for key in ("key", "kind", "visibility", "old_key")}
             | {"past_threshold": self._fails(each), "details": [asdict(detail) for detail in each.details]}
@@ -122,13 +151,21 @@ class Diff:
             "version": 1,
             "summary": self._counts() | {"threshold": self.threshold, "ok": self.ok},
             "changes": changes,
-            "diagnostics": [each.to_dict() for each in self._shared_diagnostics()],
+            "diagnostics": [each.to_dict() for each in self._portable_diagnostics()],
         }
 
     def save(self, path: StrPath, *, force: bool = False) -> Path:
-        """Write one self-contained page: `path` if it ends in .html, else index.html in that folder.
+        """Write the changes and their images as one self-contained HTML page.
 
-        A file that horsemat did not write is overwritten only with `force`, and a source never.
+        Args:
+            path: A file that ends in `.html`, or a folder in which to write `index.html`.
+            force: Overwrite a file that horsemat did not write. Sources are never overwritten.
+
+        Returns:
+            The path of the page.
+
+        Raises:
+            InputError: The page cannot be written, or another file is in its place.
         """
         path = as_path(path)
         path = path if path.suffix.lower() in PAGE_SUFFIXES and not is_folder(path) else path / "index.html"
@@ -140,14 +177,14 @@ class Diff:
         articles = [
             Article(
                 each.key,
-                each._verdict,
+                each._status,
                 self._fails(each) or each.kind == "broken",
                 list(map(str, each.details)),
                 each.images,
             )
             for each in self.changes
         ]
-        return diff_html(self._summary(), self._shared_diagnostics(), articles)
+        return diff_html(self._summary(), self._portable_diagnostics(), articles)
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.changes), *map(str, self.diagnostics), self._summary()])

@@ -1,4 +1,4 @@
-"""One side's material, in a form that can be compared."""
+"""One version of a material, flattened so that it can be compared."""
 
 from __future__ import annotations
 
@@ -21,13 +21,13 @@ from horsemat._sources.entries import Entry
 
 
 def plain_name(name: str) -> str:
-    """Reduce a name to what every format keeps of it: its letters and digits, in lower case."""
+    """Reduce a name to its letters and digits in lower case, which every format preserves."""
     return "".join(filter(str.isalnum, name)).casefold() or name
 
 
 @dataclass(frozen=True)
 class SourceFile:
-    """A file that a material depends on, with its path under the library's root. Only its contents count."""
+    """A file that a material depends on. `path` is relative to the library's root, and only `digest` is compared."""
 
     path: str = field(compare=False)
     digest: str
@@ -41,7 +41,7 @@ class TextureFiles:
 
 
 def _hash_file(path: str, is_text: bool) -> str:
-    """Hash a file. Text is hashed without its byte order mark and its kind of line ends."""
+    """Hash a file. For text, a byte order mark and the style of line endings are ignored."""
     try:
         if is_text:
             return hashlib.sha256(Path(path).read_text("utf-8-sig").encode()).hexdigest()
@@ -55,24 +55,24 @@ def _json_value(value: Any) -> Any:
 
 
 class Version:
-    """One side's material, as a flat table of all that is not a built-in default.
+    """One version of a material, as a flat table of its values without the built-in defaults.
 
-    The table's keys are such as "shader", "parameters.albedo" and "states.cull_mode".
+    The table has keys such as "shader", "parameters.albedo" and "states.cull_mode".
     """
 
     def __init__(
         self, key: str, entry: Entry, digests: dict[str, str], *, is_whole_file: bool, is_alone: bool
     ) -> None:
-        """Load a material. `digests` keeps the hashes of the files that materials share.
+        """Load a material. `digests` is a cache of file hashes that the materials share.
 
-        `is_whole_file` says that its side is one file, whose name is then no part of the key. `is_alone` says
-        that its file holds no other material.
+        `is_whole_file` is true if this side of the diff is a single file, whose name is then left out of the key.
+        `is_alone` is true if the material's file holds no other material.
         """
         self.key = key
         self.entry = entry
         self.is_alone = is_alone
         self.container = (suffix_of(entry.file), f"{ARCHIVE_SUFFIX}/" in entry.file.lower(), is_whole_file)
-        """What holds it. Where that differs, so may the key and the name of one and the same material."""
+        """The kind of file that it is in. If this differs, the same material may have another key and name."""
         self._digests = digests
         self._resolved: ResolvedMaterial | None = None
         try:
@@ -84,7 +84,7 @@ class Version:
             self.table = self._tabulate(*snapshot)
 
     def _relative(self, path: StrPath) -> str:
-        """Spell a path from the root. The way to a file beyond the root differs between copies, and is left out."""
+        """Return a path relative to the root. Outside the root only the name is kept, since the rest varies."""
         relative = relative_path(path, self.entry.root)
         return (
             f".../{Path(path).name}"
@@ -137,7 +137,7 @@ class Version:
         return list(map(str, self._resolved.shader.files)) if self._resolved else []
 
     def default(self, key: str) -> Any:
-        """Return what a key's value is where the table has none."""
+        """Return the value of a key that is not in the table."""
         group, _, name = key.partition(".")
         if self._resolved and group == "parameters" and name in self._resolved.shader.parameters:
             return _json_value(self._resolved.shader.parameters[name].default)
@@ -147,7 +147,7 @@ class Version:
         return self.table[key] if key in self.table else self.default(key)
 
     def written_in(self, key: str) -> str | None:
-        """Return the ancestor that gives a key's value; "" if the material gives it itself; None if nothing does."""
+        """Return the ancestor that sets a key: "" if the material sets it itself, and None if nothing does."""
         steps = key.split(".", 1)
         if not self._resolved or steps[0] not in ("shader", "keywords", "parameters", "states"):
             return None
@@ -162,19 +162,19 @@ class Version:
                 return of_texture(value)
             return value.digest if isinstance(value, SourceFile) else value
 
-        own = (key for key, value in self.table.items() if key != "name" and value != self.default(key))
-        return repr([(key, contents(self.table[key])) for key in sorted(own)])
+        keys = (key for key, value in self.table.items() if key != "name" and value != self.default(key))
+        return repr([(key, contents(self.table[key])) for key in sorted(keys)])
 
     def outline(self) -> str:
-        """Return text that is equal for two materials which differ only in their names and their textures."""
+        """Return a fingerprint that ignores the material's name and its textures."""
         return self._fingerprint(lambda _: "texture")
 
     def file_fingerprint(self) -> str:
-        """Return text that is equal for two materials which differ only in their names, and those of their files."""
+        """Return a fingerprint that ignores the names of the material and of its files."""
         return self._fingerprint(lambda texture: ([each.digest for each in texture.files], texture.options))
 
     def pixel_fingerprint(self) -> str:
-        """Return text that is equal for two materials with equal values and pixels. It decodes their images."""
+        """Return a fingerprint of the material's values and its textures' pixels. This decodes the images."""
         from .pixels import rough_values
 
         return self._fingerprint(lambda texture: rough_values(texture.binding))

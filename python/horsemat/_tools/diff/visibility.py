@@ -1,4 +1,4 @@
-"""Drawing a change, and measuring how visible it is."""
+"""Rendering a change, and measuring how visible it is."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ from horsemat._sources.entries import Entry
 from .compare import Pair
 from .result import Change
 
-# Delta E, and the colour that shows it.
+# The heat map's colour at each value of delta E.
 _HEAT = {0: (16, 16, 20), 2: (50, 30, 110), 8: (190, 50, 100), 20: (250, 150, 30), 40: (255, 250, 200)}
 
 
 def _lab(pixels: Array) -> Array:
-    """Convert to CIELAB, over a checker so that a change of opacity shows."""
+    """Composite over a checkerboard, so that a change of opacity shows, and convert to CIELAB."""
     rows, columns = np.indices(pixels.shape[:2]) // 16
     alpha, behind = pixels[..., 3:] / 255, np.where((rows + columns) % 2, 0.4, 0.8)[..., None]
     return to_lab(to_linear(alpha * pixels[..., :3] / 255 + (1 - alpha) * behind))
@@ -54,6 +54,8 @@ def _lost_change(pair: Pair, cause: str) -> tuple[Change, list[Diagnostic]]:
 
 @dataclass(frozen=True)
 class ChangeRenderer:
+    """Renders both versions of a material. It can be pickled and sent to a worker."""
+
     backend: str | None
     device: int | str | None
     options: RenderOptions
@@ -77,7 +79,7 @@ class ChangeRenderer:
         return _visibility(*difference)
 
     def __call__(self, pair: Pair) -> tuple[Change, list[Diagnostic]]:
-        """Return the change with its images and its visibility, and the errors of its new side."""
+        """Return the change with its images and visibility, and any errors from rendering the new version."""
         change = pair.change
         problems: list[Diagnostic] = []
         before, after = self._draw(pair.old, []), self._draw(pair.new, problems)
@@ -95,12 +97,12 @@ class ChangeRenderer:
 def draw_changes(
     pairs: list[Pair], renderer: ChangeRenderer, parallel: ParallelMap, errors: list[Diagnostic]
 ) -> list[Change]:
-    """Draw and measure each change. One whose new side cannot be drawn is broken, and adds to `errors`."""
+    """Render and measure each change. If the new version fails, mark it as broken and add to `errors`."""
     portable = [
         Pair(pair.change, pair.old and pair.old.portable(), pair.new and pair.new.portable())
         for pair in pairs
     ]
-    # Only a worker can be stopped, and a user's shader may never end.
+    # A custom shader may loop forever, and only a worker process can be stopped.
     has_own_shader = any(side.has_own_shader for pair in pairs for side in (pair.old, pair.new) if side)
     changes = []
     for change, problems in parallel(

@@ -24,7 +24,9 @@ def _outcome(report: Report, output: str) -> str:
     if Path(output, "contact-sheet.png") in report.outputs:
         text += "; see contact-sheet*.png"
     if incomplete := {each.file for each in report.errors if each.code == "missing-texture"}:
-        text += f"; {plural(len(incomplete), 'file')} not rendered because of missing textures: try --missing-texture magenta"
+        text += (
+            f"; {plural(len(incomplete), 'file')} skipped for missing textures: try --missing-texture magenta"
+        )
     return text
 
 

@@ -135,8 +135,8 @@ _OPTIONS = (
     click.option(
         "--backend",
         type=choice_of("backend"),
-        help="The graphics API to render with. [default: gl, then d3d12 or vulkan; without a GPU, cpu for the materials "
-        "that it supports]",
+        help="The graphics API to render with. [default: gl, then d3d12 or vulkan; without a GPU, cpu "
+        "for the materials that it supports]",
     ),
     click.option(
         "--device",
