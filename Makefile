@@ -1,7 +1,7 @@
 # make demo   sets up what is missing, builds, and renders the bundled materials
 # make test   the same set-up, and then the linters and the tests
 .PHONY: demo setup test test-setup lint test-c test-threads test-python test-vulkan test-sanitized test-slow test-platforms \
-    platform-setup fuzz format generate wheel wheels clean
+    platform-setup fuzz docs format generate wheel wheels clean
 .NOTPARALLEL:
 
 BIN := $(CURDIR)/.venv/bin
@@ -29,6 +29,8 @@ SANITIZED_TESTS := $(wildcard tests/model/*.py) tests/formats/test_gpu_textures.
 # The tests draw small pictures with many shaders, so Mesa would spend longer optimising those than running them.
 test-c test-threads test-python test-vulkan test-sanitized test-slow test-platforms: export GALLIVM_PERF := nopt
 
+export NO_MKDOCS_2_WARNING := 1
+
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
 
@@ -44,7 +46,8 @@ test-setup: setup
 	tools/install-packages.sh test
 	cmake -S . -B $(SANITIZED) -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 \
 	    -DHORSEMAT_TESTS=ON -DHORSEMAT_WERROR=ON -DHORSEMAT_SANITIZE=address,undefined
-	$(PIP) install --no-compile -r tools/requirements.txt & cmake --build $(SANITIZED) && wait $$!
+	$(PIP) install --no-compile -r tools/requirements.txt -r tools/requirements-docs.txt &\
+	    cmake --build $(SANITIZED) && wait $$!
 
 lint: test-setup
 	$(BIN)/ruff check
@@ -52,7 +55,7 @@ lint: test-setup
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
 	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
-	$(BIN)/mypy & tools/platforms/link-windows.sh $(SANITIZED) && wait $$!
+	($(BIN)/mypy && $(BIN)/mkdocs build --quiet) & tools/platforms/link-windows.sh $(SANITIZED) && wait $$!
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"
@@ -108,14 +111,18 @@ fuzz: test-setup
 	$(PIP) install atheris
 	$(BIN)/python tools/fuzz.py
 
+docs: setup
+	$(PIP) install -r tools/requirements-docs.txt
+	$(BIN)/mkdocs build
+
 format: test-setup
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
-# Rewrites the committed files that derive from the library: schemas, reference pages and pictures.
+# Rewrites the committed files that derive from the library: schemas, reference pages and images.
 generate: setup
-	$(BIN)/python tools/generate.py --pictures
+	$(BIN)/python tools/generate.py --images
 
 wheel: test-setup
 	tools/build-wheel.sh $(BIN)/python dist

@@ -15,10 +15,17 @@ import horsemat as hm
 from helpers import ROOT, document, mottled, run, samples, write
 from horsemat._ui.cli import main
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 # These set up what the tests run in, or are too slow for them. test_packages.py runs the rest.
-SET_UP = ("make ", "tools/install-packages.sh", "pip install .", "apt install", "python benchmarks/")
+SET_UP = (
+    "make ",
+    "pytest ",
+    "tools/install-packages.sh",
+    "pip install .",
+    "apt install",
+    "python benchmarks/",
+)
 IN_TEST_PACKAGES = ("cmake ", "export PKG_CONFIG_PATH", "cc ", "./thumbnail ")
 
 
@@ -33,6 +40,8 @@ def files_that_the_samples_name(in_a_fresh_folder, monkeypatch):
     shutil.copytree(ROOT / "examples/graphs", "graphs")
     for name in ("my", "rim"):
         shutil.copy(ROOT / "examples/shaders/rim.matershader", f"{name}.matershader")
+    write("rules.toml", "max_texture_size = 2048")
+    write("chair.usda", '#usda 1.0\ndef Cube "chair" {}\n')
     shutil.copy(hm.convert("old", "glb", to="glb").outputs[0], "chair.glb")
 
 
@@ -120,7 +129,7 @@ RUNNERS = {
 }
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_a_pages_samples_run(page):
     names = {}
     for language, sample in samples(page):
@@ -130,8 +139,14 @@ def test_a_pages_samples_run(page):
             RUNNERS[language](sample)
 
 
-def test_every_link_leads_somewhere():
+def test_every_page_opens_with_an_example():
     for page in PAGES:
+        opening = page.read_text("utf-8").partition("\n## ")[0]
+        assert re.search(r"```\w", opening), page.name
+
+
+def test_every_link_leads_somewhere():
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / (file or page.name)
             assert target.exists(), (page.name, file)

@@ -25,7 +25,7 @@ def prefix(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cmake")
     options = f"-G Ninja -DPython_EXECUTABLE={sys.executable} -DCMAKE_INSTALL_LIBDIR=lib -DHORSEMAT_WERROR=ON"
     options += f" -DCMAKE_BUILD_TYPE={UNOPTIMISED}"
-    (sample,) = (text for _, text in samples("docs/installing.md") if "cmake" in text)
+    (sample,) = (text for _, text in samples("docs/guides/installing.md") if "cmake" in text)
     commands = sample[sample.index("cmake") :].replace("-S .", f"-S {ROOT} {options}")
     run(
         "sh",
@@ -78,7 +78,7 @@ def test_the_examples_build_with_cmake(prefix):
 
 
 def test_the_example_builds_with_pkg_config(prefix):
-    ((_, sample),) = samples("docs/c.md")
+    (sample,) = (text for language, text in samples("docs/guides/c.md") if language == "sh")
     shutil.copy(EXAMPLES / "thumbnail.c", "."), shutil.copy(hm.presets["copper"].path, ".")
     commands = sample.replace("/opt/horsemat", str(prefix))
     run("sh", "-ec", commands, check=True)

@@ -22,7 +22,7 @@ STORED = ROOT / "tests/release_1_0"
 def test_what_the_last_release_promised_is_still_there():
     now = set(surface())
     now |= {re.sub(r"=.*\) (at|by) ", r") \1 ", line) for line in now}  # an argument may have become optional
-    assert not LISTED - now, "these were promised; to break one, see docs/contributing.md"
+    assert not LISTED - now, "these were promised; to break one, see docs/internals/contributing.md"
 
 
 def test_the_released_header_still_describes_the_library():

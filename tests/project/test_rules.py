@@ -20,7 +20,8 @@ def test_nothing_outside_its_folder_names_an_explicit_api_or_asks_which_backend_
     assert [path.name for path in outside if pattern.search(path.read_text())] == []
 
 
-def test_generated_files_have_not_drifted():
+def test_generated_files_have_not_drifted(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools")
     for name, text in runpy.run_path(str(ROOT / "tools/generate.py"))["text_files"]().items():
         assert (ROOT / name).read_text("utf-8") == text, f"run `make generate` to update {name}"
 
