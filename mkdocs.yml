@@ -5,6 +5,7 @@ strict: true
 validation: { omitted_files: warn, unrecognized_links: warn, anchors: warn }
 hooks: [tools/site_hooks.py]
 not_in_nav: /source/
+extra_css: [site.css]
 
 theme:
   name: material

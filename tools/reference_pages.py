@@ -12,7 +12,7 @@ from horsemat import _native
 from horsemat._ui import cli
 
 ROOT = Path(__file__).parent.parent
-NOTICE = "<!-- Written by tools/generate.py. -->\n"
+NOTICE = "\n<!-- Written by tools/generate.py. -->\n"
 BUILT_IN = sorted(path.stem for path in (ROOT / "shaders").glob("*.matershader"))
 
 DIAGNOSTICS_INTRODUCTION = """# Diagnostics
@@ -154,4 +154,4 @@ def reference_pages():
         "commands": commands_page(),
         "c-api": c_reference_page(),
     }
-    return {f"docs/reference/{name}.md": NOTICE + text for name, text in pages.items()}
+    return {f"docs/reference/{name}.md": text + NOTICE for name, text in pages.items()}
