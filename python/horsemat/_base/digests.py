@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
 import json
 import os
 from pathlib import Path
@@ -17,6 +16,8 @@ _VERSION = 1
 
 
 def digest_of(contents: bytes) -> str:
+    import hashlib  # loading OpenSSL is slow, and drawing one material does not need it
+
     return hashlib.sha256(contents).hexdigest()
 
 

@@ -16,7 +16,6 @@ from horsemat._base.cache import cache_folder
 from horsemat._base.color import Color, is_color, linear_rgb
 from horsemat._base.errors import UsageError, did_you_mean, require_known
 from horsemat._base.files import Stamp, StrPath, absolute, as_list, as_path, file_stamp
-from horsemat._formats.registry import has_up_axis
 from horsemat._model.image import Image, SampleType
 from horsemat._model.mesh import Mesh, mesh_handle
 
@@ -146,9 +145,11 @@ def camera_for(shape: Any, camera: Any) -> Camera | None:
     """Check the camera option, and drop its up axis if the shape is a file that has its own."""
     if not isinstance(camera, Camera | None):
         raise UsageError(f"camera is an hm.Camera, not {camera!r}")
-    if camera and is_mesh_file(shape) and has_up_axis(as_path(shape)):
-        return replace(camera, up_axis="y")
-    return camera
+    if not camera or not is_mesh_file(shape):
+        return camera
+    from horsemat._formats.registry import has_up_axis
+
+    return replace(camera, up_axis="y") if has_up_axis(as_path(shape)) else camera
 
 
 def _shape_fields(shape: Any) -> dict[str, Any]:

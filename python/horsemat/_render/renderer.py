@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -15,8 +15,6 @@ from horsemat._model.handle import MaterialHandle
 from horsemat._model.image import Image, RenderStats, blank_image, image_struct, is_blank
 from horsemat._model.material import Material, handle_of
 from horsemat._model.scene import Scene, scene_handle
-from horsemat._sources.library import Library
-from horsemat._sources.load import load
 
 from .options import RenderOptions, TranslatedOptions, image_size, translate
 
@@ -49,6 +47,8 @@ def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dic
     if isinstance(subject, MaterialHandle):
         return {"instance": subject.instance}
     if isinstance(subject, str | os.PathLike):
+        from horsemat._sources.load import load  # drawing a Material needs none of the file readers
+
         subject = load(subject)
     if isinstance(subject, Scene):
         return {"scene": scene_handle(subject)}
@@ -106,12 +106,13 @@ class Renderer:
 
     def warm_up(
         self,
-        subjects: Material | Scene | StrPath | Library | Iterable[Material | Scene | StrPath],
+        subjects: Material | Scene | StrPath | Mapping[str, Material] | Iterable[Material | Scene | StrPath],
         **options: Unpack[RenderOptions],
     ) -> int:
         """Compile now the variants that rendering these would, and return how many were new."""
-        listed = subjects.values() if isinstance(subjects, Library) else subjects
-        listed = [listed] if isinstance(listed, Material) else as_list(listed)
+        if isinstance(subjects, Material):  # which is a mapping too, of its parameters
+            subjects = [subjects]
+        listed = as_list(subjects.values() if isinstance(subjects, Mapping) else subjects)
         desc = translate(options).desc
         stats = _native.Struct("render_stats")
         compiled = 0

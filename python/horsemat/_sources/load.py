@@ -11,9 +11,6 @@ from horsemat._base.files import StrPath, as_path, is_folder
 from horsemat._model.load_options import LoadOptions, MissingTexture
 from horsemat._model.material import Material, material_from_file
 
-from .discovery import PathSource, is_importable
-from .listing import list_materials
-
 
 def load(
     path: StrPath,
@@ -36,13 +33,19 @@ def load(
     options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(as_path(path))
     if as_path(path).suffix == ".json" and not is_folder(path):
         return material_from_file(options)
-    return _import_one(PathSource(options))
+    return _import_one(options)
 
 
-def _import_one(source: PathSource) -> Material:
+def _import_one(options: LoadOptions) -> Material:
+    """Import the only material in a folder, or in a file of another format."""
+    # Loading a material file needs none of these modules, so they are imported late.
+    from .discovery import PathSource, is_importable
+    from .listing import list_materials
+
+    source = PathSource(options)
     path = source.path
     if not is_folder(path) and not is_importable(path):
-        return material_from_file(source.options)
+        return material_from_file(options)
     advice = f"hm.Library({os.fspath(path)!r}) opens"
     try:
         listing = list_materials([source])
