@@ -1,10 +1,13 @@
 """Work on worker processes."""
 
 import os
+import time
 
 from helpers import IS_WINDOWS
 from horsemat._base.parallel import ParallelMap
+from horsemat._base.workers import wire
 from horsemat._base.workers.context import WorkerLost, checkpoint
+from horsemat._base.workers.pool import WorkerPool
 
 DIED = f"its worker process died ({'exit status 0xC0000409' if IS_WINDOWS else 'Aborted'})"
 
@@ -34,3 +37,18 @@ def test_a_crash_among_quick_tasks_costs_only_its_own_step():
 def test_messages_of_any_size_arrive_whole():
     items = [bytes([size % 251]) * size for size in (0, 1, 65500, 65536, 3_000_000, 7) * 4]
     assert list(ParallelMap(None, 2, None)(bytes, items, print, "workers")) == items
+
+
+def with_short_idle_timeout(item):
+    wire.IDLE_SECONDS = 0.05
+    return item
+
+
+def test_a_worker_outlasts_a_pause_of_its_parent():
+    environment = {**os.environ, "KEEPS_THIS_WORKER_FROM_OTHER_TESTS": "1"}
+    pool = WorkerPool(with_short_idle_timeout, range(4), lambda _, cause: cause, None, environment)
+    results = []
+    for result in pool.run(count=1, ahead=1):
+        results.append(result)
+        time.sleep(0.15)
+    assert results == [0, 1, 2, 3]

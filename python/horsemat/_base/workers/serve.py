@@ -42,9 +42,12 @@ def _run_tasks(link: socket.socket, function: Any, tasks: list[tuple[Any, dict[s
 
 
 def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
+    """Handle the parent's messages. Raises queue.Empty after a long wait between runs, which ends the worker."""
     function: Any = None
+    kind = None
     while True:
-        kind, *rest = pickle.loads(inbox.get(timeout=wire.IDLE_SECONDS))
+        # During a run there is no timeout: the parent may be busy or suspended, and still counts on this worker.
+        kind, *rest = pickle.loads(inbox.get(timeout=wire.IDLE_SECONDS if kind == "rest" else None))
         try:
             if kind == "function":
                 this_worker.number, folder, pickled = rest
