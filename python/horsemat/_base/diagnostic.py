@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -75,12 +76,12 @@ def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 def with_display_paths(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Make the paths under the working folder relative again, since workers are given absolute ones."""
     here = os.path.join(Path.cwd(), "")  # noqa: PTH118 (with the last slash)
-    spellings = {here, here.replace(os.sep, "/")} - {"/"}
+    spellings = "|".join(map(re.escape, {here, here.replace(os.sep, "/")}))
+    # Only the start of a path counts: in the folder /data, "/mnt/data/a.png" and "x/data/a.png" stay as they are.
+    prefix = re.compile(rf"""(?<![^\s"'(<@=])(?:{spellings})""")
 
     def shortened(text: str) -> str:
-        for each in spellings:
-            text = text.replace(each, "")
-        return text
+        return text if here == "/" else prefix.sub("", text)
 
     return [
         replace(
