@@ -295,3 +295,14 @@ def test_an_exr_of_an_unknown_type_is_an_error():
     data = Path(exr("a.exr", {"RGB": SMOOTH[..., :3]}, "ZIP")).read_bytes()
     with pytest.raises(hm.InputError, match="type is wrong"):
         opened(write("a.exr", data.replace(b"scanlineimage", b"scanlineIMAGE")))
+
+
+def test_a_grey_images_key_color_is_transparent():
+    ramp = np.arange(256, dtype=np.uint8).reshape(16, 16)
+    for name in ("a.gif", "a.png"):
+        PIL.Image.fromarray(ramp).save(name, transparency=7, optimize=False)
+        with PIL.Image.open(name) as file:
+            images = hm.Image.open(name), hm.Image(file)
+        for pixels in map(np.asarray, images):
+            assert np.array_equal(pixels[..., 0], ramp)
+            assert np.array_equal(pixels[..., -1], np.where(ramp == 7, 0, 255))

@@ -20,6 +20,7 @@ SampleType: TypeAlias = Literal["u1", "u2", "f4"]
 Role: TypeAlias = Literal["data", "color", "normal"]
 
 _SAMPLE_TYPES: tuple[SampleType, ...] = ("u1", "u2", "f4")  # by hm_sample_type, in NumPy's spelling
+_PLAIN_PILLOW_MODES = ("L", "LA", "RGB", "RGBA", "I;16", "I;16B", "I", "F")
 _MAX_WEBP_SIDE = 16383
 
 
@@ -54,6 +55,12 @@ class _Pixels(NamedTuple):
     sample_type: SampleType
 
 
+def _in_plain_mode(image: Any) -> Any:
+    """Convert a Pillow image to RGBA if its raw samples are not its colours, as with a palette or a key colour."""
+    has_key_color = image.mode in ("L", "RGB") and "transparency" in image.info
+    return image if image.mode in _PLAIN_PILLOW_MODES and not has_key_color else image.convert("RGBA")
+
+
 class Image:
     """Pixels, top row first, with straight alpha. It never changes, and shows itself in Jupyter.
 
@@ -70,10 +77,8 @@ class Image:
         """Copy an H x W array, or one with 1 to 4 channels, of uint8, uint16 or floats; or a Pillow image."""
         import numpy as np
 
-        if getattr(pixels, "mode", None) not in (None, "L", "LA", "RGB", "RGBA", "I;16", "I;16B", "I", "F"):
-            pixels = pixels.convert("RGBA")  # type: ignore[union-attr]
         try:
-            array = np.asarray(pixels)
+            array = np.asarray(_in_plain_mode(pixels) if hasattr(pixels, "getpixel") else pixels)
         except ValueError as error:
             raise UsageError(f"pixels are an array with rows of one length: {error}") from None
         sample_type: Any = "f4" if array.dtype.kind == "f" else array.dtype.str[1:]

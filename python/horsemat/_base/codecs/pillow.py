@@ -37,7 +37,9 @@ def decode(data: bytes) -> NDArray[Any]:
     try:
         with _quiet(), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as file:
             require_size(*file.size)
-            if file.mode in _PLAIN_MODES:
+            if (
+                file.mode in _PLAIN_MODES and "transparency" not in file.info
+            ):  # a grey GIF may have a key colour
                 return np.asarray(file)
             return np.asarray(file.convert("RGBA" if file.has_transparency_data else "RGB"))
     except PIL.UnidentifiedImageError:
