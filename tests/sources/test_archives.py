@@ -1,6 +1,7 @@
 """Zip files, which are read as the folders that they unpack to."""
 
 import struct
+import tempfile
 
 import numpy as np
 import pytest
@@ -33,3 +34,12 @@ def test_an_archive_that_claims_too_much_is_refused_unpacked():
     data = bytearray(archive({"a.png": b""}).read_bytes())
     struct.pack_into("<I", data, data.index(b"PK\1\2") + 24, 3 << 30)
     assert codes(hm.convert(write("a.zip", bytes(data)), "out")) == ["limit-exceeded"]
+
+
+def test_an_archive_of_very_deep_folders_is_refused_and_leaves_nothing_behind(tmp_path, monkeypatch):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    source = archive({"a/" * depth + "x_color.png": b"" for depth in (600, 1200)})
+    assert codes(hm.validate(source, fast=True)) == ["limit-exceeded"]
+    assert list(scratch.iterdir()) == []

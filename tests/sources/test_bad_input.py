@@ -2,10 +2,14 @@
 
 import gc
 import io
+import os
 import shutil
+import time
+import tracemalloc
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import PIL.Image
 import pytest
 
@@ -97,3 +101,36 @@ def test_a_model_whose_buffer_is_cut_short_is_refused():
     for cut in cuts(export("glb").read_bytes()):
         with pytest.raises(hm.InputError, match=r"cut\.glb"):
             hm.Scene.load(write("cut.glb", cut))
+
+
+def test_house_rules_full_of_mistakes_list_only_the_first():
+    write("lib/a.material.json", {"shader": "PBR"})
+    write("lib/horsemat.toml", "# k7\n" + "".join(f"k{index} = 1\n" for index in range(5000)))
+    errors = hm.validate("lib", fast=True).errors
+    assert [(each.code, each.line) for each in errors] == [("invalid-config", line) for line in range(2, 102)]
+
+
+def test_a_name_pattern_that_nests_too_deeply_is_a_mistake_in_the_rules():
+    write("lib/a.material.json", {"shader": "PBR"})
+    write("lib/horsemat.toml", f'name_pattern = "{"(" * 2000}"')
+    assert [each.code for each in hm.validate("lib", fast=True).errors] == ["invalid-config"]
+
+
+def test_an_oversized_material_file_is_not_read_whole():
+    write("lib/a_color.png", np.zeros((2, 2, 3), np.uint8))
+    os.truncate(write("lib/huge.material.json", "{"), 128 << 20)
+    tracemalloc.start()
+    try:
+        assert list(hm.Library("lib")) == ["huge", "a"]
+        assert tracemalloc.get_traced_memory()[1] < 64 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_very_long_names_take_no_time_to_label_or_to_report():
+    write("lib/a.mtl", f"newmtl m\nmap_Kd {'a' * 50_000}.png")
+    start = time.process_time()
+    assert hm.Library("lib").table()[0]["error"].startswith("missing-texture")
+    long, short = (hm.compare(hm.Material(name="a" * length), size=32) for length in (50_000, 50))
+    assert np.array_equal(long, short)
+    assert time.process_time() - start < 20

@@ -86,21 +86,22 @@ def place_in_file(path: StrPath, pointer: str) -> Place:
         text = Path(path).read_text("utf-8-sig")
     except (OSError, ValueError):
         text = ""
-    return place_in_text(text, pointer)
+    offset = find_value(text, pointer)
+    return {"pointer": pointer} if offset is None else {**place_of_offset(text, offset), "pointer": pointer}
 
 
-def place_in_text(text: str, pointer: str) -> Place:
-    """Find a value in the text of a JSON document, as `place_in_file` does."""
-    if (at := find_value(text, pointer)) is None:
-        return {"pointer": pointer}
-    start = text.rfind("\n", 0, at) + 1
-    line = text[start : start + _MAX_LINE + 1].partition("\n")[0]
+def _place(text: str, offset: int, line_number: int, line_start: int) -> Place:
+    line = _LINE_END.split(text[line_start : line_start + _MAX_LINE + 1], maxsplit=1)[0]
     return {
-        "pointer": pointer,
-        "line": text.count("\n", 0, at) + 1,
-        "column": at - start + 1,
+        "line": line_number,
+        "column": offset - line_start + 1,
         "source_line": line if len(line) <= _MAX_LINE else None,
     }
+
+
+def place_of_offset(text: str, offset: int) -> Place:
+    """Find the line and column of one offset, in text whose lines end with line feeds. For many, use `Lines`."""
+    return _place(text, offset, text.count("\n", 0, offset) + 1, text.rfind("\n", 0, offset) + 1)
 
 
 class Lines:
@@ -115,13 +116,7 @@ class Lines:
 
     def place(self, offset: int) -> Place:
         number = bisect.bisect_right(self._starts, offset)
-        start = self._starts[number - 1]
-        line = _LINE_END.split(self.text[start : start + _MAX_LINE + 1], maxsplit=1)[0]
-        return {
-            "line": number,
-            "column": offset - start + 1,
-            "source_line": line if len(line) <= _MAX_LINE else None,
-        }
+        return _place(self.text, offset, number, self._starts[number - 1])
 
     def place_of_line(self, number: int) -> Place:
         """Point at the first word of a line."""

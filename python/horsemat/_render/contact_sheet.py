@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
 
 _BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
+_MAX_LABEL_LENGTH = 100  # more than a tile can show, since the text grows with the tile
 _WIDER_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
 
 
@@ -48,6 +49,15 @@ def _label_font(size: int, text: str) -> Any:
     return PIL.ImageFont.load_default(size)
 
 
+def _shorten(pen: ImageDraw, line: str, font: Any, width: int) -> str:
+    """Fit a line into `width` pixels by replacing its start with an ellipsis. The end of a path tells the most."""
+    if len(line) > _MAX_LABEL_LENGTH:
+        line = "…" + line[-_MAX_LABEL_LENGTH:]
+    while len(line) > 4 and pen.textlength(line, font) > width:
+        line = "…" + line[2:]
+    return line
+
+
 def contact_sheet(
     images: Iterable[tuple[Sequence[str], Image]],
     columns: int | None = None,
@@ -76,10 +86,7 @@ def contact_sheet(
             _draw_badge(
                 pen, badge, (x + inset, y + inset, x + width - 1 - inset, y + height - 1 - inset), text_size
             )
-        for row, line in enumerate(map(printable, lines)):
-            while len(line) > 4 and pen.textlength(line, font) > width - 4:  # the end of a path tells most
-                line = "…" + line[2:]
-            pen.text(
-                (x + width / 2, y + height + leading * (row + 0.5)), line, _TEXT_COLOR, font, anchor="mm"
-            )
+        for row, line in enumerate(lines):
+            center = x + width / 2, y + height + leading * (row + 0.5)
+            pen.text(center, _shorten(pen, printable(line), font, width - 4), _TEXT_COLOR, font, anchor="mm")
     return Image(sheet)

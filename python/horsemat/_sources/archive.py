@@ -18,10 +18,16 @@ from horsemat._model.document import MATERIAL_SUFFIX
 
 from .discovery import is_importable
 
-_MAX_FILES, _MAX_BYTES = 20_000, 16 << 30
-_MAX_EXPANSION, _SMALL = 200, 1 << 30  # uncompressed maps of one colour shrink a thousandfold, but are small
-_IS_ENCRYPTED, _IS_UTF8 = 1, 1 << 11
+_MAX_FILES = 20_000
+_MAX_DEPTH = 64
+_MAX_BYTES = 16 << 30
+_MAX_EXPANSION = 200
+_ALWAYS_ALLOWED_BYTES = 1 << 30  # an uncompressed map of one colour expands far more than that ratio
+
+_IS_ENCRYPTED = 1
+_IS_UTF8 = 1 << 11
 _UNICODE_PATH = 0x7075
+
 _ENCODING_ADVICE = "pass --encoding with that of its names, such as cp437, cp850, cp866, gbk or cp932"
 _ADVICE = "unpack it yourself, and pass the folder"
 
@@ -52,12 +58,11 @@ def _name_of(context: ImportContext, member: zipfile.ZipInfo) -> str:
     return name
 
 
-def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> None:
-    names = {each: _name_of(context, each) for each in archive.infolist()}
-    members = [each for each, name in names.items() if not name.endswith(("/", "\\"))]
-    most = min(max(_MAX_EXPANSION * context.path.stat().st_size, _SMALL), _MAX_BYTES)
-    if len(members) > _MAX_FILES or sum(each.file_size for each in members) > most:
-        message = f"it unpacks to more than {_MAX_FILES} files or {most >> 20} MB"
+def _check_members(context: ImportContext, members: list[zipfile.ZipInfo]) -> None:
+    """Refuse an archive that is too large, or of a kind that is not read, before any of it is unpacked."""
+    limit = min(max(_MAX_EXPANSION * context.path.stat().st_size, _ALWAYS_ALLOWED_BYTES), _MAX_BYTES)
+    if len(members) > _MAX_FILES or sum(each.file_size for each in members) > limit:
+        message = f"it unpacks to more than {_MAX_FILES} files or {limit >> 20} MB"
         raise context.error(message, _ADVICE, "limit-exceeded")
     if any(each.flag_bits & _IS_ENCRYPTED for each in members):
         raise context.error("cannot unpack it: it needs a password")
@@ -66,8 +71,16 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
         raise context.error("it is compressed by a method other than Deflate", _ADVICE)
     if any(each.filename.lower().endswith(MATERIAL_SUFFIX) for each in members):
         raise context.error("it holds material files, which are not read from an archive", _ADVICE)
+
+
+def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> None:
+    names = {each: _name_of(context, each) for each in archive.infolist()}
+    members = [each for each, name in names.items() if not name.endswith(("/", "\\"))]
+    _check_members(context, members)
     for member in members:
         steps = [step for step in names[member].replace("\\", "/").split("/") if step not in ("", ".")]
+        if len(steps) > _MAX_DEPTH + 1:  # Python could not delete a much deeper tree afterwards
+            raise context.error(f"its folders nest more than {_MAX_DEPTH} deep", code="limit-exceeded")
         if ".." in steps:
             context.note("unused-file", f'"{names[member]}" leads out of the archive, and is passed over')
         elif steps and steps[0] != "__MACOSX":

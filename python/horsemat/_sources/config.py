@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+import itertools
 import os
 import re
 import sys
@@ -15,10 +15,11 @@ from typing import Any
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import UsageError, did_you_mean
 from horsemat._base.files import StrPath, absolute, as_path, display_path, folder_part, relative_path
-from horsemat._base.location import Place
+from horsemat._base.location import Place, place_of_offset
 from horsemat._report.catalog import code_table, diagnostic
 
 _MAX_FILE = 1 << 20
+_MAX_MISTAKES = 100  # locating each one searches the whole file
 _SEVERITIES = ("error", "warning", "info", "ignore")
 
 # These mean that nothing was checked, or not as asked, which must never pass.
@@ -39,7 +40,7 @@ def _check_flag(value: Any) -> None:
 
 
 def _check_amount(value: Any) -> None:
-    _expect(type(value) in (int, float) and value > 0 and not math.isnan(min(value, 1)), "a number above 0")
+    _expect(type(value) in (int, float) and value > 0, "a number above 0")
 
 
 def _check_text(value: Any) -> None:
@@ -54,7 +55,7 @@ def _check_regex(value: Any) -> None:
     _check_text(value)
     try:
         re.compile(value)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise _BadValue(f"is not a regular expression: {error}") from None
 
 
@@ -173,11 +174,8 @@ def _find_mistakes(
 
 def _place(text: str, word: str) -> Place:
     """Find the first place where a word stands outside a comment."""
-    pattern = re.compile(rf"[^#]*?(?<![\w-])({re.escape(word)})(?![\w-])")
-    for number, line in enumerate(text.split("\n"), 1):
-        if found := pattern.match(line):
-            return {"line": number, "column": found.start(1) + 1, "source_line": line[:240]}
-    return {}
+    found = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", text)
+    return place_of_offset(text, found.start(1)) if found else {}
 
 
 def _parse(path: Path) -> tuple[str, Any]:
@@ -211,7 +209,7 @@ def _read(path: Path, diagnostics: list[Diagnostic]) -> Config | None:
         diagnostics.append(diagnostic("invalid-config", file, f"cannot be read: {cause}", None, **place))
         return Config()
     mistakes = (
-        list(_find_mistakes(table, _TOP_KEYS))
+        list(itertools.islice(_find_mistakes(table, _TOP_KEYS), _MAX_MISTAKES))
         if isinstance(table, dict)
         else [("must be a table", None, "horsemat")]
     )

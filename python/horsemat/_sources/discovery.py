@@ -44,6 +44,8 @@ from .companions import passed_over_companions
 from .entries import Entry, FileEntry, ObjectEntry
 from .unread_models import is_unread_model, unread_model
 
+_MAX_MATERIAL_BYTES = 16 << 20
+
 
 @dataclass(frozen=True)
 class PathSource:
@@ -189,7 +191,8 @@ def _names_mentioned_in(file: str) -> set[str]:
     """Split a broken material into the words that may be the names of its textures."""
     with contextlib.suppress(OSError):
         if Path(file).is_file():
-            text = Path(file).read_text("utf-8", "replace").replace("\0", "").lower()
+            with Path(file).open("rb") as opened:
+                text = opened.read(_MAX_MATERIAL_BYTES).decode(errors="replace").replace("\0", "").lower()
             return set(re.split(r"""["'\\/]""", text))
     return set()
 

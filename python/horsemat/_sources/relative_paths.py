@@ -14,9 +14,11 @@ from horsemat._base.files import StrPath, absolute, display_path, folders_above,
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|file:")
 _DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path, which was sought under the source
 _ALLOW = "--allow "
-# A quoted string, a path that ends a hint, or a word with a slash in it. A backslash ends no string in an MTL file.
+# The parts of a message that may be paths. Each is tried only from its start, so a search takes linear time.
 _CANDIDATE = (
-    r"""(?<=")[^"\n]*[/\\][^"\n]*(?=")|(?<=--allow )[^\n]+|(?:{known})?[^\s"'()<>@,;=]*[/\\][^\s"'()<>@,;]*"""
+    r"""(?<=")[^"\n/\\]*[/\\][^"\n]*(?=")"""  # a quoted string; in an MTL file, a backslash escapes nothing
+    r"|(?<=--allow )[^\n]+"  # the path that ends a hint
+    r"""|(?<![^\s"'()<>@,;=])(?:{known})?[^\s"'()<>@,;=]*[/\\][^\s"'()<>@,;]*"""  # a word with a slash in it
 )
 
 
