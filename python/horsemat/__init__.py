@@ -1,8 +1,12 @@
 """Validate material libraries and render physically based thumbnails, with no display.
 
->>> import horsemat as hm
->>> gold = hm.Material("PBR", albedo=(1.0, 0.77, 0.34), metallic=1, roughness=0.3)
->>> hm.render(gold, size=256).save("gold.png")
+Example:
+    ```python
+    import horsemat as hm
+
+    gold = hm.Material("PBR", albedo=(1.0, 0.77, 0.34), metallic=1, roughness=0.3)
+    hm.render(gold, size=256).save("gold.png")
+    ```
 """
 
 from typing import TYPE_CHECKING as _TYPE_CHECKING
@@ -140,4 +144,4 @@ if not _TYPE_CHECKING:
 
 
 for _kind in (Error, DeviceError, InputError, NotFoundError, UsageError):
-    _kind.__module__ = __name__  # so that tracebacks give the name to catch
+    _kind.__module__ = __name__  # so that a traceback shows the public name, such as horsemat.InputError

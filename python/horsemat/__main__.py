@@ -5,8 +5,8 @@ import sys
 
 
 def run() -> None:
-    """Run the command line as the whole of this process."""
-    # What is imported lasts until the end, so the collector need not go through it, now or at exit.
+    """Run the command line. The process is expected to end afterwards."""
+    # Imported modules live until the process ends, so the garbage collector need not scan them, now or at exit.
     gc.disable()
     from horsemat._base.workers import forking
     from horsemat._ui.cli import load_command, main
@@ -15,9 +15,8 @@ def run() -> None:
     load_command(name)
     gc.freeze()
     gc.enable()
-    forking.is_allowed = (
-        name == "render"
-    )  # other commands hold locks and documents open as their workers start
+    # Other commands hold locks and open documents when their workers start, which a fork would inherit.
+    forking.is_allowed = name == "render"
     try:
         main(prog_name="horsemat")
     finally:

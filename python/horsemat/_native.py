@@ -1,4 +1,4 @@
-"""The one module that touches CFFI: calls, structs and handles, and statuses turned into exceptions."""
+"""The only module that uses CFFI. It wraps the C library's calls, structs and handles, and raises its errors."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ _lib = ffi.dlopen(os.environ.get("HORSEMAT_LIBRARY") or str(_LIBRARY))
 
 VERSION: str = ffi.string(_lib.hm_version()).decode()
 
-_PASSED_AS_THEY_ARE = (int, float, bytes)
-_TEXTS = (str, os.PathLike)
+_UNCONVERTED_TYPES = (int, float, bytes)
+_STRING_TYPES = (str, os.PathLike)
 _SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 _EXCEPTIONS: dict[int, type[Error]] = {
@@ -52,12 +52,13 @@ _EXCEPTIONS: dict[int, type[Error]] = {
     _lib.HM_ERROR_FORKED: DeviceError,
 }
 
-# The collector can run anywhere, even inside a callback that holds the context's lock. So finalisers only queue
-# their handles here, and the next call destroys them.
+# The garbage collector can run anywhere, even inside a callback that holds the context's lock. So finalisers only
+# queue their handles here, and the next call destroys them.
 _garbage: deque[tuple[Any, ...]] = deque()
 
 
 def text(pointer: Any) -> str | None:
+    """Decode a C string, or return None for NULL."""
     return ffi.string(pointer).decode(errors="surrogateescape") if pointer else None
 
 
@@ -68,18 +69,18 @@ def _log(_user: Any, severity: int, message: Any) -> None:
     logging.getLogger("horsemat").log(level, "%s", text(message))
 
 
-class _Decoding(threading.local):
-    """What `_decode_image` has to tell the call on this thread that led to it."""
+class _DecodeState(threading.local):
+    """What the `_decode_image` callback leaves for the call that triggered it, on the same thread."""
 
     count = 0
     raised: type[BaseException] | None = None
 
 
-_decoding = _Decoding()
+_decoding = _DecodeState()
 
 
 def _decode_image(_user: Any, file: Any, size: int, receive: Any, state: Any) -> None:
-    """Decode an image file that the C library cannot."""
+    """Decode an image file in a format that the C library cannot read. The C library calls this."""
     try:
         from horsemat._base import codecs
         from horsemat._base.image_files import sniff_suffix
@@ -89,12 +90,12 @@ def _decode_image(_user: Any, file: Any, size: int, receive: Any, state: Any) ->
         if pixels is not None:
             _decoding.count += 1
             height, width, channels = pixels.shape
-            kind = pixels.itemsize // 2  # which is its hm_sample_type
+            kind = pixels.itemsize // 2  # sample sizes of 1, 2 and 4 bytes are hm_sample_type 0, 1 and 2
             image = Struct(
                 "image", pixels=view(pixels), width=width, height=height, channels=channels, type=kind
             )
             receive(state, image.pointer, ffi.NULL)
-    except BaseException as error:  # none can pass through C
+    except BaseException as error:  # an exception cannot pass through C
         _decoding.raised = MissingDecoder if isinstance(error, MissingExtra) else type(error)
         receive(state, ffi.NULL, str(error).encode(errors="replace"))
 
@@ -105,6 +106,7 @@ def decoded_in_python() -> int:
 
 
 def _check(status: int) -> None:
+    """Raise the exception for a failed status, or the one that a decoder raised during the call."""
     if _decoding.raised:
         raised, _decoding.raised = _decoding.raised, None
         if raised is KeyboardInterrupt:
@@ -122,7 +124,7 @@ def _function(name: str) -> Any:
 
 @functools.cache
 def _handle_kind(kind: str) -> tuple[Any, tuple[Any, ...]]:
-    """Return the type of a pointer to such a handle, and the start of the call that destroys one."""
+    """Return the pointer type for a kind of handle, and its destroy function with that function's first arguments."""
     if kind == "device":
         return ffi.typeof("hm_device **"), (_lib.hm_device_destroy,)
     return ffi.typeof(f"hm_{kind} *"), (_function(f"{kind}_destroy"), _context)
@@ -135,7 +137,7 @@ def _struct_kind(name: str) -> tuple[Any, int]:
 
 
 class Handle:
-    """Owns one handle, or a device. Pass `handle.out` to the call that makes it."""
+    """Owns one C handle or device. Pass `handle.out` to the call that creates it."""
 
     __slots__ = ("_destroy", "out")
 
@@ -151,7 +153,7 @@ class Handle:
 
 
 class Struct:
-    """A struct with its struct_size set, which keeps alive whatever its fields point to."""
+    """A C struct with its struct_size set. It keeps alive whatever its fields point to."""
 
     __slots__ = ("_kept", "pointer")
 
@@ -171,7 +173,7 @@ class Struct:
                 raise UsageError(f"{key.replace('_', ' ')} cannot be {value!r}") from None
 
     def with_fields(self, **fields: Any) -> Struct:
-        """Copy it, and set some fields of the copy."""
+        """Return a copy of the struct with some fields changed."""
         copy = Struct.__new__(Struct)
         copy._kept = [self]
         copy.pointer = ffi.new(ffi.typeof(self.pointer), self.pointer[0])
@@ -179,9 +181,23 @@ class Struct:
         return copy
 
 
+def _encode(value: str | os.PathLike[str]) -> bytes:
+    """Encode text as UTF-8, or a path in the file system's encoding."""
+    try:
+        if isinstance(value, str):
+            encoded = value.encode(errors="surrogateescape")
+        else:
+            encoded = os.fsencode(forward_slashes(value))
+    except UnicodeError as error:
+        raise UsageError(f"this text is not Unicode: {error}") from None
+    if b"\0" in encoded:
+        raise UsageError(f"{value!r} contains a null character")
+    return encoded
+
+
 def _to_c(value: Any, kept: list[Any]) -> Any:
     """Convert an argument or a field for CFFI. Whatever the result points to is appended to `kept`."""
-    if isinstance(value, _PASSED_AS_THEY_ARE):
+    if isinstance(value, _UNCONVERTED_TYPES):
         return value
     kept.append(value)
     if isinstance(value, Handle):
@@ -192,23 +208,13 @@ def _to_c(value: Any, kept: list[Any]) -> Any:
         return value.pointer
     if value is None:
         return ffi.NULL
-    if isinstance(value, _TEXTS):
-        try:
-            encoded = (
-                value.encode(errors="surrogateescape")
-                if isinstance(value, str)
-                else os.fsencode(forward_slashes(value))
-            )
-        except UnicodeError as error:
-            raise UsageError(f"this text is not Unicode: {error}") from None
-        if b"\0" in encoded:
-            raise UsageError(f"{value!r} holds a null character")
-        kept.append(ffi.new("char[]", encoded))
+    if isinstance(value, _STRING_TYPES):
+        kept.append(ffi.new("char[]", _encode(value)))
     elif isinstance(value, list) and value and isinstance(value[0], Struct):
         kept.append(
             ffi.new(ffi.getctype(ffi.typeof(value[0].pointer).item, "[]"), [s.pointer[0] for s in value])
         )
-    elif isinstance(value, list) and value and isinstance(value[0], _TEXTS):
+    elif isinstance(value, list) and value and isinstance(value[0], _STRING_TYPES):
         kept.append(ffi.new("char *[]", [_to_c(each, kept) for each in value]))
     else:
         return ffi.NULL if isinstance(value, list) and not value else value
@@ -230,7 +236,7 @@ def collect_garbage() -> None:
     while _garbage:
         try:
             destroy, *arguments = _garbage.popleft()
-        except IndexError:  # another thread took the last
+        except IndexError:  # another thread emptied the queue
             return
         destroy(*arguments)
 
@@ -250,7 +256,7 @@ def call(name: str, *arguments: Any, device: Handle | None = None) -> None:
 
 
 def bind(name: str, handle: Handle) -> Callable[..., None]:
-    """Make a quick form of `call` for a loop. It takes the arguments after the handle, in the form that C does."""
+    """Return a faster form of `call` for loops. It takes the arguments after the handle, already converted for C."""
     function = functools.partial(_function(name), _context, handle.out[0])
     return lambda *arguments: _check(function(*arguments))
 
@@ -258,7 +264,7 @@ def bind(name: str, handle: Handle) -> Callable[..., None]:
 def create(kind: str, name: str, *arguments: Any, device: Handle | None = None) -> Handle:
     """Make a call whose last argument receives a handle."""
     if kind == "device":
-        forking.is_allowed = False  # drivers do not survive it
+        forking.is_allowed = False  # drivers do not survive a fork
     handle = Handle(kind)
     call(name, *arguments, handle.out, device=device)
     return handle
@@ -276,24 +282,25 @@ def array(kind: str, length: int) -> Any:
     return ffi.new(f"{kind}[]", length)
 
 
-def _contents(blob: Handle) -> bytes:
+def _blob_bytes(blob: Handle) -> bytes:
     data = ffi.new("char **")
     size = call_for_int("blob_get", blob, data)
     return bytes(ffi.buffer(data[0], size))
 
 
 def call_for_bytes(name: str, *arguments: Any, device: Handle | None = None) -> bytes:
-    return _contents(create("blob", name, *arguments, device=device))
+    """Make a call whose last argument receives a blob, and return the blob's contents."""
+    return _blob_bytes(create("blob", name, *arguments, device=device))
 
 
 def call_for_stages(name: str, *arguments: Any) -> list[bytes]:
-    """Make a call that gives a blob for each shader stage, and return those that the shader has, in order."""
+    """Make a call that gives a blob for each shader stage. Return the code of the stages that exist, in order."""
     stages = ffi.new("hm_blob[]", _lib.HM_STAGE_COUNT)
     call(name, *arguments, stages, len(stages))
     blobs = [Handle("blob") for _ in stages]
     for blob, stage in zip(blobs, stages, strict=True):
         blob.out[0] = stage
-    return [_contents(blob) for blob in blobs if blob.out.id]
+    return [_blob_bytes(blob) for blob in blobs if blob.out.id]
 
 
 def call_for_text(name: str, *arguments: Any, device: Handle | None = None) -> str:
@@ -349,7 +356,7 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
 
 @contextlib.contextmanager
 def reporting(found: list[Diagnostic]) -> Iterator[Handle]:
-    """Give a report to pass to calls. Its diagnostics go to `found`, and its errors raise InputError."""
+    """Provide a report to pass to calls. Its diagnostics are appended to `found`, and its errors raise InputError."""
     report = create("report", "report_create")
     try:
         try:
@@ -370,5 +377,5 @@ def _create_context() -> tuple[Any, Any]:
     return context[0], (log, decode)
 
 
-# It lasts as long as the process, so objects may be collected in any order, even at exit.
+# The context lasts as long as the process, so objects may be collected in any order, even at exit.
 _context, _callbacks = _create_context()

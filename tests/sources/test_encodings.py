@@ -43,7 +43,7 @@ def test_every_function_and_command_takes_it():
     assert hm.gallery("in", "site", size=16, **given).ok
     assert "Grün" in cli("list", "in", "--encoding", "cp1252").stdout
     for wrong in "klingon", "hex", 5:
-        with pytest.raises(hm.UsageError, match="no text encoding"):
+        with pytest.raises(hm.UsageError, match="not a text encoding"):
             hm.load("in", encoding=wrong)
 
 

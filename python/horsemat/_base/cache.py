@@ -1,4 +1,4 @@
-"""Where results that are slow to compute are kept between runs."""
+"""The location of the cache on disk."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Colours: reading them from arguments, and the sRGB curve."""
+"""Parsing colour arguments, and the sRGB transfer curve."""
 
 from __future__ import annotations
 
@@ -39,19 +39,19 @@ def luminance(linear: Any) -> Any:
 
 
 def vector(value: Any, what: str) -> tuple[float, float, float]:
-    """Check an argument that is three numbers. `what` names it in the error."""
+    """Check that an argument is three numbers. `what` names the argument in the error message."""
     try:
         x, y, z = map(float, () if isinstance(value, str) else value)
     except (TypeError, ValueError):
-        raise UsageError(f"{what} is 3 numbers, not {value!r}") from None
+        raise UsageError(f"{what} must be 3 numbers, not {value!r}") from None
     return x, y, z
 
 
 def linear_rgb(color: Color) -> tuple[float, float, float]:
-    """Read a colour argument. Numbers are linear already, and "#rrggbb" is sRGB."""
+    """Convert a colour argument to linear RGB. Numbers are linear already, and "#rrggbb" is sRGB."""
     if isinstance(color, str):
         digits = re.fullmatch(r"#([0-9a-fA-F]{6})", _NAMES.get(color, color))
         if not digits:
-            raise UsageError(f'a colour is "#rrggbb" or 3 linear numbers, not {color!r}')
+            raise UsageError(f'a colour must be "#rrggbb" or 3 linear numbers, not {color!r}')
         color = [to_linear(byte / 255) for byte in bytes.fromhex(digits[1])]
     return vector(color, "a colour")

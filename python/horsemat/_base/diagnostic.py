@@ -1,4 +1,4 @@
-"""One problem in a file."""
+"""Diagnostics, and helpers that filter, sort and relocate them."""
 
 from __future__ import annotations
 
@@ -18,15 +18,33 @@ _JSON_KEYS = ("code", "severity", "message", "file", "line", "column", "pointer"
 
 @dataclass(frozen=True, kw_only=True)
 class Diagnostic:
-    """One problem in a file. `code` is stable, `line` and `column` count from 1, and `pointer` is a JSON Pointer.
+    """One problem found in a file.
 
-    `file` has forward slashes on every system.
+    Printing a diagnostic gives its location and message, the source line and the hint.
 
-    >>> print(report.diagnostics[0])
-    iron.material.json:9:5: error unknown-parameter: PBR has no parameter "roughnes"
-        9 |     "roughnes": {"type": "scalar", "value": 0.5}
-          |     ^
-      hint: did you mean "roughness"?
+    Attributes:
+        code: A stable identifier, such as `"unknown-parameter"`.
+        severity: `"error"`, `"warning"` or `"info"`.
+        message: What is wrong. The wording may change between releases.
+        file: The file's path, with forward slashes on every system.
+        line: The line number, counted from 1, if it is known.
+        column: The column number, counted from 1, if it is known.
+        pointer: The JSON Pointer of the value, if the file is JSON.
+        hint: A suggestion for fixing the problem.
+        source_line: The text of the line, unless it is very long.
+        replacement: The corrected string for the value at `pointer`, if exactly one correction is possible.
+        material: The key of the material that has the problem, if the file can hold several materials.
+
+    Example:
+        ```python
+        from pathlib import Path
+
+        import horsemat as hm
+
+        Path("typo.material.json").write_text('{"shader": "PBT"}')
+        for problem in hm.validate("typo.material.json").diagnostics:
+            print(problem.location, problem.code, problem.hint)
+        ```
     """
 
     code: str
@@ -39,9 +57,7 @@ class Diagnostic:
     hint: str | None = None
     source_line: str | None = field(default=None, compare=False, repr=False)
     replacement: str | None = field(default=None, compare=False, repr=False)
-    """The right text for the string at `pointer`, where there is exactly one."""
     material: str | None = field(default=None, compare=False, repr=False)
-    """The key of the material that it is about, where the file may hold several."""
 
     if os.sep != "/":
 
@@ -50,11 +66,11 @@ class Diagnostic:
 
     @property
     def location(self) -> str:
-        """The file, line and column as editors read them, such as "iron.material.json:9:5"."""
+        """The file, line and column in the form that editors read, such as `"iron.material.json:9:5"`."""
         return ":".join(str(part) for part in (self.file, self.line, self.column) if part)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return it as it stands in a JSON report."""
+        """Return the diagnostic as it appears in a JSON report."""
         return {key: getattr(self, key) for key in _JSON_KEYS}
 
     def __str__(self) -> str:
@@ -74,28 +90,28 @@ def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 def with_display_paths(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """Make the paths under the working folder relative again, since workers are given absolute ones."""
+    """Make paths under the working folder relative. Workers are given absolute paths, and so report those."""
     here = os.path.join(Path.cwd(), "")  # noqa: PTH118 (with the last slash)
     spellings = "|".join(map(re.escape, {here, here.replace(os.sep, "/")}))
     # Only the start of a path counts: in the folder /data, "/mnt/data/a.png" and "x/data/a.png" stay as they are.
     prefix = re.compile(rf"""(?<![^\s"'(<@=])(?:{spellings})""")
 
-    def shortened(text: str) -> str:
+    def make_relative(text: str) -> str:
         return text if here == "/" else prefix.sub("", text)
 
     return [
         replace(
             each,
             file=each.file.removeprefix(here.replace(os.sep, "/")),
-            message=shortened(each.message),
-            hint=each.hint and shortened(each.hint),
+            message=make_relative(each.message),
+            hint=each.hint and make_relative(each.hint),
         )
         for each in diagnostics
     ]
 
 
 def sort_diagnostics(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
-    """Sort by file and place, and drop repeats."""
+    """Sort diagnostics by file and position, and drop duplicates."""
 
     def order(each: Diagnostic) -> tuple[str, int, int, str, str]:
         return each.file, each.line or 0, each.column or 0, each.code, each.message
@@ -104,7 +120,10 @@ def sort_diagnostics(diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...
 
 
 def at_archive(found: Diagnostic) -> Diagnostic:
-    """Move a diagnostic of a file inside an archive to the archive, for tools that know only a repository's files."""
+    """Point a diagnostic about a file inside an archive at the archive itself.
+
+    Code review tools can annotate only files that exist in the repository.
+    """
     archive = next((each for each in Path(found.file).parents if os.path.isfile(each)), None)  # noqa: PTH113 (never raises)
     if archive is None:
         return found

@@ -1,4 +1,4 @@
-"""The hashes of files, remembered for as long as the files do not change."""
+"""File hashes, cached for as long as the files do not change."""
 
 from __future__ import annotations
 
@@ -16,24 +16,25 @@ _VERSION = 1
 
 
 def digest_of(contents: bytes) -> str:
+    """Return the SHA-256 of some bytes, in hexadecimal."""
     import hashlib  # loading OpenSSL is slow, and drawing one material does not need it
 
     return hashlib.sha256(contents).hexdigest()
 
 
 @functools.lru_cache(maxsize=4096)
-def _remembered_hash(path: str, _stamp: Stamp) -> str:
+def _cached_hash(path: str, _stamp: Stamp) -> str:
     return content_hash(path)
 
 
 def file_digest(path: StrPath) -> str:
-    """Hash a file once in this process, however many documents share it."""
+    """Return a file's SHA-256. The file is read once in this process, however many documents share it."""
     stamp = settled_stamp(path)
-    return _remembered_hash(os.fspath(path), stamp) if stamp else content_hash(path)
+    return _cached_hash(os.fspath(path), stamp) if stamp else content_hash(path)
 
 
 class DigestCache:
-    """Keeps the hashes that the runs on one folder need, in the cache on disk. It may be lost at any time."""
+    """Stores file hashes in the disk cache, for later runs on the same folder. The cache may be lost at any time."""
 
     def __init__(self, folder: Path) -> None:
         name = digest_of(os.fsencode(os.path.realpath(folder)))[:16]
@@ -46,7 +47,7 @@ class DigestCache:
             }
 
     def get(self, path: str) -> str | None:
-        """Return a file's SHA-256, or None if it is no regular file that can be read."""
+        """Return a file's SHA-256, or None if it is not a regular file or cannot be read."""
         stamp = settled_stamp(path)
         known = self._used.get(path) or self._stored.get(path)
         if not (stamp and known and known[1:] == [*stamp]):
@@ -59,6 +60,7 @@ class DigestCache:
         return str(known[0])
 
     def save(self) -> None:
+        """Write any new hashes to the disk, and drop those of files that no longer exist."""
         if not self._used.items() <= self._stored.items():
             kept = {path: each for path, each in self._stored.items() if os.path.lexists(path)}
             with contextlib.suppress(InputError):

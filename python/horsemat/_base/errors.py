@@ -10,7 +10,22 @@ from .diagnostic import Diagnostic, errors_in
 
 
 class Error(Exception):
-    """The base of every horsemat exception. `diagnostics` holds the coded problems behind it, if any."""
+    """The base class of every horsemat exception.
+
+    Attributes:
+        diagnostics (tuple[Diagnostic, ...]): The problems that caused the exception. It is empty if the cause has no
+            diagnostic code.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        try:
+            hm.load("absent.material.json")
+        except hm.Error as error:
+            print([problem.code for problem in error.diagnostics])
+        ```
+    """
 
     def __init__(self, message: str, diagnostics: Iterable[Diagnostic] = ()) -> None:
         super().__init__(message)
@@ -25,23 +40,23 @@ class InputError(Error):
 
 
 class UnsupportedInput(InputError):
-    """A file may well be sound, but is of a kind that horsemat does not read."""
+    """A file may be valid, but is of a kind that horsemat does not read."""
 
 
 class UsageError(Error, ValueError):
-    """An argument is not one that the function takes."""
+    """An argument has a value that the function does not accept. This is also a `ValueError`."""
 
 
 class NotFoundError(Error, KeyError):
-    """A library has no such material, or a shader no such parameter."""
+    """A library has no such material, or a shader has no such parameter. This is also a `KeyError`."""
 
 
 class DeviceError(Error):
-    """No graphics device can be had, or the driver has failed."""
+    """No graphics device could be opened, or the driver failed."""
 
 
 def input_error(diagnostics: Iterable[Diagnostic]) -> InputError:
-    """Make the exception for these diagnostics. Its message lists the errors among them."""
+    """Make an InputError that carries these diagnostics. Its message lists the errors among them."""
     listed = list(diagnostics)
     return InputError("\n".join(map(str, errors_in(listed) or listed)), listed)
 
@@ -57,14 +72,14 @@ def warn(message: str) -> None:
 def require_known(
     what: str, given: Iterable[str], names: Iterable[str], kind: type[Error] = UsageError
 ) -> None:
-    """Raise `kind` for the first of `given` that is not among `names`."""
+    """Raise an exception of class `kind` for the first name in `given` that is not in `names`."""
     names = list(names)
     if unknown := [each for each in given if each not in names]:
         raise kind(f"there is no {what} {unknown[0]!r}; {did_you_mean(unknown[0], names)}")
 
 
 def nearest_name(written: object, names: Iterable[str], likeness: float = 0.6) -> str | None:
-    """Find the name that a misspelt one most likely means. `likeness` is the least that counts, from 0 to 1."""
+    """Find the name that a misspelt one most likely means. `likeness` is the minimum similarity, from 0 to 1."""
     import difflib
 
     known = {name.lower(): name for name in names}
@@ -73,7 +88,7 @@ def nearest_name(written: object, names: Iterable[str], likeness: float = 0.6) -
 
 
 def did_you_mean(written: object, names: Iterable[str]) -> str:
-    """End a message about an unknown name, with the nearest of `names` or else with all of them."""
+    """Write the end of a message about an unknown name: suggest the nearest of `names`, or else list them all."""
     names = list(names)
     nearest = nearest_name(written, names)
     return f"did you mean {nearest!r}?" if nearest else "use " + ", ".join(map(repr, names))

@@ -1,4 +1,4 @@
-"""The optional packages."""
+"""Importing the optional packages."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ _EXTRAS = {
 
 
 class MissingExtra(UsageError):
-    """An optional package is not installed. That stops a run that writes with it, but only one source that is read."""
+    """An optional package is not installed. This stops a whole export, but during an import only the one source."""
 
 
 class MissingDecoder(InputError):
-    """An image needs an optional package. That stops only the materials that use it."""
+    """Decoding an image needs an optional package. This stops only the materials that use the image."""
 
 
 def install_advice(module: str) -> str:
@@ -33,7 +33,7 @@ def install_advice(module: str) -> str:
 
 
 def require_extra(module: str) -> Any:
-    """Import a module of an optional package, or say how to install it."""
+    """Import a module of an optional package, or raise MissingExtra with the command that installs it."""
     try:
         return importlib.import_module(module)
     except ImportError:

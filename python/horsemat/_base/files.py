@@ -17,7 +17,7 @@ StrPath: TypeAlias = str | os.PathLike[str]
 Stamp: TypeAlias = tuple[int, ...]
 
 _BINARY = getattr(os, "O_BINARY", 0)
-_NO_WAITING = getattr(os, "O_NONBLOCK", 0)
+_NONBLOCKING = getattr(os, "O_NONBLOCK", 0)
 _LONGEST_RETRY_SECONDS = 0.512
 
 
@@ -34,7 +34,7 @@ def as_path(value: object) -> Path:
 
 
 def as_list(given: Any) -> list[Any]:
-    """Read an argument that takes one thing or several. Text is one thing, and None is none."""
+    """Convert an argument that is one value or several to a list. A string is one value, and None gives no values."""
     if given is None:
         return []
     is_several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
@@ -46,12 +46,12 @@ def is_folder(path: StrPath) -> bool:
 
 
 def absolute(path: StrPath) -> str:
-    """Make a path absolute and free of ".." steps, so that it serves as a key."""
+    """Make a path absolute and remove its ".." components, so that it can serve as a key."""
     return os.path.abspath(path)  # noqa: PTH100 (Path's own keeps them)
 
 
 def tidy_path(path: StrPath) -> str:
-    """Make a path absolute and free of ".." steps, but still name the same file, even where a step follows a link."""
+    """Like `absolute`, but the result names the same file even if a ".." follows a symbolic link."""
     plain = absolute(path)
     if ".." not in os.fspath(path) or os.path.realpath(plain) == os.path.realpath(path):
         return plain
@@ -59,44 +59,44 @@ def tidy_path(path: StrPath) -> str:
 
 
 def is_inside(path: StrPath, folder: StrPath) -> bool:
-    """Tell whether a path lies under a folder, by their text alone."""
+    """Tell whether a path lies under a folder, comparing only their text. Links are not resolved."""
     inner, outer = (os.path.normcase(absolute(each)) for each in (path, folder))
     return inner.startswith(outer.rstrip(os.sep) + os.sep)
 
 
 def forward_slashes(path: StrPath) -> str:
-    """Spell a path as reports and records do on every system. Only the keys that `absolute` makes keep the system's."""
+    """Write a path with forward slashes, as reports and stored records do on every system."""
     return os.fspath(path).replace(os.sep, "/")
 
 
 def relative_path(path: StrPath, start: StrPath = ".") -> str:
-    """Spell the way from a folder to a path, with forward slashes. To another drive, that is the absolute path."""
+    """Return a path relative to `start`, with forward slashes. A path on another drive is made absolute instead."""
     try:
-        way = os.path.relpath(path, start)
+        relative = os.path.relpath(path, start)
     except ValueError:
-        way = absolute(path)
-    return forward_slashes(way)
+        relative = absolute(path)
+    return forward_slashes(relative)
 
 
 def folder_part(path: str) -> str:
-    """Return a path up to and with its last separator. It is quicker than Path, for long lists of files."""
+    """Return a path up to and including its last separator. This is faster than Path on long lists of files."""
     return path[: max(path.rfind("/"), path.rfind(os.sep)) + 1]
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """Yield the folders that hold an absolute path, the nearest first."""
+    """Yield the ancestors of an absolute path, nearest first."""
     while (folder := os.path.dirname(path)) != path:  # noqa: PTH120 (called for each file)
         yield (path := folder)
 
 
 def display_path(path: StrPath) -> str:
-    """Spell a path as messages do: relative, if it is under the working folder."""
+    """Write a path for a message: relative if it is under the working folder, and with forward slashes."""
     here = os.path.join(os.getcwd(), "")  # noqa: PTH109, PTH118 (called for each file)
     return forward_slashes(path).removeprefix(forward_slashes(here))
 
 
 def names_in(folder: StrPath) -> list[str]:
-    """List a folder's names in order. One that cannot be listed has none."""
+    """List the names in a folder, sorted. A folder that cannot be read gives an empty list."""
     with contextlib.suppress(OSError, ValueError):
         return sorted(os.listdir(folder))  # noqa: PTH208 (names are wanted)
     return []
@@ -114,7 +114,7 @@ def files_under(folder: Path, suffixes: Container[str]) -> list[Path]:
 
 
 def suffix_of(name: str) -> str:
-    """Return a name's last suffix in lower case. It is quicker than Path, for long lists of files."""
+    """Return a file name's last suffix in lower case. This is faster than Path on long lists of files."""
     return name[name.rfind(".") :].lower()
 
 
@@ -124,14 +124,13 @@ def file_stamp(path: StrPath) -> Stamp:
         info = os.stat(path)  # noqa: PTH116 (called for each file)
     except (OSError, ValueError):
         return ()
-    changed = (
-        info.st_mtime_ns if sys.platform == "win32" else info.st_ctime_ns
-    )  # there, ctime is the creation
+    # On Windows, ctime is the time of creation.
+    changed = info.st_mtime_ns if sys.platform == "win32" else info.st_ctime_ns
     return info.st_size, info.st_mtime_ns, changed, info.st_ino
 
 
 def settled_stamp(path: StrPath) -> Stamp:
-    """Return a file's stamp, but an empty one if it changed so lately that another change might not show."""
+    """Return a file's stamp, or an empty one if the file changed so recently that another change might not show."""
     stamp = file_stamp(path)
     changed = stamp[2] if stamp else 0
     tick = 20_000_000 if changed % 1_000_000_000 else 2_000_000_000  # some file systems keep only seconds
@@ -157,7 +156,7 @@ def content_hash(path: StrPath) -> str:
 def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
     """Read `size` bytes from `start`, and the last `size` bytes. Both are empty if the file cannot be read."""
     try:
-        file = os.open(path, os.O_RDONLY | _BINARY | _NO_WAITING)  # a named pipe must not block us
+        file = os.open(path, os.O_RDONLY | _BINARY | _NONBLOCKING)  # a named pipe must not block us
         try:
             os.lseek(file, start, os.SEEK_SET)
             head = os.read(file, size)
@@ -170,21 +169,21 @@ def read_ends(path: str, start: int, size: int) -> tuple[bytes, bytes]:
 
 
 def mode_to_keep(target: StrPath, is_source: bool) -> int | None:
-    """Return the permissions of the file that is about to be replaced, or raise if it must not be."""
+    """Return the permissions of a file that is about to be replaced, or raise OSError if it must not be replaced."""
     try:
         mode = os.stat(target).st_mode  # noqa: PTH116 (called for each file)
     except FileNotFoundError:
         return None
     if not stat.S_ISREG(mode):
         raise OSError(0, "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file")
-    # Perforce leaves files read-only until they are checked out. Windows replaces no file that is read-only.
+    # Perforce leaves files read-only until they are checked out. Windows never replaces a read-only file.
     if (is_source or sys.platform == "win32") and not (mode & 0o222 and os.access(target, os.W_OK)):
         raise OSError(0, "it is read-only")
     return mode
 
 
 def _create_file(path: str) -> int:
-    """Open a new file to write, and make its folder if need be."""
+    """Create a new file for writing, along with its folder if necessary. Return the file descriptor."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
     try:
         return os.open(path, flags, 0o666)
@@ -194,14 +193,14 @@ def _create_file(path: str) -> int:
 
 
 def is_open_elsewhere(error: OSError) -> bool:
-    """Tell whether an error is how Windows refuses to replace or delete a file that a program has open."""
+    """Tell whether an error means that Windows refused to replace or delete a file that a program has open."""
     return getattr(error, "winerror", None) in (5, 32)  # ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION
 
 
 def replace_file(source: StrPath, target: StrPath) -> None:
     """Move a file over another, atomically.
 
-    On Windows, virus scanners and indexers open every new file for a moment. So this tries for about a second.
+    On Windows, virus scanners and indexers briefly open every new file, so this retries for about a second.
     """
     pause = 0.001
     while True:
@@ -217,9 +216,9 @@ def replace_file(source: StrPath, target: StrPath) -> None:
 
 
 def write_atomically(path: StrPath, data: bytes, *, is_source: bool = False) -> None:
-    """Write a file so that readers see the old contents or the new, never a part. It writes through a link.
+    """Write a file so that readers see either the old contents or the new. If the path is a link, write its target.
 
-    A source cannot be made again, so it is also flushed to the disk, and is left alone if it is read-only.
+    `is_source` marks a file that cannot be regenerated. It is flushed to the disk, and is not replaced if read-only.
     """
     target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)  # noqa: PTH114 (never raises)
     temporary = f"{folder_part(target)}.{os.urandom(6).hex()}.hmpart"

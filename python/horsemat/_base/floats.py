@@ -1,4 +1,4 @@
-"""Numbers as the 32-bit floats that shaders hold, written with no more digits than those have."""
+"""Converting between 32-bit floats and the short decimals that files and users write."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ _MAX_FLOAT32 = 3.402823e38
 
 def round_to_float32(number: float) -> float:
     """Round to the digits and the range of a 32-bit float, so that 0.1 is written as 0.1. NaN becomes 0."""
-    held = 0.0 if math.isnan(number) else min(max(number, -_MAX_FLOAT32), _MAX_FLOAT32)
-    return float(f"{round(held, 12):.7g}") + 0.0
+    clamped = 0.0 if math.isnan(number) else min(max(number, -_MAX_FLOAT32), _MAX_FLOAT32)
+    return float(f"{round(clamped, 12):.7g}") + 0.0
 
 
 def from_float32(stored: float) -> float:

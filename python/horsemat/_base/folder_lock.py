@@ -1,4 +1,4 @@
-"""Keeping two runs from working in one folder at once."""
+"""A lock that keeps two runs from working in one folder at the same time."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if sys.platform == "win32":
     _SHARING_VIOLATION = 32
 
     def _acquire(folder: Path, releases: contextlib.ExitStack) -> None:
-        """Hold a file open, since Windows cannot lock a folder. One that a killed run left can be deleted."""
+        """Hold a lock file open, since Windows cannot lock a folder. A file left by a killed run is deleted first."""
         path = folder / _LOCK_FILE
         while True:
             try:
@@ -30,7 +30,7 @@ if sys.platform == "win32":
 
     def _release(descriptor: int, path: Path) -> None:
         os.close(descriptor)
-        with contextlib.suppress(OSError):  # the next run may have it already
+        with contextlib.suppress(OSError):  # the next run may already have opened it
             path.unlink()
 
 else:
@@ -45,7 +45,7 @@ else:
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Wait until no other run works in a folder. Where the file system has no locks, go ahead."""
+    """Hold a folder's lock, waiting for any other run to release it. If the file system has no locks, go ahead."""
     with contextlib.ExitStack() as releases:
         with contextlib.suppress(OSError):
             _acquire(folder, releases)

@@ -1,35 +1,22 @@
-"""The kinds of image file, by their names and by their first bytes."""
+"""Recognising image formats by their suffixes and their first bytes."""
 
 NATIVE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tga", ".bmp", ".hdr", ".exr", ".dds", ".ktx2")
-"""The files that the C library decodes by itself, but for some kinds of EXR and KTX2."""
+"""The formats that the C library decodes by itself, except for some kinds of EXR and KTX2."""
 
 IMAGE_SUFFIXES = (*NATIVE_SUFFIXES, ".tif", ".tiff", ".gif", ".webp", ".avif", ".psd", ".psb")
 
 THUMBNAIL_FORMATS = ("png", "jpg", "jpeg", "webp", "exr", "gif")
 
 UNDECODABLE_SUFFIXES = (
-    *(
-        ".jxl",
-        ".heic",
-        ".heif",
-        ".jp2",
-        ".jxr",
-        ".jfif",
-        ".svg",
-        ".xcf",
-        ".kra",
-        ".ora",
-        ".dng",
-        ".dpx",
-        ".cin",
-    ),
+    *(".jxl", ".heic", ".heif", ".jp2", ".jxr", ".jfif", ".dng", ".dpx", ".cin"),
+    *(".svg", ".xcf", ".kra", ".ora"),
     *(".pbm", ".pgm", ".ppm", ".pnm", ".pfm", ".pcx", ".pic", ".iff", ".sgi", ".rgb", ".rgba", ".qoi"),
     *(".tx", ".tex", ".rat", ".ptx", ".ktx", ".basis", ".astc", ".pvr", ".crn", ".vtf", ".blp", ".sbsar"),
 )
-"""Images that no texture set is made of. A report names them, so that none goes missing with no word."""
+"""Image formats that horsemat cannot read. Reports list such files, so that none is skipped silently."""
 
 LFS_SIGNATURE = b"version https://git-lfs"
-"""What a file starts with while Git LFS has not fetched it."""
+"""The start of a Git LFS pointer, which stands in for a file that has not been fetched."""
 
 _SIGNATURES = {
     b"\x89PNG": ".png",
@@ -50,7 +37,7 @@ _SIGNATURES = {
 
 
 def sniff_suffix(head: bytes, name: str) -> str | None:
-    """Tell an image's true suffix from its first 32 bytes. TGA has no signature, so it goes by the name."""
+    """Detect an image's format from its first 32 bytes, and return its suffix. TGA is recognised only by `name`."""
     for signature, suffix in _SIGNATURES.items():
         if head.startswith(signature):
             return suffix

@@ -1,4 +1,4 @@
-"""Places in files, and finding the place that a JSON Pointer leads to."""
+"""Positions in files, and finding the line and column that a JSON Pointer refers to."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _decode = json.JSONDecoder().raw_decode
 
 
 class Place(TypedDict, total=False):
-    """Where in a file something is, as the fields of a Diagnostic."""
+    """A position in a file, given as fields of a Diagnostic."""
 
     line: int | None
     column: int | None
@@ -29,7 +29,7 @@ class Place(TypedDict, total=False):
 
 
 class Location(NamedTuple):
-    """A file, and a place in it."""
+    """A file, and a position in it."""
 
     file: str
     place: Place
@@ -51,7 +51,7 @@ class _Member(NamedTuple):
 
 
 def _members(text: str, start: int) -> Iterator[_Member]:
-    """List the members of the object or array that begins at `start`. Any other value has none."""
+    """Yield the members of the object or array that begins at `start`. Any other value has no members."""
     if text[start] not in "{[":
         return
     at, index = _skip_punctuation(text, start + 1), 0
@@ -105,7 +105,7 @@ def place_of_offset(text: str, offset: int) -> Place:
 
 
 class Lines:
-    """Turns offsets in one text into places."""
+    """Converts offsets in one text to lines and columns."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -119,12 +119,12 @@ class Lines:
         return _place(self.text, offset, number, self._starts[number - 1])
 
     def place_of_line(self, number: int) -> Place:
-        """Point at the first word of a line."""
+        """Return the position of a line's first word."""
         return self.place(_INDENT.match(self.text, self._starts[number - 1]).end())  # type: ignore[union-attr]
 
 
 class JsonPlaces:
-    """Finds many values in one valid JSON document, and scans each object or array only once."""
+    """Finds the positions of many values in one valid JSON document, scanning each object or array only once."""
 
     def __init__(self, text: str) -> None:
         self._lines = Lines(text)
@@ -150,7 +150,7 @@ class JsonPlaces:
         return self._found.get(pointer)
 
     def place(self, pointer: str, *, of_key: bool = False) -> Place:
-        """Find a value, or its key. One that is absent gets the line of the object that lacks it."""
+        """Find the position of a value, or of its key. A missing value gets the position of the enclosing object."""
         outer = pointer
         while not (member := self._find(outer)):
             outer = outer.rpartition("/")[0]

@@ -1,4 +1,4 @@
-"""Running a function over many items: on threads, on worker processes of our own, or on an executor."""
+"""Running a function over many items: on threads, on worker processes, or on the caller's executor."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 Progress: TypeAlias = Callable[[int, int], None]
 OnLost: TypeAlias = Callable[[Any, str], Any]
 Where: TypeAlias = Literal["here", "threads", "workers"]
-"""In this thread, on a pool of threads, or on worker processes."""
+"""Where work runs: in this thread, on a thread pool, or on worker processes."""
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -29,7 +29,7 @@ _COST_OF_HIGH_QUALITY = 64
 
 
 def worker_count(jobs: int | None) -> int:
-    """Check `jobs`, which defaults to the number of cores that this process may use."""
+    """Check the `jobs` argument, and return it. It defaults to the number of cores that this process may use."""
     if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
         raise UsageError(f"jobs must be at least 1, not {jobs!r}")
     return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
@@ -49,14 +49,14 @@ def _unpickled(data: bytes) -> Any:
 
 
 def _call_pickled(function: bytes, item: Any) -> Any:
-    """Call a function that is unpickled once in each process, along with the meshes and environments that it holds."""
+    """Call a pickled function. Each process unpickles it once, since it may hold large meshes and environments."""
     return _unpickled(function)(item)
 
 
 class ParallelMap:
-    """A parallel `map` that keeps the order. Progress adds up over its calls.
+    """A parallel `map` that yields results in order. Progress accumulates over successive calls.
 
-    `ahead` bounds the number of results that are held for each core.
+    `ahead` limits how many finished results are buffered for each core.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class ParallelMap:
 
         count = min(self.jobs, len(items))
         cores_each = worker_count(None) // count
-        # Mesa's threads, and NumPy's, would only fight over cores that are all busy already.
+        # Limit the threads of Mesa and NumPy, which would only compete for cores that the workers already use.
         settings = {"LP_NUM_THREADS": str(cores_each if cores_each > 1 else 0), "OPENBLAS_NUM_THREADS": "1"}
         return WorkerPool(function, items, on_lost, self._time_limit, settings | dict(os.environ)).run(
             count, count * self._ahead
@@ -105,7 +105,7 @@ class ParallelMap:
             for item in items:
                 pending += map(submit, itertools.islice(waiting, window - len(pending)))
                 error = pending[0].exception()
-                # KilledWorker is Dask's, which need not be installed.
+                # KilledWorker is matched by name, since Dask may not be installed.
                 if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
                     yield on_lost(item, f"its worker died ({type(error).__name__})")
                 else:
@@ -141,9 +141,9 @@ class ParallelMap:
         on_lost: Callable[[_Item, str], _Result],
         where: Where,
     ) -> Iterator[_Result]:
-        """Map `function` over `items`. `where` counts only if there is no executor.
+        """Map `function` over `items`. `where` is ignored if there is an executor.
 
-        `on_lost` takes an item whose worker died or hung, and the cause, and gives that item's result.
+        If an item's worker dies or hangs, `on_lost(item, cause)` supplies the result.
         """
         total = self._done + len(items)
         if not items:

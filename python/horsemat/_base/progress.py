@@ -8,11 +8,11 @@ from typing import Any
 
 from .parallel import Progress
 
-_SECONDS_BETWEEN = 0.25
+_UPDATE_SECONDS = 0.25
 
 
 class _NotebookBar:
-    """A bar that appears only if the work takes a moment, and leaves nothing behind."""
+    """A progress bar that appears only if the work is slow enough to notice, and disappears at the end."""
 
     def __init__(self, label: str) -> None:
         self._label, self._start = label, time.monotonic()
@@ -23,7 +23,7 @@ class _NotebookBar:
         now = time.monotonic()
         html = ""
         if done < total:
-            if now - self._last < _SECONDS_BETWEEN:
+            if now - self._last < _UPDATE_SECONDS:
                 return
             rate = max(done, 1) / (now - self._start)
             html = f'{self._label} <progress value="{done}" max="{total}"></progress> {done} of {total}, '

@@ -1,7 +1,7 @@
-"""The signature in each thumbnail, which says that horsemat drew it, and holds a digest of all that it was drawn from.
+"""The signature that marks a thumbnail as horsemat's, and holds a digest of everything that it was drawn from.
 
-A thumbnail is redrawn only when that digest changes. It is never mistaken for a texture, nor a texture for it.
-A checksum stands beside the signature, and shows whether the file has been edited. Thumbnails of 1.0 have none.
+A thumbnail is redrawn only when that digest changes. The signature also keeps thumbnails from being mistaken for
+textures. A checksum beside it shows whether the file has been edited. Thumbnails from version 1.0 have no checksum.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from .files import StrPath, read_ends, write_atomically
 
 _MARK, _DIGITS = b"Software\0horsemat ", 16
 _CHECKSUM_MARK = b"Comment\0horsemat checksum 1 "
-_AFTER_HEADER = 33
+_PNG_HEADER_SIZE = 33
 _PNG_END = b"IEND\xaeB`\x82"
 
 
@@ -25,12 +25,12 @@ def _text_chunk(text: bytes) -> bytes:
 
 
 def _signed(image: bytes, digest: str, is_png: bool) -> bytes:
-    import hashlib  # it loads OpenSSL, which commands that only read signatures do without
+    import hashlib  # loading OpenSSL is slow, and reading signatures does not need it
 
     text = _MARK + digest.encode("latin-1").ljust(_DIGITS, b"0")
     checksum = _CHECKSUM_MARK + hashlib.blake2b(image, digest_size=_DIGITS // 2).hexdigest().encode()
     if is_png:
-        return image[:_AFTER_HEADER] + _text_chunk(text) + _text_chunk(checksum) + image[_AFTER_HEADER:]
+        return image[:_PNG_HEADER_SIZE] + _text_chunk(text) + _text_chunk(checksum) + image[_PNG_HEADER_SIZE:]
     return image + checksum + text  # readers of the other formats stop where the image ends
 
 
@@ -50,13 +50,13 @@ def is_unedited(path: Path) -> bool:
         return False
     is_png = path.suffix == ".png"
     added = len(_signed(b"", digest, is_png))
-    image = data[:_AFTER_HEADER] + data[_AFTER_HEADER + added :] if is_png else data[:-added]
+    image = data[:_PNG_HEADER_SIZE] + data[_PNG_HEADER_SIZE + added :] if is_png else data[:-added]
     return _signed(image, digest, is_png) == data
 
 
 def read_signature(path: str) -> str | None:
-    """Return a thumbnail's digest; "" if it is cut short; None for any other file, or for no file."""
-    head, tail = read_ends(path, _AFTER_HEADER + 8, len(_MARK) + _DIGITS)
+    """Return a thumbnail's digest, or "" if the file is truncated. Return None for any other file, or for no file."""
+    head, tail = read_ends(path, _PNG_HEADER_SIZE + 8, len(_MARK) + _DIGITS)
     text = head if path.endswith(".png") else tail
     if not text.startswith(_MARK):
         return None

@@ -1,15 +1,15 @@
-"""Making text fit to show."""
+"""Escaping and formatting text for display."""
 
 
 def printable(text: str) -> str:
-    """Escape the characters in a user's text that could steer a terminal."""
+    """Escape the characters in untrusted text that could control a terminal."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def escape_html(text: str) -> str:
-    """Escape a user's text for the contents of an element."""
+    """Escape untrusted text for use inside an HTML element."""
     import html
 
     # In Jupyter, MathJax would typeset whatever lies between two dollar signs.

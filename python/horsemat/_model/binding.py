@@ -1,4 +1,4 @@
-"""How a texture is bound to a parameter, and the one rule that turns its texels into the parameter's value."""
+"""How a texture is bound to a parameter, and how its texels become the parameter's value."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ class UVTransform(NamedTuple):
         return self == UVTransform()
 
     def to_json(self, *, with_defaults: bool = False) -> dict[str, Any]:
-        """Write it as a material file and glTF both do."""
+        """Return the transform as JSON, in the form that material files and glTF share."""
         written = {"offset": list(self.offset), "rotation": self.rotation, "scale": list(self.scale)}
         identity = UVTransform()
         return {
@@ -73,7 +73,7 @@ class UVTransform(NamedTuple):
 
 
 class Sampling(NamedTuple):
-    """Where on a mesh an image is read, and how it is wrapped and filtered."""
+    """How an image is sampled: its UV set, transform, wrap modes and filter."""
 
     uv_set: int = 0
     transform: UVTransform = UVTransform()
@@ -82,11 +82,11 @@ class Sampling(NamedTuple):
     anisotropy: int = 1
 
     def overlays(self, other: Sampling) -> bool:
-        """Tell whether images that are sampled in these two ways lie exactly over each other."""
+        """Tell whether two images that are sampled in these two ways line up exactly on a mesh."""
         return (self.uv_set, self.transform) == (other.uv_set, other.transform)
 
     def to_json(self, *, with_defaults: bool = False) -> dict[str, Any]:
-        """Write it as options of a texture in a material file."""
+        """Return the settings as options of a texture in a material file."""
         wrap_u, wrap_v = self.wrap
         written = {
             "uv_set": self.uv_set,
@@ -95,31 +95,31 @@ class Sampling(NamedTuple):
             "filter": self.filter,
             "anisotropy": self.anisotropy,
         }
-        usual = Sampling()
+        defaults = Sampling()
         return {
             key: value
             for key, value in written.items()
-            if with_defaults or getattr(self, key) != getattr(usual, key)
+            if with_defaults or getattr(self, key) != getattr(defaults, key)
         }
 
 
 @dataclass(frozen=True)
 class TextureBinding:
-    """A parameter's texture, with the value that every option has in effect."""
+    """A parameter's texture, with the effective value of every option."""
 
     parameter: Parameter
     layers: tuple[Layer, ...]
     layer: int
     srgb: bool
     channel: int | None
-    """None if the material names none. A number then reads red, and a colour all four."""
+    """None if the material names no channel. A scalar then reads red, and a colour reads all four."""
     invert: bool
     factor: tuple[float, ...]
-    """One number for each channel of the parameter, or one for a normal map."""
+    """One number for each channel of the parameter. A normal map has a single number."""
     convention: str
     sampling: Sampling
     given: frozenset[str] = field(compare=False)
-    """The options that the material writes out, with "offset", "rotation" and "scale" for its transform."""
+    """The options that the material sets explicitly. A transform's are "offset", "rotation" and "scale"."""
 
     @property
     def name(self) -> str:
@@ -127,14 +127,14 @@ class TextureBinding:
 
     @property
     def image(self) -> Layer:
-        """The layer that is shown."""
+        """The selected layer."""
         return self.layers[self.layer]
 
     def evaluate(self, read: Callable[[int, bool], _T]) -> list[_T]:
-        """Work out the parameter's channels from a texel: decode, channel, invert, factor, as Library/Maps.glsl does.
+        """Compute the parameter's channels from a texel. As in Library/Maps.glsl: decode, channel, invert, factor.
 
-        `read(channel, srgb)` gives one channel of the texel, decoded if `srgb`, as anything that takes arithmetic:
-        a number, an array or an expression. A normal comes out as a vector that is not yet of unit length.
+        `read(channel, srgb)` returns one channel of the texel, decoded from sRGB if `srgb` is true. It may return a
+        number, an array or an expression. A normal is returned without being normalised.
         """
         texel: list[Any] = [read(index, self.srgb and index < 3) for index in range(4)]
         if not self.parameter.is_normal and (self.channel is not None or self.parameter.type == "Float"):
@@ -151,7 +151,7 @@ class TextureBinding:
         return [each * factor for each, factor in zip(texel, self.factor, strict=False)]
 
     def options(self) -> dict[str, Any]:
-        """Write every option as a material file does, the defaults too."""
+        """Return every option as a material file writes it, including the defaults."""
         factor = self.factor[:3] if self.parameter.type == "Color" and self.factor[3] == 1 else self.factor
         return {
             "factor": list(factor) if len(factor) > 1 else factor[0],
@@ -164,7 +164,7 @@ class TextureBinding:
         }
 
     def given_options(self) -> dict[str, Any]:
-        """Write only the options that the material gives."""
+        """Return only the options that the material sets explicitly."""
         options = self.options()
         given = {key: value for key, value in options.items() if key in self.given}
         if transform := {key: value for key, value in options["transform"].items() if key in self.given}:

@@ -1,4 +1,4 @@
-"""A material's document, kept in step with the C library and with its files. Its instances share it."""
+"""A material's document, kept in sync with the C library and with its files. All its instances share it."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ _T = TypeVar("_T")
 
 
 class StoredCopy(NamedTuple):
-    """What a file held when it was last read or written."""
+    """A file's stamp and contents when it was last read or written."""
 
     stamp: Stamp
     document: Document
 
 
-def _frozen(document: Document) -> Document:
-    """Copy a document. Only its metadata is ever changed in place."""
+def _snapshot(document: Document) -> Document:
+    """Copy a document so that later edits do not affect the copy. Only metadata is ever changed in place."""
     return {key: copy.deepcopy(value) if key == "metadata" else value for key, value in document.items()}
 
 
@@ -42,9 +42,9 @@ def submit_document(
     call: Callable[[_native.Struct], _T],
     found: list[Diagnostic],
 ) -> _T:
-    """Give the C library a document that Python made, and add what it finds to `found`.
+    """Pass a document from Python to the C library through `call`, and append the diagnostics to `found`.
 
-    Line numbers in that document would mean nothing to the user, so its own diagnostics have no file or line.
+    The user never sees that document's text, so diagnostics about it lose their file and line.
     """
     own_names = (forward_slashes(str(options.path)), "<material>", "<overrides>")
     reported: list[Diagnostic] = []
@@ -78,7 +78,7 @@ def _load_definition(desc: _native.Struct) -> _native.Handle:
 
 
 def check_document(document: Document, options: LoadOptions) -> list[Diagnostic]:
-    """Return all that the C library finds in a document, errors included."""
+    """Return every diagnostic that the C library reports for a document. Errors are returned, not raised."""
     found: list[Diagnostic] = []
     try:
         submit_document(document, options, _load_definition, found)
@@ -89,19 +89,19 @@ def check_document(document: Document, options: LoadOptions) -> list[Diagnostic]
 
 
 class Definition:
-    """A document, and the C library's definition of it."""
+    """A material's document, together with the C library's handle for it."""
 
-    _following_files: ClassVar[weakref.WeakKeyDictionary[Definition, Stamp]] = weakref.WeakKeyDictionary()
-    """Those that a hot reload may replace, each with the stamp that its file had when it was read."""
+    _reloadable: ClassVar[weakref.WeakKeyDictionary[Definition, Stamp]] = weakref.WeakKeyDictionary()
+    """The definitions that a hot reload may replace, each with its file's stamp from when it was read."""
 
     def __init__(self, handle: _native.Handle, document: Document, options: LoadOptions) -> None:
         self.handle = handle
         self.options = options.absolute()
         self.stored: dict[Path, StoredCopy] = {}
-        """The files that hold this material, and that it may replace. The one used last comes last."""
+        """The files that hold this material, which `save` may overwrite. The most recently used is last."""
         self._document = document
         self._new_metadata: dict[str, Any] = {}
-        self._unedited = _frozen(document)
+        self._unedited = _snapshot(document)
 
     @classmethod
     def from_document(cls, document: Document, options: LoadOptions, found: list[Diagnostic]) -> Definition:
@@ -122,35 +122,35 @@ class Definition:
         assert path
         if not is_inside(path, PRESETS_FOLDER):
             definition.stored[path] = StoredCopy(stamp, definition._unedited)
-        cls._following_files[definition] = stamp
+        cls._reloadable[definition] = stamp
         return definition
 
     @property
     def metadata(self) -> Any:
-        """The document's metadata or, while it has none, a dict that joins it once it has a key."""
+        """The document's metadata. If there is none, this is a dict that joins the document once it has a key."""
         own = self._document.get("metadata")
         return self._new_metadata if own is None else own
 
     @property
     def document(self) -> Document:
-        """The document now. Do not change it in place; give a new one to `replace`."""
+        """The current document. Do not change it in place; pass a new one to `replace`."""
         if self._new_metadata and self._document.get("metadata") is None:
             return {**self._document, "metadata": self._new_metadata}
         return self._document
 
     @property
     def is_edited(self) -> bool:
-        """Whether it differs from what it was made from, or from what has since been saved to its own file."""
+        """Whether the document has changed since it was created, loaded, or last saved to its own file."""
         return self.document != self._unedited
 
     def replace(self, document: Document, changed: Iterable[str] = ()) -> None:
-        """Take a new document, or raise and change nothing. `changed` names the parameters to warn about."""
+        """Replace the document, or raise and change nothing. `changed` names the parameters to warn about."""
         found: list[Diagnostic] = []
         submit_document(
             document, self.options, lambda desc: _native.call("material_replace", self.handle, desc), found
         )
         self._adopt(document)
-        self._following_files.pop(self, None)
+        self._reloadable.pop(self, None)
         warn_about_parameters(found, changed)
 
     def _adopt(self, document: Document) -> None:
@@ -159,17 +159,17 @@ class Definition:
             self._new_metadata = {}
 
     def mark_stored(self, path: Path, stamp: Stamp) -> None:
-        """Note that a file holds the document as it is now."""
+        """Record that a file now holds the current document."""
         path = path.absolute()
         self.stored.pop(path, None)
-        self.stored[path] = StoredCopy(stamp, _frozen(self.document))
+        self.stored[path] = StoredCopy(stamp, _snapshot(self.document))
         if path == self.options.path:
             self._unedited = self.stored[path].document
 
     @classmethod
-    def follow_reloaded_files(cls) -> None:
-        """Read again the documents whose files a hot reload has swapped in. A broken edit changes nothing."""
-        for each, stamp in list(cls._following_files.items()):
+    def refresh_reloaded(cls) -> None:
+        """Read again the documents that the C library has hot-reloaded. A file with errors is skipped."""
+        for each, stamp in list(cls._reloadable.items()):
             path = each.options.path
             if path and file_stamp(path) != stamp:
                 with contextlib.suppress(InputError):
@@ -177,4 +177,4 @@ class Definition:
                     each._adopt(fresh.document)
                     each._unedited = fresh._unedited
                     each.stored |= fresh.stored
-                    cls._following_files[each] = cls._following_files.pop(fresh)
+                    cls._reloadable[each] = cls._reloadable.pop(fresh)

@@ -1,6 +1,6 @@
-"""A material's JSON document as Python holds it, and saving it.
+"""A material's JSON document in Python, and saving it.
 
-Between loading and saving, a path in a document may be a Path, and a texture's may be an Image.
+While a document is in memory, any path in it may be a Path, and a texture's path may be an Image.
 """
 
 from __future__ import annotations
@@ -46,7 +46,7 @@ def _is_texture_source(value: Any, parameter_type: str) -> bool:
 
 
 def parameter_entry(parameter: Parameter, value: Any) -> Document:
-    """Write a Python value as a member of "parameters". The C library judges whether it is valid."""
+    """Convert a Python value to an entry of "parameters". The C library validates the entry later."""
     if _is_texture_source(value, parameter.type):
         value = Texture(value)
     if isinstance(value, Texture):
@@ -74,7 +74,7 @@ def _json_value(value: Any) -> Any:
         return dict(value)
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise TypeError(f"{value!r} is not a value that JSON has")
+    raise TypeError(f"{value!r} cannot be written as JSON")
 
 
 def document_text(document: Mapping[str, Any], indent: int | None = None) -> str:
@@ -91,7 +91,7 @@ def format_json(document: Mapping[str, Any]) -> str:
 
 
 class _Relocator:
-    """Rewrites a document's paths for the file that it is saved as, and collects the files to write beside that."""
+    """Rewrites a document's paths for its new file, and collects the images and shaders to write beside it."""
 
     def __init__(self, path: Path, is_moved: bool) -> None:
         self._path = path
@@ -100,6 +100,7 @@ class _Relocator:
         self.files: dict[Path, bytes] = {}
 
     def __call__(self, written: Any, found: Layer | str, label: str) -> Any:
+        """Return the path to save. `written` is the document's value, and `found` is what it resolved to."""
         if isinstance(written, Image):
             stem = self._path.name.removesuffix(MATERIAL_SUFFIX)
             return self._store(f"{stem}.{label}", lossless_file(written), lossless_suffix(written))
@@ -113,7 +114,7 @@ class _Relocator:
         return relative_path(real, self._folder)
 
     def _store(self, stem: str, data: bytes, suffix: str) -> str:
-        """Name a file for its contents, so that it never overwrites a different one."""
+        """Queue a file to be written, and return its name. A hash in the name keeps it from overwriting another."""
         import hashlib
 
         name = f"{stem}.{hashlib.sha256(data).hexdigest()[:12]}{suffix}"
@@ -122,7 +123,7 @@ class _Relocator:
 
 
 def save_document(document: Document, resolved: ResolvedMaterial, path: Path, *, is_moved: bool) -> None:
-    """Write a document whose files are where `resolved` says. Relative paths stay as written unless it `is_moved`."""
+    """Write a document. `resolved` says where its files are. Relative paths are rewritten only if it `is_moved`."""
     relocate = _Relocator(path, is_moved)
     saved = dict(document)
     if "shader" in saved:

@@ -1,6 +1,6 @@
-"""Where generated shaders are kept: in the cache, each under a hash of its text.
+"""Storage for generated shaders. Each is kept in the cache, under a hash of its text.
 
-The cache may be deleted, so whatever stores a material, or sends it elsewhere, takes a copy of such a shader.
+The cache may be deleted, so any code that saves a material or sends it elsewhere must copy such a shader.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from horsemat._base.files import StrPath, write_atomically
 from .shader_info import SHADER_SUFFIX
 
 _FOLDER = "generated-shaders"
-_KEPT_SECONDS = 30 * 24 * 3600
+_MAX_UNUSED_SECONDS = 30 * 24 * 3600
 _texts: dict[Path, str] = {}
 
 
@@ -28,8 +28,8 @@ class GeneratedShader(NamedTuple):
 
 
 @functools.cache
-def _spare_folder() -> Any:
-    """Stand in for a cache that cannot be written, until this process ends."""
+def _fallback_folder() -> Any:
+    """Return a temporary folder that lasts until this process ends, for when the cache cannot be written."""
     import tempfile
 
     return tempfile.TemporaryDirectory(prefix="horsemat-")
@@ -37,11 +37,12 @@ def _spare_folder() -> Any:
 
 @functools.cache
 def _remove_unused(folder: Path) -> None:
+    """Delete the shaders that have not been used for a month. This runs once in each process."""
     import shutil
 
     with contextlib.suppress(OSError):
         for each in folder.iterdir():
-            if time.time() - each.stat().st_mtime > _KEPT_SECONDS:
+            if time.time() - each.stat().st_mtime > _MAX_UNUSED_SECONDS:
                 shutil.rmtree(each)
 
 
@@ -57,11 +58,11 @@ def _write(folder: Path, name: str, contents: bytes) -> Path:
 
 
 def store_shader(name: str, text: str) -> Path:
-    """Make sure that a file holds the shader, and return its path."""
+    """Write a shader to the cache unless it is already there, and return its path."""
     try:
         path = _write(cache_folder(), name, text.encode())
     except (Error, OSError):
-        path = _write(Path(_spare_folder().name), name, text.encode())
+        path = _write(Path(_fallback_folder().name), name, text.encode())
     _texts[path] = text
     return path
 

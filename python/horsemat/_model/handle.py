@@ -1,4 +1,4 @@
-"""A material as the C library holds it, read through its typed getters."""
+"""Reading a loaded material through the C library's typed getters."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .shader import reflect
 from .shader_info import Constant, Parameter, ShaderInfo, float_count
 
 RELOAD_LOCK = threading.RLock()
-"""Held while a material is read by several calls, since a hot reload may swap its shader."""
+"""Hold this while reading a material with several calls, since a hot reload may replace its shader in between."""
 
 _STATE_ENUMS = ("cull_mode", "depth_func", "blend_mode", "render_queue")
 
@@ -31,7 +31,7 @@ def _floats(stored: Iterable[float]) -> tuple[float, ...]:
 
 
 class MaterialHandle:
-    """An instance of a loaded definition, which is all that drawing needs. It knows nothing of the document."""
+    """A C instance of a loaded material. It is enough for drawing, and has no access to the document."""
 
     def __init__(self, definition: _native.Handle) -> None:
         self.definition = definition
@@ -40,21 +40,21 @@ class MaterialHandle:
 
     @classmethod
     def load(cls, options: LoadOptions, file: str, root: str) -> MaterialHandle:
-        """Load a material file of a library, or raise InputError with all that is wrong with it."""
+        """Load a material file of a library, or raise InputError with all its errors."""
         with _native.reporting([]) as report:
             desc = options.desc(report, path=file, root=root)
             return cls(_native.create("material", "material_load", desc))
 
     def digest(self, cache_folder: str | None) -> int:
-        """Hash all that it looks like, the contents of its textures included."""
+        """Hash everything that affects the material's appearance, including the contents of its textures."""
         return _native.call_for_int("instance_digest", self.instance, cache_folder, kind="uint64_t")
 
     def file_stamp(self) -> int:
-        """Return a number that changes whenever one of its textures' files does, or 0 if it has none."""
+        """Return a number that changes whenever a texture's file changes. It is 0 if there are no such files."""
         return _native.call_for_int("instance_file_stamp", self.instance, kind="uint64_t")
 
     def pack(self) -> bytes:
-        """Return the std140 bytes of its uniform block."""
+        """Return the std140 bytes of the material's uniform block."""
         with RELOAD_LOCK:
             block = bytearray(_native.call_for_int("instance_pack", self.instance, None, 0))
             if block:
@@ -68,7 +68,7 @@ class MaterialHandle:
         return reflect(_native.create("shader", "material_shader", self.definition))
 
     def parameters(self) -> tuple[ShaderInfo, Mapping[str, ParameterValue]]:
-        """Return its shader, and the parameters that are set. They are read again only after a change."""
+        """Return the shader, and the values of the parameters that are set. The result is cached until a change."""
         revision = _native.call_for_int("instance_revision", self.instance, kind="uint64_t")
         snapshot = self._snapshot
         if snapshot is None or snapshot[0] != revision:
@@ -130,7 +130,7 @@ class MaterialHandle:
         )
 
     def states(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Return every state, and those that the material and its ancestors give, as a material file spells them."""
+        """Return all render states, and the subset that the material or an ancestor sets, in a material file's form."""
         out = _native.Struct("states")
         _native.call("instance_get_states", self.instance, out)
         states: dict[str, Any] = {}
@@ -140,7 +140,7 @@ class MaterialHandle:
         return states, {name: states[name] for name in _flag_names("state", out.pointer.given)}
 
     def keywords(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the keywords that are on, and those among them that the material lists."""
+        """Return all enabled keywords, and the subset that the material lists explicitly."""
         bits = _native.array("uint64_t", 2)
         with RELOAD_LOCK:
             names = self.parameters()[0].keywords
@@ -151,7 +151,7 @@ class MaterialHandle:
         return enabled, listed
 
     def resolve(self, file: str, unsaved_text: str | None = None) -> ResolvedMaterial:
-        """Take a snapshot. The arguments are those of its DocumentChain."""
+        """Take a snapshot of the material. The arguments are passed to its DocumentChain."""
         with RELOAD_LOCK:
             shader, given = self.parameters()
             enabled_keywords, keywords = self.keywords()

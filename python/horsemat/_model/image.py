@@ -19,17 +19,29 @@ if TYPE_CHECKING:
 SampleType: TypeAlias = Literal["u1", "u2", "f4"]
 Role: TypeAlias = Literal["data", "color", "normal"]
 
-_SAMPLE_TYPES: tuple[SampleType, ...] = ("u1", "u2", "f4")  # by hm_sample_type, in NumPy's spelling
+_SAMPLE_TYPES: tuple[SampleType, ...] = ("u1", "u2", "f4")  # NumPy's type codes, indexed by hm_sample_type
 _PLAIN_PILLOW_MODES = ("L", "LA", "RGB", "RGBA", "I;16", "I;16B", "I", "F")
 _MAX_WEBP_SIDE = 16383
 
 
 @dataclass(frozen=True, kw_only=True)
 class RenderStats:
-    """What one render did.
+    """Counts of the work that one render did. `Image.stats` holds them.
 
-    `programs`, `textures` and `device_objects` count what the device holds afterwards. `lights` counts the lights
-    in range of the scene, and `culled` the objects out of view.
+    Attributes:
+        draw_calls: Draw calls sent to the driver. This is 0 if the CPU backend drew the image.
+        programs_compiled: Shader variants compiled for this render.
+        programs: Shader variants that the device holds afterwards.
+        lights: Lights that were in range of the scene.
+        textures_loaded: Textures loaded for this render.
+        material_bytes_uploaded: Bytes of material parameters uploaded.
+        device_objects: Buffers, textures, programs and other objects that the device holds afterwards.
+        bytes_uploaded: Bytes of all kinds uploaded.
+        program_binds: How many times a program was bound.
+        texture_binds: How many times a texture was bound.
+        culled: Objects that were outside the camera's view.
+        textures_pending: Textures that are still loading, with `loading="background"`.
+        textures: Textures that the device holds afterwards.
     """
 
     draw_calls: int
@@ -62,30 +74,42 @@ def _in_plain_mode(image: Any) -> Any:
 
 
 class Image:
-    """Pixels, top row first, with straight alpha. It never changes, and shows itself in Jupyter.
+    """An immutable image, stored top row first, with straight (not premultiplied) alpha.
 
-    >>> image = hm.render(gold)
-    >>> image.save("gold.png")
-    >>> numpy.asarray(image).shape
-    (256, 256, 4)
+    `numpy.asarray(image)` gives a read-only array of height x width x channels. Jupyter displays an image directly.
+
+    Args:
+        pixels: The pixels to copy: a Pillow image, or an array of height x width with up to 4 channels. The array's
+            type is uint8, uint16 or floating point.
+
+    Attributes:
+        stats: Statistics of the render that made the image, or None for any other image.
+
+    Example:
+        ```python
+        import horsemat as hm
+        import numpy as np
+
+        image = hm.render(hm.presets["gold"], size=64)
+        image.save("gold.png")
+        assert np.asarray(image).shape == (64, 64, 4)
+        ```
     """
 
     stats: RenderStats | None = None
-    """What drawing it took, if `render` made it."""
 
     def __init__(self, pixels: ArrayLike | PIL.Image.Image) -> None:
-        """Copy an H x W array, or one with 1 to 4 channels, of uint8, uint16 or floats; or a Pillow image."""
         import numpy as np
 
         try:
             array = np.asarray(_in_plain_mode(pixels) if hasattr(pixels, "getpixel") else pixels)
         except ValueError as error:
-            raise UsageError(f"pixels are an array with rows of one length: {error}") from None
+            raise UsageError(f"the rows of pixels must all have one length: {error}") from None
         sample_type: Any = "f4" if array.dtype.kind == "f" else array.dtype.str[1:]
         if sample_type not in _SAMPLE_TYPES:
-            raise UsageError(f"pixels are uint8, uint16 or floats, not {array.dtype}")
+            raise UsageError(f"pixels must be uint8, uint16 or floats, not {array.dtype}")
         if array.ndim not in (2, 3) or not array.size or np.atleast_3d(array).shape[2] > 4:
-            raise UsageError(f"pixels are H x W, with up to 4 channels, not of shape {array.shape}")
+            raise UsageError(f"pixels must be H x W, with up to 4 channels, not of shape {array.shape}")
         height, width, channels = np.atleast_3d(array).shape
         self._pixels = _Pixels(
             array.astype(sample_type, copy=False).tobytes(), height, width, channels, sample_type
@@ -93,24 +117,43 @@ class Image:
 
     @classmethod
     def open(cls, path: StrPath) -> Image:
-        """Decode any image file that a material can use, to its own depth and channels. Floats come as RGBA."""
+        """Read an image file, keeping its bit depth and its channels. A floating-point image is always RGBA.
+
+        Args:
+            path: A file in any format that a material can use as a texture.
+
+        Raises:
+            InputError: The file cannot be read or decoded.
+        """
         return _wrap(_call_for_pixels("image_load", as_path(path)))
 
     @property
     def width(self) -> int:
+        """The width in pixels."""
         return self._pixels.width
 
     @property
     def height(self) -> int:
+        """The height in pixels."""
         return self._pixels.height
 
     @property
     def size(self) -> tuple[int, int]:
-        """The width and the height."""
+        """The width and the height in pixels."""
         return self.width, self.height
 
     def save(self, path: StrPath) -> None:
-        """Write .png, .jpg, .webp or, for floats, .exr. Floats in any other format are clipped, and made sRGB."""
+        """Write the image to a file, creating its folder if necessary.
+
+        Args:
+            path: The file to write. Its suffix chooses the format: `.png`, `.jpg`, `.webp` or `.exr`. EXR needs
+                floating-point pixels. In the other formats, floating-point pixels are clipped and encoded as sRGB.
+                JPEG has no alpha, so the image is composited over white.
+
+        Raises:
+            UsageError: The format is unknown, or cannot hold this image.
+            InputError: The file cannot be written.
+        """
         path = as_path(path)
         write_atomically(path, encode_image(self, path.suffix.lower()))
 
@@ -136,10 +179,10 @@ class Image:
 
 
 class EncodedImage(Image):
-    """An image that is still the bytes of a file, such as one inside a GLB.
+    """An image that is kept as the bytes of its file, such as a PNG inside a GLB.
 
-    The C library takes those bytes, and shrinks and caches them as it does a file on disk. They are decoded here only
-    if their pixels are asked for.
+    The C library shrinks and caches those bytes as it does a file on disk. Python decodes them only when the pixels
+    are asked for.
     """
 
     def __init__(self, data: bytes | memoryview, name: str, suffix: str) -> None:
@@ -175,19 +218,19 @@ def _call_for_pixels(call: str, *arguments: Any) -> _Pixels:
 
 
 def blank_image(width: int, height: int, sample_type: SampleType) -> Image:
-    """Make an RGBA image for a render to fill."""
+    """Make a zeroed RGBA image for a render to fill."""
     return _wrap(_Pixels(bytearray(height * width * 4 * int(sample_type[1])), height, width, 4, sample_type))
 
 
 def is_blank(image: Image) -> bool:
-    """Tell whether an image is still as `blank_image` made it."""
+    """Tell whether every byte of an image is zero. The centre is checked first, since a subject is usually there."""
     data = image._pixels.data
     middle = len(data) // image.height * (image.height // 2) + len(data) // image.height // 2
     return not any(data[middle : middle + 16]) and data == bytes(len(data))
 
 
 def adopt_pixels(array: NDArray[Any]) -> Image:
-    """Make an image of a contiguous H x W x C array without copying it. The array must not change afterwards."""
+    """Wrap a contiguous H x W x C array as an image without copying it. The array must not change afterwards."""
     height, width, channels = array.shape
     sample_type: Any = array.dtype.str[1:]
     return _wrap(_Pixels(array.data.cast("B"), height, width, channels, sample_type))
@@ -203,7 +246,7 @@ def image_struct(image: Image) -> _native.Struct:
 
 
 def image_hash(image: Image) -> str:
-    """Hash an image's contents. An encoded image hashes as its file does."""
+    """Hash an image's contents. An encoded image has the same hash as its file."""
     import hashlib
 
     if isinstance(image, EncodedImage):
@@ -226,7 +269,7 @@ def shrink_image(
     *,
     alpha_is_coverage: bool = False,
 ) -> Image:
-    """Average an image down to RGBA of this size and sample type, as suits its role."""
+    """Average an image down to RGBA of this size and sample type. `role` chooses how texels are averaged."""
     desc = _native.Struct(
         "shrink_desc",
         source=image_struct(image),
@@ -250,21 +293,21 @@ def image_from_call(call: str, *arguments: Any) -> Image:
 
 
 def lossless_suffix(image: Image) -> str:
-    """Return the suffix of a file that holds the image exactly."""
+    """Return the suffix of a file format that stores the image without loss."""
     if isinstance(image, EncodedImage):
         return image.suffix
     return ".exr" if image._pixels.sample_type == "f4" else ".png"
 
 
 def lossless_file(image: Image) -> bytes:
-    """Return the contents of the file that `lossless_suffix` names."""
+    """Encode an image in the format that `lossless_suffix` names."""
     if isinstance(image, EncodedImage):
         return bytes(image.data)
     return _native.call_for_bytes("image_encode", image_struct(image))
 
 
 def encode_image(image: Image, suffix: str) -> bytes:
-    """Encode an image as the kind of file that a lower-case suffix names."""
+    """Encode an image in the format that a lower-case suffix names."""
     is_float = image._pixels.sample_type == "f4"
     if suffix == ".exr" and not is_float:
         raise UsageError("EXR holds linear floats: render with hdr=True")
@@ -286,7 +329,7 @@ def encode_image(image: Image, suffix: str) -> bytes:
 
 
 def to_pillow(image: Image) -> PIL.Image.Image:
-    """Convert to a Pillow image of 8 bits, which shares the memory where it can."""
+    """Convert to an 8-bit Pillow image, which shares the pixels' memory where it can."""
     import PIL.Image
 
     pixels = _to_8_bits(image)._pixels
@@ -296,7 +339,7 @@ def to_pillow(image: Image) -> PIL.Image.Image:
 
 
 def _to_8_bits(image: Image) -> Image:
-    """Convert for display: floats are linear, and become sRGB."""
+    """Convert an image to 8 bits for display. Floats are linear, so they are encoded as sRGB."""
     if image._pixels.sample_type == "u1":
         return image
     import numpy as np

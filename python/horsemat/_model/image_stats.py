@@ -1,4 +1,4 @@
-"""Statistics of an image's texels. Validation and conversion each draw their own conclusions from them."""
+"""Statistics of an image's texels, which validation and conversion use to tell what a map contains."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ SAMPLE_SIDE = 48
 _STATISTICS_SIDE = 128
 _TILE_SIDE = 256
 
-# Less than one step of 8 bits between neighbours is what rounding and compression alone give.
+# Rounding and compression alone cause differences of up to one 8-bit step between neighbours.
 _MIN_CURVATURE = 0.008
 
-# From linear sRGB to XYZ (IEC 61966-2-1), each row over the white point's.
+# From linear sRGB to XYZ (IEC 61966-2-1), with each row divided by the white point's value.
 _TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _TO_XYZ /= _TO_XYZ.sum(1, keepdims=True)
 _TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
@@ -28,21 +28,22 @@ _TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
 
 @dataclass(frozen=True)
 class NormalStats:
-    """Statistics of the texels read as normals, without any black padding. Shares are from 0 to 1."""
+    """Statistics of the texels read as normals, ignoring black padding. Fractions run from 0 to 1."""
 
     outward: float
-    """The share that point more out of the surface than along it, and are not far from unit length."""
+    """The fraction that point more out of the surface than along it, and are roughly of unit length."""
     unit: float
-    """The share within a tenth of unit length."""
+    """The fraction whose length is within 0.1 of 1."""
     length: float
+    """The median length."""
     lean: tuple[float, float]
     """The median X and Y."""
     agreement: float | None
-    """Toward 1 if the slopes form a surface with green up, and -1 if with green down. None where it is unclear."""
+    """Near 1 if the slopes form a surface with green up, near -1 with green down, and None if it is unclear."""
 
     @property
     def is_normal_map(self) -> bool:
-        """Whether it is a normal map beyond doubt. A plain blue colour is not."""
+        """Whether the image is clearly a normal map. A plain blue colour does not count."""
         return self.unit > 0.95 and max(map(abs, self.lean)) < 0.1 and self.outward > 0.5
 
     @property
@@ -54,7 +55,7 @@ class NormalStats:
 
 @dataclass(frozen=True)
 class ImageStats:
-    """An image's shape, and statistics of its texels as RGBA from 0 to 1, as stored."""
+    """An image's dimensions, and statistics of its texels as RGBA from 0 to 1, with no sRGB decoding."""
 
     width: int
     height: int
@@ -63,9 +64,9 @@ class ImageStats:
     least: Array
     most: Array
     sample: Array
-    """Texels on an even grid, so that two maps of any sizes can be laid over each other."""
+    """Texels sampled on a fixed grid, so that maps of different sizes can be compared point by point."""
     colored: float
-    """The share of texels whose channels are clearly unequal."""
+    """The fraction of texels that are clearly not grey."""
     as_normals: NormalStats
 
     @property
@@ -74,7 +75,7 @@ class ImageStats:
 
     @property
     def memory(self) -> int:
-        """The bytes that it takes on a device, uncompressed and with mips."""
+        """The bytes that the image takes on a device, uncompressed and with mips."""
         return device_memory(self.width, self.height, self.channels, self.sample_size)
 
 
@@ -84,7 +85,7 @@ def device_memory(width: int, height: int, channels: int, sample_size: int) -> i
 
 
 def open_layer(layer: Layer) -> Image:
-    """Decode a texture's layer. An embedded image does not keep these pixels."""
+    """Decode a texture's layer. An embedded image is decoded afresh, so that it does not keep the pixels."""
     if isinstance(layer, EncodedImage):
         return decode_image(layer.data)
     return layer if isinstance(layer, Image) else Image.open(layer)
@@ -130,7 +131,7 @@ def _extreme(pixels: Array, reduce: Any) -> Array:
 
 
 def _tiles(pixels: Array) -> Array:
-    """Cut up to 4 x 4 tiles from all over, at full resolution: shrinking a fine weave would reverse its slopes."""
+    """Cut up to 4 x 4 tiles from across the image, at full resolution. Shrinking could reverse fine slopes."""
     sides = [min(length, _TILE_SIDE) // 4 * 4 for length in pixels.shape[:2]]
     tops, lefts = (
         np.linspace(0, length - side, min(length // side, 4)).astype(int)
@@ -140,9 +141,10 @@ def _tiles(pixels: Array) -> Array:
 
 
 def _slope_agreement(pixels: Array) -> float | None:
-    """Measure whether the normals form a surface, whose X slope changes along Y just as its Y slope changes along X.
+    """Measure whether the normals are those of a height field, with green up (1) or green down (-1).
 
-    Each curved cell votes on whether the two signs agree, at three scales.
+    In a height field, the X slope changes along Y just as the Y slope changes along X. Each cell with enough
+    curvature votes on whether those two changes have the same sign, at three scales.
     """
     if min(pixels.shape[:2]) < 8:
         return None
@@ -161,15 +163,15 @@ def _slope_agreement(pixels: Array) -> float | None:
         best_turnout = max(best_turnout, count / is_curved.size)
         slopes = slopes[:, :, 1::2] + slopes[:, :, :-1:2]
         slopes = (slopes[..., 1::2] + slopes[..., :-1:2]) / 4
-    # Chance gives a margin of about the root of the voters.
+    # Random votes would give a margin of about the square root of their number.
     is_clear = best_turnout > 0.01 and abs(votes) > max(15 * voters**0.5, 0.04 * voters)
     return votes / voters if is_clear else None
 
 
 def _normal_stats(pixels: Array, texels: Array) -> NormalStats:
     colors = texels[..., :3].reshape(-1, 3).clip(-4, 4)
-    is_lit = colors.max(1) > 0.03
-    vectors = 2 * (colors[is_lit] if is_lit.any() else colors) - 1
+    is_content = colors.max(1) > 0.03
+    vectors = 2 * (colors[is_content] if is_content.any() else colors) - 1
     if not colors[:, 2].any() and np.abs(vectors[:, :2].mean(0)).max() < 0.25:  # two channels, as in BC5
         vectors[:, 2] = rebuilt_z(vectors[:, 0], vectors[:, 1])
     lengths = np.linalg.norm(vectors, axis=1)

@@ -1,4 +1,4 @@
-"""What a document's paths are resolved against."""
+"""The options that control how a document's paths are resolved."""
 
 from __future__ import annotations
 
@@ -18,28 +18,28 @@ MissingTexture = Literal["error", "magenta"]
 
 
 def _codec_name(encoding: str) -> str:
-    """Return the one name of a text encoding, whichever of its aliases is given."""
+    """Check a text encoding, and return its canonical name."""
     try:
         "a".encode(encoding)
     except (LookupError, TypeError, ValueError):
         raise UsageError(
-            f"{encoding!r} is no text encoding; use a name such as cp1252, gbk or cp932"
+            f"{encoding!r} is not a text encoding; use a name such as cp1252, gbk or cp932"
         ) from None
     return codecs.lookup(encoding).name
 
 
 @dataclass(frozen=True)
 class LoadOptions:
-    """A document's own path, if it has one, and the options that say how the files that it names are found."""
+    """A document's path, if it has one, and the options for finding the files that it refers to."""
 
     path: Path | None = None
     root: Path | None = None
     include_paths: tuple[Path, ...] = ()
     missing_texture: MissingTexture = "error"
     boundary: Boundary | None = None
-    """What a batch command may read. Without one, any file may be."""
+    """The files that a batch command may read. With None, any file may be read."""
     encoding: str | None = None
-    """That of MTL and OBJ files and of the names in zip files, by Python's name for it. None stands for UTF-8."""
+    """The encoding of MTL and OBJ files, and of file names in zip files. None means UTF-8."""
 
     @classmethod
     def from_arguments(
@@ -66,11 +66,11 @@ class LoadOptions:
         return replace(self, missing_texture="magenta")
 
     def absolute(self) -> LoadOptions:
-        """Return the same options for any working folder."""
+        """Return the same options with absolute paths, so that they survive a change of working folder."""
         return replace(self, path=self.path and self.path.absolute(), root=self.root and self.root.absolute())
 
     def desc(self, report: _native.Handle | None, **fields: Any) -> _native.Struct:
-        """Make an hm_load_desc. `fields` may also take the place of the path and the root."""
+        """Make an hm_load_desc. `fields` may override the path and the root."""
         return _native.Struct(
             "load_desc",
             include_paths=list(self.include_paths) or None,

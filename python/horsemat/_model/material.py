@@ -30,15 +30,35 @@ from .texture import texture_from_binding
 
 
 class Material(MutableMapping[str, Any]):
-    """A shader with values for its parameters. It shows as a thumbnail in Jupyter.
+    """A shader together with values for its parameters.
 
-    It is a mapping from every parameter of its shader to the value now. A colour is linear numbers or "#rrggbb"; a
-    texture is a Texture or a path; a matrix is 4 x 4. Deleting a parameter puts back the value underneath.
+    A material is a mutable mapping from the name of each shader parameter to its current value. Deleting a parameter
+    restores the value that it had overridden. Jupyter displays a material as a thumbnail.
 
-    >>> gold = hm.Material("PBR", albedo=(1.0, 0.77, 0.34), metallic=1, roughness=0.3)
-    >>> gold["roughness"] = 0.2
-    >>> gold.states["cull_mode"] = "none"
-    >>> rough = gold.instance(roughness=0.8)
+    Two materials are equal if their shaders, values, keywords, states and metadata are equal.
+
+    Args:
+        shader: The name of a built-in shader, the path of a `.matershader` file, or a `Shader`.
+        name: The material's name, which `save` writes to the file.
+        keywords: The shader keywords to turn on. A texture turns on its own keyword automatically.
+        states: Render states, such as `{"blend_mode": "alpha"}`.
+        metadata: Any data that JSON can hold. `save` keeps it.
+        **parameters: Values for the shader's parameters. A colour is 3 or 4 linear numbers, or sRGB `"#rrggbb"`. A
+            texture is a `Texture`, a path, an array or an image. A matrix is 4 rows of 4 numbers.
+
+    Raises:
+        UsageError: A parameter, keyword or state is unknown, or has an invalid value.
+        InputError: The shader cannot be loaded.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        gold = hm.Material("PBR", albedo=(1.0, 0.77, 0.34), metallic=1, roughness=0.3)
+        gold["roughness"] = 0.2
+        gold.states["cull_mode"] = "none"
+        gold.save("gold.material.json")
+        ```
     """
 
     def __init__(
@@ -57,7 +77,7 @@ class Material(MutableMapping[str, Any]):
         document = {
             "name": name,
             "shader": info.reference if info.is_built_in else Path(info.reference),
-            "parameters": _entries(info, parameters),
+            "parameters": _parameter_entries(info, parameters),
             "keywords": as_list(keywords) or None,
             "states": (dict(states) if isinstance(states, Mapping) else states) or None,
             "metadata": metadata,
@@ -74,21 +94,35 @@ class Material(MutableMapping[str, Any]):
         self._overrides = overrides  # None unless it is an instance
 
     def instance(self, /, **parameters: Any) -> Material:
-        """Make a material that holds only its overrides, and follows later changes to the rest.
+        """Make an instance: a material that overrides some parameters, and follows this material for the rest.
 
-        An instance of an instance starts with a copy of its overrides.
+        Later changes to this material show in the instance. An instance made from another instance starts with a copy
+        of that instance's overrides.
+
+        Args:
+            **parameters: The values to override.
+
+        Example:
+            ```python
+            import horsemat as hm
+
+            base = hm.Material("PBR", roughness=0.3)
+            rough = base.instance(roughness=0.8)
+            base["metallic"] = 1
+            assert (rough["roughness"], rough["metallic"]) == (0.8, 1)
+            ```
         """
         instance = Material.__new__(Material)
         instance._attach(self._definition, {})
         instance._set_entries(
-            {**(self._overrides or {}), **_entries(self._handle.shader(), parameters)}, parameters
+            {**(self._overrides or {}), **_parameter_entries(self._handle.shader(), parameters)}, parameters
         )
         return instance
 
     def copy(self) -> Material:
-        """Make a material with the same values, which later changes to this one do not reach.
+        """Make an independent material with the same values.
 
-        It has no file of its own until it is saved.
+        The first `save` of the copy needs a path, so that it cannot overwrite the original's file by accident.
         """
         return material_from_document(copy.deepcopy(document_of(self)), self._definition.options)
 
@@ -108,7 +142,7 @@ class Material(MutableMapping[str, Any]):
         self.update({name: value})
 
     def __delitem__(self, name: str) -> None:
-        """Go back to the value underneath: the original's, the parent's or the shader's."""
+        """Remove a parameter's value, so that it comes from the base material, the parent or the shader's default."""
         self[name]  # raises for an unknown name
         self._reset([name])
 
@@ -125,25 +159,40 @@ class Material(MutableMapping[str, Any]):
         return True  # even if its shader has no parameters
 
     def update(self, other: Any = (), /, **parameters: Any) -> None:
-        """Set several parameters, as `dict.update` does. If one value is wrong, none is set."""
+        """Set several parameters at once. If any value is invalid, nothing changes.
+
+        Args:
+            other: A mapping from parameter names to values, or pairs of them.
+            **parameters: More values, by name.
+
+        Raises:
+            UsageError: A parameter is unknown, or has an invalid value.
+        """
         values = dict(other, **parameters)
-        entries = _entries(self._handle.shader(), values)
+        entries = _parameter_entries(self._handle.shader(), values)
         self._set_entries(entries, values)
         self._reset(values.keys() - entries.keys())
 
     def clear(self) -> None:
-        """Delete every value that it sets itself."""
+        """Remove every value that this material sets itself. Inherited values and defaults remain."""
         self._reset(self._own_entries())
 
     def popitem(self) -> tuple[str, Any]:
-        """Delete the value that it set last, and return it with its name."""
+        """Remove the value that was added to this material last.
+
+        Returns:
+            The parameter's name, and the value that it had.
+
+        Raises:
+            NotFoundError: The material sets no parameter itself.
+        """
         for name in reversed(self._own_entries()):
             return name, self.pop(name)
         raise NotFoundError("this material sets no parameter itself")
 
     @property
     def parameters(self) -> Mapping[str, Any]:
-        """A snapshot of every parameter's value, defaults included. A texture property that has none is None."""
+        """A read-only snapshot of every parameter's value, defaults included. An unset texture property is None."""
         shader, given = self._handle.parameters()
         return MappingProxyType(
             {name: _public_value(each, given.get(name)) for name, each in shader.parameters.items()}
@@ -180,7 +229,7 @@ class Material(MutableMapping[str, Any]):
 
     def _set_key(self, key: str, value: Any) -> None:
         if self._overrides is not None:
-            raise UsageError(f"an instance has the {key} of its material; set them there, or on a copy()")
+            raise UsageError(f"an instance shares the {key} of its material; set them there, or on a copy()")
         document = {**self._definition.document, key: value}
         if value is None:
             del document[key]
@@ -188,22 +237,25 @@ class Material(MutableMapping[str, Any]):
 
     @property
     def name(self) -> str:
-        """Its "name", else its file's name without ".material.json", else "material"."""
+        """The material's name. It defaults to the file's name without `.material.json`, or else to `"material"`."""
         return self._handle.name() if _is_named(self) else "material"
 
     @property
     def path(self) -> Path | None:
-        """The file that it was loaded from."""
+        """The material file that it was loaded from, or None."""
         return self._definition.options.path
 
     @property
     def shader(self) -> str:
-        """A built-in shader's name, or a file's absolute path."""
+        """The name of the built-in shader, or the absolute path of the shader file."""
         return self._handle.shader().reference
 
     @property
     def keywords(self) -> tuple[str, ...]:
-        """The keywords that it lists, without those that its values and textures turn on. It can be set."""
+        """The keywords that the material lists. Assign a list to change them.
+
+        Keywords that a value or a texture turns on automatically are not included. `variant` gives those too.
+        """
         return self._handle.keywords()[1]
 
     @keywords.setter
@@ -212,7 +264,10 @@ class Material(MutableMapping[str, Any]):
 
     @property
     def states(self) -> MutableMapping[str, Any]:
-        """The render states that it and its parents give. Set one by its key, or assign all of its own."""
+        """The render states that the material and its parents set, as a mutable mapping.
+
+        Set or delete one state by its key, or assign a mapping to replace all of the material's own states.
+        """
         return _States(self)
 
     @states.setter
@@ -221,36 +276,48 @@ class Material(MutableMapping[str, Any]):
 
     @property
     def metadata(self) -> Any:
-        """Free-form data, which `save` keeps. It is an empty dict, ready to take keys, if there is none."""
+        """Free-form JSON data, which `save` keeps. If there is none, this is an empty dict that you can add to."""
         return self._definition.metadata
 
     @metadata.setter
     def metadata(self, value: Any) -> None:
         self._set_key("metadata", value)
 
-    # ---- For a renderer of the caller's own
+    # ---- For custom renderers
 
     def pack(self) -> bytes:
-        """Return its uniform block, in the std140 layout that `Shader.reflection` gives."""
+        """Return the bytes of the material's uniform block, in the std140 layout that `Shader.reflection` describes."""
         return self._handle.pack()
 
     def variant(self) -> dict[str, Any]:
-        """Return what chooses its pipeline: the "keywords" that are on, and every render state."""
+        """Return the settings that select the material's pipeline in a renderer of your own.
+
+        Returns:
+            A dict that has the enabled `"keywords"` and every render state.
+        """
         return dict(_native.call_for_json("instance_variant", self._handle.instance))
 
     # ---- Files
 
     def save(self, path: StrPath | None = None) -> None:
-        """Write it atomically, with its parent, metadata and key order, and with paths relative to the new file.
+        """Write the material to a file, atomically.
 
-        With no path, it goes back to the file that it was loaded from, or else last saved as, unless something else
-        has changed that file meanwhile. Textures from memory are written beside it.
+        The parent, the metadata and the order of keys are kept. Paths are rewritten relative to the new file.
+        Textures that exist only in memory, and a generated shader, are written beside it.
+
+        Args:
+            path: The file to write, named `NAME.material.json`. The default is the file that the material was loaded
+                from, or else the one that it was last saved to.
+
+        Raises:
+            UsageError: There is no default path, or `path` is not a JSON file, or is one of the material's ancestors.
+            InputError: The file cannot be written, or no path is given and something else has changed the file.
         """
-        path = self._own_file() if path is None else as_path(path)
+        path = self._default_save_path() if path is None else as_path(path)
         if path.suffix.lower() != ".json":
             raise UsageError(f"a material is saved as NAME.material.json, not as {path.name}")
         document = document_of(self)
-        if document.get("metadata"):  # it may have been changed in place, unchecked
+        if document.get("metadata"):  # validate it, since changes made in place were not checked
             Material("Unlit", metadata=document["metadata"])
         resolved = resolve_material(self)
         if os.path.realpath(path) in map(os.path.realpath, resolved.ancestors):
@@ -260,7 +327,8 @@ class Material(MutableMapping[str, Any]):
         if self._overrides is None:
             self._definition.mark_stored(path, file_stamp(path))
 
-    def _own_file(self) -> Path:
+    def _default_save_path(self) -> Path:
+        """Return the file that `save` writes by default, or raise if there is none or it has changed on disk."""
         stored = self._definition.stored if self._overrides is None else {}
         if not stored:
             raise UsageError("this material has no file of its own; give save() a path")
@@ -273,7 +341,7 @@ class Material(MutableMapping[str, Any]):
     # ---- Python's protocols
 
     def __eq__(self, other: object) -> bool:
-        """Compare shaders, values, keywords, states and metadata. Names and parents do not count."""
+        """Compare shaders, values, keywords, states and metadata. Names and parents are ignored."""
         if isinstance(other, Material):
             return self is other or _comparable(self) == _comparable(other)
         return super().__eq__(other)
@@ -303,7 +371,7 @@ class Material(MutableMapping[str, Any]):
 
 
 class _States(MutableMapping[str, Any]):
-    """A live view of a material's states. Deleting one goes back to the parent's, or the shader's."""
+    """A live view of a material's render states. Deleting a state restores the parent's or the shader's value."""
 
     def __init__(self, material: Material) -> None:
         self._material = material
@@ -343,12 +411,12 @@ class _States(MutableMapping[str, Any]):
         return repr(self._given())
 
 
-def _entries(shader: ShaderInfo, values: Mapping[str, Any]) -> Document:
-    """Write values as members of "parameters". None for a texture property means no texture, and is left out."""
+def _parameter_entries(shader: ShaderInfo, values: Mapping[str, Any]) -> Document:
+    """Convert Python values to entries of a document's "parameters". None for a texture property is left out."""
     entries = {}
     for name, value in values.items():
         parameter = shader.parameters.get(name)
-        if parameter is None:  # the C library says that the name is wrong, with the nearest one
+        if parameter is None:  # a placeholder, so that the C library reports the unknown name
             entries[name] = {"type": "scalar", "value": 0}
         elif value is not None or not parameter.is_texture:
             entries[name] = parameter_entry(parameter, value)
@@ -366,6 +434,8 @@ def _public_value(parameter: Parameter, value: ParameterValue | None) -> Any:
 
 
 def _comparable(material: Material) -> tuple[Any, ...]:
+    """Return the values that `==` compares. An image in memory is represented by a hash of its contents."""
+
     def by_contents(value: ParameterValue) -> Any:
         if not isinstance(value, TextureBinding):
             return value
@@ -416,7 +486,10 @@ def document_of(material: Material) -> Document:
 
 
 def resolve_material(material: Material, file: str | None = None) -> ResolvedMaterial:
-    """Take a snapshot of a material, which messages call `file`. Where no file holds it, its values have no line."""
+    """Take a snapshot of a material. `file` is its name in messages.
+
+    A material that differs from its file, or has none, gets no line numbers for its own values.
+    """
     is_on_disk = material.path and not material._overrides and not material._definition.is_edited
     file = file or (display_path(material.path) if material.path else f"<{material.name}>")
     resolved = material._handle.resolve(file, None if is_on_disk else document_text(document_of(material)))

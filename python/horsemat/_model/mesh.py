@@ -12,10 +12,10 @@ from horsemat._base.files import StrPath, as_path
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_WIDTHS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs1": 2, "colors": 4}
+_COMPONENT_COUNTS = {"positions": 3, "normals": 3, "tangents": 4, "uvs": 2, "uvs1": 2, "colors": 4}
 
 
-def _attribute(name: str, values: ArrayLike, count: int | None) -> Any:
+def _checked_attribute(name: str, values: ArrayLike, count: int | None) -> Any:
     import numpy as np
 
     try:
@@ -28,12 +28,14 @@ def _attribute(name: str, values: ArrayLike, count: int | None) -> Any:
             array /= 255
         if array.shape[1] == 3:
             array = np.pad(array, ((0, 0), (0, 1)), constant_values=1)
-    if array.ndim != 2 or array.shape[1] != _WIDTHS[name] or count not in (None, len(array)):
-        raise UsageError(f"{name} must be of shape ({count or 'N'}, {_WIDTHS[name]}), not {array.shape}")
+    if array.ndim != 2 or array.shape[1] != _COMPONENT_COUNTS[name] or count not in (None, len(array)):
+        raise UsageError(
+            f"{name} must be of shape ({count or 'N'}, {_COMPONENT_COUNTS[name]}), not {array.shape}"
+        )
     return array
 
 
-def _indices(values: ArrayLike) -> Any:
+def _checked_indices(values: ArrayLike) -> Any:
     import numpy as np
 
     try:
@@ -52,13 +54,30 @@ def _indices(values: ArrayLike) -> Any:
 
 
 class Mesh:
-    """Counter-clockwise triangles, from arrays with a row for each vertex.
+    """A triangle mesh, made from arrays that have one row for each vertex.
 
-    Normals and tangents are generated where they are left out. UV (0, 0) is an image's top left, and colours are
-    linear.
+    Front faces are counter-clockwise. The arrays are copied.
 
-    >>> triangle = hm.Mesh([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], uvs=[(0, 1), (1, 1), (0.5, 0)])
-    >>> hm.render(gold, shape=triangle)
+    Args:
+        positions: N x 3 vertex positions.
+        indices: Three vertex indices for each triangle, flat or M x 3. By default, each three vertices in order make
+            a triangle.
+        normals: N x 3 normals. They are generated if left out.
+        tangents: N x 4 tangents, with the handedness in W as in glTF. They are generated if left out.
+        uvs: N x 2 texture coordinates. (0, 0) is the top left of an image.
+        uvs1: A second set of texture coordinates, for textures with `uv_set=1`.
+        colors: N x 3 or N x 4 linear vertex colours, from 0 to 1. A uint8 array is divided by 255.
+
+    Raises:
+        UsageError: An array has the wrong shape or invalid values.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        triangle = hm.Mesh([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], uvs=[(0, 1), (1, 1), (0.5, 0)])
+        hm.render(hm.presets["gold"], shape=triangle)
+        ```
     """
 
     def __init__(
@@ -72,29 +91,42 @@ class Mesh:
         uvs1: ArrayLike | None = None,
         colors: ArrayLike | None = None,
     ) -> None:
-        fields = {"positions": _attribute("positions", positions, None)}
+        fields = {"positions": _checked_attribute("positions", positions, None)}
         count = len(fields["positions"])
         if not count:
             raise UsageError("a mesh needs vertices")
         others = {"normals": normals, "tangents": tangents, "uvs": uvs, "uvs1": uvs1, "colors": colors}
         fields |= {
-            name: _attribute(name, values, count) for name, values in others.items() if values is not None
+            name: _checked_attribute(name, values, count)
+            for name, values in others.items()
+            if values is not None
         }
         if indices is not None:
-            fields["indices"] = _indices(indices)
+            fields["indices"] = _checked_indices(indices)
             fields["index_count"] = len(fields["indices"])
         self.__setstate__({**fields, "vertex_count": count})
 
     @classmethod
     def shape(cls, name: str) -> Mesh:
-        """Make one of the preview shapes, such as "cube"."""
+        """Make one of the built-in preview shapes.
+
+        Args:
+            name: `"sphere"`, `"plane"`, `"cube"`, `"cylinder"`, `"torus"` or `"shaderball"`.
+        """
         mesh = cls.__new__(cls)
         mesh.__setstate__({"shape": _native.choice("shape", name)})
         return mesh
 
     @classmethod
     def load(cls, path: StrPath) -> Mesh:
-        """Read all the triangles of an OBJ, glTF, GLB or USD file."""
+        """Read all the triangles of a model as one mesh, without its materials. `Scene.load` keeps the materials.
+
+        Args:
+            path: An OBJ, glTF, GLB or USD file.
+
+        Raises:
+            InputError: The file cannot be read, or has no triangles.
+        """
         from horsemat._sources.models import load_mesh
 
         return load_mesh(as_path(path))[0]
@@ -104,22 +136,22 @@ class Mesh:
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         self._fields = fields
-        pointers = {
-            name: value
-            if isinstance(value, int)
-            else _native.view(value, "float" if name in _WIDTHS else "uint32_t")
-            for name, value in fields.items()
-        }
+        pointers = dict(fields)
+        for name, value in fields.items():
+            if not isinstance(value, int):
+                pointers[name] = _native.view(value, "uint32_t" if name == "indices" else "float")
         self._handle = _native.create("mesh", "mesh_create", _native.Struct("mesh_desc", **pointers))
 
 
 def adopt_arrays(attributes: Mapping[str, Any], indices: Any) -> Mesh:
-    """Make a mesh of arrays that have the right shapes, copying only to convert. They must not change afterwards."""
+    """Make a mesh from arrays of the right shapes, copying only to convert. They must not change afterwards."""
     import numpy as np
 
     with np.errstate(over="ignore"):  # C refuses what is not finite
         fields: dict[str, Any] = {
-            name: np.ascontiguousarray(attributes[name], np.float32) for name in _WIDTHS if name in attributes
+            name: np.ascontiguousarray(attributes[name], np.float32)
+            for name in _COMPONENT_COUNTS
+            if name in attributes
         }
     fields["indices"] = np.ascontiguousarray(indices, np.uint32).ravel()
     mesh = Mesh.__new__(Mesh)
@@ -132,5 +164,5 @@ def mesh_handle(mesh: Mesh) -> _native.Handle:
 
 
 def mesh_fields(mesh: Mesh) -> Mapping[str, Any]:
-    """Return what a mesh was made from, by the names in hm_mesh_desc: its arrays and their counts, or its "shape"."""
+    """Return a mesh's source data by the field names of hm_mesh_desc: its arrays and counts, or its "shape"."""
     return mesh._fields

@@ -1,4 +1,4 @@
-"""The names by which documents refer to images in memory. A name holds for as long as its Image lives."""
+"""The names by which documents refer to images in memory. A name is valid for as long as its Image lives."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _serials = itertools.count()
 
 
 def name_of_image(image: Image) -> str:
-    """Hand an image to the C library, once, and return the name that it has there."""
+    """Register an image with the C library, unless it already is, and return its name there."""
     if image not in _handles:
         if isinstance(image, EncodedImage):
             name = f"<{printable(image.name)} {next(_serials)}>"

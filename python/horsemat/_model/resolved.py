@@ -1,4 +1,4 @@
-"""A material with its parents and its shader's defaults folded in. Checks, comparisons and exporters all read this."""
+"""A material with its parents' values and its shader's defaults applied. Checks, diffs and exporters read this."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ class Provenance(Protocol):
         """The material's own file."""
 
     def locate(self, *steps: str | int) -> Location | None:
-        """Find what these keys lead to in a material file. None means that nothing wrote it, so it is a default."""
+        """Find where the value at these keys of a material file is written. None means that it is a default."""
 
 
 class DocumentChain(NamedTuple):
-    """The provenance of a material file: its own document, and then those of its ancestors."""
+    """The provenance of a material file. Values are sought in its own document, and then in its ancestors."""
 
     file: str
     ancestors: tuple[str, ...]
     unsaved_text: str | None = None
-    """The material's own document, if its file does not hold that."""
+    """The text of the material's own document, if that differs from its file."""
 
     def locate(self, *steps: str | int) -> Location | None:
         pointer = pointer_of(steps)
@@ -47,30 +47,32 @@ class DocumentChain(NamedTuple):
 
 @dataclass(frozen=True)
 class ResolvedMaterial:
-    """A snapshot of a material. It holds no handle, so it can go to another process."""
+    """A snapshot of a material. It holds no handle, so it can be sent to another process."""
 
     name: str
     shader: ShaderInfo
     given: Mapping[str, ParameterValue]
     """The parameters that the material or an ancestor sets, in the shader's order."""
     keywords: tuple[str, ...]
-    """The keywords that it lists."""
+    """The keywords that the material lists explicitly."""
     enabled_keywords: tuple[str, ...]
-    """Those, and the ones that its values and textures turn on."""
+    """The listed keywords, and those that values and textures turn on."""
     states: Mapping[str, Any]
-    """Every state."""
+    """Every render state."""
     given_states: Mapping[str, Any]
+    """The render states that the material or an ancestor sets."""
     ancestors: tuple[str, ...]
-    """Absolute paths, the parent first."""
+    """The ancestors' absolute paths, starting with the parent."""
     provenance: Provenance
 
     def __getitem__(self, name: str) -> ParameterValue:
-        """Return a parameter's value. A texture property that has no texture gives the name of its plain one."""
+        """Return a parameter's value. An unset texture property gives its default's name, such as "white"."""
         value: ParameterValue = self.given.get(name, self.shader.parameters[name].default)
         return value
 
     @property
     def textures(self) -> list[TextureBinding]:
+        """The textures that the material binds."""
         return [value for value in self.given.values() if isinstance(value, TextureBinding)]
 
     @property
@@ -78,5 +80,5 @@ class ResolvedMaterial:
         return str(self.states["blend_mode"])
 
     def locate(self, *steps: str | int) -> Location:
-        """Find the file and line that gave a value, such as ("parameters", "albedo"), or else the material's file."""
+        """Find the file and line that set a value, such as ("parameters", "albedo"). A default has no line."""
         return self.provenance.locate(*steps) or Location(self.provenance.file, {})

@@ -1,4 +1,4 @@
-"""Several meshes in one picture."""
+"""Scenes: several meshes, each with a material and a transform."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 
-def _columns(transform: ArrayLike) -> list[float]:
+def _column_major(transform: ArrayLike) -> list[float]:
     import numpy as np
 
     try:
@@ -25,21 +25,29 @@ def _columns(transform: ArrayLike) -> list[float]:
     except (TypeError, ValueError):
         matrix = np.empty(0)
     if matrix.shape != (4, 4):
-        raise UsageError("a transform is a 4 x 4 matrix of numbers")
+        raise UsageError("a transform must be a 4 x 4 matrix of numbers")
     return list(matrix.T.flat)
 
 
 def check_variant(variant: object) -> None:
     if not isinstance(variant, str | None):
-        raise UsageError(f"a variant is given by its name, not as {variant!r}")
+        raise UsageError(f"a variant must be given by its name, not as {variant!r}")
 
 
 class Scene:
-    """Meshes with their materials. A later change to a material shows in the next render.
+    """A list of meshes to render together, each with a material and a transform.
 
-    >>> scene = hm.Scene()
-    >>> scene.add(hm.Mesh.shape("cube"), gold, transform=numpy.eye(4))
-    >>> hm.render(scene, camera=hm.Camera(position=(3, 2, 5)))
+    A scene refers to its materials, so a later change to one shows in the next render. `len(scene)` counts the items.
+
+    Example:
+        ```python
+        import horsemat as hm
+        import numpy as np
+
+        scene = hm.Scene()
+        scene.add(hm.Mesh.shape("cube"), hm.presets["gold"], transform=np.diag([1, 0.2, 1, 1]))
+        hm.render(scene, camera=hm.Camera(position=(3, 2, 5)))
+        ```
     """
 
     def __init__(self) -> None:
@@ -54,9 +62,18 @@ class Scene:
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
     ) -> Scene:
-        """Read a static model with its own materials, from an OBJ, glTF, GLB or USD file.
+        """Read a static model together with its materials.
 
-        `variant` names a glTF material variant, or a USD variant. The other options are as for `load`.
+        Like `load`, this reads any file that the model refers to, even outside its folder.
+
+        Args:
+            path: An OBJ, glTF, GLB or USD file.
+            variant: The name of a glTF material variant or a USD variant to use.
+            missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
+            encoding: The text encoding of OBJ and MTL files, such as `"cp1252"`. The default is UTF-8.
+
+        Raises:
+            InputError: The model cannot be read, or has no such variant.
         """
         from horsemat._sources.models import load_model
 
@@ -65,10 +82,19 @@ class Scene:
         return load_model(options.at(path), variant).scene
 
     def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> int:
-        """Add an item, and return its index. `transform` is 4 x 4, with the translation in the last column."""
+        """Add a mesh to the scene.
+
+        Args:
+            mesh: The mesh to draw. Many items may share one mesh.
+            material: The material to draw it with.
+            transform: A 4 x 4 matrix, with the translation in the last column. The default is the identity.
+
+        Returns:
+            The new item's index, for `move`.
+        """
         if not isinstance(mesh, Mesh) or not isinstance(material, Material):
             raise UsageError("a scene takes a Mesh and then a Material")
-        columns = None if transform is None else _columns(transform)
+        columns = None if transform is None else _column_major(transform)
         _native.call("scene_add", self._handle, mesh_handle(mesh), handle_of(material).instance, columns)
         return len(self) - 1
 
@@ -76,16 +102,25 @@ class Scene:
         return _native.call_for_int("scene_count", self._handle)
 
     def move(self, index: int, transform: ArrayLike) -> None:
-        """Give an item a new transform."""
+        """Replace an item's transform.
+
+        Args:
+            index: The index that `add` returned.
+            transform: A 4 x 4 matrix, with the translation in the last column.
+        """
         if not isinstance(index, Integral) or index < 0:
             raise UsageError(f"an item's index is what `add` returned, not {index!r}")
-        _native.call("scene_move", self._handle, index, _columns(transform))
+        _native.call("scene_move", self._handle, index, _column_major(transform))
 
     def clear(self) -> None:
+        """Remove every item."""
         _native.call("scene_clear", self._handle)
 
     def merged(self) -> Scene:
-        """Make a scene that looks the same, in which the small meshes of each opaque material are one."""
+        """Make a scene that looks the same, but needs fewer draw calls.
+
+        The small meshes that share an opaque material are joined into one mesh. This scene is not changed.
+        """
         merged = Scene()
         merged._handle = _native.create("scene", "scene_merge", self._handle)
         return merged

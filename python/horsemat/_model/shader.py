@@ -1,4 +1,4 @@
-"""Shaders, as far as they can be known without a GPU."""
+"""Loading, inspecting and cross-compiling shaders. None of this needs a GPU."""
 
 from __future__ import annotations
 
@@ -21,10 +21,21 @@ _reflections: dict[int, ShaderInfo] = {}
 
 
 class Shader:
-    """A built-in shader such as "PBR", or a .matershader file.
+    """A shader, which you can inspect, check and cross-compile without a GPU.
 
-    >>> hm.Shader("PBR").parameters["roughness"].range
-    (0, 1)
+    Args:
+        source: The name of a built-in shader, such as `"PBR"`, or the path of a `.matershader` file.
+        include_paths: More folders in which to look for the files that the shader includes.
+
+    Raises:
+        InputError: The shader cannot be found, or has errors.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        assert hm.Shader("PBR").parameters["roughness"].range == (0, 1)
+        ```
     """
 
     def __init__(self, source: StrPath, *, include_paths: Iterable[StrPath] = ()) -> None:
@@ -51,12 +62,28 @@ class Shader:
             )
 
     def reflection(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> dict[str, Any]:
-        """Return all that is known of it, and where one variant's blocks and textures bind, ready for `json.dump`."""
+        """Describe the shader's parameters, and where one variant's uniform blocks and textures are bound.
+
+        Args:
+            keywords: The keywords that are on in the variant.
+            blend_mode: The variant's blend mode, such as `"alpha"`. The default is the shader's own.
+
+        Returns:
+            The contents of the `NAME.reflect.json` file that `compile_shaders` writes.
+        """
         call = functools.partial(_native.call_for_json, "shader_reflect", self._handle)
         return dict(self._for_variant(call, keywords, blend_mode=blend_mode))
 
     def check(self, *, keywords: Iterable[str] = (), blend_mode: str | None = None) -> None:
-        """Raise InputError if the variant's GLSL does not compile. It needs no GPU."""
+        """Check that one variant's GLSL compiles.
+
+        Args:
+            keywords: The keywords that are on in the variant.
+            blend_mode: The variant's blend mode, such as `"alpha"`. The default is the shader's own.
+
+        Raises:
+            InputError: The variant does not compile.
+        """
         self._for_variant(
             functools.partial(_native.call, "shader_check", self._handle), keywords, blend_mode=blend_mode
         )
@@ -69,10 +96,27 @@ class Shader:
         blend_mode: str | None = None,
         glsl_version: int | None = None,
     ) -> dict[str, bytes]:
-        """Compile one variant to "glsl", "essl", "spirv", "hlsl" or "msl", by stage. "source" is the GLSL that we run.
+        """Cross-compile one variant of the shader.
 
-        >>> hm.Shader("PBR").compile("spirv", keywords=["USE_NORMAL_MAP"]).keys()
-        dict_keys(['vert', 'frag'])
+        Args:
+            target: `"glsl"`, `"essl"`, `"spirv"`, `"hlsl"` or `"msl"`. `"source"` gives the GLSL that horsemat runs.
+            keywords: The keywords that are on in the variant.
+            blend_mode: The variant's blend mode, such as `"alpha"`. The default is the shader's own.
+            glsl_version: The version for the `"glsl"` target. The default is the lowest that works, from 330.
+
+        Returns:
+            The code of each stage, by the stage's name, such as `"vert"` and `"frag"`.
+
+        Raises:
+            InputError: The variant does not compile.
+
+        Example:
+            ```python
+            import horsemat as hm
+
+            stages = hm.Shader("Unlit").compile("spirv")
+            assert list(stages) == ["vert", "frag"]
+            ```
         """
         number = _native.choice("target", target)
         stages = self._for_variant(
@@ -84,29 +128,31 @@ class Shader:
         return dict(zip(self._info.stages, stages, strict=True))
 
     def c_header(self) -> str:
-        """Write its uniform block as a C struct, with static assertions and its defaults."""
+        """Return a C header that declares the shader's uniform block as a struct, with its default values."""
         return _native.call_for_bytes("shader_c_header", self._handle).decode()
 
     def schema(self) -> dict[str, Any]:
-        """Return the JSON Schema of its materials."""
+        """Return the JSON Schema for material files that use this shader."""
         return dict(_native.call_for_json("shader_schema", self._handle))
 
     @property
     def name(self) -> str:
+        """The shader's name."""
         return self._info.name
 
     @property
     def parameters(self) -> Mapping[str, Parameter]:
-        """Its parameters by name, in the order of the Properties block."""
+        """The shader's parameters by name, in the order of its `Properties` block."""
         return MappingProxyType(self._info.parameters)
 
     @property
     def keywords(self) -> tuple[str, ...]:
+        """The names of the keywords that select the shader's variants."""
         return self._info.keywords
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """Its own file and all that it includes, other than the built-in ones."""
+        """The shader's file and every file that it includes. Built-in files are left out."""
         return self._info.files
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -122,7 +168,7 @@ class Shader:
 
 
 def reflect(shader: _native.Handle) -> ShaderInfo:
-    """Describe the shader behind a handle. Many materials share each shader, so the result is kept."""
+    """Describe the shader behind a handle. The result is cached, since many materials share each shader."""
     identity = _native.call_for_int("shader_identity", shader, kind="uint64_t")
     info = _reflections.get(identity)
     if info is None:
@@ -134,7 +180,7 @@ def reflect(shader: _native.Handle) -> ShaderInfo:
 
 
 def load_shader(options: LoadOptions) -> Shader:
-    """Load the shader at `options.path`, within their boundary."""
+    """Load the shader at `options.path`, reading only inside `options.boundary`."""
     shader = Shader.__new__(Shader)
     shader._load(options)
     return shader

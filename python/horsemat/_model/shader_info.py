@@ -17,10 +17,33 @@ _FLOAT_COUNTS = {"Float": 1, "Vector2": 2, "Vector3": 3, "Vector4": 4, "Color": 
 
 @dataclass(frozen=True, kw_only=True)
 class Parameter:
-    """One of a shader's properties. `offset` and `size` are bytes in its std140 block; a texture has none.
+    """A parameter that a shader declares in its `Properties` block. `Shader.parameters` holds them.
 
-    >>> hm.Shader("PBR").parameters["ao"].is_occlusion
-    True
+    Attributes:
+        name: The name that materials use.
+        type: The property's type, such as `"Float"`, `"Color"` or `"Texture2D"`.
+        default: The value that holds if a material sets none. For a texture property, this is the name of a plain
+            texture, such as `"white"`.
+        range: The minimum and the maximum. Each is None if there is no limit.
+        offset: The offset in the std140 uniform block, in bytes. It is None for a texture property.
+        size: The size in that block, in bytes. It is None for a texture property.
+        takes_texture: Whether a material can give it a texture.
+        label: The name for an editor to show, if the shader gives one.
+        group: The heading for an editor to list it under, if the shader gives one.
+        help: A description, if the shader gives one.
+        is_srgb: Whether its texture is decoded from sRGB, unless the material says otherwise.
+        is_normal: Whether its texture is a tangent-space normal map.
+        is_occlusion: Whether its texture is ambient occlusion, which a factor below 1 fades toward white.
+        is_hdr: Whether it is a colour that may be brighter than 1.
+        keywords: The keywords that turn on automatically when it gets a texture or differs from its default.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        for parameter in hm.Shader("Unlit").parameters.values():
+            print(parameter.name, parameter.type, parameter.default)
+        ```
     """
 
     name: str
@@ -34,19 +57,14 @@ class Parameter:
     group: str | None
     help: str | None
     is_srgb: bool = False
-    """Its texture is colour, unless the material says otherwise."""
     is_normal: bool = False
-    """Its texture is a tangent-space normal map."""
     is_occlusion: bool = False
-    """Its texture's factor fades toward 1, not toward 0."""
     is_hdr: bool = False
-    """It is a colour that may be brighter than 1."""
     keywords: tuple[str, ...] = ()
-    """The keywords that it turns on by itself, when it gets a texture or leaves its default."""
 
     @property
     def is_texture(self) -> bool:
-        """Whether it takes only a texture, and no constant."""
+        """Whether this is a texture property, which accepts only a texture and never a constant."""
         return self.offset is None
 
 
@@ -56,24 +74,24 @@ def float_count(parameter: Parameter) -> int:
 
 
 class ShaderInfo(NamedTuple):
-    """A shader's reflection. It holds no handle, so it can go to another process."""
+    """A shader's reflection data. It holds no handle, so it can be sent to another process."""
 
     name: str
     reference: str
-    """What a material's "shader" says: a built-in name, or an absolute path."""
+    """The value of a material's "shader" key: a built-in name, or an absolute path."""
     parameters: Mapping[str, Parameter]
     keywords: tuple[str, ...]
     states: Mapping[str, Any]
     stages: tuple[str, ...]
     includes: tuple[Path, ...]
-    """Every file that it includes, directly or not, other than the built-in ones."""
+    """Every file that the shader includes, directly or indirectly. Built-in files are left out."""
 
     @classmethod
     def from_reflection(cls, reflection: Mapping[str, Any]) -> ShaderInfo:
         return cls(
             name=reflection["name"],
             reference=reflection["shader"],
-            parameters={each["name"]: _parameter(each) for each in reflection["parameters"]},
+            parameters={each["name"]: _parameter_from_reflection(each) for each in reflection["parameters"]},
             keywords=tuple(reflection["keywords"]),
             states=reflection["states"],
             stages=tuple(reflection["stages"]),
@@ -86,11 +104,11 @@ class ShaderInfo(NamedTuple):
 
     @property
     def files(self) -> tuple[Path, ...]:
-        """Its own file, and then its includes. A built-in shader has none."""
+        """The shader's file, followed by its includes. A built-in shader has no files."""
         return () if self.is_built_in else tuple(dict.fromkeys([Path(self.reference), *self.includes]))
 
 
-def _parameter(reflected: Mapping[str, Any]) -> Parameter:
+def _parameter_from_reflection(reflected: Mapping[str, Any]) -> Parameter:
     default = reflected["default"]
     return Parameter(
         name=reflected["name"],

@@ -13,7 +13,7 @@ from horsemat import _native
 from horsemat._base.color import vector
 from horsemat._base.errors import UsageError
 
-_USUAL_POSITION = (0, 0, 4.2)
+_DEFAULT_POSITION = (0, 0, 4.2)  # compared by identity, to tell whether the caller gave a position
 
 
 def _is_within(degrees: object, limit: float) -> bool:
@@ -22,21 +22,37 @@ def _is_within(degrees: object, limit: float) -> bool:
 
 @dataclass(frozen=True)
 class Camera:
-    """A camera that stands at a position, or one that frames the subject from a direction.
+    """A camera for `render`, which either stands at a position or frames the subject automatically.
 
-    position, target    where it stands, and what it looks at. With a position of None, it frames the subject;
-                        so it does with no position and any of the last four.
-    fov                 vertical, in degrees
-    azimuth, elevation  degrees counter-clockwise about +Y from the front, which is +Z, and then upward.
-                        If only one is given, the other is 0. With neither, the subject has its usual view.
-    projection          "perspective", or "orthographic", which from a position shows as much at the target
-    up_axis             "y", "z" or "x": the one that points up in a Mesh, a Scene or an OBJ file
+    The camera frames the subject if `position` is None. It also does so if you give no position, but do set `azimuth`,
+    `elevation`, `projection` or `up_axis`.
 
-    >>> hm.render(gold, camera=hm.Camera(position=(0, 2, 4), target=(0, 0, 0), fov=35))
-    >>> hm.render(gold, shape="cube", camera=hm.Camera(azimuth=45, elevation=30, projection="orthographic"))
+    Args:
+        position: Where the camera stands. It cannot be combined with `azimuth` or `elevation`.
+        target: The point that the camera looks at from `position`.
+        fov: The vertical field of view, in degrees.
+        up: The direction that points up in the image, which rolls the camera.
+        azimuth: The side to frame the subject from, in degrees counter-clockwise about +Y. 0 is the front, on +Z, and
+            90 is on +X. It defaults to 0 if there is an elevation. With neither angle, the default view is used.
+        elevation: The angle above the horizon, from -90 to 90 degrees. It defaults to 0 if there is an azimuth.
+        projection: `"perspective"` or `"orthographic"`. From a position, an orthographic view covers the same area as
+            the perspective view does at the target.
+        up_axis: `"y"`, `"z"` or `"x"`: the axis that points up in a `Mesh`, a `Scene` or an OBJ file.
+
+    Raises:
+        UsageError: A value is out of range, or the arguments contradict each other.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        gold = hm.presets["gold"]
+        hm.render(gold, camera=hm.Camera(position=(0, 2, 4), target=(0, 0, 0), fov=35))
+        hm.render(gold, shape="cube", camera=hm.Camera(azimuth=45, elevation=30, projection="orthographic"))
+        ```
     """
 
-    position: Sequence[float] | None = _USUAL_POSITION
+    position: Sequence[float] | None = _DEFAULT_POSITION
     target: Sequence[float] = (0, 0, 0)
     _: KW_ONLY
     fov: float = 30
@@ -54,17 +70,18 @@ class Camera:
             object.__setattr__(self, name, given.lower() if isinstance(given, str) else given)
             _native.choice(name, getattr(self, name))
         if not isinstance(self.fov, Real) or not 0 < float(self.fov) < 180:
-            raise UsageError(f"the field of view is between 0 and 180 degrees, not {self.fov!r}")
+            raise UsageError(f"the field of view must be between 0 and 180 degrees, not {self.fov!r}")
         if self.azimuth is not None and not _is_within(self.azimuth, 1e9):
-            raise UsageError(f"the azimuth is in degrees, not {self.azimuth!r}")
+            raise UsageError(f"the azimuth must be a finite angle in degrees, not {self.azimuth!r}")
         if self.elevation is not None and not _is_within(self.elevation, 90):
-            raise UsageError(f"the elevation is from -90 to 90 degrees, not {self.elevation!r}")
+            raise UsageError(f"the elevation must be from -90 to 90 degrees, not {self.elevation!r}")
         object.__setattr__(self, "position", self._checked_position())
 
     def _checked_position(self) -> Sequence[float] | None:
+        """Return the position as three floats, or None if the camera frames the subject."""
         has_angles = self.azimuth is not None or self.elevation is not None
         would_frame = has_angles or self.projection != "perspective" or self.up_axis != "y"
-        if self.position is None or (self.position is _USUAL_POSITION and would_frame):
+        if self.position is None or (self.position is _DEFAULT_POSITION and would_frame):
             if any(self.target):
                 raise UsageError(
                     "a camera that frames the subject finds its own target; give it a position too"

@@ -1,4 +1,4 @@
-"""Labelled images, side by side."""
+"""Contact sheets: grids of labelled images."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 _BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
 _MAX_LABEL_LENGTH = 100  # more than a tile can show, since the text grows with the tile
-_WIDER_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
+_UNICODE_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
 
 
 class Badge(NamedTuple):
-    """A word in the corner of a tile, on a colour that also frames the tile."""
+    """A word in the corner of a tile. Its background colour also frames the tile."""
 
     text: str
     color: tuple[int, int, int]
@@ -40,10 +40,10 @@ def _draw_badge(pen: ImageDraw, badge: Badge, box: tuple[int, int, int, int], te
 
 
 def _label_font(size: int, text: str) -> Any:
-    """Choose Pillow's own font, which is the same everywhere, unless the text needs more than its few letters."""
+    """Choose a font. Pillow's own looks the same everywhere, but has few glyphs beyond ASCII."""
     import PIL.ImageFont
 
-    for name in () if text.isascii() else _WIDER_FONTS:
+    for name in () if text.isascii() else _UNICODE_FONTS:
         with contextlib.suppress(OSError):
             return PIL.ImageFont.truetype(name, size * 9 // 10)
     return PIL.ImageFont.load_default(size)
@@ -63,7 +63,7 @@ def contact_sheet(
     columns: int | None = None,
     badges: Sequence[Badge | None] = (),
 ) -> Image:
-    """Lay out RGBA images in a grid, each over the lines of its label. `badges` are in the order of the images."""
+    """Lay out RGBA images in a grid, each above its lines of text. `badges` are in the same order as the images."""
     import PIL.Image
     import PIL.ImageDraw
 

@@ -1,4 +1,4 @@
-"""Prefiltered environments, kept between renders."""
+"""Prefiltered environments, cached between renders."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _create(
 
 
 def environment_handle(source: Any, cache: Path | None) -> _native.Handle:
-    """Prefilter a colour, a file or an equirectangular array, or return the result from last time."""
+    """Prefilter a colour, a file or an equirectangular array, or return a cached result."""
     if is_color(source):
         return _create(linear_rgb(source))
     if not isinstance(source, str | os.PathLike):

@@ -1,4 +1,4 @@
-"""What exported shaders read besides a material, for a renderer of the caller's own."""
+"""The uniform blocks, textures and light that a custom renderer needs in order to run exported shaders."""
 
 from __future__ import annotations
 
@@ -13,30 +13,52 @@ from .lights import DirectionalLight
 
 
 def blocks_c_header() -> str:
-    """Write the frame's and the object's uniform blocks as C structs, with static assertions.
+    """Return a C header that declares the per-frame and per-object uniform blocks of exported shaders.
 
-    >>> "hm_frame_block" in hm.blocks_c_header()
-    True
+    Example:
+        ```python
+        from pathlib import Path
+
+        import horsemat as hm
+
+        Path("hm_blocks.h").write_text(hm.blocks_c_header())
+        ```
     """
     return _native.call_for_text("blocks_c_header")
 
 
 def brdf_table() -> Image:
-    """Return the texture that shaders read as `hm_brdf_table`: GGX in red and green, and sheen in blue.
+    """Return the BRDF lookup texture that exported shaders sample as `hm_brdf_table`.
 
-    >>> hm.brdf_table().size
-    (32, 32)
+    Returns:
+        An RGBA floating-point image, with the two terms of GGX in red and green, and sheen in blue.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.brdf_table().save("brdf.exr")
+        ```
     """
     return image_from_call("brdf_table")
 
 
 def environment_atlas(environment: Any = None) -> Image:
-    """Prefilter an environment into the texture that shaders read as `hm_environment`.
+    """Prefilter an environment into the texture that exported shaders sample as `hm_environment`.
 
-    It is a file, an equirectangular array or a colour, as for `render`. None is the studio.
+    Args:
+        environment: An equirectangular image as a path, an array or an `Image`, or a colour for a uniform sky. The
+            default is the built-in studio.
 
-    >>> hm.environment_atlas().size
-    (899, 513)
+    Returns:
+        An RGBA floating-point image that holds the prefiltered levels as one octahedral atlas.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.environment_atlas().save("studio.exr")
+        ```
     """
     if environment is None:
         handle = _native.create("environment", "environment_create_studio", None)
@@ -46,10 +68,17 @@ def environment_atlas(environment: Any = None) -> Image:
 
 
 def studio_light() -> DirectionalLight:
-    """Return the key light that goes with the studio's environment.
+    """Return the key light of the built-in studio.
 
-    >>> hm.studio_light().intensity
-    0.7
+    By default, `render` lights a subject with this light together with the studio's environment.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        key = hm.studio_light()
+        print(key.direction, key.color, key.intensity)
+        ```
     """
     out = _native.Struct("light")
     _native.call("studio_light", out)

@@ -14,20 +14,20 @@ from horsemat._base.errors import UsageError
 
 
 def radians(degrees: Any, name: str) -> float:
-    """Convert an argument that is in degrees."""
+    """Check an argument that is in degrees, and convert it to radians."""
     if not isinstance(degrees, Real):
-        raise UsageError(f"{name} is in degrees, not {degrees!r}")
+        raise UsageError(f"{name} must be an angle in degrees, not {degrees!r}")
     return math.radians(degrees)
 
 
-def _direction(value: Sequence[float]) -> tuple[float, float, float]:
+def _checked_direction(value: Sequence[float]) -> tuple[float, float, float]:
     direction = vector(value, "a light's direction")
     if not any(direction):
         raise UsageError("a light's direction cannot be zero")
     return direction
 
 
-def _light(kind: str, color: Color, intensity: float, **fields: Any) -> _native.Struct:
+def _light_desc(kind: str, color: Color, intensity: float, **fields: Any) -> _native.Struct:
     return _native.Struct(
         "light",
         type=_native.choice("light_type", kind),
@@ -39,7 +39,7 @@ def _light(kind: str, color: Color, intensity: float, **fields: Any) -> _native.
 
 class _Light:
     def __post_init__(self) -> None:
-        """Check the fields where the light is made, and copy any list so that the caller cannot change it later."""
+        """Check the fields at once, and copy any list into a tuple so that the caller cannot change it later."""
         self._struct()
         for name, value in vars(self).items():
             if not isinstance(value, str) and hasattr(value, "__len__"):
@@ -49,7 +49,7 @@ class _Light:
         raise NotImplementedError
 
 
-def _falloff(light: PointLight | SpotLight) -> dict[str, Any]:
+def _position_and_falloff(light: PointLight | SpotLight) -> dict[str, Any]:
     attenuation = None if light.attenuation is None else vector(light.attenuation, "a light's attenuation")
     if light.range == 0 or attenuation == (0, 0, 0):
         raise UsageError("a light's range and attenuation cannot be zero; None is the default")
@@ -63,9 +63,21 @@ def _falloff(light: PointLight | SpotLight) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class DirectionalLight(_Light):
-    """A distant light, which travels along `direction`. A white Lambert surface that faces it shows intensity / pi.
+    """A distant light with parallel rays, such as the sun.
 
-    >>> hm.render(gold, lights=[hm.DirectionalLight(direction=(1, -1, -1), intensity=3, cast_shadows=True)])
+    Args:
+        direction: The direction in which the light travels.
+        color: Three linear numbers, or sRGB `"#rrggbb"`.
+        intensity: The irradiance on a surface that faces the light. A white Lambertian surface shows `intensity / pi`.
+        cast_shadows: Whether objects cast shadows in this light.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        sun = hm.DirectionalLight(direction=(1, -1, -1), intensity=3, cast_shadows=True)
+        hm.render(hm.presets["gold"], lights=[sun])
+        ```
     """
 
     direction: Sequence[float] = (0, 0, -1)
@@ -75,8 +87,8 @@ class DirectionalLight(_Light):
     cast_shadows: bool = False
 
     def _struct(self) -> _native.Struct:
-        direction = _direction(self.direction)
-        return _light(
+        direction = _checked_direction(self.direction)
+        return _light_desc(
             "directional",
             self.color,
             self.intensity,
@@ -87,11 +99,22 @@ class DirectionalLight(_Light):
 
 @dataclass(frozen=True)
 class PointLight(_Light):
-    """A light that falls off as 1 / d**2 or, with `attenuation=(c, l, q)`, as 1 / (c + l * d + q * d**2).
+    """A light that shines from one point in all directions.
 
-    With a `range`, it fades to nothing there.
+    Args:
+        position: Where the light is.
+        color: Three linear numbers, or sRGB `"#rrggbb"`.
+        intensity: The irradiance on a surface that faces the light, before attenuation.
+        range: The distance at which the light has faded to nothing. The default is no limit.
+        attenuation: The numbers `(c, l, q)` for a falloff of `1 / (c + l * d + q * d**2)` at distance `d`. The default
+            falloff is `1 / d**2`.
 
-    >>> hm.PointLight(position=(2, 2, 3), intensity=40)
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.render(hm.presets["gold"], lights=[hm.PointLight(position=(2, 2, 3), intensity=40)])
+        ```
     """
 
     position: Sequence[float] = (0, 0, 4)
@@ -102,14 +125,32 @@ class PointLight(_Light):
     attenuation: Sequence[float] | None = None
 
     def _struct(self) -> _native.Struct:
-        return _light("point", self.color, self.intensity, **_falloff(self))
+        return _light_desc("point", self.color, self.intensity, **_position_and_falloff(self))
 
 
 @dataclass(frozen=True)
 class SpotLight(_Light):
-    """A PointLight that is at full strength within `inner_cone` degrees of `direction`, and gone at `outer_cone`.
+    """A light that shines from one point within a cone.
 
-    >>> hm.SpotLight(position=(0, 4, 0), direction=(0, -1, 0), intensity=40, outer_cone=25, cast_shadows=True)
+    Args:
+        position: Where the light is.
+        direction: The direction of the cone's axis.
+        color: Three linear numbers, or sRGB `"#rrggbb"`.
+        intensity: The irradiance on a surface that faces the light, before attenuation.
+        range: The distance at which the light has faded to nothing. The default is no limit.
+        attenuation: The numbers `(c, l, q)` for a falloff of `1 / (c + l * d + q * d**2)` at distance `d`. The default
+            falloff is `1 / d**2`.
+        inner_cone: The angle from the axis within which the light is at full strength, in degrees.
+        outer_cone: The angle from the axis at which the light ends, in degrees. It is at most 90.
+        cast_shadows: Whether objects cast shadows in this light.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        spot = hm.SpotLight(position=(0, 4, 0), direction=(0, -1, 0), intensity=40, outer_cone=25)
+        hm.render(hm.presets["gold"], lights=[spot])
+        ```
     """
 
     position: Sequence[float] = (0, 0, 4)
@@ -126,15 +167,15 @@ class SpotLight(_Light):
     def _struct(self) -> _native.Struct:
         if self.outer_cone == 0:
             raise UsageError("a spot's outer cone cannot be zero")
-        return _light(
+        return _light_desc(
             "spot",
             self.color,
             self.intensity,
-            direction=_direction(self.direction),
+            direction=_checked_direction(self.direction),
             inner_cone=radians(self.inner_cone, "inner_cone"),
             outer_cone=radians(self.outer_cone, "outer_cone"),
             cast_shadows=bool(self.cast_shadows),
-            **_falloff(self),
+            **_position_and_falloff(self),
         )
 
 

@@ -29,7 +29,7 @@ _DEFAULT_BLOOM = 0.06
 
 
 class RenderOptions(TypedDict, total=False):
-    """The options that `hm.render` describes."""
+    """The keyword options of `hm.render`, which documents them."""
 
     size: int | tuple[int, int]
     shape: StrPath | Mesh
@@ -74,9 +74,9 @@ def image_size(options: RenderOptions) -> tuple[int, int]:
     try:
         width, height = map(operator.index, size if hasattr(size, "__len__") else (size, size))
     except (TypeError, ValueError):
-        raise UsageError(f"size is a whole number or (width, height), not {size!r}") from None
+        raise UsageError(f"size must be a whole number or (width, height), not {size!r}") from None
     if not (0 < width <= MAX_IMAGE_SIZE and 0 < height <= MAX_IMAGE_SIZE):
-        raise UsageError(f"an image is 1 to {MAX_IMAGE_SIZE} pixels a side, not {size!r}")
+        raise UsageError(f"an image must be 1 to {MAX_IMAGE_SIZE} pixels a side, not {size!r}")
     return width, height
 
 
@@ -89,7 +89,7 @@ def _background_fields(background: Any) -> dict[str, Any]:
     names = [name for name in _native.choices("background") if name != "color"]
     if background is not None and not (isinstance(background, str) and background in names):
         raise UsageError(
-            f"the background is a colour or a name, not {background!r}; {did_you_mean(background, names)}"
+            f"the background must be a colour or a name, not {background!r}; {did_you_mean(background, names)}"
         )
     return {"background": _native.choice("background", background or "transparent")}
 
@@ -99,7 +99,7 @@ def _lighting_fields(lights: Any, environment: Any, cache: Path | None) -> dict[
         environment = (0, 0, 0)  # even an empty list replaces the studio
     lights = as_list(lights)
     if not all(isinstance(light, Light) for light in lights):
-        raise UsageError("lights is a list of lights, such as [hm.DirectionalLight()]")
+        raise UsageError("lights must be a list of lights, such as [hm.DirectionalLight()]")
     return {
         "lights": [light_struct(light) for light in lights],
         "light_count": len(lights),
@@ -114,7 +114,7 @@ def _stops(factor: Any) -> float:
     return math.log2(factor) if factor else -math.inf
 
 
-# The last few meshes that were read, each with the stamps of the files that it is in.
+# The last two meshes that were loaded, each with the stamps of its files.
 _meshes: dict[Path, tuple[Mesh, dict[str, Stamp]]] = {}
 
 
@@ -137,14 +137,14 @@ def is_mesh_file(shape: Any) -> bool:
 
 
 def as_shape(shape: Any) -> Any:
-    """Return the shape option as a Mesh or a name, reading the file if it is one."""
+    """Return the shape option as a Mesh or a built-in shape's name. A file is loaded as a Mesh."""
     return _load_cached_mesh(as_path(shape).absolute()) if is_mesh_file(shape) else shape
 
 
 def camera_for(shape: Any, camera: Any) -> Camera | None:
-    """Check the camera option, and drop its up axis if the shape is a file that has its own."""
+    """Check the camera option. Its up axis is ignored if the shape is a file that declares its own."""
     if not isinstance(camera, Camera | None):
-        raise UsageError(f"camera is an hm.Camera, not {camera!r}")
+        raise UsageError(f"camera must be an hm.Camera, not {camera!r}")
     if not camera or not is_mesh_file(shape):
         return camera
     from horsemat._formats.registry import has_up_axis
@@ -159,7 +159,7 @@ def _shape_fields(shape: Any) -> dict[str, Any]:
 
 
 def with_defaults(options: RenderOptions) -> dict[str, Any]:
-    """Fill in the options that are left out. None means the default, except that a tone map of None means none."""
+    """Fill in the missing options. None means the default, except that `tone_map=None` turns tone mapping off."""
     require_known("option", options, RenderOptions.__annotations__)
     given = DEFAULT_OPTIONS | {
         name: each for name, each in options.items() if each is not None or name == "tone_map"
@@ -168,7 +168,7 @@ def with_defaults(options: RenderOptions) -> dict[str, Any]:
 
 
 def _desc_fields(options: RenderOptions) -> dict[str, Any]:
-    """Translate options into the fields of an hm_render_desc, other than what is drawn."""
+    """Translate options into the fields of an hm_render_desc, except for the subject."""
     given = with_defaults(options)
     shape = as_shape(given["shape"])
     camera = camera_for(given["shape"], given["camera"])
@@ -198,7 +198,7 @@ class TranslatedOptions(NamedTuple):
     """Options as the C library takes them, with their environment and their mesh loaded."""
 
     desc: _native.Struct
-    """An hm_render_desc, but for what is drawn."""
+    """An hm_render_desc that lacks only the subject."""
     size: tuple[int, int]
     sample_type: SampleType
 
@@ -219,14 +219,14 @@ def translate(options: RenderOptions) -> TranslatedOptions:
 
 
 def check_options(options: RenderOptions) -> None:
-    """Raise now if an option is wrong, so that it is one error and not one for each material."""
+    """Raise now if an option is invalid, so that a batch reports it once rather than for each material."""
     if isinstance(options.get("environment"), Path | Image):
         options = {**options, "environment": None}
     translate(options)
 
 
 def portable_options(options: dict[str, Any]) -> RenderOptions:
-    """Make options fit for workers: paths become absolute, and an array an Image, which is prefiltered once."""
+    """Prepare options for workers. Paths become absolute, and an array becomes an Image, to be prefiltered once."""
     environment = options.get("environment")
     if isinstance(environment, str | os.PathLike) and not is_color(environment):
         options["environment"] = Path(absolute(as_path(environment)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 from collections.abc import Iterable, Mapping
@@ -32,7 +33,17 @@ _STAT_NAMES = [field.name for field in fields(RenderStats)]
 
 @dataclass(frozen=True, kw_only=True)
 class Device:
-    """One way to a graphics device. It has either a `name` and a `version`, or the `error` that trying it gave."""
+    """A graphics device that horsemat has tried to open. `Renderer.devices` lists them.
+
+    Attributes:
+        index: The number to pass as `device=`. It is -1 for the CPU backend.
+        backend: `"gl"`, `"vulkan"`, `"d3d12"` or `"cpu"`.
+        platform: The system interface through which the device is opened.
+        name: The device's name, or None if it could not be opened.
+        version: The version that the driver reports, or None if the device could not be opened.
+        software: Whether it renders on the processor rather than on a GPU.
+        error: Why the device could not be opened, or None if it works.
+    """
 
     index: int
     backend: str
@@ -58,15 +69,28 @@ def _subject_fields(subject: Material | MaterialHandle | Scene | StrPath) -> dic
 
 
 class Renderer:
-    """Owns a graphics device, with its compiled shaders and loaded textures. Any thread may use it.
+    """An open graphics device, with its compiled shaders and loaded textures.
 
-    `backend` is "gl", "vulkan", "d3d12" or "cpu". The default is HORSEMAT_BACKEND, or else the first that works.
-    With no hardware GPU, the default draws what it can on the CPU, and opens a driver only for the rest.
-    `device` is an index from `Renderer.devices()`, or part of a name. The default is HORSEMAT_DEVICE, and
-    without that the first device that works, hardware before software.
+    `hm.render` uses a shared renderer. Make your own to control when the device is freed. Any thread may use it.
 
-    >>> with hm.Renderer(device="llvmpipe") as renderer:
-    ...     image = renderer.render(gold, size=512)
+    Args:
+        backend: `"gl"`, `"vulkan"`, `"d3d12"` or `"cpu"`. The default is the environment variable `HORSEMAT_BACKEND`,
+            or else the first backend that works. Without a hardware GPU, the default draws what it can on the CPU, and
+            opens a driver only for the rest.
+        device: An index from `Renderer.devices()`, or part of a device's name. The default is the environment variable
+            `HORSEMAT_DEVICE`, or else the first device that works, with hardware before software.
+
+    Raises:
+        DeviceError: No matching device could be opened.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        with hm.Renderer() as renderer:
+            print(renderer.device.name)
+            renderer.render(hm.presets["gold"]).save("gold.png")
+        ```
     """
 
     def __init__(self, backend: str | None = None, *, device: int | str | None = None) -> None:
@@ -78,11 +102,12 @@ class Renderer:
 
     @staticmethod
     def devices() -> list[Device]:
-        """Try every way to a device, best first. The CPU backend is last, with the index -1."""
-        return [Device(**facts) for facts in _native.call_for_json("device_list")]
+        """Try to open every device, and list them all, best first. The CPU backend comes last."""
+        return [Device(**described) for described in _native.call_for_json("device_list")]
 
     @property
     def device(self) -> Device:
+        """The device that this renderer draws with."""
         return self._device
 
     def _submit(
@@ -98,7 +123,12 @@ class Renderer:
             _native.call(call, desc.with_fields(report=report, **described), *target, device=handle)
 
     def render(self, subject: Material | Scene | StrPath, **options: Unpack[RenderOptions]) -> Image:
-        """Draw as `hm.render` does, on this device."""
+        """Render an image on this device.
+
+        Args:
+            subject: A material, a scene, or the path of a file that `load` accepts.
+            **options: The options of `hm.render`, except `backend` and `device`.
+        """
         stats = _native.Struct("render_stats")
         image = draw(self, subject, translate(options), stats)
         image.stats = RenderStats(**{name: getattr(stats.pointer, name) for name in _STAT_NAMES})
@@ -109,7 +139,15 @@ class Renderer:
         subjects: Material | Scene | StrPath | Mapping[str, Material] | Iterable[Material | Scene | StrPath],
         **options: Unpack[RenderOptions],
     ) -> int:
-        """Compile now the variants that rendering these would, and return how many were new."""
+        """Compile shaders ahead of time, so that the first render of each subject does not have to.
+
+        Args:
+            subjects: A material, a scene or a path; a list of those; or a `Library` or other mapping of materials.
+            **options: The options that you will render with. With `loading="eager"`, textures are loaded too.
+
+        Returns:
+            The number of shader variants that were compiled.
+        """
         if isinstance(subjects, Material):  # which is a mapping too, of its parameters
             subjects = [subjects]
         listed = as_list(subjects.values() if isinstance(subjects, Mapping) else subjects)
@@ -122,12 +160,12 @@ class Renderer:
         return compiled
 
     def trim(self) -> None:
-        """Free the textures that it holds. Each is loaded again if it is drawn again."""
+        """Free the textures that the device holds. A texture is loaded again when it is next drawn."""
         if handle := self._handle:
             _native.call("device_trim", device=handle)
 
     def close(self) -> None:
-        """Free the device now, without waiting for the garbage collector."""
+        """Free the device now, without waiting for the garbage collector. The renderer cannot be used afterwards."""
         self._handle = None
         _native.collect_garbage()
 
@@ -155,30 +193,34 @@ def draw(
     options: TranslatedOptions,
     stats: _native.Struct | None = None,
 ) -> Image:
-    """Render as a batch does: it translates its options once, and loads only a bare handle of each material."""
+    """Render with options that are already translated. Batches use this, and pass only each material's handle."""
     image = blank_image(*options.size, options.sample_type)
     renderer._submit("render", subject, options.desc, image_struct(image), stats)
     return image
 
 
 def is_out_of_sight(renderer: Renderer, subject: MaterialHandle | Scene, options: TranslatedOptions) -> bool:
-    """Tell whether a subject covers no pixel, by drawing it alone: small, and only if that is blank at full size."""
+    """Tell whether a subject covers no pixel.
+
+    It is drawn without a background at a small size first, and at full size only if the small image is blank.
+    """
     alone = options.with_fields(background=_native.choice("background", "transparent"), ground=0, bloom=0)
-    (width, height), longer = options.size, max(*options.size, _PROBE_SIZE)
-    small = alone._replace(size=(-(-width * _PROBE_SIZE // longer), -(-height * _PROBE_SIZE // longer)))
+    longer = max(*options.size, _PROBE_SIZE)
+    width, height = (math.ceil(side * _PROBE_SIZE / longer) for side in options.size)
+    small = alone._replace(size=(width, height))
     return all(is_blank(draw(renderer, subject, each)) for each in (small, alone))
 
 
-_defaults: dict[tuple[str | None, int | str | None], Renderer] = {}
-_defaults_lock = threading.Lock()
+_shared_renderers: dict[tuple[str | None, int | str | None], Renderer] = {}
+_shared_renderers_lock = threading.Lock()
 
 
 def default_renderer(backend: str | None, device: int | str | None) -> Renderer:
     """Return the renderer that this process shares, for one choice of device."""
-    with _defaults_lock:
-        if (backend, device) not in _defaults:
-            _defaults[backend, device] = Renderer(backend, device=device)
-        return _defaults[backend, device]
+    with _shared_renderers_lock:
+        if (backend, device) not in _shared_renderers:
+            _shared_renderers[backend, device] = Renderer(backend, device=device)
+        return _shared_renderers[backend, device]
 
 
 def render(
@@ -188,34 +230,60 @@ def render(
     device: int | str | None = None,
     **options: Unpack[RenderOptions],
 ) -> Image:
-    """Draw a material, a file that `load` takes, or a scene, with no display.
+    """Render a material or a scene to an image. No display is needed.
 
-    size         256, or (width, height), up to 8192
-    shape        "sphere", "plane", "cube", "cylinder", "torus", "shaderball", a Mesh, or a model file
-    camera       a Camera; by default the subject is framed. One that misses the subject gets a warning.
-    lights       a list of DirectionalLight, PointLight and SpotLight
-    environment  an equirectangular file or array, or a colour for a uniform sky; (0, 0, 0) is none.
-                 With neither lights nor environment, the built-in studio lights the subject.
-    environment_rotation, environment_intensity    degrees about +Y, and a factor
-    background   None for transparent, a colour, "checker" or "environment"
-    ground       True for an unseen floor that catches a soft shadow
-    quality      "fast", or "high": slower, and close to a path tracer
-    tone_map     "neutral", "reinhard", "aces", "agx" or "none"
-    exposure     in stops
-    bloom        True, or the share of light that is spread into a glow
-    view         "shaded", "diffuse", "specular"; or "albedo", "normal", "tangent", "roughness", "metallic", "ao",
-                 "emissive", "opacity", "uv"
-    hdr          True gives float32 linear light, before tone mapping
-    time         in seconds, for shaders that move
-    turn         degrees that the subject is turned about +Y
-    batching     "instances"; "arrays", which also joins materials whose textures are of one size; or "none"
-    loading      "lazy"; "eager", with which `warm_up` loads textures too; or "background", with stand-ins meanwhile
-    cache        False neither reads nor writes the cache on disk
-    backend, device   as for Renderer
+    An option that is None takes its default, except that `tone_map=None` means `"none"`. Giving `lights` or
+    `environment` replaces the whole built-in studio. If the camera misses the subject, a warning is issued.
 
-    >>> hm.render(gold, size=512, environment="sky.hdr", background="#ffffff").save("gold.png")
+    Args:
+        subject: A material, a scene, or the path of a file that `load` accepts.
+        backend: The graphics API to use, as for `Renderer`.
+        device: The device to use, as for `Renderer`.
+
+    Keyword Args:
+        size (int | tuple[int, int]): The side of a square image, or a width and a height, up to 8192 pixels. The
+            default is 256.
+        shape (str | Path | Mesh): What to draw a material on: `"sphere"` (the default), `"plane"`, `"cube"`,
+            `"cylinder"`, `"torus"`, `"shaderball"`, a `Mesh`, or an OBJ, glTF, GLB or USD file.
+        camera (Camera): The camera. By default, the subject is framed automatically.
+        lights (list): Up to 64 of `DirectionalLight`, `PointLight` and `SpotLight`.
+        environment (str | Path | Image | ArrayLike): An equirectangular image, or a colour for a uniform sky. The
+            colour `(0, 0, 0)` turns environment lighting off.
+        environment_rotation (float): The environment's rotation about +Y, in degrees.
+        environment_intensity (float): A factor on the environment's brightness. The default is 1.
+        background (str | Sequence[float]): A colour, `"checker"` or `"environment"`. The default is transparent.
+        ground (bool): Whether to add an invisible floor that shows only a soft shadow.
+        quality (str): `"fast"` (the default), or `"high"`, which is slower and close to a path tracer.
+        tone_map (str): `"neutral"` (the default), `"reinhard"`, `"aces"`, `"agx"` or `"none"`.
+        exposure (float): The exposure, in stops. The default is 0.
+        bloom (float | bool): The fraction of the light that is spread into a glow. True means 0.06. The default is 0.
+        view (str): What to show: `"shaded"` (the default), its `"diffuse"` or `"specular"` part, or one of `"albedo"`,
+            `"normal"`, `"tangent"`, `"roughness"`, `"metallic"`, `"ao"`, `"emissive"`, `"opacity"` and `"uv"`.
+        hdr (bool): Whether to return linear light as float32, exposed but not tone mapped.
+        time (float): The time for animated shaders, in seconds.
+        turn (float): The subject's rotation about +Y, in degrees.
+        batching (str): How objects are joined into draw calls: `"instances"` (the default); `"arrays"`, which also
+            joins materials whose textures have the same size; or `"none"`.
+        loading (str): When textures are loaded: `"lazy"` (the default) at their first draw; `"eager"` in
+            `Renderer.warm_up` too; or `"background"` on another thread, with placeholders until they are ready.
+        cache (bool): Whether to read and write the cache on disk. The default is True.
+
+    Returns:
+        An RGBA image: 8-bit sRGB, or linear floats with `hdr=True`.
+
+    Raises:
+        UsageError: An option is unknown, or has an invalid value.
+        InputError: A file cannot be read, or a shader does not compile.
+        DeviceError: No device could be opened, or the driver failed.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.render(hm.presets["gold"], size=(320, 240), shape="cube", background="#ffffff").save("gold.png")
+        ```
     """
-    image_size(options)  # report a wrong size before any trouble with the device
+    image_size(options)  # report an invalid size even if no device can be opened
     image = default_renderer(backend, device).render(subject, **options)
     if image.stats and image.stats.culled >= (max(len(subject), 1) if isinstance(subject, Scene) else 1):
         warn(f"{NOTHING_IN_VIEW}; {FRAMING_ADVICE}")

@@ -27,7 +27,7 @@ _FLOATS_PER_PASS = 3
 
 
 def default_fields(shader: str = "PBR") -> dict[str, Numbers]:
-    """Return a built-in shader's default for each of its parameters that can be baked. PBR has them all."""
+    """Return a built-in shader's defaults for the fields that can be baked. PBR has every such field."""
     parameters = built_in_shader(shader).parameters
     return {
         name: tuple(np.atleast_1d(parameters[name].default)[:3].astype(float).tolist())
@@ -48,7 +48,7 @@ def group_fields(names: Sequence[str]) -> list[list[str]]:
 
 
 class Survey(NamedTuple):
-    """What all the samples of a map show. The numbers count samples, as in hm_bake_stats."""
+    """A summary of all the samples of a bake. The integers count samples, as in hm_bake_stats."""
 
     differing: frozenset[str]
     covered: int
@@ -65,12 +65,12 @@ class Sampled(NamedTuple):
     fields: dict[str, Floats]
     """H x W x channels for each field. These are views of one array."""
     covered: NDArray[np.bool_]
-    """Whether each texel has samples of its own, and is not padding."""
+    """Whether a triangle covers each texel. Other texels are padding."""
 
 
 @dataclass(frozen=True)
 class SurfaceSampler:
-    """A material, and how it is to be sampled. The members after `size` are those of hm_bake_desc."""
+    """A material, and the settings for baking it. Most members after `size` are fields of hm_bake_desc."""
 
     renderer: Renderer
     material: Material
@@ -84,7 +84,7 @@ class SurfaceSampler:
     light_direction: Numbers | None = None
     light_color: Numbers | None = None
     passes: Iterator[int] = field(default_factory=itertools.count)
-    """Numbers the passes, each of which has a worker's whole time limit. Copies share it."""
+    """A counter that copies of the sampler share. Each pass is a checkpoint, and so restarts the time limit."""
 
     def _call(self, name: str, *arguments: Any, counts_discarded: bool = False) -> None:
         checkpoint(f"baking pass {next(self.passes)}")
@@ -107,7 +107,7 @@ class SurfaceSampler:
             _native.call(name, desc, *arguments, device=device_handle(self.renderer))
 
     def survey(self, reference: Mapping[str, Numbers]) -> Survey:
-        """Find, in one pass, the fields that differ anywhere from `reference`, which has them all."""
+        """Find, in one pass, the fields that differ anywhere from `reference`, which has a value for every field."""
         indices = _native.choices("surface_field")
         table = np.zeros((len(indices), 3), np.float32)
         for name, index in indices.items():
@@ -139,13 +139,13 @@ class SurfaceSampler:
 
 
 class ShaderTraits(NamedTuple):
-    """What baking makes of a shader, as far as its code tells."""
+    """What a shader's code says about baking it."""
 
     error: str | None
-    """Why it cannot be baked, if it cannot."""
+    """Why the shader cannot be baked, or None if it can."""
     unlit: bool
     dropped: list[str]
-    """The blocks that no map can hold."""
+    """The shader's blocks whose effect cannot be stored in a texture."""
 
 
 def shader_traits(material: Material) -> ShaderTraits:

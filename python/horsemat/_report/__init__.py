@@ -1,1 +1,1 @@
-"""Diagnostics by their codes, and reports of them in each output format."""
+"""Diagnostic codes, and reports in each output format."""

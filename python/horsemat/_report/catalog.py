@@ -1,4 +1,4 @@
-"""The C library's table of diagnostics, for those that Python raises."""
+"""Making diagnostics in Python, from the C library's table of codes."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def code_table() -> dict[str, CodeInfo]:
 def diagnostic(
     code: Code, file: StrPath, message: str, hint: str | None = None, **place: Unpack[Place]
 ) -> Diagnostic:
-    """Make a diagnostic that has its code's usual severity."""
+    """Make a diagnostic with its code's default severity."""
     severity = code_table()[code].severity
     return Diagnostic(code=code, severity=severity, message=message, file=os.fspath(file), hint=hint, **place)
 

@@ -1,4 +1,4 @@
-"""Diagnostics as workflow commands, which GitHub Actions shows beside the lines that they are about."""
+"""Diagnostics as GitHub Actions workflow commands, which annotate the lines of a pull request."""
 
 from __future__ import annotations
 
@@ -10,15 +10,20 @@ _MESSAGE_SPECIALS = "%\r\n"
 _PROPERTY_SPECIALS = "%\r\n:,"
 
 
-def _encoded(value: object, specials: str) -> str:
+def _percent_encode(value: object, specials: str) -> str:
     return "".join(f"%{ord(c):02X}" if c in specials else printable(c) for c in str(value))
 
 
-def github_annotation(each: Diagnostic) -> str:
-    each = at_archive(each)
-    properties = {"file": display_path(each.file), "line": each.line, "col": each.column, "title": each.code}
+def github_annotation(diagnostic: Diagnostic) -> str:
+    diagnostic = at_archive(diagnostic)
+    properties = {
+        "file": display_path(diagnostic.file),
+        "line": diagnostic.line,
+        "col": diagnostic.column,
+        "title": diagnostic.code,
+    }
     listed = ",".join(
-        f"{key}={_encoded(value, _PROPERTY_SPECIALS)}" for key, value in properties.items() if value
+        f"{key}={_percent_encode(value, _PROPERTY_SPECIALS)}" for key, value in properties.items() if value
     )
-    message = f"{each.message}\nhint: {each.hint}" if each.hint else each.message
-    return f"::{each.severity.replace('info', 'notice')} {listed}::{_encoded(message, _MESSAGE_SPECIALS)}"
+    message = f"{diagnostic.message}\nhint: {diagnostic.hint}" if diagnostic.hint else diagnostic.message
+    return f"::{diagnostic.severity.replace('info', 'notice')} {listed}::{_percent_encode(message, _MESSAGE_SPECIALS)}"

@@ -1,4 +1,4 @@
-"""What a run over many files found."""
+"""The report that batch functions return."""
 
 from __future__ import annotations
 
@@ -11,26 +11,46 @@ from horsemat._base.text import plural
 
 
 class MaterialOutputs(NamedTuple):
-    """The files that stand for one material in an output folder, whether just written or up to date."""
+    """The output files of one material. `Report.materials` holds these.
+
+    Attributes:
+        key: The material's key, which its outputs are named after.
+        source: The file that the material came from.
+        outputs: Its output files, whether they were just written or were already up to date.
+    """
 
     key: str
     source: str
     outputs: tuple[Path, ...]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the entry as it appears in a JSON report."""
         return {"key": self.key, "source": self.source, "outputs": [each.as_posix() for each in self.outputs]}
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Report:
-    """What a run over many files found, the `outputs` that it wrote, and those that were `up_to_date`.
+    """The result of a batch function, such as `validate`, `convert` or `thumbnails`.
 
-    `materials` tells which files each source gave, `removed` what was pruned, and `stages` which checks a validation
-    ran. It shows as a table in Jupyter.
+    Printing a report gives the text that the command line shows. Jupyter displays it as a table.
 
-    >>> report = hm.validate("materials/")
-    >>> if not report.ok:
-    ...     print(report)
+    Attributes:
+        file_count: The number of source files that were processed.
+        diagnostics: Every error, warning and note.
+        outputs: The files that were written.
+        up_to_date: The output files that did not need to be written again.
+        stages: The names of the checks that a validation ran.
+        removed: The stale output files that were deleted.
+        materials: For each material, its `key`, its `source` file and its `outputs`.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        report = hm.validate(hm.presets["gold"])
+        if not report.ok:
+            print(report)
+        ```
     """
 
     file_count: int
@@ -43,19 +63,21 @@ class Report:
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
+        """The diagnostics that are errors."""
         return tuple(each for each in self.diagnostics if each.severity == "error")
 
     @property
     def warnings(self) -> tuple[Diagnostic, ...]:
+        """The diagnostics that are warnings."""
         return tuple(each for each in self.diagnostics if each.severity == "warning")
 
     @property
     def ok(self) -> bool:
-        """Whether there is no error."""
+        """Whether there are no errors. Warnings do not count."""
         return not self.errors
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what `--format json` prints."""
+        """Return the report as the JSON data that `--format json` prints."""
         return {
             "version": 1,
             "summary": {"files": self.file_count, "errors": len(self.errors), "warnings": len(self.warnings)},
@@ -66,7 +88,7 @@ class Report:
         }
 
     def to_sarif(self) -> dict[str, Any]:
-        """Return what `--format sarif` prints: a SARIF 2.1.0 log."""
+        """Return the report as the SARIF 2.1.0 log that `--format sarif` prints."""
         from .sarif import sarif_log
 
         return sarif_log(self.diagnostics, self.file_count, self.stages)
@@ -86,7 +108,7 @@ class Report:
 
 
 def summary_lines(report: Report) -> list[str]:
-    """Say which stages ran, if any, and count the files and the diagnostics."""
+    """Return the closing lines of a report: the stages that ran, and the counts of files and diagnostics."""
     counts = [plural(len(report.errors), "error"), plural(len(report.warnings), "warning")]
     if notes := len(report.diagnostics) - len(report.errors) - len(report.warnings):
         counts.append(plural(notes, "note"))

@@ -18,26 +18,27 @@ from .catalog import code_table
 
 _MAX_RESULTS = 25_000  # GitHub rejects a run with more, and shows only the first 5,000 by severity
 _SEVERITIES = ("error", "warning", "info")
+_ESCAPES = str.maketrans({"{": "{{", "}": "}}", "[": "\\[", "]": "\\]"})
 
 
 def _level(severity: str) -> str:
     return severity.replace("info", "note")
 
 
-def _sarif_text(words: str) -> dict[str, str]:
+def _sarif_text(text: str) -> dict[str, str]:
     """Make a SARIF message, escaping braces, which would be placeholders, and brackets, which would be links."""
-    return {"text": printable(words).translate({123: "{{", 125: "}}", 91: "\\[", 93: "\\]"})}
+    return {"text": printable(text).translate(_ESCAPES)}
 
 
-def _with_relative_paths(words: str, file: str) -> str:
-    """Make relative the paths in a message, which are absolute for a source outside the working folder."""
-    if "/" not in words and os.sep not in words:
-        return words
+def _with_relative_paths(text: str, file: str) -> str:
+    """Make the paths in a message relative. They are absolute if the source is outside the working folder."""
+    if "/" not in text and os.sep not in text:
+        return text
     for folder in Path(absolute(file)).parents[:-1]:
-        for spelling in filter(words.__contains__, {str(folder), folder.as_posix()}):
+        for spelling in filter(text.__contains__, {str(folder), folder.as_posix()}):
             whole_path = rf"""(?<![^\s"']){re.escape(spelling)}(?![^\s"'/\\])"""
-            words = re.sub(whole_path, relative_path(folder).replace("\\", "/"), words)
-    return words
+            text = re.sub(whole_path, relative_path(folder).replace("\\", "/"), text)
+    return text
 
 
 def _sarif_result(each: Diagnostic, codes: list[str]) -> dict[str, Any]:

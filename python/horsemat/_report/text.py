@@ -1,4 +1,4 @@
-"""Diagnostics as people read them: in a terminal, and in a notebook's table."""
+"""Formatting diagnostics for people: as terminal text, and as a table in a notebook."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def _group_repeats(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
 
 
 def _abridge(groups: list[list[Diagnostic]]) -> Iterator[list[Diagnostic]]:
-    """Keep a few notes and warnings of each code, and then every error, where the eye is when a long report ends."""
+    """Keep a few notes and warnings of each code, and every error. Errors come last, where they stay on screen."""
     seen = Counter[str]()
     for group in sorted(groups, key=lambda each: (_RANKS[each[0].severity], each[0].code == "missing-extra")):
         seen[group[0].code] += 1
@@ -75,7 +75,7 @@ def _table_row(first: Diagnostic, *rest: Diagnostic) -> str:
 
 
 def html_table(diagnostics: Sequence[Diagnostic], summary: Sequence[str]) -> str:
-    """Format diagnostics for a notebook, errors first, over the lines of a summary."""
+    """Format diagnostics as a table for a notebook, errors first, followed by the summary's lines."""
     groups = sorted(_group_repeats(diagnostics), key=lambda group: -_RANKS[group[0].severity])
     more = f"; the first {_MAX_TABLE_ROWS} rows are shown" if len(groups) > _MAX_TABLE_ROWS else ""
     closing = f"<p>{'<br>'.join(summary)}{more}</p>"

@@ -1,1 +1,1 @@
-"""Finding the materials in files, folders and objects, in one way for every command."""
+"""Finding the materials in files, folders and objects. Every command uses this, so all find the same materials."""

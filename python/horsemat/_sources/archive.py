@@ -1,4 +1,4 @@
-"""Unpacking a downloaded zip file into a folder that lasts while it is read."""
+"""Unpacking a zip file into a temporary folder."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ _IS_ENCRYPTED = 1
 _IS_UTF8 = 1 << 11
 _UNICODE_PATH = 0x7075
 
-_ENCODING_ADVICE = "pass --encoding with that of its names, such as cp437, cp850, cp866, gbk or cp932"
+_ENCODING_ADVICE = (
+    "pass --encoding with the encoding of its file names, such as cp437, cp850, cp866, gbk or cp932"
+)
 _ADVICE = "unpack it yourself, and pass the folder"
 
 
@@ -44,7 +46,7 @@ def _unicode_path(member: zipfile.ZipInfo, stored: bytes) -> bytes | None:
 
 
 def _name_of(context: ImportContext, member: zipfile.ZipInfo) -> str:
-    """Decode a member's name. One that declares no encoding is in the user's, or else in UTF-8 as macOS writes it."""
+    """Decode a member's name. Without a declared encoding, use the user's, or else UTF-8, which macOS writes."""
     if member.flag_bits & _IS_UTF8 or member.orig_filename.isascii():
         return member.filename
     stored = member.orig_filename.encode("cp437")  # which is how zipfile decoded it
@@ -66,7 +68,7 @@ def _check_members(context: ImportContext, members: list[zipfile.ZipInfo]) -> No
         raise context.error(message, _ADVICE, "limit-exceeded")
     if any(each.flag_bits & _IS_ENCRYPTED for each in members):
         raise context.error("cannot unpack it: it needs a password")
-    # With the other methods, zipfile does not hold a member to the size that it claims.
+    # With other methods, zipfile does not limit a member to its declared size.
     if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
         raise context.error("it is compressed by a method other than Deflate", _ADVICE)
     if any(each.filename.lower().endswith(MATERIAL_SUFFIX) for each in members):
@@ -82,7 +84,7 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
         if len(steps) > _MAX_DEPTH + 1:  # Python could not delete a much deeper tree afterwards
             raise context.error(f"its folders nest more than {_MAX_DEPTH} deep", code="limit-exceeded")
         if ".." in steps:
-            context.note("unused-file", f'"{names[member]}" leads out of the archive, and is passed over')
+            context.note("unused-file", f'"{names[member]}" leads out of the archive, and is skipped')
         elif steps and steps[0] != "__MACOSX":
             target = folder.joinpath(*map(storable_name, steps))
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -92,7 +94,7 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
 
 @contextlib.contextmanager
 def unpacked(context: ImportContext) -> Iterator[UnpackedArchive]:
-    """Unpack `context.path`. The folder is named as the archive is, since a set with no name takes its folder's."""
+    """Unpack `context.path`. The folder is named after the archive, since a nameless texture set takes that name."""
     context.contents(limit=_MAX_BYTES, first=64)
     with tempfile.TemporaryDirectory(prefix="horsemat-") as scratch:
         folder = Path(scratch, context.path.stem.strip(".") or "archive")

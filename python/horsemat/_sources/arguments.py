@@ -26,9 +26,9 @@ Sources: TypeAlias = _OneSource | Iterable[_OneSource]
 
 
 def as_sources(given: Sources, options: LoadOptions) -> list[Source]:
-    """Check the argument. `options` hold for its paths, and a Library keeps its own.
+    """Check the argument, and return it as a list of sources. `options` apply to paths; a Library keeps its own.
 
-    A Material is keyed by its name, and a mapping's by their keys, each made safe as a file's name.
+    A Material's key is its name, or its key in a mapping. Keys are made safe to use as file names.
     """
     listed = [given] if isinstance(given, str | os.PathLike | Mapping) else given
     if not isinstance(listed, Iterable):

@@ -1,4 +1,4 @@
-"""ambientCG packs each texture set with a MaterialX and a USD file of the same material. Only one of them is read."""
+"""ambientCG ships each texture set with a MaterialX and a USD file of the same material. Only one is read."""
 
 from __future__ import annotations
 
@@ -14,18 +14,14 @@ from horsemat._base.files import display_path
 from horsemat._report.catalog import diagnostic
 
 _STEM = re.compile(r"(?i)_\d+K-(JPG|PNG)$")
-_PACKAGES = {
-    ".mtlx": "MaterialX",
-    ".usdc": "pxr",
-    ".usda": "pxr",
-    ".usd": "pxr",
-}  # the one that says most comes first
+# The package that reads each format, in order of preference.
+_PACKAGES = {".mtlx": "MaterialX", ".usdc": "pxr", ".usda": "pxr", ".usd": "pxr"}
 
 
-def passed_over_companions(documents: Iterable[Path]) -> Iterator[tuple[Path, Diagnostic]]:
-    """Yield the documents to leave unread, each with the reason.
+def skipped_companions(documents: Iterable[Path]) -> Iterator[tuple[Path, Diagnostic]]:
+    """Yield the documents to skip, each with a diagnostic that says why.
 
-    With neither optional package, the images' names still make a material.
+    If neither optional package is installed, all are skipped, and the material is made from the images' names.
     """
     groups: defaultdict[Path, list[Path]] = defaultdict(list)
     for path in documents:
@@ -39,7 +35,7 @@ def passed_over_companions(documents: Iterable[Path]) -> Iterator[tuple[Path, Di
             if chosen and path != chosen:
                 yield path, diagnostic("unused-file", file, f'"{chosen.name}" is read in its place')
             elif not chosen:
-                message = "it is not read, so the material has only what its images' names tell"
+                message = "it is not read, so the material is made from its images' names alone"
                 found = diagnostic(
                     "missing-extra", file, message, install_advice(_PACKAGES[path.suffix.lower()])
                 )

@@ -1,4 +1,4 @@
-"""horsemat.toml, or [tool.horsemat] in pyproject.toml: reading it, and which of its settings hold for a file."""
+"""Reading house rules from horsemat.toml or pyproject.toml, and finding the settings that apply to a file."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import UsageError, did_you_mean
@@ -22,16 +22,28 @@ _MAX_FILE = 1 << 20
 _MAX_MISTAKES = 100  # locating each one searches the whole file
 _SEVERITIES = ("error", "warning", "info", "ignore")
 
-# These mean that nothing was checked, or not as asked, which must never pass.
+# These codes mean that nothing was checked, or that the rules were not applied, so they are always errors.
 _FIXED_CODES = ("missing-source", "no-materials", "invalid-config")
 
 
+class _Mistake(NamedTuple):
+    message: str
+    hint: str | None
+    word: str
+    """The word in the file that the diagnostic points at."""
+
+
 class _BadValue(Exception):
-    """A setting is wrong. Its arguments are what is wrong, a hint, and the word to point at if that is not the key."""
+    """A setting has an invalid value. The diagnostic points at `word`, or else at the setting's key."""
+
+    def __init__(self, problem: str, hint: str | None = None, word: str | None = None) -> None:
+        super().__init__(problem)
+        self.hint = hint
+        self.word = word
 
 
-def _expect(is_right: bool, what: str) -> None:
-    if not is_right:
+def _expect(is_valid: bool, what: str) -> None:
+    if not is_valid:
         raise _BadValue(f"must be {what}")
 
 
@@ -71,9 +83,10 @@ def _check_codes(value: Any) -> None:
 def _check_severities(value: Any) -> None:
     _expect(isinstance(value, dict), 'a table, such as { constant-map = "warning" }')
     _check_codes(list(value))
-    for code, grade in value.items():
-        if grade not in _SEVERITIES:
-            raise _BadValue(f"gives {code} the grade {grade!r}", did_you_mean(grade, _SEVERITIES), code)
+    for code, severity in value.items():
+        if severity not in _SEVERITIES:
+            hint = did_you_mean(severity, _SEVERITIES)
+            raise _BadValue(f"of {code} cannot be {severity!r}", hint, code)
 
 
 def _check_patterns(value: Any) -> None:
@@ -87,8 +100,8 @@ def _check_patterns(value: Any) -> None:
 
 
 def _check_overrides(value: Any) -> None:
-    is_right = isinstance(value, list) and all(isinstance(each, dict) and "paths" in each for each in value)
-    _expect(is_right, "a list of tables that each have paths, written as [[overrides]]")
+    is_valid = isinstance(value, list) and all(isinstance(each, dict) and "paths" in each for each in value)
+    _expect(is_valid, "a list of tables that each have paths, written as [[overrides]]")
 
 
 _PATH_KEYS: dict[str, Callable[[Any], None]] = {
@@ -116,7 +129,7 @@ def tidy_pattern(pattern: str) -> str:
 
 
 def matches_path(relative: str, pattern: str) -> bool:
-    """Tell whether a pattern takes a file, or a folder that the file is under. "*" crosses slashes."""
+    """Tell whether a pattern matches a file, or a folder that contains the file. "*" also matches slashes."""
     pattern = tidy_pattern(pattern)
     spellings = {pattern, pattern.replace("**/", "")}
     return any(fnmatchcase(relative, each + tail) for each in spellings for tail in ("", "/*"))
@@ -124,7 +137,7 @@ def matches_path(relative: str, pattern: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Config:
-    """One file of house rules. With no file, it is empty."""
+    """One file of house rules. The default instance has no file and no rules."""
 
     file: str = ""
     table: Mapping[str, Any] = field(default_factory=dict)
@@ -138,11 +151,11 @@ class Config:
         return relative_path(path, self.folder)
 
     def place_of(self, string: str) -> Place:
-        """Find a string in its file."""
-        return _place(self.text, f'"{string}"') or _place(self.text, f"'{string}'")
+        """Find the position of a quoted string in the rules' file."""
+        return _find_word(self.text, f'"{string}"') or _find_word(self.text, f"'{string}'")
 
     def settings(self, path: StrPath) -> dict[str, Any]:
-        """Return the settings for one file. Later overrides win. "ignore" joins "severity", which adds up."""
+        """Return the settings for one file. Later overrides win, but "severity" and "ignore" are merged into one."""
         overrides = self.table.get("overrides", [])
         relative = self.relative(path) if overrides else ""
         matching = [each for each in overrides if any(matches_path(relative, p) for p in each["paths"])]
@@ -153,33 +166,30 @@ class Config:
         return settings
 
 
-def _find_mistakes(
-    table: Mapping[str, Any], keys: Mapping[str, Callable[[Any], None]]
-) -> Iterator[tuple[Any, ...]]:
-    """Yield a message, a hint and a word to point at, for each mistake in a table."""
+def _find_mistakes(table: Mapping[str, Any], keys: Mapping[str, Callable[[Any], None]]) -> Iterator[_Mistake]:
+    """Check a table's settings. `keys` has the function that checks each known setting."""
     for key, value in table.items():
         if key not in keys:
-            yield f"there is no setting {key!r} here", did_you_mean(key, keys), key
+            yield _Mistake(f"there is no setting {key!r} here", did_you_mean(key, keys), key)
             continue
         try:
             keys[key](value)
         except _BadValue as bad:
-            what, hint, word = (*bad.args, None, None)[:3]
-            yield f"{key} {what}", hint, word or key
+            yield _Mistake(f"{key} {bad}", bad.hint, bad.word or key)
             continue
         if key == "overrides":
             for override in value:
                 yield from _find_mistakes(override, _OVERRIDE_KEYS)
 
 
-def _place(text: str, word: str) -> Place:
-    """Find the first place where a word stands outside a comment."""
+def _find_word(text: str, word: str) -> Place:
+    """Find the first occurrence of a word outside a comment."""
     found = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", text)
     return place_of_offset(text, found.start(1)) if found else {}
 
 
 def _parse(path: Path) -> tuple[str, Any]:
-    """Return a file's text, and its table of our settings."""
+    """Return a file's text, and its table of horsemat settings."""
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -189,9 +199,9 @@ def _parse(path: Path) -> tuple[str, Any]:
     text = path.read_text("utf-8-sig")
     if path.name != "pyproject.toml":
         return text, tomllib.loads(text)
-    tools = (
-        tomllib.loads(text).get("tool") if "horsemat" in text else None
-    )  # another project's mistakes are not ours to report
+    if "horsemat" not in text:  # do not report syntax errors in an unrelated project's file
+        return text, {}
+    tools = tomllib.loads(text).get("tool")
     return text, tools.get("horsemat", {}) if isinstance(tools, dict) else {}
 
 
@@ -211,17 +221,17 @@ def _read(path: Path, diagnostics: list[Diagnostic]) -> Config | None:
     mistakes = (
         list(itertools.islice(_find_mistakes(table, _TOP_KEYS), _MAX_MISTAKES))
         if isinstance(table, dict)
-        else [("must be a table", None, "horsemat")]
+        else [_Mistake("must be a table", None, "horsemat")]
     )
     for message, hint, word in mistakes:
-        diagnostics.append(diagnostic("invalid-config", file, message, hint, **_place(text, word)))
+        diagnostics.append(diagnostic("invalid-config", file, message, hint, **_find_word(text, word)))
     if mistakes:
         return Config()
     return Config(str(path), table, text) if table else None
 
 
 class Configs:
-    """Finds each file's house rules: those that are `given`, and otherwise the nearest above it."""
+    """Finds each file's house rules: the `given` rules file, or else the nearest one in a folder above."""
 
     def __init__(self, given: StrPath | None = None, *, strict: bool = False) -> None:
         self.strict = strict
@@ -238,7 +248,7 @@ class Configs:
 
     @property
     def has_rules(self) -> bool:
-        """Whether any file that it has been asked about has rules."""
+        """Whether any of the files looked up so far has rules."""
         return any(each.table for each in ([self._given] if self._given else self._by_folder.values()))
 
     def of_folder(self, folder: str) -> Config:
@@ -262,7 +272,7 @@ class Configs:
 
 
 def apply_severities(diagnostics: Iterable[Diagnostic], configs: Configs) -> Iterator[Diagnostic]:
-    """Give each diagnostic the severity that its file's rules set, and drop those that they ignore."""
+    """Give each diagnostic the severity that its file's rules set, and drop the diagnostics that they ignore."""
     for each in diagnostics:
         severity = configs.settings(each.file)["severity"].get(each.code, each.severity)
         if severity == "warning" and (configs.strict or configs.of(each.file).table.get("strict")):

@@ -1,4 +1,4 @@
-"""Drawing the boundary of a batch command. It comes from the command's arguments, and never from inside a source."""
+"""Building the boundary of a batch command. It depends only on the arguments, never on a source's contents."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ from horsemat._model.load_options import LoadOptions
 
 from .discovery import PathSource, Source
 
-_ROOT_MARKER = "horsemat.toml"
+_ROOT_MARKERS = ("horsemat.toml", PROJECT_FILE)
 
 
-def _marked_root(folder: str, marker: str = _ROOT_MARKER) -> str | None:
+def _nearest_folder_with(folder: str, marker: str) -> str | None:
     candidates = (folder, *folders_above(folder))
     return next((each for each in candidates if os.path.isfile(Path(each, marker))), None)  # noqa: PTH113 (never raises)
 
 
 def _texture_folders_beside(folder: Path) -> Iterator[Path]:
-    """List them without resolving them, so that one which is a link leads nowhere new."""
+    """List the usual texture folders beside a folder. Links are not resolved, so they cannot widen the boundary."""
     outer = folder.parent
     yield from (outer / each for name in TEXTURE_FOLDERS for each in names_like(outer, name))
     for materials in (outer / each for each in names_like(outer, "materials")):
@@ -35,21 +35,28 @@ def _texture_folders_beside(folder: Path) -> Iterator[Path]:
 
 
 def _shaders_of_library(folder: str) -> Path | None:
-    """Find where `convert` put the shaders of the library that a folder is in. A link there leads nowhere new."""
+    """Find the shaders folder of the converted library that contains a folder. A link there is not resolved."""
     roots = (Path(each) for each in (folder, *folders_above(folder)))
     return next((each / "shaders" for each in roots if is_folder(each / ".horsemat/converted")), None)
 
 
+def _project_folders(folder: str) -> Iterator[str]:
+    """Yield the folders of the library, Godot project or Unity project that contains a folder."""
+    yield from filter(None, (_nearest_folder_with(folder, marker) for marker in _ROOT_MARKERS))
+    if shaders := _shaders_of_library(folder):
+        yield str(shaders)
+    yield from asset_folders_around(folder)
+
+
 def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[StrPath]) -> Boundary:
-    """Enclose each source's path, its root and its include paths, and whatever is allowed besides."""
+    """Make a boundary that contains each source's folder, root and include paths, and the paths in `allow`."""
     given = set(map(as_path, as_list(allow)))
     for path in given:
         if not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise UsageError(f"cannot allow {path}: there is no such folder")
-    folders = {
-        os.path.realpath(PRESETS_FOLDER)
-    }  # a saved copy of a bundled material names its textures there
-    of_files, unrooted = set(), set()
+    folders = {os.path.realpath(PRESETS_FOLDER)}  # a saved copy of a preset refers to textures there
+    file_folders = set()
+    folders_without_root = set()
     for each in sources:
         assert each.path
         given.update(filter(None, (each.path, each.root, *each.include_paths)))
@@ -57,27 +64,26 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
         folder = os.path.realpath(each.path.parent if is_file else each.path)
         folders.add(folder)
         if is_file:
-            of_files.add(folder)
+            file_folders.add(folder)
         if not each.root:
-            unrooted.add(folder)
-    folders.update(str(beside) for each in of_files for beside in _texture_folders_beside(Path(each)))
-    folders.update(filter(None, map(_marked_root, unrooted)))
-    folders.update(filter(None, (_marked_root(each, PROJECT_FILE) for each in unrooted)))
-    folders.update(map(str, filter(None, map(_shaders_of_library, unrooted))))
-    folders.update(assets for each in unrooted for assets in asset_folders_around(each))
+            folders_without_root.add(folder)
+    for folder in file_folders:
+        folders.update(map(str, _texture_folders_beside(Path(folder))))
+    for folder in folders_without_root:
+        folders.update(_project_folders(folder))
     inner = Boundary(folders)
     return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))], given)
 
 
 def confine(sources: Sequence[Source], allow: StrPath | Iterable[StrPath]) -> list[Source]:
-    """Put the files and folders among some sources inside one boundary around them all."""
+    """Give the file and folder sources one shared boundary that contains them all."""
     return confine_to(
         sources, boundary_around((each.options for each in sources if isinstance(each, PathSource)), allow)
     )
 
 
 def confine_to(sources: Sequence[Source], boundary: Boundary) -> list[Source]:
-    """Give the files and folders among some sources a boundary. Those that already have one keep it."""
+    """Give the file and folder sources a boundary. A source that already has one keeps it."""
     return [
         replace(each, options=replace(each.options, boundary=boundary))
         if isinstance(each, PathSource) and not each.options.boundary

@@ -1,7 +1,7 @@
-"""Finding what sources hold. Every command starts here, so that they all get the same materials from a folder.
+"""Finding the materials in sources. Every command starts here, so all get the same materials from a folder.
 
-Material files are loaded at once, by the C library. Other documents are only listed, for the importer to read.
-Texture sets come last, since they are made of the images that no document uses.
+The C library loads material files at once. Documents of other formats are only listed, for the importer to read.
+Texture sets come last, since they are made from the images that no document uses.
 """
 
 from __future__ import annotations
@@ -40,7 +40,7 @@ from horsemat._model.material import Material
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._report.catalog import diagnostic
 
-from .companions import passed_over_companions
+from .companions import skipped_companions
 from .entries import Entry, FileEntry, ObjectEntry
 from .unread_models import is_unread_model, unread_model
 
@@ -53,7 +53,7 @@ class PathSource:
 
     options: LoadOptions
     edits: Mapping[str, Material] = field(default_factory=dict)
-    """Materials that stand in for those on disk, by key."""
+    """Edited materials that replace the versions on disk, by key."""
 
     @property
     def path(self) -> Path:
@@ -65,7 +65,7 @@ Source: TypeAlias = PathSource | ObjectEntry
 
 
 class ImportJob(NamedTuple):
-    """A document, an archive or a texture set to import. It can go to another process."""
+    """A document, an archive or a texture set to import. It can be sent to another process."""
 
     key: str
     path: Path
@@ -73,9 +73,9 @@ class ImportJob(NamedTuple):
     """None for an archive."""
     source: PathSource
     is_one_material: bool = False
-    """Whether `key` is its material's. Otherwise its materials' keys lie under that."""
+    """Whether `key` is the key of the job's only material. Otherwise it is the prefix of its materials' keys."""
     files: tuple[Path, ...] = ()
-    """All of its files, if there is more than `path`."""
+    """All the job's files, if there are more than `path`."""
 
 
 @dataclass
@@ -92,23 +92,24 @@ class ImageFolder:
 
 @dataclass
 class Discovery:
-    """What some sources hold."""
+    """Everything that was found in some sources."""
 
     sources: Sequence[Source]
     patterns: dict[str, str] = field(default_factory=dict)
-    """Roles for the names in texture sets: the caller's, and those of the sources' house rules."""
+    """File name patterns that assign roles in texture sets, from the caller and from house rules."""
     entries: list[Entry] = field(default_factory=list)
-    """The material files and the Materials."""
+    """The material files, and the Material objects."""
     documents: list[ImportJob] = field(default_factory=list)
     image_folders: list[ImageFolder] = field(default_factory=list)
     """The folders that have an image which no material file uses."""
     undecodable: list[str] = field(default_factory=list)
-    """The absolute paths of the images of kinds that horsemat does not read."""
+    """The absolute paths of images in formats that horsemat does not read."""
     shaders: list[Path] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
     """The absolute paths of the files that documents refer to. The importer adds to it."""
     used_by_sets: set[str] = field(default_factory=set)
+    """The absolute paths of the images that imported texture sets use."""
     set_count: int = 0
 
     @property
@@ -118,14 +119,14 @@ class Discovery:
 
     @property
     def boundary(self) -> Boundary | None:
-        """What its sources may read, if they are those of a batch command."""
+        """The files that the sources may read, if they belong to a batch command."""
         return next((each.options.boundary for each in self.sources if isinstance(each, PathSource)), None)
 
     def texture_sets(self) -> list[ImportJob]:
-        """Group the images into sets, once the documents are imported.
+        """Group the images into texture sets. Call this after the documents are imported.
 
-        A set that shares a file with a document is left to that document, which says better how the images go
-        together. Among material files, a lone image other than a colour map is a leftover, and no set.
+        A set is skipped if a document uses one of its files, since the document describes the material better. In a
+        source that has material files, a single image is a set only if it is a colour map.
         """
         from horsemat._formats.texture_set import TextureSetReader
         from horsemat._formats.texture_set.grouping import group_texture_sets
@@ -157,22 +158,22 @@ class Discovery:
         return found + self.undecodable_images()
 
     def undecodable_images(self) -> list[Diagnostic]:
-        """Report the images of other kinds that no document names, once everything is imported."""
+        """Report the images in unsupported formats that no document refers to, once everything is imported."""
         message, hint = "horsemat does not read this kind of image", "if it is a map, save it as PNG or EXR"
         unread = (file for file in dict.fromkeys(self.undecodable) if file not in self.used)
         return [diagnostic("unused-file", display_path(file), message, hint) for file in unread]
 
 
 class _Scan(NamedTuple):
-    """One source as the C library finds it."""
+    """The result of the C library's scan of one source."""
 
     source: PathSource
     entries: list[FileEntry]
     others: list[str]
-    """The paths of its other files, under `folder`."""
+    """The source's files other than material files, relative to `folder`."""
     folder: Path
     is_reported: bool = False
-    """Whether an error already says why it may hold nothing."""
+    """Whether an error has been reported that may explain why the source has no materials."""
 
 
 def _library_entries(library: _native.Handle, options: LoadOptions) -> list[FileEntry]:
@@ -188,7 +189,7 @@ def _library_entries(library: _native.Handle, options: LoadOptions) -> list[File
 
 
 def _names_mentioned_in(file: str) -> set[str]:
-    """Split a broken material into the words that may be the names of its textures."""
+    """Split a broken material file into strings that may be the file names of its textures."""
     with contextlib.suppress(OSError):
         if Path(file).is_file():
             with Path(file).open("rb") as opened:
@@ -198,12 +199,14 @@ def _names_mentioned_in(file: str) -> set[str]:
 
 
 def is_importable(path: Path) -> bool:
-    """Tell by its name whether a file is of another format, an archive or an image."""
+    """Tell by its suffix whether a file is a document of another format, an archive or an image."""
     suffix = path.suffix.lower()
     return suffix in MATERIAL_READERS or suffix in IMAGE_SUFFIXES or suffix == ARCHIVE_SUFFIX
 
 
 class _Finder:
+    """Fills in a Discovery from its sources."""
+
     def __init__(self, found: Discovery, output: Path | None, as_models: bool, with_shaders: bool) -> None:
         self._found = found
         self._output = output
@@ -274,7 +277,7 @@ class _Finder:
         )
 
     def _may_read(self, scan: _Scan, relative: str) -> bool:
-        """Report a link that leads outside the boundary. The C library has judged the folders on its way."""
+        """Tell whether a file may be read, and report a link that leads outside. C has checked its folders already."""
         path = f"{scan.folder}/{relative}"
         boundary = scan.source.options.boundary
         if not boundary or not os.path.islink(path) or not os.path.exists(path) or boundary.allows(path):  # noqa: PTH110, PTH114 (called for each file)
@@ -285,7 +288,7 @@ class _Finder:
         )
         return False
 
-    def _name_unread_models(self, scan: _Scan) -> None:
+    def _report_unread_models(self, scan: _Scan) -> None:
         for relative in scan.others:
             if is_unread_model(suffix_of(relative), self._as_models):
                 path = scan.folder / relative
@@ -293,7 +296,7 @@ class _Finder:
                     self._found.diagnostics.append(unread_model(path, self._as_models))
 
     def _add_others(self, scan: _Scan) -> bool:
-        """Sort a source's other files into documents, images and shaders. Say whether it has any."""
+        """Sort a source's other files into documents, images and shaders. Return whether there are any."""
         is_named = not is_folder(scan.source.path)
         wanted = [each for each in scan.others if self._is_wanted(suffix_of(each), is_named)]
         if not is_named and not self._as_models:
@@ -301,7 +304,7 @@ class _Finder:
                 str(scan.folder / each) for each in scan.others if suffix_of(each) in UNDECODABLE_SUFFIXES
             )
         if not is_named:
-            self._name_unread_models(scan)
+            self._report_unread_models(scan)
         documents = []
         by_folder: dict[str, list[str]] = defaultdict(list)
         for relative in wanted:
@@ -317,38 +320,42 @@ class _Finder:
             else:
                 documents.append((folder, scan.folder / relative))
         for folder, names in by_folder.items():
-            path = scan.folder / folder
-            if is_named or any(f"{path}{os.sep}{name}" not in self._found.used for name in names):
-                fresh = ImageFolder(folder, path, scan.source, is_in_library=bool(scan.entries))
-                self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
-        if not self._as_models:
-            self._keys.reserve(folder for folder, _ in documents)
-            self._keys.reserve(  # a folder of our own thumbnails must not rename the document that they show
-                folder
-                for folder, names in by_folder.items()
-                if any(read_signature(str(scan.folder / folder / name)) is None for name in names)
-            )
-        passed_over = {} if is_named else dict(passed_over_companions(file for _, file in documents))
-        self._found.diagnostics += passed_over.values()
-        for folder, file in documents:
-            if file not in passed_over:
-                self._add_document(folder, file, scan.source)
+            self._add_images(scan, folder, names, is_named)
+        self._add_documents(scan.source, documents, is_named)
         return bool(wanted)
 
-    def _add_document(self, folder: str, file: Path, source: PathSource) -> None:
-        reader = MATERIAL_READERS.get(file.suffix.lower())
-        is_one = bool(reader and reader.holds_one_material)
-        keys = self._material_keys if is_one else self._keys
-        key = keys.claim(posixpath.join(folder, safe_filename(file.stem)))
-        self._found.documents.append(ImportJob(key, file, reader, source, is_one_material=is_one))
+    def _add_images(self, scan: _Scan, folder: str, names: list[str], is_named: bool) -> None:
+        """Add the images of one folder, unless material files use them all."""
+        path = scan.folder / folder
+        if is_named or any(f"{path}{os.sep}{name}" not in self._found.used for name in names):
+            fresh = ImageFolder(folder, path, scan.source, is_in_library=bool(scan.entries))
+            self._folders.setdefault((folder, path), fresh).files.extend(path / name for name in names)
+        # A folder that has only thumbnails reserves no key, or it would rename the document that they show.
+        if not self._as_models and any(read_signature(str(path / name)) is None for name in names):
+            self._keys.reserve([folder])
 
-    def _settle_images(self) -> None:
-        """Leave out our own thumbnails, and mark the images that material files use under another path."""
+    def _add_documents(self, source: PathSource, documents: list[tuple[str, Path]], is_named: bool) -> None:
+        """Add an import job for each document, which is given with its folder relative to the source."""
+        if not self._as_models:
+            self._keys.reserve(folder for folder, _ in documents)
+        skipped = {} if is_named else dict(skipped_companions(file for _, file in documents))
+        self._found.diagnostics += skipped.values()
+        for folder, file in documents:
+            if file in skipped:
+                continue
+            reader = MATERIAL_READERS.get(file.suffix.lower())
+            is_one = bool(reader and reader.holds_one_material)
+            keys = self._material_keys if is_one else self._keys
+            key = keys.claim(posixpath.join(folder, safe_filename(file.stem)))
+            self._found.documents.append(ImportJob(key, file, reader, source, is_one_material=is_one))
+
+    def _collect_unused_images(self) -> None:
+        """List the folders with unused images. Thumbnails do not count, nor do images used through another path."""
         found = self._found
         if not self._folders:
             return
         real = set(map(os.path.realpath, found.used))
-        # What a broken material uses is not known, so any name that it mentions counts, as does a missing texture's.
+        # An image also counts as used if it has a missing texture's name, or if a broken material mentions it.
         mentioned = {Path(each).name.lower() for each in real if not os.path.isfile(each)}  # noqa: PTH113 (never raises)
         for entry in found.entries:
             if not entry.is_sound:
@@ -399,17 +406,17 @@ class _Finder:
         for scan in scans:
             has_others = self._add_others(scan)
             if not has_others and not scan.entries and not scan.is_reported:
-                found.diagnostics.append(_nothing_in(scan.source.path, self._as_models))
-        self._settle_images()
+                found.diagnostics.append(_no_materials_error(scan.source.path, self._as_models))
+        self._collect_unused_images()
         self._add_patterns()
 
 
-def _nothing_in(path: Path, as_models: bool) -> Diagnostic:
+def _no_materials_error(path: Path, as_models: bool) -> Diagnostic:
     file = display_path(path)
     if path.suffix.lower() == SHADER_SUFFIX:
         hint = f'a material file can be just {{"shader": "{path.name}"}}'
         return diagnostic("no-materials", file, "this is a shader, and not a material", hint)
-    subject = "this folder holds no" if is_folder(path) else "this is no"
+    subject = "this folder holds no" if is_folder(path) else "this is not a"
     if as_models:
         return diagnostic("no-materials", file, f"{subject} glTF, GLB, OBJ or USD file")
     message = f"{subject} material, glTF, MTL, MaterialX, USD, zip or image file"
@@ -424,10 +431,10 @@ def discover(
     as_models: bool = False,
     with_shaders: bool = False,
 ) -> Discovery:
-    """Find what the sources hold, each file once.
+    """Find the materials in some sources. A file that is in several sources is listed once.
 
-    `output` is a folder to pass over where it lies inside a source. `as_models` finds only model files, to be drawn
-    whole. `with_shaders` also finds shader files.
+    `output` is a folder to skip if it lies inside a source. `as_models` finds only model files, to be drawn whole.
+    `with_shaders` also finds shader files.
     """
     found = Discovery(sources, dict(patterns or {}))
     _Finder(found, output, as_models, with_shaders).find()

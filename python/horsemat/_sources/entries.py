@@ -1,4 +1,4 @@
-"""The materials that sources hold. Every command works on entries, whatever they came from."""
+"""Entries: the materials found in sources. Every command works on entries, whatever format they came from."""
 
 from __future__ import annotations
 
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-def _in_any_folder(path: str) -> str:
-    """Make a path absolute, as Path does but quicker."""
-    if os.name == "nt":  # where a path may lack only its drive, and ".." goes by the text alone
+def _make_absolute(path: str) -> str:
+    """Make a path absolute as Path.absolute does, but faster."""
+    if os.name == "nt":  # there, a path may lack only its drive, and ".." never follows a link
         return forward_slashes(absolute(path))
     if path.startswith("/"):
         return path
@@ -43,7 +43,7 @@ def _in_any_folder(path: str) -> str:
 
 
 class Snapshot(NamedTuple):
-    """A material's values, and its own document, which has its metadata."""
+    """A material's resolved values, and its own document, which has the metadata."""
 
     material: ResolvedMaterial
     document: Document
@@ -51,23 +51,24 @@ class Snapshot(NamedTuple):
 
 @dataclass(eq=False)
 class Entry(ABC):
-    """One material in a source, which is loaded when it is asked for.
+    """One material in a source. The material is loaded only on demand.
 
-    Nothing changes an entry. The class is not frozen only because that makes each three times as slow to create.
+    Entries are never modified. The class is not frozen only because that would make it three times slower to create.
     """
 
     key: str
-    """Its path under the source, without a suffix. Outputs are named by it."""
+    """The material's path relative to its source, without a suffix. Output files are named after it."""
     file: str
-    """The file that messages about it name."""
+    """The file to name in messages about the material."""
     root: str
-    """The folder of its library."""
+    """The root folder of the material's library."""
     name: str | None
     shader: str | None
     """A built-in name or an absolute path. This and `name` are None if the material has errors."""
 
     @property
     def is_sound(self) -> bool:
+        """Whether the material loaded without errors."""
         return self.shader is not None
 
     @property
@@ -76,20 +77,20 @@ class Entry(ABC):
 
     @property
     def include_paths(self) -> tuple[Path, ...]:
-        """The folders in which its shader's includes are sought."""
+        """The folders in which to look for the shader's includes."""
         return ()
 
     @property
     def boundary(self) -> Boundary | None:
-        """What it may read, if it was found by a batch command."""
+        """The files that the material may read, if a batch command found it."""
         return None
 
     @abstractmethod
     def load(self) -> Material:
-        """Load it, or raise InputError with all that is wrong with it."""
+        """Load the material, or raise InputError with all its errors."""
 
     def handle(self) -> MaterialHandle:
-        """Load only what drawing it needs."""
+        """Load only what is needed to draw the material."""
         return handle_of(self.load())
 
     def resolve(self) -> ResolvedMaterial:
@@ -104,11 +105,11 @@ class Entry(ABC):
         return self
 
     def portable(self) -> Entry:
-        """Return an entry that can go to another process, in another working folder."""
+        """Return an entry that can be sent to another process, which may have another working folder."""
         return ObjectEntry(self.key, self.file, self.root, self.name, self.shader, self.load())
 
     def image_label(self, image: Image, parameter: str) -> str:
-        """Give one of its images that is in memory a path, for messages."""
+        """Make up a path for one of the material's in-memory images, to use in messages."""
         return f"{self.file}/{image.name if isinstance(image, EncodedImage) else parameter}"
 
 
@@ -117,9 +118,9 @@ class FileEntry(Entry):
     """A material file."""
 
     source: LoadOptions
-    """The options of the source that it was found in."""
+    """The options of the source in which the file was found."""
     library: _native.Handle | None = None
-    """The C library's load of that source, which spares reading the file again."""
+    """The C library's handle for that source, which avoids reading the file again."""
 
     @property
     def include_paths(self) -> tuple[Path, ...]:
@@ -154,13 +155,13 @@ class FileEntry(Entry):
         return replace(self, source=self.source.lenient())
 
     def portable(self) -> FileEntry:
-        file, root = _in_any_folder(self.file), _in_any_folder(self.root)
+        file, root = _make_absolute(self.file), _make_absolute(self.root)
         return FileEntry(self.key, file, root, self.name, self.shader, self.source)
 
 
 @dataclass(eq=False)
 class ObjectEntry(Entry):
-    """A Material, as it is in memory."""
+    """A Material object, including any unsaved edits."""
 
     material: Material
 

@@ -9,7 +9,7 @@ from horsemat._formats.import_context import ImportContext
 
 
 class FileWatch:
-    """Some files, each with the stamp that it last had. They need not exist."""
+    """Polls a set of files for changes. The files need not exist."""
 
     def __init__(self) -> None:
         self._stamps: dict[str, Stamp] = {}
@@ -19,13 +19,13 @@ class FileWatch:
             self._stamps[key] = file_stamp(key)
 
     def add_used(self, context: ImportContext) -> None:
-        """Add the files that a source refers to, and those that it names in vain."""
+        """Watch the files that an import used, and the missing files that it looked for."""
         for path in context.used:
             self.add(path)
         for folder, written in context.searches:
             self.add(Path(folder, written))
 
     def changed(self) -> set[str]:
-        """Return the absolute paths of those that have changed since the last call."""
+        """Return the absolute paths of the files that have changed since the last call."""
         before, self._stamps = self._stamps, {path: file_stamp(path) for path in self._stamps}
         return {path for path, stamp in before.items() if stamp != self._stamps[path]}

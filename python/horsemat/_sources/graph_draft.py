@@ -1,4 +1,4 @@
-"""A MaterialX file in memory, with its includes, and the values that have been changed in them."""
+"""Editing a MaterialX file and its includes in memory."""
 
 from __future__ import annotations
 
@@ -24,19 +24,21 @@ from .file_watch import FileWatch
 from .graph_materials import Built, root_material
 
 MAIN = ""
-"""The key of the file that was opened. Each other file's is its absolute path."""
+"""The key of the file that was opened. An included file's key is its absolute path."""
 
 
 class Change(NamedTuple):
+    """A new value for one port, and the site in a file where it is to be written."""
+
     file: str
     site: Site
     text: str
     image: tuple[str, bytes] | None = None
-    """The path and the contents of a new image that the text names."""
+    """The path and the contents of a new image, if the value refers to one."""
 
 
 class _DraftContext(ImportContext):
-    """Reads the files that it is given from memory. It keeps those that it reads from the disk among them."""
+    """An import context that reads a draft's files from memory. A file read from the disk is added to `files`."""
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft.path, ConvertOptions(keeps_graphs=True))
@@ -77,11 +79,14 @@ def _attributes(document: Any) -> dict[str, dict[str, str]]:
 
 @dataclass(frozen=True)
 class Draft:
-    """It never changes, so it can be a step of a history. Ports are named by their paths in the parsed document."""
+    """A MaterialX file with unsaved changes. A draft is immutable, so an undo history can keep earlier ones.
+
+    Ports are identified by their paths in the parsed document.
+    """
 
     path: Path = field(compare=False)
     watch: FileWatch = field(compare=False)
-    """Is told of every file that the draft reads or looks for."""
+    """Collects every file that the draft reads or looks for."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The documents as they were read."""
     changes: Mapping[str, Change] = field(default_factory=dict)
@@ -122,7 +127,7 @@ class Draft:
 
     @functools.cached_property
     def roots(self) -> dict[str, Any]:
-        """What it has to draw, by name. Where graphs repeat a name, the later ones go by their paths."""
+        """The elements that can be drawn, by name. If a name repeats, later elements are keyed by their paths."""
         document, context = self.parsed
         found: dict[str, Any] = {}
         with translating_errors(context):
@@ -133,7 +138,7 @@ class Draft:
         return found
 
     def build(self, name: str) -> Built:
-        """Make a material, with its images as they are on the disk now."""
+        """Make the material of one root, reading its images from the disk afresh."""
         context = _DraftContext(self)
         try:
             built = root_material(name, self.roots[name], context)
@@ -143,6 +148,7 @@ class Draft:
 
     @property
     def names_other_files(self) -> bool:
+        """Whether the document refers to any other file, such as an include or an image."""
         document, context = self.parsed
         return bool(context.used or context.searches) or any(
             each.getAttribute("file")
@@ -163,11 +169,11 @@ class Draft:
         return replace(self, changes=changes, _unchanged=self.original) if changes else self.original
 
     def without(self, port: str) -> Draft:
-        """Put a port back to what the file gives it."""
+        """Return a draft in which a port has its original value."""
         return self._with({path: each for path, each in self.changes.items() if path != port})
 
     def with_value(self, port: str, value: PortValue) -> Draft:
-        """Change a value, or raise InputError if no file could hold the change."""
+        """Return a draft with a port's value changed. Raise InputError if the change could not be saved."""
         document, before = self.original.parsed.document, self.original.value(port)
         if before is None:
             raise InputError(f'"{port}" holds no value in {self.path.name}, so it cannot be changed')
@@ -179,10 +185,10 @@ class Draft:
         return self._with({**self.changes, port: change})
 
     def with_image(self, port: str, data: bytes) -> Draft:
-        """Give a port a new image, which will be saved where the port's file prefix leads."""
+        """Return a draft in which a port has a new image. It will be saved in the folder of the port's fileprefix."""
         suffix = SourceImage("image", data=data).suffix
         if not suffix:
-            raise InputError("that is no kind of image that horsemat reads")
+            raise InputError("the file is not an image in a format that horsemat reads")
         name = f"{identifier(self.path.stem)}.{hashlib.sha256(data).hexdigest()[:12]}{suffix}"
         changes = self.with_value(port, name).changes
         if port not in changes:
@@ -195,11 +201,11 @@ class Draft:
         return self._with({**changes, port: changes[port]._replace(image=(path, data))})
 
     def _locate(self, port: str, text: str) -> Change:
-        """Find where to write a value. It is the place that, read back, changes that port and nothing else."""
+        """Find where to write a value, by trying each site until parsing shows that only that port has changed."""
         document, context = self.parsed
         top = document.getChild(port.partition("/")[0])
-        home = top.getActiveSourceUri()
-        file = MAIN if home == absolute(context.path).encode(errors="replace").decode() else home
+        source_uri = top.getActiveSourceUri()
+        file = MAIN if source_uri == absolute(context.path).encode(errors="replace").decode() else source_uri
         if file not in self.files or (file != MAIN and is_standard_definition(top)):
             raise InputError(f'"{port}" is part of MaterialX\'s standard library, so it cannot be changed')
         with existing_port(document, port) as element:
@@ -225,7 +231,10 @@ class Draft:
                 raise InputError(f'"{port}" would not read back as "{change.text}", so nothing is saved')
 
     def moved_onto(self, fresh: Draft) -> tuple[Draft, list[str]]:
-        """Make the same changes to a newer version. Also list the ports where it has its own, or has no place."""
+        """Apply the same changes to a newer version of the files.
+
+        Also return the ports whose change was lost, because the newer version changed or removed them.
+        """
         changes, lost = {}, []
         for port, change in self.changes.items():
             now = fresh.value(port)

@@ -1,4 +1,4 @@
-"""Making a Material of any element of a parsed MaterialX document: a material, a node, or an input of a graph."""
+"""Making a Material from any element of a parsed MaterialX document: a material, a node or a graph input."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Built(NamedTuple):
 
 
 def _build(name: str, make_surface: Callable[[], Surface], context: ImportContext) -> Built:
-    """Build a material, in which a missing texture is magenta. Of UDIM tiles, it has the first."""
+    """Build a material in which missing textures are magenta. If it has UDIM tiles, only the first is used."""
     options, pending = LoadOptions(context.path).lenient(), PendingMaterial(name, make_surface)
     with context.captured() as found:
         try:
@@ -55,7 +55,7 @@ def root_material(name: str, root: Any, context: ImportContext) -> Built:
 def node_material(
     element: Any, output: str, context: ImportContext, open_image: OpenImage | None = None
 ) -> Material:
-    """Show one output of a node, or an input of a graph. A pattern is unlit, and a surface shader is itself."""
+    """Make a material that previews a node's output or a graph input. Anything but a surface shader is unlit."""
 
     def make_surface() -> Surface:
         if element.getType() == "surfaceshader":

@@ -1,4 +1,4 @@
-"""A material of another format, as an entry."""
+"""The entry for a material that was imported from another format."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ImportedProvenance:
-    """The provenance of an imported material: where it names each texture, and else where the material starts."""
+    """The provenance of an imported material. A texture has its own location; other values use the material's."""
 
     material: Location
     textures: Mapping[str, Location]
@@ -45,24 +45,24 @@ class ImportedProvenance:
 
 @dataclass(eq=False)
 class ImportedEntry(Entry):
-    """An imported material. Its surface cannot leave the process that read it."""
+    """An imported material. It cannot be sent to another process, because its surface cannot be pickled."""
 
     group: str
-    """The key of the document or the texture set that it came from, even inside an archive."""
+    """The key of the document or texture set that the material came from, even inside an archive."""
     surface: Surface
     context: ImportContext
     options: LoadOptions
     location: Location
     image_places: Mapping[SourceImage, Place]
     errors: list[Diagnostic]
-    """The errors that still left a material, such as a missing texture."""
+    """The errors that did not prevent the import, such as a missing texture."""
     _labels: weakref.WeakKeyDictionary[Image, str] = field(default_factory=weakref.WeakKeyDictionary)
 
     def _load(self, sources: dict[Layer, SourceImage]) -> Material:
-        """Make its Material, and note in `sources` the image that each texture's layer came from."""
+        """Make the Material, and record in `sources` the source image of each texture layer."""
         from horsemat._formats.native.write import surface_document
 
-        def refer(image: SourceImage, _use: object) -> Layer:
+        def layer_for(image: SourceImage, _use: object) -> Layer:
             if image.is_missing:
                 return (image.expected or self.context.path / image.name).absolute()
             layer = image.as_layer()
@@ -74,9 +74,9 @@ class ImportedEntry(Entry):
         if self.errors and self.options.missing_texture == "error":
             raise input_error(self.errors)
         try:
-            document = surface_document(self.surface, refer, ConvertOptions(), self.context.note)
+            document = surface_document(self.surface, layer_for, ConvertOptions(), self.context.note)
             options = self.options.at(None)
-            if generated_shader(self.surface.kind):  # it lies in the cache, and its images have been judged
+            if generated_shader(self.surface.kind):  # it is in the cache; the images were checked on import
                 options = replace(options, boundary=None)
             return material_from_document(document, options)
         except Error as error:
@@ -92,7 +92,7 @@ class ImportedEntry(Entry):
         return self.resolve_with_sources()[0]
 
     def resolve_with_sources(self) -> tuple[ResolvedMaterial, Mapping[Layer, SourceImage]]:
-        """Resolve it, and tell which image each texture came from. That of a missing texture is left out."""
+        """Resolve the material, and also return each texture layer's source image. Missing textures are left out."""
         sources: dict[Layer, SourceImage] = {}
         resolved = resolve_material(self._load(sources))
         textures = {}

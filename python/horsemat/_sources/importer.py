@@ -1,4 +1,4 @@
-"""Reading the documents and texture sets that discovery has listed, and acting on each material where it was read."""
+"""Importing the documents and texture sets that discovery found, and acting on each material in the same process."""
 
 from __future__ import annotations
 
@@ -41,27 +41,30 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 
-# Below both, workers would take longer to start than they save.
+# With less work than both of these, starting workers would take longer than it saves.
 _MANY_JOBS = 24
 _MANY_BYTES = 8 << 20
 
 
 @dataclass
 class Outcome(Generic[_Result]):
-    """What importing one job gave."""
+    """The result of importing one job."""
 
     results: list[_Result] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
-    """The absolute paths of the files that it refers to."""
+    """The absolute paths of the files that the job refers to."""
     searches: Searches = field(default_factory=dict)
     awaited: set[str] = field(default_factory=set)
-    """The image names in a document that needs an extra or an encoding. They are not taken for sets meanwhile."""
+    """The image names in a document that could not be read without an extra or an encoding.
+
+    These images belong to that document, so they are not imported as texture sets.
+    """
 
 
 @dataclass(frozen=True)
 class EntryReader:
-    """Reads a material of our own, for a conversion."""
+    """Reads a native material, so that it can be converted to another format."""
 
     entry: Entry
 
@@ -80,7 +83,7 @@ def job_for(entry: Entry) -> ImportJob:
 
 
 def portable(job: ImportJob) -> ImportJob:
-    """Return a job that can go to another process."""
+    """Return a job that can be sent to another process."""
     return (
         job._replace(reader=EntryReader(job.reader.entry.portable()))
         if isinstance(job.reader, EntryReader)
@@ -88,23 +91,24 @@ def portable(job: ImportJob) -> ImportJob:
     )
 
 
-def _may_bring_shader(job: ImportJob) -> bool:
+def _may_have_custom_shader(job: ImportJob) -> bool:
     return job.reader is None or (isinstance(job.reader, Format) and job.reader.has_graphs)
 
 
 def where_to_read(jobs: Sequence[ImportJob], *, draws: bool = False) -> Where:
-    """Choose between this thread and workers. Threads gain little on Python's work, and USD does not like them.
+    """Choose between this thread and workers. Threads would barely speed up Python code, and are unsafe with USD.
 
-    Only a worker can be stopped, so a job that `draws` what may have a shader of its own goes to one.
+    A custom shader can hang, and only a worker can be stopped. So if the jobs will draw, and one may have a custom
+    shader, they go to workers.
     """
-    if len(jobs) >= _MANY_JOBS or (draws and any(map(_may_bring_shader, jobs))):
+    if len(jobs) >= _MANY_JOBS or (draws and any(map(_may_have_custom_shader, jobs))):
         return "workers"
     size = sum(sum(file_stamp(file)[:1]) for job in jobs for file in job.files or [job.path])
     return "workers" if size >= _MANY_BYTES and len(jobs) > 1 else "here"
 
 
 def describe_failure(error: Exception, context: ImportContext) -> list[Diagnostic]:
-    """Turn an exception into diagnostics of the source. One that would fail every source is raised again."""
+    """Convert an exception to diagnostics about the source. An error that would fail every source is re-raised."""
     if isinstance(error, InputError) and error.diagnostics:
         return errors_in(error.diagnostics)
     if isinstance(error, RecursionError):
@@ -126,7 +130,7 @@ def describe_failure(error: Exception, context: ImportContext) -> list[Diagnosti
 
 
 def with_stand_ins(diagnostics: Iterable[Diagnostic], options: LoadOptions) -> list[Diagnostic]:
-    """Make a missing texture only a warning, where magenta may stand in for it."""
+    """Downgrade missing textures to warnings, if the options allow drawing them in magenta."""
     if options.missing_texture != "magenta":
         return list(diagnostics)
     return [
@@ -151,7 +155,7 @@ def _check_metadata(surface: Surface, context: ImportContext) -> None:
 def build_entry(
     pending: PendingMaterial, context: ImportContext, key: str, options: LoadOptions
 ) -> ImportedEntry:
-    """Build one material's surface, with its values in range."""
+    """Build one material's surface, clamp its values to their ranges, and return its entry."""
     start = len(context.diagnostics)
     context.material = pending
     context.image_places = {}
@@ -178,6 +182,7 @@ def build_entry(
 
 
 def _images_named_in(context: ImportContext) -> set[str]:
+    """Guess the file names of the images in a document that could not be parsed."""
     with contextlib.suppress(InputError):
         text = context.contents().decode(errors="replace")
         names = re.split(r'["@/\\\r\n]', text)
@@ -193,12 +198,12 @@ def _lost_job(job: ImportJob, cause: str) -> Outcome[Any]:
 
 @dataclass(frozen=True)
 class Importer(Generic[_Result]):
-    """Calls `action` on each imported material. It can go to another process, if the action can."""
+    """Calls `action` on each imported material. An importer can be pickled if its action can."""
 
     action: Callable[[ImportedEntry], _Result]
     options: ConvertOptions = field(default_factory=ConvertOptions)
     allows_stand_ins: bool = True
-    """Whether a source that lets magenta stand in gets only a warning for a missing texture."""
+    """Whether a missing texture is only a warning, in a source with `missing_texture="magenta"`."""
     archive: UnpackedArchive | None = None
     draws: bool = False
     """Whether the action runs the material's shader."""
@@ -225,7 +230,7 @@ class Importer(Generic[_Result]):
     def _import_material(
         self, job: ImportJob, pending: PendingMaterial, context: ImportContext, names: UniqueNames
     ) -> list[_Result]:
-        """Act on one material, or on each of its UDIM tiles. Whatever goes wrong stops only this one."""
+        """Call the action on one material, or on each of its UDIM tiles. An error stops only this material."""
         start = len(context.diagnostics)
         try:
             context.material = pending
@@ -268,14 +273,12 @@ class Importer(Generic[_Result]):
             for _, outcome in replace(self, archive=archive).walk_jobs(found, None, within=job):
                 results += outcome.results
                 context.diagnostics += outcome.diagnostics
-            leftovers = [
-                each for each in found.diagnostics if each.code != "no-materials"
-            ] + found.unused_images()
-            context.diagnostics += map(archive.relabel, leftovers)
+            problems = [each for each in found.diagnostics if each.code != "no-materials"]
+            context.diagnostics += map(archive.relabel, problems + found.unused_images())
         return results
 
     def run(self, job: ImportJob) -> Outcome[_Result]:
-        """Import one job. Nothing that is wrong with it is raised."""
+        """Import one job. Problems with its files become diagnostics, and are not raised."""
         loading = job.source.options
         context = ImportContext(job.path, self.options, loading.boundary, self.archive, loading.encoding)
         if job.source.path != job.path and (self.archive or is_folder(job.source.path)):
@@ -298,10 +301,9 @@ class Importer(Generic[_Result]):
         is_explained = job.reader and any(each.code == "unused-file" for each in context.diagnostics)
         if is_expected and not outcome.results and not is_explained and not errors_in(context.diagnostics):
             context.note("unused-file", "it holds no material that horsemat knows")
-        is_lenient = self.allows_stand_ins
-        outcome.diagnostics = (
-            with_stand_ins(context.diagnostics, job.source.options) if is_lenient else context.diagnostics
-        )
+        outcome.diagnostics = context.diagnostics
+        if self.allows_stand_ins:
+            outcome.diagnostics = with_stand_ins(context.diagnostics, loading)
         return outcome
 
     def _run_all(
@@ -329,10 +331,10 @@ class Importer(Generic[_Result]):
         select: Callable[[list[ImportJob]], list[ImportJob]] = list,
         within: ImportJob | None = None,
     ) -> Iterator[tuple[ImportJob, Outcome[_Result]]]:
-        """Import the `first` jobs, then the documents, and then the texture sets that those leave.
+        """Import the `first` jobs, then the documents, and then the texture sets made from the remaining images.
 
-        With no `parallel`, it all happens in this thread. `select` chooses the jobs that are run, and must tell
-        `found` what the others use. `within` is the archive that `found` was made from.
+        Without `parallel`, everything runs in this thread. `select` chooses the jobs to run, and must record in
+        `found` the files that the skipped jobs use. `within` is the job of the archive that `found` describes.
         """
         importer = replace(self, options=replace(self.options, patterns=found.patterns))
         awaited: set[str] = set()
@@ -348,5 +350,5 @@ class Importer(Generic[_Result]):
             yield job, outcome
 
     def walk(self, found: Discovery, parallel: ParallelMap | None) -> Iterator[Outcome[_Result]]:
-        """Import all that was found."""
+        """Import everything that was found."""
         return (outcome for _, outcome in self.walk_jobs(found, parallel))

@@ -1,4 +1,4 @@
-"""Folders of materials, as mappings."""
+"""Libraries: the materials in a folder or a file, as a mapping."""
 
 from __future__ import annotations
 
@@ -24,11 +24,11 @@ from .listing import list_materials
 from .relative_paths import RelativePaths
 
 if TYPE_CHECKING:
-    from horsemat._sources.catalogue.record import Record
+    from .catalogue.record import Record
 
 
 class LibraryIndex:
-    """A source's materials, by key and by unique name."""
+    """Looks up a source's materials by key, or by a name that only one of them has."""
 
     def __init__(self, source: PathSource) -> None:
         listing = list_materials([source])
@@ -68,15 +68,38 @@ class LibraryIndex:
 
 
 class Library(Mapping[str, Material]):
-    """The materials in a folder or a file, by their relative paths without a suffix. A unique name works too.
+    """A read-only mapping of the materials in a folder or a file.
 
-    It holds the same materials that every command finds there: material files, and whatever `convert` would import.
-    All are checked up front. One that has errors raises them when it is asked for, and `report` lists them all.
-    Given to `thumbnails`, `validate`, `convert`, `diff` or `gallery`, it counts with any edits that are not yet saved.
-    The other arguments are as for `load`.
+    A material's key is its path relative to the folder, without the suffix. You can also look a material up by its
+    name, if no other material has that name. A library holds the same materials that every command finds: material
+    files, and anything that `convert` can import.
 
-    >>> library = hm.Library("materials/")
-    >>> hm.render(library["metals/copper"])
+    Every material is checked when the library is opened, and `report` lists the problems. A material with errors
+    raises `InputError` only when you look it up. If you edit a material and pass the library to a batch function, such
+    as `thumbnails` or `validate`, the function sees your unsaved edits.
+
+    Like `load`, a library reads every file that its materials refer to, even outside its folder.
+
+    Args:
+        source: A folder, or a file that holds materials.
+        root: The folder in which to look for a path that is not found beside its material. The default is the nearest
+            folder above that has a `horsemat.toml`, or else the source folder.
+        include_paths: More folders in which to look for the files that shaders include.
+        missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
+        encoding: The text encoding of MTL and OBJ files, and of file names in zip files, such as `"cp1252"`. The
+            default is UTF-8.
+
+    Raises:
+        InputError: The source does not exist, or holds no materials.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.presets["copper"].save("library/metals/copper.material.json")
+        library = hm.Library("library")
+        hm.render(library["metals/copper"])
+        ```
     """
 
     def __init__(
@@ -88,26 +111,25 @@ class Library(Mapping[str, Material]):
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
     ) -> None:
-        options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(
-            as_path(source)
-        )
+        options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding)
+        options = options.at(as_path(source))
         self._source = PathSource(options.absolute())
         self._loaded: dict[Entry, Material] = {}
         self._records: dict[str, Record] = {}
         self._index = LibraryIndex(PathSource(options))
 
-    # A Mapping's own would load every material.
+    # Mapping.__eq__ would load every material.
     __eq__ = object.__eq__
     __hash__ = object.__hash__
 
     @property
     def path(self) -> Path:
-        """The absolute path of its folder or file."""
+        """The absolute path of the library's folder or file."""
         return self._source.path
 
     @property
     def report(self) -> Report:
-        """What checking the materials found."""
+        """The problems that were found when the library was opened."""
         return self._index.report
 
     def __getitem__(self, key: str) -> Material:
@@ -126,8 +148,11 @@ class Library(Mapping[str, Material]):
         return len(self._index.by_key)
 
     def _catalogue(self, measure: bool = True) -> dict[str, Record]:
-        """Return each material's record. Only those that were handed out, or whose files changed, are read again."""
-        from horsemat._sources.catalogue.record import read_records
+        """Return each material's catalogue record.
+
+        A record is made again only if its files have changed, or if the user has the material and may have edited it.
+        """
+        from .catalogue.record import read_records
 
         in_memory: dict[str, Entry] = {}
         stale: dict[str, Entry] = {}
@@ -141,13 +166,24 @@ class Library(Mapping[str, Material]):
         return {key: self._records[key] for key in self}
 
     def table(self) -> list[dict[str, Any]]:
-        """Return one flat row for each material: its names, tags, mean colour, maps, memory and parameters.
+        """Describe every material as one row of a flat table, which `pandas.DataFrame` accepts as it is.
 
-        A textured parameter gives its mean. A material that cannot be read has its `error`, and few other values.
+        The columns are `key`, `name`, `source`, `shader`, `tags`, `mean_color`, `maps`, `map_files`, `map_sizes`,
+        `max_size`, `memory` and `error`, followed by the shaders' parameters. A parameter that has a texture gives the
+        texture's mean. A material that cannot be read has its `error` set, and few other values.
 
-        >>> pandas.DataFrame(library.table()).query("metallic > 0.5 and max_size > 2048")
+        Returns:
+            One dict for each material. All have the same keys, with None where a column does not apply.
+
+        Example:
+            ```python
+            import horsemat as hm
+
+            metals = [row["key"] for row in hm.presets.table() if (row["metallic"] or 0) > 0.5]
+            assert "gold" in metals
+            ```
         """
-        from horsemat._sources.catalogue.table import table_rows
+        from .catalogue.table import table_rows
 
         return table_rows(self._catalogue().values())
 
@@ -159,17 +195,30 @@ class Library(Mapping[str, Material]):
         like: str | Material | None = None,
         limit: int | None = None,
     ) -> list[str]:
-        """Return the keys of the materials that have every word of `text` in a name, a tag or a map's path.
+        """Search for materials by text, by colour or by similarity to another material.
 
-        `color` sorts them by their mean colour, the nearest first. `like` sorts them by how much they look like
-        a Material, or the one with that key.
+        Args:
+            text: Words that must all occur in a material's key, name, shader, tags or texture paths. Case and accents
+                are ignored.
+            color: Sort by the distance of each material's mean colour from this one, nearest first. It is three linear
+                numbers, or sRGB `"#rrggbb"`.
+            like: Sort by similarity to this material, or to the material with this key. It cannot be combined with
+                `color`.
+            limit: The maximum number of results.
 
-        >>> library.find("wood", color="#8b5a2b", limit=5)
-        >>> library.find(like="metals/copper")[0]
+        Returns:
+            The keys of the matching materials.
+
+        Example:
+            ```python
+            import horsemat as hm
+
+            assert hm.presets.find("plastic red") == ["plastic_red"]
+            assert hm.presets.find(color="#2060c0", limit=1) == ["plastic_blue"]
+            ```
         """
-        from horsemat._sources.catalogue.record import read_records
-
         from .catalogue import find_materials
+        from .catalogue.record import read_records
 
         if isinstance(like, Material):
             own = (key for key, entry in self._index.by_key.items() if self._loaded.get(entry) is like)
@@ -182,19 +231,25 @@ class Library(Mapping[str, Material]):
         return list(find_materials(records, text, color, target, limit))
 
     def duplicates(self, tolerance: float | None = None) -> list[list[str]]:
-        """Return groups of keys whose materials look the same, such as a texture set and its resized copy.
+        """Find groups of materials that look the same, such as a texture set and a resized copy of it.
 
-        Each is within `tolerance` of the first in its group. That is 3 by default, on the scale of CIELAB delta E.
+        Args:
+            tolerance: How far a material may differ from the first in its group, on the scale of CIELAB delta E. The
+                default is 3.
 
-        >>> library.duplicates()
-        [['brick_1k', 'brick_4k']]
+        Returns:
+            The keys of the materials in each group.
         """
         from .catalogue import find_duplicates
 
         return find_duplicates(self._catalogue(), tolerance)
 
     def page(self, number: int) -> object:
-        """Return one page of it, from 1, for Jupyter to show as a grid. The library itself shows its first."""
+        """Return an object that Jupyter displays as one page of the library's grid of thumbnails.
+
+        Args:
+            number: The page number, counted from 1. Displaying the library itself shows page 1.
+        """
         from horsemat._ui.html import LibraryPage
 
         return LibraryPage(self, number)
@@ -209,10 +264,7 @@ class Library(Mapping[str, Material]):
 
 
 class _Presets(Library):
-    """The bundled materials. Each look-up gives a fresh one, so changing it harms no other code.
-
-    >>> hm.render(hm.presets["gold"])
-    """
+    """The bundled materials. Each lookup loads a new Material, so editing one does not affect other code."""
 
     def __init__(self) -> None:
         self._source = PathSource(LoadOptions(PRESETS_FOLDER, PRESETS_FOLDER))
@@ -229,16 +281,28 @@ class _Presets(Library):
 
 
 presets: Library = _Presets()
+"""The materials that come with horsemat, as a `Library`.
+
+Each lookup returns a new `Material`, so you can edit it freely.
+
+Example:
+    ```python
+    import horsemat as hm
+
+    print(list(hm.presets))
+    hm.render(hm.presets["gold"])
+    ```
+"""
 
 
 def peek_material(library: Library, key: str) -> Material:
-    """Return the material that a library has handed out, or else a fresh one that it does not keep."""
+    """Return a material that the library has already loaded, or else load one without keeping it."""
     entry = library._index.require(key)
     return library._loaded.get(entry) or entry.load()
 
 
 def source_of(library: Library) -> PathSource:
-    """Return a library's folder or file, with the materials that have unsaved edits."""
+    """Return a library as a source for a batch, including the materials that have unsaved edits."""
     edits = {
         entry.key: each for entry, each in list(library._loaded.items()) if definition_of(each).is_edited
     }

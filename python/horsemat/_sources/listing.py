@@ -1,4 +1,4 @@
-"""All the materials of some sources at once, for the callers that look at them in any order."""
+"""Listing all the materials of some sources at once, for callers that need random access."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ class Listing(NamedTuple):
     is_one_file: bool
     """Whether the source is one file or one Material, and not a folder or a list."""
     referred: frozenset[str]
-    """The documents, and the images and other files that they refer to."""
+    """The imported documents, and all the files that materials refer to."""
 
     def short_key(self, entry: Entry) -> str:
-        """Return an entry's key within its source. That leaves out the name of a file that is the whole source."""
+        """Return an entry's key within its source. If the source is one file, that file's name is left out."""
         is_inside_file = (
             self.is_one_file and not isinstance(entry, FileEntry | ObjectEntry) and "/" in entry.key
         )
@@ -46,9 +46,9 @@ class Listing(NamedTuple):
 
 
 def list_materials(sources: Sequence[Source], output: Path | None = None) -> Listing:
-    """Discover and import everything, in this process. Raises InputError if there is no material.
+    """Discover and import everything, in this process. Raises InputError if there are no materials.
 
-    `output` is a folder to pass over where it lies inside a source.
+    `output` is a folder to skip if it lies inside a source.
     """
     found = discover(sources, output=output)
     entries = list(found.entries)

@@ -20,15 +20,33 @@ def load(
     missing_texture: MissingTexture = "error",
     encoding: str | None = None,
 ) -> Material:
-    """Load one material file, or raise InputError with all that is wrong with it.
+    """Load one material from a file.
 
-    Anything that `convert` takes will do too, if it holds one material.
+    This reads every file that the material refers to, even outside its folder. For a file that you do not trust, use
+    `convert` or `thumbnails`, which read only inside their sources.
 
-    Its paths are tried beside it and then under `root`, which defaults to the nearest folder above that holds
-    horsemat.toml. With `missing_texture="magenta"`, a texture that is missing or unreadable is drawn in magenta.
-    `encoding`, such as "cp1252", is that of MTL and OBJ files and of the names in zip files, if it is not UTF-8.
+    Args:
+        path: A `.material.json` file. Anything else that `convert` accepts works too, such as a glTF file or a folder
+            of textures, if it holds exactly one material.
+        root: The folder in which to look for a path that is not found beside the material. The default is the nearest
+            folder above that has a `horsemat.toml`.
+        include_paths: More folders in which to look for the files that shaders include.
+        missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
+        encoding: The text encoding of MTL and OBJ files, and of file names in zip files, such as `"cp1252"`. The
+            default is UTF-8.
 
-    >>> copper = hm.load("worn_copper.material.json")
+    Raises:
+        InputError: The material cannot be read, or has errors. The exception lists all of them.
+        UsageError: The path holds several materials. Open it as a `Library` instead.
+
+    Example:
+        ```python
+        import horsemat as hm
+
+        hm.presets["copper"].save("copper.material.json")
+        copper = hm.load("copper.material.json")
+        assert copper["metallic"] == 1
+        ```
     """
     options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(as_path(path))
     if as_path(path).suffix == ".json" and not is_folder(path):
@@ -65,7 +83,7 @@ def _import_one(options: LoadOptions) -> Material:
 
 
 def as_material(given: Material | StrPath) -> Material:
-    """Read an argument that is a Material, or a file to load."""
+    """Check an argument that is a Material or a path, and load it if it is a path."""
     if isinstance(given, Material):
         return given
     if not isinstance(given, str | os.PathLike):

@@ -23,12 +23,12 @@ from horsemat._model.scene import Scene
 
 from .importer import build_entry, describe_failure
 
-_FILLS = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
+_ATTRIBUTE_DEFAULTS = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
 
 
 @contextlib.contextmanager
 def _as_diagnostics(context: ImportContext) -> Iterator[None]:
-    """Turn what goes wrong into an error of this model, such as a missing extra, so that a batch goes on."""
+    """Convert any failure, such as a missing extra, to an InputError about this model, so that a batch continues."""
     try:
         yield
     except HasUdimTiles:
@@ -74,14 +74,14 @@ def _buffers(context: ImportContext) -> list[str]:
 
 
 def _merge(parts: list[MeshPart]) -> Geometry:
-    """Join parts, each in its place. An attribute that some lack is filled in if it has a default, or else dropped."""
+    """Transform parts and join them. An attribute that some parts lack is filled with its default, or else dropped."""
     given = [part.geometry.attributes for part in parts]
     counts = [len(each["positions"]) for each in given]
     widths = {name: array.shape[1] for each in given for name, array in each.items()}
     attributes = {
         name: np.empty((sum(counts), width), np.float32)
         for name, width in widths.items()
-        if name in _FILLS or all(name in each for each in given)
+        if name in _ATTRIBUTE_DEFAULTS or all(name in each for each in given)
     }
     indices = np.empty((sum(len(part.geometry.indices) for part in parts), 3), np.uint32)
     start = done = 0
@@ -91,7 +91,7 @@ def _merge(parts: list[MeshPart]) -> Geometry:
             moved = batch.moved(part.transform)
             for name, array in attributes.items():
                 with np.errstate(over="ignore"):  # C refuses what is not finite
-                    array[start:][rows] = moved.attributes.get(name, _FILLS.get(name))
+                    array[start:][rows] = moved.attributes.get(name, _ATTRIBUTE_DEFAULTS.get(name))
         np.add(moved.indices, np.uint32(start), out=indices[done : done + len(moved.indices)])
         done += len(moved.indices)
         start += count
@@ -99,7 +99,7 @@ def _merge(parts: list[MeshPart]) -> Geometry:
 
 
 def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
-    """Read a model as one mesh, with each part where the file puts it. Also list the other files that it is in."""
+    """Read a model as one mesh, with each part's transform applied. Also return the other files that were read."""
     context = ImportContext(path)
     return _mesh(context, _merge(_read_parts(context, False))), _buffers(context)
 
@@ -109,7 +109,7 @@ class Model:
     scene: Scene
     materials: list[Material]
     files: list[str]
-    """The files that its geometry may be in."""
+    """The files that may contain the model's geometry."""
     diagnostics: list[Diagnostic]
 
 
@@ -119,7 +119,7 @@ def _load_material(part: MeshPart, context: ImportContext, options: LoadOptions)
 
 
 def _report_absent_variant(context: ImportContext, is_batch: bool) -> None:
-    """Refuse a variant of a model that has none. A batch's variant is for those that do, so it only warns."""
+    """Report that a model has no variants. In a batch, where other models may have them, it is only a warning."""
     message = f'it has no material variants, and so no "{context.variant}"'
     error = context.error(message, code="unknown-value")
     if not is_batch:

@@ -1,4 +1,4 @@
-"""Spelling paths for outputs that are shared, such as pages and tables. They say nothing of where a library lies."""
+"""Rewriting paths for outputs that get shared, such as galleries and tables, so that they reveal no local folders."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.files import StrPath, absolute, display_path, folders_above, forward_slashes, is_folder
 
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|file:")
-_DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path, which was sought under the source
+_DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path that was joined to the source's folder
 _ALLOW = "--allow "
 # The parts of a message that may be paths. Each is tried only from its start, so a search takes linear time.
 _CANDIDATE = (
@@ -23,9 +23,9 @@ _CANDIDATE = (
 
 
 class RelativePaths:
-    """Spells a path from the source that holds it. Any other is ".../NAME".
+    """Rewrites a path relative to the source that contains it. A path outside every source becomes ".../NAME".
 
-    Relative paths are read from the working folder that it was made in.
+    Relative paths are resolved against the working folder at the time that this object was created.
     """
 
     def __init__(self, sources: Iterable[Path]) -> None:
@@ -33,7 +33,7 @@ class RelativePaths:
         self._folders = {spell(each) for each in given for spell in (absolute, os.path.realpath)}
         self._working_folder = Path.cwd()
         self._home = os.path.expanduser("~")  # noqa: PTH111 (Path's own raises if there is none)
-        # Messages spell the sources in several ways. Only by knowing them can a path with a space be told from words.
+        # A path that contains a space looks like several words, unless it starts with one of these known forms.
         spellings = set(map(forward_slashes, (*given, *self._folders, *map(display_path, self._folders))))
         self._prefixes = tuple(f"{each}/" for each in spellings if "/" in each.strip("/"))
         above = (above for each in self._folders for above in folders_above(each))
@@ -43,6 +43,7 @@ class RelativePaths:
         self._candidate = re.compile(_CANDIDATE.format(known="|".join(patterns)))
 
     def _inside(self, given: StrPath) -> str | None:
+        """Return a path relative to the source that contains it, or None if it is outside every source."""
         path = absolute(self._working_folder / given)
         if path in self._folders:
             return "."
@@ -50,11 +51,12 @@ class RelativePaths:
         return None if folder is None else forward_slashes(path[len(folder) :]).lstrip("/")
 
     def _outside(self, path: str) -> str:
+        """Hide a path's folders. The home folder's name is hidden too, since it is usually the user's name."""
         name = re.split(r"[/\\]", path.rstrip("/\\"))[-1]
         return "~" if name == Path(self._home).name else f".../{name}"
 
     def file(self, path: StrPath) -> str:
-        """Spell a file's path. A label such as "<gold>", of a material in memory, stays as it is."""
+        """Rewrite a file's path. The label of a material in memory, such as "<gold>", is left unchanged."""
         path = os.fspath(path)
         if not path or (path.startswith("<") and path.endswith(">")):
             return path
@@ -62,6 +64,7 @@ class RelativePaths:
         return inside if inside and not _DRIVE.search(inside) else self._outside(path)
 
     def _in_text(self, written: str, folder: str) -> str:
+        """Rewrite a string from a message about a file in `folder`, if it is a path that reveals local folders."""
         steps = re.split(r"[/\\]", written)
         if not any(steps):
             return written
@@ -73,10 +76,10 @@ class RelativePaths:
         return self._outside(written) if leaves or Path(self._home).name in steps[:-1] else written
 
     def text(self, text: str, file: str) -> str:
-        """Spell the paths in a message about a file."""
+        """Rewrite the paths in a message about a file."""
         folder = str(Path(file).parent)
 
-        def respell(match: re.Match[str]) -> str:
+        def rewrite(match: re.Match[str]) -> str:
             written = match[0]
             if text.endswith(_ALLOW, 0, match.start()):
                 return self.file(written)
@@ -89,10 +92,10 @@ class RelativePaths:
                 return self._in_text(written, folder)
             return " ".join(self._in_text(word, folder) for word in written.split(" "))
 
-        return self._candidate.sub(respell, text)
+        return self._candidate.sub(rewrite, text)
 
     def diagnostic(self, each: Diagnostic) -> Diagnostic:
-        """Spell a diagnostic's paths. The line that it quotes is left out if that has one to hide."""
+        """Rewrite a diagnostic's paths. Its source line is dropped if that contains a path to hide."""
         line = each.source_line
         return replace(
             each,

@@ -1,4 +1,4 @@
-"""Model files in formats that horsemat does not read. They are named, so that none is passed over in silence."""
+"""Reporting model files in formats that horsemat does not read, so that none is skipped silently."""
 
 from __future__ import annotations
 
@@ -44,12 +44,12 @@ _FORMATS = {
 
 
 def is_unread_model(suffix: str, as_models: bool) -> bool:
-    """Tell whether files with a suffix are passed over. An archive is read only for its materials."""
+    """Tell whether files with this suffix are skipped. Archives are read for materials, but not for models."""
     return suffix in _FORMATS or (as_models and suffix == ARCHIVE_SUFFIX)
 
 
 def unread_model(path: Path, as_models: bool) -> Diagnostic:
-    """Name such a file. That is a warning where it was to be drawn, and a note among materials."""
+    """Report a skipped model. This is a warning if models were to be drawn, and otherwise a note."""
     if name := _FORMATS.get(path.suffix.lower()):
         message, hint = f"horsemat does not read {name} files", "export it as glTF or GLB"
     else:

@@ -1,4 +1,4 @@
-"""Decoders for the image files that the C library does not read. Each leaves a format to its own library."""
+"""Decoders for the image formats that the C library does not read. Each wraps a third-party package."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MODULES = {
 
 
 def require_size(width: int, height: int) -> None:
-    """Hold an image to the C library's limits, before its memory is taken."""
+    """Refuse an image that exceeds the C library's size limits, before memory is allocated for it."""
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise InputError(
             f"the image is {width} x {height}, past the limit of {MAX_SIDE} a side and {MAX_PIXELS} pixels"
@@ -33,9 +33,9 @@ def require_size(width: int, height: int) -> None:
 
 
 def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
-    """Decode a file of the kind that `suffix` names, to rows of uint8, uint16 or float32 with 1 to 4 channels.
+    """Decode a file of the format that `suffix` names, to an array of uint8, uint16 or float32 with 1 to 4 channels.
 
-    Returns None for a file that no decoder here takes.
+    Returns None if no decoder here handles the file.
     """
     if suffix not in _MODULES:
         return None
@@ -45,7 +45,7 @@ def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
         pixels = importlib.import_module(f"{__name__}.{_MODULES[suffix]}").decode(data)
     except Error:
         raise
-    except Exception as error:  # these libraries raise many kinds
+    except Exception as error:  # these packages raise many types of exception
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise InputError(
             f"the {suffix[1:].upper()} file is damaged, or of a kind that is not supported: {cause}"

@@ -12,7 +12,7 @@ from horsemat._base.codecs import require_size
 from horsemat._base.errors import UnsupportedInput
 from horsemat._base.extras import require_extra
 
-# The channel ids of a data format descriptor's samples, where a map keeps its second channel in alpha.
+# The colour model and the channel ids in the data format descriptor of a map that stores green in alpha.
 _TWO_CHANNELS = ((163, (3, 4)), (166, (5,)))  # ETC1S with RRR and GGG; UASTC with RRRG
 
 

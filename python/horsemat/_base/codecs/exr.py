@@ -19,11 +19,11 @@ from horsemat._base.errors import InputError, UnsupportedInput
 
 _LAYOUTS = ("RGBA", "RGB", "XYZ", "YA", "RG")
 
-_printing = threading.Lock()
+_stdout_lock = threading.Lock()
 
 
 def _choose_channels(names: Collection[str]) -> list[str]:
-    """Choose the channels that make the image: the unnamed layer's, else Blender's "Combined", else the first's."""
+    """Choose the channels to read: those of the unnamed layer, of Blender's "Combined" pass, or of the first layer."""
     if {"RY", "BY"} <= set(names):
         raise UnsupportedInput("the EXR file holds luminance and chroma; save it as RGB")
     layers: dict[str, dict[str, str]] = {}
@@ -48,10 +48,8 @@ def _read_first_part(path: str) -> Any:
         samples += width * height * len(part.header["channels"])
     if samples > 4 * MAX_PIXELS:
         raise InputError(f"the EXR file's layers are past the limit of {4 * MAX_PIXELS} samples")
-    with (
-        _printing,
-        contextlib.redirect_stdout(sys.stderr),
-    ):  # it prints its errors, where a report may be going
+    # OpenEXR prints its errors to standard output, where they would corrupt a JSON report.
+    with _stdout_lock, contextlib.redirect_stdout(sys.stderr):
         parts = OpenEXR.File(path, separate_channels=True).parts
     if not parts:
         raise ValueError("its pixels cannot be read")
@@ -59,7 +57,7 @@ def _read_first_part(path: str) -> Any:
 
 
 def decode(data: bytes) -> NDArray[Any]:
-    with tempfile.TemporaryDirectory(prefix="horsemat-") as folder:  # before 3.5, it reads only from a path
+    with tempfile.TemporaryDirectory(prefix="horsemat-") as folder:  # before 3.5, OpenEXR needs a path
         path = Path(folder, "image.exr")
         path.write_bytes(data)
         channels = _read_first_part(str(path)).channels
@@ -69,5 +67,5 @@ def decode(data: bytes) -> NDArray[Any]:
         raise UnsupportedInput(
             "the EXR file is deep, or holds integers; save it as a flat image of halves or floats"
         )
-    is_two_colors = len(planes) == 2 and names[0].upper().endswith("R")
-    return np.dstack([*planes, np.zeros_like(planes[0])] if is_two_colors else planes)
+    is_red_green = len(planes) == 2 and names[0].upper().endswith("R")
+    return np.dstack([*planes, np.zeros_like(planes[0])] if is_red_green else planes)

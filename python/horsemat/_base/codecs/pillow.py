@@ -22,20 +22,20 @@ _lock = threading.Lock()
 
 
 @contextlib.contextmanager
-def _quiet() -> Iterator[None]:
-    """Silence Pillow's warnings, and lift its limit on pixels, which stops short of a 16K map."""
+def _pillow_settings() -> Iterator[None]:
+    """Silence Pillow's warnings, and raise its pixel limit, which is too low for a 16K map."""
     with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        usual, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS
+        previous, PIL.Image.MAX_IMAGE_PIXELS = PIL.Image.MAX_IMAGE_PIXELS, MAX_PIXELS
         try:
             yield
         finally:
-            PIL.Image.MAX_IMAGE_PIXELS = usual
+            PIL.Image.MAX_IMAGE_PIXELS = previous
 
 
 def decode(data: bytes) -> NDArray[Any]:
     try:
-        with _quiet(), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as file:
+        with _pillow_settings(), PIL.Image.open(io.BytesIO(data), formats=_FORMATS) as file:
             require_size(*file.size)
             if (
                 file.mode in _PLAIN_MODES and "transparency" not in file.info

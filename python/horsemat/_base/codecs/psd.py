@@ -15,8 +15,9 @@ from horsemat._base.extras import require_extra
 
 from . import pillow
 
-_GREY, _RGB = 1, 3
-_VERSION_INFO = b"8BIM\x04\x21\0\0"  # a resource with no name; then its length, its version, and the flag
+_GREY, _RGB = 1, 3  # each of these colour modes is also its number of channels
+_PILLOW_CHANNELS = {_GREY: (1,), _RGB: (3, 4)}  # with more channels, Pillow would drop the alpha
+_VERSION_INFO = b"8BIM\x04\x21\0\0"  # followed by a length, a version and the "has merged image" flag
 
 
 def _sections(data: bytes) -> tuple[bytes, bytes]:
@@ -27,7 +28,7 @@ def _sections(data: bytes) -> tuple[bytes, bytes]:
 
 
 def _without_matte(pixels: NDArray[Any]) -> NDArray[Any]:
-    """Undo the white that Photoshop lays a transparent document on."""
+    """Remove the white matte that Photoshop composites a transparent document onto."""
     alpha = pixels[..., -1:] / np.float32(255)
     color = (pixels[..., :-1] - 255 * (1 - alpha)) / np.maximum(alpha, 1 / 255)
     return np.dstack([np.rint(color.clip(0, 255)).astype(np.uint8), pixels[..., -1]])
@@ -41,12 +42,9 @@ def decode(data: bytes) -> NDArray[Any]:
         raise UnsupportedInput(
             'the Photoshop document has no merged image; save it with "Maximize Compatibility"'
         )
-    if (
-        version == 1
-        and depth <= 8
-        and (mode not in (_GREY, _RGB) or channels in (mode, 4 if mode == _RGB else 0))
-    ):
+    if version == 1 and depth <= 8 and (mode not in _PILLOW_CHANNELS or channels in _PILLOW_CHANNELS[mode]):
         pixels = pillow.decode(data)
+        # A negative layer count says that the first extra channel is the merged image's transparency.
         has_transparency = pixels.shape[2:] == (4,) and layers[:4] != bytes(4) and layers[8:9] >= b"\x80"
         return _without_matte(pixels) if has_transparency else pixels
     if mode not in (_GREY, _RGB):

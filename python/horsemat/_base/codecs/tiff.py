@@ -1,4 +1,4 @@
-"""TIFF at its full depth. Pillow has the many kinds of 8 bits and fewer, and tifffile the rest."""
+"""TIFF at its full depth. Pillow reads files of up to 8 bits, and tifffile reads deeper ones."""
 
 from __future__ import annotations
 
@@ -19,18 +19,19 @@ from . import pillow
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB = range(3)
 _PREMULTIPLIED = 1
 _ORIENTATION = 274
+_BUILT_IN_COMPRESSIONS = (1, 8, 32773, 32946)  # none, Deflate, PackBits and the old code for Deflate
 
-logging.getLogger("tifffile").addHandler(logging.NullHandler())  # or it would print what it makes of damage
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # keeps its warnings off standard error
 
 
 def _samples(page: Any) -> NDArray[Any]:
-    """Return a page's rows, with integers of any depth as uint16."""
+    """Return a page's pixels, with integers of any depth scaled to uint16."""
     pixels = page.asarray(maxworkers=1)
     pixels = np.atleast_3d(np.moveaxis(pixels, 0, -1) if page.axes.startswith("S") else pixels)
     if pixels.dtype.kind == "f" or (pixels.dtype == np.uint16 and page.bitspersample == 16):
         return np.asarray(pixels)
-    most = 2 ** (page.bitspersample - (pixels.dtype.kind == "i")) - 1
-    return np.asarray(np.rint(pixels.clip(0) * (65535 / most)), np.uint16)
+    maximum = 2 ** (page.bitspersample - (pixels.dtype.kind == "i")) - 1
+    return np.asarray(np.rint(pixels.clip(0) * (65535 / maximum)), np.uint16)
 
 
 def _unpremultiplied(pixels: NDArray[Any]) -> NDArray[Any]:
@@ -60,16 +61,14 @@ def decode(data: bytes) -> NDArray[Any]:
             or page.samplesperpixel > 8
         ):
             raise UnsupportedInput("a TIFF file of this depth must be a flat image, grey or RGB")
-        is_plain = (
-            page.compression in (1, 8, 32773, 32946)
+        is_built_into_tifffile = (
+            page.compression in _BUILT_IN_COMPRESSIONS
             and page.predictor in (1, 2)
             and not page.bitspersample % 16
         )
-        if not is_plain and not has_extra("imagecodecs"):
-            if (page.samplesperpixel, page.photometric, str(page.dtype)) in (
-                (1, 1, "uint16"),
-                (1, 1, "float32"),
-            ):
+        if not is_built_into_tifffile and not has_extra("imagecodecs"):
+            is_grey = page.samplesperpixel == 1 and page.photometric == _MIN_IS_BLACK
+            if is_grey and str(page.dtype) in ("uint16", "float32"):
                 return pillow.decode(data)
             require_extra("imagecodecs")
         pixels = _samples(page)[..., : 4 if page.samplesperpixel > 2 else 2]

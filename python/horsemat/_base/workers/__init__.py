@@ -1,5 +1,5 @@
-"""Long-lived worker processes that may crash or hang without harm to the run.
+"""Long-lived worker processes, which can crash or hang without ending the run.
 
-They are started as programs of their own, except that a command may fork them. Unlike multiprocessing's, they never
-import the caller's script, so it needs no `__main__` guard, and may be a notebook.
+Workers start as separate programs, although the command line may fork them. Unlike multiprocessing's workers, they
+never import the caller's script. So the script needs no `__main__` guard, and may be a notebook.
 """

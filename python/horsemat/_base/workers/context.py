@@ -1,4 +1,4 @@
-"""What a task may ask of the worker that it runs in. Anywhere else, these do nothing."""
+"""How a task reports its progress to the worker that runs it. Outside a worker, these calls do nothing."""
 
 from __future__ import annotations
 
@@ -14,19 +14,20 @@ class WorkerContext:
     """The index of this worker among those that run together."""
     announce: Callable[[str], None] | None = None
     fatal_steps: Mapping[str, str] = field(default_factory=dict)
+    """The steps of the current task that have crashed or hung a worker, each with the cause."""
 
 
 this_worker = WorkerContext()
 
 
 class WorkerLost(InputError):
-    """The step has already crashed a worker, or hung it."""
+    """This step crashed or hung a worker on an earlier attempt."""
 
 
 def checkpoint(step: str) -> None:
     """Name the step that starts now, and restart the time limit.
 
-    If the worker is lost in that step, the task runs again in another worker, where this raises WorkerLost.
+    If the worker crashes or hangs in that step, the task runs again in another worker, where this raises WorkerLost.
     """
     if step in this_worker.fatal_steps:
         raise WorkerLost(this_worker.fatal_steps[step])

@@ -1,4 +1,4 @@
-"""A worker that is a copy of this process."""
+"""Starting a worker by forking this process."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ assert sys.platform != "win32"
 
 
 class Fork:
-    """A copy of this process that runs one function, in a session of its own. It has two methods of Popen."""
+    """A forked child that runs one function in its own session. It has the `poll` and `kill` methods of Popen."""
 
     def __init__(self, run: Callable[[], object], environment: dict[str, str]) -> None:
         self._status: int | None = None

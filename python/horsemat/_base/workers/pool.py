@@ -1,4 +1,4 @@
-"""One function over many items, on workers that are replaced when they are lost."""
+"""A pool of worker processes that replaces any worker which crashes or hangs."""
 
 from __future__ import annotations
 
@@ -20,17 +20,17 @@ from . import process, wire
 _MAX_FAILED_STARTS = 4
 _LONGEST_WAIT = 0.2  # in seconds, since Ctrl-C does not interrupt a wait on Windows
 
-# Quick tasks are sent, and their results read, many at a time. A worker holds about this much work.
+# Quick tasks are sent in batches. A worker's queue holds about this many seconds of work.
 _QUEUED_SECONDS = 0.03
 _MAX_QUEUED = 64
-_MIN_GATHERED = 6
+_MIN_QUEUE_TO_BATCH = 6
 
 
 @dataclass
 class _Task:
     index: int
     fatal_steps: dict[str, str] = field(default_factory=dict)
-    """The steps that have lost a worker, each with the cause."""
+    """The steps that have crashed or hung a worker, each with the cause."""
 
 
 @dataclass
@@ -40,19 +40,19 @@ class _Worker:
     tasks: deque[_Task] = field(default_factory=deque)
     is_ready: bool = False
     step: str | None = None
-    last_heard: float = 0
+    last_message_time: float = 0
     ready_since: float = 0
     done_count: int = 0
 
     @property
     def seconds_per_task(self) -> float:
-        return (self.last_heard - self.ready_since) / self.done_count if self.done_count else math.inf
+        return (self.last_message_time - self.ready_since) / self.done_count if self.done_count else math.inf
 
 
 class WorkerPool:
     """Runs one function over many items.
 
-    `on_lost` gives the result of an item that lost its worker outside any step.
+    If an item's worker crashes or hangs outside any named step, `on_lost(item, cause)` supplies the result.
     """
 
     def __init__(
@@ -77,34 +77,35 @@ class WorkerPool:
         self._send(worker, "function", number, os.getcwd(), self._function)  # noqa: PTH109
 
     def _send(self, worker: _Worker, *message: Any) -> None:
-        with contextlib.suppress(OSError):  # if it has died, that shows when it is next read
+        with contextlib.suppress(OSError):  # a dead worker is noticed at the next read
             wire.send(worker.process.link, *message)
 
-    def _depth(self, worker: _Worker) -> int:
-        """Choose how many tasks a worker should hold. Near the end it has no spare, which would leave others idle."""
+    def _queue_length(self, worker: _Worker) -> int:
+        """Choose how many tasks to queue on a worker. Queues shrink near the end, so that no worker is left idle."""
         share = len(self._waiting) // (2 * len(self._workers))
         quick = int(_QUEUED_SECONDS / max(worker.seconds_per_task, _QUEUED_SECONDS / _MAX_QUEUED))
         return min(max(quick, 2), share + 1)
 
-    def _assign_tasks(self, horizon: int) -> None:
-        """Top up each worker that has done half of what it should hold."""
+    def _assign_tasks(self, end_index: int) -> None:
+        """Refill each worker's queue that is half empty, with tasks whose index is below `end_index`."""
         for worker in self._workers.values():
-            depth = self._depth(worker)
-            if not worker.is_ready or len(worker.tasks) > depth // 2:
+            length = self._queue_length(worker)
+            if not worker.is_ready or len(worker.tasks) > length // 2:
                 continue
             if not worker.tasks:
-                worker.last_heard = time.monotonic()
+                worker.last_message_time = time.monotonic()
             added = []
-            while len(worker.tasks) < depth and self._waiting and self._waiting[0].index < horizon:
+            while len(worker.tasks) < length and self._waiting and self._waiting[0].index < end_index:
                 worker.tasks.append(task := self._waiting.popleft())
                 added.append((self._items[task.index], task.fatal_steps))
             if added:
                 self._send(worker, "items", added)
 
     def _replace(self, worker: _Worker, cause: str | None = None) -> None:
+        """Stop a crashed or hung worker, record the cause for its current task, and give the rest to a new worker."""
         self._selector.unregister(worker.process.link)
         del self._workers[worker.number]
-        worker.process.hang_up()
+        worker.process.disconnect()
         how_it_ended = worker.process.reap()
         cause = cause or f"its worker process died ({how_it_ended})"
         if not worker.is_ready:
@@ -133,45 +134,45 @@ class WorkerPool:
             self._handle(worker, *pickle.loads(message))
 
     def _handle(self, worker: _Worker, kind: str, content: Any) -> None:
-        worker.last_heard = time.monotonic()
+        worker.last_message_time = time.monotonic()
         worker.step = content if kind == "step" else None
         if kind == "raised":
             raise content
         if kind == "ready":
             worker.is_ready, self._failed_starts = True, 0
-            worker.ready_since = worker.last_heard
+            worker.ready_since = worker.last_message_time
         if kind == "done":
             self._results[worker.tasks.popleft().index] = content
             worker.done_count += 1
 
-    def _let_results_gather(self) -> None:
-        """Sleep through a part of the shortest queue, since waking for each quick task would cost as much as it."""
+    def _wait_for_batch(self) -> None:
+        """Sleep while quick tasks finish, since waking for each result would cost as much as the task itself."""
         workers = self._workers.values()
-        if all(len(each.tasks) >= _MIN_GATHERED for each in workers):
+        if all(len(each.tasks) >= _MIN_QUEUE_TO_BATCH for each in workers):
             seconds = min((len(each.tasks) * each.seconds_per_task for each in workers), default=0)
             time.sleep(min(seconds, _QUEUED_SECONDS) / 3)
 
     def _wait(self) -> None:
-        """Handle the next messages. A worker counts as hung only when nothing is waiting to be read from it."""
+        """Wait for messages and handle them. A worker past its time limit is replaced, unless it has sent something."""
         busy = [worker for worker in self._workers.values() if worker.tasks]
         limit = self._time_limit or float("inf")
-        seconds = min((worker.last_heard + limit - time.monotonic() for worker in busy), default=limit)
+        seconds = min((worker.last_message_time + limit - time.monotonic() for worker in busy), default=limit)
         readable = [key.data for key, _ in self._selector.select(min(max(seconds, 0), _LONGEST_WAIT))]
         for worker in busy:
-            if worker not in readable and time.monotonic() > worker.last_heard + limit:
+            if worker not in readable and time.monotonic() > worker.last_message_time + limit:
                 self._replace(worker, f"it was stopped at the time limit of {limit:g} s")
         for worker in readable:
             self._receive(worker)
 
     def run(self, count: int, ahead: int) -> Iterator[Any]:
-        """Yield the results in order, from `count` workers. At most `ahead` results are held."""
+        """Yield the results in order, using `count` workers. At most `ahead` results are buffered."""
         try:
             for number in range(count):
                 self._start_worker(number)
             for index in range(len(self._items)):
                 while index not in self._results:
                     self._assign_tasks(index + ahead)
-                    self._let_results_gather()
+                    self._wait_for_batch()
                     self._wait()
                 self._assign_tasks(index + 1 + ahead)
                 yield self._results.pop(index)

@@ -1,4 +1,4 @@
-"""Starting, keeping and stopping workers."""
+"""Starting, reusing and stopping worker processes."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ sys.path[:] = sys.argv[2:]
 from horsemat._base.workers.serve import main
 main(int(sys.argv[1]))
 """
-_SECONDS_TO_LEAVE = 1
+_EXIT_TIMEOUT = 1
 
-_links = weakref.WeakSet[socket.socket]()
+_parent_links = weakref.WeakSet[socket.socket]()
 
 
 class Child(Protocol):
@@ -38,14 +38,14 @@ def _arguments(descriptor: int) -> list[str]:
     return ["-c", _PROGRAM, str(descriptor), *map(os.path.abspath, sys.path)]
 
 
-# Each of these starts a worker that has one end of a socket, and that Ctrl-C does not reach.
+# Each _spawn starts a worker that owns one end of a socket, and does not receive the terminal's Ctrl-C.
 if sys.platform == "win32":
 
     def _spawn(link: socket.socket, environment: dict[str, str]) -> Child:
         import subprocess
 
-        # A socket is shared with one process, so this goes past the launcher of a virtual environment, as
-        # multiprocessing does. The window is hidden for the sake of a program that has no console.
+        # A socket is shared with one process id, so this bypasses a virtual environment's launcher, as
+        # multiprocessing does. The console window is hidden, in case the caller is a GUI program.
         child = subprocess.Popen(
             [getattr(sys, "_base_executable", sys.executable), *_arguments(0)],
             env=environment | {"__PYVENV_LAUNCHER__": sys.executable},
@@ -72,47 +72,48 @@ else:
         )
 
 
-def _fork(theirs: socket.socket, environment: dict[str, str]) -> Child:
+def _fork(child_link: socket.socket, environment: dict[str, str]) -> Child:
     assert sys.platform != "win32"
     from .fork import Fork
 
     def run() -> None:
-        for link in _links:
-            link.close()  # or no worker would see the parent die
-        serve.main(theirs.detach())
+        for link in _parent_links:
+            link.close()  # otherwise the workers would not notice if the parent died
+        serve.main(child_link.detach())
 
     return Fork(run, environment)
 
 
 class Process:
-    """A worker process, and the socket that leads to it."""
+    """A worker process, and the socket that connects to it."""
 
     def __init__(self, environment: dict[str, str]) -> None:
         self.environment = environment
         self.parent = os.getpid()
         self.idle_since = 0.0
-        self.link, theirs = wire.connect_pair()
-        _links.add(self.link)
+        self.link, child_link = wire.connect_pair()
+        _parent_links.add(self.link)
         start = _fork if forking.is_possible() else _spawn
-        with theirs:
+        with child_link:
             try:
-                self._child = start(theirs, environment)
+                self._child = start(child_link, environment)
             except OSError as error:
                 self.link.close()
                 raise Error(f"cannot start a worker process: {error.strerror}") from None
 
     @property
-    def is_fresh(self) -> bool:
+    def is_reusable(self) -> bool:
+        """Whether the worker is still running, and is not close to its idle timeout."""
         return self._child.poll() is None and time.monotonic() - self.idle_since < wire.IDLE_SECONDS / 2
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         with contextlib.suppress(OSError):
             self.link.shutdown(socket.SHUT_RDWR)  # a forked child may hold a copy
         self.link.close()
 
     def reap(self) -> str:
-        """Wait for it to end, or kill it, and say how it ended."""
-        deadline = time.monotonic() + _SECONDS_TO_LEAVE
+        """Wait for the process to exit, killing it if that takes too long. Return a description of how it ended."""
+        deadline = time.monotonic() + _EXIT_TIMEOUT
         while (status := self._child.poll()) is None:
             if time.monotonic() > deadline:
                 self._child.kill()
@@ -126,9 +127,10 @@ _idle: deque[Process] = deque()
 
 
 def stop(processes: Iterable[Process]) -> None:
+    """Stop workers, except those that were inherited from another process through a fork."""
     own = [each for each in processes if each.parent == os.getpid()]
     for each in own:
-        each.hang_up()
+        each.disconnect()
     for each in own:
         each.reap()
 
@@ -138,14 +140,14 @@ def take(environment: dict[str, str]) -> Process:
     with contextlib.suppress(IndexError):
         while True:
             process = _idle.popleft()
-            if process.parent == os.getpid() and process.environment == environment and process.is_fresh:
+            if process.parent == os.getpid() and process.environment == environment and process.is_reusable:
                 return process
             stop([process])
     return Process(environment)
 
 
 def keep(process: Process) -> None:
-    """Leave a worker idle, for the next run to take."""
+    """Leave a worker idle, so that the next run can reuse it."""
     with contextlib.suppress(OSError):
         wire.send(process.link, "rest")
     process.idle_since = time.monotonic()

@@ -16,13 +16,13 @@ from typing import Any, NoReturn
 from . import wire
 from .context import this_worker
 
-GRACE_SECONDS = 0.25
+_CLEANUP_SECONDS = 0.25
 
 
 def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoReturn:
-    """Queue the parent's messages, and end the process once the parent hangs up or dies.
+    """Queue the parent's messages, and end the process once the parent disconnects or dies.
 
-    A write that is under way gets a moment to clean up, but a hung driver is not waited for.
+    The main thread gets a moment to clean up a partly written file. A hung driver is not waited for.
     """
     try:
         while True:
@@ -30,14 +30,15 @@ def _listen(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> NoRetur
                 inbox.put(message)
     except OSError:
         _thread.interrupt_main(signal.SIGTERM)
-        inbox.put(bytearray(pickle.dumps(["rest"])))  # which wakes the main thread to see that
-        time.sleep(GRACE_SECONDS)
+        inbox.put(bytearray(pickle.dumps(["rest"])))  # wakes the main thread, so that it sees the signal
+        time.sleep(_CLEANUP_SECONDS)
         os._exit(1)
 
 
 def _run_tasks(link: socket.socket, function: Any, tasks: list[tuple[Any, dict[str, str]]]) -> None:
     """Send each result at once, so that the parent knows which task a crash belongs to."""
-    for item, this_worker.fatal_steps in tasks:
+    for item, fatal_steps in tasks:
+        this_worker.fatal_steps = fatal_steps
         wire.send(link, "done", function(item))
 
 
@@ -55,7 +56,7 @@ def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
                 function = pickle.loads(pickled)
                 wire.send(link, "ready", None)
             elif kind == "rest":
-                os.chdir(os.sep)  # Windows cannot delete a folder that a process is in
+                os.chdir(os.sep)  # Windows cannot delete a process's working folder
             else:
                 _run_tasks(link, function, *rest)
         except Exception as error:
@@ -63,15 +64,16 @@ def _work(link: socket.socket, inbox: queue.SimpleQueue[bytearray]) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Stop glibc from handing each decoded map's memory back, and faulting it in again for the next.
+    """Stop glibc from returning each decoded texture's memory to the system, only to fault it in again for the next.
 
-    It keeps blocks up to the size of the largest that it has freed, within 32 MB. This one is never touched.
+    glibc keeps freed blocks up to the size of the largest that it has freed so far, within 32 MB. So this allocates
+    and frees one such block, without touching it.
     """
     bytes(31 << 20)
 
 
 def main(descriptor: int) -> NoReturn:
-    """Serve on a socket. On Windows, the descriptor is of a pipe that the socket is shared through."""
+    """Serve tasks on a socket. On Windows, `descriptor` is a pipe through which the parent shares the socket."""
     if sys.platform == "win32":
         with os.fdopen(descriptor, "rb", closefd=False) as pipe:
             link = socket.fromshare(pipe.read())

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 IDLE_SECONDS = 120
-"""A worker that has had no work for this long leaves."""
+"""A worker exits if no run has used it for this long."""
 
 _READ_SIZE = 64 << 10
 
@@ -16,7 +16,7 @@ _READ_SIZE = 64 << 10
 def connect_pair() -> tuple[socket.socket, socket.socket]:
     pair = socket.socketpair()
     for each in pair:
-        if each.family == socket.AF_INET:  # as on Windows, where small messages would wait for each other
+        if each.family == socket.AF_INET:  # Windows uses TCP, which would delay small messages
             each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return pair
 
@@ -34,9 +34,9 @@ def _read(link: socket.socket) -> bytes:
 
 
 def receive(link: socket.socket) -> Iterator[bytearray]:
-    """Wait for a message, and yield it with any others that have come, still pickled.
+    """Wait for a message, and yield it along with any others that have arrived. They are still pickled.
 
-    Raises OSError once the other side has gone.
+    Raises OSError once the other side has disconnected.
     """
     data = bytearray(_read(link))
     while data:

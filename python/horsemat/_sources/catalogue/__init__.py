@@ -1,4 +1,4 @@
-"""A catalogue of materials: a table of them, and searches by text, colour and likeness. It needs no device."""
+"""The catalogue: a table of materials, and searches by text, colour and similarity. It needs no device."""
 
 from __future__ import annotations
 
@@ -29,11 +29,11 @@ def find_materials(
     like: Record | None = None,
     limit: int | None = None,
 ) -> dict[str, float | None]:
-    """Return the keys that have every word of `text`, each with its distance from `color` or `like`, nearest first."""
+    """Find the keys that match every word of `text`, each with its distance from `color` or `like`, nearest first."""
     if text is not None and not isinstance(text, str):
-        raise UsageError(f"the text to find is a string, not {text!r}")
+        raise UsageError(f"the text to find must be a string, not {text!r}")
     if limit is not None and (not isinstance(limit, int) or limit < 1):
-        raise UsageError(f"a limit is a whole number from 1, not {limit!r}")
+        raise UsageError(f"the limit must be a whole number from 1, not {limit!r}")
     if color is not None and like is not None:
         raise UsageError("give a colour or a material to compare with, not both")
     words = fold_text(text or "").split()
@@ -43,7 +43,7 @@ def find_materials(
     elif color is not None:
         rgb = linear_rgb(color)
         if not all(map(math.isfinite, rgb)):
-            raise UsageError(f"a colour's numbers are finite, not {color!r}")
+            raise UsageError(f"a colour's numbers must be finite, not {color!r}")
         part, target = LAB, to_lab(np.array(rgb))
     else:
         return dict.fromkeys(list(found)[:limit])
@@ -60,8 +60,8 @@ def find_duplicates(records: Mapping[str, Record], tolerance: float | None = Non
     if tolerance is None:
         tolerance = DUPLICATE_TOLERANCE
     if not isinstance(tolerance, Real) or not 0 <= tolerance < math.inf:
-        raise UsageError(f"a tolerance is a number from 0, not {tolerance!r}")
-    sound = {key: each.features for key, each in records.items() if each.features is not None}
-    keys = list(sound)
-    groups = group_near(np.array(list(sound.values())), tolerance) if sound else []
+        raise UsageError(f"the tolerance must be a number from 0, not {tolerance!r}")
+    features = {key: each.features for key, each in records.items() if each.features is not None}
+    keys = list(features)
+    groups = group_near(np.array(list(features.values())), tolerance) if features else []
     return [[keys[index] for index in group] for group in groups]

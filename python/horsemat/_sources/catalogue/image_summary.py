@@ -1,4 +1,4 @@
-"""An image reduced to a kilobyte, from which the mean and the pattern of any texture that reads it follow.
+"""A one-kilobyte summary of an image, which gives the mean and the pattern of any texture that uses the image.
 
 `TextureBinding.evaluate` is affine in the decoded texel, so it commutes with any weighted average of texels. A summary
 holds a few such averages, both as stored and decoded from sRGB.
@@ -24,8 +24,8 @@ from horsemat._model.image_stats import Array, as_rgba, device_memory, open_laye
 PATTERN_SIZE = 32
 
 _GRID = 32  # coarse enough to be the same in a resized or recompressed copy
-_SHRUNK = 128
-_MAX_REMEMBERED = 100_000
+_WORKING_SIZE = 128
+_MAX_CACHED = 100_000
 _BRIGHTEST = 1e6
 
 
@@ -36,19 +36,19 @@ class ImageSummary(NamedTuple):
     stored: Array
     """RGBA rows: the mean, and then the mean plus each of `PATTERN_SIZE` random projections of the image."""
     decoded: Array
-    """The same in linear light, for a texture that is sRGB."""
+    """The same rows after decoding from sRGB."""
 
     def evaluate(self, binding: TextureBinding) -> Array:
-        """Return those rows in the channels of the binding's parameter."""
+        """Apply a binding's options to the rows, which gives a column for each channel of its parameter."""
         channels = binding.evaluate(lambda index, srgb: (self.decoded if srgb else self.stored)[:, index])
         return np.stack(channels, axis=1).astype(float)
 
 
-_remembered: dict[Hashable, ImageSummary] = {}
+_summaries: dict[Hashable, ImageSummary] = {}
 
 
 def random_signs(seed: str, count: int) -> Array:
-    """Return numbers that are 1 or -1, and the same for one seed on every machine."""
+    """Return `count` pseudo-random values of 1 or -1. A seed gives the same values on every machine."""
     data = hashlib.shake_128(seed.encode(errors="replace")).digest(count)
     return np.where(np.frombuffer(data, np.uint8) & 1, 1.0, -1.0)
 
@@ -63,9 +63,9 @@ def _projections() -> Array:
     return weights.astype(np.float32)
 
 
-@functools.lru_cache(maxsize=_SHRUNK)
+@functools.lru_cache(maxsize=_WORKING_SIZE)
 def _overlaps(length: int) -> Array:
-    """Return the share of each of the grid's cells that each of `length` texels covers."""
+    """Return a matrix of the fraction of each grid cell that each of `length` texels covers."""
     cells, texels = np.linspace(0, _GRID, _GRID + 1)[:, None], np.linspace(0, _GRID, length + 1)
     overlap = np.minimum(cells[1:], texels[1:]) - np.maximum(cells[:-1], texels[:-1])
     return np.asarray(overlap.clip(0), np.float32)
@@ -79,13 +79,13 @@ def _project(texels: Array) -> Array:
 
 
 def _summarize(layer: Layer) -> ImageSummary | str:
-    """Summarize an image, or say why it cannot be read."""
+    """Summarize an image, or return the reason why it cannot be read."""
     try:
         image = open_layer(layer)
     except InputError as error:
         return str(error).removeprefix(f"{forward_slashes(str(layer))}: ")
     pixels = np.asarray(image)
-    size = min(image.width, _SHRUNK), min(image.height, _SHRUNK)
+    size = min(image.width, _WORKING_SIZE), min(image.height, _WORKING_SIZE)
     is_float = pixels.dtype.kind == "f"  # and so linear already
     if size == image.size:
         stored = as_rgba(pixels)
@@ -97,8 +97,8 @@ def _summarize(layer: Layer) -> ImageSummary | str:
     return ImageSummary(*image.size, memory, _project(stored), _project(decoded))
 
 
-def _identity(layer: Layer) -> Hashable:
-    """Return what tells an image's contents from any other's. A file that is still changing has None."""
+def _cache_key(layer: Layer) -> Hashable:
+    """Return a value that identifies an image's contents, or None for a file that may still be changing."""
     if isinstance(layer, Image):
         return image_hash(layer)
     stamp = settled_stamp(layer)
@@ -106,12 +106,12 @@ def _identity(layer: Layer) -> Hashable:
 
 
 def summarize_images(layers: Iterable[Layer], jobs: int | None = None) -> dict[Layer, ImageSummary | str]:
-    """Summarize images on threads, each once in this process. One that cannot be read gives the cause."""
-    identities = {layer: _identity(layer) for layer in set(layers)}
+    """Summarize images on threads, with a cache for this process. An unreadable image gives its error message."""
+    identities = {layer: _cache_key(layer) for layer in set(layers)}
     found: dict[Hashable, ImageSummary | str] = {}
     pending: dict[Hashable, Layer] = {}
     for layer, identity in identities.items():
-        if known := _remembered.get(identity):
+        if known := _summaries.get(identity):
             found[identity] = known
         else:
             pending[identity or layer] = layer
@@ -119,9 +119,9 @@ def summarize_images(layers: Iterable[Layer], jobs: int | None = None) -> dict[L
         _summarize, list(pending.values()), lambda _, cause: cause, "threads"
     )
     found.update(zip(pending, results, strict=True))
-    if len(_remembered) > _MAX_REMEMBERED:
-        _remembered.clear()
+    if len(_summaries) > _MAX_CACHED:
+        _summaries.clear()
     for identity in identities.values():
         if isinstance(summary := found.get(identity), ImageSummary):
-            _remembered[identity] = summary
+            _summaries[identity] = summary
     return {layer: found[identity or layer] for layer, identity in identities.items()}

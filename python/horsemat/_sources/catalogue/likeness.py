@@ -1,6 +1,6 @@
-"""The one definition of likeness: each material is a point, and the distance between two is on the scale of delta E.
+"""How similar two materials look. Each has a feature vector, and their distance is on the scale of CIELAB delta E.
 
-The gallery's page gets the same points as data.
+The gallery's page is given the same vectors, and so finds the same distances.
 """
 
 from __future__ import annotations
@@ -21,16 +21,16 @@ from .image_summary import PATTERN_SIZE, random_signs
 DUPLICATE_TOLERANCE = 3.0
 
 LAB = slice(0, 3)
-"""The part of a point that is the material's mean colour, in CIELAB."""
+"""The part of a feature vector that holds the material's mean colour, in CIELAB."""
 
-# The distance that the whole range of each of these makes.
+# Weights: the distance between two materials that differ as much as possible in one feature.
 _AXES = {"roughness": 50, "metallic": 40}
 _OTHER_PARAMETER = 25
 _OTHER_SHADER = 15
 _PATTERN = 8
 _CONTRAST = 50
 
-_FAINT = 0.002  # a contrast that rounding and compression alone can give
+_NOISE_CONTRAST = 0.002  # the contrast that rounding and compression alone can cause
 _BLOCK = 256
 
 
@@ -45,7 +45,7 @@ def _direction(name: str) -> Array:
 
 
 def color_parameter(material: ResolvedMaterial) -> str | None:
-    """Name the parameter that gives a material its colour: albedo, or else its shader's first colour."""
+    """Return the name of the parameter that gives a material its colour: albedo, or else the shader's first colour."""
     colors = [
         name for name, each in material.shader.parameters.items() if each.type == "Color" or each.is_srgb
     ]
@@ -61,7 +61,7 @@ def _map_pattern(parameter: Parameter, rows: Array) -> Array:
     return np.asarray((deviations.T * _signs(parameter.name)[: deviations.shape[1]]).sum(axis=0))
 
 
-def _departure(parameter: Parameter, mean: tuple[float, ...]) -> Array:
+def _offset_from_default(parameter: Parameter, mean: tuple[float, ...]) -> Array:
     """Measure how far each channel lies from its default, from -1 to 1."""
     default = np.zeros(len(mean)) if parameter.is_texture else np.append(parameter.default, 1)[: len(mean)]
     return np.asarray(np.tanh((mean - default) / np.maximum(np.abs(default), 1)))
@@ -73,21 +73,21 @@ def material_features(
     means: Mapping[str, tuple[float, ...]],
     maps: Mapping[str, Array],
 ) -> Array:
-    """Place a material: its colour, roughness and metalness, how patterned it is, and a signature of all the rest.
+    """Compute a material's feature vector: colour, roughness, metalness, strength of pattern, and a signature.
 
-    `maps` has each texture's rows, as `ImageSummary.evaluate` gives them. In the signature, each map's pattern, each
-    other parameter and the shader have a direction of their own.
+    `maps` has each texture's rows from `ImageSummary.evaluate`. The signature is a sum of nearly orthogonal vectors:
+    one for each map's pattern, one for each other parameter, and one for the shader.
     """
     parameters = material.shader.parameters
-    colored = color_parameter(material)
-    color = means.get(colored or "", (0.5,))
+    color_name = color_parameter(material)
+    color = means.get(color_name or "", (0.5,))
     pattern = np.zeros(PATTERN_SIZE)
     color_contrast = 0.0
     for name, rows in maps.items():
         own = _map_pattern(parameters[name], rows)
         contrast = float(np.linalg.norm(own))
-        pattern += own * contrast / (contrast**2 + _FAINT**2)  # of unit length, unless it is faint
-        if name == colored:
+        pattern += own * contrast / (contrast**2 + _NOISE_CONTRAST**2)  # of unit length, unless it is faint
+        if name == color_name:
             color_contrast = min(contrast, 1)
     pattern *= _PATTERN / max(float(np.linalg.norm(pattern)), 1)
     signature = pattern + _OTHER_SHADER / math.sqrt(2) * _direction(shader_identity)[0]
@@ -96,17 +96,20 @@ def material_features(
         if name in axes and len(mean) == 1:
             axes[name] = _AXES[name] * min(max(mean[0], 0), 1)
         elif name in material.given:
-            departure = _departure(parameters[name], mean)
-            if name == colored:
-                departure[:3] = 0  # leaving its alpha
-            signature += _OTHER_PARAMETER * departure @ _direction(name)[: len(mean)]
+            offset = _offset_from_default(parameters[name], mean)
+            if name == color_name:
+                offset[:3] = 0  # the colour has its own features, so only alpha counts here
+            signature += _OTHER_PARAMETER * offset @ _direction(name)[: len(mean)]
     lab = to_lab(np.resize(color, 3).clip(0))
     texture = [np.linalg.norm(pattern), _CONTRAST * color_contrast]
     return np.concatenate([lab, list(axes.values()), texture, signature]).round(2)
 
 
 def group_near(points: Array, tolerance: float) -> list[list[int]]:
-    """Group points by index. Each in turn takes those within `tolerance` that no group has, so groups never chain."""
+    """Group the indices of nearby points.
+
+    Each point in turn collects the ungrouped points within `tolerance` of itself, so groups never form chains.
+    """
     squares = np.einsum("ij,ij->i", points, points)
     is_free = np.ones(len(points), bool)
     groups = []

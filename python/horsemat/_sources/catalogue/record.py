@@ -1,4 +1,4 @@
-"""What the catalogue knows of each material."""
+"""The catalogue's record of each material."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ _CHUNK = 64  # materials whose baked and embedded images are in memory at once
 
 
 def fold_text(text: str) -> str:
-    """Drop case and accents, for a search."""
+    """Remove case and accents from text, for searching."""
     if text.isascii():
         return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) != "Mn").lower()
 
 
 class Map(NamedTuple):
-    """A parameter's texture. It has a size once it has been measured."""
+    """A parameter's texture. Its size is known only after the record has been measured."""
 
     file: str
     size: tuple[int, int] | None = None
@@ -42,7 +42,7 @@ class Map(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """One material. It holds no pixels, and its paths start at its source."""
+    """One material in the catalogue. It holds no pixels, and its paths are relative to its source."""
 
     key: str
     source: str
@@ -53,25 +53,25 @@ class Record:
     maps: Mapping[str, Map] = field(default_factory=dict)
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     stamps: Mapping[str, Stamp] = field(default_factory=dict)
-    """The files that it was made from."""
+    """The stamps of the files that the record was made from."""
 
-    # The rest is known once it has been measured.
+    # These fields are set only after the record has been measured.
     means: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """Each parameter's constant, or the mean of its texture."""
     color: tuple[float, ...] | None = None
     memory: int | None = None
     features: Array | None = None
-    """Its point in the space of `likeness`."""
+    """The feature vector from `likeness`."""
 
     @functools.cached_property
     def text(self) -> str:
-        """The words that a search looks in."""
+        """The text that a search looks in."""
         files = (each.file for each in self.maps.values())
         return fold_text(" ".join([self.key, self.name or "", self.shader or "", *self.tags, *files]))
 
     @property
     def is_current(self) -> bool:
-        """Whether it has no error, and none of its files has changed."""
+        """Whether the record has no error, and none of its files has changed."""
         return not self.error and all(file_stamp(path) == stamp for path, stamp in self.stamps.items())
 
 
@@ -130,10 +130,10 @@ def _constants(material: ResolvedMaterial) -> dict[str, tuple[float, ...]]:
 
 
 def _shader_identity(material: ResolvedMaterial) -> str:
-    """Name a shader so that copies of it agree, wherever they lie."""
+    """Identify a shader by its contents, so that copies in different folders count as the same shader."""
     try:
         return "".join(map(content_hash, material.shader.files)) or material.shader.name
-    except InputError:  # it has gone since it was loaded
+    except InputError:  # the file was deleted after it was loaded
         return material.shader.name
 
 
@@ -171,7 +171,7 @@ def _measure(
 def read_records(
     entries: Mapping[str, Entry], paths: RelativePaths, *, measure: bool = True, jobs: int | None = None
 ) -> dict[str, Record]:
-    """Make a record of each entry, by the same keys. Images are decoded only to `measure`."""
+    """Make a record of each entry, under the same keys. Images are decoded only if `measure` is true."""
     records: dict[str, Record] = {}
     keys = list(entries)
     for start in range(0, len(keys), _CHUNK):
