@@ -306,3 +306,25 @@ def test_a_grey_images_key_color_is_transparent():
         for pixels in map(np.asarray, images):
             assert np.array_equal(pixels[..., 0], ramp)
             assert np.array_equal(pixels[..., -1], np.where(ramp == 7, 0, 255))
+
+
+def empty_tiff(side, samples, bits, tile=0):
+    tags = {256: side, 257: side, 258: bits, 259: 8, 262: 2, 277: samples}
+    tags |= {322: tile, 323: tile, 324: 8, 325: 1} if tile else {273: 8, 278: side, 279: 1}
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in sorted(tags.items()))
+    return b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries + bytes(4)
+
+
+OVERSIZED = {
+    "channels.tif": empty_tiff(16384, 8, 64),
+    "deep tile.tif": empty_tiff(16, 3, 16, tile=65536),
+    "tile.tif": empty_tiff(16, 3, 8, tile=16384),
+    "channels.psd": struct.pack(">4sH6xHIIHH", b"8BPS", 1, 56, 16384, 16384, 32, 3) + bytes(14),
+    "canvas.gif": struct.pack("<6s2H3xc4Hx", b"GIF89a", 65535, 65535, b",", 0, 0, 65535, 65535) + b"\2\0;",
+}
+
+
+@pytest.mark.parametrize("name", OVERSIZED)
+def test_a_small_file_that_claims_gigabytes_is_past_the_limit(name):
+    with pytest.raises(hm.InputError, match="past the limit"):
+        hm.Image.open(write(name, OVERSIZED[name]))

@@ -41,7 +41,7 @@ class DigestCache:
         self._file = cache_folder() / "digests" / f"{name}.v{_VERSION}.json"
         self._stored: dict[str, list[object]] = {}
         self._used: dict[str, list[object]] = {}
-        with contextlib.suppress(OSError, ValueError, TypeError):
+        with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
             self._stored = {
                 path: list(each) for path, each in dict(json.loads(self._file.read_bytes())).items()
             }

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_SIDE = 32768
 MAX_PIXELS = 16384 * 16384
+_MAX_BYTES = MAX_PIXELS * 16  # the largest image, as RGBA floats
 
 _MODULES = {
     ".exr": "exr",
@@ -29,6 +30,14 @@ def require_size(width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise InputError(
             f"the image is {width} x {height}, past the limit of {MAX_SIDE} a side and {MAX_PIXELS} pixels"
+        )
+
+
+def require_memory(byte_count: int) -> None:
+    """Refuse an image whose channels and layers together need more memory than the largest allowed image."""
+    if byte_count > _MAX_BYTES:
+        raise InputError(
+            f"the image's channels need {byte_count >> 20} MB, past the limit of {_MAX_BYTES >> 20} MB"
         )
 
 

@@ -14,8 +14,8 @@ import numpy as np
 import OpenEXR
 from numpy.typing import NDArray
 
-from horsemat._base.codecs import MAX_PIXELS, require_size
-from horsemat._base.errors import InputError, UnsupportedInput
+from horsemat._base.codecs import require_memory, require_size
+from horsemat._base.errors import UnsupportedInput
 
 _LAYOUTS = ("RGBA", "RGB", "XYZ", "YA", "RG")
 
@@ -46,8 +46,7 @@ def _read_first_part(path: str) -> Any:
         width, height = int(high[0]) - int(low[0]) + 1, int(high[1]) - int(low[1]) + 1
         require_size(width, height)
         samples += width * height * len(part.header["channels"])
-    if samples > 4 * MAX_PIXELS:
-        raise InputError(f"the EXR file's layers are past the limit of {4 * MAX_PIXELS} samples")
+    require_memory(4 * samples)
     # OpenEXR prints its errors to standard output, where they would corrupt a JSON report.
     with _stdout_lock, contextlib.redirect_stdout(sys.stderr):
         parts = OpenEXR.File(path, separate_channels=True).parts

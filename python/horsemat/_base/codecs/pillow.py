@@ -14,6 +14,7 @@ import PIL.Image
 from numpy.typing import NDArray
 
 from horsemat._base.codecs import MAX_PIXELS, require_size
+from horsemat._base.errors import InputError
 
 _FORMATS = ("WEBP", "AVIF", "GIF", "TIFF", "PSD")
 _PLAIN_MODES = ("L", "LA", "RGB", "RGBA", "I;16", "I;16B", "F")
@@ -42,5 +43,7 @@ def decode(data: bytes) -> NDArray[Any]:
             ):  # a grey GIF may have a key colour
                 return np.asarray(file)
             return np.asarray(file.convert("RGBA" if file.has_transparency_data else "RGB"))
+    except PIL.Image.DecompressionBombError:
+        raise InputError(f"the image is past the limit of {MAX_PIXELS} pixels") from None
     except PIL.UnidentifiedImageError:
         raise ValueError("its header cannot be read") from None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from horsemat._base.codecs import require_size
+from horsemat._base.codecs import require_memory, require_size
 from horsemat._base.errors import UnsupportedInput
 from horsemat._base.extras import require_extra
 
@@ -49,6 +49,7 @@ def decode(data: bytes) -> NDArray[Any]:
         return _without_matte(pixels) if has_transparency else pixels
     if mode not in (_GREY, _RGB):
         raise UnsupportedInput("a Photoshop document of this depth must be grey or RGB")
+    require_memory(width * height * channels * 4)  # psd-tools converts every channel to floats
     document = require_extra("psd_tools").PSDImage.open(io.BytesIO(data))
     floats = np.asarray(document.numpy()[..., : mode + 1])
     return floats if depth == 32 else np.rint(floats.clip(0, 1) * (2**depth - 1)).astype(f"u{depth // 8}")

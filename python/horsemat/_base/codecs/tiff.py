@@ -10,8 +10,8 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from horsemat._base.codecs import require_size
-from horsemat._base.errors import UnsupportedInput
+from horsemat._base.codecs import require_memory, require_size
+from horsemat._base.errors import InputError, UnsupportedInput
 from horsemat._base.extras import has_extra, require_extra
 
 from . import pillow
@@ -19,6 +19,7 @@ from . import pillow
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB = range(3)
 _PREMULTIPLIED = 1
 _ORIENTATION = 274
+_MAX_USUAL_TILE = 2048 * 2048
 _BUILT_IN_COMPRESSIONS = (1, 8, 32773, 32946)  # none, Deflate, PackBits and the old code for Deflate
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # keeps its warnings off standard error
@@ -49,10 +50,20 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
     return pixels[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
 
 
+def _require_limits(page: Any) -> None:
+    """Refuse a page that would take too much memory. A whole tile is decoded, even where it overhangs the image."""
+    pixel_count = page.imagewidth * page.imagelength
+    require_size(page.imagewidth, page.imagelength)
+    require_memory(pixel_count * page.samplesperpixel * int(np.max(page.bitspersample)) // 8)
+    if page.tilewidth * page.tilelength * page.tiledepth > max(4 * pixel_count, _MAX_USUAL_TILE):
+        size = f"{page.tilewidth} x {page.tilelength}"
+        raise InputError(f"the TIFF file's tiles of {size} are past the limit for an image of its size")
+
+
 def decode(data: bytes) -> NDArray[Any]:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         page: Any = file.pages[0]
-        require_size(page.imagewidth, page.imagelength)
+        _require_limits(page)
         if np.max(page.bitspersample) <= 8:
             return pillow.decode(data)
         if (
