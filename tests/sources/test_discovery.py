@@ -154,3 +154,14 @@ def test_images_inside_a_container_are_shrunk_and_cached_like_files(container, m
     assert material["albedo"].size == (1024, 1024)
     material.save("saved/m.material.json")
     assert next(Path("saved").glob("*.jpg")).read_bytes() == Path("m_color.jpg").read_bytes()
+
+
+def test_a_binary_godot_material_is_named_with_the_way_to_convert_it():
+    write("in/a.material", b"RSRC" + bytes(20))
+    write("in/b.material", document())
+    write("in/c.material.json", document())
+    (skipped,) = hm.Library("in").report.diagnostics
+    assert (skipped.code, skipped.file) == ("unused-file", "in/a.material") and ".tres" in skipped.hint
+    with pytest.raises(hm.InputError, match="Godot's binary resources"):
+        hm.load("in/a.material")
+    assert hm.load("in/b.material").shader == "PBR"

@@ -42,7 +42,7 @@ from horsemat._report.catalog import diagnostic
 
 from .companions import skipped_companions
 from .entries import Entry, FileEntry, ObjectEntry
-from .unread_models import is_unread_model, unread_model
+from .unread_models import godot_binary, is_godot_binary, is_unread_model, unread_model
 
 _MAX_MATERIAL_BYTES = 16 << 20
 
@@ -290,10 +290,15 @@ class _Finder:
 
     def _report_unread_models(self, scan: _Scan) -> None:
         for relative in scan.others:
-            if is_unread_model(suffix_of(relative), self._as_models):
+            suffix = suffix_of(relative)
+            if is_unread_model(suffix, self._as_models):
                 path = scan.folder / relative
                 if self._is_new(str(path)):
                     self._found.diagnostics.append(unread_model(path, self._as_models))
+            elif suffix == ".material" and not self._as_models:  # most of Godot's other binaries are meshes
+                path = scan.folder / relative
+                if not path.is_symlink() and is_godot_binary(path) and self._is_new(str(path)):
+                    self._found.diagnostics.append(godot_binary("unused-file", path))
 
     def _add_others(self, scan: _Scan) -> bool:
         """Sort a source's other files into documents, images and shaders. Return whether there are any."""
@@ -416,10 +421,12 @@ def _no_materials_error(path: Path, as_models: bool) -> Diagnostic:
     if path.suffix.lower() == SHADER_SUFFIX:
         hint = f'a material file can be just {{"shader": "{path.name}"}}'
         return diagnostic("no-materials", file, "this is a shader, and not a material", hint)
+    if is_godot_binary(path):
+        return godot_binary("no-materials", path)
     subject = "this folder holds no" if is_folder(path) else "this is not a"
     if as_models:
         return diagnostic("no-materials", file, f"{subject} glTF, GLB, OBJ or USD file")
-    message = f"{subject} material, glTF, MTL, MaterialX, USD, zip or image file"
+    message = f"{subject} material, glTF, MTL, MaterialX, USD, Godot, Unity, zip or image file"
     return diagnostic("no-materials", file, message, f"material files are named NAME{MATERIAL_SUFFIX}")
 
 

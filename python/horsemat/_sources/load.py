@@ -59,10 +59,11 @@ def _import_one(options: LoadOptions) -> Material:
     # Loading a material file needs none of these modules, so they are imported late.
     from .discovery import PathSource, is_importable
     from .listing import list_materials
+    from .unread_models import is_godot_binary
 
     source = PathSource(options)
     path = source.path
-    if not is_folder(path) and not is_importable(path):
+    if not is_folder(path) and not is_importable(path) and not is_godot_binary(path):
         return material_from_file(options)
     advice = f"hm.Library({os.fspath(path)!r}) opens"
     try:

@@ -1,4 +1,4 @@
-"""Reporting model files in formats that horsemat does not read, so that none is skipped silently."""
+"""Reporting model and material files in formats that horsemat does not read, so that none is skipped silently."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic
-from horsemat._base.files import display_path
+from horsemat._base.files import display_path, read_ends
 from horsemat._formats.registry import ARCHIVE_SUFFIX
 from horsemat._report.catalog import diagnostic
+from horsemat._report.codes import Code
 
 _FORMATS = {
     ".3dm": "Rhino",
@@ -56,3 +57,15 @@ def unread_model(path: Path, as_models: bool) -> Diagnostic:
         message, hint = "models in an archive are not drawn", "unpack it, and pass the folder"
     found = diagnostic("unused-file", display_path(path), message, hint)
     return replace(found, severity="warning") if as_models else found
+
+
+def is_godot_binary(path: Path) -> bool:
+    """Tell whether a file is a Godot resource or scene in the binary format, compressed or not."""
+    is_candidate = path.suffix.lower() in (".material", ".res", ".scn")
+    return is_candidate and read_ends(str(path), 0, 4)[0] in (b"RSRC", b"RSCC")
+
+
+def godot_binary(code: Code, path: Path) -> Diagnostic:
+    """Report a file for which `is_godot_binary` is true."""
+    hint = "in the Godot editor, save it as text: .tres for a resource, or .tscn for a scene"
+    return diagnostic(code, display_path(path), "horsemat does not read Godot's binary resources", hint)
