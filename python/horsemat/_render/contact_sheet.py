@@ -1,4 +1,4 @@
-"""Labelled images, side by side."""
+"""Contact sheets: grids of labelled images."""
 
 from __future__ import annotations
 
@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
 
 _BACKGROUND, _TEXT_COLOR = (36, 37, 41), (214, 216, 222)
-_WIDER_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
+_MAX_LABEL_LENGTH = 100  # more than a tile can show, since the text grows with the tile
+_UNICODE_FONTS = ("DejaVuSans.ttf", "NotoSans-Regular.ttf", "arial.ttf", "Arial.ttf")
 
 
 class Badge(NamedTuple):
-    """A word in the corner of a tile, on a colour that also frames the tile."""
+    """A word in the corner of a tile. Its background colour also frames the tile."""
 
     text: str
     color: tuple[int, int, int]
@@ -39,13 +40,22 @@ def _draw_badge(pen: ImageDraw, badge: Badge, box: tuple[int, int, int, int], te
 
 
 def _label_font(size: int, text: str) -> Any:
-    """Choose Pillow's own font, which is the same everywhere, unless the text needs more than its few letters."""
+    """Choose a font. Pillow's own looks the same everywhere, but has few glyphs beyond ASCII."""
     import PIL.ImageFont
 
-    for name in () if text.isascii() else _WIDER_FONTS:
+    for name in () if text.isascii() else _UNICODE_FONTS:
         with contextlib.suppress(OSError):
             return PIL.ImageFont.truetype(name, size * 9 // 10)
     return PIL.ImageFont.load_default(size)
+
+
+def _shorten(pen: ImageDraw, line: str, font: Any, width: int) -> str:
+    """Fit a line into `width` pixels by replacing its start with an ellipsis. The end of a path tells the most."""
+    if len(line) > _MAX_LABEL_LENGTH:
+        line = "…" + line[-_MAX_LABEL_LENGTH:]
+    while len(line) > 4 and pen.textlength(line, font) > width:
+        line = "…" + line[2:]
+    return line
 
 
 def contact_sheet(
@@ -53,7 +63,7 @@ def contact_sheet(
     columns: int | None = None,
     badges: Sequence[Badge | None] = (),
 ) -> Image:
-    """Lay out RGBA images in a grid, each over the lines of its label. `badges` are in the order of the images."""
+    """Lay out RGBA images in a grid, each above its lines of text. `badges` are in the same order as the images."""
     import PIL.Image
     import PIL.ImageDraw
 
@@ -76,10 +86,7 @@ def contact_sheet(
             _draw_badge(
                 pen, badge, (x + inset, y + inset, x + width - 1 - inset, y + height - 1 - inset), text_size
             )
-        for row, line in enumerate(map(printable, lines)):
-            while len(line) > 4 and pen.textlength(line, font) > width - 4:  # the end of a path tells most
-                line = "…" + line[2:]
-            pen.text(
-                (x + width / 2, y + height + leading * (row + 0.5)), line, _TEXT_COLOR, font, anchor="mm"
-            )
+        for row, line in enumerate(lines):
+            center = x + width / 2, y + height + leading * (row + 0.5)
+            pen.text(center, _shorten(pen, printable(line), font, width - 4), _TEXT_COLOR, font, anchor="mm")
     return Image(sheet)
