@@ -221,3 +221,30 @@ def test_loading_a_usd_file_keeps_the_callers_unsaved_edits():
     stage = Usd.Stage.Open(str(path.absolute()))
     stage.DefinePrim("/Unsaved")
     assert hm.load(path) and stage.GetPrimAtPath("/Unsaved")
+
+
+def test_a_channel_that_a_material_names_is_kept():
+    write("in/a.png", texel(200, 20, 20))
+    entry = {"type": "texture", "value": "a.png"}
+    write(
+        "in/a.material.json",
+        {"shader": "PBR", "parameters": {"metallic": {**entry, "channel": "r"}, "roughness": entry}},
+    )
+    assert hm.convert("in", "out").ok
+    written = json.loads(Path("out/a.material.json").read_text())["parameters"]
+    assert (written["metallic"]["channel"], written["roughness"].get("channel")) == ("r", None)
+
+
+def test_the_red_of_a_packed_map_is_named():
+    write("in/Wood_RMA.png", texel(200, 0, 255))
+    write("in/Wood_Color.png", texel(100, 80, 60))
+    assert hm.convert("in", "out").ok
+    assert hm.load("out/Wood.material.json")["roughness"].channel == "r"
+
+
+def test_a_map_with_a_factor_of_zero_becomes_a_constant_in_range():
+    write("in/a.png", texel(200))
+    entry = {"type": "texture", "value": "a.png", "factor": 0}
+    write("in/a.material.json", {"shader": "PBR", "parameters": {"iridescence_ior": entry}})
+    assert hm.convert("in", "out").ok
+    assert hm.load("out/a.material.json")["iridescence_ior"] == 1

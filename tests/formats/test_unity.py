@@ -388,3 +388,10 @@ def test_the_samples_twins_draw_alike(shared):
     assert len(triples) == 35
     assert differing == ["EmissiveTextureFactor"]  # its red is 2, which only Standard takes for a gamma value
     assert (twins[differing[0]]["Universal"] == twins[differing[0]]["HighDefinition"]).all()
+
+
+@pytest.mark.parametrize("color", [(200, 20, 20, 150), (200, 20, 20)])
+def test_a_converted_metallic_map_names_its_channel(color):
+    mat("urp", "_METALLICSPECGLOSSMAP", _MetallicGlossMap=texture("m.png", mottled(*color)))
+    assert converted()["parameters"]["metallic"]["channel"] == "r"
+    assert "color-in-grey-map" not in codes(hm.validate("out"))

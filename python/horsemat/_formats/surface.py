@@ -63,7 +63,9 @@ class Surface:
     keywords: list[str] = field(default_factory=list)
     metadata: Any = None
     baked_on: Mesh | None = None
-    """The mesh whose UVs its maps were baked for, if they fit only that."""
+    """The mesh that the maps were baked for, if they fit only that mesh's UVs."""
+    explicit_channels: set[str] = field(default_factory=set)
+    """The parameters whose source says which channel of an image they read, so that the image may be in colour."""
 
     @property
     def kind(self) -> str:

@@ -79,6 +79,7 @@ def _read_layers(material: JsonObject, surface: Surface, table: list[slots.Slot]
         texel = _texel(owner, slot.texture, slot.srgb)
         for part in slot.parts:
             value = Value(*(texel[index] for index in part.indices))
+            surface.explicit_channels.add(part.parameter)
             if part.factor:
                 surface[part.parameter] = value * Value(
                     *owner.numbers(part.factor, *[part.default] * len(value))

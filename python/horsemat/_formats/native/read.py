@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.source_image import SourceImage
-from horsemat._formats.surface import BoundImages, Surface, constant_value
+from horsemat._formats.surface import BoundImages, Surface, constant_value, value_range
 from horsemat._formats.value import Sample, Value
 from horsemat._model.binding import Layer, TextureBinding
 from horsemat._model.image import Image
@@ -21,9 +21,11 @@ FindImage: TypeAlias = Callable[[Layer, str], SourceImage]
 
 
 def _texture_value(binding: TextureBinding, image: SourceImage) -> Value:
-    return Value(
+    value = Value(
         *binding.evaluate(lambda channel, srgb: Value(Sample(image, channel, srgb, binding.sampling)))
     )
+    # A factor of 0 leaves a constant, and a material file must have its constants in range.
+    return value.clamped(*value_range(binding.parameter)) if value.is_constant else value
 
 
 def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
@@ -48,6 +50,8 @@ def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_i
             continue
         if isinstance(setting, TextureBinding):
             value = _texture_value(setting, find_image(setting.image, name))
+            if setting.channel is not None:
+                surface.explicit_channels.add(name)
         else:
             value = constant_value(setting)
         surface[name] = value

@@ -88,6 +88,17 @@ class _ParameterWriter:
             convention="directx" if packed.is_directx else None,
         )
 
+    def _channel_name(self, parameter: Parameter, sample: Sample) -> str | None:
+        """Return a scalar map's "channel". Red is the default, and is written only to mark the image as packed."""
+        if sample.channel:
+            return CHANNELS[sample.channel]
+        if sample.image not in {each.image for each in self._surface[parameter.name].samples}:
+            return None  # it was baked
+        scalars = Value(*(each for each in self._surface.values.values() if len(each) == 1))
+        if any(each.image is sample.image and each.channel for each in scalars.samples):
+            return None if parameter.is_occlusion else "r"  # occlusion in red is the usual ORM layout
+        return "r" if parameter.name in self._surface.explicit_channels else None
+
     def _scalar(self, parameter: Parameter, value: Value) -> Document:
         def accepts(sample: Sample) -> bool:
             if _scalar_options(parameter, sample) is None:
@@ -102,7 +113,7 @@ class _ParameterWriter:
         return _texture_entry(
             self._refer(sample.image, self._opacity.of_number(sample, parameter.name == "opacity")),
             sample.sampling,
-            channel=CHANNELS[sample.channel] if sample.channel else None,
+            channel=self._channel_name(parameter, sample),
             srgb=None if sample.srgb == parameter.is_srgb else sample.srgb,
             invert=invert or None,
             factor=None if factor == 1 else factor,

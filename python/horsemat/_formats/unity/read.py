@@ -44,6 +44,7 @@ def read_surface(inputs: Inputs) -> Surface:
         surface = read_custom.read_custom(inputs, read_custom.identify(inputs))
     inputs.claim_other_textures()
     surface.drop_disabled_layers()
+    surface.explicit_channels.update(surface.values)  # each of Unity's slots has fixed channels
     return surface
 
 
