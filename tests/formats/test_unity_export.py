@@ -308,3 +308,12 @@ def test_an_import_setting_that_both_changed_conflicts_until_it_is_settled(flag,
 def test_a_pipeline_is_only_for_unity():
     with pytest.raises(hm.UsageError, match="pipeline is for the format unity"):
         hm.convert(hm.Material(), "out", to="gltf", pipeline="hdrp")
+
+
+def test_a_detail_normal_of_no_strength_is_flat_in_hdrp():
+    write("in/n.png", bumps(8))
+    entry = {"type": "texture", "value": "n.png", "factor": 0}
+    write("in/a.material.json", {"shader": "PBR", "parameters": {"detail_normal": entry}})
+    assert hm.convert("in", "out", to="unity", pipeline="hdrp").ok
+    (detail,) = Path("out").rglob("*_detail.png")
+    assert np.abs(np.asarray(PIL.Image.open(detail)) - 127.5).max() <= 0.5

@@ -149,6 +149,8 @@ def _write_detail(out: MaterialBuilder, source: Source, context: ExportContext) 
     normal = source["detail_normal"]
     x, y, _ = normal / apply(np.sqrt, (normal * normal).total()) * 0.5 + 0.5
     packed = Value(source["detail_albedo"].total() / 3, y, 1 - source["detail_roughness"], x)
+    if not packed.samples:  # a normal map of strength 0 leaves only constants
+        packed *= solid("white", 255, maps.sampling)[0]
     maps.data("_DetailMap", packed.channels, "detail")
     out.tilings["_DetailMap"] = maps.transform
     out.numbers["_LinkDetailsWithBase"] = 0
