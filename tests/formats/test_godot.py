@@ -533,3 +533,24 @@ def test_godots_demo_converts_but_for_its_absent_textures(shared):
     assert {each.code for each in report.errors} == {"missing-texture"}
     assert not any(Path("in", each.message.split('"')[-2]).exists() for each in report.errors)
     assert len(report.materials) == len(list(Path("in").rglob("*.tres"))) + 1  # toon's outline
+
+
+def test_a_binary_resource_is_refused_with_advice():
+    (error,) = hm.validate(write("in/a.tres", b"RSCC\2\0\0\0\0\x10\0\0")).errors
+    assert "binary" in error.message and "save it as text" in error.hint
+
+
+def test_a_binary_material_that_a_scene_uses_is_named():
+    scene = write(
+        "in/a.tscn",
+        '[gd_scene format=3]\n[ext_resource type="Material" path="res://wall.material" id="1"]\n'
+        '[ext_resource type="ArrayMesh" path="res://wall.res" id="2"]\n[node name="Wall"]\n',
+    )
+    for report in (hm.validate(scene), hm.convert(scene, "out")):
+        (found,) = (each for each in report.diagnostics if "binary" in each.message)
+        assert found.line == 2 and "wall.material" in found.message and ".tres" in found.hint
+
+
+def test_a_comment_of_another_language_gets_a_hint():
+    (error,) = hm.validate(tres("# rough")).errors
+    assert error.line == 3 and '";"' in error.hint

@@ -395,3 +395,13 @@ def test_a_converted_metallic_map_names_its_channel(color):
     mat("urp", "_METALLICSPECGLOSSMAP", _MetallicGlossMap=texture("m.png", mottled(*color)))
     assert converted()["parameters"]["metallic"]["channel"] == "r"
     assert "color-in-grey-map" not in codes(hm.validate("out"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"), [("\n  ", "\n\t", "tabs"), ("m_Name: ", "m_Name:\xa0", "no-break")]
+)
+def test_invisible_characters_that_break_yaml_are_named(old, new, advice):
+    path = mat("urp")
+    write(path, path.read_text().replace(old, new))
+    (error,) = hm.validate("in").errors
+    assert advice in error.hint

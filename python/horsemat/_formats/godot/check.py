@@ -12,6 +12,7 @@ from . import properties
 from .document import Document
 from .import_settings import NORMAL_MAP, NORMAL_MAP_DISABLED, NORMAL_MAP_ENABLED, read_import_settings
 from .material import type_faults
+from .project_file import BINARY_ADVICE
 from .syntax import Color, Section
 
 _PACKED = ("orm_texture", "rim_texture", "clearcoat_texture", "anisotropy_flowmap")
@@ -93,6 +94,9 @@ def check(checker: Checker) -> None:
         _check_values(checker, document, section)
     for section, reason in unread:
         checker.skip(checker.at(document.place(section)), document.describe(section), reason)
+    for section in document.binary_materials():
+        message = f"{document.describe(section)} is not checked: it is in Godot's binary format"
+        checker.report("unchecked-feature", checker.at(document.place(section)), message, BINARY_ADVICE)
     for section in (*materials, *(each for each, _ in unread)):
         for key in section.properties:
             try:

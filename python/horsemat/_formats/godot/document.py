@@ -13,6 +13,7 @@ from horsemat._base.location import Lines, Place
 from horsemat._formats.import_context import ImportContext
 
 from .project import Project, ProjectPath
+from .project_file import BINARY_ADVICE, BINARY_SIGNATURES, BINARY_SUFFIXES
 from .properties import MATERIAL_TYPES
 from .syntax import Reference, Section, parse_sections, parse_value
 
@@ -29,7 +30,10 @@ class Document:
     def __init__(self, context: ImportContext) -> None:
         self.context = context
         self.project = Project(context)
-        self._lines = Lines(context.text())
+        data = context.contents()
+        if data.startswith(BINARY_SIGNATURES):
+            raise context.error("horsemat does not read Godot's binary resources", BINARY_ADVICE)
+        self._lines = Lines(context.text(data))
         self._sections = parse_sections(self._lines, context)
         self._check_outline()
         self._declared = {
@@ -137,6 +141,16 @@ class Document:
             if shader and self._is_for_3d(shader):
                 found.append((material, f"it has a custom shader, {self.describe(shader)}"))
         return found
+
+    def binary_materials(self) -> list[Section]:
+        """List the references to materials that are saved in Godot's binary format."""
+        return [
+            each
+            for each in self._sections
+            if each.tag == "ext_resource"
+            and each.attribute("type") in ("Material", *MATERIAL_TYPES)
+            and each.attribute("path").lower().endswith(BINARY_SUFFIXES)
+        ]
 
     def materials(self) -> list[Section]:
         return self.resources(*MATERIAL_TYPES)

@@ -7,6 +7,11 @@ PROJECT_FILE = "project.godot"
 IMPORT_SUFFIX = ".import"
 """What the file of an asset's import settings adds to its name."""
 
+BINARY_SUFFIXES = (".material", ".res", ".scn")
+BINARY_SIGNATURES = (b"RSRC", b"RSCC")
+"""A binary resource starts with one of these. The second marks a compressed one."""
+BINARY_ADVICE = "in the Godot editor, save it as text: .tres for a resource, or .tscn for a scene"
+
 _SETTING = re.compile(r"(?m)^([\w/]+)[ \t]*=[ \t]*([^\r\n]*)")
 
 

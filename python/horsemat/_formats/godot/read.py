@@ -18,6 +18,7 @@ from horsemat._model.shader import built_in_shader
 from . import properties
 from .document import Document
 from .material import WHITE, GodotMaterial
+from .project_file import BINARY_ADVICE
 from .syntax import Section
 
 _BLACK = Value(0, 0, 0, 1)
@@ -252,6 +253,9 @@ def read(context: ImportContext) -> Iterator[PendingMaterial]:
     for section, reason in document.unread_materials():
         message = f"{document.describe(section)} is left out: {reason}"
         context.note("dropped-feature", message, **document.place(section))
+    for section in document.binary_materials():
+        message = f"{document.describe(section)} is left out: it is in Godot's binary format"
+        context.note("dropped-feature", message, BINARY_ADVICE, **document.place(section))
     for section in document.materials():
         build = functools.partial(_build, document, section)
         yield PendingMaterial(document.name_of(section), build, document.place(section))

@@ -25,6 +25,8 @@ _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|U(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)"
 _ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
 _WORDS = {"true": True, "false": False, "null": None}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_HINTS = {"<<<<<<<": "resolve the merge conflict", "#": 'in these files, a comment starts with ";"'}
+"""The hint for a line that cannot be parsed, by how the line starts."""
 
 
 class Color(NamedTuple):
@@ -181,6 +183,6 @@ def parse_sections(lines: Lines, context: ImportContext) -> list[Section]:
             sections[-1].properties[_parse_string(name) or name] = Entry(text[key.end() : end].strip(), at)
         else:
             wanted = '"key = value" or a section' if sections else "a section"
-            hint = "settle the merge conflict" if text.startswith("<<<<<<<", at) else None
+            hint = next((hint for start, hint in _HINTS.items() if text.startswith(start, at)), None)
             raise context.error(f"expected {wanted} in brackets", hint, **lines.place(at))
     return sections

@@ -107,6 +107,15 @@ def _compose(file: _File, text: str) -> list[Node]:
     return open_nodes[0].children
 
 
+def _syntax_hint(text: str) -> str | None:
+    """Return advice for the usual causes of invalid YAML, which PyYAML's messages do not name."""
+    if "\n<<<<<<< " in text:
+        return "resolve the merge conflict"
+    if "\n\t" in text:
+        return "indent with spaces, and not with tabs"
+    return "replace the no-break spaces with plain spaces" if "\N{NO-BREAK SPACE}" in text else None
+
+
 def read_documents(context: ImportContext, path: Path) -> list[Node]:
     """Parse a .mat or .meta file."""
     with context.inside(path):
@@ -117,7 +126,5 @@ def read_documents(context: ImportContext, path: Path) -> list[Node]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
-        hint = "resolve its merge conflict" if "\n<<<<<<< " in text else None
-        raise Node(file, mark.line + 1 if mark else 1).error(
-            f"this is not valid YAML: {cause}", hint
-        ) from None
+        node = Node(file, mark.line + 1 if mark else 1)
+        raise node.error(f"this is not valid YAML: {cause}", _syntax_hint(text)) from None
