@@ -23,6 +23,9 @@ _BAND_TEXELS = 1 << 18  # texels at a time, so that a long formula's steps stay 
 _MAX_HELD_TEXELS = 1 << 24  # texels over all the steps of a band
 _MAX_TILED_SIDE = 4096
 
+NO_FACTOR_LIMIT = 1e30
+"""The `max_factor` of a format that takes any factor."""
+
 
 @dataclass(frozen=True)
 class PackedTexture:
@@ -67,6 +70,15 @@ def _count_steps(channels: Sequence[Channel]) -> int:
 def baked_sampling(samples: Sequence[Sample]) -> Sampling:
     """Choose how an image that is baked from these samples lies on the mesh: as the least tiled of them does."""
     return min((each.sampling for each in samples), key=lambda each: abs(math.prod(each.transform.scale)))
+
+
+def _second(_anchor: Any, value: Any) -> Any:
+    return value
+
+
+def baked_over(anchor: Sample, channel: Channel) -> Channel:
+    """Make a channel depend on `anchor` first, so that it is baked with that sample's UV transform."""
+    return Formula(_second, (anchor, channel)) if isinstance(channel, Sample | Formula) else channel
 
 
 class _Canvas:
@@ -194,7 +206,7 @@ def bake(
         divisors = np.where(peaks > 1.002, peaks, np.float32(1))
         factors[: len(rest)] = (a * float(b) for a, b in zip(factors, divisors, strict=False))
         peaks = canvas.store(rest, divisors, srgb, pixels)
-    for _ in peaks[peaks > 1.01]:
+    if peaks.max() > 1.01:
         note("approximated", f"{name} is clipped at 1")
     image = SourceImage(f"{samples[0].image.stem}_{name}.png", pixels=adopt_pixels(pixels))
     return PackedTexture(image, canvas.sampling, list(map(round_to_float32, factors)), srgb)
@@ -238,19 +250,15 @@ def _factor_in(
     if isinstance(channel, float):
         is_free = channel == 0 or (index == 3 and not first.image.has_alpha)
         return channel if is_free and (channel == 1 or 0 <= channel <= max_factor) and max_factor else None
+    if not isinstance(channel, Sample):
+        return None
     is_direct = (
-        isinstance(channel, Sample)
-        and (channel.image, channel.sampling) == (first.image, first.sampling)
+        (channel.image, channel.sampling) == (first.image, first.sampling)
         and (channel.srgb, round_to_float32(channel.bias)) == (srgb and index < 3, 0)
         and (channel.channel == index or (srgb and max(index, channel.channel) < 3 and first.image.is_grey))
     )
-    if (
-        is_direct
-        and isinstance(channel, Sample)
-        and (round_to_float32(channel.scale) == 1 or 0 <= channel.scale <= max_factor)
-    ):
-        return round_to_float32(channel.scale)
-    return None
+    factor = round_to_float32(channel.scale)
+    return factor if is_direct and (factor == 1 or 0 <= channel.scale <= max_factor) else None
 
 
 def pack(
@@ -297,7 +305,7 @@ def pack_normal(
                 )
             is_flat = apply(np.equal, texel[2], 0)  # a map of two channels
             value = Value(value[:2], value[2] + is_flat * (apply(rebuilt_z, *(texel[:2] * 2 - 1)) + 1))
-    unit = value / apply(np.sqrt, (value * value).total()) * Value(1, -1 if wants_directx else 1, 1)
+    unit = value.normalized() * Value(1, -1 if wants_directx else 1, 1)
     return replace(
         bake((unit * 0.5 + 0.5).channels, False, name, note, 0), factors=[1], is_directx=wants_directx
     )

@@ -5,8 +5,6 @@ from __future__ import annotations
 import functools
 import math
 import os
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
@@ -21,7 +19,7 @@ from horsemat._base.location import Location, Place
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
 
-from .file_search import is_as_written, search
+from .file_search import fold_case, is_as_written, is_url, search
 from .import_context import ImportContext
 from .source_image import SourceImage
 
@@ -72,10 +70,6 @@ def suggestion(written: str, names: Collection[str]) -> str | None:
     if nearest := nearest_name(written, names):
         return f'did you mean "{nearest}"?'
     return f"use {', '.join(names)}" if 0 < len(names) <= _MAX_LISTED else None
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", os.path.normpath(path)).casefold()
 
 
 class Checker:
@@ -156,7 +150,7 @@ class Checker:
                 self.report("path-absolute", where, f'"{written}" is an absolute path', hint)
             elif path != written:
                 self.report("path-backslash", where, f'"{written}" has backslashes', hint)
-        elif _folded(str(found)) == _folded(str(folder / path)):
+        elif fold_case(os.path.normpath(found)) == fold_case(os.path.normpath(folder / path)):
             self.report("path-case", where, f'"{written}" differs from the file in letter case', hint)
         else:
             self.report("path-guessed", where, f'"{written}" names no file, but "{right}" is nearby', hint)
@@ -171,7 +165,7 @@ class Checker:
         severity: Severity | None = None,
     ) -> Path | None:
         """Check a path, and return its file if there is one that may be read. `what` is such as "the layer"."""
-        if re.match(r"\w\w+://", written):
+        if is_url(written):
             self.skip(where, f'{what} "{written}"', "horsemat never fetches a URL")
             return None
         try:

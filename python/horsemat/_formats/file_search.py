@@ -34,18 +34,23 @@ _LONGEST_TAIL_BELOW = 2  # folders, where a tail is sought in subfolders
 _MOST_SUBFOLDERS = 32  # a folder with more holds many downloads, whose files are not this document's
 
 
+def is_url(path: str) -> bool:
+    return bool(re.match(r"\w\w+://", path))
+
+
 def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _folded(name: str) -> str:
+def fold_case(name: str) -> str:
+    """Normalise a name's letter case and accents, as a case-insensitive file system does."""
     return _composed(name).casefold()
 
 
 def _list(folder: str) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for name in names_in(folder):
-        names.setdefault(_folded(name), []).append(name)
+        names.setdefault(fold_case(name), []).append(name)
     return names
 
 
@@ -61,7 +66,7 @@ def names_like(folder: Path, name: str) -> list[str]:
     """
     stamp = settled_stamp(folder)
     names = _remembered_list(tidy_path(folder), stamp) if stamp else _list(str(folder))
-    return names.get(_folded(name), [])
+    return names.get(fold_case(name), [])
 
 
 def _find_ignoring_case(folder: Path, written: str) -> Path | None:
@@ -122,7 +127,7 @@ def search(folder: Path, written: str, boundary: Boundary | None) -> Path | None
     outside. The caller must still judge the result.
     """
     path = written.replace("\\", "/")
-    if re.match(r"\w\w+://", path):
+    if is_url(path):
         return None
     found = None if boundary and boundary.is_foreign(path) else _find_ignoring_case(folder, path)
     if found and (not boundary or not PurePath(path).anchor or boundary.allows(found)):

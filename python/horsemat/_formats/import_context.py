@@ -233,6 +233,7 @@ class ImportContext:
         return self._search(folder or self.path.parent, written)
 
     def _search(self, folder: Path, written: str) -> Path | None:
+        """Search for a file, and record the result if the path did not name it exactly."""
         found = search(folder, written, self.boundary)
         if found and self._archive and not self.may_read(found):
             # An archive stands alone, so a path out of it is one from its author's machine.

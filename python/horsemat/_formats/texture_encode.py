@@ -49,9 +49,8 @@ def _encode_for_gpu(
 ) -> bytes:
     if np.asarray(image).dtype != np.uint8:
         note("approximated", f'"{name}" is reduced to 8 bits')
-    if (
-        options.compression != "none" and size != image.size
-    ):  # it is resampled anyway, so make it whole blocks
+    if options.compression != "none" and size != image.size:
+        # The image is resampled anyway, so round its size to whole blocks.
         size = max(size[0] // 4 * 4, 4), max(size[1] // 4 * 4, 4)
         image = _at_least_one_block(image)
     elif options.compression != "none" and (image.width % 4 or image.height % 4):
@@ -97,10 +96,8 @@ def _encode_webp(image: Image, use: TextureUse) -> bytes:
         before, after = (
             np.asarray(each.convert("RGB")) for each in (pillow, PIL.Image.open(io.BytesIO(lossy)))
         )
-        if (
-            np.mean([np.abs(decoded[a] - decoded[b]).mean() for a, b in zip(before, after, strict=True)])
-            <= _MAX_WEBP_ERROR
-        ):
+        row_errors = [np.abs(decoded[a] - decoded[b]).mean() for a, b in zip(before, after, strict=True)]
+        if np.mean(row_errors) <= _MAX_WEBP_ERROR:
             return lossy
     return encode(lossless=True, quality=50)  # here the quality is the effort
 

@@ -196,8 +196,12 @@ class Value:
         return _map_channels(_clamp, self, least, most)
 
     def total(self) -> Value:
-        """Add up its channels."""
+        """Return the sum of the channels."""
         return functools.reduce(operator.add, self)
+
+    def normalized(self) -> Value:
+        """Scale a vector to unit length."""
+        return self / apply(np.sqrt, (self * self).total())
 
 
 def _map_channels(function: Callable[..., Channel], *values: Value | float) -> Value:

@@ -121,6 +121,19 @@ def _is_fallback(buffer: JsonObject) -> bool:
     )
 
 
+def _parse_json(text: str, context: ImportContext) -> Any:
+    place = Place()
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        cause, place = error.msg, Place(line=error.lineno, column=error.colno)
+    except ValueError as error:  # an integer with too many digits
+        cause = str(error)
+    except RecursionError:
+        cause = "it nests too deeply"
+    raise context.error(f"this is not JSON: {cause}", None, "invalid-json", **place)
+
+
 class GltfFile:
     """A .gltf or .glb file, with its buffers and images."""
 
@@ -132,18 +145,7 @@ class GltfFile:
         is_binary = bytes(data[:4]) == b"glTF"
         source, self._binary = self._chunks(data) if is_binary else (data, None)
         text = context.text(source).rstrip("\0")
-        try:
-            members = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            place: Place = (
-                {"line": error.lineno, "column": error.colno}
-                if isinstance(error, json.JSONDecodeError)
-                else {}
-            )
-            cause = (
-                "it nests too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-            )
-            raise context.error(f"this is not JSON: {cause}", None, "invalid-json", **place) from None
+        members = _parse_json(text, context)
         self.places = JsonPlaces(text)
         self._has_lines = not is_binary
         context.locate = self.locate

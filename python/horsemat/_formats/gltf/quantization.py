@@ -14,8 +14,7 @@ from horsemat._model.binding import UVTransform
 
 from .extensions import QUANTIZATION, VARIANTS
 from .file import GltfFile, JsonObject
-
-TRANSFORM = "KHR_texture_transform"
+from .slots import TRANSFORM
 
 _FLOAT = 5126
 _SLACK = 1e-4

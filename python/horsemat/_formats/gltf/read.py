@@ -21,7 +21,7 @@ from horsemat._model.shader_info import SHADER_SUFFIX
 from . import slots
 from .extensions import refuse_unknown_extensions
 from .file import GltfFile, JsonObject
-from .quantization import TRANSFORM, dequantization, own_transform
+from .quantization import dequantization, own_transform
 
 
 def _report_unknown(node: JsonObject, known: Container[str]) -> None:
@@ -33,7 +33,7 @@ def _report_unknown(node: JsonObject, known: Container[str]) -> None:
 
 
 def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
-    transform = info.child("extensions", TRANSFORM)
+    transform = info.child("extensions", slots.TRANSFORM)
     uv_set = transform.get("texCoord", int, info.get("texCoord", int, 0))
     if uv_set > 1:
         info.file.context.note(
@@ -42,7 +42,7 @@ def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
     return Sampling(
         uv_set=min(uv_set, 1),
         transform=own_transform(info),
-        wrap=tuple(sampler.choice(key, slots.WRAPS, 10497) for key in ("wrapS", "wrapT")),
+        wrap=tuple(sampler.choice(key, slots.WRAPS, slots.REPEAT) for key in ("wrapS", "wrapT")),
         filter="nearest" if sampler.get("magFilter", int, slots.LINEAR) == slots.NEAREST else "linear",
     )
 
@@ -55,7 +55,7 @@ def _texel(owner: JsonObject, key: str, srgb: bool = False) -> Value:
     texture = info.follow("index", "textures")
     holders = (texture, *(texture.child("extensions", each) for each in slots.IMAGE_EXTENSIONS))
     holder = next((each for each in holders if "source" in each), None)
-    _report_unknown(info, [TRANSFORM])
+    _report_unknown(info, [slots.TRANSFORM])
     if holder is None:
         owner.file.context.note("dropped-feature", f"{key} has no image, and is left out", **info.place())
         return Value(1, 1, 1, 1)
@@ -109,6 +109,19 @@ def _read_specular_glossiness(given: JsonObject, surface: Surface) -> Value:
     return Value(albedo, diffuse[3])
 
 
+def _read_states(material: JsonObject, surface: Surface, alpha: Value) -> None:
+    mode = material.choice("alphaMode", slots.BLEND_MODES, "OPAQUE")
+    if mode != "opaque":
+        surface.states["blend_mode"] = mode
+        surface["opacity"] = alpha
+    if mode == "mask":
+        surface["alpha_cutoff"] = cutoff = material.numbers("alphaCutoff", 0.5)[0]
+        if cutoff > 1:  # glTF allows this, and the material is then invisible
+            surface.set_all(opacity=0, alpha_cutoff=1)
+    if material.get("doubleSided", bool, False):
+        surface.states["cull_mode"] = "none"
+
+
 def _apply_own_extras(surface: Surface, extras: JsonObject) -> Surface:
     """Apply what horsemat wrote where glTF has no place for it. Its images go by their names, which editors keep."""
     file = extras.file
@@ -155,14 +168,7 @@ def read_surface(material: JsonObject) -> Surface:
     else:
         color = _color(material.child(*slots.CORE), "baseColor", 1, 1, 1, 1)
     surface["albedo"] = color
-    if (mode := material.choice("alphaMode", slots.BLEND_MODES, "OPAQUE")) != "opaque":
-        surface.states["blend_mode"], surface["opacity"] = mode, color[3]
-    if mode == "mask":
-        surface["alpha_cutoff"] = cutoff = material.numbers("alphaCutoff", 0.5)[0]
-        if cutoff > 1:  # glTF allows it, and then nothing passes
-            surface.set_all(opacity=0, alpha_cutoff=1)
-    if material.get("doubleSided", bool, False):
-        surface.states["cull_mode"] = "none"
+    _read_states(material, surface, color[3])
     extras = material.members.get("extras")
     if isinstance(extras, dict) and isinstance(extras.get("horsemat"), dict):
         return _apply_own_extras(surface, material.child("extras", "horsemat"))

@@ -44,7 +44,7 @@ def _texture_info(**more: Numbers) -> Object:
     pair = Numbers(ANY, 2)
     transform = Object({"offset": pair, "rotation": Numbers(ANY), "scale": pair, "texCoord": int})
     members: dict[str, Rule] = {"index": Index("textures"), "texCoord": int, **more}
-    return Object(members, {"KHR_texture_transform": transform}, ("index",))
+    return Object(members, {slots.TRANSFORM: transform}, ("index",))
 
 
 _INFO = _texture_info()

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-WRAPS = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+TRANSFORM = "KHR_texture_transform"
+
+REPEAT = 10497
+WRAPS = {REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 BLEND_MODES = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "alpha"}
 NEAREST, LINEAR, NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_LINEAR = 9728, 9729, 9984, 9987
 

@@ -60,11 +60,11 @@ class _Builder:
         return members
 
     def image_name(self, image: SourceImage, use: TextureUse) -> str:
-        name, known = self.images.get(image) or (
-            self._image_names.claim(safe_filename(image.stem, "image")),
-            use,
-        )
-        self.images[image] = name, known | use
+        """Record a use of an image, and return the image's name in the file."""
+        if image not in self.images:
+            self.images[image] = self._image_names.claim(safe_filename(image.stem, "image")), use
+        name, earlier_use = self.images[image]
+        self.images[image] = name, earlier_use | use
         return name
 
     def texture(self, image: SourceImage, sampling: Sampling, use: TextureUse) -> dict[str, Any]:
@@ -85,8 +85,8 @@ class _Builder:
         if sampling.uv_set:
             info["texCoord"] = sampling.uv_set
         if not sampling.transform.is_identity:
-            info["extensions"] = {"KHR_texture_transform": sampling.transform.to_json()}
-            self.extensions.add("KHR_texture_transform")
+            info["extensions"] = {slots.TRANSFORM: sampling.transform.to_json()}
+            self.extensions.add(slots.TRANSFORM)
         return info
 
     def factors(

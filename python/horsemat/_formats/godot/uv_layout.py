@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from horsemat._formats.bake import baked_sampling
+from horsemat._formats.bake import baked_over, baked_sampling
 from horsemat._formats.notes import Note
-from horsemat._formats.value import Formula, Sample, Value
+from horsemat._formats.value import Sample, Value
 from horsemat._model.binding import Sampling
 
 from .properties import FILTERS
 from .syntax import Variant, Vector3
-
-
-def _second(_grid: Any, value: Any) -> Any:
-    return value
 
 
 class UVLayout:
@@ -38,12 +32,7 @@ class UVLayout:
         if all(each.sampling.overlays(self.sampling(each.sampling.uv_set)) for each in value.samples):
             return value
         anchor = self._anchors[value.samples[0].sampling.uv_set]
-        return Value(
-            *(
-                each if isinstance(each, float) else Formula(_second, (anchor, each))
-                for each in value.channels
-            )
-        )
+        return Value(*(baked_over(anchor, each) for each in value.channels))
 
     def _report_misfits(self, shared: Sampling) -> None:
         wrap = ("clamp" if set(shared.wrap) == {"clamp"} else "repeat",) * 2

@@ -27,10 +27,6 @@ def _is_on_second_uv_set(value: Value) -> bool:
     return any(each.sampling.uv_set for each in value.samples)
 
 
-def _unit(vector: Value) -> Value:
-    return vector / apply(np.sqrt, (vector * vector).total())
-
-
 def _bake_detail(surface: Surface, note: Note) -> None:
     """Fold the detail into the base. Godot's own replaces the normal, and tiles only on a second UV set."""
     mask = surface["detail_mask"]
@@ -39,8 +35,9 @@ def _bake_detail(surface: Surface, note: Note) -> None:
     if "detail_roughness" in surface.values:
         surface["roughness"] = (surface["roughness"] + (surface["detail_roughness"] - 0.5) * mask).clamped()
     if "detail_normal" in surface.values:  # reoriented normal mapping
-        base = _unit(surface["normal"]) + Value(0, 0, 1)
-        detail = _unit(mix(Value(0, 0, 1), _unit(surface["detail_normal"]), mask)) * Value(-1, -1, 1)
+        base = surface["normal"].normalized() + Value(0, 0, 1)
+        detail = mix(Value(0, 0, 1), surface["detail_normal"].normalized(), mask).normalized()
+        detail *= Value(-1, -1, 1)
         surface["normal"] = base * (base * detail).total() / base[2] - detail
     surface.values = {name: value for name, value in surface.values.items() if name not in _DETAIL}
     note("approximated", "the detail is baked into the base maps")
@@ -162,16 +159,18 @@ class _Writer:
         strength, angle, direction = map(
             self.take, ("anisotropy", "anisotropy_rotation", "anisotropy_direction")
         )
-        if angle.equals(math.pi / 2):  # which is Godot's negative anisotropy
+        sign = 1
+        if angle.equals(math.pi / 2):  # Godot writes a quarter turn as negative anisotropy
             sign = -1
-        else:
-            sign, (x, y), cosine, sine = 1, direction * 2 - 1, apply(np.cos, angle), apply(np.sin, angle)
-            turned = Value(x * cosine - y * sine, x * sine + y * cosine) * 0.5 + 0.5
-            direction = direction if angle.equals(0) else turned
+        elif not angle.equals(0):
+            x, y = direction * 2 - 1
+            cosine, sine = apply(np.cos, angle), apply(np.sin, angle)
+            direction = Value(x * cosine - y * sine, x * sine + y * cosine) * 0.5 + 0.5
         if strength.samples or not direction.equals(1, 0.5):
             flow = Value(direction, 0, strength if strength.samples else 1)
             self.out.channels("anisotropy_flowmap", flow, 0)
-        self.out.set_all(anisotropy_enabled=True, anisotropy=sign * [*strength.numbers, 1.0][0])
+        factor = 1.0 if strength.samples else strength.numbers[0]
+        self.out.set_all(anisotropy_enabled=True, anisotropy=sign * factor)
         self.note("approximated", "anisotropy keeps its number, but stretches highlights by Godot's rule")
 
     def add_subsurface(self) -> None:

@@ -19,20 +19,19 @@ from .opacity import read_opacity
 from .statements import HEADER, PBR_NUMBERS, Statement, Statements, statements_in
 from .text import library_text, model_text
 
-ALIASES = {
+_ALIASES = {
     "bump": "map_bump",
     "map_disp": "disp",
     "map_norm": "norm",
     "map_kn": "norm",
     "map_normal": "norm",
-}
-ALIASES |= {
     "refl": "map_refl",
     "map_opacity": "map_d",
     "map_tr": "map_d",
     "kt": "tf",
     "map_emissive": "map_ke",
 }
+_WITHOUT_HIGHLIGHT = (0, 1)  # values of illum
 _PACKED = {"map_orm": ("ao", "roughness", "metallic"), "map_rma": ("roughness", "metallic", "ao")}
 
 
@@ -101,39 +100,45 @@ def _read_physical(given: Statements, surface: Surface) -> None:
     surface.drop_disabled_layers()
 
 
+def _read_phong(given: Statements, surface: Surface, has_highlight: bool) -> None:
+    values = {
+        "ambient": given.value("Ka", 3),
+        "specular": given.mapped("Ks", 3),
+        "shininess": given.value("Ns"),
+    }
+    for name, value in values.items():
+        if value is not None:
+            surface[name] = value[0] if value.samples else value.total() / len(value)
+    if not has_highlight:
+        surface["specular"] = 0
+
+
+def _read_pbr(given: Statements, surface: Surface, illumination: float | None) -> None:
+    ambient = given.value("Ka", 3)
+    has_metalness = any(key in given for key in ("Pm", "map_Pm", "map_refl"))
+    _read_highlight(given, surface, illumination not in _WITHOUT_HIGHLIGHT)
+    _read_physical(given, surface)
+    if ambient is None:
+        return
+    if given.is_blender and illumination in (3, 6) and not has_metalness:
+        surface["metallic"] = ambient[0]
+        given.context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
+    elif not given.is_blender and not ambient.equals(0):
+        given.context.note("approximated", f"Ka {ambient} is left to the environment's light")
+
+
 def _build(statements: dict[str, Statement], context: ImportContext, header: str, shader: str) -> Surface:
     is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", header))
     given = Statements(context, is_blender, dict(statements))
     surface = Surface(built_in_shader(shader))
-    model = given.number("illum")
-    has_highlight = model not in (0, 1)
+    illumination = given.number("illum")
     for key, name in (("Kd", "albedo"), ("Ke", "emissive")):
         if (value := given.mapped(key, 3)) is not None:
             surface[name] = value
-    ambient = given.value("Ka", 3)
     if shader == "Phong":
-        for name, value in (
-            ("ambient", ambient),
-            ("specular", given.mapped("Ks", 3)),
-            ("shininess", given.value("Ns")),
-        ):
-            if value is not None:
-                surface[name] = value[0] if value.samples else value.total() / len(value)
-        if not has_highlight:
-            surface["specular"] = 0
+        _read_phong(given, surface, illumination not in _WITHOUT_HIGHLIGHT)
     else:
-        _read_highlight(given, surface, has_highlight)
-        _read_physical(given, surface)
-        if (
-            ambient is not None
-            and is_blender
-            and model in (3, 6)
-            and not {"pm", "map_pm", "map_refl"} & statements.keys()
-        ):
-            surface["metallic"] = ambient[0]
-            context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
-        elif ambient is not None and not ambient.equals(0) and not is_blender:
-            context.note("approximated", f"Ka {ambient} is left to the environment's light")
+        _read_pbr(given, surface, illumination)
     is_ours = header.startswith(HEADER)  # we write a map_d wherever we mean one
     read_opacity(given, surface, None if is_ours else given.maps.get("map_kd"))
     _read_relief(given, surface)
@@ -164,7 +169,7 @@ def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
             message = f"there are stray characters before newmtl: {statement.keyword[:40]!a}"
             raise context.error(message, "remove them", **statement.place)
         elif materials:
-            materials[-1][1][ALIASES.get(key, key)] = statement
+            materials[-1][1][_ALIASES.get(key, key)] = statement
     for index, (head, statements) in enumerate(materials):
         build = functools.partial(
             context.gathering_tiles()(_build), statements, context, text[:1024], context.options.shader

@@ -113,7 +113,8 @@ class Statements:
             message = f'{key} needs {"numbers" if count > 1 else "a number"}, not "{statement.rest[:80]}"'
             raise self.context.error(message, **statement.place)
         else:
-            return Value(*_padded(words, (*_padded(words, (0,)),) * count))
+            (first,) = _padded(words, (0,))  # one number stands for a grey
+            return Value(*_padded(words, (first,) * count))
         return None
 
     def number(self, key: str) -> float | None:

@@ -10,10 +10,22 @@ from horsemat._formats.export_context import ExportContext
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface, report_unwritten, to_pbr
 from horsemat._formats.texture_use import TextureUse
-from horsemat._formats.value import Value
+from horsemat._formats.value import Sample, Value
 from horsemat._model.binding import Sampling
 
 from .statements import HEADER, PBR_NUMBERS
+
+_CONSTANTS = {
+    "specular": ("Ks", 0.5, 3),
+    "ior": ("Ni", 1, 1),
+    "transmission": ("Tf", 1, 3),
+    "anisotropy_rotation": ("anisor", 0.5 / np.pi, 1),
+}
+"""The parameters that MTL cannot map, each with its keyword, a scale, and how many numbers are written."""
+
+
+def _is_plain_red(sample: Sample) -> bool:
+    return (sample.channel, sample.srgb, sample.scale, sample.bias) == (0, False, 1, 0)
 
 
 class _Writer:
@@ -52,9 +64,7 @@ class _Writer:
             use = self.context.opacity.of_color(TextureUse(srgb=True), packed.sampling)
             self.map(f"map_{key}", packed.image, packed.sampling, use)
         elif value.samples:
-            sample = pack_scalar(
-                value, name, note, lambda t: (t.channel, t.srgb, t.scale, t.bias) == (0, False, 1, 0), 0
-            )
+            sample = pack_scalar(value, name, note, _is_plain_red, 0)
             use = self.context.opacity.of_number(sample, name == "opacity")
             self.map(f"map_{key}", sample.image, sample.sampling, use)
 
@@ -66,16 +76,14 @@ def write(surface: Surface, context: ExportContext) -> bytes:
     out.lines += [HEADER, f"newmtl {'_'.join(surface.name.split())}", "illum 2"]
     out.value("Kd", "albedo", surface["albedo"])
     out.value("Ke", "emissive", surface["emissive"] * surface["emissive_strength"])
-    out.numbers("Ns", 1000 * (1 - [*surface["roughness"].numbers, 0.5][0]) ** 2)
+    roughness = 0.5 if surface["roughness"].samples else surface["roughness"].numbers[0]
+    out.numbers("Ns", 1000 * (1 - roughness) ** 2)
     out.value("Pr", "roughness", surface["roughness"])
     for key, name in PBR_NUMBERS.items():
         if name in (*surface.values, "metallic"):
             out.value(key, name, surface[name])
             written.append(name)
-    constants = {"specular": ("Ks", 0.5, 3), "ior": ("Ni", 1, 1), "transmission": ("Tf", 1, 3)}
-    for name, (key, scale, count) in (
-        constants | {"anisotropy_rotation": ("anisor", 0.5 / np.pi, 1)}
-    ).items():
+    for name, (key, scale, count) in _CONSTANTS.items():
         if not surface[name].samples and (key == "Ks" or not surface[name].equals(0)):
             out.numbers(key, *(surface[name] * scale).numbers * count)
             written.append(name)

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from horsemat._base.files import absolute
 from horsemat._base.floats import round_to_float32
-from horsemat._formats.bake import PackedTexture, bake, pack, pack_normal, pack_scalar
+from horsemat._formats.bake import NO_FACTOR_LIMIT, PackedTexture, bake, pack, pack_normal, pack_scalar
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import safe_filename
 from horsemat._formats.notes import Note
@@ -29,7 +29,6 @@ from .unreal_names import texture_name
 Refer: TypeAlias = Callable[[SourceImage, TextureUse], Any]
 """Gives what a texture's "value" holds for an image."""
 
-_NO_LIMIT = 1e30
 _ORM = ("ao", "roughness", "metallic")
 
 
@@ -107,7 +106,7 @@ class _ParameterWriter:
             return not must_unpack or (sample.channel == 0 and sample.image.is_grey)
 
         sample = pack_scalar(
-            value, parameter.name, self._note, accepts, 0 if parameter.is_occlusion else _NO_LIMIT
+            value, parameter.name, self._note, accepts, 0 if parameter.is_occlusion else NO_FACTOR_LIMIT
         )
         invert, factor = _scalar_options(parameter, sample) or (False, 1)
         return _texture_entry(
@@ -135,7 +134,7 @@ class _ParameterWriter:
             use = TextureUse(frozenset([first.channel]), srgb)
         else:
             is_bounded = parameter.type == "Color" and not parameter.is_hdr
-            max_factor = max([1 if is_bounded else _NO_LIMIT, *(each.scale for each in samples)])
+            max_factor = max([1 if is_bounded else NO_FACTOR_LIMIT, *(each.scale for each in samples)])
             channels = [*value.channels, None][: max(len(value), 3)]
             packed = pack(channels, srgb, parameter.name, self._note, max_factor)
             channel = None
@@ -271,7 +270,7 @@ def _with_linear_detail(surface: Surface, note: Note) -> Surface:
         return surface
     if not any(each.srgb for each in detail.samples) or any(each.image.is_missing for each in detail.samples):
         return surface
-    packed = bake(detail.channels, False, "linear", note, _NO_LIMIT, deep=True)
+    packed = bake(detail.channels, False, "linear", note, NO_FACTOR_LIMIT, deep=True)
     linear = Value.texel(packed.image, False, packed.sampling)[:3] * Value(*packed.factors)
     return replace(surface, values=surface.values | {"detail_albedo": linear})
 

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from horsemat._formats.bake import PackedTexture, baked_sampling, pack, pack_normal
+from horsemat._formats.bake import (
+    NO_FACTOR_LIMIT,
+    PackedTexture,
+    baked_over,
+    baked_sampling,
+    pack,
+    pack_normal,
+)
 from horsemat._formats.export_context import ExportContext
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import Surface
@@ -19,8 +26,6 @@ from horsemat._model.image import adopt_pixels
 
 from .material_builder import MaterialBuilder
 from .texture_importer import ImportSettings
-
-_NO_LIMIT = 1e30
 
 
 class Ranged(NamedTuple):
@@ -48,10 +53,6 @@ class Ranged(NamedTuple):
         """Split a number for a shader that only multiplies, by `most`."""
         ranged = cls.of(value)
         return ranged if ranged.channel is None or ranged.least == 0 else cls(value.channels[0], 0, 1)
-
-
-def _second(_first: Any, second: Any) -> Any:
-    return second
 
 
 def _is_stored_as_srgb(channels: Sequence[Channel | None], otherwise: bool) -> bool:
@@ -96,10 +97,7 @@ class MapGroup:
         if all(each.sampling.transform == self.transform for each in samples):
             return channels
         anchor = replace(samples[0], sampling=samples[0].sampling._replace(transform=self.transform))
-        return [
-            Formula(_second, (anchor, each)) if isinstance(each, Sample | Formula) else each
-            for each in channels
-        ]
+        return [None if each is None else baked_over(anchor, each) for each in channels]
 
     def _assign(self, slot: str, packed: PackedTexture, use: TextureUse, **options: Any) -> None:
         sampling = packed.sampling._replace(uv_set=0, transform=UVTransform())
@@ -114,7 +112,7 @@ class MapGroup:
         has_coverage = bool(value[3:].samples)
         channels = self._aligned(value.channels if has_coverage else value.channels[:3])
         srgb = _is_stored_as_srgb(channels, True)
-        packed = pack(channels, srgb, name, self._context.note, _NO_LIMIT if is_hdr else 1)
+        packed = pack(channels, srgb, name, self._context.note, NO_FACTOR_LIMIT if is_hdr else 1)
         opacity, use = self._context.opacity, TextureUse(srgb=srgb)
         if not has_coverage:
             self._assign(slot, packed, opacity.of_color(use, packed.sampling))

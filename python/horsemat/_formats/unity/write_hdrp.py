@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from horsemat._formats.export_context import ExportContext
-from horsemat._formats.value import Value, apply, mix
+from horsemat._formats.value import Value, mix
 
 from . import read_hdrp, shaders
 from .material_builder import AssetVersion, MaterialBuilder
@@ -146,8 +144,7 @@ def _write_refraction(out: MaterialBuilder, maps: MapGroup, source: Source) -> N
 
 def _write_detail(out: MaterialBuilder, source: Source, context: ExportContext) -> None:
     maps = MapGroup(out, context, source.given(*_DETAIL_MAPS), has_uv_sets=True)
-    normal = source["detail_normal"]
-    x, y, _ = normal / apply(np.sqrt, (normal * normal).total()) * 0.5 + 0.5
+    x, y, _ = source["detail_normal"].normalized() * 0.5 + 0.5
     packed = Value(source["detail_albedo"].total() / 3, y, 1 - source["detail_roughness"], x)
     if not packed.samples:  # a normal map of strength 0 leaves only constants
         packed *= solid("white", 255, maps.sampling)[0]
