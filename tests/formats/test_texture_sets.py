@@ -80,7 +80,7 @@ def test_a_preview_is_ignored_and_the_gl_normal_used():
         ("x_Base_Color.1001 x_Base_Color.1002", {"x.1001": {"albedo": None}, "x.1002": {"albedo": None}}),
         (
             "c_AlbedoTransparency c_Mask",
-            {"c": {"albedo": None, "metallic": None, "ao": "g", "roughness": "a"}},
+            {"c": {"albedo": None, "metallic": "r", "ao": "g", "roughness": "a"}},
         ),
     ],
 )

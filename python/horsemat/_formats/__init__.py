@@ -1,4 +1,5 @@
 """Reading and writing other programs' files.
 
-A format's reader makes a `Surface` of `Value`s. Its writer fits those to what the format can hold, and bakes the rest.
+A format's reader builds a `Surface`, whose parameters are `Value` expressions. A format's writer stores each value
+directly if the format can express it, and otherwise bakes it into a texture.
 """

@@ -1,4 +1,4 @@
-"""Fitting values to what a format can hold: a source's image as it is where that serves, and otherwise a baked one."""
+"""Turning values into textures. A source image is reused if its channels already fit; otherwise a new one is baked."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ from .notes import Note
 from .source_image import SourceImage
 from .value import Channel, Formula, Sample, Value, apply, samples_of
 
-_BAND_TEXELS = 1 << 18  # texels at a time, so that a long formula's steps stay small
-_MAX_HELD_TEXELS = 1 << 24  # texels over all the steps of a band
+_BAND_TEXELS = 1 << 18  # the texels evaluated at a time, which bounds the size of intermediate arrays
+_MAX_HELD_TEXELS = 1 << 24  # the limit on the texels in all of a band's intermediate arrays
 _MAX_TILED_SIDE = 4096
 
 NO_FACTOR_LIMIT = 1e30
@@ -39,7 +39,7 @@ class PackedTexture:
 
 
 def _decode(codes: Array, sample: Sample) -> Array:
-    """Turn an image's stored codes into the values of a sample."""
+    """Decode an image's stored numbers, and apply the sample's scale and bias."""
 
     def decode(stored: Array) -> Array:
         linear = to_linear(stored) if sample.srgb and codes.dtype.kind == "u" else stored
@@ -68,7 +68,7 @@ def _count_steps(channels: Sequence[Channel]) -> int:
 
 
 def baked_sampling(samples: Sequence[Sample]) -> Sampling:
-    """Choose how an image that is baked from these samples lies on the mesh: as the least tiled of them does."""
+    """Return the sampling of an image baked from these samples, which is that of the least tiled sample."""
     return min((each.sampling for each in samples), key=lambda each: abs(math.prod(each.transform.scale)))
 
 
@@ -82,7 +82,7 @@ def baked_over(anchor: Sample, channel: Channel) -> Channel:
 
 
 class _Canvas:
-    """The grid of a baked image."""
+    """The size and UV mapping of a baked image, and the evaluation of channels at its texels."""
 
     def __init__(self, samples: Sequence[Sample], name: str, note: Note) -> None:
         present = [sample for sample in samples if not sample.image.is_missing]
@@ -90,22 +90,22 @@ class _Canvas:
         self.sampling = baked_sampling(samples)
         self._to_mesh = np.linalg.pinv(self.sampling.transform.matrix)
         sizes = []
-        repeats = True
+        is_seamless = True
         for sample in present:
             tiling = (sample.sampling.transform.matrix @ self._to_mesh)[:2, :2]
             size = self._pixels[sample.image].shape[1::-1]
             sizes.append(np.minimum(np.abs(tiling).T @ size, np.maximum(size, _MAX_TILED_SIDE)))
-            is_alike = (sample.sampling.uv_set, sample.sampling.wrap) == (
+            is_same_mapping = (sample.sampling.uv_set, sample.sampling.wrap) == (
                 self.sampling.uv_set,
                 self.sampling.wrap,
             )
-            repeats &= is_alike and np.allclose(tiling, tiling.round(), atol=1e-4)
-        if not repeats:
+            is_seamless &= is_same_mapping and np.allclose(tiling, tiling.round(), atol=1e-4)
+        if not is_seamless:
             note(
                 "approximated",
-                f"the maps of {name} lie differently, and are baked over one tile of the first",
+                f"the maps of {name} have different UV mappings, and are baked over one tile of the least tiled",
             )
-        # A wide image with a tall one would otherwise make one that is far larger than both.
+        # Limit the area, or a wide image and a tall one would give a result far larger than either.
         sides = np.max(sizes, axis=0).clip(1)
         sides *= min(np.sqrt(max(np.prod(sizes, axis=1).max(), _MAX_TILED_SIDE**2 / 4) / sides.prod()), 1)
         self.width, self.height = (max(round(side), 1) for side in sides)
@@ -151,7 +151,7 @@ class _Canvas:
             yield slice(top, rows.stop), planes
 
     def store(self, channels: Sequence[Channel], divisors: Array, srgb: bool, pixels: Array) -> Array:
-        """Divide, clip and encode the channels into `pixels`. Return the peak of each, before it was clipped."""
+        """Divide, clip and encode the channels into `pixels`. Return each channel's maximum before clipping."""
         peaks = np.zeros(len(channels), np.float32)
         for rows, planes in self.bands(channels):
             planes /= divisors[:, None, None]
@@ -163,7 +163,7 @@ class _Canvas:
 
 
 def _split_factor(channel: Channel | None, max_factor: float) -> tuple[Channel, float]:
-    """Split a channel into what is baked and a factor, so that texels keep their codes wherever they can."""
+    """Split a channel into the part to bake and a factor, so that stored texels stay unchanged where possible."""
     if isinstance(channel, Sample) and channel.bias == 0 and 0 < channel.scale <= max_factor:
         return replace(channel, scale=1), channel.scale
     if isinstance(channel, float) and max_factor and 0 <= channel <= max_factor:
@@ -182,8 +182,9 @@ def bake(
 ) -> PackedTexture:
     """Evaluate channels into a new image. None stands for a channel that is not read.
 
-    `max_factor` is the largest factor that the format takes, or 0 if it has none. If every image to bake from is
-    missing, the result refers to the first of them. It has 16 bits if one of those has, or if `deep` asks for them.
+    `max_factor` is the largest factor that the format accepts, or 0 if the format has no factors. If all the source
+    images are missing, the result refers to the first one. The new image has 16 bits per channel if `deep` is set, or
+    if a source image has more than 8.
     """
     samples = samples_of(channels)
     rest, given = zip(*(_split_factor(each, max_factor) for each in channels), strict=True)
@@ -193,7 +194,7 @@ def bake(
     if all(sample.image.is_missing for sample in samples):
         note(
             "dropped-feature",
-            f'{name} has to be worked out from "{samples[0].image.name}", which is absent, so it is wrong for now',
+            f'{name} must be baked from "{samples[0].image.name}", which is missing, so it is wrong for now',
         )
         return PackedTexture(
             samples[0].image, samples[0].sampling, list(map(round_to_float32, factors)), srgb
@@ -202,7 +203,7 @@ def bake(
     depth = np.uint16 if deep or canvas.is_deep else np.uint8
     pixels = np.empty((canvas.height, canvas.width, len(rest)), depth)
     peaks = canvas.store(rest, np.ones(len(rest), np.float32), srgb, pixels)
-    if max_factor > 1 and peaks.max() > 1.002:  # what is past 1 moves into the factors
+    if max_factor > 1 and peaks.max() > 1.002:  # move the range above 1 into the factors
         divisors = np.where(peaks > 1.002, peaks, np.float32(1))
         factors[: len(rest)] = (a * float(b) for a, b in zip(factors, divisors, strict=False))
         peaks = canvas.store(rest, divisors, srgb, pixels)
@@ -213,7 +214,7 @@ def bake(
 
 
 def bake_slopes(height: Value, steepness: Value, uv: Sampling, note: Note) -> Value:
-    """Bake the normal map of a height, and return its texel. Slopes are per unit of `uv`, times `steepness`."""
+    """Bake a normal map from a height, and return its texel. Slopes are per unit of `uv`, times `steepness`."""
     present = [each for each in height.samples if not each.image.is_missing]
     if not present:
         return Value(0.5, 0.5, 1)
@@ -241,15 +242,19 @@ def bake_slopes(height: Value, steepness: Value, uv: Sampling, note: Note) -> Va
     return Value.texel(image, False, canvas.sampling)[:3]
 
 
-def _factor_in(
+def _matching_factor(
     first: Sample, channel: Channel | None, index: int, srgb: bool, max_factor: float
 ) -> float | None:
-    """Find the factor that takes channel `index` of the first sample's image to `channel`, if there is one."""
+    """Return the factor that turns channel `index` of `first.image` into `channel`, or None if no factor does."""
     if channel is None:
         return 1
     if isinstance(channel, float):
-        is_free = channel == 0 or (index == 3 and not first.image.has_alpha)
-        return channel if is_free and (channel == 1 or 0 <= channel <= max_factor) and max_factor else None
+        needs_no_texel = channel == 0 or (index == 3 and not first.image.has_alpha)
+        return (
+            channel
+            if needs_no_texel and (channel == 1 or 0 <= channel <= max_factor) and max_factor
+            else None
+        )
     if not isinstance(channel, Sample):
         return None
     is_direct = (
@@ -264,9 +269,9 @@ def _factor_in(
 def pack(
     channels: Sequence[Channel | None], srgb: bool, name: str, note: Note, max_factor: float = 1
 ) -> PackedTexture:
-    """Make one texture of these channels, as `bake` does, but keep an image that already has them in these places."""
+    """Pack channels into one texture. Reuse the source image if it already has this layout, and otherwise bake."""
     first = samples_of(channels)[0]
-    factors = [_factor_in(first, each, index, srgb, max_factor) for index, each in enumerate(channels)]
+    factors = [_matching_factor(first, each, index, srgb, max_factor) for index, each in enumerate(channels)]
     if None in factors:
         return bake(channels, srgb, name, note, max_factor)
     return PackedTexture(first.image, first.sampling, [each or 0.0 for each in factors], srgb)
@@ -275,7 +280,7 @@ def pack(
 def pack_scalar(
     value: Value, name: str, note: Note, accepts: Callable[[Sample], bool], max_factor: float = 1
 ) -> Sample:
-    """Make a number's value into one sample that the format `accepts`."""
+    """Return a scalar value as one sample. It is baked unless it is already a sample that the format `accepts`."""
     channel = value.channels[0]
     if isinstance(channel, Sample) and accepts(channel):
         return channel
@@ -286,7 +291,7 @@ def pack_scalar(
 def pack_normal(
     value: Value, name: str, note: Note, *, has_factor: bool = True, convention: str = "opengl"
 ) -> PackedTexture:
-    """Make a normal's value into a normal map. `convention` is "opengl", "directx", or "keep" to take either."""
+    """Return a normal as a normal map. `convention` is "opengl", "directx", or "keep" to accept either."""
     x, y, _ = value.channels
     wants_directx = convention == "directx"
     if isinstance(x, Sample) and isinstance(y, Sample):
@@ -303,8 +308,8 @@ def pack_normal(
                     factors=[round_to_float32(factor)],
                     is_directx=wants_directx,
                 )
-            is_flat = apply(np.equal, texel[2], 0)  # a map of two channels
-            value = Value(value[:2], value[2] + is_flat * (apply(rebuilt_z, *(texel[:2] * 2 - 1)) + 1))
+            lacks_z = apply(np.equal, texel[2], 0)  # a two-channel map leaves blue at 0
+            value = Value(value[:2], value[2] + lacks_z * (apply(rebuilt_z, *(texel[:2] * 2 - 1)) + 1))
     unit = value.normalized() * Value(1, -1 if wants_directx else 1, 1)
     return replace(
         bake((unit * 0.5 + 0.5).channels, False, name, note, 0), factors=[1], is_directx=wants_directx

@@ -13,14 +13,14 @@ from .surface import Surface
 
 
 def _directions(vectors: Array) -> Array:
-    """Normalise vectors. Any of length 0, which triangles with no area give, get a direction too."""
+    """Normalise vectors. A zero vector, as a degenerate triangle gives, becomes +Z."""
     units = unit_vectors(vectors)
     units[~units.any(1)] = 0, 0, 1
     return units
 
 
 def baked_geometry(surface: Surface, note: Note) -> Geometry | None:
-    """Return the triangles that a surface's maps are for, with normals, or None if it has none that can be written.
+    """Return the mesh that a surface was baked on, with normals, or None if there is no mesh that can be exported.
 
     Vertex colours are left out, since a shader that reads them has baked them in.
     """
@@ -30,8 +30,8 @@ def baked_geometry(surface: Surface, note: Note) -> Geometry | None:
     if "shape" in fields:
         note(
             "dropped-feature",
-            "the maps are for a built-in shape, which cannot be exported; they do not fit the file's own sphere",
-            "bake on a mesh file, which the output then holds",
+            "the maps were baked for a built-in shape, which cannot be exported, and do not fit the exported sphere",
+            "bake on a mesh file, which is then exported with the material",
         )
         return None
     attributes = {name: fields[name] for name in ("positions", "uvs") if name in fields}

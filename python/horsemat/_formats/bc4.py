@@ -1,4 +1,4 @@
-"""Encoding BC4 and BC5. etcpak's encoder rounds down, by most of a step on average, which tilts a whole normal map."""
+"""A BC4 and BC5 encoder. etcpak's is not used because it rounds down, which tilts every normal in a normal map."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import numpy as np
 from horsemat._model.image_stats import Array
 
 _STEPS = 7  # between a block's two endpoints
-# The low endpoint is stored second, and the steps between run from the high one.
+# Index 0 is the high endpoint and index 1 the low one. Indices 2 to 7 run from high to low.
 _INDEX_OF_STEP = np.array([1, 7, 6, 5, 4, 3, 2, 0], np.uint64)
 _INDEX_SHIFTS = np.arange(16, 64, 3, dtype=np.uint64)
 _BAND_ROWS = 16  # so that memory does not grow with the image
@@ -21,7 +21,7 @@ def _quantize(blocks: Array, low: Array, high: Array) -> tuple[Array, Array]:
 
 
 def _fit_endpoints(blocks: Array, steps: Array) -> tuple[Array, Array]:
-    """Find the endpoints that suit these steps best, by least squares."""
+    """Fit the endpoints to the texels' chosen steps by least squares."""
     mean_step = steps.mean(1, keepdims=True)
     centred = steps - mean_step
     slope = (centred * blocks).sum(1, keepdims=True) / np.maximum(
@@ -34,7 +34,7 @@ def _fit_endpoints(blocks: Array, steps: Array) -> tuple[Array, Array]:
 def _encode_blocks(blocks: Array) -> Array:
     """Encode rows of 16 values as one 64-bit word each."""
     low, high = blocks.min(1, keepdims=True), blocks.max(1, keepdims=True)
-    is_narrow = high - low < _STEPS  # steps of exactly 1 then hold every value
+    is_narrow = high - low < _STEPS  # steps of exactly 1 then represent every value
     low = np.where(is_narrow, np.minimum(low, 255 - _STEPS), low)
     high = np.where(is_narrow, low + _STEPS, high)
     steps, error = _quantize(blocks, low, high)

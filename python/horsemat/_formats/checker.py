@@ -1,4 +1,4 @@
-"""What a format's check works with: it reports faults as the format sees them, and lists the textures."""
+"""The state and helpers that `validate` gives to a format's check, which reports faults and lists textures."""
 
 from __future__ import annotations
 
@@ -23,19 +23,19 @@ from .file_search import fold_case, is_as_written, is_url, search
 from .import_context import ImportContext
 from .source_image import SourceImage
 
-MISSPELT = 0.8  # how alike two names are when one is a slip for the other, and no vendor's addition
+MISSPELT = 0.8  # the similarity above which an unknown name counts as a typo, and not as a vendor's extension
 _MAX_LISTED = 12
-_SLACK = 1e-6  # for numbers that were rounded to 32 bits
+_TOLERANCE = 1e-6  # for numbers that were rounded to 32 bits
 
 
 class Range(NamedTuple):
-    """The numbers that a format allows."""
+    """An inclusive range of the numbers that a format allows."""
 
     least: float = -math.inf
     most: float = math.inf
 
     def holds(self, number: float) -> bool:
-        return math.isfinite(number) and self.least - _SLACK <= number <= self.most + _SLACK
+        return math.isfinite(number) and self.least - _TOLERANCE <= number <= self.most + _TOLERANCE
 
     def __str__(self) -> str:
         if math.isinf(self.most):
@@ -53,27 +53,27 @@ class TextureReference(NamedTuple):
     location: Location
     """Where the source names the image."""
     input: str
-    """What the format calls the input that it feeds, such as "baseColorTexture"."""
+    """The format's name for the input that the image is bound to, such as "baseColorTexture"."""
     material: str
     """The `material_id` of its material. Empty if no material uses it."""
     selects_channel: bool
-    """Whether the format or the source says which channel a number reads, so that the image may be in colour."""
+    """Whether the format or the source says which channel a scalar reads, in which case the image may be in colour."""
 
 
 def material_id(name: str, place: Place) -> str:
-    """Tell apart the materials of one source: by pointer where the format has them, since names may repeat."""
+    """Return a key for a material within its source: its JSON Pointer if it has one, since names may repeat."""
     return place.get("pointer") or name
 
 
 def suggestion(written: str, names: Collection[str]) -> str | None:
-    """Word a hint with the nearest of some names, or else with all of them if they are few."""
+    """Return a hint that suggests the nearest name, or that lists all the names if there are few."""
     if nearest := nearest_name(written, names):
         return f'did you mean "{nearest}"?'
     return f"use {', '.join(names)}" if 0 < len(names) <= _MAX_LISTED else None
 
 
 class Checker:
-    """The state of checking one source. It shares its reader's context, and so its boundary and its images."""
+    """The state of checking one source. It shares the reader's context, including the boundary and open images."""
 
     def __init__(self, context: ImportContext) -> None:
         self.context = context
@@ -82,10 +82,10 @@ class Checker:
         """Where each material is named, by its `material_id`."""
         self.textures: defaultdict[SourceImage, list[TextureReference]] = defaultdict(list)
         self.optional: dict[SourceImage, str] = {}
-        """The files of the images that the reader may leave, and that count only if it uses them."""
+        """The path of each image that the reader may ignore. Such an image is checked only if the reader uses it."""
 
     def at(self, place: Place, path: Path | None = None) -> Location:
-        """Complete a place in a file, which by default is the one that is being read."""
+        """Return the location of a place in `path`, which defaults to the file being read."""
         return Location(self.context.label(path or self.context.path), place)
 
     def report(
@@ -100,13 +100,13 @@ class Checker:
         self.diagnostics.append(replace(found, severity=severity or found.severity))
 
     def skip(self, where: Location, what: str, cause: str) -> None:
-        """Say that something is not checked, which is no fault of the source."""
+        """Report that something is not checked. This is not a fault of the source."""
         self.report("unchecked-feature", where, f"{what} is not checked: {cause}")
 
     def unknown_name(
         self, code: Code, where: Location, message: str, written: str, names: Collection[str]
     ) -> None:
-        """Report a name in a format that programs add to: as an error if it is misspelt, and else as a warning."""
+        """Report an unknown name: as an error if it looks like a typo, or as a warning if it may be an extension."""
         is_misspelt = nearest_name(written, names, MISSPELT) is not None
         self.report(code, where, message, suggestion(written, names), "error" if is_misspelt else "warning")
 
@@ -118,7 +118,7 @@ class Checker:
         limits: Iterable[Range],
         severity: Severity = "error",
     ) -> None:
-        """Report the first of some numbers that is outside its range."""
+        """Report the first number that is outside its range."""
         for number, limit in zip(numbers, limits, strict=False):
             if not limit.holds(number):
                 is_in_bytes = len(numbers) > 2 and limit == UNIT and 2 < number <= 255
@@ -137,8 +137,8 @@ class Checker:
             shown = f'"{str(given)[:80]}"' if is_name else given
             self.report("unknown-value", where, f"{subject} cannot be {shown}", hint)
 
-    def _adopt(self, found: Iterable[Diagnostic], where: Location) -> None:
-        """Move what the context reports to the place that names the file."""
+    def _report_at(self, found: Iterable[Diagnostic], where: Location) -> None:
+        """Add the context's diagnostics, moved to the place that names the file."""
         self.diagnostics += (replace(each, file=where.file, **where.place) for each in found)
 
     def _check_spelling(self, written: str, found: Path, folder: Path, where: Location) -> None:
@@ -164,7 +164,7 @@ class Checker:
         code: Code = "missing-file",
         severity: Severity | None = None,
     ) -> Path | None:
-        """Check a path, and return its file if there is one that may be read. `what` is such as "the layer"."""
+        """Check a path, and return its file if that exists and may be read. `what` is a noun, like "the layer"."""
         if is_url(written):
             self.skip(where, f'{what} "{written}"', "horsemat never fetches a URL")
             return None
@@ -172,7 +172,7 @@ class Checker:
             with self.context.captured():
                 found = self.context.find(written, folder)
         except InputError as refusal:
-            self._adopt(refusal.diagnostics, where)
+            self._report_at(refusal.diagnostics, where)
             return None
         if found:
             self._check_spelling(written, found, folder, where)
@@ -181,7 +181,7 @@ class Checker:
         return found
 
     def image(self, open_image: Callable[[], SourceImage], where: Location) -> SourceImage | None:
-        """Open an image through the context, and return it unless its contents are of no use."""
+        """Open an image through the context. Return None if it is missing or cannot be decoded."""
         try:
             with self.context.captured() as found:
                 image = open_image()
@@ -191,15 +191,15 @@ class Checker:
             self.diagnostics += error.diagnostics
             return None
         faults = [each for each in found if each.severity == "error"]
-        is_foreign = not image.name.lower().endswith(IMAGE_SUFFIXES)
-        if is_foreign and [each.code for each in faults] == ["unreadable-image"]:
+        has_unknown_suffix = not image.name.lower().endswith(IMAGE_SUFFIXES)
+        if has_unknown_suffix and [each.code for each in faults] == ["unreadable-image"]:
             self.skip(where, f'"{image.name}"', "horsemat does not decode this kind of image")
         else:
-            self._adopt(faults, where)
+            self._report_at(faults, where)
         return None if image.is_missing else image
 
     def images(self, written: str, folder: Path, where: Location, owner: str) -> list[SourceImage]:
-        """Check a texture's path, and open its image or its UDIM tiles. `owner` is the input that it is for."""
+        """Check a texture's path, and open its image or its UDIM tiles. `owner` names the texture's input."""
         what = f"the {owner} image" if owner else "the image"
         tiles = self.context.tiles_of(written, lambda each: search(folder, each, self.context.boundary))
         paths = filter(None, [self.file(each, folder, where, what, "missing-texture") for each in tiles])
@@ -215,6 +215,6 @@ class Checker:
         *,
         selects_channel: bool = True,
     ) -> None:
-        """Record that some images feed an input of a material, for the checks of their texels."""
+        """Record that images are bound to a material's input, so that their texels are checked later."""
         for image in images:
             self.textures[image].append(TextureReference(image, where, input_name, material, selects_channel))

@@ -29,7 +29,7 @@ _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0
 
 
 def _to_adapted_cones(gamut: Gamut) -> Any:
-    """Make the matrix from a gamut's RGB to Bradford's cone responses, in which its white is (1, 1, 1)."""
+    """Return the matrix from a gamut's RGB to Bradford cone responses, scaled so that white is (1, 1, 1)."""
     cones = _BRADFORD @ np.array([(x, y, 1 - x - y) for x, y in gamut]).T
     primaries, white = cones[:, :3], cones[:, 3]
     return primaries * np.linalg.solve(primaries, white) / white[:, None]
@@ -44,18 +44,18 @@ def _to_rec709(gamut: Gamut) -> Any:
 
 @dataclass(frozen=True)
 class ColorSpace:
-    """A gamut and a transfer curve, which is sRGB's or a power."""
+    """A gamut and a transfer function, which is either the sRGB curve or a gamma exponent."""
 
     gamut: Gamut = _REC709
     curve: float | Literal["srgb"] = 1
 
     @property
     def matrix(self) -> Any:
-        """The matrix from its linear RGB to that of Rec. 709."""
+        """The matrix from this space's linear RGB to linear Rec. 709."""
         return _to_rec709(self.gamut)
 
     def from_working(self, color: Value) -> Value:
-        """Undo `to_working`."""
+        """Convert RGB or RGBA from linear Rec. 709 to this space."""
         rgb = color.resized(3)
         if self.gamut != _REC709:
             rgb = Value(*((rgb * Value(*row)).total() for row in np.linalg.inv(self.matrix)))
@@ -66,7 +66,7 @@ class ColorSpace:
         return Value(rgb, color[3:])
 
     def to_working(self, color: Value) -> Value:
-        """Convert RGB or RGBA to linear Rec. 709. A colour outside that gamut loses its negative channels."""
+        """Convert RGB or RGBA to linear Rec. 709. Out-of-gamut channels are clamped at 0."""
         if self == LINEAR:
             return color
         rgb = color.resized(3)
@@ -79,7 +79,7 @@ class ColorSpace:
         return Value(rgb, color[3:])
 
     def texel(self, image: SourceImage, sampling: Sampling) -> Value:
-        """Make the RGBA, in linear Rec. 709, of an image in this space."""
+        """Return the RGBA of an image that is stored in this space, converted to linear Rec. 709."""
         is_srgb = self.curve == "srgb"
         stored = Value.texel(image, is_srgb, sampling)
         if image.is_missing:  # nothing can be baked, so the material keeps its plain reference
@@ -88,7 +88,7 @@ class ColorSpace:
 
 
 LINEAR = ColorSpace()
-"""Linear Rec. 709, and also data, since neither is converted."""
+"""Linear Rec. 709. It also stands for non-colour data, since neither is converted."""
 SRGB = ColorSpace(curve="srgb")
 
 _ALIASES = {
@@ -111,15 +111,15 @@ _ALIASES = {
 }
 
 
-def _letters(name: str) -> str:
+def _normalized_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower())
 
 
-_BY_NAME = {_letters(name): space for space, names in _ALIASES.items() for name in names.split()}
+_BY_NAME = {_normalized_name(name): space for space, names in _ALIASES.items() for name in names.split()}
 
 
 def find_color_space(name: str) -> ColorSpace | None:
     """Find a colour space by any of its names, whatever their letter case and punctuation."""
     # OpenColorIO's ACES configurations put a family before a name, as in "Utility - sRGB - Texture".
-    bare = _letters(re.sub(r"(?i)^(aces|utility|input[\W_]+generic|input)[ _]-[ _]", "", name))
+    bare = _normalized_name(re.sub(r"(?i)^(aces|utility|input[\W_]+generic|input)[ _]-[ _]", "", name))
     return _BY_NAME.get(bare) or _BY_NAME.get(re.sub(r"(scene|texture|tx|display)$", "", bare))

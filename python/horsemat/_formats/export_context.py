@@ -1,7 +1,7 @@
-"""What the writer of one material works with, and what it produces.
+"""The context that a format's writer is given for one material, and the writer's output.
 
-A worker cannot know which of its textures another worker has too. So its document holds a token for each file,
-and the paths are put in once the files have their places in the output folder.
+A worker cannot know which of its textures other workers also write. So the document holds a placeholder token for
+each file, and the tokens are replaced by paths once all the files have been placed in the output folder.
 """
 
 from __future__ import annotations
@@ -35,26 +35,26 @@ class Attachment:
     digest: str
     contents: Path | bytes | None
     folder: str | None = None
-    """Where it goes in the output folder. By default it goes among the textures of its source."""
+    """The subfolder of the output to write it in. The default is the texture folder of its source."""
     origin: str | None = None
-    """The image file that it was made from, if it has one of its own."""
+    """The path of the image file that it was made from, if it was made from exactly one."""
     encoding: str = ""
-    """Tells apart the files that are made from one origin. It is empty for a copy."""
+    """A digest that distinguishes the files made from one origin. It is empty for a plain copy."""
     settings: bytes = b""
-    """What its sidecar says, in a format that has those."""
+    """The import settings for its sidecar file, in a format that has sidecars."""
 
     def with_settings(self, settings: bytes) -> Attachment:
-        """Give it import settings. A file has only one set, so an image that needs two is stored twice."""
+        """Return a copy with import settings. An image that needs two different settings is stored twice."""
         return replace(self, encoding=digest_of(self.encoding.encode() + settings)[:8], settings=settings)
 
 
 @dataclass(frozen=True)
 class ExportedMaterial:
-    """A written material and its files, before they have their places in the output folder."""
+    """A material's document and its files, before they are placed in the output folder."""
 
     key: str
     group: str
-    """The key that its textures' folder is named by."""
+    """The key that names the folder of its textures."""
     document: bytes
     token: str
     attachments: list[Attachment]
@@ -68,12 +68,14 @@ class ExportedMaterial:
         return b"".join(parts)
 
 
-# A SourceImage belongs to one source, which is converted under one set of options.
-_attached: weakref.WeakKeyDictionary[SourceImage, dict[Hashable, Attachment]] = weakref.WeakKeyDictionary()
+# The key needs no options, because a SourceImage belongs to one source, which is converted with one set of options.
+_attachment_cache: weakref.WeakKeyDictionary[SourceImage, dict[Hashable, Attachment]] = (
+    weakref.WeakKeyDictionary()
+)
 
 
-def _describe(value: Value | None) -> str:
-    """Describe a value by a digest that is the same in every run."""
+def _value_digest(value: Value | None) -> str:
+    """Return a digest of a value that is the same in every run."""
 
     @functools.cache
     def describe(channel: Channel) -> str:
@@ -96,13 +98,13 @@ class ExportContext:
         self.opacity = Opacity(surface)
         self.note = note
         self._target = target
-        self._token = f"hm{os.urandom(12).hex()}"  # no user's text holds it
+        self._token = f"hm{os.urandom(12).hex()}"  # random, so that it occurs in no user's text
         self._attachments: list[SourceImage | Attachment] = []
         self._uses: dict[SourceImage, TextureUse] = {}
         self._stems: dict[str, str] = {}
         self._settings: dict[SourceImage, Callable[[TextureUse], bytes]] = {}
 
-    def _refer(self, item: SourceImage | Attachment) -> str:
+    def _token_for(self, item: SourceImage | Attachment) -> str:
         if item not in self._attachments:
             self._attachments.append(item)
         return f"{self._token}{self._attachments.index(item)}x"
@@ -110,29 +112,29 @@ class ExportContext:
     def image(self, image: SourceImage, use: TextureUse) -> str:
         """Attach a texture, and return the token that stands for its path."""
         self._uses[image] = self._uses.get(image, use) | use
-        return self._refer(image)
+        return self._token_for(image)
 
     def rename(self, token: str, stem: str) -> None:
-        """Give an attached texture another name than its image's."""
+        """Set the file name of an attached texture, in place of its image's name."""
         self._stems[token] = stem
 
     def add_settings(self, image: SourceImage, write: Callable[[TextureUse], bytes]) -> None:
-        """Have an attached texture's import settings written, once all of its uses are known."""
+        """Register the function that writes a texture's import settings. It is called once all uses are known."""
         self._settings[image] = write
 
     def image_with_settings(self, image: SourceImage, use: TextureUse, settings: bytes) -> str:
         """Attach a texture that has a sidecar, and return the token that stands for its ID.
 
-        An image gets a file for each of its settings.
+        An image that is attached with different settings is written once for each.
         """
         self._uses[image] = use
-        return self._refer(self._attach(image).with_settings(settings))
+        return self._token_for(self._attach(image).with_settings(settings))
 
     def file(self, path: str, contents: bytes) -> str:
-        """Attach a file that has a set place in the output folder, and return the token that stands for its path."""
+        """Attach a file with a fixed path in the output folder, and return the token that stands for its path."""
         folder, _, name = path.rpartition("/")
         stem, suffix = os.path.splitext(name)  # noqa: PTH122
-        return self._refer(Attachment(stem, suffix, digest_of(contents), contents, folder))
+        return self._token_for(Attachment(stem, suffix, digest_of(contents), contents, folder))
 
     def encoded(self, image: SourceImage, use: TextureUse) -> tuple[str, bytes]:
         """Return a texture's suffix and contents, for formats that embed them."""
@@ -140,16 +142,16 @@ class ExportContext:
         return suffix, contents or bytes(image.contents())
 
     def is_srgb(self, image: SourceImage, use: TextureUse) -> bool:
-        """Tell whether the file that is written is sRGB. Floats are linear, whatever they are used for."""
+        """Tell whether the written file is sRGB. A floating-point image is always linear."""
         return use.srgb and not (image.suffix in (".exr", ".hdr") and self.options.texture_format == "keep")
 
     def _attach(self, image: SourceImage) -> Attachment:
         """Encode an image only once, however many materials share it."""
-        known = _attached.setdefault(image, {})
+        known = _attachment_cache.setdefault(image, {})
         use = self._uses[image]
-        # The key holds no image, which would keep itself alive in the table.
+        # The key refers to images only weakly, or an image would keep its own cache entry alive.
         sources = tuple(weakref.ref(each.image) for each in use.weight.samples) if use.weight else ()
-        key = replace(use, weight=None), _describe(use.weight), sources
+        key = replace(use, weight=None), _value_digest(use.weight), sources
         if key not in known:
             known[key] = self._make_attachment(image)
         write = self._settings.get(image)
@@ -170,15 +172,15 @@ class ExportContext:
             return Attachment(stem, suffix, file_digest(image.path), image.path, origin=origin)
         contents = contents or bytes(image.contents())
         use = self._uses[image]
-        how = repr(
+        recipe = repr(
             (replace(self.options, patterns={}), sorted(use.channels), use.srgb, use.is_normal, use.is_cutout)
         )
         if (use.weight or use.cutoff) and (self.options.max_size or self.options.is_for_gpu):
-            how += repr((_describe(use.weight), use.cutoff))
+            recipe += repr((_value_digest(use.weight), use.cutoff))
             if use.weight and any(each.image is not image for each in use.weight.samples):
                 origin = None  # it is made from two images, so no other source can share it
         return Attachment(
-            stem, suffix, digest_of(contents), contents, None, origin, digest_of(how.encode())[:8]
+            stem, suffix, digest_of(contents), contents, None, origin, digest_of(recipe.encode())[:8]
         )
 
     def finish(self, key: str, group: str, document: bytes) -> ExportedMaterial:
@@ -187,7 +189,7 @@ class ExportContext:
             self._attach(each) if isinstance(each, SourceImage) else each for each in self._attachments
         ]
         for index, item in enumerate(self._attachments if self._stems else ()):
-            if stem := self._stems.get(self._refer(item)):
-                # Its name is its material's, so no other source shares it.
+            if stem := self._stems.get(self._token_for(item)):
+                # The file is named after its material, so other sources cannot share it.
                 attachments[index] = replace(attachments[index], stem=safe_filename(stem), origin=None)
         return ExportedMaterial(key, group, document, self._token, attachments)

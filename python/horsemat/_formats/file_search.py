@@ -1,4 +1,4 @@
-"""Finding the file that a path in another program's document means."""
+"""Resolving the paths in other programs' documents, which are often broken by being moved between machines."""
 
 from __future__ import annotations
 
@@ -15,23 +15,23 @@ from horsemat._base.files import Stamp, absolute, names_in, settled_stamp, tidy_
 from horsemat._model.boundary import Boundary
 
 Searches: TypeAlias = dict[tuple[str, str], str | None]
-"""What was found for some paths, each by its folder and its text."""
+"""The results of searches, keyed by the starting folder and the path as written."""
 
 TEXTURE_FOLDERS = ("textures", "tex", "maps", "images")
 """The usual names of a folder of textures."""
 
-# Where a file is sought when its path leads nowhere, as an artist's absolute path does on another machine. From the
-# nearest folder outward, each is tried with the tails of the path, and then its own folders with the name alone.
+# Where to search when a path names no file, as with an absolute path from an artist's machine. The keys are tried in
+# order. Each key is joined with the path's tails, and then each of its values is joined with the bare file name.
 _NEARBY = {
     ".": (".", *TEXTURE_FOLDERS),
     "..": ("../textures", "../materials/textures", ".."),
     "../..": (),
     "../../..": (),
 }
-_FURTHEST_ROOT = 8  # folders above
-_LONGEST_TAIL = 8  # steps
-_LONGEST_TAIL_BELOW = 2  # folders, where a tail is sought in subfolders
-_MOST_SUBFOLDERS = 32  # a folder with more holds many downloads, whose files are not this document's
+_MAX_ANCESTORS = 8  # how many parent folders are tried as a project's root
+_MAX_TAIL_PARTS = 8
+_MAX_TAIL_FOLDERS_BELOW = 2  # the folders in a tail that is searched for in subfolders
+_MAX_SUBFOLDERS = 32  # a folder with more probably holds many unrelated downloads
 
 
 def is_url(path: str) -> bool:
@@ -47,7 +47,7 @@ def fold_case(name: str) -> str:
     return _composed(name).casefold()
 
 
-def _list(folder: str) -> dict[str, list[str]]:
+def _names_by_folded(folder: str) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
     for name in names_in(folder):
         names.setdefault(fold_case(name), []).append(name)
@@ -55,17 +55,17 @@ def _list(folder: str) -> dict[str, list[str]]:
 
 
 @functools.lru_cache(maxsize=64)
-def _remembered_list(folder: str, _stamp: Stamp) -> dict[str, list[str]]:
-    return _list(folder)
+def _cached_names_by_folded(folder: str, _stamp: Stamp) -> dict[str, list[str]]:
+    return _names_by_folded(folder)
 
 
 def names_like(folder: Path, name: str) -> list[str]:
-    """List a folder's names that differ from this one at most in letter case, or in how accents are composed.
+    """List the names in a folder that equal `name`, ignoring letter case and Unicode normalisation.
 
     Thousands of documents may share a folder, so it is listed again only when it has changed.
     """
     stamp = settled_stamp(folder)
-    names = _remembered_list(tidy_path(folder), stamp) if stamp else _list(str(folder))
+    names = _cached_names_by_folded(tidy_path(folder), stamp) if stamp else _names_by_folded(str(folder))
     return names.get(fold_case(name), [])
 
 
@@ -82,23 +82,23 @@ def _find_ignoring_case(folder: Path, written: str) -> Path | None:
 
 
 def _tails(path: str) -> list[str]:
-    """List the endings of a path that have a folder and the file's name, the longest first."""
-    steps = PurePosixPath(path).parts[-_LONGEST_TAIL:]
+    """List a path's tails, longest first. A tail is the file name with one or more of the folders before it."""
+    steps = PurePosixPath(path).parts[-_MAX_TAIL_PARTS:]
     tails = (steps[start:] for start in range(len(steps) - 1))
     return ["/".join(tail) for tail in tails if ".." not in tail and not PurePath(tail[0]).anchor]
 
 
 @functools.lru_cache(maxsize=64)
-def _remembered_subfolders(folder: str, _stamp: Stamp | object) -> list[str]:
+def _cached_subfolders(folder: str, _stamp: Stamp | object) -> list[str]:
     with contextlib.suppress(OSError, ValueError), os.scandir(folder) as entries:
         return sorted(each.name for each in entries if each.is_dir(follow_symlinks=False))
     return []
 
 
 def _find_below(folder: Path, tail: str) -> Path | None:
-    """Find a tail in one of a folder's subfolders, unless several have it."""
-    names = _remembered_subfolders(tidy_path(folder), settled_stamp(folder) or object())
-    if len(names) > _MOST_SUBFOLDERS:
+    """Find a tail under a folder's subfolders. Return None unless exactly one subfolder has it."""
+    names = _cached_subfolders(tidy_path(folder), settled_stamp(folder) or object())
+    if len(names) > _MAX_SUBFOLDERS:
         return None
     found = [path for name in names if (path := _find_ignoring_case(folder / name, tail))]
     return found[0] if len(found) == 1 else None
@@ -113,18 +113,18 @@ def _guesses(folder: Path, path: str, boundary: Boundary | None, *, by_name: boo
         if by_name:
             yield from (_find_ignoring_case(folder, f"{each}/{name}") for each in nearby)
     if path in tails:  # it may start at the root of a project, as one on MaterialX's search path does
-        roots = Path(tidy_path(folder)).parents[len(_NEARBY) - 1 : _FURTHEST_ROOT]
+        roots = Path(tidy_path(folder)).parents[len(_NEARBY) - 1 : _MAX_ANCESTORS]
         yield from (
             _find_ignoring_case(each, path) for each in roots if not boundary or boundary.allows(each)
         )
-    yield from (_find_below(folder, tail) for tail in tails[-_LONGEST_TAIL_BELOW:])
+    yield from (_find_below(folder, tail) for tail in tails[-_MAX_TAIL_FOLDERS_BELOW:])
 
 
 def search(folder: Path, written: str, boundary: Boundary | None) -> Path | None:
     """Find a file as it is written, in another letter case, or else nearby by its path's tail or its name.
 
-    A URL is never fetched. A guess inside the boundary wins over one outside, and a tail inside over an absolute path
-    outside. The caller must still judge the result.
+    A URL is never fetched. A match inside the boundary is preferred to one outside, even to an absolute path that
+    exists. The result may still be outside the boundary, so the caller must check it.
     """
     path = written.replace("\\", "/")
     if is_url(path):
@@ -140,5 +140,5 @@ def search(folder: Path, written: str, boundary: Boundary | None) -> Path | None
 
 
 def is_as_written(found: Path, folder: Path, written: str) -> bool:
-    """Tell whether finding a file took no guess."""
+    """Tell whether a found file is exactly the one that the written path names."""
     return _composed(absolute(found)) == _composed(absolute(folder / written.replace("\\", "/")))

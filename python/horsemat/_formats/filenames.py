@@ -1,4 +1,4 @@
-"""File names that are safe on every system, made from whatever users called things."""
+"""Turning users' names into file names and identifiers that are valid on every system."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_LONGEST = 120  # bytes, which leaves room for a suffix and a number
-_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+_MAX_BYTES = 120  # this leaves room for a suffix and a number
+_WINDOWS_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
 def _replace_unsafe(found: re.Match[str]) -> str:
@@ -21,39 +21,39 @@ def _replace_unsafe(found: re.Match[str]) -> str:
 
 
 def safe_filename(name: str, otherwise: str = "material") -> str:
-    """Make one step of a path from a name. The result also needs no quoting in JSON, XML, MTL or USD."""
+    """Turn a name into a portable file name, which also needs no escaping in JSON, XML, MTL or USD."""
     name = re.sub(r"[^\w .()+,-]+", _replace_unsafe, unicodedata.normalize("NFC", name))
-    name = re.sub(r"\.\.+", "_", name).encode()[:_LONGEST].decode(errors="ignore").strip(" ._-")
-    return f"_{name}" if _DEVICES.match(name) else name or otherwise
+    name = re.sub(r"\.\.+", "_", name).encode()[:_MAX_BYTES].decode(errors="ignore").strip(" ._-")
+    return f"_{name}" if _WINDOWS_DEVICES.match(name) else name or otherwise
 
 
 def storable_name(name: str) -> str:
-    """Change one step of a path only as far as this system needs. On Windows, "C:" would start another path."""
+    """Change a file name only as much as this system requires. On Windows, for example, "C:" names a drive."""
     if os.name != "nt":
         return name
     name = re.sub(r'[<>:"|?*\0-\x1f\udc80-\udcff]|[. ]$', "_", name)
-    return f"_{name}" if _DEVICES.match(name) else name
+    return f"_{name}" if _WINDOWS_DEVICES.match(name) else name
 
 
 def identifier(name: str) -> str:
-    """Make a name for MaterialX or USD."""
+    """Turn a name into a MaterialX or USD identifier."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     return re.sub(r"^(?=\d)", "M_", re.sub(r"\W+", "_", plain).strip("_")) or "material"
 
 
 class UniqueNames:
-    """Hands out names that differ by more than letter case."""
+    """Allocates names that are unique even when letter case is ignored."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._uses = dict.fromkeys(map(str.casefold, taken), 1)
 
     def reserve(self, names: Iterable[str]) -> None:
-        """Keep these names from being handed out."""
+        """Mark names as taken."""
         for name in names:
             self._uses.setdefault(name.casefold(), 1)
 
     def claim(self, stem: str, suffix: str = "") -> str:
-        """Return a name that is not taken, with "-2", "-3" and so on after its stem if need be."""
+        """Return a name that is not taken, adding "-2", "-3" and so on to the stem if necessary."""
         name = stem + suffix
         first = name.casefold()
         while name.casefold() in self._uses:

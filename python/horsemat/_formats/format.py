@@ -1,4 +1,4 @@
-"""What a file format gives horsemat. To add one, subclass Format, and list it in registry.py.
+"""The interface of a file format. To add a format, subclass Format, and list it in registry.py.
 
 A format's class must be quick to import, since every command asks for its suffixes. So its methods import the
 modules that do the work.
@@ -20,15 +20,15 @@ if TYPE_CHECKING:
 
 
 class Reader(Protocol):
-    """Anything that lists materials: a format, a texture set, or a material of our own."""
+    """Anything that lists materials: a format, a texture set, or a native material."""
 
     def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
-        """List the materials in `context.path`, each to be built later so that it can fail alone."""
+        """List the materials in `context.path`. Each is built later, so that one failure does not stop the rest."""
 
 
 @runtime_checkable
 class Checkable(Protocol):
-    """A reader that knows its format's own rules. Only `validate` asks for them."""
+    """A reader that can check a file against its format's rules. Only `validate` does so."""
 
     def check(self, checker: Checker) -> None:
         """Report what is wrong with `checker.context.path` as it is written, and list its textures."""
@@ -38,26 +38,26 @@ class Format:
     """A file format. It overrides the methods for which it has suffixes or targets, and may be Checkable."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
-    """The files that hold materials, for `read_materials`."""
+    """The suffixes of the files that `read_materials` reads."""
     indirect_suffixes: ClassVar[tuple[str, ...]] = ()
-    """Those among them that only name the file that holds their materials, and so are skipped in a folder."""
+    """The `suffixes` of files that only refer to a material library, as OBJ does. These are skipped in a folder."""
     model_suffixes: ClassVar[tuple[str, ...]] = ()
-    """The files that hold meshes, for `read_meshes`."""
+    """The suffixes of the files that `read_meshes` reads."""
     has_up_axis: ClassVar[bool] = False
-    """Whether its models say which way is up, so that a camera's `up_axis` is not for them."""
+    """Whether the format defines which way is up, in which case a camera's `up_axis` does not apply."""
     holds_one_material: ClassVar[bool] = False
-    """Whether a file is one material, whose key is then the file's own."""
+    """Whether each file is exactly one material, which then takes the file's key."""
     has_graphs: ClassVar[bool] = False
-    """Whether its materials may get generated shaders, which like any of a user's may never end."""
+    """Whether its materials may get generated shaders. Like a user's shaders, those may loop for ever."""
     targets: ClassVar[Mapping[str, Target]] = {}
-    """The ways to write it, for `write`."""
+    """The output formats that `write` produces, by the names that `convert` accepts."""
 
     def read_materials(self, context: ImportContext) -> Iterator[PendingMaterial]:
-        """List the materials in `context.path`, each to be built later so that it can fail alone."""
+        """List the materials in `context.path`. Each is built later, so that one failure does not stop the rest."""
         raise NotImplementedError
 
     def read_meshes(self, context: ImportContext, *, with_materials: bool) -> Iterator[MeshPart]:
-        """List the meshes in `context.path`, each where the file places it."""
+        """List the meshes in `context.path`, with their transforms."""
         raise NotImplementedError
 
     def write(self, surface: Surface, context: ExportContext) -> bytes:
@@ -65,4 +65,4 @@ class Format:
         raise NotImplementedError
 
     def preload(self) -> None:
-        """Import whatever is not safe to import while other threads run."""
+        """Import the modules that are not safe to import while other threads run."""

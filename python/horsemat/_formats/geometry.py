@@ -1,4 +1,4 @@
-"""What the mesh readers give."""
+"""The triangle data that the mesh readers return, and operations on it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def batches(count: int, vertices_each: int = 1) -> Iterator[slice]:
 
 
 def find_distinct(keys: Array) -> tuple[Array, Array]:
-    """Return a place of each distinct key, in the keys' order, and the index among those of every key.
+    """Return the index of one occurrence of each distinct key, sorted by key, and each key's index in that list.
 
     This takes a third of the memory of `np.unique`.
     """
@@ -43,7 +43,7 @@ def unit_vectors(vectors: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
-    """Triangles. Attributes are named as Mesh names them, and indices come three to a row."""
+    """An indexed triangle mesh. The attributes have Mesh's names, and `indices` has one row for each triangle."""
 
     attributes: dict[str, Array]
     indices: Array
@@ -62,7 +62,7 @@ class Geometry:
         return Geometry(attributes, np.arange(self.indices.size, dtype=np.uint32).reshape(-1, 3))
 
     def smooth_normals(self) -> Array:
-        """Average the normals of the triangles at each vertex by their angles there, as a Mesh does that has none."""
+        """Compute angle-weighted vertex normals, the same as a Mesh generates when it is given none."""
         positions = self.attributes["positions"]
         normals = np.zeros(positions.shape)
         for rows in batches(len(self.indices), 3):
@@ -90,10 +90,10 @@ class Geometry:
 
 @dataclass(frozen=True)
 class MeshPart:
-    """Some geometry, where a model places it, and its material."""
+    """One piece of a model: its geometry, its transform to world space, and its material."""
 
     geometry: Geometry
     transform: Array
     material: PendingMaterial
     library: Path | None = None
-    """The file that the material is in, if it is not the model's."""
+    """The file that defines the material, if that is not the model file."""

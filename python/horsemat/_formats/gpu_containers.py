@@ -1,4 +1,4 @@
-"""Writing DDS and KTX2 files, and reading back what their headers say."""
+"""Writing DDS and KTX2 files, and reading their headers back."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ _KTX2_SIGNATURE = b"\xabKTX 20\xbb\r\n\x1a\n"
 
 @dataclass(frozen=True)
 class TexelEncoding:
-    """A layout of texels. `dxgi` and `vulkan` are its linear and sRGB numbers in those APIs.
+    """A GPU texture format. `dxgi` and `vulkan` are its linear and sRGB format numbers in those APIs.
 
-    `samples` are the channel ids of a block's equal parts, for KTX2.
+    `size` is the bytes in a texel, or in a compressed block. `samples` are the channel ids of KTX2's descriptor.
     """
 
     name: str
@@ -47,11 +47,11 @@ class TexelEncoding:
     def encode(self, rgba: Array) -> bytes:
         if not self.is_compressed:
             return rgba.tobytes()
-        whole = np.pad(rgba, [(0, -rgba.shape[0] % 4), (0, -rgba.shape[1] % 4), (0, 0)], "edge")
+        padded = np.pad(rgba, [(0, -rgba.shape[0] % 4), (0, -rgba.shape[1] % 4), (0, 0)], "edge")
         if self.name in ("bc4", "bc5"):
-            return encode_channels(whole[..., : len(self.samples)])
+            return encode_channels(padded[..., : len(self.samples)])
         return bytes(
-            getattr(require_extra("etcpak"), f"compress_{self.name}")(whole.tobytes(), *whole.shape[1::-1])
+            getattr(require_extra("etcpak"), f"compress_{self.name}")(padded.tobytes(), *padded.shape[1::-1])
         )
 
 
@@ -68,7 +68,7 @@ ENCODINGS = {
     )
 }
 
-# Linear formats that the old header can name get it, since every reader knows that one.
+# These linear formats are written with the legacy DDS header, which every reader understands.
 _FOURCCS = {71: b"DXT1", 77: b"DXT5", 80: b"ATI1", 83: b"ATI2"}
 
 
@@ -81,7 +81,7 @@ def write_dds(
     kind: TextureKind = "2d",
     layers: int = 1,
 ) -> bytes:
-    """Each of `levels` holds all the layers or faces at one size."""
+    """Return a DDS file. Each of `levels` holds all the layers or faces of one mip level."""
     has_mips = len(levels) > 1
     dxgi = encoding.dxgi[srgb]
     flags = 0x1007 | (0x80000 if encoding.is_compressed else 0x8) | (0x20000 if has_mips else 0)
@@ -103,7 +103,7 @@ def write_dds(
 
 def _data_format_descriptor(encoding: TexelEncoding, srgb: bool) -> bytes:
     bits = 8 * encoding.size // len(encoding.samples)
-    reach = 3 if encoding.is_compressed else 0  # a block's side, less one
+    block_extent = 3 if encoding.is_compressed else 0  # KTX2 stores a block's side minus one
     flags = _SIGNED_FLOAT if encoding.is_float else 0
     limits = _FLOAT_RANGE if encoding.is_float else (0, 0xFFFFFFFF if encoding.is_compressed else 255)
     samples = b"".join(
@@ -120,7 +120,15 @@ def _data_format_descriptor(encoding: TexelEncoding, srgb: bool) -> bytes:
     head = struct.pack("<2I2H", 4 + size, 0, 2, size)
     return (
         head
-        + struct.pack("<3Bx2B2xB7x", encoding.color_model, 1, 2 if srgb else 1, reach, reach, encoding.size)
+        + struct.pack(
+            "<3Bx2B2xB7x",
+            encoding.color_model,
+            1,
+            2 if srgb else 1,
+            block_extent,
+            block_extent,
+            encoding.size,
+        )
         + samples
     )
 
@@ -134,18 +142,18 @@ def write_ktx2(
     kind: TextureKind = "2d",
     layers: int = 1,
 ) -> bytes:
-    """Each of `levels` holds all the layers or faces at one size."""
-    described, writer = _data_format_descriptor(encoding, srgb), b"KTXwriter\0horsemat\0"
+    """Return a KTX2 file. Each of `levels` holds all the layers or faces of one mip level."""
+    descriptor, writer = _data_format_descriptor(encoding, srgb), b"KTXwriter\0horsemat\0"
     pairs = struct.pack("<I", len(writer)) + writer + bytes(-len(writer) % 4)
     start = 80 + 24 * len(levels)
-    body, index = bytearray(described + pairs), b""
+    body, index = bytearray(descriptor + pairs), b""
     for level in reversed(levels):  # the smallest is stored first, and listed last
         body += bytes(-(start + len(body)) % encoding.size)
         index = struct.pack("<3Q", start + len(body), len(level), len(level)) + index
         body += level
     shape = width, height, 0, layers if kind == "array" else 0, layers if kind == "cube" else 1
     header = struct.pack("<9I", encoding.vulkan[srgb], 2 if encoding.is_float else 1, *shape, len(levels), 0)
-    places = struct.pack("<4I16x", start, len(described), start + len(described), len(pairs))
+    places = struct.pack("<4I16x", start, len(descriptor), start + len(descriptor), len(pairs))
     return _KTX2_SIGNATURE + header + places + index + body
 
 
@@ -155,7 +163,7 @@ class ContainerHeader(NamedTuple):
     width: int
     height: int
     layers: int
-    """Those of an array, or the faces of a cube."""
+    """The number of array layers, or of cube faces."""
     levels: int
 
 

@@ -1,4 +1,4 @@
-"""What a source leaves open about an image, judged from its texels."""
+"""Guessing from an image's texels what its source does not say, such as a normal map's convention."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from .source_image import SourceImage
 from .surface import Surface
 from .value import Value, as_normal
 
-_BUMP_DEPTH = 0.01  # of the UV square, at a strength of 1
+_BUMP_DEPTH = 0.01  # in UV units, at a strength of 1
 
 
 def bind_bump(surface: Surface, image: SourceImage, sampling: Sampling, strength: float, note: Note) -> None:
-    """Bind a bump map as a normal map or as a height map, since people put both where one is asked for."""
+    """Bind a bump map as a normal map or as a height map, since files use a bump slot for both."""
     if image.is_missing:
         is_normal = any(word in image.name.lower() for word in ("nor", "nrm", "_n."))
     else:
@@ -33,7 +33,7 @@ def bind_bump(surface: Surface, image: SourceImage, sampling: Sampling, strength
 
 
 def is_directx(image: SourceImage, usually: bool, note: Note) -> bool:
-    """Tell from a normal map's slopes whether its green points down. `usually` decides if they are unclear."""
+    """Tell from a normal map's slopes whether its green points down. `usually` is the answer if they are unclear."""
     found = None if image.is_missing else measure_image(image.pixels()).as_normals.convention
     convention = found or ("directx" if usually else "opengl")
     basis = "by its slopes" if found else "as is usual for such names; its slopes do not tell"
@@ -41,26 +41,26 @@ def is_directx(image: SourceImage, usually: bool, note: Note) -> bool:
     return convention == "directx"
 
 
-def _is_blank(image: SourceImage) -> bool:
-    """Tell whether an image that has alpha has zero all over, as programs leave a channel that they do not use."""
+def _has_zero_alpha(image: SourceImage) -> bool:
+    """Tell whether an image's alpha is zero everywhere, which is how some programs leave an unused channel."""
     return not image.pixels()[..., -1].any()
 
 
 def alpha_is_coverage(image: SourceImage, note: Note) -> bool:
-    """Tell whether a colour map has an alpha that can be its opacity."""
-    if image.has_alpha and _is_blank(image):
+    """Tell whether a colour map's alpha can be used as opacity."""
+    if image.has_alpha and _has_zero_alpha(image):
         note("guessed", f'the alpha of "{image.name}" is zero all over, and is left out')
         return False
     return image.has_alpha
 
 
 def coverage_channel(image: SourceImage) -> int:
-    """Choose the channel of an opacity map: its alpha if that holds anything, and otherwise its grey."""
-    return 3 if image.has_alpha and not _is_blank(image) else 0
+    """Choose the channel of an opacity map: alpha if that is used, and otherwise red."""
+    return 3 if image.has_alpha and not _has_zero_alpha(image) else 0
 
 
 def blend_mode_of(image: SourceImage, channel: int) -> str:
-    """Choose the blend mode that suits an opacity in one channel of an image."""
+    """Choose "opaque", "mask" or "alpha" from the opacity values in one channel of an image."""
     stats = measure_image(image.pixels())
     if stats.least[channel] > 0.98:
         return "opaque"

@@ -1,4 +1,4 @@
-"""What the reader of one source works with: its diagnostics, and finding the files that it names."""
+"""The context that a format's reader is given. It collects diagnostics, and opens the files that a source names."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from horsemat._model.boundary import Boundary, outside_advice
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
 
-from .file_search import is_as_written, search
+from .file_search import Searches, is_as_written, search
 from .options import ConvertOptions
 from .source_image import SourceImage
 from .source_text import (
@@ -42,18 +42,18 @@ MAX_BINARY_SIZE = 2048 << 20
 
 _TILE = re.compile(r"<UDIM>|%\(UDIM\)d|<UVTILE>", re.IGNORECASE)
 _TILES = range(1001, 1201)
-_NO_TILE = 0  # stands for a map that has a place for a tile, and no files
+_NO_TILE = 0  # recorded for a UDIM path that matches no file
 
 
 @dataclass(frozen=True)
 class PendingMaterial:
-    """A material that a source holds. It is built apart from the others, so that it fails alone."""
+    """A material that has been listed but not built. Each is built separately, so that a failure affects only it."""
 
     name: str
     build: Callable[[], Surface]
     place: Place = field(default_factory=Place)
     is_checked: bool = False
-    """Whether the C library has already accepted its values, as it has for a material of our own."""
+    """Whether the C library has already validated its values, as it has for a native material."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class UnpackedArchive:
         return Boundary([os.path.realpath(self.folder)])
 
     def relabel(self, found: Diagnostic) -> Diagnostic:
-        """Make a diagnostic speak of the archive, and not of the folder."""
+        """Rewrite a diagnostic's paths to name the archive, and not the temporary folder."""
         return replace(found, file=self.label(found.file), message=self._without_folder(found.message))
 
     def _without_folder(self, text: str) -> str:
@@ -79,11 +79,11 @@ class UnpackedArchive:
 
 
 class SourceError(Exception):
-    """Something is wrong with the material that is being read, and was found where no context was at hand."""
+    """A fault in the material being read, raised by code that has no ImportContext."""
 
 
 class HasUdimTiles(Exception):
-    """A material names UDIM tiles, and is to be built again for each of them."""
+    """Raised when a material has UDIM textures, so that the importer builds it again for each tile."""
 
     def __init__(self, tiles: list[int]) -> None:
         self.tiles = tiles
@@ -106,14 +106,14 @@ class ImportContext:
         archive: UnpackedArchive | None = None,
         encoding: str | None = None,
     ) -> None:
-        """Start on a source. One in an unpacked `archive` sees no file outside that, and keeps none open inside."""
+        """A source in an `archive` may read only that archive's files, and its images are held in memory."""
         self.path = path
         self.options = options or ConvertOptions()
         self.boundary = archive.boundary if archive else boundary
         self.source_folder: Path | None = None
-        """The folder or the archive that it was found in. None if it was named itself."""
+        """The folder or archive that the source was found in. None if the user named the file directly."""
         self.encoding = encoding
-        """The user's choice for text that declares none. None stands for UTF-8."""
+        """The encoding that the user chose for text that declares none. None means UTF-8."""
         self.variant: str | None = None
         """The material variant to read a model in."""
         self.has_variant = False
@@ -121,12 +121,12 @@ class ImportContext:
         self._archive = archive
         self.diagnostics: list[Diagnostic] = []
         self.used: set[str] = set()
-        """The absolute paths of the files that it refers to."""
-        self.searches: dict[tuple[str, str], str | None] = {}
-        """What was found for each path that does not name a file as it stands, by its folder and its text."""
+        """The absolute paths of the files that the source refers to."""
+        self.searches: Searches = {}
+        """The result of searching for each path that did not name a file exactly."""
         self.material: PendingMaterial | None = None
         self.expects_materials = True
-        """Whether it is worth a note if the source holds none. Most of an engine's scenes do not."""
+        """Whether to report a source that holds no material. Most of an engine's scenes hold none."""
         self.tile: int | None = None
         self._gathered_tiles: set[int] | None = None
         self.locate: Callable[[str], Place] | None = None
@@ -137,7 +137,7 @@ class ImportContext:
 
     @contextlib.contextmanager
     def inside(self, path: Path) -> Iterator[None]:
-        """Report against another file, which the source refers to, while that is read."""
+        """Make another file the current one for the duration, so that diagnostics name it."""
         outer, self.path = self.path, path
         try:
             yield
@@ -146,7 +146,7 @@ class ImportContext:
 
     @contextlib.contextmanager
     def captured(self) -> Iterator[list[Diagnostic]]:
-        """Collect what is reported meanwhile in a list of its own."""
+        """Collect the diagnostics of a `with` block in a separate list."""
         outer, self.diagnostics = self.diagnostics, []
         try:
             yield self.diagnostics
@@ -154,11 +154,11 @@ class ImportContext:
             self.diagnostics = outer
 
     def label(self, path: Path) -> str:
-        """Spell a file's path as messages do."""
+        """Return a file's path as messages show it."""
         return self._archive.label(path) if self._archive else display_path(path)
 
     def location(self, place: Place) -> Location:
-        """Complete a place in the file that is being read. An empty one stands for the material's."""
+        """Return the location of a place in the current file. An empty place means the current material's."""
         if self.material and not place:
             place = self.material.place
         if self.locate and place.keys() == {"pointer"}:
@@ -172,19 +172,19 @@ class ImportContext:
         return self._archive.relabel(replace(found, file=str(self.path))) if self._archive else found
 
     def note(self, code: Code, message: str, hint: str | None = None, **place: Unpack[Place]) -> None:
-        """Report something that does not stop the material. With no place, it has the material's."""
+        """Report something that does not stop the import. The place defaults to the current material's."""
         self.diagnostics.append(self._diagnostic(code, message, hint, place))
 
     def error(
         self, message: str, hint: str | None = None, code: Code = "invalid-source", **place: Unpack[Place]
     ) -> InputError:
-        """Make the exception for something that does stop the material, or the whole source."""
+        """Return the exception for a fault that stops the material, or the whole source."""
         return input_error([self._diagnostic(code, message, hint, place)])
 
     def contents(
         self, path: Path | None = None, limit: int = MAX_TEXT_SIZE, first: int | None = None
     ) -> bytes:
-        """Read a file, which is the source by default, or its `first` bytes."""
+        """Read a whole file, or only its `first` bytes. The file defaults to the current one."""
         path = path or self.path
         try:
             if not path.is_file():
@@ -201,7 +201,7 @@ class ImportContext:
             raise self.error(f'"{path.name}" is a Git LFS pointer', "run `git lfs pull`", "lfs-pointer")
         return data
 
-    def _decode(self, data: bytes | memoryview, encoding: str | None, advice: str, wide_advice: str) -> str:
+    def _decode(self, data: bytes | memoryview, encoding: str | None, advice: str, utf16_advice: str) -> str:
         encoding = declared_encoding(data) or encoding or "utf-8"
         try:
             text = str(data, encoding, "surrogateescape").removeprefix("\ufeff")
@@ -210,7 +210,7 @@ class ImportContext:
                 f"cannot read this file as {encoding.upper()}", advice, "invalid-encoding"
             ) from None
         if "\0" in text[:64].rstrip("\0"):
-            raise self.error("this is UTF-16 or not text at all", wide_advice, "invalid-encoding")
+            raise self.error("this is UTF-16 or not text at all", utf16_advice, "invalid-encoding")
         return text
 
     def text(self, data: bytes | memoryview | None = None) -> str:
@@ -223,20 +223,20 @@ class ImportContext:
         return without_declared_encoding(text)
 
     def undeclared_text(self, data: bytes) -> str:
-        """Decode a file whose format leaves the encoding open. The caller must judge what is UNDECODED in it."""
+        """Decode text in a format that specifies no encoding. The caller must check it for UNDECODED bytes."""
         return self._decode(
             data, self.encoding, ENCODING_ADVICE, "pass --encoding utf-16, or save it as UTF-8"
         )
 
     def search(self, written: str, folder: Path | None = None) -> Path | None:
-        """Look for the file that the source means by a path, without using or reporting it."""
+        """Search for the file that a path refers to, without marking it as used or reporting anything."""
         return self._search(folder or self.path.parent, written)
 
     def _search(self, folder: Path, written: str) -> Path | None:
         """Search for a file, and record the result if the path did not name it exactly."""
         found = search(folder, written, self.boundary)
         if found and self._archive and not self.may_read(found):
-            # An archive stands alone, so a path out of it is one from its author's machine.
+            # An archive is self-contained, so this path is from its author's machine. Search by name alone.
             found = search(folder, f"absent/{found.name}", self.boundary)
             return found if found and self.may_read(found) else None
         if not found or not is_as_written(found, folder, written):
@@ -244,18 +244,18 @@ class ImportContext:
         return found
 
     def await_file(self, path: str) -> None:
-        """Note that a file is absent, and that the source would read otherwise if it were there."""
+        """Record that an optional file is absent, so that the source is read again if the file appears."""
         self.search(relative_path(path, self.path.parent))
 
     def may_read(self, path: StrPath) -> bool:
         return not self.boundary or self.boundary.allows(path)
 
     def is_foreign(self, path: StrPath) -> bool:
-        """Tell whether a path is on a server that must not be asked about it."""
+        """Tell whether a path is on a network server that must not be contacted."""
         return bool(self.boundary and self.boundary.is_foreign(path))
 
     def refusal(self, path: StrPath, written: str, **place: Unpack[Place]) -> InputError:
-        """Make the exception for a file that lies outside the boundary."""
+        """Return the exception for a file that is outside the boundary."""
         hint = "unpack the archive, and pass the folder" if self._archive else outside_advice(path)
         return self.error(f'"{written}" leads outside the sources', hint, "outside-sources", **place)
 
@@ -265,14 +265,14 @@ class ImportContext:
         self.used.add(tidy_path(found))
 
     def tiles_of(self, written: str, exists: Callable[[str], object]) -> list[str]:
-        """List the paths of the UDIM tiles that a path stands for. One with no place for a tile stands for itself."""
+        """Expand a UDIM path into its tiles' paths. A path with no UDIM token gives only itself."""
         try:
             return [self.fill_in_tile(written, exists)]
         except HasUdimTiles as udim:
             return [_with_tile(written, tile) for tile in udim.tiles]
 
     def find(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> Path | None:
-        """Find the file that a source means by a path, and raise if that lies outside the boundary."""
+        """Find the file that a path refers to, and mark it as used. Raise if it is outside the boundary."""
         folder = folder or self.path.parent
         found = self._search(folder, written)
         if found and not self.may_read(found):
@@ -282,7 +282,7 @@ class ImportContext:
         return found
 
     def image(self, written: str, folder: Path | None = None, **place: Unpack[Place]) -> SourceImage:
-        """Find the image that a source means by a path. One that is missing is reported, and still returned."""
+        """Open the image that a path refers to. A missing image is reported, and a placeholder is returned."""
         folder = folder or self.path.parent
         written = self.fill_in_tile(written, lambda each: self._search(folder, each))
         path = self._search(folder, written)
@@ -313,18 +313,20 @@ class ImportContext:
     def embedded(
         self, key: Any, name: str, data: Callable[[], bytes | memoryview], **place: Unpack[Place]
     ) -> SourceImage:
-        """Open an image that the source holds. `data` is called only the first time for each `key`."""
+        """Open an image that is embedded in the source. `data` is called only the first time for each `key`."""
         if key not in self._images:
             self._images[key] = SourceImage(name, data=data())
         return self._check_image(self._images[key], place)
 
     def _check_image(self, image: SourceImage, place: Place) -> SourceImage:
-        """Return the image, or a missing one if its contents are no image, so that they are never copied."""
+        """Return the image, or a placeholder if it is not a valid image, so that such a file is never copied."""
         self.image_places[image] = place
         if image.is_lfs_pointer:
             self.note("lfs-pointer", f'"{image.name}" is a Git LFS pointer', "run `git lfs pull`", **place)
         elif image.suffix is None:
-            self.note("unreadable-image", f'"{image.name}" is no kind of image that horsemat reads', **place)
+            self.note(
+                "unreadable-image", f'"{image.name}" is not in an image format that horsemat reads', **place
+            )
         elif image.damage:
             self.note("unreadable-image", image.damage, **place)
         else:
@@ -333,7 +335,7 @@ class ImportContext:
 
     @contextlib.contextmanager
     def gathering_tiles(self) -> Iterator[None]:
-        """Put off HasUdimTiles to the end of a material, so that it lists the tiles of all its maps."""
+        """Defer HasUdimTiles to the end of a material, so that the exception lists the tiles of all its maps."""
         tiles = self._gathered_tiles = set()
         try:
             yield
@@ -343,7 +345,7 @@ class ImportContext:
             raise HasUdimTiles(sorted(tiles - {_NO_TILE}) or [_TILES[0]])
 
     def fill_in_tile(self, written: str, exists: Callable[[str], object]) -> str:
-        """Put the present UDIM tile into a path that has a place for one. With none yet, raise HasUdimTiles."""
+        """Replace a path's UDIM token with the current tile. Raise HasUdimTiles if there is no current tile yet."""
         if self.tile is not None or not _TILE.search(written):
             return _with_tile(written, self.tile or 0)
         tiles = [tile for tile in _TILES if exists(_with_tile(written, tile))]
@@ -353,7 +355,7 @@ class ImportContext:
         return _with_tile(written, (tiles or _TILES)[0])
 
     def lacks_tile(self, written: str, exists: Callable[[str], object]) -> bool:
-        """Tell whether a map has UDIM tiles, but not the present one."""
+        """Tell whether a map has UDIM tiles, but not the current tile."""
         if self.tile is None or not _TILE.search(written) or exists(_with_tile(written, self.tile)):
             return False
         return any(exists(_with_tile(written, tile)) for tile in _TILES)
@@ -361,7 +363,7 @@ class ImportContext:
     def sparse_image(
         self, written: str, folder: Path | None = None, **place: Unpack[Place]
     ) -> SourceImage | None:
-        """Find an image as `image` does, but return None for a gap among its UDIM tiles."""
+        """Find an image as `image` does, but return None if only the current UDIM tile is absent."""
         if self.lacks_tile(written, lambda each: self._search(folder or self.path.parent, each)):
             return None
         return self.image(written, folder, **place)

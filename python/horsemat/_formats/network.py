@@ -1,4 +1,4 @@
-"""Walking a network of nodes, for the checks of the formats that have one."""
+"""Traversing a node graph, for the checks of MaterialX and USD."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ Edges: TypeAlias = Mapping[str, Iterable[str]]
 
 
 def upstream_of(start: str, edges: Edges) -> Iterator[str]:
-    """List a port and all that feeds it, each once."""
+    """List a port and everything upstream of it, each once."""
     seen, waiting = {start}, [start]
     for path in waiting:
         yield path
@@ -22,7 +22,7 @@ def upstream_of(start: str, edges: Edges) -> Iterator[str]:
 
 
 def find_loop(edges: Edges) -> list[str]:
-    """Return the members of one loop, or nothing if there is none."""
+    """Return the nodes of one cycle, or an empty list if the graph has no cycle."""
     try:
         graphlib.TopologicalSorter(edges).prepare()
     except graphlib.CycleError as error:

@@ -7,7 +7,7 @@ from typing import Protocol
 from horsemat._report.codes import Code
 
 LOSS_CODES = ("dropped-feature", "approximated", "guessed")
-"""These tell of horsemat's reading of a source, and are no fault of the source."""
+"""These codes describe how horsemat interpreted a source. They are not faults of the source."""
 
 
 class Note(Protocol):
@@ -17,7 +17,7 @@ class Note(Protocol):
 
 
 def once(note: Note) -> Note:
-    """Make a Note that passes on each message only the first time."""
+    """Wrap a Note so that repeated messages are reported only once."""
     seen: set[str] = set()
 
     def note_once(code: Code, message: str, hint: str | None = None, /) -> None:

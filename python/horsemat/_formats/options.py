@@ -1,4 +1,4 @@
-"""The options of a conversion. They travel to every worker."""
+"""The options of a conversion. They are sent to every worker."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class ConvertOptions:
     bake_mesh: str = ""
     """A digest of the mesh to bake on, if there is one."""
     keeps_graphs: bool = False
-    """Whether a MaterialX graph gets a shader even if it would fold, as it must to be edited."""
+    """Whether a MaterialX graph always gets a shader, as the editor needs, even if plain parameters would do."""
     texture_names: str = "keep"
     pipeline: str = "urp"
 

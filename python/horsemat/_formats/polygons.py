@@ -11,11 +11,11 @@ from horsemat._model.image_stats import Array
 
 from .geometry import batches, find_distinct
 
-_MAX_CLIPPED = 256  # corners; a larger polygon becomes a fan
+_MAX_EAR_CLIPPED = 256  # a polygon with more corners is triangulated as a fan
 
 
 def _clip_ears(points: Array) -> Iterator[tuple[int, int, int]]:
-    """Triangulate a flat polygon that may be concave."""
+    """Triangulate a planar polygon that may be concave, by ear clipping."""
     normal = np.cross(points - points[0], np.roll(points, -1, 0) - points[0]).sum(0)
     left = list(range(len(points)))
     at = misses = 0
@@ -26,7 +26,7 @@ def _clip_ears(points: Array) -> Iterator[tuple[int, int, int]]:
         is_inside = (np.cross(edges, others[:, None] - corners) @ normal >= 0).all(1) & (
             others[:, None] != corners
         ).any(2).all(1)
-        if misses > len(left):  # it crosses itself, and has no right answer
+        if misses > len(left):  # no ear is left, so the polygon crosses itself
             yield from ((left[0], a, b) for a, b in itertools.pairwise(left[1:]))
             return
         if np.cross(edges[0], edges[1]) @ normal > 0 and not is_inside.any():
@@ -56,7 +56,7 @@ def triangulate(polygons: Array, positions: Array) -> Iterator[Array]:
     concave: list[Array] = []
     for rows in batches(len(polygons), size):
         batch = polygons[rows]
-        is_clipped = _is_concave(positions[batch[..., 0]]) & (size <= _MAX_CLIPPED)
+        is_clipped = _is_concave(positions[batch[..., 0]]) & (size <= _MAX_EAR_CLIPPED)
         yield batch[~is_clipped][:, fan].reshape(-1, width)
         concave.extend(batch[is_clipped])
     for each in concave:

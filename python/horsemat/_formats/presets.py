@@ -1,4 +1,4 @@
-"""Sets of options for the places that materials commonly go."""
+"""Named sets of conversion options for common destinations."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def options_with_preset(preset: str | None, **given: Any) -> ConvertOptions:
-    """Make options, in which a preset gives its values to those that have their defaults."""
+    """Build the options. The preset fills in only the options that the caller left at their defaults."""
     if preset is not None:
         require_known("preset", [preset], PRESETS)
-        usual = ConvertOptions()
-        to = PRESETS[preset].get("to", usual.to)
-        if given["to"] not in (usual.to, to):
+        defaults = ConvertOptions()
+        to = PRESETS[preset].get("to", defaults.to)
+        if given["to"] not in (defaults.to, to):
             raise UsageError(f"the preset {preset} writes the format {to}, not {given['to']}")
         given |= {
-            name: value for name, value in PRESETS[preset].items() if given[name] == getattr(usual, name)
+            name: value for name, value in PRESETS[preset].items() if given[name] == getattr(defaults, name)
         }
     return ConvertOptions(**given)

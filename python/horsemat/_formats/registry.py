@@ -29,10 +29,10 @@ WRITERS = {name: each for each in FORMATS for name in each.targets}
 TARGETS = {name: target for each in FORMATS for name, target in each.targets.items()}
 
 ARCHIVE_SUFFIX = ".zip"
-"""An archive is no format of its own: it is read as the folder that it unpacks to."""
+"""An archive is not a Format: it is unpacked, and read as a folder."""
 
 
 def has_up_axis(model: Path) -> bool:
-    """Tell whether a model file is of a format that says which way is up."""
+    """Tell whether a model's file format defines which way is up."""
     reader = MODEL_READERS.get(model.suffix.lower())
     return reader is not None and reader.has_up_axis

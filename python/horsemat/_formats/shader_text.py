@@ -29,8 +29,8 @@ _OPERATIONS: dict[object, str] = {
     np.less: "float({} < {})",
 }
 
-# GLSL's keywords and functions, and the variables that the shader language gives. A property by one of these names
-# would hide it, or be hidden.
+# GLSL's keywords and functions, and the shader language's built-in variables. A property's variable must not have one
+# of these names.
 _RESERVED = re.compile(
     r"""(?x) (mx|hm|gl|NG|M|u|v|a|get|USE|HM|GL)_.* | [bidu]?vec[234] | d?mat[234](x[234])?
     | [iu]?(sampler|image)([123]D|Cube|Buffer).*
@@ -44,7 +44,7 @@ _RESERVED = re.compile(
     | superp|[sS]urface|switch|template|texture|textureGrad|this|time|transpose|true|trunc|typedef|uint|uniform
     | subroutine|union|unsigned|using|varying|vd|viewDir|void|volatile|while|writeonly"""
 )
-_HIDEABLE = ("Float", "Color", "Vector2", "Vector3", "Vector4")
+_MAPPABLE_TYPES = ("Float", "Color", "Vector2", "Vector3", "Vector4")
 _HEIGHT = ("height", "height_scale")
 _LONGEST_NAME = 48
 
@@ -55,7 +55,7 @@ def glsl_number(number: float) -> str:
 
 
 def _quoted(text: str) -> str:
-    """Make a string of the shader language, which has no escapes."""
+    """Quote text as a string literal of the shader language, which has no escapes."""
     return '"' + " ".join(re.sub(r"[\x00-\x1f\\]", " ", text).replace('"', "'").split())[:400] + '"'
 
 
@@ -73,7 +73,7 @@ class Property:
     help: str = ""
 
     def read_as(self, kind: str) -> str:
-        """Return the GLSL that reads it, as a type of MaterialX's."""
+        """Return the GLSL expression that reads the property as the MaterialX type `kind`."""
         read = f"get_{self.name}()"
         if self.type == "Color" and kind.endswith("3"):
             return f"{read}.rgb"
@@ -82,7 +82,7 @@ class Property:
 
     def _attributes(self) -> Iterator[str]:
         if _RESERVED.fullmatch(self.name):
-            yield "Map"  # which has no variable of its own name
+            yield "Map"  # a Map property declares no variable with its name
         if self.type == "Color":
             yield "HDR"
         if self.type == "Texture2D":
@@ -106,14 +106,14 @@ class Property:
 
 
 class PropertyNames:
-    """Hands out names that the shader language takes, and changes a name no more than that needs."""
+    """Allocates unique property names that are valid in the shader language, changing each as little as possible."""
 
     def __init__(self) -> None:
         self._taken = set(_HEIGHT)
 
     def claim(self, wanted: str, kind: str) -> str:
         stem = re.sub(r"_+", "_", identifier(wanted))[:_LONGEST_NAME].rstrip("_")
-        if re.match(r"(?i)(hm|gl)_", stem) or (_RESERVED.fullmatch(stem) and kind not in _HIDEABLE):
+        if re.match(r"(?i)(hm|gl)_", stem) or (_RESERVED.fullmatch(stem) and kind not in _MAPPABLE_TYPES):
             stem = f"{'image' if kind == 'Texture2D' else 'input'}_{stem}"
         name, number = stem, 1
         while name.casefold() in self._taken:
@@ -123,8 +123,8 @@ class PropertyNames:
         return name
 
 
-def _formulas(values: Iterable[Value]) -> Counter[Formula]:
-    """Count the uses of each formula, in an order that has operands before what is made of them."""
+def _count_uses(values: Iterable[Value]) -> Counter[Formula]:
+    """Count the uses of each formula, in dependency order: operands come before their users."""
     uses: Counter[Formula] = Counter()
 
     def visit(channel: Channel) -> None:
@@ -139,13 +139,15 @@ def _formulas(values: Iterable[Value]) -> Counter[Formula]:
     return uses
 
 
-def _computed(surface: Surface) -> dict[str, Value]:
+def _computed_values(surface: Surface) -> dict[str, Value]:
     return {name: value for name, value in surface.values.items() if name not in _HEIGHT}
 
 
 def variables_in(surface: Surface) -> set[str]:
-    """List the words in the GLSL of the variables that a surface uses."""
-    used = (each.glsl for each in _formulas(_computed(surface).values()) if isinstance(each, Variable))
+    """Return the GLSL identifiers that a surface's variables refer to."""
+    used = (
+        each.glsl for each in _count_uses(_computed_values(surface).values()) if isinstance(each, Variable)
+    )
     return set(re.findall(r"\w+", " ".join(used)))
 
 
@@ -153,29 +155,29 @@ def _assignments(surface: Surface) -> Iterator[str]:
     """Write the statements that fill in `surface`. A formula that is used twice gets a variable."""
     known: dict[Formula, str] = {}
 
-    def spell(channel: Channel) -> str:
+    def to_glsl(channel: Channel) -> str:
         if isinstance(channel, Formula):
             return known[channel]
         assert isinstance(channel, float)
         return glsl_number(channel)
 
-    for formula, uses in _formulas(_computed(surface).values()).items():
+    for formula, uses in _count_uses(_computed_values(surface).values()).items():
         if isinstance(formula, Variable):
             known[formula] = formula.glsl
             continue
-        known[formula] = _OPERATIONS[formula.function].format(*map(spell, formula.operands))
+        known[formula] = _OPERATIONS[formula.function].format(*map(to_glsl, formula.operands))
         if uses > 1:
             name = f"mx_t{len(known)}"
             yield f"float {name} = {known[formula]};"
             known[formula] = name
-    for name, value in _computed(surface).items():
-        parts = ", ".join(map(spell, value.channels))
+    for name, value in _computed_values(surface).items():
+        parts = ", ".join(map(to_glsl, value.channels))
         whole = value.glsl_name or (f"vec{len(value)}({parts})" if len(value) > 1 else parts)
         yield f"surface.{name} = {whole};"
 
 
 def _property_lines(properties: Sequence[Property]) -> Iterator[str]:
-    """List the properties group by group. A group lasts until the next, so those that have none come first."""
+    """List the properties group by group. A group runs until the next one, so ungrouped ones come first."""
     for group in dict.fromkeys(["", *(each.group for each in properties)]):
         if group:
             yield f"[Group({_quoted(group)})]"

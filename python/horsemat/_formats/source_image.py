@@ -17,14 +17,14 @@ from horsemat._model.image import EncodedImage, Image, decode_image, lossless_fi
 if TYPE_CHECKING:
     from horsemat._model.image_stats import Array
 
-_ENDINGS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
+_END_MARKERS = {".png": b"IEND\xaeB`\x82", ".jpg": b"\xff\xd9"}
 _native_files: dict[tuple[Path | None, Stamp], bool] = {}
 
 
 class SourceImage:
-    """An image as a file, as a file's bytes, or as pixels. With none of those it is missing.
+    """An image that is given as a path, as a file's bytes, or as pixels. If it has none of those, it is missing.
 
-    Of a missing one, only the `name` and the path where it was `expected` are known.
+    A missing image has only its `name` and the path where it was `expected`.
     """
 
     def __init__(
@@ -40,11 +40,11 @@ class SourceImage:
         self.path = path
         self.expected = expected
         self.label: str | None = None
-        """The path that messages give, if it has a file of its own, even one in an archive."""
+        """The path that messages show, if the image has its own file, including a file in an archive."""
         self._data = data
         self._pixels = pixels
         self._is_native = True if pixels else None
-        # These are shared while they are in use, and no longer.
+        # These are weak, so that the pixels are shared while in use and freed afterwards.
         self._decoded: weakref.ref[Image] | None = None
         self._encoded: weakref.ref[Image] | None = None
 
@@ -69,7 +69,7 @@ class SourceImage:
 
     @functools.cached_property
     def suffix(self) -> str | None:
-        """The suffix that its contents call for. None if they are no kind of image that we know."""
+        """The suffix of the image's actual format, judged by its contents. None if the format is unknown."""
         if self._pixels:
             return lossless_suffix(self._pixels)
         return sniff_suffix(bytes(self.contents(32)), self.name)
@@ -103,9 +103,9 @@ class SourceImage:
         return image
 
     def is_native(self) -> bool:
-        """Tell whether the C library decodes it with no help, and raise InputError if nothing does.
+        """Tell whether the C library decodes the image without Python's help. Raise InputError if nothing can.
 
-        A file that many documents share is tried once.
+        The answer is cached, since many documents may share a file.
         """
         key = self.path, settled_stamp(self.path) if self.path else ()
         if self._is_native is None and key in _native_files:
@@ -122,7 +122,7 @@ class SourceImage:
         return np.asarray(self.decode())
 
     def as_layer(self) -> Layer:
-        """Return what a Material holds for it. A file is left encoded, to be shrunk as it is decoded."""
+        """Return the image as a Material's texture layer. A file stays encoded, to be shrunk during decoding."""
         if self._pixels or not self.suffix:
             return self.decode()
         if self.path:
@@ -133,7 +133,7 @@ class SourceImage:
 
     @functools.cached_property
     def damage(self) -> str | None:
-        """What is wrong with it, by a quick check: it is decoded only if it does not end as its format does."""
+        """The error message if the file is damaged. For speed, it is decoded only if its end marker is missing."""
         try:
             if self.path:
                 with self.path.open("rb") as file:
@@ -141,7 +141,7 @@ class SourceImage:
                     tail = file.read()
             else:
                 tail = bytes(self.contents()[-8:])
-            if not tail.endswith(_ENDINGS.get(self.suffix or "", b"")):
+            if not tail.endswith(_END_MARKERS.get(self.suffix or "", b"")):
                 self.decode()
         except (InputError, OSError) as error:
             return str(error)

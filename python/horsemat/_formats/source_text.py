@@ -34,7 +34,7 @@ def without_declared_encoding(text: str) -> str:
 
 
 def first_undecoded(text: str) -> int | None:
-    """Return the offset of the first invalid byte of JSON, XML or USD text that is not in a comment."""
+    """Return the offset of the first invalid byte outside a comment, in JSON, XML or USD text."""
     if text.isascii() or not UNDECODED.search(text):
         return None
     if comments := _COMMENTS.get(text.lstrip()[:1]):
@@ -44,6 +44,6 @@ def first_undecoded(text: str) -> int | None:
 
 
 def describe_undecoded(text: str, encoding: str | None) -> str:
-    """Say which byte of some text is invalid in the encoding, which is UTF-8 by default."""
+    """Return the end of a message that names the text's first invalid byte. The encoding defaults to UTF-8."""
     byte = ord(UNDECODED.findall(text)[0]) & 0xFF
     return f"is not {(encoding or 'utf-8').upper()}: it has the byte 0x{byte:02X}"

@@ -18,7 +18,7 @@ from .notes import Note
 from .source_image import SourceImage
 from .value import Value, apply
 
-# Each layer's weight, and how the names of the parameters start that show only while it is not zero.
+# Each layer's weight parameter, and the name prefixes of the parameters that have no effect while the weight is zero.
 LAYERS = {
     "clearcoat": ("clearcoat_",),
     "sheen_color": ("sheen_",),
@@ -32,7 +32,7 @@ LAYERS = {
 
 
 def hidden_by_layers(names: Iterable[str], disabled: Collection[str]) -> set[str]:
-    """Pick the parameters that only layers with these weights read. Both kinds of transmission read the volume."""
+    """Return the parameters that only the `disabled` layers read. Two layers may share one, such as thickness."""
     hidden = tuple(prefix for weight in LAYERS if weight in disabled for prefix in LAYERS[weight])
     shown = tuple(prefix for weight in LAYERS if weight not in disabled for prefix in LAYERS[weight])
     return {name for name in names if name.startswith(hidden) and not name.startswith(shown)}
@@ -69,7 +69,7 @@ class Surface:
 
     @property
     def kind(self) -> str:
-        """Its shader's built-in name, or absolute path."""
+        """The name of its shader if that is built in, and otherwise the shader's absolute path."""
         return self.shader.reference
 
     @property
@@ -77,7 +77,7 @@ class Surface:
         return str(self.states.get("blend_mode", self.shader.states["blend_mode"]))
 
     def width(self, name: str) -> int:
-        """Count a parameter's channels. One that cannot be a Value has none."""
+        """Return a parameter's number of channels, or 0 if the parameter cannot be a Value."""
         parameter = self.shader.parameters[name]
         if parameter.type == "Color" and self.shader.is_built_in:
             return 3
@@ -99,12 +99,12 @@ class Surface:
             self[name] = value
 
     def drop_disabled_layers(self) -> None:
-        """Forget the parameters of each layer whose weight is zero."""
+        """Remove the parameters of each layer whose weight is zero."""
         hidden = hidden_by_layers(self.values, LAYERS.keys() - self.values.keys())
         self.values = {name: each for name, each in self.values.items() if name not in hidden}
 
     def clamp_to_ranges(self, note: Note) -> None:
-        """Bring each constant into its parameter's range, and report those that were outside it."""
+        """Clamp each constant to its parameter's range, and report the constants that change."""
         for name, value in list(self.values.items()):
             least, most = value_range(self.shader.parameters[name])
             if value.is_constant and (kept := value.clamped(least, most)) != value:
@@ -113,12 +113,12 @@ class Surface:
                     note("suspect-value", f"{name} is {value}, which is out of range, and becomes {kept}")
 
     def blend_if_transparent(self) -> None:
-        """Turn blending on if it has an opacity, for formats that have no blend mode."""
+        """Turn blending on if the surface sets an opacity. This is for formats that have no blend mode."""
         if "opacity" in self.values:
             self.states.setdefault("blend_mode", "alpha")
 
     def names_besides(self, written: Iterable[str]) -> list[str]:
-        """List the parameters, states and keywords that it gives, other than these."""
+        """List the parameters, states and keywords that the surface sets, except those in `written`."""
         written = set(written)
         states = (key for key, value in self.states.items() if value != self.shader.states[key])
         return [name for name in (*self.values, *self.others, *states, *self.keywords) if name not in written]
@@ -137,7 +137,7 @@ def value_range(parameter: Parameter) -> tuple[float, float]:
 
 
 def report_unwritten(surface: Surface, written: Iterable[str], format_name: str, note: Note) -> None:
-    """Report all that a surface has besides what was written."""
+    """Report the parameters, states, keywords and metadata that a writer did not write."""
     dropped = surface.names_besides(written)
     if surface.metadata is not None:
         dropped.append("metadata")
@@ -151,7 +151,7 @@ def roughness_of(shininess: Value) -> Value:
 
 
 def to_pbr(surface: Surface, note: Note, *supported: str) -> Surface:
-    """Return the nearest PBR surface, by the parameters named alike, unless its shader is PBR or `supported`."""
+    """Convert a surface to PBR, copying the parameters of the same name. PBR and `supported` shaders are kept."""
     if surface.kind in ("PBR", *supported):
         return surface
     pbr = Surface(name=surface.name, states=surface.states, metadata=surface.metadata)
@@ -179,19 +179,21 @@ def to_pbr(surface: Surface, note: Note, *supported: str) -> Surface:
 
 
 def from_specular(diffuse: Value, specular: Value) -> tuple[Value, Value]:
-    """Return the albedo and the metalness that reflect as these two colours do, by Khronos's conversion."""
+    """Convert diffuse and specular colours to albedo and metalness, by Khronos's formula."""
 
     def brightness(color: Value) -> Value:
         return apply(np.sqrt, (color * color * Value(0.299, 0.587, 0.114)).total())
 
     dielectric = 0.04
     diffuse, specular = diffuse.resized(3), specular.resized(3)
-    left = 1 - apply(np.maximum, apply(np.maximum, specular[0], specular[1]), specular[2])
-    shine = brightness(specular)
-    b, c = brightness(diffuse) * left / (1 - dielectric) + shine - 2 * dielectric, dielectric - shine
+    one_minus_specular = 1 - apply(np.maximum, apply(np.maximum, specular[0], specular[1]), specular[2])
+    specular_brightness = brightness(specular)
+    # The metalness is a root of the quadratic dielectric * x**2 + b * x + c.
+    b = brightness(diffuse) * one_minus_specular / (1 - dielectric) + specular_brightness - 2 * dielectric
+    c = dielectric - specular_brightness
     root = (apply(np.sqrt, apply(np.maximum, b * b - c * (4 * dielectric), 0)) - b) / (2 * dielectric)
-    metallic = root.clamped() * (1 - apply(np.less, shine, dielectric))
-    of_diffuse = diffuse * left / (1 - metallic).clamped(1e-6) / (1 - dielectric)
-    of_specular = (specular - (1 - metallic) * dielectric) / metallic.clamped(1e-6)
+    metallic = root.clamped() * (1 - apply(np.less, specular_brightness, dielectric))
+    diffuse_albedo = diffuse * one_minus_specular / (1 - metallic).clamped(1e-6) / (1 - dielectric)
+    specular_albedo = (specular - (1 - metallic) * dielectric) / metallic.clamped(1e-6)
     share = metallic * metallic
-    return (of_diffuse * (1 - share) + of_specular * share).clamped(), metallic
+    return (diffuse_albedo * (1 - share) + specular_albedo * share).clamped(), metallic

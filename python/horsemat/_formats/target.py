@@ -1,4 +1,4 @@
-"""One way to write a format."""
+"""The description of an output format of `convert`."""
 
 from __future__ import annotations
 
@@ -11,25 +11,25 @@ class Sidecars(NamedTuple):
 
     suffix: str
     find_settings: Callable[[str], dict[str, slice]]
-    """Finds where each setting's value stands in a sidecar's text."""
+    """Returns the span of each setting's value in a sidecar's text."""
     of_material: bytes = b""
-    """The settings of every material. A texture's come with its attachment."""
+    """The settings that every material gets. A texture's settings are in its Attachment."""
     identify: Callable[[str, str], str] | None = None
-    """Gives the ID for a place in an output folder, from that folder's absolute path and the place."""
+    """Returns a file's ID, given the output folder's absolute path and the file's path within it."""
     compose: Callable[[str, bytes], bytes] = lambda _, settings: settings
     """Makes a sidecar from an ID and some settings."""
 
 
 class Target(NamedTuple):
-    """One way to write a format, which `convert` offers by name."""
+    """An output format that `convert` offers by name. One Format may have several, such as gltf and glb."""
 
     suffix: str
     image_suffixes: tuple[str, ...]
-    """The kinds of image that its files may refer to."""
+    """The image formats that its documents may refer to."""
     quote_path: Callable[[str], str] = str
-    """Spells a relative path as its files do."""
+    """Escapes a relative path for use in its documents."""
     allows_spaces: bool = False
-    """Whether its textures' names may have spaces. Many readers of other programs stop at one."""
+    """Whether texture names may have spaces. Many programs' parsers end a name at the first space."""
     needs: str | None = None
-    """The module of an optional package that writing it takes."""
+    """The optional package's module that the writer needs."""
     sidecars: Sidecars | None = None

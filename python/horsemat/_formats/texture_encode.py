@@ -1,4 +1,4 @@
-"""Making the file that is wanted from a source's image: its size, its format and its mips, by what it is used for."""
+"""Encoding a source image as an output texture, with the size, format and mips that suit its use."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ def _encode_for_gpu(
 
 
 def _needed_channels(rgba: Array) -> Array:
-    """Drop what says nothing from an image of floats, which is always decoded to RGBA."""
+    """Drop an opaque alpha and repeated grey channels from a float image, which is always decoded as RGBA."""
     opaque = 1 if rgba.dtype.kind == "f" else np.iinfo(rgba.dtype).max
     if (rgba[..., 3] != opaque).any():
         return rgba
@@ -77,9 +77,9 @@ def _needed_channels(rgba: Array) -> Array:
 
 
 def _encode_webp(image: Image, use: TextureUse) -> bytes:
-    """Lossy WebP halves the resolution of chroma, which mixes the channels of normals and of packed numbers.
+    """Encode an image as WebP: lossy if it is colour or grey and the error is small, and otherwise lossless.
 
-    So it is tried only for colour and grey, and kept only where it does little harm.
+    Lossy WebP subsamples chroma, which would mix the channels of normal maps and packed maps.
     """
     import PIL.Image
 
@@ -121,20 +121,20 @@ def encode_texture(
     allowed_suffixes: Container[str],
     note: Note,
 ) -> tuple[str, bytes | None]:
-    """Return the suffix and the contents of the file to write. The contents are None if the source's own will do."""
-    own = source.suffix or ""
-    wanted = own if options.texture_format == "keep" else f".{options.texture_format}"
-    is_allowed = own in allowed_suffixes or options.texture_format == "webp"
-    is_same_format = wanted == own and is_allowed and not options.is_for_gpu
-    # This decodes it, so that nothing but an image is ever copied. A library of our own must load in C too.
+    """Return the suffix and the contents of the file to write. The contents are None to copy the source."""
+    own_suffix = source.suffix or ""
+    wanted = own_suffix if options.texture_format == "keep" else f".{options.texture_format}"
+    is_allowed = own_suffix in allowed_suffixes or options.texture_format == "webp"
+    is_same_format = wanted == own_suffix and is_allowed and not options.is_for_gpu
+    # is_native decodes the file, so only valid images are copied. A native library's images must also load in C.
     if is_same_format and not source.is_native():
         is_same_format = options.to != "horsemat"
     if is_same_format and not options.max_size:
-        return own, None
+        return own_suffix, None
     image = source.decode()
     ratio = min((options.max_size or math.inf) / max(image.size), 1)
     if is_same_format and ratio == 1:
-        return own, None
+        return own_suffix, None
     size = max(round(image.width * ratio), 1), max(round(image.height * ratio), 1)
     pixels = np.asarray(image)
     is_float = pixels.dtype.kind == "f"
@@ -146,8 +146,8 @@ def encode_texture(
     if options.is_for_gpu:
         return wanted, _encode_for_gpu(image, source.name, size, use, options, note)
     contents = _encode_as_image(image, size, use, wanted)
-    if is_webp and own == ".jpg":  # a lossless copy of a JPEG is often larger, and never better
-        jpeg = None if ratio == 1 else _encode_as_image(image, size, use, own)
+    if is_webp and own_suffix == ".jpg":  # a lossless copy of a JPEG is often larger, and never better
+        jpeg = None if ratio == 1 else _encode_as_image(image, size, use, own_suffix)
         if len(jpeg or source.contents()) <= len(contents):
-            return own, jpeg
+            return own_suffix, jpeg
     return wanted, contents

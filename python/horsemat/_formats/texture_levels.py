@@ -1,4 +1,4 @@
-"""Shrinking an image and making its mips, so that a cut-out keeps its coverage and hidden colour stays hidden."""
+"""Shrinking an image and making its mips, preserving alpha coverage and ignoring the colour of hidden texels."""
 
 from __future__ import annotations
 
@@ -22,21 +22,21 @@ def mip_sizes(size: tuple[int, int]) -> list[tuple[int, int]]:
     return [(max(size[0] >> level, 1), max(size[1] >> level, 1)) for level in range(max(size).bit_length())]
 
 
-def _chain(
+def _mip_chain(
     image: Image,
     sizes: Iterable[tuple[int, int]],
     role: Role,
     sample_type: SampleType,
     is_cutout: bool = False,
 ) -> Iterator[Array]:
-    """Average an image to each size in turn, as RGBA."""
+    """Shrink an image to each size in turn with a box filter, and yield each level as RGBA."""
     for size in sizes:
         image = shrink_image(image, size, role, sample_type, alpha_is_coverage=is_cutout)
         yield np.asarray(image)
 
 
 def _weighted_by(pixels: Array, weight: Value) -> Image:
-    """Make RGBA of an image's colour, with a weight in place of its alpha."""
+    """Return an image's colour as RGBA, with the weight as alpha."""
     import PIL.Image
 
     plane = bake(weight.clamped().channels, False, "weight", lambda *_: None, 0).image.pixels()
@@ -51,9 +51,9 @@ def _weighted_by(pixels: Array, weight: Value) -> Image:
 
 
 def _fill_hidden(rgba: Array, role: Role, sample_type: SampleType) -> Array:
-    """Return the colour of RGBA, in which texels with no alpha have that of the visible ones around them.
+    """Return an RGBA image's colour, with fully transparent texels filled from the visible texels around them.
 
-    An engine's filter mixes hidden texels with their neighbours.
+    An engine's bilinear filter would otherwise bleed the hidden colour into the edges.
     """
     hidden = rgba[..., 3:] == 0
     if hidden.all() or not hidden.any():
@@ -85,7 +85,7 @@ def _local_contrast(plane: Array) -> Array:
 
 
 def _stored_threshold(cutoff: Cutoff, pixels: Array, srgb: bool) -> float:
-    """Return the threshold as a sample of these pixels."""
+    """Return the cutoff's threshold in the units that these pixels are stored in."""
     if pixels.dtype.kind == "f":
         return cutoff.threshold
     is_encoded = srgb and cutoff.channel < 3 and 0 < cutoff.threshold < 1
@@ -99,14 +99,15 @@ def _passes(plane: Array, threshold: float, cutoff: Cutoff) -> Array:
 def _keep_coverage(level: Array, coverage: Array, share: float, cutoff: Cutoff, srgb: bool) -> Array:
     """Return the level's opacity, changed so that `share` of it passes the cutoff.
 
-    `coverage` is the share that passed under each texel. The texels with the most pass. Where neighbours have much
-    the same, the pattern is too fine for the level, and it is dithered so that each region keeps its own share.
+    `coverage` is the fraction of the full-size texels that pass under each texel of the level. The texels with the
+    highest coverage are made to pass. Where neighbours have similar coverage, the pattern is too fine for the level,
+    so it is dithered and each region keeps its own fraction.
     """
     plane, threshold = level[..., cutoff.channel], _stored_threshold(cutoff, level, srgb)
     contrast = _local_contrast(coverage)
     score = coverage - 0.5 - (1 - contrast) * _ordered_dither(*plane.shape)
     is_partial = (coverage > 0) & (coverage < 1)
-    score[~is_partial] *= 4  # these rank before and after all the others
+    score[~is_partial] *= 4  # fully clear and fully solid texels rank outside all the others
     failing = score.size - round(share * score.size)
     shows = np.ones(score.shape, bool)
     shows.flat[np.argpartition(score, min(failing, score.size - 1), axis=None)[:failing]] = False
@@ -124,7 +125,7 @@ def _keep_coverage(level: Array, coverage: Array, share: float, cutoff: Cutoff, 
 def make_levels(
     image: Image, sizes: list[tuple[int, int]], use: TextureUse, sample_type: SampleType
 ) -> Iterator[Array]:
-    """Shrink an image to each of these ever smaller sizes, as RGBA. At its own size, only its type changes.
+    """Shrink an image to each of the decreasing `sizes`, as RGBA. At full size, only the sample type changes.
 
     The levels may be read-only.
     """
@@ -134,14 +135,14 @@ def make_levels(
     colors = coverages = None
     share = 0.0
     if use.weight and smaller:
-        colors = _chain(_weighted_by(pixels, use.weight), smaller, role, sample_type, is_cutout=True)
+        colors = _mip_chain(_weighted_by(pixels, use.weight), smaller, role, sample_type, is_cutout=True)
     cutoff, is_grey = use.cutoff, pixels.shape[2] < 3
     if cutoff and smaller and (cutoff.channel < 3 or pixels.shape[2] % 2 == 0):
         plane = pixels[..., -1 if cutoff.channel == 3 else 0 if is_grey else cutoff.channel]
         passed = _passes(plane, _stored_threshold(cutoff, pixels, use.srgb), cutoff)
         share = float(passed.mean())
-        coverages = _chain(Image(passed * np.uint8(255)), smaller, "data", "u2")
-    for size, averaged in zip(sizes, _chain(image, sizes, role, sample_type, use.is_cutout), strict=True):
+        coverages = _mip_chain(Image(passed * np.uint8(255)), smaller, "data", "u2")
+    for size, averaged in zip(sizes, _mip_chain(image, sizes, role, sample_type, use.is_cutout), strict=True):
         level = averaged.copy() if (colors or coverages) and size != image.size else averaged
         if colors and size != image.size:
             level[..., :3] = _fill_hidden(next(colors), role, sample_type)

@@ -14,13 +14,13 @@ from .value import Sample, Value, apply
 
 @dataclass(frozen=True)
 class Cutoff:
-    """The test that a mask makes of one channel of an image."""
+    """The alpha test that a masked material applies to one channel of an image."""
 
     channel: int
     threshold: float
     """The value of the decoded texel at which opacity reaches the material's cutoff."""
     is_inverted: bool
-    """Whether the texels under the threshold are those that show."""
+    """Whether the texels below the threshold are the visible ones."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ class TextureUse:
     is_normal: bool = False
     is_cutout: bool = False
     weight: Value | None = None
-    """How much of each texel shows, for colour whose hidden parts must stay out of averages."""
+    """Each texel's visibility. It weights the colour when the image is shrunk, so that hidden texels do not count."""
     cutoff: Cutoff | None = None
 
     def __or__(self, other: TextureUse) -> TextureUse:
         """Combine two uses of one image."""
-        # Colour channels that are also read as numbers must keep their plain averages.
+        # If the colour channels are also read as scalars, they must be averaged without a weight.
         weights = {each.weight for each in (self, other) if each.channels != {3}}
         return TextureUse(
             self.channels | other.channels,
@@ -50,7 +50,7 @@ class TextureUse:
 
 
 class Opacity:
-    """Adds what a surface's opacity means for its images to their uses."""
+    """Adds a surface's opacity to the TextureUse of its images, as a weight or a cutoff."""
 
     def __init__(self, surface: Surface) -> None:
         self._weight: Value | None = None
@@ -68,18 +68,18 @@ class Opacity:
             self._weight = weight
 
     def of_color(self, use: TextureUse, sampling: Sampling) -> TextureUse:
-        """Weight a colour map by the opacity, if the two lie over each other."""
+        """Weight a colour map by the opacity, if the two have the same UV mapping."""
         if self._weight and all(sampling.overlays(each.sampling) for each in self._weight.samples):
             return replace(use, weight=self._weight)
         return use
 
     def held_in(self, use: TextureUse, channel: int, scale: float, bias: float = 0) -> TextureUse:
-        """Mark the image whose `scale * texel[channel] + bias` is the whole opacity."""
+        """Add the alpha cutoff to the use of an image whose `scale * texel[channel] + bias` is the opacity."""
         if self._cutoff is None or scale == 0:
             return use
         return replace(use, cutoff=Cutoff(channel, (self._cutoff - bias) / scale, scale < 0))
 
     def of_number(self, sample: Sample, is_opacity: bool) -> TextureUse:
-        """Return the use of an image that gives one number."""
+        """Return the use of an image that is read as a scalar."""
         use = TextureUse(frozenset([sample.channel]), sample.srgb)
         return self.held_in(use, sample.channel, sample.scale, sample.bias) if is_opacity else use

@@ -1,6 +1,7 @@
 """A parameter's value during a conversion. Each channel is a number, a sample of an image, or a formula of those.
 
-A reader writes down its format's arithmetic, which folds as far as it can. What a writer cannot express is baked.
+A reader expresses its format's shading arithmetic in Values, and constants are folded as the expression is built. A
+writer bakes any expression that its format cannot represent.
 """
 
 from __future__ import annotations
@@ -43,7 +44,7 @@ class Formula:
 
 
 class Variable(Formula):
-    """A number that only a generated shader knows."""
+    """A float that is known only when a generated shader runs."""
 
     def __init__(self, glsl: str) -> None:
         super().__init__(np.positive, ())
@@ -104,7 +105,7 @@ def _clamp(channel: Channel, least: Channel, most: Channel) -> Channel:
 
 @dataclass(frozen=True, init=False)
 class Value:
-    """A list of channels. Arithmetic goes channel by channel, and one channel stands for any number of equal ones."""
+    """A vector of channels. Arithmetic is per channel, and a single channel is broadcast."""
 
     channels: tuple[Channel, ...]
 
@@ -119,19 +120,19 @@ class Value:
 
     @classmethod
     def texel(cls, image: SourceImage, srgb: bool, sampling: Sampling) -> Value:
-        """Make the red, green, blue and alpha of an image."""
+        """Return the red, green, blue and alpha samples of an image."""
         return cls(*(Sample(image, index, srgb and index < 3, sampling) for index in range(4)))
 
     @classmethod
     def variable(cls, glsl: str, width: int) -> Value:
-        """Make the value of a float or a vector in a generated shader."""
+        """Return the value of a GLSL float or vector variable in a generated shader."""
         if width == 1:
             return cls(Variable(glsl))
         return cls(*(Variable(f"{glsl}.{axis}") for axis in "xyzw"[:width]))
 
     @property
     def glsl_name(self) -> str:
-        """The GLSL of the vector that it starts, such as "color.xyz", if it is just that."""
+        """A swizzle such as "color.xyz", if the value is exactly a variable's leading components, or else ""."""
         names = [each.glsl if isinstance(each, Variable) else "" for each in self.channels]
         vector, axes = names[0].rpartition(".")[0], "xyzw"[: len(self)]
         return f"{vector}.{axes}" if names == [f"{vector}.{axis}" for axis in axes] else ""
@@ -146,14 +147,14 @@ class Value:
 
     @property
     def numbers(self) -> list[float]:
-        """Its constant channels, which are all of them if it is constant."""
+        """The constant channels, rounded to 32 bits. Samples and formulas are skipped."""
         return [round_to_float32(each) for each in self.channels if isinstance(each, float)]
 
     def equals(self, *numbers: float) -> bool:
-        """Tell whether it is constant, and equal to these numbers."""
+        """Tell whether the value is constant, and equal to these numbers within float precision."""
         if not self.is_constant:
             return False
-        own = self.numbers  # one number stands for any count of them
+        own = self.numbers  # a single number on either side is broadcast
         pairs = (
             itertools.product(own, numbers)
             if 1 in (len(own), len(numbers))
@@ -162,7 +163,7 @@ class Value:
         return all(a == b or abs(a - b) <= 1e-7 + 1e-6 * abs(b) < math.inf for a, b in pairs)
 
     def resized(self, count: int) -> Value:
-        """Cut it to `count` channels, or repeat a single one, or pad it with ones as a colour is with alpha."""
+        """Return `count` channels: truncate a longer value, broadcast a single channel, or pad with ones."""
         return Value(*(self.channels * count if len(self) == 1 else (*self.channels, 1, 1))[:count])
 
     def __str__(self) -> str:
@@ -211,7 +212,7 @@ def _map_channels(function: Callable[..., Channel], *values: Value | float) -> V
 
 
 def apply(function: Callable[..., Any], *values: Value | float) -> Value:
-    """Apply a NumPy function to values, channel by channel. A shading model may use those in shader_text.py."""
+    """Apply a NumPy function to values, channel by channel. Shading models may use only those in shader_text.py."""
     return _map_channels(functools.partial(_fold, function), *values)
 
 
@@ -221,6 +222,6 @@ def mix(first: Value | float, last: Value | float, share: Value) -> Value:
 
 
 def as_normal(texel: Value, strength: Value | float = 1, is_directx: bool = False) -> Value:
-    """Turn a normal map's texel into the vector that it stands for."""
+    """Decode a normal map's texel into a tangent-space vector."""
     x, y, z = texel.resized(3) * 2 - 1
     return Value(Value(x, y * (-1 if is_directx else 1)) * strength, z)

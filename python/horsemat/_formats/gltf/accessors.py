@@ -12,7 +12,7 @@ from .file import JsonObject
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MAX_ELEMENTS = 3 * MAX_TRIANGLES
-_MAX_WITHOUT_DATA = 1 << 22  # elements of an accessor that is zeros, or sparse over zeros
+_MAX_WITHOUT_DATA = 1 << 22  # the limit on the elements of an accessor that has no buffer view
 
 
 def _rows(owner: JsonObject, count: int, width: int, component: str) -> Array:
@@ -38,12 +38,12 @@ def element_count(accessor: JsonObject, most: int = _MAX_ELEMENTS) -> int:
 
 
 def has_data(accessor: JsonObject) -> bool:
-    """Tell whether an accessor names any data. One that does not is zeros, unless an extension fills it."""
+    """Tell whether an accessor has data. Without any, it is all zeros unless an extension supplies its data."""
     return "bufferView" in accessor or "sparse" in accessor
 
 
 def normalized(accessor: JsonObject, array: Array) -> Array:
-    """Scale an accessor's integers to 0..1 or -1..1, if it says so."""
+    """Scale integers to 0..1 or -1..1 if the accessor is marked "normalized"."""
     component = np.dtype(accessor.choice("componentType", _COMPONENTS))
     if accessor.get("normalized", bool, False) and "f" not in (component.kind, array.dtype.kind):
         return np.asarray(np.maximum(array / np.float32(np.iinfo(component).max), -1))

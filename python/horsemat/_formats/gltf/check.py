@@ -13,10 +13,10 @@ from horsemat._base.location import Location, pointer_of
 from horsemat._formats.checker import Checker, suggestion
 
 from . import rules, slots
-from .file import KINDS, GltfFile, is_number
+from .file import TYPE_NAMES, GltfFile, is_number
 from .rules import Choice, Index, Numbers, Object, Rule
 
-_MISSPELT_EXTENSION = 0.9  # their names share long prefixes, and new ones keep coming
+_MISSPELT_EXTENSION = 0.9  # a higher similarity than MISSPELT, since extension names share long prefixes
 
 
 class _Item(NamedTuple):
@@ -27,12 +27,12 @@ class _Item(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Spell its place as the specification does, such as "materials[0].alphaMode"."""
+        """The item's path in the specification's notation, such as "materials[0].alphaMode"."""
         parts = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.steps)
         return "".join(parts).removeprefix(".") or "glTF"
 
     def member(self, *keys: str) -> _Item:
-        """Follow some keys. The value is None where they lead nowhere."""
+        """Return the item at a path of keys. Its value is None if the path does not exist."""
         value = self.value
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
@@ -54,7 +54,7 @@ class _GltfCheck:
         self._root = _Item(self._file.root.members)
         self._declared = {str(each.value) for each in self._root.member("extensionsUsed").elements()}
         self._uses: defaultdict[tuple[str | int, ...], list[_Item]] = defaultdict(list)
-        """The textureInfos that lead to each image."""
+        """The textureInfos that use each image."""
 
     def _at(self, item: _Item, *, of_key: bool = False) -> Location:
         return self._checker.at(self._file.locate(pointer_of(item.steps), of_key=of_key))
@@ -89,12 +89,12 @@ class _GltfCheck:
                 self._checker.check_choice(self._at(item), item.label, item.value, rule.values)
         elif isinstance(rule, Index) or rule is int:
             if not _is_whole(item.value):
-                self._wrong_type(item, KINDS[int])
+                self._wrong_type(item, TYPE_NAMES[int])
             elif isinstance(rule, Index) and not self._follow(item, rule.collection):
                 message = f"{item.label} is {item.value}, but there is no {rule.collection}[{item.value}]"
                 self._checker.report("out-of-range", self._at(item), message)
         elif type(item.value) is not rule:
-            self._wrong_type(item, KINDS[rule])
+            self._wrong_type(item, TYPE_NAMES[rule])
 
     def _check_keys(self, item: _Item, known: list[str]) -> None:
         for key in self._file.places.repeated_keys(pointer_of(item.steps)):
@@ -102,8 +102,10 @@ class _GltfCheck:
             self._checker.report("duplicate-key", where, f'{item.label} has "{key}" twice')
         for key in item.value.keys() - known:
             where, message = self._at(item.member(key), of_key=True), f'{item.label} has no property "{key}"'
-            if item.steps[:1] == ("materials",) and key in rules.HOMES and key != "name":
-                self._checker.report("unknown-key", where, message, f"it belongs in {rules.HOMES[key]}")
+            if item.steps[:1] == ("materials",) and key in rules.PROPERTY_OWNERS and key != "name":
+                self._checker.report(
+                    "unknown-key", where, message, f"it belongs in {rules.PROPERTY_OWNERS[key]}"
+                )
             elif key in rules.MATERIAL.extensions:
                 self._checker.report(
                     "unknown-key", where, message, 'it belongs in the material\'s "extensions"'
@@ -115,7 +117,7 @@ class _GltfCheck:
 
     def _check_extensions(self, item: _Item, rule: Object) -> None:
         if not isinstance(item.value, dict):
-            self._wrong_type(item, KINDS[dict])
+            self._wrong_type(item, TYPE_NAMES[dict])
             return
         for name in item.value:
             extension = item.member(name)
@@ -126,10 +128,10 @@ class _GltfCheck:
                 message = f"there is no extension {name}"
                 self._checker.report("unknown-key", where, message, suggestion(name, rule.extensions))
                 continue
-            elif name in rules.EXTENSION_HOMES:
+            elif name in rules.EXTENSION_OWNERS:
                 message = f"{name} has no effect in {item.label}"
                 self._checker.report(
-                    "unknown-key", where, message, f"it extends {rules.EXTENSION_HOMES[name]}"
+                    "unknown-key", where, message, f"it extends {rules.EXTENSION_OWNERS[name]}"
                 )
             else:
                 self._checker.skip(where, f"the extension {name}", "horsemat does not know it")
@@ -140,7 +142,7 @@ class _GltfCheck:
 
     def _check_object(self, item: _Item, rule: Object) -> None:
         if not isinstance(item.value, dict):
-            self._wrong_type(item, KINDS[dict])
+            self._wrong_type(item, TYPE_NAMES[dict])
             return
         self._check_keys(item, [*rule.members, "extensions", "extras"])
         for key, member_rule in rule.members.items():
@@ -172,7 +174,7 @@ class _GltfCheck:
             checker.use(images, where, item.label, "")
 
     def _check_geometry(self) -> None:
-        """Check what materials have to do with the meshes, and that no part of the model is missing."""
+        """Check that each primitive's material exists, and that each buffer's file does."""
         for mesh in self._root.member("meshes").elements():
             for primitive in mesh.member("primitives").elements():
                 if primitive.member("material").value is not None:

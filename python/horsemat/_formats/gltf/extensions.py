@@ -12,9 +12,9 @@ VARIANTS = "KHR_materials_variants"
 VISIBILITY = "KHR_node_visibility"
 
 LIGHTS = ("KHR_lights_punctual", "EXT_lights_image_based", "EXT_lights_ies")
-"""A model is lit by the render's own options, so these are left out."""
+"""These extensions are ignored, since the render's options supply the lighting."""
 
-# These hold motion, interaction and metadata, which change neither a material nor a still picture.
+# These describe animation, interaction and metadata, which affect neither a material nor a still image.
 _WITHOUT_EFFECT = (
     "KHR_animation_pointer",
     "KHR_interactivity",
@@ -24,7 +24,7 @@ _WITHOUT_EFFECT = (
 )
 
 _GEOMETRY = (DRACO, INSTANCING, QUANTIZATION, VARIANTS, VISIBILITY, *MESHOPT)
-_KNOWN = {*rules.EXTENSION_HOMES, *_GEOMETRY, *LIGHTS, *_WITHOUT_EFFECT}
+_KNOWN = {*rules.EXTENSION_OWNERS, *_GEOMETRY, *LIGHTS, *_WITHOUT_EFFECT}
 
 
 def required_extensions(file: GltfFile) -> list[str]:
@@ -35,7 +35,7 @@ def required_extensions(file: GltfFile) -> list[str]:
 
 
 def refuse_unknown_extensions(file: GltfFile) -> None:
-    """Raise if the file says that it cannot be read without an extension that we do not know."""
+    """Raise if the file requires an extension that horsemat does not know."""
     names = required_extensions(file)
     if unknown := [name for name in dict.fromkeys(names) if name not in _KNOWN]:
         raise file.context.error(

@@ -1,4 +1,4 @@
-"""A glTF file's JSON, read with its types checked, and its buffers and images."""
+"""Type-checked access to a glTF file's JSON, and loading its buffers and images."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from horsemat._formats.source_image import SourceImage
 
 _Choice = TypeVar("_Choice")
 
-KINDS = {
+TYPE_NAMES = {
     dict: "an object",
     list: "a list",
     str: "a string",
@@ -35,7 +35,7 @@ def is_number(value: Any) -> bool:
 
 
 class JsonObject:
-    """An object in the JSON, which knows its place and checks the types of its members."""
+    """A JSON object with its JSON Pointer. Its methods check the types of the members that they return."""
 
     def __init__(self, file: GltfFile, members: dict[str, Any], pointer: str = "") -> None:
         self.file = file
@@ -52,7 +52,7 @@ class JsonObject:
         return self.members.get(key) is not None
 
     def get(self, key: str, kind: type, default: Any = None) -> Any:
-        """Return a member of this type. With no default, it is required."""
+        """Return a member, which must have the type `kind`. The member is required unless it has a default."""
         if key not in self:
             if default is None:
                 raise self.error(key, "is missing")
@@ -60,16 +60,16 @@ class JsonObject:
         value = self.members[key]
         value = int(value) if kind is int and isinstance(value, float) and value.is_integer() else value
         if type(value) is not kind or (isinstance(value, int) and not 0 <= value < 1 << 48):
-            raise self.error(key, f"must be {KINDS[kind]}")
+            raise self.error(key, f"must be {TYPE_NAMES[kind]}")
         return value
 
     def numbers(self, key: str, *default: float) -> list[float]:
-        """Return a member that has as many numbers as its default."""
+        """Return a number or a vector member as a list, which must be as long as `default`."""
         if key not in self:
             return list(default)
         given = self.members[key] if len(default) > 1 else [self.members[key]]
-        is_right = isinstance(given, list) and len(given) == len(default)
-        if not is_right or not all(map(is_number, given)):
+        has_right_length = isinstance(given, list) and len(given) == len(default)
+        if not has_right_length or not all(map(is_number, given)):
             raise self.error(key, f"must be {f'{len(default)} numbers' if default[1:] else 'a number'}")
         return list(map(float, given))
 
@@ -80,14 +80,14 @@ class JsonObject:
         return list(map(float, given))
 
     def choice(self, key: str, choices: Mapping[Any, _Choice], default: Any = None) -> _Choice:
-        """Return what `choices` has for a member."""
+        """Look a member up in `choices`, and raise if it is not there."""
         given = self.get(key, type(next(iter(choices))), default)
         if given not in choices:
             raise self.error(key, f"must be one of {', '.join(map(str, choices))}, not {given}")
         return choices[given]
 
     def child(self, *keys: str) -> JsonObject:
-        """Return the object that these keys lead to, which is empty if it is absent."""
+        """Return the object at a path of keys, or an empty object if it is absent."""
         node = JsonObject(self.file, self.get(keys[0], dict, {}), self.place(keys[0])["pointer"])
         return node.child(*keys[1:]) if keys[1:] else node
 
@@ -100,22 +100,22 @@ class JsonObject:
     def items(self, key: str) -> Iterator[JsonObject]:
         return (self.item(key, index) for index in range(len(self.get(key, list, []))))
 
-    def _one_of(self, key: str, index: Any, collection: str) -> JsonObject:
+    def _indexed_item(self, key: str, index: Any, collection: str) -> JsonObject:
         count = len(self.file.root.get(collection, list, []))
         if type(index) is not int or not 0 <= index < count:
             raise self.error(key, f"is {index}, and the file has {count} {collection}")
         return self.file.root.item(collection, index)
 
     def follow(self, key: str, collection: str) -> JsonObject:
-        """Return the object in a top-level `collection` that a member is the index of."""
-        return self._one_of(key, self.get(key, int), collection)
+        """Read a member as an index, and return that object from a top-level `collection`."""
+        return self._indexed_item(key, self.get(key, int), collection)
 
     def follow_all(self, key: str, collection: str) -> list[JsonObject]:
-        return [self._one_of(key, index, collection) for index in self.get(key, list, [])]
+        return [self._indexed_item(key, index, collection) for index in self.get(key, list, [])]
 
 
 def _is_fallback(buffer: JsonObject) -> bool:
-    """Tell whether a buffer only stands for compressed data, so that it need not exist."""
+    """Tell whether a buffer is a placeholder for meshopt-compressed data, and so need not exist."""
     return "uri" not in buffer or any(
         buffer.child("extensions", each).get("fallback", bool, False) for each in MESHOPT
     )
@@ -155,7 +155,7 @@ class GltfFile:
             raise context.error(f"this is glTF {version}, and only 2 is read", None, "unsupported-version")
 
     def locate(self, pointer: str, *, of_key: bool = False) -> Place:
-        """Find the line of a value, or of its key. Lines mean nothing in a GLB."""
+        """Return the place of a value, or of its key. In a GLB, the place has a pointer but no line."""
         return self.places.place(pointer, of_key=of_key) if self._has_lines else {"pointer": pointer}
 
     def _chunks(self, data: memoryview) -> tuple[memoryview, memoryview | None]:
@@ -176,7 +176,7 @@ class GltfFile:
         return chunks[b"JSON"], chunks.get(b"BIN\0")
 
     def path_of(self, uri: str) -> str:
-        """Decode a URI. Some exporters do not escape a file's name, and a percent sign then stands for itself."""
+        """Decode a URI to a path. Some exporters do not escape file names, so a literal match is tried too."""
         is_literal = "%" in uri and os.path.isfile(self.context.path.parent / uri)  # noqa: PTH113 (never raises)
         decoded = unquote(uri, errors="surrogateescape").removeprefix("file://")
         return uri if is_literal and not os.path.isfile(self.context.path.parent / decoded) else decoded  # noqa: PTH113
@@ -208,20 +208,24 @@ class GltfFile:
             (view.child("extensions", each) for each in MESHOPT if each in view.child("extensions")), None
         )
         if packed is None or not _is_fallback(view.follow("buffer", "buffers")):
-            return self._range(view)
+            return self._view_bytes(view)
         if view.pointer not in self._buffers:
             self._buffers[view.pointer] = self._decompress(packed)
         return self._buffers[view.pointer]
 
     def decoder(self, module: str) -> Any:
-        """Import an optional package. Its absence is an error of this file alone."""
+        """Import an optional package. If it is not installed, only this file fails."""
         try:
             return require_extra(module)
         except MissingExtra as error:
             raise self.context.error(str(error), code="missing-extra") from None
 
     def _decompress(self, packed: JsonObject) -> memoryview:
-        data, count, stride = self._range(packed), packed.get("count", int), packed.get("byteStride", int)
+        data, count, stride = (
+            self._view_bytes(packed),
+            packed.get("count", int),
+            packed.get("byteStride", int),
+        )
         mode, kind = packed.choice("mode", _MESHOPT_MODES), packed.get("filter", str, "NONE")
         self._decompressed += count * stride
         if self._decompressed > MAX_BINARY_SIZE:
@@ -237,7 +241,7 @@ class GltfFile:
         except (ValueError, RuntimeError, LookupError, TypeError) as error:
             raise packed.error("buffer", f"cannot be decompressed: {error}") from None
 
-    def _range(self, view: JsonObject) -> memoryview:
+    def _view_bytes(self, view: JsonObject) -> memoryview:
         buffer = view.follow("buffer", "buffers")
         if buffer.pointer not in self._buffers:
             self._buffers[buffer.pointer] = memoryview(self._buffer(buffer))

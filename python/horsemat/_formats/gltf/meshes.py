@@ -22,24 +22,26 @@ from .skins import joint_matrices, pose
 from .variants import chosen_variant, material_of
 
 
-def _placed(geometry: Geometry, transforms: Array, material: PendingMaterial) -> Iterator[MeshPart]:
-    """Yield a part for each transform that leaves the geometry some area."""
+def _instances(geometry: Geometry, transforms: Array, material: PendingMaterial) -> Iterator[MeshPart]:
+    """Yield a part for each transform, skipping transforms that collapse the geometry to a line or a point."""
     ranks = np.linalg.matrix_rank(transforms[:, :3, :3]) if len(transforms) else ()
     for transform, rank in zip(transforms, ranks, strict=True):
         if rank == 3:
             yield MeshPart(geometry, transform, material)
-        elif rank == 2:  # flattened, so its normals have no inverse to go through
+        elif rank == 2:  # the matrix has no inverse to transform normals with, so they are recomputed
             yield MeshPart(geometry.moved(transform).faceted(), np.eye(4), material)
 
 
 class _SceneReader:
-    """Reads each primitive once for each pose that it is in."""
+    """Reads a scene's meshes. A primitive's geometry is cached for each combination of morph weights and skin."""
 
     def __init__(self, file: GltfFile, variant: int | None) -> None:
         self._file = file
         self._variant = variant
         self._materials = {each.place["pointer"]: each for each in pending_materials(file)}
-        self._plain = PendingMaterial("default", functools.partial(read_surface, JsonObject(file, {})))
+        self._default_material = PendingMaterial(
+            "default", functools.partial(read_surface, JsonObject(file, {}))
+        )
         self._geometries: dict[tuple[str, tuple[float, ...], str | None], Geometry | None] = {}
         self._joints: dict[str, Array] = {}
         self._instance_count = 0
@@ -71,7 +73,7 @@ class _SceneReader:
     ) -> Geometry | None:
         key = primitive.pointer, weights, skin.pointer if skin else None
         if key not in self._geometries:
-            with np.errstate(all="ignore"):  # what is not finite is refused later
+            with np.errstate(all="ignore"):  # non-finite values are refused later
                 self._geometries[key] = self._read_geometry(primitive, weights, skin)
         return self._geometries[key]
 
@@ -86,15 +88,15 @@ class _SceneReader:
         mesh = node.follow("mesh", "meshes")
         weights = tuple((node if "weights" in node else mesh).number_list("weights"))
         for primitive in mesh.items("primitives"):
-            # A skin's joints take its mesh all the way to the world, so the node's own transform is not used.
+            # Joint matrices transform straight to world space, so a skinned node's own transform is ignored.
             is_skinned = "skin" in node and "JOINTS_0" in primitive.child("attributes")
             transforms = instance_transforms(node, np.eye(4) if is_skinned else transform)
             self._count_instances(node, len(transforms))
             skin = node.follow("skin", "skins") if is_skinned else None
             if geometry := self._geometry(primitive, weights, skin):
                 material = material_of(primitive, self._variant)
-                pending = self._materials[material.pointer] if material else self._plain
-                yield from _placed(geometry, transforms, pending)
+                pending = self._materials[material.pointer] if material else self._default_material
+                yield from _instances(geometry, transforms, pending)
 
 
 def read_meshes(context: ImportContext) -> Iterator[MeshPart]:

@@ -1,4 +1,4 @@
-"""Where a glTF file's nodes and their instances are."""
+"""The world transforms of a glTF file's nodes and their instances."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1,
 class PlacedNode(NamedTuple):
     node: JsonObject
     transform: Array
-    """To the world."""
+    """The matrix from the node's space to world space."""
     is_visible: bool
 
 
 def _compose(translation: Array, rotation: Array, scale: Array) -> Array:
-    """Make a matrix for each row of these. The quaternions need not be of unit length."""
+    """Compose a matrix from each row's translation, rotation and scale. The quaternions need not be normalised."""
     cross, w = np.cross(np.eye(3), rotation[:, None, :3]), rotation[:, 3, None, None]
     squared_length = (rotation * rotation).sum(1).clip(1e-30)[:, None, None]
     matrices = np.tile(np.eye(4), (len(rotation), 1, 1))
@@ -41,7 +41,7 @@ def _local_matrix(node: JsonObject) -> Array:
     return np.asarray(_compose(*rows)[0])
 
 
-def _joined(node: JsonObject, outer: Array, inner: Array) -> Array:
+def _checked_product(node: JsonObject, outer: Array, inner: Array) -> Array:
     with np.errstate(all="ignore"):
         matrix = outer @ inner
     if not np.all(np.abs(matrix) < 1e30):
@@ -50,17 +50,17 @@ def _joined(node: JsonObject, outer: Array, inner: Array) -> Array:
 
 
 def _walk(roots: Iterable[JsonObject]) -> Iterator[PlacedNode]:
-    """Yield these nodes and all that are under them. A hidden node hides those too."""
+    """Yield these nodes and their descendants. The descendants of a hidden node are hidden too."""
     waiting = [(node, np.eye(4), True) for node in roots]
     seen = set()
     while waiting:
-        node, above, is_visible = waiting.pop()
+        node, parent_matrix, is_visible = waiting.pop()
         if node.pointer in seen:
             raise node.file.context.error(
-                f"{node.pointer[1:]} has two parents, or is its own", **node.place()
+                f"{node.pointer[1:]} has two parents, or is its own ancestor", **node.place()
             )
         seen.add(node.pointer)
-        matrix = _joined(node, above, _local_matrix(node))
+        matrix = _checked_product(node, parent_matrix, _local_matrix(node))
         is_visible &= node.child("extensions", VISIBILITY).get("visible", bool, True)
         waiting += [(child, matrix, is_visible) for child in node.follow_all("children", "nodes")]
         yield PlacedNode(node, matrix, is_visible)
@@ -81,16 +81,20 @@ def world_transforms(root: JsonObject) -> dict[str, Array]:
 
 
 def instance_transforms(node: JsonObject, transform: Array) -> Array:
-    """Stack the transforms of the copies of a node's mesh. Without EXT_mesh_gpu_instancing there is one."""
-    given = node.child("extensions", INSTANCING, "attributes")
-    if not given.members:
+    """Return the transform of each instance of a node's mesh. Without EXT_mesh_gpu_instancing there is one."""
+    attributes = node.child("extensions", INSTANCING, "attributes")
+    if not attributes.members:
         return transform[None]
-    count = element_count(given.follow(next(iter(given.members)), "accessors"), MAX_INSTANCES)
+    count = element_count(attributes.follow(next(iter(attributes.members)), "accessors"), MAX_INSTANCES)
     columns = []
     for name, default in _DEFAULTS.items():
         key = name.upper()
-        rows = read_accessor(given.follow(key, "accessors")) if key in given else np.tile(default, (count, 1))
+        rows = np.tile(default, (count, 1))
+        if key in attributes:
+            rows = read_accessor(attributes.follow(key, "accessors"))
         if rows.shape != (count, len(default)) or not np.isfinite(rows).all():
-            raise given.error(key, f"must have {len(default)} finite numbers for each of {count} instances")
+            raise attributes.error(
+                key, f"must have {len(default)} finite numbers for each of {count} instances"
+            )
         columns.append(rows.astype(float))
-    return _joined(node, transform, _compose(*columns))
+    return _checked_product(node, transform, _compose(*columns))

@@ -1,6 +1,6 @@
-"""The texture transforms that only undo an optimiser's quantisation of UVs. They belong to the mesh, not the material.
+"""Moving the texture transforms that only dequantise UVs from a material to its meshes.
 
-gltfpack stores a material's UVs as integers across their range, and gives each of its textures the transform back.
+gltfpack stores a mesh's UVs as integers that span their range, and adds a transform that restores them to each texture.
 """
 
 from __future__ import annotations
@@ -17,12 +17,12 @@ from .file import GltfFile, JsonObject
 from .slots import TRANSFORM
 
 _FLOAT = 5126
-_SLACK = 1e-4
+_TOLERANCE = 1e-4
 
-_found: weakref.WeakKeyDictionary[GltfFile, dict[str, UVTransform]] = weakref.WeakKeyDictionary()
+_cache: weakref.WeakKeyDictionary[GltfFile, dict[str, UVTransform]] = weakref.WeakKeyDictionary()
 
 
-def transform_of(info: JsonObject) -> UVTransform:
+def _stored_transform(info: JsonObject) -> UVTransform:
     """Read a textureInfo's transform as the file has it."""
     transform = info.child("extensions", TRANSFORM)
     return UVTransform(
@@ -39,20 +39,22 @@ def _texture_infos(owner: JsonObject) -> Iterator[JsonObject]:
 
 
 def _materials_on_quantized_uvs(root: JsonObject) -> Iterator[JsonObject]:
-    """Yield them, if their transforms must be an optimiser's. Other tools keep normalised UVs from 0 to 1."""
-    is_packed = root.child("asset").get("generator", str, "").startswith("gltfpack")
+    """Yield the materials whose meshes' UVs need dequantising. Normalised UVs do only if gltfpack wrote them."""
+    is_from_gltfpack = root.child("asset").get("generator", str, "").startswith("gltfpack")
     for primitive in (primitive for mesh in root.items("meshes") for primitive in mesh.items("primitives")):
-        given = primitive.child("attributes")
-        sets = (given.follow(key, "accessors") for key in given.members if key.startswith("TEXCOORD_"))
+        attributes = primitive.child("attributes")
+        sets = (
+            attributes.follow(key, "accessors") for key in attributes.members if key.startswith("TEXCOORD_")
+        )
         integers = [each for each in sets if each.get("componentType", int) != _FLOAT]
-        if any(is_packed or not each.get("normalized", bool, False) for each in integers):
+        if any(is_from_gltfpack or not each.get("normalized", bool, False) for each in integers):
             users = (primitive, *primitive.child("extensions", VARIANTS).items("mappings"))
             yield from (each.follow("material", "materials") for each in users if "material" in each)
 
 
-def _shared_part(material: JsonObject) -> UVTransform:
-    """Take the transform of the least tiled texture that is not turned, which most likely had none of its own."""
-    transforms = [each for each in map(transform_of, _texture_infos(material)) if all(each.scale)]
+def _common_transform(material: JsonObject) -> UVTransform:
+    """Return the transform of the least tiled unrotated texture, which most likely had none before quantisation."""
+    transforms = [each for each in map(_stored_transform, _texture_infos(material)) if all(each.scale)]
     plain = min(
         transforms, key=lambda each: (bool(each.rotation), abs(math.prod(each.scale))), default=UVTransform()
     )
@@ -60,28 +62,28 @@ def _shared_part(material: JsonObject) -> UVTransform:
 
 
 def dequantization(file: GltfFile, material_pointer: str) -> UVTransform:
-    """Return the scale and offset that give a material's meshes their UVs back."""
-    if file not in _found:
+    """Return the scale and offset that restore the UVs of a material's meshes."""
+    if file not in _cache:
         is_quantized = QUANTIZATION in file.root.get("extensionsUsed", list, [])
         materials = (
             {each.pointer: each for each in _materials_on_quantized_uvs(file.root)} if is_quantized else {}
         )
-        _found[file] = {pointer: _shared_part(each) for pointer, each in materials.items()}
-    return _found[file].get(material_pointer, UVTransform())
+        _cache[file] = {pointer: _common_transform(each) for pointer, each in materials.items()}
+    return _cache[file].get(material_pointer, UVTransform())
 
 
 def own_transform(info: JsonObject) -> UVTransform:
-    """Read a textureInfo's transform, for UVs that are no longer quantised."""
-    whole, shared = transform_of(info), dequantization(info.file, "/".join(info.pointer.split("/")[:3]))
+    """Return a textureInfo's transform with the dequantisation taken out."""
+    whole, shared = _stored_transform(info), dequantization(info.file, "/".join(info.pointer.split("/")[:3]))
     if shared.is_identity:
         return whole
-    scale = [_tidy(own / common) for own, common in zip(whole.scale, shared.scale, strict=True)]
+    scale = [_snap(own / common) for own, common in zip(whole.scale, shared.scale, strict=True)]
     u, v = (factor * shift for factor, shift in zip(scale, shared.offset, strict=True))
     cosine, sine = math.cos(whole.rotation), math.sin(whole.rotation)
     offset = whole.offset[0] - cosine * u - sine * v, whole.offset[1] + sine * u - cosine * v
-    return UVTransform(offset=tuple(map(_tidy, offset)), rotation=whole.rotation, scale=tuple(scale))
+    return UVTransform(offset=tuple(map(_snap, offset)), rotation=whole.rotation, scale=tuple(scale))
 
 
-def _tidy(number: float) -> float:
-    """Take out the error that dividing two rounded numbers leaves on a whole one."""
-    return float(round(number)) if abs(number - round(number)) < _SLACK else round_to_float32(number)
+def _snap(number: float) -> float:
+    """Round a number that is nearly whole, to remove the error of dividing two rounded numbers."""
+    return float(round(number)) if abs(number - round(number)) < _TOLERANCE else round_to_float32(number)

@@ -1,4 +1,4 @@
-"""From a glTF material to a surface."""
+"""Converting a glTF material to a surface."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
     uv_set = transform.get("texCoord", int, info.get("texCoord", int, 0))
     if uv_set > 1:
         info.file.context.note(
-            "dropped-feature", f"UV set {uv_set} becomes 1, the last there is", **info.place()
+            "dropped-feature", f"UV set {uv_set} becomes 1, since horsemat has only two", **info.place()
         )
     return Sampling(
         uv_set=min(uv_set, 1),
@@ -48,7 +48,7 @@ def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
 
 
 def _texel(owner: JsonObject, key: str, srgb: bool = False) -> Value:
-    """Read the texture that a textureInfo names. Where there is none, it is white."""
+    """Return the texel of the textureInfo at `key`, or white if there is no texture."""
     if key not in owner:
         return Value(1, 1, 1, 1)
     info = owner.child(key)
@@ -98,13 +98,18 @@ def _read_layers(material: JsonObject, surface: Surface, table: list[slots.Slot]
     surface["emissive_strength"] = material.child(*slots.EMISSIVE_STRENGTH).numbers("emissiveStrength", 1)[0]
 
 
-def _read_specular_glossiness(given: JsonObject, surface: Surface) -> Value:
+def _read_specular_glossiness(extension: JsonObject, surface: Surface) -> Value:
     """Read KHR_materials_pbrSpecularGlossiness into the surface, and return the base colour."""
-    diffuse, texel = _color(given, "diffuse", 1, 1, 1, 1), _texel(given, "specularGlossinessTexture", True)
-    albedo, metallic = from_specular(diffuse, texel[:3] * Value(*given.numbers("specularFactor", 1, 1, 1)))
-    surface.set_all(metallic=metallic, roughness=1 - texel[3] * given.numbers("glossinessFactor", 1)[0])
-    given.file.context.note(
-        "approximated", "specular and glossiness become metallic and roughness", **given.place()
+    diffuse, texel = (
+        _color(extension, "diffuse", 1, 1, 1, 1),
+        _texel(extension, "specularGlossinessTexture", True),
+    )
+    albedo, metallic = from_specular(
+        diffuse, texel[:3] * Value(*extension.numbers("specularFactor", 1, 1, 1))
+    )
+    surface.set_all(metallic=metallic, roughness=1 - texel[3] * extension.numbers("glossinessFactor", 1)[0])
+    extension.file.context.note(
+        "approximated", "specular and glossiness become metallic and roughness", **extension.place()
     )
     return Value(albedo, diffuse[3])
 
@@ -123,7 +128,7 @@ def _read_states(material: JsonObject, surface: Surface, alpha: Value) -> None:
 
 
 def _apply_own_extras(surface: Surface, extras: JsonObject) -> Surface:
-    """Apply what horsemat wrote where glTF has no place for it. Its images go by their names, which editors keep."""
+    """Apply extras.horsemat, which holds what glTF cannot. It refers to images by name, since editors keep names."""
     file = extras.file
 
     def find_image(layer: Layer, _parameter: str) -> SourceImage:
@@ -155,7 +160,7 @@ def read_surface(material: JsonObject) -> Surface:
     _report_unknown(material, slots.EXTENSIONS)
     if not dequantization(material.file, material.pointer).is_identity:
         material.file.context.note(
-            "guessed", "its textures' common transform undoes quantised UVs, and is left to the mesh"
+            "guessed", "its textures' common transform undoes quantised UVs, so it is applied to the mesh"
         )
     surface = Surface(built_in_shader("Unlit" if slots.UNLIT[1] in extensions else "PBR"))
     is_glossy = surface.kind == "PBR" and slots.SPECULAR_GLOSSINESS[1] in extensions

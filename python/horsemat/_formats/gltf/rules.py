@@ -49,10 +49,10 @@ def _texture_info(**more: Numbers) -> Object:
 
 _INFO = _texture_info()
 _NORMAL_INFO = _texture_info(scale=Numbers(ANY))
-_SHARE, _AMOUNT, _RGB, _RGBA = Numbers(), Numbers(NOT_NEGATIVE), Numbers(UNIT, 3), Numbers(UNIT, 4)
+_FRACTION, _NON_NEGATIVE, _RGB, _RGBA = Numbers(), Numbers(NOT_NEGATIVE), Numbers(UNIT, 3), Numbers(UNIT, 4)
 
 
-def _mapped(**factors: Numbers) -> dict[str, Rule]:
+def _factors_and_textures(**factors: Numbers) -> dict[str, Rule]:
     """Make the members NAMEFactor and NAMETexture for each name."""
     members: dict[str, Rule] = {}
     for name, rule in factors.items():
@@ -62,37 +62,39 @@ def _mapped(**factors: Numbers) -> dict[str, Rule]:
 
 _MATERIAL_EXTENSIONS: dict[str, dict[str, Rule]] = {
     "anisotropy": {
-        "anisotropyStrength": _SHARE,
+        "anisotropyStrength": _FRACTION,
         "anisotropyRotation": Numbers(ANY),
         "anisotropyTexture": _INFO,
     },
     "clearcoat": {
-        **_mapped(clearcoat=_SHARE, clearcoatRoughness=_SHARE),
+        **_factors_and_textures(clearcoat=_FRACTION, clearcoatRoughness=_FRACTION),
         "clearcoatNormalTexture": _NORMAL_INFO,
     },
-    "diffuse_transmission": _mapped(diffuseTransmission=_SHARE, diffuseTransmissionColor=_RGB),
-    "dispersion": {"dispersion": _AMOUNT},
-    "emissive_strength": {"emissiveStrength": _AMOUNT},
+    "diffuse_transmission": _factors_and_textures(
+        diffuseTransmission=_FRACTION, diffuseTransmissionColor=_RGB
+    ),
+    "dispersion": {"dispersion": _NON_NEGATIVE},
+    "emissive_strength": {"emissiveStrength": _NON_NEGATIVE},
     "ior": {"ior": Numbers(Range(1), allows_zero=True)},
     "iridescence": {
-        **_mapped(iridescence=_SHARE),
+        **_factors_and_textures(iridescence=_FRACTION),
         "iridescenceIor": Numbers(Range(1)),
-        "iridescenceThicknessMinimum": _AMOUNT,
-        "iridescenceThicknessMaximum": _AMOUNT,
+        "iridescenceThicknessMinimum": _NON_NEGATIVE,
+        "iridescenceThicknessMaximum": _NON_NEGATIVE,
         "iridescenceThicknessTexture": _INFO,
     },
     "pbrSpecularGlossiness": {
-        **_mapped(diffuse=_RGBA),
+        **_factors_and_textures(diffuse=_RGBA),
         "specularFactor": _RGB,
-        "glossinessFactor": _SHARE,
+        "glossinessFactor": _FRACTION,
         "specularGlossinessTexture": _INFO,
     },
-    "sheen": _mapped(sheenColor=_RGB, sheenRoughness=_SHARE),
-    "specular": _mapped(specular=_SHARE, specularColor=Numbers(NOT_NEGATIVE, 3)),
-    "transmission": _mapped(transmission=_SHARE),
+    "sheen": _factors_and_textures(sheenColor=_RGB, sheenRoughness=_FRACTION),
+    "specular": _factors_and_textures(specular=_FRACTION, specularColor=Numbers(NOT_NEGATIVE, 3)),
+    "transmission": _factors_and_textures(transmission=_FRACTION),
     "unlit": {},
     "volume": {
-        **_mapped(thickness=_AMOUNT),
+        **_factors_and_textures(thickness=_NON_NEGATIVE),
         "attenuationDistance": Numbers(NOT_NEGATIVE, allows_zero=False),
         "attenuationColor": _RGB,
     },
@@ -100,9 +102,9 @@ _MATERIAL_EXTENSIONS: dict[str, dict[str, Rule]] = {
 
 _CORE = Object(
     {
-        **_mapped(baseColor=_RGBA),
-        "metallicFactor": _SHARE,
-        "roughnessFactor": _SHARE,
+        **_factors_and_textures(baseColor=_RGBA),
+        "metallicFactor": _FRACTION,
+        "roughnessFactor": _FRACTION,
         "metallicRoughnessTexture": _INFO,
     }
 )
@@ -112,18 +114,18 @@ MATERIAL = Object(
         "name": str,
         "pbrMetallicRoughness": _CORE,
         "normalTexture": _NORMAL_INFO,
-        "occlusionTexture": _texture_info(strength=_SHARE),
-        **_mapped(emissive=_RGB),
+        "occlusionTexture": _texture_info(strength=_FRACTION),
+        **_factors_and_textures(emissive=_RGB),
         "alphaMode": Choice(tuple(slots.BLEND_MODES)),
-        "alphaCutoff": _AMOUNT,
+        "alphaCutoff": _NON_NEGATIVE,
         "doubleSided": bool,
     },
     {f"KHR_materials_{name}": Object(members) for name, members in _MATERIAL_EXTENSIONS.items()},
 )
 
-HOMES = {
-    key: home
-    for home, rule in {
+PROPERTY_OWNERS = {
+    key: owner
+    for owner, rule in {
         **MATERIAL.extensions,
         "pbrMetallicRoughness": _CORE,
         "the material itself": MATERIAL,
@@ -132,7 +134,7 @@ HOMES = {
 }
 """The object that each property of a material belongs in."""
 
-EXTENSION_HOMES = {
+EXTENSION_OWNERS = {
     **dict.fromkeys(MATERIAL.extensions, "a material"),
     **dict.fromkeys(_INFO.extensions, "a textureInfo, such as baseColorTexture"),
     **dict.fromkeys(slots.IMAGE_EXTENSIONS, "a texture"),

@@ -16,7 +16,7 @@ from .primitives import Primitive
 
 
 def joint_matrices(skin: JsonObject, transforms: Mapping[str, Array]) -> Array:
-    """Stack the matrices that take a mesh to the world, one for each joint. `transforms` has the nodes'."""
+    """Return each joint's skinning matrix to world space. `transforms` has the world transform of every node."""
     joints = [each.pointer for each in skin.follow_all("joints", "nodes")]
     if not joints:
         raise skin.error("joints", "must list some nodes")
@@ -36,7 +36,7 @@ def _influences(primitive: Primitive, joint_count: int) -> tuple[Array, Array]:
     sets = list(itertools.takewhile(lambda each: f"JOINTS_{each}" in primitive.attributes, itertools.count()))
     weights = np.hstack([primitive.attribute(f"WEIGHTS_{each}", 4) for each in sets])
     joints = np.hstack([primitive.attribute(f"JOINTS_{each}", 4) for each in sets])
-    joints[weights == 0] = 0  # some exporters leave any number there
+    joints[weights == 0] = 0  # some exporters leave an invalid joint where the weight is 0
     if (wrong := np.argwhere((joints < 0) | (joints >= joint_count))).size:
         key = f"JOINTS_{wrong[0, 1] // 4}"
         raise primitive.attributes.error(key, f"runs past the skin's {joint_count} joints")
@@ -59,7 +59,7 @@ def _pose_vertices(attributes: dict[str, Array], matrices: Array) -> Array:
 
 
 def pose(geometry: Geometry, primitive: Primitive, matrices: Array) -> Geometry:
-    """Take a primitive's geometry to the world by linear blend skinning. Its arrays are reused."""
+    """Transform a primitive's geometry to world space by linear blend skinning. Its arrays are changed in place."""
     joints, weights = _influences(primitive, len(matrices))
     is_mirrored = np.empty(len(joints), bool)
     for rows in batches(len(joints), joints.shape[1]):

@@ -12,7 +12,7 @@ BLEND_MODES = {"OPAQUE": "opaque", "MASK": "mask", "BLEND": "alpha"}
 NEAREST, LINEAR, NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_LINEAR = 9728, 9729, 9984, 9987
 
 IMAGE_EXTENSIONS = ("EXT_texture_webp", "EXT_texture_avif", "MSFT_texture_dds", "KHR_texture_basisu")
-"""Each gives a texture a further image. The one that needs an optional package comes last."""
+"""The extensions that give a texture an alternative image. Basis is last, since it needs an optional package."""
 
 CORE = ("pbrMetallicRoughness",)
 
@@ -23,13 +23,13 @@ def extension(name: str) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Part:
-    """A parameter that is a factor times some channels of a texture. Not all have a factor."""
+    """A parameter that is a factor times some channels of a texture. Some parameters have no factor."""
 
     parameter: str
     channels: str
     factor: str | None = None
     default: float = 0
-    ceiling: float = 1
+    max_factor: float = 1
 
     @property
     def indices(self) -> list[int]:
@@ -46,33 +46,35 @@ class Slot:
     srgb: bool = False
 
 
-def _simple(
-    owner: str, key: str, parameter: str, channels: str, default: float = 0, ceiling: float = 1
+def _single_part_slot(
+    owner: str, key: str, parameter: str, channels: str, default: float = 0, max_factor: float = 1
 ) -> Slot:
-    part = Part(parameter, channels, f"{key}Factor", default, ceiling)
+    part = Part(parameter, channels, f"{key}Factor", default, max_factor)
     return Slot(extension(owner), f"{key}Texture", (part,), srgb=channels == "rgb")
 
 
-_ANY = 1e30
+_NO_LIMIT = 1e30
 
-# The base colour, emission and occlusion each have a rule of their own.
+# The base colour, emission and occlusion are not listed, since each is handled by its own code.
 SLOTS = (
     Slot(
         CORE,
         "metallicRoughnessTexture",
         (Part("roughness", "g", "roughnessFactor", 1), Part("metallic", "b", "metallicFactor", 1)),
     ),
-    _simple("specular", "specular", "specular", "a", 1),
-    _simple("specular", "specularColor", "specular_color", "rgb", 1, _ANY),
-    _simple("clearcoat", "clearcoat", "clearcoat", "r"),
-    _simple("clearcoat", "clearcoatRoughness", "clearcoat_roughness", "g"),
-    _simple("sheen", "sheenColor", "sheen_color", "rgb"),
-    _simple("sheen", "sheenRoughness", "sheen_roughness", "a"),
-    _simple("transmission", "transmission", "transmission", "r"),
-    _simple("diffuse_transmission", "diffuseTransmission", "diffuse_transmission", "a"),
-    _simple("diffuse_transmission", "diffuseTransmissionColor", "diffuse_transmission_color", "rgb", 1),
-    _simple("volume", "thickness", "thickness", "g", 0, _ANY),
-    _simple("iridescence", "iridescence", "iridescence", "r"),
+    _single_part_slot("specular", "specular", "specular", "a", 1),
+    _single_part_slot("specular", "specularColor", "specular_color", "rgb", 1, _NO_LIMIT),
+    _single_part_slot("clearcoat", "clearcoat", "clearcoat", "r"),
+    _single_part_slot("clearcoat", "clearcoatRoughness", "clearcoat_roughness", "g"),
+    _single_part_slot("sheen", "sheenColor", "sheen_color", "rgb"),
+    _single_part_slot("sheen", "sheenRoughness", "sheen_roughness", "a"),
+    _single_part_slot("transmission", "transmission", "transmission", "r"),
+    _single_part_slot("diffuse_transmission", "diffuseTransmission", "diffuse_transmission", "a"),
+    _single_part_slot(
+        "diffuse_transmission", "diffuseTransmissionColor", "diffuse_transmission_color", "rgb", 1
+    ),
+    _single_part_slot("volume", "thickness", "thickness", "g", 0, _NO_LIMIT),
+    _single_part_slot("iridescence", "iridescence", "iridescence", "r"),
     Slot(extension("iridescence"), "iridescenceThicknessTexture", (Part("iridescence_thickness_mix", "g"),)),
     Slot(
         extension("anisotropy"),

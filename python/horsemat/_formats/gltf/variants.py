@@ -32,7 +32,7 @@ def chosen_variant(file: GltfFile) -> int | None:
 
 
 def material_of(primitive: JsonObject, variant: int | None) -> JsonObject | None:
-    """Return a primitive's material in the variant with this index, or its own if that maps none to it."""
+    """Return a primitive's material in a variant, or its default material if the variant has no mapping for it."""
     if variant is not None:
         for mapping in primitive.child("extensions", VARIANTS).items("mappings"):
             if variant in mapping.get("variants", list):

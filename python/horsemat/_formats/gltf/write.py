@@ -1,4 +1,4 @@
-"""From a surface to a glTF file. What glTF has no place for goes to extras.horsemat, which the reader knows."""
+"""Writing a surface as a glTF file. Whatever glTF cannot express goes in extras.horsemat, which our reader restores."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _index_in(items: list[Any], item: Any) -> int:
     return items.index(item)
 
 
-class _Builder:
+class _MaterialBuilder:
     """Builds one glTF material. `written` has the parameters and states that it holds so far."""
 
     def __init__(self, surface: Surface, context: ExportContext) -> None:
@@ -52,7 +52,7 @@ class _Builder:
         self._image_names = UniqueNames()
 
     def owner(self, path: tuple[str, ...]) -> dict[str, Any]:
-        """Return the object at a path in the material, creating it, and noting its extension."""
+        """Return the object at a path in the material. Create it if necessary, and record the extension it uses."""
         members = self.material
         for key in path:
             members = members.setdefault(key, {})
@@ -90,12 +90,17 @@ class _Builder:
         return info
 
     def factors(
-        self, path: tuple[str, ...], key: str, channels: list[Channel | None], srgb: bool, ceiling: float = 1
+        self,
+        path: tuple[str, ...],
+        key: str,
+        channels: list[Channel | None],
+        srgb: bool,
+        max_factor: float = 1,
     ) -> list[float]:
-        """Add the texture, if one is needed, and return what multiplies each channel."""
+        """Add a texture for these channels if they need one, and return each channel's factor."""
         if not samples_of(channels):
-            return Value(*(1 if each is None else each for each in channels)).clamped(0, ceiling).numbers
-        packed = pack(channels, srgb, key.removesuffix("Texture"), self.context.note, ceiling)
+            return Value(*(1 if each is None else each for each in channels)).clamped(0, max_factor).numbers
+        packed = pack(channels, srgb, key.removesuffix("Texture"), self.context.note, max_factor)
         read = frozenset(index for index, each in enumerate(channels) if each is not None)
         use = TextureUse(read, srgb, is_cutout=key == "baseColorTexture" and 3 in read)
         if srgb:
@@ -130,11 +135,13 @@ class _Builder:
         for part, value in values.items():
             for index, channel in zip(part.indices, value.channels, strict=True):
                 channels[index] = channel if part.factor or is_mapped else None
-        # A part with no factor needs its whole value in the texels.
-        bare = [channels[index] for part in values if not part.factor for index in part.indices]
-        needs_baking = is_mapped and not all(isinstance(each, Sample) and each.scale == 1 for each in bare)
-        ceiling = 0 if needs_baking else max(part.ceiling for part in values)
-        factors = self.factors(slot.owner, slot.texture, channels, slot.srgb, ceiling)
+        # A part that has no factor in glTF must have its whole value baked into the texture.
+        unscaled = [channels[index] for part in values if not part.factor for index in part.indices]
+        needs_baking = is_mapped and not all(
+            isinstance(each, Sample) and each.scale == 1 for each in unscaled
+        )
+        max_factor = 0 if needs_baking else max(part.max_factor for part in values)
+        factors = self.factors(slot.owner, slot.texture, channels, slot.srgb, max_factor)
         for part in values:
             if part.factor:
                 numbers = [factors[index] for index in part.indices]
@@ -167,7 +174,7 @@ class _Builder:
             self.written.add("ao")
 
     def add_film_thickness(self) -> None:
-        """Write a thickness that is mapped in nanometres as glTF's map between a minimum and a maximum."""
+        """Write a film thickness that has a map as glTF does: a minimum, a maximum, and a map that mixes them."""
         least, most, share = (self.surface[name] for name in _FILM)
         if not least.samples and not most.samples:
             return
@@ -205,7 +212,7 @@ class _Builder:
         self.add_occlusion()
 
     def add_extras(self, original: Surface) -> None:
-        """Keep what glTF has no place for in extras.horsemat. Phong and Skybox are kept there whole."""
+        """Store what glTF cannot express in extras.horsemat. Phong and Skybox materials are stored there whole."""
         is_whole = original is not self.surface and original.shader.is_built_in
         rest = original if is_whole else self.surface
         unwritten = rest.names_besides(
@@ -232,7 +239,7 @@ class _Builder:
 
 
 def _glb(members: dict[str, Any], pieces: list[bytes]) -> bytes:
-    """Make a GLB file whose buffer is these pieces. They may be large, so each leaves the list as it is copied."""
+    """Build a GLB file whose buffer is `pieces`. To save memory, each piece is removed from the list once copied."""
     text = format_json(members).encode(errors="replace")
     text += b" " * (-len(text) % 4)
     size = sum(map(len, pieces))
@@ -274,7 +281,7 @@ def _embed_images(
 
 
 def _mark_webp(textures: list[dict[str, Any]], images: list[dict[str, Any]]) -> list[str]:
-    """Move each WebP source into its extension. With no fallback that is required, so return it if it is used."""
+    """Move each WebP source into EXT_texture_webp. Return the extensions that the file then requires."""
     webp = [each for each in textures if images[each["source"]].get("mimeType") == _MIME_TYPES[".webp"]]
     for texture in webp:
         texture["extensions"] = {_WEBP: {"source": texture.pop("source")}}
@@ -282,7 +289,7 @@ def _mark_webp(textures: list[dict[str, Any]], images: list[dict[str, Any]]) -> 
 
 
 def write(surface: Surface, context: ExportContext) -> bytes:
-    builder = _Builder(to_pbr(surface, context.note, "Unlit"), context)
+    builder = _MaterialBuilder(to_pbr(surface, context.note, "Unlit"), context)
     builder.add_base()
     if builder.surface.kind == "Unlit":
         builder.owner(slots.UNLIT)

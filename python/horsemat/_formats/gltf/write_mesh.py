@@ -1,4 +1,4 @@
-"""The mesh that an exported material sits on, so that any viewer shows it: the one it was baked on, or a sphere."""
+"""The mesh that is exported with a material so that viewers can show it: the mesh it was baked on, or a sphere."""
 
 from __future__ import annotations
 
@@ -20,15 +20,15 @@ _ATTRIBUTES = {"positions": "POSITION", "normals": "NORMAL", "tangents": "TANGEN
 
 class WrittenMesh(NamedTuple):
     members: dict[str, Any]
-    """Those of a glTF file that has the mesh, with material 0."""
+    """The top-level glTF members that define the mesh and its scene. The mesh uses material 0."""
     data: bytes
     """The start of buffer 0."""
     file_name: str
-    """For that buffer. Files with the same name have the same contents."""
+    """The name of the buffer's file. Files with the same name have the same contents."""
 
 
 def _lay_out(name: str, arrays: list[Array], attributes: Mapping[str, int]) -> tuple[dict[str, Any], bytes]:
-    """Give each array an accessor. The first has the positions, and the last the indices."""
+    """Return the glTF members and the buffer for a mesh. The first array is the positions, and the last the indices."""
     views, accessors, data = list[Any](), list[Any](), b""
     for array in arrays:
         is_indices = array.ndim == 1
@@ -75,7 +75,7 @@ def _sphere() -> WrittenMesh:
 
 
 def write_mesh(geometry: Geometry | None) -> WrittenMesh:
-    """Write some triangles, or a sphere. With no tangents, a viewer makes MikkTSpace's, as a bake does."""
+    """Write the geometry, or a sphere for None. If it has no tangents, viewers use MikkTSpace's, as a bake does."""
     if geometry is None:
         return _sphere()
     arrays = {

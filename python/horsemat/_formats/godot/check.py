@@ -11,15 +11,15 @@ from horsemat._formats.checker import Checker, Range
 from . import properties
 from .document import Document
 from .import_settings import NORMAL_MAP, NORMAL_MAP_DISABLED, NORMAL_MAP_ENABLED, read_import_settings
-from .material import type_faults
+from .material import type_errors
 from .project_file import BINARY_ADVICE
 from .syntax import Color, Section
 
-_PACKED = ("orm_texture", "rim_texture", "clearcoat_texture", "anisotropy_flowmap")
+_PACKED_TEXTURES = ("orm_texture", "rim_texture", "clearcoat_texture", "anisotropy_flowmap")
 
 
 def _check_values(checker: Checker, document: Document, section: Section) -> None:
-    faults = type_faults(section)
+    faults = type_errors(section)
     for key, entry in section.properties.items():
         where = checker.at(document.place(section, key))
         known = properties.PROPERTIES.get(key)
@@ -28,7 +28,7 @@ def _check_values(checker: Checker, document: Document, section: Section) -> Non
         elif known and isinstance(value := entry.value, float | Color):
             numbers = value if isinstance(value, Color) else [value]
             limits = itertools.repeat(Range(known.least, known.most))
-            checker.check_range(where, key, numbers, limits, "warning")  # only the editor holds to them
+            checker.check_range(where, key, numbers, limits, "warning")  # only the editor enforces them
         elif not properties.is_known(key) and "script" not in section.properties:
             message = f'{document.type_of(section)} has no property "{key[:80]}"'
             names = [*properties.PROPERTIES, *properties.IGNORED]
@@ -42,7 +42,7 @@ def _check_import(checker: Checker, image: Path, key: str) -> None:
         message = f'"{image.name}" is a {key}, but is imported as colour'
         hint = f"set {NORMAL_MAP} to {NORMAL_MAP_ENABLED}, which is Compress > Normal Map > Enable"
     elif not is_normal and mode == NORMAL_MAP_ENABLED:
-        message = f'"{image.name}" is imported as a normal map, which loses its blue, but {key} is none'
+        message = f'"{image.name}" is imported as a normal map, which drops blue, but is used as {key}'
         hint = f"set {NORMAL_MAP} to {NORMAL_MAP_DISABLED}, which is Compress > Normal Map > Disabled"
     else:
         return
@@ -59,8 +59,11 @@ def _is_read(document: Document, section: Section, key: str) -> bool:
     return switch is None or bool(section.get(switch))
 
 
-def _shares_or_chooses(section: Section, key: str) -> bool:
-    """Tell whether an image that gives a number may be in colour. A choice of red is left out of the file."""
+def _selects_channel(section: Section, key: str) -> bool:
+    """Tell whether a scalar's image may be in colour: it has an explicit channel, or another slot uses it too.
+
+    Sharing counts because Godot does not save the channel when it is the default, red.
+    """
     is_shared = any(each != key and section.get(each) == section.get(key) for each in properties.TEXTURES)
     return is_shared or f"{key}_channel" in section.properties
 
@@ -72,7 +75,7 @@ def _check_texture(checker: Checker, document: Document, section: Section, key: 
         return
     where = checker.at(document.place(section, key))
     if not document.is_image(texture):
-        checker.skip(where, key, f"{document.describe(texture)} is no image that horsemat reads")
+        checker.skip(where, key, f"{document.describe(texture)} is not an image that horsemat reads")
         return
     path = document.path_of(texture)
     declared = checker.at(document.place(texture, "path"))
@@ -81,8 +84,8 @@ def _check_texture(checker: Checker, document: Document, section: Section, key: 
         return
     images = checker.images(path.written, path.folder, declared, key)
     if images and _is_read(document, section, key) and (file := checker.context.search(*path)):
-        is_chosen = key in _PACKED or _shares_or_chooses(section, key)
-        checker.use(images, where, key, document.name_of(section), selects_channel=is_chosen)
+        selects_channel = key in _PACKED_TEXTURES or _selects_channel(section, key)
+        checker.use(images, where, key, document.name_of(section), selects_channel=selects_channel)
         _check_import(checker, file, key)
 
 

@@ -49,7 +49,7 @@ class ImportSettings:
         return Value(*channels)
 
     def texel(self, image: SourceImage, srgb: bool, sampling: Sampling) -> Value:
-        """Make the texel that a shader reads. Godot processes the stored numbers, and decodes sRGB afterwards."""
+        """Return the texel that a shader reads. Godot processes the stored numbers, and decodes sRGB afterwards."""
         stored = Value.texel(image, False, sampling)
         is_float = not image.is_missing and image.suffix in (".exr", ".hdr")
         if is_float and self.get("process/hdr_as_srgb"):
@@ -64,7 +64,7 @@ class ImportSettings:
 
 
 def _decoded(stored: Value, is_float: bool) -> Value:
-    """Decode one channel from sRGB. If it is an image's own, it stays a sample, so that nothing is baked."""
+    """Decode one channel from sRGB. An unmodified image channel stays a Sample, so that it needs no baking."""
     channel = stored.channels[0]
     if isinstance(channel, Sample) and channel.channel < 3 and (channel.scale, channel.bias) == (1, 0):
         return Value(replace(channel, srgb=True))

@@ -11,18 +11,18 @@ from horsemat._model.binding import Sampling, UVTransform
 
 from .document import Document
 from .import_settings import read_import_settings
-from .properties import COLOR_TEXTURES, FILTERS, GREY_CHANNEL, PROPERTIES, unmet_type
+from .properties import COLOR_TEXTURES, FILTERS, GREY_CHANNEL, PROPERTIES, expected_type
 from .syntax import Section
 
 WHITE = Value(1, 1, 1, 1)
 
 
-def type_faults(section: Section) -> dict[str, str]:
-    """Word what is wrong with each property whose value is not of its type."""
+def type_errors(section: Section) -> dict[str, str]:
+    """Return an error message for each property whose value has the wrong type."""
     return {
         key: f"{key} needs {wanted}, not {entry.text[:80] or 'nothing'}"
         for key, entry in section.properties.items()
-        if key in PROPERTIES and (wanted := unmet_type(key, entry.value))
+        if key in PROPERTIES and (wanted := expected_type(key, entry.value))
     }
 
 
@@ -32,7 +32,7 @@ class GodotMaterial:
         self.section = section
         self.note = document.context.note
         self.is_orm = document.type_of(section) == "ORMMaterial3D"
-        for key, message in type_faults(section).items():
+        for key, message in type_errors(section).items():
             raise document.context.error(message, code="wrong-type", **document.place(section, key))
 
     def __getitem__(self, key: str) -> Any:
@@ -51,7 +51,7 @@ class GodotMaterial:
         return Value(*map(to_linear, encoded), Value(alpha).clamped())
 
     def sampling(self, uv_set: int = 0) -> Sampling:
-        """Godot's V runs down as ours does, and it too scales before it offsets."""
+        """Return a UV set's sampling. As in horsemat, V runs down, and the scale applies before the offset."""
         offset, scale = (
             tuple(map(round_to_float32, self[f"uv{uv_set + 1}_{part}"][:2])) for part in ("offset", "scale")
         )
@@ -59,13 +59,15 @@ class GodotMaterial:
         return Sampling(uv_set, UVTransform(offset, 0, scale), (wrap, wrap), *FILTERS[self["texture_filter"]])
 
     def texel(self, key: str, default: Value = WHITE, sampling: Sampling | None = None) -> Value:
-        """Read a texture, by default on the first UV set. `default` is what Godot binds in place of none."""
+        """Read a texture, by default on the first UV set. `default` is what Godot binds to an empty slot."""
         document, context = self.document, self.document.context
         texture = document.target(self.section, key)
         if texture is None:
             return default
         if not document.is_image(texture):
-            self.drop(key, f"{key} is left out: {document.describe(texture)} is no image that horsemat reads")
+            self.drop(
+                key, f"{key} is left out: {document.describe(texture)} is not an image that horsemat reads"
+            )
             return default
         path = document.path_of(texture)
         image = context.image(*path, **document.place(texture, "path"))
@@ -76,6 +78,6 @@ class GodotMaterial:
         return read_import_settings(file, context).texel(image, srgb, sampling)
 
     def number(self, key: str, sampling: Sampling | None = None) -> Value:
-        """Read the channel that a material chooses from a texture."""
+        """Read a scalar from the texture channel that the material selects."""
         texel, channel = self.texel(key, WHITE, sampling), self[f"{key}_channel"]
         return texel[:3].total() / 3 if channel == GREY_CHANNEL else texel[channel]

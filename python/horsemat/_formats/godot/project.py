@@ -1,4 +1,4 @@
-"""Finding the file that a res:// path, a relative path or a UID stands for."""
+"""Resolving a res:// path, a relative path or a UID to a file."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _MAX_FOLDERS = 100_000
 
 
 class ProjectPath(NamedTuple):
-    """A path as it is written, less its scheme, and the folder that it starts from."""
+    """A path as written but without "res://", and the folder that it is relative to."""
 
     written: str
     folder: Path
@@ -40,7 +40,7 @@ _listings: dict[Path, _Listing] = {}
 
 
 class Project:
-    """The project that the file being read lies in."""
+    """The Godot project that contains the file being read."""
 
     def __init__(self, context: ImportContext) -> None:
         self._context = context
@@ -48,8 +48,8 @@ class Project:
 
     @functools.cached_property
     def _root(self) -> Path | None:
-        marks = (Path(each, PROJECT_FILE) for each in folders_above(tidy_path(self._context.path)))
-        found = next((each for each in marks if os.path.isfile(each)), None)  # noqa: PTH113 (never raises)
+        candidates = (Path(each, PROJECT_FILE) for each in folders_above(tidy_path(self._context.path)))
+        found = next((each for each in candidates if os.path.isfile(each)), None)  # noqa: PTH113 (never raises)
         return found.parent if found and self._context.may_read(found) else None
 
     def _uid_of(self, settings: Path) -> str | None:
@@ -59,7 +59,7 @@ class Project:
                 return found[1].decode() if found else None
         return None
 
-    def _list(self, folder: Path) -> _Listing:
+    def _listing_of(self, folder: Path) -> _Listing:
         stamp = settled_stamp(folder)
         if stamp and folder in _listings and _listings[folder].stamp == stamp:
             return _listings[folder]
@@ -86,15 +86,15 @@ class Project:
         found: dict[str, Path] = {}
         folders = [self._root or self._folder]
         for folder in folders:
-            listing = self._list(folder)
+            listing = self._listing_of(folder)
             found |= listing.by_uid
             folders += listing.subfolders[: _MAX_FOLDERS - len(folders)]
         return found
 
     def locate(self, path: str, uid: str) -> ProjectPath:
-        """Choose between a resource's path and its UID, which wins where the file has been moved.
+        """Resolve a resource's path and UID. The UID wins if they disagree, as when the file has been moved.
 
-        With no project, as in an asset pack, a res:// path is left for the context to find by its tail.
+        With no project, as in an asset pack, the context later searches for a res:// path by its tail.
         """
         if path.startswith("uid://"):
             uid = path
@@ -106,6 +106,6 @@ class Project:
         return ProjectPath(self._by_uid[uid].name, self._by_uid[uid].parent)
 
     def existing(self, path: ProjectPath) -> Path | None:
-        """Return the file that a path names as it stands, if that may be read."""
+        """Return the file that a path names exactly, if it exists and may be read."""
         file = path.folder / path.written
         return file if self._context.may_read(file) and os.path.isfile(file) else None  # noqa: PTH113 (never raises)

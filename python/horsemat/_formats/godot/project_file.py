@@ -1,11 +1,11 @@
-"""What every batch command needs to know of a project's own files. It stands apart, to be quick to import."""
+"""The names of a Godot project's files. Every batch command imports this module, so it must stay light."""
 
 import re
 
 PROJECT_FILE = "project.godot"
-"""It lies in the folder that res:// paths start from."""
+"""This file marks the folder that res:// paths start from."""
 IMPORT_SUFFIX = ".import"
-"""What the file of an asset's import settings adds to its name."""
+"""An asset's import settings are in a file with the asset's name and this suffix."""
 
 BINARY_SUFFIXES = (".material", ".res", ".scn")
 BINARY_SIGNATURES = (b"RSRC", b"RSCC")
@@ -16,7 +16,7 @@ _SETTING = re.compile(r"(?m)^([\w/]+)[ \t]*=[ \t]*([^\r\n]*)")
 
 
 def find_import_settings(text: str) -> dict[str, slice]:
-    """Find where each value stands in the text of a .import file."""
+    """Return the span of each setting's value in the text of a .import file."""
     return {
         line[1]: slice(line.start(2), line.start(2) + len(line[2].rstrip()))
         for line in _SETTING.finditer(text)

@@ -1,4 +1,4 @@
-"""The properties of BaseMaterial3D. A file leaves out each one that has its default, which also gives its type."""
+"""The properties of BaseMaterial3D. Files omit properties that have their defaults. A default also sets the type."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .syntax import Color, Reference, Variant, Vector3
 MATERIAL_TYPES = ("StandardMaterial3D", "ORMMaterial3D")
 
 METADATA_KEY = "metadata/horsemat"
-"""Holds a material's own metadata, as the text of the JSON {"version": 1, "metadata": ...}."""
+"""The property that stores a material's metadata, as a string of the JSON {"version": 1, "metadata": ...}."""
 METADATA_VERSION = 1
 
 # The meanings of enumerations, in the order of their numbers.
@@ -31,9 +31,9 @@ TRANSPARENT_QUEUE = 3000
 HEIGHT_UNIT = 0.01
 """The depth in UV of a heightmap_scale of 1."""
 SPECULAR_UNIT = 0.4
-"""A non-metal reflects the square of this times metallic_specular."""
+"""A non-metal's reflectance at normal incidence is (SPECULAR_UNIT * metallic_specular) squared."""
 THICKNESS_UNIT = 20
-"""Our choice of thickness for a refraction_scale of 1, so that the default stands for one unit."""
+"""The thickness for a refraction_scale of 1. It is chosen so that Godot's default scale gives a thickness of 1."""
 
 
 class Property(NamedTuple):
@@ -74,7 +74,7 @@ TEXTURES = {
     "detail_albedo": "detail_enabled",
     "detail_normal": "detail_enabled",
 }
-"""Each texture, and the switch without which it is not read."""
+"""Each texture property, and the boolean property that enables it, if it has one."""
 
 NORMAL_TEXTURES = ("normal_texture", "bent_normal_texture", "detail_normal")
 COLOR_TEXTURES = ("albedo_texture", "emission_texture", "detail_albedo")
@@ -96,7 +96,7 @@ UNSUPPORTED = {
         _OFF,
     ),
 }
-"""These change the look in a way that PBR cannot, unless they have their defaults."""
+"""PBR cannot reproduce these properties, so each is reported if it differs from its default."""
 
 IGNORED = (
     *("alpha_antialiasing_edge", "alpha_hash_scale", "backlight", "billboard_keep_scale", "disable_fog"),
@@ -111,7 +111,7 @@ IGNORED = (
     *("uv2_triplanar_sharpness", "uv2_world_triplanar", "vertex_color_is_srgb", "vertex_color_use_as_albedo"),
     "z_clip_scale",
 )
-"""These tune the engine's quality, or a feature that is reported under its own name."""
+"""These are not reported. Each tunes the engine's quality, or a feature that is reported under another name."""
 
 PROPERTIES = {
     "resource_name": Property(""),
@@ -175,8 +175,8 @@ def _is_finite(value: Variant) -> bool:
     return all(abs(each) < 1e15 for each in numbers)  # it must stay a 32-bit float when it is decoded
 
 
-def unmet_type(key: str, value: Variant) -> str | None:
-    """Word what a property needs, if a value is not that."""
+def expected_type(key: str, value: Variant) -> str | None:
+    """Describe the type that a property needs, or return None if the value has that type."""
     known = PROPERTIES[key]
     is_number = isinstance(value, float) and _is_finite(value)
     if known.default is None:

@@ -43,15 +43,15 @@ class ResourceBuilder:
         self._properties[key] = self._references.setdefault(path, reference)
 
     def _attach_constant(self, key: str, numbers: Sequence[float]) -> None:
-        """Give a texture to a constant that Godot takes only from one."""
+        """Write a constant as a solid texture, for an input that Godot reads only from a texture."""
         pixels = np.full((4, 4, len(numbers)), np.rint(np.clip(numbers, 0, 1) * 255), np.uint8)
         use = TextureUse(frozenset(range(len(numbers))), key in COLOR_TEXTURES, key in NORMAL_TEXTURES)
         self._attach(key, SourceImage(f"{key}.png", pixels=Image(pixels)), use)
 
     def channels(self, key: str, value: Value, max_factor: float = 1) -> list[float]:
-        """Write a value as the first channels of a texture, if it needs one. Return what multiplies each channel.
+        """Write a value as the first channels of a texture, if it needs one. Return each channel's factor.
 
-        With a `max_factor` of 0 the texture has no factors, so it holds all of the value.
+        A `max_factor` of 0 means that the input has no factor, so the texture holds the whole value.
         """
         srgb = key in COLOR_TEXTURES
         if not value.samples:
@@ -71,12 +71,17 @@ class ResourceBuilder:
         return packed.factors[: len(value)]
 
     def number(self, key: str, value: Value, max_factor: float = 1) -> float:
-        """Write a number as `channels` does, but from any channel of an image if the texture has that choice."""
-        has_choice = f"{key}_channel" in PROPERTIES
+        """Write a scalar as `channels` does. If the input has a channel property, any channel of an image will do."""
+        has_channel_property = f"{key}_channel" in PROPERTIES
 
         def accepts(sample: Sample) -> bool:
             has_factor = sample.scale == 1 or 0 <= sample.scale <= max_factor
-            return has_factor and not sample.bias and not sample.srgb and (has_choice or not sample.channel)
+            return (
+                has_factor
+                and not sample.bias
+                and not sample.srgb
+                and (has_channel_property or not sample.channel)
+            )
 
         if not value.samples:
             if max_factor:
@@ -86,7 +91,7 @@ class ResourceBuilder:
         name = key.removesuffix("_texture")
         sample = pack_scalar(self._layout.fit(value), name, self._context.note, accepts, max_factor)
         self._attach(key, sample.image, TextureUse(frozenset([sample.channel])))
-        if has_choice:
+        if has_channel_property:
             self._properties[f"{key}_channel"] = sample.channel
         return float(sample.scale)
 

@@ -118,7 +118,7 @@ class Entry(NamedTuple):
 
     text: str
     offset: int
-    """Where its key starts."""
+    """The offset of the key in the file's text."""
 
     @property
     def value(self) -> Variant:
@@ -143,7 +143,7 @@ class Section:
 
 
 def _end_of_value(lines: Lines, start: int, context: ImportContext) -> int:
-    """Find the end of the line, or the comment, that follows a value once its brackets and strings are closed."""
+    """Return the offset of the first line break or comment that is outside a value's brackets and strings."""
     opened: list[int] = []
     for found in _DELIMITER.finditer(lines.text, start):
         first = lines.text[found.start()]
@@ -170,7 +170,7 @@ def _parse_heading(text: str, tag: re.Match[str], end: int) -> Section:
 
 
 def parse_sections(lines: Lines, context: ImportContext) -> list[Section]:
-    """Split the text of the file that `context` is reading."""
+    """Split the text of the file that `context` is reading into sections."""
     text, end = lines.text, 0
     sections: list[Section] = []
     while (at := _BLANK.match(text, end).end()) < len(text):  # type: ignore[union-attr]

@@ -12,7 +12,7 @@ from .syntax import Variant, Vector3
 
 
 class UVLayout:
-    """The sampling that some values share. The least tiled map of each UV set gives its transform."""
+    """The sampling that a material's maps share. Each UV set takes the transform of its least tiled map."""
 
     def __init__(self, values: dict[str, Value], note: Note) -> None:
         self._values = values
@@ -28,24 +28,24 @@ class UVLayout:
         return self._anchors[uv_set].sampling if uv_set in self._anchors else Sampling(uv_set)
 
     def fit(self, value: Value) -> Value:
-        """Make a value that lies otherwise be baked over the tile that the rest share."""
+        """Return a value in a form that is baked with the shared transform, if its own transform differs."""
         if all(each.sampling.overlays(self.sampling(each.sampling.uv_set)) for each in value.samples):
             return value
         anchor = self._anchors[value.samples[0].sampling.uv_set]
         return Value(*(baked_over(anchor, each) for each in value.channels))
 
-    def _report_misfits(self, shared: Sampling) -> None:
+    def _report_unsupported(self, shared: Sampling) -> None:
         wrap = ("clamp" if set(shared.wrap) == {"clamp"} else "repeat",) * 2
         for name, value in self._values.items():
             samplings = [each.sampling for each in value.samples]
-            misfits = {
+            unsupported = {
                 "rotation": any(each.transform.rotation for each in samplings),
                 "wrapping": any(tuple(each.wrap) != wrap for each in samplings),
                 "filter": any(
                     each.filter != ("linear" if name == "height" else shared.filter) for each in samplings
                 ),
             }
-            if what := " or ".join(each for each, is_misfit in misfits.items() if is_misfit):
+            if what := " or ".join(each for each, is_unsupported in unsupported.items() if is_unsupported):
                 self._note("dropped-feature", f"Godot has no place for the {what} of {name}")
 
     def properties(self) -> dict[str, Variant]:
@@ -53,7 +53,7 @@ class UVLayout:
         if not self._anchors:
             return {}
         shared = self.sampling(min(self._anchors))
-        self._report_misfits(shared)
+        self._report_unsupported(shared)
         mipmapped = FILTERS.index((shared.filter, 4 if shared.anisotropy > 1 else 1), 2)
         written: dict[str, Variant] = {
             "texture_filter": mipmapped,

@@ -1,4 +1,4 @@
-"""From a surface to a StandardMaterial3D. Its paths are relative, so the folder may go anywhere in a project."""
+"""Writing a surface as a StandardMaterial3D. Its paths are relative, so the folder may go anywhere in a project."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def _is_on_second_uv_set(value: Value) -> bool:
 
 
 def _bake_detail(surface: Surface, note: Note) -> None:
-    """Fold the detail into the base. Godot's own replaces the normal, and tiles only on a second UV set."""
+    """Bake the detail into the base maps. Godot's detail layer replaces the normal, and tiles only on UV2."""
     mask = surface["detail_mask"]
     if "detail_albedo" in surface.values:
         surface["albedo"] *= mix(1, surface["detail_albedo"] * 2, mask)
@@ -43,7 +43,7 @@ def _bake_detail(surface: Surface, note: Note) -> None:
     note("approximated", "the detail is baked into the base maps")
 
 
-def _shared_values(surface: Surface) -> dict[str, Value]:
+def _mappable_values(surface: Surface) -> dict[str, Value]:
     """List the values whose maps may be written, with the albedo first, since its sampling wins a tie."""
     unmapped = (*_NEVER_MAPPED, "clearcoat_normal", "attenuation_", "iridescence", "sheen_roughness")
     names = (name for name in surface.shader.parameters if not name.startswith(unmapped))
@@ -51,30 +51,30 @@ def _shared_values(surface: Surface) -> dict[str, Value]:
 
 
 class _Writer:
-    """`written` has the parameters and states that the resource holds so far."""
+    """Writes one material. `written` has the parameters and states that the resource holds so far."""
 
     def __init__(self, surface: Surface, context: ExportContext) -> None:
         self.surface = surface
         self.note = context.note
-        self.layout = UVLayout(_shared_values(surface), context.note)
+        self.layout = UVLayout(_mappable_values(surface), context.note)
         self.out = ResourceBuilder(context, self.layout)
         self.written: set[str] = set()
 
     def take(self, name: str) -> Value:
-        """Return a parameter's value, which thereby counts as written."""
+        """Return a parameter's value, and mark it as written."""
         self.written.add(name)
         if name not in _ON_EITHER_UV_SET and _is_on_second_uv_set(self.surface[name]):
             self.note("dropped-feature", f"Godot reads {name} on the first UV set, and not on the second")
         return self.surface[name]
 
     def take_constant(self, name: str) -> list[float]:
-        """Return a parameter that Godot cannot map. A mapped one gives its default, and stays unwritten."""
+        """Take a parameter that Godot cannot map. If it has a map, leave it unwritten and return its default."""
         return (self.surface.default(name) if self.surface[name].samples else self.take(name)).numbers
 
     def add_states(self) -> None:
         states, mode = self.surface.states, self.surface.blend_mode
         is_blended = mode in properties.BLEND_MODES
-        held: dict[str, dict[str, Variant]] = {
+        by_state: dict[str, dict[str, Variant]] = {
             "blend_mode": {
                 "transparency": properties.TRANSPARENCIES.index("alpha" if is_blended else mode),
                 "blend_mode": properties.BLEND_MODES.index(mode) if is_blended else 0,
@@ -84,14 +84,14 @@ class _Writer:
             "receive_shadows": {"disable_receive_shadows": not states.get("receive_shadows", True)},
             "depth_write": {},
         }
-        if states.get("depth_write") == is_blended:  # which is the opposite of the default
-            held["depth_write"] = {"depth_draw_mode": properties.DEPTH_WRITES.index(is_blended)}
+        if states.get("depth_write") == is_blended:  # by default, only unblended materials write depth
+            by_state["depth_write"] = {"depth_draw_mode": properties.DEPTH_WRITES.index(is_blended)}
         if states.get("depth_func") == "greater":
-            held["depth_func"] = {"depth_test": 1}
+            by_state["depth_func"] = {"depth_test": 1}
         queue = states.get("render_queue")
         if is_blended and isinstance(queue, int) and -128 <= queue - properties.TRANSPARENT_QUEUE <= 127:
-            held["render_queue"] = {"render_priority": queue - properties.TRANSPARENT_QUEUE}
-        for name, values in held.items():
+            by_state["render_queue"] = {"render_priority": queue - properties.TRANSPARENT_QUEUE}
+        for name, values in by_state.items():
             self.out.set_all(**values)
             self.written.add(name)
         if mode == "mask":
@@ -147,7 +147,7 @@ class _Writer:
         self.out.set_all(clearcoat_enabled=True, clearcoat=weight, clearcoat_roughness=roughness)
 
     def add_sheen(self) -> None:
-        """Write sheen as a rim. That takes its colour from the albedo, as far as the sheen is saturated."""
+        """Write sheen as a rim. The rim is tinted by the albedo, in proportion to the sheen's saturation."""
         red, green, blue = self.take("sheen_color")
         most, least = (apply(each, apply(each, red, green), blue) for each in (np.maximum, np.minimum))
         rim, tint = self.out.channels("rim_texture", Value(most, (most - least) / most.clamped(1e-6)))
@@ -203,7 +203,7 @@ class _Writer:
             self.note("approximated", "Godot's height map gives parallax, but does not tilt the normal")
 
     def add_detail(self) -> None:
-        """Write a detail on the second UV set. It would replace a normal map, so one with that stays unwritten."""
+        """Write a detail layer on the second UV set, unless there is a normal map, which the layer would replace."""
         if "normal" in self.surface.values:
             return
         self.out.set_all(detail_enabled=True, detail_blend_mode=properties.DETAIL_MULTIPLY, detail_uv_layer=1)

@@ -136,9 +136,9 @@ def check(checker: Checker) -> None:
     offsets = library_names(lines.text)
     paths: list[Path | None] = []
     if renamed := renamed_library(context, lines.text):
-        lost, own = renamed
-        message = f'"{lost}" names no file' if lost else "it names no material library"
-        where = checker.at(lines.place(offsets.pop(lost, 0)))
+        missing, own = renamed
+        message = f'"{missing}" names no file' if missing else "it names no material library"
+        where = checker.at(lines.place(offsets.pop(missing, 0)))
         checker.report(
             "path-guessed", where, f'{message}, but "{own.name}" is beside it', f'write "mtllib {own.name}"'
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from horsemat._formats.geometry import Geometry, MeshPart
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.polygons import share_corners, triangulate
 from horsemat._formats.surface import Surface
+from horsemat._model.image_stats import Array
 
 from .libraries import find_libraries
 from .obj_statements import ObjStatements
@@ -19,19 +20,19 @@ from .read import read_library
 from .text import model_blocks, model_text
 
 
+def _triangulated(polygons_by_size: Mapping[int, Sequence[int]], vertices: Array) -> Array:
+    """Triangulate polygons, and return a row of three indices for each corner."""
+    batches: list[Array] = []
+    for size, indices in polygons_by_size.items():
+        batches += triangulate(np.asarray(indices).reshape(-1, size, 3), vertices[:, :3])
+    return np.concatenate(batches)
+
+
 def _geometries(statements: ObjStatements) -> Iterator[tuple[str, Geometry]]:
-    """Yield the geometry of each material and smoothing group, releasing its faces."""
+    """Yield the geometry of each material and smoothing group. Its faces are removed from `statements`."""
     vertices, uvs, normals = map(statements.table, ("v", "vt", "vn"))
     for material, group in list(statements.faces):
-        corners, indices = share_corners(
-            np.concatenate(
-                [
-                    batch
-                    for size, each in statements.faces.pop((material, group)).items()
-                    for batch in triangulate(np.asarray(each).reshape(-1, size, 3), vertices[:, :3])
-                ]
-            )
-        )
+        corners, indices = share_corners(_triangulated(statements.faces.pop((material, group)), vertices))
         attributes = {"positions": vertices[corners[:, 0], :3], "uvs": uvs[corners[:, 1]]}
         attributes["uvs"][:, 1] = 1 - attributes["uvs"][:, 1]
         if (colors := vertices[corners[:, 0], 3:]).min() >= 0:

@@ -1,4 +1,4 @@
-"""Parsing many OBJ statements at once. Each function raises ValueError for all but the usual spellings."""
+"""Parsing many OBJ statements at once. On any unusual syntax, these raise ValueError to ask for the slow parser."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _MAX_INDEX_LENGTH = 9  # characters, so that an index fits in 32 bits
 
 
 def parse_rows(rows: list[str], fewest: int) -> Array:
-    """Parse rows that have the same count of numbers, all of a moderate size."""
+    """Parse rows that all have the same count of finite numbers, which is at least `fewest`."""
     if not rows[0].strip():
         raise ValueError
     if "," in rows[0]:

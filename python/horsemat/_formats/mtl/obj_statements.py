@@ -15,29 +15,29 @@ from horsemat._model.image_stats import Array
 
 from .obj_numbers import parse_faces, parse_rows
 
-_FEWEST = {"v": 3, "vt": 1, "vn": 3}  # numbers in a statement
-_DEFAULTS = {"v": [0.0] * 3 + [-1.0] * 3, "vt": [0.0] * 2, "vn": [0.0] * 3}  # a negative colour is none
+_MIN_NUMBERS = {"v": 3, "vt": 1, "vn": 3}
+_DEFAULTS = {"v": [0.0] * 3 + [-1.0] * 3, "vt": [0.0] * 2, "vn": [0.0] * 3}  # -1 means no colour
 
 
 def _joined_lines(blocks: Iterable[str]) -> Iterator[list[str]]:
     """Split each block into lines. A continued line is left blank, and its text moves to the next."""
-    held: list[str] = []
+    continued: list[str] = []
     for block in blocks:
         lines = block.removesuffix("\n").split("\n")
-        for at, line in enumerate(lines) if held or "\\" in block else ():
+        for at, line in enumerate(lines) if continued or "\\" in block else ():
             if line.endswith("\\") and "#" not in line:
-                held.append(line[:-1])
+                continued.append(line[:-1])
                 lines[at] = ""
-            elif held:
-                lines[at] = " ".join([*held, line])
-                held = []
+            elif continued:
+                lines[at] = " ".join([*continued, line])
+                continued = []
         yield lines
 
 
 class _SortedLines(NamedTuple):
     rows: dict[str, list[str]]
     """What follows the keyword of each vertex or face statement, by that keyword."""
-    places: dict[str, list[int]]
+    line_indices: dict[str, list[int]]
     """The index of each row's line."""
     switches: list[tuple[int, str]]
     """The lines that switch material or smoothing group, each with the number of faces before it."""
@@ -46,18 +46,20 @@ class _SortedLines(NamedTuple):
 
 
 def _sort_lines(lines: list[str]) -> _SortedLines:
-    found = _SortedLines({key: [] for key in (*_FEWEST, "f")}, {key: [] for key in (*_FEWEST, "f")}, [], [])
-    rows, places, switches, undrawn = found
+    found = _SortedLines(
+        {key: [] for key in (*_MIN_NUMBERS, "f")}, {key: [] for key in (*_MIN_NUMBERS, "f")}, [], []
+    )
+    rows, line_indices, switches, undrawn = found
     key, text = lines[0].partition(" ")[0], "\n" + "\n".join(lines)
-    if key in rows and "#" not in text and len(alike := text.split(f"\n{key} ")[1:]) == len(lines):
-        rows[key] = alike
-        places[key] = list(range(len(lines)))
+    if key in rows and "#" not in text and len(uniform_rows := text.split(f"\n{key} ")[1:]) == len(lines):
+        rows[key] = uniform_rows
+        line_indices[key] = list(range(len(lines)))
         return found
     for at, line in enumerate(lines):
         words = (line.partition("#")[0] if "#" in line else line).split(None, 1)
         if words and words[0] in rows:
             rows[words[0]].append(words[1] if len(words) > 1 else "")
-            places[words[0]].append(at)
+            line_indices[words[0]].append(at)
         elif words and words[0] in ("usemtl", "s"):
             switches.append((len(rows["f"]), line))
         elif words and words[0] in ("p", "l", "curv", "surf"):
@@ -66,7 +68,7 @@ def _sort_lines(lines: list[str]) -> _SortedLines:
 
 
 def _kept_count(key: str, given: int) -> int:
-    """Count the leading numbers of a statement that are used. A position has a whole colour or none."""
+    """Return how many of a statement's numbers are used. A vertex colour counts only if it has all three."""
     return 3 if key == "v" and given < 6 else min(given, len(_DEFAULTS[key]))
 
 
@@ -116,11 +118,11 @@ class ObjStatements:
 
     def _add_line(self, line: str) -> None:
         key, *words = line.partition("#")[0].split() or [""]
-        if key in _FEWEST:
+        if key in _MIN_NUMBERS:
             numbers = [float(word.replace(",", ".")) for word in words]
             if key != "v" and not abs(sum(numbers)) < 1e30:  # as exporters write for a face with no area
                 numbers = [0.0, 0.0, 1.0]
-            if len(numbers) < _FEWEST[key] or not abs(sum(numbers)) < 1e30:
+            if len(numbers) < _MIN_NUMBERS[key] or not abs(sum(numbers)) < 1e30:
                 raise ValueError
             kept = _kept_count(key, len(numbers))
             self._lists[key].extend(numbers[:kept] + _DEFAULTS[key][kept:])
@@ -142,24 +144,24 @@ class ObjStatements:
 
     def _add_block(self, block: _SortedLines) -> None:
         """Add all the lines, or raise ValueError and add none."""
-        rows, places, switches, _ = block
-        tables = {key: parse_rows(rows[key], fewest) for key, fewest in _FEWEST.items() if rows[key]}
+        rows, line_indices, switches, _ = block
+        tables = {key: parse_rows(rows[key], fewest) for key, fewest in _MIN_NUMBERS.items() if rows[key]}
         if rows["f"]:
             corners, sizes = parse_faces(rows["f"])
-            self._resolve(corners, sizes, places)
+            self._resolve(corners, sizes, line_indices)
             self._add_faces(corners, sizes, switches)
-        for _, line in switches:  # for those after the last face
+        for _, line in switches:  # this also applies the switches after the last face
             self._add_line(line)
         for key, given in tables.items():
             table, kept = np.tile(_DEFAULTS[key], (len(given), 1)), _kept_count(key, given.shape[1])
             table[:, :kept] = given[:, :kept]
             self._lists[key].frombytes(table.tobytes())
 
-    def _resolve(self, corners: Array, sizes: Array, places: dict[str, list[int]]) -> None:
-        """Check indices against what comes before their face, and make the negative ones count from the start."""
-        faces = np.array(places["f"])
-        for indices, key in zip(corners.T, _FEWEST, strict=True):
-            counts = (self._count(key) + np.searchsorted(places[key], faces)).repeat(sizes)
+    def _resolve(self, corners: Array, sizes: Array, line_indices: dict[str, list[int]]) -> None:
+        """Check that each index refers to a vertex before its face, and make relative indices absolute."""
+        faces = np.array(line_indices["f"])
+        for indices, key in zip(corners.T, _MIN_NUMBERS, strict=True):
+            counts = (self._count(key) + np.searchsorted(line_indices[key], faces)).repeat(sizes)
             indices *= counts > 0
             if (np.abs(indices) > counts).any() or (key == "v" and not indices.all()):
                 raise ValueError

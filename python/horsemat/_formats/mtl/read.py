@@ -1,4 +1,4 @@
-"""From an MTL material to a surface, with the habits of the programs that write them."""
+"""Converting an MTL material to a surface, following the conventions of the programs that write MTL."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from horsemat._model.shader import built_in_shader
 
 from .libraries import find_libraries
 from .opacity import read_opacity
-from .statements import HEADER, PBR_NUMBERS, Statement, Statements, statements_in
+from .statements import HEADER, PBR_NUMBERS, MtlMaterial, Statement, statements_in
 from .text import library_text, model_text
 
 _ALIASES = {
@@ -35,44 +35,44 @@ _WITHOUT_HIGHLIGHT = (0, 1)  # values of illum
 _PACKED = {"map_orm": ("ao", "roughness", "metallic"), "map_rma": ("roughness", "metallic", "ao")}
 
 
-def _read_relief(given: Statements, surface: Surface) -> None:
-    context = given.context
-    normal = given.map("norm")
-    bump = given.map("map_bump")
+def _read_normal_and_height(material: MtlMaterial, surface: Surface) -> None:
+    context = material.context
+    normal = material.map("norm")
+    bump = material.map("map_bump")
     if bump and not (normal and normal.image is bump.image):
-        relief = Surface()
-        bind_bump(relief, bump.image, bump.sampling, bump.numbers("bm", 1)[0], context.note)
-        if relief.values.keys() <= surface.shader.parameters.keys() and not (
-            normal and "normal" in relief.values
+        bumped = Surface()
+        bind_bump(bumped, bump.image, bump.sampling, bump.numbers("bm", 1)[0], context.note)
+        if bumped.values.keys() <= surface.shader.parameters.keys() and not (
+            normal and "normal" in bumped.values
         ):
-            surface.values |= relief.values
+            surface.values |= bumped.values
         else:
             context.note("dropped-feature", f'the bump map "{bump.image.name}" is left out')
     if normal:
         surface["normal"] = as_normal(normal.texel(), normal.numbers("bm", 1)[0])
-    if surface.kind == "PBR" and "height" not in surface.values and (height := given.map("disp")):
+    if surface.kind == "PBR" and "height" not in surface.values and (height := material.map("disp")):
         surface["height"] = Value.texel(height.image, False, height.sampling)[0]
         context.note("approximated", "displacement becomes parallax")
 
 
-def _read_highlight(given: Statements, surface: Surface, has_highlight: bool) -> None:
-    note = given.context.note
-    roughness = given.mapped("Pr")
-    exponent = given.value("Ns")
-    if roughness is None and (map_ := given.map("map_Ns")):
-        roughness = map_.number() if given.is_blender else 1 - map_.number()
-        note("guessed", f"map_Ns is {'roughness, as Blender writes it' if given.is_blender else 'gloss'}")
-    elif roughness is None and exponent is not None and given.is_blender:
+def _read_highlight(material: MtlMaterial, surface: Surface, has_highlight: bool) -> None:
+    note = material.context.note
+    roughness = material.mapped("Pr")
+    exponent = material.value("Ns")
+    if roughness is None and (map_ := material.map("map_Ns")):
+        roughness = map_.number() if material.is_blender else 1 - map_.number()
+        note("guessed", f"map_Ns is {'roughness, as Blender writes it' if material.is_blender else 'gloss'}")
+    elif roughness is None and exponent is not None and material.is_blender:
         roughness = 1 - apply(np.sqrt, (exponent / 1000).clamped())
     elif roughness is None and exponent is not None:
         roughness = roughness_of(exponent)
         note("approximated", f"Ns {exponent} becomes roughness {roughness}")
     surface["roughness"] = 0.5 if roughness is None else roughness
-    is_physical = given.is_blender or "Pm" in given or "map_Pm" in given
-    specular = given.mapped("Ks", 3)
+    is_physical = material.is_blender or "Pm" in material or "map_Pm" in material
+    specular = material.mapped("Ks", 3)
     if specular is not None and specular.samples:
         surface["specular_color"] = specular.clamped()
-    elif specular is not None and given.is_blender:
+    elif specular is not None and material.is_blender:
         surface["specular"] = (specular.total() * (2 / 3)).clamped()
     elif not is_physical and (not has_highlight or (specular is not None and specular.equals(0))):
         surface["specular"] = 0
@@ -80,31 +80,31 @@ def _read_highlight(given: Statements, surface: Surface, has_highlight: bool) ->
         note("approximated", f"Ks {specular} becomes the reflection of a usual non-metal")
 
 
-def _read_physical(given: Statements, surface: Surface) -> None:
+def _read_pbr_extension(material: MtlMaterial, surface: Surface) -> None:
     for key, name in (PBR_NUMBERS | {"Ps": "sheen_color"}).items():
-        if (value := given.mapped(key)) is not None:
+        if (value := material.mapped(key)) is not None:
             surface[name] = value
     if "sheen_color" in surface.values:
         surface["sheen_roughness"] = 0.5
-    surface["anisotropy_rotation"] = (given.number("anisor") or 0) * 2 * np.pi
-    if (ior := given.number("Ni") or 0) > 1:  # many write 0 or 1 when they have none
+    surface["anisotropy_rotation"] = (material.number("anisor") or 0) * 2 * np.pi
+    if (ior := material.number("Ni") or 0) > 1:  # many exporters write 0 or 1 to mean unset
         surface["ior"] = ior
-    if given.is_blender and "metallic" not in surface.values and (map_ := given.map("map_refl")):
+    if material.is_blender and "metallic" not in surface.values and (map_ := material.map("map_refl")):
         surface["metallic"] = map_.number()
-        given.context.note("guessed", "the reflection map is metalness, as Blender writes it")
-    if map_ := given.map("map_ao"):
+        material.context.note("guessed", "the reflection map is metalness, as Blender writes it")
+    if map_ := material.map("map_ao"):
         surface["ao"] = map_.number()
     for key, names in _PACKED.items():
-        if map_ := given.map(key):
+        if map_ := material.map(key):
             surface.set_all(**dict(zip(names, map_.texel(), strict=False)))
     surface.drop_disabled_layers()
 
 
-def _read_phong(given: Statements, surface: Surface, has_highlight: bool) -> None:
+def _read_phong(material: MtlMaterial, surface: Surface, has_highlight: bool) -> None:
     values = {
-        "ambient": given.value("Ka", 3),
-        "specular": given.mapped("Ks", 3),
-        "shininess": given.value("Ns"),
+        "ambient": material.value("Ka", 3),
+        "specular": material.mapped("Ks", 3),
+        "shininess": material.value("Ns"),
     }
     for name, value in values.items():
         if value is not None:
@@ -113,38 +113,40 @@ def _read_phong(given: Statements, surface: Surface, has_highlight: bool) -> Non
         surface["specular"] = 0
 
 
-def _read_pbr(given: Statements, surface: Surface, illumination: float | None) -> None:
-    ambient = given.value("Ka", 3)
-    has_metalness = any(key in given for key in ("Pm", "map_Pm", "map_refl"))
-    _read_highlight(given, surface, illumination not in _WITHOUT_HIGHLIGHT)
-    _read_physical(given, surface)
+def _read_pbr(material: MtlMaterial, surface: Surface, illumination: float | None) -> None:
+    ambient = material.value("Ka", 3)
+    has_metalness = any(key in material for key in ("Pm", "map_Pm", "map_refl"))
+    _read_highlight(material, surface, illumination not in _WITHOUT_HIGHLIGHT)
+    _read_pbr_extension(material, surface)
     if ambient is None:
         return
-    if given.is_blender and illumination in (3, 6) and not has_metalness:
+    if material.is_blender and illumination in (3, 6) and not has_metalness:
         surface["metallic"] = ambient[0]
-        given.context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
-    elif not given.is_blender and not ambient.equals(0):
-        given.context.note("approximated", f"Ka {ambient} is left to the environment's light")
+        material.context.note("guessed", "with illum 3 or 6, Ka is metalness, as Blender writes it")
+    elif not material.is_blender and not ambient.equals(0):
+        material.context.note(
+            "approximated", f"Ka {ambient} is left out, since the environment gives the ambient light"
+        )
 
 
 def _build(statements: dict[str, Statement], context: ImportContext, header: str, shader: str) -> Surface:
     is_blender = bool(re.search(r"(?im)^#.*\b(blender|horsemat)", header))
-    given = Statements(context, is_blender, dict(statements))
+    material = MtlMaterial(context, is_blender, dict(statements))
     surface = Surface(built_in_shader(shader))
-    illumination = given.number("illum")
+    illumination = material.number("illum")
     for key, name in (("Kd", "albedo"), ("Ke", "emissive")):
-        if (value := given.mapped(key, 3)) is not None:
+        if (value := material.mapped(key, 3)) is not None:
             surface[name] = value
     if shader == "Phong":
-        _read_phong(given, surface, illumination not in _WITHOUT_HIGHLIGHT)
+        _read_phong(material, surface, illumination not in _WITHOUT_HIGHLIGHT)
     else:
-        _read_pbr(given, surface, illumination)
-    is_ours = header.startswith(HEADER)  # we write a map_d wherever we mean one
-    read_opacity(given, surface, None if is_ours else given.maps.get("map_kd"))
-    _read_relief(given, surface)
-    if left := list(given.statements.values()):
-        names = ", ".join(each.keyword[:40] for each in left[:12])
-        context.note("dropped-feature", f"{shader} has no place for {names}", **left[0].place)
+        _read_pbr(material, surface, illumination)
+    is_ours = header.startswith(HEADER)  # our writer always gives opacity as an explicit map_d
+    read_opacity(material, surface, None if is_ours else material.maps.get("map_kd"))
+    _read_normal_and_height(material, surface)
+    if unread := list(material.statements.values()):
+        names = ", ".join(each.keyword[:40] for each in unread[:12])
+        context.note("dropped-feature", f"{shader} has no place for {names}", **unread[0].place)
     return surface
 
 
@@ -165,7 +167,7 @@ def read_library(context: ImportContext) -> Iterator[PendingMaterial]:
         key = statement.keyword.lower()
         if key == "newmtl":
             materials.append((statement, {}))
-        elif key.endswith("newmtl"):  # or its statements would go to the material before
+        elif key.endswith("newmtl"):  # ignoring it would merge two materials
             message = f"there are stray characters before newmtl: {statement.keyword[:40]!a}"
             raise context.error(message, "remove them", **statement.place)
         elif materials:

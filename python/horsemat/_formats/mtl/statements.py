@@ -47,13 +47,13 @@ class Statement:
 
 def statements_in(text: str) -> Iterator[Statement]:
     """Split an MTL file into statements, joining lines that end in a backslash."""
-    held, start = "", 0
+    continued, start = "", 0
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text + "\n"), 1):
-        start = start if held else number
+        start = start if continued else number
         if line.endswith(" \\") and "#" not in line:
-            held += line[:-1]
+            continued += line[:-1]
             continue
-        words, held = (held + line).replace("\ufeff", "").split(None, 1), ""
+        words, continued = (continued + line).replace("\ufeff", "").split(None, 1), ""
         if words and not words[0].startswith("#"):
             yield Statement(words[0], "".join(words[1:]).strip(), {"line": start})
 
@@ -65,7 +65,7 @@ class MapStatement:
     options: dict[str, list[str]]
 
     def numbers(self, option: str, *default: float) -> list[float]:
-        return _padded(self.options.get(option, []), default)
+        return _parse_numbers(self.options.get(option, []), default)
 
     def texel(self, srgb: bool = False) -> Value:
         if "colorspace" in self.options:
@@ -80,21 +80,21 @@ class MapStatement:
         return self.texel()[_CHANNELS.get(channel, 0)]
 
 
-def _padded(words: list[str], default: tuple[float, ...]) -> list[float]:
+def _parse_numbers(words: list[str], default: tuple[float, ...]) -> list[float]:
     """Parse numbers, and fill in those that are left out from the default."""
     given = [float(np.clip(float(word.replace(",", ".")), -1e30, 1e30)) for word in words]
     return [*given, *default[len(given) :]][: len(default)]
 
 
 @dataclass
-class Statements:
-    """One material's statements. Each is handed out once, so what is left at the end is what was dropped."""
+class MtlMaterial:
+    """One material's statements. Reading one removes it, so those that remain at the end were not converted."""
 
     context: ImportContext
     is_blender: bool
     statements: dict[str, Statement] = field(default_factory=dict)
     maps: dict[str, MapStatement] = field(default_factory=dict)
-    """The maps that have been handed out, by their keywords in lower case."""
+    """The maps that have been read, by their keywords in lower case."""
 
     def __contains__(self, key: str) -> bool:
         return key.lower() in self.statements
@@ -113,8 +113,8 @@ class Statements:
             message = f'{key} needs {"numbers" if count > 1 else "a number"}, not "{statement.rest[:80]}"'
             raise self.context.error(message, **statement.place)
         else:
-            (first,) = _padded(words, (0,))  # one number stands for a grey
-            return Value(*_padded(words, (first,) * count))
+            (first,) = _parse_numbers(words, (0,))  # one number stands for a grey
+            return Value(*_parse_numbers(words, (first,) * count))
         return None
 
     def number(self, key: str) -> float | None:
@@ -128,19 +128,22 @@ class Statements:
         if not name.strip("."):  # Blender writes a dot for an image that has no file
             self.context.note("suspect-value", f"{statement.keyword} names no file", **statement.place)
             return None
-        if any(_padded(options.get("t", []), (0, 0, 0))):
+        if any(_parse_numbers(options.get("t", []), (0, 0, 0))):
             self.context.note(
                 "dropped-feature", f"the turbulence of {statement.keyword} is left out", **statement.place
             )
         wrap = ("clamp" if options.get("clamp") == ["on"] else "repeat",) * 2
-        scale, offset = _padded(options.get("s", []), (1, 1)), _padded(options.get("o", []), (0, 0))
+        scale, offset = (
+            _parse_numbers(options.get("s", []), (1, 1)),
+            _parse_numbers(options.get("o", []), (0, 0)),
+        )
         if not (image := self.context.sparse_image(name, **statement.place)):
             return None
         sampling = Sampling(transform=UVTransform.from_v_up(scale, 0, offset), wrap=wrap)
         return self.maps.setdefault(key.lower(), MapStatement(image, sampling, options))
 
     def mapped(self, key: str, count: int = 1) -> Value | None:
-        """Take a constant times its map. Many programs write a constant that they do not mean to multiply."""
+        """Read a constant times its map. The constant is ignored where exporters do not mean it to multiply."""
         place = self.statements[key.lower()].place if key in self else Place()
         factor, map_ = self.value(key, count), self.map(f"map_{key}")
         if not map_:

@@ -1,4 +1,4 @@
-"""Decoding MTL and OBJ files, which declare no encoding. An invalid byte matters only where it is read."""
+"""Decoding MTL and OBJ files, which declare no encoding. An invalid byte is an error only in text that is used."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from horsemat._formats.source_text import ENCODING_ADVICE, UNDECODED, declared_e
 
 from .statements import NUMBER, Statement, statements_in
 
-_BLOCK_SIZE = 1 << 18  # characters, before the rest of the last line
+_BLOCK_SIZE = 1 << 18  # in characters; each block is then extended to the end of its line
 _MATERIAL_LINE = re.compile(r"(?m)^[ \t]*(?:usemtl[^\r\n]*|mtllib[^\r\n#]*)")
 
 
@@ -61,7 +61,7 @@ def model_blocks(context: ImportContext) -> Iterator[str]:
 
 
 def _material_lines(block: str) -> str:
-    """Blank the lines that are not about materials. The first is kept, since a report on the whole file quotes it."""
+    """Blank the lines that are not about materials. The first line is kept, since reports may quote it."""
     if "mtl" not in block:
         return block.partition("\n")[0] + "\n" * block.count("\n")
     return "\n".join(line if "mtl" in line or not at else "" for at, line in enumerate(block.split("\n")))

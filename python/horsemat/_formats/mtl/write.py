@@ -1,4 +1,4 @@
-"""From a surface to an MTL file, with the numbers that Blender would give."""
+"""Writing a surface as an MTL file, following Blender's conventions."""
 
 from __future__ import annotations
 
@@ -92,7 +92,7 @@ def write(surface: Surface, context: ExportContext) -> bytes:
         written += ["opacity", "blend_mode"] if surface.blend_mode == "alpha" else ["opacity"]
     if surface["normal"].samples:
         packed = pack_normal(surface["normal"], "normal", context.note)
-        for key in ("norm", "map_Bump"):  # the extension's, and the one that Blender reads
+        for key in ("norm", "map_Bump"):  # the PBR extension's keyword, and Blender's
             out.map(key, packed.image, packed.sampling, TextureUse(is_normal=True), packed.factors[0])
         written.append("normal")
     report_unwritten(surface, written, "MTL", context.note)

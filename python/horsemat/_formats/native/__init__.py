@@ -1,4 +1,4 @@
-"""horsemat's own material files. The C library finds and loads them, so this format lists no suffix."""
+"""horsemat's native material files. The C library finds and loads them, so this format lists no suffix."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""From a resolved material of our own to a surface."""
+"""Converting a native material to a surface."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from horsemat._model.material import Material, document_of, resolve_material
 from horsemat._model.resolved import ParameterValue
 
 FindImage: TypeAlias = Callable[[Layer, str], SourceImage]
-"""Gives the image for a layer of the named parameter's texture."""
+"""Returns the image for a texture layer, given the layer and the parameter's name."""
 
 
 def _texture_value(binding: TextureBinding, image: SourceImage) -> Value:
@@ -29,7 +29,7 @@ def _texture_value(binding: TextureBinding, image: SourceImage) -> Value:
 
 
 def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
-    """Move the albedo's alpha into the opacity, where a Surface keeps all of its coverage."""
+    """Multiply the albedo's alpha into the opacity, since a Surface's albedo has no alpha."""
     sample = alpha.channels[0]
     if isinstance(sample, Sample) and not sample.image.is_missing and not sample.image.has_alpha:
         surface["opacity"] *= sample.scale
@@ -38,7 +38,7 @@ def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
 
 
 def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_image: FindImage) -> None:
-    """Give a surface the parameters that a material sets."""
+    """Copy a material's resolved parameters into a surface."""
     albedo = Value()
     for name, setting in given.items():
         if not surface.width(name):
@@ -63,13 +63,13 @@ def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_i
 
 
 def pending_material(material: Material, context: ImportContext) -> PendingMaterial:
-    """Offer a material of our own to a conversion, with its parents folded in."""
+    """Wrap a native material for conversion, with its parents' values merged in."""
     resolved = resolve_material(material)
     in_memory: dict[Image, SourceImage] = {}
 
     def find_image(layer: Layer, name: str) -> SourceImage:
         if isinstance(layer, Path):
-            # The C library has judged the files that exist.
+            # The C library has already checked existing files against the boundary.
             return context.image_at(layer) if os.path.isfile(layer) else context.image(str(layer))  # noqa: PTH113 (never raises)
         return in_memory.setdefault(layer, SourceImage.from_memory(layer, name))
 

@@ -20,5 +20,5 @@ def _pascal_case(name: str) -> str:
 
 
 def texture_name(material: str, role: str) -> str:
-    """Name an image by its role, which is a parameter's name or "orm". An asset's name is letters, digits and "_"."""
+    """Return a texture's asset name, of letters, digits and "_". `role` is a parameter's name, or "orm"."""
     return f"T_{_pascal_case(material) or 'Material'}_{_SUFFIXES.get(role) or _pascal_case(role)}"

@@ -1,4 +1,4 @@
-"""From a surface to a material file. It stands alone: its parents are folded in, and its shader is copied."""
+"""Writing a surface as a self-contained material file: it has no parent, and a custom shader is copied with it."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ from horsemat._model.shader_info import Constant, Parameter, ShaderInfo
 
 from .unreal_names import texture_name
 
-Refer: TypeAlias = Callable[[SourceImage, TextureUse], Any]
-"""Gives what a texture's "value" holds for an image."""
+ReferToImage: TypeAlias = Callable[[SourceImage, TextureUse], Any]
+"""Returns what to store in a texture entry's "value" for an image."""
 
 _ORM = ("ao", "roughness", "metallic")
 
@@ -39,7 +39,7 @@ def _texture_entry(reference: Any, sampling: Sampling, **options: Any) -> Docume
 
 
 def _undo_inversion(value: Value) -> tuple[Value, bool]:
-    """Turn f * (1 - texel) into f * texel, if all of a value's colour channels are that. Say whether they were."""
+    """If every colour channel is f * (1 - texel), return f * texel and True. Otherwise return the value and False."""
 
     def is_inverted(channel: Channel) -> bool:
         return (
@@ -59,7 +59,7 @@ def _undo_inversion(value: Value) -> tuple[Value, bool]:
 
 
 def _scalar_options(parameter: Parameter, sample: Sample) -> tuple[bool, float] | None:
-    """Solve for the `invert` and the `factor` with which a binding evaluates to this sample, if there are any."""
+    """Return the "invert" and "factor" options that reproduce a sample, or None if no options can."""
     if parameter.is_occlusion:
         fits = round_to_float32(sample.bias + max(sample.scale, 0)) == 1
         return (sample.scale < 0, round_to_float32(abs(sample.scale))) if fits else None
@@ -69,16 +69,16 @@ def _scalar_options(parameter: Parameter, sample: Sample) -> tuple[bool, float] 
 
 
 class _ParameterWriter:
-    """Makes the members of "parameters" from a surface's values."""
+    """Builds a document's "parameters" object from a surface's values."""
 
-    def __init__(self, surface: Surface, refer: Refer, options: ConvertOptions, note: Note) -> None:
+    def __init__(self, surface: Surface, refer: ReferToImage, options: ConvertOptions, note: Note) -> None:
         self._surface = surface
         self._refer = refer
         self._options = options
         self._note = note
         self._opacity = Opacity(surface)
 
-    def _normal(self, parameter: Parameter, value: Value) -> Document:
+    def _normal_entry(self, parameter: Parameter, value: Value) -> Document:
         packed = pack_normal(value, parameter.name, self._note, convention=self._options.normals)
         return _texture_entry(
             self._refer(packed.image, TextureUse(is_normal=True)),
@@ -98,7 +98,7 @@ class _ParameterWriter:
             return None if parameter.is_occlusion else "r"  # occlusion in red is the usual ORM layout
         return "r" if parameter.name in self._surface.explicit_channels else None
 
-    def _scalar(self, parameter: Parameter, value: Value) -> Document:
+    def _scalar_entry(self, parameter: Parameter, value: Value) -> Document:
         def accepts(sample: Sample) -> bool:
             if _scalar_options(parameter, sample) is None:
                 return False
@@ -118,7 +118,7 @@ class _ParameterWriter:
             factor=None if factor == 1 else factor,
         )
 
-    def _vector(self, parameter: Parameter, given: Value) -> Document:
+    def _vector_entry(self, parameter: Parameter, given: Value) -> Document:
         """Write a colour or a vector."""
         value, invert = _undo_inversion(given)
         first = value.samples[0]
@@ -155,14 +155,16 @@ class _ParameterWriter:
             srgb=None if srgb == parameter.is_srgb else srgb,
         )
 
-    def _value(self, parameter: Parameter, value: Value) -> Document:
+    def _value_entry(self, parameter: Parameter, value: Value) -> Document:
         if not value.samples:
             return parameter_entry(parameter, value.numbers if len(value) > 1 else value.numbers[0])
         if parameter.is_normal:
-            return self._normal(parameter, value)
-        return self._scalar(parameter, value) if len(value) == 1 else self._vector(parameter, value)
+            return self._normal_entry(parameter, value)
+        return (
+            self._scalar_entry(parameter, value) if len(value) == 1 else self._vector_entry(parameter, value)
+        )
 
-    def _other(self, parameter: Parameter, value: Constant | BoundImages) -> Document:
+    def _non_value_entry(self, parameter: Parameter, value: Constant | BoundImages) -> Document:
         if not isinstance(value, BoundImages):
             return parameter_entry(parameter, value)
         use = TextureUse(frozenset(range(4)), value.binding.srgb, parameter.is_normal)
@@ -176,7 +178,7 @@ class _ParameterWriter:
     def _packed_orm(self) -> dict[str, Value]:
         """Pack occlusion, roughness and metalness into one map, and return the values that then read from it.
 
-        Constants go in too, so that an engine can read all three. A map that lies otherwise stays apart.
+        Constants are packed too, so that an engine can read all three. A map with another UV mapping stays separate.
         """
         surface = self._surface
         samples = Value(*(surface[name] for name in reversed(_ORM))).samples
@@ -195,8 +197,8 @@ class _ParameterWriter:
         texel = Value.texel(packed.image, False, packed.sampling)
         return {name: texel[_ORM.index(name)] for name in mapped}
 
-    def _settle_albedo_alpha(self, values: dict[str, Value]) -> None:
-        """Give a textured albedo an alpha, since the shader takes that as opacity whether or not the source did."""
+    def _set_albedo_alpha(self, values: dict[str, Value]) -> None:
+        """Make a textured albedo's alpha either the opacity or 1, since the shader always multiplies opacity by it."""
         alpha = replace(values["albedo"].samples[0], channel=3, srgb=False, scale=1, bias=0)
         opacity = self._surface["opacity"].channels[0]
         if not isinstance(opacity, Sample) or opacity != replace(alpha, scale=opacity.scale):
@@ -218,14 +220,16 @@ class _ParameterWriter:
             and surface.blend_mode != "opaque"
             and values.get("albedo", Value()).samples
         ):
-            self._settle_albedo_alpha(values)
-        entries = {name: self._value(parameters[name], value) for name, value in values.items()}
-        entries |= {name: self._other(parameters[name], value) for name, value in surface.others.items()}
+            self._set_albedo_alpha(values)
+        entries = {name: self._value_entry(parameters[name], value) for name, value in values.items()}
+        entries |= {
+            name: self._non_value_entry(parameters[name], value) for name, value in surface.others.items()
+        }
         return {name: entries[name] for name in parameters if name in entries}
 
 
-def surface_document(surface: Surface, refer: Refer, options: ConvertOptions, note: Note) -> Document:
-    """Make the document of a material file from a surface."""
+def surface_document(surface: Surface, refer: ReferToImage, options: ConvertOptions, note: Note) -> Document:
+    """Build a material file's document from a surface."""
     members = {
         "name": surface.name,
         "shader": surface.kind,
@@ -238,7 +242,7 @@ def surface_document(surface: Surface, refer: Refer, options: ConvertOptions, no
 
 
 def _copy_shader(shader: ShaderInfo, context: ExportContext) -> str:
-    """Attach a shader and its includes, laid out as they are, in a folder that is named for their contents."""
+    """Attach a shader and its includes, keeping their layout, in a folder named by their checksum. Return its token."""
     files = {Path(absolute(each)): each.read_bytes().replace(b"\r\n", b"\n") for each in shader.files}
     top = os.path.commonpath([each.parent for each in files])
     digest = f"{zlib.crc32(b''.join(files.values())):08x}"
@@ -264,7 +268,7 @@ def _name_for_unreal(document: Document, context: ExportContext) -> None:
 
 
 def _with_linear_detail(surface: Surface, note: Note) -> Surface:
-    """Decode an engine's sRGB detail map, since PBR declares a linear one. With 16 bits, its dark tones survive."""
+    """Bake an sRGB detail map to the linear map that PBR expects, in 16 bits so that dark tones survive."""
     detail = surface.values.get("detail_albedo")
     if surface.kind != "PBR" or not detail:
         return surface

@@ -10,12 +10,12 @@ from horsemat._formats.checker import Checker
 from .grouping import TextureSet
 
 
-def check(checker: Checker, given: TextureSet) -> None:
+def check(checker: Checker, texture_set: TextureSet) -> None:
     context = checker.context
     used = set(context.used)
-    for each in given.maps:
+    for each in texture_set.maps:
         where = checker.at({}, each.path)
         if image := checker.image(functools.partial(context.image_at, each.path), where):
-            checker.use([image], where, each.role, given.name, selects_channel="," in each.role)
+            checker.use([image], where, each.role, texture_set.name, selects_channel="," in each.role)
             checker.optional[image] = tidy_path(each.path)
-    context.used &= used  # the reader chooses among the maps, and those that it leaves are reported as unused
+    context.used &= used  # so that the maps that the reader does not choose are reported as unused

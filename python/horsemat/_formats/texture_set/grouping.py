@@ -17,7 +17,7 @@ from .variants import fill_slots, slots_in, split_variants
 _Groups: TypeAlias = dict[str, list[ParsedName]]
 """Maps by the folded name of their material."""
 
-_NO_VARIANT = re.compile(
+_NOT_A_VARIANT = re.compile(
     r"(?i)\b(preview|thumb(nail)?|copy|old|backup|bak|orig(inal)?|small|low|mask|id)\b|\(\d+\)"
 )
 
@@ -29,9 +29,9 @@ class TextureSet:
     """Its images, the best candidate for each role first."""
 
 
-def _choose(parses: list[ParsedName], roles: Mapping[str, set[str]]) -> ParsedName | None:
-    """Take the reading of a name that has the most siblings."""
-    # Beside rusty_metal_color, rusty_metal_rough is no packed map of "rusty".
+def _choose_parse(parses: list[ParsedName], roles: Mapping[str, set[str]]) -> ParsedName | None:
+    """Choose the parse of a file's name whose material has the most roles among the folder's files."""
+    # Beside rusty_metal_color, rusty_metal_rough is the roughness of "rusty_metal", and not a packed map of "rusty".
     if any(
         each.group.endswith(" metal") and "albedo" in roles[each.group] for each in parses if each.is_last
     ):
@@ -46,7 +46,7 @@ def _choose(parses: list[ParsedName], roles: Mapping[str, set[str]]) -> ParsedNa
 
 
 def _sort_files(files: Iterable[Path], patterns: Mapping[str, str]) -> tuple[_Groups, _Groups]:
-    """Sort files into maps and those with a bare name. A name may hold several roles' words, so siblings decide."""
+    """Group the files whose names have a role, and separately the rest. Sibling files resolve ambiguous names."""
     parses = {path: parse_name(path, patterns) for path in files}
     roles: dict[str, set[str]] = defaultdict(set)
     for each in itertools.chain.from_iterable(parses.values()):
@@ -54,7 +54,7 @@ def _sort_files(files: Iterable[Path], patterns: Mapping[str, str]) -> tuple[_Gr
     groups: _Groups = defaultdict(list)
     bare: _Groups = defaultdict(list)
     for path, listed in parses.items():
-        best, whole = _choose(listed, roles), parse_bare_name(path)
+        best, whole = _choose_parse(listed, roles), parse_bare_name(path)
         if best and best.rank >= 0:
             lead = len(roles.get(whole.group, ())) - len(roles[best.group])
             if lead > 0 or (lead == 0 and (best.may_be_name or not best.is_last)):
@@ -67,7 +67,7 @@ def _sort_files(files: Iterable[Path], patterns: Mapping[str, str]) -> tuple[_Gr
 
 
 def _join_numbered(groups: _Groups) -> _Groups:
-    """Move wall_normal_01 to the set of wall_01_color, unless that has such a map of its own."""
+    """Move wall_normal_01 to the set of wall_01_color, unless that set already has a normal map."""
     result: _Groups = defaultdict(list)
     for group, maps in groups.items():
         by_number = defaultdict(list)
@@ -83,9 +83,9 @@ def _join_numbered(groups: _Groups) -> _Groups:
 
 
 def _bare_colors(group: str, maps: list[ParsedName], bare: _Groups) -> list[ParsedName]:
-    """Find the colour maps that have just the name of a set with no other.
+    """For a set with no colour map, find the images that are named just like the set, such as wood.png.
 
-    A vendor's preview has that name too, but not the resolution that all of the maps have in theirs.
+    A vendor's preview is named that way too. So if all the maps have a resolution in their names, these must as well.
     """
     if "albedo" in slots_in(maps):
         return []
@@ -99,36 +99,37 @@ def _bare_colors(group: str, maps: list[ParsedName], bare: _Groups) -> list[Pars
 
 
 def _is_set(maps: list[ParsedName]) -> bool:
-    """Tell whether the maps of one name are beyond doubt a set. Doubtful words need a sibling of another role."""
+    """Tell whether a group of maps is certainly a texture set. A weak role word needs a sibling with another role."""
     roles = {each.role for each in maps}
     if roles <= {"other", "specular"}:
         return False
     is_unreal = maps[0].path.name.startswith("T_")
-    if any(_is_numbered_last(each) and (is_unreal or not is_weak(each.word)) for each in maps if each.word):
+    if any(_ends_in_role(each) and (is_unreal or not is_weak(each.word)) for each in maps if each.word):
         return True
     words = {each.word for each in maps}
-    if {"a", "b"} <= words:  # tile_a, tile_b and so on count tiles
+    if {"a", "b"} <= words:  # in tile_a and tile_b, the letters are a numbering
         return False
     if "" in words and all(len(word) < 2 for word in words):
         return "n" in words or any(each.rank < 0 for each in maps)
     return len(roles) > 1 or any(each.rank < 0 for each in maps)
 
 
-def _is_numbered_last(each: ParsedName) -> bool:
-    return each.is_last or (len(each.ending) == 3 and each.ending.isdigit() and not each.may_be_name)
+def _ends_in_role(name: ParsedName) -> bool:
+    """Tell whether the role's word ends a name, or is followed only by a three-digit number."""
+    return name.is_last or (len(name.ending) == 3 and name.ending.isdigit() and not name.may_be_name)
 
 
-def _donor_of(group: str, maps: list[ParsedName], groups: _Groups) -> tuple[str, bool] | None:
-    """Find the group whose other maps a colour map may share, and say whether its name leaves no doubt of that.
+def _base_group_of(group: str, maps: list[ParsedName], groups: _Groups) -> tuple[str, bool] | None:
+    """Find the group that a colour variant may take its other maps from. Also return whether the match is certain.
 
-    There is none for wood_color_red beside wood_normal. For wood_red_color, "wood" may be another material.
+    The match is certain for wood_color_red beside wood_normal. For wood_red_color, "wood" may be another material.
     """
     color = next((each for each in maps if each.role == "albedo"), None)
-    if not color or _NO_VARIANT.search(color.ending):
+    if not color or _NOT_A_VARIANT.search(color.ending):
         return None
     stem = group.removesuffix(fold(color.ending)).rstrip()
     if color.ending and not is_weak(color.word) and stem != group and stem in groups:
-        # wood_color_red and wood_normal_red are a whole set beside wood_color, and no recolouring of it.
+        # Beside wood_color, wood_color_red and wood_normal_red form a complete set, and not a colour variant.
         is_whole = "normal" in slots_in(maps) and "albedo" in slots_in(groups[stem])
         return None if is_whole else (stem, True)
     while (group := group.rpartition(" ")[0]) and group not in groups:
@@ -141,22 +142,24 @@ def _donor_of(group: str, maps: list[ParsedName], groups: _Groups) -> tuple[str,
 
 
 def _share_maps(groups: _Groups) -> _Groups:
-    """Give colour variants the maps that they share. A group with no colour of its own is then no set."""
-    heirs: dict[str, dict[str, bool]] = defaultdict(dict)
+    """Give colour variants their base group's maps. A base group with no colour map is then removed."""
+    variants_of: dict[str, dict[str, bool]] = defaultdict(dict)
     for group, maps in groups.items():
-        if (donor := _donor_of(group, maps, groups)) and (donor[1] or _is_set(maps)):
-            heirs[donor[0]][group] = donor[1]
+        if found := _base_group_of(group, maps, groups):
+            base, is_certain = found
+            if is_certain or _is_set(maps):
+                variants_of[base][group] = is_certain
     result = dict(groups)
-    for name, listed in heirs.items():
+    for name, listed in variants_of.items():
         given = [
             replace(each, is_shared=True)
             for each in groups[name]
             if not each.number and not each.variant and slots_of(each.role) - {"albedo"}
         ]
-        for heir, is_certain in listed.items():
-            filled = fill_slots(groups[heir], given)
-            if (is_certain or len(listed) > 1) and len(filled) > len(groups[heir]):
-                result[heir] = filled
+        for variant, is_certain in listed.items():
+            filled = fill_slots(groups[variant], given)
+            if (is_certain or len(listed) > 1) and len(filled) > len(groups[variant]):
+                result[variant] = filled
                 if "albedo" not in slots_in(groups[name]):
                     result.pop(name, None)
     return result
@@ -180,7 +183,7 @@ def _sets_of(maps: list[ParsedName]) -> Iterator[TextureSet]:
 
 
 def group_texture_sets(files: Iterable[Path], patterns: Mapping[str, str]) -> list[TextureSet]:
-    """Group the images of one folder. An image whose set is in doubt is in none."""
+    """Group the images of one folder. An image is left out unless it certainly belongs to a set."""
     groups, bare = _sort_files(files, patterns)
     groups = {group: maps + _bare_colors(group, maps, bare) for group, maps in _join_numbered(groups).items()}
     return [each for maps in _share_maps(groups).values() if _is_set(maps) for each in _sets_of(maps)]

@@ -36,15 +36,17 @@ _WORD_START = re.compile(r"(?<=[^A-Z])[A-Z]\w|(?<=[^\x00-\u036f])[a-z]\w")
 
 @dataclass(frozen=True)
 class ParsedName:
-    """One way to read a file's name."""
+    """One interpretation of a file's name."""
 
     path: Path
     name: str
     role: str
     word: str = ""
-    """The word that gives its role. It is empty for a user's pattern, and for a name that has no such word."""
+    """The word that gives the role. It is empty for a user's pattern, and for a name that has no such word."""
     rank: int = 0
+    """The lowest rank wins among maps of one role. A match of a user's pattern has -1."""
     side: int = 0
+    """The resolution in the name, in pixels, or 0."""
     variant: str = ""
     number: str = ""
     """The one or two digits after the role's word."""
@@ -52,7 +54,7 @@ class ParsedName:
     ending: str = ""
     """The words of `name` that come after the role's word."""
     is_shared: bool = False
-    """Whether a set has it from a shorter name, as wood_red may have wood_normal."""
+    """Whether the map is inherited from a set with a shorter name, as wood_red may inherit wood_normal."""
 
     @functools.cached_property
     def group(self) -> str:
@@ -60,17 +62,17 @@ class ParsedName:
 
     @property
     def is_last(self) -> bool:
-        """Whether the role's word ends the name, but for qualifiers."""
+        """Whether the role's word ends the name, apart from qualifiers."""
         return not self.ending
 
     @property
     def may_be_name(self) -> bool:
-        """Whether its role's word might as well be the end of a material's name."""
+        """Whether the role's word could also be the end of a material's name, like "metal"."""
         return self.word in NAME_WORDS or is_weak(self.word)
 
 
 def fold(name: str) -> str:
-    """Make the spellings of one name equal: in letter case, in separators, and in how accents are composed."""
+    """Normalise a name's letter case, separators and accents, for comparison."""
     return _SEPARATOR.sub(" ", unicodedata.normalize("NFC", name)).casefold()
 
 
@@ -120,7 +122,7 @@ def _split_color_space(words: list[str]) -> tuple[list[str], str]:
 
 
 def _role_word(words: list[str], stem: str) -> tuple[str, str]:
-    """Join some words into the word for a role, and the digits that end it. The first is empty if they are none."""
+    """Join words, and split them into a role's word and trailing digits. Both are empty if they name no role."""
     if len(words) == 2 and (pair := "-".join(words)).lower() in ROLES and pair in stem:  # Fab's B-O
         return pair.lower(), ""
     written = "".join(words).lower()
@@ -133,7 +135,7 @@ def _role_word(words: list[str], stem: str) -> tuple[str, str]:
 
 
 def _parses(path: Path, words: list[str], tile: str) -> Iterator[ParsedName]:
-    """Yield each way to read a role in the words, from the right, and the longest first."""
+    """Yield a parse for each run of words that names a role, the rightmost and longest first."""
     stem = path.stem
     for end in range(len(words), 0, -1):
         for start in range(max(end - 3, 0), end):
@@ -178,7 +180,7 @@ def _parse_by_pattern(path: Path, pattern: str, role: str) -> ParsedName | None:
 
 
 def parse_name(path: Path, patterns: Mapping[str, str]) -> list[ParsedName]:
-    """List the ways to read a file's name. A user's pattern wins over all others."""
+    """List the possible interpretations of a file's name. A user's pattern wins over all others."""
     for pattern, role in patterns.items():
         if found := _parse_by_pattern(path, pattern, role):
             return [found]
@@ -194,11 +196,11 @@ def parse_name(path: Path, patterns: Mapping[str, str]) -> list[ParsedName]:
 
 
 def parse_bare_name(path: Path) -> ParsedName:
-    """Read a file's whole name as a material's, which makes it the last choice for that material's colour."""
+    """Take a file's whole name as a material's name. The file is then the last choice for its colour map."""
     words, tile = _split(path)
     found = _COLOR_SPACE.search(" ".join(words))
     is_at_end = found and found.start() and found.end() == len(found.string)
-    if found and is_at_end and found[0].lower() not in ("raw", "linear"):  # which describe materials too
+    if found and is_at_end and found[0].lower() not in ("raw", "linear"):  # these may be part of a name
         words = found.string[: found.start()].split()
         return _parse_qualifiers(path, words, tile, role="albedo", rank=_BARE_RANK, color_space=found[0])
     return _parse_qualifiers(path, words, tile, role="albedo", rank=_BARE_RANK)

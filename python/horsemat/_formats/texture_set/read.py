@@ -1,4 +1,4 @@
-"""From a group of images, as vendors and painting programs name them, to a surface."""
+"""Converting a texture set to a surface."""
 
 from __future__ import annotations
 
@@ -38,14 +38,14 @@ def _color_space(written: str) -> ColorSpace | None:
 
 
 class _MapsByRole:
-    """The best image for each role. A file is opened only when it is taken, so that the rest count as unused."""
+    """The best image for each role. A file is opened only when taken, so that the others count as unused."""
 
-    def __init__(self, given: TextureSet, context: ImportContext) -> None:
+    def __init__(self, texture_set: TextureSet, context: ImportContext) -> None:
         self._context = context
-        words = {each.word for each in given.maps}
-        self.is_unreal = given.name.startswith("T_")
+        words = {each.word for each in texture_set.maps}
+        self.is_unreal = texture_set.name.startswith("T_")
         self.best: dict[str, ParsedName] = {}
-        for each in reversed(given.maps):
+        for each in reversed(texture_set.maps):
             # Megascans has A for albedo beside D for displacement, where others have D for diffuse.
             self.best["height" if each.word == "d" and "a" in words else each.role] = each
         for role, each in self.best.items():
@@ -77,7 +77,7 @@ class _MapsByRole:
         """Return a role's image without marking it as used."""
         return SourceImage(self.best[role].path.name, path=self.best[role].path)
 
-    def settle_mask(self) -> None:
+    def classify_mask(self) -> None:
         """Decide whether a map named "mask" is Unity's packed map, or an opacity map."""
         if "mask" in self.best:
             image = self.peek("mask")
@@ -88,7 +88,7 @@ class _MapsByRole:
             self._context.note("guessed", f'the mask "{image.name}" is {meaning}')
 
     def number(self, *roles: str) -> Value | None:
-        """Read a scalar from a map of its own, or else from a packed one. Gloss and depth come inverted."""
+        """Read a scalar from a map of its own, or else from a packed one. Gloss and depth are inverted."""
         choices = itertools.product(roles, (each.split(",") for each in self.best))
         for role, parts in sorted(choices, key=lambda choice: len(choice[1])):
             if role in parts and (image := self.take(",".join(parts))):
@@ -98,12 +98,12 @@ class _MapsByRole:
 
 
 def _has_metal(diffuse: SourceImage, specular: SourceImage) -> bool:
-    """Tell whether any part is metal, which in the specular workflow is black in one map and bright in the other."""
-    dull, bright = (
+    """Tell whether any area is metal. In the specular workflow, metal has a black diffuse and a bright specular."""
+    diffuse_luminance, specular_luminance = (
         luminance(to_linear(measure_image(each.pixels()).sample.astype(float)))
         for each in (diffuse, specular)
     )
-    return bool(np.mean((dull < 0.05) & (bright > 0.3)) > 0.02)
+    return bool(np.mean((diffuse_luminance < 0.05) & (specular_luminance > 0.3)) > 0.02)
 
 
 def _read_specular(maps: _MapsByRole, surface: Surface, diffuse: SourceImage, context: ImportContext) -> None:
@@ -117,7 +117,7 @@ def _read_specular(maps: _MapsByRole, surface: Surface, diffuse: SourceImage, co
         context.note("approximated", "diffuse and specular become albedo and metalness")
 
 
-def _read_relief(maps: _MapsByRole, surface: Surface, context: ImportContext) -> None:
+def _read_normal(maps: _MapsByRole, surface: Surface, context: ImportContext) -> None:
     if image := maps.take("normal-opengl"):
         surface["normal"] = as_normal(_texel(image))
     elif image := maps.take("normal-directx"):
@@ -148,14 +148,15 @@ def _read_opacity(
         context.note("guessed", f'"{image.name}" is opaque all over, and is left out')
 
 
-def _build(given: TextureSet, context: ImportContext) -> Surface:
-    maps = _MapsByRole(given, context)
+def _build(texture_set: TextureSet, context: ImportContext) -> Surface:
+    maps = _MapsByRole(texture_set, context)
     surface = Surface()
-    if len(given.maps) == 1 and given.maps[0].rank >= 0:
+    if len(texture_set.maps) == 1 and texture_set.maps[0].rank >= 0:
         context.note(
-            "guessed", f'"{given.maps[0].path.name}" is its {given.maps[0].role} map, and it has no other'
+            "guessed",
+            f'"{texture_set.maps[0].path.name}" is its {texture_set.maps[0].role} map, and it has no other',
         )
-    maps.settle_mask()
+    maps.classify_mask()
     for name in SCALAR_ROLES:
         roles = [name, _INVERSES[name]] if name in _INVERSES else [name]
         if name != "gloss" and (value := maps.number(*roles)) is not None:
@@ -169,10 +170,10 @@ def _build(given: TextureSet, context: ImportContext) -> Surface:
             _read_specular(maps, surface, albedo, context)
     if emissive := maps.take("emissive"):
         surface["emissive"] = maps.color("emissive", emissive)
-    _read_relief(maps, surface, context)
+    _read_normal(maps, surface, context)
     _read_opacity(maps, surface, albedo, context)
     return surface
 
 
-def read(context: ImportContext, given: TextureSet) -> Iterator[PendingMaterial]:
-    yield PendingMaterial(given.name, functools.partial(_build, given, context))
+def read(context: ImportContext, texture_set: TextureSet) -> Iterator[PendingMaterial]:
+    yield PendingMaterial(texture_set.name, functools.partial(_build, texture_set, context))

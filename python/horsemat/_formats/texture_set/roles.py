@@ -21,7 +21,7 @@ SCALAR_ROLES = (
 )
 """The roles that one channel can have. A packed map's role is a list of these, with "-" for a channel to skip."""
 
-# The words for each role, the most telling first.
+# The words for each role, in order of preference.
 _ROLE_WORDS = {
     "albedo": "basecolor basecolour albedotransparency albedo basemap color colour col alb bc diffuse diff dif",
     "normal-opengl": "normalgl normalogl normalopengl norgl nrmgl",
@@ -53,7 +53,7 @@ _ROLE_WORDS = {
     "other": "translucency cavity curvature fuzz sss idmap thickness specularlevel anisotropyrotation bentnormal "
     "roughao specularcolor specior sheencolor sheenroughness coatcolor coatnormal subsurfacecolor scattering",
 }
-# These may be no role at all, so they count only beside another map of the set, or in Unreal's T_ names.
+# These words are ambiguous, so they count only beside another map of the set, or in Unreal's T_ names.
 _WEAK_WORDS = {
     "albedo": "b-o basecoloropacity basecoloralpha albedoopacity albedoalpha coloralpha diffusealpha diffusecolor "
     "diffusecolour albedomap colormap diffusemap basecolormap coll clr dff a b d c",
@@ -87,7 +87,7 @@ ROLES = {
 """Each word's role, and its rank among the words for that role."""
 
 NAME_WORDS = frozenset(("metal", "coat", "rough", "gloss", "mask", "mtl", "arm"))
-"""The words for roles that also end many a material's name."""
+"""The words for roles that also commonly end a material's name."""
 
 WORKFLOW_WORDS = frozenset(("metalness", "specular"))
 """Poliigon ends the name of every map in a set with one of these."""
@@ -102,7 +102,7 @@ def is_weak(word: str) -> bool:
 
 @functools.cache
 def slots_of(role: str) -> frozenset[str]:
-    """List what a map of this role supplies. Two maps with the same slots are alternatives."""
+    """Return the material inputs that a map of this role supplies. Maps with the same slots are alternatives."""
     return frozenset(_SLOTS.get(part, part) for part in role.split(",")) - {"-", "other"}
 
 
@@ -111,7 +111,7 @@ def check_patterns(patterns: Mapping[str, str]) -> None:
     roles = [role for role in _ROLE_WORDS | _WEAK_WORDS if "," not in role and role != "other"]
     for pattern, role in patterns.items():
         if not isinstance(pattern, str) or pattern.count("*") != 1 or not isinstance(role, str):
-            raise UsageError(f"a pattern has one * for the material's name, and a role; {pattern!r} has not")
+            raise UsageError(f"a pattern has one * for the material's name, and a role; {pattern!r} does not")
         parts = role.split(",")
         known = [*SCALAR_ROLES, "-"] if len(parts) > 1 else roles
         for part in parts:

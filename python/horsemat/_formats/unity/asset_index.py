@@ -18,16 +18,16 @@ from horsemat._model.boundary import Boundary
 from .guids import HEAD_SIZE, META_SUFFIX, guid_in
 from .project import GENERATED_FOLDERS, asset_folders_around, is_project
 
-_WANTED = {
+_INDEXED_SUFFIXES = {
     *IMAGE_SUFFIXES,
     *UNDECODABLE_SUFFIXES,
     *(".mat", ".shader", ".shadergraph", ".asset", ".rendertexture", ".cubemap", ".fbx"),
 }
-_RESCAN_PAUSE = 20  # times the length of a scan, so that absent assets cost a bounded share of a run
+_RESCAN_PAUSE = 20  # in multiples of a scan's duration, which bounds the time spent looking for absent assets
 
 
 def _meta_files(root: str) -> Iterator[str]:
-    """List the .meta files that a material may need, skipping what Unity does and following no link to a folder."""
+    """List the .meta files that a material may need. Skip the folders that Unity ignores, and links to folders."""
     for here, folders, names in os.walk(root):
         folders[:] = [name for name in folders if not name.startswith(".") and not name.endswith("~")]
         if "ProjectSettings" in folders and is_project(here):
@@ -35,7 +35,10 @@ def _meta_files(root: str) -> Iterator[str]:
             if not os.path.islink(f"{here}/Library"):  # noqa: PTH114 (never raises)
                 folders.append("Library/PackageCache")
         for name in names:
-            if name.lower().endswith(META_SUFFIX) and suffix_of(name[: -len(META_SUFFIX)]) in _WANTED:
+            if (
+                name.lower().endswith(META_SUFFIX)
+                and suffix_of(name[: -len(META_SUFFIX)]) in _INDEXED_SUFFIXES
+            ):
                 yield f"{here}/{name}"
 
 
@@ -49,7 +52,7 @@ def _guid_of(context: ImportContext, meta: str) -> str | None:
 
 
 def _nearest(context: ImportContext, metas: list[str]) -> str:
-    """Choose among copies of a project or of a pack."""
+    """Choose the .meta file nearest to the source, where copies of a project or a pack share a GUID."""
     own = os.path.realpath(context.path) if len(metas) > 1 else metas[0]
     return min(metas, key=lambda each: (-len(os.path.commonpath([own, each])), each))
 
@@ -74,7 +77,7 @@ class _Index:
         self._metas, self._fresh_until = metas, end + (end - start) * _RESCAN_PAUSE
 
     def find(self, context: ImportContext, guid: str) -> list[str]:
-        """List the .meta files that have a GUID now. A Library may outlive a scan, so the nearest is read again."""
+        """List the .meta files that have a GUID. The index may be stale, so the nearest file is checked again."""
         known = self._metas.get(guid, [])
         if known and _guid_of(context, _nearest(context, known)) == guid:
             return known
@@ -89,7 +92,7 @@ def _index_of(scope: Boundary | tuple[str, ...]) -> _Index:
 
 
 def _folders_near(context: ImportContext) -> tuple[str, ...]:
-    """Choose where to look when no boundary says: in the project, or else in the source and its texture folders."""
+    """Return the folders to index without a boundary: the project's, or else the source's and its texture folders."""
     folder = Path(tidy_path(context.source_folder or context.path.parent))
     beside = (folder.parent / each for name in TEXTURE_FOLDERS for each in names_like(folder.parent, name))
     return tuple(asset_folders_around(str(folder)) or map(str, (folder, *beside)))

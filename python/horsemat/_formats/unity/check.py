@@ -6,8 +6,8 @@ from horsemat._base.location import Location
 from horsemat._formats.checker import UNIT, Checker
 from horsemat._formats.notes import LOSS_CODES
 
-from .inputs import Inputs, Texture
-from .material_file import read_material, why_foreign
+from .inputs import ShaderInputs, Texture
+from .material_file import read_material, why_not_unity
 from .read import known_shader, read_surface
 from .read_custom import identify
 from .yaml_nodes import Node
@@ -42,13 +42,13 @@ def _check_import(checker: Checker, slot: str, texture: Texture, role: str | Non
 
 
 def check(checker: Checker) -> None:
-    """Only its shader says which properties count, so the material is read to learn that. No texel is evaluated."""
+    """Check a material. It is converted, without baking, to learn which properties its shader uses."""
     context = checker.context
-    if why_foreign(context):
+    if why_not_unity(context):
         return
     material, name = read_material(context), context.path.stem
     checker.materials[name] = _at(checker, material.node["m_Name"])
-    inputs = Inputs(context, material)
+    inputs = ShaderInputs(context, material)
     with context.captured() as found:
         read_surface(inputs)
     checker.diagnostics += (each for each in found if each.code not in LOSS_CODES)

@@ -13,18 +13,18 @@ META_SUFFIX = ".meta"
 HEAD_SIZE = 256
 """A .meta file has its GUID within this many bytes."""
 
-_OWN = re.compile(rb"(?:^|[\r\n])guid:[ \t]*['\"]?([0-9a-fA-F]{32})\b")
+_OWN_GUID = re.compile(rb"(?:^|[\r\n])guid:[ \t]*['\"]?([0-9a-fA-F]{32})\b")
 _REFERENCE = re.compile(r"\bguid:\s*([0-9a-f]{32})\b")
 
 
 def guid_in(head: bytes) -> str | None:
     """Find an asset's GUID at the start of its .meta file."""
-    found = _OWN.search(head)
+    found = _OWN_GUID.search(head)
     return found[1].decode().lower() if found else None
 
 
 def guids_mentioned(text: str) -> list[str]:
-    """List the assets that a document refers to, even a broken one."""
+    """List the GUIDs that a document refers to, without parsing it."""
     return _REFERENCE.findall(text)
 
 
@@ -39,10 +39,10 @@ def existing_guid(asset: str) -> str | None:
 
 
 def guid_for(folder: str, place: str) -> str:
-    """Choose the GUID of the file at a place in an output folder.
+    """Return the GUID for the file whose path in an output folder is `place`.
 
-    One that it already has is kept, since scenes refer to it. A new one is a hash of its path under Assets, or else of
-    its place, so that every machine gives the same and two libraries in one project do not clash.
+    An existing GUID is kept, since scenes refer to it. A new GUID is a hash of the file's path under Assets, or else
+    of `place`. So it is the same on every machine, and two libraries in one project do not clash.
     """
     steps = Path(folder).parts[::-1]
     within = steps[: steps.index("Assets")][::-1] if "Assets" in steps else ()

@@ -1,4 +1,4 @@
-"""A material's properties as its shader gets them. Only what a reader asks for counts, so stale ones do no harm."""
+"""A material's properties as its shader receives them. They are read on demand, so stale properties are ignored."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Tiling:
     uv_set: int = 0
 
     def after(self, base: Tiling) -> Tiling:
-        """Apply this to the UVs that another gives."""
+        """Return the tiling that applies `base` first, and then this one."""
         (a, b), (c, d), (x, y) = self.scale, base.scale, base.offset
         return Tiling((a * c, b * d), (a * x + self.offset[0], b * y + self.offset[1]), self.uv_set)
 
@@ -52,12 +52,12 @@ class Texture:
 
 
 def _asset_of(meta: Path) -> Path:
-    """Return the file that a .meta file describes. On Windows and macOS their letter case may drift apart."""
+    """Return the file that a .meta file describes. On Windows and macOS, the two names may differ in case."""
     names = [] if meta.with_suffix("").exists() else names_like(meta.parent, meta.stem)
     return meta.with_name(names[0] if len(names) == 1 else meta.stem)
 
 
-class Inputs:
+class ShaderInputs:
     """Reads one material's properties, and remembers for `validate` which were read, and as what."""
 
     def __init__(self, context: ImportContext, material: SavedMaterial) -> None:
@@ -68,8 +68,8 @@ class Inputs:
         """For each slot whose colour channels were read: "color", "data" or "normal"."""
         self.numbers: dict[str, float] = {}
         self.switched_off: dict[str, str] = {}
-        """The keyword that each assigned slot lacks."""
-        self._unknown: dict[str, SourceImage] = {}
+        """The slots that have a texture but are disabled, each with the keyword that is off."""
+        self._missing_images: dict[str, SourceImage] = {}
 
     def note(self, name: str, code: Code, message: str, hint: str | None = None) -> None:
         """Report something at a property's line."""
@@ -100,14 +100,14 @@ class Inputs:
         return Value(*map(gamma_to_linear, saved[:3].numbers), saved[3:])
 
     def has_keyword(self, keyword: str, *, implied: bool) -> bool:
-        """Tell whether a keyword is on. A variant's follow from its properties, which may be its parent's."""
+        """Tell whether a keyword is on. A variant derives its keywords from its properties, so `implied` decides."""
         return implied if self.material.is_variant else keyword in self.material.keywords
 
     def is_assigned(self, slot: str) -> bool:
         return slot in self.material.textures and bool(self.material.textures[slot]["m_Texture"]["guid"])
 
     def is_enabled(self, slot: str, *keywords: str) -> bool:
-        """Tell whether a slot has a texture, and one of the keywords without which the shader ignores it."""
+        """Tell whether a slot has a texture and one of its enabling keywords is on. Report a disabled texture."""
         if not self.is_assigned(slot):
             return False
         if any(self.has_keyword(each, implied=True) for each in keywords):
@@ -133,13 +133,13 @@ class Inputs:
         if not path.exists():
             hint = "only its .meta file is there; supply the image, and convert again"
             reference.note("missing-texture", f'cannot find "{context.label(path)}", its {slot}', hint)
-            return self._unknown.setdefault(str(path), SourceImage(path.name, expected=path))
+            return self._missing_images.setdefault(str(path), SourceImage(path.name, expected=path))
         with context.inside(reference.file.path):
             if not context.may_read(path):
                 context.diagnostics += context.refusal(path, path.name, **reference.place).diagnostics
                 return SourceImage(path.name)
             image = context.image_at(path, **reference.place)
-        if reference.file.path != context.path:  # that place is in a parent
+        if reference.file.path != context.path:  # the reference is in a parent material's file
             context.image_places.pop(image, None)
         return image
 
@@ -154,21 +154,23 @@ class Inputs:
             message = f"no .meta file has the GUID {guid[:40]}, of its {slot}"
             reference.note("missing-texture", message, SEARCH_HINT)
             name = "".join(filter(str.isalnum, guid[:32]))
-            image = self._unknown.setdefault(guid, SourceImage(f"{name}.png"))
+            image = self._missing_images.setdefault(guid, SourceImage(f"{name}.png"))
             return Texture(image, ImportSettings(), reference, has_meta=False)
         path = _asset_of(meta)
         if path.suffix.lower() not in IMAGE_SUFFIXES:
             reference.note(
-                "dropped-feature", f'{slot} is left out: "{path.name}" is no image that horsemat reads'
+                "dropped-feature", f'{slot} is left out: "{path.name}" is not an image that horsemat reads'
             )
             return None
         settings = ImportSettings.read(read_documents(self.context, meta)[0]["TextureImporter"])
         if settings.mirrors_once:
-            reference.note("approximated", f'"{path.name}" is mirrored for ever, and not just once')
+            reference.note(
+                "approximated", f'"{path.name}" has the wrap mode Mirror Once, which becomes Mirror'
+            )
         return Texture(self._open_image(slot, path, reference), settings, reference)
 
     def texture(self, slot: str) -> Texture | None:
-        """Open a slot's texture, and report what is wrong with it the first time."""
+        """Open a slot's texture. The result is cached, so its faults are reported once."""
         if slot not in self.textures:
             self.textures[slot] = self._open(slot) if self.is_assigned(slot) else None
         return self.textures[slot]
@@ -204,7 +206,7 @@ class Inputs:
         return as_normal(texel, self.number(strength, 1), texture.settings.flips_green)
 
     def claim_other_textures(self) -> None:
-        """Count the images in unread slots as this material's, so that they are not guessed into a texture set."""
+        """Mark the images in unread slots as used, so that they are not taken for a texture set."""
         for slot in filter(self.is_assigned, self.material.textures.keys() - self.textures.keys()):
             meta = find_asset(self.context, self.material.textures[slot]["m_Texture"]["guid"].text.lower())
             if meta and (path := _asset_of(meta)).is_file() and self.context.may_read(path):

@@ -18,18 +18,18 @@ from .texture_importer import ImportSettings
 
 
 class AssetVersion(NamedTuple):
-    """The object by which a pipeline knows a material's age. Without it, the oldest upgrade steps would be run."""
+    """The sub-asset that records a material's version. Without it, the pipeline would run all its upgrade steps."""
 
     script: str
     version: int
 
 
 def _number(number: float) -> str:
-    """Spell a number with no exponent, which YAML 1.1 reads only in some forms."""
+    """Format a number without an exponent, since YAML 1.1 accepts only some forms of exponent."""
     return np.format_float_positional(np.float32(number) + 0, trim="-")
 
 
-def _flow(keys: str, numbers: tuple[float, ...]) -> str:
+def _flow_mapping(keys: str, numbers: tuple[float, ...]) -> str:
     return "{" + ", ".join(f"{key}: {_number(each)}" for key, each in zip(keys, numbers, strict=True)) + "}"
 
 
@@ -38,7 +38,7 @@ def _table(name: str, lines: list[str]) -> list[str]:
 
 
 class MaterialBuilder:
-    """One .mat file in the making."""
+    """Collects the properties of one .mat file."""
 
     def __init__(self, context: ExportContext, shader: Shader, version: AssetVersion | None = None) -> None:
         self.shader = shader
@@ -72,8 +72,8 @@ class MaterialBuilder:
         return [
             f"    - {slot}:",
             f"        m_Texture: {reference}",
-            f"        m_Scale: {_flow('xy', tiling.scale)}",
-            f"        m_Offset: {_flow('xy', tiling.v_up_translation)}",
+            f"        m_Scale: {_flow_mapping('xy', tiling.scale)}",
+            f"        m_Offset: {_flow_mapping('xy', tiling.v_up_translation)}",
         ]
 
     def _version_lines(self) -> list[str]:
@@ -96,7 +96,9 @@ class MaterialBuilder:
         shader, slots = self.shader, sorted({*self._slots, *self.tilings})
         kind = 0 if shader.guid == BUILT_IN_GUID else 3
         numbers = [f"    - {key}: {_number(each)}" for key, each in sorted(self.numbers.items())]
-        vectors = [f"    - {key}: {_flow('rgba', each)}" for key, each in sorted(self.vectors.items())]
+        vectors = [
+            f"    - {key}: {_flow_mapping('rgba', each)}" for key, each in sorted(self.vectors.items())
+        ]
         lines = [
             "%YAML 1.1",
             "%TAG !u! tag:unity3d.com,2011:",
@@ -107,7 +109,7 @@ class MaterialBuilder:
             f"  m_Name: {json.dumps(safe_filename(name), ensure_ascii=False)}",
             f"  m_Shader: {{fileID: {shader.file_id}, guid: {shader.guid}, type: {kind}}}",
             f"  m_ShaderKeywords: {' '.join(sorted(self.keywords))}",
-            # The editor turns emission off unless it is marked for baking, which is 2, and not as black.
+            # The editor turns emission off unless the flag is BakedEmissive (2). 4 is EmissiveIsBlack.
             f"  m_LightmapFlags: {2 if '_EMISSION' in self.keywords else 4}",
             "  m_EnableInstancingVariants: 0",
             "  m_DoubleSidedGI: 0",

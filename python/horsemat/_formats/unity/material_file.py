@@ -1,4 +1,4 @@
-"""What a .mat file saves, with what it inherits if it is a material variant."""
+"""Reading a .mat file's saved properties, including those that a material variant inherits."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _EDITOR_VERSION = re.compile(rb"\d\.\d+\.\d+[abfpx]\d+")
 
 @dataclass(frozen=True)
 class SavedMaterial:
-    """Its properties include those of every shader that it ever had."""
+    """A material's saved properties. They include stale ones from every shader that the material has had."""
 
     node: Node
     shader: Node
@@ -33,8 +33,8 @@ class SavedMaterial:
     is_variant: bool = False
 
 
-def why_foreign(context: ImportContext) -> str | None:
-    """Say what a .mat file is, if it is not Unity's. Raise if it is, but is not text."""
+def why_not_unity(context: ImportContext) -> str | None:
+    """Return a message if a .mat file is another program's, or None if it is Unity's. Raise if it is binary."""
     head = context.contents(limit=1 << 62, first=4096)
     if head.startswith(b"MATLAB"):
         return "this is MATLAB's data, and not a Unity material"
@@ -106,7 +106,7 @@ def _find_parent(context: ImportContext, reference: Node) -> Path:
 
 
 def read_material(context: ImportContext) -> SavedMaterial:
-    """Read the source, and fold its ancestors into it."""
+    """Read the source, and merge in the properties of its ancestors."""
     chain = [_read_own(context, context.path)]
     seen = {context.path.resolve()}
     while (reference := chain[-1].node["m_Parent"])["guid"]:

@@ -1,4 +1,4 @@
-"""Where the import settings stand in the text of a .meta file, so that one can change and the rest stay as they are."""
+"""Locating the import settings in a .meta file's text, so that one can be changed without rewriting the rest."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ import re
 
 _LINE = re.compile(r"(?m)^([ -]*)(\w+):[ \t]*([^\r\n]*)")
 
-# The editor changes these by itself. The size that counts is that of the platform's settings.
-_EDITORS_OWN = ("guid", "fileFormatVersion", "serializedVersion", "TextureImporter.maxTextureSize")
+# The editor changes these by itself. The maxTextureSize that takes effect is the one under platformSettings.
+_EDITOR_MANAGED = ("guid", "fileFormatVersion", "serializedVersion", "TextureImporter.maxTextureSize")
 
 
 def find_settings(text: str) -> dict[str, slice]:
-    """Find each value by its dotted path. Of a list, such as the platforms, the first item counts."""
+    """Return the span of each value by its dotted path. In a list, such as the platforms, the first item is used."""
     found: dict[str, slice] = {}
     parents: list[tuple[int, str]] = []
     for line in _LINE.finditer(text):
@@ -19,7 +19,7 @@ def find_settings(text: str) -> dict[str, slice]:
         while parents and parents[-1][0] >= depth:
             parents.pop()
         path = ".".join([*(name for _, name in parents[-3:]), key])
-        if key not in _EDITORS_OWN and path not in _EDITORS_OWN:
+        if key not in _EDITOR_MANAGED and path not in _EDITOR_MANAGED:
             found.setdefault(path, slice(line.start(3), line.start(3) + len(value)))
         parents.append((depth, key))
     return found

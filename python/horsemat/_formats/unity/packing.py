@@ -28,16 +28,16 @@ from .material_builder import MaterialBuilder
 from .texture_importer import ImportSettings
 
 
-class Ranged(NamedTuple):
-    """A number as a channel from 0 to 1, and what those ends stand for. A constant has no channel."""
+class RemappedChannel(NamedTuple):
+    """A scalar as a channel from 0 to 1, which is remapped to `least`..`most`. A constant has no channel."""
 
     channel: Channel | None
     least: float
     most: float
 
     @classmethod
-    def of(cls, value: Value) -> Ranged:
-        """Split a number so that an image's texels keep their codes, or are only inverted."""
+    def of(cls, value: Value) -> RemappedChannel:
+        """Split a scalar so that its image's texels stay unchanged, or are only inverted."""
         (channel,) = value.channels
         if isinstance(channel, float):
             return cls(None, channel, channel)
@@ -49,26 +49,26 @@ class Ranged(NamedTuple):
         )
 
     @classmethod
-    def scaled(cls, value: Value) -> Ranged:
-        """Split a number for a shader that only multiplies, by `most`."""
-        ranged = cls.of(value)
-        return ranged if ranged.channel is None or ranged.least == 0 else cls(value.channels[0], 0, 1)
+    def scaled(cls, value: Value) -> RemappedChannel:
+        """Split a scalar for a shader that has a factor but no offset. The factor is `most`."""
+        remapped = cls.of(value)
+        return remapped if remapped.channel is None or remapped.least == 0 else cls(value.channels[0], 0, 1)
 
 
 def _is_stored_as_srgb(channels: Sequence[Channel | None], otherwise: bool) -> bool:
-    """Follow the colour space of the images that some channels come from, so that no precision is lost."""
+    """Tell whether to store channels as sRGB. Their source images' encoding is kept, to lose no precision."""
     spaces = {each.srgb for each in channels[:3] if isinstance(each, Sample)}
     return spaces.pop() if len(spaces) == 1 else otherwise
 
 
-def solid(name: str, code: int, like: Sampling) -> Value:
-    """Make a plain image's texel, for a number that a shader takes only with a map."""
+def solid_texel(name: str, code: int, like: Sampling) -> Value:
+    """Return the texel of a solid grey image, for a constant that a shader accepts only with a map."""
     image = SourceImage(f"{name}.png", pixels=adopt_pixels(np.full((4, 4, 1), code, np.uint8)))
     return Value.texel(image, False, like)
 
 
 class MapGroup:
-    """The slots of a material that share one tiling. A map that lies otherwise is baked into it."""
+    """The slots of a material that share one tiling. A map with another UV transform is rebaked to fit."""
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class MapGroup:
         return Sampling(self.uv_set, self.transform)
 
     def _aligned(self, channels: Sequence[Channel | None]) -> Sequence[Channel | None]:
-        """Make channels that lie otherwise depend first on a sample that lies right, which is where a bake goes."""
+        """Return the channels in a form that is baked with the group's transform, if their own transforms differ."""
         samples = samples_of(channels)
         if all(each.sampling.transform == self.transform for each in samples):
             return channels
@@ -125,7 +125,7 @@ class MapGroup:
         return packed.factors
 
     def data(self, slot: str, channels: Sequence[Channel | None], name: str, *, srgb: bool = False) -> None:
-        """Fill a slot with numbers in these channels. One number alone may be a grey image."""
+        """Fill a slot with scalars in these channels. A single scalar may be stored as a grey image."""
         channels = list(self._aligned(channels))
         read = [index for index, each in enumerate(channels) if each is not None]
         only = channels[read[0]]
@@ -137,11 +137,11 @@ class MapGroup:
         self._assign(slot, packed, TextureUse(frozenset(read), srgb))
 
     def number(self, slot: str, value: Value, name: str) -> float:
-        """Fill a slot whose red multiplies a number, and return that number."""
-        ranged = Ranged.scaled(value)
-        if ranged.channel is not None:
-            self.data(slot, [ranged.channel], name)
-        return ranged.most
+        """Fill a slot whose red channel is multiplied by a factor, and return the factor."""
+        remapped = RemappedChannel.scaled(value)
+        if remapped.channel is not None:
+            self.data(slot, [remapped.channel], name)
+        return remapped.most
 
     def normal(self, slot: str, value: Value, name: str) -> float:
         """Fill a slot with a normal map, green up, and return its strength."""
@@ -152,8 +152,8 @@ class MapGroup:
         return packed.factors[0]
 
 
-class Source:
-    """A surface that is being written. It remembers what has been taken from it, so that the rest is reported."""
+class TrackedSurface:
+    """A surface that is being written. It records which parameters were read, so that the rest are reported."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
@@ -169,12 +169,12 @@ class Source:
     def has_map(self, name: str) -> bool:
         return name in self and bool(self.surface[name].samples)
 
-    def given(self, *names: str) -> list[Value]:
-        """List some values without taking them."""
+    def peek(self, *names: str) -> list[Value]:
+        """Return the values of the named parameters that are set, without marking them as read."""
         return [self.surface[name] for name in names if name in self]
 
     def constant(self, name: str) -> float:
-        """Take a number for which Unity has no map. One that has a map is left, and its default is given."""
+        """Read a scalar that Unity has no map for. If it has a map, leave it unread and return its default."""
         return (self.surface.default(name) if self.has_map(name) else self[name]).numbers[0]
 
     def state(self, name: str) -> Any:
@@ -182,7 +182,7 @@ class Source:
         return self.surface.states.get(name, self.surface.shader.states[name])
 
     def base_color(self) -> Value:
-        """Take the albedo, with the opacity as its alpha."""
+        """Read the albedo, with the opacity as its alpha."""
         opacity = self["opacity"]
         return Value(self["albedo"], 1 if self.surface.blend_mode == "opaque" else opacity)
 

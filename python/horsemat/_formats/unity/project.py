@@ -19,7 +19,7 @@ def is_project(folder: str) -> bool:
 
 
 def asset_folders_around(folder: str) -> list[str]:
-    """List the folders of assets of the project that an absolute path is an asset of, if it is one."""
+    """If an absolute path is inside a project's Assets or Packages folder, return both folders."""
     for each in (folder, *folders_above(folder)):
         root, name = os.path.split(each)
         if name in _ASSET_FOLDERS and is_project(root):
@@ -28,7 +28,7 @@ def asset_folders_around(folder: str) -> list[str]:
 
 
 def without_generated(paths: list[str]) -> list[str]:
-    """Drop what the editor generates from a folder's relative paths. It has the materials of every package."""
+    """Remove the paths in the editor's generated folders, which hold the materials of every installed package."""
     roots = [each.removesuffix(_MARKER) for each in paths if f"/{each}".endswith(f"/{_MARKER}")]
     generated = tuple(f"{root}{name}/" for root in roots for name in GENERATED_FOLDERS)
     return [each for each in paths if not each.startswith(generated)] if generated else paths

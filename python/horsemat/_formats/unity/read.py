@@ -1,4 +1,4 @@
-"""From a .mat file to a surface."""
+"""Converting a .mat file to a surface."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.surface import Surface
 
 from . import read_built_in, read_custom, read_hdrp, read_urp, shaders
-from .inputs import Inputs
-from .material_file import SavedMaterial, read_material, why_foreign
+from .inputs import ShaderInputs
+from .material_file import SavedMaterial, read_material, why_not_unity
 from .shaders import Shader
 
-_READERS: dict[Shader, Callable[[Inputs, Shader], Surface]] = {
+_READERS: dict[Shader, Callable[[ShaderInputs, Shader], Surface]] = {
     shaders.STANDARD: read_built_in.read_standard,
     shaders.STANDARD_SPECULAR: read_built_in.read_standard,
     shaders.AUTODESK: read_built_in.read_standard,
@@ -37,7 +37,7 @@ def known_shader(material: SavedMaterial) -> Shader | None:
     return _BY_REFERENCE.get((material.shader["guid"].text.lower(), material.shader["fileID"].text))
 
 
-def read_surface(inputs: Inputs) -> Surface:
+def read_surface(inputs: ShaderInputs) -> Surface:
     if shader := known_shader(inputs.material):
         surface = _READERS[shader](inputs, shader)
     else:
@@ -49,8 +49,8 @@ def read_surface(inputs: Inputs) -> Surface:
 
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
-    """List a file's one material. Other programs use the suffix too, which in a folder is no error."""
-    if cause := why_foreign(context):
+    """List a file's one material. Another program's .mat file is an error if named, and skipped in a folder."""
+    if cause := why_not_unity(context):
         if not context.source_folder:
             raise context.error(cause)
         context.note("unused-file", cause)
@@ -58,5 +58,5 @@ def read(context: ImportContext) -> Iterator[PendingMaterial]:
     material = read_material(context)
     name = context.path.stem  # as in the editor, whatever m_Name says
     yield PendingMaterial(
-        name, lambda: read_surface(Inputs(context, material)), material.node["m_Name"].place
+        name, lambda: read_surface(ShaderInputs(context, material)), material.node["m_Name"].place
     )

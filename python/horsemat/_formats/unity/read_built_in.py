@@ -1,4 +1,4 @@
-"""The shaders of the built-in pipeline, after UnityStandardInput.cginc."""
+"""Reading the built-in pipeline's shaders, following UnityStandardInput.cginc."""
 
 from __future__ import annotations
 
@@ -7,24 +7,24 @@ from horsemat._formats.value import Value
 
 from . import read_common as common
 from . import shaders
-from .inputs import Inputs, Tiling
+from .inputs import ShaderInputs, Tiling
 from .shaders import Shader, gamma_to_linear
 
 _MODES = {0: "opaque", 1: "mask", 2: "alpha", 3: "alpha", 4: "additive", 6: "multiply"}
-_KEEPS_SPECULAR = 3
+_TRANSPARENT_MODE = 3  # unlike Fade, it keeps the highlights at full strength
 _UNLIT_MODES = {shaders.UNLIT_TRANSPARENT: "alpha", shaders.UNLIT_CUTOUT: "mask"}
 
 
-def _read_mode(surface: Surface, inputs: Inputs) -> None:
+def _read_mode(surface: Surface, inputs: ShaderInputs) -> None:
     mode = int(inputs.number("_Mode", 0))
     if mode not in _MODES:
         inputs.note("_Mode", "approximated", f"the rendering mode {mode} becomes alpha blending")
-    if mode == _KEEPS_SPECULAR:
+    if mode == _TRANSPARENT_MODE:
         common.note_kept_specular(surface, inputs, "_Mode")
     common.set_blend_mode(surface, _MODES.get(mode, "alpha"), inputs.number("_Cutoff", 0.5))
 
 
-def _read_metallic(surface: Surface, inputs: Inputs, uv: Tiling) -> bool:
+def _read_metallic(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> bool:
     """Read the metalness, and tell whether it has a map. The number is marked [Gamma], and a map replaces it."""
     if inputs.is_enabled("_MetallicGlossMap", "_METALLICGLOSSMAP"):
         surface["metallic"] = inputs.sample("_MetallicGlossMap", "r", uv)
@@ -33,7 +33,7 @@ def _read_metallic(surface: Surface, inputs: Inputs, uv: Tiling) -> bool:
     return False
 
 
-def _read_specular(surface: Surface, inputs: Inputs, uv: Tiling) -> bool:
+def _read_specular(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> bool:
     has_map = inputs.is_enabled("_SpecGlossMap", "_SPECGLOSSMAP")
     if has_map:
         specular = inputs.sample("_SpecGlossMap", "rgb", uv, "color")
@@ -43,31 +43,31 @@ def _read_specular(surface: Surface, inputs: Inputs, uv: Tiling) -> bool:
     return has_map
 
 
-def _read_normal_and_emission(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_normal_and_emission(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     if inputs.is_enabled("_BumpMap", "_NORMALMAP"):
         surface["normal"] = inputs.normal("_BumpMap", "_BumpScale", uv)
     surface["emissive"] = common.read_emission(inputs, inputs.color("_EmissionColor", 0, 0, 0), uv)
 
 
-def read_standard(inputs: Inputs, shader: Shader) -> Surface:
+def read_standard(inputs: ShaderInputs, shader: Shader) -> Surface:
     surface, uv = Surface(), inputs.tiling("_MainTex")
-    is_in_albedo = shader != shaders.AUTODESK and inputs.has_keyword(
+    is_smoothness_in_albedo = shader != shaders.AUTODESK and inputs.has_keyword(
         "_SMOOTHNESS_TEXTURE_ALBEDO_CHANNEL_A", implied=inputs.number("_SmoothnessTextureChannel", 0) == 1
     )
     _read_mode(surface, inputs)
     tint = inputs.color("_Color", 1, 1, 1, 1)
-    common.read_base(surface, inputs, "_MainTex", tint, uv, has_coverage=not is_in_albedo)
+    common.read_base(surface, inputs, "_MainTex", tint, uv, has_coverage=not is_smoothness_in_albedo)
     if shader == shaders.STANDARD_SPECULAR:
         slot, has_map = "_SpecGlossMap", _read_specular(surface, inputs, uv)
     else:
         slot, has_map = "_MetallicGlossMap", _read_metallic(surface, inputs, uv)
-    if shader == shaders.AUTODESK:  # which keeps a roughness under the old names
+    if shader == shaders.AUTODESK:  # this shader stores roughness in the glossiness properties
         if inputs.is_enabled("_SpecGlossMap", "_SPECGLOSSMAP"):
             surface["roughness"] = inputs.sample("_SpecGlossMap", "r", uv)
         else:
             surface["roughness"] = inputs.number("_Glossiness", 0.5)
-    elif has_map or is_in_albedo:
-        smoothness = inputs.sample("_MainTex" if is_in_albedo else slot, "a", uv)
+    elif has_map or is_smoothness_in_albedo:
+        smoothness = inputs.sample("_MainTex" if is_smoothness_in_albedo else slot, "a", uv)
         surface["roughness"] = 1 - smoothness * inputs.number("_GlossMapScale", 1)
     else:
         surface["roughness"] = 1 - inputs.number("_Glossiness", 0.5)
@@ -78,12 +78,12 @@ def read_standard(inputs: Inputs, shader: Shader) -> Surface:
     if inputs.is_enabled("_DetailAlbedoMap", "_DETAIL_MULX2") and inputs.texture("_DetailAlbedoMap"):
         detail = inputs.sample("_DetailAlbedoMap", "rgb", detail_uv, "detail")
         surface["detail_albedo"] = detail * shaders.DETAIL_GAIN
-    common.read_surface_maps(surface, inputs, uv, detail_uv)
+    common.read_parallax_and_detail(surface, inputs, uv, detail_uv)
     return surface
 
 
-def read_particles(inputs: Inputs, shader: Shader) -> Surface:
-    """Read a particle shader, which is how this pipeline draws both sides of a mesh, or tints an unlit texture."""
+def read_particles(inputs: ShaderInputs, shader: Shader) -> Surface:
+    """Read a particle shader. Projects also use these for double-sided meshes, and for tinted unlit textures."""
     surface = common.unlit_surface() if shader == shaders.PARTICLES_UNLIT else Surface()
     uv = inputs.tiling("_MainTex")
     _read_mode(surface, inputs)
@@ -99,7 +99,7 @@ def read_particles(inputs: Inputs, shader: Shader) -> Surface:
     return surface
 
 
-def read_unlit(inputs: Inputs, shader: Shader) -> Surface:
+def read_unlit(inputs: ShaderInputs, shader: Shader) -> Surface:
     """Read one of the Unlit shaders, each of which has a colour or a texture, and never both."""
     surface = common.unlit_surface()
     if shader == shaders.UNLIT_COLOR:

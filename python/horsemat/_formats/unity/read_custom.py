@@ -1,4 +1,4 @@
-"""A material whose shader horsemat does not know: its name, and what the usual property names tell."""
+"""Reading a material with an unknown shader: naming the shader, and taking the properties that have common names."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ from horsemat._base.files import tidy_path
 from horsemat._formats.surface import Surface
 
 from .asset_index import find_asset
-from .inputs import Inputs
+from .inputs import ShaderInputs
 from .shaders import BUILT_IN_GUID, NAMED_ONLY
 from .yaml_nodes import MAX_SIZE
 
 
 class CustomShader(NamedTuple):
     label: str
-    """Such as 'the Shader Graph "Water"'."""
+    """The shader's name for messages, such as 'the Shader Graph "Water"'."""
     words: frozenset[str] | None = None
     """The words of its source, if that was found. A property that is not among them is stale."""
 
 
-def identify(inputs: Inputs) -> CustomShader:
+def identify(inputs: ShaderInputs) -> CustomShader:
     context, reference = inputs.context, inputs.material.shader
     guid, file_id = reference["guid"].text.lower()[:40], reference["fileID"].text[:20]
     for each in NAMED_ONLY:
@@ -47,13 +47,13 @@ def identify(inputs: Inputs) -> CustomShader:
     return CustomShader(f'the shader "{declared[1] if declared else path.stem}"', words)
 
 
-def read_custom(inputs: Inputs, shader: CustomShader) -> Surface:
+def read_custom(inputs: ShaderInputs, shader: CustomShader) -> Surface:
     saved, surface = inputs.material, Surface()
     assigned = list(filter(inputs.is_assigned, saved.textures))
     kept: list[str] = []
 
     def first(present: Container[str], *names: str) -> str:
-        """Choose the first name that the material has, and its shader may have."""
+        """Return the first name that the material has and that the shader's source, if known, mentions."""
         usable = (each for each in names if each in present and (not shader.words or each in shader.words))
         if name := next(usable, ""):
             kept.append(name)
@@ -68,7 +68,7 @@ def read_custom(inputs: Inputs, shader: CustomShader) -> Surface:
     surface["roughness"] = 1 - inputs.number(first(saved.numbers, "_Smoothness", "_Glossiness"), 0.5)
     for each in assigned:
         if shader.words and each in shader.words:
-            inputs.texture(each)  # so that one which is missing is reported
+            inputs.texture(each)  # this reports the texture if it is missing
     what = f"its {', '.join(kept)}" if kept else "none of its properties"
     saved.shader.note("dropped-feature", f"{shader.label} is not run, so this is PBR with {what}")
     return surface

@@ -1,6 +1,6 @@
-"""The shaders of the High Definition Render Pipeline, after LitDataIndividualLayer.hlsl.
+"""Reading the High Definition Render Pipeline's shaders, following LitDataIndividualLayer.hlsl.
 
-HDRP derives every keyword from the properties, so only those are read.
+HDRP derives every keyword from the properties, so keywords are not read.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from horsemat._formats.surface import Surface
 from horsemat._formats.value import Value, apply
 
 from . import read_common as common
-from .inputs import Inputs, Tiling
+from .inputs import ShaderInputs, Tiling
 from .shaders import Shader
 
 BLEND_MODES = {0: "alpha", 1: "additive", 4: "premultiplied"}
@@ -27,7 +27,7 @@ _SAME_AS_BASE = 6
 _FILM_IOR = 1.5
 
 
-def _uv_set(inputs: Inputs, name: str) -> int:
+def _uv_set(inputs: ShaderInputs, name: str) -> int:
     mapping = int(inputs.number(name, 0))
     if mapping in (0, 1):
         return mapping
@@ -36,20 +36,25 @@ def _uv_set(inputs: Inputs, name: str) -> int:
     return 0
 
 
-def _remapped(inputs: Inputs, name: str, value: Value, most: float = 1) -> Value:
+def _remapped(inputs: ShaderInputs, name: str, value: Value, most: float = 1) -> Value:
     least = inputs.number(f"{name}RemapMin", 0)
     return value * (inputs.number(f"{name}RemapMax", most) - least) + least
 
 
-def _thickness(inputs: Inputs, name: str, uv: Tiling) -> Value:
-    """Read a number that a map replaces, as the start of a range and its length."""
+def _masked(inputs: ShaderInputs, name: str, uv: Tiling, default: float) -> Value:
+    """Read a number times the red channel of its map."""
+    return inputs.sample(f"{name}Map", "r", uv) * inputs.number(name, default)
+
+
+def _thickness(inputs: ShaderInputs, name: str, uv: Tiling) -> Value:
+    """Read a thickness: either a constant, or a map that is remapped by an offset and a scale."""
     if not inputs.texture(f"{name}Map"):
         return Value(inputs.number(name, 1))
     start, length = inputs.vector(f"{name}Remap", 0, 1)
     return inputs.sample(f"{name}Map", "r", uv) * length + start
 
 
-def _read_states(surface: Surface, inputs: Inputs) -> None:
+def _read_states(surface: Surface, inputs: ShaderInputs) -> None:
     is_clipped = inputs.number("_AlphaCutoffEnable", 0) != 0
     is_blended = inputs.number("_SurfaceType", 0) != 0
     mode = "mask" if is_clipped else "opaque"
@@ -64,7 +69,7 @@ def _read_states(surface: Surface, inputs: Inputs) -> None:
         common.read_cull_mode(surface, inputs, "_TransparentCullMode" if is_blended else "_OpaqueCullMode")
 
 
-def _read_emission(inputs: Inputs, base: Tiling | None) -> Value:
+def _read_emission(inputs: ShaderInputs, base: Tiling | None) -> Value:
     color = inputs.vector("_EmissiveColor", 0, 0, 0)
     if color.equals(0, 0, 0) or not inputs.is_assigned("_EmissiveColorMap"):
         return color
@@ -75,25 +80,23 @@ def _read_emission(inputs: Inputs, base: Tiling | None) -> Value:
     return inputs.sample("_EmissiveColorMap", "rgb", uv, "color") * color
 
 
-def _read_mask(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_mask(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     if not inputs.texture("_MaskMap"):
         surface["metallic"] = inputs.number("_Metallic", 0)
         surface["roughness"] = 1 - inputs.number("_Smoothness", 0.5)
         return
     metallic, occlusion, smoothness = inputs.sample("_MaskMap", "rga", uv)
-    # Before there was a range for metalness, _Metallic was its factor.
+    # Older materials have no remap range for metalness, and use _Metallic as a factor.
     surface["metallic"] = _remapped(inputs, "_Metallic", metallic, inputs.number("_Metallic", 1))
     surface["ao"] = _remapped(inputs, "_AO", occlusion)
     surface["roughness"] = 1 - _remapped(inputs, "_Smoothness", smoothness)
 
 
-def _read_material_type(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_material_type(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     kind = int(inputs.number("_MaterialID", STANDARD))
     if kind in (SUBSURFACE, TRANSLUCENT):
         surface["metallic"] = 0
-        surface["subsurface"] = inputs.sample("_SubsurfaceMaskMap", "r", uv) * inputs.number(
-            "_SubsurfaceMask", 1
-        )
+        surface["subsurface"] = _masked(inputs, "_SubsurfaceMask", uv, 1)
         inputs.note(
             "_MaterialID", "approximated", "its diffusion profile is not read, so scattering is white"
         )
@@ -104,21 +107,17 @@ def _read_material_type(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
         if inputs.texture("_TangentMap"):
             surface["anisotropy_direction"] = inputs.sample("_TangentMap", "rg", uv)
     elif kind == IRIDESCENCE:
-        surface["iridescence"] = inputs.sample("_IridescenceMaskMap", "r", uv) * inputs.number(
-            "_IridescenceMask", 1
-        )
+        surface["iridescence"] = _masked(inputs, "_IridescenceMask", uv, 1)
         surface["iridescence_ior"] = _FILM_IOR
         path = _thickness(inputs, "_IridescenceThickness", uv) * FILM_PATH
         surface["iridescence_thickness"] = path / (2 * _FILM_IOR)
         inputs.note("_MaterialID", "approximated", "its film keeps its optical path, with an index of 1.5")
     elif kind == SPECULAR_COLOR:
-        specular = inputs.sample("_SpecularColorMap", "rgb", uv, "color") * inputs.color(
-            "_SpecularColor", 1, 1, 1
-        )
-        common.set_specular_color(surface, inputs, specular)
+        specular = inputs.sample("_SpecularColorMap", "rgb", uv, "color")
+        common.set_specular_color(surface, inputs, specular * inputs.color("_SpecularColor", 1, 1, 1))
 
 
-def _read_refraction(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_refraction(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     """Turn the opacity into transmission, as HDRP does."""
     surface["transmission"] = 1 - surface["opacity"]
     surface["opacity"] = 1
@@ -133,7 +132,7 @@ def _read_refraction(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
         surface["attenuation_distance"] = inputs.number("_ATDistance", 1)
 
 
-def _read_detail(surface: Surface, inputs: Inputs, base: Tiling) -> None:
+def _read_detail(surface: Surface, inputs: ShaderInputs, base: Tiling) -> None:
     uv = inputs.tiling("_DetailMap", _uv_set(inputs, "_UVDetail"))
     if inputs.number("_LinkDetailsWithBase", 1) != 0:
         uv = base.after(uv)
@@ -146,7 +145,7 @@ def _read_detail(surface: Surface, inputs: Inputs, base: Tiling) -> None:
     inputs.note("_DetailMap", "approximated", "its detail is multiplied and added, where HDRP overlays it")
 
 
-def _read_height(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_height(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     repeats = uv.repeats if inputs.number("_DisplacementLockTilingScale", 1) != 0 else 1
     surface["height"] = inputs.sample("_HeightMap", "r", uv)
     surface["height_scale"] = abs(inputs.number("_HeightAmplitude", 0.02)) / repeats
@@ -154,7 +153,7 @@ def _read_height(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
         inputs.note("_DisplacementMode", "approximated", "displacement of vertices becomes parallax")
 
 
-def read_lit(inputs: Inputs, _shader: Shader) -> Surface:
+def read_lit(inputs: ShaderInputs, _shader: Shader) -> Surface:
     surface, uv = Surface(), inputs.tiling("_BaseColorMap", _uv_set(inputs, "_UVBase"))
     _read_states(surface, inputs)
     common.read_base(surface, inputs, "_BaseColorMap", inputs.color("_BaseColor", 1, 1, 1, 1), uv)
@@ -171,7 +170,7 @@ def read_lit(inputs: Inputs, _shader: Shader) -> Surface:
     if inputs.is_assigned("_BentNormalMap"):
         inputs.note("_BentNormalMap", "dropped-feature", "its bent normal map is left out")
     _read_material_type(surface, inputs, uv)
-    surface["clearcoat"] = inputs.sample("_CoatMaskMap", "r", uv) * inputs.number("_CoatMask", 0)
+    surface["clearcoat"] = _masked(inputs, "_CoatMask", uv, 0)
     if surface.blend_mode in BLEND_MODES.values():
         if inputs.number("_RefractionModel", 0) != 0:
             _read_refraction(surface, inputs, uv)
@@ -184,7 +183,7 @@ def read_lit(inputs: Inputs, _shader: Shader) -> Surface:
     return surface
 
 
-def read_unlit(inputs: Inputs, _shader: Shader) -> Surface:
+def read_unlit(inputs: ShaderInputs, _shader: Shader) -> Surface:
     surface, uv = common.unlit_surface(), inputs.tiling("_UnlitColorMap")
     _read_states(surface, inputs)
     common.read_base(surface, inputs, "_UnlitColorMap", inputs.color("_UnlitColor", 1, 1, 1, 1), uv)

@@ -1,4 +1,4 @@
-"""The shaders of the Universal Render Pipeline, after LitInput.hlsl."""
+"""Reading the Universal Render Pipeline's shaders, following LitInput.hlsl."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ from horsemat._formats.value import Value
 
 from . import read_common as common
 from . import shaders
-from .inputs import Inputs, Tiling
+from .inputs import ShaderInputs, Tiling
 from .shaders import Shader
 
 BLEND_MODES = ("alpha", "premultiplied", "additive", "multiply")
-"""By the values of _Blend."""
+"""The blend modes, indexed by the value of _Blend."""
 
 
-def _read_states(surface: Surface, inputs: Inputs) -> None:
+def _read_states(surface: Surface, inputs: ShaderInputs) -> None:
     is_clipped = inputs.number("_AlphaClip", 0) != 0
     mode = "mask" if is_clipped else "opaque"
     if inputs.number("_Surface", 0) != 0:
         mode = dict(enumerate(BLEND_MODES)).get(int(inputs.number("_Blend", 0)), "alpha")
-        # With this keyword the shader does the multiplying, and spares the highlights.
+        # With this keyword, the shader premultiplies the diffuse light itself, and keeps the highlights whole.
         keeps_specular = inputs.number("_BlendModePreserveSpecular", float(mode == "premultiplied")) != 0
         if inputs.has_keyword("_ALPHAPREMULTIPLY_ON", implied=keeps_specular):
             mode = "alpha" if mode == "premultiplied" else mode
@@ -30,7 +30,7 @@ def _read_states(surface: Surface, inputs: Inputs) -> None:
     common.read_cull_mode(surface, inputs, "_Cull")
 
 
-def _read_reflectance(surface: Surface, inputs: Inputs, uv: Tiling, *, is_specular: bool) -> str | None:
+def _read_reflectance(surface: Surface, inputs: ShaderInputs, uv: Tiling, *, is_specular: bool) -> str | None:
     """Read the metalness or the specular colour, and return the slot of its map, if it has one."""
     slot = "_SpecGlossMap" if is_specular else "_MetallicGlossMap"
     has_map = inputs.is_enabled(slot, "_METALLICSPECGLOSSMAP", "_METALLICGLOSSMAP")
@@ -43,7 +43,7 @@ def _read_reflectance(surface: Surface, inputs: Inputs, uv: Tiling, *, is_specul
     return slot if has_map else None
 
 
-def _read_layers(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
+def _read_layers(surface: Surface, inputs: ShaderInputs, uv: Tiling) -> None:
     if inputs.is_enabled("_OcclusionMap", "_OCCLUSIONMAP"):
         common.read_occlusion(surface, inputs, uv)
     common.read_reflection_switches(surface, inputs, "_EnvironmentReflections")
@@ -52,24 +52,24 @@ def _read_layers(surface: Surface, inputs: Inputs, uv: Tiling) -> None:
     if has_detail and inputs.texture("_DetailAlbedoMap"):
         detail = inputs.sample("_DetailAlbedoMap", "rgb", detail_uv, "detail")
         surface["detail_albedo"] = (detail - 0.5) * inputs.number("_DetailAlbedoMapScale", 1) + 0.5
-    common.read_surface_maps(surface, inputs, uv, detail_uv)
+    common.read_parallax_and_detail(surface, inputs, uv, detail_uv)
 
 
-def read_lit(inputs: Inputs, shader: Shader) -> Surface:
+def read_lit(inputs: ShaderInputs, shader: Shader) -> Surface:
     surface, uv = Surface(), inputs.tiling("_BaseMap")
     is_particle = shader == shaders.URP_PARTICLES_LIT
     _read_states(surface, inputs)
     if inputs.number("_ReceiveShadows", 1) == 0 and not is_particle:
         surface.states["receive_shadows"] = False
-    is_in_albedo = not is_particle and inputs.has_keyword(
+    is_smoothness_in_albedo = not is_particle and inputs.has_keyword(
         "_SMOOTHNESS_TEXTURE_ALBEDO_CHANNEL_A",
         implied=inputs.number("_SmoothnessTextureChannel", 0) == 1 and inputs.number("_Surface", 0) == 0,
     )
     tint = inputs.color("_BaseColor", 1, 1, 1, 1)
-    common.read_base(surface, inputs, "_BaseMap", tint, uv, has_coverage=not is_in_albedo)
+    common.read_base(surface, inputs, "_BaseMap", tint, uv, has_coverage=not is_smoothness_in_albedo)
     is_specular = not is_particle and inputs.number("_WorkflowMode", 1) == 0
     own_slot = _read_reflectance(surface, inputs, uv, is_specular=is_specular)
-    slot = "_BaseMap" if is_in_albedo else own_slot
+    slot = "_BaseMap" if is_smoothness_in_albedo else own_slot
     smoothness = inputs.sample(slot, "a", uv) if slot else Value(1)
     surface["roughness"] = 1 - smoothness * inputs.number("_Smoothness", 0.5)
     if inputs.is_enabled("_BumpMap", "_NORMALMAP"):
@@ -84,7 +84,7 @@ def read_lit(inputs: Inputs, shader: Shader) -> Surface:
     return surface
 
 
-def read_unlit(inputs: Inputs, shader: Shader) -> Surface:
+def read_unlit(inputs: ShaderInputs, shader: Shader) -> Surface:
     surface, uv = common.unlit_surface(), inputs.tiling("_BaseMap")
     _read_states(surface, inputs)
     common.read_base(surface, inputs, "_BaseMap", inputs.color("_BaseColor", 1, 1, 1, 1), uv)

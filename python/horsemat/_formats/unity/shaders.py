@@ -1,4 +1,4 @@
-"""Unity's own shaders, by the references that materials hold, and how it passes colours to them."""
+"""The GUIDs and file IDs of Unity's own shaders, and the gamma conversion of colour properties."""
 
 from __future__ import annotations
 
@@ -43,13 +43,13 @@ NAMED_ONLY = (
     Shader("Universal Render Pipeline/Terrain/Lit", "69c1f799e772cb6438f56c23efccb782"),
     Shader("Universal Render Pipeline/Particles/Simple Lit", "8516d7a69675844a7a0b7095af7c46af"),
 )
-"""These are read as custom shaders are."""
+"""These shaders are known only by name, and are read like custom shaders."""
 
 CULL_MODES = ("none", "front", "back")
-"""By the values of UnityEngine.Rendering.CullMode."""
+"""The cull modes, indexed by the value of UnityEngine.Rendering.CullMode."""
 
 DETAIL_GAIN = 2**2.2 / 2
-"""The Standard shader doubles its detail in gamma space, which in linear light is this much more than PBR does."""
+"""The ratio of the Standard shader's detail gain, which is 2 in gamma space, to PBR's, which is 2 in linear light."""
 
 
 def gamma_to_linear(number: float) -> float:

@@ -33,11 +33,11 @@ class ImportSettings:
     is_transparency: bool = False
     """Whether its alpha is coverage, so that Unity spreads colour under the clear texels."""
     cutoff: float | None = None
-    """The alpha whose coverage its mips keep."""
+    """The alpha cutoff at which Unity preserves coverage in the mips."""
 
     @classmethod
     def read(cls, importer: Node) -> ImportSettings:
-        """Read them. Unity writes -1 for a default, and before 5.5 has other names for some."""
+        """Read a TextureImporter. Unity writes -1 for a default, and some settings had other names before 5.5."""
         mips, bump, sampler = importer["mipmaps"], importer["bumpmap"], importer["textureSettings"]
         kind = importer["textureType"].integer(_DEFAULT)
         is_normal = kind == _NORMAL_MAP or bump["externalNormalMap"].integer(0) == 1
@@ -76,7 +76,7 @@ class ImportSettings:
         return 1 - value if source >= 4 else value
 
     def to_yaml(self) -> bytes:
-        """Write them, so that Unity neither shrinks nor stretches the image."""
+        """Write a TextureImporter, with limits that stop Unity from resizing the image."""
         wrap_u, wrap_v = map(_WRAPS.index, self.sampling.wrap)
         return f"""\
 TextureImporter:

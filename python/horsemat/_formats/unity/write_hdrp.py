@@ -9,7 +9,7 @@ from horsemat._formats.value import Value, mix
 
 from . import read_hdrp, shaders
 from .material_builder import AssetVersion, MaterialBuilder
-from .packing import MapGroup, Ranged, Source, solid
+from .packing import MapGroup, RemappedChannel, TrackedSurface, solid_texel
 
 _VERSION = AssetVersion("da692e001514ec24dbc4cca1949ff7e8", 12)
 _BASE_MAPS = (
@@ -26,7 +26,9 @@ def _set_uv_set(out: MaterialBuilder, name: str, mask: str, maps: MapGroup) -> N
     out.vectors[mask] = tuple(float(index == maps.uv_set) for index in range(4))
 
 
-def _write_states(out: MaterialBuilder, source: Source, context: ExportContext, *, refracts: bool) -> None:
+def _write_states(
+    out: MaterialBuilder, source: TrackedSurface, context: ExportContext, *, refracts: bool
+) -> None:
     mode, cull = source.state("blend_mode"), source.state("cull_mode")
     if mode == "multiply":
         context.note("approximated", "HDRP cannot blend as multiply, so it fades by its alpha")
@@ -56,9 +58,9 @@ def _write_states(out: MaterialBuilder, source: Source, context: ExportContext, 
     out.render_type = "Transparent" if is_blended else "TransparentCutout" if mode == "mask" else ""
 
 
-def _write_mask(out: MaterialBuilder, maps: MapGroup, source: Source, *, has_detail: bool) -> None:
+def _write_mask(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface, *, has_detail: bool) -> None:
     values = {"_Metallic": source["metallic"], "_AO": source["ao"], "_Smoothness": 1 - source["roughness"]}
-    ranges = {name: Ranged.of(value) for name, value in values.items()}
+    ranges = {name: RemappedChannel.of(value) for name, value in values.items()}
     out.numbers |= {name: ranges[name].most for name in ("_Metallic", "_Smoothness")}
     detail = source["detail_mask"] if has_detail and "detail_mask" in source else None
     is_mapped = any(each.samples for each in (*values.values(), detail or Value()))
@@ -68,7 +70,7 @@ def _write_mask(out: MaterialBuilder, maps: MapGroup, source: Source, *, has_det
     blue = detail.channels[0] if detail else 1.0 if has_detail else None
     maps.data(
         "_MaskMap",
-        [red if is_mapped else solid("white", 255, maps.sampling).channels[0], green, blue, alpha],
+        [red if is_mapped else solid_texel("white", 255, maps.sampling).channels[0], green, blue, alpha],
         "mask",
     )
     out.keywords.add("_MASKMAP")
@@ -76,13 +78,13 @@ def _write_mask(out: MaterialBuilder, maps: MapGroup, source: Source, *, has_det
         out.numbers |= {f"{name}RemapMin": each.least, f"{name}RemapMax": each.most}
 
 
-def _write_emission(out: MaterialBuilder, source: Source, context: ExportContext) -> None:
+def _write_emission(out: MaterialBuilder, source: TrackedSurface, context: ExportContext) -> None:
     emission = source.emission()
     maps = MapGroup(out, context, [emission], has_uv_sets=True)
     out.set_color(
         "_EmissiveColor", maps.color("_EmissiveColorMap", emission, "emission", is_hdr=True), is_hdr=True
     )
-    out.numbers["_EmissiveExposureWeight"] = 0  # so that it is a colour on the screen, and not a few nits
+    out.numbers["_EmissiveExposureWeight"] = 0  # ignore exposure, or the colour would mean a few nits
     if emission.samples:
         out.tilings["_EmissiveColorMap"] = maps.transform
         _set_uv_set(out, "_UVEmissive", "_UVMappingMaskEmissive", maps)
@@ -90,7 +92,7 @@ def _write_emission(out: MaterialBuilder, source: Source, context: ExportContext
 
 
 def _write_thickness(out: MaterialBuilder, maps: MapGroup, name: str, value: Value, keyword: str) -> None:
-    channel, least, most = Ranged.of(value)
+    channel, least, most = RemappedChannel.of(value)
     out.numbers[name] = most
     if channel is not None:
         maps.data(f"{name}Map", [channel], "thickness")
@@ -98,8 +100,8 @@ def _write_thickness(out: MaterialBuilder, maps: MapGroup, name: str, value: Val
         out.keywords.add(keyword)
 
 
-def _write_anisotropy(out: MaterialBuilder, maps: MapGroup, source: Source) -> None:
-    """HDRP stretches along the tangent or across it, so any other rotation is left to be reported."""
+def _write_anisotropy(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface) -> None:
+    """Write anisotropy. HDRP supports only quarter turns, so any other rotation stays unread, and is reported."""
     angle = 0 if source.has_map("anisotropy_rotation") else source.surface["anisotropy_rotation"].numbers[0]
     if abs(math.sin(2 * angle)) < 1e-4:
         source.constant("anisotropy_rotation")
@@ -111,7 +113,9 @@ def _write_anisotropy(out: MaterialBuilder, maps: MapGroup, source: Source) -> N
         out.keywords.add("_ANISOTROPYMAP")
 
 
-def _write_iridescence(out: MaterialBuilder, maps: MapGroup, source: Source, context: ExportContext) -> None:
+def _write_iridescence(
+    out: MaterialBuilder, maps: MapGroup, source: TrackedSurface, context: ExportContext
+) -> None:
     nanometres = mix(
         source["iridescence_thickness_min"],
         source["iridescence_thickness"],
@@ -125,7 +129,7 @@ def _write_iridescence(out: MaterialBuilder, maps: MapGroup, source: Source, con
     context.note("approximated", "its film keeps its optical path, but HDRP chooses the film's index")
 
 
-def _write_refraction(out: MaterialBuilder, maps: MapGroup, source: Source) -> None:
+def _write_refraction(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface) -> None:
     out.numbers["_Ior"] = source.constant("ior")
     if "thickness" not in source:
         out.numbers["_RefractionModel"] = read_hdrp.THIN_REFRACTION
@@ -142,12 +146,12 @@ def _write_refraction(out: MaterialBuilder, maps: MapGroup, source: Source) -> N
             out.keywords.add("_TRANSMITTANCECOLORMAP")
 
 
-def _write_detail(out: MaterialBuilder, source: Source, context: ExportContext) -> None:
-    maps = MapGroup(out, context, source.given(*_DETAIL_MAPS), has_uv_sets=True)
+def _write_detail(out: MaterialBuilder, source: TrackedSurface, context: ExportContext) -> None:
+    maps = MapGroup(out, context, source.peek(*_DETAIL_MAPS), has_uv_sets=True)
     x, y, _ = source["detail_normal"].normalized() * 0.5 + 0.5
     packed = Value(source["detail_albedo"].total() / 3, y, 1 - source["detail_roughness"], x)
     if not packed.samples:  # a normal map of strength 0 leaves only constants
-        packed *= solid("white", 255, maps.sampling)[0]
+        packed *= solid_texel("white", 255, maps.sampling)[0]
     maps.data("_DetailMap", packed.channels, "detail")
     out.tilings["_DetailMap"] = maps.transform
     out.numbers["_LinkDetailsWithBase"] = 0
@@ -156,7 +160,7 @@ def _write_detail(out: MaterialBuilder, source: Source, context: ExportContext) 
     context.note("approximated", "HDRP's detail is grey, and is overlaid")
 
 
-def _write_height(out: MaterialBuilder, maps: MapGroup, source: Source) -> None:
+def _write_height(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface) -> None:
     maps.data("_HeightMap", source["height"].channels, "height")
     depth = source.constant("height_scale")
     out.numbers |= {
@@ -164,13 +168,15 @@ def _write_height(out: MaterialBuilder, maps: MapGroup, source: Source) -> None:
         "_DisplacementLockObjectScale": 0,
         "_DisplacementLockTilingScale": 0,
         "_HeightAmplitude": depth,
-        "_HeightPoMAmplitude": depth * 100,  # in centimetres, from which the editor derives the former
+        "_HeightPoMAmplitude": depth * 100,  # in centimetres; the editor derives _HeightAmplitude from it
         "_HeightCenter": 1,
     }
     out.keywords |= {"_HEIGHTMAP", "_PIXEL_DISPLACEMENT"}
 
 
-def _write_layers(out: MaterialBuilder, maps: MapGroup, source: Source, context: ExportContext) -> None:
+def _write_layers(
+    out: MaterialBuilder, maps: MapGroup, source: TrackedSurface, context: ExportContext
+) -> None:
     if source.has_map("normal"):
         out.numbers["_NormalScale"] = maps.normal("_NormalMap", source["normal"], "normal")
         out.keywords.add("_NORMALMAP")
@@ -186,17 +192,17 @@ def _write_layers(out: MaterialBuilder, maps: MapGroup, source: Source, context:
         _write_height(out, maps, source)
 
 
-def write_hdrp(source: Source, context: ExportContext) -> MaterialBuilder:
+def write_hdrp(source: TrackedSurface, context: ExportContext) -> MaterialBuilder:
     if source.surface.kind == "Unlit":
         out = MaterialBuilder(context, shaders.HDRP_UNLIT, _VERSION)
-        maps = MapGroup(out, context, source.given("albedo", "opacity"))
+        maps = MapGroup(out, context, source.peek("albedo", "opacity"))
         out.tilings["_UnlitColorMap"] = maps.transform
         out.set_color("_UnlitColor", maps.color("_UnlitColorMap", source.base_color(), "albedo", is_hdr=True))
         _write_states(out, source, context, refracts=False)
         return out
     out = MaterialBuilder(context, shaders.HDRP_LIT, _VERSION)
     out.keywords |= {"_NORMALMAP_TANGENT_SPACE", "_DISABLE_SSR_TRANSPARENT"}
-    maps = MapGroup(out, context, source.given(*_BASE_MAPS), has_uv_sets=True)
+    maps = MapGroup(out, context, source.peek(*_BASE_MAPS), has_uv_sets=True)
     out.tilings["_BaseColorMap"] = maps.transform
     _set_uv_set(out, "_UVBase", "_UVMappingMask", maps)
     refracts = "transmission" in source and source.surface.blend_mode == "opaque"  # both need the alpha

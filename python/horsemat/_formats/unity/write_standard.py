@@ -8,7 +8,7 @@ from horsemat._model.binding import UVTransform
 
 from . import read_urp, shaders
 from .material_builder import AssetVersion, MaterialBuilder
-from .packing import MapGroup, Ranged, Source, solid
+from .packing import MapGroup, RemappedChannel, TrackedSurface, solid_texel
 
 _URP_VERSION = AssetVersion("d0353a89b1f911e48b9e16bdc9f2e058", 7)
 _MAIN_MAPS = (
@@ -35,7 +35,7 @@ _BLEND_FACTORS = {
 }
 
 
-def _write_blending(out: MaterialBuilder, source: Source, mode: str) -> None:
+def _write_blending(out: MaterialBuilder, source: TrackedSurface, mode: str) -> None:
     out.numbers["_SrcBlend"], out.numbers["_DstBlend"] = _BLEND_FACTORS[mode]
     out.numbers["_ZWrite"] = mode in ("opaque", "mask")
     out.numbers["_Cutoff"] = source.constant("alpha_cutoff")
@@ -48,9 +48,9 @@ def _write_blending(out: MaterialBuilder, source: Source, mode: str) -> None:
         out.keywords.add("_ALPHAMODULATE_ON")
 
 
-def _write_metallic_map(out: MaterialBuilder, maps: MapGroup, source: Source, keyword: str) -> float:
+def _write_metallic_map(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface, keyword: str) -> float:
     """Pack the metalness and the smoothness if either has a map, and return the smoothness's factor."""
-    metallic, smoothness = source["metallic"], Ranged.scaled(1 - source["roughness"])
+    metallic, smoothness = source["metallic"], RemappedChannel.scaled(1 - source["roughness"])
     if metallic.samples or smoothness.channel is not None:
         maps.data(
             "_MetallicGlossMap", [metallic.channels[0], None, None, smoothness.channel], "metallic_smoothness"
@@ -60,9 +60,9 @@ def _write_metallic_map(out: MaterialBuilder, maps: MapGroup, source: Source, ke
 
 
 def _write_occlusion(out: MaterialBuilder, maps: MapGroup, value: Value) -> None:
-    channel, least, most = Ranged.of(value)
+    channel, least, most = RemappedChannel.of(value)
     if channel is None:
-        channel = solid("black", 0, maps.sampling).channels[1]
+        channel = solid_texel("black", 0, maps.sampling).channels[1]
     elif most != 1:
         channel, least = value.channels[0], 0
     maps.data("_OcclusionMap", [None, channel, None], "occlusion")
@@ -70,7 +70,7 @@ def _write_occlusion(out: MaterialBuilder, maps: MapGroup, value: Value) -> None
 
 
 def _write_shared_maps(
-    out: MaterialBuilder, maps: MapGroup, source: Source, context: ExportContext, *, is_urp: bool
+    out: MaterialBuilder, maps: MapGroup, source: TrackedSurface, context: ExportContext, *, is_urp: bool
 ) -> None:
     if source.has_map("normal"):
         out.numbers["_BumpScale"] = maps.normal("_BumpMap", source["normal"], "normal")
@@ -98,12 +98,12 @@ def _relative(detail: UVTransform, base: UVTransform) -> UVTransform:
 
 
 def _write_detail(
-    out: MaterialBuilder, main: MapGroup, source: Source, context: ExportContext, *, is_urp: bool
+    out: MaterialBuilder, main: MapGroup, source: TrackedSurface, context: ExportContext, *, is_urp: bool
 ) -> None:
     names = [name for name in ("detail_albedo", "detail_normal") if source.has_map(name)]
     if not names:
         return
-    maps = MapGroup(out, context, source.given(*names), has_uv_sets=not is_urp)
+    maps = MapGroup(out, context, source.peek(*names), has_uv_sets=not is_urp)
     out.keywords.add("_DETAIL_MULX2")
     out.tilings["_DetailAlbedoMap"] = _relative(maps.transform, main.transform) if is_urp else maps.transform
     if not is_urp:
@@ -116,11 +116,11 @@ def _write_detail(
         out.numbers["_DetailNormalMapScale"] = strength
     if "detail_mask" in source:
         mask = source["detail_mask"]
-        white = None if mask.samples else solid("white", 255, main.sampling).channels[0]
+        white = None if mask.samples else solid_texel("white", 255, main.sampling).channels[0]
         main.data("_DetailMask", [white, None, None, mask.channels[0]], "detail_mask")
 
 
-def _write_built_in_mode(out: MaterialBuilder, source: Source, context: ExportContext) -> None:
+def _write_built_in_mode(out: MaterialBuilder, source: TrackedSurface, context: ExportContext) -> None:
     mode = source.state("blend_mode")
     if mode not in _MODES or (out.shader == shaders.STANDARD and mode in ("additive", "multiply")):
         context.note("approximated", f"{out.shader.name} cannot blend as {mode}, so it fades by its alpha")
@@ -132,9 +132,9 @@ def _write_built_in_mode(out: MaterialBuilder, source: Source, context: ExportCo
 
 
 def _write_built_in_unlit(
-    out: MaterialBuilder, source: Source, tint: list[float], context: ExportContext
+    out: MaterialBuilder, source: TrackedSurface, tint: list[float], context: ExportContext
 ) -> None:
-    """Choose the plainest shader that can hold it. Only that for particles has a tint, a texture and states."""
+    """Choose the simplest unlit shader that fits. Only the particle shader has a tint, a texture and states."""
     surface, cull = source.surface, source.state("cull_mode")
     textured = {
         "opaque": shaders.UNLIT_TEXTURE,
@@ -152,10 +152,10 @@ def _write_built_in_unlit(
         _write_built_in_mode(out, source, context)
 
 
-def write_built_in(source: Source, context: ExportContext) -> MaterialBuilder:
+def write_built_in(source: TrackedSurface, context: ExportContext) -> MaterialBuilder:
     out = MaterialBuilder(context, shaders.STANDARD)
     is_unlit = source.surface.kind == "Unlit"
-    maps = MapGroup(out, context, source.given(*_MAIN_MAPS, "detail_mask"))
+    maps = MapGroup(out, context, source.peek(*_MAIN_MAPS, "detail_mask"))
     out.tilings["_MainTex"] = maps.transform
     tint = maps.color("_MainTex", source.base_color(), "albedo", is_hdr=is_unlit)
     out.set_color("_Color", tint)
@@ -165,13 +165,13 @@ def write_built_in(source: Source, context: ExportContext) -> MaterialBuilder:
     _write_built_in_mode(out, source, context)
     smoothness = _write_metallic_map(out, maps, source, "_METALLICGLOSSMAP")
     out.numbers["_Glossiness"] = out.numbers["_GlossMapScale"] = smoothness
-    out.numbers["_Metallic"] = shaders.linear_to_gamma(Ranged.of(source["metallic"]).most)
+    out.numbers["_Metallic"] = shaders.linear_to_gamma(RemappedChannel.of(source["metallic"]).most)
     _write_shared_maps(out, maps, source, context, is_urp=False)
     _write_detail(out, maps, source, context, is_urp=False)
     return out
 
 
-def _write_urp_states(out: MaterialBuilder, source: Source) -> None:
+def _write_urp_states(out: MaterialBuilder, source: TrackedSurface) -> None:
     mode = source.state("blend_mode")
     is_blended = mode in read_urp.BLEND_MODES
     _write_blending(out, source, mode)
@@ -186,8 +186,9 @@ def _write_urp_states(out: MaterialBuilder, source: Source) -> None:
         out.keywords.add("_SURFACE_TYPE_TRANSPARENT")
 
 
-def _write_clearcoat(out: MaterialBuilder, maps: MapGroup, source: Source) -> None:
-    mask, smoothness = Ranged.scaled(source["clearcoat"]), Ranged.scaled(1 - source["clearcoat_roughness"])
+def _write_clearcoat(out: MaterialBuilder, maps: MapGroup, source: TrackedSurface) -> None:
+    mask = RemappedChannel.scaled(source["clearcoat"])
+    smoothness = RemappedChannel.scaled(1 - source["clearcoat_roughness"])
     out.shader = shaders.URP_COMPLEX_LIT
     out.numbers |= {"_ClearCoat": 1, "_ClearCoatMask": mask.most, "_ClearCoatSmoothness": smoothness.most}
     if mask.channel is None and smoothness.channel is None:
@@ -198,12 +199,10 @@ def _write_clearcoat(out: MaterialBuilder, maps: MapGroup, source: Source) -> No
     out.keywords.add("_CLEARCOATMAP")
 
 
-def write_urp(source: Source, context: ExportContext) -> MaterialBuilder:
+def write_urp(source: TrackedSurface, context: ExportContext) -> MaterialBuilder:
     is_unlit = source.surface.kind == "Unlit"
     out = MaterialBuilder(context, shaders.URP_UNLIT if is_unlit else shaders.URP_LIT, _URP_VERSION)
-    maps = MapGroup(
-        out, context, source.given(*_MAIN_MAPS, "detail_mask", "clearcoat", "clearcoat_roughness")
-    )
+    maps = MapGroup(out, context, source.peek(*_MAIN_MAPS, "detail_mask", "clearcoat", "clearcoat_roughness"))
     out.tilings["_BaseMap"] = maps.transform
     out.set_color("_BaseColor", maps.color("_BaseMap", source.base_color(), "albedo", is_hdr=is_unlit))
     _write_urp_states(out, source)
@@ -211,7 +210,7 @@ def write_urp(source: Source, context: ExportContext) -> MaterialBuilder:
         return out
     out.numbers["_WorkflowMode"] = 1
     out.numbers["_Smoothness"] = _write_metallic_map(out, maps, source, "_METALLICSPECGLOSSMAP")
-    out.numbers["_Metallic"] = Ranged.of(source["metallic"]).most
+    out.numbers["_Metallic"] = RemappedChannel.of(source["metallic"]).most
     if not source.state("receive_shadows"):
         out.numbers["_ReceiveShadows"] = 0
         out.keywords.add("_RECEIVE_SHADOWS_OFF")

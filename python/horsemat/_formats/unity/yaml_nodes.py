@@ -1,4 +1,4 @@
-"""Unity's YAML as a tree of text that remembers its lines.
+"""Parsing Unity's YAML into a tree of strings with line numbers.
 
 PyYAML parses it into events, so nothing is constructed, an all-digit GUID stays text, and the repeated keys of old
 files are kept.
@@ -24,7 +24,7 @@ _MAX_NODES = 250_000
 
 # Unity declares its tag once for all documents, and may add a word after the anchor. YAML allows neither.
 _DOCUMENT_START = re.compile(r"(?m)^--- !u!\d+ &-?\d+.*")
-_NAMELESS = re.compile(r"(?m)^( *- ):")  # nor does PyYAML take the empty name that HDRP may leave behind
+_NAMELESS = re.compile(r"(?m)^( *- ):")  # HDRP may save a property with an empty name, which PyYAML refuses
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 
@@ -37,7 +37,7 @@ class _File:
 
 @dataclass
 class Node:
-    """A scalar, a sequence or a mapping. An absent one is false, and has the line of what lacks it."""
+    """A scalar, a sequence or a mapping. A missing key gives a false Node that has its parent's line."""
 
     file: _File
     line: int
