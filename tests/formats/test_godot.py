@@ -3,6 +3,7 @@
 import configparser
 import math
 import shutil
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 import fuzz_targets
 import horsemat as hm
 from helpers import bumps, codes, imported, mottled, pixels, stored, texel, to_linear, write
+from horsemat._formats.godot import syntax
 
 HEAD = '[gd_resource type="{}" format=3]\n'
 
@@ -295,7 +297,7 @@ def test_a_file_with_no_material_is_silent_unless_it_is_named():
         ("albedo_color = 1", "wrong-type"),
         ("roughness = nan", "wrong-type"),
         ("cull_mode = 3", "wrong-type"),
-        pytest.param("metallic = " + "[" * 50_000 + "]" * 50_000, "wrong-type", id="deep"),
+        pytest.param("metallic = " + "[" * 50_000 + "]" * 50_000, "limit-exceeded", id="deep"),
     ],
 )
 def test_a_bad_file_is_an_error_at_its_line_and_the_rest_is_done(properties, code):
@@ -554,3 +556,29 @@ def test_a_binary_material_that_a_scene_uses_is_named():
 def test_a_comment_of_another_language_gets_a_hint():
     (error,) = hm.validate(tres("# rough")).errors
     assert error.line == 3 and '";"' in error.hint
+
+
+@pytest.mark.parametrize(
+    "text", ["a = " + "(" * 2000, "[a]\n" * 11, "a = 1\n" * 11], ids=["deep", "sections", "values"]
+)
+def test_a_file_past_a_limit_is_refused(text, monkeypatch):
+    monkeypatch.setattr(syntax, "_MAX_SECTIONS", 10)
+    monkeypatch.setattr(syntax, "_MAX_ENTRIES", 10)
+    assert codes(hm.validate(tres(text))) == ["limit-exceeded"]
+
+
+def test_escapes_and_comments_take_memory_in_proportion_to_the_file():
+    imported(tres(""))  # so that importing modules is not measured
+    source = tres('metadata/a = "' + '\\"' * 250_000 + '"\n' + ";\n" * 250_000 + "roughness = 0.25")
+    tracemalloc.start()
+    try:
+        material, _ = imported(source)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert material["roughness"] == 0.25 and peak < 20 * source.stat().st_size
+
+
+def test_a_string_may_end_in_an_escaped_backslash():
+    material, _ = imported(tres('resource_name = "a\\"b\\\\" ; a "comment\nroughness = 0.25'))
+    assert (material.name, material["roughness"]) == ('a"b\\', 0.25)

@@ -9,12 +9,19 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
+from horsemat._base.errors import InputError
 from horsemat._base.location import Lines
 from horsemat._formats.import_context import ImportContext
+from horsemat._report.codes import Code
 
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_MAX_DEPTH = 1024
+_MAX_SECTIONS = 250_000
+_MAX_ENTRIES = 1_000_000
+
+# These patterns repeat no group, since `re` would keep a backtracking frame in memory for each repetition.
+_STRING = r'"[^"]*"'  # in text whose escapes are masked
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?|-?inf|nan", re.ASCII)
-_BLANK = re.compile(r"(?:\s+|;[^\r\n]*)*")
+_NEXT_STATEMENT = re.compile(r"(?:\A|[\r\n])[^\S\r\n]*(?=[^\s;])")
 _KEY = re.compile(rf'({_STRING}[ \t]*|[^=\r\n"]+)=\s*', re.S)
 _DELIMITER = re.compile(rf'{_STRING}|;[^\r\n]*|["()\[\]{{}}\r\n]', re.S)
 _TAG = re.compile(r"\[\s*(\w*)")
@@ -61,16 +68,21 @@ class Unparsed(NamedTuple):
 Variant: TypeAlias = bool | float | str | Color | Vector3 | Reference | Unparsed | None
 
 
+def _mask_escapes(text: str) -> str:
+    """Overwrite escaped backslashes and quotes, so that each remaining quote starts or ends a string."""
+    return text.replace("\\\\", "__").replace('\\"', "__")
+
+
 def _unescape(found: re.Match[str]) -> str:
     code = found[1]
     return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, code)
 
 
 def _parse_string(text: str) -> str | None:
-    if not (found := _QUOTED.fullmatch(text)):
+    if not (found := _QUOTED.fullmatch(_mask_escapes(text))):
         return None
     # A character may be escaped as a pair of surrogates.
-    units = _ESCAPE.sub(_unescape, found[1][1:-1]).encode("utf-16", "surrogatepass")
+    units = _ESCAPE.sub(_unescape, text[found.start(1) + 1 : -1]).encode("utf-16", "surrogatepass")
     return units.decode("utf-16", "replace")
 
 
@@ -142,47 +154,82 @@ class Section:
         return self.properties[key].value if key in self.properties else None
 
 
-def _end_of_value(lines: Lines, start: int, context: ImportContext) -> int:
-    """Return the offset of the first line break or comment that is outside a value's brackets and strings."""
-    opened: list[int] = []
-    for found in _DELIMITER.finditer(lines.text, start):
-        first = lines.text[found.start()]
-        if first in "\r\n;" and not opened:
-            return found.start()
-        if first == '"' and found.end() - found.start() == 1:
-            raise context.error("this string never ends", **lines.place(found.start()))
-        if first in _CLOSERS:
-            opened.append(found.start())
-        elif first in ")]}" and (not opened or _CLOSERS[lines.text[opened.pop()]] != first):
-            raise context.error(f'this "{first}" closes nothing', **lines.place(found.start()))
-    if opened:
-        raise context.error(f'this "{lines.text[opened[0]]}" is never closed', **lines.place(opened[0]))
-    return len(lines.text)
+class _Parser:
+    """Splits one file into sections. It searches a copy with masked escapes, and takes values from the original."""
 
+    def __init__(self, lines: Lines, context: ImportContext) -> None:
+        self._lines = lines
+        self._context = context
+        self._masked = _mask_escapes(lines.text)
+        self._sections: list[Section] = []
+        self._entry_count = 0
 
-def _parse_heading(text: str, tag: re.Match[str], end: int) -> Section:
-    attributes = {
-        found[1]: Entry(found[2], found.start())
-        for found in _ATTRIBUTE.finditer(text, tag.end(), end)
-        if found[1]
-    }
-    return Section(tag[1], tag.start(), attributes)
+    def _error(self, offset: int, message: str, code: Code = "invalid-source") -> InputError:
+        return self._context.error(message, code=code, **self._lines.place(offset))
+
+    def _end_of_value(self, start: int) -> int:
+        """Return the offset of the first line break or comment that is outside a value's brackets and strings."""
+        text = self._masked
+        opened: list[int] = []
+        for found in _DELIMITER.finditer(text, start):
+            at = found.start()
+            first = text[at]
+            if first in "\r\n;" and not opened:
+                return at
+            if first == '"' and found.end() - at == 1:
+                raise self._error(at, "this string never ends")
+            if first in _CLOSERS:
+                opened.append(at)
+                if len(opened) > _MAX_DEPTH:
+                    raise self._error(at, f"brackets nest more than {_MAX_DEPTH:,} deep", "limit-exceeded")
+            elif first in ")]}" and (not opened or _CLOSERS[text[opened.pop()]] != first):
+                raise self._error(at, f'this "{first}" closes nothing')
+        if opened:
+            raise self._error(opened[0], f'this "{text[opened[0]]}" is never closed')
+        return len(text)
+
+    def _entry(self, offset: int, start: int, end: int) -> Entry:
+        self._entry_count += 1
+        if self._entry_count > _MAX_ENTRIES:
+            raise self._error(offset, f"the file has more than {_MAX_ENTRIES:,} values", "limit-exceeded")
+        return Entry(self._lines.text[start:end].strip(), offset)
+
+    def _add_section(self, tag: re.Match[str]) -> int:
+        """Parse a section's heading, and return the offset of its end."""
+        if len(self._sections) == _MAX_SECTIONS:
+            message = f"the file has more than {_MAX_SECTIONS:,} sections"
+            raise self._error(tag.start(), message, "limit-exceeded")
+        end = self._end_of_value(tag.start())
+        attributes = {
+            found[1]: self._entry(found.start(), *found.span(2))
+            for found in _ATTRIBUTE.finditer(self._masked, tag.end(), end)
+            if found[1]
+        }
+        self._sections.append(Section(tag[1], tag.start(), attributes))
+        return end
+
+    def _add_property(self, key: re.Match[str]) -> int:
+        """Parse a property of the last section, and return the offset of its end."""
+        end = self._end_of_value(key.end())
+        name = self._lines.text[key.start() : key.end(1)].strip()
+        self._sections[-1].properties[_parse_string(name) or name] = self._entry(key.start(), key.end(), end)
+        return end
+
+    def parse(self) -> list[Section]:
+        text, end = self._masked, 0
+        while statement := _NEXT_STATEMENT.search(text, end):
+            at = statement.end()
+            if tag := _TAG.match(text, at):
+                end = self._add_section(tag)
+            elif self._sections and (key := _KEY.match(text, at)):
+                end = self._add_property(key)
+            else:
+                wanted = '"key = value" or a section' if self._sections else "a section"
+                hint = next((hint for start, hint in _HINTS.items() if text.startswith(start, at)), None)
+                raise self._context.error(f"expected {wanted} in brackets", hint, **self._lines.place(at))
+        return self._sections
 
 
 def parse_sections(lines: Lines, context: ImportContext) -> list[Section]:
     """Split the text of the file that `context` is reading into sections."""
-    text, end = lines.text, 0
-    sections: list[Section] = []
-    while (at := _BLANK.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        if tag := _TAG.match(text, at):
-            end = _end_of_value(lines, at, context)
-            sections.append(_parse_heading(text, tag, end))
-        elif sections and (key := _KEY.match(text, at)):
-            end = _end_of_value(lines, key.end(), context)
-            name = key[1].strip()
-            sections[-1].properties[_parse_string(name) or name] = Entry(text[key.end() : end].strip(), at)
-        else:
-            wanted = '"key = value" or a section' if sections else "a section"
-            hint = next((hint for start, hint in _HINTS.items() if text.startswith(start, at)), None)
-            raise context.error(f"expected {wanted} in brackets", hint, **lines.place(at))
-    return sections
+    return _Parser(lines, context).parse()
