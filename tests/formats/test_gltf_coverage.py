@@ -184,6 +184,21 @@ def test_a_textures_own_transform_outlasts_quantisation():
         assert np.abs(subject(optimised) - subject(original)).mean() < 1
 
 
+def test_meshopt_that_claims_more_than_its_data_can_hold_is_refused():
+    compressed = {"buffer": 0, "byteLength": 3, "count": 10**8, "byteStride": 12, "mode": "ATTRIBUTES"}
+    members = {
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 1, "extensions": {"EXT_meshopt_compression": compressed}}],
+        "buffers": [{"uri": "data:;base64,oAAA"}, {}],
+    }
+    with pytest.raises(hm.InputError, match="too short for 100000000 elements"):
+        hm.Mesh.load(write("a.gltf", members))
+
+
 def test_meshopt_that_is_damaged_or_lacks_its_extra_is_an_error(monkeypatch):
     data = Path(packed("-cc")[0]).read_bytes()
     with pytest.raises(hm.InputError, match="cannot be decompressed"):

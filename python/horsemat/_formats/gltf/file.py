@@ -27,6 +27,7 @@ TYPE_NAMES = {
     int: "a whole number from 0",
 }
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_MAX_MESHOPT_RATIO = 1024  # at best, one control byte encodes four bytes of each of 256 vertices
 _MESHOPT_MODES = {mode: mode for mode in ("ATTRIBUTES", "TRIANGLES", "INDICES")}
 
 
@@ -235,6 +236,8 @@ class GltfFile:
                 "limit-exceeded",
                 **packed.place(),
             )
+        if count * stride > _MAX_MESHOPT_RATIO * len(data):  # the decoder would allocate it all first
+            raise packed.error("byteLength", f"is too short for {count} elements")
         meshopt = self.decoder("meshopt")
         try:
             return memoryview(meshopt.decode_gltf_buffer(bytes(data), count, stride, mode, kind).tobytes())
