@@ -1,4 +1,4 @@
-"""From a glTF material to a surface."""
+"""Converting a glTF material to a surface."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from horsemat._model.shader_info import SHADER_SUFFIX
 from . import slots
 from .extensions import refuse_unknown_extensions
 from .file import GltfFile, JsonObject
-from .quantization import TRANSFORM, dequantization, own_transform
+from .quantization import dequantization, own_transform
 
 
 def _report_unknown(node: JsonObject, known: Container[str]) -> None:
@@ -33,29 +33,29 @@ def _report_unknown(node: JsonObject, known: Container[str]) -> None:
 
 
 def _sampling(info: JsonObject, sampler: JsonObject) -> Sampling:
-    transform = info.child("extensions", TRANSFORM)
+    transform = info.child("extensions", slots.TRANSFORM)
     uv_set = transform.get("texCoord", int, info.get("texCoord", int, 0))
     if uv_set > 1:
         info.file.context.note(
-            "dropped-feature", f"UV set {uv_set} becomes 1, the last there is", **info.place()
+            "dropped-feature", f"UV set {uv_set} becomes 1, since horsemat has only two", **info.place()
         )
     return Sampling(
         uv_set=min(uv_set, 1),
         transform=own_transform(info),
-        wrap=tuple(sampler.choice(key, slots.WRAPS, 10497) for key in ("wrapS", "wrapT")),
+        wrap=tuple(sampler.choice(key, slots.WRAPS, slots.REPEAT) for key in ("wrapS", "wrapT")),
         filter="nearest" if sampler.get("magFilter", int, slots.LINEAR) == slots.NEAREST else "linear",
     )
 
 
 def _texel(owner: JsonObject, key: str, srgb: bool = False) -> Value:
-    """Read the texture that a textureInfo names. Where there is none, it is white."""
+    """Return the texel of the textureInfo at `key`, or white if there is no texture."""
     if key not in owner:
         return Value(1, 1, 1, 1)
     info = owner.child(key)
     texture = info.follow("index", "textures")
     holders = (texture, *(texture.child("extensions", each) for each in slots.IMAGE_EXTENSIONS))
     holder = next((each for each in holders if "source" in each), None)
-    _report_unknown(info, [TRANSFORM])
+    _report_unknown(info, [slots.TRANSFORM])
     if holder is None:
         owner.file.context.note("dropped-feature", f"{key} has no image, and is left out", **info.place())
         return Value(1, 1, 1, 1)
@@ -79,6 +79,7 @@ def _read_layers(material: JsonObject, surface: Surface, table: list[slots.Slot]
         texel = _texel(owner, slot.texture, slot.srgb)
         for part in slot.parts:
             value = Value(*(texel[index] for index in part.indices))
+            surface.explicit_channels.add(part.parameter)
             if part.factor:
                 surface[part.parameter] = value * Value(
                     *owner.numbers(part.factor, *[part.default] * len(value))
@@ -97,19 +98,37 @@ def _read_layers(material: JsonObject, surface: Surface, table: list[slots.Slot]
     surface["emissive_strength"] = material.child(*slots.EMISSIVE_STRENGTH).numbers("emissiveStrength", 1)[0]
 
 
-def _read_specular_glossiness(given: JsonObject, surface: Surface) -> Value:
+def _read_specular_glossiness(extension: JsonObject, surface: Surface) -> Value:
     """Read KHR_materials_pbrSpecularGlossiness into the surface, and return the base colour."""
-    diffuse, texel = _color(given, "diffuse", 1, 1, 1, 1), _texel(given, "specularGlossinessTexture", True)
-    albedo, metallic = from_specular(diffuse, texel[:3] * Value(*given.numbers("specularFactor", 1, 1, 1)))
-    surface.set_all(metallic=metallic, roughness=1 - texel[3] * given.numbers("glossinessFactor", 1)[0])
-    given.file.context.note(
-        "approximated", "specular and glossiness become metallic and roughness", **given.place()
+    diffuse, texel = (
+        _color(extension, "diffuse", 1, 1, 1, 1),
+        _texel(extension, "specularGlossinessTexture", True),
+    )
+    albedo, metallic = from_specular(
+        diffuse, texel[:3] * Value(*extension.numbers("specularFactor", 1, 1, 1))
+    )
+    surface.set_all(metallic=metallic, roughness=1 - texel[3] * extension.numbers("glossinessFactor", 1)[0])
+    extension.file.context.note(
+        "approximated", "specular and glossiness become metallic and roughness", **extension.place()
     )
     return Value(albedo, diffuse[3])
 
 
+def _read_states(material: JsonObject, surface: Surface, alpha: Value) -> None:
+    mode = material.choice("alphaMode", slots.BLEND_MODES, "OPAQUE")
+    if mode != "opaque":
+        surface.states["blend_mode"] = mode
+        surface["opacity"] = alpha
+    if mode == "mask":
+        surface["alpha_cutoff"] = cutoff = material.numbers("alphaCutoff", 0.5)[0]
+        if cutoff > 1:  # glTF allows this, and the material is then invisible
+            surface.set_all(opacity=0, alpha_cutoff=1)
+    if material.get("doubleSided", bool, False):
+        surface.states["cull_mode"] = "none"
+
+
 def _apply_own_extras(surface: Surface, extras: JsonObject) -> Surface:
-    """Apply what horsemat wrote where glTF has no place for it. Its images go by their names, which editors keep."""
+    """Apply extras.horsemat, which holds what glTF cannot. It refers to images by name, since editors keep names."""
     file = extras.file
 
     def find_image(layer: Layer, _parameter: str) -> SourceImage:
@@ -141,7 +160,7 @@ def read_surface(material: JsonObject) -> Surface:
     _report_unknown(material, slots.EXTENSIONS)
     if not dequantization(material.file, material.pointer).is_identity:
         material.file.context.note(
-            "guessed", "its textures' common transform undoes quantised UVs, and is left to the mesh"
+            "guessed", "its textures' common transform undoes quantised UVs, so it is applied to the mesh"
         )
     surface = Surface(built_in_shader("Unlit" if slots.UNLIT[1] in extensions else "PBR"))
     is_glossy = surface.kind == "PBR" and slots.SPECULAR_GLOSSINESS[1] in extensions
@@ -154,14 +173,7 @@ def read_surface(material: JsonObject) -> Surface:
     else:
         color = _color(material.child(*slots.CORE), "baseColor", 1, 1, 1, 1)
     surface["albedo"] = color
-    if (mode := material.choice("alphaMode", slots.BLEND_MODES, "OPAQUE")) != "opaque":
-        surface.states["blend_mode"], surface["opacity"] = mode, color[3]
-    if mode == "mask":
-        surface["alpha_cutoff"] = cutoff = material.numbers("alphaCutoff", 0.5)[0]
-        if cutoff > 1:  # glTF allows it, and then nothing passes
-            surface.set_all(opacity=0, alpha_cutoff=1)
-    if material.get("doubleSided", bool, False):
-        surface.states["cull_mode"] = "none"
+    _read_states(material, surface, color[3])
     extras = material.members.get("extras")
     if isinstance(extras, dict) and isinstance(extras.get("horsemat"), dict):
         return _apply_own_extras(surface, material.child("extras", "horsemat"))
