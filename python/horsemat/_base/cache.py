@@ -1,4 +1,4 @@
-"""Where results that are slow to compute are kept between runs."""
+"""The location of the cache on disk."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from pathlib import Path
 from .files import as_path
 
 
-@functools.lru_cache(maxsize=1)  # it is asked for at every render
+@functools.lru_cache(maxsize=1)  # every render asks for the folder
 def _folder_for(chosen: str | None, _xdg_base: str | None) -> Path:
     if chosen:
         return as_path(chosen)
@@ -19,4 +19,5 @@ def _folder_for(chosen: str | None, _xdg_base: str | None) -> Path:
 
 
 def cache_folder() -> Path:
+    """Return HORSEMAT_CACHE_DIR, or else the system's usual cache folder for this user. It may not exist yet."""
     return _folder_for(os.environ.get("HORSEMAT_CACHE_DIR"), os.environ.get("XDG_CACHE_HOME"))

@@ -1,4 +1,4 @@
-"""Unpacking a downloaded zip file into a folder that lasts while it is read."""
+"""Unpacking a zip file into a temporary folder."""
 
 from __future__ import annotations
 
@@ -18,11 +18,19 @@ from horsemat._model.document import MATERIAL_SUFFIX
 
 from .discovery import is_importable
 
-_MAX_FILES, _MAX_BYTES = 20_000, 16 << 30
-_MAX_EXPANSION, _SMALL = 200, 1 << 30  # uncompressed maps of one colour shrink a thousandfold, but are small
-_IS_ENCRYPTED, _IS_UTF8 = 1, 1 << 11
+_MAX_FILES = 20_000
+_MAX_DEPTH = 64
+_MAX_BYTES = 16 << 30
+_MAX_EXPANSION = 200
+_ALWAYS_ALLOWED_BYTES = 1 << 30  # an uncompressed map of one colour expands far more than that ratio
+
+_IS_ENCRYPTED = 1
+_IS_UTF8 = 1 << 11
 _UNICODE_PATH = 0x7075
-_ENCODING_ADVICE = "pass --encoding with that of its names, such as cp437, cp850, cp866, gbk or cp932"
+
+_ENCODING_ADVICE = (
+    "pass --encoding with the encoding of its file names, such as cp437, cp850, cp866, gbk or cp932"
+)
 _ADVICE = "unpack it yourself, and pass the folder"
 
 
@@ -38,7 +46,7 @@ def _unicode_path(member: zipfile.ZipInfo, stored: bytes) -> bytes | None:
 
 
 def _name_of(context: ImportContext, member: zipfile.ZipInfo) -> str:
-    """Decode a member's name. One that declares no encoding is in the user's, or else in UTF-8 as macOS writes it."""
+    """Decode a member's name. Without a declared encoding, use the user's, or else UTF-8, which macOS writes."""
     if member.flag_bits & _IS_UTF8 or member.orig_filename.isascii():
         return member.filename
     stored = member.orig_filename.encode("cp437")  # which is how zipfile decoded it
@@ -52,24 +60,31 @@ def _name_of(context: ImportContext, member: zipfile.ZipInfo) -> str:
     return name
 
 
-def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> None:
-    names = {each: _name_of(context, each) for each in archive.infolist()}
-    members = [each for each, name in names.items() if not name.endswith(("/", "\\"))]
-    most = min(max(_MAX_EXPANSION * context.path.stat().st_size, _SMALL), _MAX_BYTES)
-    if len(members) > _MAX_FILES or sum(each.file_size for each in members) > most:
-        message = f"it unpacks to more than {_MAX_FILES} files or {most >> 20} MB"
+def _check_members(context: ImportContext, members: list[zipfile.ZipInfo]) -> None:
+    """Refuse an archive that is too large, or of a kind that is not read, before any of it is unpacked."""
+    limit = min(max(_MAX_EXPANSION * context.path.stat().st_size, _ALWAYS_ALLOWED_BYTES), _MAX_BYTES)
+    if len(members) > _MAX_FILES or sum(each.file_size for each in members) > limit:
+        message = f"it unpacks to more than {_MAX_FILES} files or {limit >> 20} MB"
         raise context.error(message, _ADVICE, "limit-exceeded")
     if any(each.flag_bits & _IS_ENCRYPTED for each in members):
         raise context.error("cannot unpack it: it needs a password")
-    # With the other methods, zipfile does not hold a member to the size that it claims.
+    # With other methods, zipfile does not limit a member to its declared size.
     if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
         raise context.error("it is compressed by a method other than Deflate", _ADVICE)
     if any(each.filename.lower().endswith(MATERIAL_SUFFIX) for each in members):
         raise context.error("it holds material files, which are not read from an archive", _ADVICE)
+
+
+def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> None:
+    names = {each: _name_of(context, each) for each in archive.infolist()}
+    members = [each for each, name in names.items() if not name.endswith(("/", "\\"))]
+    _check_members(context, members)
     for member in members:
         steps = [step for step in names[member].replace("\\", "/").split("/") if step not in ("", ".")]
+        if len(steps) > _MAX_DEPTH + 1:  # Python could not delete a much deeper tree afterwards
+            raise context.error(f"its folders nest more than {_MAX_DEPTH} deep", code="limit-exceeded")
         if ".." in steps:
-            context.note("unused-file", f'"{names[member]}" leads out of the archive, and is passed over')
+            context.note("unused-file", f'"{names[member]}" leads out of the archive, and is skipped')
         elif steps and steps[0] != "__MACOSX":
             target = folder.joinpath(*map(storable_name, steps))
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -79,7 +94,7 @@ def _unpack(context: ImportContext, archive: zipfile.ZipFile, folder: Path) -> N
 
 @contextlib.contextmanager
 def unpacked(context: ImportContext) -> Iterator[UnpackedArchive]:
-    """Unpack `context.path`. The folder is named as the archive is, since a set with no name takes its folder's."""
+    """Unpack `context.path`. The folder is named after the archive, since a nameless texture set takes that name."""
     context.contents(limit=_MAX_BYTES, first=64)
     with tempfile.TemporaryDirectory(prefix="horsemat-") as scratch:
         folder = Path(scratch, context.path.stem.strip(".") or "archive")

@@ -1,4 +1,4 @@
-"""Decoders for the image files that the C library does not read. Each leaves a format to its own library."""
+"""Decoders for the image formats that the C library does not read. Each wraps a third-party package."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_SIDE = 32768
 MAX_PIXELS = 16384 * 16384
+_MAX_BYTES = MAX_PIXELS * 16  # the largest image, as RGBA floats
 
 _MODULES = {
     ".exr": "exr",
@@ -25,17 +26,25 @@ _MODULES = {
 
 
 def require_size(width: int, height: int) -> None:
-    """Hold an image to the C library's limits, before its memory is taken."""
+    """Refuse an image that exceeds the C library's size limits, before memory is allocated for it."""
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise InputError(
             f"the image is {width} x {height}, past the limit of {MAX_SIDE} a side and {MAX_PIXELS} pixels"
         )
 
 
-def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
-    """Decode a file of the kind that `suffix` names, to rows of uint8, uint16 or float32 with 1 to 4 channels.
+def require_memory(byte_count: int) -> None:
+    """Refuse an image whose channels and layers together need more memory than the largest allowed image."""
+    if byte_count > _MAX_BYTES:
+        raise InputError(
+            f"the image's channels need {byte_count >> 20} MB, past the limit of {_MAX_BYTES >> 20} MB"
+        )
 
-    Returns None for a file that no decoder here takes.
+
+def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
+    """Decode a file of the format that `suffix` names, to an array of uint8, uint16 or float32 with 1 to 4 channels.
+
+    Returns None if no decoder here handles the file.
     """
     if suffix not in _MODULES:
         return None
@@ -45,7 +54,7 @@ def decode(data: bytes, suffix: str | None) -> NDArray[Any] | None:
         pixels = importlib.import_module(f"{__name__}.{_MODULES[suffix]}").decode(data)
     except Error:
         raise
-    except Exception as error:  # these libraries raise many kinds
+    except Exception as error:  # these packages raise many types of exception
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise InputError(
             f"the {suffix[1:].upper()} file is damaged, or of a kind that is not supported: {cause}"

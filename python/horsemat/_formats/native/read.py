@@ -1,4 +1,4 @@
-"""From a resolved material of our own to a surface."""
+"""Converting a native material to a surface."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.source_image import SourceImage
-from horsemat._formats.surface import BoundImages, Surface, constant_value
+from horsemat._formats.surface import BoundImages, Surface, constant_value, value_range
 from horsemat._formats.value import Sample, Value
 from horsemat._model.binding import Layer, TextureBinding
 from horsemat._model.image import Image
@@ -17,17 +17,19 @@ from horsemat._model.material import Material, document_of, resolve_material
 from horsemat._model.resolved import ParameterValue
 
 FindImage: TypeAlias = Callable[[Layer, str], SourceImage]
-"""Gives the image for a layer of the named parameter's texture."""
+"""Returns the image for a texture layer, given the layer and the parameter's name."""
 
 
 def _texture_value(binding: TextureBinding, image: SourceImage) -> Value:
-    return Value(
+    value = Value(
         *binding.evaluate(lambda channel, srgb: Value(Sample(image, channel, srgb, binding.sampling)))
     )
+    # A factor of 0 leaves a constant, and a material file must have its constants in range.
+    return value.clamped(*value_range(binding.parameter)) if value.is_constant else value
 
 
 def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
-    """Move the albedo's alpha into the opacity, where a Surface keeps all of its coverage."""
+    """Multiply the albedo's alpha into the opacity, since a Surface's albedo has no alpha."""
     sample = alpha.channels[0]
     if isinstance(sample, Sample) and not sample.image.is_missing and not sample.image.has_alpha:
         surface["opacity"] *= sample.scale
@@ -36,7 +38,7 @@ def _fold_albedo_alpha(surface: Surface, alpha: Value) -> None:
 
 
 def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_image: FindImage) -> None:
-    """Give a surface the parameters that a material sets."""
+    """Copy a material's resolved parameters into a surface."""
     albedo = Value()
     for name, setting in given.items():
         if not surface.width(name):
@@ -48,6 +50,8 @@ def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_i
             continue
         if isinstance(setting, TextureBinding):
             value = _texture_value(setting, find_image(setting.image, name))
+            if setting.channel is not None:
+                surface.explicit_channels.add(name)
         else:
             value = constant_value(setting)
         surface[name] = value
@@ -59,13 +63,13 @@ def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_i
 
 
 def pending_material(material: Material, context: ImportContext) -> PendingMaterial:
-    """Offer a material of our own to a conversion, with its parents folded in."""
+    """Wrap a native material for conversion, with its parents' values merged in."""
     resolved = resolve_material(material)
     in_memory: dict[Image, SourceImage] = {}
 
     def find_image(layer: Layer, name: str) -> SourceImage:
         if isinstance(layer, Path):
-            # The C library has judged the files that exist.
+            # The C library has already checked existing files against the boundary.
             return context.image_at(layer) if os.path.isfile(layer) else context.image(str(layer))  # noqa: PTH113 (never raises)
         return in_memory.setdefault(layer, SourceImage.from_memory(layer, name))
 

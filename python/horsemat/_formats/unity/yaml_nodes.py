@@ -1,4 +1,4 @@
-"""Unity's YAML as a tree of text that remembers its lines.
+"""Parsing Unity's YAML into a tree of strings with line numbers.
 
 PyYAML parses it into events, so nothing is constructed, an all-digit GUID stays text, and the repeated keys of old
 files are kept.
@@ -24,7 +24,7 @@ _MAX_NODES = 250_000
 
 # Unity declares its tag once for all documents, and may add a word after the anchor. YAML allows neither.
 _DOCUMENT_START = re.compile(r"(?m)^--- !u!\d+ &-?\d+.*")
-_NAMELESS = re.compile(r"(?m)^( *- ):")  # nor does PyYAML take the empty name that HDRP may leave behind
+_NAMELESS = re.compile(r"(?m)^( *- ):")  # HDRP may save a property with an empty name, which PyYAML refuses
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 
@@ -37,7 +37,7 @@ class _File:
 
 @dataclass
 class Node:
-    """A scalar, a sequence or a mapping. An absent one is false, and has the line of what lacks it."""
+    """A scalar, a sequence or a mapping. A missing key gives a false Node that has its parent's line."""
 
     file: _File
     line: int
@@ -107,6 +107,15 @@ def _compose(file: _File, text: str) -> list[Node]:
     return open_nodes[0].children
 
 
+def _syntax_hint(text: str) -> str | None:
+    """Return advice for the usual causes of invalid YAML, which PyYAML's messages do not name."""
+    if "\n<<<<<<< " in text:
+        return "resolve the merge conflict"
+    if "\n\t" in text:
+        return "indent with spaces, and not with tabs"
+    return "replace the no-break spaces with plain spaces" if "\N{NO-BREAK SPACE}" in text else None
+
+
 def read_documents(context: ImportContext, path: Path) -> list[Node]:
     """Parse a .mat or .meta file."""
     with context.inside(path):
@@ -117,7 +126,5 @@ def read_documents(context: ImportContext, path: Path) -> list[Node]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or getattr(error, "reason", error)
-        hint = "resolve its merge conflict" if "\n<<<<<<< " in text else None
-        raise Node(file, mark.line + 1 if mark else 1).error(
-            f"this is not valid YAML: {cause}", hint
-        ) from None
+        node = Node(file, mark.line + 1 if mark else 1)
+        raise node.error(f"this is not valid YAML: {cause}", _syntax_hint(text)) from None
