@@ -1,4 +1,4 @@
-/* Draws 10,000 cubes of 100 materials, and says what that took: crowd [OUT.png] */
+/* Draws 10,000 cubes with 100 materials, and prints each frame's draw calls and uploads: crowd [OUT.png] */
 #include <horsemat.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,8 @@ static void check(hm_status status) {
     }
 }
 
-/* A row of cubes that share an instance. The scene keeps what it uses, so the handle can go. */
+/* Adds a row of cubes that share one instance. The scene keeps the instance alive, so its handle can be
+   destroyed. */
 static void add_row(hm_context *context, hm_scene scene, hm_mesh cube, hm_material material, int row) {
     const float along = (float)row / ACROSS, color[] = {along, 0.5f, 1 - along};
     hm_instance instance;

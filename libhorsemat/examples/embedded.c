@@ -33,7 +33,8 @@ static GLFWwindow *open_window(void) {
     return window;
 }
 
-/* Attributes that it leaves out get a normal of +Z, a tangent of +X and a colour of white. */
+/* Creates a quad with only positions and UVs. The other attributes default to a normal of +Z, a tangent of +X
+   and a white colour. */
 static GLuint make_tile(void) {
     static const float POSITIONS[] = {-1, -1, 1, -1, -1, 1, 1, 1}, UVS[] = {0, 1, 1, 1, 0, 0, 1, 0};
     GLuint tile, buffers[2];
@@ -50,7 +51,7 @@ static GLuint make_tile(void) {
 }
 
 static void draw(hm_device *device, hm_instance instance, GLuint tile, float seconds) {
-    /* A camera at (0, 0, 4) that looks down Z. */
+    /* The camera is at (0, 0, 4), and looks along -Z. */
     static const float CLIP_FROM_WORLD[16] = {[0] = 3, [5] = 3, [10] = -1, [11] = -1, [14] = 3.8f, [15] = 4};
     const float angle = 0.8f * sinf(seconds), c = cosf(angle), s = sinf(angle);
     const float transform[16] = {c, 0, -s, 0, 0, 1, 0, 0, s, 0, c, 0, 0, 0, 0, 1};

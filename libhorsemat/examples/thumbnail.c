@@ -41,6 +41,6 @@ int main(int count, char **arguments) {
         fprintf(stderr, "%s\n", hm_error_message());
 
     hm_device_destroy(device);
-    hm_context_destroy(context); /* and every handle with it */
+    hm_context_destroy(context); /* this also destroys every handle */
     return status != HM_OK;
 }

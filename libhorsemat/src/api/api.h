@@ -1,6 +1,7 @@
-/* Declares what the exported functions share: the context, its lock, and checking handles and descriptors.
+/* Declares what the exported functions share: the context, its lock, and the checks of handles and
+   descriptors.
 
-   Each exported function is a thin shell around a static one, which runs with the lock held. */
+   Most exported functions only take the lock, and call a static function that does the work. */
 #pragma once
 
 #include "asset/watcher.h"
@@ -16,7 +17,8 @@ struct hm_context {
     preview preview;
     watcher watcher;
     hm_device *devices; /* a linked list */
-    /* These are the names behind hm_parameter_key, each with the position where it was last found. */
+    /* The names behind hm_parameter_key. Each caches its property's index in the shader that it was last used
+       with. */
     ARRAY(struct known_parameter {
         char *name;
         uint64_t shader_hash;
@@ -24,7 +26,7 @@ struct hm_context {
     })
     parameters;
     bool is_destroyed;
-    uint32_t users; /* counts the caller, until hm_context_destroy, and each device */
+    uint32_t users; /* the number of devices, plus one until hm_context_destroy */
 };
 
 typedef enum handle_kind {
@@ -57,17 +59,22 @@ typedef enum handle_kind {
     if (!(name))                                                                                          \
     return FAIL_HANDLE(kind, (handle).id)
 
+/* Releases the context's lock, and returns `status`. */
 hm_status api_leave(hm_context *context, hm_status status);
+
+/* Sets the error message for an invalid handle. */
 void api_fail_handle(handle_kind kind, uint64_t id);
 
-/* Gives an object a handle, and takes over its reference. A NULL object means that memory ran out. */
+/* Creates a handle for an object, and takes over the caller's reference. A NULL object means that memory ran
+   out. */
 hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t *id);
 hm_status api_destroy(hm_context *context, handle_kind kind, uint64_t id);
 
-/* Drops one user, and frees the context after the last. The lock is held on entry, and not on return. */
+/* Releases the lock and one user of the context, and frees the context if that was the last. The caller must
+   hold the lock. */
 void api_leave_and_release(hm_context *context);
 
-/* Gives the size that a struct had when it was first released, which is the smallest valid struct_size. */
+/* The size that each struct had when it was first released, which is its smallest valid struct_size. */
 /* clang-format off */
 #define FIRST_SIZE(pointer) _Generic(*(pointer),                                                  \
     hm_bake_desc: 104, hm_bake_stats: 64,                                                         \
@@ -77,14 +84,14 @@ void api_leave_and_release(hm_context *context);
     hm_states: 48, hm_texture_desc: 40, hm_variant_desc: 40)
 /* clang-format on */
 
-/* These copy a struct that starts with struct_size, from and to a caller who may have been built against
-   another version. `given` may be NULL to read all defaults. */
+/* These copy a struct that starts with struct_size from and to the caller, who may have been built against
+   another version of the header. Reading a NULL `given` gives all defaults. */
 #define READ_STRUCT(given, known) api_read_struct(given, known, FIRST_SIZE(known), sizeof *(known))
 #define WRITE_STRUCT(given, known) api_write_struct(given, known, FIRST_SIZE(known), sizeof *(known))
 hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t size);
 hm_status api_write_struct(void *given, const void *known, size_t minimum, size_t size);
 
-/* Fails unless a descriptor's `reserved` is 0, since a later version may give it a meaning. */
+/* Fails unless a descriptor's `reserved` field is 0, since a later version may give it a meaning. */
 hm_status api_check_unused(uint32_t value);
 
 /* Moves a buffer's contents into a new blob. If `status` is a failure, it frees the buffer instead. */
@@ -96,8 +103,8 @@ hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob);
 /* Finds the report behind a handle. A null handle gives NULL. */
 hm_status api_get_report(hm_context *context, hm_report handle, report **out);
 
-/* Gives the caller an image, whose pixels move into a new blob. Call it without the lock. */
+/* Returns an image to the caller, and moves its pixels into a new blob. Call it without the lock. */
 hm_status api_return_image(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage);
 
-/* Checks a caller's image. */
+/* Checks a caller's hm_image, and converts it. The pixels are not copied. */
 hm_status api_read_image(const hm_image *given, image *out);

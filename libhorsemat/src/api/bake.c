@@ -1,4 +1,4 @@
-/* Implements the calls that bake. */
+/* Implements hm_bake and the calls that go with it. */
 #include "api/devices.h"
 #include "image/padding.h"
 
@@ -20,7 +20,7 @@ static hm_status read_vector(const char *name, float given[3], vec3 usual, float
     return HM_OK;
 }
 
-/* Reads a descriptor into a job, which has its size already. */
+/* Checks a descriptor, and copies it into a job whose width and height are already set. */
 static hm_status read_desc(const hm_bake_desc *given, hm_bake_desc *desc, bake_job *job) {
     TRY(READ_STRUCT(given, desc));
     if (!job->width || !job->height || MAX(job->width, job->height) > MAX_MAP_SIDE)
@@ -61,7 +61,7 @@ static void measure_uvs(const mesh *mesh, hm_bake_stats *stats) {
     }
 }
 
-/* Gives the frame a new reference to a scene, even if it then fails. */
+/* Builds a scene of one item, and bakes it. The caller must release frame->scene, even after a failure. */
 static hm_status draw(hm_device *device, const hm_bake_desc *desc, const bake_job *job, frame *frame) {
     hm_context *context = device->context;
     report *shared;
@@ -82,11 +82,11 @@ static hm_status draw(hm_device *device, const hm_bake_desc *desc, const bake_jo
     return status;
 }
 
-/* Runs a job. `stats`, if it is not NULL, gets the bounds of the mesh's UVs. */
+/* Runs a job. If `stats` is not NULL, it receives the bounds of the mesh's UVs. */
 static hm_status run(hm_device *device, const hm_bake_desc *desc, const bake_job *job, hm_bake_stats *stats) {
     hm_context *context = device->context;
     report report;
-    /* Its one light is dark, and only keeps the studio from being built. */
+    /* The frame has one black light, so that the studio environment is not built. */
     frame frame = {.camera = {.up = {0, 1, 0}, .fov = GLM_PIf / 6},
                    .lights = {{.direction = {0, 0, -1}, .attenuation = {1, 0, 0}}},
                    .light_count = 1,

@@ -1,3 +1,4 @@
+/* Implements blobs, which return bytes and text to the caller. */
 #include "api/api.h"
 
 typedef struct blob {

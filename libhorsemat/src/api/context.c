@@ -44,7 +44,7 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
 
 hm_status hm_context_destroy(hm_context *context) {
     REQUIRE(context);
-    if (context->is_destroyed) /* only its devices keep it alive */
+    if (context->is_destroyed) /* a device is still keeping its memory alive */
         return FAIL(HM_ERROR_INVALID_HANDLE, "the context is destroyed");
     os_monitor_enter(context->lock);
     context->is_destroyed = true;

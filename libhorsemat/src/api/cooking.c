@@ -1,4 +1,4 @@
-/* Hands out what exported shaders read besides a material, for a host with a renderer of its own. */
+/* Implements the calls that export lighting data and block layouts to a host with its own renderer. */
 #include "api/api.h"
 #include "image/panorama.h"
 #include "preview/studio.h"

@@ -1,3 +1,4 @@
+/* Implements devices, and chooses between the CPU backend and a driver for each frame. */
 #include "api/devices.h"
 
 #include "gpu/adapters.h"

@@ -1,3 +1,4 @@
+/* Implements instances, except for their parameters, which are in parameters.c. */
 #include "api/loading.h"
 #include "asset/load.h"
 #include "material/describe.h"

@@ -10,7 +10,7 @@ static hm_status load_definition(hm_context *context, const hm_load_desc *desc, 
     return loading_end(&loading, *out);
 }
 
-/* Gives a definition a handle, and takes over the caller's reference. */
+/* Creates a handle for a definition, and takes over the caller's reference. */
 static hm_status add_material(hm_context *context, definition *definition, hm_material *out) {
     if (assets_list_definition(&context->assets, definition))
         return api_add(context, HANDLE_MATERIAL, definition, &out->id);
@@ -78,7 +78,7 @@ hm_status hm_material_destroy(hm_context *context, hm_material material) {
     return api_destroy(context, HANDLE_MATERIAL, material.id);
 }
 
-/* Reads a library with the lock released, so that frames and other calls go on. */
+/* Reads a library with the lock released, so that other threads can keep drawing. */
 static hm_status read_library(hm_context *context, loading *loading, library **out) {
     if (loading->desc.text)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a library is loaded from a path, not from text");

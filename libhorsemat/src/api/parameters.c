@@ -34,7 +34,7 @@ static hm_status find(hm_context *context, hm_instance handle, parameter which, 
     return HM_OK;
 }
 
-/* Declares `instance` and `property`. */
+/* Declares `instance` and `property`, or returns from the calling function if either is not found. */
 #define FIND(handle, which)   \
     instance *instance;       \
     const property *property; \

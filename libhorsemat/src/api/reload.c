@@ -1,9 +1,10 @@
+/* Implements the hot reload calls, on asset/watcher.h. */
 #include "api/devices.h"
 
 enum { DEFAULT_MILLISECONDS = 100 };
 
-/* Compiles a reloaded shader on each device that we own. A hosted device is skipped, since only the host's
-   thread may use it. */
+/* Compiles a reloaded shader on each headless device. A device in the host's context is skipped, since only
+   the host's thread may use it. */
 static void compile_on_devices(void *user, const shader *old, const shader *fresh, report *report) {
     hm_context *context = user;
     for (hm_device *device = context->devices; device; device = device->next) {

@@ -13,7 +13,7 @@ static hm_status find_subject(hm_context *context, const hm_render_desc *desc, c
     return HM_OK;
 }
 
-/* Gives the frame a new reference to a scene, even if it then fails. */
+/* Finds or builds the frame's scene. The caller must release frame->scene, even after a failure. */
 static hm_status read_scene(hm_context *context, const hm_render_desc *desc, purpose purpose, frame *frame) {
     mesh *subject = NULL;
     if (purpose == FOR_BINDING) {
@@ -90,7 +90,7 @@ hm_status hm_render(hm_device *device, const hm_render_desc *desc, const hm_imag
     return render(device, desc, target, FOR_IMAGE, stats);
 }
 
-/* This draws a tiny image, since drivers put off most of their compiling until the first draw. */
+/* It draws a tiny image, since drivers put off most of their compiling until the first draw. */
 hm_status hm_warm_up(hm_device *device, const hm_render_desc *desc, hm_render_stats *stats) {
     uint8_t pixels[8][8][4];
     const hm_image target = {.struct_size = sizeof target, .pixels = pixels, .width = 8, .height = 8};

@@ -1,5 +1,5 @@
-/* Checks an hm_render_desc, and turns it into a frame. It needs no lock, and leaves the handles to the
- * caller. */
+/* Checks an hm_render_desc, and converts it to a frame. It needs no lock, since the caller looks up the
+   handles. */
 #pragma once
 
 #include "api/api.h"

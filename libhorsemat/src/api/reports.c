@@ -1,3 +1,4 @@
+/* Implements reports, and the list of diagnostic codes. */
 #include "api/api.h"
 
 typedef struct shared_report {

@@ -1,5 +1,5 @@
-/* Implements meshes, environments and scenes. The first two are slow to make, and are made outside the
-   lock. */
+/* Implements meshes, environments and scenes. Meshes and environments are slow to build, so they are built
+   without the lock. */
 #include "api/api.h"
 
 hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh *out) {

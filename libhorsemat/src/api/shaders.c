@@ -1,3 +1,4 @@
+/* Implements loading a shader, and the queries that do not depend on a variant. */
 #include "api/loading.h"
 #include "asset/load.h"
 #include "material/c_header.h"

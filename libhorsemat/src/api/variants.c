@@ -14,7 +14,7 @@ typedef struct request {
     shader *shader; /* a strong reference, since the lock may be released */
 } request;
 
-/* Checks the arguments and builds the variant. If this succeeds, call `end`. */
+/* Checks the arguments and builds the variant. If this succeeds, call end_request. */
 static hm_status begin(request *request, hm_context *context, hm_shader handle,
                        const hm_variant_desc *given) {
     const hm_variant_desc *desc = &request->desc;
@@ -55,8 +55,8 @@ hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_vari
     return LOCKED(context, reflect(context, shader, variant, json));
 }
 
-/* Exports the variant without holding the lock, since compiling is slow and a shader never changes. It then
-   ends the request. */
+/* Exports the variant and ends the request. Compiling is slow and a shader never changes, so the lock is
+   released meanwhile. */
 static hm_status export_and_end(request *request, hm_context *context, hm_target target, buffer *stages) {
     os_monitor_leave(context->lock);
     hm_status status =

@@ -2,7 +2,7 @@
 
 #include "shader/builtin.h"
 
-/* When the cache has more shaders than this, it drops those that no material uses. */
+/* When the cache holds more shaders than this, it evicts those that no material uses. */
 enum { SHADERS_KEPT = 256 };
 
 void assets_init(assets *assets, const host *host) {

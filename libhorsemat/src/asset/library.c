@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Symbolic links may reach one folder by several paths. MAX_VISITS stops links to links from multiplying
-   without bound. */
+/* Symbolic links may reach one folder by several paths. MAX_VISITS limits that, since nested links multiply
+   the number of paths. */
 enum { MAX_FOLDER_DEPTH = 64, MAX_VISITS = 16 };
 
 typedef struct folder_walk {
@@ -21,7 +21,7 @@ typedef struct folder_walk {
     uint64_t identity;
     const struct folder_walk *outer;
     int depth;
-    map *visits; /* a count for each folder */
+    map *visits; /* how often each folder has been visited, by identity */
 } folder_walk;
 
 static void finalize(void *self) {
@@ -135,7 +135,7 @@ static hm_status list_entries(library *library, loader *loader, const char *path
         report_hint(&loader->report, "material files are named NAME" MATERIAL_SUFFIX);
     }
     loader->arena.failed |= library->arena.failed;
-    /* A subfolder that cannot be read does not stop the rest. */
+    /* An unreadable subfolder is reported, but does not fail the library. */
     hm_status status = loader_end_item(loader);
     bool has_files = library->entries.count || library->others.count;
     return has_files && status != HM_ERROR_OUT_OF_MEMORY ? HM_OK : status;
@@ -206,7 +206,7 @@ void library_write_table(const library *library, buffer *strings) {
     }
 }
 
-/* Writes the paths of a material's textures, skipping those that `written` already has. */
+/* Writes the paths of a material's textures, except for those that are already in `written`. */
 static void write_textures(const load_record *record, map *written, buffer *json) {
     for (size_t i = 0; i < record->textures.count; i++) {
         const char *path = record->textures.items[i].path;

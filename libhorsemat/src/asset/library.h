@@ -6,8 +6,8 @@
 typedef struct library_entry {
     const char *key, *path, *root;
     definition *definition;    /* a strong reference; NULL if the material has errors */
-    const char *name, *shader; /* the definition's, when it was loaded */
-    hm_status status;          /* why it failed to load, if it did */
+    const char *name, *shader; /* copied from the definition when it was loaded */
+    hm_status status;          /* the result of loading it; `message` explains a failure */
     const char *message;
 } library_entry;
 
@@ -16,14 +16,14 @@ typedef struct library {
     arena arena;
     ARRAY(library_entry) entries; /* sorted by key */
     bool lists_files;
-    ARRAY(const char *) others; /* the paths under its folder of the files that are not materials, sorted */
+    ARRAY(const char *) others; /* the relative paths of the files that are not materials, sorted */
 } library;
 
 /* Loads a library from `path`, which is a folder or one material file. `lists_files` is as in
    hm_load_desc. */
 hm_status library_load(loader *loader, const char *path, bool lists_files, library **out);
 
-/* These write what hm_library_table and hm_library_files give. */
+/* These write the results of hm_library_table and hm_library_files. */
 void library_write_table(const library *library, buffer *strings);
 void library_write_files(const library *library, buffer *json);
 

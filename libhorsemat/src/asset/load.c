@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* Holds a material whose parent is being loaded. */
+/* One link in the chain from the file that is being read down to the material that was asked for. */
 typedef struct descendant {
     const char *path;
     uint64_t identity;
@@ -51,7 +51,8 @@ static shader *load_named_shader(loader *loader, const document *document) {
     return name ? load_shader(loader, name, NULL) : NULL;
 }
 
-/* Adds the texture that `node` names, if it is found or may be missing. */
+/* Appends the texture that `node` names to the setting. A missing file is reported, and is still appended so
+   that a placeholder can be drawn. */
 static void add_layer(loader *loader, const json *json, const cJSON *node, setting *setting) {
     const host *host = loader->assets->host;
     texture *texture = object_retain(assets_named_texture(loader->assets, node->valuestring));
@@ -70,7 +71,7 @@ static void add_layer(loader *loader, const json *json, const cJSON *node, setti
 
 /* Adds the document's parameters to `settings`. If `settings` has no shader, it only checks them. */
 static void add_parameters(loader *loader, const document *document, settings *settings) {
-    if (settings->shader) { /* a library keeps every material's list, so spare room adds up */
+    if (settings->shader) { /* reserve the exact size, since a library holds thousands of these lists */
         size_t count =
             MIN((size_t)cJSON_GetArraySize(document->parameters), settings->shader->properties.count);
         loader->arena.failed |= !ARRAY_RESERVE(loader->assets->host, settings->list, count);
@@ -168,7 +169,7 @@ static void apply_file(loader *loader, descendant *material, const char *text, d
     os_file_info file = text ? files_stat(loader->assets->host, material->path) : document.json.info;
     material->identity = file.identity;
     load_record *record = definition->record;
-    if (!text) /* the record has already made the material's own path absolute */
+    if (!text) /* the record already has the absolute path of the material's own file */
         load_record_add(record, &record->documents, material->child ? material->path : record->desc.path,
                         file.stamp);
     if (is_read) {

@@ -1,5 +1,5 @@
-/* Loads what a document refers to: its shader, its parents and its textures. Problems go to the loader's
-   report, and checking goes on past them, so that one run finds them all. */
+/* Loads a document and everything that it refers to: its shader, its parents and its textures. Problems go to
+   the loader's report, and checking continues after them, so that one run finds them all. */
 #pragma once
 
 #include "asset/loader.h"
@@ -7,10 +7,10 @@
 
 enum { LOAD_MAX_ANCESTORS = 32 };
 
-/* These load a shader or a material, and return NULL if the report has gained errors. `text`, if not NULL, is
+/* These load a shader or a material, and return NULL after reporting an error. If `text` is not NULL, it is
    the file's contents. */
 shader *load_shader(loader *loader, const char *path, const char *text);
 definition *load_material(loader *loader, const char *path, const char *text);
 
-/* Adds the "parameters" of a document that has nothing else. */
+/* Reads a document that may have only "parameters", and adds them to `settings`. */
 void load_overrides(loader *loader, const char *path, const char *text, settings *settings);

@@ -12,7 +12,7 @@ static void finalize(void *self) {
     arena_free(&record->arena);
 }
 
-/* Copies a folder's path, and makes it absolute unless the document is one of the host's own files. */
+/* Copies a folder's path, and makes it absolute unless the document is in the host's virtual file system. */
 static const char *keep_folder(const loader *loader, arena *arena, const char *folder, const char *document) {
     return path_is_absolute(document) ? path_join(arena, loader->current_folder, folder)
                                       : arena_string(arena, folder);

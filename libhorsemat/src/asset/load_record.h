@@ -1,4 +1,4 @@
-/* Holds how a material was loaded, and from which files, so that it can be loaded again when they change. */
+/* Records the options and the files that a material was loaded with, so that hot reload can load it again. */
 #pragma once
 
 #include "asset/loader.h"
@@ -12,7 +12,7 @@ typedef struct load_record {
     boundary *boundary; /* a strong reference, or NULL */
     dependencies documents, textures;
     shader *shader; /* a strong reference */
-    /* Only the watcher's thread uses this. */
+    /* The state of hot reload, which only the watcher's thread uses. */
     struct {
         uint64_t seen, tried, textures, error_hash;
         uint32_t polls_until_retry;
@@ -23,6 +23,6 @@ typedef struct load_record {
 load_record *load_record_create(loader *loader, const char *path, const char *text);
 void load_record_add(load_record *record, dependencies *list, const char *path, uint64_t stamp);
 
-/* Hashes the stamps of the textures or, without `of_textures`, of the documents and the shader's files. With
-   `is_now` it reads the stamps from the files again, and otherwise uses those from the load. */
+/* These hash the stamps of the material's source files (its documents and its shader's files), and of its
+   textures. */
 uint64_t load_record_stamp(const load_record *record, bool of_textures, bool is_now);

@@ -60,12 +60,12 @@ hm_status loader_end_item(loader *loader) {
     return status;
 }
 
-/* Describes a path in a document. */
+/* A path that a document refers to. */
 typedef struct reference {
     const json *json;
     const cJSON *node;
-    const char *path;       /* as it is written, but with forward slashes */
-    const char *folders[2]; /* where it is tried; the second may be NULL */
+    const char *path;       /* as written, but with forward slashes */
+    const char *folders[2]; /* the folders to look in; the second may be NULL */
     diagnostic_code missing;
 } reference;
 
@@ -73,7 +73,8 @@ static place place_of(const reference *reference) {
     return json_place(reference->json, reference->node);
 }
 
-/* Returns the path under `folder` that a reference most likely meant, but none outside the boundary. */
+/* Returns the existing path under `folder` that a misspelt path most likely meant. Returns NULL if there is
+   none, or if it is outside the boundary. */
 static const char *guess_path(loader *loader, const char *folder, const char *path) {
     arena *arena = &loader->arena;
     const char *nearest = path_nearest(arena, folder, path, &loader->guess_budget);
@@ -120,7 +121,8 @@ static void hint_at_missing(loader *loader, const reference *reference) {
         report_hint(report, "looked in \"%s\", which is also the library's root", folders[0]);
 }
 
-/* Reports the file if it exists under `folder` in another letter case, and returns whether it does. */
+/* Reports a path that matches a file under `folder` only in another letter case. Returns whether it reported
+   an error or a warning. */
 static bool check_case(loader *loader, const reference *reference, const char *folder) {
     const char *spelt = path_case_on_disk(&loader->case_index, &loader->arena, folder, reference->path);
     if (!spelt || strcmp(spelt, reference->path) == 0 ||

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* The table holds each name under its exact key and its folded key, and each listed folder under its
-   identity. A folded key that several names share holds "". */
+/* The index stores each name under two keys: its exact spelling, and its lower-case form. A lower-case key
+   that several names share holds "". A folder that has been listed is stored under its identity. */
 typedef struct listing {
     case_index *case_index;
     uint64_t folder;

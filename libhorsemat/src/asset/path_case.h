@@ -6,7 +6,7 @@
 #include "core/map.h"
 
 typedef struct case_index {
-    arena arena; /* arena.failed: memory ran out */
+    arena arena; /* its `failed` flag is set if memory ran out */
     map names;
 } case_index;
 
@@ -14,7 +14,7 @@ typedef struct case_index {
    matches no name or several. The result lives in `arena`. */
 const char *path_case_on_disk(case_index *case_index, arena *arena, const char *folder, const char *written);
 
-/* Returns whether a file that opens as `written` would open in another letter case too. */
+/* Returns whether the file system ignores the letter case of `written`, which must be an existing file. */
 bool path_case_is_ignored(arena *arena, const char *folder, const char *written);
 
 void case_index_free(case_index *case_index);

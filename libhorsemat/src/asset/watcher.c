@@ -6,12 +6,11 @@
 
 #include <string.h>
 
-/* A failed load is retried after this many polls, since the fix may be in a file that is not being watched
-   yet. */
+/* A failed load is retried after this many polls, since the fix may be in a file that is not watched yet. */
 enum { RETRY_POLLS = 5 };
 
-/* Returns whether the material should be reloaded now. A file must stay the same between two polls, so that a
-   half-written one is seldom read. */
+/* Returns whether the material should be reloaded now. A changed file must stay the same for two polls, so
+   that a half-written file is seldom read. */
 static bool is_due(load_record *record) {
     uint64_t now = load_record_stamp(record, false, true), before = record->watch.seen;
     record->watch.seen = now;
@@ -35,7 +34,7 @@ static bool have_textures_changed(load_record *record) {
     return record->watch.textures != before;
 }
 
-/* Checks the GLSL with glslang, if it is installed. The devices that we own compile it afterwards. */
+/* Checks the GLSL with glslang, if that is installed. Headless devices also compile it afterwards. */
 static void check_glsl(definition *fresh, report *report) {
     instance *instance = instance_create(fresh);
     struct report own;
@@ -50,7 +49,7 @@ static void check_glsl(definition *fresh, report *report) {
     object_release(instance);
 }
 
-/* Passes a failed load's diagnostics on, unless they are the same as last time. */
+/* Reports a failed load's diagnostics, unless they are the same as those of the last attempt. */
 static void report_once(watcher *watcher, load_record *record, const report *found) {
     uint64_t error_hash = record->watch.tried;
     for (size_t i = 0; i < found->list.count; i++)
@@ -61,8 +60,8 @@ static void report_once(watcher *watcher, load_record *record, const report *fou
     record->watch.polls_until_retry = RETRY_POLLS;
 }
 
-/* Loads one material again. It is called with the lock held, and releases it while loading. `own` is the
-   thread's own assets. */
+/* Reloads one material, and queues the result. It is called with the lock held, and releases the lock while
+   it loads. `own` is this thread's private asset cache. */
 static void reload(watcher *watcher, assets *own, struct swap swap) {
     const hm_load_desc *desc = &swap.record->desc;
     bool has_names = assets_retain_named_textures(own, watcher->assets);
@@ -150,7 +149,7 @@ static uint32_t finish_swaps(watcher *watcher, bool applies) {
             definition_replace(swap->current, swap->fresh);
         else
             object_release(swap->fresh);
-        if (!applies) /* the thread has ended, and the next must load it again */
+        if (!applies) /* the thread has stopped, so the next thread must load it again */
             swap->record->watch.tried = 0;
         if (is_fresh)
             count++;

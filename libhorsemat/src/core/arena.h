@@ -11,7 +11,7 @@
 typedef struct arena {
     const host *host;
     struct arena_block *newest;
-    size_t first_size; /* of the first block, in bytes; 0 for a small one */
+    size_t first_size; /* the size of the first block, in bytes; 0 for the default */
     bool failed;
 } arena;
 

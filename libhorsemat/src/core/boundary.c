@@ -30,7 +30,7 @@ boundary *boundary_create(const host *host, const char *const *paths, size_t cou
     if (!boundary)
         return NULL;
     boundary->arena.host = boundary->folders.host = boundary->servers.host = host;
-    boundary->hash = 1; /* so that an empty boundary differs from none */
+    boundary->hash = 1; /* so that an empty boundary hashes differently from no boundary */
     for (size_t i = 0; i < count; i++) {
         const char *real = os_real_path(&boundary->arena, paths[i]);
         if (!real)

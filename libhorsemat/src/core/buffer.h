@@ -1,8 +1,8 @@
-/* Implements a growable buffer of bytes or text, always followed by a zero byte. Start one as `{.host =
-   host}`.
+/* Implements a growable buffer of bytes or text, which is always followed by a zero byte. Initialise one with
+   only its `host`.
 
-   When memory runs out, `failed` is set and later additions do nothing: check buffer_status at the end.
-   Numbers are written with a decimal point whatever the locale. */
+   When memory runs out, `failed` is set and later additions do nothing, so check buffer_status once at the
+   end. Numbers are written with a decimal point in every locale. */
 #pragma once
 
 #include "core/host.h"
@@ -16,7 +16,7 @@ typedef struct buffer {
     bool failed;
 } buffer;
 
-/* Makes a buffer that owns `data`, which came from the host's allocator. */
+/* Creates a buffer that takes over `data`, which must come from the host's allocator. */
 buffer buffer_adopt(const host *host, void *data, size_t size);
 
 /* Adds `size` bytes for the caller to fill, and returns them. Returns NULL when memory runs out. */

@@ -1,8 +1,8 @@
-/* Holds every compiler extension that the library uses.
+/* Wraps every compiler extension that the library uses.
 
-   GCC and Clang, with clang-cl, have them all. Any other compiler, such as Microsoft's, gets standard C11,
-   and so does a build that defines HM_STANDARD_C. It lacks the two parts that are written in vector types:
-   the CPU backend, and the shrinking JPEG decoder. */
+   GCC and Clang, including clang-cl, support them all. Any other compiler, such as Microsoft's, gets standard
+   C11, and so does a build that defines HM_STANDARD_C. Such a build lacks the two parts that use vector
+   types: the CPU backend, and the downscaling JPEG decoder. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,8 +28,8 @@
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #endif
 
-/* These end the typedef of a vector, on which the operators of C work lane by lane. An unaligned one may be
-   read from an array of its element. */
+/* Put these at the end of a typedef to declare a vector, on which C's operators work lane by lane. An
+   unaligned vector may be loaded from an array of its element type. */
 #define HAS_VECTOR_TYPES
 #define VECTOR(bytes) __attribute__((vector_size(bytes)))
 #define UNALIGNED_VECTOR(bytes) __attribute__((vector_size(bytes), aligned(4), may_alias))
@@ -39,7 +39,7 @@ static inline unsigned bits_count(uint64_t bits) {
     return (unsigned)__builtin_popcountll(bits);
 }
 
-/* These two return the position of the lowest and of the highest bit that is set. There must be one. */
+/* These two return the index of the lowest and of the highest set bit. `bits` must not be 0. */
 static inline unsigned bits_lowest(uint64_t bits) {
     return (unsigned)__builtin_ctzll(bits);
 }
@@ -103,7 +103,8 @@ static inline x86_registers x86_cpuid(uint32_t leaf) {
     return out;
 }
 
-/* Returns XCR0, whose bits are the registers that the system saves. CPUID must have shown OSXSAVE. */
+/* Returns XCR0, whose bits say which registers the operating system saves. Call it only if CPUID reports
+   OSXSAVE. */
 static inline uint32_t x86_saved_registers(void) {
     uint32_t low;
     __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");

@@ -27,7 +27,7 @@ static cpu_level ask_processor(void) {
 #endif
 
 static cpu_level level(void) {
-    static _Atomic cpu_level known; /* since a virtual machine traps CPUID, which is then slow */
+    static _Atomic cpu_level known; /* cached, since CPUID is slow in a virtual machine */
     if (known == LEVEL_UNKNOWN)
         known = ask_processor();
     return os_variable("HORSEMAT_PORTABLE") ? LEVEL_PORTABLE : known;

@@ -1,4 +1,5 @@
-/* Chooses between portable code and its AVX2 version. Both give the same bytes. */
+/* Detects the processor's vector extensions. The portable and the SIMD versions of any code give identical
+   results. */
 #pragma once
 
 #include "core/compiler.h"

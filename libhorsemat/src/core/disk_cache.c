@@ -10,7 +10,8 @@
 
 #define SUFFIX ".hmcache"
 
-/* Listing the folder is slow, so it is trimmed about once for each 1/TRIMS of the limit that is written. */
+/* Listing the folder is slow, so it is trimmed only about once for every 1/TRIMS of its limit that is
+   written. Each file counts as at least MIN_COST bytes. */
 enum { DEFAULT_LIMIT_MB = 2048, MAX_ENTRY = 128 << 20, MIN_COST = 4096, TRIMS = 32 };
 
 typedef struct listed_file {
@@ -98,7 +99,7 @@ void disk_cache_put(const host *host, const char *folder, uint64_t key, const vo
         return;
     arena arena = {.host = host};
     buffer file = {.host = host};
-    buffer_extend(&file, size + tail_size + sizeof key); /* so that it never has to move */
+    buffer_extend(&file, size + tail_size + sizeof key); /* reserve the whole size at once */
     buffer_truncate(&file, 0);
     buffer_add_bytes(&file, size ? data : "", size);
     buffer_add_bytes(&file, tail_size ? tail : "", tail_size);

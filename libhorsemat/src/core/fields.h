@@ -1,7 +1,8 @@
-/* Defines tables that tie the keys of a JSON object to the members of a struct. One table drives reading,
-   merging, writing and the JSON Schema, so these cannot disagree.
+/* Defines tables that map the keys of a JSON object to the members of a struct. One table drives reading,
+   merging, writing and the JSON Schema, so they cannot disagree.
 
-   A table ends with a zeroed row. Its struct starts with a `field_set`: bit i says that row i was given. */
+   A table ends with a zeroed row. Its struct starts with a `field_set`, in which bit i is set if row i was
+   given. */
 #pragma once
 
 #include "core/json.h"
@@ -12,13 +13,13 @@ enum { FIELDS_MAX = 32 };
 
 typedef enum field_kind {
     FIELD_BOOL,    /* bool */
-    FIELD_INTEGER, /* int32_t, from `minimum` to `maximum`; or one of `choices`, for its `choice_values` */
+    FIELD_INTEGER, /* int32_t from `minimum` to `maximum`, or a name in `choices` for its `choice_values` */
     FIELD_NUMBER,  /* float */
     FIELD_PAIR,    /* float[2] */
     FIELD_CHOICE,  /* int32_t: an index into `choices` */
     FIELD_CHOICES, /* int32_t[2]: one choice for both, or a list of two */
-    FIELD_STRUCT,  /* a struct with the table `fields`, which is replaced whole and not merged */
-    /* These keep the node, as a `const cJSON *`, for the table's owner to read and write. */
+    FIELD_STRUCT,  /* a nested struct with the table `fields`; merging replaces it whole */
+    /* These store the node itself, as a `const cJSON *`. The table's owner reads and writes them. */
     FIELD_STRING,
     FIELD_LIST,
     FIELD_OBJECT,
@@ -48,21 +49,24 @@ static inline bool fields_has(field_set given, int row) {
 /* Returns the row of `key`. If there is none, it reports that at `place`, and returns -1. */
 int fields_find(const field *fields, const char *key, report *report, place place);
 
-/* Reads a row that holds no struct. If the value is wrong, reports that at `place`, and returns false. */
+/* Reads the value of one row, which must not be a FIELD_STRUCT. If the value is invalid, it reports that at
+   `place`, and returns false. */
 bool fields_read_value(const field *fields, int row, const cJSON *node, void *target, report *report,
                        place place);
 
-/* Reads an object, and reports each key or value that is wrong. Those stay as they were in `target`. */
+/* Reads an object into `target`, and reports each unknown key and invalid value. A member whose value is
+   invalid is left unchanged. */
 void fields_read(const field *fields, const json *json, const cJSON *object, void *target);
 
-/* Returns whether `object` has the key, or an unknown key that looks like a misspelling of it. A required key
-   that is only misspelt or mistyped then needs no second message. */
+/* Returns whether `object` has the key, or an unknown key that looks like a misspelling of it. Use it to
+   avoid reporting a required key as missing when it has already been reported as misspelt or invalid. */
 bool fields_attempted(const field *fields, const cJSON *object, const char *key);
 
 /* Copies the rows that are given in `source` to `target`. */
 void fields_merge(const field *fields, const void *source, void *target);
 
-/* Writes the rows that are given in `source` as members of an open object, except those that keep a node. */
+/* Writes the rows that are given in `source` as members of an open object. Rows that store a node are
+   skipped. */
 void fields_write(const field *fields, const void *source, buffer *json);
 
 /* Writes the members of one row's schema, or of a whole table's, into an open object. */

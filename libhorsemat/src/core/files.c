@@ -3,8 +3,8 @@
 #include "core/map.h"
 #include "core/path.h"
 
-/* Returns whether the host has the file, and puts the simplified path that the host knows it by in
-   `plain`. */
+/* Looks a path up in the host's virtual file system, and returns whether it is there. `plain` receives the
+   simplified path that the host was asked for. */
 static bool find(const host *host, const char *path, char plain[PATH_MAX_LENGTH], os_file_info *info) {
     if (!host->find_file || !path_simplify(path, plain))
         return false;

@@ -1,21 +1,21 @@
-/* Holds what the embedding program provides: memory, a log, files and a decoder. A context owns one, and all
-   else borrows it. */
+/* Holds the callbacks of the embedding program, which is called the host: its allocator, log, virtual file
+   system and image decoder. A context owns one `host`, and everything else borrows it. */
 #pragma once
 
 #include "core/status.h"
 
 typedef struct host {
-    void *(*reallocate)(void *user, void *memory, size_t size); /* NULL: the C library's */
+    void *(*reallocate)(void *user, void *memory, size_t size); /* NULL for the C library's */
     void (*log)(void *user, hm_severity severity, const char *message);
     void *user;
     int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version); /* may be NULL */
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
-    /* This may be NULL. */
+    /* May be NULL. */
     void (*decode_image)(void *user, const void *file, size_t size, hm_image_receiver receive, void *state);
 } host;
 
-/* These allocate through the host, and return NULL when memory runs out. Only host_alloc zeroes what it
-   returns. */
+/* These allocate through the host, and return NULL when memory runs out. host_alloc zeroes the memory, and
+   host_alloc_raw does not. */
 void *host_alloc(const host *host, size_t size);
 void *host_alloc_raw(const host *host, size_t size);
 char *host_copy_string(const host *host, const char *string);

@@ -2,18 +2,19 @@
 
 #include <string.h>
 
-/* Longer pointers are left out, or every diagnostic under a huge key would carry a copy of it. */
+/* A longer JSON Pointer is left out, since every diagnostic under a huge key would hold a copy of it. */
 enum { MAX_POINTER_LENGTH = 512 };
 
-/* A usual material has no larger object, and its tree fits in one block of this size. */
+/* A typical material has no object with more members than this, and its tree fits in one arena block of this
+   size. */
 enum { FEW_MEMBERS = 16, USUAL_TREE_SIZE = 8192 };
 
 static const json_node *position_of(const cJSON *node) {
     return (const json_node *)node;
 }
 
-/* Returns the earlier member that has the same key, if any. An object's first members are compared directly,
-   and the rest go through `seen`. */
+/* Returns the earlier member that has the same key, or NULL. The first few members of an object are compared
+   directly, and the rest are looked up in `seen`. */
 static const cJSON *find_same_key(const json *json, const cJSON *object, cJSON *member, map *seen) {
     const cJSON *earlier = object->child;
     for (int i = 0; i < FEW_MEMBERS; i++, earlier = earlier->next) {

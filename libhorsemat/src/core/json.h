@@ -22,7 +22,7 @@ typedef struct json_node {
 typedef struct json {
     const char *file; /* borrowed, like the report */
     report *report;
-    os_file_info info; /* of the file as it was just before it was read; zero if the text was given */
+    os_file_info info; /* the file's state just before it was read; zero if the text was given */
     buffer text;
     arena arena; /* the nodes and their strings */
     cJSON *root;
@@ -37,7 +37,7 @@ void json_free(json *json);
 place json_place(const json *json, const cJSON *node);
 place json_key_place(const json *json, const cJSON *node);
 
-/* Returns a node's type for use in a message, such as "a string", "null". */
+/* Returns a node's type for use in a message, such as "a string" or "null". */
 const char *json_describe(const cJSON *node);
 
 /* Checks `json->text`, and returns its tree, or NULL. This is the first pass of json_read. */

@@ -41,7 +41,7 @@ static long take_escape(const char **at) {
 }
 
 char *json_decode_string(arena *arena, const char *start, const char *end) {
-    char *string = arena_alloc(arena, (size_t)(end - start) + 1); /* no escape is shorter than its meaning */
+    char *string = arena_alloc(arena, (size_t)(end - start) + 1); /* decoding never lengthens a string */
     if (!string)
         return NULL;
     char *out = string;

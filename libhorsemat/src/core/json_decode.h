@@ -1,4 +1,4 @@
-/* Decodes the strings and numbers of a JSON text, once json_scan has found them to be well formed. */
+/* Decodes the strings and numbers of a JSON text, after json_scan has checked their syntax. */
 #pragma once
 
 #include "core/arena.h"

@@ -1,5 +1,5 @@
-/* Checks a text against the grammar of RFC 8259 and builds its tree. Each common mistake has a message of its
-   own. */
+/* Checks a text against the grammar of RFC 8259, and builds its tree. Each common mistake has its own
+   message. */
 #include "core/json.h"
 #include "core/json_decode.h"
 
@@ -53,7 +53,7 @@ static bool refuse_unexpected(scanner *scanner, const char *expected) {
     return false;
 }
 
-/* Moves past ASCII characters, of which none is a line end. */
+/* Advances over `count` ASCII characters, none of which may be a newline. */
 static void skip_ascii(scanner *scanner, size_t count) {
     scanner->cursor.at += count;
     scanner->cursor.column += (uint32_t)count;
@@ -80,7 +80,7 @@ static size_t count_digits(const char *at) {
     return count;
 }
 
-/* Counts the ASCII characters that stand for themselves in a string. */
+/* Counts the leading ASCII characters of a string that need no escape. */
 static size_t count_plain(const char *at) {
     size_t count = 0;
     while (at[count] >= ' ' && at[count] <= '~' && at[count] != '"' && at[count] != '\\')
@@ -173,7 +173,7 @@ static bool accept_literal(scanner *scanner, cJSON *node) {
     return false;
 }
 
-/* Makes the node of the member or the value at the cursor. Returns NULL when memory runs out. */
+/* Allocates the node for the member or value at the cursor. Returns NULL when memory runs out. */
 static json_node *start_node(scanner *scanner) {
     json_node *node = arena_alloc(&scanner->json->arena, sizeof *node);
     if (node)

@@ -13,5 +13,6 @@ void json_put_integer(buffer *json, const char *key, int64_t value);
 void json_put_float(buffer *json, const char *key, float value);
 void json_put_floats(buffer *json, const char *key, const float *values, size_t count);
 
-/* Writes `text`, which is already JSON: a value or, inside an object and with no key, some members. */
+/* Writes text that is already JSON: either one value or, with a NULL key inside an object, several
+   members. */
 void json_put_raw(buffer *json, const char *key, const char *text);

@@ -14,7 +14,7 @@ uint64_t hash_string(uint64_t seed, const char *string) {
 }
 
 uint64_t hash_number(uint64_t seed, uint64_t number) {
-    /* Both go in as data: XXH3 folds a seed into so short an input almost linearly. */
+    /* Hash the seed as data, since XXH3 mixes a seed into such a short input only weakly. */
     const uint64_t pair[2] = {seed, number};
     return XXH3_64bits(pair, sizeof pair);
 }

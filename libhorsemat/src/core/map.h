@@ -1,5 +1,6 @@
-/* Implements hashing, and a hash table from 64-bit keys to pointers. A hash of the real key serves as the
-   key: at 64 bits a collision is far less likely than a memory fault. Start a table as `{.host = host}`. */
+/* Implements hashing, and a hash table from 64-bit keys to pointers. Callers use a hash of their real key as
+   the key, since a 64-bit collision is far less likely than a hardware fault. Initialise a table with only
+   its `host`. */
 #pragma once
 
 #include "core/host.h"
@@ -26,6 +27,6 @@ void *map_get(const map *map, uint64_t key);
 bool map_put(map *map, uint64_t key, void *value);
 void map_remove(map *map, uint64_t key);
 
-/* Removes each entry for which `drop` returns true. It may be asked twice about one that stays. */
+/* Removes each entry for which `drop` returns true. `drop` may be called twice for an entry that is kept. */
 void map_drop(map *map, bool (*drop)(void *value, void *user), void *user);
 void map_free(map *map);

@@ -35,8 +35,7 @@ void names_list(const char *const *names, buffer *text) {
     }
 }
 
-/* Counts the insertions, deletions, changes and swaps of neighbours between two strings, ignoring letter
-   case. */
+/* Returns the Damerau-Levenshtein distance between two strings, ignoring letter case. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     size_t rows[3][MAX_GUESSED_LENGTH + 1] = {{0}};
     for (size_t j = 0; j <= b_length; j++)

@@ -1,4 +1,4 @@
-/* Looks names up, and guesses which one a misspelling meant. Lists of names end with NULL. */
+/* Looks up names, and finds the closest match to a misspelt one. Lists of names end with NULL. */
 #pragma once
 
 #include "core/buffer.h"

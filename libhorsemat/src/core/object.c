@@ -2,7 +2,7 @@
 
 void *object_create(const host *host, size_t size, void (*finalize)(void *self)) {
     object *self = host_alloc(host, size);
-    if (self) /* The strong references together hold one weak one. */
+    if (self) /* All strong references together hold one weak reference. */
         *self = (object){.host = host, .finalize = finalize, .strong = 1, .weak = 1};
     return self;
 }

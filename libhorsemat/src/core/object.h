@@ -1,8 +1,8 @@
-/* Implements reference counting. A counted struct starts with an `object`; its context's lock guards the
-   counts.
+/* Implements reference counting. A counted struct starts with an `object`. The counts are atomic, since hot
+   reload and library loading work without the context's lock.
 
-   A strong reference keeps the contents. A weak one keeps only the address, so that a cache can key on it and
-   later see that the object has died. */
+   A strong reference keeps the contents alive. A weak reference keeps only the address, so that a cache can
+   use it as a key and later find out that the object has died. */
 #pragma once
 
 #include "core/host.h"
@@ -10,7 +10,7 @@
 typedef struct object {
     const host *host;
     void (*finalize)(void *self); /* frees what the struct owns; may be NULL */
-    _Atomic uint32_t strong;      /* the watcher takes and drops these without the lock */
+    _Atomic uint32_t strong;
     uint32_t weak;
 } object;
 

@@ -16,44 +16,44 @@ typedef struct os_file_info {
     uint64_t stamp;    /* a hash of the identity and the time of the last change */
     uint64_t size;
     int64_t modified;  /* in seconds */
-    const char *error; /* why the file could not be examined, unless it is simply absent */
-    bool may_be_stale; /* the stamp can stay the same through a change */
+    const char *error; /* why the file could not be examined; NULL if it simply does not exist */
+    bool may_be_stale; /* the file may change without its stamp changing */
     bool is_link;      /* the path's last component is a symbolic link */
 } os_file_info;
 
 /* Describes a file, following symbolic links. */
 os_file_info os_stat(const char *path);
 
-/* Appends a regular file of at most `limit` bytes. Messages give the cause, and leave the path to the
-   caller. */
+/* Appends a regular file of at most `limit` bytes to `contents`. An error message gives the cause, and the
+   caller adds the path. */
 hm_status os_read_file(const char *path, size_t limit, buffer *contents);
 
-/* Does the same, and spares a call of os_stat: even if it fails, `info` describes the file as it was before
-   the read, except for `is_link`. `info` may be NULL. */
+/* Works like os_read_file, and saves a call of os_stat. Even after a failure, `info` describes the file as it
+   was before the read, except for `is_link`. `info` may be NULL. */
 hm_status os_read_file_and_info(const char *path, size_t limit, buffer *contents, os_file_info *info);
 
-/* os_replace_file writes a file atomically: readers see the old file or the new one, never a part. It writes
-   through a link, and refuses what is not a regular file. A process that is killed meanwhile leaves a hidden
-   temporary file that ends in OS_TEMPORARY_SUFFIX. */
+/* os_replace_file writes a file atomically: readers see the old file or the new one, never a partial one. It
+   follows a symbolic link, and refuses to replace anything but a regular file. If the process is killed, it
+   may leave a hidden temporary file that ends in OS_TEMPORARY_SUFFIX. */
 #define OS_TEMPORARY_SUFFIX ".hmpart"
 hm_status os_replace_file(const host *host, const char *path, const void *data, size_t size);
 
 typedef struct os_folder_entry {
     const char *name;
-    bool is_plain_file; /* a regular file, and not a link; false also where only os_stat can tell */
+    bool is_plain_file; /* true if it is known to be a regular file and not a link; otherwise use os_stat */
 } os_folder_entry;
 
-/* Calls `visit` with each entry but "." and "..", in no order, and stops at its first failure. */
+/* Calls `visit` with each entry except "." and "..", in no particular order. It stops when `visit` fails. */
 hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, os_folder_entry entry), void *user);
 
-/* These do housekeeping, and ignore any failure. */
+/* These maintain the disk cache, and ignore any failure. */
 void os_make_folder(const char *path);
 void os_touch_file(const char *path);
 void os_remove_file(const char *path);
 
 const char *os_current_folder(arena *arena);
 
-/* Returns an absolute path to a file that need not exist. Links stay as they are. */
+/* Returns the absolute path of a file, which need not exist. Links are not resolved. */
 const char *os_absolute_path(arena *arena, const char *path);
 
 /* Returns the absolute path of an existing file with every link resolved, or NULL. */
@@ -78,8 +78,8 @@ typedef struct os_thread os_thread;
 
 hm_status os_thread_start(const host *host, void (*run)(void *user), void *user, os_thread **out);
 
-/* Wakes a thread that has been told to end, and joins it with the monitor released. *thread may be NULL, and
-   is set to NULL. */
+/* Wakes a thread that has been told to stop, and joins it. The caller holds the monitor, which is released
+   during the wait. *thread may be NULL, and is set to NULL. */
 void os_thread_finish(const host *host, os_thread **thread, os_monitor *entered);
 
 /* Runs `here` on this thread and `beside` on a new one, and waits for both. If no thread can be started, it
@@ -91,14 +91,14 @@ long os_process_id(void);
 /* Returns an environment variable, or NULL if it is unset or empty. */
 const char *os_variable(const char *name);
 
-/* Returns false if the machine surely has no GPU that this process can reach. It loads no driver. */
+/* Returns false only if this process certainly has no access to a GPU. It loads no driver. */
 bool os_may_have_gpu(void);
 
-/* Tells the system that a large allocation is about to be filled, so that it may be mapped in a few huge
-   pages and not by thousands of faults. */
+/* Advises the system that a large allocation is about to be filled, so that it can use a few huge pages and
+   avoid thousands of page faults. */
 void os_expect_filling(void *memory, size_t size);
 
-/* ---- Shared libraries, which stay loaded for good: drivers do not survive unloading ---- */
+/* ---- Shared libraries. They are never unloaded, since drivers do not survive that. ---- */
 
 typedef void (*os_function)(void);
 
@@ -117,11 +117,11 @@ hm_status os_library_open(const char *name, void **library);
 hm_status os_library_open_system(const char *name, void **library);
 #endif
 
-/* Opens a library from the folder of libhorsemat or, if it is not there, from the system's search path. */
+/* Opens a library from libhorsemat's own folder or, if it is not there, from the system's search path. */
 hm_status os_library_open_sibling(arena *arena, const char *name, void **library);
 os_function os_library_function(void *library, const char *name);
 
-/* ---- Numbers as text, with a decimal point whatever the host's locale ---- */
+/* ---- Numbers as text, with a decimal point in every locale ---- */
 
 /* These work like vsnprintf and strtod in the "C" locale. */
 size_t os_format(char *string, size_t size, const char *format, va_list arguments) PRINTF_LIKE(3, 0);

@@ -83,7 +83,7 @@ static hm_status read_open_file(int file, const struct stat *status, size_t limi
 }
 
 hm_status os_read_file_and_info(const char *path, size_t limit, buffer *contents, os_file_info *info) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a named pipe must not block us */
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* O_NONBLOCK, or a named pipe would block */
     struct stat status;
     bool is_open = file >= 0 && fstat(file, &status) == 0;
     hm_status result = is_open ? read_open_file(file, &status, limit, contents) : fail_with_errno();
@@ -355,7 +355,7 @@ os_function os_library_function(void *library, const char *name) {
     return function;
 }
 
-/* Puts this thread in the "C" locale, until the result is passed to leave_locale. */
+/* Switches this thread to the "C" locale. Pass the result to leave_locale to switch back. */
 static void *enter_plain_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return plain ? uselocale(plain) : NULL;

@@ -29,7 +29,7 @@ enum { LONGEST_RETRY_MILLISECONDS = 512 };
 
 /* ---- Errors ---- */
 
-/* Returns the system's words for an error. Like strerror's, they last until this thread's next call. */
+/* Returns the system's message for an error. Like strerror's, it is valid until this thread's next call. */
 static const char *describe_error(DWORD error) {
     enum { LENGTH = 256 };
     static _Thread_local char text[3 * LENGTH];
@@ -44,7 +44,7 @@ static const char *describe_error(DWORD error) {
     return text;
 }
 
-/* A name that Windows forbids, such as "a?.png", is simply the name of no file. */
+/* A name that Windows forbids, such as "a?.png", counts as a file that does not exist. */
 static bool means_absent(DWORD error) {
     return error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND || error == ERROR_INVALID_NAME ||
            error == ERROR_BAD_PATHNAME || error == ERROR_INVALID_DRIVE;
@@ -74,8 +74,8 @@ static void replace_prefix(wchar_t *text, size_t old_length, const wchar_t *pref
     wmemcpy(text, prefix, wcslen(prefix));
 }
 
-/* Converts a path, and returns a Windows error code. That is ERROR_BAD_DEVICE for "NUL", "COM1", a named pipe
-   and the like, which must not be opened. */
+/* Converts a path to the extended form, and returns a Windows error code. The code is ERROR_BAD_DEVICE for
+   "NUL", "COM1", a named pipe and the like, which must not be opened. */
 static DWORD widen(const char *path, wide_path *out) {
     wchar_t given[PATH_MAX_LENGTH];
     if (!*path)
@@ -99,7 +99,7 @@ static DWORD widen(const char *path, wide_path *out) {
     return ERROR_SUCCESS;
 }
 
-/* Returns a path as the rest of the library has them: "C:/a" or "//server/share/a". It changes `path`. */
+/* Converts a path to the library's form, "C:/a" or "//server/share/a". It overwrites `path`. */
 static const char *narrow(arena *arena, wide_path *path) {
     wchar_t *text = path->text;
     if (starts_with(text, EXTENDED_UNC))
@@ -116,7 +116,7 @@ static const char *narrow(arena *arena, wide_path *path) {
     return result;
 }
 
-/* Opens a file or folder, and leaves others free to write, rename and delete it. */
+/* Opens a file or folder, and lets other processes write, rename and delete it meanwhile. */
 static DWORD open_existing(const char *path, DWORD access, DWORD flags, HANDLE *file) {
     wide_path wide;
     DWORD error = widen(path, &wide);
@@ -180,7 +180,7 @@ static os_file_info describe(HANDLE file) {
     return info;
 }
 
-/* Returns the tag that says what kind of reparse point a file is, or 0 if it is none. */
+/* Returns a file's reparse tag, or 0 if it is not a reparse point. */
 static DWORD reparse_tag_of(HANDLE file) {
     FILE_ATTRIBUTE_TAG_INFO info;
     bool is_known = GetFileInformationByHandleEx(file, FileAttributeTagInfo, &info, sizeof info);
@@ -198,7 +198,7 @@ os_file_info os_stat(const char *path) {
     if (error)
         return describe_failure(error);
     os_file_info info = describe(file);
-    info.is_link = IsReparseTagNameSurrogate(tag); /* a symbolic link or a junction, but no OneDrive file */
+    info.is_link = IsReparseTagNameSurrogate(tag); /* links and junctions, but not OneDrive files */
     CloseHandle(file);
     return info;
 }
@@ -312,7 +312,8 @@ static hm_status visit_found(const WIN32_FIND_DATAW *found,
     return visit(user, (os_folder_entry){name, !(found->dwFileAttributes & not_plain)});
 }
 
-/* This is apart from os_list_folder so that its path is off the stack while subfolders are listed. */
+/* This is a separate function so that its large path buffer is not on the stack during recursion into
+   subfolders. */
 static NEVER_INLINE DWORD start_listing(const char *path, WIN32_FIND_DATAW *first, HANDLE *search) {
     wide_path pattern;
     DWORD error = widen(path, &pattern);
@@ -330,7 +331,7 @@ hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, os_fol
     HANDLE search;
     DWORD error = start_listing(path, &found, &search);
     if (error == ERROR_FILE_NOT_FOUND && os_stat(path).kind == OS_FOLDER)
-        return HM_OK; /* an empty drive, which has not even "." */
+        return HM_OK; /* the root of an empty drive has no entries, not even "." */
     if (error)
         return fail_with(error);
     hm_status status;
@@ -478,16 +479,16 @@ bool os_may_have_gpu(void) {
 }
 
 void os_expect_filling(void *memory, size_t size) {
-    (void)memory; /* large pages need a privilege, and must be asked for when the memory is allocated */
+    (void)memory; /* large pages need a privilege, and must be requested at allocation */
     (void)size;
 }
 
 /* ---- Shared libraries ---- */
 
-/* Loads a DLL, which is never taken from the current folder or PATH: those may be a stranger's download. */
+/* Loads a DLL. It never searches the current folder or PATH, which may hold untrusted downloads. */
 static hm_status load_library(const wchar_t *path, DWORD flags, const char *name, void **library) {
     DWORD mode = 0;
-    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode); /* or a damaged DLL opens a dialog box */
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode); /* a damaged DLL would otherwise open a dialog */
     *library = LoadLibraryExW(path, NULL, flags | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     DWORD error = GetLastError();
     SetThreadErrorMode(mode, NULL);
@@ -543,7 +544,7 @@ static BOOL CALLBACK create_plain_locale(INIT_ONCE *once, void *unused, void **l
     return (*locale = _create_locale(LC_ALL, "C")) != NULL;
 }
 
-/* Returns the "C" locale. It is made once and kept, since making one is slow. */
+/* Returns the "C" locale. It is created once, since creating a locale is slow. */
 static _locale_t plain_locale(void) {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
     void *locale = NULL;

@@ -140,7 +140,7 @@ bool path_is_plausible(const char *path) {
 bool path_is_within(arena *arena, const char *path, const char *folder) {
     uint64_t wanted = os_stat(folder).identity;
     path = path_tidy(arena, path_absolute(arena, path));
-    /* If path_tidy has left a ".." in the path, the folders before it are not above the file. */
+    /* If path_tidy has left a ".." in the path, the folders before it do not contain the file. */
     while (*path_name(path) && strcmp(path_name(path), "..") != 0) {
         path = path_folder(arena, path);
         if (os_stat(path).identity == wanted)

@@ -44,7 +44,7 @@ void pool_remove(pool *pool, uint64_t id) {
     object_release(slot->object);
     slot->object = NULL;
     if (slot->generation == FIELD_MAX)
-        return; /* retired: its next generation would repeat an old id */
+        return; /* retire the slot, since its next generation would repeat an old id */
     slot->generation++;
     slot->next_free = pool->first_free;
     pool->first_free = index + 1;

@@ -1,6 +1,5 @@
-/* Implements the pool of slots behind handles. An id packs the pool's tag, a generation and a slot, so a
-   foreign or stale id is told from a live one without following any pointer. Each live slot holds a strong
-   reference. */
+/* Implements the pool of slots behind handles. An id packs the pool's tag, a generation and a slot index, so
+   a stale or foreign id is detected without following a pointer. Each live slot holds a strong reference. */
 #pragma once
 
 #include "core/object.h"
@@ -8,14 +7,14 @@
 typedef struct pool_slot {
     void *object;
     uint32_t generation;
-    uint32_t next_free; /* an index plus one */
+    uint32_t next_free; /* the next free slot's index plus one, or 0 */
     int kind;
 } pool_slot;
 
 typedef struct pool {
     const host *host;
     ARRAY(pool_slot) slots;
-    uint32_t first_free; /* an index plus one */
+    uint32_t first_free; /* the first free slot's index plus one, or 0 */
     uint16_t tag;
 } pool;
 

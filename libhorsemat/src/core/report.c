@@ -2,7 +2,7 @@
 
 #include "core/names.h"
 
-/* Longer lists of names are no help as a hint. */
+/* A hint lists the valid names only if there are at most this many. */
 enum { MAX_NAMES_LISTED = 16 };
 
 /* Returns the length of a source line, or 0 if it is too long to show, as in a minified file. */

@@ -18,8 +18,8 @@
             return tried;         \
     } while (0)
 
-/* Sets the message and yields the status: `return FAIL(HM_ERROR_IO, "cannot read %s", path)`.
-   The arguments may include status_message(), to add to what a callee said. */
+/* Sets the thread's message, and evaluates to the status: `return FAIL(HM_ERROR_IO, "cannot read %s", path)`.
+   The arguments may include status_message(), to add context to a callee's message. */
 #define FAIL(status, ...) (status_set_message(__VA_ARGS__), (status))
 #define FAIL_MEMORY() FAIL(HM_ERROR_OUT_OF_MEMORY, "out of memory")
 

@@ -34,7 +34,7 @@ static void drop_mark_and_returns(buffer *text) {
     buffer_truncate(text, kept);
 }
 
-/* Counts the leading bytes that are ASCII but not zero, in whole words. */
+/* Counts the leading bytes that are non-zero ASCII, eight at a time. It may stop up to seven bytes early. */
 static size_t count_ascii_words(const buffer *text) {
     size_t count = 0;
     for (uint64_t word, end = strlen(text->data); count + sizeof word <= end; count += sizeof word) {

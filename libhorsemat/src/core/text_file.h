@@ -7,9 +7,9 @@
 
 enum { TEXT_FILE_MAX_SIZE = 16 << 20 };
 
-/* Fills the empty `text` from `given`, or from `path` if that is NULL. The result is valid UTF-8 with no mark
-   and no zero byte, and its lines end in "\n". Returns false if there is none; the report says why.
-   `info` is as in os_read_file_and_info, and is left alone if the text is given. */
+/* Fills the empty `text` from `given`, or from the file at `path` if `given` is NULL. The result is valid
+   UTF-8 with no byte order mark and no zero byte, and its lines end in "\n". Returns false after reporting an
+   error. `info` is as in os_read_file_and_info, and is not set if the text is given. */
 bool text_file_read(const char *path, const char *given, report *report, buffer *text, os_file_info *info);
 
 /* Holds a position in a text, with its line and column. It only moves forward. */

@@ -1,5 +1,5 @@
-/* Gives trigonometric functions that round alike on every system. The C libraries' float versions differ in
- * their last bit, which is enough to move an outline across a sample. */
+/* Defines trigonometric functions that give the same result on every system. The float versions of different
+   C libraries differ in the last bit, which is enough to move a silhouette across a sample. */
 #pragma once
 
 #include <math.h>

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Describes how many subsets a mode has, and the widths of its fields in the order that they are stored. */
+/* A BC7 mode: its number of subsets, and the widths in bits of its fields, in storage order. */
 typedef struct mode {
     uint8_t subsets, partition, rotation, selector, color, alpha, end_bit, subset_bit, indices[2];
 } mode;
@@ -15,8 +15,9 @@ static const mode MODES[8] = {
     {1, 0, 0, 0, 7, 7, 1, 0, {4, 0}}, {2, 6, 0, 0, 5, 5, 1, 0, {2, 0}},
 };
 
-/* For each partition, HALVES and THIRDS give every texel's subset, in one bit or two. The ANCHORS tables give
-   the texels besides the first whose index is one bit shorter, in a hex digit each. */
+/* For each partition, TWO_SUBSETS and THREE_SUBSETS give the subset of every texel, in one or two bits. The
+   ANCHORS tables give the anchor texels other than texel 0, one hex digit each. An anchor's index is one bit
+   shorter. */
 static const uint16_t HALVES[64] = {
     0xCCCC, 0x8888, 0xEEEE, 0xECC8, 0xC880, 0xFEEC, 0xFEC8, 0xEC80, 0xC800, 0xFFEC, 0xFE80, 0xE800, 0xFFE8,
     0xFF00, 0xFFF0, 0xF000, 0xF710, 0x008E, 0x7100, 0x08CE, 0x008C, 0x7310, 0x3100, 0x8CCE, 0x088C, 0x3110,

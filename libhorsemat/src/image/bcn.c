@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Decodes a colour block. In BC1 alone, endpoints in rising order mean three colours and a transparent
-   one. */
+/* Decodes a colour block. In BC1 only, endpoints in ascending order select three colours and transparent
+   black. */
 static void decode_colors(const uint8_t *block, bool is_bc1, uint8_t texels[16][4]) {
     const uint64_t ends[2] = {little_endian(block, 2), little_endian(block + 2, 2)};
     uint8_t palette[4][4] = {{0, 0, 0, 255}, {0, 0, 0, 255}, {0, 0, 0, 255}, {0, 0, 0, 255}};

@@ -1,11 +1,12 @@
-/* Decodes block compression, as the Khronos Data Format Specification gives it. A block is 4 x 4 texels, row
-   by row. Each decoder writes only the channels that its format has. */
+/* Decodes BCn block compression, as defined by the Khronos Data Format Specification. A block is 4 x 4
+   texels, in row order. Each decoder writes only the channels that its format has. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Lists the formats that a device samples as they are decoded here. The signed ones are not among them. */
+/* The formats that a device may sample without decoding them first. Signed formats are excluded, since a
+   device would return values from -1 to 1. */
 typedef enum block_format {
     BLOCKS_NONE,
     BLOCKS_BC1_OPAQUE,
@@ -18,10 +19,11 @@ typedef enum block_format {
     BLOCK_FORMAT_COUNT
 } block_format;
 
-/* A set of formats has a bit for each. With this one too, an image's sides must be multiples of 4. */
+/* A set of formats has one bit for each format. This extra bit means that an image's sides must be multiples
+   of 4. */
 enum { ONLY_WHOLE_BLOCKS = 1 << BLOCK_FORMAT_COUNT };
 
-/* Returns the bytes that an image takes. Blocks at its edges are whole. */
+/* Returns the size of an image in bytes. Partial blocks at its edges count as whole blocks. */
 static inline size_t block_format_size(block_format format, size_t width, size_t height) {
     size_t block = format == BLOCKS_BC1_OPAQUE || format == BLOCKS_BC1 || format == BLOCKS_BC4 ? 8 : 16;
     return (width + 3) / 4 * ((height + 3) / 4) * block;

@@ -1,5 +1,5 @@
-/* Decodes Windows bitmaps. stb_image misreads the 56-byte header that Photoshop and GIMP write, and has no
-   run lengths. */
+/* Decodes Windows bitmaps. stb_image misreads the 56-byte header that Photoshop and GIMP write, and does not
+   support run-length encoding. */
 #include "image/codecs.h"
 
 #include <string.h>
@@ -65,7 +65,8 @@ static hm_status read_header(const uint8_t *data, size_t size, bitmap *bitmap) {
     return image_check_size(bitmap->width, bitmap->height);
 }
 
-/* Expands the runs to a byte for each pixel. With no `out`, it only checks that they end as they should. */
+/* Expands run-length encoded pixels to one palette index per byte. If `out` is NULL, it only checks that the
+   data is complete. */
 static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
     size_t x = 0, y = 0;
     for (const uint8_t *at = bitmap->pixels; at + 2 <= bitmap->end;) {
@@ -75,7 +76,7 @@ static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
         size_t size = is_literal ? 1 + (code == 2 ? 2 : (code * bitmap->depth + 15) / 16 * 2) : 1;
         if (size > (size_t)(bitmap->end - at))
             break;
-        if (is_literal && code <= 2) { /* the end of a row, or a jump */
+        if (is_literal && code <= 2) { /* an end of line, or a delta */
             x = code ? x + at[1] : 0;
             y += code ? at[2] : 1;
         }
@@ -90,8 +91,8 @@ static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
     return FAIL_TRUNCATED("BMP");
 }
 
-/* Returns whether the bitmap has alpha. Most writers of plain 32-bit files leave the fourth byte zero, and do
-   not mean it as alpha. */
+/* Returns whether the bitmap has alpha. Most writers of uncompressed 32-bit files leave the fourth byte zero,
+   and do not mean it as alpha. */
 static bool has_alpha(const bitmap *bitmap) {
     if (bitmap->depth == 32 && bitmap->compression == PLAIN)
         for (size_t i = 3; i < bitmap->pitch * bitmap->height; i += 4)

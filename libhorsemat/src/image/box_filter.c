@@ -22,8 +22,8 @@
                         : function(box, row, 4, side); \
     } while (0)
 
-/* Adds a row of colour to the sums. It sums horizontally as it converts to linear, so there is one sum for
-   each output sample. */
+/* Converts a row of sRGB colour to linear light, and adds it to the sums. There is one sum for each output
+   sample. */
 static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row, size_t channels,
                                      size_t side) {
     const uint32_t *restrict linear = box->linear;
@@ -51,8 +51,8 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
     memset(box->sums, 0, box->width * channels * sizeof(uint32_t));
 }
 
-/* Writes a row of averaged data, which was summed vertically and is summed horizontally here. Halves round to
-   even, so that mips do not drift upward. */
+/* Writes one row of averaged data. The sums are already vertical, and this adds them horizontally. Ties round
+   to even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
     const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)bits_lowest(side);
@@ -127,7 +127,7 @@ void box_halve_deep(const image *source, const image *out) {
             uint64_t pixels[4], high = 0, low = 2 * ones;
             memcpy(pixels, upper + 8 * x, 2 * sizeof *pixels);
             memcpy(pixels + 2, lower + 8 * x, 2 * sizeof *pixels);
-            /* The two lowest bits are summed apart, so that nothing overflows. */
+            /* The two lowest bits are summed separately, so that no channel overflows. */
             for (size_t i = 0; i < 4; i++) {
                 high += pixels[i] >> 2 & 0x3FFF * ones;
                 low += pixels[i] & 3 * ones;

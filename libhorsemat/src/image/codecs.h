@@ -1,5 +1,5 @@
-/* Declares the decoder and encoder of each file format. A decoder is given a whole file that starts with its
-   signature. */
+/* Declares the decoder and encoder of each file format. A decoder is given a whole file, whose signature has
+   been checked. */
 #pragma once
 
 #include "image/sink.h"
@@ -34,7 +34,7 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink);
 /* Decodes TGA, and the PNGs that png_decode has no fast path for. `format` is for messages. */
 hm_status stb_decode(const uint8_t *data, size_t size, const char *format, sink *sink);
 
-/* Returns whether the header makes sense as a TGA's, since that format has no signature. */
+/* Returns whether the header is plausible for a TGA file, since that format has no signature. */
 bool stb_recognizes(const uint8_t *data, size_t size);
 
 hm_status png_encode(const image *image, buffer *file);

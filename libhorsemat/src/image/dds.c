@@ -14,12 +14,12 @@ static const struct {
 } FOURCCS[] = {{"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80}, {"BC4S", 81},
                {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}, {"\x24", 11}, {"\x72", 41}, {"\x74", 2}};
 
-/* Works out the format of uncompressed texels from the old header's channel masks. It accepts only channels
-   of whole bytes. */
+/* Derives the format of uncompressed texels from the legacy header's channel masks. Returns false unless each
+   channel is a whole number of bytes. */
 static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
     uint32_t depth = u32_at(data, 88), alpha = u32_at(data, 80) & HAS_ALPHA ? u32_at(data, 104) : 0;
     uint32_t masks[4] = {u32_at(data, 92), u32_at(data, 96), u32_at(data, 100), alpha};
-    if (u32_at(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* whose masks some writers get wrong */
+    if (u32_at(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* some writers get these masks wrong */
         memcpy(masks, (uint32_t[]){0xFF, 0, 0, alpha ? 0xFF00 : 0}, sizeof masks);
     bool is_grey = !masks[1] || masks[1] == masks[0], is_deep = masks[0] == 0xFFFF;
     size_t width = is_deep ? 16 : 8, count = depth / width;
@@ -54,7 +54,8 @@ static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_form
                 is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : u32_at(data, 84));
 }
 
-/* Copies `level` and its mips, which follow each other in `data`. It keeps none if the file ends early. */
+/* Copies `level` and its mips, which are consecutive in `data`, to the sink. It keeps none if the file ends
+   early. */
 static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, sink *sink) {
     mips *kept = sink->kept;
     TRY(texels_allocate_kept(level, sink));

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <tinyexr.h>
 
-/* Deflate packs 1,032 bytes into one at best, and a sample has two at least. */
+/* Deflate compresses by at most 1,032 to 1, and a sample has at least two bytes. */
 enum { MAX_SAMPLES_PER_BYTE = 1024 };
 
 static hm_status fail_with(const char *cause) {
@@ -17,14 +17,15 @@ static hm_status fail_with(const char *cause) {
     return HM_ERROR_INVALID_DATA;
 }
 
-/* Returns whether the header's "type", if it has one, is what its flags say. tinyexr aborts on any other. */
+/* Returns false if the header has a "type" attribute that contradicts its flags. tinyexr aborts on such a
+   file. */
 static bool has_type(const uint8_t *data, size_t size, const char *expected) {
     for (size_t at = 8; at < size && data[at];) {
         const char *name = (const char *)data + at;
-        for (int strings = 0; strings < 2 && at < size; at++) /* its name, and its type's */
+        for (int strings = 0; strings < 2 && at < size; at++) /* skip the attribute's name and type */
             strings += !data[at];
         if (size - at < 4 || u32_at(data, at) > size - at - 4)
-            return true; /* which tinyexr reports */
+            return true; /* tinyexr reports this truncation itself */
         size_t length = u32_at(data, at);
         at += 4;
         if (strcmp(name, "type") == 0 &&
@@ -85,7 +86,7 @@ static hm_status check_header(const uint8_t *data, size_t size, int *channels, b
 
 hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
     int width, height, channels = 0;
-    bool is_flipped = false; /* tinyexr turns a file over if its rows are stored bottom first */
+    bool is_flipped = false; /* tinyexr flips an image whose rows are stored bottom first */
     TRY(check_header(data, size, &channels, &is_flipped));
     float *pixels = NULL;
     const char *cause = NULL;
@@ -113,7 +114,7 @@ static bool is_half(float value) {
     return fabsf(value) <= 65504 && steps == truncf(steps);
 }
 
-/* Encodes planes in the order of their one-letter `names`, which the format wants sorted. */
+/* Encodes one plane for each letter of `names`. The format requires the names in alphabetical order. */
 static hm_status encode_planes(const image *image, const char *names, float **planes, bool as_half,
                                buffer *file) {
     EXRChannelInfo channels[4] = {0};
@@ -144,8 +145,8 @@ static hm_status encode_planes(const image *image, const char *names, float **pl
     return size ? buffer_status(file) : FAIL_MEMORY();
 }
 
-/* Keeps the image's channels, but for grey with alpha, which becomes RGBA. A file with no alpha is a texture,
-   and gets halves where that loses nothing. */
+/* Keeps the image's channels, except that grey with alpha becomes RGBA. An image without alpha is stored as
+   half floats if that is lossless. */
 hm_status exr_encode(const image *image, buffer *file) {
     static const struct {
         const char *names;

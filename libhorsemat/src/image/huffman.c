@@ -28,7 +28,7 @@ static bool read_spec(huffman_table *table, huffman_spec spec, bool is_dc) {
         code += spec.counts[length];
         total += spec.counts[length];
         table->limits[length] = code << (MAX_LENGTH - length);
-        if (code >= 1U << length || total > 256) /* no code may be all ones */
+        if (code >= 1U << length || total > 256) /* JPEG forbids a code of all ones */
             return false;
     }
     for (uint32_t i = 0; is_dc && i < total; i++)
@@ -42,7 +42,7 @@ static bool read_spec(huffman_table *table, huffman_spec spec, bool is_dc) {
     return true;
 }
 
-/* Decodes the first code of every window. Its number is read as if zeros came after the window. */
+/* Decodes the first code of every window. Its value is read as if the window were followed by zeros. */
 static void decode_windows(const huffman_table *table, huffman_code codes[HUFFMAN_ENTRIES]) {
     for (uint32_t window = 0; window < HUFFMAN_ENTRIES;) {
         const unsigned length = table->lengths[window];
@@ -55,8 +55,8 @@ static void decode_windows(const huffman_table *table, huffman_code codes[HUFFMA
     }
 }
 
-/* Returns whether a code can follow `bits` bits in an entry. A number that is wanted needs its sign in the
-   window. */
+/* Returns whether a code fits in an entry that already has `bits` bits. If its value is needed, the value's
+   sign bit must be inside the window too. */
 static inline bool fits(huffman_code code, unsigned bits, bool is_wanted) {
     return code.length && bits + code.length + (is_wanted && code.bits > code.length) <= HUFFMAN_WINDOW &&
            bits + code.bits <= HUFFMAN_ENTRY_BITS;

@@ -9,7 +9,7 @@
 
 #define READABLE "PNG, JPEG, TGA, BMP, HDR, EXR, DDS or KTX2"
 
-/* Formats that we know but do not read have no decoder, and are refused by name. */
+/* A format that is recognised but not supported has no decoder, and its error message names it. */
 static const struct {
     const char *signature;
     hm_status (*decode)(const uint8_t *data, size_t size, sink *sink);
@@ -67,7 +67,8 @@ static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
     return FAIL(HM_ERROR_UNSUPPORTED, "it is not a " READABLE " image");
 }
 
-/* Holds one call of the host's decoder. Until that answers, the status is the library's own refusal. */
+/* The state of one call to the host's decoder. If the host does not answer, the status stays the library's
+   own error. */
 typedef struct host_decoding {
     sink *sink;
     hm_status status;

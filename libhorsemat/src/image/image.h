@@ -1,5 +1,5 @@
-/* Defines pixels in memory, top row first, with straight alpha, and reads and writes them as files. Messages
-   give the cause and leave the file's name to the caller. */
+/* Defines images in memory, and reads and writes image files. Pixels are top row first, with straight alpha.
+   An error message gives the cause, and the caller adds the file's name. */
 #pragma once
 
 #include "core/buffer.h"
@@ -14,17 +14,17 @@ typedef struct image {
     hm_sample_type type;
 } image;
 
-/* Says what a decoded image is for. The result has 4 channels, or 1 if it is grey data, and keeps its depth.
-   Colour stays sRGB at 8 bits, and becomes linear at 16. Floats are linear either way. */
+/* Says how to decode an image. The result has 4 channels, or 1 if it is grey data, and keeps its bit depth.
+   8-bit colour stays sRGB, and 16-bit colour becomes linear. Floats are always linear. */
 typedef struct image_request {
-    uint32_t limit; /* each side is shrunk to at most this; 0 for no limit */
-    bool srgb;      /* colour, which is averaged in linear light */
-    bool cutout;    /* alpha is coverage, so hidden texels must not tint an average */
-    bool normal;    /* unit vectors, whose averages are made unit length again */
-    bool widen;     /* 4 channels even for grey data */
-    bool as_is;     /* integer samples keep the file's channels; only with none of the above */
-    bool deep;      /* 8-bit RGB data becomes 16-bit, so that averages keep their fractions */
-    bool exact;     /* a JPEG is decoded whole, and not at a scale, which would rule out `deep` */
+    uint32_t limit; /* each side is downscaled to at most this; 0 for no limit */
+    bool srgb;      /* it is colour, and is averaged in linear light */
+    bool cutout;    /* alpha is coverage, so colour is weighted by it */
+    bool normal;    /* it holds unit vectors, so averages are renormalised */
+    bool widen;     /* give 4 channels even for grey data */
+    bool as_is;     /* keep the channels of an integer file; only without the options above */
+    bool deep;      /* give 16 bits for 8-bit RGB data, so that averages keep their fractions */
+    bool exact;     /* decode a JPEG at full size, since a scaled decode is too coarse for `deep` */
 } image_request;
 
 static inline size_t image_sample_size(hm_sample_type type) {
@@ -39,7 +39,8 @@ static inline size_t image_size(const image *image) {
     return image_row_size(image) * image->height;
 }
 
-/* These read and write one sample. Integers stand for the range from 0 to 1, which a value must be in. */
+/* These read and write one sample. Integer samples represent 0 to 1, and `value` must then be in that
+   range. */
 static inline float image_get(const image *image, size_t index) {
     if (image->type == HM_SAMPLE_U8)
         return (float)((const uint8_t *)image->pixels)[index] / UINT8_MAX;
@@ -61,19 +62,19 @@ hm_status image_check_size(uint64_t width, uint64_t height);
 uint64_t image_hash(const image *image);
 void image_free(const host *host, image *image);
 
-/* These decode an image file. They tell its format from its bytes, not from its name. */
+/* These decode an image file. They detect the format from its contents, and not from its name. */
 hm_status image_decode(const host *host, const void *data, size_t size, image_request request, image *out);
 hm_status image_load(const host *host, const char *path, image_request request, image *out);
 
-/* Treats pixels from memory as image_decode treats a file's. */
+/* Converts and downscales pixels in memory, in the same way as image_decode. */
 hm_status image_convert(const host *host, const image *source, image_request request, image *out);
 
-/* Averages a decoded image to any size that is no larger. `request` is the one it was decoded with. */
+/* Downscales a decoded image to any size that is no larger. `request` must be the one that it was decoded
+   with. */
 hm_status image_shrink(const host *host, const image *source, image_request request, uint32_t width,
                        uint32_t height, image *out);
 
-/* Averages an image for a file, as hm_image_shrink does. `out` must already hold the size and sample type
-   that are wanted. */
+/* Implements hm_image_shrink. `out` must already have the width, height and sample type of the result. */
 hm_status image_shrink_for_file(const host *host, const image *source, image_request request, image *out);
 
 /* Appends a PNG for integer samples, and an EXR for floats. */

@@ -6,8 +6,8 @@
 #include <jerror.h>
 #include <setjmp.h>
 
-/* Encoders write about ten scans. Each scan walks the whole image, so a small file of thousands would hang
-   us. */
+/* Encoders write about ten scans. Each scan visits the whole image, so a small file with thousands of scans
+   would take minutes. */
 enum { MAX_SCANS = 256 };
 
 typedef struct decoder {
@@ -27,7 +27,7 @@ static void on_error(j_common_ptr jpeg) {
     longjmp(((decoder *)jpeg)->escape, 1);
 }
 
-/* Treats missing pixels as an error. libjpeg only warns when it makes them up. */
+/* Treats missing pixel data as an error. libjpeg only warns, and fills the gap. */
 static void on_message(j_common_ptr jpeg, int level) {
     int code = jpeg->err->msg_code;
     if (level < 0 && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
@@ -45,14 +45,15 @@ static void on_progress(j_common_ptr jpeg) {
 static unsigned choose_divisor(const struct jpeg_decompress_struct *jpeg, const sink *sink) {
     uint32_t width = jpeg->image_width, height = jpeg->image_height;
     unsigned divisor = sink->request.exact ? 1 : 8;
-    /* A side that does not divide evenly would gain part of a pixel, and no longer tile. */
+    /* If a side did not divide evenly, the result would gain a partial pixel and no longer tile. */
     while (divisor > 1 && (width % divisor || height % divisor || width / divisor < sink_side(sink, width) ||
                            height / divisor < sink_side(sink, height)))
         divisor /= 2;
     return divisor;
 }
 
-/* Tries our own decoder. Colour with too much contrast for one scale may still pass at a finer one. */
+/* Tries our own downscaling decoder. Colour that has too much contrast for one scale is tried again at the
+   next finer scale. */
 static bool shrink(const struct jpeg_decompress_struct *jpeg, const sink *sink, unsigned divisor,
                    image *out) {
 #ifdef HAS_VECTOR_TYPES
@@ -66,8 +67,8 @@ static bool shrink(const struct jpeg_decompress_struct *jpeg, const sink *sink, 
     return false;
 }
 
-/* Converts a row from CMYK to RGB in place. The samples are inverted, as Adobe's programs write them and all
-   others have copied. */
+/* Converts a row from CMYK to RGB in place. The samples are stored inverted, which is Adobe's convention and
+   the de facto standard. */
 static void cmyk_to_rgb(uint8_t *row, size_t width) {
     for (size_t x = 0; x < width; x++) {
         unsigned black = row[4 * x + 3];
@@ -83,13 +84,14 @@ static hm_status read_rows(struct jpeg_decompress_struct *jpeg, sink *sink) {
     if (!is_cmyk && jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
         return FAIL(HM_ERROR_UNSUPPORTED, "the JPEG file is not grey, RGB or CMYK");
     unsigned divisor = choose_divisor(jpeg, sink);
-    sink->request.deep &= divisor == 1; /* a scaled decode is off by a part of an 8-bit step */
+    sink->request.deep &= divisor == 1; /* a scaled decode is not accurate to a fraction of an 8-bit step */
     image shrunk;
     if (shrink(jpeg, sink, divisor, &shrunk))
         return sink_take_image(sink, &shrunk);
-    /* libjpeg averages the stored values, so colour is left to the sink, which does it in linear light. */
+    /* libjpeg would average sRGB values, so colour is decoded at full size, and the sink averages it in
+       linear light. */
     jpeg->scale_denom = sink->request.srgb ? 1 : divisor;
-    /* Smooth chroma is lost in the averaging, and libjpeg is much faster without. */
+    /* Downscaling by 4 or more hides the chroma filter, and libjpeg is much faster without it. */
     jpeg->do_fancy_upsampling =
         sink->request.exact || sink_side(sink, jpeg->image_width) > jpeg->image_width / 4;
     jpeg_start_decompress(jpeg);
@@ -111,7 +113,7 @@ static hm_status run(decoder *decoder, const uint8_t *data, size_t size, sink *s
         return HM_ERROR_INVALID_DATA;
     jpeg_create_decompress(&decoder->jpeg);
     decoder->jpeg.progress = &decoder->progress;
-    jpeg_mem_src(&decoder->jpeg, data, (uint32_t)size); /* no file that we read is larger */
+    jpeg_mem_src(&decoder->jpeg, data, (uint32_t)size); /* IMAGE_MAX_FILE_SIZE fits in 32 bits */
     return read_rows(&decoder->jpeg, sink);
 }
 

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    GROUP = JPEG_SPARE_MCUS,        /* MCUs in a vector */
-    RUN_CELLS = JPEG_RUN_SLOTS / 4, /* the most: at half scale, with no chroma or padding */
+    GROUP = JPEG_SPARE_MCUS,        /* the number of MCUs in a vector */
+    RUN_CELLS = JPEG_RUN_SLOTS / 4, /* the most cells in a run: at half scale, with no chroma or padding */
     UNIT = JPEG_COEFFICIENT_UNIT,
 };
 
@@ -16,18 +16,19 @@ enum {
 #define CURVE_BEND 0.7f
 #define CURVE_OFFSET 14
 
-/* Corrections are rounded to this many parts of an 8-bit step, so that the order of their sum does not
- * matter. */
+/* Corrections are rounded to this fraction of an 8-bit step, so that their sum does not depend on its
+   order. */
 enum { CORRECTION_STEPS = 16 };
 
-/* Only a damaged file has a variance past this. It is dropped, so that corrections stay within an int32_t. */
+/* Only a damaged file has a larger variance. Such a variance is ignored, so that corrections fit in an
+   int32_t. */
 #define MAX_VARIANCE 1e6f
 
 typedef int16_t shorts VECTOR(2 * GROUP);
 typedef int32_t ints VECTOR(4 * GROUP);
 typedef float floats VECTOR(4 * GROUP);
 
-/* Holds a number for each cell of a run: by group, then row, then column, then MCU. */
+/* Holds one number for each cell of a run, ordered by group, then row, then column, then MCU. */
 typedef union plane {
     floats cells[RUN_CELLS / GROUP];
     float values[RUN_CELLS];
@@ -39,7 +40,7 @@ typedef struct planes {
     int32_t corrections[RUN_CELLS];
 } planes;
 
-/* The host's memory is not aligned for vectors. */
+/* It has spare room for aligning the planes, since the host's memory is not aligned for vectors. */
 struct jpeg_planes {
     char storage[sizeof(planes) + sizeof(floats)];
 };
@@ -49,7 +50,7 @@ const uint8_t JPEG_ZIGZAG[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25,
                                  35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
                                  58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
 
-/* Gives the mean of each odd frequency over the first half of a block, as to_cells defines it. */
+/* The mean of each odd frequency over the first half of a block, as to_cells defines it. */
 static const float HALF[4] = {0.9061274f, -0.3181896f, 0.2126075f, -0.1802400f};
 
 /* Points to one block of each MCU of a group. */
@@ -80,7 +81,7 @@ static ALWAYS_INLINE void transpose(const int16_t *from, size_t stride, ints out
 #ifdef HAS_X86_INTRINSICS
 #include <immintrin.h>
 
-/* Does the same in a third of the shuffles, by moving the coefficients in pairs. */
+/* Works like transpose, with a third of the shuffles, by moving the coefficients in pairs. */
 TARGET_AVX2 static inline void transpose_avx2(const int16_t *from, size_t stride, ints out[8]) {
     __m256i rows[4];
     for (size_t i = 0; i < 4; i++)
@@ -101,8 +102,8 @@ TARGET_AVX2 static inline void transpose_avx2(const int16_t *from, size_t stride
 #define transpose_avx2 transpose
 #endif
 
-/* Dequantises eight coefficients of the blocks, from `first` on, into rows. Adds the squares of all but
-   the DC to `variance`. */
+/* Dequantises eight coefficients of each block, starting at zigzag index `first`, and stores them in row
+   order. It adds the squares of the AC coefficients to `variance`. */
 static ALWAYS_INLINE void read_eight(blocks from, size_t first, floats block[64], floats *variance) {
     ints numbers[8];
     if (from.use_avx2)
@@ -119,9 +120,9 @@ static ALWAYS_INLINE void read_eight(blocks from, size_t first, floats block[64]
     *variance += sum;
 }
 
-/* Turns eight frequencies into the means of `count` cells, in place. They are `pitch` apart. Each factor is
-   the mean over a cell of sqrt(2) cos((2x + 1) frequency pi / 16). The second half mirrors the first, with
-   the odd frequencies negated. */
+/* Computes a downscaling inverse DCT in place: eight frequencies, `pitch` apart, become the means of `count`
+   cells. Each factor is the mean over a cell of sqrt(2) cos((2x + 1) frequency pi / 16). The second half
+   mirrors the first, with the odd frequencies negated. */
 static ALWAYS_INLINE void to_cells(floats *line, size_t pitch, size_t count) {
     const floats mean = line[0], f1 = line[pitch], f2 = line[2 * pitch], f3 = line[3 * pitch],
                  f4 = line[4 * pitch], f5 = line[5 * pitch], f6 = line[6 * pitch], f7 = line[7 * pitch];
@@ -151,7 +152,7 @@ static ALWAYS_INLINE void to_cells(floats *line, size_t pitch, size_t count) {
     }
 }
 
-/* Points to where the cells of some blocks go, in planes whose rows are `pitch` cells apart. */
+/* Points to the output cells of a group's blocks, in planes whose rows are `pitch` cells apart. */
 typedef struct target {
     floats *means, *variances;
     size_t pitch;
@@ -169,7 +170,7 @@ static ALWAYS_INLINE void lines_to_cells(floats *block, size_t lines, size_t gap
         to_cells(line, pitch, 8);
 }
 
-/* Shrinks the blocks to `across` x `down` cells. Only colour is given variances. */
+/* Downscales the blocks to `across` x `down` cells. It writes variances only for colour. */
 static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, size_t down, bool is_color) {
     floats block[64], variance = {0}, between_cells = {0};
     read_eight(from, 0, block, &variance);
@@ -195,8 +196,8 @@ static ALWAYS_INLINE void shrink_blocks(blocks from, target to, size_t across, s
             to.variances[y * to.pitch + x] = variance;
 }
 
-/* Shrinks blocks of data to 2 x 2 cells, from the first few coefficients. Finer ones hardly change the means.
- */
+/* Downscales blocks of data to 2 x 2 cells, from the first 16 coefficients. Higher frequencies hardly change
+   the means. */
 static ALWAYS_INLINE void shrink_data_to_quarters(blocks from, target to) {
     floats block[64], variance = {0};
     read_eight(from, 0, block, &variance);
@@ -279,7 +280,7 @@ static ALWAYS_INLINE void to_pixels(planes *planes, size_t count, bool is_grey, 
     }
 }
 
-/* Copies `count` MCUs that are side by side to the image, and moves past them. */
+/* Copies `count` adjacent MCUs of one row to the image, and advances the output position. */
 static ALWAYS_INLINE void store_mcus(jpeg_cells *cells, const uint32_t *restrict pixels, size_t count,
                                      size_t width, bool is_grey) {
     const size_t height = cells->mcu_size[1], pitch = cells->out.width, first = cells->y * pitch + cells->x;
@@ -302,7 +303,7 @@ static ALWAYS_INLINE void store_mcus(jpeg_cells *cells, const uint32_t *restrict
     }
 }
 
-/* Does the same for the first `count` MCUs of a group, wherever they fall. */
+/* Copies the first `count` MCUs of a group to the image. They may span several rows of MCUs. */
 static ALWAYS_INLINE void store_group(jpeg_cells *cells, const uint32_t *pixels, size_t count, bool is_grey) {
     const size_t width = cells->mcu_size[0];
     const bool is_in_one_row = count == GROUP && cells->x + GROUP * width <= cells->out.width;

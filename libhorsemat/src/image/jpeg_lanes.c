@@ -5,30 +5,29 @@
 #include <string.h>
 
 enum {
-    LANES = 4, /* more do not fit in x86-64's registers */
-    SHARE_SLOTS =
-        64 * 768, /* about what a lane fills in a round, so that the coefficients stay in the cache */
+    LANES = 4,              /* more lanes would not fit in x86-64's registers */
+    SHARE_SLOTS = 64 * 768, /* roughly what a lane fills per round, so that it stays in the cache */
     STEPS_PER_LOAD = 56 / HUFFMAN_ENTRY_BITS,
-    BATCH = 8 * STEPS_PER_LOAD,         /* steps from one checkpoint to the next */
-    STEP_BITS = 72 + HUFFMAN_CODE_BITS, /* the most of one step, which may pass a restart marker */
-    STEP_SLOTS = JPEG_MAX_STRIDE + 128, /* likewise */
-    LAST_SLOTS = 3 * STEP_SLOTS,        /* for a last step, and then to finish its MCU */
+    BATCH = 8 * STEPS_PER_LOAD,         /* the steps between two checkpoints */
+    STEP_BITS = 72 + HUFFMAN_CODE_BITS, /* the most bits that one step consumes, including a restart marker */
+    STEP_SLOTS = JPEG_MAX_STRIDE + 128, /* the most slots that one step advances by */
+    LAST_SLOTS = 3 * STEP_SLOTS,        /* room for a last step, and for the rest of its MCU */
     BATCH_BITS = BATCH * STEP_BITS,
     BATCH_SLOTS = BATCH * STEP_SLOTS + LAST_SLOTS,
     LANE_SLOTS = (SHARE_SLOTS * 3 / 2 + BATCH_SLOTS) / JPEG_MAX_STRIDE * JPEG_MAX_STRIDE,
     ALL_SLOTS = LANES * LANE_SLOTS + (1 + JPEG_SPARE_MCUS) * JPEG_MAX_STRIDE,
     CACHE_LINE = 64,
     MAX_CHECKPOINTS = 768,
-    MIN_SPAN = 1024,       /* bits for each lane; fewer are not worth the joins */
-    MAX_SPAN = 128 * 1024, /* about what the checkpoints cover */
+    MIN_SPAN = 1024,       /* with fewer bits per lane, joining the lanes costs more than it saves */
+    MAX_SPAN = 128 * 1024, /* roughly the bits that MAX_CHECKPOINTS can cover */
     MAX_DC = 1 << 14,      /* valid files stay far below this */
-    DAMAGED = INT16_MIN, /* replaces the DC difference of an invalid block, which takes the DC past MAX_DC */
+    DAMAGED = INT16_MIN,   /* an invalid block gets this DC difference, which pushes the DC past MAX_DC */
 };
 
-/* Says what came just before an MCU. */
+/* Says whether a restart marker came just before an MCU. */
 typedef enum restart { NO_RESTART, RESTART, MISPLACED_RESTART } restart;
 
-/* Holds a lane's place in its input and its output. The slot's place in its MCU is the lane's state. */
+/* A lane's position in its input and its output. The slot's offset within its MCU is the decoder's state. */
 typedef struct cursor {
     size_t bit, slot;
 } cursor;
@@ -38,23 +37,23 @@ struct jpeg_lanes {
     uint8_t room[JPEG_MAX_STRIDE]; /* coefficients left in the block; 0 in padding */
     const huffman_table *tables[JPEG_MAX_STRIDE];
 
-    uint8_t block_masks[JPEG_MAX_STRIDE / 64]; /* one less than the block's slots, for each 64 slots */
+    uint8_t block_masks[JPEG_MAX_STRIDE / 64]; /* for every 64 slots, the size of their block minus one */
     const jpeg_layout *layout;
     jpeg_scan scan;
     bool has_avx2;
 
-    size_t bit;           /* where the true decoding has got to */
-    size_t bits_per_mcu;  /* in the last round */
-    jpeg_run runs[LANES]; /* the true MCUs of each lane that are yet to be handed out */
-    jpeg_run handed_out;  /* last time */
-    size_t mcus_done;     /* that have been handed out */
+    size_t bit;           /* the input position up to which the output is confirmed */
+    size_t bits_per_mcu;  /* the average in the last round */
+    jpeg_run runs[LANES]; /* each lane's confirmed MCUs that have not been returned yet */
+    jpeg_run handed_out;  /* the run that was returned last */
+    size_t mcus_done;     /* the number of MCUs that have been returned */
     int32_t last_dc[3];
 
     cursor cursors[LANES];
     size_t checkpoint_count;
     cursor checkpoints[MAX_CHECKPOINTS][LANES];
     uint8_t restarts[ALL_SLOTS / 64]; /* a `restart` for each 64 slots */
-    int16_t *slots;                   /* in `storage`, from the start of a cache line */
+    int16_t *slots;                   /* points into `storage`, aligned to a cache line */
     int16_t storage[ALL_SLOTS + CACHE_LINE];
 };
 
@@ -62,7 +61,7 @@ static size_t state_before(size_t slot) {
     return (slot - 1) % JPEG_MAX_STRIDE;
 }
 
-/* Returns a lane's first slot. None is at 0, since step() works from the slot before. */
+/* Returns a lane's first slot. No lane starts at 0, since step() refers to the slot before. */
 static size_t lane_start(size_t lane) {
     return JPEG_MAX_STRIDE + lane * LANE_SLOTS;
 }
@@ -96,15 +95,15 @@ jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_layout *layout, jpeg_
     return lanes;
 }
 
-/* Loads at least 57 bits, from the top. The lowest is set, so that the zeros that are shifted in after it
-   count the bits consumed. */
+/* Loads at least 57 bits, with the next one highest. The lowest bit is set as a sentinel, so the number of
+   trailing zeros later gives the number of bits consumed. */
 static ALWAYS_INLINE uint64_t load_bits(const jpeg_lanes *lanes, size_t bit) {
     uint64_t bits;
     memcpy(&bits, lanes->scan.data + bit / 8, sizeof bits);
     return bits_swap_bytes(bits) << bit % 8 | 1;
 }
 
-/* Moves past a restart marker, if one is next, to the start of an MCU. That also puts a lane into step. */
+/* If a restart marker is next, skips it and moves to the start of an MCU. That also synchronises the lane. */
 static void pass_restart(jpeg_lanes *lanes, cursor *at) {
     const size_t ones = 63 - bits_highest(~load_bits(lanes, at->bit) | 1);
     if (!jpeg_scan_is_restart(&lanes->scan, at->bit + ones))
@@ -121,7 +120,8 @@ static size_t next_block_start(const jpeg_lanes *lanes, size_t slot) {
     return (slot | lanes->block_masks[slot % JPEG_MAX_STRIDE / 64]) + 1;
 }
 
-/* Decodes one code where a table cannot: it is long or invalid, or the block has no room for the entry. */
+/* Decodes one code that the table cannot: the code is long or invalid, or the entry would overrun the
+   block. */
 static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
     if (!lanes->room[state_before(at.slot)])
         return (cursor){at.bit, next_block_start(lanes, at.slot)};
@@ -141,15 +141,15 @@ static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
     return code.advance == room ? next_block : (cursor){next_block.bit, at.slot + code.advance};
 }
 
-/* Keeps the rare case out of line, and out of the way of step()'s registers. */
+/* Keeps the rare case out of line, so that it does not take registers from step(). */
 static NEVER_INLINE size_t step_slowly(jpeg_lanes *lanes, size_t *bit, size_t last) {
     const cursor after = decode_one_code(lanes, (cursor){*bit, last + 1});
     *bit = after.bit;
     return after.slot - 1;
 }
 
-/* Decodes one table entry from `bits`, which were loaded at `bit`. It takes and returns the last slot that is
-   done. Its only branch is rarely taken. */
+/* Decodes one table entry from `bits`, which were loaded at `bit`. It takes and returns the last slot that
+   has been written. Its only branch is rarely taken. */
 static ALWAYS_INLINE size_t step(jpeg_lanes *lanes, int16_t *slots, size_t *bit, uint64_t *bits, size_t last,
                                  bool dc_only) {
     const size_t state = last % JPEG_MAX_STRIDE, window = *bits >> (64 - HUFFMAN_WINDOW);
@@ -210,7 +210,8 @@ static bool has_room(const jpeg_lanes *lanes, size_t lane, size_t slots) {
     return lanes->cursors[lane].slot + slots <= lane_start(lane + 1);
 }
 
-/* Returns whether a lane has yet to reach the next one's start, and all can safely take a batch of steps. */
+/* Returns whether some lane has not yet reached the next lane's start, and all lanes have room for another
+   batch. */
 static ALWAYS_INLINE bool needs_batch(const jpeg_lanes *lanes) {
     const cursor *at = lanes->cursors;
     bool is_safe = true, is_needed = false;
@@ -222,7 +223,7 @@ static ALWAYS_INLINE bool needs_batch(const jpeg_lanes *lanes) {
     return is_safe && is_needed;
 }
 
-/* Steps all lanes together, and leaves checkpoints of where they were. */
+/* Advances all lanes together, and records their positions as checkpoints. */
 static ALWAYS_INLINE void step_together(jpeg_lanes *lanes) {
     for (lanes->checkpoint_count = 0;;) {
         memcpy(lanes->checkpoints[lanes->checkpoint_count++], lanes->cursors, sizeof lanes->cursors);
@@ -243,8 +244,7 @@ TARGET_AVX2 static void step_together_avx2(jpeg_lanes *lanes) {
     step_together(lanes);
 }
 
-/* Steps one lane alone to the next start of an MCU that is at `slot` or later. Returns false if the data ends
-   first. */
+/* Advances one lane to the first start of an MCU at or after `slot`. Returns false if the data ends first. */
 static bool step_to_mcu(jpeg_lanes *lanes, size_t lane, size_t slot) {
     const size_t stop = next_mcu_start(lanes, slot), end = lanes->scan.bit_count;
     cursor at = lanes->cursors[lane];
@@ -254,8 +254,8 @@ static bool step_to_mcu(jpeg_lanes *lanes, size_t lane, size_t slot) {
     return at.bit <= end;
 }
 
-/* Steps a lane alone until it meets a checkpoint of lane `next`, and returns that. Returns NULL if it passes
-   them all or runs out of room. */
+/* Advances one lane until it coincides with a checkpoint of lane `next`, and returns that checkpoint. Returns
+   NULL if it passes all the checkpoints, or runs out of room. */
 static const cursor *step_to_checkpoint(jpeg_lanes *lanes, size_t lane, size_t next) {
     cursor *at = &lanes->cursors[lane];
     for (size_t i = 0; i < lanes->checkpoint_count; i++) {
@@ -268,23 +268,23 @@ static const cursor *step_to_checkpoint(jpeg_lanes *lanes, size_t lane, size_t n
     return NULL;
 }
 
-/* Takes the whole MCUs that a lane has decoded from slot `first` on. */
+/* Confirms the whole MCUs that a lane has decoded from slot `first` on. */
 static void take_run(jpeg_lanes *lanes, size_t lane, size_t first) {
     const cursor at = lanes->cursors[lane];
     const size_t end =
-        at.slot - (at.bit > lanes->scan.bit_count); /* an MCU that ends past the data is not whole */
+        at.slot - (at.bit > lanes->scan.bit_count); /* an MCU that ends past the data is incomplete */
     lanes->bit = at.bit;
     lanes->runs[lane] = (jpeg_run){lanes->slots + first, (MAX(end, first) - first) / lanes->layout->stride};
 }
 
-/* Follows the true decoding from each lane to the next that fell into step. */
+/* Confirms the output of lane 0, and then of each later lane from the point where it synchronised. */
 static void join_lanes(jpeg_lanes *lanes) {
     size_t lane = 0, first = lane_start(0);
     for (size_t next = 1; next < LANES; next++) {
         const cursor *met = step_to_checkpoint(lanes, lane, next);
         if (!met)
             continue;
-        /* The earlier lane finishes the MCU in which they met, since only it has that MCU's start. */
+        /* The earlier lane finishes the MCU in which they met, since only it has decoded that MCU's start. */
         if (!step_to_mcu(lanes, lane, lanes->cursors[lane].slot))
             break;
         take_run(lanes, lane, first);
@@ -295,8 +295,8 @@ static void join_lanes(jpeg_lanes *lanes) {
     take_run(lanes, lane, first);
 }
 
-/* Zeroes the coefficients that will be read, in the blocks from `first` to `end`. The codes skip most zeros.
- */
+/* Zeroes the coefficients that will be read, in the blocks from `first` to `end`. Decoding skips most zero
+   coefficients, so it needs zeroed slots. */
 static void clear_blocks(const jpeg_lanes *lanes, int16_t *first, const int16_t *end) {
     if (lanes->layout->detail == JPEG_FEW)
         for (; first < end; first += 64)
@@ -318,7 +318,7 @@ static void reset_lanes(jpeg_lanes *lanes, size_t span) {
     }
 }
 
-/* Decodes the next stretch of the data to runs, and clears all else that the lanes wrote. */
+/* Decodes the next part of the data into runs, and clears everything else that the lanes wrote. */
 static void decode_round(jpeg_lanes *lanes) {
     const size_t stride = lanes->layout->stride, share = SHARE_SLOTS / stride, first_bit = lanes->bit;
     const size_t bits_left = lanes->scan.bit_count - first_bit;
@@ -346,7 +346,8 @@ static void decode_round(jpeg_lanes *lanes) {
 static bool sum_dc(const jpeg_blocks *blocks, size_t stride, jpeg_run run, int32_t *last_dc) {
     uint32_t sum = (uint32_t)*last_dc, all = 0;
     const size_t pitch = blocks->slots, gap = stride - blocks->count * pitch;
-    const size_t group = gap ? blocks->count : blocks->count * run.count; /* blocks that are evenly spaced */
+    /* The number of evenly spaced blocks. */
+    const size_t group = gap ? blocks->count : blocks->count * run.count;
     for (size_t at = blocks->first; at < run.count * stride; at += gap) {
         for (size_t i = 0; i < group; i++, at += pitch) {
             sum += (uint32_t)run.slots[at];
@@ -358,8 +359,8 @@ static bool sum_dc(const jpeg_blocks *blocks, size_t stride, jpeg_run run, int32
     return all < 2 * MAX_DC;
 }
 
-/* Sums a run's DC differences, from zero at each restart marker. Returns false if a block is damaged, or if a
-   marker is missing or out of place. */
+/* Converts a run's DC differences to DC values, starting from zero at each restart marker. Returns false if a
+   block is damaged, or if a marker is missing or misplaced. */
 static bool finish_run(jpeg_lanes *lanes, jpeg_run run) {
     const jpeg_layout *layout = lanes->layout;
     const size_t interval = layout->restart_interval ? layout->restart_interval : layout->mcu_count;

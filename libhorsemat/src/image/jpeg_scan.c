@@ -6,13 +6,13 @@ enum { FIRST_RESTART = 0xD0, END_OF_IMAGE = 0xD9, PADDING = 8 };
 
 static const uint8_t RESTART[JPEG_RESTART_BITS / 8] = {0xFF, 0xFF, 0xFF, 0xFF, 0};
 
-/* Valid codes never make this many ones, which would pass for a restart marker. */
+/* Valid codes never produce this many ones in a row, and they would be mistaken for a restart marker. */
 static const uint8_t STUFFED_ONES[8] = {0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
 
 typedef uint8_t bytes VECTOR(16);
 
-/* Copies the bytes before the first 0xFF, and returns their number. It may copy more, up to `size`. They are
-   too few for calls of memchr and memcpy to pay. */
+/* Copies the bytes before the first 0xFF, and returns how many there are. It may write more, up to `size`
+   bytes. The spans are too short for memchr and memcpy to be faster. */
 static size_t copy_plain_bytes(uint8_t *to, const uint8_t *from, size_t size) {
     size_t count = 0;
     for (; count + sizeof(bytes) <= size; count += sizeof(bytes)) {

@@ -7,14 +7,15 @@
 
 enum { MIN_BLOCK_BITS = 2 };
 
-/* A block's variance is known, but not where in it that lies. Past this root mean square, in 8-bit steps, the
-   correction for linear light is too large to be spread evenly. */
+/* The correction for linear light uses each block's variance, and assumes that it is spread evenly over the
+   block. If the root mean square of the corrections exceeds this many 8-bit steps, that assumption is too
+   coarse. */
 #define MAX_CORRECTION 2.0
 
 typedef struct shrinker {
     const host *host;
     const struct jpeg_decompress_struct *jpeg;
-    huffman_tables *tables[3]; /* by component; NULL where it shares those of the one before */
+    huffman_tables *tables[3]; /* by component; NULL if it shares the previous component's */
     jpeg_layout layout;
     jpeg_cells cells;
     jpeg_scan scan;
@@ -25,7 +26,7 @@ static bool is_power_of_two(size_t number) {
     return number && !(number & (number - 1));
 }
 
-/* Works out how a component's blocks divide the MCU, and their quantisers. */
+/* Computes how a component's blocks divide the MCU, and reads its quantisers. */
 static bool prepare_component(shrinker *shrinker, size_t index) {
     const struct jpeg_decompress_struct *jpeg = shrinker->jpeg;
     const jpeg_component_info *given = &jpeg->comp_info[index];
@@ -51,7 +52,7 @@ static bool prepare_component(shrinker *shrinker, size_t index) {
     return true;
 }
 
-/* Gives the blocks their slots, and returns whether those make a stride that the lanes can use. */
+/* Assigns slots to the blocks, and returns whether the lanes support the resulting stride. */
 static bool place_blocks(jpeg_layout *layout, size_t luma_slots, size_t chroma_slots) {
     layout->stride = 0;
     for (size_t i = 0; i < layout->component_count; i++) {
@@ -63,7 +64,7 @@ static bool place_blocks(jpeg_layout *layout, size_t luma_slots, size_t chroma_s
     return is_power_of_two(layout->stride) && layout->stride <= JPEG_MAX_STRIDE;
 }
 
-/* Works out the MCU's layout. Returns false if it is of a kind that is left to libjpeg. */
+/* Computes the MCU's layout. Returns false for a layout that only libjpeg supports. */
 static bool prepare(shrinker *shrinker, uint32_t divisor) {
     const struct jpeg_decompress_struct *jpeg = shrinker->jpeg;
     jpeg_cells *cells = &shrinker->cells;
@@ -87,7 +88,7 @@ static bool prepare(shrinker *shrinker, uint32_t divisor) {
     }
     layout->detail = jpeg_cells_detail(cells);
     if (block_count * MIN_BLOCK_BITS / 8 > jpeg->src->bytes_in_buffer)
-        return false; /* this keeps a short file from claiming a large image */
+        return false; /* the file is too short for the size that it claims */
     return place_blocks(layout, 64, 64) || place_blocks(layout, 64, 128) || place_blocks(layout, 128, 64);
 }
 
@@ -111,7 +112,7 @@ static bool build_tables(shrinker *shrinker, size_t index) {
                          shrinker->layout.detail == JPEG_DC_ONLY);
 }
 
-/* Builds the tables, reads the scan, and allocates the rest. */
+/* Builds the Huffman tables, reads the scan, and allocates the decoder and the output. */
 static bool start(shrinker *shrinker) {
     const jpeg_layout *layout = &shrinker->layout;
     const struct jpeg_source_mgr *source = shrinker->jpeg->src;

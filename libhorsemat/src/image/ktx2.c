@@ -73,7 +73,7 @@ static hm_status decompress(uint32_t scheme, const uint8_t *data, size_t size, u
     return is_whole ? HM_OK : FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's compressed data is damaged");
 }
 
-/* Holds one level as the file has it. */
+/* One mip level as it is stored in the file. */
 typedef struct stored_level {
     uint32_t scheme;
     const uint8_t *data;
@@ -112,7 +112,8 @@ static hm_status decode_level(const texel_level *level, const stored_level *stor
     return status;
 }
 
-/* Keeps `level`, which is the file's level `first`, and its mips. */
+/* Copies `level`, which has the index `first` in the file, and its mips to the sink, still
+   block-compressed. */
 static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, uint32_t first,
                              sink *sink) {
     const mips *kept = sink->kept;

@@ -48,7 +48,7 @@ void mips_free(const host *host, mips *mips) {
     mips->blocks = BLOCKS_NONE;
 }
 
-/* An entry is the pixels of each level, followed by the `mips` struct. */
+/* A cache entry holds the pixels of each level, followed by the `mips` struct. */
 bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *out) {
     buffer entry = {.host = host};
     if (!disk_cache_get(folder, key, &entry))

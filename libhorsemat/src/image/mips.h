@@ -7,7 +7,7 @@
 typedef struct mips {
     image levels[IMAGE_MAX_LEVELS];
     uint32_t count;
-    bool is_one_block;   /* the first level's allocation holds the others too */
+    bool is_one_block;   /* all levels share the first level's allocation */
     block_format blocks; /* if it is not BLOCKS_NONE, the levels' pixels are compressed in this format */
 } mips;
 
@@ -16,18 +16,18 @@ static inline size_t mips_level_size(const mips *mips, uint32_t level) {
     return mips->blocks ? block_format_size(mips->blocks, image->width, image->height) : image_size(image);
 }
 
-/* Decodes an image file, and makes its mips. A DDS or KTX2 file's own levels are kept instead, still
-   compressed, if they show the same and `block_formats` has the bit of their format. Call mips_free even if
-   it fails. */
+/* Decodes an image file, and generates its mips. A DDS or KTX2 file's own compressed levels are kept instead,
+   if they would look the same and `block_formats` has the bit of their format. Call mips_free even if it
+   fails. */
 hm_status mips_decode(const host *host, const void *data, size_t size, image_request request,
                       uint32_t block_formats, mips *out);
 
-/* Makes the other levels from levels[0], which was decoded with `request`. Call mips_free even if it
+/* Generates the other levels from levels[0], which was decoded with `request`. Call mips_free even if it
    fails. */
 hm_status mips_complete(const host *host, image_request request, mips *mips);
 void mips_free(const host *host, mips *mips);
 
-/* These keep all the levels as one entry of the disk cache. Reading returns false, and leaves no levels, if
- * it cannot. */
+/* These read and write all the levels as one entry of the disk cache. On a miss, reading returns false and
+   leaves `out` unchanged. */
 bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *out);
 void mips_write_cached(const host *host, const char *folder, uint64_t key, const mips *mips);

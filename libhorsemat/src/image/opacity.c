@@ -2,7 +2,7 @@
 
 #include "core/srgb.h"
 
-/* Reads one channel of an image by rows, stretched to a size that is no smaller. */
+/* Reads one channel of an image row by row, and upscales it if necessary. */
 typedef struct reader {
     const image *image;
     channel_options options;
@@ -31,7 +31,7 @@ static inline float read_texel(const reader *reader, size_t texel) {
     return apply_options(reader, image_get(image, index));
 }
 
-/* Holds the two texels on either side of a point along one axis, and the second one's share. */
+/* The two texels on either side of a point along one axis, and the weight of the second. */
 typedef struct neighbours {
     size_t first, second;
     float share;
@@ -57,7 +57,7 @@ static inline float read_between(const reader *reader, size_t row, neighbours ac
     return first + across.share * (read_texel(reader, start + across.second) - first);
 }
 
-/* Multiplies `row` by row `y` of the image, as stretched to the plane's size. */
+/* Multiplies `row` by row `y` of the image, upscaled to the plane's size. */
 static void multiply_row(const reader *reader, const image *plane, uint32_t y, float *restrict row) {
     if (reader->image->width == plane->width && reader->image->height == plane->height) {
         for (size_t x = 0, width = plane->width; x < width; x++)
@@ -83,7 +83,7 @@ static void store_row(bool is_mask, const float *restrict opacities, const float
         row[x] = (uint8_t)(int)(MIN(MAX(opacities[x], 0), 1) * UINT8_MAX + 0.5f);
 }
 
-/* Allocates and fills a plane that has its size. */
+/* Allocates and fills a plane whose width and height are already set. */
 static hm_status fill_plane(const host *host, const opacity_rule *rule, const image *images, image *plane) {
     const size_t width = plane->width;
     float *opacities = host_alloc_raw(host, 2 * width * sizeof(float));

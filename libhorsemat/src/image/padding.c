@@ -1,12 +1,13 @@
-/* This is a chamfer distance transform, which carries colours along. Meanwhile, the alpha of an empty texel
-   is minus its distance from its colour's source. */
+/* This is a chamfer distance transform that carries colours along. While it runs, the alpha of an empty texel
+   holds the negated distance to the source of its colour. */
 #include "image/padding.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-/* Visits the texels forward or backward, and offers each the four neighbours that were visited before it. */
+/* Visits the texels forward or backward. Each empty texel takes its colour from the best of the four
+   neighbours that were visited before it. */
 static void sweep(const image *map, int direction) {
     static const struct {
         int x, y;

@@ -5,18 +5,17 @@
 
 #include <cglm/cglm.h>
 
-/* Turns an image that was decoded as colour, or as data with `srgb` false, into floats. */
+/* Converts a decoded RGBA image to linear floats in place. `srgb` says whether it was decoded as colour. */
 hm_status panorama_make_linear(const host *host, bool srgb, image *decoded);
 
 /* Renders one face of a cube map. The faces are in the order +X, -X, +Y, -Y, +Z, -Z. */
 hm_status panorama_cube_face(const host *host, const image *panorama, uint32_t face, uint32_t side,
                              image *out);
 
-/* Samples the image bilinearly, and gives an alpha of 0. u wraps around, and negative light counts as none.
- */
+/* Samples the image bilinearly, wrapping in u. Negative values count as 0, and the result's alpha is 0. */
 static inline void panorama_sample(const image *panorama, float u, float v, vec4 radiance) {
     int width = (int)panorama->width, height = (int)panorama->height;
-    float x = u * (float)width + 0.5f, y = v * (float)height + 0.5f; /* one too high, to stay positive */
+    float x = u * (float)width + 0.5f, y = v * (float)height + 0.5f; /* offset by one, to stay positive */
     int right = (int)x, below = (int)y;
     const int columns[2] = {right > 0 ? right - 1 : width - 1, right < width ? right : 0};
     const int rows[2] = {MAX(below - 1, 0), MIN(below, height - 1)};

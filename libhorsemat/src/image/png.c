@@ -1,6 +1,7 @@
 /* Reads and writes PNG. Every file's chunks are checked here. Grey and true-colour files of 8 or 16 bits,
-   which is what texture maps are, are decoded here too; palettes, colour keys, low depths and interlacing go
-   on to stb_image. Files are compressed by png_deflate where that suits, and otherwise by libdeflate. */
+   which covers nearly all texture maps, are decoded here too. Files with a palette, a colour key, fewer bits
+   or interlacing are passed to stb_image. Files are compressed by png_deflate if png_survey recommends it,
+   and otherwise by libdeflate. */
 #include "core/cpu.h"
 #include "image/codecs.h"
 #include "image/png_deflate.h"
@@ -22,10 +23,10 @@ enum {
 };
 
 typedef struct png_file {
-    image shape; /* without pixels; no channels if there is no fast path */
+    image shape; /* it has no pixels; channels is 0 if stb_image must decode the file */
     unsigned depth;
-    const uint8_t *next_chunk; /* from which to look for more of the compressed rows */
-    size_t stream_size;        /* of all IDAT chunks */
+    const uint8_t *next_chunk; /* where the search for the next IDAT chunk starts */
+    size_t stream_size;        /* the total size of the IDAT chunks */
 } png_file;
 
 static uint32_t read_u32(const uint8_t *at) {
@@ -75,7 +76,8 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
     }
 }
 
-/* Returns the body of the next IDAT chunk, of a file that read_chunks has passed. */
+/* Returns the body of the next IDAT chunk, or NULL after the last. read_chunks must have accepted the
+   file. */
 static const uint8_t *next_image_data(void *user, size_t *size) {
     png_file *png = user;
     while (memcmp(png->next_chunk + 4, "IEND", 4) != 0) {
@@ -92,8 +94,9 @@ static hm_status fail_to_inflate(void) {
     return FAIL(HM_ERROR_INVALID_DATA, "the PNG file is damaged: its pixels do not decompress");
 }
 
-/* Unfilters the rows and passes them to the sink. `band` has a spare row above its first, and one after its
-   last for 16-bit samples in the machine's byte order. */
+/* Unfilters the rows and passes them to the sink. `band` has a spare row before its first, for the previous
+   band's last row. It has another after its last, for converting 16-bit samples to the machine's byte
+   order. */
 static hm_status decode_rows(const image *shape, png_inflater *inflater, png_band *band, sink *sink) {
     TRY(sink_begin(sink, shape->width, shape->height, shape->channels, shape->type));
     const size_t size = band->size, pitch = band->pitch;
@@ -186,7 +189,7 @@ static void end_chunk(buffer *file, size_t start) {
     write_u32(checksum, libdeflate_crc32(0, chunk + 4, 4 + length));
 }
 
-/* Applies the Up filter to every row. It suits smooth shading, and costs next to nothing. */
+/* Applies the Up filter to every row. It suits smooth shading, and is very cheap. */
 static void filter_rows(const image *image, uint8_t *restrict out) {
     size_t size = image_row_size(image);
     const uint8_t *row = image->pixels;
@@ -206,7 +209,7 @@ static void filter_rows(const image *image, uint8_t *restrict out) {
     }
 }
 
-/* Appends the zlib stream that libdeflate makes of the rows. */
+/* Compresses the rows with libdeflate, and appends the zlib stream. */
 static hm_status deflate_rows(const uint8_t *rows, size_t size, buffer *file) {
     const size_t bound = libdeflate_zlib_compress_bound(NULL, size), start = file->size;
     uint8_t *stream = buffer_extend(file, bound);

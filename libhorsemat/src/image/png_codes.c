@@ -9,8 +9,8 @@ static int compare_leaves(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Sets each leaf's length to its depth in a Huffman tree, and returns the greatest. A leaf is a count above a
- * symbol, and they are sorted. Counts under `least` are raised to it. */
+/* Sets each leaf's code length to its depth in a Huffman tree, and returns the greatest depth. Each leaf
+   packs a count above a symbol, and the leaves are sorted. Counts below `least` are raised to it. */
 static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least, png_code *codes) {
     uint64_t weights[2 * PNG_MAX_SYMBOLS] = {0};
     size_t parents[2 * PNG_MAX_SYMBOLS] = {0};
@@ -34,7 +34,7 @@ static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least
     return depths[0];
 }
 
-/* Numbers the codes in order of length, and then of symbol. */
+/* Assigns canonical Huffman codes: in order of length, and then of symbol. */
 static void set_bits(png_code *codes, size_t symbol_count, unsigned max_length) {
     unsigned counts[16] = {0}, next[16] = {0};
     for (size_t i = 0; i < symbol_count; i++)

@@ -7,7 +7,7 @@
 enum { PNG_MAX_SYMBOLS = 286 };
 
 typedef struct png_code {
-    uint16_t bits;   /* with the first to be written lowest */
+    uint16_t bits;   /* reversed, so that the first bit to write is the lowest */
     uint16_t length; /* 0 for a symbol that is not used */
 } png_code;
 

@@ -7,14 +7,14 @@
 #include <string.h>
 
 enum {
-    PIXEL = 4, /* bytes, as are the next five */
+    PIXEL = 4, /* this and the next five are in bytes */
     PAIR = 2 * PIXEL,
     MIN_MATCH = 4 * PIXEL,
     MAX_MATCH = 64 * PIXEL,
     WINDOW = 32768,
     MAX_HEADER = 512,
-    SAMPLING = 5,          /* the literals of one row in this many are counted */
-    MIN_SAMPLED_ROWS = 24, /* or else those of all */
+    SAMPLING = 5,          /* literals are counted in one of every this many rows */
+    MIN_SAMPLED_ROWS = 24, /* if that would be fewer rows than this, they are counted in all rows */
     HASH_BITS = 12,
     END_OF_BLOCK = 256,
     DISTANCE_SYMBOLS = 30,
@@ -23,7 +23,7 @@ enum {
     MAX_HEADER_CODE_LENGTH = 7,
 };
 
-/* Holds a match, which follows literals from the end of the match before it. */
+/* A match. The bytes between the end of the previous match and its start are literals. */
 typedef struct match {
     uint32_t start;
     uint16_t length, distance;
@@ -31,13 +31,14 @@ typedef struct match {
 
 typedef struct block {
     uint32_t last_seen[1 << HASH_BITS];  /* by hash: see find_match() */
-    uint32_t literal_counts[PIXEL][256]; /* to be summed: apart, updates seldom wait for each other */
+    uint32_t literal_counts[PIXEL][256]; /* per channel, so that increments seldom wait for each other */
     uint32_t counts[PNG_MAX_SYMBOLS], distance_counts[DISTANCE_SYMBOLS];
     png_code codes[PNG_MAX_SYMBOLS + DISTANCE_SYMBOLS]; /* literals and lengths, then distances */
-    /* These repeat the literals' codes for speed, with a second set for a blue and then an alpha of 0. */
+    /* Copies of the literals' codes, for speed. The second set is each code followed by the code of 0, to
+       write a blue and an unchanged alpha together. */
     uint64_t literal_bits[2][256];
     uint8_t literal_lengths[2][256];
-    match *matches; /* ended by one that starts past the rows */
+    match *matches; /* the last one is a sentinel that starts past the end of the rows */
     size_t match_count;
 } block;
 
@@ -58,8 +59,8 @@ static inline uint64_t load_pair(const uint8_t *at) {
     return pair;
 }
 
-/* Splits a value by a table that has 2 ^ `precision` symbols for each count of extra bits (RFC 1951,
- * section 3.2.5). */
+/* Splits a value into a symbol and extra bits, for an alphabet that has 2^`precision` symbols for each number
+   of extra bits (RFC 1951, section 3.2.5). */
 static inline symbol split_value(uint32_t value, uint32_t precision) {
     uint32_t extra_length = bits_highest(value | 1u << precision) - precision;
     return (symbol){(extra_length << precision) + (value >> extra_length), value & ((1u << extra_length) - 1),
@@ -76,7 +77,7 @@ static inline symbol distance_symbol(uint32_t distance) {
     return split_value(distance - 1, 1);
 }
 
-/* Returns zero if the shortest match at one place is equal to that at the other. */
+/* Returns zero if the first MIN_MATCH bytes at the two addresses are equal. */
 static inline uint64_t difference(const uint8_t *here, const uint8_t *there) {
     const size_t last = MIN_MATCH - PAIR;
     return (load_pair(here) ^ load_pair(there)) | (load_pair(here + last) ^ load_pair(there + last));
@@ -87,7 +88,8 @@ static inline uint64_t hash_at(const uint8_t *at) {
     return (load_pair(at) * odd + load_pair(at + MIN_MATCH - PAIR)) * odd;
 }
 
-/* Records the match at `at`, whose start is known to be equal, and returns its length. */
+/* Extends and records the match at `at`, whose first MIN_MATCH bytes are known to be equal. Returns its
+   length. */
 static inline size_t add_match(block *block, const uint8_t *rows, size_t at, size_t distance,
                                size_t row_end) {
     const uint8_t *here = rows + at, *there = here - distance;
@@ -103,7 +105,8 @@ static inline size_t add_match(block *block, const uint8_t *rows, size_t at, siz
     return length;
 }
 
-/* Moves `at` to the next run that starts by `last`, and returns its distance. Returns 0 if there is none. */
+/* Advances `at` to the next run of equal pixels that starts at or before `last`, and returns its distance.
+   Returns 0 if there is none. */
 static ALWAYS_INLINE size_t find_run(const uint8_t *rows, size_t *at, size_t last) {
     for (; *at <= last; *at += PAIR)
         if (!difference(rows + *at, rows + *at - PIXEL))
@@ -111,8 +114,8 @@ static ALWAYS_INLINE size_t find_run(const uint8_t *rows, size_t *at, size_t las
     return 0;
 }
 
-/* Does the same for any match. The table holds offsets plus more bits of the hash, so one subtraction both
-   gives the distance and rules out nearly every false match. */
+/* Works like find_run, for a match at any distance. The table holds each offset plus extra bits of its hash,
+   so one subtraction both gives the distance and rules out nearly every false match. */
 static ALWAYS_INLINE size_t find_match(block *block, const uint8_t *rows, size_t *at, size_t last) {
     for (; *at <= last; *at += PIXEL) {
         const uint8_t *here = rows + *at;
@@ -159,8 +162,8 @@ static inline void add_code(bit_writer *writer, png_code code) {
     add_bits(writer, code.bits, code.length);
 }
 
-/* Writes the whole bytes, and up to 8 after them that are written again later. At most 56 bits may be added
- * between calls. */
+/* Writes the complete bytes. It also writes up to 8 bytes past them, which a later call overwrites. At most
+   56 bits may be added between calls. */
 static inline void flush(bit_writer *writer) {
     memcpy(writer->at, &writer->bits, sizeof writer->bits);
     writer->at += writer->count / 8;
@@ -192,7 +195,7 @@ static ALWAYS_INLINE void write_literals(bit_writer *writer, const block *block,
     }
 }
 
-/* Writes the header of a last block with dynamic codes (RFC 1951, section 3.2.7). */
+/* Writes the header of a final block with dynamic codes (RFC 1951, section 3.2.7). */
 static bit_writer write_header(bit_writer writer, const block *block) {
     static const uint8_t ORDER[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                   11, 4,  12, 3, 13, 2, 14, 1, 15};
@@ -242,7 +245,8 @@ static ALWAYS_INLINE size_t write_stream(const block *block, const uint8_t *rows
     return (size_t)(writer.at - out);
 }
 
-/* Builds the codes, from the literals of one row in `sampling`. Any other may occur in the rest. */
+/* Builds the codes from the literals of one in every `sampling` rows. Every literal gets a code, since any of
+   them may occur in the other rows. */
 static void build_codes(block *block, uint32_t sampling) {
     for (size_t i = 0; i < 256; i++) {
         for (size_t channel = 0; channel < PIXEL; channel++)

@@ -6,7 +6,8 @@
 
 #include <stdint.h>
 
-/* The stream has one Huffman code, and all its matches are held, so large images are left to libdeflate. */
+/* The stream is a single block, and all its matches are held in memory, so larger images are left to
+   libdeflate. */
 enum { PNG_DEFLATE_MAX_PIXELS = 1 << 20 };
 
 /* Appends the stream to `out`. Each row is a filter byte and `width` pixels. `runs_only` skips the search for

@@ -6,8 +6,8 @@
 
 enum { VECTOR = 32 }; /* bytes */
 
-/* Returns the neighbour that is nearest to left + up - corner. The arithmetic is rearranged so that little of
-   it waits on `left`. */
+/* Returns the Paeth predictor: the neighbour that is nearest to left + up - corner. The arithmetic is
+   rearranged so that little of it depends on `left`, which is computed last. */
 static inline int paeth(int left, int up, int corner) {
     int threshold = 3 * corner - up - left;
     int low = left < up ? left : up, high = left < up ? up : left;
@@ -103,13 +103,14 @@ static void unfilter_row(int filter, uint8_t *restrict row, const uint8_t *restr
 
 #ifdef HAS_X86_INTRINSICS
 
-/* A byte waits on its neighbours to the left and above, so a row cannot be done in parallel, but a diagonal
-   can. Here each row has a lane, and runs one pixel behind the row above. */
+/* Each byte depends on its neighbours to the left and above, so a row cannot be unfiltered in parallel, but a
+   diagonal can. Each row gets one vector lane, and runs one pixel behind the row above. */
 #include <immintrin.h>
 
 enum { CHUNK = 16, MAX_STEP = 8 };
 
-/* Transposes the two 16 x 16 squares of bytes that the vectors' halves make. */
+/* Transposes two 16 x 16 blocks of bytes: one in the low halves of the vectors, and one in the high
+   halves. */
 TARGET_AVX2 static ALWAYS_INLINE void transpose(__m256i square[CHUNK]) {
     UNROLL(4)
     for (size_t round = 0; round < 4; round++) {
@@ -137,7 +138,7 @@ TARGET_AVX2 static ALWAYS_INLINE __m256i is_at_most(__m256i a, __m256i b) {
 TARGET_AVX2 static ALWAYS_INLINE __m256i predict(__m256i left, __m256i up, __m256i corner,
                                                  const __m256i uses[5]) {
     __m256i to_left = distance(up, corner), to_up = distance(left, corner);
-    /* With the corner on one side of both, it is never the nearest. */
+    /* If left and up are on the same side of the corner, the corner is never the nearest. */
     __m256i is_outside = _mm256_cmpeq_epi8(is_at_most(left, corner), is_at_most(up, corner));
     __m256i to_corner = _mm256_or_si256(distance(to_left, to_up), is_outside);
     __m256i nearer = _mm256_blendv_epi8(up, left, is_at_most(to_left, to_up));

@@ -8,10 +8,10 @@
 
 enum {
     HISTORY = 32768,                       /* the furthest that a match reaches back */
-    STRETCH = 128 * 1024,                  /* about what is decompressed at a time */
+    STRETCH = 128 * 1024,                  /* roughly how many bytes are decompressed at a time */
     COPY = 16,                             /* bytes of a match that are copied at once */
-    OVERSHOOT = 258 + 4 * COPY,            /* the most that one turn of decode_codes writes */
-    LOOKUPS = 56 / PNG_LITERAL_WINDOW - 1, /* of literals for each refill, which leaves bits for one more */
+    OVERSHOOT = 258 + 4 * COPY,            /* the most bytes that one iteration of decode_codes writes */
+    LOOKUPS = 56 / PNG_LITERAL_WINDOW - 1, /* literal lookups per refill, leaving bits for one more */
     MAX_DISTANCE_CODES = 32,
     LENGTH_CODES = 19,
 };
@@ -20,25 +20,25 @@ enum {
 typedef enum stage { STREAM_HEADER, BLOCK_HEADER, STORED, CODED, FINISHED, DAMAGED } stage;
 
 typedef struct bit_reader {
-    uint64_t bits;           /* with the next lowest; above `count` are zeros or the bits at `at` */
-    unsigned count;          /* of them */
-    const uint8_t *at, *end; /* what is left of the piece */
+    uint64_t bits;           /* the next bit is lowest; bits above `count` are zero, or the bits at `at` */
+    unsigned count;          /* the number of valid bits */
+    const uint8_t *at, *end; /* the unread part of the current piece of input */
 } bit_reader;
 
 struct png_inflater {
     png_table literals, distances;
     png_source source;
     bit_reader reader;
-    size_t made_up; /* zero bits that were supplied after the source's end */
+    size_t made_up; /* the number of zero bits that were supplied after the end of the input */
     stage stage;
     bool is_last_block, has_fixed_codes, has_avx2;
     size_t stored_left;
     uint32_t checksum;
-    size_t read, written, capacity; /* in `output`, which has OVERSHOOT bytes more */
+    size_t read, written, capacity; /* offsets in `output`, which has OVERSHOOT spare bytes */
     uint8_t output[];
 };
 
-/* Tops the bits up a byte at a time, across the ends of pieces. */
+/* Refills the bit buffer one byte at a time, and moves on to the next piece of input when necessary. */
 static NEVER_INLINE void refill_slowly(png_inflater *inflater) {
     bit_reader *reader = &inflater->reader;
     while (reader->count < 56) {
@@ -59,7 +59,7 @@ static NEVER_INLINE void refill_slowly(png_inflater *inflater) {
     }
 }
 
-/* Tops the bits up to at least 56. `reader` is the inflater's own, or a copy that stands in for it. */
+/* Refills the bit buffer to at least 56 bits. `reader` is the inflater's own, or a local copy of it. */
 static ALWAYS_INLINE void refill(png_inflater *inflater, bit_reader *reader) {
     if (UNLIKELY(reader->end - reader->at < 8)) {
         inflater->reader = *reader;
@@ -98,7 +98,8 @@ static ALWAYS_INLINE size_t read_number(bit_reader *reader, png_entry entry) {
     return (entry >> 16) + extra;
 }
 
-/* Consumes an entry's literals, and returns the end of them. It writes two bytes. */
+/* Writes an entry's one or two literals, consumes it, and returns the new end of the output. It always stores
+   two bytes. */
 static ALWAYS_INLINE uint8_t *write_literals(bit_reader *reader, png_entry entry, uint8_t *out) {
     const uint16_t pair = (uint16_t)(entry >> 16);
     memcpy(out, &pair, sizeof pair);
@@ -106,7 +107,8 @@ static ALWAYS_INLINE uint8_t *write_literals(bit_reader *reader, png_entry entry
     return out + (entry & PNG_ENTRY_LITERALS) / PNG_ENTRY_LITERAL;
 }
 
-/* Copies a match that is nearer than COPY, and so repeats. It writes up to COPY bytes more. */
+/* Copies a match whose distance is less than COPY, so that it overlaps itself. It may write COPY extra
+   bytes. */
 static ALWAYS_INLINE void repeat_match(uint8_t *out, size_t distance, size_t length) {
     const uint8_t *from = out - distance, *end = out + length;
     uint8_t pattern[COPY];
@@ -116,7 +118,7 @@ static ALWAYS_INLINE void repeat_match(uint8_t *out, size_t distance, size_t len
             memcpy(out, pattern, COPY);
         return;
     }
-    /* Each copy doubles the stretch that repeats, until that is most of the pattern. */
+    /* Each copy doubles the length of the repeated pattern, until it is over half of COPY. */
     for (; distance <= COPY / 2; distance *= 2) {
         memmove(out, from, COPY);
         out += distance;
@@ -128,7 +130,7 @@ static ALWAYS_INLINE void repeat_match(uint8_t *out, size_t distance, size_t len
         memcpy(out, pattern, COPY);
 }
 
-/* Copies a match, and up to 2 * COPY bytes more. */
+/* Copies a match. It may write 2 * COPY extra bytes. */
 static ALWAYS_INLINE void copy_match(uint8_t *out, size_t distance, size_t length) {
     if (distance < COPY) {
         repeat_match(out, distance, length);
@@ -150,8 +152,8 @@ static ALWAYS_INLINE png_entry look_up(const png_inflater *inflater, const bit_r
     return inflater->literals.entries[peek(reader, PNG_LITERAL_WINDOW)];
 }
 
-/* Writes literals from `entry` on, until the output is full or something else comes. Returns the next entry.
- */
+/* Writes literals, starting with `entry`, until the output is full or the next entry is not a literal.
+   Returns that next entry. */
 static ALWAYS_INLINE png_entry decode_literals(png_inflater *inflater, bit_reader *reader, png_entry entry,
                                                uint8_t **out, const uint8_t *full) {
     do {
@@ -177,8 +179,8 @@ static ALWAYS_INLINE size_t read_distance(const png_inflater *inflater, bit_read
     return read_number(reader, entry);
 }
 
-/* Decodes a block's codes until it ends or the output is full, and returns the next stage. Each entry is
-   looked up before the refill, so that it need not wait for it. */
+/* Decodes a block's codes until the block ends or the output is full, and returns the next stage. Each entry
+   is looked up before the refill, so that the lookup does not wait for the refill. */
 static ALWAYS_INLINE stage decode_codes(png_inflater *inflater) {
     uint8_t *out = inflater->output + inflater->written, *const full = inflater->output + inflater->capacity;
     bit_reader reader = inflater->reader;
@@ -263,7 +265,8 @@ static stage use_fixed_codes(png_inflater *inflater) {
 static bool read_lengths(png_inflater *inflater, const png_table *table, uint8_t *lengths, size_t count) {
     static const struct {
         uint8_t least, extra_bits;
-    } REPEATS[] = {{3, 2}, {3, 3}, {11, 7}}; /* of the last length, and twice of zero */
+        /* Symbol 16 repeats the last length, and 17 and 18 repeat zero. */
+    } REPEATS[] = {{3, 2}, {3, 3}, {11, 7}};
     for (size_t i = 0; i < count;) {
         refill(inflater, &inflater->reader);
         const png_entry entry = table->entries[peek(&inflater->reader, PNG_OTHER_WINDOW)];
@@ -295,7 +298,7 @@ static stage read_dynamic_codes(png_inflater *inflater) {
     for (size_t i = 0; i < given; i++)
         lengths[ORDER[i]] = (uint8_t)read_bits(inflater, 3);
     inflater->has_fixed_codes = false;
-    png_table *table = &inflater->distances; /* until it is built */
+    png_table *table = &inflater->distances; /* borrowed as scratch space until build_tables fills it */
     if (!png_table_build(table, PNG_CODE_LENGTHS, lengths, LENGTH_CODES) ||
         !read_lengths(inflater, table, lengths, literals + distances))
         return DAMAGED;
@@ -340,7 +343,7 @@ static bool has_overrun(const png_inflater *inflater) {
     return inflater->made_up > inflater->reader.count;
 }
 
-/* Drops the output that is neither unread nor history, and decompresses more. */
+/* Discards the output that has been read and is too old for matches, and decompresses more. */
 static void fill_output(png_inflater *inflater) {
     const size_t dropped = MIN(inflater->read, MAX(inflater->written, HISTORY) - HISTORY);
     const size_t kept = inflater->written - dropped;

@@ -1,6 +1,6 @@
-/* Decompresses a zlib stream (RFC 1950 and 1951) a little at a time. Unlike libdeflate, it takes its input in
-   pieces and never holds the whole output, and it decodes two literals with one look-up. Filtered rows of
-   a texture are mostly literals. */
+/* Decompresses a zlib stream (RFC 1950 and 1951) incrementally. Unlike libdeflate, it takes its input in
+   pieces, and never holds the whole output. It also decodes two literals with one lookup, which matters
+   because the filtered rows of a texture are mostly literals. */
 #pragma once
 
 #include "core/host.h"
@@ -19,8 +19,8 @@ typedef struct png_inflater png_inflater;
    result with host_free. */
 png_inflater *png_inflater_create(const host *host, png_source source, size_t max_read);
 
-/* Returns the next `size` bytes, which last until the next call. Returns NULL if the stream is damaged or has
-   too few. */
+/* Returns the next `size` bytes, which are valid until the next call. Returns NULL if the stream is damaged
+   or too short. */
 const uint8_t *png_inflater_read(png_inflater *inflater, size_t size);
 
 /* Returns whether the stream ends within `spare` more bytes, with the right checksum. */

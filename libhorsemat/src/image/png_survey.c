@@ -8,20 +8,21 @@
 enum {
     PIXEL = 4,
     SAMPLE_PIXELS = 4096,
-    MIN_PIXELS = 2 * SAMPLE_PIXELS, /* with fewer, libdeflate takes little longer than the survey */
+    MIN_PIXELS = 2 * SAMPLE_PIXELS, /* on a smaller image, libdeflate takes little longer than the survey */
     HASH_BITS = 13,
 };
 
-/* The limits below are measured, on renders and on textures. A pixel is busy unless it continues a run. */
-#define MIN_BUSY_SHARE 0.2f /* of all pixels; flat images gain from any short match */
+/* The thresholds below were measured on renders and on textures. A pixel is "busy" unless it continues a run
+   of equal pixels. */
+#define MIN_BUSY_SHARE 0.2f /* a fraction of all pixels; flatter images gain from short matches */
 #define MIN_REPEATED_SHARE \
-    0.45f /* of busy pixels; with fewer, the sample is too small to give their entropy */
+    0.45f /* a fraction of busy pixels; below it, the sample is too small to estimate their entropy */
 
-/* Literals code each channel alone, which is wasteful where channels change together, as in grey. Long
-   matches make up for more of that. */
+/* Literals code each channel separately, which is wasteful when the channels are correlated, as in a grey
+   image. The more long matches an image has, the more of that waste it can afford. */
 static const struct {
-    float repeated_pairs; /* the row is for up to this share of busy pixels */
-    float max_waste;      /* the bits of separate channels over those of whole pixels */
+    float repeated_pairs; /* the row applies if at most this fraction of busy pixels repeat a pair */
+    float max_waste;      /* the highest ratio of the bits for separate channels to those for whole pixels */
     png_strategy strategy;
 } KINDS[] = {
     {0.15f, 1.97f, PNG_FIND_RUNS},
@@ -33,7 +34,7 @@ static const struct {
 typedef struct counts {
     uint32_t bytes[256];
     uint16_t pixels[1 << HASH_BITS];      /* by hash */
-    uint16_t pairs[1 << HASH_BITS];       /* more bits of the last pair's hash, by hash */
+    uint16_t pairs[1 << HASH_BITS];       /* by hash: extra bits of the hash of the last pair of pixels */
     uint32_t distinct[SAMPLE_PIXELS + 1]; /* the hashes that have a count */
     size_t sampled, busy, distinct_count, repeated_pairs;
 } counts;
@@ -69,7 +70,8 @@ static void count_pixels(counts *counts, const uint8_t *at, size_t count) {
     counts->repeated_pairs = repeated_pairs;
 }
 
-/* Returns about the bits of the busy pixels in one Huffman code for bytes, whose codes have at least one. */
+/* Estimates the bits that the busy pixels take in one Huffman code for bytes. Each code has at least one
+   bit. */
 static float channel_bits(const counts *counts) {
     float bits = 0;
     for (size_t i = 0; i < COUNT_OF(counts->bytes); i++)
@@ -79,7 +81,7 @@ static float channel_bits(const counts *counts) {
     return bits;
 }
 
-/* Returns the entropy of the busy pixels, each taken whole. */
+/* Returns the entropy of the busy pixels in bits, with each whole pixel as one symbol. */
 static float pixel_bits(const counts *counts) {
     float bits = (float)counts->busy * log2f((float)counts->busy);
     for (size_t i = 0; i < counts->distinct_count; i++) {

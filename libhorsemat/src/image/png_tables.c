@@ -17,8 +17,8 @@ static png_entry number_entry(unsigned length, unsigned base, unsigned extra_bit
     return base << 16 | length << 8 | (length + extra_bits);
 }
 
-/* Makes the entry of a length or a distance, by a table that has 2 ^ `precision` symbols for each count of
-   extra bits (section 3.2.5). */
+/* Builds the entry of a length or a distance, for an alphabet that has 2^`precision` symbols for each number
+   of extra bits (section 3.2.5). */
 static png_entry range_entry(unsigned length, unsigned index, unsigned precision, unsigned least) {
     const unsigned extra_bits = index >> precision ? (index >> precision) - 1 : 0;
     return number_entry(length, least + ((index - (extra_bits << precision)) << extra_bits), extra_bits);
@@ -38,7 +38,8 @@ static png_entry symbol_entry(png_alphabet alphabet, unsigned symbol, unsigned l
     return symbol == LONGEST_MATCH ? number_entry(length, 258, 0) : PNG_ENTRY_UNKNOWN;
 }
 
-/* Fills in all but the entries. Returns false unless the code is complete, is one bit, or is empty. */
+/* Fills in every field except `entries`. Returns false unless the code is complete, has a single one-bit
+   code, or is empty. */
 static bool sort_symbols(png_table *table, png_alphabet alphabet, const uint8_t *lengths, size_t count) {
     uint32_t counts[PNG_MAX_CODE_BITS + 1] = {0}, places[PNG_MAX_CODE_BITS + 1] = {0}, total = 0, code = 0;
     for (size_t i = 0; i < count; i++)
@@ -56,7 +57,7 @@ static bool sort_symbols(png_table *table, png_alphabet alphabet, const uint8_t 
     return code == 1U << 16 || (total <= 1 && total == counts[1]);
 }
 
-/* Enters the pairs of literals whose codes come to exactly `bits` bits. */
+/* Adds an entry for each pair of literals whose codes have exactly `bits` bits together. */
 static void add_pairs(png_table *table, const literals *known, unsigned bits) {
     for (unsigned length = 1; length < bits; length++) {
         const size_t second_start = known->ends[bits - length - 1], second_end = known->ends[bits - length];
@@ -69,7 +70,8 @@ static void add_pairs(png_table *table, const literals *known, unsigned bits) {
     }
 }
 
-/* The table grows a bit at a time: it is doubled, and then takes the entries that need that many bits. */
+/* The table grows one bit at a time: it is doubled, and then receives the entries that need that many
+   bits. */
 bool png_table_build(png_table *table, png_alphabet alphabet, const uint8_t *lengths, size_t count) {
     if (!sort_symbols(table, alphabet, lengths, count))
         return false;

@@ -6,32 +6,33 @@
 #include <stdint.h>
 
 enum {
-    PNG_LITERAL_WINDOW = 12, /* the bits that index a table of literals and lengths */
-    PNG_OTHER_WINDOW = 8,    /* and any other table */
+    PNG_LITERAL_WINDOW = 12, /* the number of bits that index a table of literals and lengths */
+    PNG_OTHER_WINDOW = 8,    /* the number of bits that index any other table */
     PNG_MAX_CODE_BITS = 15,
     PNG_TABLE_SYMBOLS = 288,
 };
 
-/* An entry's lowest 6 bits are the bits that it consumes, and the next 2 count its literals. Those are in its
-   upper half, with the first lowest. An entry without literals has its code's length in its second byte,
-   beside these flags, and a base for its extra bits in its upper half. */
+/* A table entry. Bits 0 to 5 are the number of input bits that it consumes, and bits 6 and 7 the number of
+   its literals. The literals are in the upper 16 bits, with the first one lowest. An entry without literals
+   has its code's length and the flags below in bits 8 to 15, and the base value for its extra bits in the
+   upper 16. */
 typedef uint32_t png_entry;
 
 enum {
     PNG_ENTRY_BITS = 0x3F,
-    PNG_ENTRY_LITERAL = 0x40, /* a count of one */
+    PNG_ENTRY_LITERAL = 0x40, /* a literal count of one */
     PNG_ENTRY_LITERALS = 0xC0,
-    PNG_ENTRY_END = 0x4000,     /* of the block */
+    PNG_ENTRY_END = 0x4000,     /* the end-of-block code */
     PNG_ENTRY_UNKNOWN = 0x8000, /* the code is longer than the window, or invalid */
 };
 
 typedef enum png_alphabet { PNG_LITERALS_AND_LENGTHS, PNG_DISTANCES, PNG_CODE_LENGTHS } png_alphabet;
 
 typedef struct png_table {
-    png_entry entries[1 << PNG_LITERAL_WINDOW]; /* by the next bits, with the first lowest */
-    png_entry sorted[PNG_TABLE_SYMBOLS];        /* each symbol's own, in the order of their codes */
-    uint32_t limits[PNG_MAX_CODE_BITS + 1];     /* by length: the first 16 bits that are no code of it */
-    int32_t firsts[PNG_MAX_CODE_BITS + 1]; /* by length: what to add to a code for its place in `sorted` */
+    png_entry entries[1 << PNG_LITERAL_WINDOW]; /* indexed by the next bits of the input */
+    png_entry sorted[PNG_TABLE_SYMBOLS];    /* the entry of each single symbol, in the order of their codes */
+    uint32_t limits[PNG_MAX_CODE_BITS + 1]; /* by length: the lowest 16-bit value above all its codes */
+    int32_t firsts[PNG_MAX_CODE_BITS + 1];  /* by length: the offset from a code to its index in `sorted` */
 } png_table;
 
 /* Builds a table from each symbol's code length. Returns false if they make no valid code. */

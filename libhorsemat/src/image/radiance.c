@@ -1,5 +1,5 @@
-/* Decodes Radiance RGBE (.hdr). stb_image's reader loops for ever on a truncated file, and holds the image
-   whole. */
+/* Decodes Radiance RGBE (.hdr). stb_image's reader never returns from a truncated file, and holds the whole
+   image in memory. */
 #include "image/codecs.h"
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 
 enum { MAX_RUN = 127 };
 
-/* This is the sink's own limit, which keeps sums of the brightest texels finite. */
+/* The same limit as the sink's, which keeps sums of the brightest texels finite. */
 #define MAX_LIGHT 1e30f
 
 typedef struct reader {
@@ -88,7 +88,7 @@ static hm_status read_row(reader *reader, uint8_t *planes, size_t width) {
 /* Converts a row's planes to RGBA floats. */
 static void convert_row(const uint8_t *restrict planes, size_t width, float *restrict row) {
     for (size_t x = 0; x < width; x++) {
-        /* These are the bits of 2 to the power of (exponent - 128), or of 0 where that is no normal float. */
+        /* Build the float 2^(exponent - 128) from its bits. It becomes 0 if it would be subnormal. */
         uint32_t exponent = planes[3 * width + x], bits = (exponent - (exponent != 0)) << 23;
         float scale;
         memcpy(&scale, &bits, sizeof scale);
@@ -98,7 +98,8 @@ static void convert_row(const uint8_t *restrict planes, size_t width, float *res
     }
 }
 
-/* A panorama usually keeps its size. The sink would then change nothing, so rows go straight to its image. */
+/* A panorama usually keeps its size. The sink would then change nothing, so rows are written directly to its
+   output. */
 static hm_status decode_rows(reader *reader, float *row, sink *sink) {
     const image *out = &sink->out;
     size_t width = sink->source.width;

@@ -5,11 +5,12 @@
 
 #include <string.h>
 
-/* The encoding table has this many steps of linear light, which is five for the darkest step of 8-bit
-   sRGB. */
+/* The number of steps of linear light in the sRGB encoding table. The darkest 8-bit sRGB step spans five of
+   them. */
 enum { LINEAR_STEPS = BOX_WHITE / 4 };
 
-/* A fully transparent texel has this weight, so that a wholly transparent area keeps its colour. */
+/* The weight of a fully transparent texel. It is not zero, so that a fully transparent area keeps its
+   colour. */
 #define MIN_COVERAGE (1.0f / (1 << 20))
 
 /* Samples are clamped to this, so that sums of the brightest floats stay finite. */
@@ -165,8 +166,7 @@ static inline float sample_at(const sink *sink, const void *row, size_t index, b
     return is_color && sink->linear ? sink->linear[code] : (float)code / full_scale(sink->source.type);
 }
 
-/* Returns the blue that a normal's red and green imply, for a two-channel map such as BC5, whose blue is
-   0. */
+/* Reconstructs a normal's blue from its red and green, for a two-channel map such as BC5, whose blue is 0. */
 static float rebuilt_blue(float red, float green) {
     float x = 2 * red - 1, y = 2 * green - 1;
     return 0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0));
@@ -190,7 +190,7 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
     }
 }
 
-/* Adds a share of a row of 8-bit RGBA to the sums, weighted by its alpha. */
+/* Adds a row of 8-bit RGBA to the sums, with its colour weighted by its alpha. */
 static void gather_cutout_row(const sink *sink, const uint8_t *restrict bytes, float weight) {
     const float *restrict linear = sink->linear;
     float *restrict sums = sink->sums;
@@ -204,7 +204,7 @@ static void gather_cutout_row(const sink *sink, const uint8_t *restrict bytes, f
     }
 }
 
-/* Adds a share of a row to the sums. Nearly all maps are 8-bit, so those get loops of their own. */
+/* Adds a row to the sums, times `weight`. Nearly all maps are 8-bit, so those have specialised loops. */
 static void gather_row(sink *sink, const void *row, float weight) {
     const uint8_t *restrict bytes = row;
     const float *restrict linear = sink->linear;
@@ -232,8 +232,8 @@ static void gather_row(sink *sink, const void *row, float weight) {
     }
 }
 
-/* Averages the sums across, to RGBA. Lengths are whole numbers on a scale where a source pixel is out.width
-   long and an output pixel is source.width long, so no error builds up. */
+/* Averages the sums horizontally, to RGBA. To avoid rounding errors, lengths are integers on a scale where a
+   source pixel is out.width long and an output pixel is source.width long. */
 static inline void average_across(const sink *sink, size_t channels) {
     const uint32_t short_length = sink->out.width, long_length = sink->source.width;
     const uint32_t whole_ratio = long_length % short_length ? 0 : long_length / short_length;
@@ -273,7 +273,7 @@ static void normalize_row(float *texels, uint32_t width) {
     }
 }
 
-/* Clips a row to the range from 0 to 1, and encodes 16-bit colour as sRGB. 8-bit colour is encoded later, by
+/* Clamps a row to the range from 0 to 1, and encodes 16-bit colour as sRGB. 8-bit colour is encoded later, by
    a table. */
 static void fit_row_to_file(const sink *sink, size_t count) {
     bool encodes = sink->request.srgb && sink->out.type == HM_SAMPLE_U16;

@@ -1,5 +1,5 @@
-/* A sink receives a decoder's rows. The sink converts and shrinks them as they come, with an exact box
-   filter, so a large map is never held whole in its final form. */
+/* A sink receives a decoder's rows, and converts and downscales them as they arrive, with an exact box
+   filter. So a large map never has to be in memory at its full size. */
 #pragma once
 
 #include "image/box_filter.h"
@@ -7,24 +7,24 @@
 typedef struct sink {
     const host *host;
     image_request request;
-    image out;        /* set its width and height before sink_begin to choose them */
-    bool is_for_file; /* `out` has its sample type too, and integer colour stays sRGB at any depth */
-    /* In place of rows, a decoder may put its file's levels in `kept`, if their block_format has a bit here.
-     */
+    image out;        /* to choose the output's size, set its width and height before sink_begin */
+    bool is_for_file; /* `out` also has a chosen sample type, and integer colour stays sRGB at any depth */
+    /* If the file's block_format has a bit in `block_formats`, a decoder may store its compressed levels in
+       `kept`, and add no rows. */
     uint32_t block_formats;
     struct mips *kept;
 
-    image source; /* without pixels */
+    image source; /* the source's size and format, without pixels */
     uint32_t rows_in, rows_out;
-    float *sums;      /* the output row being gathered, in linear light, still at the source's width */
-    float *averages;  /* the same at the output's width */
+    float *sums;      /* the output row that is being summed, in linear light, at the source's width */
+    float *averages;  /* that row at the output's width */
     float *linear;    /* a table from an sRGB sample to linear light */
     uint8_t *encoded; /* a table from linear light to 8-bit sRGB */
-    box box;          /* the integer fast path, which is used if it has a side */
+    box box;          /* the integer fast path, which is used if its side is not 0 */
     uint32_t box_linear[256];
 } sink;
 
-/* Returns the size that a side of `length` will come out at. */
+/* Returns the output size for a source side of `length`. */
 uint32_t sink_side(const sink *sink, uint32_t length);
 
 /* Checks the source's size against the limits, and then allocates the output. */
@@ -36,8 +36,9 @@ void sink_add_row(sink *sink, const void *row);
 /* Calls sink_begin, and adds every row of the image. */
 hm_status sink_add_image(sink *sink, const image *source);
 
-/* Does the same, and releases the image. Its pixels become the output if they need no change. */
+/* Works like sink_add_image, and frees the image. If its pixels need no conversion, they become the output
+   without a copy. */
 hm_status sink_take_image(sink *sink, image *source);
 
-/* Frees the sink, and hands over its image if `status` is HM_OK. Returns `status`. */
+/* Frees the sink, and moves its image to `out` if `status` is HM_OK. Returns `status`. */
 hm_status sink_end(sink *sink, hm_status status, image *out);

@@ -13,15 +13,15 @@
 #define STBI_ASSERT(condition) ((void)0) /* the library never aborts */
 #include <stb_image.h>
 
-/* A TGA run makes 128 pixels of 2 bytes. */
+/* One TGA run encodes at most 128 pixels, in at least 2 bytes. */
 enum { MAX_PIXELS_PER_BYTE = 64 };
 
-/* Feeds a file to stb_image and notices when it runs out, since stb_image takes zeros for whatever a file
-   lacks. */
+/* Feeds a file to stb_image, and detects when the file runs out. stb_image itself silently reads zeros past
+   the end. */
 typedef struct feed {
     const uint8_t *data;
     size_t size, at;
-    const char *look_ahead; /* its own buffer, which it may fill only in part */
+    const char *look_ahead; /* stb_image's read-ahead buffer; a short read into it is normal */
     bool ran_out;
 } feed;
 
@@ -61,7 +61,7 @@ static hm_status check_header(const uint8_t *data, size_t size, const char *form
     return HM_OK;
 }
 
-/* Flips a TGA whose pixels run right to left, which stb_image does not notice. */
+/* Flips a TGA image whose pixels are stored right to left, since stb_image ignores that flag. */
 static void flip_horizontally(uint8_t *pixels, size_t width, size_t height, size_t channels) {
     for (uint8_t *row = pixels; row < pixels + width * height * channels; row += width * channels) {
         for (size_t i = 0; i < width / 2 * channels; i++) {

@@ -119,7 +119,7 @@ bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t
         return false;
     bool is_wanted_size =
         level->width == sink_side(sink, full->width) && level->height == sink_side(sink, full->height);
-    /* A file's mips are not known to be weighted by alpha. */
+    /* A file's own mips may not have been weighted by alpha. */
     bool needs_weights = sink->request.cutout && format->channels == 4;
     return is_wanted_size && stored >= count_mips(level) && !needs_weights;
 }

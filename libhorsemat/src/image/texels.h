@@ -1,17 +1,17 @@
-/* Decodes the texel formats that GPUs sample, which DDS and KTX2 files hold, or keeps their blocks for
-   a device. A format of two channels gets a blue of 0. */
+/* Decodes the GPU texel formats that DDS and KTX2 files hold, or keeps their compressed blocks for a device.
+   A two-channel format is decoded with a blue of 0. */
 #pragma once
 
 #include "image/mips.h"
 #include "image/sink.h"
 
 typedef struct texel_format {
-    uint16_t vulkan[2], dxgi[3]; /* its numbers in those APIs, sRGB and typeless ones too; 0 is none */
-    uint8_t channels;            /* that it is decoded to */
-    uint8_t size;                /* of a block, or of a texel */
+    uint16_t vulkan[2], dxgi[3]; /* its format numbers, with the sRGB and typeless ones; 0 is unused */
+    uint8_t channels;            /* the number of channels after decoding */
+    uint8_t size;                /* the bytes in a block, or in a texel if it is not compressed */
     hm_sample_type type;
     block_decoder *decode; /* for a compressed format; else NULL */
-    const char *order;     /* the place of each sample in a decoded texel; '-' is padding */
+    const char *order;     /* the output channel of each stored sample, as a digit; '-' is padding */
     block_format blocks;
 } texel_format;
 
@@ -27,14 +27,15 @@ const texel_format *texels_find_dxgi(uint32_t number);
 
 uint64_t texels_size(const texel_level *level);
 
-/* Steps to the next mip, unless that is smaller than the sink wants `full` to come out. */
+/* Changes `level` to the next smaller mip, and returns true. Returns false if that mip would be smaller than
+   the sink's output for `full`. */
 bool texels_next_mip(texel_level *level, const texel_level *full, const sink *sink);
 
 /* Decodes one level into the sink. `data` has texels_size bytes. */
 hm_status texels_decode(const texel_level *level, const uint8_t *data, sink *sink);
 
-/* Returns whether the sink takes `level` and the mips after it as they are, since they show what decoding
-   would. `stored` counts the file's levels from this one on. */
+/* Returns whether `level` and its mips can stay compressed: the sink accepts their format, and they would
+   look the same as decoded ones. `stored` is the number of levels that the file has, from this one on. */
 bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t stored, const sink *sink);
 
 /* Allocates the sink's kept levels, from `level` down to one texel, for the caller to fill. */

@@ -8,7 +8,7 @@ static size_t texel_count(const image *image) {
     return (size_t)image->width * image->height;
 }
 
-/* Copies a plane of the same size to an image's alpha. Weights under `least` become 0. */
+/* Copies a plane of the same size into an image's alpha. Weights below `least` become 0. */
 static void set_alpha(const image *image, const uint8_t *weights, uint8_t least) {
     for (size_t i = 0, count = texel_count(image); i < count; i++) {
         uint8_t weight = weights[i] < least ? 0 : weights[i];
@@ -19,7 +19,7 @@ static void set_alpha(const image *image, const uint8_t *weights, uint8_t least)
     }
 }
 
-/* Gives a texel the mean colour of its neighbours that show. Returns false if none does. */
+/* Sets a texel to the weighted mean colour of its visible neighbours. Returns false if none is visible. */
 static inline bool fill_from_neighbours(const image *level, const uint8_t *weights, size_t x, size_t y) {
     const size_t width = level->width;
     const size_t columns[3] = {x ? x - 1 : x, x, MIN(x + 1, width - 1)};
@@ -41,8 +41,8 @@ static inline bool fill_from_neighbours(const image *level, const uint8_t *weigh
     return true;
 }
 
-/* Colours the texels that have no weight: from their neighbours, or else from the next smaller level, if one
- * is given. Returns whether any texel shows. */
+/* Fills in the colour of each hidden texel from its neighbours, or else from `smaller`, which is the next
+   level or NULL. Returns whether any texel is visible. */
 static bool fill_level(const image *level, const uint8_t *weights, const image *smaller) {
     const size_t sample = image_sample_size(level->type);
     bool shows = false;
@@ -61,8 +61,8 @@ static bool fill_level(const image *level, const uint8_t *weights, const image *
     return shows;
 }
 
-/* Colours the hidden texels of every level. `top_weights` stands in for the first level's alpha, if it is
- * given. */
+/* Fills in the hidden texels of every level. If `top_weights` is not NULL, it is used in place of the first
+   level's alpha. */
 static hm_status fill_levels(const host *host, const uint8_t *top_weights, mips *mips) {
     uint8_t *weights = host_alloc_raw(host, texel_count(mips->levels));
     if (!weights)
@@ -79,8 +79,9 @@ static hm_status fill_levels(const host *host, const uint8_t *top_weights, mips 
     return HM_OK;
 }
 
-/* `original` is given a copy of the source if that needs no shrinking, and is then swapped with the first
- * level. */
+/* Builds the levels. If the source needs no downscaling, the first level must keep its own alpha. It is then
+   copied to `original` before that alpha is overwritten, and swapped in at the end. The caller frees
+   `original`. */
 static hm_status make_levels(const host *host, image *source, const uint8_t *weights, uint8_t least,
                              image_request request, image *original, mips *out) {
     uint32_t width = MIN(source->width, request.limit), height = MIN(source->height, request.limit);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Lists what GLSL allows as a name and C or C++ does not. Such a member gains an underscore. */
+/* The names that GLSL allows, and C or C++ does not. A member with such a name gets a trailing underscore. */
 static const char RESERVED[] = "_Alignas _Alignof _Atomic _Bool _Complex _Generic _Imaginary _Noreturn "
                                "_Pragma _Static_assert _Thread_local NULL "
                                "alignas alignof and and_eq assert auto bitand bitor catch char compl concept "
@@ -79,7 +79,7 @@ static void write_members(writer *writer, const shader *shader) {
     pad_to(writer, shader->block_size);
 }
 
-/* Turns a file's name, which may hold anything, into a C identifier. */
+/* Converts a file's name, which may contain any characters, to a C identifier. */
 static const char *identifier_of(arena *arena, const char *name) {
     char *identifier =
         (char *)arena_format(arena, "%s%s", name[0] >= 'A' && name[0] <= 'z' ? "" : "shader_", name);

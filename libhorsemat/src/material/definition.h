@@ -1,4 +1,5 @@
-/* Defines a material as its files define it, with its parents folded in. Its instances share it. */
+/* Defines a loaded material: the contents of its file, merged with those of its parents. All its instances
+   share it. */
 #pragma once
 
 #include "material/settings.h"
@@ -6,14 +7,15 @@
 typedef struct definition {
     object base;
     char *name;
-    uint32_t name_line, name_column; /* 0 if it is named only by its file */
+    uint32_t name_line, name_column; /* the location of "name"; 0 if the name comes from the file's name */
     ARRAY(char *) ancestors;         /* absolute paths, the parent first */
     settings settings;
-    keyword_set keywords; /* without those that textures turn on */
-    states states;        /* only those that the documents give */
+    keyword_set keywords; /* excluding the keywords that textures enable */
+    states states;        /* only the states that the documents set */
+    /* Increases whenever the contents are replaced. */
     uint32_t revision;
-    void *record;   /* a strong reference, for reloading */
-    bool is_listed; /* among the context's */
+    void *record;   /* a strong reference to its load_record, for hot reload */
+    bool is_listed; /* it is in the context's list for hot reload */
 } definition;
 
 /* Creates a definition with no shader yet. Returns NULL when memory runs out. */
@@ -25,5 +27,5 @@ bool definition_add_ancestor(definition *definition, const char *path);
 /* Changes the shader, and keeps the values and keywords that the new one has too. */
 void definition_set_shader(definition *definition, shader *shader);
 
-/* Gives `definition` the contents of `fresh`, which is released. */
+/* Replaces the contents of `definition` with those of `fresh`, and releases `fresh`. */
 void definition_replace(definition *definition, struct definition *fresh);

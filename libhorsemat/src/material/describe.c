@@ -72,7 +72,7 @@ static uint32_t given_options(const entry *entry) {
         [ENTRY_UV_SET] = HM_TEXTURE_OPTION_UV_SET, [ENTRY_LAYER] = HM_TEXTURE_OPTION_LAYER,
         [ENTRY_SRGB] = HM_TEXTURE_OPTION_SRGB,     [ENTRY_WRAP] = HM_TEXTURE_OPTION_WRAP,
         [ENTRY_FILTER] = HM_TEXTURE_OPTION_FILTER, [ENTRY_ANISOTROPY] = HM_TEXTURE_OPTION_ANISOTROPY};
-    /* The last three options are the transform's rows, in their order. */
+    /* The last three hm_texture_option bits are in the same order as the transform's rows. */
     uint32_t given = entry->transform.given * HM_TEXTURE_OPTION_OFFSET;
     for (int row = 0; row < ENTRY_ROW_COUNT; row++)
         if (fields_has(entry->given, row))

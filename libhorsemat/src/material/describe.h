@@ -3,13 +3,13 @@
 
 #include "material/instance.h"
 
-/* Writes the instance as one material document, with its parents and overrides folded in and its paths
+/* Writes the instance as one material document, with its parents and overrides merged in and its paths
    absolute. */
 void describe_instance(const instance *instance, buffer *json);
 
 /* Writes what an engine needs to draw the instance: all its keywords, and all its states. */
 void describe_variant(const instance *instance, buffer *json);
 
-/* Fills in an hm_setting. `setting` is NULL for a parameter that has the shader's default. */
+/* Converts a setting to an hm_setting. `setting` is NULL for a parameter that has the shader's default. */
 hm_setting describe_setting(const setting *setting);
 hm_states describe_states(const instance *instance);

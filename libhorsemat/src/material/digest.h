@@ -3,8 +3,8 @@
 
 #include "material/instance.h"
 
-/* Returns what hm_instance_digest gives. */
+/* Implements hm_instance_digest. */
 uint64_t digest_instance(const instance *instance, const char *cache_folder);
 
-/* Hashes the stamps of the files of the instance's textures. It is 0 if there are none. */
+/* Hashes the stamps of the instance's texture files. Returns 0 if it has none. */
 uint64_t digest_file_stamps(const instance *instance);

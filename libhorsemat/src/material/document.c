@@ -17,7 +17,7 @@ const field DOCUMENT_FIELDS[] = {
     {0},
 };
 
-/* Checks the document's version. Returns false for a later version, whose other keys we cannot check. */
+/* Checks the document's version. Returns false for a later version, whose other keys cannot be checked. */
 static bool check_version(const json *json) {
     const cJSON *version = cJSON_GetObjectItemCaseSensitive(json->root, "version");
     if (!version || (cJSON_IsNumber(version) && version->valuedouble == DOCUMENT_VERSION))

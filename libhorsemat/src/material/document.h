@@ -1,4 +1,4 @@
-/* Reads a material file by itself, and checks all that can be checked without its shader, its parent or any
+/* Reads one material file, and checks everything that can be checked without its shader, its parent or any
    other file. */
 #pragma once
 
@@ -18,7 +18,7 @@ typedef struct document {
 
 extern const field DOCUMENT_FIELDS[];
 
-/* Reads `text`, or the file if that is NULL. Returns whether there is anything more to check, even though the
-   report may have gained errors. Call document_free either way. */
+/* Reads `text`, or the file if that is NULL. Returns true if the document can be checked further, even if
+   errors were reported. Call document_free in either case. */
 bool document_read(document *document, const char *file, const char *text, report *report);
 void document_free(document *document);

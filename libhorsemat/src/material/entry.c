@@ -9,7 +9,7 @@ static const char *const TYPE_NAMES[VALUE_TYPE_COUNT + 1] = {"texture", "scalar"
                                                              "vec2",    "int",    "bool",  "mat4"};
 
 static const struct {
-    uint32_t minimum, maximum; /* how long a list of numbers is; 0 if it is no list */
+    uint32_t minimum, maximum; /* the allowed length of its list of numbers; 0 if it is not a list */
     const char *expected, *schema;
 } TYPES[VALUE_TYPE_COUNT] = {
     [VALUE_TEXTURE] = {0, 0, "a path, or a list of 1 to 256 paths",
@@ -96,7 +96,7 @@ uint32_t entry_types_for(const property *property) {
 }
 
 void entry_type_names_for(const property *property, const char *names[VALUE_TYPE_COUNT + 1]) {
-    for (int i = 1; i <= VALUE_TYPE_COUNT; i++) /* "texture" reads best last */
+    for (int i = 1; i <= VALUE_TYPE_COUNT; i++) /* start at 1, so that "texture" is listed last */
         if (entry_types_for(property) >> i % VALUE_TYPE_COUNT & 1)
             *names++ = TYPE_NAMES[i % VALUE_TYPE_COUNT];
     *names = NULL;

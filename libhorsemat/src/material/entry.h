@@ -46,7 +46,7 @@ enum {
 typedef struct entry {
     field_set given;
     value_type type;
-    const cJSON *value, *factor; /* only while the document lasts */
+    const cJSON *value, *factor; /* valid only until the document is freed */
     int32_t channel;             /* 0 to 3 */
     hm_convention convention;
     int32_t uv_set, layer, anisotropy;
@@ -55,12 +55,12 @@ typedef struct entry {
     hm_filter filter;
     bool invert, srgb;
 
-    /* These are the constant's numbers or, for a texture, the factor's. */
+    /* The constant's value or, for a texture, its factor. `count` is how many numbers the document gave. */
     property_value numbers;
     uint32_t count;
 } entry;
 
-/* Returns whether two textures lie on the mesh in one way: with the same UV set and transform. */
+/* Returns whether two textures have the same UV set and the same transform. */
 bool entry_has_same_uvs(const entry *a, const entry *b);
 
 extern const field ENTRY_FIELDS[];
@@ -68,7 +68,7 @@ extern const field ENTRY_FIELDS[];
 /* Returns an entry of this type with every option at its default. */
 entry entry_default(value_type type);
 
-/* Reads and checks one entry. Returns false if it is too broken to be matched against a property. */
+/* Reads and checks one entry. Returns false if its errors prevent checking it against a property. */
 bool entry_read(entry *entry, const json *json, const cJSON *node);
 
 const char *entry_type_name(value_type type);
@@ -76,7 +76,7 @@ const char *entry_type_name(value_type type);
 /* Returns the JSON Schema of "value" for this type. */
 const char *entry_value_schema(value_type type);
 
-/* These give the types that a property accepts: as one bit each, or as a list of names that ends with
+/* These give the value types that a property accepts: as a bit mask, or as a list of names that ends with
    NULL. */
 uint32_t entry_types_for(const property *property);
 void entry_type_names_for(const property *property, const char *names[VALUE_TYPE_COUNT + 1]);

@@ -82,8 +82,8 @@ static hm_status override_in_range(instance *instance, setting *setting) {
     return HM_ERROR_OUT_OF_RANGE;
 }
 
-/* Checks how many numbers are set or read. A colour may leave out its alpha, and the factor of a normal map
-   may be one number. */
+/* Returns whether `count` numbers can be set or read. A colour may leave out its alpha, and the factor of a
+   normal map may be one number. */
 static bool takes_count(const property *property, const setting *current, size_t count) {
     bool has_texture = current && current->layers.count;
     bool is_rgb = property->type == PROPERTY_COLOR && count == 3;
@@ -91,7 +91,7 @@ static bool takes_count(const property *property, const setting *current, size_t
     return count > 0 && (count == property_type_of(property->type)->words || is_rgb || is_strength);
 }
 
-/* Overrides a textured setting with a copy that has another factor. */
+/* Overrides a setting that has a texture with a copy that has a different factor. */
 static hm_status set_factor(instance *instance, const setting *current, const float *values, size_t count) {
     setting setting = {.property = current->property, .entry = current->entry};
     setting.entry.given |= 1U << ENTRY_FACTOR;

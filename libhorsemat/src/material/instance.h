@@ -1,4 +1,4 @@
-/* Defines an instance, which is a definition with some of its values overridden. It holds only those. */
+/* Defines an instance: a definition with some of its values overridden. It stores only the overrides. */
 #pragma once
 
 #include "material/definition.h"
@@ -8,7 +8,7 @@ typedef struct instance {
     definition *definition; /* a strong reference */
     settings overrides;
     uint32_t definition_revision;
-    uint64_t revision; /* increases whenever what the instance shows may have changed */
+    uint64_t revision; /* increases whenever the instance's appearance may have changed */
 } instance;
 
 /* Creates an instance with no overrides. Returns NULL when memory runs out. */
@@ -37,9 +37,10 @@ hm_status instance_set_floats(instance *instance, const property *property, cons
                               size_t count);
 hm_status instance_set_integer(instance *instance, const property *property, int32_t value);
 
-/* Overrides a property's texture. A NULL texture gives a [Map] the shader's default constant. */
+/* Overrides a property's texture. A NULL texture resets a [Map] to the shader's default constant. */
 hm_status instance_set_texture(instance *instance, const property *property, texture *texture);
 
-/* Moves all of `settings`, which are for the same shader, into the overrides; or none, on failure. */
+/* Moves all of `settings`, which must be for the same shader, into the overrides. On failure, it moves
+   none. */
 hm_status instance_set_all(instance *instance, settings *settings);
 hm_status instance_reset(instance *instance, const char *name);

@@ -65,7 +65,7 @@ static bool match_constant(const matcher *matcher) {
     return false;
 }
 
-/* A white texel gives the factor itself, so the parameter's range holds for the factor too. */
+/* A white texel gives the factor itself, so the factor must be in the parameter's range too. */
 static void check_factor_range(const matcher *matcher) {
     const property *property = matcher->property;
     if (property_is_texture(property) || property->flags & PROPERTY_IS_NORMAL)
@@ -78,7 +78,7 @@ static void check_factor_range(const matcher *matcher) {
                    (double)matcher->entry->numbers.floats[bad_index]);
 }
 
-/* Spreads the factor over all the components. One number leaves a colour's alpha alone. */
+/* Expands the factor to four components. A single number does not apply to a colour's alpha. */
 static bool match_factor(const matcher *matcher) {
     const property *property = matcher->property;
     entry *entry = matcher->entry;
@@ -116,7 +116,7 @@ static bool check_layers(const matcher *matcher) {
     return false;
 }
 
-/* Returns the options that mean nothing to this property, as a bit for each row. */
+/* Returns the texture options that have no effect on this property, as one bit for each row. */
 static field_set ignored_options(const property *property) {
     const field_set read_by_accessor = 1U << ENTRY_FACTOR | 1U << ENTRY_CHANNEL | 1U << ENTRY_INVERT |
                                        1U << ENTRY_CONVENTION | 1U << ENTRY_UV_SET | 1U << ENTRY_TRANSFORM;
@@ -138,8 +138,8 @@ static void check_options(const matcher *matcher) {
             report_hint(matcher->report, "the shader applies it only if it reads the texture with get_%s()",
                         property_bare_name(property));
     }
-    /* If a texture property declares no colour space, its default is only a guess, and a material may
-       differ. */
+    /* If a texture property declares no colour space, its default is only a guess, so a material may choose
+       either. */
     bool is_declared = !property_is_texture(property) ||
                        property->flags & (PROPERTY_IS_SRGB | PROPERTY_IS_LINEAR | PROPERTY_IS_NORMAL);
     if (!fields_has(entry->given, ENTRY_SRGB))
@@ -171,8 +171,8 @@ bool match_parameter(const json *json, const cJSON *node, const shader *shader, 
     return match_factor(&matcher) && check_layers(&matcher);
 }
 
-/* Returns whether the [Map] that owns this keyword has a texture, or at least the document tries to give it
-   one. */
+/* Returns whether the [Map] that owns this keyword has a texture. An invalid entry for it counts too, since
+   that has already been reported. */
 static bool has_texture(const document *document, const settings *settings, int keyword) {
     const property *property = settings->shader->properties.items;
     while (!(property->flags & PROPERTY_IS_MAP) || property->keyword != keyword)
@@ -211,7 +211,7 @@ void match_opacity(const document *document, const definition *definition) {
         int component;
     } CARRIERS[] = {{"opacity", PROPERTY_FLOAT, 0}, {"albedo", PROPERTY_COLOR, 3}};
     const shader *shader = definition->settings.shader;
-    /* After an error, the blend mode may be what was misspelt. */
+    /* After an error, the blend mode may be opaque only because it was misspelt. */
     if (!shader || document->json.report->errors ||
         states_resolve(&shader->states, &definition->states).blend_mode != HM_BLEND_MODE_OPAQUE)
         return;
@@ -219,7 +219,7 @@ void match_opacity(const document *document, const definition *definition) {
         cJSON_GetObjectItemCaseSensitive(document->json.root, "states"), "blend_mode");
     for (size_t i = 0; i < COUNT_OF(CARRIERS); i++) {
         const cJSON *node = cJSON_GetObjectItemCaseSensitive(document->parameters, CARRIERS[i].name);
-        node = node ? node : own_mode; /* which then hides a parent's opacity */
+        node = node ? node : own_mode; /* an explicit opaque mode also hides an inherited opacity */
         const property *property = shader_find_property(shader, CARRIERS[i].name);
         const setting *setting = node && property ? settings_find(&definition->settings, property) : NULL;
         if (!setting || setting->property->type != CARRIERS[i].type)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Computes the matrix that takes a normal map's X and Y to the mesh's tangent space, column by column. It
-   undoes the texture's rotation and mirroring, so that bumps still stand out. */
+/* Computes the column-major 2 x 2 matrix that takes a normal map's X and Y to the mesh's tangent space. It
+   undoes the rotation and mirroring of the UV transform, so that bumps are not lit as dents. */
 static void pack_normal_matrix(const entry *entry, float matrix[4]) {
     const uv_transform *transform = &entry->transform;
     float cosine = cosf(transform->rotation), sine = sinf(transform->rotation);

@@ -1,5 +1,5 @@
-/* Holds values for some of a shader's properties. A definition has one such list, and each instance
-   another. */
+/* Holds values for some of a shader's properties. A definition has one such list, and each instance has
+   another for its overrides. */
 #pragma once
 
 #include "material/entry.h"
@@ -17,26 +17,27 @@ typedef struct settings {
     ARRAY(setting) list;
 } settings;
 
-/* These make a setting: a constant at the property's default, or a texture with default options and no layers
-   yet. */
+/* These create a setting: a constant with the property's default value, or a texture with default options and
+   no layers yet. */
 setting setting_constant(const property *property);
 setting setting_texture(const property *property);
 
 bool setting_is_default(const setting *setting);
 
-/* Appends a layer, and takes over the reference even when it returns false for lack of memory. A NULL
-   `texture` also means that memory ran out. */
+/* Appends a layer, and takes over the caller's reference even if it fails. Returns false when memory runs
+   out, which a NULL `texture` also means. */
 bool setting_add_layer(const host *host, setting *setting, texture *texture);
 void setting_free(const host *host, setting *setting);
 
 const setting *settings_find(const settings *settings, const property *property);
 
-/* Adds or replaces a setting. It takes over the setting even when it returns false for lack of memory. */
+/* Adds or replaces a setting, and takes it over even if it fails. Returns false when memory runs out. */
 bool settings_put(settings *settings, setting *setting);
 
 /* Removes a property's setting or, for a NULL property, every setting. */
 void settings_remove(settings *settings, const property *property);
 
-/* Moves the settings to another shader, and keeps each one that fits a property of the same name and type. */
+/* Moves the settings to another shader. A setting is kept if that shader has a property of the same name and
+   type that accepts its value. */
 void settings_change_shader(settings *settings, shader *shader);
 void settings_free(settings *settings);

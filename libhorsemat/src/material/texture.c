@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* A smaller file is as quick to decode as to look up. */
+/* A file below MIN_CACHED_FILE bytes is as quick to decode as to look up in the disk cache. */
 enum { MIN_CACHED_FILE = 16 << 10, MAX_CACHED_SIDE = 2048 };
 
 static void finalize(void *self) {
@@ -111,7 +111,7 @@ static void remember_digest(const texture *texture, os_file_info file, uint64_t 
     writable->known_check = hash_number(file.stamp, digest);
 }
 
-/* Finds a file's digest without reading it, in the texture or in the disk cache. */
+/* Looks up a file's digest without reading the file: first in the texture, and then in the disk cache. */
 static bool recall_digest(const texture *texture, os_file_info file, const char *cache_folder,
                           uint64_t *digest) {
     if (!is_worth_remembering(file))
@@ -130,8 +130,8 @@ static bool recall_digest(const texture *texture, os_file_info file, const char 
     return is_found;
 }
 
-/* Reads the file, and gives the digest of what was read. That is remembered unless the file changed
- * meanwhile. */
+/* Reads the file, and computes the digest of its bytes. The digest is cached unless the file changed during
+   the read. */
 static hm_status read_file(const texture *texture, const char *cache_folder, buffer *contents,
                            uint64_t *digest) {
     const host *host = texture->base.host;
@@ -158,7 +158,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     return status == HM_OK ? digest : 0;
 }
 
-/* Describes one decoding of a texture. */
+/* The arguments of one call that decodes a texture. */
 typedef struct decoding {
     const texture *texture;
     image_request request;
@@ -178,8 +178,8 @@ static bool is_cached(const decoding *job, size_t file_size) {
     return job->cache_folder && file_size >= MIN_CACHED_FILE && job->request.limit <= MAX_CACHED_SIDE;
 }
 
-/* Decodes a file's bytes through the disk cache. They are the bytes that were hashed, so an entry is right
-   even if the file has changed. */
+/* Decodes a file's bytes, or takes the result from the disk cache. `digest` is the hash of these bytes, so
+   the cache entry is right even if the file has changed since. */
 static hm_status decode_bytes(const decoding *job, const buffer *file, uint64_t digest, mips *out) {
     const host *host = job->texture->base.host;
     const bool uses_cache = is_cached(job, file->size);

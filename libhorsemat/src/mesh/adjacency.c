@@ -6,11 +6,11 @@
 
 typedef struct pairing {
     const mesh *mesh;
-    uint32_t *welded; /* for each vertex, the first that is equal to it */
-    /* Until a half-edge is paired, its twin serves as its link in a list. */
+    uint32_t *welded; /* for each vertex, the index of the first vertex that equals it */
+    /* Until a half-edge is paired, its entry in `twins` is its link in a list or a queue. */
     uint32_t *twins;
-    uint32_t *lists;  /* for each vertex, the first of the half-edges whose lower end it is */
-    uint32_t *queues; /* for each upper end, the last in a ring of half-edges that wait for twins */
+    uint32_t *lists;  /* for each vertex, a list of the half-edges whose lower-numbered end it is */
+    uint32_t *queues; /* for each higher-numbered end, the tail of a circular queue of unpaired half-edges */
 } pairing;
 
 bool triangle_is_collapsed(const mesh *mesh, uint32_t triangle) {
@@ -29,8 +29,8 @@ static uint64_t weld_key(const vertex *vertex, uint32_t uv_set) {
     return hash_bytes(0, key, sizeof key);
 }
 
-/* Finds the first vertex that equals each one. A table of indices is a quarter of the size of a `map`, which
-   matters with millions of vertices. */
+/* Maps each vertex to the first vertex that equals it. It uses its own hash table of indices, which is a
+   quarter of the size of a `map`. That matters with millions of vertices. */
 static hm_status weld(const mesh *mesh, uint32_t uv_set, uint32_t *welded) {
     const vertex *vertices = mesh->vertices.items;
     const size_t capacity = 2 * mesh->vertices.count + 1;
@@ -74,8 +74,9 @@ static void list_by_lower_end(pairing *pairing) {
     }
 }
 
-/* Pairs a half-edge with the first that waits for it, or else makes it wait. All that wait along one edge run
-   the same way. A queue that an earlier lower end has left behind counts as empty. */
+/* Pairs a half-edge with the oldest unpaired one that runs the opposite way, or else queues it. All the
+   half-edges in one queue run the same way. A queue that is left over from an earlier lower end counts as
+   empty. */
 static void pair_or_queue(pairing *pairing, uint32_t edge) {
     const uint32_t start = start_of(pairing, edge), end = end_of(pairing, edge);
     uint32_t *twins = pairing->twins, *last = &pairing->queues[MAX(start, end)];

@@ -142,7 +142,7 @@ static hm_status copy_with_uv1_tangents(const mesh *from, mesh *copy) {
         memset(copy->vertices.items[i].tangent, 0, sizeof copy->vertices.items[i].tangent);
     }
     TRY(mesh_generate_tangents(copy, 1));
-    mesh_measure(copy); /* last, so that its hash covers the tangents, and caches tell the two apart */
+    mesh_measure(copy); /* last, so that the hash covers the tangents and differs from the original's */
     return HM_OK;
 }
 

@@ -1,5 +1,6 @@
-/* Defines indexed triangles in the one vertex layout that every shader reads. A mesh never changes once
-   made, except that it gains its occlusion, and a copy with other tangents, when those are first needed. */
+/* Defines indexed triangles in the single vertex layout that every shader reads. A mesh never changes after
+   it is created, except for two things that are computed on first use: its occlusion, and a copy with
+   tangents for the second UV set. */
 #pragma once
 
 #include "core/object.h"
@@ -23,7 +24,7 @@ static inline const float *vertex_uv(const vertex *vertex, uint32_t uv_set) {
     return uv_set ? vertex->uv1 : vertex->uv;
 }
 
-/* An instance's attributes follow a vertex's, and the occlusion follows those. */
+/* The attribute locations are the vertex's first, then the instance's, and then the occlusion's. */
 enum { VERTEX_ATTRIBUTE_COUNT = 6, OCCLUSION_LOCATION = 13, OCCLUSION_ATTRIBUTE_COUNT = 2 };
 
 extern const struct vertex_attribute {
@@ -31,41 +32,42 @@ extern const struct vertex_attribute {
     uint32_t floats, offset;
 } VERTEX_ATTRIBUTES[VERTEX_ATTRIBUTE_COUNT];
 
-/* Says how the rest of a mesh hides the sky from a vertex. Both members are means over the cosine lobe about
-   its normal, in which a direction that reaches the sky counts as zero. */
+/* The baked self-occlusion of one vertex. Both members are cosine-weighted means over the hemisphere around
+   its normal, in which a ray that reaches the sky counts as zero. */
 typedef struct vertex_occlusion {
-    float hidden[4]; /* of the direction, and of 1 */
-    float walls[4];  /* of the same means for the sky that is seen where the direction meets the mesh */
+    float hidden[4]; /* the mean ray direction in xyz, and the occluded fraction in w */
+    float walls[4];  /* the same, with each ray weighted by the sky that is visible from its hit point */
 } vertex_occlusion;
 
-/* Says what a mesh's baked occlusion leaves out. */
+/* The ways in which a mesh's baked occlusion is incomplete. */
 typedef struct occlusion_gaps {
-    bool back_faces;  /* some see both the sky and the mesh, as inside a tube of one sheet */
-    bool other_parts; /* it was merged from meshes that were baked apart */
-    bool everything;  /* so many triangles' boxes overlap that rays would take too long */
+    bool back_faces;  /* some back faces see both the sky and the mesh, as inside a single-sided tube */
+    bool other_parts; /* the mesh was merged from parts that were baked separately */
+    bool everything;  /* nothing was baked, since so many triangles overlap that tracing would be too slow */
 } occlusion_gaps;
 
 typedef struct mesh {
     object base;
     ARRAY(vertex) vertices;
     ARRAY(uint32_t) indices;
-    uint64_t hash; /* of its triangles */
-    /* If its tangents were generated and it has a second UV set, a normal map in that set needs other
-       tangents. The copy that has them is made on first use, and this is a strong reference to it. */
+    uint64_t hash; /* a hash of its vertices and indices */
+    /* If the mesh has generated tangents and a second UV set, a normal map in that set needs different
+       tangents. with_uv1_tangents is a strong reference to a copy that has them, which is created on first
+       use. */
     bool needs_uv1_tangents;
     struct mesh *with_uv1_tangents;
     vec3 bounds[2];
     float area;
-    vec3 mean_normal; /* of its triangles, weighted by area; of unit length only if all face one way */
-    /* Says how to frame the mesh: from which side of the centre of its bounds, and how large a ball to keep
-       in view. Only a preview shape has a side. */
+    vec3 mean_normal; /* weighted by area; it has unit length only if all triangles face the same way */
+    /* How to frame the mesh: the direction from the centre of its bounds to the camera, and the radius of the
+       sphere to keep in view. Only a preview shape has a direction. */
     vec3 view_direction;
     float view_radius;
-    bool is_convex; /* known to be, so that it cannot shadow itself */
-    /* This is the greatest length that one unit of u or v covers, which bounds the resolution that a map
-       needs. It is 0 if unknown. */
+    bool is_convex; /* it is known to be convex, so it cannot shadow itself */
+    /* The greatest length that one unit of u or v covers, which limits the resolution that a map needs. It is
+       0 if unknown. */
     float length_per_uv;
-    bool is_baked;                     /* by trace/occlusion.h */
+    bool is_baked;                     /* trace/occlusion.h has computed its occlusion */
     ARRAY(vertex_occlusion) occlusion; /* for each vertex, or empty */
     occlusion_gaps occlusion_gaps;
 } mesh;
@@ -80,11 +82,11 @@ mesh *mesh_create(const host *host);
 /* Sets the hash, the bounds and the framing from the vertices. */
 void mesh_measure(mesh *mesh);
 
-/* Returns a vertex's occlusion, turned as a transform turns the mesh. It is zero if the mesh has none. */
+/* Returns a vertex's occlusion, with its directions transformed. It is zero if the mesh has no occlusion. */
 vertex_occlusion mesh_occlusion_at(const mesh *mesh, size_t index, const float (*transform)[4]);
 
 hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **out);
 
-/* Gives the mesh to draw with a normal map in this UV set: `mesh` itself, or a copy that it owns. Call it
-   under the context's lock. */
+/* Gives the mesh to draw when the normal map uses this UV set: `mesh` itself, or a copy that it owns. Call it
+   with the context's lock held. */
 hm_status mesh_for_normal_map(mesh *mesh, uint32_t uv_set, struct mesh **out);

@@ -5,7 +5,7 @@
 
 typedef struct builder {
     mesh *mesh;
-    uint32_t segments; /* in a full circle */
+    uint32_t segments; /* the number of segments in a full circle */
     bool failed;
 } builder;
 
@@ -43,11 +43,11 @@ static void add_patch(builder *builder, surface_function *surface, const void *s
     }
 }
 
-/* The sphere's poles are slid toward its back by this many radians. */
+/* The sphere's poles are moved toward its back by this many radians. */
 #define POLE_SLIDE 0.55f
 
-/* Finds a point on a globe whose surface is slid away from +Z, most of all at right angles to it. A tiling
-   texture still has no seam anywhere, and from the front or from above it shows no pole to pinch at. */
+/* Computes a point on a UV sphere whose surface is shifted away from +Z, most strongly at right angles to +Z.
+   A tiling texture still has no seam, and the pinched poles are not visible from the front or from above. */
 static void sphere_point(float s, float t, vec3 point) {
     float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), down = GLM_PIf * t, ring = t < 1 ? trig_sin(down) : 0;
     vec2 side = {ring * trig_sin(around), trig_cos(down)};
@@ -110,11 +110,13 @@ static void build_cube(builder *builder) {
    the outside. */
 typedef struct lathe_segment {
     vec2 from,
-        to; /* a straight stretch; or with a `bend`, the arc's centre, and its first and last angle from +Y */
-    float bend;    /* the arc's radius */
-    float repeats; /* of a texture around it; or 0 to lay the texture over it from above, around the axis */
-    float v_from, v_to; /* with no repeats, these are distances from the texture's middle */
-    bool is_tilted;     /* toward the camera, as the shader ball's head is */
+        /* The ends of a straight segment. For an arc, `from` is the centre, and `to` holds the first and last
+           angle from +Y. */
+        to;
+    float bend;         /* the arc's radius; 0 for a straight segment */
+    float repeats;      /* how often a texture repeats around the axis; 0 for a planar mapping from above */
+    float v_from, v_to; /* for a planar mapping, these are distances from the texture's centre */
+    bool is_tilted;     /* it is tilted toward the camera, like the shader ball's head */
 } lathe_segment;
 
 static void tilt(vec3 vector) {
@@ -174,8 +176,9 @@ static void build_torus(builder *builder) {
               &(lathe_segment){{0.68f, 0}, {-GLM_PI_2f, 3 * GLM_PI_2f}, 0.32f, .repeats = 2, .v_to = 1}, 1);
 }
 
-/* Builds the shader ball. A plain ball shows little but a material's colour, so this one adds what tells
-   materials apart: a bead in a hollow, a thin lip, a groove, and a flat foot with a rounded edge. */
+/* Builds the shader ball. A plain sphere shows little more than a material's colour, so this shape adds
+   features that tell materials apart: a bead in a hollow, a thin lip, a groove, and a flat foot with a
+   rounded edge. */
 static void build_shader_ball(builder *builder) {
     static const lathe_segment PROFILE[] = {
         {{0, 0.36f}, {0, 1.1f}, 0.4f, .v_to = 0.17f, .is_tilted = true}, /* bead */

@@ -11,8 +11,8 @@ static void edges_at(const mesh *mesh, uint32_t corner, vec3 edges[2]) {
     glm_vec3_sub(corner_vertex(mesh, corner_previous(corner))->position, here, edges[1]);
 }
 
-/* Normalises a vector. cglm's function gives zero for any vector shorter than epsilon, as in a model in
-   kilometres. */
+/* Normalises a vector. cglm's own function returns zero for any vector shorter than epsilon, which happens in
+   a model that is measured in kilometres. */
 static void normalize(vec3 vector) {
     float length = glm_vec3_norm(vector);
     glm_vec3_scale(vector, length > FLT_MIN ? 1 / length : 0, vector);
@@ -36,15 +36,15 @@ void mesh_generate_normals(mesh *mesh) {
         normalize(mesh->vertices.items[i].normal);
 }
 
-/* Makes `vector` a unit vector in the plane of a unit normal, or zero. */
+/* Projects `vector` onto the plane of a unit normal, and normalises it. The result may be zero. */
 static void project_onto_plane(vec3 normal, vec3 vector) {
     glm_vec3_muladds(normal, -glm_vec3_dot(normal, vector), vector);
     normalize(vector);
 }
 
 typedef struct triangle_state {
-    /* A triangle with no area in the texture has no tangent, and takes the handedness of the first fan that
-       reaches it. Until then that is 0. */
+    /* A triangle with no area in UV space has no tangent. Its handedness is 0 until a fan reaches it, and
+       then becomes that fan's. */
     int8_t handedness;
     bool has_tangent;
     bool is_taken[3]; /* whether each corner is in a fan */
@@ -55,11 +55,12 @@ typedef struct generator {
     uint32_t uv_set;
     uint32_t *twins;
     triangle_state *triangles;
-    uint32_t *copies;    /* for each of the given vertices, its latest copy, or 0 */
-    ARRAY(uint32_t) fan; /* the corners that are being worked on */
+    uint32_t *copies;    /* for each original vertex, the index of its latest copy, or 0 */
+    ARRAY(uint32_t) fan; /* the corners of the current fan */
 } generator;
 
-/* Finds the direction in which u grows across a triangle. Returns the handedness, or 0 if it has none. */
+/* Computes the direction in which u increases across a triangle. Returns the handedness, or 0 if the triangle
+   has no tangent. */
 static int triangle_tangent(const generator *generator, uint32_t triangle, vec3 tangent) {
     const mesh *mesh = generator->mesh;
     const float *origin = vertex_uv(corner_vertex(mesh, 3 * triangle), generator->uv_set);
@@ -84,7 +85,8 @@ static void classify_triangles(generator *generator) {
     }
 }
 
-/* Marks a corner as part of a fan with this handedness. Returns false if it cannot be, or already is. */
+/* Adds a corner to a fan with this handedness. Returns false if it is already in a fan, or has the opposite
+   handedness. */
 static bool take_corner(generator *generator, uint32_t corner, int8_t handedness) {
     triangle_state *triangle = &generator->triangles[corner / 3];
     if (triangle->is_taken[corner % 3] || triangle->handedness == -handedness)
@@ -94,13 +96,13 @@ static bool take_corner(generator *generator, uint32_t corner, int8_t handedness
     return true;
 }
 
-/* Returns the corner at the same vertex in the next triangle round it, or NO_CORNER. */
+/* Returns the corner at the same vertex in the next triangle around that vertex, or NO_CORNER. */
 static uint32_t turn_about_vertex(const uint32_t *twins, uint32_t corner, bool is_clockwise) {
     const uint32_t twin = twins[is_clockwise ? corner : corner_previous(corner)];
     return is_clockwise && twin != NO_CORNER ? corner_next(twin) : twin;
 }
 
-/* Gathers the fan of a corner that has just been taken. Returns false when memory runs out. */
+/* Collects the fan around a corner that has just been taken. Returns false when memory runs out. */
 static bool gather_fan(generator *generator, uint32_t first, int8_t handedness) {
     const host *host = generator->mesh->base.host;
     generator->fan.count = 0;
@@ -122,14 +124,15 @@ static void unit_normal(vertex *vertex, vec3 normal) {
     normalize(normal);
 }
 
-/* Makes a unit tangent of a sum of them. If that is zero, any direction in the surface has to do. */
+/* Normalises a sum of tangents. If the sum is zero, it picks an arbitrary direction in the surface. */
 static void finish_tangent(vec3 normal, vec3 tangent) {
     if (glm_vec3_norm2(tangent) == 0)
         tangent[fabsf(normal[0]) < fabsf(normal[2]) ? 0 : 2] = 1;
     project_onto_plane(normal, tangent);
 }
 
-/* Averages the tangents of the fan's triangles by their angles, all in the plane of the vertex's normal. */
+/* Averages the tangents of the fan's triangles in the plane of the vertex's normal, weighted by their corner
+   angles. */
 static void average_fan(const generator *generator, vec3 average) {
     vec3 normal;
     unit_normal(corner_vertex(generator->mesh, generator->fan.items[0]), normal);
@@ -153,8 +156,8 @@ static bool has_tangent(vertex *vertex, float tangent[4]) {
     return glm_vec3_eqv(vertex->tangent, tangent) && vertex->tangent[3] == tangent[3];
 }
 
-/* Gives a corner its tangent, on a copy of its vertex if that has another. Returns false when memory runs
-   out. */
+/* Sets a corner's tangent. If its vertex already has a different one, the vertex is split. Returns false when
+   memory runs out. */
 static bool set_tangent(generator *generator, uint32_t corner, float tangent[4]) {
     mesh *mesh = generator->mesh;
     uint32_t *index = &mesh->indices.items[corner], *copy = &generator->copies[*index];
@@ -190,7 +193,7 @@ static hm_status set_tangents_of_fans(generator *generator) {
     return HM_OK;
 }
 
-/* Gives some tangent to each vertex that is in no fan, as in a mesh without UVs. */
+/* Gives an arbitrary tangent to each vertex that is in no fan, as in a mesh without UVs. */
 static void set_remaining_tangents(mesh *mesh) {
     for (size_t i = 0; i < mesh->vertices.count; i++) {
         vertex *each = &mesh->vertices.items[i];

@@ -7,8 +7,8 @@
 /* Generates normals that are smooth across shared vertices, with each face weighted by its angle there. */
 void mesh_generate_normals(mesh *mesh);
 
-/* Generates the tangents that MikkTSpace gives, which normal maps are baked against, for UV set 0 or 1.
+/* Generates the same tangents as MikkTSpace, which normal maps are baked against, for UV set 0 or 1.
 
-   The triangles round a vertex share a tangent if they form a fan: they are joined by edges, and their UVs
-   wind the same way. A vertex that is in several fans is split. Takes linear time. */
+   The triangles around a vertex share a tangent if they form a fan: they are joined by edges, and their UVs
+   have the same winding. A vertex that is in several fans is split. Takes linear time. */
 hm_status mesh_generate_tangents(mesh *mesh, uint32_t uv_set);
