@@ -1,4 +1,4 @@
-# Finds the libraries, in the system or under CMAKE_PREFIX_PATH. All that are missing are named at once, with the
+# Finds the libraries, in the system or under CMAKE_PREFIX_PATH. One error lists all that are missing, with the
 # command that installs them.
 
 add_library(horsemat_dependencies INTERFACE)

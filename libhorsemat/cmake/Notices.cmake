@@ -1,5 +1,5 @@
-# A wheel carries other projects' code, so it carries their licences too: those of the very builds that it was made from.
-# Each is sought in the prefix where that library's header was found. NOTICES.md is the summary.
+# A wheel bundles other projects' code, so it includes the licences of the builds that it was made from.
+# Each is looked up in the prefix where that library's header was found. NOTICES.md is the summary.
 set(licenses ${SKBUILD_METADATA_DIR}/licenses)
 set(prefixes "")
 foreach(name ${HORSEMAT_FOUND})

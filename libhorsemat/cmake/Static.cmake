@@ -1,4 +1,4 @@
-# The archive holds one object whose inner names are local, so that they cannot clash with the host's.
+# The archive holds a single object file whose internal symbols are local, so that they cannot clash with the host's.
 if(APPLE)
     set(localize "")
 else()

@@ -8,7 +8,7 @@ from cffi import FFI
 
 
 def declarations(header: str) -> str:
-    """The header without what only a C compiler needs. Of the directives, plain numbers stay."""
+    """Return the header without its preprocessor directives, except for #defines of plain numbers."""
     header = re.sub(r"#ifdef __cplusplus.*?#endif", "", header, flags=re.DOTALL)
     header = re.sub(r"^#(?!define \w+ \d+$).*$", "", header, flags=re.MULTILINE)
     return header.replace("HM_API ", "")

@@ -21,8 +21,8 @@ static void add_row(hm_context *context, hm_scene scene, hm_mesh cube, hm_materi
     check(hm_instance_set_srgb(context, instance, "albedo", color, 3));
     check(hm_instance_set_float(context, instance, "roughness", along));
     for (int column = 0; column < ACROSS; column++) {
-        const float transform[16] = {[0] = 1,        [5] = 1, [10] = 1, [12] = 3 * (float)column,
-                                     3 * (float)row, 0,       1};
+        const float x = 3 * (float)column, y = 3 * (float)row;
+        const float transform[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, 0, 1};
         check(hm_scene_add(context, scene, cube, instance, transform));
     }
     check(hm_instance_destroy(context, instance));

@@ -1,11 +1,12 @@
-/* An engine in small: its own window, context and mesh, with horsemat's materials. Edit the file while it
-   runs.
+/* A minimal engine: it owns the window, the OpenGL context and the mesh, and draws with a horsemat material.
+   Edit the material while it runs to see hot reload.
 
        embedded MATERIAL [FRAMES] */
 #define GL_GLEXT_PROTOTYPES
 #define GLFW_INCLUDE_GLCOREARB
 #include <GLFW/glfw3.h>
 #include <horsemat.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,15 +86,15 @@ int main(int count, char **arguments) {
     check(hm_reload_start(context, 0));
 
     GLuint tile = make_tile();
-    for (long left = count > 2 ? strtol(arguments[2], NULL, 10) : -1;
-         left-- && !glfwWindowShouldClose(window);) {
+    const long frame_count = count > 2 ? strtol(arguments[2], NULL, 10) : LONG_MAX;
+    for (long number = 0; number < frame_count && !glfwWindowShouldClose(window); number++) {
         int width, height;
         unsigned char middle[4];
         glfwGetFramebufferSize(window, &width, &height);
         glViewport(0, 0, width, height);
         check(hm_reload_apply(context, (hm_report){0}, NULL));
         draw(device, instance, tile, (float)glfwGetTime());
-        if (left == 0) {
+        if (number == frame_count - 1) {
             glReadPixels(width / 2, height / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, middle);
             printf("the middle is %d %d %d\n", middle[0], middle[1], middle[2]);
         }

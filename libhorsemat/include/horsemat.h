@@ -279,8 +279,8 @@ typedef struct hm_load_desc {
        only other files is not an error. */
     uint32_t lists_files;
     uint32_t reserved;
-    /* If this is not null, a file outside the boundary is an error and is never read, even by hot reload. Set
-       it for any material that you do not trust. */
+    /* If this is not null, a file outside the boundary is an error and is not read. Hot reload checks it too.
+     * Set it for any material that you do not trust. */
     hm_boundary boundary;
 } hm_load_desc;
 

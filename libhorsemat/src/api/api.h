@@ -19,7 +19,7 @@ struct hm_context {
     hm_device *devices; /* a linked list */
     /* The names behind hm_parameter_key. Each caches its property's index in the shader that it was last used
        with. */
-    ARRAY(struct known_parameter {
+    ARRAY(struct cached_parameter {
         char *name;
         uint64_t shader_hash;
         size_t position;
@@ -59,6 +59,11 @@ typedef enum handle_kind {
     if (!(name))                                                                                          \
     return FAIL_HANDLE(kind, (handle).id)
 
+/* Declares `instance` from a handle, and brings it up to date with its material. */
+#define GET_INSTANCE(handle)                          \
+    GET(instance, instance, HANDLE_INSTANCE, handle); \
+    instance_sync(instance)
+
 /* Releases the context's lock, and returns `status`. */
 hm_status api_leave(hm_context *context, hm_status status);
 
@@ -92,7 +97,10 @@ hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t
 hm_status api_write_struct(void *given, const void *known, size_t minimum, size_t size);
 
 /* Fails unless a descriptor's `reserved` field is 0, since a later version may give it a meaning. */
-hm_status api_check_unused(uint32_t value);
+hm_status api_check_reserved(uint32_t value);
+
+/* Creates a handle for a definition, and takes over the caller's reference. */
+hm_status api_add_material(hm_context *context, definition *definition, hm_material *out);
 
 /* Moves a buffer's contents into a new blob. If `status` is a failure, it frees the buffer instead. */
 hm_status api_add_blob(hm_context *context, hm_status status, buffer *contents, hm_blob *blob);
@@ -102,6 +110,16 @@ hm_status api_add_text(hm_context *context, const char *text, hm_blob *blob);
 
 /* Finds the report behind a handle. A null handle gives NULL. */
 hm_status api_get_report(hm_context *context, hm_report handle, report **out);
+
+/* Adds diagnostics to the caller's report. It looks the handle up again, since the report may have been
+   destroyed while the lock was released. Returns that report, or NULL if there is none. */
+report *api_merge_report(hm_context *context, hm_report handle, const report *from);
+
+/* Finds the mesh behind a handle. A null handle gives the built-in shape, with enough detail for `target`. */
+hm_status api_find_mesh(hm_context *context, hm_mesh handle, hm_shape shape, const image *target, mesh **out);
+
+/* Checks that numbers are finite and at least `minimum`, which is 0 or -INFINITY. */
+hm_status api_check_numbers(const char *name, const float *numbers, size_t count, float minimum);
 
 /* Returns an image to the caller, and moves its pixels into a new blob. Call it without the lock. */
 hm_status api_return_image(hm_context *context, const image *decoded, hm_image *out, hm_blob *storage);

@@ -6,17 +6,9 @@
 
 enum { MAX_MAP_SIDE = 8192, MAX_SAMPLES = 8, DEFAULT_SAMPLES = 2 };
 
-static bool are_finite(const float *numbers, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(numbers[i]))
-            return false;
-    return true;
-}
-
-static hm_status read_vector(const char *name, float given[3], vec3 usual, float out[4]) {
-    if (!are_finite(given, 3))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "%s must be finite", name);
-    glm_vec3_copy(glm_vec3_norm2(given) > 0 ? given : usual, out);
+static hm_status read_vector(const char *name, float given[3], vec3 fallback, float out[4]) {
+    TRY(api_check_numbers(name, given, 3, -INFINITY));
+    glm_vec3_copy(glm_vec3_norm2(given) > 0 ? given : fallback, out);
     return HM_OK;
 }
 
@@ -27,8 +19,7 @@ static hm_status read_desc(const hm_bake_desc *given, hm_bake_desc *desc, bake_j
         return FAIL(HM_ERROR_LIMIT, "a baked map is 1 to %d texels a side", MAX_MAP_SIDE);
     if (desc->samples > MAX_SAMPLES)
         return FAIL(HM_ERROR_OUT_OF_RANGE, "a texel has at most %d samples a side", MAX_SAMPLES);
-    if (!isfinite(desc->time))
-        return FAIL(HM_ERROR_OUT_OF_RANGE, "the time must be finite");
+    TRY(api_check_numbers("the time", &desc->time, 1, -INFINITY));
     job->samples = desc->samples ? desc->samples : DEFAULT_SAMPLES;
     for (size_t axis = 0; axis < 2; axis++) {
         job->uv_origin[axis] = desc->uv_origin[axis];
@@ -41,14 +32,6 @@ static hm_status read_desc(const hm_bake_desc *given, hm_bake_desc *desc, bake_j
     TRY(read_vector("view_direction", desc->view_direction, GLM_ZUP, job->block.view_direction));
     TRY(read_vector("light_direction", desc->light_direction, GLM_ZUP, job->block.light_direction));
     return read_vector("light_color", desc->light_color, GLM_VEC3_ONE, job->block.light_color);
-}
-
-static hm_status find_mesh(hm_context *context, hm_mesh handle, const frame *frame, mesh **out) {
-    if (!handle.id)
-        return preview_shape(&context->preview, HM_SHAPE_PLANE, &frame->target, out);
-    GET(mesh, mesh, HANDLE_MESH, handle);
-    *out = mesh;
-    return HM_OK;
 }
 
 static void measure_uvs(const mesh *mesh, hm_bake_stats *stats) {
@@ -68,7 +51,7 @@ static hm_status draw(hm_device *device, const hm_bake_desc *desc, const bake_jo
     mesh *subject;
     TRY(api_get_report(context, desc->report, &shared));
     GET(instance, instance, HANDLE_INSTANCE, desc->instance);
-    TRY(find_mesh(context, desc->mesh, frame, &subject));
+    TRY(api_find_mesh(context, desc->mesh, HM_SHAPE_PLANE, &frame->target, &subject));
     if (!(frame->scene = scene_create(&context->host)))
         return FAIL_MEMORY();
     TRY(scene_add(frame->scene, subject, instance, NULL));
@@ -76,9 +59,8 @@ static hm_status draw(hm_device *device, const hm_bake_desc *desc, const bake_jo
     object_retain(frame->environment);
     hm_status status = devices_bake(device, frame, job);
     object_release(frame->environment);
-    /* The lock may have been released, so the report is looked up again. */
-    if (frame->report->errors && api_get_report(context, desc->report, &shared) == HM_OK && shared)
-        report_merge(shared, frame->report);
+    if (frame->report->errors)
+        api_merge_report(context, desc->report, frame->report);
     return status;
 }
 
@@ -113,7 +95,7 @@ static hm_status choose_components(const hm_surface_field *fields, size_t count,
         if ((unsigned)fields[i] >= SURFACE_FIELD_COUNT)
             return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no surface field %d", (int)fields[i]);
         if (used + SURFACE_FIELDS[fields[i]].floats > COUNT_OF(block->components))
-            return FAIL(HM_ERROR_LIMIT, "the fields of one map may have three floats together");
+            return FAIL(HM_ERROR_LIMIT, "the fields of one map may have at most three floats together");
         for (uint32_t component = 0; component < SURFACE_FIELDS[fields[i]].floats; component++)
             block->components[used++] = (int32_t)(3 * fields[i] + component);
     }
@@ -162,8 +144,7 @@ hm_status hm_bake_survey(hm_device *device, const hm_bake_desc *desc, uint32_t w
 }
 
 static hm_status describe(hm_context *context, hm_instance handle, hm_blob *out) {
-    GET(instance, instance, HANDLE_INSTANCE, handle);
-    instance_sync(instance);
+    GET_INSTANCE(handle);
     buffer json = {.host = &context->host};
     bake_describe(instance_shader(instance), &json);
     return api_add_blob(context, HM_OK, &json, out);

@@ -1,6 +1,7 @@
 /* Implements the context, and the checks that all exported functions make. */
 #include "api/api.h"
 
+#include <math.h>
 #include <string.h>
 
 #define STRING_OF(number) #number
@@ -22,9 +23,13 @@ hm_status hm_context_create(const hm_context_desc *given, hm_context **out) {
     REQUIRE(out);
     TRY(READ_STRUCT(given, &desc));
     if (!desc.find_file != !desc.read_file)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "find_file and read_file go together");
-    const host host = {desc.reallocate, desc.log,       desc.user,
-                       desc.find_file,  desc.read_file, desc.decode_image};
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "set both find_file and read_file, or neither");
+    const host host = {.reallocate = desc.reallocate,
+                       .log = desc.log,
+                       .user = desc.user,
+                       .find_file = desc.find_file,
+                       .read_file = desc.read_file,
+                       .decode_image = desc.decode_image};
     hm_context *context = host_alloc(&host, sizeof *context);
     if (!context || !(context->lock = os_monitor_create(&host))) {
         host_free(&host, context);
@@ -80,7 +85,7 @@ void api_fail_handle(handle_kind kind, uint64_t id) {
     static const char *const NAMES[] = {"blob",    "report", "shader",      "texture", "material", "instance",
                                         "library", "mesh",   "environment", "scene",   "boundary"};
     status_set_message("the %s handle is %s", NAMES[kind],
-                       id ? "destroyed, or of another context or kind" : "null");
+                       id ? "destroyed, or belongs to another context or type" : "null");
 }
 
 hm_status api_add(hm_context *context, handle_kind kind, void *object, uint64_t *id) {
@@ -107,10 +112,18 @@ static hm_status read_size(const void *given, size_t minimum, size_t *size) {
     return HM_OK;
 }
 
-hm_status api_check_unused(uint32_t value) {
+hm_status api_check_reserved(uint32_t value) {
     return value ? FAIL(HM_ERROR_UNSUPPORTED, "a descriptor sets a field that is newer than horsemat %s",
                         hm_version())
                  : HM_OK;
+}
+
+hm_status api_check_numbers(const char *name, const float *numbers, size_t count, float minimum) {
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]) || numbers[i] < minimum)
+            return FAIL(HM_ERROR_OUT_OF_RANGE, "%s must be finite%s", name,
+                        minimum == 0 ? ", and not negative" : "");
+    return HM_OK;
 }
 
 hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t size) {
@@ -120,7 +133,7 @@ hm_status api_read_struct(const void *given, void *known, size_t minimum, size_t
     size_t given_size;
     TRY(read_size(given, minimum, &given_size));
     for (size_t i = size; i < given_size; i++)
-        TRY(api_check_unused(((const uint8_t *)given)[i]));
+        TRY(api_check_reserved(((const uint8_t *)given)[i]));
     memcpy(known, given, MIN(size, given_size));
     return HM_OK;
 }

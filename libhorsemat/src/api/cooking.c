@@ -62,7 +62,7 @@ hm_status hm_environment_get_atlas(hm_context *context, hm_environment environme
 
 hm_status hm_image_cube_face(hm_context *context, const hm_image *given, uint32_t face, uint32_t side,
                              hm_image *out, hm_blob *storage) {
-    image panorama, made;
+    image panorama, rendered;
     REQUIRE(context);
     REQUIRE(out);
     TRY(api_read_image(given, &panorama));
@@ -71,12 +71,6 @@ hm_status hm_image_cube_face(hm_context *context, const hm_image *given, uint32_
     if (face >= FACE_COUNT)
         return FAIL(HM_ERROR_OUT_OF_RANGE, "a cube's faces are 0 to %d, not %u", FACE_COUNT - 1, face);
     TRY(image_check_size(side, side));
-    /* The sampler loads whole vectors, and the caller's floats may not be aligned for that. */
-    const void *texels = panorama.pixels;
-    if (!(panorama.pixels = host_alloc_raw(&context->host, image_size(&panorama))))
-        return FAIL_MEMORY();
-    memcpy(panorama.pixels, texels, image_size(&panorama));
-    hm_status status = panorama_cube_face(&context->host, &panorama, face, side, &made);
-    image_free(&context->host, &panorama);
-    return status == HM_OK ? api_return_image(context, &made, out, storage) : status;
+    TRY(panorama_cube_face(&context->host, &panorama, face, side, &rendered));
+    return api_return_image(context, &rendered, out, storage);
 }

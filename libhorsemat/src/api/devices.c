@@ -64,7 +64,7 @@ hm_status devices_draw(hm_device *device, frame *frame) {
             return HM_OK;
     }
     if (device->is_cpu_only)
-        return FAIL(HM_ERROR_UNSUPPORTED, "the CPU backend cannot draw %s; that needs OpenGL or Vulkan",
+        return FAIL(HM_ERROR_UNSUPPORTED, "the CPU backend cannot draw %s; that needs a graphics driver",
                     obstacle);
     hm_status status = device->renderer ? HM_OK : open_driver(device, &(hm_device_desc){0});
     if (status == HM_ERROR_NO_DEVICE)
@@ -74,7 +74,7 @@ hm_status devices_draw(hm_device *device, frame *frame) {
 
 hm_status devices_bake(hm_device *device, frame *frame, const bake_job *job) {
     if (device->is_cpu_only)
-        return FAIL(HM_ERROR_UNSUPPORTED, "the CPU backend cannot bake; that needs OpenGL or Vulkan");
+        return FAIL(HM_ERROR_UNSUPPORTED, "the CPU backend cannot bake; that needs a graphics driver");
     hm_status status = device->renderer ? HM_OK : open_driver(device, &(hm_device_desc){0});
     if (status == HM_ERROR_NO_DEVICE)
         return FAIL(status, "baking needs a graphics driver, and %s", status_message());

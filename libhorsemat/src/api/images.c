@@ -1,6 +1,5 @@
-/* Implements images and textures. Decoding and encoding need no lock. */
+/* Implements decoding, downscaling and encoding images, none of which needs the lock. */
 #include "api/api.h"
-#include "core/files.h"
 #include "core/path.h"
 
 hm_status api_read_image(const hm_image *given, image *out) {
@@ -48,7 +47,7 @@ hm_status hm_image_shrink(hm_context *context, const hm_shrink_desc *given, hm_i
     REQUIRE(context);
     REQUIRE(out);
     TRY(READ_STRUCT(given, &desc));
-    TRY(api_check_unused(desc.reserved));
+    TRY(api_check_reserved(desc.reserved));
     TRY(api_read_image(desc.source, &source));
     if ((unsigned)desc.type > HM_SAMPLE_F32 || (unsigned)desc.role > HM_IMAGE_ROLE_NORMAL)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no such sample type or role");
@@ -90,48 +89,4 @@ hm_status hm_image_save(hm_context *context, const hm_image *image, const char *
         status_set_message("cannot write %s: %s", path, status_message());
     buffer_free(&file);
     return status;
-}
-
-static int count_sources(const hm_texture_desc *desc) {
-    const bool is_given[] = {desc->path, desc->image, desc->native, desc->file};
-    int count = 0;
-    for (size_t i = 0; i < COUNT_OF(is_given); i++)
-        if (is_given[i])
-            count++;
-    return count;
-}
-
-static hm_status create_texture(hm_context *context, const hm_texture_desc *given, hm_texture *out) {
-    hm_texture_desc desc;
-    image image;
-    REQUIRE(out);
-    TRY(READ_STRUCT(given, &desc));
-    if (count_sources(&desc) != 1)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                    "a texture needs one of a path, an image, a native name and a file's bytes");
-    if (desc.path && files_stat(&context->host, desc.path).kind != OS_FILE)
-        return FAIL(HM_ERROR_NOT_FOUND, "cannot find the texture \"%s\"", desc.path);
-    if (desc.file && desc.file_size > IMAGE_MAX_FILE_SIZE)
-        return FAIL(HM_ERROR_LIMIT, "the texture's file is larger than the limit of %zu MB",
-                    IMAGE_MAX_FILE_SIZE >> 20);
-    if (desc.image)
-        TRY(api_read_image(desc.image, &image));
-    texture *texture = desc.path    ? texture_from_file(&context->host, desc.path, desc.name)
-                       : desc.image ? texture_from_image(&context->host, &image, desc.name)
-                       : desc.file  ? texture_from_bytes(&context->host, desc.file, desc.file_size, desc.name)
-                                    : texture_from_native(&context->host, desc.native, desc.name);
-    TRY(api_add(context, HANDLE_TEXTURE, texture, &out->id));
-    texture->handle_count = 1;
-    hm_status status = desc.name ? assets_name_texture(&context->assets, texture) : HM_OK;
-    if (status != HM_OK)
-        pool_remove(&context->handles, out->id);
-    return status;
-}
-
-hm_status hm_texture_create(hm_context *context, const hm_texture_desc *desc, hm_texture *texture) {
-    return LOCKED(context, create_texture(context, desc, texture));
-}
-
-hm_status hm_texture_destroy(hm_context *context, hm_texture texture) {
-    return api_destroy(context, HANDLE_TEXTURE, texture.id);
 }

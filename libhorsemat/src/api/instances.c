@@ -5,11 +5,6 @@
 #include "material/digest.h"
 #include "material/pack.h"
 
-/* Declares `instance` from a handle, and brings it up to date with its material. */
-#define GET_INSTANCE(handle)                          \
-    GET(instance, instance, HANDLE_INSTANCE, handle); \
-    instance_sync(instance)
-
 static hm_status create(hm_context *context, hm_material handle, hm_instance *out) {
     GET(definition, material, HANDLE_MATERIAL, handle);
     REQUIRE(out);

@@ -8,7 +8,7 @@ hm_status loading_begin(loading *loading, hm_context *context, const hm_load_des
     hm_load_desc *desc = &loading->desc;
     report *shared;
     TRY(READ_STRUCT(given, desc));
-    TRY(api_check_unused(desc->reserved));
+    TRY(api_check_reserved(desc->reserved));
     TRY(api_get_report(context, desc->report, &shared));
     if (!desc->path && desc->text)
         desc->path = unnamed;
@@ -55,9 +55,7 @@ hm_status loading_lock(loading *loading, hm_context *context) {
     assets_share_shaders(&context->assets, &loading->assets);
     assets_release_named_textures(&loading->assets);
     assets_free(&loading->assets);
-    report *shared = NULL; /* looked up again, since it may be gone */
-    if (api_get_report(context, loading->desc.report, &shared) == HM_OK && shared)
-        report_merge(shared, &loading->report);
+    const report *shared = api_merge_report(context, loading->desc.report, &loading->report);
     report_free(&loading->report);
     return shared && shared->arena.failed ? FAIL_MEMORY() : HM_OK;
 }

@@ -16,19 +16,18 @@ typedef struct parameter {
 
 static hm_status find(hm_context *context, hm_instance handle, parameter which, instance **found,
                       const property **out) {
-    GET(instance, instance, HANDLE_INSTANCE, handle);
-    instance_sync(instance);
+    GET_INSTANCE(handle);
     *found = instance;
     if (which.name)
         return instance_find_property(instance, which.name, out);
     if (which.key == 0 || which.key > context->parameters.count)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a parameter needs a name, or a key from hm_parameter_lookup");
-    struct known_parameter *known = &context->parameters.items[which.key - 1];
+    struct cached_parameter *known = &context->parameters.items[which.key - 1];
     const shader *shader = instance_shader(instance);
     if (known->shader_hash != shader->hash) {
         TRY(instance_find_property(instance, known->name, out));
         *known =
-            (struct known_parameter){known->name, shader->hash, (size_t)(*out - shader->properties.items)};
+            (struct cached_parameter){known->name, shader->hash, (size_t)(*out - shader->properties.items)};
     }
     *out = &shader->properties.items[known->position];
     return HM_OK;
@@ -46,7 +45,7 @@ static hm_status look_up(hm_context *context, const char *name, hm_parameter_key
     for (key->id = 1; key->id <= context->parameters.count; key->id++)
         if (strcmp(context->parameters.items[key->id - 1].name, name) == 0)
             return HM_OK;
-    struct known_parameter known = {.name = host_copy_string(&context->host, name)};
+    struct cached_parameter known = {.name = host_copy_string(&context->host, name)};
     if (known.name && ARRAY_PUSH(&context->host, context->parameters, known))
         return HM_OK;
     host_free(&context->host, known.name);
@@ -198,8 +197,7 @@ hm_status hm_instance_get_texture_path(hm_context *context, hm_instance instance
 }
 
 static hm_status reset(hm_context *context, hm_instance handle, const char *name) {
-    GET(instance, instance, HANDLE_INSTANCE, handle);
-    instance_sync(instance);
+    GET_INSTANCE(handle);
     return instance_reset(instance, name);
 }
 

@@ -4,15 +4,6 @@
 
 typedef enum purpose { FOR_IMAGE, FOR_WARM_UP, FOR_SUBMITTING, FOR_BINDING } purpose;
 
-static hm_status find_subject(hm_context *context, const hm_render_desc *desc, const frame *frame,
-                              mesh **out) {
-    if (!desc->mesh.id)
-        return preview_shape(&context->preview, desc->shape, &frame->target, out);
-    GET(mesh, mesh, HANDLE_MESH, desc->mesh);
-    *out = mesh;
-    return HM_OK;
-}
-
 /* Finds or builds the frame's scene. The caller must release frame->scene, even after a failure. */
 static hm_status read_scene(hm_context *context, const hm_render_desc *desc, purpose purpose, frame *frame) {
     mesh *subject = NULL;
@@ -24,7 +15,7 @@ static hm_status read_scene(hm_context *context, const hm_render_desc *desc, pur
         frame->scene = object_retain(scene);
     } else {
         GET(instance, instance, HANDLE_INSTANCE, desc->instance);
-        TRY(find_subject(context, desc, frame, &subject));
+        TRY(api_find_mesh(context, desc->mesh, desc->shape, &frame->target, &subject));
         if (!(frame->scene = scene_create(&context->host)))
             return FAIL_MEMORY();
         TRY(scene_add(frame->scene, subject, instance, NULL));
@@ -47,9 +38,8 @@ static hm_status draw(hm_device *device, const hm_render_desc *desc, purpose pur
     object_retain(frame->environment);
     hm_status status = devices_draw(device, frame);
     object_release(frame->environment);
-    /* The lock may have been released, so the report is looked up again. */
-    if (frame->report->errors && api_get_report(context, desc->report, &shared) == HM_OK && shared)
-        report_merge(shared, frame->report);
+    if (frame->report->errors)
+        api_merge_report(context, desc->report, frame->report);
     return status;
 }
 

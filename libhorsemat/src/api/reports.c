@@ -19,6 +19,14 @@ hm_status api_get_report(hm_context *context, hm_report handle, report **out) {
     return HM_OK;
 }
 
+report *api_merge_report(hm_context *context, hm_report handle, const report *from) {
+    shared_report *shared = pool_get(&context->handles, HANDLE_REPORT, handle.id);
+    if (!shared)
+        return NULL;
+    report_merge(&shared->report, from);
+    return &shared->report;
+}
+
 static hm_status create(hm_context *context, hm_report *out) {
     REQUIRE(out);
     shared_report *shared = object_create(&context->host, sizeof *shared, finalize);

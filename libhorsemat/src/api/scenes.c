@@ -8,7 +8,7 @@ hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh
     REQUIRE(context);
     REQUIRE(out);
     TRY(READ_STRUCT(given, &desc));
-    TRY(api_check_unused(desc.reserved));
+    TRY(api_check_reserved(desc.reserved));
     if (desc.positions)
         TRY(mesh_from_arrays(&context->host, &desc, &mesh));
     else if ((unsigned)desc.shape < SHAPE_COUNT)
@@ -16,6 +16,15 @@ hm_status hm_mesh_create(hm_context *context, const hm_mesh_desc *given, hm_mesh
     else
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no shape %d", (int)desc.shape);
     return LOCKED(context, api_add(context, HANDLE_MESH, mesh, &out->id));
+}
+
+hm_status api_find_mesh(hm_context *context, hm_mesh handle, hm_shape shape, const image *target,
+                        mesh **out) {
+    if (!handle.id)
+        return preview_shape(&context->preview, shape, target, out);
+    GET(mesh, mesh, HANDLE_MESH, handle);
+    *out = mesh;
+    return HM_OK;
 }
 
 hm_status hm_mesh_destroy(hm_context *context, hm_mesh mesh) {
@@ -42,9 +51,7 @@ static hm_status make_environment(const host *host, const hm_environment_desc *d
         TRY(environment_from_image(host, &panorama, desc->cache_folder, out));
         return keep_source(*out, texture_from_image(host, &panorama, NULL));
     }
-    for (size_t c = 0; c < 3; c++)
-        if (!isfinite(desc->color[c]) || desc->color[c] < 0)
-            return FAIL(HM_ERROR_OUT_OF_RANGE, "an environment's colour must be finite, and not negative");
+    TRY(api_check_numbers("an environment's colour", desc->color, 3, 0));
     return environment_from_color(host, desc->color, out);
 }
 
@@ -54,7 +61,7 @@ hm_status hm_environment_create(hm_context *context, const hm_environment_desc *
     REQUIRE(context);
     REQUIRE(out);
     TRY(READ_STRUCT(given, &desc));
-    TRY(api_check_unused(desc.reserved));
+    TRY(api_check_reserved(desc.reserved));
     TRY(make_environment(&context->host, &desc, &environment));
     return LOCKED(context, api_add(context, HANDLE_ENVIRONMENT, environment, &out->id));
 }

@@ -15,8 +15,8 @@ typedef struct request {
 } request;
 
 /* Checks the arguments and builds the variant. If this succeeds, call end_request. */
-static hm_status begin(request *request, hm_context *context, hm_shader handle,
-                       const hm_variant_desc *given) {
+static hm_status begin_request(request *request, hm_context *context, hm_shader handle,
+                               const hm_variant_desc *given) {
     const hm_variant_desc *desc = &request->desc;
     report *shared;
     GET(shader, shader, HANDLE_SHADER, handle);
@@ -33,10 +33,8 @@ static hm_status begin(request *request, hm_context *context, hm_shader handle,
     return HM_OK;
 }
 
-static hm_status end(request *request, hm_context *context, hm_status status) {
-    report *shared;
-    if (api_get_report(context, request->desc.report, &shared) == HM_OK && shared)
-        report_merge(shared, &request->report);
+static hm_status end_request(request *request, hm_context *context, hm_status status) {
+    api_merge_report(context, request->desc.report, &request->report);
     object_release(request->shader);
     report_free(&request->report);
     return status;
@@ -44,10 +42,10 @@ static hm_status end(request *request, hm_context *context, hm_status status) {
 
 static hm_status reflect(hm_context *context, hm_shader shader, const hm_variant_desc *desc, hm_blob *out) {
     request request;
-    TRY(begin(&request, context, shader, desc));
+    TRY(begin_request(&request, context, shader, desc));
     buffer json = {.host = &context->host};
     reflect_write(&request.variant, &json);
-    return api_add_blob(context, end(&request, context, report_status(&request.report)), &json, out);
+    return api_add_blob(context, end_request(&request, context, report_status(&request.report)), &json, out);
 }
 
 hm_status hm_shader_reflect(hm_context *context, hm_shader shader, const hm_variant_desc *variant,
@@ -62,12 +60,12 @@ static hm_status export_and_end(request *request, hm_context *context, hm_target
     hm_status status =
         export_variant(&request->variant, target, request->desc.glsl_version, &request->report, stages);
     os_monitor_enter(context->lock);
-    return end(request, context, status);
+    return end_request(request, context, status);
 }
 
 static hm_status check(hm_context *context, hm_shader shader, const hm_variant_desc *desc) {
     request request;
-    TRY(begin(&request, context, shader, desc));
+    TRY(begin_request(&request, context, shader, desc));
     return export_and_end(&request, context, HM_TARGET_SOURCE, NULL);
 }
 
@@ -87,7 +85,7 @@ static hm_status compile(hm_context *context, hm_shader shader, const hm_variant
         stages[i] = (buffer){.host = &context->host};
     if ((unsigned)target > HM_TARGET_MSL)
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "there is no target %d", (int)target);
-    TRY(begin(&request, context, shader, desc));
+    TRY(begin_request(&request, context, shader, desc));
     hm_status status = export_and_end(&request, context, target, stages);
     for (size_t i = 0; i < HM_STAGE_COUNT; i++)
         if (stages[i].size || stages[i].failed)

@@ -3,7 +3,7 @@
 #include "shader/builtin.h"
 
 /* When the cache holds more shaders than this, it evicts those that no material uses. */
-enum { SHADERS_KEPT = 256 };
+enum { MAX_CACHED_SHADERS = 256 };
 
 void assets_init(assets *assets, const host *host) {
     *assets = (struct assets){.host = host, .shaders = {.host = host}, .named_textures = {.host = host}};
@@ -35,7 +35,7 @@ shader *assets_shader(assets *assets, const char *path, include_paths paths, rep
         return object_retain(known);
     map_remove(&assets->shaders, key);
     object_release(known);
-    if (assets->shaders.count >= SHADERS_KEPT)
+    if (assets->shaders.count >= MAX_CACHED_SHADERS)
         map_drop(&assets->shaders, drop_if_unused, NULL);
 
     shader *shader = shader_load(assets->host, path, NULL, paths, report);
@@ -53,7 +53,7 @@ void assets_share_shaders(assets *assets, const struct assets *from) {
             object_release(replaced);
         }
     }
-    if (assets->shaders.count > SHADERS_KEPT)
+    if (assets->shaders.count > MAX_CACHED_SHADERS)
         map_drop(&assets->shaders, drop_if_unused, NULL);
 }
 
@@ -84,7 +84,7 @@ void assets_release_named_textures(assets *assets) {
     map_drop(&assets->named_textures, object_drop, NULL);
 }
 
-static void forget_dead_definitions(assets *assets) {
+static void remove_dead_definitions(assets *assets) {
     size_t kept = 0;
     for (size_t i = 0; i < assets->definitions.count; i++) {
         definition *each = assets->definitions.items[i];
@@ -100,7 +100,7 @@ bool assets_list_definition(assets *assets, definition *definition) {
     if (definition->is_listed)
         return true;
     if (assets->definitions.count == assets->definitions.capacity) {
-        forget_dead_definitions(assets);
+        remove_dead_definitions(assets);
         if (!ARRAY_RESERVE(assets->host, assets->definitions, 2 * assets->definitions.count + 1))
             return false;
     }

@@ -57,14 +57,14 @@ static void walk_folder(folder_walk *walk) {
         walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
     if (!visits || ++*visits > MAX_VISITS) {
         report_add(&walk->loader->report, DIAGNOSTIC_LIMIT, (place){.file = walk->path},
-                   "links lead to this folder by more than %d ways", MAX_VISITS);
+                   "links lead to this folder by more than %d paths", MAX_VISITS);
         return;
     }
     if (!walk->loader->is_root_given &&
         os_stat(path_join(&walk->loader->arena, walk->path, ROOT_MARKER)).kind == OS_FILE)
         walk->root = arena_string(&walk->library->arena, walk->path);
     hm_status status = walk->depth > MAX_FOLDER_DEPTH
-                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MAX_FOLDER_DEPTH)
+                           ? FAIL(HM_ERROR_LIMIT, "folders may be nested at most %d deep", MAX_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
     if (status != HM_OK)
         report_unreadable(&walk->loader->report, status, walk->path);
@@ -198,9 +198,9 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
 void library_write_table(const library *library, buffer *strings) {
     for (size_t i = 0; i < library->entries.count; i++) {
         const library_entry *entry = &library->entries.items[i];
-        bool is_sound = entry->status == HM_OK;
-        const char *row[] = {entry->key, entry->path, entry->root, is_sound ? entry->name : "",
-                             is_sound ? entry->shader : ""};
+        bool is_valid = entry->status == HM_OK;
+        const char *row[] = {entry->key, entry->path, entry->root, is_valid ? entry->name : "",
+                             is_valid ? entry->shader : ""};
         for (size_t column = 0; column < COUNT_OF(row); column++)
             buffer_add_bytes(strings, row[column], strlen(row[column]) + 1);
     }

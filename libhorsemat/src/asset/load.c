@@ -10,12 +10,12 @@
 #include <string.h>
 
 /* One link in the chain from the file that is being read down to the material that was asked for. */
-typedef struct descendant {
+typedef struct chain_link {
     const char *path;
     uint64_t identity;
-    const struct descendant *child;
+    const struct chain_link *child;
     int generation;
-} descendant;
+} chain_link;
 
 static void report_unknown_shader(loader *loader, const char *name, place place) {
     report_add(&loader->report, DIAGNOSTIC_UNKNOWN_SHADER, place,
@@ -91,16 +91,16 @@ static void add_parameters(loader *loader, const document *document, settings *s
     }
 }
 
-static const char *describe_cycle(arena *arena, const descendant *material, uint64_t first) {
+static const char *describe_cycle(arena *arena, const chain_link *material, uint64_t first) {
     if (material->identity == first)
         return path_name(material->path);
     return arena_format(arena, "%s -> %s", describe_cycle(arena, material->child, first),
                         path_name(material->path));
 }
 
-static void apply_file(loader *loader, descendant *material, const char *text, definition *definition);
+static void apply_file(loader *loader, chain_link *material, const char *text, definition *definition);
 
-static void apply_parent(loader *loader, const document *document, const descendant *material,
+static void apply_parent(loader *loader, const document *document, const chain_link *material,
                          definition *definition) {
     const json *json = &document->json;
     const char *path = loader_resolve(loader, json, document->parent, DIAGNOSTIC_MISSING_PARENT, "parent");
@@ -110,9 +110,9 @@ static void apply_parent(loader *loader, const document *document, const descend
                         document->parent->valuestring);
         return;
     }
-    descendant parent = {path, files_stat(loader->assets->host, path).identity, material,
+    chain_link parent = {path, files_stat(loader->assets->host, path).identity, material,
                          material->generation + 1};
-    for (const descendant *each = material; each; each = each->child) {
+    for (const chain_link *each = material; each; each = each->child) {
         if (each->identity == parent.identity) {
             report_add(&loader->report, DIAGNOSTIC_PARENT_CYCLE, json_place(json, document->parent),
                        "the parents form a cycle: %s -> %s",
@@ -123,7 +123,7 @@ static void apply_parent(loader *loader, const document *document, const descend
     loader->arena.failed |= !definition_add_ancestor(definition, files_stable_path(&loader->arena, path));
     if (parent.generation > LOAD_MAX_ANCESTORS)
         report_add(&loader->report, DIAGNOSTIC_LIMIT, json_place(json, document->parent),
-                   "a material may have %d ancestors", LOAD_MAX_ANCESTORS);
+                   "a material may have at most %d ancestors", LOAD_MAX_ANCESTORS);
     else
         apply_file(loader, &parent, NULL, definition);
 }
@@ -163,7 +163,7 @@ static void apply_name(loader *loader, const document *document, definition *def
 }
 
 /* Applies a file's ancestors to the definition, and then the file itself. */
-static void apply_file(loader *loader, descendant *material, const char *text, definition *definition) {
+static void apply_file(loader *loader, chain_link *material, const char *text, definition *definition) {
     document document;
     bool is_read = document_read(&document, material->path, text, &loader->report);
     os_file_info file = text ? files_stat(loader->assets->host, material->path) : document.json.info;
@@ -206,7 +206,7 @@ definition *load_material(loader *loader, const char *path, const char *text) {
     load_record *record = definition ? load_record_create(loader, path, text) : NULL;
     if (record) {
         definition->record = record;
-        apply_file(loader, &(descendant){.path = path}, text, definition);
+        apply_file(loader, &(chain_link){.path = path}, text, definition);
         complete_record(record, &definition->settings);
     }
     loader->arena.failed |= !record || record->arena.failed;

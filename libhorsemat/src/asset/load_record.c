@@ -13,7 +13,7 @@ static void finalize(void *self) {
 }
 
 /* Copies a folder's path, and makes it absolute unless the document is in the host's virtual file system. */
-static const char *keep_folder(const loader *loader, arena *arena, const char *folder, const char *document) {
+static const char *copy_folder(const loader *loader, arena *arena, const char *folder, const char *document) {
     return path_is_absolute(document) ? path_join(arena, loader->current_folder, folder)
                                       : arena_string(arena, folder);
 }
@@ -29,11 +29,11 @@ load_record *load_record_create(loader *loader, const char *path, const char *te
     size_t count = loader->include_paths.count;
     const char **folders = count ? arena_alloc(arena, count * sizeof *folders) : NULL;
     for (size_t i = 0; folders && i < count; i++)
-        folders[i] = keep_folder(loader, arena, loader->include_paths.folders[i], path);
+        folders[i] = copy_folder(loader, arena, loader->include_paths.folders[i], path);
     record->desc = (hm_load_desc){
         .path = path,
         .text = text ? arena_string(arena, text) : NULL,
-        .root = loader->is_root_known ? keep_folder(loader, arena, loader->root, path) : NULL,
+        .root = loader->is_root_known ? copy_folder(loader, arena, loader->root, path) : NULL,
         .include_paths = folders,
         .include_path_count = (uint32_t)count,
         .missing_texture = loader->uses_placeholder ? HM_MISSING_TEXTURE_MAGENTA : HM_MISSING_TEXTURE_ERROR};
@@ -45,16 +45,19 @@ void load_record_add(load_record *record, dependencies *list, const char *path, 
     record->arena.failed |= !ARRAY_PUSH(record->base.host, *list, file);
 }
 
-static uint64_t stamp_of(const host *host, uint64_t hash, const dependencies *list, bool is_now) {
-    for (size_t i = 0; i < list->count; i++)
-        hash = hash_number(hash, is_now ? files_stat(host, list->items[i].path).stamp : list->items[i].stamp);
+static uint64_t hash_stamps(const host *host, uint64_t hash, const dependencies *list, stamp_time time) {
+    for (size_t i = 0; i < list->count; i++) {
+        const dependency *file = &list->items[i];
+        hash = hash_number(hash, time == STAMPS_NOW ? files_stat(host, file->path).stamp : file->stamp);
+    }
     return hash;
 }
 
-uint64_t load_record_stamp(const load_record *record, bool of_textures, bool is_now) {
-    const host *host = record->base.host;
-    if (of_textures)
-        return stamp_of(host, 0, &record->textures, is_now);
-    return stamp_of(host, stamp_of(host, 0, &record->documents, is_now), &record->shader->dependencies,
-                    is_now);
+uint64_t load_record_source_stamp(const load_record *record, stamp_time time) {
+    const uint64_t documents = hash_stamps(record->base.host, 0, &record->documents, time);
+    return hash_stamps(record->base.host, documents, &record->shader->dependencies, time);
+}
+
+uint64_t load_record_texture_stamp(const load_record *record, stamp_time time) {
+    return hash_stamps(record->base.host, 0, &record->textures, time);
 }

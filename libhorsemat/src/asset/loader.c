@@ -92,7 +92,7 @@ static bool has_combining_accent(const char *text) {
     return strchr(text, '\xCC') != NULL;
 }
 
-static void hint_at_missing(loader *loader, const reference *reference) {
+static void add_missing_file_hint(loader *loader, const reference *reference) {
     report *report = &loader->report;
     const char *const *folders = reference->folders, *path = reference->path;
     const char *nearest = guess_path(loader, folders[0], path);
@@ -124,16 +124,16 @@ static void hint_at_missing(loader *loader, const reference *reference) {
 /* Reports a path that matches a file under `folder` only in another letter case. Returns whether it reported
    an error or a warning. */
 static bool check_case(loader *loader, const reference *reference, const char *folder) {
-    const char *spelt = path_case_on_disk(&loader->case_index, &loader->arena, folder, reference->path);
-    if (!spelt || strcmp(spelt, reference->path) == 0 ||
-        os_stat(path_join(&loader->arena, folder, spelt)).kind != OS_FILE)
+    const char *on_disk = path_case_on_disk(&loader->case_index, &loader->arena, folder, reference->path);
+    if (!on_disk || strcmp(on_disk, reference->path) == 0 ||
+        os_stat(path_join(&loader->arena, folder, on_disk)).kind != OS_FILE)
         return false;
-    if (!check_boundary(loader, reference, path_join(&loader->arena, folder, spelt)))
+    if (!check_boundary(loader, reference, path_join(&loader->arena, folder, on_disk)))
         return true;
     bool uses_placeholder = reference->missing == DIAGNOSTIC_TEXTURE_STAND_IN;
     report_add(&loader->report, uses_placeholder ? reference->missing : DIAGNOSTIC_PATH_CASE,
                place_of(reference), "\"%s\" differs in letter case from the file on disk", reference->path);
-    report_correct(&loader->report, spelt);
+    report_correct(&loader->report, on_disk);
     return true;
 }
 
@@ -182,6 +182,6 @@ const char *loader_resolve(loader *loader, const json *json, const cJSON *node, 
     if (os_stat(folders[0]).identity == os_stat(folders[1]).identity)
         folders[1] = NULL;
     report_add(&loader->report, missing, place_of(&reference), "cannot find the %s \"%s\"", what, path);
-    hint_at_missing(loader, &reference);
+    add_missing_file_hint(loader, &reference);
     return NULL;
 }

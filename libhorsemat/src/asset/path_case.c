@@ -20,7 +20,7 @@ static uint64_t folded_key(uint64_t folder, const char *name) {
     return key;
 }
 
-static void remember(case_index *case_index, uint64_t key, const char *name) {
+static void index_name(case_index *case_index, uint64_t key, const char *name) {
     case_index->arena.failed |= !map_put(&case_index->names, key, (void *)name);
 }
 
@@ -30,15 +30,15 @@ static hm_status add_name(void *user, os_folder_entry entry) {
     case_index *case_index = listing->case_index;
     uint64_t folded = folded_key(listing->folder, name);
     name = arena_string(&case_index->arena, name);
-    remember(case_index, hash_string(listing->folder, name), name);
-    remember(case_index, folded, map_get(&case_index->names, folded) ? "" : name);
+    index_name(case_index, hash_string(listing->folder, name), name);
+    index_name(case_index, folded, map_get(&case_index->names, folded) ? "" : name);
     return HM_OK;
 }
 
 static const char *find_name(case_index *case_index, const char *folder, const char *name) {
     listing listing = {case_index, os_stat(folder).identity};
     if (!map_get(&case_index->names, listing.folder)) {
-        remember(case_index, listing.folder, "");
+        index_name(case_index, listing.folder, "");
         (void)os_list_folder(folder, add_name, &listing);
     }
     const char *found = map_get(&case_index->names, hash_string(listing.folder, name));
@@ -47,23 +47,23 @@ static const char *find_name(case_index *case_index, const char *folder, const c
 }
 
 const char *path_case_on_disk(case_index *case_index, arena *arena, const char *folder, const char *written) {
-    char *spelt = path_is_plausible(written) ? arena_alloc(arena, strlen(written) + 1) : NULL;
+    char *on_disk = path_is_plausible(written) ? arena_alloc(arena, strlen(written) + 1) : NULL;
     size_t root = path_root_length(written);
-    if (spelt)
-        memcpy(spelt, written, root);
-    for (size_t at = root; spelt && written[at];) {
+    if (on_disk)
+        memcpy(on_disk, written, root);
+    for (size_t at = root; on_disk && written[at];) {
         size_t length = written[at] == '/' ? 1 : strcspn(written + at, "/");
         const char *step = arena_copy(arena, written + at, length);
         if (strcmp(step, "/") != 0 && strcmp(step, ".") != 0 && strcmp(step, "..") != 0) {
-            const char *here = path_join(arena, folder, spelt);
+            const char *here = path_join(arena, folder, on_disk);
             step = find_name(case_index, *here ? here : ".", step);
         }
         if (!step || strlen(step) != length)
             return NULL;
-        memcpy(spelt + at, step, length);
+        memcpy(on_disk + at, step, length);
         at += length;
     }
-    return spelt;
+    return on_disk;
 }
 
 bool path_case_is_ignored(arena *arena, const char *folder, const char *written) {

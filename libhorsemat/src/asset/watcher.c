@@ -11,27 +11,27 @@ enum { RETRY_POLLS = 5 };
 
 /* Returns whether the material should be reloaded now. A changed file must stay the same for two polls, so
    that a half-written file is seldom read. */
-static bool is_due(load_record *record) {
-    uint64_t now = load_record_stamp(record, false, true), before = record->watch.seen;
-    record->watch.seen = now;
-    if (now != before || now == load_record_stamp(record, false, false))
+static bool needs_reload(load_record *record) {
+    uint64_t now = load_record_source_stamp(record, STAMPS_NOW), before = record->watch.polled_stamp;
+    record->watch.polled_stamp = now;
+    if (now != before || now == load_record_source_stamp(record, STAMPS_AT_LOAD))
         return false;
-    if (now == record->watch.tried) {
+    if (now == record->watch.attempted_stamp) {
         if (record->watch.polls_until_retry == 0)
             return false;
         record->watch.polls_until_retry--;
         if (record->watch.polls_until_retry > 0)
             return false;
     }
-    record->watch.tried = now;
+    record->watch.attempted_stamp = now;
     return true;
 }
 
 static bool have_textures_changed(load_record *record) {
-    uint64_t before =
-        record->watch.textures ? record->watch.textures : load_record_stamp(record, true, false);
-    record->watch.textures = load_record_stamp(record, true, true);
-    return record->watch.textures != before;
+    uint64_t before = record->watch.texture_stamp ? record->watch.texture_stamp
+                                                  : load_record_texture_stamp(record, STAMPS_AT_LOAD);
+    record->watch.texture_stamp = load_record_texture_stamp(record, STAMPS_NOW);
+    return record->watch.texture_stamp != before;
 }
 
 /* Checks the GLSL with glslang, if that is installed. Headless devices also compile it afterwards. */
@@ -51,7 +51,7 @@ static void check_glsl(definition *fresh, report *report) {
 
 /* Reports a failed load's diagnostics, unless they are the same as those of the last attempt. */
 static void report_once(watcher *watcher, load_record *record, const report *found) {
-    uint64_t error_hash = record->watch.tried;
+    uint64_t error_hash = record->watch.attempted_stamp;
     for (size_t i = 0; i < found->list.count; i++)
         error_hash = hash_string(error_hash, found->list.items[i].message);
     if (error_hash != record->watch.error_hash)
@@ -102,7 +102,7 @@ static void poll_files(watcher *watcher, assets *own) {
         swap each = all.items[i];
         if (have_textures_changed(each.record))
             changed_textures++;
-        if (is_due(each.record)) {
+        if (needs_reload(each.record)) {
             all.items[i] = all.items[due];
             all.items[due++] = each;
         }
@@ -133,31 +133,35 @@ static void run(void *user) {
 
 hm_status watcher_start(watcher *watcher, uint32_t milliseconds) {
     if (watcher->is_stopping)
-        return FAIL(HM_ERROR_INVALID_ARGUMENT, "another thread is stopping the reloading");
+        return FAIL(HM_ERROR_INVALID_ARGUMENT, "another thread is stopping hot reload");
     watcher->milliseconds = milliseconds;
     return watcher->thread ? HM_OK : os_thread_start(watcher->assets->host, run, watcher, &watcher->thread);
 }
 
-static uint32_t finish_swaps(watcher *watcher, bool applies) {
-    uint32_t count = 0;
+static void free_swaps(watcher *watcher) {
     for (size_t i = 0; i < watcher->swaps.count; i++) {
-        const struct swap *swap = &watcher->swaps.items[i];
-        bool is_fresh = applies && swap->current->record == swap->record;
-        for (size_t later = i + 1; is_fresh && later < watcher->swaps.count; later++)
-            is_fresh = watcher->swaps.items[later].record != swap->record;
-        if (is_fresh)
-            definition_replace(swap->current, swap->fresh);
-        else
-            object_release(swap->fresh);
-        if (!applies) /* the thread has stopped, so the next thread must load it again */
-            swap->record->watch.tried = 0;
-        if (is_fresh)
-            count++;
-        object_release(swap->current);
-        object_release(swap->record);
+        const swap *each = &watcher->swaps.items[i];
+        object_release(each->fresh);
+        object_release(each->current);
+        object_release(each->record);
     }
     host_free(watcher->assets->host, watcher->swaps.items);
     memset(&watcher->swaps, 0, sizeof watcher->swaps);
+}
+
+/* Applies the queued swaps, and returns how many materials changed. It goes from the newest to the oldest, so
+   that a material's newest swap makes its older ones stale. */
+static uint32_t apply_swaps(watcher *watcher) {
+    uint32_t count = 0;
+    for (size_t i = watcher->swaps.count; i-- > 0;) {
+        swap *each = &watcher->swaps.items[i];
+        if (each->current->record != each->record)
+            continue;
+        definition_replace(each->current, each->fresh);
+        each->fresh = NULL;
+        count++;
+    }
+    free_swaps(watcher);
     return count;
 }
 
@@ -167,11 +171,14 @@ void watcher_stop(watcher *watcher) {
     watcher->is_stopping = true;
     os_thread_finish(watcher->assets->host, &watcher->thread, watcher->lock);
     watcher->is_stopping = false;
-    finish_swaps(watcher, false);
+    /* The queued reloads are discarded, so the next thread must attempt them again. */
+    for (size_t i = 0; i < watcher->swaps.count; i++)
+        watcher->swaps.items[i].record->watch.attempted_stamp = 0;
+    free_swaps(watcher);
 }
 
 uint32_t watcher_apply(watcher *watcher, report *into) {
-    uint32_t count = finish_swaps(watcher, true) + watcher->changed_textures;
+    uint32_t count = apply_swaps(watcher) + watcher->changed_textures;
     watcher->changed_textures = 0;
     if (into)
         report_merge(into, &watcher->report);

@@ -9,7 +9,7 @@ static bool has_all(uint32_t bits, uint32_t wanted) {
     return (bits & wanted) == wanted;
 }
 
-static cpu_level ask_processor(void) {
+static cpu_level detect_level(void) {
     const uint32_t osxsave_avx = 1u << 27 | 1u << 28, avx2_bmi2 = 1u << 5 | 1u << 8;
     const uint32_t avx512_f_dq_bw_vl = 1u << 16 | 1u << 17 | 1u << 30 | 1u << 31;
     const uint32_t ymm_state = 0x06, zmm_state = 0xE0;
@@ -21,7 +21,7 @@ static cpu_level ask_processor(void) {
     return has_all(features, avx512_f_dq_bw_vl) && has_all(saved, zmm_state) ? LEVEL_AVX512 : LEVEL_AVX2;
 }
 #else
-static cpu_level ask_processor(void) {
+static cpu_level detect_level(void) {
     return LEVEL_PORTABLE;
 }
 #endif
@@ -29,7 +29,7 @@ static cpu_level ask_processor(void) {
 static cpu_level level(void) {
     static _Atomic cpu_level known; /* cached, since CPUID is slow in a virtual machine */
     if (known == LEVEL_UNKNOWN)
-        known = ask_processor();
+        known = detect_level();
     return os_variable("HORSEMAT_PORTABLE") ? LEVEL_PORTABLE : known;
 }
 

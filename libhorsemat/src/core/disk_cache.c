@@ -70,19 +70,28 @@ static int newest_first(const void *a, const void *b) {
 static uint64_t folder_limit(void) {
     const char *given = os_variable("HORSEMAT_CACHE_MB"), *rest = NULL;
     double megabytes = given ? os_parse_number(given, &rest) : 0;
-    return (uint64_t)((rest && !*rest && megabytes >= 0 && megabytes < 1e9 ? megabytes : DEFAULT_LIMIT_MB) *
-                      (1 << 20));
+    const bool is_valid = rest && !*rest && megabytes >= 0 && megabytes < 1e9;
+    return (uint64_t)((is_valid ? megabytes : DEFAULT_LIMIT_MB) * (1 << 20));
 }
 
 static void trim(arena *arena, const char *folder, uint64_t limit) {
     listing listing = {.arena = arena, .folder = folder};
     if (os_list_folder(folder, list_file, &listing) == HM_OK && listing.files.count) {
         qsort(listing.files.items, listing.files.count, sizeof(listed_file), newest_first);
-        for (uint64_t i = 0, total = 0; i < listing.files.count; i++)
-            if ((total += MAX(listing.files.items[i].info.size, MIN_COST)) > limit - limit / 8)
+        uint64_t total = 0;
+        for (size_t i = 0; i < listing.files.count; i++) {
+            total += MAX(listing.files.items[i].info.size, MIN_COST);
+            if (total > limit - limit / 8) /* leave room for what is written before the next trim */
                 os_remove_file(listing.files.items[i].path);
+        }
     }
     host_free(arena->host, listing.files.items);
+}
+
+/* Decides at random, with a chance that is proportional to the entry's size. The checksum serves as the
+   random number, so processes need not share a counter. */
+static bool is_time_to_trim(uint64_t checksum, size_t size, uint64_t limit) {
+    return checksum % (limit / TRIMS + 1) < MAX(size, MIN_COST);
 }
 
 static void make_folders(arena *arena, const char *folder) {
@@ -110,7 +119,7 @@ void disk_cache_put(const host *host, const char *folder, uint64_t key, const vo
         make_folders(&arena, folder);
         if (os_replace_file(host, path, file.data, file.size) != HM_OK)
             host_log(host, HM_SEVERITY_INFO, "cannot write to the cache in %s: %s", folder, status_message());
-        else if (checksum % (limit / TRIMS + 1) < MAX(size, MIN_COST))
+        else if (is_time_to_trim(checksum, size, limit))
             trim(&arena, folder, limit);
     }
     buffer_free(&file);

@@ -74,7 +74,7 @@ static bool parse(const field *row, const cJSON *node, parsed *value) {
 }
 
 /* Reports why `parse` rejected a value. */
-static void explain(const field *row, const cJSON *node, report *report, place place) {
+static void report_invalid_value(const field *row, const cJSON *node, report *report, place place) {
     int32_t unused;
     if (row->kind == FIELD_CHOICES && is_pair(node))
         node = parse_choice(row, node->child, &unused) ? node->child->next : node->child;
@@ -126,7 +126,7 @@ bool fields_read_value(const field *fields, int row, const cJSON *node, void *ta
                        place place) {
     if (store(fields, row, node, target))
         return true;
-    explain(&fields[row], node, report, place);
+    report_invalid_value(&fields[row], node, report, place);
     return false;
 }
 
@@ -139,7 +139,7 @@ void fields_read(const field *fields, const json *json, const cJSON *object, voi
             fields_read(fields[row].fields, json, member, (char *)target + fields[row].offset);
             *(field_set *)target |= 1U << row;
         } else if (!store(fields, row, member, target)) {
-            explain(&fields[row], member, json->report, json_place(json, member));
+            report_invalid_value(&fields[row], member, json->report, json_place(json, member));
         }
     }
 }

@@ -1,5 +1,5 @@
 /* Holds the callbacks of the embedding program, which is called the host: its allocator, log, virtual file
-   system and image decoder. A context owns one `host`, and everything else borrows it. */
+   system and image decoder. Each may be NULL. A context owns one `host`, and everything else borrows it. */
 #pragma once
 
 #include "core/status.h"
@@ -8,9 +8,8 @@ typedef struct host {
     void *(*reallocate)(void *user, void *memory, size_t size); /* NULL for the C library's */
     void (*log)(void *user, hm_severity severity, const char *message);
     void *user;
-    int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version); /* may be NULL */
+    int (*find_file)(void *user, const char *path, uint64_t *size, uint64_t *version);
     int (*read_file)(void *user, const char *path, void *bytes, size_t size);
-    /* May be NULL. */
     void (*decode_image)(void *user, const void *file, size_t size, hm_image_receiver receive, void *state);
 } host;
 

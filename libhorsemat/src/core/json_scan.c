@@ -19,7 +19,7 @@ static place here(const scanner *scanner) {
     return text_cursor_place(scanner->cursor, scanner->json->file);
 }
 
-static bool refuse(scanner *scanner, const char *message, const char *hint) {
+static bool syntax_error(scanner *scanner, const char *message, const char *hint) {
     report_add(scanner->json->report, DIAGNOSTIC_JSON_SYNTAX, here(scanner), "%s", message);
     if (hint)
         report_hint(scanner->json->report, "%s", hint);
@@ -31,10 +31,10 @@ static bool starts_with(const scanner *scanner, const char *prefix) {
 }
 
 /* Reports the unexpected text at the cursor, with a specific message if it is a common mistake. */
-static bool refuse_unexpected(scanner *scanner, const char *expected) {
+static bool unexpected_text(scanner *scanner, const char *expected) {
     static const struct {
         const char *prefixes[5], *message, *hint;
-    } HABITS[] = {
+    } COMMON_MISTAKES[] = {
         {{"//", "/*", "#"}, "JSON has no comments", "move the note into \"metadata\""},
         {{"'"}, "JSON has no single quotes", "use double quotes"},
         {{"\xE2\x80\x9C", "\xE2\x80\x9D", "\xE2\x80\x9E"}, "JSON has no curly quotes", "use straight quotes"},
@@ -44,10 +44,10 @@ static bool refuse_unexpected(scanner *scanner, const char *expected) {
         {{"<<<<<<<", "=======", ">>>>>>>"}, "this is a merge conflict marker", "finish the merge"},
         {{"version https://git-lfs"}, "this is a Git LFS pointer, not the file", "run `git lfs pull`"},
     };
-    for (size_t i = 0; i < COUNT_OF(HABITS); i++)
-        for (const char *const *prefix = HABITS[i].prefixes; *prefix; prefix++)
+    for (size_t i = 0; i < COUNT_OF(COMMON_MISTAKES); i++)
+        for (const char *const *prefix = COMMON_MISTAKES[i].prefixes; *prefix; prefix++)
             if (starts_with(scanner, *prefix))
-                return refuse(scanner, HABITS[i].message, HABITS[i].hint);
+                return syntax_error(scanner, COMMON_MISTAKES[i].message, COMMON_MISTAKES[i].hint);
     report_add(scanner->json->report, DIAGNOSTIC_JSON_SYNTAX, here(scanner), "expected %s%s", expected,
                *scanner->cursor.at ? "" : ", but the file ends");
     return false;
@@ -95,14 +95,14 @@ static bool scan_escape(scanner *scanner) {
     if (at[1] && strchr("\"\\/bfnrt", at[1]))
         length = 2;
     else if (unit < 0)
-        return refuse(scanner, "a backslash in a string starts an escape",
-                      "write paths with forward slashes");
+        return syntax_error(scanner, "a backslash in a string starts an escape",
+                            "write paths with forward slashes");
     else if (unit == 0)
-        return refuse(scanner, "a string may not hold \\u0000", NULL);
+        return syntax_error(scanner, "a string may not hold \\u0000", NULL);
     else if ((unit & 0xFC00) == 0xD800 && (json_decode_unit(at + 6) & 0xFC00) == 0xDC00)
         length = 12;
     else if ((unit & 0xF800) == 0xD800)
-        return refuse(scanner, "this escape is half of a surrogate pair", NULL);
+        return syntax_error(scanner, "this escape is half of a surrogate pair", NULL);
     skip_ascii(scanner, length);
     return true;
 }
@@ -116,9 +116,9 @@ static bool scan_string(scanner *scanner, char **string) {
             break;
         unsigned char next = (unsigned char)*scanner->cursor.at;
         if (next == '\0' || next == '\n')
-            return refuse(scanner, "the string is not closed", "add the closing quote");
+            return syntax_error(scanner, "the string is not closed", "add the closing quote");
         if (next < ' ')
-            return refuse(scanner, "a string may not hold a tab or other control character", NULL);
+            return syntax_error(scanner, "a string may not hold a tab or other control character", NULL);
         if (next != '\\')
             text_cursor_advance(&scanner->cursor, 1);
         else if (!scan_escape(scanner))
@@ -132,7 +132,7 @@ static bool scan_number(scanner *scanner, cJSON *node) {
     const char *start = scanner->cursor.at, *at = start + (*start == '-');
     size_t digits = count_digits(at);
     if (digits == 0 && *at != '.' && *at != '+')
-        return refuse_unexpected(scanner, "a value");
+        return unexpected_text(scanner, "a value");
     bool is_valid = digits == 1 || (digits > 1 && *at != '0');
     at += digits;
     if (*at == '.') {
@@ -147,13 +147,13 @@ static bool scan_number(scanner *scanner, cJSON *node) {
         at += digits;
     }
     if (!is_valid || *at == 'f')
-        return refuse(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
+        return syntax_error(scanner, "this is not a JSON number", "write numbers like 0.5, -2 or 1e-3");
     if (node->string && at[0] == ',' && at[1] >= '0' && at[1] <= '9')
-        return refuse(scanner, "this number has a decimal comma", "use a decimal point");
+        return syntax_error(scanner, "this number has a decimal comma", "use a decimal point");
     node->type = cJSON_Number;
     node->valuedouble = at - start > MAX_NUMBER_LENGTH ? HUGE_VAL : json_decode_number(start, at);
     if (fabs(node->valuedouble) > DBL_MAX)
-        return refuse(scanner, "this number is too large or too long", NULL);
+        return syntax_error(scanner, "this number is too large or too long", NULL);
     skip_ascii(scanner, (size_t)(at - start));
     return true;
 }
@@ -183,12 +183,12 @@ static json_node *start_node(scanner *scanner) {
 
 static bool scan_key(scanner *scanner, cJSON *node) {
     if (*scanner->cursor.at != '"')
-        return refuse_unexpected(scanner, "a key in double quotes");
+        return unexpected_text(scanner, "a key in double quotes");
     if (!scan_string(scanner, &node->string))
         return false;
     skip_space(scanner);
     if (!accept(scanner, ':'))
-        return refuse_unexpected(scanner, "\":\" after the key");
+        return unexpected_text(scanner, "\":\" after the key");
     skip_space(scanner);
     return true;
 }
@@ -221,19 +221,19 @@ static bool scan_container(scanner *scanner, cJSON *container, int depth) {
             return true;
         text_cursor comma = scanner->cursor;
         if (!accept(scanner, ','))
-            return refuse_unexpected(scanner, is_object ? "\",\" or \"}\"" : "\",\" or \"]\"");
+            return unexpected_text(scanner, is_object ? "\",\" or \"}\"" : "\",\" or \"]\"");
         skip_space(scanner);
         if (*scanner->cursor.at == closer) {
             scanner->cursor = comma;
-            return refuse(scanner, "JSON has no trailing commas", "remove this comma");
+            return syntax_error(scanner, "JSON has no trailing commas", "remove this comma");
         }
     }
 }
 
 static bool scan_value(scanner *scanner, json_node *node, int depth) {
     if (++scanner->value_count > JSON_MAX_VALUES) {
-        report_add(scanner->json->report, DIAGNOSTIC_LIMIT, here(scanner), "a file may hold %d values",
-                   JSON_MAX_VALUES);
+        report_add(scanner->json->report, DIAGNOSTIC_LIMIT, here(scanner),
+                   "a file may hold at most %d values", JSON_MAX_VALUES);
         return false;
     }
     node->value = scanner->cursor;
@@ -252,11 +252,11 @@ static bool scan_value(scanner *scanner, json_node *node, int depth) {
 
 static bool scan_document(scanner *scanner, json_node *root) {
     if (!*scanner->cursor.at)
-        return refuse(scanner, "the file is empty", NULL);
+        return syntax_error(scanner, "the file is empty", NULL);
     if (!scan_value(scanner, root, 0))
         return false;
     skip_space(scanner);
-    return !*scanner->cursor.at || refuse_unexpected(scanner, "the file to end here");
+    return !*scanner->cursor.at || unexpected_text(scanner, "the file to end here");
 }
 
 cJSON *json_scan(json *json) {

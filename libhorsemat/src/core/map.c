@@ -19,13 +19,13 @@ uint64_t hash_number(uint64_t seed, uint64_t number) {
     return XXH3_64bits(pair, sizeof pair);
 }
 
-static size_t home_of(const map *map, uint64_t key) {
+static size_t ideal_slot(const map *map, uint64_t key) {
     return (size_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & (map->capacity - 1);
 }
 
 /* Returns the slot that holds `key`, or the empty one where it would go. */
 static size_t probe(const map *map, uint64_t key) {
-    size_t index = home_of(map, key);
+    size_t index = ideal_slot(map, key);
     while (map->slots[index].value && map->slots[index].key != key)
         index = (index + 1) & (map->capacity - 1);
     return index;
@@ -59,10 +59,10 @@ bool map_put(map *map, uint64_t key, void *value) {
 }
 
 /* Empties a slot, and moves back the entries that had probed past it. */
-static void vacate(map *map, size_t hole) {
+static void remove_slot(map *map, size_t hole) {
     size_t mask = map->capacity - 1;
     for (size_t next = (hole + 1) & mask; map->slots[next].value; next = (next + 1) & mask) {
-        if (((next - home_of(map, map->slots[next].key)) & mask) >= ((next - hole) & mask)) {
+        if (((next - ideal_slot(map, map->slots[next].key)) & mask) >= ((next - hole) & mask)) {
             map->slots[hole] = map->slots[next];
             hole = next;
         }
@@ -73,13 +73,13 @@ static void vacate(map *map, size_t hole) {
 
 void map_remove(map *map, uint64_t key) {
     if (map_get(map, key))
-        vacate(map, probe(map, key));
+        remove_slot(map, probe(map, key));
 }
 
 void map_drop(map *map, bool (*drop)(void *value, void *user), void *user) {
     for (size_t i = 0; i < map->capacity; i++)
         while (map->slots[i].value && drop(map->slots[i].value, user))
-            vacate(map, i);
+            remove_slot(map, i);
 }
 
 void map_free(map *map) {

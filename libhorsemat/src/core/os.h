@@ -24,6 +24,9 @@ typedef struct os_file_info {
 /* Describes a file, following symbolic links. */
 os_file_info os_stat(const char *path);
 
+#define FAIL_FILE_TOO_LARGE(limit) \
+    FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", (size_t)(limit) >> 20)
+
 /* Appends a regular file of at most `limit` bytes to `contents`. An error message gives the cause, and the
    caller adds the path. */
 hm_status os_read_file(const char *path, size_t limit, buffer *contents);

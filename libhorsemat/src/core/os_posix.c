@@ -64,7 +64,7 @@ static hm_status read_open_file(int file, const struct stat *status, size_t limi
     if (!S_ISREG(status->st_mode))
         return FAIL(HM_ERROR_IO, S_ISDIR(status->st_mode) ? "it is a folder" : "it is not a regular file");
     if ((uint64_t)status->st_size > limit)
-        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
+        return FAIL_FILE_TOO_LARGE(limit);
 
     size_t start = contents->size, size = (size_t)status->st_size, done = 0;
     char *room = buffer_extend(contents, size);
@@ -305,7 +305,7 @@ const char *os_variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-static hm_status note_render_node(void *is_found, os_folder_entry entry) {
+static hm_status check_render_node(void *is_found, os_folder_entry entry) {
     *(bool *)is_found |= strncmp(entry.name, "renderD", strlen("renderD")) == 0;
     return HM_OK;
 }
@@ -320,7 +320,7 @@ bool os_may_have_gpu(void) {
 #endif
     for (size_t i = 0; i < COUNT_OF(NODES); i++)
         is_found |= access(NODES[i], F_OK) == 0;
-    (void)os_list_folder("/dev/dri", note_render_node, &is_found);
+    (void)os_list_folder("/dev/dri", check_render_node, &is_found);
     return is_found;
 }
 
@@ -356,7 +356,7 @@ os_function os_library_function(void *library, const char *name) {
 }
 
 /* Switches this thread to the "C" locale. Pass the result to leave_locale to switch back. */
-static void *enter_plain_locale(void) {
+static void *enter_c_locale(void) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return plain ? uselocale(plain) : NULL;
 }
@@ -367,14 +367,14 @@ static void leave_locale(void *previous) {
 }
 
 size_t os_format(char *string, size_t size, const char *format, va_list arguments) {
-    void *locale = enter_plain_locale();
+    void *locale = enter_c_locale();
     int length = vsnprintf(string, size, format, arguments);
     leave_locale(locale);
     return (size_t)MAX(length, 0);
 }
 
 double os_parse_number(const char *string, const char **end) {
-    void *locale = enter_plain_locale();
+    void *locale = enter_c_locale();
     char *stop;
     double number = strtod(string, &stop);
     leave_locale(locale);

@@ -20,7 +20,7 @@
 /* Our threads run shader compilers, and Windows gives a thread 1 MB. */
 enum { THREAD_STACK = 8 << 20 };
 
-/* ReadFile and WriteFile count in 32 bits, and network drives refuse much less than that. */
+/* ReadFile and WriteFile take 32-bit sizes, and network drives reject transfers far below that limit. */
 enum { MAX_TRANSFER = 16 << 20 };
 
 /* A file cannot be replaced while it is open, and virus scanners and indexers open every new file for a
@@ -45,13 +45,13 @@ static const char *describe_error(DWORD error) {
 }
 
 /* A name that Windows forbids, such as "a?.png", counts as a file that does not exist. */
-static bool means_absent(DWORD error) {
+static bool is_not_found(DWORD error) {
     return error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND || error == ERROR_INVALID_NAME ||
            error == ERROR_BAD_PATHNAME || error == ERROR_INVALID_DRIVE;
 }
 
 static hm_status fail_with(DWORD error) {
-    return FAIL(means_absent(error) ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", describe_error(error));
+    return FAIL(is_not_found(error) ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", describe_error(error));
 }
 
 /* ---- Paths ---- */
@@ -151,29 +151,29 @@ const char *os_real_path(arena *arena, const char *path) {
 static os_file_info describe_failure(DWORD error) {
     if (error == ERROR_BAD_DEVICE)
         return (os_file_info){.kind = OS_SPECIAL};
-    return (os_file_info){.error = means_absent(error) ? NULL : describe_error(error)};
+    return (os_file_info){.error = is_not_found(error) ? NULL : describe_error(error)};
 }
 
-static uint64_t identity_of(HANDLE file, const BY_HANDLE_FILE_INFORMATION *facts) {
+static uint64_t identity_of(HANDLE file, const BY_HANDLE_FILE_INFORMATION *details) {
     FILE_ID_INFO id; /* ReFS needs these 128 bits, and FAT does not have them */
     if (GetFileInformationByHandleEx(file, FileIdInfo, &id, sizeof id))
         return hash_bytes(id.VolumeSerialNumber, &id.FileId, sizeof id.FileId);
-    return hash_number(facts->dwVolumeSerialNumber,
-                       (uint64_t)facts->nFileIndexHigh << 32 | facts->nFileIndexLow);
+    return hash_number(details->dwVolumeSerialNumber,
+                       (uint64_t)details->nFileIndexHigh << 32 | details->nFileIndexLow);
 }
 
 static os_file_info describe(HANDLE file) {
     const int64_t ticks_per_second = 10000000, seconds_from_1601_to_1970 = 11644473600;
-    BY_HANDLE_FILE_INFORMATION facts;
+    BY_HANDLE_FILE_INFORMATION details;
     FILE_BASIC_INFO times;
     if (GetFileType(file) != FILE_TYPE_DISK)
         return (os_file_info){.kind = OS_SPECIAL};
-    if (!GetFileInformationByHandle(file, &facts) ||
+    if (!GetFileInformationByHandle(file, &details) ||
         !GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times))
         return describe_failure(GetLastError());
-    os_file_info info = {.kind = facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER : OS_FILE};
-    info.identity = identity_of(file, &facts);
-    info.size = (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow;
+    os_file_info info = {.kind = details.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER : OS_FILE};
+    info.identity = identity_of(file, &details);
+    info.size = (uint64_t)details.nFileSizeHigh << 32 | details.nFileSizeLow;
     const int64_t change[] = {(int64_t)info.size, times.LastWriteTime.QuadPart, times.ChangeTime.QuadPart};
     info.stamp = hash_bytes(info.identity, change, sizeof change);
     info.modified = times.LastWriteTime.QuadPart / ticks_per_second - seconds_from_1601_to_1970;
@@ -214,7 +214,7 @@ static hm_status check_is_file(const os_file_info *info) {
 static hm_status read_open_file(HANDLE file, const os_file_info *info, size_t limit, buffer *contents) {
     TRY(check_is_file(info));
     if (info->size > limit)
-        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
+        return FAIL_FILE_TOO_LARGE(limit);
 
     size_t start = contents->size, done = 0;
     char *room = buffer_extend(contents, info->size);
@@ -252,7 +252,7 @@ static DWORD write_all(HANDLE file, const char *data, size_t size) {
     return ERROR_SUCCESS;
 }
 
-static DWORD rename_patiently(const wide_path *from, const wide_path *to) {
+static DWORD rename_with_retries(const wide_path *from, const wide_path *to) {
     for (DWORD pause = 1; !MoveFileExW(from->text, to->text, MOVEFILE_REPLACE_EXISTING); pause *= 2) {
         DWORD error = GetLastError();
         if ((error != ERROR_ACCESS_DENIED && error != ERROR_SHARING_VIOLATION) ||
@@ -275,7 +275,7 @@ static hm_status write_then_rename(const char *temporary, const char *path, cons
     if (!CloseHandle(file) && !error)
         error = GetLastError();
     if (!error)
-        error = rename_patiently(&from, &to);
+        error = rename_with_retries(&from, &to);
     if (!error)
         return HM_OK;
     DeleteFileW(from.text);
@@ -538,17 +538,17 @@ os_function os_library_function(void *library, const char *name) {
 
 /* ---- Numbers as text ---- */
 
-static BOOL CALLBACK create_plain_locale(INIT_ONCE *once, void *unused, void **locale) {
+static BOOL CALLBACK create_c_locale(INIT_ONCE *once, void *unused, void **locale) {
     (void)once;
     (void)unused;
     return (*locale = _create_locale(LC_ALL, "C")) != NULL;
 }
 
 /* Returns the "C" locale. It is created once, since creating a locale is slow. */
-static _locale_t plain_locale(void) {
+static _locale_t c_locale(void) {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
     void *locale = NULL;
-    InitOnceExecuteOnce(&once, create_plain_locale, NULL, &locale);
+    InitOnceExecuteOnce(&once, create_c_locale, NULL, &locale);
     return locale;
 }
 
@@ -556,11 +556,11 @@ size_t os_format(char *string, size_t size, const char *format, va_list argument
     /* Unlike vsnprintf, _vsnprintf_l neither measures nor terminates a text that does not fit. */
     va_list measured;
     va_copy(measured, arguments);
-    int needed = _vscprintf_l(format, plain_locale(), measured);
+    int needed = _vscprintf_l(format, c_locale(), measured);
     va_end(measured);
     size_t length = (size_t)MAX(needed, 0);
     if (size) {
-        _vsnprintf_l(string, size, format, plain_locale(), arguments);
+        _vsnprintf_l(string, size, format, c_locale(), arguments);
         string[MIN(length, size - 1)] = '\0';
     }
     return length;
@@ -568,7 +568,7 @@ size_t os_format(char *string, size_t size, const char *format, va_list argument
 
 double os_parse_number(const char *string, const char **end) {
     char *stop;
-    double number = _strtod_l(string, &stop, plain_locale());
+    double number = _strtod_l(string, &stop, c_locale());
     if (end)
         *end = stop;
     return number;

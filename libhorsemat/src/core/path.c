@@ -95,38 +95,38 @@ const char *path_absolute(arena *arena, const char *path) {
     return os_absolute_path(arena, path);
 }
 
-bool path_simplify(const char *path, char plain[PATH_MAX_LENGTH]) {
+bool path_simplify(const char *path, char simplified[PATH_MAX_LENGTH]) {
     size_t length = 0, root = path_root_length(path);
     if (strlen(path) >= PATH_MAX_LENGTH)
         return false;
     for (size_t i = 0; i < root; i++)
-        plain[i] = (char)(is_separator(path[i]) ? '/' : path[i]);
+        simplified[i] = (char)(is_separator(path[i]) ? '/' : path[i]);
     path += root;
     for (size_t size, depth = 0; *path; path += size + is_separator(path[size])) {
         size = strcspn(path, SEPARATORS);
         bool is_up = size == 2 && strncmp(path, "..", 2) == 0;
         if (is_up && depth) {
-            while (length && plain[root + --length] != '/')
+            while (length && simplified[root + --length] != '/')
                 continue;
             depth--;
         } else if (size > 1 || (size == 1 && *path != '.')) {
             if (length)
-                plain[root + length++] = '/';
-            memcpy(plain + root + length, path, size);
+                simplified[root + length++] = '/';
+            memcpy(simplified + root + length, path, size);
             length += size;
             if (!is_up)
                 depth++;
         }
     }
-    plain[root + length] = '\0';
+    simplified[root + length] = '\0';
     return true;
 }
 
 const char *path_tidy(arena *arena, const char *path) {
-    char plain[PATH_MAX_LENGTH];
-    if (!strstr(path, "/..") || !path_simplify(path, plain))
+    char simplified[PATH_MAX_LENGTH];
+    if (!strstr(path, "/..") || !path_simplify(path, simplified))
         return path;
-    const char *tidy = *plain ? plain : ".";
+    const char *tidy = *simplified ? simplified : ".";
     return os_stat(tidy).identity == os_stat(path).identity ? arena_string(arena, tidy) : path;
 }
 

@@ -29,7 +29,7 @@ const char *path_absolute(arena *arena, const char *path);
 
 /* Removes "." and "name/.." components, without looking at the disk. Returns false if the path is too
    long. */
-bool path_simplify(const char *path, char plain[PATH_MAX_LENGTH]);
+bool path_simplify(const char *path, char simplified[PATH_MAX_LENGTH]);
 
 /* Returns whether a path is short enough to be worth searching for the file that it meant. */
 bool path_is_plausible(const char *path);

@@ -21,7 +21,7 @@ static size_t sequence_length(const unsigned char *at) {
     return length;
 }
 
-static void drop_mark_and_returns(buffer *text) {
+static void strip_bom_and_carriage_returns(buffer *text) {
     size_t start = strncmp(text->data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, kept = 0;
     if (start == 0 && !memchr(text->data, '\r', text->size))
         return;
@@ -69,7 +69,7 @@ bool text_file_read(const char *path, const char *given, report *report, buffer 
     if (!given)
         status = files_read_and_info(path, TEXT_FILE_MAX_SIZE, text, info);
     else if (strlen(given) > TEXT_FILE_MAX_SIZE)
-        status = FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %d MB", TEXT_FILE_MAX_SIZE >> 20);
+        status = FAIL_FILE_TOO_LARGE(TEXT_FILE_MAX_SIZE);
     else
         buffer_add(text, given);
     if (status == HM_OK)
@@ -78,6 +78,6 @@ bool text_file_read(const char *path, const char *given, report *report, buffer 
         report_unreadable(report, status, path);
         return false;
     }
-    drop_mark_and_returns(text);
+    strip_bom_and_carriage_returns(text);
     return check_encoding(path, text, report);
 }

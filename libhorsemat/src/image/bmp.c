@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { FILE_HEADER_SIZE = 14, CORE_HEADER_SIZE = 12, INFO_HEADER_SIZE = 40, MASKS_AT = 54 };
-enum { PLAIN, RUNS_OF_8, RUNS_OF_4, BIT_FIELDS, ALPHA_BIT_FIELDS = 6 };
+enum { UNCOMPRESSED, RLE8, RLE4, BIT_FIELDS, ALPHA_BIT_FIELDS = 6 };
 
 typedef struct bitmap {
     const uint8_t *pixels, *end;
@@ -45,14 +45,15 @@ static hm_status read_header(const uint8_t *data, size_t size, bitmap *bitmap) {
                               .width = read_number(data + 18, is_core ? 2 : 4),
                               .height = (uint32_t)(height < 0 ? -height : height),
                               .depth = read_number(data + (is_core ? 24 : 28), 2),
-                              .compression = is_core ? PLAIN : read_number(data + 30, 4),
+                              .compression = is_core ? UNCOMPRESSED : read_number(data + 30, 4),
                               .is_top_down = height < 0};
     uint32_t depth = bitmap->depth, compression = bitmap->compression;
-    bool is_plain = compression == PLAIN && depth && depth <= 32 && (depth == 24 || 32 % depth == 0);
+    bool is_uncompressed =
+        compression == UNCOMPRESSED && depth && depth <= 32 && (depth == 24 || 32 % depth == 0);
     bool has_masks =
         (compression == BIT_FIELDS || compression == ALPHA_BIT_FIELDS) && (depth == 16 || depth == 32);
-    if (!is_plain && !has_masks && !(compression == RUNS_OF_8 && depth == 8) &&
-        !(compression == RUNS_OF_4 && depth == 4))
+    if (!is_uncompressed && !has_masks && !(compression == RLE8 && depth == 8) &&
+        !(compression == RLE4 && depth == 4))
         return FAIL(HM_ERROR_UNSUPPORTED, "the BMP file has %u bits a pixel with compression %u", depth,
                     compression);
     bitmap->pitch = ((size_t)bitmap->width * depth + 31) / 32 * 4;
@@ -94,7 +95,7 @@ static hm_status expand_runs(const bitmap *bitmap, uint8_t *out) {
 /* Returns whether the bitmap has alpha. Most writers of uncompressed 32-bit files leave the fourth byte zero,
    and do not mean it as alpha. */
 static bool has_alpha(const bitmap *bitmap) {
-    if (bitmap->depth == 32 && bitmap->compression == PLAIN)
+    if (bitmap->depth == 32 && bitmap->compression == UNCOMPRESSED)
         for (size_t i = 3; i < bitmap->pitch * bitmap->height; i += 4)
             if (bitmap->pixels[i])
                 return true;
@@ -112,7 +113,7 @@ static void unpack_row(const bitmap *bitmap, const uint8_t *row, uint32_t channe
         if (depth <= 8)
             memcpy(out, bitmap->palette[pixel >> (8 - depth - x * depth % 8) & ((1U << depth) - 1)],
                    channels);
-        else if (depth >= 24 && bitmap->compression == PLAIN)
+        else if (depth >= 24 && bitmap->compression == UNCOMPRESSED)
             memcpy(out,
                    (uint8_t[]){(uint8_t)(pixel >> 16), (uint8_t)(pixel >> 8), (uint8_t)pixel,
                                (uint8_t)(pixel >> 24)},
@@ -143,7 +144,7 @@ static hm_status decode_rows(const bitmap *bitmap, sink *sink) {
 hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
     bitmap bitmap;
     TRY(read_header(data, size, &bitmap));
-    if (bitmap.compression != RUNS_OF_8 && bitmap.compression != RUNS_OF_4)
+    if (bitmap.compression != RLE8 && bitmap.compression != RLE4)
         return decode_rows(&bitmap, sink);
     TRY(expand_runs(&bitmap, NULL));
     uint8_t *indices = host_alloc(sink->host, (size_t)bitmap.width * bitmap.height);

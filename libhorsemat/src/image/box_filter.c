@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The loops below are inlined with constants, so that the compiler unrolls and vectorises each. */
-#define FOR_THE_BOX(function, box, row)                \
+#define CALL_SPECIALISED(function, box, row)           \
     do {                                               \
         uint32_t side = (box)->side;                   \
         if ((box)->channels == 1)                      \
@@ -93,7 +93,7 @@ static ALWAYS_INLINE void emit_deep_data(const box *box, void *row, size_t chann
 static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
     uint16_t *restrict sums = box->sums;
     if (box->linear) {
-        FOR_THE_BOX(add_colors, box, row);
+        CALL_SPECIALISED(add_colors, box, row);
         return;
     }
     for (size_t i = 0, count = (size_t)box->width * box->side * box->channels; i < count; i++)
@@ -102,11 +102,11 @@ static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
 
 static ALWAYS_INLINE void emit_row(const box *box, uint8_t *row) {
     if (box->linear)
-        FOR_THE_BOX(emit_colors, box, row);
+        CALL_SPECIALISED(emit_colors, box, row);
     else if (box->is_deep)
-        FOR_THE_BOX(emit_deep_data, box, row);
+        CALL_SPECIALISED(emit_deep_data, box, row);
     else
-        FOR_THE_BOX(emit_data, box, row);
+        CALL_SPECIALISED(emit_data, box, row);
 }
 
 TARGET_AVX2 static void add_row_avx2(const box *box, const uint8_t *row) {

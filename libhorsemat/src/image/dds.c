@@ -101,7 +101,7 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     }
     if (at + texels_size(&level) > size)
         return FAIL_TRUNCATED("DDS");
-    if (texels_may_keep(&level, &full, stored, sink)) {
+    if (texels_can_stay_compressed(&level, &full, stored, sink)) {
         TRY(keep_levels(&level, data + at, size - at, sink));
         if (sink->kept->blocks)
             return HM_OK;

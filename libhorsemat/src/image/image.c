@@ -55,7 +55,7 @@ static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
     if (size == 0)
         return FAIL(HM_ERROR_INVALID_DATA, "the file is empty");
     if (size > IMAGE_MAX_FILE_SIZE)
-        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", IMAGE_MAX_FILE_SIZE >> 20);
+        return FAIL_FILE_TOO_LARGE(IMAGE_MAX_FILE_SIZE);
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
         size_t length = strlen(FORMATS[i].signature);
         if (size >= length && memcmp(data, FORMATS[i].signature, length) == 0)

@@ -6,7 +6,7 @@
 
 enum {
     LANES = 4,              /* more lanes would not fit in x86-64's registers */
-    SHARE_SLOTS = 64 * 768, /* roughly what a lane fills per round, so that it stays in the cache */
+    ROUND_SLOTS = 64 * 768, /* roughly what a lane fills per round, so that it stays in the cache */
     STEPS_PER_LOAD = 56 / HUFFMAN_ENTRY_BITS,
     BATCH = 8 * STEPS_PER_LOAD,         /* the steps between two checkpoints */
     STEP_BITS = 72 + HUFFMAN_CODE_BITS, /* the most bits that one step consumes, including a restart marker */
@@ -14,7 +14,7 @@ enum {
     LAST_SLOTS = 3 * STEP_SLOTS,        /* room for a last step, and for the rest of its MCU */
     BATCH_BITS = BATCH * STEP_BITS,
     BATCH_SLOTS = BATCH * STEP_SLOTS + LAST_SLOTS,
-    LANE_SLOTS = (SHARE_SLOTS * 3 / 2 + BATCH_SLOTS) / JPEG_MAX_STRIDE * JPEG_MAX_STRIDE,
+    LANE_SLOTS = (ROUND_SLOTS * 3 / 2 + BATCH_SLOTS) / JPEG_MAX_STRIDE * JPEG_MAX_STRIDE,
     ALL_SLOTS = LANES * LANE_SLOTS + (1 + JPEG_SPARE_MCUS) * JPEG_MAX_STRIDE,
     CACHE_LINE = 64,
     MAX_CHECKPOINTS = 768,
@@ -45,7 +45,7 @@ struct jpeg_lanes {
     size_t bit;           /* the input position up to which the output is confirmed */
     size_t bits_per_mcu;  /* the average in the last round */
     jpeg_run runs[LANES]; /* each lane's confirmed MCUs that have not been returned yet */
-    jpeg_run handed_out;  /* the run that was returned last */
+    jpeg_run returned;    /* the run that was returned last */
     size_t mcus_done;     /* the number of MCUs that have been returned */
     int32_t last_dc[3];
 
@@ -84,7 +84,7 @@ jpeg_lanes *jpeg_lanes_create(const host *host, const jpeg_layout *layout, jpeg_
     if (!lanes)
         return NULL;
     lanes->slots = lanes->storage + -(uintptr_t)lanes->storage % CACHE_LINE / sizeof *lanes->slots;
-    lanes->handed_out.slots = lanes->runs[LANES - 1].slots = lanes->slots;
+    lanes->returned.slots = lanes->runs[LANES - 1].slots = lanes->slots;
     lanes->layout = layout;
     lanes->scan = scan;
     lanes->has_avx2 = cpu_has_avx2();
@@ -104,7 +104,7 @@ static ALWAYS_INLINE uint64_t load_bits(const jpeg_lanes *lanes, size_t bit) {
 }
 
 /* If a restart marker is next, skips it and moves to the start of an MCU. That also synchronises the lane. */
-static void pass_restart(jpeg_lanes *lanes, cursor *at) {
+static void skip_restart(jpeg_lanes *lanes, cursor *at) {
     const size_t ones = 63 - bits_highest(~load_bits(lanes, at->bit) | 1);
     if (!jpeg_scan_is_restart(&lanes->scan, at->bit + ones))
         return;
@@ -126,7 +126,7 @@ static cursor decode_one_code(jpeg_lanes *lanes, cursor at) {
     if (!lanes->room[state_before(at.slot)])
         return (cursor){at.bit, next_block_start(lanes, at.slot)};
     if (load_bits(lanes, at.bit) >> 48 == UINT16_MAX)
-        pass_restart(lanes, &at);
+        skip_restart(lanes, &at);
     const size_t state = state_before(at.slot), room = lanes->room[state];
     const huffman_code code =
         huffman_decode(lanes->tables[state], (uint32_t)(load_bits(lanes, at.bit) >> 32));
@@ -269,7 +269,7 @@ static const cursor *step_to_checkpoint(jpeg_lanes *lanes, size_t lane, size_t n
 }
 
 /* Confirms the whole MCUs that a lane has decoded from slot `first` on. */
-static void take_run(jpeg_lanes *lanes, size_t lane, size_t first) {
+static void confirm_run(jpeg_lanes *lanes, size_t lane, size_t first) {
     const cursor at = lanes->cursors[lane];
     const size_t end =
         at.slot - (at.bit > lanes->scan.bit_count); /* an MCU that ends past the data is incomplete */
@@ -287,12 +287,12 @@ static void join_lanes(jpeg_lanes *lanes) {
         /* The earlier lane finishes the MCU in which they met, since only it has decoded that MCU's start. */
         if (!step_to_mcu(lanes, lane, lanes->cursors[lane].slot))
             break;
-        take_run(lanes, lane, first);
+        confirm_run(lanes, lane, first);
         lane = next;
         first = next_mcu_start(lanes, met->slot);
     }
     step_to_mcu(lanes, lane, MAX(lanes->cursors[lane].slot, lane_start(0) + 1));
-    take_run(lanes, lane, first);
+    confirm_run(lanes, lane, first);
 }
 
 /* Zeroes the coefficients that will be read, in the blocks from `first` to `end`. Decoding skips most zero
@@ -320,14 +320,14 @@ static void reset_lanes(jpeg_lanes *lanes, size_t span) {
 
 /* Decodes the next part of the data into runs, and clears everything else that the lanes wrote. */
 static void decode_round(jpeg_lanes *lanes) {
-    const size_t stride = lanes->layout->stride, share = SHARE_SLOTS / stride, first_bit = lanes->bit;
+    const size_t stride = lanes->layout->stride, share = ROUND_SLOTS / stride, first_bit = lanes->bit;
     const size_t bits_left = lanes->scan.bit_count - first_bit;
     const size_t span = MIN(MIN(share * lanes->bits_per_mcu, MAX_SPAN), bits_left / LANES);
     reset_lanes(lanes, span);
     if (span < MIN_SPAN) {
         step_to_mcu(lanes, 0,
                     lane_start(0) + MIN(share, lanes->layout->mcu_count - lanes->mcus_done) * stride);
-        take_run(lanes, 0, lane_start(0));
+        confirm_run(lanes, 0, lane_start(0));
     } else {
         (lanes->has_avx2 ? step_together_avx2 : step_together_portably)(lanes);
         join_lanes(lanes);
@@ -392,12 +392,12 @@ static jpeg_run *first_run(jpeg_lanes *lanes) {
 
 jpeg_run jpeg_lanes_next(jpeg_lanes *lanes) {
     const jpeg_layout *layout = lanes->layout;
-    clear_blocks(lanes, lanes->handed_out.slots, run_end(lanes, lanes->handed_out));
+    clear_blocks(lanes, lanes->returned.slots, run_end(lanes, lanes->returned));
     if (!first_run(lanes)->count && lanes->bit < lanes->scan.bit_count)
         decode_round(lanes);
     jpeg_run *from = first_run(lanes);
     const size_t most = MIN(JPEG_RUN_SLOTS / layout->stride, layout->mcu_count - lanes->mcus_done);
-    const jpeg_run run = lanes->handed_out = (jpeg_run){from->slots, MIN(from->count, most)};
+    const jpeg_run run = lanes->returned = (jpeg_run){from->slots, MIN(from->count, most)};
     *from = (jpeg_run){run_end(lanes, run), from->count - run.count};
     return finish_run(lanes, run) ? run : (jpeg_run){0};
 }

@@ -137,7 +137,7 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
         index++;
     stored_level stored;
     TRY(find_level(data, size, index, texels_size(&level), &stored));
-    if (texels_may_keep(&level, &full, count - index, sink)) {
+    if (texels_can_stay_compressed(&level, &full, count - index, sink)) {
         hm_status status = keep_levels(&level, data, size, index, sink);
         if (status != HM_ERROR_INVALID_DATA)
             return status;

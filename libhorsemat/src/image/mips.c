@@ -39,12 +39,12 @@ hm_status mips_decode(const host *host, const void *data, size_t size, image_req
 }
 
 void mips_free(const host *host, mips *mips) {
-    for (size_t i = 0; i < (mips->is_one_block ? 1 : IMAGE_MAX_LEVELS); i++)
+    for (size_t i = 0; i < (mips->has_one_allocation ? 1 : IMAGE_MAX_LEVELS); i++)
         image_free(host, &mips->levels[i]);
     for (size_t i = 0; i < IMAGE_MAX_LEVELS; i++)
         mips->levels[i].pixels = NULL;
     mips->count = 0;
-    mips->is_one_block = false;
+    mips->has_one_allocation = false;
     mips->blocks = BLOCKS_NONE;
 }
 
@@ -54,7 +54,7 @@ bool mips_read_cached(const host *host, const char *folder, uint64_t key, mips *
     if (!disk_cache_get(folder, key, &entry))
         return false;
     memcpy(out, entry.data + entry.size - sizeof *out, sizeof *out);
-    out->is_one_block = true;
+    out->has_one_allocation = true;
     for (size_t i = 0, at = 0; i < out->count; at += image_size(&out->levels[i++]))
         out->levels[i].pixels = entry.data + at;
     return true;

@@ -7,8 +7,8 @@
 typedef struct mips {
     image levels[IMAGE_MAX_LEVELS];
     uint32_t count;
-    bool is_one_block;   /* all levels share the first level's allocation */
-    block_format blocks; /* if it is not BLOCKS_NONE, the levels' pixels are compressed in this format */
+    bool has_one_allocation; /* all levels share the first level's allocation */
+    block_format blocks;     /* if it is not BLOCKS_NONE, the levels' pixels are compressed in this format */
 } mips;
 
 static inline size_t mips_level_size(const mips *mips, uint32_t level) {

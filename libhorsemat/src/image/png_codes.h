@@ -4,7 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PNG_MAX_SYMBOLS = 286 };
+enum { PNG_MAX_SYMBOLS = 286, PNG_LENGTH_SYMBOLS = 19 };
+
+/* The order in which a block's header stores the code lengths of the code-length alphabet (section 3.2.7). */
+extern const uint8_t PNG_LENGTH_ORDER[PNG_LENGTH_SYMBOLS];
 
 typedef struct png_code {
     uint16_t bits;   /* reversed, so that the first bit to write is the lowest */

@@ -18,7 +18,6 @@ enum {
     HASH_BITS = 12,
     END_OF_BLOCK = 256,
     DISTANCE_SYMBOLS = 30,
-    HEADER_SYMBOLS = 19,
     MAX_CODE_LENGTH = 14, /* so that a pixel's four codes are written at once */
     MAX_HEADER_CODE_LENGTH = 7,
 };
@@ -197,20 +196,18 @@ static ALWAYS_INLINE void write_literals(bit_writer *writer, const block *block,
 
 /* Writes the header of a final block with dynamic codes (RFC 1951, section 3.2.7). */
 static bit_writer write_header(bit_writer writer, const block *block) {
-    static const uint8_t ORDER[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                  11, 4,  12, 3, 13, 2, 14, 1, 15};
-    uint32_t counts[HEADER_SYMBOLS] = {0};
-    png_code codes[HEADER_SYMBOLS];
+    uint32_t counts[PNG_LENGTH_SYMBOLS] = {0};
+    png_code codes[PNG_LENGTH_SYMBOLS];
     for (size_t i = 0; i < COUNT_OF(block->codes); i++)
         counts[block->codes[i].length]++;
-    png_build_codes(counts, HEADER_SYMBOLS, MAX_HEADER_CODE_LENGTH, codes);
+    png_build_codes(counts, PNG_LENGTH_SYMBOLS, MAX_HEADER_CODE_LENGTH, codes);
     add_bits(&writer, 1, 1); /* last */
     add_bits(&writer, 2, 2); /* dynamic */
     add_bits(&writer, PNG_MAX_SYMBOLS - 257, 5);
     add_bits(&writer, DISTANCE_SYMBOLS - 1, 5);
-    add_bits(&writer, HEADER_SYMBOLS - 4, 4);
-    for (size_t i = 0; i < HEADER_SYMBOLS; i++) {
-        add_bits(&writer, codes[ORDER[i]].length, 3);
+    add_bits(&writer, PNG_LENGTH_SYMBOLS - 4, 4);
+    for (size_t i = 0; i < PNG_LENGTH_SYMBOLS; i++) {
+        add_bits(&writer, codes[PNG_LENGTH_ORDER[i]].length, 3);
         flush(&writer);
     }
     for (size_t i = 0; i < COUNT_OF(block->codes); i++) {

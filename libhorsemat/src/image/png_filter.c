@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { VECTOR = 32 }; /* bytes */
+enum { VECTOR_BYTES = 32 }; /* bytes */
 
 /* Returns the Paeth predictor: the neighbour that is nearest to left + up - corner. The arithmetic is
    rearranged so that little of it depends on `left`, which is computed last. */
@@ -39,11 +39,11 @@ static ALWAYS_INLINE void filter_row(const uint8_t *row, const uint8_t *above, s
                                      uint8_t *restrict out) {
     for (size_t i = 0; i < step; i++)
         out[i] = (uint8_t)(row[i] - above[i]);
-    const size_t whole = step + (size - step) / VECTOR *VECTOR;
+    const size_t whole = step + (size - step) / VECTOR_BYTES * VECTOR_BYTES;
     filter_bytes(row, above, step, whole, step, out);
     /* The last vector overlaps the one before, which is faster than single bytes. */
     if (whole > step)
-        filter_bytes(row, above, size - VECTOR, size, step, out);
+        filter_bytes(row, above, size - VECTOR_BYTES, size, step, out);
     else
         filter_bytes(row, above, step, size, step, out);
 }

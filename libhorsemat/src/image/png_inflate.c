@@ -1,6 +1,7 @@
 #include "image/png_inflate.h"
 
 #include "core/cpu.h"
+#include "image/png_codes.h"
 #include "image/png_tables.h"
 
 #include <libdeflate.h>
@@ -8,12 +9,11 @@
 
 enum {
     HISTORY = 32768,                       /* the furthest that a match reaches back */
-    STRETCH = 128 * 1024,                  /* roughly how many bytes are decompressed at a time */
+    CHUNK_SIZE = 128 * 1024,               /* roughly how many bytes are decompressed at a time */
     COPY = 16,                             /* bytes of a match that are copied at once */
     OVERSHOOT = 258 + 4 * COPY,            /* the most bytes that one iteration of decode_codes writes */
     LOOKUPS = 56 / PNG_LITERAL_WINDOW - 1, /* literal lookups per refill, leaving bits for one more */
     MAX_DISTANCE_CODES = 32,
-    LENGTH_CODES = 19,
 };
 
 /* Says what comes next in the stream. */
@@ -29,7 +29,7 @@ struct png_inflater {
     png_table literals, distances;
     png_source source;
     bit_reader reader;
-    size_t made_up; /* the number of zero bits that were supplied after the end of the input */
+    size_t padding_bits; /* the number of zero bits that were supplied after the end of the input */
     stage stage;
     bool is_last_block, has_fixed_codes, has_avx2;
     size_t stored_left;
@@ -48,12 +48,13 @@ static NEVER_INLINE void refill_slowly(png_inflater *inflater) {
             continue;
         }
         size_t size;
-        const uint8_t *piece = inflater->made_up ? NULL : inflater->source.next(inflater->source.user, &size);
+        const uint8_t *piece =
+            inflater->padding_bits ? NULL : inflater->source.next(inflater->source.user, &size);
         if (piece) {
             reader->at = piece;
             reader->end = piece + size;
         } else {
-            inflater->made_up += 8;
+            inflater->padding_bits += 8;
             reader->count += 8;
         }
     }
@@ -289,17 +290,15 @@ static bool read_lengths(png_inflater *inflater, const png_table *table, uint8_t
 
 /* See section 3.2.7 of RFC 1951. */
 static stage read_dynamic_codes(png_inflater *inflater) {
-    static const uint8_t ORDER[LENGTH_CODES] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                11, 4,  12, 3, 13, 2, 14, 1, 15};
     const size_t literals = 257 + read_bits(inflater, 5);
     const size_t distances = 1 + read_bits(inflater, 5);
     const size_t given = 4 + read_bits(inflater, 4);
     uint8_t lengths[PNG_TABLE_SYMBOLS + MAX_DISTANCE_CODES] = {0};
     for (size_t i = 0; i < given; i++)
-        lengths[ORDER[i]] = (uint8_t)read_bits(inflater, 3);
+        lengths[PNG_LENGTH_ORDER[i]] = (uint8_t)read_bits(inflater, 3);
     inflater->has_fixed_codes = false;
     png_table *table = &inflater->distances; /* borrowed as scratch space until build_tables fills it */
-    if (!png_table_build(table, PNG_CODE_LENGTHS, lengths, LENGTH_CODES) ||
+    if (!png_table_build(table, PNG_CODE_LENGTHS, lengths, PNG_LENGTH_SYMBOLS) ||
         !read_lengths(inflater, table, lengths, literals + distances))
         return DAMAGED;
     return build_tables(inflater, lengths, literals, distances);
@@ -340,7 +339,7 @@ static stage advance(png_inflater *inflater) {
 }
 
 static bool has_overrun(const png_inflater *inflater) {
-    return inflater->made_up > inflater->reader.count;
+    return inflater->padding_bits > inflater->reader.count;
 }
 
 /* Discards the output that has been read and is too old for matches, and decompresses more. */
@@ -360,7 +359,7 @@ static void fill_output(png_inflater *inflater) {
 
 png_inflater *png_inflater_create(const host *host, png_source source, size_t max_read) {
     static const uint8_t NO_PIECE[1];
-    const size_t capacity = HISTORY + STRETCH + max_read;
+    const size_t capacity = HISTORY + CHUNK_SIZE + max_read;
     png_inflater *inflater = host_alloc_raw(host, sizeof *inflater + capacity + OVERSHOOT);
     if (!inflater)
         return NULL;

@@ -7,9 +7,6 @@
 
 enum { MAX_RUN = 127 };
 
-/* The same limit as the sink's, which keeps sums of the brightest texels finite. */
-#define MAX_LIGHT 1e30f
-
 typedef struct reader {
     const uint8_t *at, *end;
 } reader;
@@ -93,7 +90,7 @@ static void convert_row(const uint8_t *restrict planes, size_t width, float *res
         float scale;
         memcpy(&scale, &bits, sizeof scale);
         for (size_t c = 0; c < 3; c++)
-            row[4 * x + c] = MIN((float)planes[c * width + x] / 256 * scale, MAX_LIGHT);
+            row[4 * x + c] = MIN((float)planes[c * width + x] / 256 * scale, SINK_MAX_SAMPLE);
         row[4 * x + 3] = 1;
     }
 }

@@ -13,9 +13,6 @@ enum { LINEAR_STEPS = BOX_WHITE / 4 };
    colour. */
 #define MIN_COVERAGE (1.0f / (1 << 20))
 
-/* Samples are clamped to this, so that sums of the brightest floats stay finite. */
-#define MAX_SAMPLE 1e30f
-
 uint32_t sink_side(const sink *sink, uint32_t length) {
     return sink->request.limit ? MIN(length, sink->request.limit) : length;
 }
@@ -52,7 +49,7 @@ static hm_status make_encoding_table(sink *sink) {
     return HM_OK;
 }
 
-static bool is_deepened(const sink *sink) {
+static bool widens_to_16_bits(const sink *sink) {
     return sink->request.deep && !sink->request.srgb && sink->source.type == HM_SAMPLE_U8 &&
            sink->source.channels >= 3;
 }
@@ -63,20 +60,20 @@ static void choose_box(sink *sink) {
     bool is_square = out->width * side == source->width && out->height * side == source->height;
     bool is_widened = source->channels == 1 && out->channels == 4 && !sink->request.srgb;
     if (!is_square || side > BOX_MAX_SIDE || side & (side - 1) || source->type != HM_SAMPLE_U8 ||
-        (out->type != HM_SAMPLE_U8 && !is_deepened(sink)) || source->channels == 2 || sink->request.cutout ||
-        sink->request.normal || is_widened)
+        (out->type != HM_SAMPLE_U8 && !widens_to_16_bits(sink)) || source->channels == 2 ||
+        sink->request.cutout || sink->request.normal || is_widened)
         return;
     if (sink->linear)
         for (size_t i = 0; i < COUNT_OF(sink->box_linear); i++)
             sink->box_linear[i] = (uint32_t)lroundf(sink->linear[i] * BOX_WHITE);
-    sink->box = (box){side,
-                      source->channels,
-                      out->width,
-                      cpu_has_avx2(),
-                      sink->linear ? sink->box_linear : NULL,
-                      sink->encoded,
-                      sink->sums,
-                      is_deepened(sink)};
+    sink->box = (box){.side = side,
+                      .channels = source->channels,
+                      .width = out->width,
+                      .use_avx2 = cpu_has_avx2(),
+                      .linear = sink->linear ? sink->box_linear : NULL,
+                      .encoded = sink->encoded,
+                      .sums = sink->sums,
+                      .is_deep = widens_to_16_bits(sink)};
 }
 
 static bool is_resized(const sink *sink) {
@@ -122,7 +119,7 @@ hm_status sink_begin(sink *sink, uint32_t width, uint32_t height, uint32_t chann
     if (sink->request.as_is && type != HM_SAMPLE_F32)
         out->channels = channels;
     if (!sink->is_for_file)
-        out->type = is_deepened(sink) ? HM_SAMPLE_U16 : type;
+        out->type = widens_to_16_bits(sink) ? HM_SAMPLE_U16 : type;
     out->pixels = host_alloc_raw(sink->host, image_size(out));
     if (!out->pixels)
         return FAIL_MEMORY();
@@ -159,7 +156,7 @@ static void copy_row(sink *sink, const void *row) {
 static inline float sample_at(const sink *sink, const void *row, size_t index, bool is_color) {
     if (sink->source.type == HM_SAMPLE_F32) {
         float value = ((const float *)row)[index];
-        return isnan(value) ? 0 : MAX(MIN(value, MAX_SAMPLE), -MAX_SAMPLE);
+        return isnan(value) ? 0 : MAX(MIN(value, SINK_MAX_SAMPLE), -SINK_MAX_SAMPLE);
     }
     size_t code =
         sink->source.type == HM_SAMPLE_U8 ? ((const uint8_t *)row)[index] : ((const uint16_t *)row)[index];
@@ -172,7 +169,7 @@ static float rebuilt_blue(float red, float green) {
     return 0.5f + 0.5f * sqrtf(MAX(1 - x * x - y * y, 0));
 }
 
-static void gather_any_row(sink *sink, const void *row, float weight) {
+static void accumulate_any_row(sink *sink, const void *row, float weight) {
     size_t channels = sink->source.channels, colors = has_alpha(&sink->source) ? channels - 1 : channels;
     for (size_t i = 0; i < sink->source.width * channels; i += channels) {
         float color_weight = weight;
@@ -191,7 +188,7 @@ static void gather_any_row(sink *sink, const void *row, float weight) {
 }
 
 /* Adds a row of 8-bit RGBA to the sums, with its colour weighted by its alpha. */
-static void gather_cutout_row(const sink *sink, const uint8_t *restrict bytes, float weight) {
+static void accumulate_cutout_row(const sink *sink, const uint8_t *restrict bytes, float weight) {
     const float *restrict linear = sink->linear;
     float *restrict sums = sink->sums;
     for (size_t i = 0, count = 4 * (size_t)sink->source.width; i < count; i += 4) {
@@ -205,17 +202,17 @@ static void gather_cutout_row(const sink *sink, const uint8_t *restrict bytes, f
 }
 
 /* Adds a row to the sums, times `weight`. Nearly all maps are 8-bit, so those have specialised loops. */
-static void gather_row(sink *sink, const void *row, float weight) {
+static void accumulate_row(sink *sink, const void *row, float weight) {
     const uint8_t *restrict bytes = row;
     const float *restrict linear = sink->linear;
     float *restrict sums = sink->sums;
     size_t count = (size_t)sink->source.width * sink->source.channels;
     if (sink->source.type == HM_SAMPLE_U8 && sink->request.cutout && !sink->request.normal &&
         sink->source.channels == 4) {
-        gather_cutout_row(sink, row, weight);
+        accumulate_cutout_row(sink, row, weight);
     } else if (sink->source.type != HM_SAMPLE_U8 || sink->request.cutout || sink->request.normal ||
                (linear && sink->source.channels == 2)) {
-        gather_any_row(sink, row, weight);
+        accumulate_any_row(sink, row, weight);
     } else if (!linear) {
         for (size_t i = 0; i < count; i++)
             sums[i] += weight / UINT8_MAX * (float)bytes[i];
@@ -234,7 +231,7 @@ static void gather_row(sink *sink, const void *row, float weight) {
 
 /* Averages the sums horizontally, to RGBA. To avoid rounding errors, lengths are integers on a scale where a
    source pixel is out.width long and an output pixel is source.width long. */
-static inline void average_across(const sink *sink, size_t channels) {
+static inline void average_horizontally(const sink *sink, size_t channels) {
     const uint32_t short_length = sink->out.width, long_length = sink->source.width;
     const uint32_t whole_ratio = long_length % short_length ? 0 : long_length / short_length;
     const float *restrict from = sink->sums;
@@ -313,13 +310,13 @@ static void store_row(const sink *sink, void *row) {
 
 static void emit_row(sink *sink) {
     if (sink->source.channels == 1) /* a constant count lets the compiler keep the sums in registers */
-        average_across(sink, 1);
+        average_horizontally(sink, 1);
     else if (sink->source.channels == 2)
-        average_across(sink, 2);
+        average_horizontally(sink, 2);
     else if (sink->source.channels == 3)
-        average_across(sink, 3);
+        average_horizontally(sink, 3);
     else
-        average_across(sink, 4);
+        average_horizontally(sink, 4);
     store_row(sink, next_output_row(sink));
     memset(sink->sums, 0, (size_t)sink->source.width * sink->source.channels * sizeof(float));
 }
@@ -335,14 +332,14 @@ void sink_add_row(sink *sink, const void *row) {
             box_emit_row(&sink->box, next_output_row(sink));
         return;
     }
-    /* Heights are on the same scale as the widths in average_across. */
+    /* Heights are on the same scale as the widths in average_horizontally. */
     uint32_t top = sink->rows_in++ * sink->out.height, bottom = top + sink->out.height;
     uint32_t border = (sink->rows_out + 1) * sink->source.height;
-    gather_row(sink, row, (float)(MIN(bottom, border) - top) / (float)sink->source.height);
+    accumulate_row(sink, row, (float)(MIN(bottom, border) - top) / (float)sink->source.height);
     if (bottom >= border)
         emit_row(sink);
     if (bottom > border)
-        gather_row(sink, row, (float)(bottom - border) / (float)sink->source.height);
+        accumulate_row(sink, row, (float)(bottom - border) / (float)sink->source.height);
 }
 
 static void add_rows(sink *sink, const image *source) {

@@ -4,6 +4,9 @@
 
 #include "image/box_filter.h"
 
+/* Samples are clamped to this, so that sums of the brightest floats stay finite. */
+#define SINK_MAX_SAMPLE 1e30f
+
 typedef struct sink {
     const host *host;
     image_request request;

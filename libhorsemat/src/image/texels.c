@@ -111,7 +111,8 @@ static uint32_t count_mips(const texel_level *level) {
     return count;
 }
 
-bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t stored, const sink *sink) {
+bool texels_can_stay_compressed(const texel_level *level, const texel_level *full, uint32_t stored,
+                                const sink *sink) {
     const texel_format *format = level->format;
     if (!format->blocks || !(sink->block_formats >> format->blocks & 1) || level->is_bottom_up)
         return false;

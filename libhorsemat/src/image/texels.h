@@ -36,7 +36,8 @@ hm_status texels_decode(const texel_level *level, const uint8_t *data, sink *sin
 
 /* Returns whether `level` and its mips can stay compressed: the sink accepts their format, and they would
    look the same as decoded ones. `stored` is the number of levels that the file has, from this one on. */
-bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t stored, const sink *sink);
+bool texels_can_stay_compressed(const texel_level *level, const texel_level *full, uint32_t stored,
+                                const sink *sink);
 
 /* Allocates the sink's kept levels, from `level` down to one texel, for the caller to fill. */
 hm_status texels_allocate_kept(const texel_level *level, sink *sink);

@@ -8,10 +8,10 @@ static size_t texel_count(const image *image) {
     return (size_t)image->width * image->height;
 }
 
-/* Copies a plane of the same size into an image's alpha. Weights below `least` become 0. */
-static void set_alpha(const image *image, const uint8_t *weights, uint8_t least) {
+/* Copies a plane of the same size into an image's alpha. Weights below `minimum` become 0. */
+static void set_alpha(const image *image, const uint8_t *weights, uint8_t minimum) {
     for (size_t i = 0, count = texel_count(image); i < count; i++) {
-        uint8_t weight = weights[i] < least ? 0 : weights[i];
+        uint8_t weight = weights[i] < minimum ? 0 : weights[i];
         if (image->type == HM_SAMPLE_U8)
             ((uint8_t *)image->pixels)[4 * i + 3] = weight;
         else
@@ -45,11 +45,11 @@ static inline bool fill_from_neighbours(const image *level, const uint8_t *weigh
    level or NULL. Returns whether any texel is visible. */
 static bool fill_level(const image *level, const uint8_t *weights, const image *smaller) {
     const size_t sample = image_sample_size(level->type);
-    bool shows = false;
+    bool is_visible = false;
     for (uint32_t y = 0; y < level->height; y++) {
         for (uint32_t x = 0; x < level->width; x++) {
             size_t at = (size_t)y * level->width + x;
-            shows |= weights[at] > 0;
+            is_visible |= weights[at] > 0;
             if (weights[at] || fill_from_neighbours(level, weights, x, y) || !smaller)
                 continue;
             size_t from =
@@ -58,7 +58,7 @@ static bool fill_level(const image *level, const uint8_t *weights, const image *
                    3 * sample);
         }
     }
-    return shows;
+    return is_visible;
 }
 
 /* Fills in the hidden texels of every level. If `top_weights` is not NULL, it is used in place of the first
@@ -82,14 +82,14 @@ static hm_status fill_levels(const host *host, const uint8_t *top_weights, mips 
 /* Builds the levels. If the source needs no downscaling, the first level must keep its own alpha. It is then
    copied to `original` before that alpha is overwritten, and swapped in at the end. The caller frees
    `original`. */
-static hm_status make_levels(const host *host, image *source, const uint8_t *weights, uint8_t least,
+static hm_status make_levels(const host *host, image *source, const uint8_t *weights, uint8_t minimum,
                              image_request request, image *original, mips *out) {
     uint32_t width = MIN(source->width, request.limit), height = MIN(source->height, request.limit);
     request.cutout = false;
     if (width == source->width && height == source->height)
         TRY(image_shrink(host, source, request, width, height, original));
     request.cutout = true;
-    set_alpha(source, weights, least);
+    set_alpha(source, weights, minimum);
     TRY(image_shrink(host, source, request, width, height, out->levels));
     TRY(mips_complete(host, request, out));
     if (!original->pixels)

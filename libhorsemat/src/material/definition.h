@@ -12,10 +12,9 @@ typedef struct definition {
     settings settings;
     keyword_set keywords; /* excluding the keywords that textures enable */
     states states;        /* only the states that the documents set */
-    /* Increases whenever the contents are replaced. */
-    uint32_t revision;
-    void *record;   /* a strong reference to its load_record, for hot reload */
-    bool is_listed; /* it is in the context's list for hot reload */
+    uint32_t revision;    /* increases whenever the contents are replaced */
+    void *record;         /* a strong reference to its load_record, for hot reload */
+    bool is_listed;       /* it is in the context's list for hot reload */
 } definition;
 
 /* Creates a definition with no shader yet. Returns NULL when memory runs out. */

@@ -209,7 +209,7 @@ void match_opacity(const document *document, const definition *definition) {
         const char *name;
         property_type type;
         int component;
-    } CARRIERS[] = {{"opacity", PROPERTY_FLOAT, 0}, {"albedo", PROPERTY_COLOR, 3}};
+    } OPACITY_PARAMETERS[] = {{"opacity", PROPERTY_FLOAT, 0}, {"albedo", PROPERTY_COLOR, 3}};
     const shader *shader = definition->settings.shader;
     /* After an error, the blend mode may be opaque only because it was misspelt. */
     if (!shader || document->json.report->errors ||
@@ -217,19 +217,20 @@ void match_opacity(const document *document, const definition *definition) {
         return;
     const cJSON *own_mode = cJSON_GetObjectItemCaseSensitive(
         cJSON_GetObjectItemCaseSensitive(document->json.root, "states"), "blend_mode");
-    for (size_t i = 0; i < COUNT_OF(CARRIERS); i++) {
-        const cJSON *node = cJSON_GetObjectItemCaseSensitive(document->parameters, CARRIERS[i].name);
+    for (size_t i = 0; i < COUNT_OF(OPACITY_PARAMETERS); i++) {
+        const cJSON *node =
+            cJSON_GetObjectItemCaseSensitive(document->parameters, OPACITY_PARAMETERS[i].name);
         node = node ? node : own_mode; /* an explicit opaque mode also hides an inherited opacity */
-        const property *property = shader_find_property(shader, CARRIERS[i].name);
+        const property *property = shader_find_property(shader, OPACITY_PARAMETERS[i].name);
         const setting *setting = node && property ? settings_find(&definition->settings, property) : NULL;
-        if (!setting || setting->property->type != CARRIERS[i].type)
+        if (!setting || setting->property->type != OPACITY_PARAMETERS[i].type)
             continue;
-        bool is_map = setting->layers.count && CARRIERS[i].type == PROPERTY_FLOAT;
-        if (!is_map && setting->entry.numbers.floats[CARRIERS[i].component] >= 1)
+        bool is_map = setting->layers.count && OPACITY_PARAMETERS[i].type == PROPERTY_FLOAT;
+        if (!is_map && setting->entry.numbers.floats[OPACITY_PARAMETERS[i].component] >= 1)
             continue;
         report_add(document->json.report, DIAGNOSTIC_OPACITY_IGNORED, json_key_place(&document->json, node),
                    "%s\"%s\" has no effect, since the blend mode is opaque",
-                   CARRIERS[i].component ? "the alpha of " : "", CARRIERS[i].name);
+                   OPACITY_PARAMETERS[i].component ? "the alpha of " : "", OPACITY_PARAMETERS[i].name);
         report_hint(document->json.report, "set \"blend_mode\" to \"alpha\" or \"mask\" in \"states\"");
     }
 }

@@ -101,20 +101,20 @@ uint64_t texture_stamp(const texture *texture) {
     return info.kind == OS_NOTHING ? hash_string(0, texture->path) : info.stamp;
 }
 
-static bool is_worth_remembering(os_file_info file) {
+static bool should_cache_digest(os_file_info file) {
     return file.size >= MIN_CACHED_FILE && !file.may_be_stale;
 }
 
-static void remember_digest(const texture *texture, os_file_info file, uint64_t digest) {
+static void cache_digest(const texture *texture, os_file_info file, uint64_t digest) {
     struct texture *writable = (struct texture *)texture;
     writable->known_digest = digest;
     writable->known_check = hash_number(file.stamp, digest);
 }
 
 /* Looks up a file's digest without reading the file: first in the texture, and then in the disk cache. */
-static bool recall_digest(const texture *texture, os_file_info file, const char *cache_folder,
-                          uint64_t *digest) {
-    if (!is_worth_remembering(file))
+static bool find_cached_digest(const texture *texture, os_file_info file, const char *cache_folder,
+                               uint64_t *digest) {
+    if (!should_cache_digest(file))
         return false;
     *digest = texture->known_digest;
     if (texture->known_check == hash_number(file.stamp, *digest))
@@ -124,7 +124,7 @@ static bool recall_digest(const texture *texture, os_file_info file, const char 
                     entry.size == sizeof *digest;
     if (is_found) {
         memcpy(digest, entry.data, sizeof *digest);
-        remember_digest(texture, file, *digest);
+        cache_digest(texture, file, *digest);
     }
     buffer_free(&entry);
     return is_found;
@@ -138,8 +138,8 @@ static hm_status read_file(const texture *texture, const char *cache_folder, buf
     os_file_info before;
     TRY(files_read_and_info(texture->path, IMAGE_MAX_FILE_SIZE, contents, &before));
     *digest = digest_file(contents);
-    if (is_worth_remembering(before) && files_stat(host, texture->path).stamp == before.stamp) {
-        remember_digest(texture, before, *digest);
+    if (should_cache_digest(before) && files_stat(host, texture->path).stamp == before.stamp) {
+        cache_digest(texture, before, *digest);
         disk_cache_put(host, cache_folder, hash_string(before.stamp, texture->path), digest, sizeof *digest,
                        NULL, 0);
     }
@@ -150,7 +150,7 @@ uint64_t texture_digest(const texture *texture, const char *cache_folder) {
     if (!texture->path)
         return texture->hash;
     uint64_t digest;
-    if (recall_digest(texture, files_stat(texture->base.host, texture->path), cache_folder, &digest))
+    if (find_cached_digest(texture, files_stat(texture->base.host, texture->path), cache_folder, &digest))
         return digest;
     buffer contents = {.host = texture->base.host};
     hm_status status = read_file(texture, cache_folder, &contents, &digest);
@@ -174,7 +174,7 @@ static uint64_t cache_key(const decoding *job, uint64_t digest) {
     return hash_bytes(digest, use, sizeof use);
 }
 
-static bool is_cached(const decoding *job, size_t file_size) {
+static bool uses_disk_cache(const decoding *job, size_t file_size) {
     return job->cache_folder && file_size >= MIN_CACHED_FILE && job->request.limit <= MAX_CACHED_SIDE;
 }
 
@@ -182,7 +182,7 @@ static bool is_cached(const decoding *job, size_t file_size) {
    the cache entry is right even if the file has changed since. */
 static hm_status decode_bytes(const decoding *job, const buffer *file, uint64_t digest, mips *out) {
     const host *host = job->texture->base.host;
-    const bool uses_cache = is_cached(job, file->size);
+    const bool uses_cache = uses_disk_cache(job, file->size);
     if (uses_cache && mips_read_cached(host, job->cache_folder, cache_key(job, digest), out))
         return HM_OK;
     if (job->has_mips) {
@@ -201,7 +201,7 @@ static hm_status decode_file(const decoding *job, mips *out) {
     const host *host = texture->base.host;
     os_file_info info = files_stat(host, texture->path);
     uint64_t digest;
-    if (is_cached(job, info.size) && recall_digest(texture, info, job->cache_folder, &digest) &&
+    if (uses_disk_cache(job, info.size) && find_cached_digest(texture, info, job->cache_folder, &digest) &&
         mips_read_cached(host, job->cache_folder, cache_key(job, digest), out))
         return HM_OK;
     buffer contents = {.host = host};
@@ -215,7 +215,7 @@ static hm_status decode_file(const decoding *job, mips *out) {
 static hm_status decode(const decoding *job, mips *out) {
     const texture *texture = job->texture;
     if (texture->native)
-        return FAIL(HM_ERROR_UNSUPPORTED, "a texture of the host's cannot be one of a list");
+        return FAIL(HM_ERROR_UNSUPPORTED, "a native texture cannot be a layer in a list of textures");
     if (!texture_is_encoded(texture)) {
         TRY(image_convert(texture->base.host, &texture->image, job->request, out->levels));
         out->count = 1;

@@ -24,7 +24,7 @@ mesh *mesh_create(const host *host) {
     return object_create(host, sizeof(mesh), finalize);
 }
 
-static void measure_facing(mesh *mesh) {
+static void measure_area_and_normal(mesh *mesh) {
     double sum[3] = {0}, doubled_area = 0;
     for (size_t i = 0; i + 2 < mesh->indices.count; i += 3) {
         vec3 edges[2], normal;
@@ -54,24 +54,24 @@ void mesh_measure(mesh *mesh) {
     for (size_t i = 0; i < mesh->vertices.count; i++)
         mesh->view_radius =
             fmaxf(mesh->view_radius, glm_vec3_distance(center, mesh->vertices.items[i].position));
-    measure_facing(mesh);
+    measure_area_and_normal(mesh);
 }
 
-static void turn_moment(const float (*matrix)[4], const float given[4], float out[4]) {
-    vec3 turned;
-    glm_mat4_mulv3((vec4 *)matrix, (float *)given, 0, turned);
-    const float squared = glm_vec3_norm2(turned);
-    glm_vec3_scale(turned, glm_vec3_norm((float *)given) / sqrtf(MAX(squared, 1e-30f)), out);
+static void transform_moment(const float (*matrix)[4], const float given[4], float out[4]) {
+    vec3 transformed;
+    glm_mat4_mulv3((vec4 *)matrix, (float *)given, 0, transformed);
+    const float squared = glm_vec3_norm2(transformed);
+    glm_vec3_scale(transformed, glm_vec3_norm((float *)given) / sqrtf(MAX(squared, 1e-30f)), out);
     out[3] = given[3];
 }
 
 vertex_occlusion mesh_occlusion_at(const mesh *mesh, size_t index, const float (*transform)[4]) {
-    vertex_occlusion turned = {0};
+    vertex_occlusion transformed = {0};
     if (mesh->occlusion.count) {
-        turn_moment(transform, mesh->occlusion.items[index].hidden, turned.hidden);
-        turn_moment(transform, mesh->occlusion.items[index].walls, turned.walls);
+        transform_moment(transform, mesh->occlusion.items[index].hidden, transformed.hidden);
+        transform_moment(transform, mesh->occlusion.items[index].walls, transformed.walls);
     }
-    return turned;
+    return transformed;
 }
 
 static hm_status copy_attribute(mesh *mesh, const char *name, const float *values, size_t offset,
@@ -118,7 +118,7 @@ hm_status mesh_from_arrays(const host *host, const hm_mesh_desc *desc, mesh **ou
         return FAIL(HM_ERROR_INVALID_ARGUMENT, "a mesh needs whole triangles, but has %zu corners",
                     index_count);
     if (desc->vertex_count > MESH_MAX_VERTICES || index_count / 6 > MESH_MAX_VERTICES)
-        return FAIL(HM_ERROR_LIMIT, "a mesh may have %d vertices, and twice as many triangles",
+        return FAIL(HM_ERROR_LIMIT, "a mesh may have at most %d vertices, and twice as many triangles",
                     MESH_MAX_VERTICES);
     mesh *mesh = mesh_create(host);
     hm_status status = mesh ? fill(mesh, desc, index_count) : FAIL_MEMORY();

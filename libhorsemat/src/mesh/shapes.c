@@ -44,7 +44,7 @@ static void add_patch(builder *builder, surface_function *surface, const void *s
 }
 
 /* The sphere's poles are moved toward its back by this many radians. */
-#define POLE_SLIDE 0.55f
+#define POLE_SHIFT 0.55f
 
 /* Computes a point on a UV sphere whose surface is shifted away from +Z, most strongly at right angles to +Z.
    A tiling texture still has no seam, and the pinched poles are not visible from the front or from above. */
@@ -52,7 +52,7 @@ static void sphere_point(float s, float t, vec3 point) {
     float around = 2 * GLM_PIf * (fmodf(s, 1) - 0.5f), down = GLM_PIf * t, ring = t < 1 ? trig_sin(down) : 0;
     vec2 side = {ring * trig_sin(around), trig_cos(down)};
     float angle = trig_atan2(glm_vec2_norm(side), ring * trig_cos(around));
-    angle += POLE_SLIDE * trig_sin(angle);
+    angle += POLE_SHIFT * trig_sin(angle);
     glm_vec2_scale(side, trig_sin(angle) / fmaxf(glm_vec2_norm(side), FLT_MIN), side);
     glm_vec3_copy((vec3){side[0], side[1], trig_cos(angle)}, point);
 }
@@ -113,7 +113,7 @@ typedef struct lathe_segment {
         /* The ends of a straight segment. For an arc, `from` is the centre, and `to` holds the first and last
            angle from +Y. */
         to;
-    float bend;         /* the arc's radius; 0 for a straight segment */
+    float arc_radius;   /* the arc's radius; 0 for a straight segment */
     float repeats;      /* how often a texture repeats around the axis; 0 for a planar mapping from above */
     float v_from, v_to; /* for a planar mapping, these are distances from the texture's centre */
     bool is_tilted;     /* it is tilted toward the camera, like the shader ball's head */
@@ -129,11 +129,11 @@ static void lathe_surface(const void *settings, float s, float t, vertex *out) {
     vec2 point, normal = {segment.from[1] - segment.to[1], segment.to[0] - segment.from[0]};
     glm_vec2_lerp(segment.from, segment.to, t, point);
     glm_vec2_normalize(normal);
-    if (segment.bend > 0) {
+    if (segment.arc_radius > 0) {
         float angle = glm_lerp(segment.to[0], segment.to[1], t),
               outward = glm_signf(segment.to[1] - segment.to[0]);
-        glm_vec2_copy((vec2){segment.from[0] + segment.bend * trig_sin(angle),
-                             segment.from[1] + segment.bend * trig_cos(angle)},
+        glm_vec2_copy((vec2){segment.from[0] + segment.arc_radius * trig_sin(angle),
+                             segment.from[1] + segment.arc_radius * trig_cos(angle)},
                       point);
         glm_vec2_copy((vec2){outward * trig_sin(angle), outward * trig_cos(angle)}, normal);
     }
@@ -154,8 +154,9 @@ static void lathe_surface(const void *settings, float s, float t, vertex *out) {
 
 static void add_lathe(builder *builder, const lathe_segment *profile, size_t count) {
     for (const lathe_segment *each = profile; each < profile + count; each++) {
-        float turns =
-            each->bend > 0 ? fabsf(each->to[1] - each->to[0]) / (2 * GLM_PIf) * sqrtf(each->bend) : 0;
+        float turns = each->arc_radius > 0
+                          ? fabsf(each->to[1] - each->to[0]) / (2 * GLM_PIf) * sqrtf(each->arc_radius)
+                          : 0;
         add_patch(builder, lathe_surface, each, builder->segments,
                   2 + (uint32_t)(turns * (float)builder->segments));
     }
@@ -216,7 +217,7 @@ static const struct {
     float view_direction[3], view_radius, length_per_uv;
     bool is_convex;
 } SHAPES[SHAPE_COUNT] = {
-    [HM_SHAPE_SPHERE] = {build_sphere, {0, 0, 1}, 1, 2 * GLM_PIf / 3 * (1 + POLE_SLIDE), true},
+    [HM_SHAPE_SPHERE] = {build_sphere, {0, 0, 1}, 1, 2 * GLM_PIf / 3 * (1 + POLE_SHIFT), true},
     [HM_SHAPE_PLANE] = {build_plane, {0, 0, 1}, 1, 2, true},
     [HM_SHAPE_CUBE] = {build_cube, {0.52f, 0.42f, 0.74f}, 1.7f, 2, true},
     [HM_SHAPE_CYLINDER] = {build_cylinder, {0, 0.38f, 0.92f}, 1.4f, 2.1f, true},

@@ -97,7 +97,7 @@ static bool take_corner(generator *generator, uint32_t corner, int8_t handedness
 }
 
 /* Returns the corner at the same vertex in the next triangle around that vertex, or NO_CORNER. */
-static uint32_t turn_about_vertex(const uint32_t *twins, uint32_t corner, bool is_clockwise) {
+static uint32_t next_around_vertex(const uint32_t *twins, uint32_t corner, bool is_clockwise) {
     const uint32_t twin = twins[is_clockwise ? corner : corner_previous(corner)];
     return is_clockwise && twin != NO_CORNER ? corner_next(twin) : twin;
 }
@@ -109,11 +109,11 @@ static bool gather_fan(generator *generator, uint32_t first, int8_t handedness) 
     if (!ARRAY_PUSH(host, generator->fan, first))
         return false;
     for (int is_clockwise = 0; is_clockwise < 2; is_clockwise++) {
-        uint32_t corner = turn_about_vertex(generator->twins, first, is_clockwise);
+        uint32_t corner = next_around_vertex(generator->twins, first, is_clockwise);
         while (corner != NO_CORNER && take_corner(generator, corner, handedness)) {
             if (!ARRAY_PUSH(host, generator->fan, corner))
                 return false;
-            corner = turn_about_vertex(generator->twins, corner, is_clockwise);
+            corner = next_around_vertex(generator->twins, corner, is_clockwise);
         }
     }
     return true;
