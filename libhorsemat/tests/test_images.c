@@ -1,4 +1,4 @@
-/* Tests hm_image_shrink and textures made from a file's bytes, through the public header alone. */
+/* Tests hm_image_shrink, a host's decoder, and textures made from a file's bytes, through the public API. */
 #include "check.h"
 
 #include <math.h>
@@ -203,6 +203,23 @@ static void test_a_named_textures_error_gives_its_path(hm_context *context, hm_d
     CHECK(strstr(hm_error_message(), "gold.material.json: "));
 }
 
+static void decode_as_one_texel(void *user, const void *file, size_t size, hm_image_receiver receive,
+                                void *state) {
+    (void)file, (void)size;
+    receive(state, DESC(image, .pixels = user, .width = 1, .height = 1), NULL);
+}
+
+static void test_a_hosts_decoder_may_leave_channels_at_the_default(void) {
+    uint8_t texel[4] = {10, 20, 30, 40};
+    hm_context *context;
+    hm_image image = {.struct_size = sizeof image};
+    hm_blob storage;
+    OK(hm_context_create(DESC(context_desc, .user = texel, .decode_image = decode_as_one_texel), &context));
+    OK(hm_image_decode(context, "RIFF", 4, &image, &storage));
+    CHECK(image.channels == 4 && memcmp(image.pixels, texel, sizeof texel) == 0);
+    OK(hm_context_destroy(context));
+}
+
 int main(void) {
     hm_context *context;
     hm_device *device;
@@ -213,6 +230,7 @@ int main(void) {
     test_only_integers_are_clipped(context);
     test_grey_becomes_rgba_at_any_ratio(context);
     test_wrong_arguments_to_shrink(context);
+    test_a_hosts_decoder_may_leave_channels_at_the_default();
     OK(hm_device_create(context, NULL, &device));
     test_bytes_draw_like_their_file(context, device);
     test_a_named_textures_error_gives_its_path(context, device);

@@ -84,12 +84,41 @@ def test_every_kind_of_png(planes, depth, interlace, tmp_path):
     assert np.allclose(rgba(hm.Image.open("a.png")), by_pypng(tmp_path / "a.png"), atol=1e-9)
 
 
-def png_file(width, height, depth, color_type, rows):
+def png_file(width, height, depth, color_type, rows, ancillary=()):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
     header = struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0)
-    return png.signature + chunk(b"IHDR" + header) + chunk(b"IDAT" + zlib.compress(rows)) + chunk(b"IEND")
+    chunks = [b"IHDR" + header, *ancillary, b"IDAT" + zlib.compress(rows), b"IEND"]
+    return png.signature + b"".join(map(chunk, chunks))
+
+
+def empty_rle_bmp(side):
+    """Return an RLE8 bitmap with a black palette, which ends before its first pixel."""
+    return struct.pack("<2sI4xIIiiHHI24x", b"BM", 60, 58, 40, side, side, 1, 8, 1) + b"\0\1"
+
+
+def huge_zstd_ktx2():
+    """Return a file that claims 4 GB of RGBA floats in 4 bytes."""
+    header = struct.pack("<9I32x3Q", 109, 4, 16384, 16384, 0, 0, 1, 1, 2, 104, 4, 1 << 32)
+    return b"\xabKTX 20\xbb\r\n\x1a\n" + header + bytes(4)
+
+
+def v8u8_dds():
+    """Return one flat texel of a signed normal map."""
+    header = struct.pack("<4s7I44x", b"DDS ", 124, 0x1007, 1, 1, 0, 0, 0)
+    return header + struct.pack("<8I20x", 32, 0x80000, 0, 16, 0xFF, 0xFF00, 0, 0) + bytes(2)
+
+
+@pytest.mark.parametrize(("color_type", "pixel"), [(4, b"ab"), (6, b"abcd")])
+def test_a_colour_key_is_ignored_in_a_png_that_has_alpha(color_type, pixel):
+    key = b"tRNS" + bytes(2 * (len(pixel) - 1))
+    path = write("a.png", png_file(1, 1, 8, color_type, b"\0" + pixel, [key]))
+    assert np.array_equal(rgba(hm.Image.open(path)), by_pillow(path))
+
+
+def test_a_small_rle_bmp_may_skip_its_pixels():
+    assert np.array_equal(hm.Image.open(write("a.bmp", empty_rle_bmp(64))), np.zeros((64, 64, 3)))
 
 
 @pytest.mark.parametrize("depth", [8, 16])
@@ -180,6 +209,9 @@ def test_a_truncated_file_is_an_error_or_whole(kind):
         (png_file(100_000, 100_000, 8, 2, b"0"), "past the limit"),
         (png_file(1, 1, 1, 0, bytes(10**7)), "do not decompress"),
         (png_file(16_000, 16_000, 8, 2, b"0"), "too little data"),
+        (empty_rle_bmp(16384), "BMP file has too little data"),
+        (huge_zstd_ktx2(), "KTX2 file has too little data"),
+        (v8u8_dds(), "signed"),
         (SAMPLES["jpeg"].replace(struct.pack(">HH", 13, 21), struct.pack(">HH", 16_000, 16_000)), "JPEG"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

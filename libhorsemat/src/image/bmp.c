@@ -7,6 +7,10 @@
 enum { FILE_HEADER_SIZE = 14, CORE_HEADER_SIZE = 12, INFO_HEADER_SIZE = 40, MASKS_AT = 54 };
 enum { UNCOMPRESSED, RLE8, RLE4, BIT_FIELDS, ALPHA_BIT_FIELDS = 6 };
 
+/* A run encodes at most 255 pixels in 2 bytes, but a file may also skip any number of pixels. Only a small
+   image may rely on that, so that a few bytes cannot claim a gigabyte. */
+enum { MAX_PIXELS_PER_BYTE = 128, MAX_SKIPPED_PIXELS = 4096 * 4096 };
+
 typedef struct bitmap {
     const uint8_t *pixels, *end;
     uint32_t width, height, depth, compression;
@@ -147,12 +151,15 @@ hm_status bmp_decode(const uint8_t *data, size_t size, sink *sink) {
     if (bitmap.compression != RLE8 && bitmap.compression != RLE4)
         return decode_rows(&bitmap, sink);
     TRY(expand_runs(&bitmap, NULL));
-    uint8_t *indices = host_alloc(sink->host, (size_t)bitmap.width * bitmap.height);
+    const size_t pixel_count = (size_t)bitmap.width * bitmap.height;
+    if (pixel_count > MAX_SKIPPED_PIXELS + size * MAX_PIXELS_PER_BYTE)
+        return FAIL_TOO_LITTLE_DATA("BMP");
+    uint8_t *indices = host_alloc(sink->host, pixel_count);
     if (!indices)
         return FAIL_MEMORY();
     expand_runs(&bitmap, indices);
     bitmap.pixels = indices;
-    bitmap.end = indices + (size_t)bitmap.width * bitmap.height;
+    bitmap.end = indices + pixel_count;
     bitmap.pitch = bitmap.width;
     bitmap.depth = 8;
     hm_status status = decode_rows(&bitmap, sink);

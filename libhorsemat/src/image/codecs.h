@@ -5,6 +5,8 @@
 #include "image/sink.h"
 
 #define FAIL_TRUNCATED(format) FAIL(HM_ERROR_INVALID_DATA, "the %s file is cut short", format)
+#define FAIL_TOO_LITTLE_DATA(format) \
+    FAIL(HM_ERROR_INVALID_DATA, "the %s file has too little data for its size", format)
 #define FAIL_LAYERED(format) \
     FAIL(HM_ERROR_UNSUPPORTED, "the %s file is an array, a cube or a volume; give each layer a file", format)
 #define TEXEL_FORMATS_READ "use BC1 to BC5, BC7, or channels of 8 bits, 16 bits or 32-bit floats"

@@ -6,6 +6,7 @@
 
 enum { HEADER_SIZE = 128, DX10_HEADER_SIZE = 148 };
 enum { HAS_ALPHA = 1, HAS_FOURCC = 4, IS_LUMINANCE = 0x20000 };
+enum { IS_YUV = 0x200, IS_SIGNED = 0xC0000 }; /* the second is DDPF_BUMPLUMINANCE and DDPF_BUMPDUDV */
 enum { IS_CUBE_OR_VOLUME = 0x200200, DX10_IS_CUBE = 4, DX10_VOLUME = 4 };
 
 static const struct {
@@ -88,6 +89,8 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     TRY(image_check_size(full.width, full.height));
     if (has_code)
         TRY(find_format(data, is_dx10, &full.format));
+    else if (u32_at(data, 80) & (IS_YUV | IS_SIGNED))
+        return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are signed or YUV; " TEXEL_FORMATS_READ);
     else if (!describe_masks(data, &plain, order))
         return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are not whole bytes; " TEXEL_FORMATS_READ);
 

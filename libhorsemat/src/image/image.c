@@ -80,14 +80,15 @@ static void receive(void *state, const hm_image *given, const char *error) {
     if (decoding->is_answered)
         return;
     decoding->is_answered = true;
-    if (!given)
+    if (!given) {
         decoding->status = FAIL(HM_ERROR_INVALID_DATA, "%s", error ? error : "the host cannot decode it");
-    else if (!given->pixels || given->channels < 1 || given->channels > 4 ||
-             (uint32_t)given->type > HM_SAMPLE_F32)
-        decoding->status = FAIL(HM_ERROR_INVALID_ARGUMENT, "the host's decoder gave no valid image");
-    else
-        decoding->status = sink_add_image(decoding->sink, &(image){given->pixels, given->width, given->height,
-                                                                   given->channels, given->type});
+    } else if (!given->pixels || given->channels > 4 || (uint32_t)given->type > HM_SAMPLE_F32) {
+        decoding->status = FAIL(HM_ERROR_INVALID_ARGUMENT, "the host's decoder gave an invalid image");
+    } else {
+        const uint32_t channels = given->channels ? given->channels : 4;
+        const image decoded = {given->pixels, given->width, given->height, channels, given->type};
+        decoding->status = sink_add_image(decoding->sink, &decoded);
+    }
 }
 
 hm_status codecs_decode(const uint8_t *data, size_t size, sink *sink) {

@@ -12,6 +12,9 @@ enum { NOT_SUPERCOMPRESSED, BASIS_LZ, ZSTANDARD, ZLIB };
 
 enum { VALUE_SIZE = 5 };
 
+/* A Zstandard block of 4 bytes expands to at most 128 KB. Deflate's best ratio is lower. */
+enum { BEST_RATIO = 32768 };
+
 /* Copies a key's value from the key/value list. If the key is absent, `value` stays as it is. */
 static void find_value(const uint8_t *data, size_t size, const char *key, char value[VALUE_SIZE]) {
     uint64_t at = u32_at(data, 56), end = MIN(at + u32_at(data, 60), size), key_size = strlen(key) + 1;
@@ -90,6 +93,8 @@ static hm_status find_level(const uint8_t *data, size_t size, size_t index, uint
         return FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's header is damaged");
     if (at > size || length > size - at)
         return FAIL_TRUNCATED("KTX2");
+    if (texels_size / BEST_RATIO > length)
+        return FAIL_TOO_LITTLE_DATA("KTX2");
     *out = (stored_level){scheme, data + at, length};
     return HM_OK;
 }

@@ -68,8 +68,8 @@ static hm_status read_chunks(const uint8_t *data, size_t size, png_file *png) {
             TRY(read_header(data + at, png));
         else if (memcmp(type, "IDAT", 4) == 0)
             png->stream_size += length;
-        else if (memcmp(type, "tRNS", 4) == 0)
-            png->shape.channels = 0;
+        else if (memcmp(type, "tRNS", 4) == 0 && png->shape.channels % 2)
+            png->shape.channels = 0; /* a colour key; like libpng, ignore one in a file that has alpha */
         else if (memcmp(type, "IEND", 4) == 0)
             return HM_OK;
         at += CHUNK_OVERHEAD + length;
@@ -163,7 +163,7 @@ hm_status png_decode(const uint8_t *data, size_t size, sink *sink) {
     png.next_chunk = data + sizeof SIGNATURE;
     uint64_t least_bits = (uint64_t)png.shape.width * png.shape.height * png.depth;
     if (least_bits / 8 > (uint64_t)png.stream_size * DEFLATE_BEST_RATIO)
-        return FAIL(HM_ERROR_INVALID_DATA, "the PNG file has too little data for its size");
+        return FAIL_TOO_LITTLE_DATA("PNG");
     if (png.shape.channels)
         return decode_plain(&png, sink);
     TRY(check_inflated_size(&png, sink->host));

@@ -1,5 +1,5 @@
 /* Compresses the filtered rows of an 8-bit RGBA image to a zlib stream (RFC 1950 and 1951). It looks for
- * matches only at whole pixels, which makes it three to five times as fast as a general compressor. */
+   matches only at whole pixels, which makes it three to five times as fast as a general compressor. */
 #pragma once
 
 #include "core/buffer.h"

@@ -20,7 +20,7 @@ static inline uint8_t distance_between(uint8_t a, uint8_t b) {
 }
 
 /* Returns the same as paeth(), by arithmetic that stays within a byte, so that a loop over it vectorises
- * well. */
+   well. */
 static inline uint8_t paeth_of_bytes(uint8_t left, uint8_t up, uint8_t corner) {
     uint8_t to_left = distance_between(up, corner), to_up = distance_between(left, corner);
     /* The corner can be the nearest only if it lies between the other two. */
