@@ -7,8 +7,10 @@ find_package(horsemat REQUIRED)
 add_executable(thumbnail thumbnail.c)
 target_link_libraries(thumbnail horsemat::horsemat)
 
-add_executable(thumbnail_static thumbnail.c)
-target_link_libraries(thumbnail_static horsemat::static)
+if(TARGET horsemat::static) # Windows has no static library
+    add_executable(thumbnail_static thumbnail.c)
+    target_link_libraries(thumbnail_static horsemat::static)
+endif()
 
 add_executable(crowd crowd.c)
 target_link_libraries(crowd horsemat::horsemat)

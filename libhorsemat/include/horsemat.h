@@ -76,27 +76,25 @@ typedef struct hm_device hm_device;
 
 /* clang-format off */
 /* The handle types. Each is released by its own `_destroy` call, or when its context is destroyed. */
-typedef struct hm_blob { uint64_t id; } hm_blob; /* bytes or text that a call returned */
-typedef struct hm_report { uint64_t id; } hm_report; /* a list of diagnostics */
-typedef struct hm_shader { uint64_t id; } hm_shader; /* a parsed .matershader file */
-typedef struct hm_texture { uint64_t id; } hm_texture; /* an image file, or pixels in memory */
-typedef struct hm_material { uint64_t id; } hm_material; /* a shader with its values, keywords and states */
-/* A material with overrides; this is what is drawn. */
-typedef struct hm_instance { uint64_t id; } hm_instance;
+typedef struct hm_blob { uint64_t id; } hm_blob;               /* bytes or text that a call returned */
+typedef struct hm_report { uint64_t id; } hm_report;           /* a list of diagnostics */
+typedef struct hm_shader { uint64_t id; } hm_shader;           /* a parsed .matershader file */
+typedef struct hm_texture { uint64_t id; } hm_texture;         /* an image file, or pixels in memory */
+typedef struct hm_material { uint64_t id; } hm_material;       /* a shader with values and states */
+typedef struct hm_instance { uint64_t id; } hm_instance;       /* a material with overrides; what is drawn */
 typedef struct hm_library { uint64_t id; } hm_library;         /* a folder of materials */
 typedef struct hm_mesh { uint64_t id; } hm_mesh;
 typedef struct hm_environment { uint64_t id; } hm_environment; /* prefiltered image-based lighting */
-typedef struct hm_scene { uint64_t id; } hm_scene; /* meshes, each with an instance and a transform */
+typedef struct hm_scene { uint64_t id; } hm_scene;             /* meshes with instances and transforms */
 typedef struct hm_boundary { uint64_t id; } hm_boundary;       /* the folders that a load may read */
 /* clang-format on */
 
 /* The severity of a diagnostic or a log message. Only an error makes a load fail. */
 typedef enum hm_severity { HM_SEVERITY_ERROR = 0, HM_SEVERITY_WARNING = 1, HM_SEVERITY_INFO = 2 } hm_severity;
 
-struct hm_image;
-
 /* The function that a `decode_image` callback calls with its result. Pass either the decoded image, which is
    copied before the function returns, or NULL and an error message. */
+struct hm_image;
 typedef void (*hm_image_receiver)(void *state, const struct hm_image *image, const char *error);
 
 /* The options of a context. All callbacks are optional. They may run on any thread that calls the library, or
@@ -280,7 +278,7 @@ typedef struct hm_load_desc {
     uint32_t lists_files;
     uint32_t reserved;
     /* If this is not null, a file outside the boundary is an error and is not read. Hot reload checks it too.
-     * Set it for any material that you do not trust. */
+       Set it for any material that you do not trust. */
     hm_boundary boundary;
 } hm_load_desc;
 

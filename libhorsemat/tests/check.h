@@ -1,4 +1,4 @@
-/* All that the C tests need: a failed check says where, and ends the program. */
+/* Defines the C tests' assertions. A failed check prints its location, and aborts. */
 #pragma once
 
 #include <horsemat.h>

@@ -1,5 +1,5 @@
-/* Makes JPEG files with libjpeg-turbo, and holds jpeg_shrink to what it reads from them. For the test and the
-   fuzzer. */
+/* Creates JPEG files with libjpeg-turbo, and checks jpeg_shrink against it. The test and the fuzzer share
+   this file. */
 #pragma once
 
 #include "check.h"
@@ -91,7 +91,7 @@ static inline bool write_coefficients(j_compress_ptr writer, jvirt_barray_ptr *c
 }
 
 /* Has libjpeg decode the coefficients, and write them with other codes and a restart after every MCU, which
-   puts every lane into step at once. The size is 0 if they are too large to write. */
+   synchronises every lane at once. The size is 0 if they are too large to write. */
 static inline jpeg_file transcode_jpeg(jpeg_file file) {
     jpeg_reader reader;
     struct jpeg_error_mgr errors;

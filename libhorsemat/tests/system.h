@@ -1,4 +1,4 @@
-/* What the tests need from the system, where POSIX and Windows differ. */
+/* Wraps the system calls that the tests need, where POSIX and Windows differ. */
 #pragma once
 
 #include "check.h"

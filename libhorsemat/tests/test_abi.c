@@ -1,4 +1,4 @@
-/* The rules of the ABI, through the public header alone. */
+/* Tests the rules of the ABI, through the public header alone. */
 #include "check.h"
 
 #include <string.h>

@@ -48,7 +48,7 @@ int main(void) {
     };
     for (size_t i = 0; i < sizeof documents / sizeof *documents; i++)
         check_only_narrow_refuses(context, narrow, wide, documents[i]);
-#ifndef _WIN32 /* where a link takes a privilege, and Wine 8 makes none */
+#ifndef _WIN32 /* on Windows a link needs a privilege, and Wine 8 cannot create one */
     CHECK(symlink("../mod2/a.png", "mod/link.png") == 0);
     check_only_narrow_refuses(
         context, narrow, wide,

@@ -1,11 +1,11 @@
-/* Shrinking JPEG files, against libjpeg-turbo. */
+/* Tests the downscaling JPEG decoder against libjpeg-turbo. */
 #include "jpeg_check.h"
 
 #include <math.h>
 
 static const host HOST = {0};
 
-/* The sides are no multiples of an MCU. */
+/* The sides are not multiples of the MCU size. */
 static const jpeg_recipe PHOTO = {
     .width = 328, .height = 264, .components = 3, .across = 2, .down = 2, .quality = 92, .noise = 16};
 
@@ -57,8 +57,8 @@ static void test_every_layout_and_scale_gives_the_average_of_the_whole_image(voi
     }
 }
 
-/* Flat rows repeat, so lanes that start out of step stay so. At quality 100 blocks have no code for their
- * end. */
+/* Flat rows repeat, so lanes that start unsynchronised stay that way. At quality 100, blocks have no
+   end-of-block code. */
 static void test_lanes_give_the_same_bytes_as_one_decoder(void) {
     static const uint32_t INTERVALS[] = {0, 2, 100}, FLAT_ROWS[] = {0, 200, 264};
     for (size_t i = 0; i < 36; i++) {

@@ -128,7 +128,7 @@ static hm_status draw(hm_context *context, hm_backend backend) {
     TRY(hm_environment_create(context, NULL, &desc.environment));
     TRY(hm_device_create(context, DESC(device_desc, .backend = backend), &device));
     hm_status status = hm_render(device, &desc, image, NULL);
-    if (status == HM_ERROR_OUT_OF_MEMORY) /* the device is still sound */
+    if (status == HM_ERROR_OUT_OF_MEMORY) /* the device must still work */
         OK(hm_render(device, &desc, image, NULL));
     OK(hm_device_destroy(device));
     return status;

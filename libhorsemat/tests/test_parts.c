@@ -1,4 +1,4 @@
-/* Parts that have paths the public calls cannot choose between. The random numbers are seeded. */
+/* Tests internal code paths that the public calls cannot select. The random numbers are seeded. */
 #include "check.h"
 
 #include "core/cpu.h"
@@ -100,7 +100,27 @@ static void test_a_json_tree_equals_that_of_cjson(void) {
     report_free(&report);
 }
 
+static void keep_length(void *length, hm_severity severity, const char *message) {
+    (void)severity;
+    *(size_t *)length = strlen(message);
+}
+
+static void test_long_messages_end_in_a_whole_character(void) {
+    static char euros[3 * STATUS_MESSAGE_SIZE + 1];
+    for (size_t i = 0; i + 1 < sizeof euros; i++)
+        euros[i] = "\xE2\x82\xAC"[i % 3];
+    size_t logged = 0;
+    const host host = {.log = keep_length, .user = &logged};
+    for (int prefix = 0; prefix < 3; prefix++) {
+        host_log(&host, HM_SEVERITY_ERROR, "%.*s%s", prefix, "ab", euros);
+        status_set_message("%.*s%s", prefix, "ab", euros);
+        CHECK(logged >= STATUS_MESSAGE_SIZE - 4 && logged % 3 == (size_t)prefix);
+        CHECK(strlen(hm_error_message()) == logged);
+    }
+}
+
 int main(void) {
+    test_long_messages_end_in_a_whole_character();
     test_json_numbers_equal_those_of_strtod();
     test_a_json_tree_equals_that_of_cjson();
     test_simd_unfiltering_equals_the_portable();

@@ -81,7 +81,7 @@ static void *load_presets(void *load_desc) {
     return NULL;
 }
 
-/* What the call was given may even be destroyed meanwhile. */
+/* The call's arguments may even be destroyed while it runs. */
 static void test_a_frame_is_drawn_while_a_library_loads(void) {
     hm_load_desc load = {.struct_size = sizeof load, .path = PRESETS};
     pthread_t loader;
@@ -138,7 +138,7 @@ static void set_up(hm_backend backend) {
 
 /* The one argument may be "vulkan". */
 int main(int count, char **arguments) {
-#ifndef _WIN32 /* where CTest's time limit has to do */
+#ifndef _WIN32 /* on Windows, only CTest's time limit catches a hang */
     alarm(SECONDS_UNTIL_DEADLOCK);
 #endif
     CHECK(sem_init(&arrived, 0, 0) == 0 && sem_init(&released, 0, 0) == 0);

@@ -41,6 +41,19 @@ def texture(**options):
     return {"type": "texture", "value": "textures/copper/ao.png", **options}
 
 
+@pytest.mark.parametrize(
+    ("transform", "said"),
+    [
+        ({"rotation": 1e39}, "too large for a float"),
+        ({"scale": [1, 2, 3]}, "exactly 2 numbers"),
+        ({"offset": [0, 1e39]}, "must fit in a float"),
+    ],
+)
+def test_a_bad_transform_of_the_right_json_type_says_what_is_wrong(transform, said):
+    (error,) = findings({"shader": "PBR", "parameters": {"ao": texture(transform=transform)}})
+    assert said in error.message
+
+
 def test_an_engine_file_loads_unchanged():
     material = hm.load(write("copper.material.json", WORN_COPPER))
     assert (material.name, material.shader, material["roughness"]) == ("WornCopper", "PBR", 0.35)

@@ -86,6 +86,12 @@ static void report_invalid_value(const field *row, const cJSON *node, report *re
         report_add(report, DIAGNOSTIC_OUT_OF_RANGE, place,
                    "\"%s\" is %g, but takes a whole number from %d to %d", row->key, node->valuedouble,
                    row->minimum, row->maximum);
+    } else if (row->kind == FIELD_NUMBER && cJSON_IsNumber(node)) {
+        report_add(report, DIAGNOSTIC_OUT_OF_RANGE, place, "\"%s\" is %g, which is too large for a float",
+                   row->key, node->valuedouble);
+    } else if (row->kind == FIELD_PAIR && cJSON_IsArray(node)) {
+        report_add(report, DIAGNOSTIC_WRONG_TYPE, place,
+                   "\"%s\" takes exactly 2 numbers, each of which must fit in a float", row->key);
     } else {
         report_add(report, DIAGNOSTIC_WRONG_TYPE, place, "\"%s\" takes %s, but this is %s", row->key,
                    EXPECTED[row->kind], json_describe(node));

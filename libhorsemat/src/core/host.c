@@ -42,10 +42,10 @@ void host_free(const host *host, void *memory) {
 void host_log(const host *host, hm_severity severity, const char *format, ...) {
     if (!host->log)
         return;
-    char message[1024];
+    char message[STATUS_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    os_format(message, sizeof message, format, arguments);
+    status_format(message, format, arguments);
     va_end(arguments);
     host->log(host->user, severity, message);
 }

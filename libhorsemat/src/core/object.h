@@ -11,7 +11,7 @@ typedef struct object {
     const host *host;
     void (*finalize)(void *self); /* frees what the struct owns; may be NULL */
     _Atomic uint32_t strong;
-    uint32_t weak;
+    _Atomic uint32_t weak;
 } object;
 
 /* Allocates a zeroed struct of `size` bytes with one strong reference. Returns NULL when memory runs out. */

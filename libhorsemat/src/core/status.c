@@ -6,17 +6,24 @@
 
 static _Thread_local char message[STATUS_MESSAGE_SIZE];
 
+void status_format(char text[STATUS_MESSAGE_SIZE], const char *format, va_list arguments) {
+    size_t end = STATUS_MESSAGE_SIZE - 1;
+    if (os_format(text, STATUS_MESSAGE_SIZE, format, arguments) <= end)
+        return;
+    /* The last character may be incomplete, so remove it. */
+    do
+        end--;
+    while (end > 0 && (text[end] & 0xC0) == 0x80);
+    text[end] = '\0';
+}
+
 void status_set_message(const char *format, ...) {
-    char fresh[STATUS_MESSAGE_SIZE];
+    char text[STATUS_MESSAGE_SIZE]; /* the arguments may point into `message` */
     va_list arguments;
     va_start(arguments, format);
-    size_t length = os_format(fresh, sizeof fresh, format, arguments);
+    status_format(text, format, arguments);
     va_end(arguments);
-    if (length >= sizeof fresh) { /* The message was cut, and must not end in part of a UTF-8 character. */
-        for (size_t end = sizeof fresh - 1; end > 0 && fresh[end - 1] & 0x80; end--)
-            fresh[end - 1] = '\0';
-    }
-    memcpy(message, fresh, strlen(fresh) + 1);
+    memcpy(message, text, strlen(text) + 1);
 }
 
 const char *status_message(void) {

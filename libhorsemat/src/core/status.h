@@ -4,6 +4,7 @@
 #include "core/compiler.h"
 
 #include <horsemat.h>
+#include <stdarg.h>
 #include <stdbool.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -24,6 +25,9 @@
 #define FAIL_MEMORY() FAIL(HM_ERROR_OUT_OF_MEMORY, "out of memory")
 
 enum { STATUS_MESSAGE_SIZE = 4096 };
+
+/* Formats a message. One that is too long is truncated at the end of a UTF-8 character. */
+void status_format(char text[STATUS_MESSAGE_SIZE], const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
 void status_set_message(const char *format, ...) PRINTF_LIKE(1, 2);
 const char *status_message(void);

@@ -8,15 +8,14 @@
 #include <string.h>
 
 /* The names that GLSL allows, and C or C++ does not. A member with such a name gets a trailing underscore. */
-static const char RESERVED[] = "_Alignas _Alignof _Atomic _Bool _Complex _Generic _Imaginary _Noreturn "
-                               "_Pragma _Static_assert _Thread_local NULL "
-                               "alignas alignof and and_eq assert auto bitand bitor catch char compl concept "
-                               "constexpr decltype delete errno explicit "
-                               "export far friend int32_t linux mutable near new not not_eq nullptr offsetof "
-                               "operator or or_eq private protected "
-                               "register requires restrict signed static_assert throw try typeid typename "
-                               "typeof unix virtual xor xor_eq "
-                               "class default long short switch template";
+static const char RESERVED[] =
+    "NULL _Alignas _Alignof _Atomic _Bool _Complex _Generic _Imaginary _Noreturn _Pragma _Static_assert "
+    "_Thread_local alignas alignof and and_eq assert auto bitand bitor catch char char16_t char32_t "
+    "char8_t class co_await co_return co_yield compl concept const_cast consteval constexpr constinit "
+    "decltype default delete dynamic_cast errno explicit export far friend int32_t linux long mutable "
+    "near new noexcept not not_eq nullptr offsetof operator or or_eq private protected register "
+    "reinterpret_cast requires restrict short signed static_assert static_cast switch template "
+    "thread_local throw try typeid typename typeof unix virtual wchar_t xor xor_eq ";
 
 typedef struct writer {
     const char *type; /* the struct's name */
