@@ -1,4 +1,4 @@
-/* Draws 10,000 cubes of 100 materials, and says what that took: crowd [OUT.png] */
+/* Draws 10,000 cubes with 100 materials, and prints each frame's draw calls and uploads: crowd [OUT.png] */
 #include <horsemat.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +12,8 @@ static void check(hm_status status) {
     }
 }
 
-/* A row of cubes that share an instance. The scene keeps what it uses, so the handle can go. */
+/* Adds a row of cubes that share one instance. The scene keeps the instance alive, so its handle can be
+   destroyed. */
 static void add_row(hm_context *context, hm_scene scene, hm_mesh cube, hm_material material, int row) {
     const float along = (float)row / ACROSS, color[] = {along, 0.5f, 1 - along};
     hm_instance instance;
@@ -20,8 +21,8 @@ static void add_row(hm_context *context, hm_scene scene, hm_mesh cube, hm_materi
     check(hm_instance_set_srgb(context, instance, "albedo", color, 3));
     check(hm_instance_set_float(context, instance, "roughness", along));
     for (int column = 0; column < ACROSS; column++) {
-        const float transform[16] = {[0] = 1,        [5] = 1, [10] = 1, [12] = 3 * (float)column,
-                                     3 * (float)row, 0,       1};
+        const float x = 3 * (float)column, y = 3 * (float)row;
+        const float transform[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, y, 0, 1};
         check(hm_scene_add(context, scene, cube, instance, transform));
     }
     check(hm_instance_destroy(context, instance));

@@ -1,11 +1,12 @@
-/* An engine in small: its own window, context and mesh, with horsemat's materials. Edit the file while it
-   runs.
+/* A minimal engine: it owns the window, the OpenGL context and the mesh, and draws with a horsemat material.
+   Edit the material while it runs to see hot reload.
 
        embedded MATERIAL [FRAMES] */
 #define GL_GLEXT_PROTOTYPES
 #define GLFW_INCLUDE_GLCOREARB
 #include <GLFW/glfw3.h>
 #include <horsemat.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,7 +34,8 @@ static GLFWwindow *open_window(void) {
     return window;
 }
 
-/* Attributes that it leaves out get a normal of +Z, a tangent of +X and a colour of white. */
+/* Creates a quad with only positions and UVs. The other attributes default to a normal of +Z, a tangent of +X
+   and a white colour. */
 static GLuint make_tile(void) {
     static const float POSITIONS[] = {-1, -1, 1, -1, -1, 1, 1, 1}, UVS[] = {0, 1, 1, 1, 0, 0, 1, 0};
     GLuint tile, buffers[2];
@@ -50,7 +52,7 @@ static GLuint make_tile(void) {
 }
 
 static void draw(hm_device *device, hm_instance instance, GLuint tile, float seconds) {
-    /* A camera at (0, 0, 4) that looks down Z. */
+    /* The camera is at (0, 0, 4), and looks along -Z. */
     static const float CLIP_FROM_WORLD[16] = {[0] = 3, [5] = 3, [10] = -1, [11] = -1, [14] = 3.8f, [15] = 4};
     const float angle = 0.8f * sinf(seconds), c = cosf(angle), s = sinf(angle);
     const float transform[16] = {c, 0, -s, 0, 0, 1, 0, 0, s, 0, c, 0, 0, 0, 0, 1};
@@ -84,15 +86,15 @@ int main(int count, char **arguments) {
     check(hm_reload_start(context, 0));
 
     GLuint tile = make_tile();
-    for (long left = count > 2 ? strtol(arguments[2], NULL, 10) : -1;
-         left-- && !glfwWindowShouldClose(window);) {
+    const long frame_count = count > 2 ? strtol(arguments[2], NULL, 10) : LONG_MAX;
+    for (long number = 0; number < frame_count && !glfwWindowShouldClose(window); number++) {
         int width, height;
         unsigned char middle[4];
         glfwGetFramebufferSize(window, &width, &height);
         glViewport(0, 0, width, height);
         check(hm_reload_apply(context, (hm_report){0}, NULL));
         draw(device, instance, tile, (float)glfwGetTime());
-        if (left == 0) {
+        if (number == frame_count - 1) {
             glReadPixels(width / 2, height / 2, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, middle);
             printf("the middle is %d %d %d\n", middle[0], middle[1], middle[2]);
         }

@@ -1,13 +1,9 @@
+/* Implements instances, except for their parameters, which are in parameters.c. */
 #include "api/loading.h"
 #include "asset/load.h"
 #include "material/describe.h"
 #include "material/digest.h"
 #include "material/pack.h"
-
-/* Declares `instance` from a handle, and brings it up to date with its material. */
-#define GET_INSTANCE(handle)                          \
-    GET(instance, instance, HANDLE_INSTANCE, handle); \
-    instance_sync(instance)
 
 static hm_status create(hm_context *context, hm_material handle, hm_instance *out) {
     GET(definition, material, HANDLE_MATERIAL, handle);

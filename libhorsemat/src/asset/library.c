@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Symbolic links may reach one folder by several paths. MAX_VISITS stops links to links from multiplying
-   without bound. */
+/* Symbolic links may reach one folder by several paths. MAX_VISITS limits that, since nested links multiply
+   the number of paths. */
 enum { MAX_FOLDER_DEPTH = 64, MAX_VISITS = 16 };
 
 typedef struct folder_walk {
@@ -21,7 +21,7 @@ typedef struct folder_walk {
     uint64_t identity;
     const struct folder_walk *outer;
     int depth;
-    map *visits; /* a count for each folder */
+    map *visits; /* how often each folder has been visited, by identity */
 } folder_walk;
 
 static void finalize(void *self) {
@@ -57,14 +57,14 @@ static void walk_folder(folder_walk *walk) {
         walk->loader->arena.failed |= !map_put(walk->visits, walk->identity, visits);
     if (!visits || ++*visits > MAX_VISITS) {
         report_add(&walk->loader->report, DIAGNOSTIC_LIMIT, (place){.file = walk->path},
-                   "links lead to this folder by more than %d ways", MAX_VISITS);
+                   "links lead to this folder by more than %d paths", MAX_VISITS);
         return;
     }
     if (!walk->loader->is_root_given &&
         os_stat(path_join(&walk->loader->arena, walk->path, ROOT_MARKER)).kind == OS_FILE)
         walk->root = arena_string(&walk->library->arena, walk->path);
     hm_status status = walk->depth > MAX_FOLDER_DEPTH
-                           ? FAIL(HM_ERROR_LIMIT, "folders may nest %d deep", MAX_FOLDER_DEPTH)
+                           ? FAIL(HM_ERROR_LIMIT, "folders may be nested at most %d deep", MAX_FOLDER_DEPTH)
                            : os_list_folder(walk->path, visit, walk);
     if (status != HM_OK)
         report_unreadable(&walk->loader->report, status, walk->path);
@@ -135,7 +135,7 @@ static hm_status list_entries(library *library, loader *loader, const char *path
         report_hint(&loader->report, "material files are named NAME" MATERIAL_SUFFIX);
     }
     loader->arena.failed |= library->arena.failed;
-    /* A subfolder that cannot be read does not stop the rest. */
+    /* An unreadable subfolder is reported, but does not fail the library. */
     hm_status status = loader_end_item(loader);
     bool has_files = library->entries.count || library->others.count;
     return has_files && status != HM_ERROR_OUT_OF_MEMORY ? HM_OK : status;
@@ -198,15 +198,15 @@ hm_status library_load(loader *loader, const char *path, bool lists_files, libra
 void library_write_table(const library *library, buffer *strings) {
     for (size_t i = 0; i < library->entries.count; i++) {
         const library_entry *entry = &library->entries.items[i];
-        bool is_sound = entry->status == HM_OK;
-        const char *row[] = {entry->key, entry->path, entry->root, is_sound ? entry->name : "",
-                             is_sound ? entry->shader : ""};
+        bool is_valid = entry->status == HM_OK;
+        const char *row[] = {entry->key, entry->path, entry->root, is_valid ? entry->name : "",
+                             is_valid ? entry->shader : ""};
         for (size_t column = 0; column < COUNT_OF(row); column++)
             buffer_add_bytes(strings, row[column], strlen(row[column]) + 1);
     }
 }
 
-/* Writes the paths of a material's textures, skipping those that `written` already has. */
+/* Writes the paths of a material's textures, except for those that are already in `written`. */
 static void write_textures(const load_record *record, map *written, buffer *json) {
     for (size_t i = 0; i < record->textures.count; i++) {
         const char *path = record->textures.items[i].path;

@@ -20,7 +20,7 @@
 /* Our threads run shader compilers, and Windows gives a thread 1 MB. */
 enum { THREAD_STACK = 8 << 20 };
 
-/* ReadFile and WriteFile count in 32 bits, and network drives refuse much less than that. */
+/* ReadFile and WriteFile take 32-bit sizes, and network drives reject transfers far below that limit. */
 enum { MAX_TRANSFER = 16 << 20 };
 
 /* A file cannot be replaced while it is open, and virus scanners and indexers open every new file for a
@@ -29,7 +29,7 @@ enum { LONGEST_RETRY_MILLISECONDS = 512 };
 
 /* ---- Errors ---- */
 
-/* Returns the system's words for an error. Like strerror's, they last until this thread's next call. */
+/* Returns the system's message for an error. Like strerror's, it is valid until this thread's next call. */
 static const char *describe_error(DWORD error) {
     enum { LENGTH = 256 };
     static _Thread_local char text[3 * LENGTH];
@@ -44,14 +44,14 @@ static const char *describe_error(DWORD error) {
     return text;
 }
 
-/* A name that Windows forbids, such as "a?.png", is simply the name of no file. */
-static bool means_absent(DWORD error) {
+/* A name that Windows forbids, such as "a?.png", counts as a file that does not exist. */
+static bool is_not_found(DWORD error) {
     return error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND || error == ERROR_INVALID_NAME ||
            error == ERROR_BAD_PATHNAME || error == ERROR_INVALID_DRIVE;
 }
 
 static hm_status fail_with(DWORD error) {
-    return FAIL(means_absent(error) ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", describe_error(error));
+    return FAIL(is_not_found(error) ? HM_ERROR_NOT_FOUND : HM_ERROR_IO, "%s", describe_error(error));
 }
 
 /* ---- Paths ---- */
@@ -74,8 +74,8 @@ static void replace_prefix(wchar_t *text, size_t old_length, const wchar_t *pref
     wmemcpy(text, prefix, wcslen(prefix));
 }
 
-/* Converts a path, and returns a Windows error code. That is ERROR_BAD_DEVICE for "NUL", "COM1", a named pipe
-   and the like, which must not be opened. */
+/* Converts a path to the extended form, and returns a Windows error code. The code is ERROR_BAD_DEVICE for
+   "NUL", "COM1", a named pipe and the like, which must not be opened. */
 static DWORD widen(const char *path, wide_path *out) {
     wchar_t given[PATH_MAX_LENGTH];
     if (!*path)
@@ -99,7 +99,7 @@ static DWORD widen(const char *path, wide_path *out) {
     return ERROR_SUCCESS;
 }
 
-/* Returns a path as the rest of the library has them: "C:/a" or "//server/share/a". It changes `path`. */
+/* Converts a path to the library's form, "C:/a" or "//server/share/a". It overwrites `path`. */
 static const char *narrow(arena *arena, wide_path *path) {
     wchar_t *text = path->text;
     if (starts_with(text, EXTENDED_UNC))
@@ -116,7 +116,7 @@ static const char *narrow(arena *arena, wide_path *path) {
     return result;
 }
 
-/* Opens a file or folder, and leaves others free to write, rename and delete it. */
+/* Opens a file or folder, and lets other processes write, rename and delete it meanwhile. */
 static DWORD open_existing(const char *path, DWORD access, DWORD flags, HANDLE *file) {
     wide_path wide;
     DWORD error = widen(path, &wide);
@@ -151,36 +151,36 @@ const char *os_real_path(arena *arena, const char *path) {
 static os_file_info describe_failure(DWORD error) {
     if (error == ERROR_BAD_DEVICE)
         return (os_file_info){.kind = OS_SPECIAL};
-    return (os_file_info){.error = means_absent(error) ? NULL : describe_error(error)};
+    return (os_file_info){.error = is_not_found(error) ? NULL : describe_error(error)};
 }
 
-static uint64_t identity_of(HANDLE file, const BY_HANDLE_FILE_INFORMATION *facts) {
+static uint64_t identity_of(HANDLE file, const BY_HANDLE_FILE_INFORMATION *details) {
     FILE_ID_INFO id; /* ReFS needs these 128 bits, and FAT does not have them */
     if (GetFileInformationByHandleEx(file, FileIdInfo, &id, sizeof id))
         return hash_bytes(id.VolumeSerialNumber, &id.FileId, sizeof id.FileId);
-    return hash_number(facts->dwVolumeSerialNumber,
-                       (uint64_t)facts->nFileIndexHigh << 32 | facts->nFileIndexLow);
+    return hash_number(details->dwVolumeSerialNumber,
+                       (uint64_t)details->nFileIndexHigh << 32 | details->nFileIndexLow);
 }
 
 static os_file_info describe(HANDLE file) {
     const int64_t ticks_per_second = 10000000, seconds_from_1601_to_1970 = 11644473600;
-    BY_HANDLE_FILE_INFORMATION facts;
+    BY_HANDLE_FILE_INFORMATION details;
     FILE_BASIC_INFO times;
     if (GetFileType(file) != FILE_TYPE_DISK)
         return (os_file_info){.kind = OS_SPECIAL};
-    if (!GetFileInformationByHandle(file, &facts) ||
+    if (!GetFileInformationByHandle(file, &details) ||
         !GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times))
         return describe_failure(GetLastError());
-    os_file_info info = {.kind = facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER : OS_FILE};
-    info.identity = identity_of(file, &facts);
-    info.size = (uint64_t)facts.nFileSizeHigh << 32 | facts.nFileSizeLow;
+    os_file_info info = {.kind = details.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? OS_FOLDER : OS_FILE};
+    info.identity = identity_of(file, &details);
+    info.size = (uint64_t)details.nFileSizeHigh << 32 | details.nFileSizeLow;
     const int64_t change[] = {(int64_t)info.size, times.LastWriteTime.QuadPart, times.ChangeTime.QuadPart};
     info.stamp = hash_bytes(info.identity, change, sizeof change);
     info.modified = times.LastWriteTime.QuadPart / ticks_per_second - seconds_from_1601_to_1970;
     return info;
 }
 
-/* Returns the tag that says what kind of reparse point a file is, or 0 if it is none. */
+/* Returns a file's reparse tag, or 0 if it is not a reparse point. */
 static DWORD reparse_tag_of(HANDLE file) {
     FILE_ATTRIBUTE_TAG_INFO info;
     bool is_known = GetFileInformationByHandleEx(file, FileAttributeTagInfo, &info, sizeof info);
@@ -198,7 +198,7 @@ os_file_info os_stat(const char *path) {
     if (error)
         return describe_failure(error);
     os_file_info info = describe(file);
-    info.is_link = IsReparseTagNameSurrogate(tag); /* a symbolic link or a junction, but no OneDrive file */
+    info.is_link = IsReparseTagNameSurrogate(tag); /* links and junctions, but not OneDrive files */
     CloseHandle(file);
     return info;
 }
@@ -214,7 +214,7 @@ static hm_status check_is_file(const os_file_info *info) {
 static hm_status read_open_file(HANDLE file, const os_file_info *info, size_t limit, buffer *contents) {
     TRY(check_is_file(info));
     if (info->size > limit)
-        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", limit >> 20);
+        return FAIL_FILE_TOO_LARGE(limit);
 
     size_t start = contents->size, done = 0;
     char *room = buffer_extend(contents, info->size);
@@ -252,7 +252,7 @@ static DWORD write_all(HANDLE file, const char *data, size_t size) {
     return ERROR_SUCCESS;
 }
 
-static DWORD rename_patiently(const wide_path *from, const wide_path *to) {
+static DWORD rename_with_retries(const wide_path *from, const wide_path *to) {
     for (DWORD pause = 1; !MoveFileExW(from->text, to->text, MOVEFILE_REPLACE_EXISTING); pause *= 2) {
         DWORD error = GetLastError();
         if ((error != ERROR_ACCESS_DENIED && error != ERROR_SHARING_VIOLATION) ||
@@ -275,7 +275,7 @@ static hm_status write_then_rename(const char *temporary, const char *path, cons
     if (!CloseHandle(file) && !error)
         error = GetLastError();
     if (!error)
-        error = rename_patiently(&from, &to);
+        error = rename_with_retries(&from, &to);
     if (!error)
         return HM_OK;
     DeleteFileW(from.text);
@@ -312,7 +312,8 @@ static hm_status visit_found(const WIN32_FIND_DATAW *found,
     return visit(user, (os_folder_entry){name, !(found->dwFileAttributes & not_plain)});
 }
 
-/* This is apart from os_list_folder so that its path is off the stack while subfolders are listed. */
+/* This is a separate function so that its large path buffer is not on the stack during recursion into
+   subfolders. */
 static NEVER_INLINE DWORD start_listing(const char *path, WIN32_FIND_DATAW *first, HANDLE *search) {
     wide_path pattern;
     DWORD error = widen(path, &pattern);
@@ -330,7 +331,7 @@ hm_status os_list_folder(const char *path, hm_status (*visit)(void *user, os_fol
     HANDLE search;
     DWORD error = start_listing(path, &found, &search);
     if (error == ERROR_FILE_NOT_FOUND && os_stat(path).kind == OS_FOLDER)
-        return HM_OK; /* an empty drive, which has not even "." */
+        return HM_OK; /* the root of an empty drive has no entries, not even "." */
     if (error)
         return fail_with(error);
     hm_status status;
@@ -478,16 +479,16 @@ bool os_may_have_gpu(void) {
 }
 
 void os_expect_filling(void *memory, size_t size) {
-    (void)memory; /* large pages need a privilege, and must be asked for when the memory is allocated */
+    (void)memory; /* large pages need a privilege, and must be requested at allocation */
     (void)size;
 }
 
 /* ---- Shared libraries ---- */
 
-/* Loads a DLL, which is never taken from the current folder or PATH: those may be a stranger's download. */
+/* Loads a DLL. It never searches the current folder or PATH, which may hold untrusted downloads. */
 static hm_status load_library(const wchar_t *path, DWORD flags, const char *name, void **library) {
     DWORD mode = 0;
-    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode); /* or a damaged DLL opens a dialog box */
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode); /* a damaged DLL would otherwise open a dialog */
     *library = LoadLibraryExW(path, NULL, flags | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     DWORD error = GetLastError();
     SetThreadErrorMode(mode, NULL);
@@ -537,17 +538,17 @@ os_function os_library_function(void *library, const char *name) {
 
 /* ---- Numbers as text ---- */
 
-static BOOL CALLBACK create_plain_locale(INIT_ONCE *once, void *unused, void **locale) {
+static BOOL CALLBACK create_c_locale(INIT_ONCE *once, void *unused, void **locale) {
     (void)once;
     (void)unused;
     return (*locale = _create_locale(LC_ALL, "C")) != NULL;
 }
 
-/* Returns the "C" locale. It is made once and kept, since making one is slow. */
-static _locale_t plain_locale(void) {
+/* Returns the "C" locale. It is created once, since creating a locale is slow. */
+static _locale_t c_locale(void) {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
     void *locale = NULL;
-    InitOnceExecuteOnce(&once, create_plain_locale, NULL, &locale);
+    InitOnceExecuteOnce(&once, create_c_locale, NULL, &locale);
     return locale;
 }
 
@@ -555,11 +556,11 @@ size_t os_format(char *string, size_t size, const char *format, va_list argument
     /* Unlike vsnprintf, _vsnprintf_l neither measures nor terminates a text that does not fit. */
     va_list measured;
     va_copy(measured, arguments);
-    int needed = _vscprintf_l(format, plain_locale(), measured);
+    int needed = _vscprintf_l(format, c_locale(), measured);
     va_end(measured);
     size_t length = (size_t)MAX(needed, 0);
     if (size) {
-        _vsnprintf_l(string, size, format, plain_locale(), arguments);
+        _vsnprintf_l(string, size, format, c_locale(), arguments);
         string[MIN(length, size - 1)] = '\0';
     }
     return length;
@@ -567,7 +568,7 @@ size_t os_format(char *string, size_t size, const char *format, va_list argument
 
 double os_parse_number(const char *string, const char **end) {
     char *stop;
-    double number = _strtod_l(string, &stop, plain_locale());
+    double number = _strtod_l(string, &stop, c_locale());
     if (end)
         *end = stop;
     return number;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The loops below are inlined with constants, so that the compiler unrolls and vectorises each. */
-#define FOR_THE_BOX(function, box, row)                \
+#define CALL_SPECIALISED(function, box, row)           \
     do {                                               \
         uint32_t side = (box)->side;                   \
         if ((box)->channels == 1)                      \
@@ -22,8 +22,8 @@
                         : function(box, row, 4, side); \
     } while (0)
 
-/* Adds a row of colour to the sums. It sums horizontally as it converts to linear, so there is one sum for
-   each output sample. */
+/* Converts a row of sRGB colour to linear light, and adds it to the sums. There is one sum for each output
+   sample. */
 static ALWAYS_INLINE void add_colors(const box *box, const uint8_t *restrict row, size_t channels,
                                      size_t side) {
     const uint32_t *restrict linear = box->linear;
@@ -51,8 +51,8 @@ static ALWAYS_INLINE void emit_colors(const box *box, uint8_t *restrict row, siz
     memset(box->sums, 0, box->width * channels * sizeof(uint32_t));
 }
 
-/* Writes a row of averaged data, which was summed vertically and is summed horizontally here. Halves round to
-   even, so that mips do not drift upward. */
+/* Writes one row of averaged data. The sums are already vertical, and this adds them horizontally. Ties round
+   to even, so that mips do not drift upward. */
 static ALWAYS_INLINE void emit_data(const box *box, uint8_t *restrict row, size_t channels, size_t side) {
     const uint16_t *restrict sums = box->sums;
     const size_t width = box->width, stored = channels > 1 ? 4 : 1, shift = 2 * (size_t)bits_lowest(side);
@@ -93,7 +93,7 @@ static ALWAYS_INLINE void emit_deep_data(const box *box, void *row, size_t chann
 static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
     uint16_t *restrict sums = box->sums;
     if (box->linear) {
-        FOR_THE_BOX(add_colors, box, row);
+        CALL_SPECIALISED(add_colors, box, row);
         return;
     }
     for (size_t i = 0, count = (size_t)box->width * box->side * box->channels; i < count; i++)
@@ -102,11 +102,11 @@ static ALWAYS_INLINE void add_row(const box *box, const uint8_t *restrict row) {
 
 static ALWAYS_INLINE void emit_row(const box *box, uint8_t *row) {
     if (box->linear)
-        FOR_THE_BOX(emit_colors, box, row);
+        CALL_SPECIALISED(emit_colors, box, row);
     else if (box->is_deep)
-        FOR_THE_BOX(emit_deep_data, box, row);
+        CALL_SPECIALISED(emit_deep_data, box, row);
     else
-        FOR_THE_BOX(emit_data, box, row);
+        CALL_SPECIALISED(emit_data, box, row);
 }
 
 TARGET_AVX2 static void add_row_avx2(const box *box, const uint8_t *row) {
@@ -127,7 +127,7 @@ void box_halve_deep(const image *source, const image *out) {
             uint64_t pixels[4], high = 0, low = 2 * ones;
             memcpy(pixels, upper + 8 * x, 2 * sizeof *pixels);
             memcpy(pixels + 2, lower + 8 * x, 2 * sizeof *pixels);
-            /* The two lowest bits are summed apart, so that nothing overflows. */
+            /* The two lowest bits are summed separately, so that no channel overflows. */
             for (size_t i = 0; i < 4; i++) {
                 high += pixels[i] >> 2 & 0x3FFF * ones;
                 low += pixels[i] & 3 * ones;

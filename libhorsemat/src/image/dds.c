@@ -6,6 +6,7 @@
 
 enum { HEADER_SIZE = 128, DX10_HEADER_SIZE = 148 };
 enum { HAS_ALPHA = 1, HAS_FOURCC = 4, IS_LUMINANCE = 0x20000 };
+enum { IS_YUV = 0x200, IS_SIGNED = 0xC0000 }; /* the second is DDPF_BUMPLUMINANCE and DDPF_BUMPDUDV */
 enum { IS_CUBE_OR_VOLUME = 0x200200, DX10_IS_CUBE = 4, DX10_VOLUME = 4 };
 
 static const struct {
@@ -14,12 +15,12 @@ static const struct {
 } FOURCCS[] = {{"DXT1", 71}, {"DXT3", 74}, {"DXT5", 77}, {"ATI1", 80}, {"BC4U", 80}, {"BC4S", 81},
                {"ATI2", 83}, {"BC5U", 83}, {"BC5S", 84}, {"\x24", 11}, {"\x72", 41}, {"\x74", 2}};
 
-/* Works out the format of uncompressed texels from the old header's channel masks. It accepts only channels
-   of whole bytes. */
+/* Derives the format of uncompressed texels from the legacy header's channel masks. Returns false unless each
+   channel is a whole number of bytes. */
 static bool describe_masks(const uint8_t *data, texel_format *format, char order[5]) {
     uint32_t depth = u32_at(data, 88), alpha = u32_at(data, 80) & HAS_ALPHA ? u32_at(data, 104) : 0;
     uint32_t masks[4] = {u32_at(data, 92), u32_at(data, 96), u32_at(data, 100), alpha};
-    if (u32_at(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* whose masks some writers get wrong */
+    if (u32_at(data, 80) & IS_LUMINANCE && depth == (alpha ? 16 : 8)) /* some writers get these masks wrong */
         memcpy(masks, (uint32_t[]){0xFF, 0, 0, alpha ? 0xFF00 : 0}, sizeof masks);
     bool is_grey = !masks[1] || masks[1] == masks[0], is_deep = masks[0] == 0xFFFF;
     size_t width = is_deep ? 16 : 8, count = depth / width;
@@ -54,7 +55,8 @@ static hm_status find_format(const uint8_t *data, bool is_dx10, const texel_form
                 is_dx10 ? "DXGI format" : "format code", is_dx10 ? dxgi : u32_at(data, 84));
 }
 
-/* Copies `level` and its mips, which follow each other in `data`. It keeps none if the file ends early. */
+/* Copies `level` and its mips, which are consecutive in `data`, to the sink. It keeps none if the file ends
+   early. */
 static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, sink *sink) {
     mips *kept = sink->kept;
     TRY(texels_allocate_kept(level, sink));
@@ -87,6 +89,8 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     TRY(image_check_size(full.width, full.height));
     if (has_code)
         TRY(find_format(data, is_dx10, &full.format));
+    else if (u32_at(data, 80) & (IS_YUV | IS_SIGNED))
+        return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are signed or YUV; " TEXEL_FORMATS_READ);
     else if (!describe_masks(data, &plain, order))
         return FAIL(HM_ERROR_UNSUPPORTED, "the DDS file's channels are not whole bytes; " TEXEL_FORMATS_READ);
 
@@ -100,7 +104,7 @@ hm_status dds_decode(const uint8_t *data, size_t size, sink *sink) {
     }
     if (at + texels_size(&level) > size)
         return FAIL_TRUNCATED("DDS");
-    if (texels_may_keep(&level, &full, stored, sink)) {
+    if (texels_can_stay_compressed(&level, &full, stored, sink)) {
         TRY(keep_levels(&level, data + at, size - at, sink));
         if (sink->kept->blocks)
             return HM_OK;

@@ -9,7 +9,7 @@
 
 #define READABLE "PNG, JPEG, TGA, BMP, HDR, EXR, DDS or KTX2"
 
-/* Formats that we know but do not read have no decoder, and are refused by name. */
+/* A format that is recognised but not supported has no decoder, and its error message names it. */
 static const struct {
     const char *signature;
     hm_status (*decode)(const uint8_t *data, size_t size, sink *sink);
@@ -55,7 +55,7 @@ static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
     if (size == 0)
         return FAIL(HM_ERROR_INVALID_DATA, "the file is empty");
     if (size > IMAGE_MAX_FILE_SIZE)
-        return FAIL(HM_ERROR_LIMIT, "it is larger than the limit of %zu MB", IMAGE_MAX_FILE_SIZE >> 20);
+        return FAIL_FILE_TOO_LARGE(IMAGE_MAX_FILE_SIZE);
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
         size_t length = strlen(FORMATS[i].signature);
         if (size >= length && memcmp(data, FORMATS[i].signature, length) == 0)
@@ -67,7 +67,8 @@ static hm_status decode(const uint8_t *data, size_t size, sink *sink) {
     return FAIL(HM_ERROR_UNSUPPORTED, "it is not a " READABLE " image");
 }
 
-/* Holds one call of the host's decoder. Until that answers, the status is the library's own refusal. */
+/* The state of one call to the host's decoder. If the host does not answer, the status stays the library's
+   own error. */
 typedef struct host_decoding {
     sink *sink;
     hm_status status;
@@ -79,14 +80,15 @@ static void receive(void *state, const hm_image *given, const char *error) {
     if (decoding->is_answered)
         return;
     decoding->is_answered = true;
-    if (!given)
+    if (!given) {
         decoding->status = FAIL(HM_ERROR_INVALID_DATA, "%s", error ? error : "the host cannot decode it");
-    else if (!given->pixels || given->channels < 1 || given->channels > 4 ||
-             (uint32_t)given->type > HM_SAMPLE_F32)
-        decoding->status = FAIL(HM_ERROR_INVALID_ARGUMENT, "the host's decoder gave no valid image");
-    else
-        decoding->status = sink_add_image(decoding->sink, &(image){given->pixels, given->width, given->height,
-                                                                   given->channels, given->type});
+    } else if (!given->pixels || given->channels > 4 || (uint32_t)given->type > HM_SAMPLE_F32) {
+        decoding->status = FAIL(HM_ERROR_INVALID_ARGUMENT, "the host's decoder gave an invalid image");
+    } else {
+        const uint32_t channels = given->channels ? given->channels : 4;
+        const image decoded = {given->pixels, given->width, given->height, channels, given->type};
+        decoding->status = sink_add_image(decoding->sink, &decoded);
+    }
 }
 
 hm_status codecs_decode(const uint8_t *data, size_t size, sink *sink) {

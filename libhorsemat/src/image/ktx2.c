@@ -12,6 +12,9 @@ enum { NOT_SUPERCOMPRESSED, BASIS_LZ, ZSTANDARD, ZLIB };
 
 enum { VALUE_SIZE = 5 };
 
+/* A Zstandard block of 4 bytes expands to at most 128 KB. Deflate's best ratio is lower. */
+enum { BEST_RATIO = 32768 };
+
 /* Copies a key's value from the key/value list. If the key is absent, `value` stays as it is. */
 static void find_value(const uint8_t *data, size_t size, const char *key, char value[VALUE_SIZE]) {
     uint64_t at = u32_at(data, 56), end = MIN(at + u32_at(data, 60), size), key_size = strlen(key) + 1;
@@ -73,7 +76,7 @@ static hm_status decompress(uint32_t scheme, const uint8_t *data, size_t size, u
     return is_whole ? HM_OK : FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's compressed data is damaged");
 }
 
-/* Holds one level as the file has it. */
+/* One mip level as it is stored in the file. */
 typedef struct stored_level {
     uint32_t scheme;
     const uint8_t *data;
@@ -90,6 +93,8 @@ static hm_status find_level(const uint8_t *data, size_t size, size_t index, uint
         return FAIL(HM_ERROR_INVALID_DATA, "the KTX2 file's header is damaged");
     if (at > size || length > size - at)
         return FAIL_TRUNCATED("KTX2");
+    if (texels_size / BEST_RATIO > length)
+        return FAIL_TOO_LITTLE_DATA("KTX2");
     *out = (stored_level){scheme, data + at, length};
     return HM_OK;
 }
@@ -112,7 +117,8 @@ static hm_status decode_level(const texel_level *level, const stored_level *stor
     return status;
 }
 
-/* Keeps `level`, which is the file's level `first`, and its mips. */
+/* Copies `level`, which has the index `first` in the file, and its mips to the sink, still
+   block-compressed. */
 static hm_status keep_levels(const texel_level *level, const uint8_t *data, size_t size, uint32_t first,
                              sink *sink) {
     const mips *kept = sink->kept;
@@ -136,7 +142,7 @@ hm_status ktx2_decode(const uint8_t *data, size_t size, sink *sink) {
         index++;
     stored_level stored;
     TRY(find_level(data, size, index, texels_size(&level), &stored));
-    if (texels_may_keep(&level, &full, count - index, sink)) {
+    if (texels_can_stay_compressed(&level, &full, count - index, sink)) {
         hm_status status = keep_levels(&level, data, size, index, sink);
         if (status != HM_ERROR_INVALID_DATA)
             return status;

@@ -4,13 +4,16 @@
 
 enum { SYMBOL_BITS = 9, SYMBOL_MASK = (1 << SYMBOL_BITS) - 1 };
 
+const uint8_t PNG_LENGTH_ORDER[PNG_LENGTH_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                      11, 4,  12, 3, 13, 2, 14, 1, 15};
+
 static int compare_leaves(const void *a, const void *b) {
     uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
     return (first > second) - (first < second);
 }
 
-/* Sets each leaf's length to its depth in a Huffman tree, and returns the greatest. A leaf is a count above a
- * symbol, and they are sorted. Counts under `least` are raised to it. */
+/* Sets each leaf's code length to its depth in a Huffman tree, and returns the greatest depth. Each leaf
+   packs a count above a symbol, and the leaves are sorted. Counts below `least` are raised to it. */
 static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least, png_code *codes) {
     uint64_t weights[2 * PNG_MAX_SYMBOLS] = {0};
     size_t parents[2 * PNG_MAX_SYMBOLS] = {0};
@@ -34,7 +37,7 @@ static unsigned set_lengths(const uint64_t *leaves, size_t count, uint64_t least
     return depths[0];
 }
 
-/* Numbers the codes in order of length, and then of symbol. */
+/* Assigns canonical Huffman codes: in order of length, and then of symbol. */
 static void set_bits(png_code *codes, size_t symbol_count, unsigned max_length) {
     unsigned counts[16] = {0}, next[16] = {0};
     for (size_t i = 0; i < symbol_count; i++)

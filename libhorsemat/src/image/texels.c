@@ -111,7 +111,8 @@ static uint32_t count_mips(const texel_level *level) {
     return count;
 }
 
-bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t stored, const sink *sink) {
+bool texels_can_stay_compressed(const texel_level *level, const texel_level *full, uint32_t stored,
+                                const sink *sink) {
     const texel_format *format = level->format;
     if (!format->blocks || !(sink->block_formats >> format->blocks & 1) || level->is_bottom_up)
         return false;
@@ -119,7 +120,7 @@ bool texels_may_keep(const texel_level *level, const texel_level *full, uint32_t
         return false;
     bool is_wanted_size =
         level->width == sink_side(sink, full->width) && level->height == sink_side(sink, full->height);
-    /* A file's mips are not known to be weighted by alpha. */
+    /* A file's own mips may not have been weighted by alpha. */
     bool needs_weights = sink->request.cutout && format->channels == 4;
     return is_wanted_size && stored >= count_mips(level) && !needs_weights;
 }
