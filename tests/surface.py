@@ -28,6 +28,7 @@ RESULTS = (
     "Device",
     "Diagnostic",
     "Diff",
+    "MaterialOutputs",
     "Parameter",
     "Reloaded",
     "RenderStats",
@@ -61,6 +62,8 @@ def of_function(name, function):
             place = "by keyword" if each.kind >= each.KEYWORD_ONLY else f"at {index}"
             stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
             default = "" if each.default is each.empty else f"={each.default!r}"
+            if type(each.default) is object:  # a sentinel, whose repr has an address
+                default = "=..."
             yield f"Python {name}({stars}{each.name}{default}) {place}"
 
 

@@ -27,7 +27,7 @@ if _TYPE_CHECKING:
     from ._render.frame_resources import blocks_c_header, brdf_table, environment_atlas, studio_light
     from ._render.lights import DirectionalLight, PointLight, SpotLight
     from ._render.renderer import Device, Renderer, render
-    from ._report.report import Report
+    from ._report.report import MaterialOutputs, Report
     from ._sources.library import Library, presets
     from ._sources.load import load
     from ._tools.bake import bake
@@ -59,7 +59,7 @@ _NAMES_BY_MODULE = {
     "_render.frame_resources": "blocks_c_header brdf_table environment_atlas studio_light",
     "_render.lights": "DirectionalLight PointLight SpotLight",
     "_render.renderer": "Device Renderer render",
-    "_report.report": "Report",
+    "_report.report": "MaterialOutputs Report",
     "_sources.library": "Library presets",
     "_sources.load": "load",
     "_tools.bake": "bake",
@@ -90,6 +90,7 @@ __all__ = [
     "InputError",
     "Library",
     "Material",
+    "MaterialOutputs",
     "Mesh",
     "NotFoundError",
     "Parameter",

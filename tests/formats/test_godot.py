@@ -509,6 +509,17 @@ def test_a_texture_that_a_scene_uses_keeps_its_import_settings():
     assert [each.name for each in hm.convert("own", "game", to="godot", prune=True).removed] == ["a.tres"]
 
 
+@pytest.mark.parametrize("user", ["levels/hud.tscn", "hud.gd"])
+def test_an_update_keeps_a_texture_that_the_rest_of_the_project_uses(user):
+    hm.Material(albedo=write("own/a.png", noise(3, 1))).save("own/a.material.json")
+    write("game/project.godot", "")
+    hm.convert("own/a.material.json", "game/library", to="godot")
+    write(f"game/{user}", '[ext_resource path="res://library/textures/a/a.png" id="1"]\n')
+    Path("own/a.material.json").unlink(), hm.Material().save("own/a.material.json")
+    assert hm.convert("own/a.material.json", "game/library", to="godot").ok
+    assert Path("game/library/textures/a/a.png").exists()
+
+
 def test_pruning_keeps_a_material_that_a_scene_uses():
     for name in "abc":
         hm.Material().save(write(f"own/{name}.material.json", ""))

@@ -276,6 +276,25 @@ def test_prune_keeps_a_material_with_an_edited_setting_or_a_prefab(keeper):
 
 
 @pytest.mark.usefixtures("library")
+@pytest.mark.parametrize(
+    ("user", "text"),
+    [
+        ("Level.unity", "  - {{fileID: 2100000, guid: {}, type: 2}}\n"),
+        ("crate.fbx.meta", "guid: " + "1" * 32 + "\n    second: {{fileID: 2100000, guid: {}, type: 2}}\n"),
+        ("Water.shadergraph", r'{{"m_SerializedTexture": "{{\"fileID\":2800000,\"guid\":\"{}\"}}"}}'),
+    ],
+)
+def test_prune_keeps_what_the_rest_of_the_project_uses(user, text):
+    write("game/ProjectSettings/ProjectVersion.txt", "")
+    hm.convert("in", "game/Assets/out", to="unity")
+    write(f"game/Assets/Scenes/{user}", text.format(guid("game/Assets/out/c.mat")))
+    for name in "ac":
+        Path(f"in/{name}.material.json").unlink()
+    removed = {each.name for each in hm.convert("in", "game/Assets/out", to="unity", prune=True).removed}
+    assert "a.mat" in removed and "c.mat" not in removed
+
+
+@pytest.mark.usefixtures("library")
 def test_a_new_import_setting_goes_into_the_editors_file():
     hm.convert("in", "out", to="unity")
     path = Path("out/textures/c/wood.png.meta")

@@ -208,7 +208,47 @@ def test_what_a_user_gives_is_inside():
         hm.validate("kit", allow="absent")
 
 
-def test_a_program_may_still_load_and_draw_any_file():
+@pytest.mark.parametrize("kind", ["mtl", "gltf", "buffer", "materialx", "xml include", "usd", "sublayer"])
+def test_loading_a_download_is_confined_too(kind):
+    name, make = REFERENCES[kind]
+    (path,) = (write(f"download/{file}", text) for file, text in make(spelled(name, "relative")).items())
+    with pytest.raises(hm.InputError, match="outside-sources"):
+        hm.load(path)
+    with pytest.raises(hm.InputError, match="outside-sources"):
+        list(hm.Library("download").values())
+    assert (
+        tuple(np.asarray(hm.render(hm.load(path, allow="private"), size=8, view="albedo"))[4, 4, :3])
+        == SECRET
+    )
+    assert hm.convert(hm.Library("download", allow="private"), "out").ok
+    assert has_leaked("out")
+
+
+def test_loading_a_model_is_confined_too():
+    write("private/v.bin", np.float32([0, 0, 0, 1, 0, 0, 0, 1, 0]).tobytes())
+    model = {
+        "asset": {"version": "2.0"},
+        "buffers": [{"uri": "../private/v.bin", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    }
+    path = write("download/a.gltf", model)
+    for load in hm.Scene.load, hm.Mesh.load:
+        with pytest.raises(hm.InputError, match="outside-sources"):
+            load(path)
+        load(path, allow="private")
+
+
+def test_an_imported_material_takes_any_texture_that_the_program_gives_it():
+    material = hm.load(write("download/a.mtl", "newmtl m\nKd 1 0 0"))
+    material["albedo"] = "private/photo.png"
+    assert tuple(np.asarray(hm.render(material, size=8, view="albedo"))[4, 4, :3]) == SECRET
+
+
+def test_a_program_may_load_a_material_file_that_names_any_file():
     write("download/a.material.json", document(albedo="../private/photo.png"))
     assert hm.thumbnails(hm.load("download/a.material.json"), "out", size=8).ok
     assert not hm.thumbnails(hm.Library("download"), "out", size=8).ok

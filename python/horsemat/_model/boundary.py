@@ -1,4 +1,4 @@
-"""The files that a batch command may read."""
+"""The files that a source may read."""
 
 from __future__ import annotations
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -28,6 +29,15 @@ def _codec_name(encoding: str) -> str:
     return codecs.lookup(encoding).name
 
 
+def allowed_paths(allow: StrPath | Iterable[StrPath]) -> tuple[Path, ...]:
+    """Check an `allow` argument, and return its paths as absolute ones."""
+    paths = tuple(map(as_path, as_list(allow)))
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 (never raises)
+            raise UsageError(f"cannot allow {path}: there is no such folder")
+    return tuple(path.absolute() for path in paths)
+
+
 @dataclass(frozen=True)
 class LoadOptions:
     """A document's path, if it has one, and the options for finding the files that it refers to."""
@@ -37,9 +47,11 @@ class LoadOptions:
     include_paths: tuple[Path, ...] = ()
     missing_texture: MissingTexture = "error"
     boundary: Boundary | None = None
-    """The files that a batch command may read. With None, any file may be read."""
+    """The files that may be read. With None, a material file may read any file."""
     encoding: str | None = None
     """The encoding of MTL and OBJ files, and of file names in zip files. None means UTF-8."""
+    allow: tuple[Path, ...] = ()
+    """Folders outside the document's own that a boundary around it must contain."""
 
     @classmethod
     def from_arguments(
@@ -48,6 +60,7 @@ class LoadOptions:
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
+        allow: StrPath | Iterable[StrPath] = (),
     ) -> LoadOptions:
         """Check a public function's arguments."""
         if root is not None and not is_folder(root):
@@ -55,7 +68,13 @@ class LoadOptions:
         _native.choice("missing_texture", missing_texture)
         folders = tuple(as_path(each).absolute() for each in as_list(include_paths))
         codec = None if encoding is None else _codec_name(encoding)
-        return cls(None, None if root is None else as_path(root), folders, missing_texture, encoding=codec)
+        return cls(
+            root=None if root is None else as_path(root),
+            include_paths=folders,
+            missing_texture=missing_texture,
+            encoding=codec,
+            allow=allowed_paths(allow),
+        )
 
     def at(self, path: StrPath | None) -> LoadOptions:
         """Return the same options for another document."""

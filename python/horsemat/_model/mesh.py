@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from horsemat import _native
@@ -118,18 +118,19 @@ class Mesh:
         return mesh
 
     @classmethod
-    def load(cls, path: StrPath) -> Mesh:
+    def load(cls, path: StrPath, *, allow: StrPath | Iterable[StrPath] = ()) -> Mesh:
         """Read all the triangles of a model as one mesh, without its materials. `Scene.load` keeps the materials.
 
         Args:
             path: An OBJ, glTF, GLB or USD file.
+            allow: Folders outside the model's own that it may refer to.
 
         Raises:
             InputError: The file cannot be read, or has no triangles.
         """
         from horsemat._sources.models import load_mesh
 
-        return load_mesh(as_path(path))[0]
+        return load_mesh(as_path(path), allow)[0]
 
     def __getstate__(self) -> dict[str, Any]:
         return self._fields

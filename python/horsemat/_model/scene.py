@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -61,16 +62,16 @@ class Scene:
         variant: str | None = None,
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
+        allow: StrPath | Iterable[StrPath] = (),
     ) -> Scene:
         """Read a static model together with its materials.
-
-        Like `load`, this reads any file that the model refers to, even outside its folder.
 
         Args:
             path: An OBJ, glTF, GLB or USD file.
             variant: The name of a glTF material variant or a USD variant to use.
             missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
             encoding: The text encoding of OBJ and MTL files, such as `"cp1252"`. The default is UTF-8.
+            allow: Folders outside the model's own that it may refer to.
 
         Raises:
             InputError: The model cannot be read, or has no such variant.
@@ -78,7 +79,7 @@ class Scene:
         from horsemat._sources.models import load_model
 
         check_variant(variant)
-        options = LoadOptions.from_arguments(missing_texture=missing_texture, encoding=encoding)
+        options = LoadOptions.from_arguments(missing_texture=missing_texture, encoding=encoding, allow=allow)
         return load_model(options.at(path), variant).scene
 
     def add(self, mesh: Mesh, material: Material, transform: ArrayLike | None = None) -> int:

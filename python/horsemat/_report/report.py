@@ -83,6 +83,7 @@ class Report:
             "summary": {"files": self.file_count, "errors": len(self.errors), "warnings": len(self.warnings)},
             **({"stages": list(self.stages)} if self.stages else {}),
             **({"materials": [each.to_dict() for each in self.materials]} if self.materials else {}),
+            **({"outputs": [each.as_posix() for each in self.outputs]} if self.outputs else {}),
             **({"removed": [each.as_posix() for each in self.removed]} if self.removed else {}),
             "diagnostics": [each.to_dict() for each in self.diagnostics],
         }

@@ -1,4 +1,4 @@
-"""Building the boundary of a batch command. It depends only on the arguments, never on a source's contents."""
+"""Building the boundary of what sources may read. It depends only on the arguments, never on a source's contents."""
 
 from __future__ import annotations
 
@@ -7,16 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from horsemat._base.errors import UsageError
-from horsemat._base.files import StrPath, as_list, as_path, folders_above, is_folder
+from horsemat._base.files import StrPath, folders_above, is_folder
 from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
 from horsemat._formats.godot.project_file import PROJECT_FILE
 from horsemat._formats.unity.project import asset_folders_around
 from horsemat._model.boundary import Boundary
 from horsemat._model.definition import PRESETS_FOLDER
-from horsemat._model.load_options import LoadOptions
+from horsemat._model.load_options import LoadOptions, allowed_paths
 
-from .discovery import PathSource, Source
+from .discovery import Discovery, PathSource, Source
 
 _ROOT_MARKERS = ("horsemat.toml", PROJECT_FILE)
 
@@ -40,7 +39,7 @@ def _shaders_of_library(folder: str) -> Path | None:
     return next((each / "shaders" for each in roots if is_folder(each / ".horsemat/converted")), None)
 
 
-def _project_folders(folder: str) -> Iterator[str]:
+def project_folders(folder: str) -> Iterator[str]:
     """Yield the folders of the library, Godot project or Unity project that contains a folder."""
     yield from filter(None, (_nearest_folder_with(folder, marker) for marker in _ROOT_MARKERS))
     if shaders := _shaders_of_library(folder):
@@ -48,18 +47,15 @@ def _project_folders(folder: str) -> Iterator[str]:
     yield from asset_folders_around(folder)
 
 
-def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[StrPath]) -> Boundary:
+def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[StrPath] = ()) -> Boundary:
     """Make a boundary that contains each source's folder, root and include paths, and the paths in `allow`."""
-    given = set(map(as_path, as_list(allow)))
-    for path in given:
-        if not os.path.exists(path):  # noqa: PTH110 (never raises)
-            raise UsageError(f"cannot allow {path}: there is no such folder")
+    given = set(allowed_paths(allow))
     folders = {os.path.realpath(PRESETS_FOLDER)}  # a saved copy of a preset refers to textures there
     file_folders = set()
     folders_without_root = set()
     for each in sources:
         assert each.path
-        given.update(filter(None, (each.path, each.root, *each.include_paths)))
+        given.update(filter(None, (each.path, each.root, *each.include_paths, *each.allow)))
         is_file = not is_folder(each.path)
         folder = os.path.realpath(each.path.parent if is_file else each.path)
         folders.add(folder)
@@ -70,7 +66,7 @@ def boundary_around(sources: Iterable[LoadOptions], allow: StrPath | Iterable[St
     for folder in file_folders:
         folders.update(map(str, _texture_folders_beside(Path(folder))))
     for folder in folders_without_root:
-        folders.update(_project_folders(folder))
+        folders.update(project_folders(folder))
     inner = Boundary(folders)
     return Boundary([*folders, *(os.path.realpath(path) for path in given if not inner.allows(path))], given)
 
@@ -90,3 +86,21 @@ def confine_to(sources: Sequence[Source], boundary: Boundary) -> list[Source]:
         else each
         for each in sources
     ]
+
+
+def confine_imports(found: Discovery) -> None:
+    """Give a boundary to the documents and images of each source that has none.
+
+    Files in other formats are usually downloads. The source's material files, which are loaded by now, stay free to
+    name any file, as `Material.save` may have written them.
+    """
+    confined = {
+        each.options: replace(each, options=replace(each.options, boundary=boundary_around([each.options])))
+        for each in found.sources
+        if isinstance(each, PathSource) and not each.options.boundary
+    }
+    found.documents = [
+        job._replace(source=confined.get(job.source.options, job.source)) for job in found.documents
+    ]
+    for folder in found.image_folders:
+        folder.source = confined.get(folder.source.options, folder.source)

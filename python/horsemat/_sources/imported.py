@@ -12,7 +12,6 @@ from horsemat._base.errors import Error, input_error
 from horsemat._base.location import Location, Place
 from horsemat._formats.options import ConvertOptions
 from horsemat._model.binding import Layer
-from horsemat._model.generated import generated_shader
 from horsemat._model.image import Image
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material, material_from_document, resolve_material
@@ -75,10 +74,8 @@ class ImportedEntry(Entry):
             raise input_error(self.errors)
         try:
             document = surface_document(self.surface, layer_for, ConvertOptions(), self.context.note)
-            options = self.options.at(None)
-            if generated_shader(self.surface.kind):  # it is in the cache; the images were checked on import
-                options = replace(options, boundary=None)
-            return material_from_document(document, options)
+            # The images were checked against the boundary on import, and a generated shader is in the cache.
+            return material_from_document(document, replace(self.options, path=None, boundary=None))
         except Error as error:
             found = errors_in(error.diagnostics) or [
                 diagnostic_at("unreadable-image", self.location, str(error))

@@ -78,7 +78,7 @@ class Library(Mapping[str, Material]):
     raises `InputError` only when you look it up. If you edit a material and pass the library to a batch function, such
     as `thumbnails` or `validate`, the function sees your unsaved edits.
 
-    Like `load`, a library reads every file that its materials refer to, even outside its folder.
+    As in `load`, files in other formats may refer only to files inside the source, but material files to any file.
 
     Args:
         source: A folder, or a file that holds materials.
@@ -88,6 +88,7 @@ class Library(Mapping[str, Material]):
         missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
         encoding: The text encoding of MTL and OBJ files, and of file names in zip files, such as `"cp1252"`. The
             default is UTF-8.
+        allow: Folders outside the source's own that a file in another format, such as glTF, may refer to.
 
     Raises:
         InputError: The source does not exist, or holds no materials.
@@ -110,8 +111,9 @@ class Library(Mapping[str, Material]):
         include_paths: Iterable[StrPath] = (),
         missing_texture: MissingTexture = "error",
         encoding: str | None = None,
+        allow: StrPath | Iterable[StrPath] = (),
     ) -> None:
-        options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding)
+        options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding, allow)
         options = options.at(as_path(source))
         self._source = PathSource(options.absolute())
         self._loaded: dict[Entry, Material] = {}

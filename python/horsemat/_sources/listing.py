@@ -54,8 +54,10 @@ def list_materials(sources: Sequence[Source], output: Path | None = None) -> Lis
     entries = list(found.entries)
     diagnostics = list(found.diagnostics)
     if found.documents or found.image_folders:
+        from .confine import confine_imports
         from .importer import Importer
 
+        confine_imports(found)
         for outcome in Importer(lambda entry: entry).walk(found, None):
             entries += outcome.results
             diagnostics += outcome.diagnostics

@@ -19,11 +19,12 @@ def load(
     include_paths: Iterable[StrPath] = (),
     missing_texture: MissingTexture = "error",
     encoding: str | None = None,
+    allow: StrPath | Iterable[StrPath] = (),
 ) -> Material:
     """Load one material from a file.
 
-    This reads every file that the material refers to, even outside its folder. For a file that you do not trust, use
-    `convert` or `thumbnails`, which read only inside their sources.
+    A file in another format may refer only to files near it, as in the batch functions, because it is usually a
+    download. A `.material.json` file may refer to any file.
 
     Args:
         path: A `.material.json` file. Anything else that `convert` accepts works too, such as a glTF file or a folder
@@ -34,6 +35,7 @@ def load(
         missing_texture: `"error"` raises for a missing or unreadable texture. `"magenta"` draws it in magenta.
         encoding: The text encoding of MTL and OBJ files, and of file names in zip files, such as `"cp1252"`. The
             default is UTF-8.
+        allow: Folders outside the source's own that a file in another format, such as glTF, may refer to.
 
     Raises:
         InputError: The material cannot be read, or has errors. The exception lists all of them.
@@ -48,7 +50,9 @@ def load(
         assert copper["metallic"] == 1
         ```
     """
-    options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding).at(as_path(path))
+    options = LoadOptions.from_arguments(root, include_paths, missing_texture, encoding, allow).at(
+        as_path(path)
+    )
     if as_path(path).suffix == ".json" and not is_folder(path):
         return material_from_file(options)
     return _import_one(options)

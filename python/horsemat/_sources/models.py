@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import UsageError, input_error
+from horsemat._base.files import StrPath
 from horsemat._base.image_files import IMAGE_SUFFIXES
 from horsemat._formats.format import Format
 from horsemat._formats.geometry import MAX_TRIANGLES, Geometry, MeshPart, batches
@@ -21,6 +22,7 @@ from horsemat._model.material import Material
 from horsemat._model.mesh import Mesh, adopt_arrays
 from horsemat._model.scene import Scene
 
+from .confine import boundary_around
 from .importer import build_entry, describe_failure
 
 _ATTRIBUTE_DEFAULTS = {"uvs": (0, 0), "uvs1": (0, 0), "colors": (1, 1, 1, 1)}
@@ -98,9 +100,9 @@ def _merge(parts: list[MeshPart]) -> Geometry:
     return Geometry(attributes, indices)
 
 
-def load_mesh(path: Path) -> tuple[Mesh, list[str]]:
+def load_mesh(path: Path, allow: StrPath | Iterable[StrPath] = ()) -> tuple[Mesh, list[str]]:
     """Read a model as one mesh, with each part's transform applied. Also return the other files that were read."""
-    context = ImportContext(path)
+    context = ImportContext(path, boundary=boundary_around([LoadOptions(path)], allow))
     return _mesh(context, _merge(_read_parts(context, False))), _buffers(context)
 
 
@@ -130,7 +132,8 @@ def _report_absent_variant(context: ImportContext, is_batch: bool) -> None:
 def load_model(options: LoadOptions, variant: str | None = None, *, is_batch: bool = False) -> Model:
     """Read the model at `options.path`, with its own materials or those of a variant."""
     assert options.path
-    context = ImportContext(options.path, boundary=options.boundary, encoding=options.encoding)
+    boundary = options.boundary or boundary_around([options])
+    context = ImportContext(options.path, boundary=boundary, encoding=options.encoding)
     context.variant = variant
     parts = _read_parts(context, True)
     if variant is not None and not context.has_variant:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.files import display_path, read_ends
+from horsemat._formats.godot.project_file import BINARY_ADVICE, BINARY_SIGNATURES, BINARY_SUFFIXES
 from horsemat._formats.registry import ARCHIVE_SUFFIX
 from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
@@ -61,11 +62,12 @@ def unread_model(path: Path, as_models: bool) -> Diagnostic:
 
 def is_godot_binary(path: Path) -> bool:
     """Tell whether a file is a Godot resource or scene in the binary format, compressed or not."""
-    is_candidate = path.suffix.lower() in (".material", ".res", ".scn")
-    return is_candidate and read_ends(str(path), 0, 4)[0] in (b"RSRC", b"RSCC")
+    is_candidate = path.suffix.lower() in BINARY_SUFFIXES
+    return is_candidate and read_ends(str(path), 0, 4)[0] in BINARY_SIGNATURES
 
 
 def godot_binary(code: Code, path: Path) -> Diagnostic:
     """Report a file for which `is_godot_binary` is true."""
-    hint = "in the Godot editor, save it as text: .tres for a resource, or .tscn for a scene"
-    return diagnostic(code, display_path(path), "horsemat does not read Godot's binary resources", hint)
+    return diagnostic(
+        code, display_path(path), "horsemat does not read Godot's binary resources", BINARY_ADVICE
+    )

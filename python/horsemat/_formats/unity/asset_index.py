@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from horsemat._base.errors import InputError
-from horsemat._base.files import folders_above, suffix_of, tidy_path
+from horsemat._base.files import folders_above, suffix_of
 from horsemat._base.image_files import IMAGE_SUFFIXES, UNDECODABLE_SUFFIXES
-from horsemat._formats.file_search import TEXTURE_FOLDERS, names_like
 from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
 from horsemat._model.boundary import Boundary
 
 from .guids import HEAD_SIZE, META_SUFFIX, guid_in
-from .project import GENERATED_FOLDERS, asset_folders_around, is_project
+from .project import GENERATED_FOLDERS, is_project
 
 _INDEXED_SUFFIXES = {
     *IMAGE_SUFFIXES,
@@ -87,20 +86,14 @@ class _Index:
 
 
 @functools.lru_cache(maxsize=4)
-def _index_of(scope: Boundary | tuple[str, ...]) -> _Index:
-    return _Index(scope.paths if isinstance(scope, Boundary) else scope)
-
-
-def _folders_near(context: ImportContext) -> tuple[str, ...]:
-    """Return the folders to index without a boundary: the project's, or else the source's and its texture folders."""
-    folder = Path(tidy_path(context.source_folder or context.path.parent))
-    beside = (folder.parent / each for name in TEXTURE_FOLDERS for each in names_like(folder.parent, name))
-    return tuple(asset_folders_around(str(folder)) or map(str, (folder, *beside)))
+def _index_of(boundary: Boundary) -> _Index:
+    return _Index(boundary.paths)
 
 
 def find_asset(context: ImportContext, guid: str) -> Path | None:
     """Find the .meta file that has a GUID."""
-    metas = _index_of(context.boundary or _folders_near(context)).find(context, guid)
+    assert context.boundary
+    metas = _index_of(context.boundary).find(context, guid)
     if not metas:
         return None
     meta = _nearest(context, metas)

@@ -14,7 +14,8 @@ HEAD_SIZE = 256
 """A .meta file has its GUID within this many bytes."""
 
 _OWN_GUID = re.compile(rb"(?:^|[\r\n])guid:[ \t]*['\"]?([0-9a-fA-F]{32})\b")
-_REFERENCE = re.compile(r"\bguid:\s*([0-9a-f]{32})\b")
+# A .meta file's own GUID starts a line, and is no reference. A Shader Graph has its references in quoted JSON.
+_REFERENCE = re.compile(r"""(?<=[ ,{"])guid\\?"?:\s*\\?"?([0-9a-f]{32})\b""")
 
 
 def guid_in(head: bytes) -> str | None:

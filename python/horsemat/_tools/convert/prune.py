@@ -2,40 +2,20 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import json
 import os
-import posixpath
-import re
 from collections.abc import Container, Iterator
-from pathlib import Path
-from urllib.parse import unquote
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
-from horsemat._base.files import display_path, files_under, folders_above
-from horsemat._formats.registry import MATERIAL_READERS
-from horsemat._formats.unity.guids import existing_guid, guids_mentioned
-from horsemat._model.shader_info import SHADER_SUFFIX
+from horsemat._base.files import display_path
+from horsemat._formats.unity.guids import existing_guid
 from horsemat._report.catalog import diagnostic
 
 from . import sidecars
 from .record import Output, Record
+from .references import find_references
 from .store import Store
-
-_UNITY_SUFFIXES = {".prefab", ".unity", ".asset"}
-_UNSEARCHED_SUFFIXES = {".glb", ".usdc", ".usdz", ".obj"}  # these are binary, or name no texture
-_DOCUMENT_SUFFIXES = {".json", SHADER_SUFFIX, *MATERIAL_READERS, *_UNITY_SUFFIXES} - _UNSEARCHED_SUFFIXES
-
-
-def _words_in(text: str) -> Iterator[str]:
-    """Yield every piece of text that may be a path, in a document of any format, valid or not."""
-    for quoted in re.findall(r'"(?:[^"\\\n]|\\.)*"', text):
-        with contextlib.suppress(ValueError):
-            yield json.loads(quoted)
-    yield from re.split(r"""["'@<>\r\n]""", text)
-    yield from text.split()
 
 
 class Pruner:
@@ -52,38 +32,7 @@ class Pruner:
 
     @functools.cached_property
     def _references(self) -> dict[str, str]:
-        """Map each GUID and case-folded path that the user's own or edited documents refer to, to one such document."""
-        references: dict[str, str] = {}
-        top = self._store.path(".")
-        # A scene file holds millions of other words, and only those that end in an output's name can matter.
-        names = {
-            posixpath.basename(relpath).casefold()
-            for record in self._store.records.values()
-            for relpath in record.outputs
-        }
-        for file in files_under(Path(top), _DOCUMENT_SUFFIXES):
-            relpath = self._store.relative(str(file))
-            output = self._store.output(relpath)
-            if not file.is_file() or (output and not self._store.is_edited(relpath, output)):
-                continue
-            try:
-                text = file.read_text("utf-8", "surrogateescape").replace("\0", "")
-            except OSError:
-                continue
-            references |= dict.fromkeys(guids_mentioned(text), relpath)
-            candidates = (
-                each.replace("\\", "/").removeprefix("res://")
-                for word in _words_in(text)
-                if "." in word
-                for each in (word, unquote(word))
-            )
-            words = {each for each in candidates if each.rpartition("/")[2].casefold() in names}
-            # A path may also be relative to the library's root, which can be any folder above.
-            for folder in folders_above(str(file)):
-                references |= {
-                    os.path.normpath(posixpath.join(folder, word)).casefold(): relpath for word in words
-                }
-        return references
+        return find_references(self._store)
 
     def _reason_to_keep(self, relpath: str, output: Output) -> str | None:
         store = self._store
@@ -94,7 +43,7 @@ class Pruner:
         user = self._references.get(store.path(relpath).casefold())
         if not user and (guid := existing_guid(store.path(relpath))):
             user = self._references.get(guid)
-        return f"{store.label(user)} uses it" if user else None
+        return f"{display_path(user)} uses it" if user else None
 
     def _reason_to_keep_material(self, relpath: str, record: Record) -> str | None:
         output = record.outputs[relpath]

@@ -1,0 +1,91 @@
+"""Finding which outputs the user's own documents refer to, anywhere in the project around an output folder."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import posixpath
+import re
+from collections.abc import Container, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from horsemat._base.files import files_under, folders_above, is_inside
+from horsemat._formats.registry import MATERIAL_READERS
+from horsemat._formats.unity.guids import guids_mentioned
+from horsemat._model.shader_info import SHADER_SUFFIX
+from horsemat._sources.confine import project_folders
+
+from .store import Store
+
+# Unity's assets refer to each other only by GUID.
+_GUID_SUFFIXES = {
+    ".mat",
+    ".meta",
+    ".prefab",
+    ".unity",
+    ".asset",
+    ".anim",
+    ".terrainlayer",
+    ".shadergraph",
+    ".vfx",
+}
+_UNSEARCHED_SUFFIXES = {".glb", ".usdc", ".usdz", ".obj"}  # these are binary, or name no texture
+_PATH_SUFFIXES = {".json", ".gd", SHADER_SUFFIX, *MATERIAL_READERS} - _UNSEARCHED_SUFFIXES - _GUID_SUFFIXES
+
+
+def _words_in(text: str) -> Iterator[str]:
+    """Yield every piece of text that may be a path, in a document of any format, valid or not."""
+    for quoted in re.findall(r'"(?:[^"\\\n]|\\.)*"', text):
+        with contextlib.suppress(ValueError):
+            yield json.loads(quoted)
+    yield from re.split(r"""["'@<>\r\n]""", text)
+    yield from text.split()
+
+
+def _paths_in(text: str, document: str, names: Container[str]) -> Iterator[str]:
+    """Yield the case-folded paths that a document may mean, of those that end in one of these file names."""
+    candidates = (
+        each.replace("\\", "/").removeprefix("res://")
+        for word in _words_in(text)
+        if "." in word
+        for each in (word, unquote(word))
+    )
+    for word in {each for each in candidates if each.rpartition("/")[2].casefold() in names}:
+        # A path may also be relative to the library's root, which can be any folder above.
+        for folder in folders_above(document):
+            yield os.path.normpath(posixpath.join(folder, word)).casefold()
+
+
+def _users_documents(store: Store) -> Iterator[Path]:
+    """Yield the documents in the output folder and its project, except for outputs that nobody has edited."""
+    top = store.path(".")
+    folders = {top, *project_folders(top)}
+    for folder in sorted(folders):
+        if any(other != folder and is_inside(folder, other) for other in folders):
+            continue
+        for file in files_under(Path(folder), _GUID_SUFFIXES | _PATH_SUFFIXES):
+            relpath = store.relative(str(file))
+            output = store.output(relpath)
+            if file.is_file() and (not output or store.is_edited(relpath, output)):
+                yield file
+
+
+def find_references(store: Store) -> dict[str, str]:
+    """Map each GUID, and each case-folded path of an output, to a document of the user's that refers to it."""
+    names = {
+        posixpath.basename(relpath).casefold()
+        for record in store.records.values()
+        for relpath in record.outputs
+    }
+    references: dict[str, str] = {}
+    for file in _users_documents(store):
+        try:
+            text = file.read_text("utf-8", "surrogateescape").replace("\0", "")
+        except OSError:
+            continue
+        is_unity = file.suffix.lower() in _GUID_SUFFIXES
+        found = guids_mentioned(text) if is_unity else _paths_in(text, str(file), names)
+        references |= dict.fromkeys(found, str(file))
+    return references
