@@ -14,18 +14,20 @@ static const int32_t QUEUE_VALUES[] = {HM_RENDER_QUEUE_BACKGROUND, HM_RENDER_QUE
 
 /* The rows are in the order of hm_state's bits. */
 const field STATE_FIELDS[] = {
-    {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES,
-     .help = "Which faces are not drawn. Default: back."},
+    {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES, .help = "Which faces are culled. Default: back."},
     {STATE(depth_test, FIELD_BOOL), .help = "Whether nearer surfaces hide this one. Default: true."},
     {STATE(depth_write, FIELD_BOOL),
      .help = "Whether this surface hides others. Default: true unless blended."},
-    {STATE(depth_func, FIELD_CHOICE), .choices = DEPTH_FUNCS, .help = "The depth test. Default: less_equal."},
-    {STATE(blend_mode, FIELD_CHOICE), .choices = BLEND_MODES, .help = "How opacity shows. Default: opaque."},
+    {STATE(depth_func, FIELD_CHOICE), .choices = DEPTH_FUNCS,
+     .help = "The comparison that the depth test uses. Default: less_equal."},
+    {STATE(blend_mode, FIELD_CHOICE), .choices = BLEND_MODES,
+     .help = "How the surface is combined with what is behind it. Default: opaque."},
     {STATE(render_queue, FIELD_INTEGER), .choices = QUEUES, .choice_values = QUEUE_VALUES, .maximum = 5000,
-     .help =
-         "Lower queues draw first. The names are 1000, 2000, 2450, 3000 and 4000. Default: by blend_mode."},
-    {STATE(cast_shadows, FIELD_BOOL), .help = "Default: true unless blended."},
-    {STATE(receive_shadows, FIELD_BOOL), .help = "Default: true."},
+     .help = "The drawing order, lowest first. The names stand for 1000, 2000, 2450, 3000 and 4000. "
+             "The default depends on blend_mode."},
+    {STATE(cast_shadows, FIELD_BOOL),
+     .help = "Whether this surface casts shadows. Default: true unless blended."},
+    {STATE(receive_shadows, FIELD_BOOL), .help = "Whether shadows fall on this surface. Default: true."},
     {0},
 };
 
