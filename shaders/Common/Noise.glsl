@@ -1,4 +1,5 @@
-// Provides noise from 0 to 1, for a Common block. It hashes integers, so every device gives the same.
+// Provides noise functions with values from 0 to 1, for a Common block. They hash integers, so every device gives the
+// same result.
 #pragma once
 
 float lattice_noise(ivec3 cell) {

@@ -1,5 +1,5 @@
-// While baking there is no camera, and triangles lie in UV space. This gives the author's code stand-ins, which follow
-// the view that was asked for, and not the tile that is being drawn.
+// While baking there is no camera, and triangles lie in UV space. This file substitutes the camera's variables in the
+// author's code, so that they follow the requested view direction and do not depend on the tile being drawn.
 
 mat4 hm_bake_clip_from_world() {
     mat4 moved = mat4(1.0);

@@ -3,7 +3,7 @@
 
 const int HM_BAKE_COVERAGE = 0, HM_BAKE_VALUES = 1;
 const int HM_BAKE_BITS_PER_CHANNEL = 24;
-const float HM_BAKE_TOLERANCE = 2e-5; // above rounding errors, and about one step of a 16-bit map
+const float HM_BAKE_TOLERANCE = 2e-5; // larger than rounding errors, and about one step of a 16-bit map
 
 vec3 hm_bake_values = vec3(0.0);
 ivec3 hm_bake_differences = ivec3(0);
@@ -33,7 +33,7 @@ void hm_bake_field(int field, vec3 value) {
     hm_bake_component(field, 2, value.z);
 }
 
-// Turns off the layers that this variant does not draw, whatever the Surface block gave them.
+// Turns off the layers that this variant does not draw, whatever values the Surface block gave them.
 void hm_drop_unused_layers(inout Surface s) {
 #ifndef HM_LAYER_CLEARCOAT
     s.clearcoat = 0.0;
@@ -67,7 +67,7 @@ void hm_drop_unused_layers(inout Surface s) {
 #endif
 }
 
-// Joins the fields that act together, since a product of averages is not the average of a product.
+// Combines the fields that multiply each other, since a product of averages is not the average of a product.
 void hm_fold_fields(inout Surface s) {
     s.emissive *= s.emissive_strength;
     s.iridescence_thickness = mix(s.iridescence_thickness_min, s.iridescence_thickness, s.iridescence_thickness_mix);
@@ -76,7 +76,7 @@ void hm_fold_fields(inout Surface s) {
     s.anisotropy_direction = 0.5 + 0.5 * hm_normalize(vec3(along, 0.0)).xy;
 }
 
-// Brings into PBR's ranges what hm_finalize_surface() leaves to the shading.
+// Clamps to PBR's ranges the fields that hm_finalize_surface() leaves for the shading code to clamp.
 void hm_clamp_fields(inout Surface s) {
     s.normal = hm_normalize(s.normal);
     s.clearcoat_normal = hm_normalize(hm_or_flat(s.clearcoat_normal));
@@ -108,7 +108,7 @@ void hm_clamp_fields(inout Surface s) {
 }
 
 #ifdef HM_BAKE_UNLIT
-// Returns the surface whose albedo is all that an unlit shader shows.
+// Returns a surface whose albedo is the colour that an unlit shader shows.
 Surface hm_unlit_surface(Surface s) {
     vec3 reflected = vec3(0.0);
     hm_ambient(s, hm_world_from_tangent(s.normal), vec3(1.0), reflected);

@@ -1,4 +1,4 @@
-// Common is compiled into every stage that has the author's code. These let it hold functions that only the
+// Common is compiled into every stage that has the author's code. These macros let it contain functions that only the
 // fragment stage calls.
 #ifndef HM_FRAGMENT
 #define dFdx(value) (0.0 * (value))

@@ -1,20 +1,21 @@
-// Says where resources bind. Vulkan needs that in the source; OpenGL 3.3 cannot have it there.
+// Defines the macros that declare bindings. SPIR-V needs bindings in the source, and GLSL 330 does not allow them
+// there.
 #ifdef VULKAN
 #define HM_BLOCK(group) layout(std140, set = group, binding = 0)
 #define HM_TEXTURE(group, slot) layout(set = group, binding = slot)
 #define HM_LOCATION(slot) layout(location = slot)
-#define HM_WINDING cw // its tessellation domain is upside down
+#define HM_WINDING cw // the tessellation domain's origin is at the top here
 #define gl_VertexID gl_VertexIndex
 #define gl_InstanceID gl_InstanceIndex
 #else
-#extension GL_ARB_shading_language_420pack : enable // for continued lines
+#extension GL_ARB_shading_language_420pack : enable // for line continuations
 #define HM_BLOCK(group) layout(std140)
 #define HM_TEXTURE(group, slot)
 #define HM_LOCATION(slot)
 #define HM_WINDING ccw
 #endif
 
-// Compilers disagree on these old names, so they are made to mean one thing.
+// Compilers disagree on these deprecated names, so each is given one meaning.
 #define texture2D texture
 #define textureCube texture
 #define gl_FragColor outputColor

@@ -1,7 +1,8 @@
-// Maps depth from OpenGL's clip space, -w to w, to a driver's 0 to w. Only the last stage before rasterising has this.
+// Maps clip-space depth from the range -w to w to the range 0 to w. It is included only in the last stage before
+// rasterising.
 vec4 hm_remap_depth(vec4 position) {
 #ifdef HM_DIRECT3D
-    position.y = -position.y; // so that row 0 is at Y = -1 there too
+    position.y = -position.y; // so that row 0 of the target is at Y = -1
 #endif
     return vec4(position.xy, 0.5 * (position.z + position.w), position.w);
 }

@@ -4,7 +4,7 @@ HM_TEXTURE(0, 1) uniform sampler2D hm_environment;
 const float HM_ROUGHEST_TILE = 8.0;
 const float HM_IRRADIANCE_TILE = 9.0;
 
-// Returns where a direction in the world lies on a tile, from 0 to 1.
+// Returns the position of a world-space direction on a tile, from 0 to 1.
 vec2 hm_octahedral(vec3 d) {
     d.xz = mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x) * d.xz;
     vec2 p = d.xz / max(abs(d.x) + abs(d.y) + abs(d.z), 1e-20);
@@ -14,7 +14,7 @@ vec2 hm_octahedral(vec3 d) {
 
 vec3 hm_read_tile(vec2 point, float tile) {
 #ifdef HM_NO_SKY
-    return vec3(0.0); // and the compiler drops all that this would have scaled
+    return vec3(0.0); // the compiler then removes everything that this would have scaled
 #else
     float span = tile < 1.5 ? 512.0 - 256.0 * tile : (tile < 2.5 ? 128.0 : 64.0);
     float row = floor((tile - 3.0) / 4.0);
@@ -36,7 +36,7 @@ int hm_key_light_limit() {
 #endif
 }
 
-// Returns a key light's direction in the world, and its radius in radians, which is 0 past the last.
+// Returns a key light's direction in world space, with its radius in radians in w. The radius is 0 past the last light.
 vec4 hm_key_light(int index) {
     vec4 disc = texelFetch(hm_environment, HM_KEY_LIGHTS + ivec2(2 * index, 0), 0);
     disc.xz = disc.xz * mat2(hm_environment_turn, -hm_environment_turn.y, hm_environment_turn.x);
@@ -53,12 +53,12 @@ vec3 hm_irradiance(vec3 n) {
     return hm_read_tile(hm_octahedral(n), HM_IRRADIANCE_TILE);
 }
 
-// Returns the environment toward `d`, blurred by a GGX lobe.
+// Returns the environment's radiance in direction `d`, blurred by a GGX lobe.
 vec3 hm_radiance(vec3 d, float alpha) {
     float level = sqrt(min(alpha, 1.0)) * HM_ROUGHEST_TILE;
     float tile = min(floor(level), HM_ROUGHEST_TILE - 1.0);
     vec2 point = hm_octahedral(d);
-    // A lobe's width goes with alpha, so the blend does too.
+    // A lobe's width is proportional to alpha, so the two tiles are blended by alpha.
     float blend = (level * level - tile * tile) / (2.0 * tile + 1.0);
     return mix(hm_read_tile(point, tile), hm_read_tile(point, tile + 1.0), blend);
 }

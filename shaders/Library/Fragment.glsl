@@ -16,14 +16,14 @@ void hm_begin_fragment() {
     normal *= hm_facing();
 }
 
-// Takes a vector from tangent space to the world. The interpolated vectors go in as they are, which is what
-// MikkTSpace bakers expect.
+// Transforms a vector from tangent space to world space. The interpolated vectors are not normalised first, which is
+// what MikkTSpace bakers expect.
 vec3 hm_world_from_tangent(vec3 v) {
     vec3 bitangent = cross(v_normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0);
     return hm_normalize(v.x * v_tangent.xyz + v.y * bitangent + v.z * v_normal) * hm_facing();
 }
 
-// Returns the background's colour at a place in clip space. `blur` is in its squares.
+// Returns the background's colour at a position in clip space. `blur` is measured in checker squares.
 vec4 hm_backdrop_at(vec2 clip, float blur) {
     vec2 squares = (0.5 + vec2(0.5, -0.5) * clip) * hm_backdrop_squares;
     vec2 width = max(fwidth(squares), 1e-3) + blur;
@@ -49,10 +49,10 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.rgb = hm_srgb_encode(HM_TONE_MAP(min(color.rgb * hm_exposure_scale, 1e9)));
 #endif
 #if defined(HM_HAS_COVERAGE)
-    if (color.a < 0.002) // it has been tested against the cutoff
+    if (color.a < 0.002) // hm_coverage has already applied the cutoff
         discard;
 #elif defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
-    color.a = hm_smooth_cutoff(color.a, cutoff); // the share of samples covered
+    color.a = hm_smooth_cutoff(color.a, cutoff); // the fraction of samples covered
     if (color.a < 0.1)
         discard;
 #elif defined(HM_BLEND_MASK)
@@ -66,7 +66,7 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
     float clear = clamp(min(min(color.r, color.g), color.b), 0.0, 1.0);
     color.a = 1.0 - clear;
 #ifdef HM_OWN_BLENDING
-    // The background is laid under later, through alpha, which has no colour. So this adds the rest of the tint.
+    // The background is composited later through alpha, which has no colour. So this adds the rest of the tint.
     hm_filter = color;
     vec4 behind = hm_screen_from_world * vec4(v_position, 1.0);
     behind = hm_backdrop_at(behind.xy / behind.w, 0.0);
@@ -74,7 +74,8 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
 #endif
 #endif
 #if defined(HM_DIRECT3D) && defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
-    // Direct3D's alpha to coverage would leave the share in alpha too, so the four samples are chosen here.
+    // Without alpha to one, alpha to coverage would also write the coverage to alpha. So this selects from the four
+    // samples itself.
     gl_SampleMask[0] = (1 << int(4.0 * color.a + 0.5)) - 1;
     color.a = 1.0;
 #endif

@@ -1,25 +1,26 @@
-// Defines what every stage knows of the frame and the object. src/shader/interface.h has the same layout in C.
+// Defines the frame's and the object's uniforms, which every stage has. src/shader/interface.h has the same layout in
+// C.
 const float HM_PI = 3.14159265358979;
 
 struct hm_Light {
-    vec4 position;    // with w = 0, the direction toward a far light
-    vec4 color;       // times intensity; w is 1 / range, or 0
-    vec4 axis;        // toward the light, along a spot's cone, times the cone's slope; w is its offset
+    vec4 position;    // for a directional light, w is 0 and xyz is the direction toward it
+    vec4 color;       // multiplied by the intensity; w is 1 / range, or 0
+    vec4 axis;        // a spot's axis, pointing back at it and scaled by the cone's slope; w is the cone's offset
     vec4 attenuation; // constant, linear, quadratic; w is a shadow texel's size, at distance 1 from a spot
-    vec4 shadow_tile; // its corners in the shadow map; all 0 for a light that casts none
+    vec4 shadow_tile; // the tile's corners in the shadow map; all 0 for a light that casts no shadow
     mat4 shadow_from_world;
 };
 
 HM_BLOCK(0) uniform hm_Frame {
     mat4 hm_clip_from_world;
-    mat4 hm_screen_from_world; // the camera's, even where the one above is a light's or a part of the image's
+    mat4 hm_screen_from_world; // always the camera's, even when the matrix above is a light's or a band's
     vec3 hm_camera_position;
     float time;
-    vec2 hm_environment_turn; // the cosine and sine of its rotation about +Y
+    vec2 hm_environment_turn; // the cosine and sine of the environment's rotation about +Y
     float hm_environment_intensity;
     int hm_light_count;
-    vec4 hm_backdrop[2]; // the background's two colours; alpha is 0 with none, and 0.5 if only glass shows them
-    vec2 hm_backdrop_squares; // across and down the image
+    vec4 hm_backdrop[2]; // the background's two colours; alpha is 0 for no background, and 0.5 if only glass shows it
+    vec2 hm_backdrop_squares; // the number of checker squares across and down the image
     float hm_exposure_scale; // for a stage that tone maps by itself
     hm_Light hm_lights[HM_MAX_LIGHTS];
 #ifdef HM_BAKE // see src/shader/bake.h
@@ -31,7 +32,7 @@ HM_BLOCK(0) uniform hm_Frame {
 };
 
 #if defined(HM_BATCHED) && defined(HM_VERTEX)
-// In a batch, the same members are instance attributes, and hm_row says where the material is in the table.
+// In a batch, the same members are instance attributes, and hm_row is the offset of the material's row in the table.
 layout(location = 6) in mat4 hm_world_from_object;
 layout(location = 10) in mat3x4 hm_normal_matrix;
 HM_LOCATION(15) flat out int hm_row;
@@ -61,21 +62,21 @@ float hm_max3(vec3 v) {
     return max(max(v.x, v.y), v.z);
 }
 
-// Returns the irradiance of a light on a surface that faces it, and the direction toward it.
+// Returns a light's irradiance on a surface that faces it, and sets `toward` to the direction of the light.
 vec3 hm_light_at(int index, vec3 point, out vec3 toward) {
     vec4 position = hm_lights[index].position, color = hm_lights[index].color, axis = hm_lights[index].axis;
     vec3 offset = position.xyz - point * position.w;
     float squared = max(dot(offset, offset), 1e-12), reach = sqrt(squared);
     vec3 direction = offset / reach;
-    toward = direction; // reading it back would make it inout in HLSL, and so read before it is set
+    toward = direction; // reading `toward` would make it inout in HLSL, and so read before it is set
     float beyond = squared * color.w * color.w;
     float window = clamp(1.0 - beyond * beyond, 0.0, 1.0);
     float cone = clamp(dot(axis.xyz, direction) + axis.w, 0.0, 1.0);
     return color.rgb * (window * cone * cone / dot(hm_lights[index].attenuation.xyz, vec3(1.0, reach, squared)));
 }
 
-// These are world-space unit vectors that point away from the surface, and the light that arrives from the first
-// source.
+// The first three are world-space unit vectors that point away from the surface. lightDir and lightColor describe the
+// first light.
 vec3 normal;
 vec3 viewDir;
 vec3 lightDir;
@@ -88,7 +89,7 @@ void hm_set_builtins() {
 }
 
 #ifdef HM_BAKE
-// While baking, the matrix takes UVs to the tile that is being drawn.
+// While baking, hm_clip_from_world maps UVs to the tile that is being drawn.
 vec4 hm_project_uv(vec2 uv) {
     return hm_clip_from_world * vec4(uv, 0.0, 1.0);
 }
@@ -103,7 +104,7 @@ vec4 hm_project() {
 #endif
 
 #if defined(HM_FRAGMENT) && defined(HM_LAYER_HEIGHT)
-// Parallax moves the coordinates that every later line reads.
+// Parallax shifts the UVs for all the code that follows.
 vec2 hm_uv_shift = vec2(0.0);
 #define v_uv (v_uv + hm_uv_shift)
 #endif

@@ -1,5 +1,5 @@
-// Takes a fragment's inputs from the texture that src/render/gbuffer_pass.c makes, in place of varyings. Its points lie
-// in 2 x 2 quads, so derivatives work as they do on a triangle.
+// Reads a fragment's inputs from the texture that src/render/gbuffer_pass.c creates, in place of varyings. Its points
+// lie in 2 x 2 quads, so derivatives work as they do on a triangle.
 #ifdef HM_VERTEX
 
 void main() {

@@ -28,8 +28,8 @@ float hm_sheen(vec3 n, vec3 l, float n_dot_v, float roughness) {
 #endif
 
 #ifdef HM_LAYER_IRIDESCENCE
-// Returns the eye's response to a cosine over wavenumber: Belcour and Barla's Gaussians for X, Y, Z and the second
-// hump of X, with lengths in micrometres.
+// Returns the eye's response to a cosine over wavenumber. It uses Belcour and Barla's Gaussians for X, Y, Z and the
+// second peak of X, with lengths in micrometres.
 vec3 hm_fringe_color(float path, vec3 shift) {
     const vec4 AREA = vec4(0.846589, 1.000219, 1.001123, 0.153868);
     const vec4 CENTER = vec4(1.6810, 1.7953, 2.2084, 2.2399);
@@ -62,7 +62,7 @@ float hm_world_thickness(Surface s) {
     return max(s.thickness, 0.0) * pow(abs(determinant(mat3(hm_world_from_object))) + 1e-30, 1.0 / 3.0);
 }
 
-// Returns the share of light that the volume's whole thickness lets through.
+// Returns the fraction of light that passes through the volume's whole thickness.
 vec3 hm_transmittance(Surface s) {
     return exp(-hm_absorption(s.attenuation_color, s.attenuation_distance) * hm_world_thickness(s));
 }

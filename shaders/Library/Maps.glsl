@@ -30,8 +30,8 @@ vec4 hm_as_color(vec4 texel, vec4 v, vec4 channel) {
     return v.w > 0.5 ? vec4(1.0 - color.rgb, color.a) : color;
 }
 
-// Reads a texel as a normal. `turn` is a 2 x 2 matrix with the factor, the convention and the UV transform's rotation
-// in it. Two-channel formats, such as BC5, have a blue of 0, and their Z follows from X and Y.
+// Reads a texel as a normal. `turn` is a 2 x 2 matrix that combines the factor, the green convention and the UV
+// transform's rotation. Two-channel formats, such as BC5, have a blue of 0, and their Z is computed from X and Y.
 vec3 hm_as_normal(vec4 texel, vec4 v, vec4 turn) {
     vec3 n = 2.0 * (v.w > 0.5 ? 1.0 - texel.xyz : texel.xyz) - 1.0;
     n.z = texel.z == 0.0 ? sqrt(max(1.0 - dot(n.xy, n.xy), 0.0)) : n.z;

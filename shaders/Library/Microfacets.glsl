@@ -1,10 +1,11 @@
 // Implements the terms of the reflection model. docs/shading.md derives each formula.
 HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
 
-// A light is a point, so a perfect mirror would never show it without this minimum.
+// Lights are points, so without this minimum a perfect mirror would show no highlight.
 const float HM_MIN_ALPHA = 0.045 * 0.045;
 
-// A refracted sample stands for more directions the further its facet is tilted, and blurs the sky by this much of that.
+// A refracted sample represents more directions the further its microfacet is tilted. It blurs the sky by this fraction
+// of the tilt.
 const float HM_TAIL_BLUR = 0.03;
 
 // Describes a GGX lobe: the tangent, bitangent and normal, and alpha along the first two.
@@ -13,7 +14,7 @@ struct hm_Lobe {
     vec2 alpha;
 };
 
-// Tips a normal back to the horizon if a normal map has turned it away from the eye.
+// Bends a normal back to the silhouette if a normal map has turned it away from the eye.
 vec3 hm_visible_normal(vec3 n) {
     return hm_normalize(n - viewDir * min(dot(n, viewDir) - 1e-3, 0.0));
 }
@@ -31,7 +32,7 @@ float hm_ggx(vec3 h, vec2 alpha) {
     return 1.0 / (HM_PI * alpha.x * alpha.y * spread * spread);
 }
 
-// Returns height-correlated Smith shadowing, over 4 (n.l)(n.v).
+// Returns height-correlated Smith shadowing, divided by 4 (n.l)(n.v).
 float hm_visibility(vec3 l, vec3 v, vec2 alpha) {
     return 0.5 / max(l.z * length(vec3(v.xy * alpha, v.z)) + v.z * length(vec3(l.xy * alpha, l.z)), 1e-12);
 }
@@ -67,14 +68,15 @@ vec3 hm_f0_between(vec3 ior, float other) {
     return contrast * contrast;
 }
 
-// Reads the BRDF table. One bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
+// Reads the BRDF table. A single bounce off GGX reflects f0 * x + f90 * y of the light, and sheen reflects z.
 vec3 hm_brdf_lookup(float n_dot_v, float roughness) {
     vec2 texel = 0.5 + 31.0 * vec2(sqrt(n_dot_v), roughness);
-    return textureLod(hm_brdf_table, min(texel, 31.5) / vec2(textureSize(hm_brdf_table, 0)), 0.0).xyz; // see Rays.glsl
+    // The table may be one corner of a larger texture: see Rays.glsl.
+    return textureLod(hm_brdf_table, min(texel, 31.5) / vec2(textureSize(hm_brdf_table, 0)), 0.0).xyz;
 }
 
-// Returns what the first bounce loses to other microfacets, and later bounces give back: a geometric series in the
-// mean Fresnel term.
+// Returns the light that the first bounce loses to other microfacets and later bounces return. It is a geometric series
+// in the mean Fresnel term.
 vec3 hm_multiple_scattering(vec3 f0, vec3 f90, vec2 shares) {
     float lost = max(1.0 - shares.x - shares.y, 0.0);
     vec3 mean = f0 + (f90 - f0) / 21.0;

@@ -1,5 +1,5 @@
-// Turns the scene's linear, premultiplied samples into the image. Each sample is tone mapped before they are
-// averaged, or one bright sample would fill its pixel and bring the jagged edge back.
+// Converts the scene's linear, premultiplied samples to the image. Each sample is tone mapped before averaging, since
+// one bright sample would otherwise dominate its pixel and undo the anti-aliasing.
 #ifdef HM_VERTEX
 
 void main() {
@@ -13,7 +13,7 @@ HM_BLOCK(0) uniform hm_Output {
     float hm_exposure_scale;
     float hm_checker_side;
     float hm_bloom;
-    float hm_first_row; // of this band of the image
+    float hm_first_row; // the first row of this band of the image
     vec2 hm_image_size;
 };
 
@@ -30,7 +30,7 @@ layout(location = 0) out vec4 hm_output_color;
 #if HM_HAS_BLOOM
 HM_TEXTURE(0, 2) uniform sampler2D hm_bloom_source;
 
-// Returns a sum of ever wider blurs, each twice the last, up to a tenth of the image.
+// Returns the mean of six blurs, each twice as wide as the one before, up to a tenth of the image.
 vec3 hm_blurred(vec2 uv) {
     vec2 size = vec2(textureSize(hm_bloom_source, 0));
     vec3 sum = vec3(0.0);

@@ -1,25 +1,25 @@
-// Follows light through the scene at high quality, from one wall to the next.
+// Traces light paths through the scene at high quality, from one surface to the next.
 #ifdef HM_RAYS
 
 struct hm_Path {
     vec3 origin, direction;
-    vec3 absorption; // of the volume that it is in
-    vec3 weight;     // the share of the light ahead that reaches the start
-    vec3 light;      // that the walls so far have given
-    float odds;      // how much likelier its choices are than they were made
-    vec3 aim;        // where it reads the sky, if it ends here
+    vec3 absorption; // the absorption of the volume that the path is in
+    vec3 weight;     // the throughput: the fraction of the light ahead that reaches the start
+    vec3 light;      // the light gathered so far
+    float odds;      // the true probability of its choices over the probability that they were sampled with
+    vec3 aim;        // the direction in which it samples the sky, if it ends here
     float blur;
-    float ior_shift; // for its colour, by dispersion
+    float ior_shift; // the change in IOR that dispersion gives its colour channel
     int walls;
-    bool is_on_opaque; // it has ended on one that it was to stop at
+    bool is_on_opaque; // it has ended on an opaque surface, as the caller asked
 };
 
 hm_Path hm_start_path(vec3 origin, vec3 direction, vec3 absorption) {
     return hm_Path(origin, direction, absorption, vec3(1.0), vec3(0.0), 1.0, direction, 0.0, 0.0, 0, false);
 }
 
-// Returns the light of the frame's lights that a wall sends back along a ray. Its gloss is dulled, or few rays would
-// find the highlights.
+// Returns the direct light that a wall reflects back along a ray. The wall's roughness is raised, since few rays would
+// find sharp highlights.
 vec3 hm_wall_lights(hm_Wall wall, vec3 position, vec3 ray, vec3 diffuse, vec3 glossy) {
     mat3 frame = hm_lobe(wall.normal, vec3(0.0), vec2(0.0)).frame;
     vec2 alpha = vec2(max(wall.alpha, 0.1));
@@ -32,8 +32,8 @@ vec3 hm_wall_lights(hm_Wall wall, vec3 position, vec3 ray, vec3 diffuse, vec3 gl
     return sum;
 }
 
-// Adds a wall's diffuse light to a path, and sends the path on by reflection or refraction. Diffuse light takes no
-// more rays: it comes from the baked occlusion. `u.z` is rescaled, so that it can make the next choice too.
+// Adds a wall's diffuse light to a path, and continues the path by reflection or refraction. Diffuse light needs no
+// more rays, since it comes from the baked occlusion. `u.z` is rescaled, so that it can also make the next choice.
 void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     vec3 facet = hm_sample_facet(wall.normal, path.direction, wall.alpha, u.xy);
     float ior = max(wall.ior + path.ior_shift, 1.0);
@@ -49,8 +49,8 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     path.light += path.weight * (wall.emission + diffuse * mix(sky, around, wall.hidden.w) +
                                  hm_wall_lights(wall, path.origin, path.direction, diffuse, glossy));
 
-    // Faint reflections are chosen more often than their share, since they may show bright lights. Deep in the
-    // glass, where few paths are left to share, all go the likelier way.
+    // Faint reflections are sampled more often than their weight, since they may show bright lights. After two bounces
+    // few paths remain, so all of them take the likelier branch.
     float share = hm_max3(glossy) / max(hm_max3(glossy) + hm_max3(through), 1e-20);
     float likelihood = path.walls < 2 ? share : step(0.5, share);
     float chance = likelihood > 0.0 && likelihood < 1.0 ? clamp(likelihood, 0.2, 0.8) : likelihood;
@@ -65,7 +65,7 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     path.origin += side * hm_ray_scene.lift;
     if (!reflects && wall.is_volume)
         path.absorption = wall.is_front ? wall.absorption : vec3(0.0);
-    // The sky is read blurred, which leaves a rough reflection no noise.
+    // The sky is sampled blurred, so that a rough reflection has no noise.
     bool is_opaque = wall.transmission == 0.0;
     path.aim = is_opaque ? mix(reflect(ray, wall.normal), wall.normal, wall.alpha) : path.direction;
     float refracted = HM_TAIL_BLUR * distance(facet, wall.normal) + 0.001 * float(path.walls);
@@ -77,7 +77,7 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     }
 }
 
-// Follows a path until it leaves the scene, grows faint or has met `most` walls.
+// Traces a path until it leaves the scene, becomes faint, or has hit `most` walls.
 void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Path path) {
     for (bool is_last = false; !is_last; path.walls++) {
         hm_Hit hit = hm_trace(path.origin, path.direction, 1e30);
@@ -94,8 +94,8 @@ void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Pat
     }
 }
 
-// Returns how far from the surface this fragment's rays start. A pixel's centre may lie past its triangle's edge, and
-// so a little off the mesh.
+// Returns the offset from the surface at which this fragment's rays start. A pixel's centre may lie beyond its
+// triangle's edge, and so slightly off the mesh.
 vec3 hm_ray_lift() {
     return normal * (hm_ray_scene.lift + 0.1 * length(fwidth(v_position)));
 }

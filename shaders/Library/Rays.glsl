@@ -1,22 +1,22 @@
-// Finds where a ray meets the scene, in the texture that src/render/ray_scene.c makes. That takes the place of the
-// BRDF table and holds it too, so that a material keeps all its texture units.
+// Intersects rays with the scene, using the texture that src/render/ray_scene.c builds. That texture replaces the BRDF
+// table and contains it, so that a material keeps all its texture units.
 #ifdef HM_RAYS
 
-const int HM_RAY_HEADER = 32, HM_RAY_NODES = 32 * 2048; // places of texels, counted along the rows
+const int HM_RAY_HEADER = 32, HM_RAY_NODES = 32 * 2048; // texel indices, counted row by row
 
-// A back face counts as this much further away, so that a front face in the same place wins.
+// A back face's distance is multiplied by this, so that a coincident front face wins.
 const float HM_BACK_FACE_BIAS = 1.001;
 
 struct hm_Hit {
-    int triangle; // the place of its first texel, or -1 if there is no hit
+    int triangle; // the index of its first texel, or -1 if there is no hit
     float distance;
     bool is_front;
-    vec2 weights; // of the second corner and the third
+    vec2 weights; // the barycentric weights of the second and third corners
 };
 
-// Describes the surface at a hit, with the mean of its material.
+// Describes the surface at a hit, with the mean parameters of its material.
 struct hm_Wall {
-    vec3 normal, face; // both turned toward the ray
+    vec3 normal, face; // both face the ray
     bool is_front, is_volume;
     vec4 hidden, walls; // as in Occlusion.glsl
     vec3 albedo, emission, absorption;
@@ -29,12 +29,12 @@ vec4 hm_ray_texel(int place) {
 
 struct hm_RayScene {
     int first_triangle;
-    float lift;          // how far above a surface a ray starts, so that it does not meet that surface
-    bool meets_all;      // whether it has every opaque object
-    bool is_fully_baked; // whether the baked occlusion knows of all that it has
+    float lift;          // how far above a surface a ray starts, so that it does not hit that surface
+    bool meets_all;      // whether rays can hit every opaque object
+    bool is_fully_baked; // whether the baked occlusion accounts for everything that rays can hit
 };
 
-hm_RayScene hm_ray_scene; // GLSL 3.30 allows only a constant here, so main sets it
+hm_RayScene hm_ray_scene; // main sets it, since GLSL 3.30 allows only constant initialisers here
 
 hm_RayScene hm_read_ray_scene() {
     vec4 header = hm_ray_texel(HM_RAY_HEADER);
@@ -49,23 +49,26 @@ void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hi
     vec3 found = vec3(dot(offset, across), dot(direction, along), dot(second, along)) / dot(first, across);
     bool is_front = dot(first, across) > 0.0;
     found.z *= is_front ? 1.0 : HM_BACK_FACE_BIAS;
-    const float OVERLAP = 1e-5; // so that rounding lets no ray between two triangles
+    const float OVERLAP = 1e-5; // so that rounding lets no ray pass between two triangles
     if (min(found.x, found.y) > -OVERLAP && found.x + found.y < 1.0 + OVERLAP && found.z > 0.0 && found.z < hit.distance)
         hit = hm_Hit(triangle, found.z, is_front, found.xy);
 }
 
-// Walks the hierarchy of src/trace/bvh.h. Neighbouring pixels each find a leaf before any tests its triangles.
+// Traverses the hierarchy of src/trace/bvh.h. To limit divergence, neighbouring pixels each find a leaf before any of
+// them tests triangles.
 hm_Hit hm_trace(vec3 origin, vec3 direction, float reach) {
     hm_Hit hit = hm_Hit(-1, reach, true, vec2(0.0));
     vec3 reciprocal = 1.0 / mix(direction, vec3(1e-20), equal(direction, vec3(0.0)));
     int node = HM_RAY_NODES, end = hm_ray_scene.first_triangle;
     while (node < end) {
-        int leaf = 0; // 8 times its first triangle, plus their count
+        int leaf = 0; // 8 times the index of its first triangle, plus the number of triangles
         while (node < end && leaf == 0) {
-            vec4 low = hm_ray_texel(node), high = hm_ray_texel(node + 1); // with the node to skip to, and the leaf
+            // low.w is the node to skip to, and high.w is the leaf.
+            vec4 low = hm_ray_texel(node), high = hm_ray_texel(node + 1);
             vec3 to_low = (low.xyz - origin) * reciprocal, to_high = (high.xyz - origin) * reciprocal;
             float enter = max(hm_max3(min(to_low, to_high)), 0.0), leave = -hm_max3(-max(to_low, to_high));
-            bool meets = enter <= min(1.00001 * leave, hit.distance); // rounding must not lose a flat box
+            // The margin keeps rounding from missing a flat box.
+            bool meets = enter <= min(1.00001 * leave, hit.distance);
             leaf = meets ? int(high.w) : 0;
             node = meets ? node + 2 : int(low.w);
         }
@@ -76,7 +79,8 @@ hm_Hit hm_trace(vec3 origin, vec3 direction, float reach) {
     return hit;
 }
 
-// Reads the surface at a hit. A material whose mean is unknown is the scene's only one, and `own` stands for it.
+// Reads the surface at a hit. If the texture has no mean parameters for the material, that is the scene's only
+// material, and `own` is used instead.
 hm_Wall hm_read_wall(hm_Hit hit, vec3 direction, Surface own) {
     hm_Wall wall;
     vec4 normals[3] = vec4[](hm_ray_texel(hit.triangle + 3), hm_ray_texel(hit.triangle + 4), hm_ray_texel(hit.triangle + 5));

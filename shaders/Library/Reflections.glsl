@@ -1,8 +1,8 @@
-// Computes the environment as a GGX lobe sees it: the mean radiance, weighted by the lobe.
+// Computes the environment's mean radiance, weighted by a GGX lobe.
 #ifdef HM_TRUE_LOBE
 
 #ifdef HM_LAYER_TRANSMISSION
-const int HM_LOBE_STRIDE = 8; // glass reflects little, and spends its samples on what shows through
+const int HM_LOBE_STRIDE = 8; // glass reflects little, so its samples are spent on transmission
 #else
 const int HM_LOBE_STRIDE = 1;
 #endif
@@ -17,10 +17,10 @@ void hm_add_lobe_sample(hm_Lobe lobe, vec3 f0, vec3 f90, vec3 l, vec3 v, float t
     weights += weight;
 }
 
-// Integrates the lobe over the environment. Half the samples follow the lobe and half the light, joined by the
-// balance heuristic. Dividing by the summed weights leaves no noise where the light is even.
+// Integrates the lobe over the environment. Half the samples are drawn from the lobe and half from the environment,
+// combined by the balance heuristic. Dividing by the summed weights removes all noise where the light is uniform.
 vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
-    // Each of a pixel's four parts takes its own quarter of the samples. A mirror needs few, as does a lobe that is black.
+    // Each of a pixel's four subpixels takes its own quarter of the samples. A mirror or a black lobe needs fewer.
     int stride = lobe.alpha.x < 1e-3 || hm_max3(f0 + f90) == 0.0 ? 8 : HM_LOBE_STRIDE, count = HM_BRIGHT_COUNT / 4 / stride;
     lobe.alpha = max(lobe.alpha, 1e-3);
     vec3 v = viewDir * lobe.frame, light = vec3(0.0), weights = vec3(0.0);
@@ -35,7 +35,7 @@ vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
 
 #else
 
-// Describes the lookup that stands in for a GGX lobe. tools/fit_reflections.py fits the constants below.
+// Describes the lookup that approximates a GGX lobe. tools/fit_reflections.py fits the constants below.
 struct hm_RoundLobe {
     vec3 direction;
     float alpha;
@@ -52,7 +52,8 @@ hm_RoundLobe hm_round_lobe(vec3 n, float alpha, float pixel_blur) {
     return hm_RoundLobe(mix(n, reflect(-viewDir, n), lean), min(sqrt(alpha * alpha + pixel_blur), 1.0));
 }
 
-// Returns the share of a lobe that is better read as irradiance, which has the surface's own horizon.
+// Returns the fraction of a lobe that is better approximated by irradiance, which is cut off at the surface's own
+// horizon.
 float hm_matte_share(float n_dot_v, float alpha) {
     const float MATTE = 3.32, MATTE_ROUGH = 1.68, MATTE_HEAD_ON = -1.38;
     return alpha * alpha * (1.0 - alpha) * (MATTE + MATTE_ROUGH * alpha + MATTE_HEAD_ON * n_dot_v);
@@ -65,18 +66,18 @@ float hm_tile_tail(float alpha) {
     return alpha * (ends.x + ends.y) - ends.x * ends.y;
 }
 
-// Returns the GGX distribution over alpha^2 / pi, with a peak that is flat out to a squared angle of `core`.
+// Returns the GGX distribution divided by alpha^2 / pi, with a peak that is flat out to a squared angle of `core`.
 float hm_flattened_ggx(float alpha_squared, float n_dot_h_squared, float core) {
     float spread = mix(1.0, alpha_squared, n_dot_h_squared);
     return 1.0 / (spread * spread + core * core);
 }
 
-// A round lobe has the wrong tail: it reaches below the horizon, and is not stretched. That shows under small, bright
-// lights, so this swaps what it took from each key light for what the true lobe takes. The peak, which shows a light's
-// shape, is left to the lookup.
+// A round lobe has the wrong tail: it reaches below the horizon, and is not stretched. That is visible under small,
+// bright lights. So this replaces each key light's contribution to the lookup with its contribution to the true lobe.
+// The peak, which shows a light's shape, still comes from the lookup.
 vec3 hm_correct_key_lights(hm_Lobe lobe, hm_RoundLobe lookup, float matte, vec3 radiance) {
     const float CORE_RADIUS = 0.23, CORE_ALPHA = 0.35, DUSK = 0.15, LEAST_KEPT = 0.12;
-    const float FADE = 0.15; // PREFILTER_FADE
+    const float FADE = 0.15; // PREFILTER_FADE in the C code
     const vec3 TILE_SCALE = vec3(0.99, 0.29, 1.63);
     vec3 n = lobe.frame[2];
     float alpha = lobe.alpha.y, n_dot_v = clamp(dot(n, viewDir), 1e-4, 1.0), tail = hm_tile_tail(lookup.alpha);
@@ -105,12 +106,12 @@ vec3 hm_correct_key_lights(hm_Lobe lobe, hm_RoundLobe lookup, float matte, vec3 
 }
 
 vec3 hm_reflection(hm_Lobe lobe, vec3 f0, vec3 f90) {
-    // A pixel sees a spread of directions, which blurs the reflection as roughness would.
+    // A pixel covers a range of directions, which blurs the reflection as roughness would.
     vec3 n = lobe.frame[2], mirror = reflect(-viewDir, n), across = dFdx(mirror), down = dFdy(mirror);
     float pixel_blur = min(0.005 * (dot(across, across) + dot(down, down)), 0.01);
     float matte = hm_matte_share(dot(n, viewDir), lobe.alpha.y);
 #ifdef HM_LAYER_ANISOTROPY
-    // A row of round lobes along the tangent, each wide enough to meet the next.
+    // Sum a row of round lobes along the tangent, each wide enough to meet the next.
     const int COUNT = 12;
     float stretch = sqrt(max(lobe.alpha.x * lobe.alpha.x - lobe.alpha.y * lobe.alpha.y, 0.0));
     vec4 sum = vec4(0.0);

@@ -1,13 +1,13 @@
-// Draws the samples of high quality, at which a pixel is shaded in four parts.
+// Generates the samples for high quality, at which each pixel is shaded as four subpixels.
 #if defined(HM_TRUE_LOBE) || defined(HM_RAYS)
 
-// Returns where one of this part's `count` samples comes among those of the whole pixel.
+// Converts the index of a subpixel's sample to its index among the samples of the whole pixel.
 int hm_sample_order(int index) {
     ivec2 pixel = ivec2(gl_FragCoord.xy);
     return 4 * index + pixel.x % 2 + 2 * (pixel.y % 2);
 }
 
-// Returns a point of a lattice in the unit cube. The four parts share the lattice, and each pixel shifts it.
+// Returns a point of a lattice in the unit cube. The four subpixels share the lattice, and each pixel shifts it.
 vec3 hm_sample_point(int index, int count) {
     vec2 pixel = floor(0.5 * gl_FragCoord.xy);
     vec3 shift = fract(pixel * mat3x2(0.7548777, 0.5698403, 0.2469796, 0.4450419, 0.8191725, 0.6710436));
@@ -15,7 +15,7 @@ vec3 hm_sample_point(int index, int count) {
     return vec3(fract(0.618034 * order + shift.x), (order + shift.y) / float(4 * count), fract(0.4142136 * order + shift.z));
 }
 
-// Returns a point for the next bounce, from the first two numbers of the last. Whole multiples keep it evenly spread.
+// Derives a point for the next bounce from the last one. Integer multiples keep the points evenly distributed.
 vec2 hm_next_point(vec2 u) {
     return fract(u * mat2(7.0, 12.0, 4.0, 9.0) + 0.37);
 }
@@ -28,14 +28,14 @@ vec3 hm_sample_visible_normal(vec3 v, vec2 alpha, vec2 u) {
     return hm_normalize(vec3(h.xy * alpha, h.z));
 }
 
-// Samples the microfacet that a ray meets on a surface that faces it.
+// Samples the microfacet normal that a ray hits on a surface that faces it.
 vec3 hm_sample_facet(vec3 n, vec3 ray, float alpha, vec2 u) {
     mat3 frame = hm_lobe(n, vec3(0.0), vec2(0.0)).frame;
     vec3 v = -ray * frame;
     return frame * hm_sample_visible_normal(vec3(v.xy, max(v.z, 1e-3)), vec2(max(alpha, 1e-5)), u);
 }
 
-// Returns how densely hm_sample_visible_normal gives a direction, once the view is reflected in it.
+// Returns the probability density of a direction that reflects the view in a normal from hm_sample_visible_normal.
 float hm_reflection_density(vec3 l, vec3 v, vec2 alpha) {
     return 0.5 * hm_ggx(hm_normalize(l + v), alpha) / (v.z + length(vec3(v.xy * alpha, v.z)));
 }
@@ -54,7 +54,7 @@ vec4 hm_bright_direction(int index) {
     return found;
 }
 
-// Returns how densely those directions lie where the environment has this radiance.
+// Returns the probability density of those directions where the environment has this radiance.
 float hm_bright_density(vec3 radiance, float total) {
     return dot(radiance, vec3(1.0)) / max(total * hm_environment_intensity, 1e-30);
 }

@@ -1,22 +1,22 @@
-// Stacks the lobes. From the top: clearcoat, sheen, the microfacets, and under them diffuse or transmitted light.
+// Combines the lobes. From the top, they are clearcoat, sheen, the microfacets, and diffuse or transmitted light.
 
 struct hm_Reflected {
-    vec3 diffuse; // from under the surface
+    vec3 diffuse; // the light from under the surface
     vec3 specular;
 };
 
-// Holds what all lights share at one point.
+// Holds the terms that all lights share at one point.
 struct hm_Shading {
     vec3 n;
     float n_dot_v;
     hm_Lobe lobe;
     vec3 f0, f90;
-    // These are shares of the light that reaches the microfacets.
+    // These are fractions of the light that reaches the microfacets.
     vec3 glossy;    // leaves after one bounce
-    vec3 scattered; // after several
+    vec3 scattered; // leaves after several bounces
     vec3 entering;  // goes under the surface, and is not absorbed there
     vec3 through;   // comes from behind, by diffuse transmission
-    // These are shares of all the light.
+    // These are fractions of all the light.
     float coat;
     vec3 sheen;
     float base; // reaches the microfacets
@@ -65,7 +65,7 @@ void hm_split_base_energy(Surface s, inout hm_Shading shading) {
 }
 
 hm_Shading hm_prepare_shading(Surface s, vec3 n) {
-    // Every member is set before the struct is passed on, since Direct3D's FXC insists on that.
+    // Every member is set before the struct is passed on, since the HLSL compiler FXC requires that.
     hm_Shading shading;
     shading.n = hm_visible_normal(n);
     shading.n_dot_v = clamp(dot(shading.n, viewDir), 1e-4, 1.0);
@@ -99,7 +99,7 @@ vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
     leaving *= 1.0 - clamp(s.diffuse_transmission, 0.0, 1.0);
 #endif
 #ifdef HM_LAYER_TRANSMISSION
-    // A light behind a thin wall shows as its mirror image in front would.
+    // A light behind a thin wall is treated as its mirror image in front of the wall.
     float specular = hm_specular_term(hm_Lobe(shading.lobe.frame, vec2(hm_transmission_alpha(s))), reflect(l, shading.n));
     leaving = mix(leaving, specular * hm_transmittance(s), clamp(s.transmission, 0.0, 1.0));
 #endif
@@ -129,7 +129,7 @@ void hm_add_light(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Re
     sum.diffuse += light * shading.base * entering * hm_diffuse_from_light(s, shading, l);
 }
 
-// Adds what a light sends through the object. It enters elsewhere, so `light` is without this point's shadow.
+// Adds the light that passes through the object. It enters elsewhere, so `light` excludes this point's shadow.
 void hm_add_light_from_inside(Surface s, hm_Shading shading, int index, vec3 l, vec3 light, inout hm_Reflected sum) {
 #ifdef HM_LAYER_DIFFUSE_TRANSMISSION
     sum.diffuse += light * shading.base * shading.through * hm_back_irradiance(s, shading.n, index, l) / HM_PI;
@@ -161,7 +161,7 @@ vec3 hm_diffuse_from_environment(Surface s, hm_Shading shading, vec3 irradiance)
     return leaving;
 }
 
-// Returns the share of light that each lobe reflects.
+// Returns the fraction of light that each lobe reflects.
 hm_Incoming hm_lobe_shares(hm_Shading shading) {
     return hm_Incoming(shading.base * (shading.entering + shading.scattered) + shading.sheen,
                        shading.base * shading.glossy, vec3(shading.coat));
@@ -176,7 +176,8 @@ void hm_add_environment(Surface s, hm_Shading shading, inout hm_Reflected sum) {
     float open = 1.0;
 #if defined(HM_OCCLUSION) || defined(HM_RAYS)
     open = hm_occlude(s, shading.lobe, shading.coat_lobe, shares, light);
-    // An `ao` map may have been baked from the same walls, so it only takes what they have not.
+    // An `ao` map may have been baked from the same geometry, so it applies only where it is darker than that
+    // occlusion.
     s.ao = min(s.ao / max(open, 1e-3), 1.0);
 #endif
     sum.specular += shares.glossy * light.glossy * hm_specular_occlusion(shading.n_dot_v, shading.lobe.alpha.y, s.ao) +

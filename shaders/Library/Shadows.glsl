@@ -7,11 +7,11 @@ float hm_shadow_at(int index, vec3 place, vec3 n, vec3 toward) {
     vec4 tile = hm_lights[index].shadow_tile, position = hm_lights[index].position;
     if (tile.z == 0.0)
         return 1.0;
-    // Looking from just off the surface keeps it from shadowing itself, and unlike a bias in depth does not
-    // part a shadow from its caster. The lift clears the filter's reach, and is next to none under a light overhead.
+    // Offsetting the point along its normal prevents shadow acne and, unlike a depth bias, does not detach a shadow
+    // from its caster. The offset clears the filter's radius, and is almost zero under a light overhead.
     float texel = hm_lights[index].attenuation.w * length(position.xyz - place * position.w);
     mat4 shadow_from_world = hm_lights[index].shadow_from_world;
-    float sine = length(cross(n, normalize(transpose(shadow_from_world)[2].xyz))); // against the map's axis
+    float sine = length(cross(n, normalize(transpose(shadow_from_world)[2].xyz))); // of the angle to the map's axis
     vec3 lifted = place + n * sign(dot(n, toward)) * texel * (0.3 + 2.9 * sine);
     vec4 point = shadow_from_world * vec4(lifted, 1.0);
     point.xyz /= max(point.w, 1e-20);

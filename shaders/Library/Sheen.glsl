@@ -1,7 +1,7 @@
-// Computes the environment as the sheen lobe sees it: the mean radiance, weighted by the lobe.
+// Computes the environment's mean radiance, weighted by the sheen lobe.
 #ifdef HM_LAYER_SHEEN
 
-// Holds what the lobe's values for all directions share.
+// Holds the terms of the sheen lobe that do not depend on the light's direction.
 struct hm_SheenLobe {
     vec3 n;
     float n_dot_v;
@@ -16,7 +16,8 @@ hm_SheenLobe hm_sheen_lobe(vec3 n, float n_dot_v, float roughness) {
                         (2.0 + 1.0 / alpha) / (8.0 * HM_PI * n_dot_v * albedo));
 }
 
-// Returns hm_sheen over its integral. It runs in loops, so a ratio stands in for the fit of the light's shadowing.
+// Returns hm_sheen divided by its integral. It runs in loops, so a cheap ratio approximates the fit of the light's
+// shadowing.
 float hm_sheen_weight(hm_SheenLobe lobe, float n_dot_l, float v_dot_l) {
     float rise = n_dot_l + lobe.n_dot_v, sine_squared = 1.0 - rise * rise / max(2.0 + 2.0 * v_dot_l, 1e-6);
     float low = n_dot_l + 0.015, visible = low / (low * (1.0 + lobe.view_lambda) + (1.03 - low) * lobe.middle_lambda);
@@ -25,7 +26,8 @@ float hm_sheen_weight(hm_SheenLobe lobe, float n_dot_l, float v_dot_l) {
 
 #ifdef HM_TRUE_LOBE
 
-// Adds one sample's weighted radiance and its weight to `sum`, and to `dim` in so far as it is not a bright light.
+// Adds one sample's weighted radiance and its weight to `sum`. It also adds them to `dim`, with less weight the
+// brighter the sample is.
 void hm_add_sheen_sample(hm_SheenLobe lobe, vec3 l, float total, inout vec4 sum, inout vec4 dim) {
     vec3 radiance = hm_read_tile(hm_octahedral(l), 0.0);
     float area = 1.0 / (0.5 / HM_PI + hm_bright_density(radiance, total));
@@ -34,7 +36,8 @@ void hm_add_sheen_sample(hm_SheenLobe lobe, vec3 l, float total, inout vec4 sum,
     dim += weighted * area * area;
 }
 
-// Half the samples cover the hemisphere evenly and half follow the light, joined by the balance heuristic.
+// Half the samples cover the hemisphere uniformly and half are drawn from the environment, combined by the balance
+// heuristic.
 vec3 hm_sheen_radiance(vec3 n, float n_dot_v, float roughness) {
     const int COUNT = 16, STRIDE = HM_BRIGHT_COUNT / (4 * COUNT);
     hm_SheenLobe lobe = hm_sheen_lobe(n, n_dot_v, roughness);
@@ -47,8 +50,8 @@ vec3 hm_sheen_radiance(vec3 n, float n_dot_v, float roughness) {
         hm_add_sheen_sample(lobe, frame * even, bright.w, sum, dim);
         hm_add_sheen_sample(lobe, bright.xyz, bright.w, sum, dim);
     }
-    // Dividing by the summed weights leaves no noise where the light is even, but adds some to bright lights. So only
-    // the background is divided, and the rest is summed as its difference from that.
+    // Dividing by the summed weights removes all noise where the light is uniform, but adds noise to bright lights. So
+    // only the dim background is divided, and the rest is summed as its difference from that background.
     vec3 background = dim.rgb / max(dim.w, 1e-30);
     return max(background + (sum.rgb - background * sum.w) / float(COUNT), 0.0);
 }
@@ -62,8 +65,9 @@ float hm_sheen_disc_weight(hm_SheenLobe lobe, vec4 disc) {
     return smoothstep(0.0, 1.0, risen) * hm_sheen_weight(lobe, dot(lobe.n, center), dot(viewDir, center));
 }
 
-// A cosine lobe stands in for the sheen's. It leans to the eye's side of the horizon, and further for a smooth sheen.
-// It is too blunt for small, bright lights, so each key light is taken out of it and goes through the true lobe.
+// A cosine lobe approximates the sheen lobe. It leans toward the eye's side of the horizon, and further for a smooth
+// sheen. It is too wide for small, bright lights, so each key light is subtracted from it and evaluated with the true
+// lobe.
 vec3 hm_sheen_radiance(vec3 n, float n_dot_v, float roughness) {
     hm_SheenLobe lobe = hm_sheen_lobe(n, n_dot_v, roughness);
     vec3 axis = hm_normalize(viewDir + (0.1 + 1.6 * roughness - n_dot_v) * n);

@@ -1,4 +1,4 @@
-// Implements the main of every stage but a Surface shader's fragment stage. hm_stage() is the author's statements, or
+// Implements main for every stage except a Surface shader's fragment stage. hm_stage() is the author's statements, or
 // the author's own main.
 void main() {
 #if defined(HM_VERTEX)

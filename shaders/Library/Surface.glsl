@@ -95,12 +95,12 @@ vec3 hm_or_flat(vec3 n) {
     return dot(n, n) > 0.0 ? n : HM_FLAT;
 }
 
-// Adds the detail maps, and brings back into range what factors and authors' code may have taken out.
+// Applies the detail maps, and clamps the values that factors or the author's code may have put out of range.
 void hm_finalize_surface(inout Surface s) {
 #ifdef HM_LAYER_DETAIL
     s.albedo *= mix(vec3(1.0), 2.0 * s.detail_albedo, s.detail_mask);
     s.roughness += (s.detail_roughness - 0.5) * s.detail_mask;
-    // The detail is turned by the rotation that takes flat to the base normal.
+    // The detail normal is turned by the rotation that takes the flat normal to the base normal.
     vec3 base = hm_normalize(hm_or_flat(s.normal)) + HM_FLAT;
     vec3 detail = mix(HM_FLAT, hm_normalize(s.detail_normal), s.detail_mask) * vec3(-1.0, -1.0, 1.0);
     s.normal = base * dot(base, detail) / max(base.z, 1e-6) - detail;

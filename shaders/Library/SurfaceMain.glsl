@@ -63,8 +63,8 @@ vec3 hm_view(Surface s) {
 }
 
 #ifdef HM_LAYER_HEIGHT
-// Follows the line of sight down through the height field, and shifts the UVs to where it lands. Of each run of the
-// Surface block, the compiler keeps only what the height needs.
+// Marches the view ray down through the height field, and shifts the UVs to where it hits. For each step, the compiler
+// keeps only the part of the Surface block that computes the height.
 void hm_apply_parallax() {
     const int STEPS = 20;
     vec3 view = vec3(dot(viewDir, hm_world_from_tangent(vec3(1.0, 0.0, 0.0))),

@@ -1,7 +1,7 @@
-// Finds with rays how the scene shades and lights this point, at high quality.
+// Traces rays to find the occlusion and indirect light at this point, at high quality.
 //
-// The rays only say what share of the sky's light is left under each lobe, and what walls add. The sky's light itself
-// is known without them, so a point that nothing hides has no noise.
+// The rays estimate only the unoccluded fraction of the sky's light under each lobe, and the light that walls add. The
+// sky's light itself is computed without them, so an unoccluded point has no noise.
 #ifdef HM_RAYS
 
 #ifdef HM_LAYER_TRANSMISSION
@@ -14,10 +14,10 @@ const int HM_LOBE_RAYS = 7, HM_LIGHT_RAYS = 8;
 struct hm_RaySums {
     mat3 sky, open_sky, walls;
     vec3 weights;
-    float open; // of the diffuse lobe's weight
+    float open; // the unoccluded part of the diffuse lobe's weight
 };
 
-// Returns a direction in one of the lobes, each of which has its `chances` of the lattice's points.
+// Samples a direction from one of the three lobes, which are chosen with the probabilities in `chances`.
 vec3 hm_sample_lobes(hm_Lobe base, hm_Lobe coat, vec3 chances, vec3 u) {
     int lobe = u.y < chances.x ? 0 : u.y < chances.x + chances.y || chances.z == 0.0 ? 1 : 2;
     u.y = clamp((u.y - vec3(0.0, chances.x, chances.x + chances.y)[lobe]) / max(chances[lobe], 1e-9), 0.0, 1.0);
@@ -28,7 +28,7 @@ vec3 hm_sample_lobes(hm_Lobe base, hm_Lobe coat, vec3 chances, vec3 u) {
     return frame * reflect(-v, hm_sample_visible_normal(v, max(lobe == 1 ? base.alpha : coat.alpha, 1e-3), u.xy));
 }
 
-// Returns a GGX lobe's value in a direction, and how densely it is sampled there.
+// Returns a GGX lobe's value in a direction, and the probability density of sampling that direction.
 vec2 hm_weigh_lobe(hm_Lobe lobe, vec3 direction) {
     vec2 alpha = max(lobe.alpha, 1e-3);
     vec3 l = direction * lobe.frame, v = viewDir * lobe.frame;
@@ -54,8 +54,8 @@ vec3 hm_leave_crease(vec3 point, float pixel_size) {
     return is_behind ? point + viewDir * (reach - hit.distance) : point;
 }
 
-// Shades the light by what rays find, and returns the share of the sky that is left. Rays follow the lobes and the
-// sky's brightness, and are joined by the balance heuristic.
+// Applies ray-traced occlusion to `light`, and returns the visible fraction of the sky. Rays are drawn from the lobes
+// and from the environment, and combined by the balance heuristic.
 float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
     vec3 chances = sqrt(vec3(hm_max3(shares.diffuse), hm_max3(shares.glossy), hm_max3(shares.coat)));
     chances /= max(chances.x + chances.y + chances.z, 1e-20);
@@ -85,7 +85,7 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
         density += float(HM_LIGHT_RAYS) * hm_bright_density(sky, bright.w);
 #endif
         vec3 weights = vec3(lobes[0].x, lobes[1].x, lobes[2].x) / max(density, 1e-20);
-        // A normal map may send a ray into the surface. The other rays then stand for it.
+        // A normal map may send a ray into the surface. That ray gets no weight.
         weights *= step(0.02, dot(normal, direction));
 
         hm_Path path = hm_start_path(origin, direction, vec3(0.0));

@@ -5,8 +5,8 @@
 HM_TEXTURE(0, 4) uniform sampler2D hm_scene_color; // the opaque part of the image, premultiplied
 #endif
 
-// Describes the volume behind a fragment. With no rays, it is a slab where the surface is flat, and a ball where it
-// curves.
+// Describes the volume behind a fragment. Without ray tracing, it is modelled as a slab where the surface is flat, and
+// as a sphere where it curves.
 struct hm_Volume {
     float ior, specular, alpha, thickness, roundness;
     vec3 absorption;
@@ -22,15 +22,16 @@ vec2 hm_on_screen(vec3 point) {
     return clip.xy / max(clip.w, 1e-6);
 }
 
-// Lays the background over the sky, for light that arrives along a direction from `seen` in the image. The background
-// is a card behind the subject. Light that is bent far enough comes from past its edge, which is what outlines glass.
+// Composites the background over the sky, for light that arrives along `direction` from the image position `seen`. The
+// background is a card behind the subject. Light that is bent far enough comes from beyond its edge, which gives glass
+// its outline.
 vec3 hm_over_sky(vec3 sky, vec2 seen, vec3 direction, float blur) {
     vec4 backdrop = hm_backdrop_at(seen, 10.0 * blur);
     float on_card = backdrop.a > 0.0 ? smoothstep(0.5, 0.95, -dot(direction, viewDir)) : 0.0;
     return mix(sky, backdrop.rgb, on_card);
 }
 
-// Returns the opaque objects at a place in the image, premultiplied.
+// Returns the premultiplied colour of the opaque objects at a position in the image.
 vec4 hm_scene_through(vec2 seen, float blur) {
     vec4 scene = vec4(0.0);
 #ifdef HM_SCENE_COLOR
@@ -44,7 +45,7 @@ vec4 hm_scene_through(vec2 seen, float blur) {
     return scene;
 }
 
-// Returns a microfacet's normal where rough glass is sampled, and otherwise the surface's. It moves `u` on.
+// Returns a sampled microfacet normal at high quality, and otherwise the surface's normal. It advances `u`.
 vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, inout vec2 u) {
 #ifdef HM_TRUE_LOBE
     vec2 point = u;
@@ -55,8 +56,9 @@ vec3 hm_volume_facet(hm_Volume volume, vec3 n, vec3 ray, inout vec2 u) {
 #endif
 }
 
-// Returns the GGX alpha that blurs the sky as crossing the volume does. Tilting a facet bends the ray by `bend` of that
-// angle, where a mirror would bend it by twice. A ball refocuses most of what the first surface scatters.
+// Returns the GGX alpha that blurs the sky as much as crossing the volume does. Tilting a microfacet bends the ray by
+// `bend` times that angle, where a mirror would bend it by twice the angle. A sphere refocuses most of what the first
+// surface scatters.
 float hm_volume_blur(hm_Volume volume, float n_dot_v) {
     if (volume.thickness == 0.0)
         return 0.5 * volume.alpha * min(2.0 * volume.ior - 2.0, 1.0);
@@ -68,7 +70,7 @@ float hm_volume_blur(hm_Volume volume, float n_dot_v) {
 #endif
 }
 
-// Returns the light that comes through the slab or the ball, directly and after one or two reflections inside it.
+// Returns the light that comes through the slab or the sphere, directly and after one or two internal reflections.
 vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
     float blur = hm_volume_blur(volume, dot(n, viewDir));
     vec3 facet = hm_volume_facet(volume, n, -viewDir, u), ray = refract(-viewDir, facet, 1.0 / volume.ior);
@@ -87,13 +89,13 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
         ray = reflect(ray, facet);
         outside = outside == vec3(0.0) ? ray : outside;
 
-        // A pixel sees a spread of directions, which blurs the sky as roughness would.
+        // A pixel covers a range of directions, which blurs the sky as roughness would.
         float spread = blur;
 #ifndef HM_TRUE_LOBE
         spread = sqrt(blur * blur + min(0.005 * (dot(dFdx(outside), dFdx(outside)) + dot(dFdy(outside), dFdy(outside))), 0.01));
 #endif
         vec3 behind = hm_radiance(outside, spread);
-        if (i == 0) { // what is behind is taken to be as far from the glass as the glass is thick
+        if (i == 0) { // objects are assumed to be one thickness behind the glass
             vec2 seen = hm_on_screen(position + outside * volume.thickness);
             vec4 scene = hm_scene_through(seen, blur);
             behind = scene.rgb + (1.0 - scene.a) * hm_over_sky(behind, seen, outside, blur);
@@ -106,8 +108,8 @@ vec3 hm_through_volume(hm_Volume volume, vec3 n, vec2 u) {
 }
 
 #ifdef HM_RAYS
-// Returns the light of one path through the scene's own glass, times its odds, and then those. It is `untraced` if the
-// mesh has no far side.
+// Traces one path through the scene's glass. Returns its light times its weight in rgb, and its weight in alpha. The
+// light is `untraced` if the mesh has no far side.
 vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, vec3 untraced) {
     bool is_volume = volume.thickness > 0.0 && hm_facing() > 0.0;
     vec3 facet = hm_sample_facet(n, -viewDir, volume.alpha, u.xy);
@@ -141,7 +143,7 @@ const int HM_VOLUME_SAMPLES = 3;
 const int HM_VOLUME_SAMPLES = 1;
 #endif
 
-// Returns the light that comes through the volume, less what that absorbs.
+// Returns the light that comes through the volume, after absorption.
 vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     float ior = clamp(s.ior, 1.0, 100.0), thickness = hm_world_thickness(s);
     float curvature = length(fwidth(normal)) / max(length(fwidth(v_position)), 1e-20);

@@ -1,9 +1,9 @@
 /* Shades a G-buffer on the CPU, and resolves the colours into pixels.
 
-   The GLSL in shaders/Library is the definition. This follows it for PBR's base model with parallax, and for
-   Unlit, and each function names the one that it follows. It is written once over the vectors of cpu/lanes.h,
-   and built for each width. Every width gives the same bytes, since none uses FMA or an approximate
-   instruction. */
+   The GLSL in shaders/Library is the reference. These kernels implement PBR's base model with parallax, and
+   Unlit, and each function names the GLSL function that it matches. They are written once over the vectors of
+   cpu/lanes.h, and compiled for each vector width. Every width gives the same bytes, since none uses FMA or
+   an approximate instruction. */
 #pragma once
 
 #include "cpu/material.h"
@@ -15,16 +15,16 @@ typedef struct cpu_lighting {
     const image *brdf_table;
 } cpu_lighting;
 
-/* Holds what Library/Output.glsl is given. */
+/* Holds the inputs of the output pass, as in Library/Output.glsl. */
 typedef struct cpu_output {
     image target; /* RGBA, as HM_SAMPLE_U8 or HM_SAMPLE_F32 */
     hm_tone_map tone_map;
-    bool is_data; /* so it gets no sRGB curve */
+    bool is_data; /* if set, the sRGB curve is not applied */
     float exposure_scale, checker_side, background[2][4];
-    float *sums; /* room for four numbers for each pixel of a G-buffer */
+    float *sums; /* scratch memory: four floats for each pixel of a G-buffer */
 } cpu_output;
 
-/* Gives the linear colour and the straight alpha of each lane of a block. */
+/* Computes the linear colour and the straight alpha of each lane of a block. */
 typedef void block_shader(const void *user, const gbuffer *gbuffer, size_t block, block_plane colors[4]);
 
 typedef struct cpu_kernels {
@@ -36,8 +36,8 @@ typedef struct cpu_kernels {
     void (*resolve)(const cpu_output *output, const gbuffer *gbuffer, block_shader *shade, const void *user);
 } cpu_kernels;
 
-/* The wider two are for AVX2 and AVX-512, and may be called only where core/cpu.h finds those. */
+/* CPU_KERNELS_8 needs AVX2, and CPU_KERNELS_16 needs AVX-512. Check for those with core/cpu.h. */
 extern const cpu_kernels CPU_KERNELS_4, CPU_KERNELS_8, CPU_KERNELS_16;
 
-/* Returns the widest kernels that this processor runs, or NULL in a build with no vector types. */
+/* Returns the widest kernels that this processor supports, or NULL in a build with no vector types. */
 const cpu_kernels *cpu_kernels_best(void);

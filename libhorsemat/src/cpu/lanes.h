@@ -25,10 +25,10 @@ typedef float float_texel UNALIGNED_VECTOR(16);
 #include <immintrin.h>
 #endif
 
-/* A block's plane is this many vectors, of which each corner of its quads has CORNER_VECTORS. */
+/* A block's plane is VECTORS vectors long, and each quad corner takes CORNER_VECTORS of them. */
 enum { VECTORS = BLOCK_LANES / LANES, CORNER_VECTORS = BLOCK_QUADS / LANES };
 
-/* These hold a number for each lane of a block, for stages that go by vectors and by lanes in turn. */
+/* These hold a number for each lane of a block, for code that accesses them both by vector and by lane. */
 typedef union float_lanes {
     vfloat vectors[VECTORS];
     float lanes[BLOCK_LANES];
@@ -61,7 +61,7 @@ static ALWAYS_INLINE vfloat to_float(vint value) {
     return CONVERT_VECTOR(value, vfloat);
 }
 
-/* Shifts as unsigned numbers do, so it may reach the sign bit. */
+/* Shifts as unsigned, so that reaching the sign bit is defined behaviour. */
 static ALWAYS_INLINE vint shift_left(vint value, int bits) {
     return (vint)((vuint)value << bits);
 }
@@ -78,7 +78,7 @@ static ALWAYS_INLINE bool any(vint mask) {
     return all != 0;
 }
 
-/* These two give `b` if either is NaN. */
+/* vmin and vmax return `b` if either argument is NaN. */
 static ALWAYS_INLINE vfloat vmin(vfloat a, vfloat b) {
 #ifdef X86
     return X86(min)(a, b);
@@ -105,7 +105,7 @@ static ALWAYS_INLINE vfloat vsqrt(vfloat value) {
 #endif
 }
 
-/* These turn NaN into the limit: the lower one, where there are two. */
+/* These return the limit for NaN. clamp returns the lower limit. */
 static ALWAYS_INLINE vfloat at_least(vfloat value, float low) {
     return vmax(value, splat(low));
 }
@@ -130,7 +130,7 @@ static ALWAYS_INLINE vfloat vabs(vfloat value) {
     return (vfloat)((vint)value & INT32_MAX);
 }
 
-/* Rounds down a number that fits in an integer. */
+/* Rounds down. The value must fit in a 32-bit integer. */
 static ALWAYS_INLINE vfloat vfloor(vfloat value) {
     vint truncated = to_int(value);
     return to_float(truncated + (to_float(truncated) > value));
@@ -141,7 +141,7 @@ static ALWAYS_INLINE vfloat fract(vfloat value) {
     return value - vfloor(value);
 }
 
-/* Takes a positive number. It sums the series of atanh, around a mantissa of 1, to within 1e-7. */
+/* Returns log2 of a positive number, to within 1e-7. It sums the series of atanh for a mantissa near 1. */
 static ALWAYS_INLINE vfloat vlog2(vfloat value) {
     const int32_t root_of_half = 0x3f3504f3;
     vint exponent = ((vint)value - root_of_half) >> 23;
@@ -150,7 +150,7 @@ static ALWAYS_INLINE vfloat vlog2(vfloat value) {
     return to_float(exponent) + z * (2.8853901f + zz * (0.9617967f + zz * (0.5770780f + zz * 0.4121986f)));
 }
 
-/* The polynomial is a fit, good to 1e-6. */
+/* Returns 2 to a power, by a fitted polynomial that is accurate to 1e-6. */
 static ALWAYS_INLINE vfloat vexp2(vfloat value) {
     value = clamp(value, -126, 126);
     vfloat whole = vfloor(value), f = value - whole;
@@ -162,7 +162,7 @@ static ALWAYS_INLINE vfloat vpow(vfloat base, vfloat exponent) {
     return vexp2(vlog2(base) * exponent);
 }
 
-/* These return how a plane changes along a quad's row, and up its column. */
+/* These return a plane's screen-space derivatives within each quad, like dFdx and dFdy. */
 static ALWAYS_INLINE vfloat across(const vfloat plane[VECTORS], size_t vector) {
     return plane[vector | CORNER_VECTORS] - plane[vector & ~(size_t)CORNER_VECTORS];
 }

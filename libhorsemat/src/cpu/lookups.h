@@ -1,13 +1,13 @@
-/* Reads the prefiltered environment and the BRDF table over a block, as Library/Environment.glsl and
+/* Samples the prefiltered environment and the BRDF table for a block, as Library/Environment.glsl and
    hm_brdf_lookup do. */
 #pragma once
 
 #include "cpu/kernels.h"
 #include "cpu/lanes.h"
 
-/* Holds a place in a table of RGBA floats for each lane. */
+/* Holds, for each lane, a bilinear sampling position in a table of RGBA floats. */
 typedef struct lookup {
-    int_lanes texel; /* the first of its four */
+    int_lanes texel; /* the index of the top left texel of the four */
     float_lanes right, down;
 } lookup;
 
@@ -15,7 +15,8 @@ typedef struct tile_point {
     vfloat x, y; /* from 0 to 1 */
 } tile_point;
 
-/* Aims at a point in a square of the table, whose outer texels are `span` apart. */
+/* Sets one vector of a lookup to a point in a square region of the table, whose outer texels are `span`
+   apart. */
 static ALWAYS_INLINE void aim(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
                               tile_point point) {
     vfloat x = span * clamp(point.x, 0, 1), column = vmin(to_float(to_int(x)), span - 1);
@@ -47,7 +48,7 @@ static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, 
     aim(at, i, atlas, corner, span, point);
 }
 
-/* Starts to fetch the texels of each quad's first corner, which the other three mostly share. */
+/* Prefetches the texels of each quad's first corner, which the other three corners mostly share. */
 static ALWAYS_INLINE void prefetch_texels(const image *table, const lookup *at) {
     for (size_t lane = 0; lane < BLOCK_QUADS; lane++) {
         const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
@@ -80,7 +81,7 @@ static ALWAYS_INLINE void scatter(float_texel texels[4], size_t lane, size_t cha
 }
 
 static ALWAYS_INLINE void look_up(const image *table, const lookup *at, size_t channels, float_lanes *out) {
-    const image fixed = *table; /* which no store can change */
+    const image fixed = *table; /* a local copy, which the stores below cannot alias */
     for (size_t lane = 0; lane < BLOCK_LANES; lane += 4) {
         float_texel texels[4];
         for (size_t i = 0; i < 4; i++)

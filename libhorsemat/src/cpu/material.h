@@ -1,4 +1,4 @@
-/* Holds a material as the CPU's kernels read it. It has copies of the numbers, and borrows the texels. */
+/* Holds a material in the form that the CPU's kernels read. It copies the numbers, and borrows the texels. */
 #pragma once
 
 #include "image/mips.h"
@@ -23,7 +23,8 @@ typedef enum cpu_input_name {
     INPUT_COUNT
 } cpu_input_name;
 
-/* Says which texels a map has under a pixel. It has no padding, so that two can be compared. */
+/* Holds everything that determines which texels of a map lie under a pixel. It has no padding, so that it can
+   be compared with memcmp. */
 typedef struct cpu_placement {
     float u[3], v[3]; /* the rows of the UV transform */
     uint32_t uv_set, width, height, levels;
@@ -40,7 +41,7 @@ typedef struct cpu_input {
     float value[4];   /* the constant, or the map's factor */
     const mips *mips; /* NULL for a constant */
     cpu_placement placement;
-    int channel; /* or -1 for red, green and blue */
+    int channel; /* the single channel to read, or -1 for red, green and blue */
     bool is_srgb, is_inverted;
     float normal_matrix[4];
 } cpu_input;
@@ -50,9 +51,11 @@ typedef struct cpu_material {
     bool is_unlit, is_blended, has_parallax, receives_shadows;
 } cpu_material;
 
-/* Returns what the kernels lack to draw a variant, such as "clearcoat", or NULL if they can. */
+/* Returns the feature of a variant that the kernels do not support, such as "clearcoat", or NULL if there is
+   none. */
 const char *cpu_material_obstacle(const variant *variant);
 
-/* Reads an instance that has no obstacle. `maps` has the texels of each property that the variant samples. */
+/* Reads an instance that the kernels support. `maps` has the texels of each property that the variant
+   samples. */
 void cpu_material_read(const instance *instance, const variant *variant, const cpu_texture *maps,
                        cpu_material *out);

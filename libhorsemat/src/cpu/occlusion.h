@@ -1,15 +1,16 @@
-/* Estimates how a mesh shades and lights itself over a block, as Library/Occlusion.glsl does. */
+/* Applies a mesh's baked self-occlusion and interreflection to a block, as Library/Occlusion.glsl does. */
 #pragma once
 
 #include "cpu/lookups.h"
 
 typedef struct occlusion {
-    vfloat hidden[VECTORS], glossy_hidden[VECTORS]; /* shares of the cosine lobe and of the GGX lobe */
-    vfloat walls_open[VECTORS];                     /* the share of the sky that the walls see */
-    float_lanes walls_sky[3];                       /* and its radiance */
+    /* The occluded fractions of the cosine lobe and of the GGX lobe. */
+    vfloat hidden[VECTORS], glossy_hidden[VECTORS];
+    vfloat walls_open[VECTORS]; /* the fraction of the sky that the occluders see */
+    float_lanes walls_sky[3];   /* the radiance of that part of the sky */
 } occlusion;
 
-/* Holds the first moment of a part of the cosine lobe, and its share. */
+/* Describes a part of the cosine lobe by its first moment and its fraction of the lobe. */
 typedef struct moments {
     vfloat3 first;
     vfloat share;
@@ -56,7 +57,8 @@ static ALWAYS_INLINE vfloat hidden_share(moments hidden, vfloat3 n, vfloat3 view
     return mix(share * share * (3 - 2 * share), share, alpha);
 }
 
-/* Follows hm_occlude up to where it needs the albedo, and gives the radiance of the open sky. */
+/* Follows hm_occlude up to where it needs the albedo, and writes the radiance of the unoccluded sky to
+   `sky`. */
 static void read_occlusion(const cpu_lighting *lighting, block_plane *planes, const vfloat3 n[VECTORS],
                            const vfloat3 view[VECTORS], const float_lanes *roughness, occlusion *out,
                            float_lanes sky[3]) {

@@ -1,9 +1,9 @@
-/* Applies a height map over a block. Most downloaded texture sets have one. */
+/* Applies a height map to a block. Most downloaded texture sets have one. */
 #pragma once
 
 #include "cpu/surface.h"
 
-/* Moves one UV set to `from` + `path` * `amount`, which it keeps in `moved`. */
+/* Writes `from` + `path` * `amount` to `moved`, and makes the reader use that as one UV set. */
 static void move_uvs(surface_reader *reader, size_t set, block_plane from[2], const float_lanes path[2],
                      float amount, block_plane moved[2]) {
     for (size_t c = 0; c < 2; c++)
@@ -12,7 +12,7 @@ static void move_uvs(surface_reader *reader, size_t set, block_plane from[2], co
     use_uvs(reader, set, moved);
 }
 
-/* Gives how far the UVs move from the top of the height field to its bottom, along the line of sight. */
+/* Computes the UV offset from the top of the height field to its bottom, along the view ray. */
 static void find_path(const surface_reader *reader, const vfloat3 view[VECTORS], float_lanes path[2]) {
     static const float AXES[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (size_t i = 0; i < VECTORS; i++) {
@@ -25,7 +25,8 @@ static void find_path(const surface_reader *reader, const vfloat3 view[VECTORS],
     }
 }
 
-/* Follows hm_apply_parallax, but stops once every lane has landed. The reader then uses `moved`. */
+/* Follows hm_apply_parallax, but stops once every lane's ray has hit the height field. The reader then uses
+   `moved`. */
 static void apply_parallax(surface_reader *reader, const vfloat3 view[VECTORS], block_plane moved[2]) {
     const int steps = 20;
     float_lanes path[2], height, landing, last_gap;
@@ -52,7 +53,8 @@ static void apply_parallax(surface_reader *reader, const vfloat3 view[VECTORS], 
     move_uvs(reader, 0, reader->planes + PLANE_UV, path, 1, moved);
 }
 
-/* Follows `bumped` in PBR.matershader, which a height map does where there is no normal map. */
+/* Follows `bumped` in PBR.matershader, which derives normals from the height map if there is no normal
+   map. */
 static void apply_bumps(surface_reader *reader, float_lanes normal[3]) {
     const cpu_input *inputs = reader->material->inputs;
     if (!inputs[INPUT_HEIGHT].mips || inputs[INPUT_NORMAL].mips)

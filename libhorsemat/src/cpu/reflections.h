@@ -1,5 +1,5 @@
-/* Stands a round lobe in for the GGX lobe, and corrects it for the key lights, as Library/Reflections.glsl
- * does. */
+/* Approximates the GGX lobe by a round lobe, and corrects the result for the key lights, as
+   Library/Reflections.glsl does. */
 #pragma once
 
 #include "cpu/lanes.h"
@@ -25,13 +25,13 @@ typedef struct true_lobe {
     vfloat n_dot_v, alpha, albedo;
 } true_lobe;
 
-/* Holds what hm_round_lobe, hm_matte_share and hm_tile_tail give. */
+/* Holds the results of hm_round_lobe, hm_matte_share and hm_tile_tail. */
 typedef struct round_lobe {
     vfloat3 direction;
     vfloat alpha, matte, tail;
 } round_lobe;
 
-/* Follows hm_round_lobe and hm_matte_share, and leaves the tail for the caller. */
+/* Follows hm_round_lobe and hm_matte_share. The caller fills in the tail. */
 static ALWAYS_INLINE void find_round_lobe(const true_lobe *lobe, vfloat3 mirror, vfloat pixel_blur,
                                           round_lobe *out) {
     const vfloat alpha = lobe->alpha, n_dot_v = lobe->n_dot_v;
@@ -44,7 +44,7 @@ static ALWAYS_INLINE void find_round_lobe(const true_lobe *lobe, vfloat3 mirror,
     out->matte = square(alpha) * (1 - alpha) * (MATTE + MATTE_ROUGH * alpha + MATTE_HEAD_ON * n_dot_v);
 }
 
-/* Follows hm_key_light for each of them, and returns how many there are. */
+/* Follows hm_key_light for each key light, and returns their number. */
 static size_t read_key_lights(const image *atlas, const float turn[2], key_light lights[MAX_KEY_LIGHTS]) {
     const key_light *stored = environment_key_lights(atlas);
     size_t count = 0;
@@ -57,7 +57,7 @@ static size_t read_key_lights(const image *atlas, const float turn[2], key_light
     return count;
 }
 
-/* Returns one over hm_flattened_ggx. */
+/* Returns the reciprocal of hm_flattened_ggx. */
 static ALWAYS_INLINE vfloat flattened_spread(vfloat alpha_squared, vfloat n_dot_h_squared, vfloat core) {
     return square(mix(splat(1), alpha_squared, n_dot_h_squared)) + square(core);
 }

@@ -1,5 +1,5 @@
-/* Turns the colours of a G-buffer's lanes into rows of the image, as Library/Output.glsl does with samples.
- */
+/* Converts the colours of a G-buffer's lanes to rows of the image, as Library/Output.glsl does with
+   samples. */
 #pragma once
 
 #include "cpu/kernels.h"
@@ -31,7 +31,7 @@ static void accumulate(const gbuffer *gbuffer, size_t block, block_plane colors[
     }
 }
 
-/* Lays the background under LANES pixels from (x, y), counted from the top left. */
+/* Composites LANES pixels over the background, starting at (x, y) from the top left. */
 static ALWAYS_INLINE void add_background(const cpu_output *output, size_t x, size_t y, vfloat color[4]) {
     static const float STEPS[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vint column = to_int((load(STEPS, 0) + (float)x + 0.5f) / output->checker_side);

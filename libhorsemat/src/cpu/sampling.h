@@ -1,7 +1,7 @@
-/* Filters a map trilinearly over a block, as OpenGL specifies it.
+/* Samples a map with trilinear filtering for a block, as OpenGL specifies it.
 
-   The work goes in stages: all the addresses, then all the fetches, then the arithmetic. That keeps many
-   loads in flight at once. Maps that lie alike share the first stage. */
+   The work is done in stages: all the addresses, then all the fetches, then the arithmetic. That keeps many
+   loads in flight at once. Maps with the same size and UV mapping share the first stage. */
 #pragma once
 
 #include "cpu/lanes.h"
@@ -12,24 +12,24 @@ enum { TAPS = 4 };
 /* Holds the texels under a block's lanes in two neighbouring levels of a map. */
 typedef struct footprint {
     struct footprint_level {
-        int_lanes level;        /* for each quad */
+        int_lanes level;        /* the mip level of each quad */
         int_lanes texels[TAPS]; /* left to right, and then the next row */
         float_lanes right, down;
     } levels[2];
-    vfloat blend[CORNER_VECTORS]; /* toward the second */
+    vfloat blend[CORNER_VECTORS]; /* the weight of the second level */
     vint is_nearest[CORNER_VECTORS];
     size_t level_count;             /* 1 if no quad needs the second */
     const cpu_placement *placement; /* NULL until it is first filled */
 } footprint;
 
-/* Returns the coordinate within 0 to 1 that a wrap mode maps this one to. */
+/* Maps a coordinate into the range 0 to 1 by a wrap mode. */
 static ALWAYS_INLINE vfloat wrap_coordinate(vfloat at, hm_wrap wrap) {
     if (wrap == HM_WRAP_REPEAT)
         return fract(at);
     return wrap == HM_WRAP_MIRROR ? 1 - vabs(2 * fract(0.5f * at) - 1) : clamp(at, 0, 1);
 }
 
-/* Gives the two texels around a wrapped coordinate, and returns the second one's weight. */
+/* Finds the two texels on either side of a wrapped coordinate, and returns the second one's weight. */
 static ALWAYS_INLINE vfloat find_neighbours(vfloat at, vint size, hm_wrap wrap, vint is_nearest,
                                             vint pair[2]) {
     vfloat shifted = at * to_float(size) + 0.5f;
@@ -63,7 +63,7 @@ static void choose_levels(footprint *print, const vfloat u[VECTORS], const vfloa
     }
 }
 
-/* Fills a footprint, unless it is for this placement already. Forget that whenever the UVs change. */
+/* Fills a footprint, unless it already has this placement. Reset its placement whenever the UVs change. */
 static void find_footprint(footprint *print, const cpu_placement *placement, block_plane given[2]) {
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is wanted */
     if (print->placement && memcmp(print->placement, placement, sizeof *placement) == 0)
@@ -134,7 +134,7 @@ static ALWAYS_INLINE vfloat decode_srgb(vfloat c) {
     return choose(c > 0.04045f, 0.00096382f + c * (0.03151515f + c * curve), c * (1 / 12.92f));
 }
 
-/* Filters one channel of one level, which is `shift` bits up in the words. */
+/* Filters one channel of one mip level. The channel starts at bit `shift` of each word. */
 static void filter_channel(const int_lanes words[TAPS], const struct footprint_level *at, hm_sample_type type,
                            int shift, bool is_srgb, vfloat out[VECTORS]) {
     const int32_t largest = type == HM_SAMPLE_U8 ? UINT8_MAX : UINT16_MAX;

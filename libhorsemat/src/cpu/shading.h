@@ -1,8 +1,8 @@
-/* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is round, so it needs
-   no frame.
+/* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is isotropic, so it
+   needs no tangent frame.
 
-   A long chain of roots and divisions is split over several loops, so that the processor overlaps the
-   vectors. */
+   Long chains of square roots and divisions are split over several loops, so that the processor can overlap
+   the work of different vectors. */
 #pragma once
 
 #include "cpu/lookups.h"
@@ -24,7 +24,7 @@ typedef struct shading {
     float_lanes shares[2], irradiance[3], radiance[3];
 } shading;
 
-/* Holds what hm_split_base_energy gives, for each of red, green and blue. */
+/* Holds the results of hm_split_base_energy, for each of red, green and blue. */
 typedef struct energy {
     vfloat f0[3], f90, scattered[3], entering[3];
 } energy;
@@ -41,11 +41,12 @@ static bool has_flat_normal(const cpu_material *material) {
            normal->value[1] == 0 && normal->value[2] >= 0;
 }
 
-/* Follows hm_visible_normal, and finds the direction that a mirror would show. */
+/* Follows hm_visible_normal, and computes the mirror direction. */
 static void find_directions(shading *shading) {
     const float_lanes *given = shading->surface.normal;
     block_plane *planes = shading->planes;
-    const bool is_flat = has_flat_normal(shading->material); /* so the tangents need not be fetched */
+    /* If the normal is flat, the tangents need not be loaded. */
+    const bool is_flat = has_flat_normal(shading->material);
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 local = {given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]};
         shading->n[i] = is_flat
@@ -197,8 +198,7 @@ static ALWAYS_INLINE vfloat incoming_light(const light_block *light, vfloat3 pos
            (light->attenuation[0] + light->attenuation[1] * reach + light->attenuation[2] * squared);
 }
 
-/* Follows hm_specular_term. The cross product keeps the precision that 1 - (n.h)^2 would lose in a highlight.
- */
+/* Follows hm_specular_term. A cross product keeps the precision that 1 - (n.h)^2 loses in a highlight. */
 static ALWAYS_INLINE vfloat specular_term(vfloat3 n, vfloat3 half, vfloat n_dot_l, vfloat n_dot_v,
                                           vfloat alpha) {
     const vfloat3 off_axis = cross(n, half);
@@ -231,7 +231,7 @@ static ALWAYS_INLINE void add_lights(const shading *shading, size_t i, const ene
     }
 }
 
-/* Follows hm_specular_occlusion, which is 1 wherever `ao` is. */
+/* Follows hm_specular_occlusion, which is 1 wherever `ao` is 1. */
 static ALWAYS_INLINE vfloat specular_occlusion(const shading *shading, size_t i) {
     const cpu_input *given = &shading->material->inputs[INPUT_AO];
     const vfloat ao = shading->surface.ao.vectors[i], alpha = square(shading->surface.roughness.vectors[i]);
@@ -280,7 +280,7 @@ static void apply_occlusion(shading *shading, occlusion *occlusion) {
     shading->occlusion = occlusion;
 }
 
-/* Starts to fetch some planes of a block. A G-buffer is larger than the nearer caches. */
+/* Prefetches some planes of a block, since a G-buffer does not fit in the L1 and L2 caches. */
 static ALWAYS_INLINE void prefetch_planes(block_plane *planes, size_t count) {
     enum { CACHE_LINE = 64 };
     for (size_t offset = 0; offset < count * sizeof *planes; offset += CACHE_LINE)

@@ -1,10 +1,10 @@
-/* Reads a material's inputs over a block, as the Surface block of PBR does through Library/Maps.glsl. */
+/* Reads a material's inputs for a block, as the Surface block of PBR does through Library/Maps.glsl. */
 #pragma once
 
 #include "cpu/sampling.h"
 
 typedef struct surface {
-    float_lanes albedo[4] /* whose alpha is the opacity */, metallic, roughness, normal[3], ao;
+    float_lanes albedo[4] /* with opacity in alpha */, metallic, roughness, normal[3], ao;
     float_lanes ior, specular, specular_color[3], emissive[3], emissive_strength;
 } surface;
 
@@ -25,7 +25,7 @@ static void fill(float_lanes *plane, float value) {
         plane->vectors[i] = splat(value);
 }
 
-/* Samples the chosen channel as a grey, or all channels, into `count` planes. Grey has an alpha of 1. */
+/* Samples a map into `count` planes. A single channel is replicated as a grey, with an alpha of 1. */
 static void sample_map(surface_reader *reader, const cpu_input *input, size_t count, float_lanes *out) {
     const bool is_grey = input->mips->levels[0].channels == 1, is_single = is_grey || input->channel >= 0;
     find_footprint(&reader->footprint, &input->placement, reader->uv_sets[input->placement.uv_set]);
@@ -100,7 +100,7 @@ static void read_albedo(surface_reader *reader, float_lanes out[4]) {
         out[3].vectors[i] *= opacity.vectors[i];
 }
 
-/* Reads what PBR has beyond the albedo. */
+/* Reads the inputs of PBR's base model other than the albedo. */
 static void read_base_model(surface_reader *reader, surface *surface) {
     read_normal(reader, surface->normal);
     read_share(reader, INPUT_METALLIC, &surface->metallic);

@@ -14,10 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* OpenGL and Vulkan both promise this many to a fragment shader. */
+/* OpenGL and Vulkan both guarantee a fragment shader this many texture units. */
 enum { MIN_TEXTURE_UNITS = 16 };
 
-/* Adapters are numbered in one sequence through all of these backends, and tried in that order. */
+/* Adapters are numbered consecutively across these backends, and are tried in that order. */
 static const struct backend {
     hm_backend name;
     uint32_t (*count)(void);
@@ -38,7 +38,7 @@ static const struct backend *find_backend(hm_backend name) {
     return NULL;
 }
 
-/* This is the id of the process that first used a driver. It is process-wide, like the drivers' own state. */
+/* The id of the first process that used a driver. It is process-wide, like the drivers' own state. */
 static atomic_long process_with_drivers;
 
 hm_status adapters_check_process(void) {
@@ -72,8 +72,8 @@ static bool is_index(const char *wanted) {
     return wanted && wanted[strspn(wanted, "0123456789")] == '\0';
 }
 
-/* Opens one adapter. If it fails or is not the wanted one, this notes that in `attempts` and returns
-   HM_ERROR_NO_DEVICE. */
+/* Opens one adapter. If that fails, or the adapter is not the wanted one, this appends the reason to
+   `attempts` and returns HM_ERROR_NO_DEVICE. */
 static hm_status try_one(const host *host, const struct backend *backend, uint32_t index, gpu_adapter adapter,
                          const char *wanted, buffer *attempts, gpu **out) {
     if (is_index(wanted) && strtol(wanted, NULL, 10) != adapter.index)
@@ -89,8 +89,8 @@ static hm_status try_one(const host *host, const struct backend *backend, uint32
     return HM_ERROR_NO_DEVICE;
 }
 
-/* Opens the first adapter that works and matches. A later backend is not loaded if an earlier one has such an
-   adapter. */
+/* Opens the first adapter that works and matches `wanted`. The drivers of later backends are not loaded once
+   one is found. */
 static hm_status try_each(const host *host, hm_backend name, const char *wanted, buffer *attempts,
                           gpu **out) {
     uint32_t first = 0;
@@ -134,11 +134,12 @@ adapter_choice adapters_choose(const hm_device_desc *desc) {
     return names_cpu ? CHOOSES_CPU : CHOOSES_DRIVER;
 }
 
-/* Narrows what the driver offers to what is wise, and to what the environment's variables allow. */
+/* Lowers the driver's limits where using them would be slow, and where environment variables ask for it. */
 static void adjust_limits(gpu *gpu) {
     gpu_limits *limits = &gpu->limits;
     limits->block_alignment = MAX(limits->block_alignment, VEC4_SIZE);
-    /* A software driver decodes a block at each fetch, which is far slower than decoding it once. */
+    /* A software driver decompresses a block at every texel fetch, which is far slower than decompressing the
+       texture once. */
     const char *compressed = os_variable("HORSEMAT_COMPRESSED_TEXTURES");
     if (compressed ? strcmp(compressed, "0") == 0 : gpu->adapter.is_software)
         limits->block_formats = limits->srgb_block_formats = 0;

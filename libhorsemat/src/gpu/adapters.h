@@ -3,12 +3,13 @@
 
 #include "gpu/gpu.h"
 
-/* Says what draws the frames of a device. */
+/* Says whether a device draws with a graphics driver or with the CPU backend. */
 typedef enum adapter_choice {
     CHOOSES_DRIVER,
     CHOOSES_CPU,
-    CHOOSES_EITHER, /* a hardware GPU; or with none, the CPU where it can, and a software driver for the rest
-                     */
+    /* Prefers a hardware GPU. Without one, the CPU backend draws the frames that it supports, and a software
+       driver draws the rest. */
+    CHOOSES_EITHER,
 } adapter_choice;
 
 adapter_choice adapters_choose(const hm_device_desc *desc);
@@ -19,7 +20,7 @@ gpu_adapter adapters_cpu(void);
 /* Opens the device that the descriptor asks for. */
 hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out);
 
-/* These write the JSON of hm_device_list, and one entry of it. */
+/* adapters_list writes the JSON array of hm_device_list, and adapters_describe writes one of its entries. */
 hm_status adapters_list(const host *host, buffer *json);
 void adapters_describe(const gpu_adapter *adapter, const char *error, buffer *json);
 

@@ -3,11 +3,11 @@
 
 #include "gpu/gpu.h"
 
-/* Fills those of `code` whose stage the program has. Each starts empty. */
+/* Compiles each stage that the program has into its element of `code`. The buffers start empty. */
 typedef hm_status bytecode_compiler(const gpu *gpu, const gpu_program_desc *desc,
                                     buffer code[HM_STAGE_COUNT]);
 
-/* Returns the cache key of a program's code in the format of this name. */
+/* Returns the disk cache key of a program's bytecode. `format` names the kind of bytecode. */
 uint64_t bytecode_key(const char *format, const program_source *source);
 
 /* Reads a program's code from the cache, or else compiles and stores it. Free `code` even if this fails. */

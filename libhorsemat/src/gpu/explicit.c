@@ -33,7 +33,7 @@ void explicit_close(gpu *gpu) {
     (void)resize_ring(explicit_of(gpu), 0);
 }
 
-/* A failure here loses the device, since nothing is then known of what its resources hold. */
+/* A failure here marks the device as lost, since the contents of its resources are then unknown. */
 void explicit_flush(gpu *gpu) {
     explicit_gpu *device = explicit_of(gpu);
     device->is_lost = device->is_lost || !explicit_record_status(gpu, device->api->run_commands(gpu));
@@ -48,7 +48,8 @@ void *explicit_stage(gpu *gpu, size_t size, size_t alignment, uint64_t *offset) 
     device->ring.used = (device->ring.used + alignment - 1) / alignment * alignment;
     if (device->ring.used + size > device->ring.size)
         explicit_flush(gpu);
-    /* If the ring cannot grow, the device is lost, or an unfilled resource would pass for a filled one. */
+    /* If the ring cannot grow, the device is marked as lost. Otherwise a resource whose upload was skipped
+       would be drawn as if it were valid. */
     if (size > device->ring.size)
         device->is_lost = !explicit_record_status(gpu, resize_ring(device, MAX(size, RING_SIZE)));
     if (device->is_lost)

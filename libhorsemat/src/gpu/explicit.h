@@ -1,7 +1,8 @@
-/* Holds what the backends of the explicit APIs, Vulkan and Direct3D 12, have in common.
+/* Implements what the backends for explicit APIs, Vulkan and Direct3D 12, have in common.
 
-   Commands go into one list, which is submitted and waited for at `end`, at a read, and when the upload ring
-   is full. That wait is the only fence: after it the ring starts again, and destroyed resources are freed. */
+   Commands are recorded into one list. It is submitted and waited for at `end`, when a texture is read, and
+   when the upload ring is full. After each wait, the ring is reused from its start and destroyed resources
+   are freed. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -9,13 +10,13 @@
 typedef struct explicit_api {
     /* Submits the recorded commands, waits for them, and starts recording again. */
     hm_status (*run_commands)(gpu *gpu);
-    /* Waits for whatever may still be running after that has failed. */
+    /* Waits until the device is idle. It is called after run_commands has failed. */
     void (*wait_idle)(gpu *gpu);
     /* Replaces the upload ring's buffer with a mapped one of this size, or with none for 0. */
     hm_status (*resize_ring)(gpu *gpu, size_t size, char **bytes);
-    /* Drops all cached descriptors, since some resources are about to be freed. */
+    /* Clears the descriptor cache. It is called before resources are freed. */
     void (*forget_descriptors)(gpu *gpu);
-    /* These make and free the blocks of gpu/memory_pool.h. */
+    /* These create and free the memory blocks of gpu/memory_pool.h. */
     hm_status (*block_create)(gpu *gpu, uint32_t kind, uint64_t size, void **block);
     void (*block_free)(gpu *gpu, void *block);
 } explicit_api;
@@ -31,8 +32,9 @@ typedef struct gpu_resource {
 typedef struct explicit_gpu {
     gpu base;
     const explicit_api *api;
-    bool is_lost;    /* permanently: nothing more is recorded */
-    char error[512]; /* the first since `begin`; empty if there was none */
+    /* If set, it stays set, and no more commands are recorded. */
+    bool is_lost;
+    char error[512]; /* the first error since `begin`; empty if there was none */
     gpu_resource *destroyed;
     struct {
         char *bytes;
@@ -44,22 +46,22 @@ static inline explicit_gpu *explicit_of(gpu *gpu) {
     return (explicit_gpu *)gpu;
 }
 
-/* These are the members of gpu_api with the same names. */
+/* These implement the members of gpu_api with the same names. */
 hm_status explicit_begin(gpu *gpu);
 hm_status explicit_end(gpu *gpu);
 void explicit_destroy(gpu *gpu, void *resource);
 hm_status explicit_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
 hm_status explicit_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
 
-/* Records a failure for `end` to return, on behalf of calls that return nothing. Returns whether the caller
-   may go on. */
+/* Records a failure for `end` to return, for use in functions that return no status. Returns whether the
+   caller may continue. */
 bool explicit_record_status(gpu *gpu, hm_status status);
 
 /* Submits the recorded commands, and waits for them. */
 void explicit_flush(gpu *gpu);
 
-/* Reserves room in the upload ring, at *offset, and may flush to do so. On failure, it records the error and
-   returns NULL. */
+/* Reserves bytes in the upload ring and sets *offset to their position, flushing first if the ring is full.
+   On failure, it records the error and returns NULL. */
 void *explicit_stage(gpu *gpu, size_t size, size_t alignment, uint64_t *offset);
 
 /* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
@@ -68,5 +70,5 @@ void *explicit_resource_create(gpu *gpu, size_t size, void (*free)(struct gpu *,
 /* Returns the resource if `status` is HM_OK. Otherwise it destroys the resource and returns NULL. */
 void *explicit_resource_or_destroy(gpu *gpu, void *resource, hm_status status);
 
-/* Frees the ring and the destroyed resources of a device that is closing, and runs nothing. */
+/* Frees the upload ring and the destroyed resources of a device that is closing. It submits no commands. */
 void explicit_close(gpu *gpu);

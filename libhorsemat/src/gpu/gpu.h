@@ -1,4 +1,4 @@
-/* Defines the device interface, shaped like the explicit APIs: resources that do not change shape, pipelines
+/* Defines the device interface. It is modelled on the explicit APIs, with resources of fixed size, pipelines
    that hold all state, bind sets, and passes.
 
    Clip space is OpenGL's, which is what authors' GLSL expects: Y is up, row 0 of a target is at Y = -1, and a
@@ -38,9 +38,10 @@ typedef struct gpu_texture_desc {
     gpu_format format;
     uint32_t width, height;
     uint32_t layers, levels, samples; /* 0 means 1 */
-    /* With GPU_RGBA8 or GPU_SRGBA8, a compressed format that the limits have. BC4 samples as grey. */
+    /* A compressed format that the device's limits list, or none. It goes with GPU_RGBA8 or GPU_SRGBA8. BC4
+       samples as grey. */
     block_format blocks;
-    uint32_t is_target; /* passes may draw into it, and its mips may be made */
+    uint32_t is_target; /* passes may draw into it, and texture_make_mips accepts it */
 } gpu_texture_desc;
 
 typedef enum gpu_wrap { GPU_WRAP_REPEAT, GPU_WRAP_CLAMP, GPU_WRAP_MIRROR } gpu_wrap;
@@ -48,13 +49,13 @@ typedef enum gpu_filter { GPU_FILTER_LINEAR, GPU_FILTER_NEAREST } gpu_filter;
 
 typedef struct gpu_sampler_desc {
     gpu_wrap wrap[2];
-    gpu_filter filter; /* when magnifying */
+    gpu_filter filter; /* the magnification filter */
     uint32_t has_mips;
-    uint32_t anisotropy;    /* ignored where the driver cannot do it right */
+    uint32_t anisotropy;    /* ignored on software drivers */
     uint32_t is_comparison; /* for a shadow map */
 } gpu_sampler_desc;
 
-/* Holds the GLSL names in one bind set; NULL where there is nothing. */
+/* Holds the GLSL names of one bind set's uniform block and textures. Unused names are NULL. */
 typedef struct gpu_set_layout {
     const char *block;
     const char *textures[GPU_MAX_SET_TEXTURES];
@@ -70,7 +71,7 @@ static inline uint32_t gpu_set_texture_count(const gpu_set_layout *layout) {
 typedef struct gpu_program_desc {
     const program_source *source;
     gpu_set_layout sets[SET_COUNT];
-    const char *file; /* takes the errors that have no place of their own */
+    const char *file; /* errors with no source location are reported at this file */
     report *report;
     const char *cache_folder; /* may be NULL */
 } gpu_program_desc;
@@ -101,17 +102,17 @@ typedef enum gpu_blend {
 typedef struct gpu_pipeline_desc {
     gpu_program *program;
     gpu_cull cull;
-    uint32_t is_mirrored; /* front faces are clockwise */
+    uint32_t is_mirrored; /* if set, front faces are clockwise */
     gpu_blend blend;
     gpu_compare depth_compare; /* GPU_COMPARE_ALWAYS for no test */
     uint32_t depth_write;
-    gpu_format color_format; /* GPU_DEPTH for none */
+    gpu_format color_format; /* GPU_DEPTH if the pass has no colour target */
     uint32_t samples;
-    uint32_t has_vertices;      /* in the layout of `vertex`; else the shader makes its own */
+    uint32_t has_vertices;      /* reads `vertex` structs; if not, the shader generates its vertices */
     uint32_t has_depth;         /* whether the pass has a depth target */
-    uint32_t is_instanced;      /* with an object_block for each instance */
-    uint32_t alpha_to_coverage; /* alpha is the share of samples covered */
-    uint32_t has_occlusion;     /* with a vertex_occlusion for each vertex */
+    uint32_t is_instanced;      /* reads an object_block for each instance */
+    uint32_t alpha_to_coverage; /* alpha is the fraction of samples covered */
+    uint32_t has_occlusion;     /* reads a vertex_occlusion for each vertex */
 } gpu_pipeline_desc;
 
 typedef struct gpu_bind_set {
@@ -127,10 +128,12 @@ typedef struct gpu_bind_set {
 /* Describes a pass. By default, it clears colour to transparent black and depth to the far plane. */
 typedef struct gpu_pass_desc {
     gpu_texture *color, *depth;   /* either may be NULL */
-    uint32_t x, y, width, height; /* the part to draw into; all of it, if the width is 0 */
-    bool preserves_contents;      /* keeps what the targets hold, and does not clear them */
-    bool uses_host_target; /* draws to the host's framebuffer and viewport instead, as `begin` found them */
-    bool is_linear;        /* lets the host's framebuffer encode to sRGB, if the host has that enabled */
+    uint32_t x, y, width, height; /* the viewport; a width of 0 means the whole target */
+    bool preserves_contents;      /* the targets are not cleared */
+    /* Draws to the framebuffer and viewport that the host had at `begin`, in place of the targets. */
+    bool uses_host_target;
+    /* Lets the host's framebuffer encode to sRGB, if the host has enabled that. */
+    bool is_linear;
 } gpu_pass_desc;
 
 typedef struct gpu_draw {
@@ -139,13 +142,13 @@ typedef struct gpu_draw {
     uint32_t instance_count;
     gpu_buffer *instances; /* for an instanced pipeline */
     size_t instance_offset;
-    gpu_buffer *occlusion; /* for a pipeline that has it */
+    gpu_buffer *occlusion; /* for a pipeline with has_occlusion */
 } gpu_draw;
 
 typedef struct gpu_api {
     void (*close)(gpu *gpu);
 
-    /* `end` gives the first error that the driver raised since `begin`. */
+    /* `end` returns the first error that the driver raised since `begin`. */
     hm_status (*begin)(gpu *gpu);
     hm_status (*end)(gpu *gpu);
 
@@ -160,12 +163,13 @@ typedef struct gpu_api {
     hm_status (*sampler_create)(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
     hm_status (*program_create)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
     hm_status (*pipeline_create)(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pipeline **out);
-    void (*destroy)(gpu *gpu, void *resource); /* of any kind, or NULL; even after `begin` has failed */
+    /* Destroys a resource of any kind, or does nothing for NULL. It is safe even after `begin` has failed. */
+    void (*destroy)(gpu *gpu, void *resource);
 
-    /* These are program_create in two steps. program_prepare reads only the descriptor's sets, and fails with
-       HM_ERROR_UNSUPPORTED if the device cannot work this way. program_compile is the slow step: one thread
-       at a time may call it, outside `begin` and `end`, while another uses the device. If it fails, destroy
-       the program. */
+    /* These split program_create into two steps. program_prepare reads only the descriptor's sets, and fails
+       with HM_ERROR_UNSUPPORTED if the device cannot compile in the background. program_compile is the slow
+       step: one thread at a time may call it, outside `begin` and `end`, while another uses the device. If it
+       fails, destroy the program. */
     hm_status (*program_prepare)(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
     hm_status (*program_compile)(gpu *gpu, const gpu_program_desc *desc, gpu_program *program);
 
@@ -175,22 +179,23 @@ typedef struct gpu_api {
     void (*draw)(gpu *gpu, const gpu_draw *draw);
     void (*pass_end)(gpu *gpu);
 
-    /* These are for a hosted device: on any other, texture_wrap fails and the rest must not be called. The
-       host's state is normally restored at each `end`. While set_host_drawing is on it is not, so that the
-       host can draw with the pipeline and bindings that were set. */
+    /* These are for a hosted device. On any other, texture_wrap fails and the other two must not be called.
+       The host's state is normally restored at each `end`. While set_host_drawing is on, it is not restored,
+       so that the host can draw with the pipeline and bindings that were set. */
     hm_status (*texture_wrap)(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
     void (*describe_host_target)(gpu *gpu, gpu_texture_desc *out);
     void (*set_host_drawing)(gpu *gpu, bool host_is_drawing);
 } gpu_api;
 
 typedef struct gpu_limits {
-    uint32_t block_alignment; /* of block_offset */
+    uint32_t block_alignment; /* the alignment of gpu_bind_set.block_offset */
     uint32_t texture_side;
-    uint32_t textures; /* in one program */
+    uint32_t textures; /* the most textures that one program may sample */
     uint32_t samples;
-    uint32_t block_formats, srgb_block_formats; /* those that textures may have, as image/bcn.h has sets */
+    /* The supported compressed formats, as bit sets of image/bcn.h. */
+    uint32_t block_formats, srgb_block_formats;
     bool has_tessellation, has_geometry;
-    bool has_alpha_to_coverage; /* together with alpha to one */
+    bool has_alpha_to_coverage; /* and also alpha to one, or an emulation of both */
 } gpu_limits;
 
 /* Describes an adapter, which is one way to open a device. */
@@ -207,16 +212,16 @@ struct gpu {
     const host *host;
     gpu_adapter adapter;
     gpu_limits limits;
-    dialect dialect; /* of the GLSL that it takes */
-    bool is_hosted;  /* in the host's context, on the host's thread */
+    dialect dialect; /* the conventions that generated GLSL must follow */
+    bool is_hosted;  /* it draws in the host's context, on the host's thread */
     uint32_t resource_count;
-    struct gpu_counts { /* of what really reached the driver */
+    struct gpu_counts { /* counts the work that reached the driver */
         uint64_t bytes_uploaded;
         uint32_t program_binds, texture_binds;
     } counts;
 };
 
-/* Calls `end`, and returns the driver's error if there is one, else the work's own `status`. */
+/* Calls `end`. Returns the driver's error if there is one, and otherwise `status`. */
 static inline hm_status gpu_finish(gpu *gpu, hm_status status) {
     hm_status ended = gpu->api->end(gpu);
     return ended == HM_OK ? status : ended;

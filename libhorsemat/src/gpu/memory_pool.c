@@ -15,7 +15,9 @@ struct memory_block {
     void *memory;
     uint64_t size;
     size_t range_count;
-    ARRAY(gap) gaps; /* in order, and never touching; with room for one more than there are ranges */
+    /* Sorted, and never adjacent. The capacity is at least range_count + 1, so that freeing a range cannot
+       fail. */
+    ARRAY(gap) gaps;
 };
 
 static void remove_gap(memory_block *block, size_t index) {

@@ -1,6 +1,6 @@
 #include "gpu/vertex_layout.h"
 
-/* Adds a buffer whose elements are wholly vec4s, at consecutive locations. */
+/* Adds a buffer whose elements consist only of vec4s, at consecutive locations. */
 static void add_vectors(vertex_layout *layout, vertex_slot slot, uint32_t first_location, uint32_t stride) {
     layout->strides[slot] = stride;
     for (uint32_t i = 0; i < stride / VEC4_SIZE; i++)

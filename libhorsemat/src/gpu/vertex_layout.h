@@ -1,10 +1,11 @@
-/* Lists the buffers and attributes that a pipeline reads, for the APIs that want them in advance. */
+/* Lists the vertex buffers and attributes that a pipeline reads, for the APIs that need them when a pipeline
+   is created. */
 #pragma once
 
 #include "gpu/gpu.h"
 #include "mesh/mesh.h"
 
-/* These are the buffers of a gpu_draw, each at its slot. */
+/* The binding slots of the vertex buffers in a gpu_draw. */
 typedef enum vertex_slot { SLOT_VERTICES, SLOT_INSTANCES, SLOT_OCCLUSION, SLOT_COUNT } vertex_slot;
 
 enum { MAX_ATTRIBUTES = OCCLUSION_LOCATION + OCCLUSION_ATTRIBUTE_COUNT };

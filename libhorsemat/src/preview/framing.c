@@ -3,21 +3,21 @@
 #include "core/trig.h"
 #include "preview/ground.h"
 
-/* At 30 degrees, this puts the camera 4.2 from a unit sphere. */
+/* With a field of view of 30 degrees, this margin puts the camera 4.2 units from a unit sphere's centre. */
 #define MARGIN 1.08704f
 
-/* A model is seen from three quarters, and a little above. */
+/* By default, a model is seen in a three-quarter view, from slightly above. */
 #define DEFAULT_AZIMUTH (GLM_PIf / 6)
 #define DEFAULT_ELEVATION (GLM_PIf / 9)
 
-/* A subject is a sheet if its mean normal is this long. */
+/* A subject counts as flat if its mean normal is at least this long. */
 #define SHEET_FACING 0.95f
-/* Or it is flat if its thickness is under this share of its shorter side. One that lies must be thinner,
-   since that is also the shape of a floor with things on it. */
+/* It also counts as flat if its thickness is below this fraction of its shorter side. A horizontal subject
+   must be thinner, since a floor with objects on it has a similar shape. */
 #define STANDING_THICKNESS 0.2f
 #define LYING_THICKNESS 0.02f
 
-/* Past this many vertices, a scene is framed by its items' boxes. */
+/* A scene with more vertices than this is framed by its items' bounding boxes. */
 enum { MAX_FITTED_VERTICES = 1 << 22 };
 
 static void direction_at(float azimuth, float elevation, vec3 out) {
@@ -26,7 +26,8 @@ static void direction_at(float azimuth, float elevation, vec3 out) {
                   out);
 }
 
-/* Finds the mean of a scene's normals, weighted by area. It has unit length only if all face one way. */
+/* Computes the area-weighted mean of a scene's normals. It has unit length only if all the normals are
+   equal. */
 static void find_mean_normal(const scene *scene, vec3 out) {
     float area = 0;
     glm_vec3_zero(out);
@@ -34,7 +35,7 @@ static void find_mean_normal(const scene *scene, vec3 out) {
         scene_item *item = &scene->items.items[i];
         vec4 *axes = item->object.world_from_object;
         vec3 facing = {0};
-        float stretch = 0; /* the most that the transform multiplies an area by */
+        float stretch = 0; /* the largest factor by which the transform scales an area */
         for (size_t c = 0; c < 3; c++) {
             vec3 cofactor;
             glm_vec3_cross(axes[(c + 1) % 3], axes[(c + 2) % 3], cofactor);
@@ -69,11 +70,12 @@ static bool find_front(frame *frame, vec3 out) {
     return false;
 }
 
-/* Chooses the direction from the subject to the camera. Returns what framing_aim does. */
+/* Chooses the direction from the subject to the camera. Returns the same azimuth as framing_aim. */
 static float choose_direction(frame *frame, const mesh *subject, vec3 out) {
     if (frame->has_camera_angles) {
         direction_at(frame->azimuth, frame->elevation, out);
-        if (glm_vec3_eqv(frame->camera.up, GLM_YUP)) /* so that the azimuth counts from straight above too */
+        /* Tilt `up` with the camera, so that the azimuth still applies from straight above. */
+        if (glm_vec3_eqv(frame->camera.up, GLM_YUP))
             direction_at(frame->azimuth, frame->elevation + GLM_PI_2f, frame->camera.up);
     } else if (subject && mesh_is_preview_shape(subject)) {
         glm_vec3_copy((float *)subject->view_direction, out);
@@ -92,7 +94,7 @@ enum { RIGHT, LEFT, TOP, BOTTOM, NEAR, SIDE_COUNT };
 /* Holds planes of fixed directions, which are pushed outward until they enclose a scene. */
 typedef struct enclosure {
     vec3 normals[SIDE_COUNT];
-    float reaches[SIDE_COUNT]; /* the greatest dot product of each normal with a point's offset */
+    float reaches[SIDE_COUNT]; /* the largest dot product of each normal with a point's offset */
 } enclosure;
 
 static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bool by_box) {
@@ -112,8 +114,8 @@ static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bo
     }
 }
 
-/* Encloses the scene with a view's four sides, which widen by `slopes` away from the camera, and with a plane
-   that faces the camera. Offsets are from the camera's target. */
+/* Encloses the scene with the four side planes of a view, which widen by `slopes` away from the camera, and
+   with a plane that faces the camera. Offsets are from the camera's target. */
 static enclosure enclose(frame *frame, camera_axes axes, const float slopes[2]) {
     enclosure enclosure;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
@@ -135,7 +137,7 @@ static float aspect_of(const frame *frame) {
     return (float)frame->target.width / (float)frame->target.height;
 }
 
-/* These measure an enclosure across the view (axis 0) or up it (axis 1), in the plane of the target. */
+/* These measure an enclosure horizontally (axis 0) or vertically (axis 1), in the plane of the target. */
 
 static float half_size(const enclosure *enclosure, size_t axis) {
     return (enclosure->reaches[2 * axis] + enclosure->reaches[2 * axis + 1]) / 2;
@@ -145,8 +147,8 @@ static float middle(const enclosure *enclosure, size_t axis) {
     return (enclosure->reaches[2 * axis] - enclosure->reaches[2 * axis + 1]) / 2;
 }
 
-/* Moves the camera's target to the middle of the scene's outline, and sets its half height. Returns the least
-   distance from there at which the outline fits. */
+/* Moves the camera's target to the centre of the scene's outline, and sets its half height. Returns the
+   shortest distance from the target at which the outline fits. */
 static float fit_outline(frame *frame, vec3 direction, float radius) {
     camera *camera = &frame->camera;
     camera_axes axes = camera_axes_along((vec3){-direction[0], -direction[1], -direction[2]}, camera->up);
@@ -156,7 +158,8 @@ static float fit_outline(frame *frame, vec3 direction, float radius) {
     camera->half_height = MARGIN * fmaxf(half, 1e-3f * radius);
     if (!camera->is_orthographic) {
         distance = fmaxf(half / slope, fmaxf(fit.reaches[NEAR], 0) + 0.1f * radius);
-        /* Where there is room to spare, the outline's edges are at a lesser slope than the view's. */
+        /* Fit again with the outline's own slopes, which are less than the view's where there is room to
+           spare. */
         fit = enclose(frame, axes, (float[]){half_size(&fit, 0) / distance, half_size(&fit, 1) / distance});
     }
     glm_vec3_muladds(axes.right, middle(&fit, 0), camera->target);
@@ -164,7 +167,8 @@ static float fit_outline(frame *frame, vec3 direction, float radius) {
     return distance;
 }
 
-/* Sets the camera's half height for a ball around its target. Returns the distance at which the ball fits. */
+/* Sets the camera's half height to fit a sphere around its target. Returns the distance at which the sphere
+   fits. */
 static float fit_ball(frame *frame, float radius) {
     float narrowing = fminf(aspect_of(frame), 1);
     frame->camera.half_height = MARGIN * radius / narrowing;
@@ -178,7 +182,8 @@ float framing_aim(frame *frame, const mesh *subject, float radius, bool has_grou
     vec3 direction;
     float front_azimuth = choose_direction(frame, subject, direction);
     glm_aabb_center(frame->subject_bounds, camera->target);
-    if (has_ground) { /* from above, and far enough back for all of the soft shadow */
+    /* Look from above, and from far enough back to show the whole soft shadow. */
+    if (has_ground) {
         if (!frame->has_camera_angles) {
             direction[1] = fmaxf(direction[1], 0.3f);
             glm_vec3_normalize(direction);
@@ -186,8 +191,8 @@ float framing_aim(frame *frame, const mesh *subject, float radius, bool has_grou
         camera->target[1] -= 0.2f * radius;
         radius *= 0.92f * GROUND_SHADOW_REACH;
     }
-    /* A ball is the same from every side, so a turntable keeps its size. A preview shape's ball was chosen
-       for its usual view, and may not hold its corners. */
+    /* Framing a sphere keeps the subject's size constant on a turntable. A preview shape's sphere was chosen
+       for its default view, and may not contain its corners from other angles. */
     bool is_usual_view = subject && mesh_is_preview_shape(subject) && !frame->has_camera_angles;
     bool keeps_ball = is_usual_view || has_ground || frame->turn != 0 || !frame->scene->items.count;
     float distance = keeps_ball ? fit_ball(frame, radius) : fit_outline(frame, direction, radius);

@@ -4,7 +4,7 @@
 
 enum { RINGS = 32, NEAR_RINGS = 28, SPOKES = 72, MAX_TRIANGLES = 40000 };
 
-/* Lights' shadows reach this many radii. */
+/* The ground extends this many radii, to catch the shadows of lights. */
 #define GROUND_REACH 8
 
 uint64_t ground_key(const scene *scene) {
@@ -15,8 +15,8 @@ uint64_t ground_key(const scene *scene) {
     return key;
 }
 
-/* Computes the form factor from a point that faces up to a triangle, whichever way that faces. It is
-   Lambert's sum over the edges or, from afar, that of a small disc. */
+/* Computes the form factor from an upward-facing point to either side of a triangle. It uses Lambert's sum
+   over the edges or, for a distant triangle, the formula for a small disc. */
 static float form_factor(vec3 point, vec3 corners[3], vec3 center, vec3 doubled_area, float size_squared) {
     vec3 toward, rays[3];
     glm_vec3_sub(center, point, toward);
@@ -37,9 +37,9 @@ static float form_factor(vec3 point, vec3 corners[3], vec3 center, vec3 doubled_
     return fabsf(sum) / (2 * GLM_PIf);
 }
 
-/* Adds how much of the sky an item hides from each vertex of the ground. A line of sight that meets a closed
-   surface crosses it twice, so each triangle counts half. Those no higher than `floor_height` are left out:
-   the step at their edge is finer than the ground's vertices, and would show as teeth. */
+/* Adds the fraction of the sky that an item hides from each vertex of the ground. A ray crosses a closed
+   surface twice, so each triangle counts half. Triangles no higher than `floor_height` are skipped, since the
+   ground's vertices are too coarse for their sharp edges and would show them as jagged. */
 static void add_occlusion(mesh *ground, scene_item *item, size_t stride, float floor_height) {
     const mesh *mesh = item->mesh;
     for (size_t first = 0; first < mesh->indices.count; first += 3 * stride) {

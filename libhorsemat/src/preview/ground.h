@@ -1,10 +1,10 @@
-/* Builds the mesh of the ground under a scene, with the share of the sky that the scene hides in its
-   vertices' alpha. */
+/* Builds the ground mesh under a scene. The alpha of each vertex is the fraction of the sky that the scene
+   hides from it. */
 #pragma once
 
 #include "render/scene.h"
 
-/* The soft shadow has faded out this many of the scene's radii from its middle. */
+/* The soft shadow fades to nothing at this many scene radii from the centre. */
 #define GROUND_SHADOW_REACH 1.5f
 
 /* Returns a key that is equal for scenes with the same meshes in the same places. */

@@ -43,7 +43,7 @@ static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
     return HM_OK;
 }
 
-/* Swaps the frame's scene for a copy that may be changed. */
+/* Replaces the frame's scene with a copy that may be modified. */
 static hm_status copy_scene(frame *frame) {
     scene *copy = scene_copy(frame->scene);
     if (!copy)
@@ -73,8 +73,8 @@ static void orbit(vec3 point, vec3 center, float angle) {
     glm_vec3_add(point, center, point);
 }
 
-/* Applies the frame's turn by rotating the camera, the lights and the environment the other way, so the scene
-   stays as it is. */
+/* Applies the frame's turntable angle by rotating the camera, the lights and the environment the other way,
+   so that the scene is unchanged. */
 static void turn(frame *frame) {
     vec3 center;
     glm_aabb_center(frame->subject_bounds, center);
@@ -88,7 +88,7 @@ static void turn(frame *frame) {
     frame->environment_rotation -= frame->turn;
 }
 
-/* Returns how near to the plane of the camera the bounds of the subject come. */
+/* Returns the depth of the nearest corner of a bounding box, along the camera's view direction. */
 static float nearest_depth(camera camera, mesh *subject) {
     vec3 forward, center, half;
     glm_vec3_sub(camera.target, camera.position, forward);
@@ -134,14 +134,15 @@ hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has
     has_ground &= frame->scene->items.count > 0;
     if (!frame->has_projection && glm_vec3_distance2(frame->camera.position, frame->camera.target) == 0) {
         float front_azimuth = framing_aim(frame, subject, radius, has_ground);
-        if (!frame->environment && !frame->light_count) /* the studio lights a flat subject's front */
+        /* Turn the studio so that it lights the front of a flat subject. */
+        if (!frame->environment && !frame->light_count)
             frame->environment_rotation += front_azimuth;
     }
     if (subject && !frame->has_projection && !frame->is_warm_up)
         find_pixels_per_uv(frame, subject);
     if (frame->turn != 0)
         turn(frame);
-    /* Over a ground, the key light casts no shadow, since a hard one would not match its soft box. */
+    /* With a ground, the key light casts no shadow, since a hard shadow would not match its soft box. */
     TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
     return add_scenery(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
 }

@@ -1,5 +1,5 @@
-/* Fills in what an image's description leaves open: the shape, the lighting and the camera. A context keeps
-   one, which makes the shapes and the studio when they are first needed. */
+/* Supplies the defaults that a render description leaves open: the shape, the lighting and the camera. Each
+   context has one preview, which creates the shapes and the studio on first use. */
 #pragma once
 
 #include "mesh/shapes.h"
@@ -14,9 +14,10 @@ typedef struct preview {
 
 void preview_free(preview *preview);
 
-/* Gives a shape at the detail that `target` needs. The preview keeps ownership of the mesh. */
+/* Finds a preview shape at the level of detail that `target` needs. The preview keeps ownership of the
+   mesh. */
 hm_status preview_shape(preview *preview, hm_shape shape, const image *target, mesh **out);
 
-/* Lights the frame, aims its camera, and adds the sky and the ground. `subject` is the scene's one mesh if
-   that is drawn where it was modelled, else NULL. The frame's scene may be swapped for a copy. */
+/* Lights the frame, aims its camera, and adds the sky and the ground. `subject` is the scene's only mesh if
+   that has no transform, and otherwise NULL. The frame's scene may be replaced by a copy. */
 hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has_ground);

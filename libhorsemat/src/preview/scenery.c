@@ -8,8 +8,8 @@ void scenery_free(scenery *scenery) {
     object_release(scenery->ground);
 }
 
-/* Makes an instance of a shader with its defaults, and releases the shader. If `shader` is NULL, the report
-   says why. */
+/* Creates an instance of a shader with its defaults, and releases the shader. If `shader` is NULL, this
+   returns the report's error. */
 static hm_status instantiate(const host *host, shader *shader, const report *report, instance **out) {
     definition *definition = shader ? definition_create(host) : NULL;
     if (definition)
@@ -38,8 +38,8 @@ hm_status scenery_add_ground(scenery *scenery, frame *frame, float radius) {
 }
 
 static hm_status show_environment(instance *sky, const frame *frame) {
-    if (!frame->environment
-             ->source) /* the shader then reads the prefiltered one, which is turned and scaled already */
+    /* With no source, the shader reads the prefiltered environment, which is already rotated and scaled. */
+    if (!frame->environment->source)
         return HM_OK;
     TRY(instance_set_texture(sky, shader_find_property(instance_shader(sky), "environment"),
                              frame->environment->source));

@@ -33,8 +33,8 @@ static float box_radiance(soft_box box, vec3 direction) {
 }
 
 /* Returns the room's radiance: a pool of light on the floor that fades into a dark horizon, and walls that
-   are bright on the key's side and dark on the other. Polished metal shows only what is around it, so the
-   room needs that contrast. */
+   are bright on the key light's side and dark on the other. Polished metal shows only its surroundings, so
+   the room needs that contrast. */
 static float room_radiance(const vec3 direction) {
     float height = direction[1],
           key_side = glm_smoothstep(-0.7f, 0.9f, 0.35f * direction[2] - 0.94f * direction[0]);

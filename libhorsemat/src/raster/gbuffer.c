@@ -6,7 +6,7 @@
 
 enum { VARYINGS = PLANE_VARYINGS_END, KEPT_TRIANGLES = 256 };
 
-/* Holds a triangle as the vertex stage leaves it. */
+/* Holds a triangle after vertex shading. */
 typedef struct shaded_triangle {
     uint32_t object, first_index;
     triangle_edges edges;
@@ -17,9 +17,9 @@ typedef struct builder {
     const rasterizer *rasterizer;
     gbuffer *gbuffer;
     quad_list list;
-    uint32_t *order;                      /* of the quads, by material */
-    uint32_t *ends;                       /* of each material's part of `order` */
-    shaded_triangle kept[KEPT_TRIANGLES]; /* the most recent, by hash */
+    uint32_t *order;                      /* quad indices, sorted by material */
+    uint32_t *ends;                       /* the end of each material's range in `order` */
+    shaded_triangle kept[KEPT_TRIANGLES]; /* a direct-mapped cache of recent triangles */
 } builder;
 
 static void finalize(void *self) {
@@ -36,7 +36,7 @@ static ALWAYS_INLINE void transform_direction(const float (*matrix)[4], const fl
     glm_vec3_scale(turned, 1 / sqrtf(MAX(squared, 1e-30f)), out);
 }
 
-/* Does what hm_transform_vertex does in Library/Vertex.glsl. */
+/* Matches hm_transform_vertex in Library/Vertex.glsl. */
 static ALWAYS_INLINE void shade_vertex(const object_block *object, const vertex *given, float out[VARYINGS]) {
     glm_mat4_mulv3((vec4 *)object->world_from_object, (float *)given->position, 1, out + PLANE_POSITION);
     transform_direction(object->normal_matrix, given->normal, out + PLANE_NORMAL);
@@ -72,7 +72,8 @@ static ALWAYS_INLINE const shaded_triangle *find_triangle(builder *builder, uint
     return triangle;
 }
 
-/* Interpolates with differences from the first corner, so that what is constant stays exactly so. */
+/* Interpolates with differences from the first corner, so that a constant attribute stays exactly
+   constant. */
 static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x, double y, size_t varyings,
                                       float out[VARYINGS]) {
     const triangle_edges *edges = &triangle->edges;
@@ -80,7 +81,8 @@ static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x,
     for (size_t i = 0; i < 3; i++)
         along[i] = edges->a[i] * x + edges->b[i] * y + edges->c[i];
     double sum = along[0] + along[1] + along[2];
-    if (!(sum > 0)) /* a corner that only serves derivatives may lie past the triangle's horizon */
+    /* A helper corner, which exists only for derivatives, may lie beyond the triangle's horizon. */
+    if (!(sum > 0))
         sum = fabs(along[0]) + fabs(along[1]) + fabs(along[2]) + DBL_MIN;
     const float second = (float)(along[1] / sum), third = (float)(along[2] / sum);
     const float(*corners)[VARYINGS] = triangle->corners;
@@ -89,7 +91,7 @@ static ALWAYS_INLINE void interpolate(const shaded_triangle *triangle, double x,
                  third * (corners[2][i] - corners[0][i]);
 }
 
-/* Fills a block from `count` quads. The rest of it repeats the last one, with no weight. */
+/* Fills a block from `count` quads. The remaining quads repeat the last one, with zero weight. */
 static ALWAYS_INLINE void fill_block(builder *builder, const uint32_t *order, size_t count, size_t block,
                                      size_t varyings) {
     gbuffer *gbuffer = builder->gbuffer;

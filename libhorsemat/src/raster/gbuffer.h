@@ -1,8 +1,9 @@
-/* Defines a G-buffer: what a fragment shader is given, for every point that a band of the image needs shaded.
-   It depends on the meshes and the camera, but not on what the materials are. It never changes once made.
+/* Defines a G-buffer, which holds the fragment shader's inputs for every point to be shaded in a band of the
+   image. It depends on the meshes and the camera, but not on the materials' parameters. It is immutable.
 
-   The points are in blocks of 16 quads of one material. A block has a plane for each number, in which lane
-   16 * corner + quad is that corner of that quad. So a derivative is the difference of two whole vectors. */
+   The points are stored in blocks of 16 quads that have the same material. A block has one plane for each
+   input component, in which the lane of a quad's corner is 16 * corner + quad. So a screen-space derivative
+   is the difference of two whole vectors. */
 #pragma once
 
 #include "raster/quads.h"
@@ -15,11 +16,12 @@ enum {
     PLANE_FACING = 3, /* 1 for a front face, and -1 for a back face */
     PLANE_NORMAL = 4,
     PLANE_WEIGHT = 7,
-    PLANE_TANGENT = 8, /* and its handedness */
+    PLANE_TANGENT = 8, /* with its handedness in the fourth plane */
     PLANE_UV = 12,
     PLANE_UV1 = 14,
     PLANE_COLOR = 16,
-    PLANE_HIDDEN = 20, /* these two are a vertex_occlusion, and are left out if no object has any */
+    /* These two form a vertex_occlusion. They are omitted if no object has occlusion. */
+    PLANE_HIDDEN = 20,
     PLANE_WALLS = 24,
     PLANE_VARYINGS_END = 28,
 };
@@ -28,21 +30,23 @@ typedef float block_plane[BLOCK_LANES];
 
 typedef struct gbuffer_block {
     uint32_t material;
-    uint32_t pixels[BLOCK_QUADS]; /* where each quad's first corner is in the band */
+    uint32_t pixels[BLOCK_QUADS]; /* the index in the band of each quad's first pixel */
 } gbuffer_block;
 
 typedef struct gbuffer {
     object base;
-    uint32_t first_row, rows; /* of the image */
-    uint32_t pitch;           /* between rows of the band; a multiple of BLOCK_QUADS */
-    size_t pixel_count;       /* with the rows rounded up to whole strips */
+    uint32_t first_row, rows; /* the rows of the image that the band covers */
+    uint32_t pitch;           /* pixels from one row of the band to the next; a multiple of BLOCK_QUADS */
+    size_t pixel_count;       /* counted with the rows rounded up to whole strips */
     size_t block_count, planes_in_block;
-    size_t varyings; /* the planes after these give the share that arrives of each light that casts shadows */
+    /* The number of planes of varyings. After them, each shadow-casting light has a plane with its
+       visibility. */
+    size_t varyings;
     gbuffer_block *blocks;
     block_plane *planes;
 } gbuffer;
 
-/* Rasterises a band that starts at a whole strip. The planes of the shadows are left for the caller. */
+/* Rasterises a band, which must start at a strip boundary. The caller fills the shadow planes. */
 hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t rows, size_t shadow_count,
                          gbuffer **out);
 

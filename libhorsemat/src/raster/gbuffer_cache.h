@@ -1,4 +1,5 @@
-/* Keeps the G-buffers that were used last. In a batch, every material is drawn on the same few. */
+/* Caches the most recently used G-buffers. In a batch of thumbnails, every material is drawn on the same
+   few. */
 #pragma once
 
 #include "raster/gbuffer.h"
@@ -9,7 +10,7 @@ typedef struct gbuffer_cache {
         uint64_t key;
         gbuffer *gbuffer; /* a strong reference */
     })
-    kept; /* the most recently used last */
+    kept; /* ordered from least to most recently used */
     size_t size;
 } gbuffer_cache;
 

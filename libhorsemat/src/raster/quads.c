@@ -17,7 +17,7 @@ typedef struct patch {
     uint32_t object;
     bool is_clockwise;
     uint32_t vertices[MAX_SHARED_VERTICES], vertex_count;
-    uint64_t samples; /* a bit for each, corner by corner */
+    uint64_t samples; /* a bit for each covered sample, corner by corner */
 } patch;
 
 typedef struct square {
@@ -54,7 +54,8 @@ static bool shares_vertex(const patch *patch, const uint32_t vertices[3]) {
     return is_shared;
 }
 
-/* Adds a triangle to the patch that it touches, or starts one. There must be room for another. */
+/* Adds a triangle to the patch that it shares a vertex with, or starts a new patch. There must be room for a
+   new one. */
 static ALWAYS_INLINE void add_triangle(square *square, const raster_triangle *triangle, uint64_t samples) {
     const raster_object *object = &square->rasterizer->view->objects[triangle->object];
     const uint32_t *vertices = object->mesh->indices.items + triangle->first_index;
@@ -76,8 +77,8 @@ static ALWAYS_INLINE void add_triangle(square *square, const raster_triangle *tr
         patch->vertices[patch->vertex_count++] = vertices[i];
 }
 
-/* Groups the covered samples into patches, and returns those that found a place. The corners take turns, so
-   each has some even where the triangles are too many. */
+/* Groups the covered samples into patches, and returns the samples that fitted into one. The corners take
+   turns, so that each gets a patch even when there are too many triangles. */
 static ALWAYS_INLINE uint64_t find_patches(square *square, uint64_t covered) {
     uint64_t left = covered;
     square->patch_count = 0;
@@ -93,7 +94,7 @@ static ALWAYS_INLINE uint64_t find_patches(square *square, uint64_t covered) {
     return covered & ~left;
 }
 
-/* Places a corner in the middle of its samples, on the triangle of the most central one. */
+/* Places a corner at the centroid of its samples, on the triangle of the most central sample. */
 static ALWAYS_INLINE struct quad_corner place_corner(const square *square, size_t corner, uint32_t samples) {
     int32_t triangle = square->pixels[corner]->triangles[bits_lowest(samples)];
     struct quad_corner placed = {square->triangles[triangle].first_index, 1, 0.5f, 0.5f};
@@ -108,7 +109,8 @@ static ALWAYS_INLINE struct quad_corner place_corner(const square *square, size_
                                 placed.y / count};
 }
 
-/* A corner that the patch misses continues the triangle of a neighbour, one whole pixel from it. */
+/* Fills a quad from a patch. A corner that the patch does not cover extrapolates a neighbour's triangle by
+   one whole pixel. */
 static ALWAYS_INLINE void fill_quad(const square *square, const patch *patch, quad *quad) {
     quad->object = patch->object;
     for (size_t i = 0; i < QUAD_CORNERS; i++)
@@ -141,7 +143,8 @@ static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list 
     }
     for (size_t corner = 0; placed != covered && corner < QUAD_CORNERS; corner++) {
         uint32_t all = in_corner(covered, corner), shaded = in_corner(placed, corner);
-        for (size_t i = 0; shaded != all && i < square->patch_count; i++) /* these stand for the rest */
+        /* Scale up the weights to make up for the samples that fitted into no patch. */
+        for (size_t i = 0; shaded != all && i < square->patch_count; i++)
             quads[i].corners[corner].weight *= (float)bits_count(all) / (float)bits_count(shaded);
     }
     return HM_OK;

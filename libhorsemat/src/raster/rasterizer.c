@@ -9,7 +9,8 @@ enum { EDGES = 3, DEPTH = EDGES, PLANES };
 typedef struct triangle_planes {
     double a[PLANES], b[PLANES], c[PLANES];
     float offsets[PLANES][RASTER_SAMPLES];
-    float thresholds[EDGES]; /* give a sample that lies on an edge to just one of its two triangles */
+    /* The fill rule, which gives a sample on a shared edge to exactly one of the two triangles. */
+    float thresholds[EDGES];
 } triangle_planes;
 
 static uint32_t strip_count(const raster_view *view) {
@@ -48,7 +49,8 @@ triangle_edges rasterizer_edges(const rasterizer *rasterizer, uint32_t object, u
     return edges_of(corners);
 }
 
-/* Gives the pixels that a triangle may touch along one axis. Returns false if there are none. */
+/* Computes the range of pixels that a triangle may touch along one axis. Returns false if the range is
+   empty. */
 static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uint16_t *first,
                         uint16_t *last) {
     float low = INFINITY, high = -INFINITY;
@@ -57,7 +59,8 @@ static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uin
         float along = corners[i][axis], w = corners[i][3];
         is_before &= along < 0;
         is_beyond &= along > (float)size * w;
-        low = w > 0 ? MIN(low, along / w) : -INFINITY; /* one that passes the eye has no bounds */
+        /* A triangle that crosses the eye's plane has unbounded extent. */
+        low = w > 0 ? MIN(low, along / w) : -INFINITY;
         high = w > 0 ? MAX(high, along / w) : INFINITY;
     }
     if (is_before || is_beyond || !(low < (float)size && high >= 0))
@@ -69,7 +72,8 @@ static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uin
 
 static bool is_culled(const raster_view *view, const raster_object *object, const float *corners[3]) {
     double determinant = edges_of(corners).determinant;
-    if (determinant == 0 || !(fabs(determinant) < INFINITY)) /* MinGW warns of isfinite on a double */
+    /* This avoids isfinite, for which MinGW warns about a double argument. */
+    if (determinant == 0 || !(fabs(determinant) < INFINITY))
         return true;
     if (corners[0][2] < -corners[0][3] && corners[1][2] < -corners[1][3] && corners[2][2] < -corners[2][3])
         return true; /* it is nearer than the near plane */
@@ -194,7 +198,7 @@ static ALWAYS_INLINE void draw_pixel(const triangle_planes *restrict planes, int
 }
 
 static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
-    enum { WORTH_NARROWING = 3 }; /* columns */
+    enum { WORTH_NARROWING = 3 }; /* the span of columns from which narrowing saves time */
     for (size_t i = 0; i < (size_t)RASTER_STRIP_ROWS * rasterizer->pitch; i++) {
         for (size_t s = 0; s < RASTER_SAMPLES; s++) {
             rasterizer->pixels[i].depths[s] = 1;

@@ -1,7 +1,8 @@
 /* Finds the nearest triangle at 16 samples in each pixel, one strip of rows at a time.
 
-   Edges are evaluated in homogeneous coordinates (Olano and Greer 1997), so no triangle is clipped. An edge's
-   function is the exact negative of its neighbour's, so a mesh has no cracks. */
+   Edges are evaluated in homogeneous coordinates (Olano and Greer 1997), so no triangle is clipped. The edge
+   functions of two triangles that share an edge are exact negatives of each other, so a mesh has no
+   cracks. */
 #pragma once
 
 #include "raster/view.h"
@@ -15,7 +16,7 @@ typedef struct sample_pattern {
 
 typedef struct raster_pixel {
     float depths[RASTER_SAMPLES];      /* from -1 to 1 */
-    int32_t triangles[RASTER_SAMPLES]; /* positions in the strip's list, or RASTER_NOTHING */
+    int32_t triangles[RASTER_SAMPLES]; /* indices into the strip's triangles, or RASTER_NOTHING */
 } raster_pixel;
 
 typedef struct raster_triangle {
@@ -32,9 +33,9 @@ typedef struct rasterizer {
     const raster_view *view;
     const sample_pattern *pattern;
     vec4 *points;           /* every vertex in clip space, with X / W and Y / W in pixels */
-    uint32_t *first_points; /* for each object */
+    uint32_t *first_points; /* the index in `points` of each object's first vertex */
     raster_strip *strips;
-    raster_pixel *pixels; /* of the strip that was drawn last */
+    raster_pixel *pixels; /* the samples of the strip that was drawn last */
     uint32_t pitch;       /* the width, rounded up to an even number */
 } rasterizer;
 
@@ -47,8 +48,8 @@ void rasterizer_free(rasterizer *rasterizer);
 /* Fills `pixels` with the rows from index * RASTER_STRIP_ROWS. */
 void rasterizer_draw_strip(rasterizer *rasterizer, uint32_t index);
 
-/* Holds, for each corner, the function a x + b y + c of a place on the screen. It is positive inside the
-   triangle, and the three are in the ratio of the perspective-correct barycentric coordinates. */
+/* Holds a triangle's three edge functions, a x + b y + c of a screen position. Each is positive inside the
+   triangle, and together they are proportional to the perspective-correct barycentric coordinates. */
 typedef struct triangle_edges {
     double a[3], b[3], c[3];
     double determinant; /* positive if the corners run counter-clockwise */

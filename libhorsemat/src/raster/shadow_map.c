@@ -1,6 +1,6 @@
 #include "raster/shadow_map.h"
 
-/* The rasteriser's 16 samples serve as 4 x 4 texels. */
+/* The rasteriser's 16 samples per pixel are used as 4 x 4 texels. */
 enum { GRID = 4 };
 
 static void copy_strip(const rasterizer *rasterizer, size_t pitch, float *rows) {
@@ -44,7 +44,7 @@ hm_status shadow_map_draw(const host *host, const raster_view *view, const shado
     return HM_OK;
 }
 
-/* Gives where a point lies in the map, once it is lifted off its surface. */
+/* Projects a point into the shadow map, after offsetting it along its normal. */
 static void project(const light_block *light, vec3 position, vec3 normal, vec4 point) {
     const float(*matrix)[4] = light->shadow_from_world;
     vec3 toward, across, axis = {matrix[0][2], matrix[1][2], matrix[2][2]};
@@ -60,7 +60,8 @@ static void project(const light_block *light, vec3 position, vec3 normal, vec4 p
     glm_vec3_divs(point, MAX(point[3], 1e-20f), point);
 }
 
-/* Three bilinear taps, a texel apart, weigh four texels. This gives them along one axis of a tile. */
+/* Computes the four texels and weights, along one axis of a tile, that equal three bilinear taps one texel
+   apart. */
 static void find_taps(float at, uint32_t first, uint32_t side, size_t texels[4], float weights[4]) {
     at -= (float)first + 0.5f;
     at = at > -2 ? MIN(at, (float)side + 1) : -2;

@@ -5,7 +5,7 @@
 
 typedef struct shadow_view {
     mat4 clip_from_world;
-    uint32_t x, y; /* of its tile */
+    uint32_t x, y; /* the position of its tile in the map */
 } shadow_view;
 
 /* Gives each light that casts shadows a tile of one square map. */
@@ -14,11 +14,11 @@ typedef struct shadow_plan {
     uint32_t count, tile_side, map_side;
 } shadow_plan;
 
-/* Draws the casters among a view's objects. `*depths` receives the whole map, which the caller frees even if
-   this fails. */
+/* Draws the shadow casters among a view's objects. `*depths` receives the whole map, which the caller frees
+   even if this fails. */
 hm_status shadow_map_draw(const host *host, const raster_view *view, const shadow_plan *plan, float **depths);
 
-/* Fills a G-buffer's planes of shadows. */
+/* Fills a G-buffer's shadow planes. */
 void shadow_map_apply(const float *depths, const shadow_plan *plan, const frame_block *frame,
                       gbuffer *gbuffer);
 

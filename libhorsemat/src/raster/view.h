@@ -12,14 +12,15 @@ typedef struct raster_object {
     object_block block;
     uint32_t material; /* a number below the view's material_count */
     hm_cull_mode cull_mode;
-    bool casts_shadows, is_occluded; /* is_occluded: it takes its mesh's occlusion, and there is some */
+    bool casts_shadows;
+    bool is_occluded; /* it uses its mesh's baked occlusion, and the mesh has some */
 } raster_object;
 
 typedef struct raster_view {
     mat4 clip_from_world;
-    const raster_object *objects; /* of two at the same depth, the later one shows */
+    const raster_object *objects; /* at equal depth, the later object is visible */
     uint32_t object_count, material_count;
     uint32_t width, height;
     bool has_occlusion; /* some object is occluded */
-    bool is_shadow;     /* only casters are drawn, with both their sides */
+    bool is_shadow;     /* only shadow casters are drawn, without culling */
 } raster_view;

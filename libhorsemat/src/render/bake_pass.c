@@ -1,20 +1,20 @@
 /* Draws a mesh in UV space with its material's own GLSL, one tile at a time. */
 #include "render/renderer_internal.h"
 
-enum { TILE_SAMPLES = 1024 }; /* along each side */
+enum { TILE_SAMPLES = 1024 }; /* samples along each side of a tile */
 
 typedef struct baker {
     const bake_job *job;
     frame *frame;
     queue *queue;
-    passes passes; /* the renderer's, but with a frame block that a bake_block follows */
+    passes passes; /* a copy of the renderer's, whose frame block is followed by a bake_block */
     target target;
     uint32_t tile_width, tile_height; /* in texels */
     vec4 *values, *coverage;
 } baker;
 
-/* Makes the matrix that takes a tile's UVs to clip space. V runs down it, so the mesh is seen from the front.
- */
+/* Computes the matrix from a tile's UVs to clip space. V points down, so that the mesh is seen from the
+   front. */
 static void clip_from_uv(const baker *baker, const bake_tile *tile, mat4 out) {
     const bake_job *job = baker->job;
     const double map[2] = {job->width, job->height}, first[2] = {tile->x, tile->y},
@@ -75,7 +75,7 @@ static hm_status prepare_draw(renderer *renderer, baker *baker) {
     TRY(queue_order(baker->queue, baker->frame, sees_everything, false));
     if (!baker->queue->runs.count)
         return FAIL(HM_ERROR_OUT_OF_RANGE, "the mesh is too large to bake");
-    baker->queue->runs.count = 1; /* any further run draws the same triangles again, for blending */
+    baker->queue->runs.count = 1; /* any later run would only draw the same triangles again, for blending */
     TRY(draw_data_upload_materials(&renderer->draw_data, baker->queue, &baker->frame->stats));
     TRY(draw_data_upload_objects(&renderer->draw_data, baker->queue, baker->frame->scene));
     baker->passes = renderer->passes;

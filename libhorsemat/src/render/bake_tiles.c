@@ -7,7 +7,7 @@ static size_t index_of(const bake_tile *tile, uint32_t column, uint32_t row) {
 
 static void resolve_texel(const bake_tile *tile, uint32_t x, uint32_t y, float texel[4]) {
     const uint32_t side = tile->samples;
-    double sum[3] = {0}; /* in which equal samples average to exactly their value */
+    double sum[3] = {0}; /* with doubles, equal samples average to exactly their value */
     uint32_t count = 0;
     for (uint32_t row = y * side; row < (y + 1) * side; row++) {
         const size_t first = index_of(tile, x * side, row);
@@ -31,7 +31,7 @@ void bake_tile_resolve(void *image, const bake_tile *tile) {
             resolve_texel(tile, x, y, texels[(size_t)(tile->y + y) * map->width + tile->x + x]);
 }
 
-/* Reads the bits in a channel. An author's code can write to the output too, so it may hold anything. */
+/* Reads a channel as a bit set. An author's code can also write to the output, so the value is checked. */
 static uint64_t bits_in(float channel) {
     return channel > 0 && channel < 1 << BAKE_BITS_PER_CHANNEL ? (uint32_t)channel : 0;
 }

@@ -1,5 +1,5 @@
-/* Defines a bake, which is drawn in tiles to bound its memory, and the two things that are made of the tiles:
-   a map, and statistics. */
+/* Defines a bake, which is drawn in tiles to limit its memory. The tiles are either averaged into a map or
+   counted into statistics. */
 #pragma once
 
 #include "image/image.h"
@@ -7,13 +7,14 @@
 
 #include <cglm/cglm.h>
 
-/* Holds the samples of a rectangle of texels. Its rows go from the bottom up, as the device gives them. */
+/* Holds the samples of a rectangle of texels. Its rows go from the bottom up, as the device returns them. */
 typedef struct bake_tile {
     uint32_t x, y, width, height; /* in the map's texels */
-    uint32_t samples;             /* along each side of a texel */
+    uint32_t samples;             /* samples along each side of a texel */
     uint32_t stride, rows;        /* in samples; a tile at the map's edge does not use them all */
     const vec4 *values;
-    const vec4 *coverage; /* red counts the triangles; NULL unless the job asks for it */
+    /* Red is the number of triangles over each sample. It is NULL unless the job needs coverage. */
+    const vec4 *coverage;
 } bake_tile;
 
 typedef struct bake_job {

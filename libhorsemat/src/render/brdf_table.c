@@ -2,7 +2,7 @@
 
 #include <cglm/cglm.h>
 
-/* Two neighbouring Fibonacci numbers make an even lattice of samples. */
+/* Two consecutive Fibonacci numbers give an evenly spaced lattice of samples. */
 enum { SAMPLES = 377, LATTICE_STEP = 233 };
 
 /* Holds points that are spread evenly over a cylinder of radius 1 and height 1. */
@@ -10,14 +10,14 @@ typedef struct cylinder {
     float x[SAMPLES], y[SAMPLES], z[SAMPLES];
 } cylinder;
 
-/* Returns sqrt(alpha^2 + (1 - alpha^2) cos^2), of which both Smith terms are made. */
+/* Returns sqrt(alpha^2 + (1 - alpha^2) cos^2), which both Smith terms contain. */
 static float smith_root(float cosine, float alpha) {
     return sqrtf(alpha * alpha + (1 - alpha * alpha) * cosine * cosine);
 }
 
 /* Integrates one texel, sampling visible normals by the spherical-cap method (Dupuy and Benyoub 2023). A
-   sample then weighs F * G2 / G1, which is never above 1. The first loop has no branch and no sum, so that it
-   vectorises. */
+   sample's weight is then F * G2 / G1, which is never above 1. The first loop has no branch and no sum, so
+   that it vectorises. */
 static void integrate(float view_z, float alpha, const cylinder *points, float texel[4]) {
     vec3 view = {sqrtf(1 - view_z * view_z), 0, view_z}, stretched = {alpha * view[0], 0, view_z};
     glm_vec3_normalize(stretched);

@@ -2,8 +2,8 @@
 
 #include "core/trig.h"
 
-/* An orthographic camera's eye is this many of the scene's radii away, but near enough that a shader can
-   square the distance. */
+/* An orthographic camera's eye is this many scene radii away, but near enough that a shader can square the
+   distance without overflow. */
 #define FAR_EYE_RADII 1e5f
 #define FAR_EYE_LIMIT 1e18f
 
@@ -18,7 +18,8 @@ camera_axes camera_axes_along(const vec3 forward, const vec3 up) {
     glm_vec3_divs((float *)forward, glm_vec3_norm((float *)forward), axes.forward);
     glm_vec3_normalize_to((float *)up, axes.up);
     glm_vec3_cross(axes.forward, axes.up, axes.right);
-    if (glm_vec3_norm(axes.right) < 1e-4f) /* looking along `up`: from above, -Z is the top of the image */
+    /* The camera looks along `up`, so choose another. Seen from above, -Z is the top of the image. */
+    if (glm_vec3_norm(axes.right) < 1e-4f)
         glm_vec3_copy(fabsf(axes.forward[1]) > 0.5f ? (vec3){0, 0, axes.forward[1]} : GLM_YUP, axes.up);
     glm_vec3_crossn(axes.forward, axes.up, axes.right);
     glm_vec3_cross(axes.right, axes.forward, axes.up);

@@ -5,12 +5,12 @@
 
 typedef struct camera {
     vec3 position, target, up;
-    float fov; /* vertical */
+    float fov; /* the vertical field of view, in radians */
     bool is_orthographic;
-    float half_height; /* of an orthographic view, in the world */
+    float half_height; /* half the height of an orthographic view, in world units */
 } camera;
 
-/* Holds unit vectors at right angles. */
+/* Holds an orthonormal basis. */
 typedef struct camera_axes {
     vec3 right, up, forward;
 } camera_axes;
@@ -18,12 +18,13 @@ typedef struct camera_axes {
 /* Finds the axes of a camera that looks along `forward`. Neither argument needs unit length. */
 camera_axes camera_axes_along(const vec3 forward, const vec3 up);
 
-/* Computes the matrix from the world to the device's clip space, with a depth range that holds `bounds`. */
+/* Computes the matrix from world space to the device's clip space, with near and far planes that enclose
+   `bounds`. */
 void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out);
 
-/* Finds the point from which shaders take the view vector. An orthographic camera's is so far back that the
-   vector is the same all over `bounds`. So no shader, built in or not, has a case for it. */
+/* Computes the eye position from which shaders derive the view vector. For an orthographic camera, it is so
+   far back that the vector is constant over `bounds`. So no shader needs a special case. */
 void camera_eye(camera camera, vec3 bounds[2], vec3 out);
 
-/* Returns a number that is never negative, and is greater for points that are further behind others. */
+/* Returns a sort key that is never negative, and increases with a point's distance from the camera. */
 float camera_sort_distance(const camera *camera, const vec3 point);

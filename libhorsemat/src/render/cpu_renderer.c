@@ -54,7 +54,7 @@ static const char *material_obstacle(const variant *variant, const states *state
     return obstacle ? obstacle : cpu_material_obstacle(variant);
 }
 
-/* Looks for an obstacle before any texture is decoded. */
+/* Returns the frame's first unsupported feature, or NULL. It decodes no textures. */
 static const char *find_obstacle(const host *host, const frame *frame) {
     if (frame->view != HM_VIEW_SHADED)
         return "a view other than shaded";
@@ -64,7 +64,7 @@ static const char *find_obstacle(const host *host, const frame *frame) {
         instance *instance = frame->scene->items.items[i].instance;
         if (map_get(&seen, (uintptr_t)instance))
             continue;
-        (void)map_put(&seen, (uintptr_t)instance, instance); /* it only saves time */
+        (void)map_put(&seen, (uintptr_t)instance, instance); /* a failure only costs a repeated check */
         instance_sync(instance);
         const states states = instance_states(instance);
         obstacle = material_obstacle(
@@ -74,7 +74,8 @@ static const char *find_obstacle(const host *host, const frame *frame) {
     return obstacle;
 }
 
-/* Copies the materials, or returns an obstacle: one may have changed while the textures were decoded. */
+/* Copies the materials. It returns an unsupported feature if a material gained one while the textures were
+   being decoded, and otherwise NULL. */
 static const char *read_materials(const frame *frame, const queue *queue, cpu_material *materials) {
     for (size_t i = 0; i < queue->materials.count; i++) {
         const queued_material *each = &queue->materials.items[i];
@@ -134,7 +135,8 @@ static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *qu
         host_alloc_raw(renderer->host, (queue->materials.count + 1) * sizeof *materials);
     if (!materials)
         return FAIL_MEMORY();
-    *obstacle = deferred_frame_obstacle(frame); /* the scene may have grown meanwhile */
+    /* The scene may have grown while the lock was released. */
+    *obstacle = deferred_frame_obstacle(frame);
     if (!*obstacle)
         *obstacle = read_materials(frame, queue, materials);
     hm_status status = *obstacle || frame->is_warm_up ? HM_OK : draw_queue(renderer, frame, queue, materials);

@@ -2,7 +2,8 @@
 
 #include "render/frame_uniforms.h"
 
-/* A band's sums stay in the processor's cache. An image past the second size is not kept. */
+/* A band is small enough for its pixel sums to stay in the processor's cache. The G-buffers of an image
+   larger than MAX_KEPT_PIXELS are not cached. */
 enum { BAND_PIXELS = 256 * 256, MAX_KEPT_PIXELS = 1024 * 1024 };
 
 typedef struct deferred_state {
@@ -10,7 +11,8 @@ typedef struct deferred_state {
     const host *host;
     raster_object *objects; /* with strong references, since the scene may change between bands */
     raster_view view;
-    rasterizer rasterizer; /* this and the map are made for the first band that is not in the cache */
+    /* The rasteriser and the shadow map are created at the first band that is not in the cache. */
+    rasterizer rasterizer;
     float *shadow_map;
     cpu_output output;
 } deferred_state;
@@ -32,7 +34,8 @@ const char *deferred_frame_obstacle(const frame *frame) {
     return triangles > RASTER_MAX_TRIANGLES ? "over 16 million triangles" : NULL;
 }
 
-/* Returns whether no line of sight meets two surfaces, so that a G-buffer holds all that would blend. */
+/* Returns whether every view ray hits at most one surface, so that one G-buffer layer is enough for
+   blending. */
 static bool is_one_layer(const frame *frame, const states *states) {
     return frame->scene->items.count == 1 && frame->scene->items.items[0].mesh->is_convex &&
            states->cull_mode != HM_CULL_MODE_NONE;
@@ -78,7 +81,7 @@ static hm_status list_objects(deferred_state *state) {
     return HM_OK;
 }
 
-/* Returns a hash of all that the G-buffers are made from, or 0 if they are not worth keeping. */
+/* Returns a hash of all the inputs of the G-buffers, or 0 if they should not be cached. */
 static uint64_t key_of(const deferred_state *state) {
     const raster_view *view = &state->view;
     if (view->object_count != 1 || view->width * view->height > MAX_KEPT_PIXELS)
@@ -107,7 +110,7 @@ static hm_status rasterize_band(deferred_state *state, uint32_t first_row, uint3
 }
 
 static hm_status draw_band(deferred_state *state, gbuffer *band) {
-    /* No band is larger than the first. */
+    /* The first band is the largest, so its allocation serves the rest. */
     if (!state->output.sums &&
         !(state->output.sums = host_alloc_raw(state->host, 4 * band->pixel_count * sizeof(float))))
         return FAIL_MEMORY();

@@ -1,8 +1,8 @@
-/* Draws a frame through G-buffers: the CPU rasterises, something shades each point once, and the CPU
-   resolves.
+/* Draws a frame through G-buffers: the CPU rasterises, the CPU's kernels or a driver shade each point once,
+   and the CPU resolves the result.
 
-   It serves wherever no hardware draws, since a software driver's multisampling costs more than its shading.
-   The G-buffers of a single mesh are kept, so a batch rasterises once. */
+   It is used when there is no hardware GPU, since a software driver's multisampling costs more than its
+   shading. The G-buffers of a single mesh are cached, so a batch of thumbnails rasterises once. */
 #pragma once
 
 #include "cpu/kernels.h"
@@ -10,15 +10,15 @@
 #include "raster/shadow_map.h"
 #include "render/queue.h"
 
-/* These return what keeps a frame or a material from being drawn so, such as "bloom", or NULL. */
+/* These return the feature that prevents deferred drawing, such as "bloom", or NULL if there is none. */
 const char *deferred_frame_obstacle(const frame *frame);
 const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame);
 
 typedef struct deferred_pass {
     const frame *frame;
-    const queue *queue; /* in order; a G-buffer's materials are numbered as its are */
+    const queue *queue; /* sorted; a G-buffer's material numbers index its materials */
     const frame_block *block;
-    const shadow_plan *shadows; /* for the G-buffers to hold */
+    const shadow_plan *shadows; /* the shadows to store in the G-buffers */
 
     /* Shades and resolves one band. It may release the context's lock meanwhile. */
     hm_status (*draw_band)(void *user, gbuffer *gbuffer, const cpu_output *output);

@@ -60,7 +60,8 @@ hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_rend
         group->bindings.block_offset = end;
         end += group->features ? gpu_aligned(draw_data->gpu, group->count * group->row_size) : 0;
     }
-    if (end) /* the last table is bound whole, like the rest */
+    /* Each table is bound with the full table size, so the last one needs room after it. */
+    if (end)
         TRY(uniform_buffer_reserve(draw_data->gpu, &draw_data->tables, end + BATCH_TABLE_SIZE));
     for (size_t i = 0; i < queue->groups.count; i++) {
         queued_group *group = &queue->groups.items[i];

@@ -1,4 +1,4 @@
-/* Puts a queue's materials and objects on the device, and fills in where they are. */
+/* Uploads the materials and objects of a queue, and records their locations in the queue. */
 #pragma once
 
 #include "render/pipelines.h"
@@ -10,8 +10,9 @@ typedef struct draw_data {
     pipelines *pipelines;
     resource_cache *resource_cache;
     texture_cache *textures;
-    uniform_buffer tables; /* of the batches' materials */
-    /* Holds the blocks of objects that are drawn alone, and the attributes of those in batches. */
+    uniform_buffer tables; /* the material tables of the batches */
+    /* `alone` holds the uniform blocks of unbatched objects, and `batched` holds the instance attributes of
+       the others. */
     struct objects {
         gpu_buffer *buffer;
         size_t size;
@@ -24,5 +25,5 @@ void draw_data_free(draw_data *draw_data);
 hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_render_stats *stats);
 hm_status draw_data_upload_objects(draw_data *draw_data, queue *queue, const scene *scene);
 
-/* Uploads the block of one object whose geometry is the host's, to the start of `alone`. */
+/* Uploads the uniform block of one object that the host draws, to the start of `alone`. */
 hm_status draw_data_upload_object(draw_data *draw_data, const object_block *object);

@@ -19,11 +19,11 @@ enum {
     PITCH = 4 * ATLAS_WIDTH
 };
 
-/* These must match Library/Reflections.glsl. */
+/* The number and position of the importance-sampled directions. They must match Library/Sampling.glsl. */
 enum { BRIGHT_COUNT = 256, BRIGHT_COLUMN = 513, BRIGHT_ROW = 400 };
 
-/* The light of the mirror tile is summed in squares, so that the bright directions are sought in only a few.
- */
+/* The power of the mirror tile is first summed over squares of texels, so that importance sampling has to
+   search only a few of them. */
 enum {
     SQUARE_SIDE = 16,
     SQUARE_TEXELS = SQUARE_SIDE * SQUARE_SIDE,
@@ -67,7 +67,7 @@ static hm_status create(const host *host, uint32_t width, uint32_t height, envir
     return HM_OK;
 }
 
-/* Every tile would be this colour, so the atlas is a single texel. */
+/* Every tile would have this colour, so the atlas is a single texel. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out) {
     TRY(create(host, 1, 1, out));
     glm_vec4((float *)color, 0, (*out)->atlas.pixels);
@@ -78,7 +78,7 @@ static float *texel_at(float *tile, uint32_t x, uint32_t y) {
     return tile + (size_t)y * PITCH + 4 * (size_t)x;
 }
 
-/* The tile's quarters mirror each other, so the angles of one quarter serve all four. */
+/* The tile's quadrants mirror each other, so the angles are computed for one and reused for all four. */
 static void fill_mirror_tile(const image *panorama, float *tile) {
     enum { LAST = 512, MIDDLE = LAST / 2 };
     for (uint32_t y = MIDDLE; y <= LAST; y++) {
@@ -98,7 +98,7 @@ static void fill_mirror_tile(const image *panorama, float *tile) {
     }
 }
 
-/* Gives the place of a texel in Z order, which keeps neighbours together. */
+/* Converts a Morton (Z-order) index to a texel's coordinates. */
 static void z_order_place(uint32_t order, uint32_t *x, uint32_t *y) {
     *x = *y = 0;
     for (uint32_t bit = 0; bit < 9; bit++) {
@@ -107,16 +107,17 @@ static void z_order_place(uint32_t order, uint32_t *x, uint32_t *y) {
     }
 }
 
-/* Returns the light in one texel of the mirror tile. */
+/* Returns the power of one texel of the mirror tile: its brightness times its solid angle. */
 static inline float texel_power(float *tile, uint32_t x, uint32_t y) {
     const float step = 2.0f / 512;
     float across = fabsf((float)(int)x * step - 1), down = fabsf((float)(int)y * step - 1);
     float up = 1 - across - down, fold = MIN(up, 0);
-    float squared = glm_pow2(across + fold) + glm_pow2(up) + glm_pow2(down + fold); /* to the octahedron */
+    /* The squared distance from the centre to the octahedron's surface. */
+    float squared = glm_pow2(across + fold) + glm_pow2(up) + glm_pow2(down + fold);
     return glm_vec3_hadd(texel_at(tile, x, y)) * (step * step / (squared * sqrtf(squared)));
 }
 
-/* Returns the light in the square of texels that come together in Z order, from `first`. */
+/* Returns the power of the square of texels whose Morton indices start at `first`. */
 static double square_power(float *tile, uint32_t first) {
     uint32_t left, top;
     z_order_place(first, &left, &top);
@@ -130,7 +131,7 @@ static double square_power(float *tile, uint32_t first) {
     return sum;
 }
 
-/* Gives the direction of the texel in a square by which, in Z order, there has been this much light. */
+/* Finds the direction of the texel at which a square's cumulative power, in Morton order, reaches `light`. */
 static void find_in_square(float *tile, uint32_t first, double light, vec3 direction) {
     uint32_t found_x, found_y, x, y;
     z_order_place(first, &found_x, &found_y);
@@ -138,7 +139,8 @@ static void find_in_square(float *tile, uint32_t first, double light, vec3 direc
         z_order_place(order, &x, &y);
         float power = texel_power(tile, x, y);
         light -= power;
-        if (power > 0) { /* rounding may leave some light over, which must not pick a black texel */
+        /* Rounding may leave a remainder, which must not select a black texel. */
+        if (power > 0) {
             found_x = x;
             found_y = y;
         }
@@ -146,7 +148,8 @@ static void find_in_square(float *tile, uint32_t first, double light, vec3 direc
     octahedral_texel_direction(found_x, found_y, tile_side(0), direction);
 }
 
-/* Lists directions that each stand for an equal share of the light. Each has the total light as its w. */
+/* Lists directions that each represent an equal share of the environment's power. The w of each is the total
+   power. */
 static void list_importance_samples(float *atlas) {
     double before[SQUARE_COUNT + 1] = {0};
     for (uint32_t square = 0; square < SQUARE_COUNT; square++)
@@ -167,7 +170,7 @@ typedef struct atlas_work {
     const host *host;
     const image *panorama, *atlas;
     prefilter *prefilter;
-    prefilter_tile tiles[IRRADIANCE_TILE]; /* all but the mirror */
+    prefilter_tile tiles[IRRADIANCE_TILE]; /* every tile except the mirror tile */
 } atlas_work;
 
 static void start_prefilter(void *user) {

@@ -1,9 +1,8 @@
-/* Defines an environment: light from all around, prefiltered on the CPU so that every backend shares the
-   result.
+/* Defines an environment map, which is prefiltered on the CPU so that every backend uses the same texels.
 
-   It is an atlas of octahedral tiles: one for each eighth of roughness, from a mirror to 1, and then the
-   irradiance; and lists of its bright directions and its key lights. Library/Environment.glsl knows the same
-   layout. It never changes once made. */
+   It is stored as an atlas of octahedral tiles: one for each roughness from 0 to 1 in steps of 1/8, and one
+   for irradiance. The atlas also lists importance-sampled directions and key lights. Library/Environment.glsl
+   has the same layout. An environment is immutable. */
 #pragma once
 
 #include "material/texture.h"
@@ -11,7 +10,8 @@
 typedef struct environment {
     object base;
     image atlas;
-    texture *source; /* what it was made from, for a sharp sky; a strong reference, or NULL */
+    /* The original panorama, for drawing a sharp sky. It is a strong reference, or NULL. */
+    texture *source;
 } environment;
 
 static inline bool environment_is_uniform(const environment *environment) {
@@ -23,8 +23,8 @@ static inline bool environment_is_black(const environment *environment) {
     return environment_is_uniform(environment) && color[0] == 0 && color[1] == 0 && color[2] == 0;
 }
 
-/* These create an environment. They touch nothing shared, and need no lock. Prefiltering runs a second thread
-   until it returns. `cache` is a disk cache's folder, or NULL. */
+/* These create an environment. They use no shared state, and need no lock. Prefiltering uses a second thread,
+   which ends before they return. `cache` is the disk cache's folder, or NULL. */
 hm_status environment_from_color(const host *host, const float color[3], environment **out);
 hm_status environment_from_image(const host *host, const image *panorama, const char *cache,
                                  environment **out);

@@ -21,8 +21,8 @@ float frame_checker_side(const frame *frame) {
     return (float)MAX(side, 1);
 }
 
-/* Packs the backdrop that shows through glass. With nothing behind it, glass would not look like glass, so
-   the studio has a chequered card that only glass shows. */
+/* Packs the backdrop that shows through glass. Glass with nothing behind it does not look like glass, so the
+   studio has a chequered card that is visible only through it. */
 static void pack_backdrop(const frame *frame, frame_block *block) {
     bool has_card = frame->is_studio && frame->background == HM_BACKGROUND_TRANSPARENT;
     frame_uniforms_pack_background(frame, has_card ? HM_BACKGROUND_CHECKER : frame->background,

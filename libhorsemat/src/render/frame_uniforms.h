@@ -4,8 +4,8 @@
 #include "render/frame.h"
 #include "shader/interface.h"
 
-/* Gives the background's two colours, which differ only for the checker. They are transparent if the
-   background is not a colour. */
+/* Computes the background's two colours, which differ only for the checker. They are transparent if the
+   background is neither a colour nor the checker. */
 void frame_uniforms_pack_background(const frame *frame, hm_background background, float colors[2][4]);
 float frame_checker_side(const frame *frame);
 

@@ -1,7 +1,7 @@
 #include "render/gbuffer_pass.h"
 
-/* In a texture, a G-buffer's quads lie in rows, as 2 x 2 texels each. Each group of four planes has a stack
-   of such rows, above the last. */
+/* In the texture, a G-buffer's quads are laid out in rows, as 2 x 2 texels each. Each group of four planes
+   has its own stack of such rows, above the previous group's. */
 enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS) };
 
 typedef struct shared {
@@ -31,8 +31,8 @@ static size_t texel_of(size_t block, size_t lane) {
     return (block / BLOCKS_IN_ROW * 2 + corner / 2) * WIDTH + quad * 2 + corner % 2;
 }
 
-/* Makes a G-buffer's texture. The last block is repeated to fill its row, so a shader sees only real points.
- */
+/* Creates a G-buffer's texture. The last block is repeated to fill its row, so that the shader never reads
+   undefined values. */
 static hm_status upload(gbuffer_pass *pass, const gbuffer *gbuffer, uint32_t rows, gpu_texture **out) {
     gpu *gpu = pass->passes->gpu;
     const uint32_t stacks = (uint32_t)gbuffer->varyings / 4;
@@ -90,10 +90,11 @@ static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *outpu
 }
 
 hm_status gbuffer_pass_run(gbuffer_pass *pass, frame *frame, queue *queue, const frame_block *block) {
-    static const shadow_plan NO_SHADOWS; /* the shader reads the device's own map */
+    static const shadow_plan NO_SHADOWS; /* the shader samples the device's shadow map */
     shared shared = {
         pass, frame, queue, {PASS_GBUFFER, .format = GPU_RGBA32F, .samples = 1, .features = FEATURE_GBUFFER}};
     glm_mat4_copy((vec4 *)block->screen_from_world, shared.shading.clip_from_world);
-    TRY(passes_compile(pass->passes, &shared.shading, frame, queue)); /* even if nothing shows */
+    /* Compile now, so that errors are reported even if no pixel is covered. */
+    TRY(passes_compile(pass->passes, &shared.shading, frame, queue));
     return deferred_run(&(deferred_pass){frame, queue, block, &NO_SHADOWS, draw_band, &shared}, &pass->cache);
 }

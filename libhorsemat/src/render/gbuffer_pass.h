@@ -9,11 +9,11 @@ typedef struct gbuffer_pass {
     passes *passes;
     gbuffer_cache cache;
     target colors;
-    ARRAY(vec4) texels; /* on their way to the device, or back */
+    ARRAY(vec4) texels; /* staging memory for uploads and readbacks */
 } gbuffer_pass;
 
-/* Returns whether a frame is drawn in this way: it has one object that a G-buffer serves, and the driver is
- * software. */
+/* Returns whether to draw a frame with this pass: the driver is software, and the frame has one object that
+   deferred drawing supports. */
 bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queue *queue);
 hm_status gbuffer_pass_run(gbuffer_pass *pass, frame *frame, queue *queue, const frame_block *block);
 void gbuffer_pass_free(gbuffer_pass *pass);

@@ -36,7 +36,8 @@ hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
 }
 
 static hm_status bind(renderer *renderer, frame *frame, queue *queue) {
-    const pass pass = renderer_host_pass(frame, GLM_MAT4_IDENTITY); /* the frame's block has the real one */
+    /* The matrix is unused, since the frame's uniform block already has the real one. */
+    const pass pass = renderer_host_pass(frame, GLM_MAT4_IDENTITY);
     TRY(renderer_set_brdf_table(renderer, queue));
     TRY(draw_data_upload_materials(&renderer->draw_data, queue, &frame->stats));
     return passes_bind(&renderer->passes, &pass, frame, queue);

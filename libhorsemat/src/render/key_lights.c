@@ -5,19 +5,19 @@
 
 enum { MAX_CLUSTERS = 16 };
 
-/* A cell is bright if it has this many times the mean radiance. */
+/* A cell counts as bright if its radiance is this many times the mean. */
 #define MIN_CONTRAST 4.0f
 
-/* A light is worth correcting if it has this share of the environment's power. */
+/* A light is listed only if it has this fraction of the environment's power. */
 #define MIN_SHARE 0.03f
 
-/* A light takes the bright cells within this cosine of its centre, which is about 20 degrees. */
+/* A light includes the bright cells within this cosine of its centre, which is about 20 degrees. */
 #define REACH 0.94f
 
-/* The tiles resolve no light that is smaller, in radians. */
+/* The smallest light radius that the tiles can resolve, in radians. */
 #define MIN_RADIUS 0.04f
 
-/* Holds the bright cells that no light has taken yet. */
+/* Holds the bright cells that are not yet part of a light. */
 typedef struct candidates {
     const prefilter_cell *cells[PREFILTER_CELL_COUNT];
     size_t count;
@@ -31,7 +31,7 @@ static bool is_in_reach(const prefilter_cell *cell, const vec3 center) {
     return glm_vec3_dot((float *)cell->center, (float *)center) > REACH;
 }
 
-/* Describes the cells around a direction as the disc that has their power, centre and variance. */
+/* Fits a disc light to the cells around a direction, by their total power, mean direction and variance. */
 static key_light measure_around(const candidates *bright, const vec3 center) {
     vec3 power = {0}, mean = {0};
     for (size_t i = 0; i < bright->count; i++) {
@@ -48,8 +48,8 @@ static key_light measure_around(const candidates *bright, const vec3 center) {
     return light;
 }
 
-/* Starts at the strongest cell, shifts toward the centre of the light around it, and takes that light's
-   cells. */
+/* Finds one light by mean shift from the strongest cell, and removes that light's cells from the
+   candidates. */
 static key_light take_cluster(candidates *bright) {
     const prefilter_cell *strongest = bright->cells[0];
     for (size_t i = 1; i < bright->count; i++)
@@ -66,7 +66,7 @@ static key_light take_cluster(candidates *bright) {
     return light;
 }
 
-/* Puts a light in its place by strength, and drops the weakest. */
+/* Inserts a light into the list, which is sorted by power, and drops the weakest. */
 static void insert_light(key_light lights[MAX_KEY_LIGHTS], key_light light) {
     for (size_t i = 0; i < MAX_KEY_LIGHTS; i++) {
         if (brightness(light.power) > brightness(lights[i].power)) {

@@ -2,7 +2,8 @@
 
 enum { MIN_TILE_SIDE = 1024, MAX_MAP_SIDE = 4096, TILE_MARGIN = 4 };
 
-/* A shadow map cannot take in half of all directions, so a wider spot's shadows end here. */
+/* The widest half angle of a spot light's shadow, in radians. A perspective projection cannot cover a
+   hemisphere. */
 #define WIDEST_SHADOW 1.4f
 
 static bool reaches(hm_light light, vec3 bounds[2]) {
@@ -42,7 +43,8 @@ static void pack_light(hm_light light, light_block *block) {
     }
 }
 
-/* Fits a light's view to what casts shadows. Returns the width of that view: at distance 1, for a spot. */
+/* Fits a light's projection to the shadow casters. Returns the width of the view, which for a spot light is
+   measured at distance 1. */
 static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_from_world) {
     vec3 center, forward, eye;
     glm_aabb_center(bounds, center);

@@ -18,8 +18,8 @@ static inline void octahedral_from_direction(const vec3 direction, vec2 point) {
         octahedral_fold(point);
 }
 
-/* Gives the direction of texel (x, y) in a tile whose outer texels lie right on the square's edge. Texels
-   that meet across the edge are then equal, and bilinear filtering needs no border. */
+/* Computes the direction of texel (x, y) in a tile whose outer texel centres lie exactly on the square's
+   edge. Texels that meet across the edge are then equal, so bilinear filtering needs no border. */
 static inline void octahedral_texel_direction(uint32_t x, uint32_t y, uint32_t side, vec3 direction) {
     vec2 point = {2 * (float)x / (float)(side - 1) - 1, 2 * (float)y / (float)(side - 1) - 1};
     float up = 1 - fabsf(point[0]) - fabsf(point[1]);

@@ -5,8 +5,8 @@
 
 enum { MAX_CACHED_SIDE = 1024 };
 
-/* Decodes a spec's maps and combines them. One that cannot be read is left out, since its own texture reports
- * that. */
+/* Decodes a spec's maps, and combines them into one opacity plane. An unreadable map is skipped, since
+   loading its own texture reports the error. */
 static hm_status make_plane(const host *host, const opacity_spec *spec, image *plane) {
     image images[OPACITY_SOURCES] = {{0}};
     hm_status status = HM_OK;
@@ -32,10 +32,12 @@ static hm_status remember_plane(const host *host, const opacity_spec *spec, opac
     return make_plane(host, spec, &memo->plane);
 }
 
-/* Makes the levels that Library/Coverage.glsl reads. Red is the share of texels that pass the cutoff. Green
- * is 1 in a level where the material's own maps are not averaged, and so can be tested against the cutoff. */
+/* Builds the mip levels that Library/Coverage.glsl reads. Red is the fraction of texels that pass the cutoff.
+   Green is 1 in a level where the material's own maps are at full size, and so can be tested against the
+   cutoff directly. */
 static hm_status make_coverage(const host *host, const image *plane, uint32_t limit, mips *out) {
-    const image_request request = {.limit = 2 * limit, .widen = true}; /* each pixel reads 2 x 2 places */
+    /* The shader takes 2 x 2 taps per pixel. */
+    const image_request request = {.limit = 2 * limit, .widen = true};
     image passed;
     TRY(image_convert(host, plane, (image_request){0}, &passed));
     for (uint8_t *each = passed.pixels, *end = each + image_size(&passed); each < end; each++)
@@ -53,8 +55,9 @@ static hm_status make_coverage(const host *host, const image *plane, uint32_t li
     return HM_OK;
 }
 
-/* Turns the weights in the alpha of albedo's averaged levels into the alpha that the shader needs. Times the
- * opacity map's mean, it gives the mean of their product. A mask reads its coverage instead. */
+/* Converts the weights in the alpha of albedo's mip levels to the alpha that the shader needs. That alpha
+   times the opacity map's mean equals the mean of their product. A mask needs no conversion, since it reads
+   its coverage texture. */
 static hm_status restore_alpha(const host *host, const opacity_spec *spec, bool has_alpha, uint32_t first,
                                mips *out) {
     if (!has_alpha)
@@ -126,7 +129,7 @@ hm_status opacity_pixels_decode(const texture_spec *spec, const char *cache_fold
     if (mips_read_cached(host, cache_folder, key, out))
         return HM_OK;
     TRY(make_levels(host, spec, memo, out));
-    if (cache_key(spec, cache_folder) == key) /* no file changed meanwhile */
+    if (cache_key(spec, cache_folder) == key) /* no file changed during decoding */
         mips_write_cached(host, cache_folder, key, out);
     return HM_OK;
 }

@@ -29,11 +29,12 @@ const setting *opacity_source(const instance *instance, size_t source) {
     if (!setting || !setting->layers.count || !(instance_keywords(instance) >> property->keyword & 1) ||
         setting->layers.items[setting->entry.layer]->native)
         return NULL;
-    /* One channel read as a colour has no alpha. */
+    /* Albedo has no alpha if it reads a single channel. */
     return source == OPACITY_ALBEDO && fields_has(setting->entry.given, ENTRY_CHANNEL) ? NULL : setting;
 }
 
-/* Returns whether a map is tiled as another is, wherever the preview shapes or a mesh may read it. */
+/* Returns whether two maps have the same UV mapping. Their wrap modes may differ only if neither is
+   transformed. */
 static bool tile_alike(const entry *a, const entry *b) {
     const uv_transform *transform = &a->transform;
     bool is_plain = transform->rotation == 0;
@@ -50,7 +51,7 @@ opacity_spec opacity_spec_along(const instance *instance, const entry *placed) {
             continue;
         const entry *entry = &setting->entry;
         if (!tile_alike(entry, placed)) {
-            if (i == OPACITY_CUTOFF) /* no texel's fate is then known */
+            if (i == OPACITY_CUTOFF) /* without the cutoff, it is unknown which texels pass */
                 return (opacity_spec){0};
             continue;
         }
@@ -73,7 +74,8 @@ opacity_spec opacity_spec_along(const instance *instance, const entry *placed) {
 
 opacity_spec opacity_spec_for_map(const instance *instance, const setting *map) {
     const property *property = map->property;
-    /* The weights take alpha's place, and parallax reads heights that do not show. */
+    /* These maps are not weighted. The weights are stored in alpha, so a map that reads alpha cannot have
+       them, and parallax reads the heights of transparent texels too. */
     if (!map->layers.count || map->layers.items[map->entry.layer]->native || map->entry.channel == ALPHA ||
         property == source_property(instance, OPACITY_MAP) ||
         property == source_property(instance, OPACITY_CUTOFF) || strcmp(property->name, "height") == 0)

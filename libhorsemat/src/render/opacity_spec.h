@@ -1,23 +1,23 @@
-/* Finds which of a material's maps decide where it shows. Only the built-in shaders are known to take their
- * opacity from albedo's alpha, opacity and alpha_cutoff. */
+/* Finds the maps that determine a material's opacity. This applies only to the built-in shaders, which are
+   known to take opacity from albedo's alpha, opacity and alpha_cutoff. */
 #pragma once
 
 #include "image/opacity.h"
 #include "material/instance.h"
 
-/* Holds the sources of opacity that lie on the mesh in one way. It is empty if it has no texture. */
+/* Holds the opacity sources that have the same UV mapping. A spec with no textures is empty. */
 typedef struct opacity_spec {
     texture *textures[OPACITY_SOURCES]; /* each may be NULL */
     opacity_rule rule;
 } opacity_spec;
 
-/* Returns the setting that gives a source its texture, or NULL if it has none. */
+/* Returns the setting that binds a texture to an opacity source, or NULL if the source has none. */
 const setting *opacity_source(const instance *instance, size_t source);
 
-/* Returns the sources that lie on the mesh as `entry` does. */
+/* Returns the opacity sources that have the same UV mapping as `entry`. */
 opacity_spec opacity_spec_along(const instance *instance, const entry *entry);
 
-/* Returns the sources that weight a map's texels when it is shrunk. */
+/* Returns the opacity sources that weight a map's texels when it is shrunk. */
 opacity_spec opacity_spec_for_map(const instance *instance, const setting *map);
 
 /* Returns the first source that has a texture, or OPACITY_SOURCES if the spec is empty. */

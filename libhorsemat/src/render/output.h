@@ -1,4 +1,4 @@
-/* Implements the pass that turns a band of the scene's linear samples into rows of the image. */
+/* Implements the output pass, which converts a band of the scene's linear samples to rows of the image. */
 #pragma once
 
 #include "render/pipelines.h"

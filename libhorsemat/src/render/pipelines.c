@@ -70,7 +70,8 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
             return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", maximum);
         sets[SET_MATERIAL].textures[count++] = uniforms_sampler_name(&shader->properties.items[i], arena);
     }
-    for (size_t i = 0; i < COVERAGE_SOURCE_COUNT; i++) /* the queue adds these only where they fit */
+    /* The queue enables coverage textures only if there are texture units left for them. */
+    for (size_t i = 0; i < COVERAGE_SOURCE_COUNT; i++)
         if (variant->features & COVERAGE_SOURCES[i].feature)
             sets[SET_MATERIAL].textures[count++] = COVERAGE_SOURCES[i].sampler;
     return arena->failed ? FAIL_MEMORY() : HM_OK;
@@ -125,8 +126,8 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
     return status;
 }
 
-/* Prepares a program for compile_unlocked. On a device that cannot do that, it compiles the variant here, and
-   gives NULL. */
+/* Prepares a program for compile_unlocked. If the device cannot compile in the background, this compiles the
+   variant now and leaves *out NULL. */
 static hm_status prepare(pipelines *cache, const variant *variant, const gpu_program_desc *desc,
                          gpu_program **out) {
     gpu *gpu = cache->gpu;
@@ -135,11 +136,11 @@ static hm_status prepare(pipelines *cache, const variant *variant, const gpu_pro
     hm_status status = gpu->api->program_prepare(gpu, desc, out);
     if (status == HM_ERROR_UNSUPPORTED)
         status = pipelines_variant(cache, variant, &(frame){.report = desc->report}, &compiled);
-    (void)gpu->api->end(gpu); /* the next frame will say what is wrong with the device */
+    (void)gpu->api->end(gpu); /* the next frame will report any device error */
     return status;
 }
 
-/* Generates and compiles a prepared program with the lock released, and then keeps or destroys it. */
+/* Generates and compiles a prepared program with the lock released, and then caches or destroys it. */
 static hm_status compile_unlocked(pipelines *cache, const variant *variant, gpu_program_desc desc,
                                   os_monitor *lock, gpu_program *program) {
     gpu *gpu = cache->gpu;
@@ -179,9 +180,10 @@ static hm_status recompile(pipelines *cache, const variant *variant, os_monitor 
     return status;
 }
 
-/* Gives the variant that a frame will want of the fresh shader, or returns false if it will want none. */
+/* Maps a cached variant to the fresh version of its shader. Returns false if no frame will need the
+   result. */
 static bool find_successor(variant known, const shader *old, const shader *fresh, variant *out) {
-    known.shader = old; /* which has the same hash, and is alive */
+    known.shader = old; /* the cached pointer may be stale, and `old` has the same hash */
     *out = variant_remap(&known, fresh);
     if (!shader_is_plain_surface(fresh))
         out->features &= ~(unsigned)FEATURE_GBUFFER;
@@ -192,7 +194,8 @@ static bool find_successor(variant known, const shader *old, const shader *fresh
 
 hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, os_monitor *lock,
                               report *report) {
-    ARRAY(variant) wanted = {0}; /* listed first, since frames change the cache while the lock is released */
+    /* The variants are listed first, since frames change the cache while the lock is released. */
+    ARRAY(variant) wanted = {0};
     if (!ARRAY_RESERVE(cache->gpu->host, wanted, cache->variants.count))
         return FAIL_MEMORY();
     for (size_t i = 0; i < cache->variants.count; i++) {

@@ -1,4 +1,4 @@
-/* Holds a device's programs, pipelines and samplers: each made when first asked for, and then shared. */
+/* Caches a device's programs, pipelines and samplers. Each is created on first use, and then shared. */
 #pragma once
 
 #include "core/os.h"
@@ -10,15 +10,15 @@ typedef struct pipelines {
     map programs, pipelines, samplers;
     ARRAY(struct known_variant {
         uint64_t shader_hash;
-        variant variant; /* whose shader may be gone */
+        variant variant; /* its shader may have been freed */
     })
-    variants; /* of the programs */
+    variants; /* the variant of each cached program */
 } pipelines;
 
 void pipelines_init(pipelines *cache, gpu *gpu);
 void pipelines_free(pipelines *cache);
 
-/* Empties the cache if it has too many programs, as it will after a long run of shader edits. Call it between
+/* Empties the cache if it has too many programs, as happens after many shader edits. Call it between
    frames. */
 void pipelines_trim(pipelines *cache);
 
@@ -29,9 +29,9 @@ hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_progra
 
 hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *frame, gpu_program **out);
 
-/* Compiles, for the fresh version of a shader, each variant that the old version has in the cache. Call it
+/* For the fresh version of a shader, compiles each variant that the old version has in the cache. Call it
    outside the device's `begin` and `end`, from one thread at a time. It releases the lock while it compiles,
-   so that frames go on. */
+   so that other threads can keep drawing. */
 hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader *fresh, os_monitor *lock,
                               report *report);
 

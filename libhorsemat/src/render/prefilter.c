@@ -11,18 +11,19 @@ enum {
     FINEST = 256,
     LEVELS = 5,
     CELL_COUNT = (4 * FINEST * FINEST - COARSEST * COARSEST) / 3,
-    BINNED_WIDTH = 1024, /* the grid of the panorama that is binned, whatever its own size */
+    BINNED_WIDTH = 1024, /* the panorama is binned at this resolution, whatever its own size */
     BINNED_HEIGHT = 512,
-    BLOCK_SIDE = 8,    /* but the last block of a row or a column has one texel more */
-    BLOCK_TEXELS = 96, /* the most, rounded up to pairs of vectors */
-    BATCH = 64,        /* cells that are gathered together */
+    BLOCK_SIDE = 8,    /* the last block of a row or a column has one more texel */
+    BLOCK_TEXELS = 96, /* the most in a block, rounded up to whole pairs of vectors */
+    BATCH = 64,        /* the number of cells that are accumulated together */
     MAX_CHOSEN = BATCH + 4,
 };
 
-/* A cell of a level N across spans about this many radians over N. */
+/* In a level that is N cells across, a cell spans about this many radians divided by N. */
 #define CELL_SPAN 4.2f
 
-/* A cell is split while it looks larger than this, from the block or within the lobe. */
+/* A cell is split while its size, relative to its distance from the block or to the lobe's width, is above
+   this. */
 #define MAX_APPARENT_SIZE 0.4f
 
 typedef prefilter_cell cell;
@@ -36,12 +37,12 @@ struct prefilter {
 /* Holds a rectangle of output texels, laid out for vector arithmetic. */
 typedef struct block {
     float x[BLOCK_TEXELS], y[BLOCK_TEXELS], z[BLOCK_TEXELS];
-    float sums[4][BLOCK_TEXELS];    /* of light, and of area */
-    float (*weights)[BLOCK_TEXELS]; /* of each chosen cell */
+    float sums[4][BLOCK_TEXELS];    /* the weighted sums of red, green, blue and area */
+    float (*weights)[BLOCK_TEXELS]; /* a row for each chosen cell */
     uint32_t count;
     vec3 center;
     float radius, alpha;
-    const cell *chosen[MAX_CHOSEN]; /* and not yet gathered */
+    const cell *chosen[MAX_CHOSEN]; /* the cells that wait to be accumulated */
 } block;
 
 /* Finds the finest cell of each direction in a row of the binned grid. */
@@ -106,7 +107,8 @@ prefilter *prefilter_create(const host *host, const image *panorama) {
     for (size_t i = 0; i < CELL_COUNT; i++) {
         float *center = tree->cells[i].center;
         float largest = MAX(MAX(fabsf(center[0]), fabsf(center[1])), MAX(fabsf(center[2]), FLT_MIN));
-        glm_vec4_divs(center, largest, center); /* first, or its square could overflow or vanish */
+        /* Scale it before normalising, or its squared length could overflow or underflow. */
+        glm_vec4_divs(center, largest, center);
         glm_vec3_normalize(center);
     }
     return tree;
@@ -121,8 +123,8 @@ const prefilter_cell *prefilter_cells(const prefilter *prefilter) {
     return prefilter->levels[2];
 }
 
-/* Weighs a cell for each texel of a block. With the view along the normal, D depends on (1 + cosine) / 2.
-   Constant factors cancel against the summed areas. */
+/* Computes a cell's weight for each texel of a block. With the view along the normal, D depends on (1 +
+   cosine) / 2. Constant factors cancel when the sums are divided by the summed areas. */
 static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t texels, float alpha,
                                 float *restrict weights) {
     const float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
@@ -137,7 +139,7 @@ static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t tex
     }
 }
 
-/* Weighs all the chosen cells before any is added, so that no sum waits for a division. */
+/* Computes the weights of all the chosen cells before any is added, so that no sum waits for a division. */
 static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
     const float alpha = block->alpha;
     for (size_t c = 0; c < cell_count; c++) {
@@ -186,10 +188,10 @@ static float cosine_at(float distance) {
     return 1 - 0.5f * distance * distance;
 }
 
-/* Takes squares of four cells of one level, each given by its first. It gathers those cells that look small
-   enough, lists the children of the rest in `next`, and returns how many squares that is. A branch on a
-   cell's place would often be mispredicted, so each cell is written to both lists, and counted in at most
-   one. */
+/* Adds one level of the quadtree to a block. `squares` lists groups of 2 x 2 cells by the index of the first.
+   Cells that appear small enough are accumulated. The children of the others are listed in `next`, and their
+   number of groups is returned. To avoid mispredicted branches, each cell is written to both lists, but
+   counted in at most one. */
 static size_t light_block(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
                           size_t square_count, uint16_t *next) {
     void (*gather_cells)(struct block *, size_t) = tree->use_avx2 ? gather_avx2 : gather_portable;
@@ -198,7 +200,8 @@ static size_t light_block(const prefilter *tree, block *block, size_t level, con
     const float lobe_width = block->alpha == PREFILTER_COSINE ? 1 : 1.3f * block->alpha;
     const bool may_split = level + 1 < LEVELS && size > MAX_APPARENT_SIZE * lobe_width;
     const float too_near = may_split ? cosine_at(block->radius + size / MAX_APPARENT_SIZE) : 2;
-    const float horizon = cosine_at(GLM_SQRT2f + block->radius + size); /* the lowest of any texel */
+    /* Cells below this cosine are under the horizon of every texel in the block. */
+    const float horizon = cosine_at(GLM_SQRT2f + block->radius + size);
     size_t chosen_count = 0, next_count = 0;
     for (size_t i = 0; i < square_count; i++) {
         for (uint32_t corner = 0; corner < 4; corner++) {

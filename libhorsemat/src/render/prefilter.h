@@ -1,8 +1,8 @@
-/* Convolves an environment with a reflection lobe, without sampling and so without noise.
+/* Convolves an environment with a reflection lobe. It uses no random sampling, and so has no noise.
 
-   The light is binned into a quadtree over the octahedral square, and each cell knows where its light is
-   centred. A block of output texels then sums small cells nearby and large ones further off, as an n-body
-   code does. Every photon is counted once, so a sun one texel wide keeps its exact energy. */
+   The light is binned into a quadtree over the octahedral square, and each cell stores the centroid of its
+   light. A block of output texels then sums small cells nearby and large cells further away, as in the
+   Barnes-Hut method. All light is counted exactly once, so a sun that is one texel wide keeps its energy. */
 #pragma once
 
 #include "image/environment_atlas.h"
@@ -18,10 +18,10 @@ void prefilter_destroy(const host *host, prefilter *prefilter);
 /* Holds the light in one square of the quadtree. */
 typedef struct prefilter_cell {
     vec4 light;  /* radiance times area, and then the area */
-    vec4 center; /* weighted by light, and not normalised until the tree is whole */
+    vec4 center; /* the light-weighted mean direction, which is normalised once the tree is built */
 } prefilter_cell;
 
-/* This is the solid angle of a unit of a cell's area. */
+/* The solid angle that corresponds to a cell area of 1. */
 #define PREFILTER_STERADIANS (2 * GLM_PIf * GLM_PIf)
 
 enum { PREFILTER_CELL_COUNT = 64 * 64 };
@@ -37,10 +37,10 @@ typedef struct prefilter_tile {
     float alpha;
     uint32_t side; /* one more than a multiple of 8 */
     float *texels;
-    size_t pitch;              /* floats from one row to the next */
-    _Atomic uint32_t next_row; /* 0 at first */
+    size_t pitch;              /* the number of floats from one row to the next */
+    _Atomic uint32_t next_row; /* initialise it to 0 */
 } prefilter_tile;
 
-/* Fills a tile with about what a GGX surface reflects when seen along its normal. Threads that pass the same
-   tile share its rows, which changes no texel. */
+/* Fills a tile with an approximation of what a GGX surface reflects when seen along its normal. Several
+   threads may fill one tile, and the result is the same. */
 void prefilter_fill(const prefilter *prefilter, prefilter_tile *tile);

@@ -10,7 +10,8 @@ typedef struct builder {
     map materials; /* by instance */
 } builder;
 
-/* Adds the material that blends what a cut-out only partly covers, after all that is solid. */
+/* Adds a cut-out's fringe: a copy of its material that blends the partly covered pixels, after all the opaque
+   draws. */
 static void add_fringe(queue *queue, queued_material *solid) {
     queued_material *fringe = &queue->materials.items[queue->materials.count++];
     *fringe = *solid;
@@ -32,7 +33,7 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     instance_sync(instance);
     const shader *shader = instance_shader(instance);
     *material = (queued_material){.instance = instance, .states = instance_states(instance)};
-    /* The other views show the surface itself, which blending would mix with what is behind. */
+    /* Debug views show the surface's own values, which blending would mix with what is behind it. */
     if (!frame_is_lit(builder->frame) && states_is_blended(material->states.blend_mode)) {
         material->states.blend_mode = HM_BLEND_MODE_OPAQUE;
         material->states.depth_write = true;
@@ -43,7 +44,7 @@ static hm_status find_material(builder *builder, instance *instance, queued_mate
     material->is_packable =
         builder->frame->batching == HM_BATCHING_ARRAYS && batch_takes_arrays(&material->variant);
     TRY(queue_textures_add(&builder->textures, material));
-    /* A host draws with one binding, and may add more behind, so it needs depth wherever there is colour. */
+    /* A host draws each material once, and may draw more objects behind it, so it gets no fringe. */
     if (material->variant.features & FEATURE_ANY_COVERAGE && !builder->frame->uses_host_target)
         add_fringe(queue, material);
     return HM_OK;
@@ -53,7 +54,8 @@ static hm_status add_items(builder *builder) {
     queue *queue = builder->queue;
     scene *scene = builder->frame->scene;
     queue->textures.count = queue->materials.count = queue->draws.count = 0;
-    if (!ARRAY_RESERVE(queue->host, queue->materials, 2 * scene->items.count) || /* the map points into it */
+    /* The map points into the materials, so they must not be reallocated. */
+    if (!ARRAY_RESERVE(queue->host, queue->materials, 2 * scene->items.count) ||
         !ARRAY_RESERVE(queue->host, queue->draws, 2 * scene->items.count))
         return FAIL_MEMORY();
     queued_material *material = NULL;

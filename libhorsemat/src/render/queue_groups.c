@@ -25,7 +25,8 @@ static uint64_t bindings_key(const queue *queue, const queued_material *material
     return hash_number(key, material->is_packable);
 }
 
-/* Adds a material to a group that has room, or starts a new one. Both maps hold groups. */
+/* Adds a material to a group that has room, or starts a new group. `open` maps bindings to groups, and
+   `pipelines` maps pipelines to groups. */
 static hm_status join_group(queue *queue, uint32_t index, bool may_batch, map *open, map *pipelines) {
     queued_material *material = &queue->materials.items[index];
     uint64_t pipeline = pipeline_key(material), key = bindings_key(queue, material, pipeline);

@@ -1,11 +1,12 @@
-/* Decides which draws shade themselves by their baked occlusion, and which follow rays. */
+/* Decides which draws use baked occlusion, and which trace rays. */
 #include "render/queue.h"
 #include "trace/occlusion.h"
 
 enum { MAX_TRACED_TRIANGLES = 1 << 20, ALWAYS_TRACED_TRIANGLES = 100000 };
 
-/* A software driver shades eight points for each triangle, however small, so on it a dense scene must also
-   have no more triangles than the image has points. */
+/* Returns the most triangles for which rays are traced. A software driver shades eight fragments for each
+   triangle, however small. So there a dense scene must also have no more triangles than the image has shading
+   points. */
 static size_t most_traced_triangles(const frame *frame, bool is_software) {
     const size_t points =
         (size_t)frame->target.width * frame->target.height * frame_scale(frame) * frame_scale(frame);
@@ -13,7 +14,7 @@ static size_t most_traced_triangles(const frame *frame, bool is_software) {
                        : MAX_TRACED_TRIANGLES;
 }
 
-/* Returns whether a material's surface is just its mesh's triangles, with no holes and nothing blended. */
+/* Returns whether a material is opaque, and leaves its mesh's triangles as they are. */
 static bool is_solid(const queued_material *material) {
     return material->variant.blend_mode == HM_BLEND_MODE_OPAQUE &&
            shader_is_plain_surface(material->variant.shader);
@@ -24,14 +25,14 @@ static bool is_shaded_by_walls(const queued_material *material) {
            !shader_has(material->variant.shader, CODE_AMBIENT);
 }
 
-/* Returns whether a transform keeps angles, to within about 1%. */
+/* Returns whether an item's scale is uniform to within about 1%. */
 static bool keeps_shape(const scene_item *item) {
     vec3 scales;
     glm_decompose_scalev((vec4 *)item->object.world_from_object, scales);
     return glm_vec3_min(scales) > 0.99f * glm_vec3_max(scales);
 }
 
-/* Returns whether a mesh is a sphere, whose glass Library/Transmission.glsl can cross without rays. */
+/* Returns whether an item is a sphere, through which Library/Transmission.glsl can refract without rays. */
 static bool is_ball(const scene_item *item) {
     mesh *mesh = item->mesh;
     vec3 center, outward;
@@ -44,14 +45,14 @@ static bool is_ball(const scene_item *item) {
     return mesh->vertices.count >= 100 && keeps_shape(item);
 }
 
-/* Returns whether a mesh may hide the sky from itself in ways that its baked occlusion leaves out. */
+/* Returns whether a mesh may occlude itself in ways that its baked occlusion leaves out. */
 static bool has_unbaked_walls(const scene_item *item, const queued_material *material) {
     const occlusion_gaps gaps = item->mesh->occlusion_gaps;
     return gaps.other_parts || (gaps.back_faces && material->states.cull_mode != HM_CULL_MODE_BACK) ||
            (item->mesh->occlusion.count && !keeps_shape(item));
 }
 
-/* Turns rays on if they could meet anything, and there is not too much. */
+/* Enables ray tracing if rays could hit anything, and the scene is not too large. */
 static void choose_rays(queue *queue, const scene *scene, size_t most_triangles) {
     size_t objects = 0, triangles = 0;
     bool meets_itself = false, is_followed = false, is_too_slow = false;

@@ -1,9 +1,9 @@
-/* A draw's key, from the top:
+/* A draw's sort key, from the most significant bit, for opaque and for blended draws:
 
        queue 13 | 0 | pipeline 9 | group 14 | mesh 11 | mirrored 1 | depth, nearest first 13 | culled 1 | 0
        queue 13 | 1 | 0                    | distance, farthest first 32                     | culled 1 | 0
 
-   Numbers that overflow their fields only make for shorter runs. Equal keys keep the scene's order. */
+   A number that overflows its field only results in shorter runs. Equal keys keep the scene's order. */
 #include "render/queue.h"
 
 #include "core/compiler.h"
@@ -20,12 +20,13 @@ static uint64_t key_of(const queue *queue, const scene_item *item, const queued_
                        const camera *camera) {
     uint64_t key = bits_of((uint64_t)material->states.render_queue, 13, 51);
     float distance = camera_sort_distance(camera, item->center);
-    uint32_t bits; /* positive floats sort as their bits do */
+    uint32_t bits; /* positive floats sort in the same order as their bits */
     memcpy(&bits, &distance, sizeof bits);
     if (states_is_blended(material->states.blend_mode))
         return key | bits_of(1, 1, 50) | bits_of(~bits, 32, 2);
     key |= bits_of(queue->groups.items[material->group].pipeline, 9, 41) | bits_of(material->group, 14, 27);
-    if (!material->states.depth_test || !material->states.depth_write) /* the order decides what shows */
+    /* Without depth testing and writing, the scene's order decides what is visible, so it is kept. */
+    if (!material->states.depth_test || !material->states.depth_write)
         return key;
     return key | bits_of(item->mesh->hash, 11, 16) | bits_of(item->is_mirrored, 1, 15) |
            bits_of(bits >> 18, 13, 2);
@@ -94,7 +95,7 @@ static hm_status find_runs(queue *queue, const scene *scene) {
                           material->states.cull_mode,
                           .is_culled = draw->key & IS_CULLED};
         if (run.cull_mode == HM_CULL_MODE_NONE && states_is_blended(material->states.blend_mode)) {
-            run.cull_mode = HM_CULL_MODE_FRONT; /* its far side first */
+            run.cull_mode = HM_CULL_MODE_FRONT; /* draw the back faces first */
             TRY(add_run(queue, &run));
             run.cull_mode = HM_CULL_MODE_BACK;
         }

@@ -5,7 +5,7 @@
 /* No map is shrunk below this, so that small images share their textures. */
 enum { MIN_TEXTURE_SIDE = 256 };
 
-/* From this roughness on, a reflection is too blurred to show the steps of an 8-bit normal map. */
+/* At this roughness and above, a reflection is too blurred to show the banding of an 8-bit normal map. */
 #define MIN_MATTE_ROUGHNESS 0.3f
 #define MAX_MIRROR_ROUGHNESS 0.03f
 
@@ -14,13 +14,13 @@ enum { ALPHA = 3 };
 /* Describes what one property needs of its texture. */
 typedef struct texture_use {
     const property *property;
-    const setting *setting; /* NULL if the material gives it nothing */
-    texture_spec spec;      /* with no layers if there is no setting */
+    const setting *setting; /* NULL if the material binds no texture */
+    texture_spec spec;      /* it has no layers if `setting` is NULL */
     gpu_sampler_desc sampler;
 } texture_use;
 
-/* Returns the longest side that the image can show of this map. Only the built-in shaders are known to read
-   their maps at the mesh's own UVs. */
+/* Returns the largest size of this map that the image can resolve. This applies only to the built-in shaders,
+   which are known to sample their maps at the mesh's own UVs. */
 static uint32_t choose_limit(const texture_gatherer *gatherer, const queued_material *material,
                              const entry *entry, gpu_texture_kind kind) {
     uint32_t largest = gatherer->cache->largest_side;
@@ -86,7 +86,7 @@ static texture_use describe_use(const texture_gatherer *gatherer, const queued_m
     return use;
 }
 
-/* Returns the one channel that a use reads, or -1 if it reads them all. */
+/* Returns the single channel that a use reads, or -1 if it reads them all. */
 static int channel_of(const texture_use *use) {
     const entry *entry = use->setting ? &use->setting->entry : NULL;
     return entry && (use->property->type == PROPERTY_FLOAT || fields_has(entry->given, ENTRY_CHANNEL))
@@ -94,16 +94,15 @@ static int channel_of(const texture_use *use) {
                : -1;
 }
 
-/* Returns whether one texture and sampler can serve both uses. A Texture2D keeps its own, since GLSL names
-   it. */
+/* Returns whether two uses can share a texture and a sampler. A Texture2D property never shares, since the
+   author's GLSL refers to its sampler by name. */
 static bool may_share(const texture_use *a, const texture_use *b) {
     if (!a->setting || !b->setting || property_is_texture(a->property) || property_is_texture(b->property) ||
         (a->property->flags ^ b->property->flags) & PROPERTY_IS_NORMAL ||
         !texture_is_same(a->spec.layers[0], b->spec.layers[0]))
         return false;
-    /* Alpha is linear and unweighted however the colour is decoded, so a packed sheen or specular map shares
-     * too.
-     */
+    /* Alpha is linear and unweighted however the colour is decoded, so a sheen or specular map with data in
+       alpha can share too. */
     const image_request *x = &a->spec.request, *y = &b->spec.request;
     bool decodes_alike =
         channel_of(a) == ALPHA || channel_of(b) == ALPHA || (x->srgb == y->srgb && x->cutout == y->cutout);
@@ -121,7 +120,8 @@ static bool is_served_by(const material_uses *uses, const texture_use *use, cons
     return variant_sampler_owner(&uses->material->variant, use->property) == owner->property;
 }
 
-/* Makes a use share the texture of an earlier one, if it suits every use that this serves so far. */
+/* Makes `use` share the texture of `owner`, if it is compatible with every use that shares that texture so
+   far. Returns whether it did. */
 static bool try_sharing(const material_uses *uses, const texture_use *use, const texture_use *owner) {
     const texture_use *texel_owner = use;
     for (const texture_use *each = owner; each != use; each++) {
@@ -171,8 +171,8 @@ void queue_textures_mean(const queue *queue, const queued_material *material, co
     }
 }
 
-/* Gives the least and the mean value of a number that may be a map. Returns false if its texture, which must
- * have been requested, is not decoded yet. */
+/* Computes the minimum and the mean of a number, including its texture if it has one. The texture must have
+   been requested. Returns false if it is not decoded yet. */
 static bool measure_number(const texture_gatherer *gatherer, const material_uses *uses,
                            const property *number, float *least, float *mean) {
     const queued_material *material = uses->material;
@@ -190,8 +190,9 @@ static bool measure_number(const texture_gatherer *gatherer, const material_uses
     return true;
 }
 
-/* Makes a request as precise as a normal map must be, by the roughness that goes with it. Returns false if
- * that is not known yet. An exact JPEG takes three times as long, so merely glossy patches do not get one. */
+/* Chooses the precision of a normal map from the roughness that goes with it. Returns false if the roughness
+   map is not decoded yet. Exact JPEG decoding takes three times as long, so small glossy areas do not trigger
+   it. */
 static bool choose_precision(const texture_gatherer *gatherer, const material_uses *uses,
                              const property *normal, image_request *request) {
     const shader *shader = uses->material->variant.shader;
@@ -207,7 +208,8 @@ static bool choose_precision(const texture_gatherer *gatherer, const material_us
     return true;
 }
 
-/* Gives the spec that suits every use which `owner` serves. Returns false if that is not known yet. */
+/* Computes the spec that satisfies every use which shares the texture of `owner`. Returns false if that
+   depends on a texture that is not decoded yet. */
 static bool merge_uses(const texture_gatherer *gatherer, const material_uses *uses, const texture_use *owner,
                        texture_spec *spec) {
     *spec = owner->spec;
@@ -232,8 +234,8 @@ static bool merge_uses(const texture_gatherer *gatherer, const material_uses *us
     return true;
 }
 
-/* Returns a new texture of one texel, in which each use that `owner` serves finds its own fallback. Returns
-   NULL when memory runs out. */
+/* Returns a 1 x 1 texture that has the fallback value of each use which shares the texture of `owner`.
+   Returns NULL when memory runs out. */
 static texture *make_placeholder(const texture_gatherer *gatherer, const material_uses *uses,
                                  const texture_use *owner) {
     texture *const *fallbacks = gatherer->cache->fallbacks;
@@ -271,14 +273,14 @@ static hm_status request_placeholder(texture_gatherer *gatherer, const material_
     return status;
 }
 
-/* Requests the texture of a use that has its own, or a placeholder while that loads. */
+/* Requests the texture of a use that owns one, or a placeholder while that texture loads. */
 static hm_status request_texture(texture_gatherer *gatherer, const material_uses *uses,
                                  const texture_use *owner) {
     queued_texture *queued = texture_of(gatherer->queue, uses->material, owner->property);
     *queued = (queued_texture){.sampler = owner->sampler};
     texture_spec spec;
     if (!merge_uses(gatherer, uses, owner, &spec))
-        return HM_OK; /* this round is waiting, so there will be another */
+        return HM_OK; /* the roughness map is still loading, so another round will follow */
     if (owner->setting && reads_textures(gatherer->frame)) {
         uses->material->is_packable &= !spec.layers[0]->native;
         TRY(texture_cache_request(gatherer->cache, &spec, &gatherer->round, &queued->cached));
@@ -286,7 +288,7 @@ static hm_status request_texture(texture_gatherer *gatherer, const material_uses
     return queued->cached ? HM_OK : request_placeholder(gatherer, uses, owner, &spec, &queued->cached);
 }
 
-/* Requests the normal maps, or else all the other textures. */
+/* Requests either the normal maps or all the other textures. */
 static hm_status request_textures(texture_gatherer *gatherer, const material_uses *uses, bool of_normals) {
     for (const texture_use *use = uses->items; use != uses->end; use++)
         if (is_served_by(uses, use, use) && of_normals == ((use->property->flags & PROPERTY_IS_NORMAL) != 0))
@@ -313,10 +315,11 @@ static hm_status add_properties(texture_gatherer *gatherer, queued_material *mat
     for (const texture_use *use = uses.items; use != uses.end; use++)
         queue->textures.count += is_served_by(&uses, use, use);
     TRY(request_textures(gatherer, &uses, false));
-    return request_textures(gatherer, &uses, true); /* whose precision depends on the roughness maps */
+    /* Normal maps come last, since their precision depends on the roughness maps. */
+    return request_textures(gatherer, &uses, true);
 }
 
-/* Gives a mask a coverage texture for each way that its sources of opacity lie on the mesh. */
+/* Gives a masked material one coverage texture for each distinct UV mapping among its opacity sources. */
 static hm_status add_coverage(texture_gatherer *gatherer, queued_material *material) {
     const texture_spec placeholder = {.layers = &gatherer->cache->fallbacks[FALLBACK_WHITE],
                                       .layer_count = 1};

@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-/* These must match Library/Rays.glsl. Sizes and places are in texels. */
+/* These must match Library/Rays.glsl. Sizes and offsets are in texels. */
 enum { WIDTH = 2048, HEADER = BRDF_TABLE_SIDE, NODES = BRDF_TABLE_SIDE * WIDTH };
 enum { NODE_SIZE = 2, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
 
-/* A ray starts this far above a surface, as a share of how far the scene reaches from the origin. */
+/* A ray starts this far above a surface, as a fraction of the scene's extent from the origin. */
 #define LIFT 4e-6f
 
 typedef struct triangle_source {
@@ -29,7 +29,8 @@ typedef struct packer {
     size_t first_triangle, first_material;
 } packer;
 
-/* Lists where the parameters go in a material's texels. A shader that lacks one gets the default. */
+/* Lists the offsets of the parameters in a material's texels, in floats. A parameter that a shader lacks
+   keeps its value in DEFAULTS. */
 static const struct {
     const char *name;
     size_t start, count;
@@ -64,7 +65,7 @@ static bool is_traced(const packer *packer, size_t draw) {
     return packer->queue->materials.items[packer->queue->draws.items[draw].material].is_traced;
 }
 
-/* Averages the materials, and returns a hash of all that the texture is made from. */
+/* Averages the materials, and returns a hash of all the texture's inputs. */
 static uint64_t survey(packer *packer, uint64_t key) {
     const queue *queue = packer->queue;
     size_t traced_count = 0;
@@ -86,8 +87,8 @@ static uint64_t survey(packer *packer, uint64_t key) {
     return key;
 }
 
-/* Returns the index of a triangle's vertex. They are counter-clockwise in the world, even for a mirrored
- * item. */
+/* Returns the index of one of a triangle's vertices, in counter-clockwise order in world space even for a
+   mirrored item. */
 static uint32_t vertex_index(const scene_item *item, size_t corner, size_t step) {
     return item->mesh->indices.items[corner + (item->is_mirrored ? 2 - step : step)];
 }
@@ -106,8 +107,8 @@ static hm_status add_triangles(packer *packer, uint32_t draw) {
     return HM_OK;
 }
 
-/* Writes a corner with the place of the material, two edges, three normals with the mean vertex colour in
-   their w, and the mean occlusion. */
+/* Writes a triangle's texels: its first corner with its material's offset in w, two edges, three normals with
+   the mean vertex colour in their w, and the mean occlusion. */
 static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out[TRIANGLE_SIZE]) {
     const triangle_source source = packer->sources.items[triangle->source];
     const scene_item *item = item_of(packer, source.draw);
@@ -130,7 +131,8 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
     }
 }
 
-/* Writes the header, and then each node's two corners, with the node to skip to and its leaf in their w. */
+/* Writes the header, and then two texels for each node: its minimum corner with the node to skip to in w, and
+   its maximum corner with its leaf in w. */
 static void pack_nodes(const packer *packer) {
     bvh_node *root = packer->bvh.nodes.items;
     const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));

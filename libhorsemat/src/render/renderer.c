@@ -5,7 +5,8 @@
 /* A large image is drawn in bands of at most this many shaded pixels, which bounds the memory it takes. */
 enum { BAND_PIXELS = 4 << 20, SAMPLES = 4, MAX_MIPPED_SIDE = 2048 };
 
-/* Half floats serve down to this exposure, in stops, where the brightest one is still far above white. */
+/* Half floats are used down to this exposure, in stops. There, the largest half float is still far brighter
+   than white. */
 #define DARKEST_FOR_HALF_FLOATS (-6)
 
 hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out) {
@@ -96,7 +97,8 @@ static hm_status draw_shadows(renderer *renderer, frame *frame, queue *queue, sh
     return passes_set_frame_texture(&renderer->passes, FRAME_SHADOW_MAP, renderer->shadow_map.texture);
 }
 
-/* Returns whether the draws need a depth buffer. The near side of one convex mesh cannot hide itself. */
+/* Returns whether the draws need a depth buffer. The front faces of a single convex mesh cannot hide each
+   other. */
 static bool needs_depth(const queue *queue) {
     if (queue->draws.count != 1)
         return true;
@@ -119,8 +121,8 @@ static hm_status draw_into(renderer *renderer, frame *frame, queue *queue, pass_
     return passes_run(&renderer->passes, &pass, frame, queue);
 }
 
-/* Draws the whole image with mips, for effects that read neighbouring pixels. It is drawn at twice the size
-   in place of multisampling. */
+/* Draws the whole image and generates its mips, for effects that read neighbouring pixels. It is drawn at
+   twice the size instead of being multisampled. */
 static hm_status draw_with_mips(renderer *renderer, frame *frame, queue *queue, pass_kind kind,
                                 framebuffer *framebuffer, mat4 clip_from_world) {
     uint32_t longest = MAX(frame->target.width, frame->target.height),
@@ -148,7 +150,8 @@ static hm_status draw_bands(renderer *renderer, frame *frame, queue *queue, gpu_
                                          .height = scale * rows,
                                          .samples = MIN(renderer->gpu->limits.samples, SAMPLES)}));
     for (uint32_t next = 0; next < height; next += rows) {
-        uint32_t first = MIN(next, height - rows); /* the last band overlaps, so that all are one size */
+        /* The last band overlaps the one before, so that all bands have the same size. */
+        uint32_t first = MIN(next, height - rows);
         mat4 clip_from_world = GLM_MAT4_IDENTITY_INIT;
         clip_from_world[1][1] = (float)height / (float)rows;
         clip_from_world[3][1] = ((float)(2 * first + rows) - (float)height) / (float)rows;
@@ -203,7 +206,8 @@ static hm_status draw_queue(renderer *renderer, frame *frame, queue *queue) {
     lights_cull(frame);
     TRY(renderer_begin_frame(renderer, frame, &block, &shadows));
     TRY(renderer_set_brdf_table(renderer, queue));
-    if (queue->has_rays) { /* before the draws are culled */
+    /* This comes before culling, since rays can hit objects that are out of view. */
+    if (queue->has_rays) {
         TRY(ray_scene_update(&renderer->rays, renderer->gpu, queue, frame, renderer->brdf_texels));
         TRY(passes_set_frame_texture(&renderer->passes, FRAME_BRDF_TABLE, renderer->rays.texture));
     }
@@ -274,6 +278,6 @@ hm_status renderer_trim(renderer *renderer) {
 
 void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, os_monitor *lock,
                         report *report) {
-    /* The report has the shader's errors, and the next frame will meet any other. */
+    /* Shader errors go to the report, and the next frame will return any other error. */
     (void)pipelines_recompile(&renderer->pipelines, old, fresh, lock, report);
 }

@@ -8,16 +8,16 @@
 
 typedef struct renderer renderer;
 
-/* Creates a renderer. It takes over the device, even when it fails. */
+/* Creates a renderer. It takes ownership of the device, even when it fails. */
 hm_status renderer_create(gpu *gpu, os_monitor *lock, renderer **out);
 void renderer_destroy(renderer *renderer);
 
-/* Draws a frame. It releases the lock while it decodes textures, so the caller must hold references to what
-   the frame borrows. */
+/* Draws a frame. It releases the lock while it decodes textures, so the caller must hold references to
+   everything that the frame points to. */
 hm_status renderer_draw(renderer *renderer, frame *frame);
 
-/* Draws the frame's one item in UV space, and hands each tile to the job. It uses the lock as renderer_draw
- * does. */
+/* Draws the frame's only item in UV space, and passes each tile to the job. It releases the lock as
+   renderer_draw does. */
 hm_status renderer_bake(renderer *renderer, frame *frame, const bake_job *job);
 
 /* Frees the textures that no frame is using. */
@@ -27,7 +27,7 @@ hm_status renderer_trim(renderer *renderer);
 void renderer_recompile(renderer *renderer, const shader *old, const shader *fresh, os_monitor *lock,
                         report *report);
 
-/* These serve a host that issues its own draw calls. The frame is copied, and needs no scene. */
+/* These are for a host that issues its own draw calls. The frame is copied, and needs no scene. */
 hm_status renderer_begin_binding(renderer *renderer, const frame *frame);
 hm_status renderer_bind(renderer *renderer, instance *instance, const float *transform, report *report);
 hm_status renderer_end_binding(renderer *renderer, hm_render_stats *stats);

@@ -29,14 +29,15 @@ struct renderer {
     char *bound_cache_folder;
 };
 
-/* Checks that the renderer is between hm_frame_begin and hm_frame_end if `is_wanted`, and otherwise that it
-   is not. */
+/* Checks that the renderer is between hm_frame_begin and hm_frame_end if `is_wanted` is true, or outside them
+   if it is false. */
 hm_status renderer_check_binding(const renderer *renderer, bool is_wanted);
 
 /* Gathers and groups the frame's materials. Free the queue even if it fails. */
 hm_status renderer_queue(renderer *renderer, frame *frame, queue *queue);
 
-/* Call these between the device's `begin` and `end`. The first uploads what all of a frame's draws share. */
+/* Call these between the device's `begin` and `end`. renderer_begin_frame uploads the data that all of a
+   frame's draws share. */
 hm_status renderer_begin_frame(renderer *renderer, frame *frame, frame_block *block, shadow_plan *shadows);
 hm_status renderer_set_brdf_table(renderer *renderer, const queue *queue);
 void renderer_end_frame(renderer *renderer, frame *frame);

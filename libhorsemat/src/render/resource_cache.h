@@ -1,5 +1,5 @@
-/* Holds a device's copies of meshes, environments and instances' uniform blocks. Each is made when first
-   drawn, and freed at the first frame after its owner dies. */
+/* Holds a device's copies of meshes, environments and instances' uniform blocks. Each copy is created when it
+   is first drawn, and freed in the first frame after its owner is destroyed. */
 #pragma once
 
 #include "render/frame.h"
@@ -14,16 +14,16 @@ typedef struct resource_cache {
 void resource_cache_init(resource_cache *cache, gpu *gpu);
 void resource_cache_free(resource_cache *cache);
 
-/* Frees the copies whose owners have died. */
+/* Frees the copies whose owners have been destroyed. */
 void resource_cache_sweep(resource_cache *cache);
 
 hm_status resource_cache_mesh(resource_cache *cache, mesh *mesh, gpu_draw *out);
 hm_status resource_cache_environment(resource_cache *cache, environment *environment, gpu_texture **out);
 
-/* Gives the place for any object's texture, which is NULL until the caller fills it. */
+/* Finds the slot that holds an object's texture. The slot is NULL until the caller fills it. */
 hm_status resource_cache_texture_of(resource_cache *cache, void *owner, gpu_texture ***out);
 
-/* Gives the instance's std140 bytes, which are packed again only after a change. */
+/* Finds the instance's std140 bytes, which are packed again only after a change. */
 hm_status resource_cache_packed_block(resource_cache *cache, instance *instance, const void **out);
 
 /* Points a bind set at the instance's uniform block, if its shader has one. It uploads only the bytes that

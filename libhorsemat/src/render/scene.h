@@ -1,4 +1,4 @@
-/* Holds meshes placed in the world with their instances. */
+/* Defines a scene: a list of meshes, each with a material instance and a transform. */
 #pragma once
 
 #include "material/instance.h"
@@ -6,19 +6,20 @@
 #include "shader/interface.h"
 
 typedef struct scene_item {
-    mesh *mesh; /* strong references */
+    mesh *mesh; /* this and the instance are strong references */
     instance *instance;
-    vec3 center, half; /* of its bounds in the world */
+    vec3 center, half; /* the centre and half size of its bounds in world space */
     bool is_mirrored;
-    bool is_backdrop; /* the sky, which has no position, and is left out of the pass that glass shows */
+    /* The item is the sky. It has no position, and is left out of the opaque pass that glass shows. */
+    bool is_backdrop;
     object_block object;
 } scene_item;
 
 typedef struct scene {
     object base;
     ARRAY(scene_item) items;
-    vec3 bounds[2];        /* only while there are items, and after scene_update_bounds */
-    bool are_bounds_stale; /* since an item moved */
+    vec3 bounds[2];        /* valid only if there are items, and after scene_update_bounds */
+    bool are_bounds_stale; /* an item has moved since the bounds were computed */
 } scene;
 
 /* Creates an empty scene. Returns NULL when memory runs out. */
@@ -36,5 +37,5 @@ hm_status scene_move(scene *scene, size_t index, const float *transform);
 void scene_clear(scene *scene);
 void scene_update_bounds(scene *scene);
 
-/* Adds the items of `from` to `into`, joined as hm_scene_merge describes. */
+/* Adds the items of `from` to `into`, merged as hm_scene_merge describes. */
 hm_status scene_merge(const scene *from, scene *into);

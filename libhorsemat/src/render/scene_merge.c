@@ -1,4 +1,4 @@
-/* Joins small meshes that share a material. */
+/* Merges small meshes that share a material. */
 #include "core/map.h"
 #include "render/scene.h"
 #include "shader/batch.h"
@@ -6,7 +6,7 @@
 
 enum { MAX_SMALL_MESH = 4096, MAX_MERGED_MESH = 1 << 20 }; /* in vertices */
 
-/* Returns whether an item may be joined with others. Blended draws must stay separate to be sorted, and some
+/* Returns whether an item may be merged with others. Blended draws must stay separate to be sorted, and some
    shaders need each object's own transform. */
 static bool may_merge(const scene_item *item) {
     instance_sync(item->instance);
@@ -16,8 +16,8 @@ static bool may_merge(const scene_item *item) {
            !states_is_blended(instance_states(item->instance).blend_mode);
 }
 
-/* Carries a part's occlusion over, so that it looks as it did alone. Call it before its vertices are added.
- */
+/* Appends an item's baked occlusion, so that it looks the same as it did unmerged. Call this before its
+   vertices are appended. */
 static hm_status append_occlusion(mesh *merged, const scene_item *item) {
     TRY(occlusion_bake(item->mesh, NULL));
     merged->is_baked = true;
@@ -62,7 +62,7 @@ static hm_status append(mesh *merged, scene_item item) {
     return HM_OK;
 }
 
-/* Adds an item to the merged scene. `open` holds each instance's mesh that still has room. */
+/* Adds an item to the merged scene. `open` maps each instance to its merged mesh that still has room. */
 static hm_status merge_item(const scene_item *item, map *open, scene *into) {
     if (!may_merge(item))
         return scene_add(into, item->mesh, item->instance, item->object.world_from_object[0]);
@@ -85,7 +85,7 @@ hm_status scene_merge(const scene *from, scene *into) {
         status = merge_item(&from->items.items[i], &open, into);
     map_free(&open);
     for (size_t i = 0; status == HM_OK && i < into->items.count; i++) {
-        if (!into->items.items[i].mesh->hash) { /* it is one of the new ones */
+        if (!into->items.items[i].mesh->hash) { /* only the newly merged meshes have no hash yet */
             mesh_measure(into->items.items[i].mesh);
             status = scene_move(into, i, NULL);
         }

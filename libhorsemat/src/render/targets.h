@@ -1,4 +1,5 @@
-/* Defines a render target: a texture that is kept from frame to frame while its shape stays the same. */
+/* Defines a render target: a texture that is reused from frame to frame while its size and format stay the
+   same. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -11,7 +12,7 @@ typedef struct target {
 hm_status target_ensure(gpu *gpu, target *target, gpu_texture_desc desc);
 void target_free(gpu *gpu, target *target);
 
-/* Holds a colour target and, once a pass needs it, a depth target of its shape. */
+/* Holds a colour target and, once a pass needs one, a depth target of the same size. */
 typedef struct framebuffer {
     target color, depth;
 } framebuffer;

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These limit the bytes of textures that the last frame did not use: first those that are likely to be wanted
-   again, and then the rest. Fresh memory is slow to fault in, so the second is small. */
+/* The budgets for textures that the last frame did not use, in bytes. Persistent textures are likely to be
+   drawn again. The budget for the others is small, since reusing their memory is faster than faulting in new
+   pages. */
 enum { PERSISTENT_BUDGET = 512 << 20, TRANSIENT_BUDGET = 16 << 20, MIN_COST = 16 << 10 };
 
 enum { LARGEST_SIDE_ON_CPU = 16384 };
@@ -16,16 +17,17 @@ struct cached_texture {
     uint64_t key, source_key, last_frame;
     size_t cost;
     entry_state state;
-    bool is_decoded;   /* only the thread that claimed it, and that thread's helper, use this */
-    texture_spec spec; /* with strong references, until it is decoded */
-    void *owner;       /* a weak reference, if it is persistent */
+    bool is_decoded;   /* used only by the thread that claimed the entry, and by its helper thread */
+    texture_spec spec; /* it holds strong references until the entry is decoded */
+    void *owner;       /* a weak reference to the source of a persistent entry, or NULL */
     gpu_texture *texture;
     channel_stats stats[4];
     /* Background loading uses these. */
     cached_texture *next_job;
     char *cache_folder;
     report *reloads;
-    mips layers[]; /* until they are uploaded; the spec's array of sources follows them */
+    /* Kept until they are uploaded. The spec's array of sources follows them in memory. */
+    mips layers[];
 };
 
 hm_status texture_cache_init(texture_cache *cache, const host *host, gpu *gpu, os_monitor *lock) {
@@ -189,7 +191,8 @@ static hm_status start_job(texture_cache *cache, cached_texture *entry, const ch
     return HM_OK;
 }
 
-/* Returns the cache key, which changes when a file does, and gives the source key, which does not. */
+/* Returns the cache key, which changes when a file changes. It also computes the source key, which does
+   not. */
 static uint64_t key_of(const texture_spec *spec, uint64_t *source_key) {
     const uint32_t use[] = {spec->kind,           spec->request.limit, spec->request.srgb,
                             spec->request.cutout, spec->request.deep,  spec->request.exact,
@@ -229,7 +232,8 @@ hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, 
     cached_texture *entry = map_get(&cache->entries, key), *last_good = map_get(&cache->latest, source_key);
     bool is_reload = last_good && round->reloads;
     bool may_defer = is_reload || (round->in_background && texture_is_encoded(spec->layers[0]));
-    if (entry && entry->state == FAILED && !is_reload) { /* try again here, where the error can be returned */
+    /* Retry on this thread, which can return the error. */
+    if (entry && entry->state == FAILED && !is_reload) {
         evict(cache, entry);
         entry = NULL;
         may_defer = false;
@@ -263,8 +267,9 @@ typedef struct shared_decoding {
     _Atomic size_t next;
 } shared_decoding;
 
-/* Decodes claimed entries beside another thread. It leaves those that share an opacity plane, and those that
-   fail, since an error's message belongs to one thread. */
+/* Decodes claimed entries in parallel with another thread. It skips the entries that share an opacity plane.
+   It also leaves failed entries undecoded, since error messages are thread-local and the caller must get its
+   own. */
 static void decode_share(void *user) {
     shared_decoding *shared = user;
     for (size_t i; (i = atomic_fetch_add(&shared->next, 1)) < shared->round->claimed.count;) {
@@ -277,13 +282,13 @@ static void decode_share(void *user) {
     }
 }
 
-/* Decodes a round's entries in order until one fails, and counts those before it. */
+/* Decodes a round's entries in order until one fails, and sets *done to the number that succeeded. */
 static hm_status decode_claimed(const host *host, const texture_round *round, size_t *done) {
     size_t files = 0;
     for (size_t i = 0; i < round->claimed.count; i++)
         files += round->claimed.items[i]->spec.layers[0]->path != NULL;
-    if (files > 1 && !host->reallocate &&
-        !host->read_file) /* a host's own may not expect two threads in one call */
+    /* A host's callbacks may not expect two threads within one call. */
+    if (files > 1 && !host->reallocate && !host->read_file)
         os_run_together(decode_share, decode_share, &(shared_decoding){host, round, 0});
     opacity_memo memo = {0};
     hm_status status = HM_OK;
@@ -312,7 +317,7 @@ hm_status texture_cache_finish_round(texture_cache *cache, texture_round *round,
         entry->state = READY;
         entry->last_frame = cache->frame;
         *decoded += i < done ? texture_pixels_count(&entry->spec) : 0;
-        if (i >= done) /* any thread that waits for it will try by itself */
+        if (i >= done) /* any thread that is waiting for it will retry */
             evict(cache, entry);
         else if (!entry->spec.layers[0]->native)
             release_sources(entry);

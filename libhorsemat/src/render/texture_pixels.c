@@ -5,7 +5,7 @@
 #include "image/texels.h"
 #include "render/opacity_pixels.h"
 
-enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* from the last, so about 8 texels a side */ };
+enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* counted from the smallest */ };
 
 static image_request request_of(const texture_spec *spec) {
     image_request request = spec->request;
@@ -31,7 +31,7 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
     return HM_OK;
 }
 
-/* Decodes the layers, which stay compressed only if all of them can, in one format. */
+/* Decodes the layers. They stay compressed only if all of them have the same compressed format. */
 static hm_status decode_or_keep_layers(const texture_spec *spec, const char *folder, mips *layers) {
     TRY(decode_layers(spec, folder, layers));
     bool is_mixed = false;

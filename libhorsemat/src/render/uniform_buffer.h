@@ -1,4 +1,5 @@
-/* Holds a uniform buffer with a copy in main memory, so that writing it uploads only what has changed. */
+/* Holds a uniform buffer with a copy in main memory, so that a write uploads only the bytes that have
+   changed. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -18,7 +19,8 @@ void uniform_buffer_free(gpu *gpu, uniform_buffer *uniforms);
    multiples of 16. */
 size_t uniform_buffer_write(gpu *gpu, uniform_buffer *uniforms, size_t offset, size_t size, const void *data);
 
-/* A pool hands out ranges of a few large uniform buffers, each at the device's alignment. */
+/* Locates a range that a uniform_pool has allocated from one of its large buffers, at the device's
+   alignment. */
 typedef struct uniform_range {
     uint32_t page, offset, size;
 } uniform_range;
@@ -26,8 +28,8 @@ typedef struct uniform_range {
 typedef struct uniform_pool {
     ARRAY(uniform_buffer) pages;
     ARRAY(uniform_range) spare;
-    uint32_t used;  /* of the last page */
-    uint32_t taken; /* ranges, spare or not */
+    uint32_t used;  /* the bytes used in the last page */
+    uint32_t taken; /* the number of ranges ever created, including spare ones */
 } uniform_pool;
 
 hm_status uniform_pool_allocate(gpu *gpu, uniform_pool *pool, size_t size, uniform_range *out);

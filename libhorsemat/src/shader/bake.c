@@ -51,8 +51,8 @@ const char *bake_obstacle(const shader *shader) {
     return NULL;
 }
 
-/* Returns whether no light reaches what a shader shows: its Light block is empty, and its Ambient block
-   ignores the environment. */
+/* Returns whether a shader is unaffected by lighting: its Light block is empty, and its Ambient block ignores
+   the environment. */
 static bool is_unlit(const shader *shader) {
     if (!shader_has(shader, CODE_LIGHT) || !shader_has(shader, CODE_AMBIENT))
         return false;

@@ -1,4 +1,4 @@
-/* Says what baking makes of a shader, and defines what Library/BakeMain.glsl and the renderer agree on. */
+/* Describes how a shader is baked, and defines the data that the renderer passes to Library/BakeMain.glsl. */
 #pragma once
 
 #include "shader/shader.h"
@@ -10,15 +10,16 @@ extern const struct surface_field {
     uint32_t floats;
 } SURFACE_FIELDS[SURFACE_FIELD_COUNT];
 
-/* Lists what a baking draw writes. Alpha is 1 wherever it writes. */
+/* Lists the outputs of a baking draw. Alpha is 1 for every fragment that is written. */
 typedef enum bake_output {
-    BAKE_COVERAGE,    /* 1 in red; the Surface block is not run */
-    BAKE_VALUES,      /* the chosen components */
-    BAKE_DIFFERENCES, /* in red and green, a bit for each field that differs; in blue, 1 if any is not finite
-                       */
+    BAKE_COVERAGE, /* 1 in red; the Surface block is not run */
+    BAKE_VALUES,   /* the chosen components */
+    /* Red and green have a bit for each field that differs from the reference. Blue is 1 if any field is not
+       finite. */
+    BAKE_DIFFERENCES,
 } bake_output;
 
-/* This many bits of BAKE_DIFFERENCES are in each channel, since a float holds them exactly. */
+/* Each channel of BAKE_DIFFERENCES holds this many bits, which a float represents exactly. */
 enum { BAKE_BITS_PER_CHANNEL = 24 };
 
 /* Follows the frame's block in a baking variant, and matches the std140 layout in Library/Frame.glsl. */
@@ -35,5 +36,5 @@ const char *bake_obstacle(const shader *shader);
 /* Appends the macros that Library/BakeMain.glsl needs. */
 void bake_add_defines(const shader *shader, source *out);
 
-/* Writes what hm_bake_describe gives. */
+/* Writes the JSON of hm_bake_describe. */
 void bake_describe(const shader *shader, buffer *json);

@@ -22,7 +22,8 @@ bool batch_takes_arrays(const variant *variant) {
     return true;
 }
 
-/* Returns the offset of the options in a row, which holds its layer, the values, and then the options. */
+/* Returns the offset of the texture options in a row. A row holds its layer, the values, and then the
+   options. */
 static size_t options_start(const shader *shader) {
     for (size_t i = 0; i < shader->properties.count; i++)
         if (shader->properties.items[i].option_rows)
@@ -53,7 +54,7 @@ void batch_pack_row(const variant *variant, const void *block, uint32_t layer, v
     }
 }
 
-/* Returns the GLSL "a, b, c" that reads vectors of floats that follow each other. */
+/* Returns a comma-separated list of GLSL expressions that read consecutive vec4s from a row. */
 static const char *list_vectors(arena *arena, size_t at, size_t count) {
     const char *first = arena_format(arena, "uintBitsToFloat(hm_table[hm_row + %zu])", at / VEC4_SIZE);
     return count > 1 ? arena_format(arena, "%s, %s", first, list_vectors(arena, at + VEC4_SIZE, count - 1))

@@ -1,5 +1,6 @@
-/* Draws many materials of one variant at once. Their blocks become rows of one table, which an instance
-   indexes. A row leaves out the options of the textures that the variant does not sample. */
+/* Supports drawing many materials of one variant in one call. Their uniform blocks become rows of a table,
+   and each instance has a row index. A row omits the options of the textures that the variant does not
+   sample. */
 #pragma once
 
 #include "shader/source.h"
@@ -8,7 +9,7 @@
 /* The table's size is the largest uniform block that every device supports. */
 enum { BATCH_TABLE_SIZE = 16384, BATCH_MAX_MATERIALS = 256 };
 
-/* Returns whether a mesh's transform matters only to the library's own vertex transform. */
+/* Returns whether only the library's vertex transform reads the object's matrices. */
 bool batch_ignores_object(const variant *variant);
 
 bool batch_is_possible(const variant *variant);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* Their paths start with this, in messages and line maps. */
+/* The paths of built-in files start with this, in messages and line maps. */
 #define BUILTIN_FOLDER "<built-in>"
 
 typedef struct builtin_file {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Lists what HLSL, Unity and old GLSL call things. */
+/* Maps names from HLSL, Unity and old GLSL to ours. */
 static const char *const FOREIGN_NAMES[][2] = {
     {"tex2D", "texture"},     {"texture2D", "texture"},
     {"lerp", "mix"},          {"frac", "fract"},

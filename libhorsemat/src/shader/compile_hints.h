@@ -3,5 +3,6 @@
 
 #include "core/report.h"
 
-/* Gives the diagnostic just added a hint, if there is a likely one. `glsl` is all that was compiled. */
+/* Adds a hint to the last diagnostic, if a likely one is known. `glsl` is the whole text that was
+   compiled. */
 void compile_hints_add(report *report, const char *message, const char *glsl);

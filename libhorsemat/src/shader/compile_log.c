@@ -53,7 +53,7 @@ static log_entry parse_log_entry(const char *at) {
         at += strcspn(at, ":\n");
         at += strspn(at, ": ");
     }
-    skip(&at, "'' : "); /* glslang's way to name no token */
+    skip(&at, "'' : "); /* glslang writes this when an error has no token */
     entry.text = at + strspn(at, " ");
     entry.is_error &= !skip(&at, "compilation terminated");
     return entry;
@@ -74,7 +74,7 @@ void compile_log_report(const char *log, const source *source, const char *file,
         const char *rest = is_continued ? entry.text + length + strspn(entry.text + length, "\n ") : "";
         while (length > 0 && entry.text[length - 1] == ' ')
             length--;
-        /* Further errors on a line follow from its first. */
+        /* Further errors on a line are usually caused by its first, so they are skipped. */
         if (!entry.is_error || (report->errors > errors && (entry.line == previous || !entry.line)))
             continue;
         previous = entry.line;

@@ -4,6 +4,6 @@
 #include "core/report.h"
 #include "shader/source.h"
 
-/* Reports the errors in a log, and always at least one. `source` is what was compiled, or NULL for a linker's
-   log; `file` takes the errors that have no place of their own. */
+/* Reports the errors in a log, and always at least one. `source` is the text that was compiled, or NULL for a
+   linker's log. Errors with no source location are reported at `file`. */
 void compile_log_report(const char *log, const source *source, const char *file, report *report);

@@ -1,6 +1,6 @@
-/* Declares the interface of libhorsemat_compiler, which wraps glslang and SPIRV-Cross. They are many times
-   our size, and only exporting and checking shaders need them. This is no public ABI: the two libraries ship
-   together. */
+/* Declares the interface of libhorsemat_compiler, which wraps glslang and SPIRV-Cross. It is a separate
+   library because those are many times the size of libhorsemat. The interface is private, since the two
+   libraries ship together. */
 #pragma once
 
 #include "shader/interface.h"
@@ -15,16 +15,17 @@
 enum { COMPILER_INTERFACE_VERSION = 2 };
 
 typedef struct compiler_job {
-    /* For HM_TARGET_SOURCE these are OpenGL's GLSL, and are only checked. For the rest they are Vulkan's. */
+    /* For HM_TARGET_SOURCE, these are plain GLSL and are only checked. For other targets, they are GLSL for
+       SPIR-V. */
     const char *sources[HM_STAGE_COUNT];
     hm_target target;
     uint32_t glsl_version;
-    bool keeps_lines; /* as #line directives */
+    bool keeps_lines; /* emit #line directives */
     uint32_t first_units[SET_COUNT];
     void *user;
     void (*emit)(void *user, hm_stage stage, const void *data, size_t size);
-    void (*report_errors)(void *user, int stage,
-                          const char *log); /* stage is -1 if the log has no lines of one */
+    /* `stage` is -1 if the log does not refer to one stage's lines. */
+    void (*report_errors)(void *user, int stage, const char *log);
 } compiler_job;
 
 typedef struct compiler {

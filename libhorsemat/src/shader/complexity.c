@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-/* Bounds the runs over one stage together, in steps and bytes of text. */
+/* MAX_TOTAL_WORK limits all the runs over one stage together, counting macro steps and bytes of text. */
 enum { MAX_TOTAL_WORK = 256 << 20, WORK_PER_STEP = 4, VULKAN_MACRO_VALUE = 100 };
 
-/* Returns whether this is the brace that we put around a block of statements, which is not the author's. */
+/* Returns whether a token is the opening brace that we generate around a block of the author's statements. */
 static bool is_our_brace(pp_run *run, const source *stage, pp_token token) {
     return run->frames.count == 0 && pp_is(token, "{") &&
            source_origin_of(stage, pp_locate_use(run).line).column != 0;

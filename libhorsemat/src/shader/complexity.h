@@ -5,6 +5,6 @@
 
 #include "shader/source.h"
 
-/* Preprocesses the whole GLSL of one stage, and reports the first place that is past a limit. `file` is the
-   shader's. Returns whether a compiler may have the stage. */
+/* Preprocesses the whole GLSL of one stage, and reports the first place that exceeds a limit. `file` is the
+   shader's path. Returns whether the stage is safe to compile. */
 bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report);

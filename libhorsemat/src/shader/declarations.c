@@ -17,12 +17,12 @@ typedef struct adapter {
     shader *shader;
     report *report;
     arena arena;
-    map locations; /* of the author's own varyings, by name */
+    map locations; /* the locations of the author's own varyings, by name */
     uint32_t next_location;
 
     code_block block;
     buffer text;        /* the block's new text */
-    const char *copied; /* how far the old one has been taken over */
+    const char *copied; /* the position up to which the old text has been copied */
     source aliases;
     int open_conditions;
     const char *color_name;
@@ -32,7 +32,8 @@ typedef struct adapter {
 /* Holds what we need to know of a top-level statement. */
 typedef struct declaration {
     token first, storage, type,
-        name; /* storage is in, out, uniform or buffer; an interface block's name is its type's */
+        /* `storage` is in, out, uniform or buffer. An interface block's name is its type's name. */
+        name;
     uint32_t slots;
     bool has_location, has_members, is_array, is_list;
     long location, length;
@@ -66,7 +67,9 @@ static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     if (token_is(directive, "version"))
         shader->glsl_version = MAX(shader->glsl_version, (uint32_t)strtoul(after.at, NULL, 10));
     if (token_is(directive,
-                 "extension")) { /* moved out of its #ifdef, it can only be enabled, not required */
+                 /* An extension is moved out of any #ifdef around it, so it is then only enabled, and not
+                    required. */
+                 "extension")) {
         size_t length =
             adapter->open_conditions ? strcspn(hash.start.at, ":\n") : (size_t)(end - hash.start.at);
         source_add(&shader->extensions, source_origin_of(&shader->code[adapter->block], hash.start.line),
@@ -106,8 +109,8 @@ static void adapt_color(adapter *adapter, const declaration *found, const char *
     alias(adapter, name, "", "outputColor");
 }
 
-/* Gives an author's own varying a location. Stages are adapted in their order, so an input's output has been
-   seen by now. */
+/* Assigns a location to one of the author's own varyings. Stages are adapted in pipeline order, so the output
+   that matches an input has already been seen. */
 static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
     uint32_t slots = MIN(found->slots, MAX_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MAX_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));

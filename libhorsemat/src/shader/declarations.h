@@ -1,9 +1,10 @@
-/* Fits the top level of an author's GLSL, in Common and in stages that define main, into what we put around
-   it.
+/* Adapts the top-level declarations of an author's GLSL, in Common and in stages that define main, to the
+   code that we generate around it.
 
-   GLSL written for elsewhere has its own #version, and declares what we declare too. Those lines are blanked.
-   Varyings of the author's own get locations, the same in every stage, which Vulkan needs. No line moves.
-   What nothing would feed, such as a uniform that is no property, is an error. */
+   GLSL written for another program has its own #version, and repeats declarations that we generate. Those
+   lines are blanked. The author's own varyings get the same location in every stage, which SPIR-V needs. Line
+   numbers do not change. A declaration that would never get a value, such as a uniform that is not a
+   property, is an error. */
 #pragma once
 
 #include "shader/shader.h"

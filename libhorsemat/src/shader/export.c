@@ -50,8 +50,8 @@ static void receive_errors(void *user, int stage, const char *log) {
                            receiver->report);
 }
 
-/* Reports the stages that a target cannot have. SPIRV-Cross would fail on some of these, and quietly write
-   nonsense for others. */
+/* Reports the stages that a target does not support. SPIRV-Cross would fail on some of these, and silently
+   write invalid code for others. */
 static void check_stages(const shader *shader, hm_target target, report *report) {
     static const char *const REASONS[] = {
         [HM_TARGET_ESSL] = "GLSL ES 300 has no such stage",

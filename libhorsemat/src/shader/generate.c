@@ -9,7 +9,7 @@ enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
 
 static const struct {
     const char *macro;
-    const char *layout; /* for a stage of statements; one that defines main gives its own */
+    const char *layout; /* used for a block of statements; a stage that defines main declares its own */
     const char *library[20];
 } STAGES[HM_STAGE_COUNT] = {
     [HM_STAGE_VERTEX] = {"VERTEX", "", {"Vertex"}},
@@ -109,7 +109,8 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
 static void add_function(const shader *shader, code_block block, const char *signature, source *out) {
     source_add(out, shader->code_places[block], "%s {", signature);
     source_append(out, &shader->code[block]);
-    /* A semicolon missing from the last statement is noticed only here. */
+    /* A missing semicolon in the last statement is reported at this brace, so it gets the last line's
+       origin. */
     source_add(out, source_origin_of(out, out->origins.count), "}");
 }
 

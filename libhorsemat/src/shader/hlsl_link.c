@@ -39,7 +39,7 @@ static void add_lines(buffer *out, lines text) {
     buffer_add_bytes(out, text.start, (size_t)(text.end - text.start));
 }
 
-/* Adds a member under a name that no input has. */
+/* Adds an output that the pixel shader does not read, under a name that cannot clash with an input. */
 static void add_unread(buffer *out, lines line) {
     const char *name = semantic_of(line).start;
     while (name[-1] != ' ')

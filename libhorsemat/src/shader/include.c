@@ -16,7 +16,7 @@ typedef struct open_file {
     uint64_t identity;
     const struct open_file *includer;
     int depth;
-    bool is_once; /* it has said #pragma once */
+    bool is_once; /* the file has had a #pragma once */
 } open_file;
 
 static void expand(includer *includer, open_file *file, text_cursor start, size_t length, source *out);
@@ -118,7 +118,7 @@ static void include(includer *includer, const open_file *from, const char *name,
     buffer_free(&text);
 }
 
-/* Copies text line by line. Columns are kept, so that compilers' messages have the author's. */
+/* Copies text line by line. Columns are preserved, so that compilers report the author's columns. */
 static void copy_lines(const char *file, text_cursor from, const char *end, source *out) {
     while (from.at < end && *from.at) {
         const char *newline = memchr(from.at, '\n', (size_t)(end - from.at));
@@ -130,8 +130,8 @@ static void copy_lines(const char *file, text_cursor from, const char *end, sour
     }
 }
 
-/* Returns the number in a file's include guard. Files are numbered as they come, so that the GLSL does not
-   depend on where they are. */
+/* Returns the number in a file's include guard. Files are numbered in order of inclusion, so that the GLSL
+   does not depend on their paths. */
 static uint64_t guard_name(includer *includer, uint64_t identity) {
     uint64_t *name = map_get(&includer->guards, identity);
     if (!name && (name = arena_alloc(includer->arena, sizeof *name))) {
@@ -141,8 +141,8 @@ static uint64_t guard_name(includer *includer, uint64_t identity) {
     return name ? *name : 0;
 }
 
-/* Turns #pragma once into an include guard, since only the compiler knows whether an #ifdef around the file
-   holds. Where there is no such doubt, later includes of the file are skipped outright. */
+/* Converts #pragma once to an include guard, since only the compiler knows whether an #ifdef around the file
+   is true. If the file is outside any condition, later includes of it are skipped entirely. */
 static void open_guard(includer *includer, open_file *file, source *out) {
     uint64_t name = guard_name(includer, file->identity);
     source_add(out, GENERATED, "#ifndef HM_ONCE_%" PRIX64 "\n#define HM_ONCE_%" PRIX64, name, name);

@@ -12,7 +12,7 @@ enum { INCLUDE_MAX_DEPTH = 32, INCLUDE_MAX_COUNT = 4096, INCLUDE_MAX_LINES = 200
 typedef struct include_paths {
     const char *const *folders;
     size_t count;
-    const boundary *boundary; /* that every include must lie inside; may be NULL */
+    const boundary *boundary; /* every include must lie inside it; may be NULL */
 } include_paths;
 
 /* Describes a file that was read, or one that would have been read had it existed. */
@@ -25,22 +25,22 @@ typedef struct dependency {
 typedef ARRAY(dependency) dependencies;
 
 typedef struct includer {
-    arena *arena; /* keeps the paths and texts that origins and dependencies point to */
+    arena *arena; /* owns the paths and texts that origins and dependencies point to */
     report *report;
     include_paths paths;
     dependencies *dependencies;
     size_t count, bytes, lines;
     bool is_past_limit;
     int open_conditions;
-    /* Holds the files that said #pragma once, and the output they went to. They are left out of that output,
-       and if it is `common`, of all. */
+    /* Maps each file with #pragma once to the output that it was included in. It is not included in that
+       output again, nor in any output if that one is `common`. */
     map once;
-    map guards; /* a number for each of them */
+    map guards; /* the number in each such file's include guard */
     const source *common;
 } includer;
 
-/* Appends the `length` bytes of `file` at `start` to `out`, with their includes. The text must outlast `out`.
- */
+/* Appends the `length` bytes of `file` at `start` to `out`, with their includes expanded. The text must
+   outlive `out`. */
 void include_expand(includer *includer, const char *file, text_cursor start, size_t length, source *out);
 
 /* Appends shaders/Library/NAME.glsl, which has no includes of its own. */

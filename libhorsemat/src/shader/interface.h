@@ -1,5 +1,5 @@
-/* Defines what generated GLSL, the renderer and engines agree on: the uniform blocks and textures, and where
-   they bind. */
+/* Defines the interface between generated GLSL, the renderer and engines: the uniform blocks and textures,
+   and their bindings. */
 #pragma once
 
 #include "core/status.h"
@@ -14,7 +14,7 @@ typedef enum frame_texture {
     FRAME_BRDF_TABLE,
     FRAME_SHADOW_MAP,
     FRAME_SCENE_COLOR,
-    FRAME_GBUFFER = FRAME_SCENE_COLOR, /* no variant reads both */
+    FRAME_GBUFFER = FRAME_SCENE_COLOR, /* it shares a slot, since no variant reads both */
     FRAME_TEXTURE_COUNT
 } frame_texture;
 
@@ -28,12 +28,12 @@ static inline uint32_t interface_first_unit(bind_set set) {
     return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
 }
 
-/* Describes a parameter of a Direct3D 12 root signature. A set is a register space. Its block is a root
- * descriptor at b0, and its textures and samplers are a table each, from t1 and s1. */
+/* Describes a parameter of an HLSL root signature. Each bind set is a register space. Its uniform block is a
+   root descriptor at b0, and its textures and samplers each have a table, starting at t1 and s1. */
 typedef struct root_parameter {
     enum { ROOT_BLOCK, ROOT_TEXTURES, ROOT_SAMPLERS } kind;
     bind_set set;
-    uint32_t count; /* of a table's descriptors */
+    uint32_t count; /* the number of descriptors in a table */
 } root_parameter;
 
 typedef struct root_signature {
@@ -63,7 +63,9 @@ typedef struct frame_block {
 
 typedef struct object_block {
     float world_from_object[4][4];
-    float normal_matrix[3][4]; /* [0][3] is -1 if the transform mirrors, else 1 */
+    /* [0][3] is -1 if the transform mirrors, and otherwise 1. In a batch, [1][3] is the offset of the
+       material's row in the table. */
+    float normal_matrix[3][4];
 } object_block;
 
 typedef struct block_member {

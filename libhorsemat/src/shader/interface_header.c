@@ -14,35 +14,40 @@ typedef struct c_member {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static const c_member LIGHT[] = {
-    MEMBER(light_block, "float", position, "[4]", "x, y, z, 1; or the direction toward a far light, and 0"),
-    MEMBER(light_block, "float", color, "[4]", "times the intensity; then 1 / range, or 0"),
+    MEMBER(light_block, "float", position, "[4]",
+           "x, y, z, 1; or the direction toward a directional light, and 0"),
+    MEMBER(light_block, "float", color, "[4]", "RGB times the intensity; then 1 / range, or 0"),
     MEMBER(light_block, "float", axis, "[4]", "a spot's cone; 0, 0, 0, 1 for other lights"),
-    MEMBER(light_block, "float", attenuation, "[4]", "constant, linear, quadratic; 1, 0, 0 for a far light"),
+    MEMBER(light_block, "float", attenuation, "[4]",
+           "constant, linear, quadratic; 1, 0, 0 for a directional light"),
     MEMBER(light_block, "float", shadow_tile, "[4]", "exported shaders do not read it"),
-    MEMBER(light_block, "float", shadow_from_world, "[4][4]", "nor this"),
+    MEMBER(light_block, "float", shadow_from_world, "[4][4]", "exported shaders do not read it"),
     {0},
 };
 
 static const c_member FRAME[] = {
-    MEMBER(frame_block, "float", clip_from_world, "[4][4]", "column by column, in the host's clip space"),
+    MEMBER(frame_block, "float", clip_from_world, "[4][4]", "column-major, to the host's clip space"),
     MEMBER(frame_block, "float", screen_from_world, "[4][4]",
-           "the camera's, with Y up; it places the backdrop"),
-    MEMBER(frame_block, "float", camera_position, "[3]", "in the world"),
+           "the camera's matrix with Y up, which positions the backdrop"),
+    MEMBER(frame_block, "float", camera_position, "[3]", "in world space"),
     MEMBER(frame_block, "float", time, "", "in seconds"),
-    MEMBER(frame_block, "float", environment_turn, "[2]", "the cosine and sine of its rotation about +Y"),
-    MEMBER(frame_block, "float", environment_intensity, "", "multiplies the atlas"),
+    MEMBER(frame_block, "float", environment_turn, "[2]",
+           "the cosine and sine of the environment's rotation about +Y"),
+    MEMBER(frame_block, "float", environment_intensity, "", "multiplies the environment"),
     MEMBER(frame_block, "int32_t", light_count, "", "how many of the lights are used"),
     MEMBER(frame_block, "float", backdrop, "[2][4]",
-           "a chequer that glass shows; alpha 0 shows the environment"),
-    MEMBER(frame_block, "float", backdrop_squares, "[2]", "its squares across and down the image"),
+           "two checker colours seen through glass; with alpha 0, the environment is seen"),
+    MEMBER(frame_block, "float", backdrop_squares, "[2]",
+           "the number of checker squares across and down the image"),
     MEMBER(frame_block, "float", exposure_scale, "", "exported shaders do not read it"),
     MEMBER(frame_block, "float", padding, "", "unused"),
-    MEMBER(frame_block, "hm_light_block", lights, "[HM_FRAME_BLOCK_LIGHTS]", "fill the first even with none"),
+    MEMBER(frame_block, "hm_light_block", lights, "[HM_FRAME_BLOCK_LIGHTS]",
+           "fill the first even if light_count is 0"),
     {0},
 };
 
 static const c_member OBJECT[] = {
-    MEMBER(object_block, "float", world_from_object, "[4][4]", "column by column"),
+    MEMBER(object_block, "float", world_from_object, "[4][4]", "column-major"),
     MEMBER(object_block, "float", normal_matrix, "[3][4]",
            "inverse transpose; [0][3] is 1, or -1 if it mirrors"),
     {0},

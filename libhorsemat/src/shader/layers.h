@@ -1,5 +1,6 @@
-/* Lists the optional parts of the reflection model. A shader pays for one only if its GLSL names the layer's
-   fields; and if it has the layer's keyword, only in the variants where that is on. */
+/* Lists the optional layers of the reflection model. A layer is compiled into a shader only if the shader's
+   GLSL names the layer's fields. If the shader has the layer's keyword, the layer is compiled only into the
+   variants where that is on. */
 #pragma once
 
 #include <stdint.h>
@@ -20,7 +21,7 @@ typedef enum layer {
 
 extern const struct layer_names {
     const char *keyword; /* USE_NAME; the library's macro is HM_LAYER_NAME */
-    const char *fields;  /* of `surface`, with spaces between */
+    const char *fields;  /* the fields of `surface` that enable it, separated by spaces */
 } LAYERS[LAYER_COUNT];
 
 /* Returns a bit for each layer that has one of its fields after a dot in `glsl`. */

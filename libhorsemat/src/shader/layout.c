@@ -8,8 +8,8 @@ static uint32_t place_member(uint32_t *end, uint32_t alignment, uint32_t size) {
     return offset;
 }
 
-/* Returns how many rows of options a property needs. A texture that the GLSL samples without its accessor
-   needs none. */
+/* Returns the number of option rows that a property needs. A texture needs none if the GLSL never calls its
+   accessor. */
 static uint32_t count_option_rows(shader *shader, const property *property) {
     if (property->flags & PROPERTY_IS_MAP && !property_is_texture(property))
         return OPTION_CHANNEL + 1;

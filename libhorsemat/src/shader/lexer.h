@@ -1,5 +1,4 @@
-/* Defines tokens, as both the .matershader format and GLSL have them. White space and comments are
-   skipped. */
+/* Splits .matershader files and GLSL into tokens. White space and comments are skipped. */
 #pragma once
 
 #include "core/text_file.h"
@@ -9,13 +8,14 @@ typedef enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOK
 typedef struct token {
     token_kind kind;
     text_cursor start;
-    size_t length; /* a string's includes its quotes; a quote that is not closed is a symbol */
+    /* It includes a string's quotes. A quote that is not closed is a symbol. */
+    size_t length;
 } token;
 
 token lexer_next(text_cursor *cursor);
 bool token_is(token token, const char *text);
 
-/* Returns the end of the line that `at` is in, or of the last that continues it. */
+/* Returns the end of the line that contains `at`, including any continuation lines. */
 const char *lexer_directive_end(const char *at);
 
 /* Returns 1 for the token `open`, -1 for `close`, and 0 for any other. */

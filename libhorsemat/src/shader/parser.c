@@ -100,8 +100,8 @@ static bool parse_keyword(parser *parser) {
            parser_add_keyword(parser, parser_text(parser, name), name) >= 0;
 }
 
-/* Parses a state, such as `cull_mode = none`. The value is wrapped as JSON, so that it is checked as a
-   material's would be. */
+/* Parses a state, such as `cull_mode = none`. The value is wrapped as JSON, so that it gets the same checks
+   as a state in a material. */
 static bool parse_state(parser *parser) {
     if (parser->token.kind != TOKEN_WORD)
         return parser_expected(parser, "a state or \"}\"");
@@ -208,7 +208,7 @@ static bool parse_blocks(parser *parser) {
 static bool check_blocks(parser *parser) {
     static const struct {
         code_block block, other;
-        bool needs; /* or else excludes */
+        bool needs; /* true if `block` needs `other`, and false if it excludes it */
     } RULES[] = {
         {STAGE_BLOCK(FRAGMENT), CODE_SURFACE, false},
         {STAGE_BLOCK(VERTEX), CODE_DISPLACE, false},

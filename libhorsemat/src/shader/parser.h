@@ -13,8 +13,8 @@ typedef struct parser {
     shader *shader;
     report *report;
     includer includer;
-    token token;                  /* the next one */
-    text_cursor cursor;           /* just after it */
+    token token;                  /* the next token */
+    text_cursor cursor;           /* the position just after that token */
     token code[CODE_BLOCK_COUNT]; /* the text of each block of GLSL */
 } parser;
 

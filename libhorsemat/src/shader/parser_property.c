@@ -13,7 +13,7 @@
 
 typedef struct attribute {
     const char *name;
-    uint32_t types; /* that it may stand on */
+    uint32_t types; /* a bit for each property type that it applies to */
     uint32_t flag;
     size_t text, number; /* the offset in `property` of its argument, if it has one */
 } attribute;
@@ -47,8 +47,8 @@ static bool parse_string(parser *parser, const char **out) {
     return true;
 }
 
-/* Returns the index of the name that the next token gives, in any letter case. It reports an unknown name,
-   and returns -1. */
+/* Returns the index in `names` of the next token, ignoring letter case. For an unknown name, it reports an
+   error and returns -1. */
 static int parse_name(parser *parser, const char *what, const char *const *names) {
     token token = parser->token;
     if (token.kind == TOKEN_END || token.kind == TOKEN_SYMBOL) {

@@ -22,13 +22,13 @@ typedef enum property_type {
 
 typedef struct property_type_info {
     const char *name, *glsl;
-    uint32_t words;     /* 4 bytes each; 0 for a texture */
-    uint32_t alignment; /* in std140 */
+    uint32_t words;     /* the size in 4-byte words; 0 for a texture */
+    uint32_t alignment; /* the std140 alignment, in bytes */
 } property_type_info;
 
 const property_type_info *property_type_of(property_type type);
 
-/* Says what a texture property shows when the material gives it nothing. */
+/* Lists the default textures, which a property uses when the material binds none. */
 typedef enum fallback_texture {
     FALLBACK_WHITE,
     FALLBACK_BLACK,
@@ -41,7 +41,7 @@ const char *const *property_fallback_names(void);
 enum {
     PROPERTY_IS_MAP = 1 << 0,       /* takes a constant or a texture; a texture gets a keyword */
     PROPERTY_IS_NORMAL = 1 << 1,    /* its texture is a tangent-space normal map */
-    PROPERTY_IS_OCCLUSION = 1 << 2, /* its factor fades toward 1, not 0 */
+    PROPERTY_IS_OCCLUSION = 1 << 2, /* its factor blends the texture toward 1 instead of scaling it */
     PROPERTY_IS_SRGB = 1 << 3,      /* its texture is colour */
     PROPERTY_IS_LINEAR = 1 << 4,    /* its texture is data */
     PROPERTY_IS_HDR = 1 << 5,       /* a colour that may be brighter than 1 */
@@ -66,11 +66,11 @@ typedef struct property {
     float minimum, maximum; /* infinite where there is no bound */
     property_value default_value;
     fallback_texture fallback;
-    const char *switch_name; /* of a [Switch]: its keyword; else NULL */
+    const char *switch_name; /* the keyword of a [Switch], or NULL */
     int switch_keyword;
-    int keyword; /* of a [Map]: the index of its USE_<NAME>_MAP */
+    int keyword; /* for a [Map], the index of its USE_<NAME>_MAP keyword */
 
-    uint32_t offset; /* in the uniform block, unless it is a texture */
+    uint32_t offset; /* its offset in the uniform block, unless it is a texture */
     uint32_t options_offset, option_rows;
 } property;
 

@@ -78,7 +78,7 @@ static void write_stages(const shader *shader, buffer *json) {
     json_close(json, ']');
 }
 
-/* Writes the edges of the graph of includes. Built-in files are left out. */
+/* Writes the edges of the include graph. Built-in files are left out. */
 static void write_includes(const shader *shader, arena *arena, buffer *json) {
     json_open(json, "includes", '[');
     for (size_t i = 0; i < shader->dependencies.count; i++) {

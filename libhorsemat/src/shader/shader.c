@@ -49,7 +49,7 @@ static uint64_t compute_identity(shader *shader) {
     return identity;
 }
 
-/* Returns whether GLSL may use what only a real fragment has, such as gl_FragCoord. */
+/* Returns whether GLSL may use something that only a rasterised fragment has, such as gl_FragCoord. */
 static bool uses_rasterizer(const char *glsl) {
     return strstr(glsl, "gl_") || strstr(glsl, "interpolateAt") || lexer_mentions(glsl, "discard");
 }
@@ -128,7 +128,7 @@ const property *shader_find_property(const shader *shader, const char *name) {
 }
 
 const char *shader_guess_property(const shader *shader, const char *name) {
-    /* Lists what other programs call our parameters. */
+    /* Maps the names that other programs use to our parameters. */
     static const char *const SYNONYMS[][2] = {
         {"base_color", "albedo"},    {"diffuse", "albedo"},      {"color", "albedo"},
         {"albedo_map", "albedo"},    {"metalness", "metallic"},  {"occlusion", "ao"},

@@ -1,5 +1,5 @@
 /* Defines a parsed .matershader: its parameters and their layout, its keywords and states, and its GLSL with
-   the includes expanded. It needs no GPU, and never changes once made. */
+   the includes expanded. It needs no GPU, and is immutable. */
 #pragma once
 
 #include "core/object.h"
@@ -21,7 +21,7 @@ typedef enum code_block {
     CODE_LIGHT,
     CODE_AMBIENT,
     CODE_DISPLACE,
-    CODE_FIRST_STAGE, /* and one for each hm_stage */
+    CODE_FIRST_STAGE, /* followed by one block for each hm_stage */
     CODE_BLOCK_COUNT = CODE_FIRST_STAGE + HM_STAGE_COUNT
 } code_block;
 
@@ -32,23 +32,24 @@ static inline code_block code_of_stage(hm_stage stage) {
 typedef struct shader {
     object base;
     arena arena;
-    const char *name;      /* "PBR", or the file's stem */
-    const char *path;      /* as it was given */
-    const char *reference; /* what a material's "shader" would say: the built-in name, or the absolute path */
+    const char *name; /* "PBR", or the file's stem */
+    const char *path; /* as it was given */
+    /* The value of a material's "shader" key: the built-in name, or the absolute path. */
+    const char *reference;
     bool is_builtin;
-    bool moves_vertices, reads_object, needs_rasterizer; /* true if its text shows that it might */
-    uint64_t hash;                                       /* of all that its programs are made from */
-    uint64_t identity;                                   /* what hm_shader_identity gives */
+    bool moves_vertices, reads_object, needs_rasterizer; /* each is true if the text suggests that it might */
+    uint64_t hash;     /* a hash of everything that its programs are generated from */
+    uint64_t identity; /* the result of hm_shader_identity */
 
     ARRAY(property) properties;
     uint32_t block_size;
     const char *keywords[SHADER_MAX_KEYWORDS + 1];
-    keyword_set map_keywords; /* those that a texture turns on */
-    uint32_t layers;          /* a bit for each that its GLSL writes to */
+    keyword_set map_keywords; /* the keywords that binding a texture turns on */
+    uint32_t layers;          /* a bit for each layer that its GLSL writes to */
     states states;
 
     source code[CODE_BLOCK_COUNT];
-    place code_places[CODE_BLOCK_COUNT]; /* no file where there is no such block */
+    place code_places[CODE_BLOCK_COUNT]; /* the file is NULL for a block that the shader lacks */
     bool defines_main[CODE_BLOCK_COUNT];
     source extensions;     /* the #extension lines, which must come first */
     uint32_t glsl_version; /* the highest #version, and at least 330 */
@@ -71,13 +72,13 @@ static inline bool shader_has_stage(const shader *shader, hm_stage stage) {
     return stage == HM_STAGE_VERTEX || stage == HM_STAGE_FRAGMENT || shader_has(shader, code_of_stage(stage));
 }
 
-/* Returns whether a shader only turns the interpolated attributes into a colour, so that a G-buffer serves
- * it. */
+/* Returns whether a shader only computes a colour from the interpolated attributes, so that it can be drawn
+   from a G-buffer. */
 static inline bool shader_is_plain_surface(const shader *shader) {
     return shader_has(shader, CODE_SURFACE) && !shader->moves_vertices && !shader->needs_rasterizer;
 }
 
-/* Returns those of `keywords` that `to` has too, by name. */
+/* Converts a set of keywords from one shader to another, matching them by name. */
 keyword_set shader_remap_keywords(const shader *from, keyword_set keywords, const shader *to);
 
 /* Returns a block's name in the shader language, such as "GeometryShader". */

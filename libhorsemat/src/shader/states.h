@@ -20,5 +20,6 @@ static inline bool states_is_blended(hm_blend_mode mode) {
     return mode >= HM_BLEND_MODE_ALPHA;
 }
 
-/* Fills in every state: the material's, else the shader's, else the default for the blend mode. */
+/* Resolves every state: the material's value if it has one, else the shader's, else the default for the blend
+   mode. */
 states states_resolve(const states *of_shader, const states *of_material);

@@ -4,8 +4,8 @@
 #include "shader/interface.h"
 #include "shader/lexer.h"
 
-/* Lists the names that a property cannot keep in GLSL: the built-in variables; the functions that we call
-   after the block; and GLSL's keywords that read like names. */
+/* Lists the names that a property cannot keep in GLSL: the built-in variables, the functions that our code
+   calls after the uniform block, and the GLSL keywords that look like ordinary names. */
 static const char TAKEN_NAMES[] =
     "v_position v_normal v_tangent v_uv v_uv1 v_color a_position a_normal a_tangent a_uv a_uv1 a_color "
     "normal viewDir "
@@ -56,7 +56,7 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
 /* Returns the expression that reads a property's texture at `hm_uv`, with every option applied. */
 static const char *sampling_expression(const variant *variant, const property *property, arena *arena) {
     const char *options = uniforms_options_name(property, arena);
-    /* Maps that share a texel have the very same fetch, which a compiler does once. */
+    /* Maps that share a texel get an identical fetch expression, which the compiler evaluates once. */
     const char *placement = uniforms_options_name(variant_texel_owner(variant, property), arena);
     const char *texel = arena_format(
         arena, "hm_fetch(%s, %s[%d], %s[%d], hm_uv%s)", uniforms_sampler_name(property, arena), placement,

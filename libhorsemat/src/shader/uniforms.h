@@ -5,8 +5,8 @@
 #include "shader/variant.h"
 
 /* These return a property's names in GLSL. A plain property keeps its own name, unless that would hide a
-   built-in variable. A [Map] never does, so GLSL that bypasses its accessor fails to compile, and does not
-   quietly ignore the texture. */
+   built-in name. A [Map] is always renamed, so that GLSL which bypasses its accessor fails to compile instead
+   of silently ignoring the texture. */
 const char *uniforms_value_name(const property *property, arena *arena);
 const char *uniforms_sampler_name(const property *property, arena *arena);
 const char *uniforms_options_name(const property *property, arena *arena);

@@ -11,15 +11,18 @@ enum {
     FEATURE_SHADOWS = 1 << 1,
     FEATURE_SCENE_COLOR = 1 << 2,
     FEATURE_TRUE_LOBE = 1 << 3,
-    FEATURE_OWN_BLENDING = 1 << 4, /* alpha to coverage, or a second colour */
-    FEATURE_NO_LIGHT = 1 << 5,     /* a software driver runs a loop's body once at least, and slowly */
+    FEATURE_OWN_BLENDING = 1 << 4, /* it uses alpha to coverage, or dual-source blending */
+    /* A software driver runs a loop's body at least once, and slowly, so these two fix the number of
+       lights. */
+    FEATURE_NO_LIGHT = 1 << 5,
     FEATURE_ONE_LIGHT = 1 << 6,
     FEATURE_BATCHED = 1 << 7, /* see batch.h */
     FEATURE_ARRAYS = 1 << 8,
     FEATURE_NO_SKY = 1 << 9,
-    FEATURE_DISPLAY =
-        1 << 10, /* it writes tone-mapped sRGB; the tone map is in the bits from the shift below */
-    FEATURE_ALBEDO_COVERAGE = 1 << 11, /* a mask has a coverage texture that lies as this map does */
+    /* It writes tone-mapped sRGB. The tone map is in the bits from FEATURE_TONE_MAP_SHIFT up. */
+    FEATURE_DISPLAY = 1 << 10,
+    /* A mask has a coverage texture with this map's UV mapping. */
+    FEATURE_ALBEDO_COVERAGE = 1 << 11,
     FEATURE_OPACITY_COVERAGE = 1 << 12,
     FEATURE_CUTOFF_COVERAGE = 1 << 13,
     FEATURE_ANY_COVERAGE = FEATURE_ALBEDO_COVERAGE | FEATURE_OPACITY_COVERAGE | FEATURE_CUTOFF_COVERAGE,
@@ -32,8 +35,8 @@ enum {
     FEATURE_TONE_MAP_SHIFT = 20,
 };
 
-/* Lists the built-in shaders' maps that a coverage texture can lie along, in the order of image/opacity.h.
- * The samplers take the slots after the properties'. */
+/* Lists the maps of the built-in shaders whose UV mapping a coverage texture can use, in the order of
+   image/opacity.h. The coverage samplers take the slots after the properties' samplers. */
 enum { COVERAGE_SOURCE_COUNT = 3 };
 extern const struct coverage_source {
     uint32_t feature;
@@ -46,11 +49,11 @@ typedef struct variant {
     hm_blend_mode blend_mode;
     hm_view view;
     uint32_t features;
-    /* These say, by a [Map]'s keyword, which earlier map it shares with: 0 for none, or else one more than
-       that property's index. An exported variant shares nothing. */
+    /* For each [Map], indexed by its keyword, these name the earlier map that it shares with: that property's
+       index plus one, or 0 for none. An exported variant shares nothing. */
     struct map_sharing {
-        uint8_t sampler; /* it has no sampler of its own, and reads that map's */
-        uint8_t texel;   /* it has the same UVs too, so that one fetch serves both */
+        uint8_t sampler; /* the map whose sampler it reads */
+        uint8_t texel;   /* the map that also has the same UVs, so that one fetch serves both */
     } sharing[SHADER_MAX_KEYWORDS];
 } variant;
 
@@ -60,14 +63,15 @@ variant variant_from_names(const shader *shader, const hm_variant_desc *desc, re
 /* Returns a key that is equal for variants that have the same GLSL, even from two loads of a shader. */
 uint64_t variant_key(const variant *variant);
 
-/* Returns whether the layer's code is compiled in: the shader writes to it, and has not switched it off. */
+/* Returns whether a layer's code is compiled in: the shader writes to the layer, and its keyword is not
+   off. */
 bool variant_has_layer(const variant *variant, layer layer);
 
-/* Returns whether the property reads a texture here. */
+/* Returns whether the property samples a texture in this variant. */
 bool variant_samples(const variant *variant, const property *property);
 
-/* These return the map whose sampler a property reads, and the map at whose UVs it does. Each is the property
-   itself unless it shares. */
+/* These return the map whose sampler a property reads, and the map whose UVs it uses. Each is the property
+   itself if it shares nothing. */
 const property *variant_sampler_owner(const variant *variant, const property *property);
 const property *variant_texel_owner(const variant *variant, const property *property);
 

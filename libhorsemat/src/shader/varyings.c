@@ -14,8 +14,8 @@ bool varyings_is_builtin(const char *name) {
     return false;
 }
 
-/* Returns what the names of a stage's outputs start with. The last one before the fragment stage has the
-   plain "v_". */
+/* Returns the prefix of a stage's output names. The last stage before the fragment stage uses the plain
+   "v_". */
 static const char *output_prefix(const shader *shader, hm_stage stage) {
     bool is_last = true;
     for (hm_stage later = stage + 1; later < HM_STAGE_FRAGMENT; later++)

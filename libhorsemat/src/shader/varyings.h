@@ -1,7 +1,8 @@
-/* Declares the variables that pass from stage to stage.
+/* Declares the varyings that pass from stage to stage.
 
-   Every stage calls its own v_uv, and the geometry and tessellation stages read in_uv[i]. OpenGL links by
-   name, and one stage cannot have an input and an output of one name, so macros give each hop its own. */
+   Every stage calls its own output v_uv, and the geometry and tessellation stages read in_uv[i]. GLSL 330
+   links varyings by name, and a stage cannot have an input and an output with the same name, so macros give
+   each link its own names. */
 #pragma once
 
 #include "shader/shader.h"
@@ -12,6 +13,6 @@ enum { VARYING_COUNT = 6 };
 /* Returns whether `name` is v_uv or another built-in varying. */
 bool varyings_is_builtin(const char *name);
 
-/* Declares the varyings for one stage; and copy_vertex(i) or hm_interpolate(), where the stage has use for
-   it. */
+/* Declares the varyings for one stage, with copy_vertex(i) and hm_interpolate() in the stages that need
+   them. */
 void varyings_declare(const shader *shader, hm_stage stage, source *out);

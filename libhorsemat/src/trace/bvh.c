@@ -1,22 +1,22 @@
 #include "trace/bvh.h"
 
-/* Past this depth a node is halved whatever its shape, which bounds the recursion. */
+/* Past this depth, a node is split in half regardless of cost, which bounds the recursion. */
 enum { BINS = 12, MAX_FITTED_DEPTH = 40 };
 
-/* A back face counts as this much further away, so that a front face in the same place wins. */
+/* A back face's distance is multiplied by this, so that a coincident front face wins. */
 #define BACK_FACE_BIAS 1.001f
 
 typedef struct box {
     vec4 low, high;
 } box;
 
-/* Stands for a triangle while the hierarchy is built. */
+/* Refers to a triangle while the hierarchy is built. */
 typedef struct reference {
     box bounds;
     uint32_t triangle;
 } reference;
 
-/* Parts references by the bin of their centres along one axis. */
+/* Describes a split of the references by the bin of their centres along one axis. */
 typedef struct split {
     size_t axis, first_right_bin;
     float start, scale, cost;

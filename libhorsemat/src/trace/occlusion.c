@@ -12,17 +12,16 @@
 /* A coarse mesh gets many rays for each point. A dense one gets few, and is smoothed more. */
 enum { MAX_RAYS = 128, MIN_RAYS = 8, POINTS_WITH_MAX_RAYS = 768, POINTS_IN_JOB = 64 };
 
-/* A few rays first probe the mesh. It is not baked if they visit more nodes than this on average, as they do
-   in a fan of thousands of slivers, where the time would grow with the square of the count. */
+/* A few probe rays are traced first. The mesh is not baked if they visit more than MAX_MEAN_STEPS nodes on
+   average. That happens in a fan of thousands of slivers, where the time would be quadratic. */
 enum { MAX_PROBES = 1024, MAX_MEAN_STEPS = 1024 };
 
-/* These stand in place of the triangle that a ray hit. */
+/* These are stored in place of the triangle that a ray hit. An invalid ray, such as one that started inside
+   the mesh, is left out of the mean. */
 #define RAY_ESCAPED UINT32_MAX
-#define RAY_VOID                                                                              \
-    (UINT32_MAX - 1) /* it says nothing of what can be seen, as if it started inside the mesh \
-                      */
+#define RAY_VOID (UINT32_MAX - 1)
 
-/* A ray starts above its triangle by a share of that triangle's size, and by what rounding may take away. */
+/* A ray starts above its triangle by this fraction of the triangle's size, plus an allowance for rounding. */
 #define LIFT 2e-3f
 #define ROUNDING (2 * FLT_EPSILON)
 
@@ -34,9 +33,9 @@ typedef struct baker {
     mesh *mesh;
     bvh bvh;
     welding welding;
-    uint32_t rays;            /* for each point */
-    uint32_t *hits;           /* for each of those */
-    vertex_occlusion *points; /* twice over, so that smoothing can go from one half to the other */
+    uint32_t rays;            /* the number of rays for each point */
+    uint32_t *hits;           /* the result of each ray */
+    vertex_occlusion *points; /* two copies, so that smoothing can alternate between them */
     _Atomic uint32_t next_point;
 } baker;
 
@@ -48,7 +47,7 @@ static uint32_t point_at(const baker *baker, size_t corner, size_t step) {
     return baker->welding.points[vertex_at(baker->mesh, corner, step) - baker->mesh->vertices.items];
 }
 
-/* Gives the normal of a corner's triangle, and returns twice its area. */
+/* Computes the normal of a corner's triangle, and returns twice the triangle's area. */
 static float face_normal(const mesh *mesh, size_t corner, vec3 normal) {
     vec3 edges[2];
     for (size_t i = 0; i < 2; i++)
@@ -64,7 +63,7 @@ static float fraction(double number) {
     return (float)(number - floor(number));
 }
 
-/* Gives one of `count` directions about a normal, which lie in a spiral and are dense as the cosine is. */
+/* Computes one of `count` cosine-weighted directions around a normal, which lie on a spiral. */
 static void cosine_direction(vec3 normal, uint32_t index, uint32_t count, uint32_t seed, vec3 direction) {
     const float squared = ((float)index + fraction(0.5 + 0.7548776662 * seed)) / (float)count;
     const float angle = 2 * GLM_PIf * fraction(0.6180339887 * index + 0.5698402910 * seed);
@@ -76,9 +75,10 @@ static void cosine_direction(vec3 normal, uint32_t index, uint32_t count, uint32
     glm_vec3_muladds(bitangent, sqrtf(squared) * sinf(angle), direction);
 }
 
-/* Starts a ray somewhere on a corner's triangle, as often from each place as the corner counts there. A
-   vertex then holds the mean of the area that it colours, even if it is itself buried in a crease. `side` is
-   1 for the front and -1 for the back. Returns false if only the smooth normal sees that way. */
+/* Generates a ray from a corner's triangle. Origins are distributed by the corner's barycentric weight, so a
+   vertex gets the mean of the area that it affects, even if the vertex itself is buried in a crease. `side`
+   is 1 for the front and -1 for the back. Returns false if the direction is below the triangle's own
+   plane. */
 static bool aim(const baker *baker, uint32_t corner, float side, uint32_t index, uint32_t seed, ray *out) {
     const mesh *mesh = baker->mesh;
     const double order = (double)seed * baker->rays + index;
@@ -98,7 +98,8 @@ static bool aim(const baker *baker, uint32_t corner, float side, uint32_t index,
     return side * glm_vec3_dot(face, out->direction) > 0;
 }
 
-/* Returns the first corner of the triangle that a ray from the front hits, or RAY_ESCAPED or RAY_VOID. */
+/* Traces a ray from the front of a triangle. Returns the first corner of the triangle that it hits, or
+   RAY_ESCAPED or RAY_VOID. */
 static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, ray *ray) {
     vec3 face;
     face_normal(baker->mesh, corner, face);
@@ -111,7 +112,7 @@ static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32
     return hit.is_front ? hit.source : RAY_VOID;
 }
 
-/* Picks an index for `choice`, from 0 to 1, as often as its share of the running `totals`. */
+/* Picks an index from the cumulative weights in `totals`, for a uniform `choice` from 0 to 1. */
 static size_t pick(const float *totals, size_t count, float choice) {
     size_t i = 0;
     while (i + 1 < count && totals[i] <= choice * totals[count - 1])
@@ -124,7 +125,7 @@ static void measure_point(baker *baker, uint32_t point) {
     const size_t valence = baker->welding.starts[point + 1] - baker->welding.starts[point];
     const size_t count = MIN(valence, MAX_RAYS);
     uint32_t corners[MAX_RAYS];
-    float areas[MAX_RAYS]; /* of each corner and those before it */
+    float areas[MAX_RAYS]; /* the cumulative areas of the corners' triangles */
     for (size_t i = 0; i < count; i++) {
         vec3 normal;
         corners[i] = around[i * valence / count];
@@ -151,7 +152,7 @@ static void measure_points(void *user) {
             measure_point(baker, point);
 }
 
-/* Finds what sky there is for the walls that a point's rays hit. */
+/* Averages the sky that is visible from the occluders which a point's rays hit. */
 static void gather_walls(baker *baker, uint32_t point) {
     vec4 sum = {0};
     float count = 0;
@@ -204,7 +205,7 @@ static hm_status bake_points(baker *baker) {
     return HM_OK;
 }
 
-/* Counts what became of a few rays from all over one side of the mesh. */
+/* Counts the results of a few probe rays from all over one side of the mesh. */
 typedef struct probes {
     uint32_t front_hits, back_hits, misses;
     bool is_too_slow;
@@ -247,7 +248,7 @@ static hm_status bake(baker *baker) {
     return front.front_hits && !front.is_too_slow ? bake_points(baker) : HM_OK;
 }
 
-/* An entry holds the occlusion of all the vertices or of none, and then the gaps. */
+/* A cache entry holds the occlusion of all the vertices or of none, followed by the occlusion_gaps. */
 static bool read_cached(mesh *mesh, const char *cache, uint64_t key) {
     buffer cached = {.host = mesh->base.host};
     const size_t size = mesh->vertices.count * sizeof(vertex_occlusion), tail = sizeof(occlusion_gaps);
@@ -267,7 +268,7 @@ static bool read_cached(mesh *mesh, const char *cache, uint64_t key) {
 hm_status occlusion_bake(mesh *mesh, const char *cache) {
     if (mesh->is_baked || mesh->is_convex || mesh->indices.count / 3 > OCCLUSION_MAX_TRIANGLES)
         return HM_OK;
-    if (mesh->vertices.count < POINTS_IN_JOB) /* it is baked sooner than a file is read */
+    if (mesh->vertices.count < POINTS_IN_JOB) /* baking is quicker than reading a file */
         cache = NULL;
     const host *host = mesh->base.host;
     const uint64_t key = hash_bytes(mesh->hash, "occlusion", sizeof "occlusion");

@@ -1,12 +1,12 @@
-/* Works out how a mesh hides the sky from itself. The result depends on the mesh alone, so it serves every
-   material, environment and view. */
+/* Bakes a mesh's self-occlusion into its vertices. The result depends only on the mesh, so it is valid for
+   every material, environment and view. */
 #pragma once
 
 #include "mesh/mesh.h"
 
 enum { OCCLUSION_MAX_TRIANGLES = 1 << 20 };
 
-/* Gives a mesh its `occlusion`, unless that has been done. A mesh gets none if it is too large or too slow to
-   trace, or hides nothing of itself. It runs a second thread until it returns. `cache` is a disk cache's
-   folder, or NULL. */
+/* Fills a mesh's `occlusion`, unless the mesh is already baked. It stays empty if the mesh is too large or
+   too slow to trace, or does not occlude itself. Baking uses a second thread, which ends before this returns.
+   `cache` is the disk cache's folder, or NULL. */
 hm_status occlusion_bake(mesh *mesh, const char *cache);

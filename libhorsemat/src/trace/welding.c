@@ -2,8 +2,9 @@
 
 #include "core/map.h"
 
-/* Vertices are joined if they lie in one cell of a grid with this many steps to the mesh's radius, and their
-   normals are within about 35 degrees. A place has at most MAX_SIDES points that others may join. */
+/* Vertices are welded if they lie in the same cell of a grid with this many steps to the mesh's radius, and
+   their normals are within about 35 degrees. A cell has at most MAX_SIDES points that later vertices can be
+   welded to. */
 #define GRID_STEPS 65536.0f
 #define MIN_COSINE 0.8f
 enum { MAX_SIDES = 16 };

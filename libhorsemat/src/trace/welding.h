@@ -1,13 +1,14 @@
-/* Joins the vertices of a mesh that are one point of a smooth surface, as on the two sides of a UV seam. */
+/* Welds the vertices of a mesh that are the same point of a smooth surface, as on the two sides of a UV
+   seam. */
 #pragma once
 
 #include "mesh/mesh.h"
 
 typedef struct welding {
     uint32_t point_count;
-    uint32_t *points;  /* of each vertex */
-    uint32_t *corners; /* places in the mesh's indices, by point */
-    uint32_t *starts;  /* of each point's part of `corners`, and then its end */
+    uint32_t *points;  /* the point of each vertex */
+    uint32_t *corners; /* positions in the mesh's index array, sorted by point */
+    uint32_t *starts;  /* the start of each point's range in `corners`, and then the total */
 } welding;
 
 /* Free the result even if this fails. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Wine reports Mesa's software driver under this vendor. */
+/* Under Wine, Mesa's software driver has this vendor id. */
 enum { VENDOR_MESA = 0x10005 };
 
 hm_status d3d12_status(HRESULT result, const char *action) {
@@ -33,7 +33,8 @@ static bool is_warp(IDXGIAdapter1 *adapter) {
     return SUCCEEDED(IDXGIAdapter1_GetDesc1(adapter, &desc)) && desc.Flags & DXGI_ADAPTER_FLAG_SOFTWARE;
 }
 
-/* Returns an adapter, or NULL past the last. Before Windows 10 of 2018, they cannot be ordered by speed. */
+/* Returns the adapter at an index, fastest first, or NULL past the last one. Windows before version 1803
+   cannot sort them by speed. */
 static IDXGIAdapter1 *adapter_at(IDXGIFactory4 *factory, UINT index) {
     IDXGIFactory6 *newer;
     IDXGIAdapter1 *adapter;
@@ -72,7 +73,8 @@ void d3d12_adapters_free(d3d12_adapters *adapters) {
 }
 
 void d3d12_adapter_describe(IDXGIAdapter1 *adapter, gpu_adapter *out) {
-    /* A server with no display driver has WARP as its first adapter, under these ids and without the flag. */
+    /* On a server with no display driver, the first adapter is WARP. It has these ids, and lacks the software
+       flag. */
     const UINT vendor_microsoft = 0x1414, basic_render_driver = 0x8C;
     DXGI_ADAPTER_DESC1 desc = {0};
     (void)IDXGIAdapter1_GetDesc1(adapter, &desc);

@@ -3,9 +3,9 @@
 
 #include "gpu/gpu.h"
 
-/* Returns the number of adapters: the hardware ones, best first, and then WARP. It is 1 even with none, so
- * that opening can say what is wrong. */
+/* Returns the number of adapters: the hardware ones, fastest first, and then WARP. It returns 1 if there are
+   none, so that d3d12_backend_open can report why. */
 uint32_t d3d12_backend_count(void);
 
-/* Opens a device. It names the backend and platform in `adapter` even when it fails. */
+/* Opens a device. It sets the backend and platform in `adapter` even when it fails. */
 hm_status d3d12_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);

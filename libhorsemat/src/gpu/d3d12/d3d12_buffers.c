@@ -55,7 +55,8 @@ hm_status d3d12_resize_ring(gpu *gpu, size_t size, char **bytes) {
     return d3d12_status(ID3D12Resource_Map(device->ring, 0, &nothing_is_read, (void **)bytes), "map memory");
 }
 
-/* In C, a method that returns a struct takes a pointer to it, and the headers' macros disagree on that. */
+/* This calls through the vtable, because headers disagree on the C macro for a method that returns a
+   struct. */
 static D3D12_RESOURCE_ALLOCATION_INFO measure(ID3D12Device *device, const D3D12_RESOURCE_DESC *shape) {
     D3D12_RESOURCE_ALLOCATION_INFO needs;
     device->lpVtbl->GetResourceAllocationInfo(device, &needs, 0, 1, shape);
@@ -77,7 +78,8 @@ hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_re
         return d3d12_status(E_INVALIDARG, "make a resource of that size");
     TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], needs.SizeInBytes, needs.Alignment,
                              &resource->memory));
-    /* It needs no aliasing barrier, since whatever had this memory was used in an earlier command list. */
+    /* No aliasing barrier is needed, since the last resource in this memory was used in an earlier command
+       list. */
     return d3d12_status(ID3D12Device_CreatePlacedResource(
                             device->handle, resource->memory.memory, resource->memory.offset, shape,
                             resource->state, NULL, &IID_ID3D12Resource, (void **)&resource->handle),
@@ -90,14 +92,15 @@ void d3d12_resource_free(gpu *gpu, void *resource) {
 }
 
 hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out) {
-    (void)use; /* a buffer's use is only a state here */
+    (void)use; /* in Direct3D 12, the usage is only a resource state */
     if (size > UINT32_MAX)
         return FAIL(HM_ERROR_LIMIT, "a buffer of Direct3D 12 holds at most 4 GB");
     gpu_buffer *buffer = explicit_resource_create(gpu, sizeof *buffer, d3d12_resource_free);
     if (!(*out = buffer))
         return FAIL_MEMORY();
     buffer->size = (uint32_t)size;
-    /* A root descriptor has no bounds, and constants are fetched in whole blocks. */
+    /* A root descriptor has no bounds checks, and the GPU fetches constants in whole blocks, so the size is
+       rounded up. */
     D3D12_RESOURCE_DESC shape =
         buffer_shape(round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
     hm_status status = d3d12_place(d3d12_of(gpu), &shape, &buffer->resource);

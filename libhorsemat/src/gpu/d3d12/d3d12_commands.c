@@ -22,8 +22,8 @@ hm_status d3d12_commands_open(d3d12_device *device) {
                         "record");
 }
 
-/* Nothing is running, since every list has been waited for. What is recorded goes before the resources that
- * it names. */
+/* The GPU is idle here, since every command list has been waited for. Call this before freeing the resources
+   that the recorded commands refer to. */
 void d3d12_commands_close(d3d12_device *device) {
     if (device->commands)
         (void)ID3D12GraphicsCommandList_Close(device->commands);
@@ -35,8 +35,7 @@ void d3d12_commands_close(d3d12_device *device) {
         CloseHandle(device->fence_event);
 }
 
-/* A device that is removed signals every fence, and so ends the wait too.
- */
+/* Waits until the queue is idle. A removed device signals every fence, so the wait also ends then. */
 static hm_status wait_for_queue(d3d12_device *device) {
     const uint64_t number = device->list_number++;
     TRY(d3d12_status(ID3D12CommandQueue_Signal(device->queue, device->fence, number), "draw"));
@@ -60,7 +59,8 @@ hm_status d3d12_run_commands(gpu *gpu) {
     ID3D12CommandQueue_ExecuteCommandLists(device->queue, 1, &list);
     TRY(wait_for_queue(device));
     device->are_heaps_set = false;
-    if (device->views.current || device->samplers.current) /* so that the later heaps are used again */
+    /* Start again from the first heap, or heaps would be added without limit. */
+    if (device->views.current || device->samplers.current)
         d3d12_descriptors_forget(gpu);
     TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record"));
     return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record");

@@ -1,5 +1,5 @@
-/* Implements samplers, and writes and caches descriptors. One is written over only after the commands that
- * read it have run. */
+/* Implements samplers, and writes and caches descriptors. A descriptor is overwritten only after the commands
+   that read it have run. */
 #include "gpu/d3d12/d3d12_device.h"
 
 /* These are Direct3D's limits. */
@@ -7,7 +7,8 @@ enum { SAMPLERS_IN_A_HEAP = 2048, MAX_ANISOTROPY = 16 };
 
 enum { VIEWS_IN_A_HEAP = 16384, DESCRIPTORS_IN_A_DRAW = SET_COUNT * GPU_MAX_SET_TEXTURES };
 
-/* In C, a method that returns a struct takes a pointer to it, and the headers' macros disagree on that. */
+/* This calls through the vtable, because headers disagree on the C macro for a method that returns a
+   struct. */
 static D3D12_CPU_DESCRIPTOR_HANDLE cpu_start(ID3D12DescriptorHeap *heap) {
     D3D12_CPU_DESCRIPTOR_HANDLE start;
     heap->lpVtbl->GetCPUDescriptorHandleForHeapStart(heap, &start);
@@ -139,7 +140,7 @@ static D3D12_SAMPLER_DESC describe_sampler(const gpu *gpu, const gpu_sampler_des
                                 .MaxLOD = desc->has_mips ? D3D12_FLOAT32_MAX : 0};
 }
 
-/* A sampler is only its description, and holds nothing. */
+/* A sampler holds only its description, so there is nothing to release. */
 static void free_sampler(gpu *gpu, void *sampler) {
     (void)gpu, (void)sampler;
 }
@@ -151,7 +152,8 @@ hm_status d3d12_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampl
     return HM_OK;
 }
 
-/* The lower tiers of hardware need every descriptor of a table to be valid, so a gap gets a null one. */
+/* The lower binding tiers require every descriptor in a table to be valid, so an unused slot gets a null
+   descriptor. */
 static void write_view(d3d12_device *device, const gpu_texture *texture, D3D12_CPU_DESCRIPTOR_HANDLE at) {
     const D3D12_SHADER_RESOURCE_VIEW_DESC view =
         d3d12_describe_view(texture ? &texture->desc : &(gpu_texture_desc){.levels = 1});
@@ -175,7 +177,7 @@ hm_status d3d12_table_for(d3d12_device *device, const root_parameter *table,
         if (bindings->textures[i].texture)
             contents[i] = is_samplers ? (void *)bindings->textures[i].sampler : bindings->textures[i].texture;
 
-    /* The map holds the index of a table's end, which is never 0. */
+    /* The map stores the index of the table's end, because a map value cannot be 0. */
     const uint64_t key = hash_bytes(0, contents, table->count * sizeof *contents);
     uintptr_t end = (uintptr_t)map_get(&pool->tables, key);
     if (!end) {

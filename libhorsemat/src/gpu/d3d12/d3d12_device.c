@@ -52,8 +52,9 @@ static const explicit_api EXPLICIT_API = {
     .block_free = d3d12_block_free,
 };
 
-/* Feature level 11_0 promises all of these but the number of samplers. SPIRV-Cross cannot write geometry or
- * tessellation stages in HLSL. */
+/* Fills in the adapter's version and the device's limits. Feature level 11_0 guarantees all of these limits
+   except the number of samplers. There are no geometry or tessellation stages, since SPIRV-Cross cannot
+   translate them to HLSL. */
 static void describe(d3d12_device *device, gpu_adapter *adapter) {
     D3D12_FEATURE_DATA_D3D12_OPTIONS options = {.ResourceBindingTier = D3D12_RESOURCE_BINDING_TIER_1};
     (void)ID3D12Device_CheckFeatureSupport(device->handle, D3D12_FEATURE_D3D12_OPTIONS, &options,

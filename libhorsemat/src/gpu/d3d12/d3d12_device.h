@@ -1,6 +1,7 @@
 /* Declares what the files of the Direct3D 12 backend share.
 
-   Each buffer and texture knows its state, and whatever uses one first asks for the state that it needs. */
+   Each buffer and texture tracks its resource state. A command transitions a resource to the state that it
+   needs before using it. */
 #pragma once
 
 #include "core/map.h"
@@ -15,19 +16,20 @@
 
 #define COMMAND(device, name, ...) ID3D12GraphicsCommandList_##name((device)->commands, __VA_ARGS__)
 
-/* The least capable hardware keeps these two in heaps of their own. */
+/* Resource heap tier 1 requires buffers and textures to be in separate heaps. */
 typedef enum heap_kind { HEAP_BUFFERS, HEAP_TEXTURES, HEAP_KIND_COUNT } heap_kind;
 
 typedef struct d3d12_resource {
     gpu_resource base;
     ID3D12Resource *handle;
-    memory_range memory; /* zeroed if it has a heap of its own */
+    memory_range memory; /* zeroed for a committed resource */
     D3D12_RESOURCE_STATES state;
 } d3d12_resource;
 
 struct gpu_buffer {
     d3d12_resource resource;
-    uint64_t state_list; /* the command list that its state is from, since a buffer's decays after each */
+    /* The command list in which the state was set. A buffer decays to the common state after each list. */
+    uint64_t state_list;
     D3D12_GPU_VIRTUAL_ADDRESS address;
     uint32_t size;
 };
@@ -57,17 +59,17 @@ struct gpu_pipeline {
     uint32_t strides[SLOT_COUNT];
 };
 
-/* Hands out descriptors that shaders can see, from one heap after another. */
+/* Allocates shader-visible descriptors, and moves on to the next heap when one is full. */
 typedef struct descriptor_pool {
     D3D12_DESCRIPTOR_HEAP_TYPE type;
-    uint32_t capacity, stride; /* of a heap, and of a descriptor */
+    uint32_t capacity, stride; /* descriptors in a heap, and bytes in a descriptor */
     ARRAY(ID3D12DescriptorHeap *) heaps;
     size_t current;
     uint32_t used;
-    map tables; /* those in the current heap, by what they hold */
+    map tables; /* the tables in the current heap, keyed by their contents */
 } descriptor_pool;
 
-/* This is the type of D3D12SerializeRootSignature, which older MinGW headers do not name. */
+/* The type of D3D12SerializeRootSignature, which older MinGW headers do not declare. */
 typedef HRESULT WINAPI signature_serializer(const D3D12_ROOT_SIGNATURE_DESC *desc,
                                             D3D_ROOT_SIGNATURE_VERSION version, ID3DBlob **out,
                                             ID3DBlob **errors);
@@ -77,7 +79,8 @@ typedef struct d3d12_device {
         gpu base;
         explicit_gpu shared;
     };
-    IDXGIAdapter1 *adapter; /* which outlives the device, since under Wine it keeps the driver loaded */
+    /* Released after the device, because under Wine it keeps the driver loaded. */
+    IDXGIAdapter1 *adapter;
     ID3D12Device *handle;
     signature_serializer *serialize;
     pD3DCompile compile;
@@ -87,15 +90,15 @@ typedef struct d3d12_device {
     ID3D12GraphicsCommandList *commands;
     ID3D12Fence *fence;
     HANDLE fence_event;
-    uint64_t list_number; /* of the list that is being recorded, from 1 */
+    uint64_t list_number; /* the number of the command list being recorded, counting from 1 */
     ID3D12Resource *ring;
     memory_pool memory_pools[HEAP_KIND_COUNT];
 
     descriptor_pool views, samplers;
     bool are_heaps_set;
-    /* These have one descriptor each, since a command copies it as it is recorded. */
+    /* Each of these heaps has one descriptor, since a command copies the descriptor when it is recorded. */
     ID3D12DescriptorHeap *color_view, *depth_view;
-    gpu_buffer *dummy_block; /* stands for one that a program does not read */
+    gpu_buffer *dummy_block; /* bound in place of a uniform block that the program does not read */
 
     struct {
         ID3D12RootSignature *signature;
@@ -128,11 +131,11 @@ typedef struct d3d12_adapters {
     uint32_t count;
 } d3d12_adapters;
 
-/* Turns an HRESULT into a status. In the message, `action` follows "could not". */
+/* Converts an HRESULT to a status. The message reads "could not" followed by `action`. */
 hm_status d3d12_status(HRESULT result, const char *action);
 
-/* Finds a function in one of the system's DLLs. Programs such as Qt carry a shader compiler of 2015, which
- * fails on textures that are passed to functions. */
+/* Finds a function in a DLL of the system folder. The program's own folder is not searched, since toolkits
+   such as Qt ship a 2015 shader compiler that fails on textures passed to functions. */
 hm_status d3d12_find_function(const char *library, const char *name, os_function *out);
 
 /* Lists the adapters in the order of d3d12_backend_count. Free the list even if this fails. */
@@ -151,7 +154,7 @@ void d3d12_wait_idle(gpu *gpu);
 void d3d12_barrier(d3d12_device *device, ID3D12Resource *resource, uint32_t subresource,
                    D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to);
 
-/* These put a resource in a state, unless it is in that already. */
+/* These transition a resource to a state, unless it is in that state already. */
 void d3d12_use_texture(d3d12_device *device, gpu_texture *texture, D3D12_RESOURCE_STATES state);
 void d3d12_use_buffer(d3d12_device *device, gpu_buffer *buffer, D3D12_RESOURCE_STATES state);
 
@@ -161,11 +164,12 @@ hm_status d3d12_block_create(gpu *gpu, uint32_t kind, uint64_t size, void **bloc
 void d3d12_block_free(gpu *gpu, void *block);
 hm_status d3d12_resize_ring(gpu *gpu, size_t size, char **bytes);
 
-/* Creates a buffer in an upload or a readback heap of its own. */
+/* Creates a committed buffer in an upload or a readback heap. */
 hm_status d3d12_create_mappable(d3d12_device *device, D3D12_HEAP_TYPE type, uint64_t size,
                                 ID3D12Resource **out);
 
-/* Creates a resource in a shared heap, in its `state`. It may lower the alignment in `shape`. */
+/* Creates a placed resource in a shared heap, with `resource->state` as its initial state. It may lower the
+   alignment in the description. */
 hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_resource *resource);
 void d3d12_resource_free(gpu *gpu, void *resource);
 hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
@@ -176,7 +180,7 @@ void d3d12_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size
 #define D3D12_SAMPLED_STATE \
     (D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE)
 
-/* Returns the format that a pass draws in. */
+/* Returns the render target or depth-stencil format for a gpu_format. */
 DXGI_FORMAT d3d12_format(gpu_format format);
 uint32_t d3d12_block_formats(bool srgb);
 D3D12_SHADER_RESOURCE_VIEW_DESC d3d12_describe_view(const gpu_texture_desc *desc);
@@ -193,25 +197,28 @@ void d3d12_descriptors_close(d3d12_device *device);
 void d3d12_descriptors_forget(gpu *gpu);
 hm_status d3d12_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
 
-/* Makes room for the tables of one draw, and sets the heaps. If those change, every set becomes stale. */
+/* Reserves descriptors for the tables of one draw, and binds the heaps. If the heaps change, every bind set
+   becomes dirty. */
 hm_status d3d12_descriptors_reserve(d3d12_device *device);
 
-/* Gives a table of the set's textures or samplers. It may be one from an earlier frame. */
+/* Finds or writes the descriptor table for a bind set's textures or samplers. Tables are cached across
+   frames. */
 hm_status d3d12_table_for(d3d12_device *device, const root_parameter *table,
                           D3D12_GPU_DESCRIPTOR_HANDLE *out);
 
-/* Returns a new table that has one level of a texture. */
+/* Writes a descriptor table that holds one mip level of a texture. */
 D3D12_GPU_DESCRIPTOR_HANDLE d3d12_table_of_level(d3d12_device *device, const gpu_texture *texture,
                                                  uint32_t level);
 
-/* Returns a view for drawing into a level. It lasts until the next of its kind, colour or depth, is made. */
+/* Returns a render target or depth-stencil view of a mip level. The next view of the same kind overwrites
+   it. */
 D3D12_CPU_DESCRIPTOR_HANDLE d3d12_target_view(d3d12_device *device, const gpu_texture *texture,
                                               uint32_t level);
 
 /* d3d12_program.c and d3d12_pipeline.c */
 
-/* Compiles the function "main" of some HLSL. Errors go to the descriptor's report, at the lines of its stage,
- * if there is a descriptor. */
+/* Compiles the function "main" of an HLSL text. If `desc` is not NULL, errors go to its report, mapped to the
+   source lines of the stage. */
 hm_status d3d12_compile(const d3d12_device *device, const char *hlsl, hm_stage stage,
                         const gpu_program_desc *desc, buffer *code);
 hm_status d3d12_create_signature(const d3d12_device *device, const D3D12_ROOT_SIGNATURE_DESC *desc,

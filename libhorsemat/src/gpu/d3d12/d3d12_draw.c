@@ -45,7 +45,7 @@ void d3d12_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     COMMAND(device, IASetPrimitiveTopology, D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
 }
 
-/* The targets keep their states until their next use. */
+/* Render targets keep their resource states until their next use, so ending a pass records nothing. */
 void d3d12_pass_end(gpu *gpu) {
     (void)gpu;
 }
@@ -62,13 +62,14 @@ void d3d12_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     COMMAND(device, SetPipelineState, pipeline->handle);
 }
 
-/* Stores the bindings. They are bound at the draw, since the root signature comes from the program. */
+/* Stores the bindings. They are applied at the next draw, since the root signature depends on the program. */
 void d3d12_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     d3d12_device *device = d3d12_of(gpu);
     gpu_bind_set *stored = &device->bindings[set];
     *stored = *bindings;
     device->stale_sets |= 1U << set;
-    for (uint32_t i = 0; i < stored->texture_count; i++) /* a target cannot be in both states */
+    /* A texture cannot be a render target and a shader resource at once. */
+    for (uint32_t i = 0; i < stored->texture_count; i++)
         if (stored->textures[i].texture == device->pass.color ||
             stored->textures[i].texture == device->pass.depth)
             stored->textures[i].texture = NULL;
@@ -93,7 +94,8 @@ static void use_textures(d3d12_device *device, const gpu_bind_set *bindings, uin
 static hm_status bind_sets(d3d12_device *device) {
     const gpu_program *program = device->pipeline->program;
     TRY(d3d12_descriptors_reserve(device));
-    if (device->stale_sets == ~0U) /* after the heaps, as Direct3D wants */
+    /* Direct3D requires the heaps to be set before the root signature. */
+    if (device->stale_sets == ~0U)
         COMMAND(device, SetGraphicsRootSignature, program->signature);
     for (uint32_t i = 0; i < program->layout.count; i++) {
         const root_parameter *each = &program->layout.parameters[i];

@@ -1,4 +1,5 @@
-/* Implements pipelines. The shaders have already turned the interface's clip space into Direct3D's. */
+/* Implements pipelines. The shaders have already converted positions from the clip space of gpu.h to
+   Direct3D's. */
 #include "gpu/d3d12/d3d12_device.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ static D3D12_INPUT_LAYOUT_DESC describe_input(const gpu_pipeline_desc *desc,
     return (D3D12_INPUT_LAYOUT_DESC){layout.attribute_count ? elements : NULL, layout.attribute_count};
 }
 
-/* Row 0 is the top here, and so a face that the interface calls counter-clockwise is clockwise. */
+/* Row 0 is the top row in Direct3D, so a face that is counter-clockwise in gpu.h is clockwise here. */
 static D3D12_RASTERIZER_DESC describe_rasterizer(const gpu_pipeline_desc *desc) {
     static const D3D12_CULL_MODE CULLS[] = {[GPU_CULL_NONE] = D3D12_CULL_MODE_NONE,
                                             [GPU_CULL_BACK] = D3D12_CULL_MODE_BACK,
@@ -53,9 +54,9 @@ static D3D12_DEPTH_STENCIL_DESC describe_depth(const gpu_pipeline_desc *desc) {
         .BackFace = no_stencil};
 }
 
-/* Alpha to coverage stays off, since DIALECT_DIRECT3D's shaders choose their own samples. */
+/* Alpha to coverage stays off, because the shaders write the sample mask themselves. */
 static D3D12_BLEND_DESC describe_blending(const gpu_pipeline_desc *desc) {
-    /* These are the source and destination factors, for colour and then alpha. */
+    /* The source and destination factors, for colour and then for alpha. */
     static const D3D12_BLEND FACTORS[][4] = {
         [GPU_BLEND_NONE] = {D3D12_BLEND_ONE, D3D12_BLEND_ZERO, D3D12_BLEND_ONE, D3D12_BLEND_ZERO},
         [GPU_BLEND_ALPHA] = {D3D12_BLEND_SRC_ALPHA, D3D12_BLEND_INV_SRC_ALPHA, D3D12_BLEND_ONE,

@@ -1,5 +1,5 @@
-/* Creates a program's root signature, and its bytecode: GLSL becomes SPIR-V and then HLSL, which the system's
- * compiler takes. The disk cache keeps the result. */
+/* Creates a program's root signature and bytecode. GLSL is compiled to SPIR-V, translated to HLSL, and
+   compiled by the system's compiler. The disk cache keeps the result. */
 #include "gpu/bytecode.h"
 #include "gpu/d3d12/d3d12_device.h"
 #include "shader/compile_log.h"
@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-/* The driver optimises the bytecode again, and the compiler's own passes would take most of a first picture's
- * time. */
+/* The driver optimises the bytecode anyway, and the compiler's optimiser would take most of the first frame's
+   time. */
 enum { COMPILE_FLAGS = D3DCOMPILE_SKIP_OPTIMIZATION };
 
-/* The compiler drops isnan() unless all arithmetic is made strict, so this tests the bits. */
+/* The compiler removes isnan() unless all arithmetic is IEEE strict, so this macro tests the bits. */
 static const char PROLOGUE[] = "#define isnan(x) ((asuint(x) & 0x7FFFFFFF) > 0x7F800000)\n";
 
 static hm_status report_log(ID3DBlob *log, HRESULT result, hm_stage stage, const gpu_program_desc *desc) {
@@ -55,8 +55,8 @@ static hm_status try_stages(const gpu *gpu, const gpu_program_desc *desc, bool k
     return status;
 }
 
-/* SPIRV-Cross fails on some shaders when it is asked for #line directives. So they are added only to find the
- * place of an error. */
+/* SPIRV-Cross fails on some shaders when it emits #line directives. So they are used only in a second
+   attempt, to locate an error. */
 static hm_status compile_stages(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
     const hm_status status = try_stages(gpu, desc, false, code);
     if (status != HM_ERROR_DEVICE)

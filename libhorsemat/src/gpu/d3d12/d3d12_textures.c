@@ -14,7 +14,7 @@ static const DXGI_FORMAT FORMATS[] = {
     [GPU_DEPTH] = DXGI_FORMAT_D32_FLOAT,
 };
 
-/* Each row is a format for data, and its twin for sRGB colour. */
+/* Each row has the linear format and then the sRGB format. */
 static const DXGI_FORMAT BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
     [BLOCKS_BC1_OPAQUE] = {DXGI_FORMAT_BC1_UNORM, DXGI_FORMAT_BC1_UNORM_SRGB},
     [BLOCKS_BC1] = {DXGI_FORMAT_BC1_UNORM, DXGI_FORMAT_BC1_UNORM_SRGB},
@@ -68,7 +68,8 @@ D3D12_SHADER_RESOURCE_VIEW_DESC d3d12_describe_view(const gpu_texture_desc *desc
     return view;
 }
 
-/* A target has a heap of its own. In a shared one, it would have to be cleared before any other use. */
+/* A render target is a committed resource. In a shared heap, it would have to be cleared before any other
+   use. */
 static hm_status create_target(d3d12_device *device, gpu_texture *texture) {
     const D3D12_HEAP_PROPERTIES heap = {.Type = D3D12_HEAP_TYPE_DEFAULT};
     D3D12_CLEAR_VALUE clear = {.Format = FORMATS[texture->desc.format]};
@@ -111,7 +112,7 @@ hm_status d3d12_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_textu
 /* Describes a copy between one subresource and a buffer, whose rows are padded to 256 bytes. */
 typedef struct copy {
     D3D12_TEXTURE_COPY_LOCATION in_texture, in_buffer;
-    UINT rows; /* of texels, or of blocks */
+    UINT rows; /* rows of texels, or of compressed blocks */
     UINT64 row_size, pitch, size;
 } copy;
 
@@ -153,7 +154,7 @@ static hm_status read_through(d3d12_device *device, gpu_texture *texture, const 
     return HM_OK;
 }
 
-/* A GPU cannot write to the upload ring, so a read has a buffer of its own. */
+/* The GPU cannot write to the upload ring, so each read creates a readback buffer. */
 void d3d12_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
     d3d12_device *device = d3d12_of(gpu);
     copy copy = plan_copy(device, texture, 0);

@@ -82,8 +82,9 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
                 (route){software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
 }
 
-/* Lists the routes, hardware first. Mesa's surfaceless platform comes between the hardware and software
-   devices: it finds hardware that is not listed, as under WSL, and falls back to software by itself. */
+/* Lists the ways to get a display, hardware first. Mesa's surfaceless platform comes between the hardware and
+   software devices: it finds hardware that is not listed, as under WSL, and falls back to software by
+   itself. */
 static void find_routes(const egl *egl, routes *routes) {
     const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
     bool has_devices = has_extension(extensions, "EGL_EXT_platform_device");
@@ -165,7 +166,7 @@ static hm_status open_display(egl_context *self, const route *route) {
     return HM_OK;
 }
 
-/* Creates a context on the display of `base`. It shares the objects of that one's context, if it has one. */
+/* Creates a context on the display of `base`. If `base` has a context, the new one shares its objects. */
 static hm_status create_context(gl_context *base, const host *host, gl_context **out) {
     const egl_context *model = (const egl_context *)base;
     const egl *egl = &model->egl;

@@ -1,5 +1,5 @@
-/* Implements the OpenGL 3.3 backend. Its libraries are loaded at run time, so nothing else needs them
-   installed. */
+/* Implements the OpenGL 3.3 backend. Its libraries are loaded at run time, so the rest of horsemat works
+   without them. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -17,7 +17,7 @@
 /* Returns the number of ways to create a context, which are numbered best first. */
 uint32_t gl_backend_count(void);
 
-/* Opens a device. It names the backend and platform in `adapter` even when it fails. */
+/* Opens a device. It sets the backend and platform in `adapter` even when it fails. */
 hm_status gl_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);
 
 /* Opens a device in the host's current context. */

@@ -10,25 +10,26 @@ typedef struct gl_context {
     void (*leave)(struct gl_context *self);
     os_function (*find)(struct gl_context *self, const char *name);
     void (*destroy)(struct gl_context *self, const host *host);
-    /* Opens a context that shares this one's objects. It is NULL if not every thread may do that. */
+    /* Opens a context that shares this one's objects. It is NULL if the platform allows that only on the main
+       thread. */
     hm_status (*share)(struct gl_context *self, const host *host, struct gl_context **out);
 } gl_context;
 
 /* Returns the number of ways that this system has to create a context, which are numbered best first. */
 uint32_t gl_context_count(void);
 
-/* Opens a context. It names the way in `platform` even when it fails. */
+/* Opens a context. It sets `platform` to the name of the platform even when it fails. */
 hm_status gl_context_open(const host *host, uint32_t index, const char **platform, gl_context **out);
 
-/* ---- The ways ---- */
+/* ---- Platforms ---- */
 
-/* Returns the number of ways to get an EGL display, hardware first. It is 1 even without EGL, so that opening
-   can say what is wrong. */
+/* Returns the number of ways to get an EGL display, hardware first. It returns 1 if EGL is missing, so that
+   egl_context_open can report why. */
 uint32_t egl_context_count(void);
 hm_status egl_context_open(const host *host, uint32_t index, const char **platform, gl_context **out);
 
 /* Opens a context on a hidden window, which needs a display. */
 hm_status glfw_context_open(const host *host, gl_context **out);
 
-/* Opens a context on a hidden window of its own. Windows has this way, and not the others. */
+/* Opens a context on a hidden window. This is the only platform on Windows. */
 hm_status wgl_context_open(const host *host, gl_context **out);

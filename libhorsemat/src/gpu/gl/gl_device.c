@@ -10,7 +10,8 @@ static void GLAD_API_PTR on_debug_message(GLenum source, GLenum type, GLuint id,
     (void)id;
     (void)length;
     gl_device *device = (gl_device *)user;
-    if (source == GL_DEBUG_SOURCE_SHADER_COMPILER) /* the compile log has these, with our line map */
+    /* The compile log reports these, with the author's line numbers. */
+    if (source == GL_DEBUG_SOURCE_SHADER_COMPILER)
         return;
     if (type == GL_DEBUG_TYPE_ERROR && !device->error[0])
         (void)snprintf(device->error, sizeof device->error, "%s", message);
@@ -38,7 +39,8 @@ static hm_status begin(gpu *gpu) {
                    : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
                                            "current on this thread, release it, or render on another");
     for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR;
-         flags--) /* discards the host's pending errors */
+         /* Discard the host's pending errors. */
+         flags--)
         continue;
     gl_state_prepare_transfers(gl, &device->host_transfers);
     if (!device->host_is_drawing) {
@@ -87,7 +89,7 @@ static void describe_host_target(gpu *gpu, gpu_texture_desc *out) {
                               .samples = (uint32_t)MAX(samples, 1)};
 }
 
-/* Closes the device. Destroying its context frees whatever is still in it. */
+/* Closes the device. Destroying its context frees any objects that remain in it. */
 static void close_device(gpu *gpu) {
     gl_device *device = (gl_device *)gpu;
     if (gpu->is_hosted && device->framebuffer) {

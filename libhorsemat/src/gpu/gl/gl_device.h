@@ -7,19 +7,20 @@
 typedef struct gl_device {
     gpu base;
     GladGLContext gl;
-    gl_context *context;           /* NULL if it is hosted */
-    gl_context *compiling_context; /* shares its objects; NULL until gl_program_prepare needs it */
+    gl_context *context; /* NULL if the device uses the host's context */
+    /* Shares objects with `context`. It is NULL until gl_program_prepare needs it. */
+    gl_context *compiling_context;
     GLuint framebuffer, vertex_array, instanced_vertex_array, empty_vertex_array;
-    GLenum primitive;    /* of the pipeline in use */
-    char error[512];     /* the first since `begin`; empty if there was none */
+    GLenum primitive;    /* the primitive type of the current pipeline */
+    char error[512];     /* the first error since `begin`; empty if there was none */
     bool is_not_current; /* `begin` failed, so another context may be current */
-    bool is_lost;        /* permanently, since an upload may have failed */
-    /* This remembers what is bound, so that it is not bound again. `begin` clears it. */
+    bool is_lost;        /* it stays set, since an upload may have failed */
+    /* Tracks the current bindings, so that redundant calls are skipped. `begin` clears it. */
     struct gl_bound {
         const gpu_program *program;
         const gpu_pipeline *pipeline;
         const gpu_buffer *vertices;
-        const void *textures[GL_STATE_UNITS][2]; /* and samplers */
+        const void *textures[GL_STATE_UNITS][2]; /* the texture and the sampler of each unit */
     } bound;
     /* Only a hosted device uses these. */
     bool keeps_state, host_is_drawing;
@@ -66,7 +67,7 @@ struct gpu_pipeline {
 /* Allocates a zeroed resource of `size` bytes. Returns NULL when memory runs out. */
 void *gl_resource_create(gpu *gpu, gl_kind kind, size_t size);
 
-/* Returns a bit for each block_format that the driver has. */
+/* Returns a bit for each block_format that the driver supports. */
 uint32_t gl_block_formats(const GladGLContext *gl, bool srgb);
 
 hm_status gl_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);

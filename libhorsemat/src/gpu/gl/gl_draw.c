@@ -9,8 +9,7 @@ static const GLenum COMPARES[] = {
     [GPU_COMPARE_ALWAYS] = GL_ALWAYS,     [GPU_COMPARE_NEVER] = GL_NEVER,
 };
 
-/* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
-   colour. */
+/* The source and destination factors, for colour and then for alpha. Targets hold premultiplied colour. */
 static const GLenum BLEND_FACTORS[][4] = {
     [GPU_BLEND_ALPHA] = {GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
     [GPU_BLEND_PREMULTIPLIED] = {GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA},
@@ -57,7 +56,7 @@ void gl_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
 }
 
 void gl_pass_end(gpu *gpu) {
-    (void)gpu; /* OpenGL orders a pass before whatever reads its targets */
+    (void)gpu; /* OpenGL needs no barrier between drawing to a texture and reading it */
 }
 
 static void set_enabled(const GladGLContext *gl, GLenum capability, bool enabled) {

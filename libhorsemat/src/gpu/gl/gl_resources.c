@@ -15,7 +15,7 @@ static const struct {
     [GPU_DEPTH] = {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT},
 };
 
-/* Each row is a format for data, and its twin for sRGB colour. */
+/* Each row has the linear format and then the sRGB format. */
 static const GLenum BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
     [BLOCKS_BC1_OPAQUE] = {GL_COMPRESSED_RGB_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_S3TC_DXT1_EXT},
     [BLOCKS_BC1] = {GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT},
@@ -41,8 +41,8 @@ static GLenum compressed_format(const gpu_texture_desc *desc) {
 
 static const GLenum TARGETS[] = {GL_TEXTURE_2D, GL_TEXTURE_2D_ARRAY, GL_TEXTURE_CUBE_MAP};
 
-/* Binds a texture for editing on the first unit, which the host never uses while it draws with our
-   bindings. */
+/* Binds a texture to the first unit in order to edit it. The host never uses that unit while it draws with
+   our bindings. */
 static void bind_to_edit(gpu *gpu, const gpu_texture *texture) {
     ((gl_device *)gpu)->bound.textures[0][0] = NULL;
     gl_of(gpu)->ActiveTexture(GL_TEXTURE0);
@@ -116,7 +116,7 @@ static GLsizei side_at(uint32_t side, uint32_t level) {
     return (GLsizei)MAX(side >> level, 1);
 }
 
-/* Returns the target that one layer of a 2D or cube texture is filled through. */
+/* Returns the target for uploading one layer of a 2D or cube texture. */
 static GLenum face_target(const gpu_texture *texture, uint32_t layer) {
     return texture->target == GL_TEXTURE_CUBE_MAP ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + layer : texture->target;
 }
@@ -232,7 +232,7 @@ hm_status gl_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler 
     gl->SamplerParameteri(name, GL_TEXTURE_MIN_FILTER, desc->has_mips ? GL_LINEAR_MIPMAP_LINEAR : filter);
     gl->SamplerParameteri(name, GL_TEXTURE_COMPARE_MODE,
                           desc->is_comparison ? GL_COMPARE_REF_TO_TEXTURE : GL_NONE);
-    /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
+    /* Anisotropic filtering is slow and incorrect on Mesa's software drivers. */
     if (desc->anisotropy > 1 && gl->EXT_texture_filter_anisotropic && !gpu->adapter.is_software)
         gl->SamplerParameterf(name, GL_TEXTURE_MAX_ANISOTROPY_EXT, (float)desc->anisotropy);
     return HM_OK;

@@ -1,13 +1,13 @@
 #include "gpu/gl/gl_state.h"
 
-/* We need the first two of these to be 1, and the rest 0. */
+/* Our transfers need the first two parameters to be 1, and the rest to be 0. */
 static const GLenum PIXEL_STORE[12] = {
     GL_UNPACK_ALIGNMENT,   GL_PACK_ALIGNMENT,     GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,
     GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_IMAGES, GL_UNPACK_SWAP_BYTES, GL_UNPACK_IMAGE_HEIGHT,
     GL_PACK_ROW_LENGTH,    GL_PACK_SKIP_ROWS,     GL_PACK_SKIP_PIXELS,  GL_PACK_SWAP_BYTES,
 };
 
-/* Each row is a buffer target, and the name that its binding is queried by. */
+/* Each row has a buffer target, and the name for querying its binding. */
 static const GLenum TRANSFER_BUFFERS[3][2] = {{GL_PIXEL_UNPACK_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING},
                                               {GL_PIXEL_PACK_BUFFER, GL_PIXEL_PACK_BUFFER_BINDING},
                                               {GL_COPY_WRITE_BUFFER, GL_COPY_WRITE_BUFFER}};
@@ -17,7 +17,7 @@ static const GLenum TEXTURE_TARGETS[GL_STATE_TEXTURE_TARGETS][2] = {
     {GL_TEXTURE_CUBE_MAP, GL_TEXTURE_BINDING_CUBE_MAP},
     {GL_TEXTURE_2D_MULTISAMPLE, GL_TEXTURE_BINDING_2D_MULTISAMPLE}};
 
-/* We need the first two on, and the rest off until a pipeline says otherwise. */
+/* Our draws need the first two capabilities enabled, and the rest disabled unless a pipeline enables them. */
 static const GLenum CAPABILITIES[] = {
     GL_MULTISAMPLE,
     GL_TEXTURE_CUBE_MAP_SEAMLESS,

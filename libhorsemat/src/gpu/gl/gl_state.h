@@ -17,7 +17,7 @@ typedef struct gl_state {
     GLint framebuffers[2], viewport[4];
     bool encodes_srgb;
 
-    uint32_t enabled; /* a bit for each of the capabilities */
+    uint32_t enabled; /* a bit for each entry of CAPABILITIES in gl_state.c */
     GLint program, vertex_array, array_buffer, uniform_buffer, active_texture, clip_control[2];
     GLint blend_factors[4], blend_equations[2], cull_face, front_face, depth_func, polygon_mode[2],
         patch_vertices;

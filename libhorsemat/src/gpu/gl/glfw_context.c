@@ -76,7 +76,8 @@ static hm_status fail_with_error(const glfw_context *self) {
 hm_status glfw_context_open(const host *host, gl_context **out) {
     glfw_context self = {.base = {enter, leave, find, destroy, NULL}};
     TRY(load(&self));
-    self.InitHint(0x51001, 0); /* GLFW_COCOA_CHDIR_RESOURCES: the working folder is not ours to change */
+    /* Turn off GLFW_COCOA_CHDIR_RESOURCES, which would change the host's working folder. */
+    self.InitHint(0x51001, 0);
     if (!self.Init())
         return fail_with_error(&self);
     self.DefaultWindowHints();

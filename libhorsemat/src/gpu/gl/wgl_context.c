@@ -1,5 +1,6 @@
-/* Creates a context through WGL. That takes a window, and a window ends with the thread that made it. So each
-   context has a thread that only keeps a hidden window, and any other thread may draw, or close it. */
+/* Creates a context through WGL. WGL needs a window, and a window is destroyed when the thread that created
+   it exits. So each context has a thread that only owns a hidden window, and any other thread may draw with
+   the context or close it. */
 #include "gpu/gl/gl_context.h"
 
 #include <windows.h>
@@ -21,7 +22,7 @@ enum { MAJOR_VERSION = 0x2091, MINOR_VERSION = 0x2092, PROFILE_MASK = 0x9126, CO
 typedef struct hidden_window {
     os_monitor *monitor;
     os_thread *thread;
-    /* The window's thread sets the rest, and `is_ready` last. */
+    /* The window's thread sets the members below, and sets `is_ready` last. */
     DWORD thread_id, error;
     HDC surface; /* NULL if there is no window */
     bool is_ready;
@@ -56,8 +57,8 @@ static HWND create_window(void) {
                          NULL, NULL, class.hInstance, NULL);
 }
 
-/* Runs the window's thread. Even a hidden window must answer messages, or programs that broadcast one hang.
- */
+/* Runs the window's thread. Even a hidden window must process messages, or programs that broadcast one will
+   hang. */
 static void keep_window(void *user) {
     hidden_window *window = user;
     HWND handle = create_window();
@@ -125,12 +126,12 @@ static bool enter(gl_context *base) {
     if (self->MakeCurrent(self->window.surface, self->context))
         return true;
     DWORD error = GetLastError();
-    leave(base); /* even a failure releases the previous context */
+    leave(base); /* a failed wglMakeCurrent still releases the previous context */
     SetLastError(error);
     return false;
 }
 
-/* Finds a function. Those of OpenGL 1.1 are in opengl32.dll, and only the rest in the driver. */
+/* Finds a function. OpenGL 1.1 functions are in opengl32.dll, and later ones are in the driver. */
 static os_function find(gl_context *base, const char *name) {
     wgl_context *self = (wgl_context *)base;
     os_function function = os_library_function(self->library, name);
@@ -160,7 +161,8 @@ static hm_status create_legacy_context(wgl_context *self) {
     return HM_OK;
 }
 
-/* Replaces the legacy context with a core one, which only a current context can create. */
+/* Replaces the legacy context with a core profile context, which can be created only while another context is
+   current. */
 static hm_status upgrade_context(wgl_context *self, HGLRC shared) {
     const int attributes[] = {MAJOR_VERSION, 3, MINOR_VERSION, 3, PROFILE_MASK, CORE_PROFILE_BIT, 0};
     if (!enter(&self->base))

@@ -1,4 +1,5 @@
-/* Implements the Vulkan 1.3 backend. The loader is opened at run time, so nothing else needs it installed. */
+/* Implements the Vulkan 1.3 backend. The loader is opened at run time, so the rest of horsemat works without
+   it. */
 #pragma once
 
 #include "gpu/gpu.h"
@@ -11,9 +12,9 @@
     "  Debian, Ubuntu: apt install mesa-vulkan-drivers"
 #endif
 
-/* Returns the number of devices, which are numbered best first. It is 1 even with none, so that opening can
-   say what is wrong. */
+/* Returns the number of physical devices, which are numbered best first. It returns 1 if there are none, so
+   that vulkan_backend_open can report why. */
 uint32_t vulkan_backend_count(void);
 
-/* Opens a device. It names the backend and platform in `adapter` even when it fails. */
+/* Opens a device. It sets the backend and platform in `adapter` even when it fails. */
 hm_status vulkan_backend_open(const host *host, uint32_t index, gpu_adapter *adapter, gpu **out);

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-/* Returns the first memory type that has all of `flags`, which the specification makes the best one. If there
-   is none, it returns the number of types. */
+/* Returns the first memory type that has all of `flags`, or the number of types if there is none. The
+   specification orders the types so that the first match is the best. */
 static uint32_t find_type(const vulkan_device *device, uint32_t allowed, VkMemoryPropertyFlags flags) {
     uint32_t type = 0;
     while (type < device->memory.memoryTypeCount &&
@@ -51,7 +51,7 @@ static hm_status create_unbound(vulkan_device *device, VkBufferUsageFlags usage,
     return HM_OK;
 }
 
-/* Reads come back through the ring too, so its memory is best cached. */
+/* Texture reads also go through the ring, so host-cached memory is preferred. */
 hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes) {
     vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;

@@ -81,7 +81,7 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
         .block_alignment = (uint32_t)limits->minUniformBufferOffsetAlignment,
         .texture_side = limits->maxImageDimension2D,
         .textures = MIN(limits->maxPerStageDescriptorSamplers, limits->maxPerStageDescriptorSampledImages),
-        .samples = 4, /* which every device has */
+        .samples = 4, /* every Vulkan device supports 4 */
         .block_formats = vulkan_block_formats(device, false),
         .srgb_block_formats = vulkan_block_formats(device, true),
         .has_tessellation = device->features.tessellationShader,
@@ -89,7 +89,8 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
         .has_alpha_to_coverage = device->features.alphaToOne};
 }
 
-/* Holds the optional extensions that a device has, and all its features, chained for VkDeviceCreateInfo. */
+/* Holds the optional extensions that a device supports, and all its features, chained for
+   VkDeviceCreateInfo. */
 typedef struct abilities {
     const char *extensions[2];
     uint32_t extension_count;
@@ -126,7 +127,8 @@ static hm_status find_abilities(const vulkan_device *device, VkPhysicalDevice ph
         out->depth.pNext = out->features.pNext;
         out->features.pNext = &out->depth;
     }
-    if (is_listed(listed, count, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME)) { /* then it must be enabled */
+    /* A device that has this extension requires it to be enabled. */
+    if (is_listed(listed, count, VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME)) {
         out->extensions[out->extension_count++] = VK_KHR_PORTABILITY_SUBSET_EXTENSION_NAME;
         out->portability.pNext = out->features.pNext;
         out->features.pNext = &out->portability;

@@ -1,5 +1,5 @@
-/* Declares what the files of the Vulkan backend share. Between commands every texture is ready to be sampled.
- */
+/* Declares what the files of the Vulkan backend share. Between commands, every texture is in the shader
+   read-only layout. */
 #pragma once
 
 #include "core/map.h"
@@ -19,7 +19,7 @@ struct gpu_texture {
     gpu_texture_desc desc;
     VkImage handle;
     memory_range memory;
-    VkImageView view, target; /* of all of it, and of the level that is drawn into */
+    VkImageView view, target; /* a view of all mip levels, and a view of level 0 for rendering */
 };
 
 struct gpu_sampler {
@@ -35,7 +35,7 @@ struct gpu_program {
     VkPipelineCache cache;
     uint64_t cache_key;
     size_t cached_size;
-    buffer cache_folder; /* empty for none */
+    buffer cache_folder; /* empty if there is no disk cache */
 };
 
 struct gpu_pipeline {
@@ -55,7 +55,7 @@ struct vulkan_device {
     VkPhysicalDeviceMemoryProperties memory;
     VkDevice handle;
     VkQueue queue;
-    VkResult result; /* of the last VULKAN_CREATE */
+    VkResult result; /* the result of the last VULKAN_CREATE */
 
     VkCommandPool command_pool;
     VkCommandBuffer commands;
@@ -64,13 +64,15 @@ struct vulkan_device {
         VkBuffer buffer;
         VkDeviceMemory memory;
     } ring;
-    memory_pool memory_pools[VK_MAX_MEMORY_TYPES][2]; /* images are apart, for bufferImageGranularity */
+    /* Buffers and images have separate pools, which satisfies bufferImageGranularity. */
+    memory_pool memory_pools[VK_MAX_MEMORY_TYPES][2];
 
-    VkDescriptorSetLayout set_layouts[GPU_MAX_SET_TEXTURES + 1]; /* by the number of textures */
+    VkDescriptorSetLayout set_layouts[GPU_MAX_SET_TEXTURES + 1]; /* indexed by the number of textures */
     ARRAY(VkDescriptorPool) pools;
     size_t pool_in_use;
-    gpu_bind_set dummy; /* stands for what a program does not read, since lavapipe crashes on a gap */
-    map sets;           /* by what they hold */
+    /* Fills the bindings that a program does not read, since lavapipe crashes on an unwritten descriptor. */
+    gpu_bind_set dummy;
+    map sets; /* the descriptor sets, keyed by their contents */
 
     /* These describe the current pass. */
     gpu_pass_desc pass;
@@ -83,11 +85,11 @@ static inline vulkan_device *vulkan_of(gpu *gpu) {
     return (vulkan_device *)gpu;
 }
 
-/* This alignment in the upload ring suits every format's texels. */
+/* This alignment in the upload ring is valid for copies of every texture format. */
 enum { VULKAN_COPY_ALIGNMENT = 16 };
 
-/* Calls vkCreateKIND. A failure leaves its output undefined, so this makes that null, which is safe to
- * destroy. */
+/* Calls vkCreateKIND. A failure leaves the output undefined, so this sets it to a null handle, which is safe
+   to destroy. */
 #define VULKAN_CREATE(device, kind, info, out, action)                                         \
     ((device)->result = (device)->instance.vk.Create##kind((device)->handle, info, NULL, out), \
      *(out) = (device)->result == VK_SUCCESS ? *(out) : VK_NULL_HANDLE,                        \
@@ -136,7 +138,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
 hm_status vulkan_sets_open(vulkan_device *device);
 hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDescriptorSetLayout *out);
 
-/* Gives a descriptor set that holds these bindings. It may be one from an earlier frame. */
+/* Finds or writes the descriptor set for these bindings. Sets are cached across frames. */
 hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
                          VkDescriptorSet *out);
 void vulkan_sets_forget(gpu *gpu);

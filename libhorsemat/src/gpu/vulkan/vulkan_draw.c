@@ -76,7 +76,7 @@ void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
 }
 
-/* Stores the bindings. They are bound at the draw, since a set's layout comes from the program. */
+/* Stores the bindings. They are applied at the next draw, since a set's layout depends on the program. */
 void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     vulkan_device *device = vulkan_of(gpu);
     device->bindings[set] = *bindings;

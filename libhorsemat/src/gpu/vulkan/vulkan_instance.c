@@ -58,7 +58,8 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
     const bool listens = on_debug_message && vk->EXT_debug_utils;
     if (listens)
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    if (vk->KHR_portability_enumeration) { /* or the loader hides drivers such as MoltenVK */
+    /* Without this extension, the loader hides drivers such as MoltenVK. */
+    if (vk->KHR_portability_enumeration) {
         extensions[info.enabledExtensionCount++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
     }

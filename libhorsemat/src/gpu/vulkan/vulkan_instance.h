@@ -23,5 +23,5 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
                                PFN_vkDebugUtilsMessengerCallbackEXT on_debug_message, void *user);
 void vulkan_instance_close(vulkan_instance *instance);
 
-/* Turns a VkResult into a status. In the message, `action` follows "could not". */
+/* Converts a VkResult to a status. The message reads "could not" followed by `action`. */
 hm_status vulkan_status(VkResult result, const char *action);

@@ -1,11 +1,12 @@
-/* Implements pipelines. This is where the interface's clip space meets Vulkan's. */
+/* Implements pipelines, and maps the clip space of gpu.h to Vulkan's. */
 #include "gpu/vertex_layout.h"
 #include "gpu/vulkan/vulkan_device.h"
 
-/* Row 0 is at Y = -1 in both, so nothing is flipped. But Vulkan calls that the top, which swaps the names of
-   the windings; and it has to be told that depth starts at -1, unless the shaders remap it. */
+/* Row 0 is at Y = -1 in both clip spaces, so nothing is flipped. But Vulkan calls that row the top, which
+   swaps the winding order. Depth starts at -1 through VK_EXT_depth_clip_control, or else the shaders remap
+   it. */
 static const VkFrontFace FRONT_FACES[] = {VK_FRONT_FACE_CLOCKWISE,
-                                          VK_FRONT_FACE_COUNTER_CLOCKWISE}; /* by is_mirrored */
+                                          VK_FRONT_FACE_COUNTER_CLOCKWISE}; /* indexed by is_mirrored */
 static const VkPipelineViewportDepthClipControlCreateInfoEXT DEPTH_RANGE = {
     VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_DEPTH_CLIP_CONTROL_CREATE_INFO_EXT, .negativeOneToOne = VK_TRUE};
 
@@ -98,7 +99,7 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
 }
 
 static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
-    /* These are the source and destination factors, for colour and then alpha. Targets hold premultiplied
+    /* The source and destination factors, for colour and then for alpha. Targets hold premultiplied
        colour. */
     static const VkBlendFactor FACTORS[][4] = {
         [GPU_BLEND_ALPHA] = {VK_BLEND_FACTOR_SRC_ALPHA, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,

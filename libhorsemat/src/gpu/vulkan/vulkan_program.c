@@ -95,7 +95,7 @@ hm_status vulkan_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_pro
     return status;
 }
 
-/* This only reads the device, which another thread may be using. So it cannot use VULKAN_CREATE. */
+/* Another thread may be using the device, so this must not write to it. That rules out VULKAN_CREATE. */
 hm_status vulkan_program_compile(gpu *gpu, const gpu_program_desc *desc, gpu_program *program) {
     uint64_t key = bytecode_key("SPIR-V", desc->source);
     TRY(create_modules(vulkan_of(gpu), desc, key, program));

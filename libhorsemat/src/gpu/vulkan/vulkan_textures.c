@@ -20,7 +20,7 @@ static const struct {
     [GPU_DEPTH] = {VK_FORMAT_D32_SFLOAT, 4, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
 };
 
-/* Each row is a format for data, and its twin for sRGB colour. */
+/* Each row has the linear format and then the sRGB format. */
 static const VkFormat BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
     [BLOCKS_BC1_OPAQUE] = {VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC1_RGB_SRGB_BLOCK},
     [BLOCKS_BC1] = {VK_FORMAT_BC1_RGBA_UNORM_BLOCK, VK_FORMAT_BC1_RGBA_SRGB_BLOCK},
@@ -160,8 +160,8 @@ static VkExtent3D extent_at(const gpu_texture *texture, uint32_t level) {
     return (VkExtent3D){MAX(texture->desc.width >> level, 1), MAX(texture->desc.height >> level, 1), 1};
 }
 
-/* Describes a copy of one level, and gives its size. A row length of 0 means that the rows are tightly
-   packed. */
+/* Describes a copy of one mip level, and sets *size to its bytes. A row length of 0 means that the rows are
+   tightly packed. */
 static VkBufferImageCopy plan_copy(const gpu_texture *texture, uint32_t layer, uint32_t level, size_t *size) {
     VkExtent3D extent = extent_at(texture, level);
     *size = texture->desc.blocks ? block_format_size(texture->desc.blocks, extent.width, extent.height)
@@ -241,7 +241,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .minFilter = desc->has_mips ? VK_FILTER_LINEAR : filter,
         .mipmapMode = desc->has_mips ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
         .addressModeU = WRAPS[desc->wrap[0]], .addressModeV = WRAPS[desc->wrap[1]],
-        /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
+        /* Anisotropic filtering is slow and incorrect on Mesa's software drivers. */
         .anisotropyEnable =
             desc->anisotropy > 1 && device->features.samplerAnisotropy && !gpu->adapter.is_software,
         .maxAnisotropy = MIN((float)MAX(desc->anisotropy, 1), device->properties.limits.maxSamplerAnisotropy),

@@ -1,13 +1,14 @@
 /* Enumerates the ways in which a text can be preprocessed. Drivers define different macros, and compilers
-   disagree on some corners of the language. Each such question is a choice, and the text is run once for
-   every combination of answers that it meets. Start with a zeroed one. */
+   disagree on some corner cases of the language. Each such question is a choice, and the text is preprocessed
+   once for every combination of answers that it depends on. Start with a zeroed pp_choices. */
 #pragma once
 
 #include "core/host.h"
 
 enum { PP_MAX_CHOICES = 64 };
 
-/* Lists where compilers disagree. The answer "no" is C's. Any other question is a hash. */
+/* Lists the questions on which compilers disagree. C's answer to each is "no". Other questions are identified
+   by a hash. */
 typedef enum pp_quirk {
     PP_QUIRK_COMMENT_ENDS_AT_BACKSLASH, /* glslang, without the 420pack extension */
     PP_QUIRK_NUMBER_ENDS_AT_LETTER,     /* glslang reads 2D as 2 and D */
@@ -19,9 +20,9 @@ typedef enum pp_quirk {
 
 typedef struct pp_choices {
     uint64_t questions[PP_MAX_CHOICES];
-    uint64_t answers; /* a bit for each */
+    uint64_t answers; /* a bit for each question */
     size_t count;
-    bool is_full; /* a question had no room */
+    bool is_full; /* there were more than PP_MAX_CHOICES questions */
 } pp_choices;
 
 /* Returns this run's answer to a question. */

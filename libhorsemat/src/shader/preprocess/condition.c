@@ -115,7 +115,7 @@ static int64_t parse_binary(evaluator *evaluator, int precedence);
 static int64_t parse_unary(evaluator *evaluator) {
     pp_token token = peek(evaluator);
     evaluator->next++;
-    if (token.kind == PP_WORD) /* a name that is no macro */
+    if (token.kind == PP_WORD) /* an undefined name evaluates to 0 */
         return 0;
     if (token.kind == PP_NUMBER)
         return parse_integer(evaluator, token);

@@ -55,7 +55,7 @@ static void open_branch(pp_run *run, pp_token directive) {
         pp_stop(run, PP_OUT_OF_MEMORY);
 }
 
-/* Carries out an #elif, an #else or an #endif. */
+/* Executes an #elif, an #else or an #endif. */
 static void switch_branch(pp_run *run, pp_token directive) {
     if (run->branches.count == 0) {
         pp_stop(run, PP_BAD_DIRECTIVE);
@@ -70,7 +70,7 @@ static void switch_branch(pp_run *run, pp_token directive) {
         *branch = PP_BRANCH_TAKEN;
 }
 
-/* Carries out a directive that is no conditional. */
+/* Executes a directive that is not a conditional. */
 static void obey(pp_run *run, pp_token directive) {
     if (pp_is(directive, "define"))
         pp_define(run);
@@ -93,8 +93,9 @@ static void read_directive(pp_run *run) {
         switch_branch(run, name);
     else if (!is_skipping(run))
         obey(run, name);
+    /* Mesa treats these as conditionals, and glslang does not. */
     else if (starts_with(name, "ifdef") || starts_with(name, "ifndef") || starts_with(name, "else") ||
-             starts_with(name, "endif")) /* Mesa takes these for conditionals, and glslang does not */
+             starts_with(name, "endif"))
         pp_stop(run, PP_BAD_DIRECTIVE);
     while (pp_scan_in_line(run).kind != PP_END)
         continue;

@@ -1,4 +1,4 @@
-/* Carries out the directives of a run's text. */
+/* Executes the preprocessor directives in a run's text. */
 #pragma once
 
 #include "shader/preprocess/run.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct argument {
-    size_t start, count; /* in its call's tokens */
+    size_t start, count; /* its range in the call's tokens */
     pp_tokens expanded;
 } argument;
 
@@ -16,13 +16,13 @@ typedef struct call {
     ARRAY(argument) arguments;
 } call;
 
-/* Makes `tokens` the next to be read, and takes them over. */
+/* Pushes `tokens` to be read next, and takes ownership of them. */
 static bool push_frame(pp_run *run, pp_tokens *tokens, pp_macro *macro, bool is_last) {
     pp_frame frame = {.tokens = *tokens, .macro = macro, .is_last = is_last};
     *tokens = (pp_tokens){0};
     if (run->frames.count == PP_MAX_OPEN_MACROS)
         pp_stop(run, PP_MACROS_TOO_DEEP);
-    /* Mesa searches the open macros at each expansion. */
+    /* Deep nesting costs extra steps, because Mesa searches the open macros at each expansion. */
     if (!pp_spend(run, 1 + run->frames.count / 16) || !ARRAY_PUSH(run->arena.host, run->frames, frame)) {
         host_free(run->arena.host, frame.tokens.items);
         return pp_stop(run, PP_OUT_OF_MEMORY);
@@ -61,7 +61,7 @@ static pp_token read_token(pp_run *run) {
     return pp_read_text(run);
 }
 
-/* Reads a call from its "(". Returns whether it is closed. */
+/* Reads a macro call, starting at its "(". Returns whether the closing bracket was found. */
 static bool read_call(pp_run *run, pp_token token, call *call) {
     size_t depth = 0, start = 1;
     for (; token.kind != PP_END && pp_append(run, &call->tokens, token); token = read_token(run)) {
@@ -100,7 +100,7 @@ static void append_argument(pp_run *run, const call *call, const argument *given
         continue;
 }
 
-/* Pastes `right` on to `left`. Returns false if they make no one token. */
+/* Pastes `right` on to `left`. Returns false if they do not form a single token. */
 static bool paste(pp_run *run, pp_token *left, pp_token right) {
     if (left->kind == PP_EMPTY_ARGUMENT || right.kind == PP_EMPTY_ARGUMENT) {
         *left = right.kind == PP_EMPTY_ARGUMENT ? *left : right;
@@ -136,7 +136,7 @@ static void apply_pastes(pp_run *run, pp_tokens *tokens) {
             tokens->items[tokens->count++] = tokens->items[i];
 }
 
-/* Opens a macro: its body, with the arguments put in, is read next. */
+/* Expands a macro: its body, with the arguments substituted, is read next. */
 static void substitute(pp_run *run, pp_macro *macro, const call *call) {
     /* glslang expands even the arguments that are not used. */
     for (size_t i = 0; i < call->arguments.count; i++) {
@@ -144,7 +144,7 @@ static void substitute(pp_run *run, pp_macro *macro, const call *call) {
         pp_expand_tokens(run, call->tokens.items + given->start, given->count, &given->expanded);
     }
     pp_tokens tokens = {0};
-    /* Compilers search the parameters for each word of the body. */
+    /* Many parameters cost extra steps, because compilers search them for each word of the body. */
     for (size_t i = 0; i < macro->length && pp_spend(run, macro->parameter_count / 16); i++) {
         pp_token token = macro->body[i];
         bool is_pasted = (i > 0 && macro->body[i - 1].kind == PP_PASTE) ||
@@ -174,7 +174,7 @@ static bool expand_call(pp_run *run, pp_macro *macro) {
                                                           : call.arguments.count == macro->parameter_count);
     if (fits)
         substitute(run, macro, &call);
-    else /* a compiler reports it, but may go on to expand the arguments */
+    else /* a compiler reports an error here, but may still expand the arguments */
         push_frame(run, &call.tokens, NULL, false);
     for (size_t i = 0; i < call.arguments.count; i++)
         host_free(run->arena.host, call.arguments.items[i].expanded.items);

@@ -8,12 +8,12 @@ pp_macro *pp_find_macro(pp_run *run, pp_token name);
 
 bool pp_is_defined(pp_run *run, pp_token name);
 
-/* Defines a macro that a compiler has from the start. */
+/* Defines a macro that compilers predefine. */
 void pp_predefine(pp_run *run, const char *name, unsigned long value);
 
 /* These read the rest of a #define or an #undef. */
 void pp_define(pp_run *run);
 void pp_undefine(pp_run *run);
 
-/* Makes a token of a number. */
+/* Returns a number token. */
 pp_token pp_number(pp_run *run, unsigned long value);

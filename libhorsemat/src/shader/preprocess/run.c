@@ -40,7 +40,8 @@ bool pp_measure(pp_run *run, pp_statement *statement, pp_token token) {
         statement->brackets--;
     if (++statement->tokens > PP_MAX_STATEMENT_TOKENS || statement->brackets > PP_MAX_BRACKETS)
         return pp_stop(run, PP_STATEMENT_TOO_LARGE);
-    /* A long table is a list, which takes no stack. */
+    /* A long table of constants is a flat list, which needs no stack in a compiler, so its commas restart the
+       count. */
     if (symbol == ';' || (symbol == ',' && statement->brackets <= 3))
         statement->tokens = 0;
     return true;

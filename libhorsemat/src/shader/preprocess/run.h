@@ -1,5 +1,5 @@
-/* Defines one run of GLSL's preprocessor over a text, and its limits. A run keeps no output: it only finds
-   out whether a compiler could do the same within bounds. */
+/* Defines one run of the GLSL preprocessor over a text, and its limits. A run produces no output. It only
+   finds out whether a compiler could preprocess the text within bounded time and memory. */
 #pragma once
 
 #include "core/arena.h"
@@ -7,7 +7,7 @@
 #include "core/text_file.h"
 #include "shader/preprocess/choices.h"
 
-/* A step is a token that a macro reads or makes. A long token takes several. */
+/* A step is a token that a macro reads or produces. A long token counts as several. */
 enum {
     PP_MAX_STATEMENT_TOKENS = 16000,
     PP_MAX_BRACKETS = 100,
@@ -25,7 +25,7 @@ typedef enum pp_verdict {
     PP_TOO_MANY_STEPS,
     PP_MACROS_TOO_DEEP,
     PP_TOO_MANY_CHOICES,
-    PP_BAD_DIRECTIVE, /* compilers carry on after one, each in its own way */
+    PP_BAD_DIRECTIVE, /* compilers continue after a bad directive, each in its own way */
     PP_OUT_OF_MEMORY,
 } pp_verdict;
 
@@ -42,9 +42,10 @@ typedef enum pp_kind {
 typedef struct pp_token {
     const char *text;
     uint32_t length;
-    uint16_t parameter; /* in a macro's body, which one this names, from 1; otherwise 0 */
+    /* In a macro's body, the number of the parameter that it names, from 1; otherwise 0. */
+    uint16_t parameter;
     uint8_t kind;
-    bool is_final; /* it was met inside its own macro, so C would never expand it */
+    bool is_final; /* it occurred inside its own macro, so C would never expand it */
 } pp_token;
 
 typedef ARRAY(pp_token) pp_tokens;
@@ -59,11 +60,11 @@ typedef struct pp_macro {
 typedef struct pp_frame {
     pp_tokens tokens;
     size_t next;
-    pp_macro *macro; /* that made them; may be NULL */
-    bool is_last;    /* reading ends with them */
+    pp_macro *macro; /* the macro that produced them; may be NULL */
+    bool is_last;    /* reading stops at the end of this frame */
 } pp_frame;
 
-/* Holds the state of an #if that has not met its #endif. */
+/* Holds the state of an #if whose #endif has not been reached. */
 typedef enum pp_branch { PP_BRANCH_TAKEN, PP_BRANCH_SOUGHT, PP_BRANCH_PAST } pp_branch;
 
 typedef struct pp_run {
@@ -92,18 +93,18 @@ typedef struct pp_statement {
 
 void pp_run_free(pp_run *run);
 
-/* Gives the run a verdict, unless it has one. Returns false. */
+/* Sets the run's verdict, unless it already has one. Returns false. */
 bool pp_stop(pp_run *run, pp_verdict verdict);
 
-/* These count toward the limits, and return whether the run goes on. */
+/* These count toward the limits, and return whether the run may continue. */
 bool pp_spend(pp_run *run, size_t steps);
 bool pp_append(pp_run *run, pp_tokens *tokens, pp_token token);
 bool pp_measure(pp_run *run, pp_statement *statement, pp_token token);
 
-/* Marks the last token of the text as the place that the following work is charged to. */
+/* Marks the last token of the text as the location to which the following steps are charged. */
 void pp_begin_use(pp_run *run);
 
-/* Returns the position of that place. */
+/* Returns the position that pp_begin_use marked. */
 text_cursor pp_locate_use(pp_run *run);
 
 bool pp_is(pp_token token, const char *text);

@@ -107,7 +107,7 @@ static const char *symbol_end(pp_run *run, const char *at) {
     return is_pair ? second + 1 : at + 1;
 }
 
-/* Takes the joins out of a token that runs over several lines. */
+/* Removes the backslash-newline pairs from a token that spans several lines. */
 static void join_lines(pp_run *run, pp_token *token) {
     char *joined = arena_alloc(&run->arena, token->length);
     if (!joined) {
