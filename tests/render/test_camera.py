@@ -54,6 +54,19 @@ def test_the_subject_is_centred_and_fills_the_picture_from_any_side(projection, 
     assert abs(top - bottom) <= 2 and abs(left - right) <= 2
 
 
+@pytest.mark.parametrize("scale", [2.0**17, 2.0**24])
+def test_a_huge_model_and_its_shadow_look_like_a_small_one(scale):
+    def image(scale):
+        scene = hm.Scene()
+        scene.add(hm.Mesh.shape("shaderball"), hm.Material(), np.diag([scale, scale, scale, 1]))
+        caster = np.diag([0.3 * scale] * 3 + [1])
+        caster[:3, 3] = 3 * scale, scale, scale
+        scene.add(hm.Mesh.shape("cube"), hm.Material(), caster)
+        return pixels(scene, lights=[hm.DirectionalLight((-3, -1, -1), intensity=3, cast_shadows=True)])
+
+    assert image(1)[..., :3].any() and np.abs(image(scale).astype(int) - image(1)).max() <= 1
+
+
 def test_a_model_is_seen_from_three_quarters_and_above():
     assert normal_in_the_middle(scene_of("sphere")) == pytest.approx(toward(30, 20), abs=0.02)
 

@@ -32,6 +32,15 @@ static camera_axes axes_of(camera camera) {
     return camera_axes_along(forward, camera.up);
 }
 
+void camera_view_from_world(vec3 eye, camera_axes axes, mat4 out) {
+    glm_vec3_negate(axes.forward);
+    glm_vec4(axes.right, -glm_vec3_dot(axes.right, eye), out[0]);
+    glm_vec4(axes.up, -glm_vec3_dot(axes.up, eye), out[1]);
+    glm_vec4(axes.forward, -glm_vec3_dot(axes.forward, eye), out[2]);
+    glm_vec4_copy((vec4){0, 0, 0, 1}, out[3]);
+    glm_mat4_transpose(out);
+}
+
 void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out) {
     camera_axes axes = axes_of(camera);
 
@@ -43,7 +52,7 @@ void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 ou
     float far = fmaxf(1.01f * depth + reach, 1e-6f), near = fmaxf(0.99f * depth - reach, 1e-4f * far);
 
     mat4 view, projection;
-    glm_look(camera.position, axes.forward, axes.up, view);
+    camera_view_from_world(camera.position, axes, view);
     if (camera.is_orthographic)
         glm_ortho(-aspect * camera.half_height, aspect * camera.half_height, -camera.half_height,
                   camera.half_height, near, far, projection);

@@ -18,6 +18,10 @@ typedef struct camera_axes {
 /* Finds the axes of a camera that looks along `forward`. Neither argument needs unit length. */
 camera_axes camera_axes_along(const vec3 forward, const vec3 up);
 
+/* Computes the view matrix of an eye with these axes. glm_look is unsuitable, since it adds the direction to
+   the eye's position, which loses the direction to rounding far from the origin. */
+void camera_view_from_world(vec3 eye, camera_axes axes, mat4 out);
+
 /* Computes the matrix from world space to the device's clip space, with near and far planes that enclose
    `bounds`. */
 void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out);

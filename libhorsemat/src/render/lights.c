@@ -68,7 +68,8 @@ static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_fr
         glm_perspective(2 * atanf(width / 2), 1, near, far, projection);
     }
     glm_vec3_normalize(forward);
-    glm_look(eye, forward, fabsf(forward[1]) < 0.9f ? GLM_YUP : GLM_XUP, view);
+    camera_view_from_world(eye, camera_axes_along(forward, fabsf(forward[1]) < 0.9f ? GLM_YUP : GLM_XUP),
+                           view);
     glm_mat4_mul(projection, view, clip_from_world);
     return width;
 }
