@@ -83,7 +83,7 @@ vec3 hm_multiple_scattering(vec3 f0, vec3 f90, vec2 shares) {
     return (f0 * shares.x + f90 * shares.y) * mean * lost / (1.0 - mean * lost);
 }
 
-#ifdef CLASSIC_BRDF
+#ifdef HM_CLASSIC_BRDF
 // Returns the textbook Cook-Torrance term without Fresnel, times (n.l).
 float hm_classic_specular_term(hm_Lobe lobe, vec3 toward, float roughness) {
     vec3 l = toward * lobe.frame, v = viewDir * lobe.frame;

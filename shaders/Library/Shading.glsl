@@ -108,7 +108,7 @@ vec3 hm_diffuse_from_light(Surface s, hm_Shading shading, vec3 l) {
 
 void hm_add_light(Surface s, hm_Shading shading, vec3 l, vec3 light, inout hm_Reflected sum) {
     float v_dot_h = dot(viewDir, hm_normalize(l + viewDir));
-#ifdef CLASSIC_BRDF
+#ifdef HM_CLASSIC_BRDF
     vec3 fresnel = hm_fresnel(mix(vec3(0.04), s.albedo, s.metallic), vec3(1.0), v_dot_h);
     vec3 entering = (1.0 - fresnel) * (1.0 - s.metallic) * s.albedo;
     vec3 specular = fresnel * hm_classic_specular_term(shading.lobe, l, s.roughness);

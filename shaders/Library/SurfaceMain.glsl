@@ -66,21 +66,21 @@ vec3 hm_view(Surface s) {
 // Marches the view ray down through the height field, and shifts the UVs to where it hits. For each step, the compiler
 // keeps only the part of the Surface block that computes the height.
 void hm_apply_parallax() {
-    const int STEPS = 20;
+    const int HM_STEPS = 20;
     vec3 view = vec3(dot(viewDir, hm_world_from_tangent(vec3(1.0, 0.0, 0.0))),
                      dot(viewDir, hm_world_from_tangent(vec3(0.0, 1.0, 0.0))), dot(viewDir, normal));
     vec2 slant = vec2(-view.x, view.y) / max(view.z, 0.2); // v runs down the image
     vec2 path = vec2(0.0);
     float landing = -1.0, last_gap = 0.0;
-    for (int i = 0; i <= STEPS; i++) {
-        float depth = float(i) / float(STEPS);
+    for (int i = 0; i <= HM_STEPS; i++) {
+        float depth = float(i) / float(HM_STEPS);
         hm_uv_shift = path * depth;
         Surface probe = hm_default_surface();
         hm_surface(probe);
         path = i == 0 ? slant * probe.height_scale : path;
         float gap = 1.0 - clamp(probe.height, 0.0, 1.0) - depth;
         if (landing < 0.0 && gap <= 1e-6)
-            landing = max(depth + gap / max(last_gap - gap, 1e-6) / float(STEPS), 0.0);
+            landing = max(depth + gap / max(last_gap - gap, 1e-6) / float(HM_STEPS), 0.0);
         last_gap = gap;
     }
     hm_uv_shift = path * max(landing, 0.0);

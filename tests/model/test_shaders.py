@@ -1,13 +1,16 @@
 """The .matershader language."""
 
 import json
+import re
 
-import jsonschema
+import json
+import reschema
 import numpy as np
 import pytest
 
 import horsemat as hm
 from helpers import (
+    ROOT,
     cli,
     document,
     flat,
@@ -115,6 +118,20 @@ def test_every_property_type_reaches_glsl(declaration, expression, default, valu
 def test_a_property_does_not_hide_a_given_variable():
     subject = showing("normal.z, get_normal(), time + get_time()", "normal (Float) = 5 time (Float) = 7")
     assert linear(subject, time=2) == pytest.approx([1, 5, 9])
+
+
+def test_keywords_and_macros_may_have_the_names_of_the_librarys_constants():
+    library = "".join(path.read_text("utf-8") for path in (ROOT / "shaders/Library").glob("*.glsl"))
+    names = sorted(set(re.findall(r"\b(?!HM_)([A-Z][A-Z_]{2,}) =", library)))
+    assert {"FADE", "MATTE"} <= set(names)
+    text = f"""
+        Keywords {{ {" ".join(names)} }}
+        Common {{
+            #define STEPS 2.0
+        }}
+        Surface {{ surface.height = 1.0; surface.emissive = vec3(FADE, MATTE, STEPS); }}
+    """
+    assert linear(material(text, keywords=names), lights=[]) == pytest.approx([1, 1, 2])
 
 
 def test_keywords_choose_variants_and_a_texture_turns_its_own_on():

@@ -122,6 +122,13 @@ def unwrapped_cube():
 # ---- Values
 
 
+def test_properties_may_have_the_names_of_glsl_functions():
+    names = ["length", "normalize", "abs", "sin", "cos", "equal"]
+    properties = " ".join(f"{name} (Float) = 0.125" for name in names)
+    baked, _ = bake(material(f"surface.roughness = {' + '.join(names)};", f"Properties {{ {properties} }}"), 4)
+    assert baked["roughness"] == pytest.approx(0.75)
+
+
 @pytest.mark.parametrize("backend", ["gl", "vulkan"])
 def test_texels_follow_the_formula_across_tiles(backend):
     baked, said = bake(material(RAMPS), (700, 530), backend=backend)

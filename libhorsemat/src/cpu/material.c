@@ -22,8 +22,7 @@ const char *cpu_material_obstacle(const variant *variant) {
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
         if (layer != LAYER_HEIGHT && variant_has_layer(variant, layer))
             return LAYER_NAMES[layer];
-    int classic = names_find(variant->shader->keywords, "CLASSIC_BRDF");
-    return classic >= 0 && variant->keywords >> classic & 1 ? "CLASSIC_BRDF" : NULL;
+    return variant_has_keyword(variant, "CLASSIC_BRDF") ? "CLASSIC_BRDF" : NULL;
 }
 
 static void read_map(const property *property, const setting *setting, const char *block,

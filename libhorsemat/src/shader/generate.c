@@ -101,9 +101,8 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     if (shader_has(shader, code_of_stage(stage)))
         source_add(out, GENERATED, "#define HM_HAS_%s 1",
                    shader->defines_main[code_of_stage(stage)] ? "MAIN" : "STATEMENTS");
-    for (size_t i = 0; shader->keywords[i]; i++)
-        if (variant->keywords >> i & 1)
-            source_add(out, GENERATED, "#define %s 1", shader->keywords[i]);
+    if (variant_has_keyword(variant, "CLASSIC_BRDF"))
+        source_add(out, GENERATED, "#define HM_CLASSIC_BRDF 1");
 }
 
 static void add_function(const shader *shader, code_block block, const char *signature, source *out) {
@@ -114,7 +113,15 @@ static void add_function(const shader *shader, code_block block, const char *sig
     source_add(out, source_origin_of(out, out->origins.count), "}");
 }
 
-static void add_authors_code(const shader *shader, hm_stage stage, source *out) {
+/* Adds the properties, the keywords and the author's blocks. An author may choose any name without the hm_
+   prefix, and that name then hides a built-in function or replaces a word of the library. So as little of the
+   library as possible comes after this. */
+static void add_authors_code(const variant *variant, hm_stage stage, source *out) {
+    const shader *shader = variant->shader;
+    uniforms_declare(variant, out);
+    for (size_t i = 0; shader->keywords[i]; i++)
+        if (variant->keywords >> i & 1)
+            source_add(out, GENERATED, "#define %s 1", shader->keywords[i]);
     include_builtin("BeforeCommon", out);
     source_append(out, &shader->code[CODE_COMMON]);
     source_add(out, source_origin_of(out, out->origins.count), "const int HM_END_OF_COMMON = 0;");
@@ -180,11 +187,12 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     include_builtin("Maps", out);
     for (const char *const *name = STAGES[stage].library; *name; name++)
         include_builtin(*name, out);
+    if (variant->features & FEATURE_BAKE && stage == HM_STAGE_FRAGMENT)
+        include_builtin("BakeFields", out);
     if (has_authors_code(shader, stage)) {
-        uniforms_declare(variant, out);
         if (variant->features & FEATURE_BAKE)
             include_builtin("BakeInputs", out);
-        add_authors_code(shader, stage, out);
+        add_authors_code(variant, stage, out);
     }
     if (stage == HM_STAGE_FRAGMENT && variant->features & FEATURE_ANY_COVERAGE)
         include_builtin("Coverage", out);

@@ -37,6 +37,11 @@ uint64_t variant_key(const variant *variant) {
     return hash_bytes(hash_bytes(0, parts, sizeof parts), variant->sharing, sizeof variant->sharing);
 }
 
+bool variant_has_keyword(const variant *variant, const char *name) {
+    int keyword = names_find(variant->shader->keywords, name);
+    return keyword >= 0 && variant->keywords >> keyword & 1;
+}
+
 bool variant_has_layer(const variant *variant, layer layer) {
     int keyword = names_find(variant->shader->keywords, LAYERS[layer].keyword);
     return variant->shader->layers >> layer & 1 && (keyword < 0 || variant->keywords >> keyword & 1);

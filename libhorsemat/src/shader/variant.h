@@ -63,6 +63,9 @@ variant variant_from_names(const shader *shader, const hm_variant_desc *desc, re
 /* Returns a key that is equal for variants that have the same GLSL, even from two loads of a shader. */
 uint64_t variant_key(const variant *variant);
 
+/* Returns whether the shader has a keyword of this name, and it is on in this variant. */
+bool variant_has_keyword(const variant *variant, const char *name);
+
 /* Returns whether a layer's code is compiled in: the shader writes to the layer, and its keyword is not
    off. */
 bool variant_has_layer(const variant *variant, layer layer);
