@@ -1,6 +1,6 @@
 // Defines the macros that declare bindings. SPIR-V needs bindings in the source, and GLSL 330 does not allow them
 // there.
-#ifdef VULKAN
+#ifdef VULKAN // glslang defines this whenever it compiles for SPIR-V
 #define HM_BLOCK(group) layout(std140, set = group, binding = 0)
 #define HM_TEXTURE(group, slot) layout(set = group, binding = slot)
 #define HM_LOCATION(slot) layout(location = slot)

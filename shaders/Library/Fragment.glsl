@@ -73,7 +73,7 @@ vec4 hm_end_fragment(vec4 color, float cutoff) {
     color.rgb = (color.rgb - clear) * (behind.a == 1.0 ? behind.rgb : vec3(1.0));
 #endif
 #endif
-#if defined(HM_DIRECT3D) && defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
+#if defined(HM_WRITES_SAMPLE_MASK) && defined(HM_BLEND_MASK) && defined(HM_OWN_BLENDING)
     // Without alpha to one, alpha to coverage would also write the coverage to alpha. So this selects from the four
     // samples itself.
     gl_SampleMask[0] = (1 << int(4.0 * color.a + 0.5)) - 1;

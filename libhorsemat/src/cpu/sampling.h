@@ -1,4 +1,4 @@
-/* Samples a map with trilinear filtering for a block, as OpenGL specifies it.
+/* Samples a map with trilinear filtering for a block, as a GPU does.
 
    The work is done in stages: all the addresses, then all the fetches, then the arithmetic. That keeps many
    loads in flight at once. Maps with the same size and UV mapping share the first stage. */

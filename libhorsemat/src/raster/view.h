@@ -1,4 +1,4 @@
-/* Describes what the rasteriser draws. Pixels are counted as OpenGL does, with row 0 at the bottom. */
+/* Describes what the rasteriser draws. Row 0 is at the bottom. */
 #pragma once
 
 #include "mesh/mesh.h"

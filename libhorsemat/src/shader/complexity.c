@@ -15,9 +15,9 @@ static bool is_our_brace(pp_run *run, const source *stage, pp_token token) {
            source_origin_of(stage, pp_locate_use(run).line).column != 0;
 }
 
-static void measure_stage(pp_run *run, const source *stage, bool is_vulkan) {
+static void measure_stage(pp_run *run, const source *stage, bool is_for_spirv) {
     pp_predefine(run, "__FILE__", 0);
-    if (is_vulkan)
+    if (is_for_spirv) /* glslang then defines this macro */
         pp_predefine(run, "VULKAN", VULKAN_MACRO_VALUE);
     pp_statement statement = {0};
     size_t count = 0;
@@ -67,7 +67,7 @@ static void report_verdict(pp_verdict verdict, place place, report *report) {
                     PP_MAX_OPEN_ARGUMENTS);
 }
 
-bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report) {
+bool complexity_check(const source *stage, bool is_for_spirv, const char *file, report *report) {
     const char *text = buffer_text(&stage->text);
     pp_choices choices = {0};
     pp_verdict verdict;
@@ -79,7 +79,7 @@ bool complexity_check(const source *stage, bool is_vulkan, const char *file, rep
                       .at = text,
                       .use = text,
                       .cursor = text_cursor_start(text)};
-        measure_stage(&run, stage, is_vulkan);
+        measure_stage(&run, stage, is_for_spirv);
         work += stage->text.size + WORK_PER_STEP * run.steps;
         if (choices.is_full || work > MAX_TOTAL_WORK)
             pp_stop(&run, PP_TOO_MANY_CHOICES);

@@ -7,4 +7,4 @@
 
 /* Preprocesses the whole GLSL of one stage, and reports the first place that exceeds a limit. `file` is the
    shader's path. Returns whether the stage is safe to compile. */
-bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report);
+bool complexity_check(const source *stage, bool is_for_spirv, const char *file, report *report);

@@ -9,8 +9,7 @@
 
 enum { MIN_VERSION = 330 };
 
-/* OpenGL and Vulkan guarantee these limits on every device. Vulkan's drivers do not check them, and may crash
-   past them. */
+/* Every device supports these limits. Some drivers do not check them, and may crash past them. */
 enum { MAX_LOCATIONS = 15, MAX_GEOMETRY_COMPONENTS = 1024 };
 
 typedef struct adapter {

@@ -97,8 +97,7 @@ hm_status export_variant(const variant *variant, hm_target target, uint32_t vers
     TRY(report_status(report));
     program_source program;
     bool is_translated = stages && target != HM_TARGET_SOURCE;
-    hm_status status =
-        generate_program(variant, is_translated ? DIALECT_VULKAN : DIALECT_OPENGL, report, &program);
+    hm_status status = generate_program(variant, (dialect){.is_for_spirv = is_translated}, report, &program);
     if (status == HM_OK && stages && !is_translated) {
         for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
             if (program.stages[stage].text.size)

@@ -5,7 +5,7 @@
 #include "shader/uniforms.h"
 #include "shader/varyings.h"
 
-enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
+enum { TESSELLATION_VERSION = 400, SPIRV_GLSL_VERSION = 450 };
 
 static const struct {
     const char *macro;
@@ -41,10 +41,12 @@ static const struct {
 
 void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out) {
     source_add(out, GENERATED, "#version %u core",
-               MAX(version, dialect != DIALECT_OPENGL ? VULKAN_VERSION : 0));
+               MAX(version, dialect.is_for_spirv ? SPIRV_GLSL_VERSION : 0));
     source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
-    if (dialect == DIALECT_DIRECT3D)
-        source_add(out, GENERATED, "#define HM_DIRECT3D 1");
+    if (dialect.flips_y)
+        source_add(out, GENERATED, "#define HM_FLIPS_Y 1");
+    if (dialect.writes_sample_mask)
+        source_add(out, GENERATED, "#define HM_WRITES_SAMPLE_MASK 1");
     include_builtin("Bindings", out);
 }
 
@@ -180,7 +182,7 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     } else {
         varyings_declare(shader, stage, out);
     }
-    bool remaps_depth = dialect >= DIALECT_VULKAN_REMAPPED && stage == last_stage_before_rasterising(shader);
+    bool remaps_depth = dialect.remaps_depth && stage == last_stage_before_rasterising(shader);
     if (remaps_depth)
         include_builtin("DepthRange", out);
     include_builtin("Frame", out);
@@ -215,7 +217,7 @@ hm_status generate_program(const variant *variant, dialect dialect, report *repo
         return FAIL_MEMORY();
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT && !shader->is_builtin; stage++)
         if (shader_has_stage(shader, stage) && has_authors_code(shader, stage) &&
-            !complexity_check(&out->stages[stage], dialect != DIALECT_OPENGL, shader->path, report))
+            !complexity_check(&out->stages[stage], dialect.is_for_spirv, shader->path, report))
             return report_status(report);
     return HM_OK;
 }

@@ -3,11 +3,13 @@
 
 #include "shader/variant.h"
 
-typedef enum dialect {
-    DIALECT_OPENGL,
-    DIALECT_VULKAN,
-    DIALECT_VULKAN_REMAPPED, /* for a driver that cannot be told that clip space's depth starts at -1 */
-    DIALECT_DIRECT3D         /* that too, on its way to HLSL: Y is flipped, and there is no alpha to one */
+/* Describes the conventions that generated GLSL must follow for a device or an export target. A zeroed one is
+   plain GLSL 330, with the clip space that authors write for. */
+typedef struct dialect {
+    bool is_for_spirv;       /* bindings and locations are declared in the source */
+    bool remaps_depth;       /* the device's clip-space depth starts at 0, and not at -w */
+    bool flips_y;            /* the device puts row 0 of a target at Y = 1; this needs remaps_depth too */
+    bool writes_sample_mask; /* the shader emulates alpha to coverage, for a device with no alpha to one */
 } dialect;
 
 /* Holds the GLSL of each stage. A stage that the shader lacks is empty. */

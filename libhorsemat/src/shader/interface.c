@@ -38,12 +38,3 @@ const block_member *interface_members(bind_set set) {
     };
     return set == SET_FRAME ? FRAME : OBJECT;
 }
-
-void interface_add_root_set(root_signature *signature, bind_set set, bool has_block, uint32_t texture_count) {
-    if (has_block)
-        signature->parameters[signature->count++] = (root_parameter){ROOT_BLOCK, set, 1};
-    if (texture_count) {
-        signature->parameters[signature->count++] = (root_parameter){ROOT_TEXTURES, set, texture_count};
-        signature->parameters[signature->count++] = (root_parameter){ROOT_SAMPLERS, set, texture_count};
-    }
-}

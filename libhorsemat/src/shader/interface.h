@@ -28,22 +28,6 @@ static inline uint32_t interface_first_unit(bind_set set) {
     return set == SET_FRAME ? 0 : FRAME_TEXTURE_COUNT;
 }
 
-/* Describes a parameter of an HLSL root signature. Each bind set is a register space. Its uniform block is a
-   root descriptor at b0, and its textures and samplers each have a table, starting at t1 and s1. */
-typedef struct root_parameter {
-    enum { ROOT_BLOCK, ROOT_TEXTURES, ROOT_SAMPLERS } kind;
-    bind_set set;
-    uint32_t count; /* the number of descriptors in a table */
-} root_parameter;
-
-typedef struct root_signature {
-    root_parameter parameters[3 * SET_COUNT];
-    uint32_t count;
-} root_signature;
-
-/* Appends a set's parameters. */
-void interface_add_root_set(root_signature *signature, bind_set set, bool has_block, uint32_t texture_count);
-
 /* These three match the std140 layouts in shaders/Library/Frame.glsl. */
 
 typedef struct light_block {

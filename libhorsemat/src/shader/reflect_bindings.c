@@ -2,6 +2,7 @@
 
 #include "core/json_write.h"
 #include "shader/interface.h"
+#include "shader/root_signature.h"
 #include "shader/uniforms.h"
 
 enum { CONSTANT_BUFFER_ALIGNMENT = 256 };
@@ -78,9 +79,11 @@ static void write_vulkan(const set_shape sets[SET_COUNT], buffer *json) {
             json_put_string(json, "stage_flags", "VK_SHADER_STAGE_ALL_GRAPHICS");
             json_close(json, '}');
         }
-        buffer_add(json, "]}");
+        json_close(json, ']');
+        json_close(json, '}');
     }
-    buffer_add(json, "]}");
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 static void write_root_parameter(const char *type, const char *first, uint32_t space, const char *key,
@@ -96,7 +99,7 @@ static void write_root_parameter(const char *type, const char *first, uint32_t s
 static void write_d3d12(const set_shape sets[SET_COUNT], arena *arena, buffer *json) {
     root_signature root = {0};
     for (bind_set set = 0; set < SET_COUNT; set++)
-        interface_add_root_set(&root, set, sets[set].block_size, sets[set].texture_count);
+        root_signature_add_set(&root, set, sets[set].block_size, sets[set].texture_count);
     const char *signature = "RootFlags(ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT)";
     json_open(json, "d3d12", '{');
     json_open(json, "root_parameters", '[');

@@ -87,7 +87,7 @@ static void check_default_variant(const shader *shader, report *report) {
     variant plain = {.shader = shader, .blend_mode = shader->states.blend_mode};
     program_source program;
     report->arena.failed |=
-        generate_program(&plain, DIALECT_OPENGL, report, &program) == HM_ERROR_OUT_OF_MEMORY;
+        generate_program(&plain, (dialect){0}, report, &program) == HM_ERROR_OUT_OF_MEMORY;
     generate_free(&program);
 }
 

@@ -62,7 +62,8 @@ static void describe(d3d12_device *device, gpu_adapter *adapter) {
     (void)snprintf(adapter->version, sizeof adapter->version, "binding tier %d",
                    (int)options.ResourceBindingTier);
     device->base.adapter = *adapter;
-    device->base.dialect = DIALECT_DIRECT3D;
+    device->base.dialect =
+        (dialect){.is_for_spirv = true, .remaps_depth = true, .flips_y = true, .writes_sample_mask = true};
     device->base.limits =
         (gpu_limits){.block_alignment = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT,
                      .texture_side = D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION,

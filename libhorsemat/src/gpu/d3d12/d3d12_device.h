@@ -8,6 +8,7 @@
 #include "core/os.h"
 #include "gpu/memory_pool.h"
 #include "gpu/vertex_layout.h"
+#include "shader/root_signature.h"
 
 #define COBJMACROS
 #include <d3d12.h>

@@ -113,7 +113,7 @@ hm_status d3d12_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_prog
     if (!(*out = explicit_resource_create(gpu, sizeof **out, free_program)))
         return FAIL_MEMORY();
     for (bind_set set = 0; set < SET_COUNT; set++)
-        interface_add_root_set(&(*out)->layout, set, desc->sets[set].block,
+        root_signature_add_set(&(*out)->layout, set, desc->sets[set].block,
                                gpu_set_texture_count(&desc->sets[set]));
     hm_status status = create_signature(d3d12_of(gpu), *out);
     *out = explicit_resource_or_destroy(gpu, *out, status);

@@ -143,7 +143,7 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
     const GladVulkanContext *vk = &device->instance.vk;
     abilities abilities;
     TRY(find_abilities(device, physical, &abilities));
-    device->base.dialect = abilities.depth.depthClipControl ? DIALECT_VULKAN : DIALECT_VULKAN_REMAPPED;
+    device->base.dialect = (dialect){.is_for_spirv = true, .remaps_depth = !abilities.depth.depthClipControl};
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES, family = 0;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);

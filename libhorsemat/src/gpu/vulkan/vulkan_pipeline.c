@@ -149,8 +149,7 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     describe_targets(desc, &parts);
     const VkPipelineViewportStateCreateInfo viewport = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-        .pNext = gpu->dialect == DIALECT_VULKAN_REMAPPED ? NULL : &DEPTH_RANGE, .viewportCount = 1,
-        .scissorCount = 1};
+        .pNext = gpu->dialect.remaps_depth ? NULL : &DEPTH_RANGE, .viewportCount = 1, .scissorCount = 1};
     const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                .pNext = &parts.targets,
                                                .stageCount = parts.stage_count,
