@@ -45,7 +45,7 @@ void explicit_flush(gpu *gpu) {
 
 void *explicit_stage(gpu *gpu, size_t size, size_t alignment, uint64_t *offset) {
     explicit_gpu *device = explicit_of(gpu);
-    device->ring.used = (device->ring.used + alignment - 1) / alignment * alignment;
+    device->ring.used = gpu_round_up(device->ring.used, alignment);
     if (device->ring.used + size > device->ring.size)
         explicit_flush(gpu);
     /* If the ring cannot grow, the device is marked as lost. Otherwise a resource whose upload was skipped
@@ -73,6 +73,32 @@ hm_status explicit_end(gpu *gpu) {
     if (device->error[0])
         return FAIL(HM_ERROR_DEVICE, "%s", device->error);
     return device->is_lost ? FAIL(HM_ERROR_DEVICE, "the device was lost; open another") : HM_OK;
+}
+
+bool explicit_track_pass(gpu *gpu, const gpu_pass_desc *desc) {
+    explicit_gpu *device = explicit_of(gpu);
+    device->pass = *desc;
+    device->pipeline = NULL;
+    device->program = NULL;
+    return !device->is_lost;
+}
+
+bool explicit_track_pipeline(gpu *gpu, const gpu_pipeline *pipeline, const gpu_program *program) {
+    explicit_gpu *device = explicit_of(gpu);
+    if (device->is_lost || device->pipeline == pipeline)
+        return false;
+    if (device->program != program) {
+        gpu->counts.program_binds++;
+        device->dirty_sets = ~0U;
+    }
+    device->pipeline = pipeline;
+    device->program = program;
+    return true;
+}
+
+void explicit_track_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
+    explicit_of(gpu)->bindings[set] = *bindings;
+    explicit_of(gpu)->dirty_sets |= 1U << set;
 }
 
 void *explicit_resource_create(gpu *gpu, size_t size, void (*free)(struct gpu *, void *)) {

@@ -40,6 +40,13 @@ typedef struct explicit_gpu {
         char *bytes;
         size_t size, used;
     } ring;
+    /* These describe the current pass. Bindings are applied at a draw, since their layout depends on the
+       program. */
+    gpu_pass_desc pass;
+    const gpu_pipeline *pipeline;
+    const gpu_program *program;
+    gpu_bind_set bindings[SET_COUNT];
+    uint32_t dirty_sets; /* a bit for each set that the next draw must bind */
 } explicit_gpu;
 
 static inline explicit_gpu *explicit_of(gpu *gpu) {
@@ -52,6 +59,12 @@ hm_status explicit_end(gpu *gpu);
 void explicit_destroy(gpu *gpu, void *resource);
 hm_status explicit_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_program **out);
 hm_status explicit_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out);
+
+/* These track the state of the current pass. The first two return whether the backend must record commands:
+   it must not if the device is lost, or if the pipeline is current already. */
+bool explicit_track_pass(gpu *gpu, const gpu_pass_desc *desc);
+bool explicit_track_pipeline(gpu *gpu, const gpu_pipeline *pipeline, const gpu_program *program);
+void explicit_track_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings);
 
 /* Records a failure for `end` to return, for use in functions that return no status. Returns whether the
    caller may continue. */

@@ -227,9 +227,13 @@ static inline hm_status gpu_finish(gpu *gpu, hm_status status) {
     return ended == HM_OK ? status : ended;
 }
 
-static inline size_t gpu_aligned(const gpu *gpu, size_t size) {
-    size_t alignment = gpu->limits.block_alignment;
+static inline uint64_t gpu_round_up(uint64_t size, uint64_t alignment) {
     return (size + alignment - 1) / alignment * alignment;
+}
+
+/* Rounds a size up to the device's alignment for uniform blocks. */
+static inline size_t gpu_aligned(const gpu *gpu, size_t size) {
+    return gpu_round_up(size, gpu->limits.block_alignment);
 }
 
 /* Returns how many textures a material may bind. */

@@ -59,7 +59,7 @@ static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t least) {
 static bool take_range(memory_block *block, uint64_t size, uint64_t alignment, memory_range *out) {
     for (size_t i = 0; i < block->gaps.count; i++) {
         gap *gap = &block->gaps.items[i];
-        const uint64_t offset = (gap->start + alignment - 1) / alignment * alignment;
+        const uint64_t offset = gpu_round_up(gap->start, alignment);
         if (offset + size > gap->end)
             continue;
         *out = (memory_range){block->memory, offset, block, gap->start, offset + size};

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-static uint64_t round_up(uint64_t size, uint64_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 static D3D12_RESOURCE_DESC buffer_shape(uint64_t size) {
     return (D3D12_RESOURCE_DESC){D3D12_RESOURCE_DIMENSION_BUFFER,
                                  .Width = size,
@@ -18,7 +14,7 @@ static D3D12_RESOURCE_DESC buffer_shape(uint64_t size) {
 }
 
 hm_status d3d12_block_create(gpu *gpu, uint32_t kind, uint64_t size, void **block) {
-    const D3D12_HEAP_DESC desc = {round_up(size, D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT),
+    const D3D12_HEAP_DESC desc = {gpu_round_up(size, D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT),
                                   .Properties.Type = D3D12_HEAP_TYPE_DEFAULT,
                                   .Flags = kind == HEAP_BUFFERS
                                                ? D3D12_HEAP_FLAG_ALLOW_ONLY_BUFFERS
@@ -102,7 +98,7 @@ hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const v
     /* A root descriptor has no bounds checks, and the GPU fetches constants in whole blocks, so the size is
        rounded up. */
     D3D12_RESOURCE_DESC shape =
-        buffer_shape(round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
+        buffer_shape(gpu_round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
     hm_status status = d3d12_place(d3d12_of(gpu), &shape, &buffer->resource);
     if (status == HM_OK)
         buffer->address = ID3D12Resource_GetGPUVirtualAddress(buffer->resource.handle);

@@ -108,7 +108,7 @@ hm_status d3d12_descriptors_reserve(d3d12_device *device) {
                                          device->samplers.heaps.items[device->samplers.current]};
         COMMAND(device, SetDescriptorHeaps, 2, heaps);
         device->are_heaps_set = true;
-        device->stale_sets = ~0U;
+        device->shared.dirty_sets = ~0U;
     }
     return HM_OK;
 }
@@ -169,7 +169,7 @@ static void write_sampler(d3d12_device *device, const gpu_sampler *sampler, D3D1
 
 hm_status d3d12_table_for(d3d12_device *device, const root_parameter *table,
                           D3D12_GPU_DESCRIPTOR_HANDLE *out) {
-    const gpu_bind_set *bindings = &device->bindings[table->set];
+    const gpu_bind_set *bindings = &device->shared.bindings[table->set];
     const bool is_samplers = table->kind == ROOT_SAMPLERS;
     descriptor_pool *pool = is_samplers ? &device->samplers : &device->views;
     const void *contents[GPU_MAX_SET_TEXTURES] = {0};

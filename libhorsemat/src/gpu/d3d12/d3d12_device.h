@@ -105,12 +105,6 @@ typedef struct d3d12_device {
         ID3D12RootSignature *signature;
         ID3D12PipelineState *pipelines[GPU_DEPTH]; /* by format */
     } mips;
-
-    /* These describe the current pass. */
-    gpu_pass_desc pass;
-    const gpu_pipeline *pipeline;
-    gpu_bind_set bindings[SET_COUNT];
-    uint32_t stale_sets; /* a bit for each */
 } d3d12_device;
 
 static inline d3d12_device *d3d12_of(gpu *gpu) {

@@ -31,10 +31,8 @@ static void set_targets(d3d12_device *device, const gpu_pass_desc *desc) {
 
 void d3d12_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     d3d12_device *device = d3d12_of(gpu);
-    device->pass = *desc;
-    device->pipeline = NULL;
-    memset(device->bindings, 0, sizeof device->bindings);
-    if (device->shared.is_lost)
+    memset(device->shared.bindings, 0, sizeof device->shared.bindings);
+    if (!explicit_track_pass(gpu, desc))
         return;
     set_targets(device, desc);
     const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
@@ -52,26 +50,18 @@ void d3d12_pass_end(gpu *gpu) {
 
 void d3d12_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     d3d12_device *device = d3d12_of(gpu);
-    if (device->shared.is_lost || device->pipeline == pipeline)
-        return;
-    if (!device->pipeline || device->pipeline->program != pipeline->program) {
-        gpu->counts.program_binds++;
-        device->stale_sets = ~0U;
-    }
-    device->pipeline = pipeline;
-    COMMAND(device, SetPipelineState, pipeline->handle);
+    if (explicit_track_pipeline(gpu, pipeline, pipeline->program))
+        COMMAND(device, SetPipelineState, pipeline->handle);
 }
 
-/* Stores the bindings. They are applied at the next draw, since the root signature depends on the program. */
 void d3d12_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     d3d12_device *device = d3d12_of(gpu);
-    gpu_bind_set *stored = &device->bindings[set];
-    *stored = *bindings;
-    device->stale_sets |= 1U << set;
+    explicit_track_bindings(gpu, set, bindings);
+    gpu_bind_set *stored = &device->shared.bindings[set];
     /* A texture cannot be a render target and a shader resource at once. */
     for (uint32_t i = 0; i < stored->texture_count; i++)
-        if (stored->textures[i].texture == device->pass.color ||
-            stored->textures[i].texture == device->pass.depth)
+        if (stored->textures[i].texture == device->shared.pass.color ||
+            stored->textures[i].texture == device->shared.pass.depth)
             stored->textures[i].texture = NULL;
 }
 
@@ -92,31 +82,31 @@ static void use_textures(d3d12_device *device, const gpu_bind_set *bindings, uin
 }
 
 static hm_status bind_sets(d3d12_device *device) {
-    const gpu_program *program = device->pipeline->program;
+    const gpu_program *program = device->shared.program;
     TRY(d3d12_descriptors_reserve(device));
     /* Direct3D requires the heaps to be set before the root signature. */
-    if (device->stale_sets == ~0U)
+    if (device->shared.dirty_sets == ~0U)
         COMMAND(device, SetGraphicsRootSignature, program->signature);
     for (uint32_t i = 0; i < program->layout.count; i++) {
         const root_parameter *each = &program->layout.parameters[i];
-        if (!(device->stale_sets >> each->set & 1))
+        if (!(device->shared.dirty_sets >> each->set & 1))
             continue;
         if (each->kind == ROOT_BLOCK) {
-            bind_block(device, i, &device->bindings[each->set]);
+            bind_block(device, i, &device->shared.bindings[each->set]);
             continue;
         }
         if (each->kind == ROOT_TEXTURES)
-            use_textures(device, &device->bindings[each->set], each->count);
+            use_textures(device, &device->shared.bindings[each->set], each->count);
         D3D12_GPU_DESCRIPTOR_HANDLE table;
         TRY(d3d12_table_for(device, each, &table));
         COMMAND(device, SetGraphicsRootDescriptorTable, i, table);
     }
-    device->stale_sets = 0;
+    device->shared.dirty_sets = 0;
     return HM_OK;
 }
 
 static void bind_vertices(d3d12_device *device, vertex_slot slot, gpu_buffer *buffer, size_t offset) {
-    const uint32_t stride = device->pipeline->strides[slot];
+    const uint32_t stride = device->shared.pipeline->strides[slot];
     if (!stride)
         return;
     const D3D12_VERTEX_BUFFER_VIEW view = {buffer->address + offset, buffer->size - (uint32_t)offset, stride};

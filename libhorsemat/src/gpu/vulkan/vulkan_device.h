@@ -74,11 +74,7 @@ struct vulkan_device {
     gpu_bind_set dummy;
     map sets; /* the descriptor sets, keyed by their contents */
 
-    /* These describe the current pass. */
-    gpu_pass_desc pass;
-    const gpu_pipeline *pipeline;
-    gpu_bind_set bindings[SET_COUNT];
-    uint32_t given_sets, stale_sets; /* a bit for each */
+    uint32_t given_sets; /* a bit for each bind set that the current pass has set */
 };
 
 static inline vulkan_device *vulkan_of(gpu *gpu) {

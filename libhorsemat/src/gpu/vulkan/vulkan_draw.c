@@ -9,8 +9,9 @@ static VkImageLayout layout_as_target(const gpu_texture *texture) {
 static VkRenderingAttachmentInfo attach(vulkan_device *device, const gpu_texture *texture,
                                         VkClearValue start) {
     VkRenderingAttachmentInfo info = {VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                                      .loadOp = device->pass.preserves_contents ? VK_ATTACHMENT_LOAD_OP_LOAD
-                                                                                : VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                      .loadOp = device->shared.pass.preserves_contents
+                                                    ? VK_ATTACHMENT_LOAD_OP_LOAD
+                                                    : VK_ATTACHMENT_LOAD_OP_CLEAR,
                                       .clearValue = start};
     if (texture) {
         info.imageView = texture->target;
@@ -23,10 +24,8 @@ static VkRenderingAttachmentInfo attach(vulkan_device *device, const gpu_texture
 void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     vulkan_device *device = vulkan_of(gpu);
     const GladVulkanContext *vk = &device->instance.vk;
-    device->pass = *desc;
-    device->pipeline = NULL;
     device->given_sets = 0;
-    if (device->shared.is_lost)
+    if (!explicit_track_pass(gpu, desc))
         return;
     const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
     const VkRect2D whole = {.extent = {either->width, either->height}};
@@ -54,7 +53,7 @@ void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
 
 void vulkan_pass_end(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
-    const gpu_texture *targets[] = {device->pass.color, device->pass.depth};
+    const gpu_texture *targets[] = {device->shared.pass.color, device->shared.pass.depth};
     if (device->shared.is_lost)
         return;
     device->instance.vk.CmdEndRendering(device->commands);
@@ -66,36 +65,29 @@ void vulkan_pass_end(gpu *gpu) {
 
 void vulkan_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     vulkan_device *device = vulkan_of(gpu);
-    if (device->shared.is_lost || device->pipeline == pipeline)
-        return;
-    if (!device->pipeline || device->pipeline->program != pipeline->program) {
-        gpu->counts.program_binds++;
-        device->stale_sets = ~0U;
-    }
-    device->pipeline = pipeline;
-    device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->handle);
+    if (explicit_track_pipeline(gpu, pipeline, pipeline->program))
+        device->instance.vk.CmdBindPipeline(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                                            pipeline->handle);
 }
 
-/* Stores the bindings. They are applied at the next draw, since a set's layout depends on the program. */
 void vulkan_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
-    vulkan_device *device = vulkan_of(gpu);
-    device->bindings[set] = *bindings;
-    device->given_sets |= 1U << set;
-    device->stale_sets |= 1U << set;
+    explicit_track_bindings(gpu, set, bindings);
+    vulkan_of(gpu)->given_sets |= 1U << set;
 }
 
 static hm_status bind_sets(vulkan_device *device) {
-    const gpu_program *program = device->pipeline->program;
+    const gpu_program *program = device->shared.program;
     for (bind_set set = 0; set < SET_COUNT; set++) {
-        if (!((device->given_sets & device->stale_sets) >> set & 1))
+        if (!((device->given_sets & device->shared.dirty_sets) >> set & 1))
             continue;
         VkDescriptorSet found;
-        uint32_t offset = device->bindings[set].block ? (uint32_t)device->bindings[set].block_offset : 0;
-        TRY(vulkan_set_for(device, &device->bindings[set], program->texture_counts[set], &found));
+        uint32_t offset =
+            device->shared.bindings[set].block ? (uint32_t)device->shared.bindings[set].block_offset : 0;
+        TRY(vulkan_set_for(device, &device->shared.bindings[set], program->texture_counts[set], &found));
         device->instance.vk.CmdBindDescriptorSets(device->commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
                                                   program->layout, set, 1, &found, 1, &offset);
     }
-    device->stale_sets = 0;
+    device->shared.dirty_sets = 0;
     return HM_OK;
 }
 
