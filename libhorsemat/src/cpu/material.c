@@ -9,15 +9,12 @@ static const char *const INPUT_NAMES[INPUT_COUNT + 1] = {
     "albedo",   "opacity",        "metallic", "roughness",         "normal", "ao",          "ior",
     "specular", "specular_color", "emissive", "emissive_strength", "height", "height_scale"};
 
-static bool is_builtin(const shader *shader, const char *name) {
-    return shader->is_builtin && strcmp(shader->name, name) == 0;
-}
-
 const char *cpu_material_obstacle(const variant *variant) {
     static const char *const LAYER_NAMES[LAYER_COUNT] = {
         "clearcoat",  "sheen",    "transmission", "anisotropy", "iridescence",
         "subsurface", "parallax", "detail maps",  "dispersion", "diffuse transmission"};
-    if (!is_builtin(variant->shader, "PBR") && !is_builtin(variant->shader, "Unlit"))
+    if (!shader_is_builtin_named(variant->shader, "PBR") &&
+        !shader_is_builtin_named(variant->shader, "Unlit"))
         return "a shader other than PBR and Unlit";
     for (layer layer = 0; layer < LAYER_COUNT; layer++)
         if (layer != LAYER_HEIGHT && variant_has_layer(variant, layer))
@@ -54,7 +51,7 @@ void cpu_material_read(const instance *instance, const variant *variant, const c
     const shader *shader = variant->shader;
     char block[SHADER_MAX_BLOCK_SIZE];
     pack_instance(instance, block);
-    *out = (cpu_material){.is_unlit = is_builtin(shader, "Unlit"),
+    *out = (cpu_material){.is_unlit = shader_is_builtin_named(shader, "Unlit"),
                           .is_blended = variant->blend_mode == HM_BLEND_MODE_ALPHA,
                           .has_parallax = variant_has_layer(variant, LAYER_HEIGHT),
                           .receives_shadows = instance_states(instance).receive_shadows};

@@ -69,7 +69,7 @@ static bool contains_folded(const char *text, const char *part) {
 }
 
 static bool is_index(const char *wanted) {
-    return wanted && wanted[strspn(wanted, "0123456789")] == '\0';
+    return wanted && *wanted && wanted[strspn(wanted, "0123456789")] == '\0';
 }
 
 /* Opens one adapter. If that fails, or the adapter is not the wanted one, this appends the reason to

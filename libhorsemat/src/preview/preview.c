@@ -88,7 +88,7 @@ static void turn(frame *frame) {
     frame->environment_rotation -= frame->turn;
 }
 
-/* Returns the depth of the nearest corner of a bounding box, along the camera's view direction. */
+/* Returns the depth of the nearest corner of the subject's bounds, along the camera's view direction. */
 static float nearest_depth(camera camera, mesh *subject) {
     vec3 forward, center, half;
     glm_vec3_sub(camera.target, camera.position, forward);

@@ -101,7 +101,7 @@ static hm_status add_objects(draw_data *draw_data, const queue *queue, const sce
         const queued_draw *draw = &queue->draws.items[run->first + i];
         blocks[i] = scene->items.items[draw->item].object;
         size_t row = queue->materials.items[draw->material].slot * group->row_size / sizeof(vec4);
-        blocks[i].normal_matrix[1][3] = (float)row;
+        blocks[i].normal_matrix[1][3] = (float)row; /* Library/Vertex.glsl reads this as hm_row */
     }
     return resource_cache_mesh(draw_data->resource_cache, run->item->mesh, &run->geometry);
 }

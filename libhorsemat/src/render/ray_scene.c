@@ -49,8 +49,7 @@ static void average_material(const queue *queue, const queued_material *material
     float strength = 1;
     queue_textures_mean(queue, material, "emissive_strength", 1, &strength);
     glm_vec3_scale(out[1], strength, out[1]);
-    const shader *shader = material->variant.shader;
-    if (shader->is_builtin && strcmp(shader->name, "Unlit") == 0) {
+    if (shader_is_builtin_named(material->variant.shader, "Unlit")) {
         glm_vec3_copy(out[0], out[1]);
         glm_vec3_zero(out[0]);
         out[3][3] = 0;

@@ -19,5 +19,8 @@ const char *const *builtin_shader_names(void);
 
 bool builtin_is_shader(const char *name);
 
+/* Returns whether a path is in shaders/Library, which surrounds every author's code. */
+bool builtin_is_library_file(const char *path);
+
 /* Finds a file by its path. Returns NULL if there is none. */
 const builtin_file *builtin_find(const char *path);

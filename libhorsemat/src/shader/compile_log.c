@@ -84,7 +84,7 @@ void compile_log_report(const char *log, const source *source, const char *file,
             place = (struct place){.file = file};
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s%s%.*s", length, entry.text,
                    is_continued ? " " : "", (int)strcspn(rest, "\n"), rest);
-        if (strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+        if (builtin_is_library_file(place.file))
             report_hint(report, "a macro or a name in %s may clash with one on this line", file);
         else if (source && !report->arena.failed && report->errors <= errors + MAX_HINTS)
             compile_hints_add(report, report->list.items[report->list.count - 1].message,

@@ -34,8 +34,7 @@ static void measure_stage(pp_run *run, const source *stage, bool is_for_spirv) {
 static place place_of_use(pp_run *run, const source *stage, const char *file) {
     text_cursor use = pp_locate_use(run);
     place place = source_origin_of(stage, use.line);
-    if (!place.file || run->verdict == PP_TOO_MANY_CHOICES ||
-        strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+    if (!place.file || run->verdict == PP_TOO_MANY_CHOICES || builtin_is_library_file(place.file))
         return (struct place){.file = file};
     place.column = place.column ? place.column : use.column;
     return place;

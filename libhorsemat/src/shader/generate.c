@@ -39,6 +39,34 @@ static const struct {
      "void hm_ambient(Surface surface, vec3 normal, vec3 irradiance, inout vec3 reflected)"},
 };
 
+/* Lists the macro that tells the library of each feature. */
+static const struct {
+    uint32_t feature;
+    const char *macro;
+} FEATURES[] = {
+    {FEATURE_CASTER, "HM_CASTER"},
+    {FEATURE_SHADOWS, "HM_SHADOWS"},
+    {FEATURE_SCENE_COLOR, "HM_SCENE_COLOR"},
+    {FEATURE_TRUE_LOBE, "HM_TRUE_LOBE"},
+    {FEATURE_OWN_BLENDING, "HM_OWN_BLENDING"},
+    {FEATURE_NO_LIGHT, "HM_NO_LIGHT"},
+    {FEATURE_ONE_LIGHT, "HM_ONE_LIGHT"},
+    {FEATURE_BATCHED, "HM_BATCHED"},
+    {FEATURE_ARRAYS, "HM_ARRAYS"},
+    {FEATURE_NO_SKY, "HM_NO_SKY"},
+    {FEATURE_DISPLAY, "HM_DISPLAY"},
+    {FEATURE_ALBEDO_COVERAGE, "HM_ALBEDO_COVERAGE"},
+    {FEATURE_OPACITY_COVERAGE, "HM_OPACITY_COVERAGE"},
+    {FEATURE_CUTOFF_COVERAGE, "HM_CUTOFF_COVERAGE"},
+    {FEATURE_SOLID, "HM_SOLID"},
+    {FEATURE_FRINGE, "HM_FRINGE"},
+    {FEATURE_GBUFFER, "HM_GBUFFER"},
+    {FEATURE_BAKE, "HM_BAKE"},
+    {FEATURE_OCCLUSION, "HM_OCCLUSION"},
+    {FEATURE_RAYS, "HM_RAYS"},
+    {FEATURE_ANY_COVERAGE, "HM_HAS_COVERAGE"},
+};
+
 void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out) {
     source_add(out, GENERATED, "#version %u core",
                MAX(version, dialect.is_for_spirv ? SPIRV_GLSL_VERSION : 0));
@@ -60,36 +88,14 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",
-                                           "SHADOWS",
-                                           "SCENE_COLOR",
-                                           "TRUE_LOBE",
-                                           "OWN_BLENDING",
-                                           "NO_LIGHT",
-                                           "ONE_LIGHT",
-                                           "BATCHED",
-                                           "ARRAYS",
-                                           "NO_SKY",
-                                           "DISPLAY",
-                                           "ALBEDO_COVERAGE",
-                                           "OPACITY_COVERAGE",
-                                           "CUTOFF_COVERAGE",
-                                           "SOLID",
-                                           "FRINGE",
-                                           "GBUFFER",
-                                           "BAKE",
-                                           "OCCLUSION",
-                                           "RAYS"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
     source_add(out, GENERATED, "#define HM_BLEND_%s 1", BLENDS[variant->blend_mode]);
     source_add(out, GENERATED, "#define HM_VIEW_%s 1", VIEWS[variant->view]);
     for (size_t i = 0; i < COUNT_OF(FEATURES); i++)
-        if (variant->features >> i & 1)
-            source_add(out, GENERATED, "#define HM_%s 1", FEATURES[i]);
-    if (variant->features & FEATURE_ANY_COVERAGE)
-        source_add(out, GENERATED, "#define HM_HAS_COVERAGE 1");
+        if (variant->features & FEATURES[i].feature)
+            source_add(out, GENERATED, "#define %s 1", FEATURES[i].macro);
     if (variant->features & FEATURE_DISPLAY)
         generate_tone_map((hm_tone_map)(variant->features >> FEATURE_TONE_MAP_SHIFT), out);
     if (variant->features & FEATURE_BAKE)

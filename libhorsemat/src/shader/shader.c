@@ -120,6 +120,10 @@ bool shader_is_current(const shader *shader) {
     return true;
 }
 
+bool shader_is_builtin_named(const shader *shader, const char *name) {
+    return shader->is_builtin && strcmp(shader->name, name) == 0;
+}
+
 const property *shader_find_property(const shader *shader, const char *name) {
     for (size_t i = 0; i < shader->properties.count; i++)
         if (strcmp(shader->properties.items[i].name, name) == 0)

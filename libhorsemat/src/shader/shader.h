@@ -64,6 +64,8 @@ shader *shader_load(const host *host, const char *path, const char *text, includ
 /* Returns whether every file that the shader was made from is unchanged. */
 bool shader_is_current(const shader *shader);
 
+bool shader_is_builtin_named(const shader *shader, const char *name);
+
 static inline bool shader_has(const shader *shader, code_block block) {
     return shader->code_places[block].file != NULL;
 }
