@@ -18,6 +18,12 @@ static void *count_allocation(void *user, void *memory, size_t size) {
     return NULL;
 }
 
+/* Returns the number of allocations that a leak would raise. The context's list of materials holds weak
+   references, which keep one allocation for each destroyed material until the list next fills up. */
+static inline long allocations_in_use(const hm_context *context) {
+    return allocations - (long)context->assets.definitions.count;
+}
+
 static hm_instance textured_instance(hm_context *context, const hm_image *image) {
     hm_material material;
     hm_instance instance;

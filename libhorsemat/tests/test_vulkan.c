@@ -26,9 +26,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL lose_device(VkQueue queue, uint32_t count,
 
 static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
     hm_render_stats stats = {.struct_size = sizeof stats};
+    long held = 0;
     for (int round = 0; round < 1000; round++) {
         OK(draw(context, device, 2, &stats));
         OK(hm_device_trim(device));
+        if (round == 0)
+            held = allocations_in_use(context);
+        CHECK(allocations_in_use(context) == held);
         CHECK(stats.device_objects < 30 && vulkan_of(device->gpu)->pools.count == 1);
     }
     CHECK(complaints == 0);

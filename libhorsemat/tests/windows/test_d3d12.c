@@ -17,13 +17,13 @@ static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
     for (int round = 0; round < 1000; round++) {
         OK(draw(context, device, 2, &stats));
         OK(hm_device_trim(device));
-        if (round == 500) {
+        if (round == 0)
+            held = allocations_in_use(context);
+        CHECK(allocations_in_use(context) == held);
+        if (round == 500)
             references = references_to(own->handle);
-            held = allocations;
-        }
     }
     CHECK(references_to(own->handle) == references);
-    CHECK(allocations < held + 10); /* tables come and go, but a leak would add 500 */
     CHECK(stats.device_objects < 30 && own->views.heaps.count == 1 && own->samplers.heaps.count == 1);
 }
 
