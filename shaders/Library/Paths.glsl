@@ -6,8 +6,8 @@ struct hm_Path {
     vec3 absorption; // the absorption of the volume that the path is in
     vec3 weight;     // the throughput: the fraction of the light ahead that reaches the start
     vec3 light;      // the light gathered so far
-    float odds;      // the true probability of its choices over the probability that they were sampled with
-    vec3 aim;        // the direction in which it samples the sky, if it ends here
+    float sample_weight;      // the true probability of its choices over the probability that they were sampled with
+    vec3 sky_direction;        // the direction in which it samples the sky, if it ends here
     float blur;
     float ior_shift; // the change in IOR that dispersion gives its colour channel
     int walls;
@@ -55,19 +55,19 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     float likelihood = path.walls < 2 ? share : step(0.5, share);
     float chance = likelihood > 0.0 && likelihood < 1.0 ? clamp(likelihood, 0.2, 0.8) : likelihood;
     bool reflects = u.z < chance;
-    path.odds *= reflects ? likelihood / chance : (1.0 - likelihood) / (1.0 - chance);
+    path.sample_weight *= reflects ? likelihood / chance : (1.0 - likelihood) / (1.0 - chance);
     path.weight *= reflects ? glossy / share : through / (1.0 - share);
     u = vec3(hm_next_point(u.xy), min(reflects ? u.z / chance : (u.z - chance) / (1.0 - chance), 0.999999));
 
     vec3 ray = path.direction, side = reflects ? wall.face : -wall.face;
     path.direction = reflects ? reflect(ray, facet) : wall.is_volume ? refract(ray, facet, 1.0 / ratio) : ray;
     path.direction = hm_normalize(path.direction - 2.0 * min(dot(path.direction, side) - 1e-3, 0.0) * side);
-    path.origin += side * hm_ray_scene.lift;
+    path.origin += side * hm_ray_scene.offset;
     if (!reflects && wall.is_volume)
         path.absorption = wall.is_front ? wall.absorption : vec3(0.0);
     // The sky is sampled blurred, so that a rough reflection has no noise.
     bool is_opaque = wall.transmission == 0.0;
-    path.aim = is_opaque ? mix(reflect(ray, wall.normal), wall.normal, wall.alpha) : path.direction;
+    path.sky_direction = is_opaque ? mix(reflect(ray, wall.normal), wall.normal, wall.alpha) : path.direction;
     float refracted = HM_TAIL_BLUR * distance(facet, wall.normal) + 0.001 * float(path.walls);
     path.blur = reflects ? length(vec2(path.blur, wall.alpha)) : path.blur + refracted;
     if (is_opaque && is_last) {
@@ -77,8 +77,8 @@ void hm_scatter(hm_Wall wall, bool is_last, inout vec3 u, inout hm_Path path) {
     }
 }
 
-// Traces a path until it leaves the scene, becomes faint, or has hit `most` walls.
-void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Path path) {
+// Traces a path until it leaves the scene, becomes faint, or has hit `max_hits` walls.
+void hm_trace_path(Surface own, int max_hits, bool stops_on_opaque, vec3 u, inout hm_Path path) {
     for (bool is_last = false; !is_last; path.walls++) {
         hm_Hit hit = hm_trace(path.origin, path.direction, 1e30);
         if (hit.triangle < 0)
@@ -88,7 +88,7 @@ void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Pat
         path.weight *= exp(-path.absorption * hit.distance);
         path.is_on_opaque = stops_on_opaque && wall.transmission == 0.0;
         float reflects = wall.transmission > 0.0 ? 1.0 : wall.metallic;
-        is_last = path.is_on_opaque || path.walls + 1 == most || reflects * hm_max3(path.weight) < 0.1;
+        is_last = path.is_on_opaque || path.walls + 1 == max_hits || reflects * hm_max3(path.weight) < 0.1;
         if (!path.is_on_opaque)
             hm_scatter(wall, is_last, u, path);
     }
@@ -96,8 +96,8 @@ void hm_follow(Surface own, int most, bool stops_on_opaque, vec3 u, inout hm_Pat
 
 // Returns the offset from the surface at which this fragment's rays start. A pixel's centre may lie beyond its
 // triangle's edge, and so slightly off the mesh.
-vec3 hm_ray_lift() {
-    return normal * (hm_ray_scene.lift + 0.1 * length(fwidth(v_position)));
+vec3 hm_ray_offset() {
+    return normal * (hm_ray_scene.offset + 0.1 * length(fwidth(v_position)));
 }
 
 #endif

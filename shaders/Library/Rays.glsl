@@ -29,8 +29,8 @@ vec4 hm_ray_texel(int place) {
 
 struct hm_RayScene {
     int first_triangle;
-    float lift;          // how far above a surface a ray starts, so that it does not hit that surface
-    bool meets_all;      // whether rays can hit every opaque object
+    float offset;          // how far above a surface a ray starts, so that it does not hit that surface
+    bool covers_all_opaque;      // whether rays can hit every opaque object
     bool is_fully_baked; // whether the baked occlusion accounts for everything that rays can hit
 };
 
@@ -42,7 +42,7 @@ hm_RayScene hm_read_ray_scene() {
 }
 
 // Updates the hit if this triangle is nearer, by the method of Moller and Trumbore.
-void hm_meet_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hit) {
+void hm_intersect_triangle(int triangle, vec3 origin, vec3 direction, inout hm_Hit hit) {
     vec3 offset = origin - hm_ray_texel(triangle).xyz;
     vec3 first = hm_ray_texel(triangle + 1).xyz, second = hm_ray_texel(triangle + 2).xyz;
     vec3 across = cross(direction, second), along = cross(offset, first);
@@ -68,12 +68,12 @@ hm_Hit hm_trace(vec3 origin, vec3 direction, float reach) {
             vec3 to_low = (low.xyz - origin) * reciprocal, to_high = (high.xyz - origin) * reciprocal;
             float enter = max(hm_max3(min(to_low, to_high)), 0.0), leave = -hm_max3(-max(to_low, to_high));
             // The margin keeps rounding from missing a flat box.
-            bool meets = enter <= min(1.00001 * leave, hit.distance);
-            leaf = meets ? int(high.w) : 0;
-            node = meets ? node + 2 : int(low.w);
+            bool is_hit = enter <= min(1.00001 * leave, hit.distance);
+            leaf = is_hit ? int(high.w) : 0;
+            node = is_hit ? node + 2 : int(low.w);
         }
         for (int i = 0; i < (leaf & 7); i++)
-            hm_meet_triangle(end + (leaf & ~7) + 8 * i, origin, direction, hit);
+            hm_intersect_triangle(end + (leaf & ~7) + 8 * i, origin, direction, hit);
     }
     hit.distance /= hit.is_front ? 1.0 : HM_BACK_FACE_BIAS;
     return hit;

@@ -71,7 +71,7 @@ void hm_apply_parallax() {
                      dot(viewDir, hm_world_from_tangent(vec3(0.0, 1.0, 0.0))), dot(viewDir, normal));
     vec2 slant = vec2(-view.x, view.y) / max(view.z, 0.2); // v runs down the image
     vec2 path = vec2(0.0);
-    float landing = -1.0, last_gap = 0.0;
+    float hit_depth = -1.0, last_gap = 0.0;
     for (int i = 0; i <= HM_STEPS; i++) {
         float depth = float(i) / float(HM_STEPS);
         hm_uv_shift = path * depth;
@@ -79,11 +79,11 @@ void hm_apply_parallax() {
         hm_surface(probe);
         path = i == 0 ? slant * probe.height_scale : path;
         float gap = 1.0 - clamp(probe.height, 0.0, 1.0) - depth;
-        if (landing < 0.0 && gap <= 1e-6)
-            landing = max(depth + gap / max(last_gap - gap, 1e-6) / float(HM_STEPS), 0.0);
+        if (hit_depth < 0.0 && gap <= 1e-6)
+            hit_depth = max(depth + gap / max(last_gap - gap, 1e-6) / float(HM_STEPS), 0.0);
         last_gap = gap;
     }
-    hm_uv_shift = path * max(landing, 0.0);
+    hm_uv_shift = path * max(hit_depth, 0.0);
 }
 #endif
 

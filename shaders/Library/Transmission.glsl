@@ -119,15 +119,15 @@ vec4 hm_through_scene(Surface s, hm_Volume volume, vec3 origin, vec3 n, vec3 u, 
     path.blur = is_volume ? HM_TAIL_BLUR * distance(facet, n) : hm_volume_blur(volume, dot(n, viewDir));
     vec3 next = vec3(hm_next_point(u.xy), u.z);
 #ifdef HM_SCENE_COLOR
-    hm_follow(s, 12, true, next, path);
+    hm_trace_path(s, 12, true, next, path);
 #else
-    hm_follow(s, 12, false, next, path);
+    hm_trace_path(s, 12, false, next, path);
 #endif
     vec2 seen = hm_on_screen(path.origin + (path.is_on_opaque ? 0.0 : volume.thickness) * path.direction);
-    vec4 scene = path.is_on_opaque || !hm_ray_scene.meets_all ? hm_scene_through(seen, path.blur) : vec4(0.0);
-    vec3 behind = hm_over_sky(hm_radiance(path.aim, path.blur), seen, path.aim, path.blur);
+    vec4 scene = path.is_on_opaque || !hm_ray_scene.covers_all_opaque ? hm_scene_through(seen, path.blur) : vec4(0.0);
+    vec3 behind = hm_over_sky(hm_radiance(path.sky_direction, path.blur), seen, path.sky_direction, path.blur);
     behind = path.is_on_opaque && scene.a > 0.0 ? scene.rgb / scene.a : scene.rgb + (1.0 - scene.a) * behind;
-    return path.odds * vec4(path.walls > 0 || !is_volume ? path.light + path.weight * behind : untraced, 1.0);
+    return path.sample_weight * vec4(path.walls > 0 || !is_volume ? path.light + path.weight * behind : untraced, 1.0);
 }
 #endif
 
@@ -150,7 +150,7 @@ vec3 hm_transmitted_radiance(Surface s, vec3 n) {
     hm_Volume volume = hm_Volume(ior, s.specular, s.roughness * s.roughness, thickness, clamp(0.65 * curvature * thickness, 0.0, 1.0),
                                  hm_absorption(s.attenuation_color, s.attenuation_distance));
 #ifdef HM_RAYS
-    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy), origin = v_position - hm_ray_lift();
+    vec3 untraced = hm_through_volume(volume, n, hm_sample_point(0, 1).xy), origin = v_position - hm_ray_offset();
 #endif
     vec3 sum = vec3(0.0), weights = vec3(0.0);
     for (int i = 0; i < HM_VOLUME_SAMPLES; i++) {

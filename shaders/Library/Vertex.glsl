@@ -11,7 +11,7 @@ layout(location = 14) in vec4 hm_given_walls;
 HM_LOCATION(13) out vec4 hm_hidden;
 HM_LOCATION(14) out vec4 hm_walls;
 
-vec4 hm_turn_moment(vec4 moment) {
+vec4 hm_transform_moment(vec4 moment) {
     return vec4(hm_normalize(mat3(hm_world_from_object) * moment.xyz) * length(moment.xyz), moment.w);
 }
 #endif
@@ -24,8 +24,8 @@ void hm_transform_vertex() {
     v_uv1 = a_uv1;
     v_color = a_color;
 #ifdef HM_OCCLUSION
-    hm_hidden = hm_turn_moment(hm_given_hidden);
-    hm_walls = hm_turn_moment(hm_given_walls);
+    hm_hidden = hm_transform_moment(hm_given_hidden);
+    hm_walls = hm_transform_moment(hm_given_walls);
 #endif
 #ifdef HM_BATCHED
     hm_row = int(hm_normal_matrix[1].w);

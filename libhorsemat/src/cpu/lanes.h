@@ -163,11 +163,11 @@ static ALWAYS_INLINE vfloat vpow(vfloat base, vfloat exponent) {
 }
 
 /* These return a plane's screen-space derivatives within each quad, like dFdx and dFdy. */
-static ALWAYS_INLINE vfloat across(const vfloat plane[VECTORS], size_t vector) {
+static ALWAYS_INLINE vfloat derivative_x(const vfloat plane[VECTORS], size_t vector) {
     return plane[vector | CORNER_VECTORS] - plane[vector & ~(size_t)CORNER_VECTORS];
 }
 
-static ALWAYS_INLINE vfloat upward(const vfloat plane[VECTORS], size_t vector) {
+static ALWAYS_INLINE vfloat derivative_y(const vfloat plane[VECTORS], size_t vector) {
     const size_t row = (size_t)2 * CORNER_VECTORS;
     return plane[vector | row] - plane[vector & ~row];
 }

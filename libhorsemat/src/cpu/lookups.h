@@ -17,8 +17,8 @@ typedef struct tile_point {
 
 /* Sets one vector of a lookup to a point in a square region of the table, whose outer texels are `span`
    apart. */
-static ALWAYS_INLINE void aim(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
-                              tile_point point) {
+static ALWAYS_INLINE void set_lookup(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
+                                     tile_point point) {
     vfloat x = span * clamp(point.x, 0, 1), column = vmin(to_float(to_int(x)), span - 1);
     vfloat y = span * clamp(point.y, 0, 1), row = vmin(to_float(to_int(y)), span - 1);
     at->texel.vectors[i] = to_int((corner.y + row) * (float)table->width + corner.x + column);
@@ -39,13 +39,13 @@ static ALWAYS_INLINE tile_point octahedral_point(vfloat3 d, const float turn[2])
 }
 
 /* Follows hm_read_tile. */
-static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, vfloat tile,
-                                      tile_point point) {
+static ALWAYS_INLINE void set_tile_lookup(lookup *at, size_t i, const image *atlas, vfloat tile,
+                                          tile_point point) {
     vfloat span = choose(tile < 1.5f, 512 - 256 * tile, choose(tile < 2.5f, splat(128), splat(64)));
     vfloat row = to_float(-(tile > 6.5f));
     tile_point corner = {choose(tile < 2.5f, 1024 - 2 * span + tile, 513 + 65 * (tile - 3 - 4 * row)),
                          choose(tile < 2.5f, splat(0), 257 + 65 * row)};
-    aim(at, i, atlas, corner, span, point);
+    set_lookup(at, i, atlas, corner, span, point);
 }
 
 /* Prefetches the texels of each quad's first corner, which the other three corners mostly share. */

@@ -9,7 +9,7 @@ static const char *const INPUT_NAMES[INPUT_COUNT + 1] = {
     "albedo",   "opacity",        "metallic", "roughness",         "normal", "ao",          "ior",
     "specular", "specular_color", "emissive", "emissive_strength", "height", "height_scale"};
 
-const char *cpu_material_obstacle(const variant *variant) {
+const char *cpu_material_find_unsupported(const variant *variant) {
     static const char *const LAYER_NAMES[LAYER_COUNT] = {
         "clearcoat",  "sheen",    "transmission", "anisotropy", "iridescence",
         "subsurface", "parallax", "detail maps",  "dispersion", "diffuse transmission"};

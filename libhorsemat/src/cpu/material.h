@@ -53,7 +53,7 @@ typedef struct cpu_material {
 
 /* Returns the feature of a variant that the kernels do not support, such as "clearcoat", or NULL if there is
    none. */
-const char *cpu_material_obstacle(const variant *variant);
+const char *cpu_material_find_unsupported(const variant *variant);
 
 /* Reads an instance that the kernels support. `maps` has the texels of each property that the variant
    samples. */

@@ -33,8 +33,8 @@ static void read_open_sky(const cpu_lighting *lighting, const moments open[VECTO
     lookup wide, narrow;
     for (size_t i = 0; i < VECTORS; i++) {
         const tile_point point = octahedral_point(open[i].first, lighting->frame->environment_turn);
-        aim_at_tile(&wide, i, atlas, splat(irradiance_tile), point);
-        aim_at_tile(&narrow, i, atlas, splat(narrow_tile), point);
+        set_tile_lookup(&wide, i, atlas, splat(irradiance_tile), point);
+        set_tile_lookup(&narrow, i, atlas, splat(narrow_tile), point);
     }
     float_lanes focused[3];
     look_up(atlas, &wide, 3, out);

@@ -29,27 +29,27 @@ static void find_path(const surface_reader *reader, const vfloat3 view[VECTORS],
    `moved`. */
 static void apply_parallax(surface_reader *reader, const vfloat3 view[VECTORS], block_plane moved[2]) {
     const int steps = 20;
-    float_lanes path[2], height, landing, last_gap;
+    float_lanes path[2], height, hit_depth, last_gap;
     find_path(reader, view, path);
-    fill(&landing, -1);
+    fill(&hit_depth, -1);
     fill(&last_gap, 0);
-    vint is_falling = splat(0) == 0;
-    for (int step = 0; step <= steps && any(is_falling); step++) {
+    vint is_marching = splat(0) == 0;
+    for (int step = 0; step <= steps && any(is_marching); step++) {
         const float depth = (float)step / (float)steps;
         move_uvs(reader, 0, reader->planes + PLANE_UV, path, depth, moved);
-        read_share(reader, INPUT_HEIGHT, &height);
-        is_falling = (vint){0};
+        read_clamped(reader, INPUT_HEIGHT, &height);
+        is_marching = (vint){0};
         for (size_t i = 0; i < VECTORS; i++) {
-            const vfloat gap = 1 - height.vectors[i] - depth, before = landing.vectors[i];
+            const vfloat gap = 1 - height.vectors[i] - depth, before = hit_depth.vectors[i];
             const vfloat met = depth + gap / at_least(last_gap.vectors[i] - gap, 1e-6f) / (float)steps;
-            landing.vectors[i] = choose((before < 0) & (gap <= 1e-6f), at_least(met, 0), before);
+            hit_depth.vectors[i] = choose((before < 0) & (gap <= 1e-6f), at_least(met, 0), before);
             last_gap.vectors[i] = gap;
-            is_falling |= landing.vectors[i] < 0;
+            is_marching |= hit_depth.vectors[i] < 0;
         }
     }
     for (size_t c = 0; c < 2; c++)
         for (size_t i = 0; i < VECTORS; i++)
-            path[c].vectors[i] *= at_least(landing.vectors[i], 0);
+            path[c].vectors[i] *= at_least(hit_depth.vectors[i], 0);
     move_uvs(reader, 0, reader->planes + PLANE_UV, path, 1, moved);
 }
 
@@ -66,8 +66,8 @@ static void apply_bumps(surface_reader *reader, float_lanes normal[3]) {
         memcpy(&along, center[axis], sizeof along);
         fill(&reach[1 - axis], 0);
         for (size_t i = 0; i < VECTORS; i++)
-            reach[axis].vectors[i] =
-                at_least(0.5f * (vabs(across(along.vectors, i)) + vabs(upward(along.vectors, i))), 5e-4f);
+            reach[axis].vectors[i] = at_least(
+                0.5f * (vabs(derivative_x(along.vectors, i)) + vabs(derivative_y(along.vectors, i))), 5e-4f);
         for (size_t side = 0; side < 2; side++) { /* v runs down the image, so its sides are swapped */
             move_uvs(reader, set, center, reach, side == axis ? -1 : 1, moved);
             read_input(reader, INPUT_HEIGHT, 1, &heights[side]);

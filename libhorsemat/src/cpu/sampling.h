@@ -45,48 +45,48 @@ static ALWAYS_INLINE vint level_size(uint32_t size, vint level) {
     return shrunk - (shrunk == 0);
 }
 
-static void choose_levels(footprint *print, const vfloat u[VECTORS], const vfloat v[VECTORS]) {
-    const cpu_placement *placement = print->placement;
+static void choose_levels(footprint *area, const vfloat u[VECTORS], const vfloat v[VECTORS]) {
+    const cpu_placement *placement = area->placement;
     const float width = (float)placement->width, height = (float)placement->height;
     const float last = (float)(placement->levels - 1);
-    print->level_count = 1;
+    area->level_count = 1;
     for (size_t i = 0; i < CORNER_VECTORS; i++) {
-        vfloat longest = vmax(square(across(u, i) * width) + square(across(v, i) * height),
-                              square(upward(u, i) * width) + square(upward(v, i) * height));
+        vfloat longest = vmax(square(derivative_x(u, i) * width) + square(derivative_x(v, i) * height),
+                              square(derivative_y(u, i) * width) + square(derivative_y(v, i) * height));
         vfloat detail = at_most(0.5f * vlog2(clamp(longest, 1, 1e30f)), last), finer = vfloor(detail);
-        print->levels[0].level.vectors[i] = to_int(finer);
-        print->levels[1].level.vectors[i] = to_int(at_most(finer + 1, last));
-        print->blend[i] = detail - finer;
-        print->is_nearest[i] = (longest <= 1) & -(placement->filter == HM_FILTER_NEAREST);
-        if (any(print->blend[i] > 0))
-            print->level_count = 2;
+        area->levels[0].level.vectors[i] = to_int(finer);
+        area->levels[1].level.vectors[i] = to_int(at_most(finer + 1, last));
+        area->blend[i] = detail - finer;
+        area->is_nearest[i] = (longest <= 1) & -(placement->filter == HM_FILTER_NEAREST);
+        if (any(area->blend[i] > 0))
+            area->level_count = 2;
     }
 }
 
 /* Fills a footprint, unless it already has this placement. Reset its placement whenever the UVs change. */
-static void find_footprint(footprint *print, const cpu_placement *placement, block_plane given[2]) {
+static void find_footprint(footprint *area, const cpu_placement *placement, block_plane given[2]) {
     /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is wanted */
-    if (print->placement && memcmp(print->placement, placement, sizeof *placement) == 0)
+    if (area->placement && memcmp(area->placement, placement, sizeof *placement) == 0)
         return;
-    print->placement = placement;
+    area->placement = placement;
     vfloat u[VECTORS], v[VECTORS];
     for (size_t i = 0; i < VECTORS; i++) {
         u[i] = load(given[0], i) * placement->u[0] + load(given[1], i) * placement->u[1] + placement->u[2];
         v[i] = load(given[0], i) * placement->v[0] + load(given[1], i) * placement->v[1] + placement->v[2];
     }
-    choose_levels(print, u, v);
+    choose_levels(area, u, v);
     for (size_t i = 0; i < VECTORS; i++) {
         const size_t quads = i % CORNER_VECTORS;
         const vfloat s = wrap_coordinate(u[i], placement->wrap[0]),
                      t = wrap_coordinate(v[i], placement->wrap[1]);
-        for (struct footprint_level *at = print->levels; at != print->levels + print->level_count; at++) {
+        for (struct footprint_level *at = area->levels; at != area->levels + area->level_count; at++) {
             const vint width = level_size(placement->width, at->level.vectors[quads]);
             const vint height = level_size(placement->height, at->level.vectors[quads]);
             vint columns[2], rows[2];
             at->right.vectors[i] =
-                find_neighbours(s, width, placement->wrap[0], print->is_nearest[quads], columns);
+                find_neighbours(s, width, placement->wrap[0], area->is_nearest[quads], columns);
             at->down.vectors[i] =
-                find_neighbours(t, height, placement->wrap[1], print->is_nearest[quads], rows);
+                find_neighbours(t, height, placement->wrap[1], area->is_nearest[quads], rows);
             for (size_t tap = 0; tap < TAPS; tap++)
                 at->texels[tap].vectors[i] = rows[tap / 2] * width + columns[tap % 2];
         }
@@ -153,20 +153,20 @@ static void filter_channel(const int_lanes words[TAPS], const struct footprint_l
 }
 
 /* Samples `count` channels from `first`. The map must have them. */
-static void sample_channels(const cpu_input *input, const footprint *print, size_t first, size_t count,
+static void sample_channels(const cpu_input *input, const footprint *area, size_t first, size_t count,
                             float_lanes *out) {
     const hm_sample_type type = input->mips->levels[0].type;
-    for (size_t level = 0; level < print->level_count; level++) {
+    for (size_t level = 0; level < area->level_count; level++) {
         int_lanes words[TAPS];
         for (size_t c = 0; c < count; c++) {
             const size_t offset = (first + c) * image_sample_size(type), in_word = offset % sizeof(int32_t);
             if (c == 0 || in_word == 0)
-                fetch(input->mips, &print->levels[level], offset - in_word, words);
+                fetch(input->mips, &area->levels[level], offset - in_word, words);
             vfloat coarser[VECTORS];
-            filter_channel(words, &print->levels[level], type, 8 * (int)in_word,
+            filter_channel(words, &area->levels[level], type, 8 * (int)in_word,
                            input->is_srgb && first + c < 3, level ? coarser : out[c].vectors);
             for (size_t i = 0; level && i < VECTORS; i++)
-                out[c].vectors[i] = mix(out[c].vectors[i], coarser[i], print->blend[i % CORNER_VECTORS]);
+                out[c].vectors[i] = mix(out[c].vectors[i], coarser[i], area->blend[i % CORNER_VECTORS]);
         }
     }
 }

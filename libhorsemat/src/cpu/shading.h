@@ -73,8 +73,8 @@ static void read_brdf_table(shading *shading) {
     const image *table = shading->lighting->brdf_table;
     lookup at;
     for (size_t i = 0; i < VECTORS; i++)
-        aim(&at, i, table, (tile_point){splat(0), splat(0)}, splat((float)table->width - 1),
-            (tile_point){vsqrt(shading->n_dot_v[i]), shading->surface.roughness.vectors[i]});
+        set_lookup(&at, i, table, (tile_point){splat(0), splat(0)}, splat((float)table->width - 1),
+                   (tile_point){vsqrt(shading->n_dot_v[i]), shading->surface.roughness.vectors[i]});
     look_up(table, &at, 2, shading->shares);
 }
 
@@ -88,7 +88,7 @@ static ALWAYS_INLINE true_lobe base_lobe(const shading *shading, size_t i) {
 static ALWAYS_INLINE void find_reflection(const shading *shading, size_t i, round_lobe *out) {
     vfloat spread = splat(0);
     for (size_t c = 0; c < 3; c++)
-        spread += square(across(shading->mirror[c], i)) + square(upward(shading->mirror[c], i));
+        spread += square(derivative_x(shading->mirror[c], i)) + square(derivative_y(shading->mirror[c], i));
     const vfloat3 mirror = {shading->mirror[0][i], shading->mirror[1][i], shading->mirror[2][i]};
     const true_lobe lobe = base_lobe(shading, i);
     find_round_lobe(&lobe, mirror, at_most(0.005f * spread, 0.01f), out);
@@ -130,7 +130,7 @@ static void read_environment(shading *shading) {
     for (size_t i = 0; i < VECTORS; i++)
         points[i] = octahedral_point(shading->n[i], turn);
     for (size_t i = 0; i < VECTORS; i++)
-        aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
+        set_tile_lookup(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
     prefetch_texels(atlas, &diffuse);
     for (size_t i = 0; i < VECTORS; i++)
         find_reflection(shading, i, &lookups[i]);
@@ -140,8 +140,8 @@ static void read_environment(shading *shading) {
         const vfloat level = roughest_tile * vsqrt(lookups[i].alpha);
         const vfloat tile = at_most(to_float(to_int(level)), roughest_tile - 1);
         const vfloat sharper = square(tile / roughest_tile), rougher = square((tile + 1) / roughest_tile);
-        aim_at_tile(&glossy[0], i, atlas, tile, points[i]);
-        aim_at_tile(&glossy[1], i, atlas, tile + 1, points[i]);
+        set_tile_lookup(&glossy[0], i, atlas, tile, points[i]);
+        set_tile_lookup(&glossy[1], i, atlas, tile + 1, points[i]);
         blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
         lookups[i].tail = lookups[i].alpha * (sharper + rougher) - sharper * rougher;
     }
@@ -248,7 +248,7 @@ static ALWAYS_INLINE vfloat mean_albedo(const surface *surface, size_t i, size_t
 }
 
 /* Follows hm_shade and hm_add_environment. */
-static void add_up(const shading *shading, block_plane colors[4]) {
+static void sum_lighting(const shading *shading, block_plane colors[4]) {
     const surface *surface = &shading->surface;
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat shares[2] = {shading->shares[0].vectors[i], shading->shares[1].vectors[i]};
@@ -320,5 +320,5 @@ static void shade_block(const cpu_material *material, const cpu_lighting *lighti
     shading.occlusion = NULL;
     if (gbuffer_has_occlusion(gbuffer))
         apply_occlusion(&shading, &occlusion);
-    add_up(&shading, colors);
+    sum_lighting(&shading, colors);
 }

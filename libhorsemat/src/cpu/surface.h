@@ -79,7 +79,7 @@ static void read_normal(surface_reader *reader, float_lanes out[3]) {
     }
 }
 
-static void read_share(surface_reader *reader, cpu_input_name name, float_lanes *out) {
+static void read_clamped(surface_reader *reader, cpu_input_name name, float_lanes *out) {
     read_input(reader, name, 1, out);
     for (size_t i = 0; i < VECTORS; i++)
         out->vectors[i] = clamp(out->vectors[i], 0, 1);
@@ -103,10 +103,10 @@ static void read_albedo(surface_reader *reader, float_lanes out[4]) {
 /* Reads the inputs of PBR's base model other than the albedo. */
 static void read_base_model(surface_reader *reader, surface *surface) {
     read_normal(reader, surface->normal);
-    read_share(reader, INPUT_METALLIC, &surface->metallic);
-    read_share(reader, INPUT_ROUGHNESS, &surface->roughness);
-    read_share(reader, INPUT_AO, &surface->ao);
-    read_share(reader, INPUT_SPECULAR, &surface->specular);
+    read_clamped(reader, INPUT_METALLIC, &surface->metallic);
+    read_clamped(reader, INPUT_ROUGHNESS, &surface->roughness);
+    read_clamped(reader, INPUT_AO, &surface->ao);
+    read_clamped(reader, INPUT_SPECULAR, &surface->specular);
     read_input(reader, INPUT_IOR, 1, &surface->ior);
     read_input(reader, INPUT_SPECULAR_COLOR, 3, surface->specular_color);
     read_input(reader, INPUT_EMISSIVE, 3, surface->emissive);

@@ -51,13 +51,13 @@ hm_status adapters_check_process(void) {
         "workers instead (in Python: multiprocessing.get_context(\"spawn\"))");
 }
 
-static hm_status claim_process(void) {
+static hm_status register_process(void) {
     TRY(adapters_check_process());
     atomic_store(&process_with_drivers, os_process_id());
     return HM_OK;
 }
 
-static bool contains_folded(const char *text, const char *part) {
+static bool contains_ignoring_case(const char *text, const char *part) {
     for (size_t start = 0; text[start]; start++) {
         size_t i = 0;
         while (part[i] && names_lower(text[start + i]) == names_lower(part[i]))
@@ -74,13 +74,13 @@ static bool is_index(const char *wanted) {
 
 /* Opens one adapter. If that fails, or the adapter is not the wanted one, this appends the reason to
    `attempts` and returns HM_ERROR_NO_DEVICE. */
-static hm_status try_one(const host *host, const struct backend *backend, uint32_t index, gpu_adapter adapter,
-                         const char *wanted, buffer *attempts, gpu **out) {
+static hm_status try_adapter(const host *host, const struct backend *backend, uint32_t index,
+                             gpu_adapter adapter, const char *wanted, buffer *attempts, gpu **out) {
     if (is_index(wanted) && strtol(wanted, NULL, 10) != adapter.index)
         return HM_ERROR_NO_DEVICE;
     hm_status status = backend->open(host, index, &adapter, out);
     if (status == HM_ERROR_OUT_OF_MEMORY ||
-        (status == HM_OK && (!wanted || is_index(wanted) || contains_folded(adapter.name, wanted))))
+        (status == HM_OK && (!wanted || is_index(wanted) || contains_ignoring_case(adapter.name, wanted))))
         return status;
     if (status == HM_OK)
         (*out)->api->close(*out);
@@ -91,16 +91,16 @@ static hm_status try_one(const host *host, const struct backend *backend, uint32
 
 /* Opens the first adapter that works and matches `wanted`. The drivers of later backends are not loaded once
    one is found. */
-static hm_status try_each(const host *host, hm_backend name, const char *wanted, buffer *attempts,
-                          gpu **out) {
+static hm_status open_first_match(const host *host, hm_backend name, const char *wanted, buffer *attempts,
+                                  gpu **out) {
     uint32_t first = 0;
     const struct backend *named = find_backend(name),
                          *last = named ? named : &BACKENDS[COUNT_OF(BACKENDS) - 1];
     for (const struct backend *each = BACKENDS; each <= last; each++) {
         uint32_t count = each->count();
         for (uint32_t i = 0; i < count && (!name || each->name == name); i++) {
-            hm_status status =
-                try_one(host, each, i, (gpu_adapter){.index = (int32_t)(first + i)}, wanted, attempts, out);
+            hm_status status = try_adapter(host, each, i, (gpu_adapter){.index = (int32_t)(first + i)},
+                                           wanted, attempts, out);
             if (status != HM_ERROR_NO_DEVICE)
                 return status;
         }
@@ -130,7 +130,7 @@ adapter_choice adapters_choose(const hm_device_desc *desc) {
     if (!desc->adapter || !*desc->adapter)
         return CHOOSES_EITHER;
     bool names_cpu = strcmp(desc->adapter, "-1") == 0 ||
-                     (!is_index(desc->adapter) && contains_folded(adapters_cpu().name, desc->adapter));
+                     (!is_index(desc->adapter) && contains_ignoring_case(adapters_cpu().name, desc->adapter));
     return names_cpu ? CHOOSES_CPU : CHOOSES_DRIVER;
 }
 
@@ -155,11 +155,11 @@ hm_status adapters_open(const host *host, const hm_device_desc *desc, gpu **out)
         return FAIL(HM_ERROR_UNSUPPORTED, "only OpenGL can draw in a host's context");
     if (desc->backend == HM_BACKEND_D3D12 && !find_backend(desc->backend))
         return FAIL(HM_ERROR_NO_DEVICE, "only Windows has Direct3D 12");
-    TRY(claim_process());
+    TRY(register_process());
     buffer attempts = {.host = host};
     const char *wanted = desc->adapter && *desc->adapter ? desc->adapter : NULL;
     hm_status status = desc->gl_loader ? gl_backend_adopt(host, desc, out)
-                                       : try_each(host, desc->backend, wanted, &attempts, out);
+                                       : open_first_match(host, desc->backend, wanted, &attempts, out);
     buffer_free(&attempts);
     if (status == HM_OK)
         adjust_limits(*out);
@@ -182,7 +182,7 @@ void adapters_describe(const gpu_adapter *adapter, const char *error, buffer *js
 }
 
 hm_status adapters_list(const host *host, buffer *json) {
-    TRY(claim_process());
+    TRY(register_process());
     json_open(json, NULL, '[');
     int32_t index = 0;
     for (const struct backend *each = BACKENDS; each != BACKENDS + COUNT_OF(BACKENDS); each++)

@@ -20,7 +20,7 @@ static hm_status resize_ring(explicit_gpu *device, size_t size) {
 
 static void free_destroyed(explicit_gpu *device) {
     if (device->destroyed)
-        device->api->forget_descriptors(&device->base);
+        device->api->reset_descriptors(&device->base);
     for (gpu_resource *each; (each = device->destroyed);) {
         device->destroyed = each->next;
         each->free(&device->base, each);

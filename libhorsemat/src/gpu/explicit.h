@@ -15,7 +15,7 @@ typedef struct explicit_api {
     /* Replaces the upload ring's buffer with a mapped one of this size, or with none for 0. */
     hm_status (*resize_ring)(gpu *gpu, size_t size, char **bytes);
     /* Clears the descriptor cache. It is called before resources are freed. */
-    void (*forget_descriptors)(gpu *gpu);
+    void (*reset_descriptors)(gpu *gpu);
     /* These create and free the memory blocks of gpu/memory_pool.h. */
     hm_status (*block_create)(gpu *gpu, uint32_t kind, uint64_t size, void **block);
     void (*block_free)(gpu *gpu, void *block);

@@ -36,14 +36,15 @@ static void free_block(gpu *gpu, memory_block *block) {
     host_free(gpu->host, block);
 }
 
-static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t least) {
-    uint64_t held = 0;
+static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t min_size) {
+    uint64_t pool_size = 0;
     for (const memory_block *each = pool->blocks; each; each = each->next)
-        held += each->size;
+        pool_size += each->size;
     memory_block *block = host_alloc(gpu->host, sizeof *block);
     if (!block)
         return FAIL_MEMORY();
-    *block = (memory_block){pool, pool->blocks, .size = MAX(least, MIN(MAX(held, MIN_BLOCK), MAX_BLOCK))};
+    *block =
+        (memory_block){pool, pool->blocks, .size = MAX(min_size, MIN(MAX(pool_size, MIN_BLOCK), MAX_BLOCK))};
     pool->blocks = block;
     hm_status status = ARRAY_RESERVE(gpu->host, block->gaps, 2)
                            ? explicit_of(gpu)->api->block_create(gpu, pool->kind, block->size, &block->memory)

@@ -11,11 +11,11 @@
 #define DEFAULT_ELEVATION (GLM_PIf / 9)
 
 /* A subject counts as flat if its mean normal is at least this long. */
-#define SHEET_FACING 0.95f
+#define MIN_FLAT_NORMAL_LENGTH 0.95f
 /* It also counts as flat if its thickness is below this fraction of its shorter side. A horizontal subject
    must be thinner, since a floor with objects on it has a similar shape. */
-#define STANDING_THICKNESS 0.2f
-#define LYING_THICKNESS 0.02f
+#define MAX_VERTICAL_THICKNESS 0.2f
+#define MAX_HORIZONTAL_THICKNESS 0.02f
 
 /* A scene with more vertices than this is framed by its items' bounding boxes. */
 enum { MAX_FITTED_VERTICES = 1 << 22 };
@@ -52,7 +52,7 @@ static void find_mean_normal(const scene *scene, vec3 out) {
 /* Finds the direction that a flat subject faces. Returns false if the subject is not flat. */
 static bool find_front(frame *frame, vec3 out) {
     find_mean_normal(frame->scene, out);
-    if (glm_vec3_norm(out) > SHEET_FACING) {
+    if (glm_vec3_norm(out) > MIN_FLAT_NORMAL_LENGTH) {
         glm_vec3_normalize(out);
         return true;
     }
@@ -60,7 +60,7 @@ static bool find_front(frame *frame, vec3 out) {
     glm_vec3_sub(frame->subject_bounds[1], frame->subject_bounds[0], size);
     for (size_t c = 0; c < 3; c++) {
         float shorter_side = fminf(size[(c + 1) % 3], size[(c + 2) % 3]);
-        if (size[c] < (c == 1 ? LYING_THICKNESS : STANDING_THICKNESS) * shorter_side) {
+        if (size[c] < (c == 1 ? MAX_HORIZONTAL_THICKNESS : MAX_VERTICAL_THICKNESS) * shorter_side) {
             float side = out[c] < -0.5f ? -1 : 1;
             glm_vec3_zero(out);
             out[c] = side;
@@ -94,7 +94,7 @@ enum { RIGHT, LEFT, TOP, BOTTOM, NEAR, SIDE_COUNT };
 /* Holds planes of fixed directions, which are pushed outward until they enclose a scene. */
 typedef struct enclosure {
     vec3 normals[SIDE_COUNT];
-    float reaches[SIDE_COUNT]; /* the largest dot product of each normal with a point's offset */
+    float extents[SIDE_COUNT]; /* the largest dot product of each normal with a point's offset */
 } enclosure;
 
 static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bool by_box) {
@@ -103,14 +103,14 @@ static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bo
     vec3 offset;
     glm_vec3_sub(axes[3], origin, offset);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        float *normal = enclosure->normals[side], reach = by_box ? 0 : -INFINITY;
+        float *normal = enclosure->normals[side], extent = by_box ? 0 : -INFINITY;
         vec3 local = {glm_vec3_dot(axes[0], normal), glm_vec3_dot(axes[1], normal),
                       glm_vec3_dot(axes[2], normal)};
         for (size_t c = 0; by_box && c < 3; c++)
-            reach += local[c] * mesh->bounds[local[c] > 0][c];
+            extent += local[c] * mesh->bounds[local[c] > 0][c];
         for (size_t i = 0; !by_box && i < mesh->vertices.count; i++)
-            reach = MAX(reach, glm_vec3_dot(local, mesh->vertices.items[i].position));
-        enclosure->reaches[side] = fmaxf(enclosure->reaches[side], reach + glm_vec3_dot(offset, normal));
+            extent = MAX(extent, glm_vec3_dot(local, mesh->vertices.items[i].position));
+        enclosure->extents[side] = fmaxf(enclosure->extents[side], extent + glm_vec3_dot(offset, normal));
     }
 }
 
@@ -119,7 +119,7 @@ static void enclose_item(enclosure *enclosure, scene_item *item, vec3 origin, bo
 static enclosure enclose(frame *frame, camera_axes axes, const float slopes[2]) {
     enclosure enclosure;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
-        enclosure.reaches[side] = -INFINITY;
+        enclosure.extents[side] = -INFINITY;
         glm_vec3_scale(axes.forward, side == NEAR ? -1 : -slopes[side / 2], enclosure.normals[side]);
         if (side != NEAR)
             glm_vec3_muladds(side < TOP ? axes.right : axes.up, side % 2 ? -1 : 1, enclosure.normals[side]);
@@ -140,11 +140,11 @@ static float aspect_of(const frame *frame) {
 /* These measure an enclosure horizontally (axis 0) or vertically (axis 1), in the plane of the target. */
 
 static float half_size(const enclosure *enclosure, size_t axis) {
-    return (enclosure->reaches[2 * axis] + enclosure->reaches[2 * axis + 1]) / 2;
+    return (enclosure->extents[2 * axis] + enclosure->extents[2 * axis + 1]) / 2;
 }
 
 static float middle(const enclosure *enclosure, size_t axis) {
-    return (enclosure->reaches[2 * axis] - enclosure->reaches[2 * axis + 1]) / 2;
+    return (enclosure->extents[2 * axis] - enclosure->extents[2 * axis + 1]) / 2;
 }
 
 /* Moves the camera's target to the centre of the scene's outline, and sets its half height. Returns the
@@ -157,7 +157,7 @@ static float fit_outline(frame *frame, vec3 direction, float radius) {
     float half = fmaxf(half_size(&fit, 0) / aspect, half_size(&fit, 1)), distance = 3 * radius;
     camera->half_height = MARGIN * fmaxf(half, 1e-3f * radius);
     if (!camera->is_orthographic) {
-        distance = fmaxf(half / slope, fmaxf(fit.reaches[NEAR], 0) + 0.1f * radius);
+        distance = fmaxf(half / slope, fmaxf(fit.extents[NEAR], 0) + 0.1f * radius);
         /* Fit again with the outline's own slopes, which are less than the view's where there is room to
            spare. */
         fit = enclose(frame, axes, (float[]){half_size(&fit, 0) / distance, half_size(&fit, 1) / distance});
@@ -169,7 +169,7 @@ static float fit_outline(frame *frame, vec3 direction, float radius) {
 
 /* Sets the camera's half height to fit a sphere around its target. Returns the distance at which the sphere
    fits. */
-static float fit_ball(frame *frame, float radius) {
+static float fit_sphere(frame *frame, float radius) {
     float narrowing = fminf(aspect_of(frame), 1);
     frame->camera.half_height = MARGIN * radius / narrowing;
     if (frame->camera.is_orthographic)
@@ -193,9 +193,9 @@ float framing_aim(frame *frame, const mesh *subject, float radius, bool has_grou
     }
     /* Framing a sphere keeps the subject's size constant on a turntable. A preview shape's sphere was chosen
        for its default view, and may not contain its corners from other angles. */
-    bool is_usual_view = subject && mesh_is_preview_shape(subject) && !frame->has_camera_angles;
-    bool keeps_ball = is_usual_view || has_ground || frame->turn != 0 || !frame->scene->items.count;
-    float distance = keeps_ball ? fit_ball(frame, radius) : fit_outline(frame, direction, radius);
+    bool is_default_view = subject && mesh_is_preview_shape(subject) && !frame->has_camera_angles;
+    bool frames_sphere = is_default_view || has_ground || frame->turn != 0 || !frame->scene->items.count;
+    float distance = frames_sphere ? fit_sphere(frame, radius) : fit_outline(frame, direction, radius);
     glm_vec3_copy(camera->target, camera->position);
     glm_vec3_muladds(direction, distance, camera->position);
     return front_azimuth;

@@ -24,7 +24,7 @@ hm_status preview_shape(preview *preview, hm_shape shape, const image *target, m
 
 /* Gives the frame an environment if it has none: the studio if it has no lights either, and otherwise
    black. */
-static hm_status light(preview *preview, frame *frame, bool can_shadow_itself) {
+static hm_status ensure_lighting(preview *preview, frame *frame, bool can_shadow_itself) {
     if (frame->environment)
         return HM_OK;
     bool is_studio = frame->light_count == 0;
@@ -54,7 +54,7 @@ static hm_status copy_scene(frame *frame) {
 }
 
 /* Rotates the scene about its origin, so that its up axis becomes +Y. */
-static hm_status stand_upright(frame *frame) {
+static hm_status rotate_to_y_up(frame *frame) {
     mat4 from_z = {{1, 0, 0, 0}, {0, 0, -1, 0}, {0, 1, 0, 0}, {0, 0, 0, 1}};
     mat4 from_x = {{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
     TRY(copy_scene(frame));
@@ -75,7 +75,7 @@ static void orbit(vec3 point, vec3 center, float angle) {
 
 /* Applies the frame's turntable angle by rotating the camera, the lights and the environment the other way,
    so that the scene is unchanged. */
-static void turn(frame *frame) {
+static void apply_turntable(frame *frame) {
     vec3 center;
     glm_aabb_center(frame->subject_bounds, center);
     orbit(frame->camera.position, center, -frame->turn);
@@ -124,7 +124,7 @@ static hm_status add_scenery(preview *preview, frame *frame, float radius, bool 
 
 hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has_ground) {
     if (frame->up_axis != HM_UP_AXIS_Y && !(subject && mesh_is_preview_shape(subject)))
-        TRY(stand_upright(frame));
+        TRY(rotate_to_y_up(frame));
     scene_update_bounds(frame->scene);
     if (frame->scene->items.count)
         for (size_t i = 0; i < 2; i++)
@@ -141,8 +141,8 @@ hm_status preview_set_up(preview *preview, frame *frame, mesh *subject, bool has
     if (subject && !frame->has_projection && !frame->is_warm_up)
         find_pixels_per_uv(frame, subject);
     if (frame->turn != 0)
-        turn(frame);
+        apply_turntable(frame);
     /* With a ground, the key light casts no shadow, since a hard shadow would not match its soft box. */
-    TRY(light(preview, frame, subject && !subject->is_convex && !has_ground));
+    TRY(ensure_lighting(preview, frame, subject && !subject->is_convex && !has_ground));
     return add_scenery(preview, frame, radius, has_ground && frame->view == HM_VIEW_SHADED);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { VARYINGS = PLANE_VARYINGS_END, KEPT_TRIANGLES = 256 };
+enum { VARYINGS = PLANE_VARYINGS_END, RECENT_TRIANGLES = 256 };
 
 /* Holds a triangle after vertex shading. */
 typedef struct shaded_triangle {
@@ -17,9 +17,9 @@ typedef struct builder {
     const rasterizer *rasterizer;
     gbuffer *gbuffer;
     quad_list list;
-    uint32_t *order;                      /* quad indices, sorted by material */
-    uint32_t *ends;                       /* the end of each material's range in `order` */
-    shaded_triangle kept[KEPT_TRIANGLES]; /* a direct-mapped cache of recent triangles */
+    uint32_t *order;                          /* quad indices, sorted by material */
+    uint32_t *ends;                           /* the end of each material's range in `order` */
+    shaded_triangle recent[RECENT_TRIANGLES]; /* a direct-mapped cache of recent triangles */
 } builder;
 
 static void finalize(void *self) {
@@ -49,7 +49,7 @@ static ALWAYS_INLINE void shade_vertex(const object_block *object, const vertex 
 
 static ALWAYS_INLINE const shaded_triangle *find_triangle(builder *builder, uint32_t index,
                                                           uint32_t first_index) {
-    shaded_triangle *triangle = &builder->kept[(index * 37 + first_index) % KEPT_TRIANGLES];
+    shaded_triangle *triangle = &builder->recent[(index * 37 + first_index) % RECENT_TRIANGLES];
     if (triangle->object == index && triangle->first_index == first_index)
         return triangle;
     const raster_object *object = &builder->rasterizer->view->objects[index];
@@ -174,8 +174,8 @@ static hm_status build(builder *builder, rasterizer *rasterizer) {
     gbuffer->planes = host_alloc_raw(host, size);
     if (!gbuffer->blocks || !gbuffer->planes)
         return FAIL_MEMORY();
-    for (size_t i = 0; i < KEPT_TRIANGLES; i++)
-        builder->kept[i].object = UINT32_MAX;
+    for (size_t i = 0; i < RECENT_TRIANGLES; i++)
+        builder->recent[i].object = UINT32_MAX;
     if (cpu_has_avx2())
         fill_blocks_avx2(builder);
     else

@@ -3,11 +3,11 @@
 #include <string.h>
 
 /* The budget holds an image of 1,024 pixels a side, or 24 frames of a turntable at 256. */
-enum { BUDGET = 96 << 20, MAX_KEPT = 64 };
+enum { BUDGET = 96 << 20, MAX_ENTRIES = 64 };
 
-static struct kept_gbuffer take(gbuffer_cache *cache, size_t index) {
-    struct kept_gbuffer *items = cache->kept.items, taken = items[index];
-    memmove(items + index, items + index + 1, (--cache->kept.count - index) * sizeof *items);
+static struct cached_gbuffer take(gbuffer_cache *cache, size_t index) {
+    struct cached_gbuffer *items = cache->entries.items, taken = items[index];
+    memmove(items + index, items + index + 1, (--cache->entries.count - index) * sizeof *items);
     return taken;
 }
 
@@ -18,29 +18,29 @@ static void evict_oldest(gbuffer_cache *cache) {
 }
 
 gbuffer *gbuffer_cache_get(gbuffer_cache *cache, uint64_t key) {
-    for (size_t i = 0; i < cache->kept.count; i++) {
-        if (cache->kept.items[i].key != key)
+    for (size_t i = 0; i < cache->entries.count; i++) {
+        if (cache->entries.items[i].key != key)
             continue;
-        struct kept_gbuffer found = take(cache, i);
-        cache->kept.items[cache->kept.count++] = found;
+        struct cached_gbuffer found = take(cache, i);
+        cache->entries.items[cache->entries.count++] = found;
         return object_retain(found.gbuffer);
     }
     return NULL;
 }
 
 hm_status gbuffer_cache_put(gbuffer_cache *cache, uint64_t key, gbuffer *gbuffer) {
-    while (cache->kept.count &&
-           (cache->size + gbuffer_size(gbuffer) > BUDGET || cache->kept.count == MAX_KEPT))
+    while (cache->entries.count &&
+           (cache->size + gbuffer_size(gbuffer) > BUDGET || cache->entries.count == MAX_ENTRIES))
         evict_oldest(cache);
-    if (!ARRAY_PUSH(gbuffer->base.host, cache->kept, ((struct kept_gbuffer){key, gbuffer})))
+    if (!ARRAY_PUSH(gbuffer->base.host, cache->entries, ((struct cached_gbuffer){key, gbuffer})))
         return FAIL_MEMORY();
     cache->size += gbuffer_size(object_retain(gbuffer));
     return HM_OK;
 }
 
 void gbuffer_cache_clear(gbuffer_cache *cache, const host *host) {
-    while (cache->kept.count)
+    while (cache->entries.count)
         evict_oldest(cache);
-    host_free(host, cache->kept.items);
+    host_free(host, cache->entries.items);
     *cache = (gbuffer_cache){0};
 }

@@ -6,11 +6,11 @@
 
 /* Start it zeroed. */
 typedef struct gbuffer_cache {
-    ARRAY(struct kept_gbuffer {
+    ARRAY(struct cached_gbuffer {
         uint64_t key;
         gbuffer *gbuffer; /* a strong reference */
     })
-    kept; /* ordered from least to most recently used */
+    entries; /* ordered from least to most recently used */
     size_t size;
 } gbuffer_cache;
 

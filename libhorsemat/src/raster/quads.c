@@ -32,7 +32,7 @@ static uint32_t in_corner(uint64_t samples, size_t corner) {
     return samples >> corner * RASTER_SAMPLES & ALL_SAMPLES;
 }
 
-static ALWAYS_INLINE uint64_t samples_showing(const square *square, int32_t triangle) {
+static ALWAYS_INLINE uint64_t samples_of_triangle(const square *square, int32_t triangle) {
     static const uint32_t BITS[RASTER_SAMPLES] = {1,   2,   4,    8,    16,   32,   64,    128,
                                                   256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     uint32_t halves[2] = {0};
@@ -87,7 +87,7 @@ static ALWAYS_INLINE uint64_t find_patches(square *square, uint64_t covered) {
         if (!in_corner(left, corner))
             continue;
         int32_t triangle = square->pixels[corner]->triangles[bits_lowest(in_corner(left, corner))];
-        uint64_t samples = samples_showing(square, triangle);
+        uint64_t samples = samples_of_triangle(square, triangle);
         add_triangle(square, &square->triangles[triangle], samples);
         left &= ~samples;
     }
@@ -128,7 +128,7 @@ static ALWAYS_INLINE void fill_quad(const square *square, const patch *patch, qu
 }
 
 static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list *list) {
-    const uint64_t covered = ~samples_showing(square, RASTER_NOTHING);
+    const uint64_t covered = ~samples_of_triangle(square, RASTER_NOTHING);
     if (!covered)
         return HM_OK;
     const uint64_t placed = find_patches(square, covered);

@@ -143,8 +143,8 @@ void rasterizer_free(rasterizer *rasterizer) {
         host_free(rasterizer->host, arrays[i]);
 }
 
-static ALWAYS_INLINE void set_up(const rasterizer *rasterizer, const raster_triangle *triangle,
-                                 triangle_planes *planes) {
+static ALWAYS_INLINE void set_up_triangle(const rasterizer *rasterizer, const raster_triangle *triangle,
+                                          triangle_planes *planes) {
     const float *corners[3];
     find_corners(rasterizer, triangle->object, triangle->first_index, corners);
     const triangle_edges edges = edges_of(corners);
@@ -188,17 +188,17 @@ static ALWAYS_INLINE void draw_pixel(const triangle_planes *restrict planes, int
         at[i] = (float)(planes->a[i] * x + (planes->b[i] * y + planes->c[i]));
     for (size_t s = 0; s < RASTER_SAMPLES; s++) {
         float depth = at[DEPTH] + planes->offsets[DEPTH][s], nearest = pixel->depths[s];
-        int32_t shows = (depth <= nearest) & (depth >= -1);
+        int32_t is_visible = (depth <= nearest) & (depth >= -1);
         for (size_t i = 0; i < EDGES; i++)
-            shows &= at[i] + planes->offsets[i][s] > planes->thresholds[i];
+            is_visible &= at[i] + planes->offsets[i][s] > planes->thresholds[i];
         int32_t before = pixel->triangles[s];
-        pixel->depths[s] = shows ? depth : nearest;
-        pixel->triangles[s] = shows ? triangle : before;
+        pixel->depths[s] = is_visible ? depth : nearest;
+        pixel->triangles[s] = is_visible ? triangle : before;
     }
 }
 
 static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
-    enum { WORTH_NARROWING = 3 }; /* the span of columns from which narrowing saves time */
+    enum { MIN_SPAN_TO_NARROW = 3 }; /* the span of columns from which narrowing saves time */
     for (size_t i = 0; i < (size_t)RASTER_STRIP_ROWS * rasterizer->pitch; i++) {
         for (size_t s = 0; s < RASTER_SAMPLES; s++) {
             rasterizer->pixels[i].depths[s] = 1;
@@ -210,11 +210,11 @@ static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
     for (size_t i = 0; i < strip->triangles.count; i++) {
         const raster_triangle triangle = strip->triangles.items[i];
         triangle_planes planes;
-        set_up(rasterizer, &triangle, &planes);
+        set_up_triangle(rasterizer, &triangle, &planes);
         for (int y = MAX(triangle.first_row, bottom); y <= MIN(triangle.last_row, top); y++) {
             raster_pixel *row = rasterizer->pixels + (size_t)(y - bottom) * rasterizer->pitch;
             int first = triangle.first_column, last = triangle.last_column;
-            if (last - first >= WORTH_NARROWING)
+            if (last - first >= MIN_SPAN_TO_NARROW)
                 narrow_span(&planes, y, &first, &last);
             for (int x = first; x <= last; x++)
                 draw_pixel(&planes, x, y, (int32_t)i, &row[x]);

@@ -53,9 +53,10 @@ static void project(const light_block *light, vec3 position, vec3 normal, vec4 p
     glm_vec3_divs(axis, glm_vec3_norm(axis), axis);
     glm_vec3_cross(normal, axis, across);
     float texel = light->attenuation[3] * glm_vec3_norm(toward);
-    float lift = glm_signf(glm_vec3_dot(normal, toward)) * texel * (0.3f + 2.9f * glm_vec3_norm(across));
+    float normal_offset =
+        glm_signf(glm_vec3_dot(normal, toward)) * texel * (0.3f + 2.9f * glm_vec3_norm(across));
     glm_vec4(position, 1, point);
-    glm_vec3_muladds(normal, lift, point);
+    glm_vec3_muladds(normal, normal_offset, point);
     glm_mat4_mulv((vec4 *)matrix, point, point);
     glm_vec3_divs(point, MAX(point[3], 1e-20f), point);
 }
@@ -71,8 +72,8 @@ static void find_taps(float at, uint32_t first, uint32_t side, size_t texels[4],
         texels[i] = first + (size_t)glm_clamp(below + (float)(i - 1), 0, (float)(side - 1));
 }
 
-static float share_lit(const float *depths, const shadow_plan *plan, const shadow_view *view,
-                       const vec4 point) {
+static float lit_fraction(const float *depths, const shadow_plan *plan, const shadow_view *view,
+                          const vec4 point) {
     size_t columns[4], rows[4];
     float across[4], up[4], lit = 0;
     find_taps(point[0] * (float)plan->map_side, view->x, plan->tile_side, columns, across);
@@ -99,7 +100,8 @@ void shadow_map_apply(const float *depths, const shadow_plan *plan, const frame_
                 continue;
             vec4 point;
             project(&frame->lights[i], position, normal, point);
-            planes[gbuffer->varyings + shadow][lane] = share_lit(depths, plan, &plan->views[shadow], point);
+            planes[gbuffer->varyings + shadow][lane] =
+                lit_fraction(depths, plan, &plan->views[shadow], point);
             shadow++;
         }
     }

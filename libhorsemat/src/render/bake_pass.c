@@ -120,9 +120,9 @@ hm_status renderer_bake(renderer *renderer, frame *frame, const bake_job *job) {
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK) {
         const shader *shader = queue.materials.items[0].variant.shader;
-        const char *obstacle = bake_obstacle(shader);
-        status = obstacle ? FAIL(HM_ERROR_UNSUPPORTED, "%s cannot be baked: %s", shader->name, obstacle)
-                          : submit(renderer, &(baker){job, frame, .queue = &queue});
+        const char *unsupported = bake_unsupported_reason(shader);
+        status = unsupported ? FAIL(HM_ERROR_UNSUPPORTED, "%s cannot be baked: %s", shader->name, unsupported)
+                             : submit(renderer, &(baker){job, frame, .queue = &queue});
     }
     queue_free(&queue);
     return status;

@@ -49,29 +49,29 @@ void cpu_renderer_trim(cpu_renderer *renderer) {
     gbuffer_cache_clear(&renderer->gbuffers, renderer->host);
 }
 
-static const char *material_obstacle(const variant *variant, const states *states, const frame *frame) {
-    const char *obstacle = deferred_material_obstacle(variant, states, frame);
-    return obstacle ? obstacle : cpu_material_obstacle(variant);
+static const char *unsupported_in_material(const variant *variant, const states *states, const frame *frame) {
+    const char *unsupported = deferred_unsupported_in_material(variant, states, frame);
+    return unsupported ? unsupported : cpu_material_find_unsupported(variant);
 }
 
 /* Returns the frame's first unsupported feature, or NULL. It decodes no textures. */
-static const char *find_obstacle(const host *host, const frame *frame) {
+static const char *find_unsupported(const host *host, const frame *frame) {
     if (frame->view != HM_VIEW_SHADED)
         return "a view other than shaded";
-    const char *obstacle = deferred_frame_obstacle(frame);
+    const char *unsupported = deferred_unsupported_in_frame(frame);
     map seen = {.host = host};
-    for (size_t i = 0; !obstacle && i < frame->scene->items.count; i++) {
+    for (size_t i = 0; !unsupported && i < frame->scene->items.count; i++) {
         instance *instance = frame->scene->items.items[i].instance;
         if (map_get(&seen, (uintptr_t)instance))
             continue;
         (void)map_put(&seen, (uintptr_t)instance, instance); /* a failure only costs a repeated check */
         instance_sync(instance);
         const states states = instance_states(instance);
-        obstacle = material_obstacle(
+        unsupported = unsupported_in_material(
             &(variant){instance_shader(instance), .keywords = instance_keywords(instance)}, &states, frame);
     }
     map_free(&seen);
-    return obstacle;
+    return unsupported;
 }
 
 /* Copies the materials. It returns an unsupported feature if a material gained one while the textures were
@@ -79,9 +79,9 @@ static const char *find_obstacle(const host *host, const frame *frame) {
 static const char *read_materials(const frame *frame, const queue *queue, cpu_material *materials) {
     for (size_t i = 0; i < queue->materials.count; i++) {
         const queued_material *each = &queue->materials.items[i];
-        const char *obstacle = material_obstacle(&each->variant, &each->states, frame);
-        if (obstacle)
-            return obstacle;
+        const char *unsupported = unsupported_in_material(&each->variant, &each->states, frame);
+        if (unsupported)
+            return unsupported;
         const queued_texture *textures = queue->textures.items;
         cpu_texture maps[SHADER_MAX_KEYWORDS];
         for (size_t slot = 0; slot < each->texture_count; slot++) {
@@ -129,30 +129,32 @@ static hm_status draw_queue(cpu_renderer *renderer, frame *frame, queue *queue, 
                         &renderer->gbuffers);
 }
 
-static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *queue, const char **obstacle) {
+static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *queue,
+                                 const char **unsupported) {
     TRY(queue_gather(queue, frame, &renderer->textures));
     cpu_material *materials =
         host_alloc_raw(renderer->host, (queue->materials.count + 1) * sizeof *materials);
     if (!materials)
         return FAIL_MEMORY();
     /* The scene may have grown while the lock was released. */
-    *obstacle = deferred_frame_obstacle(frame);
-    if (!*obstacle)
-        *obstacle = read_materials(frame, queue, materials);
-    hm_status status = *obstacle || frame->is_warm_up ? HM_OK : draw_queue(renderer, frame, queue, materials);
+    *unsupported = deferred_unsupported_in_frame(frame);
+    if (!*unsupported)
+        *unsupported = read_materials(frame, queue, materials);
+    hm_status status =
+        *unsupported || frame->is_warm_up ? HM_OK : draw_queue(renderer, frame, queue, materials);
     host_free(renderer->host, materials);
     return status;
 }
 
-hm_status cpu_renderer_draw(cpu_renderer *renderer, frame *frame, const char **obstacle) {
-    *obstacle =
-        renderer->kernels ? find_obstacle(renderer->host, frame) : "anything, in a build as standard C";
-    if (*obstacle)
+hm_status cpu_renderer_draw(cpu_renderer *renderer, frame *frame, const char **unsupported) {
+    *unsupported =
+        renderer->kernels ? find_unsupported(renderer->host, frame) : "anything, in a build as standard C";
+    if (*unsupported)
         return HM_OK;
     queue queue = {.host = renderer->host};
     texture_pin pin;
     texture_cache_pin(&renderer->textures, &pin);
-    hm_status status = gather_and_draw(renderer, frame, &queue, obstacle);
+    hm_status status = gather_and_draw(renderer, frame, &queue, unsupported);
     texture_cache_unpin(&renderer->textures, &pin);
     queue_free(&queue);
     texture_cache_trim(&renderer->textures, false);

@@ -3,8 +3,8 @@
 #include "render/frame_uniforms.h"
 
 /* A band is small enough for its pixel sums to stay in the processor's cache. The G-buffers of an image
-   larger than MAX_KEPT_PIXELS are not cached. */
-enum { BAND_PIXELS = 256 * 256, MAX_KEPT_PIXELS = 1024 * 1024 };
+   larger than MAX_CACHED_PIXELS are not cached. */
+enum { BAND_PIXELS = 256 * 256, MAX_CACHED_PIXELS = 1024 * 1024 };
 
 typedef struct deferred_state {
     const deferred_pass *pass;
@@ -17,7 +17,7 @@ typedef struct deferred_state {
     cpu_output output;
 } deferred_state;
 
-const char *deferred_frame_obstacle(const frame *frame) {
+const char *deferred_unsupported_in_frame(const frame *frame) {
     if (frame->uses_host_target)
         return "into the host's framebuffer";
     if (frame->quality == HM_QUALITY_HIGH)
@@ -36,14 +36,15 @@ const char *deferred_frame_obstacle(const frame *frame) {
 
 /* Returns whether every view ray hits at most one surface, so that one G-buffer layer is enough for
    blending. */
-static bool is_one_layer(const frame *frame, const states *states) {
+static bool has_single_depth_layer(const frame *frame, const states *states) {
     return frame->scene->items.count == 1 && frame->scene->items.items[0].mesh->is_convex &&
            states->cull_mode != HM_CULL_MODE_NONE;
 }
 
-const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame) {
+const char *deferred_unsupported_in_material(const variant *variant, const states *states,
+                                             const frame *frame) {
     const bool is_opaque = states->blend_mode == HM_BLEND_MODE_OPAQUE;
-    if (states->blend_mode == HM_BLEND_MODE_ALPHA && !is_one_layer(frame, states))
+    if (states->blend_mode == HM_BLEND_MODE_ALPHA && !has_single_depth_layer(frame, states))
         return "several layers that blend, as on a hollow shape or over the ground";
     if (!is_opaque && states->blend_mode != HM_BLEND_MODE_ALPHA)
         return "with a blend mode other than opaque and alpha";
@@ -84,7 +85,7 @@ static hm_status list_objects(deferred_state *state) {
 /* Returns a hash of all the inputs of the G-buffers, or 0 if they should not be cached. */
 static uint64_t key_of(const deferred_state *state) {
     const raster_view *view = &state->view;
-    if (view->object_count != 1 || view->width * view->height > MAX_KEPT_PIXELS)
+    if (view->object_count != 1 || view->width * view->height > MAX_CACHED_PIXELS)
         return 0;
     const raster_object *object = view->objects;
     const uint64_t parts[] = {object->mesh->hash,  object->material, object->cull_mode, object->casts_shadows,

@@ -11,8 +11,9 @@
 #include "render/queue.h"
 
 /* These return the feature that prevents deferred drawing, such as "bloom", or NULL if there is none. */
-const char *deferred_frame_obstacle(const frame *frame);
-const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame);
+const char *deferred_unsupported_in_frame(const frame *frame);
+const char *deferred_unsupported_in_material(const variant *variant, const states *states,
+                                             const frame *frame);
 
 typedef struct deferred_pass {
     const frame *frame;

@@ -99,7 +99,7 @@ static void fill_mirror_tile(const image *panorama, float *tile) {
 }
 
 /* Converts a Morton (Z-order) index to a texel's coordinates. */
-static void z_order_place(uint32_t order, uint32_t *x, uint32_t *y) {
+static void morton_decode(uint32_t order, uint32_t *x, uint32_t *y) {
     *x = *y = 0;
     for (uint32_t bit = 0; bit < 9; bit++) {
         *x |= (order >> bit & 1U << bit);
@@ -120,7 +120,7 @@ static inline float texel_power(float *tile, uint32_t x, uint32_t y) {
 /* Returns the power of the square of texels whose Morton indices start at `first`. */
 static double square_power(float *tile, uint32_t first) {
     uint32_t left, top;
-    z_order_place(first, &left, &top);
+    morton_decode(first, &left, &top);
     float columns[SQUARE_SIDE] = {0};
     for (uint32_t y = 0; y < SQUARE_SIDE; y++)
         for (uint32_t x = 0; x < SQUARE_SIDE; x++)
@@ -134,9 +134,9 @@ static double square_power(float *tile, uint32_t first) {
 /* Finds the direction of the texel at which a square's cumulative power, in Morton order, reaches `light`. */
 static void find_in_square(float *tile, uint32_t first, double light, vec3 direction) {
     uint32_t found_x, found_y, x, y;
-    z_order_place(first, &found_x, &found_y);
+    morton_decode(first, &found_x, &found_y);
     for (uint32_t order = first; order < first + SQUARE_TEXELS && light > 0; order++) {
-        z_order_place(order, &x, &y);
+        morton_decode(order, &x, &y);
         float power = texel_power(tile, x, y);
         light -= power;
         /* Rounding may leave a remainder, which must not select a black texel. */
@@ -151,16 +151,16 @@ static void find_in_square(float *tile, uint32_t first, double light, vec3 direc
 /* Lists directions that each represent an equal share of the environment's power. The w of each is the total
    power. */
 static void list_importance_samples(float *atlas) {
-    double before[SQUARE_COUNT + 1] = {0};
+    double cumulative[SQUARE_COUNT + 1] = {0};
     for (uint32_t square = 0; square < SQUARE_COUNT; square++)
-        before[square + 1] = before[square] + square_power(atlas, square * SQUARE_TEXELS);
-    const double total = before[SQUARE_COUNT];
+        cumulative[square + 1] = cumulative[square] + square_power(atlas, square * SQUARE_TEXELS);
+    const double total = cumulative[SQUARE_COUNT];
     for (uint32_t i = 0, square = 0; i < BRIGHT_COUNT; i++) {
         double light = (i + 0.5) / BRIGHT_COUNT * total;
-        while (before[square + 1] < light)
+        while (cumulative[square + 1] < light)
             square++;
         float *sample = texel_at(atlas, BRIGHT_COLUMN + i, BRIGHT_ROW);
-        find_in_square(atlas, square * SQUARE_TEXELS, light - before[square], sample);
+        find_in_square(atlas, square * SQUARE_TEXELS, light - cumulative[square], sample);
         sample[3] = (float)total;
     }
 }

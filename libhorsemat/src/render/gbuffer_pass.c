@@ -4,19 +4,20 @@
    has its own stack of such rows, above the previous group's. */
 enum { WIDTH = 512, BLOCKS_IN_ROW = WIDTH / (2 * BLOCK_QUADS) };
 
-typedef struct shared {
-    gbuffer_pass *own;
+typedef struct band_context {
+    gbuffer_pass *owner;
     frame *frame;
     queue *queue;
     pass shading;
-} shared;
+} band_context;
 
 bool gbuffer_pass_suits(const gbuffer_pass *pass, const frame *frame, const queue *queue) {
     const gpu *gpu = pass->passes->gpu;
     const queued_material *material = queue->materials.items;
     return gpu->adapter.is_software && cpu_kernels_best() && gpu->limits.texture_side >= 16384 &&
-           frame->scene->items.count == 1 && queue->draws.count == 1 && !deferred_frame_obstacle(frame) &&
-           !deferred_material_obstacle(&material->variant, &material->states, frame);
+           frame->scene->items.count == 1 && queue->draws.count == 1 &&
+           !deferred_unsupported_in_frame(frame) &&
+           !deferred_unsupported_in_material(&material->variant, &material->states, frame);
 }
 
 void gbuffer_pass_free(gbuffer_pass *pass) {
@@ -51,25 +52,25 @@ static hm_status upload(gbuffer_pass *pass, const gbuffer *gbuffer, uint32_t row
                                 out);
 }
 
-static hm_status shade(const shared *shared, gbuffer *gbuffer) {
-    gbuffer_pass *own = shared->own;
-    passes *passes = own->passes;
+static hm_status shade(const band_context *band_context, gbuffer *gbuffer) {
+    gbuffer_pass *owner = band_context->owner;
+    passes *passes = owner->passes;
     gpu *gpu = passes->gpu;
     const uint32_t rows = 2 * (uint32_t)((gbuffer->block_count + BLOCKS_IN_ROW - 1) / BLOCKS_IN_ROW);
     gpu_texture **texture;
     resource_cache_sweep(passes->draw_data->resource_cache);
     TRY(resource_cache_texture_of(passes->draw_data->resource_cache, gbuffer, &texture));
     if (!*texture)
-        TRY(upload(own, gbuffer, rows, texture));
+        TRY(upload(owner, gbuffer, rows, texture));
     TRY(passes_set_frame_texture(passes, FRAME_GBUFFER, *texture));
-    TRY(target_ensure(gpu, &own->colors,
+    TRY(target_ensure(gpu, &owner->colors,
                       (gpu_texture_desc){.format = GPU_RGBA32F, .width = WIDTH, .height = rows}));
-    pass pass = shared->shading;
-    pass.targets.color = own->colors.texture;
-    TRY(passes_run(passes, &pass, shared->frame, shared->queue));
-    if (!ARRAY_RESERVE(gpu->host, own->texels, (size_t)rows * WIDTH))
+    pass pass = band_context->shading;
+    pass.targets.color = owner->colors.texture;
+    TRY(passes_run(passes, &pass, band_context->frame, band_context->queue));
+    if (!ARRAY_RESERVE(gpu->host, owner->texels, (size_t)rows * WIDTH))
         return FAIL_MEMORY();
-    gpu->api->texture_read(gpu, own->colors.texture, own->texels.items);
+    gpu->api->texture_read(gpu, owner->colors.texture, owner->texels.items);
     return HM_OK;
 }
 
@@ -82,19 +83,20 @@ static void read_block(const void *user, const gbuffer *gbuffer, size_t block, b
 }
 
 static hm_status draw_band(void *user, gbuffer *gbuffer, const cpu_output *output) {
-    const shared *shared = user;
+    const band_context *band_context = user;
     if (gbuffer->block_count)
-        TRY(shade(shared, gbuffer));
-    cpu_kernels_best()->resolve(output, gbuffer, read_block, shared->own->texels.items);
+        TRY(shade(band_context, gbuffer));
+    cpu_kernels_best()->resolve(output, gbuffer, read_block, band_context->owner->texels.items);
     return HM_OK;
 }
 
 hm_status gbuffer_pass_run(gbuffer_pass *pass, frame *frame, queue *queue, const frame_block *block) {
     static const shadow_plan NO_SHADOWS; /* the shader samples the device's shadow map */
-    shared shared = {
+    band_context band_context = {
         pass, frame, queue, {PASS_GBUFFER, .format = GPU_RGBA32F, .samples = 1, .features = FEATURE_GBUFFER}};
-    glm_mat4_copy((vec4 *)block->screen_from_world, shared.shading.clip_from_world);
+    glm_mat4_copy((vec4 *)block->screen_from_world, band_context.shading.clip_from_world);
     /* Compile now, so that errors are reported even if no pixel is covered. */
-    TRY(passes_compile(pass->passes, &shared.shading, frame, queue));
-    return deferred_run(&(deferred_pass){frame, queue, block, &NO_SHADOWS, draw_band, &shared}, &pass->cache);
+    TRY(passes_compile(pass->passes, &band_context.shading, frame, queue));
+    return deferred_run(&(deferred_pass){frame, queue, block, &NO_SHADOWS, draw_band, &band_context},
+                        &pass->cache);
 }

@@ -7,7 +7,7 @@ hm_status renderer_check_binding(const renderer *renderer, bool is_wanted) {
                : FAIL(HM_ERROR_INVALID_ARGUMENT, "call hm_frame_%s first", is_wanted ? "begin" : "end");
 }
 
-static hm_status begin(renderer *renderer, frame *frame) {
+static hm_status begin_frame(renderer *renderer, frame *frame) {
     gpu *gpu = renderer->gpu;
     frame_block block;
     shadow_plan shadows;
@@ -29,13 +29,13 @@ hm_status renderer_begin_binding(renderer *renderer, const frame *frame) {
     renderer->bound.batching = HM_BATCHING_NONE;
     object_retain(frame->environment);
     gpu->api->set_host_drawing(gpu, true);
-    hm_status status = begin(renderer, &renderer->bound);
+    hm_status status = begin_frame(renderer, &renderer->bound);
     if (status != HM_OK)
         (void)renderer_end_binding(renderer, &(hm_render_stats){0});
     return status;
 }
 
-static hm_status bind(renderer *renderer, frame *frame, queue *queue) {
+static hm_status bind_material(renderer *renderer, frame *frame, queue *queue) {
     /* The matrix is unused, since the frame's uniform block already has the real one. */
     const pass pass = renderer_host_pass(frame, GLM_MAT4_IDENTITY);
     TRY(renderer_set_brdf_table(renderer, queue));
@@ -55,7 +55,7 @@ hm_status renderer_bind(renderer *renderer, instance *instance, const float *tra
     queue queue = {.host = gpu->host};
     hm_status status = renderer_queue(renderer, frame, &queue);
     if (status == HM_OK && (status = gpu->api->begin(gpu)) == HM_OK)
-        status = gpu_finish(gpu, bind(renderer, frame, &queue));
+        status = gpu_finish(gpu, bind_material(renderer, frame, &queue));
     frame->scene = NULL;
     queue_free(&queue);
     return status;

@@ -9,10 +9,10 @@ enum { MAX_CLUSTERS = 16 };
 #define MIN_CONTRAST 4.0f
 
 /* A light is listed only if it has this fraction of the environment's power. */
-#define MIN_SHARE 0.03f
+#define MIN_POWER_FRACTION 0.03f
 
 /* A light includes the bright cells within this cosine of its centre, which is about 20 degrees. */
-#define REACH 0.94f
+#define CLUSTER_COSINE 0.94f
 
 /* The smallest light radius that the tiles can resolve, in radians. */
 #define MIN_RADIUS 0.04f
@@ -27,8 +27,8 @@ static float brightness(const float color[3]) {
     return color[0] + color[1] + color[2];
 }
 
-static bool is_in_reach(const prefilter_cell *cell, const vec3 center) {
-    return glm_vec3_dot((float *)cell->center, (float *)center) > REACH;
+static bool is_in_cluster(const prefilter_cell *cell, const vec3 center) {
+    return glm_vec3_dot((float *)cell->center, (float *)center) > CLUSTER_COSINE;
 }
 
 /* Fits a disc light to the cells around a direction, by their total power, mean direction and variance. */
@@ -36,7 +36,7 @@ static key_light measure_around(const candidates *bright, const vec3 center) {
     vec3 power = {0}, mean = {0};
     for (size_t i = 0; i < bright->count; i++) {
         const prefilter_cell *cell = bright->cells[i];
-        if (is_in_reach(cell, center)) {
+        if (is_in_cluster(cell, center)) {
             glm_vec3_add(power, (float *)cell->light, power);
             glm_vec3_muladds((float *)cell->center, brightness(cell->light), mean);
         }
@@ -60,7 +60,7 @@ static key_light take_cluster(candidates *bright) {
     const key_light light = measure_around(bright, around.direction);
     size_t kept = 0;
     for (size_t i = 0; i < bright->count; i++)
-        if (!is_in_reach(bright->cells[i], around.direction))
+        if (!is_in_cluster(bright->cells[i], around.direction))
             bright->cells[kept++] = bright->cells[i];
     bright->count = kept;
     return light;
@@ -89,7 +89,7 @@ void key_lights_find(const prefilter *prefilter, key_light lights[MAX_KEY_LIGHTS
     memset(lights, 0, MAX_KEY_LIGHTS * sizeof *lights);
     for (size_t i = 0; i < MAX_CLUSTERS && bright.count; i++) {
         const key_light light = take_cluster(&bright);
-        if (brightness(light.power) > MIN_SHARE * PREFILTER_STERADIANS * brightness(total))
+        if (brightness(light.power) > MIN_POWER_FRACTION * PREFILTER_STERADIANS * brightness(total))
             insert_light(lights, light);
     }
 }

@@ -4,9 +4,9 @@ enum { MIN_TILE_SIDE = 1024, MAX_MAP_SIDE = 4096, TILE_MARGIN = 4 };
 
 /* The widest half angle of a spot light's shadow, in radians. A perspective projection cannot cover a
    hemisphere. */
-#define WIDEST_SHADOW 1.4f
+#define MAX_SHADOW_ANGLE 1.4f
 
-static bool reaches(hm_light light, vec3 bounds[2]) {
+static bool is_in_range(hm_light light, vec3 bounds[2]) {
     vec3 nearest;
     glm_vec3_maxv(light.position, bounds[0], nearest);
     glm_vec3_minv(nearest, bounds[1], nearest);
@@ -18,7 +18,7 @@ static bool reaches(hm_light light, vec3 bounds[2]) {
 void lights_cull(frame *frame) {
     uint32_t kept = MIN(frame->light_count, 1);
     for (uint32_t i = 1; i < frame->light_count; i++)
-        if (reaches(frame->lights[i], frame->scene->bounds))
+        if (is_in_range(frame->lights[i], frame->scene->bounds))
             frame->lights[kept++] = frame->lights[i];
     frame->light_count = kept;
 }
@@ -57,7 +57,7 @@ static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_fr
         glm_ortho(-width / 2, width / 2, -width / 2, width / 2, -radius, radius, projection);
     } else {
         glm_vec3_copy(light.position, eye);
-        float distance = glm_vec3_distance(eye, center), angle = fminf(light.outer_cone, WIDEST_SHADOW);
+        float distance = glm_vec3_distance(eye, center), angle = fminf(light.outer_cone, MAX_SHADOW_ANGLE);
         if (distance > radius &&
             asinf(radius / distance) < angle) { /* the casters fill only part of the cone */
             angle = asinf(radius / distance);

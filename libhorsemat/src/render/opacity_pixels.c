@@ -23,7 +23,7 @@ static hm_status make_plane(const host *host, const opacity_spec *spec, image *p
     return status;
 }
 
-static hm_status remember_plane(const host *host, const opacity_spec *spec, opacity_memo *memo) {
+static hm_status update_memo(const host *host, const opacity_spec *spec, opacity_memo *memo) {
     uint64_t stamp = opacity_spec_stamp(spec);
     if (memo->plane.pixels && memo->stamp == stamp)
         return HM_OK;
@@ -96,7 +96,7 @@ static bool is_uniform(const image *plane) {
 }
 
 static hm_status make_levels(const host *host, const texture_spec *spec, opacity_memo *memo, mips *out) {
-    TRY(remember_plane(host, &spec->opacity, memo));
+    TRY(update_memo(host, &spec->opacity, memo));
     if (spec->is_coverage)
         return make_coverage(host, &memo->plane, spec->request.limit, out);
     if (!is_uniform(&memo->plane))

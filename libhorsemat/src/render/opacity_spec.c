@@ -35,7 +35,7 @@ const setting *opacity_source(const instance *instance, size_t source) {
 
 /* Returns whether two maps have the same UV mapping. Their wrap modes may differ only if neither is
    transformed. */
-static bool tile_alike(const entry *a, const entry *b) {
+static bool have_same_mapping(const entry *a, const entry *b) {
     const uv_transform *transform = &a->transform;
     bool is_plain = transform->rotation == 0;
     for (size_t axis = 0; axis < 2; axis++)
@@ -43,14 +43,14 @@ static bool tile_alike(const entry *a, const entry *b) {
     return entry_has_same_uvs(a, b) && (is_plain || (a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1]));
 }
 
-opacity_spec opacity_spec_along(const instance *instance, const entry *placed) {
+opacity_spec opacity_spec_matching(const instance *instance, const entry *reference) {
     opacity_spec spec = {0};
     for (size_t i = 0; i < OPACITY_SOURCES; i++) {
         const setting *setting = opacity_source(instance, i);
         if (!setting)
             continue;
         const entry *entry = &setting->entry;
-        if (!tile_alike(entry, placed)) {
+        if (!have_same_mapping(entry, reference)) {
             if (i == OPACITY_CUTOFF) /* without the cutoff, it is unknown which texels pass */
                 return (opacity_spec){0};
             continue;
@@ -80,7 +80,7 @@ opacity_spec opacity_spec_for_map(const instance *instance, const setting *map) 
         property == source_property(instance, OPACITY_MAP) ||
         property == source_property(instance, OPACITY_CUTOFF) || strcmp(property->name, "height") == 0)
         return (opacity_spec){0};
-    return opacity_spec_along(instance, &map->entry);
+    return opacity_spec_matching(instance, &map->entry);
 }
 
 size_t opacity_spec_first(const opacity_spec *spec) {

@@ -15,7 +15,7 @@ typedef struct opacity_spec {
 const setting *opacity_source(const instance *instance, size_t source);
 
 /* Returns the opacity sources that have the same UV mapping as `entry`. */
-opacity_spec opacity_spec_along(const instance *instance, const entry *entry);
+opacity_spec opacity_spec_matching(const instance *instance, const entry *entry);
 
 /* Returns the opacity sources that weight a map's texels when it is shrunk. */
 opacity_spec opacity_spec_for_map(const instance *instance, const setting *map);

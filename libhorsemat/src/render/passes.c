@@ -91,7 +91,7 @@ static variant variant_for(const passes *passes, const pass *pass, const frame *
     if (frame->quality == HM_QUALITY_HIGH && !environment_is_uniform(frame->environment) &&
         frame_is_lit(frame))
         variant.features |= FEATURE_TRUE_LOBE;
-    if (material->follows_rays)
+    if (material->casts_rays)
         variant.features |= FEATURE_RAYS;
     if (passes->gpu->adapter.is_software && frame_is_lit(frame) && frame->light_count < 2)
         variant.features |= frame->light_count ? FEATURE_ONE_LIGHT : FEATURE_NO_LIGHT;

@@ -3,7 +3,7 @@
 #include "shader/batch.h"
 #include "shader/uniforms.h"
 
-enum { PROGRAMS_KEPT = 512 };
+enum { MAX_PROGRAMS = 512 };
 
 void pipelines_init(pipelines *cache, gpu *gpu) {
     const map empty = {.host = gpu->host};
@@ -30,11 +30,11 @@ void pipelines_free(pipelines *cache) {
 }
 
 void pipelines_trim(pipelines *cache) {
-    if (cache->programs.count > PROGRAMS_KEPT)
+    if (cache->programs.count > MAX_PROGRAMS)
         pipelines_free(cache);
 }
 
-static hm_status keep(pipelines *cache, map *resources, uint64_t key, void *resource) {
+static hm_status store(pipelines *cache, map *resources, uint64_t key, void *resource) {
     if (map_put(resources, key, resource))
         return HM_OK;
     cache->gpu->api->destroy(cache->gpu, resource);
@@ -50,7 +50,7 @@ hm_status pipelines_add_program(pipelines *cache, uint64_t key, const gpu_progra
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
         TRY(buffer_status(&desc->source->stages[stage].text));
     TRY(cache->gpu->api->program_create(cache->gpu, desc, out));
-    return keep(cache, &cache->programs, key, *out);
+    return store(cache, &cache->programs, key, *out);
 }
 
 static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *arena,
@@ -91,12 +91,12 @@ static hm_status check_stages(const gpu *gpu, const shader *shader, report *repo
     return HM_OK;
 }
 
-static hm_status keep_variant(pipelines *cache, const variant *variant, gpu_program *program) {
+static hm_status store_variant(pipelines *cache, const variant *variant, gpu_program *program) {
     if (!ARRAY_RESERVE(cache->gpu->host, cache->variants, cache->variants.count + 1)) {
         cache->gpu->api->destroy(cache->gpu, program);
         return FAIL_MEMORY();
     }
-    TRY(keep(cache, &cache->programs, variant_key(variant), program));
+    TRY(store(cache, &cache->programs, variant_key(variant), program));
     cache->variants.items[cache->variants.count++] = (struct known_variant){variant->shader->hash, *variant};
     return HM_OK;
 }
@@ -118,7 +118,7 @@ hm_status pipelines_variant(pipelines *cache, const variant *variant, frame *fra
     if (status == HM_OK)
         status = gpu->api->program_create(gpu, &desc, out);
     if (status == HM_OK)
-        status = keep_variant(cache, variant, *out);
+        status = store_variant(cache, variant, *out);
     if (status == HM_OK)
         frame->stats.programs_compiled++;
     generate_free(&source);
@@ -156,7 +156,7 @@ static hm_status compile_unlocked(pipelines *cache, const variant *variant, gpu_
     bool has_begun = gpu->api->begin(gpu) == HM_OK;
     /* A frame may have compiled the same variant meanwhile. */
     if (status == HM_OK && !pipelines_find_program(cache, variant_key(variant)))
-        status = keep_variant(cache, variant, program);
+        status = store_variant(cache, variant, program);
     else
         gpu->api->destroy(gpu, program);
     if (has_begun)
@@ -182,7 +182,7 @@ static hm_status recompile(pipelines *cache, const variant *variant, os_monitor 
 
 /* Maps a cached variant to the fresh version of its shader. Returns false if no frame will need the
    result. */
-static bool find_successor(variant known, const shader *old, const shader *fresh, variant *out) {
+static bool remap_variant(variant known, const shader *old, const shader *fresh, variant *out) {
     known.shader = old; /* the cached pointer may be stale, and `old` has the same hash */
     *out = variant_remap(&known, fresh);
     if (!shader_is_plain_surface(fresh))
@@ -201,7 +201,7 @@ hm_status pipelines_recompile(pipelines *cache, const shader *old, const shader 
     for (size_t i = 0; i < cache->variants.count; i++) {
         const struct known_variant *known = &cache->variants.items[i];
         if (known->shader_hash == old->hash &&
-            find_successor(known->variant, old, fresh, &wanted.items[wanted.count]))
+            remap_variant(known->variant, old, fresh, &wanted.items[wanted.count]))
             wanted.count++;
     }
     hm_status status = HM_OK;
@@ -216,7 +216,7 @@ hm_status pipelines_get(pipelines *cache, const gpu_pipeline_desc *desc, gpu_pip
     if ((*out = map_get(&cache->pipelines, key)))
         return HM_OK;
     TRY(cache->gpu->api->pipeline_create(cache->gpu, desc, out));
-    return keep(cache, &cache->pipelines, key, *out);
+    return store(cache, &cache->pipelines, key, *out);
 }
 
 hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_sampler **out) {
@@ -224,5 +224,5 @@ hm_status pipelines_sampler(pipelines *cache, const gpu_sampler_desc *desc, gpu_
     if ((*out = map_get(&cache->samplers, key)))
         return HM_OK;
     TRY(cache->gpu->api->sampler_create(cache->gpu, desc, out));
-    return keep(cache, &cache->samplers, key, *out);
+    return store(cache, &cache->samplers, key, *out);
 }

@@ -125,8 +125,8 @@ const prefilter_cell *prefilter_cells(const prefilter *prefilter) {
 
 /* Computes a cell's weight for each texel of a block. With the view along the normal, D depends on (1 +
    cosine) / 2. Constant factors cancel when the sums are divided by the summed areas. */
-static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t texels, float alpha,
-                                float *restrict weights) {
+static ALWAYS_INLINE void compute_weights(const cell *cell, const block *block, size_t texels, float alpha,
+                                          float *restrict weights) {
     const float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
     const float x = cell->center[0], y = cell->center[1], z = cell->center[2];
     for (size_t i = 0; i < texels; i++)
@@ -140,13 +140,14 @@ static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t tex
 }
 
 /* Computes the weights of all the chosen cells before any is added, so that no sum waits for a division. */
-static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
+static ALWAYS_INLINE void compute_chosen_weights(block *block, size_t cell_count) {
     const float alpha = block->alpha;
     for (size_t c = 0; c < cell_count; c++) {
         if (block->count == BLOCK_SIDE * BLOCK_SIDE) /* a constant lets the compiler unroll the loops */
-            weigh(block->chosen[c], block, (size_t)BLOCK_SIDE * BLOCK_SIDE, alpha, block->weights[c]);
+            compute_weights(block->chosen[c], block, (size_t)BLOCK_SIDE * BLOCK_SIDE, alpha,
+                            block->weights[c]);
         else
-            weigh(block->chosen[c], block, BLOCK_TEXELS, alpha, block->weights[c]);
+            compute_weights(block->chosen[c], block, BLOCK_TEXELS, alpha, block->weights[c]);
     }
 }
 
@@ -174,12 +175,12 @@ typedef float narrow_lanes, wide_lanes;
     } while (0)
 
 static void gather_portable(block *block, size_t cell_count) {
-    weigh_chosen(block, cell_count);
+    compute_chosen_weights(block, cell_count);
     ADD_CHOSEN(block, cell_count, narrow_lanes);
 }
 
 TARGET_AVX2 static void gather_avx2(block *block, size_t cell_count) {
-    weigh_chosen(block, cell_count);
+    compute_chosen_weights(block, cell_count);
     ADD_CHOSEN(block, cell_count, wide_lanes);
 }
 
@@ -192,8 +193,8 @@ static float cosine_at(float distance) {
    Cells that appear small enough are accumulated. The children of the others are listed in `next`, and their
    number of groups is returned. To avoid mispredicted branches, each cell is written to both lists, but
    counted in at most one. */
-static size_t light_block(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
-                          size_t square_count, uint16_t *next) {
+static size_t accumulate_level(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
+                               size_t square_count, uint16_t *next) {
     void (*gather_cells)(struct block *, size_t) = tree->use_avx2 ? gather_avx2 : gather_portable;
     const uint32_t side = (uint32_t)COARSEST << level;
     const float size = CELL_SPAN / (float)side;
@@ -225,7 +226,7 @@ static uint32_t block_length(uint32_t start, uint32_t side) {
     return start + BLOCK_SIDE + 1 == side ? BLOCK_SIDE + 1 : BLOCK_SIDE;
 }
 
-static void place_block(block *block, uint32_t left, uint32_t top, uint32_t side) {
+static void init_block(block *block, uint32_t left, uint32_t top, uint32_t side) {
     vec3 directions[BLOCK_TEXELS];
     for (uint32_t y = top; y < top + block_length(top, side); y++) {
         for (uint32_t x = left; x < left + block_length(left, side); x++) {
@@ -247,14 +248,14 @@ static void place_block(block *block, uint32_t left, uint32_t top, uint32_t side
 static void fill_block(const prefilter *tree, const prefilter_tile *tile, uint32_t left, uint32_t top) {
     _Alignas(32) float weights[MAX_CHOSEN][BLOCK_TEXELS];
     _Alignas(32) block block = {.weights = weights, .alpha = tile->alpha};
-    place_block(&block, left, top, tile->side);
+    init_block(&block, left, top, tile->side);
     uint16_t squares[2][FINEST * FINEST / 4];
     size_t count = 0;
     for (uint32_t y = 0; y < COARSEST; y += 2)
         for (uint32_t x = 0; x < COARSEST; x += 2)
             squares[0][count++] = (uint16_t)(y * COARSEST + x);
     for (size_t level = 0; count; level++)
-        count = light_block(tree, &block, level, squares[level % 2], count, squares[1 - level % 2]);
+        count = accumulate_level(tree, &block, level, squares[level % 2], count, squares[1 - level % 2]);
     for (size_t y = top, i = 0; y < top + block_length(top, tile->side); y++)
         for (size_t x = left; x < left + block_length(left, tile->side); x++, i++)
             for (size_t k = 0; k < 4; k++)

@@ -19,8 +19,8 @@ typedef struct queued_material {
     bool is_transmissive, is_packable; /* is_packable: its textures may be packed into arrays */
     /* The next material is this cut-out's fringe, which blends the partly covered pixels. */
     bool has_fringe;
-    bool is_occluded;             /* it uses its mesh's baked occlusion, if the mesh has any */
-    bool is_traced, follows_rays; /* whether rays can hit it, and whether its shader traces rays */
+    bool is_occluded;                    /* it uses its mesh's baked occlusion, if the mesh has any */
+    bool is_visible_to_rays, casts_rays; /* whether rays can hit it, and whether its shader traces rays */
     size_t first_texture, texture_count;
     uint32_t item_count;
     uint32_t group, slot; /* `slot` is its index among the group's materials */
@@ -64,7 +64,7 @@ typedef struct queue {
     ARRAY(queued_draw) draws;
     ARRAY(queued_run) runs;
     /* Whether rays are traced, and whether they can hit every opaque object. */
-    bool has_rays, rays_meet_all;
+    bool has_rays, rays_cover_all_opaque;
     /* The baked occlusion accounts for everything that rays can hit. */
     bool is_fully_baked;
 } queue;

@@ -46,13 +46,13 @@ static bool is_outside(const scene_item *item, vec4 planes[6]) {
 /* Sorts the draws with a radix sort, which skips the digits that all keys share. `spare` must have room for
    `count` draws. */
 static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
-    uint64_t varied = 0;
+    uint64_t differing_bits = 0;
     for (size_t i = 1; i < count; i++)
-        varied |= draws[i].key ^ draws[0].key;
+        differing_bits |= draws[i].key ^ draws[0].key;
     queued_draw *from = draws, *to = spare;
-    while (varied) {
-        unsigned shift = bits_lowest(varied);
-        varied &= ~((uint64_t)(DIGITS - 1) << shift);
+    while (differing_bits) {
+        unsigned shift = bits_lowest(differing_bits);
+        differing_bits &= ~((uint64_t)(DIGITS - 1) << shift);
         uint32_t starts[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)
             starts[(from[i].key >> shift) % DIGITS + 1]++;
@@ -67,7 +67,7 @@ static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
         memcpy(draws, from, count * sizeof *draws);
 }
 
-static bool continues(const queue *queue, const queued_run *last, const queued_run *next) {
+static bool can_extend_run(const queue *queue, const queued_run *last, const queued_run *next) {
     return last->material->group == next->material->group &&
            queue->groups.items[next->material->group].features && last->item->mesh == next->item->mesh &&
            last->item->is_mirrored == next->item->is_mirrored && last->is_culled == next->is_culled &&
@@ -76,7 +76,7 @@ static bool continues(const queue *queue, const queued_run *last, const queued_r
 
 static hm_status add_run(queue *queue, const queued_run *run) {
     queued_run *last = queue->runs.count ? &queue->runs.items[queue->runs.count - 1] : NULL;
-    if (last && continues(queue, last, run))
+    if (last && can_extend_run(queue, last, run))
         last->count++;
     else if (!ARRAY_PUSH(queue->host, queue->runs, *run))
         return FAIL_MEMORY();

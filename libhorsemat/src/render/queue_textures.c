@@ -116,7 +116,7 @@ typedef struct material_uses {
     const texture_use *items, *end;
 } material_uses;
 
-static bool is_served_by(const material_uses *uses, const texture_use *use, const texture_use *owner) {
+static bool shares_texture_of(const material_uses *uses, const texture_use *use, const texture_use *owner) {
     return variant_sampler_owner(&uses->material->variant, use->property) == owner->property;
 }
 
@@ -125,7 +125,7 @@ static bool is_served_by(const material_uses *uses, const texture_use *use, cons
 static bool try_sharing(const material_uses *uses, const texture_use *use, const texture_use *owner) {
     const texture_use *texel_owner = use;
     for (const texture_use *each = owner; each != use; each++) {
-        if (!is_served_by(uses, each, owner))
+        if (!shares_texture_of(uses, each, owner))
             continue;
         if (!may_share(each, use))
             return false;
@@ -139,13 +139,13 @@ static bool try_sharing(const material_uses *uses, const texture_use *use, const
 static void share_textures(const material_uses *uses) {
     for (const texture_use *use = uses->items; use != uses->end; use++)
         for (const texture_use *owner = uses->items; owner != use; owner++)
-            if (is_served_by(uses, owner, owner) && try_sharing(uses, use, owner))
+            if (shares_texture_of(uses, owner, owner) && try_sharing(uses, use, owner))
                 break;
 }
 
 /* Returns the queue's texture that a sampled property reads. */
-static queued_texture *texture_of(const queue *queue, const queued_material *material,
-                                  const property *sampled) {
+static queued_texture *queued_texture_of(const queue *queue, const queued_material *material,
+                                         const property *sampled) {
     const variant *variant = &material->variant;
     const property *owner = variant_sampler_owner(variant, sampled);
     size_t index = material->first_texture;
@@ -163,7 +163,7 @@ void queue_textures_mean(const queue *queue, const queued_material *material, co
     memcpy(out, (setting ? &setting->entry.numbers : &property->default_value)->floats, count * sizeof *out);
     if (!setting || !variant_samples(&material->variant, property))
         return;
-    const channel_stats *stats = texture_cache_stats(texture_of(queue, material, property)->cached);
+    const channel_stats *stats = texture_cache_stats(queued_texture_of(queue, material, property)->cached);
     const int channel = channel_of(&(texture_use){property, .setting = setting});
     for (size_t c = 0; stats && c < count; c++) {
         const float mean = stats[channel < 0 ? c : (size_t)channel].mean;
@@ -174,18 +174,18 @@ void queue_textures_mean(const queue *queue, const queued_material *material, co
 /* Computes the minimum and the mean of a number, including its texture if it has one. The texture must have
    been requested. Returns false if it is not decoded yet. */
 static bool measure_number(const texture_gatherer *gatherer, const material_uses *uses,
-                           const property *number, float *least, float *mean) {
+                           const property *number, float *minimum, float *mean) {
     const queued_material *material = uses->material;
     const setting *setting = instance_setting(material->instance, number);
-    *least = *mean = (setting ? &setting->entry.numbers : &number->default_value)->floats[0];
+    *minimum = *mean = (setting ? &setting->entry.numbers : &number->default_value)->floats[0];
     if (!setting || !variant_samples(&material->variant, number))
         return true;
     const channel_stats *stats =
-        texture_cache_stats(texture_of(gatherer->queue, uses->material, number)->cached);
+        texture_cache_stats(queued_texture_of(gatherer->queue, uses->material, number)->cached);
     if (!stats)
         return false;
     stats += setting->entry.channel;
-    *least *= setting->entry.invert ? 1 - stats->most : stats->least;
+    *minimum *= setting->entry.invert ? 1 - stats->maximum : stats->minimum;
     *mean *= setting->entry.invert ? 1 - stats->mean : stats->mean;
     return true;
 }
@@ -200,11 +200,11 @@ static bool choose_precision(const texture_gatherer *gatherer, const material_us
         return true;
     const char *name = strcmp(normal->name, "clearcoat_normal") == 0 ? "clearcoat_roughness" : "roughness";
     const property *roughness = shader_find_property(shader, name);
-    float least = 1, mean = 1;
-    if (roughness && !measure_number(gatherer, uses, roughness, &least, &mean))
+    float minimum = 1, mean = 1;
+    if (roughness && !measure_number(gatherer, uses, roughness, &minimum, &mean))
         return false;
-    request->deep |= least < MIN_MATTE_ROUGHNESS || gatherer->frame->view == HM_VIEW_NORMAL;
-    request->exact |= mean < MIN_MATTE_ROUGHNESS || least < MAX_MIRROR_ROUGHNESS;
+    request->deep |= minimum < MIN_MATTE_ROUGHNESS || gatherer->frame->view == HM_VIEW_NORMAL;
+    request->exact |= mean < MIN_MATTE_ROUGHNESS || minimum < MAX_MIRROR_ROUGHNESS;
     return true;
 }
 
@@ -216,7 +216,7 @@ static bool merge_uses(const texture_gatherer *gatherer, const material_uses *us
     spec->keeps_pixels = uses->material->is_packable;
     image_request *request = &spec->request;
     for (const texture_use *each = owner; each != uses->end; each++) {
-        if (!is_served_by(uses, each, owner))
+        if (!shares_texture_of(uses, each, owner))
             continue;
         request->limit = MAX(request->limit, each->spec.request.limit);
         if (channel_of(each) != ALPHA) {
@@ -243,7 +243,7 @@ static texture *make_placeholder(const texture_gatherer *gatherer, const materia
     uint8_t texel[4];
     memcpy(texel, plain->image.pixels, sizeof texel);
     for (const texture_use *each = owner + 1; each != uses->end; each++) {
-        if (!is_served_by(uses, each, owner))
+        if (!shares_texture_of(uses, each, owner))
             continue;
         const uint8_t *own = fallbacks[fallback_for(each->property)]->image.pixels;
         for (int channel = 0; channel < ALPHA; channel++)
@@ -276,7 +276,7 @@ static hm_status request_placeholder(texture_gatherer *gatherer, const material_
 /* Requests the texture of a use that owns one, or a placeholder while that texture loads. */
 static hm_status request_texture(texture_gatherer *gatherer, const material_uses *uses,
                                  const texture_use *owner) {
-    queued_texture *queued = texture_of(gatherer->queue, uses->material, owner->property);
+    queued_texture *queued = queued_texture_of(gatherer->queue, uses->material, owner->property);
     *queued = (queued_texture){.sampler = owner->sampler};
     texture_spec spec;
     if (!merge_uses(gatherer, uses, owner, &spec))
@@ -291,7 +291,8 @@ static hm_status request_texture(texture_gatherer *gatherer, const material_uses
 /* Requests either the normal maps or all the other textures. */
 static hm_status request_textures(texture_gatherer *gatherer, const material_uses *uses, bool of_normals) {
     for (const texture_use *use = uses->items; use != uses->end; use++)
-        if (is_served_by(uses, use, use) && of_normals == ((use->property->flags & PROPERTY_IS_NORMAL) != 0))
+        if (shares_texture_of(uses, use, use) &&
+            of_normals == ((use->property->flags & PROPERTY_IS_NORMAL) != 0))
             TRY(request_texture(gatherer, uses, use));
     return HM_OK;
 }
@@ -313,7 +314,7 @@ static hm_status add_properties(texture_gatherer *gatherer, queued_material *mat
     if (!ARRAY_RESERVE(queue->host, queue->textures, queue->textures.count + gatherer->uses.count))
         return FAIL_MEMORY();
     for (const texture_use *use = uses.items; use != uses.end; use++)
-        queue->textures.count += is_served_by(&uses, use, use);
+        queue->textures.count += shares_texture_of(&uses, use, use);
     TRY(request_textures(gatherer, &uses, false));
     /* Normal maps come last, since their precision depends on the roughness maps. */
     return request_textures(gatherer, &uses, true);
@@ -331,7 +332,7 @@ static hm_status add_coverage(texture_gatherer *gatherer, queued_material *mater
                              .request.limit =
                                  choose_limit(gatherer, material, &source->entry, GPU_TEXTURE_2D),
                              .is_persistent = gatherer->frame->pixels_per_uv == 0,
-                             .opacity = opacity_spec_along(material->instance, &source->entry),
+                             .opacity = opacity_spec_matching(material->instance, &source->entry),
                              .is_coverage = true};
         spec.layers = &spec.opacity.textures[i];
         size_t used = gatherer->queue->textures.count - material->first_texture;

@@ -12,7 +12,7 @@ enum { WIDTH = 2048, HEADER = BRDF_TABLE_SIDE, NODES = BRDF_TABLE_SIDE * WIDTH }
 enum { NODE_SIZE = 2, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
 
 /* A ray starts this far above a surface, as a fraction of the scene's extent from the origin. */
-#define LIFT 4e-6f
+#define RAY_OFFSET 4e-6f
 
 typedef struct triangle_source {
     uint32_t draw, corner;
@@ -60,26 +60,26 @@ static const scene_item *item_of(const packer *packer, size_t draw) {
     return &packer->scene->items.items[packer->queue->draws.items[draw].item];
 }
 
-static bool is_traced(const packer *packer, size_t draw) {
-    return packer->queue->materials.items[packer->queue->draws.items[draw].material].is_traced;
+static bool is_visible_to_rays(const packer *packer, size_t draw) {
+    return packer->queue->materials.items[packer->queue->draws.items[draw].material].is_visible_to_rays;
 }
 
 /* Averages the materials, and returns a hash of all the texture's inputs. */
-static uint64_t survey(packer *packer, uint64_t key) {
+static uint64_t average_and_hash(packer *packer, uint64_t key) {
     const queue *queue = packer->queue;
     size_t traced_count = 0;
     for (size_t i = 0; i < queue->materials.count; i++) {
         const queued_material *material = &queue->materials.items[i];
-        if (!material->is_traced)
+        if (!material->is_visible_to_rays)
             continue;
         average_material(queue, material, packer->materials[i]);
         packer->has_means |= ++traced_count > 1 || material->variant.shader->is_builtin;
     }
-    const bool flags[] = {packer->has_means, queue->rays_meet_all, queue->is_fully_baked};
+    const bool flags[] = {packer->has_means, queue->rays_cover_all_opaque, queue->is_fully_baked};
     key = hash_bytes(hash_bytes(key, flags, sizeof flags), packer->materials,
                      queue->materials.count * sizeof *packer->materials);
     for (size_t i = 0; i < queue->draws.count; i++)
-        if (is_traced(packer, i))
+        if (is_visible_to_rays(packer, i))
             key =
                 hash_bytes(hash_number(key ^ item_of(packer, i)->mesh->hash, queue->draws.items[i].material),
                            &item_of(packer, i)->object, sizeof(object_block));
@@ -134,8 +134,9 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
    its maximum corner with its leaf in w. */
 static void pack_nodes(const packer *packer) {
     bvh_node *root = packer->bvh.nodes.items;
-    const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
-    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all ? 1.0f : 0,
+    const float extent = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
+    glm_vec4_copy((vec4){(float)packer->first_triangle, RAY_OFFSET * extent,
+                         packer->queue->rays_cover_all_opaque ? 1.0f : 0,
                          packer->queue->is_fully_baked ? 1.0f : 0},
                   packer->texels[HEADER]);
     for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
@@ -159,7 +160,7 @@ static void pack(const packer *packer) {
 static hm_status make_texture(packer *packer, gpu *gpu, float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4],
                               gpu_texture **out) {
     for (uint32_t draw = 0; draw < packer->queue->draws.count; draw++)
-        if (is_traced(packer, draw))
+        if (is_visible_to_rays(packer, draw))
             TRY(add_triangles(packer, draw));
     TRY(bvh_build(&packer->bvh));
     packer->first_triangle = NODES + NODE_SIZE * packer->bvh.nodes.count;
@@ -180,7 +181,7 @@ hm_status ray_scene_update(ray_scene *rays, gpu *gpu, const queue *queue, const 
     packer packer = {queue, frame->scene, .bvh = {.host = gpu->host}};
     if (!(packer.materials = host_alloc(gpu->host, queue->materials.count * sizeof *packer.materials)))
         return FAIL_MEMORY();
-    const uint64_t key = survey(&packer, hash_bytes(0, table, BRDF_TABLE_SIDE * sizeof *table));
+    const uint64_t key = average_and_hash(&packer, hash_bytes(0, table, BRDF_TABLE_SIDE * sizeof *table));
     hm_status status = HM_OK;
     if (!rays->texture || rays->key != key) {
         ray_scene_free(rays, gpu);

@@ -261,17 +261,17 @@ hm_status texture_cache_request(texture_cache *cache, const texture_spec *spec, 
     return map_put(&cache->latest, source_key, entry) ? HM_OK : FAIL_MEMORY();
 }
 
-typedef struct shared_decoding {
+typedef struct parallel_decoding {
     const host *host;
     const texture_round *round;
     _Atomic size_t next;
-} shared_decoding;
+} parallel_decoding;
 
 /* Decodes claimed entries in parallel with another thread. It skips the entries that share an opacity plane.
    It also leaves failed entries undecoded, since error messages are thread-local and the caller must get its
    own. */
-static void decode_share(void *user) {
-    shared_decoding *shared = user;
+static void decode_in_parallel(void *user) {
+    parallel_decoding *shared = user;
     for (size_t i; (i = atomic_fetch_add(&shared->next, 1)) < shared->round->claimed.count;) {
         cached_texture *entry = shared->round->claimed.items[i];
         if (opacity_spec_first(&entry->spec.opacity) < OPACITY_SOURCES)
@@ -289,7 +289,7 @@ static hm_status decode_claimed(const host *host, const texture_round *round, si
         files += round->claimed.items[i]->spec.layers[0]->path != NULL;
     /* A host's callbacks may not expect two threads within one call. */
     if (files > 1 && !host->reallocate && !host->read_file)
-        os_run_together(decode_share, decode_share, &(shared_decoding){host, round, 0});
+        os_run_together(decode_in_parallel, decode_in_parallel, &(parallel_decoding){host, round, 0});
     opacity_memo memo = {0};
     hm_status status = HM_OK;
     for (; *done < round->claimed.count; ++*done) {

@@ -94,9 +94,9 @@ static void measure_level(const image *level, bool srgb, channel_stats stats[4])
                                                : 1;
             if (srgb && c < 3 && level->type == HM_SAMPLE_U8)
                 value = srgb_to_linear(value);
-            stats[c].least = MIN(stats[c].least, value);
+            stats[c].minimum = MIN(stats[c].minimum, value);
             stats[c].mean += value / (float)count;
-            stats[c].most = MAX(stats[c].most, value);
+            stats[c].maximum = MAX(stats[c].maximum, value);
         }
     }
 }

@@ -39,7 +39,7 @@ hm_status texture_pixels_fill_magenta(const texture_spec *spec, mips *layers);
 
 /* Holds the statistics of one channel, measured on a mip level of about 8 x 8 texels. */
 typedef struct channel_stats {
-    float least, mean, most;
+    float minimum, mean, maximum;
 } channel_stats;
 
 /* Measures each channel. If there are no levels, as for a native texture, each channel is assumed to range

@@ -43,7 +43,7 @@ const struct surface_field SURFACE_FIELDS[SURFACE_FIELD_COUNT] = {
 
 _Static_assert(SURFACE_FIELD_COUNT <= 2 * BAKE_BITS_PER_CHANNEL, "each field needs a bit");
 
-const char *bake_obstacle(const shader *shader) {
+const char *bake_unsupported_reason(const shader *shader) {
     if (!shader_has(shader, CODE_SURFACE))
         return "it has a FragmentShader, which gives a finished colour, and no Surface block";
     if (shader->defines_main[code_of_stage(HM_STAGE_GEOMETRY)])
@@ -75,7 +75,7 @@ void bake_add_defines(const shader *shader, source *out) {
 
 void bake_describe(const shader *shader, buffer *json) {
     json_open(json, NULL, '{');
-    json_put_string(json, "error", bake_obstacle(shader));
+    json_put_string(json, "error", bake_unsupported_reason(shader));
     json_put_bool(json, "unlit", is_unlit(shader));
     json_open(json, "dropped", '[');
     for (code_block block = is_unlit(shader) ? CODE_DISPLACE : CODE_LIGHT; block < CODE_BLOCK_COUNT; block++)

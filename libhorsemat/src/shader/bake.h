@@ -31,7 +31,7 @@ typedef struct bake_block {
 } bake_block;
 
 /* Returns why a shader cannot be baked, or NULL if it can. */
-const char *bake_obstacle(const shader *shader);
+const char *bake_unsupported_reason(const shader *shader);
 
 /* Appends the macros that Library/BakeMain.glsl needs. */
 void bake_add_defines(const shader *shader, source *out);

@@ -38,7 +38,7 @@ typedef struct declaration {
     long location, length;
 } declaration;
 
-static void refuse(adapter *adapter, token at, const char *message, const char *hint) {
+static void report_error(adapter *adapter, token at, const char *message, const char *hint) {
     place place = source_origin_of(&adapter->shader->code[adapter->block], at.start.line);
     place.column = at.start.column;
     report_add(adapter->report, DIAGNOSTIC_SHADER_SYNTAX, place, "%s", message);
@@ -94,16 +94,17 @@ static void adapt_attribute(adapter *adapter, const declaration *found, const ch
             return;
         }
     }
-    refuse(adapter, found->name, "meshes have no such attribute",
-           "from location 0 they are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 a_uv, vec2 a_uv1, "
-           "vec4 a_color");
+    report_error(
+        adapter, found->name, "meshes have no such attribute",
+        "from location 0 they are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 a_uv, vec2 a_uv1, "
+        "vec4 a_color");
 }
 
 static void adapt_color(adapter *adapter, const declaration *found, const char *name) {
     if (!token_is(found->type, "vec4") || found->is_array ||
         (adapter->color_name && strcmp(adapter->color_name, name) != 0))
-        refuse(adapter, found->name, "a fragment stage has one output, a vec4",
-               "write linear RGB and straight alpha to it");
+        report_error(adapter, found->name, "a fragment stage has one output, a vec4",
+                     "write linear RGB and straight alpha to it");
     adapter->color_name = name;
     alias(adapter, name, "", "outputColor");
 }
@@ -114,12 +115,12 @@ static void adapt_own_varying(adapter *adapter, const declaration *found, const 
     uint32_t slots = MIN(found->slots, MAX_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MAX_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
     if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
-        refuse(adapter, found->name, "no earlier stage has this output",
-               "declare it there, or use a given one such as v_uv");
+        report_error(adapter, found->name, "no earlier stage has this output",
+                     "declare it there, or use a given one such as v_uv");
     long first = found->has_location ? found->location : (long)adapter->next_location;
     if (!location && first > MAX_LOCATIONS - (long)slots)
-        refuse(adapter, found->name, "there is no room for this between the stages",
-               "a shader's own variables have locations 6 to 14, each of one vector");
+        report_error(adapter, found->name, "there is no room for this between the stages",
+                     "a shader's own variables have locations 6 to 14, each of one vector");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
         *location = adapter->next_location;
         adapter->next_location += slots;
@@ -136,15 +137,15 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
     if (strcmp(name, "gl_PerVertex") == 0)
         return;
     if (found->is_list) {
-        refuse(adapter, found->name, "this declares several variables at once",
-               "give each a declaration of its own");
+        report_error(adapter, found->name, "this declares several variables at once",
+                     "give each a declaration of its own");
     } else if (token_is(found->storage, "buffer")) {
-        refuse(adapter, found->name, "nothing would fill this buffer",
-               "give its values as Properties, or as a texture");
+        report_error(adapter, found->name, "nothing would fill this buffer",
+                     "give its values as Properties, or as a texture");
     } else if (token_is(found->storage, "uniform")) {
         if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
-            refuse(adapter, found->name, "nothing would give this uniform a value",
-                   "declare it in Properties, or use a given one such as hm_clip_from_world");
+            report_error(adapter, found->name, "nothing would give this uniform a value",
+                         "declare it in Properties, or use a given one such as hm_clip_from_world");
     } else if (varyings_is_builtin(name)) {
         if (found->is_array)
             alias(adapter, name, is_input ? "in_" : "hm_control_", name + 2);
@@ -191,8 +192,8 @@ static void check_geometry(adapter *adapter) {
     token count = adapter->max_vertices;
     long components = 4 * (1 + (long)adapter->next_location); /* with gl_Position */
     if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MAX_GEOMETRY_COMPONENTS / components)
-        refuse(adapter, count, "not every device can emit so many vertices",
-               arena_format(&adapter->arena, "use %ld at most", MAX_GEOMETRY_COMPONENTS / components));
+        report_error(adapter, count, "not every device can emit so many vertices",
+                     arena_format(&adapter->arena, "use %ld at most", MAX_GEOMETRY_COMPONENTS / components));
     adapter->max_vertices = (token){0};
 }
 
@@ -223,7 +224,8 @@ static void adapt_block(adapter *adapter) {
             found = (declaration){0};
     }
     if (adapter->open_conditions > 0)
-        refuse(adapter, previous, "an #if of this block has no #endif", "close it before the block ends");
+        report_error(adapter, previous, "an #if of this block has no #endif",
+                     "close it before the block ends");
     check_geometry(adapter);
     copy_until(adapter, cursor.at);
 }

@@ -25,7 +25,7 @@ static lines semantic_of(lines line) {
 }
 
 /* Returns the member that has the same semantic as `wanted`, or no lines. */
-static lines find_twin(lines members, lines wanted) {
+static lines find_same_semantic(lines members, lines wanted) {
     const lines semantic = semantic_of(wanted);
     while (members.start != members.end) {
         const lines line = take_line(&members);
@@ -59,7 +59,7 @@ hm_status hlsl_link(const buffer *vertex, buffer *pixel) {
     buffer linked = {.host = pixel->host};
     add_lines(&linked, (lines){pixel->data, inputs.start});
     for (lines rest = outputs; rest.start != rest.end;) {
-        const lines output = take_line(&rest), input = find_twin(inputs, output);
+        const lines output = take_line(&rest), input = find_same_semantic(inputs, output);
         if (input.start)
             add_lines(&linked, input);
         else
@@ -67,7 +67,7 @@ hm_status hlsl_link(const buffer *vertex, buffer *pixel) {
     }
     for (lines rest = inputs; rest.start != rest.end;) {
         const lines input = take_line(&rest);
-        if (!find_twin(outputs, input).start)
+        if (!find_same_semantic(outputs, input).start)
             add_lines(&linked, input);
     }
     buffer_add(&linked, inputs.end);

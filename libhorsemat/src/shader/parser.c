@@ -14,7 +14,7 @@ place parser_place(const parser *parser, token token) {
     return text_cursor_place(token.start, parser->shader->path);
 }
 
-bool parser_refuse(parser *parser, token token, const char *format, ...) {
+bool parser_error(parser *parser, token token, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     report_vadd(parser->report, DIAGNOSTIC_SHADER_SYNTAX, parser_place(parser, token), format, arguments);
@@ -25,9 +25,9 @@ bool parser_refuse(parser *parser, token token, const char *format, ...) {
 bool parser_expected(parser *parser, const char *what) {
     token found = parser->token;
     if (found.kind == TOKEN_END)
-        return parser_refuse(parser, found, "expected %s, but the file ends", what);
-    return parser_refuse(parser, found, "expected %s, not \"%.*s\"", what, MAX_NAME_LENGTH,
-                         parser_text(parser, found));
+        return parser_error(parser, found, "expected %s, but the file ends", what);
+    return parser_error(parser, found, "expected %s, not \"%.*s\"", what, MAX_NAME_LENGTH,
+                        parser_text(parser, found));
 }
 
 token parser_take(parser *parser) {
@@ -70,11 +70,11 @@ bool parser_check_name(parser *parser, token name) {
     const char *text = parser_text(parser, name),
                *prefix = arena_copy(&parser->shader->arena, text, MIN(strlen(text), 3));
     if (name.length > MAX_NAME_LENGTH)
-        return parser_refuse(parser, name, "a name may be %d letters long", MAX_NAME_LENGTH);
+        return parser_error(parser, name, "a name may be %d letters long", MAX_NAME_LENGTH);
     if (names_equal_folded(prefix, "hm_") || names_equal_folded(prefix, "gl_") || strstr(text, "__") ||
         strcmp(text, "_") == 0)
-        return parser_refuse(parser, name,
-                             "\"%s\" is reserved: names may not start with hm_ or gl_, or hold __", text);
+        return parser_error(parser, name,
+                            "\"%s\" is reserved: names may not start with hm_ or gl_, or hold __", text);
     return true;
 }
 
@@ -149,7 +149,7 @@ static bool parse_code(parser *parser, token name, code_block block) {
     for (int depth = 1; depth > 0; depth += token_nesting(last, "{", "}")) {
         last = parser_take(parser);
         if (last.kind == TOKEN_END)
-            return parser_refuse(parser, name, "this block's \"{\" is never closed");
+            return parser_error(parser, name, "this block's \"{\" is never closed");
     }
     parser->shader->code_places[block] = parser_place(parser, name);
     parser->code[block] = (token){.start = start, .length = (size_t)(last.start.at - start.at)};
@@ -181,20 +181,19 @@ static bool parse_blocks(parser *parser) {
     uint32_t seen = 0;
     while (parser->token.kind != TOKEN_END) {
         if (token_is(parser->token, "#"))
-            return parser_refuse(parser, parser->token,
-                                 "a directive goes inside a block, such as Common { }");
+            return parser_error(parser, parser->token, "a directive goes inside a block, such as Common { }");
         if (parser->token.kind != TOKEN_WORD)
             return parser_expected(parser, "a block such as Properties { } or Surface { }");
         token name = parser_take(parser);
         const char *text = parser_text(parser, name);
         int block = names_find(BLOCK_NAMES, text);
         if (block < 0) {
-            parser_refuse(parser, name, "unknown block \"%s\"", text);
+            parser_error(parser, name, "unknown block \"%s\"", text);
             report_suggest(parser->report, text, BLOCK_NAMES);
             return false;
         }
         if (seen >> block & 1)
-            return parser_refuse(parser, name, "a shader has one %s block", text);
+            return parser_error(parser, name, "a shader has one %s block", text);
         seen |= 1U << block;
         if (!(block < CODE_BLOCK_COUNT ? parse_code(parser, name, (code_block)block)
                                        : parse_entries(parser, ENTRY_PARSERS[block - CODE_BLOCK_COUNT])))
@@ -227,7 +226,7 @@ static bool check_blocks(parser *parser) {
         }
     }
     return shader_has(shader, CODE_SURFACE) || shader_has(shader, STAGE_BLOCK(FRAGMENT)) ||
-           parser_refuse(parser, parser->token, "a shader needs a Surface or a FragmentShader block");
+           parser_error(parser, parser->token, "a shader needs a Surface or a FragmentShader block");
 }
 
 static void expand_code(parser *parser) {

@@ -21,7 +21,7 @@ typedef struct parser {
 place parser_place(const parser *parser, token token);
 
 /* These report an error at a token, and return false. */
-bool parser_refuse(parser *parser, token token, const char *format, ...) PRINTF_LIKE(3, 4);
+bool parser_error(parser *parser, token token, const char *format, ...) PRINTF_LIKE(3, 4);
 bool parser_expected(parser *parser, const char *what);
 
 token parser_take(parser *parser);

@@ -59,7 +59,7 @@ static int parse_name(parser *parser, const char *what, const char *const *names
     for (int i = 0; names[i]; i++)
         if (names_equal_folded(names[i], text))
             return i;
-    parser_refuse(parser, token, "unknown %s \"%s\"", what, text);
+    parser_error(parser, token, "unknown %s \"%s\"", what, text);
     report_suggest(
         parser->report,
         token.kind == TOKEN_NUMBER ? arena_format(&parser->shader->arena, "Texture%s", text) : text, names);
@@ -119,9 +119,9 @@ static bool parse_tuple(parser *parser, property *property) {
             property->default_value.floats[count - 1] = number;
     } while (parser_accept(parser, ","));
     if (count != wanted && !(count == 3 && property->type == PROPERTY_COLOR))
-        return parser_refuse(parser, open, "a %s takes %s%u numbers, not %u",
-                             property_type_of(property->type)->name,
-                             property->type == PROPERTY_COLOR ? "3 or " : "", wanted, count);
+        return parser_error(parser, open, "a %s takes %s%u numbers, not %u",
+                            property_type_of(property->type)->name,
+                            property->type == PROPERTY_COLOR ? "3 or " : "", wanted, count);
     return parser_expect(parser, ")");
 }
 
@@ -134,9 +134,9 @@ static bool parse_integer(parser *parser, property *property) {
     else if (!parser_number(parser, &number.valuedouble))
         return false;
     if (is_bool && number.valuedouble != 0 && number.valuedouble != 1)
-        return start.kind != TOKEN_WORD && parser_refuse(parser, start, "a Bool is true or false");
+        return start.kind != TOKEN_WORD && parser_error(parser, start, "a Bool is true or false");
     if (!fields_is_integer(&number))
-        return parser_refuse(parser, start, "an Int takes a whole number of 32 bits");
+        return parser_error(parser, start, "an Int takes a whole number of 32 bits");
     property->default_value.integer = (int32_t)number.valuedouble;
     return true;
 }
@@ -156,7 +156,7 @@ static bool parse_default(parser *parser, property *property) {
     if (property->type == PROPERTY_COLOR && start.kind == TOKEN_STRING)
         return property_parse_hex_color(parser_text(parser, parser_take(parser)),
                                         property->default_value.floats) ||
-               parser_refuse(parser, start, "a colour string is \"#rrggbb\" or \"#rrggbbaa\"");
+               parser_error(parser, start, "a colour string is \"#rrggbb\" or \"#rrggbbaa\"");
     return parse_tuple(parser, property);
 }
 
@@ -176,24 +176,24 @@ static void set_implicit_default(property *property) {
     }
 }
 
-static bool check(parser *parser, const property *property, token name, uint32_t attributes) {
+static bool check_property(parser *parser, const property *property, token name, uint32_t attributes) {
     for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
         if (attributes >> i & 1 && !(ATTRIBUTES[i].types >> property->type & 1))
-            return parser_refuse(parser, name, "[%s] cannot stand on a %s", ATTRIBUTES[i].name,
-                                 property_type_of(property->type)->name);
+            return parser_error(parser, name, "[%s] cannot stand on a %s", ATTRIBUTES[i].name,
+                                property_type_of(property->type)->name);
     if (property_find_out_of_range(property, &property->default_value) >= 0)
-        return parser_refuse(parser, name, "the default of \"%s\" must be %s", property->name,
-                             property_describe_range(property, &parser->shader->arena));
+        return parser_error(parser, name, "the default of \"%s\" must be %s", property->name,
+                            property_describe_range(property, &parser->shader->arena));
     for (size_t i = 0; i < parser->shader->properties.count; i++) {
         const struct property *other = &parser->shader->properties.items[i];
         if (names_equal_folded(property_bare_name(other), property_bare_name(property)))
-            return parser_refuse(parser, name, "\"%s\" is too like \"%s\" on line %u", property->name,
-                                 other->name, other->place.line);
+            return parser_error(parser, name, "\"%s\" is too like \"%s\" on line %u", property->name,
+                                other->name, other->place.line);
     }
     return parser_check_name(parser, name);
 }
 
-static bool add(parser *parser, property *property, token name) {
+static bool add_property(parser *parser, property *property, token name) {
     shader *shader = parser->shader;
     if (shader->properties.count == SHADER_MAX_PROPERTIES) {
         report_add(parser->report, DIAGNOSTIC_LIMIT, property->place, "a shader may have %d properties",
@@ -213,7 +213,7 @@ static bool add(parser *parser, property *property, token name) {
         text_cursor cursor = text_cursor_start(property->switch_name);
         token word = lexer_next(&cursor);
         if (word.kind != TOKEN_WORD || word.length != strlen(property->switch_name))
-            return parser_refuse(parser, name, "[Switch] takes a keyword");
+            return parser_error(parser, name, "[Switch] takes a keyword");
         word.start = (text_cursor){word.start.at, name.start.line_start, name.start.line, name.start.column};
         if (!parser_check_name(parser, word) ||
             (property->switch_keyword = parser_add_keyword(parser, property->switch_name, name)) < 0)
@@ -247,5 +247,5 @@ bool parser_property(parser *parser) {
     set_implicit_default(&property);
     if (parser_accept(parser, "=") && !parse_default(parser, &property))
         return false;
-    return check(parser, &property, name, attributes) && add(parser, &property, name);
+    return check_property(parser, &property, name, attributes) && add_property(parser, &property, name);
 }

@@ -6,7 +6,7 @@
 
 /* Lists the names that a property cannot keep in GLSL: the built-in variables, the functions that our code
    calls after the uniform block, and the GLSL keywords that look like ordinary names. */
-static const char TAKEN_NAMES[] =
+static const char RESERVED_NAMES[] =
     "v_position v_normal v_tangent v_uv v_uv1 v_color a_position a_normal a_tangent a_uv a_uv1 a_color "
     "normal viewDir "
     "lightDir lightColor time surface Surface outputColor main texture min max dot clamp fract mix active "
@@ -17,7 +17,7 @@ static const char TAKEN_NAMES[] =
 
 static bool keeps_its_name(const property *property) {
     return (property_is_texture(property) || !(property->flags & PROPERTY_IS_MAP)) &&
-           !lexer_mentions(TAKEN_NAMES, property->name);
+           !lexer_mentions(RESERVED_NAMES, property->name);
 }
 
 const char *uniforms_value_name(const property *property, arena *arena) {

@@ -1,7 +1,7 @@
 #include "trace/bvh.h"
 
 /* Past this depth, a node is split in half regardless of cost, which bounds the recursion. */
-enum { BINS = 12, MAX_FITTED_DEPTH = 40 };
+enum { BINS = 12, MAX_SAH_DEPTH = 40 };
 
 /* A back face's distance is multiplied by this, so that a coincident front face wins. */
 #define BACK_FACE_BIAS 1.001f
@@ -107,8 +107,7 @@ static void add_node(bvh *bvh, reference *references, size_t first, size_t count
     glm_vec3(bounds.low, node->low);
     glm_vec3(bounds.high, node->high);
     if (count > BVH_MAX_LEAF) {
-        const size_t left =
-            depth < MAX_FITTED_DEPTH ? partition(references + first, count, centers) : count / 2;
+        const size_t left = depth < MAX_SAH_DEPTH ? partition(references + first, count, centers) : count / 2;
         add_node(bvh, references, first, left, depth + 1);
         add_node(bvh, references, first + left, count - left, depth + 1);
     }
@@ -168,7 +167,7 @@ void bvh_free(bvh *bvh) {
     host_free(bvh->host, bvh->triangles.items);
 }
 
-static inline bool meets_box(const bvh_node *node, const vec3 origin, const vec3 inverse, float reach) {
+static inline bool intersects_box(const bvh_node *node, const vec3 origin, const vec3 inverse, float reach) {
     float enter = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         const float low = (node->low[axis] - origin[axis]) * inverse[axis];
@@ -180,7 +179,7 @@ static inline bool meets_box(const bvh_node *node, const vec3 origin, const vec3
 }
 
 /* Updates `hit` if the triangle is nearer, by the method of Moller and Trumbore. */
-static inline void meet_triangle(bvh_triangle *triangle, vec3 origin, vec3 direction, bvh_hit *hit) {
+static inline void intersect_triangle(bvh_triangle *triangle, vec3 origin, vec3 direction, bvh_hit *hit) {
     vec3 offset, across, along;
     glm_vec3_sub(origin, triangle->corner, offset);
     glm_vec3_cross(direction, triangle->edges[1], across);
@@ -198,12 +197,12 @@ bool bvh_trace(const bvh *bvh, vec3 origin, vec3 direction, bvh_hit *hit) {
     *hit = (bvh_hit){.distance = FLT_MAX};
     for (size_t index = 0; index < bvh->nodes.count; hit->steps++) {
         const bvh_node *node = &bvh->nodes.items[index];
-        if (!meets_box(node, origin, inverse, hit->distance)) {
+        if (!intersects_box(node, origin, inverse, hit->distance)) {
             index = node->skip;
             continue;
         }
         for (size_t i = 0; i < node->count; i++)
-            meet_triangle(&bvh->triangles.items[node->first + i], origin, direction, hit);
+            intersect_triangle(&bvh->triangles.items[node->first + i], origin, direction, hit);
         index++;
     }
     return hit->distance < FLT_MAX;

@@ -19,10 +19,10 @@ enum { MAX_PROBES = 1024, MAX_MEAN_STEPS = 1024 };
 /* These are stored in place of the triangle that a ray hit. An invalid ray, such as one that started inside
    the mesh, is left out of the mean. */
 #define RAY_ESCAPED UINT32_MAX
-#define RAY_VOID (UINT32_MAX - 1)
+#define RAY_INVALID (UINT32_MAX - 1)
 
 /* A ray starts above its triangle by this fraction of the triangle's size, plus an allowance for rounding. */
-#define LIFT 2e-3f
+#define RAY_OFFSET 2e-3f
 #define ROUNDING (2 * FLT_EPSILON)
 
 typedef struct ray {
@@ -79,7 +79,8 @@ static void cosine_direction(vec3 normal, uint32_t index, uint32_t count, uint32
    vertex gets the mean of the area that it affects, even if the vertex itself is buried in a crease. `side`
    is 1 for the front and -1 for the back. Returns false if the direction is below the triangle's own
    plane. */
-static bool aim(const baker *baker, uint32_t corner, float side, uint32_t index, uint32_t seed, ray *out) {
+static bool generate_ray(const baker *baker, uint32_t corner, float side, uint32_t index, uint32_t seed,
+                         ray *out) {
     const mesh *mesh = baker->mesh;
     const double order = (double)seed * baker->rays + index;
     const float away = 0.5f - sinf(asinf(1 - 2 * fraction(0.4142135624 * order)) / 3);
@@ -94,22 +95,23 @@ static bool aim(const baker *baker, uint32_t corner, float side, uint32_t index,
     glm_vec3_normalize(normal);
     cosine_direction(normal, index, baker->rays, seed, out->direction);
     const float size = sqrtf(face_normal(mesh, corner, face));
-    glm_vec3_muladds(face, side * (LIFT * size + ROUNDING * glm_vec3_norm_inf(out->origin)), out->origin);
+    glm_vec3_muladds(face, side * (RAY_OFFSET * size + ROUNDING * glm_vec3_norm_inf(out->origin)),
+                     out->origin);
     return side * glm_vec3_dot(face, out->direction) > 0;
 }
 
 /* Traces a ray from the front of a triangle. Returns the first corner of the triangle that it hits, or
-   RAY_ESCAPED or RAY_VOID. */
-static uint32_t cast(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, ray *ray) {
+   RAY_ESCAPED or RAY_INVALID. */
+static uint32_t trace_ray(const baker *baker, uint32_t corner, uint32_t index, uint32_t seed, ray *ray) {
     vec3 face;
     face_normal(baker->mesh, corner, face);
     if (glm_vec3_dot(face, vertex_at(baker->mesh, corner, 0)->normal) < 0) /* a reversed copy of a triangle */
-        return RAY_VOID;
+        return RAY_INVALID;
     bvh_hit hit;
-    if (!aim(baker, corner, 1, index, seed, ray) ||
+    if (!generate_ray(baker, corner, 1, index, seed, ray) ||
         !bvh_trace(&baker->bvh, ray->origin, ray->direction, &hit))
         return RAY_ESCAPED;
-    return hit.is_front ? hit.source : RAY_VOID;
+    return hit.is_front ? hit.source : RAY_INVALID;
 }
 
 /* Picks an index from the cumulative weights in `totals`, for a uniform `choice` from 0 to 1. */
@@ -136,9 +138,9 @@ static void measure_point(baker *baker, uint32_t point) {
     for (uint32_t i = 0; i < baker->rays; i++) {
         const float choice = fraction(0.2360679775 * (i + point));
         ray ray;
-        hits[i] = count ? cast(baker, corners[pick(areas, count, choice)], i, point, &ray) : RAY_VOID;
-        valid += hits[i] != RAY_VOID ? 1.0f : 0;
-        if (hits[i] < RAY_VOID)
+        hits[i] = count ? trace_ray(baker, corners[pick(areas, count, choice)], i, point, &ray) : RAY_INVALID;
+        valid += hits[i] != RAY_INVALID ? 1.0f : 0;
+        if (hits[i] < RAY_INVALID)
             glm_vec4_add(hidden, (vec4){ray.direction[0], ray.direction[1], ray.direction[2], 1}, hidden);
     }
     glm_vec4_divs(hidden, MAX(valid, 1), hidden);
@@ -153,12 +155,12 @@ static void measure_points(void *user) {
 }
 
 /* Averages the sky that is visible from the occluders which a point's rays hit. */
-static void gather_walls(baker *baker, uint32_t point) {
+static void average_occluder_sky(baker *baker, uint32_t point) {
     vec4 sum = {0};
     float count = 0;
     for (const uint32_t *hit = baker->hits + (size_t)point * baker->rays, *end = hit + baker->rays;
          hit != end; hit++) {
-        for (size_t i = 0; *hit < RAY_VOID && i < 3; i++, count++) {
+        for (size_t i = 0; *hit < RAY_INVALID && i < 3; i++, count++) {
             glm_vec3_muladds(vertex_at(baker->mesh, *hit, i)->normal, 2.0f / 3, sum);
             sum[3]++;
             glm_vec4_sub(sum, baker->points[point_at(baker, *hit, i)].hidden, sum);
@@ -196,7 +198,7 @@ static hm_status bake_points(baker *baker) {
         return FAIL_MEMORY();
     os_run_together(measure_points, measure_points, baker);
     for (uint32_t point = 0; point < count; point++)
-        gather_walls(baker, point);
+        average_occluder_sky(baker, point);
     size_t half = 0;
     for (uint32_t pass = 1; pass < MAX_RAYS / baker->rays; pass++, half = count - half)
         smooth(baker, baker->points + half, baker->points + count - half);
@@ -219,7 +221,7 @@ static probes probe(const baker *baker, float side, size_t most) {
         const uint32_t corner = (uint32_t)(fraction(0.7548776662 * i) * (float)(corners - 1));
         ray ray;
         bvh_hit hit;
-        if (!aim(baker, corner, side, i % baker->rays, i, &ray))
+        if (!generate_ray(baker, corner, side, i % baker->rays, i, &ray))
             continue;
         if (!bvh_trace(&baker->bvh, ray.origin, ray.direction, &hit))
             found.misses++;

@@ -3,13 +3,13 @@
 #include "core/map.h"
 
 /* Vertices are welded if they lie in the same cell of a grid with this many steps to the mesh's radius, and
-   their normals are within about 35 degrees. A cell has at most MAX_SIDES points that later vertices can be
-   welded to. */
+   their normals are within about 35 degrees. A cell has at most MAX_POINTS_IN_CELL points that later vertices
+   can be welded to. */
 #define GRID_STEPS 65536.0f
 #define MIN_COSINE 0.8f
-enum { MAX_SIDES = 16 };
+enum { MAX_POINTS_IN_CELL = 16 };
 
-static uint64_t hash_place(const mesh *mesh, const vertex *vertex) {
+static uint64_t hash_cell(const mesh *mesh, const vertex *vertex) {
     int32_t cell[3];
     for (size_t axis = 0; axis < 3; axis++) {
         /* The odd offset keeps round numbers away from the borders of cells. */
@@ -21,8 +21,8 @@ static uint64_t hash_place(const mesh *mesh, const vertex *vertex) {
 
 static hm_status find_point(const mesh *mesh, map *seen, uint32_t index, welding *welding) {
     vertex *vertices = mesh->vertices.items;
-    uint64_t key = hash_place(mesh, &vertices[index]);
-    for (size_t side = 0; side < MAX_SIDES; side++, key = hash_number(key, side)) {
+    uint64_t key = hash_cell(mesh, &vertices[index]);
+    for (size_t side = 0; side < MAX_POINTS_IN_CELL; side++, key = hash_number(key, side)) {
         vertex *other = map_get(seen, key);
         if (!other) {
             if (!map_put(seen, key, &vertices[index]))

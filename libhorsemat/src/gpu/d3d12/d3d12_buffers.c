@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static D3D12_RESOURCE_DESC buffer_shape(uint64_t size) {
+static D3D12_RESOURCE_DESC describe_buffer(uint64_t size) {
     return (D3D12_RESOURCE_DESC){D3D12_RESOURCE_DIMENSION_BUFFER,
                                  .Width = size,
                                  .Height = 1,
@@ -31,12 +31,12 @@ void d3d12_block_free(gpu *gpu, void *block) {
 hm_status d3d12_create_mappable(d3d12_device *device, D3D12_HEAP_TYPE type, uint64_t size,
                                 ID3D12Resource **out) {
     const D3D12_HEAP_PROPERTIES heap = {.Type = type};
-    const D3D12_RESOURCE_DESC shape = buffer_shape(size);
-    const D3D12_RESOURCE_STATES lifelong =
+    const D3D12_RESOURCE_DESC resource_desc = describe_buffer(size);
+    const D3D12_RESOURCE_STATES fixed_state =
         type == D3D12_HEAP_TYPE_UPLOAD ? D3D12_RESOURCE_STATE_GENERIC_READ : D3D12_RESOURCE_STATE_COPY_DEST;
     return d3d12_status(ID3D12Device_CreateCommittedResource(device->handle, &heap, D3D12_HEAP_FLAG_NONE,
-                                                             &shape, lifelong, NULL, &IID_ID3D12Resource,
-                                                             (void **)out),
+                                                             &resource_desc, fixed_state, NULL,
+                                                             &IID_ID3D12Resource, (void **)out),
                         "allocate memory");
 }
 
@@ -53,31 +53,34 @@ hm_status d3d12_resize_ring(gpu *gpu, size_t size, char **bytes) {
 
 /* This calls through the vtable, because headers disagree on the C macro for a method that returns a
    struct. */
-static D3D12_RESOURCE_ALLOCATION_INFO measure(ID3D12Device *device, const D3D12_RESOURCE_DESC *shape) {
-    D3D12_RESOURCE_ALLOCATION_INFO needs;
-    device->lpVtbl->GetResourceAllocationInfo(device, &needs, 0, 1, shape);
-    return needs;
+static D3D12_RESOURCE_ALLOCATION_INFO allocation_info(ID3D12Device *device,
+                                                      const D3D12_RESOURCE_DESC *resource_desc) {
+    D3D12_RESOURCE_ALLOCATION_INFO requirements;
+    device->lpVtbl->GetResourceAllocationInfo(device, &requirements, 0, 1, resource_desc);
+    return requirements;
 }
 
-hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_resource *resource) {
-    const heap_kind kind = shape->Dimension == D3D12_RESOURCE_DIMENSION_BUFFER ? HEAP_BUFFERS : HEAP_TEXTURES;
-    D3D12_RESOURCE_ALLOCATION_INFO needs = measure(device->handle, shape);
-    if (kind == HEAP_TEXTURES && needs.SizeInBytes <= D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT) {
-        shape->Alignment = D3D12_SMALL_RESOURCE_PLACEMENT_ALIGNMENT;
-        const D3D12_RESOURCE_ALLOCATION_INFO smaller = measure(device->handle, shape);
-        if (smaller.Alignment == shape->Alignment)
-            needs = smaller;
+hm_status d3d12_create_placed(d3d12_device *device, D3D12_RESOURCE_DESC *resource_desc,
+                              d3d12_resource *resource) {
+    const heap_kind kind =
+        resource_desc->Dimension == D3D12_RESOURCE_DIMENSION_BUFFER ? HEAP_BUFFERS : HEAP_TEXTURES;
+    D3D12_RESOURCE_ALLOCATION_INFO requirements = allocation_info(device->handle, resource_desc);
+    if (kind == HEAP_TEXTURES && requirements.SizeInBytes <= D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT) {
+        resource_desc->Alignment = D3D12_SMALL_RESOURCE_PLACEMENT_ALIGNMENT;
+        const D3D12_RESOURCE_ALLOCATION_INFO smaller = allocation_info(device->handle, resource_desc);
+        if (smaller.Alignment == resource_desc->Alignment)
+            requirements = smaller;
         else
-            shape->Alignment = 0;
+            resource_desc->Alignment = 0;
     }
-    if (needs.SizeInBytes == UINT64_MAX)
+    if (requirements.SizeInBytes == UINT64_MAX)
         return d3d12_status(E_INVALIDARG, "make a resource of that size");
-    TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], needs.SizeInBytes, needs.Alignment,
-                             &resource->memory));
+    TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], requirements.SizeInBytes,
+                             requirements.Alignment, &resource->memory));
     /* No aliasing barrier is needed, since the last resource in this memory was used in an earlier command
        list. */
     return d3d12_status(ID3D12Device_CreatePlacedResource(
-                            device->handle, resource->memory.memory, resource->memory.offset, shape,
+                            device->handle, resource->memory.memory, resource->memory.offset, resource_desc,
                             resource->state, NULL, &IID_ID3D12Resource, (void **)&resource->handle),
                         "make a resource");
 }
@@ -97,9 +100,9 @@ hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const v
     buffer->size = (uint32_t)size;
     /* A root descriptor has no bounds checks, and the GPU fetches constants in whole blocks, so the size is
        rounded up. */
-    D3D12_RESOURCE_DESC shape =
-        buffer_shape(gpu_round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
-    hm_status status = d3d12_place(d3d12_of(gpu), &shape, &buffer->resource);
+    D3D12_RESOURCE_DESC resource_desc =
+        describe_buffer(gpu_round_up(MAX(size, 1), D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT));
+    hm_status status = d3d12_create_placed(d3d12_of(gpu), &resource_desc, &buffer->resource);
     if (status == HM_OK)
         buffer->address = ID3D12Resource_GetGPUVirtualAddress(buffer->resource.handle);
     if (status == HM_OK && data)

@@ -61,7 +61,7 @@ hm_status d3d12_run_commands(gpu *gpu) {
     device->are_heaps_set = false;
     /* Start again from the first heap, or heaps would be added without limit. */
     if (device->views.current || device->samplers.current)
-        d3d12_descriptors_forget(gpu);
+        d3d12_descriptors_reset(gpu);
     TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record"));
     return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record");
 }
@@ -73,7 +73,7 @@ void d3d12_barrier(d3d12_device *device, ID3D12Resource *resource, uint32_t subr
     COMMAND(device, ResourceBarrier, 1, &barrier);
 }
 
-static void use(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_STATES state) {
+static void transition(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_STATES state) {
     if (resource->state != state)
         d3d12_barrier(device, resource->handle, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, resource->state,
                       state);
@@ -81,12 +81,12 @@ static void use(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_S
 }
 
 void d3d12_use_texture(d3d12_device *device, gpu_texture *texture, D3D12_RESOURCE_STATES state) {
-    use(device, &texture->resource, state);
+    transition(device, &texture->resource, state);
 }
 
 void d3d12_use_buffer(d3d12_device *device, gpu_buffer *buffer, D3D12_RESOURCE_STATES state) {
     if (buffer->state_list != device->list_number)
         buffer->resource.state = D3D12_RESOURCE_STATE_COMMON;
     buffer->state_list = device->list_number;
-    use(device, &buffer->resource, state);
+    transition(device, &buffer->resource, state);
 }

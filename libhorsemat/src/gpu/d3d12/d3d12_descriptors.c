@@ -85,7 +85,7 @@ static void start_heap(d3d12_device *device, descriptor_pool *pool, size_t index
     device->are_heaps_set = false;
 }
 
-void d3d12_descriptors_forget(gpu *gpu) {
+void d3d12_descriptors_reset(gpu *gpu) {
     d3d12_device *device = d3d12_of(gpu);
     start_heap(device, &device->views, 0);
     start_heap(device, &device->samplers, 0);

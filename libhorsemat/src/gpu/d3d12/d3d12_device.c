@@ -47,7 +47,7 @@ static const explicit_api EXPLICIT_API = {
     .run_commands = d3d12_run_commands,
     .wait_idle = d3d12_wait_idle,
     .resize_ring = d3d12_resize_ring,
-    .forget_descriptors = d3d12_descriptors_forget,
+    .reset_descriptors = d3d12_descriptors_reset,
     .block_create = d3d12_block_create,
     .block_free = d3d12_block_free,
 };
@@ -55,7 +55,7 @@ static const explicit_api EXPLICIT_API = {
 /* Fills in the adapter's version and the device's limits. Feature level 11_0 guarantees all of these limits
    except the number of samplers. There are no geometry or tessellation stages, since SPIRV-Cross cannot
    translate them to HLSL. */
-static void describe(d3d12_device *device, gpu_adapter *adapter) {
+static void describe_device(d3d12_device *device, gpu_adapter *adapter) {
     D3D12_FEATURE_DATA_D3D12_OPTIONS options = {.ResourceBindingTier = D3D12_RESOURCE_BINDING_TIER_1};
     (void)ID3D12Device_CheckFeatureSupport(device->handle, D3D12_FEATURE_D3D12_OPTIONS, &options,
                                            sizeof options);
@@ -76,7 +76,7 @@ static void describe(d3d12_device *device, gpu_adapter *adapter) {
                      .has_alpha_to_coverage = true};
 }
 
-static hm_status create(d3d12_device *device, IDXGIAdapter1 *chosen, gpu_adapter *adapter) {
+static hm_status create_device_objects(d3d12_device *device, IDXGIAdapter1 *chosen, gpu_adapter *adapter) {
     os_function create_device, serialize, compile;
     IDXGIAdapter1_AddRef(chosen);
     device->adapter = chosen;
@@ -89,7 +89,7 @@ static hm_status create(d3d12_device *device, IDXGIAdapter1 *chosen, gpu_adapter
     if (FAILED(((PFN_D3D12_CREATE_DEVICE)create_device)((IUnknown *)chosen, D3D_FEATURE_LEVEL_11_0,
                                                         &IID_ID3D12Device, (void **)&device->handle)))
         return FAIL(HM_ERROR_NO_DEVICE, "%s has no Direct3D 12 at feature level 11_0", adapter->name);
-    describe(device, adapter);
+    describe_device(device, adapter);
     TRY(d3d12_commands_open(device));
     TRY(d3d12_descriptors_open(device));
     return d3d12_buffer_create(&device->base, GPU_UNIFORMS, 1, NULL, &device->dummy_block);
@@ -99,7 +99,7 @@ static hm_status open_device(d3d12_device *device, uint32_t index, gpu_adapter *
     d3d12_adapters adapters;
     hm_status status = d3d12_adapters_list(&adapters);
     if (status == HM_OK)
-        status = index < adapters.count ? create(device, adapters.items[index], adapter)
+        status = index < adapters.count ? create_device_objects(device, adapters.items[index], adapter)
                                         : FAIL(HM_ERROR_NO_DEVICE, "it has no adapter");
     d3d12_adapters_free(&adapters);
     return status;

@@ -38,7 +38,7 @@ struct gpu_buffer {
 struct gpu_texture {
     d3d12_resource resource;
     gpu_texture_desc desc;
-    D3D12_RESOURCE_DESC shape;
+    D3D12_RESOURCE_DESC resource_desc;
 };
 
 struct gpu_sampler {
@@ -165,7 +165,8 @@ hm_status d3d12_create_mappable(d3d12_device *device, D3D12_HEAP_TYPE type, uint
 
 /* Creates a placed resource in a shared heap, with `resource->state` as its initial state. It may lower the
    alignment in the description. */
-hm_status d3d12_place(d3d12_device *device, D3D12_RESOURCE_DESC *shape, d3d12_resource *resource);
+hm_status d3d12_create_placed(d3d12_device *device, D3D12_RESOURCE_DESC *resource_desc,
+                              d3d12_resource *resource);
 void d3d12_resource_free(gpu *gpu, void *resource);
 hm_status d3d12_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
 void d3d12_buffer_write(gpu *gpu, gpu_buffer *buffer, size_t offset, size_t size, const void *data);
@@ -189,7 +190,7 @@ void d3d12_mips_close(d3d12_device *device);
 
 hm_status d3d12_descriptors_open(d3d12_device *device);
 void d3d12_descriptors_close(d3d12_device *device);
-void d3d12_descriptors_forget(gpu *gpu);
+void d3d12_descriptors_reset(gpu *gpu);
 hm_status d3d12_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_sampler **out);
 
 /* Reserves descriptors for the tables of one draw, and binds the heaps. If the heaps change, every bind set

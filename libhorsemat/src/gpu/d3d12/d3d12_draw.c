@@ -35,11 +35,11 @@ void d3d12_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     if (!explicit_track_pass(gpu, desc))
         return;
     set_targets(device, desc);
-    const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
+    const gpu_texture_desc *target = &(desc->color ? desc->color : desc->depth)->desc;
     if (desc->width)
         d3d12_set_viewport(device, desc->x, desc->y, desc->width, desc->height);
     else
-        d3d12_set_viewport(device, 0, 0, either->width, either->height);
+        d3d12_set_viewport(device, 0, 0, target->width, target->height);
     COMMAND(device, IASetPrimitiveTopology, D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
 }
 

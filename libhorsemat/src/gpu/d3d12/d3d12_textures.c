@@ -73,17 +73,17 @@ D3D12_SHADER_RESOURCE_VIEW_DESC d3d12_describe_view(const gpu_texture_desc *desc
 static hm_status create_target(d3d12_device *device, gpu_texture *texture) {
     const D3D12_HEAP_PROPERTIES heap = {.Type = D3D12_HEAP_TYPE_DEFAULT};
     D3D12_CLEAR_VALUE clear = {.Format = FORMATS[texture->desc.format]};
-    texture->shape.Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET;
+    texture->resource_desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET;
     texture->resource.state = D3D12_RESOURCE_STATE_RENDER_TARGET;
     if (texture->desc.format == GPU_DEPTH) {
         clear.DepthStencil.Depth = 1;
-        texture->shape.Format = DXGI_FORMAT_R32_TYPELESS; /* so that it can be sampled too */
-        texture->shape.Flags = D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL;
+        texture->resource_desc.Format = DXGI_FORMAT_R32_TYPELESS; /* so that it can be sampled too */
+        texture->resource_desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL;
         texture->resource.state = D3D12_RESOURCE_STATE_DEPTH_WRITE;
     }
     return d3d12_status(ID3D12Device_CreateCommittedResource(device->handle, &heap, D3D12_HEAP_FLAG_NONE,
-                                                             &texture->shape, texture->resource.state, &clear,
-                                                             &IID_ID3D12Resource,
+                                                             &texture->resource_desc, texture->resource.state,
+                                                             &clear, &IID_ID3D12Resource,
                                                              (void **)&texture->resource.handle),
                         "make a texture");
 }
@@ -95,16 +95,17 @@ hm_status d3d12_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_textu
     texture->desc = *desc;
     texture->desc.layers = MAX(desc->layers, 1);
     texture->desc.levels = MAX(desc->levels, 1);
-    texture->shape = (D3D12_RESOURCE_DESC){D3D12_RESOURCE_DIMENSION_TEXTURE2D,
-                                           .Width = desc->width,
-                                           .Height = desc->height,
-                                           .DepthOrArraySize = (UINT16)texture->desc.layers,
-                                           .MipLevels = (UINT16)texture->desc.levels,
-                                           .Format = sampled_format(desc),
-                                           .SampleDesc.Count = MAX(desc->samples, 1)};
+    texture->resource_desc = (D3D12_RESOURCE_DESC){D3D12_RESOURCE_DIMENSION_TEXTURE2D,
+                                                   .Width = desc->width,
+                                                   .Height = desc->height,
+                                                   .DepthOrArraySize = (UINT16)texture->desc.layers,
+                                                   .MipLevels = (UINT16)texture->desc.levels,
+                                                   .Format = sampled_format(desc),
+                                                   .SampleDesc.Count = MAX(desc->samples, 1)};
     texture->resource.state = D3D12_RESOURCE_STATE_COPY_DEST;
-    hm_status status = desc->is_target ? create_target(d3d12_of(gpu), texture)
-                                       : d3d12_place(d3d12_of(gpu), &texture->shape, &texture->resource);
+    hm_status status = desc->is_target
+                           ? create_target(d3d12_of(gpu), texture)
+                           : d3d12_create_placed(d3d12_of(gpu), &texture->resource_desc, &texture->resource);
     *out = explicit_resource_or_destroy(gpu, texture, status);
     return status;
 }
@@ -120,7 +121,7 @@ static copy plan_copy(const d3d12_device *device, const gpu_texture *texture, ui
     copy copy = {.in_texture = {texture->resource.handle, D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX,
                                 .SubresourceIndex = subresource},
                  .in_buffer.Type = D3D12_TEXTURE_COPY_TYPE_PLACED_FOOTPRINT};
-    ID3D12Device_GetCopyableFootprints(device->handle, &texture->shape, subresource, 1, 0,
+    ID3D12Device_GetCopyableFootprints(device->handle, &texture->resource_desc, subresource, 1, 0,
                                        &copy.in_buffer.PlacedFootprint, &copy.rows, &copy.row_size, NULL);
     copy.pitch = copy.in_buffer.PlacedFootprint.Footprint.RowPitch;
     copy.size = copy.pitch * copy.rows;
@@ -141,7 +142,7 @@ void d3d12_texture_write(gpu *gpu, gpu_texture *texture, uint32_t layer, uint32_
     COMMAND(device, CopyTextureRegion, &copy.in_texture, 0, 0, 0, &copy.in_buffer, NULL);
 }
 
-static hm_status read_through(d3d12_device *device, gpu_texture *texture, const copy *copy, char *pixels) {
+static hm_status read_back(d3d12_device *device, gpu_texture *texture, const copy *copy, char *pixels) {
     const D3D12_RANGE nothing_is_written = {0};
     char *bytes;
     d3d12_use_texture(device, texture, D3D12_RESOURCE_STATE_COPY_SOURCE);
@@ -160,6 +161,6 @@ void d3d12_texture_read(gpu *gpu, gpu_texture *texture, void *pixels) {
     copy copy = plan_copy(device, texture, 0);
     if (explicit_record_status(gpu, d3d12_create_mappable(device, D3D12_HEAP_TYPE_READBACK, copy.size,
                                                           &copy.in_buffer.pResource)))
-        explicit_record_status(gpu, read_through(device, texture, &copy, pixels));
+        explicit_record_status(gpu, read_back(device, texture, &copy, pixels));
     d3d12_release(copy.in_buffer.pResource);
 }

@@ -28,16 +28,16 @@ typedef struct egl {
 } egl;
 
 /* Describes one way to get an EGL display. */
-typedef struct route {
+typedef struct display_source {
     const char *name;
     EGLenum platform; /* 0 for the default display */
     void *device;
-} route;
+} display_source;
 
-typedef struct routes {
-    route items[MAX_DEVICES + 2];
+typedef struct display_sources {
+    display_source items[MAX_DEVICES + 2];
     uint32_t count;
-} routes;
+} display_sources;
 
 typedef struct egl_context {
     gl_context base;
@@ -50,7 +50,7 @@ typedef struct egl_context {
         EGLDisplay display;
         EGLContext context;
         EGLSurface draw, read;
-    } before;
+    } previous;
 } egl_context;
 
 static hm_status load(egl *egl) {
@@ -68,7 +68,7 @@ static bool has_extension(const char *extensions, const char *name) {
     return extensions && strstr(extensions, name);
 }
 
-static void add_devices(const egl *egl, bool software, routes *routes) {
+static void add_devices(const egl *egl, bool software, display_sources *display_sources) {
     PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
     PFNEGLQUERYDEVICESTRINGEXTPROC describe =
         (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
@@ -78,47 +78,48 @@ static void add_devices(const egl *egl, bool software, routes *routes) {
         return;
     for (EGLint i = 0; i < count; i++)
         if (has_extension(describe(devices[i], EGL_EXTENSIONS), "EGL_MESA_device_software") == software)
-            routes->items[routes->count++] =
-                (route){software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
+            display_sources->items[display_sources->count++] = (display_source){
+                software ? "EGL software device" : "EGL device", EGL_PLATFORM_DEVICE_EXT, devices[i]};
 }
 
 /* Lists the ways to get a display, hardware first. Mesa's surfaceless platform comes between the hardware and
    software devices: it finds hardware that is not listed, as under WSL, and falls back to software by
    itself. */
-static void find_routes(const egl *egl, routes *routes) {
+static void list_display_sources(const egl *egl, display_sources *display_sources) {
     const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
     bool has_devices = has_extension(extensions, "EGL_EXT_platform_device");
-    routes->count = 0;
+    display_sources->count = 0;
     if (has_devices)
-        add_devices(egl, false, routes);
+        add_devices(egl, false, display_sources);
     if (has_extension(extensions, "EGL_MESA_platform_surfaceless"))
-        routes->items[routes->count++] = (route){"EGL surfaceless", EGL_PLATFORM_SURFACELESS_MESA, NULL};
+        display_sources->items[display_sources->count++] =
+            (display_source){"EGL surfaceless", EGL_PLATFORM_SURFACELESS_MESA, NULL};
     if (has_devices)
-        add_devices(egl, true, routes);
-    if (routes->count == 0)
-        routes->items[routes->count++] = (route){"EGL default display", 0, NULL};
+        add_devices(egl, true, display_sources);
+    if (display_sources->count == 0)
+        display_sources->items[display_sources->count++] = (display_source){"EGL default display", 0, NULL};
 }
 
 uint32_t egl_context_count(void) {
     egl egl;
-    routes routes = {.count = 1};
+    display_sources display_sources = {.count = 1};
     if (load(&egl) == HM_OK)
-        find_routes(&egl, &routes);
-    return routes.count;
+        list_display_sources(&egl, &display_sources);
+    return display_sources.count;
 }
 
 static bool enter(gl_context *base) {
     egl_context *self = (egl_context *)base;
     const egl *egl = &self->egl;
-    self->before.api = egl->QueryAPI();
-    self->before.display = egl->GetCurrentDisplay();
-    self->before.context = egl->GetCurrentContext();
-    self->before.draw = egl->GetCurrentSurface(EGL_DRAW);
-    self->before.read = egl->GetCurrentSurface(EGL_READ);
+    self->previous.api = egl->QueryAPI();
+    self->previous.display = egl->GetCurrentDisplay();
+    self->previous.context = egl->GetCurrentContext();
+    self->previous.draw = egl->GetCurrentSurface(EGL_DRAW);
+    self->previous.read = egl->GetCurrentSurface(EGL_READ);
     egl->BindAPI(EGL_OPENGL_API);
     if (egl->MakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, self->context))
         return true;
-    egl->BindAPI(self->before.api);
+    egl->BindAPI(self->previous.api);
     return false;
 }
 
@@ -128,9 +129,10 @@ static void leave(gl_context *base) {
     egl_context *self = (egl_context *)base;
     const egl *egl = &self->egl;
     egl->MakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-    egl->BindAPI(self->before.api);
-    if (self->before.context != EGL_NO_CONTEXT)
-        egl->MakeCurrent(self->before.display, self->before.draw, self->before.read, self->before.context);
+    egl->BindAPI(self->previous.api);
+    if (self->previous.context != EGL_NO_CONTEXT)
+        egl->MakeCurrent(self->previous.display, self->previous.draw, self->previous.read,
+                         self->previous.context);
 }
 
 static os_function find(gl_context *base, const char *name) {
@@ -149,12 +151,13 @@ static hm_status fail_at(const egl *egl, const char *step) {
     return FAIL(HM_ERROR_NO_DEVICE, "%s (EGL error 0x%X)", step, (unsigned)egl->GetError());
 }
 
-static hm_status open_display(egl_context *self, const route *route) {
+static hm_status open_display(egl_context *self, const display_source *display_source) {
     const egl *egl = &self->egl;
     PFNEGLGETPLATFORMDISPLAYEXTPROC platform_display =
         (PFNEGLGETPLATFORMDISPLAYEXTPROC)egl->GetProcAddress("eglGetPlatformDisplayEXT");
-    self->display = route->platform ? platform_display(route->platform, route->device, NULL)
-                                    : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
+    self->display = display_source->platform
+                        ? platform_display(display_source->platform, display_source->device, NULL)
+                        : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
     if (self->display == EGL_NO_DISPLAY || !egl->Initialize(self->display, NULL, NULL))
         return fail_at(egl, "no driver answers");
 
@@ -168,8 +171,8 @@ static hm_status open_display(egl_context *self, const route *route) {
 
 /* Creates a context on the display of `base`. If `base` has a context, the new one shares its objects. */
 static hm_status create_context(gl_context *base, const host *host, gl_context **out) {
-    const egl_context *model = (const egl_context *)base;
-    const egl *egl = &model->egl;
+    const egl_context *prototype = (const egl_context *)base;
+    const egl *egl = &prototype->egl;
     const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                  3,
                                  EGL_CONTEXT_MINOR_VERSION,
@@ -179,16 +182,17 @@ static hm_status create_context(gl_context *base, const host *host, gl_context *
                                  EGL_NONE};
     EGLenum api = egl->QueryAPI();
     egl->BindAPI(EGL_OPENGL_API);
-    EGLContext context = egl->CreateContext(model->display, model->config, model->context, attributes);
+    EGLContext context =
+        egl->CreateContext(prototype->display, prototype->config, prototype->context, attributes);
     hm_status status = context ? HM_OK : fail_at(egl, "the driver offers no OpenGL 3.3 core context");
     egl->BindAPI(api);
     TRY(status);
     egl_context *self = host_alloc(host, sizeof *self);
     if (!self) {
-        egl->DestroyContext(model->display, context);
+        egl->DestroyContext(prototype->display, context);
         return FAIL_MEMORY();
     }
-    *self = *model;
+    *self = *prototype;
     self->context = context;
     *out = &self->base;
     return HM_OK;
@@ -196,12 +200,13 @@ static hm_status create_context(gl_context *base, const host *host, gl_context *
 
 hm_status egl_context_open(const host *host, uint32_t index, const char **platform, gl_context **out) {
     *platform = "EGL";
-    egl_context model = {.base = {enter, leave, find, destroy, create_context}, .context = EGL_NO_CONTEXT};
-    TRY(load(&model.egl));
-    routes routes;
-    find_routes(&model.egl, &routes);
-    const route *route = &routes.items[MIN(index, routes.count - 1)];
-    *platform = route->name;
-    TRY(open_display(&model, route));
-    return create_context(&model.base, host, out);
+    egl_context prototype = {.base = {enter, leave, find, destroy, create_context},
+                             .context = EGL_NO_CONTEXT};
+    TRY(load(&prototype.egl));
+    display_sources display_sources;
+    list_display_sources(&prototype.egl, &display_sources);
+    const display_source *display_source = &display_sources.items[MIN(index, display_sources.count - 1)];
+    *platform = display_source->name;
+    TRY(open_display(&prototype, display_source));
+    return create_context(&prototype.base, host, out);
 }

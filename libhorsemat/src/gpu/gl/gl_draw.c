@@ -77,7 +77,7 @@ static void use_program(gl_device *device, const gpu_program *program) {
 }
 
 /* Sets default values for the attributes that the host's vertex arrays leave out. */
-static void default_attributes(const GladGLContext *gl) {
+static void set_default_attributes(const GladGLContext *gl) {
     static const GLfloat DEFAULTS[VERTEX_ATTRIBUTE_COUNT][4] = {{0}, {0, 0, 1}, {1, 0, 0, 1},
                                                                 {0}, {0},       {1, 1, 1, 1}};
     for (GLuint i = 1; i < VERTEX_ATTRIBUTE_COUNT; i++)
@@ -95,7 +95,7 @@ void gl_set_pipeline(gpu *gpu, gpu_pipeline *pipeline) {
     device->primitive = desc->program->is_tessellated ? GL_PATCHES : GL_TRIANGLES;
     device->bound.vertices = NULL;
     if (device->host_is_drawing)
-        default_attributes(gl);
+        set_default_attributes(gl);
     else
         gl->BindVertexArray(desc->is_instanced   ? device->instanced_vertex_array
                             : desc->has_vertices ? device->vertex_array
@@ -137,19 +137,19 @@ void gl_set_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
     }
 }
 
-static void point_attribute(const GladGLContext *gl, GLuint location, uint32_t floats, size_t stride,
-                            size_t offset) {
+static void set_attribute_pointer(const GladGLContext *gl, GLuint location, uint32_t floats, size_t stride,
+                                  size_t offset) {
     gl->EnableVertexAttribArray(location);
     gl->VertexAttribPointer(location, (GLint)floats, GL_FLOAT, GL_FALSE, (GLsizei)stride,
                             (const void *)offset); /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static void point_occlusion(const GladGLContext *gl, const gpu_buffer *occlusion) {
+static void set_occlusion_pointers(const GladGLContext *gl, const gpu_buffer *occlusion) {
     if (occlusion)
         gl->BindBuffer(GL_ARRAY_BUFFER, occlusion->base.name);
     for (GLuint i = 0; i < OCCLUSION_ATTRIBUTE_COUNT; i++) {
         if (occlusion)
-            point_attribute(gl, OCCLUSION_LOCATION + i, 4, sizeof(vertex_occlusion), i * sizeof(vec4));
+            set_attribute_pointer(gl, OCCLUSION_LOCATION + i, 4, sizeof(vertex_occlusion), i * sizeof(vec4));
         else
             gl->DisableVertexAttribArray(OCCLUSION_LOCATION + i);
     }
@@ -166,15 +166,16 @@ void gl_draw(gpu *gpu, const gpu_draw *draw) {
         device->bound.vertices = draw->vertices;
         gl->BindBuffer(GL_ARRAY_BUFFER, draw->vertices->base.name);
         for (GLuint i = 0; i < VERTEX_ATTRIBUTE_COUNT; i++)
-            point_attribute(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex), VERTEX_ATTRIBUTES[i].offset);
-        point_occlusion(gl, draw->occlusion);
+            set_attribute_pointer(gl, i, VERTEX_ATTRIBUTES[i].floats, sizeof(vertex),
+                                  VERTEX_ATTRIBUTES[i].offset);
+        set_occlusion_pointers(gl, draw->occlusion);
         gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, draw->indices->base.name);
     }
     if (draw->instances) {
         gl->BindBuffer(GL_ARRAY_BUFFER, draw->instances->base.name);
         for (GLuint i = 0; i < sizeof(object_block) / sizeof(vec4); i++) {
-            point_attribute(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
-                            draw->instance_offset + i * sizeof(vec4));
+            set_attribute_pointer(gl, VERTEX_ATTRIBUTE_COUNT + i, 4, sizeof(object_block),
+                                  draw->instance_offset + i * sizeof(vec4));
             gl->VertexAttribDivisor(VERTEX_ATTRIBUTE_COUNT + i, 1);
         }
     }

@@ -30,7 +30,7 @@ typedef struct glfw_context {
 #define X(result, name, parameters) result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
     GLFW_FUNCTIONS(X)
 #undef X
-    void *window, *before;
+    void *window, *previous;
 } glfw_context;
 
 static hm_status load(glfw_context *self) {
@@ -46,14 +46,14 @@ static hm_status load(glfw_context *self) {
 
 static bool enter(gl_context *base) {
     glfw_context *self = (glfw_context *)base;
-    self->before = self->GetCurrentContext();
+    self->previous = self->GetCurrentContext();
     self->MakeContextCurrent(self->window);
     return self->GetCurrentContext() == self->window;
 }
 
 static void leave(gl_context *base) {
     glfw_context *self = (glfw_context *)base;
-    self->MakeContextCurrent(self->before);
+    self->MakeContextCurrent(self->previous);
 }
 
 static os_function find(gl_context *base, const char *name) {

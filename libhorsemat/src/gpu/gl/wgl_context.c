@@ -39,7 +39,7 @@ typedef struct wgl_context {
     struct {
         HDC surface;
         HGLRC context;
-    } before;
+    } previous;
 } wgl_context;
 
 static hm_status fail_at(const char *step, DWORD error) {
@@ -59,7 +59,7 @@ static HWND create_window(void) {
 
 /* Runs the window's thread. Even a hidden window must process messages, or programs that broadcast one will
    hang. */
-static void keep_window(void *user) {
+static void run_window_thread(void *user) {
     hidden_window *window = user;
     HWND handle = create_window();
     HDC surface = handle ? GetDC(handle) : NULL;
@@ -83,7 +83,7 @@ static void keep_window(void *user) {
 static hm_status open_window(const host *host, hidden_window *window) {
     if (!(window->monitor = os_monitor_create(host)))
         return FAIL_MEMORY();
-    TRY(os_thread_start(host, keep_window, window, &window->thread));
+    TRY(os_thread_start(host, run_window_thread, window, &window->thread));
     os_monitor_enter(window->monitor);
     while (!window->is_ready)
         os_monitor_wait(window->monitor);
@@ -116,13 +116,13 @@ static hm_status load(wgl_context *self) {
 /* Releases the context, and restores the previous one. */
 static void leave(gl_context *base) {
     wgl_context *self = (wgl_context *)base;
-    self->MakeCurrent(self->before.surface, self->before.context);
+    self->MakeCurrent(self->previous.surface, self->previous.context);
 }
 
 static bool enter(gl_context *base) {
     wgl_context *self = (wgl_context *)base;
-    self->before.surface = self->GetCurrentDC();
-    self->before.context = self->GetCurrentContext();
+    self->previous.surface = self->GetCurrentDC();
+    self->previous.context = self->GetCurrentContext();
     if (self->MakeCurrent(self->window.surface, self->context))
         return true;
     DWORD error = GetLastError();

@@ -34,20 +34,21 @@ void vulkan_block_free(gpu *gpu, void *block) {
     vulkan_of(gpu)->instance.vk.FreeMemory(vulkan_of(gpu)->handle, block, NULL);
 }
 
-hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *needs, bool is_image,
+hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *requirements, bool is_image,
                           memory_range *out) {
-    const uint32_t type = choose_type(device, needs->memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    const uint32_t type =
+        choose_type(device, requirements->memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     memory_pool *pool = &device->memory_pools[type][is_image];
     pool->kind = type;
-    return memory_pool_allocate(&device->base, pool, needs->size, needs->alignment, out);
+    return memory_pool_allocate(&device->base, pool, requirements->size, requirements->alignment, out);
 }
 
 static hm_status create_unbound(vulkan_device *device, VkBufferUsageFlags usage, size_t size, VkBuffer *out,
-                                VkMemoryRequirements *needs) {
+                                VkMemoryRequirements *requirements) {
     const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = MAX(size, 1),
                                      .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     TRY(VULKAN_CREATE(device, Buffer, &info, out, "make a buffer"));
-    device->instance.vk.GetBufferMemoryRequirements(device->handle, *out, needs);
+    device->instance.vk.GetBufferMemoryRequirements(device->handle, *out, requirements);
     return HM_OK;
 }
 
@@ -60,14 +61,14 @@ hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes) {
     memset(&device->ring, 0, sizeof device->ring);
     if (size == 0)
         return HM_OK;
-    VkMemoryRequirements needs;
-    TRY(create_unbound(device, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, size, &device->ring.buffer, &needs));
+    VkMemoryRequirements requirements;
+    TRY(create_unbound(device, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, size, &device->ring.buffer, &requirements));
     const uint32_t type =
-        choose_type(device, needs.memoryTypeBits,
+        choose_type(device, requirements.memoryTypeBits,
                     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                     VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
     void *memory, *mapped;
-    TRY(vulkan_block_create(gpu, type, needs.size, &memory));
+    TRY(vulkan_block_create(gpu, type, requirements.size, &memory));
     device->ring.memory = memory;
     TRY(vulkan_status(vk->BindBufferMemory(device->handle, device->ring.buffer, memory, 0), "make a buffer"));
     TRY(vulkan_status(vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory"));
@@ -77,9 +78,9 @@ hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes) {
 
 static hm_status init_buffer(vulkan_device *device, VkBufferUsageFlags usage, size_t size,
                              gpu_buffer *buffer) {
-    VkMemoryRequirements needs;
-    TRY(create_unbound(device, usage, size, &buffer->handle, &needs));
-    TRY(vulkan_allocate(device, &needs, false, &buffer->memory));
+    VkMemoryRequirements requirements;
+    TRY(create_unbound(device, usage, size, &buffer->handle, &requirements));
+    TRY(vulkan_allocate(device, &requirements, false, &buffer->memory));
     return vulkan_status(device->instance.vk.BindBufferMemory(device->handle, buffer->handle,
                                                               buffer->memory.memory, buffer->memory.offset),
                          "make a buffer");

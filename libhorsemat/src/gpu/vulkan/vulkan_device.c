@@ -61,12 +61,12 @@ static const explicit_api EXPLICIT_API = {
     .run_commands = vulkan_run_commands,
     .wait_idle = vulkan_wait_idle,
     .resize_ring = vulkan_resize_ring,
-    .forget_descriptors = vulkan_sets_forget,
+    .reset_descriptors = vulkan_sets_reset,
     .block_create = vulkan_block_create,
     .block_free = vulkan_block_free,
 };
 
-static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapter *adapter) {
+static void describe_device(vulkan_device *device, VkPhysicalDevice physical, gpu_adapter *adapter) {
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
     device->instance.vk.GetPhysicalDeviceProperties(physical, &device->properties);
     device->instance.vk.GetPhysicalDeviceFeatures(physical, &device->features);
@@ -91,14 +91,14 @@ static void describe(vulkan_device *device, VkPhysicalDevice physical, gpu_adapt
 
 /* Holds the optional extensions that a device supports, and all its features, chained for
    VkDeviceCreateInfo. */
-typedef struct abilities {
+typedef struct capabilities {
     const char *extensions[2];
     uint32_t extension_count;
     VkPhysicalDeviceFeatures2 features;
     VkPhysicalDeviceDynamicRenderingFeatures rendering;
     VkPhysicalDeviceDepthClipControlFeaturesEXT depth;
     VkPhysicalDevicePortabilitySubsetFeaturesKHR portability;
-} abilities;
+} capabilities;
 
 static bool is_listed(const VkExtensionProperties *extensions, uint32_t count, const char *name) {
     for (uint32_t i = 0; i < count; i++)
@@ -107,13 +107,14 @@ static bool is_listed(const VkExtensionProperties *extensions, uint32_t count, c
     return false;
 }
 
-static hm_status find_abilities(const vulkan_device *device, VkPhysicalDevice physical, abilities *out) {
+static hm_status query_capabilities(const vulkan_device *device, VkPhysicalDevice physical,
+                                    capabilities *out) {
     const GladVulkanContext *vk = &device->instance.vk;
-    *out =
-        (abilities){.features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &out->rendering},
-                    .rendering.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
-                    .depth.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT,
-                    .portability.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR};
+    *out = (capabilities){
+        .features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &out->rendering},
+        .rendering.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
+        .depth.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_CONTROL_FEATURES_EXT,
+        .portability.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PORTABILITY_SUBSET_FEATURES_KHR};
     uint32_t count = 0;
     TRY(vulkan_status(vk->EnumerateDeviceExtensionProperties(physical, NULL, &count, NULL),
                       "list its extensions"));
@@ -139,17 +140,18 @@ static hm_status find_abilities(const vulkan_device *device, VkPhysicalDevice ph
     return vulkan_status(result, "list its extensions");
 }
 
-static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
+static hm_status create_logical_device(vulkan_device *device, VkPhysicalDevice physical) {
     const GladVulkanContext *vk = &device->instance.vk;
-    abilities abilities;
-    TRY(find_abilities(device, physical, &abilities));
-    device->base.dialect = (dialect){.is_for_spirv = true, .remaps_depth = !abilities.depth.depthClipControl};
+    capabilities capabilities;
+    TRY(query_capabilities(device, physical, &capabilities));
+    device->base.dialect =
+        (dialect){.is_for_spirv = true, .remaps_depth = !capabilities.depth.depthClipControl};
     VkQueueFamilyProperties families[MAX_QUEUE_FAMILIES];
     uint32_t count = MAX_QUEUE_FAMILIES, family = 0;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     while (family < count && !(families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
         family++;
-    if (family == count || !abilities.features.features.dualSrcBlend ||
+    if (family == count || !capabilities.features.features.dualSrcBlend ||
         !vulkan_has_formats(&device->instance, physical))
         return FAIL(HM_ERROR_NO_DEVICE,
                     "%s lacks Vulkan 1.3 graphics, dual-source blending or "
@@ -160,11 +162,11 @@ static hm_status create(vulkan_device *device, VkPhysicalDevice physical) {
                                            .queueFamilyIndex = family, .queueCount = 1,
                                            .pQueuePriorities = &(float){1}};
     const VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                     .pNext = &abilities.features,
+                                     .pNext = &capabilities.features,
                                      .queueCreateInfoCount = 1,
                                      .pQueueCreateInfos = &queue,
-                                     .enabledExtensionCount = abilities.extension_count,
-                                     .ppEnabledExtensionNames = abilities.extensions};
+                                     .enabledExtensionCount = capabilities.extension_count,
+                                     .ppEnabledExtensionNames = capabilities.extensions};
     VkDevice handle;
     TRY(vulkan_status(vk->CreateDevice(physical, &info, NULL, &handle), "open the device"));
     device->handle = handle;
@@ -177,8 +179,8 @@ static hm_status open_device(vulkan_device *device, uint32_t index, gpu_adapter 
     TRY(vulkan_instance_open(&device->instance, on_debug_message, device));
     if (index >= device->instance.device_count)
         return FAIL(HM_ERROR_NO_DEVICE, "it has no device");
-    describe(device, device->instance.devices[index], adapter);
-    return create(device, device->instance.devices[index]);
+    describe_device(device, device->instance.devices[index], adapter);
+    return create_logical_device(device, device->instance.devices[index]);
 }
 
 uint32_t vulkan_backend_count(void) {

@@ -105,7 +105,7 @@ void vulkan_barrier(vulkan_device *device, const VkImageMemoryBarrier *image);
 
 hm_status vulkan_block_create(gpu *gpu, uint32_t type, uint64_t size, void **block);
 void vulkan_block_free(gpu *gpu, void *block);
-hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *needs, bool is_image,
+hm_status vulkan_allocate(vulkan_device *device, const VkMemoryRequirements *requirements, bool is_image,
                           memory_range *out);
 hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes);
 hm_status vulkan_buffer_create(gpu *gpu, gpu_buffer_use use, size_t size, const void *data, gpu_buffer **out);
@@ -137,7 +137,7 @@ hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDes
 /* Finds or writes the descriptor set for these bindings. Sets are cached across frames. */
 hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, uint32_t texture_count,
                          VkDescriptorSet *out);
-void vulkan_sets_forget(gpu *gpu);
+void vulkan_sets_reset(gpu *gpu);
 void vulkan_sets_close(vulkan_device *device);
 
 /* vulkan_program.c and vulkan_pipeline.c */

@@ -27,9 +27,9 @@ void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
     device->given_sets = 0;
     if (!explicit_track_pass(gpu, desc))
         return;
-    const gpu_texture_desc *either = &(desc->color ? desc->color : desc->depth)->desc;
-    const VkRect2D whole = {.extent = {either->width, either->height}};
-    const VkRect2D part =
+    const gpu_texture_desc *target = &(desc->color ? desc->color : desc->depth)->desc;
+    const VkRect2D whole = {.extent = {target->width, target->height}};
+    const VkRect2D area =
         desc->width ? (VkRect2D){{(int32_t)desc->x, (int32_t)desc->y}, {desc->width, desc->height}} : whole;
     const VkRenderingAttachmentInfo color = attach(device, desc->color, (VkClearValue){0});
     const VkRenderingAttachmentInfo depth =
@@ -40,15 +40,15 @@ void vulkan_pass_begin(gpu *gpu, const gpu_pass_desc *desc) {
                                   .colorAttachmentCount = desc->color != NULL,
                                   .pColorAttachments = &color,
                                   .pDepthAttachment = desc->depth ? &depth : NULL};
-    const VkViewport viewport = {(float)part.offset.x,
-                                 (float)part.offset.y,
-                                 (float)part.extent.width,
-                                 (float)part.extent.height,
+    const VkViewport viewport = {(float)area.offset.x,
+                                 (float)area.offset.y,
+                                 (float)area.extent.width,
+                                 (float)area.extent.height,
                                  0,
                                  1};
     vk->CmdBeginRendering(device->commands, &info);
     vk->CmdSetViewport(device->commands, 0, 1, &viewport);
-    vk->CmdSetScissor(device->commands, 0, 1, &part);
+    vk->CmdSetScissor(device->commands, 0, 1, &area);
 }
 
 void vulkan_pass_end(gpu *gpu) {

@@ -55,8 +55,8 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
     const char *extensions[2];
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
                                  .ppEnabledExtensionNames = extensions};
-    const bool listens = on_debug_message && vk->EXT_debug_utils;
-    if (listens)
+    const bool has_messenger = on_debug_message && vk->EXT_debug_utils;
+    if (has_messenger)
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     /* Without this extension, the loader hides drivers such as MoltenVK. */
     if (vk->KHR_portability_enumeration) {
@@ -75,7 +75,7 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = on_debug_message,
         .pUserData = user};
     VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
-    if (listens)
+    if (has_messenger)
         TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &messenger_info, NULL, &messenger),
                           "listen"));
     instance->messenger = messenger;

@@ -18,7 +18,7 @@ static const VkPipelineTessellationStateCreateInfo PATCHES = {
     VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
 
 /* Holds all that a VkGraphicsPipelineCreateInfo points to. */
-typedef struct parts {
+typedef struct pipeline_info {
     VkPipelineShaderStageCreateInfo stages[HM_STAGE_COUNT];
     uint32_t stage_count;
     VkVertexInputAttributeDescription attributes[MAX_ATTRIBUTES];
@@ -32,46 +32,47 @@ typedef struct parts {
     VkPipelineColorBlendStateCreateInfo blend;
     VkFormat color_format;
     VkPipelineRenderingCreateInfo targets;
-} parts;
+} pipeline_info;
 
-static void describe_stages(const gpu_program *program, parts *parts) {
+static void describe_stages(const gpu_program *program, pipeline_info *pipeline_info) {
     static const VkShaderStageFlagBits STAGES[HM_STAGE_COUNT] = {
         VK_SHADER_STAGE_VERTEX_BIT, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
         VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, VK_SHADER_STAGE_GEOMETRY_BIT,
         VK_SHADER_STAGE_FRAGMENT_BIT};
     for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
         if (program->stages[stage])
-            parts->stages[parts->stage_count++] = (VkPipelineShaderStageCreateInfo){
+            pipeline_info->stages[pipeline_info->stage_count++] = (VkPipelineShaderStageCreateInfo){
                 VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = STAGES[stage],
                 .module = program->stages[stage], .pName = "main"};
-    parts->assembly = (VkPipelineInputAssemblyStateCreateInfo){
+    pipeline_info->assembly = (VkPipelineInputAssemblyStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
         .topology = program->stages[HM_STAGE_TESS_EVAL] ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
                                                         : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
 }
 
-static void describe_input(const gpu_pipeline_desc *desc, parts *parts) {
+static void describe_input(const gpu_pipeline_desc *desc, pipeline_info *pipeline_info) {
     static const VkFormat FLOATS[] = {
         [2] = VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32_SFLOAT, VK_FORMAT_R32G32B32A32_SFLOAT};
     const vertex_layout layout = vertex_layout_of(desc);
-    parts->input =
+    pipeline_info->input =
         (VkPipelineVertexInputStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-                                               .pVertexBindingDescriptions = parts->buffers,
+                                               .pVertexBindingDescriptions = pipeline_info->buffers,
                                                .vertexAttributeDescriptionCount = layout.attribute_count,
-                                               .pVertexAttributeDescriptions = parts->attributes};
+                                               .pVertexAttributeDescriptions = pipeline_info->attributes};
     for (vertex_slot slot = 0; slot < SLOT_COUNT; slot++)
         if (layout.strides[slot])
-            parts->buffers[parts->input.vertexBindingDescriptionCount++] = (VkVertexInputBindingDescription){
-                slot, layout.strides[slot],
-                slot == SLOT_INSTANCES ? VK_VERTEX_INPUT_RATE_INSTANCE : VK_VERTEX_INPUT_RATE_VERTEX};
+            pipeline_info->buffers[pipeline_info->input.vertexBindingDescriptionCount++] =
+                (VkVertexInputBindingDescription){slot, layout.strides[slot],
+                                                  slot == SLOT_INSTANCES ? VK_VERTEX_INPUT_RATE_INSTANCE
+                                                                         : VK_VERTEX_INPUT_RATE_VERTEX};
     for (uint32_t i = 0; i < layout.attribute_count; i++) {
         const struct vertex_input *each = &layout.attributes[i];
-        parts->attributes[i] = (VkVertexInputAttributeDescription){each->location, each->slot,
-                                                                   FLOATS[each->floats], each->offset};
+        pipeline_info->attributes[i] = (VkVertexInputAttributeDescription){
+            each->location, each->slot, FLOATS[each->floats], each->offset};
     }
 }
 
-static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
+static void describe_raster_and_depth(const gpu_pipeline_desc *desc, pipeline_info *pipeline_info) {
     static const VkCullModeFlags CULLS[] = {[GPU_CULL_BACK] = VK_CULL_MODE_BACK_BIT,
                                             [GPU_CULL_FRONT] = VK_CULL_MODE_FRONT_BIT,
                                             [GPU_CULL_NONE] = VK_CULL_MODE_NONE};
@@ -83,14 +84,14 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
                                            [GPU_COMPARE_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
                                            [GPU_COMPARE_ALWAYS] = VK_COMPARE_OP_ALWAYS,
                                            [GPU_COMPARE_NEVER] = VK_COMPARE_OP_NEVER};
-    parts->raster = (VkPipelineRasterizationStateCreateInfo){
+    pipeline_info->raster = (VkPipelineRasterizationStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .cullMode = CULLS[desc->cull],
         .frontFace = FRONT_FACES[desc->is_mirrored != 0], .lineWidth = 1};
-    parts->samples = (VkPipelineMultisampleStateCreateInfo){
+    pipeline_info->samples = (VkPipelineMultisampleStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
         .alphaToCoverageEnable = desc->alpha_to_coverage, .alphaToOneEnable = desc->alpha_to_coverage};
-    parts->depth = (VkPipelineDepthStencilStateCreateInfo){
+    pipeline_info->depth = (VkPipelineDepthStencilStateCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
         .depthTestEnable =
             desc->has_depth && (desc->depth_compare != GPU_COMPARE_ALWAYS || desc->depth_write),
@@ -98,7 +99,7 @@ static void describe_coverage(const gpu_pipeline_desc *desc, parts *parts) {
         .depthCompareOp = COMPARES[desc->depth_compare]};
 }
 
-static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
+static void describe_targets(const gpu_pipeline_desc *desc, pipeline_info *pipeline_info) {
     /* The source and destination factors, for colour and then for alpha. Targets hold premultiplied
        colour. */
     static const VkBlendFactor FACTORS[][4] = {
@@ -112,7 +113,7 @@ static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
                                 VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA}};
     const VkBlendFactor *factors = FACTORS[desc->blend];
     bool has_color = desc->color_format != GPU_DEPTH;
-    parts->factors =
+    pipeline_info->factors =
         (VkPipelineColorBlendAttachmentState){desc->blend != GPU_BLEND_NONE,
                                               factors[0],
                                               factors[1],
@@ -122,13 +123,13 @@ static void describe_targets(const gpu_pipeline_desc *desc, parts *parts) {
                                               VK_BLEND_OP_ADD,
                                               VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
                                                   VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
-    parts->blend =
-        (VkPipelineColorBlendStateCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-                                              .attachmentCount = has_color, .pAttachments = &parts->factors};
-    parts->color_format = vulkan_format(desc->color_format);
-    parts->targets = (VkPipelineRenderingCreateInfo){
+    pipeline_info->blend = (VkPipelineColorBlendStateCreateInfo){
+        VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = has_color,
+        .pAttachments = &pipeline_info->factors};
+    pipeline_info->color_format = vulkan_format(desc->color_format);
+    pipeline_info->targets = (VkPipelineRenderingCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = has_color,
-        .pColorAttachmentFormats = &parts->color_format,
+        .pColorAttachmentFormats = &pipeline_info->color_format,
         .depthAttachmentFormat = desc->has_depth ? vulkan_format(GPU_DEPTH) : VK_FORMAT_UNDEFINED};
 }
 
@@ -142,26 +143,26 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     if (!(*out = explicit_resource_create(gpu, sizeof **out, free_pipeline)))
         return FAIL_MEMORY();
     (*out)->program = desc->program;
-    parts parts = {0};
-    describe_stages(desc->program, &parts);
-    describe_input(desc, &parts);
-    describe_coverage(desc, &parts);
-    describe_targets(desc, &parts);
+    pipeline_info pipeline_info = {0};
+    describe_stages(desc->program, &pipeline_info);
+    describe_input(desc, &pipeline_info);
+    describe_raster_and_depth(desc, &pipeline_info);
+    describe_targets(desc, &pipeline_info);
     const VkPipelineViewportStateCreateInfo viewport = {
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
         .pNext = gpu->dialect.remaps_depth ? NULL : &DEPTH_RANGE, .viewportCount = 1, .scissorCount = 1};
     const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                               .pNext = &parts.targets,
-                                               .stageCount = parts.stage_count,
-                                               .pStages = parts.stages,
-                                               .pVertexInputState = &parts.input,
-                                               .pInputAssemblyState = &parts.assembly,
+                                               .pNext = &pipeline_info.targets,
+                                               .stageCount = pipeline_info.stage_count,
+                                               .pStages = pipeline_info.stages,
+                                               .pVertexInputState = &pipeline_info.input,
+                                               .pInputAssemblyState = &pipeline_info.assembly,
                                                .pTessellationState = &PATCHES,
                                                .pViewportState = &viewport,
-                                               .pRasterizationState = &parts.raster,
-                                               .pMultisampleState = &parts.samples,
-                                               .pDepthStencilState = &parts.depth,
-                                               .pColorBlendState = &parts.blend,
+                                               .pRasterizationState = &pipeline_info.raster,
+                                               .pMultisampleState = &pipeline_info.samples,
+                                               .pDepthStencilState = &pipeline_info.depth,
+                                               .pColorBlendState = &pipeline_info.blend,
                                                .pDynamicState = &DYNAMIC,
                                                .layout = desc->program->layout};
     VkResult result = device->instance.vk.CreateGraphicsPipelines(device->handle, desc->program->cache, 1,

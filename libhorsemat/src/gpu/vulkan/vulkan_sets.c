@@ -56,7 +56,7 @@ static hm_status add_pool(vulkan_device *device) {
     return HM_OK;
 }
 
-static hm_status allocate(vulkan_device *device, uint32_t texture_count, VkDescriptorSet *out) {
+static hm_status allocate_set(vulkan_device *device, uint32_t texture_count, VkDescriptorSet *out) {
     for (;; device->pool_in_use++) {
         if (device->pool_in_use == device->pools.count)
             TRY(add_pool(device));
@@ -70,8 +70,8 @@ static hm_status allocate(vulkan_device *device, uint32_t texture_count, VkDescr
     }
 }
 
-static void fill(vulkan_device *device, VkDescriptorSet set, const contents *contents,
-                 uint32_t texture_count) {
+static void write_set(vulkan_device *device, VkDescriptorSet set, const contents *contents,
+                      uint32_t texture_count) {
     for (uint32_t binding = 0; binding <= texture_count; binding++) {
         VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
         if (binding) {
@@ -106,12 +106,12 @@ hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, ui
         hash_bytes(0, &contents, sizeof contents.block + texture_count * sizeof *contents.textures);
     if ((*out = map_get(&device->sets, key)))
         return HM_OK;
-    TRY(allocate(device, texture_count, out));
-    fill(device, *out, &contents, texture_count);
+    TRY(allocate_set(device, texture_count, out));
+    write_set(device, *out, &contents, texture_count);
     return map_put(&device->sets, key, *out) ? HM_OK : FAIL_MEMORY();
 }
 
-void vulkan_sets_forget(gpu *gpu) {
+void vulkan_sets_reset(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
     for (size_t i = 0; i < device->pools.count; i++)
         (void)device->instance.vk.ResetDescriptorPool(device->handle, device->pools.items[i], 0);

@@ -50,17 +50,17 @@ VkFormat vulkan_format(gpu_format format) {
 
 bool vulkan_has_formats(const vulkan_instance *instance, VkPhysicalDevice physical) {
     for (gpu_format format = 0; format < COUNT_OF(FORMATS); format++) {
-        VkFormatFeatureFlags needs = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+        VkFormatFeatureFlags requirements = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
         if (format == GPU_DEPTH)
-            needs |= VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+            requirements |= VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
         else
-            needs |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+            requirements |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
         if (FORMATS[format].as_target == VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
-            needs |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
-                     VK_FORMAT_FEATURE_BLIT_DST_BIT;
+            requirements |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
+                            VK_FORMAT_FEATURE_BLIT_DST_BIT;
         VkFormatProperties properties;
         instance->vk.GetPhysicalDeviceFormatProperties(physical, FORMATS[format].format, &properties);
-        if (needs & ~properties.optimalTilingFeatures)
+        if (requirements & ~properties.optimalTilingFeatures)
             return false;
     }
     return true;
@@ -122,9 +122,9 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                  VK_IMAGE_USAGE_TRANSFER_DST_BIT | as_target};
     TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "make a texture"));
-    VkMemoryRequirements needs;
-    vk->GetImageMemoryRequirements(device->handle, texture->handle, &needs);
-    TRY(vulkan_allocate(device, &needs, true, &texture->memory));
+    VkMemoryRequirements requirements;
+    vk->GetImageMemoryRequirements(device->handle, texture->handle, &requirements);
+    TRY(vulkan_allocate(device, &requirements, true, &texture->memory));
     TRY(vulkan_status(
         vk->BindImageMemory(device->handle, texture->handle, texture->memory.memory, texture->memory.offset),
         "make a texture"));

@@ -39,37 +39,37 @@ typedef struct evaluator {
     const pp_tokens *tokens;
     size_t next;
     int depth;
-    bool is_doubtful;
+    bool is_ambiguous;
 } evaluator;
 
-static int64_t doubt(evaluator *evaluator) {
-    evaluator->is_doubtful = true;
+static int64_t mark_ambiguous(evaluator *evaluator) {
+    evaluator->is_ambiguous = true;
     return 0;
 }
 
 static int64_t within_32_bits(evaluator *evaluator, int64_t value) {
-    return value < INT32_MIN || value > INT32_MAX ? doubt(evaluator) : value;
+    return value < INT32_MIN || value > INT32_MAX ? mark_ambiguous(evaluator) : value;
 }
 
 static pp_token peek(const evaluator *evaluator) {
-    bool is_over = evaluator->is_doubtful || evaluator->next >= evaluator->tokens->count;
+    bool is_over = evaluator->is_ambiguous || evaluator->next >= evaluator->tokens->count;
     return is_over ? (pp_token){.text = ""} : evaluator->tokens->items[evaluator->next];
 }
 
 static int64_t parse_integer(evaluator *evaluator, pp_token token) {
     char digits[24] = {0}, *end;
     if (token.length >= sizeof digits)
-        return doubt(evaluator);
+        return mark_ambiguous(evaluator);
     memcpy(digits, token.text, token.length);
     int64_t value = strtoll(digits, &end, 0);
     end += *end == 'u' || *end == 'U';
-    return *end ? doubt(evaluator) : within_32_bits(evaluator, value);
+    return *end ? mark_ambiguous(evaluator) : within_32_bits(evaluator, value);
 }
 
 static int64_t apply(evaluator *evaluator, operation operation, int64_t a, int64_t b) {
     bool is_shift = operation == OP_SHIFT_LEFT || operation == OP_SHIFT_RIGHT;
     if (is_shift && (a < 0 || b < 0 || b > 31))
-        return doubt(evaluator);
+        return mark_ambiguous(evaluator);
     switch (operation) {
     case OP_OR:
         return a || b;
@@ -104,9 +104,9 @@ static int64_t apply(evaluator *evaluator, operation operation, int64_t a, int64
     case OP_MULTIPLY:
         return a * b;
     case OP_DIVIDE:
-        return b ? a / b : doubt(evaluator);
+        return b ? a / b : mark_ambiguous(evaluator);
     default:
-        return b ? a % b : doubt(evaluator);
+        return b ? a % b : mark_ambiguous(evaluator);
     }
 }
 
@@ -120,13 +120,13 @@ static int64_t parse_unary(evaluator *evaluator) {
     if (token.kind == PP_NUMBER)
         return parse_integer(evaluator, token);
     if (token.length != 1 || !strchr("(+-~!", token.text[0]) || evaluator->depth == MAX_DEPTH)
-        return doubt(evaluator);
+        return mark_ambiguous(evaluator);
     evaluator->depth++;
     int64_t value = token.text[0] == '(' ? parse_binary(evaluator, 1) : parse_unary(evaluator);
     evaluator->depth--;
     switch (token.text[0]) {
     case '(':
-        value = pp_is(peek(evaluator), ")") ? value : doubt(evaluator);
+        value = pp_is(peek(evaluator), ")") ? value : mark_ambiguous(evaluator);
         evaluator->next++;
         return value;
     case '-':
@@ -158,5 +158,5 @@ static int64_t parse_binary(evaluator *evaluator, int precedence) {
 bool pp_evaluate(const pp_tokens *tokens, bool *is_true) {
     evaluator evaluator = {.tokens = tokens};
     *is_true = parse_binary(&evaluator, 1) != 0;
-    return !evaluator.is_doubtful && evaluator.next == tokens->count;
+    return !evaluator.is_ambiguous && evaluator.next == tokens->count;
 }

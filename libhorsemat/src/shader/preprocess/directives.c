@@ -48,9 +48,9 @@ static bool read_condition(pp_run *run, pp_token directive) {
 }
 
 static void open_branch(pp_run *run, pp_token directive) {
-    pp_branch branch = PP_BRANCH_PAST;
+    pp_branch branch = PP_BRANCH_FINISHED;
     if (!is_skipping(run))
-        branch = read_condition(run, directive) ? PP_BRANCH_TAKEN : PP_BRANCH_SOUGHT;
+        branch = read_condition(run, directive) ? PP_BRANCH_TAKEN : PP_BRANCH_NOT_YET_TAKEN;
     if (!ARRAY_PUSH(run->arena.host, run->branches, branch))
         pp_stop(run, PP_OUT_OF_MEMORY);
 }
@@ -64,14 +64,14 @@ static void switch_branch(pp_run *run, pp_token directive) {
     pp_branch *branch = &run->branches.items[run->branches.count - 1];
     if (pp_is(directive, "endif"))
         run->branches.count--;
-    else if (*branch != PP_BRANCH_SOUGHT)
-        *branch = PP_BRANCH_PAST;
+    else if (*branch != PP_BRANCH_NOT_YET_TAKEN)
+        *branch = PP_BRANCH_FINISHED;
     else if (pp_is(directive, "else") || read_expression(run))
         *branch = PP_BRANCH_TAKEN;
 }
 
 /* Executes a directive that is not a conditional. */
-static void obey(pp_run *run, pp_token directive) {
+static void execute_directive(pp_run *run, pp_token directive) {
     if (pp_is(directive, "define"))
         pp_define(run);
     else if (pp_is(directive, "undef"))
@@ -92,7 +92,7 @@ static void read_directive(pp_run *run) {
     else if (pp_is(name, "elif") || pp_is(name, "else") || pp_is(name, "endif"))
         switch_branch(run, name);
     else if (!is_skipping(run))
-        obey(run, name);
+        execute_directive(run, name);
     /* Mesa treats these as conditionals, and glslang does not. */
     else if (starts_with(name, "ifdef") || starts_with(name, "ifndef") || starts_with(name, "else") ||
              starts_with(name, "endif"))

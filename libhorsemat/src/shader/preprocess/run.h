@@ -65,7 +65,7 @@ typedef struct pp_frame {
 } pp_frame;
 
 /* Holds the state of an #if whose #endif has not been reached. */
-typedef enum pp_branch { PP_BRANCH_TAKEN, PP_BRANCH_SOUGHT, PP_BRANCH_PAST } pp_branch;
+typedef enum pp_branch { PP_BRANCH_TAKEN, PP_BRANCH_NOT_YET_TAKEN, PP_BRANCH_FINISHED } pp_branch;
 
 typedef struct pp_run {
     arena arena;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const char *skip_joins(const char *at) {
+static const char *skip_continuations(const char *at) {
     while (at[0] == '\\' && at[1] == '\n')
         at += 2;
     return at;
@@ -10,7 +10,7 @@ static const char *skip_joins(const char *at) {
 
 /* Returns the character after the one at `at`, which must not be the end. */
 static const char *after(const char *at) {
-    return skip_joins(at + 1);
+    return skip_continuations(at + 1);
 }
 
 static bool is_digit(char letter) {
@@ -46,7 +46,7 @@ static const char *block_comment_end(const char *at) {
 
 static const char *skip_gaps(pp_run *run, const char *at) {
     for (;;) {
-        at = skip_joins(at);
+        at = skip_continuations(at);
         if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v')
             at++;
         else if (*at == '/' && *after(at) == '/')
@@ -154,11 +154,11 @@ pp_token pp_scan_in_line(pp_run *run) {
 }
 
 char pp_peek(const pp_run *run) {
-    return *skip_joins(run->at);
+    return *skip_continuations(run->at);
 }
 
 void pp_skip_free_text(pp_run *run) {
-    const char *end = skip_joins(run->at);
+    const char *end = skip_continuations(run->at);
     while (*end && *end != '\n')
         end = after(end);
     while (pp_scan_in_line(run).kind != PP_END)
