@@ -1,4 +1,4 @@
-/* What the tests of the Vulkan and the Direct3D 12 backend share. */
+/* Holds the helpers that the Vulkan and Direct3D 12 tests share. */
 #pragma once
 
 #include "system.h"

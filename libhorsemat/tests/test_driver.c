@@ -1,4 +1,4 @@
-/* What only the driver can confirm: our std140 offsets, and that its errors reach the caller. */
+/* Checks our std140 offsets against the driver's, and that the driver's errors reach the caller. */
 #include "check.h"
 
 #include "gpu/adapters.h"
@@ -56,7 +56,7 @@ static void check_layout(gpu *gpu, const char *path, const char *text) {
     report_free(&report);
 }
 
-/* Every type straight after every other, at each alignment that the first can start at. */
+/* Places every type after every other, at each alignment that the first can start at. */
 static void test_offsets_equal_the_drivers(gpu *gpu) {
     for (property_type first = 0; first < PROPERTY_TYPE_COUNT; first++) {
         buffer text = {.host = &HOST};

@@ -1,4 +1,4 @@
-/* A host with its own context, which leaves every state that it can in disorder between our calls. */
+/* Tests a host that has its own OpenGL context, and changes every state that it can between our calls. */
 #include "check.h"
 
 #include "api/devices.h"
@@ -15,7 +15,7 @@ static gl_context *own_context;
 static GladGLContext gl;
 static GLuint framebuffer, quad, junk[2];
 
-/* Straight down Z, with -1..1 filling the image. */
+/* This camera looks straight down Z, with -1 to 1 filling the image. */
 static const float CLIP[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -0.1f, 0, 0, 0, 0, 1};
 
 static hm_function find(const char *name) {
@@ -52,7 +52,7 @@ static void make_own_objects(void) {
     gl.BufferData(GL_UNIFORM_BUFFER, 1024, NULL, GL_STATIC_DRAW);
 }
 
-/* What a bound material sets for itself, and what uploads depend on. */
+/* Changes the states that a bound material must set for itself, and those that uploads depend on. */
 static void dirty_bindings(void) {
     gl.UseProgram(0);
     gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, junk[0]);
@@ -90,7 +90,7 @@ static void dirty_everything(void) {
     gl.ClearColor(1, 0, 1, 1);
 }
 
-/* Asked of the driver by name, and not through the code under test. */
+/* The state is queried from the driver directly, and not through the code under test. */
 static void snapshot(GLint values[64]) {
     const GLenum names[] = {GL_CURRENT_PROGRAM,
                             GL_VERTEX_ARRAY_BINDING,

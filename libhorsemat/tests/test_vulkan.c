@@ -1,14 +1,14 @@
-/* The Vulkan backend from inside: that the validation layers are on, and that a driver's failures are errors.
+/* Tests the Vulkan backend's internals under the validation layers: leaks, barriers and driver failures.
  */
 #include "explicit_check.h"
 
 #include "gpu/vulkan/vulkan_device.h"
 
-static int complaints;
+static int log_messages;
 
-static void count_complaint(void *user, hm_severity severity, const char *message) {
+static void count_log_message(void *user, hm_severity severity, const char *message) {
     (void)user, (void)severity, (void)message;
-    complaints++;
+    log_messages++;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL refuse_memory(VkDevice device, const VkMemoryAllocateInfo *info,
@@ -35,7 +35,7 @@ static void test_rounds_leak_nothing(hm_context *context, hm_device *device) {
         CHECK(allocations_in_use(context) == held);
         CHECK(stats.device_objects < 30 && vulkan_of(device->gpu)->pools.count == 1);
     }
-    CHECK(complaints == 0);
+    CHECK(log_messages == 0);
 }
 
 static void test_a_missing_barrier_is_noticed(gpu *gpu) {
@@ -44,8 +44,8 @@ static void test_a_missing_barrier_is_noticed(gpu *gpu) {
     for (int i = 0; i < 2; i++)
         device->instance.vk.CmdFillBuffer(device->commands, device->dummy.block->handle, 0, 4, 0);
     FAILS(gpu->api->end(gpu), DEVICE);
-    CHECK(strstr(hm_error_message(), "WRITE_AFTER_WRITE") && complaints > 0);
-    complaints = 0;
+    CHECK(strstr(hm_error_message(), "WRITE_AFTER_WRITE") && log_messages > 0);
+    log_messages = 0;
 }
 
 static void test_failures_are_errors(hm_context *context, hm_device *device) {
@@ -67,7 +67,7 @@ int main(void) {
     hm_device *device;
     set_variable("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
     set_variable("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT");
-    OK(hm_context_create(DESC(context_desc, .log = count_complaint, .reallocate = count_allocation),
+    OK(hm_context_create(DESC(context_desc, .log = count_log_message, .reallocate = count_allocation),
                          &context));
     OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_VULKAN), &device));
     test_rounds_leak_nothing(context, device);
@@ -75,7 +75,7 @@ int main(void) {
     test_a_missing_barrier_is_noticed(device->gpu);
     test_failures_are_errors(context, device);
     OK(hm_device_destroy(device));
-    CHECK(complaints == 0); /* the layers list whatever was not destroyed */
+    CHECK(log_messages == 0); /* the layers list whatever was not destroyed */
     OK(hm_context_destroy(context));
     CHECK(allocations == 0);
     return 0;

@@ -1,4 +1,4 @@
-"""Vulkan against OpenGL, or Direct3D 12 if HORSEMAT_BACKEND names that. The rendering tests are run on each too."""
+"""Compares Vulkan with OpenGL, or Direct3D 12 with OpenGL if HORSEMAT_BACKEND is d3d12."""
 
 import re
 from pathlib import Path
@@ -84,7 +84,7 @@ def test_a_stage_may_leave_out_a_varying(renderers):
 
 
 @only_d3d12
-def test_what_only_microsofts_compiler_refuses_is_reported_at_its_line(renderers):
+def test_an_error_from_the_hlsl_compiler_is_reported_at_the_glsl_line(renderers):
     path = write(
         "a.matershader",
         "Surface {\n    vec3 c = vec3(0.0);\n    c[int(3.0 * v_uv.x)] = 1.0;\n    surface.albedo = c;\n}",
@@ -118,7 +118,7 @@ LAST_STAGES = {
 
 
 @pytest.mark.parametrize("stages", LAST_STAGES.values(), ids=LAST_STAGES)
-def test_depth_is_opengls_without_depth_clip_control(renderers, monkeypatch, stages):
+def test_depth_matches_opengl_without_depth_clip_control(renderers, monkeypatch, stages):
     monkeypatch.setenv("HORSEMAT_REMAP_DEPTH", "1")
     stripes = "FragmentShader { outputColor = vec4(vec3(fract(8.0 * gl_FragCoord.z)), 1.0); }"
     material = hm.Material(write("depth.matershader", stages + stripes))
@@ -156,7 +156,7 @@ def test_reloading_leaks_nothing(renderers):
 
 
 @not_on_windows("its drivers cannot be hidden")
-def test_it_stands_in_where_there_is_no_opengl_and_its_programs_are_cached():
+def test_vulkan_is_the_fallback_without_opengl_and_its_programs_are_cached():
     code = """
         print(hm.render(hm.Material("Phong"), size=4).stats.draw_calls)
     """
@@ -167,7 +167,7 @@ def test_it_stands_in_where_there_is_no_opengl_and_its_programs_are_cached():
     )
 
 
-def test_doctor_lists_both():
+def test_doctor_lists_every_backend():
     listed = cli("doctor").stdout
     assert (
         ("WGL" if IS_WINDOWS else "EGL") in listed

@@ -30,7 +30,7 @@ def normal_in_the_middle(subject, **options):
 
 
 def margins(image):
-    """The empty pixels above, below, left and right of what is drawn."""
+    """Count the empty pixels above, below, left and right of the subject."""
     rows, columns = (image[..., 3].any(axis) for axis in (1, 0))
     return [int(each.argmax()) for each in (rows, rows[::-1], columns, columns[::-1])]
 

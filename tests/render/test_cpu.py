@@ -1,4 +1,4 @@
-"""The CPU backend against the GLSL, and G-buffers against the driver's rasteriser and against geometry."""
+"""Compares the CPU backend with the GLSL, and G-buffers with the driver's rasteriser and with geometry."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from helpers import DRIVER, FLAT_ON, bumps, not_on_windows, pixels, script, unit
 SHAPES = ["sphere", "plane", "cube", "cylinder", "torus", "shaderball"]
 SEEDS = range(60)
 
-# It changes no pixel, but only the driver's own rasteriser takes it.
+# This state changes no pixel, but forces the driver's own rasteriser to be used.
 FORWARD = {"depth_func": "less"}
 
 
@@ -29,7 +29,7 @@ def pick(rng, *choices):
 
 
 def waves(rng, height, width, channels):
-    """Smooth numbers from 0 to 1."""
+    """Return a smooth random image with values from 0 to 1."""
     y, x = np.indices((height, width))[..., None] / np.reshape((height, width), (2, 1, 1, 1)) * 2 * np.pi
     terms = rng.integers(-4, 5, (3, 3, channels))
     return 0.5 + sum(np.sin(a * x + b * y + phase) for a, b, phase in terms) / 6
@@ -125,7 +125,7 @@ def drawn(seed, backend, **states):
 def test_the_cpu_draws_what_the_glsl_does(seed):
     on_cpu, by_glsl = drawn(seed, "cpu"), drawn(seed, DRIVER)
     assert on_cpu.stats.draw_calls == 0 < by_glsl.stats.programs
-    # Hardware takes no G-buffer, so its edges differ.
+    # A hardware GPU does not draw through a G-buffer, so its edges differ.
     assert psnr(on_cpu, by_glsl) > (45 if hm.Renderer(DRIVER).device.software else 30)
 
 
@@ -152,7 +152,7 @@ def test_every_instruction_set_gives_the_same_bytes():
 
 @pytest.mark.parametrize("name", ["gold", "brick", "rusted_iron", "plastic_red"])
 @pytest.mark.parametrize("shape", ["sphere", "cube", "shaderball"])
-def test_it_is_as_near_to_a_supersampled_picture_as_multisampling_is(name, shape):
+def test_a_g_buffer_anti_aliases_at_least_as_well_as_multisampling(name, shape):
     def picture(material, size):
         image = np.asarray(hm.render(material, shape=shape, size=size, background=(0, 0, 0))) / 255
         return np.where(image <= 0.04045, image / 12.92, ((image + 0.055) / 1.055) ** 2.4)[..., :3]
@@ -210,7 +210,7 @@ def test_a_scene_of_many_materials_shows_each_at_its_own_depth():
     assert np.abs(premultiplied(on_cpu) - premultiplied(by_driver)).mean() < 0.5
 
 
-def test_a_kept_g_buffer_serves_only_its_own_view():
+def test_a_cached_g_buffer_is_used_only_for_its_own_view():
     material, renderer = hm.Material(), hm.Renderer("cpu")
     light = hm.DirectionalLight((1, -1, -1), cast_shadows=True)
     views = [
@@ -246,7 +246,7 @@ def test_a_kept_g_buffer_serves_only_its_own_view():
         ({}, {"view": "normal"}, "view"),
     ],
 )
-def test_it_says_what_it_cannot_draw_and_by_default_a_driver_draws_that(material, options, said):
+def test_the_cpu_backend_names_unsupported_features_and_a_driver_is_the_fallback(material, options, said):
     with pytest.raises(hm.InputError, match=f"CPU backend cannot draw .*{said}"):
         hm.render(hm.Material(**material), backend="cpu", size=4, **options)
     assert hm.render(hm.Material(**material), size=4, **options).stats.draw_calls
@@ -254,7 +254,7 @@ def test_it_says_what_it_cannot_draw_and_by_default_a_driver_draws_that(material
 
 @pytest.mark.unsanitized
 @not_on_windows("it opens a driver to learn whether there is a GPU")
-def test_it_opens_no_driver():
+def test_the_cpu_backend_opens_no_driver():
     code = """
         hm.render(hm.presets["brick"], size=16, backend="cpu")
         print(open("/proc/self/maps").read())

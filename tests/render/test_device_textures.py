@@ -1,4 +1,4 @@
-"""What reaches a device's texture units: blocks that stay compressed, and images that several maps share."""
+"""Tests textures that stay compressed on the device, and images that several maps share."""
 
 import struct
 import zlib
@@ -36,7 +36,7 @@ def decoding():
 
 
 def draw(renderer, material, **options):
-    """The pixels, and the bytes of textures that were uploaded for them."""
+    """Return the pixels, and the number of texture bytes that were uploaded to draw them."""
     renderer.render(material, **options)
     renderer.trim()
     first, second = (renderer.render(material, **options) for _ in range(2))
@@ -74,7 +74,7 @@ def ktx2(code, side, levels, *, is_deflated=False, orientation=b"rd"):
 
 
 def compare(keeping, decoding, material, **options):
-    """The largest difference between the two paths' pixels, and the bytes that each uploaded."""
+    """Return the largest difference between the two renderers' pixels, and the bytes that each uploaded."""
     (kept, kept_bytes), (decoded, decoded_bytes) = (
         draw(each, material, **options) for each in (keeping, decoding)
     )
@@ -82,7 +82,7 @@ def compare(keeping, decoding, material, **options):
     return np.abs(kept - decoded).max(), kept_bytes, decoded_bytes
 
 
-def test_a_material_in_blocks_gives_the_decoded_picture_from_a_quarter_of_the_bytes(keeping, decoding):
+def test_a_compressed_material_gives_the_decoded_image_from_a_quarter_of_the_bytes(keeping, decoding):
     y, x = np.indices((256, 256)) / 256 * 2 * np.pi
     waves = (128 + 90 * np.dstack([np.sin(x), np.sin(y), np.cos(x + y)])).astype(np.uint8)
     maps = {"albedo": waves, "normal": bumps(256), "roughness": waves[..., :1] // 3 + 128}
@@ -102,7 +102,7 @@ def test_a_material_in_blocks_gives_the_decoded_picture_from_a_quarter_of_the_by
     [(code, srgb) for code in (BC1, BC2, BC3, BC7) for srgb in (False, True)] + [(BC4, False), (BC5, False)],
 )
 def test_each_format_samples_as_it_decodes(keeping, decoding, code, srgb):
-    """Magnified, so that only the first level shows. Its sides are not whole blocks, where a device allows that."""
+    """The texture is magnified, so only level 0 shows. Its size is not a multiple of 4, if the device allows that."""
     size = (20, 12) if DRIVER == "d3d12" else (22, 13)
     levels = random_levels(code, *size)
     path = dds(code, *size, levels)
@@ -165,7 +165,7 @@ DECODED = {
 
 
 @pytest.mark.parametrize("case", DECODED)
-def test_what_would_show_otherwise_is_decoded(keeping, decoding, case):
+def test_a_texture_is_decoded_if_staying_compressed_would_change_the_image(keeping, decoding, case):
     error, kept, decoded = compare(
         keeping, decoding, hm.Material("Unlit", **DECODED[case]()), size=16, **PLANE
     )
@@ -204,7 +204,7 @@ def test_lists_stay_compressed_only_in_one_format(keeping, decoding):
         assert error <= 2 and kept == 2 * expected
 
 
-def test_materials_in_blocks_are_batched_as_an_array(keeping):
+def test_compressed_materials_are_batched_as_an_array(keeping):
     scene = hm.Scene()
     plane = hm.Mesh.shape("plane")
     for index, levels in enumerate([SMALL, [level[::-1] for level in SMALL]]):
@@ -230,7 +230,7 @@ LAYERED = {
 
 
 def layered(*, is_shared, **options):
-    """Unless the images are shared, each parameter has a copy of its own."""
+    """Return a material with all the LAYERED maps. Unless they are shared, each parameter gets its own file."""
     maps = {}
     for seed, (image, uses) in enumerate(LAYERED.items()):
         noise = np.random.default_rng(seed).integers(20, 60 if image == "glow" else 230, (8, 8, 4), np.uint8)

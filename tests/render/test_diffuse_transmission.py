@@ -11,7 +11,7 @@ LEAF = {"albedo": ALBEDO, "specular": 0, "diffuse_transmission": 0.75, "diffuse_
 
 
 def light_from(toward, **options):
-    """A light under which a white Lambert surface that faces it shows 1."""
+    """Return a light under which a white Lambert surface that faces it shows 1."""
     return [hm.DirectionalLight(-unit(toward), intensity=np.pi, **options)]
 
 

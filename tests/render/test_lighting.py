@@ -17,7 +17,7 @@ MIRROR = {"albedo": (1, 1, 1), "metallic": 1, "roughness": 0}
 
 
 def directions(height):
-    """Of each texel of a panorama, and its solid angle."""
+    """Return the direction and the solid angle of each texel of a panorama."""
     down, around = np.meshgrid(
         (np.arange(height) + 0.5) / height, (np.arange(2 * height) + 0.5) / height - 1, indexing="ij"
     )
@@ -39,7 +39,7 @@ def test_a_light_from_behind_gives_nothing():
 
 @pytest.mark.parametrize("roughness", [0.1, 0.2])
 def test_a_highlight_is_ggx_smith_schlick(roughness):
-    """So smooth a surface loses next to nothing for later bounces to give back."""
+    """Multiple scattering is negligible on a surface this smooth."""
     f0, light, alpha = np.array([1, 0.7, 0.3]), unit((0.1, 0.05, 1)), roughness**2
     view = unit(FLAT_ON.position - plane_points(65))
     half = unit(view + light)
@@ -74,7 +74,7 @@ def test_white_vanishes_in_a_uniform_sky(sky, quality):
 
 
 @pytest.mark.parametrize("roughness", [0.5, 1])
-def test_a_rough_white_metal_returns_all_of_a_lamps_light(roughness):
+def test_a_rough_white_metal_returns_all_the_energy_of_a_light(roughness):
     """By reciprocity, lights from all directions add up to the uniform sky."""
     toward, area = directions(24)
     lights = [
@@ -131,7 +131,7 @@ def test_high_quality_is_the_lobe_integrated_over_the_sky(roughness, anisotropy)
 
 
 def reflected_by_white_metal(sky, view, roughness):
-    """What the fast method shows, and the true lobe summed over the sky."""
+    """Return the colour at fast quality, and the integral of the true lobe over the sky."""
     toward, area = directions(len(sky))
     lobe = formulas.ggx_lobe(toward, view, roughness**2) * area
     weights = lobe + (1 - lobe.sum()) * np.maximum(toward[..., 2], 0) * area / np.pi
@@ -144,7 +144,7 @@ def reflected_by_white_metal(sky, view, roughness):
 
 
 def sky_with(*lights):
-    """A dim sky with discs 7 degrees across, each given by its direction and its radiance."""
+    """Return a dim sky with discs 7 degrees across, each given by its direction and its radiance."""
     toward, _ = directions(256)
     discs = [(toward @ unit(center) > 0.998)[..., None] * np.array(color) for center, color in lights]
     return 0.02 + sum(discs)
@@ -202,7 +202,7 @@ def test_an_unlit_texel_of_100000_is_white_and_not_black():
     assert middle(material, tone_map="neutral")[0] == 255
 
 
-def test_ao_dims_the_environment_but_not_lamps():
+def test_ao_dims_the_environment_but_not_lights():
     material = hm.Material(ao=0.25, **LAMBERT)
     assert middle(material, environment=(1, 1, 1), hdr=True)[0] == pytest.approx(0.25)
     assert middle(material, lights=[hm.DirectionalLight(intensity=np.pi)], hdr=True)[0] == pytest.approx(1)

@@ -45,7 +45,7 @@ def test_a_colour_factor_multiplies_the_decoded_texel():
 
 
 def uv_shown(mesh_uv, **options):
-    """Where a texture is read at a mesh's UV."""
+    """Return the texture coordinates that are sampled at a mesh's UV."""
     steps = (np.arange(64) + 0.5) / 64
     ramp = np.dstack([*np.meshgrid(steps, steps), np.zeros((64, 64))])
     mesh = hm.Mesh(**{**SQUARE, "uvs": [mesh_uv] * 4}, uvs1=[(0.3, 0.7)] * 4)

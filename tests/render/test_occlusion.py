@@ -1,4 +1,4 @@
-"""Shapes that shade and light themselves, and glass, against closed formulas."""
+"""Compares self-occlusion, interreflection and glass with closed formulas."""
 
 import runpy
 
@@ -17,7 +17,7 @@ FROM_AFAR = hm.Camera(position=(0, 0, 60), target=(0, 0, 0), fov=1)
 
 
 def bowl_arrays(rows=12, columns=32):
-    """The points and triangles of the inside of half a unit sphere, open toward +Z."""
+    """Return the points and triangles of the inside of half a unit sphere, open toward +Z."""
     down, around = np.meshgrid(
         np.linspace(0, np.pi / 2, rows + 1), np.linspace(0, 2 * np.pi, columns + 1), indexing="ij"
     )
@@ -39,7 +39,7 @@ def quad(*corners):
 
 
 def groove():
-    """Two long walls at a right angle, open toward +Z."""
+    """Return two long walls at a right angle, open toward +Z."""
     left = [(-1, -9, 1), (0, -9, 0), (0, 9, 0), (-1, 9, 1)]
     right = [(0, -9, 0), (1, -9, 1), (1, 9, 1), (0, 9, 0)]
     return quad(*left), quad(*right)
@@ -84,7 +84,7 @@ def test_a_material_that_may_have_holes_or_asks_for_no_shadows_is_not_occluded(s
 
 
 def grey(**states):
-    """In a bowl it shows 1/3, and in the open 1/2."""
+    """Return a grey Lambert material. In a furnace, it shows 1/3 inside a bowl and 1/2 when unoccluded."""
     return hm.Material(albedo=(0.5,) * 3, **LAMBERT, states=states)
 
 
@@ -94,7 +94,7 @@ def floor(reach, z):
 
 @pytest.mark.parametrize("quality", QUALITIES)
 @pytest.mark.parametrize("shares_vertices", [False, True])
-def test_a_mesh_with_each_triangle_in_both_windings_is_shaded_as_one_with_one(shares_vertices, quality):
+def test_a_mesh_with_each_triangle_in_both_windings_is_shaded_like_a_one_sided_mesh(shares_vertices, quality):
     points, triangles = bowl_arrays()
     backs = triangles[:, ::-1] + (0 if shares_vertices else len(points))
     mesh = hm.Mesh(np.r_[points, points], np.r_[backs, triangles], normals=np.r_[-points, points])
@@ -190,7 +190,7 @@ def test_a_mirror_shows_what_glows_and_what_lights_reach():
 
 
 def slab_transmittance(left, ior=1.5):
-    """Of a slab that leaves this share after one crossing, with all its reflections, in a furnace."""
+    """Return a glass slab's radiance in a furnace, where `left` is the fraction that survives one crossing."""
     fresnel = ((ior - 1) / (ior + 1)) ** 2
     return fresnel + (1 - fresnel) ** 2 * left / (1 - fresnel * left)
 

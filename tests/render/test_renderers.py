@@ -148,7 +148,7 @@ def test_with_no_driver_the_cpu_draws_what_it_can_and_the_rest_says_what_to_inst
 
 @pytest.mark.unsanitized
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
-def test_a_hidden_window_serves_where_there_is_no_egl():
+def test_a_hidden_window_is_the_fallback_without_egl():
     code = """
         renderer = hm.Renderer("gl")
         renderer.render(hm.presets["wood"], size=32).save("wood.png")

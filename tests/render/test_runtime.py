@@ -101,14 +101,14 @@ def test_every_kind_of_property_reaches_a_batch():
 
 
 @pytest.mark.parametrize("name", [path.name for path in (ROOT / "examples/shaders").glob("*.json")])
-def test_the_example_shaders_look_the_same_in_a_crowd(name):
+def test_the_example_shaders_look_the_same_when_batched(name):
     material = hm.load(ROOT / "examples/shaders" / name)
     skip_unless_drawable(material)
     scene = grid([material], 2)
     assert same(drawn_by_driver(scene, **LIT), drawn_by_driver(scene, batching="none", **LIT))
 
 
-def test_blended_mirrored_and_shadowed_objects_batch_rightly():
+def test_blended_mirrored_and_shadowed_objects_batch_correctly():
     scene, cube = (
         grid(colors(3, opacity=0.5, states={"blend_mode": "alpha"}) + colors(2), 5),
         hm.Mesh.shape("cube"),
@@ -149,7 +149,7 @@ def test_small_meshes_of_one_material_merge_into_one_draw():
     assert np.abs(np.asarray(apart, int) - np.asarray(merged)).mean() < 0.02
 
 
-def test_textures_load_lazily_eagerly_or_behind_a_stand_in():
+def test_textures_load_lazily_eagerly_or_behind_a_placeholder():
     def scene(name):
         return grid([hm.Material("Unlit", albedo=write(name, texel(255, 0, 0)))], 1)
 
@@ -178,7 +178,7 @@ def by_rename(name, contents):
     replace_file(write(f"draft{Path(name).suffix}", contents), name)
 
 
-def test_each_kind_of_file_is_edited_broken_and_mended_while_drawing():
+def test_each_kind_of_file_is_edited_broken_and_fixed_while_drawing():
     def shader(properties, factor):
         return f"""Properties {{ {properties} own (Float) = 1 [Map] tint (Color) = (1, 1, 1) }}
             Common {{\n#include "gain.glsl"\n}}

@@ -22,7 +22,7 @@ LIGHTS = {
 
 
 def arriving(light, points):
-    """The direction toward a light, and its irradiance."""
+    """Return the direction toward a light, and its irradiance."""
     color = light.intensity * np.array(light.color)
     if isinstance(light, hm.DirectionalLight):
         return -unit(light.direction) + 0 * points, color
@@ -100,7 +100,7 @@ GEOMETRIES = [
 each_geometry = pytest.mark.parametrize(("light", "view"), GEOMETRIES)
 
 
-def under_lamp(light, view, part="shaded", **parameters):
+def under_light(light, view, part="shaded", **parameters):
     material, camera = hm.Material(**parameters), hm.Camera(5 * view, fov=1)
     return middle(material, lights=[hm.DirectionalLight(-light)], camera=camera, hdr=True, view=part)[:3]
 
@@ -115,8 +115,8 @@ def test_specular_and_ior(light, view):
     f0 = 0.7 * np.minimum((0.8 / 2.8) ** 2 * tint, 1) * (1, 1, 1)
     lobe, reflected = formulas.microfacets(light, view, 0.5, f0, 0.7)
     parameters = {"albedo": ALBEDO, "ior": 1.8, "specular": 0.7, "specular_color": tint}
-    assert under_lamp(light, view, "specular", **parameters) == close_to(lobe)
-    assert under_lamp(light, view, "diffuse", **parameters) == close_to(
+    assert under_light(light, view, "specular", **parameters) == close_to(lobe)
+    assert under_light(light, view, "diffuse", **parameters) == close_to(
         ALBEDO * (1 - reflected.max()) * light[2] / np.pi
     )
 
@@ -125,20 +125,20 @@ def test_specular_and_ior(light, view):
 def test_clearcoat(light, view):
     base = {"albedo": ALBEDO, "emissive": (0.01, 0, 0), "emissive_strength": 2}
     coat = 0.8 * formulas.schlick(0.04, view[2])
-    expected = (1 - coat) * under_lamp(light, view, **base) + coat * formulas.ggx_lobe(light, view, 0.09)
-    assert under_lamp(light, view, clearcoat=0.8, clearcoat_roughness=0.3, **base) == close_to(expected)
+    expected = (1 - coat) * under_light(light, view, **base) + coat * formulas.ggx_lobe(light, view, 0.09)
+    assert under_light(light, view, clearcoat=0.8, clearcoat_roughness=0.3, **base) == close_to(expected)
 
 
 @each_geometry
 @pytest.mark.parametrize("roughness", [0.4, 0.9])
 def test_sheen(light, view, roughness):
     parameters = {"albedo": 1, "specular": 0, "sheen_color": ALBEDO, "sheen_roughness": roughness}
-    assert under_lamp(light, view, "specular", **parameters) == close_to(
+    assert under_light(light, view, "specular", **parameters) == close_to(
         ALBEDO * formulas.sheen_lobe(light, view, roughness)
     )
     directions, area = formulas.hemisphere()
     taken = ALBEDO.max() * formulas.sheen_lobe(directions, view, roughness).sum() * area
-    assert under_lamp(light, view, "diffuse", **parameters) == close_to((1 - taken) * light[2] / np.pi)
+    assert under_light(light, view, "diffuse", **parameters) == close_to((1 - taken) * light[2] / np.pi)
 
 
 @each_geometry
@@ -151,9 +151,9 @@ def test_anisotropy(light, view):
         into_lobe @ light, into_lobe @ view, np.mean(np.square(alpha)) ** 0.25, f0, alpha=alpha
     )[0]
     parameters = {"albedo": f0, "metallic": 1, "roughness": 0.4, "anisotropy": 0.6}
-    assert under_lamp(light, view, anisotropy_rotation=0.5, **parameters) == close_to(expected)
+    assert under_light(light, view, anisotropy_rotation=0.5, **parameters) == close_to(expected)
     direction = hm.Texture(texel(0.5 + cosine / 2, 0.5 + sine / 2, 1, dtype=float))
-    assert under_lamp(light, view, anisotropy_direction=direction, **parameters) == close_to(expected)
+    assert under_light(light, view, anisotropy_direction=direction, **parameters) == close_to(expected)
 
 
 @each_geometry
@@ -161,7 +161,9 @@ def test_anisotropy(light, view):
 def test_iridescence(light, view, metallic, f0):
     film = formulas.thin_film(f0, 1.7, 100 + 0.5 * (600 - 100), view[2])
     parameters = {"iridescence_ior": 1.7, "iridescence_thickness": 600, "iridescence_thickness_mix": 0.5}
-    shown = under_lamp(light, view, "specular", albedo=ALBEDO, metallic=metallic, iridescence=1, **parameters)
+    shown = under_light(
+        light, view, "specular", albedo=ALBEDO, metallic=metallic, iridescence=1, **parameters
+    )
     assert shown == close_to(formulas.microfacets(light, view, 0.5, film, film)[0])
 
 
@@ -170,10 +172,10 @@ def test_transmission_with_volume_attenuation(light, view):
     glass = {"albedo": ALBEDO, "specular": 0, "transmission": 0.75, "thickness": 0.5}
     glass |= {"attenuation_color": (0.9, 0.5, 1), "attenuation_distance": 0.25}
     through = 0.75 * ALBEDO * np.array([0.9, 0.5, 1]) ** 2
-    assert under_lamp(light * (1, 1, -1), view, **glass) == close_to(
+    assert under_light(light * (1, 1, -1), view, **glass) == close_to(
         through * formulas.ggx_lobe(light, view, 0.25)
     )
-    assert under_lamp(light, view, **glass) == close_to(0.25 * ALBEDO * light[2] / np.pi)
+    assert under_light(light, view, **glass) == close_to(0.25 * ALBEDO * light[2] / np.pi)
     assert middle(hm.Material(**glass), lights=[], background=(1, 1, 1), hdr=True)[:3] == close_to(through)
 
 

@@ -1,4 +1,4 @@
-"""Sheen under an environment, against its lobe summed over the sky."""
+"""Compares sheen under an environment with the integral of its lobe over the sky."""
 
 import numpy as np
 import pytest

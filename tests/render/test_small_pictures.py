@@ -1,4 +1,4 @@
-"""A small picture shows what a large one would, averaged down."""
+"""Tests that a small image looks like a large one that has been averaged down."""
 
 import numpy as np
 import pytest
@@ -12,7 +12,7 @@ MASK = {"blend_mode": "mask"}
 
 
 def net(width=3, side=SIDE):
-    """Threads of this width in every 16 texels."""
+    """Return the mask of a net, with threads of this width every 16 texels."""
     y, x = np.indices((side, side))
     return (x % 16 < width) | (y % 16 < width)
 
@@ -81,7 +81,7 @@ def test_alpha_and_an_opacity_map_multiply_texel_by_texel(mode):
     assert covered(material) == pytest.approx(net(3).mean(), abs=0.01)
 
 
-def test_maps_that_lie_differently_each_keep_their_coverage():
+def test_maps_with_different_uv_mappings_each_keep_their_coverage():
     noise = np.random.default_rng(0).random((256, 256)) < 0.4
     opacity = hm.Texture(grey(noise), transform={"scale": (3, 3)})
     material = hm.Material("Unlit", albedo=np.dstack([grey(net())] * 4), opacity=opacity, states=MASK)

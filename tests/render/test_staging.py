@@ -22,7 +22,7 @@ def placed(scale=1, at=(0, 0, 0)):
 
 
 def lit_share(light, caster, receiver=LAMBERT, height=0.5, others=()):
-    """Of the plane, under a square of side 0.6."""
+    """Return the fraction of the light that reaches each pixel of the plane, under a square of side 0.6."""
     scene = hm.Scene()
     scene.add(hm.Mesh.shape("plane"), receiver)
     scene.add(hm.Mesh.shape("plane"), caster, placed(0.3, (0, 0, height)))
@@ -34,16 +34,16 @@ def lit_share(light, caster, receiver=LAMBERT, height=0.5, others=()):
 
 
 def assert_shadow_is(share, left, right, bottom, top):
-    """To within a pixel, and with no speck of shadow anywhere else."""
+    """Check that the shadow is this rectangle to within a pixel, and that nothing else is in shadow."""
     x, y = plane_points(128)[..., 0], plane_points(128)[..., 1]
     depth = np.minimum(np.minimum(x - left, right - x), np.minimum(y - bottom, top - y)) * 64
     assert (share[depth > 1] == 0).all() and share[depth < -1] == pytest.approx(1, abs=1e-5)
 
 
 @pytest.mark.parametrize("height", [0.5, 0.03])
-@pytest.mark.parametrize("other_lamps", [0, 3])
-def test_a_directional_shadow_falls_where_geometry_says(height, other_lamps):
-    others = [hm.DirectionalLight((1, 1, -1), color=(0, 1, 0), cast_shadows=True)] * other_lamps
+@pytest.mark.parametrize("other_lights", [0, 3])
+def test_a_directional_shadow_falls_where_geometry_says(height, other_lights):
+    others = [hm.DirectionalLight((1, 1, -1), color=(0, 1, 0), cast_shadows=True)] * other_lights
     share = lit_share(
         lambda **k: hm.DirectionalLight((0.6, -0.2, -1), **k),
         hm.Material(states=UNSEEN),
@@ -77,8 +77,8 @@ def test_casting_and_receiving_are_each_materials_choice():
     assert lit_share(
         hm.DirectionalLight, hm.Material(states=UNSEEN | {"cast_shadows": False})
     ) == pytest.approx(1)
-    deaf = hm.Material(states={"receive_shadows": False})
-    assert lit_share(hm.DirectionalLight, hm.Material(states=UNSEEN), deaf) == pytest.approx(1)
+    unshadowed = hm.Material(states={"receive_shadows": False})
+    assert lit_share(hm.DirectionalLight, hm.Material(states=UNSEEN), unshadowed) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("shape", ["sphere", "cube", "cylinder"])
@@ -120,7 +120,7 @@ def test_each_shape_is_framed_whole(shape, ground):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shapes_normals_and_tangents_follow_its_surface(shape):
-    """Both are held against what the pixels' own positions and UVs give."""
+    """Normals and tangents are compared with the screen-space derivatives of the positions and UVs."""
     path = write(
         "s.matershader",
         """FragmentShader {
@@ -251,7 +251,7 @@ def test_other_image_formats(form):
     assert np.abs(shown - np.asarray(hm.render(hm.presets["brick"], background="white"))[..., :3]).mean() < 2
 
 
-def test_batched_objects_stand_on_a_ground_that_has_no_block():
+def test_batched_objects_are_drawn_with_a_ground_that_has_no_uniform_block():
     scene, material, cube = hm.Scene(), hm.Material(), hm.Mesh.shape("cube")
     for x in (-2, 2):
         scene.add(cube, material, np.eye(4) + np.eye(4, k=3) * x)

@@ -45,7 +45,7 @@ def test_a_sky_diffuses_as_its_lights_would():
 
 
 def walk(scattering, cosines, rng):
-    """The share of light that a deep medium gives back, of photons that enter at these cosines."""
+    """Return the fraction of photons that a deep medium scatters back out, when they enter at these cosines."""
     depth, share, count = np.zeros(len(cosines)), 0, len(cosines)
     for events in range(100):
         depth = depth + cosines * rng.exponential(size=len(depth))

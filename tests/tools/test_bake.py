@@ -125,7 +125,9 @@ def unwrapped_cube():
 def test_properties_may_have_the_names_of_glsl_functions():
     names = ["length", "normalize", "abs", "sin", "cos", "equal"]
     properties = " ".join(f"{name} (Float) = 0.125" for name in names)
-    baked, _ = bake(material(f"surface.roughness = {' + '.join(names)};", f"Properties {{ {properties} }}"), 4)
+    baked, _ = bake(
+        material(f"surface.roughness = {' + '.join(names)};", f"Properties {{ {properties} }}"), 4
+    )
     assert baked["roughness"] == pytest.approx(0.75)
 
 

@@ -72,7 +72,7 @@ hm_status explicit_end(gpu *gpu) {
         (void)resize_ring(device, 0);
     if (device->error[0])
         return FAIL(HM_ERROR_DEVICE, "%s", device->error);
-    return device->is_lost ? FAIL(HM_ERROR_DEVICE, "the device was lost; open another") : HM_OK;
+    return device->is_lost ? FAIL(HM_ERROR_DEVICE, "the device was lost; open a new device") : HM_OK;
 }
 
 bool explicit_track_pass(gpu *gpu, const gpu_pass_desc *desc) {
@@ -135,5 +135,5 @@ hm_status explicit_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_pr
 hm_status explicit_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
     (void)gpu, (void)kind, (void)native, (void)out;
     return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                "a native texture must be one of the context that hosts the device");
+                "a native texture needs a device that draws in the host's context");
 }

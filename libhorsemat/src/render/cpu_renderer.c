@@ -88,7 +88,7 @@ static const char *read_materials(const frame *frame, const queue *queue, cpu_ma
             maps[slot].mips =
                 texture_cache_pixels(textures[each->first_texture + slot].cached, &maps[slot].is_srgb);
             if (!maps[slot].mips)
-                return "a texture of the host's";
+                return "a native texture of the host";
         }
         cpu_material_read(each->instance, &each->variant, maps, &materials[i]);
     }
@@ -147,8 +147,8 @@ static hm_status gather_and_draw(cpu_renderer *renderer, frame *frame, queue *qu
 }
 
 hm_status cpu_renderer_draw(cpu_renderer *renderer, frame *frame, const char **unsupported) {
-    *unsupported =
-        renderer->kernels ? find_unsupported(renderer->host, frame) : "anything, in a build as standard C";
+    *unsupported = renderer->kernels ? find_unsupported(renderer->host, frame)
+                                     : "anything, because it was built without vector extensions";
     if (*unsupported)
         return HM_OK;
     queue queue = {.host = renderer->host};

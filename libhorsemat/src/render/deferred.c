@@ -45,12 +45,12 @@ const char *deferred_unsupported_in_material(const variant *variant, const state
                                              const frame *frame) {
     const bool is_opaque = states->blend_mode == HM_BLEND_MODE_OPAQUE;
     if (states->blend_mode == HM_BLEND_MODE_ALPHA && !has_single_depth_layer(frame, states))
-        return "several layers that blend, as on a hollow shape or over the ground";
+        return "several layers of blended surfaces, as on a hollow shape or over the ground";
     if (!is_opaque && states->blend_mode != HM_BLEND_MODE_ALPHA)
         return "with a blend mode other than opaque and alpha";
     if (!states->depth_test || (is_opaque && !states->depth_write) ||
         states->depth_func != HM_DEPTH_FUNC_LESS_EQUAL)
-        return "with a material's own depth states";
+        return "a material with custom depth states";
     return shader_is_plain_surface(variant->shader) ? NULL : "a shader other than PBR and Unlit";
 }
 

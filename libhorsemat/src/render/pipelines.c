@@ -67,7 +67,7 @@ static hm_status lay_out_sets(const gpu *gpu, const variant *variant, arena *are
         if (!variant_has_sampler(variant, &shader->properties.items[i]))
             continue;
         if (count == maximum)
-            return FAIL(HM_ERROR_LIMIT, "a material may have %u textures on this device", maximum);
+            return FAIL(HM_ERROR_LIMIT, "a material may have at most %u textures on this device", maximum);
         sets[SET_MATERIAL].textures[count++] = uniforms_sampler_name(&shader->properties.items[i], arena);
     }
     /* The queue enables coverage textures only if there are texture units left for them. */

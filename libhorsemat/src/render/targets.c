@@ -8,7 +8,8 @@ hm_status target_ensure(gpu *gpu, target *target, gpu_texture_desc desc) {
         return HM_OK;
     target_free(gpu, target);
     if (MAX(desc.width, desc.height) > gpu->limits.texture_side)
-        return FAIL(HM_ERROR_LIMIT, "this device draws at most %u pixels a side", gpu->limits.texture_side);
+        return FAIL(HM_ERROR_LIMIT, "this device cannot draw an image wider or taller than %u pixels",
+                    gpu->limits.texture_side);
     target->desc = desc;
     return gpu->api->texture_create(gpu, &desc, &target->texture);
 }

@@ -142,7 +142,7 @@ static hm_status decode(const host *host, cached_texture *entry, const char *cac
     hm_status status =
         first->native ? HM_OK : texture_pixels_decode(&entry->spec, cache_folder, memo, entry->layers);
     if (status != HM_OK && status != HM_ERROR_OUT_OF_MEMORY && first->uses_placeholder && !entry->reloads) {
-        host_log(host, HM_SEVERITY_WARNING, "magenta stands in for %s", status_message());
+        host_log(host, HM_SEVERITY_WARNING, "using a magenta placeholder: %s", status_message());
         status = texture_pixels_fill_magenta(&entry->spec, entry->layers);
     }
     if (status == HM_OK)

@@ -21,11 +21,12 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
         TRY(texture_decode_mips(source, request_of(spec), spec->block_formats, folder, &layers[i]));
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (spec->kind == GPU_TEXTURE_CUBE && image->width != image->height))
-            return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
+            return FAIL(HM_ERROR_INVALID_DATA,
+                        "%s: the images of a list must all have the same size and bit depth%s",
                         texture_origin(source),
-                        spec->kind == GPU_TEXTURE_CUBE ? ", and a cube's must be square" : "");
+                        spec->kind == GPU_TEXTURE_CUBE ? ", and cube faces must be square" : "");
         if ((uint64_t)first->width * first->height * spec->layer_count > IMAGE_MAX_PIXELS)
-            return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",
+            return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u exceeds the limit of %d pixels",
                         spec->layer_count, first->width, first->height, IMAGE_MAX_PIXELS);
     }
     return HM_OK;

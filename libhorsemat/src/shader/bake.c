@@ -45,9 +45,9 @@ _Static_assert(SURFACE_FIELD_COUNT <= 2 * BAKE_BITS_PER_CHANNEL, "each field nee
 
 const char *bake_unsupported_reason(const shader *shader) {
     if (!shader_has(shader, CODE_SURFACE))
-        return "it has a FragmentShader, which gives a finished colour, and no Surface block";
+        return "it has a FragmentShader block, and baking needs a Surface block";
     if (shader->defines_main[code_of_stage(HM_STAGE_GEOMETRY)])
-        return "its GeometryShader has a main of its own, which decides where triangles go";
+        return "its GeometryShader defines main, so its triangles cannot be moved to UV space";
     return NULL;
 }
 

@@ -46,14 +46,14 @@ void compile_hints_add(report *report, const char *message, const char *glsl) {
     const char *name = quoted_name(&report->arena, message);
     for (size_t i = 0; i < COUNT_OF(FOREIGN_NAMES); i++) {
         if (strcmp(name, FOREIGN_NAMES[i][0]) == 0) {
-            report_hint(report, "here it is %s", FOREIGN_NAMES[i][1]);
+            report_hint(report, "use %s instead", FOREIGN_NAMES[i][1]);
             return;
         }
     }
     if (strstr(message, "unexpected LEFT_BRACE") || strstr(message, "unexpected '{'"))
-        report_hint(report, "a function goes in Common { }");
+        report_hint(report, "define functions in the Common block");
     else if (strstr(message, "expecting") && (strstr(message, "SEMICOLON") || strstr(message, "';'")))
-        report_hint(report, "the statement before this may lack its semicolon");
+        report_hint(report, "the previous statement may be missing a semicolon");
     else if (*name &&
              (strstr(message, "undeclared") || strstr(message, "undefined") || strstr(message, "field")))
         suggest_name(report, name, glsl);

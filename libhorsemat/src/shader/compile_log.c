@@ -92,5 +92,5 @@ void compile_log_report(const char *log, const source *source, const char *file,
     }
     if (report->errors == errors)
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, (place){.file = file}, "%s",
-                   *log ? log : "it does not compile");
+                   *log ? log : "the shader did not compile, and the compiler gave no reason");
 }

@@ -47,8 +47,8 @@ static void report_verdict(pp_verdict verdict, place place, report *report) {
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, place,
                    "this directive is unknown, malformed or out of place");
     } else if (verdict == PP_TOO_MANY_CHOICES) {
-        report_add(report, DIAGNOSTIC_LIMIT, place, "too many of its conditions depend on the driver");
-        report_hint(report, "each combination is checked, so test fewer GL_ macros");
+        report_add(report, DIAGNOSTIC_LIMIT, place, "too many preprocessor conditions depend on the driver");
+        report_hint(report, "every combination of them is checked, so test fewer GL_ macros");
     } else {
         report_add(report, DIAGNOSTIC_LIMIT, place,
                    "this code is too long or too deeply nested for a compiler");
@@ -59,7 +59,7 @@ static void report_verdict(pp_verdict verdict, place place, report *report) {
     else if (verdict == PP_TOO_MANY_TOKENS)
         report_hint(report, "with macros expanded, a stage may have %d tokens", PP_MAX_TOKENS);
     else if (verdict == PP_TOO_MANY_STEPS)
-        report_hint(report, "macros may read and make %d tokens in one use, and %d in a stage",
+        report_hint(report, "macro expansion may process %d tokens for one use, and %d in a stage",
                     PP_MAX_STEPS_PER_USE, PP_MAX_STEPS);
     else if (verdict == PP_MACROS_TOO_DEEP)
         report_hint(report, "macros may nest %d deep, and %d deep in arguments", PP_MAX_OPEN_MACROS,

@@ -94,10 +94,10 @@ static void adapt_attribute(adapter *adapter, const declaration *found, const ch
             return;
         }
     }
-    report_error(
-        adapter, found->name, "meshes have no such attribute",
-        "from location 0 they are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 a_uv, vec2 a_uv1, "
-        "vec4 a_color");
+    report_error(adapter, found->name, "meshes have no such attribute",
+                 "the attributes, from location 0, are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 "
+                 "a_uv, vec2 a_uv1, "
+                 "vec4 a_color");
 }
 
 static void adapt_color(adapter *adapter, const declaration *found, const char *name) {
@@ -116,11 +116,11 @@ static void adapt_own_varying(adapter *adapter, const declaration *found, const 
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
     if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
         report_error(adapter, found->name, "no earlier stage has this output",
-                     "declare it there, or use a given one such as v_uv");
+                     "declare it in an earlier stage, or use a built-in varying such as v_uv");
     long first = found->has_location ? found->location : (long)adapter->next_location;
     if (!location && first > MAX_LOCATIONS - (long)slots)
-        report_error(adapter, found->name, "there is no room for this between the stages",
-                     "a shader's own variables have locations 6 to 14, each of one vector");
+        report_error(adapter, found->name, "there is no room for this varying",
+                     "a shader's own varyings use locations 6 to 14, and each location holds one vector");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
         *location = adapter->next_location;
         adapter->next_location += slots;
@@ -138,14 +138,15 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
         return;
     if (found->is_list) {
         report_error(adapter, found->name, "this declares several variables at once",
-                     "give each a declaration of its own");
+                     "declare each one separately");
     } else if (token_is(found->storage, "buffer")) {
-        report_error(adapter, found->name, "nothing would fill this buffer",
-                     "give its values as Properties, or as a texture");
+        report_error(adapter, found->name,
+                     "this buffer would never be filled, since storage buffers are not supported",
+                     "pass its values as Properties, or as a texture");
     } else if (token_is(found->storage, "uniform")) {
         if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
-            report_error(adapter, found->name, "nothing would give this uniform a value",
-                         "declare it in Properties, or use a given one such as hm_clip_from_world");
+            report_error(adapter, found->name, "this uniform would never get a value",
+                         "declare it in Properties, or use a built-in uniform such as hm_clip_from_world");
     } else if (varyings_is_builtin(name)) {
         if (found->is_array)
             alias(adapter, name, is_input ? "in_" : "hm_control_", name + 2);
@@ -193,7 +194,8 @@ static void check_geometry(adapter *adapter) {
     long components = 4 * (1 + (long)adapter->next_location); /* with gl_Position */
     if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MAX_GEOMETRY_COMPONENTS / components)
         report_error(adapter, count, "not every device can emit so many vertices",
-                     arena_format(&adapter->arena, "use %ld at most", MAX_GEOMETRY_COMPONENTS / components));
+                     arena_format(&adapter->arena, "set max_vertices to %ld or less",
+                                  MAX_GEOMETRY_COMPONENTS / components));
     adapter->max_vertices = (token){0};
 }
 

@@ -56,7 +56,7 @@ static bool is_within_limits(includer *includer, int depth, place place) {
         (depth > INCLUDE_MAX_DEPTH || includer->count > INCLUDE_MAX_COUNT ||
          includer->bytes > TEXT_FILE_MAX_SIZE || includer->lines > INCLUDE_MAX_LINES)) {
         report_add(includer->report, DIAGNOSTIC_LIMIT, place,
-                   "a shader may have %d includes, %d deep, and with them %d lines and %d MB",
+                   "a shader may have %d includes, nested %d deep, and %d lines and %d MB in total",
                    INCLUDE_MAX_COUNT, INCLUDE_MAX_DEPTH, INCLUDE_MAX_LINES, TEXT_FILE_MAX_SIZE >> 20);
         includer->is_past_limit = true;
     }

@@ -70,11 +70,11 @@ bool parser_check_name(parser *parser, token name) {
     const char *text = parser_text(parser, name),
                *prefix = arena_copy(&parser->shader->arena, text, MIN(strlen(text), 3));
     if (name.length > MAX_NAME_LENGTH)
-        return parser_error(parser, name, "a name may be %d letters long", MAX_NAME_LENGTH);
+        return parser_error(parser, name, "a name may have at most %d characters", MAX_NAME_LENGTH);
     if (names_equal_folded(prefix, "hm_") || names_equal_folded(prefix, "gl_") || strstr(text, "__") ||
         strcmp(text, "_") == 0)
         return parser_error(parser, name,
-                            "\"%s\" is reserved: names may not start with hm_ or gl_, or hold __", text);
+                            "\"%s\" is reserved: names may not start with hm_ or gl_, or contain __", text);
     return true;
 }
 
@@ -85,7 +85,7 @@ int parser_add_keyword(parser *parser, const char *keyword, token at) {
         index++;
     if (index == SHADER_MAX_KEYWORDS) {
         report_add(parser->report, DIAGNOSTIC_LIMIT, parser_place(parser, at),
-                   "a shader may have %d keywords, counting one for each [Map]", SHADER_MAX_KEYWORDS);
+                   "a shader may have at most %d keywords, counting one for each [Map]", SHADER_MAX_KEYWORDS);
         return -1;
     }
     keywords[index] = keyword;
@@ -181,7 +181,8 @@ static bool parse_blocks(parser *parser) {
     uint32_t seen = 0;
     while (parser->token.kind != TOKEN_END) {
         if (token_is(parser->token, "#"))
-            return parser_error(parser, parser->token, "a directive goes inside a block, such as Common { }");
+            return parser_error(parser, parser->token,
+                                "a preprocessor directive must be inside a block, such as Common { }");
         if (parser->token.kind != TOKEN_WORD)
             return parser_expected(parser, "a block such as Properties { } or Surface { }");
         token name = parser_take(parser);
@@ -193,7 +194,7 @@ static bool parse_blocks(parser *parser) {
             return false;
         }
         if (seen >> block & 1)
-            return parser_error(parser, name, "a shader has one %s block", text);
+            return parser_error(parser, name, "a shader may have only one %s block", text);
         seen |= 1U << block;
         if (!(block < CODE_BLOCK_COUNT ? parse_code(parser, name, (code_block)block)
                                        : parse_entries(parser, ENTRY_PARSERS[block - CODE_BLOCK_COUNT])))

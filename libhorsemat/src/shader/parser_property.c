@@ -130,13 +130,13 @@ static bool parse_integer(parser *parser, property *property) {
     bool is_bool = property->type == PROPERTY_BOOL;
     cJSON number = {.type = cJSON_Number};
     if (is_bool && start.kind == TOKEN_WORD)
-        number.valuedouble = parse_name(parser, "truth value", (const char *[]){"false", "true", NULL});
+        number.valuedouble = parse_name(parser, "boolean value", (const char *[]){"false", "true", NULL});
     else if (!parser_number(parser, &number.valuedouble))
         return false;
     if (is_bool && number.valuedouble != 0 && number.valuedouble != 1)
         return start.kind != TOKEN_WORD && parser_error(parser, start, "a Bool is true or false");
     if (!fields_is_integer(&number))
-        return parser_error(parser, start, "an Int takes a whole number of 32 bits");
+        return parser_error(parser, start, "an Int must be a whole number that fits in 32 bits");
     property->default_value.integer = (int32_t)number.valuedouble;
     return true;
 }
@@ -179,7 +179,7 @@ static void set_implicit_default(property *property) {
 static bool check_property(parser *parser, const property *property, token name, uint32_t attributes) {
     for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
         if (attributes >> i & 1 && !(ATTRIBUTES[i].types >> property->type & 1))
-            return parser_error(parser, name, "[%s] cannot stand on a %s", ATTRIBUTES[i].name,
+            return parser_error(parser, name, "[%s] does not apply to the type %s", ATTRIBUTES[i].name,
                                 property_type_of(property->type)->name);
     if (property_find_out_of_range(property, &property->default_value) >= 0)
         return parser_error(parser, name, "the default of \"%s\" must be %s", property->name,
@@ -187,8 +187,11 @@ static bool check_property(parser *parser, const property *property, token name,
     for (size_t i = 0; i < parser->shader->properties.count; i++) {
         const struct property *other = &parser->shader->properties.items[i];
         if (names_equal_folded(property_bare_name(other), property_bare_name(property)))
-            return parser_error(parser, name, "\"%s\" is too like \"%s\" on line %u", property->name,
-                                other->name, other->place.line);
+            return parser_error(
+                parser, name,
+                "\"%s\" clashes with \"%s\" on line %u: names must differ by more than letter "
+                "case and leading underscores",
+                property->name, other->name, other->place.line);
     }
     return parser_check_name(parser, name);
 }
@@ -196,8 +199,8 @@ static bool check_property(parser *parser, const property *property, token name,
 static bool add_property(parser *parser, property *property, token name) {
     shader *shader = parser->shader;
     if (shader->properties.count == SHADER_MAX_PROPERTIES) {
-        report_add(parser->report, DIAGNOSTIC_LIMIT, property->place, "a shader may have %d properties",
-                   SHADER_MAX_PROPERTIES);
+        report_add(parser->report, DIAGNOSTIC_LIMIT, property->place,
+                   "a shader may have at most %d properties", SHADER_MAX_PROPERTIES);
         return false;
     }
     if (property->flags & PROPERTY_IS_MAP) {

@@ -1,4 +1,4 @@
-/* The Direct3D 12 backend from inside: that it leaks nothing, and that a driver's failures are errors. */
+/* Tests the Direct3D 12 backend's internals: leaks, descriptor heaps and driver failures. */
 #include "../explicit_check.h"
 
 #include "gpu/d3d12/d3d12_device.h"

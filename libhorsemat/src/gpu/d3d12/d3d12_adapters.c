@@ -15,7 +15,7 @@ hm_status d3d12_status(HRESULT result, const char *action) {
                          result == DXGI_ERROR_DEVICE_RESET;
     const char *cause = is_lost                   ? "the device was lost"
                         : result == E_OUTOFMEMORY ? "the device is out of memory"
-                                                  : "the driver refused";
+                                                  : "the driver returned an error";
     return FAIL(HM_ERROR_DEVICE, "Direct3D 12 could not %s: %s (0x%08lX)", action, cause,
                 (unsigned long)result);
 }

@@ -74,7 +74,7 @@ hm_status d3d12_create_placed(d3d12_device *device, D3D12_RESOURCE_DESC *resourc
             resource_desc->Alignment = 0;
     }
     if (requirements.SizeInBytes == UINT64_MAX)
-        return d3d12_status(E_INVALIDARG, "make a resource of that size");
+        return d3d12_status(E_INVALIDARG, "create a resource of that size");
     TRY(memory_pool_allocate(&device->base, &device->memory_pools[kind], requirements.SizeInBytes,
                              requirements.Alignment, &resource->memory));
     /* No aliasing barrier is needed, since the last resource in this memory was used in an earlier command
@@ -82,7 +82,7 @@ hm_status d3d12_create_placed(d3d12_device *device, D3D12_RESOURCE_DESC *resourc
     return d3d12_status(ID3D12Device_CreatePlacedResource(
                             device->handle, resource->memory.memory, resource->memory.offset, resource_desc,
                             resource->state, NULL, &IID_ID3D12Resource, (void **)&resource->handle),
-                        "make a resource");
+                        "create a resource");
 }
 
 void d3d12_resource_free(gpu *gpu, void *resource) {

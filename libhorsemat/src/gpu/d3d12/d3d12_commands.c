@@ -8,18 +8,18 @@ hm_status d3d12_commands_open(d3d12_device *device) {
         return FAIL_MEMORY();
     TRY(d3d12_status(ID3D12Device_CreateCommandQueue(device->handle, &queue, &IID_ID3D12CommandQueue,
                                                      (void **)&device->queue),
-                     "record"));
+                     "record commands"));
     TRY(d3d12_status(ID3D12Device_CreateCommandAllocator(device->handle, queue.Type,
                                                          &IID_ID3D12CommandAllocator,
                                                          (void **)&device->allocator),
-                     "record"));
+                     "record commands"));
     TRY(d3d12_status(ID3D12Device_CreateCommandList(device->handle, 0, queue.Type, device->allocator, NULL,
                                                     &IID_ID3D12GraphicsCommandList,
                                                     (void **)&device->commands),
-                     "record"));
+                     "record commands"));
     return d3d12_status(ID3D12Device_CreateFence(device->handle, 0, D3D12_FENCE_FLAG_NONE, &IID_ID3D12Fence,
                                                  (void **)&device->fence),
-                        "record");
+                        "record commands");
 }
 
 /* The GPU is idle here, since every command list has been waited for. Call this before freeing the resources
@@ -55,15 +55,15 @@ void d3d12_wait_idle(gpu *gpu) {
 hm_status d3d12_run_commands(gpu *gpu) {
     d3d12_device *device = d3d12_of(gpu);
     ID3D12CommandList *list = (ID3D12CommandList *)device->commands;
-    TRY(d3d12_status(ID3D12GraphicsCommandList_Close(device->commands), "record"));
+    TRY(d3d12_status(ID3D12GraphicsCommandList_Close(device->commands), "record commands"));
     ID3D12CommandQueue_ExecuteCommandLists(device->queue, 1, &list);
     TRY(wait_for_queue(device));
     device->are_heaps_set = false;
     /* Start again from the first heap, or heaps would be added without limit. */
     if (device->views.current || device->samplers.current)
         d3d12_descriptors_reset(gpu);
-    TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record"));
-    return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record");
+    TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record commands"));
+    return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record commands");
 }
 
 void d3d12_barrier(d3d12_device *device, ID3D12Resource *resource, uint32_t subresource,

@@ -31,7 +31,7 @@ static hm_status create_heap(d3d12_device *device, D3D12_DESCRIPTOR_HEAP_DESC de
                              ID3D12DescriptorHeap **out) {
     return d3d12_status(
         ID3D12Device_CreateDescriptorHeap(device->handle, &desc, &IID_ID3D12DescriptorHeap, (void **)out),
-        "make a descriptor heap");
+        "create a descriptor heap");
 }
 
 static hm_status add_heap(d3d12_device *device, descriptor_pool *pool) {

@@ -100,7 +100,7 @@ static hm_status open_device(d3d12_device *device, uint32_t index, gpu_adapter *
     hm_status status = d3d12_adapters_list(&adapters);
     if (status == HM_OK)
         status = index < adapters.count ? create_device_objects(device, adapters.items[index], adapter)
-                                        : FAIL(HM_ERROR_NO_DEVICE, "it has no adapter");
+                                        : FAIL(HM_ERROR_NO_DEVICE, "no adapter was found");
     d3d12_adapters_free(&adapters);
     return status;
 }

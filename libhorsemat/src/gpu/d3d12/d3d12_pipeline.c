@@ -96,7 +96,7 @@ hm_status d3d12_create_pipeline_state(const d3d12_device *device, const gpu_pipe
     };
     return d3d12_status(ID3D12Device_CreateGraphicsPipelineState(device->handle, &state,
                                                                  &IID_ID3D12PipelineState, (void **)out),
-                        "make a pipeline");
+                        "create a pipeline");
 }
 
 static void free_pipeline(gpu *gpu, void *pipeline) {

@@ -70,12 +70,12 @@ hm_status d3d12_create_signature(const d3d12_device *device, const D3D12_ROOT_SI
                                  ID3D12RootSignature **out) {
     ID3DBlob *serialized;
     TRY(d3d12_status(device->serialize(desc, D3D_ROOT_SIGNATURE_VERSION_1, &serialized, NULL),
-                     "lay out a program"));
+                     "create a root signature"));
     const HRESULT result = ID3D12Device_CreateRootSignature(
         device->handle, 0, ID3D10Blob_GetBufferPointer(serialized), ID3D10Blob_GetBufferSize(serialized),
         &IID_ID3D12RootSignature, (void **)out);
     d3d12_release(serialized);
-    return d3d12_status(result, "lay out a program");
+    return d3d12_status(result, "create a root signature");
 }
 
 static hm_status create_signature(const d3d12_device *device, gpu_program *program) {

@@ -85,7 +85,7 @@ static hm_status create_target(d3d12_device *device, gpu_texture *texture) {
                                                              &texture->resource_desc, texture->resource.state,
                                                              &clear, &IID_ID3D12Resource,
                                                              (void **)&texture->resource.handle),
-                        "make a texture");
+                        "create a texture");
 }
 
 hm_status d3d12_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture **out) {

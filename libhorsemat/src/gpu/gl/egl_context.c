@@ -159,7 +159,7 @@ static hm_status open_display(egl_context *self, const display_source *display_s
                         ? platform_display(display_source->platform, display_source->device, NULL)
                         : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
     if (self->display == EGL_NO_DISPLAY || !egl->Initialize(self->display, NULL, NULL))
-        return fail_at(egl, "no driver answers");
+        return fail_at(egl, "no OpenGL driver was found");
 
     const EGLint attributes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
                                  EGL_NONE};

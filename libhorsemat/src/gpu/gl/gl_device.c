@@ -37,7 +37,7 @@ static hm_status begin(gpu *gpu) {
         return !device->is_not_current
                    ? HM_OK
                    : FAIL(HM_ERROR_DEVICE, "the OpenGL context cannot be made current; if a GLX context is "
-                                           "current on this thread, release it, or render on another");
+                                           "current on this thread, release it, or render on another thread");
     for (int flags = 8; flags > 0 && gl->GetError() != GL_NO_ERROR;
          /* Discard the host's pending errors. */
          flags--)
@@ -64,7 +64,8 @@ static hm_status end(gpu *gpu) {
         gl_state_restore(&device->gl, &device->host_state);
     device->is_lost |= code == GL_OUT_OF_MEMORY;
     if (device->is_lost)
-        return FAIL(HM_ERROR_DEVICE, "the device ran out of memory, and what it holds is lost; open another");
+        return FAIL(HM_ERROR_DEVICE,
+                    "the device ran out of memory and its resources were lost; open a new device");
     if (code == GL_NO_ERROR && !device->error[0])
         return HM_OK;
     return FAIL(HM_ERROR_DEVICE, "OpenGL error 0x%X. %s", code, device->error);

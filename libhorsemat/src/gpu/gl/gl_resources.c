@@ -166,7 +166,7 @@ hm_status gl_texture_create(gpu *gpu, const gpu_texture_desc *desc, gpu_texture 
 hm_status gl_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
     if (!gpu->is_hosted || native > UINT32_MAX || !gl_of(gpu)->IsTexture((GLuint)native))
         return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                    "a native texture must be one of the context that hosts the device");
+                    "a native texture must belong to the OpenGL context that hosts the device");
     if (!(*out = gl_resource_create(gpu, KIND_TEXTURE, sizeof **out)))
         return FAIL_MEMORY();
     (*out)->base.name = (GLuint)native;

@@ -70,7 +70,7 @@ static void destroy(gl_context *base, const host *host) {
 static hm_status fail_with_error(const glfw_context *self) {
     const char *description = NULL;
     self->GetError(&description);
-    return FAIL(HM_ERROR_NO_DEVICE, "%s", description ? description : "it gave no reason");
+    return FAIL(HM_ERROR_NO_DEVICE, "%s", description ? description : "GLFW failed, and gave no reason");
 }
 
 hm_status glfw_context_open(const host *host, gl_context **out) {

@@ -88,7 +88,7 @@ static hm_status open_window(const host *host, hidden_window *window) {
     while (!window->is_ready)
         os_monitor_wait(window->monitor);
     os_monitor_leave(window->monitor);
-    return window->surface ? HM_OK : fail_at("no window can be made", window->error);
+    return window->surface ? HM_OK : fail_at("a hidden window could not be created", window->error);
 }
 
 static void close_window(const host *host, hidden_window *window) {
@@ -157,7 +157,7 @@ static hm_status create_legacy_context(wgl_context *self) {
     int format = ChoosePixelFormat(surface, &wanted);
     if (!format || !SetPixelFormat(surface, format, &wanted) ||
         !(self->context = self->CreateContext(surface)))
-        return fail_at("no driver answers", GetLastError());
+        return fail_at("no OpenGL driver was found", GetLastError());
     return HM_OK;
 }
 

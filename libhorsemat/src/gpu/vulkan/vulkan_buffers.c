@@ -47,7 +47,7 @@ static hm_status create_unbound(vulkan_device *device, VkBufferUsageFlags usage,
                                 VkMemoryRequirements *requirements) {
     const VkBufferCreateInfo info = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = MAX(size, 1),
                                      .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    TRY(VULKAN_CREATE(device, Buffer, &info, out, "make a buffer"));
+    TRY(VULKAN_CREATE(device, Buffer, &info, out, "create a buffer"));
     device->instance.vk.GetBufferMemoryRequirements(device->handle, *out, requirements);
     return HM_OK;
 }
@@ -70,7 +70,8 @@ hm_status vulkan_resize_ring(gpu *gpu, size_t size, char **bytes) {
     void *memory, *mapped;
     TRY(vulkan_block_create(gpu, type, requirements.size, &memory));
     device->ring.memory = memory;
-    TRY(vulkan_status(vk->BindBufferMemory(device->handle, device->ring.buffer, memory, 0), "make a buffer"));
+    TRY(vulkan_status(vk->BindBufferMemory(device->handle, device->ring.buffer, memory, 0),
+                      "create a buffer"));
     TRY(vulkan_status(vk->MapMemory(device->handle, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory"));
     *bytes = mapped;
     return HM_OK;
@@ -83,7 +84,7 @@ static hm_status init_buffer(vulkan_device *device, VkBufferUsageFlags usage, si
     TRY(vulkan_allocate(device, &requirements, false, &buffer->memory));
     return vulkan_status(device->instance.vk.BindBufferMemory(device->handle, buffer->handle,
                                                               buffer->memory.memory, buffer->memory.offset),
-                         "make a buffer");
+                         "create a buffer");
 }
 
 static void free_buffer(gpu *gpu, void *resource) {

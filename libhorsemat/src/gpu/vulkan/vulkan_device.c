@@ -178,7 +178,7 @@ static hm_status create_logical_device(vulkan_device *device, VkPhysicalDevice p
 static hm_status open_device(vulkan_device *device, uint32_t index, gpu_adapter *adapter) {
     TRY(vulkan_instance_open(&device->instance, on_debug_message, device));
     if (index >= device->instance.device_count)
-        return FAIL(HM_ERROR_NO_DEVICE, "it has no device");
+        return FAIL(HM_ERROR_NO_DEVICE, "no Vulkan device was found");
     describe_device(device, device->instance.devices[index], adapter);
     return create_logical_device(device, device->instance.devices[index]);
 }

@@ -11,7 +11,7 @@ hm_status vulkan_status(VkResult result, const char *action) {
                         : result == VK_ERROR_OUT_OF_DEVICE_MEMORY ? "the device is out of memory"
                         : result == VK_ERROR_OUT_OF_HOST_MEMORY   ? "the driver is out of memory"
                         : result == VK_ERROR_INCOMPATIBLE_DRIVER  ? "no driver is installed"
-                                                                  : "the driver refused";
+                                                                  : "the driver returned an error";
     return FAIL(HM_ERROR_DEVICE, "Vulkan could not %s: %s (%d)", action, cause, (int)result);
 }
 
@@ -64,7 +64,7 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
     }
     VkInstance handle;
-    TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "start"));
+    TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "create an instance"));
     instance->handle = handle;
     gladLoadVulkanContextUserPtr(&instance->vk, NULL, find_function, instance);
 
@@ -77,7 +77,7 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
     VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
     if (has_messenger)
         TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &messenger_info, NULL, &messenger),
-                          "listen"));
+                          "create a debug messenger"));
     instance->messenger = messenger;
     return list_devices(instance);
 }

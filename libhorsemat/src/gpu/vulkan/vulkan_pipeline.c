@@ -168,7 +168,7 @@ hm_status vulkan_pipeline_create(gpu *gpu, const gpu_pipeline_desc *desc, gpu_pi
     VkResult result = device->instance.vk.CreateGraphicsPipelines(device->handle, desc->program->cache, 1,
                                                                   &info, NULL, &(*out)->handle);
     vulkan_program_save_cache(device, desc->program);
-    hm_status status = vulkan_status(result, "make a pipeline");
+    hm_status status = vulkan_status(result, "create a pipeline");
     *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }

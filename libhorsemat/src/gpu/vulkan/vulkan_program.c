@@ -40,7 +40,7 @@ static hm_status create_layout(vulkan_device *device, const gpu_set_layout sets[
     }
     const VkPipelineLayoutCreateInfo info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                              .setLayoutCount = SET_COUNT, .pSetLayouts = layouts};
-    return VULKAN_CREATE(device, PipelineLayout, &info, &program->layout, "lay out a program");
+    return VULKAN_CREATE(device, PipelineLayout, &info, &program->layout, "create a pipeline layout");
 }
 
 static hm_status load_cache(const vulkan_device *device, const char *folder, uint64_t key,
@@ -54,7 +54,7 @@ static hm_status load_cache(const vulkan_device *device, const char *folder, uin
     VkPipelineCache cache;
     VkResult result = device->instance.vk.CreatePipelineCache(device->handle, &info, NULL, &cache);
     buffer_free(&saved);
-    TRY(vulkan_status(result, "make a pipeline cache"));
+    TRY(vulkan_status(result, "create a pipeline cache"));
     program->cache = cache;
     if (folder)
         buffer_add(&program->cache_folder, folder);

@@ -37,7 +37,7 @@ hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDes
                                                       .bindingCount = texture_count + 1,
                                                       .pBindings = bindings};
         TRY(VULKAN_CREATE(device, DescriptorSetLayout, &info, &device->set_layouts[texture_count],
-                          "lay out a set"));
+                          "create a descriptor set layout"));
     }
     *out = device->set_layouts[texture_count];
     return HM_OK;
@@ -51,7 +51,7 @@ static hm_status add_pool(vulkan_device *device) {
     VkDescriptorPool pool;
     if (!ARRAY_RESERVE(device->base.host, device->pools, device->pools.count + 1))
         return FAIL_MEMORY();
-    TRY(VULKAN_CREATE(device, DescriptorPool, &info, &pool, "make a pool of sets"));
+    TRY(VULKAN_CREATE(device, DescriptorPool, &info, &pool, "create a descriptor pool"));
     device->pools.items[device->pools.count++] = pool;
     return HM_OK;
 }
@@ -66,7 +66,7 @@ static hm_status allocate_set(vulkan_device *device, uint32_t texture_count, VkD
                                                   .pSetLayouts = &device->set_layouts[texture_count]};
         VkResult result = device->instance.vk.AllocateDescriptorSets(device->handle, &info, out);
         if (result != VK_ERROR_OUT_OF_POOL_MEMORY && result != VK_ERROR_FRAGMENTED_POOL)
-            return vulkan_status(result, "make a set");
+            return vulkan_status(result, "allocate a descriptor set");
     }
 }
 

@@ -103,7 +103,7 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
     if (texture->desc.format == GPU_R8 || texture->desc.format == GPU_R16 ||
         texture->desc.blocks == BLOCKS_BC4)
         info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
-    return VULKAN_CREATE(device, ImageView, &info, out, "make a texture");
+    return VULKAN_CREATE(device, ImageView, &info, out, "create a texture");
 }
 
 static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
@@ -121,13 +121,13 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
         .samples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                  VK_IMAGE_USAGE_TRANSFER_DST_BIT | as_target};
-    TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "make a texture"));
+    TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "create a texture"));
     VkMemoryRequirements requirements;
     vk->GetImageMemoryRequirements(device->handle, texture->handle, &requirements);
     TRY(vulkan_allocate(device, &requirements, true, &texture->memory));
     TRY(vulkan_status(
         vk->BindImageMemory(device->handle, texture->handle, texture->memory.memory, texture->memory.offset),
-        "make a texture"));
+        "create a texture"));
     TRY(create_view(device, texture, desc->levels, &texture->view));
     if (as_target)
         TRY(create_view(device, texture, 1, &texture->target));
@@ -247,7 +247,7 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .maxAnisotropy = MIN((float)MAX(desc->anisotropy, 1), device->properties.limits.maxSamplerAnisotropy),
         .compareEnable = desc->is_comparison != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
         .maxLod = desc->has_mips ? VK_LOD_CLAMP_NONE : 0};
-    hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "make a sampler");
+    hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "create a sampler");
     *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }
