@@ -3,15 +3,15 @@
 
 struct hm_Path {
     vec3 origin, direction;
-    vec3 absorption; // the absorption of the volume that the path is in
-    vec3 weight;     // the throughput: the fraction of the light ahead that reaches the start
-    vec3 light;      // the light gathered so far
-    float sample_weight;      // the true probability of its choices over the probability that they were sampled with
-    vec3 sky_direction;        // the direction in which it samples the sky, if it ends here
+    vec3 absorption;     // the absorption of the volume that the path is in
+    vec3 weight;         // the throughput: the fraction of the light ahead that reaches the start
+    vec3 light;          // the light gathered so far
+    float sample_weight; // the true probability of its choices over the probability that they were sampled with
+    vec3 sky_direction;  // the direction in which it samples the sky, if it ends here
     float blur;
-    float ior_shift; // the change in IOR that dispersion gives its colour channel
+    float ior_shift;     // the change in IOR that dispersion gives its colour channel
     int walls;
-    bool is_on_opaque; // it has ended on an opaque surface, as the caller asked
+    bool is_on_opaque;   // it has ended on an opaque surface, as the caller asked
 };
 
 hm_Path hm_start_path(vec3 origin, vec3 direction, vec3 absorption) {

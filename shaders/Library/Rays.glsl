@@ -29,9 +29,9 @@ vec4 hm_ray_texel(int place) {
 
 struct hm_RayScene {
     int first_triangle;
-    float offset;          // how far above a surface a ray starts, so that it does not hit that surface
-    bool covers_all_opaque;      // whether rays can hit every opaque object
-    bool is_fully_baked; // whether the baked occlusion accounts for everything that rays can hit
+    float offset;           // how far above a surface a ray starts, so that it does not hit that surface
+    bool covers_all_opaque; // whether rays can hit every opaque object
+    bool is_fully_baked;    // whether the baked occlusion accounts for everything that rays can hit
 };
 
 hm_RayScene hm_ray_scene; // main sets it, since GLSL 3.30 allows only constant initialisers here

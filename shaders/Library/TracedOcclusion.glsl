@@ -17,10 +17,10 @@ struct hm_RaySums {
     float open; // the unoccluded part of the diffuse lobe's weight
 };
 
-// Samples a direction from one of the three lobes, which are chosen with the probabilities in `probabilities`.
-vec3 hm_sample_lobes(hm_Lobe base, hm_Lobe coat, vec3 probabilities, vec3 u) {
-    int lobe = u.y < probabilities.x ? 0 : u.y < probabilities.x + probabilities.y || probabilities.z == 0.0 ? 1 : 2;
-    u.y = clamp((u.y - vec3(0.0, probabilities.x, probabilities.x + probabilities.y)[lobe]) / max(probabilities[lobe], 1e-9), 0.0, 1.0);
+// Samples a direction from one of the three lobes, which are chosen with these probabilities.
+vec3 hm_sample_lobes(hm_Lobe base, hm_Lobe coat, vec3 chances, vec3 u) {
+    int lobe = u.y < chances.x ? 0 : u.y < chances.x + chances.y || chances.z == 0.0 ? 1 : 2;
+    u.y = clamp((u.y - vec3(0.0, chances.x, chances.x + chances.y)[lobe]) / max(chances[lobe], 1e-9), 0.0, 1.0);
     if (lobe == 0)
         return base.frame * vec3(sqrt(u.y) * vec2(cos(2.0 * HM_PI * u.x), sin(2.0 * HM_PI * u.x)), sqrt(1.0 - u.y));
     mat3 frame = lobe == 1 ? base.frame : coat.frame;
@@ -57,8 +57,8 @@ vec3 hm_leave_crease(vec3 point, float pixel_size) {
 // Applies ray-traced occlusion to `light`, and returns the visible fraction of the sky. Rays are drawn from the lobes
 // and from the environment, and combined by the balance heuristic.
 float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inout hm_Incoming light) {
-    vec3 probabilities = sqrt(vec3(hm_max3(shares.diffuse), hm_max3(shares.glossy), hm_max3(shares.coat)));
-    probabilities /= max(probabilities.x + probabilities.y + probabilities.z, 1e-20);
+    vec3 chances = sqrt(vec3(hm_max3(shares.diffuse), hm_max3(shares.glossy), hm_max3(shares.coat)));
+    chances /= max(chances.x + chances.y + chances.z, 1e-20);
     hm_RaySums sums = hm_RaySums(mat3(0.0), mat3(0.0), mat3(0.0), vec3(0.0), 0.0);
 #ifdef HM_TRUE_LOBE
     const int COUNT = HM_LOBE_RAYS + HM_LIGHT_RAYS;
@@ -72,7 +72,7 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
         origin = hm_leave_crease(origin, pixel_size);
     for (int i = 0; i < count; i++) {
         vec3 u = i < HM_LOBE_RAYS ? hm_sample_point(i, HM_LOBE_RAYS) : hm_sample_point(i - HM_LOBE_RAYS, HM_LIGHT_RAYS);
-        vec3 direction = hm_sample_lobes(base, coat, probabilities, u);
+        vec3 direction = hm_sample_lobes(base, coat, chances, u);
 #ifdef HM_TRUE_LOBE
         vec4 bright = hm_bright_direction(min(int(u.y * float(HM_BRIGHT_COUNT)), HM_BRIGHT_COUNT - 1));
         direction = i < HM_LOBE_RAYS ? direction : bright.xyz;
@@ -80,7 +80,7 @@ float hm_occlude(Surface s, hm_Lobe base, hm_Lobe coat, hm_Incoming shares, inou
         vec3 sky = hm_read_tile(hm_octahedral(direction), 0.0);
         vec2 diffuse = vec2(max(dot(base.frame[2], direction), 0.0) / HM_PI);
         mat3x2 lobes = mat3x2(diffuse, hm_evaluate_lobe(base, direction), hm_evaluate_lobe(coat, direction));
-        float density = float(HM_LOBE_RAYS) * (lobes * probabilities).y;
+        float density = float(HM_LOBE_RAYS) * (lobes * chances).y;
 #ifdef HM_TRUE_LOBE
         density += float(HM_LIGHT_RAYS) * hm_bright_density(sky, bright.w);
 #endif

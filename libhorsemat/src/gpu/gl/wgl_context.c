@@ -31,6 +31,7 @@ typedef struct hidden_window {
 typedef struct wgl_context {
     gl_context base;
     void *library;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define X(result, name, parameters) result(WINAPI *name) parameters;
     WGL_FUNCTIONS(X)
 #undef X
@@ -105,9 +106,11 @@ static void close_window(const host *host, hidden_window *window) {
 static hm_status load(wgl_context *self) {
     TRY(os_library_open("opengl32.dll", &self->library));
     bool is_complete = true;
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define X(result, name, parameters) \
     is_complete &=                  \
         (self->name = (result(WINAPI *) parameters)os_library_function(self->library, "wgl" #name)) != NULL;
+    /* NOLINTEND(bugprone-macro-parentheses) */
     WGL_FUNCTIONS(X)
 #undef X
     return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "opengl32.dll does not have WGL");
