@@ -3,8 +3,7 @@
 import json
 import re
 
-import json
-import reschema
+import jsonschema
 import numpy as np
 import pytest
 
