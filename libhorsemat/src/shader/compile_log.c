@@ -33,7 +33,7 @@ static bool read_number(const char **at, unsigned long *number) {
 /* Reads the four forms there are:
        0:12(5): error: text         Mesa
        0(12) : error C1008: text    NVIDIA
-       0(12,5-9): error X3504: text Direct3D, whose columns are the HLSL's
+       0(12,5-9): error X3504: text FXC, whose columns refer to the HLSL
        ERROR: 0:12: text            glslang, and the rest */
 static log_entry parse_log_entry(const char *at) {
     log_entry entry = {.is_error = skip(&at, "ERROR: ")};
