@@ -1,6 +1,7 @@
 """The .matershader language."""
 
 import json
+import re
 
 import jsonschema
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 import horsemat as hm
 from helpers import (
+    ROOT,
     cli,
     document,
     flat,
@@ -115,6 +117,20 @@ def test_every_property_type_reaches_glsl(declaration, expression, default, valu
 def test_a_property_does_not_hide_a_given_variable():
     subject = showing("normal.z, get_normal(), time + get_time()", "normal (Float) = 5 time (Float) = 7")
     assert linear(subject, time=2) == pytest.approx([1, 5, 9])
+
+
+def test_keywords_and_macros_may_have_the_names_of_the_librarys_constants():
+    library = "".join(path.read_text("utf-8") for path in (ROOT / "shaders/Library").glob("*.glsl"))
+    names = sorted(set(re.findall(r"\b(?!HM_)([A-Z][A-Z_]{2,}) =", library)))
+    assert {"FADE", "MATTE"} <= set(names)
+    text = f"""
+        Keywords {{ {" ".join(names)} }}
+        Common {{
+            #define STEPS 2.0
+        }}
+        Surface {{ surface.height = 1.0; surface.emissive = vec3(FADE, MATTE, STEPS); }}
+    """
+    assert linear(material(text, keywords=names), lights=[]) == pytest.approx([1, 1, 2])
 
 
 def test_keywords_choose_variants_and_a_texture_turns_its_own_on():
@@ -305,13 +321,13 @@ def test_includes_are_sought_beside_the_file_then_on_the_paths_then_built_in():
         ("Surface { } TessEvalShader { }", 13, "needs a TessControlShader"),
         ("Properties { a (Flaot) }", 17, 'did you mean "Float"'),
         ("Properties { [Mapp] a (Float) }", 15, 'did you mean "Map"'),
-        ("Properties { [Map] a (Int) }", 20, "cannot stand on"),
+        ("Properties { [Map] a (Int) }", 20, "does not apply to"),
         ("Properties { a (Range(0, 1)) = 2 }", 14, "from 0 to 1"),
         ("Properties { a (Vector3) = (1, 2) }", 28, "3 numbers, not 2"),
         ("Properties { a (Int) = 1.5 }", 24, "whole number"),
         ("Properties { a (Float) = 1e99 }", 26, "a number"),
         ('Properties { a (Texture2D) = "whte" }', 30, 'did you mean "white"'),
-        ("Properties { a (Float) _A (Int) }", 24, "too like"),
+        ("Properties { a (Float) _A (Int) }", 24, "clashes with"),
         ("Properties { gl_a (Float) }", 14, "reserved"),
         ("States { cull_mode = bakc } Surface { }", 22, 'did you mean "back"'),
         ('Surface { #include "Common/Noize.glsl" }', 11, 'did you mean "Common/Noise.glsl"'),

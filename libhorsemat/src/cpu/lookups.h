@@ -1,13 +1,13 @@
-/* Reads the prefiltered environment and the BRDF table over a block, as Library/Environment.glsl and
+/* Samples the prefiltered environment and the BRDF table for a block, as Library/Environment.glsl and
    hm_brdf_lookup do. */
 #pragma once
 
 #include "cpu/kernels.h"
 #include "cpu/lanes.h"
 
-/* Holds a place in a table of RGBA floats for each lane. */
+/* Holds, for each lane, a bilinear sampling position in a table of RGBA floats. */
 typedef struct lookup {
-    int_lanes texel; /* the first of its four */
+    int_lanes texel; /* the index of the top left texel of the four */
     float_lanes right, down;
 } lookup;
 
@@ -15,9 +15,10 @@ typedef struct tile_point {
     vfloat x, y; /* from 0 to 1 */
 } tile_point;
 
-/* Aims at a point in a square of the table, whose outer texels are `span` apart. */
-static ALWAYS_INLINE void aim(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
-                              tile_point point) {
+/* Sets one vector of a lookup to a point in a square region of the table, whose outer texels are `span`
+   apart. */
+static ALWAYS_INLINE void set_lookup(lookup *at, size_t i, const image *table, tile_point corner, vfloat span,
+                                     tile_point point) {
     vfloat x = span * clamp(point.x, 0, 1), column = vmin(to_float(to_int(x)), span - 1);
     vfloat y = span * clamp(point.y, 0, 1), row = vmin(to_float(to_int(y)), span - 1);
     at->texel.vectors[i] = to_int((corner.y + row) * (float)table->width + corner.x + column);
@@ -38,16 +39,16 @@ static ALWAYS_INLINE tile_point octahedral_point(vfloat3 d, const float turn[2])
 }
 
 /* Follows hm_read_tile. */
-static ALWAYS_INLINE void aim_at_tile(lookup *at, size_t i, const image *atlas, vfloat tile,
-                                      tile_point point) {
+static ALWAYS_INLINE void set_tile_lookup(lookup *at, size_t i, const image *atlas, vfloat tile,
+                                          tile_point point) {
     vfloat span = choose(tile < 1.5f, 512 - 256 * tile, choose(tile < 2.5f, splat(128), splat(64)));
     vfloat row = to_float(-(tile > 6.5f));
     tile_point corner = {choose(tile < 2.5f, 1024 - 2 * span + tile, 513 + 65 * (tile - 3 - 4 * row)),
                          choose(tile < 2.5f, splat(0), 257 + 65 * row)};
-    aim(at, i, atlas, corner, span, point);
+    set_lookup(at, i, atlas, corner, span, point);
 }
 
-/* Starts to fetch the texels of each quad's first corner, which the other three mostly share. */
+/* Prefetches the texels of each quad's first corner, which the other three corners mostly share. */
 static ALWAYS_INLINE void prefetch_texels(const image *table, const lookup *at) {
     for (size_t lane = 0; lane < BLOCK_QUADS; lane++) {
         const float_texel *upper = (const float_texel *)table->pixels + at->texel.lanes[lane];
@@ -80,7 +81,7 @@ static ALWAYS_INLINE void scatter(float_texel texels[4], size_t lane, size_t cha
 }
 
 static ALWAYS_INLINE void look_up(const image *table, const lookup *at, size_t channels, float_lanes *out) {
-    const image fixed = *table; /* which no store can change */
+    const image fixed = *table; /* a local copy, which the stores below cannot alias */
     for (size_t lane = 0; lane < BLOCK_LANES; lane += 4) {
         float_texel texels[4];
         for (size_t i = 0; i < 4; i++)

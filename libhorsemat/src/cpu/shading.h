@@ -1,8 +1,8 @@
-/* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is round, so it needs
-   no frame.
+/* Lights a block, as Library/Shading.glsl does for a material with no layers. The lobe is isotropic, so it
+   needs no tangent frame.
 
-   A long chain of roots and divisions is split over several loops, so that the processor overlaps the
-   vectors. */
+   Long chains of square roots and divisions are split over several loops, so that the processor can overlap
+   the work of different vectors. */
 #pragma once
 
 #include "cpu/lookups.h"
@@ -24,7 +24,7 @@ typedef struct shading {
     float_lanes shares[2], irradiance[3], radiance[3];
 } shading;
 
-/* Holds what hm_split_base_energy gives, for each of red, green and blue. */
+/* Holds the results of hm_split_base_energy, for each of red, green and blue. */
 typedef struct energy {
     vfloat f0[3], f90, scattered[3], entering[3];
 } energy;
@@ -41,11 +41,12 @@ static bool has_flat_normal(const cpu_material *material) {
            normal->value[1] == 0 && normal->value[2] >= 0;
 }
 
-/* Follows hm_visible_normal, and finds the direction that a mirror would show. */
+/* Follows hm_visible_normal, and computes the mirror direction. */
 static void find_directions(shading *shading) {
     const float_lanes *given = shading->surface.normal;
     block_plane *planes = shading->planes;
-    const bool is_flat = has_flat_normal(shading->material); /* so the tangents need not be fetched */
+    /* If the normal is flat, the tangents need not be loaded. */
+    const bool is_flat = has_flat_normal(shading->material);
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat3 local = {given[0].vectors[i], given[1].vectors[i], given[2].vectors[i]};
         shading->n[i] = is_flat
@@ -72,8 +73,8 @@ static void read_brdf_table(shading *shading) {
     const image *table = shading->lighting->brdf_table;
     lookup at;
     for (size_t i = 0; i < VECTORS; i++)
-        aim(&at, i, table, (tile_point){splat(0), splat(0)}, splat((float)table->width - 1),
-            (tile_point){vsqrt(shading->n_dot_v[i]), shading->surface.roughness.vectors[i]});
+        set_lookup(&at, i, table, (tile_point){splat(0), splat(0)}, splat((float)table->width - 1),
+                   (tile_point){vsqrt(shading->n_dot_v[i]), shading->surface.roughness.vectors[i]});
     look_up(table, &at, 2, shading->shares);
 }
 
@@ -87,7 +88,7 @@ static ALWAYS_INLINE true_lobe base_lobe(const shading *shading, size_t i) {
 static ALWAYS_INLINE void find_reflection(const shading *shading, size_t i, round_lobe *out) {
     vfloat spread = splat(0);
     for (size_t c = 0; c < 3; c++)
-        spread += square(across(shading->mirror[c], i)) + square(upward(shading->mirror[c], i));
+        spread += square(derivative_x(shading->mirror[c], i)) + square(derivative_y(shading->mirror[c], i));
     const vfloat3 mirror = {shading->mirror[0][i], shading->mirror[1][i], shading->mirror[2][i]};
     const true_lobe lobe = base_lobe(shading, i);
     find_round_lobe(&lobe, mirror, at_most(0.005f * spread, 0.01f), out);
@@ -129,7 +130,7 @@ static void read_environment(shading *shading) {
     for (size_t i = 0; i < VECTORS; i++)
         points[i] = octahedral_point(shading->n[i], turn);
     for (size_t i = 0; i < VECTORS; i++)
-        aim_at_tile(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
+        set_tile_lookup(&diffuse, i, atlas, splat(irradiance_tile), points[i]);
     prefetch_texels(atlas, &diffuse);
     for (size_t i = 0; i < VECTORS; i++)
         find_reflection(shading, i, &lookups[i]);
@@ -139,8 +140,8 @@ static void read_environment(shading *shading) {
         const vfloat level = roughest_tile * vsqrt(lookups[i].alpha);
         const vfloat tile = at_most(to_float(to_int(level)), roughest_tile - 1);
         const vfloat sharper = square(tile / roughest_tile), rougher = square((tile + 1) / roughest_tile);
-        aim_at_tile(&glossy[0], i, atlas, tile, points[i]);
-        aim_at_tile(&glossy[1], i, atlas, tile + 1, points[i]);
+        set_tile_lookup(&glossy[0], i, atlas, tile, points[i]);
+        set_tile_lookup(&glossy[1], i, atlas, tile + 1, points[i]);
         blend.vectors[i] = (level * level - tile * tile) / (2 * tile + 1);
         lookups[i].tail = lookups[i].alpha * (sharper + rougher) - sharper * rougher;
     }
@@ -197,8 +198,7 @@ static ALWAYS_INLINE vfloat incoming_light(const light_block *light, vfloat3 pos
            (light->attenuation[0] + light->attenuation[1] * reach + light->attenuation[2] * squared);
 }
 
-/* Follows hm_specular_term. The cross product keeps the precision that 1 - (n.h)^2 would lose in a highlight.
- */
+/* Follows hm_specular_term. A cross product keeps the precision that 1 - (n.h)^2 loses in a highlight. */
 static ALWAYS_INLINE vfloat specular_term(vfloat3 n, vfloat3 half, vfloat n_dot_l, vfloat n_dot_v,
                                           vfloat alpha) {
     const vfloat3 off_axis = cross(n, half);
@@ -231,7 +231,7 @@ static ALWAYS_INLINE void add_lights(const shading *shading, size_t i, const ene
     }
 }
 
-/* Follows hm_specular_occlusion, which is 1 wherever `ao` is. */
+/* Follows hm_specular_occlusion, which is 1 wherever `ao` is 1. */
 static ALWAYS_INLINE vfloat specular_occlusion(const shading *shading, size_t i) {
     const cpu_input *given = &shading->material->inputs[INPUT_AO];
     const vfloat ao = shading->surface.ao.vectors[i], alpha = square(shading->surface.roughness.vectors[i]);
@@ -248,7 +248,7 @@ static ALWAYS_INLINE vfloat mean_albedo(const surface *surface, size_t i, size_t
 }
 
 /* Follows hm_shade and hm_add_environment. */
-static void add_up(const shading *shading, block_plane colors[4]) {
+static void sum_lighting(const shading *shading, block_plane colors[4]) {
     const surface *surface = &shading->surface;
     for (size_t i = 0; i < VECTORS; i++) {
         const vfloat shares[2] = {shading->shares[0].vectors[i], shading->shares[1].vectors[i]};
@@ -280,7 +280,7 @@ static void apply_occlusion(shading *shading, occlusion *occlusion) {
     shading->occlusion = occlusion;
 }
 
-/* Starts to fetch some planes of a block. A G-buffer is larger than the nearer caches. */
+/* Prefetches some planes of a block, since a G-buffer does not fit in the L1 and L2 caches. */
 static ALWAYS_INLINE void prefetch_planes(block_plane *planes, size_t count) {
     enum { CACHE_LINE = 64 };
     for (size_t offset = 0; offset < count * sizeof *planes; offset += CACHE_LINE)
@@ -320,5 +320,5 @@ static void shade_block(const cpu_material *material, const cpu_lighting *lighti
     shading.occlusion = NULL;
     if (gbuffer_has_occlusion(gbuffer))
         apply_occlusion(&shading, &occlusion);
-    add_up(&shading, colors);
+    sum_lighting(&shading, colors);
 }

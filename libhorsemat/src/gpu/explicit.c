@@ -20,7 +20,7 @@ static hm_status resize_ring(explicit_gpu *device, size_t size) {
 
 static void free_destroyed(explicit_gpu *device) {
     if (device->destroyed)
-        device->api->forget_descriptors(&device->base);
+        device->api->reset_descriptors(&device->base);
     for (gpu_resource *each; (each = device->destroyed);) {
         device->destroyed = each->next;
         each->free(&device->base, each);
@@ -33,7 +33,7 @@ void explicit_close(gpu *gpu) {
     (void)resize_ring(explicit_of(gpu), 0);
 }
 
-/* A failure here loses the device, since nothing is then known of what its resources hold. */
+/* A failure here marks the device as lost, since the contents of its resources are then unknown. */
 void explicit_flush(gpu *gpu) {
     explicit_gpu *device = explicit_of(gpu);
     device->is_lost = device->is_lost || !explicit_record_status(gpu, device->api->run_commands(gpu));
@@ -45,10 +45,11 @@ void explicit_flush(gpu *gpu) {
 
 void *explicit_stage(gpu *gpu, size_t size, size_t alignment, uint64_t *offset) {
     explicit_gpu *device = explicit_of(gpu);
-    device->ring.used = (device->ring.used + alignment - 1) / alignment * alignment;
+    device->ring.used = gpu_round_up(device->ring.used, alignment);
     if (device->ring.used + size > device->ring.size)
         explicit_flush(gpu);
-    /* If the ring cannot grow, the device is lost, or an unfilled resource would pass for a filled one. */
+    /* If the ring cannot grow, the device is marked as lost. Otherwise a resource whose upload was skipped
+       would be drawn as if it were valid. */
     if (size > device->ring.size)
         device->is_lost = !explicit_record_status(gpu, resize_ring(device, MAX(size, RING_SIZE)));
     if (device->is_lost)
@@ -71,7 +72,33 @@ hm_status explicit_end(gpu *gpu) {
         (void)resize_ring(device, 0);
     if (device->error[0])
         return FAIL(HM_ERROR_DEVICE, "%s", device->error);
-    return device->is_lost ? FAIL(HM_ERROR_DEVICE, "the device was lost; open another") : HM_OK;
+    return device->is_lost ? FAIL(HM_ERROR_DEVICE, "the device was lost; open a new device") : HM_OK;
+}
+
+bool explicit_track_pass(gpu *gpu, const gpu_pass_desc *desc) {
+    explicit_gpu *device = explicit_of(gpu);
+    device->pass = *desc;
+    device->pipeline = NULL;
+    device->program = NULL;
+    return !device->is_lost;
+}
+
+bool explicit_track_pipeline(gpu *gpu, const gpu_pipeline *pipeline, const gpu_program *program) {
+    explicit_gpu *device = explicit_of(gpu);
+    if (device->is_lost || device->pipeline == pipeline)
+        return false;
+    if (device->program != program) {
+        gpu->counts.program_binds++;
+        device->dirty_sets = ~0U;
+    }
+    device->pipeline = pipeline;
+    device->program = program;
+    return true;
+}
+
+void explicit_track_bindings(gpu *gpu, bind_set set, const gpu_bind_set *bindings) {
+    explicit_of(gpu)->bindings[set] = *bindings;
+    explicit_of(gpu)->dirty_sets |= 1U << set;
 }
 
 void *explicit_resource_create(gpu *gpu, size_t size, void (*free)(struct gpu *, void *)) {
@@ -108,5 +135,5 @@ hm_status explicit_program_create(gpu *gpu, const gpu_program_desc *desc, gpu_pr
 hm_status explicit_texture_wrap(gpu *gpu, gpu_texture_kind kind, uint64_t native, gpu_texture **out) {
     (void)gpu, (void)kind, (void)native, (void)out;
     return FAIL(HM_ERROR_INVALID_ARGUMENT,
-                "a native texture must be one of the context that hosts the device");
+                "a native texture needs a device that draws in the host's context");
 }

@@ -15,7 +15,9 @@ struct memory_block {
     void *memory;
     uint64_t size;
     size_t range_count;
-    ARRAY(gap) gaps; /* in order, and never touching; with room for one more than there are ranges */
+    /* Sorted, and never adjacent. The capacity is at least range_count + 1, so that freeing a range cannot
+       fail. */
+    ARRAY(gap) gaps;
 };
 
 static void remove_gap(memory_block *block, size_t index) {
@@ -34,14 +36,15 @@ static void free_block(gpu *gpu, memory_block *block) {
     host_free(gpu->host, block);
 }
 
-static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t least) {
-    uint64_t held = 0;
+static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t min_size) {
+    uint64_t pool_size = 0;
     for (const memory_block *each = pool->blocks; each; each = each->next)
-        held += each->size;
+        pool_size += each->size;
     memory_block *block = host_alloc(gpu->host, sizeof *block);
     if (!block)
         return FAIL_MEMORY();
-    *block = (memory_block){pool, pool->blocks, .size = MAX(least, MIN(MAX(held, MIN_BLOCK), MAX_BLOCK))};
+    *block =
+        (memory_block){pool, pool->blocks, .size = MAX(min_size, MIN(MAX(pool_size, MIN_BLOCK), MAX_BLOCK))};
     pool->blocks = block;
     hm_status status = ARRAY_RESERVE(gpu->host, block->gaps, 2)
                            ? explicit_of(gpu)->api->block_create(gpu, pool->kind, block->size, &block->memory)
@@ -57,7 +60,7 @@ static hm_status add_block(gpu *gpu, memory_pool *pool, uint64_t least) {
 static bool take_range(memory_block *block, uint64_t size, uint64_t alignment, memory_range *out) {
     for (size_t i = 0; i < block->gaps.count; i++) {
         gap *gap = &block->gaps.items[i];
-        const uint64_t offset = (gap->start + alignment - 1) / alignment * alignment;
+        const uint64_t offset = gpu_round_up(gap->start, alignment);
         if (offset + size > gap->end)
             continue;
         *out = (memory_range){block->memory, offset, block, gap->start, offset + size};

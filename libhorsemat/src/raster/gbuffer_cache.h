@@ -1,15 +1,16 @@
-/* Keeps the G-buffers that were used last. In a batch, every material is drawn on the same few. */
+/* Caches the most recently used G-buffers. In a batch of thumbnails, every material is drawn on the same
+   few. */
 #pragma once
 
 #include "raster/gbuffer.h"
 
 /* Start it zeroed. */
 typedef struct gbuffer_cache {
-    ARRAY(struct kept_gbuffer {
+    ARRAY(struct cached_gbuffer {
         uint64_t key;
         gbuffer *gbuffer; /* a strong reference */
     })
-    kept; /* the most recently used last */
+    entries; /* ordered from least to most recently used */
     size_t size;
 } gbuffer_cache;
 

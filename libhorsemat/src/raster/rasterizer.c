@@ -9,7 +9,8 @@ enum { EDGES = 3, DEPTH = EDGES, PLANES };
 typedef struct triangle_planes {
     double a[PLANES], b[PLANES], c[PLANES];
     float offsets[PLANES][RASTER_SAMPLES];
-    float thresholds[EDGES]; /* give a sample that lies on an edge to just one of its two triangles */
+    /* The fill rule, which gives a sample on a shared edge to exactly one of the two triangles. */
+    float thresholds[EDGES];
 } triangle_planes;
 
 static uint32_t strip_count(const raster_view *view) {
@@ -48,7 +49,8 @@ triangle_edges rasterizer_edges(const rasterizer *rasterizer, uint32_t object, u
     return edges_of(corners);
 }
 
-/* Gives the pixels that a triangle may touch along one axis. Returns false if there are none. */
+/* Computes the range of pixels that a triangle may touch along one axis. Returns false if the range is
+   empty. */
 static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uint16_t *first,
                         uint16_t *last) {
     float low = INFINITY, high = -INFINITY;
@@ -57,7 +59,8 @@ static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uin
         float along = corners[i][axis], w = corners[i][3];
         is_before &= along < 0;
         is_beyond &= along > (float)size * w;
-        low = w > 0 ? MIN(low, along / w) : -INFINITY; /* one that passes the eye has no bounds */
+        /* A triangle that crosses the eye's plane has unbounded extent. */
+        low = w > 0 ? MIN(low, along / w) : -INFINITY;
         high = w > 0 ? MAX(high, along / w) : INFINITY;
     }
     if (is_before || is_beyond || !(low < (float)size && high >= 0))
@@ -69,7 +72,8 @@ static bool find_extent(const float *corners[3], size_t axis, uint32_t size, uin
 
 static bool is_culled(const raster_view *view, const raster_object *object, const float *corners[3]) {
     double determinant = edges_of(corners).determinant;
-    if (determinant == 0 || !(fabs(determinant) < INFINITY)) /* MinGW warns of isfinite on a double */
+    /* This avoids isfinite, for which MinGW warns about a double argument. */
+    if (determinant == 0 || !(fabs(determinant) < INFINITY))
         return true;
     if (corners[0][2] < -corners[0][3] && corners[1][2] < -corners[1][3] && corners[2][2] < -corners[2][3])
         return true; /* it is nearer than the near plane */
@@ -139,8 +143,8 @@ void rasterizer_free(rasterizer *rasterizer) {
         host_free(rasterizer->host, arrays[i]);
 }
 
-static ALWAYS_INLINE void set_up(const rasterizer *rasterizer, const raster_triangle *triangle,
-                                 triangle_planes *planes) {
+static ALWAYS_INLINE void set_up_triangle(const rasterizer *rasterizer, const raster_triangle *triangle,
+                                          triangle_planes *planes) {
     const float *corners[3];
     find_corners(rasterizer, triangle->object, triangle->first_index, corners);
     const triangle_edges edges = edges_of(corners);
@@ -184,17 +188,17 @@ static ALWAYS_INLINE void draw_pixel(const triangle_planes *restrict planes, int
         at[i] = (float)(planes->a[i] * x + (planes->b[i] * y + planes->c[i]));
     for (size_t s = 0; s < RASTER_SAMPLES; s++) {
         float depth = at[DEPTH] + planes->offsets[DEPTH][s], nearest = pixel->depths[s];
-        int32_t shows = (depth <= nearest) & (depth >= -1);
+        int32_t is_visible = (depth <= nearest) & (depth >= -1);
         for (size_t i = 0; i < EDGES; i++)
-            shows &= at[i] + planes->offsets[i][s] > planes->thresholds[i];
+            is_visible &= at[i] + planes->offsets[i][s] > planes->thresholds[i];
         int32_t before = pixel->triangles[s];
-        pixel->depths[s] = shows ? depth : nearest;
-        pixel->triangles[s] = shows ? triangle : before;
+        pixel->depths[s] = is_visible ? depth : nearest;
+        pixel->triangles[s] = is_visible ? triangle : before;
     }
 }
 
 static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
-    enum { WORTH_NARROWING = 3 }; /* columns */
+    enum { MIN_SPAN_TO_NARROW = 3 }; /* the span of columns from which narrowing saves time */
     for (size_t i = 0; i < (size_t)RASTER_STRIP_ROWS * rasterizer->pitch; i++) {
         for (size_t s = 0; s < RASTER_SAMPLES; s++) {
             rasterizer->pixels[i].depths[s] = 1;
@@ -206,11 +210,11 @@ static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
     for (size_t i = 0; i < strip->triangles.count; i++) {
         const raster_triangle triangle = strip->triangles.items[i];
         triangle_planes planes;
-        set_up(rasterizer, &triangle, &planes);
+        set_up_triangle(rasterizer, &triangle, &planes);
         for (int y = MAX(triangle.first_row, bottom); y <= MIN(triangle.last_row, top); y++) {
             raster_pixel *row = rasterizer->pixels + (size_t)(y - bottom) * rasterizer->pitch;
             int first = triangle.first_column, last = triangle.last_column;
-            if (last - first >= WORTH_NARROWING)
+            if (last - first >= MIN_SPAN_TO_NARROW)
                 narrow_span(&planes, y, &first, &last);
             for (int x = first; x <= last; x++)
                 draw_pixel(&planes, x, y, (int32_t)i, &row[x]);

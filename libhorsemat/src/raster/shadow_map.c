@@ -1,6 +1,6 @@
 #include "raster/shadow_map.h"
 
-/* The rasteriser's 16 samples serve as 4 x 4 texels. */
+/* The rasteriser's 16 samples per pixel are used as 4 x 4 texels. */
 enum { GRID = 4 };
 
 static void copy_strip(const rasterizer *rasterizer, size_t pitch, float *rows) {
@@ -44,7 +44,7 @@ hm_status shadow_map_draw(const host *host, const raster_view *view, const shado
     return HM_OK;
 }
 
-/* Gives where a point lies in the map, once it is lifted off its surface. */
+/* Projects a point into the shadow map, after offsetting it along its normal. */
 static void project(const light_block *light, vec3 position, vec3 normal, vec4 point) {
     const float(*matrix)[4] = light->shadow_from_world;
     vec3 toward, across, axis = {matrix[0][2], matrix[1][2], matrix[2][2]};
@@ -53,14 +53,16 @@ static void project(const light_block *light, vec3 position, vec3 normal, vec4 p
     glm_vec3_divs(axis, glm_vec3_norm(axis), axis);
     glm_vec3_cross(normal, axis, across);
     float texel = light->attenuation[3] * glm_vec3_norm(toward);
-    float lift = glm_signf(glm_vec3_dot(normal, toward)) * texel * (0.3f + 2.9f * glm_vec3_norm(across));
+    float normal_offset =
+        glm_signf(glm_vec3_dot(normal, toward)) * texel * (0.3f + 2.9f * glm_vec3_norm(across));
     glm_vec4(position, 1, point);
-    glm_vec3_muladds(normal, lift, point);
+    glm_vec3_muladds(normal, normal_offset, point);
     glm_mat4_mulv((vec4 *)matrix, point, point);
     glm_vec3_divs(point, MAX(point[3], 1e-20f), point);
 }
 
-/* Three bilinear taps, a texel apart, weigh four texels. This gives them along one axis of a tile. */
+/* Computes the four texels and weights, along one axis of a tile, that equal three bilinear taps one texel
+   apart. */
 static void find_taps(float at, uint32_t first, uint32_t side, size_t texels[4], float weights[4]) {
     at -= (float)first + 0.5f;
     at = at > -2 ? MIN(at, (float)side + 1) : -2;
@@ -70,8 +72,8 @@ static void find_taps(float at, uint32_t first, uint32_t side, size_t texels[4],
         texels[i] = first + (size_t)glm_clamp(below + (float)(i - 1), 0, (float)(side - 1));
 }
 
-static float share_lit(const float *depths, const shadow_plan *plan, const shadow_view *view,
-                       const vec4 point) {
+static float lit_fraction(const float *depths, const shadow_plan *plan, const shadow_view *view,
+                          const vec4 point) {
     size_t columns[4], rows[4];
     float across[4], up[4], lit = 0;
     find_taps(point[0] * (float)plan->map_side, view->x, plan->tile_side, columns, across);
@@ -98,7 +100,8 @@ void shadow_map_apply(const float *depths, const shadow_plan *plan, const frame_
                 continue;
             vec4 point;
             project(&frame->lights[i], position, normal, point);
-            planes[gbuffer->varyings + shadow][lane] = share_lit(depths, plan, &plan->views[shadow], point);
+            planes[gbuffer->varyings + shadow][lane] =
+                lit_fraction(depths, plan, &plan->views[shadow], point);
             shadow++;
         }
     }

@@ -2,8 +2,8 @@
 
 #include "core/trig.h"
 
-/* An orthographic camera's eye is this many of the scene's radii away, but near enough that a shader can
-   square the distance. */
+/* An orthographic camera's eye is this many scene radii away, but near enough that a shader can square the
+   distance without overflow. */
 #define FAR_EYE_RADII 1e5f
 #define FAR_EYE_LIMIT 1e18f
 
@@ -18,7 +18,8 @@ camera_axes camera_axes_along(const vec3 forward, const vec3 up) {
     glm_vec3_divs((float *)forward, glm_vec3_norm((float *)forward), axes.forward);
     glm_vec3_normalize_to((float *)up, axes.up);
     glm_vec3_cross(axes.forward, axes.up, axes.right);
-    if (glm_vec3_norm(axes.right) < 1e-4f) /* looking along `up`: from above, -Z is the top of the image */
+    /* The camera looks along `up`, so choose another. Seen from above, -Z is the top of the image. */
+    if (glm_vec3_norm(axes.right) < 1e-4f)
         glm_vec3_copy(fabsf(axes.forward[1]) > 0.5f ? (vec3){0, 0, axes.forward[1]} : GLM_YUP, axes.up);
     glm_vec3_crossn(axes.forward, axes.up, axes.right);
     glm_vec3_cross(axes.right, axes.forward, axes.up);
@@ -29,6 +30,15 @@ static camera_axes axes_of(camera camera) {
     vec3 forward;
     glm_vec3_sub(camera.target, camera.position, forward);
     return camera_axes_along(forward, camera.up);
+}
+
+void camera_view_from_world(vec3 eye, camera_axes axes, mat4 out) {
+    glm_vec3_negate(axes.forward);
+    glm_vec4(axes.right, -glm_vec3_dot(axes.right, eye), out[0]);
+    glm_vec4(axes.up, -glm_vec3_dot(axes.up, eye), out[1]);
+    glm_vec4(axes.forward, -glm_vec3_dot(axes.forward, eye), out[2]);
+    glm_vec4_copy((vec4){0, 0, 0, 1}, out[3]);
+    glm_mat4_transpose(out);
 }
 
 void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 out) {
@@ -42,7 +52,7 @@ void camera_clip_from_world(camera camera, float aspect, vec3 bounds[2], mat4 ou
     float far = fmaxf(1.01f * depth + reach, 1e-6f), near = fmaxf(0.99f * depth - reach, 1e-4f * far);
 
     mat4 view, projection;
-    glm_look(camera.position, axes.forward, axes.up, view);
+    camera_view_from_world(camera.position, axes, view);
     if (camera.is_orthographic)
         glm_ortho(-aspect * camera.half_height, aspect * camera.half_height, -camera.half_height,
                   camera.half_height, near, far, projection);

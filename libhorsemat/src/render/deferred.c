@@ -2,20 +2,22 @@
 
 #include "render/frame_uniforms.h"
 
-/* A band's sums stay in the processor's cache. An image past the second size is not kept. */
-enum { BAND_PIXELS = 256 * 256, MAX_KEPT_PIXELS = 1024 * 1024 };
+/* A band is small enough for its pixel sums to stay in the processor's cache. The G-buffers of an image
+   larger than MAX_CACHED_PIXELS are not cached. */
+enum { BAND_PIXELS = 256 * 256, MAX_CACHED_PIXELS = 1024 * 1024 };
 
 typedef struct deferred_state {
     const deferred_pass *pass;
     const host *host;
     raster_object *objects; /* with strong references, since the scene may change between bands */
     raster_view view;
-    rasterizer rasterizer; /* this and the map are made for the first band that is not in the cache */
+    /* The rasteriser and the shadow map are created at the first band that is not in the cache. */
+    rasterizer rasterizer;
     float *shadow_map;
     cpu_output output;
 } deferred_state;
 
-const char *deferred_frame_obstacle(const frame *frame) {
+const char *deferred_unsupported_in_frame(const frame *frame) {
     if (frame->uses_host_target)
         return "into the host's framebuffer";
     if (frame->quality == HM_QUALITY_HIGH)
@@ -32,21 +34,23 @@ const char *deferred_frame_obstacle(const frame *frame) {
     return triangles > RASTER_MAX_TRIANGLES ? "over 16 million triangles" : NULL;
 }
 
-/* Returns whether no line of sight meets two surfaces, so that a G-buffer holds all that would blend. */
-static bool is_one_layer(const frame *frame, const states *states) {
+/* Returns whether every view ray hits at most one surface, so that one G-buffer layer is enough for
+   blending. */
+static bool has_single_depth_layer(const frame *frame, const states *states) {
     return frame->scene->items.count == 1 && frame->scene->items.items[0].mesh->is_convex &&
            states->cull_mode != HM_CULL_MODE_NONE;
 }
 
-const char *deferred_material_obstacle(const variant *variant, const states *states, const frame *frame) {
+const char *deferred_unsupported_in_material(const variant *variant, const states *states,
+                                             const frame *frame) {
     const bool is_opaque = states->blend_mode == HM_BLEND_MODE_OPAQUE;
-    if (states->blend_mode == HM_BLEND_MODE_ALPHA && !is_one_layer(frame, states))
-        return "several layers that blend, as on a hollow shape or over the ground";
+    if (states->blend_mode == HM_BLEND_MODE_ALPHA && !has_single_depth_layer(frame, states))
+        return "several layers of blended surfaces, as on a hollow shape or over the ground";
     if (!is_opaque && states->blend_mode != HM_BLEND_MODE_ALPHA)
         return "with a blend mode other than opaque and alpha";
     if (!states->depth_test || (is_opaque && !states->depth_write) ||
         states->depth_func != HM_DEPTH_FUNC_LESS_EQUAL)
-        return "with a material's own depth states";
+        return "a material with custom depth states";
     return shader_is_plain_surface(variant->shader) ? NULL : "a shader other than PBR and Unlit";
 }
 
@@ -78,10 +82,10 @@ static hm_status list_objects(deferred_state *state) {
     return HM_OK;
 }
 
-/* Returns a hash of all that the G-buffers are made from, or 0 if they are not worth keeping. */
+/* Returns a hash of all the inputs of the G-buffers, or 0 if they should not be cached. */
 static uint64_t key_of(const deferred_state *state) {
     const raster_view *view = &state->view;
-    if (view->object_count != 1 || view->width * view->height > MAX_KEPT_PIXELS)
+    if (view->object_count != 1 || view->width * view->height > MAX_CACHED_PIXELS)
         return 0;
     const raster_object *object = view->objects;
     const uint64_t parts[] = {object->mesh->hash,  object->material, object->cull_mode, object->casts_shadows,
@@ -107,7 +111,7 @@ static hm_status rasterize_band(deferred_state *state, uint32_t first_row, uint3
 }
 
 static hm_status draw_band(deferred_state *state, gbuffer *band) {
-    /* No band is larger than the first. */
+    /* The first band is the largest, so its allocation serves the rest. */
     if (!state->output.sums &&
         !(state->output.sums = host_alloc_raw(state->host, 4 * band->pixel_count * sizeof(float))))
         return FAIL_MEMORY();

@@ -60,7 +60,8 @@ hm_status draw_data_upload_materials(draw_data *draw_data, queue *queue, hm_rend
         group->bindings.block_offset = end;
         end += group->features ? gpu_aligned(draw_data->gpu, group->count * group->row_size) : 0;
     }
-    if (end) /* the last table is bound whole, like the rest */
+    /* Each table is bound with the full table size, so the last one needs room after it. */
+    if (end)
         TRY(uniform_buffer_reserve(draw_data->gpu, &draw_data->tables, end + BATCH_TABLE_SIZE));
     for (size_t i = 0; i < queue->groups.count; i++) {
         queued_group *group = &queue->groups.items[i];
@@ -100,7 +101,7 @@ static hm_status add_objects(draw_data *draw_data, const queue *queue, const sce
         const queued_draw *draw = &queue->draws.items[run->first + i];
         blocks[i] = scene->items.items[draw->item].object;
         size_t row = queue->materials.items[draw->material].slot * group->row_size / sizeof(vec4);
-        blocks[i].normal_matrix[1][3] = (float)row;
+        blocks[i].normal_matrix[1][3] = (float)row; /* Library/Vertex.glsl reads this as hm_row */
     }
     return resource_cache_mesh(draw_data->resource_cache, run->item->mesh, &run->geometry);
 }

@@ -5,19 +5,19 @@
 
 enum { MAX_CLUSTERS = 16 };
 
-/* A cell is bright if it has this many times the mean radiance. */
+/* A cell counts as bright if its radiance is this many times the mean. */
 #define MIN_CONTRAST 4.0f
 
-/* A light is worth correcting if it has this share of the environment's power. */
-#define MIN_SHARE 0.03f
+/* A light is listed only if it has this fraction of the environment's power. */
+#define MIN_POWER_FRACTION 0.03f
 
-/* A light takes the bright cells within this cosine of its centre, which is about 20 degrees. */
-#define REACH 0.94f
+/* A light includes the bright cells within this cosine of its centre, which is about 20 degrees. */
+#define CLUSTER_COSINE 0.94f
 
-/* The tiles resolve no light that is smaller, in radians. */
+/* The smallest light radius that the tiles can resolve, in radians. */
 #define MIN_RADIUS 0.04f
 
-/* Holds the bright cells that no light has taken yet. */
+/* Holds the bright cells that are not yet part of a light. */
 typedef struct candidates {
     const prefilter_cell *cells[PREFILTER_CELL_COUNT];
     size_t count;
@@ -27,16 +27,16 @@ static float brightness(const float color[3]) {
     return color[0] + color[1] + color[2];
 }
 
-static bool is_in_reach(const prefilter_cell *cell, const vec3 center) {
-    return glm_vec3_dot((float *)cell->center, (float *)center) > REACH;
+static bool is_in_cluster(const prefilter_cell *cell, const vec3 center) {
+    return glm_vec3_dot((float *)cell->center, (float *)center) > CLUSTER_COSINE;
 }
 
-/* Describes the cells around a direction as the disc that has their power, centre and variance. */
+/* Fits a disc light to the cells around a direction, by their total power, mean direction and variance. */
 static key_light measure_around(const candidates *bright, const vec3 center) {
     vec3 power = {0}, mean = {0};
     for (size_t i = 0; i < bright->count; i++) {
         const prefilter_cell *cell = bright->cells[i];
-        if (is_in_reach(cell, center)) {
+        if (is_in_cluster(cell, center)) {
             glm_vec3_add(power, (float *)cell->light, power);
             glm_vec3_muladds((float *)cell->center, brightness(cell->light), mean);
         }
@@ -48,8 +48,8 @@ static key_light measure_around(const candidates *bright, const vec3 center) {
     return light;
 }
 
-/* Starts at the strongest cell, shifts toward the centre of the light around it, and takes that light's
-   cells. */
+/* Finds one light by mean shift from the strongest cell, and removes that light's cells from the
+   candidates. */
 static key_light take_cluster(candidates *bright) {
     const prefilter_cell *strongest = bright->cells[0];
     for (size_t i = 1; i < bright->count; i++)
@@ -60,13 +60,13 @@ static key_light take_cluster(candidates *bright) {
     const key_light light = measure_around(bright, around.direction);
     size_t kept = 0;
     for (size_t i = 0; i < bright->count; i++)
-        if (!is_in_reach(bright->cells[i], around.direction))
+        if (!is_in_cluster(bright->cells[i], around.direction))
             bright->cells[kept++] = bright->cells[i];
     bright->count = kept;
     return light;
 }
 
-/* Puts a light in its place by strength, and drops the weakest. */
+/* Inserts a light into the list, which is sorted by power, and drops the weakest. */
 static void insert_light(key_light lights[MAX_KEY_LIGHTS], key_light light) {
     for (size_t i = 0; i < MAX_KEY_LIGHTS; i++) {
         if (brightness(light.power) > brightness(lights[i].power)) {
@@ -89,7 +89,7 @@ void key_lights_find(const prefilter *prefilter, key_light lights[MAX_KEY_LIGHTS
     memset(lights, 0, MAX_KEY_LIGHTS * sizeof *lights);
     for (size_t i = 0; i < MAX_CLUSTERS && bright.count; i++) {
         const key_light light = take_cluster(&bright);
-        if (brightness(light.power) > MIN_SHARE * PREFILTER_STERADIANS * brightness(total))
+        if (brightness(light.power) > MIN_POWER_FRACTION * PREFILTER_STERADIANS * brightness(total))
             insert_light(lights, light);
     }
 }

@@ -2,10 +2,11 @@
 
 enum { MIN_TILE_SIDE = 1024, MAX_MAP_SIDE = 4096, TILE_MARGIN = 4 };
 
-/* A shadow map cannot take in half of all directions, so a wider spot's shadows end here. */
-#define WIDEST_SHADOW 1.4f
+/* The widest half angle of a spot light's shadow, in radians. A perspective projection cannot cover a
+   hemisphere. */
+#define MAX_SHADOW_ANGLE 1.4f
 
-static bool reaches(hm_light light, vec3 bounds[2]) {
+static bool is_in_range(hm_light light, vec3 bounds[2]) {
     vec3 nearest;
     glm_vec3_maxv(light.position, bounds[0], nearest);
     glm_vec3_minv(nearest, bounds[1], nearest);
@@ -17,7 +18,7 @@ static bool reaches(hm_light light, vec3 bounds[2]) {
 void lights_cull(frame *frame) {
     uint32_t kept = MIN(frame->light_count, 1);
     for (uint32_t i = 1; i < frame->light_count; i++)
-        if (reaches(frame->lights[i], frame->scene->bounds))
+        if (is_in_range(frame->lights[i], frame->scene->bounds))
             frame->lights[kept++] = frame->lights[i];
     frame->light_count = kept;
 }
@@ -42,7 +43,8 @@ static void pack_light(hm_light light, light_block *block) {
     }
 }
 
-/* Fits a light's view to what casts shadows. Returns the width of that view: at distance 1, for a spot. */
+/* Fits a light's projection to the shadow casters. Returns the width of the view, which for a spot light is
+   measured at distance 1. */
 static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_from_world) {
     vec3 center, forward, eye;
     glm_aabb_center(bounds, center);
@@ -55,7 +57,7 @@ static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_fr
         glm_ortho(-width / 2, width / 2, -width / 2, width / 2, -radius, radius, projection);
     } else {
         glm_vec3_copy(light.position, eye);
-        float distance = glm_vec3_distance(eye, center), angle = fminf(light.outer_cone, WIDEST_SHADOW);
+        float distance = glm_vec3_distance(eye, center), angle = fminf(light.outer_cone, MAX_SHADOW_ANGLE);
         if (distance > radius &&
             asinf(radius / distance) < angle) { /* the casters fill only part of the cone */
             angle = asinf(radius / distance);
@@ -66,7 +68,8 @@ static float fit_view(hm_light light, vec3 bounds[2], float margin, mat4 clip_fr
         glm_perspective(2 * atanf(width / 2), 1, near, far, projection);
     }
     glm_vec3_normalize(forward);
-    glm_look(eye, forward, fabsf(forward[1]) < 0.9f ? GLM_YUP : GLM_XUP, view);
+    camera_view_from_world(eye, camera_axes_along(forward, fabsf(forward[1]) < 0.9f ? GLM_YUP : GLM_XUP),
+                           view);
     glm_mat4_mul(projection, view, clip_from_world);
     return width;
 }

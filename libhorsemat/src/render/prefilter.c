@@ -11,18 +11,19 @@ enum {
     FINEST = 256,
     LEVELS = 5,
     CELL_COUNT = (4 * FINEST * FINEST - COARSEST * COARSEST) / 3,
-    BINNED_WIDTH = 1024, /* the grid of the panorama that is binned, whatever its own size */
+    BINNED_WIDTH = 1024, /* the panorama is binned at this resolution, whatever its own size */
     BINNED_HEIGHT = 512,
-    BLOCK_SIDE = 8,    /* but the last block of a row or a column has one texel more */
-    BLOCK_TEXELS = 96, /* the most, rounded up to pairs of vectors */
-    BATCH = 64,        /* cells that are gathered together */
+    BLOCK_SIDE = 8,    /* the last block of a row or a column has one more texel */
+    BLOCK_TEXELS = 96, /* the most in a block, rounded up to whole pairs of vectors */
+    BATCH = 64,        /* the number of cells that are accumulated together */
     MAX_CHOSEN = BATCH + 4,
 };
 
-/* A cell of a level N across spans about this many radians over N. */
+/* In a level that is N cells across, a cell spans about this many radians divided by N. */
 #define CELL_SPAN 4.2f
 
-/* A cell is split while it looks larger than this, from the block or within the lobe. */
+/* A cell is split while its size, relative to its distance from the block or to the lobe's width, is above
+   this. */
 #define MAX_APPARENT_SIZE 0.4f
 
 typedef prefilter_cell cell;
@@ -36,12 +37,12 @@ struct prefilter {
 /* Holds a rectangle of output texels, laid out for vector arithmetic. */
 typedef struct block {
     float x[BLOCK_TEXELS], y[BLOCK_TEXELS], z[BLOCK_TEXELS];
-    float sums[4][BLOCK_TEXELS];    /* of light, and of area */
-    float (*weights)[BLOCK_TEXELS]; /* of each chosen cell */
+    float sums[4][BLOCK_TEXELS];    /* the weighted sums of red, green, blue and area */
+    float (*weights)[BLOCK_TEXELS]; /* a row for each chosen cell */
     uint32_t count;
     vec3 center;
     float radius, alpha;
-    const cell *chosen[MAX_CHOSEN]; /* and not yet gathered */
+    const cell *chosen[MAX_CHOSEN]; /* the cells that wait to be accumulated */
 } block;
 
 /* Finds the finest cell of each direction in a row of the binned grid. */
@@ -106,7 +107,8 @@ prefilter *prefilter_create(const host *host, const image *panorama) {
     for (size_t i = 0; i < CELL_COUNT; i++) {
         float *center = tree->cells[i].center;
         float largest = MAX(MAX(fabsf(center[0]), fabsf(center[1])), MAX(fabsf(center[2]), FLT_MIN));
-        glm_vec4_divs(center, largest, center); /* first, or its square could overflow or vanish */
+        /* Scale it before normalising, or its squared length could overflow or underflow. */
+        glm_vec4_divs(center, largest, center);
         glm_vec3_normalize(center);
     }
     return tree;
@@ -121,10 +123,10 @@ const prefilter_cell *prefilter_cells(const prefilter *prefilter) {
     return prefilter->levels[2];
 }
 
-/* Weighs a cell for each texel of a block. With the view along the normal, D depends on (1 + cosine) / 2.
-   Constant factors cancel against the summed areas. */
-static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t texels, float alpha,
-                                float *restrict weights) {
+/* Computes a cell's weight for each texel of a block. With the view along the normal, D depends on (1 +
+   cosine) / 2. Constant factors cancel when the sums are divided by the summed areas. */
+static ALWAYS_INLINE void compute_weights(const cell *cell, const block *block, size_t texels, float alpha,
+                                          float *restrict weights) {
     const float slope = 0.5f * (1 - alpha * alpha) / (alpha * alpha);
     const float x = cell->center[0], y = cell->center[1], z = cell->center[2];
     for (size_t i = 0; i < texels; i++)
@@ -137,14 +139,15 @@ static ALWAYS_INLINE void weigh(const cell *cell, const block *block, size_t tex
     }
 }
 
-/* Weighs all the chosen cells before any is added, so that no sum waits for a division. */
-static ALWAYS_INLINE void weigh_chosen(block *block, size_t cell_count) {
+/* Computes the weights of all the chosen cells before any is added, so that no sum waits for a division. */
+static ALWAYS_INLINE void compute_chosen_weights(block *block, size_t cell_count) {
     const float alpha = block->alpha;
     for (size_t c = 0; c < cell_count; c++) {
         if (block->count == BLOCK_SIDE * BLOCK_SIDE) /* a constant lets the compiler unroll the loops */
-            weigh(block->chosen[c], block, (size_t)BLOCK_SIDE * BLOCK_SIDE, alpha, block->weights[c]);
+            compute_weights(block->chosen[c], block, (size_t)BLOCK_SIDE * BLOCK_SIDE, alpha,
+                            block->weights[c]);
         else
-            weigh(block->chosen[c], block, BLOCK_TEXELS, alpha, block->weights[c]);
+            compute_weights(block->chosen[c], block, BLOCK_TEXELS, alpha, block->weights[c]);
     }
 }
 
@@ -172,12 +175,12 @@ typedef float narrow_lanes, wide_lanes;
     } while (0)
 
 static void gather_portable(block *block, size_t cell_count) {
-    weigh_chosen(block, cell_count);
+    compute_chosen_weights(block, cell_count);
     ADD_CHOSEN(block, cell_count, narrow_lanes);
 }
 
 TARGET_AVX2 static void gather_avx2(block *block, size_t cell_count) {
-    weigh_chosen(block, cell_count);
+    compute_chosen_weights(block, cell_count);
     ADD_CHOSEN(block, cell_count, wide_lanes);
 }
 
@@ -186,19 +189,20 @@ static float cosine_at(float distance) {
     return 1 - 0.5f * distance * distance;
 }
 
-/* Takes squares of four cells of one level, each given by its first. It gathers those cells that look small
-   enough, lists the children of the rest in `next`, and returns how many squares that is. A branch on a
-   cell's place would often be mispredicted, so each cell is written to both lists, and counted in at most
-   one. */
-static size_t light_block(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
-                          size_t square_count, uint16_t *next) {
+/* Adds one level of the quadtree to a block. `squares` lists groups of 2 x 2 cells by the index of the first.
+   Cells that appear small enough are accumulated. The children of the others are listed in `next`, and their
+   number of groups is returned. To avoid mispredicted branches, each cell is written to both lists, but
+   counted in at most one. */
+static size_t accumulate_level(const prefilter *tree, block *block, size_t level, const uint16_t *squares,
+                               size_t square_count, uint16_t *next) {
     void (*gather_cells)(struct block *, size_t) = tree->use_avx2 ? gather_avx2 : gather_portable;
     const uint32_t side = (uint32_t)COARSEST << level;
     const float size = CELL_SPAN / (float)side;
     const float lobe_width = block->alpha == PREFILTER_COSINE ? 1 : 1.3f * block->alpha;
     const bool may_split = level + 1 < LEVELS && size > MAX_APPARENT_SIZE * lobe_width;
     const float too_near = may_split ? cosine_at(block->radius + size / MAX_APPARENT_SIZE) : 2;
-    const float horizon = cosine_at(GLM_SQRT2f + block->radius + size); /* the lowest of any texel */
+    /* Cells below this cosine are under the horizon of every texel in the block. */
+    const float horizon = cosine_at(GLM_SQRT2f + block->radius + size);
     size_t chosen_count = 0, next_count = 0;
     for (size_t i = 0; i < square_count; i++) {
         for (uint32_t corner = 0; corner < 4; corner++) {
@@ -222,7 +226,7 @@ static uint32_t block_length(uint32_t start, uint32_t side) {
     return start + BLOCK_SIDE + 1 == side ? BLOCK_SIDE + 1 : BLOCK_SIDE;
 }
 
-static void place_block(block *block, uint32_t left, uint32_t top, uint32_t side) {
+static void init_block(block *block, uint32_t left, uint32_t top, uint32_t side) {
     vec3 directions[BLOCK_TEXELS];
     for (uint32_t y = top; y < top + block_length(top, side); y++) {
         for (uint32_t x = left; x < left + block_length(left, side); x++) {
@@ -244,14 +248,14 @@ static void place_block(block *block, uint32_t left, uint32_t top, uint32_t side
 static void fill_block(const prefilter *tree, const prefilter_tile *tile, uint32_t left, uint32_t top) {
     _Alignas(32) float weights[MAX_CHOSEN][BLOCK_TEXELS];
     _Alignas(32) block block = {.weights = weights, .alpha = tile->alpha};
-    place_block(&block, left, top, tile->side);
+    init_block(&block, left, top, tile->side);
     uint16_t squares[2][FINEST * FINEST / 4];
     size_t count = 0;
     for (uint32_t y = 0; y < COARSEST; y += 2)
         for (uint32_t x = 0; x < COARSEST; x += 2)
             squares[0][count++] = (uint16_t)(y * COARSEST + x);
     for (size_t level = 0; count; level++)
-        count = light_block(tree, &block, level, squares[level % 2], count, squares[1 - level % 2]);
+        count = accumulate_level(tree, &block, level, squares[level % 2], count, squares[1 - level % 2]);
     for (size_t y = top, i = 0; y < top + block_length(top, tile->side); y++)
         for (size_t x = left; x < left + block_length(left, tile->side); x++, i++)
             for (size_t k = 0; k < 4; k++)

@@ -1,9 +1,9 @@
-/* A draw's key, from the top:
+/* A draw's sort key, from the most significant bit, for opaque and for blended draws:
 
        queue 13 | 0 | pipeline 9 | group 14 | mesh 11 | mirrored 1 | depth, nearest first 13 | culled 1 | 0
        queue 13 | 1 | 0                    | distance, farthest first 32                     | culled 1 | 0
 
-   Numbers that overflow their fields only make for shorter runs. Equal keys keep the scene's order. */
+   A number that overflows its field only results in shorter runs. Equal keys keep the scene's order. */
 #include "render/queue.h"
 
 #include "core/compiler.h"
@@ -20,12 +20,13 @@ static uint64_t key_of(const queue *queue, const scene_item *item, const queued_
                        const camera *camera) {
     uint64_t key = bits_of((uint64_t)material->states.render_queue, 13, 51);
     float distance = camera_sort_distance(camera, item->center);
-    uint32_t bits; /* positive floats sort as their bits do */
+    uint32_t bits; /* positive floats sort in the same order as their bits */
     memcpy(&bits, &distance, sizeof bits);
     if (states_is_blended(material->states.blend_mode))
         return key | bits_of(1, 1, 50) | bits_of(~bits, 32, 2);
     key |= bits_of(queue->groups.items[material->group].pipeline, 9, 41) | bits_of(material->group, 14, 27);
-    if (!material->states.depth_test || !material->states.depth_write) /* the order decides what shows */
+    /* Without depth testing and writing, the scene's order decides what is visible, so it is kept. */
+    if (!material->states.depth_test || !material->states.depth_write)
         return key;
     return key | bits_of(item->mesh->hash, 11, 16) | bits_of(item->is_mirrored, 1, 15) |
            bits_of(bits >> 18, 13, 2);
@@ -45,13 +46,13 @@ static bool is_outside(const scene_item *item, vec4 planes[6]) {
 /* Sorts the draws with a radix sort, which skips the digits that all keys share. `spare` must have room for
    `count` draws. */
 static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
-    uint64_t varied = 0;
+    uint64_t differing_bits = 0;
     for (size_t i = 1; i < count; i++)
-        varied |= draws[i].key ^ draws[0].key;
+        differing_bits |= draws[i].key ^ draws[0].key;
     queued_draw *from = draws, *to = spare;
-    while (varied) {
-        unsigned shift = bits_lowest(varied);
-        varied &= ~((uint64_t)(DIGITS - 1) << shift);
+    while (differing_bits) {
+        unsigned shift = bits_lowest(differing_bits);
+        differing_bits &= ~((uint64_t)(DIGITS - 1) << shift);
         uint32_t starts[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)
             starts[(from[i].key >> shift) % DIGITS + 1]++;
@@ -66,7 +67,7 @@ static void sort(queued_draw *draws, queued_draw *spare, size_t count) {
         memcpy(draws, from, count * sizeof *draws);
 }
 
-static bool continues(const queue *queue, const queued_run *last, const queued_run *next) {
+static bool can_extend_run(const queue *queue, const queued_run *last, const queued_run *next) {
     return last->material->group == next->material->group &&
            queue->groups.items[next->material->group].features && last->item->mesh == next->item->mesh &&
            last->item->is_mirrored == next->item->is_mirrored && last->is_culled == next->is_culled &&
@@ -75,7 +76,7 @@ static bool continues(const queue *queue, const queued_run *last, const queued_r
 
 static hm_status add_run(queue *queue, const queued_run *run) {
     queued_run *last = queue->runs.count ? &queue->runs.items[queue->runs.count - 1] : NULL;
-    if (last && continues(queue, last, run))
+    if (last && can_extend_run(queue, last, run))
         last->count++;
     else if (!ARRAY_PUSH(queue->host, queue->runs, *run))
         return FAIL_MEMORY();
@@ -94,7 +95,7 @@ static hm_status find_runs(queue *queue, const scene *scene) {
                           material->states.cull_mode,
                           .is_culled = draw->key & IS_CULLED};
         if (run.cull_mode == HM_CULL_MODE_NONE && states_is_blended(material->states.blend_mode)) {
-            run.cull_mode = HM_CULL_MODE_FRONT; /* its far side first */
+            run.cull_mode = HM_CULL_MODE_FRONT; /* draw the back faces first */
             TRY(add_run(queue, &run));
             run.cull_mode = HM_CULL_MODE_BACK;
         }

@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-/* These must match Library/Rays.glsl. Sizes and places are in texels. */
+/* These must match Library/Rays.glsl. Sizes and offsets are in texels. */
 enum { WIDTH = 2048, HEADER = BRDF_TABLE_SIDE, NODES = BRDF_TABLE_SIDE * WIDTH };
 enum { NODE_SIZE = 2, TRIANGLE_SIZE = 8, MATERIAL_SIZE = 4 };
 
-/* A ray starts this far above a surface, as a share of how far the scene reaches from the origin. */
-#define LIFT 4e-6f
+/* A ray starts this far above a surface, as a fraction of the scene's extent from the origin. */
+#define RAY_OFFSET 4e-6f
 
 typedef struct triangle_source {
     uint32_t draw, corner;
@@ -29,7 +29,8 @@ typedef struct packer {
     size_t first_triangle, first_material;
 } packer;
 
-/* Lists where the parameters go in a material's texels. A shader that lacks one gets the default. */
+/* Lists the offsets of the parameters in a material's texels, in floats. A parameter that a shader lacks
+   keeps its value in DEFAULTS. */
 static const struct {
     const char *name;
     size_t start, count;
@@ -48,8 +49,7 @@ static void average_material(const queue *queue, const queued_material *material
     float strength = 1;
     queue_textures_mean(queue, material, "emissive_strength", 1, &strength);
     glm_vec3_scale(out[1], strength, out[1]);
-    const shader *shader = material->variant.shader;
-    if (shader->is_builtin && strcmp(shader->name, "Unlit") == 0) {
+    if (shader_is_builtin_named(material->variant.shader, "Unlit")) {
         glm_vec3_copy(out[0], out[1]);
         glm_vec3_zero(out[0]);
         out[3][3] = 0;
@@ -60,34 +60,34 @@ static const scene_item *item_of(const packer *packer, size_t draw) {
     return &packer->scene->items.items[packer->queue->draws.items[draw].item];
 }
 
-static bool is_traced(const packer *packer, size_t draw) {
-    return packer->queue->materials.items[packer->queue->draws.items[draw].material].is_traced;
+static bool is_visible_to_rays(const packer *packer, size_t draw) {
+    return packer->queue->materials.items[packer->queue->draws.items[draw].material].is_visible_to_rays;
 }
 
-/* Averages the materials, and returns a hash of all that the texture is made from. */
-static uint64_t survey(packer *packer, uint64_t key) {
+/* Averages the materials, and returns a hash of all the texture's inputs. */
+static uint64_t average_and_hash(packer *packer, uint64_t key) {
     const queue *queue = packer->queue;
     size_t traced_count = 0;
     for (size_t i = 0; i < queue->materials.count; i++) {
         const queued_material *material = &queue->materials.items[i];
-        if (!material->is_traced)
+        if (!material->is_visible_to_rays)
             continue;
         average_material(queue, material, packer->materials[i]);
         packer->has_means |= ++traced_count > 1 || material->variant.shader->is_builtin;
     }
-    const bool flags[] = {packer->has_means, queue->rays_meet_all, queue->is_fully_baked};
+    const bool flags[] = {packer->has_means, queue->rays_cover_all_opaque, queue->is_fully_baked};
     key = hash_bytes(hash_bytes(key, flags, sizeof flags), packer->materials,
                      queue->materials.count * sizeof *packer->materials);
     for (size_t i = 0; i < queue->draws.count; i++)
-        if (is_traced(packer, i))
+        if (is_visible_to_rays(packer, i))
             key =
                 hash_bytes(hash_number(key ^ item_of(packer, i)->mesh->hash, queue->draws.items[i].material),
                            &item_of(packer, i)->object, sizeof(object_block));
     return key;
 }
 
-/* Returns the index of a triangle's vertex. They are counter-clockwise in the world, even for a mirrored
- * item. */
+/* Returns the index of one of a triangle's vertices, in counter-clockwise order in world space even for a
+   mirrored item. */
 static uint32_t vertex_index(const scene_item *item, size_t corner, size_t step) {
     return item->mesh->indices.items[corner + (item->is_mirrored ? 2 - step : step)];
 }
@@ -106,8 +106,8 @@ static hm_status add_triangles(packer *packer, uint32_t draw) {
     return HM_OK;
 }
 
-/* Writes a corner with the place of the material, two edges, three normals with the mean vertex colour in
-   their w, and the mean occlusion. */
+/* Writes a triangle's texels: its first corner with its material's offset in w, two edges, three normals with
+   the mean vertex colour in their w, and the mean occlusion. */
 static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out[TRIANGLE_SIZE]) {
     const triangle_source source = packer->sources.items[triangle->source];
     const scene_item *item = item_of(packer, source.draw);
@@ -130,11 +130,13 @@ static void pack_triangle(const packer *packer, bvh_triangle *triangle, vec4 out
     }
 }
 
-/* Writes the header, and then each node's two corners, with the node to skip to and its leaf in their w. */
+/* Writes the header, and then two texels for each node: its minimum corner with the node to skip to in w, and
+   its maximum corner with its leaf in w. */
 static void pack_nodes(const packer *packer) {
     bvh_node *root = packer->bvh.nodes.items;
-    const float reach = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
-    glm_vec4_copy((vec4){(float)packer->first_triangle, LIFT * reach, packer->queue->rays_meet_all ? 1.0f : 0,
+    const float extent = MAX(glm_vec3_norm_inf(root->low), glm_vec3_norm_inf(root->high));
+    glm_vec4_copy((vec4){(float)packer->first_triangle, RAY_OFFSET * extent,
+                         packer->queue->rays_cover_all_opaque ? 1.0f : 0,
                          packer->queue->is_fully_baked ? 1.0f : 0},
                   packer->texels[HEADER]);
     for (size_t i = 0; i < packer->bvh.nodes.count; i++) {
@@ -158,7 +160,7 @@ static void pack(const packer *packer) {
 static hm_status make_texture(packer *packer, gpu *gpu, float table[BRDF_TABLE_SIDE][BRDF_TABLE_SIDE][4],
                               gpu_texture **out) {
     for (uint32_t draw = 0; draw < packer->queue->draws.count; draw++)
-        if (is_traced(packer, draw))
+        if (is_visible_to_rays(packer, draw))
             TRY(add_triangles(packer, draw));
     TRY(bvh_build(&packer->bvh));
     packer->first_triangle = NODES + NODE_SIZE * packer->bvh.nodes.count;
@@ -179,7 +181,7 @@ hm_status ray_scene_update(ray_scene *rays, gpu *gpu, const queue *queue, const 
     packer packer = {queue, frame->scene, .bvh = {.host = gpu->host}};
     if (!(packer.materials = host_alloc(gpu->host, queue->materials.count * sizeof *packer.materials)))
         return FAIL_MEMORY();
-    const uint64_t key = survey(&packer, hash_bytes(0, table, BRDF_TABLE_SIDE * sizeof *table));
+    const uint64_t key = average_and_hash(&packer, hash_bytes(0, table, BRDF_TABLE_SIDE * sizeof *table));
     hm_status status = HM_OK;
     if (!rays->texture || rays->key != key) {
         ray_scene_free(rays, gpu);

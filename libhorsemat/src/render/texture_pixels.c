@@ -5,7 +5,7 @@
 #include "image/texels.h"
 #include "render/opacity_pixels.h"
 
-enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* from the last, so about 8 texels a side */ };
+enum { MAX_FACE = 1024, MEASURED_LEVELS = 4 /* counted from the smallest */ };
 
 static image_request request_of(const texture_spec *spec) {
     image_request request = spec->request;
@@ -21,17 +21,18 @@ static hm_status decode_layers(const texture_spec *spec, const char *folder, mip
         TRY(texture_decode_mips(source, request_of(spec), spec->block_formats, folder, &layers[i]));
         if (image->width != first->width || image->height != first->height || image->type != first->type ||
             (spec->kind == GPU_TEXTURE_CUBE && image->width != image->height))
-            return FAIL(HM_ERROR_INVALID_DATA, "%s: the images of a list must have one size and depth%s",
+            return FAIL(HM_ERROR_INVALID_DATA,
+                        "%s: the images of a list must all have the same size and bit depth%s",
                         texture_origin(source),
-                        spec->kind == GPU_TEXTURE_CUBE ? ", and a cube's must be square" : "");
+                        spec->kind == GPU_TEXTURE_CUBE ? ", and cube faces must be square" : "");
         if ((uint64_t)first->width * first->height * spec->layer_count > IMAGE_MAX_PIXELS)
-            return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u is past the limit of %d pixels",
+            return FAIL(HM_ERROR_LIMIT, "a list of %u images of %u x %u exceeds the limit of %d pixels",
                         spec->layer_count, first->width, first->height, IMAGE_MAX_PIXELS);
     }
     return HM_OK;
 }
 
-/* Decodes the layers, which stay compressed only if all of them can, in one format. */
+/* Decodes the layers. They stay compressed only if all of them have the same compressed format. */
 static hm_status decode_or_keep_layers(const texture_spec *spec, const char *folder, mips *layers) {
     TRY(decode_layers(spec, folder, layers));
     bool is_mixed = false;
@@ -94,9 +95,9 @@ static void measure_level(const image *level, bool srgb, channel_stats stats[4])
                                                : 1;
             if (srgb && c < 3 && level->type == HM_SAMPLE_U8)
                 value = srgb_to_linear(value);
-            stats[c].least = MIN(stats[c].least, value);
+            stats[c].minimum = MIN(stats[c].minimum, value);
             stats[c].mean += value / (float)count;
-            stats[c].most = MAX(stats[c].most, value);
+            stats[c].maximum = MAX(stats[c].maximum, value);
         }
     }
 }

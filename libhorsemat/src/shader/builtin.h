@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* Their paths start with this, in messages and line maps. */
+/* The paths of built-in files start with this, in messages and line maps. */
 #define BUILTIN_FOLDER "<built-in>"
 
 typedef struct builtin_file {
@@ -18,6 +18,9 @@ const builtin_file *builtin_files(void);
 const char *const *builtin_shader_names(void);
 
 bool builtin_is_shader(const char *name);
+
+/* Returns whether a path is in shaders/Library, which surrounds every author's code. */
+bool builtin_is_library_file(const char *path);
 
 /* Finds a file by its path. Returns NULL if there is none. */
 const builtin_file *builtin_find(const char *path);

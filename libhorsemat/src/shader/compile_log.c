@@ -33,7 +33,7 @@ static bool read_number(const char **at, unsigned long *number) {
 /* Reads the four forms there are:
        0:12(5): error: text         Mesa
        0(12) : error C1008: text    NVIDIA
-       0(12,5-9): error X3504: text Direct3D, whose columns are the HLSL's
+       0(12,5-9): error X3504: text FXC, whose columns refer to the HLSL
        ERROR: 0:12: text            glslang, and the rest */
 static log_entry parse_log_entry(const char *at) {
     log_entry entry = {.is_error = skip(&at, "ERROR: ")};
@@ -53,7 +53,7 @@ static log_entry parse_log_entry(const char *at) {
         at += strcspn(at, ":\n");
         at += strspn(at, ": ");
     }
-    skip(&at, "'' : "); /* glslang's way to name no token */
+    skip(&at, "'' : "); /* glslang writes this when an error has no token */
     entry.text = at + strspn(at, " ");
     entry.is_error &= !skip(&at, "compilation terminated");
     return entry;
@@ -74,7 +74,7 @@ void compile_log_report(const char *log, const source *source, const char *file,
         const char *rest = is_continued ? entry.text + length + strspn(entry.text + length, "\n ") : "";
         while (length > 0 && entry.text[length - 1] == ' ')
             length--;
-        /* Further errors on a line follow from its first. */
+        /* Further errors on a line are usually caused by its first, so they are skipped. */
         if (!entry.is_error || (report->errors > errors && (entry.line == previous || !entry.line)))
             continue;
         previous = entry.line;
@@ -84,7 +84,7 @@ void compile_log_report(const char *log, const source *source, const char *file,
             place = (struct place){.file = file};
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, place, "%.*s%s%.*s", length, entry.text,
                    is_continued ? " " : "", (int)strcspn(rest, "\n"), rest);
-        if (strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+        if (builtin_is_library_file(place.file))
             report_hint(report, "a macro or a name in %s may clash with one on this line", file);
         else if (source && !report->arena.failed && report->errors <= errors + MAX_HINTS)
             compile_hints_add(report, report->list.items[report->list.count - 1].message,
@@ -92,5 +92,5 @@ void compile_log_report(const char *log, const source *source, const char *file,
     }
     if (report->errors == errors)
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, (place){.file = file}, "%s",
-                   *log ? log : "it does not compile");
+                   *log ? log : "the shader did not compile, and the compiler gave no reason");
 }

@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-/* Bounds the runs over one stage together, in steps and bytes of text. */
+/* MAX_TOTAL_WORK limits all the runs over one stage together, counting macro steps and bytes of text. */
 enum { MAX_TOTAL_WORK = 256 << 20, WORK_PER_STEP = 4, VULKAN_MACRO_VALUE = 100 };
 
-/* Returns whether this is the brace that we put around a block of statements, which is not the author's. */
+/* Returns whether a token is the opening brace that we generate around a block of the author's statements. */
 static bool is_our_brace(pp_run *run, const source *stage, pp_token token) {
     return run->frames.count == 0 && pp_is(token, "{") &&
            source_origin_of(stage, pp_locate_use(run).line).column != 0;
 }
 
-static void measure_stage(pp_run *run, const source *stage, bool is_vulkan) {
+static void measure_stage(pp_run *run, const source *stage, bool is_for_spirv) {
     pp_predefine(run, "__FILE__", 0);
-    if (is_vulkan)
+    if (is_for_spirv) /* glslang then defines this macro */
         pp_predefine(run, "VULKAN", VULKAN_MACRO_VALUE);
     pp_statement statement = {0};
     size_t count = 0;
@@ -34,8 +34,7 @@ static void measure_stage(pp_run *run, const source *stage, bool is_vulkan) {
 static place place_of_use(pp_run *run, const source *stage, const char *file) {
     text_cursor use = pp_locate_use(run);
     place place = source_origin_of(stage, use.line);
-    if (!place.file || run->verdict == PP_TOO_MANY_CHOICES ||
-        strncmp(place.file, BUILTIN_FOLDER "/Library/", strlen(BUILTIN_FOLDER "/Library/")) == 0)
+    if (!place.file || run->verdict == PP_TOO_MANY_CHOICES || builtin_is_library_file(place.file))
         return (struct place){.file = file};
     place.column = place.column ? place.column : use.column;
     return place;
@@ -48,8 +47,8 @@ static void report_verdict(pp_verdict verdict, place place, report *report) {
         report_add(report, DIAGNOSTIC_SHADER_COMPILE, place,
                    "this directive is unknown, malformed or out of place");
     } else if (verdict == PP_TOO_MANY_CHOICES) {
-        report_add(report, DIAGNOSTIC_LIMIT, place, "too many of its conditions depend on the driver");
-        report_hint(report, "each combination is checked, so test fewer GL_ macros");
+        report_add(report, DIAGNOSTIC_LIMIT, place, "too many preprocessor conditions depend on the driver");
+        report_hint(report, "every combination of them is checked, so test fewer GL_ macros");
     } else {
         report_add(report, DIAGNOSTIC_LIMIT, place,
                    "this code is too long or too deeply nested for a compiler");
@@ -60,14 +59,14 @@ static void report_verdict(pp_verdict verdict, place place, report *report) {
     else if (verdict == PP_TOO_MANY_TOKENS)
         report_hint(report, "with macros expanded, a stage may have %d tokens", PP_MAX_TOKENS);
     else if (verdict == PP_TOO_MANY_STEPS)
-        report_hint(report, "macros may read and make %d tokens in one use, and %d in a stage",
+        report_hint(report, "macro expansion may process %d tokens for one use, and %d in a stage",
                     PP_MAX_STEPS_PER_USE, PP_MAX_STEPS);
     else if (verdict == PP_MACROS_TOO_DEEP)
         report_hint(report, "macros may nest %d deep, and %d deep in arguments", PP_MAX_OPEN_MACROS,
                     PP_MAX_OPEN_ARGUMENTS);
 }
 
-bool complexity_check(const source *stage, bool is_vulkan, const char *file, report *report) {
+bool complexity_check(const source *stage, bool is_for_spirv, const char *file, report *report) {
     const char *text = buffer_text(&stage->text);
     pp_choices choices = {0};
     pp_verdict verdict;
@@ -79,7 +78,7 @@ bool complexity_check(const source *stage, bool is_vulkan, const char *file, rep
                       .at = text,
                       .use = text,
                       .cursor = text_cursor_start(text)};
-        measure_stage(&run, stage, is_vulkan);
+        measure_stage(&run, stage, is_for_spirv);
         work += stage->text.size + WORK_PER_STEP * run.steps;
         if (choices.is_full || work > MAX_TOTAL_WORK)
             pp_stop(&run, PP_TOO_MANY_CHOICES);

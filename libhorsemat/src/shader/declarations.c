@@ -9,20 +9,19 @@
 
 enum { MIN_VERSION = 330 };
 
-/* OpenGL and Vulkan guarantee these limits on every device. Vulkan's drivers do not check them, and may crash
-   past them. */
+/* Every device supports these limits. Some drivers do not check them, and may crash past them. */
 enum { MAX_LOCATIONS = 15, MAX_GEOMETRY_COMPONENTS = 1024 };
 
 typedef struct adapter {
     shader *shader;
     report *report;
     arena arena;
-    map locations; /* of the author's own varyings, by name */
+    map locations; /* the locations of the author's own varyings, by name */
     uint32_t next_location;
 
     code_block block;
     buffer text;        /* the block's new text */
-    const char *copied; /* how far the old one has been taken over */
+    const char *copied; /* the position up to which the old text has been copied */
     source aliases;
     int open_conditions;
     const char *color_name;
@@ -32,13 +31,14 @@ typedef struct adapter {
 /* Holds what we need to know of a top-level statement. */
 typedef struct declaration {
     token first, storage, type,
-        name; /* storage is in, out, uniform or buffer; an interface block's name is its type's */
+        /* `storage` is in, out, uniform or buffer. An interface block's name is its type's name. */
+        name;
     uint32_t slots;
     bool has_location, has_members, is_array, is_list;
     long location, length;
 } declaration;
 
-static void refuse(adapter *adapter, token at, const char *message, const char *hint) {
+static void report_error(adapter *adapter, token at, const char *message, const char *hint) {
     place place = source_origin_of(&adapter->shader->code[adapter->block], at.start.line);
     place.column = at.start.column;
     report_add(adapter->report, DIAGNOSTIC_SHADER_SYNTAX, place, "%s", message);
@@ -66,7 +66,9 @@ static void adapt_directive(adapter *adapter, token hash, text_cursor *cursor) {
     if (token_is(directive, "version"))
         shader->glsl_version = MAX(shader->glsl_version, (uint32_t)strtoul(after.at, NULL, 10));
     if (token_is(directive,
-                 "extension")) { /* moved out of its #ifdef, it can only be enabled, not required */
+                 /* An extension is moved out of any #ifdef around it, so it is then only enabled, and not
+                    required. */
+                 "extension")) {
         size_t length =
             adapter->open_conditions ? strcspn(hash.start.at, ":\n") : (size_t)(end - hash.start.at);
         source_add(&shader->extensions, source_origin_of(&shader->code[adapter->block], hash.start.line),
@@ -92,32 +94,33 @@ static void adapt_attribute(adapter *adapter, const declaration *found, const ch
             return;
         }
     }
-    refuse(adapter, found->name, "meshes have no such attribute",
-           "from location 0 they are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 a_uv, vec2 a_uv1, "
-           "vec4 a_color");
+    report_error(adapter, found->name, "meshes have no such attribute",
+                 "the attributes, from location 0, are vec3 a_position, vec3 a_normal, vec4 a_tangent, vec2 "
+                 "a_uv, vec2 a_uv1, "
+                 "vec4 a_color");
 }
 
 static void adapt_color(adapter *adapter, const declaration *found, const char *name) {
     if (!token_is(found->type, "vec4") || found->is_array ||
         (adapter->color_name && strcmp(adapter->color_name, name) != 0))
-        refuse(adapter, found->name, "a fragment stage has one output, a vec4",
-               "write linear RGB and straight alpha to it");
+        report_error(adapter, found->name, "a fragment stage has one output, a vec4",
+                     "write linear RGB and straight alpha to it");
     adapter->color_name = name;
     alias(adapter, name, "", "outputColor");
 }
 
-/* Gives an author's own varying a location. Stages are adapted in their order, so an input's output has been
-   seen by now. */
+/* Assigns a location to one of the author's own varyings. Stages are adapted in pipeline order, so the output
+   that matches an input has already been seen. */
 static void adapt_own_varying(adapter *adapter, const declaration *found, const char *name) {
     uint32_t slots = MIN(found->slots, MAX_LOCATIONS) * (uint32_t)MIN(MAX(found->length, 1), MAX_LOCATIONS);
     uint32_t *location = map_get(&adapter->locations, hash_string(0, name));
     if (!location && token_is(found->storage, "in") && !found->has_location && adapter->block != CODE_COMMON)
-        refuse(adapter, found->name, "no earlier stage has this output",
-               "declare it there, or use a given one such as v_uv");
+        report_error(adapter, found->name, "no earlier stage has this output",
+                     "declare it in an earlier stage, or use a built-in varying such as v_uv");
     long first = found->has_location ? found->location : (long)adapter->next_location;
     if (!location && first > MAX_LOCATIONS - (long)slots)
-        refuse(adapter, found->name, "there is no room for this between the stages",
-               "a shader's own variables have locations 6 to 14, each of one vector");
+        report_error(adapter, found->name, "there is no room for this varying",
+                     "a shader's own varyings use locations 6 to 14, and each location holds one vector");
     if (!location && (location = arena_alloc(&adapter->arena, sizeof *location))) {
         *location = adapter->next_location;
         adapter->next_location += slots;
@@ -134,15 +137,16 @@ static void adapt_declaration(adapter *adapter, const declaration *found, const 
     if (strcmp(name, "gl_PerVertex") == 0)
         return;
     if (found->is_list) {
-        refuse(adapter, found->name, "this declares several variables at once",
-               "give each a declaration of its own");
+        report_error(adapter, found->name, "this declares several variables at once",
+                     "declare each one separately");
     } else if (token_is(found->storage, "buffer")) {
-        refuse(adapter, found->name, "nothing would fill this buffer",
-               "give its values as Properties, or as a texture");
+        report_error(adapter, found->name,
+                     "this buffer would never be filled, since storage buffers are not supported",
+                     "pass its values as Properties, or as a texture");
     } else if (token_is(found->storage, "uniform")) {
         if (strcmp(name, "time") != 0 && !shader_find_property(adapter->shader, name))
-            refuse(adapter, found->name, "nothing would give this uniform a value",
-                   "declare it in Properties, or use a given one such as hm_clip_from_world");
+            report_error(adapter, found->name, "this uniform would never get a value",
+                         "declare it in Properties, or use a built-in uniform such as hm_clip_from_world");
     } else if (varyings_is_builtin(name)) {
         if (found->is_array)
             alias(adapter, name, is_input ? "in_" : "hm_control_", name + 2);
@@ -189,8 +193,9 @@ static void check_geometry(adapter *adapter) {
     token count = adapter->max_vertices;
     long components = 4 * (1 + (long)adapter->next_location); /* with gl_Position */
     if (count.kind == TOKEN_NUMBER && strtol(count.start.at, NULL, 0) > MAX_GEOMETRY_COMPONENTS / components)
-        refuse(adapter, count, "not every device can emit so many vertices",
-               arena_format(&adapter->arena, "use %ld at most", MAX_GEOMETRY_COMPONENTS / components));
+        report_error(adapter, count, "not every device can emit so many vertices",
+                     arena_format(&adapter->arena, "set max_vertices to %ld or less",
+                                  MAX_GEOMETRY_COMPONENTS / components));
     adapter->max_vertices = (token){0};
 }
 
@@ -221,7 +226,8 @@ static void adapt_block(adapter *adapter) {
             found = (declaration){0};
     }
     if (adapter->open_conditions > 0)
-        refuse(adapter, previous, "an #if of this block has no #endif", "close it before the block ends");
+        report_error(adapter, previous, "an #if of this block has no #endif",
+                     "close it before the block ends");
     check_geometry(adapter);
     copy_until(adapter, cursor.at);
 }

@@ -50,8 +50,8 @@ static void receive_errors(void *user, int stage, const char *log) {
                            receiver->report);
 }
 
-/* Reports the stages that a target cannot have. SPIRV-Cross would fail on some of these, and quietly write
-   nonsense for others. */
+/* Reports the stages that a target does not support. SPIRV-Cross would fail on some of these, and silently
+   write invalid code for others. */
 static void check_stages(const shader *shader, hm_target target, report *report) {
     static const char *const REASONS[] = {
         [HM_TARGET_ESSL] = "GLSL ES 300 has no such stage",
@@ -97,8 +97,7 @@ hm_status export_variant(const variant *variant, hm_target target, uint32_t vers
     TRY(report_status(report));
     program_source program;
     bool is_translated = stages && target != HM_TARGET_SOURCE;
-    hm_status status =
-        generate_program(variant, is_translated ? DIALECT_VULKAN : DIALECT_OPENGL, report, &program);
+    hm_status status = generate_program(variant, (dialect){.is_for_spirv = is_translated}, report, &program);
     if (status == HM_OK && stages && !is_translated) {
         for (size_t stage = 0; stage < HM_STAGE_COUNT; stage++)
             if (program.stages[stage].text.size)

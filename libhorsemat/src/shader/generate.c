@@ -5,11 +5,11 @@
 #include "shader/uniforms.h"
 #include "shader/varyings.h"
 
-enum { TESSELLATION_VERSION = 400, VULKAN_VERSION = 450 };
+enum { TESSELLATION_VERSION = 400, SPIRV_GLSL_VERSION = 450 };
 
 static const struct {
     const char *macro;
-    const char *layout; /* for a stage of statements; one that defines main gives its own */
+    const char *layout; /* used for a block of statements; a stage that defines main declares its own */
     const char *library[20];
 } STAGES[HM_STAGE_COUNT] = {
     [HM_STAGE_VERTEX] = {"VERTEX", "", {"Vertex"}},
@@ -39,12 +39,42 @@ static const struct {
      "void hm_ambient(Surface surface, vec3 normal, vec3 irradiance, inout vec3 reflected)"},
 };
 
+/* Lists the macro that tells the library of each feature. */
+static const struct {
+    uint32_t feature;
+    const char *macro;
+} FEATURES[] = {
+    {FEATURE_CASTER, "HM_CASTER"},
+    {FEATURE_SHADOWS, "HM_SHADOWS"},
+    {FEATURE_SCENE_COLOR, "HM_SCENE_COLOR"},
+    {FEATURE_TRUE_LOBE, "HM_TRUE_LOBE"},
+    {FEATURE_OWN_BLENDING, "HM_OWN_BLENDING"},
+    {FEATURE_NO_LIGHT, "HM_NO_LIGHT"},
+    {FEATURE_ONE_LIGHT, "HM_ONE_LIGHT"},
+    {FEATURE_BATCHED, "HM_BATCHED"},
+    {FEATURE_ARRAYS, "HM_ARRAYS"},
+    {FEATURE_NO_SKY, "HM_NO_SKY"},
+    {FEATURE_DISPLAY, "HM_DISPLAY"},
+    {FEATURE_ALBEDO_COVERAGE, "HM_ALBEDO_COVERAGE"},
+    {FEATURE_OPACITY_COVERAGE, "HM_OPACITY_COVERAGE"},
+    {FEATURE_CUTOFF_COVERAGE, "HM_CUTOFF_COVERAGE"},
+    {FEATURE_SOLID, "HM_SOLID"},
+    {FEATURE_FRINGE, "HM_FRINGE"},
+    {FEATURE_GBUFFER, "HM_GBUFFER"},
+    {FEATURE_BAKE, "HM_BAKE"},
+    {FEATURE_OCCLUSION, "HM_OCCLUSION"},
+    {FEATURE_RAYS, "HM_RAYS"},
+    {FEATURE_ANY_COVERAGE, "HM_HAS_COVERAGE"},
+};
+
 void generate_prologue(dialect dialect, hm_stage stage, uint32_t version, source *out) {
     source_add(out, GENERATED, "#version %u core",
-               MAX(version, dialect != DIALECT_OPENGL ? VULKAN_VERSION : 0));
+               MAX(version, dialect.is_for_spirv ? SPIRV_GLSL_VERSION : 0));
     source_add(out, GENERATED, "#define HM_%s 1", STAGES[stage].macro);
-    if (dialect == DIALECT_DIRECT3D)
-        source_add(out, GENERATED, "#define HM_DIRECT3D 1");
+    if (dialect.flips_y)
+        source_add(out, GENERATED, "#define HM_FLIPS_Y 1");
+    if (dialect.writes_sample_mask)
+        source_add(out, GENERATED, "#define HM_WRITES_SAMPLE_MASK 1");
     include_builtin("Bindings", out);
 }
 
@@ -58,36 +88,14 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     static const char *const VIEWS[VIEW_COUNT] = {"SHADED",   "ALBEDO",  "NORMAL",   "ROUGHNESS",
                                                   "METALLIC", "AO",      "EMISSIVE", "UV",
                                                   "TANGENT",  "OPACITY", "DIFFUSE",  "SPECULAR"};
-    static const char *const FEATURES[] = {"CASTER",
-                                           "SHADOWS",
-                                           "SCENE_COLOR",
-                                           "TRUE_LOBE",
-                                           "OWN_BLENDING",
-                                           "NO_LIGHT",
-                                           "ONE_LIGHT",
-                                           "BATCHED",
-                                           "ARRAYS",
-                                           "NO_SKY",
-                                           "DISPLAY",
-                                           "ALBEDO_COVERAGE",
-                                           "OPACITY_COVERAGE",
-                                           "CUTOFF_COVERAGE",
-                                           "SOLID",
-                                           "FRINGE",
-                                           "GBUFFER",
-                                           "BAKE",
-                                           "OCCLUSION",
-                                           "RAYS"};
     static const char *const BLENDS[] = {"OPAQUE", "MASK", "ALPHA", "PREMULTIPLIED", "ADDITIVE", "MULTIPLY"};
     const shader *shader = variant->shader;
     source_add(out, GENERATED, "#define HM_MAX_LIGHTS %d", HM_MAX_LIGHTS);
     source_add(out, GENERATED, "#define HM_BLEND_%s 1", BLENDS[variant->blend_mode]);
     source_add(out, GENERATED, "#define HM_VIEW_%s 1", VIEWS[variant->view]);
     for (size_t i = 0; i < COUNT_OF(FEATURES); i++)
-        if (variant->features >> i & 1)
-            source_add(out, GENERATED, "#define HM_%s 1", FEATURES[i]);
-    if (variant->features & FEATURE_ANY_COVERAGE)
-        source_add(out, GENERATED, "#define HM_HAS_COVERAGE 1");
+        if (variant->features & FEATURES[i].feature)
+            source_add(out, GENERATED, "#define %s 1", FEATURES[i].macro);
     if (variant->features & FEATURE_DISPLAY)
         generate_tone_map((hm_tone_map)(variant->features >> FEATURE_TONE_MAP_SHIFT), out);
     if (variant->features & FEATURE_BAKE)
@@ -101,19 +109,27 @@ static void add_defines(const variant *variant, hm_stage stage, source *out) {
     if (shader_has(shader, code_of_stage(stage)))
         source_add(out, GENERATED, "#define HM_HAS_%s 1",
                    shader->defines_main[code_of_stage(stage)] ? "MAIN" : "STATEMENTS");
-    for (size_t i = 0; shader->keywords[i]; i++)
-        if (variant->keywords >> i & 1)
-            source_add(out, GENERATED, "#define %s 1", shader->keywords[i]);
+    if (variant_has_keyword(variant, "CLASSIC_BRDF"))
+        source_add(out, GENERATED, "#define HM_CLASSIC_BRDF 1");
 }
 
 static void add_function(const shader *shader, code_block block, const char *signature, source *out) {
     source_add(out, shader->code_places[block], "%s {", signature);
     source_append(out, &shader->code[block]);
-    /* A semicolon missing from the last statement is noticed only here. */
+    /* A missing semicolon in the last statement is reported at this brace, so it gets the last line's
+       origin. */
     source_add(out, source_origin_of(out, out->origins.count), "}");
 }
 
-static void add_authors_code(const shader *shader, hm_stage stage, source *out) {
+/* Adds the properties, the keywords and the author's blocks. An author may choose any name without the hm_
+   prefix, and that name then hides a built-in function or replaces a word of the library. So as little of the
+   library as possible comes after this. */
+static void add_authors_code(const variant *variant, hm_stage stage, source *out) {
+    const shader *shader = variant->shader;
+    uniforms_declare(variant, out);
+    for (size_t i = 0; shader->keywords[i]; i++)
+        if (variant->keywords >> i & 1)
+            source_add(out, GENERATED, "#define %s 1", shader->keywords[i]);
     include_builtin("BeforeCommon", out);
     source_append(out, &shader->code[CODE_COMMON]);
     source_add(out, source_origin_of(out, out->origins.count), "const int HM_END_OF_COMMON = 0;");
@@ -172,18 +188,19 @@ static void generate_stage(const variant *variant, dialect dialect, hm_stage sta
     } else {
         varyings_declare(shader, stage, out);
     }
-    bool remaps_depth = dialect >= DIALECT_VULKAN_REMAPPED && stage == last_stage_before_rasterising(shader);
+    bool remaps_depth = dialect.remaps_depth && stage == last_stage_before_rasterising(shader);
     if (remaps_depth)
         include_builtin("DepthRange", out);
     include_builtin("Frame", out);
     include_builtin("Maps", out);
     for (const char *const *name = STAGES[stage].library; *name; name++)
         include_builtin(*name, out);
+    if (variant->features & FEATURE_BAKE && stage == HM_STAGE_FRAGMENT)
+        include_builtin("BakeFields", out);
     if (has_authors_code(shader, stage)) {
-        uniforms_declare(variant, out);
         if (variant->features & FEATURE_BAKE)
             include_builtin("BakeInputs", out);
-        add_authors_code(shader, stage, out);
+        add_authors_code(variant, stage, out);
     }
     if (stage == HM_STAGE_FRAGMENT && variant->features & FEATURE_ANY_COVERAGE)
         include_builtin("Coverage", out);
@@ -206,7 +223,7 @@ hm_status generate_program(const variant *variant, dialect dialect, report *repo
         return FAIL_MEMORY();
     for (hm_stage stage = 0; stage < HM_STAGE_COUNT && !shader->is_builtin; stage++)
         if (shader_has_stage(shader, stage) && has_authors_code(shader, stage) &&
-            !complexity_check(&out->stages[stage], dialect != DIALECT_OPENGL, shader->path, report))
+            !complexity_check(&out->stages[stage], dialect.is_for_spirv, shader->path, report))
             return report_status(report);
     return HM_OK;
 }

@@ -13,15 +13,15 @@ typedef struct parser {
     shader *shader;
     report *report;
     includer includer;
-    token token;                  /* the next one */
-    text_cursor cursor;           /* just after it */
+    token token;                  /* the next token */
+    text_cursor cursor;           /* the position just after that token */
     token code[CODE_BLOCK_COUNT]; /* the text of each block of GLSL */
 } parser;
 
 place parser_place(const parser *parser, token token);
 
 /* These report an error at a token, and return false. */
-bool parser_refuse(parser *parser, token token, const char *format, ...) PRINTF_LIKE(3, 4);
+bool parser_error(parser *parser, token token, const char *format, ...) PRINTF_LIKE(3, 4);
 bool parser_expected(parser *parser, const char *what);
 
 token parser_take(parser *parser);

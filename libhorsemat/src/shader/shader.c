@@ -49,7 +49,7 @@ static uint64_t compute_identity(shader *shader) {
     return identity;
 }
 
-/* Returns whether GLSL may use what only a real fragment has, such as gl_FragCoord. */
+/* Returns whether GLSL may use something that only a rasterised fragment has, such as gl_FragCoord. */
 static bool uses_rasterizer(const char *glsl) {
     return strstr(glsl, "gl_") || strstr(glsl, "interpolateAt") || lexer_mentions(glsl, "discard");
 }
@@ -87,7 +87,7 @@ static void check_default_variant(const shader *shader, report *report) {
     variant plain = {.shader = shader, .blend_mode = shader->states.blend_mode};
     program_source program;
     report->arena.failed |=
-        generate_program(&plain, DIALECT_OPENGL, report, &program) == HM_ERROR_OUT_OF_MEMORY;
+        generate_program(&plain, (dialect){0}, report, &program) == HM_ERROR_OUT_OF_MEMORY;
     generate_free(&program);
 }
 
@@ -120,6 +120,10 @@ bool shader_is_current(const shader *shader) {
     return true;
 }
 
+bool shader_is_builtin_named(const shader *shader, const char *name) {
+    return shader->is_builtin && strcmp(shader->name, name) == 0;
+}
+
 const property *shader_find_property(const shader *shader, const char *name) {
     for (size_t i = 0; i < shader->properties.count; i++)
         if (strcmp(shader->properties.items[i].name, name) == 0)
@@ -128,7 +132,7 @@ const property *shader_find_property(const shader *shader, const char *name) {
 }
 
 const char *shader_guess_property(const shader *shader, const char *name) {
-    /* Lists what other programs call our parameters. */
+    /* Maps the names that other programs use to our parameters. */
     static const char *const SYNONYMS[][2] = {
         {"base_color", "albedo"},    {"diffuse", "albedo"},      {"color", "albedo"},
         {"albedo_map", "albedo"},    {"metalness", "metallic"},  {"occlusion", "ao"},

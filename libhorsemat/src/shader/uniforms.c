@@ -4,9 +4,9 @@
 #include "shader/interface.h"
 #include "shader/lexer.h"
 
-/* Lists the names that a property cannot keep in GLSL: the built-in variables; the functions that we call
-   after the block; and GLSL's keywords that read like names. */
-static const char TAKEN_NAMES[] =
+/* Lists the names that a property cannot keep in GLSL: the built-in variables, the functions that our code
+   calls after the uniform block, and the GLSL keywords that look like ordinary names. */
+static const char RESERVED_NAMES[] =
     "v_position v_normal v_tangent v_uv v_uv1 v_color a_position a_normal a_tangent a_uv a_uv1 a_color "
     "normal viewDir "
     "lightDir lightColor time surface Surface outputColor main texture min max dot clamp fract mix active "
@@ -17,7 +17,7 @@ static const char TAKEN_NAMES[] =
 
 static bool keeps_its_name(const property *property) {
     return (property_is_texture(property) || !(property->flags & PROPERTY_IS_MAP)) &&
-           !lexer_mentions(TAKEN_NAMES, property->name);
+           !lexer_mentions(RESERVED_NAMES, property->name);
 }
 
 const char *uniforms_value_name(const property *property, arena *arena) {
@@ -56,7 +56,7 @@ static void declare_block(const shader *shader, arena *arena, source *out) {
 /* Returns the expression that reads a property's texture at `hm_uv`, with every option applied. */
 static const char *sampling_expression(const variant *variant, const property *property, arena *arena) {
     const char *options = uniforms_options_name(property, arena);
-    /* Maps that share a texel have the very same fetch, which a compiler does once. */
+    /* Maps that share a texel get an identical fetch expression, which the compiler evaluates once. */
     const char *placement = uniforms_options_name(variant_texel_owner(variant, property), arena);
     const char *texel = arena_format(
         arena, "hm_fetch(%s, %s[%d], %s[%d], hm_uv%s)", uniforms_sampler_name(property, arena), placement,

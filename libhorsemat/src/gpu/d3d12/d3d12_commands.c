@@ -8,22 +8,22 @@ hm_status d3d12_commands_open(d3d12_device *device) {
         return FAIL_MEMORY();
     TRY(d3d12_status(ID3D12Device_CreateCommandQueue(device->handle, &queue, &IID_ID3D12CommandQueue,
                                                      (void **)&device->queue),
-                     "record"));
+                     "record commands"));
     TRY(d3d12_status(ID3D12Device_CreateCommandAllocator(device->handle, queue.Type,
                                                          &IID_ID3D12CommandAllocator,
                                                          (void **)&device->allocator),
-                     "record"));
+                     "record commands"));
     TRY(d3d12_status(ID3D12Device_CreateCommandList(device->handle, 0, queue.Type, device->allocator, NULL,
                                                     &IID_ID3D12GraphicsCommandList,
                                                     (void **)&device->commands),
-                     "record"));
+                     "record commands"));
     return d3d12_status(ID3D12Device_CreateFence(device->handle, 0, D3D12_FENCE_FLAG_NONE, &IID_ID3D12Fence,
                                                  (void **)&device->fence),
-                        "record");
+                        "record commands");
 }
 
-/* Nothing is running, since every list has been waited for. What is recorded goes before the resources that
- * it names. */
+/* The GPU is idle here, since every command list has been waited for. Call this before freeing the resources
+   that the recorded commands refer to. */
 void d3d12_commands_close(d3d12_device *device) {
     if (device->commands)
         (void)ID3D12GraphicsCommandList_Close(device->commands);
@@ -35,8 +35,7 @@ void d3d12_commands_close(d3d12_device *device) {
         CloseHandle(device->fence_event);
 }
 
-/* A device that is removed signals every fence, and so ends the wait too.
- */
+/* Waits until the queue is idle. A removed device signals every fence, so the wait also ends then. */
 static hm_status wait_for_queue(d3d12_device *device) {
     const uint64_t number = device->list_number++;
     TRY(d3d12_status(ID3D12CommandQueue_Signal(device->queue, device->fence, number), "draw"));
@@ -56,14 +55,15 @@ void d3d12_wait_idle(gpu *gpu) {
 hm_status d3d12_run_commands(gpu *gpu) {
     d3d12_device *device = d3d12_of(gpu);
     ID3D12CommandList *list = (ID3D12CommandList *)device->commands;
-    TRY(d3d12_status(ID3D12GraphicsCommandList_Close(device->commands), "record"));
+    TRY(d3d12_status(ID3D12GraphicsCommandList_Close(device->commands), "record commands"));
     ID3D12CommandQueue_ExecuteCommandLists(device->queue, 1, &list);
     TRY(wait_for_queue(device));
     device->are_heaps_set = false;
-    if (device->views.current || device->samplers.current) /* so that the later heaps are used again */
-        d3d12_descriptors_forget(gpu);
-    TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record"));
-    return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record");
+    /* Start again from the first heap, or heaps would be added without limit. */
+    if (device->views.current || device->samplers.current)
+        d3d12_descriptors_reset(gpu);
+    TRY(d3d12_status(ID3D12CommandAllocator_Reset(device->allocator), "record commands"));
+    return d3d12_status(COMMAND(device, Reset, device->allocator, NULL), "record commands");
 }
 
 void d3d12_barrier(d3d12_device *device, ID3D12Resource *resource, uint32_t subresource,
@@ -73,7 +73,7 @@ void d3d12_barrier(d3d12_device *device, ID3D12Resource *resource, uint32_t subr
     COMMAND(device, ResourceBarrier, 1, &barrier);
 }
 
-static void use(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_STATES state) {
+static void transition(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_STATES state) {
     if (resource->state != state)
         d3d12_barrier(device, resource->handle, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, resource->state,
                       state);
@@ -81,12 +81,12 @@ static void use(d3d12_device *device, d3d12_resource *resource, D3D12_RESOURCE_S
 }
 
 void d3d12_use_texture(d3d12_device *device, gpu_texture *texture, D3D12_RESOURCE_STATES state) {
-    use(device, &texture->resource, state);
+    transition(device, &texture->resource, state);
 }
 
 void d3d12_use_buffer(d3d12_device *device, gpu_buffer *buffer, D3D12_RESOURCE_STATES state) {
     if (buffer->state_list != device->list_number)
         buffer->resource.state = D3D12_RESOURCE_STATE_COMMON;
     buffer->state_list = device->list_number;
-    use(device, &buffer->resource, state);
+    transition(device, &buffer->resource, state);
 }

@@ -1,5 +1,5 @@
-/* Creates a program's root signature, and its bytecode: GLSL becomes SPIR-V and then HLSL, which the system's
- * compiler takes. The disk cache keeps the result. */
+/* Creates a program's root signature and bytecode. GLSL is compiled to SPIR-V, translated to HLSL, and
+   compiled by the system's compiler. The disk cache keeps the result. */
 #include "gpu/bytecode.h"
 #include "gpu/d3d12/d3d12_device.h"
 #include "shader/compile_log.h"
@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-/* The driver optimises the bytecode again, and the compiler's own passes would take most of a first picture's
- * time. */
+/* The driver optimises the bytecode anyway, and the compiler's optimiser would take most of the first frame's
+   time. */
 enum { COMPILE_FLAGS = D3DCOMPILE_SKIP_OPTIMIZATION };
 
-/* The compiler drops isnan() unless all arithmetic is made strict, so this tests the bits. */
+/* The compiler removes isnan() unless all arithmetic is IEEE strict, so this macro tests the bits. */
 static const char PROLOGUE[] = "#define isnan(x) ((asuint(x) & 0x7FFFFFFF) > 0x7F800000)\n";
 
 static hm_status report_log(ID3DBlob *log, HRESULT result, hm_stage stage, const gpu_program_desc *desc) {
@@ -55,8 +55,8 @@ static hm_status try_stages(const gpu *gpu, const gpu_program_desc *desc, bool k
     return status;
 }
 
-/* SPIRV-Cross fails on some shaders when it is asked for #line directives. So they are added only to find the
- * place of an error. */
+/* SPIRV-Cross fails on some shaders when it emits #line directives. So they are used only in a second
+   attempt, to locate an error. */
 static hm_status compile_stages(const gpu *gpu, const gpu_program_desc *desc, buffer code[HM_STAGE_COUNT]) {
     const hm_status status = try_stages(gpu, desc, false, code);
     if (status != HM_ERROR_DEVICE)
@@ -70,12 +70,12 @@ hm_status d3d12_create_signature(const d3d12_device *device, const D3D12_ROOT_SI
                                  ID3D12RootSignature **out) {
     ID3DBlob *serialized;
     TRY(d3d12_status(device->serialize(desc, D3D_ROOT_SIGNATURE_VERSION_1, &serialized, NULL),
-                     "lay out a program"));
+                     "create a root signature"));
     const HRESULT result = ID3D12Device_CreateRootSignature(
         device->handle, 0, ID3D10Blob_GetBufferPointer(serialized), ID3D10Blob_GetBufferSize(serialized),
         &IID_ID3D12RootSignature, (void **)out);
     d3d12_release(serialized);
-    return d3d12_status(result, "lay out a program");
+    return d3d12_status(result, "create a root signature");
 }
 
 static hm_status create_signature(const d3d12_device *device, gpu_program *program) {
@@ -113,7 +113,7 @@ hm_status d3d12_program_prepare(gpu *gpu, const gpu_program_desc *desc, gpu_prog
     if (!(*out = explicit_resource_create(gpu, sizeof **out, free_program)))
         return FAIL_MEMORY();
     for (bind_set set = 0; set < SET_COUNT; set++)
-        interface_add_root_set(&(*out)->layout, set, desc->sets[set].block,
+        root_signature_add_set(&(*out)->layout, set, desc->sets[set].block,
                                gpu_set_texture_count(&desc->sets[set]));
     hm_status status = create_signature(d3d12_of(gpu), *out);
     *out = explicit_resource_or_destroy(gpu, *out, status);

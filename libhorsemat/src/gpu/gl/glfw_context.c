@@ -30,7 +30,7 @@ typedef struct glfw_context {
 #define X(result, name, parameters) result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
     GLFW_FUNCTIONS(X)
 #undef X
-    void *window, *before;
+    void *window, *previous;
 } glfw_context;
 
 static hm_status load(glfw_context *self) {
@@ -46,14 +46,14 @@ static hm_status load(glfw_context *self) {
 
 static bool enter(gl_context *base) {
     glfw_context *self = (glfw_context *)base;
-    self->before = self->GetCurrentContext();
+    self->previous = self->GetCurrentContext();
     self->MakeContextCurrent(self->window);
     return self->GetCurrentContext() == self->window;
 }
 
 static void leave(gl_context *base) {
     glfw_context *self = (glfw_context *)base;
-    self->MakeContextCurrent(self->before);
+    self->MakeContextCurrent(self->previous);
 }
 
 static os_function find(gl_context *base, const char *name) {
@@ -70,13 +70,14 @@ static void destroy(gl_context *base, const host *host) {
 static hm_status fail_with_error(const glfw_context *self) {
     const char *description = NULL;
     self->GetError(&description);
-    return FAIL(HM_ERROR_NO_DEVICE, "%s", description ? description : "it gave no reason");
+    return FAIL(HM_ERROR_NO_DEVICE, "%s", description ? description : "GLFW failed, and gave no reason");
 }
 
 hm_status glfw_context_open(const host *host, gl_context **out) {
     glfw_context self = {.base = {enter, leave, find, destroy, NULL}};
     TRY(load(&self));
-    self.InitHint(0x51001, 0); /* GLFW_COCOA_CHDIR_RESOURCES: the working folder is not ours to change */
+    /* Turn off GLFW_COCOA_CHDIR_RESOURCES, which would change the host's working folder. */
+    self.InitHint(0x51001, 0);
     if (!self.Init())
         return fail_with_error(&self);
     self.DefaultWindowHints();

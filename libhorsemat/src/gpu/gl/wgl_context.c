@@ -1,5 +1,6 @@
-/* Creates a context through WGL. That takes a window, and a window ends with the thread that made it. So each
-   context has a thread that only keeps a hidden window, and any other thread may draw, or close it. */
+/* Creates a context through WGL. WGL needs a window, and a window is destroyed when the thread that created
+   it exits. So each context has a thread that only owns a hidden window, and any other thread may draw with
+   the context or close it. */
 #include "gpu/gl/gl_context.h"
 
 #include <windows.h>
@@ -21,7 +22,7 @@ enum { MAJOR_VERSION = 0x2091, MINOR_VERSION = 0x2092, PROFILE_MASK = 0x9126, CO
 typedef struct hidden_window {
     os_monitor *monitor;
     os_thread *thread;
-    /* The window's thread sets the rest, and `is_ready` last. */
+    /* The window's thread sets the members below, and sets `is_ready` last. */
     DWORD thread_id, error;
     HDC surface; /* NULL if there is no window */
     bool is_ready;
@@ -30,6 +31,7 @@ typedef struct hidden_window {
 typedef struct wgl_context {
     gl_context base;
     void *library;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define X(result, name, parameters) result(WINAPI *name) parameters;
     WGL_FUNCTIONS(X)
 #undef X
@@ -38,7 +40,7 @@ typedef struct wgl_context {
     struct {
         HDC surface;
         HGLRC context;
-    } before;
+    } previous;
 } wgl_context;
 
 static hm_status fail_at(const char *step, DWORD error) {
@@ -56,9 +58,9 @@ static HWND create_window(void) {
                          NULL, NULL, class.hInstance, NULL);
 }
 
-/* Runs the window's thread. Even a hidden window must answer messages, or programs that broadcast one hang.
- */
-static void keep_window(void *user) {
+/* Runs the window's thread. Even a hidden window must process messages, or programs that broadcast one will
+   hang. */
+static void run_window_thread(void *user) {
     hidden_window *window = user;
     HWND handle = create_window();
     HDC surface = handle ? GetDC(handle) : NULL;
@@ -82,12 +84,12 @@ static void keep_window(void *user) {
 static hm_status open_window(const host *host, hidden_window *window) {
     if (!(window->monitor = os_monitor_create(host)))
         return FAIL_MEMORY();
-    TRY(os_thread_start(host, keep_window, window, &window->thread));
+    TRY(os_thread_start(host, run_window_thread, window, &window->thread));
     os_monitor_enter(window->monitor);
     while (!window->is_ready)
         os_monitor_wait(window->monitor);
     os_monitor_leave(window->monitor);
-    return window->surface ? HM_OK : fail_at("no window can be made", window->error);
+    return window->surface ? HM_OK : fail_at("a hidden window could not be created", window->error);
 }
 
 static void close_window(const host *host, hidden_window *window) {
@@ -104,9 +106,11 @@ static void close_window(const host *host, hidden_window *window) {
 static hm_status load(wgl_context *self) {
     TRY(os_library_open("opengl32.dll", &self->library));
     bool is_complete = true;
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define X(result, name, parameters) \
     is_complete &=                  \
         (self->name = (result(WINAPI *) parameters)os_library_function(self->library, "wgl" #name)) != NULL;
+    /* NOLINTEND(bugprone-macro-parentheses) */
     WGL_FUNCTIONS(X)
 #undef X
     return is_complete ? HM_OK : FAIL(HM_ERROR_NO_DEVICE, "opengl32.dll does not have WGL");
@@ -115,22 +119,22 @@ static hm_status load(wgl_context *self) {
 /* Releases the context, and restores the previous one. */
 static void leave(gl_context *base) {
     wgl_context *self = (wgl_context *)base;
-    self->MakeCurrent(self->before.surface, self->before.context);
+    self->MakeCurrent(self->previous.surface, self->previous.context);
 }
 
 static bool enter(gl_context *base) {
     wgl_context *self = (wgl_context *)base;
-    self->before.surface = self->GetCurrentDC();
-    self->before.context = self->GetCurrentContext();
+    self->previous.surface = self->GetCurrentDC();
+    self->previous.context = self->GetCurrentContext();
     if (self->MakeCurrent(self->window.surface, self->context))
         return true;
     DWORD error = GetLastError();
-    leave(base); /* even a failure releases the previous context */
+    leave(base); /* a failed wglMakeCurrent still releases the previous context */
     SetLastError(error);
     return false;
 }
 
-/* Finds a function. Those of OpenGL 1.1 are in opengl32.dll, and only the rest in the driver. */
+/* Finds a function. OpenGL 1.1 functions are in opengl32.dll, and later ones are in the driver. */
 static os_function find(gl_context *base, const char *name) {
     wgl_context *self = (wgl_context *)base;
     os_function function = os_library_function(self->library, name);
@@ -156,11 +160,12 @@ static hm_status create_legacy_context(wgl_context *self) {
     int format = ChoosePixelFormat(surface, &wanted);
     if (!format || !SetPixelFormat(surface, format, &wanted) ||
         !(self->context = self->CreateContext(surface)))
-        return fail_at("no driver answers", GetLastError());
+        return fail_at("no OpenGL driver was found", GetLastError());
     return HM_OK;
 }
 
-/* Replaces the legacy context with a core one, which only a current context can create. */
+/* Replaces the legacy context with a core profile context, which can be created only while another context is
+   current. */
 static hm_status upgrade_context(wgl_context *self, HGLRC shared) {
     const int attributes[] = {MAJOR_VERSION, 3, MINOR_VERSION, 3, PROFILE_MASK, CORE_PROFILE_BIT, 0};
     if (!enter(&self->base))

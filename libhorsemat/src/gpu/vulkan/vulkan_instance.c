@@ -11,7 +11,7 @@ hm_status vulkan_status(VkResult result, const char *action) {
                         : result == VK_ERROR_OUT_OF_DEVICE_MEMORY ? "the device is out of memory"
                         : result == VK_ERROR_OUT_OF_HOST_MEMORY   ? "the driver is out of memory"
                         : result == VK_ERROR_INCOMPATIBLE_DRIVER  ? "no driver is installed"
-                                                                  : "the driver refused";
+                                                                  : "the driver returned an error";
     return FAIL(HM_ERROR_DEVICE, "Vulkan could not %s: %s (%d)", action, cause, (int)result);
 }
 
@@ -55,15 +55,16 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
     const char *extensions[2];
     VkInstanceCreateInfo info = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application,
                                  .ppEnabledExtensionNames = extensions};
-    const bool listens = on_debug_message && vk->EXT_debug_utils;
-    if (listens)
+    const bool has_messenger = on_debug_message && vk->EXT_debug_utils;
+    if (has_messenger)
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    if (vk->KHR_portability_enumeration) { /* or the loader hides drivers such as MoltenVK */
+    /* Without this extension, the loader hides drivers such as MoltenVK. */
+    if (vk->KHR_portability_enumeration) {
         extensions[info.enabledExtensionCount++] = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
         info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
     }
     VkInstance handle;
-    TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "start"));
+    TRY(vulkan_status(vk->CreateInstance(&info, NULL, &handle), "create an instance"));
     instance->handle = handle;
     gladLoadVulkanContextUserPtr(&instance->vk, NULL, find_function, instance);
 
@@ -74,9 +75,9 @@ hm_status vulkan_instance_open(vulkan_instance *instance,
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT, .pfnUserCallback = on_debug_message,
         .pUserData = user};
     VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
-    if (listens)
+    if (has_messenger)
         TRY(vulkan_status(vk->CreateDebugUtilsMessengerEXT(handle, &messenger_info, NULL, &messenger),
-                          "listen"));
+                          "create a debug messenger"));
     instance->messenger = messenger;
     return list_devices(instance);
 }

@@ -37,7 +37,7 @@ hm_status vulkan_set_layout(vulkan_device *device, uint32_t texture_count, VkDes
                                                       .bindingCount = texture_count + 1,
                                                       .pBindings = bindings};
         TRY(VULKAN_CREATE(device, DescriptorSetLayout, &info, &device->set_layouts[texture_count],
-                          "lay out a set"));
+                          "create a descriptor set layout"));
     }
     *out = device->set_layouts[texture_count];
     return HM_OK;
@@ -51,12 +51,12 @@ static hm_status add_pool(vulkan_device *device) {
     VkDescriptorPool pool;
     if (!ARRAY_RESERVE(device->base.host, device->pools, device->pools.count + 1))
         return FAIL_MEMORY();
-    TRY(VULKAN_CREATE(device, DescriptorPool, &info, &pool, "make a pool of sets"));
+    TRY(VULKAN_CREATE(device, DescriptorPool, &info, &pool, "create a descriptor pool"));
     device->pools.items[device->pools.count++] = pool;
     return HM_OK;
 }
 
-static hm_status allocate(vulkan_device *device, uint32_t texture_count, VkDescriptorSet *out) {
+static hm_status allocate_set(vulkan_device *device, uint32_t texture_count, VkDescriptorSet *out) {
     for (;; device->pool_in_use++) {
         if (device->pool_in_use == device->pools.count)
             TRY(add_pool(device));
@@ -66,12 +66,12 @@ static hm_status allocate(vulkan_device *device, uint32_t texture_count, VkDescr
                                                   .pSetLayouts = &device->set_layouts[texture_count]};
         VkResult result = device->instance.vk.AllocateDescriptorSets(device->handle, &info, out);
         if (result != VK_ERROR_OUT_OF_POOL_MEMORY && result != VK_ERROR_FRAGMENTED_POOL)
-            return vulkan_status(result, "make a set");
+            return vulkan_status(result, "allocate a descriptor set");
     }
 }
 
-static void fill(vulkan_device *device, VkDescriptorSet set, const contents *contents,
-                 uint32_t texture_count) {
+static void write_set(vulkan_device *device, VkDescriptorSet set, const contents *contents,
+                      uint32_t texture_count) {
     for (uint32_t binding = 0; binding <= texture_count; binding++) {
         VkDescriptorImageInfo image = {.imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
         if (binding) {
@@ -106,12 +106,12 @@ hm_status vulkan_set_for(vulkan_device *device, const gpu_bind_set *bindings, ui
         hash_bytes(0, &contents, sizeof contents.block + texture_count * sizeof *contents.textures);
     if ((*out = map_get(&device->sets, key)))
         return HM_OK;
-    TRY(allocate(device, texture_count, out));
-    fill(device, *out, &contents, texture_count);
+    TRY(allocate_set(device, texture_count, out));
+    write_set(device, *out, &contents, texture_count);
     return map_put(&device->sets, key, *out) ? HM_OK : FAIL_MEMORY();
 }
 
-void vulkan_sets_forget(gpu *gpu) {
+void vulkan_sets_reset(gpu *gpu) {
     vulkan_device *device = vulkan_of(gpu);
     for (size_t i = 0; i < device->pools.count; i++)
         (void)device->instance.vk.ResetDescriptorPool(device->handle, device->pools.items[i], 0);

@@ -20,7 +20,7 @@ static const struct {
     [GPU_DEPTH] = {VK_FORMAT_D32_SFLOAT, 4, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
 };
 
-/* Each row is a format for data, and its twin for sRGB colour. */
+/* Each row has the linear format and then the sRGB format. */
 static const VkFormat BLOCK_FORMATS[BLOCK_FORMAT_COUNT][2] = {
     [BLOCKS_BC1_OPAQUE] = {VK_FORMAT_BC1_RGB_UNORM_BLOCK, VK_FORMAT_BC1_RGB_SRGB_BLOCK},
     [BLOCKS_BC1] = {VK_FORMAT_BC1_RGBA_UNORM_BLOCK, VK_FORMAT_BC1_RGBA_SRGB_BLOCK},
@@ -50,17 +50,17 @@ VkFormat vulkan_format(gpu_format format) {
 
 bool vulkan_has_formats(const vulkan_instance *instance, VkPhysicalDevice physical) {
     for (gpu_format format = 0; format < COUNT_OF(FORMATS); format++) {
-        VkFormatFeatureFlags needs = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+        VkFormatFeatureFlags requirements = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
         if (format == GPU_DEPTH)
-            needs |= VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
+            requirements |= VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT;
         else
-            needs |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+            requirements |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
         if (FORMATS[format].as_target == VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
-            needs |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
-                     VK_FORMAT_FEATURE_BLIT_DST_BIT;
+            requirements |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT | VK_FORMAT_FEATURE_BLIT_SRC_BIT |
+                            VK_FORMAT_FEATURE_BLIT_DST_BIT;
         VkFormatProperties properties;
         instance->vk.GetPhysicalDeviceFormatProperties(physical, FORMATS[format].format, &properties);
-        if (needs & ~properties.optimalTilingFeatures)
+        if (requirements & ~properties.optimalTilingFeatures)
             return false;
     }
     return true;
@@ -103,7 +103,7 @@ static hm_status create_view(vulkan_device *device, const gpu_texture *texture, 
     if (texture->desc.format == GPU_R8 || texture->desc.format == GPU_R16 ||
         texture->desc.blocks == BLOCKS_BC4)
         info.components.g = info.components.b = VK_COMPONENT_SWIZZLE_R;
-    return VULKAN_CREATE(device, ImageView, &info, out, "make a texture");
+    return VULKAN_CREATE(device, ImageView, &info, out, "create a texture");
 }
 
 static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
@@ -121,13 +121,13 @@ static hm_status init_texture(vulkan_device *device, gpu_texture *texture) {
         .samples = (VkSampleCountFlagBits)MAX(desc->samples, 1),
         .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                  VK_IMAGE_USAGE_TRANSFER_DST_BIT | as_target};
-    TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "make a texture"));
-    VkMemoryRequirements needs;
-    vk->GetImageMemoryRequirements(device->handle, texture->handle, &needs);
-    TRY(vulkan_allocate(device, &needs, true, &texture->memory));
+    TRY(VULKAN_CREATE(device, Image, &info, &texture->handle, "create a texture"));
+    VkMemoryRequirements requirements;
+    vk->GetImageMemoryRequirements(device->handle, texture->handle, &requirements);
+    TRY(vulkan_allocate(device, &requirements, true, &texture->memory));
     TRY(vulkan_status(
         vk->BindImageMemory(device->handle, texture->handle, texture->memory.memory, texture->memory.offset),
-        "make a texture"));
+        "create a texture"));
     TRY(create_view(device, texture, desc->levels, &texture->view));
     if (as_target)
         TRY(create_view(device, texture, 1, &texture->target));
@@ -160,8 +160,8 @@ static VkExtent3D extent_at(const gpu_texture *texture, uint32_t level) {
     return (VkExtent3D){MAX(texture->desc.width >> level, 1), MAX(texture->desc.height >> level, 1), 1};
 }
 
-/* Describes a copy of one level, and gives its size. A row length of 0 means that the rows are tightly
-   packed. */
+/* Describes a copy of one mip level, and sets *size to its bytes. A row length of 0 means that the rows are
+   tightly packed. */
 static VkBufferImageCopy plan_copy(const gpu_texture *texture, uint32_t layer, uint32_t level, size_t *size) {
     VkExtent3D extent = extent_at(texture, level);
     *size = texture->desc.blocks ? block_format_size(texture->desc.blocks, extent.width, extent.height)
@@ -241,13 +241,13 @@ hm_status vulkan_sampler_create(gpu *gpu, const gpu_sampler_desc *desc, gpu_samp
         .minFilter = desc->has_mips ? VK_FILTER_LINEAR : filter,
         .mipmapMode = desc->has_mips ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
         .addressModeU = WRAPS[desc->wrap[0]], .addressModeV = WRAPS[desc->wrap[1]],
-        /* Mesa's software drivers filter anisotropically both slowly and wrongly. */
+        /* Anisotropic filtering is slow and incorrect on Mesa's software drivers. */
         .anisotropyEnable =
             desc->anisotropy > 1 && device->features.samplerAnisotropy && !gpu->adapter.is_software,
         .maxAnisotropy = MIN((float)MAX(desc->anisotropy, 1), device->properties.limits.maxSamplerAnisotropy),
         .compareEnable = desc->is_comparison != 0, .compareOp = VK_COMPARE_OP_LESS_OR_EQUAL,
         .maxLod = desc->has_mips ? VK_LOD_CLAMP_NONE : 0};
-    hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "make a sampler");
+    hm_status status = VULKAN_CREATE(device, Sampler, &info, &(*out)->handle, "create a sampler");
     *out = explicit_resource_or_destroy(gpu, *out, status);
     return status;
 }
