@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
 
-# horsemat.h owns the version.
+# horsemat.h owns the versions.
 file(STRINGS libhorsemat/include/horsemat.h version_lines REGEX "^#define HM_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
 list(JOIN version_numbers . version)
+file(STRINGS libhorsemat/include/horsemat.h abi_line REGEX "^#define HM_ABI_VERSION ")
+string(REGEX MATCH "[0-9]+" abi_version "${abi_line}")
 project(horsemat VERSION ${version} LANGUAGES C DESCRIPTION "Materials from a JSON file to uniform buffers and pixels")
 
 option(HORSEMAT_COMPILER "Build the shader compiler, on glslang and SPIRV-Cross" ON)

@@ -12,6 +12,7 @@ CLANG_FORMAT = $(shell command -v clang-format-14 || echo clang-format)
 CLANG_TIDY = $(shell command -v clang-tidy-14 || echo clang-tidy)
 # A third of the analyzer's usual steps for each function, which halves the linter's time.
 ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
+TIDY = $(CLANG_TIDY) --quiet $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
 # One more than the cores, since many tests wait for other processes.
 PARALLEL := -n $(shell expr $$(nproc) + 1) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 PYTEST := $(BIN)/pytest $(PARALLEL)
@@ -53,9 +54,8 @@ lint: test-setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
-	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(CLANG_TIDY) --quiet -p $(SANITIZED) \
-	    $(addprefix --extra-arg=,-fno-caret-diagnostics $(ANALYZER_BUDGET))
-	($(BIN)/mypy && $(BIN)/mkdocs build --quiet) & tools/platforms/link-windows.sh $(SANITIZED) && wait $$!
+	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(TIDY) -p $(SANITIZED)
+	($(BIN)/mypy && $(BIN)/mkdocs build --quiet) & tools/platforms/link-windows.sh $(SANITIZED) $(TIDY) && wait $$!
 
 test-c: test-setup
 	ctest --test-dir $(SANITIZED) --output-on-failure --parallel "$$(nproc)"

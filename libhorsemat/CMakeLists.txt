@@ -100,7 +100,8 @@ if(SKBUILD)
     install(DIRECTORY ${PROJECT_SOURCE_DIR}/schema DESTINATION horsemat)
     include(cmake/Notices.cmake)
 else()
-    set_target_properties(horsemat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    set_target_properties(horsemat PROPERTIES SOVERSION ${abi_version}
+                          VERSION ${abi_version}.${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
     set(libraries horsemat)
     if(NOT WIN32 AND NOT (APPLE AND CMAKE_CROSSCOMPILING)) # it needs the target's `ld -r`
         include(cmake/Static.cmake)

@@ -35,9 +35,12 @@
 extern "C" {
 #endif
 
-#define HM_VERSION_MAJOR 1
+#define HM_VERSION_MAJOR 2
 #define HM_VERSION_MINOR 0
 #define HM_VERSION_PATCH 0
+
+/* This changes only when programs must be rebuilt. It is the number in libhorsemat.so.1. */
+#define HM_ABI_VERSION 1
 
 /* ---- Status ------------------------------------------------------------------------------------------ */
 

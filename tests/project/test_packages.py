@@ -53,6 +53,12 @@ def test_exactly_the_headers_functions_are_exported(prefix, library, flag):
     )
 
 
+def test_the_shared_library_has_the_name_that_programs_for_1_0_ask_for(prefix):
+    assert (
+        "soname: [libhorsemat.so.1]" in run("readelf", "-d", prefix / "lib/libhorsemat.so", check=True).stdout
+    )
+
+
 @pytest.mark.parametrize(
     ("compiler", "language"), [("cc", ["-xc", "-std=c99"]), ("c++", ["-xc++", "-std=c++11"])]
 )

@@ -420,6 +420,7 @@ static unsigned __stdcall run_thread(void *self) {
 }
 
 static bool start_thread(os_thread *thread) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the C runtime returns the handle as an integer */
     thread->handle = (HANDLE)_beginthreadex(NULL, THREAD_STACK, run_thread, thread,
                                             STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
     return thread->handle != NULL;

@@ -11,8 +11,10 @@
 #include <windows.h>
 
 #define FOLDER "材质 é 🐎"
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument becomes part of a string */
 #define TEXTURED(path) \
     JSON({"shader" : "PBR", "parameters" : {"albedo" : {"type" : "texture", "value" : path}}})
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const host PLAIN = {0};
 static arena scratch = {.host = &PLAIN};
@@ -134,7 +136,7 @@ static void test_wrong_letter_case_fails_as_on_linux(void) {
 
 static void test_a_path_may_be_longer_than_max_path(void) {
     const char *folder = "long";
-    for (os_make_folder(folder); strlen(folder) < 3 * MAX_PATH; os_make_folder(folder))
+    for (os_make_folder(folder); strlen(folder) < (size_t)3 * MAX_PATH; os_make_folder(folder))
         folder = arena_format(&scratch, "%s/%0100d", folder, 0);
     const char *material = path_join(&scratch, folder, "m.material.json");
     write_file(path_join(&scratch, folder, "a.png"), "");
