@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
 from typing import Any
 
 from horsemat._base.extras import require_extra
 from horsemat._base.files import Stamp, file_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
+
+from .network_paths import NetworkPathGuard, evaluate_path
+
+_MAX_LAYER_USES = 100_000  # a layer counts once for each set of expression variables that it is composed with
 
 _stamps: dict[str, Stamp] = {}
 
@@ -17,35 +20,11 @@ _stamps: dict[str, Stamp] = {}
 def require_inside(path: str, written: str, context: ImportContext) -> None:
     """Raise unless a file may be read. For one in a package, the package is judged."""
     file = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)[0]
-    if not os.path.lexists(file):
+    if not context.is_foreign(file) and not os.path.lexists(file):
         return
     if not context.may_read(file):
         raise context.refusal(file, written)
     context.used.add(tidy_path(file))
-
-
-def _asset_paths_in(value: Any) -> Iterator[str]:
-    sdf = require_extra("pxr.Sdf")
-    if isinstance(value, sdf.AssetPath):
-        yield value.path
-    elif isinstance(value, dict | sdf.AssetPathArray):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _asset_paths_in(each)
-    elif isinstance(value, str):  # a template of clips
-        yield value
-
-
-def _refuse_foreign_paths(layer: Any, context: ImportContext) -> None:
-    """Raise if a layer names a file on a foreign server. USD would look it up as soon as the value is read."""
-    paths: list[Any] = []
-    layer.Traverse("/", paths.append)
-    written = list(layer.GetCompositionAssetDependencies())
-    for spec in filter(None, map(layer.GetObjectAtPath, paths)):
-        is_asset = str(getattr(spec, "typeName", "")).startswith("asset")
-        for key in filter(spec.HasInfo, ("default", "timeSamples") if is_asset else ("clips",)):
-            written += _asset_paths_in(spec.GetInfo(key))
-    for path in filter(context.is_foreign, written):
-        raise context.refusal(path, path)
 
 
 def _refresh(layer: Any) -> None:
@@ -56,30 +35,68 @@ def _refresh(layer: Any) -> None:
         _stamps[layer.realPath] = stamp
 
 
-def _open_all(root: Any, context: ImportContext) -> list[Any]:
-    """Open each layer that the root leads to, in any variant, after judging its path."""
-    sdf, resolver = require_extra("pxr.Sdf"), require_extra("pxr.Ar").GetResolver()
-    layers, seen = [root], {root.realPath}
-    for layer in layers:
-        _refresh(layer)
-        if context.boundary and os.name == "nt":
-            _refuse_foreign_paths(layer, context)
-        for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
-            identifier = sdf.Layer.SplitIdentifier(layer.ComputeAbsolutePath(written))[0]
-            path = str(resolver.Resolve(identifier))
-            if not path:
-                context.await_file(os.path.join(os.path.dirname(layer.realPath), written))  # noqa: PTH118, PTH120
-            elif path not in seen:
-                seen.add(path)
-                require_inside(path, written, context)
-                with contextlib.suppress(require_extra("pxr.Tf").ErrorException):  # the stage reports it
-                    layers += filter(None, [sdf.Layer.FindOrOpen(identifier)])
-    return layers
+class _LayerOpener:
+    """Opens every layer that a root layer depends on, in any variant, and checks each path before opening it."""
+
+    def __init__(self, root: Any, context: ImportContext) -> None:
+        self._context = context
+        self._guard = NetworkPathGuard(context)
+        self._root = root
+        self._layers: dict[str, Any] = {root.realPath: root}
+        """The layers by their resolved paths. None stands for a file that USD cannot read."""
+
+    def _open(self, written: str, anchor: Any) -> Any:
+        """Open the layer that the layer `anchor` names, or return None."""
+        sdf = require_extra("pxr.Sdf")
+        identifier = sdf.Layer.SplitIdentifier(anchor.ComputeAbsolutePath(written))[0]
+        path = str(require_extra("pxr.Ar").GetResolver().Resolve(identifier))
+        if not path:
+            self._context.await_file(os.path.join(os.path.dirname(anchor.realPath), written))  # noqa: PTH118, PTH120
+            return None
+        if path not in self._layers:
+            require_inside(path, written, self._context)
+            self._layers[path] = None
+            with contextlib.suppress(require_extra("pxr.Tf").ErrorException):  # the stage reports it
+                if layer := sdf.Layer.FindOrOpen(identifier):
+                    _refresh(layer)
+                    self._layers[path] = layer
+        return self._layers[path]
+
+    def _dependencies(self, layer: Any, variables: dict[str, Any]) -> list[tuple[Any, dict[str, Any]]]:
+        """Open the layers that one layer names. Return each with the expression variables that apply in it."""
+        found = []
+        sublayers = set(layer.subLayerPaths)
+        for written in sorted(layer.GetCompositionAssetDependencies()):
+            path = evaluate_path(written, variables)
+            if other := path and self._open(path, layer):
+                # A reference adds the variables that are not yet defined. A sublayer adds none, but the same
+                # path may also be a reference.
+                found.append((other, other.expressionVariables | variables))
+                if written in sublayers:
+                    found.append((other, variables))
+        return found
+
+    def open_all(self) -> None:
+        _refresh(self._root)
+        waiting = [(self._root, self._root.expressionVariables)]
+        seen = set()
+        while waiting:
+            layer, variables = waiting.pop()
+            key = layer.identifier, repr(sorted(variables.items()))
+            if key in seen:
+                continue
+            seen.add(key)
+            if len(seen) > _MAX_LAYER_USES:
+                message = f"it composes more than {_MAX_LAYER_USES:,} layers"
+                raise self._context.error(message, code="limit-exceeded")
+            self._guard.check_layer(layer, variables)
+            waiting += reversed(self._dependencies(layer, variables))
 
 
 def open_stage(root: Any, context: ImportContext) -> Any:
-    layers = _open_all(root, context)
-    stage = require_extra("pxr.Usd").Stage.Open(layers[0])
+    opener = _LayerOpener(root, context)  # it keeps the layers open until the stage holds them
+    opener.open_all()
+    stage = require_extra("pxr.Usd").Stage.Open(root)
     require_layers_inside(stage, context)
     return stage
 
@@ -92,7 +109,7 @@ def report_composition_errors(stage: Any, context: ImportContext) -> None:
 
 
 def require_layers_inside(stage: Any, context: ImportContext) -> None:
-    """Judge the layers that a stage uses. Only it can work out a path that is written as an expression."""
+    """Raise unless every layer that a stage has composed lies inside the boundary."""
     for layer in stage.GetUsedLayers():
         if layer.realPath:
             require_inside(layer.realPath, os.path.basename(layer.realPath), context)  # noqa: PTH119
@@ -101,6 +118,8 @@ def require_layers_inside(stage: Any, context: ImportContext) -> None:
 def require_clips_inside(prim: Any, context: ImportContext) -> None:
     """Judge a prim's value clips, which the stage opens only when a value is read."""
     for name in prim.GetMetadata("clips") or ():
+        guard = NetworkPathGuard(context)
         clips = require_extra("pxr.Usd").ClipsAPI(prim)
         for asset in (*clips.ComputeClipAssetPaths(name), clips.GetClipManifestAssetPath(name)):
             require_inside(asset.resolvedPath, asset.path, context)
+            guard.check_clip(asset.resolvedPath)
