@@ -249,6 +249,18 @@ def test_a_library_is_browsed_by_colour_likeness_and_duplicates():
     browser.close()
 
 
+def test_a_browsers_thumbnail_shows_an_edit_when_its_page_is_next_drawn():
+    hm.Material("Unlit", albedo="#ff0000").save("in/a.material.json")
+    browser = hm.browse("in")
+    before, name = browser._grid.children[0].children[:2]
+    before = bytes(before.value)
+    name.click()
+    control(browser.editor, "albedo").value = "#0000ff"
+    browser._search.value = "a"
+    assert bytes(browser._grid.children[0].children[0].value) != before
+    browser.close()
+
+
 @not_on_windows("a file's name cannot hold markup")
 def test_names_stay_text():
     material = hm.load(write(f"in/{HOSTILE}.material.json", document("Unlit") | {"name": HOSTILE}))

@@ -84,7 +84,10 @@ class Browser(widgets.VBox):
             return b""
 
     def _tile(self, key: str) -> Any:
-        square, png = {"width": f"{_TILE}px", "height": f"{_TILE}px"}, self._thumbnail(key)
+        square = {"width": f"{_TILE}px", "height": f"{_TILE}px"}
+        png = (
+            self._draw(key) if key in self._editors else self._thumbnail(key)
+        )  # an editor may have changed it
         image = widgets.Image(value=png, layout=square) if png else widgets.Label("has errors", layout=square)
         label = button(printable(key.rpartition("/")[2]), printable(key), lambda: self._open(key))
         label.layout.width = square["width"]
