@@ -555,3 +555,56 @@ def test_a_format_with_no_graphs_gets_baked_maps_and_is_told_so():
     baked, graph = (flat(hm.load(each), size=512).astype(float) for each in (report.outputs[0], source))
     assert "baked" in codes(report) and 10 * np.log10(255**2 / np.mean((baked - graph) ** 2)) > 40
     assert not hm.load(report.outputs[0]).metadata
+
+
+def displaced(source):
+    return (
+        node("displacement", "d", "displacementshader", displacement=source)
+        + node("standard_surface", "s", "surfaceshader")
+        + node(
+            "surfacematerial",
+            "m",
+            "material",
+            surfaceshader="surfaceshader <s",
+            displacementshader="displacementshader <d",
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    "parts", [displaced("float <ramp"), material(model="UsdPreviewSurface", displacement="float <ramp")]
+)
+def test_a_procedural_displacement_is_reported(parts):
+    path = document(RAMP, parts)
+    (warning,) = hm.convert(path, "out").diagnostics
+    assert warning.code == "dropped-feature" and "displacement is left out" in warning.message
+    with pytest.warns(UserWarning, match="displacement is left out"):
+        hm.load(path)
+
+
+def test_a_preview_surface_keeps_its_height_map_beside_a_procedural_input():
+    write("in/h.png", mottled(100, 100, 100))
+    image = node("image", "h", "float", file="filename h.png")
+    path = document(
+        RAMP, image, material(model="UsdPreviewSurface", displacement="float <h", roughness="float <ramp")
+    )
+    assert "dropped-feature" not in codes(hm.convert(path, "out", to="materialx"))
+    assert hm.load(path)["height"].source.name == "h.png"
+
+
+@pytest.mark.parametrize(("back", "expected"), [("other", ["dropped-feature"]), ("s", [])])
+def test_a_different_shader_for_back_faces_is_reported(back, expected):
+    shaders = [node("standard_surface", name, "surfaceshader") for name in ("s", "other")]
+    sides = {"surfaceshader": "surfaceshader <s", "backsurfaceshader": f"surfaceshader <{back}"}
+    path = document(*shaders, node("surfacematerial", "m", "material", **sides))
+    assert codes(hm.convert(path, "out")) == expected
+
+
+def test_an_image_is_found_inside_a_node_that_has_an_input_of_an_older_type():
+    write("in/h.png", texel(51, 51, 51))
+    definition = f"""<nodedef name="ND_dirt" node="dirt">{ports(tint="color3 1, 1, 1")}<output name="out" type="float"/></nodedef>
+    <nodegraph name="NG_dirt" nodedef="ND_dirt">{node("image", "h", "float", file="filename h.png")}
+    <output name="out" type="float" nodename="h"/></nodegraph>"""
+    dirt = node("dirt", "d", "float", tint="vector3 1, 1, 1")
+    path = document(definition, dirt, material(specular_roughness="float <d"))
+    assert hm.load(path)["roughness"].source.name == "h.png"

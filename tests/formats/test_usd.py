@@ -378,3 +378,68 @@ def test_omnipbr_constants_and_what_is_left_out():
         bool inputs:project_uvw = 1""")
     assert (material["albedo"], material["opacity"], material["emissive"]) == ((1, 0, 0), 0.5, (0, 0, 0))
     assert [each.message for each in report.diagnostics] == ['"m": PBR has no place for project_uvw']
+
+
+PROCEDURAL = """#usda 1.0
+def Material "m" {
+    token outputs:mtlx:surface.connect = </m/s.outputs:out>
+    token outputs:mtlx:displacement.connect = </m/d.outputs:out>
+    def Shader "s" {
+        uniform token info:id = "ND_standard_surface_surfaceshader"
+        bool inputs:thin_walled = false
+        float inputs:specular_roughness.connect = </m/r.outputs:out>
+        token outputs:out
+    }
+    def Shader "d" {
+        uniform token info:id = "ND_displacement_float"
+        float inputs:displacement.connect = </m/r.outputs:out>
+        token outputs:out
+    }
+    def Shader "r" {
+        uniform token info:id = "ND_ramplr_float"
+        float inputs:valuer = 1
+        float outputs:out
+    }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PROCEDURAL,
+        PROCEDURAL.replace("mtlx:", ""),
+        USDA.replace(
+            "float inputs:gloss",
+            "token outputs:displacement.connect = </m/t.outputs:rgb>\nfloat inputs:gloss",
+        ),
+    ],
+    ids=["mtlx context", "universal context", "preview surface"],
+)
+def test_a_displacement_shader_that_is_left_out_is_reported(text):
+    (warning,) = hm.convert(write("in/a.usda", text), "out").diagnostics
+    assert warning.code == "dropped-feature" and "displacement" in warning.message
+
+
+def test_a_graph_from_usd_is_written_as_valid_materialx():
+    import MaterialX
+
+    from horsemat._formats.materialx.library import new_document
+
+    (path,) = hm.convert(write("in/a.usda", PROCEDURAL), "out", to="materialx").outputs
+    document = new_document()
+    MaterialX.readFromXmlFile(document, str(path))
+    assert document.validate() == (True, "")
+
+
+def test_a_path_is_anchored_to_the_layer_that_gives_its_value():
+    write("in/maps/c.1001.png", texel(1, 2, 3))
+    write("in/maps/base.usda", USDA.replace("wood.png", "c.<UDIM>.png"))
+    over = 'over "m" {\nover "t" {\nasset inputs:file (colorSpace = "srgb_texture")\n}\n}'
+    path = write("in/a.usda", f"#usda 1.0\n(subLayers = [@maps/base.usda@])\n{over}")
+    assert codes(hm.convert(path, "out")) == ["approximated"]  # each tile becomes a material
+
+
+def test_a_display_opacity_may_be_one_number_and_not_an_array():
+    path = write("in/a.usda", '#usda 1.0\ndef Cube "c" {\nfloat primvars:displayOpacity = 0.5\n}')
+    assert 0 < np.asarray(hm.render(hm.Scene.load(path), size=16))[8, 8, 3] < 255

@@ -46,7 +46,11 @@ class _Output(NamedTuple):
 class ShaderMaker:
     """Evaluates the inputs of one material's shaders to variables, and then makes the shader that fills them."""
 
-    def __init__(self, context: ImportContext, open_image: OpenImage) -> None:
+    def __init__(self, context: ImportContext, open_image: OpenImage, shader: Use | None = None) -> None:
+        """`shader` is the material's surface shader. A pattern has none."""
+        self._shader = shader
+        self.folder = Folder(context.note, open_image)
+        """Evaluates the inputs that stay out of the generated code, such as a height map."""
         self._context = context
         self._open_image = open_image
         self._constants = Folder(context.note, None)
@@ -77,12 +81,15 @@ class ShaderMaker:
     def input(self, use: Use, name: str) -> Value:
         source = trace_input(use, name)
         is_direction = name.endswith(tuple(AXES))
+        if use is self._shader and name == "displacement":  # UsdPreviewSurface's, which becomes parallax
+            with contextlib.suppress(NeedsShader):
+                return self.folder.input(use, name)
         if isinstance(source, Literal) and not is_direction and self._is_parameter(source):
             variable = f"mx_{len(self._read)}_{identifier(name)}"
             self._read[variable] = source
             return Value.variable(variable, WIDTHS[source.declaration.getType()])
-        if isinstance(source, Literal) and source.port.getType() in ("boolean", "integer"):
-            return Folder(self._context.note, self._open_image).input(use, name)  # a mode cannot change later
+        if isinstance(source, Literal) and source.type in ("boolean", "integer"):
+            return self.folder.input(use, name)  # a mode cannot change later
         with contextlib.suppress(NeedsShader):
             return self._constants.input(use, name)
         value = self.output(source, name, is_color_port(use, name))
@@ -93,7 +100,7 @@ class ShaderMaker:
 
     def output(self, source: Connection | Literal, name: str, feeds_color: bool) -> Value:
         """Make a variable of what feeds a port. Nothing is generated for it unless the surface comes to use it."""
-        kind = source.type if isinstance(source, Connection) else source.port.getType()
+        kind = source.type
         variable = f"mx_out{len(self._outputs)}_{identifier(name)}"
         self._outputs[variable] = _Output(source, kind, feeds_color)
         return Value.variable(

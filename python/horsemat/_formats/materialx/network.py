@@ -13,7 +13,9 @@ from .library import is_standard_definition
 
 MAX_NODES = 20_000
 _MAX_HOPS = _MAX_NESTING = 100
-_GIVING = ("value", "nodename", "nodegraph", "output", "interfacename")
+
+CONNECTION_ATTRIBUTES = ("nodename", "interfacename", "output", "nodegraph")
+"""The attributes that connect a port to something."""
 
 
 class GraphError(Exception):
@@ -91,6 +93,10 @@ class Literal(NamedTuple):
     """The node that it is an input of. None for an input of a graph or of the document."""
 
     @property
+    def type(self) -> str:
+        return str(self.port.getType())
+
+    @property
     def text(self) -> str:
         return str(self.port.getValueString())
 
@@ -143,7 +149,7 @@ def require_type(port: Any, wanted: str, given: str) -> None:
 
 def _port_of(use: Use, name: str) -> Any:
     port = use.node.getActiveInput(name)
-    if port and any(map(port.hasAttribute, _GIVING)):
+    if port and any(map(port.hasAttribute, ("value", *CONNECTION_ATTRIBUTES))):
         return port
     if declared := use.definition.getActiveInput(name):
         return declared

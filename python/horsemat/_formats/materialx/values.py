@@ -15,6 +15,7 @@ from horsemat._formats.value import Value
 from horsemat._model.shader_info import Constant
 
 from .definitions import WIDTHS, parse_numbers
+from .network import find_definition
 
 
 def _unit_factor(port: Any) -> float:
@@ -67,7 +68,7 @@ def file_name(port: Any, callers: Iterable[Any]) -> str:
     tokens: dict[str, str] = {}
     for node in callers:
         outer = dict(tokens)
-        for token in (*node.getNodeDef().getActiveTokens()[::-1], *node.getActiveTokens()[::-1]):
+        for token in (*find_definition(node).getActiveTokens()[::-1], *node.getActiveTokens()[::-1]):
             tokens[token.getName()] = outer.get(token.getInterfaceName(), token.getValueString())
     resolver = port.createStringResolver()
     for name, text in tokens.items():

@@ -10,6 +10,14 @@ from horsemat._formats.value import Sample, Value
 _DEEPEST_PARALLAX = 0.5
 
 
+def report_dropped_displacement(note: Note) -> None:
+    note(
+        "dropped-feature",
+        "the displacement is left out, since it is not a single height map",
+        "bake it to a height map, which becomes parallax",
+    )
+
+
 def add_displacement(surface: Surface, distance: Value, note: Note) -> None:
     """Turn a displacement that is one plain map into parallax."""
     sample = distance.channels[0]
@@ -22,4 +30,4 @@ def add_displacement(surface: Surface, distance: Value, note: Note) -> None:
             f"displacement by {abs(sample.scale):g} becomes parallax by {surface['height_scale']}",
         )
     elif not distance.equals(0):
-        note("dropped-feature", "displacement that is not one plain map is left out")
+        report_dropped_displacement(note)

@@ -37,6 +37,17 @@ def first_value(attribute: Any) -> Any:
     return attribute.Get(require_extra("pxr.Usd").TimeCode.EarliestTime())
 
 
+def strongest_spec(attribute: Any, *fields: str) -> Any:
+    """Find the strongest spec of an attribute that has one of these fields, or else the strongest of all."""
+    specs = attribute.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime())
+    return next((spec for spec in specs if any(map(spec.HasInfo, fields))), specs[0])
+
+
+def value_spec(attribute: Any) -> Any:
+    """Find the spec that gives an attribute its value. A relative asset path is anchored to that spec's layer."""
+    return strongest_spec(attribute, "default", "timeSamples")
+
+
 def setting(shader: Any, name: str, default: Any) -> Any:
     """Return the constant value of a shader's input."""
     attribute, upstream = find_producer(shader.GetInput(name))

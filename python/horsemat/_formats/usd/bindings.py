@@ -15,6 +15,7 @@ from horsemat._formats.surface import Surface
 
 from .attributes import terminal
 from .documents import DocumentMaterial, Documents
+from .mesh import as_rows
 from .prims import authored_path, shared_path
 from .primvars import DISPLAY_COLOR, PrimvarUse, use_of_document, use_of_network
 from .read import RENDER_CONTEXTS, build_material, find_in_document, using_usd
@@ -111,7 +112,8 @@ class Bindings:
             if binding := self._by_path[path]:
                 return binding
         color, opacity = (self._display_value(gprim, name) for name in (_DISPLAY.color, _DISPLAY.opacity))
-        return self._display(bool(color), bool(opacity) and min(opacity) < 1)
+        opacities = as_rows(opacity, "opacity")
+        return self._display(bool(color), opacities is not None and bool(opacities.min() < 1))
 
     def material(self, binding: Binding, *, is_double_sided: bool) -> PendingMaterial:
         """Give a binding's material for one gprim. In USD, it is the gprim that has one side or two."""

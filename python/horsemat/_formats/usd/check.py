@@ -22,8 +22,9 @@ from horsemat._formats.materialx.library import new_document
 from horsemat._formats.network import find_loop, upstream_of
 from horsemat._formats.source_image import SourceImage
 
-from .attributes import find_producer, first_value
+from .attributes import find_producer, first_value, strongest_spec, value_spec
 from .images import asset_path, open_packaged_image
+from .network_paths import is_expression
 from .outline import Outline
 from .places import file_of, read_outline
 from .prims import authored_path, authored_spec
@@ -83,29 +84,24 @@ class _StageCheck:
             place["pointer"] = keys[0].removesuffix(".connect")
         return self._checker.at(place, path)
 
-    def _opinion(self, attribute: Any, *fields: str) -> Any:
-        """Find the strongest spec of an attribute that has one of these fields, or else the strongest of all."""
-        specs = attribute.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime())
-        return next((spec for spec in specs if any(map(spec.HasInfo, fields))), specs[0])
-
     def _at(self, attribute: Any) -> Location:
-        spec = self._opinion(attribute, "default", "timeSamples")
+        spec = value_spec(attribute)
         return self._in_layer(spec.layer, str(spec.path), f"{spec.path}.connect")
 
     def _at_connection(self, attribute: Any) -> Location:
-        spec = self._opinion(attribute, "connectionPaths")
+        spec = strongest_spec(attribute, "connectionPaths")
         return self._in_layer(spec.layer, f"{spec.path}.connect", str(spec.path))
 
     def _check_layers(self) -> None:
         checker = self._checker
         for layer in sorted(self._stage.GetUsedLayers(), key=lambda each: each.realPath):
             for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
+                if is_expression(written):  # the stage reports one that leads to no layer
+                    continue
                 path = require_extra("pxr.Sdf").Layer.SplitIdentifier(written)[0]
                 is_found = require_extra("pxr.Ar").GetResolver().Resolve(layer.ComputeAbsolutePath(path))
                 is_document = path.lower().endswith(".mtlx")
-                if path.startswith("`") or (
-                    is_found and not is_document
-                ):  # an expression is the stage's to work out
+                if is_found and not is_document:
                     continue
                 where = self._in_layer(layer, f"@{written}@")
                 if is_found and "[" in str(is_found):
@@ -254,10 +250,8 @@ class _StageCheck:
             and zipfile.is_zipfile(package)
         ):
             return self._packaged_images(attribute, where, f"the {owner} image" if owner else "the image")
-        asset = first_value(attribute)
-        written = getattr(asset, "evaluatedPath", "") or asset.path
-        layer = self._opinion(attribute, "default", "timeSamples").layer
-        return self._checker.images(written, Path(layer.realPath).parent, where, owner)
+        folder = Path(value_spec(attribute).layer.realPath).parent
+        return self._checker.images(first_value(attribute).path, folder, where, owner)
 
     def _check_textures(self, materials: list[Any]) -> None:
         uses = defaultdict(list)

@@ -15,7 +15,7 @@ from horsemat._formats.import_context import MAX_BINARY_SIZE, ImportContext
 from horsemat._formats.notes import Note
 from horsemat._formats.source_image import SourceImage
 
-from .attributes import color_space_name, first_value
+from .attributes import color_space_name, first_value, value_spec
 from .layers import require_inside
 
 _HEADER_SIZE = 1 << 18
@@ -31,7 +31,7 @@ def asset_path(attribute: Any) -> str:
     resolved = str(getattr(asset, "resolvedPath", ""))
     if resolved or not written:
         return resolved
-    layer = attribute.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime())[0].layer
+    layer = value_spec(attribute).layer
     if "://" in written or written[1:2] == ":":
         return written
     package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(layer.realPath)

@@ -6,7 +6,7 @@ from typing import Any
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.filenames import identifier
-from horsemat._formats.materialx.network import find_definition
+from horsemat._formats.materialx.network import CONNECTION_ATTRIBUTES, find_definition
 from horsemat._formats.materialx.parameters import SHARED_VALUE
 from horsemat._formats.materialx.read import shaders_of
 from horsemat._formats.notes import Note
@@ -25,6 +25,8 @@ def _set_value(port: Any, attribute: Any) -> None:
     if port.getType() == "filename":
         port.setFilePrefix("")
         port.setValueString(asset_path(attribute))
+    elif port.getType() == "boolean" and isinstance(value := first_value(attribute), int):
+        port.setValueString("true" if value else "false")
     else:
         port.setValueString(_value_text(first_value(attribute)))
     if space := color_space_name(attribute):
@@ -64,11 +66,13 @@ class NodeCopier:
         copy = element.getInput(name) or element.addInput(name, kind)
         if element.getCategory() == "nodegraph" and copy.getValueString():
             copy.setAttribute(SHARED_VALUE, copy.getAttribute(SHARED_VALUE) or copy.getValueString())
-        for key in ("value", "nodename", "nodegraph", "output", "interfacename"):
+        for key in ("value", *CONNECTION_ATTRIBUTES):
             copy.removeAttribute(key)
         if upstream:
-            copy.setNodeName(self.node(upstream).getName())
-            copy.setOutputString(attribute.GetBaseName())
+            source = self.node(upstream)
+            copy.setNodeName(source.getName())
+            if source.getType() == "multioutput":  # MaterialX allows no output name on any other node
+                copy.setOutputString(attribute.GetBaseName())
         elif attribute.GetPath() == port.GetAttr().GetPath() or element.getCategory() == "nodegraph":
             _set_value(copy, attribute)
         else:

@@ -72,16 +72,25 @@ def _from_materialx(material: Any, context: ImportContext) -> Surface:
     return surface_of(material, context, lambda path, folder: open_image(path, context, folder))
 
 
-def _copy_material(prim: Any, shader: Any, document: Any) -> Any:
+def _displacement_shader(prim: Any, surface: Any, context: ImportContext) -> Any:
+    """Find a material's MaterialX displacement shader. Report a displacement shader that cannot be read."""
+    is_materialx = shader_id(surface).startswith("ND_")
+    shader = terminal(prim, "displacement", *(("mtlx", "") if is_materialx else ("",)))
+    if not shader or shader.GetPath() == surface.GetPath():  # a UsdPreviewSurface is both
+        return None
+    if is_materialx and shader_id(shader).startswith("ND_"):
+        return shader
+    context.note("dropped-feature", f'the displacement shader "{shader.GetPrim().GetName()}" is left out')
+    return None
+
+
+def _copy_material(name: str, surface: Any, displacement: Any, document: Any) -> Any:
     """Copy a network of MaterialX nodes into a document, and return its material."""
     copier = NodeCopier(document)
-    material = document.addNode("surfacematerial", identifier(prim.GetName()), "material")
-    for name, each in (
-        ("surfaceshader", shader),
-        ("displacementshader", terminal(prim, "displacement", "mtlx")),
-    ):
-        if each:
-            material.addInput(name, name).setNodeName(copier.node(each).getName())
+    material = document.addNode("surfacematerial", identifier(name), "material")
+    for port, shader in (("surfaceshader", surface), ("displacementshader", displacement)):
+        if shader:
+            material.addInput(port, port).setNodeName(copier.node(shader).getName())
     return material
 
 
@@ -113,9 +122,10 @@ def build_material(
             "it has no UsdPreviewSurface, MaterialX or OmniPBR shader, and gets the default values",
         )
         return Surface()
+    displacement = _displacement_shader(prim, shader, context)
     if shader_id(shader).startswith("ND_"):
         document = new_document()  # its elements do not keep it alive
-        return _from_materialx(_copy_material(prim, shader, document), context)
+        return _from_materialx(_copy_material(prim.GetName(), shader, displacement, document), context)
     model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
     with context.gathering_tiles():
         inputs = (
