@@ -70,12 +70,10 @@ class NodeBuilder:
         """Return what `connect` takes for a value, adding the nodes that it needs. A vector3 is a normal."""
         if kind == "vector3":
             return self.direction(name, to_mesh_frame(value))
+        if not value.samples and kind == "boolean":
+            return kind, "true" if value.numbers[0] else "false"
         if not value.samples:
-            return (
-                (kind, "true" if value.numbers[0] else "false")
-                if kind == "boolean"
-                else (kind, *value.numbers)
-            )
+            return kind, *value.numbers
         if kind != "color3":
             return self._number(name, value, is_opacity)
         if value not in self._colors:

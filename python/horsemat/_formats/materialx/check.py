@@ -18,12 +18,13 @@ from horsemat._formats.network import find_loop, upstream_of
 
 from .definitions import WIDTHS, check_numbers, check_text, parse_numbers
 from .library import is_standard_file
+from .network import CONNECTION_ATTRIBUTES
 from .outline import Outline
 from .read import load_document, material_nodes, shaders_of, translating_errors
 from .values import file_name
 
 _MAX_CANDIDATES = 200  # past this many siblings, a hint is not worth its time
-_PORT_ATTRIBUTES = ("value", "nodename", "nodegraph", "output", "interfacename", "colorspace")
+_PORT_ATTRIBUTES = ("value", *CONNECTION_ATTRIBUTES, "colorspace")
 
 
 def _names(elements: list[Any]) -> list[str]:

@@ -35,8 +35,9 @@ def _bounds(declared: Any, attribute: str, default: float, count: int) -> list[f
     return given if len(given) == count else given[:1] * count
 
 
-def _listed(declared: Any, attribute: str) -> list[str]:
-    return [each.strip() for each in declared.getAttribute(attribute).split(",") if each.strip()]
+def enum_labels(declared: Any) -> list[str]:
+    """Return the names in an input's enumeration. The list is empty if it has none."""
+    return [each.strip() for each in declared.getAttribute("enum").split(",") if each.strip()]
 
 
 def check_numbers(
@@ -49,9 +50,8 @@ def check_numbers(
     least = _bounds(declared, "uimin", -math.inf, len(numbers))
     most = _bounds(declared, "uimax", math.inf, len(numbers))
     limits = list(map(Range, least, most))
-    if (
-        declared.getName() == "subsurface_radius"
-    ):  # a distance, whose limits are only those of a colour picker
+    # This input is a distance. Its declared limits only serve a colour picker.
+    if declared.getName() == "subsurface_radius":
         limits = [NOT_NEGATIVE] * len(numbers)
     # Limits that the definition's own default breaks are a mistake of the definition.
     if all(map(Range.holds, limits, parse_numbers(declared.getValueString()))):
@@ -64,7 +64,7 @@ def _as_written(number: float) -> float:
 
 def check_text(checker: Checker, where: Location, subject: str, text: str, declared: Any) -> None:
     """Check a string against an input's enumeration, if it has one."""
-    choices = _listed(declared, "enum")
+    choices = enum_labels(declared)
     # MaterialX's copy of UsdUVTexture also gets USD's own names for wrapping.
     is_usd_wrap = declared.getName() in ("wrapS", "wrapT") and text in ("repeat", "useMetadata")
     if text and choices and declared.getType() == "string" and not is_usd_wrap:

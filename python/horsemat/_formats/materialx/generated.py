@@ -14,6 +14,7 @@ from typing import NamedTuple
 from horsemat._formats.filenames import identifier
 from horsemat._formats.import_context import ImportContext
 from horsemat._formats.shader_text import shader_text, variables_in
+from horsemat._formats.shading_models.displacement import PARALLAX_PARAMETERS
 from horsemat._formats.shading_models.inputs import NeedsShader
 from horsemat._formats.surface import Surface, constant_value
 from horsemat._formats.value import Value, as_normal
@@ -151,5 +152,5 @@ class ShaderMaker:
                 surface.values[name] = constant_value(each.value).resized(surface.width(name))
             else:
                 surface.others[name] = each.value
-        surface.values |= {name: fields[name] for name in ("height", "height_scale") if name in fields.values}
+        surface.values |= {name: fields[name] for name in PARALLAX_PARAMETERS if name in fields.values}
         return surface

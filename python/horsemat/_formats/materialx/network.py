@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from horsemat._base.extras import require_extra
 from horsemat._formats.checker import suggestion
 from horsemat._report.codes import Code
 
@@ -140,6 +141,21 @@ def _require_definition(node: Any) -> Any:
     raise GraphError(node, f'no definition is known for a "{category}" node', suggestion(category, known))
 
 
+def port_at(document: Any, path: str) -> Any:
+    """Find a port by its path. One that a node leaves at its default is added."""
+    if port := document.getDescendant(path):
+        return port
+    parent, _, name = path.rpartition("/")
+    node = document.getDescendant(parent)
+    definition = node and node.isA(require_extra("MaterialX").Node) and find_definition(node)
+    declared = definition and definition.getActiveInput(name)
+    if not declared:
+        raise LookupError(f'its graph has no input "{path}"')
+    port = node.addInput(name, declared.getType())
+    port.setValueString(declared.getValueString())
+    return port
+
+
 def require_type(port: Any, wanted: str, given: str) -> None:
     """Check what feeds a port. A colour and a vector of one width pass for each other, as in older documents."""
     if wanted != given and (wanted not in WIDTHS or WIDTHS[wanted] != WIDTHS.get(given)):
@@ -158,11 +174,10 @@ def _port_of(use: Use, name: str) -> Any:
 
 def _graph_around(port: Any) -> Any:
     """Return the graph or the document in which a port's connections are named."""
-    return (
-        port.getParent()
-        if port.getCategory() == "output"
-        else port.getParent().getParent() or port.getParent()
-    )
+    parent = port.getParent()
+    if port.getCategory() == "output":
+        return parent
+    return parent.getParent() or parent
 
 
 def _connected_output(port: Any) -> Any:

@@ -10,16 +10,14 @@ from typing import Any, TypeAlias
 from horsemat._formats.shading_models.inputs import Unsupported
 from horsemat._model.shader_info import Constant
 
-from .definitions import WIDTHS, parse_numbers
-from .network import find_definition
-from .values import constant, value_text
-from .write_graph import port_at
+from .definitions import WIDTHS, enum_labels, parse_numbers
+from .network import CONNECTION_ATTRIBUTES, find_definition, port_at
+from .values import as_constant, constant, value_text
 
 PortValue: TypeAlias = Constant | str
 """Numbers in the working colour space and units, or text."""
 
 TEXT_TYPES = ("string", "filename", "geomname")
-_CONNECTING = ("nodename", "interfacename", "output", "nodegraph")
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ def _holder(document: Any, path: str) -> Any:
     if not hasattr(owner, "getConnectedNode"):  # a graph, or a definition
         return owner.getChild(name)
     port = owner.getActiveInput(name)
-    if port and any(map(port.hasAttribute, ("value", *_CONNECTING))):
+    if port and any(map(port.hasAttribute, ("value", *CONNECTION_ATTRIBUTES))):
         return port
     definition = find_definition(owner)
     return definition and definition.getActiveInput(name)
@@ -73,15 +71,13 @@ def _value(port: Any, text: str) -> PortValue | None:
         numbers = constant(port, lambda *_, **__: None, text).resized(WIDTHS.get(kind, 1)).numbers
     except Unsupported:
         return None
-    if kind in ("boolean", "integer"):
-        return bool(numbers[0]) if kind == "boolean" else int(numbers[0])
-    return numbers[0] if kind == "float" else tuple(numbers)
+    return as_constant(kind, numbers)
 
 
 def read_value(document: Any, path: str, text: str | None = None) -> PortValue | None:
     """Read a port's value, or the one that it would have with this text. None means that it holds none."""
     port = _holder(document, path)
-    if not port or any(map(port.getAttribute, _CONNECTING)):
+    if not port or any(map(port.getAttribute, CONNECTION_ATTRIBUTES)):
         return None
     if text is None:
         return _value(port, port.getValueString())
@@ -104,7 +100,7 @@ def _limit(declared: Any, end: str) -> float | None:
 
 
 def _choices(declared: Any) -> tuple[tuple[str, PortValue], ...]:
-    labels = [each.strip() for each in declared.getAttribute("enum").split(",") if each.strip()]
+    labels = enum_labels(declared)
     if declared.getType() == "string":
         return tuple((each, each) for each in labels)
     numbers = parse_numbers(declared.getAttribute("enumvalues")) or range(len(labels))
@@ -114,7 +110,7 @@ def _choices(declared: Any) -> tuple[tuple[str, PortValue], ...]:
 
 def _describe(document: Any, path: str, declared: Any) -> NodeInput:
     port = _holder(document, path) or declared
-    source = next(filter(None, map(port.getAttribute, _CONNECTING)), None)
+    source = next(filter(None, map(port.getAttribute, CONNECTION_ATTRIBUTES)), None)
     if not source and read_value(document, path) is None:
         source = declared.getAttribute("defaultgeomprop")
     return NodeInput(

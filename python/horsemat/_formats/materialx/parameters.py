@@ -17,7 +17,7 @@ from horsemat._model.shader_info import Constant, Parameter
 
 from .definitions import WIDTHS, parse_numbers
 from .network import Literal
-from .values import constant
+from .values import as_constant, constant
 
 SHARED_VALUE = "horsemat_shared_value"
 """An attribute for the value that a port has in the graph itself, where one material overrides it."""
@@ -54,12 +54,6 @@ class GraphParameter:
     port: str
     """The path of the port that it stands for."""
     order: tuple[int, ...]
-
-
-def _as_constant(kind: str, numbers: list[float]) -> Constant:
-    if kind in ("boolean", "integer"):
-        return bool(numbers[0]) if kind == "boolean" else int(max(min(numbers[0], 2**31 - 1), -(2**31)))
-    return numbers[0] if kind == "float" else tuple(numbers)
 
 
 def _range(declared: Any, numbers: list[float]) -> tuple[float | None, float | None]:
@@ -118,9 +112,9 @@ class Parameters:
                 source.path,
                 source,
                 declared.getName(),
-                _as_constant(kind, value),
+                as_constant(kind, value),
                 type=PROPERTY_TYPES[kind],
-                default=_as_constant(kind, default),
+                default=as_constant(kind, default),
                 range=_range(declared, value + default) if has_range else (None, None),
             )
         return self._found[source.path].property

@@ -111,9 +111,10 @@ def _holders(document: Any) -> list[Any]:
 def material_nodes(document: Any) -> list[Any]:
     """List a document's materials or, if it has none, its surface shaders that feed no other."""
     nodes = [node for holder in _holders(document) for node in holder.getNodes()]
-    if materials := [
+    materials = [
         node for node in nodes if node.getType() == "material" or node.getCategory() == "surfacematerial"
-    ]:
+    ]
+    if materials:
         return materials
     shaders = [node for node in nodes if node.getType() == "surfaceshader"]
     mixed = {

@@ -101,15 +101,9 @@ def _copy_needed(source: Any, into: Any, paths: set[str], context: ImportContext
         into.removeAttribute("file")
     if source.getAttribute("type") == "filename" and source.getAttribute("value"):
         into.setAttribute("value", source.getAttribute("value").replace("\\", "/").rpartition("/")[2])
+    is_in_declaration = source.getCategory() in ("typedef", "unitdef")
     for child in source.getChildren():
-        is_declaration = child.getCategory() in (
-            "typedef",
-            "unittypedef",
-            "unitdef",
-        ) or source.getCategory() in (
-            "typedef",
-            "unitdef",
-        )
+        is_declaration = is_in_declaration or child.getCategory() in ("typedef", "unittypedef", "unitdef")
         if is_declaration or child.getNamePath() in paths:
             _copy_needed(child, into.addChildOfCategory(child.getCategory(), child.getName()), paths, context)
 

@@ -50,6 +50,15 @@ def constant(port: Any, note: Note, text: str | None = None) -> Value:
     return (space or LINEAR).to_working(value)
 
 
+def as_constant(kind: str, numbers: list[float]) -> Constant:
+    """Convert numbers to the Python value of a MaterialX type. An integer is clamped to 32 bits."""
+    if kind == "boolean":
+        return bool(numbers[0])
+    if kind == "integer":
+        return int(max(min(numbers[0], 2**31 - 1), -(2**31)))
+    return numbers[0] if kind == "float" else tuple(numbers)
+
+
 def value_text(port: Any, value: Constant) -> str:
     """Spell a value for a port, in that port's own colour space and unit. It undoes `constant`."""
     kind = port.getType()

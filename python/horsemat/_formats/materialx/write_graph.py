@@ -11,17 +11,16 @@ from horsemat._formats.export_context import ExportContext
 from horsemat._formats.filenames import identifier
 from horsemat._formats.import_context import SourceError
 from horsemat._formats.shader_text import FIRST_LINE
+from horsemat._formats.shading_models.displacement import PARALLAX_PARAMETERS
 from horsemat._formats.shading_models.inputs import Unsupported
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import BoundImages, Surface, report_unwritten
 from horsemat._formats.texture_use import TextureUse
 
-from .network import find_definition
+from .network import port_at
 from .source_code import functions_in, move_to_file
 from .stored_graph import METADATA_KEY, StoredGraph
 from .values import value_text
-
-_PARALLAX = ("height", "height_scale")
 
 
 def graph_of(surface: Surface) -> StoredGraph | None:
@@ -29,25 +28,10 @@ def graph_of(surface: Surface) -> StoredGraph | None:
     graph = StoredGraph.from_metadata(surface.metadata)
     if not graph or surface.shader.is_built_in or not graph.ports.keys() <= surface.shader.parameters.keys():
         return None
-    if any(value.samples for name, value in surface.values.items() if name not in _PARALLAX):
+    if any(value.samples for name, value in surface.values.items() if name not in PARALLAX_PARAMETERS):
         return None
     with Path(surface.kind).open("rb") as shader:
         return graph if shader.readline().strip() == FIRST_LINE.encode() else None
-
-
-def port_at(document: Any, path: str) -> Any:
-    """Find a port by its path. One that a node leaves at its default is added."""
-    if port := document.getDescendant(path):
-        return port
-    parent, _, name = path.rpartition("/")
-    node = document.getDescendant(parent)
-    definition = node and node.isA(require_extra("MaterialX").Node) and find_definition(node)
-    declared = definition and definition.getActiveInput(name)
-    if not declared:
-        raise LookupError(f'its graph has no input "{path}"')
-    port = node.addInput(name, declared.getType())
-    port.setValueString(declared.getValueString())
-    return port
 
 
 def _image_of(surface: Surface, name: str) -> tuple[SourceImage, bool] | None:

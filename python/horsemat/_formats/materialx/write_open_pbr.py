@@ -5,14 +5,14 @@ Where OpenPBR's layers act on each other and PBR's do not, the inputs are chosen
 
 from __future__ import annotations
 
-import functools
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from horsemat._formats.bake import bake
 from horsemat._formats.notes import Note
-from horsemat._formats.shading_models.layers import ABBE_NUMBER, SOLID
+from horsemat._formats.shading_models.layers import ABBE_NUMBER, NITS, SOLID, maximum
+from horsemat._formats.shading_models.open_pbr import FUZZ_EXPONENT, OBJECT_DIAMETER
 from horsemat._formats.surface import Surface
 from horsemat._formats.value import Sample, Value, apply, mix
 
@@ -21,9 +21,7 @@ from .builder import NodeBuilder
 _Inputs: TypeAlias = dict[str, Value]
 
 _COAT_IOR = 1.5  # PBR's coat reflects 4% head-on
-_NITS = 1000  # in an emissive strength of 1
-_DIAMETER = 2  # of the object, whose size PBR's subsurface_radius is a share of
-_SHEEN_TO_FUZZ = 2 / 2.5  # sheen's alpha is its roughness squared, and fuzz_roughness to the power of 2.5
+_SHEEN_TO_FUZZ = 2 / FUZZ_EXPONENT  # sheen's alpha is the square of its roughness
 _PURE_METAL = 0.95  # the metalness from which the non-metal's reflection no longer shows
 _NEWTON_STEPS = 5  # they bring the roughness under a coat to within 0.001
 _TINY = 1e-6
@@ -36,10 +34,6 @@ _HELD = """
     iridescence iridescence_ior iridescence_thickness iridescence_thickness_min iridescence_thickness_mix
     dispersion diffuse_transmission_color
 """
-
-
-def _maximum(*values: Value) -> Value:
-    return functools.reduce(functools.partial(apply, np.maximum), values)
 
 
 def _divide(value: Value, divisor: Value) -> Value:
@@ -66,7 +60,7 @@ def _split_brightness(color: Value) -> tuple[Value, Value]:
         Value(max(each.bias, each.bias + each.scale) if isinstance(each, Sample) else each)
         for each in color.channels
     )
-    factor = _maximum(Value(1), *peaks)
+    factor = maximum(Value(1), *peaks)
     return color / factor, factor
 
 
@@ -81,8 +75,8 @@ def _base(surface: Surface, note: Note) -> _Inputs:
     weight = surface["specular"] * brightness
     if not metallic.equals(0) and not weight.equals(1):
         # base_color makes up for the weight, but only until it reaches 1. The tint dims the reflection from there.
-        least = 1 - _divide(1 - _maximum(*albedo.clamped()), metallic)
-        raised = mix(_maximum(weight, least), 1, is_metal)
+        least = 1 - _divide(1 - maximum(*albedo.clamped()), metallic)
+        raised = mix(maximum(weight, least), 1, is_metal)
         tint *= (1 - _divide(raised - weight, raised)).clamped()
         weight = raised
         inputs["base_color"] = _divide(albedo, mix(1, weight, metallic)).clamped()
@@ -128,7 +122,7 @@ def _roughness_before_coat(wanted: Value, weight: Value, coat_roughness: Value, 
         coated = apply(np.power, apply(np.power, root, 4) + added, 0.25)
         slope = mix(1, apply(np.power, _divide(root, coated), 3), weight)
         root = (root - _divide(mix(root, coated, weight) - wanted, slope)).clamped()
-    return _maximum(root, _divide(wanted - weight, 1 - weight))  # the second is the root where the min is 1
+    return maximum(root, _divide(wanted - weight, 1 - weight))  # the second is the root where the min is 1
 
 
 def _coat(surface: Surface, base: _Inputs, note: Note) -> _Inputs:
@@ -171,11 +165,13 @@ def _transmission(surface: Surface, note: Note) -> _Inputs:
 
 
 def _subsurface(surface: Surface, note: Note) -> _Inputs:
-    note("approximated", f"subsurface_radius becomes a length, as on an object {_DIAMETER} units across")
+    note(
+        "approximated", f"subsurface_radius becomes a length, as on an object {OBJECT_DIAMETER} units across"
+    )
     return {
         "subsurface_weight": surface["subsurface"],
         "subsurface_color": surface["albedo"],
-        "subsurface_radius": surface["subsurface_radius"] * _DIAMETER,
+        "subsurface_radius": surface["subsurface_radius"] * OBJECT_DIAMETER,
         "subsurface_radius_scale": surface["subsurface_color"],
     }
 
@@ -215,7 +211,7 @@ def _diffuse_transmission(surface: Surface) -> _Inputs:
 
 def _fuzz(surface: Surface) -> _Inputs:
     """The weight dims the base in OpenPBR, as the brightest channel of the colour does in PBR."""
-    weight = _maximum(*surface["sheen_color"])
+    weight = maximum(*surface["sheen_color"])
     return {
         "fuzz_weight": weight,
         "fuzz_color": _divide(surface["sheen_color"], weight),
@@ -238,7 +234,7 @@ def _thin_film(surface: Surface) -> _Inputs:
 
 def _emission(surface: Surface) -> _Inputs:
     color, brightness = _split_brightness(surface["emissive"])
-    return {"emission_color": color, "emission_luminance": surface["emissive_strength"] * brightness * _NITS}
+    return {"emission_color": color, "emission_luminance": surface["emissive_strength"] * brightness * NITS}
 
 
 def _layer_inputs(surface: Surface, note: Note) -> _Inputs:

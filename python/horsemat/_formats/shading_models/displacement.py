@@ -7,6 +7,7 @@ from horsemat._formats.notes import Note
 from horsemat._formats.surface import Surface
 from horsemat._formats.value import Sample, Value
 
+PARALLAX_PARAMETERS = ("height", "height_scale")
 _DEEPEST_PARALLAX = 0.5
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,9 @@ ABBE_NUMBER = 20
 """The Abbe number of a dispersion of 1. The two are inversely proportional."""
 
 AVERAGE = Value(1, 1, 1) / 3
-_NITS = 1000  # that become an emissive strength of 1
+
+NITS = 1000
+"""The luminance that becomes an emissive strength of 1."""
 
 
 def _from_red(channel: Channel) -> Channel:
@@ -38,9 +41,8 @@ def grey(color: Value, weights: Value = AVERAGE) -> Value:
     return color[0] if len(set(color.channels)) == 1 else (color * weights).total()
 
 
-def largest(color: Value) -> Value:
-    red, green, blue = color.resized(3)
-    return apply(np.maximum, apply(np.maximum, red, green), blue)
+def maximum(*values: Value) -> Value:
+    return functools.reduce(functools.partial(apply, np.maximum), values)
 
 
 def reflectance(ior: Value) -> Value:
@@ -74,7 +76,7 @@ def add_subsurface(surface: Surface, inputs: Inputs, weight: Value, color: Value
     reach = inputs[radius]
     is_usable = not reach.samples and not reach.clamped().equals(0)
     if is_usable:
-        surface["subsurface_color"] = reach / largest(reach).clamped(1e-20, 1e30)
+        surface["subsurface_color"] = reach / maximum(*reach.resized(3)).clamped(1e-20, 1e30)
     kept = "only the hue" if is_usable else "nothing"
     inputs.note(
         "approximated", f"subsurface scattering becomes diffusion over a ball, with {kept} of {radius}"
@@ -113,8 +115,8 @@ def add_sheen(surface: Surface, color: Value, alpha: Value) -> None:
 
 
 def add_luminance(surface: Surface, inputs: Inputs, color: Value, nits: Value) -> None:
-    surface.set_all(emissive=color, emissive_strength=nits / _NITS)
-    inputs.note("approximated", f"{_NITS} nits of emission become a strength of 1")
+    surface.set_all(emissive=color, emissive_strength=nits / NITS)
+    inputs.note("approximated", f"{NITS} nits of emission become a strength of 1")
 
 
 def add_anisotropy(surface: Surface, along: Value, across: Value) -> None:

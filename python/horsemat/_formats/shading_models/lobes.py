@@ -56,9 +56,8 @@ class Lobe:
         if self.kind == "conductor_bsdf":
             ior, extinction = self.inputs["ior"], self.inputs["extinction"]
             absorbed = extinction * extinction
-            return ((ior - 1) * (ior - 1) + absorbed) / ((ior + 1) * (ior + 1) + absorbed).clamped(
-                _LEAST, 1e30
-            )
+            denominator = ((ior + 1) * (ior + 1) + absorbed).clamped(_LEAST, 1e30)
+            return ((ior - 1) * (ior - 1) + absorbed) / denominator
         name = {"dielectric_bsdf": "tint", "generalized_schlick_bsdf": "color0"}.get(self.kind, "color")
         return self.inputs[name]
 
@@ -149,30 +148,28 @@ def _add_base(surface: Surface, lobes: Sequence[Lobe]) -> None:
             surface["ior"] = clear[0].inputs["ior"]
     if translucent:
         _add_translucent(surface, translucent, non_metal)
-    for each in (each for each in matte if each.kind == "subsurface_bsdf"):
-        layers.add_subsurface(
-            surface, each.inputs, (_share([each]) / non_metal).clamped(), surface["albedo"], "radius"
-        )
+    for each in matte:
+        if each.kind == "subsurface_bsdf":
+            weight = (_share([each]) / non_metal).clamped()
+            layers.add_subsurface(surface, each.inputs, weight, surface["albedo"], "radius")
     if bumped := [each for each in (*shiny, *matte) if not each.inputs.is_default("normal")]:
         surface["normal"] = _mean_input(bumped, "normal")
 
 
+def _is_coat(lobe: Lobe) -> bool:
+    """Tell whether a lobe is a clear coat: a glossy layer over another glossy layer, or over nothing but metal."""
+    if not lobe.is_glossy:
+        return False
+    covers_matte = any(each.kind in _MATTE for each in lobe.covers)
+    return any(each.is_glossy or (each.is_metal and not covers_matte) for each in lobe.covers)
+
+
 def surface_from_lobes(lobes: Sequence[Lobe], note: Note) -> Surface:
-    """Map a stack, or raise UnmappedStack."""
+    """Convert a stack of lobes to a PBR surface, or raise UnmappedStack."""
     surface = Surface()
-
-    def is_coat(lobe: Lobe) -> bool:
-        return lobe.is_glossy and (
-            any(each.is_glossy for each in lobe.covers)
-            or (
-                any(each.is_metal for each in lobe.covers)
-                and all(each.kind not in _MATTE for each in lobe.covers)
-            )
-        )
-
-    coats = list(filter(is_coat, lobes))
+    coats = list(filter(_is_coat, lobes))
     sheens = [each for each in lobes if each.kind == "sheen_bsdf"]
-    if any(is_coat(under) for each in coats for under in each.covers):
+    if any(_is_coat(under) for each in coats for under in each.covers):
         raise UnmappedStack("it has more than two glossy layers")
     _add_base(surface, [each for each in lobes if each not in coats and each not in sheens])
     if coats:

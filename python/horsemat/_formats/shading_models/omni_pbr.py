@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from horsemat._formats.surface import Surface
-from horsemat._formats.value import Value, apply, as_normal, mix
+from horsemat._formats.value import Value, as_normal, mix
 
 from . import layers
 from .inputs import Inputs
@@ -68,7 +66,7 @@ def _mono(texel: Value, mode: Value) -> Value:
     if mode.equals(0):
         return alpha
     if mode.equals(3):
-        return apply(np.maximum, apply(np.maximum, red, green), blue)
+        return layers.maximum(red, green, blue)
     return layers.grey(texel, _LUMINANCE if mode.equals(2) else layers.AVERAGE)
 
 

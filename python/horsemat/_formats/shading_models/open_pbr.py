@@ -10,7 +10,11 @@ from horsemat._formats.value import Formula, Value, apply, mix
 from . import layers
 from .inputs import Inputs
 
-_FUZZ_TO_SHEEN = 2.5  # the power of the roughness in MaterialX's translation to standard_surface
+FUZZ_EXPONENT = 2.5
+"""Sheen's alpha is fuzz_roughness to this power, as in MaterialX's translation to standard_surface."""
+
+OBJECT_DIAMETER = 2
+"""The assumed size of the object. OpenPBR's subsurface_radius is a length, and PBR's is a fraction of this."""
 
 
 def _add_subsurface(surface: Surface, inputs: Inputs) -> None:
@@ -20,7 +24,7 @@ def _add_subsurface(surface: Surface, inputs: Inputs) -> None:
         surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
     inputs.note("approximated", "subsurface scattering becomes diffusion over a ball")
     surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
-    surface["subsurface_radius"] = (inputs["subsurface_radius"] / 2).clamped()  # of an object 2 across
+    surface["subsurface_radius"] = (inputs["subsurface_radius"] / OBJECT_DIAMETER).clamped()
 
 
 def _add_thin_subsurface(surface: Surface, inputs: Inputs) -> None:
@@ -34,6 +38,24 @@ def _add_thin_subsurface(surface: Surface, inputs: Inputs) -> None:
     inputs.ignore("subsurface_radius")
 
 
+def _add_transmission(surface: Surface, inputs: Inputs) -> None:
+    base, weight = surface["albedo"], inputs["transmission_weight"]
+    layers.add_transmission(surface, inputs, weight, inputs["geometry_thin_walled"])
+    if inputs.is_on("transmission_dispersion_scale", "transmission_dispersion"):
+        scale = inputs["transmission_dispersion_scale"]
+        layers.add_dispersion(surface, inputs["transmission_dispersion_abbe_number"], scale)
+    share, depth = weight * (1 - surface["metallic"]), inputs["transmission_depth"]
+    if not depth.equals(0) and not share.equals(1):
+        # PBR's albedo tints both diffuse and transmitted light. So the albedo stays near the base colour, and the
+        # volume absorbs only what the albedo does not.
+        through = apply(
+            np.power, inputs["transmission_color"], Value(layers.SOLID) / depth.clamped(1e-6, 1e30)
+        )
+        surface["albedo"] = mix(base, apply(np.maximum, base, through), share)
+        rest = (through / surface["albedo"].clamped(1e-6)).clamped()
+        surface.set_all(attenuation_color=rest, attenuation_distance=layers.SOLID)
+
+
 def _add_base(surface: Surface, inputs: Inputs) -> None:
     inputs.copy(surface, metallic="base_metalness", normal="geometry_normal")
     surface["albedo"] = inputs["base_color"] * inputs["base_weight"]
@@ -43,28 +65,14 @@ def _add_base(surface: Surface, inputs: Inputs) -> None:
         ).clamped()
     if inputs.is_on("subsurface_weight", "subsurface"):
         # Thin glass with subsurface is written as a thin wall with a radius, and comes back as it was.
-        is_glass_with_radius = "subsurface_radius_scale" in inputs and not inputs[
-            "transmission_weight"
-        ].equals(0)
+        has_radius = "subsurface_radius_scale" in inputs
+        is_glass_with_radius = has_radius and not inputs["transmission_weight"].equals(0)
         if inputs["geometry_thin_walled"].equals(1) and not is_glass_with_radius:
             _add_thin_subsurface(surface, inputs)
         else:
             _add_subsurface(surface, inputs)
     if inputs.is_on("transmission_weight", "transmission"):
-        base, weight = surface["albedo"], inputs["transmission_weight"]
-        layers.add_transmission(surface, inputs, weight, inputs["geometry_thin_walled"])
-        if inputs.is_on("transmission_dispersion_scale", "transmission_dispersion"):
-            scale = inputs["transmission_dispersion_scale"]
-            layers.add_dispersion(surface, inputs["transmission_dispersion_abbe_number"], scale)
-        share, depth = weight * (1 - surface["metallic"]), inputs["transmission_depth"]
-        if not depth.equals(0) and not share.equals(1):
-            # PBR's albedo tints both parts. It stays the base's, and the volume absorbs only the rest.
-            through = apply(
-                np.power, inputs["transmission_color"], Value(layers.SOLID) / depth.clamped(1e-6, 1e30)
-            )
-            surface["albedo"] = mix(base, apply(np.maximum, base, through), share)
-            rest = (through / surface["albedo"].clamped(1e-6)).clamped()
-            surface.set_all(attenuation_color=rest, attenuation_distance=layers.SOLID)
+        _add_transmission(surface, inputs)
 
 
 def _darkening(inputs: Inputs) -> Value:
@@ -123,7 +131,7 @@ def open_pbr_surface(inputs: Inputs) -> Surface:
         else:
             surface["anisotropy_rotation"] = apply(np.arctan2, y, x)
     if inputs.is_on("fuzz_weight", "fuzz"):
-        alpha = apply(np.power, inputs["fuzz_roughness"], _FUZZ_TO_SHEEN)
+        alpha = apply(np.power, inputs["fuzz_roughness"], FUZZ_EXPONENT)
         layers.add_sheen(surface, inputs["fuzz_color"] * inputs["fuzz_weight"], alpha)
     if inputs.is_on("thin_film_weight", "thin_film"):
         inputs.copy(surface, iridescence="thin_film_weight", iridescence_ior="thin_film_ior")

@@ -34,9 +34,20 @@ from .variants import Choice, Variants, unread_sets
 
 _SHADING_TYPES = ("Material", "NodeGraph", "Shader", "")  # an "over" has no type
 _MISSPELT_ID = 0.85  # renderers' own shaders are named much like the standard ones
-_FROM_MATERIALX = {"integer": "int", "boolean": "bool", "filename": "asset", "matrix33": "matrix3d"}
-_FROM_MATERIALX |= {"matrix44": "matrix4d", "color3": "color3f", "color4": "color4f"}
-_FROM_MATERIALX |= {"float": "float", "string": "string", **{f"vector{n}": f"float{n}" for n in "234"}}
+_FROM_MATERIALX = {
+    "boolean": "bool",
+    "integer": "int",
+    "float": "float",
+    "vector2": "float2",
+    "vector3": "float3",
+    "vector4": "float4",
+    "color3": "color3f",
+    "color4": "color4f",
+    "matrix33": "matrix3d",
+    "matrix44": "matrix4d",
+    "string": "string",
+    "filename": "asset",
+}
 
 
 def _shape(type_name: str) -> str:
@@ -277,7 +288,9 @@ class _StageCheck:
         self._assets.clear()
         chosen = {(each.path, each.variant_set) for each in choice}
         materials = []
-        for prim in filter(lambda each: each.IsActive(), prims):
+        for prim in prims:
+            if not prim.IsActive():
+                continue
             for name, _ in unread_sets(prim):
                 if (prim.GetPath(), name) not in chosen:
                     spec = authored_spec(prim)

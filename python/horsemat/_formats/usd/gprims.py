@@ -136,12 +136,8 @@ class GprimReader:
             key = (path, index, binding.use, *sources)
             if key not in self._geometries:
                 geometry = mesh.geometry(partition[index], primvars) if mesh else self._shape(prim, primvars)
-                if (
-                    binding.path
-                    and binding.use.color
-                    and "colors" not in geometry.attributes
-                    and self._with_materials
-                ):
+                reads_color = self._with_materials and binding.path and binding.use.color
+                if reads_color and "colors" not in geometry.attributes:
                     geometry = _tinted(geometry, {"colors": np.array([binding.use.fallback_color])})
                 self._geometries[key] = geometry
             material = self._bindings.material(binding, is_double_sided=is_double_sided)

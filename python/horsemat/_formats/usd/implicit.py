@@ -14,6 +14,7 @@ _SEGMENTS = 48
 
 # Each shape is made about Z. These rotations bring that to its axis.
 _AXES = {"X": np.eye(4)[[2, 0, 1, 3]], "Y": np.eye(4)[[1, 2, 0, 3]], "Z": np.eye(4)}
+_FIXED_AXES = {"Sphere": "Y", "Cube": "Z"}  # these shapes have no axis attribute
 
 _Dimension = Callable[[str], float]
 
@@ -115,7 +116,7 @@ SHAPES = (*_ABOUT_Z, "Plane")
 def make_shape(prim: Any, dimension: _Dimension) -> Geometry:
     """Make the triangles of a prim whose type is one of SHAPES. `dimension` reads an attribute."""
     kind = prim.GetTypeName()
-    axis = "Y" if kind == "Sphere" else str(prim.GetAttribute("axis").Get() or "Z") if kind != "Cube" else "Z"
+    axis = _FIXED_AXES.get(kind) or str(prim.GetAttribute("axis").Get() or "Z")
     if kind == "Plane":
         return _plane(dimension, axis)
     return _ABOUT_Z[kind](dimension).moved(_AXES.get(axis, _AXES["Z"]))

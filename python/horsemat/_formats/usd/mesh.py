@@ -47,9 +47,8 @@ def as_attributes(given: Mapping[str, Array]) -> dict[str, Array]:
     """Bring rows from USD's conventions to a mesh's: V runs down, and opacity is the colour's alpha."""
     attributes = dict(given)
     for name in attributes.keys() & {"uvs", "uvs1"}:
-        attributes[name] = attributes[name][:, :2] * np.array([1, -1], np.float32) + np.array(
-            [0, 1], np.float32
-        )
+        scale, offset = np.array([(1, -1), (0, 1)], np.float32)
+        attributes[name] = attributes[name][:, :2] * scale + offset
     if attributes.keys() & {"colors", "opacity"}:
         colors = np.ones((len(attributes["positions"]), 4), np.float32)
         if "colors" in attributes:

@@ -136,10 +136,10 @@ class _StageReader:
         tally = _Tally(self._context)
         for prim, purpose in self._visible(root, inherited):
             kind = prim.GetTypeName()
-            for name in (name for name, selected in unread_sets(prim) if not selected):
-                self._note(
-                    "dropped-feature", f'no variant of "{name}" on "{prim.GetName()}" is selected, or drawn'
-                )
+            for name, selected in unread_sets(prim):
+                if not selected:
+                    message = f'no variant of "{name}" on "{prim.GetName()}" is selected, so none is drawn'
+                    self._note("dropped-feature", message)
             if purpose not in ("default", wanted):
                 self._has_proxies |= purpose == "proxy"
             elif kind in DRAWN_TYPES:

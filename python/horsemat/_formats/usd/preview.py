@@ -7,7 +7,6 @@ from typing import Any
 
 from horsemat._formats.import_context import ImportContext
 from horsemat._formats.shading_models.inputs import Inputs, Unsupported
-from horsemat._formats.shading_models.usd_preview import OPACITY_MODES
 from horsemat._formats.value import Value, as_normal
 from horsemat._model.binding import Sampling, UVTransform
 
@@ -45,7 +44,7 @@ class Network:
 
         def evaluate(name: str) -> Value:
             if name == "opacityMode":
-                return Value(setting(shader, name, "") == OPACITY_MODES[1])
+                return Value(setting(shader, name, "") == "presence")
             if name == "diffuseColor" and self._use.color and color_reader(shader):
                 return Value(1, 1, 1)  # which the vertices' colours multiply
             role = "color" if name.endswith("Color") else "normal" if name == "normal" else "data"
@@ -86,14 +85,10 @@ class Network:
         kind = shader_id(shader) if shader else "UsdPrimvarReader"
         if kind.startswith("UsdPrimvarReader"):
             return Sampling(self._use.uv_set(shader and setting(shader, "varname", "")))
-        if (
-            kind != "UsdTransform2d"
-            or depth
-            or not (inner := self._sampling(shader.GetInput("in"), 1)).transform.is_identity
-        ):
-            raise Unsupported(
-                f"UVs from a {kind} shader" if kind != "UsdTransform2d" else "several UV transforms"
-            )
+        if kind != "UsdTransform2d":
+            raise Unsupported(f"UVs from a {kind} shader")
+        if depth or not (inner := self._sampling(shader.GetInput("in"), 1)).transform.is_identity:
+            raise Unsupported("several UV transforms")
         scale, turn, shift = (
             numbers(setting(shader, name, default)).resized(2).numbers
             for name, default in (("scale", 1), ("rotation", 0), ("translation", 0))

@@ -66,10 +66,8 @@ class Skins:
         if not queries or not queries[1]:
             return Pose(points, None, prim)
         query, skeleton = queries
-        as_vectors, time = (
-            require_extra("pxr.Vt").Vec3fArray.FromNumpy,
-            require_extra("pxr.Usd").TimeCode.Default(),
-        )
+        as_vectors = require_extra("pxr.Vt").Vec3fArray.FromNumpy
+        time = require_extra("pxr.Usd").TimeCode.Default()
         points = np.array(_blend(prim, query, skeleton, as_vectors(points)))
         if not query.HasJointInfluences():
             return Pose(points, None, prim)

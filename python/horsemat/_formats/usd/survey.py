@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
+from horsemat._formats.notes import once
 
 from .attributes import first_value, terminal
 from .documents import DocumentMaterial, Documents
@@ -43,16 +44,10 @@ class Survey:
 
     def __init__(self, documents: Documents, context: ImportContext) -> None:
         self._documents = documents
-        self._context = context
-        self._notes: set[str] = set()
+        self._note = once(context.note)
         self._unchanged: set[tuple[Any, str]] = set()
         self.versions: dict[Any, dict[object, Version]] = {}
         """The distinct versions of each material, by its path."""
-
-    def _report(self, message: str) -> None:
-        if message not in self._notes:
-            self._notes.add(message)
-            self._context.note("dropped-feature", message)
 
     def _add_version(self, prim: Any, choice: Choice, source: DocumentMaterial | None) -> None:
         key = (source, _opinions(prim)) if choice else None
@@ -69,7 +64,7 @@ class Survey:
         for name, selected in unread_sets(prim):
             if (prim.GetPath(), name) not in chosen:
                 read = f'only "{selected}" is read' if selected else "none is selected, and none is read"
-                self._report(f'of the variants of "{name}" on "{prim.GetName()}", {read}')
+                self._note("dropped-feature", f'of the variants of "{name}" on "{prim.GetName()}", {read}')
         if not prim.IsActive():
             return
         is_material = prim.GetTypeName() == "Material"
@@ -83,7 +78,7 @@ class Survey:
         elif is_material and terminal(prim, "surface", "mdl"):
             self._add_version(prim, choice, None)
         elif self._has_lost_inputs(prim):
-            self._report(f"the inputs of {authored_path(prim)} are left out")
+            self._note("dropped-feature", f"the inputs of {authored_path(prim)} are left out")
 
     @property
     def replaced(self) -> set[tuple[Any, str]]:

@@ -40,7 +40,10 @@ class _Builder:
         shader.CreateIdAttr(kind)
         for key, (type_name, value) in inputs.items():
             port = shader.CreateInput(key.rstrip("_"), getattr(self.types, type_name))
-            (port.ConnectToSource if isinstance(value, self.shade.Output) else port.Set)(value)
+            if isinstance(value, self.shade.Output):
+                port.ConnectToSource(value)
+            else:
+                port.Set(value)
         return shader
 
     def _uv(self, name: str, sampling: Sampling) -> Any:
@@ -124,39 +127,44 @@ def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
     return []
 
 
+def _input_values(surface: Surface, note: Note) -> tuple[dict[str, Value], list[str]]:
+    """Return the values of UsdPreviewSurface's inputs, and the parameters and states that they represent."""
+    wanted = {"albedo", "roughness", *surface.values}  # USD has other defaults for these two
+    if "clearcoat" in surface.values:
+        wanted.add("clearcoat_roughness")
+    if surface.blend_mode == "opaque":
+        wanted.discard("opacity")
+    written = [name for name in PREVIEW_INPUTS if name in wanted]
+    values = {PREVIEW_INPUTS[name]: surface[name] for name in written}
+    if "emissive" in written:
+        values["emissiveColor"] *= surface["emissive_strength"]
+    written.append("emissive_strength")
+    if surface.blend_mode in ("alpha", "mask"):
+        written.append("blend_mode")
+    if surface.blend_mode == "mask" and not surface["alpha_cutoff"].samples:
+        values["opacityThreshold"] = surface["alpha_cutoff"].clamped(1e-6)
+        written.append("alpha_cutoff")
+    if surface["height"].samples:
+        values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
+        written += ["height", "height_scale"]
+    written += _add_glass(surface, values, note) + _check_coat_normal(surface, note)
+    return values, written
+
+
 def _write(surface: Surface, context: ExportContext) -> bytes:
     baked_on = baked_geometry(surface, context.note)
     surface = to_pbr(surface, context.note)
     builder = _Builder(identifier(surface.name), context)
-    wanted = {"albedo", "roughness", *surface.values}  # USD's defaults for those two are not ours
-    if "clearcoat" in surface.values:
-        wanted.add("clearcoat_roughness")
-    written = [
-        name
-        for name in PREVIEW_INPUTS
-        if name in wanted and (name != "opacity" or surface.blend_mode != "opaque")
-    ]
-    values = {PREVIEW_INPUTS[name]: surface[name] for name in written}
-    if "emissive" in written:
-        values["emissiveColor"] *= surface["emissive_strength"]
-    if surface.blend_mode == "mask" and not surface["alpha_cutoff"].samples:
-        values["opacityThreshold"] = surface["alpha_cutoff"].clamped(1e-6)
-        written += ["alpha_cutoff"]
-    if surface["height"].samples:
-        values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
-        written += ["height", "height_scale"]
-    written += _add_glass(surface, values, context.note) + _check_coat_normal(surface, context.note)
+    values, written = _input_values(surface, context.note)
     inputs = {name: builder.value(name, value) for name, value in values.items()}
-    if surface.blend_mode == "alpha":  # otherwise the clear parts would keep their highlights, as glass does
+    if (
+        surface.blend_mode == "alpha"
+    ):  # otherwise transparent parts would keep their highlights, as glass does
         inputs["opacityMode"] = "Token", "presence"
     shader = builder.shader("surface", "UsdPreviewSurface", **inputs)
     for terminal in ["surface", "displacement"] if "displacement" in values else ["surface"]:
-        builder.material.CreateOutput(terminal, builder.types.Token).ConnectToSource(
-            shader.CreateOutput(terminal, builder.types.Token)
-        )
-    written.append("emissive_strength")
-    if surface.blend_mode in ("alpha", "mask"):
-        written.append("blend_mode")
+        output = shader.CreateOutput(terminal, builder.types.Token)
+        builder.material.CreateOutput(terminal, builder.types.Token).ConnectToSource(output)
     report_unwritten(surface, written, "UsdPreviewSurface", context.note)
     add_mesh(builder.stage, builder.material, baked_on)
     return str(builder.stage.GetRootLayer().ExportToString()).encode()

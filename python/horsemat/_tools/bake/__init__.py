@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
-from horsemat._base.errors import UsageError, warn
+from horsemat._base.errors import warn
 from horsemat._base.files import StrPath
 from horsemat._model.material import Material
 from horsemat._model.mesh import Mesh
-from horsemat._sources.load import load
+from horsemat._sources.load import as_material
 
 from .baker import bake_material
 from .options import BakeOptions
@@ -40,11 +38,7 @@ def bake(
     >>> baked.save("statue.material.json")
     """
     options = BakeOptions(size, mesh, time, samples, backend, device)
-    if isinstance(material, str | os.PathLike):
-        material = load(material)
-    if not isinstance(material, Material):
-        raise UsageError(f"expected a Material or a material file, not {material!r}")
-    baked = bake_material(material, options)
+    baked = bake_material(as_material(material), options)
     for each in baked.diagnostics:
         if each.severity == "warning":
             warn(f"{each.message}; {each.hint}" if each.hint else each.message)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
+from horsemat._formats.materialx.stored_graph import METADATA_KEY
 from horsemat._model.document import parameter_entry
 from horsemat._model.load_options import LoadOptions
 from horsemat._model.material import Material, document_of, material_from_document, resolve_material
@@ -24,7 +25,6 @@ from .parameters import FOLDED_FIELDS, ParameterBaker
 from .probes import Probe
 from .uv_area import share_without_uv_area
 
-_GRAPH_KEY = "materialx"  # in the metadata; it describes the shader, which the baked material no longer has
 _UV_TOLERANCE = 1e-3
 _NEGLIGIBLE_SHARE = 1e-4  # of a mesh's area
 _MAX_SURVEY_SAMPLES = 2048 * 2048  # past this, one sample for each texel is enough to find what varies
@@ -47,9 +47,10 @@ def _states(source: ResolvedMaterial, shader: str) -> dict[str, Any]:
 
 
 def _metadata(material: Material) -> Any:
+    """Copy a material's metadata without its MaterialX graph, which describes the shader that baking replaces."""
     metadata = document_of(material).get("metadata")
-    if isinstance(metadata, dict) and _GRAPH_KEY in metadata:
-        metadata = {key: value for key, value in metadata.items() if key != _GRAPH_KEY} or None
+    if isinstance(metadata, dict) and METADATA_KEY in metadata:
+        metadata = {key: value for key, value in metadata.items() if key != METADATA_KEY} or None
     return copy.deepcopy(metadata)
 
 
@@ -189,7 +190,9 @@ class _Baker:
         values = baker.bake(varying, states.get("blend_mode", "opaque"), has_cutouts=survey.discarded > 0)
         for name in baker.averaged:
             self._note("bake-incomplete", f"{name} varies, but takes no map, so it becomes its mean")
+        return Baked(self._make_material(shader, values, states), self._sampler.size, self._diagnostics)
 
+    def _make_material(self, shader: str, values: dict[str, Any], states: dict[str, Any]) -> Material:
         declared = built_in_shader(shader).parameters
         members = {
             "name": self._material.name if self._material.path else document_of(self._material).get("name"),
@@ -199,7 +202,7 @@ class _Baker:
             "metadata": _metadata(self._material),
         }
         document = {key: value for key, value in members.items() if value is not None}
-        return Baked(material_from_document(document, LoadOptions()), self._sampler.size, self._diagnostics)
+        return material_from_document(document, LoadOptions())
 
 
 def bake_material(material: Material, options: BakeOptions) -> Baked:

@@ -33,9 +33,8 @@ class Encoding(NamedTuple):
         if self.is_normal:
             lengths = np.sqrt(np.einsum("...c,...c->...", values, values))[..., None]
             texels = values * (0.5 / np.maximum(lengths, 1e-12)) + 0.5
-            texels[..., 2] = np.maximum(
-                texels[..., 2], 0.5
-            )  # a blue of 0 would stand for a map of two channels
+            # A blue of 0 would be read as a two-channel normal map.
+            texels[..., 2] = np.maximum(texels[..., 2], 0.5)
         else:
             texels = (values - self.low) / (self.high - self.low)
         texels = np.clip(texels, 0, 1)

@@ -26,9 +26,8 @@ from .maps import Encoding, needs_16_bits, quantize, value_bounds
 FOLDED_FIELDS = {"emissive_strength": "emissive", "anisotropy_rotation": "anisotropy_direction"}
 
 _ROUGHNESS_OF = {"normal": "roughness", "clearcoat_normal": "clearcoat_roughness"}
-_MIN_MATTE_ROUGHNESS = (
-    0.3  # from here on, a reflection is too blurred to show the steps of an 8-bit normal map
-)
+# From this roughness on, reflections are too blurred to show the steps of an 8-bit normal map.
+_MIN_MATTE_ROUGHNESS = 0.3
 _TOLERANCE = 2e-5  # as in Library/BakeMain.glsl
 
 

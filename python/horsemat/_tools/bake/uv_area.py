@@ -14,9 +14,8 @@ def share_without_uv_area(mesh: Mesh) -> float:
     fields = mesh_fields(mesh)
     if "uvs" not in fields:
         return 0 if "shape" in fields else 1
-    triangles = (fields["indices"] if "indices" in fields else np.arange(fields["vertex_count"])).reshape(
-        -1, 3
-    )
+    indices = fields["indices"] if "indices" in fields else np.arange(fields["vertex_count"])
+    triangles = indices.reshape(-1, 3)
     total = collapsed = 0.0
     for first in range(0, len(triangles), _BATCH):
         corners = triangles[first : first + _BATCH]

@@ -81,7 +81,9 @@ def _stack(column: Sequence[_Item]) -> None:
         offsets.append(offset)
         total, count = item.wanted_top() - offset, 1
         while pools and pools[-1][0] / pools[-1][1] > total / count:
-            total, count = total + pools[-1][0], count + pools.pop()[1]
+            pooled_total, pooled_count = pools.pop()
+            total += pooled_total
+            count += pooled_count
         pools.append((total, count))
         offset += item.height
     shifts = [total / count for total, count in pools for _ in range(count)]

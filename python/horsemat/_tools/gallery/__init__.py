@@ -77,6 +77,20 @@ def _describe_all(
     return {"materials": materials, "problems": describer.other_problems()}
 
 
+def _merge_diagnostics(
+    validated: Iterable[Diagnostic], listing: Listing, drawn: Iterable[Report]
+) -> tuple[Diagnostic, ...]:
+    """Add to the validator's findings what importing lost, and the rendering errors that are at other places."""
+    found = list(validated)
+    known = {(absolute(each.file), each.line, each.column) for each in found if each.line}
+    found += (each for each in listing.diagnostics if each.code in LOSS_CODES)
+    for report in drawn:
+        found += (
+            each for each in report.errors if (absolute(each.file), each.line, each.column) not in known
+        )
+    return sort_diagnostics(found)
+
+
 def gallery(
     source: Sources,
     output: StrPath,
@@ -140,15 +154,7 @@ def gallery(
     written = tuple(path for each in drawn for path in each.outputs)
     kept = tuple(path for each in drawn for path in each.up_to_date)
 
-    known = {(absolute(each.file), each.line, each.column) for each in checked if each.line}
-    failures = [
-        each
-        for report in drawn
-        for each in report.errors
-        if (absolute(each.file), each.line, each.column) not in known
-    ]
-    losses = [each for each in listing.diagnostics if each.code in LOSS_CODES]
-    diagnostics = sort_diagnostics([*checked, *losses, *failures])
+    diagnostics = _merge_diagnostics(checked, listing, drawn)
 
     paths = paths_of(sources)
     there = {*written, *kept}

@@ -60,9 +60,10 @@ class Describer:
         except InputError as error:
             found = found or list(error.diagnostics)
         else:
-            described["values"] = [list(map(printable, row)) for row in value_rows(material)]
+            rows = list(value_rows(material))
+            described["values"] = [list(map(printable, row)) for row in rows]
             if graph := self._graphs.graph_of(entry):
-                described["graph"] = diagram_data(graph, dict(value_rows(material)))
+                described["graph"] = diagram_data(graph, dict(rows))
         self._shown.update(found)
         severities = {each.severity for each in found}
         state = "error" if "error" in severities else "warning" if "warning" in severities else "fine"

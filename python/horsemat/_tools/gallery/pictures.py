@@ -23,17 +23,17 @@ def require_no_source(pictures: Iterable[Path], sources: Container[str]) -> None
 
 def remove_unused(folder: Path, used: Container[Path], sources: Container[str]) -> tuple[Path, ...]:
     """Remove the signed pictures that are not `used`, and the folders that this empties. Links are left alone."""
-    with contextlib.suppress(
-        OSError
-    ):  # the page is the gallery's record, and this one would name removed materials
+    # The page is the gallery's record. The record of the thumbnails would go on listing removed materials.
+    with contextlib.suppress(OSError):
         (folder / RECORD_FILE).unlink()
         (folder / RECORD_FILE).parent.rmdir()
     removed = []
     for here, _, names in os.walk(folder):
-        for path in (Path(here, name) for name in names if name.endswith(SUFFIX)):
-            if path in used or path.is_symlink() or read_signature(str(path)) is None:
+        for name in names:
+            path = Path(here, name)
+            if not name.endswith(SUFFIX) or path in used or path.is_symlink():
                 continue
-            if os.path.realpath(path) not in sources:
+            if read_signature(str(path)) is not None and os.path.realpath(path) not in sources:
                 try:
                     path.unlink(missing_ok=True)
                 except OSError as error:

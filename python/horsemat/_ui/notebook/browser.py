@@ -56,25 +56,9 @@ class Browser(widgets.VBox):
         self._next = button("Next", "The page after", lambda: self._turn_to(self._page + 1))
         self._heading = widgets.HTML()
         self._grid, self._opened = widgets.Box(layout={"flex_flow": "row wrap"}), widgets.VBox()
-        super().__init__(
-            [
-                widgets.Box(
-                    [
-                        self._search,
-                        self._color,
-                        self._duplicates,
-                        self._unsort,
-                        self._previous,
-                        self._next,
-                        self._count,
-                    ],
-                    layout={"flex_flow": "row wrap"},
-                ),
-                self._grid,
-                self._heading,
-                self._opened,
-            ]
-        )
+        tools = [self._search, self._color, self._duplicates, self._unsort, self._previous, self._next]
+        toolbar = widgets.Box([*tools, self._count], layout={"flex_flow": "row wrap"})
+        super().__init__([toolbar, self._grid, self._heading, self._opened])
         self._sort("")
 
     def _draw(self, key: str) -> bytes:
@@ -140,7 +124,8 @@ class Browser(widgets.VBox):
             self.editor, words = self._editors[key], f"<b>{escape_html(key)}</b>"
         except Error as error:
             self.editor, words = None, f"<pre>{'<br>'.join(map(escape_html, str(error).splitlines()))}</pre>"
-        self._heading.value, self._opened.children = words, [self.editor] if self.editor else []
+        self._heading.value = words
+        self._opened.children = [self.editor] if self.editor else []
 
     def close(self) -> None:
         if hasattr(self, "_page"):

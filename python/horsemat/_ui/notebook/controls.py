@@ -65,9 +65,8 @@ class _Slider(Control):
     """A slider for floats. The browser rounds what it is shown to a step, and sends that back as if it were a drag."""
 
     def __init__(self, slider: Any, changed: Changed) -> None:
-        self._shown: list[
-            tuple[float, float]
-        ] = []  # each value whose echo may yet come, and when it was shown
+        self._shown: list[tuple[float, float]] = []
+        """The values that the browser may still echo, each with the time at which it was shown."""
 
         def hear(value: float) -> None:
             if not any(0 < abs(slider.value - each) < 0.51 * slider.step for each in self._awaited()):
@@ -137,8 +136,10 @@ class OpenSlider(Control):
     def _fit(self, value: float) -> None:
         least, most = self._ends
         reach = _round_up(max(2 * abs(value), 10 if self._is_whole else 1))
-        least = least if least is not None and least <= value else -reach if value < 0 else 0
-        most = most if most is not None and most >= value and most > least else max(least, 0) + reach
+        if least is None or least > value:
+            least = -reach if value < 0 else 0
+        if most is None or most < value or most <= least:
+            most = max(least, 0) + reach
         self._ends = least, most
         step = 1 if self._is_whole else 10.0 ** math.floor(math.log10((most - least) / 200 or 1))
         with self._dragging.showing(), self._slider.hold_trait_notifications():
@@ -217,7 +218,7 @@ def plain_text(text: str, **options: Any) -> Any:
 
 
 def menu(choices: Sequence[Any], changed: Changed) -> Control:
-    """Make a drop-down menu. A value that is not among the choices, such as a queue's number, shows as none of them."""
+    """Make a drop-down menu. A value that is not among the choices, such as a queue's number, selects nothing."""
     return Control(
         [widgets.Dropdown(options=choices)], changed, lambda each: [each if each in choices else None]
     )

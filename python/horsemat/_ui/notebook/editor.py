@@ -146,6 +146,12 @@ class Editor(widgets.Box):
             self._show(arguments[0] if is_dragged else None)
             self._is_stale.set()
 
+    def _set_class(self, name: str, is_on: bool) -> None:
+        if is_on:
+            self.add_class(name)
+        else:
+            self.remove_class(name)
+
     def _show(self, skipping: str | None = None) -> None:
         if not self._form or self._form.shader is not self._session.shader:
             opened = self._form.opened if self._form else None
@@ -156,11 +162,8 @@ class Editor(widgets.Box):
         self._form.show(skipping)
         self._attempt("node", self._picker.refresh)
         self._panel.show(skipping)
-        for style, applies in (
-            ("hm-has-graph", self._picker.diagram),
-            ("hm-shows-node", self._picker.preview),
-        ):
-            (self.add_class if applies else self.remove_class)(style)
+        self._set_class("hm-has-graph", bool(self._picker.diagram))
+        self._set_class("hm-shows-node", bool(self._picker.preview))
         if isinstance(self._session, GraphSession):
             self._show_materials(self._session)
         history = self._session.history

@@ -62,7 +62,10 @@ class _ParameterRow:
             self._control = self._make_control(is_factor, changed)
             self._is_factor, self._value.children = is_factor, self._control.parts if self._control else ()
         if self._control and with_control:
-            self._control.show(value if not is_factor else 1 if value.factor is None else value.factor)
+            if is_factor:
+                self._control.show(1 if value.factor is None else value.factor)
+            else:
+                self._control.show(value)
         self._reset.disabled = not self._session.sets(name)
         for slot in self._slots:
             now = f"{format_value(value.source)}. " if is_factor else ""

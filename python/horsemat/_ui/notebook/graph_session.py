@@ -256,10 +256,13 @@ class GraphSession:
         definition_of(self.material).replace(known)
         before, ports, draft = self.material.parameters, ports_of(self.material), self.draft
         refused = [key for key in {*found, *known} - {"parameters"} if found.get(key) != known.get(key)]
-        for name in (name for name in before if now.get(name) != before[name]):
+        for name, old in before.items():
+            if now.get(name) == old:
+                continue
+            if name not in ports or not isinstance(now.get(name), int | float | tuple):
+                refused.append(name)
+                continue
             try:
-                if name not in ports or not isinstance(now.get(name), int | float | tuple):
-                    raise InputError(name)
                 draft = draft.with_value(ports[name], now[name])
             except InputError:
                 refused.append(name)

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from horsemat._base.errors import Error, InputError
 from horsemat._formats.import_context import ImportContext
+from horsemat._formats.materialx.network import port_at
 from horsemat._formats.materialx.node_inputs import NodeInput, PortValue, inputs_at, outputs_at, read_value
 from horsemat._formats.materialx.parameters import PROPERTY_TYPES
 from horsemat._formats.materialx.read import translating_errors
 from horsemat._formats.materialx.stored_graph import StoredGraph
 from horsemat._formats.materialx.values import value_text
 from horsemat._formats.materialx.wiring import WiredNode, wiring_of
-from horsemat._formats.materialx.write_graph import port_at
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.source_image import SourceImage
 from horsemat._model.material import Material
@@ -160,7 +160,8 @@ class NodePicker:
 
     def pick(self, number: int | None) -> None:
         """Pick a node by its number in the diagram, or with None go back to the whole material."""
-        self.node = dict(enumerate(self._nodes.values())).get(number) if number is not None else None
+        nodes = list(self._nodes.values())
+        self.node = nodes[number] if number is not None and 0 <= number < len(nodes) else None
         self.output = ""
         self._session.history.end_gesture()
 

@@ -37,8 +37,10 @@ class Window:
                 glfw.set_window_should_close(handle, True)
 
         def pointed(_window: object, x: float, y: float) -> None:
-            (old_x, old_y), self._cursor, width = self._cursor, (x, y), glfw.get_window_size(handle)[0]
-            if glfw.get_mouse_button(handle, glfw.MOUSE_BUTTON_LEFT):
+            old_x, old_y = self._cursor
+            self._cursor = x, y
+            width = glfw.get_window_size(handle)[0]
+            if width and glfw.get_mouse_button(handle, glfw.MOUSE_BUTTON_LEFT):
                 viewer.move((x - old_x) / width, (y - old_y) / width)
 
         glfw.set_char_callback(handle, typed)

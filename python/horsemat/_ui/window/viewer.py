@@ -216,9 +216,8 @@ class Viewer:
 def _write(page: PIL.Image.Image, text: str, ink: tuple[int, int, int], *, at_top: bool) -> None:
     text = re.sub(r"(?m)^[ \d]+\|.*\n?", "", text)  # a quoted line and its caret need a font of one width
     across, pitch = max(page.width * 2 // _TEXT_SIZE - 4, 8), _TEXT_SIZE + 6
-    lines = [part for line in text.splitlines() for part in textwrap.wrap(printable(line), across)][
-        :_MAX_LINES
-    ]
+    lines = [part for line in text.splitlines() for part in textwrap.wrap(printable(line), across)]
+    del lines[_MAX_LINES:]
     pen, font = PIL.ImageDraw.Draw(page, "RGBA"), PIL.ImageFont.load_default(_TEXT_SIZE)
     for row, line in enumerate(lines):
         top = pitch * row if at_top else page.height - pitch * (len(lines) - row)
