@@ -68,7 +68,7 @@ def test_a_slider_has_its_label_range_and_folder_and_needs_no_new_shader(edit):
     shows(editor, BLACK)
     editor.save()
     assert Path("m.mtlx").read_text() == TINTED.replace('value="1.00"', 'value="0"')
-    assert not editor._session.follow_file()
+    assert not editor._session.sync_from_file()
     assert editor.material.shader == shader and not editor._state.value
     editor.undo()
     shows(editor, RED)
@@ -114,7 +114,7 @@ def test_each_output_of_a_node_can_be_shown(edit):
     <convert name="grey" type="color3"><input name="in" type="float" nodename="parts" output="outb" /></convert>"""
     editor = edit(write("m.mtlx", mtlx(body + unlit("m", 'nodename="grey"'))))
     pick(editor, "parts")
-    editor._act(editor._picker.choose_output, "outg")
+    editor._apply_change(editor._picker.choose_output, "outg")
     shows(editor, [255] * 3)
 
 
@@ -297,7 +297,7 @@ def test_edits_on_disk_show_and_keep_unsaved_values(edit):
 def test_a_change_that_the_file_cannot_hold_is_taken_back_aloud(edit):
     editor = edit(write("m.mtlx", TINTED))
     editor.material.states["cull_mode"] = "none"
-    until(lambda: "states is taken back" in editor._status.value)
+    until(lambda: "states was undone" in editor._status.value)
 
 
 def test_images_are_followed_and_a_dropped_one_is_saved(edit):
@@ -308,7 +308,7 @@ def test_images_are_followed_and_a_dropped_one_is_saved(edit):
     write("t.png", texel(0, 255, 0))
     shows(editor, GREEN)
     assert not editor._status.value
-    editor._act(editor._session.set_texture, "photo", [write("new/blue.png", texel(0, 0, 255)).read_bytes()])
+    editor._apply_change(editor._session.set_texture, "photo", [write("new/blue.png", texel(0, 0, 255)).read_bytes()])
     shows(editor, BLUE)
     editor.save()
     (image,) = Path().glob("m.*.png")
@@ -352,7 +352,7 @@ def test_a_node_of_a_material_file_has_its_images(edit):
     GraphSession(write("m.mtlx", PHOTO)).save("out/m.material.json")
     editor = edit("out/m.material.json")
     pick(editor, "photo")
-    editor._act(editor._session.set_texture, "photo", [write("u.png", texel(0, 255, 0)).read_bytes()])
+    editor._apply_change(editor._session.set_texture, "photo", [write("u.png", texel(0, 255, 0)).read_bytes()])
     shows(editor, GREEN)
     assert editor._picker.preview and not editor._status.value
 
@@ -401,7 +401,7 @@ def test_a_large_diagram_runs_left_to_right_with_nothing_overlapping(edit):
 @pytest.mark.parametrize("source", ["in/m.mtlx", "in"])
 def test_the_window_follows_a_document_and_its_includes(source):
     def middle():
-        viewer.follow_files()
+        viewer.poll_files()
         return list(viewer.frame((400, 400)).getpixel((200, 200)))
 
     def colors(value):
@@ -430,7 +430,7 @@ def test_the_window_opens_a_broken_document_and_waits():
         viewer = Viewer(write("m.mtlx", "<materialx"), ViewState((), {"tone_map": "none"}), watcher)
         assert "m.mtlx" in viewer._problem
         write("m.mtlx", TINTED)
-        viewer.follow_files()
+        viewer.poll_files()
         assert viewer.frame((400, 400)).getpixel((200, 200)) == (255, 0, 0) and viewer.title.startswith(
             "paint"
         )

@@ -180,7 +180,7 @@ def test_changes_from_elsewhere_are_not_lost(edit):
     control(editor, "metallic").value = 1
     editor.save("n.material.json")
     write("m.material.json", document())
-    assert not editor._session.follow_file()
+    assert not editor._session.sync_from_file()
     assert [hm.load("n.material.json")[name] for name in ("ao", "roughness", "metallic")] == [0.25, 0.75, 1]
 
 
@@ -214,7 +214,7 @@ def test_a_custom_shader_gets_a_control_for_every_type(edit):
         control(editor, name, part).value = value
     now = editor.material.parameters
     assert (now["n"], now["on"], now["v"], now["m"][12], now["glow"][0]) == (3, True, (1, 5), 7, 8)
-    editor._act(editor._session.set_texture, "picture", [b"not a picture"])
+    editor._apply_change(editor._session.set_texture, "picture", [b"not a picture"])
     assert editor._status.value and editor.material["picture"] is None
     write("s.matershader", f"Properties {{ {properties} more (Float) = 1 }} {code}")
     until(lambda: "more" in editor._form._rows)
@@ -243,7 +243,7 @@ def test_a_library_is_browsed_by_colour_likeness_and_duplicates():
     assert (shown()[0], shown()[-1]) == ("rust", "blue")
     browser._grid.children[1].children[2].click()
     assert shown() == ["red2", "rust", "blue"]
-    browser._unsort.click()
+    browser._clear_sort.click()
     browser._duplicates.value = True
     assert shown() == ["red", "red2"]
     browser.close()

@@ -36,7 +36,7 @@ def test_the_window_follows_its_file_and_its_keys(display):
     def wait_for(color):
         until(lambda: screen()[200, 200].tolist() == color)
 
-    def act(*words):
+    def apply_change(*words):
         run("xdotool", *words, check=True, DISPLAY=display)
 
     write("in/a.material.json", unlit("#ff0000")), write("in/b.material.json", unlit("#0000ff"))
@@ -51,11 +51,11 @@ def test_the_window_follows_its_file_and_its_keys(display):
             write("in/a.material.json", unlit("#00ff00"))
             wait_for([0, 255, 0])
             assert (screen()[:10] == top).all()
-            act("mousemove", 200, 200, "key", "n")
+            apply_change("mousemove", 200, 200, "key", "n")
             wait_for([0, 0, 255])
-            act("click", "--repeat", 8, "--delay", 1, 4)
+            apply_change("click", "--repeat", 8, "--delay", 1, 4)
             until(lambda: screen()[20, 20].tolist() == [0, 0, 255])
-            act("key", "p", "key", "q")
+            apply_change("key", "p", "key", "q")
             assert window.wait(60) == 0 and hm.Image.open("b-1.png").size == (400, 400)
         finally:
             window.kill()
@@ -69,7 +69,7 @@ def test_with_no_display_it_points_to_render():
 
 def test_a_dropped_file_opens_even_if_it_is_mended_later():
     def middle():
-        viewer.follow_files()
+        viewer.poll_files()
         return viewer.frame((400, 400)).getpixel((200, 200))
 
     with hm.Watcher() as watcher:

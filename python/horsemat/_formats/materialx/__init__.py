@@ -1,4 +1,4 @@
-"""MaterialX, through the MaterialX package."""
+"""Reading, checking and writing MaterialX documents with the MaterialX package."""
 
 from __future__ import annotations
 

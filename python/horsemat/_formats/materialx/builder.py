@@ -20,7 +20,7 @@ _ADDRESS_MODES = {"repeat": "periodic", "clamp": "clamp", "mirror": "mirror"}
 
 
 class NodeBuilder:
-    """A document that is being written."""
+    """Builds the MaterialX document that a surface is exported to."""
 
     def __init__(self, context: ExportContext) -> None:
         self.context = context
@@ -29,13 +29,14 @@ class NodeBuilder:
         self._colors: dict[Value, Any] = {}
 
     def node(self, category: str, name: str, kind: str, **inputs: Any) -> Any:
+        """Add a node of type `kind`. Each keyword is an input, without its trailing underscore."""
         node = self.document.addNode(category, self.document.createValidChildName(name), kind)
         for key, value in inputs.items():
             self.connect(node, key.rstrip("_"), value)
         return node
 
     def connect(self, node: Any, name: str, value: Any) -> None:
-        """Give a node an input: another node, or a tuple of a type and its numbers or text."""
+        """Set a node's input to another node, or to a tuple of a type name and its numbers or text."""
         if isinstance(value, tuple):
             kind, *parts = value
             text = ", ".join(
@@ -59,7 +60,7 @@ class NodeBuilder:
         if sampling.uv_set or not transform.is_identity:
             uv = self.node("texcoord", f"{name}_uv", "vector2", index=("integer", sampling.uv_set))
             uv = self.node("multiply", f"{name}_scale", "vector2", in1=uv, in2=("vector2", *transform.scale))
-            if transform.rotation:  # rotate2d turns clockwise
+            if transform.rotation:  # rotate2d rotates clockwise
                 amount = ("float", -math.degrees(transform.rotation))
                 uv = self.node("rotate2d", f"{name}_turn", "vector2", in_=uv, amount=amount)
             shift = ("vector2", *transform.v_up_translation)
@@ -67,7 +68,10 @@ class NodeBuilder:
         return image
 
     def value(self, name: str, kind: str, value: Value, *, is_opacity: bool = False) -> Any:
-        """Return what `connect` takes for a value, adding the nodes that it needs. A vector3 is a normal."""
+        """Convert a value to an argument for `connect`, adding any nodes that it needs.
+
+        A vector3 is treated as a normal.
+        """
         if kind == "vector3":
             return self.direction(name, to_mesh_frame(value))
         if not value.samples and kind == "boolean":
@@ -81,7 +85,7 @@ class NodeBuilder:
         return self._colors[value]
 
     def direction(self, name: str, vector: Value) -> Any:
-        """Add the nodes that take a unit vector from the mesh's tangent space to the world."""
+        """Add the nodes that transform a unit vector from the mesh's tangent space to world space."""
         if not vector.samples:
             return self.node("normalmap", name, "vector3", in_=("vector3", *(vector * 0.5 + 0.5).numbers))
         packed = pack_normal(vector, name, self.context.note)
@@ -115,6 +119,6 @@ class NodeBuilder:
         return self.node("multiply", f"{name}_factor", kind, in1=node, in2=(kind, *factors))
 
     def set_input(self, shader: Any, name: str, value: Value, *, is_opacity: bool = False) -> None:
-        """Give a shader's input a value, in the type that its definition declares."""
+        """Set a shader's input, with the type that the shader's definition declares for it."""
         kind = shader.getNodeDef().getActiveInput(name).getType()
         self.connect(shader, name, self.value(name, kind, value, is_opacity=is_opacity))

@@ -23,7 +23,7 @@ from .outline import Outline
 from .read import load_document, material_nodes, shaders_of, translating_errors
 from .values import file_name
 
-_MAX_CANDIDATES = 200  # past this many siblings, a hint is not worth its time
+_MAX_CANDIDATES = 200  # with more siblings than this, searching for a hint is too slow
 _PORT_ATTRIBUTES = ("value", *CONNECTION_ATTRIBUTES, "colorspace")
 
 
@@ -31,12 +31,12 @@ def _names(elements: list[Any]) -> list[str]:
     return [each.getName() for each in elements]
 
 
-def _subject(port: Any) -> str:
+def _describe_port(port: Any) -> str:
     return f'{port.getName()} of "{port.getParent().getName()}"'
 
 
-def _fit(node: Any, definition: Any) -> tuple[int, bool]:
-    """Rank a definition by how many of a node's inputs it has."""
+def _match_score(node: Any, definition: Any) -> tuple[int, bool]:
+    """Score a definition by how many of a node's inputs it declares, with their types."""
     declared = ((port, definition.getActiveInput(port.getName())) for port in node.getInputs())
     score = sum(1 + (known.getType() == port.getType()) for port, known in declared if known)
     return score, definition.getDefaultVersion()
@@ -51,7 +51,7 @@ class _DocumentCheck:
         self._edges: defaultdict[str, list[str]] = defaultdict(list)
         self._candidates: dict[str, list[str]] = {}
         self._files: dict[str, Any] = {}
-        """The ports that name an image, by their paths."""
+        """The ports that name an image file, by their name paths."""
 
     def _file_of(self, element: Any) -> Path:
         uri = element.getActiveSourceUri()
@@ -62,7 +62,7 @@ class _DocumentCheck:
         return self._checker.at(self._outlines[absolute(path)].place(element.getNamePath()), path)
 
     def _check_includes(self) -> None:
-        """Outline the document and each that it includes."""
+        """Find the element positions in the document and its includes. Report missing includes and repeated names."""
         checker = self._checker
         paths = [checker.context.path]
         for path in paths:
@@ -93,7 +93,7 @@ class _DocumentCheck:
         known = self._document.getMatchingNodeDefs(node.getQualifiedName(category))
         known = known or self._document.getMatchingNodeDefs(category)
         if fitting := [each for each in known if each.getType() == node.getType()]:
-            return max(fitting, key=functools.partial(_fit, node))
+            return max(fitting, key=functools.partial(_match_score, node))
         if known:
             types = sorted({each.getType() for each in known})
             message = f'a {category} node cannot be of type "{node.getType()}"'
@@ -103,22 +103,22 @@ class _DocumentCheck:
             self._checker.unknown_name("unknown-value", self._at(node), message, category, self._categories)
         return None
 
-    def _dangling(self, port: Any, kind: str, name: str, holder: Any) -> None:
+    def _report_dangling(self, port: Any, kind: str, name: str, holder: Any) -> None:
         if holder.getNamePath() not in self._candidates:
             names = _names(holder.getChildren())
             self._candidates[holder.getNamePath()] = names if len(names) <= _MAX_CANDIDATES else []
         siblings = self._candidates[holder.getNamePath()]
-        message = f'{_subject(port)} is connected to the {kind} "{name}", which does not exist'
+        message = f'{_describe_port(port)} is connected to the {kind} "{name}", which does not exist'
         self._checker.report("invalid-source", self._at(port), message, suggestion(name, siblings))
 
     def _node_output(self, port: Any, node: Any) -> Any:
-        """Find what has the type that a port gets from a node: the node, or one of its several outputs."""
+        """Return the element that gives a connection its type: a node, or one output of a multi-output node."""
         name, definition = port.getOutputString(), node.getNodeDef()
         if node.getType() != "multioutput":
             return node
         output = definition and name and definition.getActiveOutput(name)
         if definition and name and not output:
-            self._dangling(port, "output", name, definition)
+            self._report_dangling(port, "output", name, definition)
         return output
 
     def _source(self, port: Any) -> Any:
@@ -141,7 +141,7 @@ class _DocumentCheck:
         else:
             return None
         if not source:
-            self._dangling(port, kind, name, holder)
+            self._report_dangling(port, kind, name, holder)
         return source
 
     def _check_connection(self, port: Any) -> Any:
@@ -155,7 +155,8 @@ class _DocumentCheck:
             and {typed.getType(), port.getType()} != {"string", "filename"}
         ):
             message = (
-                f'{_subject(port)} is a {port.getType()}, but "{source.getName()}" gives a {typed.getType()}'
+                f"{_describe_port(port)} is a {port.getType()}, "
+                f'but "{source.getName()}" gives a {typed.getType()}'
             )
             self._checker.report("wrong-type", self._at(port), message)
         return source
@@ -172,7 +173,7 @@ class _DocumentCheck:
         else:
             return
         self._checker.report(
-            "wrong-type", self._at(port), f'{_subject(port)} needs {wanted}, not "{text[:80]}"'
+            "wrong-type", self._at(port), f'{_describe_port(port)} needs {wanted}, not "{text[:80]}"'
         )
 
     def _check_value(self, port: Any, holder: Any, declared: Any) -> None:
@@ -180,15 +181,15 @@ class _DocumentCheck:
         text, where = holder.getValueString(), self._at(holder)
         numbers = parse_numbers(text)
         if len(numbers) == WIDTHS.get(declared.getType()):
-            check_numbers(self._checker, where, _subject(port), numbers, declared)
+            check_numbers(self._checker, where, _describe_port(port), numbers, declared)
         else:
-            check_text(self._checker, where, _subject(port), text, declared)
+            check_text(self._checker, where, _describe_port(port), text, declared)
 
     def _check_port(self, port: Any) -> Any:
-        """Check what needs no definition, and return what the port is connected to."""
+        """Check a port's attributes, connection and value syntax. Return the element that it is connected to."""
         for name in port.getAttributeNames():
             if name not in _PORT_ATTRIBUTES and nearest_name(name, _PORT_ATTRIBUTES, MISSPELT):
-                message = f'{_subject(port)} has the unknown attribute "{name}"'
+                message = f'{_describe_port(port)} has the unknown attribute "{name}"'
                 self._checker.report(
                     "unknown-key", self._at(port), message, suggestion(name, _PORT_ATTRIBUTES), "warning"
                 )
@@ -207,7 +208,7 @@ class _DocumentCheck:
             self._checker.report("invalid-source", self._at(node), message)
         if node.hasInheritanceCycle():
             self._checker.report("invalid-source", self._at(node), f'"{node.getName()}" inherits from itself')
-            node.removeAttribute("inherit")  # so that the rest can be checked
+            node.removeAttribute("inherit")  # break the cycle, so that the rest can be checked
             self._edges[node.getNamePath()].pop()
 
     def _check_node(self, node: Any) -> None:
@@ -223,13 +224,13 @@ class _DocumentCheck:
                 hint = suggestion(port.getName(), _names(definition.getActiveInputs()))
                 self._checker.report("unknown-parameter", self._at(port), message, hint)
             elif declared.getType() != port.getType():
-                message = f'{_subject(port)} must be a {declared.getType()}, not "{port.getType()}"'
+                message = f'{_describe_port(port)} must be a {declared.getType()}, not "{port.getType()}"'
                 self._checker.report("wrong-type", self._at(port), message)
             elif holder := self._value_holder(source or port):
                 self._check_value(port, holder, declared)
 
     def _value_holder(self, element: Any) -> Any:
-        """Find the port that writes an element's value, behind a graph's output or a constant node."""
+        """Find the input that holds an element's value, looking through a graph's output and a constant node."""
         if element.getCategory() == "output":
             element = element.getConnectedNode()
         if element and element.getCategory() == "constant":
@@ -243,7 +244,10 @@ class _DocumentCheck:
             yield from shader.getActiveInputs()
 
     def _file_names(self, port: Any) -> list[str]:
-        """List the files that a port names. In a node's definition or graph, each use may give other tokens."""
+        """List the files that a port names.
+
+        Inside a node definition, each instance of the node may set other tokens.
+        """
         holder = port.getParent()
         if holder.getCategory() != "nodedef" and holder.getParent():
             holder = holder.getParent()
@@ -274,7 +278,7 @@ class _DocumentCheck:
                 re.search(r"\{\d*frame}|\[\w+]", written)
                 and not (self._file_of(port).parent / written).is_file()
             ):
-                checker.skip(where, f'"{written}"', "the program that renders it fills in its name")
+                checker.skip(where, f'"{written}"', "its name has a token that the renderer fills in")
                 continue
             images = checker.images(
                 written, self._file_of(port).parent, where, uses[path][0][0] if uses[path] else ""
@@ -306,5 +310,6 @@ class _DocumentCheck:
 
 
 def check(checker: Checker) -> None:
+    """Report the faults of the checker's MaterialX document."""
     with translating_errors(checker.context):
         _DocumentCheck(checker).run()

@@ -1,4 +1,4 @@
-"""From a material's shader nodes to a surface: a shading model, a mix of shaders, or a stack of BSDFs."""
+"""Converting a material's shader nodes to a surface: a shading model, a mix of shaders, or a stack of BSDFs."""
 
 from __future__ import annotations
 
@@ -14,63 +14,84 @@ from horsemat._formats.shading_models.lobes import LOBES, Lobe, UnmappedStack, s
 from horsemat._formats.surface import Surface, to_pbr
 from horsemat._formats.value import Value, mix
 
-from .network import Connection, GraphError, Literal, Use, loop_at, trace_input, trace_inside
+from .network import Connection, GraphError, Literal, NodeInstance, loop_at, trace_input, trace_inside
 
 _MAX_CLOSURES = 200
-_OWN = ("surface", "mix", "add", "multiply", "layer", "displacement", "surfacematerial", "uniform_edf")
+_CLOSURE_OPERATORS = (
+    "surface",
+    "mix",
+    "add",
+    "multiply",
+    "layer",
+    "displacement",
+    "surfacematerial",
+    "uniform_edf",
+)
 
 
 class Evaluator(Protocol):
-    def input(self, use: Use, name: str) -> Value: ...
+    """Turns a node's inputs into values, either by folding them or as variables of a generated shader."""
 
-    def default(self, use: Use, name: str) -> Value: ...
+    def input(self, instance: NodeInstance, name: str) -> Value: ...
+
+    def default(self, instance: NodeInstance, name: str) -> Value: ...
 
 
-def closure_behind(source: Connection | Literal) -> Use | None:
-    """Find the node that makes a material, a shader or a BSDF, inside any graphs that wrap it."""
+def find_closure(source: Connection | Literal) -> NodeInstance | None:
+    """Find the node that produces a material, a shader or a BSDF, looking inside any node graphs that wrap it."""
     for _ in range(_MAX_CLOSURES):
         if isinstance(source, Literal):
             return None
-        use = source.use
-        if use.category in (*MODELS, *LOBES, *_OWN) or not (use.category == "dot" or use.graph()):
-            return use
-        source = trace_input(use, "in") if use.category == "dot" else trace_inside(source)
-    raise loop_at(use.node)
+        instance = source.instance
+        if instance.category in (*MODELS, *LOBES, *_CLOSURE_OPERATORS) or not (
+            instance.category == "dot" or instance.graph()
+        ):
+            return instance
+        source = trace_input(instance, "in") if instance.category == "dot" else trace_inside(source)
+    raise loop_at(instance.node)
 
 
-def closure_at(use: Use, name: str) -> Use | None:
-    return closure_behind(trace_input(use, name))
+def input_closure(instance: NodeInstance, name: str) -> NodeInstance | None:
+    """Find the shader or BSDF node that is connected to an input."""
+    return find_closure(trace_input(instance, name))
 
 
-def inputs_of(use: Use, evaluator: Evaluator, note: Note) -> Inputs:
+def inputs_of(instance: NodeInstance, evaluator: Evaluator, note: Note) -> Inputs:
+    """Wrap a node's inputs for a shading model, and report those that its definition does not declare."""
     given = [
-        port.getName() for port in use.node.getActiveInputs() if use.definition.getActiveInput(port.getName())
+        port.getName()
+        for port in instance.node.getActiveInputs()
+        if instance.definition.getActiveInput(port.getName())
     ]
-    unknown = [port.getName() for port in use.node.getActiveInputs() if port.getName() not in given]
+    unknown = [port.getName() for port in instance.node.getActiveInputs() if port.getName() not in given]
     if unknown:
-        note("dropped-feature", f"{use.category} has no input {', '.join(unknown)}")
+        note("dropped-feature", f"{instance.category} has no input {', '.join(unknown)}")
     return Inputs(
-        given, functools.partial(evaluator.input, use), functools.partial(evaluator.default, use), note
+        given,
+        functools.partial(evaluator.input, instance),
+        functools.partial(evaluator.default, instance),
+        note,
     )
 
 
 class SurfaceReader:
-    """Reads one material's closures."""
+    """Converts the shaders and BSDFs of one material to a surface."""
 
     def __init__(self, evaluator: Evaluator, note: Note) -> None:
         self._evaluator = evaluator
         self._note = note
         self._count = 0
 
-    def _visit(self, use: Use) -> Inputs:
+    def _visit(self, instance: NodeInstance) -> Inputs:
         self._count += 1
         if self._count > _MAX_CLOSURES:
             raise GraphError(
-                use.node, f"it has more than {_MAX_CLOSURES} shaders and BSDFs, or they form a loop"
+                instance.node,
+                f"the material has more than {_MAX_CLOSURES} shaders and BSDFs, or they form a loop",
             )
-        return inputs_of(use, self._evaluator, self._note)
+        return inputs_of(instance, self._evaluator, self._note)
 
-    def surface(self, shader: Use) -> Surface:
+    def surface(self, shader: NodeInstance) -> Surface:
         inputs = self._visit(shader)
         if shader.category in MODELS:
             return surface_for_model(shader.category, inputs)
@@ -91,11 +112,11 @@ class SurfaceReader:
         surface.drop_disabled_layers()
         return surface
 
-    def _mixed(self, shader: Use, share: Value) -> Surface:
+    def _mixed(self, shader: NodeInstance, share: Value) -> Surface:
         """Blend two shaders, parameter by parameter."""
-        sides = [closure_at(shader, name) for name in ("bg", "fg")]
+        sides = [input_closure(shader, name) for name in ("bg", "fg")]
         if not (sides[0] and sides[1]):
-            raise GraphError(shader.node, "a mix of shaders needs both of them")
+            raise GraphError(shader.node, "a mix of shaders needs both fg and bg to be connected")
         if share.equals(0) or share.equals(1):
             return self.surface(sides[1] if share.equals(1) else sides[0])
         first, last = self.surface(sides[0]), self.surface(sides[1])
@@ -107,35 +128,37 @@ class SurfaceReader:
             mixed[name] = first[name] if first[name] == last[name] else mix(first[name], last[name], share)
         return mixed
 
-    def _lobes(self, parent: Use, name: str, weight: Value) -> Iterator[Lobe]:
-        """List the BSDFs or the emitters that feed an input, from the top down, each with its share of the light."""
-        use = closure_at(parent, name)
-        if not use or weight.equals(0):
+    def _lobes(self, parent: NodeInstance, name: str, weight: Value) -> Iterator[Lobe]:
+        """List the BSDFs or emitters that feed an input, from the top layer down, each with its weight."""
+        instance = input_closure(parent, name)
+        if not instance or weight.equals(0):
             return
-        inputs = self._visit(use)
-        if use.category == "mix":
-            yield from self._lobes(use, "fg", weight * inputs["mix"])
-            yield from self._lobes(use, "bg", weight * (1 - inputs["mix"]))
-        elif use.category == "add":
-            yield from self._lobes(use, "in1", weight)
-            yield from self._lobes(use, "in2", weight)
-        elif use.category == "multiply":
-            yield from self._lobes(use, "in1", weight * inputs["in2"])
-        elif use.category == "layer":
-            top, base = (list(self._lobes(use, each, weight)) for each in ("top", "base"))
+        inputs = self._visit(instance)
+        if instance.category == "mix":
+            yield from self._lobes(instance, "fg", weight * inputs["mix"])
+            yield from self._lobes(instance, "bg", weight * (1 - inputs["mix"]))
+        elif instance.category == "add":
+            yield from self._lobes(instance, "in1", weight)
+            yield from self._lobes(instance, "in2", weight)
+        elif instance.category == "multiply":
+            yield from self._lobes(instance, "in1", weight * inputs["in2"])
+        elif instance.category == "layer":
+            top, base = (list(self._lobes(instance, each, weight)) for each in ("top", "base"))
             yield from (replace(each, covers=(*each.covers, *base)) for each in top)
             yield from base
-        elif use.category == "generalized_schlick_edf":
-            yield from self._lobes(use, "base", weight * inputs["color0"])
-        elif use.category == "uniform_edf":
-            yield Lobe(use.category, weight, inputs)
-        elif use.category.endswith("_vdf"):
-            self._note("dropped-feature", f"the volume of {use.category} is left out")
+        elif instance.category == "generalized_schlick_edf":
+            yield from self._lobes(instance, "base", weight * inputs["color0"])
+        elif instance.category == "uniform_edf":
+            yield Lobe(instance.category, weight, inputs)
+        elif instance.category.endswith("_vdf"):
+            self._note("dropped-feature", f"the volume of {instance.category} is left out")
         elif "weight" in inputs and inputs["weight"].equals(0):
             return
-        elif use.category in LOBES:
-            mode = use.definition.getActiveInput("scatter_mode") and trace_input(use, "scatter_mode")
+        elif instance.category in LOBES:
+            mode = instance.definition.getActiveInput("scatter_mode") and trace_input(
+                instance, "scatter_mode"
+            )
             text = mode.text if isinstance(mode, Literal) else "R"
-            yield Lobe(use.category, weight * inputs["weight"], inputs, text)
+            yield Lobe(instance.category, weight * inputs["weight"], inputs, text)
         else:
-            raise GraphError(use.node, f"{use.category} has no equivalent in PBR")
+            raise GraphError(instance.node, f"{instance.category} has no equivalent in PBR")

@@ -1,4 +1,4 @@
-"""Texture coordinates in a MaterialX graph, and the tangent frame that they do not turn."""
+"""Texture coordinates in a MaterialX graph, and how their transforms affect normal maps."""
 
 from __future__ import annotations
 
@@ -13,22 +13,22 @@ from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import Channel, Formula, Sample, Value
 from horsemat._model.binding import Sampling, UVTransform
 
-# A UV coordinate is a sample of this image, so that arithmetic works on it too.
+# A UV coordinate is represented as a sample of this placeholder image, so that Value's arithmetic works on it.
 _UV = SourceImage("the UVs")
 
 
 def coordinates(uv_set: int) -> Value:
-    """Make the value of one of the mesh's UV sets."""
+    """Return one of the mesh's UV sets as a value."""
     return Value.texel(_UV, False, Sampling(uv_set))[:2]
 
 
-def is_of_coordinates(value: Value) -> bool:
-    """Tell whether a value depends on no image."""
+def depends_only_on_uvs(value: Value) -> bool:
+    """Tell whether a value depends only on UVs and constants, and on no image."""
     return all(sample.image is _UV for sample in value.samples)
 
 
 def _affine(channel: Channel, known: dict[Formula, Any]) -> Any:
-    """Find the a, b and c with which a channel is a u + b v + c."""
+    """Return (a, b, c) such that a channel equals a * u + b * v + c. Raise NeedsShader if it is not affine."""
     if isinstance(channel, Sample):
         return np.array([*np.eye(2)[channel.channel] * channel.scale, channel.bias])
     if not isinstance(channel, Formula):
@@ -43,8 +43,8 @@ def _affine(channel: Channel, known: dict[Formula, Any]) -> Any:
 
 
 def sampling_at(uv: Value) -> Sampling:
-    """Find the scale, rotation and offset of texture coordinates. Any other change to them needs a shader."""
-    if not is_of_coordinates(uv) or len({sample.sampling.uv_set for sample in uv.samples}) > 1:
+    """Decompose texture coordinates into a scale, a rotation and an offset. Raise NeedsShader for anything else."""
+    if not depends_only_on_uvs(uv) or len({sample.sampling.uv_set for sample in uv.samples}) > 1:
         raise NeedsShader
     along, up, origin = np.array([_affine(each, {}) for each in uv.resized(2).channels]).T
     if not abs(along @ up) <= 1e-5 * np.linalg.norm(along) * np.linalg.norm(up):
@@ -56,14 +56,14 @@ def sampling_at(uv: Value) -> Sampling:
     return Sampling(uv_set, UVTransform.from_v_up(map(float, scale), turn, map(float, origin)))
 
 
-def require_no_pattern(value: Value) -> Value:
-    """Return a value, unless it depends on the UVs other than through an image."""
+def require_no_raw_uvs(value: Value) -> Value:
+    """Return the value. Raise NeedsShader if it uses the UVs for anything but sampling an image."""
     if any(sample.image is _UV for sample in value.samples):
         raise NeedsShader
     return value
 
 
-def _turned(normal: Value, is_inverse: bool) -> Value:
+def _rotate_with_map(normal: Value, is_inverse: bool) -> Value:
     if not normal.samples:
         return normal
     transform = baked_sampling(normal.samples).transform
@@ -74,10 +74,13 @@ def _turned(normal: Value, is_inverse: bool) -> Value:
 
 
 def to_mesh_frame(normal: Value) -> Value:
-    """Turn and mirror a normal with its map, as PBR does when it draws, and MaterialX's normalmap does not."""
-    return _turned(normal, is_inverse=False)
+    """Rotate and mirror a normal by its map's UV transform.
+
+    PBR does this when it draws, but MaterialX's normalmap does not.
+    """
+    return _rotate_with_map(normal, is_inverse=False)
 
 
 def from_mesh_frame(normal: Value) -> Value:
     """Undo `to_mesh_frame`."""
-    return _turned(normal, is_inverse=True)
+    return _rotate_with_map(normal, is_inverse=True)

@@ -1,4 +1,4 @@
-"""What a MaterialX node definition allows for an input."""
+"""The types, ranges and enumerations that a MaterialX node definition allows for an input."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ WIDTHS = {
     "matrix33": 9,
     "matrix44": 16,
 }
-"""How many numbers a value of each type has."""
+"""The number of components of each numeric type."""
 
 
 def parse_numbers(text: str) -> list[float]:
-    """Parse a value's numbers. It gives none if any is not one."""
+    """Parse a value string into numbers. Return an empty list if any part is not a number."""
     try:
         return [float(each) for each in text.replace(",", " ").split()]
     except ValueError:
@@ -45,7 +45,7 @@ def check_numbers(
 ) -> None:
     """Check numbers against an input's hard limits, or against the values of its enumeration."""
     if declared.getType() == "integer" and (choices := parse_numbers(declared.getAttribute("enumvalues"))):
-        checker.check_choice(where, subject, _as_written(numbers[0]), list(map(_as_written, choices)))
+        checker.check_choice(where, subject, _int_if_whole(numbers[0]), list(map(_int_if_whole, choices)))
         return
     least = _bounds(declared, "uimin", -math.inf, len(numbers))
     most = _bounds(declared, "uimax", math.inf, len(numbers))
@@ -53,19 +53,19 @@ def check_numbers(
     # This input is a distance. Its declared limits only serve a colour picker.
     if declared.getName() == "subsurface_radius":
         limits = [NOT_NEGATIVE] * len(numbers)
-    # Limits that the definition's own default breaks are a mistake of the definition.
+    # If the definition's own default is outside its limits, the limits are wrong, and are not enforced.
     if all(map(Range.holds, limits, parse_numbers(declared.getValueString()))):
         checker.check_range(where, subject, numbers, limits)
 
 
-def _as_written(number: float) -> float:
+def _int_if_whole(number: float) -> float:
     return int(number) if float(number).is_integer() else number
 
 
 def check_text(checker: Checker, where: Location, subject: str, text: str, declared: Any) -> None:
     """Check a string against an input's enumeration, if it has one."""
     choices = enum_labels(declared)
-    # MaterialX's copy of UsdUVTexture also gets USD's own names for wrapping.
+    # MaterialX's version of UsdUVTexture also accepts USD's names for wrap modes.
     is_usd_wrap = declared.getName() in ("wrapS", "wrapT") and text in ("repeat", "useMetadata")
     if text and choices and declared.getType() == "string" and not is_usd_wrap:
         checker.check_choice(where, subject, text, choices)

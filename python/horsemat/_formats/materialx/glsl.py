@@ -1,4 +1,4 @@
-"""Running MaterialX's generator on a pattern, and giving its GLSL the mesh, the camera and the time."""
+"""Running MaterialX's GLSL generator on a pattern, and connecting its code to the mesh, the camera and the time."""
 
 from __future__ import annotations
 
@@ -16,8 +16,9 @@ _FRAMES_PER_SECOND = 24.0
 _TO_OBJECT = "inverse(hm_world_from_object)"
 _BITANGENT = "cross(v_normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0)"
 
-# What MaterialX's vertex stage and its host would supply. Its V runs up, where ours runs down.
-_GIVEN = {
+# The GLSL for each value that MaterialX's vertex stage or its host would supply. MaterialX's V runs up, and ours runs
+# down.
+_HOST_EXPRESSIONS = {
     "positionWorld": "v_position",
     "normalWorld": "v_normal",
     "tangentWorld": "v_tangent.xyz",
@@ -53,14 +54,14 @@ vec3 mx_to_tangent_space(vec3 direction) {{
     return direction * mat3(hm_normalize(v_tangent.xyz), hm_normalize({_BITANGENT}), hm_normalize(v_normal));
 }}
 """
-"""A function for directions, which MaterialX has in the world and a surface in tangent space."""
+"""A GLSL function that converts a direction from MaterialX's world space to a surface's tangent space."""
 
 
 class PatternCode(NamedTuple):
     definitions: str
-    """It ends with the function, which takes the pattern's arguments and then its outputs."""
+    """The GLSL declarations. The last is the pattern's function, which takes its arguments and then its outputs."""
     set_up: list[str]
-    """The statements that must come before a call."""
+    """The statements that must run before the function is called."""
 
 
 def licence_notice() -> str:
@@ -78,11 +79,14 @@ def _pixel_stage(pattern: Pattern) -> str:
     context = require_extra("MaterialX.PyMaterialXGenShader").GenContext(generator)
     context.registerSourceCodeSearchPath(mx.getDefaultDataSearchPath())
     context.getOptions().fileTextureVerticalFlip = True
-    context.getOptions().elideConstantNodes = False  # or a pattern that ends in one may vanish whole
+    context.getOptions().elideConstantNodes = (
+        False  # otherwise a pattern that ends in a constant may be removed
+    )
     generator.registerTypeDefs(pattern.document)
     call = pattern.document.addNodeInstance(pattern.definition, "call")
     with tempfile.TemporaryDirectory() as folder:
-        for index, code in enumerate(functions_in(pattern.document)):  # it takes those only from files
+        # The generator reads a function's source only from a file.
+        for index, code in enumerate(functions_in(pattern.document)):
             path = Path(folder, f"{index}.glsl")
             path.write_text(code.getAttribute("sourcecode"), "utf-8")
             move_to_file(code, str(path))
@@ -90,7 +94,7 @@ def _pixel_stage(pattern: Pattern) -> str:
 
 
 def generate(pattern: Pattern) -> PatternCode:
-    """Generate a whole pixel stage, and keep what lies between its declarations and its main."""
+    """Generate a whole pixel stage, and keep the functions between its declarations and its main()."""
     text = _pixel_stage(pattern)
     head, functions = re.split(
         r"^out vec4 \w+;$", text[: text.rindex("void main()")], maxsplit=1, flags=re.MULTILINE
@@ -98,13 +102,13 @@ def generate(pattern: Pattern) -> PatternCode:
     members = re.findall(r"^    (?:flat )?(\w+) (\w+);$", head, re.MULTILINE)
     uniforms = re.findall(r"^uniform (\w+) (u_\w+)", head, re.MULTILINE)
     lines = [f"{kind} {name};" for kind, name in uniforms]
-    set_up = [f"{name} = {_GIVEN.get(name, f'{kind}(0)')};" for kind, name in uniforms]
+    set_up = [f"{name} = {_HOST_EXPRESSIONS.get(name, f'{kind}(0)')};" for kind, name in uniforms]
     if members:
         lines.append(
             f"struct mx_VertexData {{ {' '.join(f'{kind} {name};' for kind, name in members)} }} vd;"
         )
     for kind, name in members:
-        given = _GIVEN.get(name) or _GIVEN.get(name.rstrip("0123456789"), "0")
+        given = _HOST_EXPRESSIONS.get(name) or _HOST_EXPRESSIONS.get(name.rstrip("0123456789"), "0")
         is_typed = given.startswith(f"{kind}(") or name.endswith(("World", "Object"))
         set_up.append(f"vd.{name} = {given if is_typed else f'{kind}({given})'};")
     return PatternCode("\n".join(lines) + functions, set_up)

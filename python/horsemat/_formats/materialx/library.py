@@ -1,4 +1,4 @@
-"""MaterialX's own node definitions."""
+"""MaterialX's standard library of node definitions."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def _definitions() -> Any:
 
 
 def is_standard_file(name: str) -> bool:
-    """Tell whether a file of this name is among MaterialX's own libraries, which every program has."""
+    """Tell whether MaterialX's standard library has a file of this name. Including one needs no copy of it."""
     return any(Path(each).name == name for each in _definitions().getReferencedSourceUris())
 
 
@@ -31,12 +31,12 @@ def new_document() -> Any:
 
 
 def is_standard_definition(definition: Any) -> bool:
-    """Tell whether a node's definition is one of MaterialX's own. A document's copy of one counts as that."""
+    """Tell whether a node definition is in the standard library. A document's copy of such a definition counts too."""
     return bool(_definitions().getChild(definition.getName()))
 
 
 def standard_source(name: str) -> str | None:
-    """Find a GLSL file of MaterialX's own, by a path that may start anywhere within its libraries."""
+    """Find a GLSL file of the standard library, by any trailing part of its path."""
     tail = "/" + re.sub(r"^(.*\.\./|\./)", "", name.replace("\\", "/"))
     if tail.endswith("/$fileTransformUv"):
         return "libraries/stdlib/genglsl/lib/$fileTransformUv"

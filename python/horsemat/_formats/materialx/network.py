@@ -1,4 +1,4 @@
-"""Following a document's connections: through interfaces, outputs, and the nodes that are themselves graphs."""
+"""Following connections through interface inputs, graph outputs, and nodes that are implemented by graphs."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ CONNECTION_ATTRIBUTES = ("nodename", "interfacename", "output", "nodegraph")
 
 
 class GraphError(Exception):
-    """Something is wrong at an element of the document."""
+    """An error at one element of the document."""
 
     def __init__(
         self, element: Any, message: str, hint: str | None = None, code: Code = "invalid-source"
@@ -31,28 +31,32 @@ class GraphError(Exception):
 
 @dataclass(eq=False)
 class Scope:
-    """The inside of one use of a node that is a graph, or else the document."""
+    """The context in which nodes are evaluated: the document, or the graph that implements one node instance."""
 
-    caller: Use | None = None
+    caller: NodeInstance | None = None
     graph: str = ""
-    """The path of the caller's graph."""
-    uses: dict[str, Use] = field(default_factory=dict)
+    """The name path of the graph that implements `caller`."""
+    instances: dict[str, NodeInstance] = field(default_factory=dict)
 
     @property
     def callers(self) -> list[Any]:
-        """The nodes whose graphs it is in, outermost first."""
+        """The nodes whose implementation graphs enclose this scope, outermost first."""
         return [*self.caller.scope.callers, self.caller.node] if self.caller else []
 
-    def use(self, node: Any) -> Use:
+    def use(self, node: Any) -> NodeInstance:
+        """Return a node's instance in this scope. The same node always gives the same object."""
         path = node.getNamePath()
-        if path not in self.uses:
-            self.uses[path] = Use(node, node.getCategory(), _require_definition(node), self)
-        return self.uses[path]
+        if path not in self.instances:
+            self.instances[path] = NodeInstance(node, node.getCategory(), _require_definition(node), self)
+        return self.instances[path]
 
 
 @dataclass(eq=False)
-class Use:
-    """A node in one scope. A node in a definition's graph has a use for each use of that definition."""
+class NodeInstance:
+    """A node in one scope.
+
+    A node inside a definition's graph has one instance for each node that uses the definition.
+    """
 
     node: Any
     category: str
@@ -78,20 +82,20 @@ class Use:
 
 
 class Connection(NamedTuple):
-    """A node's output, as what feeds a port."""
+    """A node's output, as the source of a port's value."""
 
-    use: Use
+    instance: NodeInstance
     output: str
     type: str
 
 
 class Literal(NamedTuple):
-    """The port that holds what an input is given: a value, or else the name of a geometric property."""
+    """A port, as the source of an input's value. It holds either a value or the name of a geometric property."""
 
     port: Any
     scope: Scope
-    owner: Use | None
-    """The node that it is an input of. None for an input of a graph or of the document."""
+    owner: NodeInstance | None
+    """The node that the port belongs to. It is None for an input of a graph or of the document."""
 
     @property
     def type(self) -> str:
@@ -103,26 +107,26 @@ class Literal(NamedTuple):
 
     @property
     def path(self) -> str:
-        """Where the value is written, or would be if it were not left at its definition's default."""
+        """The name path of the port that holds the value, or that would hold it if the node overrode its default."""
         if self.owner:
             return f"{self.owner.node.getNamePath()}/{self.port.getName()}"
         return str(self.port.getNamePath())
 
     @property
     def declaration(self) -> Any:
-        """The port that gives its range, label and default."""
+        """The port that declares the value's range, label and default."""
         return (self.owner and self.owner.definition.getActiveInput(self.port.getName())) or self.port
 
     @property
     def is_published(self) -> bool:
-        """Whether its author offers it as a control: on a graph, or on a node of their own definition."""
+        """Whether the author exposes the value as a control: an input of a graph, or of a custom node."""
         if self.scope.caller or self.port.getCategory() != "input" or not self.text.strip():
             return False
         return not self.owner or not self.owner.is_standard
 
 
 def find_definition(node: Any) -> Any:
-    """Find a node's definition, even if an input of the wrong name or type, as in older documents, hides it."""
+    """Find a node's definition, even if one of its inputs has the wrong name or type, as happens in older documents."""
     if definition := node.getNodeDef():
         return definition
     known = node.getDocument().getMatchingNodeDefs(node.getCategory())
@@ -142,7 +146,7 @@ def _require_definition(node: Any) -> Any:
 
 
 def port_at(document: Any, path: str) -> Any:
-    """Find a port by its path. One that a node leaves at its default is added."""
+    """Return the port at a name path, and add it to its node if the node leaves that input at its default."""
     if port := document.getDescendant(path):
         return port
     parent, _, name = path.rpartition("/")
@@ -157,22 +161,23 @@ def port_at(document: Any, path: str) -> Any:
 
 
 def require_type(port: Any, wanted: str, given: str) -> None:
-    """Check what feeds a port. A colour and a vector of one width pass for each other, as in older documents."""
+    """Raise unless a connection's types match. A colour matches a vector of the same width, as in older documents."""
     if wanted != given and (wanted not in WIDTHS or WIDTHS[wanted] != WIDTHS.get(given)):
         message = f'"{port.getName()}" takes a {wanted}, but is connected to a {given}'
         raise GraphError(port, message, "put a convert or an extract node between them", "wrong-type")
 
 
-def _port_of(use: Use, name: str) -> Any:
-    port = use.node.getActiveInput(name)
+def _effective_port(instance: NodeInstance, name: str) -> Any:
+    """Return the node's own input if that has a value or a connection, and otherwise the definition's."""
+    port = instance.node.getActiveInput(name)
     if port and any(map(port.hasAttribute, ("value", *CONNECTION_ATTRIBUTES))):
         return port
-    if declared := use.definition.getActiveInput(name):
+    if declared := instance.definition.getActiveInput(name):
         return declared
-    raise GraphError(use.node, f'{use.category} has no input "{name}"')
+    raise GraphError(instance.node, f'{instance.category} has no input "{name}"')
 
 
-def _graph_around(port: Any) -> Any:
+def _enclosing_graph(port: Any) -> Any:
     """Return the graph or the document in which a port's connections are named."""
     parent = port.getParent()
     if port.getCategory() == "output":
@@ -184,38 +189,39 @@ def _connected_output(port: Any) -> Any:
     """Find the graph's output that a port names. Some documents name a graph as if it were a node."""
     if not port.getNodeName():
         return port.getConnectedOutput()
-    graph = _graph_around(port).getChild(port.getNodeName())
+    graph = _enclosing_graph(port).getChild(port.getNodeName())
     return graph.getOutput(port.getOutputString()) or next(iter(graph.getOutputs()), None)
 
 
 def _names_node(port: Any) -> bool:
-    named = port.getNodeName() and _graph_around(port).getChild(port.getNodeName())
+    named = port.getNodeName() and _enclosing_graph(port).getChild(port.getNodeName())
     return bool(port.getNodeName()) and not (named and named.getCategory() == "nodegraph")
 
 
 def _connection(port: Any, scope: Scope) -> Connection:
-    node = _graph_around(port).getNode(port.getNodeName()) or port.getConnectedNode()
+    node = _enclosing_graph(port).getNode(port.getNodeName()) or port.getConnectedNode()
     if not node:
         raise GraphError(port, f'there is no node "{port.getNodeName()}"')
-    use = scope.use(node)
-    output = use.output(port.getOutputString())
+    instance = scope.use(node)
+    output = instance.output(port.getOutputString())
     require_type(port, port.getType() or output.getType(), output.getType())
-    return Connection(use, output.getName(), output.getType())
+    return Connection(instance, output.getName(), output.getType())
 
 
-def _across_interface(port: Any, scope: Scope) -> tuple[Any, Scope, Use | None]:
+def _follow_interface(port: Any, scope: Scope) -> tuple[Any, Scope, NodeInstance | None]:
+    """Follow a port's interfacename. Return the port that it leads to, with that port's scope and owner."""
     name = port.getInterfaceName()
-    graph = _graph_around(port)
+    graph = _enclosing_graph(port)
     if scope.caller and graph.getNamePath() == scope.graph:
-        return _port_of(scope.caller, name), scope.caller.scope, scope.caller
+        return _effective_port(scope.caller, name), scope.caller.scope, scope.caller
     definition = graph.getCategory() == "nodegraph" and graph.getNodeDef()
     if found := graph.getInput(name) or (definition and definition.getActiveInput(name)):
         return found, scope, None
     raise GraphError(port, f'its graph has no input "{name}"')
 
 
-def trace(port: Any, scope: Scope, owner: Use | None = None) -> Connection | Literal:
-    """Find what a port is given in the end."""
+def trace(port: Any, scope: Scope, owner: NodeInstance | None = None) -> Connection | Literal:
+    """Follow a port's connections to the node output or the literal value that feeds it."""
     for _ in range(_MAX_HOPS):
         if _names_node(port):
             return _connection(port, scope)
@@ -225,42 +231,45 @@ def trace(port: Any, scope: Scope, owner: Use | None = None) -> Connection | Lit
             require_type(port, port.getType() or output.getType(), output.getType())
             port, owner = output, None
         elif port.getInterfaceName():
-            port, scope, owner = _across_interface(port, scope)
+            port, scope, owner = _follow_interface(port, scope)
         else:
             return Literal(port, scope, owner)
     raise loop_at(port)
 
 
-def trace_input(use: Use, name: str) -> Connection | Literal:
-    return trace(_port_of(use, name), use.scope, use)
+def trace_input(instance: NodeInstance, name: str) -> Connection | Literal:
+    return trace(_effective_port(instance, name), instance.scope, instance)
 
 
 def trace_inside(connection: Connection) -> Connection | Literal:
-    """Find what feeds an output from within. The node must be a graph."""
-    use, graph = connection.use, connection.use.graph()
-    if not use.inside:
-        if len(use.scope.callers) >= _MAX_NESTING:
-            raise GraphError(use.node, f"the definition of {use.category} uses itself")
-        use.inside = Scope(use, graph.getNamePath())
+    """Follow a node's output into the graph that implements the node, and return the source that feeds it there."""
+    instance, graph = connection.instance, connection.instance.graph()
+    if not instance.inside:
+        if len(instance.scope.callers) >= _MAX_NESTING:
+            raise GraphError(instance.node, f"the definition of {instance.category} uses itself")
+        instance.inside = Scope(instance, graph.getNamePath())
     outputs = graph.getOutputs()
     output = graph.getOutput(connection.output) or (outputs[0] if len(outputs) == 1 else None)
     if not output:
         raise GraphError(graph, f'"{graph.getName()}" has no output "{connection.output}"')
-    return trace(output, use.inside)
+    return trace(output, instance.inside)
 
 
-def trace_text(use: Use, name: str) -> Literal:
-    """Find the port that holds a string or a file's name."""
+def trace_text(instance: NodeInstance, name: str) -> Literal:
+    """Follow a string or filename input to the port that holds its text."""
     for _ in range(_MAX_HOPS):
-        source = trace_input(use, name)
-        while isinstance(source, Connection) and source.use.graph():
+        source = trace_input(instance, name)
+        while isinstance(source, Connection) and source.instance.graph():
             source = trace_inside(source)
         if isinstance(source, Literal):
             return source
-        if source.use.category not in ("constant", "dot", "geompropvalueuniform"):
-            raise GraphError(source.use.node, f"text cannot come from a {source.use.category} node")
-        use, name = source.use, {"constant": "value", "dot": "in"}.get(source.use.category, "default")
-    raise loop_at(use.node)
+        if source.instance.category not in ("constant", "dot", "geompropvalueuniform"):
+            raise GraphError(source.instance.node, f"text cannot come from a {source.instance.category} node")
+        instance, name = (
+            source.instance,
+            {"constant": "value", "dot": "in"}.get(source.instance.category, "default"),
+        )
+    raise loop_at(instance.node)
 
 
 def loop_at(element: Any) -> GraphError:

@@ -15,7 +15,7 @@ from .network import CONNECTION_ATTRIBUTES, find_definition, port_at
 from .values import as_constant, constant, value_text
 
 PortValue: TypeAlias = Constant | str
-"""Numbers in the working colour space and units, or text."""
+"""A port's value: text, or numbers in the working colour space and units."""
 
 TEXT_TYPES = ("string", "filename", "geomname")
 
@@ -23,19 +23,22 @@ TEXT_TYPES = ("string", "filename", "geomname")
 @dataclass(frozen=True)
 class NodeInput:
     port: str
-    """Its path. One that has its default may not exist yet."""
+    """The port's name path. A port that is at its default may not exist in the document yet."""
     type: str
     label: str
     help: str = ""
     range: tuple[float | None, float | None] = (None, None)
     choices: tuple[tuple[str, PortValue], ...] = ()
-    """The label and the value of each, if it is an enumeration."""
+    """The label and the value of each choice, if the input is an enumeration."""
     source: str | None = None
-    """What feeds it, if it holds no value: a node, an input of its graph, or a property of the mesh."""
+    """The name of the node, graph input or mesh property that feeds the input.
+
+    It is None if the input holds a value.
+    """
 
 
-def _holder(document: Any, path: str) -> Any:
-    """Find the port that gives a path its value: its own, one that it inherits, or its definition's."""
+def _value_port(document: Any, path: str) -> Any:
+    """Find the port that holds the value for a path: the node's own, an inherited one, or the definition's."""
     parent, _, name = path.rpartition("/")
     owner = document.getDescendant(parent) if parent else document
     if not owner:
@@ -51,7 +54,7 @@ def _holder(document: Any, path: str) -> Any:
 
 @contextlib.contextmanager
 def existing_port(document: Any, path: str) -> Iterator[Any]:
-    """Give the port at a path. One that is at its default is added only for the while."""
+    """Yield the port at a path. A port that is at its default is added, and removed again afterwards."""
     is_absent = not document.getDescendant(path)
     port = port_at(document, path)
     try:
@@ -75,8 +78,8 @@ def _value(port: Any, text: str) -> PortValue | None:
 
 
 def read_value(document: Any, path: str, text: str | None = None) -> PortValue | None:
-    """Read a port's value, or the one that it would have with this text. None means that it holds none."""
-    port = _holder(document, path)
+    """Read a port's value, or the value that it would have with `text`. Return None if the port holds no value."""
+    port = _value_port(document, path)
     if not port or any(map(port.getAttribute, CONNECTION_ATTRIBUTES)):
         return None
     if text is None:
@@ -86,7 +89,7 @@ def read_value(document: Any, path: str, text: str | None = None) -> PortValue |
 
 
 def spell_value(document: Any, path: str, value: PortValue) -> str:
-    """Spell a value for a port, with its numbers as far apart as they are now."""
+    """Format a value as a port's text, with the same spacing after commas as the port has now."""
     if isinstance(value, str):
         return value
     with existing_port(document, path) as port:
@@ -109,7 +112,7 @@ def _choices(declared: Any) -> tuple[tuple[str, PortValue], ...]:
 
 
 def _describe(document: Any, path: str, declared: Any) -> NodeInput:
-    port = _holder(document, path) or declared
+    port = _value_port(document, path) or declared
     source = next(filter(None, map(port.getAttribute, CONNECTION_ATTRIBUTES)), None)
     if not source and read_value(document, path) is None:
         source = declared.getAttribute("defaultgeomprop")
@@ -125,7 +128,7 @@ def _describe(document: Any, path: str, declared: Any) -> NodeInput:
 
 
 def inputs_at(document: Any, path: str) -> list[NodeInput]:
-    """List a node's inputs, those at their defaults too. An input of a graph stands for itself."""
+    """List a node's inputs, including those at their defaults. For an input or output of a graph, list that port."""
     element = document.getDescendant(path)
     if not element:
         return []
@@ -138,7 +141,7 @@ def inputs_at(document: Any, path: str) -> list[NodeInput]:
 
 
 def outputs_at(document: Any, path: str) -> dict[str, str]:
-    """Give the type of each output of a node, by name."""
+    """Return the type of each of a node's outputs, by name."""
     element = document.getDescendant(path)
     if element and element.getCategory() in ("input", "output"):
         return {"out": element.getType()}

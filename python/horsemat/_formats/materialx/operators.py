@@ -1,4 +1,4 @@
-"""The arithmetic nodes that fold: on numbers, or where they only scale, offset or pick from a map."""
+"""The arithmetic nodes that can be folded, when they work on constants or only scale, offset or swizzle a map."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def _branch(test: Callable[[Any, Any], Any]) -> Callable[[Get], Value]:
     return choose
 
 
-def _share(get: Get, low: str, high: str) -> Value:
+def _fraction(get: Get, low: str, high: str) -> Value:
     return (get("in") - get(low)) / (get(high) - get(low))
 
 
@@ -72,7 +72,7 @@ OPERATORS: dict[str, Callable[[Get], Value]] = {
     "invert": lambda get: get("amount") - get("in"),
     "mix": lambda get: mix(get("bg"), get("fg"), get("mix")),
     "clamp": lambda get: get("in").clamped(get("low"), get("high")),
-    "remap": lambda get: _share(get, "inlow", "inhigh") * (get("outhigh") - get("outlow")) + get("outlow"),
+    "remap": lambda get: _fraction(get, "inlow", "inhigh") * (get("outhigh") - get("outlow")) + get("outlow"),
     "luminance": lambda get: Value((get("in")[:3] * get("lumacoeffs")).total().resized(3), get("in")[3:]),
     "dotproduct": lambda get: (get("in1") * get("in2")).total(),
     "magnitude": lambda get: _length(get("in")),

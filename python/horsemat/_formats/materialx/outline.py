@@ -1,4 +1,4 @@
-"""Where each element of a MaterialX file starts. The MaterialX package keeps no positions."""
+"""Finding the positions of elements in a MaterialX file's text, since the MaterialX package keeps none."""
 
 from __future__ import annotations
 
@@ -8,26 +8,26 @@ from dataclasses import dataclass, field
 
 from horsemat._base.location import Lines, Place
 
-# An XML parser will not do: MaterialX's allows "<" in a value, as in file="wood.<UDIM>.png".
+# A standard XML parser would reject files that MaterialX accepts, with "<" in a value: file="wood.<UDIM>.png".
 _MARKUP = re.compile(
     r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<[?!][^>]*"
     r"""|<(?P<end>/?)(?P<tag>[^\s/<>]+)(?P<attributes>(?:[^<>"']|"[^"]*"|'[^']*')*)""",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""\s([^\s="']+)\s*=\s*("[^"]*"|'[^']*')""")
-_DEEPEST = 16
+_MAX_DEPTH = 16
 
 
 class Outline:
-    """The places of the elements in the text of a file that MaterialX has parsed."""
+    """The positions of the elements in the text of a file that MaterialX has parsed."""
 
     def __init__(self, text: str) -> None:
         self._lines = Lines(text)
         self._offsets: dict[tuple[str, ...], int] = {}
         self.includes: list[tuple[str, Place]] = []
-        """The path of each XInclude."""
+        """The path and the position of each XInclude."""
         self.repeats: list[tuple[str, Place]] = []
-        """The elements that have the name of an earlier sibling, and that MaterialX passes over."""
+        """The name and the position of each element that repeats an earlier sibling's name. MaterialX ignores these."""
         open_names: list[str] = []
         for found in _MARKUP.finditer(text):
             if found["end"]:
@@ -38,7 +38,7 @@ class Outline:
                 if found["tag"] == "xi:include" and len(open_names) == 1:
                     self.includes.append((attributes.get("href", ""), self._lines.place(found.start())))
                 name = attributes.get("name", "")
-                if name and len(open_names) < _DEEPEST:
+                if name and len(open_names) < _MAX_DEPTH:
                     self._add((*open_names, name)[1:], found.start())
                 if not found["attributes"].endswith("/"):
                     open_names.append(name)
@@ -48,7 +48,7 @@ class Outline:
             self.repeats.append((names[-1], self._lines.place(offset)))
 
     def place(self, name_path: str) -> Place:
-        """Find an element, or else its nearest ancestor, since upgrading an old document adds elements."""
+        """Return an element's position. Upgrading an old document adds elements, which get their nearest ancestor's."""
         names = name_path.split("/")
         if (names[0],) not in self._offsets:
             names[0] = names[0].partition(":")[2]  # an include adds its namespace
@@ -60,7 +60,7 @@ class Outline:
 
 @dataclass(eq=False)
 class Element:
-    """An element as it is written."""
+    """An XML element, with its offsets in the text."""
 
     tag: str
     start: int
@@ -71,7 +71,7 @@ class Element:
     """The offset after its last ">"."""
     attributes: dict[str, str] = field(default_factory=dict)
     spans: dict[str, tuple[int, int]] = field(default_factory=dict)
-    """Where each attribute's value lies, between its quotes."""
+    """The start and end offsets of each attribute's value, inside its quotes."""
     children: list[Element] = field(default_factory=list)
 
     @property
@@ -84,7 +84,7 @@ class Element:
 
 
 def element_tree(text: str) -> Element:
-    """Return the <materialx> element of any text, without the MaterialX package. With none, it is an empty one."""
+    """Parse any text without the MaterialX package, and return its <materialx> element, or an empty one."""
     top = Element("", 0, 0, 0)
     open_elements = [top]
     for found in _MARKUP.finditer(text):

@@ -20,7 +20,7 @@ from .network import Literal
 from .values import as_constant, constant
 
 SHARED_VALUE = "horsemat_shared_value"
-"""An attribute for the value that a port has in the graph itself, where one material overrides it."""
+"""The attribute that keeps a graph input's original value when one material overrides it."""
 
 PROPERTY_TYPES = {
     "float": "Float",
@@ -52,12 +52,12 @@ class GraphParameter:
     property: Property
     value: Constant | SampledImage
     port: str
-    """The path of the port that it stands for."""
+    """The name path of the port behind the parameter."""
     order: tuple[int, ...]
 
 
 def _range(declared: Any, numbers: list[float]) -> tuple[float | None, float | None]:
-    """Take a port's limits, or else those of its slider, and widen them to hold the numbers."""
+    """Return a port's hard limits, or else its soft limits, widened to include `numbers`."""
     least, most = (
         parse_numbers(declared.getAttribute(f"ui{end}") or declared.getAttribute(f"uisoft{end}"))
         for end in ("min", "max")
@@ -66,7 +66,7 @@ def _range(declared: Any, numbers: list[float]) -> tuple[float | None, float | N
 
 
 def _order(source: Literal) -> tuple[int, ...]:
-    """Put the graph's own inputs first, as they were written, then other images, and then the shader's inputs."""
+    """Return a sort key: published inputs in document order, then other images, then the shader's inputs."""
     declared = source.declaration
     position = declared.getParent().getChildIndex(declared.getName())
     if source.is_published:
@@ -75,7 +75,7 @@ def _order(source: Literal) -> tuple[int, ...]:
 
 
 class Parameters:
-    """Collects the parameters of one material. Each port gives one, however often it is read."""
+    """Collects the parameters of one material. A port that is read several times gives one parameter."""
 
     def __init__(self, note: Note) -> None:
         self._note = note
@@ -100,7 +100,7 @@ class Parameters:
         return constant(port, self._note, text).resized(WIDTHS.get(port.getType(), 1)).numbers
 
     def number(self, source: Literal) -> Property:
-        """Make a parameter of a port that holds one of the PROPERTY_TYPES."""
+        """Return the parameter for a port whose type is in PROPERTY_TYPES."""
         if source.path not in self._found:
             declared, kind = source.declaration, source.declaration.getType()
             value = constant(source.port, self._note).resized(WIDTHS.get(kind, 1)).numbers
@@ -120,7 +120,10 @@ class Parameters:
         return self._found[source.path].property
 
     def image(self, file: Literal, image: SourceImage, srgb: bool, sampling: Sampling) -> Property:
-        """Make a parameter of an image. It is named for the graph's input that gives it, or else for its node."""
+        """Return the parameter for an image.
+
+        It is named after the graph input that supplies the file, or else after the image's node.
+        """
         key = file.path, image, srgb, sampling
         if key not in self._found:
             name = file.owner.node.getName() if file.owner and not file.is_published else file.port.getName()

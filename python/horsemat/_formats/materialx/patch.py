@@ -16,10 +16,13 @@ _QUOTES = {'"': "&quot;", "'": "&apos;"}
 
 
 class Site(NamedTuple):
-    """Where a port's value is written, or would be. The names are the file's, which an upgrade may have changed."""
+    """The place in a file where a port's value is written, or would be.
+
+    The names are those in the file's text. They may differ from the parsed document's, if MaterialX upgraded it.
+    """
 
     owner: tuple[str, ...]
-    """The names that lead to its node or its graph."""
+    """The element names from the root down to the port's node or graph."""
     name: str
     type: str
 
@@ -39,9 +42,10 @@ def _descend(element: Element | None, names: tuple[str, ...]) -> Element | None:
 
 
 def possible_sites(data: bytes, path: str, kind: str) -> Iterator[Site]:
-    """List where a port of the parsed document may be written, the likeliest first.
+    """List the places in a file where a port of the parsed document may be written, the most likely first.
 
-    An include adds its namespace to names. Upgrading an old document renames inputs, and makes nodes of shaderrefs.
+    There may be several, because an include prefixes names with its namespace, and upgrading an old document
+    renames inputs and turns shaderrefs into nodes.
     """
     top = element_tree(_decode(data)[0])
     *steps, name = path.split("/")
@@ -61,7 +65,7 @@ def _escaped(value: str, quote: str, encoding: str) -> str:
 
 
 def _line_start(text: str, offset: int) -> str:
-    """Return the line break and the indentation before an offset, or else just the spaces."""
+    """Return the indentation before an offset, with the line break before it if there is one."""
     start = offset
     while start and text[start - 1] in " \t":
         start -= 1
@@ -74,7 +78,7 @@ def _quote_of(text: str, element: Element) -> str:
 
 
 def _nearest_port(top: Element, owner: Element) -> Element | None:
-    """Find the port that a new one imitates: its owner's last, or else the nearest in the file."""
+    """Find the port whose formatting a new one copies: the owner's last port, or else the nearest in the file."""
     if own := [each for each in owner.children if each.tag in _PORT_TAGS]:
         return own[-1]
     elements = [top]
@@ -104,7 +108,7 @@ def _add_child(text: str, top: Element, owner: Element, child: str) -> str:
         at = last.end
         rest = text[at : owner.end].splitlines()[0]
         if lead.strip(" \t") and rest.strip().startswith("<!--") and rest.strip().endswith("-->"):
-            at += len(rest)  # a comment stays beside the input that it is about
+            at += len(rest)  # keep a trailing comment on the line of its input
         return text[:at] + lead + child + text[at:]
     outer = _line_start(text, owner.start)
     step = _line_start(text, top.children[0].start).lstrip("\r\n")
@@ -132,7 +136,10 @@ def _set_value(text: str, encoding: str, site: Site, value: str) -> str:
 
 
 def patch_values(data: bytes, values: Mapping[Site, str]) -> bytes:
-    """Set values at sites that `possible_sites` gave for this file. An absent port is added like its neighbours."""
+    """Set values at sites that `possible_sites` returned for this file.
+
+    A missing port is added in the style of its neighbours.
+    """
     if not values:
         return data
     text, encoding = _decode(data)

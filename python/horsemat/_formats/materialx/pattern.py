@@ -1,7 +1,7 @@
-"""Copying the pattern graph of one material into a document of its own, for MaterialX's generator.
+"""Copying one material's pattern graph into a new document, for MaterialX's GLSL generator.
 
-The copy is one flat graph with no units, colour spaces, tokens or paths left in it. What a user may change without
-a new shader is an input of that graph, and so an argument of the function that is generated.
+The copy is one flat graph, with all units, colour spaces, tokens and paths resolved. Each value that a user can
+change without a new shader is an input of that graph, and so becomes an argument of the generated function.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from .network import (
     Connection,
     GraphError,
     Literal,
-    Use,
+    NodeInstance,
     loop_at,
     require_type,
     trace_input,
@@ -39,31 +39,34 @@ FUNCTION = "mx_pattern"
 
 _GEOMETRY = {"P": "position", "position": "position", "N": "normal", "normal": "normal", "normals": "normal"}
 _VERTEX_COLORS = ("color", "Cd", "displayColor", "Col", "Color", "COLOR_0")
-_FAR = 1e9
+_UNBOUNDED = 1e9
 MAX_DEPTH = 2_000
 
 
 class Feed(NamedTuple):
-    """What a port of the copy is given: the attributes that say so, and its type."""
+    """The source of a port in the copy: its type, and the attributes that give the port a value or a connection."""
 
     type: str
     attributes: dict[str, str]
 
 
 _Copying: TypeAlias = Generator[Connection, Feed, Feed]
-"""Copies a node. It yields each output that feeds the node, and is sent the copy of that."""
+"""A generator that copies a node. It yields each connection that feeds the node, and is sent that connection's copy."""
 
 
-def _is_opened(use: Use) -> bool:
-    """Tell whether a node's graph is copied in its place. The generator can be left with most standard ones."""
-    if not use.graph():
+def _is_inlined(instance: NodeInstance) -> bool:
+    """Tell whether a node is replaced by its implementation graph.
+
+    MaterialX's generator handles most standard nodes itself.
+    """
+    if not instance.graph():
         return False
-    takes_file = any(port.getType() == "filename" for port in use.definition.getActiveInputs())
-    return not use.is_standard or takes_file or use.category.startswith("Usd")
+    takes_file = any(port.getType() == "filename" for port in instance.definition.getActiveInputs())
+    return not instance.is_standard or takes_file or instance.category.startswith("Usd")
 
 
 class Pattern:
-    """The copy, as it grows."""
+    """Builds the flat copy of a pattern graph, one output at a time."""
 
     def __init__(self, context: ImportContext, open_image: OpenImage, parameters: Parameters) -> None:
         self._context = context
@@ -74,34 +77,37 @@ class Pattern:
         self._graph = self.document.addNodeGraph(FUNCTION)
         self._graph.setNodeDefString(self.definition.getName())
         self.arguments: dict[str, Feed] = {}
-        """The GLSL of each argument of the function, in order."""
-        self._copies: dict[tuple[Use, str], Feed] = {}
-        self._nodes: dict[Use, Feed] = {}
+        """The function's arguments in order, by the GLSL expression that is passed for each."""
+        self._copies: dict[tuple[NodeInstance, str], Feed] = {}
+        self._nodes: dict[NodeInstance, Feed] = {}
         self._count = 0
         self._feeds_color = False
 
     def add_output(self, name: str, source: Connection | Literal, feeds_color: bool) -> str:
-        """Copy all that feeds a port, as an output of the function, and return its type."""
+        """Copy everything that feeds a port, as a new output of the function. Return the output's type."""
         self._feeds_color = feeds_color
         feed = self._copy(source) if isinstance(source, Connection) else self._literal(source)
         if "nodename" not in feed.attributes:
             feed = self._add(self.document.getNodeDef(f"ND_dot_{feed.type}"), {"in": feed})
         self.definition.addOutput(name, feed.type)
-        _give(self._graph.addOutput(name, feed.type), feed)
+        _set_source(self._graph.addOutput(name, feed.type), feed)
         return feed.type
 
     def _copy(self, first: Connection) -> Feed:
-        """Copy depth first, with a stack of its own, since a chain of nodes may be longer than Python's."""
-        stack: dict[tuple[Use, str], _Copying] = {}
+        """Copy nodes depth first.
+
+        It keeps its own stack, since a chain of nodes may exceed Python's recursion limit.
+        """
+        stack: dict[tuple[NodeInstance, str], _Copying] = {}
         wanted: Connection | None = first
         feed: Any = None
         while wanted or stack:
             if wanted:
-                key = wanted.use, wanted.output
+                key = wanted.instance, wanted.output
                 if key in stack:
-                    raise loop_at(wanted.use.node)
+                    raise loop_at(wanted.instance.node)
                 if not (feed := self._copies.get(key)):
-                    self._require_room(wanted.use, len(stack))
+                    self._check_limits(wanted.instance, len(stack))
                     stack[key] = self._copy_output(wanted)
             if not stack:
                 break
@@ -113,21 +119,24 @@ class Pattern:
                 del stack[key]
         return feed  # type: ignore[no-any-return]
 
-    def _require_room(self, use: Use, depth: int) -> None:
+    def _check_limits(self, instance: NodeInstance, depth: int) -> None:
         if len(self._copies) + depth >= MAX_NODES or depth >= MAX_DEPTH:
-            message = f"a graph may have {MAX_NODES:,} nodes, in chains of {MAX_DEPTH:,}"
-            raise GraphError(use.node, message, code="limit-exceeded")
+            message = f"a graph may have at most {MAX_NODES:,} nodes, in chains of at most {MAX_DEPTH:,}"
+            raise GraphError(instance.node, message, code="limit-exceeded")
 
     def _add(self, definition: Any, inputs: dict[str, Feed]) -> Feed:
         self._count += 1
         node = self._graph.addNodeInstance(definition, f"n{self._count}")
         for name, feed in inputs.items():
             if feed.attributes:
-                _give(node.addInput(name, definition.getActiveInput(name).getType()), feed)
+                _set_source(node.addInput(name, definition.getActiveInput(name).getType()), feed)
         return Feed(definition.getType(), {"nodename": node.getName()})
 
     def _standard(self, name: str, **inputs: Feed | str) -> Feed:
-        """Add a node by its definition's name. Text is a value, and a trailing underscore is dropped."""
+        """Add a standard node, by its definition's name without "ND_".
+
+        A string is a literal value. An input's trailing underscore is dropped.
+        """
         feeds = {
             key.rstrip("_"): _value(each) if isinstance(each, str) else each for key, each in inputs.items()
         }
@@ -141,6 +150,7 @@ class Pattern:
         return self.arguments[glsl]
 
     def _geometry(self, source: Literal) -> Feed:
+        """Add the node that reads a port's default geometric property, if it has one."""
         name, kind = source.port.getAttribute("defaultgeomprop"), source.port.getType()
         if not (known := name and source.port.getDocument().getGeomPropDef(name)):
             return Feed(kind, {})
@@ -153,7 +163,7 @@ class Pattern:
         return self._add(definition, {key: _value(text) for key, text in settings.items() if text})
 
     def _literal(self, source: Literal, declared: Any = None) -> Feed:
-        """Copy a value. `declared` is the input that takes it, which may need one that is known when compiling."""
+        """Copy a literal value. `declared` is the input that receives it, which may need a compile-time constant."""
         kind = (declared or source.port).getType()
         if not source.text.strip():
             return self._geometry(source)
@@ -174,84 +184,94 @@ class Pattern:
             return self._argument(kind, f"vec{len(numbers)}({listed})" if numbers[1:] else listed)
         return Feed(kind, {"value": ", ".join(map(repr, numbers))})
 
-    def _input(self, use: Use, name: str) -> _Copying:
-        declared = use.definition.getActiveInput(name)
+    def _input(self, instance: NodeInstance, name: str) -> _Copying:
+        declared = instance.definition.getActiveInput(name)
         if declared.getType() in ("string", "geomname"):
-            text = trace_text(use, name).text
+            text = trace_text(instance, name).text
             return _value(text) if text else Feed("string", {})
-        source = trace_input(use, name)
+        source = trace_input(instance, name)
         if isinstance(source, Connection):
-            require_type(use.node.getActiveInput(name), declared.getType(), source.type)
+            require_type(instance.node.getActiveInput(name), declared.getType(), source.type)
             return (yield source)
-        is_own_default = source.owner is use and source.port.getParent().getCategory() == "nodedef"
+        is_own_default = source.owner is instance and source.port.getParent().getCategory() == "nodedef"
         if is_own_default and not source.is_published and not source.port.getUnit():
             return Feed(declared.getType(), {})
         return self._literal(source, declared)
 
     def _copy_output(self, source: Connection) -> _Copying:
-        use = source.use
-        if _is_opened(use):
+        instance = source.instance
+        if _is_inlined(instance):
             inner = trace_inside(source)
             return (yield inner) if isinstance(inner, Connection) else self._literal(inner)
-        if use not in self._nodes:
-            self._nodes[use] = yield from self._copy_node(use)
-        feed = self._nodes[use]
+        if instance not in self._nodes:
+            self._nodes[instance] = yield from self._copy_node(instance)
+        feed = self._nodes[instance]
         if feed.type != "multioutput":
             return feed
         return Feed(source.type, feed.attributes | {"output": source.output})
 
-    def _copy_node(self, use: Use) -> _Copying:
-        if use.is_standard and use.category.startswith("geomprop"):
-            return (yield from self._mesh_property(use))
+    def _copy_node(self, instance: NodeInstance) -> _Copying:
+        if instance.is_standard and instance.category.startswith("geomprop"):
+            return (yield from self._mesh_property(instance))
         inputs: dict[str, Feed] = {}
         space = LINEAR
-        for port in use.definition.getActiveInputs():
+        for port in instance.definition.getActiveInputs():
             if port.getType() != "filename":
-                inputs[port.getName()] = yield from self._input(use, port.getName())
-            elif sampler := self._sampler(use, port.getName()):
+                inputs[port.getName()] = yield from self._input(instance, port.getName())
+            elif sampler := self._sampler(instance, port.getName()):
                 inputs[port.getName()], space = sampler
-            elif use.is_standard:
-                return (yield from self._without_image(use))
+            elif instance.is_standard:
+                return (yield from self._without_image(instance))
             else:
-                raise GraphError(use.node, f'"{port.getName()}" names no image')
-        definition = use.definition if use.is_standard else copy_definition(use, self.document, self._context)
+                raise GraphError(instance.node, f'"{port.getName()}" names no image')
+        definition = (
+            instance.definition
+            if instance.is_standard
+            else copy_definition(instance, self.document, self._context)
+        )
         feed = self._to_working(self._add(definition, inputs), space)
-        if use.is_standard and use.category == "image" and any(has_border(use)):
-            feed = self._with_border(feed, inputs, has_border(use))
+        if instance.is_standard and instance.category == "image" and any(has_border(instance)):
+            feed = self._with_border(feed, inputs, has_border(instance))
         return feed
 
-    def _mesh_property(self, use: Use) -> _Copying:
-        """Read what a mesh has by that name: UVs, colours, positions or normals. Anything else is its default."""
-        name, kind = trace_text(use, "geomprop").text, use.output().getType()
+    def _mesh_property(self, instance: NodeInstance) -> _Copying:
+        """Copy a geomprop node as the mesh's UVs, colours, positions or normals.
+
+        Any other property gives the node's default.
+        """
+        name, kind = trace_text(instance, "geomprop").text, instance.output().getType()
         if kind == "vector2":
             return self._standard("texcoord_vector2", index=str(uv_set_named(name)))
         if name in _VERTEX_COLORS and kind.startswith("color"):
             return self._standard(f"geomcolor_{kind}")
         if name in _GEOMETRY and kind == "vector3":
             return self._standard(f"{_GEOMETRY[name]}_vector3")
-        self._context.note("dropped-feature", f'meshes have no property "{name[:40]}", so it has its default')
-        return (yield from self._input(use, "default"))
+        self._context.note(
+            "dropped-feature", f'meshes have no property "{name[:40]}", so its default is used'
+        )
+        return (yield from self._input(instance, "default"))
 
-    def _without_image(self, use: Use) -> _Copying:
-        default = yield from self._input(use, "default")
-        if use.category != "hextilednormalmap":
-            fallback = use.definition.getActiveInput("default").getValueString()
+    def _without_image(self, instance: NodeInstance) -> _Copying:
+        """Return what an image node outputs when it has no file."""
+        default = yield from self._input(instance, "default")
+        if instance.category != "hextilednormalmap":
+            fallback = instance.definition.getActiveInput("default").getValueString()
             return default if default.attributes else Feed(default.type, {"value": fallback})
         return self._standard("normalmap_float", in_=default)
 
-    def _sampler(self, use: Use, name: str) -> tuple[Feed, ColorSpace] | None:
-        """Make a parameter of a node's image, and return it with the space that sampling leaves its colours in."""
-        file = trace_text(use, name)
+    def _sampler(self, instance: NodeInstance, name: str) -> tuple[Feed, ColorSpace] | None:
+        """Add a parameter for a node's image. Return it with the colour space of the sampled values."""
+        file = trace_text(instance, name)
         if not (image := open_file(file, self._open_image)):
             return None
-        is_color = use.output().getType().startswith("color")
+        is_color = instance.output().getType().startswith("color")
         space = color_space(file, image, self._feeds_color, self._context.note) if is_color else LINEAR
         srgb = space.curve == "srgb"
-        parameter = self._parameters.image(file, image, srgb, with_filtering(Sampling(), use))
+        parameter = self._parameters.image(file, image, srgb, with_filtering(Sampling(), instance))
         return self._argument("filename", parameter.name), ColorSpace(space.gamut) if srgb else space
 
     def _to_working(self, color: Feed, space: ColorSpace) -> Feed:
-        """Follow ColorSpace.to_working, with nodes."""
+        """Add the nodes that convert a colour to the working space, as ColorSpace.to_working does."""
         if space == LINEAR:
             return color
         rgb = color if color.type == "color3" else self._standard("convert_color4_color3", in_=color)
@@ -271,10 +291,14 @@ class Pattern:
         )
 
     def _with_border(self, texel: Feed, inputs: dict[str, Feed], axes: list[bool]) -> Feed:
-        """Give an image's default outside it. MaterialX leaves that to a sampler's border colour."""
+        """Add the nodes that output an image's default outside the image.
+
+        MaterialX relies on a sampler's border colour for that.
+        """
         uv = inputs["texcoord"] if inputs["texcoord"].attributes else self._standard("texcoord_vector2")
         low, high = (
-            ", ".join(str(end if each else far) for each in axes) for end, far in ((0, -_FAR), (1, _FAR))
+            ", ".join(str(end if each else far) for each in axes)
+            for end, far in ((0, -_UNBOUNDED), (1, _UNBOUNDED))
         )
         inside = self._standard("clamp_vector2", in_=uv, low=low, high=high)
         away = self._standard("magnitude_vector2", in_=self._standard("subtract_vector2", in1=uv, in2=inside))
@@ -287,6 +311,6 @@ def _value(text: str) -> Feed:
     return Feed("", {"value": text})
 
 
-def _give(port: Any, feed: Feed) -> None:
+def _set_source(port: Any, feed: Feed) -> None:
     for key, text in feed.attributes.items():
         port.setAttribute(key, text)

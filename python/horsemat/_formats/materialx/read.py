@@ -1,4 +1,4 @@
-"""From the materials of a MaterialX document to surfaces."""
+"""Reading the materials of a MaterialX document as surfaces."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ from .surfaces import make_surface
 _MAX_INCLUDES = 256
 
 
-def _located(error: GraphError, context: ImportContext) -> Exception:
-    """Make the diagnostic for an error at an element's line. One that is in no file has the material's."""
+def _error_at_element(error: GraphError, context: ImportContext) -> Exception:
+    """Make an exception at the line of an error's element. An element that is in no file gets the material's line."""
     home = error.element.getActiveSourceUri()
     if not home or not context.may_read(home):
         return context.error(str(error), error.hint, error.code)
@@ -36,17 +36,17 @@ def _located(error: GraphError, context: ImportContext) -> Exception:
 
 @contextlib.contextmanager
 def translating_errors(context: ImportContext) -> Iterator[None]:
-    """Turn MaterialX's exceptions, and ours about a graph, into diagnostics."""
+    """Turn MaterialX's exceptions and GraphErrors into diagnostics."""
     try:
         yield
     except GraphError as error:
-        raise _located(error, context) from None
-    except (require_extra("MaterialX").Exception, LookupError) as error:  # the second is its generator's
+        raise _error_at_element(error, context) from None
+    except (require_extra("MaterialX").Exception, LookupError) as error:  # its generator raises LookupError
         raise context.error(str(error)) from None
 
 
 def shaders_of(material: Any) -> tuple[Any, Any]:
-    """Find the surface shader and the displacement of a material, or of a surface shader that stands for one."""
+    """Return a material's surface shader and displacement shader. A surface shader is returned as its own material."""
     if material.getCategory() != "surfacematerial":
         return material, None
     surface, displacement = map(material.getActiveInput, ("surfaceshader", "displacementshader"))
@@ -54,13 +54,13 @@ def shaders_of(material: Any) -> tuple[Any, Any]:
 
 
 def surface_of(root: Any, context: ImportContext, open_image: OpenImage | None = None) -> Surface:
-    """Make the surface of a material, of a surface shader, or of a pattern's output."""
+    """Convert a material, a surface shader or a pattern's output to a surface."""
     with translating_errors(context), context.gathering_tiles():
         return make_surface(root, context, open_image or context.sparse_image)
 
 
 def load_document(context: ImportContext) -> Any:
-    """Parse the source, with its includes read through the context."""
+    """Parse the source file. Its includes are read through the context, which enforces the boundary."""
     mx = require_extra("MaterialX")
     document = new_document()
     options = mx.XmlReadOptions()
@@ -73,7 +73,7 @@ def load_document(context: ImportContext) -> Any:
             context.note("dropped-feature", f'cannot find the included document "{name.asString()}"')
         elif (include_count := include_count + 1) > _MAX_INCLUDES:
             raise context.error(
-                f"it includes more than {_MAX_INCLUDES} documents, or itself", code="limit-exceeded"
+                f"the document includes itself, or more than {_MAX_INCLUDES} others", code="limit-exceeded"
             )
         else:
             with context.inside(path):
@@ -94,8 +94,8 @@ def load_document(context: ImportContext) -> Any:
     return document
 
 
-def _holders(document: Any) -> list[Any]:
-    """List the document and those of its graphs that implement no definition."""
+def _top_level_graphs(document: Any) -> list[Any]:
+    """List the document and its node graphs, except for those that implement a node definition."""
     implementing = {
         each.getAttribute("nodegraph")
         for each in document.getChildren()
@@ -109,8 +109,8 @@ def _holders(document: Any) -> list[Any]:
 
 
 def material_nodes(document: Any) -> list[Any]:
-    """List a document's materials or, if it has none, its surface shaders that feed no other."""
-    nodes = [node for holder in _holders(document) for node in holder.getNodes()]
+    """List a document's materials or, if it has none, the surface shaders that feed no other shader."""
+    nodes = [node for holder in _top_level_graphs(document) for node in holder.getNodes()]
     materials = [
         node for node in nodes if node.getType() == "material" or node.getCategory() == "surfacematerial"
     ]
@@ -125,7 +125,7 @@ def material_nodes(document: Any) -> list[Any]:
 
 def pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
     """List the outputs of a document's patterns, each with a name."""
-    for holder in _holders(document):
+    for holder in _top_level_graphs(document):
         outputs = [each for each in holder.getOutputs() if each.getType() in (*WIDTHS, "boolean")]
         for output in outputs:
             steps = [holder.getName(), output.getName()]
@@ -133,7 +133,7 @@ def pattern_outputs(document: Any) -> Iterator[tuple[str, Any]]:
 
 
 def roots(document: Any) -> list[tuple[str, Any]]:
-    """List what a document has to draw, by name: its materials or, if it has none, its patterns."""
+    """List the elements to draw, with their names: a document's materials or, if it has none, its pattern outputs."""
     return [(node.getName(), node) for node in material_nodes(document)] or list(pattern_outputs(document))
 
 

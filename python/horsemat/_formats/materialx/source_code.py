@@ -1,7 +1,7 @@
-"""The GLSL that a document brings for nodes of its own.
+"""Reading the GLSL that implements a document's custom nodes.
 
-MaterialX's generator would open any path that such code names. So the code is read here, within the boundary and
-with its includes put in, and the generator gets only text.
+MaterialX's generator would open any path that such code names. So the code is read here, inside the boundary, and
+its includes are expanded before the generator gets the text.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import Any
 from horsemat._formats.import_context import ImportContext
 
 from .library import standard_source
-from .network import GraphError, Use
+from .network import GraphError, NodeInstance
 
 _INCLUDE = re.compile(r"^.*#\s*include.*$", re.MULTILINE)
 _MAX_INCLUDES = 256
@@ -27,7 +27,7 @@ class _Reader:
         self._seen: set[Path] = set()
 
     def file(self, name: str, folder: Path | None) -> str:
-        """Return a file's code, or for one of MaterialX's own the directive that lets the generator share it."""
+        """Return a file's expanded code. For a file of the standard library, return an #include for the generator."""
         if path := self._context.find(name, folder):
             if path.resolve() in self._seen:
                 return ""
@@ -50,7 +50,7 @@ class _Reader:
 
 
 def source_of(implementation: Any, context: ImportContext) -> str:
-    """Return an implementation's code, which names no file but MaterialX's own."""
+    """Return an implementation's code, with every include expanded except those of the standard library."""
     home = implementation.getActiveSourceUri()
     reader, folder = _Reader(implementation, context), Path(home).parent if home else None
     if code := implementation.getAttribute("sourcecode"):
@@ -58,21 +58,21 @@ def source_of(implementation: Any, context: ImportContext) -> str:
     return reader.file(implementation.getFile(), folder)
 
 
-def copy_definition(use: Use, into: Any, context: ImportContext) -> Any:
-    """Copy the definition of a node that is source code into another document, once, and return the copy."""
-    name = use.definition.getName()
+def copy_definition(instance: NodeInstance, into: Any, context: ImportContext) -> Any:
+    """Copy the definition of a node that is implemented in GLSL into another document, once. Return the copy."""
+    name = instance.definition.getName()
     if copy := into.getChild(name):
         return copy
-    implementation = use.definition.getImplementation("genglsl")
+    implementation = instance.definition.getImplementation("genglsl")
     if not implementation or not (implementation.getAttribute("sourcecode") or implementation.getFile()):
-        raise GraphError(use.node, f"{use.category} has neither a graph nor GLSL to implement it")
-    copy = into.addNodeDef(name, "multioutput", use.category)
-    for port in use.definition.getActiveInputs():
+        raise GraphError(instance.node, f"{instance.category} has neither a graph nor GLSL to implement it")
+    copy = into.addNodeDef(name, "multioutput", instance.category)
+    for port in instance.definition.getActiveInputs():
         added = copy.addInput(port.getName(), port.getType())
         for key in ("value", "uniform", "defaultgeomprop", "enum", "enumvalues"):
             if port.hasAttribute(key):
                 added.setAttribute(key, port.getAttribute(key))
-    for port in use.definition.getActiveOutputs():
+    for port in instance.definition.getActiveOutputs():
         copy.addOutput(port.getName(), port.getType())
     code = into.addImplementation(into.createValidChildName(f"IM_{name}"))
     code.setNodeDef(copy)
@@ -84,11 +84,12 @@ def copy_definition(use: Use, into: Any, context: ImportContext) -> Any:
 
 
 def functions_in(document: Any) -> list[Any]:
-    """List a document's own implementations that hold a function as text."""
+    """List a document's implementations that hold a function's source as text."""
     implementations = (each for each in document.getChildren() if each.getCategory() == "implementation")
     return [each for each in implementations if each.getFunction() and each.getAttribute("sourcecode")]
 
 
 def move_to_file(implementation: Any, path: str) -> None:
+    """Make an implementation refer to a file in place of its inline source. The caller writes the file."""
     implementation.removeAttribute("sourcecode")
     implementation.setFile(path)

@@ -1,7 +1,7 @@
 """The graph that a material with a generated shader keeps in its metadata.
 
-It is the part of the document that the material uses, and stands alone. So the graph can be shown and written back
-to MaterialX long after its source is gone.
+It is a self-contained copy of the part of the document that the material uses. So the graph can be shown, and
+written back to MaterialX, without its source file.
 """
 
 from __future__ import annotations
@@ -22,18 +22,18 @@ _VERSION = 1
 
 class StoredGraph(NamedTuple):
     document: str
-    """MaterialX's XML, in which a file is only a name."""
+    """The document's XML. Each image path in it is reduced to its file name."""
     root: str
-    """The path of the material, the shader or the output that it draws."""
+    """The name path of the material, shader or output that is drawn."""
     ports: Mapping[str, str]
-    """The path of the port that each parameter stands for. One that has its default may not exist yet."""
+    """The name path of the port behind each parameter. A port that is at its default may not exist in the document."""
 
     def as_metadata(self) -> dict[str, Any]:
         return {METADATA_KEY: {"version": _VERSION, **self._asdict()}}
 
     @classmethod
     def from_metadata(cls, metadata: Any) -> StoredGraph | None:
-        """Find the graph in a material's metadata. A damaged one, or one of a later version, counts as none."""
+        """Read the graph in a material's metadata. Return None if it is missing, damaged or of a later version."""
         given = metadata.get(METADATA_KEY) if isinstance(metadata, Mapping) else None
         if not isinstance(given, Mapping) or given.get("version") != _VERSION:
             return None
@@ -43,7 +43,7 @@ class StoredGraph(NamedTuple):
         return cls(document, root, ports) if all(isinstance(each, str) for each in ports.values()) else None
 
     def parse(self) -> Any:
-        """Read the document. No XInclude is followed, since a material file may hold any text here."""
+        """Parse the document. XIncludes are not followed, since a material file may hold any text here."""
         mx = require_extra("MaterialX")
         document, options = new_document(), mx.XmlReadOptions()
         options.readXIncludeFunction = lambda *_: None
@@ -51,7 +51,7 @@ class StoredGraph(NamedTuple):
         return document
 
 
-def _needs(element: Any) -> Iterator[Any]:
+def _references(element: Any) -> Iterator[Any]:
     """List the elements that an element refers to, some of which may be None."""
     category, parent = element.getCategory(), element.getParent()
     yield element.getInheritsFrom()
@@ -85,7 +85,7 @@ def _needs(element: Any) -> Iterator[Any]:
 def _paths_needed(root: Any) -> set[str]:
     paths, waiting = {root.getNamePath()}, [root]
     for element in waiting:
-        for each in filter(None, _needs(element)):
+        for each in filter(None, _references(element)):
             if each.getNamePath() not in paths:
                 paths.add(each.getNamePath())
                 waiting.append(each)
@@ -109,7 +109,7 @@ def _copy_needed(source: Any, into: Any, paths: set[str], context: ImportContext
 
 
 def store_graph(root: Any, ports: Mapping[str, str], context: ImportContext) -> StoredGraph:
-    """Copy all that an element needs out of its document."""
+    """Copy an element, and everything that it depends on, out of its document."""
     copy = new_document()
     _copy_needed(root.getDocument(), copy, _paths_needed(root), context)
     return StoredGraph(require_extra("MaterialX").writeToXmlString(copy), root.getNamePath(), dict(ports))

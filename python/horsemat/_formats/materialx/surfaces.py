@@ -1,4 +1,4 @@
-"""From one material, shader or pattern of a document to a surface: plain where it folds, and else with a shader."""
+"""Converting one material, shader or pattern to a surface, with a generated shader if its graph does not fold."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from horsemat._formats.surface import Surface
 from horsemat._formats.value import Value
 from horsemat._model.shader import built_in_shader
 
-from .closures import SurfaceReader, closure_at, closure_behind, inputs_of
-from .fold import Folder
-from .generated import ShaderMaker
+from .closures import SurfaceReader, find_closure, input_closure, inputs_of
+from .fold import FoldingEvaluator
+from .generated import ShaderGenerator
 from .images import OpenImage
-from .network import CONNECTION_ATTRIBUTES, Connection, GraphError, Literal, Scope, Use, trace
+from .network import CONNECTION_ATTRIBUTES, Connection, GraphError, Literal, NodeInstance, Scope, trace
 from .stored_graph import store_graph
 
 
-def _has_back_shader(material: Use) -> bool:
+def _has_back_shader(material: NodeInstance) -> bool:
     """Tell whether a material's back faces have a different shader from its front faces."""
     back, front = (material.node.getActiveInput(name) for name in ("backsurfaceshader", "surfaceshader"))
     if not back or not any(map(back.getAttribute, CONNECTION_ATTRIBUTES)):
@@ -31,33 +31,36 @@ def _has_back_shader(material: Use) -> bool:
     )
 
 
-def _shaders(root: Any, note: Note) -> tuple[Use | None, Use | None]:
-    """Find the surface shader and the displacement of a material. A surface shader stands for itself."""
-    use = Scope().use(root)
-    found = closure_behind(Connection(use, use.output().getName(), use.output().getType()))
+def _shaders(root: Any, note: Note) -> tuple[NodeInstance | None, NodeInstance | None]:
+    """Return a material's surface shader and displacement shader. A surface shader is returned as its own material."""
+    instance = Scope().use(root)
+    found = find_closure(Connection(instance, instance.output().getName(), instance.output().getType()))
     if found and found.category == "surfacematerial":
         if _has_back_shader(found):
             note("dropped-feature", "the back surface shader is left out")
-        return closure_at(found, "surfaceshader"), closure_at(found, "displacementshader")
+        return input_closure(found, "surfaceshader"), input_closure(found, "displacementshader")
     return found, None
 
 
-def _displace(surface: Surface, displacement: Use | None, folder: Folder, context: ImportContext) -> None:
+def _displace(
+    surface: Surface, displacement: NodeInstance | None, folding: FoldingEvaluator, context: ImportContext
+) -> None:
     if not displacement:
         return
     with contextlib.suppress(NeedsShader):
         if displacement.category == "displacement":
-            inputs = inputs_of(displacement, folder, context.note)
+            inputs = inputs_of(displacement, folding, context.note)
             add_displacement(surface, inputs["displacement"] * inputs["scale"], context.note)
             return
     report_dropped_displacement(context.note)
 
 
-def _with_shader(fields: Surface, maker: ShaderMaker, root: Any, context: ImportContext) -> Surface:
-    surface = maker.finish(fields)
-    ports = dict(maker.ports)
+def _with_shader(fields: Surface, generator: ShaderGenerator, root: Any, context: ImportContext) -> Surface:
+    """Generate the shader for a surface of variables, and store the graph in the result's metadata."""
+    surface = generator.finish(fields)
+    ports = dict(generator.ports)
     if "height" in surface.values:
-        ports["height"] = maker.folder.files[surface["height"].samples[0].image]
+        ports["height"] = generator.folding.files[surface["height"].samples[0].image]
     surface.metadata = store_graph(root, ports, context).as_metadata()
     return surface
 
@@ -65,19 +68,19 @@ def _with_shader(fields: Surface, maker: ShaderMaker, root: Any, context: Import
 def pattern_surface(
     source: Connection | Literal, root: Any, context: ImportContext, open_image: OpenImage
 ) -> Surface:
-    """Show a pattern unlit, as MaterialX does: a number as a grey, and a vector as red, green and blue.
+    """Make an unlit surface of a pattern, as MaterialX does: a float is grey, and a vector is red, green and blue.
 
-    An output feeds no shader, so an image with no colour space is not taken as sRGB for it.
+    A graph output feeds no shader, so an image without a colour space is not assumed to be sRGB for it.
     """
     kind = source.type
-    fields, maker = Surface(built_in_shader("Unlit")), ShaderMaker(context, open_image)
+    fields, generator = Surface(built_in_shader("Unlit")), ShaderGenerator(context, open_image)
     if kind.startswith("matrix"):
-        context.note("dropped-feature", f"a {kind} is no colour, and is shown as black")
+        context.note("dropped-feature", f"a {kind} is not a colour, so it is shown as black")
         fields["albedo"] = 0
         return fields
-    value = maker.output(source, "color", kind.startswith("color") and root.getCategory() != "output")
+    value = generator.output(source, "color", kind.startswith("color") and root.getCategory() != "output")
     fields["albedo"] = Value(value, 0) if len(value) == 2 else value
-    return _with_shader(fields, maker, root, context)
+    return _with_shader(fields, generator, root, context)
 
 
 def make_surface(root: Any, context: ImportContext, open_image: OpenImage) -> Surface:
@@ -85,22 +88,22 @@ def make_surface(root: Any, context: ImportContext, open_image: OpenImage) -> Su
         return pattern_surface(trace(root, Scope()), root, context, open_image)
     shader, displacement = _shaders(root, context.note)
     if not shader:
-        raise GraphError(root, "it has no surface shader")
+        raise GraphError(root, "the material has no surface shader")
     if shader.node.hasInheritString() and not shader.node.getInheritsFrom():
         context.note(
             "dropped-feature", f'it inherits from "{shader.node.getInheritString()}", which does not exist'
         )
     if not context.options.keeps_graphs:
-        folder = Folder(context.note, open_image)
+        folding = FoldingEvaluator(context.note, open_image)
         start = len(context.diagnostics)
         try:
-            surface = SurfaceReader(folder, context.note).surface(shader)
+            surface = SurfaceReader(folding, context.note).surface(shader)
         except NeedsShader:
             del context.diagnostics[start:]
         else:
-            _displace(surface, displacement, folder, context)
+            _displace(surface, displacement, folding, context)
             return surface
-    maker = ShaderMaker(context, open_image, shader)
-    fields = SurfaceReader(maker, context.note).surface(shader)
-    _displace(fields, displacement, maker.folder, context)
-    return _with_shader(fields, maker, root, context)
+    generator = ShaderGenerator(context, open_image, shader)
+    fields = SurfaceReader(generator, context.note).surface(shader)
+    _displace(fields, displacement, generator.folding, context)
+    return _with_shader(fields, generator, root, context)

@@ -19,7 +19,7 @@ from .network import find_definition
 
 
 def _unit_factor(port: Any) -> float:
-    """Find what takes a port's unit to metres, or to the unit of angle that its node is defined with."""
+    """Return the factor from a port's unit to metres, or to the unit of angle that its node's definition uses."""
     unit, document = port.getUnit(), port.getDocument()
     definition = next((each for each in document.getUnitDefs() if each.getUnit(unit)), None)
     if not definition:
@@ -35,7 +35,7 @@ def _unit_factor(port: Any) -> float:
 
 
 def constant(port: Any, note: Note, text: str | None = None) -> Value:
-    """Read a port's numbers, or others as it would hold them, in the working colour space and units."""
+    """Parse a port's value, or `text` in its place, and convert it to the working colour space and units."""
     text, kind = (text or port.getValueString()).strip(), port.getType()
     numbers = parse_numbers(text.replace("true", "1").replace("false", "0"))
     if not all(map(math.isfinite, numbers)) or len(numbers) not in (1, WIDTHS.get(kind, 1)):
@@ -60,7 +60,7 @@ def as_constant(kind: str, numbers: list[float]) -> Constant:
 
 
 def value_text(port: Any, value: Constant) -> str:
-    """Spell a value for a port, in that port's own colour space and unit. It undoes `constant`."""
+    """Format a value as a port's text, in the port's colour space and unit. It is the inverse of `constant`."""
     kind = port.getType()
     if kind in ("boolean", "integer"):
         return str(bool(value)).lower() if kind == "boolean" else f"{constant_value(value).numbers[0]:.0f}"
@@ -73,7 +73,10 @@ def value_text(port: Any, value: Constant) -> str:
 
 
 def file_name(port: Any, callers: Iterable[Any]) -> str:
-    """Resolve a file name's prefix and tokens. `callers` are the nodes whose graphs it is in, outermost first."""
+    """Resolve a file name's prefix and tokens.
+
+    `callers` are the nodes whose graphs enclose the port, outermost first.
+    """
     tokens: dict[str, str] = {}
     for node in callers:
         outer = dict(tokens)

@@ -1,4 +1,4 @@
-"""The nodes of a stored graph and the wires between them. It reads the text alone, and needs no MaterialX."""
+"""The nodes of a stored graph and their connections, read from its text without the MaterialX package."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class WiredNode:
     type: str
     wires: list[Wire] = field(default_factory=list)
     values: dict[str, str] = field(default_factory=dict)
-    """The text of each value that it is given, by the path of its port."""
+    """The text of each of its literal inputs, by the port's name path."""
 
 
 class _Reader:
@@ -40,12 +40,13 @@ class _Reader:
                     self.elements.setdefault(f"{outer.name}/{inner.name}", inner)
 
     def _find(self, name: str, near: str) -> str | None:
-        """Resolve a name that the element at `near` uses: in its graph, at the top, or in its namespace."""
+        """Resolve a name that is used at the path `near`: in its graph, in the document, or in its namespace."""
         graph, top = near.rpartition("/")[0], near.partition("/")[0]
         paths = (f"{graph}/{name}", name, f"{top.rpartition(':')[0]}:{name}")
         return next((each for each in paths if each in self.elements and each != near), None)
 
     def _step(self, port: Element, near: str) -> str | None:
+        """Follow one connection from a port, and return the path of the element that it leads to."""
         given = port.attributes
         if name := given.get("nodename") or given.get("interfacename"):
             return self._find(name, near)
@@ -56,7 +57,7 @@ class _Reader:
         return self._find(given["output"], near) if given.get("output") else None
 
     def _source(self, port: Element, near: str) -> str | None:
-        """Find what feeds a port, past the outputs of graphs and the inputs that only pass it on."""
+        """Find the element that feeds a port, skipping graph outputs and inputs that only forward a connection."""
         path = self._step(port, near)
         for _ in range(_MAX_HOPS):
             if not path or self.elements[path].tag not in ("input", "output"):
@@ -67,7 +68,7 @@ class _Reader:
         return path
 
     def _inputs(self, path: str) -> list[Element]:
-        """List a node's inputs, with those that it inherits."""
+        """List a node's inputs, including inherited ones."""
         inputs: dict[str, Element] = {}
         holder: str | None = path
         for _ in range(_MAX_HOPS):
@@ -95,7 +96,10 @@ class _Reader:
 
 
 def wiring_of(graph: StoredGraph) -> dict[str, WiredNode]:
-    """List the root and all that feeds it, by path, the nearest first. A damaged graph may have no nodes, or loops."""
+    """Return the root and every node that feeds it, by path, in breadth-first order.
+
+    A damaged graph may have no nodes, or may have loops.
+    """
     reader = _Reader(graph.document)
     nodes: dict[str, WiredNode] = {}
     waiting = [graph.root] if graph.root in reader.elements else []

@@ -1,4 +1,4 @@
-"""From a surface to a MaterialX document, in the shading model that suits it."""
+"""Writing a surface as a MaterialX document, with the shading model that suits it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _write_unlit(surface: Surface, builder: NodeBuilder, shader: Any) -> list[st
     return ["albedo", "opacity", "blend_mode"] if surface.blend_mode == "alpha" else ["albedo", "opacity"]
 
 
-# Each sets the inputs of its shader node, and returns the parameters and states that they hold.
+# Each writer sets the inputs of its shader node, and returns the parameters and states that it has written.
 _WRITERS = {"gltf_pbr": write_gltf_pbr, "open_pbr_surface": write_open_pbr, "surface_unlit": _write_unlit}
 
 

@@ -1,4 +1,4 @@
-"""A PBR surface as gltf_pbr, whose inputs mean what PBR's parameters do."""
+"""Writing a PBR surface as a gltf_pbr node, whose inputs have the same meaning as PBR's parameters."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def _gltf_inputs(surface: Surface) -> dict[str, tuple[Value, list[str]]]:
 
 
 def write_gltf_pbr(surface: Surface, builder: NodeBuilder, shader: Any) -> list[str]:
-    """Set the inputs of a gltf_pbr node. Return the parameters and states that they hold."""
+    """Set the inputs of a gltf_pbr node. Return the parameters and states that were written."""
     written = []
     for name, (value, parts) in _gltf_inputs(surface).items():
         port = shader.getNodeDef().getActiveInput(name)

@@ -1,4 +1,4 @@
-"""Writing a material's own graph back to MaterialX, with the values and images that the material has now."""
+"""Writing a material's stored graph back to MaterialX, with the material's current values and images."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from .values import value_text
 
 
 def graph_of(surface: Surface) -> StoredGraph | None:
-    """Return a surface's graph, if that can still say all that the surface does."""
+    """Return a surface's stored graph, or None if it has none that still matches its shader and its values."""
     graph = StoredGraph.from_metadata(surface.metadata)
     if not graph or surface.shader.is_built_in or not graph.ports.keys() <= surface.shader.parameters.keys():
         return None

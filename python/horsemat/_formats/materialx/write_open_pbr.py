@@ -1,6 +1,6 @@
-"""A PBR surface as open_pbr_surface. It is the inverse of shading_models/open_pbr.py.
+"""Writing a PBR surface as an open_pbr_surface node. It is the inverse of shading_models/open_pbr.py.
 
-Where OpenPBR's layers act on each other and PBR's do not, the inputs are chosen so that the effect cancels.
+OpenPBR's layers affect each other in ways that PBR's do not. The inputs are chosen to cancel those effects.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import numpy as np
 
 from horsemat._formats.bake import bake
 from horsemat._formats.notes import Note
-from horsemat._formats.shading_models.layers import ABBE_NUMBER, NITS, SOLID, maximum
+from horsemat._formats.shading_models.layers import ABBE_NUMBER, NITS, SOLID_THICKNESS, maximum
 from horsemat._formats.shading_models.open_pbr import FUZZ_EXPONENT, OBJECT_DIAMETER
 from horsemat._formats.surface import Surface
 from horsemat._formats.value import Sample, Value, apply, mix
@@ -20,14 +20,14 @@ from .builder import NodeBuilder
 
 _Inputs: TypeAlias = dict[str, Value]
 
-_COAT_IOR = 1.5  # PBR's coat reflects 4% head-on
+_COAT_IOR = 1.5  # PBR's coat reflects 4% at normal incidence
 _SHEEN_TO_FUZZ = 2 / FUZZ_EXPONENT  # sheen's alpha is the square of its roughness
-_PURE_METAL = 0.95  # the metalness from which the non-metal's reflection no longer shows
-_NEWTON_STEPS = 5  # they bring the roughness under a coat to within 0.001
-_TINY = 1e-6
+_PURE_METAL = 0.95  # from this metalness on, the dielectric reflection is not visible
+_NEWTON_STEPS = 5  # enough to solve the roughness under a coat to within 0.001
+_EPSILON = 1e-6
 
-# The parameters that the inputs always hold, or that have no effect where they are not written.
-_HELD = """
+# The parameters that are always written, or that have no effect when they are not.
+_ALWAYS_WRITTEN = """
     albedo metallic roughness ior specular specular_color emissive emissive_strength alpha_cutoff
     clearcoat clearcoat_roughness sheen_color sheen_roughness transmission attenuation_color attenuation_distance
     anisotropy anisotropy_rotation anisotropy_direction subsurface subsurface_color subsurface_radius
@@ -37,7 +37,7 @@ _HELD = """
 
 
 def _divide(value: Value, divisor: Value) -> Value:
-    return value / apply(np.maximum, divisor, _TINY)
+    return value / apply(np.maximum, divisor, _EPSILON)
 
 
 def _step(value: Value, edge: Value | float) -> Value:
@@ -55,7 +55,7 @@ def _is_positive_anywhere(value: Value) -> bool:
 
 
 def _split_brightness(color: Value) -> tuple[Value, Value]:
-    """Split a colour into one that ends at 1, as OpenPBR's do, and a factor of 1 or more."""
+    """Split a colour into a colour of at most 1, as OpenPBR requires, and a factor of at least 1."""
     peaks = (
         Value(max(each.bias, each.bias + each.scale) if isinstance(each, Sample) else each)
         for each in color.channels
@@ -65,7 +65,7 @@ def _split_brightness(color: Value) -> tuple[Value, Value]:
 
 
 def _base(surface: Surface, note: Note) -> _Inputs:
-    """OpenPBR's specular_weight and specular_color also act on metal, where PBR's do not."""
+    """Return the base layer's inputs. OpenPBR's specular_weight and specular_color affect metal, but PBR's do not."""
     albedo, metallic = surface["albedo"], surface["metallic"]
     inputs = {"base_color": albedo, "base_metalness": metallic, "specular_ior": surface["ior"]}
     is_metal = _step(metallic, _PURE_METAL)
@@ -74,7 +74,8 @@ def _base(surface: Surface, note: Note) -> _Inputs:
     tint, brightness = _split_brightness(surface["specular_color"])
     weight = surface["specular"] * brightness
     if not metallic.equals(0) and not weight.equals(1):
-        # base_color makes up for the weight, but only until it reaches 1. The tint dims the reflection from there.
+        # A brighter base_color compensates for the weight, but it cannot exceed 1. Beyond that, the weight is raised,
+        # and the tint dims the reflection instead.
         least = 1 - _divide(1 - maximum(*albedo.clamped()), metallic)
         raised = mix(maximum(weight, least), 1, is_metal)
         tint *= (1 - _divide(raised - weight, raised)).clamped()
@@ -88,7 +89,11 @@ def _base(surface: Surface, note: Note) -> _Inputs:
 
 
 def _roughness(surface: Surface) -> _Inputs:
-    """OpenPBR's roughness is the root of the RMS of the two GGX alphas, and its anisotropy is 1 less their ratio."""
+    """Return the roughness inputs.
+
+    OpenPBR's roughness is the square root of the RMS of the two GGX alphas, and its anisotropy is 1 minus their
+    ratio.
+    """
     roughness, anisotropy = surface["roughness"], surface["anisotropy"]
     if anisotropy.equals(0):
         return {"specular_roughness": roughness}
@@ -118,15 +123,16 @@ def _roughness_before_coat(wanted: Value, weight: Value, coat_roughness: Value, 
     if weight.equals(1):
         return apply(np.power, (apply(np.power, wanted, 4) - added).clamped(), 0.25)
     root = wanted
-    for _ in range(_NEWTON_STEPS):  # without the min, the left side is convex, so no step overshoots
+    for _ in range(_NEWTON_STEPS):  # without the min(), the left side is convex, so no step overshoots
         coated = apply(np.power, apply(np.power, root, 4) + added, 0.25)
         slope = mix(1, apply(np.power, _divide(root, coated), 3), weight)
         root = (root - _divide(mix(root, coated, weight) - wanted, slope)).clamped()
-    return maximum(root, _divide(wanted - weight, 1 - weight))  # the second is the root where the min is 1
+    # The second value is the solution where min() gives 1.
+    return maximum(root, _divide(wanted - weight, 1 - weight))
 
 
 def _coat(surface: Surface, base: _Inputs, note: Note) -> _Inputs:
-    """Return the coat, and the base's roughness and IOR that the coat turns into the surface's."""
+    """Return the coat's inputs, with the base roughness and IOR that give the surface's values once coated."""
     weight, roughness = surface["clearcoat"], surface["clearcoat_roughness"]
     inputs = {
         "coat_weight": weight,
@@ -143,7 +149,7 @@ def _coat(surface: Surface, base: _Inputs, note: Note) -> _Inputs:
 
 
 def _transmission(surface: Surface, note: Note) -> _Inputs:
-    """OpenPBR tints transmitted light at the surface or in the volume, where PBR does both."""
+    """Return the transmission inputs. OpenPBR tints light either at the surface or in the volume, but PBR does both."""
     albedo, thickness = surface["albedo"], surface["thickness"]
     color, distance = surface["attenuation_color"], surface["attenuation_distance"]
     is_thin = thickness.equals(0)
@@ -154,7 +160,7 @@ def _transmission(surface: Surface, note: Note) -> _Inputs:
         return inputs | {"transmission_color": albedo}
     if albedo.equals(1) and not distance.samples:
         return inputs | {"transmission_color": color, "transmission_depth": distance}
-    depth = Value(SOLID) if thickness.samples else thickness
+    depth = Value(SOLID_THICKNESS) if thickness.samples else thickness
     if not albedo.equals(1):
         note(
             "approximated",
@@ -177,7 +183,7 @@ def _subsurface(surface: Surface, note: Note) -> _Inputs:
 
 
 def _dispersion(surface: Surface) -> _Inputs:
-    """OpenPBR's scale ends at 1, so a lower Abbe number takes the rest."""
+    """Return the dispersion inputs. OpenPBR's scale is at most 1, so stronger dispersion lowers the Abbe number."""
     scale, factor = _split_brightness(surface["dispersion"])
     return {
         "transmission_dispersion_scale": scale,
@@ -185,8 +191,11 @@ def _dispersion(surface: Surface) -> _Inputs:
     }
 
 
-def _holds_diffuse_transmission(surface: Surface) -> bool:
-    """OpenPBR has it as the subsurface of a thin wall, which leaves no room for other subsurface or solid glass."""
+def _can_write_diffuse_transmission(surface: Surface) -> bool:
+    """Tell whether diffuse transmission can be written.
+
+    OpenPBR represents it as the subsurface of a thin wall, which rules out other subsurface and solid glass.
+    """
     is_solid_glass = not surface["transmission"].equals(0) and not surface["thickness"].equals(0)
     return (
         not surface["diffuse_transmission"].equals(0)
@@ -196,7 +205,7 @@ def _holds_diffuse_transmission(surface: Surface) -> bool:
 
 
 def _diffuse_transmission(surface: Surface) -> _Inputs:
-    """A thin wall has no volume, so what that absorbs becomes part of the colour."""
+    """Return the inputs for diffuse transmission. A thin wall has no volume, so absorption goes into the colour."""
     color, distance = surface["diffuse_transmission_color"], surface["attenuation_distance"]
     if not surface["thickness"].equals(0) and not distance.equals(0):
         distances = _divide(surface["thickness"] * apply(np.sign, distance), distance)
@@ -210,7 +219,7 @@ def _diffuse_transmission(surface: Surface) -> _Inputs:
 
 
 def _fuzz(surface: Surface) -> _Inputs:
-    """The weight dims the base in OpenPBR, as the brightest channel of the colour does in PBR."""
+    """Return the fuzz inputs. OpenPBR dims the base by the weight, and PBR by the sheen colour's brightest channel."""
     weight = maximum(*surface["sheen_color"])
     return {
         "fuzz_weight": weight,
@@ -238,11 +247,11 @@ def _emission(surface: Surface) -> _Inputs:
 
 
 def _layer_inputs(surface: Surface, note: Note) -> _Inputs:
-    """Return the inputs of each layer that is on."""
+    """Return the inputs of every enabled layer."""
     inputs = _base(surface, note) | _roughness(surface)
     if not surface["transmission"].equals(0):
         inputs |= _transmission(surface, note) | _dispersion(surface)
-    if _holds_diffuse_transmission(surface):
+    if _can_write_diffuse_transmission(surface):
         inputs |= _diffuse_transmission(surface)
     if not surface["subsurface"].equals(0):
         inputs |= _subsurface(surface, note)
@@ -258,7 +267,7 @@ def _layer_inputs(surface: Surface, note: Note) -> _Inputs:
 
 
 def _write_opacity(surface: Surface, builder: NodeBuilder, shader: Any) -> list[str]:
-    """OpenPBR only blends, so a mask becomes an opacity that is 0 or 1."""
+    """Write the opacity. OpenPBR has no alpha test, so a mask becomes an opacity of 0 or 1."""
     opacity = builder.value("opacity", "float", surface["opacity"], is_opacity=True)
     if surface.blend_mode == "mask":
         cutoff = builder.value("alpha_cutoff", "float", surface["alpha_cutoff"])
@@ -276,8 +285,8 @@ def _write_opacity(surface: Surface, builder: NodeBuilder, shader: Any) -> list[
 
 
 def write_open_pbr(surface: Surface, builder: NodeBuilder, shader: Any) -> list[str]:
-    """Set the inputs of an open_pbr_surface node. Return the parameters and states that they hold."""
-    written = _HELD.split()
+    """Set the inputs of an open_pbr_surface node. Return the parameters and states that were written."""
+    written = _ALWAYS_WRITTEN.split()
     for name, value in _layer_inputs(surface, builder.context.note).items():
         builder.set_input(shader, name, value)
     for parameter, name in (("normal", "geometry_normal"), ("clearcoat_normal", "geometry_coat_normal")):
@@ -286,9 +295,10 @@ def write_open_pbr(surface: Surface, builder: NodeBuilder, shader: Any) -> list[
             written.append(parameter)
     if not surface["anisotropy"].equals(0) and not (tangent := _tangent(surface)).equals(1, 0, 0):
         builder.connect(shader, "geometry_tangent", builder.direction("geometry_tangent", tangent))
-    if surface["transmission"].equals(0) or surface["thickness"].equals(SOLID):
-        written.append("thickness")  # OpenPBR leaves it to the mesh, and it is read back as SOLID
-    if _holds_diffuse_transmission(surface):
+    if surface["transmission"].equals(0) or surface["thickness"].equals(SOLID_THICKNESS):
+        # OpenPBR takes the thickness from the mesh, and it is read back as SOLID_THICKNESS.
+        written.append("thickness")
+    if _can_write_diffuse_transmission(surface):
         written.append("diffuse_transmission")
     if surface.blend_mode != "opaque":
         written += _write_opacity(surface, builder, shader)

@@ -1,4 +1,4 @@
-"""The shading models that MaterialX and USD networks end in, each as the nearest PBR surface."""
+"""Converting the shading models of MaterialX and USD to the nearest PBR surface."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ MODELS: dict[str, Callable[[Inputs], Surface]] = {
 
 
 def surface_for_model(model: str, inputs: Inputs) -> Surface:
-    """Make the PBR or Unlit surface that is nearest to a shading model's, and report what is left out."""
+    """Convert a shading model's inputs to the nearest PBR or Unlit surface, and report the inputs that are left out."""
     if model not in MODELS:
         inputs.note(
             "dropped-feature", f"the shading model {model} has no equivalent, and gets the default values"

@@ -1,4 +1,4 @@
-"""Displacement as parallax."""
+"""Converting displacement to parallax."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from horsemat._formats.surface import Surface
 from horsemat._formats.value import Sample, Value
 
 PARALLAX_PARAMETERS = ("height", "height_scale")
-_DEEPEST_PARALLAX = 0.5
+_MAX_HEIGHT_SCALE = 0.5
 
 
 def report_dropped_displacement(note: Note) -> None:
@@ -20,11 +20,12 @@ def report_dropped_displacement(note: Note) -> None:
 
 
 def add_displacement(surface: Surface, distance: Value, note: Note) -> None:
-    """Turn a displacement that is one plain map into parallax."""
+    """Convert a displacement to parallax if it is a single height map. Report any other as left out."""
     sample = distance.channels[0]
     if isinstance(sample, Sample) and len(distance) == 1 and surface.kind == "PBR":
         surface["height"] = (distance - min(sample.bias, sample.bias + sample.scale)) / abs(sample.scale)
-        if abs(sample.scale) <= _DEEPEST_PARALLAX:  # else it is in the mesh's units, which UVs do not share
+        # A larger scale is probably in the mesh's units, whereas height_scale is in UV units.
+        if abs(sample.scale) <= _MAX_HEIGHT_SCALE:
             surface["height_scale"] = round_to_float32(abs(sample.scale))
         note(
             "approximated",

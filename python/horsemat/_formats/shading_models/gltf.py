@@ -1,4 +1,4 @@
-"""MaterialX's gltf_pbr, whose inputs mean what PBR's parameters do."""
+"""MaterialX's gltf_pbr, whose inputs have the same meaning as PBR's parameters."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from horsemat._formats.surface import Surface
 
 from .inputs import Inputs
 
-_NAMED_ALIKE = """
+_SAME_NAMES = """
     metallic roughness normal ior specular specular_color emissive emissive_strength clearcoat clearcoat_roughness
     clearcoat_normal sheen_color sheen_roughness transmission thickness attenuation_color attenuation_distance
     anisotropy_rotation iridescence iridescence_ior iridescence_thickness
@@ -16,9 +16,9 @@ GLTF_PBR_INPUTS = {
     "albedo": "base_color",
     "ao": "occlusion",
     "anisotropy": "anisotropy_strength",
-    **{name: name for name in _NAMED_ALIKE.split()},
+    **{name: name for name in _SAME_NAMES.split()},
 }
-"""The inputs of gltf_pbr, by PBR's names for them."""
+"""The gltf_pbr input for each PBR parameter."""
 
 ALPHA_MODES = ("opaque", "mask", "alpha")
 

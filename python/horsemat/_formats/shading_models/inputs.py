@@ -1,4 +1,4 @@
-"""The inputs of the shader that a network ends in."""
+"""The inputs of a network's surface shader, as the shading models read them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from horsemat._formats.value import Value
 
 
 def uv_set_named(name: object) -> int:
-    """Tell which UV set a primvar's name usually stands for."""
+    """Return the UV set, 0 or 1, that a primvar's name conventionally means."""
     return int(str(name) in ("st1", "st_1", "uv1", "UV1", "UVMap_001", "map2"))
 
 
@@ -24,7 +24,7 @@ class NeedsShader(Exception):
 
 
 class Inputs:
-    """A shader's inputs. It tracks which are read, so that those that are `given` and then dropped can be reported."""
+    """A shader's inputs, by name. It tracks which are read, so that authored inputs that go unused can be reported."""
 
     def __init__(
         self,
@@ -60,14 +60,17 @@ class Inputs:
         surface.set_all(**{parameter: self[name] for parameter, name in names.items()})
 
     def ignore(self, *prefixes: str) -> None:
-        """Count the inputs whose names start so as read, since they have no effect in the source either."""
+        """Mark the inputs with these name prefixes as read, because they have no effect in the source either."""
         self._unread = {name: None for name in self._unread if not name.startswith(prefixes)}
 
     def is_default(self, name: str) -> bool:
         return self[name].equals(*self._default(name).numbers)
 
-    def is_on(self, switch: str, *prefixes: str) -> bool:
-        """Tell whether a layer's weight is other than zero. The inputs of a layer that is off count as read."""
+    def is_enabled(self, switch: str, *prefixes: str) -> bool:
+        """Tell whether a layer's weight, the input `switch`, is not zero.
+
+        If it is zero, the inputs that start with `prefixes`, or by default with `switch`, are marked as read.
+        """
         if self[switch].equals(0):
             self.ignore(*prefixes or [switch])
             return False

@@ -12,8 +12,8 @@ from horsemat._formats.value import Channel, Sample, Value, apply, mix
 
 from .inputs import Inputs
 
-SOLID = 1.0
-"""The thickness of a closed object, which only its mesh could tell."""
+SOLID_THICKNESS = 1.0
+"""The thickness that is assumed for a closed object, since the true one depends on its mesh."""
 
 ABBE_NUMBER = 20
 """The Abbe number of a dispersion of 1. The two are inversely proportional."""
@@ -25,7 +25,7 @@ NITS = 1000
 
 
 def _from_red(channel: Channel) -> Channel:
-    """Read a grey image's green or blue from its red. A missing image is taken to be grey."""
+    """Replace the green or blue channel of a grey image with its red one. A missing image is assumed to be grey."""
     if not isinstance(channel, Sample) or channel.channel in (0, 3):
         return channel
     if not channel.image.is_missing:
@@ -36,7 +36,7 @@ def _from_red(channel: Channel) -> Channel:
 
 
 def grey(color: Value, weights: Value = AVERAGE) -> Value:
-    """Take a weighted mean of a colour's channels. That of a grey image stays one plain channel."""
+    """Return a weighted mean of a colour's channels. For a grey image, the result is still one plain channel."""
     color = Value(*map(_from_red, color.resized(3).channels))
     return color[0] if len(set(color.channels)) == 1 else (color * weights).total()
 
@@ -46,20 +46,20 @@ def maximum(*values: Value) -> Value:
 
 
 def reflectance(ior: Value) -> Value:
-    """Return the share of light that a dielectric reflects head-on."""
+    """Return a dielectric's reflectance at normal incidence (F0)."""
     contrast = (ior - 1) / (ior + 1)
     return contrast * contrast
 
 
 def scale_specular(surface: Surface, factor: Value) -> None:
-    """Scale what a non-metal reflects head-on. PBR's specular ends at 1, so its colour takes the rest."""
+    """Scale a dielectric's F0. PBR's specular is at most 1, so any excess goes into specular_color."""
     surface["specular"] = factor.clamped()
     if surface["specular"] != factor:
         surface["specular_color"] *= apply(np.maximum, factor, 1)
 
 
 def set_specular_level(surface: Surface, level: Value) -> None:
-    """Make a non-metal reflect 8% of `level` head-on, whatever its index of refraction."""
+    """Set a dielectric's F0 to 0.08 times `level`, whatever its index of refraction."""
     scale_specular(surface, level * (Value(0.08) / reflectance(surface["ior"]).clamped(1e-6)).clamped(0, 1e3))
 
 
@@ -69,23 +69,23 @@ def report_edge_tint(surface: Surface, inputs: Inputs) -> None:
 
 
 def add_subsurface(surface: Surface, inputs: Inputs, weight: Value, color: Value, radius: str) -> None:
-    """Add scattering under a non-metal's surface. `radius` names the input that says how far each colour goes."""
+    """Add subsurface scattering. `radius` names the input that has the scattering distance of each colour channel."""
     surface["subsurface"] = weight
     if color != surface["albedo"]:
         surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
-    reach = inputs[radius]
-    is_usable = not reach.samples and not reach.clamped().equals(0)
+    distances = inputs[radius]
+    is_usable = not distances.samples and not distances.clamped().equals(0)
     if is_usable:
-        surface["subsurface_color"] = reach / maximum(*reach.resized(3)).clamped(1e-20, 1e30)
-    kept = "only the hue" if is_usable else "nothing"
+        surface["subsurface_color"] = distances / maximum(*distances.resized(3)).clamped(1e-20, 1e30)
+    kept = f"only the hue of {radius} is kept" if is_usable else f"{radius} is ignored"
     inputs.note(
-        "approximated", f"subsurface scattering becomes diffusion over a ball, with {kept} of {radius}"
+        "approximated", f"subsurface scattering is approximated by diffusion over a sphere, and {kept}"
     )
 
 
 def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: Value) -> None:
     tint, depth = inputs["transmission_color"], inputs["transmission_depth"]
-    surface.set_all(transmission=weight, thickness=(1 - is_thin) * SOLID)
+    surface.set_all(transmission=weight, thickness=(1 - is_thin) * SOLID_THICKNESS)
     if not depth.equals(0):
         surface.set_all(attenuation_color=tint, attenuation_distance=depth)
     surface["albedo"] = mix(
@@ -94,9 +94,9 @@ def add_transmission(surface: Surface, inputs: Inputs, weight: Value, is_thin: V
 
 
 def add_dispersion(surface: Surface, abbe_number: Value, scale: Value | float = 1) -> None:
-    """An Abbe number of 0 stands for no dispersion."""
-    is_on = apply(np.sign, abbe_number.clamped())
-    surface["dispersion"] = is_on * scale * ABBE_NUMBER / abbe_number.clamped(1e-6, 1e30)
+    """Add dispersion. An Abbe number of 0 means that there is none."""
+    is_enabled = apply(np.sign, abbe_number.clamped())
+    surface["dispersion"] = is_enabled * scale * ABBE_NUMBER / abbe_number.clamped(1e-6, 1e30)
 
 
 def add_coat(surface: Surface, inputs: Inputs, weight: Value, normal: str) -> None:
@@ -110,7 +110,7 @@ def add_coat(surface: Surface, inputs: Inputs, weight: Value, normal: str) -> No
 
 
 def add_sheen(surface: Surface, color: Value, alpha: Value) -> None:
-    """Add MaterialX's sheen, whose roughness is the lobe's alpha, where PBR's is the root of that."""
+    """Add MaterialX's sheen. Its roughness is the lobe's alpha, whereas PBR's is the square root of that."""
     surface.set_all(sheen_color=color, sheen_roughness=apply(np.sqrt, alpha.clamped()))
 
 
@@ -120,13 +120,16 @@ def add_luminance(surface: Surface, inputs: Inputs, color: Value, nits: Value) -
 
 
 def add_anisotropy(surface: Surface, along: Value, across: Value) -> None:
-    """Set anisotropy from two GGX alphas. PBR's roughness is the one across, and its anisotropy raises the other."""
+    """Set the roughness and the anisotropy from the GGX alphas along and across the tangent.
+
+    PBR's roughness gives the alpha across the tangent, and its anisotropy raises the alpha along it.
+    """
     surface["anisotropy"] = apply(np.sqrt, ((along - across) / (1 - across).clamped(1e-6)).clamped())
     surface["roughness"] = apply(np.sqrt, across)
 
 
 def stretched_alphas(roughness: Value, anisotropy: Value) -> Value:
-    """Return the GGX alphas along and across, as MaterialX's roughness_anisotropy node does."""
+    """Return the GGX alphas along and across the tangent, as MaterialX's roughness_anisotropy node does."""
     alpha = roughness * roughness
     aspect = apply(np.sqrt, 1 - anisotropy.clamped(0, 0.98))
     return Value((alpha / aspect).clamped(), alpha * aspect)

@@ -1,7 +1,7 @@
-"""The common stacks of MaterialX's BSDF nodes, each as the nearest PBR surface.
+"""Converting the common stacks of MaterialX's BSDF nodes to the nearest PBR surface.
 
-From the top, PBR has room for a coat, a sheen, one glossy layer or a metal, and under those diffuse or transmitted
-light. Lobes that lie side by side, as a mix leaves them, are averaged by their weights.
+From the top down, PBR has a coat, a sheen, one glossy layer or a metal, and then diffuse or transmitted light.
+Lobes that are mixed in the same layer are averaged by their weights.
 """
 
 from __future__ import annotations
@@ -20,25 +20,25 @@ from horsemat._formats.value import Value, apply
 from . import layers
 from .inputs import Inputs
 
-_MATTE = ("oren_nayar_diffuse_bsdf", "burley_diffuse_bsdf", "subsurface_bsdf", "translucent_bsdf")
-LOBES = (*_MATTE, "dielectric_bsdf", "conductor_bsdf", "generalized_schlick_bsdf", "sheen_bsdf")
-_LEAST = 1e-6
+_DIFFUSE_LOBES = ("oren_nayar_diffuse_bsdf", "burley_diffuse_bsdf", "subsurface_bsdf", "translucent_bsdf")
+LOBES = (*_DIFFUSE_LOBES, "dielectric_bsdf", "conductor_bsdf", "generalized_schlick_bsdf", "sheen_bsdf")
+_EPSILON = 1e-6
 
 
 class UnmappedStack(Exception):
-    """PBR has no room for these lobes. The message says why."""
+    """PBR cannot represent this stack of lobes. The message says why."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lobe:
-    """One BSDF node, with the share of the light that mixes and factors leave it."""
+    """One BSDF node, with the weight that the mix and multiply nodes above it give it."""
 
     kind: str
     weight: Value
     inputs: Inputs
     scatter_mode: str = "R"
     covers: tuple[Lobe, ...] = ()
-    """The lobes that it is layered over."""
+    """The lobes that this one is layered over."""
 
     @property
     def is_metal(self) -> bool:
@@ -47,16 +47,20 @@ class Lobe:
 
     @property
     def is_glossy(self) -> bool:
-        """Whether it is a non-metal's reflection."""
-        return self.kind not in (*_MATTE, "sheen_bsdf") and not self.is_metal and "R" in self.scatter_mode
+        """Whether the lobe is a dielectric's specular reflection."""
+        return (
+            self.kind not in (*_DIFFUSE_LOBES, "sheen_bsdf")
+            and not self.is_metal
+            and "R" in self.scatter_mode
+        )
 
     @property
     def color(self) -> Value:
-        """What it reflects head-on if it is a metal, and otherwise its own colour or tint."""
+        """A metal's reflectance at normal incidence, or any other lobe's colour or tint."""
         if self.kind == "conductor_bsdf":
             ior, extinction = self.inputs["ior"], self.inputs["extinction"]
             absorbed = extinction * extinction
-            denominator = ((ior + 1) * (ior + 1) + absorbed).clamped(_LEAST, 1e30)
+            denominator = ((ior + 1) * (ior + 1) + absorbed).clamped(_EPSILON, 1e30)
             return ((ior - 1) * (ior - 1) + absorbed) / denominator
         name = {"dielectric_bsdf": "tint", "generalized_schlick_bsdf": "color0"}.get(self.kind, "color")
         return self.inputs[name]
@@ -66,7 +70,7 @@ def _total(values: Sequence[Value]) -> Value:
     return functools.reduce(operator.add, values, Value(0))
 
 
-def _share(lobes: Sequence[Lobe]) -> Value:
+def _total_weight(lobes: Sequence[Lobe]) -> Value:
     return _total([layers.grey(each.weight) for each in lobes])
 
 
@@ -74,7 +78,7 @@ def _mean(lobes: Sequence[Lobe], values: Sequence[Value]) -> Value:
     if len(set(values)) == 1:
         return values[0]
     weighted = [layers.grey(lobe.weight) * value for lobe, value in zip(lobes, values, strict=True)]
-    return _total(weighted) / _share(lobes).clamped(_LEAST, 1e30)
+    return _total(weighted) / _total_weight(lobes).clamped(_EPSILON, 1e30)
 
 
 def _mean_input(lobes: Sequence[Lobe], name: str) -> Value:
@@ -82,27 +86,27 @@ def _mean_input(lobes: Sequence[Lobe], name: str) -> Value:
 
 
 def _add_glossy(surface: Surface, glossy: Sequence[Lobe], non_metal: Value) -> None:
-    surface["specular"] = (_share(glossy) / non_metal).clamped()
+    surface["specular"] = (_total_weight(glossy) / non_metal).clamped()
     if all(each.kind == "dielectric_bsdf" for each in glossy):
         surface.set_all(
             ior=_mean_input(glossy, "ior"), specular_color=_mean(glossy, [each.color for each in glossy])
         )
         return
-    head_on = [
+    reflectances = [
         each.color * layers.reflectance(each.inputs["ior"]) if each.kind == "dielectric_bsdf" else each.color
         for each in glossy
     ]
-    surface["specular_color"] = _mean(glossy, head_on) / layers.reflectance(surface["ior"])
+    surface["specular_color"] = _mean(glossy, reflectances) / layers.reflectance(surface["ior"])
 
 
 def _add_microfacets(surface: Surface, lobes: Sequence[Lobe]) -> None:
-    """Give the base the roughness and the thin film of the lobes that share it."""
+    """Set the base layer's roughness, anisotropy and thin film from its microfacet lobes."""
     along, across = _mean_input(lobes, "roughness").resized(2).clamped()
     surface["roughness"] = apply(np.sqrt, across)
     if along != across:
         layers.add_anisotropy(surface, along, across)
     filmed = [each for each in lobes if "thinfilm_thickness" in each.inputs]
-    if filmed := [each for each in filmed if each.inputs.is_on("thinfilm_thickness", "thinfilm")]:
+    if filmed := [each for each in filmed if each.inputs.is_enabled("thinfilm_thickness", "thinfilm")]:
         surface["iridescence"] = 1
         filmed[0].inputs.copy(
             surface, iridescence_thickness="thinfilm_thickness", iridescence_ior="thinfilm_ior"
@@ -110,58 +114,66 @@ def _add_microfacets(surface: Surface, lobes: Sequence[Lobe]) -> None:
 
 
 def _add_translucent(surface: Surface, lobes: Sequence[Lobe], non_metal: Value) -> None:
-    """PBR takes diffuse transmission's share from the albedo, which the other lobes' weights have done already."""
-    share = _share(lobes).clamped()
-    diffuse = (non_metal * (1 - surface["transmission"])).clamped(_LEAST)
+    """Add diffuse transmission.
+
+    PBR subtracts its weight from the diffuse reflection. The other lobes' weights have done so already, so the
+    albedo is scaled back up.
+    """
+    share = _total_weight(lobes).clamped()
+    diffuse = (non_metal * (1 - surface["transmission"])).clamped(_EPSILON)
     surface.set_all(
-        albedo=(surface["albedo"] / (1 - share).clamped(_LEAST)).clamped(),
+        albedo=(surface["albedo"] / (1 - share).clamped(_EPSILON)).clamped(),
         diffuse_transmission=(share / diffuse).clamped(),
         diffuse_transmission_color=_total([each.weight * each.color for each in lobes])
-        / share.clamped(_LEAST),
+        / share.clamped(_EPSILON),
     )
 
 
 def _add_base(surface: Surface, lobes: Sequence[Lobe]) -> None:
     metals = [each for each in lobes if each.is_metal]
-    matte = [each for each in lobes if each.kind in _MATTE]
+    diffuse_lobes = [each for each in lobes if each.kind in _DIFFUSE_LOBES]
     clear = [each for each in lobes if "T" in each.scatter_mode]
     glossy = [each for each in lobes if each.is_glossy]
     tints = [each.color if each.kind == "dielectric_bsdf" else Value(1) for each in clear]
-    translucent = [each for each in matte if each.kind == "translucent_bsdf"]
-    opaque = [each for each in (*metals, *matte) if each not in translucent]
+    translucent = [each for each in diffuse_lobes if each.kind == "translucent_bsdf"]
+    opaque = [each for each in (*metals, *diffuse_lobes) if each not in translucent]
     colors = [*(each.color for each in opaque), *tints]
     surface["albedo"] = _total(
         [each.weight * color for each, color in zip((*opaque, *clear), colors, strict=True)]
     )
-    is_all_metal = metals and not (matte or clear or glossy)
-    surface["metallic"] = 1 if is_all_metal else _share(metals).clamped()
-    non_metal = (1 - surface["metallic"]).clamped(_LEAST)
+    is_all_metal = metals and not (diffuse_lobes or clear or glossy)
+    surface["metallic"] = 1 if is_all_metal else _total_weight(metals).clamped()
+    non_metal = (1 - surface["metallic"]).clamped(_EPSILON)
     if glossy:
         _add_glossy(surface, glossy, non_metal)
     elif not is_all_metal:
         surface.set_all(specular=0, roughness=1)
-    if shiny := list(dict.fromkeys([*metals, *glossy, *clear])):
-        _add_microfacets(surface, shiny)
+    if microfacet := list(dict.fromkeys([*metals, *glossy, *clear])):
+        _add_microfacets(surface, microfacet)
     if clear:
-        surface.set_all(transmission=(_share(clear) / non_metal).clamped(), thickness=layers.SOLID)
+        surface.set_all(
+            transmission=(_total_weight(clear) / non_metal).clamped(), thickness=layers.SOLID_THICKNESS
+        )
         if clear[0].kind == "dielectric_bsdf" and not glossy:
             surface["ior"] = clear[0].inputs["ior"]
     if translucent:
         _add_translucent(surface, translucent, non_metal)
-    for each in matte:
+    for each in diffuse_lobes:
         if each.kind == "subsurface_bsdf":
-            weight = (_share([each]) / non_metal).clamped()
+            weight = (_total_weight([each]) / non_metal).clamped()
             layers.add_subsurface(surface, each.inputs, weight, surface["albedo"], "radius")
-    if bumped := [each for each in (*shiny, *matte) if not each.inputs.is_default("normal")]:
-        surface["normal"] = _mean_input(bumped, "normal")
+    if with_normals := [
+        each for each in (*microfacet, *diffuse_lobes) if not each.inputs.is_default("normal")
+    ]:
+        surface["normal"] = _mean_input(with_normals, "normal")
 
 
 def _is_coat(lobe: Lobe) -> bool:
     """Tell whether a lobe is a clear coat: a glossy layer over another glossy layer, or over nothing but metal."""
     if not lobe.is_glossy:
         return False
-    covers_matte = any(each.kind in _MATTE for each in lobe.covers)
-    return any(each.is_glossy or (each.is_metal and not covers_matte) for each in lobe.covers)
+    covers_diffuse = any(each.kind in _DIFFUSE_LOBES for each in lobe.covers)
+    return any(each.is_glossy or (each.is_metal and not covers_diffuse) for each in lobe.covers)
 
 
 def surface_from_lobes(lobes: Sequence[Lobe], note: Note) -> Surface:
@@ -174,9 +186,9 @@ def surface_from_lobes(lobes: Sequence[Lobe], note: Note) -> Surface:
     _add_base(surface, [each for each in lobes if each not in coats and each not in sheens])
     if coats:
         if any(each.kind == "dielectric_bsdf" and not each.inputs["ior"].equals(1.5) for each in coats):
-            note("approximated", "the coat reflects as at an ior of 1.5")
+            note("approximated", "the coat's reflection uses an ior of 1.5")
         surface.set_all(
-            clearcoat=_share(coats).clamped(),
+            clearcoat=_total_weight(coats).clamped(),
             clearcoat_roughness=apply(np.sqrt, _mean_input(coats, "roughness")[0].clamped()),
             clearcoat_normal=_mean_input(coats, "normal"),
         )

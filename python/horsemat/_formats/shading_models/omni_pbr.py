@@ -1,4 +1,4 @@
-"""NVIDIA's OmniPBR, an MDL material that is known by its parameters. Each texture input gives RGBA."""
+"""NVIDIA's OmniPBR, an MDL material that is converted from its parameters alone. Each texture input is RGBA."""
 
 from __future__ import annotations
 
@@ -37,8 +37,8 @@ def _add_albedo(surface: Surface, inputs: Inputs) -> None:
 
 
 def _add_orm(surface: Surface, inputs: Inputs) -> None:
-    """Mix each of occlusion, roughness and metalness from its constant toward its map, which may be the packed one."""
-    is_packed = inputs.is_on("enable_ORM_texture", "ORM_texture") and "ORM_texture" in inputs
+    """Set occlusion, roughness and metalness. Each is a mix of a constant and its own map, or the packed ORM map."""
+    is_packed = inputs.is_enabled("enable_ORM_texture", "ORM_texture") and "ORM_texture" in inputs
 
     def mapped(constant: Value, texture: str, channel: int, influence: str) -> Value:
         inputs.ignore(texture)
@@ -61,7 +61,7 @@ def _add_orm(surface: Surface, inputs: Inputs) -> None:
 
 
 def _mono(texel: Value, mode: Value) -> Value:
-    """Make one number of a texel, by MDL's mono_mode: alpha, average, luminance or maximum."""
+    """Reduce a texel to one number, by MDL's mono_mode: alpha, average, luminance or maximum."""
     red, green, blue, alpha = texel.resized(4)
     if mode.equals(0):
         return alpha
@@ -72,9 +72,9 @@ def _mono(texel: Value, mode: Value) -> Value:
 
 def _add_opacity(surface: Surface, inputs: Inputs) -> None:
     surface["opacity"] = inputs["opacity_constant"]
-    if inputs.is_on("enable_opacity_texture") and "opacity_texture" in inputs:
+    if inputs.is_enabled("enable_opacity_texture") and "opacity_texture" in inputs:
         surface["opacity"] = _mono(inputs["opacity_texture"], inputs["opacity_mode"])
-    if inputs.is_on("opacity_threshold") and "opacity" in surface.values:
+    if inputs.is_enabled("opacity_threshold") and "opacity" in surface.values:
         surface["alpha_cutoff"], surface.states["blend_mode"] = inputs["opacity_threshold"], "mask"
     surface.blend_if_transparent()
 
@@ -102,12 +102,12 @@ def omni_pbr(inputs: Inputs) -> Surface:
     layers.set_specular_level(surface, inputs["specular_level"])
     _add_normal(surface, inputs, "normal", "")
     _add_normal(surface, inputs, "detail_normal", "detail_")
-    if inputs.is_on("enable_emission", "emissive_"):
+    if inputs.is_enabled("enable_emission", "emissive_"):
         _add_emission(surface, inputs)
-    if inputs.is_on("enable_opacity", "enable_opacity"):
+    if inputs.is_enabled("enable_opacity", "enable_opacity"):
         _add_opacity(surface, inputs)
     inputs.ignore("opacity_")
-    if inputs.is_on("enable_clearcoat", "clearcoat_"):
+    if inputs.is_enabled("enable_clearcoat", "clearcoat_"):
         inputs.copy(
             surface, clearcoat="clearcoat_weight", clearcoat_roughness="clearcoat_reflection_roughness"
         )

@@ -22,13 +22,13 @@ def _add_subsurface(surface: Surface, inputs: Inputs) -> None:
     surface["subsurface"] = weight
     if color != surface["albedo"]:
         surface["albedo"] = mix(surface["albedo"], color, weight * (1 - surface["metallic"]))
-    inputs.note("approximated", "subsurface scattering becomes diffusion over a ball")
+    inputs.note("approximated", "subsurface scattering is approximated by diffusion over a sphere")
     surface["subsurface_color"] = inputs["subsurface_radius_scale"].clamped()
     surface["subsurface_radius"] = (inputs["subsurface_radius"] / OBJECT_DIAMETER).clamped()
 
 
 def _add_thin_subsurface(surface: Surface, inputs: Inputs) -> None:
-    """A thin wall scatters (1 + anisotropy) / 2 of the light through, and the rest back."""
+    """Add a thin wall's subsurface, which transmits (1 + anisotropy) / 2 of the light and reflects the rest."""
     weight, color = inputs["subsurface_weight"], inputs["subsurface_color"]
     through = weight * ((inputs["subsurface_scatter_anisotropy"] + 1) / 2).clamped()
     surface.set_all(diffuse_transmission=through, diffuse_transmission_color=color)
@@ -41,7 +41,7 @@ def _add_thin_subsurface(surface: Surface, inputs: Inputs) -> None:
 def _add_transmission(surface: Surface, inputs: Inputs) -> None:
     base, weight = surface["albedo"], inputs["transmission_weight"]
     layers.add_transmission(surface, inputs, weight, inputs["geometry_thin_walled"])
-    if inputs.is_on("transmission_dispersion_scale", "transmission_dispersion"):
+    if inputs.is_enabled("transmission_dispersion_scale", "transmission_dispersion"):
         scale = inputs["transmission_dispersion_scale"]
         layers.add_dispersion(surface, inputs["transmission_dispersion_abbe_number"], scale)
     share, depth = weight * (1 - surface["metallic"]), inputs["transmission_depth"]
@@ -49,34 +49,34 @@ def _add_transmission(surface: Surface, inputs: Inputs) -> None:
         # PBR's albedo tints both diffuse and transmitted light. So the albedo stays near the base colour, and the
         # volume absorbs only what the albedo does not.
         through = apply(
-            np.power, inputs["transmission_color"], Value(layers.SOLID) / depth.clamped(1e-6, 1e30)
+            np.power, inputs["transmission_color"], Value(layers.SOLID_THICKNESS) / depth.clamped(1e-6, 1e30)
         )
         surface["albedo"] = mix(base, apply(np.maximum, base, through), share)
         rest = (through / surface["albedo"].clamped(1e-6)).clamped()
-        surface.set_all(attenuation_color=rest, attenuation_distance=layers.SOLID)
+        surface.set_all(attenuation_color=rest, attenuation_distance=layers.SOLID_THICKNESS)
 
 
 def _add_base(surface: Surface, inputs: Inputs) -> None:
     inputs.copy(surface, metallic="base_metalness", normal="geometry_normal")
     surface["albedo"] = inputs["base_color"] * inputs["base_weight"]
-    if not inputs.is_default("specular_weight"):  # it scales all that a metal reflects
+    if not inputs.is_default("specular_weight"):  # it also scales a metal's whole reflection
         surface["albedo"] = (
             surface["albedo"] * mix(1, inputs["specular_weight"], surface["metallic"])
         ).clamped()
-    if inputs.is_on("subsurface_weight", "subsurface"):
-        # Thin glass with subsurface is written as a thin wall with a radius, and comes back as it was.
+    if inputs.is_enabled("subsurface_weight", "subsurface"):
+        # The exporter writes thin glass with subsurface as a thin wall with a radius. Read that back as subsurface.
         has_radius = "subsurface_radius_scale" in inputs
         is_glass_with_radius = has_radius and not inputs["transmission_weight"].equals(0)
         if inputs["geometry_thin_walled"].equals(1) and not is_glass_with_radius:
             _add_thin_subsurface(surface, inputs)
         else:
             _add_subsurface(surface, inputs)
-    if inputs.is_on("transmission_weight", "transmission"):
+    if inputs.is_enabled("transmission_weight", "transmission"):
         _add_transmission(surface, inputs)
 
 
 def _darkening(inputs: Inputs) -> Value:
-    """Return the share of the base's light that is left after it has bounced about under the coat."""
+    """Return the fraction of the base's light that survives internal reflections under the coat."""
     ior, color = inputs["coat_ior"], inputs["base_color"]
     trapped = 1 - (1 - layers.reflectance(ior)) / (ior * ior)
     dielectric = mix(color, inputs["subsurface_color"], inputs["subsurface_weight"])
@@ -96,12 +96,14 @@ def _add_coat(surface: Surface, inputs: Inputs) -> None:
     relative = apply(np.maximum, ior / inputs["coat_ior"], inputs["coat_ior"] / ior)
     surface["ior"] = mix(ior, relative, weight)  # the graph's eta_s, which both reflects and refracts
     if not inputs.is_default("coat_ior") and not inputs["coat_ior"].equals(1.5):
-        inputs.note("approximated", "coat_ior acts on the base, but the coat itself reflects as at 1.5")
+        inputs.note(
+            "approximated", "coat_ior affects the base, but the coat's own reflection uses an ior of 1.5"
+        )
     layers.add_coat(surface, inputs, weight, "geometry_coat_normal")
 
 
 def _set_opacity(surface: Surface, opacity: Value) -> None:
-    """An opacity that is a threshold on a map is a mask."""
+    """Set the opacity. A threshold test on a map becomes the mask blend mode."""
     match opacity.channels[0]:
         case Formula(function=np.where, operands=(Formula(function=np.greater_equal) as test, 1.0, 0.0)):
             surface.set_all(opacity=Value(test.operands[0]), alpha_cutoff=Value(test.operands[1]))
@@ -117,11 +119,11 @@ def open_pbr_surface(inputs: Inputs) -> Surface:
     inputs.copy(surface, roughness="specular_roughness", ior="specular_ior", specular_color="specular_color")
     layers.scale_specular(surface, inputs["specular_weight"])
     layers.report_edge_tint(surface, inputs)
-    if inputs.is_on("emission_luminance", "emission"):
+    if inputs.is_enabled("emission_luminance", "emission"):
         layers.add_luminance(surface, inputs, inputs["emission_color"], inputs["emission_luminance"])
-    if inputs.is_on("coat_weight", "coat", "geometry_coat"):
+    if inputs.is_enabled("coat_weight", "coat", "geometry_coat"):
         _add_coat(surface, inputs)
-    if inputs.is_on("specular_roughness_anisotropy"):
+    if inputs.is_enabled("specular_roughness_anisotropy"):
         ratio = 1 - inputs["specular_roughness_anisotropy"]
         along = surface["roughness"] * surface["roughness"] / apply(np.sqrt, (ratio * ratio + 1) / 2)
         layers.add_anisotropy(surface, along.clamped(), along * ratio)
@@ -130,10 +132,10 @@ def open_pbr_surface(inputs: Inputs) -> Surface:
             surface["anisotropy_direction"] = Value(x, y) * 0.5 + 0.5
         else:
             surface["anisotropy_rotation"] = apply(np.arctan2, y, x)
-    if inputs.is_on("fuzz_weight", "fuzz"):
+    if inputs.is_enabled("fuzz_weight", "fuzz"):
         alpha = apply(np.power, inputs["fuzz_roughness"], FUZZ_EXPONENT)
         layers.add_sheen(surface, inputs["fuzz_color"] * inputs["fuzz_weight"], alpha)
-    if inputs.is_on("thin_film_weight", "thin_film"):
+    if inputs.is_enabled("thin_film_weight", "thin_film"):
         inputs.copy(surface, iridescence="thin_film_weight", iridescence_ior="thin_film_ior")
         surface["iridescence_thickness"] = inputs["thin_film_thickness"] * 1000
     _set_opacity(surface, inputs["geometry_opacity"])

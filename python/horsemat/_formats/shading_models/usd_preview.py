@@ -21,13 +21,13 @@ PREVIEW_INPUTS = {
     "ao": "occlusion",
     "opacity": "opacity",
 }
-"""The inputs of UsdPreviewSurface, by PBR's names for them."""
+"""The UsdPreviewSurface input for each PBR parameter."""
 
 OPACITY_MODES = ("transparent", "presence")
 
 
 def _is_opaque(opacity: Value) -> bool:
-    """Tell whether an opacity is 1 all over, as is the alpha of an image that has none."""
+    """Tell whether an opacity is 1 everywhere. That includes the alpha of an image with no alpha channel."""
     sample = opacity.channels[0]
     if isinstance(sample, Sample) and sample.channel == 3 and not sample.image.is_missing:
         return sample.scale + sample.bias >= 1 and not sample.image.has_alpha
@@ -35,16 +35,19 @@ def _is_opaque(opacity: Value) -> bool:
 
 
 def _add_glass(surface: Surface, opacity: Value) -> None:
-    """Let light through, untinted, in place of diffuse light. Reflections keep their strength.
+    """Convert opacity to untinted transmission, which replaces diffuse light and leaves reflections at full strength.
 
-    PBR's albedo tints both, so it becomes their sum, and transmission the clear part's share of that.
+    PBR's albedo tints both diffuse and transmitted light. So the albedo becomes their sum, and transmission becomes
+    the transmitted fraction of that sum.
     """
     clear = 1 - opacity.clamped()
     total = mix(surface["albedo"], 1, clear)
     surface.set_all(
         albedo=mix(surface["albedo"], 1, clear * (1 - surface["metallic"])),
         transmission=(clear / (total * layers.AVERAGE).total().clamped(1e-6)).clamped(),
-        thickness=layers.SOLID if opacity.is_constant else 0,  # a map marks the windows in a wall
+        thickness=layers.SOLID_THICKNESS
+        if opacity.is_constant
+        else 0,  # a map usually marks windows, which are thin
         opacity=1,
     )
 
@@ -65,14 +68,14 @@ def _add_opacity(surface: Surface, inputs: Inputs) -> None:
 def usd_preview_surface(inputs: Inputs) -> Surface:
     surface = Surface()
     inputs.copy(surface, **PREVIEW_INPUTS)
-    if inputs.is_on("useSpecularWorkflow", "specularColor"):
+    if inputs.is_enabled("useSpecularWorkflow", "specularColor"):
         albedo, metallic = from_specular(surface["albedo"], inputs["specularColor"])
         surface.set_all(albedo=albedo, metallic=metallic)
         inputs.note("approximated", "the specular workflow becomes the metallic one")
-    if inputs.is_on("clearcoat"):
+    if inputs.is_enabled("clearcoat"):
         surface["clearcoat_normal"] = surface["normal"]
         if not inputs.is_default("ior"):
-            inputs.note("approximated", "the clearcoat reflects as at an ior of 1.5")
+            inputs.note("approximated", "the clearcoat's reflection uses an ior of 1.5")
     _add_opacity(surface, inputs)
     add_displacement(surface, inputs["displacement"], inputs.note)
     return surface

@@ -1,4 +1,4 @@
-"""USD, through usd-core."""
+"""Reading, checking and writing USD files with usd-core."""
 
 from __future__ import annotations
 
@@ -46,6 +46,6 @@ class UsdFormat(Format):
         return write(surface, context)
 
     def preload(self) -> None:
-        """Import USD now. Its import deadlocks if another thread loads a library meanwhile."""
+        """Import USD ahead of time, because its import deadlocks if another thread is loading a shared library."""
         with contextlib.suppress(MissingExtra):
             require_extra("pxr.UsdUtils")

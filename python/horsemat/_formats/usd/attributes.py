@@ -1,4 +1,4 @@
-"""The values of a shader's inputs, through USD's connections, time samples and colour spaces."""
+"""Reading a shader's inputs, with USD's connections, time samples and colour spaces resolved."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from horsemat._formats.value import Value
 
 
 def find_producer(port: Any) -> tuple[Any, Any]:
-    """Find the attribute that gives an input its value, through any interfaces, and its shader if it is an output."""
+    """Follow an input's connections to the attribute that produces its value.
+
+    Return that attribute, and its shader if the attribute is an output. Either may be None.
+    """
     found = port.GetValueProducingAttributes() if port else []
     if not found:
         return None, None
@@ -22,7 +25,7 @@ def find_producer(port: Any) -> tuple[Any, Any]:
 
 
 def terminal(prim: Any, name: str, *contexts: str) -> Any:
-    """Find the shader behind a material's output, in the first of these render contexts that has one."""
+    """Find the shader that is connected to a material's output, in the first of these render contexts that has one."""
     material = require_extra("pxr.UsdShade").Material(prim)
     ports = (material.GetOutput(f"{context}:{name}".lstrip(":")) for context in contexts)
     return next(filter(None, (find_producer(port)[1] for port in ports)), None)
@@ -33,7 +36,7 @@ def shader_id(shader: Any) -> str:
 
 
 def first_value(attribute: Any) -> Any:
-    """Return an attribute's value, or its first if it is animated."""
+    """Return an attribute's value, or its first time sample if it is animated."""
     return attribute.Get(require_extra("pxr.Usd").TimeCode.EarliestTime())
 
 
@@ -49,25 +52,25 @@ def value_spec(attribute: Any) -> Any:
 
 
 def setting(shader: Any, name: str, default: Any) -> Any:
-    """Return the constant value of a shader's input."""
+    """Return the constant value of a shader's input, or `default` if the input has none."""
     attribute, upstream = find_producer(shader.GetInput(name))
     value = first_value(attribute) if attribute and not upstream else None
     return default if value is None else value
 
 
 def numbers(given: Any) -> Value:
-    """Make a value of a USD number or vector."""
+    """Convert a USD number or vector to a Value. Raise Unsupported for anything else."""
     try:
         value = Value(*(given if hasattr(given, "__len__") else [given]))
     except (TypeError, ValueError):
-        raise Unsupported(f'"{str(given)[:40]}", which is no number') from None
+        raise Unsupported(f'"{str(given)[:40]}", which is not a number') from None
     if not value.channels or not all(map(math.isfinite, value.numbers)):
         raise Unsupported("a number that is not finite")
     return value
 
 
 def color_space_name(attribute: Any) -> str:
-    """Return the colour space that an attribute has or inherits, or "" if that is left open."""
+    """Return the colour space that an attribute has or inherits, or "" if it is unspecified."""
     name = attribute.GetColorSpace() or require_extra("pxr.Usd").ColorSpaceAPI.ComputeColorSpaceName(
         attribute, None
     )

@@ -1,4 +1,4 @@
-"""The material that each prim is drawn with."""
+"""Resolving the material that is bound to each prim."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from horsemat._formats.notes import Note
 from horsemat._formats.surface import Surface
 
 from .attributes import terminal
-from .documents import DocumentMaterial, Documents
+from .materialx_files import DocumentMaterial, MaterialXFiles
 from .mesh import as_rows
 from .prims import authored_path, shared_path
-from .primvars import DISPLAY_COLOR, PrimvarUse, use_of_document, use_of_network
+from .primvars import DISPLAY_COLOR, PrimvarUse, primvars_of_document, primvars_of_network
 from .read import RENDER_CONTEXTS, build_material, find_in_document, using_usd
 
 _PURPOSES = ("preview", "full")  # USD falls back from each to a binding for all purposes
@@ -25,7 +25,7 @@ _DISPLAY = PrimvarUse(color=DISPLAY_COLOR, opacity="displayOpacity")
 
 
 class Binding(NamedTuple):
-    """A material, and what it needs of a mesh. With no path, it stands for a prim's display colour."""
+    """A bound material, and the primvars that it reads. If `path` is None, it shows the prim's display colour."""
 
     path: Any
     use: PrimvarUse
@@ -52,13 +52,16 @@ class Bindings:
         self._time = time
         self._context = context
         self._note = note
-        self._documents = Documents(stage, context)
+        self._documents = MaterialXFiles(stage, context)
         self._by_path: dict[Any, Binding | None] = {}
         self._materials: dict[tuple[Any, bool], PendingMaterial] = {}
         self._display = functools.cache(self._make_display)
 
     def _target(self, prim: Any) -> Any:
-        """Find the path that a prim is bound to. It has no prim if it is in a MaterialX document."""
+        """Return the path of a prim's bound material.
+
+        The stage has no prim there if the material is in a .mtlx file.
+        """
         api = require_extra("pxr.UsdShade").MaterialBindingAPI
         for purpose in _PURPOSES:
             material, relationship = api(prim).ComputeBoundMaterial(purpose)
@@ -69,7 +72,7 @@ class Bindings:
         return None
 
     def _build(self, prim: Any, source: DocumentMaterial | None, use: PrimvarUse) -> Surface:
-        with using_usd(self._context):  # the geometry has been read by now, and the lock released
+        with using_usd(self._context):  # the lock was released after the geometry was read
             return build_material(prim, source, self._context, use)
 
     def _bind(self, path: Any) -> Binding | None:
@@ -78,16 +81,16 @@ class Bindings:
         shader = terminal(prim, "surface", *RENDER_CONTEXTS) if is_material else None
         source = None if shader else self._documents.material_at_path(self._stage, path)
         if shader:
-            use = use_of_network(shader, self._note)
+            use = primvars_of_network(shader, self._note)
         elif source:
             document, material = find_in_document(source, self._context)
             with translating_errors(self._context):
-                use = use_of_document(material, self._note)
+                use = primvars_of_document(material, self._note)
             del document
         else:
             self._note(
                 "dropped-feature",
-                f"{path} is no material that can be read, so display colours take its place",
+                f"{path} is not a material that can be read, so display colours are used instead",
             )
             return None
         build = functools.partial(self._build, prim, source, use)
@@ -116,7 +119,10 @@ class Bindings:
         return self._display(bool(color), opacities is not None and bool(opacities.min() < 1))
 
     def material(self, binding: Binding, *, is_double_sided: bool) -> PendingMaterial:
-        """Give a binding's material for one gprim. In USD, it is the gprim that has one side or two."""
+        """Return a binding's material for one gprim.
+
+        In USD, double-sidedness belongs to the gprim, not the material.
+        """
 
         def build() -> Surface:
             surface = binding.build()

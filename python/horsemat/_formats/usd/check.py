@@ -24,16 +24,16 @@ from horsemat._formats.source_image import SourceImage
 
 from .attributes import find_producer, first_value, strongest_spec, value_spec
 from .images import asset_path, open_packaged_image
+from .locations import file_of, read_outline
 from .network_paths import is_expression
 from .outline import Outline
-from .places import file_of, read_outline
 from .prims import authored_path, authored_spec
 from .read import open_source, using_usd
-from .rules import DEFINITIONS, Definition, Input
+from .shader_definitions import DEFINITIONS, Definition, Input
 from .variants import Choice, Variants, unread_sets
 
 _SHADING_TYPES = ("Material", "NodeGraph", "Shader", "")  # an "over" has no type
-_MISSPELT_ID = 0.85  # renderers' own shaders are named much like the standard ones
+_MISSPELT_ID = 0.85  # a strict threshold, since renderers' own shaders have names close to the standard ones
 _FROM_MATERIALX = {
     "boolean": "bool",
     "integer": "int",
@@ -50,19 +50,19 @@ _FROM_MATERIALX = {
 }
 
 
-def _shape(type_name: str) -> str:
-    """Reduce a type to what matters to a shader, which takes a float3 for a color3f, and a token for a string."""
+def _shader_type(type_name: str) -> str:
+    """Reduce a type name to the type that a shader sees. For example, color3f is float3, and token is string."""
     if found := re.fullmatch(r"(matrix)?[a-zA-Z]*?([234])[dfh]?", type_name):
         return f"{found[1] or 'float'}{found[2]}"
     return "float" if type_name in ("double", "half", "int", "bool") else type_name.replace("token", "string")
 
 
-def _subject(attribute: Any) -> str:
+def _describe_attribute(attribute: Any) -> str:
     return f"{attribute.GetName()} of {attribute.GetPrim().GetPath()}"
 
 
 def _materialx_definition(declared: Any) -> Definition:
-    """Describe a MaterialX node in USD's types. One that USD lacks, such as a BSDF, is left empty."""
+    """Convert a MaterialX node definition to USD's types. A type that USD lacks, such as BSDF, becomes ""."""
     return Definition(
         {
             each.getName(): Input(_FROM_MATERIALX.get(each.getType(), ""))
@@ -82,10 +82,10 @@ class _StageCheck:
         self._assets: dict[str, Any] = {}
         """The attributes that name an image, by their paths."""
         self._documents: dict[Path, None] = {}
-        """The MaterialX files that it refers to, whose prims usd-core cannot put on the stage."""
+        """The MaterialX files that the stage refers to. usd-core cannot compose their prims."""
 
     def _in_layer(self, layer: Any, *keys: str) -> Location:
-        """Find a place in a layer. In a binary one or a package, that is only the path of a prim or a property."""
+        """Return a location in a layer. In a binary layer or a package, it has a prim or property path, but no line."""
         context = self._checker.context
         path = file_of(layer, context)
         if path not in self._outlines:
@@ -160,13 +160,13 @@ class _StageCheck:
         prim = attribute.GetStage().GetPrimAtPath(target.GetPrimPath())
         definition = self._definition(self._shader_id(prim)) if prim else None
         name = target.name.removeprefix("outputs:")
-        where, subject = self._at_connection(attribute), _subject(attribute)
+        where, subject = self._at_connection(attribute), _describe_attribute(attribute)
         is_output = target.name.startswith("outputs:")
         if is_output and prim and prim.GetTypeName() == "Shader":
             self._edges[str(target)].append(str(target.GetPrimPath()))
         self._edges[str(attribute.GetPath())].append(str(target))
         if definition and is_output and name in definition.outputs:
-            given, wanted = _shape(definition.outputs[name]), _shape(str(attribute.GetTypeName()))
+            given, wanted = _shader_type(definition.outputs[name]), _shader_type(str(attribute.GetTypeName()))
             if given and given != wanted:
                 message = f"{subject} is a {attribute.GetTypeName()}, but {target} gives a {definition.outputs[name]}"
                 self._checker.report("wrong-type", where, message, severity="warning")
@@ -183,9 +183,9 @@ class _StageCheck:
     def _check_value(self, port: Any, shader_id: str, rule: Input) -> None:
         attribute, upstream = find_producer(port)
         value = first_value(attribute) if attribute and not upstream else None
-        if value is None or _shape(str(attribute.GetTypeName())) != _shape(rule.type):
+        if value is None or _shader_type(str(attribute.GetTypeName())) != _shader_type(rule.type):
             return
-        checker, where, subject = self._checker, self._at(attribute), _subject(port.GetAttr())
+        checker, where, subject = self._checker, self._at(attribute), _describe_attribute(port.GetAttr())
         declared = shader_id.startswith("ND_") and self._materialx.getNodeDef(shader_id).getActiveInput(
             port.GetBaseName()
         )
@@ -193,7 +193,7 @@ class _StageCheck:
             checker.check_choice(where, subject, value, rule.choices)
         elif declared and isinstance(value, str):
             materialx.check_text(checker, where, subject, value, declared)
-        elif _shape(rule.type).startswith("float"):
+        elif _shader_type(rule.type).startswith("float"):
             numbers = list(value) if hasattr(value, "__len__") else [value]
             if declared:
                 materialx.check_numbers(checker, where, subject, numbers, declared)
@@ -213,8 +213,10 @@ class _StageCheck:
                 self._checker.unknown_name(
                     "unknown-parameter", self._at(attribute), message, name, definition.inputs
                 )
-            elif rule.type and _shape(str(port.GetTypeName())) != _shape(rule.type):
-                message = f"{_subject(attribute)} must be a {rule.type}, not a {port.GetTypeName()}"
+            elif rule.type and _shader_type(str(port.GetTypeName())) != _shader_type(rule.type):
+                message = (
+                    f"{_describe_attribute(attribute)} must be a {rule.type}, not a {port.GetTypeName()}"
+                )
                 severity: Severity = "warning" if attribute.HasAuthoredConnections() else "error"
                 self._checker.report("wrong-type", self._at(attribute), message, severity=severity)
             else:
@@ -282,7 +284,7 @@ class _StageCheck:
                 self._checker.use(images, where, name, material)
 
     def _check_prims(self, prims: list[Any], choice: Choice) -> None:
-        """Check the prims that one choice of variants brings about."""
+        """Check the prims that exist under one choice of variants."""
         checker = self._checker
         self._edges.clear()
         self._assets.clear()
@@ -303,7 +305,9 @@ class _StageCheck:
         if loop := [each for each in find_loop(self._edges) if ".inputs:" in each]:
             attribute = prims[0].GetStage().GetAttributeAtPath(min(loop))
             checker.report(
-                "invalid-source", self._at_connection(attribute), f"{_subject(attribute)} is fed by itself"
+                "invalid-source",
+                self._at_connection(attribute),
+                f"{_describe_attribute(attribute)} is fed by itself",
             )
         self._check_textures(materials)
 
@@ -312,12 +316,16 @@ class _StageCheck:
         self._check_layers()
         for choice, prims in Variants(self._stage, checker.context).walk():
             self._check_prims(prims, choice)
-        checker.diagnostics[:] = dict.fromkeys(checker.diagnostics)  # variants share most of their faults
+        checker.diagnostics[:] = dict.fromkeys(checker.diagnostics)  # remove faults that variants repeat
         for path in self._documents:
-            with checker.context.inside(path), contextlib.suppress(MissingExtra):  # the reader reports that
+            with (
+                checker.context.inside(path),
+                contextlib.suppress(MissingExtra),
+            ):  # the reader reports a missing package
                 check_materialx(checker)
 
 
 def check(checker: Checker) -> None:
+    """Report the faults of the checker's USD stage."""
     with using_usd(checker.context):
         _StageCheck(checker).run()

@@ -1,4 +1,4 @@
-"""From a mesh or an implicit shape to geometry with materials. Instances share their prototype's."""
+"""Converting meshes and implicit shapes to geometry with materials. Instances share their prototype's geometry."""
 
 from __future__ import annotations
 
@@ -17,24 +17,24 @@ from horsemat._model.image_stats import Array
 
 from .bindings import Binding, Bindings
 from .implicit import SHAPES, make_shape
+from .locations import error_at
 from .mesh import MeshPrim, as_attributes, as_rows
-from .places import error_at
 from .prims import children_of, shared_path
-from .skinning import Skins
+from .skinning import MeshPoser
 
 DRAWN_TYPES = ("Mesh", *SHAPES)
-_USUAL_UVS = ("st", "st0", "st_0", "uv", "UVMap", "map1")
+_CONVENTIONAL_UV_NAMES = ("st", "st0", "st_0", "uv", "UVMap", "map1")
 
 
-class Piece(NamedTuple):
-    """A part that is yet to be placed, and the prim whose transform does so."""
+class UnplacedPart(NamedTuple):
+    """A mesh part that has no transform yet, and the prim whose transform places it."""
 
     part: MeshPart
     space: Any
 
 
 def _material_subsets(mesh: Any) -> list[Any]:
-    """List the subsets of faces that bind materials. Some exporters leave out the name of their family."""
+    """List the face subsets that bind materials. Some exporters omit the family name."""
     subsets = map(require_extra("pxr.UsdGeom").Subset, children_of(mesh))
     return [
         each.GetPrim()
@@ -47,20 +47,20 @@ def _material_subsets(mesh: Any) -> list[Any]:
     ]
 
 
-def _usual_uvs(primvars: Any, uv_set: int) -> Any:
-    """Find the primvar that by its name or its type holds a UV set."""
+def _conventional_uvs(primvars: Any, uv_set: int) -> Any:
+    """Find the primvar that holds a UV set, by its conventional name or else by its type."""
     found = {
         each.GetPrimvarName(): each
         for each in primvars.GetPrimvarsWithAuthoredValues()
         if uv_set_named(each.GetPrimvarName()) == uv_set
     }
-    named = (found[name] for name in (found if uv_set else _USUAL_UVS) if name in found)
+    named = (found[name] for name in (found if uv_set else _CONVENTIONAL_UV_NAMES) if name in found)
     typed = (each for each in found.values() if each.GetTypeName().role == "TextureCoordinate")
     return next(named, None) or next(typed, None)
 
 
-def _tinted(geometry: Geometry, constants: dict[str, Array]) -> Geometry:
-    """Give all of the vertices one colour, or one opacity."""
+def _with_constant_color(geometry: Geometry, constants: dict[str, Array]) -> Geometry:
+    """Give every vertex the same colour or opacity."""
     positions = geometry.attributes["positions"]
     return Geometry(
         geometry.attributes | as_attributes({"positions": positions, **constants}), geometry.indices
@@ -79,7 +79,7 @@ class GprimReader:
         self._with_materials = with_materials
         self._geom = require_extra("pxr.UsdGeom")
         self._bindings = Bindings(stage, time, context, note)
-        self._skins = Skins(note)
+        self._poser = MeshPoser(note)
         self._meshes: dict[Any, tuple[MeshPrim, list[Array]]] = {}
         self._geometries: dict[tuple[Any, ...], Geometry] = {}
 
@@ -90,12 +90,14 @@ class GprimReader:
         named = {attribute: api.FindPrimvarWithInheritance(name) for attribute, name in names.items() if name}
         found = {attribute: each for attribute, each in named.items() if each and each.HasAuthoredValue()}
         for uv_set, attribute in enumerate(("uvs", "uvs1")):
-            if attribute not in found and (usual := _usual_uvs(api, uv_set)):
+            if attribute not in found and (usual := _conventional_uvs(api, uv_set)):
                 found[attribute] = usual
                 if names[attribute]:
-                    message = f'"{usual.GetPrimvarName()}" stands in for the absent UVs "{names[attribute]}"'
+                    message = (
+                        f'the UVs "{names[attribute]}" are missing, so "{usual.GetPrimvarName()}" is used'
+                    )
                     self._note("guessed", message)
-        if not self._with_materials:  # one colour for a whole prim only stands in for a material
+        if not self._with_materials:  # a constant colour is only a substitute for a material
             return {name: each for name, each in found.items() if each.GetInterpolation() != "constant"}
         return found
 
@@ -109,21 +111,23 @@ class GprimReader:
         names = primvars.keys() & {"colors", "opacity"}
         given = {name: as_rows(primvars[name].ComputeFlattened(self._time), name) for name in names}
         shape = make_shape(prim, lambda name: self._dimension(prim, name))
-        return _tinted(shape, {name: rows[:1] for name, rows in given.items() if rows is not None})
+        return _with_constant_color(
+            shape, {name: rows[:1] for name, rows in given.items() if rows is not None}
+        )
 
     def _mesh(self, prim: Any, key: Any, subsets: list[Any]) -> tuple[MeshPrim, list[Array]]:
         if key in self._meshes:
             return self._meshes[key]
-        mesh = MeshPrim(prim, self._time, self._skins, self._context, self._note)
+        mesh = MeshPrim(prim, self._time, self._poser, self._context, self._note)
         found = mesh, mesh.partition(subsets)
-        if key != prim.GetPath():  # only an instance's can be asked for again
+        if key != prim.GetPath():  # only a mesh inside an instance is read again
             self._meshes[key] = found
         return found
 
-    def read(self, prim: Any) -> Iterator[Piece]:
-        """List a prim's parts: one for each of its material subsets, and one for the rest."""
+    def read(self, prim: Any) -> Iterator[UnplacedPart]:
+        """List a prim's parts: one for each material subset, and one for the remaining faces."""
         is_mesh = prim.GetTypeName() == "Mesh"
-        path = prim.GetPath() if is_mesh and self._skins.is_posed(prim) else shared_path(prim)
+        path = prim.GetPath() if is_mesh and self._poser.is_posed(prim) else shared_path(prim)
         subsets = _material_subsets(prim) if is_mesh else []
         mesh, partition = self._mesh(prim, path, subsets) if is_mesh else (None, [])
         is_double_sided = bool(self._geom.Gprim(prim).GetDoubleSidedAttr().Get())
@@ -138,8 +142,10 @@ class GprimReader:
                 geometry = mesh.geometry(partition[index], primvars) if mesh else self._shape(prim, primvars)
                 reads_color = self._with_materials and binding.path and binding.use.color
                 if reads_color and "colors" not in geometry.attributes:
-                    geometry = _tinted(geometry, {"colors": np.array([binding.use.fallback_color])})
+                    geometry = _with_constant_color(
+                        geometry, {"colors": np.array([binding.use.fallback_color])}
+                    )
                 self._geometries[key] = geometry
             material = self._bindings.material(binding, is_double_sided=is_double_sided)
             part = MeshPart(self._geometries[key], np.eye(4), material, binding.library)
-            yield Piece(part, mesh.pose.space if mesh and path == prim.GetPath() else prim)
+            yield UnplacedPart(part, mesh.pose.space if mesh and path == prim.GetPath() else prim)

@@ -25,7 +25,7 @@ _SRGB_GAMMA, _GAMMA_SLACK = 45_455, 10_000  # as a PNG stores them
 
 
 def asset_path(attribute: Any) -> str:
-    """Resolve an asset attribute against the layer that wrote it, even if the file is missing."""
+    """Resolve an asset attribute against the layer that authored it, even if the file is missing."""
     asset = first_value(attribute)
     written = str(getattr(asset, "path", asset) or "").replace("\\", "/")
     resolved = str(getattr(asset, "resolvedPath", ""))
@@ -41,7 +41,7 @@ def asset_path(attribute: Any) -> str:
 
 
 @contextlib.contextmanager
-def _reading(package: str, inner: str, context: ImportContext) -> Iterator[zipfile.ZipFile]:
+def _open_package(package: str, inner: str, context: ImportContext) -> Iterator[zipfile.ZipFile]:
     require_inside(package, Path(package).name, context)
     try:
         with zipfile.ZipFile(package) as archive:
@@ -52,7 +52,7 @@ def _reading(package: str, inner: str, context: ImportContext) -> Iterator[zipfi
 
 def open_packaged_image(package: str, inner: str, context: ImportContext) -> SourceImage:
     """Open an image in a usdz package."""
-    with _reading(package, inner, context) as archive:
+    with _open_package(package, inner, context) as archive:
         if inner not in archive.namelist():
             return context.image(f"{package}/{inner}")
         if archive.getinfo(inner).compress_type != zipfile.ZIP_STORED:
@@ -62,11 +62,11 @@ def open_packaged_image(package: str, inner: str, context: ImportContext) -> Sou
 
 
 def open_image(path: str, context: ImportContext, folder: Path | None = None) -> SourceImage | None:
-    """Open the image at a resolved path, which may lie in a package. A gap among UDIM tiles gives None."""
+    """Open the image at a resolved path, which may be inside a package. Return None for a missing UDIM tile."""
     package, inner = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)
     if not inner:
         return context.sparse_image(path, folder)
-    with _reading(package, inner, context) as archive:
+    with _open_package(package, inner, context) as archive:
         exists = set(archive.namelist()).__contains__
     if context.lacks_tile(inner, exists):
         return None
@@ -85,8 +85,8 @@ def _is_srgb_png(head: bytes) -> bool:
     return head[24:25] <= b"\x08" and head[25:26] in _PNG_COLOR_TYPES
 
 
-def _is_srgb_by_itself(image: SourceImage) -> bool:
-    """Apply the rule for "auto": sRGB if the file says so, or else if it has 3 or 4 channels of 8 bits."""
+def _is_auto_srgb(image: SourceImage) -> bool:
+    """Apply USD's "auto" rule: an image is sRGB if its metadata says so, or else if it is 8-bit RGB or RGBA."""
     head = bytes(image.contents(_HEADER_SIZE))
     if image.suffix == ".png":
         return _is_srgb_png(head)
@@ -101,11 +101,11 @@ def _is_srgb_by_itself(image: SourceImage) -> bool:
     return pixels.itemsize == 1 and pixels.shape[2] >= 3
 
 
-def _automatic(image: SourceImage, role: str, note: Note) -> ColorSpace:
+def _auto_color_space(image: SourceImage, role: str, note: Note) -> ColorSpace:
     if image.is_missing:
         return SRGB if role == "color" else LINEAR
-    is_srgb = _is_srgb_by_itself(image)
-    if is_srgb and role == "normal":  # USD's own checks call this a mistake
+    is_srgb = _is_auto_srgb(image)
+    if is_srgb and role == "normal":  # usdchecker reports an sRGB normal map as a mistake
         note("guessed", f'"{image.name}" has no colour space, and is taken as data')
         return LINEAR
     if role in ("color", "data") and is_srgb != (role == "color") and image.suffix not in (".exr", ".hdr"):
@@ -117,9 +117,9 @@ def _automatic(image: SourceImage, role: str, note: Note) -> ColorSpace:
 
 
 def image_color_space(file: Any, image: SourceImage, source_space: str, role: str, note: Note) -> ColorSpace:
-    """Find an image's colour space from its `file` attribute, its shader's sourceColorSpace, or else the image.
+    """Return an image's colour space, from its `file` attribute, its shader's sourceColorSpace, or the image itself.
 
-    `role` is what is read from it: "color", "data", "normal" or "alpha". Only a colour changes its gamut.
+    `role` says what the image is read as: "color", "data", "normal" or "alpha". Only a colour's gamut is converted.
     """
     stated = {"raw": LINEAR, "srgb": SRGB}.get(source_space.lower())
     is_named = file.HasColorSpace() or (role == "color" and not stated)
@@ -128,5 +128,5 @@ def image_color_space(file: Any, image: SourceImage, source_space: str, role: st
     if name and not space:
         note("approximated", f'"{image.name}" is in {name}, and is taken as Rec. 709')
     if not space or (stated and (stated.curve == 1) != (space.curve == 1)):
-        return stated or _automatic(image, role, note)
+        return stated or _auto_color_space(image, role, note)
     return space if role == "color" else ColorSpace(curve=space.curve)

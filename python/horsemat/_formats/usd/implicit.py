@@ -1,4 +1,4 @@
-"""Triangles for the shapes that USD gives by their dimensions. They get UVs, which USD leaves undefined."""
+"""Tessellating USD's implicit shapes, such as Sphere and Cube. They are given UVs, which USD leaves undefined."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from horsemat._model.image_stats import Array
 
 _SEGMENTS = 48
 
-# Each shape is made about Z. These rotations bring that to its axis.
+# Each shape is built along Z. These rotations turn Z to the shape's axis.
 _AXES = {"X": np.eye(4)[[2, 0, 1, 3]], "Y": np.eye(4)[[1, 2, 0, 3]], "Z": np.eye(4)}
 _FIXED_AXES = {"Sphere": "Y", "Cube": "Z"}  # these shapes have no axis attribute
 
@@ -101,7 +101,7 @@ def _plane(dimension: _Dimension, axis: str) -> Geometry:
     return _rectangle(dimension("width"), dimension("length")).moved(matrix)
 
 
-_ABOUT_Z: dict[str, Callable[[_Dimension], Geometry]] = {
+_SHAPES_ALONG_Z: dict[str, Callable[[_Dimension], Geometry]] = {
     "Cube": lambda get: _cube(get("size")),
     "Sphere": lambda get: _sphere(get("radius")),
     "Cone": lambda get: _frustum(get("radius"), 0, get("height")),
@@ -110,13 +110,13 @@ _ABOUT_Z: dict[str, Callable[[_Dimension], Geometry]] = {
     "Capsule": lambda get: _capsule(get("radius"), get("radius"), get("height")),
     "Capsule_1": lambda get: _capsule(get("radiusBottom"), get("radiusTop"), get("height")),
 }
-SHAPES = (*_ABOUT_Z, "Plane")
+SHAPES = (*_SHAPES_ALONG_Z, "Plane")
 
 
 def make_shape(prim: Any, dimension: _Dimension) -> Geometry:
-    """Make the triangles of a prim whose type is one of SHAPES. `dimension` reads an attribute."""
+    """Tessellate a prim whose type is in SHAPES. `dimension` reads one of its size attributes by name."""
     kind = prim.GetTypeName()
     axis = _FIXED_AXES.get(kind) or str(prim.GetAttribute("axis").Get() or "Z")
     if kind == "Plane":
         return _plane(dimension, axis)
-    return _ABOUT_Z[kind](dimension).moved(_AXES.get(axis, _AXES["Z"]))
+    return _SHAPES_ALONG_Z[kind](dimension).moved(_AXES.get(axis, _AXES["Z"]))

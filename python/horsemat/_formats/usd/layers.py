@@ -18,7 +18,7 @@ _stamps: dict[str, Stamp] = {}
 
 
 def require_inside(path: str, written: str, context: ImportContext) -> None:
-    """Raise unless a file may be read. For one in a package, the package is judged."""
+    """Raise unless a file is inside the boundary. For a file in a package, the package is checked."""
     file = require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)[0]
     if not context.is_foreign(file) and not os.path.lexists(file):
         return
@@ -28,8 +28,8 @@ def require_inside(path: str, written: str, context: ImportContext) -> None:
 
 
 def _refresh(layer: Any) -> None:
-    """Reload a layer that USD's cache holds in an earlier state. On Windows, USD sees only whole seconds."""
-    if not layer.dirty:  # a dirty one has the caller's unsaved edits
+    """Reload a cached layer if its file has changed. On Windows, USD itself compares only whole seconds."""
+    if not layer.dirty:  # a dirty layer has the caller's unsaved edits
         stamp = file_stamp(layer.realPath)
         layer.Reload(_stamps.get(layer.realPath, stamp) != stamp)
         _stamps[layer.realPath] = stamp
@@ -116,7 +116,7 @@ def require_layers_inside(stage: Any, context: ImportContext) -> None:
 
 
 def require_clips_inside(prim: Any, context: ImportContext) -> None:
-    """Judge a prim's value clips, which the stage opens only when a value is read."""
+    """Raise unless a prim's value clips are inside the boundary. The stage opens them only when a value is read."""
     for name in prim.GetMetadata("clips") or ():
         guard = NetworkPathGuard(context)
         clips = require_extra("pxr.Usd").ClipsAPI(prim)

@@ -1,4 +1,4 @@
-"""One thread at a time uses USD. Its warnings are caught, and its layers cached, for the whole process."""
+"""The lock that lets one thread at a time use USD, whose warning handlers and layer cache are process-wide."""
 
 import threading
 

@@ -42,7 +42,7 @@ class NodeCopier:
         self._inputs: dict[Any, Any] = {}
 
     def node(self, shader: Any) -> Any:
-        """Copy a shader, and all that feeds it."""
+        """Copy a shader and every shader that feeds it. Return the new node."""
         if shader.GetPath() in self._nodes:
             return self._nodes[shader.GetPath()]
         definition = self._graph.getDocument().getNodeDef(shader_id(shader))
@@ -58,7 +58,7 @@ class NodeCopier:
         return node
 
     def set_input(self, element: Any, port: Any, declared: Any) -> bool:
-        """Give a node or a graph the value or the connection of a USD input, and tell whether that could be done."""
+        """Copy a USD input's value or connection to a node or a graph. Return False if that is not possible."""
         attribute, upstream = find_producer(port)
         if not attribute or not declared:
             return False
@@ -80,7 +80,7 @@ class NodeCopier:
         return True
 
     def _published(self, attribute: Any, declared: Any) -> Any:
-        """Copy an input of a material or of a node graph, which shaders are connected to."""
+        """Copy an interface input of a material or a node graph, which shaders are connected to."""
         key = attribute.GetPath(), declared.getType()
         if key not in self._inputs:
             name = self._graph.createValidChildName(identifier(attribute.GetBaseName()))
@@ -99,7 +99,7 @@ class NodeCopier:
 
 
 def authored_inputs(prim: Any) -> list[Any]:
-    """List the inputs to which a prim, even one with no type, gives a value or a connection."""
+    """List a prim's inputs that have an authored value or connection. The prim need not have a type."""
     return [
         require_extra("pxr.UsdShade").Input(each)
         for each in prim.GetAuthoredAttributes()
@@ -108,7 +108,7 @@ def authored_inputs(prim: Any) -> list[Any]:
 
 
 def overrides_under(material: Any) -> list[Any]:
-    """List the authored inputs of a material and of the prims under it, other than the shaders that it adds."""
+    """List the authored inputs of a material and its descendants, except those of the shaders that it defines."""
     usd = require_extra("pxr.Usd")
     prims = usd.PrimRange(material, usd.TraverseInstanceProxies(usd.PrimIsActive))
     return [
@@ -117,9 +117,12 @@ def overrides_under(material: Any) -> list[Any]:
 
 
 def _overridden(steps: list[str], material: Any) -> list[Any]:
-    """List the elements that a prim may stand for, by its path under its material as USD's plug-in lays that out."""
+    """List the MaterialX elements that a prim may override.
+
+    `steps` is the prim's path below its material, in the layout that USD's MaterialX plug-in would give it.
+    """
     shaders = list(filter(None, shaders_of(material)))
-    if not steps:  # a material has the inputs of its shaders, and of their graphs
+    if not steps:  # a material prim exposes the inputs of its shaders and of their node graphs
         graphs = (port.getAttribute("nodegraph") for shader in shaders for port in shader.getActiveInputs())
         return [*shaders, *filter(None, map(material.getDocument().getNodeGraph, filter(None, graphs)))]
     if steps[-1].startswith("ND_"):
@@ -128,7 +131,7 @@ def _overridden(steps: list[str], material: Any) -> list[Any]:
             for each in shaders
             if (found := find_definition(each)) and found.getName().startswith(steps[-1])
         ]
-    # Nodes that are in no graph are put in one called "NodeGraphs".
+    # The plug-in puts nodes that are in no node graph into one called "NodeGraphs".
     element = material.getDocument().getDescendant("/".join(each for each in steps if each != "NodeGraphs"))
     return [element] if element else []
 
@@ -141,7 +144,7 @@ def _declaration(element: Any, name: str) -> Any:
 
 
 def apply_overrides(prim: Any, material: Any, note: Note) -> None:
-    """Write the opinions of a stage's prim into the document of the MaterialX material that it refers to."""
+    """Apply a prim's overrides to the MaterialX material that it refers to."""
     copiers: dict[str, NodeCopier] = {}
     for port in overrides_under(prim):
         path = port.GetPrim().GetPath()
@@ -154,5 +157,5 @@ def apply_overrides(prim: Any, material: Any, note: Note) -> None:
         else:
             note(
                 "dropped-feature",
-                f"the override {port.GetAttr().GetPath()} fits nothing in the MaterialX document",
+                f"the override {port.GetAttr().GetPath()} matches no input in the MaterialX document",
             )

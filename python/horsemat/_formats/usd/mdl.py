@@ -19,7 +19,7 @@ _COLORS = ("diffuse_texture", "emissive_color_texture")
 
 
 def mdl_model(shader: Any) -> str:
-    """Name the MDL material that a shader is an instance of. Every edition of OmniPBR is "OmniPBR"."""
+    """Return the name of a shader's MDL material. All variants of OmniPBR give "OmniPBR"."""
     asset = shader.GetSourceAsset("mdl")
     name = shader.GetSourceAssetSubIdentifier("mdl") or (asset and PurePosixPath(asset.path).stem) or "custom"
     name = str(name).partition("(")[0]

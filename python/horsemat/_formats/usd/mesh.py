@@ -1,4 +1,4 @@
-"""From the polygons and primvars of a Mesh prim to triangles."""
+"""Converting the polygons and primvars of a Mesh prim to triangles."""
 
 from __future__ import annotations
 
@@ -15,24 +15,24 @@ from horsemat._formats.notes import Note
 from horsemat._formats.polygons import share_corners, triangulate
 from horsemat._model.image_stats import Array
 
-from .places import error_at
-from .skinning import Skins
+from .locations import error_at
+from .skinning import MeshPoser
 
 _WIDTHS = {"normals": (3,), "uvs": (2, 3), "uvs1": (2, 3), "colors": (3, 4), "opacity": (1,)}
-# A corner of a triangle is a row of these indices.
+# Each corner of a triangle is a row of three indices: its point, its face corner and its face.
 _POINT, _CORNER, _FACE = range(3)
 _COLUMNS = {"vertex": _POINT, "varying": _POINT, "faceVarying": _CORNER, "uniform": _FACE}
 
 
-class Values(NamedTuple):
-    """A primvar's rows, and the column of a corner that picks among them. With none, there is one row."""
+class PrimvarValues(NamedTuple):
+    """A primvar's values, and which of a corner's indices selects among them. It is None for a constant primvar."""
 
     rows: Array
     column: int | None
 
 
 def as_rows(value: Any, attribute: str) -> Array | None:
-    """Make rows of finite numbers from a USD array, or return None if it cannot be that vertex attribute."""
+    """Convert a USD array to rows of finite floats. Return None if it does not fit that vertex attribute."""
     try:
         with np.errstate(over="ignore"):
             rows = np.array(value, np.float32)
@@ -44,7 +44,7 @@ def as_rows(value: Any, attribute: str) -> Array | None:
 
 
 def as_attributes(given: Mapping[str, Array]) -> dict[str, Array]:
-    """Bring rows from USD's conventions to a mesh's: V runs down, and opacity is the colour's alpha."""
+    """Convert vertex attributes from USD's conventions to ours: V runs down, and opacity is the colour's alpha."""
     attributes = dict(given)
     for name in attributes.keys() & {"uvs", "uvs1"}:
         scale, offset = np.array([(1, -1), (0, 1)], np.float32)
@@ -59,14 +59,14 @@ def as_attributes(given: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def _distinct_rows(rows: Array) -> Array:
-    """Number rows so that equal ones have the same number."""
+    """Return an index for each row, such that equal rows have the same index."""
     return share_corners(np.ascontiguousarray(rows + np.float32(0)).view(np.uint32))[1]
 
 
 class MeshPrim:
     """A Mesh at one time, in its stored pose."""
 
-    def __init__(self, prim: Any, time: Any, skins: Skins, context: ImportContext, note: Note) -> None:
+    def __init__(self, prim: Any, time: Any, poser: MeshPoser, context: ImportContext, note: Note) -> None:
         self._prim = prim
         self._mesh = require_extra("pxr.UsdGeom").Mesh(prim)
         self._time = time
@@ -77,7 +77,7 @@ class MeshPrim:
         points = self._read_points()
         self._check_topology(len(points))
         self._starts = self._counts.cumsum(dtype=np.int32) - self._counts
-        self.pose = skins.pose(prim, points)
+        self.pose = poser.pose(prim, points)
 
     def integers(self, prim: Any, name: str) -> Array:
         """Read an array of integers, from the mesh or one of its subsets."""
@@ -116,7 +116,7 @@ class MeshPrim:
         return np.asarray(faces[exists])
 
     def partition(self, subsets: list[Any]) -> list[Array]:
-        """List the faces to draw of each subset, and last those of none."""
+        """List the visible faces of each subset, followed by those that are in no subset."""
         owners = np.full(len(self._counts), len(subsets), np.int32)
         for index, subset in enumerate(subsets):
             owners[self._listed_faces(subset, "indices")] = index
@@ -137,18 +137,18 @@ class MeshPrim:
         triangles = np.concatenate(found).reshape(-1, 3, 3)
         return (triangles[:, ::-1] if is_left_handed else triangles).reshape(-1, 3)
 
-    def _values(self, name: str, attribute: str, value: Any, interpolation: str) -> Values | None:
-        """Check a primvar's flattened value. One that does not fit the mesh is reported, as Hydra does."""
+    def _values(self, name: str, attribute: str, value: Any, interpolation: str) -> PrimvarValues | None:
+        """Check a primvar's flattened value. Report and drop one that does not fit the mesh, as Hydra does."""
         rows, column = as_rows(value, attribute), _COLUMNS.get(interpolation)
         needed = 1 if column is None else len((self.pose.points, self._indices, self._counts)[column])
         if rows is None or len(rows) < needed:
             cause = f"it needs {needed} finite {interpolation} values"
             self._note("dropped-feature", f'"{name}" of "{self._prim.GetName()}" is left out: {cause}')
             return None
-        return Values(rows, column)
+        return PrimvarValues(rows, column)
 
-    def _generated_normals(self, column: int) -> Values:
-        """Give each face its normal, or each point the mean of its faces', by area."""
+    def _generated_normals(self, column: int) -> PrimvarValues:
+        """Compute a normal for each face, or for each point as the area-weighted mean of its faces' normals."""
         sums = np.zeros((len(self._counts), 3))
         triangles = self._triangles(np.flatnonzero(self._counts >= 3).astype(np.int32)).reshape(-1, 3, 3)
         for rows in batches(len(triangles), 3):
@@ -159,9 +159,9 @@ class MeshPrim:
             sums = np.stack(
                 [np.bincount(self._indices, each, len(self.pose.points)) for each in by_corner], 1
             )
-        return Values(unit_vectors(sums).astype(np.float32), column)
+        return PrimvarValues(unit_vectors(sums).astype(np.float32), column)
 
-    def _authored_normals(self) -> Values | None:
+    def _authored_normals(self) -> PrimvarValues | None:
         primvar = require_extra("pxr.UsdGeom").PrimvarsAPI(self._prim).GetPrimvar("normals")
         if primvar and primvar.HasAuthoredValue():
             return self._values(
@@ -173,8 +173,8 @@ class MeshPrim:
         )
 
     @functools.cached_property
-    def _normals(self) -> tuple[Values, Array | None]:
-        """The normals, and the matrices that are still to pose them."""
+    def _normals(self) -> tuple[PrimvarValues, Array | None]:
+        """The normals, and the skinning matrices that must still be applied to them, if any."""
         if authored := self._authored_normals():
             return authored, self.pose.normal_matrices
         if self._mesh.GetSubdivisionSchemeAttr().Get() in ("none", "bilinear"):
@@ -183,7 +183,7 @@ class MeshPrim:
         return self._generated_normals(_POINT), None
 
     def geometry(self, faces: Array, primvars: Mapping[str, Any]) -> Geometry:
-        """Make the triangles of some faces. `primvars` has the one for each attribute besides the normals."""
+        """Triangulate some faces. `primvars` has the primvar for each vertex attribute other than the normals."""
         normals, matrices = self._normals
         given = {"normals": normals}
         for attribute, primvar in primvars.items():

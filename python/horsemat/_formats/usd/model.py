@@ -1,4 +1,4 @@
-"""Walking a stage for what is drawn, and placing it in metres with +Y up."""
+"""Collecting a stage's visible geometry, in metres and with +Y up."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from horsemat._model.image_stats import Array
 
 from .gprims import DRAWN_TYPES, GprimReader
 from .layers import report_composition_errors, require_clips_inside
-from .places import error_at
+from .locations import error_at
 from .prims import all_prims, children_of, count_prims
 from .read import open_source, using_usd
 from .variants import select_everywhere, unread_sets
@@ -27,22 +27,22 @@ _MAX_NESTED_INSTANCERS = 16
 _FROM_Z_UP = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])
 
 
-class _Placed(NamedTuple):
+class _InstancedPart(NamedTuple):
     part: MeshPart
     transforms: Array
-    """A 4 x 4 matrix for each copy."""
+    """A 4 x 4 matrix for each instance."""
 
 
-class _Tally:
-    """Holds parts, within the limits for a model."""
+class _PartCollector:
+    """Collects parts, and enforces a model's limits on instances and triangles."""
 
     def __init__(self, context: ImportContext) -> None:
         self._context = context
         self._copies = self._triangles = 0
-        self.placed: list[_Placed] = []
+        self.placed: list[_InstancedPart] = []
 
     def add(self, part: MeshPart, outer: Array, inner: Array) -> None:
-        """Add a copy of a part for each product of an outer and an inner transform."""
+        """Add an instance of a part for each product of an outer and an inner transform."""
         self._copies += len(outer) * len(inner)
         self._triangles += len(outer) * len(inner) * len(part.geometry.indices)
         for count, most, what in (
@@ -51,7 +51,7 @@ class _Tally:
         ):
             if count > most:
                 raise self._context.error(f"it has more than {most} {what}", code="limit-exceeded")
-        self.placed.append(_Placed(part, (outer[:, None] @ inner).reshape(-1, 4, 4)))
+        self.placed.append(_InstancedPart(part, (outer[:, None] @ inner).reshape(-1, 4, 4)))
 
 
 class _StageReader:
@@ -66,13 +66,13 @@ class _StageReader:
         self._prims_left = _MAX_PRIMS
         self._has_proxies = False
 
-    def _require_room(self, prim_count: int) -> None:
+    def _check_prim_limit(self, prim_count: int) -> None:
         if prim_count > self._prims_left:
             message = f"it has more than {_MAX_PRIMS} prims, counting those of each instance"
             raise self._context.error(message, code="limit-exceeded")
 
     def _transform(self, prim: Any, root: Any) -> Array:
-        """Return a prim's transform to the space that `root` lies in, as a stack of one."""
+        """Return a prim's transform to the space of `root`'s parent, as an array of one matrix."""
         above = root.GetParent() or root
         matrix = np.array(self._transforms.ComputeRelativeTransform(prim, above)[0]).T
         if not np.all(np.abs(matrix) < 1e30) or not np.allclose(matrix[3], (0, 0, 0, 1), atol=1e-5):
@@ -83,11 +83,11 @@ class _StageReader:
         return matrix[None]
 
     def _visible(self, root: Any, purpose: str) -> Iterator[tuple[Any, str]]:
-        """List the visible prims from a root down, each with its purpose. An instancer's prototypes are not."""
+        """List the visible prims under a root, each with its purpose. The children of a PointInstancer are skipped."""
         waiting = [(root, purpose)]
         while waiting:
             prim, purpose = waiting.pop()
-            self._require_room(1)
+            self._check_prim_limit(1)
             self._prims_left -= 1
             if imageable := self._geom.Imageable(prim):
                 if imageable.GetVisibilityAttr().Get(self._time) == "invisible":
@@ -99,7 +99,7 @@ class _StageReader:
                 waiting += [(child, purpose) for child in reversed(children_of(prim))]
 
     def _instances(self, prim: Any) -> Iterator[tuple[Any, Array]]:
-        """List each prototype of a PointInstancer, with the transforms of its instances that are shown."""
+        """List each prototype of a PointInstancer, with the transforms of its visible instances."""
         instancer, time = self._geom.PointInstancer(prim), self._time
         targets = instancer.GetPrototypesRel().GetForwardedTargets()
         chosen = np.ravel(instancer.GetProtoIndicesAttr().Get(time) or [])
@@ -131,9 +131,9 @@ class _StageReader:
                     "dropped-feature", f'the prototype {targets[index]} of "{prim.GetName()}" does not exist'
                 )
 
-    def _collect(self, root: Any, inherited: str, wanted: str, depth: int = 0) -> list[_Placed]:
-        """List the parts from a root down that have no purpose or the wanted one, in the space that it lies in."""
-        tally = _Tally(self._context)
+    def _collect(self, root: Any, inherited: str, wanted: str, depth: int = 0) -> list[_InstancedPart]:
+        """List the parts under a root whose purpose is "default" or `wanted`, in the space of the root's parent."""
+        collector = _PartCollector(self._context)
         for prim, purpose in self._visible(root, inherited):
             kind = prim.GetTypeName()
             for name, selected in unread_sets(prim):
@@ -144,7 +144,7 @@ class _StageReader:
                 self._has_proxies |= purpose == "proxy"
             elif kind in DRAWN_TYPES:
                 for part, space in self._gprims.read(prim):
-                    tally.add(part, self._transform(space, root), np.eye(4)[None])
+                    collector.add(part, self._transform(space, root), np.eye(4)[None])
             elif kind == "PointInstancer":
                 if depth == _MAX_NESTED_INSTANCERS:
                     message = f"instancers nest more than {depth} deep, or one is its own prototype"
@@ -152,10 +152,10 @@ class _StageReader:
                 for prototype, transforms in self._instances(prim):
                     outer = self._transform(prim, root) @ transforms
                     for part, inner in self._collect(prototype, purpose, wanted, depth + 1):
-                        tally.add(part, outer, inner)
+                        collector.add(part, outer, inner)
             elif self._geom.Gprim(prim):
                 self._note("dropped-feature", f"prims of the type {kind} are not drawn")
-        return tally.placed
+        return collector.placed
 
     def _world_from_stage(self) -> Array:
         unit = self._geom.GetStageMetersPerUnit(self._stage)
@@ -165,7 +165,7 @@ class _StageReader:
         return np.asarray(upright @ np.diag([unit, unit, unit, 1]))
 
     def parts(self) -> Iterator[MeshPart]:
-        self._require_room(count_prims(self._stage))
+        self._check_prim_limit(count_prims(self._stage))
         root, to_world = self._stage.GetPseudoRoot(), self._world_from_stage()
         placed = self._collect(root, "default", "render")
         if not placed and self._has_proxies:
@@ -178,13 +178,13 @@ class _StageReader:
             for matrix, rank in zip(matrices, np.linalg.matrix_rank(matrices[:, :3, :3]), strict=True):
                 if rank == 3:
                     yield replace(part, transform=matrix)
-                elif rank == 2:  # flattened, so its normals have no inverse to go through
+                elif rank == 2:  # a flattening matrix has no inverse to transform normals with
                     yield replace(part, geometry=part.geometry.moved(matrix).faceted())
 
 
 def read_meshes(context: ImportContext, with_materials: bool) -> Iterator[MeshPart]:
     """Read all of the parts at once, so that USD's lock is not held between them."""
-    with using_usd(context), np.errstate(all="ignore"):  # what is not finite is refused
+    with using_usd(context), np.errstate(all="ignore"):  # non-finite values are checked for explicitly
         stage = open_source(context)
         if context.variant is not None:
             context.has_variant = select_everywhere(stage, context.variant, context)

@@ -1,4 +1,4 @@
-"""Where each prim and property of a text layer starts. USD keeps no positions."""
+"""Finding the positions of prims and properties in a text layer, since USD keeps none."""
 
 from __future__ import annotations
 
@@ -19,15 +19,15 @@ _SPECIFIERS = ("def", "over", "class", "variantSet")
 
 
 class _Block(NamedTuple):
-    """What a pair of braces holds."""
+    """The contents of a pair of braces."""
 
     path: str | None
-    """None for a dictionary or for time samples."""
+    """The prim's path. It is None for a dictionary or for time samples."""
     variant_set: str | None = None
 
 
 class Outline:
-    """The places in the text of a layer that USD has parsed, by their paths in that layer."""
+    """The positions in the text of a layer that USD has parsed, by their paths in that layer."""
 
     def __init__(self, text: str) -> None:
         self._lines = Lines(text)
@@ -57,7 +57,7 @@ class Outline:
             self._read_name(token[0].strip("\"'"), path, variant_set)
         elif token[0] in _SPECIFIERS:
             self._specifier = token
-        elif token[0][0].isalpha():  # a property, or a type, which nobody asks for
+        elif token[0][0].isalpha():  # a property name, or a type name, which is never looked up
             self._offsets.setdefault(f"{path}.{token[0].removesuffix('.timeSamples')}", token.start())
 
     def _read_name(self, name: str, path: str, variant_set: str | None) -> None:
@@ -72,6 +72,9 @@ class Outline:
             self._offsets.setdefault(inner, specifier.start())
 
     def place(self, *keys: str) -> Place:
-        """Find the first of these that it has: "/Prim", "/Prim.inputs:a", "/Prim.inputs:a.connect" or "@path@"."""
+        """Return the position of the first key that is found.
+
+        A key has the form "/Prim", "/Prim.inputs:a", "/Prim.inputs:a.connect" or "@path@".
+        """
         offset = next((self._offsets[key] for key in keys if key in self._offsets), None)
         return {} if offset is None else self._lines.place(offset)

@@ -22,13 +22,13 @@ _DEFAULTS = {
     "ior": Value(1.5),
     "normal": Value(0, 0, 1),
     "occlusion": Value(1),
-    "specular": Value(0.5),  # no input of the specification's, but Blender always writes it
+    "specular": Value(0.5),  # it is not in the specification, but Blender always writes it
 }
 _OUTPUTS = {"r": slice(0, 1), "g": slice(1, 2), "b": slice(2, 3), "a": slice(3, 4), "rgb": slice(0, 3)}
 _WRAPS = {"clamp": "clamp", "black": "clamp", "mirror": "mirror"}
 
 
-class Network:
+class PreviewNetwork:
     """Evaluates the inputs of one UsdPreviewSurface."""
 
     def __init__(self, context: ImportContext, use: PrimvarUse | None = None) -> None:
@@ -46,14 +46,14 @@ class Network:
             if name == "opacityMode":
                 return Value(setting(shader, name, "") == "presence")
             if name == "diffuseColor" and self._use.color and color_reader(shader):
-                return Value(1, 1, 1)  # which the vertices' colours multiply
+                return Value(1, 1, 1)  # the vertex colours multiply it
             role = "color" if name.endswith("Color") else "normal" if name == "normal" else "data"
             value = self._value(shader.GetInput(name), role)
-            return self._decode_bare_normal(value) if role == "normal" else value
+            return self._add_normal_scale_and_bias(value) if role == "normal" else value
 
         return Inputs(given, evaluate, lambda name: _DEFAULTS.get(name, Value(0)), self._context.note)
 
-    def _decode_bare_normal(self, normal: Value) -> Value:
+    def _add_normal_scale_and_bias(self, normal: Value) -> Value:
         """Give a normal map the scale and the bias that it needs, which many exporters leave out."""
         samples = normal[:3].samples
         is_bare = len(samples) == 3 and all((sample.scale, sample.bias) == (1, 0) for sample in samples)
@@ -73,7 +73,7 @@ class Network:
             output = attribute.GetBaseName()
             texel = self._texel(shader, "alpha" if output == "a" else role)
             scale, bias = (numbers(setting(shader, *each)).resized(4) for each in (("scale", 1), ("bias", 0)))
-            if role == "normal" and texel[:3].equals(0):  # the default fallback
+            if role == "normal" and texel[:3].equals(0):  # the default value of `fallback`
                 return _DEFAULTS["normal"]
             return (texel * scale + bias)[_OUTPUTS.get(output, slice(None))]
         if kind.startswith("UsdPrimvarReader"):
@@ -101,7 +101,7 @@ class Network:
         fallback = numbers(setting(shader, "fallback", (0, 0, 0, 1))).resized(4)
         if not attribute or not (path := asset_path(attribute)):
             self._context.note(
-                "guessed", f'"{shader.GetPrim().GetName()}" names no file, and gives its fallback'
+                "guessed", f'"{shader.GetPrim().GetName()}" names no file, so its fallback is used'
             )
             return fallback
         modes = [str(setting(shader, name, "repeat")) for name in ("wrapS", "wrapT")]

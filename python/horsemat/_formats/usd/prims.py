@@ -19,7 +19,7 @@ def all_prims(stage: Any) -> list[Any]:
 
     @functools.cache
     def first_instance(prototype: Any) -> str:
-        """Return the first path at which a prototype is used. USD itself numbers them anew in each run."""
+        """Return the first path at which a prototype is used. USD's own prototype names differ from run to run."""
         return min(map(place, prototype.GetInstances()))
 
     usd = require_extra("pxr.Usd")
@@ -41,19 +41,19 @@ def count_prims(stage: Any) -> int:
 
 
 def children_of(prim: Any) -> list[Any]:
-    """List the active children that a `def` gives a prim, even one that is an instance or lies under an `over`."""
+    """List a prim's active, defined children. It also works inside an instance, and under an `over`."""
     usd, defined = require_extra("pxr.Usd"), require_extra("pxr.Sdf").SpecifierDef
     children = prim.GetFilteredChildren(usd.TraverseInstanceProxies(usd.PrimIsActive))
     return [each for each in children if each.GetSpecifier() == defined]
 
 
 def shared_path(prim: Any) -> Any:
-    """Return a prim's path, or inside an instance that of the prim which all of the instances share."""
+    """Return a prim's path. For a prim inside an instance, return the path of the matching prim in the prototype."""
     return (prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim).GetPath()
 
 
 def authored_spec(prim: Any) -> Any:
-    """Return a prim's strongest spec, other than one that only holds our selection of a variant."""
+    """Return a prim's strongest spec outside the session layer, which only holds our variant selections."""
     session = prim.GetStage().GetSessionLayer()
     return next(each for each in prim.GetPrimStack() if each.layer != session)
 

@@ -1,4 +1,4 @@
-"""Which of a mesh's primvars its material reads."""
+"""Finding which of a mesh's primvars its material reads."""
 
 from __future__ import annotations
 
@@ -24,10 +24,10 @@ class PrimvarUse:
     """The primvars that fill a mesh's attributes."""
 
     uv_sets: tuple[str, str] = ("", "")
-    """An empty name leaves a set to the primvar that usually holds it."""
+    """The primvar for each UV set. An empty name selects the conventional primvar."""
     color: str = ""
     fallback_color: tuple[float, ...] = (1, 1, 1)
-    """For a mesh that lacks that primvar."""
+    """The colour for a mesh that lacks the `color` primvar."""
     opacity: str = ""
 
     def uv_set(self, name: object) -> int:
@@ -35,7 +35,7 @@ class PrimvarUse:
 
 
 def _upstream(shader: Any) -> Iterator[Any]:
-    """List a shader and all that feed it, each once."""
+    """List a shader and every shader that feeds it, each once."""
     seen, waiting = {shader.GetPath()}, [shader]
     for each in waiting:
         yield each
@@ -47,7 +47,7 @@ def _upstream(shader: Any) -> Iterator[Any]:
 
 
 def _assign_uv_sets(names: Iterable[str], note: Note, *, may_swap: bool) -> tuple[str, str]:
-    """Give each name its usual UV set or, if that is taken and the material can follow, the other."""
+    """Assign each name to its conventional UV set. If that is taken and `may_swap` is true, use the other set."""
     sets = ["", ""]
     for name in dict.fromkeys(filter(None, names)):
         usual = uv_set_named(name)
@@ -65,7 +65,7 @@ def color_reader(shader: Any) -> Any:
     return source if source and shader_id(source) == "UsdPrimvarReader_float3" else None
 
 
-def use_of_network(shader: Any, note: Note) -> PrimvarUse:
+def primvars_of_network(shader: Any, note: Note) -> PrimvarUse:
     """Find the primvars that a surface shader on the stage reads."""
     names = [
         str(setting(each, _UV_READERS[shader_id(each)], ""))
@@ -88,7 +88,7 @@ def use_of_network(shader: Any, note: Note) -> PrimvarUse:
     return PrimvarUse(uv_sets)
 
 
-def use_of_document(material: Any, note: Note) -> PrimvarUse:
+def primvars_of_document(material: Any, note: Note) -> PrimvarUse:
     """Find the primvars that a material of a MaterialX document reads."""
     nodes = [edge.getUpstreamElement() for edge in material.traverseGraph()]
     readers = [each for each in nodes if each.getCategory() in ("geompropvalue", "geomcolor")]

@@ -1,4 +1,4 @@
-"""From the materials on a USD stage to surfaces. A network of MaterialX nodes goes to the MaterialX reader."""
+"""Reading the materials on a USD stage as surfaces. Networks of MaterialX nodes go to the MaterialX reader."""
 
 from __future__ import annotations
 
@@ -25,16 +25,16 @@ from horsemat._formats.shading_models import surface_for_model
 from horsemat._formats.surface import Surface
 
 from .attributes import shader_id, terminal
-from .documents import DocumentMaterial, Documents
 from .images import open_image
 from .layers import open_stage, report_composition_errors
 from .lock import USD_LOCK
+from .material_finder import MaterialFinder
+from .materialx_files import DocumentMaterial, MaterialXFiles
 from .materialx_nodes import NodeCopier, apply_overrides
 from .mdl import mdl_model, omni_pbr_inputs
-from .preview import Network
+from .preview import PreviewNetwork
 from .prims import all_prims, authored_path
 from .primvars import PrimvarUse
-from .survey import Survey
 from .variants import Variants
 
 RENDER_CONTEXTS = ("", "mtlx", "mdl")
@@ -55,6 +55,7 @@ def _translating_errors(context: ImportContext) -> Iterator[None]:
 
 
 def open_source(context: ImportContext) -> Any:
+    """Open the source file as a stage."""
     head = context.contents(limit=MAX_BINARY_SIZE, first=64)
     if head.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         raise context.error(
@@ -95,7 +96,7 @@ def _copy_material(name: str, surface: Any, displacement: Any, document: Any) ->
 
 
 def find_in_document(source: DocumentMaterial, context: ImportContext) -> tuple[Any, Any]:
-    """Read a MaterialX document, and return it with one of its materials, which is valid while it lives."""
+    """Read a MaterialX document. Return it with one of its materials, which is only valid while the document lives."""
     with context.inside(source.path):
         document = load_document(context)
     return document, next(each for each in material_nodes(document) if each.getName() == source.name)
@@ -112,7 +113,7 @@ def _build_overridden(prim: Any, source: DocumentMaterial, context: ImportContex
 def build_material(
     prim: Any, source: DocumentMaterial | None, context: ImportContext, use: PrimvarUse | None = None
 ) -> Surface:
-    """Make a material's surface. `use` says what the mesh has, if it is for the one that it is bound to."""
+    """Convert a material to a surface. `use` has the primvars of the mesh that it is bound to, if there is one."""
     if source:
         return _build_overridden(prim, source, context)
     shader = terminal(prim, "surface", *RENDER_CONTEXTS)
@@ -124,37 +125,41 @@ def build_material(
         return Surface()
     displacement = _displacement_shader(prim, shader, context)
     if shader_id(shader).startswith("ND_"):
-        document = new_document()  # its elements do not keep it alive
+        document = new_document()  # keep a reference, since its elements do not keep it alive
         return _from_materialx(_copy_material(prim.GetName(), shader, displacement, document), context)
     model = mdl_model(shader) if shader.GetSourceAsset("mdl") else shader_id(shader)
     with context.gathering_tiles():
         inputs = (
-            omni_pbr_inputs(shader, context) if model == "OmniPBR" else Network(context, use).inputs(shader)
+            omni_pbr_inputs(shader, context)
+            if model == "OmniPBR"
+            else PreviewNetwork(context, use).inputs(shader)
         )
         return surface_for_model(model, inputs)
 
 
-def _list(context: ImportContext) -> Iterator[PendingMaterial]:
+def _list_materials(context: ImportContext) -> Iterator[PendingMaterial]:
     stage = open_source(context)
-    documents, variants = Documents(stage, context), Variants(stage, context)
+    documents, variants = MaterialXFiles(stage, context), Variants(stage, context)
     report_composition_errors(stage, context)
-    survey = Survey(documents, context)
+    finder = MaterialFinder(documents, context)
     for choice, prims in variants.walk():
         for prim in prims:
-            survey.add(prim, choice)
+            finder.add(prim, choice)
     order = {prim.GetPath(): index for index, prim in enumerate(all_prims(stage))}
-    for path in sorted(survey.versions, key=lambda each: order.get(each, len(order))):
-        versions = survey.versions[path].values()
+    for path in sorted(finder.versions, key=lambda each: order.get(each, len(order))):
+        versions = finder.versions[path].values()
         common = set.intersection(*(set(each.choice) for each in versions))
         for choice, source in versions:
             suffixes = [each.variant for each in choice if each not in common]
-            with variants.choosing(choice) as chosen:  # a material is built before the next is asked for
+            with variants.choosing(
+                choice
+            ) as chosen:  # the caller builds each material before taking the next
                 prim = chosen.GetPrimAtPath(path)
                 build = functools.partial(_translating_errors(context)(build_material), prim, source, context)
                 yield PendingMaterial(
                     ".".join([path.name, *suffixes]), build, {"pointer": authored_path(prim)}
                 )
-    replaced = survey.replaced
+    replaced = finder.replaced
     for file in documents.paths:
         with context.inside(file):
             try:
@@ -176,4 +181,4 @@ def using_usd(context: ImportContext) -> Iterator[None]:
 
 def read(context: ImportContext) -> Iterator[PendingMaterial]:
     with using_usd(context):
-        yield from _list(context)
+        yield from _list_materials(context)

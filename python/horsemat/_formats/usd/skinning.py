@@ -1,4 +1,4 @@
-"""Posing a mesh by its blend shapes and its skeleton, as they are stored: by default values, not time samples."""
+"""Applying a mesh's blend shapes and skeleton in their stored pose: default values, not time samples."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from horsemat._model.image_stats import Array
 class Pose(NamedTuple):
     points: Array
     normal_matrices: Array | None
-    """For each point, what its normals are multiplied by, as rows."""
+    """For each point, the matrix that transforms its normals, as row vectors."""
     space: Any
     """The prim whose transform places the points."""
 
@@ -37,7 +37,7 @@ def _blend(prim: Any, query: Any, skeleton: Any, points: Any) -> Any:
     return points
 
 
-class Skins:
+class MeshPoser:
     """Poses the meshes of one stage."""
 
     def __init__(self, note: Note) -> None:
@@ -47,7 +47,7 @@ class Skins:
         self._note = note
 
     def _queries(self, prim: Any) -> tuple[Any, Any] | None:
-        """Find the queries for a mesh's skin and its skeleton, if it has both."""
+        """Return a mesh's skinning query and skeleton query, or None if it is not skinned."""
         root = self._skel.Root.Find(prim)
         if not root:
             return None
@@ -72,14 +72,16 @@ class Skins:
         if not query.HasJointInfluences():
             return Pose(points, None, prim)
         transforms = skeleton.ComputeSkinningTransforms(time)
-        # A point's transform does not depend on where it is, so skinning the origin and the axes gives its matrix.
+        # A point's skinning matrix does not depend on its position, so skinning the origin and the three axes gives
+        # it.
         probes = [as_vectors(np.tile(each, (len(points), 1))) for each in np.eye(4, 3, -1, np.float32)]
         posed = as_vectors(points)
         if not transforms or not all(
             query.ComputeSkinnedPoints(transforms, each, time) for each in (posed, *probes)
         ):
             self._note(
-                "dropped-feature", f'USD cannot apply the skin of "{prim.GetName()}", so it is drawn without'
+                "dropped-feature",
+                f'USD cannot apply the skin of "{prim.GetName()}", so it is drawn unskinned',
             )
             return Pose(points, None, prim)
         x, y, z = (np.array(each) - np.array(probes[0]) for each in probes[1:])

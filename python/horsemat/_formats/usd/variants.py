@@ -1,4 +1,4 @@
-"""Going through the variants of the sets that a stage leaves unselected."""
+"""Enumerating the variants of the variant sets that a stage leaves unselected."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from horsemat._formats.import_context import ImportContext
 from .layers import require_clips_inside, require_layers_inside
 from .prims import all_prims
 
-_MAX_SELECTIONS = 1024  # past these, sets stay unselected
+_MAX_SELECTIONS = 1024  # after this many, further variant sets stay unselected
 
 
 class Selection(NamedTuple):
@@ -24,11 +24,11 @@ class Selection(NamedTuple):
 
 
 Choice: TypeAlias = tuple[Selection, ...]
-"""The selections that bring some prims about, outermost first."""
+"""The variant selections under which some prims exist, outermost first."""
 
 
-def _open_set(prim: Any) -> Any:
-    """Find a prim's first variant set that has no selection, and can be given one."""
+def _first_unselected_set(prim: Any) -> Any:
+    """Find a prim's first variant set that has no selection, if a selection can be authored on the prim."""
     if not prim.HasVariantSets() or prim.IsInPrototype() or prim.IsInstanceProxy() or not prim.IsActive():
         return None
     sets = map(prim.GetVariantSet, prim.GetVariantSets().GetNames())
@@ -36,7 +36,7 @@ def _open_set(prim: Any) -> Any:
 
 
 def unread_sets(prim: Any) -> Iterator[tuple[str, str]]:
-    """List the variant sets of a settled prim that have variants which are not read, each with its selection."""
+    """List a prim's variant sets that have variants other than the selected one, each with its selection."""
     for name in prim.GetVariantSets().GetNames() if prim.HasVariantSets() else ():
         variants = prim.GetVariantSet(name)
         if set(variants.GetVariantNames()) - {variants.GetVariantSelection()}:
@@ -44,11 +44,14 @@ def unread_sets(prim: Any) -> Iterator[tuple[str, str]]:
 
 
 def select_everywhere(stage: Any, variant: str, context: ImportContext) -> bool:
-    """Select a variant in each set that has one of that name, outermost first. Tell whether the stage has sets."""
+    """Select a variant in every set that has one of that name, outermost first.
+
+    Return whether the stage has any variant sets.
+    """
     names: set[str] = set()
     stage.SetEditTarget(stage.GetSessionLayer())
     waiting = stage.GetPseudoRoot().GetAllChildren()
-    for prim in waiting:  # a selection replaces only what is under its prim, which is listed afterwards
+    for prim in waiting:  # a selection only changes its prim's descendants, which are listed after it
         for name in prim.GetVariantSets().GetNames():
             offered = prim.GetVariantSet(name).GetVariantNames()
             names.update(offered)
@@ -63,14 +66,17 @@ def select_everywhere(stage: Any, variant: str, context: ImportContext) -> bool:
     return bool(names)
 
 
-def _scope(prim: Any) -> Any:
-    """Return the path of what a prim's variants change: the material that it is in, or else itself."""
+def _affected_subtree(prim: Any) -> Any:
+    """Return the path of the subtree that a prim's variants affect: its enclosing material, or else the prim itself."""
     ancestors = map(prim.GetStage().GetPrimAtPath, prim.GetPath().GetPrefixes())
     return next((each for each in ancestors if each.GetTypeName() == "Material"), prim).GetPath()
 
 
-def _split(prims: list[Any]) -> tuple[list[Any], dict[Any, tuple[Any, str]]]:
-    """Separate the settled prims from the outermost scopes with an open set, which map to its prim and its name."""
+def _split_by_unselected_sets(prims: list[Any]) -> tuple[list[Any], dict[Any, tuple[Any, str]]]:
+    """Split prims by whether they depend on an unselected variant set.
+
+    Return the prims that do not, and a map from each outermost subtree that does to the set's prim path and name.
+    """
     scopes: dict[Any, tuple[Any, str]] = {}
 
     def is_settled(prim: Any) -> bool:
@@ -81,18 +87,18 @@ def _split(prims: list[Any]) -> tuple[list[Any], dict[Any, tuple[Any, str]]]:
 
     shared, repeats = set(), set()
     for prim in prims:
-        if (variants := _open_set(prim)) and is_settled(prim):
-            scopes[_scope(prim)] = prim.GetPath(), variants.GetName()
+        if (variants := _first_unselected_set(prim)) and is_settled(prim):
+            scopes[_affected_subtree(prim)] = prim.GetPath(), variants.GetName()
             if prim.IsInstance():  # instances of one prototype have the same variants
                 if prim.GetPrototype().GetPath() in shared:
-                    repeats.add(_scope(prim))
+                    repeats.add(_affected_subtree(prim))
                 shared.add(prim.GetPrototype().GetPath())
     settled = list(filter(is_settled, prims)) if scopes else prims
     return settled, {scope: each for scope, each in scopes.items() if scope not in repeats}
 
 
 class Variants:
-    """Selects variants on a second stage, so that the prims of the source's own stay valid."""
+    """Selects variants on a second stage, so that the prims of the original stage stay valid."""
 
     def __init__(self, stage: Any, context: ImportContext) -> None:
         self._source = stage
@@ -119,13 +125,13 @@ class Variants:
 
     @contextlib.contextmanager
     def choosing(self, choice: Choice) -> Iterator[Any]:
-        """Give a stage that has these selections meanwhile."""
+        """Yield a stage on which these variants are selected."""
         with contextlib.ExitStack() as stack:
             for selection in choice:
                 stack.enter_context(self._selecting(selection))
             yield self._stage if choice else self._source
 
-    def _under(self, scope: Any) -> list[Any]:
+    def _prims_under(self, scope: Any) -> list[Any]:
         usd = require_extra("pxr.Usd")
         everything = usd.TraverseInstanceProxies(usd.PrimAllPrimsPredicate)
         prims = list(usd.PrimRange(self._stage.GetPrimAtPath(scope), everything))
@@ -134,21 +140,24 @@ class Variants:
         return prims
 
     def _explore(self, prims: list[Any], choice: Choice) -> Iterator[tuple[Choice, list[Any]]]:
-        settled, scopes = _split(prims)
+        settled, scopes = _split_by_unselected_sets(prims)
         yield choice, settled
         for scope, (path, name) in scopes.items():
             names = self._stage.GetPrimAtPath(path).GetVariantSet(name).GetVariantNames()
             if len(names) > self._selections_left:
-                yield choice, self._under(scope)
+                yield choice, self._prims_under(scope)
                 continue
             self._selections_left -= len(names)
             for variant in names:
                 selection = Selection(path, name, variant)
                 with self._selecting(selection):
-                    yield from self._explore(self._under(scope), (*choice, selection))
+                    yield from self._explore(self._prims_under(scope), (*choice, selection))
 
     def walk(self) -> Iterator[tuple[Choice, list[Any]]]:
-        """List the prims that need no choice, and then those of each choice, which are valid until the next."""
+        """List the prims that need no variant selection, and then the prims of each choice of variants.
+
+        Each list is only valid until the next is taken.
+        """
         prims = all_prims(self._source)
         for prim in prims:
             require_clips_inside(prim, self._context)

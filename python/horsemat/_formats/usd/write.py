@@ -1,4 +1,4 @@
-"""From a surface to a .usda file with one UsdPreviewSurface, and a mesh that shows it."""
+"""Writing a surface as a .usda file with one UsdPreviewSurface, and a mesh that shows it."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ class _Builder:
         return texture.CreateOutput(channels, self.types.Float3 if channels == "rgb" else self.types.Float)
 
     def value(self, name: str, value: Value) -> tuple[str, Any]:
-        """Return what `shader` takes for an input, adding the texture that it needs."""
+        """Convert a value to an input for `shader`, adding the texture that it needs."""
         kind = "Normal3f" if name == "normal" else "Color3f" if len(value) > 1 else "Float"
         note = self.context.note
         if not value.samples:
@@ -97,7 +97,7 @@ class _Builder:
             return kind, self._texture(
                 name, sample.image, sample.sampling, use, [sample.scale] * 4, [sample.bias] * 4
             )
-        if kind == "Normal3f":  # USD's checks allow no other scale and bias
+        if kind == "Normal3f":  # usdchecker allows no other scale and bias
             packed, use = pack_normal(value, name, note, has_factor=False), TextureUse(is_normal=True)
             return kind, self._texture(
                 name, packed.image, packed.sampling, use, [2, 2, 2, 1], [-1, -1, -1, 0]
@@ -108,7 +108,7 @@ class _Builder:
 
 
 def _add_glass(surface: Surface, values: dict[str, Value], note: Note) -> list[str]:
-    """Write transmission as an opacity, which in the default mode keeps the reflections. Return what that holds."""
+    """Write transmission as opacity, which keeps reflections in the default mode. Return the parameters written."""
     if "transmission" not in surface.values or surface.blend_mode != "opaque":
         return []
     values["opacity"] = 1 - surface["transmission"] * (1 - surface["metallic"])
@@ -119,7 +119,10 @@ def _add_glass(surface: Surface, values: dict[str, Value], note: Note) -> list[s
 
 
 def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
-    """Report a smooth coat on a bumpy base, as USD has one normal for both. Return what that normal also holds."""
+    """Report a smooth coat over a normal map, since USD has one normal for both.
+
+    Return ["clearcoat_normal"] if the base's normal also represents the coat's.
+    """
     if surface["clearcoat_normal"] == surface["normal"]:
         return ["clearcoat_normal"]
     if "clearcoat" in surface.values and "clearcoat_normal" not in surface.values:

@@ -1,4 +1,4 @@
-"""The mesh that an exported material is bound to. Blender, for one, imports no material that is bound to nothing."""
+"""The mesh that an exported material is bound to. Some programs, such as Blender, skip unbound materials."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from horsemat._base.extras import require_extra
 from horsemat._formats.geometry import Geometry
 from horsemat._model.image_stats import Array
 
-_COLUMNS, _ROWS = 24, 12  # it is repeated, as text, in every file
+_COLUMNS, _ROWS = 24, 12  # kept coarse, since every exported file has it as text
 
 
 def _faces() -> list[list[int]]:
@@ -34,9 +34,9 @@ def _sphere() -> dict[str, Array]:
 
 
 def add_mesh(stage: Any, material: Any, triangles: Geometry | None) -> None:
-    """Add some triangles, or a unit sphere, beside a material.
+    """Add a mesh beside a material, and bind the material to it. Without `triangles`, it is a unit sphere.
 
-    They are outside the default prim, so a reference brings only the material.
+    The mesh is outside the default prim, so a reference to the file brings in only the material.
     """
     geometry, shade = require_extra("pxr.UsdGeom"), require_extra("pxr.UsdShade")
     vertices, faces = (
@@ -52,7 +52,7 @@ def add_mesh(stage: Any, material: Any, triangles: Geometry | None) -> None:
     mesh.CreateSubdivisionSchemeAttr("none")
     uv_type = require_extra("pxr.Sdf").ValueTypeNames.TexCoord2fArray
     for name in ("st", "st1"):
-        if material.GetPrim().GetChild(name):  # the shader that reads it
+        if material.GetPrim().GetChild(name):  # the material has a primvar reader of this name
             v_up = vertices["uvs"] * (1, -1) + (0, 1)
             geometry.PrimvarsAPI(mesh).CreatePrimvar(name, uv_type, "vertex").Set(v_up.tolist())
     shade.MaterialBindingAPI.Apply(mesh.GetPrim()).Bind(material)

@@ -1,4 +1,4 @@
-"""Baking one material, and saying what its maps cannot hold."""
+"""Baking one material, and reporting what its maps cannot represent."""
 
 from __future__ import annotations
 
@@ -23,25 +23,25 @@ from horsemat._report.codes import Code
 from .options import BakeOptions
 from .parameters import FOLDED_FIELDS, ParameterBaker
 from .probes import Probe
-from .uv_area import share_without_uv_area
+from .uv_area import fraction_without_uv_area
 
 _UV_TOLERANCE = 1e-3
-_NEGLIGIBLE_SHARE = 1e-4  # of a mesh's area
-_MAX_SURVEY_SAMPLES = 2048 * 2048  # past this, one sample for each texel is enough to find what varies
+_NEGLIGIBLE_FRACTION = 1e-4  # of a mesh's area
+_MAX_SURVEY_SAMPLES = 2048 * 2048  # above this, one sample per texel is enough to find what varies
 
 
 class Baked(NamedTuple):
     material: Material
     size: tuple[int, int]
     diagnostics: list[Diagnostic]
-    """They have no file."""
+    """The warnings and notes of the bake. Their `file` is empty."""
 
 
 def _states(source: ResolvedMaterial, shader: str) -> dict[str, Any]:
-    """Return the states that a material gives, and those of its shader that a built-in one would not have."""
+    """Return the material's own render states, plus those of its shader that differ from the built-in `shader`'s."""
     states = dict(source.given_states)
     if source.blend_mode != "opaque":
-        states["blend_mode"] = source.blend_mode  # first, since other states take their defaults from it
+        states["blend_mode"] = source.blend_mode  # set first, since other states' defaults depend on it
     usual = resolve_material(Material(shader, states=states)).states
     return states | {key: value for key, value in source.states.items() if value != usual[key]}
 
@@ -95,7 +95,7 @@ class _Baker:
         )
 
     def _sampling_of_square(self, probe: Probe) -> dict[str, Any]:
-        """Choose the texture options of a bake with no mesh."""
+        """Choose the wrap modes for a bake of the unit UV square, and report a pattern that needs a mesh."""
         solid = probe.geometry_dependent()
         self._note_change(
             solid,
@@ -112,7 +112,7 @@ class _Baker:
         return {} if wraps[0] == "repeat" else {"wrap": wraps[0]}
 
     def _fit_to_mesh(self) -> dict[str, Any]:
-        """Make the maps span all of the mesh's UVs, and choose the texture options that undo that."""
+        """Make the maps cover the mesh's whole UV range. Return the texture options that map the UVs into them."""
         bounds = replace(self._sampler, size=(1, 1), samples=1).survey(default_fields())
         ranges = list(zip(bounds.uv_min, bounds.uv_max, strict=True))
         if any(most - least < 1e-6 for least, most in ranges):
@@ -133,15 +133,17 @@ class _Baker:
         return {"wrap": "clamp", "transform": {"offset": offset, "scale": [1 / length for length in extent]}}
 
     def _report_mesh(self, mesh: Mesh, survey: Survey) -> None:
-        if survey.overlapped > _NEGLIGIBLE_SHARE * survey.covered:
+        if survey.overlapped > _NEGLIGIBLE_FRACTION * survey.covered:
             self._note(
                 "bake-uv-layout",
                 f"the mesh's UVs overlap in {_percent(survey.overlapped, survey.covered)} of their area, "
                 "where the maps show only the last triangle",
                 "give each triangle a place of its own",
             )
-        if (share := share_without_uv_area(mesh)) > _NEGLIGIBLE_SHARE:
-            message = f"{_percent(share)} of the mesh's surface has no area in its UVs, and so gets no texels"
+        if (fraction := fraction_without_uv_area(mesh)) > _NEGLIGIBLE_FRACTION:
+            message = (
+                f"{_percent(fraction)} of the mesh's surface has no area in its UVs, and so gets no texels"
+            )
             self._note("bake-uv-layout", message, "unwrap those triangles too")
         colors = mesh_fields(mesh).get("colors")
         if colors is not None and (colors != 1).any():
@@ -149,7 +151,7 @@ class _Baker:
             self._note("bake-incomplete", message, "draw the baked material on the mesh without them")
 
     def _survey(self, probe: Probe) -> Survey:
-        """Look at every texel, since a probe can miss a small feature."""
+        """Find the fields that vary, by sampling every texel, since a probe can miss a small feature."""
         sampler = self._sampler
         if sampler.size[0] * sampler.size[1] * sampler.samples**2 > _MAX_SURVEY_SAMPLES:
             sampler = replace(sampler, samples=1)
@@ -157,10 +159,10 @@ class _Baker:
         if not survey.covered:
             raise self._failure("the mesh's UVs cover no texel")
         if survey.not_finite:
-            share = _percent(survey.not_finite, survey.covered)
+            fraction = _percent(survey.not_finite, survey.covered)
             self._note(
                 "bake-incomplete",
-                f"the shader gives NaN or infinity on {share} of the surface, which is baked as 0",
+                f"the shader gives NaN or infinity on {fraction} of the surface, which is baked as 0",
             )
         if survey.discarded and self._source.blend_mode == "premultiplied":
             message = (
@@ -206,5 +208,5 @@ class _Baker:
 
 
 def bake_material(material: Material, options: BakeOptions) -> Baked:
-    """Bake a material in this process. Raises InputError if its shader or the mesh rules that out."""
+    """Bake a material in this process. Raise InputError if its shader or the mesh cannot be baked."""
     return _Baker(material, options).run()

@@ -14,12 +14,12 @@ from horsemat._render.options import as_shape, image_size
 
 _MIN_DEFAULT_SIZE, _MAX_DEFAULT_SIZE = 1024, 4096
 _MAX_SAMPLES = 8
-_SMALL_MAP = 512 * 512  # texels, up to which more samples cost little
+_SMALL_MAP = 512 * 512  # up to this many texels, extra samples cost little
 
 
 @dataclass(frozen=True)
 class BakeOptions:
-    """The arguments of `hm.bake`. They can go to another process."""
+    """The arguments of `hm.bake`, in a form that can be pickled for a worker."""
 
     size: int | tuple[int, int] | None = None
     mesh: Mesh | StrPath | None = None
@@ -46,9 +46,9 @@ class BakeOptions:
 
 
 def default_size(material: Material) -> int:
-    """Return the longest side among a material's textures, within the bounds of a default size."""
+    """Return the longest side of a material's textures, clamped to the range of default sizes."""
     longest = _MIN_DEFAULT_SIZE
     for layer in {binding.image for binding in resolve_material(material).textures}:
-        with contextlib.suppress(InputError):  # baking reports it, unless magenta stands in
+        with contextlib.suppress(InputError):  # the bake itself reports an unreadable texture
             longest = max(longest, *(layer if isinstance(layer, Image) else Image.open(layer)).size)
     return min(longest, _MAX_DEFAULT_SIZE)

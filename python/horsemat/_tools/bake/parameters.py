@@ -1,4 +1,4 @@
-"""Turning a surface's fields into the parameters of PBR or Unlit."""
+"""Converting a surface's baked fields to the parameters of PBR or Unlit."""
 
 from __future__ import annotations
 
@@ -22,7 +22,8 @@ from horsemat._render.surface_sampler import (
 
 from .maps import Encoding, needs_16_bits, quantize, value_bounds
 
-# These are baked as part of another field, and are only there to give constants back as they were written.
+# Each of these fields is baked into another. It is sampled only so that a constant keeps the value that the shader
+# gave it.
 FOLDED_FIELDS = {"emissive_strength": "emissive", "anisotropy_rotation": "anisotropy_direction"}
 
 _ROUGHNESS_OF = {"normal": "roughness", "clearcoat_normal": "clearcoat_roughness"}
@@ -41,7 +42,7 @@ def _rounded(number: float) -> float:
 
 
 def _hidden_fields(constants: Mapping[str, Numbers], varying: Collection[str], blend_mode: str) -> set[str]:
-    """Name the fields that cannot show, such as those of a layer whose weight is zero everywhere."""
+    """Return the fields that have no visible effect, such as those of a layer whose weight is zero everywhere."""
     defaults = default_fields()
     unchanged = {
         name
@@ -66,7 +67,7 @@ class ParameterBaker:
         reference: Mapping[str, Numbers],
         sampling: Mapping[str, Any],
     ) -> None:
-        """`sampling` has the options of every texture, and `reference` the value of each constant field."""
+        """`sampling` has the options of every baked texture. `reference` has each constant field's value."""
         self._sampler = sampler
         self._shader = shader
         self._sampling = sampling
@@ -74,12 +75,12 @@ class ParameterBaker:
         self._least = {name: min(numbers) for name, numbers in reference.items()}
         self._parameters: dict[str, Any] = {}
         self.averaged: list[str] = []
-        """The fields that vary, but whose parameters take no map."""
+        """The fields that vary but were averaged, because their parameters take no texture."""
 
     def _add_map(
-        self, name: str, values: Floats, encoding: Encoding, *, is_deep: bool, factor: float = 1
+        self, name: str, values: Floats, encoding: Encoding, *, is_16_bit: bool, factor: float = 1
     ) -> None:
-        image = quantize(values, encoding, is_deep=is_deep)
+        image = quantize(values, encoding, is_16_bit=is_16_bit)
         self._parameters[name] = Texture(image, factor=None if factor == 1 else factor, **self._sampling)
 
     def _add_field(self, name: str, sampled: Sampled) -> None:
@@ -98,17 +99,17 @@ class ParameterBaker:
         is_unbounded = parameter.type == "Float" and parameter.range[1] is None
         factor = peak if is_unbounded or peak > 1 + _TOLERANCE else 1
         encoding = Encoding(0, factor, parameter.is_srgb, parameter.is_normal)
-        is_sensitive = factor > 1 or name == "height"
+        must_be_exact = factor > 1 or name == "height"
         if parameter.is_normal:
-            is_sensitive = self._least[_ROUGHNESS_OF[name]] < _MIN_MATTE_ROUGHNESS
-        elif name == "iridescence_thickness":  # glTF's way, which every exporter knows
+            must_be_exact = self._least[_ROUGHNESS_OF[name]] < _MIN_MATTE_ROUGHNESS
+        elif name == "iridescence_thickness":  # stored as a range and a mix, as in glTF
             encoding = Encoding(_rounded(least[0]), peak)
             self._parameters |= {"iridescence_thickness_min": encoding.low, name: peak}
             name, factor = "iridescence_thickness_mix", 1
         elif name == "emissive":
             self._constants["emissive_strength"], factor = (factor,), 1
-        is_deep = needs_16_bits(values, sampled.covered, encoding, is_sensitive=is_sensitive)
-        self._add_map(name, values, encoding, is_deep=is_deep, factor=factor)
+        is_16_bit = needs_16_bits(values, sampled.covered, encoding, must_be_exact=must_be_exact)
+        self._add_map(name, values, encoding, is_16_bit=is_16_bit, factor=factor)
 
     def _add_pass(self, names: list[str], *, counts_discarded: bool = False) -> None:
         sampled = self._sampler.sample(names, counts_discarded=counts_discarded)
@@ -116,7 +117,7 @@ class ParameterBaker:
             self._add_field(name, sampled)
 
     def _unfold_constants(self, varying: Collection[str]) -> None:
-        """Take emissive's strength and anisotropy's rotation out of them again, where they are constant."""
+        """Separate the emissive strength and the anisotropy rotation again, where their fields are constant."""
         constants = self._constants
         if "emissive" not in self._parameters:
             (strength,) = constants["emissive_strength"]
@@ -142,13 +143,14 @@ class ParameterBaker:
             names = [name for name in names if name != "opacity"]
             # PBR would cut nothing out at a cutoff of 0.
             self._constants["alpha_cutoff"] = (max(*self._constants["alpha_cutoff"], 1 / 255),)
-        # Numbers come first: they pack best together, and roughness decides the depth of the normal maps.
+        # Scalars are baked first: they pack best together, and the roughness decides the bit depth of the normal
+        # maps.
         for group in group_fields(sorted(names, key=lambda name: len(defaults[name]))):
             self._add_pass(group)
         if "height" in self._parameters and "normal" not in self._parameters:
             # With no normal map, PBR would tilt the normal by the height's slope, which the shader did not.
             normals = np.full((4, 4, 3), self._constants["normal"], np.float32)
-            self._add_map("normal", normals, Encoding(is_normal=True), is_deep=True)
+            self._add_map("normal", normals, Encoding(is_normal=True), is_16_bit=True)
 
         self._unfold_constants(varying)
         for name in defaults.keys() - hidden - self._parameters.keys():

@@ -1,4 +1,4 @@
-"""Finding the part of a mesh that no map can reach."""
+"""Measuring how much of a mesh has no area in UV space, and so gets no texels."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from horsemat._model.mesh import Mesh, mesh_fields
 _BATCH = 1 << 16  # triangles
 
 
-def share_without_uv_area(mesh: Mesh) -> float:
-    """Return the share of a mesh's surface whose triangles have collapsed to a point or a line in UV space."""
+def fraction_without_uv_area(mesh: Mesh) -> float:
+    """Return the fraction of a mesh's surface whose triangles collapse to a point or a line in UV space."""
     fields = mesh_fields(mesh)
     if "uvs" not in fields:
         return 0 if "shape" in fields else 1

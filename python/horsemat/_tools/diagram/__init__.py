@@ -16,14 +16,15 @@ MAX_NODES = 1_000
 
 
 def diagram_asset(suffix: str) -> str:
-    """Return the "css", or the "js" that defines `makeDiagram`."""
+    """Return the diagram's style sheet for "css", or for "js" the script that defines `makeDiagram`."""
     return Path(__file__).with_name(f"diagram.{suffix}").read_text("utf-8")
 
 
 def diagram_data(graph: StoredGraph, values: Mapping[str, str] | None = None) -> dict[str, Any] | None:
-    """Make what `makeDiagram` draws, or None for a damaged graph. Of a huge one, it has the nodes nearest the root.
+    """Return the data that `makeDiagram` draws, or None for a damaged graph.
 
-    With `values`, the text of the material's parameters by name, each node also lists its values.
+    Only the MAX_NODES nodes nearest to the root are included. `values` has the text of the material's parameters,
+    by name. If it is given, each node also lists its values.
     """
     everything = wiring_of(graph)
     if not everything:

@@ -16,7 +16,7 @@ _GAP = 44
 _MARGIN = 16
 _BETWEEN_NODES = 14
 _LANE = 9
-_MAX_CROSSED = 30_000  # columns, by all wires together. Past that, wires run behind the nodes.
+_MAX_CROSSED = 30_000  # the most column crossings in all; with more, wires run behind the nodes
 
 SIZES = {"width": _WIDTH, "head": _HEAD, "row": _ROW, "gap": _GAP}
 
@@ -25,9 +25,9 @@ class Route(NamedTuple):
     source: str
     target: str
     row: int
-    """Which of the target's wires it is."""
+    """The wire's index among the target's inputs."""
     lanes: list[int]
-    """Its height in each column that it crosses, from the left."""
+    """The wire's y coordinate in each column that it crosses, from left to right."""
 
 
 class Layout(NamedTuple):
@@ -38,22 +38,23 @@ class Layout(NamedTuple):
 
 @dataclass(eq=False)
 class _Item:
-    """A node in its column, or a lane that carries a node's output across a later one."""
+    """A node in its column, or a lane that carries a wire across a column."""
 
     height: float
     outlet: float
-    """How far below its top the wire leaves."""
+    """The offset from the item's top to its outgoing wire."""
     feeds: list[tuple[_Item, float]] = field(default_factory=list)
-    """What it feeds, and how far below the top of that."""
+    """The items that this one feeds, each with the offset of the wire's end from that item's top."""
     top: float = 0
 
     def wanted_top(self) -> float:
+        """Return the top that lines the outgoing wire up with the median of its targets."""
         heights = sorted(item.top + offset for item, offset in self.feeds) or [self.outlet]
         return (heights[len(heights) // 2] + heights[(len(heights) - 1) // 2]) / 2 - self.outlet
 
 
 def _depths(nodes: Mapping[str, WiredNode]) -> dict[str, int]:
-    """Give each node the length of its longest path to the root. A wire that closes a loop is ignored."""
+    """Return the length of each node's longest path to the root. A wire that closes a loop is ignored."""
     root = next(iter(nodes))
     finished, seen, stack = [], {root}, [(root, iter(nodes[root].wires))]
     while stack:
@@ -73,7 +74,10 @@ def _depths(nodes: Mapping[str, WiredNode]) -> dict[str, int]:
 
 
 def _stack(column: Sequence[_Item]) -> None:
-    """Put items as near to where they want to be as they can without overlapping: by pooling adjacent violators."""
+    """Place a column's items as near to their wanted positions as possible, without overlaps.
+
+    This is isotonic regression, by the pool-adjacent-violators algorithm.
+    """
     ordered = sorted(column, key=lambda each: each.wanted_top() + each.outlet)
     offsets, offset = [], 0.0
     pools: list[tuple[float, int]] = []  # the sum of the wanted shifts, and the number of items

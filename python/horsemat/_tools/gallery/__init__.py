@@ -1,4 +1,4 @@
-"""A static site that shows a library."""
+"""Writing a static web site that shows a library of materials."""
 
 from __future__ import annotations
 
@@ -32,12 +32,12 @@ from horsemat._tools.page import require_our_page, save_page
 from horsemat._tools.thumbnails import thumbnails
 from horsemat._tools.validate import validate
 
-from .describe import Describer
-from .pictures import SUFFIX, remove_unused, require_no_source
+from .describe import MaterialDescriber
+from .image_files import SUFFIX, remove_unused, require_no_source
 
-_SMALL = 256
-_LARGE = 640
-_CHANNEL = 160
+_SMALL_SIZE = 256
+_LARGE_SIZE = 640
+_CHANNEL_SIZE = 160
 _CHANNELS = ("albedo", "normal", "roughness", "metallic", "ao", "emissive", "opacity")
 
 
@@ -49,7 +49,8 @@ def _write_page(page: Path, title: str, data: dict[str, Any], force: bool) -> No
         style, script = style + diagram_asset("css"), script + diagram_asset("js")
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     body = f'<style>{style}</style>\n{markup}<script type="application/json" id="data">{text}</script>'
-    save_page(page, title, body, force=force, script=script)
+    # In a function, the script's names cannot clash with the browser's globals.
+    save_page(page, title, body, force=force, script=f'(() => {{\n"use strict";\n{script}}})();')
 
 
 def _describe_all(
@@ -59,13 +60,13 @@ def _describe_all(
     stems: Mapping[str, str],
     jobs: int | None,
 ) -> dict[str, Any]:
-    """Make the page's data. `stems` has the address of each material's pictures, by its entry's key."""
+    """Build the page's data. `stems` has the URL prefix of each material's images, by its entry's key."""
     entries: dict[str, Entry] = {}
     for entry in listing.entries:
         entries.setdefault(listing.short_key(entry), entry)
     records = read_records(entries, paths, jobs=jobs)
     groups = {key: number for number, group in enumerate(find_duplicates(records), 1) for key in group}
-    describer = Describer(paths, diagnostics)
+    describer = MaterialDescriber(paths, diagnostics)
     materials = []
     for key, entry in entries.items():
         described = describer.material(records[key], entry)
@@ -107,13 +108,45 @@ def gallery(
     progress: Progress | None = None,
     **options: Any,
 ) -> Report:
-    """Write OUTPUT/index.html, which is the first of the report's `outputs`, and its images. It needs no server.
+    """Write a static web site for browsing and searching a library of materials.
 
-    The report has what `validate` finds, as the page does, and in `removed` the earlier pictures that the page no
-    longer shows. `size` is that of each material's large image. The other arguments are as for `thumbnails`,
-    with the options of `render`.
+    The site is `index.html` and a folder of images, and opens without a web server. It shows each material's
+    preview, channels, values, graph and problems. Running it again redraws only the materials that have changed.
 
-    >>> hm.gallery("materials/", "site/", shape="shaderball")
+    Args:
+        source: The materials: anything that `thumbnails` takes, such as a folder, a file or a `Library`.
+        output: The folder to write the site to.
+        title: The page's title. The default is the name of the first source.
+        root: The folder under which a material's paths are tried, after the material's own folder. The default is
+            the nearest folder above it that holds `horsemat.toml`.
+        include_paths: Further folders in which to look for a shader's `#include` files.
+        allow: Folders outside the sources that they may refer to. No other file is read.
+        encoding: The encoding of MTL and OBJ files and of the names in zip files, such as "cp1252". The default is
+            UTF-8.
+        force: Whether to redraw images that are up to date, and to overwrite files that horsemat did not write. A
+            source is never overwritten.
+        jobs: The greatest number of worker processes. The default is the number of cores.
+        time_limit: The seconds allowed for one image. The default is 60, and more for large images.
+        executor: An executor that runs the work in place of horsemat's workers. Its processes must be spawned, not
+            forked.
+        progress: A function that is called with the number of materials that are done, and the number to draw. It
+            counts up twice: for the previews, and then for the channels.
+        **options: The options of `render`, including `backend` and `device`. `size` is the size of each material's
+            large image, which is 640 by default.
+
+    Returns:
+        A report with the problems that the page lists. The first of its `outputs` is `index.html`, and `removed` has
+        the images from earlier runs that the page no longer shows.
+
+    Raises:
+        InputError: The sources cannot be read, or the site would overwrite a file that it must not.
+        UsageError: An option is not valid.
+
+    Example:
+        ```python
+        report = hm.gallery("materials/", "site/", shape="shaderball")
+        print(report.outputs[0])  # site/index.html
+        ```
     """
     page = as_path(output) / "index.html"
     folder = as_path(output) / "pictures"
@@ -123,16 +156,16 @@ def gallery(
         as_sources(source, LoadOptions.from_arguments(root, include_paths, encoding=encoding)), allow
     )
     listing = list_materials(as_sources(sources, LoadOptions(missing_texture="magenta")))
-    large = image_size({"size": options.pop("size", _LARGE)})
-    small = _SMALL if max(large) > _SMALL else max(large) // 2
+    large = image_size({"size": options.pop("size", _LARGE_SIZE)})
+    small = _SMALL_SIZE if max(large) > _SMALL_SIZE else max(large) // 2
     large_label = "x".join(map(str, dict.fromkeys(large)))
-    pictures = {
+    images = {
         entry.key: [folder / f"{entry.key}.{label}{SUFFIX}" for label in (small, large_label, *_CHANNELS)]
         for entry in listing.entries
     }
     source_files = listing.source_files()
     require_our_page(page, force, source_files)
-    require_no_source(itertools.chain.from_iterable(pictures.values()), source_files)
+    require_no_source(itertools.chain.from_iterable(images.values()), source_files)
     checked = validate(sources, jobs=jobs, executor=executor).diagnostics
     draw_all = functools.partial(
         thumbnails,
@@ -149,7 +182,7 @@ def gallery(
     without_view = {name: value for name, value in options.items() if name != "view"}
     drawn = [
         draw_all(sizes=[small, large], **options),
-        draw_all(views=_CHANNELS, size=_CHANNEL, **without_view),
+        draw_all(views=_CHANNELS, size=_CHANNEL_SIZE, **without_view),
     ]
     written = tuple(path for each in drawn for path in each.outputs)
     kept = tuple(path for each in drawn for path in each.up_to_date)
@@ -157,9 +190,9 @@ def gallery(
     diagnostics = _merge_diagnostics(checked, listing, drawn)
 
     paths = paths_of(sources)
-    there = {*written, *kept}
+    present = {*written, *kept}
     stems = {
-        key: quote(os.fsencode(f"{folder.name}/{key}")) for key, own in pictures.items() if own[0] in there
+        key: quote(os.fsencode(f"{folder.name}/{key}")) for key, own in images.items() if own[0] in present
     }
     data = {
         "endings": {"small": small, "large": large_label, "channels": _CHANNELS},
@@ -171,5 +204,5 @@ def gallery(
         diagnostics=diagnostics,
         outputs=(page, *written),
         up_to_date=kept,
-        removed=remove_unused(folder, there, source_files),
+        removed=remove_unused(folder, present, source_files),
     )

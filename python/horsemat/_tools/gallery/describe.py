@@ -21,8 +21,8 @@ from horsemat._tools.value_text import value_rows
 from .graphs import GraphFinder
 
 
-class Describer:
-    """Describes materials and their problems. A site is for sharing, so its paths start at the sources."""
+class MaterialDescriber:
+    """Describes materials and their problems. Paths are relative to the sources, since a site is meant to be shared."""
 
     def __init__(self, paths: RelativePaths, diagnostics: Iterable[Diagnostic]) -> None:
         self._paths = paths
@@ -70,6 +70,6 @@ class Describer:
         return described | {"state": state, "problems": list(map(self._problem, found))}
 
     def other_problems(self) -> list[dict[str, str]]:
-        """Describe the problems that no material has shown."""
+        """Describe the problems that do not belong to any material that has been described."""
         diagnostics = itertools.chain.from_iterable(self._by_file.values())
         return [self._problem(each) for each in diagnostics if each not in self._shown]

@@ -1,12 +1,14 @@
-"use strict";
-// Users' text reaches the page only as text nodes. Cards are made a batch at a time, as they come into view.
-const BATCH = 120;
+// The gallery's page. Text from users' files is only inserted as text nodes.
+// Cards are created in batches, as they scroll into view.
+const { document, getComputedStyle, history, IntersectionObserver, Option, scrollTo } = globalThis;
+const BATCH_SIZE = 120;
 const byId = (id) => document.getElementById(id);
 const { endings, materials, problems } = JSON.parse(byId("data").textContent);
-const [grid, detail] = [byId("grid"), byId("detail")];
+const grid = byId("grid");
+const detail = byId("detail");
 let matches = [];
 let opened = null;
-let order = null; // what the grid is sorted by nearness to: { label, point, material }
+let order = null; // if set, the grid is sorted by distance to this: { label, point, material }
 
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -14,18 +16,21 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
+const normalized = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
 
-// A material's features are a point that horsemat worked out. Its first three numbers are the mean colour in CIELAB.
+// Sorts materials by the distance of their feature vectors to a point.
+// The first three features are the mean colour in CIELAB.
 function nearest(candidates, { point, material }) {
-  const distance = ({ features }) => point.reduce((sum, value, index) => sum + (value - features[index]) ** 2, 0);
-  const measured = candidates.filter((each) => each.features && each !== material).map((each) => [distance(each), each]);
+  const distance = ({ features }) =>
+    point.reduce((sum, value, index) => sum + (value - features[index]) ** 2, 0);
+  const comparable = candidates.filter((each) => each.features && each !== material);
+  const measured = comparable.map((each) => [distance(each), each]);
   return measured.sort(([one], [other]) => one - other).map(([, each]) => each);
 }
 
-function lab(hex) {
+function hexToLab(hex) {
   const encoded = [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16) / 255);
   const [r, g, b] = encoded.map((each) => (each <= 0.04045 ? each / 12.92 : ((each + 0.055) / 1.055) ** 2.4));
   const [x, y, z] = [
@@ -49,43 +54,48 @@ function problemItem({ severity, code, place, message }) {
 function card(material) {
   const { key, hash, state } = material;
   const count = material.problems.filter((each) => each.severity === state).length;
-  const flag = count ? [make("small", { className: state }, counted(count, state))] : [];
+  const flag = count ? [make("small", { className: state }, plural(count, state))] : [];
   if (material.group) flag.push(make("small", {}, `duplicate group ${material.group}`));
   const parts = key.split("/");
   const label = [parts.pop(), make("small", {}, parts.join("/")), ...flag];
   return make("a", { className: "card", href: hash, title: key }, picture(material, endings.small), ...label);
 }
 
-function growTo(count) {
+function addCardsUpTo(count) {
   grid.append(...matches.slice(grid.childElementCount, count).map(card));
 }
 
-const ending = new IntersectionObserver(
+const endObserver = new IntersectionObserver(
   ([{ isIntersecting }]) => {
-    if (isIntersecting && grid.childElementCount < matches.length) grow();
+    if (isIntersecting && grid.childElementCount < matches.length) addBatch();
   },
   { rootMargin: "800px" },
 );
 
-function grow() {
-  growTo(grid.childElementCount + BATCH);
-  ending.disconnect(); // so that it says again if the end is still in view
-  ending.observe(byId("end"));
+function addBatch() {
+  addCardsUpTo(grid.childElementCount + BATCH_SIZE);
+  endObserver.disconnect(); // observing afresh fires again if the end is still in view
+  endObserver.observe(byId("end"));
 }
 
 function filter() {
-  const words = folded(byId("search").value).split(/\s+/);
-  const wanted = ["folder", "shader", "state"].map((name) => [name, byId(name).value]).filter(([, value]) => value);
+  const words = normalized(byId("search").value).split(/\s+/);
+  const menus = ["folder", "shader", "state"].map((name) => [name, byId(name).value]);
+  const wanted = menus.filter(([, value]) => value);
   matches = materials.filter(
-    (each) => wanted.every(([name, value]) => each[name] === value) && words.every((word) => each.text.includes(word)),
+    (each) =>
+      wanted.every(([name, value]) => each[name] === value) &&
+      words.every((word) => each.text.includes(word)),
   );
-  if (byId("duplicates").checked) matches = matches.filter((each) => each.group).sort((a, b) => a.group - b.group);
+  if (byId("duplicates").checked) {
+    matches = matches.filter((each) => each.group).sort((a, b) => a.group - b.group);
+  }
   if (order) matches = nearest(matches, order);
   byId("order").hidden = !order;
   byId("order").textContent = order ? `× ${order.label}` : "";
-  byId("count").value = counted(matches.length, "material");
+  byId("count").value = plural(matches.length, "material");
   grid.replaceChildren();
-  grow();
+  addBatch();
 }
 
 function sortBy(chosen) {
@@ -104,17 +114,25 @@ function similar(material) {
     scrollTo(0, 0);
   };
   const all = make("button", { id: "like", onclick }, "Sort all by likeness");
-  return cards.length ? [make("h3", {}, "Most alike"), make("div", { className: "similar" }, ...cards), all] : [];
+  return cards.length
+    ? [make("h3", {}, "Most alike"), make("div", { className: "similar" }, ...cards), all]
+    : [];
 }
 
 function table(rows) {
-  return make("table", {}, ...rows.map(([name, value]) => make("tr", {}, make("th", {}, name), make("td", {}, value))));
+  return make(
+    "table",
+    {},
+    ...rows.map(([name, value]) => make("tr", {}, make("th", {}, name), make("td", {}, value))),
+  );
 }
 
-function facts(material) {
+function detailPanel(material) {
   const channel = (name) => make("figure", {}, picture(material, name), make("figcaption", {}, name));
   const { name, shader, tags, color, values } = material;
-  const rows = [["name", name], ["shader", shader], ["tags", tags], ["mean colour", color], ...values].filter(([, value]) => value);
+  const rows = [["name", name], ["shader", shader], ["tags", tags], ["mean colour", color], ...values].filter(
+    ([, value]) => value,
+  );
   return make(
     "div",
     {},
@@ -135,15 +153,21 @@ function graph({ graph: data }) {
     about.scrollIntoView({ block: "nearest" });
   };
   describe(null);
-  return [make("section", { id: "graph" }, make("h3", {}, "Graph"), makeDiagram(data, describe).element, about)];
+  // deno-lint-ignore no-undef -- diagram.js is appended to this file if any material has a graph
+  const { element } = makeDiagram(data, describe);
+  return [make("section", { id: "graph" }, make("h3", {}, "Graph"), element, about)];
 }
 
-function followAddress() {
+function openFromHash() {
   const material = materials.find((each) => each.hash === location.hash);
   if (!material) return detail.close();
   opened = material;
   byId("heading").textContent = material.key;
-  byId("body").replaceChildren(picture(material, endings.large, material.key), facts(material), ...graph(material));
+  byId("body").replaceChildren(
+    picture(material, endings.large, material.key),
+    detailPanel(material),
+    ...graph(material),
+  );
   if (!detail.open) detail.showModal();
   detail.scrollTop = 0;
 }
@@ -153,18 +177,19 @@ function step(by) {
   if (next) location.replace(next.hash);
 }
 
-function moveFocus({ key, target }) {
+function moveFocus(event) {
   const across = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-  const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[key];
-  grid.children[[...grid.children].indexOf(target) + by]?.focus();
-  return !by;
+  const by = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[event.key];
+  if (!by || event.altKey) return;
+  event.preventDefault();
+  grid.children[[...grid.children].indexOf(event.target) + by]?.focus();
 }
 
 for (const each of materials) {
   each.hash = `#${each.key.split("/").map((part) => encodeURIComponent(part)).join("/")}`;
   each.folder = each.key.includes("/") ? each.key.split("/")[0] : "";
   const codes = each.problems.map(({ code }) => code);
-  each.text = folded([each.key, each.text, ...each.values.flat(), ...codes].join(" "));
+  each.text = normalized([each.key, each.text, ...each.values.flat(), ...codes].join(" "));
 }
 for (const name of ["folder", "shader"]) {
   const values = [...new Set(materials.map((each) => each[name]))].filter(Boolean).sort();
@@ -173,28 +198,34 @@ for (const name of ["folder", "shader"]) {
 }
 byId("duplicates").parentNode.hidden = !materials.some((each) => each.group);
 byId("other").hidden = !problems.length;
-byId("other").firstChild.append(`${counted(problems.length, "remark")} about other files`);
-byId("other").lastChild.append(...problems.map(problemItem));
+byId("other").querySelector("summary").append(`${plural(problems.length, "remark")} about other files`);
+byId("other").querySelector("ul").append(...problems.map(problemItem));
 
 byId("filters").oninput = filter;
-byId("color").oninput = ({ target: { value } }) => (order = { label: `Nearest to ${value}`, point: lab(value) });
+byId("color").oninput = ({ target: { value } }) => {
+  order = { label: `Nearest to ${value}`, point: hexToLab(value) }; // the event then reaches the form, which filters
+};
 byId("order").onclick = () => sortBy(null);
-byId("filters").onsubmit = () => (grid.firstChild?.focus(), false);
+byId("filters").onsubmit = (event) => {
+  event.preventDefault();
+  grid.firstChild?.focus();
+};
 byId("before").onclick = () => step(-1);
 byId("after").onclick = () => step(1);
 byId("close").onclick = () => detail.close();
-grid.onkeydown = (event) => event.altKey || moveFocus(event);
+grid.onkeydown = moveFocus;
 detail.onclose = () => {
   history.replaceState(null, "", location.pathname);
-  growTo(matches.indexOf(opened) + 1);
+  addCardsUpTo(matches.indexOf(opened) + 1);
   grid.children[matches.indexOf(opened)]?.focus();
 };
-document.onkeydown = ({ key, target, altKey }) => {
+document.onkeydown = (event) => {
+  const { key, target, altKey } = event;
   if (detail.open && !altKey && ["ArrowLeft", "ArrowRight"].includes(key)) step(key === "ArrowLeft" ? -1 : 1);
-  if (detail.open || key !== "/" || target === byId("search")) return true;
+  if (detail.open || key !== "/" || target === byId("search")) return;
+  event.preventDefault();
   byId("search").focus();
-  return false;
 };
-window.onhashchange = followAddress;
+globalThis.onhashchange = openFromHash;
 filter();
-followAddress();
+openFromHash();

@@ -13,11 +13,11 @@ from horsemat._formats.materialx.wiring import wiring_of
 from horsemat._sources.entries import Entry
 from horsemat._sources.imported import ImportedEntry
 
-_PLAIN_NODES = 2  # a material and its shader, which say no more than the table of values does
+_PLAIN_NODES = 2  # a graph of only a material and its shader adds nothing to the table of values
 
 
 class GraphFinder:
-    """It keeps the document that it read last, since the materials of one file come together."""
+    """Finds materials' graphs. It caches the last document, since the materials of one file come in sequence."""
 
     def __init__(self) -> None:
         self._context: ImportContext | None = None
@@ -25,7 +25,7 @@ class GraphFinder:
         self._roots: dict[str, Any] = {}
 
     def _in_source(self, entry: ImportedEntry) -> StoredGraph | None:
-        """Read the graph of a MaterialX material that folded to plain maps, and so has none in its metadata."""
+        """Read a graph from its .mtlx file. A material that folded to plain maps has none in its metadata."""
         context = entry.context
         with context.captured(), translating_errors(context):
             if context is not self._context:
@@ -33,12 +33,14 @@ class GraphFinder:
                 self._document = load_document(context)
                 self._roots = dict(roots(self._document))
             name = str(entry.name)
-            root = self._roots.get(name) or self._roots.get(name.rpartition(".")[0])  # past a UDIM tile
+            root = self._roots.get(name) or self._roots.get(
+                name.rpartition(".")[0]
+            )  # or without its UDIM tile
             graph = store_graph(root, {}, context) if root else None
         return graph if graph and len(wiring_of(graph)) > _PLAIN_NODES else None
 
     def graph_of(self, entry: Entry) -> StoredGraph | None:
-        with contextlib.suppress(InputError):  # the page reports those already
+        with contextlib.suppress(InputError):  # the page already reports the error
             if entry.has_own_shader:
                 return StoredGraph.from_metadata(entry.snapshot().document.get("metadata"))
             if isinstance(entry, ImportedEntry) and entry.context.path.suffix.lower() == ".mtlx":

@@ -31,14 +31,30 @@ def edit(
     environments: Iterable[StrPath] = (),
     **options: Any,
 ) -> Editor:
-    """Open an inspector in Jupyter, with a live preview. It changes the material in place, or a copy of an instance.
+    """Open a material editor in Jupyter, with a live preview.
 
-    A .mtlx file opens with its graph, and is saved as itself. `name` chooses among its materials, as a menu does too.
-    `environments` are files to choose among. The other arguments are options of `render`. The widget has
-    `material`, `undo()`, `redo()`, `save(path)` and `close()`.
+    The editor changes a `Material` in place, except that an instance is copied first. A `.mtlx` file opens with a
+    diagram of its graph, and saving writes the changed values back into that file. It needs the `notebook` extra.
 
-    >>> hm.edit(hm.load("copper.material.json"), shape="shaderball")
-    >>> hm.edit("marble.mtlx")
+    Args:
+        material: The material, or the path of a file that `load` can read.
+        name: The material to open first, in a `.mtlx` file that has several. A menu offers the others.
+        environments: Environment image files to add to the preview's menu.
+        **options: The options of `render` for the preview, including `backend` and `device`.
+
+    Returns:
+        The editor widget. Its `material` is the edited material, and it has the methods `undo()`, `redo()`,
+        `save(path)` and `close()`.
+
+    Raises:
+        InputError: The file cannot be read, or has errors.
+        UsageError: An argument is not valid, or the `notebook` extra is not installed.
+
+    Example:
+        ```python
+        editor = hm.edit("copper.material.json", shape="shaderball")
+        editor  # as the last line of a cell, this displays it
+        ```
     """
     _require_widgets()
     from .editor import Editor
@@ -55,11 +71,27 @@ def edit(
 
 
 def browse(source: Library | StrPath, *, environments: Iterable[StrPath] = (), **options: Any) -> Browser:
-    """Open a grid in Jupyter, to search by text, colour or likeness, or for near-duplicates.
+    """Open a searchable grid of a library's materials in Jupyter.
 
-    A click opens a material as `edit` does, with these arguments.
+    The grid can be searched by text, sorted by colour or by similarity to one material, and filtered to
+    near-duplicates. Clicking a material's name opens it in an editor, as `edit` does. It needs the `notebook` extra.
 
-    >>> hm.browse("materials/")
+    Args:
+        source: A `Library`, or the path of a folder or file to open as one.
+        environments: Environment image files to add to the editor's menu.
+        **options: The options of `render` for the editor's preview, including `backend` and `device`.
+
+    Returns:
+        The browser widget. Its `editor` is the open editor or None, and `close()` removes it.
+
+    Raises:
+        InputError: The source cannot be read.
+        UsageError: An option is not valid, or the `notebook` extra is not installed.
+
+    Example:
+        ```python
+        hm.browse("materials/")
+        ```
     """
     _require_widgets()
     from .browser import Browser

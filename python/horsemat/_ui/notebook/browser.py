@@ -1,4 +1,4 @@
-"""A library to search, with an editor under it."""
+"""The library browser: a searchable grid of materials, with an editor below it."""
 
 from __future__ import annotations
 
@@ -20,20 +20,24 @@ from .editor import Editor
 from .session import EditSession
 
 _PER_PAGE = 16
-_TILE = 104
-_REMEMBERED = 256  # thumbnails
+_THUMBNAIL_SIZE = 104
+_THUMBNAIL_CACHE_SIZE = 256  # thumbnails
 
 
 class Browser(widgets.VBox):
-    """The widget that `hm.browse` returns. `editor` is the one that is open, or None."""
+    """The widget that `hm.browse` returns.
+
+    Attributes:
+        editor: The editor of the material that is open, or None.
+    """
 
     def __init__(self, library: Library, environments: list[StrPath], options: dict[str, Any]) -> None:
-        ViewState(environments, options)  # so that a wrong option is raised now
+        ViewState(environments, options)  # raise now for an invalid option
         self._library = library
         self._environments = environments
         self._options = options
         self._device = device_options(options)
-        self._thumbnail = functools.lru_cache(_REMEMBERED)(self._draw)
+        self._thumbnail = functools.lru_cache(_THUMBNAIL_CACHE_SIZE)(self._draw)
         self._editors: dict[str, Editor] = {}
         self.editor: Editor | None = None
         self._order: dict[str, Any] = {}
@@ -51,41 +55,47 @@ class Browser(widgets.VBox):
         self._color.observe(lambda change: self._sort(f"Nearest to {change.new}", color=change.new), "value")
         self._duplicates = widgets.ToggleButton(description="Near-duplicates")
         self._duplicates.observe(lambda _change: self._refresh(), "value")
-        self._unsort = button("", "Back to the order of names", lambda: self._sort(""))
-        self._previous = button("Previous", "The page before", lambda: self._turn_to(self._page - 1))
-        self._next = button("Next", "The page after", lambda: self._turn_to(self._page + 1))
+        self._clear_sort = button("", "Sort by name again", lambda: self._sort(""))
+        self._previous = button(
+            "Previous", "Go to the previous page", lambda: self._show_page(self._page - 1)
+        )
+        self._next = button("Next", "Go to the next page", lambda: self._show_page(self._page + 1))
         self._heading = widgets.HTML()
         self._grid, self._opened = widgets.Box(layout={"flex_flow": "row wrap"}), widgets.VBox()
-        tools = [self._search, self._color, self._duplicates, self._unsort, self._previous, self._next]
+        tools = [self._search, self._color, self._duplicates, self._clear_sort, self._previous, self._next]
         toolbar = widgets.Box([*tools, self._count], layout={"flex_flow": "row wrap"})
         super().__init__([toolbar, self._grid, self._heading, self._opened])
         self._sort("")
 
     def _draw(self, key: str) -> bytes:
         try:
-            return encode_image(render(peek_material(self._library, key), size=_TILE, **self._device), ".png")
+            return encode_image(
+                render(peek_material(self._library, key), size=_THUMBNAIL_SIZE, **self._device), ".png"
+            )
         except InputError:
             return b""
 
     def _tile(self, key: str) -> Any:
-        square = {"width": f"{_TILE}px", "height": f"{_TILE}px"}
+        square = {"width": f"{_THUMBNAIL_SIZE}px", "height": f"{_THUMBNAIL_SIZE}px"}
         png = (
             self._draw(key) if key in self._editors else self._thumbnail(key)
         )  # an editor may have changed it
         image = widgets.Image(value=png, layout=square) if png else widgets.Label("has errors", layout=square)
         label = button(printable(key.rpartition("/")[2]), printable(key), lambda: self._open(key))
         label.layout.width = square["width"]
-        similar = button("Similar", "Sort by likeness to this", lambda: self._sort(f"Like {key}", like=key))
+        similar = button(
+            "Similar", "Sort by similarity to this material", lambda: self._sort(f"Like {key}", like=key)
+        )
         similar.layout.width = square["width"]
         similar.disabled = not png
         group = [widgets.Label(f"group {self._groups[key]}")] if key in self._groups else []
         return widgets.VBox([image, label, similar, *group])
 
     def _sort(self, label: str, **order: Any) -> None:
-        """Sort by the `color` or the `like` of `Library.find`, or with neither by key."""
+        """Sort by `color` or `like`, which are as in `Library.find`. With neither, sort by key."""
         self._order = order
-        self._unsort.description = printable(f"\N{MULTIPLICATION SIGN} {label}")
-        self._unsort.layout.display = None if order else "none"
+        self._clear_sort.description = printable(f"\N{MULTIPLICATION SIGN} {label}")
+        self._clear_sort.layout.display = None if order else "none"
         self._refresh()
 
     def _refresh(self) -> None:
@@ -102,9 +112,9 @@ class Browser(widgets.VBox):
             if not self._order:
                 keys.sort(key=self._groups.__getitem__)
         self._keys = keys
-        self._turn_to(0)
+        self._show_page(0)
 
-    def _turn_to(self, page: int) -> None:
+    def _show_page(self, page: int) -> None:
         keys = self._keys
         self._page = page
         start = page * _PER_PAGE
@@ -115,7 +125,7 @@ class Browser(widgets.VBox):
         self._count.value = plural(len(keys), "material")
 
     def _open(self, key: str) -> None:
-        """Open a material. Editors are kept, so that looking at another material loses no unsaved change."""
+        """Open a material's editor. Editors are kept, so that switching to another material loses no unsaved change."""
         try:
             if key not in self._editors:
                 self._editors[key] = Editor(
@@ -128,6 +138,7 @@ class Browser(widgets.VBox):
         self._opened.children = [self.editor] if self.editor else []
 
     def close(self) -> None:
+        """Close every editor that the browser has opened, and remove the widget."""
         if hasattr(self, "_page"):
             for editor in self._editors.values():
                 editor.close()

@@ -1,4 +1,7 @@
-"""A control for each kind of value. `show` displays one, and `changed` hears only what the user does."""
+"""A control for each type of value.
+
+A control's `changed` callback is called for the user's edits, but not by `show`.
+"""
 
 from __future__ import annotations
 
@@ -21,12 +24,15 @@ ASSETS = Path(__file__).parent
 Changed = Callable[[Any], None]
 
 _LENGTHS = {"Vector2": 2, "Vector3": 3, "Vector4": 4, "Matrix": 16}
-_STEPS_ALONG = 1000
+_SLIDER_STEPS = 1000
 _ECHO_SECONDS = 1
 
 
 class Control:
-    """The widgets for one value. `split` makes their values from the whole, and `join` the whole from theirs."""
+    """The widgets that edit one value.
+
+    `split` converts the value to one for each widget, and `join` converts them back.
+    """
 
     def __init__(
         self,
@@ -39,16 +45,16 @@ class Control:
         self._split = split
         self._is_showing = False
 
-        def hear(_change: object) -> None:
+        def handle(_change: object) -> None:
             if not self._is_showing:
                 changed(join(*(part.value for part in parts)))
 
         for part in parts:
-            part.observe(hear, "value")
+            part.observe(handle, "value")
 
     @contextlib.contextmanager
     def showing(self) -> Iterator[None]:
-        """Take no change meanwhile for the user's."""
+        """Suppress the `changed` callback while the widgets are being set from code."""
         self._is_showing = True
         try:
             yield
@@ -62,21 +68,28 @@ class Control:
 
 
 class _Slider(Control):
-    """A slider for floats. The browser rounds what it is shown to a step, and sends that back as if it were a drag."""
+    """A slider for floats that ignores echoes.
+
+    The browser rounds a value that it is sent to the slider's step, and sends it back as if the user had dragged.
+    """
 
     def __init__(self, slider: Any, changed: Changed) -> None:
         self._shown: list[tuple[float, float]] = []
         """The values that the browser may still echo, each with the time at which it was shown."""
 
-        def hear(value: float) -> None:
-            if not any(0 < abs(slider.value - each) < 0.51 * slider.step for each in self._awaited()):
+        def handle(value: float) -> None:
+            if not any(0 < abs(slider.value - each) < 0.51 * slider.step for each in self._pending_echoes()):
                 self._shown = []
                 changed(value)
 
-        super().__init__([slider], hear, join=lambda value: float(f"{value:.6g}"))
+        super().__init__([slider], handle, join=lambda value: float(f"{value:.6g}"))
 
-    def _awaited(self) -> list[float]:
-        """The last value is echoed whenever a page comes to show the slider, and an earlier one only at once."""
+    def _pending_echoes(self) -> list[float]:
+        """List the values whose echo may still arrive.
+
+        The latest value is echoed whenever a page displays the slider, but an earlier one only just after it was
+        sent.
+        """
         since = time.monotonic() - _ECHO_SECONDS
         self._shown[:-1] = [each for each in self._shown[:-1] if each[1] > since]
         return [value for value, _ in self._shown]
@@ -92,19 +105,22 @@ def _number(is_whole: bool, least: float | None, most: float | None, changed: Ch
     if is_whole:
         return Control([widgets.IntSlider(min=least, max=most)], changed)
     slider = widgets.FloatSlider(
-        min=least, max=most, step=(most - least) / _STEPS_ALONG, readout_format=".3g"
+        min=least, max=most, step=(most - least) / _SLIDER_STEPS, readout_format=".3g"
     )
     return _Slider(slider, changed)
 
 
 def _round_up(size: float) -> float:
-    """Find the first of 1, 2, 5, 10, 20 and so on that is at least this."""
+    """Round up to the next number in the series 1, 2, 5, 10, 20 and so on."""
     power = 10.0 ** math.floor(math.log10(max(size, 1)))
     return next(each * power for each in (1, 2, 5, 10) if each * power >= size)
 
 
-class OpenSlider(Control):
-    """A slider whose ends are only a suggestion, beside a box that takes any number. It grows to hold what it shows."""
+class SoftRangeSlider(Control):
+    """A slider with soft limits, beside a box that accepts any number.
+
+    The slider's range grows to include its value.
+    """
 
     def __init__(
         self,
@@ -114,7 +130,7 @@ class OpenSlider(Control):
         *,
         is_live: bool = True,
     ) -> None:
-        """`is_live` says whether `changed` hears all of a drag, or only its end."""
+        """With `is_live`, `changed` is called throughout a drag. Without it, only at the end."""
         self._is_whole = is_whole
         self._ends = ends
         self._slider = widgets.FloatSlider(readout=False, continuous_update=is_live).add_class("hm-wide")
@@ -152,7 +168,10 @@ class OpenSlider(Control):
 
 
 def color(is_hdr: bool, changed: Changed) -> Control:
-    """Make a colour picker. It holds 8 bits of sRGB, so anything brighter gets a gain beside it. Alpha is kept."""
+    """Make a colour picker, which keeps the colour's alpha.
+
+    It holds 8-bit sRGB, so an HDR colour also gets a gain box.
+    """
     alpha: list[float] = []
 
     def split(value: Any) -> list[Any]:
@@ -179,7 +198,7 @@ def numbers(count: int, changed: Changed) -> Control:
 
 
 def for_parameter(parameter: Parameter, is_factor: bool, changed: Changed) -> Control | None:
-    """Make the control for a parameter's constant or factor. None means that there is only a texture to choose."""
+    """Make the control for a parameter's constant or texture factor. Return None if it only takes a texture."""
     if parameter.is_normal:
         return _number(False, None, None, changed) if is_factor else None
     if parameter.type in _LENGTHS:
@@ -213,7 +232,7 @@ def row(label: str, tooltip: str | None, *rest: Any) -> Any:
 
 
 def plain_text(text: str, **options: Any) -> Any:
-    """Make a label for a user's text, in which Jupyter is not to look for formulas."""
+    """Make a label for text from a user's file. Jupyter does not typeset formulas in it."""
     return widgets.Label(printable(text), **options).add_class("tex2jax_ignore").add_class("mathjax_ignore")
 
 
@@ -236,7 +255,7 @@ def box(style: str, *children: Any) -> Any:
 
 
 def close_all(*each: Any) -> None:
-    """Close widgets with all their parts, which would otherwise live on."""
+    """Close widgets with their children, layouts and styles, which Jupyter would otherwise keep alive."""
     for widget in each:
         close_all(*getattr(widget, "children", ()))
         for part in (widget.layout, getattr(widget, "style", None), widget):

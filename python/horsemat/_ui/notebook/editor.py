@@ -1,4 +1,4 @@
-"""The inspector."""
+"""The material editor: a live preview, a form of controls, and the graph's diagram."""
 
 from __future__ import annotations
 
@@ -36,20 +36,23 @@ def _message(style: str, lines: list[str]) -> str:
 
 
 class Editor(widgets.Box):
-    """The widget that `hm.edit` returns. A thread draws only the latest state, so changes never queue up."""
+    """The widget that `hm.edit` returns.
 
-    _lock = threading.RLock()  # one for all, since two editors may have one material
+    A background thread redraws the preview. It draws only the latest state, so changes never queue up.
+    """
+
+    _lock = threading.RLock()  # shared by all editors, since two may edit the same material
 
     def __init__(self, session: Session, environments: list[StrPath], options: dict[str, Any]) -> None:
         self._session = session
         self._picker = NodePicker(session)
         self._view = ViewState(environments, options)
         self._device = device_options(options)
-        first = render(self.material, **self._view.options())  # so that a wrong option is raised
+        first = render(self.material, **self._view.options())  # raises for an invalid option
         self._is_stale = threading.Event()
         self._is_open = True
         self._problems: dict[str, str] = {}
-        self._panel = GraphPanel(self._picker, self._act)
+        self._panel = GraphPanel(self._picker, self._apply_change)
         self._form_box = box("group")
         side = self._make_side(encode_image(first, ".png"))
         form = box("form", self._panel.node, self._form_box)
@@ -58,9 +61,9 @@ class Editor(widgets.Box):
         self._form: Form | None = None
         self._show()
         self._is_stale.set()
-        self._thread = threading.Thread(target=self._keep_drawing, name="horsemat preview", daemon=True)
+        self._thread = threading.Thread(target=self._run_preview_thread, name="horsemat preview", daemon=True)
         self._thread.start()
-        atexit.register(self._stop)  # so that the driver is not unloaded under it
+        atexit.register(self._stop)  # stop the thread before the driver is unloaded
 
     def _make_side(self, png: bytes) -> Any:
         view = self._view
@@ -75,10 +78,12 @@ class Editor(widgets.Box):
             menu = controls.menu(names, functools.partial(self._change_view, view.choose, what))
             menu.show(view.chosen[what])
             menus.append(box("row", widgets.Label(what.capitalize()), box("value", *menu.parts)))
-        self._undo = button("Undo", "Take back the last change", self.undo)
-        self._redo = button("Redo", "Make it again", self.redo)
+        self._undo = button("Undo", "Undo the last change", self.undo)
+        self._redo = button("Redo", "Redo the last undone change", self.redo)
         self._path = widgets.Text(printable(display_path(self._session.path)), tooltip="The file to save to")
-        save = button("Save", "Write the file", lambda: self._act(self._session.save, self._path.value))
+        save = button(
+            "Save", "Write the file", lambda: self._apply_change(self._session.save, self._path.value)
+        )
         self._state, self._status = controls.plain_text("").add_class("hm-state"), widgets.HTML()
         self._names: list[str] = []
         self._materials = box("group")
@@ -94,18 +99,29 @@ class Editor(widgets.Box):
 
     @property
     def material(self) -> Material:
+        """The material that is being edited, with its current values."""
         return self._session.material
 
     def undo(self) -> None:
-        self._act(self._session.history.undo)
+        """Undo the last change. A whole drag counts as one change."""
+        self._apply_change(self._session.history.undo)
 
     def redo(self) -> None:
-        self._act(self._session.history.redo)
+        """Redo the last change that was undone."""
+        self._apply_change(self._session.history.redo)
 
     def save(self, path: StrPath | None = None) -> None:
-        """Save to the file that the editor names, unless given another. It never replaces another material's."""
+        """Save the material. Another material's file is never overwritten.
+
+        Args:
+            path: The file to write. The default is the path in the editor's text box.
+
+        Raises:
+            InputError: The path is another material's file, or the file has changed on disk since it was read. In
+                the second case, saving again overwrites it.
+        """
         with self._lock:
-            self._session.follow_code()
+            self._session.sync_from_code()
             self._session.save(path or self._path.value)
             self._path.value = display_path(self._session.path)
             self._show()
@@ -115,7 +131,7 @@ class Editor(widgets.Box):
         self._thread.join()
 
     def close(self) -> None:
-        """Stop following the files, and remove the widget."""
+        """Stop watching the material's files, and remove the widget."""
         if hasattr(self, "_thread") and self._is_open:
             atexit.unregister(self._stop)
             self._stop()
@@ -126,7 +142,7 @@ class Editor(widgets.Box):
         self._is_stale.set()
 
     def _attempt(self, kind: str, action: Callable[[], Any]) -> Any:
-        """Run an action. Its error stays in view until an action of the same kind succeeds."""
+        """Run an action. If it fails, its error is displayed until another action of the same `kind` succeeds."""
         try:
             result, self._problems[kind] = action(), ""
         except Error as error:
@@ -136,9 +152,10 @@ class Editor(widgets.Box):
         self._status.value = _message("problem", lines) + _message("note", "\n".join(notes).splitlines())
         return result
 
-    def _act(self, change: Callable[..., None], *arguments: Any) -> None:
+    def _apply_change(self, change: Callable[..., None], *arguments: Any) -> None:
+        """Apply a change that the user made, and update the widgets and the preview."""
         with self._lock:
-            self._session.follow_code()
+            self._session.sync_from_code()
             self._attempt("edit", lambda: change(*arguments))
             is_dragged = (
                 change in (self._session.set_value, self._picker.set_input) and not self._problems["edit"]
@@ -153,10 +170,11 @@ class Editor(widgets.Box):
             self.remove_class(name)
 
     def _show(self, skipping: str | None = None) -> None:
+        """Update the widgets from the session. `skipping` is a parameter or port that the user is dragging."""
         if not self._form or self._form.shader is not self._session.shader:
             opened = self._form.opened if self._form else None
             controls.close_all(*self._form_box.children)
-            self._form = Form(self._session, self._act, opened)
+            self._form = Form(self._session, self._apply_change, opened)
             self._form_box.children = [self._form.widget]
             self._form.show()
         self._form.show(skipping)
@@ -171,30 +189,32 @@ class Editor(widgets.Box):
         self._state.value = self._state.tooltip = printable(self._session.state)
 
     def _show_materials(self, session: GraphSession) -> None:
-        """Keep the menu of a MaterialX file's materials up to date. It shows where there are several."""
+        """Update the menu of a MaterialX file's materials. It is hidden if there is only one."""
         if session.names != self._names:
             self._names = session.names
             controls.close_all(*self._materials.children)
             choices = [(printable(name), name) for name in self._names]
-            self._chooser = controls.labelled_menu(choices, functools.partial(self._act, session.choose))
+            self._chooser = controls.labelled_menu(
+                choices, functools.partial(self._apply_change, session.choose)
+            )
             menu = controls.row("Material", None, box("value", *self._chooser.parts))
             self._materials.children = [menu.add_class("hm-for-material")]
             self._materials.layout.display = None if len(choices) > 1 else "none"
         self._chooser.show(session.name)
 
-    def _follow_files(self, watcher: Watcher) -> None:
+    def _poll_files(self, watcher: Watcher) -> None:
         with self._lock:
-            news = watcher.poll()
-            if news.changed or news.errors:
-                self._problems["reload"] = standing_errors(news)
-            is_changed = self._session.follow_code()
-            if self._attempt("file", self._session.follow_file) or is_changed or news.changed:
+            reloaded = watcher.poll()
+            if reloaded.changed or reloaded.errors:
+                self._problems["reload"] = standing_errors(reloaded)
+            is_changed = self._session.sync_from_code()
+            if self._attempt("file", self._session.sync_from_file) or is_changed or reloaded.changed:
                 self._show()
                 self._is_stale.set()
 
     def _draw(self) -> None:
         node, options = self._picker.preview, self._view.options()
-        if node and node.is_pattern:  # its values are to show as they are
+        if node and node.is_pattern:  # show a pattern's raw values
             options |= {"tone_map": "none", "exposure": 0}
         image = render(node.material if node else self.material, **options)
         self._preview.png = encode_image(image, ".png")
@@ -205,11 +225,11 @@ class Editor(widgets.Box):
                 assert self._form
                 self._form.draw_slots(self._device)
 
-    def _keep_drawing(self) -> None:
+    def _run_preview_thread(self) -> None:
         with Watcher() as watcher:
             while self._is_open:
                 if self._is_stale.wait(_POLL_SECONDS):
                     self._is_stale.clear()
                     self._attempt("draw", self._draw)
                 else:
-                    self._follow_files(watcher)
+                    self._poll_files(watcher)

@@ -1,4 +1,4 @@
-"""The editor's rows, made from a shader's reflection."""
+"""The editor's form, which is built from a shader's reflection."""
 
 from __future__ import annotations
 
@@ -25,24 +25,28 @@ from .graph_session import GraphSession, Session
 from .image_widgets import Slot
 from .session import EditSession
 
-Act = Callable[..., None]
-"""Calls a function that changes the session, with its arguments, and then shows the result."""
+ApplyChange = Callable[..., None]
+"""Calls a function that changes the session, with its arguments, and then updates the editor."""
 
 
 class _ParameterRow:
-    def __init__(self, session: Session, parameter: Parameter, act: Act) -> None:
+    def __init__(self, session: Session, parameter: Parameter, apply_change: ApplyChange) -> None:
         name = parameter.name
         self._session = session
         self._parameter = parameter
-        self._act = act
+        self._apply_change = apply_change
         self._control: Control | None = None
         self._is_factor: bool | None = None
         self._drawn_for: object = ()
         self._value = box("value")
         self._slots = (
-            [Slot(functools.partial(act, session.set_texture, name))] if parameter.takes_texture else []
+            [Slot(functools.partial(apply_change, session.set_texture, name))]
+            if parameter.takes_texture
+            else []
         )
-        self._reset = controls.button("↺", f"Reset {name}", functools.partial(act, session.reset, name))
+        self._reset = controls.button(
+            "↺", f"Reset {name}", functools.partial(apply_change, session.reset, name)
+        )
         label = parameter.label or name.replace("_", " ").capitalize()
         self.widget = row(label, parameter.help, self._value, *self._slots, self._reset).add_class(
             f"hm-for-{name}"
@@ -51,13 +55,13 @@ class _ParameterRow:
     def _make_control(self, is_factor: bool, changed: controls.Changed) -> Control | None:
         parameter = self._parameter
         if isinstance(self._session, GraphSession) and parameter.type in ("Float", "Int"):
-            return controls.OpenSlider(parameter.type == "Int", parameter.range, changed)
+            return controls.SoftRangeSlider(parameter.type == "Int", parameter.range, changed)
         return controls.for_parameter(parameter, is_factor, changed)
 
     def show(self, value: Any, *, with_control: bool) -> None:
         name, is_factor = self._parameter.name, isinstance(value, Texture)
         if is_factor != self._is_factor:
-            changed = functools.partial(self._act, self._session.set_value, name)
+            changed = functools.partial(self._apply_change, self._session.set_value, name)
             controls.close_all(*self._value.children)
             self._control = self._make_control(is_factor, changed)
             self._is_factor, self._value.children = is_factor, self._control.parts if self._control else ()
@@ -66,7 +70,7 @@ class _ParameterRow:
                 self._control.show(1 if value.factor is None else value.factor)
             else:
                 self._control.show(value)
-        self._reset.disabled = not self._session.sets(name)
+        self._reset.disabled = not self._session.is_set(name)
         for slot in self._slots:
             now = f"{format_value(value.source)}. " if is_factor else ""
             slot.label = f"{now}Choose or drop an image for {name}"
@@ -81,7 +85,7 @@ class _ParameterRow:
                 flat = source and Material("Unlit", albedo=source)
                 image = flat and render(flat, size=64, shape="plane", view="albedo", **device)
             except (InputError, UsageError):
-                image = None  # the preview says why
+                image = None  # the preview reports the error
             self._slots[0].png = encode_image(image, ".png") if image else b""
 
 
@@ -93,18 +97,20 @@ def _state_control(schema: dict[str, Any], changed: controls.Changed) -> Control
 class Form:
     """The rows of controls for one `shader`."""
 
-    def __init__(self, session: Session, act: Act, opened: str | None = None) -> None:
-        """`opened` is the title of the group to start with, if it has one of that name."""
+    def __init__(self, session: Session, apply_change: ApplyChange, opened: str | None = None) -> None:
+        """`opened` is the title of the group to expand at first. By default, that is the first group."""
         self._session = session
         self.shader = session.shader
-        self._rows = {name: _ParameterRow(session, each, act) for name, each in session.parameters.items()}
+        self._rows = {
+            name: _ParameterRow(session, each, apply_change) for name, each in session.parameters.items()
+        }
         groups: dict[str, list[Any]] = {}
         for name, parameter in session.parameters.items():
             groups.setdefault(parameter.group or "Parameters", []).append(self._rows[name].widget)
         self._keywords: dict[str, Control] = {}
         self._states: dict[str, Control] = {}
-        if isinstance(session, EditSession):  # a MaterialX file has no place for these
-            self._add_switches(session, act, groups)
+        if isinstance(session, EditSession):  # a MaterialX file cannot store keywords or states
+            self._add_switches(session, apply_change, groups)
         self.widget = widgets.Accordion(
             [box("group", *rows) for rows in groups.values()], titles=tuple(groups)
         )
@@ -112,16 +118,18 @@ class Form:
             self.widget.selected_index = list(groups).index(opened) if opened in groups else 0
         self._shown: dict[str, Any] = {}
 
-    def _add_switches(self, session: EditSession, act: Act, groups: dict[str, list[Any]]) -> None:
+    def _add_switches(
+        self, session: EditSession, apply_change: ApplyChange, groups: dict[str, list[Any]]
+    ) -> None:
         automatic = {keyword for each in self.shader.parameters.values() for keyword in each.keywords}
         self._keywords = {
-            name: controls.switch(functools.partial(act, session.set_keyword, name))
+            name: controls.switch(functools.partial(apply_change, session.set_keyword, name))
             for name in self.shader.keywords
             if name not in automatic
         }
         states = material_schema()["properties"]["states"]["properties"]
         self._states = {
-            name: _state_control(schema, functools.partial(act, session.set_state, name))
+            name: _state_control(schema, functools.partial(apply_change, session.set_state, name))
             for name, schema in states.items()
         }
         for title, own in (("Keywords", self._keywords), ("States", self._states)):
@@ -135,10 +143,13 @@ class Form:
         return None if index is None else str(self.widget.titles[index])
 
     def show(self, skipping: str | None = None) -> None:
-        """Show the material's values. `skipping` is a parameter that the user is dragging, which must not jump back."""
+        """Show the material's values.
+
+        `skipping` is a parameter that the user is dragging, whose control is left alone.
+        """
         material = self._session.material
         for name, value in material.parameters.items():
-            if name in self._rows and self._shown.get(name) != (now := (value, self._session.sets(name))):
+            if name in self._rows and self._shown.get(name) != (now := (value, self._session.is_set(name))):
                 self._shown[name] = now
                 self._rows[name].show(value, with_control=name != skipping)
         keywords = material.keywords

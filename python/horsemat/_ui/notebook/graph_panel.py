@@ -14,7 +14,7 @@ from horsemat._tools.value_text import format_value
 
 from . import controls
 from .controls import Control, box, plain_text, row
-from .form import Act
+from .form import ApplyChange
 from .image_widgets import Diagram
 from .node_picker import NodePicker
 
@@ -32,12 +32,12 @@ def _control(described: NodeInput, is_live: bool, changed: controls.Changed) -> 
     if kind == "color3":
         return controls.color(True, changed)
     if WIDTHS[kind] == 1:
-        return controls.OpenSlider(kind == "integer", described.range, changed, is_live=is_live)
+        return controls.SoftRangeSlider(kind == "integer", described.range, changed, is_live=is_live)
     return controls.numbers(WIDTHS[kind], changed)
 
 
 class _InputRow:
-    def __init__(self, picker: NodePicker, described: NodeInput, act: Act) -> None:
+    def __init__(self, picker: NodePicker, described: NodeInput, apply_change: ApplyChange) -> None:
         port = self.port = described.port
         self._graph = picker.graph
         self._width = WIDTHS.get(described.type, 1)
@@ -48,13 +48,15 @@ class _InputRow:
         if described.source:
             parts = [box("value", plain_text(f"← {described.source}").add_class("hm-faint"))]
         elif not picker.graph.can_set(port):
-            self._text = plain_text("", tooltip="It is part of the shader. Edit the .mtlx file to change it")
+            self._text = plain_text(
+                "", tooltip="This value is compiled into the shader. Edit the .mtlx file to change it"
+            )
             parts = [box("value", self._text.add_class("hm-faint"))]
         else:
-            changed = functools.partial(act, picker.set_input, port)
+            changed = functools.partial(apply_change, picker.set_input, port)
             self._control = _control(described, picker.is_live(port), changed)
             self._reset = controls.button(
-                "↺", f"Reset {name}", functools.partial(act, picker.graph.reset, port)
+                "↺", f"Reset {name}", functools.partial(apply_change, picker.graph.reset, port)
             )
             parts = [box("value", *self._control.parts), self._reset]
         self.widget = row(described.label, described.help or None, *parts)
@@ -67,17 +69,17 @@ class _InputRow:
         if self._reset:
             self._reset.disabled = not self._graph.is_changed(self.port)
         if self._control and with_control and (value := self._graph.value(self.port)) is not None:
-            # A material leaves out an alpha of 1, and may hold one that a color3 lacks.
+            # A material omits an alpha of 1, and may have an alpha that a color3 port lacks.
             self._control.show((*value, 1)[: self._width] if isinstance(value, tuple) else value)
 
 
 class GraphPanel:
-    """Two widgets, `diagram` and `node`. Each is hidden while it has nothing to show."""
+    """Holds the widgets `diagram` and `node`. Each is hidden while it has nothing to show."""
 
-    def __init__(self, picker: NodePicker, act: Act) -> None:
+    def __init__(self, picker: NodePicker, apply_change: ApplyChange) -> None:
         self._picker = picker
-        self._act = act
-        self.diagram = Diagram(functools.partial(act, picker.pick)).add_class("hm-graph")
+        self._apply_change = apply_change
+        self.diagram = Diagram(functools.partial(apply_change, picker.pick)).add_class("hm-graph")
         self.node = box("picked")
         self._rows: list[_InputRow] = []
         self._made_for: object = ()
@@ -88,22 +90,29 @@ class GraphPanel:
         name, kind = node.path.rpartition("/")[2], f"{node.category}, {node.type}"
         title = f"<b>{escape_html(name)}</b> <small>{escape_html(kind)}</small>"
         back = controls.button(
-            "Whole material", "Go back to the whole material", functools.partial(self._act, picker.pick, None)
+            "Whole material",
+            "Go back to the whole material",
+            functools.partial(self._apply_change, picker.pick, None),
         )
         rows = [box("row", widgets.HTML(title).add_class("hm-title"), back)]
         if len(picker.outputs) > 1:
             choices = [(printable(name), name) for name in picker.outputs]
-            menu = controls.labelled_menu(choices, functools.partial(self._act, picker.choose_output))
+            menu = controls.labelled_menu(
+                choices, functools.partial(self._apply_change, picker.choose_output)
+            )
             menu.show(picker.output)
             rows.append(row("Output", "The output that the preview shows", box("value", *menu.parts)))
         if not picker.preview and not picker.is_whole:
             rows.append(
-                plain_text("It has no preview of its own, so the whole material shows.").add_class("hm-faint")
+                plain_text("This node has no preview, so the whole material is shown.").add_class("hm-faint")
             )
         return rows
 
     def show(self, skipping: str | None = None) -> None:
-        """Show what the picker has. `skipping` is a port that the user is dragging, which must not jump back."""
+        """Update the widgets from the picker.
+
+        `skipping` is a port that the user is dragging, whose control is left alone.
+        """
         picker = self._picker
         with self.diagram.hold_sync():
             self.diagram.graph, self.diagram.picked = picker.diagram, picker.number
@@ -111,7 +120,7 @@ class GraphPanel:
         wanted = node and (node.path, node.category, picker.inputs, picker.outputs, bool(picker.preview))
         if wanted != self._made_for:
             self._made_for, old = wanted, self.node.children
-            self._rows = [_InputRow(picker, each, self._act) for each in picker.inputs]
+            self._rows = [_InputRow(picker, each, self._apply_change) for each in picker.inputs]
             for each in self._rows:
                 each.show(with_control=True)
             self.node.children = [*self._heading(), *(each.widget for each in self._rows)] if node else []

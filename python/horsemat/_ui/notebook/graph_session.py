@@ -1,4 +1,4 @@
-"""A MaterialX file that is being edited: its changes, their history, and its files. It knows nothing of widgets."""
+"""The editing session for a MaterialX file: its changes, their history, and saving. It does not depend on widgets."""
 
 from __future__ import annotations
 
@@ -25,13 +25,16 @@ from .session import EditSession
 
 
 def ports_of(material: Material) -> Mapping[str, str]:
-    """Give the port that each parameter of a graph's material stands for."""
+    """Return the name path of the port behind each parameter of a graph's material."""
     graph = StoredGraph.from_metadata(material.metadata)
     return {name: port for name, port in graph.ports.items() if name in material} if graph else {}
 
 
 def set_ports(material: Material, values: Mapping[str, Any]) -> bool:
-    """Set the parameters that stand for these ports. If any has none that fits its value, set none and return False."""
+    """Set the parameters behind these ports, and return True.
+
+    If any port has no parameter that accepts its value, change nothing and return False.
+    """
     parameters = handle_of(material).shader().parameters
     by_port = {port: parameters[name] for name, port in ports_of(material).items()}
     entries = {}
@@ -56,7 +59,7 @@ def _bytes_on_disk(path: Path) -> bytes | None:
 
 
 class GraphSession:
-    """Edits the values of a .mtlx file. Each step of its history is a Draft, and `material` follows the present one."""
+    """Edits the values of a .mtlx file. Each step of its history is a Draft, and `material` shows the current one."""
 
     def __init__(self, path: Path, name: str | None = None) -> None:
         self.path = path.absolute()
@@ -66,12 +69,12 @@ class GraphSession:
         self.material = built.material
         self.history = History(draft, self._apply)
         self.generation = 0
-        """Counts the times that the material was made anew."""
+        """The number of times that the material has been rebuilt."""
         self._document = document_of(self.material)
         self._warnings = list(map(str, built.warnings))
-        self._remark = ""
+        self._notice = ""
         self._on_disk = dict(draft.files)
-        self._warned: dict[Path, bytes] = {}  # the changes on disk that the user has been told of
+        self._warned: dict[Path, bytes] = {}  # the changes on disk that the user has been warned about
         self._disk_error: Error | None = None
 
     @staticmethod
@@ -101,7 +104,7 @@ class GraphSession:
 
     @property
     def parameters(self) -> Mapping[str, Parameter]:
-        """The parameters that the file has a place for. Images that are in no folder come last, as a group."""
+        """The parameters that the file can store. Images that have no group come last, in a group of their own."""
         ports = ports_of(self.material)
         own = [each for name, each in self.shader.parameters.items() if name in ports and name != "height"]
         images = {
@@ -111,8 +114,8 @@ class GraphSession:
 
     @property
     def notes(self) -> list[str]:
-        """What the user should know, though nothing has failed."""
-        return [*filter(None, [self._remark]), *self._warnings]
+        """The notices and warnings to display."""
+        return [*filter(None, [self._notice]), *self._warnings]
 
     def _file(self, key: str) -> Path:
         return Path(key) if key != MAIN else self.path
@@ -122,7 +125,7 @@ class GraphSession:
 
     @property
     def state(self) -> str:
-        """Say that there is something to save. Where some of it is in an included file, name the files."""
+        """The status text for unsaved changes. If some of them belong in an included file, it names the files."""
         unsaved = list(self._unsaved())
         if unsaved in ([], [MAIN]):
             return "Not saved" if unsaved else ""
@@ -139,7 +142,7 @@ class GraphSession:
         self.generation += 1
 
     def _apply(self, draft: Draft) -> None:
-        """Make the material that of a draft. If only parameters differ, it keeps its shader."""
+        """Update the material to match a draft. If only parameters differ, the shader is kept."""
         now = self.draft
         ports = {
             port
@@ -152,13 +155,13 @@ class GraphSession:
             self._document = document_of(self.material)
         else:
             self._rebuild(draft, self.name)
-        self._remark = ""
+        self._notice = ""
 
     def choose(self, name: str) -> None:
-        """Go to another of the file's materials. The changes to all of them are kept."""
+        """Switch to another of the file's materials. The changes to all of them are kept."""
         self._rebuild(self.draft, name)
 
-    def sets(self, name: str) -> bool:
+    def is_set(self, name: str) -> bool:
         """Tell whether a parameter differs from the file."""
         return ports_of(self.material).get(name) in self.draft.changes
 
@@ -176,11 +179,11 @@ class GraphSession:
     def set_texture(self, name: str, files: list[bytes]) -> None:
         if len(files) != 1:
             raise InputError(f"{name} takes one image, not {len(files)}")
-        decode_image(files[0])  # so that a damaged one is refused
+        decode_image(files[0])  # raises for a damaged image
         self.history.step(self.draft.with_image(ports_of(self.material)[name], files[0]))
 
     def reset(self, name: str) -> None:
-        """Put a parameter back to what the file gives it."""
+        """Reset a parameter to its value in the file."""
         self.reset_input(ports_of(self.material)[name])
 
     # ---- Files
@@ -200,11 +203,15 @@ class GraphSession:
         is_moved = os.path.realpath(path.parent) != os.path.realpath(self.path.parent)
         if is_moved and self.draft.names_other_files:
             raise InputError(
-                f"{self.path.name} names other files by paths that would not hold in another folder; "
-                "save it in its own, or use hm.convert"
+                f"{self.path.name} refers to other files by paths that would break in another folder; "
+                "save it in its current folder, or use hm.convert"
             )
 
     def _check_unchanged(self, unsaved: Mapping[str, bytes]) -> None:
+        """Raise if a file that is to be written has changed on disk.
+
+        Each change raises once, so a second save overwrites it.
+        """
         changed = {}
         for key, wanted in unsaved.items():
             path = self._file(key)
@@ -219,18 +226,21 @@ class GraphSession:
             raise InputError("\n".join(lines))
 
     def save(self, path: StrPath) -> None:
-        """Write each change into the file that holds its port. A .json name gets a copy of the material instead."""
+        """Write each change into the file that holds its port.
+
+        A path that ends in .json saves a copy of the material.
+        """
         path, draft, unsaved = Path(absolute(as_path(path))), self.draft, self._unsaved()
         if str(path) == absolute(self.path):
             path = self.path
             if _bytes_on_disk(path) != draft.contents[MAIN] and (self._disk_error or not path.exists()):
-                unsaved[MAIN] = draft.contents[MAIN]  # it has been broken or deleted
+                unsaved[MAIN] = draft.contents[MAIN]  # the file has been broken or deleted
             self._check_unchanged(unsaved)
         else:
             self._check_new_name(path)
             if path.suffix.lower() == ".json":
                 self.material.copy().save(path)
-                self._remark = f"Saved a copy as {display_path(path)}"
+                self._notice = f"Saved a copy as {display_path(path)}"
                 return
             unsaved = {MAIN: draft.contents[MAIN]}
         draft.check()
@@ -241,14 +251,17 @@ class GraphSession:
             self._on_disk[key] = data
         self.path, self._warned = path, {}
         self._watch.add(path)
-        self._remark = (
+        self._notice = (
             f"Saved {', '.join(self._file(key).name for key in unsaved)}" if unsaved.keys() - {MAIN} else ""
         )
         self.history.now = Draft(path, self._watch, draft.contents)
         self.history.end_gesture()
 
-    def follow_code(self) -> bool:
-        """Take in a change that code has made to the material, as a step that can be undone. Say if there was one."""
+    def sync_from_code(self) -> bool:
+        """Record a change that Python code has made to the material, as an undoable step.
+
+        Return whether there was one.
+        """
         found, known = document_of(self.material), self._document
         if found == known:
             return False
@@ -269,35 +282,37 @@ class GraphSession:
         try:
             self.history.step(draft)
         except InputError as error:
-            self._remark = str(error)
+            self._notice = str(error)
         if refused:
-            self._remark = (
-                f"The change to {', '.join(refused)} is taken back: {self.path.name} has no place for it"
+            self._notice = (
+                f"The change to {', '.join(refused)} was undone, since {self.path.name} cannot store it"
             )
         return True
 
-    def _take_in(self, changed: set[str]) -> bool:
+    def _reload(self, changed: set[str]) -> bool:
+        """Reload after the files in `changed` have changed. Return whether the material was updated."""
         fresh = Draft.read(self.path, self._watch)
         if fresh.files == self._on_disk:
             if changed <= {absolute(self._file(key)) for key in fresh.files} and not self._disk_error:
-                return False  # as after a save
+                return False  # nothing differs, as after our own save
             self._rebuild(self.draft, self.name)
             return True
         draft, lost = self.draft.moved_onto(fresh)
         self.history.step(draft)
         self._on_disk = dict(fresh.files)
         if lost:
-            self._remark = f"The edit on disk replaces your change to {', '.join(lost)}; Undo brings it back"
+            self._notice = f"The edit on disk replaces your change to {', '.join(lost)}; Undo brings it back"
         return True
 
-    def follow_file(self) -> bool:
-        """Take in a change to the file, its includes or its images, and keep the unsaved values on top of it.
+    def sync_from_file(self) -> bool:
+        """Reload if the file, its includes or its images have changed, and reapply the unsaved values.
 
-        A broken edit changes nothing, and is raised until it is fixed.
+        Return whether the material was updated. If the file has errors, nothing changes, and every call raises
+        until the file is fixed.
         """
         if changed := self._watch.changed():
             try:
-                has_changed = self._take_in(changed)
+                has_changed = self._reload(changed)
             except Error as error:
                 self._disk_error = error
             else:

@@ -1,4 +1,4 @@
-"""The steps that can be undone and redone."""
+"""Undo and redo."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ _State = TypeVar("_State")
 
 
 class History(Generic[_State]):
-    """Whole states. `apply` is called with one before it becomes `now`, and changes nothing if it raises."""
+    """A history of whole states.
+
+    `apply` is called with a state before it becomes current. If it raises, the history is unchanged.
+    """
 
     def __init__(self, first: _State, apply: Callable[[_State], None]) -> None:
         self.now = first
@@ -27,13 +30,13 @@ class History(Generic[_State]):
         return bool(self._future)
 
     def step(self, state: _State, gesture: str | None = None) -> None:
-        """Make a change that can be undone. The changes of one gesture, such as a drag, are one step."""
+        """Apply a state as an undoable step. Consecutive changes of one gesture, such as a drag, make one step."""
         if state != self.now:
             self._apply(state)
             self.record(state, gesture)
 
     def record(self, state: _State, gesture: str | None = None) -> None:
-        """Take in a change that has already been applied."""
+        """Record a state that has already been applied."""
         if gesture is None or gesture != self._gesture:
             self._past.append(self.now)
         self.now = state

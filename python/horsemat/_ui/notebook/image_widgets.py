@@ -1,4 +1,4 @@
-"""The widgets that ipywidgets lacks: an image to drag, a slot to drop a file on, and a graph's diagram."""
+"""The widgets that ipywidgets lacks: a preview to orbit, a slot to drop a file on, and a graph's diagram."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from .controls import ASSETS
 
 
 class Preview(anywidget.AnyWidget):
-    """The image of the material. It also reports each press in the editor around it, where a new gesture starts."""
+    """The image of the material.
+
+    It also reports each click or key press in the editor, which starts a new undo step.
+    """
 
     _esm = (ASSETS / "preview.js").read_text("utf-8")
     _css = (ASSETS / "editor.css").read_text("utf-8")
@@ -26,7 +29,7 @@ class Preview(anywidget.AnyWidget):
 
 
 class Slot(anywidget.AnyWidget):
-    """A texture's slot. Files come in pieces, since Jupyter drops a connection that carries a large message."""
+    """A texture's slot. Files arrive in chunks, since Jupyter closes a connection that carries a large message."""
 
     _esm = (ASSETS / "slot.js").read_text("utf-8")
     png = traitlets.Bytes().tag(sync=True)
@@ -36,7 +39,7 @@ class Slot(anywidget.AnyWidget):
         super().__init__()
         files: list[bytearray] = []
 
-        def hear(_self: object, message: str, buffers: list[Any]) -> None:
+        def handle(_self: object, message: str, buffers: list[Any]) -> None:
             if message == "file":
                 files.append(bytearray())
             elif message == "piece":
@@ -45,11 +48,14 @@ class Slot(anywidget.AnyWidget):
                 whole, files[:] = list(map(bytes, files)), []
                 received(whole)
 
-        self.on_msg(hear)
+        self.on_msg(handle)
 
 
 class Diagram(anywidget.AnyWidget):
-    """A graph's diagram. `picked` is the number of the marked node, and `on_pick` hears the user's choice."""
+    """A graph's diagram.
+
+    `picked` is the index of the selected node, and `on_pick` is called when the user selects one.
+    """
 
     _esm = diagram_asset("js") + (ASSETS / "diagram_widget.js").read_text("utf-8")
     _css = diagram_asset("css")

@@ -1,4 +1,4 @@
-"""The node that is picked in a diagram: its inputs, and a material that shows it. It knows nothing of widgets."""
+"""The node that is picked in a diagram: its inputs, and a material that previews it. It does not depend on widgets."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class _FileGraph:
         return self._session.generation
 
     def document(self) -> Any:
-        """Return a document with the graph's nodes and wires. Its values may be old."""
+        """Return a document with the graph's nodes and connections. Its values may be out of date."""
         return self._session.draft.original.parsed.document
 
     def value(self, port: str) -> PortValue | None:
@@ -91,7 +91,7 @@ class _MetadataGraph:
                 self._parsed = graph, graph.parse()
             except Error:
                 raise
-            except Exception as error:  # MaterialX's have no common base
+            except Exception as error:  # MaterialX's exceptions have no common base class
                 raise InputError(f"the nodes of its graph cannot be read: {error}") from None
         return self._parsed[1]
 
@@ -105,7 +105,7 @@ class _MetadataGraph:
         return bool(name and not self._session.shader.parameters[name].takes_texture)
 
     def is_changed(self, port: str) -> bool:
-        return self.can_set(port) and self._session.sets(self._names()[port])
+        return self.can_set(port) and self._session.is_set(self._names()[port])
 
     def set(self, port: str, value: Any) -> None:
         self._session.set_value(self._names()[port], value)
@@ -114,7 +114,10 @@ class _MetadataGraph:
         self._session.reset(self._names()[port])
 
     def node_material(self, path: str, output: str) -> Material:
-        """Show a node with the material's own values and images. No file that the metadata names is opened."""
+        """Make a material that previews a node, with the current values and images.
+
+        It opens no file that the metadata names.
+        """
         context, images = self._context(), self._images()
 
         def open_image(name: str, _folder: Path | None) -> SourceImage | None:
@@ -135,20 +138,20 @@ class _MetadataGraph:
 
 
 class NodePicker:
-    """`refresh` brings all of it up to date with the session."""
+    """Holds the picked node, its inputs and its preview. Call `refresh` to update them from the session."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self.graph = _FileGraph(session) if isinstance(session, GraphSession) else _MetadataGraph(session)
         self.diagram: dict[str, Any] | None = None
-        """What the diagram draws. None if the material has no graph."""
+        """The data that the diagram draws. It is None if the material has no graph."""
         self.node: WiredNode | None = None
         self.inputs: list[NodeInput] = []
         self.outputs: dict[str, str] = {}
         """The type of each of the node's outputs."""
         self.output = ""
         self.preview: NodePreview | None = None
-        """What to draw in place of the whole material."""
+        """The picked node's preview, which is drawn in place of the whole material."""
         self._stored: StoredGraph | None = None
         self._nodes: dict[str, WiredNode] = {}
         self._made_for: object = None
@@ -172,19 +175,19 @@ class NodePicker:
         self.graph.set(port, value)
 
     def is_live(self, port: str) -> bool:
-        """Tell whether a port's value changes with no new shader."""
+        """Tell whether a port's value can change without generating a new shader."""
         return port in self._values
 
     @property
     def is_whole(self) -> bool:
-        """Whether the node is the material, or the shader that it is made of."""
+        """Whether the picked node is the material or its surface shader, or no node is picked."""
         root = next(iter(self._nodes.values()))
         shaders = [
             each.source for each in root.wires if root.type == "material" and each.type == "surfaceshader"
         ]
         return not self.node or self.node.path in (root.path, *shaders)
 
-    def _follow_graph(self) -> None:
+    def _update_graph(self) -> None:
         stored = StoredGraph.from_metadata(self._session.material.metadata)
         if stored != self._stored:
             self._stored = stored
@@ -192,8 +195,8 @@ class NodePicker:
             self.diagram = diagram_data(stored) if stored else None
             self.node = self.node and self._nodes.get(self.node.path)
 
-    def _follow_values(self) -> bool:
-        """Give the preview the material's new values. Say whether that was enough."""
+    def _update_preview_values(self) -> bool:
+        """Copy the material's changed values to the preview. Return False if the preview must be rebuilt instead."""
         material = self._session.material
         now = material.parameters
         values = {
@@ -203,7 +206,7 @@ class NodePicker:
         self._values = values
         if not self.preview or not changed:
             return True
-        if self.preview.is_pattern:  # every input of the graph that it reads is a parameter of it
+        if self.preview.is_pattern:  # a pattern has a parameter for every graph input that affects it
             own = ports_of(self.preview.material).values()
             changed = {port: value for port, value in changed.items() if port in own}
         return set_ports(self.preview.material, changed)
@@ -219,11 +222,15 @@ class NodePicker:
         return NodePreview(self.graph.node_material(node.path, self.output), kind != "surfaceshader")
 
     def refresh(self) -> None:
-        self._follow_graph()
+        self._update_graph()
         if not self.node:
             self.inputs, self.outputs, self.preview, self._made_for = [], {}, None, None
             return
-        if self._follow_values() and self._made_for == (self.node.path, self.output, self.graph.version):
+        if self._update_preview_values() and self._made_for == (
+            self.node.path,
+            self.output,
+            self.graph.version,
+        ):
             return
         self.inputs, self.outputs, self._made_for = [], {}, None
         preview = None

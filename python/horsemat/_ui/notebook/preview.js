@@ -1,4 +1,7 @@
-// A picture that orbits under a drag, the arrow keys, or the wheel once it has the focus.
+// The preview image. Dragging or the arrow keys orbit the camera, and the wheel zooms once the image has the focus.
+const { document, Image } = globalThis;
+
+// The arguments of ViewState.move for each key.
 const KEYS = {
   ArrowLeft: [-0.05, 0, 0],
   ArrowRight: [0.05, 0, 0],
@@ -10,42 +13,45 @@ const KEYS = {
 
 function render({ model, el }) {
   const send = (kind, ...values) => model.send({ kind, values });
-  const picture = Object.assign(new Image(), { className: "hm-preview", tabIndex: 0, draggable: false });
-  picture.alt = picture.title = "Drag to orbit, click and scroll to zoom, double-click to go back";
-  el.append(picture);
+  const image = Object.assign(new Image(), { className: "hm-preview", tabIndex: 0, draggable: false });
+  image.alt = image.title = "Drag to orbit, click and scroll to zoom, double-click to reset";
+  el.append(image);
 
   const show = () => {
-    URL.revokeObjectURL(picture.src);
-    picture.src = URL.createObjectURL(new Blob([model.get("png")], { type: "image/png" }));
+    URL.revokeObjectURL(image.src);
+    image.src = URL.createObjectURL(new Blob([model.get("png")], { type: "image/png" }));
   };
   model.on("change:png", show);
   show();
 
-  picture.onpointerdown = (event) => picture.setPointerCapture(event.pointerId);
-  picture.onpointermove = (event) => {
-    if (picture.hasPointerCapture(event.pointerId))
-      send("move", event.movementX / picture.width, event.movementY / picture.width, 0);
+  image.onpointerdown = (event) => image.setPointerCapture(event.pointerId);
+  image.onpointermove = (event) => {
+    if (image.hasPointerCapture(event.pointerId)) {
+      send("move", event.movementX / image.width, event.movementY / image.width, 0);
+    }
   };
-  picture.onwheel = (event) => {
-    if (document.activeElement !== picture) return; // the notebook scrolls
+  image.onwheel = (event) => {
+    if (document.activeElement !== image) return; // let the notebook scroll
     event.preventDefault();
     send("move", 0, 0, -Math.sign(event.deltaY));
   };
-  picture.onkeydown = (event) => {
+  image.onkeydown = (event) => {
     if (!(event.key in KEYS)) return;
     event.preventDefault();
     event.stopPropagation();
     send("move", ...KEYS[event.key]);
   };
-  picture.ondblclick = () => send("home");
+  image.ondblclick = () => send("home");
 
-  const listening = new AbortController();
-  const pressed = (event) => {
+  // Each click or key press in the editor starts a new undo step.
+  const listeners = new AbortController();
+  const onPress = (event) => {
     if (!event.repeat && el.closest(".hm-editor")?.contains(event.target)) send("press");
   };
-  for (const kind of ["pointerdown", "keydown"])
-    document.addEventListener(kind, pressed, { capture: true, signal: listening.signal });
-  return () => listening.abort();
+  for (const kind of ["pointerdown", "keydown"]) {
+    document.addEventListener(kind, onPress, { capture: true, signal: listeners.signal });
+  }
+  return () => listeners.abort();
 }
 
 export default { render };

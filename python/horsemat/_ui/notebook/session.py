@@ -1,4 +1,4 @@
-"""A material that is being edited: its changes, their history, and its file. It knows nothing of widgets."""
+"""The editing session for a material: its changes, their history, and saving. It does not depend on widgets."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from horsemat._model.texture import Texture
 
 from .history import History
 
-# The options that suit a new image too. The rest describe the old one.
+# The texture options that are kept when the image is replaced. The others describe the old image.
 _KEPT_OPTIONS = ("factor", "transform", "uv_set", "wrap", "filter", "anisotropy")
 
 
@@ -29,7 +29,7 @@ class EditSession:
         self.material = material.copy() if is_instance(material) else material
         self._definition = definition_of(self.material)
         self.history = History(document_of(self.material), self._definition.replace)
-        self._warned: dict[Path, Stamp] = {}  # the changes on disk that the user has been told of
+        self._warned: dict[Path, Stamp] = {}  # the changes on disk that the user has been warned about
         own = self.material.path
         self.path = next(
             reversed(self._definition.stored), Path(own.name if own else f"new{MATERIAL_SUFFIX}")
@@ -56,7 +56,7 @@ class EditSession:
     def state(self) -> str:
         return "" if self.is_saved else "Not saved"
 
-    def sets(self, name: str) -> bool:
+    def is_set(self, name: str) -> bool:
         """Tell whether the material's own document sets a parameter."""
         return name in self._now.get("parameters", {})
 
@@ -71,7 +71,7 @@ class EditSession:
     def set_value(self, name: str, value: Any) -> None:
         """Set a parameter's constant or, where it has a texture, its factor."""
         if isinstance(texture := self.material[name], Texture):
-            entry = self._now["parameters"][name] if self.sets(name) else self._entry(name, texture)
+            entry = self._now["parameters"][name] if self.is_set(name) else self._entry(name, texture)
             self._put(name, {**entry, "factor": value}, name)
         else:
             self._put(name, self._entry(name, value), name)
@@ -84,8 +84,8 @@ class EditSession:
         self._put(name, self._entry(name, Texture(images if len(images) > 1 else images[0], **kept)))
 
     def reset(self, name: str) -> None:
-        """Put a parameter back to the parent's value, or the shader's."""
-        if self.sets(name):
+        """Reset a parameter to its parent's value, or to the shader's default."""
+        if self.is_set(name):
             rest = {key: entry for key, entry in self._now["parameters"].items() if key != name}
             self.history.step({**self._now, "parameters": rest})
 
@@ -97,7 +97,7 @@ class EditSession:
         self.history.step({**self._now, "states": {**self._now.get("states", {}), name: value}})
 
     def save(self, path: StrPath) -> None:
-        """Save it. That replaces only the material's own file, and those that it has been saved as before."""
+        """Save the material. It only overwrites its own file, or a file that it has been saved to before."""
         path = as_path(path).absolute()
         stored = self._definition.stored.get(path)
         if stored is None and os.path.lexists(path):
@@ -110,16 +110,19 @@ class EditSession:
         self.path = path
         self.history.end_gesture()
 
-    def follow_code(self) -> bool:
-        """Take in a change from code or from another editor, as a step that can be undone. Say if there was one."""
+    def sync_from_code(self) -> bool:
+        """Record a change from Python code or another editor, as an undoable step. Return whether there was one."""
         found = document_of(self.material)
         if found == self._now:
             return False
         self.history.record(found)
         return True
 
-    def follow_file(self) -> bool:
-        """Take in a change to the file that it was loaded from, unless it has since been saved as another."""
+    def sync_from_file(self) -> bool:
+        """Reload the material if its file has changed, unless it has since been saved under another name.
+
+        Return whether it was reloaded.
+        """
         stored = self._definition.stored.get(self.path)
         if self.path != self.material.path or stored is None:
             return False

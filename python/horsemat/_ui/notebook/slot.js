@@ -1,18 +1,23 @@
-// A texture's thumbnail, which takes files that are chosen or dropped. Several go in the order of their names.
-const PIECE = 2 << 20;
+// A texture's thumbnail, which uploads the files that are chosen or dropped on it, in the order of their names.
+const { document } = globalThis;
+const CHUNK_BYTES = 2 << 20;
 
 function render({ model, el }) {
-  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, hidden: true });
+  const input = Object.assign(document.createElement("input"), {
+    type: "file",
+    multiple: true,
+    hidden: true,
+  });
   const slot = Object.assign(document.createElement("button"), { className: "hm-slot" });
   el.append(slot, input);
 
-  let address = "";
+  let url = "";
   const show = () => {
     const png = model.get("png");
-    URL.revokeObjectURL(address);
-    address = png.byteLength ? URL.createObjectURL(new Blob([png], { type: "image/png" })) : "";
-    slot.style.backgroundImage = address && `url(${address})`;
-    slot.textContent = address ? "" : "+";
+    URL.revokeObjectURL(url);
+    url = png.byteLength ? URL.createObjectURL(new Blob([png], { type: "image/png" })) : "";
+    slot.style.backgroundImage = url && `url(${url})`;
+    slot.textContent = url ? "" : "+";
     slot.title = slot.ariaLabel = model.get("label");
   };
   model.on("change", show);
@@ -23,7 +28,9 @@ function render({ model, el }) {
     files = [...files].sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
     for (const bytes of await Promise.all(files.map((file) => file.arrayBuffer()))) {
       model.send("file");
-      for (let at = 0; at < bytes.byteLength; at += PIECE) model.send("piece", undefined, [bytes.slice(at, at + PIECE)]);
+      for (let at = 0; at < bytes.byteLength; at += CHUNK_BYTES) {
+        model.send("piece", undefined, [bytes.slice(at, at + CHUNK_BYTES)]);
+      }
     }
     model.send("done");
     input.value = "";

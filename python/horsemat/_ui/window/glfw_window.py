@@ -1,4 +1,4 @@
-"""A GLFW window for a Viewer. Its images come from the headless device, so they are those that `render` gives."""
+"""A GLFW window for a Viewer. It displays images from the headless device, so they match those of `render`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .viewer import Viewer
 
 _GL_RGBA, _GL_UNSIGNED_BYTE = 0x1908, 0x1401
 _POLL_SECONDS = 0.05
-_INSTEAD = "`horsemat render` draws pictures with no display"
+_HEADLESS_ADVICE = "`horsemat render` draws images without a display"
 
 
 class Window:
@@ -27,31 +27,34 @@ class Window:
     def _listen(self, viewer: Viewer) -> None:
         glfw, handle = self._glfw, self._handle
 
-        def typed(_window: object, code: int) -> None:
+        def on_character(_window: object, code: int) -> None:
             if chr(code).lower() == "q":
                 glfw.set_window_should_close(handle, True)
             viewer.press(chr(code).lower(), -1 if chr(code).isupper() else 1)
 
-        def pressed(_window: object, key: int, *_: int) -> None:
+        def on_key(_window: object, key: int, *_: int) -> None:
             if key == glfw.KEY_ESCAPE:
                 glfw.set_window_should_close(handle, True)
 
-        def pointed(_window: object, x: float, y: float) -> None:
+        def on_cursor(_window: object, x: float, y: float) -> None:
             old_x, old_y = self._cursor
             self._cursor = x, y
             width = glfw.get_window_size(handle)[0]
             if width and glfw.get_mouse_button(handle, glfw.MOUSE_BUTTON_LEFT):
                 viewer.move((x - old_x) / width, (y - old_y) / width)
 
-        glfw.set_char_callback(handle, typed)
-        glfw.set_key_callback(handle, pressed)
-        glfw.set_cursor_pos_callback(handle, pointed)
+        glfw.set_char_callback(handle, on_character)
+        glfw.set_key_callback(handle, on_key)
+        glfw.set_cursor_pos_callback(handle, on_cursor)
         glfw.set_scroll_callback(handle, lambda _window, _x, notches: viewer.move(closer=notches))
         glfw.set_drop_callback(handle, lambda _window, paths: viewer.drop(paths[0]))
         glfw.set_window_refresh_callback(handle, lambda _window: setattr(viewer, "is_stale", True))
 
     def _present(self, frame: PIL.Image.Image) -> None:
-        """Show a frame, and release the context: a thread holds only one, and the headless device needs its turn."""
+        """Show a frame.
+
+        Then release the GL context, since a thread holds only one and the headless device needs its own.
+        """
         glfw = self._glfw
         glfw.make_context_current(self._handle)
         signature = ctypes.CFUNCTYPE(None, *[ctypes.c_int] * 4, ctypes.c_char_p)
@@ -66,7 +69,7 @@ class Window:
         glfw, handle = self._glfw, self._handle
         self._listen(viewer)
         while not glfw.window_should_close(handle):
-            viewer.follow_files()
+            viewer.poll_files()
             width, height = (min(side, MAX_IMAGE_SIZE) for side in glfw.get_framebuffer_size(handle))
             if viewer.is_stale and width and height:
                 self._present(viewer.frame((width, height)))
@@ -80,14 +83,14 @@ def open_window(size: tuple[int, int]) -> Iterator[Window]:
         import glfw
     except ImportError:
         raise UsageError(
-            f"a window needs an optional package: pip install 'horsemat[view]'. {_INSTEAD}"
+            f"a window needs an optional package: pip install 'horsemat[view]'. {_HEADLESS_ADVICE}"
         ) from None
-    glfw.ERROR_REPORTING = "ignore"  # else each of a platform's missing features is a warning
+    glfw.ERROR_REPORTING = "ignore"  # otherwise each feature that a platform lacks gives a warning
     if not glfw.init():
-        raise DeviceError(f"there is no display to open a window on; {_INSTEAD}")
+        raise DeviceError(f"there is no display to open a window on; {_HEADLESS_ADVICE}")
     try:
         if not (handle := glfw.create_window(*size, "horsemat", None, None)):
-            raise DeviceError(f"the display has no OpenGL for a window; {_INSTEAD}")
+            raise DeviceError(f"the display has no OpenGL for a window; {_HEADLESS_ADVICE}")
         yield Window(glfw, handle)
     finally:
         glfw.terminate()

@@ -1,4 +1,4 @@
-"""What the window shows, and what its keys do. It knows nothing of GLFW."""
+"""The window's contents and key bindings. It does not depend on GLFW."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from horsemat._sources.library import LibraryIndex
 from horsemat._ui.reload_errors import standing_errors
 from horsemat._ui.view_state import ViewState
 
-from .followed_document import FollowedDocument, is_document
+from .watched_document import WatchedDocument, is_document
 
 HELP = """Drag to orbit, and scroll to zoom. Drop a file or folder to open it.
 V view    S shape    E environment    N next material    (Shift goes back)
@@ -42,7 +42,7 @@ _SECONDS_BETWEEN_TRIES = 0.5
 
 
 class Viewer:
-    """The window's contents. `is_stale` says that `frame` would give something new."""
+    """The window's contents. `is_stale` is true when `frame` would return a new image."""
 
     def __init__(
         self,
@@ -66,12 +66,15 @@ class Viewer:
         self._open(source, name)
 
     def _open(self, source: StrPath, name: str | None = None) -> None:
-        """Open a library, or one MaterialX file. That opens even with errors, since it may be about to be fixed."""
+        """Open a library or a MaterialX file.
+
+        A MaterialX file opens even with errors, since the user may be fixing it.
+        """
         options = self._options.at(as_path(source))
         self._library: LibraryIndex | None
-        self._document: FollowedDocument | None
+        self._document: WatchedDocument | None
         if is_document(source):
-            document = FollowedDocument(options)
+            document = WatchedDocument(options)
             if name and not document.problem:
                 require_known("material", [name], document.names)
             self._library, self._document = None, document
@@ -93,15 +96,16 @@ class Viewer:
                 self._document = None
                 return entry.load()
             if not self._document or self._document.path != Path(entry.file):
-                self._document = FollowedDocument(self._options.at(entry.file))
+                self._document = WatchedDocument(self._options.at(entry.file))
             key = str(entry.name)
         assert self._document
         return self._document.load(key)
 
-    def _follow_document(self, document: FollowedDocument) -> None:
+    def _poll_document(self, document: WatchedDocument) -> None:
         before = document.problem
         has_changed = document.has_changed()
-        # What would fix an error may be a file that is not known yet, such as an include.
+        # A document with errors is read again periodically, since the fix may be in a file that is not watched yet,
+        # such as a new include.
         is_due = bool(before) and time.monotonic() > self._next_read
         if not has_changed and not is_due:
             return
@@ -170,13 +174,13 @@ class Viewer:
     def move(self, across: float = 0, down: float = 0, closer: float = 0) -> None:
         self._attempt(lambda: self.view.move(across, down, closer))
 
-    def follow_files(self) -> None:
-        news = self._watcher.poll()
-        if self._material and (news.changed or news.errors):
+    def poll_files(self) -> None:
+        reloaded = self._watcher.poll()
+        if self._material and (reloaded.changed or reloaded.errors):
             standing = self._document.problem if self._document else ""
-            self._problem, self.is_stale = standing_errors(news) or standing, True
+            self._problem, self.is_stale = standing_errors(reloaded) or standing, True
         if self._document:
-            self._follow_document(self._document)
+            self._poll_document(self._document)
         if not self._material and time.monotonic() - self._tried > _SECONDS_BETWEEN_TRIES:
             self._load()
 
@@ -208,13 +212,13 @@ class Viewer:
         if good := self._last_good:
             tile = to_pillow(good)
             page.paste(tile, ((size[0] - tile.width) // 2, (size[1] - tile.height) // 2), tile)
-        _write(page, self._problem, _ERROR_COLOR, at_top=True)
-        _write(page, self._notice, _TEXT_COLOR, at_top=False)
+        _draw_text(page, self._problem, _ERROR_COLOR, at_top=True)
+        _draw_text(page, self._notice, _TEXT_COLOR, at_top=False)
         return page
 
 
-def _write(page: PIL.Image.Image, text: str, ink: tuple[int, int, int], *, at_top: bool) -> None:
-    text = re.sub(r"(?m)^[ \d]+\|.*\n?", "", text)  # a quoted line and its caret need a font of one width
+def _draw_text(page: PIL.Image.Image, text: str, ink: tuple[int, int, int], *, at_top: bool) -> None:
+    text = re.sub(r"(?m)^[ \d]+\|.*\n?", "", text)  # drop source excerpts, which need a monospaced font
     across, pitch = max(page.width * 2 // _TEXT_SIZE - 4, 8), _TEXT_SIZE + 6
     lines = [part for line in text.splitlines() for part in textwrap.wrap(printable(line), across)]
     del lines[_MAX_LINES:]

@@ -1,4 +1,4 @@
-"""The folder of a gallery's pictures: keeping sources out of harm's way, and removing what the page no longer shows."""
+"""Managing a gallery's image files: protecting the sources, and removing images that the page no longer shows."""
 
 from __future__ import annotations
 
@@ -14,15 +14,18 @@ from horsemat._tools.thumbnails.record import RECORD_FILE
 SUFFIX = ".webp"
 
 
-def require_no_source(pictures: Iterable[Path], sources: Container[str]) -> None:
-    """Raise InputError if drawing one of these pictures would overwrite a source, which is given by its real path."""
-    for path in pictures:
+def require_no_source(images: Iterable[Path], sources: Container[str]) -> None:
+    """Raise InputError if writing one of these images would overwrite a source. `sources` holds real paths."""
+    for path in images:
         if os.path.lexists(path) and os.path.realpath(path) in sources:
             raise InputError(f"{path} is one of the sources, and is never overwritten; choose another output")
 
 
 def remove_unused(folder: Path, used: Container[Path], sources: Container[str]) -> tuple[Path, ...]:
-    """Remove the signed pictures that are not `used`, and the folders that this empties. Links are left alone."""
+    """Remove the images that horsemat signed and that are not in `used`, and any folders left empty.
+
+    Symbolic links and sources are never removed.
+    """
     # The page is the gallery's record. The record of the thumbnails would go on listing removed materials.
     with contextlib.suppress(OSError):
         (folder / RECORD_FILE).unlink()
@@ -41,6 +44,6 @@ def remove_unused(folder: Path, used: Container[Path], sources: Container[str]) 
                 removed.append(path)
     above = {parent for path in removed for parent in path.parents if parent.is_relative_to(folder)}
     for parent in sorted(above, reverse=True):
-        with contextlib.suppress(OSError):  # it still holds something
+        with contextlib.suppress(OSError):  # the folder is not empty
             parent.rmdir()
     return tuple(sorted(removed))

@@ -1,4 +1,4 @@
-"""The MaterialX files that a stage refers to. usd-core has no plug-in for them, so their prims are not on it."""
+"""The MaterialX files that a stage refers to. usd-core has no MaterialX plug-in, so their prims are not composed."""
 
 from __future__ import annotations
 
@@ -14,24 +14,24 @@ from horsemat._formats.materialx.read import load_document, material_nodes
 
 _ROOT = "/MaterialX"
 _MATERIALS = f"{_ROOT}/Materials"
-_MAX_ARCS = 8  # between a prim and a document
+_MAX_ARCS = 8  # composition arcs between a prim and a MaterialX file
 
 
 class DocumentMaterial(NamedTuple):
-    """The material in a MaterialX file that a prim stands for."""
+    """The material in a MaterialX file that a prim refers to."""
 
     path: Path
     name: str
     is_derived: bool
-    """Whether the prim gets it from another prim, which so has it too."""
+    """Whether the prim refers to it through another prim, which therefore has the material too."""
 
 
 def _is_document(written: str) -> bool:
     return written.lower().endswith(".mtlx")
 
 
-class Documents:
-    """Finds the MaterialX files of a stage, and where their contents would be on it."""
+class MaterialXFiles:
+    """Finds a stage's MaterialX files, and the paths at which their contents would be composed."""
 
     def __init__(self, stage: Any, context: ImportContext) -> None:
         self._context = context
@@ -57,11 +57,11 @@ class Documents:
         try:
             with self._context.captured(), self._context.inside(path):
                 return [each.getName() for each in material_nodes(load_document(self._context))]
-        except (InputError, MissingExtra):  # reading the file by itself reports these
+        except (InputError, MissingExtra):  # these are reported when the file's materials are read
             return []
 
     def _arcs(self, prim: Any) -> Iterator[tuple[Path | None, Any]]:
-        """List the paths that a prim refers to, each in a document or else on the stage."""
+        """List the targets of a prim's composition arcs, each with its MaterialX file, or None for the stage."""
         for spec in prim.GetPrimStack():
             for arc in (*spec.referenceList.GetAppliedItems(), *spec.payloadList.GetAppliedItems()):
                 if not arc.assetPath:
@@ -71,8 +71,11 @@ class Documents:
             for target in (*spec.inheritPathList.GetAppliedItems(), *spec.specializesList.GetAppliedItems()):
                 yield None, target
 
-    def _places(self, stage: Any, path: Any) -> Iterator[tuple[Path, Any, bool]]:
-        """List the paths in documents that a path on the stage stands for, and whether through another prim."""
+    def _map_into_files(self, stage: Any, path: Any) -> Iterator[tuple[Path, Any, bool]]:
+        """Map a stage path into MaterialX files.
+
+        List each file, the path in it, and whether another prim lies between.
+        """
         waiting = [path]
         for index, each in enumerate(waiting):
             yield from ((file, each, index > 0) for file in self._sublayers if each.HasPrefix(_ROOT))
@@ -90,13 +93,13 @@ class Documents:
         return self.material_at_path(prim.GetStage(), prim.GetPath())
 
     def material_at_path(self, stage: Any, on_stage: Any) -> DocumentMaterial | None:
-        """Find the material that a path stands for, whether or not the stage has a prim there."""
-        for file, path, is_derived in self._places(stage, on_stage) if self._files else ():
+        """Find the MaterialX material that a stage path maps to, whether or not the stage has a prim there."""
+        for file, path, is_derived in self._map_into_files(stage, on_stage) if self._files else ():
             if str(path.GetParentPath()) == _MATERIALS and path.name in self._material_names(file):
                 return DocumentMaterial(file, path.name, is_derived)
         return None
 
     def is_outside_materials(self, prim: Any) -> bool:
-        """Tell whether a prim stands for a part of a document other than its materials, such as a shared graph."""
-        places = self._places(prim.GetStage(), prim.GetPath()) if self._files else ()
+        """Tell whether a prim maps to a part of a MaterialX file that is not a material, such as a node graph."""
+        places = self._map_into_files(prim.GetStage(), prim.GetPath()) if self._files else ()
         return any(not path.HasPrefix(_MATERIALS) for _, path, _ in places)

@@ -9,14 +9,14 @@ from horsemat._formats.import_context import ImportContext
 from horsemat._formats.notes import once
 
 from .attributes import first_value, terminal
-from .documents import DocumentMaterial, Documents
+from .materialx_files import DocumentMaterial, MaterialXFiles
 from .materialx_nodes import authored_inputs, overrides_under
 from .prims import authored_path
 from .variants import Choice, unread_sets
 
 
-def _opinions(material: Any) -> str:
-    """Describe a material and all that feeds it, to tell whether two variants differ in it."""
+def _fingerprint(material: Any) -> str:
+    """Describe a material and everything that feeds it, so that two variants can be compared."""
     usd = require_extra("pxr.Usd")
     prims = list(usd.PrimRange(material, usd.TraverseInstanceProxies(usd.PrimIsActive)))
     seen, found = set(prims), []
@@ -39,10 +39,10 @@ class Version(NamedTuple):
     """The MaterialX material that it overrides."""
 
 
-class Survey:
-    """Finds the materials of a stage, and reports what else is on it that is not read."""
+class MaterialFinder:
+    """Finds the materials of a stage, and reports the variants and overrides that are not read."""
 
-    def __init__(self, documents: Documents, context: ImportContext) -> None:
+    def __init__(self, documents: MaterialXFiles, context: ImportContext) -> None:
         self._documents = documents
         self._note = once(context.note)
         self._unchanged: set[tuple[Any, str]] = set()
@@ -50,11 +50,11 @@ class Survey:
         """The distinct versions of each material, by its path."""
 
     def _add_version(self, prim: Any, choice: Choice, source: DocumentMaterial | None) -> None:
-        key = (source, _opinions(prim)) if choice else None
+        key = (source, _fingerprint(prim)) if choice else None
         self.versions.setdefault(prim.GetPath(), {}).setdefault(key, Version(choice, source))
 
     def _has_lost_inputs(self, prim: Any) -> bool:
-        """Tell whether a prim that is no material of ours has opinions on a MaterialX document."""
+        """Tell whether a prim that is not read as a material has overrides for a MaterialX file, which will be lost."""
         if not self._documents.paths or not authored_inputs(prim):
             return False
         return prim.GetTypeName() == "Material" or self._documents.is_outside_materials(prim)
@@ -82,6 +82,6 @@ class Survey:
 
     @property
     def replaced(self) -> set[tuple[Any, str]]:
-        """The files and names of the MaterialX materials that are on the stage only with overrides."""
+        """The file and name of each MaterialX material that the stage uses only with overrides."""
         sources = (each.source for versions in self.versions.values() for each in versions.values())
         return {each[:2] for each in sources if each and not each.is_derived} - self._unchanged

@@ -1,4 +1,4 @@
-"""A MaterialX file that the window shows. The C library's watcher knows only the images among its files."""
+"""Watching a MaterialX file that the window shows. The C library's watcher only knows about its images."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ def is_document(path: StrPath) -> bool:
     return as_path(path).suffix.lower() == ".mtlx" and as_path(path).is_file()
 
 
-class FollowedDocument:
-    """The materials of one file, as they were when it could last be read."""
+class WatchedDocument:
+    """The materials of one MaterialX file, as they were when the file could last be read."""
 
     def __init__(self, options: LoadOptions) -> None:
         assert options.path
@@ -28,7 +28,7 @@ class FollowedDocument:
         self._watch.add(self.path)
         self._entries: dict[str, ImportedEntry] = {}
         self.problem = ""
-        """The errors of any of its materials."""
+        """The text of the errors from the last read, or ""."""
         self.read()
 
     @property
@@ -39,7 +39,7 @@ class FollowedDocument:
         return bool(self._watch.changed())
 
     def read(self) -> None:
-        """Read it again. A material that may have gone only because of an error keeps its place."""
+        """Read the file again. If it has errors, materials that are now missing keep their last good version."""
         try:
             listing = list_materials([self._source])
         except InputError as error:

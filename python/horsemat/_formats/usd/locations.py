@@ -1,4 +1,4 @@
-"""Finding where a layer says something, for messages."""
+"""Finding the file and the line of a layer's opinion, for messages."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def file_of(layer: Any, context: ImportContext) -> Path:
 
 
 def read_outline(path: Path, context: ImportContext) -> Outline:
-    """Outline a text layer. That of a binary one or of a package is empty."""
+    """Read the positions in a text layer. A binary layer or a package gives an empty outline."""
     is_text = context.contents(path, MAX_BINARY_SIZE, first=5) == b"#usda"
     return Outline(context.text(context.contents(path, MAX_BINARY_SIZE)) if is_text else "")
 
@@ -29,7 +29,7 @@ def read_outline(path: Path, context: ImportContext) -> Outline:
 def error_at(
     context: ImportContext, prim: Any, attribute: str, message: str, code: Code = "invalid-source"
 ) -> InputError:
-    """Make the exception for a prim, at the strongest opinion of one of its attributes, or else of the prim."""
+    """Make an exception about a prim, located at the strongest opinion of an attribute, or else of the prim."""
     given = prim.GetProperty(attribute) if attribute else None
     specs = given.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime()) if given else []
     spec = specs[0] if specs else authored_spec(prim)

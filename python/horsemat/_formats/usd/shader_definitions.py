@@ -17,10 +17,10 @@ class Input(NamedTuple):
 class Definition(NamedTuple):
     inputs: Mapping[str, Input]
     outputs: Mapping[str, str]
-    """The type of each."""
+    """The type of each output, by name."""
 
 
-_SHARES = (
+_UNIT_RANGE_INPUTS = (
     "metallic",
     "roughness",
     "clearcoat",
@@ -41,7 +41,7 @@ _PRIMVAR_TYPES = {
 DEFINITIONS = {
     "UsdPreviewSurface": Definition(
         {
-            **dict.fromkeys(_SHARES, Input("float", UNIT)),
+            **dict.fromkeys(_UNIT_RANGE_INPUTS, Input("float", UNIT)),
             "diffuseColor": Input("color3f", UNIT),
             "emissiveColor": Input("color3f", NOT_NEGATIVE),
             "specularColor": Input("color3f", UNIT),
