@@ -443,3 +443,9 @@ def test_a_path_is_anchored_to_the_layer_that_gives_its_value():
 def test_a_display_opacity_may_be_one_number_and_not_an_array():
     path = write("in/a.usda", '#usda 1.0\ndef Cube "c" {\nfloat primvars:displayOpacity = 0.5\n}')
     assert 0 < np.asarray(hm.render(hm.Scene.load(path), size=16))[8, 8, 3] < 255
+
+
+def test_expression_variables_that_double_each_other_are_refused():
+    doubling = "".join(f"string V{n + 1} = '`\"${{V{n}}}${{V{n}}}\"`'\n" for n in range(16))
+    text = f'#usda 1.0\n(\nexpressionVariables = {{\nstring V0 = "ab"\n{doubling}}}\nsubLayers = [@`${{V16}}`@]\n)'
+    assert codes(hm.convert(write("in/a.usda", text), "out")) == ["limit-exceeded"]

@@ -434,3 +434,14 @@ def test_the_window_opens_a_broken_document_and_waits():
         assert viewer.frame((400, 400)).getpixel((200, 200)) == (255, 0, 0) and viewer.title.startswith(
             "paint"
         )
+
+
+def test_the_window_shows_that_a_displacement_is_left_out():
+    def corner(displacement):
+        port = f'<input name="displacement" type="float" value="{displacement}" />'
+        text = mtlx(f'<UsdPreviewSurface name="s" type="surfaceshader">{port}</UsdPreviewSurface>')
+        with hm.Watcher() as watcher:
+            viewer = Viewer(write(f"{displacement}.mtlx", text), ViewState((), {}), watcher)
+            return viewer.frame((200, 200)).getpixel((1, 1))
+
+    assert corner(1) < corner(0)  # a warning is written on a dark band

@@ -23,9 +23,9 @@ from horsemat._formats.network import find_loop, upstream_of
 from horsemat._formats.source_image import SourceImage
 
 from .attributes import find_producer, first_value, strongest_spec, value_spec
+from .expressions import is_expression
 from .images import asset_path, open_packaged_image
 from .locations import file_of, read_outline
-from .network_paths import is_expression
 from .outline import Outline
 from .prims import authored_path, authored_spec
 from .read import open_source, using_usd

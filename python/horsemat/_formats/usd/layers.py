@@ -10,7 +10,8 @@ from horsemat._base.extras import require_extra
 from horsemat._base.files import Stamp, file_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
 
-from .network_paths import NetworkPathGuard, evaluate_path
+from .expressions import check_variable_lengths, evaluate_path
+from .network_paths import NetworkPathGuard
 
 _MAX_LAYER_USES = 100_000  # a layer counts once for each set of expression variables that it is composed with
 
@@ -89,6 +90,7 @@ class _LayerOpener:
             if len(seen) > _MAX_LAYER_USES:
                 message = f"it composes more than {_MAX_LAYER_USES:,} layers"
                 raise self._context.error(message, code="limit-exceeded")
+            check_variable_lengths(variables, self._context)
             self._guard.check_layer(layer, variables)
             waiting += reversed(self._dependencies(layer, variables))
 

@@ -13,19 +13,9 @@ from typing import Any
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
 
+from .expressions import evaluate_path, is_expression
+
 _HAS_NETWORK_PATHS = os.name == "nt"
-
-
-def is_expression(written: str) -> bool:
-    return bool(require_extra("pxr.Sdf").VariableExpression.IsExpression(written))
-
-
-def evaluate_path(written: str, variables: Mapping[str, Any]) -> str:
-    """Evaluate an asset path if it is a variable expression, without opening a file. An error gives ""."""
-    if not is_expression(written):
-        return written
-    value = require_extra("pxr.Sdf").VariableExpression(written).Evaluate(variables).value
-    return value if isinstance(value, str) else ""
 
 
 def _asset_paths_in(value: Any) -> Iterator[str]:

@@ -36,6 +36,7 @@ R reset    Space run the clock    P screenshot    H help    Q quit"""
 _BACKGROUND = (36, 37, 41)
 _TEXT_COLOR = (214, 216, 222)
 _ERROR_COLOR = (255, 140, 130)
+_WARNING_COLOR = (232, 189, 90)
 _TEXT_SIZE = 14
 _MAX_LINES = 14
 _SECONDS_BETWEEN_TRIES = 0.5
@@ -212,7 +213,10 @@ class Viewer:
         if good := self._last_good:
             tile = to_pillow(good)
             page.paste(tile, ((size[0] - tile.width) // 2, (size[1] - tile.height) // 2), tile)
-        _draw_text(page, self._problem, _ERROR_COLOR, at_top=True)
+        if self._problem:
+            _draw_text(page, self._problem, _ERROR_COLOR, at_top=True)
+        elif self._document:
+            _draw_text(page, self._document.warnings, _WARNING_COLOR, at_top=True)
         _draw_text(page, self._notice, _TEXT_COLOR, at_top=False)
         return page
 

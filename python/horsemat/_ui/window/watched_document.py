@@ -29,6 +29,8 @@ class WatchedDocument:
         self._entries: dict[str, ImportedEntry] = {}
         self.problem = ""
         """The text of the errors from the last read, or ""."""
+        self.warnings = ""
+        """The features of its materials that are not drawn, as text."""
         self.read()
 
     @property
@@ -47,6 +49,9 @@ class WatchedDocument:
             return
         errors = errors_in(listing.diagnostics)
         self.problem = str(input_error(errors)) if errors else ""
+        self.warnings = "\n".join(
+            each.message for each in listing.diagnostics if each.code == "dropped-feature"
+        )
         fresh = {str(each.name): each for each in listing.entries if isinstance(each, ImportedEntry)}
         for each in fresh.values():
             self._watch.add_used(each.context)
