@@ -224,3 +224,9 @@ def test_a_map_that_lacks_a_udim_tile_gives_its_default():
     text = f'<materialx version="1.39">{nodes}<gltf_pbr name="m" type="surfaceshader">{inputs}</gltf_pbr></materialx>'
     first, second = hm.Library(write("in/a.mtlx", text)).values()
     assert (first["roughness"], second["albedo"], stored(second["roughness"])) == (0.75, (0, 0, 0), [51])
+
+
+@pytest.mark.parametrize(("element", "count"), [('<a name="a"/>', 500_000), ("<a/>", 1_001)])
+def test_a_document_with_too_many_tags_is_refused(element, count):
+    path = write("in/a.mtlx", f'<materialx version="1.39">{element * count}</materialx>')
+    assert [each.code for each in hm.convert(path, "out").errors] == ["limit-exceeded"]

@@ -449,3 +449,49 @@ def test_expression_variables_that_double_each_other_are_refused():
     doubling = "".join(f"string V{n + 1} = '`\"${{V{n}}}${{V{n}}}\"`'\n" for n in range(16))
     text = f'#usda 1.0\n(\nexpressionVariables = {{\nstring V0 = "ab"\n{doubling}}}\nsubLayers = [@`${{V16}}`@]\n)'
     assert codes(hm.convert(write("in/a.usda", text), "out")) == ["limit-exceeded"]
+
+
+def doubling_classes(count, metadata=""):
+    """Each class has two children that refer to the class before it."""
+    child = 'def "{}" ({}references = </c{}>) {{}}\n'
+    return 'class "c0" {}\n' + "".join(
+        f'class "c{n + 1}" {{\n{child.format("a", metadata, n)}{child.format("b", metadata, n)}}}\n'
+        for n in range(count)
+    )
+
+
+DEEP = "#usda 1.0\n" + 'def "a" {\n' * 30_000 + "}\n" * 30_000
+PAST_A_LIMIT = {
+    "nested": DEEP,
+    "nested in a sublayer": "#usda 1.0\n(subLayers = [@deep.usda@])",
+    "nested by references": '#usda 1.0\nclass "c0" {}\n'
+    + "".join(f'class "c{n + 1}" {{\ndef "a" (references = </c{n}>) {{}}\n}}\n' for n in range(300)),
+    "doubling": f"#usda 1.0\n{doubling_classes(30)}",
+    "doubling in a payload": '#usda 1.0\ndef "a" (payload = @doubling.usda@</c30>) {}',
+    "doubling in a variant": """#usda 1.0
+        def "a" (variantSets = "s") {
+            variantSet "s" = {
+                "v" (references = @doubling.usda@</c30>) {}
+            }
+        }""",
+}
+
+
+@pytest.mark.parametrize("kind", PAST_A_LIMIT)
+def test_a_stage_past_a_limit_is_refused_before_usd_composes_it(kind):
+    write("in/deep.usda", DEEP)
+    write("in/doubling.usda", PAST_A_LIMIT["doubling"])
+    report = hm.convert(write("in/a.usda", PAST_A_LIMIT[kind]), "out")
+    assert [each.code for each in report.errors] == ["limit-exceeded"]
+
+
+def test_a_deep_layer_in_a_package_is_refused():
+    with zipfile.ZipFile("a.usdz", "w") as package:
+        package.writestr("a.usda", DEEP)
+    assert codes(hm.convert("a.usdz", "out")) == ["limit-exceeded"]
+
+
+def test_shared_instances_and_quoted_brackets_count_toward_no_limit():
+    quoted = f'# {"{" * 300}\ndef "q" (doc = "{"(" * 300}") {{}}\n'
+    text = USDA + quoted + doubling_classes(21, "instanceable = true\n")
+    assert not hm.convert(write("in/a.usda", text), "out").errors

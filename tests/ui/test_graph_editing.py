@@ -308,7 +308,9 @@ def test_images_are_followed_and_a_dropped_one_is_saved(edit):
     write("t.png", texel(0, 255, 0))
     shows(editor, GREEN)
     assert not editor._status.value
-    editor._apply_change(editor._session.set_texture, "photo", [write("new/blue.png", texel(0, 0, 255)).read_bytes()])
+    editor._apply_change(
+        editor._session.set_texture, "photo", [write("new/blue.png", texel(0, 0, 255)).read_bytes()]
+    )
     shows(editor, BLUE)
     editor.save()
     (image,) = Path().glob("m.*.png")
@@ -352,7 +354,9 @@ def test_a_node_of_a_material_file_has_its_images(edit):
     GraphSession(write("m.mtlx", PHOTO)).save("out/m.material.json")
     editor = edit("out/m.material.json")
     pick(editor, "photo")
-    editor._apply_change(editor._session.set_texture, "photo", [write("u.png", texel(0, 255, 0)).read_bytes()])
+    editor._apply_change(
+        editor._session.set_texture, "photo", [write("u.png", texel(0, 255, 0)).read_bytes()]
+    )
     shows(editor, GREEN)
     assert editor._picker.preview and not editor._status.value
 

@@ -58,6 +58,12 @@ class Outline:
         return {}
 
 
+def count_unnamed(text: str) -> int:
+    """Count the elements that have no name."""
+    tags = (found for found in _MARKUP.finditer(text) if found["tag"] and not found["end"])
+    return sum(not dict(_ATTRIBUTE.findall(each["attributes"])).get("name", "")[1:-1] for each in tags)
+
+
 @dataclass(eq=False)
 class Element:
     """An XML element, with its offsets in the text."""

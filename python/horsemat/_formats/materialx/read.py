@@ -18,10 +18,12 @@ from .definitions import WIDTHS
 from .images import OpenImage
 from .library import new_document
 from .network import GraphError
-from .outline import Outline
+from .outline import Outline, count_unnamed
 from .surfaces import make_surface
 
 _MAX_INCLUDES = 256
+_MAX_TAGS = 500_000  # in a document and its includes together
+_MAX_UNNAMED = 1_000  # in one file; MaterialX takes quadratic time to invent names for them
 
 
 def _error_at_element(error: GraphError, context: ImportContext) -> Exception:
@@ -59,12 +61,20 @@ def surface_of(root: Any, context: ImportContext, open_image: OpenImage | None =
         return make_surface(root, context, open_image or context.sparse_image)
 
 
+def _check_size(text: str, tag_count: int, context: ImportContext) -> None:
+    """Raise before MaterialX parses a file that would take too long. `tag_count` includes the files read so far."""
+    if tag_count > _MAX_TAGS:
+        raise context.error(f"the document has more than {_MAX_TAGS:,} XML tags", code="limit-exceeded")
+    if tag_count > _MAX_UNNAMED and count_unnamed(text) > _MAX_UNNAMED:
+        raise context.error(f"more than {_MAX_UNNAMED:,} elements have no name", code="limit-exceeded")
+
+
 def load_document(context: ImportContext) -> Any:
     """Parse the source file. Its includes are read through the context, which enforces the boundary."""
     mx = require_extra("MaterialX")
     document = new_document()
     options = mx.XmlReadOptions()
-    include_count = 0
+    include_count = tag_count = 0
 
     def include(library: Any, name: Any, _search: Any, _options: Any) -> None:
         nonlocal include_count
@@ -80,7 +90,10 @@ def load_document(context: ImportContext) -> Any:
                 parse(library)
 
     def parse(into: Any) -> None:
+        nonlocal tag_count
         text = context.text().encode(errors="replace").decode()
+        tag_count += text.count("<")
+        _check_size(text, tag_count, context)
         try:
             mx.readFromXmlString(into, text, mx.FileSearchPath(), options)
         except (mx.Exception, mx.ExceptionParseError, LookupError) as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from pathlib import Path
 from typing import Any
 
 from horsemat._base.extras import require_extra
@@ -11,6 +12,7 @@ from horsemat._base.files import Stamp, file_stamp, tidy_path
 from horsemat._formats.import_context import ImportContext
 
 from .expressions import check_variable_lengths, evaluate_path
+from .limits import check_composed_size, check_nesting
 from .network_paths import NetworkPathGuard
 
 _MAX_LAYER_USES = 100_000  # a layer counts once for each set of expression variables that it is composed with
@@ -43,8 +45,15 @@ class _LayerOpener:
         self._context = context
         self._guard = NetworkPathGuard(context)
         self._root = root
+        self._scanned = {context.path.absolute()}
         self._layers: dict[str, Any] = {root.realPath: root}
         """The layers by their resolved paths. None stands for a file that USD cannot read."""
+
+    def _check_nesting(self, path: str) -> None:
+        file = Path(require_extra("pxr.Ar").SplitPackageRelativePathOuter(path)[0])
+        if file not in self._scanned and file.is_file():
+            self._scanned.add(file)
+            check_nesting(file, self._context)
 
     def _open(self, written: str, anchor: Any) -> Any:
         """Open the layer that the layer `anchor` names, or return None."""
@@ -57,6 +66,7 @@ class _LayerOpener:
         if path not in self._layers:
             require_inside(path, written, self._context)
             self._layers[path] = None
+            self._check_nesting(path)
             with contextlib.suppress(require_extra("pxr.Tf").ErrorException):  # the stage reports it
                 if layer := sdf.Layer.FindOrOpen(identifier):
                     _refresh(layer)
@@ -98,6 +108,7 @@ class _LayerOpener:
 def open_stage(root: Any, context: ImportContext) -> Any:
     opener = _LayerOpener(root, context)  # it keeps the layers open until the stage holds them
     opener.open_all()
+    check_composed_size(root, context)
     stage = require_extra("pxr.Usd").Stage.Open(root)
     require_layers_inside(stage, context)
     return stage

@@ -17,12 +17,12 @@ from horsemat._model.image_stats import Array
 
 from .gprims import DRAWN_TYPES, GprimReader
 from .layers import report_composition_errors, require_clips_inside
+from .limits import MAX_PRIMS
 from .locations import error_at
 from .prims import all_prims, children_of, count_prims
 from .read import open_source, using_usd
 from .variants import select_everywhere, unread_sets
 
-_MAX_PRIMS = 1_000_000
 _MAX_NESTED_INSTANCERS = 16
 _FROM_Z_UP = np.array([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])
 
@@ -63,12 +63,12 @@ class _StageReader:
         self._time = require_extra("pxr.Usd").TimeCode(stage.GetStartTimeCode())
         self._transforms = self._geom.XformCache(self._time)
         self._gprims = GprimReader(stage, self._time, context, self._note, with_materials)
-        self._prims_left = _MAX_PRIMS
+        self._prims_left = MAX_PRIMS
         self._has_proxies = False
 
     def _check_prim_limit(self, prim_count: int) -> None:
         if prim_count > self._prims_left:
-            message = f"it has more than {_MAX_PRIMS} prims, counting those of each instance"
+            message = f"it has more than {MAX_PRIMS} prims, counting those of each instance"
             raise self._context.error(message, code="limit-exceeded")
 
     def _transform(self, prim: Any, root: Any) -> Array:

@@ -27,6 +27,7 @@ from horsemat._formats.surface import Surface
 from .attributes import shader_id, terminal
 from .images import open_image
 from .layers import open_stage, report_composition_errors
+from .limits import check_nesting
 from .lock import USD_LOCK
 from .material_finder import MaterialFinder
 from .materialx_files import DocumentMaterial, MaterialXFiles
@@ -63,6 +64,7 @@ def open_source(context: ImportContext) -> Any:
         )
     if head.startswith(b"PK") and not zipfile.is_zipfile(context.path):
         raise context.error("the package is cut short")
+    check_nesting(context.path, context)
     layer = require_extra("pxr.Sdf").Layer.FindOrOpen(os.fsencode(context.path.absolute()).decode())
     if not layer:
         raise context.error("USD cannot read it")

@@ -7,11 +7,12 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from horsemat._base.errors import did_you_mean
+from horsemat._base.errors import InputError, did_you_mean
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
 
 from .layers import require_clips_inside, require_layers_inside
+from .limits import check_composed_size
 from .prims import all_prims
 
 _MAX_SELECTIONS = 1024  # after this many, further variant sets stay unselected
@@ -43,20 +44,32 @@ def unread_sets(prim: Any) -> Iterator[tuple[str, str]]:
             yield name, variants.GetVariantSelection()
 
 
+def _select(prim: Any, variant_set: str, variant: str, context: ImportContext) -> None:
+    """Select a variant in the session layer, unless the stage would then compose too many prims."""
+    sdf, stage, path = require_extra("pxr.Sdf"), prim.GetStage(), prim.GetPath()
+    with sdf.ChangeBlock():  # the stage composes the variant only when this block ends
+        selections = sdf.CreatePrimInLayer(stage.GetSessionLayer(), path).variantSelections
+        selections[variant_set] = variant
+        try:
+            check_composed_size(stage.GetRootLayer(), context, stage.GetSessionLayer(), path)
+        except InputError:
+            del selections[variant_set]
+            raise
+
+
 def select_everywhere(stage: Any, variant: str, context: ImportContext) -> bool:
     """Select a variant in every set that has one of that name, outermost first.
 
     Return whether the stage has any variant sets.
     """
     names: set[str] = set()
-    stage.SetEditTarget(stage.GetSessionLayer())
     waiting = stage.GetPseudoRoot().GetAllChildren()
     for prim in waiting:  # a selection only changes its prim's descendants, which are listed after it
         for name in prim.GetVariantSets().GetNames():
             offered = prim.GetVariantSet(name).GetVariantNames()
             names.update(offered)
             if variant in offered:
-                prim.GetVariantSet(name).SetVariantSelection(variant)
+                _select(prim, name, variant, context)
         waiting += prim.GetAllChildren()
     require_layers_inside(stage, context)
     if names and variant not in names:
@@ -113,8 +126,8 @@ class Variants:
 
     @contextlib.contextmanager
     def _selecting(self, selection: Selection) -> Iterator[None]:
-        self._stage.GetPrimAtPath(selection.path).GetVariantSet(selection.variant_set).SetVariantSelection(
-            selection.variant
+        _select(
+            self._stage.GetPrimAtPath(selection.path), selection.variant_set, selection.variant, self._context
         )
         try:
             require_layers_inside(self._stage, self._context)
