@@ -22,35 +22,47 @@ from horsemat._formats.materialx.library import new_document
 from horsemat._formats.network import find_loop, upstream_of
 from horsemat._formats.source_image import SourceImage
 
-from .attributes import find_producer, first_value
+from .attributes import find_producer, first_value, strongest_spec, value_spec
+from .expressions import is_expression
 from .images import asset_path, open_packaged_image
+from .locations import file_of, read_outline
 from .outline import Outline
-from .places import file_of, read_outline
 from .prims import authored_path, authored_spec
 from .read import open_source, using_usd
-from .rules import DEFINITIONS, Definition, Input
+from .shader_definitions import DEFINITIONS, Definition, Input
 from .variants import Choice, Variants, unread_sets
 
 _SHADING_TYPES = ("Material", "NodeGraph", "Shader", "")  # an "over" has no type
-_MISSPELT_ID = 0.85  # renderers' own shaders are named much like the standard ones
-_FROM_MATERIALX = {"integer": "int", "boolean": "bool", "filename": "asset", "matrix33": "matrix3d"}
-_FROM_MATERIALX |= {"matrix44": "matrix4d", "color3": "color3f", "color4": "color4f"}
-_FROM_MATERIALX |= {"float": "float", "string": "string", **{f"vector{n}": f"float{n}" for n in "234"}}
+_MISSPELT_ID = 0.85  # a strict threshold, since renderers' own shaders have names close to the standard ones
+_FROM_MATERIALX = {
+    "boolean": "bool",
+    "integer": "int",
+    "float": "float",
+    "vector2": "float2",
+    "vector3": "float3",
+    "vector4": "float4",
+    "color3": "color3f",
+    "color4": "color4f",
+    "matrix33": "matrix3d",
+    "matrix44": "matrix4d",
+    "string": "string",
+    "filename": "asset",
+}
 
 
-def _shape(type_name: str) -> str:
-    """Reduce a type to what matters to a shader, which takes a float3 for a color3f, and a token for a string."""
+def _shader_type(type_name: str) -> str:
+    """Reduce a type name to the type that a shader sees. For example, color3f is float3, and token is string."""
     if found := re.fullmatch(r"(matrix)?[a-zA-Z]*?([234])[dfh]?", type_name):
         return f"{found[1] or 'float'}{found[2]}"
     return "float" if type_name in ("double", "half", "int", "bool") else type_name.replace("token", "string")
 
 
-def _subject(attribute: Any) -> str:
+def _describe_attribute(attribute: Any) -> str:
     return f"{attribute.GetName()} of {attribute.GetPrim().GetPath()}"
 
 
 def _materialx_definition(declared: Any) -> Definition:
-    """Describe a MaterialX node in USD's types. One that USD lacks, such as a BSDF, is left empty."""
+    """Convert a MaterialX node definition to USD's types. A type that USD lacks, such as BSDF, becomes ""."""
     return Definition(
         {
             each.getName(): Input(_FROM_MATERIALX.get(each.getType(), ""))
@@ -70,10 +82,10 @@ class _StageCheck:
         self._assets: dict[str, Any] = {}
         """The attributes that name an image, by their paths."""
         self._documents: dict[Path, None] = {}
-        """The MaterialX files that it refers to, whose prims usd-core cannot put on the stage."""
+        """The MaterialX files that the stage refers to. usd-core cannot compose their prims."""
 
     def _in_layer(self, layer: Any, *keys: str) -> Location:
-        """Find a place in a layer. In a binary one or a package, that is only the path of a prim or a property."""
+        """Return a location in a layer. In a binary layer or a package, it has a prim or property path, but no line."""
         context = self._checker.context
         path = file_of(layer, context)
         if path not in self._outlines:
@@ -83,29 +95,24 @@ class _StageCheck:
             place["pointer"] = keys[0].removesuffix(".connect")
         return self._checker.at(place, path)
 
-    def _opinion(self, attribute: Any, *fields: str) -> Any:
-        """Find the strongest spec of an attribute that has one of these fields, or else the strongest of all."""
-        specs = attribute.GetPropertyStack(require_extra("pxr.Usd").TimeCode.EarliestTime())
-        return next((spec for spec in specs if any(map(spec.HasInfo, fields))), specs[0])
-
     def _at(self, attribute: Any) -> Location:
-        spec = self._opinion(attribute, "default", "timeSamples")
+        spec = value_spec(attribute)
         return self._in_layer(spec.layer, str(spec.path), f"{spec.path}.connect")
 
     def _at_connection(self, attribute: Any) -> Location:
-        spec = self._opinion(attribute, "connectionPaths")
+        spec = strongest_spec(attribute, "connectionPaths")
         return self._in_layer(spec.layer, f"{spec.path}.connect", str(spec.path))
 
     def _check_layers(self) -> None:
         checker = self._checker
         for layer in sorted(self._stage.GetUsedLayers(), key=lambda each: each.realPath):
             for written in sorted(filter(None, layer.GetCompositionAssetDependencies())):
+                if is_expression(written):  # the stage reports one that leads to no layer
+                    continue
                 path = require_extra("pxr.Sdf").Layer.SplitIdentifier(written)[0]
                 is_found = require_extra("pxr.Ar").GetResolver().Resolve(layer.ComputeAbsolutePath(path))
                 is_document = path.lower().endswith(".mtlx")
-                if path.startswith("`") or (
-                    is_found and not is_document
-                ):  # an expression is the stage's to work out
+                if is_found and not is_document:
                     continue
                 where = self._in_layer(layer, f"@{written}@")
                 if is_found and "[" in str(is_found):
@@ -153,13 +160,13 @@ class _StageCheck:
         prim = attribute.GetStage().GetPrimAtPath(target.GetPrimPath())
         definition = self._definition(self._shader_id(prim)) if prim else None
         name = target.name.removeprefix("outputs:")
-        where, subject = self._at_connection(attribute), _subject(attribute)
+        where, subject = self._at_connection(attribute), _describe_attribute(attribute)
         is_output = target.name.startswith("outputs:")
         if is_output and prim and prim.GetTypeName() == "Shader":
             self._edges[str(target)].append(str(target.GetPrimPath()))
         self._edges[str(attribute.GetPath())].append(str(target))
         if definition and is_output and name in definition.outputs:
-            given, wanted = _shape(definition.outputs[name]), _shape(str(attribute.GetTypeName()))
+            given, wanted = _shader_type(definition.outputs[name]), _shader_type(str(attribute.GetTypeName()))
             if given and given != wanted:
                 message = f"{subject} is a {attribute.GetTypeName()}, but {target} gives a {definition.outputs[name]}"
                 self._checker.report("wrong-type", where, message, severity="warning")
@@ -176,9 +183,9 @@ class _StageCheck:
     def _check_value(self, port: Any, shader_id: str, rule: Input) -> None:
         attribute, upstream = find_producer(port)
         value = first_value(attribute) if attribute and not upstream else None
-        if value is None or _shape(str(attribute.GetTypeName())) != _shape(rule.type):
+        if value is None or _shader_type(str(attribute.GetTypeName())) != _shader_type(rule.type):
             return
-        checker, where, subject = self._checker, self._at(attribute), _subject(port.GetAttr())
+        checker, where, subject = self._checker, self._at(attribute), _describe_attribute(port.GetAttr())
         declared = shader_id.startswith("ND_") and self._materialx.getNodeDef(shader_id).getActiveInput(
             port.GetBaseName()
         )
@@ -186,7 +193,7 @@ class _StageCheck:
             checker.check_choice(where, subject, value, rule.choices)
         elif declared and isinstance(value, str):
             materialx.check_text(checker, where, subject, value, declared)
-        elif _shape(rule.type).startswith("float"):
+        elif _shader_type(rule.type).startswith("float"):
             numbers = list(value) if hasattr(value, "__len__") else [value]
             if declared:
                 materialx.check_numbers(checker, where, subject, numbers, declared)
@@ -206,8 +213,10 @@ class _StageCheck:
                 self._checker.unknown_name(
                     "unknown-parameter", self._at(attribute), message, name, definition.inputs
                 )
-            elif rule.type and _shape(str(port.GetTypeName())) != _shape(rule.type):
-                message = f"{_subject(attribute)} must be a {rule.type}, not a {port.GetTypeName()}"
+            elif rule.type and _shader_type(str(port.GetTypeName())) != _shader_type(rule.type):
+                message = (
+                    f"{_describe_attribute(attribute)} must be a {rule.type}, not a {port.GetTypeName()}"
+                )
                 severity: Severity = "warning" if attribute.HasAuthoredConnections() else "error"
                 self._checker.report("wrong-type", self._at(attribute), message, severity=severity)
             else:
@@ -254,10 +263,8 @@ class _StageCheck:
             and zipfile.is_zipfile(package)
         ):
             return self._packaged_images(attribute, where, f"the {owner} image" if owner else "the image")
-        asset = first_value(attribute)
-        written = getattr(asset, "evaluatedPath", "") or asset.path
-        layer = self._opinion(attribute, "default", "timeSamples").layer
-        return self._checker.images(written, Path(layer.realPath).parent, where, owner)
+        folder = Path(value_spec(attribute).layer.realPath).parent
+        return self._checker.images(first_value(attribute).path, folder, where, owner)
 
     def _check_textures(self, materials: list[Any]) -> None:
         uses = defaultdict(list)
@@ -277,13 +284,15 @@ class _StageCheck:
                 self._checker.use(images, where, name, material)
 
     def _check_prims(self, prims: list[Any], choice: Choice) -> None:
-        """Check the prims that one choice of variants brings about."""
+        """Check the prims that exist under one choice of variants."""
         checker = self._checker
         self._edges.clear()
         self._assets.clear()
         chosen = {(each.path, each.variant_set) for each in choice}
         materials = []
-        for prim in filter(lambda each: each.IsActive(), prims):
+        for prim in prims:
+            if not prim.IsActive():
+                continue
             for name, _ in unread_sets(prim):
                 if (prim.GetPath(), name) not in chosen:
                     spec = authored_spec(prim)
@@ -296,7 +305,9 @@ class _StageCheck:
         if loop := [each for each in find_loop(self._edges) if ".inputs:" in each]:
             attribute = prims[0].GetStage().GetAttributeAtPath(min(loop))
             checker.report(
-                "invalid-source", self._at_connection(attribute), f"{_subject(attribute)} is fed by itself"
+                "invalid-source",
+                self._at_connection(attribute),
+                f"{_describe_attribute(attribute)} is fed by itself",
             )
         self._check_textures(materials)
 
@@ -305,12 +316,16 @@ class _StageCheck:
         self._check_layers()
         for choice, prims in Variants(self._stage, checker.context).walk():
             self._check_prims(prims, choice)
-        checker.diagnostics[:] = dict.fromkeys(checker.diagnostics)  # variants share most of their faults
+        checker.diagnostics[:] = dict.fromkeys(checker.diagnostics)  # remove faults that variants repeat
         for path in self._documents:
-            with checker.context.inside(path), contextlib.suppress(MissingExtra):  # the reader reports that
+            with (
+                checker.context.inside(path),
+                contextlib.suppress(MissingExtra),
+            ):  # the reader reports a missing package
                 check_materialx(checker)
 
 
 def check(checker: Checker) -> None:
+    """Report the faults of the checker's USD stage."""
     with using_usd(checker.context):
         _StageCheck(checker).run()

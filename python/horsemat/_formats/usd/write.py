@@ -1,4 +1,4 @@
-"""From a surface to a .usda file with one UsdPreviewSurface, and a mesh that shows it."""
+"""Writing a surface as a .usda file with one UsdPreviewSurface, and a mesh that shows it."""
 
 from __future__ import annotations
 
@@ -40,7 +40,10 @@ class _Builder:
         shader.CreateIdAttr(kind)
         for key, (type_name, value) in inputs.items():
             port = shader.CreateInput(key.rstrip("_"), getattr(self.types, type_name))
-            (port.ConnectToSource if isinstance(value, self.shade.Output) else port.Set)(value)
+            if isinstance(value, self.shade.Output):
+                port.ConnectToSource(value)
+            else:
+                port.Set(value)
         return shader
 
     def _uv(self, name: str, sampling: Sampling) -> Any:
@@ -83,7 +86,7 @@ class _Builder:
         return texture.CreateOutput(channels, self.types.Float3 if channels == "rgb" else self.types.Float)
 
     def value(self, name: str, value: Value) -> tuple[str, Any]:
-        """Return what `shader` takes for an input, adding the texture that it needs."""
+        """Convert a value to an input for `shader`, adding the texture that it needs."""
         kind = "Normal3f" if name == "normal" else "Color3f" if len(value) > 1 else "Float"
         note = self.context.note
         if not value.samples:
@@ -94,7 +97,7 @@ class _Builder:
             return kind, self._texture(
                 name, sample.image, sample.sampling, use, [sample.scale] * 4, [sample.bias] * 4
             )
-        if kind == "Normal3f":  # USD's checks allow no other scale and bias
+        if kind == "Normal3f":  # usdchecker allows no other scale and bias
             packed, use = pack_normal(value, name, note, has_factor=False), TextureUse(is_normal=True)
             return kind, self._texture(
                 name, packed.image, packed.sampling, use, [2, 2, 2, 1], [-1, -1, -1, 0]
@@ -105,7 +108,7 @@ class _Builder:
 
 
 def _add_glass(surface: Surface, values: dict[str, Value], note: Note) -> list[str]:
-    """Write transmission as an opacity, which in the default mode keeps the reflections. Return what that holds."""
+    """Write transmission as opacity, which keeps reflections in the default mode. Return the parameters written."""
     if "transmission" not in surface.values or surface.blend_mode != "opaque":
         return []
     values["opacity"] = 1 - surface["transmission"] * (1 - surface["metallic"])
@@ -116,7 +119,10 @@ def _add_glass(surface: Surface, values: dict[str, Value], note: Note) -> list[s
 
 
 def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
-    """Report a smooth coat on a bumpy base, as USD has one normal for both. Return what that normal also holds."""
+    """Report a smooth coat over a normal map, since USD has one normal for both.
+
+    Return ["clearcoat_normal"] if the base's normal also represents the coat's.
+    """
     if surface["clearcoat_normal"] == surface["normal"]:
         return ["clearcoat_normal"]
     if "clearcoat" in surface.values and "clearcoat_normal" not in surface.values:
@@ -124,39 +130,44 @@ def _check_coat_normal(surface: Surface, note: Note) -> list[str]:
     return []
 
 
+def _input_values(surface: Surface, note: Note) -> tuple[dict[str, Value], list[str]]:
+    """Return the values of UsdPreviewSurface's inputs, and the parameters and states that they represent."""
+    wanted = {"albedo", "roughness", *surface.values}  # USD has other defaults for these two
+    if "clearcoat" in surface.values:
+        wanted.add("clearcoat_roughness")
+    if surface.blend_mode == "opaque":
+        wanted.discard("opacity")
+    written = [name for name in PREVIEW_INPUTS if name in wanted]
+    values = {PREVIEW_INPUTS[name]: surface[name] for name in written}
+    if "emissive" in written:
+        values["emissiveColor"] *= surface["emissive_strength"]
+    written.append("emissive_strength")
+    if surface.blend_mode in ("alpha", "mask"):
+        written.append("blend_mode")
+    if surface.blend_mode == "mask" and not surface["alpha_cutoff"].samples:
+        values["opacityThreshold"] = surface["alpha_cutoff"].clamped(1e-6)
+        written.append("alpha_cutoff")
+    if surface["height"].samples:
+        values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
+        written += ["height", "height_scale"]
+    written += _add_glass(surface, values, note) + _check_coat_normal(surface, note)
+    return values, written
+
+
 def _write(surface: Surface, context: ExportContext) -> bytes:
     baked_on = baked_geometry(surface, context.note)
     surface = to_pbr(surface, context.note)
     builder = _Builder(identifier(surface.name), context)
-    wanted = {"albedo", "roughness", *surface.values}  # USD's defaults for those two are not ours
-    if "clearcoat" in surface.values:
-        wanted.add("clearcoat_roughness")
-    written = [
-        name
-        for name in PREVIEW_INPUTS
-        if name in wanted and (name != "opacity" or surface.blend_mode != "opaque")
-    ]
-    values = {PREVIEW_INPUTS[name]: surface[name] for name in written}
-    if "emissive" in written:
-        values["emissiveColor"] *= surface["emissive_strength"]
-    if surface.blend_mode == "mask" and not surface["alpha_cutoff"].samples:
-        values["opacityThreshold"] = surface["alpha_cutoff"].clamped(1e-6)
-        written += ["alpha_cutoff"]
-    if surface["height"].samples:
-        values["displacement"] = (surface["height"] - 1) * surface["height_scale"]
-        written += ["height", "height_scale"]
-    written += _add_glass(surface, values, context.note) + _check_coat_normal(surface, context.note)
+    values, written = _input_values(surface, context.note)
     inputs = {name: builder.value(name, value) for name, value in values.items()}
-    if surface.blend_mode == "alpha":  # otherwise the clear parts would keep their highlights, as glass does
+    if (
+        surface.blend_mode == "alpha"
+    ):  # otherwise transparent parts would keep their highlights, as glass does
         inputs["opacityMode"] = "Token", "presence"
     shader = builder.shader("surface", "UsdPreviewSurface", **inputs)
     for terminal in ["surface", "displacement"] if "displacement" in values else ["surface"]:
-        builder.material.CreateOutput(terminal, builder.types.Token).ConnectToSource(
-            shader.CreateOutput(terminal, builder.types.Token)
-        )
-    written.append("emissive_strength")
-    if surface.blend_mode in ("alpha", "mask"):
-        written.append("blend_mode")
+        output = shader.CreateOutput(terminal, builder.types.Token)
+        builder.material.CreateOutput(terminal, builder.types.Token).ConnectToSource(output)
     report_unwritten(surface, written, "UsdPreviewSurface", context.note)
     add_mesh(builder.stage, builder.material, baked_on)
     return str(builder.stage.GetRootLayer().ExportToString()).encode()

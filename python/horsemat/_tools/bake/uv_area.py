@@ -1,4 +1,4 @@
-"""Finding the part of a mesh that no map can reach."""
+"""Measuring how much of a mesh has no area in UV space, and so gets no texels."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from horsemat._model.mesh import Mesh, mesh_fields
 _BATCH = 1 << 16  # triangles
 
 
-def share_without_uv_area(mesh: Mesh) -> float:
-    """Return the share of a mesh's surface whose triangles have collapsed to a point or a line in UV space."""
+def fraction_without_uv_area(mesh: Mesh) -> float:
+    """Return the fraction of a mesh's surface whose triangles collapse to a point or a line in UV space."""
     fields = mesh_fields(mesh)
     if "uvs" not in fields:
         return 0 if "shape" in fields else 1
-    triangles = (fields["indices"] if "indices" in fields else np.arange(fields["vertex_count"])).reshape(
-        -1, 3
-    )
+    indices = fields["indices"] if "indices" in fields else np.arange(fields["vertex_count"])
+    triangles = indices.reshape(-1, 3)
     total = collapsed = 0.0
     for first in range(0, len(triangles), _BATCH):
         corners = triangles[first : first + _BATCH]

@@ -21,8 +21,8 @@ from horsemat._tools.value_text import value_rows
 from .graphs import GraphFinder
 
 
-class Describer:
-    """Describes materials and their problems. A site is for sharing, so its paths start at the sources."""
+class MaterialDescriber:
+    """Describes materials and their problems. Paths are relative to the sources, since a site is meant to be shared."""
 
     def __init__(self, paths: RelativePaths, diagnostics: Iterable[Diagnostic]) -> None:
         self._paths = paths
@@ -60,15 +60,16 @@ class Describer:
         except InputError as error:
             found = found or list(error.diagnostics)
         else:
-            described["values"] = [list(map(printable, row)) for row in value_rows(material)]
+            rows = list(value_rows(material))
+            described["values"] = [list(map(printable, row)) for row in rows]
             if graph := self._graphs.graph_of(entry):
-                described["graph"] = diagram_data(graph, dict(value_rows(material)))
+                described["graph"] = diagram_data(graph, dict(rows))
         self._shown.update(found)
         severities = {each.severity for each in found}
         state = "error" if "error" in severities else "warning" if "warning" in severities else "fine"
         return described | {"state": state, "problems": list(map(self._problem, found))}
 
     def other_problems(self) -> list[dict[str, str]]:
-        """Describe the problems that no material has shown."""
+        """Describe the problems that do not belong to any material that has been described."""
         diagnostics = itertools.chain.from_iterable(self._by_file.values())
         return [self._problem(each) for each in diagnostics if each not in self._shown]

@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
+from horsemat._formats.notes import once
 
 from .attributes import first_value, terminal
-from .documents import DocumentMaterial, Documents
+from .materialx_files import DocumentMaterial, MaterialXFiles
 from .materialx_nodes import authored_inputs, overrides_under
 from .prims import authored_path
 from .variants import Choice, unread_sets
 
 
-def _opinions(material: Any) -> str:
-    """Describe a material and all that feeds it, to tell whether two variants differ in it."""
+def _fingerprint(material: Any) -> str:
+    """Describe a material and everything that feeds it, so that two variants can be compared."""
     usd = require_extra("pxr.Usd")
     prims = list(usd.PrimRange(material, usd.TraverseInstanceProxies(usd.PrimIsActive)))
     seen, found = set(prims), []
@@ -38,28 +39,22 @@ class Version(NamedTuple):
     """The MaterialX material that it overrides."""
 
 
-class Survey:
-    """Finds the materials of a stage, and reports what else is on it that is not read."""
+class MaterialFinder:
+    """Finds the materials of a stage, and reports the variants and overrides that are not read."""
 
-    def __init__(self, documents: Documents, context: ImportContext) -> None:
+    def __init__(self, documents: MaterialXFiles, context: ImportContext) -> None:
         self._documents = documents
-        self._context = context
-        self._notes: set[str] = set()
+        self._note = once(context.note)
         self._unchanged: set[tuple[Any, str]] = set()
         self.versions: dict[Any, dict[object, Version]] = {}
         """The distinct versions of each material, by its path."""
 
-    def _report(self, message: str) -> None:
-        if message not in self._notes:
-            self._notes.add(message)
-            self._context.note("dropped-feature", message)
-
     def _add_version(self, prim: Any, choice: Choice, source: DocumentMaterial | None) -> None:
-        key = (source, _opinions(prim)) if choice else None
+        key = (source, _fingerprint(prim)) if choice else None
         self.versions.setdefault(prim.GetPath(), {}).setdefault(key, Version(choice, source))
 
     def _has_lost_inputs(self, prim: Any) -> bool:
-        """Tell whether a prim that is no material of ours has opinions on a MaterialX document."""
+        """Tell whether a prim that is not read as a material has overrides for a MaterialX file, which will be lost."""
         if not self._documents.paths or not authored_inputs(prim):
             return False
         return prim.GetTypeName() == "Material" or self._documents.is_outside_materials(prim)
@@ -69,7 +64,7 @@ class Survey:
         for name, selected in unread_sets(prim):
             if (prim.GetPath(), name) not in chosen:
                 read = f'only "{selected}" is read' if selected else "none is selected, and none is read"
-                self._report(f'of the variants of "{name}" on "{prim.GetName()}", {read}')
+                self._note("dropped-feature", f'of the variants of "{name}" on "{prim.GetName()}", {read}')
         if not prim.IsActive():
             return
         is_material = prim.GetTypeName() == "Material"
@@ -83,10 +78,10 @@ class Survey:
         elif is_material and terminal(prim, "surface", "mdl"):
             self._add_version(prim, choice, None)
         elif self._has_lost_inputs(prim):
-            self._report(f"the inputs of {authored_path(prim)} are left out")
+            self._note("dropped-feature", f"the inputs of {authored_path(prim)} are left out")
 
     @property
     def replaced(self) -> set[tuple[Any, str]]:
-        """The files and names of the MaterialX materials that are on the stage only with overrides."""
+        """The file and name of each MaterialX material that the stage uses only with overrides."""
         sources = (each.source for versions in self.versions.values() for each in versions.values())
         return {each[:2] for each in sources if each and not each.is_derived} - self._unchanged
