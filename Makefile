@@ -30,7 +30,9 @@ SANITIZED_TESTS := $(wildcard tests/model/*.py) tests/formats/test_gpu_textures.
 # The tests draw small pictures with many shaders, so Mesa would spend longer optimising those than running them.
 test-c test-threads test-python test-vulkan test-sanitized test-slow test-platforms: export GALLIVM_PERF := nopt
 
+# These keep the tools from printing news, or looking for it.
 export NO_MKDOCS_2_WARNING := 1
+export DENO_NO_UPDATE_CHECK := 1
 
 demo: setup
 	$(BIN)/horsemat demo -o horsemat-demo
@@ -53,6 +55,8 @@ test-setup: setup
 lint: test-setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/deno lint --quiet
+	$(BIN)/deno fmt --quiet --check
 	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	@echo $(filter-out $(WINDOWS_FILES),$(filter %.c,$(C_FILES))) | xargs -n 8 -P "$$(nproc)" $(TIDY) -p $(SANITIZED)
 	($(BIN)/mypy && $(BIN)/mkdocs build --quiet) & tools/platforms/link-windows.sh $(SANITIZED) $(TIDY) && wait $$!
@@ -118,6 +122,7 @@ docs: setup
 format: test-setup
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
+	$(BIN)/deno fmt
 	@$(CLANG_FORMAT) -i $(C_FILES)
 
 # Rewrites the committed files that derive from the library: schemas, reference pages and images.

@@ -304,7 +304,7 @@ HM_API hm_status hm_shader_destroy(hm_context *context, hm_shader shader);
 
 /* Gets a hash that is equal for two shaders with the same files and contents. Use it as a key in your own
    caches. */
-HM_API hm_status hm_shader_identity(hm_context *context, hm_shader shader, uint64_t *identity);
+HM_API hm_status hm_shader_hash(hm_context *context, hm_shader shader, uint64_t *hash);
 
 /* The type of a shader's parameter, as declared in its Properties block. */
 typedef enum hm_parameter_type {
@@ -532,9 +532,12 @@ typedef enum hm_wrap { HM_WRAP_REPEAT = 0, HM_WRAP_CLAMP = 1, HM_WRAP_MIRROR = 2
 typedef enum hm_filter { HM_FILTER_LINEAR = 0, HM_FILTER_NEAREST = 1 } hm_filter;
 
 /* The direction of a normal map's green channel: up for OpenGL, and down for DirectX. */
-typedef enum hm_convention { HM_CONVENTION_OPENGL = 0, HM_CONVENTION_DIRECTX = 1 } hm_convention;
+typedef enum hm_normal_convention {
+    HM_NORMAL_CONVENTION_OPENGL = 0,
+    HM_NORMAL_CONVENTION_DIRECTX = 1
+} hm_normal_convention;
 
-/* The bits of `hm_setting.given`. There is one for each texture option of a material file. */
+/* The bits of `hm_parameter_setting.given`. There is one for each texture option of a material file. */
 typedef enum hm_texture_option {
     HM_TEXTURE_OPTION_FACTOR = 1,
     HM_TEXTURE_OPTION_CHANNEL = 2,
@@ -553,7 +556,7 @@ typedef enum hm_texture_option {
 
 /* How one parameter of an instance is set. The fields from `layer_count` on describe its texture, and are
    zero if it has none. */
-typedef struct hm_setting {
+typedef struct hm_parameter_setting {
     size_t struct_size;
     uint32_t is_set;      /* 0 if it has the shader's default, and not an override or a material's value */
     uint32_t layer_count; /* the number of images: 1, or more for a list */
@@ -562,18 +565,18 @@ typedef struct hm_setting {
     uint32_t channel; /* 0 to 3 for red to alpha; a colour parameter uses it only if it is given */
     uint32_t invert;
     uint32_t srgb;
-    hm_convention convention;
+    hm_normal_convention convention;
     uint32_t uv_set;
     uint32_t layer;
     float offset[2], rotation, scale[2]; /* as in KHR_texture_transform */
     hm_wrap wrap[2];                     /* for U and for V */
     hm_filter filter;
     uint32_t anisotropy;
-} hm_setting;
+} hm_parameter_setting;
 
 /* Gets how a parameter is set, with its texture's options. Set `setting->struct_size` first. */
 HM_API hm_status hm_instance_get_setting(hm_context *context, hm_instance instance, const char *name,
-                                         hm_setting *setting);
+                                         hm_parameter_setting *setting);
 
 /* Gets the string that a document would use for one layer of a parameter's texture: the texture's name if it
    has one, and otherwise its absolute path. */
@@ -619,16 +622,16 @@ typedef enum hm_render_queue {
 } hm_render_queue;
 
 /* The bits of `hm_states.given`. */
-typedef enum hm_state {
-    HM_STATE_CULL_MODE = 1,
-    HM_STATE_DEPTH_TEST = 2,
-    HM_STATE_DEPTH_WRITE = 4,
-    HM_STATE_DEPTH_FUNC = 8,
-    HM_STATE_BLEND_MODE = 16,
-    HM_STATE_RENDER_QUEUE = 32,
-    HM_STATE_CAST_SHADOWS = 64,
-    HM_STATE_RECEIVE_SHADOWS = 128
-} hm_state;
+typedef enum hm_state_flag {
+    HM_STATE_FLAG_CULL_MODE = 1,
+    HM_STATE_FLAG_DEPTH_TEST = 2,
+    HM_STATE_FLAG_DEPTH_WRITE = 4,
+    HM_STATE_FLAG_DEPTH_FUNC = 8,
+    HM_STATE_FLAG_BLEND_MODE = 16,
+    HM_STATE_FLAG_RENDER_QUEUE = 32,
+    HM_STATE_FLAG_CAST_SHADOWS = 64,
+    HM_STATE_FLAG_RECEIVE_SHADOWS = 128
+} hm_state_flag;
 
 /* The render states of an instance. */
 typedef struct hm_states {
@@ -641,7 +644,8 @@ typedef struct hm_states {
     int32_t render_queue; /* 0 to 5000 */
     uint32_t cast_shadows;
     uint32_t receive_shadows;
-    uint32_t given; /* the hm_state bits of the states that the material or its ancestors set explicitly */
+    uint32_t
+        given; /* the hm_state_flag bits of the states that the material or its ancestors set explicitly */
     uint32_t reserved;
 } hm_states;
 
@@ -886,7 +890,7 @@ typedef struct hm_light {
 
 /* Generates a C header that declares the frame's and the object's uniform blocks as structs. This call and
    the next five are for a host that draws exported shaders with its own renderer. They need no device. */
-HM_API hm_status hm_blocks_c_header(hm_context *context, hm_blob *text);
+HM_API hm_status hm_uniform_blocks_c_header(hm_context *context, hm_blob *text);
 
 /* Computes the lookup texture that shaders read as `hm_brdf_table`. It is RGBA floats, with the two split-sum
    terms of GGX in red and green, and sheen in blue. The pixels stay valid until the `storage` blob is
@@ -1133,7 +1137,8 @@ HM_API hm_status hm_bake(hm_device *device, const hm_bake_desc *desc, const hm_s
 /* Statistics over all the samples of a map. Set `struct_size` before passing it. */
 typedef struct hm_bake_stats {
     size_t struct_size;
-    uint64_t differing;  /* bit (1 << field) is set for each field that differs anywhere from its reference */
+    uint64_t
+        varying_fields;  /* bit (1 << field) is set for each field that differs anywhere from its reference */
     uint64_t covered;    /* the samples that lie in a triangle */
     uint64_t overlapped; /* the samples that lie in more than one triangle */
     uint64_t discarded;  /* the samples that the shader discarded */
@@ -1145,8 +1150,9 @@ typedef struct hm_bake_stats {
 /* Finds which fields differ from reference values, and so need a map, for the cost of baking one map of this
    size. `reference` has three floats for each of the first `reference_count` fields. The reference of the
    other fields is zero. */
-HM_API hm_status hm_bake_survey(hm_device *device, const hm_bake_desc *desc, uint32_t width, uint32_t height,
-                                const float *reference, size_t reference_count, hm_bake_stats *stats);
+HM_API hm_status hm_bake_find_varying(hm_device *device, const hm_bake_desc *desc, uint32_t width,
+                                      uint32_t height, const float *reference, size_t reference_count,
+                                      hm_bake_stats *stats);
 
 /* Describes how well an instance's shader can be baked, as a JSON object. "error" is the reason why it cannot
    be baked, or null. "unlit" says whether it is unlit. "dropped" lists the shader's code blocks whose effect

@@ -33,8 +33,8 @@ static void test_values_and_padding(hm_device *device, const hm_bake_desc *desc)
 static void test_survey(hm_device *device, const hm_bake_desc *desc) {
     const float reference[][3] = {{0.8f, 0.8f, 0.8f}, {1}, {0}, {0.5f}};
     hm_bake_stats stats = {.struct_size = sizeof stats};
-    OK(hm_bake_survey(device, desc, SIDE, SIDE, reference[0], 4, &stats));
-    CHECK((stats.differing & 15) == 1 << HM_SURFACE_FIELD_METALLIC);
+    OK(hm_bake_find_varying(device, desc, SIDE, SIDE, reference[0], 4, &stats));
+    CHECK((stats.varying_fields & 15) == 1 << HM_SURFACE_FIELD_METALLIC);
     CHECK(stats.covered == SIDE * (SIDE + 1) / 2 && !stats.overlapped && !stats.discarded &&
           !stats.not_finite);
     CHECK(stats.uv_min[0] == 0 && stats.uv_max[1] == 1.1f);
@@ -54,7 +54,8 @@ static void test_wrong_arguments(hm_device *device, const hm_bake_desc *desc) {
           OUT_OF_RANGE);
     FAILS(hm_bake(device, DESC(bake_desc, .instance = desc->instance, .uv_extent = {-1}), fields, 1, map),
           OUT_OF_RANGE);
-    FAILS(hm_bake_survey(device, desc, 0, 1, NULL, 0, &(hm_bake_stats){.struct_size = sizeof(hm_bake_stats)}),
+    FAILS(hm_bake_find_varying(device, desc, 0, 1, NULL, 0,
+                               &(hm_bake_stats){.struct_size = sizeof(hm_bake_stats)}),
           LIMIT);
 }
 

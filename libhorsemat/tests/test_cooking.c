@@ -57,7 +57,7 @@ static void test_the_header_has_the_blocks(hm_context *context) {
     hm_blob header;
     const char *text;
     size_t size;
-    OK(hm_blocks_c_header(context, &header));
+    OK(hm_uniform_blocks_c_header(context, &header));
     OK(hm_blob_get(context, header, &text, &size));
     CHECK(strstr(text, "} hm_frame_block;") && strstr(text, "} hm_object_block;"));
 }

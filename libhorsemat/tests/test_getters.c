@@ -52,8 +52,8 @@ static hm_states states_of(hm_context *context, hm_instance instance) {
     return states;
 }
 
-static hm_setting setting_of(hm_context *context, hm_instance instance, const char *name) {
-    hm_setting setting = {.struct_size = sizeof setting};
+static hm_parameter_setting setting_of(hm_context *context, hm_instance instance, const char *name) {
+    hm_parameter_setting setting = {.struct_size = sizeof setting};
     OK(hm_instance_get_setting(context, instance, name, &setting));
     return setting;
 }
@@ -69,28 +69,30 @@ static void test_each_state_has_its_field_and_its_bit(hm_context *context) {
                                         "\"cast_shadows\": false",
                                         "\"receive_shadows\": false"};
     static const uint32_t BITS[] = {0,
-                                    HM_STATE_CULL_MODE,
-                                    HM_STATE_DEPTH_TEST,
-                                    HM_STATE_DEPTH_WRITE,
-                                    HM_STATE_DEPTH_FUNC,
-                                    HM_STATE_BLEND_MODE,
-                                    HM_STATE_RENDER_QUEUE,
-                                    HM_STATE_CAST_SHADOWS,
-                                    HM_STATE_RECEIVE_SHADOWS};
+                                    HM_STATE_FLAG_CULL_MODE,
+                                    HM_STATE_FLAG_DEPTH_TEST,
+                                    HM_STATE_FLAG_DEPTH_WRITE,
+                                    HM_STATE_FLAG_DEPTH_FUNC,
+                                    HM_STATE_FLAG_BLEND_MODE,
+                                    HM_STATE_FLAG_RENDER_QUEUE,
+                                    HM_STATE_FLAG_CAST_SHADOWS,
+                                    HM_STATE_FLAG_RECEIVE_SHADOWS};
     for (size_t i = 0; i < COUNT(GIVEN); i++) {
         hm_states states = states_of(context, pbr_with(context, "\"states\": {%s}", GIVEN[i]));
         uint32_t bit = BITS[i];
-        int32_t default_queue = bit == HM_STATE_BLEND_MODE ? HM_RENDER_QUEUE_MASK : HM_RENDER_QUEUE_OPAQUE;
+        int32_t default_queue =
+            bit == HM_STATE_FLAG_BLEND_MODE ? HM_RENDER_QUEUE_MASK : HM_RENDER_QUEUE_OPAQUE;
         CHECK(states.given == bit);
-        CHECK(states.cull_mode == (bit == HM_STATE_CULL_MODE ? HM_CULL_MODE_FRONT : HM_CULL_MODE_BACK));
-        CHECK(states.depth_test == (bit != HM_STATE_DEPTH_TEST));
-        CHECK(states.depth_write == (bit != HM_STATE_DEPTH_WRITE));
+        CHECK(states.cull_mode == (bit == HM_STATE_FLAG_CULL_MODE ? HM_CULL_MODE_FRONT : HM_CULL_MODE_BACK));
+        CHECK(states.depth_test == (bit != HM_STATE_FLAG_DEPTH_TEST));
+        CHECK(states.depth_write == (bit != HM_STATE_FLAG_DEPTH_WRITE));
         CHECK(states.depth_func ==
-              (bit == HM_STATE_DEPTH_FUNC ? HM_DEPTH_FUNC_GREATER : HM_DEPTH_FUNC_LESS_EQUAL));
-        CHECK(states.blend_mode == (bit == HM_STATE_BLEND_MODE ? HM_BLEND_MODE_MASK : HM_BLEND_MODE_OPAQUE));
-        CHECK(states.render_queue == (bit == HM_STATE_RENDER_QUEUE ? 2001 : default_queue));
-        CHECK(states.cast_shadows == (bit != HM_STATE_CAST_SHADOWS));
-        CHECK(states.receive_shadows == (bit != HM_STATE_RECEIVE_SHADOWS));
+              (bit == HM_STATE_FLAG_DEPTH_FUNC ? HM_DEPTH_FUNC_GREATER : HM_DEPTH_FUNC_LESS_EQUAL));
+        CHECK(states.blend_mode ==
+              (bit == HM_STATE_FLAG_BLEND_MODE ? HM_BLEND_MODE_MASK : HM_BLEND_MODE_OPAQUE));
+        CHECK(states.render_queue == (bit == HM_STATE_FLAG_RENDER_QUEUE ? 2001 : default_queue));
+        CHECK(states.cast_shadows == (bit != HM_STATE_FLAG_CAST_SHADOWS));
+        CHECK(states.receive_shadows == (bit != HM_STATE_FLAG_RECEIVE_SHADOWS));
     }
 }
 
@@ -101,7 +103,7 @@ static void test_blending_changes_the_default_states(hm_context *context) {
     for (size_t i = 0; i < COUNT(NAMES); i++) {
         hm_states states =
             states_of(context, pbr_with(context, "\"states\": {\"blend_mode\": \"%s\"}", NAMES[i]));
-        CHECK(states.blend_mode == MODES[i] && states.given == HM_STATE_BLEND_MODE);
+        CHECK(states.blend_mode == MODES[i] && states.given == HM_STATE_FLAG_BLEND_MODE);
         CHECK(states.render_queue == HM_RENDER_QUEUE_TRANSPARENT);
         CHECK(states.depth_test && !states.depth_write && !states.cast_shadows && states.receive_shadows);
     }
@@ -172,11 +174,12 @@ static void test_parameters_have_flags_and_maps_have_keywords(hm_context *contex
 }
 
 /* Gives a parameter a list of two textures and one option, and compares every field of its setting. */
-static void check_option(hm_context *context, const char *name, const char *option, hm_setting expected) {
+static void check_option(hm_context *context, const char *name, const char *option,
+                         hm_parameter_setting expected) {
     char entry[256];
     (void)snprintf(entry, sizeof entry, "\"%s\": {\"type\": \"texture\", \"value\": [\"a\", \"b\"]%s%s}",
                    name, *option ? ", " : "", option);
-    hm_setting found = setting_of(context, pbr_with(context, "\"parameters\": {%s}", entry), name);
+    hm_parameter_setting found = setting_of(context, pbr_with(context, "\"parameters\": {%s}", entry), name);
     CHECK(found.is_set && found.layer_count == 2 && found.given == expected.given);
     CHECK(found.channel == expected.channel && found.invert == expected.invert &&
           found.srgb == expected.srgb);
@@ -193,16 +196,16 @@ static void check_option(hm_context *context, const char *name, const char *opti
     }
 }
 
-#define OPTION(name, ...) ((hm_setting){.given = HM_TEXTURE_OPTION_##name, __VA_ARGS__})
+#define OPTION(name, ...) ((hm_parameter_setting){.given = HM_TEXTURE_OPTION_##name, __VA_ARGS__})
 
 static void test_each_option_has_its_field_and_its_bit(hm_context *context) {
-    check_option(context, "ao", "", (hm_setting){0});
+    check_option(context, "ao", "", (hm_parameter_setting){0});
     check_option(context, "albedo", "\"factor\": [2, 3, 4]",
                  OPTION(FACTOR, .factor = {2, 3, 4, 1}, .srgb = 1));
     check_option(context, "ao", "\"channel\": \"b\"", OPTION(CHANNEL, .channel = 2));
     check_option(context, "ao", "\"invert\": true", OPTION(INVERT, .invert = 1));
     check_option(context, "normal", "\"convention\": \"directx\"",
-                 OPTION(CONVENTION, .convention = HM_CONVENTION_DIRECTX));
+                 OPTION(CONVENTION, .convention = HM_NORMAL_CONVENTION_DIRECTX));
     check_option(context, "ao", "\"uv_set\": 1", OPTION(UV_SET, .uv_set = 1));
     check_option(context, "ao", "\"layer\": 1", OPTION(LAYER, .layer = 1));
     check_option(context, "albedo", "\"srgb\": false", OPTION(SRGB, .srgb = 0));
@@ -219,7 +222,7 @@ static void test_a_constant_has_no_texture_options(hm_context *context) {
     hm_instance instance = instantiate(context, JSON({"shader" : "PBR"}));
     CHECK(!setting_of(context, instance, "ao").is_set);
     OK(hm_instance_set_float(context, instance, "ao", 0.5f));
-    hm_setting setting = setting_of(context, instance, "ao");
+    hm_parameter_setting setting = setting_of(context, instance, "ao");
     CHECK(setting.is_set && !setting.layer_count && !setting.given && setting.factor[0] == 0);
     FAILS(hm_instance_get_setting(context, instance, "oa", &setting), UNKNOWN_PARAMETER);
     FAILS(hm_instance_get_texture_path(context, instance, "ao", 0, &(hm_blob){0}), OUT_OF_RANGE);
@@ -261,7 +264,7 @@ static void test_numbers_on_a_textured_parameter_are_its_factor(hm_context *cont
         FAILS(hm_instance_set_float(context, instance, NAMES[i], NAN), OUT_OF_RANGE);
         FAILS(hm_instance_set_floats(context, instance, NAMES[i], numbers, 2), WRONG_TYPE);
         OK(hm_instance_get_floats(context, instance, NAMES[i], numbers, 1));
-        hm_setting setting = setting_of(context, instance, NAMES[i]);
+        hm_parameter_setting setting = setting_of(context, instance, NAMES[i]);
         CHECK(numbers[0] == 2 && setting.factor[0] == 2);
         CHECK(setting.layer_count == 1 && setting.given == HM_TEXTURE_OPTION_FACTOR);
     }
@@ -289,7 +292,7 @@ static uint64_t identity_of(hm_context *context, const char *path) {
     hm_shader shader;
     uint64_t identity;
     OK(hm_shader_load(context, DESC(load_desc, .path = path), &shader));
-    OK(hm_shader_identity(context, shader, &identity));
+    OK(hm_shader_hash(context, shader, &identity));
     return identity;
 }
 

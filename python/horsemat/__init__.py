@@ -24,7 +24,7 @@ if _TYPE_CHECKING:
     from ._model.texture import Texture
     from ._model.watcher import Reloaded, Watcher
     from ._render.camera import Camera
-    from ._render.frame_resources import blocks_c_header, brdf_table, environment_atlas, studio_light
+    from ._render.frame_resources import brdf_table, environment_atlas, studio_light, uniform_blocks_c_header
     from ._render.lights import DirectionalLight, PointLight, SpotLight
     from ._render.renderer import Device, Renderer, render
     from ._report.report import MaterialOutputs, Report
@@ -56,7 +56,7 @@ _NAMES_BY_MODULE = {
     "_model.texture": "Texture",
     "_model.watcher": "Reloaded Watcher",
     "_render.camera": "Camera",
-    "_render.frame_resources": "blocks_c_header brdf_table environment_atlas studio_light",
+    "_render.frame_resources": "uniform_blocks_c_header brdf_table environment_atlas studio_light",
     "_render.lights": "DirectionalLight PointLight SpotLight",
     "_render.renderer": "Device Renderer render",
     "_report.report": "MaterialOutputs Report",
@@ -106,7 +106,6 @@ __all__ = [
     "UsageError",
     "Watcher",
     "bake",
-    "blocks_c_header",
     "brdf_table",
     "browse",
     "channels",
@@ -124,6 +123,7 @@ __all__ = [
     "studio_light",
     "sweep",
     "thumbnails",
+    "uniform_blocks_c_header",
     "validate",
 ]
 

@@ -1,4 +1,4 @@
-// Implements the terms of the reflection model. docs/shading.md derives each formula.
+// Implements the terms of the reflection model. docs/internals/shading.md derives each formula.
 HM_TEXTURE(0, 2) uniform sampler2D hm_brdf_table;
 
 // Lights are points, so without this minimum a perfect mirror would show no highlight.

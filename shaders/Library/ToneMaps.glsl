@@ -1,4 +1,4 @@
-// Implements tone maps, from linear light to linear display values of 0 to 1. docs/shading.md names each source.
+// Implements tone maps, from linear light to linear display values of 0 to 1. docs/internals/shading.md names each source.
 
 vec3 hm_tone_map_none(vec3 c) {
     return min(c, 1.0);

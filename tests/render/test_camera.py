@@ -186,8 +186,8 @@ def test_an_up_axis_is_only_for_files_that_have_none():
 def test_an_empty_thumbnail_is_reported(scenery):
     write("far.obj", FAR_TRIANGLE)
     for camera, expected in (
-        (hm.Camera((2, 2, 3)), ["empty-picture"]),
-        (hm.Camera(azimuth=180), ["empty-picture"]),
+        (hm.Camera((2, 2, 3)), ["empty-image"]),
+        (hm.Camera(azimuth=180), ["empty-image"]),
         (hm.Camera(azimuth=40, elevation=20), []),
     ):
         report = hm.thumbnails("far.obj", "out", model=True, size=48, camera=camera, **scenery)

@@ -224,6 +224,13 @@ def test_loading_a_download_is_confined_too(kind):
     assert has_leaked("out")
 
 
+def test_editing_a_graph_is_confined_too():
+    path = write("download/a.mtlx", MATERIALX.format('<xi:include href="../private/i.mtlx"/>'))
+    with pytest.raises(hm.InputError, match="outside-sources"):
+        hm.edit(path, size=8)
+    hm.edit(path, allow="private", size=8).close()
+
+
 def test_loading_a_model_is_confined_too():
     write("private/v.bin", np.float32([0, 0, 0, 1, 0, 0, 0, 1, 0]).tobytes())
     model = {

@@ -47,7 +47,7 @@ def test_a_mean_is_in_linear_light_after_channel_invert_and_factor(side):
     assert (row["roughness"], row["metallic"], row["ior"]) == pytest.approx((0.4, 1, 1.5), abs=1e-4)
     assert (row["mean_color"], row["tags"], row["source"]) == ("#bc33ff", "a, b", "m.material.json")
     assert (row["maps"], row["map_sizes"]) == ("albedo, roughness", f"{side}x{side}, {side}x{side}")
-    assert row["memory"] == side * side * 4 * 4 // 3
+    assert row["memory_bytes"] == side * side * 4 * 4 // 3
 
 
 def test_a_mixed_folder_gives_flat_rows_with_the_same_columns(monkeypatch):

@@ -85,7 +85,7 @@ void api_leave_and_release(hm_context *context);
     hm_bake_desc: 104, hm_bake_stats: 64,                                                         \
     hm_context_desc: 48, hm_device_desc: 32, hm_diagnostic: 80, hm_environment_desc: 48,          \
     hm_image: 32, hm_library_entry: 48, hm_light: 80, hm_load_desc: 56, hm_mesh_desc: 80,         \
-    hm_parameter: 56, hm_render_desc: 192, hm_render_stats: 72, hm_setting: 96, hm_shrink_desc: 40,          \
+    hm_parameter: 56, hm_render_desc: 192, hm_render_stats: 72, hm_parameter_setting: 96, hm_shrink_desc: 40,          \
     hm_states: 48, hm_texture_desc: 40, hm_variant_desc: 40)
 /* clang-format on */
 

@@ -120,8 +120,8 @@ hm_status hm_bake(hm_device *device, const hm_bake_desc *desc, const hm_surface_
     return HM_OK;
 }
 
-hm_status hm_bake_survey(hm_device *device, const hm_bake_desc *desc, uint32_t width, uint32_t height,
-                         const float *reference, size_t reference_count, hm_bake_stats *stats) {
+hm_status hm_bake_find_varying(hm_device *device, const hm_bake_desc *desc, uint32_t width, uint32_t height,
+                               const float *reference, size_t reference_count, hm_bake_stats *stats) {
     TRY(devices_check(device));
     REQUIRE(stats);
     if (reference_count > SURFACE_FIELD_COUNT)

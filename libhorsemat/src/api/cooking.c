@@ -9,7 +9,7 @@
 
 enum { FACE_COUNT = 6 };
 
-hm_status hm_blocks_c_header(hm_context *context, hm_blob *out) {
+hm_status hm_uniform_blocks_c_header(hm_context *context, hm_blob *out) {
     REQUIRE(context);
     buffer text = {.host = &context->host};
     interface_header_write(&text);

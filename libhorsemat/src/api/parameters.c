@@ -170,15 +170,16 @@ hm_status hm_instance_get_texture(hm_context *context, hm_instance instance, con
     return LOCKED(context, get_texture(context, instance, name, texture));
 }
 
-static hm_status get_setting(hm_context *context, hm_instance handle, const char *name, hm_setting *out) {
+static hm_status get_setting(hm_context *context, hm_instance handle, const char *name,
+                             hm_parameter_setting *out) {
     FIND(handle, BY_NAME(name));
     REQUIRE(out);
-    hm_setting known = describe_setting(instance_setting(instance, property));
+    hm_parameter_setting known = describe_setting(instance_setting(instance, property));
     return WRITE_STRUCT(out, &known);
 }
 
 hm_status hm_instance_get_setting(hm_context *context, hm_instance instance, const char *name,
-                                  hm_setting *setting) {
+                                  hm_parameter_setting *setting) {
     return LOCKED(context, get_setting(context, instance, name, setting));
 }
 

@@ -24,15 +24,15 @@ hm_status hm_shader_destroy(hm_context *context, hm_shader shader) {
     return api_destroy(context, HANDLE_SHADER, shader.id);
 }
 
-static hm_status identify(hm_context *context, hm_shader handle, uint64_t *identity) {
+static hm_status hash_shader(hm_context *context, hm_shader handle, uint64_t *hash) {
     GET(const shader, shader, HANDLE_SHADER, handle);
-    REQUIRE(identity);
-    *identity = shader->identity;
+    REQUIRE(hash);
+    *hash = shader->identity;
     return HM_OK;
 }
 
-hm_status hm_shader_identity(hm_context *context, hm_shader shader, uint64_t *identity) {
-    return LOCKED(context, identify(context, shader, identity));
+hm_status hm_shader_hash(hm_context *context, hm_shader shader, uint64_t *hash) {
+    return LOCKED(context, hash_shader(context, shader, hash));
 }
 
 static hm_status count_parameters(hm_context *context, hm_shader handle, size_t *count) {

@@ -274,7 +274,7 @@
     X(WORKER_LOST, "worker-lost", ERROR, INVALID_DATA, \
       "The process that was working on a material crashed or exceeded the time limit. The rest of the run continued.", \
       "Look for an endless loop in the shader, or a lack of memory. Use --time-limit to allow more time.") \
-    X(EMPTY_PICTURE, "empty-picture", WARNING, INVALID_DATA, \
+    X(EMPTY_PICTURE, "empty-image", WARNING, INVALID_DATA, \
       "A thumbnail is empty: the camera misses the subject or sees only its back, or the subject is fully transparent.", \
       "Give the camera an azimuth and an elevation instead of a position, so that it frames the subject.") \
     X(RENDER_FAILED, "render-failed", ERROR, DEVICE, \

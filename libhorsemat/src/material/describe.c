@@ -80,28 +80,28 @@ static uint32_t given_options(const entry *entry) {
     return given;
 }
 
-hm_setting describe_setting(const setting *setting) {
+hm_parameter_setting describe_setting(const setting *setting) {
     if (!setting || !setting->layers.count)
-        return (hm_setting){.is_set = setting != NULL};
+        return (hm_parameter_setting){.is_set = setting != NULL};
     const entry *entry = &setting->entry;
     const uv_transform *transform = &entry->transform;
     const float *factor = entry->numbers.floats;
-    return (hm_setting){.is_set = true,
-                        .layer_count = (uint32_t)setting->layers.count,
-                        .given = given_options(entry),
-                        .factor = {factor[0], factor[1], factor[2], factor[3]},
-                        .channel = (uint32_t)entry->channel,
-                        .invert = entry->invert,
-                        .srgb = entry->srgb,
-                        .convention = entry->convention,
-                        .uv_set = (uint32_t)entry->uv_set,
-                        .layer = (uint32_t)entry->layer,
-                        .offset = {transform->offset[0], transform->offset[1]},
-                        .rotation = transform->rotation,
-                        .scale = {transform->scale[0], transform->scale[1]},
-                        .wrap = {entry->wrap[0], entry->wrap[1]},
-                        .filter = entry->filter,
-                        .anisotropy = (uint32_t)MAX(entry->anisotropy, 1)};
+    return (hm_parameter_setting){.is_set = true,
+                                  .layer_count = (uint32_t)setting->layers.count,
+                                  .given = given_options(entry),
+                                  .factor = {factor[0], factor[1], factor[2], factor[3]},
+                                  .channel = (uint32_t)entry->channel,
+                                  .invert = entry->invert,
+                                  .srgb = entry->srgb,
+                                  .convention = entry->convention,
+                                  .uv_set = (uint32_t)entry->uv_set,
+                                  .layer = (uint32_t)entry->layer,
+                                  .offset = {transform->offset[0], transform->offset[1]},
+                                  .rotation = transform->rotation,
+                                  .scale = {transform->scale[0], transform->scale[1]},
+                                  .wrap = {entry->wrap[0], entry->wrap[1]},
+                                  .filter = entry->filter,
+                                  .anisotropy = (uint32_t)MAX(entry->anisotropy, 1)};
 }
 
 hm_states describe_states(const instance *instance) {

@@ -10,6 +10,7 @@ void describe_instance(const instance *instance, buffer *json);
 /* Writes what an engine needs to draw the instance: all its keywords, and all its states. */
 void describe_variant(const instance *instance, buffer *json);
 
-/* Converts a setting to an hm_setting. `setting` is NULL for a parameter that has the shader's default. */
-hm_setting describe_setting(const setting *setting);
+/* Converts a setting to an hm_parameter_setting. `setting` is NULL for a parameter that has the shader's
+ * default. */
+hm_parameter_setting describe_setting(const setting *setting);
 hm_states describe_states(const instance *instance);

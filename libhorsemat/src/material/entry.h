@@ -48,7 +48,7 @@ typedef struct entry {
     value_type type;
     const cJSON *value, *factor; /* valid only until the document is freed */
     int32_t channel;             /* 0 to 3 */
-    hm_convention convention;
+    hm_normal_convention convention;
     int32_t uv_set, layer, anisotropy;
     uv_transform transform;
     hm_wrap wrap[2];

@@ -10,7 +10,7 @@ static void pack_normal_matrix(const entry *entry, float matrix[4]) {
     float cosine = cosf(transform->rotation), sine = sinf(transform->rotation);
     float x = entry->numbers.floats[0] * copysignf(1, transform->scale[0]);
     float y = entry->numbers.floats[0] * copysignf(1, transform->scale[1]);
-    float green = entry->convention == HM_CONVENTION_DIRECTX ? -1 : 1;
+    float green = entry->convention == HM_NORMAL_CONVENTION_DIRECTX ? -1 : 1;
     matrix[0] = x * cosine;
     matrix[1] = -y * sine;
     matrix[2] = x * sine * green;

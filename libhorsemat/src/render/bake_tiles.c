@@ -42,7 +42,7 @@ void bake_tile_count(void *stats, const bake_tile *tile) {
         const size_t first = index_of(tile, 0, row);
         for (size_t at = first; at < first + (size_t)tile->width * tile->samples; at++) {
             const float *found = tile->values[at], triangles = tile->coverage[at][0];
-            total->differing |= bits_in(found[0]) | bits_in(found[1]) << BAKE_BITS_PER_CHANNEL;
+            total->varying_fields |= bits_in(found[0]) | bits_in(found[1]) << BAKE_BITS_PER_CHANNEL;
             total->not_finite += found[2] > 0;
             total->covered += triangles > 0;
             total->overlapped += triangles > 1;

@@ -39,7 +39,7 @@ typedef struct shader {
     bool is_builtin;
     bool moves_vertices, reads_object, needs_rasterizer; /* each is true if the text suggests that it might */
     uint64_t hash;     /* a hash of everything that its programs are generated from */
-    uint64_t identity; /* the result of hm_shader_identity */
+    uint64_t identity; /* the result of hm_shader_hash */
 
     ARRAY(property) properties;
     uint32_t block_size;

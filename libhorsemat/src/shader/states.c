@@ -12,7 +12,7 @@ static const int32_t QUEUE_VALUES[] = {HM_RENDER_QUEUE_BACKGROUND, HM_RENDER_QUE
 
 #define STATE(member, kind) FIELD(states, member, #member, kind)
 
-/* The rows are in the order of hm_state's bits. */
+/* The rows are in the order of hm_state_flag's bits. */
 const field STATE_FIELDS[] = {
     {STATE(cull_mode, FIELD_CHOICE), .choices = CULL_MODES, .help = "Which faces are culled. Default: back."},
     {STATE(depth_test, FIELD_BOOL), .help = "Whether nearer surfaces hide this one. Default: true."},

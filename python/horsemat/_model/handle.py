@@ -78,7 +78,7 @@ class MaterialHandle:
         return snapshot[1], snapshot[2]
 
     def _read_parameters(self, shader: ShaderInfo) -> dict[str, ParameterValue]:
-        setting = _native.Struct("setting").pointer
+        setting = _native.Struct("parameter_setting").pointer
         get_setting = _native.bind("instance_get_setting", self.instance)
         values: dict[str, ParameterValue] = {}
         for name, parameter in shader.parameters.items():
@@ -116,7 +116,7 @@ class MaterialHandle:
             channel=setting.channel if "channel" in given else None,
             invert=bool(setting.invert),
             factor=_floats(setting.factor)[:factor_count],
-            convention=_native.names("convention")[setting.convention],
+            convention=_native.names("normal_convention")[setting.convention],
             sampling=Sampling(
                 uv_set=setting.uv_set,
                 transform=UVTransform(
@@ -134,10 +134,10 @@ class MaterialHandle:
         out = _native.Struct("states")
         _native.call("instance_get_states", self.instance, out)
         states: dict[str, Any] = {}
-        for name in _native.choices("state"):
+        for name in _native.choices("state_flag"):
             number = getattr(out.pointer, name)
             states[name] = _native.names(name).get(number, number) if name in _STATE_ENUMS else bool(number)
-        return states, {name: states[name] for name in _flag_names("state", out.pointer.given)}
+        return states, {name: states[name] for name in _flag_names("state_flag", out.pointer.given)}
 
     def keywords(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return all enabled keywords, and the subset that the material lists explicitly."""

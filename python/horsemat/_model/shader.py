@@ -169,7 +169,7 @@ class Shader:
 
 def reflect(shader: _native.Handle) -> ShaderInfo:
     """Describe the shader behind a handle. The result is cached, since many materials share each shader."""
-    identity = _native.call_for_int("shader_identity", shader, kind="uint64_t")
+    identity = _native.call_for_int("shader_hash", shader, kind="uint64_t")
     info = _reflections.get(identity)
     if info is None:
         if len(_reflections) >= _MAX_REFLECTIONS:

@@ -12,7 +12,7 @@ from .environment import environment_handle
 from .lights import DirectionalLight
 
 
-def blocks_c_header() -> str:
+def uniform_blocks_c_header() -> str:
     """Return a C header that declares the per-frame and per-object uniform blocks of exported shaders.
 
     Example:
@@ -21,10 +21,10 @@ def blocks_c_header() -> str:
 
         import horsemat as hm
 
-        Path("hm_blocks.h").write_text(hm.blocks_c_header())
+        Path("hm_blocks.h").write_text(hm.uniform_blocks_c_header())
         ```
     """
-    return _native.call_for_text("blocks_c_header")
+    return _native.call_for_text("uniform_blocks_c_header")
 
 
 def brdf_table() -> Image:

@@ -113,10 +113,10 @@ class SurfaceSampler:
         for name, index in indices.items():
             table[index, : len(reference[name])] = reference[name]
         stats = _native.Struct("bake_stats")
-        self._call("bake_survey", *self.size, _native.view(table, "float"), len(table), stats)
+        self._call("bake_find_varying", *self.size, _native.view(table, "float"), len(table), stats)
         found = stats.pointer
         return Survey(
-            frozenset(name for name, index in indices.items() if found.differing >> index & 1),
+            frozenset(name for name, index in indices.items() if found.varying_fields >> index & 1),
             found.covered,
             found.overlapped,
             found.discarded,

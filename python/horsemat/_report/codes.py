@@ -22,7 +22,7 @@ Code = Literal[
     "edit-adopted",
     "edit-conflict",
     "edit-replaced",
-    "empty-picture",
+    "empty-image",
     "factor-out-of-range",
     "guessed",
     "ignored-option",

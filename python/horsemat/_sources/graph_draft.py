@@ -19,7 +19,9 @@ from horsemat._formats.materialx.patch import Site, patch_values, possible_sites
 from horsemat._formats.materialx.read import load_document, roots, translating_errors
 from horsemat._formats.options import ConvertOptions
 from horsemat._formats.source_image import SourceImage
+from horsemat._model.load_options import LoadOptions
 
+from .confine import boundary_around
 from .file_watch import FileWatch
 from .graph_materials import Built, root_material
 
@@ -41,7 +43,8 @@ class _DraftContext(ImportContext):
     """An import context that reads a draft's files from memory. A file read from the disk is added to `files`."""
 
     def __init__(self, draft: Draft) -> None:
-        super().__init__(draft.path, ConvertOptions(keeps_graphs=True))
+        boundary = boundary_around([LoadOptions(draft.path)], draft.allow)
+        super().__init__(draft.path, ConvertOptions(keeps_graphs=True), boundary)
         self.files = dict(draft.contents)
         self._new_images = draft.images
         self._main = absolute(draft.path)
@@ -87,14 +90,16 @@ class Draft:
     path: Path = field(compare=False)
     watch: FileWatch = field(compare=False)
     """Collects every file that the draft reads or looks for."""
+    allow: tuple[Path, ...] = field(compare=False)
+    """Folders outside the file's own that it may refer to."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """The documents as they were read."""
     changes: Mapping[str, Change] = field(default_factory=dict)
     _unchanged: Draft | None = field(default=None, compare=False)
 
     @classmethod
-    def read(cls, path: Path, watch: FileWatch) -> Draft:
-        return cls(path, watch, cls(path, watch).parsed.context.files)
+    def read(cls, path: Path, watch: FileWatch, allow: tuple[Path, ...]) -> Draft:
+        return cls(path, watch, allow, cls(path, watch, allow).parsed.context.files)
 
     @property
     def original(self) -> Draft:

@@ -38,7 +38,8 @@ def _build(name: str, make_surface: Callable[[], Surface], context: ImportContex
             diagnostics = with_stand_ins(found, options)
             if errors_in(diagnostics):
                 raise input_error(diagnostics)
-            return Built(entry.load(), [each for each in diagnostics if each.code == "texture-stand-in"])
+            shown = [each for each in diagnostics if each.code in ("texture-stand-in", "dropped-feature")]
+            return Built(entry.load(), shown)
         except Error:
             raise
         except Exception as error:

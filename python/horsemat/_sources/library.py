@@ -171,8 +171,10 @@ class Library(Mapping[str, Material]):
         """Describe every material as one row of a flat table, which `pandas.DataFrame` accepts as it is.
 
         The columns are `key`, `name`, `source`, `shader`, `tags`, `mean_color`, `maps`, `map_files`, `map_sizes`,
-        `max_size`, `memory` and `error`, followed by the shaders' parameters. A parameter that has a texture gives the
-        texture's mean. A material that cannot be read has its `error` set, and few other values.
+        `max_texture_size`, `memory_bytes` and `error`, followed by the shaders' parameters. A parameter that has a
+        texture gives the texture's mean.
+
+        A material that cannot be read has its `error` set, and few other values.
 
         Returns:
             One dict for each material. All have the same keys, with None where a column does not apply.

@@ -31,8 +31,8 @@ def _fixed_cells(record: Record) -> Row:
         "maps": ", ".join(record.maps),
         "map_files": ", ".join(each.file for each in record.maps.values()),
         "map_sizes": ", ".join(f"{size[0]}x{size[1]}" if size else "?" for size in sizes),
-        "max_size": max((max(size) for size in sizes if size), default=0),
-        "memory": record.memory,
+        "max_texture_size": max((max(size) for size in sizes if size), default=0),
+        "memory_bytes": record.memory,
         "error": record.error,
     }
 

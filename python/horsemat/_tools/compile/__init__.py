@@ -87,6 +87,7 @@ def compile_shaders(
     root: StrPath | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
+    encoding: str | None = None,
     glsl_version: int | None = None,
     depfile: StrPath | None = None,
     force: bool = False,
@@ -109,6 +110,7 @@ def compile_shaders(
         root: The root folder of the materials' library, as for `load`.
         include_paths: Folders to search for the files that shaders `#include`.
         allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
+        encoding: The text encoding of any MTL and OBJ files among `materials`. The default is UTF-8.
         glsl_version: The `#version` of the `"glsl"` target: 330, or 400 to 460. The default is the lowest that the
             shader needs.
         depfile: A file in which to list the outputs' dependencies, for Make or Ninja.
@@ -133,7 +135,7 @@ def compile_shaders(
         raise UsageError("choose variants by keywords and blend mode, or by materials, not both")
 
     diagnostics: list[Diagnostic] = []
-    options = LoadOptions.from_arguments(root, include_paths)
+    options = LoadOptions.from_arguments(root, include_paths, encoding=encoding)
     plan = plan_units(shaders, Variant(keywords, blend_mode), materials, options, allow, diagnostics)
     store = StepStore(as_path(output), force, plan.sources)
     compiled = {

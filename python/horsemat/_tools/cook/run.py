@@ -12,7 +12,7 @@ from horsemat._base.location import Location
 from horsemat._base.parallel import ParallelMap
 from horsemat._formats.gpu_containers import TextureKind
 from horsemat._model.shader import Shader
-from horsemat._render.frame_resources import blocks_c_header
+from horsemat._render.frame_resources import uniform_blocks_c_header
 from horsemat._report.catalog import diagnostic_at
 from horsemat._report.report import MaterialOutputs
 from horsemat._tools.common import collect_errors
@@ -159,7 +159,7 @@ class Cooker:
 
     def _cook_frame(self, lighting: Lighting, container: str) -> Json:
         source = str(self._store.folder)
-        self._write(manifest.BLOCKS_HEADER, blocks_c_header().encode(), source)
+        self._write(manifest.BLOCKS_HEADER, uniform_blocks_c_header().encode(), source)
         files = {
             "hm_environment": self._write(f"lighting/environment.{container}", lighting.environment, source),
             "hm_brdf_table": self._write(f"lighting/brdf_table.{container}", lighting.brdf_table, source),

@@ -206,7 +206,7 @@ class BatchRenderer:
             is_empty = is_empty and self._is_empty(subject, spec, options, images[-1])
         if is_empty:
             message = f"{key}{spec.ending}: {NOTHING_IN_VIEW}"
-            result.diagnostics.append(diagnostic("empty-picture", result.file, message, FRAMING_ADVICE))
+            result.diagnostics.append(diagnostic("empty-image", result.file, message, FRAMING_ADVICE))
         digest = spec.digest(subject.digest())
         # If a texture changed meanwhile, the image may show either version, so its signature must match neither.
         write_signed(target, spec.encode(images), "" if subject.has_changed() else digest)

@@ -53,9 +53,7 @@ from . import shared
     is_flag=True,
     help="Recompile everything, and overwrite files that horsemat did not write. Sources are never overwritten.",
 )
-@shared.root_option
-@shared.include_option
-@shared.allow_option
+@shared.source_options
 @shared.format_option
 def compile_command(
     shaders: tuple[str, ...], output: str, materials: tuple[str, ...], form: str, **options: Any

@@ -18,8 +18,8 @@ _TEXT_COLUMNS = (
     "mean_color",
     "roughness",
     "metallic",
-    "max_size",
-    "memory",
+    "max_texture_size",
+    "memory_bytes",
     "maps",
     "tags",
     "error",
@@ -28,9 +28,9 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def _text_cell(column: str, value: Any) -> str:
-    if value is None or (column in ("max_size", "memory") and not value):
+    if value is None or (column in ("max_texture_size", "memory_bytes") and not value):
         return ""
-    if column == "memory":
+    if column == "memory_bytes":
         return f"{value / 2**20:.1f} MiB" if value >= 2**20 else f"{value / 2**10:.1f} KiB"
     if isinstance(value, float) or column in ("roughness", "metallic"):
         return f"{value:.2f}"

@@ -17,17 +17,8 @@ _DEFAULT_SIZE = 640
 @click.argument("source", type=click.Path(exists=True, readable=False), metavar="SRC")
 @click.option("--material", "name", metavar="NAME", help="The material to show first, if SRC holds several.")
 @render_options(default_size=_DEFAULT_SIZE)
-@shared.root_option
-@shared.include_option
-@shared.encoding_option
-def view_command(
-    source: str,
-    name: str | None,
-    root: str | None,
-    include_paths: tuple[str, ...],
-    encoding: str | None,
-    **options: Any,
-) -> None:
+@shared.source_options
+def view_command(source: str, name: str | None, **options: Any) -> None:
     """Show materials in a window, and reload them whenever their files change.
 
     SRC is a material file, a MaterialX file or a folder. Drag to orbit, scroll to zoom, and press H for the list of
@@ -37,14 +28,11 @@ def view_command(
     from horsemat._ui.window.glfw_window import open_window
     from horsemat._ui.window.viewer import Viewer
 
+    loading = {key: options.pop(key) for key in ("root", "include_paths", "allow", "encoding")}
     options = shared.given(options)
     view = ViewState((), options)
     with (
         open_window(image_size({"size": options.get("size", _DEFAULT_SIZE)})) as window,
         Watcher() as watcher,
     ):
-        window.run(
-            Viewer(
-                source, view, watcher, name=name, root=root, include_paths=include_paths, encoding=encoding
-            )
-        )
+        window.run(Viewer(source, view, watcher, name=name, **loading))

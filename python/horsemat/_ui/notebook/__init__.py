@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from horsemat._base.errors import UsageError
 from horsemat._base.files import StrPath, as_list, as_path
+from horsemat._model.load_options import allowed_paths
 from horsemat._model.material import Material
 from horsemat._sources.library import Library
 from horsemat._sources.load import as_material
@@ -28,6 +29,7 @@ def edit(
     material: Material | StrPath,
     *,
     name: str | None = None,
+    allow: StrPath | Iterable[StrPath] = (),
     environments: Iterable[StrPath] = (),
     **options: Any,
 ) -> Editor:
@@ -39,6 +41,7 @@ def edit(
     Args:
         material: The material, or the path of a file that `load` can read.
         name: The material to open first, in a `.mtlx` file that has several. A menu offers the others.
+        allow: Folders outside its own that a `.mtlx` file may refer to.
         environments: Environment image files to add to the preview's menu.
         **options: The options of `render` for the preview, including `backend` and `device`.
 
@@ -62,7 +65,9 @@ def edit(
     from .session import EditSession
 
     if isinstance(material, str | os.PathLike) and as_path(material).suffix.lower() == ".mtlx":
-        return Editor(GraphSession(as_path(material), name), as_list(environments), options)
+        return Editor(
+            GraphSession(as_path(material), name, allowed_paths(allow)), as_list(environments), options
+        )
     if name is not None:
         raise UsageError(
             "name chooses among the materials of a .mtlx file; for others, pass hm.Library(...)[name]"

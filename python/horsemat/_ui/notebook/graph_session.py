@@ -61,10 +61,11 @@ def _bytes_on_disk(path: Path) -> bytes | None:
 class GraphSession:
     """Edits the values of a .mtlx file. Each step of its history is a Draft, and `material` shows the current one."""
 
-    def __init__(self, path: Path, name: str | None = None) -> None:
+    def __init__(self, path: Path, name: str | None = None, allow: tuple[Path, ...] = ()) -> None:
         self.path = path.absolute()
+        self._allow = allow
         self._watch = FileWatch()
-        draft = Draft.read(self.path, self._watch)
+        draft = Draft.read(self.path, self._watch, self._allow)
         self.name, built = self._first_material(draft, name)
         self.material = built.material
         self.history = History(draft, self._apply)
@@ -254,7 +255,7 @@ class GraphSession:
         self._notice = (
             f"Saved {', '.join(self._file(key).name for key in unsaved)}" if unsaved.keys() - {MAIN} else ""
         )
-        self.history.now = Draft(path, self._watch, draft.contents)
+        self.history.now = Draft(path, self._watch, self._allow, draft.contents)
         self.history.end_gesture()
 
     def sync_from_code(self) -> bool:
@@ -291,7 +292,7 @@ class GraphSession:
 
     def _reload(self, changed: set[str]) -> bool:
         """Reload after the files in `changed` have changed. Return whether the material was updated."""
-        fresh = Draft.read(self.path, self._watch)
+        fresh = Draft.read(self.path, self._watch, self._allow)
         if fresh.files == self._on_disk:
             if changed <= {absolute(self._file(key)) for key in fresh.files} and not self._disk_error:
                 return False  # nothing differs, as after our own save

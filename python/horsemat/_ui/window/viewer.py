@@ -55,9 +55,10 @@ class Viewer:
         root: StrPath | None = None,
         encoding: str | None = None,
         include_paths: tuple[StrPath, ...] = (),
+        allow: tuple[StrPath, ...] = (),
     ) -> None:
         self.view, self.is_stale = view, True
-        self._options = LoadOptions.from_arguments(root, include_paths, "magenta", encoding)
+        self._options = LoadOptions.from_arguments(root, include_paths, "magenta", encoding, allow)
         self._watcher = watcher
         self._material: Material | None = None
         self._last_good: Image | None = None
