@@ -14,9 +14,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from fuzz_seeds import LARGEST_INPUT, seeds_in
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("HORSEMAT_FUZZ_DIR") or ROOT / "build/fuzz")
-LARGEST_INPUT = 16384
 
 # The program in libhorsemat/fuzz, and the seeds' suffixes.
 C_TARGETS = {
@@ -25,7 +26,8 @@ C_TARGETS = {
     "png": ("png", [".png"]),
     "jpeg": ("jpeg", []),
     "containers": ("image", [".dds", ".ktx2"]),
-    "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".dat"]),
+    "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".exr", ".dat"]),
+    "mesh": ("mesh", []),
 }
 # Those of tests/fuzz_targets.py.
 PYTHON_TARGETS = {
@@ -38,8 +40,12 @@ PYTHON_TARGETS = {
     "materialx": [".mtlx"],
     "usd": [".usda"],
     "godot": [".tres", ".tscn"],
+    "material": [".material.json"],
+    "usdz": [".usdz", ".usda"],
     "zip": [".zip", ".names"],
     "config": [".toml"],
+    "codecs": [".tif", ".psd", ".exr", ".ktx2", ".webp", ".avif", ".gif"],
+    "records": [],
 }
 SEEDING_TESTS = [
     "formats",
@@ -73,17 +79,15 @@ def seeds(suffixes: list[str]) -> Iterator[bytes]:
     if not written.exists():
         tests = (f"tests/{name}" for name in SEEDING_TESTS)
         run(sys.executable, "-m", "pytest", "-n", "auto", f"--basetemp={written}", *tests, HORSEMAT_SHARED="")
-    for folder in (written, ROOT / "tests", ROOT / "examples", ROOT / "shaders", ROOT / "python"):
-        for path in folder.rglob("*"):
-            if path.suffix in suffixes and os.path.isfile(path) and path.stat().st_size <= LARGEST_INPUT:  # noqa: PTH113
-                yield path.read_bytes()
+    folders = [written, *(ROOT / name for name in ("tests", "examples", "shaders", "python"))]
+    return seeds_in(folders, tuple(suffixes))
 
 
 def fuzz(target: str, minutes: float) -> int:
     corpus, found = BUILD / "corpus" / target, BUILD / "found" / target
     corpus.mkdir(parents=True, exist_ok=True)
     found.mkdir(parents=True, exist_ok=True)
-    for seed in seeds(PYTHON_TARGETS.get(target) or C_TARGETS[target][1]):
+    for seed in seeds(C_TARGETS[target][1] if target in C_TARGETS else PYTHON_TARGETS[target]):
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     options = [corpus, f"-artifact_prefix={found}/", f"-max_len={LARGEST_INPUT}", "-timeout=10"]
     options += [f"-max_total_time={round(60 * minutes)}", "-print_final_stats=1", "-rss_limit_mb=4096"]

@@ -6,6 +6,7 @@ are of whole values.
 
 from __future__ import annotations
 
+import base64
 import contextlib
 import copy
 import json
@@ -22,12 +23,14 @@ import atheris
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
+INSTRUMENTED = ("horsemat._base.codecs", "horsemat._formats", "horsemat._sources", "horsemat._tools")
+
 with atheris.instrument_imports(include=["horsemat"]):
     import fuzz_targets
     import horsemat
 
     for module in pkgutil.walk_packages(horsemat.__path__, "horsemat."):
-        if module.name.startswith(("horsemat._formats", "horsemat._sources", "horsemat._tools")):
+        if module.name.startswith(INSTRUMENTED):
             __import__(module.name)
 
 NUMBERS = [0, 1, 2, 3, -1, 0.5, -0.5, 255, 65536, 2**31, 2**64, 1e-40, 3e38, -3e38, 1e308]
@@ -36,6 +39,9 @@ VALUES = [*NUMBERS, *WORDS, None, True, [], {}, [[]], [{}], [0] * 3, [1e38] * 4,
 TOKEN = re.compile(rb"([-+a-zA-Z\d.:]+)" if sys.argv[1] == "zip" else rb"([-+\w.:]+)")
 
 target, found, corpus = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+if target == "records":
+    for index, seed in enumerate(fuzz_targets.record_seeds()):
+        (corpus / f"seed-{index}").write_bytes(seed)
 lines = sorted({line for path in corpus.iterdir() for line in path.read_bytes().splitlines(keepends=True)})
 tokens = sorted({token for line in lines for token in TOKEN.findall(line)})
 causes: set[str] = set()
@@ -48,8 +54,26 @@ def slots(tree: Any) -> Iterator[tuple[Any, Any]]:
             yield from slots(tree[key])
 
 
+def mutate_embedded(text: str, rng: random.Random) -> str:
+    """Changes a file that a JSON string holds: a glTF buffer, a MaterialX graph or a sidecar."""
+    head, comma, encoded = text.partition(";base64,")
+    if not comma:
+        return mutate_text(text.encode(), rng).decode()
+    buffer = bytearray(base64.b64decode(encoded))
+    for _ in range(rng.randint(1, 3)):
+        buffer[rng.randrange(len(buffer))] = rng.choice([0, 1, 127, 128, 255, rng.randrange(256)])
+    return head + comma + base64.b64encode(buffer).decode()
+
+
 def mutate_json(data: bytes, rng: random.Random) -> bytes:
     tree = json.loads(data)
+    embedded = [
+        (owner, key) for owner, key in slots(tree) if isinstance(owner[key], str) and len(owner[key]) > 80
+    ]
+    if embedded and rng.random() < 0.3:
+        owner, key = rng.choice(embedded)
+        owner[key] = mutate_embedded(owner[key], rng)
+        return json.dumps(tree).encode()
     (owner, key), (other, its_key) = rng.choices(list(slots(tree)), k=2)
     value = copy.deepcopy(
         rng.choice([other[its_key], rng.choice(VALUES), rng.choice(NUMBERS), rng.randrange(8)])

@@ -1,5 +1,5 @@
 # With libFuzzer among the sanitizers these are fuzzers. Otherwise they are tests, of all that fuzzing has found.
-foreach(name document shader image jpeg png)
+foreach(name document shader image jpeg png mesh)
     add_executable(fuzz_${name} ${name}.c)
     target_compile_options(fuzz_${name} PRIVATE ${HORSEMAT_WARNINGS})
     target_link_libraries(fuzz_${name} horsemat_objects)
