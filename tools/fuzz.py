@@ -103,7 +103,7 @@ def fuzz(target: str, minutes: float) -> int:
         "LD_PRELOAD": " ".join(
             map(str, [runtime / "asan_with_fuzzer.so", *runtime.glob("atheris/custom_mutator*")])
         ),
-        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16",
     }
     status = run(sys.executable, ROOT / "tools/fuzz_python.py", target, found, *options, **sanitized)
     return status or len(list(found.iterdir()))

@@ -53,7 +53,9 @@ def _unity(path: Path, data: bytes) -> bytes:
 
 
 def _godot(path: Path, data: bytes) -> bytes:
-    others = [(each.name, each.read_bytes()) for each in _near(path, "*.import") if each.stem.encode() in data]
+    others = [
+        (each.name, each.read_bytes()) for each in _near(path, "*.import") if each.stem.encode() in data
+    ]
     flat = re.sub(rb'path="(res://)?[^"]*/', rb'path="\1', data)
     return _joined(flat, [*others, ("project.godot", b"")])
 
@@ -77,7 +79,9 @@ def seeds_in(folders: Iterable[Path], suffixes: tuple[str, ...]) -> Iterator[byt
         for path in folder.rglob("*"):
             if path.name.endswith(suffixes) and os.path.isfile(path) and path.stat().st_size <= LARGEST_INPUT:  # noqa: PTH113
                 seed = path.read_bytes()
-                with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError, struct.error):
+                with contextlib.suppress(
+                    OSError, ValueError, LookupError, TypeError, AttributeError, struct.error
+                ):
                     seed = _PREPARERS[path.suffix](path, seed)  # a damaged sample stays as it is
                 if len(seed) <= LARGEST_INPUT:
                     yield seed

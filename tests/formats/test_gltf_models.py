@@ -149,6 +149,14 @@ def test_bad_draco_data_has_its_place():
     assert refusal(model.save(primitive)).pointer.endswith(f"{DRACO}/bufferView")
 
 
+def test_draco_data_that_is_cut_short_is_refused():
+    model, primitive, _ = draco_square()
+    view = model.members["bufferViews"][primitive["extensions"][DRACO]["bufferView"]]
+    for length in range(1, view["byteLength"], 3):
+        view["byteLength"] = length
+        assert refusal(model.save(primitive)).pointer.endswith(f"{DRACO}/bufferView")
+
+
 def test_khronos_rigged_figure_in_draco_is_its_plain_twin(shared):
     pytest.importorskip("DracoPy")
     paths = sorted((shared / "samples/models/RiggedFigure").glob("*/*.gl*"))

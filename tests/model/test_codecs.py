@@ -256,6 +256,34 @@ def test_a_file_that_is_cut_short_is_an_error_in_a_report_that_is_still_json(suf
     assert result.stdout.startswith("{") and '"unreadable-image"' in result.stdout
 
 
+def deep_tiff(**options):
+    tifffile.imwrite(file := io.BytesIO(), SHORTS, photometric="rgb", **options)
+    return file.getvalue()
+
+
+SAMPLES = {
+    "exr": lambda: Path(exr("a.exr", {"RGB": SMOOTH[..., :3]})).read_bytes(),
+    "tif in strips": lambda: deep_tiff(rowsperstrip=8),
+    "tif in tiles": lambda: deep_tiff(tile=(16, 16), compression="lzw"),
+    "psd of 8 bits": lambda: psd(BYTES).read_bytes(),
+    "psd of 16 bits": lambda: psd(SHORTS[..., :3]).read_bytes(),
+    "etc1s": lambda: basis("etc1s"),
+    "uastc": lambda: basis("uastc"),
+    "avif": lambda: write("a.avif", BYTES).read_bytes(),
+}
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_file_that_is_cut_at_any_length_is_refused_or_whole(kind):
+    data = SAMPLES[kind]()
+    whole = opened(write("whole", data))
+    for length in {*range(0, 200, 9), *range(0, len(data), len(data) // 30), *range(len(data))[-4:]}:
+        try:
+            assert np.array_equal(opened(write("cut", data[:length])), whole), length
+        except hm.InputError as error:
+            assert str(error).startswith("cut: ")
+
+
 def test_a_huge_image_is_refused_before_it_is_decoded():
     data = bytearray(psd(BYTES).read_bytes())
     struct.pack_into(">II", data, 14, 30000, 30000)

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import json
 import shutil
 import zipfile
 from pathlib import Path
@@ -12,14 +13,18 @@ import pytest
 import fuzz_targets
 import horsemat as hm
 from helpers import IS_WINDOWS, ROOT, mottled, write
+from packed_models import meshopt_model
 
 FINDINGS = [path for target in fuzz_targets.TARGETS for path in (ROOT / "tests/findings" / target).glob("*")]
 OBJ = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvn 0 0 1\nusemtl a\nf 1/1/1 2/1/1 3/1/1\n"
 
 
 @pytest.mark.parametrize("path", FINDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
-def test_what_fuzzing_found_stays_mended(path):
-    fuzz_targets.check(path.parent.name, path.read_bytes())
+def test_what_fuzzing_found_stays_fixed(path, monkeypatch):
+    is_converted = fuzz_targets.TARGETS[path.parent.name][0] is fuzz_targets.materials
+    for to in set(fuzz_targets.OUTPUTS) if is_converted else ["horsemat"]:
+        monkeypatch.setattr(fuzz_targets, "OUTPUTS", [to])
+        fuzz_targets.check(path.parent.name, path.read_bytes())
 
 
 def cuts(whole):
@@ -79,6 +84,37 @@ def test_a_format_with_no_ending_gives_what_is_left_or_a_reason(target):
     whole = {"obj": OBJ.encode(), "config": (ROOT / "tests/release_1_0/horsemat.toml").read_bytes()}
     for cut in cuts(whole.get(target) or export(target).read_bytes()):
         fuzz_targets.check(target, cut)
+
+
+@pytest.mark.parametrize(("to", "suffix"), [("unity", ".png.meta"), ("godot", ".png.import")])
+def test_import_settings_that_are_cut_short_give_what_is_left_or_a_reason(to, suffix):
+    export(to)
+    (settings,) = Path("in").rglob(f"*{suffix}")
+    for cut in cuts(settings.read_bytes())[::2]:
+        settings.write_bytes(cut)
+        fuzz_targets.assert_no_fault(hm.validate("in", fast=True, jobs=1).diagnostics)
+
+
+@pytest.mark.parametrize("tool", ["horsemat", "thumbnails"])
+def test_a_record_that_is_cut_short_is_written_again(tool):
+    files = fuzz_targets.first_run(tool, Path())
+    (record,) = (each for each in files if ".horsemat" in each.parts)
+    for cut in cuts(record.read_bytes().rstrip())[::4]:
+        record.write_bytes(cut)
+        assert fuzz_targets.TOOLS[tool]("library", "out").ok
+        assert json.loads(record.read_bytes())["version"] == 1
+
+
+def test_meshopt_data_that_is_cut_short_is_refused():
+    # A header, two bits for each of 12 bytes to say that it never changes, and a tail with the first vertex.
+    data = b"\xa0" + bytes(12) + bytes(32)
+    for length in range(len(data), 0, -1):
+        path = meshopt_model(data[:length], count=3)
+        if length == len(data):
+            hm.Scene.load(path)
+        else:
+            with pytest.raises(hm.InputError, match="cannot be decompressed"):
+                hm.Scene.load(path)
 
 
 def test_a_shader_that_is_cut_short_is_refused_unless_only_whole_blocks_are_gone():
