@@ -109,11 +109,11 @@ def test_a_graphs_inputs_are_parameters_and_need_no_new_program(stripes):
 
 @pytest.mark.parametrize("kind", ["float", "integer", "filename"])
 def test_an_input_may_have_any_name(kind):
-    taken = re.search(
-        r"TAKEN_NAMES\[\] =(.*?);", (ROOT / "libhorsemat/src/shader/uniforms.c").read_text(), re.DOTALL
+    reserved = re.search(
+        r"RESERVED_NAMES\[\] =(.*?);", (ROOT / "libhorsemat/src/shader/uniforms.c").read_text(), re.DOTALL
     )
     names = [
-        *re.findall(r"\w+", taken[1]),
+        *re.findall(r"\w+", reserved[1]),
         "in",
         "float",
         "step",

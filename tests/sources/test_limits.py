@@ -152,7 +152,7 @@ def test_the_layers_of_a_texture_count_together():
         "a.matershader", "Properties { a (Texture2DArray) } Surface { surface.ao = texture(a, vec3(0)).r; }"
     )
     entry = {"type": "texture", "value": ["a.png"] * 65}
-    with pytest.raises(hm.InputError, match="past the limit"):
+    with pytest.raises(hm.InputError, match="exceeds the limit"):
         hm.render(write("a.material.json", document("a.matershader", a=entry)))
 
 
