@@ -108,12 +108,19 @@ def test_a_side_with_no_materials_is_an_error():
     assert result.returncode == 2 and "no-materials" in result.stderr
 
 
-def test_a_change_to_a_shader_that_never_ends_costs_only_its_own_material(monkeypatch):
-    monkeypatch.setattr("horsemat._tools.diff.default_time_limit", lambda *_: 1.5)
+def test_a_change_to_a_shader_that_never_ends_costs_only_its_own_material():
     write("new/endless.matershader", ENDLESS)
     write("new/endless.material.json", document("endless.matershader"))
-    found = hm.diff("old", "new", size=512)
+    found = hm.diff("old", "new", size=512, time_limit=3)
     assert [each.code for each in found.diagnostics] == ["worker-lost"] and found.changes[0].kind == "broken"
+
+
+def test_replacing_a_shader_that_never_ends_is_no_error():
+    write("old/endless.matershader", ENDLESS)
+    write("old/endless.material.json", document("endless.matershader"))
+    write("new/endless.material.json", document("PBR"))
+    found = hm.diff("old", "new", size=512, time_limit=3)
+    assert found.ok and [each.kind for each in found.changes] == ["mended"]
 
 
 def textured_library():

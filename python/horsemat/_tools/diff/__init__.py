@@ -22,7 +22,7 @@ from horsemat._sources.confine import confine
 from horsemat._sources.discovery import Source
 from horsemat._sources.listing import Listing, list_materials
 from horsemat._sources.relative_paths import RelativePaths
-from horsemat._tools.common import without_duplicate_keys
+from horsemat._tools.common import check_time_limit, without_duplicate_keys
 from horsemat._tools.page import PAGE_SUFFIXES
 
 from .compare import compare_versions
@@ -80,6 +80,7 @@ def diff(
     *,
     threshold: float | None = None,
     fast: bool = False,
+    time_limit: float | None = None,
     include_paths: Iterable[StrPath] = (),
     allow: StrPath | Iterable[StrPath] = (),
     encoding: str | None = None,
@@ -101,6 +102,7 @@ def diff(
         threshold: If given, the result is not `ok` when a material was removed or a change's visibility is above
             this. About 2 is just noticeable.
         fast: List the changes without rendering them or measuring their visibility. No graphics device is needed.
+        time_limit: The seconds allowed for one image, as for `thumbnails`.
         include_paths: Folders to search for the files that shaders `#include`.
         allow: Folders outside the sources that they may refer to. A reference to any other file is an error.
         encoding: The text encoding of MTL and OBJ files and of file names in zip archives, such as `"cp1252"`. The
@@ -134,6 +136,7 @@ def diff(
     if options.get("hdr"):
         raise UsageError("a diff needs tone-mapped images, so it cannot be used with hdr")
     check_options(options)
+    check_time_limit(time_limit)
     load_options = LoadOptions.from_arguments(include_paths=include_paths, encoding=encoding)
     old_sources = as_sources(old, load_options)
     sources = confine([*old_sources, *as_sources(new, load_options)], allow)
@@ -150,12 +153,12 @@ def diff(
     if not fast:
         from .visibility import ChangeRenderer, draw_changes
 
-        time_limit = 2 * default_time_limit(math.prod(image_size(options)), options.get("quality"))
+        seconds = time_limit or default_time_limit(math.prod(image_size(options)), options.get("quality"))
         parallel = ParallelMap(
-            executor, jobs, progress_or_notebook_bar(progress, "Rendering"), time_limit=time_limit
+            executor, jobs, progress_or_notebook_bar(progress, "Rendering"), time_limit=seconds
         )
         renderer = ChangeRenderer(backend, device, portable_options(dict(options)))
-        changes = draw_changes(pairs, renderer, parallel, errors)
+        changes = draw_changes(pairs, renderer, parallel, errors, has_time_limit=time_limit is not None)
     unchanged = len(after) - sum(change.kind != "removed" for change in changes)
     return Diff(
         changes=tuple(sorted(changes, key=_sort_key)),

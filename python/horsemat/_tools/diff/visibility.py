@@ -10,6 +10,7 @@ from horsemat._base.color import to_linear
 from horsemat._base.diagnostic import Diagnostic, with_display_paths
 from horsemat._base.errors import InputError
 from horsemat._base.parallel import ParallelMap
+from horsemat._base.workers.context import WorkerLost, checkpoint
 from horsemat._model.image import Image, encode_image
 from horsemat._model.image_stats import Array, to_lab
 from horsemat._render.options import RenderOptions
@@ -60,20 +61,23 @@ class ChangeRenderer:
     device: int | str | None
     options: RenderOptions
 
-    def _draw(self, entry: Entry | None, problems: list[Diagnostic]) -> Image | None:
+    def _draw(self, entry: Entry | None, step: str, problems: list[Diagnostic]) -> Image | None:
         if entry is None:
             return None
         try:
+            checkpoint(step)
             return default_renderer(self.backend, self.device).render(entry.load(), **self.options)
+        except WorkerLost as error:
+            problems.append(diagnostic("worker-lost", entry.file, str(error)))
         except InputError as error:
             problems += error.diagnostics or [diagnostic("render-failed", entry.file, str(error))]
-            return None
+        return None
 
     def _measure(self, pair: Pair, difference: tuple[Array, Array]) -> float:
         """Measure visibility on the material alone, since the pixels of a background or a ground would dilute it."""
         if self.options.get("background") is not None or self.options.get("ground"):
             alone = replace(self, options={**self.options, "background": None, "ground": False})
-            before, after = alone._draw(pair.old, []), alone._draw(pair.new, [])
+            before, after = alone._draw(pair.old, "old", []), alone._draw(pair.new, "new", [])
             if before and after:
                 difference = _compare_images(before, after)
         return _visibility(*difference)
@@ -82,7 +86,7 @@ class ChangeRenderer:
         """Return the change with its images and visibility, and any errors from rendering the new version."""
         change = pair.change
         problems: list[Diagnostic] = []
-        before, after = self._draw(pair.old, []), self._draw(pair.new, problems)
+        before, after = self._draw(pair.old, "old", []), self._draw(pair.new, "new", problems)
         if change.kind == "changed" and after and not before:
             change = replace(change, kind="mended")
         images = {"Before": before, "After": after}
@@ -95,7 +99,12 @@ class ChangeRenderer:
 
 
 def draw_changes(
-    pairs: list[Pair], renderer: ChangeRenderer, parallel: ParallelMap, errors: list[Diagnostic]
+    pairs: list[Pair],
+    renderer: ChangeRenderer,
+    parallel: ParallelMap,
+    errors: list[Diagnostic],
+    *,
+    has_time_limit: bool,
 ) -> list[Change]:
     """Render and measure each change. If the new version fails, mark it as broken and add to `errors`."""
     portable = [
@@ -106,7 +115,7 @@ def draw_changes(
     has_own_shader = any(side.has_own_shader for pair in pairs for side in (pair.old, pair.new) if side)
     changes = []
     for change, problems in parallel(
-        renderer, portable, _lost_change, "workers" if has_own_shader else "threads"
+        renderer, portable, _lost_change, "workers" if has_own_shader or has_time_limit else "threads"
     ):
         changes.append(replace(change, kind="broken") if problems else change)
         errors += with_display_paths(problems)

@@ -126,7 +126,7 @@ def gallery(
         force: Whether to redraw images that are up to date, and to overwrite files that horsemat did not write. A
             source is never overwritten.
         jobs: The greatest number of worker processes. The default is the number of cores.
-        time_limit: The seconds allowed for one image. The default is 60, and more for large images.
+        time_limit: The seconds allowed for one image, as for `thumbnails`.
         executor: An executor that runs the work in place of horsemat's workers. Its processes must be spawned, not
             forked.
         progress: A function that is called with the number of materials that are done, and the number to draw. It

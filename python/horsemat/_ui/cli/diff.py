@@ -48,6 +48,7 @@ from .render_options import render_options
     help="With --output, overwrite a page that horsemat did not write. Sources are never overwritten.",
 )
 @render_options()
+@shared.time_limit_option
 @shared.jobs_option
 @shared.scheduler_option
 @shared.include_option

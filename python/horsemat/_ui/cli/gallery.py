@@ -21,6 +21,7 @@ from .render_options import render_options
     is_flag=True,
     help="Render everything again, and overwrite files that horsemat did not write. Sources are never overwritten.",
 )
+@shared.time_limit_option
 @shared.jobs_option
 @shared.scheduler_option
 @shared.source_options

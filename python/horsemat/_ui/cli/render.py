@@ -89,13 +89,7 @@ def _outcome(report: Report, output: str) -> str:
     is_flag=True,
     help="Remove the thumbnails of materials that no longer exist in these sources, unless they were edited.",
 )
-@click.option(
-    "--time-limit",
-    type=float,
-    metavar="SECONDS",
-    help="Give up on a material if one image takes longer than this. It does not apply with --scheduler. "
-    "[default: 60 for each megapixel, and at least 60; 64 times as long with --quality high]",
-)
+@shared.time_limit_option
 @shared.jobs_option
 @shared.scheduler_option
 @shared.source_options

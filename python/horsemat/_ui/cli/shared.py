@@ -95,6 +95,13 @@ config_option = click.option(
     "[default: the horsemat.toml or pyproject.toml nearest to each material]",
 )
 
+time_limit_option = click.option(
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    help="Give up on a material if one image takes longer than this. It does not apply with --scheduler. "
+    "[default: 60 for each megapixel, and at least 60; 64 times as long with --quality high]",
+)
 jobs_option = click.option(
     "-j",
     "--jobs",
