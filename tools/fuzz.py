@@ -26,7 +26,8 @@ C_TARGETS = {
     "png": ("png", [".png"]),
     "jpeg": ("jpeg", []),
     "containers": ("image", [".dds", ".ktx2"]),
-    "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".exr", ".dat"]),
+    "exr": ("image", [".exr"]),
+    "images": ("image", [".jpg", ".bmp", ".tga", ".hdr", ".dat"]),
     "mesh": ("mesh", []),
 }
 # Those of tests/fuzz_targets.py.

@@ -44,12 +44,29 @@ def without(monkeypatch, *modules):
 # ---- EXR
 
 
+def tiled(width, height):
+    tiles = OpenEXR.TileDescription()
+    tiles.xSize, tiles.ySize = width, height
+    return {"type": OpenEXR.tiledimage, "tiles": tiles}
+
+
+@pytest.mark.parametrize("compression", ["NO", "ZIP", "PIZ"])
+@pytest.mark.parametrize(
+    ("order", "is_tiled"), [("DECREASING_Y", False), ("DECREASING_Y", True), ("RANDOM_Y", True)]
+)
+def test_the_order_of_an_exrs_chunks_does_not_change_its_pixels(compression, order, is_tiled):
+    pixels = SMOOTH.astype(np.float16)
+    tiles = tiled(7, 5) if is_tiled else {}
+    exr("a.exr", {"RGBA": pixels}, compression, lineOrder=getattr(OpenEXR, order), **tiles)
+    assert np.array_equal(opened("a.exr"), pixels)
+
+
 @pytest.mark.parametrize("is_tiled", [False, True])
 @pytest.mark.parametrize(
     "compression", ["NO", "RLE", "ZIPS", "ZIP", "PIZ", "PXR24", "B44", "B44A", "DWAA", "DWAB"]
 )
 def test_exr_in_every_compression(compression, is_tiled):
-    tiles = {"type": OpenEXR.tiledimage, "tiles": OpenEXR.TileDescription()} if is_tiled else {}
+    tiles = tiled(32, 32) if is_tiled else {}
     exr("a.exr", {"RGBA": SMOOTH}, compression, **tiles)
     assert np.array_equal(opened("a.exr"), OpenEXR.File("a.exr").channels()["RGBA"].pixels)
     assert np.abs(opened("a.exr") - SMOOTH).max() < 0.03
@@ -317,6 +334,31 @@ def test_damage_anywhere_is_an_error_or_a_picture():
         except hm.InputError:
             refused += 1
     assert refused > 40
+
+
+@pytest.mark.parametrize(
+    ("marker", "skipped", "number", "said"),
+    [
+        (b"tiledesc\0", 4, 0, "tiles have no size"),
+        (b"tiledesc\0", 4, 1 << 22, "far larger than its image"),
+        (struct.pack("<4i", 1, 1, 0, 0), -16, -1, "out of place"),
+        (struct.pack("<4i", 1, 1, 0, 0), -16, 0, "out of place"),
+    ],
+    ids=["empty", "huge", "outside", "repeated"],
+)
+def test_an_exr_with_impossible_tiles_is_an_error(marker, skipped, number, said):
+    data = bytearray(Path(exr("a.exr", {"RGB": SMOOTH[..., :3]}, "ZIP", **tiled(8, 8))).read_bytes())
+    struct.pack_into("<i", data, data.rindex(marker) + len(marker) + skipped, number)
+    with pytest.raises(hm.InputError, match=said):
+        opened(write("a.exr", bytes(data)))
+
+
+def test_an_exr_whose_bitmap_overruns_its_chunk_is_an_error():
+    data = bytearray(Path(exr("a.exr", {"Y": np.ones((8, 64))}, "PIZ")).read_bytes())
+    bitmap_range = struct.pack("<2H", 0x3C00 // 8, 0x3C00 // 8)  # the byte of the half 1.0, and no other
+    struct.pack_into("<2H", data, data.rindex(bitmap_range), 0, 8191)
+    with pytest.raises(hm.InputError, match="do not decompress"):
+        opened(write("a.exr", bytes(data)))
 
 
 def test_an_exr_of_an_unknown_type_is_an_error():

@@ -1,13 +1,26 @@
-/* Reads and writes OpenEXR with tinyexr. */
+/* Reads OpenEXR with tinyexr. That library trusts the sizes and positions in a file, so they are checked here
+   first. */
 #include "image/codecs.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <tinyexr.h>
 
 /* Deflate compresses by at most 1,032 to 1, and a sample has at least two bytes. */
 enum { MAX_SAMPLES_PER_BYTE = 1024 };
+/* tinyexr allocates whole tiles. They may cover this many samples, or four times the image if that is more.
+ */
+enum { SAMPLES_ALWAYS_ALLOWED = 2048 * 2048 * 4 };
+enum { HEADER_OFFSET = 8 }; /* after the magic number and the version */
+enum { TILE_DESCRIPTION_SIZE = 9, HUFFMAN_HEADER_SIZE = 20 };
+
+#define FAIL_DAMAGED(cause) FAIL(HM_ERROR_INVALID_DATA, "the EXR file is damaged: " cause)
+
+/* How an image is divided into chunks, which are tiles or bands of whole rows. */
+typedef struct chunk_grid {
+    uint32_t width, height; /* of the image */
+    uint32_t chunk_width, chunk_height;
+    uint32_t columns, rows;
+} chunk_grid;
 
 static hm_status fail_with(const char *cause) {
     int length = cause ? (int)strcspn(cause, "\n") : 0;
@@ -17,156 +30,224 @@ static hm_status fail_with(const char *cause) {
     return HM_ERROR_INVALID_DATA;
 }
 
-/* Returns false if the header has a "type" attribute that contradicts its flags. tinyexr aborts on such a
-   file. */
-static bool has_type(const uint8_t *data, size_t size, const char *expected) {
-    for (size_t at = 8; at < size && data[at];) {
+/* Checks the "tiles" and "type" attributes against the header's flag. tinyexr aborts if they disagree. */
+static hm_status check_attributes(const uint8_t *data, size_t size, bool is_tiled) {
+    const char *type = is_tiled ? "tiledimage" : "scanlineimage";
+    bool has_tiles = false;
+    for (size_t at = HEADER_OFFSET; at < size && data[at];) {
         const char *name = (const char *)data + at;
         for (int strings = 0; strings < 2 && at < size; at++) /* skip the attribute's name and type */
             strings += !data[at];
         if (size - at < 4 || u32_at(data, at) > size - at - 4)
-            return true; /* tinyexr reports this truncation itself */
-        size_t length = u32_at(data, at);
+            return FAIL_TRUNCATED("EXR");
+        const size_t length = u32_at(data, at);
         at += 4;
-        if (strcmp(name, "type") == 0 &&
-            (length != strlen(expected) || memcmp(data + at, expected, length) != 0))
-            return false;
+        if (is_tiled && strcmp(name, "tiles") == 0) {
+            if (length != TILE_DESCRIPTION_SIZE)
+                return FAIL_DAMAGED("its tile description is wrong");
+            has_tiles = true;
+        } else if (strcmp(name, "type") == 0) {
+            if (length != strlen(type) || memcmp(data + at, type, length) != 0)
+                return FAIL_DAMAGED("its type is wrong");
+            if (is_tiled && !has_tiles)
+                return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file does not describe its tiles before its type");
+        }
         at += length;
     }
-    return true;
-}
-
-static hm_status check_channels(const EXRHeader *header) {
-    int colors = 0;
-    for (int i = 0; i < header->num_channels; i++) {
-        const char *name = header->channels[i].name;
-        if (header->channels[i].pixel_type == TINYEXR_PIXELTYPE_UINT && strlen(name) == 1)
-            return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file holds integers; save it as half or float");
-        colors += strlen(name) == 1 && strchr("RGB", *name);
-    }
-    if (header->num_channels != 1 && colors != 3)
-        return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file has neither one channel, nor R, G and B");
     return HM_OK;
 }
 
-static hm_status check_header(const uint8_t *data, size_t size, int *channels, bool *is_flipped) {
+static hm_status parse_header(const uint8_t *data, size_t size, EXRHeader *header) {
     EXRVersion version;
     if (ParseEXRVersionFromMemory(&version, data, size) != TINYEXR_SUCCESS)
         return fail_with(NULL);
     if (version.multipart || version.non_image)
         return FAIL(HM_ERROR_UNSUPPORTED,
                     "the EXR file is deep or has several parts; save it as a flat image");
-    if (!has_type(data, size, version.tiled ? "tiledimage" : "scanlineimage"))
-        return FAIL(HM_ERROR_INVALID_DATA, "the EXR file is damaged: its type is wrong");
-    EXRHeader header;
-    InitEXRHeader(&header);
+    TRY(check_attributes(data, size, version.tiled));
     const char *cause = NULL;
-    hm_status status;
-    if (ParseEXRHeaderFromMemory(&header, &version, data, size, &cause) == TINYEXR_SUCCESS) {
-        *channels = header.num_channels;
-        *is_flipped = !header.tiled && header.line_order == 1;
-        EXRBox2i box = header.data_window;
-        uint64_t width = (uint64_t)((int64_t)box.max_x - box.min_x + 1),
-                 height = (uint64_t)((int64_t)box.max_y - box.min_y + 1);
-        status = image_check_size(width, height);
-        if (status == HM_OK && width * height * (uint64_t)header.num_channels / MAX_SAMPLES_PER_BYTE > size)
-            status = FAIL_TRUNCATED("EXR");
-        if (status == HM_OK)
-            status = check_channels(&header);
-    } else if (cause && strstr(cause, "ompression")) {
-        FreeEXRErrorMessage(cause);
-        status =
-            FAIL(HM_ERROR_UNSUPPORTED, "the EXR file's compression is not supported; use ZIP, PIZ or RLE");
-    } else {
-        status = fail_with(cause);
+    if (ParseEXRHeaderFromMemory(header, &version, data, size, &cause) == TINYEXR_SUCCESS)
+        return HM_OK;
+    if (!cause || !strstr(cause, "ompression"))
+        return fail_with(cause);
+    FreeEXRErrorMessage(cause);
+    return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file's compression is not supported; use ZIP, PIZ or RLE");
+}
+
+/* Finds the channels to read: a lone one, or R, G, B and A. The index of an absent A is -1. */
+static hm_status find_channels(const EXRHeader *header, int indices[4]) {
+    static const char NAMES[] = "RGBA";
+    const bool is_alone = header->num_channels == 1;
+    for (int i = 0; i < header->num_channels; i++) {
+        const EXRChannelInfo *channel = &header->channels[i];
+        if (channel->x_sampling != 1 || channel->y_sampling != 1)
+            return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file has subsampled channels; save it as RGB");
+        const char *known = strlen(channel->name) == 1 ? strchr(NAMES, *channel->name) : NULL;
+        if (!is_alone && !known)
+            continue;
+        if (channel->pixel_type == TINYEXR_PIXELTYPE_UINT)
+            return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file holds integers; save it as half or float");
+        indices[is_alone ? 0 : known - NAMES] = i;
     }
-    FreeEXRHeader(&header);
+    if (!is_alone && (indices[0] < 0 || indices[1] < 0 || indices[2] < 0))
+        return FAIL(HM_ERROR_UNSUPPORTED, "the EXR file has neither one channel, nor R, G and B");
+    return HM_OK;
+}
+
+static uint32_t rows_per_band(int compression) {
+    return compression == TINYEXR_COMPRESSIONTYPE_PIZ   ? 32
+           : compression == TINYEXR_COMPRESSIONTYPE_ZIP ? 16
+                                                        : 1;
+}
+
+static hm_status find_grid(const EXRHeader *header, size_t file_size, chunk_grid *grid) {
+    const EXRBox2i box = header->data_window;
+    const uint64_t width = (uint64_t)((int64_t)box.max_x - box.min_x + 1),
+                   height = (uint64_t)((int64_t)box.max_y - box.min_y + 1);
+    TRY(image_check_size(width, height));
+    const uint64_t channels = (uint64_t)header->num_channels, samples = width * height * channels;
+    if (samples / MAX_SAMPLES_PER_BYTE > file_size)
+        return FAIL_TRUNCATED("EXR");
+    if (header->tiled && (header->tile_size_x <= 0 || header->tile_size_y <= 0))
+        return FAIL_DAMAGED("its tiles have no size");
+    grid->width = (uint32_t)width;
+    grid->height = (uint32_t)height;
+    grid->chunk_width = header->tiled ? (uint32_t)header->tile_size_x : grid->width;
+    grid->chunk_height =
+        header->tiled ? (uint32_t)header->tile_size_y : rows_per_band(header->compression_type);
+    grid->columns = (grid->width - 1) / grid->chunk_width + 1;
+    grid->rows = (grid->height - 1) / grid->chunk_height + 1;
+    const uint64_t covered = (uint64_t)grid->columns * grid->chunk_width * grid->rows * grid->chunk_height;
+    if (header->tiled && covered > MAX(SAMPLES_ALWAYS_ALLOWED, 4 * samples) / channels)
+        return FAIL(HM_ERROR_LIMIT, "the EXR file's tiles of %u x %u are far larger than its image",
+                    grid->chunk_width, grid->chunk_height);
+    return HM_OK;
+}
+
+/* Returns whether a PIZ chunk holds its parts: the range of a bitmap, the bitmap, a length and Huffman data.
+ */
+static bool is_whole_piz(const uint8_t *chunk, size_t size) {
+    if (size < 4)
+        return false;
+    const size_t first = (size_t)little_endian(chunk, 2), last = (size_t)little_endian(chunk + 2, 2);
+    const size_t length_at = 4 + (first <= last ? last - first + 1 : 0);
+    if (size < length_at + 4)
+        return false;
+    const size_t length = u32_at(chunk, length_at);
+    return length >= HUFFMAN_HEADER_SIZE && length <= size - length_at - 4;
+}
+
+/* Returns a chunk's size without compression. A chunk of that size is stored as it is. */
+static uint64_t raw_size(const EXRHeader *header, const chunk_grid *grid, uint32_t column, uint32_t row) {
+    uint64_t pixel_size = 0;
+    for (int i = 0; i < header->num_channels; i++)
+        pixel_size += header->channels[i].pixel_type == TINYEXR_PIXELTYPE_HALF ? 2 : 4;
+    return pixel_size * MIN(grid->chunk_width, grid->width - column * grid->chunk_width) *
+           MIN(grid->chunk_height, grid->height - row * grid->chunk_height);
+}
+
+/* Checks the chunk that is `size` bytes from the end of the file. A tile starts with its column, its row and
+   two levels, and a band with its first row. The length of its data follows. */
+static hm_status check_chunk(const uint8_t *chunk, size_t size, const EXRHeader *header,
+                             const chunk_grid *grid, uint32_t column, uint32_t row) {
+    const uint32_t first_row = (uint32_t)header->data_window.min_y + row * grid->chunk_height;
+    const uint32_t expected[4] = {header->tiled ? column : first_row, row, 0, 0};
+    const size_t count = header->tiled ? 4 : 1, data_at = 4 * count + 4;
+    if (size < data_at || u32_at(chunk, 4 * count) > size - data_at)
+        return FAIL_TRUNCATED("EXR");
+    for (size_t i = 0; i < count; i++)
+        if (u32_at(chunk, 4 * i) != expected[i])
+            return FAIL_DAMAGED("some of its pixels are out of place");
+    const size_t length = u32_at(chunk, 4 * count);
+    if (header->compression_type == TINYEXR_COMPRESSIONTYPE_PIZ && !is_whole_piz(chunk + data_at, length) &&
+        length != raw_size(header, grid, column, row))
+        return FAIL_DAMAGED("some of its pixels do not decompress");
+    return HM_OK;
+}
+
+/* Checks the chunks of the largest level, whose offsets come first in the table after the header. */
+static hm_status check_chunks(const uint8_t *data, size_t size, const EXRHeader *header,
+                              const chunk_grid *grid) {
+    const size_t table = HEADER_OFFSET + (size_t)header->header_len,
+                 count = (size_t)grid->columns * grid->rows;
+    if (table > size || count > (size - table) / 8)
+        return FAIL_TRUNCATED("EXR");
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t offset = little_endian(data + table + 8 * (size_t)i, 8);
+        if (offset <= table || offset > size)
+            return FAIL_TRUNCATED("EXR");
+        TRY(check_chunk(data + offset, size - (size_t)offset, header, grid, i % grid->columns,
+                        i / grid->columns));
+    }
+    return HM_OK;
+}
+
+/* Decodes the largest level, with the top row first and halves widened to floats. */
+static hm_status load_planes(const uint8_t *data, size_t size, EXRHeader *header, EXRImage *planes) {
+    header->tile_level_mode = TINYEXR_TILE_ONE_LEVEL;
+    header->chunk_count = 0;
+    header->line_order = 0; /* it only gives the order in the file, but tinyexr would flip the rows */
+    for (int i = 0; i < header->num_channels; i++)
+        if (header->pixel_types[i] == TINYEXR_PIXELTYPE_HALF)
+            header->requested_pixel_types[i] = TINYEXR_PIXELTYPE_FLOAT;
+    InitEXRImage(planes);
+    planes->num_channels = header->num_channels; /* without it, a failure would leak the planes */
+    const char *cause = NULL;
+    return LoadEXRImageFromMemory(planes, header, data, size, &cause) == TINYEXR_SUCCESS ? HM_OK
+                                                                                         : fail_with(cause);
+}
+
+/* Copies one channel of row `y` to every `stride`th float of `out`. */
+static void copy_channel(const EXRImage *planes, const chunk_grid *grid, int channel, size_t y, size_t stride,
+                         float *out) {
+    for (size_t column = 0; column < grid->columns; column++) {
+        const EXRTile *tile =
+            planes->tiles ? &planes->tiles[y / grid->chunk_height * grid->columns + column] : NULL;
+        const float *plane = (const void *)(tile ? tile->images : planes->images)[channel];
+        const float *from = plane + (tile ? y % grid->chunk_height : y) * grid->chunk_width;
+        const size_t left = column * grid->chunk_width;
+        for (size_t x = left; x < MIN(left + grid->chunk_width, grid->width); x++)
+            out[x * stride] = from[x - left];
+    }
+}
+
+static hm_status add_rows(const EXRImage *planes, const chunk_grid *grid, const int indices[4], sink *sink) {
+    const uint32_t channels = planes->num_channels == 1 ? 1 : 4;
+    TRY(sink_begin(sink, grid->width, grid->height, channels, HM_SAMPLE_F32));
+    const size_t length = (size_t)grid->width * channels;
+    float *row = host_alloc_raw(sink->host, length * sizeof *row);
+    if (!row)
+        return FAIL_MEMORY();
+    for (size_t i = 0; i < length; i++)
+        row[i] = 1; /* for an absent alpha */
+    for (size_t y = 0; y < grid->height; y++) {
+        for (size_t c = 0; c < channels; c++)
+            if (indices[c] >= 0)
+                copy_channel(planes, grid, indices[c], y, channels, row + c);
+        sink_add_row(sink, row);
+    }
+    host_free(sink->host, row);
+    return HM_OK;
+}
+
+static hm_status decode(const uint8_t *data, size_t size, EXRHeader *header, sink *sink) {
+    int indices[4] = {-1, -1, -1, -1};
+    chunk_grid grid;
+    EXRImage planes;
+    TRY(parse_header(data, size, header));
+    TRY(find_channels(header, indices));
+    TRY(find_grid(header, size, &grid));
+    TRY(check_chunks(data, size, header, &grid));
+    TRY(load_planes(data, size, header, &planes));
+    hm_status status = add_rows(&planes, &grid, indices, sink);
+    FreeEXRImage(&planes);
     return status;
 }
 
 hm_status exr_decode(const uint8_t *data, size_t size, sink *sink) {
-    int width, height, channels = 0;
-    bool is_flipped = false; /* tinyexr flips an image whose rows are stored bottom first */
-    TRY(check_header(data, size, &channels, &is_flipped));
-    float *pixels = NULL;
-    const char *cause = NULL;
-    if (LoadEXRFromMemory(&pixels, &width, &height, data, size, &cause) != TINYEXR_SUCCESS)
-        return fail_with(cause);
-    image decoded = {pixels, (uint32_t)width, (uint32_t)height, 4, HM_SAMPLE_F32};
-    if (channels == 1) { /* tinyexr copies a lone channel into alpha too */
-        decoded.channels = 1;
-        for (size_t i = 0; i < (size_t)decoded.width * decoded.height; i++)
-            pixels[i] = pixels[4 * i];
-    }
-    hm_status status = sink_begin(sink, decoded.width, decoded.height, decoded.channels, decoded.type);
-    for (size_t y = 0; status == HM_OK && y < decoded.height; y++)
-        sink_add_row(sink,
-                     (char *)pixels + (is_flipped ? decoded.height - 1 - y : y) * image_row_size(&decoded));
-    free(pixels);
-    return status;
-}
-
-/* Returns whether a half holds a float exactly: it has 11 significant bits, down to a step of 2^-24. */
-static bool is_half(float value) {
-    int exponent;
-    (void)frexpf(value, &exponent);
-    float steps = ldexpf(value, MIN(11 - exponent, 24));
-    return fabsf(value) <= 65504 && steps == truncf(steps);
-}
-
-/* Encodes one plane for each letter of `names`. The format requires the names in alphabetical order. */
-static hm_status encode_planes(const image *image, const char *names, float **planes, bool as_half,
-                               buffer *file) {
-    EXRChannelInfo channels[4] = {0};
-    int given[4], stored[4], count = (int)strlen(names);
-    for (int i = 0; i < count; i++) {
-        channels[i].name[0] = names[i];
-        given[i] = TINYEXR_PIXELTYPE_FLOAT;
-        stored[i] = as_half ? TINYEXR_PIXELTYPE_HALF : TINYEXR_PIXELTYPE_FLOAT;
-    }
     EXRHeader header;
     InitEXRHeader(&header);
-    header.num_channels = count;
-    header.channels = channels;
-    header.pixel_types = given;
-    header.requested_pixel_types = stored;
-    header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
-    EXRImage planar;
-    InitEXRImage(&planar);
-    planar.num_channels = count;
-    planar.images = (unsigned char **)planes;
-    planar.width = (int)image->width;
-    planar.height = (int)image->height;
-
-    unsigned char *bytes = NULL;
-    size_t size = SaveEXRImageToMemory(&planar, &header, &bytes, NULL);
-    buffer_add_bytes(file, bytes, size);
-    free(bytes);
-    return size ? buffer_status(file) : FAIL_MEMORY();
-}
-
-/* Keeps the image's channels, except that grey with alpha becomes RGBA. An image without alpha is stored as
-   half floats if that is lossless. */
-hm_status exr_encode(const image *image, buffer *file) {
-    static const struct {
-        const char *names;
-        uint8_t sources[4];
-    } LAYOUTS[] = {{"Y", {0}}, {"ABGR", {1, 0, 0, 0}}, {"BGR", {2, 1, 0}}, {"ABGR", {3, 2, 1, 0}}};
-    const char *names = LAYOUTS[image->channels - 1].names;
-    size_t count = (size_t)image->width * image->height;
-    float *samples = host_alloc_raw(file->host, strlen(names) * count * sizeof(float)), *planes[4];
-    if (!samples)
-        return FAIL_MEMORY();
-    bool as_half = image->channels % 2;
-    for (size_t c = 0; names[c]; c++) {
-        const float *from = (const float *)image->pixels + LAYOUTS[image->channels - 1].sources[c];
-        planes[c] = samples + c * count;
-        for (size_t i = 0; i < count; i++) {
-            planes[c][i] = from[i * image->channels];
-            as_half = as_half && is_half(planes[c][i]);
-        }
-    }
-    hm_status status = encode_planes(image, names, planes, as_half, file);
-    host_free(file->host, samples);
+    hm_status status = decode(data, size, &header, sink);
+    FreeEXRHeader(&header);
     return status;
 }
