@@ -250,6 +250,47 @@ def test_a_merge_never_gives_a_shader_what_it_does_not_take():
     assert codes(report) == ["edit-conflict"] and hm.load("lib/a/m.material.json")["ior"] == 1.25
 
 
+def vendors_shader(parameter):
+    write("dl/tint.glsl", "#define TINT 0.5\n")
+    surface = f'\n#include "tint.glsl"\nsurface.ao = TINT * {parameter} * gain;'
+    properties = f"{parameter} (Float) = 0\ngain (Float) = 0"
+    write("dl/s.matershader", f"Properties {{ {properties} }}\nSurface {{ {surface} }}")
+    write("dl/m.material.json", {"shader": "s.matershader"})
+
+
+@pytest.mark.parametrize("dry_run", [False, True])
+def test_an_edit_that_a_new_shader_does_not_take_is_a_conflict(dry_run):
+    vendors_shader("width")
+    sync()
+    edit("lib/m.material.json", width=0.25)
+    vendors_shader("vein_width")
+    for _ in range(2):
+        report = sync(dry_run=dry_run)
+        assert codes(report) == ["edit-conflict"] and '"width"' in report.errors[0].message
+        assert report.removed == () and hm.load("lib/m.material.json")["width"] == 0.25
+
+
+@pytest.mark.parametrize(("winner", "parameter"), [("keep_edits", "width"), ("force", "vein_width")])
+def test_either_side_of_a_conflict_with_a_new_shader_is_a_valid_material(winner, parameter):
+    vendors_shader("width")
+    sync()
+    edit("lib/m.material.json", width=0.25)
+    vendors_shader("vein_width")
+    assert not sync().ok and sync(**{winner: True}).ok and sync(prune=True).ok
+    assert hm.validate("lib").ok and parameter in hm.load("lib/m.material.json")
+
+
+@pytest.mark.parametrize("edits", [{}, {"gain": 0.25}])
+def test_a_dry_run_foresees_the_removal_of_a_replaced_shader(edits):
+    vendors_shader("width")
+    sync()
+    edit("lib/m.material.json", **edits)
+    vendors_shader("vein_width")
+    planned, done = sync(dry_run=True), sync()
+    assert (planned.outputs, planned.removed) == (done.outputs, done.removed) and len(done.removed) == 2
+    assert done.ok and hm.load("lib/m.material.json")["gain"] == edits.get("gain", 0)
+
+
 @pytest.mark.parametrize("to", ["horsemat", "mtl"])
 def test_line_ends_are_no_edit(to):
     (own,) = (each.outputs[0] for each in sync(to=to).materials if each.key == "wood/oak")

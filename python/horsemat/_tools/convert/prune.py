@@ -13,7 +13,7 @@ from horsemat._formats.unity.guids import existing_guid
 from horsemat._report.catalog import diagnostic
 
 from . import sidecars
-from .record import Output, Record
+from .record import Output, Record, shader_folder_of
 from .references import find_references
 from .store import Store
 
@@ -95,13 +95,11 @@ class Pruner:
         for suffix in sidecars.SUFFIXES:
             kept |= {each.removesuffix(suffix) + end for each in kept for end in ("", suffix)}
         # A shader that stays needs all of its includes.
-        shaders = tuple(
-            "/".join([*relpath.split("/")[:2], ""]) for relpath in kept if relpath.startswith("shaders/")
-        )
+        shaders = set(filter(None, map(shader_folder_of, kept)))
         for relpath in relpaths:
             is_shared = len(self._store.owners(relpath)) > 1
             if is_shared or (
-                relpath not in kept and not relpath.startswith(shaders) and self._delete(relpath)
+                relpath not in kept and shader_folder_of(relpath) not in shaders and self._delete(relpath)
             ):
                 yield relpath
 

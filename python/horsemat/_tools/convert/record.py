@@ -117,6 +117,11 @@ class Record:
         )
 
 
+def shader_folder_of(relpath: str) -> str | None:
+    """Return the folder that a shader shares with its includes, or None for an output of another kind."""
+    return "/".join(relpath.split("/")[:2]) if relpath.startswith("shaders/") else None
+
+
 @functools.lru_cache(maxsize=1 << 16)
 def _file_name(identity: tuple[str, bool, str]) -> str:
     digest = digest_of(json.dumps(identity).encode())[:12]

@@ -82,7 +82,7 @@ def find_references(store: Store) -> dict[str, str]:
     references: dict[str, str] = {}
     for file in _users_documents(store):
         try:
-            text = file.read_text("utf-8", "surrogateescape").replace("\0", "")
+            text = store.read(store.relative(str(file))).decode(errors="surrogateescape").replace("\0", "")
         except OSError:
             continue
         is_unity = file.suffix.lower() in _GUID_SUFFIXES

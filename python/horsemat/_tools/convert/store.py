@@ -59,6 +59,9 @@ class Store:
         """Each record, by its file's name."""
         self._owners: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._dry_run = dry_run
+        # What a dry run would have written: the hash of each file, and the contents of those with edits.
+        self._unwritten_digests: dict[str, str] = {}
+        self._unwritten_edits: dict[str, bytes] = {}
         self._top = absolute(folder)
         self._real = os.path.realpath(folder)
         self._records = folder / ".horsemat/converted"
@@ -137,6 +140,8 @@ class Store:
 
     def has_contents(self, relpath: str, sha256: str) -> bool:
         """Tell whether a file has this hash. In text files, the CRLF line endings that Git may add are ignored."""
+        if relpath in self._unwritten_digests:
+            return self._unwritten_digests[relpath] == sha256
         path = self.path(relpath)
         if self.digests.get(path) == sha256:
             return True
@@ -149,12 +154,16 @@ class Store:
                 return digest_of(Path(path).read_bytes().replace(b"\r\n", b"\n")) == sha256
         return False
 
+    def read(self, relpath: str) -> bytes:
+        """Read a file of the user's. In a dry run, it has the changes that would have been merged into it."""
+        return self._unwritten_edits.get(relpath) or Path(self.path(relpath)).read_bytes()
+
     def sidecar(self, relpath: str) -> Sidecar | None:
         """Read a sidecar. Return None if the file is not a sidecar, or has no recognisable settings."""
         path = Path(self.path(relpath))
         with contextlib.suppress(OSError):
             if relpath.endswith(SUFFIXES) and path.is_file() and path.stat().st_size < _MAX_TEXT_SIZE:
-                sidecar = Sidecar(relpath, path.read_bytes())
+                sidecar = Sidecar(relpath, self.read(relpath))
                 return sidecar if sidecar.settings else None
         return None
 
@@ -245,7 +254,10 @@ class Store:
             return
         records = self._with_sharing_records(record)
         try:
-            if not self._dry_run:
+            if self._dry_run:
+                self._unwritten_digests |= {relpath: digest_of(each) for relpath, each in files.items()}
+                self._unwritten_edits |= {relpath: files[relpath] for relpath in has_edits}
+            else:
                 self._stage_and_move(records, files, has_edits)
         except BaseException:
             with contextlib.suppress(InputError, OSError):  # if this fails too, the next run recovers

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+import tempfile
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Literal, TypeAlias
 from horsemat._base.diagnostic import Diagnostic, errors_in
 from horsemat._base.digests import digest_of
 from horsemat._base.errors import InputError
-from horsemat._base.files import display_path
+from horsemat._base.files import display_path, write_atomically
 from horsemat._base.location import Place, place_in_file, pointer_of
 from horsemat._model.definition import check_document
 from horsemat._model.document import MATERIAL_SUFFIX, Document, format_json
@@ -25,7 +26,7 @@ from horsemat._tools.common import read_limited
 from . import merge
 from .merge import Part, Parts
 from .placement import PlacedFile
-from .record import Output, Record
+from .record import Output, Record, shader_folder_of
 from .sidecars import Sidecar
 from .store import Store
 
@@ -35,6 +36,7 @@ Winner: TypeAlias = Literal["source", "edit"] | None
 _CONFLICT_HINT = "pass --keep-edits to keep your edit, or --force to take the source's version with a backup"
 # The name of a material that was unnamed, or whose name was a duplicate.
 _POSITIONAL = re.compile(r"(^|/)material_\d+$|-\d+$")
+_SHADER: Part = ("shader",)
 _SHADER_MISMATCH_CODES = ("unknown-parameter", "unknown-keyword", "wrong-type", "out-of-range")
 
 
@@ -133,7 +135,8 @@ class Update:
         origin = fresh.source_image or self._record.source
         source = display_path(self._store.path(origin)) if origin else "its source"
         self._report("edit-conflict", relpath, f"it was edited here, and {source} {cause}", _CONFLICT_HINT)
-        return before._replace(origin=fresh.origin, is_stale=False)
+        uses = tuple(dict.fromkeys((*before.uses, *fresh.uses)))
+        return before._replace(origin=fresh.origin, uses=uses, is_stale=False)
 
     def _is_earlier_conversion(self, relpath: str) -> bool:
         """Guess whether a file with no record came from this source, by a texture or a value that they share."""
@@ -221,18 +224,27 @@ class Update:
         parts = set()
         for part in base if edited else ():
             dropped = {*self._paths_in(relpath, part, base)} - {*self._paths_in(relpath, part, fresh)}
-            has_edited_shader = part == ("shader",) and any(each.startswith("shaders/") for each in edited)
+            has_edited_shader = part == _SHADER and any(map(shader_folder_of, edited))
             if dropped and (has_edited_shader or not dropped.isdisjoint(edited)):
                 parts.add(part)
         return parts
 
-    def _count_shader_mismatches(self, relpath: str, parts: Parts) -> int:
-        """Count the values in a document that its shader does not accept."""
+    def _copy_shader(self, shader: str, folder: Path) -> None:
+        """Write one of the source's shaders, with its includes, into another folder."""
+        for relpath, (_, contents) in self._files.items():
+            if contents is not None and shader_folder_of(relpath) == shader_folder_of(shader):
+                write_atomically(folder / relpath, _read(contents))
+
+    def _shader_mismatches(self, relpath: str, parts: Parts) -> list[Diagnostic]:
+        """Return the errors about values in a document that its shader does not accept."""
         options = LoadOptions(Path(self._store.path(relpath)), missing_texture="magenta")
-        return sum(
-            each.code in _SHADER_MISMATCH_CODES
-            for each in errors_in(check_document(merge.join(parts), options))
-        )
+        with tempfile.TemporaryDirectory(prefix="horsemat-") as scratch:
+            for shader in self._paths_in(relpath, _SHADER, parts):
+                if shader in self._files and not os.path.lexists(self._store.path(shader)):
+                    self._copy_shader(shader, Path(scratch))  # it is new, and not written yet
+                    parts = parts | {_SHADER: Path(scratch, shader).as_posix()}
+            found = errors_in(check_document(merge.join(parts), options))
+        return [each for each in found if each.code in _SHADER_MISMATCH_CODES]
 
     def _write_merged(self, relpath: str, parts: Parts, replaced: str | None = None) -> None:
         self._write(relpath, _encode(merge.join(parts)), replaced)
@@ -263,11 +275,11 @@ class Update:
         merged, conflicts = merge.merge(base, edited, fresh, lost)
         if self._winner == "source":
             merged = merge.take(merged, fresh, conflicts)
-        has_two_shaders = edited.get(("shader",)) != fresh.get(("shader",))
-        if has_two_shaders and self._count_shader_mismatches(relpath, merged) > self._count_shader_mismatches(
-            relpath, edited
-        ):
-            return self._resolve_file_conflict(relpath, before, "has changes that do not fit its shader")
+        if edited.get(_SHADER) != fresh.get(_SHADER):
+            mismatches = self._shader_mismatches(relpath, merged)
+            if len(mismatches) > len(self._shader_mismatches(relpath, edited)):
+                cause = f"has changes that cannot be merged with the edit: {mismatches[0].message}"
+                return self._resolve_file_conflict(relpath, before, cause)
         if merge.differences(merged, edited):
             replaced = _quoted_names(conflicts) if self._winner == "source" else None
             self._write_merged(relpath, merged, replaced)
