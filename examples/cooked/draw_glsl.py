@@ -140,4 +140,4 @@ class Renderer:
 
 
 if __name__ == "__main__":
-    scene.main(Renderer)
+    scene.main(Renderer, "glsl")

@@ -249,4 +249,4 @@ class Renderer:
 
 
 if __name__ == "__main__":
-    scene.main(Renderer)
+    scene.main(Renderer, "spirv")

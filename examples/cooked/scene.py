@@ -127,15 +127,21 @@ def to_display(linear):
     return np.rint(255 * np.dstack([encoded, alpha])).astype(np.uint8)
 
 
-def main(renderer_class):
+def main(renderer_class, target):
     parser = argparse.ArgumentParser(description="Draw each opaque material of a cooked folder on a sphere.")
     parser.add_argument("cooked", type=Cooked)
     parser.add_argument("output", type=Path)
     parser.add_argument("--size", type=int, default=256)
     arguments = parser.parse_args()
+    manifest = arguments.cooked.manifest
+    if any(target not in each["code"] for each in manifest["variants"].values()):
+        raise SystemExit(f"this example needs a folder that was cooked with --target {target}")
     renderer = renderer_class(arguments.cooked, arguments.size)
-    for key, material in arguments.cooked.manifest["materials"].items():
-        if material["states"]["blend_mode"] == "opaque":
-            path = arguments.output / f"{key}.png"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            PIL.Image.fromarray(to_display(renderer.draw(material))).save(path)
+    for key, material in manifest["materials"].items():
+        if material["states"]["blend_mode"] != "opaque":
+            print(f"skipped {key}, which is not opaque")
+            continue
+        path = arguments.output / f"{key}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        PIL.Image.fromarray(to_display(renderer.draw(material))).save(path)
+        print(f"wrote {path}")

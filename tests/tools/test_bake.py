@@ -307,11 +307,10 @@ def test_derivatives_and_tangents_are_right_on_mirrored_islands(backend):
     assert given(baked) == {"albedo": (0.5, 1, 0), "emissive": (0, 0.5, 0.5)}
 
 
-def test_uvs_outside_the_square_are_reported_and_still_right():
+def test_uvs_outside_the_square_are_right_with_no_warning():
     original = material(SOLID)
     baked, said = bake(original, 512, mesh="sphere")
-    assert "outside 0 to 1, with u from -1 to 2" in said
-    assert psnr(original, baked) > 40
+    assert not said and psnr(original, baked) > 40
 
 
 def test_other_faults_of_a_mesh_are_reported():

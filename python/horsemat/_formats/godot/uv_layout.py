@@ -35,18 +35,23 @@ class UVLayout:
         return Value(*(baked_over(anchor, each) for each in value.channels))
 
     def _report_unsupported(self, shared: Sampling) -> None:
-        wrap = ("clamp" if set(shared.wrap) == {"clamp"} else "repeat",) * 2
+        wrap = "clamp" if set(shared.wrap) == {"clamp"} else "repeat"
+        rotated, wrapped, filtered = [], [], []
         for name, value in self._values.items():
             samplings = [each.sampling for each in value.samples]
-            unsupported = {
-                "rotation": any(each.transform.rotation for each in samplings),
-                "wrapping": any(tuple(each.wrap) != wrap for each in samplings),
-                "filter": any(
-                    each.filter != ("linear" if name == "height" else shared.filter) for each in samplings
-                ),
-            }
-            if what := " or ".join(each for each, is_unsupported in unsupported.items() if is_unsupported):
-                self._note("dropped-feature", f"Godot has no place for the {what} of {name}")
+            if any(each.transform.rotation for each in samplings):
+                rotated.append(name)
+            if any(set(each.wrap) != {wrap} for each in samplings):
+                wrapped.append(name)
+            if any(each.filter != ("linear" if name == "height" else shared.filter) for each in samplings):
+                filtered.append(name)
+        for names, message in (
+            (rotated, "Godot cannot rotate a texture, so the rotation of {} is left out"),
+            (wrapped, f"Godot wraps all maps alike, and cannot mirror them, so {{}} will {wrap}"),
+            (filtered, "Godot filters all maps alike, so the filter of {} is left out"),
+        ):
+            if names:
+                self._note("dropped-feature", message.format(", ".join(names)))
 
     def properties(self) -> dict[str, Variant]:
         """Return the material's properties for sampling, and report what they cannot hold."""

@@ -100,7 +100,7 @@ class _Baker:
         self._note_change(
             solid,
             "the position or the normal, so the bake fits only a plane",
-            "bake it on the mesh that it is for",
+            "bake it on the mesh that will use it, with --bake-mesh or mesh=",
         )
         wraps = [probe.wrap_along(axis) for axis in (0, 1)]
         if "mirror" in wraps and not solid:
@@ -124,11 +124,12 @@ class _Baker:
         origin, extent = tuple(least for least, _ in spans), tuple(most - least for least, most in spans)
         self._sampler = replace(self._sampler, uv_origin=origin, uv_extent=extent)
         u, v = (f"{least:.4g} to {most:.4g}" for least, most in ranges)
-        self._note(
-            "bake-uv-layout",
+        message = (
             f"the mesh's UVs lie outside 0 to 1, with u from {u} and v from {v}; "
-            "the maps span that, and need their texture transform",
+            "the maps span that, and have a texture transform to match"
         )
+        # It is only a note, since the baked material is right as it is.
+        self._diagnostics.append(replace(diagnostic("bake-uv-layout", "", message), severity="info"))
         offset = [-least / length or 0.0 for least, length in zip(origin, extent, strict=True)]
         return {"wrap": "clamp", "transform": {"offset": offset, "scale": [1 / length for length in extent]}}
 

@@ -25,6 +25,11 @@ _DARKEST_METAL = 130
 _MIN_REPORTED_FRACTION = 0.3
 _PADDING = to_linear(3 / 255)
 
+_HINTS = {
+    "albedo-implausible": f"keep a non-metal's albedo from {_DARKEST} to {_BRIGHTEST}, and free of lighting",
+    "metal-too-dark": "brighten it, or mark dirt, rust and paint as non-metal",
+}
+
 
 def _sample(
     material: ResolvedMaterial, name: str, stats: StatsByFile, reference: TextureBinding
@@ -90,6 +95,7 @@ def check_physics(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Di
                 maps[0],
                 code,
                 f"with {name}, {where.mean():.0%} of the surface is {what}: {evidence}",
+                _HINTS[code],
             )
     between = (metallic > 0.15) & (metallic < 0.85)
     if maps[-1].name == "metallic" and between.mean() > 0.5:

@@ -68,10 +68,10 @@ def check_naming(
 
 
 def _rule_violation(
-    material: ResolvedMaterial, binding: TextureBinding, code: Code, message: str, layer: Layer
+    material: ResolvedMaterial, binding: TextureBinding, code: Code, message: str, hint: str, layer: Layer
 ) -> Diagnostic:
     """Return a diagnostic in the material's own file, even for an inherited texture, since rules apply by path."""
-    found = at_texture(material, binding, code, message, layer=layer)
+    found = at_texture(material, binding, code, message, hint, layer)
     file = material.provenance.file
     if found.file == file or is_imported(material):
         return found
@@ -89,11 +89,12 @@ def _check_sizes(
             size = f"{quoted_name(layer)} is {sides[0]} x {sides[1]}"
             if max(sides) > rules.get("max_texture_size", math.inf):
                 message = f"{size}, and max_texture_size is {rules['max_texture_size']}"
-                yield _rule_violation(material, binding, "texture-too-large", message, layer)
+                hint = f"shrink it, or convert with --max-size {rules['max_texture_size']}"
+                yield _rule_violation(material, binding, "texture-too-large", message, hint, layer)
             if rules.get("power_of_two") and any(side & (side - 1) for side in sides):
-                yield _rule_violation(
-                    material, binding, "not-power-of-two", f"{size}, and power_of_two is on", layer
-                )
+                message = f"{size}, and power_of_two is on"
+                hint = "resize it to {} x {}".format(*(2 ** round(math.log2(side)) for side in sides))
+                yield _rule_violation(material, binding, "not-power-of-two", message, hint, layer)
 
 
 def _check_budget(

@@ -47,6 +47,8 @@ def validate_command(sources: tuple[str, ...], form: str, **options: Any) -> Non
     with shared.progress_bar("Checking") as progress:
         report = validate(sources, progress=progress, **options)
     shared.print_report(
-        report, form, f"; {plural(len(report.outputs), 'file')} fixed" if options["fix"] else ""
+        report,
+        form,
+        f"; {plural(len(report.outputs), '.material.json file')} fixed" if options["fix"] else "",
     )
     shared.finish(report)
