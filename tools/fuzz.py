@@ -90,22 +90,23 @@ def fuzz(target: str, minutes: float) -> int:
     found.mkdir(parents=True, exist_ok=True)
     for seed in seeds(C_TARGETS[target][1] if target in C_TARGETS else PYTHON_TARGETS[target]):
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
-    options = [corpus, f"-artifact_prefix={found}/", f"-max_len={LARGEST_INPUT}", "-timeout=10"]
-    options += [f"-max_total_time={round(60 * minutes)}", "-print_final_stats=1", "-rss_limit_mb=4096"]
+    options = [corpus, f"-artifact_prefix={found}/", f"-max_len={LARGEST_INPUT}", "-rss_limit_mb=4096"]
+    options += [f"-max_total_time={round(60 * minutes)}", "-print_final_stats=1"]
 
     if target in C_TARGETS:
         program = f"fuzz_{C_TARGETS[target][0]}"
-        return run(build(program) / "fuzz" / program, *options)
+        return run(build(program) / "fuzz" / program, *options, "-timeout=20")
     import atheris
 
     runtime = Path(atheris.path())  # libFuzzer looks for the mutator as it starts, so that is preloaded too
     sanitized = {
         "HORSEMAT_LIBRARY": str(build("horsemat") / "libhorsemat.so"),
         "LD_PRELOAD": " ".join(
-            map(str, [runtime / "asan_with_fuzzer.so", *runtime.glob("atheris/custom_mutator*")])
+            map(str, [runtime / "asan_with_fuzzer.so", *runtime.glob("atheris/custom_mutator.*.so")])
         ),
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0:quarantine_size_mb=16",
     }
+    options += ["-timeout=60", "-report_slow_units=60"]  # traced Python under ASan is ten times slower
     status = run(sys.executable, ROOT / "tools/fuzz_python.py", target, found, *options, **sanitized)
     return status or len(list(found.iterdir()))
 
