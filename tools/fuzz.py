@@ -92,6 +92,7 @@ def fuzz(target: str, minutes: float) -> int:
         (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     options = [corpus, f"-artifact_prefix={found}/", f"-max_len={LARGEST_INPUT}", "-rss_limit_mb=4096"]
     options += [f"-max_total_time={round(60 * minutes)}", "-print_final_stats=1"]
+    options.append("-entropic_scale_per_exec_time=1")  # or a few slow seeds would take most of the time
 
     if target in C_TARGETS:
         program = f"fuzz_{C_TARGETS[target][0]}"
