@@ -41,9 +41,8 @@ def materials(path):
     """A source validates and converts, or is refused with a reason. What is written as material files loads."""
     to, output = OUTPUTS[zlib.crc32(path.read_bytes()) % len(OUTPUTS)], path.parent.with_name("out")
     assert_no_fault(hm.validate(path, jobs=1).diagnostics)
-    assert_no_fault(
-        hm.convert(path, output, to=to, max_size=8, jobs=1).diagnostics
-    )  # so that bakes are small
+    short_bakes = {"max_size": 8, "time_limit": 10}
+    assert_no_fault(hm.convert(path, output, to=to, jobs=1, **short_bakes).diagnostics)
     for file in output.rglob("*.material.json"):
         hm.load(file, missing_texture="magenta")
 

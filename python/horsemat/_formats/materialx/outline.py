@@ -30,6 +30,8 @@ class Outline:
         """The name and the position of each element that repeats an earlier sibling's name. MaterialX ignores these."""
         open_names: list[str] = []
         for found in _MARKUP.finditer(text):
+            if found["end"] and found["tag"] == "materialx" and len(open_names) == 1:
+                break  # MaterialX ignores whatever follows
             if found["end"]:
                 del open_names[-1:]
             elif found["tag"]:
@@ -38,7 +40,7 @@ class Outline:
                 if found["tag"] == "xi:include" and len(open_names) == 1:
                     self.includes.append((attributes.get("href", ""), self._lines.place(found.start())))
                 name = attributes.get("name", "")
-                if name and len(open_names) < _MAX_DEPTH:
+                if name and 0 < len(open_names) < _MAX_DEPTH:
                     self._add((*open_names, name)[1:], found.start())
                 if not found["attributes"].endswith("/"):
                     open_names.append(name)

@@ -77,7 +77,8 @@ def _references(element: Any) -> Iterator[Any]:
         yield from (*element.getTokens(), element.getNodeDef())
     elif category not in ("implementation", "token", "geompropdef"):
         yield from element.getChildren()
-        definition = find_definition(element)
+        is_node = isinstance(element, require_extra("MaterialX").Node)
+        definition = find_definition(element) if is_node else None
         yield definition if definition and not is_standard_definition(definition) else None
         yield parent if parent.getCategory() == "nodegraph" else None
 
