@@ -45,7 +45,7 @@ class Boundary:
 
     def allows(self, path: StrPath) -> bool:
         """Tell whether a path may be read."""
-        if self.is_foreign(path):
+        if self.is_foreign(path) or "\0" in os.fspath(path):
             return False
         folder, name = os.path.split(path)
         if name in ("", ".", "..") or os.path.islink(path):  # noqa: PTH114 (called for each file)

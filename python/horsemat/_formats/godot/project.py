@@ -101,7 +101,7 @@ class Project:
         folder = self._root if self._root and path.startswith("res://") else self._folder
         given = ProjectPath(path.removeprefix("res://") or uid, folder)
         settings = folder / (given.written + IMPORT_SUFFIX)
-        if not uid or "\0" in path or self._uid_of(settings) == uid or uid not in self._by_uid:
+        if not uid or self._uid_of(settings) == uid or uid not in self._by_uid:
             return given
         return ProjectPath(self._by_uid[uid].name, self._by_uid[uid].parent)
 
