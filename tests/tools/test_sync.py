@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import horsemat as hm
-from helpers import archive, cli, codes, document, gltf, mottled, texel, write
+from helpers import ROOT, archive, cli, codes, document, gltf, mottled, texel, write
 
 WOOD = "lib/wood/oak.material.json"
 GRAIN = "lib/textures/wood/grain.png"
@@ -278,6 +278,78 @@ def test_either_side_of_a_conflict_with_a_new_shader_is_a_valid_material(winner,
     vendors_shader("vein_width")
     assert not sync().ok and sync(**{winner: True}).ok and sync(prune=True).ok
     assert hm.validate("lib").ok and parameter in hm.load("lib/m.material.json")
+
+
+def test_force_keeps_the_edits_that_a_new_shader_takes():
+    vendors_shader("width")
+    sync()
+    edit("lib/m.material.json", width=0.25, gain=0.5)
+    vendors_shader("vein_width")
+    assert sync(keep_edits=True).ok
+    vendors_shader("crack_width")
+    assert codes(sync(force=True)) == ["edit-replaced"]
+    assert dict(hm.load("lib/m.material.json")) == {"crack_width": 0, "gain": 0.5}
+
+
+def test_a_generated_shader_and_its_graph_change_together():
+    graph = (ROOT / "examples/graphs/veined_stone.mtlx").read_text()
+    write("dl/stone.mtlx", graph)
+    (file,) = (each.outputs[0] for each in sync().materials if "stone" in each.key)
+    edit(file, width=0.25)
+    write("dl/stone.mtlx", graph := graph.replace('"width"', '"vein_width"'))
+    assert sync(keep_edits=True).ok
+    write("dl/stone.mtlx", graph.replace('value="0.12"', 'value="0.6"'))
+    assert ['"shader"' in each.message for each in sync().errors] == [True]
+    assert sync(force=True).ok and hm.convert("dl", "fresh").ok
+    assert json.loads(file.read_text()) == json.loads(Path("fresh", *file.parts[1:]).read_text())
+
+
+@pytest.mark.parametrize(
+    ("options", "severity", "parameter"),
+    [
+        ({}, "error", "width"),
+        ({"keep_edits": True}, "info", "width"),
+        ({"force": True}, "warning", "vein_width"),
+    ],
+)
+def test_a_new_shader_that_a_child_does_not_fit_is_a_conflict(options, severity, parameter):
+    vendors_shader("width")
+    sync()
+    write("lib/ours/base.material.json", {"parent": "../m.material.json"})
+    values = {"width": {"type": "scalar", "value": 1}}
+    write("lib/ours/pink.material.json", {"parent": "base.material.json", "parameters": values})
+    vendors_shader("vein_width")
+    (found,) = sync(prune=True, **options).diagnostics
+    assert (found.code, found.severity, found.file) == (
+        "edit-conflict",
+        severity,
+        "lib/ours/pink.material.json",
+    )
+    assert parameter in hm.load("lib/m.material.json")
+    write("lib/ours/pink.material.json", {"parent": "base.material.json"})
+    assert sync(prune=True).ok and hm.validate("lib").ok
+
+
+def test_unpacking_an_archive_in_place_keeps_its_materials_and_their_edits():
+    members = {
+        "p.mtl": "newmtl a\nmap_Kd t.png\nnewmtl b\nKd 1 0 0",
+        "t.png": write("t.png", texel(9)).read_bytes(),
+    }
+    archive(members).rename("dl/pack.zip")
+    sync()
+    edit("lib/pack/p/a.material.json", roughness=0.125)
+    before = {path: data for path, data in contents("lib").items() if ".horsemat" not in path}
+    Path("dl/pack.zip").unlink()
+    for name, data in members.items():
+        write(f"dl/pack/{name}", data)
+    for options in {"dry_run": True}, {}, {}:
+        report = sync(prune=True, **options)
+        assert (report.diagnostics, report.outputs, report.removed) == ((), (), ())
+    assert {path: data for path, data in contents("lib").items() if ".horsemat" not in path} == before
+
+
+def test_a_subfolder_of_a_library_finds_its_textures():
+    assert hm.validate("lib/wood", fast=True).ok
 
 
 @pytest.mark.parametrize("edits", [{}, {"gain": 0.25}])

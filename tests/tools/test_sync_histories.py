@@ -64,6 +64,7 @@ class History:
         self.serial = itertools.count(1)
         self.steps = [self.download] * 3 + [
             self.remove,
+            self.repack,
             self.change_common_map,
             self.convert,
             self.kill,
@@ -82,7 +83,20 @@ class History:
         write("dl/common.png", self.image())
 
     def remove(self, name=None):
-        shutil.rmtree(f"dl/{name or self.random.choice(DOWNLOADS)}", ignore_errors=True)
+        name = name or self.random.choice(DOWNLOADS)
+        shutil.rmtree(f"dl/{name}", ignore_errors=True)
+        Path(f"dl/{name}.zip").unlink(missing_ok=True)
+
+    def repack(self):
+        """Unpack a download in place, or pack one that is self-contained."""
+        name = self.random.choice(DOWNLOADS[2:])
+        folder, packed = Path("dl", name), Path("dl", f"{name}.zip")
+        if packed.exists():
+            shutil.unpack_archive(packed, folder)
+            packed.unlink()
+        elif folder.exists() and "../" not in (folder / f"{name}.mtl").read_text():
+            shutil.make_archive(folder, "zip", folder)
+            shutil.rmtree(folder)
 
     def download(self):
         pick, name = self.random, self.random.choice(DOWNLOADS)

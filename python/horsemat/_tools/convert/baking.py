@@ -118,5 +118,6 @@ class BakeStep:
         context.note("baked", f"the shader {shader} is baked into {surface.kind}, with {result}")
         for each in baked.diagnostics:
             context.note(each.code, each.message, each.hint)  # type: ignore[arg-type]
+            context.diagnostics[-1] = replace(context.diagnostics[-1], severity=each.severity)
         mesh = BakeOptions(mesh=self.mesh).load_mesh()
         return replace(surface, name=entry.surface.name, baked_on=mesh)

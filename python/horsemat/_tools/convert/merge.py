@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import posixpath
 from collections.abc import Container, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,11 @@ Part: TypeAlias = tuple[str, ...]
 """The JSON path of one unit of merging: a parameter, a state, a keyword, a metadata item, or a top-level key."""
 
 Parts: TypeAlias = dict[Part, Any]
+
+SHADER: Part = ("shader",)
+GRAPH: Part = ("metadata", "materialx")
+SHADER_PARTS = [SHADER, GRAPH]
+"""A generated shader and the graph that it came from. They are only ever changed together."""
 
 _TABLES = ("parameters", "states", "metadata")
 _MAX_SHOWN = 160
@@ -97,6 +103,11 @@ def merge(base: Parts, edited: Parts, fresh: Parts, also_edited: Container[Part]
         for part in changed
         if part in also_edited or any(part[: len(each)] == each[: len(part)] for each in edits)
     ]
+    is_shader_in_conflict = (
+        SHADER in conflicts or GRAPH in conflicts or (GRAPH in changed and SHADER in edits)
+    )
+    if is_shader_in_conflict:
+        conflicts += [part for part in SHADER_PARTS if part in differing and part not in conflicts]
     return Merge(take(edited, fresh, [part for part in changed if part not in conflicts]), conflicts)
 
 
@@ -104,9 +115,15 @@ def paths_in(part: Part, value: Any) -> list[str]:
     """List the file paths in a part: those of a texture parameter, or of the shader."""
     if part[0] == "parameters" and isinstance(value, dict) and value.get("type") == "texture":
         value = value.get("value")
-    elif part != ("shader",):
+    elif part != SHADER:
         return []
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
+
+
+def outputs_in(document: str, part: Part, parts: Parts) -> list[str]:
+    """List the file paths in a part, relative to the output folder. `document` is relative to that folder too."""
+    folder = posixpath.dirname(document)
+    return [posixpath.normpath(posixpath.join(folder, each)) for each in paths_in(part, parts.get(part))]
 
 
 def describe(part: Part, parts: Mapping[Part, Any]) -> str:

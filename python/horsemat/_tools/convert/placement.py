@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from horsemat._base.digests import digest_of
-from horsemat._base.files import names_in
+from horsemat._base.errors import InputError
+from horsemat._base.files import display_path, names_in
 from horsemat._formats.export_context import Attachment, ExportedMaterial
 from horsemat._formats.filenames import safe_filename
 from horsemat._formats.target import Sidecars, Target
@@ -34,6 +35,13 @@ class PlacedFile(NamedTuple):
 
     output: Output
     contents: Path | bytes | None
+
+
+def read_contents(contents: Path | bytes) -> bytes:
+    try:
+        return contents.read_bytes() if isinstance(contents, Path) else contents
+    except OSError as error:
+        raise InputError(f"cannot read {display_path(error.filename or '')}: {error.strerror}") from None
 
 
 @dataclass(eq=False)
@@ -348,7 +356,7 @@ class _Layout:
 
     def build(self, exported: Sequence[ExportedMaterial]) -> dict[str, PlacedFile]:
         """Return the source's files by path, in the order in which they must be written."""
-        materials = {each.key[len(self._record.key) :].lstrip("/."): each for each in exported}
+        materials = {self._record.name_of(each.key): each for each in exported}
         documents = self._material_paths(materials)
         self._index_earlier_roles(set(documents.values()))
         self._index_unrecorded_textures(documents.values(), dict.fromkeys(each.group for each in exported))

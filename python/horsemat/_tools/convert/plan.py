@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
 import posixpath
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -168,6 +170,37 @@ class Plan:
                 self._planned[job.is_one_material, key] = fresh
                 chosen.append(portable(job._replace(key=key)))
         return chosen
+
+    def _gone_owner(self, relpath: str) -> Record | None:
+        """Return the record that lists a material file, if its source no longer exists."""
+        for name in self._store.owners(relpath):
+            record = self._store.records[name]
+            is_absent = record.source and name not in self.present and relpath in record.outputs
+            if is_absent and not self.source_exists(record):
+                return record
+        return None
+
+    def take_over_materials(self, record: Record, keys: Iterable[str], suffix: str) -> None:
+        """Give a source the files that a vanished source left under its materials' names.
+
+        So unpacking an archive in place keeps each material's file, with its edits.
+        """
+        store = self._store
+        earlier = store.records.get(record.file_name)
+        outputs = dict(earlier.outputs) if earlier else {}
+        own = {each.material for each in outputs.values()}
+        taken: defaultdict[str, list[str]] = defaultdict(list)
+        for key in keys:
+            relpath, name = key + suffix, record.name_of(key)
+            if name not in own and (old := self._gone_owner(relpath)):
+                outputs |= {each: old.outputs[each] for each in old.outputs[relpath].uses}
+                outputs[relpath] = old.outputs[relpath]._replace(material=name, is_stale=False)
+                taken[old.file_name].append(relpath)
+        if taken:
+            with contextlib.suppress(OSError, InputError):  # the update that follows reports it
+                store.commit(replace(record, settings="", outputs=outputs), {})
+                for name, relpaths in taken.items():
+                    store.release(store.records[name], store.records[name].only_for(relpaths), is_gone=True)
 
     # ---- Recording the results
 

@@ -66,8 +66,9 @@ class Pruner:
         return True
 
     def _remove_material(self, relpath: str, record: Record) -> bool:
-        """Prune a stale material, or report why it is kept. Return whether its file is now absent."""
-        if not os.path.lexists(self._store.path(relpath)):
+        """Prune a stale material, or report why it is kept. Return whether to drop it from the record."""
+        is_taken_over = len(self._store.owners(relpath)) > 1
+        if is_taken_over or not os.path.lexists(self._store.path(relpath)):
             return True
         reason = self._reason_to_keep_material(relpath, record)
         if self._prune and not reason:

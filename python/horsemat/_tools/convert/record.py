@@ -6,7 +6,7 @@ import functools
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -78,8 +78,18 @@ class Record:
     def is_texture_set(self) -> bool:
         return self.source.endswith("*")
 
+    def name_of(self, key: str) -> str:
+        """Return a material's name within this source, given its key."""
+        return key[len(self.key) :].lstrip("/.")
+
     def materials(self) -> dict[str, Output]:
         return {relpath: each for relpath, each in self.outputs.items() if each.material is not None}
+
+    def only_for(self, materials: Collection[str]) -> set[str]:
+        """Return some of its materials, with the files that none of its other materials uses."""
+        others = (each for relpath, each in self.materials().items() if relpath not in materials)
+        used = {file for relpath in materials for file in self.outputs[relpath].uses}
+        return {*materials, *used.difference(*(each.uses for each in others))}
 
     def to_bytes(self) -> bytes:
         outputs = {relpath: _without_defaults(each) for relpath, each in sorted(self.outputs.items())}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import posixpath
@@ -11,12 +12,15 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from horsemat._base.files import files_under, folders_above, is_inside
+from horsemat._base.files import files_under, folders_above, forward_slashes, is_inside
 from horsemat._formats.registry import MATERIAL_READERS
 from horsemat._formats.unity.guids import guids_mentioned
+from horsemat._model.document import Document
 from horsemat._model.shader_info import SHADER_SUFFIX
 from horsemat._sources.confine import project_folders
+from horsemat._tools.common import read_limited
 
+from . import merge
 from .store import Store
 
 # Unity's assets refer to each other only by GUID.
@@ -89,3 +93,33 @@ def find_references(store: Store) -> dict[str, str]:
         found = guids_mentioned(text) if is_unity else _paths_in(text, str(file), names)
         references |= dict.fromkeys(found, str(file))
     return references
+
+
+class Children:
+    """The user's material files, by the parent that they name. The project is searched when it is first needed."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    @functools.cached_property
+    def _by_parent(self) -> dict[str, dict[str, Document]]:
+        found: dict[str, dict[str, Document]] = {}
+        for file in map(str, _users_documents(self._store)):
+            with contextlib.suppress(OSError, ValueError):
+                document = merge.parse(read_limited(file)) if file.endswith(".json") else None
+                if document and isinstance(parent := document.get("parent"), str):
+                    paths = (Path(each, forward_slashes(parent)) for each in folders_above(file))
+                    if path := next(filter(os.path.isfile, paths), None):
+                        found.setdefault(os.path.normpath(path), {})[file] = document
+        return found
+
+    def with_shader_of(self, relpath: str) -> dict[str, Document]:
+        """Return the materials that inherit their shader from an output, directly or not, by their paths."""
+        heirs: dict[str, Document] = {}
+        parents = [self._store.path(relpath)]
+        for parent in parents:
+            for file, document in self._by_parent.get(parent, {}).items():
+                if file not in heirs and "shader" not in document:
+                    heirs[file] = document
+                    parents.append(file)
+        return heirs

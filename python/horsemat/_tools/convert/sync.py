@@ -28,6 +28,7 @@ from .baking import BakeStep, needs_baking
 from .plan import Plan
 from .prune import Pruner
 from .record import Record
+from .references import Children
 from .store import Store
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class _Sync:
         self._winner = winner
         self._plan = Plan(store, found, options, force=winner == "source")
         self._inputs = _Inputs(found)
+        self._children = Children(store)
         self._written: set[str] = set()
         self._done: list[str] = []
         self._diagnostics: list[Diagnostic] = []
@@ -97,9 +99,8 @@ class _Sync:
     def _apply(self, change: _Change, *, knows_all_inputs: bool) -> None:
         from .update import Update
 
-        update = Update(
-            self._store, change.record, change.files, self._winner, self._inputs if knows_all_inputs else ()
-        )
+        inputs = self._inputs if knows_all_inputs else ()
+        update = Update(self._store, change.record, change.files, self._winner, inputs, self._children)
         if update.run(is_complete=change.is_complete):
             self._written.update(update.writes)
             self._done.append(change.record.file_name)
@@ -137,6 +138,8 @@ class _Sync:
                 hint = "download it again, or delete it and pass --prune"
                 self._diagnostics.append(diagnostic("no-materials", display_path(job.path), message, hint))
             elif record and (outcome.results or is_complete):
+                keys = (each.key for each in outcome.results)
+                self._plan.take_over_materials(record, keys, self._placer.target.suffix)
                 yield _Change(record, self._placer.lay_out(record, outcome.results), is_complete)
 
     def convert(self, parallel: ParallelMap) -> None:

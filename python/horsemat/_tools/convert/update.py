@@ -5,28 +5,27 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-import tempfile
 from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from horsemat._base.diagnostic import Diagnostic, errors_in
+from horsemat._base.diagnostic import Diagnostic, Severity, errors_in
 from horsemat._base.digests import digest_of
 from horsemat._base.errors import InputError
-from horsemat._base.files import display_path, write_atomically
+from horsemat._base.files import display_path
 from horsemat._base.location import Place, place_in_file, pointer_of
-from horsemat._model.definition import check_document
 from horsemat._model.document import MATERIAL_SUFFIX, Document, format_json
-from horsemat._model.load_options import LoadOptions
 from horsemat._report.catalog import diagnostic
 from horsemat._report.codes import Code
 from horsemat._tools.common import read_limited
 
 from . import merge
 from .merge import Part, Parts
-from .placement import PlacedFile
+from .placement import PlacedFile, read_contents
 from .record import Output, Record, shader_folder_of
+from .references import Children
+from .shader_fit import ShaderFit
 from .sidecars import Sidecar
 from .store import Store
 
@@ -34,10 +33,15 @@ Winner: TypeAlias = Literal["source", "edit"] | None
 """The side that wins a conflict. With None, the edit is kept and the conflict is reported as an error."""
 
 _CONFLICT_HINT = "pass --keep-edits to keep your edit, or --force to take the source's version with a backup"
+_CHILD_CONFLICTS: dict[Winner, tuple[Severity, str]] = {
+    None: ("error", "change this value, or pass --keep-edits to keep the parent as it is"),
+    "edit": ("info", "the parent stays as it is"),
+    "source": ("warning", "the parent is updated, so this value has to be changed"),
+}
+"""The severity and the hint for a child that does not fit its parent's new shader, by the side that wins."""
+_SHADER_INPUTS = ("parameters", "keywords")
 # The name of a material that was unnamed, or whose name was a duplicate.
 _POSITIONAL = re.compile(r"(^|/)material_\d+$|-\d+$")
-_SHADER: Part = ("shader",)
-_SHADER_MISMATCH_CODES = ("unknown-parameter", "unknown-keyword", "wrong-type", "out-of-range")
 
 
 class _Refused(Exception):
@@ -52,13 +56,6 @@ def _quoted_names(parts: list[Part]) -> str:
     return ", ".join(f'"{part[-1]}"' for part in parts)
 
 
-def _read(contents: Path | bytes) -> bytes:
-    try:
-        return contents.read_bytes() if isinstance(contents, Path) else contents
-    except OSError as error:
-        raise InputError(f"cannot read {display_path(error.filename or '')}: {error.strerror}") from None
-
-
 class Update:
     """Decides what to do with each output of one source, and then applies all the changes together."""
 
@@ -69,6 +66,7 @@ class Update:
         files: dict[str, PlacedFile],
         winner: Winner,
         inputs: Container[str],
+        children: Children,
     ) -> None:
         """`inputs` are the real paths of the run's sources, which are never replaced."""
         self._store = store
@@ -76,6 +74,7 @@ class Update:
         self._files = files
         self._winner = winner
         self._inputs = inputs
+        self._children = children
         self._has_edits: set[str] = set()
         self._to_back_up: dict[str, str] = {}
         self._current_path = ""
@@ -119,10 +118,16 @@ class Update:
         """Schedule the source's version of a file to be written, and return its new record."""
         output, contents = self._files[relpath]
         assert contents is not None
-        self._write(relpath, _read(contents), replaced)
+        self._write(relpath, read_contents(contents), replaced)
         return output._replace(sha256=digest_of(self.writes[relpath]))
 
     # ---- Whole files
+
+    def _unresolved(self, relpath: str, before: Output) -> Output:
+        """Return the record of a file that is not updated, so that it conflicts again in the next run."""
+        fresh = self._files[relpath].output
+        uses = tuple(dict.fromkeys((*before.uses, *fresh.uses)))
+        return before._replace(origin=fresh.origin, uses=uses, is_stale=False)
 
     def _resolve_file_conflict(self, relpath: str, before: Output, cause: str) -> Output:
         """Handle a file that both sides have changed, and that cannot be merged."""
@@ -135,8 +140,7 @@ class Update:
         origin = fresh.source_image or self._record.source
         source = display_path(self._store.path(origin)) if origin else "its source"
         self._report("edit-conflict", relpath, f"it was edited here, and {source} {cause}", _CONFLICT_HINT)
-        uses = tuple(dict.fromkeys((*before.uses, *fresh.uses)))
-        return before._replace(origin=fresh.origin, uses=uses, is_stale=False)
+        return self._unresolved(relpath, before)
 
     def _is_earlier_conversion(self, relpath: str) -> bool:
         """Guess whether a file with no record came from this source, by a texture or a value that they share."""
@@ -189,17 +193,11 @@ class Update:
 
     # ---- Material files
 
-    def _paths_in(self, document: str, part: Part, parts: Parts) -> list[str]:
-        folder = posixpath.dirname(document)
-        return [
-            posixpath.normpath(posixpath.join(folder, each)) for each in merge.paths_in(part, parts.get(part))
-        ]
-
     def _is_same_value(self, relpath: str, part: Part, edited: Parts, fresh: Parts) -> bool:
         """Tell whether a parameter matches the source's, even if it points to an identical texture at another path."""
         if edited.get(part) == fresh.get(part):
             return True
-        old, new = self._paths_in(relpath, part, edited), self._paths_in(relpath, part, fresh)
+        old, new = merge.outputs_in(relpath, part, edited), merge.outputs_in(relpath, part, fresh)
         if part[0] != "parameters" or not new or len(old) != len(new):
             return False
         return {**edited[part], "value": None} == {**fresh[part], "value": None} and all(
@@ -223,28 +221,11 @@ class Update:
         ]
         parts = set()
         for part in base if edited else ():
-            dropped = {*self._paths_in(relpath, part, base)} - {*self._paths_in(relpath, part, fresh)}
-            has_edited_shader = part == _SHADER and any(map(shader_folder_of, edited))
+            dropped = {*merge.outputs_in(relpath, part, base)} - {*merge.outputs_in(relpath, part, fresh)}
+            has_edited_shader = part == merge.SHADER and any(map(shader_folder_of, edited))
             if dropped and (has_edited_shader or not dropped.isdisjoint(edited)):
                 parts.add(part)
         return parts
-
-    def _copy_shader(self, shader: str, folder: Path) -> None:
-        """Write one of the source's shaders, with its includes, into another folder."""
-        for relpath, (_, contents) in self._files.items():
-            if contents is not None and shader_folder_of(relpath) == shader_folder_of(shader):
-                write_atomically(folder / relpath, _read(contents))
-
-    def _shader_mismatches(self, relpath: str, parts: Parts) -> list[Diagnostic]:
-        """Return the errors about values in a document that its shader does not accept."""
-        options = LoadOptions(Path(self._store.path(relpath)), missing_texture="magenta")
-        with tempfile.TemporaryDirectory(prefix="horsemat-") as scratch:
-            for shader in self._paths_in(relpath, _SHADER, parts):
-                if shader in self._files and not os.path.lexists(self._store.path(shader)):
-                    self._copy_shader(shader, Path(scratch))  # it is new, and not written yet
-                    parts = parts | {_SHADER: Path(scratch, shader).as_posix()}
-            found = errors_in(check_document(merge.join(parts), options))
-        return [each for each in found if each.code in _SHADER_MISMATCH_CODES]
 
     def _write_merged(self, relpath: str, parts: Parts, replaced: str | None = None) -> None:
         self._write(relpath, _encode(merge.join(parts)), replaced)
@@ -255,6 +236,35 @@ class Update:
         return bool(_POSITIONAL.search(before.material or "")) and any(
             each.output.sha256 == before.sha256 for each in self._files.values()
         )
+
+    def _suits_children(self, relpath: str, fit: ShaderFit, edited: Parts, merged: Parts) -> bool:
+        """Report the user's materials that a new shader of their parent would break. Return whether to update it."""
+        if edited.get(merge.SHADER) == merged.get(merge.SHADER):
+            return True
+        is_suitable = True
+        for file, document in self._children.with_shader_of(relpath).items():
+            own = {part: value for part, value in merge.split(document).items() if part[0] in _SHADER_INPUTS}
+            for part, cause in fit.new_misfits(edited | own, merged | own).items():
+                message = f"the source of {self._store.label(relpath)} now gives another shader, and {cause}"
+                found = diagnostic(
+                    "edit-conflict", display_path(file), message, **place_in_file(file, pointer_of(part))
+                )
+                severity, hint = _CHILD_CONFLICTS[self._winner]
+                self.diagnostics.append(replace(found, severity=severity, hint=hint))
+                is_suitable = False
+        return is_suitable or self._winner == "source"
+
+    def _report_conflicts(
+        self, relpath: str, conflicts: list[Part], edited: Parts, fresh: Parts, lost: Container[Part]
+    ) -> None:
+        for part in conflicts:
+            if part == merge.GRAPH and merge.SHADER in conflicts:
+                continue
+            current = merge.describe(part, edited) + (" (a file that was edited)" if part in lost else "")
+            message = (
+                f'"{part[-1]}" is {current} here, and its source now gives {merge.describe(part, fresh)}'
+            )
+            self._report("edit-conflict", relpath, message, _CONFLICT_HINT, part)
 
     def _merge(self, relpath: str, before: Output) -> Output:
         """Merge the source's changes into a material file, and return its new record."""
@@ -268,18 +278,25 @@ class Update:
             )
         base, edited, fresh = map(merge.split, (before.document, document, output.document))
         lost = self._parts_losing_edited_files(relpath, before, base, fresh)
-        if not lost and not merge.differences(base, edited):
-            return self._use_source_version(relpath)
-        if self._has_shifted(before):
+        is_edited = bool(lost or merge.differences(base, edited))
+        if is_edited and self._has_shifted(before):
             return self._resolve_file_conflict(relpath, before, "has put another material in its position")
         merged, conflicts = merge.merge(base, edited, fresh, lost)
+        fit = ShaderFit(self._store, self._files, relpath)
         if self._winner == "source":
             merged = merge.take(merged, fresh, conflicts)
-        if edited.get(_SHADER) != fresh.get(_SHADER):
-            mismatches = self._shader_mismatches(relpath, merged)
-            if len(mismatches) > len(self._shader_mismatches(relpath, edited)):
-                cause = f"has changes that cannot be merged with the edit: {mismatches[0].message}"
+        if is_edited and edited.get(merge.SHADER) != fresh.get(merge.SHADER):
+            misfits = fit.new_misfits(edited, merged)
+            if self._winner == "source" and (misfits or merge.SHADER in conflicts):
+                merged, dropped = fit.with_shader_of(fresh, merged, edited)
+                conflicts = list(dict.fromkeys([*conflicts, *dropped])) or [merge.SHADER]
+            elif misfits:
+                cause = f"has changes that cannot be merged with the edit: {next(iter(misfits.values()))}"
                 return self._resolve_file_conflict(relpath, before, cause)
+        if not self._suits_children(relpath, fit, edited, merged):
+            return self._files[relpath].output if self._winner else self._unresolved(relpath, before)
+        if not is_edited:
+            return self._use_source_version(relpath)
         if merge.differences(merged, edited):
             replaced = _quoted_names(conflicts) if self._winner == "source" else None
             self._write_merged(relpath, merged, replaced)
@@ -287,12 +304,7 @@ class Update:
             self._report_edit_kept(relpath, _quoted_names(conflicts))
         if self._winner or not conflicts:
             return output
-        for part in conflicts:
-            current = merge.describe(part, edited) + (" (a file that was edited)" if part in lost else "")
-            message = (
-                f'"{part[-1]}" is {current} here, and its source now gives {merge.describe(part, fresh)}'
-            )
-            self._report("edit-conflict", relpath, message, _CONFLICT_HINT, part)
+        self._report_conflicts(relpath, conflicts, edited, fresh, lost)
         # Keep the old base for these, so that they conflict in every run until they are resolved.
         kept = merge.join(merge.take(fresh, base, conflicts))
         uses = tuple(dict.fromkeys((*output.uses, *before.uses)))
@@ -362,7 +374,7 @@ class Update:
         for relpath, (output, contents) in self._files.items():
             if relpath.endswith(MATERIAL_SUFFIX) and output.material is not None and contents is not None:
                 self._files[relpath] = PlacedFile(
-                    output._replace(document=merge.parse(_read(contents))), contents
+                    output._replace(document=merge.parse(read_contents(contents))), contents
                 )
             self._current_path = relpath
             outputs[relpath] = self._decide(relpath)
