@@ -525,6 +525,15 @@ def test_a_name_is_repeated_across_sources_of_one_library():
     assert codes(files) == ["duplicate-name"]
 
 
+def test_a_child_that_makes_a_dark_map_metal_is_warned_and_not_its_parent():
+    write("dark.png", mottled(70, 70, 70))
+    write("tile.material.json", document(albedo="dark.png"))
+    write("child.material.json", {"parent": "tile.material.json"} | document(metallic=1))
+    assert [(each.code, each.file) for each in hm.validate(".").diagnostics] == [
+        ("metal-too-dark", "child.material.json")
+    ]
+
+
 def test_a_child_that_hides_its_parents_opacity_is_warned():
     write("glass.material.json", document(opacity=0.5) | {"states": {"blend_mode": "alpha"}})
     write("child.material.json", {"parent": "glass.material.json", "states": {"blend_mode": "opaque"}})

@@ -33,17 +33,19 @@ def _texture_folders_beside(folder: Path) -> Iterator[Path]:
         yield from (materials / each for each in names_like(materials, "textures"))
 
 
-def _shaders_of_library(folder: str) -> Path | None:
-    """Find the shaders folder of the converted library that contains a folder. A link there is not resolved."""
-    roots = (Path(each) for each in (folder, *folders_above(folder)))
-    return next((each / "shaders" for each in roots if is_folder(each / ".horsemat/converted")), None)
+def _shared_folders_of_library(folder: str) -> list[Path]:
+    """List where the converted library around a folder keeps its shaders and textures. Links are not resolved."""
+    way_up = [Path(each) for each in (folder, *folders_above(folder))]
+    for count, root in enumerate(way_up, 1):
+        if is_folder(root / ".horsemat/converted"):
+            return [root / "shaders", *(each / "textures" for each in way_up[:count])]
+    return []
 
 
 def project_folders(folder: str) -> Iterator[str]:
     """Yield the folders of the library, Godot project or Unity project that contains a folder."""
     yield from filter(None, (_nearest_folder_with(folder, marker) for marker in _ROOT_MARKERS))
-    if shaders := _shaders_of_library(folder):
-        yield str(shaders)
+    yield from map(str, _shared_folders_of_library(folder))
     yield from asset_folders_around(folder)
 
 

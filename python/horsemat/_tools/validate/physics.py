@@ -8,12 +8,14 @@ import numpy as np
 
 from horsemat._base.color import luminance, to_linear, to_srgb
 from horsemat._base.diagnostic import Diagnostic
+from horsemat._base.location import Location
 from horsemat._model.binding import TextureBinding
 from horsemat._model.image_stats import SAMPLE_SIDE, Array
 from horsemat._model.resolved import ResolvedMaterial
+from horsemat._report.catalog import diagnostic_at
 from horsemat._report.codes import Code
 
-from .findings import StatsByFile, at_texture, quoted_name
+from .findings import StatsByFile, at_texture, locate_texture, quoted_name
 from .maps import evaluate_texels
 
 # These limits are in 8-bit sRGB, with a margin. Charcoal is about 40, fresh snow 240, and the darkest clean metal
@@ -67,6 +69,15 @@ def _in_srgb(values: Array) -> str:
     return f"{255 * to_srgb(float(np.median(values))):.0f}"
 
 
+def _locate_cause(material: ResolvedMaterial, binding: TextureBinding) -> Location:
+    """Locate a map. If it is inherited, prefer the material's own albedo or metalness, which changes its effect."""
+    texture = locate_texture(material, binding)
+    values = (material.provenance.locate("parameters", name) for name in ("albedo", "metallic"))
+    return next(
+        (each for each in (texture, *values) if each and each.file == material.provenance.file), texture
+    )
+
+
 def check_physics(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Diagnostic]:
     maps = [each for each in material.textures if each.name in ("albedo", "metallic")]
     if material.shader.reference != "PBR" or not maps:
@@ -90,13 +101,8 @@ def check_physics(material: ResolvedMaterial, stats: StatsByFile) -> Iterator[Di
     for code, where, values, what in extremes:
         if where.mean() > _MIN_REPORTED_FRACTION:
             evidence = f"albedo is about {_in_srgb(values[where])} there, in sRGB"
-            yield at_texture(
-                material,
-                maps[0],
-                code,
-                f"with {name}, {where.mean():.0%} of the surface is {what}: {evidence}",
-                _HINTS[code],
-            )
+            message = f"with {name}, {where.mean():.0%} of the surface is {what}: {evidence}"
+            yield diagnostic_at(code, _locate_cause(material, maps[0]), message, _HINTS[code])
     between = (metallic > 0.15) & (metallic < 0.85)
     if maps[-1].name == "metallic" and between.mean() > 0.5:
         evidence = (
