@@ -394,6 +394,18 @@ OVERSIZED = {
 }
 
 
+@pytest.mark.parametrize("tag", [256, 257, 277, 322, 323])
+def test_a_tiff_with_several_numbers_for_one_size_is_damaged(tag):
+    """Python would repeat the list of them once for each pixel."""
+    entry = struct.pack("<HHI", tag, 4, 1)
+    data = empty_tiff(16384, 3, 16, tile=256)
+    at = data.index(entry)
+    data = data[:at] + struct.pack("<HHII", tag, 4, 3, 8) + data[at + 12 :]
+    with pytest.raises(hm.InputError, match="damaged") as raised:
+        hm.Image.open(write("a.tif", data))
+    assert "MemoryError" not in str(raised.value)
+
+
 @pytest.mark.parametrize("name", OVERSIZED)
 def test_a_small_file_that_claims_gigabytes_is_past_the_limit(name):
     with pytest.raises(hm.InputError, match="past the limit"):

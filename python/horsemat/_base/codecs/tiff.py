@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import math
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ def _samples(page: Any) -> NDArray[Any]:
     if pixels.dtype.kind == "f" or (pixels.dtype == np.uint16 and page.bitspersample == 16):
         return np.asarray(pixels)
     maximum = 2 ** (page.bitspersample - (pixels.dtype.kind == "i")) - 1
-    return np.asarray(np.rint(pixels.clip(0) * (65535 / maximum)), np.uint16)
+    scaled = np.multiply(pixels, 65535 / maximum, dtype=np.float32)
+    return np.asarray(np.rint(scaled.clip(0, 65535, out=scaled), out=scaled), np.uint16)
 
 
 def _unpremultiplied(pixels: NDArray[Any]) -> NDArray[Any]:
@@ -52,10 +54,14 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 def _require_limits(page: Any) -> None:
     """Refuse a page that would take too much memory. A whole tile is decoded, even where it overhangs the image."""
-    pixel_count = page.imagewidth * page.imagelength
-    require_size(page.imagewidth, page.imagelength)
-    require_memory(pixel_count * page.samplesperpixel * int(np.max(page.bitspersample)) // 8)
-    if page.tilewidth * page.tilelength * page.tiledepth > max(4 * pixel_count, _MAX_USUAL_TILE):
+    sizes = page.imagewidth, page.imagelength, page.samplesperpixel
+    tile = page.tilewidth, page.tilelength, page.tiledepth
+    if not all(isinstance(each, int) for each in (*sizes, *tile)):
+        raise ValueError("a size is not one whole number")
+    width, height, samples = sizes
+    require_size(width, height)
+    require_memory(width * height * samples * int(np.max(page.bitspersample)) // 8)
+    if math.prod(tile) > max(4 * width * height, _MAX_USUAL_TILE):
         size = f"{page.tilewidth} x {page.tilelength}"
         raise InputError(f"the TIFF file's tiles of {size} are past the limit for an image of its size")
 
