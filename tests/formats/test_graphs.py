@@ -456,6 +456,16 @@ def test_it_goes_back_to_materialx_as_a_graph_with_its_edits():
     assert np.abs(pixels(hm.load("out/m.mtlx")).astype(int) - pixels(edited)).max() <= 1
 
 
+def test_a_child_goes_back_to_materialx_as_its_parents_graph(stripes):
+    hm.convert(stripes, "library")
+    write("library/base.material.json", {"parent": "a/m.material.json"})
+    values = {"gain": {"type": "scalar", "value": 1.5}}
+    child = write("library/child.material.json", {"parent": "base.material.json", "parameters": values})
+    assert not hm.convert(child, "out", to="materialx").diagnostics
+    assert 'nodegraph name="stripes"' in Path("out/child.mtlx").read_text()
+    assert np.abs(pixels(hm.load("out/child.mtlx")).astype(int) - pixels(hm.load(child))).max() <= 1
+
+
 def test_a_damaged_stored_graph_fails_only_its_material(stripes):
     hm.convert(stripes, "library")
     stored = json.loads(Path("library/a/m.material.json").read_text())

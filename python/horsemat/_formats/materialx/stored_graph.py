@@ -6,11 +6,14 @@ written back to MaterialX, without its source file.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from horsemat._base.extras import require_extra
 from horsemat._formats.import_context import ImportContext
+from horsemat._model.document import Document
 
 from .library import is_standard_definition, new_document
 from .network import find_definition
@@ -49,6 +52,23 @@ class StoredGraph(NamedTuple):
         options.readXIncludeFunction = lambda *_: None
         mx.readFromXmlString(document, self.document, mx.FileSearchPath(), options)
         return document
+
+
+def with_inherited_graph(document: Document, ancestors: Iterable[str]) -> Any:
+    """Return a material's metadata. Metadata is not inherited, but a graph goes wherever its shader does."""
+    own = document.get("metadata")
+    if not isinstance(own, Mapping | None) or METADATA_KEY in (own or {}):
+        return own
+    for ancestor in ancestors:
+        if "shader" in document:
+            break
+        try:
+            document = json.loads(Path(ancestor).read_bytes())
+        except (OSError, ValueError):  # it has changed since the material was loaded
+            break
+        if graph := StoredGraph.from_metadata(document.get("metadata")):
+            return {**(own or {}), **graph.as_metadata()}
+    return own
 
 
 def _references(element: Any) -> Iterator[Any]:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from horsemat._formats.import_context import ImportContext, PendingMaterial
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.surface import BoundImages, Surface, constant_value, value_range
 from horsemat._formats.value import Sample, Value
 from horsemat._model.binding import Layer, TextureBinding
+from horsemat._model.document import Document
 from horsemat._model.image import Image
 from horsemat._model.material import Material, document_of, resolve_material
-from horsemat._model.resolved import ParameterValue
+from horsemat._model.resolved import ParameterValue, ResolvedMaterial
 
 FindImage: TypeAlias = Callable[[Layer, str], SourceImage]
 """Returns the image for a texture layer, given the layer and the parameter's name."""
@@ -62,6 +63,14 @@ def set_parameters(surface: Surface, given: Mapping[str, ParameterValue], find_i
         _fold_albedo_alpha(surface, albedo[3])
 
 
+def _metadata(document: Document, resolved: ResolvedMaterial) -> Any:
+    if resolved.shader.is_built_in or not resolved.ancestors:
+        return document.get("metadata")
+    from horsemat._formats.materialx.stored_graph import with_inherited_graph
+
+    return with_inherited_graph(document, resolved.ancestors)
+
+
 def pending_material(material: Material, context: ImportContext) -> PendingMaterial:
     """Wrap a native material for conversion, with its parents' values merged in."""
     resolved = resolve_material(material)
@@ -77,7 +86,7 @@ def pending_material(material: Material, context: ImportContext) -> PendingMater
         surface = Surface(
             resolved.shader, states=dict(resolved.given_states), keywords=list(resolved.keywords)
         )
-        surface.metadata = document_of(material).get("metadata")
+        surface.metadata = _metadata(document_of(material), resolved)
         set_parameters(surface, resolved.given, find_image)
         return surface
 

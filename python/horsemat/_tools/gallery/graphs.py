@@ -8,7 +8,7 @@ from typing import Any
 from horsemat._base.errors import InputError
 from horsemat._formats.import_context import ImportContext
 from horsemat._formats.materialx.read import load_document, roots, translating_errors
-from horsemat._formats.materialx.stored_graph import StoredGraph, store_graph
+from horsemat._formats.materialx.stored_graph import StoredGraph, store_graph, with_inherited_graph
 from horsemat._formats.materialx.wiring import wiring_of
 from horsemat._sources.entries import Entry
 from horsemat._sources.imported import ImportedEntry
@@ -42,7 +42,8 @@ class GraphFinder:
     def graph_of(self, entry: Entry) -> StoredGraph | None:
         with contextlib.suppress(InputError):  # the page already reports the error
             if entry.has_own_shader:
-                return StoredGraph.from_metadata(entry.snapshot().document.get("metadata"))
+                material, document = entry.snapshot()
+                return StoredGraph.from_metadata(with_inherited_graph(document, material.ancestors))
             if isinstance(entry, ImportedEntry) and entry.context.path.suffix.lower() == ".mtlx":
                 return self._in_source(entry)
         return None
