@@ -37,6 +37,11 @@ class _Tile(NamedTuple):
     def label(self) -> str:
         return self.name.rpartition(".")[0] if self.name else self.material.key
 
+    @property
+    def caption(self) -> list[str]:
+        """Its name, and below that its folder, unless they are the same."""
+        return list(dict.fromkeys(self.label.split("/")[::-1][:2]))
+
 
 def _keys_with_stand_ins(run: ThumbnailRun) -> Iterator[str]:
     """Yield the keys of the material files with a missing texture, whether their own or inherited."""
@@ -87,7 +92,7 @@ def _write_sheet(run: ThumbnailRun, tiles: list[_Tile], result: BatchResult) -> 
     else:
         if not batch.force:
             require_replaceable(path)
-        images = [(each.label.split("/")[::-1][:2], _image_of(each, run)) for each in tiles]
+        images = [(each.caption, _image_of(each, run)) for each in tiles]
         sheet = contact_sheet(images, badges=[each.badge for each in tiles])
         write_signed(path, encode_image(sheet, ".png"), digest)
         result.written.append(name)

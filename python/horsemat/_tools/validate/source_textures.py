@@ -168,6 +168,6 @@ class SourceTextures:
                 )
             else:
                 message = (
-                    f'the texels of "{image.name}" are not checked: horsemat does not use it as it stands'
+                    f'the texels of "{image.name}" are not checked, since no parameter reads it directly'
                 )
                 self._checker.report("unchecked-feature", reference.location, message)
