@@ -114,7 +114,7 @@ def test_sources_that_use_one_file_share_its_copy():
 
 def test_new_options_are_an_update():
     edit(metallic=1)
-    assert sync(max_size=2, texture_format="dds", compression="none").ok
+    assert sync(max_size=2, texture_format="dds", compression="none", prune=True).ok
     assert (hm.load(WOOD)["albedo"].size, hm.load(WOOD)["metallic"]) == ((2, 2), 1)
     assert not Path(GRAIN).exists()
 
@@ -287,7 +287,7 @@ def test_force_keeps_the_edits_that_a_new_shader_takes():
     vendors_shader("vein_width")
     assert sync(keep_edits=True).ok
     vendors_shader("crack_width")
-    assert codes(sync(force=True)) == ["edit-replaced"]
+    assert codes(sync(force=True, prune=True)) == ["edit-replaced"]
     assert dict(hm.load("lib/m.material.json")) == {"crack_width": 0, "gain": 0.5}
 
 
@@ -358,9 +358,37 @@ def test_a_dry_run_foresees_the_removal_of_a_replaced_shader(edits):
     sync()
     edit("lib/m.material.json", **edits)
     vendors_shader("vein_width")
-    planned, done = sync(dry_run=True), sync()
+    planned, done = sync(prune=True, dry_run=True), sync(prune=True)
     assert (planned.outputs, planned.removed) == (done.outputs, done.removed) and len(done.removed) == 2
     assert done.ok and hm.load("lib/m.material.json")["gain"] == edits.get("gain", 0)
+
+
+def test_a_replaced_shader_stays_until_it_is_pruned():
+    """A material in another folder may use it."""
+    vendors_shader("width")
+    sync()
+    hm.load("lib/m.material.json").save("elsewhere/mine.material.json")
+    vendors_shader("vein_width")
+    for _ in range(2):
+        report = sync()
+        assert (codes(report), report.removed) == (["stale-output"], ())
+        assert "or 1 other file" in report.warnings[0].message
+    assert "width" in hm.load("elsewhere/mine.material.json")
+    assert len(sync(prune=True).removed) == 2 and sync().diagnostics == ()
+
+
+def test_prune_keeps_what_a_backup_uses():
+    vendors_shader("width")
+    sync()
+    edit("lib/m.material.json", width=0.25)
+    vendors_shader("vein_width")
+    for dry_run in True, False:
+        assert sync(force=True, prune=True, dry_run=dry_run).removed == ()
+    (backup,) = backups()
+    assert hm.load(write("lib/restored.material.json", backup))["width"] == 0.25
+    Path("lib/restored.material.json").unlink()
+    shutil.rmtree("lib/.horsemat/backups")
+    assert len(sync(prune=True).removed) == 2
 
 
 @pytest.mark.parametrize("to", ["horsemat", "mtl"])

@@ -260,7 +260,7 @@
       "--force replaced an edited file with the source's version, and saved the old file as a backup.", \
       "Delete the backup when you no longer need it.") \
     X(STALE_OUTPUT, "stale-output", WARNING, INVALID_DATA, \
-      "An output was made from a source that no longer exists.", \
+      "An output was made from a source that no longer exists, or no longer needs it.", \
       "Pass --prune to remove it. An output that has been edited, or is still in use, is kept.") \
     X(WRITE_FAILED, "write-failed", ERROR, IO, \
       "A file could not be written.", \

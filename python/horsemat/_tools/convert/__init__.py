@@ -119,8 +119,8 @@ def convert(
         force: Resolve conflicts in favour of the source. Your other edits are kept, and each replaced file is backed
             up in `.horsemat/backups` in the output folder.
         keep_edits: Resolve conflicts in favour of your edits.
-        prune: Remove the materials and textures whose source no longer exists, unless they were edited or are still
-            used.
+        prune: Remove the materials, textures and shaders that no source gives any more, unless they were edited or
+            are still used. Without it, nothing is removed.
         dry_run: Change nothing. The report's `outputs` and `removed` list what would be written and removed.
         root: The library's root folder, as for `load`.
         include_paths: Folders to search for the files that shaders `#include`.

@@ -9,6 +9,7 @@ from collections.abc import Container, Iterator
 from horsemat._base.diagnostic import Diagnostic
 from horsemat._base.errors import InputError
 from horsemat._base.files import display_path
+from horsemat._base.text import plural
 from horsemat._formats.unity.guids import existing_guid
 from horsemat._report.catalog import diagnostic
 
@@ -33,6 +34,9 @@ class Pruner:
     @functools.cached_property
     def _references(self) -> dict[str, str]:
         return find_references(self._store)
+
+    def _source_of(self, record: Record) -> str:
+        return display_path(self._store.path(record.source)) if record.source else "its source"
 
     def _reason_to_keep(self, relpath: str, output: Output) -> str | None:
         store = self._store
@@ -73,7 +77,7 @@ class Pruner:
         reason = self._reason_to_keep_material(relpath, record)
         if self._prune and not reason:
             return self._delete(relpath)
-        source = display_path(self._store.path(record.source)) if record.source else "its source"
+        source = self._source_of(record)
         message = f"{source} is gone" if record.file_name in self._gone else f"{source} no longer holds it"
         hint = (
             f"it is never pruned, since {reason}; delete it yourself once you no longer need it"
@@ -83,12 +87,11 @@ class Pruner:
         self.diagnostics.append(diagnostic("stale-output", self._store.label(relpath), message, hint))
         return False
 
-    def _remove_unused(self, relpaths: list[str], record: Record) -> Iterator[str]:
-        """Delete the unused textures and shader files where that is safe. Yield the paths to drop from the record."""
-        unshared = (relpath for relpath in relpaths if len(self._store.owners(relpath)) == 1)
+    def _removable(self, relpaths: list[str], record: Record) -> list[str]:
+        """Return those of a record's unused textures and shader files that nothing else needs."""
         kept = {
             relpath
-            for relpath in unshared
+            for relpath in relpaths
             if os.path.lexists(self._store.path(relpath))
             and self._reason_to_keep(relpath, record.outputs[relpath])
         }
@@ -97,15 +100,28 @@ class Pruner:
             kept |= {each.removesuffix(suffix) + end for each in kept for end in ("", suffix)}
         # A shader that stays needs all of its includes.
         shaders = set(filter(None, map(shader_folder_of, kept)))
-        for relpath in relpaths:
-            is_shared = len(self._store.owners(relpath)) > 1
-            if is_shared or (
-                relpath not in kept and shader_folder_of(relpath) not in shaders and self._delete(relpath)
-            ):
+        return [each for each in relpaths if each not in kept and shader_folder_of(each) not in shaders]
+
+    def _remove_unused(self, relpaths: list[str], record: Record) -> Iterator[str]:
+        """Prune or report the textures and shader files that no material uses. Yield those to drop from the record."""
+        store = self._store
+        shared = {relpath for relpath in relpaths if len(store.owners(relpath)) > 1}
+        yield from shared
+        left = []
+        for relpath in self._removable([each for each in relpaths if each not in shared], record):
+            if not self._prune and os.path.lexists(store.path(relpath)):
+                left.append(relpath)
+            elif self._delete(relpath):
                 yield relpath
+        if left:
+            first, *others = sorted(left)
+            rest = f", or {plural(len(others), 'other file')}" if others else ""
+            message = f"the materials of {self._source_of(record)} no longer use it{rest}"
+            hint = f"pass --prune to remove {'them' if others else 'it'}"
+            self.diagnostics.append(diagnostic("stale-output", store.label(first), message, hint))
 
     def sweep(self, record: Record) -> None:
-        """Prune or report a record's stale materials, and remove the files that its other materials no longer use."""
+        """Prune or report a record's stale materials, and the files that its other materials no longer use."""
         is_gone = record.file_name in self._gone
         materials = record.materials()
         dropped = {

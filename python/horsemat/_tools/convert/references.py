@@ -12,7 +12,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from horsemat._base.files import files_under, folders_above, forward_slashes, is_inside
+from horsemat._base.files import files_under, folders_above, forward_slashes, is_inside, suffix_of
 from horsemat._formats.registry import MATERIAL_READERS
 from horsemat._formats.unity.guids import guids_mentioned
 from horsemat._model.document import Document
@@ -76,22 +76,29 @@ def _users_documents(store: Store) -> Iterator[Path]:
                 yield file
 
 
+def _users_texts(store: Store) -> Iterator[tuple[str, str, bytes]]:
+    """Yield each of the user's documents and backups: its path, the path that it is written for, and its contents."""
+    for backup, relpath, file in store.backups():
+        if suffix_of(relpath) in _GUID_SUFFIXES | _PATH_SUFFIXES:
+            with contextlib.suppress(OSError, ValueError):
+                yield store.path(backup), store.path(relpath), read_limited(file)
+    for path in map(str, _users_documents(store)):
+        with contextlib.suppress(OSError):
+            yield path, path, store.read(store.relative(path))
+
+
 def find_references(store: Store) -> dict[str, str]:
-    """Map each GUID, and each case-folded path of an output, to a document of the user's that refers to it."""
+    """Map each GUID, and each case-folded path of an output, to a file of the user's that refers to it."""
     names = {
         posixpath.basename(relpath).casefold()
         for record in store.records.values()
         for relpath in record.outputs
     }
     references: dict[str, str] = {}
-    for file in _users_documents(store):
-        try:
-            text = store.read(store.relative(str(file))).decode(errors="surrogateescape").replace("\0", "")
-        except OSError:
-            continue
-        is_unity = file.suffix.lower() in _GUID_SUFFIXES
-        found = guids_mentioned(text) if is_unity else _paths_in(text, str(file), names)
-        references |= dict.fromkeys(found, str(file))
+    for file, place, contents in _users_texts(store):
+        text = contents.decode(errors="surrogateescape").replace("\0", "")
+        found = guids_mentioned(text) if suffix_of(place) in _GUID_SUFFIXES else _paths_in(text, place, names)
+        references |= dict.fromkeys(found, file)
     return references
 
 

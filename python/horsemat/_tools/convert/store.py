@@ -20,6 +20,7 @@ from horsemat._base.errors import InputError, input_error
 from horsemat._base.files import (
     absolute,
     display_path,
+    files_under,
     mode_to_keep,
     names_in,
     relative_path,
@@ -32,6 +33,7 @@ from horsemat._tools.common import read_limited, remove_empty_parents
 from .record import NewerRecordError, Output, Record
 from .sidecars import SUFFIXES, Sidecar
 
+_BACKUPS = ".horsemat/backups"
 _MAX_TEXT_SIZE = 16 << 20
 _TEXT_SUFFIXES = (
     ".json",
@@ -62,6 +64,7 @@ class Store:
         # What a dry run would have written: the hash of each file, and the contents of those with edits.
         self._unwritten_digests: dict[str, str] = {}
         self._unwritten_edits: dict[str, bytes] = {}
+        self._unwritten_backups: dict[str, str] = {}
         self._top = absolute(folder)
         self._real = os.path.realpath(folder)
         self._records = folder / ".horsemat/converted"
@@ -269,10 +272,20 @@ class Store:
     def back_up(self, relpath: str) -> str:
         """Copy a file into .horsemat/backups, under a name that includes its hash. Return the copy's path."""
         contents = self.real_path(relpath).read_bytes()
-        backup = f".horsemat/backups/{relpath}.{digest_of(contents)[:8]}.bak"
-        if not self._dry_run:
+        backup = f"{_BACKUPS}/{relpath}.{digest_of(contents)[:8]}.bak"
+        if self._dry_run:
+            self._unwritten_backups[backup] = relpath
+        else:
             write_atomically(self.real_path(backup), contents, is_source=True)
         return backup
+
+    def backups(self) -> Iterator[tuple[str, str, Path]]:
+        """Yield each backup's path, the path of the file that it saved, and where to read it now."""
+        for backup, relpath in self._unwritten_backups.items():
+            yield backup, relpath, Path(self.path(relpath))
+        for file in files_under(Path(self.path(_BACKUPS)), {".bak"}):
+            backup = self.relative(str(file))
+            yield backup, backup.removeprefix(f"{_BACKUPS}/").rsplit(".", 2)[0], file
 
     def delete(self, relpath: str) -> None:
         """Delete an output, and the folders that become empty."""

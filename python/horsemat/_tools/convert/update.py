@@ -32,7 +32,7 @@ from .store import Store
 Winner: TypeAlias = Literal["source", "edit"] | None
 """The side that wins a conflict. With None, the edit is kept and the conflict is reported as an error."""
 
-_CONFLICT_HINT = "pass --keep-edits to keep your edit, or --force to take the source's version with a backup"
+_CONFLICT_HINT = "pass --keep-edits to keep your edit, or --force to drop it and keep a backup"
 _CHILD_CONFLICTS: dict[Winner, tuple[Severity, str]] = {
     None: ("error", "change this value, or pass --keep-edits to keep the parent as it is"),
     "edit": ("info", "the parent stays as it is"),
@@ -92,7 +92,7 @@ class Update:
         found = diagnostic(
             "edit-conflict",
             self._store.label(relpath),
-            f"resolved in favour of the edit: {what} stays as it is",
+            f"resolved in favour of the edit, which keeps {what}",
         )
         self.diagnostics.append(replace(found, severity="info"))
 

@@ -132,7 +132,7 @@ def _print_paths(verb: str, paths: tuple[Path, ...]) -> None:
 @click.option(
     "--prune",
     is_flag=True,
-    help="Remove the materials and textures whose source no longer exists, unless they were edited or are still used.",
+    help="Remove the files that no source gives any more, unless they were edited or are still used.",
 )
 @click.option("--dry-run", is_flag=True, help="List what would be written or removed, and change nothing.")
 @shared.jobs_option
