@@ -353,6 +353,13 @@ def test_an_exr_with_impossible_tiles_is_an_error(marker, skipped, number, said)
         opened(write("a.exr", bytes(data)))
 
 
+def test_an_exr_is_refused_before_its_decoder_allocates_a_huge_tile():
+    data = bytearray(Path(exr("a.exr", {"RGB": SMOOTH[..., :3]}, "DWAA", **tiled(32, 32))).read_bytes())
+    struct.pack_into("<i", data, data.rindex(b"tiledesc\0") + 17, 1 << 26)
+    with pytest.raises(hm.InputError, match="past the limit"):
+        opened(write("a.exr", bytes(data)))
+
+
 def test_an_exr_whose_bitmap_overruns_its_chunk_is_an_error():
     data = bytearray(Path(exr("a.exr", {"Y": np.ones((8, 64))}, "PIZ")).read_bytes())
     bitmap_range = struct.pack("<2H", 0x3C00 // 8, 0x3C00 // 8)  # the byte of the half 1.0, and no other

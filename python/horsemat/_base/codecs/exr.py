@@ -45,7 +45,9 @@ def _read_first_part(path: str) -> Any:
         low, high = part.header["dataWindow"]
         width, height = int(high[0]) - int(low[0]) + 1, int(high[1]) - int(low[1]) + 1
         require_size(width, height)
-        samples += width * height * len(part.header["channels"])
+        tiles = part.header.get("tiles")  # a tile is allocated whole, however small the image is
+        pixels = max(width * height, tiles.xSize * tiles.ySize if tiles else 0)
+        samples += pixels * len(part.header["channels"])
     require_memory(4 * samples)
     # OpenEXR prints its errors to standard output, where they would corrupt a JSON report.
     with _stdout_lock, contextlib.redirect_stdout(sys.stderr):
