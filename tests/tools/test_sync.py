@@ -377,6 +377,17 @@ def test_a_replaced_shader_stays_until_it_is_pruned():
     assert len(sync(prune=True).removed) == 2 and sync().diagnostics == ()
 
 
+def test_each_stale_material_is_told_whether_it_would_be_pruned():
+    vendor(more="newmtl ash\nKd 1 1 1")
+    write("dl/grain.png", texel(1, 2, 3))
+    write("dl/zinc.mtl", "newmtl zinc")
+    sync()
+    edit(roughness=0.125)
+    Path("dl/wood.mtl").unlink()
+    told = str(sync())
+    assert "never pruned" in told and "pass --prune" in told
+
+
 def test_prune_keeps_what_a_backup_uses():
     vendors_shader("width")
     sync()

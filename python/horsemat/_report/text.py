@@ -28,7 +28,7 @@ def _group_repeats(diagnostics: Iterable[Diagnostic]) -> list[list[Diagnostic]]:
     groups: dict[tuple[str, ...], list[Diagnostic]] = {}
     for each in diagnostics:
         message = re.sub(r'^"[^"]*": ', "", each.message)
-        groups.setdefault((each.code, each.severity, message), []).append(each)
+        groups.setdefault((each.code, each.severity, message, each.hint or ""), []).append(each)
     return list(groups.values())
 
 
