@@ -339,7 +339,7 @@ def _read_diagnostic(report: Handle, index: int) -> Diagnostic:
     found = out.pointer
     hint = text(found.hint)
     if hint and text(found.code) == "outside-sources":
-        hint = hint.replace(f" {Path.cwd().as_posix()}/", " ")
+        hint = hint.replace(f' "{Path.cwd().as_posix()}/', ' "')
     return Diagnostic(
         code=text(found.code) or "",
         severity=_SEVERITIES[found.severity],

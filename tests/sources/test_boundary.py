@@ -117,7 +117,7 @@ def test_a_file_outside_is_an_error_until_it_is_allowed(kind, spelling):
     for report in hm.convert("download", "out"), hm.validate("download", fast=True):
         (error,) = (each for each in report.errors if each.code == "outside-sources")
         assert name in error.message
-        assert error.hint.endswith("--allow private")
+        assert error.hint.endswith('--allow "private"')
     assert not has_leaked("out")
     assert hm.convert("download", "out", allow="private").ok
     assert has_leaked("out")
@@ -139,7 +139,7 @@ def test_every_command_keeps_to_the_boundary(command, kind):
         write(f"download/{file}", contents)
     result = cli(*command)
     assert result.returncode
-    assert "--allow private" in result.stdout
+    assert '--allow "private"' in result.stdout
     for picture in (*Path("out").rglob("*.png"), *Path("out").rglob("*.webp")):
         red, green, blue = np.asarray(PIL.Image.open(picture).convert("RGB"), int).T
         assert not (green > red + blue + 60).any()

@@ -152,7 +152,7 @@ def test_list_reads_only_its_source_and_goes_on_past_errors():
     save_colors(a="#102030", b="#102031")
     write("private/t.png", texel(9)), write("in/c.material.json", document(albedo="../private/t.png"))
     result = cli("list", "in")
-    assert result.returncode == 1 and "#102030" in result.stdout and "--allow private" in result.stderr
+    assert result.returncode == 1 and "#102030" in result.stdout and '--allow "private"' in result.stderr
     assert cli("list", "in", "--allow", "private").returncode == 0
     rows = json.loads(cli("list", "in", "--duplicates", "--format", "json").stdout)["materials"]
     assert [(row["group"], row["key"]) for row in rows] == [(1, "a"), (1, "b")]

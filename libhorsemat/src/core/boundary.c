@@ -50,7 +50,8 @@ bool boundary_check_server(const boundary *boundary, const char *written, place 
     if (!boundary || !path_server_length(written) || map_get(&boundary->servers, server_key(written)))
         return true;
     report_add(report, DIAGNOSTIC_OUTSIDE_SOURCES, place, "\"%s\" leads outside the sources", written);
-    report_hint(report, "if you trust it, pass --allow %.*s", (int)(path_name(written) - written), written);
+    report_hint(report, "if you trust it, pass --allow \"%.*s\"", (int)(path_name(written) - written),
+                written);
     return false;
 }
 
@@ -78,7 +79,7 @@ bool boundary_check(const boundary *boundary, const char *path, const char *writ
         const char *real = os_real_path(&arena, path);
         real = real ? real : path;
         report_add(report, DIAGNOSTIC_OUTSIDE_SOURCES, place, "\"%s\" leads outside the sources", written);
-        report_hint(report, "if you trust it, pass --allow %s",
+        report_hint(report, "if you trust it, pass --allow \"%s\"",
                     os_stat(real).kind == OS_FOLDER ? real : path_folder(&arena, real));
     }
     report->arena.failed |= arena.failed;

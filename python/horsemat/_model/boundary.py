@@ -82,4 +82,4 @@ def _unpack(packed: str, aliases: tuple[str, ...], _run_id: str) -> Boundary:
 def outside_advice(path: StrPath) -> str:
     """Write the hint for a file outside the boundary, in the same words as the C library."""
     real = Path(path) if os.name == "nt" and _server_of(path) else Path(path).resolve()
-    return f"if you trust it, pass --allow {display_path(real.parent)}"
+    return f'if you trust it, pass --allow "{display_path(real.parent)}"'

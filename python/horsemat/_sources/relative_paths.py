@@ -13,11 +13,11 @@ from horsemat._base.files import StrPath, absolute, display_path, folders_above,
 
 _ABSOLUTE = re.compile(r"~?[/\\]|[A-Za-z]:[/\\]|file:")
 _DRIVE = re.compile(r"(^|/)[A-Za-z]:[/\\]")  # a Windows path that was joined to the source's folder
-_ALLOW = "--allow "
+_ALLOW = '--allow "'
 # The parts of a message that may be paths. Each is tried only from its start, so a search takes linear time.
 _CANDIDATE = (
-    r"""(?<=")[^"\n/\\]*[/\\][^"\n]*(?=")"""  # a quoted string; in an MTL file, a backslash escapes nothing
-    r"|(?<=--allow )[^\n]+"  # the path that ends a hint
+    r"""(?<=--allow ")[^\n]+(?=")"""  # the path that ends a hint
+    r"""|(?<=")[^"\n/\\]*[/\\][^"\n]*(?=")"""  # a quoted string; in an MTL file, a backslash escapes nothing
     r"""|(?<![^\s"'()<>@,;=])(?:{known})?[^\s"'()<>@,;=]*[/\\][^\s"'()<>@,;]*"""  # a word with a slash in it
 )
 
