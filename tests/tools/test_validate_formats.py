@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 from pxr import Sdf, UsdUtils
 
@@ -159,6 +160,8 @@ MISTAKES = [
     ("a.gltf", '"index": 1', '"scale": 1', "missing-key", '"index"'),
     ("a.mtlx", "specular_roughness", "specular_roughnes", "unknown-parameter", '"specular_roughness"'),
     ("a.mtlx", '"0.5"', '"5"', "out-of-range", "from 0 to 1, not 5"),
+    ("a.mtlx", '"0.5"', '"250" unittype="distance" unit="centimeter"', "out-of-range", "not 2.5"),
+    ("a.mtlx", '"0.5"', '"0.5" unittype="distance" unit="metre"', "unknown-value", '"meter"'),
     ("a.mtlx", '"0.125"', '"-2"', "out-of-range", "coat"),
     ("a.mtlx", '"0.5"', '"half"', "wrong-type", "a number"),
     ("a.mtlx", '"0.5"', '"nan"', "out-of-range", "not nan"),
@@ -205,6 +208,8 @@ ALLOWED = [
     ("a.gltf", '"alphaMode": "OPAQUE"', '"alphaMode": "MASK", "alphaCutoff": 1.5'),
     ("a.gltf", '"index": 1', '"index": 1, "texCoord": 3, "scale": -4'),
     ("a.mtlx", '"1.4"', '"9"'),  # past uisoftmax
+    ("a.mtlx", '"0.5"', '"250" unittype="distance" unit="millimeter"'),
+    ("a.mtlx", "</materialx>", '<output name="top" type="color3" nodename="maps" output="out"/></materialx>'),
     (
         "a.mtlx",
         '"specular_IOR" type="float" value="1.4"',
@@ -484,3 +489,12 @@ def test_an_alpha_that_is_baked_into_a_parameter_is_not_called_unused():
     image = texture("m.png", mottled(200, 20, 20, 150))
     mat("urp", "_METALLICSPECGLOSSMAP", _MetallicGlossMap=image)
     assert "unused-alpha" not in str(hm.validate("in"))
+
+
+def test_an_embedded_image_is_named_by_its_type_and_its_hints_agree():
+    PIL.Image.new("RGB", (30, 14), "brown").save("a.jpg")
+    data = base64.b64encode(Path("a.jpg").read_bytes()).decode()
+    write("in/a.gltf", GLTF.replace("wood.png", f"data:image/jpeg;base64,{data}"))
+    write("in/horsemat.toml", "max_texture_size = 20\npower_of_two = true")
+    (found,) = (each for each in faults() if each.code == "not-power-of-two")
+    assert '"image_0.jpg" is 30 x 14' in found.message and found.hint == "resize it to 16 x 8"

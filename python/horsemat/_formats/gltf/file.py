@@ -27,6 +27,7 @@ TYPE_NAMES = {
     int: "a whole number from 0",
 }
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_IMAGE_SUFFIXES = {"image/jpeg": ".jpg", "image/webp": ".webp", "image/ktx2": ".ktx2", "image/avif": ".avif"}
 _MAX_MESHOPT_RATIO = 1024  # at best, one control byte encodes four bytes of each of 256 vertices
 _MESHOPT_MODES = {mode: mode for mode in ("ATTRIBUTES", "TRIANGLES", "INDICES")}
 
@@ -258,7 +259,9 @@ class GltfFile:
         if uri and not uri.startswith("data:"):
             return self.context.image(self.path_of(uri), **image.place("uri"))
         name = image.get("name", str, "") or f"image_{image.pointer.rpartition('/')[2]}"
-        name = name if name.lower().endswith((".png", ".jpg", ".jpeg")) else f"{name}.png"
+        if not name.lower().endswith((".png", ".jpeg", *_IMAGE_SUFFIXES.values())):
+            media_type = uri[5:40].partition(";")[0] or image.get("mimeType", str, "")
+            name += _IMAGE_SUFFIXES.get(media_type, ".png")
 
         def data() -> bytes | memoryview:
             return self._data_uri(image) if uri else self.view(image.follow("bufferView", "bufferViews"))

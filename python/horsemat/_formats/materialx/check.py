@@ -15,13 +15,14 @@ from horsemat._base.files import absolute
 from horsemat._base.location import Location
 from horsemat._formats.checker import MISSPELT, Checker, suggestion
 from horsemat._formats.network import find_loop, upstream_of
+from horsemat._formats.shading_models.inputs import Unsupported
 
 from .definitions import WIDTHS, check_numbers, check_text, parse_numbers
 from .library import is_standard_file
-from .network import CONNECTION_ATTRIBUTES
+from .network import CONNECTION_ATTRIBUTES, names_node
 from .outline import Outline
 from .read import load_document, material_nodes, shaders_of, translating_errors
-from .values import file_name
+from .values import file_name, unit_factor
 
 _MAX_CANDIDATES = 200  # with more siblings than this, searching for a hint is too slow
 _PORT_ATTRIBUTES = ("value", *CONNECTION_ATTRIBUTES, "colorspace")
@@ -32,7 +33,8 @@ def _names(elements: list[Any]) -> list[str]:
 
 
 def _describe_port(port: Any) -> str:
-    return f'{port.getName()} of "{port.getParent().getName()}"'
+    owner = port.getParent().getName()  # the document has no name
+    return f'{port.getName()} of "{owner}"' if owner else port.getName()
 
 
 def _match_score(node: Any, definition: Any) -> tuple[int, bool]:
@@ -128,9 +130,9 @@ class _DocumentCheck:
         if name := port.getInterfaceName():
             holder = (graph.isA(self._mx.NodeGraph) and graph.getNodeDef()) or graph
             source, kind = holder.getActiveInput(name), "interface input"
-        elif name := port.getNodeName():
-            holder, source, kind = graph, port.getConnectedNode(), "node"
-        elif name := port.getAttribute("nodegraph"):
+        elif names_node(port):
+            holder, source, kind, name = graph, port.getConnectedNode(), "node", port.getNodeName()
+        elif name := port.getNodeName() or port.getAttribute("nodegraph"):
             holder, kind = self._document, "node graph"
             source = holder.getNodeGraph(port.getQualifiedName(name)) or holder.getNodeGraph(name)
             if source := source or graph.getChild(name):
@@ -180,10 +182,18 @@ class _DocumentCheck:
         """Check the value that `holder` gives to a port against the port's declaration."""
         text, where = holder.getValueString(), self._at(holder)
         numbers = parse_numbers(text)
-        if len(numbers) == WIDTHS.get(declared.getType()):
-            check_numbers(self._checker, where, _describe_port(port), numbers, declared)
-        else:
+        if len(numbers) != WIDTHS.get(declared.getType()):
             check_text(self._checker, where, _describe_port(port), text, declared)
+            return
+        try:
+            factor = unit_factor(holder) if holder.getUnit() else 1
+        except Unsupported:
+            message = f'{_describe_port(port)} has the unknown unit "{holder.getUnit()[:40]}"'
+            units = [name for each in self._document.getUnitDefs() for name in _names(each.getUnits())]
+            self._checker.report("unknown-value", where, message, suggestion(holder.getUnit(), units))
+        else:
+            numbers = [each * factor for each in numbers]
+            check_numbers(self._checker, where, _describe_port(port), numbers, declared)
 
     def _check_port(self, port: Any) -> Any:
         """Check a port's attributes, connection and value syntax. Return the element that it is connected to."""

@@ -193,7 +193,8 @@ def _connected_output(port: Any) -> Any:
     return graph.getOutput(port.getOutputString()) or next(iter(graph.getOutputs()), None)
 
 
-def _names_node(port: Any) -> bool:
+def names_node(port: Any) -> bool:
+    """Tell whether a port has a nodename, other than one that names a graph."""
     named = port.getNodeName() and _enclosing_graph(port).getChild(port.getNodeName())
     return bool(port.getNodeName()) and not (named and named.getCategory() == "nodegraph")
 
@@ -223,7 +224,7 @@ def _follow_interface(port: Any, scope: Scope) -> tuple[Any, Scope, NodeInstance
 def trace(port: Any, scope: Scope, owner: NodeInstance | None = None) -> Connection | Literal:
     """Follow a port's connections to the node output or the literal value that feeds it."""
     for _ in range(_MAX_HOPS):
-        if _names_node(port):
+        if names_node(port):
             return _connection(port, scope)
         if port.getNodeName() or port.getAttribute("nodegraph") or port.getOutputString():
             if not (output := _connected_output(port)):

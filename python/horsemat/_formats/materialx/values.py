@@ -18,7 +18,7 @@ from .definitions import WIDTHS, parse_numbers
 from .network import find_definition
 
 
-def _unit_factor(port: Any) -> float:
+def unit_factor(port: Any) -> float:
     """Return the factor from a port's unit to metres, or to the unit of angle that its node's definition uses."""
     unit, document = port.getUnit(), port.getDocument()
     definition = next((each for each in document.getUnitDefs() if each.getUnit(unit)), None)
@@ -42,7 +42,7 @@ def constant(port: Any, note: Note, text: str | None = None) -> Value:
         raise Unsupported(f'the {kind} "{text[:40]}"')
     value = Value(*numbers)
     if not kind.startswith("color"):
-        return value * _unit_factor(port) if port.getUnit() else value
+        return value * unit_factor(port) if port.getUnit() else value
     name = port.getActiveColorSpace()
     space = find_color_space(name) if name else LINEAR
     if not space:
@@ -68,7 +68,7 @@ def value_text(port: Any, value: Constant) -> str:
     if kind.startswith("color"):
         numbers = (find_color_space(port.getActiveColorSpace()) or LINEAR).from_working(numbers)
     elif port.getUnit():
-        numbers /= _unit_factor(port)
+        numbers /= unit_factor(port)
     return ", ".join(f"{each:.7g}" for each in numbers.numbers)
 
 

@@ -80,20 +80,28 @@ def _rule_violation(
     )
 
 
+def _nearest_powers_of_two(sides: tuple[int, int], limit: float) -> list[int]:
+    powers = [2 ** round(math.log2(side)) for side in sides]
+    while max(powers) > max(limit, 1):
+        powers = [max(each // 2, 1) for each in powers]
+    return powers
+
+
 def _check_sizes(
     material: ResolvedMaterial, stats: StatsByFile, rules: Mapping[str, Any]
 ) -> Iterator[Diagnostic]:
+    limit = rules.get("max_texture_size", math.inf)
     for binding in material.textures:
         for layer in stats.keys() & binding.layers:
             sides = stats[layer].width, stats[layer].height
             size = f"{quoted_name(layer)} is {sides[0]} x {sides[1]}"
-            if max(sides) > rules.get("max_texture_size", math.inf):
-                message = f"{size}, and max_texture_size is {rules['max_texture_size']}"
-                hint = f"shrink it, or convert with --max-size {rules['max_texture_size']}"
+            if max(sides) > limit:
+                message = f"{size}, and max_texture_size is {limit}"
+                hint = f"shrink it, or convert with --max-size {limit}"
                 yield _rule_violation(material, binding, "texture-too-large", message, hint, layer)
             if rules.get("power_of_two") and any(side & (side - 1) for side in sides):
                 message = f"{size}, and power_of_two is on"
-                hint = "resize it to {} x {}".format(*(2 ** round(math.log2(side)) for side in sides))
+                hint = "resize it to {} x {}".format(*_nearest_powers_of_two(sides, limit))
                 yield _rule_violation(material, binding, "not-power-of-two", message, hint, layer)
 
 
