@@ -52,12 +52,13 @@ def _read_parts(context: ImportContext, with_materials: bool) -> list[MeshPart]:
         raise context.error("there is no such file", code="missing-source")
     parts = []
     triangles = 0
-    for part in _read_meshes(reader, context, with_materials):
-        triangles += len(part.geometry.indices)
-        if triangles > MAX_TRIANGLES:
-            raise context.error(f"it has more than {MAX_TRIANGLES} triangles", code="limit-exceeded")
-        if len(part.geometry.indices):
-            parts.append(part)
+    with np.errstate(all="ignore"):  # C refuses what is not finite
+        for part in _read_meshes(reader, context, with_materials):
+            triangles += len(part.geometry.indices)
+            if triangles > MAX_TRIANGLES:
+                raise context.error(f"it has more than {MAX_TRIANGLES} triangles", code="limit-exceeded")
+            if len(part.geometry.indices):
+                parts.append(part)
     if not parts:
         dropped = (each.message for each in context.diagnostics if each.code == "dropped-feature")
         raise context.error("it holds no triangles", next(dropped, None))
@@ -90,9 +91,9 @@ def _merge(parts: list[MeshPart]) -> Geometry:
     for part, own, count in zip(parts, given, counts, strict=True):
         for rows in batches(count):
             batch = Geometry({name: array[rows] for name, array in own.items()}, part.geometry.indices)
-            moved = batch.moved(part.transform)
-            for name, array in attributes.items():
-                with np.errstate(over="ignore"):  # C refuses what is not finite
+            with np.errstate(all="ignore"):  # C refuses what is not finite
+                moved = batch.moved(part.transform)
+                for name, array in attributes.items():
                     array[start:][rows] = moved.attributes.get(name, _ATTRIBUTE_DEFAULTS.get(name))
         np.add(moved.indices, np.uint32(start), out=indices[done : done + len(moved.indices)])
         done += len(moved.indices)

@@ -73,8 +73,7 @@ class _SceneReader:
     ) -> Geometry | None:
         key = primitive.pointer, weights, skin.pointer if skin else None
         if key not in self._geometries:
-            with np.errstate(all="ignore"):  # non-finite values are refused later
-                self._geometries[key] = self._read_geometry(primitive, weights, skin)
+            self._geometries[key] = self._read_geometry(primitive, weights, skin)
         return self._geometries[key]
 
     def _count_instances(self, node: JsonObject, count: int) -> None:

@@ -184,7 +184,7 @@ class _StageReader:
 
 def read_meshes(context: ImportContext, with_materials: bool) -> Iterator[MeshPart]:
     """Read all of the parts at once, so that USD's lock is not held between them."""
-    with using_usd(context), np.errstate(all="ignore"):  # non-finite values are checked for explicitly
+    with using_usd(context):
         stage = open_source(context)
         if context.variant is not None:
             context.has_variant = select_everywhere(stage, context.variant, context)
