@@ -480,7 +480,7 @@ def test_import_settings_keep_the_editors_changes_and_leave_with_their_texture()
     text = write(edited, edited.read_text() + 'uid="uid://a"\n').read_text()
     Path("own/a.material.json").unlink(), Path("own/c.png").unlink()
     hm.Material(normal=image).save("own/a.material.json")
-    assert hm.convert("own", "godot", to="godot").ok
+    assert hm.convert("own", "godot", to="godot", prune=True).ok
     assert sorted(each.name for each in edited.parent.iterdir()) == ["n.png", "n.png.import"]
     assert edited.read_text() == text
 

@@ -473,7 +473,7 @@ def test_a_model_file_holds_the_mesh_that_it_was_baked_on(to):
     corners = [(-1, 1, 0), (-1, -1, 0.5), (1, -1, 0), (0.4, 0.6, 0.6)]
     sheet = hm.Mesh(corners, [0, 1, 2, 0, 2, 3], uvs=[(0, 0), (0, 1), (1, 1), (1, 0)])
     for mesh in unwrapped_cube(), sheet:
-        assert codes(hm.convert("in", "out", to=to, bake=128, bake_mesh=mesh)) == ["baked"]
+        assert codes(hm.convert("in", "out", to=to, bake=128, bake_mesh=mesh, prune=True)) == ["baked"]
         scene = hm.Scene()
         scene.add(mesh, hm.load("in/solid.material.json"))
         assert psnr(hm.Scene.load(next(Path("out").glob("solid.*"))), scene, size=96) > 40
