@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -487,6 +487,21 @@ def test_a_dask_cluster_does_every_job_and_outlives_a_worker():
     assert all(
         path.read_bytes() == Path("dask", path.name).read_bytes() for path in Path("local").glob("*.png")
     )
+
+
+def test_a_job_whose_result_the_executor_mislays_is_run_again():
+    class Mislaying(ThreadPoolExecutor):
+        def submit(self, function, item):
+            self.submit = super().submit
+            self.submit(function, item).result()
+            mislaid = Future()
+            mislaid.set_exception(TypeError("cannot unpack non-iterable object"))
+            return mislaid
+
+    library(3)
+    with Mislaying(1) as executor:
+        report = hm.thumbnails("in", "out", size=16, executor=executor)
+    assert report.ok and len(report.outputs + report.up_to_date) == 3
 
 
 def test_material_files_and_many_other_sources_are_drawn_in_one_run():

@@ -104,6 +104,9 @@ class ParallelMap:
         try:
             for item in items:
                 pending += map(submit, itertools.islice(waiting, window - len(pending)))
+                # Dask's executor gives a TypeError for a job whose worker dies just as its result arrives.
+                if isinstance(pending[0].exception(), TypeError):
+                    pending[0] = submit(item)
                 error = pending[0].exception()
                 # KilledWorker is matched by name, since Dask may not be installed.
                 if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
