@@ -88,6 +88,30 @@ static void edit(size_t file, const char *contents, float red) {
     OK(hm_report_destroy(context, report));
 }
 
+/* The CPU backend rasterises the halves of a scene on two threads. */
+static void draw_scene(void) {
+    static const float CORNERS[] = {-9, -9, 0, 9, -9, 0, 0, 9, 0};
+    float pixels[16][16][4];
+    hm_device *cpu;
+    hm_material material;
+    hm_instance instance;
+    hm_mesh mesh;
+    hm_scene scene;
+    static const char UNLIT[] = JSON({"shader" : "Unlit"});
+    OK(hm_material_load(context, DESC(load_desc, .text = UNLIT), &material));
+    OK(hm_instance_create(context, material, &instance));
+    OK(hm_mesh_create(context, DESC(mesh_desc, .positions = CORNERS, .vertex_count = 3), &mesh));
+    OK(hm_scene_create(context, &scene));
+    for (int i = 0; i < 2; i++)
+        OK(hm_scene_add(context, scene, mesh, instance, NULL));
+    OK(hm_device_create(context, DESC(device_desc, .backend = HM_BACKEND_CPU), &cpu));
+    OK(hm_render(
+        cpu, DESC(render_desc, .scene = scene, .environment = desc.environment, .camera_position = {0, 0, 1}),
+        DESC(image, .pixels = pixels, .width = 16, .height = 16, .type = HM_SAMPLE_F32), NULL));
+    CHECK(pixels[0][0][3] == 1 && pixels[15][15][3] == 1);
+    OK(hm_device_destroy(cpu));
+}
+
 int main(void) {
     hm_material material;
     pthread_t other;
@@ -123,6 +147,7 @@ int main(void) {
 
     OK(hm_instance_get_floats_at(context, desc.instance, own, &kept, 1));
     CHECK(kept == 0.5f);
+    draw_scene();
     is_done = true;
     pthread_join(other, NULL);
     OK(hm_device_destroy(device));

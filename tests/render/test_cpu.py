@@ -210,6 +210,25 @@ def test_a_scene_of_many_materials_shows_each_at_its_own_depth():
     assert np.abs(premultiplied(on_cpu) - premultiplied(by_driver)).mean() < 0.5
 
 
+@pytest.mark.parametrize("size", [1, 8, 9, 17, 100, 450])
+def test_bands_rasterised_on_two_threads_equal_the_cached_ones(size):
+    """A second object, behind the camera, keeps a scene out of the cache."""
+    scene, torus, material = hm.Scene(), hm.Mesh.shape("torus"), hm.Material(roughness=0.3)
+    options = {
+        "size": size,
+        "camera": hm.Camera((0, 2, 3)),
+        "lights": [hm.DirectionalLight()],
+        "backend": "cpu",
+    }
+    scene.add(torus, material)
+    cached = np.asarray(hm.render(scene, **options))
+    behind = np.eye(4)
+    behind[:3, 3] = 0, 4, 6
+    scene.add(torus, material, behind)
+    assert cached[..., 3].any()
+    assert np.array_equal(hm.render(scene, **options), cached)
+
+
 def test_a_cached_g_buffer_is_used_only_for_its_own_view():
     material, renderer = hm.Material(), hm.Renderer("cpu")
     light = hm.DirectionalLight((1, -1, -1), cast_shadows=True)

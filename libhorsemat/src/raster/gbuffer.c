@@ -157,11 +157,11 @@ static size_t sort_quads(builder *builder) {
     return blocks;
 }
 
-static hm_status build(builder *builder, rasterizer *rasterizer) {
+static hm_status build(builder *builder) {
+    const rasterizer *rasterizer = builder->rasterizer;
     const host *host = rasterizer->host;
     gbuffer *gbuffer = builder->gbuffer;
-    for (uint32_t row = 0; row < gbuffer->rows; row += RASTER_STRIP_ROWS)
-        TRY(quads_from_strip(rasterizer, (gbuffer->first_row + row) / RASTER_STRIP_ROWS, &builder->list));
+    TRY(quads_from_rows(rasterizer, gbuffer->first_row, gbuffer->rows, &builder->list));
     if (!builder->list.quads.count)
         return HM_OK;
     builder->order = host_alloc_raw(host, builder->list.quads.count * sizeof(uint32_t));
@@ -187,7 +187,7 @@ static uint32_t round_up(uint32_t number, uint32_t step) {
     return (number + step - 1) / step * step;
 }
 
-hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t rows, size_t shadow_count,
+hm_status gbuffer_create(const rasterizer *rasterizer, uint32_t first_row, uint32_t rows, size_t shadow_count,
                          gbuffer **out) {
     const host *host = rasterizer->host;
     gbuffer *gbuffer = object_create(host, sizeof *gbuffer, finalize);
@@ -204,7 +204,7 @@ hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t ro
     gbuffer->planes_in_block = gbuffer->varyings + shadow_count;
     builder->rasterizer = rasterizer;
     builder->gbuffer = gbuffer;
-    hm_status status = build(builder, rasterizer);
+    hm_status status = build(builder);
     void *scratch[] = {builder->list.quads.items, builder->order, builder->ends, builder};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         host_free(host, scratch[i]);

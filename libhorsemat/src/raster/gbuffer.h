@@ -46,8 +46,9 @@ typedef struct gbuffer {
     block_plane *planes;
 } gbuffer;
 
-/* Rasterises a band, which must start at a strip boundary. The caller fills the shadow planes. */
-hm_status gbuffer_create(rasterizer *rasterizer, uint32_t first_row, uint32_t rows, size_t shadow_count,
+/* Rasterises a band, which must start at a strip boundary. The caller fills the shadow planes. It fails only
+ * for lack of memory. */
+hm_status gbuffer_create(const rasterizer *rasterizer, uint32_t first_row, uint32_t rows, size_t shadow_count,
                          gbuffer **out);
 
 static inline block_plane *gbuffer_planes(const gbuffer *gbuffer, size_t block) {

@@ -150,12 +150,13 @@ static ALWAYS_INLINE hm_status add_square(square *square, quad place, quad_list 
     return HM_OK;
 }
 
-static ALWAYS_INLINE hm_status add_squares(const rasterizer *rasterizer, uint32_t strip, quad_list *list) {
+static ALWAYS_INLINE hm_status add_squares(const rasterizer *rasterizer, uint32_t strip,
+                                           const raster_pixel *pixels, quad_list *list) {
     square square = {rasterizer, .triangles = rasterizer->strips[strip].triangles.items};
     for (size_t y = 0; y < RASTER_STRIP_ROWS; y += 2) {
         for (size_t x = 0; x < rasterizer->pitch; x += 2) {
             for (size_t i = 0; i < QUAD_CORNERS; i++)
-                square.pixels[i] = &rasterizer->pixels[(y + i / 2) * rasterizer->pitch + x + i % 2];
+                square.pixels[i] = &pixels[(y + i / 2) * rasterizer->pitch + x + i % 2];
             const quad place = {(uint16_t)x, .y = (uint16_t)((size_t)strip * RASTER_STRIP_ROWS + y)};
             TRY(add_square(&square, place, list));
         }
@@ -163,13 +164,25 @@ static ALWAYS_INLINE hm_status add_squares(const rasterizer *rasterizer, uint32_
     return HM_OK;
 }
 
-TARGET_AVX2 static hm_status add_squares_avx2(const rasterizer *rasterizer, uint32_t strip, quad_list *list) {
-    return add_squares(rasterizer, strip, list);
+TARGET_AVX2 static hm_status add_squares_avx2(const rasterizer *rasterizer, uint32_t strip,
+                                              const raster_pixel *pixels, quad_list *list) {
+    return add_squares(rasterizer, strip, pixels, list);
 }
 
-hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list) {
+static hm_status add_strip(const rasterizer *rasterizer, uint32_t strip, raster_pixel *pixels,
+                           quad_list *list) {
     if (!rasterizer->strips[strip].triangles.count)
         return HM_OK;
-    rasterizer_draw_strip(rasterizer, strip);
-    return cpu_has_avx2() ? add_squares_avx2(rasterizer, strip, list) : add_squares(rasterizer, strip, list);
+    rasterizer_draw_strip(rasterizer, strip, pixels);
+    return cpu_has_avx2() ? add_squares_avx2(rasterizer, strip, pixels, list)
+                          : add_squares(rasterizer, strip, pixels, list);
+}
+
+hm_status quads_from_rows(const rasterizer *rasterizer, uint32_t first_row, uint32_t rows, quad_list *list) {
+    raster_pixel *pixels = rasterizer_alloc_strip(rasterizer);
+    hm_status status = pixels ? HM_OK : FAIL_MEMORY();
+    for (uint32_t row = 0; status == HM_OK && row < rows; row += RASTER_STRIP_ROWS)
+        status = add_strip(rasterizer, (first_row + row) / RASTER_STRIP_ROWS, pixels, list);
+    host_free(rasterizer->host, pixels);
+    return status;
 }

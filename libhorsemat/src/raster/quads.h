@@ -28,6 +28,6 @@ typedef struct quad_list {
     ARRAY(quad) quads;
 } quad_list;
 
-/* Rasterises a strip, and appends its quads. A pixel's weights add up to the fraction of it that is
-   covered. */
-hm_status quads_from_strip(rasterizer *rasterizer, uint32_t strip, quad_list *list);
+/* Rasterises the rows from a strip boundary, and appends their quads. A pixel's weights add up to the
+   fraction of it that is covered. */
+hm_status quads_from_rows(const rasterizer *rasterizer, uint32_t first_row, uint32_t rows, quad_list *list);

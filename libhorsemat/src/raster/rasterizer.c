@@ -121,8 +121,7 @@ hm_status rasterizer_init(rasterizer *rasterizer, const host *host, const raster
     rasterizer->points = host_alloc_raw(host, (point_count + 1) * sizeof(vec4));
     rasterizer->first_points = host_alloc(host, (view->object_count + 1) * sizeof(uint32_t));
     rasterizer->strips = host_alloc(host, strip_count(view) * sizeof(raster_strip));
-    rasterizer->pixels = host_alloc_raw(host, sizeof(raster_pixel) * RASTER_STRIP_ROWS * rasterizer->pitch);
-    if (!rasterizer->points || !rasterizer->first_points || !rasterizer->strips || !rasterizer->pixels)
+    if (!rasterizer->points || !rasterizer->first_points || !rasterizer->strips)
         return FAIL_MEMORY();
     for (uint32_t i = 0, *first = rasterizer->first_points; i < view->object_count; i++) {
         const raster_object *object = &view->objects[i];
@@ -138,9 +137,13 @@ hm_status rasterizer_init(rasterizer *rasterizer, const host *host, const raster
 void rasterizer_free(rasterizer *rasterizer) {
     for (uint32_t i = 0; rasterizer->strips && i < strip_count(rasterizer->view); i++)
         host_free(rasterizer->host, rasterizer->strips[i].triangles.items);
-    void *arrays[] = {rasterizer->points, rasterizer->first_points, rasterizer->strips, rasterizer->pixels};
+    void *arrays[] = {rasterizer->points, rasterizer->first_points, rasterizer->strips};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         host_free(rasterizer->host, arrays[i]);
+}
+
+raster_pixel *rasterizer_alloc_strip(const rasterizer *rasterizer) {
+    return host_alloc_raw(rasterizer->host, sizeof(raster_pixel) * RASTER_STRIP_ROWS * rasterizer->pitch);
 }
 
 static ALWAYS_INLINE void set_up_triangle(const rasterizer *rasterizer, const raster_triangle *triangle,
@@ -197,12 +200,12 @@ static ALWAYS_INLINE void draw_pixel(const triangle_planes *restrict planes, int
     }
 }
 
-static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
+static ALWAYS_INLINE void draw_strip(const rasterizer *rasterizer, uint32_t index, raster_pixel *pixels) {
     enum { MIN_SPAN_TO_NARROW = 3 }; /* the span of columns from which narrowing saves time */
     for (size_t i = 0; i < (size_t)RASTER_STRIP_ROWS * rasterizer->pitch; i++) {
         for (size_t s = 0; s < RASTER_SAMPLES; s++) {
-            rasterizer->pixels[i].depths[s] = 1;
-            rasterizer->pixels[i].triangles[s] = RASTER_NOTHING;
+            pixels[i].depths[s] = 1;
+            pixels[i].triangles[s] = RASTER_NOTHING;
         }
     }
     const raster_strip *strip = &rasterizer->strips[index];
@@ -212,7 +215,7 @@ static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
         triangle_planes planes;
         set_up_triangle(rasterizer, &triangle, &planes);
         for (int y = MAX(triangle.first_row, bottom); y <= MIN(triangle.last_row, top); y++) {
-            raster_pixel *row = rasterizer->pixels + (size_t)(y - bottom) * rasterizer->pitch;
+            raster_pixel *row = pixels + (size_t)(y - bottom) * rasterizer->pitch;
             int first = triangle.first_column, last = triangle.last_column;
             if (last - first >= MIN_SPAN_TO_NARROW)
                 narrow_span(&planes, y, &first, &last);
@@ -222,13 +225,13 @@ static ALWAYS_INLINE void draw_strip(rasterizer *rasterizer, uint32_t index) {
     }
 }
 
-TARGET_AVX2 static void draw_strip_avx2(rasterizer *rasterizer, uint32_t index) {
-    draw_strip(rasterizer, index);
+TARGET_AVX2 static void draw_strip_avx2(const rasterizer *rasterizer, uint32_t index, raster_pixel *pixels) {
+    draw_strip(rasterizer, index, pixels);
 }
 
-void rasterizer_draw_strip(rasterizer *rasterizer, uint32_t index) {
+void rasterizer_draw_strip(const rasterizer *rasterizer, uint32_t index, raster_pixel *pixels) {
     if (cpu_has_avx2())
-        draw_strip_avx2(rasterizer, index);
+        draw_strip_avx2(rasterizer, index, pixels);
     else
-        draw_strip(rasterizer, index);
+        draw_strip(rasterizer, index, pixels);
 }

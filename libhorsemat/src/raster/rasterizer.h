@@ -35,18 +35,20 @@ typedef struct rasterizer {
     vec4 *points;           /* every vertex in clip space, with X / W and Y / W in pixels */
     uint32_t *first_points; /* the index in `points` of each object's first vertex */
     raster_strip *strips;
-    raster_pixel *pixels; /* the samples of the strip that was drawn last */
-    uint32_t pitch;       /* the width, rounded up to an even number */
+    uint32_t pitch; /* the width, rounded up to an even number */
 } rasterizer;
 
 /* Transforms and culls the view's triangles, and sorts them into strips. It borrows the view and the pattern.
-   Free the rasteriser even if this fails. */
+   Free the rasteriser even if this fails. It is immutable afterwards, so threads may share it. */
 hm_status rasterizer_init(rasterizer *rasterizer, const host *host, const raster_view *view,
                           const sample_pattern *pattern);
 void rasterizer_free(rasterizer *rasterizer);
 
+/* Allocates the pixels of one strip, or returns NULL. Free them with host_free. */
+raster_pixel *rasterizer_alloc_strip(const rasterizer *rasterizer);
+
 /* Fills `pixels` with the rows from index * RASTER_STRIP_ROWS. */
-void rasterizer_draw_strip(rasterizer *rasterizer, uint32_t index);
+void rasterizer_draw_strip(const rasterizer *rasterizer, uint32_t index, raster_pixel *pixels);
 
 /* Holds a triangle's three edge functions, a x + b y + c of a screen position. Each is positive inside the
    triangle, and together they are proportional to the perspective-correct barycentric coordinates. */

@@ -3,13 +3,25 @@
 /* The rasteriser's 16 samples per pixel are used as 4 x 4 texels. */
 enum { GRID = 4 };
 
-static void copy_strip(const rasterizer *rasterizer, size_t pitch, float *rows) {
+static void copy_strip(const rasterizer *rasterizer, const raster_pixel *strip, size_t pitch, float *rows) {
     for (size_t y = 0; y < (size_t)RASTER_STRIP_ROWS * GRID; y++) {
-        const raster_pixel *pixels = rasterizer->pixels + y / GRID * rasterizer->pitch;
+        const raster_pixel *pixels = strip + y / GRID * rasterizer->pitch;
         for (size_t x = 0; x < rasterizer->view->width; x++)
             for (size_t i = 0; i < GRID; i++)
                 rows[y * pitch + x * GRID + i] = 0.5f + 0.5f * pixels[x].depths[y % GRID * GRID + i];
     }
+}
+
+static hm_status draw_strips(const rasterizer *rasterizer, size_t pitch, float *tile) {
+    raster_pixel *pixels = rasterizer_alloc_strip(rasterizer);
+    if (!pixels)
+        return FAIL_MEMORY();
+    for (uint32_t strip = 0; strip < rasterizer->view->height / RASTER_STRIP_ROWS; strip++) {
+        rasterizer_draw_strip(rasterizer, strip, pixels);
+        copy_strip(rasterizer, pixels, pitch, tile + pitch * strip * RASTER_STRIP_ROWS * GRID);
+    }
+    host_free(rasterizer->host, pixels);
+    return HM_OK;
 }
 
 static hm_status draw_tile(const host *host, const raster_view *view, size_t pitch, float *tile) {
@@ -21,10 +33,8 @@ static hm_status draw_tile(const host *host, const raster_view *view, size_t pit
     }
     rasterizer rasterizer;
     hm_status status = rasterizer_init(&rasterizer, host, view, &grid);
-    for (uint32_t strip = 0; status == HM_OK && strip < view->height / RASTER_STRIP_ROWS; strip++) {
-        rasterizer_draw_strip(&rasterizer, strip);
-        copy_strip(&rasterizer, pitch, tile + pitch * strip * RASTER_STRIP_ROWS * GRID);
-    }
+    if (status == HM_OK)
+        status = draw_strips(&rasterizer, pitch, tile);
     rasterizer_free(&rasterizer);
     return status;
 }

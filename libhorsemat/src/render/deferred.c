@@ -1,6 +1,9 @@
 #include "render/deferred.h"
 
+#include "core/os.h"
 #include "render/frame_uniforms.h"
+
+#include <stdatomic.h>
 
 /* A band is small enough for its pixel sums to stay in the processor's cache. The G-buffers of an image
    larger than MAX_CACHED_PIXELS are not cached. */
@@ -11,6 +14,7 @@ typedef struct deferred_state {
     const host *host;
     raster_object *objects; /* with strong references, since the scene may change between bands */
     raster_view view;
+    uint32_t band_rows;
     /* The rasteriser and the shadow map are created at the first band that is not in the cache. */
     rasterizer rasterizer;
     float *shadow_map;
@@ -98,16 +102,25 @@ static uint64_t key_of(const deferred_state *state) {
     return key;
 }
 
-static hm_status rasterize_band(deferred_state *state, uint32_t first_row, uint32_t rows, gbuffer **out) {
+static hm_status prepare_rasterizer(deferred_state *state) {
     const shadow_plan *shadows = state->pass->shadows;
-    if (shadows->count && !state->shadow_map)
-        TRY(shadow_map_draw(state->host, &state->view, shadows, &state->shadow_map));
-    if (!state->rasterizer.view)
-        TRY(rasterizer_init(&state->rasterizer, state->host, &state->view, &QUAD_SAMPLES));
-    TRY(gbuffer_create(&state->rasterizer, first_row, rows, shadows->count, out));
+    if (state->rasterizer.view)
+        return HM_OK;
     if (shadows->count)
-        shadow_map_apply(state->shadow_map, shadows, state->pass->block, *out);
-    return HM_OK;
+        TRY(shadow_map_draw(state->host, &state->view, shadows, &state->shadow_map));
+    return rasterizer_init(&state->rasterizer, state->host, &state->view, &QUAD_SAMPLES);
+}
+
+/* Returns NULL when out of memory. It changes nothing in the state, so any thread may run it. */
+static gbuffer *rasterize_band(const deferred_state *state, uint32_t first_row) {
+    const shadow_plan *shadows = state->pass->shadows;
+    const uint32_t rows = MIN(state->band_rows, state->view.height - first_row);
+    gbuffer *band;
+    if (gbuffer_create(&state->rasterizer, first_row, rows, shadows->count, &band) != HM_OK)
+        return NULL;
+    if (shadows->count)
+        shadow_map_apply(state->shadow_map, shadows, state->pass->block, band);
+    return band;
 }
 
 static hm_status draw_band(deferred_state *state, gbuffer *band) {
@@ -118,23 +131,64 @@ static hm_status draw_band(deferred_state *state, gbuffer *band) {
     return state->pass->draw_band(state->pass->user, band, &state->output);
 }
 
-static hm_status draw_bands(deferred_state *state, gbuffer_cache *cache) {
-    TRY(list_objects(state));
-    const uint64_t key = key_of(state);
-    const uint32_t height = state->view.height;
-    const uint32_t rows = MAX(BAND_PIXELS / state->view.width / RASTER_STRIP_ROWS, 1) * RASTER_STRIP_ROWS;
-    for (uint32_t first = 0; first < height; first += rows) {
-        gbuffer *band = key ? gbuffer_cache_get(cache, hash_number(key, first)) : NULL;
+static hm_status draw_cached_bands(deferred_state *state, gbuffer_cache *cache, uint64_t key) {
+    for (uint32_t first = 0; first < state->view.height; first += state->band_rows) {
+        gbuffer *band = gbuffer_cache_get(cache, hash_number(key, first));
         hm_status status = HM_OK;
         if (!band) {
-            TRY(rasterize_band(state, first, MIN(rows, height - first), &band));
-            status = key ? gbuffer_cache_put(cache, hash_number(key, first), band) : HM_OK;
+            TRY(prepare_rasterizer(state));
+            band = rasterize_band(state, first);
+            status = band ? gbuffer_cache_put(cache, hash_number(key, first), band) : FAIL_MEMORY();
         }
         status = status == HM_OK ? draw_band(state, band) : status;
         object_release(band);
         TRY(status);
     }
     return HM_OK;
+}
+
+typedef struct band_pair {
+    const deferred_state *state;
+    uint32_t first_row, count;
+    _Atomic uint32_t next;
+    gbuffer *bands[2];
+} band_pair;
+
+static void rasterize_pair(void *user) {
+    band_pair *pair = user;
+    for (uint32_t i; (i = atomic_fetch_add(&pair->next, 1)) < pair->count;)
+        pair->bands[i] = rasterize_band(pair->state, pair->first_row + i * pair->state->band_rows);
+}
+
+/* Rasterising takes most of the time of a frame that is not cached, so two threads take a band each. */
+static hm_status draw_band_pairs(deferred_state *state) {
+    TRY(prepare_rasterizer(state));
+    const uint32_t height = state->view.height, rows = state->band_rows;
+    hm_status status = HM_OK;
+    for (uint32_t first = 0; status == HM_OK && first < height; first += 2 * rows) {
+        band_pair pair = {state, first, .count = first + rows < height ? 2 : 1};
+        /* A host's allocator may not expect two threads within one call. */
+        if (pair.count == 2 && !state->host->reallocate)
+            os_run_together(rasterize_pair, rasterize_pair, &pair);
+        else
+            rasterize_pair(&pair);
+        for (uint32_t i = 0; i < pair.count; i++) {
+            if (status == HM_OK)
+                status = pair.bands[i] ? draw_band(state, pair.bands[i]) : FAIL_MEMORY();
+            object_release(pair.bands[i]);
+        }
+    }
+    return status;
+}
+
+static hm_status draw_bands(deferred_state *state, gbuffer_cache *cache) {
+    TRY(list_objects(state));
+    const uint64_t key = key_of(state);
+    uint32_t strips = MAX(BAND_PIXELS / state->view.width / RASTER_STRIP_ROWS, 1);
+    if (!key) /* so that a small image has a band for each thread */
+        strips = MIN(strips, (state->view.height - 1) / (2 * RASTER_STRIP_ROWS) + 1);
+    state->band_rows = strips * RASTER_STRIP_ROWS;
+    return key ? draw_cached_bands(state, cache, key) : draw_band_pairs(state);
 }
 
 hm_status deferred_run(const deferred_pass *pass, gbuffer_cache *cache) {
