@@ -80,7 +80,7 @@ def relative_path(path: StrPath, start: StrPath = ".") -> str:
 
 def folder_part(path: str) -> str:
     """Return a path up to and including its last separator. This is faster than Path on long lists of files."""
-    return path[: max(path.rfind("/"), path.rfind(os.sep)) + 1]
+    return path[: path.replace(os.sep, "/").rfind("/") + 1]
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 import os
 import re
@@ -76,12 +75,11 @@ def find_unmatched_overrides(found: Discovery, configs: Configs) -> Iterator[Dia
         *(str(job.path) for job in found.documents),
         *map(str, images),
     ]
-    config_of_folder = functools.cache(lambda folder: configs.of_folder(display_path(folder)))
     checked: defaultdict[Config, list[Path]] = defaultdict(list)
-    for file in files:
-        config = config_of_folder(folder_part(file))
+    for folder, in_folder in itertools.groupby(files, folder_part):
+        config = configs.of_folder(display_path(folder))
         if "overrides" in config.table:
-            checked[config].append(Path(file))
+            checked[config] += map(Path, in_folder)
     for config, checked_files in checked.items():
         for written in dict.fromkeys(path for each in config.table["overrides"] for path in each["paths"]):
             pattern = tidy_pattern(written)

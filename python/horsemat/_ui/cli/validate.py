@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import atexit
 import gc
 from typing import Any
 
@@ -43,7 +42,8 @@ def validate_command(sources: tuple[str, ...], form: str, **options: Any) -> Non
     Each SRC is a file or a folder, in any format that `horsemat convert` reads, or a .matershader file. The exit status
     is 1 if there are errors. No graphics device is needed.
     """
-    atexit.register(gc.freeze)  # skip the slow garbage collection at exit
+    if options["fast"]:
+        gc.set_threshold(100_000)  # it decodes no images, and keeps nearly every object that it makes
     with shared.progress_bar("Checking") as progress:
         report = validate(sources, progress=progress, **options)
     shared.print_report(
