@@ -6,6 +6,7 @@ The time for a thumbnail is that of a run over several copies of a library, less
 further material. So it leaves out starting, and compiling shaders.
 """
 
+import itertools
 import os
 import shutil
 import statistics
@@ -15,7 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-MATERIALS, RUNS = 72, 3
+# The further materials at each size. With fewer, the variation in start-up time would swamp the difference.
+MATERIALS = {128: 576, 256: 288, 512: 96}
+RUNS = 3
 
 
 def seconds(package: str, library: Path, size: int) -> float:
@@ -36,30 +39,28 @@ def seconds(package: str, library: Path, size: int) -> float:
         return time.perf_counter() - start
 
 
-def compare(other: str, library: Path, scratch: Path) -> None:
+def compare(other: str, library: Path, size: int, scratch: Path) -> None:
     count = len(list(library.rglob("*.material.json")))
-    few, extra = -(-12 // count), -(-MATERIALS // count)  # both runs have enough to start workers
+    few, extra = -(-12 // count), -(-MATERIALS[size] // count)  # both runs have enough to start workers
     for name, copies in ("few", few), ("many", few + extra):
         for index in range(copies):
             shutil.copytree(library, scratch / name / str(index))
-    for size in (128, 256, 512):
-        times = {(package, name): [] for package in (other, "") for name in ("few", "many")}
-        for _ in range(RUNS):
-            for (package, name), own in times.items():
-                own.append(seconds(package, scratch / name, size))
-        theirs, ours = (
-            1000
-            * (statistics.median(times[each, "many"]) - statistics.median(times[each, "few"]))
-            / (extra * count)
-            for each in (other, "")
-        )
-        print(
-            f"{library.name} at {size}: {ours:.1f} ms, against {theirs:.1f} ({theirs / ours:.1f} x)",
-            flush=True,
-        )
+    times = {(package, name): [] for package in (other, "") for name in ("few", "many")}
+    for _ in range(RUNS):
+        for (package, name), own in times.items():
+            own.append(seconds(package, scratch / name, size))
+    theirs, ours = (
+        1000
+        * (statistics.median(times[each, "many"]) - statistics.median(times[each, "few"]))
+        / (extra * count)
+        for each in (other, "")
+    )
+    print(
+        f"{library.name} at {size}: {ours:.1f} ms, against {theirs:.1f} ({theirs / ours:.1f} x)", flush=True
+    )
 
 
 if __name__ == "__main__":
-    for given in sys.argv[2:]:
+    for given, size in itertools.product(sys.argv[2:], MATERIALS):
         with tempfile.TemporaryDirectory() as folder:
-            compare(sys.argv[1], Path(given), Path(folder))
+            compare(sys.argv[1], Path(given), size, Path(folder))
