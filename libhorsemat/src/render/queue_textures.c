@@ -273,14 +273,17 @@ static hm_status request_placeholder(texture_gatherer *gatherer, const material_
     return status;
 }
 
-/* Requests the texture of a use that owns one, or a placeholder while that texture loads. */
+/* Requests the texture of a use that owns one, or a placeholder while that texture loads. If it depends on a
+   texture that is not decoded yet, this sets *is_postponed, and leaves it and any later ones to the next
+   round. */
 static hm_status request_texture(texture_gatherer *gatherer, const material_uses *uses,
-                                 const texture_use *owner) {
+                                 const texture_use *owner, bool *is_postponed) {
     queued_texture *queued = queued_texture_of(gatherer->queue, uses->material, owner->property);
     *queued = (queued_texture){.sampler = owner->sampler};
     texture_spec spec;
-    if (!merge_uses(gatherer, uses, owner, &spec))
-        return HM_OK; /* the roughness map is still loading, so another round will follow */
+    *is_postponed = *is_postponed || !merge_uses(gatherer, uses, owner, &spec);
+    if (*is_postponed)
+        return HM_OK;
     if (owner->setting && reads_textures(gatherer->frame)) {
         uses->material->is_packable &= !spec.layers[0]->native;
         TRY(texture_cache_request(gatherer->cache, &spec, &gatherer->round, &queued->cached));
@@ -288,12 +291,25 @@ static hm_status request_texture(texture_gatherer *gatherer, const material_uses
     return queued->cached ? HM_OK : request_placeholder(gatherer, uses, owner, &spec, &queued->cached);
 }
 
-/* Requests either the normal maps or all the other textures. */
-static hm_status request_textures(texture_gatherer *gatherer, const material_uses *uses, bool of_normals) {
-    for (const texture_use *use = uses->items; use != uses->end; use++)
-        if (shares_texture_of(uses, use, use) &&
-            of_normals == ((use->property->flags & PROPERTY_IS_NORMAL) != 0))
-            TRY(request_texture(gatherer, uses, use));
+/* The order of requests. A normal map waits for the roughness map, which decides its precision. Colour maps
+   wait with it, so that the two slowest kinds of map are decoded side by side. */
+enum { REQUEST_DATA, REQUEST_NORMALS, REQUEST_COLORS, REQUEST_STAGES };
+
+static int request_stage(const material_uses *uses, const texture_use *owner) {
+    if (owner->property->flags & PROPERTY_IS_NORMAL)
+        return REQUEST_NORMALS;
+    for (const texture_use *each = owner; each != uses->end; each++)
+        if (shares_texture_of(uses, each, owner) && each->property->type != PROPERTY_COLOR)
+            return REQUEST_DATA;
+    return REQUEST_COLORS;
+}
+
+static hm_status request_textures(texture_gatherer *gatherer, const material_uses *uses) {
+    bool is_postponed = false;
+    for (int stage = 0; stage < REQUEST_STAGES; stage++)
+        for (const texture_use *use = uses->items; use != uses->end; use++)
+            if (shares_texture_of(uses, use, use) && request_stage(uses, use) == stage)
+                TRY(request_texture(gatherer, uses, use, &is_postponed));
     return HM_OK;
 }
 
@@ -315,9 +331,7 @@ static hm_status add_properties(texture_gatherer *gatherer, queued_material *mat
         return FAIL_MEMORY();
     for (const texture_use *use = uses.items; use != uses.end; use++)
         queue->textures.count += shares_texture_of(&uses, use, use);
-    TRY(request_textures(gatherer, &uses, false));
-    /* Normal maps come last, since their precision depends on the roughness maps. */
-    return request_textures(gatherer, &uses, true);
+    return request_textures(gatherer, &uses);
 }
 
 /* Gives a masked material one coverage texture for each distinct UV mapping among its opacity sources. */
