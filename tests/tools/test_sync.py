@@ -524,10 +524,8 @@ def test_what_is_gone_is_listed_until_it_is_pruned():
     assert report.ok and [(each.code, each.file) for each in report.diagnostics] == [
         ("stale-output", "lib/zinc/zinc.material.json")
     ]
-    assert (
-        "would remove lib/zinc/zinc.material.json"
-        in cli("convert", "dl", "-o", "lib", "--prune", "--dry-run").stdout
-    )
+    planned = cli("convert", "dl", "-o", "lib", "--prune", "--dry-run").stdout
+    assert "would remove lib/zinc/zinc.material.json" in planned and "3 files would be removed" in planned
     assert contents("lib") == before
     assert len(sync(prune=True).removed) == 3
     hm.convert("dl", "new")

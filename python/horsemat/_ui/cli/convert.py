@@ -39,8 +39,8 @@ def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     written = set(report.outputs)
     if unchanged := sum(written.isdisjoint(each.outputs) for each in report.materials):
         text += f", {unchanged} of them unchanged"
-    if report.removed and not is_dry_run:
-        text += f"; {plural(len(report.removed), 'file')} removed"
+    if report.removed:
+        text += f"; {plural(len(report.removed), 'file')} {'would be removed' if is_dry_run else 'removed'}"
     return text
 
 
