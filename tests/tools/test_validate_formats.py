@@ -287,6 +287,24 @@ def test_pixel_checks_speak_of_the_formats_input_at_the_line_of_the_path(name):
     assert "convention" not in found["normal-green-flipped"].hint
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "is_wrong"),
+    [
+        ("a.mtlx", ' colorspace="srgb_texture"', "", True),
+        ("a.usda", 'token inputs:wrapS = "clamp"', 'token inputs:sourceColorSpace = "raw"', True),
+        ("a.mtl", "-clamp on", "-colorspace linear", True),
+        ("a.mtl", "Pr 0.5", "map_Ps wood.png", False),  # a number, which scales the sheen's colour
+    ],
+)
+def test_a_source_gets_the_colour_space_warning_that_its_conversion_gets(name, old, new, is_wrong):
+    assert old in SOUND[name]
+    write(f"in/{name}", SOUND[name].replace(old, new))
+    expected = [(f"in/{name}", line_of(SOUND[name], "wood.png"), "wrong-color-space")] * is_wrong
+    assert places(faults()) == expected
+    hm.convert("in", "out")
+    assert [each.code for each in faults("out")] == [code for *_, code in expected]
+
+
 @pytest.mark.parametrize("name", SOUND)
 def test_house_rules_hold_for_each_format(name):
     write(f"in/{name}", SOUND[name])

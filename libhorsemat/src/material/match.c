@@ -142,9 +142,11 @@ static void check_options(const matcher *matcher) {
        either. */
     bool is_declared = !property_is_texture(property) ||
                        property->flags & (PROPERTY_IS_SRGB | PROPERTY_IS_LINEAR | PROPERTY_IS_NORMAL);
+    /* One linear channel is a mask, even where it scales a colour. */
+    bool is_mask = fields_has(entry->given, ENTRY_CHANNEL) && !entry->srgb;
     if (!fields_has(entry->given, ENTRY_SRGB))
         entry->srgb = property_is_srgb(property);
-    else if (is_declared && entry->srgb != property_is_srgb(property))
+    else if (is_declared && !is_mask && entry->srgb != property_is_srgb(property))
         report_add(matcher->report, DIAGNOSTIC_COLOR_SPACE, place_of(matcher, ENTRY_SRGB),
                    entry->srgb ? "\"%s\" is data, but is marked as sRGB"
                                : "\"%s\" is colour, but is marked as linear",

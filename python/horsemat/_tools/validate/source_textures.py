@@ -15,6 +15,7 @@ from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import samples_of
 from horsemat._model.binding import Layer, Sampling, TextureBinding
 from horsemat._model.resolved import ResolvedMaterial
+from horsemat._report.catalog import diagnostic_at
 from horsemat._sources.imported import ImportedEntry
 
 from .findings import SourceProvenance, TextureOrigin
@@ -119,6 +120,25 @@ class SourceTextures:
         images = {each.image for each in samples if each.channel == 3}
         return frozenset(self._paths[each] for each in images if each in self._paths)
 
+    def _check_color_space(self, binding: TextureBinding, reference: TextureReference) -> None:
+        """Give the warning that the converted material would get, unless the format's own check has given it."""
+        is_mask = binding.channel is not None and not binding.srgb
+        is_baked_linear = binding.srgb and binding.name == "detail_albedo"
+        if binding.srgb == binding.parameter.is_srgb or is_mask or is_baked_linear:
+            return
+        fault = "data, but is read as sRGB" if binding.srgb else "colour, but is read as linear"
+        found = diagnostic_at(
+            "wrong-color-space",
+            reference.location,
+            f'"{reference.image.name}", given to "{reference.input}", is {fault}',
+            f"mark it as {'linear' if binding.srgb else 'sRGB'}, unless it really is stored so",
+        )
+        reported = self._checker.diagnostics
+        if not any(
+            (each.code, each.file, each.line) == (found.code, found.file, found.line) for each in reported
+        ):
+            reported.append(found)
+
     def inspect(self, entry: ImportedEntry) -> Inspected:
         """Resolve a material, with each texture pointing to the source's original image and its location there."""
         pending, tile = entry.context.material, entry.context.tile
@@ -141,6 +161,7 @@ class SourceTextures:
                 continue
             references = references_by_image.get(image) or self._checker.textures[image]
             reference = next((each for each in references if _feeds(each, binding.name)), references[0])
+            self._check_color_space(binding, reference)
             origins[binding.name] = TextureOrigin(
                 reference.location, reference.input, reference.selects_channel
             )
