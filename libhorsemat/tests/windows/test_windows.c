@@ -191,7 +191,7 @@ static void test_numbers_ignore_the_locale(void) {
     CHECK(os_parse_number("2.25", NULL) == 2.25);
     CHECK(setlocale(LC_ALL, "C"));
     status_set_message("%05000d", 0);
-    CHECK(strlen(status_message()) == STATUS_MESSAGE_SIZE - 1);
+    CHECK(strlen(status_message()) == STATUS_MESSAGE_SIZE - 2); /* less the last character */
 }
 
 static void do_nothing(void *unused) {

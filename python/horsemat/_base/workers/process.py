@@ -73,15 +73,16 @@ else:
 
 
 def _fork(child_link: socket.socket, environment: dict[str, str]) -> Child:
-    assert sys.platform != "win32"
-    from .fork import Fork
-
     def run() -> None:
         for link in _parent_links:
             link.close()  # otherwise the workers would not notice if the parent died
         serve.main(child_link.detach())
 
-    return Fork(run, environment)
+    if sys.platform != "win32":
+        from .fork import Fork
+
+        return Fork(run, environment)
+    raise AssertionError("Windows cannot fork")
 
 
 class Process:
