@@ -207,7 +207,10 @@ def test_a_document_with_no_merged_image_is_not_taken_for_white():
 def basis(codec, pixels=BYTES, **options):
     file = io.BytesIO()
     PIL.Image.fromarray(pixels).save(file, "PNG")
-    return alktx2.encode_bytes_to_ktx2(file.getvalue(), mime="image/png", codec=codec, quality=100, **options)
+    # With more threads, this encoder has hung under Wine.
+    return alktx2.encode_bytes_to_ktx2(
+        file.getvalue(), mime="image/png", codec=codec, quality=100, threads=1, **options
+    )
 
 
 @pytest.mark.parametrize("codec", ["etc1s", "uastc"])

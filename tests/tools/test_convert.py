@@ -73,7 +73,9 @@ def test_not_even_force_overwrites_a_source():
 def test_a_dry_run_lists_what_a_real_one_writes():
     result = cli("convert", "in", "-o", "out", "--dry-run")
     assert result.returncode == 0 and not Path("out").exists()
-    assert all(f"would write {path}\n" in result.stdout for path in hm.convert("in", "out").outputs)
+    assert all(
+        f"would write {path.as_posix()}\n" in result.stdout for path in hm.convert("in", "out").outputs
+    )
 
 
 def test_names_become_safe_and_distinct():

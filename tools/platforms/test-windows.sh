@@ -54,6 +54,8 @@ take_over() (
 take_over windows "$bin/horsemat"
 take_over linux windows "$python/Scripts/horsemat.exe"
 
-pytest=(windows "$python/python.exe" -m pytest -p no:cacheprovider -n auto --maxprocesses 4 --dist loadfile)
+# Wine may count one core where there are several. A test that hangs ends its worker, and so fails.
+pytest=(windows "$python/python.exe" -m pytest -p no:cacheprovider -n $(($(nproc) + 1)) --maxprocesses 4 --dist loadfile
+    -o faulthandler_timeout=600 -o faulthandler_exit_on_timeout=true)
 "${pytest[@]}"
 HORSEMAT_BACKEND=d3d12 "${pytest[@]}" -m 'not unsanitized' "$@"
