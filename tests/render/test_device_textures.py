@@ -291,7 +291,7 @@ def test_one_program_serves_any_packing_and_a_warm_up_finds_it(keeping):
 
 
 def test_each_map_of_a_shared_image_has_its_own_placeholder(keeping):
-    large = write("orm.png", mottled(200, 30, 220, size=(512, 512)))
-    material = packed(large, ao="r", roughness="g", metallic="b")
-    waiting = keeping.render(material, size=9, view="roughness", loading="background", **PLANE)
+    for name in "early.png", "late.png":  # the first makes the placeholders, while the loader may finish
+        material = packed(write(name, mottled(200, 30, 220)), ao="r", roughness="g", metallic="b")
+        waiting = keeping.render(material, size=9, view="roughness", loading="background", **PLANE)
     assert waiting.stats.textures_pending == 1 and np.asarray(waiting)[4, 4, 0] == 128

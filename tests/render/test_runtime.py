@@ -157,6 +157,8 @@ def test_textures_load_lazily_eagerly_or_behind_a_placeholder():
     assert renderer.render(scene("lazy.png"), **options).stats.textures_loaded == 1
     renderer.warm_up(eager := scene("eager.png"), loading="eager")
     assert renderer.render(eager, **options).stats.textures_loaded == 0
+    # Making the placeholder releases the lock, and the loader could finish meanwhile. So this frame makes it.
+    renderer.render(scene("early.png"), loading="background", **options)
     late = scene("late.png")
     first = renderer.render(late, loading="background", **options)
     half = round(255 * float(to_srgb(0.5)))
