@@ -517,6 +517,22 @@ def test_a_failed_download_is_not_gone(text):
         assert [each.code for each in report.errors] == ["no-materials"] and report.removed == ()
 
 
+def test_the_command_lists_what_an_update_writes():
+    vendor(roughness=0.75)
+    assert cli("convert", "dl", "-o", "lib").stdout.splitlines()[:-1] == [f"wrote {WOOD}"]
+    assert "wrote" not in cli("convert", "dl", "-o", "lib").stdout + cli("convert", "dl", "-o", "new").stdout
+
+
+def test_an_edited_leftover_becomes_the_users_own_when_it_is_renamed():
+    edit(roughness=0.75)
+    Path("dl/wood.mtl").unlink()
+    (leftover,) = (each for each in sync(prune=True).diagnostics if each.code == "stale-output")
+    assert "rename it" in leftover.hint
+    Path(WOOD).rename("lib/wood/mine.material.json")
+    assert "stale-output" not in codes(sync(prune=True))
+    assert Path(GRAIN).exists()
+
+
 def test_what_is_gone_is_listed_until_it_is_pruned():
     shutil.rmtree("dl/zinc")
     before = contents("lib")

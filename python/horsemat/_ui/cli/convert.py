@@ -33,11 +33,15 @@ def _parse_patterns(
     return dict(each.rsplit("=", 1) for each in given)
 
 
+def _count_unchanged(report: Report) -> int:
+    written = set(report.outputs)
+    return sum(written.isdisjoint(each.outputs) for each in report.materials)
+
+
 def _outcome(report: Report, output: str, is_dry_run: bool) -> str:
     verb = "would be in" if is_dry_run else "in"
     text = f"; {plural(len(report.materials), 'material')} {verb} {printable(output)}"
-    written = set(report.outputs)
-    if unchanged := sum(written.isdisjoint(each.outputs) for each in report.materials):
+    if unchanged := _count_unchanged(report):
         text += f", {unchanged} of them unchanged"
     if report.removed:
         text += f"; {plural(len(report.removed), 'file')} {'would be removed' if is_dry_run else 'removed'}"
@@ -156,6 +160,8 @@ def convert_command(sources: tuple[str, ...], output: str, form: str, **options:
         _print_paths("would write", report.outputs)
         _print_paths("would remove", report.removed)
     elif form == "text":
+        if _count_unchanged(report):  # otherwise the list would be the whole library
+            _print_paths("wrote", report.outputs)
         _print_paths("removed", report.removed)
     shared.print_report(report, form, _outcome(report, output, options["dry_run"]))
     shared.finish(report)
