@@ -14,7 +14,7 @@ from horsemat._formats.checker import Checker, TextureReference, material_id
 from horsemat._formats.source_image import SourceImage
 from horsemat._formats.value import samples_of
 from horsemat._model.binding import Layer, Sampling, TextureBinding
-from horsemat._model.resolved import ResolvedMaterial
+from horsemat._model.shader_info import Parameter
 from horsemat._report.catalog import diagnostic_at
 from horsemat._sources.imported import ImportedEntry
 
@@ -50,11 +50,22 @@ def _examine(image: SourceImage) -> Examined:
     return examine_file(layer) if isinstance(layer, Path) else examine_in_memory(layer)
 
 
-def _generic_binding(material: ResolvedMaterial, name: str, layer: Layer) -> TextureBinding:
+def _generic_binding(name: str, layer: Layer) -> TextureBinding:
     """Bind an image that maps to no parameter, so that it still gets the checks that apply to every texture."""
-    any_parameter = next(iter(material.shader.parameters.values()))
+    parameter = Parameter(
+        name=name,
+        type="Texture2D",
+        default=None,
+        range=(None, None),
+        offset=None,
+        size=None,
+        takes_texture=True,
+        label=None,
+        group=None,
+        help=None,
+    )
     return TextureBinding(
-        parameter=replace(any_parameter, name=name, type="Texture2D", offset=None),
+        parameter=parameter,
         layers=(layer,),
         layer=0,
         srgb=False,
@@ -170,7 +181,7 @@ class SourceTextures:
         self._bound |= bound
         for index, (image, (reference, *_)) in enumerate(references_by_image.items()):
             if image not in bound and self._is_in_use(image) and (not tile or str(tile) in image.name):
-                given[str(index)] = _generic_binding(material, str(index), self._register(image, examined))
+                given[str(index)] = _generic_binding(str(index), self._register(image, examined))
                 origins[str(index)] = TextureOrigin(reference.location, reference.input, selects_channel=True)
         where = self._checker.materials.get(key, entry.location)
         provenance = SourceProvenance(entry.file, where, origins, self._images_with_alpha_read(entry))
