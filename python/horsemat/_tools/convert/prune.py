@@ -80,7 +80,7 @@ class Pruner:
         source = self._source_of(record)
         message = f"{source} is gone" if record.file_name in self._gone else f"{source} no longer holds it"
         hint = (
-            f"it is never pruned, since {reason}; rename it to make it your own, or delete it"
+            f"it is never pruned, since {reason}; delete it, or rename it and update any file that uses it"
             if reason
             else "pass --prune to remove it"
         )
